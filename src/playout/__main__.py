@@ -1,0 +1,3 @@
+from playout.cli.app import main
+
+main()

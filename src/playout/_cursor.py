@@ -1,0 +1,119 @@
+"""Where the engine meets a game: one thread's line of play, and the two calls that follow it."""
+
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NoReturn
+
+from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout._game import Game
+from playout.native.rng import RngState
+from playout.native.scratch import Region
+from playout.native.structs import Array, Struct, struct
+
+OVER = 255  # `player` of a finished game
+
+
+class Fault(enum.IntEnum):
+    NONE = 0
+    RULES = 1  # the game raised, or broke its contract
+    ENDLESS = 2
+    MEMORY = 3
+
+
+@struct
+class Cursor(Struct):
+    """The engine appends moves to `trail`, then makes one of the two calls. Either returns 0 on failure.
+
+    `describe` reports the position at the trail's end: `player`, with `moves` or else `scores`.
+    `play_out` plays on at random and reports `scores`; `player` is OVER if it had no move to make.
+    A compiled game appends the playout's moves to the trail.
+    To the engine a move is an opaque 64-bit code.
+    """
+
+    describe: int
+    describe_argument: int
+    play_out: int
+    play_out_argument: int
+    rng: RngState
+    trail: Array[int]
+    length: int
+    played: int  # how much of the trail `state` has seen; the engine sets -1 when it starts a new trail
+    player: int
+    players: int
+    moves: Array[int]
+    count: int
+    scores: Array[float]
+    fault: int
+    root: int  # compiled games: the packed root position, and this thread's working copy
+    state: int
+
+
+class Walker:
+    """Owns a cursor and its buffers. Each thread of a search has one."""
+
+    def __init__(self, players: int, seed: int, state_bytes: int = 0) -> None:
+        sizes = (
+            128,
+            8 * MOST_PLAYERS,
+            -(-state_bytes // 64) * 64,
+            8 * (MOST_MOVES + 1),
+            8 * (LONGEST_GAME + 1),
+        )
+        # The cursor lies in the region too, so that no two threads write to one cache line.
+        self._region = Region(256 + sum(sizes))
+        cursor = self.cursor = Cursor.from_address(self._region.address)
+        address = self._region.address + 256
+        for name, size in zip(("rng", "scores", "state", "moves", "trail"), sizes, strict=True):
+            setattr(cursor, name, address)
+            address += size
+        cursor.players = players
+        cursor.rng.state = seed
+
+    def halt_when(self, test: Callable[[], bool] | None) -> None:
+        """Give playouts that may be slow a test for giving up with `Halted`."""
+
+
+class Halted(BaseException):
+    """Ends a playout in the interpreter early, because the search has been told to stop."""
+
+
+class Rules(ABC):
+    """A game as a tree sees it: a root position, and the meaning of the move codes below it."""
+
+    in_interpreter: bool
+    traits: Traits
+    root: Game
+
+    @abstractmethod
+    def walker(self, seed: int) -> Walker: ...
+
+    @abstractmethod
+    def move(self, code: int) -> Any:
+        """The game's own form of a move."""
+
+    @abstractmethod
+    def root_moves(self) -> list[tuple[int, Any]]:
+        """The root's legal moves with their codes."""
+
+    @abstractmethod
+    def states(self, line: Sequence[int]) -> list[Game]:
+        """The root, and the position after each move of a line in the tree. They must not be changed."""
+
+    @abstractmethod
+    def last_playout(self, walker: Walker, depth: int) -> list[Any]:
+        """The moves of the walker's latest playout, which began `depth` moves below the root."""
+
+    @abstractmethod
+    def after(self, code: int) -> "Rules":
+        """The rules one root move later. The codes of moves further down keep their meaning."""
+
+    def keep_only(self, codes: Callable[[], Collection[int]]) -> None:  # noqa: B027
+        """Forget what no longer belongs to the tree. `codes()` has one move of each node that is left."""
+
+    def verify(self) -> None:  # noqa: B027
+        """Raise if searching has been seen to disturb the root position."""
+
+    @abstractmethod
+    def explain(self, walker: Walker) -> NoReturn:
+        """Raise the error behind the cursor's fault."""

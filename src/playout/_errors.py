@@ -1,0 +1,54 @@
+"""What Playout raises."""
+
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+_MOVES_SHOWN = 60
+
+
+class PlayoutError(Exception):
+    """Base of Playout's own errors."""
+
+
+class GameError(PlayoutError):
+    """The rules break their contract. Playing `moves` from the searched position leads to the fault."""
+
+    def __init__(self, problem: str, moves: Sequence[Any] = ()) -> None:
+        super().__init__(problem)
+        self.moves = list(moves)
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}\n{describe_route(self.moves)}" if self.moves else str(self.args[0])
+
+
+class CompileError(PlayoutError):
+    """A compiled game uses something that cannot be turned into machine code."""
+
+
+class IllegalMoveError(PlayoutError, ValueError):
+    """The move cannot be played in this position."""
+
+
+class GameOverError(PlayoutError, ValueError):
+    """There is nothing left to search or play."""
+
+
+class TreeStateError(PlayoutError, RuntimeError):
+    """The tree is being searched, or no longer holds what a view showed."""
+
+
+def describe_route(moves: Sequence[Any]) -> str:
+    if not moves:
+        return "This happens in the starting position."
+    shown = ", ".join(map(reprlib.repr, moves[:_MOVES_SHOWN]))
+    rest = f", ... ({len(moves):,} in all)" if len(moves) > _MOVES_SHOWN else ""
+    return f"The moves that lead there: [{shown}{rest}]"
+
+
+def attach_route(error: BaseException, moves: Sequence[Any]) -> None:
+    """Say on an error how its position is reached, leaving the error itself as it is."""
+    if isinstance(error, GameError):
+        error.moves = list(moves)
+    elif isinstance(error, Exception):
+        error.add_note(describe_route(moves))

@@ -1,0 +1,85 @@
+"""The options of a search, and the checks on what callers pass."""
+
+import difflib
+import math
+import numbers
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypedDict, final
+
+MOST_THREADS = 1024
+
+
+@final
+@dataclass(frozen=True)
+class UCT:
+    """Select the move with the highest `mean + c * sqrt(ln N / n)`.
+
+    `c` is in the game's unit. By default it follows the spread of the game's scores.
+    """
+
+    c: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+
+
+class OptionArguments(TypedDict, total=False):
+    selection: UCT | None
+    final: Literal["visits", "mean"]
+    threads: int
+    seed: int | None
+
+
+@dataclass(frozen=True)
+class Options:
+    selection: UCT | None = None
+    final: Literal["visits", "mean"] = "visits"
+    threads: int = 1
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.selection is not None and not isinstance(self.selection, UCT):
+            raise TypeError(f"selection must be a value such as playout.UCT(c=1.4), not {self.selection!r}")
+        if self.final not in ("visits", "mean"):
+            raise ValueError(f"final must be 'visits' or 'mean', not {self.final!r}")
+        require_count("threads", self.threads, most=MOST_THREADS)
+        if self.seed is not None:
+            require_count("seed", self.seed, least=-math.inf)
+
+    @classmethod
+    def parse(cls, given: Any) -> "Options":
+        for name in given:
+            if name not in _NAMES:
+                close = difflib.get_close_matches(name, [*_NAMES, "simulations", "seconds"], 1)
+                hint = f" Did you mean {close[0]!r}?" if close and close[0] != name else ""
+                raise TypeError(f"unknown option {name!r}.{hint} The options are: {', '.join(_NAMES)}")
+        return cls(**given)
+
+
+_NAMES = [field.name for field in fields(Options)]
+
+
+def require_count(name: str, value: Any, *, least: float = 1, most: float = math.inf) -> int:
+    """An int, or a whole float such as 1e6."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number: Any = value
+    if number != number or abs(number) == math.inf or number != int(number):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    if not least <= number <= most:
+        limit = f"at least {least}" if number < least else f"at most {most}"
+        raise ValueError(f"{name} must be {limit}, not {value!r}")
+    return int(number)
+
+
+def require_number(name: str, value: Any, *, zero: bool = False) -> float:
+    """A finite number above zero, or from zero on."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    number = float(value)
+    if not (0 < number < math.inf or (zero and number == 0)):
+        raise ValueError(
+            f"{name} must be a finite number {'from 0 on' if zero else 'above 0'}, not {value!r}"
+        )
+    return number

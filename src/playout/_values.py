@@ -1,0 +1,90 @@
+"""Copying and comparing whatever a game keeps in its attributes."""
+
+import copy
+import enum
+import sys
+import types
+from collections import deque
+from typing import Any
+
+ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None)})
+_slots: dict[type, tuple[str, ...]] = {}
+_SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+
+
+def is_array(value: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.ndarray)
+
+
+def slot_names(cls: type) -> tuple[str, ...]:
+    if cls not in _slots:
+        _slots[cls] = _find_slots(cls)
+    return _slots[cls]
+
+
+def _find_slots(cls: type) -> tuple[str, ...]:
+    members = (item for base in cls.__mro__ for item in vars(base).items())
+    return tuple(name for name, member in members if isinstance(member, types.MemberDescriptorType))
+
+
+def attributes(owner: object) -> dict[str, Any]:
+    """An object's own attributes, slots included."""
+    found: dict[str, Any] = getattr(owner, "__dict__", {})
+    if slots := slot_names(type(owner)):
+        return found | {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
+    return found
+
+
+def deep_copy(value: Any, copies: dict[int, Any]) -> Any:
+    """`copy.deepcopy`, many times quicker on lists and dicts. `copies` is its memo."""
+    kind = type(value)
+    if kind is list:
+        if id(value) in copies:
+            return copies[id(value)]
+        twin = copies[id(value)] = value[:]
+        for item in value:
+            if type(item) not in ATOMS:
+                twin[:] = [item if type(item) in ATOMS else deep_copy(item, copies) for item in value]
+                break
+        return twin
+    if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, value))):
+        return value
+    if kind in (dict, set) and id(value) not in copies and ATOMS.issuperset(map(type, value)):
+        twin = copies[id(value)] = value.copy()
+        if kind is dict:
+            for key, item in value.items():
+                if type(item) not in ATOMS:
+                    twin[key] = deep_copy(item, copies)
+        return twin
+    return value if isinstance(value, _SHARED) else copy.deepcopy(value, copies)
+
+
+def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset()) -> bool:
+    """Equality that looks into arrays, and into objects that define no `==` of their own."""
+    if left is right:
+        return True
+    if type(left) in ATOMS and type(right) in ATOMS:
+        return bool(left == right) or (left != left and right != right)
+    if is_array(left) or is_array(right):
+        numpy = sys.modules["numpy"]
+        both_float = all(is_array(side) and side.dtype.kind == "f" for side in (left, right))
+        return bool(numpy.array_equal(left, right, equal_nan=both_float))
+    if (id(left), id(right)) in _open:
+        return True
+    inside = _open | {(id(left), id(right))}
+    for sequence in (list, tuple, deque):
+        if isinstance(left, sequence) and isinstance(right, sequence):
+            return len(left) == len(right) and all(map(same, left, right, [inside] * len(left)))
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(left[key], right[key], inside) for key in left)
+    if type(left) is type(right) and _compares_by_attributes(left):
+        return same(attributes(left), attributes(right), inside)
+    return bool(left == right)
+
+
+def _compares_by_attributes(value: object) -> bool:
+    equality = type(value).__eq__
+    if getattr(equality, "by_attributes", False):
+        return True
+    return equality is object.__eq__ and not isinstance(value, _SHARED) and bool(attributes(value))

@@ -1,0 +1,103 @@
+"""Light, live views of a tree's nodes."""
+
+from typing import TYPE_CHECKING, Any
+
+from playout._cursor import OVER
+from playout._errors import TreeStateError
+from playout._result import ranked, seat_values, show_value
+from playout.engine.store import EdgeData, NodeData, Store
+
+if TYPE_CHECKING:
+    from playout._tree import Tree
+
+
+class Node:
+    """A position in a tree, with the move that leads to it. It shows the numbers as they are now.
+
+    A view outlives `advance` if its node does. Otherwise using it raises.
+    """
+
+    __slots__ = ("_code", "_holder", "_parent", "_ply", "_seen", "_tree")
+
+    def __init__(self, tree: "Tree", parent: "Node | None", code: int, ply: int) -> None:
+        self._tree, self._parent, self._code, self._ply = tree, parent, code, ply
+        # The address of the node that holds this one's edge, as long as the tree's layout is `_seen`.
+        self._holder = 0
+        self._seen: object = None
+
+    @property
+    def move(self) -> Any:
+        """The move that leads here; None at the root."""
+        store, edge = self._locate()
+        return edge and store.rules.move(edge.move)
+
+    @property
+    def visits(self) -> int:
+        store, edge = self._locate()
+        if edge:
+            return edge.visits
+        root = store.read(store.root)
+        return root.visits + root.own
+
+    @property
+    def mean(self) -> float | None:
+        """The mean score of the player who chose the move; at the root, of the player to move."""
+        store, edge = self._locate()
+        if edge:
+            return edge.total / edge.visits
+        root = store.read(store.root)
+        return seat_values(root)[root.player] if root.visits and root.player != OVER else None
+
+    @property
+    def children(self) -> list["Node"]:
+        """The moves that have been tried from here, most visited first."""
+        store, edge = self._locate()
+        address = edge.child if edge else store.root
+        children = []
+        for below in ranked(store.read(address), "visits") if address else ():
+            child = Node(self._tree, self, below.move, self._ply + 1)
+            child._holder, child._seen = address, store.layout
+            children.append(child)
+        return children
+
+    def __repr__(self) -> str:
+        try:
+            return f"Node(move={self.move!r}, visits={self.visits}, mean={show_value(self.mean)})"
+        except TreeStateError:
+            return "Node(freed)"
+
+    def _locate(self) -> tuple[Store, EdgeData | None]:
+        """The store, which keeps the node's memory alive, and this node's edge unless it is the root."""
+        store = self._tree._store
+        if self._seen is not store.layout:
+            self._holder = self._find_holder(store)
+            self._seen = store.layout
+        return store, _edge(store.read(self._holder), self._code) if self._holder else None
+
+    def _find_holder(self, store: Store) -> int:
+        codes = []
+        top = self
+        while top._parent is not None:
+            codes.append(top._code)
+            top = top._parent
+        codes.reverse()
+        played = store.history[top._ply :]
+        if codes[: len(played)] != played:
+            raise _freed()
+        holder, address = 0, store.root
+        for code in codes[len(played) :]:
+            if not address:
+                raise _freed()
+            holder, address = address, _edge(store.read(address), code).child
+        return holder
+
+
+def _edge(node: NodeData, code: int) -> EdgeData:
+    for edge in node.edges:
+        if edge.move == code:
+            return edge
+    raise _freed()
+
+
+def _freed() -> TreeStateError:
+    return TreeStateError("this node has been freed; start again from tree.root")

@@ -1,0 +1,155 @@
+"""Reads a game as the command line names it: `connect4`, `nim.py:Nim`, `package.module:Nim:stones=15`."""
+
+import ast
+import difflib
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from playout import games
+from playout._game import Game
+from playout.cli.failures import UsageError
+
+BUILT_IN: dict[str, type[Game]] = {"connect4": games.ConnectFour, "tictactoe": games.TicTacToe}
+_LONGEST_SPEC = 4096
+_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
+_OPTION_START = re.compile(r",\s*(?=[A-Za-z_]\w*\s*=)")
+
+
+def load_game(spec: str) -> Game:
+    if len(spec) > _LONGEST_SPEC:
+        raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
+    if file := _FILE.fullmatch(spec):
+        cls, options = _class_in(_load_file(Path(file[1]).expanduser()), file[1], file[2] or "")
+    else:
+        name, _, rest = spec.partition(":")
+        if known := _built_in(name):
+            cls, options = known, rest
+        elif rest and "=" not in rest.partition(":")[0]:
+            cls, options = _class_in(_load_module(name), name, rest)
+        else:
+            raise UsageError(
+                f"there is no game called {name!r}.{suggestion(name.lower(), BUILT_IN)} "
+                f"The built-in games are {', '.join(BUILT_IN)}; "
+                "name your own as file.py:Class or package.module:Class."
+            )
+    return _construct(cls, read_options(options))
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(known), 1)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def _built_in(name: str) -> type[Game] | None:
+    bare = re.sub(r"[-_ ]", "", name).lower()
+    return next((cls for known, cls in BUILT_IN.items() if bare in (known, cls.__name__.lower())), None)
+
+
+class _FreshLoader(importlib.machinery.SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        """Python's own cache misses an edit that keeps the file's size and is made within a second."""
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _load_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        nearby = suggestion(path.name, (other.name for other in path.parent.glob("*.py")))
+        raise UsageError(f"there is no file {path}.{nearby}")
+    if not os.access(path, os.R_OK):
+        raise UsageError(f"{path} cannot be read")
+    path = path.resolve()
+    sys.path.insert(0, str(path.parent))
+    sys.dont_write_bytecode = True
+    name = path.stem if path.stem not in sys.modules and "." not in path.stem else "_playout_game"
+    spec = importlib.util.spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except ValueError as error:
+        if "null bytes" not in str(error):
+            raise
+        raise UsageError(f"{path} is not UTF-8 text, which Python needs; save it as UTF-8") from None
+    return module
+
+
+def _load_module(name: str) -> ModuleType:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise UsageError(f"{name!r} is neither a .py file nor a module; write file.py:Class or module:Class")
+    sys.path.insert(0, os.getcwd())
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        raise UsageError(f"there is no module {name}; for a file, write {name}.py:Class") from None
+
+
+def _class_in(module: ModuleType, source: str, rest: str) -> tuple[type[Game], str]:
+    name, _, options = rest.partition(":")
+    if "=" in name:
+        name, options = "", rest
+    found = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Game)
+    }
+    own = [key for key, value in found.items() if value.__module__ == module.__name__]
+    if not name and len(own) == 1:
+        name = own[0]
+    if name in found and found[name] is not Game:
+        return found[name], options
+    listed = f"Its games are: {', '.join(own)}." if own else "It defines no subclass of playout.Game."
+    if not name:
+        raise UsageError(f"say which class of {source} to use, as in {source}:Class. {listed}")
+    problem = "is not a subclass of playout.Game" if hasattr(module, name) else "does not exist"
+    raise UsageError(f"{name} in {source} {problem}. {listed}")
+
+
+def read_options(text: str) -> dict[str, Any]:
+    """`size=9,komi=7.5`. A value is a Python literal, true or false, or else text."""
+    options = {}
+    for item in _OPTION_START.split(text.strip().rstrip(",")) if text.strip() else ():
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not equals or not name.isidentifier():
+            raise UsageError(f"{item!r} is not an option; write name=value, with commas between")
+        if name in options:
+            raise UsageError(f"the option {name} is given twice")
+        try:
+            options[name] = ast.literal_eval(value.title() if value.lower() in ("true", "false") else value)
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            options[name] = value
+    return options
+
+
+def _construct(cls: type[Game], options: dict[str, Any]) -> Game:
+    signature = inspect.signature(cls)
+    try:
+        signature.bind(**options)
+    except TypeError as error:
+        known = (
+            f"Its options are: {', '.join(signature.parameters)}."
+            if signature.parameters
+            else "It has no options."
+        )
+        problem = str(error).replace("got an unexpected keyword argument", "unknown option")
+        raise UsageError(f"{cls.__name__}: {problem}. {known}") from None
+    for name, value in options.items():
+        default = getattr(signature.parameters.get(name), "default", None)
+        if isinstance(default, int | float) and isinstance(value, str):
+            raise UsageError(f"the option {name} takes a value like {default!r}, not {value!r}")
+    try:
+        return cls(**options)
+    except (ValueError, TypeError) as error:
+        if cls not in BUILT_IN.values():
+            raise
+        raise UsageError(f"{cls.__name__}: {error}") from None

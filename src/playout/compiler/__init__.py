@@ -1,0 +1,1 @@
+"""Turns a game class into the two native calls of a cursor. Knows no tree."""

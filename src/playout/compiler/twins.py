@@ -1,0 +1,156 @@
+"""Plays a compiled game beside its interpreted twin, and raises at the first difference."""
+
+import ctypes
+import math
+import reprlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from playout import _contract as contract
+from playout._contract import Traits
+from playout._cursor import OVER
+from playout._errors import GameError
+from playout._game import Game
+from playout.compiler.shapes import ShapeError, pack, shape_of, unpack
+from playout.native import scratch, structs
+from playout.native.rng import Rng
+
+if TYPE_CHECKING:
+    from playout.compiler.rules import CompiledRules
+
+_SPOT_CHECK_MOVES = 200
+_USUAL_CAUSES = (
+    "Compiled ints have 64 bits, arithmetic on small NumPy ints does not wrap, and a list that is assigned "
+    "to an attribute is copied into it."
+)
+
+
+class _Difference(GameError):
+    pass
+
+
+def difference(traits: Traits, what: str, moves: Sequence[Any]) -> GameError:
+    return _Difference(
+        f"{traits.name} runs differently compiled and interpreted: {what}. {_USUAL_CAUSES}", moves
+    )
+
+
+def describe_failure(raised: BaseException | None) -> str:
+    if isinstance(raised, MemoryError):
+        return f"one compiled call makes more than {scratch.SCRATCH_BYTES >> 20} MB of lists and arrays"
+    return f"only the compiled code raises {raised!r}" if raised else "only the compiled code breaks a rule"
+
+
+class Twins:
+    def __init__(self, rules: "CompiledRules") -> None:
+        self._rules = rules
+        self._walker = rules.walker(0)
+        self._describe = rules.library.function("describe", 1)
+        self.restart()
+
+    def restart(self) -> None:
+        self._walker.cursor.length, self._walker.cursor.played = 0, -1
+        self._moves: list[Any] = []
+
+    def play(self, move: Any) -> None:
+        cursor = self._walker.cursor
+        cursor.trail[cursor.length] = self._rules.encode(move)
+        cursor.length += 1
+        self._moves.append(move)
+
+    def survives(self) -> bool:
+        """Whether the compiled code gets to the line's end. Unlike the interpreter, it cannot hang."""
+        scratch.prepare_thread()
+        succeeded = self._describe(structs.address_of(self._walker.cursor))
+        return scratch.take_exception() is None and bool(succeeded)
+
+    def follow(self, codes: Sequence[int]) -> None:
+        """Compare every position along a line."""
+        state = Game.copy(self._rules.root)
+        self.compare(state)
+        for move in map(self._rules.move, codes):
+            state.play(move)
+            self.play(move)
+            self.compare(state)
+
+    def compare(self, state: Game) -> None:
+        """`state` is where the moves so far lead in the interpreter."""
+        rules, cursor = self._rules, self._walker.cursor
+        over = bool(state.is_over())
+        try:
+            codes = [] if over else [rules.encode(move) for move in contract.listed_moves(state)]
+        except GameError as error:
+            error.moves = self._moves
+            raise
+        scores = contract.final_scores(state, rules.traits) if over else []
+        scratch.prepare_thread()
+        succeeded = self._describe(structs.address_of(cursor))
+        if raised := scratch.take_exception():
+            raise difference(rules.traits, describe_failure(raised), self._moves)
+        self._compare_attributes(state)
+        self._expect("is_over()", cursor.player == OVER, over)
+        if over:
+            self._expect("the scores", structs.read(cursor.scores, cursor.players), scores)
+        else:
+            self._expect("player", cursor.player, state.player)
+            offered = structs.read(cursor.moves, cursor.count if succeeded else 0)
+            # The order is free to differ, as that of a set does.
+            self._expect("moves()", [*map(rules.move, sorted(offered))], [*map(rules.move, sorted(codes))])
+
+    def _compare_attributes(self, state: Game) -> None:
+        for slot in self._rules.layout.slots:
+            packed = ctypes.string_at(self._walker.cursor.state + slot.offset, slot.shape.size)
+            value = getattr(state, slot.name)
+            try:
+                if shape_of(value) == slot.shape and pack(slot.shape, value) == packed:
+                    continue
+            except ShapeError:
+                pass
+            self._expect(f"self.{slot.name}", unpack(slot.shape, packed), value)
+
+    def _expect(self, what: str, compiled: Any, interpreted: Any) -> None:
+        if not _agree(compiled, interpreted):
+            shown = f"{what} is {_show(compiled)} compiled, but {_show(interpreted)} in the interpreter"
+            raise difference(self._rules.traits, shown, self._moves)
+
+
+def _agree(compiled: Any, interpreted: Any) -> bool:
+    compiled, interpreted = (
+        side.tolist() if hasattr(side, "tolist") else side for side in (compiled, interpreted)
+    )
+    if isinstance(compiled, list | tuple) and isinstance(interpreted, list | tuple):
+        return len(compiled) == len(interpreted) and all(map(_agree, compiled, interpreted))
+    if isinstance(compiled, float) and isinstance(interpreted, int | float):
+        # Sums may be taken in another order, or float32 arithmetic done in 64 bits.
+        both_nan = math.isnan(compiled) and math.isnan(interpreted)
+        return both_nan or math.isclose(compiled, interpreted, rel_tol=1e-5, abs_tol=1e-9)
+    return bool(compiled == interpreted)
+
+
+def _show(value: Any) -> str:
+    shortened = reprlib.Repr()
+    shortened.maxlist = shortened.maxtuple = 24
+    return shortened.repr(value.tolist() if hasattr(value, "tolist") else value)
+
+
+def spot_check(rules: "CompiledRules") -> None:
+    """A few random games on fresh machine code. A game's other faults are left for the search to report."""
+    twins, rng = Twins(rules), Rng(0)
+    state = Game.copy(rules.root)
+    try:
+        for _ in range(_SPOT_CHECK_MOVES):
+            twins.compare(state)
+            if state.is_over():
+                state = Game.copy(rules.root)
+                twins.restart()
+            else:
+                moves = contract.listed_moves(state)
+                move = moves[rng.integers(len(moves))]
+                twins.play(move)
+                if not twins.survives():
+                    return
+                state.play(move)
+    except _Difference:
+        raise
+    except Exception:
+        return

@@ -1,0 +1,120 @@
+"""Runs the kernel in slices of a few milliseconds, which gives deadlines, Ctrl-C and progress alike."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from playout._cursor import Halted
+from playout.engine import loop
+from playout.engine.store import Thread
+
+_SLICE_SECONDS = 0.004
+_FIRST_SLICE_MOVES = 64
+_MOST_GROWTH = 8
+_UNLIMITED = 1 << 62
+_PATIENCE_SECONDS = 0.05
+
+
+class StopSignal(Protocol):
+    def is_set(self) -> bool: ...
+
+
+class Run:
+    """One call of `Tree.search`. The size of the slices has no effect on the tree."""
+
+    def __init__(
+        self,
+        threads: Sequence[Thread],
+        simulations: int | None,
+        seconds: float | None,
+        stop: StopSignal | None,
+    ) -> None:
+        self._threads = threads
+        self._unclaimed = min(simulations or _UNLIMITED, _UNLIMITED)
+        self._stop = stop
+        self._before = self._count()
+        self._claiming = threading.Lock()
+        self._errors: list[BaseException] = []
+        self._cancelled = False
+        self._may_end_early = seconds is not None or stop is not None or len(threads) > 1
+        self._helpers: list[threading.Thread] = []
+        self._started = time.perf_counter()
+        self._deadline = self._started + (math.inf if seconds is None else seconds)
+
+    @property
+    def simulations(self) -> int:
+        return self._count() - self._before
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def _count(self) -> int:
+        return sum(thread.worker.simulations for thread in self._threads)
+
+    def complete(self) -> None:
+        """Use up the budget. The calling thread is the first worker."""
+        try:
+            for thread in self._threads[1:]:
+                helper = threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
+                helper.start()
+                self._helpers.append(helper)
+            self._work(self._threads[0])
+            self.wait()
+        except BaseException as error:
+            self._cancelled = True
+            # A helper may be stuck in a slow call of the game's. Ctrl-C does not wait for that.
+            self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else None)
+            raise
+        if self._errors:
+            raise self._errors[0]
+
+    def wait(self, seconds: float | None = None) -> None:
+        """Wait for the helper threads to leave the tree."""
+        deadline = time.perf_counter() + (seconds or 0)
+        for helper in self._helpers:
+            helper.join(seconds and max(deadline - time.perf_counter(), 0))
+
+    def _help(self, thread: Thread) -> None:
+        try:
+            self._work(thread)
+        except BaseException as error:
+            self._errors.append(error)
+            self._cancelled = True
+
+    def _work(self, thread: Thread) -> None:
+        should_end: Callable[[], bool] = self._should_end
+        thread.walker.halt_when(should_end if self._may_end_early else None)
+        # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
+        moves, share = _FIRST_SLICE_MOVES, 1
+        try:
+            while not should_end() and (claimed := self._claim(share)):
+                before, started = thread.worker.simulations, time.perf_counter()
+                thread.run_part(loop.run, claimed, moves)
+                done, now = thread.worker.simulations - before, time.perf_counter()
+                self._claim(done - claimed)
+                wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2)
+                growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
+                share = max(int(done * growth), 1)
+                moves = max(int(min(moves * growth, 4 * share * thread.walker.cursor.length)), 1)
+        except Halted:
+            pass
+        finally:
+            thread.walker.halt_when(None)
+
+    def _claim(self, wanted: int) -> int:
+        """Take simulations from the budget, or with a negative number give them back."""
+        with self._claiming:
+            fair = self._unclaimed if len(self._threads) == 1 else -(-self._unclaimed // len(self._threads))
+            claimed = min(wanted, fair)
+            self._unclaimed -= claimed
+            return claimed
+
+    def _should_end(self) -> bool:
+        if self._cancelled:
+            return True
+        ended = time.perf_counter() >= self._deadline or (self._stop is not None and self._stop.is_set())
+        # However small the budget, there has to be a move to recommend.
+        return ended and self.simulations > 0

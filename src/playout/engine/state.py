@@ -1,0 +1,74 @@
+"""What the threads of a search share, and what each has to itself."""
+
+import ctypes
+
+from playout._cursor import Cursor
+from playout.engine.nodes import LOCK_OFFSET, Node
+from playout.native.primitives import lock, unlock
+from playout.native.structs import Array, Struct, address_of, struct, view
+
+LOG_TABLE_SIZE = 8192
+
+
+@struct
+class Search(Struct):
+    """Python sets these between searches. Threads write only `lows` and `highs`, under `lock`."""
+
+    lock: int
+    root: Node
+    players: int
+    threaded: int
+    exploration: float  # c of the UCT formula, in the game's unit or, if `adaptive`, in score ranges
+    adaptive: int
+    lowest: float  # no valid score lies outside these
+    highest: float
+    lows: Array[float]  # for each seat, the extreme scores declared or seen so far
+    highs: Array[float]
+    root_logs: Array[float]  # sqrt(ln n) for n below LOG_TABLE_SIZE
+
+
+@struct
+class Arena(Struct):
+    """Memory handed out front to back from a chain of chunks, and given back only as a whole."""
+
+    top: int
+    end: int
+    chunks: int  # the newest; each starts with the address of the one before
+    size: int
+
+
+@struct
+class Step(Struct):
+    node: Node
+    edge: int  # an index, since a node's edges move when more are listed
+
+
+@struct
+class Worker(Struct):
+    search: Search
+    cursor: Cursor
+    arena: Arena
+    path: int  # address of the steps from the root
+    depth: int
+    leaf: int  # address of the node at the path's end; 0 while that position has none
+    fresh: int  # the last edge had never been taken, so its position is to be played out
+    sums: Array[float]  # scores of a burst, by seat
+    codes: Array[int]  # room for a hash set of moves
+    simulations: int  # finished so far
+
+
+STEP_BYTES = ctypes.sizeof(Step)
+
+
+def step_at(worker: Worker, depth: int) -> Step:
+    return view(Step, worker.path + depth * STEP_BYTES)
+
+
+def hold(search: Search, node: Node) -> None:
+    if search.threaded:
+        lock(address_of(node) + LOCK_OFFSET)
+
+
+def let_go(search: Search, node: Node) -> None:
+    if search.threaded:
+        unlock(address_of(node) + LOCK_OFFSET)

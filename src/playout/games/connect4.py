@@ -1,0 +1,61 @@
+"""Connect Four on bitboards."""
+
+from collections.abc import Iterator
+
+import playout
+
+COLUMNS, ROWS = 7, 6
+# A column takes 7 bits, bottom first. The spare one on top keeps lines from running into the next column.
+STRIDE = ROWS + 1
+BOTTOM = sum(1 << STRIDE * column for column in range(COLUMNS))
+BOARD = BOTTOM * ((1 << ROWS) - 1)
+
+
+def has_four(discs: int) -> bool:
+    found = 0
+    for step in (1, STRIDE - 1, STRIDE, STRIDE + 1):
+        pairs = discs & discs >> step
+        found |= pairs & pairs >> 2 * step
+    return found != 0
+
+
+@playout.compiled
+class ConnectFour(playout.Game):
+    """Four in a row on a board of 7 columns and 6 rows. Moves are the columns 0 to 6, named 1 to 7."""
+
+    score_range = (-1, 1)
+
+    def __init__(self) -> None:
+        self.filled = 0
+        self.theirs = 0  # the discs of the player who has just moved
+        self.player = 0
+
+    def moves(self) -> Iterator[int]:
+        for column in range(COLUMNS):
+            if not self.filled >> (STRIDE * column + ROWS - 1) & 1:
+                yield column
+
+    def play(self, move: int) -> None:
+        self.filled |= self.filled + (1 << STRIDE * move)
+        self.theirs ^= self.filled
+        self.player = 1 - self.player
+
+    def is_over(self) -> bool:
+        return has_four(self.theirs) or self.filled == BOARD
+
+    def score(self, player: int) -> float:
+        if not has_four(self.theirs):
+            return 0.0
+        return -1.0 if player == self.player else 1.0
+
+    def move_name(self, move: int) -> str:
+        return str(move + 1)
+
+    def __str__(self) -> str:
+        def disc(bit: int) -> str:
+            if not self.filled >> bit & 1:
+                return "."
+            return "XO"[self.player ^ (self.theirs >> bit & 1)]
+
+        rows = [[disc(STRIDE * column + row) for column in range(COLUMNS)] for row in reversed(range(ROWS))]
+        return "\n".join(" ".join(row) for row in [*rows, map(self.move_name, range(COLUMNS))])

@@ -1,0 +1,51 @@
+"""Tic-tac-toe. Copy this file to start a game of your own."""
+
+from collections.abc import Iterator
+
+import playout
+
+# Each player's marks are the bits of an int: square 0 is the lowest.
+LINES = [
+    0b000000111,
+    0b000111000,
+    0b111000000,
+    0b001001001,
+    0b010010010,
+    0b100100100,
+    0b100010001,
+    0b001010100,
+]
+HAS_LINE = [any(marks & line == line for line in LINES) for marks in range(512)]
+FULL = 0b111111111
+
+
+@playout.compiled
+class TicTacToe(playout.Game):
+    """Three in a row on a 3x3 board. Moves are the squares 0 to 8, row by row."""
+
+    score_range = (-1, 1)
+
+    def __init__(self) -> None:
+        self.marks = [0, 0]
+        self.player = 0
+
+    def moves(self) -> Iterator[int]:
+        taken = self.marks[0] | self.marks[1]
+        for square in range(9):
+            if not taken >> square & 1:
+                yield square
+
+    def play(self, move: int) -> None:
+        self.marks[self.player] |= 1 << move
+        self.player = 1 - self.player
+
+    def is_over(self) -> bool:
+        return HAS_LINE[self.marks[1 - self.player]] or self.marks[0] | self.marks[1] == FULL
+
+    def score(self, player: int) -> float:
+        return HAS_LINE[self.marks[player]] - HAS_LINE[self.marks[1 - player]]
+
+    def __str__(self) -> str:
+        crosses, noughts = self.marks
+        squares = ["X" if crosses >> i & 1 else "O" if noughts >> i & 1 else str(i) for i in range(9)]
+        return "\n".join(" ".join(squares[start : start + 3]) for start in (0, 3, 6))

@@ -1,0 +1,1 @@
+"""Turns plain Python functions into cached machine code. Knows neither games nor trees."""

@@ -1,0 +1,69 @@
+"""Machine code on disk. A file is named by the hash of all that went into it, and checks itself."""
+
+import contextlib
+import hashlib
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+_DIGEST_BYTES = 32
+_MOST_FILES = 2000
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("PLAYOUT_CACHE_DIR"):
+        return Path(chosen)
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    return Path(base or os.path.expanduser("~/.cache"), "playout")
+
+
+def _seal(name: str, content: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + content).digest()
+
+
+def _path(name: str) -> Path:
+    # Code that another user wrote is never run, so each user of a shared folder has their own files.
+    return folder() / f"{name}-{_user()}.bin"
+
+
+def _user() -> int:
+    return os.getuid() if hasattr(os, "getuid") else 0
+
+
+def load(name: str) -> bytes | None:
+    """The stored content, or None if it is missing, damaged or a stranger's."""
+    try:
+        with _path(name).open("rb") as file:
+            if os.fstat(file.fileno()).st_uid not in (_user(), 0):
+                return None
+            stored = file.read()
+    except OSError:
+        return None
+    content = stored[_DIGEST_BYTES:]
+    return content if stored[:_DIGEST_BYTES] == _seal(name, content) else None
+
+
+def store(name: str, content: bytes) -> None:
+    """Write atomically. A folder that cannot be written costs only the time to compile again."""
+    path = _path(name)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(_seal(name, content) + content)
+            os.replace(temporary, path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+        _forget_oldest(path.parent)
+
+
+def _forget_oldest(directory: Path) -> None:
+    ours = list(directory.glob(f"*-{'[0-9a-f]' * 32}-{_user()}.bin"))
+    if len(ours) > _MOST_FILES:
+        now = time.time()
+        ours.sort(key=lambda path: now - path.stat().st_atime)
+        for path in ours[_MOST_FILES // 2 :]:
+            path.unlink()

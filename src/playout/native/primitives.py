@@ -1,0 +1,84 @@
+"""What native code needs and Python cannot say. Each function's body is in `primitives.ll`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+SYMBOLS: dict[Callable[..., Any], str] = {}
+
+
+def external(declaration: F) -> F:
+    """Declare a function over 64-bit ints that is written in LLVM's language as `playout_<name>`."""
+
+    @wraps(declaration)
+    def native_only(*_: Any) -> Any:
+        raise TypeError(f"{declaration.__name__} runs in native code only")
+
+    SYMBOLS[native_only] = f"playout_{declaration.__name__}"
+    return cast(F, native_only)
+
+
+@external
+def lock(address: int) -> None:
+    """Take the spin lock in the byte at `address`. After a short spin it yields the processor."""
+
+
+@external
+def unlock(address: int) -> None:
+    """Release that lock."""
+
+
+@external
+def publish(address: int, value: int) -> None:
+    """Store a word so that a thread which reads it also sees all that was written before."""
+
+
+@external
+def acquire(address: int) -> int:  # type: ignore[empty-body]
+    """Load a word stored by `publish`."""
+
+
+@external
+def call(function: int, argument: int) -> int:  # type: ignore[empty-body]
+    """Call the C function at an address."""
+
+
+@external
+def reserve(size: int) -> int:  # type: ignore[empty-body]
+    """Memory from the system, in huge pages where it has them; 0 when there is none left."""
+
+
+@external
+def release(address: int) -> None:
+    """Give back what `reserve` returned."""
+
+
+@external
+def copy_bytes(target: int, source: int, size: int) -> None:
+    """Copy between regions that do not overlap."""
+
+
+@external
+def clear_bytes(target: int, size: int) -> None:
+    """Fill with zeros."""
+
+
+@external
+def prefetch(address: int) -> None:
+    """Start loading a cache line."""
+
+
+@external
+def scramble(state: int) -> int:  # type: ignore[empty-body]
+    """64 random bits from a generator's state (wyrand's output function)."""
+
+
+@external
+def scale_down(bits: int, limit: int) -> int:  # type: ignore[empty-body]
+    """Map 64 random bits to `range(limit)`."""
+
+
+@external
+def reset_scratch() -> None:
+    """Free, all at once, every list and array that compiled code made on this thread."""

@@ -1,0 +1,52 @@
+"""The search's random numbers (wyrand). Python and native code draw the very same sequence."""
+
+from collections.abc import MutableSequence
+from typing import Any
+
+from playout.native.primitives import scale_down, scramble
+from playout.native.structs import Struct, struct
+
+_STEP = 0xA0761D6478BD642F - (1 << 64)
+_MIX = 0xE7037ED1A0B428DB
+_MASK = (1 << 64) - 1
+
+
+@struct
+class RngState(Struct):
+    state: int
+
+
+def draw_bits(rng: RngState) -> int:
+    rng.state += _STEP
+    return scramble(rng.state)
+
+
+def draw_below(rng: RngState, limit: int) -> int:
+    return scale_down(draw_bits(rng), limit)
+
+
+class Rng:
+    """What a game's methods are given as `rng`: three methods that work as NumPy's do."""
+
+    __slots__ = ("state",)
+
+    def __init__(self, state: int) -> None:
+        self.state = state
+
+    def random(self) -> float:
+        """A float in [0, 1)."""
+        return self.integers(1 << 53) / (1 << 53)
+
+    def integers(self, limit: int) -> int:
+        """An int in `range(limit)`."""
+        if limit <= 0:
+            raise ValueError(f"rng.integers needs a limit above 0, not {limit}")
+        state = self.state = (self.state + _STEP) & _MASK
+        product = state * (state ^ _MIX)
+        return (((product >> 64) ^ (product & _MASK)) * int(limit)) >> 64
+
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        """Put a list or a one-dimensional array in random order."""
+        for last in range(len(items) - 1, 0, -1):
+            other = self.integers(last + 1)
+            items[last], items[other] = items[other], items[last]
