@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar, overload
 
 from playout._errors import IllegalMoveError
+from playout._picture import picture_of
 from playout._values import ATOMS, attributes, deep_copy, same, slot_names
 
 _MOVES_LISTED = 30
@@ -63,6 +64,11 @@ class Game:
         return same(_position(self), _position(other), frozenset({(id(self), id(other))}))
 
     __eq__.by_attributes = True  # type: ignore[attr-defined]
+
+    def _repr_svg_(self) -> str | None:
+        """A game with a `picture` method draws itself in a notebook."""
+        picture = picture_of(self)
+        return picture and picture._repr_svg_()
 
     @reprlib.recursive_repr()
     def __repr__(self) -> str:

@@ -81,6 +81,29 @@ class Tree:
             self._store = store.after(found[0], edge)
             self._run = None
 
+    def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
+        """Write the viewer's page with the most visited `nodes`, as one file that needs no server."""
+        from playout.viewer.page_export import write_page
+
+        write_page(self, path, require_count("nodes", nodes))
+
+    def to_dot(self, *, nodes: int = 60) -> str:
+        """The most visited `nodes`, in Graphviz's language."""
+        from playout.viewer.text_export import as_dot
+
+        return as_dot(self, require_count("nodes", nodes))
+
+    def to_text(self, *, nodes: int = 30) -> str:
+        """The most visited `nodes`, as an indented tree."""
+        from playout.viewer.text_export import as_text
+
+        return as_text(self, require_count("nodes", nodes))
+
+    def _repr_html_(self) -> str:
+        from playout.viewer.page_export import notebook_frame
+
+        return notebook_frame(self)
+
     def _trace(self) -> Trace:
         """Run one simulation, and say what happened in each of its phases."""
         with self._exclusively():

@@ -107,6 +107,23 @@ def analyze(
 
 
 @app.command()
+def view(
+    game: GameName = "connect4",
+    moves: Moves = "",
+    seconds: Annotated[float, typer.Option(help="The engine's time for a move when you play it.")] = 1.0,
+    seed: Annotated[int | None, typer.Option(help="The first tree's seed.")] = None,
+    c: Exploration = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="A port on 127.0.0.1.  [default: 8765, or a free one]"),
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Watch the tree grow, step through a search, or play, in the browser."""
+    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c)
+
+
+@app.command()
 def check(
     game: GameName,
     moves: Moves = "",

@@ -18,7 +18,11 @@ from playout import games
 from playout._game import Game
 from playout.cli.failures import UsageError
 
-BUILT_IN: dict[str, type[Game]] = {"connect4": games.ConnectFour, "tictactoe": games.TicTacToe}
+BUILT_IN: dict[str, type[Game]] = {
+    "connect4": games.ConnectFour,
+    "randomtree": games.RandomTree,
+    "tictactoe": games.TicTacToe,
+}
 _LONGEST_SPEC = 4096
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
 _OPTION_START = re.compile(r",\s*(?=[A-Za-z_]\w*\s*=)")

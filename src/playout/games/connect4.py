@@ -59,3 +59,15 @@ class ConnectFour(playout.Game):
 
         rows = [[disc(STRIDE * column + row) for column in range(COLUMNS)] for row in reversed(range(ROWS))]
         return "\n".join(" ".join(row) for row in [*rows, map(self.move_name, range(COLUMNS))])
+
+    def picture(self) -> playout.Picture:
+        picture = playout.Picture(COLUMNS, ROWS + 0.5)
+        for column in range(COLUMNS):
+            picture.target(column, column, 0, 1, ROWS)
+            picture.text(column + 0.5, ROWS + 0.28, self.move_name(column), size=0.36)
+            for row in range(ROWS):
+                bit = STRIDE * column + row
+                owner = self.player ^ (self.theirs >> bit & 1)
+                color = owner if self.filled >> bit & 1 else "faint"
+                picture.circle(column + 0.5, ROWS - row - 0.5, 0.41, color=color)
+        return picture

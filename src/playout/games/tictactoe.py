@@ -49,3 +49,18 @@ class TicTacToe(playout.Game):
         crosses, noughts = self.marks
         squares = ["X" if crosses >> i & 1 else "O" if noughts >> i & 1 else str(i) for i in range(9)]
         return "\n".join(" ".join(squares[start : start + 3]) for start in (0, 3, 6))
+
+    def picture(self) -> playout.Picture:
+        picture = playout.Picture(3, 3)
+        for square in range(9):
+            y, x = divmod(square, 3)
+            picture.rect(x + 0.03, y + 0.03, 0.94, 0.94, color="faint")
+            picture.target(square, x, y)
+            if self.marks[0] >> square & 1:
+                picture.line(x + 0.27, y + 0.27, x + 0.73, y + 0.73, color=0, stroke=0.11)
+                picture.line(x + 0.73, y + 0.27, x + 0.27, y + 0.73, color=0, stroke=0.11)
+            elif self.marks[1] >> square & 1:
+                picture.circle(x + 0.5, y + 0.5, 0.26, color=1, stroke=0.11)
+            else:
+                picture.text(x + 0.18, y + 0.2, square, size=0.2)
+        return picture

@@ -1,0 +1,50 @@
+"""playout view"""
+
+import contextlib
+import errno
+import socket
+import threading
+import webbrowser
+
+from playout._errors import PlayoutError
+from playout.cli.positions import set_up
+from playout.cli.searching import Searcher
+from playout.viewer.server import create_server, listen
+from playout.viewer.session import Setup
+
+_USUAL_PORT = 8765
+
+
+def run(
+    game: str,
+    moves: str,
+    port: int | None,
+    browser: bool,
+    *,
+    seconds: float,
+    seed: int | None,
+    c: float | None,
+) -> None:
+    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed)
+    state = set_up(game, moves)
+    with _claim(port) as listener:
+        # A game that cannot be searched at all is reported here, before a page opens.
+        searcher.tree(state)
+        server = create_server(Setup(state, c, seed, seconds))
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        print(f"Viewing {type(state).__name__} at {address} (Ctrl-C stops it)", flush=True)
+        if browser:
+            # A browser that runs in the terminal would not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+def _claim(port: int | None) -> socket.socket:
+    try:
+        return listen(_USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        problem = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        raise PlayoutError(f"port {port} {problem}. Choose another, or leave --port out.") from None

@@ -1,0 +1,78 @@
+"""The viewer's page as one file: its modules, its style and a tree, with nothing left to load."""
+
+import base64
+import html
+import json
+import os
+from pathlib import Path
+
+from playout._tree import Tree
+from playout.viewer import report
+from playout.viewer.explorer import Explorer
+from playout.viewer.outline import outline
+
+PAGE = Path(__file__).with_name("page")
+_NOTEBOOK_NODES = 300
+_ROWS_BELOW_THE_ROOT = 24
+_DEEPEST = 200
+_POLICY = "default-src 'none'; script-src data: 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+
+
+def write_page(tree: Tree, path: str | os.PathLike[str], nodes: int) -> None:
+    Path(path).write_text(_page(tree, nodes), encoding="utf-8")
+
+
+def notebook_frame(tree: Tree) -> str:
+    """A frame keeps the page's style and scripts apart from the notebook's."""
+    page = html.escape(_page(tree, _NOTEBOOK_NODES))
+    return (
+        f'<iframe title="Search tree" sandbox="allow-scripts" srcdoc="{page}" '
+        'style="width: 100%; height: 600px; border: 1px solid #8884; border-radius: 8px"></iframe>'
+    )
+
+
+def _page(tree: Tree, nodes: int) -> str:
+    # With "<" escaped, no text from the game can close the element that holds it.
+    data = json.dumps(_saved(tree, nodes), separators=(",", ":")).replace("<", "\\u003c")
+    modules = {f"playout/{file.name}": _as_address(file) for file in sorted(PAGE.glob("*.js"))}
+    head = (
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f"<style>{_read(PAGE / 'style.css')}</style>\n"
+        f'<script type="importmap">{json.dumps({"imports": modules})}</script>\n'
+        f'<script type="application/json" id="saved">{data}</script>\n'
+        '<script type="module">import "playout/main.js";</script>\n'
+    )
+    before, _, rest = _read(PAGE / "index.html").partition("<!-- assets -->")
+    return before + head + rest.partition("<!-- /assets -->")[2]
+
+
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+def _as_address(module: Path) -> str:
+    """A data address has no folder, so its imports go through the import map."""
+    source = _read(module).replace('from "./', 'from "playout/')
+    return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
+
+
+def _saved(tree: Tree, nodes: int) -> report.Json:
+    explorer = Explorer(tree)
+    entries = outline(explorer, nodes, rows=_DEEPEST)
+    # Positions have most of their shapes in common, so each shape is stored once.
+    shapes: dict[str, int] = {}
+    details = [report.detail(explorer, explorer.root)]
+    for entry in entries[1:]:
+        details.append(report.detail(explorer, entry.place, most_rows=_ROWS_BELOW_THE_ROOT, with_moves=False))
+    for detail in details:
+        if picture := detail["position"]["picture"]:
+            picture["shapes"] = [
+                shapes.setdefault(json.dumps(shape), len(shapes)) for shape in picture["shapes"]
+            ]
+    return {
+        "game": report.game_facts(explorer.rules.root),
+        "range": explorer.score_range(),
+        "nodes": report.nodes(explorer, entries),
+        "details": {detail["id"]: detail for detail in details},
+        "shapes": [json.loads(shape) for shape in shapes],
+    }

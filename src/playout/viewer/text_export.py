@@ -1,0 +1,88 @@
+"""A tree for scripts: as indented text, and in Graphviz's DOT language."""
+
+from collections import defaultdict
+
+from playout._result import show_value
+from playout._tree import Tree
+from playout.viewer.explorer import Explorer, Place, mean_of, proven_of
+from playout.viewer.outline import Entry, outline
+
+_LONGEST_NAME = 60
+
+
+def as_text(tree: Tree, nodes: int) -> str:
+    explorer = Explorer(tree)
+    entries = outline(explorer, nodes)
+    children = _children(entries)
+    rows: list[tuple[str, str]] = []
+    waiting: list[tuple[Entry | str, str, str]] = [(entries[0], "", "")]
+    while waiting:
+        entry, lead, indent = waiting.pop()
+        if isinstance(entry, str):
+            rows.append((lead + entry, ""))
+            continue
+        visits = f"{entry.edge.visits:,}".rjust(len(f"{entries[0].edge.visits:,}"))
+        rows.append((lead + _name(explorer, entry), f"{visits}  {_verdict(entry)}"))
+        below: list[Entry | str] = [*children[entry.place]]
+        if below and (folded := len(entry.fork.edges) - len(below)):
+            below.append(f"... {folded} more")
+        for from_end, child in enumerate(reversed(below)):
+            waiting.append(
+                (child, indent + ("├─ " if from_end else "└─ "), indent + ("│  " if from_end else "   "))
+            )
+    width = max(len(left) for left, _ in rows)
+    return "\n".join(f"{left:{width}}  {right}".rstrip() for left, right in rows)
+
+
+def as_dot(tree: Tree, nodes: int) -> str:
+    """Edges carry their own visits, so a position that two routes share is one node with two counts."""
+    explorer = Explorer(tree)
+    entries = outline(explorer, nodes)
+    children = _children(entries)
+    lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="Courier"];']
+    numbers: dict[Place, int] = {}
+    by_address: dict[int, int] = {}
+    for number, entry in enumerate(entries):
+        place, edge = entry.place, entry.edge
+        numbers[place] = by_address.setdefault(edge.child, number) if edge.child else number
+        if numbers[place] == number:
+            folded = len(entry.fork.edges) - len(children[place])
+            label = _position(explorer, place) + ([f"+{folded} more"] if folded else [])
+            lines.append(f"  n{number} [label={_quoted(label)}];")
+        if place.parent:
+            label = [_name(explorer, entry), f"{edge.visits:,} visits", _verdict(entry)]
+            width = 1 + 5 * min(edge.visits / entries[0].edge.visits, 1) ** 0.5
+            style = f"label={_quoted(label)}, penwidth={width:.2f}" + ', color="#d55e00"' * entry.on_line
+            lines.append(f"  n{numbers[place.parent]} -> n{numbers[place]} [{style}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def _children(entries: list[Entry]) -> dict[Place | None, list[Entry]]:
+    children: dict[Place | None, list[Entry]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: (not entry.on_line, -entry.edge.visits)):
+        children[entry.place.parent].append(entry)
+    return children
+
+
+def _name(explorer: Explorer, entry: Entry) -> str:
+    return _printable(explorer.name(entry.place))[:_LONGEST_NAME] if entry.place.parent else "root"
+
+
+def _verdict(entry: Entry) -> str:
+    proven = proven_of(entry.edge)
+    value = show_value(mean_of(entry.edge)) if proven is None else f"{show_value(proven)} proven"
+    return value + "  (also reached another way)" * entry.repeated
+
+
+def _position(explorer: Explorer, place: Place) -> list[str]:
+    return [_printable(line)[:_LONGEST_NAME] for line in str(explorer.state(place)).splitlines()[:30]]
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def _quoted(lines: list[str]) -> str:
+    """Graphviz gives a meaning to backslashes and to HTML entities, even inside quotes."""
+    escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "".join(line + "\\l" for line in escaped) + '"'
