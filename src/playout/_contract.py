@@ -17,7 +17,7 @@ from playout._values import ATOMS, same
 MOST_PLAYERS = 64
 MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
-_LONGEST_TRACED_CALL = 5_000_000  # lines
+_LONGEST_TRACED_CALL = 2_000_000  # lines
 _UNSUPPORTED = ("stochastic", "chances", "resample", "moves_for", "sample_move")
 
 

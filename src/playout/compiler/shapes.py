@@ -136,7 +136,7 @@ def _merge(left: Shape, right: Shape) -> Any:
         case Number(one), Number(other):
             return FLOAT if "float" in one + other else INT
         case Group(one), Group(other) if len(one) == len(other):
-            return Group(tuple(map(_merge, one, other)))  # type: ignore[arg-type]
+            return Group(tuple(map(_merge, one, other)))
         case (Row() | Group(), Row() | Group()) if _as_row(left).length == _as_row(right).length:
             return Row(_merge(_as_row(left).item, _as_row(right).item), _as_row(left).length)
     raise ShapeError("mixes items of different shapes")

@@ -36,6 +36,8 @@ _KNOWN = (
         "Write `for item in ...: yield item`.",
     ),
     (r"opcode \(IMPORT_NAME\)", "it imports inside a function", "Move the import to the top of the file."),
+    (r"opcode \(UNPACK_EX\)", "it unpacks with a *", "Use an index and a slice."),
+    (r"^unreachable$|CALL_FUNCTION_EX", "a call has both *arguments and keywords", "Drop one of them."),
     (r"opcode \(STORE_GLOBAL\)", "it changes a global variable", "Keep what changes in an attribute."),
     (r"opcode \((\w+)\)", r"it uses a construct that is not supported (\1)", _SIMPLER),
     (

@@ -1,7 +1,7 @@
 """Small operations on Numba's intermediate form of a function."""
 
 from collections.abc import Iterator
-from typing import Any, TypeGuard
+from typing import Any
 
 from numba.core import ir, ir_utils
 
@@ -29,7 +29,7 @@ class Writer:
         return self.assign(ir.Expr.call(callee, arguments, (), self.where), target)
 
 
-def is_expression(value: Any, *operations: str) -> TypeGuard[Any]:
+def is_expression(value: Any, *operations: str) -> Any:
     return isinstance(value, ir.Expr) and value.op in operations
 
 
@@ -61,7 +61,7 @@ class Definitions:
     def source(self, variable: Any) -> Any:
         """The one assignment behind a variable and its copies, or None if there are several."""
         seen = set()
-        while variable.name not in seen and len(found := self._assignments.get(variable.name, ())) == 1:
+        while variable.name not in seen and len(found := self._assignments.get(variable.name, [])) == 1:
             seen.add(variable.name)
             if not isinstance(found[0].value, ir.Var):
                 return found[0]

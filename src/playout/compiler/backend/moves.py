@@ -141,8 +141,8 @@ def _only_appends(moves: Any, source: Any, definitions: Definitions) -> list[Any
     appends = []
     for block in moves.blocks.values():
         for statement in block.body:
-            value = getattr(statement, "value", None)
-            method = definitions.value(value.func) if is_expression(value, "call") else None
+            value: Any = getattr(statement, "value", None)
+            method: Any = definitions.value(value.func) if is_expression(value, "call") else None
             if is_expression(method, "getattr") and definitions.source(method.value) is source:
                 appends.append(statement)
             if any(definitions.source(variable) is source for variable in variables_read(statement)):

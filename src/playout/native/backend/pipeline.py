@@ -204,6 +204,14 @@ class Function(CPUDispatcher):
     def __init__(self, source: Callable[..., Any], pipeline: type[Pipeline]) -> None:
         options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         super().__init__(source, targetoptions=options | pipeline.options, pipeline_class=pipeline)
+        # Numba mistakes the last positional argument for a keyword-only one.
+        parameters = [
+            parameter.replace(kind=parameter.POSITIONAL_OR_KEYWORD)
+            if parameter.kind == parameter.KEYWORD_ONLY
+            else parameter
+            for parameter in self._compiler.pysig.parameters.values()
+        ]
+        self._compiler.pysig = inspect.Signature(parameters, __validate_parameters__=False)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         # One version for all constants: LLVM specialises far more cheaply than Numba does.

@@ -1,0 +1,105 @@
+"""Machine code follows every edit, and no state of the cache folder does harm."""
+
+import concurrent.futures
+import shutil
+import sys
+import types
+
+import pytest
+
+import playout
+from playout.native import cache
+
+GAME = """
+import playout, helpers
+from helpers import BONUS
+
+@playout.compiled
+class Game(helpers.Base):
+    players = 1
+    SCALE = 1
+    def __init__(self):
+        self.done = False
+
+    def score(self, player):
+        return self.SCALE * sum(helpers.worth(i) for i in range(1)) + BONUS[1][0] + self.extra
+
+"""
+HELPERS = """
+import playout
+BONUS, TABLE = [[0], [10]], (100,)
+
+def deeper(i, by=1000):
+    return TABLE[i] + by
+
+def worth(i):
+    return deeper(i)
+
+class Base(playout.Game):
+    extra = property(lambda self: 10000)
+    def moves(self):
+        return [0]
+    def play(self, move):
+        self.done = True
+    def is_over(self):
+        return self.done
+
+"""
+REPORT = "import sys; print(playout.search(Game(), simulations=1).value, 'numba' in sys.modules)\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("SCALE = 1", "SCALE = 2"),
+        ("[10]", "[20]"),
+        ("(100,)", "(200,)"),
+        ("=1000", "=2000"),
+        ("+ by", "- by"),
+        ("10000", "20000"),
+    ],
+)
+def test_an_edit_to_anything_reached_takes_effect(monkeypatch, old, new):
+    values = []
+    for edit in (str, lambda text: text.replace(old, new)):
+        monkeypatch.setitem(sys.modules, "helpers", helpers := types.ModuleType("helpers"))
+        exec(edit(HELPERS), vars(helpers))
+        exec(edit(GAME), namespace := {"__name__": "game"})
+        values.append(playout.search(namespace["Game"](), simulations=1).value)
+        assert values[-1] == namespace["Game"]().score(0)
+    assert values[0] != values[1]
+    helpers.BONUS[1][0] += 5
+    assert playout.search(namespace["Game"](), simulations=1).value == values[1] + 5
+
+
+@pytest.fixture
+def folder(tmp_path, write):
+    """A cache that has the engine but not the game."""
+    from toys import Nim
+
+    playout.search(Nim(), simulations=1)
+    write("helpers.py", HELPERS)
+    write("game.py", GAME + REPORT)
+    return shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("game-*"))
+
+
+def test_two_processes_compile_at_once_and_a_third_needs_no_numba(folder, python):
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: python("game.py", PLAYOUT_CACHE_DIR=folder), range(2)))
+    assert [run.stdout.split()[0] for run in runs] == ["11110.0"] * 2
+    assert python("game.py", PLAYOUT_CACHE_DIR=folder).stdout == "11110.0 False\n"
+    [stored] = folder.glob("game-*")
+    stored.write_bytes(stored.read_bytes()[:-20] + bytes(20).replace(b"\0", b"x"))
+    assert python("game.py", PLAYOUT_CACHE_DIR=folder).stdout == "11110.0 True\n"
+
+
+def test_a_folder_that_cannot_be_written(folder, python):
+    run = python("game.py", PLAYOUT_CACHE_DIR=folder.parent / "game.py" / "below a file", NUMBA_DISABLE_JIT=1)
+    assert (run.stdout, run.stderr) == ("11110.0 True\n", "")
+
+
+@pytest.mark.parametrize("shell", [("-i",), ("-m", "IPython", "--quick", "--simple-prompt", "--no-banner")])
+def test_a_class_typed_into_a_shell(folder, python, shell):
+    typed = GAME.replace("\n\n    def", "\n    def")
+    run = python(*shell, stdin=typed + "\n" + REPORT, PLAYOUT_CACHE_DIR=folder, IPYTHONDIR=folder)
+    assert "11110.0 True" in run.stdout

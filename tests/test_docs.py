@@ -1,0 +1,18 @@
+"""The Python in the README and the manual runs."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r"```python\n(.*?)```", re.DOTALL)
+PAGES = [
+    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if BLOCK.search(page.read_text())
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, write, python):
+    run = python(write("page.py", "\n".join(BLOCK.findall(page.read_text()))))
+    assert (run.returncode, run.stderr) == (0, "")
