@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run view test lint lint-page benchmark screenshots
 
 run: .venv/.installed
 	$(BIN)/playout analyze connect4 --moves 4453 --seconds 2
+
+view: .venv/.installed
+	$(BIN)/playout view
 
 test: .venv/.installed-dev
 	$(BIN)/pytest
@@ -14,8 +17,17 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+lint-page: node_modules/.package-lock.json
+	npm run --silent check
+
+screenshots: .venv/.installed-dev
+	$(BIN)/python scripts/screenshots.py
+
 benchmark: .venv/.installed-benchmark
 	$(BIN)/python -m benchmarks
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

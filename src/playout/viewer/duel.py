@@ -4,7 +4,6 @@ import math
 import time
 from typing import Any
 
-from playout._contract import distinct_moves
 from playout._game import Game
 from playout.engine.budget import StopSignal
 from playout.viewer import report
@@ -62,10 +61,10 @@ class Duel:
             raise BadMessageError("The game is over.")
         if turn != self.turn or self.engine_moves:
             raise BadMessageError("It is not your turn.")
-        moves = distinct_moves(self.state)
+        moves = self.lane.explorer.rules.root_moves()
         if index >= len(moves):
             raise BadMessageError(f"There are only {len(moves)} legal moves.")
-        self._advance(self.lane.explorer.rules.root_moves()[index][1], None)
+        self._advance(moves[index][1], None)
 
     def _advance(self, move: Any, verdict: report.Json | None) -> None:
         entry = {

@@ -39,12 +39,13 @@ class Lane:
         self.is_solved = False
         self.phase: int | None = None
         self._trace: Trace | None = None
+        self._phases: report.Json | None = None  # kept, since it replays the playout
         self._samples: list[tuple[int, dict[int, tuple[int, float | None]]]] = []
         self._next_sample = 1
 
     def grow(self, simulations: float, seconds: float = math.inf, stop: StopSignal | None = None) -> int:
         """Search until a budget ends, pausing only for the chart's samples. Returns the simulations run."""
-        self._show(None, None)
+        self.finish_simulation()
         before, deadline = self.simulations, time.perf_counter() + seconds
         while (left := before + simulations - self.simulations) > 0 and not self.is_solved:
             remaining = max(deadline - time.perf_counter(), 1e-6)
@@ -62,7 +63,7 @@ class Lane:
     def step_phase(self) -> None:
         """The engine runs a whole simulation at once. Its trace is then shown one phase at a time."""
         if self.phase is None or self.phase == BACK_UP:
-            self._show(None, None)
+            self.finish_simulation()
             self._show(self.tree._trace(), SELECT)
         else:
             self._show(self._trace, self.phase + 1)
@@ -70,6 +71,11 @@ class Lane:
     def step_simulation(self) -> None:
         self.step_phase()
         self._show(self._trace, BACK_UP)
+
+    def finish_simulation(self) -> None:
+        """Stop showing phases, and show the tree as the engine has it."""
+        self._show(None, None)
+        self._phases = None
 
     @property
     def is_mid_simulation(self) -> bool:
@@ -97,6 +103,8 @@ class Lane:
         path = explorer.follow(trace) if trace else []
         keep = {*path, *self.inspected.path()}
         entries = outline(explorer, budget, top=self.top, rows=_ROWS, keep=keep)
+        if trace and with_phases and not self._phases:
+            self._phases = report.simulation(explorer, trace)
         return {
             "simulations": self.simulations,
             "range": explorer.score_range(),
@@ -106,7 +114,7 @@ class Lane:
             "chart": self._chart(),
             "phase": self.phase if with_phases else None,
             "path": [place.id for place in path],
-            "simulation": report.simulation(explorer, trace) if trace and with_phases else None,
+            "simulation": self._phases if with_phases else None,
         }
 
     def _chart(self) -> list[report.Json]:

@@ -46,6 +46,7 @@ class Lesson:
         """Either go on with the new constant, or show the tree that it would have grown from the start."""
         self.constants[lane] = c
         if not regrow:
+            self.lanes[lane].finish_simulation()
             self.lanes[lane].tree._retune(UCT(c=c))
             return
         simulations = self.lanes[0].simulations
@@ -61,7 +62,7 @@ class Lesson:
         first, *others = self.lanes
         first.grow(simulations, seconds / len(self.lanes), stop)
         for lane in others:
-            lane.grow(0)
+            lane.finish_simulation()
             lane.grow(first.simulations - lane.simulations)
 
     def work(self, speed: int, limit: int | None, seconds: float, stop: StopSignal) -> float:

@@ -12,6 +12,7 @@ from playout.viewer.explorer import Explorer, Fork, Place
 _WIDEST_TOP = 24
 _WIDEST = 12
 _LONGEST_LINE = 100
+_FAINTEST_LINE = 1000  # the expected line is followed while it has one visit in this many
 
 
 class Entry(NamedTuple):
@@ -38,7 +39,7 @@ def outline(
     chooser = above.player if above else explorer.rules.root.player
     first_row, entries, opened = place.depth, list[Entry](), set[int]()
     # The expected line may take only half of the budget, so that its rivals are seen too.
-    line_rows = min(budget // 2, _LONGEST_LINE)
+    line_rows, faintest = min(budget // 2, _LONGEST_LINE), max(edge.visits // _FAINTEST_LINE, 1)
     waiting = [(-math.inf, 0, edge.visits, place, edge, int(chooser or 0), on_line)]
     arrivals = 0
     while waiting:
@@ -61,7 +62,7 @@ def outline(
                 expected = on_line and rank == 0 and below.visits > 0
                 # Below a shared node an edge may have more visits than the route that led to it.
                 share = min(weight, below.visits)
-                urgent = shows_all or (expected and row < line_rows and below.visits > 1)
+                urgent = shows_all or (expected and row < line_rows and share > faintest)
                 priority = -math.inf if kept else -1e18 if urgent else -share
                 arrivals += 1
                 child = known or explorer.child(place, below.move)

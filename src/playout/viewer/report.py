@@ -77,8 +77,10 @@ def _areas(moves: list[Any], targets: list[tuple[Any, list[float]]]) -> list[lis
 
 
 def route(explorer: Explorer, place: Place) -> list[Json]:
+    """The root, and the last steps from it."""
+    root, *steps = place.path()
     return [
-        {"id": step.id, "name": explorer.name(step)[:_LONGEST_NAME]} for step in place.path()[-_MOST_STEPS:]
+        {"id": step.id, "name": explorer.name(step)[:_LONGEST_NAME]} for step in (root, *steps[-_MOST_STEPS:])
     ]
 
 

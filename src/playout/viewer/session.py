@@ -64,7 +64,7 @@ class Session:
         """After an error in the game, stop, and look away from the position that may have caused it."""
         self.running = False
         for lane in self._lanes:
-            lane.grow(0)
+            lane.finish_simulation()
             lane.top = lane.inspected = lane.explorer.root
 
     def describe(self) -> report.Json:
@@ -141,7 +141,10 @@ class Session:
         self._budget = nodes
 
     def open(self, lane: int, node: int) -> None:
-        if place := self._find(lane, node):
+        """Draw the subtree below a node, or with 0 the whole tree."""
+        if lane < len(self._lanes) and (
+            place := self._find(lane, node or self._lanes[lane].explorer.root.id)
+        ):
             self._lanes[lane].top = self._lanes[lane].inspected = place
 
     def inspect(self, lane: int, node: int) -> None:

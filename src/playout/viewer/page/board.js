@@ -1,0 +1,67 @@
+// Draws a position: the game's own picture with a heat map of visits, or else its text.
+
+import { html, svg } from "./dom.js";
+import { percent } from "./format.js";
+
+/** @import {Area, Detail, Position} from "./types.js" */
+
+/**
+ * @param {Position} position
+ * @param {{shares?: number[], labels?: boolean, playable?: boolean}} [options] `shares` has one for each move.
+ */
+export function board({ picture, text, moves }, { shares = [], labels = false, playable = false } = {}) {
+  if (!picture) return html("pre", { class: "position" }, text);
+  const most = Math.max(...shares, 1e-9);
+  const [heat, captions, targets] = [svg("g"), svg("g"), svg("g")];
+  moves.forEach(({ name, area }, index) => {
+    if (!area) return;
+    const share = shares[index] ?? 0;
+    if (share)
+      heat.append(
+        svg("rect", { ...inset(area), class: "heat", opacity: ((0.55 * share) / most).toFixed(3) }),
+      );
+    if (labels && share >= 0.005) captions.append(caption(area, percent(share)));
+    if (playable) {
+      const role = {
+        class: "target",
+        role: "button",
+        tabindex: 0,
+        "aria-label": `Play ${name}`,
+        "data-move": index,
+      };
+      targets.append(svg("rect", { ...inset(area), ...role }));
+    }
+  });
+  const shapes = picture.shapes.map(([tag, attributes, words]) => svg(tag, attributes, words || null));
+  // The heat lies on the board's squares, and under the pieces that are drawn after them.
+  const pieces = shapes.splice(
+    picture.shapes.findLastIndex(([tag]) => tag === "rect" || tag === "polygon") + 1,
+  );
+  const frame = {
+    class: "position",
+    viewBox: `0 0 ${picture.width} ${picture.height}`,
+    "aria-label": "The position",
+  };
+  return svg("svg", frame, svg("g", {}, ...shapes), heat, svg("g", {}, ...pieces), captions, targets);
+}
+
+/** @param {Detail} detail Each legal move's share of the visits. */
+export function visitShares({ position, children }) {
+  const visits = new Map(children.map((child) => [child.name, child.visits]));
+  const total = children.reduce((sum, child) => sum + child.visits, 0);
+  return position.moves.map((move) => (visits.get(move.name) ?? 0) / (total || 1));
+}
+
+/** @param {Area} area */
+function inset([x, y, width, height]) {
+  const edge = 0.03 * Math.min(width, height);
+  return { x: x + edge, y: y + edge, width: width - 2 * edge, height: height - 2 * edge, rx: 2 * edge };
+}
+
+/** @type {(area: Area, text: string) => SVGElement} At the centre, or at the top of a tall area. */
+function caption([x, y, width, height], text) {
+  const side = Math.min(width, height);
+  const transform = `translate(${x + width / 2} ${y + side / 2}) scale(${side / 80})`;
+  const centred = { "text-anchor": "middle", "dominant-baseline": "central" };
+  return svg("text", { class: "heat-label", transform, "font-size": 20, ...centred }, text);
+}

@@ -1,0 +1,117 @@
+"""Runs the viewer and drives it in Chromium: for the tests, the screenshots and the benchmark."""
+
+import contextlib
+import os
+import shutil
+import threading
+
+from playout.viewer.server import create_server, listen
+from playout.viewer.session import Setup
+
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_AT_REST = "document.body.ariaBusy === 'false' && !document.querySelector('canvas[data-moving]')"
+_VIEWS = "(await import(document.querySelector('#saved') ? 'playout/main.js' : '/main.js')).views"
+
+
+def find_chromium():
+    names = (
+        [os.environ["CHROMIUM"]]
+        if "CHROMIUM" in os.environ
+        else ["chromium", "chromium-browser", "google-chrome"]
+    )
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not find_chromium():
+        raise SystemExit("This needs Chromium. Install it, or set CHROMIUM to its path.")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=_QUIET, chromium_sandbox=not is_root
+        )
+        yield browser
+        browser.close()
+
+
+@contextlib.contextmanager
+def serving(state, **settings):
+    """Yields the address of a viewer on a free port."""
+    with listen(0) as listener:
+        server = create_server(Setup(state, **settings))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join(10)
+
+
+class Tab:
+    """One page. With reduced motion it opens paused, and nodes do not glide."""
+
+    def __init__(self, browser, address, *, width=1360, height=820, **options):
+        options = {"reduced_motion": "reduce", "viewport": {"width": width, "height": height}} | options
+        self.page = browser.new_page(**options)
+        self.page.set_default_timeout(60_000)
+        self.errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(address)
+
+    def until(self, condition):
+        self.page.wait_for_function(f"() => {condition}")
+
+    def settle(self):
+        """Wait until every command has been answered and drawn."""
+        self.until(_AT_REST)
+        return self
+
+    def click(self, selector, times=1):
+        for _ in range(times):
+            self.page.click(selector)
+        return self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+        return self
+
+    def fill(self, selector, value):
+        self.page.locator(selector).fill(str(value))
+        self.page.locator(selector).blur()
+        return self.settle()
+
+    def text(self, selector):
+        return self.page.locator(selector).first.inner_text()
+
+    def cells(self, rows):
+        read = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
+        return self.page.eval_on_selector_all(rows, read)
+
+    def view(self, expression, lane=0):
+        """Evaluate JavaScript in which `view` is one of the page's trees."""
+        return self.page.evaluate(f"async () => {{ const view = {_VIEWS}[{lane}]; return {expression}; }}")
+
+    def dots(self, lane=0):
+        """The nodes as painted, with their places on the page."""
+        fields = "...dot.spot.node, radius: dot.radius, x: dot.x + box.x, y: dot.y + box.y"
+        return self.view(
+            f"(box => view.tree.dots.map(dot => ({{{fields}}})))(view.tree.canvas.getBoundingClientRect())",
+            lane,
+        )
+
+    def run_until(self, simulations, speed=7):
+        self.fill("#speed", speed)
+        self.page.click("#run")
+        self.until(
+            f"Number(document.querySelector('.count b').textContent.replaceAll(',', '')) >= {simulations}"
+        )
+        return self.click("#run")
