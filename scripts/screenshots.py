@@ -25,16 +25,16 @@ def after(state, *moves):
 
 
 def growing(browser, save, **look):
-    with serving(after(ConnectFour(), 3, 3, 4, 2), seed=1) as address:
-        save("viewer", Tab(browser, address, **look).settle().run_until(6000, speed=6))
+    with serving(after(ConnectFour(), 3, 3, 4, 2, 2, 3), seed=1) as address:
+        save("viewer", Tab(browser, address, **look).settle().run_until(5000, speed=6).press("ArrowDown"))
 
 
 def phases(browser, save, **look):
-    with serving(after(TicTacToe(), 4, 1, 0), seed=3) as address:
+    with serving(after(TicTacToe(), 4, 0, 2), seed=3) as address:
         tab = Tab(browser, address, **look).settle().press(*"s" * 24)
         for name in ("select", "expand", "simulate", "back-up"):
             save(name, tab.press("n"))
-        save("settled", tab.run_until(1000, speed=5))
+        save("settled", tab.run_until(900, speed=5))
 
 
 def comparing(browser, save, **look):
@@ -84,7 +84,7 @@ def main():
     save = saver(ROOT / "docs" / "images")
     with chromium() as browser:
         growing(browser, save, color_scheme="dark", device_scale_factor=1.5)
-        phases(browser, save, width=1120, height=620)
+        phases(browser, save, width=1200, height=660)
         comparing(browser, save, color_scheme="dark")
         playing(browser, save)
         looks = {

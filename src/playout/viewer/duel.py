@@ -10,7 +10,8 @@ from playout.viewer import report
 from playout.viewer.lane import Lane, playing_tree
 from playout.viewer.messages import BadMessageError
 
-EVERY_SEAT, NO_SEAT = -1, -2
+EVERY_SEAT = -1  # and -2, which is no player, leaves every seat to the engine
+_RIVALS_SHOWN = 5
 
 
 class Duel:
@@ -52,7 +53,9 @@ class Duel:
         result = self.lane.result
         best = result.moves[0]
         verdict = {"share": result.policy[0], "mean": best.mean, "proven": getattr(best, "proven", None)}
-        self._advance(best.move, verdict)
+        explorer = self.lane.explorer
+        rivals = report.detail(explorer, explorer.root, most_rows=_RIVALS_SHOWN)["children"]
+        self._advance(best.move, verdict | {"rivals": rivals})
         return not self.state.is_over()
 
     def play(self, turn: int, index: int) -> None:

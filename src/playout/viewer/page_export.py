@@ -63,7 +63,10 @@ def _saved(tree: Tree, nodes: int) -> report.Json:
     shapes: dict[str, int] = {}
     details = [report.detail(explorer, explorer.root)]
     for entry in entries[1:]:
-        details.append(report.detail(explorer, entry.place, most_rows=_ROWS_BELOW_THE_ROOT, with_moves=False))
+        detail = report.detail(explorer, entry.place, most_rows=_ROWS_BELOW_THE_ROOT)
+        listed = {row["name"] for row in detail["children"]}
+        detail["position"]["moves"] = [move for move in detail["position"]["moves"] if move["name"] in listed]
+        details.append(detail)
     for detail in details:
         if picture := detail["position"]["picture"]:
             picture["shapes"] = [

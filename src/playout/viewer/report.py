@@ -84,9 +84,7 @@ def route(explorer: Explorer, place: Place) -> list[Json]:
     ]
 
 
-def detail(
-    explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS, with_moves: bool = True
-) -> Json:
+def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS) -> Json:
     """All about one node, or about its nearest ancestor that the tree holds."""
     descent = list(explorer.descend(wanted))
     place, edge, above = descent[-1]
@@ -96,7 +94,7 @@ def detail(
         "route": route(explorer, place),
         "chooser": above.player if above else int(explorer.rules.root.player),
         "parentVisits": above.visits if above else None,
-        "position": position(explorer.state(place), with_moves=with_moves),
+        "position": position(explorer.state(place), with_moves=True),
         "tried": len(fork.edges),
         "children": [
             _row(explorer, explorer.child(place, below.move), below, terms)

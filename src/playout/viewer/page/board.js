@@ -1,6 +1,6 @@
 // Draws a position: the game's own picture with a heat map of visits, or else its text.
 
-import { html, svg } from "./dom.js";
+import { html, styled, svg } from "./dom.js";
 import { percent } from "./format.js";
 
 /** @import {Area, Detail, Position} from "./types.js" */
@@ -10,7 +10,7 @@ import { percent } from "./format.js";
  * @param {{shares?: number[], labels?: boolean, playable?: boolean}} [options] `shares` has one for each move.
  */
 export function board({ picture, text, moves }, { shares = [], labels = false, playable = false } = {}) {
-  if (!picture) return html("pre", { class: "position" }, text);
+  if (!picture) return textBoard(text);
   const most = Math.max(...shares, 1e-9);
   const [heat, captions, targets] = [svg("g"), svg("g"), svg("g")];
   moves.forEach(({ name, area }, index) => {
@@ -50,6 +50,15 @@ export function visitShares({ position, children }) {
   const visits = new Map(children.map((child) => [child.name, child.visits]));
   const total = children.reduce((sum, child) => sum + child.visits, 0);
   return position.moves.map((move) => (visits.get(move.name) ?? 0) / (total || 1));
+}
+
+/** @param {string} text The style sheet shrinks it until its longest line fits. */
+function textBoard(text) {
+  const lines = text.split("\n");
+  const columns = Math.max(...lines.map((line) => line.length), 1);
+  // A single line is prose or a repr, and may wrap. Several are a diagram.
+  const style = lines.length > 1 ? `--columns: ${columns}` : "white-space: pre-wrap";
+  return html("div", { class: "text-board" }, styled(html("pre", { class: "position" }, text), style));
 }
 
 /** @param {Area} area */

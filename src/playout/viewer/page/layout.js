@@ -55,7 +55,7 @@ export function layOut(nodes, width, height) {
 /** @type {(depth: number, height: number) => number[]} Upper rows get more room: they hold the large nodes. */
 function rowHeights(depth, height) {
   const weights = Array.from({ length: depth }, (_, row) => 1 + 2.5 / (row + 2));
-  const unit = Math.min((height - MARGIN.top - MARGIN.bottom) / weights.reduce((a, b) => a + b, 0), 62);
+  const unit = Math.min((height - MARGIN.top - MARGIN.bottom) / weights.reduce((a, b) => a + b, 0), 78);
   const rows = [MARGIN.top];
   for (const weight of weights) rows.push(rows[rows.length - 1] + weight * Math.max(unit, 3));
   return rows;

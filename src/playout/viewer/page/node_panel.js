@@ -3,7 +3,7 @@
 import { board, visitShares } from "./board.js";
 import { distinct } from "./colors.js";
 import { find, html, styled, update } from "./dom.js";
-import { count, counted, outcome, player, value } from "./format.js";
+import { count, outcome, player, value } from "./format.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Detail, Lane, Row, Stop} from "./types.js" */
@@ -73,6 +73,7 @@ function facts({ visits, mean, proven, exploration, chooser, parentVisits }, pla
 
 /**
  * Moves with their UCT terms, and a bar for their visits or for the two parts of their score.
+ * A move whose id is negative is no longer in the tree.
  * @type {(rows: Row[], chosen: number, bars: "visits" | "score") => HTMLElement}
  */
 export function moveTable(rows, chosen, bars) {
@@ -100,7 +101,7 @@ export function moveTable(rows, chosen, bars) {
     return html(
       "tr",
       { "data-node": id, class: id === chosen ? "chosen" : "" },
-      html("td", {}, html("button", { class: "link", title: `${name}: ${counted(visits, "visit")}` }, name)),
+      html("td", {}, id > 0 ? html("button", { class: "link", title: name }, name) : name),
       html("td", {}, html("div", { class: "bar" }, ...segments)),
       html("td", {}, count(visits)),
       ...terms,

@@ -103,7 +103,7 @@ export function paintLabels(scene) {
  */
 export function label({ context, theme, taken, width }, dot, text, color, isTag = false) {
   setFont(context, 11, isTag ? 600 : 400);
-  const half = context.measureText(text).width / 2 + (isTag ? 5 : 1);
+  const half = context.measureText(text).width / 2 + (isTag ? 5 : 2.5);
   const [across, up] = [dot.radius + half + 4, dot.radius + 11];
   const boxes = [
     [across, 0],

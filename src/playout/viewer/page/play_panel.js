@@ -3,7 +3,7 @@
 import { board, visitShares } from "./board.js";
 import { find, findInput, html, onPress, styled, update } from "./dom.js";
 import { outcome, percent, value } from "./format.js";
-import { seatName } from "./node_panel.js";
+import { moveTable, seatName } from "./node_panel.js";
 
 /** @import {Duel, Send} from "./types.js" */
 
@@ -47,6 +47,8 @@ export function showDuel({ root, engineMoves, log, turn: latest }, running) {
       ? `${percent(verdict.share)} of its visits, mean ${value(verdict.mean)}`
       : `proven to be worth ${value(verdict.proven)}`);
   find("#verdict").textContent = reason ? `The engine played ${name}: ${reason}.` : "";
+  const rivals = verdict?.rivals.map((row, rank) => ({ ...row, id: -1 - rank }));
+  update(find("#reasons"), rivals ? moveTable(rivals, -1, "visits") : null);
   find("#log").textContent = log.length ? `Moves: ${log.map((entry) => entry.name).join(" ")}` : "";
   findInput("#undo").disabled = !log.length;
 }

@@ -70,7 +70,7 @@
  * @property {Simulation | null} simulation
  */
 
-/** @typedef {{share: number, mean: number | null, proven: number | null}} Verdict */
+/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[]}} Verdict */
 
 /**
  * @typedef {object} Duel
