@@ -140,6 +140,8 @@ def test_a_game_is_played_to_its_end(serve, visit, state, where):
     assert replay.is_over()
     verdicts = {1: "Player 1 wins", 0: "A draw", -1: "Player 2 wins"}
     assert tab.text("#turn") == f"Game over: {verdicts[replay.score(0)]}"
+    reply = tab.text("#verdict").split()[3].rstrip(":")
+    assert tab.cells("#reasons tbody tr")[0][0] == reply
     assert tab.click("#undo").text("#turn") == "Player 1: your move"
 
 

@@ -52,7 +52,11 @@ class Duel:
             return False
         result = self.lane.result
         best = result.moves[0]
-        verdict = {"share": result.policy[0], "mean": best.mean, "proven": getattr(best, "proven", None)}
+        verdict = {
+            "share": best.visits / sum(stats.visits for stats in result.moves),
+            "mean": best.mean,
+            "proven": getattr(best, "proven", None),
+        }
         explorer = self.lane.explorer
         rivals = report.detail(explorer, explorer.root, most_rows=_RIVALS_SHOWN)["children"]
         self._advance(best.move, verdict | {"rivals": rivals})

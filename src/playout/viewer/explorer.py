@@ -57,6 +57,11 @@ class Explorer:
         self._rewound: dict[Place, Choice] = {}
         self._shows_new_node = False
 
+    def catch_up(self, tree: Tree) -> None:
+        """Call after a search: pruning moves the tree to a new store. Paths keep their meaning."""
+        self.store = tree._store
+        self.rules = self.store.rules
+
     def child(self, parent: Place, code: int) -> Place:
         place = parent.below.get(code)
         if place is None:

@@ -49,11 +49,14 @@ class Lane:
         before, deadline = self.simulations, time.perf_counter() + seconds
         while (left := before + simulations - self.simulations) > 0 and not self.is_solved:
             remaining = max(deadline - time.perf_counter(), 1e-6)
-            self.result = self.tree.search(
-                simulations=int(min(left, self._next_sample - self.simulations)),
-                seconds=remaining if remaining < math.inf else None,
-                stop=stop,
-            )
+            try:
+                self.result = self.tree.search(
+                    simulations=int(min(left, self._next_sample - self.simulations)),
+                    seconds=remaining if remaining < math.inf else None,
+                    stop=stop,
+                )
+            finally:
+                self.explorer.catch_up(self.tree)
             self.is_solved = getattr(self.result, "proven", None) is not None
             self._count(self.result.simulations)
             if time.perf_counter() >= deadline or (stop and stop.is_set()):

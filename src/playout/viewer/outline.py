@@ -1,8 +1,9 @@
 """Picks the part of a tree that is worth drawing: the most visited nodes, within a budget."""
 
 import heapq
+import itertools
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from playout.engine.store import EdgeData
@@ -13,6 +14,10 @@ _WIDEST_TOP = 24
 _WIDEST = 12
 _LONGEST_LINE = 100
 _FAINTEST_LINE = 1000  # the expected line is followed while it has one visit in this many
+_KEPT, _URGENT = math.inf, 1e18  # priorities above any count of visits
+
+# A place, its edge, its chooser, whether it is on the expected line, and the fewest visits on its route.
+_Waiting = tuple[Place, EdgeData, int, bool, int]
 
 
 class Entry(NamedTuple):
@@ -24,6 +29,30 @@ class Entry(NamedTuple):
     repeated: bool  # another route has reached the same node, and its moves are shown there
 
 
+class _Frontier:
+    """The nodes that may be shown next, most important first."""
+
+    def __init__(self, budget: int) -> None:
+        self._heap: list[tuple[float, int, _Waiting]] = []
+        self._arrivals = itertools.count()
+        self._best = list[float]()  # a heap of the `budget` highest priorities so far
+        self._budget = budget
+
+    def has_room_for(self, priority: float) -> bool:
+        """Whether a node could still be reached within the budget. Most cannot, which saves work."""
+        return len(self._best) < self._budget or priority > self._best[0]
+
+    def push(self, priority: float, waiting: _Waiting) -> None:
+        heapq.heappush(self._best, priority)
+        if len(self._best) > self._budget:
+            heapq.heappop(self._best)
+        heapq.heappush(self._heap, (-priority, next(self._arrivals), waiting))
+
+    def __iter__(self) -> Iterator[_Waiting]:
+        while self._heap:
+            yield heapq.heappop(self._heap)[-1]
+
+
 def outline(
     explorer: Explorer,
     budget: int,
@@ -33,38 +62,39 @@ def outline(
     keep: Collection[Place] = (),
 ) -> list[Entry]:
     """The nodes from `top` down, parents before children. Those in `keep` are shown whatever the budget."""
-    on_line = True
-    for place, edge, above in explorer.descend(top or explorer.root):  # noqa: B007
-        on_line &= above is None or above.edges[0] is edge
-    chooser = above.player if above else explorer.rules.root.player
-    first_row, entries, opened = place.depth, list[Entry](), set[int]()
+    descent = list(explorer.descend(top or explorer.root))
+    top, top_edge, above = descent[-1]
+    on_line = all(fork is None or fork.edges[0] is edge for _, edge, fork in descent)
+    frontier = _Frontier(budget)
+    chooser = (above.player or 0) if above else int(explorer.rules.root.player)
+    frontier.push(_KEPT, (top, top_edge, chooser, on_line, top_edge.visits))
     # The expected line may take only half of the budget, so that its rivals are seen too.
-    line_rows, faintest = min(budget // 2, _LONGEST_LINE), max(edge.visits // _FAINTEST_LINE, 1)
-    waiting = [(-math.inf, 0, edge.visits, place, edge, int(chooser or 0), on_line)]
-    arrivals = 0
-    while waiting:
-        _, _, weight, place, edge, chooser, on_line = heapq.heappop(waiting)
-        if len(entries) >= budget and place not in keep:
+    line_rows, faintest = min(budget // 2, _LONGEST_LINE), max(top_edge.visits // _FAINTEST_LINE, 1)
+    kept_moves = {(place.parent, place.code) for place in keep}
+    entries, opened = list[Entry](), set[int]()
+    for place, edge, chooser, on_line, weight in frontier:
+        is_kept = place in keep
+        if len(entries) >= budget and not is_kept:
             break
         fork = explorer.fork(place, edge.child)
         repeated = edge.child in opened and bool(fork.edges)
         entries.append(Entry(place, edge, chooser, fork, on_line, repeated))
-        row = place.depth - first_row
-        if row >= rows or (repeated and place not in keep):
+        row = place.depth - top.depth
+        if row >= rows or (repeated and not is_kept):
             continue
         opened.add(edge.child)
         widest = _WIDEST if row else _WIDEST_TOP
         shows_all = row == 0 and 2 * min(len(fork.edges), widest) <= budget
-        for rank, below in enumerate(fork.edges):
-            known = place.below.get(below.move)
-            kept = known is not None and known in keep
-            if rank < widest or kept:
-                expected = on_line and rank == 0 and below.visits > 0
-                # Below a shared node an edge may have more visits than the route that led to it.
-                share = min(weight, below.visits)
-                urgent = shows_all or (expected and row < line_rows and share > faintest)
-                priority = -math.inf if kept else -1e18 if urgent else -share
-                arrivals += 1
-                child = known or explorer.child(place, below.move)
-                heapq.heappush(waiting, (priority, arrivals, share, child, below, fork.player or 0, expected))
+        for rank, below in enumerate(fork.edges if is_kept else fork.edges[:widest]):
+            expected = on_line and rank == 0 and below.visits > 0
+            # Below a shared node an edge may have more visits than the route that led to it.
+            share = min(weight, below.visits)
+            urgent = shows_all or (expected and row < line_rows and share > faintest)
+            priority = _URGENT if urgent else share
+            if is_kept and (place, below.move) in kept_moves:
+                priority = _KEPT
+            elif rank >= widest or not frontier.has_room_for(priority):
+                continue
+            child = explorer.child(place, below.move)
+            frontier.push(priority, (child, below, fork.player or 0, expected, share))
     return entries

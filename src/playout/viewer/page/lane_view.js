@@ -4,6 +4,7 @@ import { find, findInput, html, onPress, update } from "./dom.js";
 import { brief, count } from "./format.js";
 import { routeLinks } from "./node_panel.js";
 import { TreeCanvas } from "./tree_canvas.js";
+import { FULL_SPEED } from "./types.js";
 
 /** @import {Frame, Lane, Send} from "./types.js" */
 
@@ -55,7 +56,11 @@ export class LaneView {
   show(frame, isCurrent) {
     const lane = frame.lanes[this.index];
     this.lane = lane;
-    this.tree.show(lane, frame.game.players);
+    this.tree.show(
+      lane,
+      frame.game.players,
+      frame.running && (frame.duel !== null || frame.speed === FULL_SPEED),
+    );
     const total = frame.duel ? frame.duel.root.visits : lane.simulations;
     update(
       find(".count", this.element),

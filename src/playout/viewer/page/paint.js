@@ -32,10 +32,10 @@ export function paintTree(scene) {
   paintRows(scene);
   // While a phase is explained, the rest of the tree steps back.
   const strength = scene.lane.phase === null ? 1 : 0.7;
-  context.lineCap = "round";
   for (const dot of dots) {
     context.globalAlpha = 0.7 * strength;
-    strokeEdge(context, dot, colorOf(scene, dot, true), Math.max(dot.radius * 0.6 - 0.8, 0.8));
+    // Lines of up to one pixel are drawn several times faster than wider ones, and most edges are thin.
+    strokeEdge(context, dot, colorOf(scene, dot, true), dot.radius < 4 ? 0.9 : dot.radius * 0.6 - 0.8);
   }
   context.globalAlpha = strength * strength;
   for (const dot of dots) if (dot.spot.node.line) strokeEdge(context, dot, theme.ink, 1.8);
@@ -54,7 +54,7 @@ export function paintNodes(scene) {
     outline(context, dot, 0);
     context.fillStyle = colorOf(scene, dot);
     context.fill();
-    if (node.line || dot.radius > 2.2) {
+    if (node.line || dot.radius > 3) {
       context.strokeStyle = node.line ? theme.ink : theme.outline;
       context.lineWidth = node.line ? 1.6 : 0.7;
       context.stroke();

@@ -11,7 +11,8 @@ import { paintPath, paintPhase } from "./paint_phase.js";
 /** @import {Dot, Scene} from "./paint.js" */
 /** @import {Lane} from "./types.js" */
 
-const GLIDE_MS = 80;
+// Painting may share the processor with the search, so a search at full speed gets a shorter glide.
+const GLIDE_MS = { usual: 80, hurried: 30 };
 const PHASE_MS = 300;
 const REACH = 12; // how far from a node the pointer may be
 
@@ -28,6 +29,7 @@ export class TreeCanvas {
   /** @type {Lane | null} */
   #lane = null;
   #players = 2;
+  #glideMs = GLIDE_MS.usual;
   #theme = readTheme();
   #isScheduled = false;
   #lastPaint = 0;
@@ -40,8 +42,9 @@ export class TreeCanvas {
     new ResizeObserver(() => this.#arrange()).observe(canvas);
   }
 
-  /** @type {(lane: Lane, players: number) => void} */
-  show(lane, players) {
+  /** @type {(lane: Lane, players: number, isFullSpeed: boolean) => void} */
+  show(lane, players, isFullSpeed) {
+    this.#glideMs = isFullSpeed ? GLIDE_MS.hurried : GLIDE_MS.usual;
     const old = this.#lane;
     if (old?.phase !== lane.phase || old?.simulations !== lane.simulations)
       this.#phaseBegan = performance.now();
@@ -91,7 +94,7 @@ export class TreeCanvas {
       const progress =
         still || this.#lane?.phase === null ? 1 : Math.min((now - this.#phaseBegan) / PHASE_MS, 1);
       const isGliding = this.#glide(
-        still ? 1 : 1 - Math.exp(-Math.min(now - this.#lastPaint, 40) / GLIDE_MS),
+        still ? 1 : 1 - Math.exp(-Math.min(now - this.#lastPaint, 40) / this.#glideMs),
       );
       this.#lastPaint = now;
       this.#paint(progress);
@@ -128,19 +131,20 @@ export class TreeCanvas {
       });
     }
     this.dots = [...dots.values()];
-    return furthest * zoom > 0.1;
+    return furthest * zoom > 0.25;
   }
 
   /** @param {number} progress */
   #paint(progress) {
     const { canvas, camera, dots } = this;
-    const [context, lane, theme] = [canvas.getContext("2d"), this.#lane, this.#theme];
+    const [context, lane, theme] = [canvas.getContext("2d", { alpha: false }), this.#lane, this.#theme];
     if (!context || !lane) return;
     const { clientWidth: width, clientHeight: height } = canvas;
     const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.clearRect(0, 0, width, height);
+    context.fillStyle = theme.paper;
+    context.fillRect(0, 0, width + 1, height + 1);
     const rows = this.#rows.map((y) => y * camera.zoom + camera.y);
     /** @type {Scene} */
     const scene = { context, theme, lane, players: this.#players, dots, rows, width, height, taken: [] };

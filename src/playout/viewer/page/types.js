@@ -101,3 +101,4 @@
 /** @typedef {(frame: Frame, isCurrent: boolean) => void} Show `isCurrent`: it reflects every command sent. */
 
 export const [SELECT, EXPAND, SIMULATE, BACK_UP] = [0, 1, 2, 3];
+export const FULL_SPEED = 7;
