@@ -25,7 +25,8 @@ from nim import Nim  # noqa: E402
 from noughts_and_crosses import NoughtsAndCrosses  # noqa: E402
 from peg_solitaire import PegSolitaire  # noqa: E402
 
-PLAIN_UCT = {"selection": playout.UCT(c=peers.C)}
+PLAIN_UCT = {"selection": playout.UCT(c=peers.C), "solve": False, "transpositions": False}
+UNIFORM = ConnectFour(playouts="uniform")
 
 
 def ours(game, simulations, **options):
@@ -44,7 +45,7 @@ def uncompiled(cls):
 
 def against_open_spiel(rounds):
     for title, game, name in (
-        ("Connect Four", ConnectFour(), "connect_four"),
+        ("Connect Four", UNIFORM, "connect_four"),
         ("Tic-tac-toe", TicTacToe(), "tic_tac_toe"),
         ("Connect Four on nested lists", ListConnectFour(), "connect_four"),
     ):
@@ -74,12 +75,12 @@ def compiled_against_plain(rounds):
 
 def threads(rounds):
     for count in (100_000, 1_000_000):
-        rivals = {f"{n} thread(s)": ours(ConnectFour(), count, threads=n) for n in (2, 1, 8)}
+        rivals = {f"{n} thread(s)": ours(UNIFORM, count, threads=n) for n in (2, 1, 8)}
         compare(f"Connect Four, {count:,}", rivals, rounds)
 
 
 def scale(rounds):
-    rivals = {"10 million": ours(ConnectFour(), 10_000_000), "1 million": ours(ConnectFour(), 1_000_000)}
+    rivals = {"10 million": ours(UNIFORM, 10_000_000), "1 million": ours(UNIFORM, 1_000_000)}
     compare("Connect Four", rivals, min(rounds, 2))
     measure = "from benchmarks.speed import peak_growth; print(peak_growth(10_000_000))"
     grown = float(subprocess.run([sys.executable, "-c", measure], capture_output=True, check=True).stdout)
@@ -90,14 +91,14 @@ def peak_growth(simulations):
     def kilobytes(field):
         return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
 
-    ours(ConnectFour(), 100)(0)
+    ours(UNIFORM, 100)(0)
     before = kilobytes("VmRSS")
-    ours(ConnectFour(), simulations)(0)
+    ours(UNIFORM, simulations)(0)
     return 1024 * (kilobytes("VmHWM") - before)
 
 
 def overhead(rounds):
-    search = ours(ConnectFour(), 100)
+    search = ours(UNIFORM, 100)
     times = [_seconds(lambda: search(0)) for _ in range(200 * rounds)]
     print(f"{'A search of 100 simulations':38} {1000 * statistics.median(times):.2f} ms")
 

@@ -74,6 +74,9 @@ class Lists(Scribble):
         a, b, c = grid[move]
         yield a * b - c + sum(x * y for x, y in zip(row, grid[2], strict=False))
         yield sum([sum(column) * i for i, column in enumerate(zip(*grid))])  # noqa: B905
+        while (top := stack.pop()) > 4 and stack:
+            pass
+        yield top
         chosen = row if move else row[::-1]
         yield chosen[0]
 

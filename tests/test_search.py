@@ -186,7 +186,7 @@ def test_the_final_move_by_visits_or_by_mean():
     disagreements = 0
     for seed in range(30):
         by_visits, by_mean = (
-            playout.search(ConnectFour(), simulations=40, seed=seed, final=final)
+            playout.search(ConnectFour(), simulations=300, seed=seed, final=final, **TEXTBOOK)
             for final in ("visits", "mean")
         )
         assert by_visits.moves[0].visits == max(stats.visits for stats in by_visits.moves)

@@ -5,7 +5,7 @@ import functools
 import playout
 
 # Textbook UCT, which a class can check by hand.
-TEXTBOOK = {}
+TEXTBOOK = {"solve": False, "transpositions": False}
 
 
 class Graph(playout.Game):

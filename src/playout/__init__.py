@@ -3,25 +3,32 @@
 from playout._check import CheckReport, check
 from playout._errors import CompileError, GameError, PlayoutError
 from playout._game import Game, compiled
-from playout._options import UCT
+from playout._options import RAVE, UCT
 from playout._picture import Picture
 from playout._result import MoveStats, Result
 from playout._tree import Tree, search
 from playout._views import Node
+from playout.arena.match import match
+from playout.arena.result import MatchResult
+from playout.native.rng import Rng
 
 __all__ = [
+    "RAVE",
     "UCT",
     "CheckReport",
     "CompileError",
     "Game",
     "GameError",
+    "MatchResult",
     "MoveStats",
     "Node",
     "Picture",
     "PlayoutError",
     "Result",
+    "Rng",
     "Tree",
     "check",
     "compiled",
+    "match",
     "search",
 ]

@@ -8,12 +8,14 @@ from playout import _contract as contract
 from playout._errors import GameError, GameOverError, attach_route
 from playout._game import Game, is_compiled
 from playout._options import require_count
+from playout._planning import seeds_from
+from playout._playouts import play_out
 from playout._sharing import SharedParts
-from playout._tree import seeds_from
-from playout._values import attributes, same
+from playout._values import attributes, canonical, same
 from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
+_MOVES_PER_PLAYOUT = 20
 _MOST_MOVES = 20_000  # over all games: long games get fewer
 
 
@@ -61,6 +63,7 @@ class _Checker:
         self._traits = contract.traits_of(start)
         self._name = self._traits.name
         self.widest = 0
+        self._keys: dict[Any, tuple[list[Any], Game]] = {}
         self.scores: set[float] = set()
         if start.is_over():
             raise GameOverError("the game is already over, so there is nothing to check")
@@ -97,6 +100,10 @@ class _Checker:
                 return
             if len(played) == contract.LONGEST_GAME:
                 raise contract.endless(self._name)
+            if closely:
+                self._try_hooks(
+                    state, moves, playout=self._rng.integers(_MOVES_PER_PLAYOUT) == 0 or not played
+                )
             self.widest = max(self.widest, len(moves))
             played.append(move := moves[self._rng.integers(len(moves))])
             if closely:
@@ -124,6 +131,25 @@ class _Checker:
                 "It uses undeclared randomness, or it changes the state."
             )
         return over, answer
+
+    def _try_hooks(self, state: Any, moves: list[Any], *, playout: bool) -> None:
+        hooks = self._traits.hooks
+        if "prior" in hooks:
+            contract.priors(state, moves)
+        if "random_move" in hooks:
+            chosen = state.random_move(self._rng)
+            if not any(same(chosen, move) for move in moves):
+                raise GameError(f"{self._name}.random_move() returned {chosen!r}, which is not a legal move.")
+        if "key" in hooks:
+            key = (state.player, canonical(state.key())) if is_compiled(state) else contract.key(state)
+            known, other = self._keys.setdefault(key, (moves, state))
+            if not (same(known, moves) or _same_members(known, moves)):
+                raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+        if playout and hooks & {"evaluate", "rollout", "random_move"}:
+            seed = self._rng.integers(1 << 62)
+            scores = play_out(state, self._traits, Rng(seed), [], contract.LONGEST_GAME)
+            if self._twins:
+                self._twins.compare_playout(seed, scores)
 
     def _step(self, state: Game, move: Any) -> Game:
         """Play a move on two copies, which must leave the original alone and come out alike."""

@@ -18,6 +18,8 @@ MOST_PLAYERS = 64
 MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
 _LONGEST_TRACED_CALL = 2_000_000  # lines
+ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
+HOOKS = ("key", "prior", "evaluate", "rollout", "random_move")
 _UNSUPPORTED = ("stochastic", "chances", "resample", "moves_for", "sample_move")
 
 
@@ -28,6 +30,8 @@ class Traits:
     name: str
     players: int
     score_range: tuple[float, float] | None
+    zero_sum: bool
+    hooks: frozenset[str]
 
 
 def traits_of(state: object) -> Traits:
@@ -52,7 +56,11 @@ def traits_of(state: object) -> Traits:
     players = state.players
     if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
         raise GameError(f"{name}.players is {players!r}. It must be a count from 1 to {MOST_PLAYERS}.")
-    return Traits(name, int(players), _score_range(state))
+    zero_sum = bool(getattr(cls, "zero_sum", False) and state.zero_sum)
+    if zero_sum and players != 2:
+        raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
+    hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
+    return Traits(name, int(players), _score_range(state), zero_sum, hooks)
 
 
 def _score_range(state: Game) -> tuple[float, float] | None:
@@ -122,19 +130,44 @@ def play(state: Game, move: Any) -> None:
         )
 
 
-def final_scores(state: Game, traits: Traits) -> list[float]:
+def final_scores(state: Game, traits: Traits, method: str = "score") -> list[float]:
+    """Every seat's `score`, or its estimate by `evaluate`."""
     low, high = traits.score_range or (-1e300, 1e300)
-    scores = []
+    ask, scores = getattr(state, method), []
     for player in range(traits.players):
-        score: Any = state.score(player)
+        score = ask(player)
         if type(score) not in (int, float) and not hasattr(score, "__float__"):
-            raise GameError(f"{traits.name}.score({player}) returned {score!r}. It must return a number.")
+            raise GameError(f"{traits.name}.{method}({player}) returned {score!r}. It must return a number.")
         if not low <= score <= high:
             wanted = f"within score_range {traits.score_range}" if traits.score_range else "a finite number"
             shown = "NaN" if score != score else score
-            raise GameError(f"{traits.name}.score({player}) is {shown}. A score must be {wanted}.")
+            raise GameError(f"{traits.name}.{method}({player}) is {shown}. A score must be {wanted}.")
         scores.append(float(score))
+    if traits.zero_sum and abs(sum(scores)) > ZERO_SUM_TOLERANCE * abs(scores[0]):
+        raise GameError(
+            f"{traits.name} declares zero_sum, but {method}() gives {scores[0]:g} and {scores[1]:g}."
+        )
     return scores
+
+
+def priors(state: Any, moves: Sequence[Any]) -> list[float]:
+    weights = [state.prior(move) for move in moves]
+    for move, weight in zip(moves, weights, strict=True):
+        if not hasattr(weight, "__float__") or not 0 <= weight < 1e300:
+            call = f"{type(state).__name__}.prior({reprlib.repr(move)})"
+            raise GameError(f"{call} is {weight!r}. A prior must be a finite number from 0 on.")
+    return [*map(float, weights)]
+
+
+def key(state: Any) -> Any:
+    """The player is part of a position, whether or not `key()` says so."""
+    value = state.key()
+    try:
+        hash(value)
+    except TypeError:
+        problem = f"{type(state).__name__}.key() returned {reprlib.repr(value)}, which cannot be hashed."
+        raise GameError(f"{problem} Return a tuple, bytes or a number.") from None
+    return state.player, value
 
 
 def endless(name: str) -> GameError:
@@ -152,6 +185,8 @@ def audit_line(start: Game, moves: Sequence[Any], traits: Traits) -> None:
         while not state.is_over():
             mover(state, traits)
             legal = distinct_moves(state)
+            if "prior" in traits.hooks:
+                priors(state, legal)
             if played == len(moves) or not any(same(moves[played], move) for move in legal):
                 return
             played += 1

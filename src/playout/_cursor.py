@@ -27,7 +27,7 @@ class Cursor(Struct):
 
     `describe` reports the position at the trail's end: `player`, with `moves` or else `scores`.
     `play_out` plays on at random and reports `scores`; `player` is OVER if it had no move to make.
-    A compiled game appends the playout's moves to the trail.
+    It appends the playout's moves to the trail.
     To the engine a move is an opaque 64-bit code.
     """
 
@@ -37,6 +37,7 @@ class Cursor(Struct):
     play_out_argument: int
     rng: RngState
     trail: Array[int]
+    movers: Array[int]  # who made each move of the trail
     length: int
     played: int  # how much of the trail `state` has seen; the engine sets -1 when it starts a new trail
     player: int
@@ -44,7 +45,13 @@ class Cursor(Struct):
     moves: Array[int]
     count: int
     scores: Array[float]
+    priors: Array[float]  # beside `moves`, if the game has `prior`
+    key: int  # of the position described, if `wants_key`; never 0
+    wants_key: int
+    wants_trail: int  # a plain game need append the playout's moves only for RAVE
     fault: int
+    playout_length: int  # the trail's length and the generator's state when the playout began
+    playout_rng: int
     root: int  # compiled games: the packed root position, and this thread's working copy
     state: int
 
@@ -53,18 +60,14 @@ class Walker:
     """Owns a cursor and its buffers. Each thread of a search has one."""
 
     def __init__(self, players: int, seed: int, state_bytes: int = 0) -> None:
-        sizes = (
-            128,
-            8 * MOST_PLAYERS,
-            -(-state_bytes // 64) * 64,
-            8 * (MOST_MOVES + 1),
-            8 * (LONGEST_GAME + 1),
-        )
+        moves, plies = 8 * (MOST_MOVES + 1), 8 * (LONGEST_GAME + 2)
+        sizes = {"rng": 128, "scores": 8 * MOST_PLAYERS, "state": -(-state_bytes // 64) * 64}
+        sizes |= {"moves": moves, "priors": moves, "trail": plies, "movers": plies}
         # The cursor lies in the region too, so that no two threads write to one cache line.
-        self._region = Region(256 + sum(sizes))
+        self._region = Region(256 + sum(sizes.values()))
         cursor = self.cursor = Cursor.from_address(self._region.address)
         address = self._region.address + 256
-        for name, size in zip(("rng", "scores", "state", "moves", "trail"), sizes, strict=True):
+        for name, size in sizes.items():
             setattr(cursor, name, address)
             address += size
         cursor.players = players
@@ -82,6 +85,7 @@ class Rules(ABC):
     """A game as a tree sees it: a root position, and the meaning of the move codes below it."""
 
     in_interpreter: bool
+    label_mask = -1  # the bits of a code that name its move in any position
     traits: Traits
     root: Game
 
@@ -105,8 +109,12 @@ class Rules(ABC):
         """The moves of the walker's latest playout, which began `depth` moves below the root."""
 
     @abstractmethod
-    def after(self, code: int) -> "Rules":
-        """The rules one root move later. The codes of moves further down keep their meaning."""
+    def after(self, code: int | None) -> "Rules":
+        """The rules for a copy of the tree, one root move later or none. Codes keep their meaning."""
+
+    def position_bytes(self) -> int:
+        """The memory that each position of the tree takes on the game's side."""
+        return 0
 
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:  # noqa: B027
         """Forget what no longer belongs to the tree. `codes()` has one move of each node that is left."""

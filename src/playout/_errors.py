@@ -38,6 +38,13 @@ class TreeStateError(PlayoutError, RuntimeError):
     """The tree is being searched, or no longer holds what a view showed."""
 
 
+class FileError(PlayoutError, ValueError):
+    """A file is damaged, or is not the one that is needed."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} {self.args[1]}."
+
+
 def describe_route(moves: Sequence[Any]) -> str:
     if not moves:
         return "This happens in the starting position."

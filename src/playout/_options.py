@@ -3,10 +3,13 @@
 import difflib
 import math
 import numbers
+import re
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, final
 
 MOST_THREADS = 1024
+_LEAST_MEMORY = 1_000_000
+_SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt]?)(i?)b?\s*", re.IGNORECASE)
 
 
 @final
@@ -24,28 +27,59 @@ class UCT:
             require_number("c", self.c, zero=True)
 
 
+@final
+@dataclass(frozen=True)
+class RAVE:
+    """UCT that also judges a move by the simulations in which its player made it later on.
+
+    `equivalence` is the number of visits at which the two means count alike.
+    """
+
+    c: float | None = None
+    equivalence: float = 500
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+        require_number("equivalence", self.equivalence)
+
+
+Selection = UCT | RAVE
+
+
 class OptionArguments(TypedDict, total=False):
-    selection: UCT | None
+    selection: Selection | None
     final: Literal["visits", "mean"]
     threads: int
     seed: int | None
+    solve: bool
+    transpositions: bool | None
+    memory: int | str | None
 
 
 @dataclass(frozen=True)
 class Options:
-    selection: UCT | None = None
+    selection: Selection | None = None
     final: Literal["visits", "mean"] = "visits"
     threads: int = 1
     seed: int | None = None
+    solve: bool = True
+    transpositions: bool | None = None
+    memory: int | str | None = None
 
     def __post_init__(self) -> None:
-        if self.selection is not None and not isinstance(self.selection, UCT):
+        if self.selection is not None and not isinstance(self.selection, Selection):
             raise TypeError(f"selection must be a value such as playout.UCT(c=1.4), not {self.selection!r}")
         if self.final not in ("visits", "mean"):
             raise ValueError(f"final must be 'visits' or 'mean', not {self.final!r}")
         require_count("threads", self.threads, most=MOST_THREADS)
         if self.seed is not None:
             require_count("seed", self.seed, least=-math.inf)
+        for name, allowed in (("solve", (True, False)), ("transpositions", (True, False, None))):
+            if getattr(self, name) not in allowed:
+                raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
+        if self.memory is not None:
+            read_memory(self.memory)
 
     @classmethod
     def parse(cls, given: Any) -> "Options":
@@ -83,3 +117,16 @@ def require_number(name: str, value: Any, *, zero: bool = False) -> float:
             f"{name} must be a finite number {'from 0 on' if zero else 'above 0'}, not {value!r}"
         )
     return number
+
+
+def read_memory(value: Any) -> int:
+    """Bytes, from a number or from text such as "64MB" or "2 GiB"."""
+    if not isinstance(value, str):
+        size = require_count("memory", value)
+    elif found := _SIZE.fullmatch(value):
+        size = int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2].lower() or " "))
+    else:
+        raise ValueError(f"memory must be bytes, or text such as '64MB' or '2GB', not {value!r}")
+    if size < _LEAST_MEMORY:
+        raise ValueError(f"memory must be at least 1MB, not {value!r}")
+    return min(size, 1 << 60)

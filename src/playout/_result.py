@@ -1,7 +1,6 @@
 """What a search found, as a snapshot that no later search changes."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +18,7 @@ class MoveStats:
     move: Any
     visits: int
     mean: float | None
+    proven: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +31,7 @@ class Result:
     moves: list[MoveStats]
     policy: list[float]
     line: list[Any]
+    proven: float | None
     simulations: int
     seconds: float = field(compare=False)
     _names: list[str] = field(compare=False)
@@ -40,16 +41,21 @@ class Result:
         return f"Result(move={self.move!r}, value={self.value:.4g}, simulations={self.simulations})"
 
     def __str__(self) -> str:
-        rows = [("move", "visits", "share", "mean")]
-        for name, stats, share in list(zip(self._names, self.moves, self.policy, strict=True))[:_ROWS_SHOWN]:
-            rows.append((name, f"{stats.visits:,}", f"{share:.1%}", show_value(stats.mean)))
+        rows = [("move", "visits", "share", "mean", "")]
+        for name, stats, share in list(zip(self._names, self.moves, visit_shares(self), strict=True))[
+            :_ROWS_SHOWN
+        ]:
+            rows.append(
+                (name, f"{stats.visits:,}", f"{share:.1%}", show_value(stats.mean), show_proof(stats.proven))
+            )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+        lines = [
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+            for row in rows
+        ]
         if len(self.moves) > _ROWS_SHOWN:
             lines.append(f"... and {len(self.moves) - _ROWS_SHOWN} more")
-        lines.append(
-            f"best {self._names[0]}, value {show_value(self.value)}, line {' '.join(self._line_names)}"
-        )
+        lines.append(f"best {self._names[0]}, {describe_value(self)}, line {' '.join(self._line_names)}")
         lines.append(f"{self.simulations:,} simulations in {self.seconds:.3g} s")
         return "\n".join(lines)
 
@@ -60,37 +66,68 @@ def show_value(value: float | None) -> str:
     return f"{value:+.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:+.3g}"
 
 
+def describe_value(result: Result) -> str:
+    return f"{'value' if result.proven is None else 'proven value'} {show_value(result.value)}"
+
+
+def visit_shares(result: Result) -> list[float]:
+    total = sum(stats.visits for stats in result.moves)
+    return [stats.visits / total for stats in result.moves]
+
+
+def show_proof(proven: float | None) -> str:
+    return "" if proven is None else "proven"
+
+
+def mean_of(edge: EdgeData) -> float:
+    return edge.total / edge.visits if edge.proven is None else edge.proven
+
+
 def ranked(node: NodeData, final: str) -> list[EdgeData]:
-    """A node's visited edges, best first."""
-    orders: dict[str, Callable[[EdgeData], tuple[float, float]]] = {
-        "visits": lambda edge: (edge.visits, edge.total / edge.visits),
-        "mean": lambda edge: (edge.total / edge.visits, edge.visits),
-    }
-    return sorted(node.edges, key=orders[final], reverse=True)
+    """A node's visited edges, best first.
 
-
-def seat_values(node: NodeData) -> tuple[float, ...]:
-    return tuple(total / node.visits if node.visits else math.nan for total in node.totals)
+    Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
+    whose best has a lower mean, and after them otherwise.
+    """
+    by_visits = final == "visits"
+    unproven = [edge for edge in node.edges if edge.proven is None]
+    unproven.sort(key=lambda e: (not e.cut, e.visits if by_visits else 0, mean_of(e), e.visits), reverse=True)
+    proven = [edge for edge in node.edges if edge.proven is not None]
+    if not proven:
+        return unproven
+    proven.sort(
+        key=lambda e: (-mean_of(e), e.move != node.best, -e.plies if mean_of(e) < node.middle else e.plies)
+    )
+    rival = mean_of(unproven[0]) if unproven and not (node.proven or unproven[0].cut) else -math.inf
+    ahead = sum(rival < mean_of(edge) == mean_of(proven[0]) for edge in proven)
+    return [*proven[:ahead], *unproven, *proven[ahead:]]
 
 
 def summarise(store: Store, final: str, simulations: int, seconds: float) -> Result:
     rules, root = store.rules, store.read(store.root)
     edges = ranked(root, final)
     unvisited = dict(rules.root_moves())
-    moves = [MoveStats(unvisited.pop(edge.move), edge.visits, edge.total / edge.visits) for edge in edges]
-    moves += [MoveStats(move, 0, None) for move in unvisited.values()]
-    codes = _expected_line(store, edges[0])
+    moves = [MoveStats(unvisited.pop(edge.move), edge.visits, mean_of(edge), edge.proven) for edge in edges]
+    untried = [MoveStats(move, 0, None) for move in unvisited.values()]
+    # An untried move is a better hope than a proven loss.
+    only_losses = (
+        bool(untried)
+        and not root.proven
+        and all(e.proven is not None and e.proven < root.middle for e in edges)
+    )
+    moves = untried + moves if only_losses else moves + untried
+    codes = [] if only_losses else _expected_line(store, edges[0])
     line = [moves[0].move, *map(rules.move, codes[1:])]
     names_vary = type(rules.root).move_name is not Game.move_name
-    states = rules.states(codes[:-1]) if names_vary else [rules.root] * len(codes)
-    values = seat_values(root)
+    states = rules.states(codes[:-1]) if names_vary else [rules.root] * len(line)
     return Result(
         move=moves[0].move,
-        value=values[root.player],
-        values=values,
+        value=root.values[root.player],
+        values=tuple(root.values),
         moves=moves,
-        policy=[stats.visits / root.visits for stats in moves],
+        policy=_policy(moves),
         line=line,
+        proven=root.values[root.player] if root.proven else None,
         simulations=simulations,
         seconds=seconds,
         _names=[str(rules.root.move_name(stats.move)) for stats in moves],
@@ -98,9 +135,23 @@ def summarise(store: Store, final: str, simulations: int, seconds: float) -> Res
     )
 
 
+def _policy(moves: list[MoveStats]) -> list[float]:
+    """Shares of the visits among the open moves, unless the best is proven or untried."""
+    best = moves[0]
+    if best.proven is not None or not best.visits:
+        weights = [int(stats is best if best.visits else not stats.visits) for stats in moves]
+    else:
+        weights = [stats.visits if stats.proven is None else 0 for stats in moves]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
 def _expected_line(store: Store, edge: EdgeData) -> list[int]:
-    codes = [edge.move]
-    while edge.child and len(codes) < _LONGEST_LINE and (edges := ranked(store.read(edge.child), "visits")):
+    codes, seen = [edge.move], {0, store.root}
+    while edge.child not in seen and len(codes) < _LONGEST_LINE:
+        seen.add(edge.child)
+        if not (edges := ranked(store.read(edge.child), "visits")):
+            break
         edge = edges[0]
         codes.append(edge.move)
     return codes

@@ -2,42 +2,36 @@
 
 import contextlib
 import dataclasses
-import hashlib
 import os
 import reprlib
 import threading
 from collections.abc import Iterator
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
-from playout._contract import traits_of
-from playout._cursor import Rules
-from playout._errors import GameOverError, TreeStateError, attach_route
-from playout._game import Game, illegal_move, is_compiled
+from playout._errors import GameOverError, TreeStateError
+from playout._game import Game, illegal_move
 from playout._options import UCT, OptionArguments, Options, require_count, require_number
-from playout._plain import PlainRules
+from playout._planning import plan_for, seeds_from, threads_for, tuning_for
 from playout._result import Result, summarise
 from playout._values import same
 from playout._views import Node
 from playout.engine.budget import Run, StopSignal
-from playout.engine.store import Store, Tuning
+from playout.engine.store import Store
 from playout.engine.trace import Trace, trace_simulation
-
-# The default c, as a share of the range of the scores.
-_EXPLORATION = 0.7
 
 
 class Tree:
     """A search that can be continued, moved along with the game, and looked into."""
 
     def __init__(self, state: Game, **options: Unpack[OptionArguments]) -> None:
-        self._options = Options.parse(options)
-        rules = rules_for(state)
-        threads = int(self._options.threads)
-        if not rules.in_interpreter:
-            # Compiled code never blocks, so threads beyond the cores could only get in each other's way.
-            threads = min(threads, _cores())
-        self._store = Store(rules, _tuning(self._options, state), seeds_from(self._options.seed, threads))
-        self._store.plant()
+        chosen = Options.parse(options)
+        rules, plan = plan_for(state, chosen)
+        store = Store(rules, plan, seeds_from(chosen.seed, threads_for(rules, chosen.threads)))
+        store.plant()
+        self._adopt(store, chosen)
+
+    def _adopt(self, store: Store, options: Options) -> None:
+        self._store, self._options = store, options
         self._in_use = threading.Lock()
         self._run: Run | None = None
 
@@ -53,18 +47,21 @@ class Tree:
     def search(
         self, *, simulations: int | None = None, seconds: float | None = None, stop: StopSignal | None = None
     ) -> Result:
-        """Search on until the first budget ends or `stop` is set, and at least for one simulation."""
-        budget = _checked_budget(simulations, seconds, stop)
+        """Search on until the first budget ends, `stop` is set, or the root is proven."""
+        budget = checked_budget(simulations, seconds, stop)
         with self._exclusively():
-            store = self._store
-            if store.is_over:
+            if self._store.is_over:
                 raise GameOverError("the game is already over, so there is nothing to search")
-            run = self._run = Run(store.threads, *budget)
+            run = self._run = Run(*budget)
             try:
-                run.complete()
+                run.go_on(self._store.threads)
+                while run.needs_room:
+                    run.release()
+                    self._store = self._store.make_room()
+                    run.go_on(self._store.threads)
             finally:
-                store.rules.verify()
-            return summarise(store, self._options.final, run.simulations, run.seconds)
+                self._store.rules.verify()
+            return summarise(self._store, self._options.final, run.simulations, run.seconds)
 
     def advance(self, move: Any) -> None:
         """Play a move at the root. Its subtree is kept, and the rest is freed."""
@@ -80,6 +77,22 @@ class Tree:
             edge = next((edge for edge in store.read(store.root).edges if edge.move == found[0]), None)
             self._store = store.after(found[0], edge)
             self._run = None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the tree with its options and random state. If that fails, an older file stays whole."""
+        from playout._saving import save
+
+        with self._exclusively():
+            save(self._store, self._options, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], state: Game) -> Self:
+        """A saved tree. `state` is the position that was at its root."""
+        from playout._saving import load
+
+        tree = cls.__new__(cls)
+        tree._adopt(*load(path, state))
+        return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
         """Write the viewer's page with the most visited `nodes`, as one file that needs no server."""
@@ -109,13 +122,15 @@ class Tree:
         with self._exclusively():
             if self._store.is_over:
                 raise GameOverError("the game is already over, so there is nothing to search")
+            if self._store.search.root.proven:
+                raise GameOverError("the root is proven, so there is nothing left to simulate")
             return trace_simulation(self._store)
 
     def _retune(self, selection: UCT) -> None:
         """Change the selection rule between two searches."""
         with self._exclusively():
             self._options = dataclasses.replace(self._options, selection=selection)
-            self._store.retune(_tuning(self._options, self._store.rules.root))
+            self._store.retune(tuning_for(selection))
 
     def _progress(self) -> Result | None:
         """The result so far of the search that another thread is running."""
@@ -143,33 +158,11 @@ def search(
     **options: Unpack[OptionArguments],
 ) -> Result:
     """Search a position once, until the first budget ends or `stop` is set. `state` is not changed."""
-    _checked_budget(simulations, seconds, stop)
+    checked_budget(simulations, seconds, stop)
     return Tree(state, **options).search(simulations=simulations, seconds=seconds, stop=stop)
 
 
-def rules_for(state: Game) -> Rules:
-    traits = traits_of(state)
-    try:
-        over = state.is_over()
-    except Exception as error:
-        attach_route(error, [])
-        raise
-    if over:
-        raise GameOverError("the game is already over, so there is nothing to search")
-    if not is_compiled(state):
-        return PlainRules(state, traits)
-    from playout.compiler.rules import CompiledRules
-
-    return CompiledRules(state, traits)
-
-
-def seeds_from(seed: int | None, count: int) -> list[int]:
-    """Unrelated generator states, even for seeds that are neighbours."""
-    noise = os.urandom(8 * count) if seed is None else hashlib.shake_128(b"%x" % int(seed)).digest(8 * count)
-    return memoryview(noise).cast("q").tolist()
-
-
-def _checked_budget(
+def checked_budget(
     simulations: int | None, seconds: float | None, stop: StopSignal | None
 ) -> tuple[int | None, float | None, StopSignal | None]:
     if simulations is None and seconds is None and stop is None:
@@ -181,12 +174,3 @@ def _checked_budget(
         None if seconds is None else require_number("seconds", seconds),
         stop,
     )
-
-
-def _tuning(options: Options, state: Game) -> Tuning:
-    selection = options.selection or UCT()
-    return Tuning(_EXPLORATION, True) if selection.c is None else Tuning(selection.c, False)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,6 +2,8 @@
 
 import copy
 import enum
+import hashlib
+import re
 import sys
 import types
 from collections import deque
@@ -88,3 +90,45 @@ def _compares_by_attributes(value: object) -> bool:
     if getattr(equality, "by_attributes", False):
         return True
     return equality is object.__eq__ and not isinstance(value, _SHARED) and bool(attributes(value))
+
+
+def canonical(value: Any, _open: tuple[int, ...] = ()) -> str:
+    """Text that equal values share, in any process: no addresses, and sets in a fixed order."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if type(value) in ATOMS:
+        return hex(value) if type(value) is int else repr(value)
+    if id(value) in _open or len(_open) > 50:
+        return "..."
+    inside = (*_open, id(value))
+    if isinstance(value, list | tuple | deque):
+        return f"[{','.join(canonical(item, inside) for item in value)}]"
+    if isinstance(value, set | frozenset | dict):
+        items = value.items() if isinstance(value, dict) else value
+        return f"{{{','.join(sorted(canonical(item, inside) for item in items))}}}"
+    if not isinstance(value, _SHARED) and (own := attributes(value)):
+        return type(value).__name__ + canonical(own, inside)
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def position_digest(state: Any) -> str:
+    return hashlib.sha256(canonical({"player": state.player} | attributes(state)).encode()).hexdigest()
+
+
+def size_apart(state: Any) -> int:
+    """Roughly the bytes of a state that a copy would not share."""
+    seen: set[int] = set()
+    waiting, size = [(state, state.copy())], 0
+    while waiting and len(seen) < 100_000:
+        value, twin = waiting.pop()
+        if value is twin or id(value) in seen:
+            continue
+        seen.add(id(value))
+        size += sys.getsizeof(value)
+        if isinstance(value, dict) and isinstance(twin, dict):
+            waiting += zip(value.values(), twin.values(), strict=False)
+        elif isinstance(value, list | tuple | deque) and isinstance(twin, list | tuple | deque):
+            waiting += zip(value, twin, strict=False)
+        elif hasattr(value, "__dict__"):
+            waiting.append((vars(value), getattr(twin, "__dict__", None)))
+    return size

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from playout._cursor import OVER
 from playout._errors import TreeStateError
-from playout._result import ranked, seat_values, show_value
+from playout._result import mean_of, ranked, show_value
 from playout.engine.store import EdgeData, NodeData, Store
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Node:
     """A position in a tree, with the move that leads to it. It shows the numbers as they are now.
 
-    A view outlives `advance` if its node does. Otherwise using it raises.
+    A view outlives `advance` and pruning if its node does. Otherwise using it raises.
     """
 
     __slots__ = ("_code", "_holder", "_parent", "_ply", "_seen", "_tree")
@@ -44,13 +44,21 @@ class Node:
         """The mean score of the player who chose the move; at the root, of the player to move."""
         store, edge = self._locate()
         if edge:
-            return edge.total / edge.visits
+            return mean_of(edge)
         root = store.read(store.root)
-        return seat_values(root)[root.player] if root.visits and root.player != OVER else None
+        return root.values[root.player] if root.visits and root.player != OVER else None
+
+    @property
+    def proven(self) -> float | None:
+        """The exact value, for the same player as `mean`, or None."""
+        store, edge = self._locate()
+        if edge:
+            return edge.proven
+        return self.mean if store.read(store.root).proven else None
 
     @property
     def children(self) -> list["Node"]:
-        """The moves that have been tried from here, most visited first."""
+        """The moves that have been tried from here, best first."""
         store, edge = self._locate()
         address = edge.child if edge else store.root
         children = []

@@ -41,6 +41,7 @@ def _as_json(result: Result) -> dict[str, Any]:
         "moves": [vars(stats) | {"move": name} for name, stats in named],
         "policy": result.policy,
         "line": result._line_names,
+        "proven": result.proven,
         "simulations": result.simulations,
         "seconds": result.seconds,
     }

@@ -3,6 +3,7 @@
 import enum
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -40,9 +41,24 @@ Simulations = Annotated[int | None, typer.Option(help="Simulations for a search.
 Threads = Annotated[int, typer.Option(help="Threads on the shared tree.")]
 Seed = Annotated[int | None, typer.Option(help="Makes a search on one thread, by simulations, repeatable.")]
 Exploration = Annotated[
-    float | None, typer.Option("--c", help="UCT's exploration constant.  [default: adapts to the scores]")
+    float | None, typer.Option("--c", help="The exploration constant.  [default: adapts to the scores]")
 ]
 FinalChoice = Annotated[Final, typer.Option(help="Pick the move with the most visits, or the best mean.")]
+Selection = Annotated[str | None, typer.Option(help="uct or rave.  [default: the game's, or uct]")]
+Solve = Annotated[
+    bool, typer.Option(help="Prove wins, losses and draws, and stop when the position is proven.")
+]
+Transpositions = Annotated[
+    bool | None, typer.Option(help="Share equal positions.  [default: where possible]")
+]
+Memory = Annotated[str | None, typer.Option(help="A cap such as 64MB, at which the tree is pruned.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+PlayerName = Annotated[
+    str,
+    typer.Argument(
+        help="Search settings (seconds=0.1,threads=2), random, minimax:depth=4, or your file.py:function."
+    ),
+]
 
 
 def _run(module: str, *arguments: Any, **options: Any) -> None:
@@ -63,6 +79,10 @@ def play(
     seed: Seed = None,
     c: Exploration = None,
     final: FinalChoice = Final.visits,
+    selection: Selection = None,
+    solve: Solve = True,
+    transpositions: Transpositions = None,
+    memory: Memory = None,
 ) -> None:
     """Play against the engine in the terminal."""
     _run(
@@ -76,6 +96,10 @@ def play(
         seed=seed,
         c=c,
         final=final.value,
+        selection=selection,
+        solve=solve,
+        transpositions=transpositions,
+        memory=memory,
     )
 
 
@@ -89,7 +113,11 @@ def analyze(
     seed: Seed = None,
     c: Exploration = None,
     final: FinalChoice = Final.visits,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
+    selection: Selection = None,
+    solve: Solve = True,
+    transpositions: Transpositions = None,
+    memory: Memory = None,
+    as_json: AsJson = False,
 ) -> None:
     """Search a position and rank its moves."""
     _run(
@@ -103,6 +131,10 @@ def analyze(
         seed=seed,
         c=c,
         final=final.value,
+        selection=selection,
+        solve=solve,
+        transpositions=transpositions,
+        memory=memory,
     )
 
 
@@ -132,6 +164,27 @@ def check(
 ) -> None:
     """Test a game's rules with random games."""
     _run("check", game, moves, games, seed)
+
+
+@app.command()
+def match(
+    game: GameName,
+    a: PlayerName,
+    b: PlayerName,
+    games: Annotated[int, typer.Option(min=1, help="Games to play, in pairs that swap seats.")] = 100,
+    opening: Annotated[int, typer.Option(min=0, help="Random moves that start each pair.")] = 2,
+    moves: Moves = "",
+    seed: Annotated[int | None, typer.Option(help="Decides the openings and the players' seeds.")] = None,
+    sprt: Annotated[
+        str | None, typer.Option(help="Stop once one of two Elo differences is likelier: 0,30.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Write each game here at once, and resume from it.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure player A against player B."""
+    _run("match", game, a, b, moves, sprt, record, as_json, games=games, opening=opening, seed=seed)
 
 
 @app.command()

@@ -16,6 +16,15 @@ class UsageError(Exception):
 
 
 @contextlib.contextmanager
+def as_usage_errors(prefix: str = "") -> Iterator[None]:
+    """For code that checks arguments, and runs nothing of the user's."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"{prefix}{error}") from None
+
+
+@contextlib.contextmanager
 def reporting_failures() -> Iterator[None]:
     try:
         yield
@@ -29,6 +38,8 @@ def reporting_failures() -> Iterator[None]:
         raise
     except Exception as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+        if not frames and isinstance(error, OSError):
+            _exit(1, f"Error: {error}")
         if not frames and not isinstance(error, SyntaxError):
             raise
         lines = [*traceback.format_list(frames[-10:]), *traceback.format_exception_only(error)]

@@ -5,7 +5,7 @@ from typing import Any
 from playout._contract import final_scores, traits_of
 from playout._errors import GameOverError, IllegalMoveError
 from playout._game import Game
-from playout._result import show_value
+from playout._result import describe_value
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
@@ -51,7 +51,7 @@ class _Table:
         with screen.working("Thinking"):
             result = self._searcher.search(self._tree)
         who = "The engine" if state.players == 2 else f"The engine in seat {state.player}"
-        self._say(f"{who} plays {state.move_name(result.move)} (value {show_value(result.value)}).")
+        self._say(f"{who} plays {state.move_name(result.move)} ({describe_value(result)}).")
         self._tree.advance(result.move)
 
     def _person_turn(self, state: Game) -> bool:

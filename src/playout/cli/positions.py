@@ -16,8 +16,8 @@ _MOST_WORDS_IN_A_NAME = 8
 _LONGEST_NAME = 16
 
 
-def set_up(spec: str, moves: str) -> Game:
-    state = load_game(spec)
+def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None) -> Game:
+    state = load_game(spec, overrides)
     traits_of(state)
     at, number = _skip(moves, 0), 1
     while at < len(moves):

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from playout._game import Game
-from playout._result import Result, show_value
+from playout._result import Result, describe_value, show_proof, show_value, visit_shares
 from playout.native import library
 
 _ROWS_SHOWN = 12
@@ -49,13 +49,20 @@ def _bar(share: float, ascii_only: bool) -> str:
 
 def analysis(result: Result, output: Console) -> RenderableType:
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in ("move", "visits", "", "share", "mean"):
+    for heading in ("move", "visits", "", "share", "mean", ""):
         table.add_column(heading, justify="right" if heading in ("visits", "share", "mean") else "left")
-    rows = list(zip(result._names, result.moves, result.policy, strict=True))
+    rows = list(zip(result._names, result.moves, visit_shares(result), strict=True))
     shown = rows[:_ROWS_SHOWN] if output.is_terminal else rows
     for rank, (name, stats, share) in enumerate(shown):
         bar = Text(_bar(share, output.options.ascii_only), style="cyan" if rank else "green")
-        cells = plain(name), f"{stats.visits:,}", bar, f"{share:.1%}", show_value(stats.mean)
+        cells = (
+            plain(name),
+            f"{stats.visits:,}",
+            bar,
+            f"{share:.1%}",
+            show_value(stats.mean),
+            show_proof(stats.proven),
+        )
         table.add_row(*cells, style=None if rank else "bold")
     more = [Text(f"and {len(rows) - len(shown)} more", style="dim")] if len(shown) < len(rows) else []
     speed = result.simulations / max(result.seconds, 1e-9)
@@ -63,9 +70,7 @@ def analysis(result: Result, output: Console) -> RenderableType:
         table,
         *more,
         Text(),
-        Text.assemble(
-            ("best  ", "dim"), plain(result._names[0], "bold"), f"  (value {show_value(result.value)})"
-        ),
+        Text.assemble(("best  ", "dim"), plain(result._names[0], "bold"), f"  ({describe_value(result)})"),
         Text.assemble(("line  ", "dim"), plain(" ".join(result._line_names[:24]))),
         Text.assemble(
             ("speed ", "dim"),

@@ -1,6 +1,5 @@
 """Reads a game as the command line names it: `connect4`, `nim.py:Nim`, `package.module:Nim:stones=15`."""
 
-import ast
 import difflib
 import importlib
 import importlib.machinery
@@ -9,26 +8,28 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from playout import games
 from playout._game import Game
-from playout.cli.failures import UsageError
+from playout._specs import read_options
+from playout.cli.failures import UsageError, as_usage_errors
 
 BUILT_IN: dict[str, type[Game]] = {
     "connect4": games.ConnectFour,
     "randomtree": games.RandomTree,
     "tictactoe": games.TicTacToe,
 }
+_UNIMPORTABLE = "_playout_game"
+_loaded: dict[Path, ModuleType] = {}
 _LONGEST_SPEC = 4096
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
-_OPTION_START = re.compile(r",\s*(?=[A-Za-z_]\w*\s*=)")
 
 
-def load_game(spec: str) -> Game:
+def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     if len(spec) > _LONGEST_SPEC:
         raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
     if file := _FILE.fullmatch(spec):
@@ -45,7 +46,16 @@ def load_game(spec: str) -> Game:
                 f"The built-in games are {', '.join(BUILT_IN)}; "
                 "name your own as file.py:Class or package.module:Class."
             )
-    return _construct(cls, read_options(options))
+    with as_usage_errors():
+        given = read_options(options)
+    return _construct(cls, given | (overrides or {}))
+
+
+def load_function(source: str, name: str) -> Callable[[Any], Any]:
+    module = _load_file(Path(source).expanduser()) if source.endswith(".py") else _load_module(source)
+    if not callable(function := getattr(module, name, None)):
+        raise UsageError(f"{source} has no function {name}.{suggestion(name, vars(module))}")
+    return function  # type: ignore[no-any-return]
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -71,9 +81,11 @@ def _load_file(path: Path) -> ModuleType:
     if not os.access(path, os.R_OK):
         raise UsageError(f"{path} cannot be read")
     path = path.resolve()
+    if path in _loaded:
+        return _loaded[path]
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True
-    name = path.stem if path.stem not in sys.modules and "." not in path.stem else "_playout_game"
+    name = path.stem if path.stem not in sys.modules and "." not in path.stem else _UNIMPORTABLE
     spec = importlib.util.spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -83,6 +95,11 @@ def _load_file(path: Path) -> ModuleType:
         if "null bytes" not in str(error):
             raise
         raise UsageError(f"{path} is not UTF-8 text, which Python needs; save it as UTF-8") from None
+    if name == _UNIMPORTABLE:
+        import cloudpickle
+
+        cloudpickle.register_pickle_by_value(module)  # a match's workers could not import it
+    _loaded[path] = module
     return module
 
 
@@ -117,22 +134,6 @@ def _class_in(module: ModuleType, source: str, rest: str) -> tuple[type[Game], s
         raise UsageError(f"say which class of {source} to use, as in {source}:Class. {listed}")
     problem = "is not a subclass of playout.Game" if hasattr(module, name) else "does not exist"
     raise UsageError(f"{name} in {source} {problem}. {listed}")
-
-
-def read_options(text: str) -> dict[str, Any]:
-    """`size=9,komi=7.5`. A value is a Python literal, true or false, or else text."""
-    options = {}
-    for item in _OPTION_START.split(text.strip().rstrip(",")) if text.strip() else ():
-        name, equals, value = (part.strip() for part in item.partition("="))
-        if not equals or not name.isidentifier():
-            raise UsageError(f"{item!r} is not an option; write name=value, with commas between")
-        if name in options:
-            raise UsageError(f"the option {name} is given twice")
-        try:
-            options[name] = ast.literal_eval(value.title() if value.lower() in ("true", "false") else value)
-        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            options[name] = value
-    return options
 
 
 def _construct(cls: type[Game], options: dict[str, Any]) -> Game:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from playout._contract import LONGEST_GAME
+from playout._contract import HOOKS, LONGEST_GAME
 from playout._cursor import OVER, Cursor, Fault
 from playout.native.primitives import reset_scratch
-from playout.native.rng import draw_below
+from playout.native.rng import RngState, draw_below
 from playout.native.structs import view
 
-MEMBERS = ("moves", "play", "is_over", "score", "player")
+MEMBERS = ("moves", "play", "is_over", "score", "player", *HOOKS)
 
 
 class Position:
@@ -35,25 +35,67 @@ def list_moves(game: Any, cursor: Cursor) -> None:
 
 
 def as_score(value: Any) -> float:
-    """What `score` returned, which must be a number."""
+    """What `score`, `evaluate` or `prior` returned, which must be a number."""
     return float(_native())
 
 
+def has(game: Any, hook: str) -> bool:
+    """Whether the game has an optional method. The branch that it rules out is not compiled."""
+    return bool(_native())
+
+
+def encode(game: Any, move: Any) -> int:
+    return int(_native())
+
+
+def hash_record(game: Any) -> int:
+    return int(_native())
+
+
+def hash_key(key: Any) -> int:
+    return int(_native())
+
+
 def describe(cursor: Cursor) -> bool:
-    game = view(Position, cursor.state)  # type: ignore[type-var]
+    game: Any = view(Position, cursor.state)  # type: ignore[type-var]
     _catch_up(game, cursor)
-    if game.is_over():  # type: ignore[attr-defined]
+    if game.is_over():
         cursor.player = OVER
         _report_scores(game, cursor)
         return True
-    return _report_moves(game, cursor)
+    if not _report_moves(game, cursor):
+        return False
+    if cursor.wants_key:
+        key = hash_key((game.player, game.key())) if has(game, "key") else hash_record(game)
+        cursor.key = key if key else 1
+    if has(game, "prior"):
+        for index in range(cursor.count):
+            cursor.priors[index] = as_score(game.prior(decode(game, cursor.moves[index])))
+            if not 0 <= cursor.priors[index] < 1e300:
+                return False
+    return True
 
 
 def play_out(cursor: Cursor) -> bool:
-    game = view(Position, cursor.state)  # type: ignore[type-var]
+    game: Any = view(Position, cursor.state)  # type: ignore[type-var]
+    cursor.playout_length = -1
     _catch_up(game, cursor)
     cursor.player = OVER
-    return _finish(game, cursor)
+    if not game.is_over():
+        cursor.player = 0
+        cursor.playout_length, cursor.playout_rng = cursor.length, cursor.rng.state
+        if has(game, "evaluate"):
+            for seat in range(cursor.players):
+                cursor.scores[seat] = as_score(game.evaluate(seat))
+            return True
+        elif has(game, "rollout"):  # noqa: RET505
+            game.rollout(cursor.rng)
+            if not game.is_over():
+                return False
+        elif not _finish(game, cursor, cursor.rng):
+            return False
+    _report_scores(game, cursor)
+    return True
 
 
 def _catch_up(game: Any, cursor: Cursor) -> None:
@@ -67,21 +109,24 @@ def _catch_up(game: Any, cursor: Cursor) -> None:
     reset_scratch()
 
 
-def _finish(game: Any, cursor: Cursor) -> bool:
-    while not game.is_over():
-        if cursor.length >= LONGEST_GAME:
-            cursor.fault = Fault.ENDLESS
+def _finish(game: Any, cursor: Cursor, rng: RngState) -> bool:
+    for ply in range(cursor.length, LONGEST_GAME):
+        if has(game, "random_move"):
+            if not 0 <= game.player < cursor.players:
+                return False
+            code = encode(game, game.random_move(rng))
+        elif _report_moves(game, cursor):
+            code = cursor.moves[draw_below(rng, cursor.count)]
+        else:
             return False
-        if not _report_moves(game, cursor):
-            return False
-        code = cursor.moves[draw_below(cursor.rng, cursor.count)]
-        cursor.trail[cursor.length] = code
-        cursor.length += 1
+        cursor.trail[ply], cursor.movers[ply] = code, game.player
+        cursor.length = cursor.played = ply + 1
         game.play(decode(game, code))
         reset_scratch()
-    cursor.played = cursor.length
-    _report_scores(game, cursor)
-    return True
+        if game.is_over():
+            return True
+    cursor.fault = Fault.ENDLESS
+    return False
 
 
 def _report_moves(game: Any, cursor: Cursor) -> bool:

@@ -11,10 +11,12 @@ from playout._contract import Traits
 from playout._cursor import Fault, Rules, Walker
 from playout._errors import GameError, attach_route
 from playout._game import Game, checks_bounds
+from playout._playouts import play_out
 from playout.compiler import entry, twins
 from playout.compiler.layout import MoveCodec, read_layout
 from playout.compiler.reach import Reach
 from playout.native import library, scratch, structs
+from playout.native.rng import Rng
 
 
 class CompiledRules(Rules):
@@ -86,8 +88,21 @@ class CompiledRules(Rules):
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         return [*map(self.move, structs.read(walker.cursor.trail, walker.cursor.length)[depth:])]
 
-    def after(self, code: int) -> "CompiledRules":
+    def after(self, code: int | None) -> "CompiledRules":
+        if code is None:
+            return self
         return CompiledRules(self.states([code])[-1], self.traits, self.codec)
+
+    def _audit_playout(self, line: list[int], rng_state: int) -> None:
+        state, played = Game.copy(self.root), [*map(self.move, line)]
+        try:
+            for move in played:
+                state.play(move)
+            if not state.is_over():
+                play_out(state, self.traits, Rng(rng_state), played, contract.LONGEST_GAME)
+        except Exception as error:
+            attach_route(error, played)
+            raise
 
     def explain(self, walker: Walker) -> NoReturn:
         """Play the same moves in the interpreter, which gives the user a real traceback."""
@@ -105,5 +120,7 @@ class CompiledRules(Rules):
             else contextlib.nullcontext()
         ):
             contract.audit_line(Game.copy(self.root), moves, self.traits)
+            if 0 <= cursor.playout_length <= len(codes):
+                self._audit_playout(codes[: cursor.playout_length], cursor.playout_rng)
         twins.Twins(self).follow(codes)
         raise twins.difference(self.traits, twins.describe_failure(raised), moves)

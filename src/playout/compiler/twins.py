@@ -97,6 +97,16 @@ class Twins:
             # The order is free to differ, as that of a set does.
             self._expect("moves()", [*map(rules.move, sorted(offered))], [*map(rules.move, sorted(codes))])
 
+    def compare_playout(self, seed: int, scores: list[float]) -> None:
+        """`scores` came from the interpreter's playout with this seed. Call it after `compare`."""
+        cursor = self._walker.cursor
+        length, cursor.rng.state = cursor.length, seed
+        succeeded = self._rules.library.function("play_out", 1)(structs.address_of(cursor))
+        cursor.length, cursor.played = length, -1
+        if not succeeded:
+            raise difference(self._rules.traits, describe_failure(scratch.take_exception()), self._moves)
+        self._expect("a playout's result", structs.read(cursor.scores, cursor.players), scores)
+
     def _compare_attributes(self, state: Game) -> None:
         for slot in self._rules.layout.slots:
             packed = ctypes.string_at(self._walker.cursor.state + slot.offset, slot.shape.size)

@@ -1,34 +1,79 @@
-"""Phase 4. Add the result to every node and edge of the path."""
+"""Phase 4. Carry the result up the path."""
 
-from playout.engine.nodes import edge_at, totals_of
-from playout.engine.state import Worker, hold, let_go, step_at
-from playout.native.structs import Array
+from playout.engine.nodes import OPEN, PROVEN, Edge, Node, edge_at, totals_of
+from playout.engine.solver import has_bounds, settle
+from playout.engine.state import Search, Worker, hold, let_go, step_at
+from playout.engine.values import UNPROVEN, appraise, seat_total, set_seat_total, weigh
+from playout.native.structs import Array, address_of, view
 
 
 def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
     """Shorten the path to `top` steps, crediting each with `visits` simulations that sum to `scores`."""
     search = worker.search
-    players, threaded = search.players, search.threaded
+    below, plies = worker.leaf, UNPROVEN
+    if search.revalues and below:
+        hold(search, view(Node, below))
+        plies = appraise(search, view(Node, below), worker.values)
+        let_go(search, view(Node, below))
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
         node = step.node
         hold(search, node)
         edge = edge_at(node, step.edge)
-        # An edge is credited with the score of whoever chose it. Nothing assumes that turns alternate.
-        edge.total += scores[node.player]
-        edge.visits += visits
-        if threaded:
+        if search.threaded:
             edge.pending -= 1
         node.visits += visits
-        totals = totals_of(node)
-        for seat in range(players):
-            totals[seat] += scores[seat]
+        if search.revalues:
+            _revalue(search, node, edge, below, worker.values if below else scores, visits, plies)
+            plies = appraise(search, node, worker.values)
+        else:
+            _add(search, node, edge, scores, visits)
         let_go(search, node)
-    worker.depth = top
+        below = address_of(node)
+    worker.depth, worker.leaf = top, below
+
+
+def _add(search: Search, node: Node, edge: Edge, scores: Array[float], visits: int) -> None:
+    # An edge is credited with the score of whoever chose it. Nothing assumes that turns alternate.
+    edge.total += scores[node.player]
+    edge.visits += visits
+    node.weight += visits
+    totals = totals_of(node)
+    for seat in range(search.players):
+        totals[seat] += scores[seat]
+
+
+def _revalue(
+    search: Search, node: Node, edge: Edge, child: int, values: Array[float], visits: int, plies: int
+) -> None:
+    """`values` are the child's. An edge without one gets a playout's scores added instead."""
+    if edge.verdict == PROVEN:
+        edge.visits += visits
+        return
+    if edge.verdict == OPEN:
+        weigh(search, node, edge, -1)
+    edge.visits += visits
+    if search.solves and plies != UNPROVEN:
+        edge.verdict, edge.plies = PROVEN, plies
+    for seat in range(search.players):
+        if not child:
+            total = seat_total(search, node, edge, seat) + values[seat]
+        else:
+            total = values[seat] if edge.verdict == PROVEN else values[seat] * edge.visits
+        if seat == node.player or not search.zero_sum:
+            set_seat_total(search, node, edge, seat, total)
+    if edge.verdict == OPEN:
+        weigh(search, node, edge, 1)
+    if edge.verdict == PROVEN or (search.solves and child and has_bounds(search, node, view(Node, child))):
+        settle(search, node)
 
 
 def withdraw(worker: Worker, top: int) -> None:
     """Shorten the path to `top` steps after a failure, taking back only the virtual loss."""
-    for seat in range(worker.search.players):
-        worker.cursor.scores[seat] = 0.0
-    back_up(worker, top, worker.cursor.scores, 0)
+    search = worker.search
+    for depth in range(top, worker.depth if search.threaded else top):
+        step = step_at(worker, depth)
+        hold(search, step.node)
+        edge_at(step.node, step.edge).pending -= 1
+        let_go(search, step.node)
+    worker.depth = top

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from playout._cursor import Halted
 from playout.engine import loop
-from playout.engine.store import Thread
+from playout.engine.nodes import MOST_VISITS
+from playout.engine.threads import Thread
 
 _SLICE_SECONDS = 0.004
 _FIRST_SLICE_MOVES = 64
@@ -24,44 +25,46 @@ class StopSignal(Protocol):
 class Run:
     """One call of `Tree.search`. The size of the slices has no effect on the tree."""
 
-    def __init__(
-        self,
-        threads: Sequence[Thread],
-        simulations: int | None,
-        seconds: float | None,
-        stop: StopSignal | None,
-    ) -> None:
-        self._threads = threads
+    def __init__(self, simulations: int | None, seconds: float | None, stop: StopSignal | None) -> None:
+        self._threads: Sequence[Thread] = ()
         self._unclaimed = min(simulations or _UNLIMITED, _UNLIMITED)
         self._stop = stop
-        self._before = self._count()
+        self._uncounted = 0
         self._claiming = threading.Lock()
         self._errors: list[BaseException] = []
         self._cancelled = False
-        self._may_end_early = seconds is not None or stop is not None or len(threads) > 1
+        self.needs_room = False
+        self._has_deadline = seconds is not None or stop is not None
         self._helpers: list[threading.Thread] = []
         self._started = time.perf_counter()
         self._deadline = self._started + (math.inf if seconds is None else seconds)
 
     @property
     def simulations(self) -> int:
-        return self._count() - self._before
+        return sum(thread.worker.simulations for thread in self._threads) - self._uncounted
 
     @property
     def seconds(self) -> float:
         return time.perf_counter() - self._started
 
-    def _count(self) -> int:
-        return sum(thread.worker.simulations for thread in self._threads)
+    def release(self) -> None:
+        """Let go of the tree's memory, which is about to be pruned."""
+        self._threads, self._uncounted = (), -self.simulations
 
-    def complete(self) -> None:
-        """Use up the budget. The calling thread is the first worker."""
+    def go_on(self, threads: Sequence[Thread]) -> None:
+        """Search until the budget ends, the root is proven or `needs_room`. The caller works too."""
+        self._uncounted += sum(thread.worker.simulations for thread in threads)
+        self._threads, self._helpers, self.needs_room = threads, [], False
+        self._root = threads[0].worker.search.root
+        if self._root.visits >= MOST_VISITS:
+            raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
+        self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
         try:
-            for thread in self._threads[1:]:
+            for thread in threads[1:]:
                 helper = threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
                 helper.start()
                 self._helpers.append(helper)
-            self._work(self._threads[0])
+            self._work(threads[0])
             self.wait()
         except BaseException as error:
             self._cancelled = True
@@ -70,6 +73,7 @@ class Run:
             raise
         if self._errors:
             raise self._errors[0]
+        self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
 
     def wait(self, seconds: float | None = None) -> None:
         """Wait for the helper threads to leave the tree."""
@@ -86,15 +90,17 @@ class Run:
 
     def _work(self, thread: Thread) -> None:
         should_end: Callable[[], bool] = self._should_end
-        thread.walker.halt_when(should_end if self._may_end_early else None)
+        thread.walker.halt_when(should_end if self._has_deadline or len(self._threads) > 1 else None)
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
         moves, share = _FIRST_SLICE_MOVES, 1
         try:
-            while not should_end() and (claimed := self._claim(share)):
+            while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
                 before, started = thread.worker.simulations, time.perf_counter()
                 thread.run_part(loop.run, claimed, moves)
                 done, now = thread.worker.simulations - before, time.perf_counter()
                 self._claim(done - claimed)
+                if thread.arena.used > thread.arena.limit:
+                    self.needs_room = True
                 wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2)
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
@@ -113,7 +119,7 @@ class Run:
             return claimed
 
     def _should_end(self) -> bool:
-        if self._cancelled:
+        if self._cancelled or self._root.proven:
             return True
         ended = time.perf_counter() >= self._deadline or (self._stop is not None and self._stop.is_set())
         # However small the budget, there has to be a move to recommend.

@@ -1,23 +1,32 @@
 """Phase 2. Give the leaf a node, and take one of its untried moves."""
 
-from playout._cursor import OVER, Cursor, Fault
+import math
+
+from playout._cursor import OVER, Fault
 from playout.engine.memory import allocate
-from playout.engine.nodes import CHILD_OFFSET, EDGE_BYTES, NODE_BYTES, Node, edge_at, totals_of
-from playout.engine.select import take
+from playout.engine.move_sets import drop_listed, has_duplicate
+from playout.engine.nodes import CHILD_OFFSET, NODE_BYTES, PROVEN, Edge, Node, edge_at, totals_of, words_of
+from playout.engine.select import stop_at_cycle, take
 from playout.engine.simulate import accept_scores
-from playout.engine.state import Worker, hold, let_go, step_at
-from playout.native.primitives import call, clear_bytes, copy_bytes, publish, scale_down, scramble
+from playout.engine.state import Search, Worker, hold, let_go, step_at
+from playout.engine.table import find_node, insert_node
+from playout.engine.values import seat_total
+from playout.native.primitives import call, clear_bytes, copy_bytes, publish
 from playout.native.rng import draw_below
-from playout.native.structs import Array, address_of, view
+from playout.native.structs import address_of, view
 
 # Most nodes are visited only a few times, so a wide one lists its moves in instalments.
 _FIRST_INSTALMENT = 9
 _GROWTH = 4
+_MOST_OWN = 0xFFFF
+_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 
 
 def expand(worker: Worker) -> bool:
     if not worker.leaf and not (describe(worker) and attach_leaf(worker)):
         return False
+    if worker.fresh or view(Node, worker.leaf).proven:
+        return True
     search, node = worker.search, view(Node, worker.leaf)
     if node.tried == node.listed < node.legal and not (describe(worker) and _list_more(worker, node)):
         return False
@@ -37,7 +46,7 @@ def describe(worker: Worker) -> bool:
         return False
     if cursor.player == OVER:
         return accept_scores(worker)
-    if _has_duplicate(cursor, worker.codes):
+    if has_duplicate(cursor, worker.codes):
         cursor.fault = Fault.RULES
         return False
     return True
@@ -45,39 +54,72 @@ def describe(worker: Worker) -> bool:
 
 def new_node(worker: Worker) -> int:
     """A node for the position that the cursor describes, or 0 if memory ran out."""
-    cursor = worker.cursor
+    search, cursor = worker.search, worker.cursor
     legal = 0 if cursor.player == OVER else cursor.count
-    listed = legal if legal < _FIRST_INSTALMENT else _FIRST_INSTALMENT
+    listed = legal if legal < _FIRST_INSTALMENT or search.guided else _FIRST_INSTALMENT
     header = NODE_BYTES + 8 * cursor.players
-    address = allocate(worker.arena, header + listed * EDGE_BYTES)
+    address = allocate(worker.arena, header + 8 * listed * search.edge_words)
     if not address:
         cursor.fault = Fault.MEMORY
         return 0
+    clear_bytes(address, NODE_BYTES)
     node = view(Node, address)
-    node.visits = node.own = node.tried = node.listed = node.lock = 0
-    node.edges = address + header
-    node.legal = legal
-    node.player = cursor.player
+    node.key = cursor.key if search.table and legal else 0
+    node.lower, node.upper = search.lowest, search.highest
+    node.edges, node.edge_words = address + header, search.edge_words
+    node.legal, node.player, node.proven = legal, cursor.player, not legal
     for seat in range(cursor.players):
         totals_of(node)[seat] = 0.0 if legal else cursor.scores[seat]
-    _draw_edges(cursor, node, legal, listed)
+    _draw_edges(worker, node, legal, listed)
+    if search.guided:
+        node.tried = legal
+        _normalise_priors(search, node)
     return address
 
 
 def attach_leaf(worker: Worker) -> bool:
-    """Hang a new node on the path's last edge, unless another thread was quicker."""
-    address = new_node(worker)
-    if not address:
-        return False
-    view(Node, address).own = 1
-    step = step_at(worker, worker.depth - 1)
-    hold(worker.search, step.node)
+    """Hang a node on the path's last edge: the position's own if it has one, or else a new one."""
+    search, cursor, step = worker.search, worker.cursor, step_at(worker, worker.depth - 1)
+    known = find_node(search, cursor.key) if search.table and cursor.player != OVER else 0
+    made = 0 if known else new_node(worker)
+    hold(search, step.node)
     edge = edge_at(step.node, step.edge)
-    if not edge.child:
-        publish(address_of(edge) + CHILD_OFFSET, address)
-    worker.leaf = edge.child
-    let_go(worker.search, step.node)
-    return True
+    # Another thread may have been quicker.
+    if not edge.child and (known or made):
+        if made:
+            _inherit(search, step.node, edge, view(Node, made))
+            known = insert_node(search, worker.arena, view(Node, made)) if view(Node, made).key else made
+        edge.shared = known != 0 and known != made
+        publish(address_of(edge) + CHILD_OFFSET, known)
+    worker.leaf, shared = edge.child, edge.shared
+    let_go(search, step.node)
+    if not worker.leaf:
+        cursor.fault = Fault.MEMORY
+    elif shared:
+        stop_at_cycle(worker)
+    return not cursor.fault
+
+
+def _inherit(search: Search, parent: Node, edge: Edge, node: Node) -> None:
+    """The edge's visits so far, usually one, become the new node's own."""
+    node.own = 1 if edge.visits < 1 else edge.visits if edge.visits < _MOST_OWN else _MOST_OWN
+    if search.revalues and not node.proven and edge.visits and edge.verdict != PROVEN:
+        node.weight = edge.visits
+        for seat in range(search.players):
+            totals_of(node)[seat] = seat_total(search, parent, edge, seat)
+
+
+def _normalise_priors(search: Search, node: Node) -> None:
+    """Among equally good moves, visits go by the square of `favour`, and so by the prior."""
+    if not search.favour_word:
+        return
+    total = 0.0
+    for index in range(node.listed):
+        total += words_of(edge_at(node, index))[search.favour_word]
+    for index in range(node.listed):
+        words = words_of(edge_at(node, index))
+        relative = words[search.favour_word] / total * node.listed if total > 0 else 1.0
+        words[search.favour_word] = math.sqrt(_LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative)
 
 
 def _list_more(worker: Worker, node: Node) -> bool:
@@ -86,74 +128,33 @@ def _list_more(worker: Worker, node: Node) -> bool:
     if node.tried == node.listed < node.legal:
         wanted = node.listed * _GROWTH
         listed = node.legal if node.legal < wanted + wanted // 2 else wanted
-        unlisted = _drop_listed(cursor, node, worker.codes)
-        edges = allocate(worker.arena, listed * EDGE_BYTES)
+        unlisted = drop_listed(cursor, node, worker.codes)
+        edges = allocate(worker.arena, 8 * listed * node.edge_words)
         if not edges:
             cursor.fault = Fault.MEMORY
         elif cursor.player != node.player or node.listed + unlisted != node.legal:
             cursor.fault = Fault.RULES  # the same moves have led to another position
         else:
-            copy_bytes(edges, node.edges, node.listed * EDGE_BYTES)
+            copy_bytes(edges, node.edges, 8 * node.listed * node.edge_words)
             node.edges = edges
-            _draw_edges(cursor, node, unlisted, listed)
+            _draw_edges(worker, node, unlisted, listed)
     let_go(worker.search, node)
     return not cursor.fault
 
 
-def _draw_edges(cursor: Cursor, node: Node, candidates: int, listed: int) -> None:
+def _draw_edges(worker: Worker, node: Node, candidates: int, listed: int) -> None:
     """Fill the node's edges up to `listed` with moves drawn at random from the cursor's first ones."""
+    cursor, favour_word = worker.cursor, worker.search.favour_word
     moves = cursor.moves
+    clear_bytes(address_of(edge_at(node, node.listed)), 8 * node.edge_words * (listed - node.listed))
     for index in range(node.listed, listed):
         drawn = draw_below(cursor.rng, candidates)
-        edge = edge_at(node, index)
-        edge.total = 0.0
-        edge.visits = edge.pending = edge.child = 0
-        edge.move = moves[drawn]
         candidates -= 1
-        moves[drawn] = moves[candidates]
+        edge = edge_at(node, index)
+        edge.move, moves[drawn] = moves[drawn], moves[candidates]
+        if favour_word:
+            words_of(edge)[favour_word], cursor.priors[drawn] = (
+                cursor.priors[drawn],
+                cursor.priors[candidates],
+            )
     node.listed = listed
-
-
-def _has_duplicate(cursor: Cursor, table: Array[int]) -> bool:
-    moves = cursor.moves
-    ascending = True
-    for index in range(1, cursor.count):
-        ascending &= moves[index - 1] < moves[index]
-    if ascending:
-        return False
-    slots = _clear_set(table, cursor.count)
-    for index in range(cursor.count):
-        slot = _find(table, slots, moves[index])
-        if table[slot]:
-            return True
-        table[slot], table[slot + 1] = 1, moves[index]
-    return False
-
-
-def _drop_listed(cursor: Cursor, node: Node, table: Array[int]) -> int:
-    """Keep only the cursor's moves that have no edge yet, and count them."""
-    slots = _clear_set(table, node.listed)
-    for index in range(node.listed):
-        move = edge_at(node, index).move
-        slot = _find(table, slots, move)
-        table[slot], table[slot + 1] = 1, move
-    moves, kept = cursor.moves, 0
-    for index in range(cursor.count):
-        moves[kept] = moves[index]
-        kept += 1 - table[_find(table, slots, moves[index])]
-    return kept
-
-
-def _clear_set(table: Array[int], members: int) -> int:
-    """A hash set of (used, move) pairs that stays half empty. Returns its number of slots."""
-    slots = 2 * members + 1
-    clear_bytes(address_of(table), 16 * slots)
-    return slots
-
-
-def _find(table: Array[int], slots: int, move: int) -> int:
-    """Where `move` is, or would go."""
-    slot = scale_down(scramble(move), slots)
-    while table[2 * slot] and table[2 * slot + 1] != move:
-        slot = slot + 1 if slot + 1 < slots else 0
-    return 2 * slot

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from playout.engine import loop, memory, reading
+from playout.engine import loop, memory, reading, stream, walks
 from playout.native import library
 
 _EXPORTS = (
@@ -11,8 +11,11 @@ _EXPORTS = (
     loop.descend,
     loop.ascend,
     loop.new_root,
-    memory.copy_subtree,
-    memory.first_moves,
+    walks.begin_copy,
+    walks.continue_copy,
+    walks.first_moves,
+    stream.write_stream,
+    stream.read_stream,
     memory.free_arena,
     reading.copy_out,
     reading.write_weight,

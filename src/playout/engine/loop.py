@@ -4,9 +4,11 @@ from playout._cursor import OVER, Fault
 from playout.engine.backup import back_up, withdraw
 from playout.engine.expand import attach_leaf, describe, expand, new_node
 from playout.engine.nodes import Node, edge_at
+from playout.engine.rave import share_result
 from playout.engine.select import select
 from playout.engine.simulate import simulate
 from playout.engine.state import Worker, step_at
+from playout.engine.table import insert_node
 from playout.native.structs import address_of, view
 
 # Threads would spend their time passing the top of the tree between their caches. So a thread that has
@@ -16,40 +18,39 @@ _BUSY_VISITS = 256
 
 
 def run(worker: Worker, simulations: int, moves: int) -> None:
-    """Simulate until either count is used up, or the cursor has a fault."""
-    cursor = worker.cursor
+    """Simulate until either count is used up, the root is proven, memory is full, or there is a fault."""
+    search, cursor = worker.search, worker.cursor
     cursor.fault = Fault.NONE
     last = worker.simulations + simulations
-    trunk, trunk_end, in_burst = 0, address_of(worker.search.root), 0
-    while worker.simulations < last and moves > 0:
-        _start_from(worker, trunk, trunk_end)
+    trunk, trunk_end, in_burst = 0, search.root, 0
+    while worker.simulations < last and moves > 0 and not trunk_end.proven:
+        _start_from(worker, trunk, address_of(trunk_end))
         if not _reach_scores(worker):
-            cursor.fault = cursor.fault or Fault.RULES
-            withdraw(worker, trunk)
+            _give_up(worker, trunk)
             break
-        if worker.search.threaded and not trunk:
+        if search.threaded and not trunk and not search.rave_words:
             trunk = _begin_burst(worker)
-            trunk_end = address_of(step_at(worker, trunk).node) if trunk < worker.depth else worker.leaf
-        back_up(worker, trunk, cursor.scores, 1)
-        worker.simulations += 1
+            trunk_end = step_at(worker, trunk).node if trunk else trunk_end
+        ascend(worker, trunk)
         moves -= cursor.length
         if trunk:
             in_burst += 1
             for seat in range(cursor.players):
                 worker.sums[seat] += cursor.scores[seat]
-            if in_burst == _BURST:
+            if in_burst == _BURST or trunk_end.proven:
                 back_up(worker, 0, worker.sums, in_burst)
-                trunk, trunk_end, in_burst = 0, address_of(worker.search.root), 0
+                trunk, trunk_end, in_burst = 0, search.root, 0
+        if worker.arena.used > worker.arena.limit:
+            break
     if trunk:
+        worker.leaf = address_of(trunk_end)
         back_up(worker, 0, worker.sums, in_burst)
 
 
 def _reach_scores(worker: Worker) -> bool:
-    """The first three phases."""
-    while not (worker.fresh or _at_end_of_game(worker)):
-        if not select(worker):
-            return False
-        if not (worker.fresh or _at_end_of_game(worker) or expand(worker)):
+    """The first three phases. Expansion may meet a known position, from which selection goes on."""
+    while not _has_arrived(worker):
+        if not (select(worker) and (_has_arrived(worker) or expand(worker))):
             return False
     if not simulate(worker):
         return False
@@ -57,8 +58,21 @@ def _reach_scores(worker: Worker) -> bool:
     return worker.leaf != 0 or worker.cursor.player != OVER or attach_leaf(worker)
 
 
-def _at_end_of_game(worker: Worker) -> bool:
-    return worker.leaf != 0 and view(Node, worker.leaf).player == OVER
+def ascend(worker: Worker, top: int) -> None:
+    """The fourth phase."""
+    if worker.search.rave_words:
+        share_result(worker)
+    back_up(worker, top, worker.cursor.scores, 1)
+    worker.simulations += 1
+
+
+def _has_arrived(worker: Worker) -> bool:
+    return worker.fresh != 0 or (worker.leaf != 0 and view(Node, worker.leaf).proven != 0)
+
+
+def _give_up(worker: Worker, top: int) -> None:
+    worker.cursor.fault = worker.cursor.fault or Fault.RULES
+    withdraw(worker, top)
 
 
 def _start_from(worker: Worker, depth: int, node: int) -> None:
@@ -73,32 +87,27 @@ def _begin_burst(worker: Worker) -> int:
     for seat in range(worker.search.players):
         worker.sums[seat] = 0.0
     trunk = 0
-    while trunk < worker.depth:
+    while trunk < worker.depth - 1:
         step = step_at(worker, trunk)
-        edge = edge_at(step.node, step.edge)
-        if edge.visits < _BUSY_VISITS or not edge.child:
+        if edge_at(step.node, step.edge).visits < _BUSY_VISITS:
             break
         trunk += 1
     return trunk
 
 
 def descend(worker: Worker) -> None:
-    """The first three phases of a simulation that is being traced."""
+    """The first three phases alone, for a simulation that is being traced."""
     worker.cursor.fault = Fault.NONE
     _start_from(worker, 0, address_of(worker.search.root))
     if not _reach_scores(worker):
-        worker.cursor.fault = worker.cursor.fault or Fault.RULES
-        withdraw(worker, 0)
-
-
-def ascend(worker: Worker) -> None:
-    """Its fourth."""
-    back_up(worker, 0, worker.cursor.scores, 1)
-    worker.simulations += 1
+        _give_up(worker, 0)
 
 
 def new_root(worker: Worker) -> int:
     """A node for the game's root position, or 0 if the cursor has a fault."""
     worker.cursor.fault = Fault.NONE
     _start_from(worker, 0, 0)
-    return new_node(worker) if describe(worker) else 0
+    root = new_node(worker) if describe(worker) else 0
+    return (
+        insert_node(worker.search, worker.arena, view(Node, root)) if root and view(Node, root).key else root
+    )

@@ -10,21 +10,42 @@ from typing import Annotated
 
 from playout.native.structs import Array, Bits, Struct, address_of, floats_at, struct, view
 
+# An edge's verdict.
+OPEN = 0
+PROVEN = 1  # its value is exact
+CUT = 2  # it is bound to be no better than another move
+
+MOST_VISITS = (1 << 40) - 1
+MOST_PLIES = (1 << 10) - 1
+
 
 @struct
 class Edge(Struct):
-    total: float  # sum of the scores of the player who chooses this move, in the game's unit
-    visits: Annotated[int, Bits(48)]
-    pending: Annotated[int, Bits(16)]  # virtual loss: simulations under way through this edge
+    """Followed by the extra words that the search's features need; `Search` says which."""
+
+    total: float  # of the chooser's scores, in the game's unit; once PROVEN, the exact score itself
+    visits: Annotated[int, Bits(40)]
+    pending: Annotated[int, Bits(11)]  # virtual loss: simulations under way through this edge
+    plies: Annotated[int, Bits(10)]  # once PROVEN, the length of the proof from the child on
+    verdict: Annotated[int, Bits(2)]
+    shared: Annotated[int, Bits(1)]  # the child hangs on another edge too. The other edges form a tree
     child: int  # address of the node, or 0. Set once, with `publish`
     move: int
 
 
 @struct
 class Node(Struct):
-    """Followed by one total per seat over `visits`; or, when the game is over, by the scores."""
+    """Followed by one total per seat over `weight`; or, when the game is over, by the scores."""
 
-    visits: Annotated[int, Bits(48)]  # the sum of its edges' visits
+    key: int  # identifies the position among transpositions; 0 if it is not to be shared
+    next: int  # the next node in the same bucket of the table
+    lower: float  # proven bounds on the score of the player who chooses here
+    upper: float
+    weight: Annotated[int, Bits(40)]
+    proven: Annotated[int, Bits(8)]
+    best: Annotated[int, Bits(16)]  # 1 + the index of the best PROVEN edge; 0 if there is none
+    visits: Annotated[int, Bits(40)]  # the sum of its edges' visits
+    edge_words: Annotated[int, Bits(8)]
     own: Annotated[int, Bits(16)]  # playouts made from here before the node existed; N is visits + own
     edges: int  # address of the first edge
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
@@ -34,14 +55,18 @@ class Node(Struct):
     lock: Annotated[int, Bits(8)]
 
 
-EDGE_BYTES = ctypes.sizeof(Edge)
+EDGE_WORDS = ctypes.sizeof(Edge) // 8
 NODE_BYTES = ctypes.sizeof(Node)
 CHILD_OFFSET = 16
 LOCK_OFFSET = NODE_BYTES - 1
 
 
 def edge_at(node: Node, index: int) -> Edge:
-    return view(Edge, node.edges + index * EDGE_BYTES)
+    return view(Edge, node.edges + index * node.edge_words * 8)
+
+
+def words_of(edge: Edge) -> Array[float]:
+    return floats_at(address_of(edge))
 
 
 def totals_of(node: Node) -> Array[float]:

@@ -1,18 +1,21 @@
 """Reading nodes from Python, safely beside the threads of a search."""
 
-from playout.engine.nodes import EDGE_BYTES, LOCK_OFFSET, NODE_BYTES, Node
+from playout.engine.nodes import EDGE_WORDS, LOCK_OFFSET, NODE_BYTES, Node, edge_at
 from playout.engine.select import exploration_weight
 from playout.engine.state import Search
+from playout.engine.values import appraise
 from playout.native.primitives import copy_bytes, lock, unlock
 from playout.native.structs import address_of, floats_at
 
 
 def copy_out(search: Search, node: Node, target: int) -> None:
-    """Copy a node, its totals and its tried edges, as they stand at one moment."""
-    header = NODE_BYTES + 8 * search.players
+    """Copy a node, its value for each seat, and its tried edges, as they stand at one moment."""
+    edges = target + NODE_BYTES + 8 * search.players
     lock(address_of(node) + LOCK_OFFSET)
-    copy_bytes(target, address_of(node), header)
-    copy_bytes(target + header, node.edges, node.tried * EDGE_BYTES)
+    copy_bytes(target, address_of(node), NODE_BYTES)
+    appraise(search, node, floats_at(target + NODE_BYTES))
+    for index in range(node.tried):
+        copy_bytes(edges + 8 * EDGE_WORDS * index, address_of(edge_at(node, index)), 8 * EDGE_WORDS)
     unlock(address_of(node) + LOCK_OFFSET)
 
 

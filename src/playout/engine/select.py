@@ -3,47 +3,79 @@
 import math
 
 from playout._contract import LONGEST_GAME
-from playout._cursor import OVER, Fault
-from playout.engine.nodes import CHILD_OFFSET, Node, edge_at
+from playout._cursor import Fault
+from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at, words_of
 from playout.engine.state import LOG_TABLE_SIZE, Search, Worker, hold, let_go, step_at
 from playout.native.primitives import acquire, prefetch
 from playout.native.structs import address_of, view
 
 
 def select(worker: Worker) -> bool:
-    """Extend the path until the game is over, a move is untried, or the position has no node yet."""
+    """Extend the path until the result is known, a move is untried, or the position has no node yet."""
     search = worker.search
     while worker.leaf:
         node = view(Node, worker.leaf)
-        if node.player == OVER or node.tried < node.legal:
+        if node.proven or node.tried < node.legal:
             break
         if worker.depth >= LONGEST_GAME:
             worker.cursor.fault = Fault.ENDLESS
             return False
         hold(search, node)
-        take(worker, node, best_edge(search, node))
+        take(worker, node, _best_guided_edge(search, node) if search.guided else _best_edge(search, node))
         let_go(search, node)
     return True
 
 
-def best_edge(search: Search, node: Node) -> int:
+def _best_edge(search: Search, node: Node) -> int:
     """UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses here."""
-    weight = exploration_weight(search, node)
-    # A simulation under way counts as the chooser's worst score, which sends other threads elsewhere.
-    worst = search.lows[node.player]
+    weight, worst = exploration_weight(search, node), _worst_score(search, node)
     best, best_score = 0, -math.inf
     for index in range(node.listed):
         edge = edge_at(node, index)
         total, visits = edge.total, edge.visits
-        if edge.pending:
-            total += edge.pending * (worst if worst < math.inf else 0.0)
+        if edge.pending or edge.verdict != OPEN or not visits:
+            if edge.verdict != OPEN:
+                continue
+            if not visits + edge.pending:  # its first simulation was interrupted
+                return index
+            total += edge.pending * worst
             visits += edge.pending
-        if not visits:  # its first simulation was interrupted
-            return index
         score = (total + weight * math.sqrt(visits)) / visits
         if score > best_score:
             best, best_score = index, score
     return best
+
+
+def _best_guided_edge(search: Search, node: Node) -> int:
+    """UCT with RAVE's mean blended in while visits are few, and with exploration scaled by the prior."""
+    weight, worst = exploration_weight(search, node), _worst_score(search, node)
+    best, best_score, best_favour = 0, -math.inf, 0.0
+    for index in range(node.listed):
+        edge = edge_at(node, index)
+        if edge.verdict != OPEN:
+            continue
+        words = words_of(edge)
+        favour = words[search.favour_word] if search.favour_word else 1.0
+        later = words[search.rave_words + 1] if search.rave_words else 0.0
+        visits = edge.visits + edge.pending
+        if not visits and not later:
+            if favour > best_favour:
+                best, best_score, best_favour = index, math.inf, favour
+            continue
+        mean = (edge.total + edge.pending * worst) / visits if visits else 0.0
+        if later:
+            trust = later / (later + visits + later * visits / search.equivalence)
+            mean += trust * (words[search.rave_words] / later - mean)
+        score = mean + favour * weight / math.sqrt(visits if visits else 1)
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def _worst_score(search: Search, node: Node) -> float:
+    """A simulation under way counts as the chooser's worst score, which sends other threads elsewhere."""
+    worst = search.lows[node.player]
+    return worst if worst < math.inf else 0.0
 
 
 def exploration_weight(search: Search, node: Node) -> float:
@@ -62,10 +94,8 @@ def take(worker: Worker, node: Node, index: int) -> None:
     edge = edge_at(node, index)
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
-    prefetch(child + 64)
-    prefetch(child + 128)
-    prefetch(child + 192)
-    prefetch(child + 256)
+    for line in range(1, 6):
+        prefetch(child + 64 * line)
     worker.leaf = child
     worker.fresh = not (child or edge.visits or edge.pending)
     if worker.search.threaded:
@@ -75,4 +105,15 @@ def take(worker: Worker, node: Node, index: int) -> None:
     step.node = node
     step.edge = index
     worker.cursor.trail[depth] = edge.move
+    worker.cursor.movers[depth] = node.player
     worker.depth = worker.cursor.length = depth + 1
+    if edge.shared:
+        stop_at_cycle(worker)
+
+
+def stop_at_cycle(worker: Worker) -> None:
+    """A position that is on the path already is played out like a new one. Every cycle has a shared edge."""
+    for depth in range(worker.depth):
+        if address_of(step_at(worker, depth).node) == worker.leaf:
+            worker.leaf, worker.fresh = 0, True
+            return

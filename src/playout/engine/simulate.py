@@ -1,26 +1,32 @@
 """Phase 3. Find out how the game ends from the leaf."""
 
+from playout._contract import ZERO_SUM_TOLERANCE
 from playout._cursor import Fault
-from playout.engine.nodes import Node, totals_of
+from playout.engine.nodes import Node
 from playout.engine.state import Worker
+from playout.engine.values import appraise
 from playout.native.primitives import call, lock, unlock
 from playout.native.structs import address_of, view
 
 
 def simulate(worker: Worker) -> bool:
-    """Leave every seat's score in the cursor: a finished game's own, or those of a random playout."""
+    """Leave every seat's score in the cursor: a proven position's own, or those of a playout."""
     cursor = worker.cursor
     if worker.leaf:
-        scores = totals_of(view(Node, worker.leaf))
-        for seat in range(cursor.players):
-            cursor.scores[seat] = scores[seat]
+        appraise(worker.search, view(Node, worker.leaf), cursor.scores)
         return True
+    worker.arena.used += worker.search.position_bytes
     return call(cursor.play_out, cursor.play_out_argument) != 0 and accept_scores(worker)
 
 
 def accept_scores(worker: Worker) -> bool:
     """Check the cursor's scores, and learn the range of the game's scores from them."""
     search, cursor = worker.search, worker.cursor
+    if search.zero_sum and abs(cursor.scores[0] + cursor.scores[1]) > ZERO_SUM_TOLERANCE * abs(
+        cursor.scores[0]
+    ):
+        cursor.fault = Fault.RULES
+        return False
     for seat in range(cursor.players):
         score = cursor.scores[seat]
         if search.lows[seat] <= score <= search.highs[seat]:

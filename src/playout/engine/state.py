@@ -25,6 +25,18 @@ class Search(Struct):
     lows: Array[float]  # for each seat, the extreme scores declared or seen so far
     highs: Array[float]
     root_logs: Array[float]  # sqrt(ln n) for n below LOG_TABLE_SIZE
+    zero_sum: int
+    solves: int
+    table: int  # address of the transposition table's shards, or 0
+    revalues: int  # a node's value follows from its edges; see `values.py`
+    guided: int  # RAVE or a prior chooses among the untried moves too
+    equivalence: float  # RAVE: the visits at which a move's own mean counts as much as the other
+    label_mask: int  # the bits of a move's code that are the same in every position
+    edge_words: int  # the size of an edge, and where its extra words start; 0 for those it lacks
+    seat_words: int  # a total for each seat, unless the chooser's tells them all
+    rave_words: int  # a total and a count
+    favour_word: int  # the factor by which the prior scales exploration
+    position_bytes: int  # what a plain game's position takes outside the arena
 
 
 @struct
@@ -34,7 +46,9 @@ class Arena(Struct):
     top: int
     end: int
     chunks: int  # the newest; each starts with the address of the one before
-    size: int
+    used: int
+    limit: int  # a search pauses to prune when `used` passes this
+    largest_chunk: int
 
 
 @struct
@@ -53,6 +67,8 @@ class Worker(Struct):
     leaf: int  # address of the node at the path's end; 0 while that position has none
     fresh: int  # the last edge had never been taken, so its position is to be played out
     sums: Array[float]  # scores of a burst, by seat
+    values: Array[float]  # by seat, of the node that a backup has just left
+    marks: Array[int]  # RAVE's record of who played what
     codes: Array[int]  # room for a hash set of moves
     simulations: int  # finished so far
 

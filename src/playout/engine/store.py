@@ -1,26 +1,26 @@
-"""Python's handle on a native tree: its memory, its workers and its root."""
+"""Python's handle on a native tree."""
 
 import array
 import ctypes
 import functools
 import math
 import struct
-import weakref
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
-from playout._cursor import OVER, Fault, Rules
-from playout.engine import loop, memory, reading
-from playout.engine.kernel import native
-from playout.engine.nodes import EDGE_BYTES, NODE_BYTES, Node
-from playout.engine.state import LOG_TABLE_SIZE, STEP_BYTES, Arena, Search, Worker
-from playout.native import scratch
+from playout._cursor import OVER, Rules
+from playout.engine import loop, memory, reading, table, walks
+from playout.engine.nodes import CUT, EDGE_WORDS, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
+from playout.engine.state import LOG_TABLE_SIZE, Search
+from playout.engine.threads import Thread, call
 from playout.native.structs import address_of
 
 _EDGE = struct.Struct("=dQqq")
-_VISITS = (1 << 48) - 1
-_LINE = 128  # two cache lines, which processors fetch as a pair
+_UNBOUNDED = 1e300
+# Pruning copies what it keeps, so the tree may fill this much of the cap and keep the rest.
+_FULL_SHARE = 0.72
+_KEPT_SHARE = 0.22
+_NODES_IN_A_SLICE = 20_000
 
 
 class EdgeData(NamedTuple):
@@ -28,6 +28,9 @@ class EdgeData(NamedTuple):
     visits: int
     total: float
     child: int
+    proven: float | None = None
+    plies: int = 0  # the length of the proof
+    cut: bool = False  # proven to be no better than another move
 
 
 class NodeData(NamedTuple):
@@ -36,13 +39,25 @@ class NodeData(NamedTuple):
     player: int
     visits: int
     own: int
-    totals: Sequence[float]
+    values: Sequence[float]  # by seat; meaningless before the first visit
     edges: list[EdgeData]
+    proven: bool
+    best: int | None  # the move of the best proven edge
+    legal: int
+    middle: float  # of the mover's scores: a proof below it is a loss, to be put off
 
 
 class Tuning(NamedTuple):
     exploration: float
-    adaptive: bool
+    adaptive: bool  # `exploration` is a share of the range of scores
+    equivalence: float = 0.0  # RAVE's; 0 without RAVE
+
+
+class Plan(NamedTuple):
+    tuning: Tuning
+    solve: bool
+    transpositions: bool
+    memory: int
 
 
 @functools.cache
@@ -50,121 +65,153 @@ def _root_logs() -> "array.array[float]":
     return array.array("d", [0.0, *(math.sqrt(math.log(n)) for n in range(1, LOG_TABLE_SIZE))])
 
 
-class Memory:
-    """An arena that is freed with this object."""
-
-    def __init__(self) -> None:
-        self._padded = ctypes.create_string_buffer(2 * _LINE + ctypes.sizeof(Arena))
-        self.arena = Arena.from_buffer(self._padded, _LINE)
-        free = native(memory.free_arena)
-        weakref.finalize(self, lambda arena: _call(free, address_of(arena)), self.arena).atexit = False
-
-
-def _call(function: Callable[..., int], *arguments: int) -> int:
-    scratch.prepare_thread()
-    return function(*arguments)
-
-
-class Thread:
-    """All that one thread needs to run simulations."""
-
-    def __init__(self, search: Search, rules: Rules, seed: int) -> None:
-        self.rules = rules
-        self.walker = rules.walker(seed)
-        self.memory = Memory()
-        sums, path = 8 * MOST_PLAYERS, STEP_BYTES * (LONGEST_GAME + 2)
-        self._region = scratch.Region(2 * _LINE + sums + path + 32 * (MOST_MOVES + 1))
-        worker = self.worker = Worker.from_address(self._region.address)
-        worker.search, worker.cursor, worker.arena = search, self.walker.cursor, self.memory.arena
-        worker.sums = self._region.address + 2 * _LINE  # type: ignore[assignment]
-        worker.path = self._region.address + 2 * _LINE + sums
-        worker.codes = worker.path + path  # type: ignore[assignment]
-
-    def run_part(self, part: Callable[..., object], *arguments: int) -> int:
-        """Call a function of `loop.py`, and raise the fault that it may leave."""
-        result = _call(native(part, hold_gil=self.rules.in_interpreter), self._region.address, *arguments)
-        if self.walker.cursor.fault or not result:
-            self._fail()
-        return result
-
-    def _fail(self) -> NoReturn:
-        if self.walker.cursor.fault == Fault.MEMORY:
-            raise MemoryError("the system has no more memory for the tree")
-        self.rules.explain(self.walker)
-
-
 class Store:
-    """The nodes below one root. `after` makes a new store, and dropping the old one frees the rest."""
+    """The nodes below one root. Advancing or pruning makes a new store, and drops the old one."""
 
-    def __init__(self, rules: Rules, tuning: Tuning, seeds: Sequence[int]) -> None:
-        self.rules = rules
-        players, declared = rules.traits.players, rules.traits.score_range
-        low, high = declared or (math.inf, -math.inf)
-        self.extremes = array.array("d", [low] * players + [high] * players)
-        search = self.search = Search(players=players, threaded=len(seeds) > 1)
-        self.retune(tuning)
-        search.lowest, search.highest = declared or (-1e300, 1e300)
-        search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
-        search.highs = self.extremes.buffer_info()[0] + 8 * players  # type: ignore[assignment]
-        search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
-        self.threads = [Thread(search, rules, seed) for seed in seeds]
+    def __init__(self, rules: Rules, plan: Plan, seeds: Sequence[int]) -> None:
+        self.rules, self.plan = rules, plan
+        traits = rules.traits
+        low, high = traits.score_range or (math.inf, -math.inf)
+        self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
+        self._shards = ctypes.create_string_buffer(table.SHARDS * table.SHARD_BYTES * plan.transpositions)
+        self.search = self._describe_search(len(seeds))
+        self.retune(plan.tuning)
+        self.threads = [Thread(self.search, rules, seed) for seed in seeds]
+        for thread in self.threads:
+            chunk = min(memory.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
+            thread.arena.largest_chunk = max(chunk, memory.SMALLEST_CHUNK)
         self.root = 0
         self.history: list[int] = []  # the moves that earlier stores were advanced by
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
+        self._least_visits = 4  # what the latest pruning kept
+
+    def _describe_search(self, threads: int) -> Search:
+        plan, traits = self.plan, self.rules.traits
+        search = Search(
+            players=traits.players, threaded=threads > 1, zero_sum=traits.zero_sum, solves=plan.solve
+        )
+        search.lowest, search.highest = traits.score_range or (-_UNBOUNDED, _UNBOUNDED)
+        search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
+        search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
+        search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
+        search.table = address_of(self._shards) if plan.transpositions else 0
+        search.revalues = plan.solve or plan.transpositions
+        search.guided = bool(plan.tuning.equivalence) or "prior" in traits.hooks
+        search.label_mask, search.position_bytes = self.rules.label_mask, self.rules.position_bytes()
+        extras = {
+            "seat_words": traits.players * (search.revalues and traits.players > 1 and not traits.zero_sum),
+            "rave_words": 2 * bool(plan.tuning.equivalence),
+            "favour_word": "prior" in traits.hooks,
+        }
+        search.edge_words = EDGE_WORDS
+        for name, words in extras.items():
+            setattr(search, name, search.edge_words if words else 0)
+            search.edge_words += words
+        return search
 
     def retune(self, tuning: Tuning) -> None:
-        self._tuning = tuning
-        self.search.exploration, self.search.adaptive = tuning
+        """Change the constants. Whether there is RAVE cannot change."""
+        self.plan = self.plan._replace(tuning=tuning)
+        self.search.exploration, self.search.adaptive, self.search.equivalence = tuning
 
     def plant(self, root: int = 0) -> None:
         """Set the root: a node in this store's memory, or by default a new one."""
         self.root = root or self.threads[0].run_part(loop.new_root)
         self.search.root = Node.from_address(self.root)
+        self._share_room()
+
+    def _share_room(self) -> None:
+        room = int(self.plan.memory * _FULL_SHARE) - self.used_bytes
+        for thread in self.threads:
+            thread.arena.limit = thread.arena.used + max(room // len(self.threads), 0)
+
+    @property
+    def used_bytes(self) -> int:
+        return sum(thread.arena.used for thread in self.threads)
 
     @property
     def is_over(self) -> bool:
         return self.search.root.player == OVER
 
+    @property
+    def seeds(self) -> list[int]:
+        return [thread.walker.cursor.rng.state for thread in self.threads]
+
     def call(self, function: Callable[..., object], *arguments: int) -> int:
         """Call a short function of the kernel that does not involve the game."""
-        return _call(native(function, hold_gil=True), *arguments)
+        return call(function, *arguments, hold_gil=True)
 
     def read(self, address: int) -> NodeData:
         players = self.search.players
         header = NODE_BYTES + 8 * players
-        buffer = ctypes.create_string_buffer(header + Node.from_address(address).legal * EDGE_BYTES)
+        buffer = ctypes.create_string_buffer(header + Node.from_address(address).legal * _EDGE.size)
         self.call(reading.copy_out, address_of(self.search), address, address_of(buffer))
         node = Node.from_buffer(buffer)
-        rows = _EDGE.iter_unpack(buffer[header : header + node.tried * EDGE_BYTES])  # type: ignore[arg-type]
-        edges = [
-            EdgeData(move, counts & _VISITS, total, child)
-            for total, counts, child, move in rows
-            if counts & _VISITS
-        ]
-        totals = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
-        return NodeData(node.player, node.visits, node.own, totals, edges)
+        rows = [*_EDGE.iter_unpack(buffer.raw[header : header + node.tried * _EDGE.size])]
+        edges = [_edge_data(*row) for row in rows if row[1] & MOST_VISITS]
+        values = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
+        best = rows[node.best - 1][3] if node.best else None
+        seat = node.player % players
+        middle = (self.extremes[seat] + self.extremes[players + seat]) / 2 if players > 1 else -math.inf
+        return NodeData(
+            node.player, node.visits, node.own, values, edges, bool(node.proven), best, node.legal, middle
+        )
 
     def after(self, code: int, edge: EdgeData | None) -> "Store":
         """The store one move later, with a copy of that move's subtree."""
-        seeds = [thread.walker.cursor.rng.state for thread in self.threads]
-        later = Store(self.rules.after(code), self._tuning, seeds)
-        later.extremes[:] = self.extremes
-        later.history = [*self.history, code]
-        first = later.threads[0]
-        worker = address_of(first.worker)
+        later = self._successor(self.rules.after(code))
+        later.history.append(code)
         if edge and edge.child:
-            root = _call(native(memory.copy_subtree), worker, edge.child, address_of(first.memory.arena))
-            if not root:
-                raise MemoryError("the system has no memory left for the subtree")
-            later.plant(root)
+            later._copy(edge.child, least_visits=0, limit=1 << 62)
         else:
             later.plant()
-            later.search.root.own = edge.visits if edge else 0
+            later.search.root.own = min(edge.visits, 0xFFFF) if edge else 0
         later.rules.keep_only(later._first_moves)
         return later
 
+    def make_room(self) -> "Store":
+        """Called when a thread has used its share. At the cap, a store without the least visited nodes."""
+        if self.used_bytes < 0.95 * _FULL_SHARE * self.plan.memory:
+            self._share_room()
+            return self
+        limit, least_visits = int(self.plan.memory * _KEPT_SHARE), self._least_visits
+        while not (later := self._successor(self.rules.after(None)))._copy(self.root, least_visits, limit):
+            least_visits *= 2
+            del later
+        later._least_visits = max(least_visits // 2, 2) if later.used_bytes < limit / 3 else least_visits
+        later.rules.keep_only(later._first_moves)
+        return later
+
+    def _successor(self, rules: Rules) -> "Store":
+        later = Store(rules, self.plan, self.seeds)
+        later.extremes[:] = self.extremes
+        later.history, later._least_visits = [*self.history], self._least_visits
+        return later
+
+    def _copy(self, root: int, least_visits: int, limit: int) -> bool:
+        """Fill this store from another's nodes, in slices that Ctrl-C can come between. False if too big."""
+        thread = self.threads[0]
+        copy = call(walks.begin_copy, thread.address, root)
+        thread.arena.limit = thread.arena.used + limit
+        status = walks.UNFINISHED if copy else 0
+        while status == walks.UNFINISHED:
+            status = call(walks.continue_copy, thread.address, least_visits, _NODES_IN_A_SLICE)
+        if not status:
+            raise MemoryError("the system has no memory left for the part of the tree that is kept")
+        if status == walks.COPIED:
+            self.plant(copy)
+        return status == walks.COPIED
+
     def _first_moves(self) -> Sequence[int]:
-        walk, worker = native(memory.first_moves), address_of(self.threads[0].worker)
-        codes = array.array("q", bytes(8 * _call(walk, worker, 0, 0)))
-        _call(walk, worker, codes.buffer_info()[0], len(codes))
+        worker = self.threads[0].address
+        codes = array.array("q", bytes(8 * call(walks.first_moves, worker, 0, 0)))
+        call(walks.first_moves, worker, codes.buffer_info()[0], len(codes))
         return codes
+
+
+def _edge_data(total: float, counts: int, child: int, move: int) -> EdgeData:
+    """`counts` is the word that `Edge` divides into bit fields."""
+    visits, verdict = counts & MOST_VISITS, counts >> 61 & 3
+    if verdict == PROVEN:
+        return EdgeData(move, visits, total * visits, child, total, counts >> 51 & MOST_PLIES)
+    return EdgeData(move, visits, total, child, cut=verdict == CUT)

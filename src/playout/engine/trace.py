@@ -65,7 +65,7 @@ def trace_simulation(store: Store) -> Trace:
         playout = [] if worker.leaf else store.rules.last_playout(thread.walker, len(nodes))
         scores = read(cursor.scores, cursor.players)
     finally:
-        native(loop.ascend, hold_gil=True)(address_of(worker))
+        native(loop.ascend, hold_gil=True)(address_of(worker), 0)
     path = []
     for address, code, (node, rivals) in zip(nodes, codes, seen, strict=True):
         before, after = (

@@ -1,6 +1,7 @@
 """Connect Four on bitboards."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import playout
 
@@ -19,13 +20,35 @@ def has_four(discs: int) -> bool:
     return found != 0
 
 
+def winning_cells(discs: int) -> int:
+    """The cells, free or not, that would give these discs four in a row."""
+    cells = discs << 1 & discs << 2 & discs << 3
+    for step in (STRIDE - 1, STRIDE, STRIDE + 1):
+        before, after = discs << step & BOARD, discs >> step
+        cells |= before & before << step & (before << 2 * step | after)
+        cells |= after & after >> step & (after >> 2 * step | before)
+    return cells & BOARD
+
+
+def pick_column(cells: int, rng: playout.Rng) -> int:
+    """The column of one of the cells, each as likely as another."""
+    skipped = rng.integers(cells.bit_count())
+    for count in range(COLUMNS - 1):
+        cells &= cells - (count < skipped)
+    return (cells & -cells).bit_length() // STRIDE
+
+
 @playout.compiled
 class ConnectFour(playout.Game):
     """Four in a row on a board of 7 columns and 6 rows. Moves are the columns 0 to 6, named 1 to 7."""
 
     score_range = (-1, 1)
+    zero_sum = True
 
-    def __init__(self) -> None:
+    def __init__(self, playouts: Literal["informed", "uniform"] = "informed") -> None:
+        if playouts not in ("informed", "uniform"):
+            raise ValueError(f"playouts must be 'informed' or 'uniform', not {playouts!r}")
+        self.informed = playouts == "informed"
         self.filled = 0
         self.theirs = 0  # the discs of the player who has just moved
         self.player = 0
@@ -47,6 +70,15 @@ class ConnectFour(playout.Game):
         if not has_four(self.theirs):
             return 0.0
         return -1.0 if player == self.player else 1.0
+
+    def random_move(self, rng: playout.Rng) -> int:
+        """Informed playouts take a win, else block one, else keep from under the opponent's winning cells."""
+        playable = (self.filled + BOTTOM) & BOARD
+        if self.informed:
+            threats = winning_cells(self.theirs)
+            wins = winning_cells(self.filled ^ self.theirs)
+            playable = playable & wins or playable & threats or playable & ~(threats >> 1) or playable
+        return pick_column(playable, rng)
 
     def move_name(self, move: int) -> str:
         return str(move + 1)

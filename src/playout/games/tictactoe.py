@@ -24,6 +24,7 @@ class TicTacToe(playout.Game):
     """Three in a row on a 3x3 board. Moves are the squares 0 to 8, row by row."""
 
     score_range = (-1, 1)
+    zero_sum = True
 
     def __init__(self) -> None:
         self.marks = [0, 0]

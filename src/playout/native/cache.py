@@ -4,9 +4,9 @@ import contextlib
 import hashlib
 import os
 import sys
-import tempfile
-import time
 from pathlib import Path
+
+from playout._files import write_atomically
 
 _DIGEST_BYTES = 32
 _MOST_FILES = 2000
@@ -50,20 +50,13 @@ def store(name: str, content: bytes) -> None:
     path = _path(name)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(_seal(name, content) + content)
-            os.replace(temporary, path)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        write_atomically(path, _seal(name, content), content, mode=0o600)
         _forget_oldest(path.parent)
 
 
 def _forget_oldest(directory: Path) -> None:
     ours = list(directory.glob(f"*-{'[0-9a-f]' * 32}-{_user()}.bin"))
     if len(ours) > _MOST_FILES:
-        now = time.time()
-        ours.sort(key=lambda path: now - path.stat().st_atime)
+        ours.sort(key=lambda path: -path.stat().st_atime)
         for path in ours[_MOST_FILES // 2 :]:
             path.unlink()

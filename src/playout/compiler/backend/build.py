@@ -7,7 +7,7 @@ from numba.core import ir, ir_utils, postproc
 
 from playout._game import Game, checks_bounds
 from playout.compiler import entry
-from playout.compiler.backend import inlining, moves, names, prelude, supers
+from playout.compiler.backend import hooks, inlining, moves, names, prelude, supers
 from playout.compiler.backend.diagnosis import Failure, diagnose
 from playout.compiler.backend.editing import Definitions, assignments, is_expression, remove_unused
 from playout.compiler.backend.kinds import GameType, Unsupported
@@ -37,6 +37,7 @@ class _GamePipeline(Pipeline):
 
     def adapt(self, state: Any) -> None:
         function = state.func_ir
+        hooks.decide_branches(function, self.game)
         inlining.flatten(function)
         moves.inline_moves(function, self.game)
         inlining.drop_raised_values(function)
@@ -74,7 +75,7 @@ class _GamePipeline(Pipeline):
         if isinstance(value, FunctionType) and not is_library(value):
             if value.__module__ == prelude.__name__:
                 return prelude.PreludePipeline.translate(value)
-            return moves.INTRINSICS.get(value) or self.translate(value)
+            return moves.INTRINSICS.get(value) or hooks.STAND_INS.get(value) or self.translate(value)
         if isinstance(value, type) and value in FIELDS:
             return self.translate(value)
         return names.constant_form(name, value)

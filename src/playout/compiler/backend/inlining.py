@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import CellType, FunctionType
 from typing import Any
 
-from numba.core import bytecode, interpreter, ir, ir_utils
+from numba.core import bytecode, ir, ir_utils
 
 from playout.compiler.backend import prelude
 from playout.compiler.backend.editing import (
@@ -21,6 +21,7 @@ from playout.compiler.backend.editing import (
     variables_read,
 )
 from playout.compiler.backend.kinds import Unsupported
+from playout.native.backend.pipeline import Interpreter
 
 _MOST_INLINED = 500
 
@@ -89,7 +90,7 @@ _FUSED: dict[Any, type[Consumer]] = {any: _Any, all: _All, sum: _Sum}
 def read(source: Callable[..., Any]) -> Any:
     """The intermediate form of a function, with nothing local left to inline."""
     identity = bytecode.FunctionIdentity.from_function(source)
-    function = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    function = Interpreter(identity).interpret(bytecode.ByteCode(identity))
     flatten(function)
     return function
 

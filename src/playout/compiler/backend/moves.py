@@ -70,13 +70,18 @@ def encode(_: Any, game: Any, move: Any) -> Any:
 @intrinsic
 def _as_score(_: Any, value: Any) -> Any:
     if not isinstance(getattr(value, "type", value), types.Integer | types.Float | types.Boolean):
-        raise Unsupported("score() does not return a number", "Return one player's score.", "score")
+        raise Unsupported("it, evaluate() or prior() does not return a number", "Return one number.", "score")
     return types.float64(value), lambda context, builder, _, given: context.cast(
         builder, given[0], value, types.float64
     )
 
 
-INTRINSICS: dict[Any, Any] = {entry.restore: _restore, entry.decode: _decode, entry.as_score: _as_score}
+INTRINSICS: dict[Any, Any] = {
+    entry.restore: _restore,
+    entry.decode: _decode,
+    entry.as_score: _as_score,
+    entry.encode: encode,
+}
 
 
 def offer(game: Any, cursor: Cursor, move: Any) -> None:

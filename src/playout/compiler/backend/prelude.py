@@ -21,13 +21,17 @@ _SEQUENCES = (ViewType, types.List, types.UniTuple)
 class PreludePipeline(Pipeline):
     lower_class = Lower
     options = {"error_model": "python", "boundscheck": True}
+    overloaded: set[Any] = set()  # functions for which Numba picks an implementation by type
 
     @classmethod
     def translate(cls, value: Any) -> Any:
-        return value if value is deep_copy else super().translate(value)
+        return value if callable(value) and value in cls.overloaded else super().translate(value)
 
 
-_OPTIONS = {"strict": False, "jit_options": {"pipeline_class": PreludePipeline, **PreludePipeline.options}}
+OVERLOAD_OPTIONS = {
+    "strict": False,
+    "jit_options": {"pipeline_class": PreludePipeline, **PreludePipeline.options},
+}
 
 
 def to_list(items: Any) -> Any:
@@ -162,7 +166,10 @@ def deep_copy(value: Any) -> Any:
     raise NotImplementedError
 
 
-@overload(deep_copy, **_OPTIONS)
+PreludePipeline.overloaded.add(deep_copy)
+
+
+@overload(deep_copy, **OVERLOAD_OPTIONS)
 def _deep_copy(value: Any) -> Implementation:
     def copy_rows(value: Any) -> Any:
         rows = []
@@ -203,7 +210,7 @@ def _with_view(*operands: Any) -> bool:
     return (mixed or has_view) and all(isinstance(operand, _SEQUENCES) for operand in operands)
 
 
-@overload(operator.getitem, **_OPTIONS)
+@overload(operator.getitem, **OVERLOAD_OPTIONS)
 def _get(items: Any, index: Any) -> Implementation:
     def get_slice(items: Any, index: Any) -> Any:
         start, stop, step = index.indices(len(items))
@@ -220,7 +227,7 @@ def _get(items: Any, index: Any) -> Implementation:
     return get_slice if isinstance(items, ViewType) and isinstance(index, types.SliceType) else None
 
 
-@overload(operator.setitem, **_OPTIONS)
+@overload(operator.setitem, **OVERLOAD_OPTIONS)
 def _set_slice(items: Any, index: Any, values: Any) -> Implementation:
     def set_slice(items: Any, index: Any, values: Any) -> None:
         start, stop, step = index.indices(len(items))
@@ -287,7 +294,7 @@ def _chooser(implementation: Callable[..., Any], applies: Callable[..., bool] = 
 
 
 def _offer(operation: Any, applies: Callable[..., bool], implementation: Callable[..., Any]) -> None:
-    overload(operation, **_OPTIONS)(_chooser(implementation, applies))
+    overload(operation, **OVERLOAD_OPTIONS)(_chooser(implementation, applies))
 
 
 def _is_view(items: Any, *_: Any) -> bool:
@@ -313,4 +320,4 @@ for _owner, _name, _method in (
     (TableType, "values", lambda table: table.all_values),
     (TableType, "items", lambda table: to_list(zip(table.all_keys, table.all_values))),  # noqa: B905
 ):
-    overload_method(_owner, _name, **_OPTIONS)(_chooser(_method))
+    overload_method(_owner, _name, **OVERLOAD_OPTIONS)(_chooser(_method))

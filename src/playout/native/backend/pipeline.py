@@ -12,7 +12,16 @@ from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import compiler, compiler_machinery, funcdesc, ir, lowering, types, untyped_passes
+from numba.core import (
+    compiler,
+    compiler_machinery,
+    funcdesc,
+    interpreter,
+    ir,
+    lowering,
+    types,
+    untyped_passes,
+)
 from numba.core.codegen import CodeLibrary
 from numba.core.compiler_machinery import FunctionPass, LoweringPass, register_pass
 from numba.core.registry import CPUDispatcher, cpu_target
@@ -118,6 +127,23 @@ class Lower(lowering.Lower):
         return result
 
 
+class Interpreter(interpreter.Interpreter):
+    def _remove_unused_temporaries(self) -> None:
+        """Numba's version also removes some that `:=` still needs. LLVM drops them anyway."""
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Translate(FunctionPass):
+    _name = "playout_translate"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        state["func_ir"] = Interpreter(state.func_id).interpret(state.bc)
+        return True
+
+
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _Adapt(FunctionPass):
     _name = "playout_adapt"
@@ -168,7 +194,11 @@ class Pipeline(compiler.CompilerBase):
 
     def define_pipelines(self) -> list[Any]:
         stock = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        replacements = {untyped_passes.InlineClosureLikes: _Adapt, NativeLowering: _LowerToDraft}
+        replacements = {
+            untyped_passes.TranslateByteCode: _Translate,
+            untyped_passes.InlineClosureLikes: _Adapt,
+            NativeLowering: _LowerToDraft,
+        }
         manager = compiler_machinery.PassManager("nopython")
         for step, description in stock.passes:
             manager.add_pass(replacements.get(step, step), description)

@@ -1,0 +1,98 @@
+"""Fills in the defaults: from options and a game to the rules and the plan of a search."""
+
+import contextlib
+import functools
+import hashlib
+import os
+from pathlib import Path
+
+from playout._contract import traits_of
+from playout._cursor import Rules
+from playout._errors import GameError, GameOverError, attach_route
+from playout._game import Game, is_compiled
+from playout._options import RAVE, UCT, Options, Selection, read_memory
+from playout._plain import PlainRules
+from playout.engine.store import Plan, Tuning
+
+# The default c, as a share of the range of the scores.
+_UCT_EXPLORATION = 0.7
+_RAVE_EXPLORATION = 0.1
+_LARGEST_DEFAULT_MEMORY = 2 << 30
+
+
+def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
+    traits = traits_of(state)
+    try:
+        over = state.is_over()
+    except Exception as error:
+        attach_route(error, [])
+        raise
+    if over:
+        raise GameOverError("the game is already over, so there is nothing to search")
+    has_keys = is_compiled(state) or "key" in traits.hooks
+    if options.transpositions and not has_keys:
+        raise ValueError(f"transpositions=True needs {traits.name}.key(), unless the game is compiled")
+    plan = Plan(
+        tuning_for(options.selection or _own_selection(state)),
+        bool(options.solve),
+        has_keys if options.transpositions is None else bool(options.transpositions),
+        memory_for(options),
+    )
+    return rules_for(state, plan), plan
+
+
+def rules_for(state: Game, plan: Plan) -> Rules:
+    if not is_compiled(state):
+        return PlainRules(
+            state, traits_of(state), keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
+        )
+    from playout.compiler.rules import CompiledRules
+
+    return CompiledRules(state, traits_of(state))
+
+
+def _own_selection(state: Game) -> Selection:
+    selection = state.selection if hasattr(type(state), "selection") else None  # type: ignore[attr-defined]
+    if selection is not None and not isinstance(selection, Selection):
+        raise GameError(
+            f"{type(state).__name__}.selection is {selection!r}. It must be a value such as playout.RAVE()."
+        )
+    return selection or UCT()
+
+
+def tuning_for(selection: Selection) -> Tuning:
+    rave = isinstance(selection, RAVE)
+    default = _RAVE_EXPLORATION if rave else _UCT_EXPLORATION
+    c = default if selection.c is None else float(selection.c)
+    return Tuning(c, selection.c is None, float(getattr(selection, "equivalence", 0)))
+
+
+def seeds_from(seed: int | None, count: int) -> list[int]:
+    """Unrelated generator states, even for seeds that are neighbours."""
+    noise = os.urandom(8 * count) if seed is None else hashlib.shake_128(b"%x" % int(seed)).digest(8 * count)
+    return memoryview(noise).cast("q").tolist()
+
+
+def threads_for(rules: Rules, wanted: int) -> int:
+    """Compiled code never blocks, so threads beyond the cores could only get in each other's way."""
+    return int(wanted) if rules.in_interpreter else min(int(wanted), cores())
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def memory_for(options: Options) -> int:
+    return _safe_memory() if options.memory is None else read_memory(options.memory)
+
+
+@functools.cache
+def _safe_memory() -> int:
+    """A quarter of what the machine or the container has, and no more than 2 GiB."""
+    limits = [4 * _LARGEST_DEFAULT_MEMORY]
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        with contextlib.suppress(ValueError, OSError):
+            limits.append(int(Path(file).read_text()))
+    return min(limit for limit in limits if limit > 0) // 4

@@ -1,0 +1,135 @@
+"""Runs a match's games on an executor."""
+
+import concurrent.futures as futures
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+
+from playout._contract import traits_of
+from playout._errors import GameOverError, PlayoutError
+from playout._game import Game
+from playout._options import require_count
+from playout._planning import cores
+from playout._values import position_digest
+from playout.arena import statistics
+from playout.arena.players import PlayerSpec, Searching, player_from
+from playout.arena.record import Record
+from playout.arena.referee import Fixture, MatchGame, play_packed
+from playout.arena.result import MatchResult, pair_scores
+
+_GAMES_IN_FLIGHT = 512
+_LARGEST_ELO = 2000
+
+
+def match(
+    state: Game,
+    a: PlayerSpec,
+    b: PlayerSpec,
+    *,
+    games: int = 100,
+    opening: int = 2,
+    seed: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    executor: futures.Executor | None = None,
+    progress: Callable[[MatchResult], object] | None = None,
+) -> MatchResult:
+    """Play A against B from `state`, in pairs of games that share `opening` random moves and swap seats.
+
+    A player is a dict of search settings, "random", "minimax:depth=4", or a callable from state to move.
+    """
+    games, players = require_count("games", games), (player_from(a), player_from(b))
+    _check_arguments(state, sprt)
+    file = None if record is None else Record(record)
+    if seed is None:
+        seed = file.header.get("seed") if file else None
+        seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
+    seed = require_count("seed", seed, least=-float("inf"))
+    fixture = Fixture(state, players, seed, require_count("opening", opening, least=0))
+    for player in players:
+        # Compiles once rather than in every worker, and shows bad settings before any game starts.
+        player.seat(state.copy(), 0)
+    names = players[0].name, players[1].name
+    if file:
+        game = {"game": type(state).__name__, "position": position_digest(state)}
+        file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening})
+    tally = _Tally(names, sprt)
+    for number, known in sorted(file.games.items()) if file else ():
+        if number < games:
+            tally.add(known)
+    missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
+    with contextlib.closing(_play_all(fixture, iter(missing), executor)) as finished:  # type: ignore[type-var]
+        for played in finished:
+            if file:
+                file.add(played)
+            tally.add(played)
+            if progress:
+                progress(tally.result())
+            if tally.verdict:
+                break
+    return tally.result()
+
+
+def _check_arguments(state: Game, sprt: tuple[float, float] | None) -> None:
+    traits = traits_of(state)
+    if traits.players != 2:
+        raise ValueError(f"a match is between two players, and {traits.name} has {traits.players}")
+    if state.is_over():
+        raise GameOverError("the game is already over, so there is nothing to play")
+    if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
+        raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
+
+
+class _Tally:
+    """The sequential test takes pairs in their order, so it decides alike on any number of workers."""
+
+    def __init__(self, names: tuple[str, str], sprt: tuple[float, float] | None) -> None:
+        self._names, self._sprt = names, sprt
+        self._tested: list[float] = []
+        self.games: dict[int, MatchGame] = {}
+        self.verdict: str | None = None
+
+    def add(self, game: MatchGame) -> None:
+        self.games[game.number] = game
+        while self._sprt and not self.verdict:
+            pair = [self.games.get(2 * len(self._tested) + half) for half in (0, 1)]
+            if None in pair:
+                break
+            self._tested += pair_scores([*filter(None, pair)])
+            self.verdict = statistics.sprt(self._tested, *self._sprt)
+
+    def result(self) -> MatchResult:
+        numbers = range(2 * len(self._tested)) if self.verdict else sorted(self.games)
+        return MatchResult(self._names, [self.games[number] for number in numbers], self.verdict)
+
+
+def _play_all(
+    fixture: Fixture, numbers: Iterator[int], given: futures.Executor | None
+) -> Iterator[MatchGame]:
+    import loky
+
+    packed = fixture.pack()
+    threads = max(
+        player.options.get("threads", 1) if isinstance(player, Searching) else 1 for player in fixture.players
+    )
+    executor = given or loky.ProcessPoolExecutor(max(cores() // int(threads), 1))
+    running: set[futures.Future[MatchGame]] = set()
+    try:
+        while True:
+            while len(running) < _GAMES_IN_FLIGHT and (number := next(numbers, None)) is not None:
+                running.add(executor.submit(play_packed, packed, number))
+            if not running:
+                return
+            done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            for future in sorted(done, key=lambda future: future.exception() is not None):
+                yield future.result()
+    except futures.BrokenExecutor as error:
+        raise PlayoutError(
+            "a player crashed its whole process, or it was killed. A record keeps the finished games."
+        ) from error
+    finally:
+        if given:
+            for future in running:
+                future.cancel()
+        else:
+            executor.shutdown(kill_workers=True)  # type: ignore[call-arg]

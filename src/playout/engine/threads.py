@@ -1,0 +1,67 @@
+"""Python's handle on one thread's share of a search: its worker, its cursor and its memory."""
+
+import weakref
+from collections.abc import Callable
+from typing import NoReturn
+
+from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
+from playout._cursor import Fault, Rules
+from playout.engine import memory
+from playout.engine.kernel import native
+from playout.engine.rave import MARK_WORDS
+from playout.engine.state import STEP_BYTES, Arena, Search, Worker
+from playout.native import scratch
+from playout.native.structs import address_of
+
+_LINE = 128  # two cache lines, which processors fetch as a pair
+_BUFFERS = {
+    "arena": _LINE,
+    "sums": 8 * MOST_PLAYERS,
+    "values": 8 * MOST_PLAYERS,
+    "path": STEP_BYTES * (LONGEST_GAME + 4),
+    "marks": 8 * MARK_WORDS,
+    "codes": 32 * (MOST_MOVES + 1),
+}
+
+
+def call(function: Callable[..., object], *arguments: int, hold_gil: bool = False) -> int:
+    """Call a function of the kernel."""
+    scratch.prepare_thread()
+    return native(function, hold_gil=hold_gil)(*arguments)
+
+
+def _free(arena: Arena, _region: scratch.Region) -> None:
+    call(memory.free_arena, address_of(arena))
+
+
+class Thread:
+    """The nodes that it makes are freed with it."""
+
+    def __init__(self, search: Search, rules: Rules, seed: int) -> None:
+        self.rules = rules
+        self.walker = rules.walker(seed)
+        self.walker.cursor.wants_key = bool(search.table)
+        self.walker.cursor.wants_trail = bool(search.rave_words)
+        region = scratch.Region(_LINE + sum(_BUFFERS.values()))
+        self.address = region.address
+        worker = self.worker = Worker.from_address(self.address)
+        worker.search, worker.cursor = search, self.walker.cursor
+        address = self.address + _LINE
+        for name, size in _BUFFERS.items():
+            setattr(worker, name, address)
+            address += size
+        self.arena = worker.arena
+        native(memory.free_arena, hold_gil=False)  # compiled now, not by the garbage collector
+        weakref.finalize(self, _free, self.arena, region).atexit = False
+
+    def run_part(self, part: Callable[..., object], *arguments: int) -> int:
+        """Call a function of `loop.py`, and raise the fault that it may leave."""
+        result = call(part, self.address, *arguments, hold_gil=self.rules.in_interpreter)
+        if self.walker.cursor.fault or not result:
+            self._fail()
+        return result
+
+    def _fail(self) -> NoReturn:
+        if self.walker.cursor.fault == Fault.MEMORY:
+            raise MemoryError("the system has no more memory for the tree; set a lower memory= cap")
+        self.rules.explain(self.walker)

@@ -1,0 +1,104 @@
+"""Depth-first walks over the nodes. The stack is the worker's path, so no depth needs recursion."""
+
+from playout._contract import LONGEST_GAME
+from playout.engine.memory import allocate
+from playout.engine.nodes import NODE_BYTES, Edge, Node, edge_at
+from playout.engine.state import Worker, step_at
+from playout.engine.table import find_node, insert_node
+from playout.native.primitives import copy_bytes
+from playout.native.structs import address_of, ints_at, view
+
+# How a stretch of copying ends. 0 means that the system had no memory left.
+COPIED, UNFINISHED, TOO_BIG = 1, 2, 3
+
+
+def begin_walk(worker: Worker, root: Node) -> None:
+    worker.depth = 0
+    enter(worker, root)
+
+
+def enter(worker: Worker, node: Node) -> None:
+    step = step_at(worker, worker.depth)
+    step.node = node
+    step.edge = -1
+    worker.depth += 1
+
+
+def next_edge(worker: Worker) -> int:
+    """The address of the next edge that has a node, going back up as needed; 0 at the end."""
+    while worker.depth:
+        step = step_at(worker, worker.depth - 1)
+        step.edge += 1
+        if step.edge >= step.node.tried:
+            worker.depth -= 1
+        elif edge_at(step.node, step.edge).child:
+            return address_of(edge_at(step.node, step.edge))
+    return 0
+
+
+def next_node(worker: Worker) -> int:
+    """Enter the next node, and return its address; 0 at the end. Each node comes once."""
+    while address := next_edge(worker):
+        edge = view(Edge, address)
+        if not edge.shared:
+            enter(worker, view(Node, edge.child))
+            return edge.child
+    return 0
+
+
+def begin_copy(worker: Worker, root: Node) -> int:
+    """Copy another search's node into this worker's. Returns the copy, or 0 if memory ran out."""
+    address = _copy_node(worker, root)
+    if address:
+        begin_walk(worker, view(Node, address))
+    return address
+
+
+def continue_copy(worker: Worker, least_visits: int, nodes: int) -> int:
+    """Copy more of what lies below, dropping the nodes with fewer visits. Their edges keep their numbers."""
+    for _ in range(nodes):
+        address = next_edge(worker)
+        if not address:
+            return COPIED
+        edge = view(Edge, address)
+        child = view(Node, edge.child)
+        edge.child = find_node(worker.search, child.key) if child.key else 0
+        edge.shared = edge.child != 0
+        if not edge.shared and edge.visits >= least_visits and worker.depth < LONGEST_GAME:
+            edge.child = _copy_node(worker, child)
+            if not edge.child:
+                return 0
+            enter(worker, view(Node, edge.child))
+        if worker.arena.used > worker.arena.limit:
+            return TOO_BIG
+    return UNFINISHED
+
+
+def _copy_node(worker: Worker, node: Node) -> int:
+    search = worker.search
+    header, edges = NODE_BYTES + 8 * search.players, node.listed * node.edge_words * 8
+    address = allocate(worker.arena, header + edges)
+    if not address:
+        return 0
+    copy_bytes(address, address_of(node), header)
+    copy_bytes(address + header, node.edges, edges)
+    copy = view(Node, address)
+    copy.edges = address + header
+    if search.position_bytes:
+        for index in range(node.tried):
+            worker.arena.used += search.position_bytes if edge_at(node, index).visits else 0
+    return insert_node(search, worker.arena, copy) if node.key else address
+
+
+def first_moves(worker: Worker, address: int, room: int) -> int:
+    """Count the nodes that have moves, and write the first move of each to `address` while there is room."""
+    begin_walk(worker, worker.search.root)
+    current, count = address_of(worker.search.root), 0
+    while current:
+        node = view(Node, current)
+        if node.listed:
+            if count < room:
+                ints_at(address)[count] = edge_at(node, 0).move
+            count += 1
+        current = next_node(worker)
+    return count
