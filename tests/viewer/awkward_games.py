@@ -72,6 +72,32 @@ class Diamond(playout.Game):
         return self.steps, self.total
 
 
+class Roundabout(playout.Game):
+    """Three positions in a ring, each with an exit."""
+
+    players = 1
+
+    def __init__(self):
+        self.at = 0
+        self.has_left = False
+
+    def moves(self):
+        return ["on", "out"]
+
+    def play(self, move):
+        self.has_left = move == "out"
+        self.at = (self.at + (move == "on")) % 3
+
+    def is_over(self):
+        return self.has_left
+
+    def score(self, player):
+        return self.at
+
+    def key(self):
+        return self.at, self.has_left
+
+
 class Marked(playout.Game):
     """Its moves and its text look like markup."""
 

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from awkward_games import Corridor, Marked, Wide
+from awkward_games import Corridor, Diamond, Marked, Roundabout, Wide
+from nim import Nim
 
 import playout
 from playout.games import ConnectFour, TicTacToe
@@ -37,6 +38,30 @@ def test_dot_edges_carry_their_visits():
     edges = re.findall(r'n0 -> n\d+ \[label="(\d)\\l(\d+) visits', tree.to_dot())
     assert {(int(move), int(n)) for move, n in edges} == {(c.move, c.visits) for c in tree.root.children}
     assert tree.to_dot(nodes=17).count(" -> ") == 16
+
+
+def test_a_shared_position_is_one_node_with_two_edges():
+    tree = playout.Tree(Diamond(), seed=1, solve=False, transpositions=True)
+    tree.search(simulations=300)
+    edges = re.findall(r'n0 -> (n\d+) \[label="(\w+)\\l(\d+) visits', tree.to_dot())
+    assert len({node for node, _, _ in edges}) == 1
+    assert {(name, int(n)) for _, name, n in edges} == {(c.move, c.visits) for c in tree.root.children}
+
+
+def test_a_cycle_is_drawn_once():
+    tree = playout.Tree(Roundabout(), seed=1, solve=False, transpositions=True)
+    tree.search(simulations=200)
+    text = tree.to_text(nodes=1000)
+    assert "also reached another way" in text
+    assert len(text.splitlines()) < 12
+
+
+def test_proofs_are_exported():
+    tree = playout.Tree(Nim(6), seed=1)
+    tree.search(simulations=1000)
+    root, best = (line.split() for line in tree.to_text().splitlines()[:2])
+    assert (root[-2:], best[1], best[-2:]) == (["+1.000", "proven"], "2", ["+1.000", "proven"])
+    assert "+1.000 proven" in tree.to_dot()
 
 
 def test_a_games_text_cannot_leave_its_dot_label():

@@ -4,7 +4,7 @@ import itertools
 import math
 
 import pytest
-from awkward_games import MARKUP, Faulty, Marked, MarkedPicture, Wide
+from awkward_games import MARKUP, Diamond, Faulty, Marked, MarkedPicture, Wide
 from driving import serving
 from nim import Nim
 
@@ -187,6 +187,27 @@ def test_361_children_stay_readable(serve, visit):
     assert len(listed) == 361
     tab.click("#moves tbody tr:last-child button")
     assert listed[-1][0] in first_row(tab)
+
+
+def test_a_position_with_two_routes_shows_each_edges_visits(tmp_path, visit):
+    tree = playout.Tree(Diamond(), seed=1, solve=False, transpositions=True)
+    tree.search(simulations=300)
+    tree.to_html(path := tmp_path / "tree.html")
+    tab = visit(path.as_uri())
+    assert first_row(tab) == visits_by_name(tree)
+    assert sum(first_row(tab).values()) == 300
+    assert sorted(dot["repeated"] for dot in tab.dots() if dot["depth"] == 1) == [False, True]
+    assert tab.page.is_visible("#key-repeated")
+
+
+def test_proofs_are_shown_in_play_but_not_in_the_lesson(serve, visit):
+    tab = visit(serve(Nim(6)) + "#play")
+    tab.until("document.querySelector('#run').textContent === 'Think'")
+    assert tab.text("[data-fact=proven]") == "1.000"
+    name, _, _, mean, proof = tab.cells("#moves tbody tr")[0]
+    assert (name, mean, proof) == ("2", "1.000", "proven")
+    tab.click("[data-view=watch]").run_until(200, speed=5)
+    assert all(dot["proven"] is None for dot in tab.dots())
 
 
 @pytest.mark.parametrize("game", [Marked, MarkedPicture])

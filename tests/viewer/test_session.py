@@ -7,7 +7,8 @@ from awkward_games import Corridor
 from nim import Nim
 from noughts_and_crosses import NoughtsAndCrosses
 
-from playout.games import RandomTree, TicTacToe
+import playout
+from playout.games import ConnectFour, RandomTree, TicTacToe
 from playout.viewer.lane import Lane, textbook_tree
 from playout.viewer.messages import BadMessageError
 from playout.viewer.outline import outline
@@ -86,6 +87,17 @@ def test_the_end_of_a_line_of_5000_moves_can_be_opened():
     shown = lane.describe(400, with_phases=True)
     assert (shown["nodes"][-1]["depth"], shown["nodes"][-1]["end"]) == (5000, True)
     assert shown["detail"]["position"]["text"] == "Corridor(left=11)"
+
+
+@pytest.mark.parametrize("game", [ConnectFour, NoughtsAndCrosses])
+def test_a_lane_follows_its_tree_through_pruning(game):
+    lane = Lane(playout.Tree(game(), seed=1, memory="1MB", solve=False, transpositions=False))
+    first_store = lane.explorer.store
+    lane.grow(100)
+    lane.inspected = outline(lane.explorer, 100)[-1].place
+    lane.grow(30_000)
+    assert lane.explorer.store is not first_store
+    assert lane.describe(100, with_phases=False)["nodes"][0]["visits"] == lane.tree.root.visits == 30_100
 
 
 def test_moves_out_of_turn_are_refused():

@@ -55,7 +55,7 @@ class Duel:
         verdict = {
             "share": best.visits / sum(stats.visits for stats in result.moves),
             "mean": best.mean,
-            "proven": getattr(best, "proven", None),
+            "proven": best.proven,
         }
         explorer = self.lane.explorer
         rivals = report.detail(explorer, explorer.root, most_rows=_RIVALS_SHOWN)["children"]

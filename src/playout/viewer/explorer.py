@@ -85,8 +85,13 @@ class Explorer:
         """The root's numbers in the form of an edge, seen by the player to move."""
         fork = self.fork(self.root, self.store.root)
         tried = sum(edge.visits for edge in fork.edges)
+        # In textbook UCT this is the root's value, and it follows `rewind`.
         mean = sum(edge.total for edge in fork.edges) / tried if tried else 0.0
-        return EdgeData(0, fork.visits, mean * fork.visits, self.store.root)
+        node, proven = self.store.read(self.store.root), None
+        if node.player != OVER and node.visits and self.store.search.revalues:
+            mean = node.values[node.player]
+            proven = mean if node.proven else None
+        return EdgeData(0, fork.visits, mean * fork.visits, self.store.root, proven)
 
     def fork(self, place: Place, address: int) -> Fork:
         if not address:
@@ -116,7 +121,9 @@ class Explorer:
             yield above, edge, fork
 
     def exploration(self, place: Place, address: int) -> dict[int, float]:
-        """The engine's exploration term for each move tried from a position."""
+        """The engine's exploration term for each move tried from a position, if it selects by plain UCT."""
+        if self.store.search.guided:
+            return {}
         choice = self._rewound.get(place)
         rivals = choice.candidates if choice else candidates(self.store, address) if address else []
         return {rival.move: rival.exploration for rival in rivals}
@@ -165,8 +172,6 @@ def is_end(fork: Fork) -> bool:
 
 
 def mean_of(edge: EdgeData) -> float | None:
+    if edge.proven is not None:
+        return edge.proven
     return edge.total / edge.visits if edge.visits else None
-
-
-def proven_of(edge: EdgeData) -> float | None:
-    return getattr(edge, "proven", None)

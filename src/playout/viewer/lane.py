@@ -21,7 +21,7 @@ _SAMPLE_GROWTH = 8  # the chart gets a sample each time the visits have grown by
 
 def textbook_tree(state: Game, c: float | None, seed: int) -> Tree:
     """Plain UCT, so that every number on the page can be checked by hand."""
-    return Tree(state, selection=UCT(c=c), seed=seed)
+    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False)
 
 
 def playing_tree(state: Game, c: float | None, seed: int) -> Tree:
@@ -57,7 +57,7 @@ class Lane:
                 )
             finally:
                 self.explorer.catch_up(self.tree)
-            self.is_solved = getattr(self.result, "proven", None) is not None
+            self.is_solved = self.result.proven is not None
             self._count(self.result.simulations)
             if time.perf_counter() >= deadline or (stop and stop.is_set()):
                 break

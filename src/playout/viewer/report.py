@@ -8,7 +8,7 @@ from playout._picture import picture_of
 from playout._values import ATOMS, same
 from playout.engine.store import EdgeData
 from playout.engine.trace import Trace
-from playout.viewer.explorer import Explorer, Place, is_end, mean_of, proven_of
+from playout.viewer.explorer import Explorer, Place, is_end, mean_of
 from playout.viewer.outline import Entry
 
 Json = dict[str, Any]
@@ -40,7 +40,7 @@ def nodes(explorer: Explorer, entries: list[Entry]) -> list[Json]:
             "chooser": chooser,
             "visits": edge.visits,
             "mean": mean_of(edge),
-            "proven": proven_of(edge),
+            "proven": edge.proven,
             "tried": len(fork.edges),
             "end": is_end(fork),
             "line": on_line,
@@ -109,7 +109,7 @@ def _row(explorer: Explorer, place: Place, edge: EdgeData, terms: dict[int, floa
         "name": explorer.name(place)[:_LONGEST_NAME],
         "visits": edge.visits,
         "mean": mean_of(edge),
-        "proven": proven_of(edge),
+        "proven": edge.proven,
         "exploration": terms.get(place.code),
     }
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from playout._result import show_value
 from playout._tree import Tree
-from playout.viewer.explorer import Explorer, Place, mean_of, proven_of
+from playout.viewer.explorer import Explorer, Place, mean_of
 from playout.viewer.outline import Entry, outline
 
 _LONGEST_NAME = 60
@@ -69,7 +69,7 @@ def _name(explorer: Explorer, entry: Entry) -> str:
 
 
 def _verdict(entry: Entry) -> str:
-    proven = proven_of(entry.edge)
+    proven = entry.edge.proven
     value = show_value(mean_of(entry.edge)) if proven is None else f"{show_value(proven)} proven"
     return value + "  (also reached another way)" * entry.repeated
 

@@ -53,7 +53,7 @@ function facts({ visits, mean, proven, exploration, chooser, parentVisits }, pla
   const list = html("dl", {}, ...fact("visits", ["Visits"], count(visits)));
   if (parentVisits !== null) list.append(...fact("parent", ["Parent's visits"], count(parentVisits)));
   if (players > 1) list.append(...fact("chooser", ["Seen by"], seatName(chooser)));
-  const isSplit = mean !== null && exploration !== null;
+  const isSplit = mean !== null && exploration !== null && proven === null;
   list.append(
     ...fact(
       "mean",

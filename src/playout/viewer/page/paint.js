@@ -80,11 +80,7 @@ export function paintLabels(scene) {
     const fits = dot.radius >= 5.5 && context.measureText(name).width < 1.8 * dot.radius;
     if (fits) {
       context.fillStyle =
-        node.mean === null
-          ? theme.ink
-          : rate(node.proven ?? node.mean, scene.lane.range) > 0.54
-            ? "#10141f"
-            : "#fff";
+        node.mean === null ? theme.ink : rate(node.mean, scene.lane.range) > 0.54 ? "#10141f" : "#fff";
       context.fillText(name, dot.x, dot.y + 0.5);
     }
     const visits = shortCount(node.visits);
@@ -196,7 +192,7 @@ function paintRows({ context, theme, dots, rows, width, players, lane }) {
 
 /** @type {(scene: Scene, dot: Dot, isEdge?: boolean) => string} */
 function colorOf({ lane, theme }, { spot: { node } }, isEdge = false) {
-  return node.mean === null ? theme.paper : shade(rate(node.proven ?? node.mean, lane.range), isEdge);
+  return node.mean === null ? theme.paper : shade(rate(node.mean, lane.range), isEdge);
 }
 
 /** @type {(scene: Scene, dot: Dot) => boolean} */
