@@ -130,6 +130,11 @@ class MarkedPicture(Marked):
         return picture
 
 
+class Judged(Marked):
+    def evaluate(self, player):
+        return 0.25 if player == 0 else -0.25
+
+
 class Faulty(Marked):
     def score(self, player):
         raise ZeroDivisionError("no score for <b>you</b>")

@@ -4,7 +4,7 @@ import itertools
 import math
 
 import pytest
-from awkward_games import MARKUP, Diamond, Faulty, Marked, MarkedPicture, Wide
+from awkward_games import MARKUP, Diamond, Faulty, Judged, Marked, MarkedPicture, Wide
 from driving import serving
 from nim import Nim
 
@@ -74,6 +74,11 @@ def test_the_four_phases_show_the_engines_numbers(serve, visit):
     assert shown[::-1] == [(str(choice.move), choice.before, choice.after) for choice in trace.path]
     assert first_row(tab) == visits_by_name(tree)
     assert tab.text(".count") == "31 simulations"
+
+
+def test_an_evaluation_is_not_shown_as_a_finished_game(serve, visit):
+    tab = visit(serve(Judged())).press(*"nnn")
+    assert tab.text("#phase h2") == "Valued at 0.25, −0.25"
 
 
 def test_a_fast_run_is_the_engines_own_search(serve, visit):

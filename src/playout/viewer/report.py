@@ -110,6 +110,7 @@ def _row(explorer: Explorer, place: Place, edge: EdgeData, terms: dict[int, floa
         "visits": edge.visits,
         "mean": mean_of(edge),
         "proven": edge.proven,
+        "cut": edge.cut,
         "exploration": terms.get(place.code),
     }
 
@@ -141,6 +142,7 @@ def simulation(explorer: Explorer, trace: Trace) -> Json:
         "path": [place.id for place in places],
         "steps": steps,
         "scores": trace.scores,
+        "guided": bool(explorer.store.search.guided),
         "playoutLength": len(trace.playout),
         **_playout(explorer.state(places[-1]), trace.playout),
     }

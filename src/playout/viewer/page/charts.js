@@ -12,7 +12,7 @@ const DASHES = ["none", "none", "5 2", "2 2", "6 2 1 2"];
 /** @param {Lane} lane */
 export function showCharts({ chart }) {
   const latest = chart[0]?.points.at(-1)?.[0] ?? 0;
-  if (latest < 4) {
+  if (latest < 4 || chart[0].points[0][0] === latest) {
     update(find("#charts"));
     return;
   }

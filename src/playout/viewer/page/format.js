@@ -41,3 +41,6 @@ export function outcome(scores) {
   if (winners.length === scores.length) return "A draw";
   return winners.length === 1 ? `${player(winners[0])} wins` : `${winners.map(player).join(" and ")} tie`;
 }
+
+/** @param {number[]} scores Those that a game gives a position without showing how it ends. */
+export const estimate = (scores) => `Valued at ${scores.map(brief).join(", ")}`;

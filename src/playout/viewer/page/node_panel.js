@@ -85,7 +85,7 @@ export function moveTable(rows, chosen, bars) {
   /** @type {(kind: string, part: number) => HTMLElement} */
   const segment = (kind, part) =>
     styled(html("i", { class: kind }), `width: ${(100 * part || 0).toFixed(1)}%`);
-  const body = rows.map(({ id, name, visits, mean, proven, exploration }, index) => {
+  const body = rows.map(({ id, name, visits, mean, proven, cut, exploration }, index) => {
     const segments =
       bars === "visits"
         ? [segment("share", visits / mostVisits)]
@@ -95,9 +95,12 @@ export function moveTable(rows, chosen, bars) {
           ];
     const score = mean === null || exploration === null ? null : mean + exploration;
     const terms =
-      proven === null
+      proven === null && !cut
         ? [mean, exploration, score].map((term) => html("td", {}, value(term)))
-        : [html("td", {}, value(proven)), html("td", { colspan: 2 }, "proven")];
+        : [
+            html("td", {}, value(mean)),
+            html("td", { colspan: 2 }, proven === null ? "proven no better" : "proven"),
+          ];
     return html(
       "tr",
       { "data-node": id, class: id === chosen ? "chosen" : "" },

@@ -59,9 +59,12 @@ export function paintNodes(scene) {
       context.lineWidth = node.line ? 1.6 : 0.7;
       context.stroke();
     }
-    if (node.repeated) context.setLineDash([2, 3]);
-    if (node.repeated || (node.proven !== null && !node.end)) ring(context, dot, theme.ink, 2, 0.8);
-    if (node.repeated) context.setLineDash([]);
+    // Rings around tiny nodes would run into each other. They appear on zooming in.
+    if (dot.radius > 3.5 && (node.repeated || (node.proven !== null && !node.end))) {
+      context.setLineDash(node.repeated ? [2, 3] : []);
+      ring(context, dot, theme.ink, 2, 0.8);
+      context.setLineDash([]);
+    }
     scene.taken.push([dot.x - dot.radius, dot.y - dot.radius, dot.x + dot.radius, dot.y + dot.radius]);
   }
 }
@@ -88,7 +91,8 @@ export function paintLabels(scene) {
     if (dot.radius >= 8 || dot.spot.row <= 1) {
       const more = folded > 8 || (folded && !dot.parent) ? `  +${folded} moves folded` : "";
       const full = (fits ? visits : `${name} · ${visits}`) + more;
-      if (!label(scene, dot, full, theme.muted) && !fits) label(scene, dot, name, theme.muted);
+      const isCrowded = dot.radius < 8 && (dot.spot.parent?.children.length ?? 0) > 12;
+      if ((isCrowded || !label(scene, dot, full, theme.muted)) && !fits) label(scene, dot, name, theme.muted);
     }
   }
 }

@@ -1,6 +1,6 @@
 // Paints the latest simulation over the tree: its path, and the numbers of the phase that is being shown.
 
-import { brief, counted, outcome, value } from "./format.js";
+import { brief, counted, estimate, outcome, value } from "./format.js";
 import { label, ring, strokeEdge } from "./paint.js";
 import { BACK_UP, EXPAND, SELECT, SIMULATE } from "./types.js";
 
@@ -74,7 +74,7 @@ function paintTotals(scene, { steps }, path, progress) {
 }
 
 /** @type {(scene: Scene, simulation: Simulation, leaf: Dot, progress: number) => void} */
-function paintPlayout(scene, { playoutLength, scores }, leaf, progress) {
+function paintPlayout(scene, { playoutLength, scores, boards }, leaf, progress) {
   const { context, theme, height } = scene;
   const top = leaf.y + leaf.radius + 2;
   const length = Math.max(Math.min(playoutLength * 14, height - top - 12, 150), 0) * progress;
@@ -83,6 +83,7 @@ function paintPlayout(scene, { playoutLength, scores }, leaf, progress) {
   context.strokeStyle = theme.trace;
   context.lineWidth = 1.8;
   context.stroke();
-  const text = playoutLength ? `${outcome(scores)} after ${counted(playoutLength, "move")}` : outcome(scores);
+  const result = boards.at(-1)?.scores ? outcome(scores) : estimate(scores);
+  const text = playoutLength ? `${result} after ${counted(playoutLength, "move")}` : result;
   if (progress === 1) label(scene, { x: leaf.x, y: top + length, radius: 6 }, text, theme.trace, true);
 }

@@ -2,7 +2,7 @@
 
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
-import { brief, count, counted, outcome, player, signed, value } from "./format.js";
+import { brief, count, counted, estimate, outcome, player, signed, value } from "./format.js";
 import { moveTable, seatName, table } from "./node_panel.js";
 import { SIMULATE } from "./types.js";
 
@@ -48,12 +48,14 @@ export function showPhase(lane, players, running) {
 }
 
 /** @type {(simulation: Simulation, players: number, c: number) => Child[]} */
-function select({ steps }, players, c) {
+function select({ steps, guided }, players, c) {
   const compared = steps.filter((step) => step.before[1] > 0);
   const ending = compared.length < steps.length ? "has an untried move" : "ends the game";
   const end = compared.length ? `After ${compared[compared.length - 1].name}, the position` : "The root";
   return [
     html("p", {}, "Follow the highest ", html("b", {}, `mean + ${brief(c)} √(ln N / n)`), "."),
+    guided &&
+      html("p", { class: "note" }, "This game's priors also scale exploration. The tables leave that out."),
     ...compared.flatMap((step) => [
       html(
         "p",
@@ -70,14 +72,18 @@ function select({ steps }, players, c) {
 }
 
 /** @type {(simulation: Simulation) => Child[]} */
-function expand({ steps, boards }) {
+function expand({ steps, boards, guided }) {
   const { name, before, tried } = steps[steps.length - 1];
   const others = tried
     ? `${counted(tried, "other move")} from its parent ${tried === 1 ? "has" : "have"} a node already.`
     : "It is its parent's first child.";
   const words = before[1]
     ? ["The game is over after ", html("b", {}, name), ", so there is no node to add."]
-    : ["Add a node for ", html("b", {}, name), `, drawn at random from the untried moves. ${others}`];
+    : [
+        "Add a node for ",
+        html("b", {}, name),
+        `, ${guided ? "picked by its prior" : "drawn at random"} from the untried moves. ${others}`,
+      ];
   return [html("div", { class: "beside" }, board(boards[0]), html("p", {}, ...words))];
 }
 
@@ -90,14 +96,12 @@ function simulate({ boards, playout, playoutLength, scores }, shown) {
     html("dd", { "data-score": seat }, signed(score)),
   ]);
   const isOver = shown === boards.length - 1;
+  const isPlayedOut = boards[boards.length - 1].scores !== null;
+  let intro = "Play random moves to the end. None of them joins the tree.";
+  if (!playoutLength) intro = "The game is over already, so its result counts.";
+  if (!isPlayedOut) intro = "The game values this position with its own rollout or evaluate.";
   return [
-    html(
-      "p",
-      {},
-      playoutLength
-        ? "Play random moves to the end. None of them joins the tree."
-        : "The game is over already, so its result counts.",
-    ),
+    html("p", {}, intro),
     html(
       "div",
       { class: "beside" },
@@ -105,7 +109,7 @@ function simulate({ boards, playout, playoutLength, scores }, shown) {
       html(
         "div",
         {},
-        isOver && html("h2", {}, outcome(scores)),
+        isOver && html("h2", {}, isPlayedOut ? outcome(scores) : estimate(scores)),
         isOver && scores.length > 1 && html("dl", {}, ...results),
       ),
     ),

@@ -32,7 +32,10 @@
  * @property {{name: string, area: Area | null}[]} moves
  */
 
-/** @typedef {Stop & {visits: number, mean: number | null, proven: number | null, exploration: number | null}} Row */
+/**
+ * @typedef {Stop & {visits: number, mean: number | null, proven: number | null, cut: boolean,
+ *   exploration: number | null}} Row `cut`: proven to be no better than another move.
+ */
 
 /**
  * @typedef {Row & {route: Stop[], chooser: number, parentVisits: number | null, position: Position,
@@ -49,6 +52,7 @@
  * @property {number[]} path
  * @property {Step[]} steps
  * @property {number[]} scores
+ * @property {boolean} guided Whether the game's priors also had a say in selection.
  * @property {number} playoutLength
  * @property {string[]} playout
  * @property {Position[]} boards
