@@ -98,8 +98,8 @@ def peak_growth(simulations):
 
 
 def overhead(rounds):
-    search = ours(UNIFORM, 100)
-    times = [_seconds(lambda: search(0)) for _ in range(200 * rounds)]
+    state = ConnectFour()
+    times = [_seconds(lambda: playout.search(state, simulations=100)) for _ in range(200 * rounds)]
     print(f"{'A search of 100 simulations':38} {1000 * statistics.median(times):.2f} ms")
 
 

@@ -132,4 +132,4 @@ def _play_all(
             for future in running:
                 future.cancel()
         else:
-            executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
+            executor.shutdown(kill_workers=bool(running))  # type: ignore[call-arg]

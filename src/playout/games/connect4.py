@@ -30,6 +30,19 @@ def winning_cells(discs: int) -> int:
     return cells & BOARD
 
 
+def third_cells(discs: int, free: int) -> int:
+    """The free cells of the rows and diagonals of four that hold two of these discs and no others."""
+    cells = 0
+    for step in (STRIDE - 1, STRIDE, STRIDE + 1):
+        a, b, c, d = discs, discs >> step, discs >> 2 * step, discs >> 3 * step
+        room = discs | free
+        room &= room >> step
+        starts = room & room >> 2 * step & (a & b | c & d | (a | b) & (c | d))
+        starts |= starts << step
+        cells |= starts | starts << 2 * step
+    return cells & free
+
+
 def pick_column(cells: int, rng: playout.Rng) -> int:
     """The column of one of the cells, each as likely as another."""
     skipped = rng.integers(cells.bit_count())
@@ -72,13 +85,26 @@ class ConnectFour(playout.Game):
         return -1.0 if player == self.player else 1.0
 
     def random_move(self, rng: playout.Rng) -> int:
-        """Informed playouts take a win, else block one, else keep from under the opponent's winning cells."""
         playable = (self.filled + BOTTOM) & BOARD
-        if self.informed:
-            threats = winning_cells(self.theirs)
-            wins = winning_cells(self.filled ^ self.theirs)
-            playable = playable & wins or playable & threats or playable & ~(threats >> 1) or playable
-        return pick_column(playable, rng)
+        return pick_column(self.sensible_cells(playable, rng) if self.informed else playable, rng)
+
+    def sensible_cells(self, playable: int, rng: playout.Rng) -> int:
+        """What an informed playout chooses among. Shifting by one gives the cells beneath."""
+        mine, free = self.filled ^ self.theirs, BOARD ^ self.filled
+        wins, losses = winning_cells(mine), winning_cells(self.theirs)
+        safe = playable & ~(losses >> 1) or playable
+        # Win, or block, or play beneath two winning cells of which only the first can be blocked.
+        urgent = playable & wins or playable & losses or safe & wins >> 1 & wins >> 2
+        if urgent:
+            return urgent
+        cells = safe & ~(wins >> 1) or safe
+        # Mostly, take a cell that makes three for either side, and open none up.
+        contested, chance = third_cells(mine, free) | third_cells(self.theirs, free), rng.integers(16)
+        if chance & 3:
+            cells = cells & contested or cells
+        if chance >> 2:
+            cells = cells & ~(contested >> 1) or cells
+        return cells
 
     def move_name(self, move: int) -> str:
         return str(move + 1)
