@@ -5,7 +5,7 @@ import math
 from playout._contract import LONGEST_GAME
 from playout._cursor import Fault
 from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at, words_of
-from playout.engine.state import LOG_TABLE_SIZE, Search, Worker, hold, let_go, step_at
+from playout.engine.state import TABLE_SIZE, Search, Worker, hold, let_go, step_at
 from playout.native.primitives import acquire, prefetch
 from playout.native.structs import address_of, view
 
@@ -28,19 +28,23 @@ def select(worker: Worker) -> bool:
 
 def _best_edge(search: Search, node: Node) -> int:
     """UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses here."""
-    weight, worst = exploration_weight(search, node), _worst_score(search, node)
+    if node.listed == 1:
+        return 0
+    weight, inverses = exploration_weight(search, node), search.inverses
     best, best_score = 0, -math.inf
     for index in range(node.listed):
         edge = edge_at(node, index)
         total, visits = edge.total, edge.visits
-        if edge.pending or edge.verdict != OPEN or not visits:
-            if edge.verdict != OPEN:
-                continue
-            if not visits + edge.pending:  # its first simulation was interrupted
-                return index
-            total += edge.pending * worst
+        if edge.pending | edge.verdict == 0 and 0 < visits < TABLE_SIZE:
+            score = total * inverses[2 * visits] + weight * inverses[2 * visits + 1]
+        elif edge.verdict != OPEN:
+            continue
+        elif visits + edge.pending:
+            total += edge.pending * _worst_score(search, node)
             visits += edge.pending
-        score = (total + weight * math.sqrt(visits)) / visits
+            score = (total + weight * math.sqrt(visits)) * (1 / visits)
+        else:  # its first simulation was interrupted
+            return index
         if score > best_score:
             best, best_score = index, score
     return best
@@ -86,7 +90,7 @@ def exploration_weight(search: Search, node: Node) -> float:
         # While all scores are equal, any positive c gives the same order.
         c *= spread if spread > 0 else 1.0
     visits = node.visits + node.own
-    return c * (search.root_logs[visits] if visits < LOG_TABLE_SIZE else math.sqrt(math.log(visits)))
+    return c * (search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits)))
 
 
 def take(worker: Worker, node: Node, index: int) -> None:
@@ -94,8 +98,9 @@ def take(worker: Worker, node: Node, index: int) -> None:
     edge = edge_at(node, index)
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
-    for line in range(1, 6):
-        prefetch(child + 64 * line)
+    if child:
+        for line in range(1, 5):
+            prefetch(child + 64 * line)
     worker.leaf = child
     worker.fresh = not (child or edge.visits or edge.pending)
     if worker.search.threaded:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from playout._cursor import OVER, Rules
 from playout.engine import loop, memory, reading, table, walks
 from playout.engine.nodes import CUT, EDGE_WORDS, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
-from playout.engine.state import LOG_TABLE_SIZE, Search
+from playout.engine.state import TABLE_SIZE, Search
 from playout.engine.threads import Thread, call
 from playout.native.structs import address_of
 
@@ -62,7 +62,12 @@ class Plan(NamedTuple):
 
 @functools.cache
 def _root_logs() -> "array.array[float]":
-    return array.array("d", [0.0, *(math.sqrt(math.log(n)) for n in range(1, LOG_TABLE_SIZE))])
+    return array.array("d", [0.0, *(math.sqrt(math.log(n)) for n in range(1, TABLE_SIZE))])
+
+
+@functools.cache
+def _inverses() -> "array.array[float]":
+    return array.array("d", [0.0, 0.0, *(1 / x for n in range(1, TABLE_SIZE) for x in (n, math.sqrt(n)))])
 
 
 class Store:
@@ -94,6 +99,7 @@ class Store:
         search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
         search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
+        search.inverses = _inverses().buffer_info()[0]  # type: ignore[assignment]
         search.table = address_of(self._shards) if plan.transpositions else 0
         search.revalues = plan.solve or plan.transpositions
         search.guided = bool(plan.tuning.equivalence) or "prior" in traits.hooks
