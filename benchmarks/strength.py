@@ -95,7 +95,6 @@ def features(arguments):
         ("Connect Four: transpositions", connect4, QUICK, QUICK | {"transpositions": False}),
         ("Connect Four: RAVE", connect4, QUICK | {"selection": playout.RAVE()}, QUICK),
         ("Connect Four: default c against twice that", connect4, QUICK, QUICK | {"selection": wide}),
-        ("Connect Four: two threads", connect4, QUICK | {"threads": 2}, QUICK),
         (
             "Connect Four: 3,000 simulations against 300",
             connect4,
@@ -108,6 +107,17 @@ def features(arguments):
         report(title, state, a, b, arguments.games)
 
 
+def threads(arguments):
+    for one in ({"seconds": 0.01}, {"simulations": 4000}):
+        report(
+            f"Connect Four: two threads against one, {one}",
+            ConnectFour(),
+            one | {"threads": 2},
+            one,
+            arguments.games,
+        )
+
+
 def general_aids(arguments):
     for mixin in (trials.DecisiveMoves, trials.ShallowMinimax, trials.MoveAverages):
         for cls in (ListConnectFour, Mancala):
@@ -116,7 +126,13 @@ def general_aids(arguments):
             report(f"{cls.__name__}: {mixin.__name__}", game(), aided, QUICK, arguments.games)
 
 
-SECTIONS = {"mistakes": mistakes, "bot": bot, "features": features, "trials": general_aids}
+SECTIONS = {
+    "mistakes": mistakes,
+    "bot": bot,
+    "features": features,
+    "threads": threads,
+    "trials": general_aids,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.strength", description=__doc__)

@@ -1,4 +1,4 @@
-"""Ways to help any game without its author's work, as mixins. None wins in every game, so none is built in."""
+"""Ways to help any game without its author's work, as mixins. All lose at equal time, so none is built in."""
 
 import collections
 import functools

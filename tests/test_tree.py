@@ -152,3 +152,20 @@ def test_the_games_exception_comes_through_and_the_tree_goes_on(threads):
     before = tree.root.visits
     tree.search(simulations=200)
     assert tree.root.visits == before + 200
+
+
+def test_advance_survives_an_attribute_whose_type_drifts():
+    @playout.compiled
+    class Drifting(Nim):
+        def __init__(self):
+            super().__init__(9)
+            self.last, self.bonus = 0, 0.0
+
+        def play(self, move):
+            super().play(move)
+            self.last = move == 1 if move < 3 else move
+            self.bonus = 0 if move == 1 else 0.5
+
+    tree = playout.Tree(Drifting(), seed=0)
+    tree.advance(1)
+    assert tree.search(simulations=1000).proven == -1

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+from playout._errors import GameError
 from playout._game import Game
 from playout.engine.store import EdgeData, NodeData, Store
 
@@ -107,6 +108,12 @@ def summarise(store: Store, final: str, simulations: int, seconds: float) -> Res
     rules, root = store.rules, store.read(store.root)
     edges = ranked(root, final)
     unvisited = dict(rules.root_moves())
+    if any(edge.move not in unvisited for edge in edges):
+        name = rules.traits.name
+        raise GameError(
+            f"{name}'s moves here differ from the tree's. playout.check finds the usual causes: a key() "
+            "that merges positions with other moves, or rules that run differently compiled."
+        )
     moves = [MoveStats(unvisited.pop(edge.move), edge.visits, mean_of(edge), edge.proven) for edge in edges]
     untried = [MoveStats(move, 0, None) for move in unvisited.values()]
     # An untried move is a better hope than a proven loss.

@@ -62,6 +62,21 @@ def read_layout(state: Game, assigned: Collection[str]) -> tuple[Layout, bytes]:
     return Layout(tuple(slots), len(record)), bytes(record)
 
 
+def repack(state: Game, layout: Layout) -> bytes:
+    """The record of a later position of the same game."""
+    record = bytearray(layout.size)
+    for slot in layout.slots:
+        try:
+            packed = pack(slot.shape, getattr(state, slot.name))
+        except (ShapeError, TypeError, ValueError, AttributeError):
+            packed = None
+        if packed is None or len(packed) != slot.shape.size:
+            problem = "no longer has the type and length that it started with"
+            raise attribute_error(type(state), slot.name, problem, _ALLOWED)
+        record[slot.offset : slot.offset + len(packed)] = packed
+    return bytes(record)
+
+
 def _mutable_parts(value: Any) -> Iterator[Any]:
     if isinstance(value, list) or is_array(value):
         yield value

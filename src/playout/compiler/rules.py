@@ -1,6 +1,7 @@
 """A compiled game as the engine sees it."""
 
 import contextlib
+import copy
 import ctypes
 import reprlib
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from playout._errors import GameError, attach_route
 from playout._game import Game, checks_bounds
 from playout._playouts import play_out
 from playout.compiler import entry, twins
-from playout.compiler.layout import MoveCodec, read_layout
+from playout.compiler.layout import MoveCodec, read_layout, repack
 from playout.compiler.reach import Reach
 from playout.native import library, scratch, structs
 from playout.native.rng import Rng
@@ -22,13 +23,13 @@ from playout.native.rng import Rng
 class CompiledRules(Rules):
     in_interpreter = False
 
-    def __init__(self, state: Game, traits: Traits, codec: MoveCodec | None = None) -> None:
+    def __init__(self, state: Game, traits: Traits) -> None:
         self.traits = traits
         # The game's own `copy` has no part in a compiled search, so it cannot spoil one.
         self.root = Game.copy(state)
         self._root_moves = self._interpret_root()
         cls = type(state)
-        self.codec = codec or MoveCodec.of(cls, self._root_moves[0])
+        self.codec = MoveCodec.of(cls, self._root_moves[0])
         reach = Reach(cls, entry.MEMBERS)
         self.layout, record = read_layout(state, reach.assigned)
         self._record = ctypes.create_string_buffer(record)
@@ -91,7 +92,12 @@ class CompiledRules(Rules):
     def after(self, code: int | None) -> "CompiledRules":
         if code is None:
             return self
-        return CompiledRules(self.states([code])[-1], self.traits, self.codec)
+        # The machine code is kept even if an attribute's type has drifted, as from 0 to True.
+        later = copy.copy(self)
+        later.root = self.states([code])[-1]
+        later._root_moves = later._interpret_root()
+        later._record = ctypes.create_string_buffer(repack(later.root, self.layout))
+        return later
 
     def _audit_playout(self, line: list[int], rng_state: int) -> None:
         state, played = Game.copy(self.root), [*map(self.move, line)]

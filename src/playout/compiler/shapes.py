@@ -158,7 +158,8 @@ def pack(shape: Shape, value: Any) -> bytes:
             return b"".join(pack(item, part) for part in value)
         case Ragged(item, _):
             return b"".join(pack(Row(item, len(row)), row) for row in value)
-    return bytes(value.astype(value.dtype.name, copy=False).tobytes())
+    assert isinstance(shape, Block)
+    return bytes(value.astype(shape.item.dtype, copy=False).tobytes())
 
 
 def unpack(shape: Shape, packed: bytes) -> Any:

@@ -20,14 +20,15 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
         node = step.node
         hold(search, node)
         edge = edge_at(node, step.edge)
-        if search.threaded:
-            edge.pending -= 1
         node.visits += visits
         if search.revalues:
             _revalue(search, node, edge, below, worker.values if below else scores, visits, plies)
             plies = appraise(search, node, worker.values)
         else:
             _add(search, node, edge, scores, visits)
+        # Last, so that a thread reading without the lock never takes the edge for an untried one.
+        if step.pending:
+            edge.pending -= 1
         let_go(search, node)
         below = address_of(node)
     worker.depth, worker.leaf = top, below
@@ -74,6 +75,6 @@ def withdraw(worker: Worker, top: int) -> None:
     for depth in range(top, worker.depth if search.threaded else top):
         step = step_at(worker, depth)
         hold(search, step.node)
-        edge_at(step.node, step.edge).pending -= 1
+        edge_at(step.node, step.edge).pending -= step.pending
         let_go(search, step.node)
     worker.depth = top

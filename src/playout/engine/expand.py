@@ -33,7 +33,7 @@ def expand(worker: Worker) -> bool:
     hold(search, node)
     # Another thread may have taken the last one; then selection goes on from here.
     if node.tried < node.listed:
-        take(worker, node, node.tried)
+        take(worker, node, node.tried, search.threaded != 0)
         node.tried += 1
     let_go(search, node)
     return True

@@ -13,8 +13,8 @@ from playout.native.structs import address_of, view
 
 # Threads would spend their time passing the top of the tree between their caches. So a thread that has
 # come through much-visited nodes runs a burst of simulations below them, and reports the sum once.
-_BURST = 16
-_BUSY_VISITS = 256
+_BURST = 32
+_BUSY_VISITS = 128
 
 
 def run(worker: Worker, simulations: int, moves: int) -> None:
@@ -79,6 +79,7 @@ def _start_from(worker: Worker, depth: int, node: int) -> None:
     worker.depth = worker.cursor.length = depth
     worker.leaf = node
     worker.fresh = False
+    worker.in_burst = depth > 0
     worker.cursor.played = -1
 
 

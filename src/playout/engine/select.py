@@ -6,7 +6,7 @@ from playout._contract import LONGEST_GAME
 from playout._cursor import Fault
 from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at, words_of
 from playout.engine.state import TABLE_SIZE, Search, Worker, hold, let_go, step_at
-from playout.native.primitives import acquire, prefetch
+from playout.native.primitives import acquire, order_reads, prefetch
 from playout.native.structs import address_of, view
 
 
@@ -20,9 +20,21 @@ def select(worker: Worker) -> bool:
         if worker.depth >= LONGEST_GAME:
             worker.cursor.fault = Fault.ENDLESS
             return False
-        hold(search, node)
-        take(worker, node, _best_guided_edge(search, node) if search.guided else _best_edge(search, node))
-        let_go(search, node)
+        # In a burst, the virtual loss further up already keeps other threads away. So this step only reads,
+        # and needs no lock: a node's edges stay where they are once all have been tried.
+        claims = search.threaded != 0 and (search.guided != 0 or not worker.in_burst)
+        if claims:
+            hold(search, node)
+        else:
+            order_reads()
+        take(
+            worker,
+            node,
+            _best_guided_edge(search, node) if search.guided else _best_edge(search, node),
+            claims,
+        )
+        if claims:
+            let_go(search, node)
     return True
 
 
@@ -93,22 +105,23 @@ def exploration_weight(search: Search, node: Node) -> float:
     return c * (search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits)))
 
 
-def take(worker: Worker, node: Node, index: int) -> None:
-    """Add an edge to the path. The caller holds the node."""
+def take(worker: Worker, node: Node, index: int, claims: bool) -> None:
+    """Add an edge to the path. A caller that `claims` it with a virtual loss holds the node."""
     edge = edge_at(node, index)
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
     if child:
-        for line in range(1, 5):
+        for line in range(1, 6):
             prefetch(child + 64 * line)
     worker.leaf = child
     worker.fresh = not (child or edge.visits or edge.pending)
-    if worker.search.threaded:
+    if claims:
         edge.pending += 1
     depth = worker.depth
     step = step_at(worker, depth)
     step.node = node
     step.edge = index
+    step.pending = claims
     worker.cursor.trail[depth] = edge.move
     worker.cursor.movers[depth] = node.player
     worker.depth = worker.cursor.length = depth + 1

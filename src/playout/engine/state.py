@@ -56,6 +56,7 @@ class Arena(Struct):
 class Step(Struct):
     node: Node
     edge: int  # an index, since a node's edges move when more are listed
+    pending: int  # the virtual loss that this step put on the edge: 1 or 0
 
 
 @struct
@@ -67,6 +68,7 @@ class Worker(Struct):
     depth: int
     leaf: int  # address of the node at the path's end; 0 while that position has none
     fresh: int  # the last edge had never been taken, so its position is to be played out
+    in_burst: int
     sums: Array[float]  # scores of a burst, by seat
     values: Array[float]  # by seat, of the node that a backup has just left
     marks: Array[int]  # RAVE's record of who played what

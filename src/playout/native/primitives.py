@@ -40,6 +40,11 @@ def acquire(address: int) -> int:  # type: ignore[empty-body]
 
 
 @external
+def order_reads() -> None:
+    """Keep the reads that follow from being made before those that came earlier."""
+
+
+@external
 def call(function: int, argument: int) -> int:  # type: ignore[empty-body]
     """Call the C function at an address."""
 

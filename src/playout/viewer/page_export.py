@@ -6,6 +6,7 @@ import json
 import os
 from pathlib import Path
 
+from playout._files import write_atomically
 from playout._tree import Tree
 from playout.viewer import report
 from playout.viewer.explorer import Explorer
@@ -19,7 +20,7 @@ _POLICY = "default-src 'none'; script-src data: 'unsafe-inline'; style-src 'unsa
 
 
 def write_page(tree: Tree, path: str | os.PathLike[str], nodes: int) -> None:
-    Path(path).write_text(_page(tree, nodes), encoding="utf-8")
+    write_atomically(path, _page(tree, nodes).encode())
 
 
 def notebook_frame(tree: Tree) -> str:

@@ -61,6 +61,11 @@ define linkonce_odr i64 @playout_acquire(i64 %address) alwaysinline {
   ret i64 %value
 }
 
+define linkonce_odr void @playout_order_reads() alwaysinline {
+  fence acquire
+  ret void
+}
+
 define linkonce_odr i64 @playout_call(i64 %address, i64 %argument) alwaysinline {
   %function = inttoptr i64 %address to ptr
   %result = call i64 %function(i64 %argument)
