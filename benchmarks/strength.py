@@ -48,9 +48,8 @@ def mistakes(arguments):
     for name, count in zip(("open_spiel", "playout", "playout, uniform playouts"), counts, strict=True):
         rate = count / len(rows)
         error = 1.96 * math.sqrt(rate * (1 - rate) / len(rows))
-        print(
-            f"{name:28} {count} of {len(rows)}: {rate:.1%} ± {error:.1%}, {count / counts[0]:.2f} of the bot's"
-        )
+        share = count / counts[0]
+        print(f"{name:28} {count} of {len(rows)}: {rate:.1%} ± {error:.1%}, {share:.2f} of the bot's")
 
 
 @playout.compiled

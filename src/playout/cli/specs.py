@@ -18,11 +18,8 @@ from playout._game import Game
 from playout._specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
 
-BUILT_IN: dict[str, type[Game]] = {
-    "connect4": games.ConnectFour,
-    "randomtree": games.RandomTree,
-    "tictactoe": games.TicTacToe,
-}
+_SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
+BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
 _UNIMPORTABLE = "_playout_game"
 _loaded: dict[Path, ModuleType] = {}
 _LONGEST_SPEC = 4096
@@ -65,7 +62,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def _built_in(name: str) -> type[Game] | None:
     bare = re.sub(r"[-_ ]", "", name).lower()
-    return next((cls for known, cls in BUILT_IN.items() if bare in (known, cls.__name__.lower())), None)
+    return next(
+        (getattr(games, cls) for known, cls in BUILT_IN.items() if bare in (known, cls.lower())), None
+    )
 
 
 class _FreshLoader(importlib.machinery.SourceFileLoader):
@@ -155,6 +154,6 @@ def _construct(cls: type[Game], options: dict[str, Any]) -> Game:
     try:
         return cls(**options)
     except (ValueError, TypeError) as error:
-        if cls not in BUILT_IN.values():
+        if not cls.__module__.startswith(games.__name__):
             raise
         raise UsageError(f"{cls.__name__}: {error}") from None

@@ -1,8 +1,7 @@
 """Phase 2. Give the leaf a node, and take one of its untried moves."""
 
-import math
-
 from playout._cursor import OVER, Fault
+from playout.engine.guided import normalise_priors
 from playout.engine.memory import allocate
 from playout.engine.move_sets import drop_listed, has_duplicate
 from playout.engine.nodes import CHILD_OFFSET, NODE_BYTES, PROVEN, Edge, Node, edge_at, totals_of, words_of
@@ -19,7 +18,6 @@ from playout.native.structs import address_of, view
 _FIRST_INSTALMENT = 9
 _GROWTH = 4
 _MOST_OWN = 0xFFFF
-_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 
 
 def expand(worker: Worker) -> bool:
@@ -73,7 +71,7 @@ def new_node(worker: Worker) -> int:
     _draw_edges(worker, node, legal, listed)
     if search.guided:
         node.tried = legal
-        _normalise_priors(search, node)
+        normalise_priors(search, node)
     return address
 
 
@@ -107,19 +105,6 @@ def _inherit(search: Search, parent: Node, edge: Edge, node: Node) -> None:
         node.weight = edge.visits
         for seat in range(search.players):
             totals_of(node)[seat] = seat_total(search, parent, edge, seat)
-
-
-def _normalise_priors(search: Search, node: Node) -> None:
-    """Among equally good moves, visits go by the square of `favour`, and so by the prior."""
-    if not search.favour_word:
-        return
-    total = 0.0
-    for index in range(node.listed):
-        total += words_of(edge_at(node, index))[search.favour_word]
-    for index in range(node.listed):
-        words = words_of(edge_at(node, index))
-        relative = words[search.favour_word] / total * node.listed if total > 0 else 1.0
-        words[search.favour_word] = math.sqrt(_LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative)
 
 
 def _list_more(worker: Worker, node: Node) -> bool:

@@ -1,7 +1,7 @@
 """Reading nodes from Python, safely beside the threads of a search."""
 
 from playout.engine.nodes import EDGE_WORDS, LOCK_OFFSET, NODE_BYTES, Node, edge_at
-from playout.engine.select import exploration_weight
+from playout.engine.scales import exploration_weight
 from playout.engine.state import Search
 from playout.engine.values import appraise
 from playout.native.primitives import copy_bytes, lock, unlock

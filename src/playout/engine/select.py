@@ -4,7 +4,9 @@ import math
 
 from playout._contract import LONGEST_GAME
 from playout._cursor import Fault
-from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at, words_of
+from playout.engine.guided import best_guided_edge
+from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at
+from playout.engine.scales import exploration_weight, worst_score
 from playout.engine.state import TABLE_SIZE, Search, Worker, hold, let_go, step_at
 from playout.native.primitives import acquire, order_reads, prefetch
 from playout.native.structs import address_of, view
@@ -30,7 +32,7 @@ def select(worker: Worker) -> bool:
         take(
             worker,
             node,
-            _best_guided_edge(search, node) if search.guided else _best_edge(search, node),
+            best_guided_edge(search, node) if search.guided else _best_edge(search, node),
             claims,
         )
         if claims:
@@ -52,7 +54,7 @@ def _best_edge(search: Search, node: Node) -> int:
         elif edge.verdict != OPEN:
             continue
         elif visits + edge.pending:
-            total += edge.pending * _worst_score(search, node)
+            total += edge.pending * worst_score(search, node)
             visits += edge.pending
             score = (total + weight * math.sqrt(visits)) * (1 / visits)
         else:  # its first simulation was interrupted
@@ -60,49 +62,6 @@ def _best_edge(search: Search, node: Node) -> int:
         if score > best_score:
             best, best_score = index, score
     return best
-
-
-def _best_guided_edge(search: Search, node: Node) -> int:
-    """UCT with RAVE's mean blended in while visits are few, and with exploration scaled by the prior."""
-    weight, worst = exploration_weight(search, node), _worst_score(search, node)
-    best, best_score, best_favour = 0, -math.inf, 0.0
-    for index in range(node.listed):
-        edge = edge_at(node, index)
-        if edge.verdict != OPEN:
-            continue
-        words = words_of(edge)
-        favour = words[search.favour_word] if search.favour_word else 1.0
-        later = words[search.rave_words + 1] if search.rave_words else 0.0
-        visits = edge.visits + edge.pending
-        if not visits and not later:
-            if favour > best_favour:
-                best, best_score, best_favour = index, math.inf, favour
-            continue
-        mean = (edge.total + edge.pending * worst) / visits if visits else 0.0
-        if later:
-            trust = later / (later + visits + later * visits / search.equivalence)
-            mean += trust * (words[search.rave_words] / later - mean)
-        score = mean + favour * weight / math.sqrt(visits if visits else 1)
-        if score > best_score:
-            best, best_score = index, score
-    return best
-
-
-def _worst_score(search: Search, node: Node) -> float:
-    """A simulation under way counts as the chooser's worst score, which sends other threads elsewhere."""
-    worst = search.lows[node.player]
-    return worst if worst < math.inf else 0.0
-
-
-def exploration_weight(search: Search, node: Node) -> float:
-    """c * sqrt(ln N)."""
-    c = search.exploration
-    if search.adaptive:
-        spread = search.highs[node.player] - search.lows[node.player]
-        # While all scores are equal, any positive c gives the same order.
-        c *= spread if spread > 0 else 1.0
-    visits = node.visits + node.own
-    return c * (search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits)))
 
 
 def take(worker: Worker, node: Node, index: int, claims: bool) -> None:

@@ -1,7 +1,27 @@
 """Built-in games. They use only the public interface, so any of them can be copied and changed."""
 
-from playout.games.connect4 import ConnectFour
-from playout.games.random_tree import RandomTree
-from playout.games.tictactoe import TicTacToe
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["ConnectFour", "RandomTree", "TicTacToe"]
+if TYPE_CHECKING:
+    from playout.games.connect4 import ConnectFour as ConnectFour
+    from playout.games.random_tree import RandomTree as RandomTree
+    from playout.games.tictactoe import TicTacToe as TicTacToe
+
+# Some games build tables when they are imported, so each waits until it is asked for.
+_MODULES = {
+    "ConnectFour": "connect4",
+    "RandomTree": "random_tree",
+    "TicTacToe": "tictactoe",
+}
+__all__ = [*_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"there is no built-in game {name!r}; the games are {', '.join(_MODULES)}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

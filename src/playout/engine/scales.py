@@ -1,0 +1,23 @@
+"""What a selection rule needs to know of the scores' unit."""
+
+import math
+
+from playout.engine.nodes import Node
+from playout.engine.state import TABLE_SIZE, Search
+
+
+def worst_score(search: Search, node: Node) -> float:
+    """A simulation under way counts as the chooser's worst score, which sends other threads elsewhere."""
+    worst = search.lows[node.player]
+    return worst if worst < math.inf else 0.0
+
+
+def exploration_weight(search: Search, node: Node) -> float:
+    """c * sqrt(ln N)."""
+    c = search.exploration
+    if search.adaptive:
+        spread = search.highs[node.player] - search.lows[node.player]
+        # While all scores are equal, any positive c gives the same order.
+        c *= spread if spread > 0 else 1.0
+    visits = node.visits + node.own
+    return c * (search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits)))
