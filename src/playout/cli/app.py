@@ -1,10 +1,11 @@
 """The command's arguments. Each subcommand imports its work when it runs, so that `--help` is quick."""
 
-import enum
+import inspect
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -17,12 +18,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-
-class Final(enum.StrEnum):
-    visits = "visits"
-    mean = "mean"
-
-
 GameName = Annotated[
     str,
     typer.Argument(
@@ -34,24 +29,9 @@ GameName = Annotated[
 Moves = Annotated[
     str, typer.Option(help="Moves that set up the position, such as '4 4 5 3', 4,4,5,3 or 4453.")
 ]
-Seconds = Annotated[
-    float | None, typer.Option(help="Time for a search.  [default: 1, without --simulations]")
-]
-Simulations = Annotated[int | None, typer.Option(help="Simulations for a search.")]
-Threads = Annotated[int, typer.Option(help="Threads on the shared tree.")]
-Seed = Annotated[int | None, typer.Option(help="Makes a search on one thread, by simulations, repeatable.")]
 Exploration = Annotated[
     float | None, typer.Option("--c", help="The exploration constant.  [default: adapts to the scores]")
 ]
-FinalChoice = Annotated[Final, typer.Option(help="Pick the move with the most visits, or the best mean.")]
-Selection = Annotated[str | None, typer.Option(help="uct or rave.  [default: the game's, or uct]")]
-Solve = Annotated[
-    bool, typer.Option(help="Prove wins, losses and draws, and stop when the position is proven.")
-]
-Transpositions = Annotated[
-    bool | None, typer.Option(help="Share equal positions.  [default: where possible]")
-]
-Memory = Annotated[str | None, typer.Option(help="A cap such as 64MB, at which the tree is pruned.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 PlayerName = Annotated[
     str,
@@ -68,74 +48,59 @@ def _run(module: str, *arguments: Any, **options: Any) -> None:
         import_module(f"playout.cli.{module}").run(*arguments, **options)
 
 
+def _search_flags(
+    *,
+    seconds: Annotated[
+        float | None, typer.Option(help="Time for a search.  [default: 1, without --simulations]")
+    ] = None,
+    simulations: Annotated[int | None, typer.Option(help="Simulations for a search.")] = None,
+    threads: Annotated[int, typer.Option(help="Threads on the shared tree.")] = 1,
+    seed: Annotated[
+        int | None, typer.Option(help="Makes a search on one thread, by simulations, repeatable.")
+    ] = None,
+    c: Exploration = None,
+    final: Annotated[
+        Literal["visits", "mean"], typer.Option(help="Pick the move with the most visits, or the best mean.")
+    ] = "visits",
+    selection: Annotated[str | None, typer.Option(help="uct or rave.  [default: the game's, or uct]")] = None,
+    solve: Annotated[
+        bool, typer.Option(help="Prove wins, losses and draws, and stop when the position is proven.")
+    ] = True,
+    transpositions: Annotated[
+        bool | None, typer.Option(help="Share equal positions.  [default: where possible]")
+    ] = None,
+    memory: Annotated[
+        str | None, typer.Option(help="A cap such as 64MB, at which the tree is pruned.")
+    ] = None,
+) -> None:
+    """The flags of every subcommand that searches. Each reaches `Searcher` under its own name."""
+
+
+def _with_search_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer those flags in place of a subcommand's `**settings`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    flags = inspect.signature(_search_flags).parameters.values()
+    command.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+    return command
+
+
 @app.command()
+@_with_search_flags
 def play(
     game: GameName,
     seat: Annotated[int, typer.Option(help="Your seat, from 0. The engine takes the others.")] = 0,
     moves: Moves = "",
-    seconds: Seconds = None,
-    simulations: Simulations = None,
-    threads: Threads = 1,
-    seed: Seed = None,
-    c: Exploration = None,
-    final: FinalChoice = Final.visits,
-    selection: Selection = None,
-    solve: Solve = True,
-    transpositions: Transpositions = None,
-    memory: Memory = None,
+    **settings: Any,
 ) -> None:
     """Play against the engine in the terminal."""
-    _run(
-        "play",
-        game,
-        moves,
-        seat,
-        seconds=seconds,
-        simulations=simulations,
-        threads=threads,
-        seed=seed,
-        c=c,
-        final=final.value,
-        selection=selection,
-        solve=solve,
-        transpositions=transpositions,
-        memory=memory,
-    )
+    _run("play", game, moves, seat, **settings)
 
 
 @app.command()
-def analyze(
-    game: GameName,
-    moves: Moves = "",
-    seconds: Seconds = None,
-    simulations: Simulations = None,
-    threads: Threads = 1,
-    seed: Seed = None,
-    c: Exploration = None,
-    final: FinalChoice = Final.visits,
-    selection: Selection = None,
-    solve: Solve = True,
-    transpositions: Transpositions = None,
-    memory: Memory = None,
-    as_json: AsJson = False,
-) -> None:
+@_with_search_flags
+def analyze(game: GameName, moves: Moves = "", as_json: AsJson = False, **settings: Any) -> None:
     """Search a position and rank its moves."""
-    _run(
-        "analyze",
-        game,
-        moves,
-        as_json,
-        seconds=seconds,
-        simulations=simulations,
-        threads=threads,
-        seed=seed,
-        c=c,
-        final=final.value,
-        selection=selection,
-        solve=solve,
-        transpositions=transpositions,
-        memory=memory,
-    )
+    _run("analyze", game, moves, as_json, **settings)
 
 
 @app.command()
