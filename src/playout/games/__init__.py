@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from playout.games.connect4 import ConnectFour as ConnectFour
+    from playout.games.go import Go as Go
     from playout.games.random_tree import RandomTree as RandomTree
     from playout.games.tictactoe import TicTacToe as TicTacToe
 
 # Some games build tables when they are imported, so each waits until it is asked for.
 _MODULES = {
     "ConnectFour": "connect4",
+    "Go": "go",
     "RandomTree": "random_tree",
     "TicTacToe": "tictactoe",
 }

@@ -1,0 +1,216 @@
+"""Stones, chains and captures, and which points may be played.
+
+A chain counts a liberty once for each of its stones that touches it. One word holds that count, the sum of
+those points and the sum of their squares. Chains then merge by addition, and one is in atari exactly when
+the points have no variance.
+"""
+
+import hashlib
+from collections.abc import Mapping
+
+import playout
+from playout.games.go.grid import (
+    AROUND,
+    BLACK,
+    EDGE,
+    EMPTY,
+    LARGEST,
+    LOW_BITS,
+    NOWHERE,
+    POINTS,
+    SIDES,
+    WHITE,
+    padded_length,
+)
+
+_COUNT_MASK, _SUM_SHIFT, _SUM_MASK, _SQUARES_SHIFT = 0xFFF, 12, 0xFFFFF, 32
+_EVERY_POINT = range(padded_length(LARGEST))
+LIBERTY = [1 | point << _SUM_SHIFT | point * point << _SQUARES_SHIFT for point in _EVERY_POINT]
+# Zobrist's keys, at 2 * point + colour.
+_KEYS = memoryview(hashlib.shake_128(b"go").digest(16 * len(_EVERY_POINT) + 8)).cast("q").tolist()
+_HELD_SHIFT = 16
+
+
+class Board(playout.Game):
+    """The state of a game of Go. Lists are indexed by point unless a comment says otherwise."""
+
+    def _lay_out(self, size: int, stones: Mapping[int, int]) -> None:
+        """Start from these colours, by point, with no history."""
+        length, points = padded_length(size), POINTS[size][: size * size]
+        self.size = size
+        self._colors = [EDGE] * length
+        # The 3x3 shape around a point; above it, the colours that have been captured there.
+        self._shapes = [0] * length
+        self._chains = list(range(length))  # the point that stands for the chain; without a stone, itself
+        self._next = list(range(length))  # a chain's stones form a ring
+        self._stones = [1] * length  # by chain
+        self._liberties = [0] * length  # by chain
+        self._empties, self._empty_count = points[:], len(points)  # in no order
+        self._places = [0] * length  # where an empty point is in that list
+        self._stone_lead = 0
+        self._hash = 0
+        # A ring of the latest positions' hashes, behind a Bloom filter.
+        self._history, self._positions = [0] * (512 if size < 13 else 1024), 0
+        self._filter = [0] * (len(self._history) // 4)
+        for point in points:
+            self._colors[point] = EMPTY
+        for place, point in enumerate(points):
+            self._places[point] = place
+            self._shapes[point] = sum(self._colors[point + step] << 2 * i for i, step in enumerate(AROUND))
+            for step in SIDES:
+                self._liberties[point + step] += LIBERTY[point]
+        for point in sorted(stones):
+            _put(self, point, stones[point])
+        _remember(self)
+
+
+def place(board: Board, point: int, color: int) -> int:
+    """Play a legal stone. Returns a point where it captured, or NOWHERE."""
+    _put(board, point, color)
+    captured = NOWHERE
+    for step in SIDES:
+        if (board._liberties[board._chains[point + step]] == 0) & (
+            board._colors[point + step] == color ^ EDGE
+        ):
+            captured = point + step
+            _remove(board, captured)
+    _remember(board)
+    return captured
+
+
+def _put(board: Board, point: int, color: int) -> None:
+    last = board._empties[board._empty_count - 1]
+    board._empty_count -= 1
+    board._empties[board._places[point]] = last
+    board._places[last] = board._places[point]
+    _recolor(board, point, color, 1)
+    for step in SIDES:
+        board._liberties[board._chains[point + step]] -= LIBERTY[point]
+    friends = sides_of(board._shapes[point], color)
+    while friends:
+        other = board._chains[point + SIDES[(friends & -friends).bit_length() >> 1]]
+        friends &= friends - 1
+        if other != board._chains[point]:
+            _merge(board, other, board._chains[point])
+
+
+def _recolor(board: Board, point: int, color: int, sign: int) -> None:
+    """Add a stone, or with a sign of -1 take it away."""
+    change = sign * color
+    board._colors[point] += change
+    board._stone_lead += sign * (BLACK + WHITE - 2 * color)
+    board._hash ^= _KEYS[2 * point + color]
+    for index in range(8):
+        board._shapes[point - AROUND[index]] += change << 2 * index
+
+
+def _merge(board: Board, kept: int, joining: int) -> None:
+    if board._stones[kept] < board._stones[joining]:
+        kept, joining = joining, kept
+    stone = joining
+    for _ in range(board._stones[joining]):
+        board._chains[stone] = kept
+        stone = board._next[stone]
+    board._stones[kept] += board._stones[joining]
+    board._liberties[kept] += board._liberties[joining]
+    board._next[kept], board._next[joining] = board._next[joining], board._next[kept]
+
+
+def _remove(board: Board, stone: int) -> None:
+    color, count = board._colors[stone], board._stones[board._chains[stone]]
+    for _ in range(count):
+        board._chains[stone], board._stones[stone], board._liberties[stone] = stone, 1, 0
+        stone = board._next[stone]
+    for _ in range(count):
+        _recolor(board, stone, color, -1)
+        board._shapes[stone] |= color << _HELD_SHIFT
+        board._empties[board._empty_count], board._places[stone] = stone, board._empty_count
+        board._empty_count += 1
+        for step in SIDES:
+            board._liberties[board._chains[stone + step]] += LIBERTY[stone]
+        following = board._next[stone]
+        board._next[stone] = stone
+        stone = following
+
+
+def _remember(board: Board) -> None:
+    board._history[board._positions & len(board._history) - 1] = board._hash
+    board._positions += 1
+    board._filter[board._hash >> 8 & len(board._filter) - 1] |= _filter_bit(board._hash)
+
+
+def _filter_bit(position: int) -> int:
+    return 1 << (position & 31) | 1 << 31 + (position >> 32 & 31)
+
+
+def sides_of(shape: int, color: int) -> int:
+    """The low bit of each of a shape's four sides that holds this colour. Shift by 8 for the corners."""
+    differences = shape ^ color * LOW_BITS
+    return ~(differences | differences >> 1) & LOW_BITS
+
+
+def is_only_liberty(liberties: int, point: int) -> bool:
+    return liberties == (liberties & _COUNT_MASK) * LIBERTY[point]
+
+
+def has_one_liberty(liberties: int) -> bool:
+    """Also true of none."""
+    total = liberties >> _SUM_SHIFT & _SUM_MASK
+    return total * total == (liberties & _COUNT_MASK) * (liberties >> _SQUARES_SHIFT)
+
+
+def only_liberty(liberties: int) -> int:
+    return (liberties >> _SUM_SHIFT & _SUM_MASK) // (liberties & _COUNT_MASK)
+
+
+def liberties_at(board: Board, point: int) -> int:
+    return board._liberties[board._chains[point]]
+
+
+def is_eye(board: Board, point: int, color: int) -> bool:
+    """Friends on all sides, and the opponent on at most one corner, or on none at the edge."""
+    shape = board._shapes[point]
+    flaws = sides_of(shape >> 8, color ^ EDGE).bit_count() + (sides_of(shape, EDGE) != 0)
+    return (shape >> color - 1 & LOW_BITS == LOW_BITS) & (flaws < 2)
+
+
+def can_play(board: Board, point: int, color: int) -> bool:
+    """Whether a stone on this empty point is neither suicide nor a repetition."""
+    shape = board._shapes[point]
+    if not sides_of(shape, EMPTY):
+        breathes = False
+        for step in SIDES:
+            neighbor, last = (
+                board._colors[point + step],
+                is_only_liberty(liberties_at(board, point + step), point),
+            )
+            breathes |= neighbor == color ^ last * EDGE
+        if not breathes:
+            return False
+    # Only a stone that has been here before can bring an earlier position back.
+    return not (shape >> _HELD_SHIFT & color and _repeats(board, point, color))
+
+
+def _repeats(board: Board, point: int, color: int) -> bool:
+    position = board._hash ^ _KEYS[2 * point + color]
+    for side in range(4):
+        stone = point + SIDES[side]
+        captures = (board._colors[stone] == color ^ EDGE) & is_only_liberty(liberties_at(board, stone), point)
+        if captures and is_new_chain(board, point, side):
+            for _ in range(board._stones[board._chains[stone]]):
+                position ^= _KEYS[2 * stone + (color ^ EDGE)]
+                stone = board._next[stone]
+    if ~board._filter[position >> 8 & len(board._filter) - 1] & _filter_bit(position):
+        return False
+    for index in range(min(board._positions, len(board._history)) - 1, -1, -1):
+        if board._history[index] == position:
+            return True
+    return False
+
+
+def is_new_chain(board: Board, point: int, side: int) -> bool:
+    """Whether the chain on this side of a point is on none of the earlier sides."""
+    new = True
+    for earlier in range(side):
+        new &= board._chains[point + SIDES[earlier]] != board._chains[point + SIDES[side]]
+    return new

@@ -1,0 +1,197 @@
+"""The rules of Go, as a Playout game."""
+
+import math
+import numbers
+import re
+import reprlib
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import playout
+from playout.games.go import drawing
+from playout.games.go.board import Board, can_play, liberties_at, place
+from playout.games.go.grid import (
+    BLACK,
+    COLUMN_NAMES,
+    EMPTY,
+    LARGEST,
+    MOVES,
+    NOWHERE,
+    POINTS,
+    SMALLEST,
+    WHITE,
+    handicap_moves,
+    most_handicap,
+)
+from playout.games.go.scoring import area_lead
+from playout.games.go.uniform import uniform_point
+
+_VERTEX = re.compile(r"([A-HJ-T])([1-9][0-9]?)")
+
+
+@playout.compiled
+class Go(Board):
+    """Go with area scoring and positional superko. Moves are named as C4 or pass.
+
+    Player 0 is Black. A move is `row * size + column` with row 0 at the top, and `size * size` passes.
+    """
+
+    score_range = (-1, 1)
+    zero_sum = True
+    selection = playout.RAVE()
+    _komi: float
+
+    def __init__(
+        self,
+        size: int = 19,
+        komi: float = 7.5,
+        handicap: int = 0,
+        playouts: Literal["informed", "uniform"] = "informed",
+    ) -> None:
+        size = _whole_number("size", size, SMALLEST, LARGEST)
+        handicap = _whole_number(f"handicap on {size}x{size}", handicap, 0, most_handicap(size))
+        if playouts not in ("informed", "uniform"):
+            raise ValueError(f"playouts must be 'informed' or 'uniform', not {playouts!r}")
+        self._informed = playouts == "informed"
+        self.komi = komi
+        stones = handicap_moves(size, handicap)
+        self._start(size, {POINTS[size][move]: BLACK for move in stones}, 1 if stones else 0)
+
+    def _start(self, size: int, stones: dict[int, int], player: int) -> None:
+        self._lay_out(size, stones)
+        self.player = player
+        self.passes = 0  # in a row
+        self._last = self._before_last = NOWHERE
+        self._captured = NOWHERE  # one of the stones that the last move took
+
+    @property
+    def komi(self) -> float:
+        return self._komi
+
+    @komi.setter
+    def komi(self, komi: float) -> None:
+        if isinstance(komi, bool) or not isinstance(komi, numbers.Real):
+            raise TypeError(f"komi must be a number, not {komi!r}")
+        if not math.isfinite(komi):
+            raise ValueError(f"komi must be finite, not {komi!r}")
+        self._komi = float(komi)
+
+    def moves(self) -> Iterator[int]:
+        for move in range(self.size * self.size + 1):
+            if self.is_legal(move):
+                yield move
+
+    def is_legal(self, move: int) -> bool:
+        if not 0 <= move < self.size * self.size:
+            return move == self.size * self.size
+        point = POINTS[self.size][move]
+        return self._colors[point] == EMPTY and can_play(self, point, self.player + 1)
+
+    def play(self, move: int) -> None:
+        if not self.is_legal(move):
+            raise ValueError(self._refusal(move))
+        point = POINTS[self.size][move]
+        self._captured = place(self, point, self.player + 1) if point else NOWHERE
+        self.passes = 0 if point else self.passes + 1
+        self._last, self._before_last = point, self._last
+        self.player = 1 - self.player
+
+    def is_over(self) -> bool:
+        return self.passes >= 2
+
+    def margin(self) -> float:
+        """Black's area less White's and komi. Every stone on the board counts as alive."""
+        return area_lead(self) - self._komi
+
+    def score(self, player: int) -> float:
+        margin = -self.margin() if player else self.margin()
+        return 1.0 if margin > 0 else -1.0 if margin < 0 else 0.0
+
+    def key(self) -> tuple[int, int, int, int]:
+        """Under superko the legal moves depend on the earlier positions, so those count too."""
+        earlier = 0
+        for index in range(min(self._positions, len(self._history))):
+            earlier ^= self._history[index]
+        return self._hash, earlier, self._positions, self.passes
+
+    def random_move(self, rng: playout.Rng) -> int:
+        return MOVES[self.size][uniform_point(self, self.player + 1, rng)]
+
+    def stone(self, move: int) -> int | None:
+        """The player whose stone is on a point, or None."""
+        color = self._colors[self._point(move)]
+        return None if color == EMPTY else color - 1
+
+    def set_up(
+        self,
+        black: Iterable[int] = (),
+        white: Iterable[int] = (),
+        empty: Iterable[int] = (),
+        player: int | None = None,
+    ) -> None:
+        """Put or remove stones, and say who moves. Earlier positions and passes are forgotten."""
+        player = self.player if player is None else _whole_number("player", player, 0, 1)
+        changes: dict[int, int] = {}
+        for color, moves in ((BLACK, black), (WHITE, white), (EMPTY, empty)):
+            for move in moves:
+                if changes.setdefault(self._point(move), color) != color:
+                    raise ValueError(f"{self.move_name(move)} is in more than one of black, white and empty")
+        colors = dict(enumerate(self._colors)) | changes
+        stones = {point: color for point, color in colors.items() if color in (BLACK, WHITE)}
+        trial = Board()
+        trial._lay_out(self.size, stones)
+        for point in stones:
+            if not liberties_at(trial, point):
+                name = self.move_name(MOVES[self.size][point])
+                raise ValueError(f"the set-up leaves the stone at {name} without a liberty")
+        self._start(self.size, stones, player)
+
+    def _point(self, move: int) -> int:
+        return POINTS[self.size][_whole_number("a point", move, 0, self.size * self.size - 1)]
+
+    def move_name(self, move: int) -> str:
+        row, column = divmod(_whole_number("a move", move, 0, self.size * self.size), self.size)
+        return "pass" if row == self.size else f"{COLUMN_NAMES[column]}{self.size - row}"
+
+    def parse_move(self, text: str) -> int:
+        name, size = text.strip().upper(), self.size
+        if name == "PASS":
+            return size * size
+        vertex = _VERTEX.fullmatch(name)
+        if not vertex or vertex[1] not in COLUMN_NAMES[:size] or int(vertex[2]) > size:
+            raise ValueError(
+                f"{reprlib.repr(text)} is not a legal move here. "
+                f"Write pass, or a point from A1 to {self.move_name(size - 1)}; there is no column I."
+            )
+        move = (size - int(vertex[2])) * size + COLUMN_NAMES.index(vertex[1])
+        if not self.is_legal(move):
+            raise ValueError(self._refusal(move))
+        return move
+
+    def _refusal(self, move: int) -> str:
+        name = self.move_name(move)
+        if self.stone(move) is not None:
+            return f"{name} is not a legal move here: the point is taken"
+        forgetful = self.copy()
+        forgetful.set_up()
+        reason = "it repeats an earlier position (ko)" if forgetful.is_legal(move) else "it is suicide"
+        return f"{name} is not a legal move here: {reason}"
+
+    def __str__(self) -> str:
+        return drawing.as_text(self, self._last or -1)
+
+    def __repr__(self) -> str:
+        stones, mover = self.size**2 - self._empty_count, ("Black", "White")[self.player]
+        return f"<Go {self.size}x{self.size}, komi {self.komi:g}, {stones} stones, {mover} to play>"
+
+    def picture(self) -> playout.Picture:
+        return drawing.as_picture(self, self._last)
+
+
+def _whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {reprlib.repr(value)}")
+    if not least <= int(value) <= most:
+        allowed = f"from {least} to {most}" if least < most else str(least)
+        raise ValueError(f"{name} must be {allowed}, not {reprlib.repr(value)}")
+    return int(value)
