@@ -10,6 +10,7 @@ from playout._tree import Tree, search
 from playout._views import Node
 from playout.arena.match import match
 from playout.arena.result import MatchResult
+from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 
 __all__ = [
@@ -30,5 +31,6 @@ __all__ = [
     "check",
     "compiled",
     "match",
+    "nth_bit",
     "search",
 ]

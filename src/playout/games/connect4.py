@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 import playout
 
 COLUMNS, ROWS = 7, 6
@@ -43,14 +46,6 @@ def third_cells(discs: int, free: int) -> int:
     return cells & free
 
 
-def pick_column(cells: int, rng: playout.Rng) -> int:
-    """The column of one of the cells, each as likely as another."""
-    skipped = rng.integers(cells.bit_count())
-    for count in range(COLUMNS - 1):
-        cells &= cells - (count < skipped)
-    return (cells & -cells).bit_length() // STRIDE
-
-
 @playout.compiled
 class ConnectFour(playout.Game):
     """Four in a row on a board of 7 columns and 6 rows. Moves are the columns 0 to 6, named 1 to 7."""
@@ -86,7 +81,8 @@ class ConnectFour(playout.Game):
 
     def random_move(self, rng: playout.Rng) -> int:
         playable = (self.filled + BOTTOM) & BOARD
-        return pick_column(self.sensible_cells(playable, rng) if self.informed else playable, rng)
+        cells = self.sensible_cells(playable, rng) if self.informed else playable
+        return playout.nth_bit(cells, rng.integers(cells.bit_count())) // STRIDE
 
     def sensible_cells(self, playable: int, rng: playout.Rng) -> int:
         """What an informed playout chooses among. Shifting by one gives the cells beneath."""
@@ -105,6 +101,18 @@ class ConnectFour(playout.Game):
         if chance >> 2:
             cells = cells & ~(contested >> 1) or cells
         return cells
+
+    def features(self) -> NDArray[np.float32]:
+        """Two boards, top row first: the discs of the player to move, and the opponent's."""
+        planes = np.empty((2, ROWS, COLUMNS), np.float32)
+        for side, discs in enumerate((self.filled ^ self.theirs, self.theirs)):
+            for row in range(ROWS):
+                for column in range(COLUMNS):
+                    planes[side, ROWS - 1 - row, column] = discs >> (STRIDE * column + row) & 1
+        return planes
+
+    def move_index(self, move: int) -> int:
+        return move
 
     def move_name(self, move: int) -> str:
         return str(move + 1)

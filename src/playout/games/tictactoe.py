@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 import playout
 
 # Each player's marks are the bits of an int: square 0 is the lowest.
@@ -45,6 +48,17 @@ class TicTacToe(playout.Game):
 
     def score(self, player: int) -> float:
         return HAS_LINE[self.marks[player]] - HAS_LINE[self.marks[1 - player]]
+
+    def features(self) -> NDArray[np.float32]:
+        """Two boards: the marks of the player to move, and the opponent's."""
+        planes = np.empty((2, 3, 3), np.float32)
+        for side in range(2):
+            for square in range(9):
+                planes[side, square // 3, square % 3] = self.marks[self.player ^ side] >> square & 1
+        return planes
+
+    def move_index(self, move: int) -> int:
+        return move
 
     def __str__(self) -> str:
         crosses, noughts = self.marks

@@ -16,6 +16,7 @@ from playout.compiler.layout import Layout, MoveCodec
 from playout.compiler.reach import is_library, unwrap
 from playout.native.backend import linker
 from playout.native.backend.pipeline import Pipeline
+from playout.native.bits import compiled_nth_bit, nth_bit
 from playout.native.structs import FIELDS
 
 supers.install()
@@ -72,6 +73,8 @@ class _GamePipeline(Pipeline):
         value = unwrap(value)
         if value is entry.Position:
             return self.game
+        if value is nth_bit:
+            return self.translate(compiled_nth_bit)
         if isinstance(value, FunctionType) and not is_library(value):
             if value.__module__ == prelude.__name__:
                 return prelude.PreludePipeline.translate(value)

@@ -11,9 +11,11 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from playout.native.backend.pipeline import Draft, Pipeline, contexts, runtime
 from playout.native.backend.records import WORD, call_runtime, numba_type
-from playout.native.library import target_machine
+from playout.native.library import _processor, target_machine
 
 _INLINING_THRESHOLD = 1500
+# Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
+_SLOW_PDEP = ("bdver4", "znver1", "znver2", "generic")
 
 
 def build(pipeline: type[Pipeline], exports: Iterable[Callable[..., Any]]) -> bytes:
@@ -36,8 +38,14 @@ def build(pipeline: type[Pipeline], exports: Iterable[Callable[..., Any]]) -> by
         draft.add_ir_module(wrappers)
         module = llvm.parse_assembly(str(draft.create_module()))
         module.link_in(runtime("allocator.ll"))
+        if has_fast_pdep(*_processor()):
+            module.link_in(runtime("pdep.ll"))
         draft.link_into(module)
         return _emit(module)
+
+
+def has_fast_pdep(processor: str, features: str) -> bool:
+    return "+bmi2" in features.split(",") and processor not in _SLOW_PDEP
 
 
 def _export(context: Any, module: Any, name: str, compiled: Any) -> None:
