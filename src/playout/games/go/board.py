@@ -17,10 +17,10 @@ from playout.games.go.grid import (
     LARGEST,
     LOW_BITS,
     NOWHERE,
-    POINTS,
     SIDES,
     WHITE,
     padded_length,
+    point_of,
 )
 
 _COUNT_MASK, _SUM_SHIFT, _SUM_MASK, _SQUARES_SHIFT = 0xFFF, 12, 0xFFFFF, 32
@@ -29,15 +29,17 @@ LIBERTY = [1 | point << _SUM_SHIFT | point * point << _SQUARES_SHIFT for point i
 # Zobrist's keys, at 2 * point + colour.
 _KEYS = memoryview(hashlib.shake_128(b"go").digest(16 * len(_EVERY_POINT) + 8)).cast("q").tolist()
 _HELD_SHIFT = 16
+_HISTORY = 1024
 
 
 class Board(playout.Game):
     """The state of a game of Go. Lists are indexed by point unless a comment says otherwise."""
 
-    def _lay_out(self, size: int, stones: Mapping[int, int]) -> None:
-        """Start from these colours, by point, with no history."""
-        length, points = padded_length(size), POINTS[size][: size * size]
+    def _lay_out(self, size: int, stones: Mapping[int, int], room: int = LARGEST) -> None:
+        """Start from these colours, by point, with no history. Boards with one `room` share machine code."""
+        length, points = padded_length(room), [point_of(size, move) for move in range(size * size)]
         self.size = size
+        self.passes = 0  # in a row
         self._colors = [EDGE] * length
         # The 3x3 shape around a point; above it, the colours that have been captured there.
         self._shapes = [0] * length
@@ -45,13 +47,16 @@ class Board(playout.Game):
         self._next = list(range(length))  # a chain's stones form a ring
         self._stones = [1] * length  # by chain
         self._liberties = [0] * length  # by chain
-        self._empties, self._empty_count = points[:], len(points)  # in no order
+        self._empties = points + [NOWHERE] * (room * room - len(points))  # in no order
+        self._empty_count = len(points)
         self._places = [0] * length  # where an empty point is in that list
         self._stone_lead = 0
         self._hash = 0
         # A ring of the latest positions' hashes, behind a Bloom filter.
-        self._history, self._positions = [0] * (512 if size < 13 else 1024), 0
-        self._filter = [0] * (len(self._history) // 4)
+        self._history, self._positions = [0] * _HISTORY, 0
+        self._filter = [0] * (_HISTORY // 4)
+        self._last = self._before_last = NOWHERE
+        self._captured = NOWHERE  # one of the stones that the last move took
         for point in points:
             self._colors[point] = EMPTY
         for place, point in enumerate(points):
@@ -62,6 +67,20 @@ class Board(playout.Game):
         for point in sorted(stones):
             _put(self, point, stones[point])
         _remember(self)
+
+    def _stones_by_point(self) -> dict[int, int]:
+        return {point: color for point, color in enumerate(self._colors) if color in (BLACK, WHITE)}
+
+    def is_over(self) -> bool:
+        return self.passes >= 2
+
+
+def make_move(board: Board, point: int) -> None:
+    """Take a turn: a legal stone, or NOWHERE to pass."""
+    board._captured = place(board, point, board.player + 1) if point else NOWHERE
+    board.passes = 0 if point else board.passes + 1
+    board._last, board._before_last = point, board._last
+    board.player = 1 - board.player
 
 
 def place(board: Board, point: int, color: int) -> int:
@@ -88,7 +107,7 @@ def _put(board: Board, point: int, color: int) -> None:
         board._liberties[board._chains[point + step]] -= LIBERTY[point]
     friends = sides_of(board._shapes[point], color)
     while friends:
-        other = board._chains[point + SIDES[(friends & -friends).bit_length() >> 1]]
+        other = board._chains[point + first_side(friends)]
         friends &= friends - 1
         if other != board._chains[point]:
             _merge(board, other, board._chains[point])
@@ -149,6 +168,11 @@ def sides_of(shape: int, color: int) -> int:
     return ~(differences | differences >> 1) & LOW_BITS
 
 
+def first_side(sides: int) -> int:
+    """The step to one of the sides that `sides_of` has found."""
+    return SIDES[(sides & -sides).bit_length() >> 1]
+
+
 def is_only_liberty(liberties: int, point: int) -> bool:
     return liberties == (liberties & _COUNT_MASK) * LIBERTY[point]
 
@@ -161,6 +185,19 @@ def has_one_liberty(liberties: int) -> bool:
 
 def only_liberty(liberties: int) -> int:
     return (liberties >> _SUM_SHIFT & _SUM_MASK) // (liberties & _COUNT_MASK)
+
+
+def two_liberties(board: Board, stone: int) -> tuple[int, int]:
+    """A chain's liberties if it has exactly two, and otherwise NOWHERE twice."""
+    liberties = liberties_at(board, stone)
+    if liberties & _COUNT_MASK > 8 or has_one_liberty(liberties):
+        return NOWHERE, NOWHERE
+    while not sides_of(board._shapes[stone], EMPTY):
+        stone = board._next[stone]
+    first, chain = stone + first_side(sides_of(board._shapes[stone], EMPTY)), board._chains[stone]
+    for step in SIDES:
+        liberties -= LIBERTY[first] * (board._chains[first + step] == chain)
+    return (first, only_liberty(liberties)) if has_one_liberty(liberties) else (NOWHERE, NOWHERE)
 
 
 def liberties_at(board: Board, point: int) -> int:

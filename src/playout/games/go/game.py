@@ -5,24 +5,28 @@ import numbers
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Literal
+
+import numpy as np
 
 import playout
 from playout.games.go import drawing
-from playout.games.go.board import Board, can_play, liberties_at, place
+from playout.games.go.board import Board, can_play, has_one_liberty, liberties_at, make_move, two_liberties
 from playout.games.go.grid import (
     BLACK,
     COLUMN_NAMES,
     EMPTY,
     LARGEST,
-    MOVES,
-    NOWHERE,
-    POINTS,
     SMALLEST,
     WHITE,
     handicap_moves,
     most_handicap,
+    move_of,
+    point_of,
+    whole_number,
 )
+from playout.games.go.informed import informed_point
+from playout.games.go.priors import weight_of
 from playout.games.go.scoring import area_lead
 from playout.games.go.uniform import uniform_point
 
@@ -48,21 +52,20 @@ class Go(Board):
         handicap: int = 0,
         playouts: Literal["informed", "uniform"] = "informed",
     ) -> None:
-        size = _whole_number("size", size, SMALLEST, LARGEST)
-        handicap = _whole_number(f"handicap on {size}x{size}", handicap, 0, most_handicap(size))
+        size = whole_number("size", size, SMALLEST, LARGEST)
+        handicap = whole_number(f"handicap on {size}x{size}", handicap, 0, most_handicap(size))
         if playouts not in ("informed", "uniform"):
             raise ValueError(f"playouts must be 'informed' or 'uniform', not {playouts!r}")
         self._informed = playouts == "informed"
         self.komi = komi
+        if type(self) is Go and not self._informed:
+            self.__class__ = UniformGo
         stones = handicap_moves(size, handicap)
-        self._start(size, {POINTS[size][move]: BLACK for move in stones}, 1 if stones else 0)
+        self._start(size, {point_of(size, move): BLACK for move in stones}, 1 if stones else 0)
 
     def _start(self, size: int, stones: dict[int, int], player: int) -> None:
-        self._lay_out(size, stones)
+        self._lay_out(size, stones, LARGEST if self._informed else size)
         self.player = player
-        self.passes = 0  # in a row
-        self._last = self._before_last = NOWHERE
-        self._captured = NOWHERE  # one of the stones that the last move took
 
     @property
     def komi(self) -> float:
@@ -84,20 +87,13 @@ class Go(Board):
     def is_legal(self, move: int) -> bool:
         if not 0 <= move < self.size * self.size:
             return move == self.size * self.size
-        point = POINTS[self.size][move]
+        point = point_of(self.size, move)
         return self._colors[point] == EMPTY and can_play(self, point, self.player + 1)
 
     def play(self, move: int) -> None:
         if not self.is_legal(move):
             raise ValueError(self._refusal(move))
-        point = POINTS[self.size][move]
-        self._captured = place(self, point, self.player + 1) if point else NOWHERE
-        self.passes = 0 if point else self.passes + 1
-        self._last, self._before_last = point, self._last
-        self.player = 1 - self.player
-
-    def is_over(self) -> bool:
-        return self.passes >= 2
+        make_move(self, point_of(self.size, move))
 
     def margin(self) -> float:
         """Black's area less White's and komi. Every stone on the board counts as alive."""
@@ -111,11 +107,39 @@ class Go(Board):
         """Under superko the legal moves depend on the earlier positions, so those count too."""
         earlier = 0
         for index in range(min(self._positions, len(self._history))):
-            earlier ^= self._history[index]
+            earlier += self._history[index] >> 11  # not XOR, in which the stones would cancel
         return self._hash, earlier, self._positions, self.passes
 
     def random_move(self, rng: playout.Rng) -> int:
-        return MOVES[self.size][uniform_point(self, self.player + 1, rng)]
+        color = self.player + 1
+        point = informed_point(self, color, rng) if self._informed else uniform_point(self, color, rng)
+        return move_of(self.size, point)
+
+    def prior(self, move: int) -> float:
+        return weight_of(self, point_of(self.size, move), self.player + 1) if self._informed else 1.0
+
+    def features(self) -> np.ndarray:
+        """Planes of `size` by `size`, seen by the player to move. docs/go.md lists them."""
+        size, color = self.size, self.player + 1
+        planes = np.zeros((12, size, size), np.float32)
+        komi = (self._komi if self.player else -self._komi) / size
+        for move in range(size * size):
+            point, (row, column) = point_of(size, move), divmod(move, size)
+            if self._colors[point] == EMPTY:
+                planes[6, row, column] = can_play(self, point, color)
+            else:
+                in_atari = has_one_liberty(liberties_at(self, point))
+                plane = 0 if in_atari else 1 if two_liberties(self, point)[0] else 2
+                planes[plane + (0 if self._colors[point] == color else 3), row, column] = 1
+            planes[7, row, column] = point == self._last
+            planes[8, row, column] = point == self._before_last
+            planes[9, row, column] = self.passes > 0
+            planes[10, row, column] = komi
+            planes[11, row, column] = 1
+        return planes
+
+    def move_index(self, move: int) -> int:
+        return move
 
     def stone(self, move: int) -> int | None:
         """The player whose stone is on a point, or None."""
@@ -130,27 +154,26 @@ class Go(Board):
         player: int | None = None,
     ) -> None:
         """Put or remove stones, and say who moves. Earlier positions and passes are forgotten."""
-        player = self.player if player is None else _whole_number("player", player, 0, 1)
+        player = self.player if player is None else whole_number("player", player, 0, 1)
         changes: dict[int, int] = {}
         for color, moves in ((BLACK, black), (WHITE, white), (EMPTY, empty)):
             for move in moves:
                 if changes.setdefault(self._point(move), color) != color:
                     raise ValueError(f"{self.move_name(move)} is in more than one of black, white and empty")
-        colors = dict(enumerate(self._colors)) | changes
-        stones = {point: color for point, color in colors.items() if color in (BLACK, WHITE)}
+        stones = {point: color for point, color in (self._stones_by_point() | changes).items() if color}
         trial = Board()
         trial._lay_out(self.size, stones)
         for point in stones:
             if not liberties_at(trial, point):
-                name = self.move_name(MOVES[self.size][point])
+                name = self.move_name(move_of(self.size, point))
                 raise ValueError(f"the set-up leaves the stone at {name} without a liberty")
         self._start(self.size, stones, player)
 
     def _point(self, move: int) -> int:
-        return POINTS[self.size][_whole_number("a point", move, 0, self.size * self.size - 1)]
+        return point_of(self.size, whole_number("a point", move, 0, self.size * self.size - 1))
 
     def move_name(self, move: int) -> str:
-        row, column = divmod(_whole_number("a move", move, 0, self.size * self.size), self.size)
+        row, column = divmod(whole_number("a move", move, 0, self.size * self.size), self.size)
         return "pass" if row == self.size else f"{COLUMN_NAMES[column]}{self.size - row}"
 
     def parse_move(self, text: str) -> int:
@@ -188,10 +211,10 @@ class Go(Board):
         return drawing.as_picture(self, self._last)
 
 
-def _whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise TypeError(f"{name} must be a whole number, not {reprlib.repr(value)}")
-    if not least <= int(value) <= most:
-        allowed = f"from {least} to {most}" if least < most else str(least)
-        raise ValueError(f"{name} must be {allowed}, not {reprlib.repr(value)}")
-    return int(value)
+class UniformGo(Go):
+    """What `Go(playouts="uniform")` makes. A search looks for a prior on the class, and this has none."""
+
+    prior = None  # type: ignore[assignment]
+
+    def random_move(self, rng: playout.Rng) -> int:
+        return move_of(self.size, uniform_point(self, self.player + 1, rng))

@@ -3,6 +3,10 @@
 Every size has the same row width, so a step in any direction is a constant.
 """
 
+import numbers
+import reprlib
+from typing import Any
+
 SMALLEST, LARGEST = 5, 19
 WIDTH = LARGEST + 1  # the spare column is the edge on both sides
 NOWHERE = 0  # a point on the edge, which stands for none, or for a pass
@@ -12,9 +16,19 @@ COLUMN_NAMES = "ABCDEFGHJKLMNOPQRST"
 EMPTY, BLACK, WHITE, EDGE = range(4)
 
 SIDES = (-WIDTH, -1, 1, WIDTH)
+HERE_AND_SIDES = (0, *SIDES)
 # The order in which a point's neighbours are packed into its 3x3 shape, two bits each.
 AROUND = (*SIDES, -WIDTH - 1, -WIDTH + 1, WIDTH - 1, WIDTH + 1)
 LOW_BITS = 0x55  # of the four sides, or of the four corners
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {reprlib.repr(value)}")
+    if not least <= int(value) <= most:
+        allowed = f"from {least} to {most}" if least < most else str(least)
+        raise ValueError(f"{name} must be {allowed}, not {reprlib.repr(value)}")
+    return int(value)
 
 
 def padded_length(size: int) -> int:
@@ -25,17 +39,12 @@ def point_at(row: int, column: int) -> int:
     return (row + 1) * WIDTH + column + 1
 
 
-def _point_of(size: int, move: int) -> int:
-    return point_at(*divmod(move, size)) if move < size * size else NOWHERE
+def point_of(size: int, move: int) -> int:
+    return move + move // size * (WIDTH - size) + WIDTH + 1 if move < size * size else NOWHERE
 
 
-def _move_of(size: int, point: int) -> int:
-    return (point // WIDTH - 1) * size + point % WIDTH - 1 if point else size * size
-
-
-# Both are indexed by the size first.
-POINTS = [[_point_of(size, move) for move in range(LARGEST**2 + 1)] for size in range(LARGEST + 1)]
-MOVES = [[_move_of(size, point) for point in range(padded_length(LARGEST))] for size in range(LARGEST + 1)]
+def move_of(size: int, point: int) -> int:
+    return point - point // WIDTH * (WIDTH - size) - size - 1 if point else size * size
 
 
 def most_handicap(size: int) -> int:

@@ -1,0 +1,126 @@
+"""When to pass and when to resign.
+
+To a search, two passes end the game with every stone alive. People take the dead stones off first. So the
+engine passes only when the board is settled and it wins by both counts, or has nothing left to try.
+"""
+
+from collections.abc import Iterable
+
+import playout
+from playout.games.go.board import liberties_at
+from playout.games.go.game import Go
+from playout.games.go.grid import SIDES, move_of, point_of
+from playout.games.go.informed import is_sensible
+from playout.games.go.survey import dead_by, ownership, require_go
+from playout.games.go.tactics import is_self_atari
+
+_PLAYOUTS = 254
+_SETTLED = 0.6  # the ownership from which a point is taken for decided
+_MOST_OPEN = 0.1  # of the board: with more undecided, an opponent's pass is too early to follow
+_HOPELESS = -0.9  # a win in 20
+_EARLIEST_RESIGNATION = 0.25  # of the board covered by stones
+_LEAST_EVIDENCE = 100  # visits
+_SECOND_SEARCH = 2000  # simulations
+_TOLERANCE = 0.2  # what a stone may cost against a pass that the search prefers
+
+
+class _Outlook:
+    """How things stand for the player to move, were they to pass."""
+
+    def __init__(self, state: Go, seed: int | None) -> None:
+        passed = state.copy()
+        passed.play(state.size**2)
+        owned = ownership(passed, playouts=_PLAYOUTS, seed=seed)
+        sign = -1 if state.player else 1
+        dead = dead_by(state, owned)
+        cleared = state.copy()
+        cleared.set_up(empty=dead)
+        self.prey = [move for move in dead if state.stone(move) != state.player]
+        # The shared liberties of a seki are undecided too, but nobody can play there.
+        undecided = [move for move, share in enumerate(owned) if abs(share) < _SETTLED]
+        self.open = [move for move in undecided if state.stone(move) is not None or _is_free(state, move)]
+        self.as_it_stands = sign * state.margin()
+        self.without_dead = sign * cleared.margin()
+        self.expected = sign * (sum(owned) - state.komi)
+        self.at_worst = self.expected - sum(1 + sign * owned[move] for move in self.open)
+
+
+def choose_move(
+    state: Go,
+    result: playout.Result,
+    *,
+    resign: bool = True,
+    capture_dead: bool = False,
+    seed: int | None = 0,
+) -> int | None:
+    """The move to really play after a search of `state`: a point, the pass, or None to resign.
+
+    With `capture_dead`, it does not pass while it can capture dead stones.
+    """
+    require_go(state)
+    if {stats.move for stats in result.moves} != set(state.moves()):
+        raise ValueError("the result is not that of a search of this position")
+    passing, area = state.size**2, state.size**2
+    late = area - state._empty_count >= _EARLIEST_RESIGNATION * area
+    if result.move != passing and not state.passes and not (late and abs(result.value) > -_HOPELESS):
+        return int(result.move)
+    outlook = _Outlook(state, seed)
+    if len(outlook.open) <= (_MOST_OPEN * area if state.passes else 0):
+        wins = min(outlook.as_it_stands, outlook.without_dead, outlook.at_worst) > 0
+        if wins and not (capture_dead and outlook.prey):
+            return passing
+        if outlook.at_worst > 0 and (tidying := _tidying_move(state, outlook, seed)) is not None:
+            return tidying
+    if result.move == passing and result.proven is not None and result.proven > 0:
+        result = _search_on(state, seed)
+    if result.value < _HOPELESS and outlook.expected < 0:
+        if state.passes and outlook.as_it_stands > 0 and late:
+            return passing
+        if resign and late and (result.proven is not None or result.moves[0].visits >= _LEAST_EVIDENCE):
+            return None
+        if not outlook.open:
+            return passing
+    return _best_stone(state, result) if result.move == passing else int(result.move)
+
+
+def _is_free(state: Go, move: int) -> bool:
+    """Whether the player to move can play here without harm."""
+    point, color = point_of(state.size, move), state.player + 1
+    return (
+        state.is_legal(move) and is_sensible(state, point, color) and not is_self_atari(state, point, color)
+    )
+
+
+def _liberties(state: Go, stones: Iterable[int]) -> list[int]:
+    """Those of the weakest chains first."""
+    points = sorted((point_of(state.size, move) for move in stones), key=lambda p: liberties_at(state, p))
+    around = (point + step for point in points for step in SIDES)
+    return [move_of(state.size, point) for point in dict.fromkeys(around) if not state._colors[point]]
+
+
+def _tidying_move(state: Go, outlook: _Outlook, seed: int | None) -> int | None:
+    """Once every move wins, a search has no reason to finish. This captures and fills, if that is safe."""
+    useful = [move for move in (*outlook.open, *_liberties(state, outlook.prey)) if _is_free(state, move)]
+    if not useful:
+        return None
+    after = state.copy()
+    after.play(useful[0])
+    after.player = state.player
+    return useful[0] if _Outlook(after, seed).at_worst > 0 else None
+
+
+def _search_on(state: Go, seed: int | None) -> playout.Result:
+    """A search that has proved a win by passing knows nothing about the other moves."""
+    resumed = state.copy()
+    resumed.passes = 0
+    return playout.search(resumed, simulations=_SECOND_SEARCH, seed=seed, solve=False)
+
+
+def _best_stone(state: Go, result: playout.Result) -> int:
+    """The search prefers to pass. Play on if a sensible move costs little."""
+    passing, least = result.moves[0], (result.moves[0].mean or 0) - _TOLERANCE
+    for stats in result.moves[1:]:
+        if stats.mean is None or stats.mean >= least:  # noqa: SIM102
+            if _is_free(state, stats.move):
+                return int(stats.move)
+    return int(passing.move)

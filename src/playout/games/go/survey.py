@@ -1,0 +1,92 @@
+"""Who ends up with each point when the game is played out many times, and so which stones are dead."""
+
+from typing import Any
+
+import playout
+from playout.games.go.board import Board, make_move
+from playout.games.go.grid import BLACK, EMPTY, LARGEST, WHITE, point_of, whole_number
+from playout.games.go.informed import informed_point
+from playout.games.go.scoring import owners
+
+# A search returns one mean for each seat. So the seats stand for points, several to a score, and a
+# playout adds 0, 1 or 2 to each point's digit. The batch is as large as it can be without a carry.
+_SEATS, _DIGITS, _DIGIT_BITS, _BATCH = 61, 6, 8, 127
+_PLAYOUTS = 500
+_DEAD = 0.4  # the opponent ends up with the chain in 70% of the playouts
+
+
+@playout.compiled
+class GoOwnership(Board):
+    """A game with one move, which changes nothing. Its playouts are those of Go."""
+
+    players = _SEATS
+
+    def __init__(self, board: Board) -> None:
+        self._lay_out(board.size, board._stones_by_point())
+        self._history, self._filter = board._history[:], board._filter[:]
+        self._positions = board._positions
+        self._shapes[: len(board._shapes)] = board._shapes
+        self._last, self._before_last, self._captured = board._last, board._before_last, board._captured
+        self.player = board.player
+        self._digits = [0] * _SEATS
+
+    def moves(self) -> range:
+        return range(1)
+
+    def play(self, move: int) -> None:
+        pass
+
+    def rollout(self, rng: playout.Rng) -> None:
+        while not self.is_over():
+            make_move(self, informed_point(self, self.player + 1, rng))
+        colors = owners(self)
+        for move in range(self.size * self.size):
+            color = colors[point_of(self.size, move)]
+            digit = 2 if color == BLACK else 0 if color == WHITE else 1
+            self._digits[move // _DIGITS] += digit << move % _DIGITS * _DIGIT_BITS
+
+    def score(self, player: int) -> float:
+        return self._digits[player]
+
+
+assert _SEATS * _DIGITS >= LARGEST**2
+
+
+def ownership(state: Board, *, playouts: int = _PLAYOUTS, seed: int | None = 0) -> list[float]:
+    """By move, who has the point at the end of informed playouts: from -1 for White to 1 for Black."""
+    survey = GoOwnership(require_go(state))
+    playouts = whole_number("playouts", playouts, 1, 10**9)
+    seed = None if seed is None else whole_number("seed", seed, -(1 << 64), 1 << 64)
+    totals = [0] * state.size**2
+    for done in range(0, playouts, _BATCH):
+        batch, batch_seed = min(_BATCH, playouts - done), None if seed is None else (seed << 32) + done
+        result = playout.search(survey, simulations=batch, seed=batch_seed, solve=False, transpositions=False)
+        for move in range(len(totals)):
+            seat, digit = divmod(move, _DIGITS)
+            totals[move] += round(result.values[seat] * batch) >> digit * _DIGIT_BITS & (1 << _DIGIT_BITS) - 1
+    return [total / playouts - 1 for total in totals]
+
+
+def dead_stones(state: Board, *, playouts: int = _PLAYOUTS, seed: int | None = 0) -> list[int]:
+    """The stones, as moves in order, of the chains that playouts mostly give to the opponent."""
+    return dead_by(state, ownership(state, playouts=playouts, seed=seed))
+
+
+def dead_by(board: Board, owned: list[float]) -> list[int]:
+    chains: dict[int, list[int]] = {}
+    points = [point_of(board.size, move) for move in range(len(owned))]
+    for move in range(len(owned)):
+        if board._colors[points[move]] != EMPTY:
+            chains.setdefault(board._chains[points[move]], []).append(move)
+    dead = []
+    for chain, moves in chains.items():
+        for_black = sum(owned[move] for move in moves) / len(moves)
+        if (-for_black if board._colors[chain] == BLACK else for_black) > _DEAD:
+            dead += moves
+    return sorted(dead)
+
+
+def require_go(state: Any) -> Board:
+    if not isinstance(state, Board):
+        raise TypeError(f"expected a position of Go, not {type(state).__name__}")
+    return state
