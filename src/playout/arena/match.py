@@ -3,19 +3,21 @@
 import concurrent.futures as futures
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
+from typing import Any
 
 from playout._contract import traits_of
 from playout._errors import GameOverError, PlayoutError
 from playout._game import Game
-from playout._options import require_count
+from playout._options import require_count, require_number
 from playout._planning import cores
 from playout._values import position_digest
 from playout.arena import statistics
-from playout.arena.players import PlayerSpec, Searching, player_from
+from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from
 from playout.arena.record import Record
 from playout.arena.referee import Fixture, MatchGame, play_packed
 from playout.arena.result import MatchResult, pair_scores
+from playout.arena.seats import ForfeitError, is_go
 
 _GAMES_IN_FLIGHT = 512
 _LARGEST_ELO = 2000
@@ -31,14 +33,18 @@ def match(
     seed: int | None = None,
     sprt: tuple[float, float] | None = None,
     record: str | os.PathLike[str] | None = None,
+    sgf: str | os.PathLike[str] | None = None,
+    timeout: float = USUAL_TIMEOUT,
     executor: futures.Executor | None = None,
     progress: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
     """Play A against B from `state`, in pairs of games that share `opening` random moves and swap seats.
 
-    A player is a dict of search settings, "random", "minimax:depth=4", or a callable from state to move.
+    A player is a dict of search settings, "random", "minimax:depth=4", a callable from state to move,
+    or in Go "gtp:" and the command of an engine, which has `timeout` seconds for each reply.
     """
-    games, players = require_count("games", games), (player_from(a), player_from(b))
+    games, timeout = require_count("games", games), require_number("timeout", timeout)
+    players = player_from(a, timeout), player_from(b, timeout)
     _check_arguments(state, sprt)
     file = None if record is None else Record(record)
     if seed is None:
@@ -48,20 +54,27 @@ def match(
     fixture = Fixture(state, players, seed, require_count("opening", opening, least=0))
     for player in players:
         # Compiles once rather than in every worker, and shows bad settings before any game starts.
-        player.seat(state.copy(), 0)
+        try:
+            player.seat(state.copy(), 0).close()
+        except ForfeitError as error:
+            raise PlayoutError(f"the player {player.name} {error}") from None
     names = players[0].name, players[1].name
+    known = {number: game for number, game in sorted(file.games.items()) if number < games} if file else {}
+    writers = [] if sgf is None else [_sgf_writer(sgf, state, names, games, known)]
     if file:
+        writers.insert(0, file.add)
         game = {"game": type(state).__name__, "position": position_digest(state)}
         file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening})
     tally = _Tally(names, sprt)
-    for number, known in sorted(file.games.items()) if file else ():
-        if number < games:
-            tally.add(known)
+    for played in known.values():
+        tally.add(played)
+        if sgf is not None:
+            writers[-1](played)
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
     with contextlib.closing(_play_all(fixture, iter(missing), executor)) as finished:  # type: ignore[type-var]
         for played in finished:
-            if file:
-                file.add(played)
+            for write in writers:
+                write(played)
             tally.add(played)
             if progress:
                 progress(tally.result())
@@ -78,6 +91,18 @@ def _check_arguments(state: Game, sprt: tuple[float, float] | None) -> None:
         raise GameOverError("the game is already over, so there is nothing to play")
     if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
         raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
+
+
+def _sgf_writer(
+    folder: str | os.PathLike[str], state: Any, names: tuple[str, str], games: int, known: Container[int]
+) -> Callable[[MatchGame], None]:
+    if not is_go(state):
+        raise ValueError(f"sgf is for games of Go, not of {type(state).__name__}")
+    from playout.arena.go_records import GoRecords
+
+    records = GoRecords(folder, state, names)
+    records.check(games, known)
+    return records.add
 
 
 class _Tally:

@@ -3,30 +3,18 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from playout._game import Game
 from playout._options import Options, require_count
 from playout._specs import read_options
 from playout._tree import Tree, checked_budget
 from playout._values import canonical
+from playout.arena.seats import RESIGN, Player, Seated, is_go
 from playout.native.rng import Rng
 
 PlayerSpec = str | Mapping[str, Any] | Callable[[Any], Any]
-
-
-class Seated(Protocol):
-    def choose(self, state: Game) -> Any: ...
-
-    def observe(self, move: Any) -> None:
-        """Called with every move of the game, the opening's and its own included."""
-
-
-class Player(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def seat(self, start: Game, seed: int) -> Seated: ...
+USUAL_TIMEOUT = 300.0
 
 
 @dataclass(frozen=True)
@@ -42,11 +30,15 @@ class Searching:
 
     def seat(self, start: Game, seed: int) -> Seated:
         own = start if self.game is None else self.game
-        return _Searcher(Tree(own, **(self.options | {"seed": seed})), self.budget)  # type: ignore[arg-type]
+        options: dict[str, Any] = self.options | {"seed": seed}
+        resigns = options.pop("resign", True)
+        if is_go(own):
+            return _GoSearcher(Tree(own, **options), self.budget, resigns)
+        return _Searcher(Tree(own, **options), self.budget)
 
 
 @dataclass
-class _Searcher:
+class _Searcher(Seated):
     tree: Tree
     budget: dict[str, Any]
 
@@ -55,6 +47,22 @@ class _Searcher:
 
     def observe(self, move: Any) -> None:
         self.tree.advance(move)
+
+
+@dataclass
+class _GoSearcher(_Searcher):
+    resigns: bool
+
+    def choose(self, state: Any) -> Any:
+        from playout.games.go import choose_move
+
+        move = choose_move(state, self.tree.search(**self.budget), resign=self.resigns)
+        return RESIGN if move is None else move
+
+    def dead_stones(self, state: Any) -> set[int]:
+        from playout.games.go import dead_stones
+
+        return set(dead_stones(state))
 
 
 @dataclass(frozen=True)
@@ -69,15 +77,12 @@ class Function:
 
 
 @dataclass
-class _Caller:
+class _Caller(Seated):
     function: Callable[[Game, Rng], Any]
     rng: Rng
 
     def choose(self, state: Game) -> Any:
         return self.function(state, self.rng)
-
-    def observe(self, move: Any) -> None:
-        pass
 
 
 def random_move(state: Game, rng: Rng) -> Any:
@@ -116,22 +121,26 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
     return moves[0]
 
 
-def player_from(spec: PlayerSpec) -> Player:
+def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
     if isinstance(spec, Mapping):
         return _searching(dict(spec))
     if callable(spec):
         return Function(getattr(spec, "__qualname__", type(spec).__name__), lambda state, _: spec(state))
     if not isinstance(spec, str):
         raise TypeError(
-            f"a player is a dict of search settings, 'random', 'minimax' or a callable, not {spec!r}"
+            f"a player is a dict of search settings, a name such as 'random', or a callable, not {spec!r}"
         )
     kind, _, rest = spec.strip().partition(":")
+    if kind.lower() == "gtp":
+        from playout.arena.outside import Outside, split_command
+
+        return Outside(split_command(rest), timeout)
     settings = read_options(rest) if kind.lower() == "minimax" else None
     if spec.strip().lower() == "random":
         return Function("random", random_move)
     if settings is None or settings.keys() - {"depth"}:
         raise ValueError(
-            f"there is no player {spec!r}; use search settings, random, minimax or minimax:depth=6"
+            f"there is no player {spec!r}; use search settings, random, minimax:depth=4 or gtp:COMMAND"
         )
     depth = require_count("depth", settings.get("depth", 4), most=200)
     return Function(f"minimax:depth={depth}", lambda state, rng: minimax_move(state, rng, depth))
@@ -147,5 +156,7 @@ def _searching(settings: dict[str, Any]) -> Searching:
     game = settings.pop("game", None)
     if "seed" in settings:
         raise ValueError("a player's seed comes from the match's, so that its games differ")
-    Options.parse(settings)
+    if not isinstance(settings.get("resign", True), bool):
+        raise TypeError(f"resign must be True or False, not {settings['resign']!r}")
+    Options.parse({name: value for name, value in settings.items() if name != "resign"})
     return Searching(budget, settings, game)

@@ -65,6 +65,9 @@ class MatchResult:
             lines.append(
                 f"SPRT accepts {self.sprt}, the {'higher' if self.sprt == 'H1' else 'lower'} Elo difference"
             )
+        resigned = [game.points for game in self.games if game.resigned]
+        if resigned:
+            lines.append(f"Resignations: {resigned.count(0)} by A, {resigned.count(1)} by B")
         forfeits = [
             f"Game {game.number + 1} is forfeit: {game.forfeit}" for game in self.games if game.forfeit
         ]

@@ -3,12 +3,16 @@
 import contextlib
 import json
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playout._result import Result
+from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
+
+if TYPE_CHECKING:
+    from playout.cli.go import Outlook
 
 
 def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
@@ -16,20 +20,27 @@ def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
     if as_json:
         # Whatever the game prints must not spoil the JSON.
         with contextlib.redirect_stdout(sys.stderr):
-            result = _search_quietly(searcher, game, moves)
-        print(json.dumps(_as_json(result)))
+            state = set_up(game, moves)
+            tree = searcher.tree(state)
+            with screen.working("Searching"):
+                fields = _as_json(searcher.search(tree))
+            fields |= _go_outlook(state).fields() if is_go(state) else {}
+        print(json.dumps(fields))
         return
     state = set_up(game, moves)
     tree = searcher.tree(state)
     output = screen.console()
-    output.print(screen.board(state), end="\n\n", soft_wrap=True)
+    if is_go(state):
+        output.print(_go_outlook(state).drawing(output.width), end="\n\n", soft_wrap=True)
+    else:
+        output.print(screen.board(state), end="\n\n", soft_wrap=True)
     output.print(screen.analysis(searcher.search_live(tree), output))
 
 
-def _search_quietly(searcher: Searcher, game: str, moves: str) -> Result:
-    tree = searcher.tree(set_up(game, moves))
-    with screen.working("Searching"):
-        return searcher.search(tree)
+def _go_outlook(state: Any) -> "Outlook":
+    from playout.cli.go import Outlook
+
+    return Outlook(state)
 
 
 def _as_json(result: Result) -> dict[str, Any]:

@@ -22,8 +22,8 @@ GameName = Annotated[
     str,
     typer.Argument(
         metavar="GAME",
-        help="A built-in name (connect4) or your class (nim.py:Nim, package.module:Nim). "
-        "Options follow a colon: nim.py:Nim:stones=15.",
+        help="A built-in name (connect4), your class (nim.py:Nim, package.module:Nim), or a Go record. "
+        "Options follow a colon: nim.py:Nim:stones=15, game.sgf:move=120.",
     ),
 ]
 Moves = Annotated[
@@ -36,7 +36,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JS
 PlayerName = Annotated[
     str,
     typer.Argument(
-        help="Search settings (seconds=0.1,threads=2), random, minimax:depth=4, or your file.py:function."
+        help="Search settings (seconds=0.1,threads=2), random, minimax:depth=4, your file.py:function, "
+        "or a Go engine ('gtp:gnugo --mode gtp')."
     ),
 ]
 
@@ -146,10 +147,30 @@ def match(
     record: Annotated[
         Path | None, typer.Option(help="Write each game here at once, and resume from it.")
     ] = None,
+    sgf: Annotated[Path | None, typer.Option(help="A folder that gets each game of Go as SGF.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")] = 300,
     as_json: AsJson = False,
 ) -> None:
     """Measure player A against player B."""
-    _run("match", game, a, b, moves, sprt, record, as_json, games=games, opening=opening, seed=seed)
+    options = {"games": games, "opening": opening, "seed": seed, "sgf": sgf, "timeout": timeout}
+    _run("match", game, a, b, moves, sprt, record, as_json, **options)
+
+
+@app.command()
+@_with_search_flags
+def gtp(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The first board, such as go:size=9.")] = "go",
+    resign: Annotated[bool, typer.Option(help="Give up a hopeless game.")] = True,
+    capture_dead: Annotated[
+        bool, typer.Option("--capture-dead", help="Do not pass while dead stones can be captured.")
+    ] = False,
+    reported_version: Annotated[
+        str | None, typer.Option(help="The reply to `version`. Lizzie wants 0.15 or more.")
+    ] = None,
+    **settings: Any,
+) -> None:
+    """Be a Go engine for Sabaki, GoGui, Lizzie or a server. A budget limits each move, even on a clock."""
+    _run("gtp", game, reported_version, resign, capture_dead, **settings)
 
 
 @app.command()

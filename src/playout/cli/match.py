@@ -13,10 +13,12 @@ from typing import Any
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from playout._game import Game
+from playout._options import require_number
 from playout._specs import read_options
 from playout.arena.match import match
 from playout.arena.players import PlayerSpec, player_from
 from playout.arena.result import MatchResult
+from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
 from playout.cli.positions import set_up
@@ -40,6 +42,10 @@ def run(
     if state.players != 2:
         raise UsageError(f"a match is between two players, and {type(state).__name__} has {state.players}")
     players = [_read_player(text, state, lambda own: set_up(game, moves, own)) for text in (a, b)]
+    if not is_go(state) and (options["sgf"] or any(map(_is_engine, (a, b)))):
+        raise UsageError(f"--sgf and GTP engines are for Go, not for {type(state).__name__}")
+    with as_usage_errors("--"):
+        require_number("timeout", options["timeout"])
     if record and not record.parent.is_dir():
         raise UsageError(f"--record: there is no folder {record.parent}")
     with screen.announcing_compilation(), _progress(options["games"]) as progress:
@@ -51,19 +57,23 @@ def run(
         screen.console().print(screen.plain(str(result)), soft_wrap=True)
 
 
+def _is_engine(text: str) -> bool:
+    return text.strip().lower().startswith("gtp:")
+
+
 def _read_player(text: str, state: Game, variant: Callable[[dict[str, Any]], Game]) -> PlayerSpec:
     player: PlayerSpec = text
-    if function := _FUNCTION.fullmatch(text):
+    if not _is_engine(text) and (function := _FUNCTION.fullmatch(text)):
         return load_function(function[1], function[2])
     with as_usage_errors(f"player {text}: "):
-        if "=" in text and not text.lower().startswith("minimax"):
+        if "=" in text and not text.lower().startswith("minimax") and not _is_engine(text):
             settings = read_options(text.removeprefix("mcts:"))
             own = {
                 name: settings.pop(name)
                 for name in inspect.signature(type(state)).parameters
                 if name in settings
             }
-            player = search_options(**settings) | ({"game": variant(own)} if own else {})
+            player = search_options(state, **settings) | ({"game": variant(own)} if own else {})
         player_from(player)
     return player
 

@@ -6,6 +6,7 @@ from playout._contract import final_scores, traits_of
 from playout._errors import GameOverError, IllegalMoveError
 from playout._game import Game
 from playout._result import describe_value
+from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
@@ -41,18 +42,34 @@ class _Table:
         self._say(f"You have seat {self._seat}. {_HELP}", "dim")
         while not (state := self._tree.state).is_over():
             if state.player != self._seat:
-                self._engine_turn(state)
+                if not self._engine_turn(state):
+                    return
             elif not self._person_turn(state):
                 return
         self._show(state)
+        if is_go(state):
+            from playout.cli.go import take_off_dead
+
+            self._say(take_off_dead(state))
         self._say(self._verdict(final_scores(state, traits_of(state))), "bold")
 
-    def _engine_turn(self, state: Game) -> None:
+    def _engine_turn(self, state: Any) -> bool:
+        """False if it resigns."""
         with screen.working("Thinking"):
             result = self._searcher.search(self._tree)
+        move = result.move
+        if is_go(state):
+            from playout.games.go import choose_move
+
+            with screen.announcing_compilation():
+                move = choose_move(state, result)
+            if move is None:
+                self._say("The engine resigns. You win.", "bold")
+                return False
         who = "The engine" if state.players == 2 else f"The engine in seat {state.player}"
-        self._say(f"{who} plays {state.move_name(result.move)} ({describe_value(result)}).")
-        self._tree.advance(result.move)
+        self._say(f"{who} plays {state.move_name(move)} ({describe_value(result)}).")
+        self._tree.advance(move)
+        return True
 
     def _person_turn(self, state: Game) -> bool:
         """False if the person leaves."""

@@ -33,7 +33,7 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub("\ufffd", text), style=style)
 
 
-def board(state: Game) -> Text:
+def board(state: Game | str) -> Text:
     drawn = str(state)
     text = Text.from_ansi(drawn) if "\x1b[" in drawn else plain(drawn)
     has_pieces = re.search(r"\b[XxOo]\b|(?<!\S)\.(?!\S)", drawn)

@@ -1,5 +1,6 @@
 """The search flags that commands share, and a search that shows its progress."""
 
+import dataclasses
 import threading
 from typing import Any
 
@@ -14,36 +15,42 @@ from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
 
 
-def search_options(selection: str | None = None, **given: Any) -> dict[str, Any]:
-    """Options as the command line has them, where the selection rule is a name with `c` and `equivalence`."""
+def search_options(state: Game | None, selection: str | None = None, **given: Any) -> dict[str, Any]:
+    """Options as the command line has them, where the selection rule is a name with `c` and `equivalence`.
+
+    What is not given stays as the game's own rule has it.
+    """
     options = {name: value for name, value in given.items() if value is not None}
     constants = {name: options.pop(name) for name in ("c", "equivalence") if name in options}
-    name = str(selection or ("rave" if "equivalence" in constants else "uct")).lower()
+    own = state.selection if hasattr(type(state), "selection") else None  # type: ignore[union-attr]
+    name = str(
+        selection or ("rave" if "equivalence" in constants or isinstance(own, RAVE) else "uct")
+    ).lower()
     if name not in ("uct", "rave") or (name == "uct" and "equivalence" in constants):
         raise ValueError(f"selection must be uct (with c) or rave (with c and equivalence), not {name!r}")
-    return options | (
-        {"selection": (RAVE if name == "rave" else UCT)(**constants)} if selection or constants else {}
-    )
+    if selection or constants:
+        rule = RAVE if name == "rave" else UCT
+        options["selection"] = dataclasses.replace(own if isinstance(own, rule) else rule(), **constants)
+    return options
 
 
 class Searcher:
     def __init__(self, seconds: float | None, simulations: int | None, **options: Any) -> None:
         with as_usage_errors("--"):
-            self._seconds = None if seconds is None else require_number("seconds", seconds)
-            self._simulations = None if simulations is None else require_count("simulations", simulations)
-            self._options = search_options(**options)
-            Options.parse(self._options)
-        if seconds is None and simulations is None:
-            self._seconds = 1.0
+            self.seconds = None if seconds is None else require_number("seconds", seconds)
+            self.simulations = None if simulations is None else require_count("simulations", simulations)
+            Options.parse(search_options(None, **options))
+        self._options = options
 
     def tree(self, state: Game) -> Tree:
         if self._options.get("transpositions") and not (is_compiled(state) or hasattr(type(state), "key")):
             raise UsageError("--transpositions needs a compiled game, or one with key()")
         with screen.announcing_compilation():
-            return Tree(state, **self._options)
+            return Tree(state, **search_options(state, **self._options))
 
     def search(self, tree: Tree) -> Result:
-        return tree.search(seconds=self._seconds, simulations=self._simulations)
+        seconds = self.seconds or (None if self.simulations else 1.0)
+        return tree.search(seconds=seconds, simulations=self.simulations)
 
     def search_live(self, tree: Tree) -> Result:
         """Search with the table redrawn as it goes. Ctrl-C ends the search early, and keeps its result."""

@@ -1,4 +1,4 @@
-"""Reads a game as the command line names it: `connect4`, `nim.py:Nim`, `package.module:Nim:stones=15`."""
+"""Reads a game as the command line names it: `connect4`, `nim.py:Nim:stones=15`, `module:Nim`, `game.sgf`."""
 
 import difflib
 import importlib
@@ -15,6 +15,7 @@ from typing import Any
 
 from playout import games
 from playout._game import Game
+from playout._options import require_count
 from playout._specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
 
@@ -23,12 +24,16 @@ BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__
 _UNIMPORTABLE = "_playout_game"
 _loaded: dict[Path, ModuleType] = {}
 _LONGEST_SPEC = 4096
+_RECORD_OPTIONS = ("move", "game", "komi", "playouts")
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
+_RECORD = re.compile(r"(.+?\.sgf)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 
 
 def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     if len(spec) > _LONGEST_SPEC:
         raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
+    if names_record(spec):
+        return _load_record(spec, overrides)
     if file := _FILE.fullmatch(spec):
         cls, options = _class_in(_load_file(Path(file[1]).expanduser()), file[1], file[2] or "")
     else:
@@ -46,6 +51,43 @@ def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     with as_usage_errors():
         given = read_options(options)
     return _construct(cls, given | (overrides or {}))
+
+
+def names_record(spec: str) -> bool:
+    """A record may have lost its suffix on the way, or come through a pipe."""
+    name, _, rest = spec.partition(":")
+    is_file = os.path.exists(name) and not os.path.isdir(name) and (not rest or "=" in rest.partition(":")[0])
+    return not _FILE.fullmatch(spec) and bool(_RECORD.fullmatch(spec) or (is_file and not _built_in(name)))
+
+
+def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
+    from playout.sgf.reading import Record
+
+    file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else spec.partition(":")[::2]
+    path = Path(file).expanduser()
+    if not os.path.exists(path):
+        raise _no_file(path)
+    with as_usage_errors():
+        given = read_options(options) | (overrides or {})
+        if unknown := [name for name in given if name not in _RECORD_OPTIONS]:
+            raise ValueError(f"unknown option {unknown[0]!r}. A record takes: {', '.join(_RECORD_OPTIONS)}.")
+        game = require_count("game", given.pop("game", 1))
+        moves = require_count("move", given.pop("move"), least=0) if "move" in given else None
+    record = Record(path, game)
+    if moves is not None and moves > record.length:
+        raise UsageError(f"{path} has {record.length} moves, so there is no move {moves}")
+    blank: Any = _construct(games.Go, given | {"size": record.size})
+    if "komi" not in given:
+        blank.komi = record.komi()
+    return record.positions(blank, moves)[-1]
+
+
+def _no_file(path: Path) -> UsageError:
+    try:
+        others = [name for name in os.listdir(path.parent) if name.endswith(path.suffix)]
+    except OSError:
+        others = []
+    return UsageError(f"there is no file {path}.{suggestion(path.name, others)}")
 
 
 def load_function(source: str, name: str) -> Callable[[Any], Any]:
@@ -75,8 +117,7 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
 
 def _load_file(path: Path) -> ModuleType:
     if not path.is_file():
-        nearby = suggestion(path.name, (other.name for other in path.parent.glob("*.py")))
-        raise UsageError(f"there is no file {path}.{nearby}")
+        raise _no_file(path)
     if not os.access(path, os.R_OK):
         raise UsageError(f"{path} cannot be read")
     path = path.resolve()

@@ -1,0 +1,46 @@
+"""What the referee asks of a player, and the two ways in which a player leaves a game early."""
+
+import sys
+from typing import Any, Protocol
+
+from playout._errors import PlayoutError
+from playout._game import Game
+
+RESIGN = object()
+
+
+class ForfeitError(PlayoutError):
+    """The text reads on from the player's name."""
+
+
+class Seated:
+    """A player during one game."""
+
+    leaves_dead_stones = False  # it may pass in the belief that they will be taken off
+
+    def choose(self, state: Game) -> Any:
+        """A move, or RESIGN."""
+        raise NotImplementedError
+
+    def observe(self, move: Any) -> None:
+        """Called with every move of the game, the opening's and its own included."""
+
+    def dead_stones(self, state: Game) -> set[int]:
+        """Those that it sees in a finished game of Go."""
+        return set()
+
+    def close(self) -> None:
+        """Called however the game ends."""
+
+
+class Player(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def seat(self, start: Game, seed: int) -> Seated: ...
+
+
+def is_go(state: Game) -> bool:
+    """Without importing Go, which builds tables that no other game needs."""
+    module = sys.modules.get("playout.games.go")
+    return module is not None and isinstance(state, module.Go)

@@ -1,0 +1,59 @@
+"""What the command shows of Go beyond any other game: who owns what, and the count."""
+
+from typing import Any
+
+from rich.text import Text
+
+from playout.cli import screen
+from playout.games.go import Go, dead_stones, ownership
+from playout.games.go.survey import dead_by
+from playout.sgf.writing import describe_margin
+
+_LIKELY, _LEANING = 0.6, 0.2  # owned in 80% of the playouts, and in 60%
+_GAP = 4
+
+
+class Outlook:
+    def __init__(self, state: Go) -> None:
+        self._state = state
+        with screen.announcing_compilation():
+            self._owned = ownership(state)
+        self._dead = [state.move_name(point) for point in dead_by(state, self._owned)]
+        self._margin = round(sum(self._owned) - state.komi, 1)
+
+    def fields(self) -> dict[str, Any]:
+        owned = {self._state.move_name(point): round(share, 3) for point, share in enumerate(self._owned)}
+        return {"ownership": owned, "dead": self._dead, "margin": self._margin}
+
+    def drawing(self, width: int) -> Text:
+        """The board, with a map of its owners beside it where there is room, and otherwise below."""
+        state, size = self._state, self._state.size
+        board = [f"{('Black (X)', 'White (O)')[state.player]} to play", *str(state).split("\n")]
+        marks = [*map(_mark, self._owned)]
+        rows = [f"{size - row:2} {' '.join(marks[row * size : (row + 1) * size])}" for row in range(size)]
+        owners = ["Ownership", *rows, board[-1]]
+        left = max(map(len, board)) + _GAP
+        if left + max(map(len, owners)) <= width:
+            lines = [stones.ljust(left) + owned for stones, owned in zip(board, owners, strict=True)]
+        else:
+            lines = [*board, "", *owners]
+        text = screen.board("\n".join(lines))
+        score = f"{describe_margin(self._margin)} on average, with komi {state.komi:g}"
+        text.append_text(Text.assemble(("\n\nscore ", "dim"), score))
+        if self._dead:
+            text.append_text(Text.assemble(("\ndead  ", "dim"), " ".join(self._dead)))
+        return text
+
+
+def _mark(share: float) -> str:
+    marks = "Xx" if share > 0 else "Oo"
+    return marks[0] if abs(share) >= _LIKELY else marks[1] if abs(share) >= _LEANING else "."
+
+
+def take_off_dead(state: Any) -> str:
+    """Ready a finished game for scoring as people score it, and say what the count is."""
+    with screen.announcing_compilation():
+        dead = dead_stones(state)
+    state.set_up(empty=dead)
+    removed = f"Dead stones: {' '.join(map(state.move_name, dead))}. " if dead else ""
+    return f"{removed}The count is {describe_margin(state.margin())}."

@@ -1,0 +1,27 @@
+"""playout gtp"""
+
+from typing import Any
+
+from playout.cli.failures import UsageError
+from playout.cli.searching import Searcher
+from playout.cli.specs import load_game, names_record
+from playout.games import Go
+from playout.gtp.channel import take_standard_streams
+from playout.gtp.commands import Commands, Settings
+from playout.gtp.serving import serve
+
+
+def run(game: str, version: str | None, resigns: bool, captures_dead: bool, **settings: Any) -> None:
+    searcher, channel = Searcher(**settings), take_standard_streams()
+    if names_record(game):
+        raise UsageError("an engine starts from a board such as go:size=9, and gets a record by loadsgf")
+    if not isinstance(start := load_game(game), Go):
+        raise UsageError(f"GTP is for Go, not for {type(start).__name__}")
+
+    def new_board(size: int) -> Any:
+        return load_game(game, {"size": size, "handicap": 0})
+
+    chosen = Settings(
+        new_board, searcher.tree, searcher.seconds, searcher.simulations, version, resigns, captures_dead
+    )
+    serve(Commands(start, chosen, channel), channel)

@@ -1,0 +1,1 @@
+"""The Go Text Protocol, version 2: Playout as an engine, and other engines under its control."""

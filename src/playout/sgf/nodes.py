@@ -1,0 +1,102 @@
+"""From a file to the nodes of a game's main line. sgfmill parses; this mends what it would trip over."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from sgfmill import sgf_grammar
+
+Properties = dict[str, list[bytes]]
+
+LARGEST_FILE = 16_000_000
+MOST_ITEMS = 500_000  # nodes, brackets and values, up to the end of the wanted game
+DEEPEST_NESTING = 5_000  # some servers open a variation for every move
+
+# Some servers leave out the first semicolon. Text in front may have brackets of its own, and smileys.
+_START = re.compile(rb"\(\s*+(?:;\s*+(?:[;()]|[A-Za-z]{1,64}\s*+\[)|(?=[A-Z][A-Za-z]{0,63}\[))")
+_ITEM = re.compile(rb"\[(?:[^\\\]]++|\\.)*+\]?|[();]", re.DOTALL)
+# In these, the second byte of a character may be that of `\` or `]`. GB18030 pairs bytes as Big5 does.
+_CLASHING_ENCODINGS = ("cp932", "gb18030")
+
+
+class SgfError(ValueError):
+    """The text reads on from a file's name."""
+
+
+def main_line(path: Path, game: int = 1) -> list[Properties]:
+    """The first variation at every fork, of one game of the file."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise SgfError(f"cannot be read: {error.strerror}") from None
+    if len(raw) > LARGEST_FILE:
+        raise SgfError(f"is over {LARGEST_FILE // 10**6} MB, which is the limit for SGF")
+    lines, errors = [], []
+    for data in _readings(raw):
+        try:
+            lines.append(_parse(data, game))
+        except SgfError as error:
+            errors.append(error)
+    if not lines:
+        raise errors[0]
+    # A wrong reading that parses at all has run past the end of a value, and swallowed the next property.
+    return max(lines, key=lambda nodes: sum(len(values) for node in nodes for values in node.values()))
+
+
+def _readings(raw: bytes) -> Iterator[bytes]:
+    """The file in UTF-8, by each encoding that would end its values elsewhere.
+
+    `CA` is too often wrong or missing to go by. No name or comment is used, so only those ends matter.
+    """
+    encoding = json.detect_encoding(raw)  # UTF-8, -16 or -32, with or without a byte-order mark
+    data = raw.decode(encoding, "replace").encode()
+    yield data
+    if b"\x1b$" in raw:
+        yield raw.decode("iso2022_jp", "replace").encode()
+    elif encoding.startswith("utf-8") and re.search(rb"[\x81-\xfe][\\\]]", raw) and not raw.endswith(data):
+        yield from (raw.decode(other, "replace").encode() for other in _CLASHING_ENCODINGS)
+
+
+def _parse(data: bytes, game: int) -> list[Properties]:
+    start, end = _find_game(data, game)
+    inside = data[start + 1 : end]
+    opening = b"(" if inside.lstrip().startswith(b";") else b"(;"
+    try:
+        tree = sgf_grammar.parse_sgf_game(opening + inside)
+    except ValueError as error:
+        stop = start + 1 + sgf_grammar.tokenise(opening + inside)[1] - len(opening)
+        if not (rest := data[stop:end].lstrip()):
+            raise SgfError(f"is damaged: {error}") from None
+        line = len(data[: end - len(rest) + 1].splitlines())
+        shown = rest[:20].decode(errors="replace")
+        raise SgfError(f"is damaged: line {line} has {shown!r} outside any value") from None
+    nodes: list[Properties] = tree.sequence
+    while tree.children:
+        tree = tree.children[0]
+        nodes += tree.sequence
+    return nodes
+
+
+def _find_game(data: bytes, game: int) -> tuple[int, int]:
+    """Where a game of the collection starts and ends. Limits are met here, before anything is built."""
+    start = end = items = 0
+    for before in range(game):
+        if not (found := _START.search(data, end)):
+            games = f"{before} game{'s' * (before > 1)}"
+            raise SgfError(f"has {games}, so there is no game {game}" if before else "is not an SGF file")
+        start, depth = found.start(), 0
+        for item in _ITEM.finditer(data, start):
+            items += 1
+            depth += (item[0] == b"(") - (item[0] == b")")
+            if items > MOST_ITEMS:
+                raise SgfError(f"has over {MOST_ITEMS:,} nodes and values, which is the limit")
+            if depth > DEEPEST_NESTING:
+                raise SgfError(f"nests variations over {DEEPEST_NESTING:,} deep, which is the limit")
+            if not depth:
+                end = item.end()
+                break
+        else:
+            raise SgfError("is cut short: it ends before the game's closing bracket")
+    return start, end
