@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from playout.games.connect4 import ConnectFour as ConnectFour
     from playout.games.go import Go as Go
+    from playout.games.gomoku import Gomoku as Gomoku
+    from playout.games.hex import Hex as Hex
+    from playout.games.othello import Othello as Othello
     from playout.games.random_tree import RandomTree as RandomTree
     from playout.games.tictactoe import TicTacToe as TicTacToe
 
@@ -13,6 +16,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "ConnectFour": "connect4",
     "Go": "go",
+    "Gomoku": "gomoku",
+    "Hex": "hex",
+    "Othello": "othello",
     "RandomTree": "random_tree",
     "TicTacToe": "tictactoe",
 }

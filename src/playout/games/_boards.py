@@ -1,0 +1,79 @@
+"""What Othello, Hex and Gomoku have in common."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+import playout
+
+Playouts = Literal["informed", "uniform"]
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+def is_informed(playouts: Playouts) -> bool:
+    if playouts not in ("informed", "uniform"):
+        raise ValueError(f"playouts must be 'informed' or 'uniform', not {playouts!r}")
+    return playouts == "informed"
+
+
+class Stones(playout.Game):
+    """A duel on a square array of cells, numbered row by row, in which a move puts a stone on a free one."""
+
+    score_range = (-1, 1)
+    zero_sum = True
+
+    def __init__(self, size: int) -> None:
+        self.player = 0
+        self.winner = -1
+        # Each player's stones, as an int for each row. Rows and bits count from 1, which leaves a rim.
+        self.rows = [[0] * (size + 2) for _ in range(2)]
+        # The first `room` of `cells` are free, in no order, and `places` says where each is in that list.
+        self.room = size * size
+        self.cells = list(range(self.room))
+        self.places = list(range(self.room))
+
+    @property
+    def size(self) -> int:
+        return len(self.rows[0]) - 2  # a length is a constant in compiled code, so dividing by it is quick
+
+    def locate(self, cell: int) -> tuple[int, int]:
+        """Its index in `rows`, and its bit there."""
+        row = (cell & 0xFFFF) // self.size  # the mask spares the care that a negative number would need
+        return row + 1, cell - row * self.size + 1
+
+    def put(self, cell: int) -> None:
+        """Give a free cell to the player to move."""
+        row, column = self.locate(cell)
+        self.rows[self.player][row] |= 1 << column
+        self.room -= 1
+        place, moved = self.places[cell], self.cells[self.room]
+        self.cells[place], self.places[moved] = moved, place
+
+    def owner(self, cell: int) -> int:
+        """The player whose stone is there, or -1."""
+        row, column = self.locate(cell)
+        return (self.rows[0][row] >> column & 1) + 2 * (self.rows[1][row] >> column & 1) - 1
+
+    def free_cells(self) -> Iterator[int]:
+        for row in range(self.size):
+            free = ~(self.rows[0][row + 1] | self.rows[1][row + 1]) >> 1 & (1 << self.size) - 1
+            while free:
+                yield row * self.size + playout.nth_bit(free, 0)
+                free &= free - 1
+
+    def score(self, player: int) -> float:
+        if self.winner < 0:
+            return 0.0
+        return 1.0 if player == self.winner else -1.0
+
+    def planes(self, count: int) -> NDArray[np.float32]:
+        """That many boards: the stones of the player to move, the opponent's, and then zeros."""
+        planes = np.zeros((count, self.size, self.size), np.float32)
+        for side in range(2):
+            for row in range(self.size):
+                stones = self.rows[self.player ^ side][row + 1] >> 1
+                for column in range(self.size):
+                    planes[side, row, column] = stones >> column & 1
+        return planes

@@ -1,0 +1,30 @@
+"""What the six cells around a cell of a Hex board say about it.
+
+A ring is a number: six bits for the stones of the player to move, and above them six for the opponent's.
+"""
+
+import numpy as np
+
+# The row and column of each bit's cell, from the middle one; and those bits in clockwise order.
+NEIGHBOURS = ((-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0))
+_CLOCKWISE = np.array([0, 1, 3, 5, 4, 2])
+
+
+def stones_around(rows: list[int], row: int, column: int) -> int:
+    above, beside, below = rows[row - 1] >> column, rows[row] >> column - 1, rows[row + 1] >> column - 1
+    return above & 3 | (beside & 1) << 2 | (beside & 4) << 1 | (below & 3) << 4
+
+
+_rings = np.arange(1 << 12)[:, None]
+_mine, _theirs = _rings >> _CLOCKWISE & 1, _rings >> 6 + _CLOCKWISE & 1
+
+# Around the opponent's last stone: the free cells between two of ours, which keep a bridge whole.
+_between = np.roll(_mine, 1, 1) & np.roll(_mine, -1, 1) & ~(_mine | _theirs)
+BRIDGE_SAVES: list[int] = (_between @ (1 << _CLOCKWISE)).tolist()
+
+# In a full ring the middle cell matters only if it lies between two separate groups of each colour.
+# This is how likely that is when the rest of the ring is filled at random. A cell with no chance is dead.
+_fillings = np.arange(64)
+_decisive = (_mine[:64] != np.roll(_mine[:64], 1, 1)).sum(axis=1) >= 4
+_possible = (_rings & 63 & ~_fillings | _rings >> 6 & _fillings) == 0
+IMPORTANCE = (_possible & _decisive).sum(axis=1) / np.maximum(_possible.sum(axis=1), 1)
