@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import playout
 from playout.cli.app import app
+from playout.cli.searching import search_options
+from playout.games import ConnectFour, Go
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 NIM = f"{EXAMPLES}/nim.py:Nim"
@@ -128,3 +131,10 @@ def test_progress_is_shown_on_a_terminal_only(python):
             pass
     os.close(ours)
     assert shown.count(b"speed") > 1
+
+
+def test_c_alone_keeps_the_games_own_selection_rule():
+    rule = Go.selection
+    assert search_options(Go(9), c=0.25)["selection"] == playout.RAVE(0.25, rule.equivalence)
+    assert search_options(Go(9), "uct", c=0.25)["selection"] == playout.UCT(0.25)
+    assert search_options(ConnectFour(), c=0.25)["selection"] == playout.UCT(0.25)

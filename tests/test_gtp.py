@@ -263,6 +263,25 @@ def test_a_move_gets_its_time_from_the_clock(lines, least, most, monkeypatch):
     assert least <= budgets[0] <= most
 
 
+def test_slow_decisions_about_passing_do_not_lose_on_time(monkeypatch):
+    now = [0.0]
+
+    class Punctual(playout.Tree):
+        def search(self, *, seconds, **_):
+            now[0] += seconds + 1e-6
+            return super().search(simulations=2)
+
+    def slow_choice(state, result, **_):
+        now[0] += 0.2
+        return result.move
+
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(commands, "choose_move", slow_choice)
+    replies = talk("time_settings 5 0 0", *["genmove b"] * 50, simulations=None, new_tree=Punctual)
+    assert [reply for reply in replies if reply.startswith("?")] == []
+    assert 2.5 < now[0] < 5
+
+
 def test_a_session_as_lizzie_has_it(write):
     noisy = write(
         "noisy.py",

@@ -61,6 +61,7 @@ def test_encodings(save, name, encoding, declared):
     "text",
     [
         "(\r\nKM[6.5]\r\nSZ[9]\r\n;B[cc];W[gg];B[cg])\r\n\x1a",
+        "(SZ [9]KM[6.5](;B[cc];W[gg];B[cg])(;B[aa]))",
         "(;GaMe[1]SiZe[9]KoMi[6.5];Black[cc];White[gg];Black[cg])",
         "Here it is (see [1]) (;-)\n\n(;SZ[9]KM[6.5];B[cc];W[gg];B[cg])\n-- \nBye (really",
         "(;SZ[9]KM[6.5](;B[cc](;W[gg](;B[cg])(;B[aa]))(;W[aa]))(;B[aa]))",
@@ -119,7 +120,8 @@ def test_names(save, name):
 @pytest.mark.parametrize(
     ("text", "options", "status", "words"),
     [
-        ("", "", 1, "is not an SGF file"),
+        ("", "", 1, "is empty"),
+        ("(;SZ[9]\n;B[cc]);W[dd])", "", 1, "moves follow the closing bracket in line 2"),
         ("<html>(404)</html>", "", 1, "is not an SGF file"),
         ("(;GM[11]SZ[11];B[a1])", "", 1, "another game than Go: it has GM[11]"),
         ("(;SZ[21])", "", 1, "SZ[21], and a board must be square, from 5 to 19"),
@@ -137,6 +139,7 @@ def test_names(save, name):
         ("(;" + " " * nodes.LARGEST_FILE + ")", "", 1, "over 16 MB"),
         ("(;" * 10**6, "", 1, "over 5,000 deep"),
         ("(" + ";" * 10**6 + ")", "", 1, "over 500,000 nodes"),
+        ("(;C[]" + "A " * 10**6 + ")", "", 1, "over 500,000 nodes"),
         ("(" + ";B[]" * 3001 + ")", "", 1, "over 3,000 moves"),
         ("(;)(;)", ":game=3", 1, "has 2 games"),
         ("(;B[aa])", ":move=2", 2, "has 1 moves"),

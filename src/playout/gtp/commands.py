@@ -1,6 +1,7 @@
 """What each command does. A method takes the command's words, and returns the text of the reply."""
 
 import importlib.metadata
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from playout.sgf.reading import Record
 from playout.sgf.writing import describe_margin
 
 _USUAL_SECONDS = 1.0
+_FADING = 0.9  # by move, of the memory of a slow decision
 
 # An iterator is a reply that is sent line by line as it comes.
 Reply = str | Iterator[str] | None
@@ -150,16 +152,20 @@ class Commands:
         tree = self._thinker.tree(state)
         reporter = Reporter(state, request) if request and request.interval else None
         seconds, simulations = self._settings.seconds, self._settings.simulations
-        deadlines = [started + clock.allowance(self._board.empty_points) - self._deciding] if clock else []
+        allowance = clock.allowance(self._board.empty_points) if clock else math.inf
+        hurried = allowance < 2 * self._deciding
+        deadlines = [started + allowance - (0 if hurried else self._deciding)] if clock else []
         if seconds or not (clock or simulations):
             deadlines.append(time.monotonic() + (seconds or _USUAL_SECONDS))
         interval = request.interval if request else 0
         for result in stages(tree, interval, simulations, min(deadlines, default=None), None):
             if reporter:
                 yield reporter.line(tree, result)
-        searched, cleans_up = time.monotonic(), cleans_up or self._settings.captures_dead
-        move = choose_move(state, result, resign=self._settings.resigns, capture_dead=cleans_up)
-        self._deciding = max(time.monotonic() - searched, self._deciding / 2) if clock else 0
+        searched, move = time.monotonic(), result.move
+        if not hurried or state.passes or move == state.size**2:
+            cleans_up = cleans_up or self._settings.captures_dead
+            move = choose_move(state, result, resign=self._settings.resigns, capture_dead=cleans_up)
+        self._deciding = max(time.monotonic() - searched, _FADING * self._deciding) if clock else 0
         if plays and move is not None:
             self._play(player, move)
         if plays and clock:

@@ -10,12 +10,15 @@ from sgfmill import sgf_grammar
 Properties = dict[str, list[bytes]]
 
 LARGEST_FILE = 16_000_000
-MOST_ITEMS = 500_000  # nodes, brackets and values, up to the end of the wanted game
+MOST_ITEMS = 500_000  # nodes, brackets, properties and values, up to the end of the wanted game
 DEEPEST_NESTING = 5_000  # some servers open a variation for every move
 
 # Some servers leave out the first semicolon. Text in front may have brackets of its own, and smileys.
-_START = re.compile(rb"\(\s*+(?:;\s*+(?:[;()]|[A-Za-z]{1,64}\s*+\[)|(?=[A-Z][A-Za-z]{0,63}\[))")
-_ITEM = re.compile(rb"\[(?:[^\\\]]++|\\.)*+\]?|[();]", re.DOTALL)
+_START = re.compile(
+    rb"\(\s*+(?:;\s*+(?:[;()]|[A-Za-z]{1,64}\s*+\[)|(?=(?:[A-Z][A-Za-z]{0,63}|[A-Z]{2}\s*+)\[))"
+)
+_ITEM = re.compile(rb"\[[^\]]*+\]?|[();]|[A-Za-z]{1,64}")
+_MORE_NODES = re.compile(rb"\s*+;\s*+[A-Za-z]{1,64}\[")
 # In these, the second byte of a character may be that of `\` or `]`. GB18030 pairs bytes as Big5 does.
 _CLASHING_ENCODINGS = ("cp932", "gb18030")
 
@@ -33,6 +36,8 @@ def main_line(path: Path, game: int = 1) -> list[Properties]:
         raise SgfError(f"cannot be read: {error.strerror}") from None
     if len(raw) > LARGEST_FILE:
         raise SgfError(f"is over {LARGEST_FILE // 10**6} MB, which is the limit for SGF")
+    if not raw:
+        raise SgfError("is empty")
     lines, errors = [], []
     for data in _readings(raw):
         try:
@@ -60,7 +65,11 @@ def _readings(raw: bytes) -> Iterator[bytes]:
 
 
 def _parse(data: bytes, game: int) -> list[Properties]:
+    # Escapes occur only in text, which is not used, and each costs sgfmill's patterns memory.
+    data = data.replace(b"\\\\", b"  ").replace(b"\\]", b"  ").replace(b"\\", b" ")
     start, end = _find_game(data, game)
+    if _MORE_NODES.match(data, end):
+        raise SgfError(f"is damaged: moves follow the closing bracket in line {len(data[:end].splitlines())}")
     inside = data[start + 1 : end]
     opening = b"(" if inside.lstrip().startswith(b";") else b"(;"
     try:
@@ -70,7 +79,7 @@ def _parse(data: bytes, game: int) -> list[Properties]:
         if not (rest := data[stop:end].lstrip()):
             raise SgfError(f"is damaged: {error}") from None
         line = len(data[: end - len(rest) + 1].splitlines())
-        shown = rest[:20].decode(errors="replace")
+        shown = rest[:80].decode(errors="ignore")[:20]
         raise SgfError(f"is damaged: line {line} has {shown!r} outside any value") from None
     nodes: list[Properties] = tree.sequence
     while tree.children:
@@ -91,7 +100,7 @@ def _find_game(data: bytes, game: int) -> tuple[int, int]:
             items += 1
             depth += (item[0] == b"(") - (item[0] == b")")
             if items > MOST_ITEMS:
-                raise SgfError(f"has over {MOST_ITEMS:,} nodes and values, which is the limit")
+                raise SgfError(f"has over {MOST_ITEMS:,} nodes, properties and values, which is the limit")
             if depth > DEEPEST_NESTING:
                 raise SgfError(f"nests variations over {DEEPEST_NESTING:,} deep, which is the limit")
             if not depth:
