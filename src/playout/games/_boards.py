@@ -27,6 +27,7 @@ class Stones(playout.Game):
     def __init__(self, size: int) -> None:
         self.player = 0
         self.winner = -1
+        self.last = -1  # the cell of the latest stone
         # Each player's stones, as an int for each row. Rows and bits count from 1, which leaves a rim.
         self.rows = [[0] * (size + 2) for _ in range(2)]
         # The first `room` of `cells` are free, in no order, and `places` says where each is in that list.
@@ -47,6 +48,7 @@ class Stones(playout.Game):
         """Give a free cell to the player to move."""
         row, column = self.locate(cell)
         self.rows[self.player][row] |= 1 << column
+        self.last = cell
         self.room -= 1
         place, moved = self.places[cell], self.cells[self.room]
         self.cells[place], self.places[moved] = moved, place

@@ -149,6 +149,8 @@ class Gomoku(Stones):
                 picture.circle(column + 1.3, row + 0.5, 0.43, color=self.owner(point))
             elif (row, column) in ((3, 3), (3, 11), (7, 7), (11, 3), (11, 11)):
                 picture.circle(column + 1.3, row + 0.5, 0.1, color="gray")
+            if point == self.last:
+                picture.circle(column + 1.3, row + 0.5, 0.12)
         return picture
 
 

@@ -45,7 +45,6 @@ class Hex(Stones):
         self.swap = bool(swap)  # until the second move has been made
         size = int(size)
         super().__init__(size)
-        self.last = -1
         # Each player's two sides are stones of theirs on the rim.
         side = (1 << size + 2) - 1
         self.rows = [[side, *[0] * size, side], [0, *[1 | 1 << size + 1] * size, 0]]
@@ -76,7 +75,6 @@ class Hex(Stones):
         row, column = self.locate(move)
         if self.touching(row) >> column & 1:
             self.link(row)
-        self.last = move
         self.player = 1 - self.player
 
     def take_back(self) -> int:

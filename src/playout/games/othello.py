@@ -162,7 +162,7 @@ class Othello(playout.Game):
         for square in range(64):
             x, y = square % 8 + 1, square // 8 + 1
             if self.legal >> square & 1:
-                picture.circle(x, y, 0.08, color=self.player)
+                picture.circle(x, y, 0.38, color=self.player, stroke=0.02)
             elif (self.mine | self.theirs) >> square & 1:
                 picture.circle(x, y, 0.39, color=self.discs(1) >> square & 1)
         for player in range(2):
