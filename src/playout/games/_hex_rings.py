@@ -8,6 +8,11 @@ import numpy as np
 # The row and column of each bit's cell, from the middle one; and those bits in clockwise order.
 NEIGHBOURS = ((-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0))
 _CLOCKWISE = np.array([0, 1, 3, 5, 4, 2])
+# The far end of each bridge from the middle cell, and the bits of the two cells that it crosses.
+BRIDGES = [
+    (NEIGHBOURS[a][0] + NEIGHBOURS[b][0], NEIGHBOURS[a][1] + NEIGHBOURS[b][1], int(1 << a | 1 << b))
+    for a, b in zip(_CLOCKWISE, np.roll(_CLOCKWISE, 1), strict=True)
+]
 
 
 def stones_around(rows: list[int], row: int, column: int) -> int:
@@ -27,4 +32,6 @@ BRIDGE_SAVES: list[int] = (_between @ (1 << _CLOCKWISE)).tolist()
 _fillings = np.arange(64)
 _decisive = (_mine[:64] != np.roll(_mine[:64], 1, 1)).sum(axis=1) >= 4
 _possible = (_rings & 63 & ~_fillings | _rings >> 6 & _fillings) == 0
-IMPORTANCE = (_possible & _decisive).sum(axis=1) / np.maximum(_possible.sum(axis=1), 1)
+_importance = (_possible & _decisive).sum(axis=1) / np.maximum(_possible.sum(axis=1), 1)
+# A ring's part in the prior. It is better to touch the opponent's stones than one's own.
+WEIGHTS = np.exp(2.8 * _importance + 0.16 * _theirs.sum(axis=1) - 0.28 * _mine.sum(axis=1))

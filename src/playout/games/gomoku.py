@@ -83,17 +83,16 @@ class Gomoku(Stones):
         # Shifted up, so that the cells around any point can be shifted down to the same place.
         black, white = self.lines[0][line] << REACH, self.lines[1][line] << REACH
         outside, place = ~(ON_BOARD[line] << REACH), SHAPE_BITS * direction
-        free = (~(black | white | outside) & 511 << bit) >> REACH
+        free, others = (~(black | white | outside) & 511 << bit) >> REACH, ~(7 << place)
         while free:
             at = playout.nth_bit(free, 0)
             free &= free - 1
-            point = stone + (at - bit) * STEPS[direction]
-            for player, (own, other) in enumerate(((black, white), (white, black))):
-                made = shape(own >> at, (other | outside) >> at)
-                self.shapes[player][point] = self.shapes[player][point] & ~(7 << place) | made << place
-            for player in range(2):
-                attack, defence = ATTACK[self.shapes[player][point]], DEFENCE[self.shapes[1 - player][point]]
-                self.reweigh(player, point, int(1 + attack + defence))
+            point = stone + (at - bit) * STEPS[direction] & 255  # the mask spares checks for a negative one
+            blacks = self.shapes[0][point] & others | shape(black >> at, (white | outside) >> at) << place
+            whites = self.shapes[1][point] & others | shape(white >> at, (black | outside) >> at) << place
+            self.shapes[0][point], self.shapes[1][point] = blacks, whites
+            self.reweigh(0, point, int(1 + ATTACK[blacks] + DEFENCE[whites]))
+            self.reweigh(1, point, int(1 + ATTACK[whites] + DEFENCE[blacks]))
 
     def reweigh(self, player: int, point: int, weight: int) -> None:
         self.row_weights[player][point // SIZE] += weight - self.weights[player][point]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import playout
 from playout.games._boards import LETTERS, Playouts, Stones, is_informed
-from playout.games._hex_rings import BRIDGE_SAVES, IMPORTANCE, NEIGHBOURS, stones_around
+from playout.games._hex_rings import BRIDGE_SAVES, BRIDGES, NEIGHBOURS, WEIGHTS, stones_around
 
 SMALLEST, LARGEST = 2, len(LETTERS)
 ROW_HEIGHT = math.sqrt(3) / 2
@@ -55,7 +55,7 @@ class Hex(Stones):
 
     @property
     def selection(self) -> playout.RAVE | None:
-        return playout.RAVE() if self.informed else None
+        return playout.RAVE(c=0.05, equivalence=1000) if self.informed else None
 
     def may_swap(self) -> bool:
         return self.swap and self.player == 1
@@ -124,9 +124,17 @@ class Hex(Stones):
         return stones_around(mine, row, column) | stones_around(theirs, row, column) << 6
 
     def prior(self, move: int) -> float:
-        if not self.informed or move == len(self.cells):
+        """Favour cells that join or cut, bridges from either colour, and answers to the last stone."""
+        if not self.informed or move == len(self.cells) or self.last < 0:
             return 1.0
-        return float(2 * IMPORTANCE[self.ring(move)]) ** 2
+        (row, column), (last_row, last_column) = self.locate(move), self.locate(self.last)
+        ring, bridged = self.ring(move), 0
+        for down, right, crossed in BRIDGES:
+            if not (ring | ring >> 6) & crossed:
+                bridged |= (self.rows[0][row + down] | self.rows[1][row + down]) >> column + right & 1
+        down, right = row - last_row, column - last_column
+        squared_distance = down * down + down * right + right * right
+        return float(WEIGHTS[ring]) * (1 + 0.5 * bridged) * (1 + 2.5 / squared_distance)
 
     def features(self) -> NDArray[np.float32]:
         """Three boards: the stones of the player to move, the opponent's, and ones while a swap is to come.
