@@ -82,7 +82,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=GAMES, help="one game (default: all three)")
     parser.add_argument("--games", type=int, default=40, help="in each match (default: 40)")
     parser.add_argument("--rounds", type=int, default=3, help="searches of each side (default: 3)")
-    parser.add_argument("--simulations", type=int, default=20_000, help="in each search (default: 20000)")
+    parser.add_argument("--simulations", type=int, default=100_000, help="in each search (default: 100000)")
     arguments = parser.parse_args()
     for section in arguments.sections:
         for name in [arguments.only] if arguments.only else GAMES:

@@ -51,5 +51,5 @@ def _weights(by_shape: tuple[int, ...], by_threat: tuple[int, ...]) -> NDArray[n
 
 # The weights of shapes from NOTHING to FOUR multiply. Threats are powers of two: five; an open four or two
 # fours; a four and an open three; two open threes.
-ATTACK = _weights((1, 2, 4, 4, 12, 8), (55, 37, 30, 19))
-DEFENCE = _weights((1, 2, 3, 3, 8, 4), (46, 25, 17, 15))
+ATTACK = _weights((1, 2, 6, 8, 40, 16), (55, 37, 30, 21))
+DEFENCE = _weights((1, 2, 4, 4, 16, 6), (46, 25, 19, 17))
