@@ -114,9 +114,16 @@ class Hex(Stones):
         if self.may_swap() and not rng.integers(self.room + 1):
             return len(self.cells)
         if self.informed and self.last >= 0 and (saves := BRIDGE_SAVES[self.ring(self.last)]):
-            down, right = NEIGHBOURS[playout.nth_bit(saves, rng.integers(saves.bit_count()))]
-            return self.last + down * self.size + right
+            return self.beside_last(playout.nth_bit(saves, rng.integers(saves.bit_count())))
         return self.cells[rng.integers(self.room)]
+
+    def beside_last(self, bit: int) -> int:
+        down, right = NEIGHBOURS[bit]
+        return self.last + down * self.size + right
+
+    def saves_bridge(self, cell: int) -> bool:
+        saves = BRIDGE_SAVES[self.ring(self.last)]
+        return any(self.beside_last(bit) == cell for bit in range(6) if saves >> bit & 1)
 
     def ring(self, cell: int) -> int:
         row, column = self.locate(cell)
@@ -134,7 +141,8 @@ class Hex(Stones):
                 bridged |= (self.rows[0][row + down] | self.rows[1][row + down]) >> column + right & 1
         down, right = row - last_row, column - last_column
         squared_distance = down * down + down * right + right * right
-        return float(WEIGHTS[ring]) * (1 + 0.5 * bridged) * (1 + 2.5 / squared_distance)
+        weight = float(WEIGHTS[ring]) * (1 + 0.5 * bridged) * (1 + 2.5 / squared_distance)
+        return 3 * weight if squared_distance == 1 and self.saves_bridge(move) else weight
 
     def features(self) -> NDArray[np.float32]:
         """Three boards: the stones of the player to move, the opponent's, and ones while a swap is to come.
