@@ -1,13 +1,17 @@
 """Go: speed beside OpenSpiel, and a match against GNU Go."""
 
 import argparse
+import contextlib
 import math
+import shutil
 
 import playout
-from benchmarks.gnugo import COLORS, gnugo
 from playout.games.go import Go, choose_move
+from playout.gtp.client import Engine
 
 KOMI = 7.5
+COLORS = ("black", "white")
+GNUGO = "--mode", "gtp", "--level", "10", "--chinese-rules", "--capture-all-dead"
 
 
 def speed(arguments):
@@ -33,14 +37,17 @@ def speed(arguments):
 
 def play_gnugo(state, seat, simulations, seed):
     """One game with a fresh tree at every move. Returns our score from 0 to 1, and how it ended."""
-    options = "--level", "10", "--capture-all-dead", "--seed", str(seed + 1)
-    with gnugo(state.size, state.komi, *options) as ask:
+    program = shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games") or "gnugo"
+    with contextlib.closing(Engine([program, *GNUGO, "--seed", str(seed + 1)], timeout=600)) as engine:
+        ask = engine.ask
+        ask(f"boardsize {state.size}")
+        ask(f"komi {state.komi}")
         ply = 0
         while not state.is_over():
             ply += 1
             if state.player == seat:
                 result = playout.search(state, simulations=simulations, seed=10_000 * seed + ply)
-                move = choose_move(state, result, capture_dead=True)
+                move = choose_move(state, result)
                 if move is None:
                     return 0.0, f"we resign at move {ply}"
                 ask(f"play {COLORS[seat]} {state.move_name(move)}")

@@ -85,13 +85,13 @@ def make_move(board: Board, point: int) -> None:
 
 def place(board: Board, point: int, color: int) -> int:
     """Play a legal stone. Returns a point where it captured, or NOWHERE."""
+    captures = sides_in_atari(board, point) & sides_of(board._shapes[point], color ^ EDGE)
     _put(board, point, color)
     captured = NOWHERE
-    for step in SIDES:
-        if (board._liberties[board._chains[point + step]] == 0) & (
-            board._colors[point + step] == color ^ EDGE
-        ):
-            captured = point + step
+    while captures:
+        captured = point + first_side(captures)
+        captures &= captures - 1
+        if board._colors[captured] != EMPTY:
             _remove(board, captured)
     _remember(board)
     return captured
@@ -194,14 +194,25 @@ def two_liberties(board: Board, stone: int) -> tuple[int, int]:
         return NOWHERE, NOWHERE
     while not sides_of(board._shapes[stone], EMPTY):
         stone = board._next[stone]
-    first, chain = stone + first_side(sides_of(board._shapes[stone], EMPTY)), board._chains[stone]
-    for step in SIDES:
-        liberties -= LIBERTY[first] * (board._chains[first + step] == chain)
+    first = stone + first_side(sides_of(board._shapes[stone], EMPTY))
+    liberties -= LIBERTY[first] * sides_in_chain(board, first, stone).bit_count()
     return (first, only_liberty(liberties)) if has_one_liberty(liberties) else (NOWHERE, NOWHERE)
+
+
+def stone_sides(shape: int) -> int:
+    return (shape ^ shape >> 1) & LOW_BITS
 
 
 def liberties_at(board: Board, point: int) -> int:
     return board._liberties[board._chains[point]]
+
+
+def sides_in_atari(board: Board, point: int) -> int:
+    """As `sides_of`, where this empty point is a last liberty. It means nothing on a side with no stone."""
+    sides = 0
+    for side in range(4):
+        sides |= is_only_liberty(liberties_at(board, point + SIDES[side]), point) << 2 * side
+    return sides
 
 
 def is_eye(board: Board, point: int, color: int) -> bool:
@@ -214,29 +225,26 @@ def is_eye(board: Board, point: int, color: int) -> bool:
 def can_play(board: Board, point: int, color: int) -> bool:
     """Whether a stone on this empty point is neither suicide nor a repetition."""
     shape = board._shapes[point]
-    if not sides_of(shape, EMPTY):
-        breathes = False
-        for step in SIDES:
-            neighbor, last = (
-                board._colors[point + step],
-                is_only_liberty(liberties_at(board, point + step), point),
-            )
-            breathes |= neighbor == color ^ last * EDGE
-        if not breathes:
-            return False
     # Only a stone that has been here before can bring an earlier position back.
-    return not (shape >> _HELD_SHIFT & color and _repeats(board, point, color))
+    return (sides_of(shape, EMPTY) != 0 or _breathes(board, point, color)) and not (
+        shape >> _HELD_SHIFT & color and _repeats(board, point, color)
+    )
+
+
+def _breathes(board: Board, point: int, color: int) -> bool:
+    shape, in_atari = board._shapes[point], sides_in_atari(board, point)
+    return sides_of(shape, color) & ~in_atari | sides_of(shape, color ^ EDGE) & in_atari != 0
 
 
 def _repeats(board: Board, point: int, color: int) -> bool:
     position = board._hash ^ _KEYS[2 * point + color]
-    for side in range(4):
-        stone = point + SIDES[side]
-        captures = (board._colors[stone] == color ^ EDGE) & is_only_liberty(liberties_at(board, stone), point)
-        if captures and is_new_chain(board, point, side):
-            for _ in range(board._stones[board._chains[stone]]):
-                position ^= _KEYS[2 * stone + (color ^ EDGE)]
-                stone = board._next[stone]
+    captures = sides_in_atari(board, point) & sides_of(board._shapes[point], color ^ EDGE)
+    while captures:
+        stone = point + first_side(captures)
+        captures &= ~sides_in_chain(board, point, stone)
+        for _ in range(board._stones[board._chains[stone]]):
+            position ^= _KEYS[2 * stone + (color ^ EDGE)]
+            stone = board._next[stone]
     if ~board._filter[position >> 8 & len(board._filter) - 1] & _filter_bit(position):
         return False
     for index in range(min(board._positions, len(board._history)) - 1, -1, -1):
@@ -245,9 +253,9 @@ def _repeats(board: Board, point: int, color: int) -> bool:
     return False
 
 
-def is_new_chain(board: Board, point: int, side: int) -> bool:
-    """Whether the chain on this side of a point is on none of the earlier sides."""
-    new = True
-    for earlier in range(side):
-        new &= board._chains[point + SIDES[earlier]] != board._chains[point + SIDES[side]]
-    return new
+def sides_in_chain(board: Board, point: int, stone: int) -> int:
+    """As `sides_of`, where a point touches this stone's chain."""
+    sides = 0
+    for side in range(4):
+        sides |= (board._chains[point + SIDES[side]] == board._chains[stone]) << 2 * side
+    return sides

@@ -1,21 +1,33 @@
 """The board as text and as a picture."""
 
+from collections.abc import Sequence
+
 import playout
 from playout.games.go.board import Board
-from playout.games.go.grid import BLACK, COLUMN_NAMES, EMPTY, handicap_moves, most_handicap, point_at
+from playout.games.go.grid import (
+    BLACK,
+    COLUMN_NAMES,
+    EDGE,
+    EMPTY,
+    WHITE,
+    handicap_moves,
+    most_handicap,
+    point_at,
+)
 
 _WOOD, _LINES = "#dcb468", "#4a3a1c"
-_STONES = ("", "#1b1b1f", "#f7f7f2")
+_STONES = {BLACK: "#1b1b1f", WHITE: "#f7f7f2"}
 _MARGIN = 0.7  # for the names of rows and columns
+_VISIBLE = 0.2  # the least ownership that is drawn
 
 
-def star_moves(size: int) -> list[int]:
+def _star_moves(size: int) -> list[int]:
     return handicap_moves(size, min(most_handicap(size), 9 if size > 13 else 5))
 
 
-def as_text(board: Board, last: int) -> str:
+def as_text(board: Board) -> str:
     """Black is X and White is O. Brackets mark the last move."""
-    size, stars = board.size, star_moves(board.size)
+    size, stars, last = board.size, _star_moves(board.size), board._last
     lines = []
     for row in range(size):
         line = f"{size - row:2}"
@@ -28,17 +40,9 @@ def as_text(board: Board, last: int) -> str:
     return "\n".join([*lines, "   " + " ".join(COLUMN_NAMES[:size])])
 
 
-def as_picture(board: Board, last: int) -> playout.Picture:
-    size = board.size
-    picture = playout.Picture(size + _MARGIN, size + _MARGIN)
-    picture.rect(_MARGIN, 0, size, size, color=_WOOD)
-    for line in range(size):
-        middle = line + 0.5
-        picture.line(_MARGIN + 0.5, middle, _MARGIN + size - 0.5, middle, color=_LINES, stroke=0.03)
-        picture.line(_MARGIN + middle, 0.5, _MARGIN + middle, size - 0.5, color=_LINES, stroke=0.03)
-        picture.text(_MARGIN / 2, middle, size - line, size=0.42)
-        picture.text(_MARGIN + middle, size + _MARGIN / 2, COLUMN_NAMES[line], size=0.42)
-    stars = star_moves(size)
+def as_picture(board: Board, owned: Sequence[float] = ()) -> playout.Picture:
+    size, stars = board.size, _star_moves(board.size)
+    picture = _empty_board(size)
     for move in range(size * size):
         row, column = divmod(move, size)
         point, x, y = point_at(row, column), _MARGIN + column + 0.5, row + 0.5
@@ -48,6 +52,22 @@ def as_picture(board: Board, last: int) -> playout.Picture:
             picture.circle(x, y, 0.47, color=_STONES[color])
         elif move in stars:
             picture.circle(x, y, 0.09, color=_LINES)
-        if point == last:
-            picture.circle(x, y, 0.26, color=_STONES[2 if color == BLACK else 1], stroke=0.07)
+        if point == board._last:
+            picture.circle(x, y, 0.3, color=_STONES[color ^ EDGE], stroke=0.07)
+        if owned and abs(owned[move]) > _VISIBLE:
+            owner, side = BLACK if owned[move] > 0 else WHITE, 0.4 * abs(owned[move])
+            if owner != color:
+                picture.rect(x - side / 2, y - side / 2, side, side, color=_STONES[owner])
+    return picture
+
+
+def _empty_board(size: int) -> playout.Picture:
+    picture = playout.Picture(size + _MARGIN, size + _MARGIN)
+    picture.rect(_MARGIN, 0, size, size, color=_WOOD)
+    for line in range(size):
+        middle = line + 0.5
+        picture.line(_MARGIN + 0.5, middle, _MARGIN + size - 0.5, middle, color=_LINES, stroke=0.03)
+        picture.line(_MARGIN + middle, 0.5, _MARGIN + middle, size - 0.5, color=_LINES, stroke=0.03)
+        picture.text(_MARGIN / 2, middle, size - line, size=0.42)
+        picture.text(_MARGIN + middle, size + _MARGIN / 2, COLUMN_NAMES[line], size=0.42)
     return picture

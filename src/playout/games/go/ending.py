@@ -19,7 +19,7 @@ _SETTLED = 0.6  # the ownership from which a point is taken for decided
 _MOST_OPEN = 0.1  # of the board: with more undecided, an opponent's pass is too early to follow
 _HOPELESS = -0.9  # a win in 20
 _EARLIEST_RESIGNATION = 0.25  # of the board covered by stones
-_LEAST_EVIDENCE = 100  # visits
+_LEAST_EVIDENCE = 200  # visits
 _SECOND_SEARCH = 2000  # simulations
 _TOLERANCE = 0.2  # what a stone may cost against a pass that the search prefers
 
@@ -76,7 +76,8 @@ def choose_move(
     if result.value < _HOPELESS and outlook.expected < 0:
         if state.passes and outlook.as_it_stands > 0 and late:
             return passing
-        if resign and late and (result.proven is not None or result.moves[0].visits >= _LEAST_EVIDENCE):
+        visits = sum(stats.visits for stats in result.moves)
+        if resign and late and (result.proven is not None or visits >= _LEAST_EVIDENCE):
             return None
         if not outlook.open:
             return passing

@@ -11,7 +11,7 @@ import numpy as np
 
 import playout
 from playout.games.go import drawing
-from playout.games.go.board import Board, can_play, has_one_liberty, liberties_at, make_move, two_liberties
+from playout.games.go.board import Board, can_play, liberties_at, make_move
 from playout.games.go.grid import (
     BLACK,
     COLUMN_NAMES,
@@ -26,8 +26,10 @@ from playout.games.go.grid import (
     whole_number,
 )
 from playout.games.go.informed import informed_point
-from playout.games.go.priors import weight_of
-from playout.games.go.scoring import area_lead
+from playout.games.go.planes import planes_of
+from playout.games.go.priors import PASS, WINNING_PASS, weight_of
+from playout.games.go.scoring import area_lead, owners
+from playout.games.go.survey import ownership
 from playout.games.go.uniform import uniform_point
 
 _VERTEX = re.compile(r"([A-HJ-T])([1-9][0-9]?)")
@@ -42,7 +44,7 @@ class Go(Board):
 
     score_range = (-1, 1)
     zero_sum = True
-    selection = playout.RAVE()
+    selection = playout.RAVE(c=0.02, equivalence=2500)
     _komi: float
 
     def __init__(
@@ -116,27 +118,15 @@ class Go(Board):
         return move_of(self.size, point)
 
     def prior(self, move: int) -> float:
-        return weight_of(self, point_of(self.size, move), self.player + 1) if self._informed else 1.0
+        if not self._informed:
+            return 1.0
+        if move < self.size * self.size:
+            return weight_of(self, point_of(self.size, move), self.player + 1)
+        return WINNING_PASS if self.passes and self.score(self.player) > 0 else PASS
 
     def features(self) -> np.ndarray:
-        """Planes of `size` by `size`, seen by the player to move. docs/go.md lists them."""
-        size, color = self.size, self.player + 1
-        planes = np.zeros((12, size, size), np.float32)
-        komi = (self._komi if self.player else -self._komi) / size
-        for move in range(size * size):
-            point, (row, column) = point_of(size, move), divmod(move, size)
-            if self._colors[point] == EMPTY:
-                planes[6, row, column] = can_play(self, point, color)
-            else:
-                in_atari = has_one_liberty(liberties_at(self, point))
-                plane = 0 if in_atari else 1 if two_liberties(self, point)[0] else 2
-                planes[plane + (0 if self._colors[point] == color else 3), row, column] = 1
-            planes[7, row, column] = point == self._last
-            planes[8, row, column] = point == self._before_last
-            planes[9, row, column] = self.passes > 0
-            planes[10, row, column] = komi
-            planes[11, row, column] = 1
-        return planes
+        """Twelve planes of `size` by `size`, seen by the player to move."""
+        return planes_of(self, self._komi)
 
     def move_index(self, move: int) -> int:
         return move
@@ -201,19 +191,29 @@ class Go(Board):
         return f"{name} is not a legal move here: {reason}"
 
     def __str__(self) -> str:
-        return drawing.as_text(self, self._last or -1)
+        return drawing.as_text(self)
 
     def __repr__(self) -> str:
         stones, mover = self.size**2 - self._empty_count, ("Black", "White")[self.player]
         return f"<Go {self.size}x{self.size}, komi {self.komi:g}, {stones} stones, {mover} to play>"
 
     def picture(self) -> playout.Picture:
-        return drawing.as_picture(self, self._last)
+        """A finished game shows whose area each point is."""
+        if not self.is_over():
+            return drawing.as_picture(self)
+        colors = owners(self)
+        area = [colors[point_of(self.size, move)] for move in range(self.size**2)]
+        return drawing.as_picture(self, [(color == BLACK) - (color == WHITE) for color in area])
+
+    def detailed_picture(self) -> playout.Picture:
+        """The picture with ownership, which takes some hundreds of playouts."""
+        return drawing.as_picture(self, ownership(self, playouts=254))
 
 
 class UniformGo(Go):
     """What `Go(playouts="uniform")` makes. A search looks for a prior on the class, and this has none."""
 
+    selection = playout.RAVE()
     prior = None  # type: ignore[assignment]
 
     def random_move(self, rng: playout.Rng) -> int:

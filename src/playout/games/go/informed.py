@@ -7,11 +7,12 @@ import playout
 from playout.games.go.board import (
     Board,
     can_play,
+    first_side,
     has_one_liberty,
     is_eye,
-    is_new_chain,
     liberties_at,
     only_liberty,
+    sides_in_chain,
     sides_of,
     two_liberties,
 )
@@ -22,20 +23,18 @@ from playout.games.go.tactics import (
     is_self_atari,
     liberties_after,
     makes_dead_shape,
-    open_sides,
     vital_point,
 )
 
-# The chance that each rule is followed.
-_CAPTURE = 0.9
+# The chance that each rule is followed, in the order in which they are tried.
+_CAPTURE = 0.85
 _SAVE = 0.9
 _EARLIER_ATARI = 0.9
 _VITAL_POINT = 0.8
 _TWO_LIBERTIES = 0.5
-_SHAPE = 0.9
-_EARLIER_SHAPE = 0.5
-_OPEN_POINT = 0.0
-_APPROACH = 0.6
+_SHAPE = 0.97
+_OPEN_POINT = 0.4
+_APPROACH = 0.8  # in place of a lone stone's self-atari
 
 _GUESSES = 6
 
@@ -52,13 +51,8 @@ def informed_point(board: Board, color: int, rng: playout.Rng) -> int:
             point = _fight_for_liberties(board, last, color, rng)
         if not point and rng.random() < _SHAPE:
             point = _make_shape(board, last, color, rng)
-        if not point and earlier and rng.random() < _EARLIER_SHAPE:
-            point = _make_shape(board, earlier, color, rng)
         if not point and rng.random() < _OPEN_POINT:
-            for _ in range(3):
-                guess = board._empties[rng.integers(board._empty_count)]
-                if board._shapes[guess] == 0:
-                    return guess
+            point = _open_point(board, rng)
     return point or _anywhere(board, color, rng)
 
 
@@ -68,69 +62,71 @@ def _is_safe(board: Board, point: int, color: int) -> bool:
 
 def _answer_atari(board: Board, near: int, color: int, rng: playout.Rng) -> int:
     """Capture or save the largest chain in atari at or beside a point."""
+    found = 0
+    for index in range(5):
+        stone = near + HERE_AND_SIDES[index]
+        owner = board._colors[stone]
+        found |= ((owner ^ owner >> 1) & has_one_liberty(liberties_at(board, stone))) << index
     best, most = NOWHERE, 0
-    for step in HERE_AND_SIDES:
-        stone = near + step
-        liberties, owner = liberties_at(board, stone), board._colors[stone]
-        if (owner != EMPTY) & (owner != EDGE) & has_one_liberty(liberties):
-            stones = board._stones[board._chains[stone]]
-            if stones > most and rng.random() < (_SAVE if owner == color else _CAPTURE):
-                point = (owner == color and counter_capture(board, stone)) or only_liberty(liberties)
-                if _is_safe(board, point, color):
-                    best, most = point, stones
+    while found:
+        stone = near + HERE_AND_SIDES[(found & -found).bit_length() - 1]
+        found &= found - 1
+        stones, own = board._stones[board._chains[stone]], board._colors[stone] == color
+        if stones > most and rng.random() < (_SAVE if own else _CAPTURE):
+            point = (own and counter_capture(board, stone)) or only_liberty(liberties_at(board, stone))
+            if _is_safe(board, point, color):
+                best, most = point, stones
     return best
 
 
 def _spoil_eyes(board: Board, last: int, color: int) -> int:
     """Take the vital point of a space that the last move has closed, or cleared by a capture."""
-    if board._captured:
-        point = vital_point(board, board._captured, color ^ EDGE)
-        return point if point and can_play(board, point, color) else NOWHERE
-    for step in SIDES:
-        shape = board._shapes[last + step]
-        if (
-            (board._colors[last + step] == EMPTY)
-            & (sides_of(shape, color) == 0)
-            & (0 < open_sides(board, last + step) < 3)
-        ):
-            point = vital_point(board, last + step, color ^ EDGE)
-            if point and can_play(board, point, color):
-                return point
+    spaces = 0
+    for side in range(4):
+        shape = board._shapes[last + SIDES[side]]
+        room = sides_of(shape, EMPTY).bit_count()
+        # An open area is told at a glance, by an own stone or by many empty points.
+        walled = (sides_of(shape, color) == 0) & (room + sides_of(shape >> 8, EMPTY).bit_count() < 5)
+        spaces |= (walled & (room > 0)) << 2 * side
+    spaces &= sides_of(board._shapes[last], EMPTY)
+    while spaces:
+        point = vital_point(board, last + first_side(spaces), color ^ EDGE)
+        spaces &= spaces - 1
+        if point and can_play(board, point, color):
+            return point
     return NOWHERE
 
 
 def _fight_for_liberties(board: Board, last: int, color: int, rng: playout.Rng) -> int:
     """Where the last stone's chain or a neighbour has two liberties, take one that would give it more."""
     chosen, count = NOWHERE, 0
-    for side in range(-1, 4):
-        stone = last if side < 0 else last + SIDES[side]
-        if side < 0 or (board._colors[stone] == color and is_new_chain(board, last, side)):
-            first, second = two_liberties(board, stone)
-            if first:
-                for point in (first, second):
-                    if _gains_liberties(board, point, stone) and _is_safe(board, point, color):
-                        count += 1
-                        chosen = chosen if rng.integers(count) else point
-    return chosen
+    stone, friends = last, sides_of(board._shapes[last], color)
+    while True:
+        first, second = two_liberties(board, stone)
+        if first:
+            for point in (first, second):
+                if _gains_liberties(board, point, stone) and _is_safe(board, point, color):
+                    count += 1
+                    chosen = chosen if rng.integers(count) else point
+        if not friends:
+            return chosen
+        stone = last + first_side(friends)
+        friends &= ~sides_in_chain(board, last, stone)
 
 
 def _gains_liberties(board: Board, point: int, stone: int) -> bool:
-    gained, chain = 0, board._chains[stone]
-    for step in SIDES:
-        other = point + step
-        if board._colors[other] == EMPTY:
-            touches = False
-            for onward in SIDES:
-                touches |= board._chains[other + onward] == chain
-            gained += not touches
-        elif board._colors[other] == board._colors[stone] and board._chains[other] != chain:
-            gained += (
-                0
-                if has_one_liberty(liberties_at(board, other))
-                else 1
-                if two_liberties(board, other)[0]
-                else 2
-            )
+    """Whether extending here gives a chain with two liberties more than two."""
+    gained, shape = 0, board._shapes[point]
+    empties = sides_of(shape, EMPTY)
+    friends = sides_of(shape, board._colors[stone]) & ~sides_in_chain(board, point, stone)
+    while empties:
+        gained += not sides_in_chain(board, point + first_side(empties), stone)
+        empties &= empties - 1
+    while friends:
+        other = point + first_side(friends)
+        friends &= ~sides_in_chain(board, point, other)
+        if not has_one_liberty(liberties_at(board, other)):
+            gained += 1 if two_liberties(board, other)[0] else 2
     return gained >= 2
 
 
@@ -140,12 +136,20 @@ def _make_shape(board: Board, near: int, color: int, rng: playout.Rng) -> int:
         point = near + AROUND[index]
         found |= ((board._colors[point] == EMPTY) & is_good_shape(board._shapes[point], color)) << index
     while found:
-        rest = found
-        for _ in range(rng.integers(found.bit_count())):
-            rest &= rest - 1
-        found ^= rest & -rest
-        point = near + AROUND[(rest & -rest).bit_length() - 1]
+        index = playout.nth_bit(found, rng.integers(found.bit_count()))
+        found ^= 1 << index
+        point = near + AROUND[index]
         if _is_safe(board, point, color) and not is_eye(board, point, color):
+            return point
+    return NOWHERE
+
+
+def _open_point(board: Board, rng: playout.Rng) -> int:
+    """A point with nothing around it. Local answers alone would leave whole regions to a few late stones."""
+    for _ in range(3):
+        point = board._empties[rng.integers(board._empty_count)]
+        # That also rules out the edge, and a point where a stone has been, so the move is legal.
+        if board._shapes[point] == 0:
             return point
     return NOWHERE
 
@@ -160,8 +164,8 @@ def is_sensible(board: Board, point: int, color: int) -> bool:
 
 
 def _anywhere(board: Board, color: int, rng: playout.Rng) -> int:
-    count = board._empty_count
-    place = 0
+    """Guess a few times, then go through the empty points from the last guess on."""
+    count, place = board._empty_count, 0
     for tries in range(_GUESSES + count):
         place = rng.integers(count) if tries < _GUESSES else place + 1 if place + 1 < count else 0
         point = board._empties[place]

@@ -4,12 +4,13 @@ from playout.games.go.board import (
     LIBERTY,
     Board,
     can_play,
+    first_side,
     has_one_liberty,
-    is_new_chain,
-    is_only_liberty,
     liberties_at,
     only_liberty,
     place,
+    sides_in_atari,
+    sides_in_chain,
     sides_of,
     two_liberties,
 )
@@ -19,23 +20,14 @@ _LARGEST_DEAD_SHAPE = 6
 _LONGEST_LADDER = 40  # ataris
 
 
-def stones_in_atari(board: Board, point: int, color: int) -> int:
-    """How many stones of this colour have their last liberty here."""
-    count = 0
-    for side in range(4):
-        stone = point + SIDES[side]
-        if (board._colors[stone] == color) & is_only_liberty(liberties_at(board, stone), point):
-            count += board._stones[board._chains[stone]] * is_new_chain(board, point, side)
-    return count
-
-
 def liberties_after(board: Board, point: int, color: int) -> int:
     """Those of the chain that a stone here would be part of, were it to capture nothing."""
-    liberties = board._liberties[point]
-    for side in range(4):
-        stone = point + SIDES[side]
-        if board._colors[stone] == color:
-            liberties += liberties_at(board, stone) * is_new_chain(board, point, side) - LIBERTY[point]
+    friends = sides_of(board._shapes[point], color)
+    liberties = board._liberties[point] - LIBERTY[point] * friends.bit_count()
+    while friends:
+        stone = point + first_side(friends)
+        friends &= ~sides_in_chain(board, point, stone)
+        liberties += liberties_at(board, stone)
     return liberties
 
 
@@ -44,25 +36,25 @@ def is_self_atari(board: Board, point: int, color: int) -> bool:
     return (
         open_sides(board, point) < 2
         and has_one_liberty(liberties_after(board, point, color))
-        and not stones_in_atari(board, point, color ^ EDGE)
+        and not sides_in_atari(board, point) & sides_of(board._shapes[point], color ^ EDGE)
     )
 
 
 def makes_dead_shape(board: Board, point: int, color: int) -> bool:
     """Whether capturing the chain that a stone here would be part of leaves room for one eye only."""
-    stones, links = 1, sides_of(board._shapes[point], color).bit_count()
-    most_links = links
-    for side in range(4):
-        stone = point + SIDES[side]
-        if board._colors[stone] == color and is_new_chain(board, point, side):
-            count = board._stones[board._chains[stone]]
-            stones += count
-            if stones > _LARGEST_DEAD_SHAPE:
-                return False
-            for _ in range(count):
-                own = sides_of(board._shapes[stone], color).bit_count() + (stone - point in SIDES)
-                links, most_links = links + own, max(most_links, own)
-                stone = board._next[stone]
+    friends = sides_of(board._shapes[point], color)
+    stones, links, most_links = 1, friends.bit_count(), friends.bit_count()
+    while friends:
+        stone = point + first_side(friends)
+        friends &= ~sides_in_chain(board, point, stone)
+        count = board._stones[board._chains[stone]]
+        stones += count
+        if stones > _LARGEST_DEAD_SHAPE:
+            return False
+        for _ in range(count):
+            own = sides_of(board._shapes[stone], color).bit_count() + (stone - point in SIDES)
+            links, most_links = links + own, max(most_links, own)
+            stone = board._next[stone]
     return _is_one_eye(stones, links // 2, most_links)
 
 
