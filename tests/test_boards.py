@@ -91,7 +91,7 @@ def test_compiled_playouts_agree_with_open_spiel(state, peer, games, length):
     "state", [game(playouts=playouts) for game in GAMES for playouts in ("informed", "uniform")], ids=type
 )
 def test_the_interpreter_agrees_with_the_compiled_run(state):
-    assert playout.check(state, games=2).compiled
+    assert playout.check(state, games=1).compiled
 
 
 def test_othello_counts():

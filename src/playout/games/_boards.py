@@ -70,12 +70,16 @@ class Stones(playout.Game):
             return 0.0
         return 1.0 if player == self.winner else -1.0
 
-    def planes(self, count: int) -> NDArray[np.float32]:
-        """That many boards: the stones of the player to move, the opponent's, and then zeros."""
-        planes = np.zeros((count, self.size, self.size), np.float32)
-        for side in range(2):
-            for row in range(self.size):
-                stones = self.rows[self.player ^ side][row + 1] >> 1
-                for column in range(self.size):
-                    planes[side, row, column] = stones >> column & 1
+    def planes(self, count: int, transposed: bool, rest: bool) -> NDArray[np.float32]:
+        """That many boards: the stones of the player to move, the opponent's, and then `rest` everywhere."""
+        # Plain loops compile in a fraction of the time that NumPy's slices and transposes take.
+        planes = np.empty((count, self.size, self.size), np.float32)
+        mine, theirs = self.rows[self.player], self.rows[1 - self.player]
+        for y in range(self.size):
+            for x in range(self.size):
+                row, column = (x + 1, y + 1) if transposed else (y + 1, x + 1)
+                planes[0, y, x] = mine[row] >> column & 1
+                planes[1, y, x] = theirs[row] >> column & 1
+                for plane in range(2, count):
+                    planes[plane, y, x] = rest
         return planes

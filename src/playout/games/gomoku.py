@@ -120,7 +120,7 @@ class Gomoku(Stones):
 
     def features(self) -> NDArray[np.float32]:
         """Two boards: the stones of the player to move, and the opponent's."""
-        return self.planes(2)
+        return self.planes(2, transposed=False, rest=False)
 
     def move_index(self, move: int) -> int:
         return move

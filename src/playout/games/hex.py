@@ -149,9 +149,7 @@ class Hex(Stones):
 
         The second player sees them transposed, so that whoever moves joins top and bottom.
         """
-        planes = self.planes(3)
-        planes[2] = self.swap
-        return planes.transpose(0, 2, 1).copy() if self.player else planes
+        return self.planes(3, transposed=self.player == 1, rest=self.swap)
 
     def move_index(self, move: int) -> int:
         """The cell as `features` shows it."""
