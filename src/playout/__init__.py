@@ -2,10 +2,11 @@
 
 from playout._check import CheckReport, check
 from playout._errors import CompileError, GameError, PlayoutError
-from playout._game import Game, compiled
+from playout._game import CHANCE, SIMULTANEOUS, Game, compiled
 from playout._options import RAVE, UCT
 from playout._picture import Picture
 from playout._result import MoveStats, Result
+from playout._solutions import Solution
 from playout._tree import Tree, search
 from playout._views import Node
 from playout.arena.match import match
@@ -14,7 +15,9 @@ from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 
 __all__ = [
+    "CHANCE",
     "RAVE",
+    "SIMULTANEOUS",
     "UCT",
     "CheckReport",
     "CompileError",
@@ -27,6 +30,7 @@ __all__ = [
     "PlayoutError",
     "Result",
     "Rng",
+    "Solution",
     "Tree",
     "check",
     "compiled",

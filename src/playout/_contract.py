@@ -1,6 +1,7 @@
 """What a game promises. Each function asks the game one thing and raises GameError on a bad answer."""
 
 import contextlib
+import enum
 import math
 import numbers
 import operator
@@ -10,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playout._errors import GameError, attach_route
-from playout._game import Game
+from playout._errors import GameError
+from playout._game import CHANCE, SIMULTANEOUS, Game
 from playout._values import ATOMS, same
 
 MOST_PLAYERS = 64
@@ -19,8 +20,22 @@ MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
 _LONGEST_TRACED_CALL = 2_000_000  # lines
 ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
-HOOKS = ("key", "prior", "evaluate", "rollout", "random_move")
-_UNSUPPORTED = ("stochastic", "chances", "resample", "moves_for", "sample_move")
+PROBABILITY_TOLERANCE = 1e-6
+HOOKS = (
+    *("key", "prior", "evaluate", "rollout", "random_move"),
+    *("chances", "resample", "moves_for", "sample_move"),
+)
+
+
+class Turn(enum.IntEnum):
+    """How a position's next move comes about."""
+
+    CHOICE = 0  # a player picks one of `moves`
+    CHANCE = 1
+    SAMPLED = 2  # a player picks among what `sample_move` has offered so far
+    SIMULTANEOUS = 3  # one seat's part of a joint move
+    SEQUEL = 4  # in the tree of a redrawn game: what followed a move. Its edges are not moves
+    CUT_OFF = 5  # the horizon: the search goes no further, although the game does
 
 
 @dataclass(frozen=True)
@@ -32,6 +47,26 @@ class Traits:
     score_range: tuple[float, float] | None
     zero_sum: bool
     hooks: frozenset[str]
+    stochastic: bool
+    running_score: bool
+
+    @property
+    def hidden(self) -> bool:
+        return "resample" in self.hooks
+
+    @property
+    def sampled(self) -> bool:
+        return "sample_move" in self.hooks
+
+    @property
+    def redrawn(self) -> bool:
+        """Whether each simulation plays its way down anew, since moves alone do not fix a position."""
+        return self.stochastic or self.hidden or "moves_for" in self.hooks
+
+    @property
+    def has_solutions(self) -> bool:
+        """Whether a line of moves is a solution, with a score that it always gets."""
+        return self.players == 1 and not self.redrawn and "chances" not in self.hooks
 
 
 def traits_of(state: object) -> Traits:
@@ -41,26 +76,26 @@ def traits_of(state: object) -> Traits:
         raise TypeError(f"expected an instance of a playout.Game subclass, not {type(state).__name__}")
     cls = type(state)
     name = cls.__name__
-    for method in ("moves", "play", "is_over", "score"):
+    hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
+    for method in ("moves", "play", "is_over", "score")[bool(hooks & {"sample_move", "moves_for"}) :]:
         if getattr(cls, method) is getattr(Game, method) or not callable(getattr(cls, method)):
             raise GameError(f"{name} has no {method} method. A game needs moves, play, is_over and score.")
         if method in vars(state):
             raise GameError(
                 f"{name} sets self.{method}, which hides its {method} method. Rename the attribute."
             )
-    for member in _UNSUPPORTED:
-        if getattr(cls, member, False):
-            raise GameError(
-                f"{name} has `{member}`, but Playout searches deterministic, fully visible games."
-            )
+    if {"sample_move", "prior"} <= hooks:
+        raise GameError(f"{name} has both sample_move and prior. Let sample_move favour the likely moves.")
     players = state.players
     if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
         raise GameError(f"{name}.players is {players!r}. It must be a count from 1 to {MOST_PLAYERS}.")
-    zero_sum = bool(getattr(cls, "zero_sum", False) and state.zero_sum)
+    zero_sum, stochastic, running_score = (
+        bool(getattr(cls, flag, False) and getattr(state, flag))
+        for flag in ("zero_sum", "stochastic", "running_score")
+    )
     if zero_sum and players != 2:
         raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
-    hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
-    return Traits(name, int(players), _score_range(state), zero_sum, hooks)
+    return Traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score)
 
 
 def _score_range(state: Game) -> tuple[float, float] | None:
@@ -76,37 +111,63 @@ def _score_range(state: Game) -> tuple[float, float] | None:
     return low, high
 
 
-def mover(state: Game, traits: Traits) -> int:
-    player = state.player
+def turn_of(state: Game, traits: Traits) -> Turn:
+    """Of an unfinished position."""
     try:
-        if 0 <= operator.index(player) < traits.players:
-            return int(player)
+        player = operator.index(state.player)
     except TypeError:
-        pass
-    raise GameError(
-        f"{traits.name}.player is {player!r}, but with players = {traits.players} "
+        player = traits.players
+    if 0 <= player < traits.players:
+        if traits.sampled:
+            return Turn.SAMPLED
+        if type(state).moves is Game.moves:
+            raise GameError(f"{traits.name}.player is {player}, but the game has no moves method.")
+        return Turn.CHOICE
+    problem = (
+        f"{traits.name}.player is {state.player!r}, but with players = {traits.players} "
         f"it must be an int from 0 to {traits.players - 1}."
     )
+    for special, turn, hook in (
+        (CHANCE, Turn.CHANCE, "chances"),
+        (SIMULTANEOUS, Turn.SIMULTANEOUS, "moves_for"),
+    ):
+        if player == special and hook in traits.hooks:
+            return turn
+        if player == special:
+            problem += f" {special} stands for {turn.name}, which needs a {hook} method."
+    raise GameError(problem)
 
 
-def listed_moves(state: Game) -> list[Any]:
+def mover(state: Game, traits: Traits) -> int:
+    turn_of(state, traits)
+    return int(state.player)
+
+
+def listed_moves(state: Game, method: str = "moves", *arguments: int) -> list[Any]:
     """The moves as a list of our own, which is not empty."""
-    offered = state.moves()
+    offered = getattr(state, method)(*arguments)
     name = type(state).__name__
     if not isinstance(offered, Iterable) and not hasattr(offered, "__getitem__"):
-        raise GameError(f"{name}.moves() returned {offered!r}. It must return a list or a range, or yield.")
+        raise GameError(
+            f"{name}.{method}() returned {offered!r}. It must return a list or a range, or yield."
+        )
     moves = [move for move, _ in zip(offered, range(MOST_MOVES + 1), strict=False)]
     if not moves:
+        source = "" if method == "moves" else f" in {method}({', '.join(map(str, arguments))})"
         raise GameError(
-            f"{name} has no legal move although is_over() is false. End the game there, or offer a pass."
+            f"{name} has no legal move{source} although is_over() is false. "
+            "End the game there, or offer a pass."
         )
     if len(moves) > MOST_MOVES:
-        raise GameError(f"{name}.moves() offers more than {MOST_MOVES:,} moves, which is the limit.")
+        raise GameError(f"{name}.{method}() offers more than {MOST_MOVES:,} moves, which is the limit.")
     return moves
 
 
-def distinct_moves(state: Game) -> list[Any]:
-    moves = listed_moves(state)
+def distinct_moves(state: Game, method: str = "moves", *arguments: int) -> list[Any]:
+    return _distinct(listed_moves(state, method, *arguments), state, method)
+
+
+def _distinct(moves: list[Any], state: Game, method: str) -> list[Any]:
     try:
         if len(set(moves)) == len(moves):
             return moves
@@ -117,9 +178,29 @@ def distinct_moves(state: Game) -> list[Any]:
     for move in moves:
         earlier = alike.setdefault(move if type(move) in ATOMS else repr(move), [])
         if any(same(move, other) for other in earlier):
-            raise GameError(f"{type(state).__name__}.moves() lists {reprlib.repr(move)} twice: a duplicate.")
+            raise GameError(
+                f"{type(state).__name__}.{method}() lists {reprlib.repr(move)} twice: a duplicate."
+            )
         earlier.append(move)
     return moves
+
+
+def outcomes(state: Game, *, distinct: bool = True) -> tuple[list[Any], list[float]]:
+    """What `chances` offers, and the probabilities."""
+    pairs, name = listed_moves(state, "chances"), type(state).__name__
+    try:
+        moves, odds = [move for move, _ in pairs], [float(probability) for _, probability in pairs]
+    except (TypeError, ValueError):
+        shown = reprlib.repr(pairs)
+        raise GameError(
+            f"{name}.chances() gave {shown}. It must give (outcome, probability) pairs."
+        ) from None
+    if not (min(odds) >= 0 and abs(sum(odds) - 1) <= PROBABILITY_TOLERANCE):
+        raise GameError(
+            f"{name}.chances() has the probabilities {reprlib.repr(odds)}, whose sum is {sum(odds):.7g}. "
+            "They must be from 0 on, and add up to 1."
+        )
+    return _distinct(moves, state, "chances") if distinct else moves, odds
 
 
 def play(state: Game, move: Any) -> None:
@@ -173,28 +254,8 @@ def key(state: Any) -> Any:
 def endless(name: str) -> GameError:
     return GameError(
         f"{name} is not over after {LONGEST_GAME:,} moves, and may never end. It needs a horizon: "
-        "count the moves in play(), and have is_over() stop at a limit."
+        "search with horizon=, which takes running_score or evaluate(), or have is_over() stop at a limit."
     )
-
-
-def audit_line(start: Game, moves: Sequence[Any], traits: Traits) -> None:
-    """Play `moves` in the interpreter, and raise the first thing that goes wrong on the way."""
-    state = start.copy()
-    played = 0
-    try:
-        while not state.is_over():
-            mover(state, traits)
-            legal = distinct_moves(state)
-            if "prior" in traits.hooks:
-                priors(state, legal)
-            if played == len(moves) or not any(same(moves[played], move) for move in legal):
-                return
-            played += 1
-            play(state, moves[played - 1])
-        final_scores(state, traits)
-    except Exception as error:
-        attach_route(error, moves[:played])
-        raise
 
 
 @contextlib.contextmanager

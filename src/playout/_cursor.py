@@ -1,17 +1,22 @@
 """Where the engine meets a game: one thread's line of play, and the two calls that follow it."""
 
 import enum
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
 from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
 from playout._game import Game
+from playout._outlook import Outlook
+from playout._solutions import Solution
 from playout.native.rng import RngState
 from playout.native.scratch import Region
 from playout.native.structs import Array, Struct, struct
 
 OVER = 255  # `player` of a finished game
+TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
+_CURSOR_BYTES = 512
 
 
 class Fault(enum.IntEnum):
@@ -19,16 +24,17 @@ class Fault(enum.IntEnum):
     RULES = 1  # the game raised, or broke its contract
     ENDLESS = 2
     MEMORY = 3
+    WIDE = 4  # too many different moves have turned up at one node
 
 
 @struct
 class Cursor(Struct):
     """The engine appends moves to `trail`, then makes one of the two calls. Either returns 0 on failure.
 
-    `describe` reports the position at the trail's end: `player`, with `moves` or else `scores`.
+    `describe` reports the position at the trail's end: `turn` and `player`, with `moves` or else `scores`.
     `play_out` plays on at random and reports `scores`; `player` is OVER if it had no move to make.
     It appends the playout's moves to the trail.
-    To the engine a move is an opaque 64-bit code.
+    To the engine a move is an opaque 64-bit code. A joint move is one entry for each seat, from `seat` on.
     """
 
     describe: int
@@ -40,37 +46,57 @@ class Cursor(Struct):
     movers: Array[int]  # who made each move of the trail
     length: int
     played: int  # how much of the trail `state` has seen; the engine sets -1 when it starts a new trail
-    player: int
+    turn: int
+    player: int  # 0 where chance moves
     players: int
     moves: Array[int]
     count: int
     scores: Array[float]
-    priors: Array[float]  # beside `moves`, if the game has `prior`
+    priors: Array[float]  # beside `moves`: their probabilities, or what `prior` says
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
+    wants_sample: int  # without it, a sampled position is described with no move
+    seat: int  # whose search it is
+    luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
+    luck_seed: int  # where `luck` starts with each trail
     fault: int
     playout_length: int  # the trail's length and the generator's state when the playout began
     playout_rng: int
     root: int  # compiled games: the packed root position, and this thread's working copy
     state: int
+    choices: Array[int]  # compiled games: by seat, the `chosen` parts of a joint move
+    chosen: int
+    discount: float  # compiled games: an `Outlook`, and the trail's `Tally`
+    horizon: int
+    steps: int
+    moved: int
+    weight: float
+    offsets: Array[float]
+    best_score: float  # compiled games: the best solution, and the generator's state if `rollout` ended it
+    best_trail: Array[int]
+    best_length: int
+    best_rng: int
 
 
 class Walker:
     """Owns a cursor and its buffers. Each thread of a search has one."""
 
-    def __init__(self, players: int, seed: int, state_bytes: int = 0) -> None:
+    def __init__(self, rules: "Rules", seed: int, state_bytes: int = 0) -> None:
         moves, plies = 8 * (MOST_MOVES + 1), 8 * (LONGEST_GAME + 2)
-        sizes = {"rng": 128, "scores": 8 * MOST_PLAYERS, "state": -(-state_bytes // 64) * 64}
-        sizes |= {"moves": moves, "priors": moves, "trail": plies, "movers": plies}
+        seats = 8 * MOST_PLAYERS
+        sizes = {"rng": 64, "luck": 64, "scores": seats, "choices": seats, "offsets": seats}
+        sizes |= {"state": -(-state_bytes // 64) * 64, "moves": moves, "priors": moves}
+        sizes |= {"trail": plies, "movers": plies, "best_trail": plies}
         # The cursor lies in the region too, so that no two threads write to one cache line.
-        self._region = Region(256 + sum(sizes.values()))
+        self._region = Region(_CURSOR_BYTES + sum(sizes.values()))
         cursor = self.cursor = Cursor.from_address(self._region.address)
-        address = self._region.address + 256
+        address = self._region.address + _CURSOR_BYTES
         for name, size in sizes.items():
             setattr(cursor, name, address)
             address += size
-        cursor.players = players
+        cursor.players, cursor.best_score = rules.traits.players, -math.inf
+        cursor.seat, cursor.discount, cursor.horizon = rules.outlook
         cursor.rng.state = seed
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
@@ -87,6 +113,7 @@ class Rules(ABC):
     in_interpreter: bool
     label_mask = -1  # the bits of a code that name its move in any position
     traits: Traits
+    outlook: Outlook
     root: Game
 
     @abstractmethod
@@ -98,11 +125,18 @@ class Rules(ABC):
 
     @abstractmethod
     def root_moves(self) -> list[tuple[int, Any]]:
-        """The root's legal moves with their codes."""
+        """The root's legal moves or outcomes with their codes: of a joint move `seat`'s, and no samples."""
+
+    @abstractmethod
+    def encode(self, move: Any) -> int:
+        """The code of a sampled move at the root, or of any move in a redrawn game."""
 
     @abstractmethod
     def states(self, line: Sequence[int]) -> list[Game]:
-        """The root, and the position after each move of a line in the tree. They must not be changed."""
+        """The root, and the position after each move of a line in the tree. They must not be changed.
+
+        Not for redrawn games, whose lines `_replaying.example_states` follows.
+        """
 
     @abstractmethod
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
@@ -111,6 +145,21 @@ class Rules(ABC):
     @abstractmethod
     def after(self, code: int | None) -> "Rules":
         """The rules for a copy of the tree, one root move later or none. Codes keep their meaning."""
+
+    @abstractmethod
+    def at(self, state: Game, outlook: Outlook) -> "Rules":
+        """The rules for a later position. In a redrawn game, codes keep their meaning."""
+
+    def best(self, walker: Walker, than: float) -> Solution | None:
+        """The walker's best solution, if it scores more `than` that."""
+        return None
+
+    def own_moves(self) -> dict[int, list[Any]]:
+        """The moves that a saved tree has to hold, since the game cannot name them from their codes."""
+        return {}
+
+    def adopt_moves(self, moves: dict[int, list[Any]]) -> None:  # noqa: B027
+        """Take back what `own_moves` gave."""
 
     def position_bytes(self) -> int:
         """The memory that each position of the tree takes on the game's side."""

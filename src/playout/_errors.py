@@ -26,6 +26,10 @@ class CompileError(PlayoutError):
     """A compiled game uses something that cannot be turned into machine code."""
 
 
+class UndeclaredRandomnessError(CompileError, GameError):
+    """The compiler has found that a game draws random numbers without saying so."""
+
+
 class IllegalMoveError(PlayoutError, ValueError):
     """The move cannot be played in this position."""
 

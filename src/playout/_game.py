@@ -6,8 +6,12 @@ from typing import Any, Self, TypeVar, overload
 
 from playout._errors import IllegalMoveError
 from playout._picture import picture_of
+from playout._randomness import SuppliedRng
 from playout._values import ATOMS, attributes, deep_copy, same, slot_names
 
+# What `player` may be, besides a seat.
+CHANCE = -1
+SIMULTANEOUS = -2
 _MOVES_LISTED = 30
 
 
@@ -16,6 +20,7 @@ class Game:
 
     players: int = 2
     player: int = 0
+    rng = SuppliedRng()
 
     def moves(self) -> Iterable[Any]:
         """The legal moves: a list, a range, or yielded one by one."""
@@ -51,7 +56,8 @@ class Game:
 
     def parse_move(self, text: str) -> Any:
         """The legal move that `move_name` writes as `text`, whatever its case, spaces and brackets."""
-        named = [(self.move_name(move), move) for move in self.moves()]
+        legal = [pair[0] for pair in self.chances()] if self.player == CHANCE else self.moves()  # type: ignore[attr-defined]
+        named = [(self.move_name(move), move) for move in legal]
         for simplify in (str, _bare, lambda name: _bare(name).casefold()):
             matches = [move for name, move in named if simplify(name) == simplify(text)]
             if len(matches) == 1:

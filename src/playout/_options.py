@@ -55,6 +55,9 @@ class OptionArguments(TypedDict, total=False):
     solve: bool
     transpositions: bool | None
     memory: int | str | None
+    player: int | None
+    discount: float
+    horizon: int | None
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,9 @@ class Options:
     solve: bool = True
     transpositions: bool | None = None
     memory: int | str | None = None
+    player: int | None = None
+    discount: float = 1.0
+    horizon: int | None = None
 
     def __post_init__(self) -> None:
         if self.selection is not None and not isinstance(self.selection, Selection):
@@ -80,6 +86,12 @@ class Options:
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if self.memory is not None:
             read_memory(self.memory)
+        if self.player is not None:
+            require_count("player", self.player, least=0)
+        if self.horizon is not None:
+            require_count("horizon", self.horizon)
+        if require_number("discount", self.discount) > 1:
+            raise ValueError(f"discount must be above 0 and at most 1, not {self.discount!r}")
 
     @classmethod
     def parse(cls, given: Any) -> "Options":

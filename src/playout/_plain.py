@@ -1,6 +1,5 @@
 """Runs a game in the interpreter. Each position of the tree is kept, so no move is played twice."""
 
-import ctypes
 import itertools
 import threading
 import zlib
@@ -8,62 +7,74 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from playout import _contract as contract
-from playout._contract import LONGEST_GAME, Traits
-from playout._cursor import OVER, Fault, Halted, Rules, Walker
-from playout._errors import attach_route
+from playout._contract import Traits, Turn
+from playout._cursor import Fault, Halted, Rules, Walker
 from playout._game import Game
-from playout._playouts import play_out
+from playout._interpreted import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
+from playout._outlook import Outlook, Tally
+from playout._randomness import generator_states, may_draw
+from playout._replaying import require_repeatable
 from playout._sharing import SharedParts
+from playout._solutions import Solution
 from playout._values import canonical, size_apart
 from playout.native import structs
-from playout.native.rng import Rng
 
-# The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
-_CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
 # A move's code is its menu's number, a hash of the move for RAVE, and its place in that menu. So a code
 # also names the position that the move leads to.
 _MENU_SHIFT, _LABEL_SHIFT = 32, 16
 _PLACE_MASK = (1 << _LABEL_SHIFT) - 1
 _FIRST_ROOT = 0
-_CLOSELY_WATCHED_PLAYOUTS = 16
 _BOOKKEEPING_BYTES = 200  # for each position: its entry here, and its share of the menus
+# Where the code names a source of random numbers, the first moves are repeated this often, later ones once.
+_CLOSELY_WATCHED_MOVES, _REPEATS = 32, 48
 
 
 class _Menu(NamedTuple):
     """The legal moves of a position. `identity` is its key, or else the code that leads to it."""
 
     identity: Any
+    number: int
     codes: Sequence[int]
     state: Game
-    player: int
+    turn: Turn
     moves: list[Any]
+    odds: Sequence[float]
+    places: dict[str, int] | None  # of the moves sampled so far, by their text
 
 
 class PlainRules(Rules):
     in_interpreter = True
     label_mask = _PLACE_MASK << _LABEL_SHIFT
 
-    def __init__(self, state: Game, traits: Traits, *, keys: bool, labels: bool) -> None:
-        self.traits, self._keys, self._labels = traits, keys, labels
+    def __init__(self, state: Game, traits: Traits, outlook: Outlook, *, keys: bool, labels: bool) -> None:
+        self.traits, self.outlook, self._keys, self._labels = traits, outlook, keys, labels
         self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state)
         self.root = state.copy()
         self.root_code = _FIRST_ROOT
         self.shared = SharedParts(state, self.root)
+        cls: type = type(state)
+        self._suspect = may_draw(cls) or bool(generator_states(state))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
+        self._tallies = {_FIRST_ROOT: outlook.tally(traits)}
         self._menus: dict[int, _Menu] = {}
         self._menu_of: dict[Any, int] = {}
         self._numbers = itertools.count(1)
         self._in_progress: dict[int, threading.Lock] = {}
+        self._sampling = threading.Lock()
+        self._saved_samples: dict[int, list[Any]] = {}
 
     def walker(self, seed: int) -> Walker:
-        return _PlainWalker(self, seed)
+        return InterpretedWalker(self, seed, _Calls)
 
     def move(self, code: int) -> Any:
         return self._menus[code >> _MENU_SHIFT].moves[code & _PLACE_MASK]
 
     def root_moves(self) -> list[tuple[int, Any]]:
-        menu = self.menu(self.root_code)
-        return list(zip(menu.codes, menu.moves, strict=True))
+        menu = self.menu([])
+        return [] if menu.turn == Turn.SAMPLED else list(zip(menu.codes, menu.moves, strict=True))
+
+    def encode(self, move: Any) -> int:
+        return self.add_sample(self.menu([]), move)
 
     def states(self, line: Sequence[int]) -> list[Game]:
         return [self.root, *map(self.state, line)]
@@ -74,45 +85,102 @@ class PlainRules(Rules):
             with self._in_progress.setdefault(code, threading.Lock()):
                 if code not in self._states:
                     menu = self._menus[code >> _MENU_SHIFT]
-                    state = menu.state.copy()
-                    contract.play(state, menu.moves[code & _PLACE_MASK])
+                    state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
+                    contract.play(state, move)
+                    if self._suspect:
+                        repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
+                        require_repeatable(menu.state, move, state, self.traits, repeats)
                     self._states[code] = state
             self._in_progress.pop(code, None)
         return self._states[code]
 
-    def menu(self, position: int, number: int | None = None) -> _Menu:
-        """A position's menu. A saved tree dictates its `number`."""
+    def tally(self, line: Sequence[int]) -> Tally | None:
+        """At the end of a line in the tree."""
+        known = len(line) if self._tallies[self.root_code] else 0
+        while known and line[known - 1] not in self._tallies:
+            known -= 1
+        tally = self._tallies[line[known - 1] if known else self.root_code]
+        for code in line[known:] if tally else ():
+            tally = self._tallies[code] = tally and tally.leave(self._menus[code >> _MENU_SHIFT].state)
+        return tally
+
+    def menu(self, line: Sequence[int], number: int | None = None) -> _Menu:
+        """The menu at the end of a line. A saved tree dictates its `number`."""
+        position = line[-1] if line else self.root_code
         state = self.state(position)
-        identity = contract.key(state) if self._keys else position
+        identity = self._key(state, line) if self._keys else position
         if identity not in self._menu_of:
-            player, moves = contract.mover(state, self.traits), contract.distinct_moves(state)
             number = number or next(self._numbers)
-            codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
-            if self._labels:
-                codes = [code | _label(move) for code, move in zip(codes, moves, strict=True)]
-            self._menus[number] = _Menu(identity, codes, state, player, moves)
+            self._menus[number] = self._read_menu(state, identity, number)
             self._menu_of.setdefault(identity, number)
         return self._menus[self._menu_of[identity]]
 
-    def restore_menu(self, position: int, first_move: int) -> _Menu:
+    def _key(self, state: Game, line: Sequence[int]) -> Any:
+        """A node's values include what was gained on the way, so only lines that gained alike share it."""
+        gained = (*contract.final_scores(state, self.traits),) if self.traits.running_score else None
+        tally = self.tally(line)
+        return contract.key(state), gained, tally and (tally.steps, tally.offsets)
+
+    def _read_menu(self, state: Game, identity: Any, number: int) -> _Menu:
+        turn = contract.turn_of(state, self.traits)
+        if turn == Turn.SAMPLED:
+            menu = _Menu(identity, number, (), state, turn, [], (), {})
+            for move in self._saved_samples.pop(number, ()):
+                self.add_sample(menu, move)
+            return menu
+        moves, odds = (
+            contract.outcomes(state) if turn == Turn.CHANCE else (contract.distinct_moves(state), [])
+        )
+        codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
+        if self._labels:
+            codes = [code | _label(move) for code, move in zip(codes, moves, strict=True)]
+        return _Menu(identity, number, codes, state, turn, moves, odds, None)
+
+    def add_sample(self, menu: _Menu, move: Any) -> int:
+        assert menu.places is not None
+        text = canonical(move)
+        with self._sampling:
+            place = menu.places.setdefault(text, len(menu.moves))
+            if place == len(menu.moves):
+                menu.moves.append(move)
+        return menu.number << _MENU_SHIFT | place
+
+    def codes_of(self, menu: _Menu) -> Sequence[int]:
+        return menu.codes or range(menu.number << _MENU_SHIFT, (menu.number << _MENU_SHIFT) + len(menu.moves))
+
+    def restore_menu(self, line: Sequence[int], first_move: int) -> _Menu:
         """The menu of a saved node, under the number that its codes hold."""
         number = first_move >> _MENU_SHIFT
         self._numbers = itertools.count(max(next(self._numbers), number + 1))
-        return self.menu(position, number)
+        return self.menu(line, number)
+
+    def own_moves(self) -> dict[int, list[Any]]:
+        return {number: menu.moves for number, menu in self._menus.items() if menu.turn == Turn.SAMPLED}
+
+    def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
+        self._saved_samples = moves
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        assert isinstance(walker, _PlainWalker)
-        return walker.calls.played
+        return [*calls_of(walker).playout.played]
+
+    def best(self, walker: Walker, than: float) -> Solution | None:
+        best: Solution | None = calls_of(walker).best
+        return best if best and best.score > than else None
 
     def position_bytes(self) -> int:
         return self._position_bytes
 
     def after(self, code: int | None) -> "PlainRules":
-        code = self.root_code if code is None else code
         later = object.__new__(PlainRules)
+        code = self.root_code if code is None else code
         vars(later).update(vars(self), root=self.state(code), root_code=code)
+        later._tallies = {code: self.outlook.tally(self.traits)}
         self.verify()
         return later
+
+    def at(self, state: Game, outlook: Outlook) -> "PlainRules":
+        self.verify()
+        return PlainRules(state, self.traits, outlook, keys=self._keys, labels=self._labels)
 
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:
         numbers = {code >> _MENU_SHIFT for code in codes()}
@@ -137,88 +205,63 @@ def _label(move: Any) -> int:
     return (number & _PLACE_MASK) << _LABEL_SHIFT
 
 
-class _PlainWalker(Walker):
-    def __init__(self, rules: PlainRules, seed: int) -> None:
-        super().__init__(rules.traits.players, seed)
-        cursor = self.cursor
-        self.calls = _Calls(rules, self)
-        self._bound = self.calls.describe, self.calls.play_out
-        cursor.describe = cursor.play_out = _CALL_OBJECT
-        cursor.describe_argument, cursor.play_out_argument = map(id, self._bound)
-
-    def halt_when(self, test: Callable[[], bool] | None) -> None:
-        self.calls.should_halt = test
-
-
-class _Calls:
-    """The cursor's two calls. Kept apart from the walker so that a dropped tree is freed at once."""
-
+class _Calls(Calls):
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
-        cursor = self._cursor = walker.cursor
+        super().__init__(rules, walker)
         self._rules = rules
-        self._trail, self._moves, self._scores = cursor.trail, cursor.moves, cursor.scores
-        self._rng_state = cursor.rng
-        self._rng = Rng(0)
-        self.played: list[Any] = []
-        self._watched = _CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
-        self.should_halt: Callable[[], bool] | None = None
+        self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
+        self._solving = rules.traits.has_solutions
+        self.best: Solution | None = None
 
     def describe(self) -> None:
-        cursor, rules = self._cursor, self._rules
-        position = self._trail[cursor.length - 1] if cursor.length else rules.root_code
+        cursor, rules = self.cursor, self._rules
+        line = structs.read(self.trail, cursor.length)
         try:
-            state = rules.state(position)
-            if state.is_over():
-                cursor.player = OVER
-                structs.write(self._scores, contract.final_scores(state, rules.traits))
-            else:
-                menu = rules.menu(position)
-                cursor.key = menu.codes[0] >> _MENU_SHIFT
-                cursor.player = menu.player
-                cursor.count = len(menu.moves)
-                structs.write(self._moves, menu.codes)
-                if "prior" in rules.traits.hooks:
-                    structs.write(cursor.priors, contract.priors(menu.state, menu.moves))
+            if self.report_end(rules.state(line[-1] if line else rules.root_code), rules.tally(line)):
+                self._note_solution(line, [])
+                return
+            menu = rules.menu(line)
+            codes = menu.codes
+            if cursor.wants_sample:
+                codes = [rules.add_sample(menu, self.sample(menu.state))]
+            elif menu.turn == Turn.SAMPLED:
+                # It marks the node's spare edges as this menu's.
+                self.moves[0] = menu.number << _MENU_SHIFT
+            cursor.key, cursor.turn, cursor.count = menu.number, menu.turn, len(codes)
+            cursor.player = max(menu.state.player, 0)
+            structs.write(self.moves, codes)
+            if menu.turn == Turn.CHANCE:
+                structs.write(cursor.priors, menu.odds)
+            elif "prior" in self.traits.hooks:
+                structs.write(cursor.priors, contract.priors(menu.state, menu.moves))
         except Exception as error:
-            self._blame(error, [])
+            self.blame(error, [*map(rules.move, line)])
             raise
 
     def play_out(self) -> None:
-        cursor, rules = self._cursor, self._rules
-        played = self.played = []
+        cursor, rules, playout = self.cursor, self._rules, self.playout
+        line = structs.read(self.trail, cursor.length)
+        playout.played, playout.movers = [], [] if cursor.wants_trail else None
         try:
-            if self.should_halt and self.should_halt():
+            if playout.should_halt and playout.should_halt():
                 raise Halted
-            state = rules.state(self._trail[cursor.length - 1])
-            if state.is_over():
-                cursor.player = OVER
-                structs.write(self._scores, contract.final_scores(state, rules.traits))
-            else:
-                cursor.player = 0
-                structs.write(self._scores, self._finish(state, played))
+            state, tally = rules.state(line[-1]), rules.tally(line)
+            ended = self.report_end(state, tally)
+            if not ended:
+                self.report_playout(state, tally, keep=True)
+            if ended or playout.is_whole:
+                self._note_solution(line, playout.played)
         except Exception as error:
-            self._blame(error, played)
+            self.blame(error, [*map(rules.move, line), *playout.played])
             raise
+        if playout.movers:
+            for ply, (move, mover) in enumerate(zip(playout.played, playout.movers, strict=True), len(line)):
+                self.trail[ply], cursor.movers[ply] = _label(move), mover
+            cursor.length += len(playout.played)
         if self._watched:
             self._watched -= 1
             rules.verify()
 
-    def _finish(self, state: Game, played: list[Any]) -> list[float]:
-        cursor, rng = self._cursor, self._rng
-        rng.state, depth = self._rng_state.state, cursor.length
-        movers: list[int] | None = [] if cursor.wants_trail else None
-        scores = play_out(
-            state, self._rules.traits, rng, played, LONGEST_GAME - depth, self.should_halt, movers
-        )
-        self._rng_state.state = rng.state
-        if movers:
-            for ply, (move, mover) in enumerate(zip(played, movers, strict=True), depth):
-                self._trail[ply], cursor.movers[ply] = _label(move), mover
-            cursor.length += len(played)
-        return scores
-
-    def _blame(self, error: Exception, played: list[Any]) -> None:
-        # A broken copy makes rules fail in strange ways, so it is the better explanation.
-        self._rules.verify()
-        codes = structs.read(self._trail, self._cursor.length)
-        attach_route(error, [*map(self._rules.move, codes), *played])
+    def _note_solution(self, line: list[int], played: list[Any]) -> None:
+        if self._solving and (self.best is None or self.scores[0] > self.best.score):
+            self.best = Solution([*map(self._rules.move, line), *played], self.scores[0])

@@ -3,21 +3,25 @@
 import contextlib
 import functools
 import hashlib
+import math
 import os
 from pathlib import Path
 
-from playout._contract import traits_of
+from playout._contract import Traits, traits_of
 from playout._cursor import Rules
 from playout._errors import GameError, GameOverError, attach_route
 from playout._game import Game, is_compiled
-from playout._options import RAVE, UCT, Options, Selection, read_memory
+from playout._options import RAVE, UCT, Options, Selection, read_memory, require_count
+from playout._outlook import NO_HORIZON, Outlook
 from playout._plain import PlainRules
+from playout._redrawn import RedrawnRules
 from playout.engine.store import Plan, Tuning
 
 # The default c, as a share of the range of the scores.
 _UCT_EXPLORATION = 0.7
 _RAVE_EXPLORATION = 0.1
 _LARGEST_DEFAULT_MEMORY = 2 << 30
+_NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
 
 def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
@@ -29,26 +33,65 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         raise
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
-    has_keys = is_compiled(state) or "key" in traits.hooks
-    if options.transpositions and not has_keys:
-        raise ValueError(f"transpositions=True needs {traits.name}.key(), unless the game is compiled")
+    selection = options.selection or _own_selection(state)
+    if isinstance(selection, RAVE) and (traits.redrawn or traits.sampled):
+        raise ValueError(f"RAVE needs moves that mean the same in every simulation, but {_unfixed(traits)}")
     plan = Plan(
-        tuning_for(options.selection or _own_selection(state)),
-        bool(options.solve),
-        has_keys if options.transpositions is None else bool(options.transpositions),
+        tuning_for(selection),
+        bool(options.solve) and not traits.redrawn,
+        _shares_positions(state, traits, options),
         memory_for(options),
     )
-    return rules_for(state, plan), plan
+    return rules_for(state, plan, options), plan
 
 
-def rules_for(state: Game, plan: Plan) -> Rules:
-    if not is_compiled(state):
-        return PlainRules(
-            state, traits_of(state), keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
+def _unfixed(traits: Traits) -> str:
+    members = [*sorted(traits.hooks & {"resample", "moves_for", "sample_move"}), "stochastic = True"]
+    return f"{traits.name} has {members[0]}"
+
+
+def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
+    has_keys = is_compiled(state) or "key" in traits.hooks
+    if options.transpositions and traits.redrawn:
+        raise ValueError(f"transpositions=True needs moves that fix a position, but {_unfixed(traits)}")
+    if options.transpositions and not has_keys:
+        raise ValueError(f"transpositions=True needs {traits.name}.key(), unless the game is compiled")
+    if options.transpositions is None:
+        return has_keys and not traits.redrawn and options.discount == 1
+    return bool(options.transpositions)
+
+
+def rules_for(state: Game, plan: Plan, options: Options) -> Rules:
+    traits = traits_of(state)
+    outlook = outlook_for(state, traits, options)
+    if is_compiled(state):
+        from playout.compiler.rules import CompiledRules
+
+        return CompiledRules(state, traits, outlook)
+    if traits.redrawn:
+        return RedrawnRules(state, traits, outlook)
+    return PlainRules(state, traits, outlook, keys=plan.transpositions, labels=bool(plan.tuning.equivalence))
+
+
+def outlook_for(state: Game, traits: Traits, options: Options) -> Outlook:
+    discount, horizon = float(options.discount), options.horizon
+    if discount < 1 and not traits.running_score:
+        raise ValueError(
+            f"discount needs the reward of each step: set running_score = True on {traits.name}, "
+            "and have score() give the total so far"
         )
-    from playout.compiler.rules import CompiledRules
-
-    return CompiledRules(state, traits_of(state))
+    if horizon is not None and not (traits.running_score or "evaluate" in traits.hooks):
+        raise ValueError(
+            f"horizon needs a score for an unfinished game: give {traits.name} an evaluate(), "
+            "or set running_score = True and have score() give the total so far"
+        )
+    if horizon is None and discount < 1:
+        horizon = math.ceil(math.log(_NEGLIGIBLE_WEIGHT) / math.log(discount))
+    if options.player is not None:
+        seat = require_count("player", options.player, least=0, most=traits.players - 1)
+    else:
+        seat = int(state.player) if state.player in range(traits.players) else 0
+    return Outlook(seat, discount, NO_HORIZON if horizon is None else min(int(horizon), NO_HORIZON))
 
 
 def _own_selection(state: Game) -> Selection:

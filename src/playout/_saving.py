@@ -10,16 +10,16 @@ import struct
 from typing import Any
 
 from playout import _contract as contract
-from playout._cursor import OVER
 from playout._errors import FileError
 from playout._files import write_atomically
-from playout._game import Game, is_compiled
+from playout._fingerprint import declarations, rules_digest
+from playout._game import Game
+from playout._literals import from_json, to_json
 from playout._options import RAVE, UCT, Options
-from playout._plain import PlainRules
 from playout._planning import memory_for, rules_for, seeds_from, threads_for
-from playout._values import canonical, position_digest
+from playout._solutions import Solution
+from playout._values import position_digest, same
 from playout.engine import stream
-from playout.engine.nodes import Node, edge_at
 from playout.engine.store import Plan, Store, Tuning
 from playout.engine.threads import call
 
@@ -27,8 +27,7 @@ VERSION = 1
 _MAGIC = b"\x89PLAYOUT TREE\r\n\n"
 _PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of the header and of the nodes
 _CHECKSUM_BYTES = 32
-_LARGEST_HEADER = 1 << 20
-_SAMPLED_NODES = 200
+_LARGEST_HEADER = 1 << 28
 _SELECTIONS = {"UCT": UCT, "RAVE": RAVE}
 
 
@@ -38,17 +37,22 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     call(stream.write_stream, worker, _address(nodes))
     chosen = options.selection
     header = {
-        "game": _identity(store.rules.root),
+        "game": declarations(store.rules.root),
         "position": position_digest(store.rules.root),
-        "rules": _replay(store, restoring=False),
+        "rules": rules_digest(store, restoring=False),
         "options": vars(options)
         | {"selection": chosen and [type(chosen).__name__, dataclasses.asdict(chosen)]},
         "tuning": store.plan.tuning,
+        "solve": store.plan.solve,
         "transpositions": store.plan.transpositions,
         "seeds": store.seeds,
         "extremes": [value.hex() for value in store.extremes],
+        "moves": [[code, [*map(to_json, moves)]] for code, moves in store.rules.own_moves().items()],
+        "best": _solution_to_json(store),
     }
     text = json.dumps(header, default=lambda number: number.item()).encode()
+    if len(text) > _LARGEST_HEADER:
+        raise ValueError(f"this tree cannot be saved: its moves take more than {_LARGEST_HEADER >> 20} MiB")
     front = _PREFIX.pack(_MAGIC, VERSION, len(text), len(nodes)) + text
     checksum = hashlib.sha256(front)
     checksum.update(nodes)
@@ -56,14 +60,15 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str], state: Game) -> tuple[Store, Options]:
-    identity = _identity(state)
+    identity = declarations(state)
     text, nodes = _read(path)
     try:
         header = json.loads(text)
-        saved_game, position, rules_digest = dict(header["game"]), header["position"], header["rules"]
+        saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
         options, plan = _read_settings(header)
         seeds = [*array.array("q", header["seeds"])]
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
+        moves = {int(code): [*map(from_json, saved)] for code, saved in header.get("moves", ())}
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
         raise FileError(path, "is damaged: its header cannot be read") from None
     if saved_game.get("name") != identity["name"]:
@@ -75,7 +80,8 @@ def load(path: str | os.PathLike[str], state: Game) -> tuple[Store, Options]:
         )
     if position != position_digest(state):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
-    rules = rules_for(state, plan)
+    rules = rules_for(state, plan, options)
+    rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
     root = call(stream.read_stream, store.threads[0].address, _address(nodes), _address(nodes) + len(nodes))
@@ -83,28 +89,19 @@ def load(path: str | os.PathLike[str], state: Game) -> tuple[Store, Options]:
         raise FileError(path, "is damaged: its nodes do not form a tree")
     store.extremes[:] = extremes
     store.plant(root)
-    if _replay(store, restoring=True) != rules_digest or rules_digest is None:
+    if rules_digest(store, restoring=True) != saved_rules or saved_rules is None:
         raise FileError(
             path, "was saved under other rules: the game's moves, their order or its scores differ now"
         )
+    try:
+        store.best = _solution_from_json(store, *header["best"]) if header.get("best") else None
+    except (TypeError, LookupError):
+        raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
     return store, options
 
 
 def _address(buffer: bytearray) -> int:
     return ctypes.addressof((ctypes.c_char * len(buffer)).from_buffer(buffer))
-
-
-def _identity(state: Game) -> dict[str, Any]:
-    traits = contract.traits_of(state)
-    return {
-        "name": traits.name,
-        "players": traits.players,
-        "compiled": is_compiled(state),
-        "zero_sum": traits.zero_sum,
-        "score_range": traits.score_range and [*traits.score_range],
-        "prior": "prior" in traits.hooks,
-        "key": "key" in traits.hooks,
-    }
 
 
 def _read(path: str | os.PathLike[str]) -> tuple[bytes, bytearray]:
@@ -141,45 +138,30 @@ def _read_settings(header: dict[str, Any]) -> tuple[Options, Plan]:
     options = Options.parse(given | {"selection": chosen})
     exploration, adaptive, equivalence = header["tuning"]
     tuning = Tuning(float(exploration), bool(adaptive), float(equivalence))
-    return options, Plan(tuning, bool(options.solve), bool(header["transpositions"]), memory_for(options))
+    return options, Plan(
+        tuning, bool(header.get("solve", options.solve)), bool(header["transpositions"]), memory_for(options)
+    )
 
 
-def _replay(store: Store, *, restoring: bool) -> str | None:
-    """A hash of what the rules say at the tree's nodes; None if they contradict the nodes.
-
-    A plain game is asked at every node, which gives a loaded tree its positions back. A compiled one is
-    asked at a sample.
-    """
-    rules, digest = store.rules, hashlib.sha256()
-    plain = rules if isinstance(rules, PlainRules) else None
-    waiting: list[tuple[int, list[int]]] = [(store.root, [])]
-    seen = {store.root}
-    while waiting and (plain or len(seen) - len(waiting) < _SAMPLED_NODES):
-        address, line = waiting.pop(-1 if plain else 0)
-        node = Node.from_address(address)
-        position = line[-1] if line else getattr(plain, "root_code", 0)
-        state = plain.state(position) if plain else rules.states(line)[-1]
-        if bool(state.is_over()) != (node.player == OVER):
+def _solution_to_json(store: Store) -> Any:
+    """Moves that can be listed are kept as their places in the list, so they may be any objects."""
+    if store.best is None or store.rules.traits.sampled:
+        return store.best and [store.best.score, [*map(to_json, store.best.moves)]]
+    state, places = store.rules.root.copy(), []
+    for move in store.best.moves:
+        legal = contract.listed_moves(state)
+        places.append(next((place for place, other in enumerate(legal) if same(other, move)), None))
+        if places[-1] is None:
             return None
-        if node.player == OVER:
-            digest.update(
-                " ".join(f"{score:.6g}" for score in contract.final_scores(state, rules.traits)).encode()
-            )
-            continue
-        edges = [edge_at(node, index) for index in range(node.listed)]
-        if plain:
-            menu = plain.restore_menu(position, edges[0].move) if restoring else plain.menu(position)
-            codes, names = set(menu.codes), canonical(menu.moves)
-        else:
-            codes = {rules.encode(move) for move in contract.distinct_moves(state)}  # type: ignore[attr-defined]
-            names = repr(sorted(codes))
-        if (len(codes), state.player) != (node.legal, node.player) or any(
-            edge.move not in codes for edge in edges
-        ):
-            return None
-        digest.update(names.encode())
-        for edge in edges:
-            if edge.child and edge.child not in seen:
-                seen.add(edge.child)
-                waiting.append((edge.child, [edge.move] if plain else [*line, edge.move]))
-    return digest.hexdigest()
+        state.play(legal[places[-1]])
+    return [store.best.score, places]
+
+
+def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
+    if store.rules.traits.sampled:
+        return Solution([*map(from_json, saved)], float(score))
+    state, moves = store.rules.root.copy(), []
+    for place in saved:
+        moves.append(contract.listed_moves(state)[place])
+        state.play(moves[-1])
+    return Solution(moves, float(score))

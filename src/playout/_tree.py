@@ -8,12 +8,13 @@ import threading
 from collections.abc import Iterator
 from typing import Any, Self, Unpack
 
+from playout._advancing import advance
 from playout._errors import GameOverError, TreeStateError
-from playout._game import Game, illegal_move
+from playout._game import CHANCE, Game
 from playout._options import UCT, OptionArguments, Options, require_count, require_number
 from playout._planning import plan_for, seeds_from, threads_for, tuning_for
-from playout._result import Result, summarise
-from playout._values import same
+from playout._result import Result
+from playout._summary import summarise
 from playout._views import Node
 from playout.engine.budget import Run, StopSignal
 from playout.engine.store import Store
@@ -31,8 +32,15 @@ class Tree:
         self._adopt(store, chosen)
 
     def _adopt(self, store: Store, options: Options) -> None:
-        self._store, self._options = store, options
         self._in_use = threading.Lock()
+        self._take(store, options)
+
+    def _take(self, store: Store, options: Options) -> None:
+        rules = store.rules
+        # Whose search it is stays open only while hidden cards are being dealt.
+        if options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
+            options = dataclasses.replace(options, player=rules.outlook.seat)
+        self._store, self._options = store, options
         self._run: Run | None = None
 
     @property
@@ -61,28 +69,26 @@ class Tree:
                     run.go_on(self._store.threads)
             finally:
                 self._store.rules.verify()
+            self._store.collect_best()
             return summarise(self._store, self._options.final, run.simulations, run.seconds)
 
-    def advance(self, move: Any) -> None:
-        """Play a move at the root. Its subtree is kept, and the rest is freed."""
+    def advance(self, move: Any, *, state: Game | None = None) -> None:
+        """Play a move or a chance outcome at the root. Its subtree is kept, and the rest is freed.
+
+        In a stochastic game, pass the `state` that the move has really led to; otherwise the tree draws one.
+        """
         with self._exclusively():
-            store = self._store
-            if store.is_over:
+            if self._store.is_over:
                 raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
-            legal = store.rules.root_moves()
-            found = [code for code, other in legal if other is move]
-            found = found or [code for code, other in legal if same(other, move)]
-            if not found:
-                raise illegal_move(reprlib.repr(move), [reprlib.repr(other) for _, other in legal])
-            edge = next((edge for edge in store.read(store.root).edges if edge.move == found[0]), None)
-            self._store = store.after(found[0], edge)
-            self._run = None
+            self._store.collect_best()
+            self._take(advance(self._store, self._options, move, state), self._options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree with its options and random state. If that fails, an older file stays whole."""
         from playout._saving import save
 
         with self._exclusively():
+            self._store.collect_best()
             save(self._store, self._options, path)
 
     @classmethod

@@ -132,3 +132,15 @@ def size_apart(state: Any) -> int:
         elif hasattr(value, "__dict__"):
             waiting.append((vars(value), getattr(twin, "__dict__", None)))
     return size
+
+
+def first_difference(left: object, right: object) -> str | None:
+    """The name of an attribute in which two states differ."""
+    missing, pair = object(), frozenset({(id(left), id(right))})
+    for name in attributes(left) | attributes(right):
+        one, other = getattr(left, name, missing), getattr(right, name, missing)
+        # An object that can be neither compared nor looked into, such as a lock, gives no evidence.
+        opaque = type(one) is type(other) and type(one).__eq__ is object.__eq__ and not attributes(one)
+        if not opaque and not same(one, other, pair):
+            return name
+    return None

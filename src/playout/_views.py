@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from playout._contract import Turn
 from playout._cursor import OVER
 from playout._errors import TreeStateError
-from playout._result import mean_of, ranked, show_value
+from playout._result import show_value
+from playout._summary import mean_of, ranked
 from playout.engine.store import EdgeData, NodeData, Store
 
 if TYPE_CHECKING:
@@ -27,9 +29,10 @@ class Node:
 
     @property
     def move(self) -> Any:
-        """The move that leads here; None at the root."""
+        """The move that leads here. None at the root, and for one of the things that a move has led to."""
         store, edge = self._locate()
-        return edge and store.rules.move(edge.move)
+        is_move = edge and store.read(self._holder).turn != Turn.SEQUEL
+        return store.rules.move(edge.move) if edge and is_move else None
 
     @property
     def visits(self) -> int:
@@ -61,10 +64,12 @@ class Node:
         """The moves that have been tried from here, best first."""
         store, edge = self._locate()
         address = edge.child if edge else store.root
-        children = []
-        for below in ranked(store.read(address), "visits") if address else ():
+        if not address:
+            return []
+        node, children = store.read(address), []
+        for below in ranked(node, "visits"):
             child = Node(self._tree, self, below.move, self._ply + 1)
-            child._holder, child._seen = address, store.layout
+            child._holder, child._seen = node.address, store.layout
             children.append(child)
         return children
 
@@ -96,7 +101,8 @@ class Node:
         for code in codes[len(played) :]:
             if not address:
                 raise _freed()
-            holder, address = address, _edge(store.read(address), code).child
+            node = store.read(address)
+            holder, address = node.address, _edge(node, code).child
         return holder
 
 

@@ -2,6 +2,7 @@
 
 import numbers
 import reprlib
+import struct
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,8 @@ from playout._game import Game
 from playout._values import attributes, is_array
 from playout.compiler.explain import attribute_error, method_error
 from playout.compiler.shapes import LONGEST_TUPLE, Shape, ShapeError, pack, shape_of
+from playout.compiler.stand_ins import LUCK
+from playout.native.rng import Rng
 
 LARGEST_RECORD = 16 << 20
 _ALLOWED = "A compiled game holds ints, floats, bools, NumPy arrays, and lists or tuples of numbers."
@@ -18,6 +21,8 @@ _FIXES = {
     "type str": "Use numbers for marks and names, and turn them into text in __str__.",
     "type dict": "Use a list indexed by number.",
     "type set": "Use a list of bools, or the bits of an int.",
+    "Generator": "Draw from self.rng, which the search supplies, and set `stochastic = True`.",
+    "Random": "Draw from self.rng, which the search supplies, and set `stochastic = True`.",
     "64 bits": "Split it over several ints, or make it a numpy.uint64.",
 }
 
@@ -35,14 +40,16 @@ class Layout:
     size: int
 
 
-def read_layout(state: Game, assigned: Collection[str]) -> tuple[Layout, bytes]:
+def read_layout(state: Game, assigned: Collection[str], extra: dict[str, int]) -> tuple[Layout, bytes]:
     """A state's layout and record. A class's number is state too if it is among the `assigned` names."""
     cls = type(state)
     defaults = {
         name: getattr(cls, name) for name in assigned if isinstance(getattr(cls, name, None), int | float)
     }
     slots, record, owners = [], bytearray(), {}  # type: ignore[var-annotated]
-    for name, value in sorted((defaults | attributes(state)).items()):
+    for name, value in sorted((defaults | attributes(state) | extra).items()):
+        if name == "rng" and type(value) is Rng:
+            continue
         try:
             shape = shape_of(value)
             if len(record) + shape.size > LARGEST_RECORD:
@@ -67,7 +74,7 @@ def repack(state: Game, layout: Layout) -> bytes:
     record = bytearray(layout.size)
     for slot in layout.slots:
         try:
-            packed = pack(slot.shape, getattr(state, slot.name))
+            packed = pack(slot.shape, 0 if slot.name == LUCK else getattr(state, slot.name))
         except (ShapeError, TypeError, ValueError, AttributeError):
             packed = None
         if packed is None or len(packed) != slot.shape.size:
@@ -87,25 +94,33 @@ def _mutable_parts(value: Any) -> Iterator[Any]:
 
 @dataclass(frozen=True)
 class MoveCodec:
-    """A move is an int (`parts` is 0), or a tuple of that many ints which share the 64 bits equally."""
+    """A move is a number (`parts` is 0), or a tuple of that many ints which share the 64 bits equally."""
 
     parts: int
+    real: bool = False  # the number is a float
+    seats: int = 0  # the length of a joint move
 
     @classmethod
-    def of(cls, game: type[Game], move: Any) -> "MoveCodec":
-        if _is_int(move):
-            return cls(0)
+    def of(cls, game: type[Game], move: Any, method: str) -> "MoveCodec":
+        if isinstance(move, numbers.Real):
+            return cls(0, real=not _is_int(move))
         if type(move) is tuple and 0 < len(move) <= LONGEST_TUPLE and all(map(_is_int, move)):
             return cls(len(move))
-        fix = f"Make each move an int, or a tuple of up to {LONGEST_TUPLE} ints; move_name() can name it."
-        raise method_error(game, "moves", f"offers the move {reprlib.repr(move)}", fix)
+        fix = f"Make each move a number, or a tuple of up to {LONGEST_TUPLE} ints; move_name() can name it."
+        raise method_error(game, method, f"offers the move {reprlib.repr(move)}", fix)
 
     @property
     def bits(self) -> int:
         return 64 // max(self.parts, 1)
 
+    def describe(self) -> str:
+        form = f"tuples of {self.parts} ints" if self.parts else "ints"
+        return "floats" if self.real else f"{form} of {self.bits} bits, sign included"
+
     def encode(self, move: Any) -> int:
         """Raises OverflowError if the move does not fit."""
+        if self.real and isinstance(move, numbers.Real):
+            return int.from_bytes(struct.pack("<d", move), "little", signed=True)
         parts = move if isinstance(move, tuple) else (move,)
         code, half = 0, 1 << (self.bits - 1)
         for part in parts:
@@ -116,7 +131,7 @@ class MoveCodec:
 
     def decode(self, code: int) -> Any:
         if not self.parts:
-            return code
+            return struct.unpack("<d", struct.pack("<q", code))[0] if self.real else code
         half = 1 << (self.bits - 1)
         shifts = range((self.parts - 1) * self.bits, -1, -self.bits)
         return tuple(((code >> shift) + half) % (2 * half) - half for shift in shifts)

@@ -3,19 +3,27 @@
 import contextlib
 import copy
 import ctypes
+import dataclasses
 import reprlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from playout import _contract as contract
-from playout._contract import Traits
+from playout import _turns as turns
+from playout._contract import Traits, Turn
 from playout._cursor import Fault, Rules, Walker
 from playout._errors import GameError, attach_route
 from playout._game import Game, checks_bounds
-from playout._playouts import play_out
+from playout._outlook import Outlook
+from playout._playouts import Playout
+from playout._randomness import drawing_from
+from playout._replaying import audit_line, moves_on_trail, resample
+from playout._solutions import Solution
 from playout.compiler import entry, twins
+from playout.compiler.facts import facts_of
 from playout.compiler.layout import MoveCodec, read_layout, repack
 from playout.compiler.reach import Reach
+from playout.compiler.stand_ins import LUCK
 from playout.native import library, scratch, structs
 from playout.native.rng import Rng
 
@@ -23,40 +31,56 @@ from playout.native.rng import Rng
 class CompiledRules(Rules):
     in_interpreter = False
 
-    def __init__(self, state: Game, traits: Traits) -> None:
-        self.traits = traits
-        # The game's own `copy` has no part in a compiled search, so it cannot spoil one.
-        self.root = Game.copy(state)
-        self._root_moves = self._interpret_root()
+    def __init__(self, state: Game, traits: Traits, outlook: Outlook) -> None:
+        self.traits, self.outlook = traits, outlook
+        self._take_root(state)
         cls = type(state)
-        self.codec = MoveCodec.of(cls, self._root_moves[0])
+        try:
+            self._facts = facts_of(self.root, traits, outlook)
+            self.codec = self._choose_codec()
+        except Exception as error:
+            attach_route(error, [])
+            raise
         reach = Reach(cls, entry.MEMBERS)
-        self.layout, record = read_layout(state, reach.assigned)
+        self.layout, record = read_layout(state, reach.assigned, {LUCK: 0} if traits.stochastic else {})
         self._record = ctypes.create_string_buffer(record)
-        settings = repr((self.layout, self.codec, checks_bounds(cls))).encode()
+        settings = repr((self.layout, self.codec, checks_bounds(cls), sorted(self._facts))).encode()
         sources = library.source_digest("compiler", "_cursor.py", "_contract.py")
         self.library = library.obtain(
             "game", reach.digest + settings + sources, self._build, title=traits.name, approve=self._approve
         )
 
-    def _interpret_root(self) -> list[Any]:
+    def _take_root(self, state: Game) -> None:
+        # The game's own `copy` has no part in a compiled search, so it cannot spoil one.
+        root = self.root = Game.copy(state)
+        if type(vars(root).get("rng")) is Rng:
+            del vars(root)["rng"]
         try:
-            return [] if self.root.is_over() else contract.distinct_moves(Game.copy(self.root))
+            self._turn = None if root.is_over() else contract.turn_of(root, self.traits)
+            self._root_moves = (
+                [] if self._turn is None else turns.options(Game.copy(root), self._turn, self.outlook.seat)
+            )
         except Exception as error:
             attach_route(error, [])
             raise
 
+    def _choose_codec(self) -> MoveCodec:
+        root: Any = self.root
+        move = self._root_moves[0] if self._root_moves else Game.copy(root).sample_move(Rng(0))
+        codec = MoveCodec.of(type(root), move, _SOURCES[self._turn])
+        return dataclasses.replace(codec, seats=self.traits.players) if "moves_for" in self._facts else codec
+
     def _build(self) -> bytes:
         from playout.compiler.backend.build import build_game
 
-        return build_game(type(self.root), self.layout, self.codec)
+        return build_game(type(self.root), self.layout, self.codec, self._facts)
 
     def _approve(self, fresh: library.Library) -> None:
         self.library = fresh
         twins.spot_check(self)
 
     def walker(self, seed: int) -> Walker:
-        walker = Walker(self.traits.players, seed, self.layout.size)
+        walker = Walker(self, seed, self.layout.size)
         cursor = walker.cursor
         cursor.describe, cursor.play_out = map(self.library.address, ("describe", "play_out"))
         cursor.describe_argument = cursor.play_out_argument = structs.address_of(cursor)
@@ -73,10 +97,9 @@ class CompiledRules(Rules):
         try:
             return self.codec.encode(move)
         except OverflowError:
-            form = f"tuples of {self.codec.parts} ints" if self.codec.parts else "ints"
             raise GameError(
-                f"{self.traits.name}.moves() offers {reprlib.repr(move)}, but its moves are compiled "
-                f"as {form} of {self.codec.bits} bits, sign included."
+                f"{self.traits.name} has the move {reprlib.repr(move)}, but its moves are compiled "
+                f"as {self.codec.describe()}."
             ) from None
 
     def states(self, line: Sequence[int]) -> list[Game]:
@@ -87,34 +110,65 @@ class CompiledRules(Rules):
         return states
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        return [*map(self.move, structs.read(walker.cursor.trail, walker.cursor.length)[depth:])]
+        return self._moves_on_trail(walker, depth, walker.cursor.length)
+
+    def _moves_on_trail(self, walker: Walker, start: int, end: int) -> list[Any]:
+        codes, movers = (
+            structs.read(part, end)[start:] for part in (walker.cursor.trail, walker.cursor.movers)
+        )
+        return moves_on_trail(codes, movers, self.traits.players, self.move)
+
+    def best(self, walker: Walker, than: float) -> Solution | None:
+        cursor = walker.cursor
+        if not cursor.best_score > than:
+            return None
+        codes = structs.read(cursor.best_trail, cursor.best_length)
+        moves = [*map(self.move, codes)]
+        if "rollout" in self._facts and not (state := self.states(codes)[-1]).is_over():
+            # Only the interpreter can see the moves that `rollout` makes.
+            playout = Playout(self.traits, Rng(cursor.best_rng))
+            playout.value(state, keep=False)
+            if not playout.is_whole:
+                return None
+            moves += playout.played
+        return Solution(moves, cursor.best_score)
 
     def after(self, code: int | None) -> "CompiledRules":
-        if code is None:
-            return self
+        return self if code is None else self.at(self.states([code])[-1], self.outlook)
+
+    def at(self, state: Game, outlook: Outlook) -> "CompiledRules":
         # The machine code is kept even if an attribute's type has drifted, as from 0 to True.
         later = copy.copy(self)
-        later.root = self.states([code])[-1]
-        later._root_moves = later._interpret_root()
+        later.outlook = outlook
+        later._take_root(state)
         later._record = ctypes.create_string_buffer(repack(later.root, self.layout))
         return later
 
-    def _audit_playout(self, line: list[int], rng_state: int) -> None:
-        state, played = Game.copy(self.root), [*map(self.move, line)]
-        try:
-            for move in played:
-                state.play(move)
-            if not state.is_over():
-                play_out(state, self.traits, Rng(rng_state), played, contract.LONGEST_GAME)
-        except Exception as error:
-            attach_route(error, played)
-            raise
+    def _audit(self, walker: Walker) -> None:
+        cursor, traits = walker.cursor, self.traits
+        ends = (
+            [cursor.length, cursor.playout_length]
+            if 0 <= cursor.playout_length <= cursor.length
+            else [cursor.length]
+        )
+        for end, plays_on in zip(ends, (False, True), strict=False):
+            state, luck, played = Game.copy(self.root), Rng(cursor.luck_seed), list[Any]()
+            playout = Playout(traits, Rng(cursor.playout_rng))
+            try:
+                with drawing_from(luck):
+                    if traits.hidden:
+                        resample(state, traits, cursor.seat, luck)
+                    audit_line(state, traits, self._moves_on_trail(walker, 0, end), played)
+                    if plays_on and not state.is_over():
+                        playout.value(state, self.outlook.tally(traits), keep=False)
+            except Exception as error:
+                attach_route(error, played + playout.played)
+                raise
 
     def explain(self, walker: Walker) -> NoReturn:
         """Play the same moves in the interpreter, which gives the user a real traceback."""
         cursor = walker.cursor
-        codes = structs.read(cursor.trail, cursor.length)
-        moves = [self.move(code) for code in codes]
+        moves = self._moves_on_trail(walker, 0, cursor.length)
         if cursor.fault == Fault.ENDLESS:
             error = contract.endless(self.traits.name)
             error.moves = moves
@@ -125,8 +179,14 @@ class CompiledRules(Rules):
             if isinstance(raised, TimeoutError)
             else contextlib.nullcontext()
         ):
-            contract.audit_line(Game.copy(self.root), moves, self.traits)
-            if 0 <= cursor.playout_length <= len(codes):
-                self._audit_playout(codes[: cursor.playout_length], cursor.playout_rng)
-        twins.Twins(self).follow(codes)
+            self._audit(walker)
+        twins.Twins(self).follow(moves, cursor.luck_seed)
         raise twins.difference(self.traits, twins.describe_failure(raised), moves)
+
+
+_SOURCES: dict[Turn | None, str] = {
+    Turn.CHOICE: "moves",
+    Turn.CHANCE: "chances",
+    Turn.SAMPLED: "sample_move",
+    Turn.SIMULTANEOUS: "moves_for",
+}

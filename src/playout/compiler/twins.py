@@ -7,11 +7,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from playout import _contract as contract
-from playout._contract import Traits
-from playout._cursor import OVER
+from playout import _turns as turns
+from playout._contract import Traits, Turn
+from playout._cursor import OVER, TURN_SHIFT
 from playout._errors import GameError
-from playout._game import Game
+from playout._game import CHANCE, SIMULTANEOUS, Game
+from playout._outlook import NO_HORIZON
+from playout._randomness import drawing_from
+from playout._replaying import resample
 from playout.compiler.shapes import ShapeError, pack, shape_of, unpack
+from playout.compiler.stand_ins import LUCK
 from playout.native import scratch, structs
 from playout.native.rng import Rng
 
@@ -42,20 +47,34 @@ def describe_failure(raised: BaseException | None) -> str:
 
 
 class Twins:
+    """The caller plays the interpreted twin, and has it draw from `luck`."""
+
     def __init__(self, rules: "CompiledRules") -> None:
-        self._rules = rules
+        self._rules, self._traits = rules, rules.traits
         self._walker = rules.walker(0)
+        self._walker.cursor.discount, self._walker.cursor.horizon = 1.0, NO_HORIZON
         self._describe = rules.library.function("describe", 1)
-        self.restart()
 
-    def restart(self) -> None:
-        self._walker.cursor.length, self._walker.cursor.played = 0, -1
+    def restart(self, seed: int) -> Game:
+        """Begin a line, and return its first position."""
+        cursor, state = self._walker.cursor, Game.copy(self._rules.root)
+        cursor.length, cursor.played, cursor.luck_seed = 0, -1, seed
         self._moves: list[Any] = []
+        self.luck = Rng(seed)
+        if self._traits.hidden:
+            resample(state, self._traits, cursor.seat, self.luck)
+        return state
 
-    def play(self, move: Any) -> None:
+    def play(self, move: Any, player: int) -> None:
+        """`player` is the position's before the move."""
         cursor = self._walker.cursor
-        cursor.trail[cursor.length] = self._rules.encode(move)
-        cursor.length += 1
+        together = [
+            (Turn.SIMULTANEOUS << TURN_SHIFT | seat, move[seat])
+            for seat in range(cursor.players * (player == SIMULTANEOUS))
+        ]
+        for mover, part in together or [(0, move)]:
+            cursor.trail[cursor.length], cursor.movers[cursor.length] = self._rules.encode(part), mover
+            cursor.length += 1
         self._moves.append(move)
 
     def survives(self) -> bool:
@@ -64,38 +83,47 @@ class Twins:
         succeeded = self._describe(structs.address_of(self._walker.cursor))
         return scratch.take_exception() is None and bool(succeeded)
 
-    def follow(self, codes: Sequence[int]) -> None:
+    def follow(self, moves: Sequence[Any], seed: int) -> None:
         """Compare every position along a line."""
-        state = Game.copy(self._rules.root)
-        self.compare(state)
-        for move in map(self._rules.move, codes):
-            state.play(move)
-            self.play(move)
+        state = self.restart(seed)
+        with drawing_from(self.luck):
             self.compare(state)
+            for move in moves:
+                self.play(move, state.player)
+                state.play(move)
+                self.compare(state)
 
     def compare(self, state: Game) -> None:
         """`state` is where the moves so far lead in the interpreter."""
-        rules, cursor = self._rules, self._walker.cursor
+        rules, cursor, luck = self._rules, self._walker.cursor, self.luck.state
         over = bool(state.is_over())
         try:
-            codes = [] if over else [rules.encode(move) for move in contract.listed_moves(state)]
+            turn = Turn.CHOICE if over else contract.turn_of(state, self._traits)
+            codes = [] if over else [*map(rules.encode, turns.options(state, turn, cursor.seat))]
         except GameError as error:
             error.moves = self._moves
             raise
         scores = contract.final_scores(state, rules.traits) if over else []
+        # Only `play` moves the line's luck on, however often the other methods are asked.
+        self.luck.state = luck
         scratch.prepare_thread()
         succeeded = self._describe(structs.address_of(cursor))
+        drew_more, cursor.luck.state = (cursor.luck.state - luck) % (1 << 64), luck
         if raised := scratch.take_exception():
             raise difference(rules.traits, describe_failure(raised), self._moves)
         self._compare_attributes(state)
         self._expect("is_over()", cursor.player == OVER, over)
-        if over:
+        if over and not drew_more:
             self._expect("the scores", structs.read(cursor.scores, cursor.players), scores)
-        else:
-            self._expect("player", cursor.player, state.player)
+        elif not over:
+            special = {Turn.CHANCE: CHANCE, Turn.SIMULTANEOUS: SIMULTANEOUS}.get(Turn(cursor.turn))
+            self._expect("player", special or cursor.player, state.player)
             offered = structs.read(cursor.moves, cursor.count if succeeded else 0)
             # The order is free to differ, as that of a set does.
             self._expect("moves()", [*map(rules.move, sorted(offered))], [*map(rules.move, sorted(codes))])
+            if turn == Turn.CHANCE:
+                odds = dict(zip(offered, structs.read(cursor.priors, len(offered)), strict=True))
+                self._expect("the probabilities", [odds[code] for code in codes], contract.outcomes(state)[1])
 
     def compare_playout(self, seed: int, scores: list[float]) -> None:
         """`scores` came from the interpreter's playout with this seed. Call it after `compare`."""
@@ -109,6 +137,8 @@ class Twins:
 
     def _compare_attributes(self, state: Game) -> None:
         for slot in self._rules.layout.slots:
+            if slot.name == LUCK:
+                continue
             packed = ctypes.string_at(self._walker.cursor.state + slot.offset, slot.shape.size)
             value = getattr(state, slot.name)
             try:
@@ -145,21 +175,19 @@ def _show(value: Any) -> str:
 
 def spot_check(rules: "CompiledRules") -> None:
     """A few random games on fresh machine code. A game's other faults are left for the search to report."""
-    twins, rng = Twins(rules), Rng(0)
-    state = Game.copy(rules.root)
+    twins, rng, left = Twins(rules), Rng(0), _SPOT_CHECK_MOVES
     try:
-        for _ in range(_SPOT_CHECK_MOVES):
-            twins.compare(state)
-            if state.is_over():
-                state = Game.copy(rules.root)
-                twins.restart()
-            else:
-                moves = contract.listed_moves(state)
-                move = moves[rng.integers(len(moves))]
-                twins.play(move)
-                if not twins.survives():
-                    return
-                state.play(move)
+        while left > 0:
+            state = twins.restart(left)
+            with drawing_from(twins.luck):
+                twins.compare(state)
+                while (left := left - 1) > 0 and not state.is_over():
+                    move = turns.random_move(state, rules.traits, rng)
+                    twins.play(move, state.player)
+                    if not twins.survives():
+                        return
+                    state.play(move)
+                    twins.compare(state)
     except _Difference:
         raise
     except Exception:

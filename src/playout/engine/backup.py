@@ -1,6 +1,8 @@
 """Phase 4. Carry the result up the path."""
 
+from playout._contract import Turn
 from playout.engine.nodes import OPEN, PROVEN, Edge, Node, edge_at, totals_of
+from playout.engine.regret import learn_regret
 from playout.engine.solver import has_bounds, settle
 from playout.engine.state import Search, Worker, hold, let_go, step_at
 from playout.engine.values import UNPROVEN, appraise, seat_total, set_seat_total, weigh
@@ -25,6 +27,8 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
             _revalue(search, node, edge, below, worker.values if below else scores, visits, plies)
             plies = appraise(search, node, worker.values)
         else:
+            if node.turn == Turn.SIMULTANEOUS:
+                learn_regret(search, step, scores[node.player])
             _add(search, node, edge, scores, visits)
         # Last, so that a thread reading without the lock never takes the edge for an untried one.
         if step.pending:
@@ -54,7 +58,9 @@ def _revalue(
     if edge.verdict == OPEN:
         weigh(search, node, edge, -1)
     edge.visits += visits
-    if search.solves and plies != UNPROVEN:
+    # Chance goes on drawing every outcome, so that each keeps its weight. It proves nothing.
+    solves = search.solves and node.turn != Turn.CHANCE
+    if solves and plies != UNPROVEN:
         edge.verdict, edge.plies = PROVEN, plies
     for seat in range(search.players):
         if not child:
@@ -65,7 +71,7 @@ def _revalue(
             set_seat_total(search, node, edge, seat, total)
     if edge.verdict == OPEN:
         weigh(search, node, edge, 1)
-    if edge.verdict == PROVEN or (search.solves and child and has_bounds(search, node, view(Node, child))):
+    if edge.verdict == PROVEN or (solves and child and has_bounds(search, node, view(Node, child))):
         settle(search, node)
 
 

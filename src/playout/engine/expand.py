@@ -1,6 +1,8 @@
 """Phase 2. Give the leaf a node, and take one of its untried moves."""
 
+from playout._contract import Turn
 from playout._cursor import OVER, Fault
+from playout.engine.chance import list_outcomes
 from playout.engine.guided import normalise_priors
 from playout.engine.memory import allocate
 from playout.engine.move_sets import drop_listed, has_duplicate
@@ -10,6 +12,7 @@ from playout.engine.simulate import accept_scores
 from playout.engine.state import Search, Worker, hold, let_go, step_at
 from playout.engine.table import find_node, insert_node
 from playout.engine.values import seat_total
+from playout.engine.widening import edge_for
 from playout.native.primitives import call, clear_bytes, copy_bytes, publish
 from playout.native.rng import draw_below
 from playout.native.structs import address_of, view
@@ -17,6 +20,7 @@ from playout.native.structs import address_of, view
 # Most nodes are visited only a few times, so a wide one lists its moves in instalments.
 _FIRST_INSTALMENT = 9
 _GROWTH = 4
+_FIRST_ROOM = 2  # for edges that are not known yet
 _MOST_OWN = 0xFFFF
 
 
@@ -26,6 +30,8 @@ def expand(worker: Worker) -> bool:
     if worker.fresh or view(Node, worker.leaf).proven:
         return True
     search, node = worker.search, view(Node, worker.leaf)
+    if node.turn == Turn.SAMPLED:
+        return take_sample(worker, node)
     if node.tried == node.listed < node.legal and not (describe(worker) and _list_more(worker, node)):
         return False
     hold(search, node)
@@ -35,6 +41,22 @@ def expand(worker: Worker) -> bool:
         node.tried += 1
     let_go(search, node)
     return True
+
+
+def take_sample(worker: Worker, node: Node) -> bool:
+    """Have the game sample a move, and take it. A repeat goes down the edge that it has already."""
+    cursor = worker.cursor
+    cursor.wants_sample = 1
+    described = describe(worker)
+    cursor.wants_sample = 0
+    if not described:
+        return False
+    hold(worker.search, node)
+    index = edge_for(worker, node, cursor.moves[0], 0)
+    if index >= 0:
+        take(worker, node, index, worker.search.threaded != 0)
+    let_go(worker.search, node)
+    return index >= 0
 
 
 def describe(worker: Worker) -> bool:
@@ -53,8 +75,12 @@ def describe(worker: Worker) -> bool:
 def new_node(worker: Worker) -> int:
     """A node for the position that the cursor describes, or 0 if memory ran out."""
     search, cursor = worker.search, worker.cursor
-    legal = 0 if cursor.player == OVER else cursor.count
-    listed = legal if legal < _FIRST_INSTALMENT or search.guided else _FIRST_INSTALMENT
+    legal = 0 if cursor.player == OVER else cursor.count if cursor.count else _FIRST_ROOM
+    listed = (
+        legal
+        if legal < _FIRST_INSTALMENT or search.guided | cursor.turn | search.redraws
+        else _FIRST_INSTALMENT
+    )
     header = NODE_BYTES + 8 * cursor.players
     address = allocate(worker.arena, header + 8 * listed * search.edge_words)
     if not address:
@@ -65,14 +91,26 @@ def new_node(worker: Worker) -> int:
     node.key = cursor.key if search.table and legal else 0
     node.lower, node.upper = search.lowest, search.highest
     node.edges, node.edge_words = address + header, search.edge_words
-    node.legal, node.player, node.proven = legal, cursor.player, not legal
+    node.legal, node.player, node.proven, node.turn = legal, cursor.player, not legal, cursor.turn
     for seat in range(cursor.players):
         totals_of(node)[seat] = 0.0 if legal else cursor.scores[seat]
-    _draw_edges(worker, node, legal, listed)
-    if search.guided:
-        node.tried = legal
-        normalise_priors(search, node)
+    if legal:
+        _first_edges(worker, node, listed)
     return address
+
+
+def _first_edges(worker: Worker, node: Node, listed: int) -> None:
+    search = worker.search
+    if node.turn | search.redraws:
+        clear_bytes(node.edges, 8 * listed * node.edge_words)
+        node.listed, edge_at(node, 0).move = listed, worker.cursor.moves[0]
+        if node.turn == Turn.CHANCE:
+            list_outcomes(search, worker.cursor, node)
+    else:
+        _draw_edges(worker, node, node.legal, listed)
+        if search.guided:
+            node.tried = node.legal
+            normalise_priors(search, node)
 
 
 def attach_leaf(worker: Worker) -> bool:

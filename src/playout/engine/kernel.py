@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from playout.engine import loop, memory, reading, stream, walks
+from playout.engine import loop, memory, reading, redraw, stream, walks
 from playout.native import library
 
 _EXPORTS = (
@@ -14,6 +14,9 @@ _EXPORTS = (
     walks.begin_copy,
     walks.continue_copy,
     walks.first_moves,
+    walks.rescale,
+    redraw.sequel_label,
+    redraw.add_choice,
     stream.write_stream,
     stream.read_stream,
     memory.free_arena,

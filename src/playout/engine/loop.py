@@ -5,10 +5,12 @@ from playout.engine.backup import back_up, withdraw
 from playout.engine.expand import attach_leaf, describe, expand, new_node
 from playout.engine.nodes import Node, edge_at
 from playout.engine.rave import share_result
+from playout.engine.redraw import walk_down
 from playout.engine.select import select
 from playout.engine.simulate import simulate
 from playout.engine.state import Worker, step_at
 from playout.engine.table import insert_node
+from playout.native.rng import draw_bits
 from playout.native.structs import address_of, view
 
 # Threads would spend their time passing the top of the tree between their caches. So a thread that has
@@ -28,7 +30,7 @@ def run(worker: Worker, simulations: int, moves: int) -> None:
         if not _reach_scores(worker):
             _give_up(worker, trunk)
             break
-        if search.threaded and not trunk and not search.rave_words:
+        if search.threaded and not trunk and not search.rave_words | search.redraws:
             trunk = _begin_burst(worker)
             trunk_end = step_at(worker, trunk).node if trunk else trunk_end
         ascend(worker, trunk)
@@ -49,6 +51,8 @@ def run(worker: Worker, simulations: int, moves: int) -> None:
 
 def _reach_scores(worker: Worker) -> bool:
     """The first three phases. Expansion may meet a known position, from which selection goes on."""
+    if worker.search.redraws:
+        return walk_down(worker) and (worker.cursor.player == OVER or simulate(worker))
     while not _has_arrived(worker):
         if not (select(worker) and (_has_arrived(worker) or expand(worker))):
             return False
@@ -80,7 +84,9 @@ def _start_from(worker: Worker, depth: int, node: int) -> None:
     worker.leaf = node
     worker.fresh = False
     worker.in_burst = depth > 0
-    worker.cursor.played = -1
+    worker.cursor.played, worker.cursor.wants_sample = -1, 0
+    if worker.search.redraws:
+        worker.cursor.luck_seed = draw_bits(worker.cursor.rng)
 
 
 def _begin_burst(worker: Worker) -> int:
@@ -90,7 +96,8 @@ def _begin_burst(worker: Worker) -> int:
     trunk = 0
     while trunk < worker.depth - 1:
         step = step_at(worker, trunk)
-        if edge_at(step.node, step.edge).visits < _BUSY_VISITS:
+        # A burst below chance would give one outcome the weight of many draws.
+        if step.node.turn or edge_at(step.node, step.edge).visits < _BUSY_VISITS:
             break
         trunk += 1
     return trunk

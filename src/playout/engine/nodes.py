@@ -39,10 +39,11 @@ class Node(Struct):
 
     key: int  # identifies the position among transpositions; 0 if it is not to be shared
     next: int  # the next node in the same bucket of the table
-    lower: float  # proven bounds on the score of the player who chooses here
+    lower: float  # proven bounds on the score of the player who chooses here. See also `chance.py`
     upper: float
     weight: Annotated[int, Bits(40)]
-    proven: Annotated[int, Bits(8)]
+    proven: Annotated[int, Bits(4)]  # or cut off by the horizon: either way a simulation ends here
+    turn: Annotated[int, Bits(4)]
     best: Annotated[int, Bits(16)]  # 1 + the index of the best PROVEN edge; 0 if there is none
     visits: Annotated[int, Bits(40)]  # the sum of its edges' visits
     edge_words: Annotated[int, Bits(8)]
@@ -51,7 +52,9 @@ class Node(Struct):
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
     listed: Annotated[int, Bits(16)]  # edges in memory: a random sample of the legal moves
     legal: Annotated[int, Bits(16)]
-    player: Annotated[int, Bits(8)]  # who chooses here, or OVER
+    player: Annotated[
+        int, Bits(8)
+    ]  # who chooses here, or OVER. Where nobody does, whose totals the edges hold
     lock: Annotated[int, Bits(8)]
 
 

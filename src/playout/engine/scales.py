@@ -14,10 +14,17 @@ def worst_score(search: Search, node: Node) -> float:
 
 def exploration_weight(search: Search, node: Node) -> float:
     """c * sqrt(ln N)."""
+    return exploration_constant(search, node) * root_log(search, node.visits + node.own)
+
+
+def exploration_constant(search: Search, node: Node) -> float:
     c = search.exploration
     if search.adaptive:
         spread = search.highs[node.player] - search.lows[node.player]
         # While all scores are equal, any positive c gives the same order.
         c *= spread if spread > 0 else 1.0
-    visits = node.visits + node.own
-    return c * (search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits)))
+    return c
+
+
+def root_log(search: Search, visits: int) -> float:
+    return search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits))

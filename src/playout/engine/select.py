@@ -2,12 +2,14 @@
 
 import math
 
-from playout._contract import LONGEST_GAME
-from playout._cursor import Fault
+from playout._contract import LONGEST_GAME, Turn
+from playout._cursor import TURN_SHIFT, Fault
+from playout.engine.chance import next_outcome
 from playout.engine.guided import best_guided_edge
 from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at
 from playout.engine.scales import exploration_weight, worst_score
 from playout.engine.state import TABLE_SIZE, Search, Worker, hold, let_go, step_at
+from playout.engine.widening import wants_sample
 from playout.native.primitives import acquire, order_reads, prefetch
 from playout.native.structs import address_of, view
 
@@ -17,36 +19,38 @@ def select(worker: Worker) -> bool:
     search = worker.search
     while worker.leaf:
         node = view(Node, worker.leaf)
-        if node.proven or node.tried < node.legal:
+        if node.proven or (
+            wants_sample(search, node) if node.turn == Turn.SAMPLED else node.tried < node.legal
+        ):
             break
         if worker.depth >= LONGEST_GAME:
             worker.cursor.fault = Fault.ENDLESS
             return False
         # In a burst, the virtual loss further up already keeps other threads away. So this step only reads,
         # and needs no lock: a node's edges stay where they are once all have been tried.
-        claims = search.threaded != 0 and (search.guided != 0 or not worker.in_burst)
+        claims = search.threaded != 0 and (search.guided | node.turn != 0 or not worker.in_burst)
         if claims:
             hold(search, node)
         else:
             order_reads()
-        take(
-            worker,
-            node,
-            best_guided_edge(search, node) if search.guided else _best_edge(search, node),
-            claims,
-        )
+        if node.turn == Turn.CHANCE:
+            index = next_outcome(search, node)
+        else:
+            index = best_guided_edge(search, node) if search.guided else best_edge(search, node)
+        take(worker, node, index, claims)
         if claims:
             let_go(search, node)
     return True
 
 
-def _best_edge(search: Search, node: Node) -> int:
+def best_edge(search: Search, node: Node) -> int:
     """UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses here."""
-    if node.listed == 1:
+    if node.tried == 1:
         return 0
     weight, inverses = exploration_weight(search, node), search.inverses
-    best, best_score = 0, -math.inf
-    for index in range(node.listed):
+    # Among sampled moves, none may be open.
+    best, best_score = node.best - (node.best != 0), -math.inf
+    for index in range(node.tried):
         edge = edge_at(node, index)
         total, visits = edge.total, edge.visits
         if edge.pending | edge.verdict == 0 and 0 < visits < TABLE_SIZE:
@@ -82,7 +86,7 @@ def take(worker: Worker, node: Node, index: int, claims: bool) -> None:
     step.edge = index
     step.pending = claims
     worker.cursor.trail[depth] = edge.move
-    worker.cursor.movers[depth] = node.player
+    worker.cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
     worker.depth = worker.cursor.length = depth + 1
     if edge.shared:
         stop_at_cycle(worker)

@@ -4,6 +4,7 @@ Nothing here assumes zero sum unless the game declares it. Where a player has eq
 stands for the one that was found.
 """
 
+from playout._contract import Turn
 from playout._cursor import OVER
 from playout.engine.nodes import CUT, OPEN, PROVEN, Edge, Node, edge_at
 from playout.engine.state import Search
@@ -17,6 +18,7 @@ def has_bounds(search: Search, parent: Node, child: Node) -> bool:
     return (
         bool(related)
         and child.player != OVER
+        and child.turn != Turn.CHANCE
         and (child.lower > search.lowest or child.upper < search.highest)
     )
 
@@ -35,7 +37,7 @@ def settle(search: Search, node: Node) -> None:
         ):
             node.best = index + 1
     # A move that has not been looked at may be as good as the game allows.
-    upper = search.highest if node.tried < node.legal else search.lowest
+    upper = search.highest if node.tried < node.legal or node.turn == Turn.SAMPLED else search.lowest
     for index in range(node.tried):
         edge = edge_at(node, index)
         low, high = _bounds(search, node, edge)

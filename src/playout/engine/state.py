@@ -37,6 +37,8 @@ class Search(Struct):
     seat_words: int  # a total for each seat, unless the chooser's tells them all
     rave_words: int  # a total and a count
     favour_word: int  # the factor by which the prior scales exploration
+    odds_word: int  # an outcome's probability; in a redrawn game, a move's availability or its regret
+    redraws: int  # see `redraw.py`
     position_bytes: int  # what a plain game's position takes outside the arena
 
 
@@ -57,6 +59,8 @@ class Step(Struct):
     node: Node
     edge: int  # an index, since a node's edges move when more are listed
     pending: int  # the virtual loss that this step put on the edge: 1 or 0
+    odds: float  # the probability with which a part of a joint move was drawn
+    rivals: int  # and what the other seats chose; see `regret.py`
 
 
 @struct

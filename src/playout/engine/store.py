@@ -8,14 +8,18 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from playout._contract import Turn
 from playout._cursor import OVER, Rules
+from playout._solutions import Solution
 from playout.engine import loop, memory, reading, table, walks
 from playout.engine.nodes import CUT, EDGE_WORDS, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
+from playout.engine.regret import RIVAL_WORDS
 from playout.engine.state import TABLE_SIZE, Search
 from playout.engine.threads import Thread, call
-from playout.native.structs import address_of
+from playout.native.structs import address_of, write
 
 _EDGE = struct.Struct("=dQqq")
+_TURNS = [*Turn]
 _UNBOUNDED = 1e300
 # Pruning copies what it keeps, so the tree may fill this much of the cap and keep the rest.
 _FULL_SHARE = 0.72
@@ -45,6 +49,8 @@ class NodeData(NamedTuple):
     best: int | None  # the move of the best proven edge
     legal: int
     middle: float  # of the mover's scores: a proof below it is a loss, to be put off
+    turn: Turn
+    address: int
 
 
 class Tuning(NamedTuple):
@@ -76,8 +82,11 @@ class Store:
     def __init__(self, rules: Rules, plan: Plan, seeds: Sequence[int]) -> None:
         self.rules, self.plan = rules, plan
         traits = rules.traits
-        low, high = traits.score_range or (math.inf, -math.inf)
+        # A discounted score lies within the game's range too, but only up to rounding.
+        self._range = traits.score_range if rules.outlook.discount == 1 else None
+        low, high = self._range or (math.inf, -math.inf)
         self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
+        self._unlearned = self.extremes[:]
         self._shards = ctypes.create_string_buffer(table.SHARDS * table.SHARD_BYTES * plan.transpositions)
         self.search = self._describe_search(len(seeds))
         self.retune(plan.tuning)
@@ -86,6 +95,7 @@ class Store:
             chunk = min(memory.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
             thread.arena.largest_chunk = max(chunk, memory.SMALLEST_CHUNK)
         self.root = 0
+        self.best: Solution | None = None  # up to the latest `collect_best`
         self.history: list[int] = []  # the moves that earlier stores were advanced by
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
         self._least_visits = 4  # what the latest pruning kept
@@ -95,19 +105,22 @@ class Store:
         search = Search(
             players=traits.players, threaded=threads > 1, zero_sum=traits.zero_sum, solves=plan.solve
         )
-        search.lowest, search.highest = traits.score_range or (-_UNBOUNDED, _UNBOUNDED)
+        search.lowest, search.highest = self._range or (-_UNBOUNDED, _UNBOUNDED)
         search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
         search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
         search.inverses = _inverses().buffer_info()[0]  # type: ignore[assignment]
         search.table = address_of(self._shards) if plan.transpositions else 0
         search.revalues = plan.solve or plan.transpositions
-        search.guided = bool(plan.tuning.equivalence) or "prior" in traits.hooks
+        search.redraws = traits.redrawn
+        search.guided = (bool(plan.tuning.equivalence) or "prior" in traits.hooks) and not traits.redrawn
         search.label_mask, search.position_bytes = self.rules.label_mask, self.rules.position_bytes()
         extras = {
             "seat_words": traits.players * (search.revalues and traits.players > 1 and not traits.zero_sum),
             "rave_words": 2 * bool(plan.tuning.equivalence),
             "favour_word": "prior" in traits.hooks,
+            "odds_word": ("chances" in traits.hooks or traits.redrawn)
+            + RIVAL_WORDS * ("moves_for" in traits.hooks),
         }
         search.edge_words = EDGE_WORDS
         for name, words in extras.items():
@@ -148,32 +161,59 @@ class Store:
         return call(function, *arguments, hold_gil=True)
 
     def read(self, address: int) -> NodeData:
+        """A node as users see it: where only one thing has ever followed a move, that is passed over."""
+        node = self.read_exactly(address)
+        if node.turn == Turn.SEQUEL and len(node.edges) == 1:
+            return self.read(node.edges[0].child) if node.edges[0].child else node._replace(edges=[])
+        return node
+
+    def read_exactly(self, address: int) -> NodeData:
         players = self.search.players
-        header = NODE_BYTES + 8 * players
-        buffer = ctypes.create_string_buffer(header + Node.from_address(address).legal * _EDGE.size)
-        self.call(reading.copy_out, address_of(self.search), address, address_of(buffer))
+        header, room = NODE_BYTES + 8 * players, Node.from_address(address).legal
+        buffer = ctypes.create_string_buffer(header + room * _EDGE.size)
+        self.call(reading.copy_out, address_of(self.search), address, address_of(buffer), room)
         node = Node.from_buffer(buffer)
+        if node.tried > room:  # it has just grown
+            return self.read_exactly(address)
         rows = [*_EDGE.iter_unpack(buffer.raw[header : header + node.tried * _EDGE.size])]
         edges = [_edge_data(*row) for row in rows if row[1] & MOST_VISITS]
+        if node.turn == Turn.SIMULTANEOUS:
+            edges = [edge._replace(child=rows[0][2]) for edge in edges]
         values = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
         best = rows[node.best - 1][3] if node.best else None
-        seat = node.player % players
+        seat, proven = node.player % players, bool(node.proven) and node.turn != Turn.CUT_OFF
         middle = (self.extremes[seat] + self.extremes[players + seat]) / 2 if players > 1 else -math.inf
-        return NodeData(
-            node.player, node.visits, node.own, values, edges, bool(node.proven), best, node.legal, middle
-        )
+        counts = node.player, node.visits, node.own
+        return NodeData(*counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address)
 
-    def after(self, code: int, edge: EdgeData | None) -> "Store":
-        """The store one move later, with a copy of that move's subtree."""
-        later = self._successor(self.rules.after(code))
+    def collect_best(self) -> None:
+        """Call it while no thread is searching."""
+        for thread in self.threads if self.rules.traits.has_solutions else ():
+            self.best = (
+                self.rules.best(thread.walker, self.best.score if self.best else -math.inf) or self.best
+            )
+
+    def after(self, rules: Rules, code: int, edge: EdgeData | None) -> "Store":
+        """The store one move later, with a copy of the subtree on `edge`."""
+        later = self._successor(rules)
         later.history.append(code)
-        if edge and edge.child:
+        if rules.traits.running_score:
+            # The scores still to come have moved on with the running total.
+            later.extremes[:] = later._unlearned
+        if edge and edge.child and Node.from_address(edge.child).turn != Turn.CUT_OFF:
             later._copy(edge.child, least_visits=0, limit=1 << 62)
         else:
             later.plant()
             later.search.root.own = min(edge.visits, 0xFFFF) if edge else 0
         later.rules.keep_only(later._first_moves)
         return later
+
+    def rescale(self, shifts: Sequence[float], factor: float) -> None:
+        """Turn each value v of a seat into `shifts[seat] + factor * v`."""
+        thread = self.threads[0]
+        write(thread.worker.sums, shifts)
+        write(thread.worker.values, [factor] * len(shifts))
+        call(walks.rescale, thread.address)
 
     def make_room(self) -> "Store":
         """Called when a thread has used its share. At the cap, a store without the least visited nodes."""
@@ -185,6 +225,8 @@ class Store:
             least_visits *= 2
             del later
         later._least_visits = max(least_visits // 2, 2) if later.used_bytes < limit / 3 else least_visits
+        self.collect_best()
+        later.best = self.best
         later.rules.keep_only(later._first_moves)
         return later
 

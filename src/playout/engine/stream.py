@@ -1,6 +1,6 @@
 """The nodes as a flat stream of 64-bit words that holds no address. `docs/saving.md` gives the format."""
 
-from playout._contract import LONGEST_GAME
+from playout._contract import LONGEST_GAME, Turn
 from playout._cursor import OVER
 from playout.engine.memory import allocate
 from playout.engine.nodes import (
@@ -41,7 +41,7 @@ def write_stream(worker: Worker, target: int) -> int:
 
 def _write_node(search: Search, node: Node, target: int) -> None:
     words, numbers = ints_at(target), floats_at(target)
-    words[0] = node.player | node.proven << 8 | node.best << 16 | node.own << 32
+    words[0] = node.player | node.proven << 8 | node.turn << 12 | node.best << 16 | node.own << 32
     words[1] = node.legal | node.listed << 16 | node.tried << 32
     words[2], words[3], words[4] = node.visits, node.weight, node.key
     numbers[5], numbers[6] = node.lower, node.upper
@@ -88,7 +88,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         return 0
     node = view(Node, address)
     node.player, node.proven, node.best, node.own = words[0], words[0] >> 8, words[0] >> 16, words[0] >> 32
-    node.legal, node.listed, node.tried = words[1], listed, words[1] >> 32
+    node.turn, node.legal, node.listed, node.tried = words[0] >> 12, words[1], listed, words[1] >> 32
     node.visits, node.weight, node.key, node.lower, node.upper = (
         words[2],
         words[3],
@@ -132,7 +132,12 @@ def _is_sound(search: Search, node: Node) -> bool:
     if node.player == OVER:
         return node.proven == 1 and not (node.legal or node.listed or node.tried or node.best)
     counted = node.best <= node.tried <= node.listed <= node.legal and node.listed > 0
-    complete = not search.guided or node.tried == node.legal
+    if search.redraws or node.turn == Turn.SAMPLED:
+        complete = node.listed == node.legal and node.turn < Turn.CUT_OFF
+    elif node.turn == Turn.CHANCE:
+        complete = node.tried == node.legal and search.odds_word != 0
+    else:
+        complete = not node.turn and (not search.guided or node.tried == node.legal)
     return counted and complete and node.player < search.players and node.proven <= (node.best != 0)
 
 

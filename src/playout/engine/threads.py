@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
 from playout._cursor import Fault, Rules
+from playout._errors import GameError
 from playout.engine import memory
 from playout.engine.kernel import native
 from playout.engine.rave import MARK_WORDS
@@ -40,7 +41,9 @@ class Thread:
     def __init__(self, search: Search, rules: Rules, seed: int) -> None:
         self.rules = rules
         self.walker = rules.walker(seed)
-        self.walker.cursor.wants_key = bool(search.table)
+        self.walker.cursor.wants_key = bool(search.table) or (
+            rules.traits.stochastic and not rules.traits.hidden
+        )
         self.walker.cursor.wants_trail = bool(search.rave_words)
         region = scratch.Region(_LINE + sum(_BUFFERS.values()))
         self.address = region.address
@@ -64,4 +67,9 @@ class Thread:
     def _fail(self) -> NoReturn:
         if self.walker.cursor.fault == Fault.MEMORY:
             raise MemoryError("the system has no more memory for the tree; set a lower memory= cap")
+        if self.walker.cursor.fault == Fault.WIDE:
+            raise GameError(
+                f"{self.rules.traits.name} has offered more than {MOST_MOVES:,} different moves after one "
+                "line of play, which is the limit. For continuous moves, write sample_move."
+            )
         self.rules.explain(self.walker)

@@ -5,6 +5,7 @@ route, or is proven. So here an edge's total is its own visits times the child's
 value is the mean of its open edges, or its best proven one if that is better.
 """
 
+from playout._contract import Turn
 from playout._cursor import OVER
 from playout.engine.nodes import MOST_PLIES, Edge, Node, edge_at, totals_of, words_of
 from playout.engine.state import Search
@@ -40,7 +41,7 @@ def appraise(search: Search, node: Node, values: Array[float]) -> int:
     if node.player == OVER:
         for seat in range(search.players):
             values[seat] = totals[seat]
-        return 0
+        return UNPROVEN if node.turn == Turn.CUT_OFF else 0
     if node.best:
         best = edge_at(node, node.best - 1)
         if node.proven or best.total * node.weight >= totals[node.player] or not node.weight:

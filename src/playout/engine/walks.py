@@ -1,8 +1,9 @@
 """Depth-first walks over the nodes. The stack is the worker's path, so no depth needs recursion."""
 
-from playout._contract import LONGEST_GAME
+from playout._contract import LONGEST_GAME, Turn
+from playout._cursor import OVER
 from playout.engine.memory import allocate
-from playout.engine.nodes import NODE_BYTES, Edge, Node, edge_at
+from playout.engine.nodes import NODE_BYTES, PROVEN, Edge, Node, edge_at, totals_of, words_of
 from playout.engine.state import Worker, step_at
 from playout.engine.table import find_node, insert_node
 from playout.native.primitives import copy_bytes
@@ -64,7 +65,10 @@ def continue_copy(worker: Worker, least_visits: int, nodes: int) -> int:
         child = view(Node, edge.child)
         edge.child = find_node(worker.search, child.key) if child.key else 0
         edge.shared = edge.child != 0
-        if not edge.shared and edge.visits >= least_visits and worker.depth < LONGEST_GAME:
+        # One edge holds what follows all the choices of a seat; a horizon moves on with the root.
+        together = step_at(worker, worker.depth - 1).node.turn == Turn.SIMULTANEOUS
+        kept = (child.visits if together else edge.visits) >= least_visits and child.turn != Turn.CUT_OFF
+        if not edge.shared and kept and worker.depth < LONGEST_GAME:
             edge.child = _copy_node(worker, child)
             if not edge.child:
                 return 0
@@ -88,6 +92,39 @@ def _copy_node(worker: Worker, node: Node) -> int:
         for index in range(node.tried):
             worker.arena.used += search.position_bytes if edge_at(node, index).visits else 0
     return insert_node(search, worker.arena, copy) if node.key else address
+
+
+def rescale(worker: Worker) -> None:
+    """Turn each value v of a seat into `sums[seat] + values[seat] * v`. Proofs stay, and bounds go."""
+    search, shifts, factors = worker.search, worker.sums, worker.values
+    begin_walk(worker, search.root)
+    current = address_of(search.root)
+    while current:
+        node = view(Node, current)
+        for seat in range(search.players):
+            count = 1 if node.player == OVER else node.weight
+            totals_of(node)[seat] = count * shifts[seat] + factors[seat] * totals_of(node)[seat]
+        if node.turn != Turn.CHANCE:
+            node.lower, node.upper = search.lowest, search.highest
+        for index in range(node.tried):
+            _rescale_edge(worker, node, edge_at(node, index))
+        current = next_node(worker)
+
+
+def _rescale_edge(worker: Worker, node: Node, edge: Edge) -> None:
+    search, shifts, factors, words = worker.search, worker.sums, worker.values, words_of(edge)
+    count, shift, factor = (
+        1 if edge.verdict == PROVEN else edge.visits,
+        shifts[node.player],
+        factors[node.player],
+    )
+    edge.total = count * shift + factor * edge.total
+    for seat in range(search.players if search.seat_words else 0):
+        words[search.seat_words + seat] = (
+            count * shifts[seat] + factors[seat] * words[search.seat_words + seat]
+        )
+    if search.rave_words:
+        words[search.rave_words] = words[search.rave_words + 1] * shift + factor * words[search.rave_words]
 
 
 def first_moves(worker: Worker, address: int, room: int) -> int:

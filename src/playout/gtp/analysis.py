@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from playout._result import Result, _expected_line
+from playout._result import Result
+from playout._summary import expected_line
 from playout._tree import Tree
 from playout.games import Go
 from playout.gtp.protocol import GtpError, is_colour, read_colour, read_integer
@@ -58,7 +59,7 @@ class Reporter:
         for order, stats in enumerate(shown[: self._request.most]):
             rate = ((result.value if stats.mean is None else stats.mean) + 1) / 2
             bound = _lower_bound(rate, stats.visits) if stats.proven is None else rate
-            codes = _expected_line(store, edges[stats.move]) if stats.visits else []
+            codes = expected_line(store, edges[stats.move])[0] if stats.visits else []
             variation = [stats.move, *map(store.rules.move, codes[1:_LONGEST_VARIATION])]
             entries.append(
                 f"info move {name(stats.move)} visits {stats.visits} winrate {_rate(rate)} "

@@ -25,6 +25,10 @@ def draw_below(rng: RngState, limit: int) -> int:
     return scale_down(draw_bits(rng), limit)
 
 
+def draw_fraction(rng: RngState) -> float:
+    return draw_below(rng, 1 << 53) / (1 << 53)
+
+
 class Rng:
     """What a game's methods are given as `rng`: three methods that work as NumPy's do."""
 

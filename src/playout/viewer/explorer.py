@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playout._cursor import OVER
 from playout._game import Game
-from playout._result import ranked
+from playout._summary import ranked
 from playout._tree import Tree
 from playout.engine.store import EdgeData
 from playout.engine.trace import Choice, Trace, candidates

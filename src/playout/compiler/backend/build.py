@@ -5,9 +5,10 @@ from typing import Any
 
 from numba.core import ir, ir_utils, postproc
 
+from playout._errors import UndeclaredRandomnessError
 from playout._game import Game, checks_bounds
-from playout.compiler import entry
-from playout.compiler.backend import hooks, inlining, moves, names, prelude, supers
+from playout.compiler import entry, stand_ins
+from playout.compiler.backend import asserts, hooks, inlining, moves, names, prelude, supers
 from playout.compiler.backend.diagnosis import Failure, diagnose
 from playout.compiler.backend.editing import Definitions, assignments, is_expression, remove_unused
 from playout.compiler.backend.kinds import GameType, Unsupported
@@ -27,6 +28,7 @@ class _GamePipeline(Pipeline):
 
     lower_class = Lower
     game: GameType
+    facts: frozenset[str]
     failures: list[Failure]
 
     def compile_extra(self, source: Any) -> Any:
@@ -38,9 +40,10 @@ class _GamePipeline(Pipeline):
 
     def adapt(self, state: Any) -> None:
         function = state.func_ir
-        hooks.decide_branches(function, self.game)
+        hooks.decide_branches(function, self.facts)
         inlining.flatten(function)
         moves.inline_moves(function, self.game)
+        asserts.drop_explanations(function)
         inlining.drop_raised_values(function)
         resolver, definitions = names.Resolver(function, state.args), Definitions(function)
         for _, statement in assignments(function):
@@ -48,7 +51,7 @@ class _GamePipeline(Pipeline):
             if (
                 is_expression(call, "call")
                 and call.args
-                and definitions.names(call.args[0]) is entry.Position
+                and definitions.names(call.args[0]) is stand_ins.Position
             ):
                 resolver.know_game(statement.target, self.game)
         resolver.run()
@@ -71,7 +74,7 @@ class _GamePipeline(Pipeline):
 
     def _stand_in(self, name: str, value: Any) -> Any:
         value = unwrap(value)
-        if value is entry.Position:
+        if value is stand_ins.Position:
             return self.game
         if value is nth_bit:
             return self.translate(compiled_nth_bit)
@@ -84,13 +87,16 @@ class _GamePipeline(Pipeline):
         return names.constant_form(name, value)
 
 
-def build_game(cls: type[Game], layout: Layout, codec: MoveCodec) -> bytes:
+def build_game(cls: type[Game], layout: Layout, codec: MoveCodec, known: frozenset[str]) -> bytes:
     class ThisGame(_GamePipeline):
         game = GameType(cls, layout, codec)
+        facts = known
         failures = []
         options = {"error_model": "python", "boundscheck": checks_bounds(cls)}
 
     try:
         return linker.build(ThisGame, (entry.describe, entry.play_out))
     except Exception as error:
-        raise diagnose(cls, ThisGame.failures, error) from None
+        diagnosis = diagnose(cls, ThisGame.failures, error)
+        undeclared = isinstance(error, names.Draws) and "stochastic" not in known
+        raise UndeclaredRandomnessError(str(diagnosis)) if undeclared else diagnosis from None

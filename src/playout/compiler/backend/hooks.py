@@ -7,19 +7,19 @@ from numba.core import cgutils, ir, types
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.extending import intrinsic, overload, overload_method
 
-from playout.compiler import entry
+from playout.compiler import stand_ins
 from playout.compiler.backend.editing import Definitions, is_expression
-from playout.compiler.backend.kinds import GameType, Unsupported
+from playout.compiler.backend.kinds import Unsupported
 from playout.compiler.backend.prelude import OVERLOAD_OPTIONS, Implementation, PreludePipeline
 from playout.native.backend.records import WORD, StructType, call_runtime
 from playout.native.primitives import scramble
-from playout.native.rng import RngState, draw_below
+from playout.native.rng import RngState, draw_below, draw_fraction
 
 _SALT = 0x2545F4914F6CDD1D
 
 
-def decide_branches(function: Any, game: GameType) -> None:
-    """Turn each branch on `entry.has` into a jump, and drop the code that is then out of reach."""
+def decide_branches(function: Any, facts: frozenset[str]) -> None:
+    """Turn each branch on `has` into a jump, and drop the code that is then out of reach."""
     definitions = Definitions(function)
     decided = []
     for block in function.blocks.values():
@@ -29,8 +29,8 @@ def decide_branches(function: Any, game: GameType) -> None:
         while is_expression(test, "call") and definitions.names(test.func) is bool:  # type: ignore[union-attr]
             source = definitions.source(test.args[0])  # type: ignore[union-attr]
             test = source and source.value
-        if source and is_expression(test, "call") and definitions.names(source.value.func) is entry.has:
-            present = callable(getattr(game.cls, definitions.value(source.value.args[1]).value, None))
+        if source and is_expression(test, "call") and definitions.names(source.value.func) is stand_ins.has:
+            present = definitions.value(source.value.args[1]).value in facts
             block.body[-1] = ir.Jump(branch.truebr if present else branch.falsebr, branch.loc)
             decided.append((source, present))
     for statement, present in decided:
@@ -89,8 +89,8 @@ def _absorb_by_type(state: Any, key: Any) -> Implementation:
 
 PreludePipeline.overloaded.add(_absorb)
 STAND_INS: dict[Any, Any] = {
-    entry.hash_record: _hash_record,
-    entry.hash_key: PreludePipeline.function(lambda key: _absorb(0, key)),
+    stand_ins.hash_record: _hash_record,
+    stand_ins.hash_key: PreludePipeline.function(lambda key: _absorb(0, key)),
 }
 
 
@@ -108,9 +108,7 @@ def _shuffle(rng: RngState, items: Any) -> None:
 
 overload_method(StructType, "integers", **OVERLOAD_OPTIONS)(lambda rng, limit: _integers)
 overload_method(StructType, "shuffle", **OVERLOAD_OPTIONS)(lambda rng, items: _shuffle)
-overload_method(StructType, "random", **OVERLOAD_OPTIONS)(
-    lambda rng: lambda rng: draw_below(rng, 1 << 53) / (1 << 53)
-)
+overload_method(StructType, "random", **OVERLOAD_OPTIONS)(lambda rng: lambda rng: draw_fraction(rng))
 
 
 @intrinsic

@@ -8,11 +8,12 @@ from numba.extending import intrinsic
 
 from playout._contract import MOST_MOVES
 from playout._cursor import Cursor
-from playout.compiler import entry
+from playout.compiler import stand_ins
 from playout.compiler.backend import inlining
 from playout.compiler.backend.access import require
 from playout.compiler.backend.editing import Definitions, Writer, assignments, is_expression, variables_read
 from playout.compiler.backend.kinds import GameType, Unsupported
+from playout.compiler.layout import MoveCodec
 from playout.native.backend.records import WORD
 
 
@@ -27,34 +28,59 @@ def _restore(_: Any, game: Any, record: Any) -> Any:
     return types.none(game, types.int64), generate
 
 
+def _move_type(codec: MoveCodec) -> Any:
+    return (
+        types.UniTuple(types.int64, codec.parts)
+        if codec.parts
+        else types.float64
+        if codec.real
+        else types.int64
+    )
+
+
+def _unpack(context: Any, builder: Any, codec: MoveCodec, code: Any) -> Any:
+    parts, bits, kind = codec.parts, codec.bits, _move_type(codec)
+    if not parts:
+        return builder.bitcast(code, context.get_value_type(kind))
+    tops = [builder.shl(code, WORD(64 - bits * (parts - index))) for index in range(parts)]
+    return context.make_tuple(builder, kind, [builder.ashr(top, WORD(64 - bits)) for top in tops])
+
+
 @intrinsic
 def _decode(_: Any, game: Any, code: Any) -> Any:
-    parts, bits = game.codec.parts, game.codec.bits
-    kind = types.UniTuple(types.int64, parts) if parts else types.int64
+    return _move_type(game.codec)(game, types.int64), lambda context, builder, _, arguments: _unpack(
+        context, builder, game.codec, arguments[1]
+    )
+
+
+@intrinsic
+def _decode_joint(_: Any, game: Any, codes: Any) -> Any:
+    kind = types.UniTuple(_move_type(game.codec), game.codec.seats)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        if not parts:
-            return arguments[1]
-        tops = [builder.shl(arguments[1], WORD(64 - bits * (parts - index))) for index in range(parts)]
-        return context.make_tuple(builder, kind, [builder.ashr(top, WORD(64 - bits)) for top in tops])
+        words = [builder.load(builder.gep(arguments[1], [WORD(seat)])) for seat in range(game.codec.seats)]
+        return context.make_tuple(
+            builder, kind, [_unpack(context, builder, game.codec, word) for word in words]
+        )
 
-    return kind(game, types.int64), generate
+    return kind(game, codes), generate
 
 
 @intrinsic
 def encode(_: Any, game: Any, move: Any) -> Any:
     parts, bits = game.codec.parts, game.codec.bits
     kinds = [*move] if isinstance(move, types.BaseTuple) else [move]
-    whole = all(isinstance(getattr(kind, "type", kind), types.Integer | types.Boolean) for kind in kinds)
-    if not whole or isinstance(move, types.BaseTuple) != bool(parts) or len(kinds) != max(parts, 1):
-        form = f"a tuple of {parts} ints" if parts else "an int"
-        raise Unsupported(
-            "its moves are not all of one form", f"Make every move {form}, a pass included.", "moves"
-        )
+    allowed = (types.Integer, types.Boolean, *[types.Float] * game.codec.real)
+    numeric = all(isinstance(getattr(kind, "type", kind), allowed) for kind in kinds)
+    if not numeric or isinstance(move, types.BaseTuple) != bool(parts) or len(kinds) != max(parts, 1):
+        form = f"a tuple of {parts} ints" if parts else "a float" if game.codec.real else "an int"
+        source = "sample_move" if hasattr(game.cls, "sample_move") else "moves"
+        fix = f"Make every move {form}, a pass and the outcomes of chance included."
+        raise Unsupported("its moves are not all of one form", fix, source)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         if not parts:
-            return context.cast(builder, arguments[1], move, types.int64)
+            return builder.bitcast(context.cast(builder, arguments[1], move, _move_type(game.codec)), WORD)
         code, spare = WORD(0), WORD(64 - bits)
         for kind, part in zip(kinds, cgutils.unpack_tuple(builder, arguments[1]), strict=True):
             number = context.cast(builder, part, kind, types.int64)
@@ -77,10 +103,11 @@ def _as_score(_: Any, value: Any) -> Any:
 
 
 INTRINSICS: dict[Any, Any] = {
-    entry.restore: _restore,
-    entry.decode: _decode,
-    entry.as_score: _as_score,
-    entry.encode: encode,
+    stand_ins.restore: _restore,
+    stand_ins.decode: _decode,
+    stand_ins.decode_joint: _decode_joint,
+    stand_ins.as_score: _as_score,
+    stand_ins.encode: encode,
 }
 
 
@@ -97,31 +124,56 @@ def offer_all(game: Any, cursor: Cursor, moves: Any) -> None:
             offer(game, cursor, move)
 
 
+def offer_outcome(game: Any, cursor: Cursor, pair: Any) -> None:
+    offer(game, cursor, pair[0])
+    cursor.priors[cursor.count - 1] = pair[1]
+
+
+def offer_outcomes(game: Any, cursor: Cursor, pairs: Any) -> None:
+    if pairs is not None:
+        for pair in pairs:
+            offer_outcome(game, cursor, pair)
+
+
+# The method that each stands for, and what takes one of its items or all of them.
+_LISTINGS: dict[Any, tuple[str, Any, Any]] = {
+    stand_ins.list_moves: ("moves", offer, offer_all),
+    stand_ins.list_choices: ("moves_for", offer, offer_all),
+    stand_ins.list_outcomes: ("chances", offer_outcome, offer_outcomes),
+}
+
+
 class _Offer(inlining.Consumer):
-    def __init__(self, game: Any, cursor: Any, callee: Any) -> None:
+    def __init__(self, game: Any, cursor: Any, callee: Any, one: Any, several: Any) -> None:
+        self._one, self._several = one, several
         self._receivers = game, cursor
         self._callee = callee
 
     def on_yield(self, writer: Writer, result: Any, value: Any) -> Any:
-        writer.call(offer, *self._receivers, value)
+        writer.call(self._one, *self._receivers, value)
 
     def on_return(self, writer: Writer, result: Any, value: Any) -> None:
         if not self._callee.is_generator:
-            writer.call(offer_all, *self._receivers, value)
+            writer.call(self._several, *self._receivers, value)
         writer.constant(None, result)
 
 
 def inline_moves(function: Any, game: GameType) -> None:
-    """Replace the call of `entry.list_moves` by the body of the game's `moves`."""
+    """Replace a call of `list_moves` or its like by the body of the game's method."""
     definitions = Definitions(function)
     for block, statement in assignments(function):
         call = statement.value
-        if is_expression(call, "call") and definitions.names(call.func) is entry.list_moves:
-            callee = inlining.read(game.cls.moves)
+        called = definitions.names(call.func) if is_expression(call, "call") else None
+        if any(called is listing for listing in _LISTINGS):
+            name, *receivers = _LISTINGS[called]
+            method = getattr(game.cls, name)
+            callee = inlining.read(method)
             _yield_instead_of_appending(callee)
-            defaults = game.cls.moves.__defaults__ or ()
-            consumer = _Offer(call.args[0], call.args[1], callee)
-            inlining.splice(function, block, statement, callee, [call.args[0], *defaults], consumer=consumer)
+            arguments = [call.args[0], *call.args[2:]]
+            missing = method.__code__.co_argcount - len(arguments)
+            arguments += (method.__defaults__ or ())[-missing:] if missing else ()
+            consumer = _Offer(call.args[0], call.args[1], callee, *receivers)
+            inlining.splice(function, block, statement, callee, arguments, consumer=consumer)
 
 
 def _yield_instead_of_appending(moves: Any) -> None:

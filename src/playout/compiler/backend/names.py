@@ -17,6 +17,9 @@ from playout.compiler.backend.editing import Definitions, Writer, assignments, i
 from playout.compiler.backend.kinds import Constant, ConstantTable, GameType, Unsupported
 from playout.compiler.reach import is_library, unwrap
 from playout.compiler.shapes import Group, ShapeError, pack, shape_of
+from playout.compiler.stand_ins import LUCK
+from playout.native.rng import RngState
+from playout.native.structs import view
 
 _MISSING = object()
 _BUILTINS: dict[Any, Callable[..., Any]] = {
@@ -34,7 +37,16 @@ _EXTREMES: dict[Any, tuple[Callable[..., Any], ...]] = {
     max: (prelude.larger, prelude.max_of, prelude.max_or),
 }
 _RANDOM_MODULES = ("random", "numpy.random", "secrets")
-_NO_RANDOMNESS = "The same moves must always lead to the same position."
+
+
+class Draws(Unsupported):
+    def __init__(self, where: Any = None) -> None:
+        fix = "Set `stochastic = True` on the class and draw from self.rng, or from a method's own rng."
+        super().__init__("it draws random numbers", fix, where)
+
+
+def _luck_of(game: Any) -> RngState:
+    return view(RngState, game._playout_luck)
 
 
 class Resolver:
@@ -113,9 +125,13 @@ class Resolver:
         )
         if name == "__class__":
             statement.value = game
+        elif member is vars(Game)["rng"]:
+            if LUCK not in self._game.slots:
+                raise Draws(where)
+            writer = Writer(block.scope, where)
+            writer.call(_luck_of, game, target=statement.target)
+            replace(block, statement, writer.statements)
         elif member is _MISSING:
-            if name == "rng":
-                raise Unsupported("it draws random numbers", _NO_RANDOMNESS, where)
             raise Unsupported(
                 f"self.{name} does not exist when the search starts", "Set it in __init__.", where
             )
@@ -220,4 +236,4 @@ def _refuse_randomness(value: Any) -> None:
     described = owner if isinstance(owner, ModuleType | FunctionType) else type(owner)
     module = described.__name__ if isinstance(described, ModuleType) else described.__module__
     if any(module == name or module.startswith(f"{name}.") for name in _RANDOM_MODULES):
-        raise Unsupported("it draws random numbers", _NO_RANDOMNESS)
+        raise Draws

@@ -1,0 +1,184 @@
+"""The tests that `check` makes along one random game."""
+
+from typing import Any
+
+from playout import _contract as contract
+from playout import _turns as turns
+from playout._contract import Turn
+from playout._errors import GameError, GameOverError, attach_route
+from playout._game import Game, is_compiled
+from playout._outlook import Outlook
+from playout._playouts import Playout
+from playout._randomness import drawing_from, unfreeze_generators
+from playout._replaying import require_repeatable, resample
+from playout._sharing import SharedParts
+from playout._values import canonical, first_difference, same
+from playout.native.rng import Rng
+
+_CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
+_MOVES_PER_PLAYOUT = 20
+_SEEDS = 1 << 62
+
+
+class Checker:
+    def __init__(self, start: Game, rng: Rng, horizon: int | None) -> None:
+        self._start, self._rng, self._horizon = start, rng, horizon
+        self._traits = contract.traits_of(start)
+        self._name = self._traits.name
+        self.widest = 0
+        self._keys: dict[Any, tuple[list[Any], Game]] = {}
+        self.scores: set[float] = set()
+        self._has_redrawn = False
+        if start.is_over():
+            raise GameOverError("the game is already over, so there is nothing to check")
+        self._twins: Any = None
+        if is_compiled(start):
+            from playout.compiler.rules import CompiledRules
+            from playout.compiler.twins import Twins
+
+            # A fault in the rules themselves would explain a difference better, so look for one first.
+            self.play_game()
+            self._twins = Twins(CompiledRules(start, self._traits, Outlook()))
+        elif self._traits.stochastic:
+            self._start = start.copy()
+            unfreeze_generators(self._start, start, rng.integers(_SEEDS))
+
+    def play_game(self) -> int:
+        moves: list[Any] = []
+        try:
+            state, seed = self._start, self._rng.integers(_SEEDS)
+            state = self._twins.restart(seed) if self._twins else state
+            self._luck = self._twins.luck if self._twins else Rng(seed)
+            with contract.stopping_endless_loops(), drawing_from(self._luck):
+                self._play(state, moves)
+        except Exception as error:
+            attach_route(error, moves)
+            raise
+        return len(moves)
+
+    def conclude(self) -> None:
+        """What only all the games together can show."""
+        if self._traits.hidden and not self._has_redrawn:
+            raise GameError(f"{self._name}.resample() never changes anything, so it leaks the true deal.")
+
+    def _play(self, state: Game, played: list[Any]) -> None:
+        while True:
+            closely, luck = len(played) < _CLOSELY_CHECKED_MOVES, self._luck.state
+            turn, answer = self._inspect(state) if closely else self._ask(state)
+            if turn is None or self._traits.running_score:
+                self.scores.update(contract.final_scores(state, self._traits))
+            if turn is not None and closely:
+                self._try_hooks(
+                    state, turn, answer, playout=not played or not self._rng.integers(_MOVES_PER_PLAYOUT)
+                )
+            self._luck.state = luck
+            if self._twins:
+                self._twins.compare(state)
+            if turn is None or len(played) == self._horizon:
+                return
+            if len(played) == contract.LONGEST_GAME:
+                raise contract.endless(self._name)
+            self.widest = max(self.widest, len(answer))
+            played.append(move := turns.random_move(state, self._traits, self._rng))
+            if self._twins:
+                self._twins.play(move, state.player)
+            if closely:
+                state = self._step(state, move)
+            else:
+                contract.play(state, move)
+
+    def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
+        """Whose turn it is, with the moves; or None, with the scores."""
+        if state.is_over():
+            return None, contract.final_scores(state, self._traits)
+        turn = contract.turn_of(state, self._traits)
+        seats = range(self._traits.players if turn == Turn.SIMULTANEOUS else 1)
+        return turn, [move for seat in seats for move in turns.options(state, turn, seat)]
+
+    def _inspect(self, state: Game) -> tuple[Turn | None, list[Any]]:
+        """Ask twice: the answers must not change."""
+        (turn, answer), (turn_again, again) = self._ask(state), self._ask(state)
+        agree = (
+            (same(answer, again) or self._traits.stochastic) if turn is None else _same_members(answer, again)
+        )
+        if turn != turn_again or not agree:
+            method = "is_over" if turn != turn_again else "score" if turn is None else "moves"
+            raise GameError(
+                f"{self._name}.{method}() gives two answers in one position. "
+                "It uses undeclared randomness, or it changes the state."
+            )
+        return turn, answer
+
+    def _try_hooks(self, state: Any, turn: Turn, moves: list[Any], *, playout: bool) -> None:
+        hooks, luck = self._traits.hooks, self._luck.state
+        if "prior" in hooks and turn == Turn.CHOICE:
+            contract.priors(state, moves)
+        if "random_move" in hooks and turn == Turn.CHOICE:
+            chosen = state.random_move(self._rng)
+            if not any(same(chosen, move) for move in moves):
+                raise GameError(f"{self._name}.random_move() returned {chosen!r}, which is not a legal move.")
+        if "key" in hooks:
+            key = (state.player, canonical(state.key())) if is_compiled(state) else contract.key(state)
+            known, other = self._keys.setdefault(key, (moves, state))
+            if not _same_members(known, moves):
+                raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+        if "resample" in hooks:
+            self._try_resample(state, turn, self._rng.integers(self._traits.players))
+        if playout and (
+            "evaluate" in hooks or (hooks & {"rollout", "random_move"} and self._horizon is None)
+        ):
+            seed = self._rng.integers(_SEEDS)
+            with drawing_from(Rng(luck)):
+                scores = Playout(self._traits, Rng(seed)).value(state)
+            if self._twins:
+                self._twins.compare(state)
+                self._twins.compare_playout(seed, scores)
+
+    def _try_resample(self, state: Game, turn: Turn, seat: int) -> None:
+        """Two deals that a seat cannot tell apart must be redrawn alike."""
+        first, second = (self._rng.integers(_SEEDS) for _ in range(2))
+        other = self._redrawn(state, seat, first)
+        self._has_redrawn |= first_difference(state, other) is not None
+        call = f"{self._name}.resample({seat}, rng)"
+        if leaked := first_difference(self._redrawn(state, seat, second), self._redrawn(other, seat, second)):
+            raise GameError(
+                f"{call} leaks the true deal: with one seed, `{leaked}` depends on what that player "
+                "cannot see. Draw from what they can see and from rng alone; sort the unseen cards before "
+                "you shuffle them."
+            )
+        moves_now = turn == Turn.SIMULTANEOUS or state.player == seat
+        if moves_now and not _same_members(
+            turns.options(state, turn, seat), turns.options(other, turn, seat)
+        ):
+            raise GameError(
+                f"{call} changes that player's own moves. It may redraw only what they cannot see."
+            )
+
+    def _redrawn(self, state: Game, seat: int, seed: int) -> Game:
+        twin = state.copy()
+        shared = SharedParts(state, twin)
+        try:
+            resample(twin, self._traits, seat, Rng(seed))
+        finally:
+            shared.verify()
+        return twin
+
+    def _step(self, state: Game, move: Any) -> Game:
+        """Play a move on a copy, which must leave the original alone."""
+        later = state.copy()
+        shared = SharedParts(state, later)
+        if lost := first_difference(state, later):
+            raise GameError(f"{self._name}.copy() does not reproduce `{lost}`.")
+        try:
+            contract.play(later, move)
+        finally:
+            shared.verify()
+        if not self._traits.stochastic:
+            require_repeatable(state, move, later, self._traits, 1)
+        return later
+
+
+def _same_members(left: list[Any], right: list[Any]) -> bool:
+    if same(left, right):
+        return True
+    return len(left) == len(right) and all(any(same(one, other) for other in right) for one in left)

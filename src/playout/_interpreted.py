@@ -1,0 +1,84 @@
+"""What the two ways of running a plain game share: the engine's calls into Python."""
+
+import ctypes
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from playout._contract import Turn
+from playout._cursor import OVER, Rules, Walker
+from playout._errors import attach_route
+from playout._game import Game
+from playout._outlook import Tally, estimates, scores_at_end
+from playout._playouts import Playout
+from playout.native import structs
+from playout.native.rng import Rng
+
+# The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
+_CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
+CLOSELY_WATCHED_PLAYOUTS = 16
+
+
+class Calls(ABC):
+    """The cursor's two calls. Kept apart from the walker so that a dropped tree is freed at once."""
+
+    def __init__(self, rules: Rules, walker: Walker) -> None:
+        cursor = self.cursor = walker.cursor
+        self.traits, self.verify = rules.traits, rules.verify
+        self.trail, self.moves, self.scores = cursor.trail, cursor.moves, cursor.scores
+        self._rng_state = cursor.rng
+        self.playout = Playout(rules.traits, Rng(0))
+
+    @abstractmethod
+    def describe(self) -> None: ...
+
+    @abstractmethod
+    def play_out(self) -> None: ...
+
+    def report_end(self, state: Game, tally: Tally | None) -> bool:
+        """Whether the line ends here. If so, the cursor is given its scores."""
+        if state.is_over():
+            turn, scores = Turn.CHOICE, scores_at_end(state, self.traits, tally)
+        elif tally and tally.cuts_off(state):
+            turn, scores = Turn.CUT_OFF, estimates(state, self.traits, tally)
+        else:
+            return False
+        self.cursor.turn, self.cursor.player = turn, OVER
+        structs.write(self.scores, scores)
+        return True
+
+    def report_playout(self, state: Game, tally: Tally | None, *, keep: bool) -> None:
+        cursor, playout = self.cursor, self.playout
+        cursor.player, playout.rng.state = 0, self._rng_state.state
+        structs.write(self.scores, playout.value(state, tally, cursor.length, keep=keep))
+        self._rng_state.state = playout.rng.state
+
+    def sample(self, state: Any) -> Any:
+        rng = self.playout.rng
+        rng.state = self._rng_state.state
+        move = state.sample_move(rng)
+        self._rng_state.state = rng.state
+        return move
+
+    def blame(self, error: Exception, moves: Sequence[Any]) -> None:
+        # A broken copy makes rules fail in strange ways, so it is the better explanation.
+        self.verify()
+        attach_route(error, moves)
+
+
+class InterpretedWalker(Walker):
+    def __init__(self, rules: Rules, seed: int, calls: Callable[[Any, Walker], Calls]) -> None:
+        super().__init__(rules, seed)
+        cursor = self.cursor
+        self.calls = calls(rules, self)
+        self._bound = self.calls.describe, self.calls.play_out
+        cursor.describe = cursor.play_out = _CALL_OBJECT
+        cursor.describe_argument, cursor.play_out_argument = map(id, self._bound)
+
+    def halt_when(self, test: Callable[[], bool] | None) -> None:
+        self.calls.playout.should_halt = test
+
+
+def calls_of(walker: Walker) -> Any:
+    assert isinstance(walker, InterpretedWalker)
+    return walker.calls

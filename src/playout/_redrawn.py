@@ -1,0 +1,181 @@
+"""Runs a redrawn game in the interpreter: each simulation plays down from the root with fresh draws."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from playout import _contract as contract
+from playout import _turns as turns
+from playout._contract import Traits, Turn
+from playout._cursor import TURN_SHIFT, Fault, Halted, Rules, Walker
+from playout._errors import GameError
+from playout._game import Game
+from playout._interpreted import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
+from playout._outlook import Outlook
+from playout._randomness import drawing_from, unfreeze_generators
+from playout._replaying import resample
+from playout._sharing import SharedParts
+from playout._values import attributes, canonical
+from playout.native import structs
+from playout.native.rng import Rng
+
+_LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would cost more than it gains
+
+
+def _digest(value: Any) -> int:
+    text = canonical(value).encode(errors="backslashreplace")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
+
+
+class RedrawnRules(Rules):
+    """A move's code is the same in every position and process: an int itself, or else a hash."""
+
+    in_interpreter = True
+
+    def __init__(self, state: Game, traits: Traits, outlook: Outlook) -> None:
+        self.traits, self.outlook = traits, outlook
+        self.root = state.copy()
+        self.shared = SharedParts(state, self.root)
+        self.has_keys = "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
+        self._moves: dict[int, Any] = {}
+        self._codes: dict[str, int] = {}
+
+    def walker(self, seed: int) -> Walker:
+        return InterpretedWalker(self, seed, _Calls)
+
+    def move(self, code: int) -> Any:
+        return self._moves.get(code, code)
+
+    def encode(self, move: Any) -> int:
+        if type(move) is int and -(1 << 63) <= move < 1 << 63:
+            return move
+        if type(move) is str and move in self._codes:
+            return self._codes[move]
+        code = _digest(move)
+        self._moves.setdefault(code, move)
+        if type(move) is str:
+            self._codes[move] = code
+        return code
+
+    def root_moves(self) -> list[tuple[int, Any]]:
+        moves = turns.options(self.root, contract.turn_of(self.root, self.traits), self.outlook.seat)
+        return [(self.encode(move), move) for move in moves]
+
+    def states(self, line: Sequence[int]) -> list[Game]:
+        assert not line
+        return [self.root]
+
+    def last_playout(self, walker: Walker, depth: int) -> list[Any]:
+        return [*calls_of(walker).playout.played]
+
+    def after(self, code: int | None) -> "RedrawnRules":
+        assert code is None
+        return self
+
+    def at(self, state: Game, outlook: Outlook) -> "RedrawnRules":
+        later = RedrawnRules(state, self.traits, outlook)
+        # Samples hardly ever come again, so they would only pile up.
+        if not self.traits.sampled:
+            later._moves, later._codes = self._moves, self._codes
+        return later
+
+    def own_moves(self) -> dict[int, list[Any]]:
+        return {code: [move] for code, move in self._moves.items()}
+
+    def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
+        self._moves |= {code: move for code, (move,) in moves.items()}
+
+    def verify(self) -> None:
+        self.shared.verify()
+
+    def explain(self, walker: Walker) -> NoReturn:
+        name, moves = self.traits.name, calls_of(walker).line
+        if walker.cursor.fault == Fault.ENDLESS:
+            raise GameError(contract.endless(name).args[0], moves)
+        raise GameError(
+            f"{name} offers two moves that cannot be told apart: give them attributes or a repr.", moves
+        )
+
+
+class _Calls(Calls):
+    def __init__(self, rules: RedrawnRules, walker: Walker) -> None:
+        super().__init__(rules, walker)
+        self._rules, self._movers = rules, walker.cursor.movers
+        self._luck = Rng(0)
+        self._start = rules.root.copy()
+        if rules.traits.stochastic:
+            unfreeze_generators(self._start, rules.root, walker.cursor.rng.state)
+        self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
+        self._offered: dict[int, Any] = {}  # a move may be an object of the position that offered it
+        self._choices: dict[int, Any] = {}
+        self.line: list[Any] = []
+
+    def _catch_up(self) -> None:
+        cursor, rules = self.cursor, self._rules
+        if self.playout.should_halt and self.playout.should_halt():
+            raise Halted
+        if cursor.played < 0:
+            if self._watched:
+                self._watched -= 1
+                rules.verify()
+            self._state, self._tally = self._start.copy(), rules.outlook.tally(self.traits)
+            self._luck.state, cursor.played, self.line, self._choices = cursor.luck_seed, 0, [], {}
+            if self.traits.hidden and not self._state.is_over():
+                resample(self._state, self.traits, cursor.seat, self._luck)
+        for ply in range(cursor.played, cursor.length):
+            turn, seat = divmod(self._movers[ply], 1 << TURN_SHIFT)
+            if turn != Turn.SEQUEL:
+                code = self.trail[ply]
+                move = self._offered[code] if code in self._offered else rules.move(code)
+                self._play(move) if turn != Turn.SIMULTANEOUS else self._choose(seat, move)
+        cursor.played = cursor.length
+
+    def _choose(self, seat: int, choice: Any) -> None:
+        self._choices[seat] = choice
+        if len(self._choices) == self.traits.players:
+            self._play(tuple(self._choices.pop(seat) for seat in range(self.traits.players)))
+
+    def _play(self, move: Any) -> None:
+        self.line.append(move)
+        self._tally = self._tally and self._tally.leave(self._state)
+        contract.play(self._state, move)
+
+    def describe(self) -> None:
+        try:
+            with drawing_from(self._luck):
+                self._catch_up()
+                if not self.report_end(self._state, self._tally):
+                    self._report_moves(self._state)
+        except Exception as error:
+            self.blame(error, self.line)
+            raise
+
+    def _report_moves(self, state: Any) -> None:
+        cursor, traits = self.cursor, self.traits
+        turn = cursor.turn = contract.turn_of(state, traits)
+        together = turn == Turn.SIMULTANEOUS
+        seat = (cursor.seat + len(self._choices)) % traits.players if together else max(state.player, 0)
+        if turn == Turn.CHANCE:
+            moves, odds = contract.outcomes(state)
+            structs.write(cursor.priors, odds)
+        else:
+            moves = [self.sample(state)] if cursor.wants_sample else turns.options(state, turn, seat)
+            if turn == Turn.CHOICE and "prior" in traits.hooks:
+                structs.write(cursor.priors, contract.priors(state, moves))
+        codes = [*map(self._rules.encode, moves)]
+        self._offered = dict(zip(codes, moves, strict=True))
+        structs.write(self.moves, codes)
+        cursor.player, cursor.count = seat, len(codes)
+        if cursor.wants_key and self._rules.has_keys and not (self._choices or cursor.wants_sample):
+            cursor.key = _digest(state.key() if "key" in traits.hooks else attributes(state))
+
+    def play_out(self) -> None:
+        self.playout.played = []
+        try:
+            with drawing_from(self._luck):
+                self._catch_up()
+                if not self.report_end(self._state, self._tally):
+                    self.report_playout(self._state, self._tally, keep=False)
+        except Exception as error:
+            self.blame(error, [*self.line, *self.playout.played])
+            raise

@@ -1,0 +1,119 @@
+"""Playing a line again in the interpreter: to explain a fault, to find chance in it, or to show it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from playout import _contract as contract
+from playout import _turns as turns
+from playout._contract import Traits, Turn
+from playout._cursor import TURN_SHIFT
+from playout._errors import GameError, IllegalMoveError
+from playout._game import Game
+from playout._randomness import drawing_from, generator_states
+from playout._values import first_difference, same
+from playout.native.rng import Rng
+
+_ATTEMPTS = 16
+_DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
+
+
+def moves_on_trail(
+    codes: Sequence[int], movers: Sequence[int], players: int, move: Callable[[int], Any]
+) -> list[Any]:
+    """What `play` was given along a cursor's trail."""
+    moves, choices = [], {}
+    for code, mover in zip(codes, movers, strict=True):
+        turn, seat = divmod(mover, 1 << TURN_SHIFT)
+        if turn == Turn.SIMULTANEOUS:
+            choices[seat] = move(code)
+            if len(choices) == players:
+                moves.append(tuple(choices.pop(seat) for seat in range(players)))
+        elif turn != Turn.SEQUEL:
+            moves.append(move(code))
+    return moves
+
+
+def resample(state: Any, traits: Traits, seat: int, rng: Rng) -> None:
+    """Redraw what `seat` cannot see."""
+    player = state.player
+    returned = state.resample(seat, rng)
+    if returned is not state and isinstance(returned, Game):
+        raise GameError(f"{traits.name}.resample() returned a new position. It must change self instead.")
+    if state.player != player or state.is_over():
+        raise GameError(
+            f"{traits.name}.resample({seat}, rng) changed whose turn it is, or ended the game. "
+            "It may redraw only what that player cannot see."
+        )
+
+
+def audit_position(state: Any, traits: Traits) -> None:
+    """Ask an unfinished position all that a search does."""
+    turn = contract.turn_of(state, traits)
+    for seat in range(traits.players if turn == Turn.SIMULTANEOUS else 1):
+        legal = turns.options(state, turn, seat)
+    if turn == Turn.CHOICE and "prior" in traits.hooks:
+        contract.priors(state, legal)
+    if traits.running_score:
+        contract.final_scores(state, traits)
+
+
+def audit_line(state: Game, traits: Traits, moves: Sequence[Any], played: list[Any]) -> None:
+    """Play `moves` on a state, adding them to `played`, and raise the first thing that goes wrong."""
+    while not state.is_over():
+        audit_position(state, traits)
+        if len(played) == len(moves) or not _is_legal(state, traits, moves[len(played)]):
+            return
+        played.append(moves[len(played)])
+        contract.play(state, played[-1])
+    contract.final_scores(state, traits)
+
+
+def _is_legal(state: Game, traits: Traits, move: Any) -> bool:
+    try:
+        turns.legal_form(state, traits, move)
+    except IllegalMoveError:
+        return False
+    return True
+
+
+def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
+    """Raise if a move does not always lead to `after`, in a game that has declared no randomness."""
+    if not hasattr(type(before), "stochastic") and not same(
+        generator_states(before), generator_states(after)
+    ):
+        raise GameError(
+            f"{traits.name}.play() draws from a generator that is copied with the position: undeclared "
+            "randomness. Set `stochastic = True` on the class, or False to plan with the draws foreseen."
+        )
+    scores = after.is_over() and contract.final_scores(after, traits)
+    for _ in range(repeats):
+        again = before.copy()
+        contract.play(again, move)
+        if varying := first_difference(after, again):
+            raise GameError(
+                f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
+                f"undeclared randomness. {_DECLARE}"
+            )
+        if scores and contract.final_scores(again, traits) != scores:
+            raise GameError(
+                f"{traits.name}.score() gives two answers in one position: undeclared randomness. {_DECLARE}"
+            )
+
+
+def example_states(root: Game, traits: Traits, seat: int, moves: Sequence[Any]) -> list[Game]:
+    """In a redrawn game: a start, and positions that `moves` may lead to, as far as some draw allows."""
+    longest: list[Game] = []
+    for attempt in range(_ATTEMPTS):
+        states, rng = [root.copy()], Rng(attempt)
+        with drawing_from(rng):
+            if traits.hidden:
+                resample(states[0], traits, seat, rng)
+            for move in moves:
+                if states[-1].is_over() or not _is_legal(states[-1], traits, move):
+                    break
+                states.append(states[-1].copy())
+                states[-1].play(turns.legal_form(states[-1], traits, move))
+        longest = max(longest, states, key=len)
+        if len(longest) > len(moves):
+            break
+    return longest

@@ -1,0 +1,148 @@
+"""From a tree to its result: which move is best, and what is expected to follow."""
+
+import math
+from typing import Any
+
+from playout import _contract as contract
+from playout._contract import LONGEST_GAME, Turn
+from playout._cursor import OVER, Rules
+from playout._errors import GameError
+from playout._game import Game
+from playout._replaying import example_states
+from playout._result import MoveStats, Result
+from playout._solutions import Solution
+from playout._turns import name_of
+from playout._values import canonical
+from playout.engine.store import EdgeData, NodeData, Store
+
+_LONGEST_LINE = 100
+
+
+def mean_of(edge: EdgeData) -> float:
+    return edge.total / edge.visits if edge.proven is None else edge.proven
+
+
+def ranked(node: NodeData, final: str) -> list[EdgeData]:
+    """A node's visited edges, best first.
+
+    Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
+    whose best has a lower mean, and after them otherwise.
+    """
+    by_visits = final == "visits" or node.turn not in (Turn.CHOICE, Turn.SAMPLED)
+    unproven = [edge for edge in node.edges if edge.proven is None]
+    unproven.sort(key=lambda e: (not e.cut, e.visits if by_visits else 0, mean_of(e), e.visits), reverse=True)
+    proven = [edge for edge in node.edges if edge.proven is not None]
+    if not proven:
+        return unproven
+    proven.sort(
+        key=lambda e: (-mean_of(e), e.move != node.best, -e.plies if mean_of(e) < node.middle else e.plies)
+    )
+    rival = mean_of(unproven[0]) if unproven and not (node.proven or unproven[0].cut) else -math.inf
+    ahead = sum(rival < mean_of(edge) == mean_of(proven[0]) for edge in proven)
+    return [*proven[:ahead], *unproven, *proven[ahead:]]
+
+
+def summarise(store: Store, final: str, simulations: int, seconds: float) -> Result:
+    rules, root = store.rules, store.read(store.root)
+    edges = ranked(root, final)
+    moves, untried = _root_moves(rules, root, edges)
+    # An untried move is a better hope than a proven loss.
+    only_losses = (
+        bool(untried)
+        and not root.proven
+        and all(e.proven is not None and e.proven < root.middle for e in edges)
+    )
+    moves = untried + moves if only_losses else moves + untried
+    codes = [] if only_losses else expected_line(store, edges[0])[0]
+    line = [moves[0].move, *map(rules.move, codes[1:])]
+    chooses = root.turn != Turn.CHANCE
+    return Result(
+        move=moves[0].move if chooses else None,
+        value=root.values[root.player] if chooses else None,
+        values=tuple(root.values),
+        moves=moves,
+        policy=_policy(moves) if chooses or rules.traits.hidden else _probabilities(rules, moves),
+        line=line,
+        proven=root.values[root.player] if root.proven else None,
+        best=_best(store, edges[0]),
+        simulations=simulations,
+        seconds=seconds,
+        _names=[name_of(rules.root, stats.move) for stats in moves],
+        _line_names=_line_names(rules, codes, line),
+    )
+
+
+def _root_moves(
+    rules: Rules, root: NodeData, edges: list[EdgeData]
+) -> tuple[list[MoveStats], list[MoveStats]]:
+    """The visited moves, and the others."""
+    traits = rules.traits
+    # What another player or chance can really do may be a secret.
+    is_known = not traits.hidden or (root.turn != Turn.CHANCE and root.player == rules.outlook.seat)
+    if is_known and root.turn != Turn.SAMPLED:
+        legal = dict(rules.root_moves())
+    else:
+        legal = {edge.move: rules.move(edge.move) for edge in edges}
+    if any(edge.move not in legal for edge in edges):
+        cause = "a key() that merges positions with other moves, or rules that run differently compiled"
+        raise GameError(
+            f"{traits.name}'s moves here differ from the tree's. playout.check finds the usual causes: "
+            f"{'a resample() that changes what the searcher can do' if traits.hidden else cause}."
+        )
+    moves = [MoveStats(legal.pop(edge.move), edge.visits, mean_of(edge), edge.proven) for edge in edges]
+    return moves, [MoveStats(move, 0, None) for move in legal.values()]
+
+
+def _policy(moves: list[MoveStats]) -> list[float]:
+    """Shares of the visits among the open moves, unless the best is proven or untried."""
+    best = moves[0]
+    if best.proven is not None or not best.visits:
+        weights = [int(stats is best if best.visits else not stats.visits) for stats in moves]
+    else:
+        weights = [stats.visits if stats.proven is None else 0 for stats in moves]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
+    odds = zip(rules.root_moves(), contract.outcomes(rules.root)[1], strict=True)
+    by_move = {canonical(move): probability for (_, move), probability in odds}
+    return [by_move[canonical(stats.move)] for stats in moves]
+
+
+def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) -> tuple[list[int], bool]:
+    """The codes, and whether they reach the game's end. A joint move is not to be expected."""
+    codes, seen, turn, is_whole = [edge.move], {0, store.root}, store.search.root.turn, False
+    while edge.child not in seen and len(codes) < longest and turn != Turn.SIMULTANEOUS:
+        seen.add(edge.child)
+        node = store.read(edge.child)
+        turn, is_whole = node.turn, node.player == OVER
+        if not (edges := ranked(node, "visits")):
+            break
+        edge = edges[0]
+        if turn not in (Turn.SEQUEL, Turn.SIMULTANEOUS):
+            codes.append(edge.move)
+    return codes, is_whole
+
+
+def _best(store: Store, edge: EdgeData) -> Solution | None:
+    """A subtree that `advance` kept may hold a proof that no later simulation has to play out."""
+    best = store.best
+    if (
+        store.rules.traits.has_solutions
+        and edge.proven is not None
+        and not (best and best.score >= edge.proven)
+    ):
+        codes, is_whole = expected_line(store, edge, LONGEST_GAME)
+        best = Solution([*map(store.rules.move, codes)], edge.proven) if is_whole else best
+    return best and Solution([*best.moves], best.score)
+
+
+def _line_names(rules: Rules, codes: list[int], line: list[Any]) -> list[str]:
+    if type(rules.root).move_name is Game.move_name:
+        states = []
+    elif rules.traits.redrawn and len(line) > 1:
+        states = example_states(rules.root, rules.traits, rules.outlook.seat, line)[:-1]
+    else:
+        states = rules.states([] if rules.traits.redrawn else codes[:-1])
+    return [name_of(states[ply] if ply < len(states) else None, move) for ply, move in enumerate(line)]

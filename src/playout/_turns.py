@@ -1,0 +1,81 @@
+"""A position's moves in the interpreter, whoever makes them: a player, all players at once, or chance."""
+
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+from playout import _contract as contract
+from playout._contract import Traits, Turn
+from playout._errors import IllegalMoveError
+from playout._game import CHANCE, Game, illegal_move
+from playout._values import same
+from playout.native.rng import Rng
+
+
+def options(state: Game, turn: Turn, seat: int) -> list[Any]:
+    """The legal moves or outcomes; of a joint move, one seat's part. Sampled moves cannot be listed."""
+    if turn == Turn.CHOICE:
+        return contract.distinct_moves(state)
+    if turn == Turn.CHANCE:
+        return contract.outcomes(state)[0]
+    return contract.distinct_moves(state, "moves_for", seat) if turn == Turn.SIMULTANEOUS else []
+
+
+def random_move(state: Any, traits: Traits, rng: Rng) -> Any:
+    """An outcome by its probability, a sample, or a uniform pick: whatever `play` takes here."""
+    turn = contract.turn_of(state, traits)
+    if turn == Turn.CHANCE:
+        moves, odds = contract.outcomes(state, distinct=False)
+        return moves[draw_index(odds, rng.random())]
+    if turn == Turn.SAMPLED:
+        return state.sample_move(rng)
+    if turn == Turn.SIMULTANEOUS:
+        menus = (contract.listed_moves(state, "moves_for", seat) for seat in range(traits.players))
+        return tuple(moves[rng.integers(len(moves))] for moves in menus)
+    moves = contract.listed_moves(state)
+    return moves[rng.integers(len(moves))]
+
+
+def draw_index(odds: Sequence[float], point: float) -> int:
+    """Where a point in [0, 1) falls. Rounding never leads to an outcome that cannot happen."""
+    drawn = 0
+    for index, probability in enumerate(odds):
+        if probability > 0 and point >= 0:
+            drawn = index
+        point -= probability
+    return drawn
+
+
+def legal_form(state: Game, traits: Traits, move: Any) -> Any:
+    """The game's own object for a move. Raises IllegalMoveError if there is none."""
+    turn = contract.turn_of(state, traits)
+    if turn == Turn.SAMPLED:
+        return move
+    if turn != Turn.SIMULTANEOUS:
+        return among(options(state, turn, 0), move)
+    if not isinstance(move, tuple | list) or len(move) != traits.players:
+        raise IllegalMoveError(
+            f"all players move at once here, so a move is a tuple of {traits.players} choices, "
+            f"not {reprlib.repr(move)}"
+        )
+    return tuple(among(options(state, turn, seat), choice) for seat, choice in enumerate(move))
+
+
+def among(legal: list[Any], move: Any) -> Any:
+    found = [other for other in legal if other is move] or [other for other in legal if same(other, move)]
+    if not found:
+        raise illegal_move(reprlib.repr(move), [*map(reprlib.repr, legal)])
+    return found[0]
+
+
+def name_of(state: Game | None, move: Any) -> str:
+    """A move's name in a position, or without one its default name."""
+    if state is None:
+        return Game.move_name(Game(), move)
+    try:
+        return str(state.move_name(move))
+    except (LookupError, TypeError, ValueError):
+        # A `move_name` that was written for the players' moves need not know the outcomes.
+        if state.player != CHANCE:
+            raise
+        return name_of(None, move)

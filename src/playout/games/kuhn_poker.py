@@ -1,0 +1,85 @@
+"""Kuhn poker: a small example of hidden information."""
+
+import playout
+
+PASS, BET = 0, 1
+CARDS = "JQK"
+UNDEALT = -1
+
+
+@playout.compiled
+class KuhnPoker(playout.Game):
+    """Poker with three cards, one for each player, an ante of 1 and a single bet of 1."""
+
+    score_range = (-2, 2)
+    zero_sum = True
+
+    def __init__(self) -> None:
+        self.cards = [UNDEALT, UNDEALT]
+        self.stakes = [1, 1]
+        self.turns = 0
+        self.folded = -1  # who has
+        self.player = playout.CHANCE
+
+    def chances(self) -> list[tuple[int, float]]:
+        deck = [card for card in range(3) if card != self.cards[0]]
+        return [(card, 1 / len(deck)) for card in deck]
+
+    def moves(self) -> range:
+        return range(PASS, BET + 1)
+
+    def play(self, move: int) -> None:
+        if self.player == playout.CHANCE:
+            self.cards[0 if self.cards[0] == UNDEALT else 1] = move
+            self.player = playout.CHANCE if self.cards[1] == UNDEALT else 0
+            return
+        if move == BET:
+            self.stakes[self.player] = 2
+        elif self.faces_bet():
+            self.folded = self.player
+        self.turns += 1
+        self.player = 1 - self.player
+
+    def faces_bet(self) -> bool:
+        return self.stakes[0] != self.stakes[1]
+
+    def is_over(self) -> bool:
+        return self.folded >= 0 or (self.turns >= 2 and not self.faces_bet())
+
+    def score(self, player: int) -> float:
+        wins = self.folded != player if self.folded >= 0 else self.cards[player] > self.cards[1 - player]
+        return min(self.stakes) if wins else -min(self.stakes)
+
+    def resample(self, player: int, rng: playout.Rng) -> None:
+        if self.cards[1 - player] != UNDEALT:
+            unseen = [card for card in range(3) if card != self.cards[player]]
+            self.cards[1 - player] = unseen[rng.integers(len(unseen))]
+
+    def move_name(self, move: int) -> str:
+        if self.player == playout.CHANCE:
+            return CARDS[move]
+        return (("fold", "call") if self.faces_bet() else ("check", "bet"))[move]
+
+    def card_shown(self, seat: int) -> str:
+        """As the player to move sees the table, until the game is over."""
+        is_seen = self.is_over() or seat == self.player
+        return "-" if self.cards[seat] == UNDEALT else CARDS[self.cards[seat]] if is_seen else "?"
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"player {seat + 1}: {self.card_shown(seat)}, stake {self.stakes[seat]}" for seat in (0, 1)
+        )
+
+    def picture(self) -> playout.Picture:
+        picture = playout.Picture(5, 4)
+        for seat in (0, 1):
+            x = 0.6 + 2.2 * seat
+            picture.rect(x, 0.2, 1.6, 2.1, color=seat, stroke=0.08)
+            picture.text(x + 0.8, 1.25, self.card_shown(seat), size=1)
+            for chip in range(self.stakes[seat]):
+                picture.circle(x + 0.55 + 0.5 * chip, 2.65, 0.18, color=seat)
+        for move in () if self.player == playout.CHANCE or self.is_over() else self.moves():
+            picture.rect(0.6 + 2.2 * move, 3.1, 1.6, 0.7, color="faint")
+            picture.text(1.4 + 2.2 * move, 3.45, self.move_name(move))
+            picture.target(move, 0.6 + 2.2 * move, 3.1, 1.6, 0.7)
+        return picture
