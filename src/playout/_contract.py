@@ -138,11 +138,6 @@ def turn_of(state: Game, traits: Traits) -> Turn:
     raise GameError(problem)
 
 
-def mover(state: Game, traits: Traits) -> int:
-    turn_of(state, traits)
-    return int(state.player)
-
-
 def listed_moves(state: Game, method: str = "moves", *arguments: int) -> list[Any]:
     """The moves as a list of our own, which is not empty."""
     offered = getattr(state, method)(*arguments)

@@ -91,6 +91,11 @@ def _bare(name: str) -> str:
     return ",".join(name.strip().strip("()[]").replace(",", " ").split())
 
 
+def join_names(names: list[str]) -> str:
+    """A joint move, from the name of each seat's choice."""
+    return ",".join(f"({name})" if "," in name else name for name in names)
+
+
 def illegal_move(shown: str, legal: list[str]) -> IllegalMoveError:
     rest = f" and {len(legal) - _MOVES_LISTED} more" if len(legal) > _MOVES_LISTED else ""
     listed = " ".join(legal[:_MOVES_LISTED])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from playout._contract import traits_of
+from playout._dealer import has_luck
 from playout._errors import GameOverError, PlayoutError
 from playout._game import Game
 from playout._options import require_count, require_number
@@ -21,6 +22,7 @@ from playout.arena.seats import ForfeitError, is_go
 
 _GAMES_IN_FLIGHT = 512
 _LARGEST_ELO = 2000
+_USUAL_OPENING = 2
 
 
 def match(
@@ -29,7 +31,7 @@ def match(
     b: PlayerSpec,
     *,
     games: int = 100,
-    opening: int = 2,
+    opening: int | None = None,
     seed: int | None = None,
     sprt: tuple[float, float] | None = None,
     record: str | os.PathLike[str] | None = None,
@@ -40,6 +42,7 @@ def match(
 ) -> MatchResult:
     """Play A against B from `state`, in pairs of games that share `opening` random moves and swap seats.
 
+    By default there are 2 of them, or none where luck makes the games differ. A pair shares its luck too.
     A player is a dict of search settings, "random", "minimax:depth=4", a callable from state to move,
     or in Go "gtp:" and the command of an engine, which has `timeout` seconds for each reply.
     """
@@ -51,11 +54,13 @@ def match(
         seed = file.header.get("seed") if file else None
         seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
     seed = require_count("seed", seed, least=-float("inf"))
+    if opening is None:
+        opening = 0 if has_luck(traits_of(state)) else _USUAL_OPENING
     fixture = Fixture(state, players, seed, require_count("opening", opening, least=0))
     for player in players:
         # Compiles once rather than in every worker, and shows bad settings before any game starts.
         try:
-            player.seat(state.copy(), 0).close()
+            player.seat(state.copy(), 0, 0).close()
         except ForfeitError as error:
             raise PlayoutError(f"the player {player.name} {error}") from None
     names = players[0].name, players[1].name

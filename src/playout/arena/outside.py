@@ -22,7 +22,7 @@ class Outside:
     def name(self) -> str:
         return f"gtp:{shlex.join(self.command)}"
 
-    def seat(self, start: Game, seed: int) -> Seated:
+    def seat(self, start: Game, seed: int, place: int) -> Seated:
         if not isinstance(start, Go):
             raise ValueError(f"a GTP engine plays Go, not {type(start).__name__}")
         program, *arguments = self.command
@@ -84,7 +84,7 @@ class _Controller(Seated):
         self._chosen = True
         return move
 
-    def observe(self, move: Any) -> None:
+    def observe(self, move: Any, drawn: Game | None) -> None:
         if not self._chosen:
             self._ask(f"play {'bw'[self._state.player]} {self._state.move_name(move)}")
         self._chosen = False

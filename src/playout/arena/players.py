@@ -1,11 +1,15 @@
 """The kinds of player. Each is described by a plain value, and seated afresh for every game."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playout._game import Game
+from playout import _contract as contract
+from playout import _turns as turns
+from playout._dealer import move_to_play
+from playout._game import CHANCE, SIMULTANEOUS, Game
 from playout._options import Options, require_count
 from playout._specs import read_options
 from playout._tree import Tree, checked_budget
@@ -13,7 +17,7 @@ from playout._values import canonical
 from playout.arena.seats import RESIGN, Player, Seated, is_go
 from playout.native.rng import Rng
 
-PlayerSpec = str | Mapping[str, Any] | Callable[[Any], Any]
+PlayerSpec = str | Mapping[str, Any] | Callable[..., Any]
 USUAL_TIMEOUT = 300.0
 
 
@@ -28,25 +32,47 @@ class Searching:
         settings = [f"{name}={value}" for name, value in sorted((self.budget | self.options).items())]
         return ",".join(settings + ([] if self.game is None else [f"game={canonical(self.game)[:200]}"]))
 
-    def seat(self, start: Game, seed: int) -> Seated:
-        own = start if self.game is None else self.game
-        options: dict[str, Any] = self.options | {"seed": seed}
+    def seat(self, start: Game, seed: int, place: int) -> Seated:
+        own, traits = start if self.game is None else self.game, contract.traits_of(start)
+        if self.game is not None and (traits.stochastic or traits.hidden):
+            raise ValueError(
+                f"a player cannot search its own version of {traits.name}, "
+                "whose positions do not follow from the moves alone"
+            )
+        options: dict[str, Any] = self.options | {"seed": seed, "player": place}
         resigns = options.pop("resign", True)
+        tree = Tree(own, **options)
         if is_go(own):
-            return _GoSearcher(Tree(own, **options), self.budget, resigns)
-        return _Searcher(Tree(own, **options), self.budget)
+            return _GoSearcher(tree, self.budget, Rng(seed), resigns)
+        if traits.hidden:
+            return _Guesser(options, self.budget, Rng(seed))
+        return _Searcher(tree, self.budget, Rng(seed))
 
 
 @dataclass
 class _Searcher(Seated):
     tree: Tree
     budget: dict[str, Any]
+    rng: Rng
 
     def choose(self, state: Game) -> Any:
-        return self.tree.search(**self.budget).move
+        return move_to_play(state, self.tree.search(**self.budget), self.rng)
 
-    def observe(self, move: Any) -> None:
-        self.tree.advance(move)
+    def observe(self, move: Any, drawn: Game | None) -> None:
+        self.tree.advance(move, state=drawn)
+
+
+@dataclass
+class _Guesser(Seated):
+    """With hidden information, each decision is searched afresh."""
+
+    options: dict[str, Any]
+    budget: dict[str, Any]
+    rng: Rng
+
+    def choose(self, state: Game) -> Any:
+        options: dict[str, Any] = self.options | {"seed": self.rng.integers(1 << 62)}
+        return move_to_play(state, Tree(state, **options).search(**self.budget), self.rng)
 
 
 @dataclass
@@ -67,41 +93,92 @@ class _GoSearcher(_Searcher):
 
 @dataclass(frozen=True)
 class Function:
-    """A player that needs only the position and a generator."""
+    """The user's callable. Where players move at once, the position cannot tell it its seat."""
 
-    name: str
-    function: Callable[[Game, Rng], Any]
+    function: Callable[..., Any]
 
-    def seat(self, start: Game, seed: int) -> Seated:
-        return _Caller(self.function, Rng(seed))
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__qualname__", type(self.function).__name__)
+
+    def seat(self, start: Game, seed: int, place: int) -> Seated:
+        traits = contract.traits_of(start)
+        if "moves_for" not in traits.hooks:
+            return _Caller(self.function)
+        try:
+            inspect.signature(self.function).bind(start, place)
+        except TypeError:
+            raise ValueError(
+                f"players move at once in {traits.name}, so {self.name} must take (state, player)"
+            ) from None
+        return _Caller(lambda state: self.function(state, place))
+
+
+class Uniform:
+    name = "random"
+
+    def seat(self, start: Game, seed: int, place: int) -> Seated:
+        traits, rng = contract.traits_of(start), Rng(seed)
+
+        def choose(state: Game) -> Any:
+            move = turns.random_move(state, traits, rng)
+            return move[place] if state.player == SIMULTANEOUS else move
+
+        return _Caller(choose)
+
+
+@dataclass(frozen=True)
+class Minimax:
+    depth: int
+
+    @property
+    def name(self) -> str:
+        return f"minimax:depth={self.depth}"
+
+    def seat(self, start: Game, seed: int, place: int) -> Seated:
+        traits, rng = contract.traits_of(start), Rng(seed)
+        for applies, reason in (
+            (traits.hidden, "would see the hidden information"),
+            ("moves_for" in traits.hooks, "has no answer to simultaneous moves"),
+            (traits.stochastic, "cannot list the draws"),
+            (traits.sampled, "cannot list the sampled moves"),
+        ):
+            if applies:
+                raise ValueError(f"minimax {reason} of {traits.name}; use search settings or random")
+        return _Caller(lambda state: minimax_move(state, rng, self.depth))
 
 
 @dataclass
 class _Caller(Seated):
-    function: Callable[[Game, Rng], Any]
-    rng: Rng
+    function: Callable[[Game], Any]
 
     def choose(self, state: Game) -> Any:
-        return self.function(state, self.rng)
-
-
-def random_move(state: Game, rng: Rng) -> Any:
-    moves = list(state.moves())
-    return moves[rng.integers(len(moves))]
+        return self.function(state)
 
 
 def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
-    """Alpha-beta. At its horizon it uses the game's `evaluate`, or else calls the position even."""
+    """Alpha-beta, which averages over chance.
+
+    At its horizon it uses the game's `evaluate` or running score, or else calls the position even.
+    """
+    traits = contract.traits_of(state)
     me = state.player
-    even = sum((getattr(type(state), "score_range", None) and state.score_range) or (0,)) / 2  # type: ignore[attr-defined]
+    even = sum(traits.score_range or (0,)) / 2
 
     def value(parent: Game, move: Any, left: int, alpha: float, beta: float) -> float:
         node: Any = parent.copy()
         node.play(move)
         if node.is_over():
             return float(node.score(me))
-        if not left:
-            return float(node.evaluate(me) if hasattr(type(node), "evaluate") else even)
+        # A roll belongs to the move before it. Rolls in a row count, since they need not end.
+        left -= node.player == parent.player == CHANCE
+        if left < 0 or (not left and node.player != CHANCE):
+            if "evaluate" in traits.hooks:
+                return float(node.evaluate(me))
+            return float(node.score(me) if traits.running_score else even)
+        if node.player == CHANCE:
+            outcomes = zip(*contract.outcomes(node), strict=True)
+            return sum(odds * value(node, one, left, -math.inf, math.inf) for one, odds in outcomes if odds)
         for reply in list(node.moves()):
             found = value(node, reply, left - 1, alpha, beta)
             alpha, beta = (max(alpha, found), beta) if node.player == me else (alpha, min(beta, found))
@@ -125,7 +202,7 @@ def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
     if isinstance(spec, Mapping):
         return _searching(dict(spec))
     if callable(spec):
-        return Function(getattr(spec, "__qualname__", type(spec).__name__), lambda state, _: spec(state))
+        return Function(spec)
     if not isinstance(spec, str):
         raise TypeError(
             f"a player is a dict of search settings, a name such as 'random', or a callable, not {spec!r}"
@@ -137,13 +214,12 @@ def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
         return Outside(split_command(rest), timeout)
     settings = read_options(rest) if kind.lower() == "minimax" else None
     if spec.strip().lower() == "random":
-        return Function("random", random_move)
+        return Uniform()
     if settings is None or settings.keys() - {"depth"}:
         raise ValueError(
             f"there is no player {spec!r}; use search settings, random, minimax:depth=4 or gtp:COMMAND"
         )
-    depth = require_count("depth", settings.get("depth", 4), most=200)
-    return Function(f"minimax:depth={depth}", lambda state, rng: minimax_move(state, rng, depth))
+    return Minimax(require_count("depth", settings.get("depth", 4), most=200))
 
 
 def _searching(settings: dict[str, Any]) -> Searching:
@@ -156,6 +232,8 @@ def _searching(settings: dict[str, Any]) -> Searching:
     game = settings.pop("game", None)
     if "seed" in settings:
         raise ValueError("a player's seed comes from the match's, so that its games differ")
+    if "player" in settings:
+        raise ValueError("a search is for whichever seat it has in each game, so it takes no player=")
     if not isinstance(settings.get("resign", True), bool):
         raise TypeError(f"resign must be True or False, not {settings['resign']!r}")
     Options.parse({name: value for name, value in settings.items() if name != "resign"})

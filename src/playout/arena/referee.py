@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playout import _contract as contract
-from playout._errors import attach_route
-from playout._game import Game
+from playout import _turns as turns
+from playout._contract import Turn
+from playout._dealer import Dealer, full_name
+from playout._errors import IllegalMoveError, attach_route
+from playout._game import CHANCE, Game
 from playout._planning import seeds_from
-from playout._values import same
-from playout.arena.players import random_move
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
 from playout.native.rng import Rng
 
@@ -46,17 +47,27 @@ class Fixture:
 
         return bytes(cloudpickle.dumps(self))
 
-    def opening_moves(self, pair: int) -> list[Any]:
-        """Random moves that both games of a pair start with, and that do not end the game."""
+    def dealer(self, pair: int) -> Dealer:
+        """Both games of a pair have the same deal, and each seat the same luck."""
+        dealer = Dealer(self.start, seeds_from(self.seed << 64 | pair << 1, 2)[1])
+        dealer.shuffle()
+        return dealer
+
+    def opening_rng(self, pair: int) -> Rng | None:
+        """It gives the random moves that both games of a pair start with, and that do not end the game."""
         rng = Rng(seeds_from(self.seed << 64 | pair << 1, 1)[0])
-        for _ in range(_OPENING_ATTEMPTS):
-            state, moves = self.start.copy(), []  # type: ignore[var-annotated]
-            while len(moves) < self.opening and not state.is_over():
-                moves.append(random_move(state, rng))
-                state.play(moves[-1])
-            if not state.is_over():
-                return moves
-        return []
+        for _ in range(_OPENING_ATTEMPTS if self.opening else 0):
+            dealer, attempt, left = self.dealer(pair), Rng(rng.state), self.opening
+            state = dealer.state
+            for _ in range(contract.LONGEST_GAME):
+                if state.is_over():
+                    break
+                if not left:
+                    return attempt
+                chooses = state.player != CHANCE
+                dealer.play(turns.random_move(state, dealer.traits, rng) if chooses else dealer.outcome())
+                left -= chooses
+        return None
 
 
 def play_packed(packed: bytes, number: int) -> MatchGame:
@@ -64,59 +75,95 @@ def play_packed(packed: bytes, number: int) -> MatchGame:
 
 
 def play_game(fixture: Fixture, number: int) -> MatchGame:
-    seeds = seeds_from(fixture.seed << 64 | number << 1 | 1, 2)
+    *seeds, views = seeds_from(fixture.seed << 64 | number << 1 | 1, 3)
+    dealer, rng = fixture.dealer(number // 2), Rng(views)
     with contextlib.ExitStack() as stack:
         seated = []
         for side, (player, seed) in enumerate(zip(fixture.players, seeds, strict=True)):
+            place = side ^ number % 2
             try:
-                seat = player.seat(fixture.start.copy(), seed)
+                seat = player.seat(dealer.view(place, rng), seed, place)
             except ForfeitError as error:
                 return MatchGame(number, number % 2, [], None, float(side), f"{'AB'[side]} {error}")
             seated.append(stack.enter_context(contextlib.closing(seat)))
-        return _referee(fixture, number, seated)
+        return _Referee(dealer, number, seated, rng).run(fixture.opening_rng(number // 2), fixture.opening)
 
 
-def _referee(fixture: Fixture, number: int, seated: list[Seated]) -> MatchGame:
-    state, traits, a_seat = fixture.start.copy(), contract.traits_of(fixture.start), number % 2
-    opening, played, names = fixture.opening_moves(number // 2), [], []  # type: ignore[var-annotated]
+class _LeavingError(Exception):
+    """A side ends the game early: by a forfeit, or without a reason by resigning."""
 
-    def forfeit(side: int, reason: str) -> MatchGame:
-        return MatchGame(number, a_seat, names, None, float(side), f"{'AB'[side]} {reason}")
+    def __init__(self, side: int, reason: str | None = None) -> None:
+        self.side, self.forfeit = side, reason and f"{'AB'[side]} {reason}"
 
-    try:
-        while not state.is_over():
-            if len(played) == contract.LONGEST_GAME:
-                raise contract.endless(traits.name)
-            side, legal = contract.mover(state, traits) ^ a_seat, contract.distinct_moves(state)
+
+class _Referee:
+    def __init__(self, dealer: Dealer, number: int, seated: list[Seated], rng: Rng) -> None:
+        self._dealer, self._number, self._seated, self._rng = dealer, number, seated, rng
+        self._a_seat = number % 2
+        self._played: list[Any] = []
+        self._names: list[str] = []
+
+    def run(self, opening: Rng | None, length: int) -> MatchGame:
+        state, traits, a_seat = self._dealer.state, self._dealer.traits, self._a_seat
+        try:
+            while not state.is_over():
+                if len(self._played) == contract.LONGEST_GAME:
+                    raise contract.endless(traits.name)
+                turn = contract.turn_of(state, traits)
+                if turn == Turn.CHANCE:
+                    self._play(self._dealer.outcome())
+                elif opening and length:
+                    self._play(turns.random_move(state, traits, opening))
+                    length -= 1
+                elif turn == Turn.SIMULTANEOUS:
+                    self._play((self._ask(turn, 0), self._ask(turn, 1)))
+                else:
+                    self._play(self._ask(turn, state.player), unchecked=turn == Turn.SAMPLED)
+            dead = _remove_dead(state, self._seated)
+            scores = contract.final_scores(state, traits)
+        except _LeavingError as left:
+            points = float(left.side)
+            return MatchGame(self._number, a_seat, self._names, None, points, left.forfeit, not left.forfeit)
+        except Exception as error:
+            attach_route(error, self._played)
+            raise
+        mine, theirs = scores[a_seat], scores[1 - a_seat]
+        points = 0.5 if mine == theirs else float(mine > theirs)
+        return MatchGame(self._number, a_seat, self._names, scores, points, dead=dead)
+
+    def _ask(self, turn: Turn, seat: int) -> Any:
+        side, legal = seat ^ self._a_seat, turns.options(self._dealer.state, turn, seat)
+        view = self._dealer.view(seat, self._rng)
+        try:
+            wish = self._seated[side].choose(view)
+        except (Exception, SystemExit) as error:
+            raise _LeavingError(side, _crash(error)) from None
+        if wish is RESIGN:
+            raise _LeavingError(side)
+        try:
+            return wish if turn == Turn.SAMPLED else turns.among(legal, wish)
+        except IllegalMoveError:
+            raise _LeavingError(side, f"played the illegal move {reprlib.repr(wish)}") from None
+
+    def _play(self, move: Any, *, unchecked: bool = False) -> None:
+        """Only the game can tell that a move is illegal where there is no list of them."""
+        dealer, mover = self._dealer, self._dealer.state.player
+        self._played.append(move)
+        try:
+            name = full_name(dealer.state, move)
+            dealer.play(move)
+        except Exception as error:
+            if not unchecked:
+                raise
+            reason = f"played {reprlib.repr(move)}, on which the game {_crash(error)}"
+            raise _LeavingError(mover ^ self._a_seat, reason) from None
+        self._names.append(name)
+        for side, player in enumerate(() if dealer.traits.hidden else self._seated):
+            drawn = dealer.view(side ^ self._a_seat, self._rng) if dealer.traits.stochastic else None
             try:
-                wish = (
-                    opening[len(played)] if len(played) < len(opening) else seated[side].choose(state.copy())
-                )
-            except (Exception, SystemExit) as error:
-                return forfeit(side, _crash(error))
-            if wish is RESIGN:
-                return MatchGame(number, a_seat, names, None, float(side), resigned=True)
-            if not (
-                matches := [move for move in legal if move is wish]
-                or [move for move in legal if same(move, wish)]
-            ):
-                return forfeit(side, f"played the illegal move {reprlib.repr(wish)}")
-            played.append(matches[0])
-            names.append(str(state.move_name(matches[0])))
-            contract.play(state, matches[0])
-            for side, player in enumerate(seated):
-                try:
-                    player.observe(matches[0])
-                except Exception as error:
-                    return forfeit(side, _crash(error))
-        dead = _remove_dead(state, seated)
-        scores = contract.final_scores(state, traits)
-    except Exception as error:
-        attach_route(error, played)
-        raise
-    mine, theirs = scores[a_seat], scores[1 - a_seat]
-    points = 0.5 if mine == theirs else float(mine > theirs)
-    return MatchGame(number, a_seat, names, scores, points, dead=dead)
+                player.observe(move, drawn)
+            except Exception as error:
+                raise _LeavingError(side, _crash(error)) from None
 
 
 def _remove_dead(state: Any, seated: list[Seated]) -> list[str]:

@@ -19,11 +19,14 @@ class Seated:
     leaves_dead_stones = False  # it may pass in the belief that they will be taken off
 
     def choose(self, state: Game) -> Any:
-        """A move, or RESIGN."""
+        """A move, its own part of a joint move, or RESIGN. What it cannot see in `state` is redrawn."""
         raise NotImplementedError
 
-    def observe(self, move: Any) -> None:
-        """Called with every move of the game, the opening's and its own included."""
+    def observe(self, move: Any, drawn: Game | None) -> None:
+        """Called with every move and outcome, unless the game has secrets.
+
+        In a stochastic game, `drawn` is the position that it has led to.
+        """
 
     def dead_stones(self, state: Game) -> set[int]:
         """Those that it sees in a finished game of Go."""
@@ -37,7 +40,7 @@ class Player(Protocol):
     @property
     def name(self) -> str: ...
 
-    def seat(self, start: Game, seed: int) -> Seated: ...
+    def seat(self, start: Game, seed: int, place: int) -> Seated: ...
 
 
 def is_go(state: Game) -> bool:

@@ -27,10 +27,20 @@ GameName = Annotated[
     ),
 ]
 Moves = Annotated[
-    str, typer.Option(help="Moves that set up the position, such as '4 4 5 3', 4,4,5,3 or 4453.")
+    str, typer.Option(help="Moves and outcomes that set up the position, such as '4 4 5 3', 4,4,5,3 or 4453.")
 ]
 Exploration = Annotated[
     float | None, typer.Option("--c", help="The exploration constant.  [default: adapts to the scores]")
+]
+Discount = Annotated[
+    float | None, typer.Option(help="What a reward one decision later is worth, up to 1.  [default: 1]")
+]
+Horizon = Annotated[int | None, typer.Option(help="Decisions to look ahead.  [default: to the end]")]
+Searched = Annotated[
+    int | None,
+    typer.Option(
+        help="The seat to search for, with hidden information or joint moves.  [default: who moves, or 0]"
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 PlayerName = Annotated[
@@ -73,6 +83,8 @@ def _search_flags(
     memory: Annotated[
         str | None, typer.Option(help="A cap such as 64MB, at which the tree is pruned.")
     ] = None,
+    discount: Discount = None,
+    horizon: Horizon = None,
 ) -> None:
     """The flags of every subcommand that searches. Each reaches `Searcher` under its own name."""
 
@@ -89,7 +101,9 @@ def _with_search_flags(command: Callable[..., None]) -> Callable[..., None]:
 @_with_search_flags
 def play(
     game: GameName,
-    seat: Annotated[int, typer.Option(help="Your seat, from 0. The engine takes the others.")] = 0,
+    seat: Annotated[
+        int, typer.Option("--seat", "--player", help="Your seat, from 0. The engine takes the others.")
+    ] = 0,
     moves: Moves = "",
     **settings: Any,
 ) -> None:
@@ -99,9 +113,11 @@ def play(
 
 @app.command()
 @_with_search_flags
-def analyze(game: GameName, moves: Moves = "", as_json: AsJson = False, **settings: Any) -> None:
+def analyze(
+    game: GameName, moves: Moves = "", player: Searched = None, as_json: AsJson = False, **settings: Any
+) -> None:
     """Search a position and rank its moves."""
-    _run("analyze", game, moves, as_json, **settings)
+    _run("analyze", game, moves, as_json, player=player, **settings)
 
 
 @app.command()
@@ -111,6 +127,9 @@ def view(
     seconds: Annotated[float, typer.Option(help="The engine's time for a move when you play it.")] = 1.0,
     seed: Annotated[int | None, typer.Option(help="The first tree's seed.")] = None,
     c: Exploration = None,
+    discount: Discount = None,
+    horizon: Horizon = None,
+    player: Searched = None,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, help="A port on 127.0.0.1.  [default: 8765, or a free one]"),
@@ -118,7 +137,8 @@ def view(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Watch the tree grow, step through a search, or play, in the browser."""
-    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c)
+    outlook = {"discount": discount, "horizon": horizon, "player": player}
+    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, **outlook)
 
 
 @app.command()
@@ -127,9 +147,12 @@ def check(
     moves: Moves = "",
     games: Annotated[int, typer.Option(min=1, help="Random games to play.")] = 100,
     seed: Annotated[int, typer.Option(help="Another seed gives other games.")] = 0,
+    horizon: Annotated[
+        int | None, typer.Option(min=1, help="Moves to play in a game that need not end.")
+    ] = None,
 ) -> None:
     """Test a game's rules with random games."""
-    _run("check", game, moves, games, seed)
+    _run("check", game, moves, games, seed, horizon)
 
 
 @app.command()
@@ -138,9 +161,14 @@ def match(
     a: PlayerName,
     b: PlayerName,
     games: Annotated[int, typer.Option(min=1, help="Games to play, in pairs that swap seats.")] = 100,
-    opening: Annotated[int, typer.Option(min=0, help="Random moves that start each pair.")] = 2,
+    opening: Annotated[
+        int | None,
+        typer.Option(min=0, help="Random moves that start each pair.  [default: 2, or 0 in a game of luck]"),
+    ] = None,
     moves: Moves = "",
-    seed: Annotated[int | None, typer.Option(help="Decides the openings and the players' seeds.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Decides the openings, the luck and the players' seeds.")
+    ] = None,
     sprt: Annotated[
         str | None, typer.Option(help="Stop once one of two Elo differences is likelier: 0,30.")
     ] = None,

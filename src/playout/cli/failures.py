@@ -25,6 +25,18 @@ def as_usage_errors(prefix: str = "") -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def refusals_as_usage_errors(prefix: str = "") -> Iterator[None]:
+    """For code that checks options against a game, and so runs the user's code too."""
+    try:
+        yield
+    except ValueError as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        if isinstance(error, PlayoutError) or any(_is_users(frame.filename) for frame in frames):
+            raise
+        raise UsageError(f"{prefix}{error}") from None
+
+
+@contextlib.contextmanager
 def reporting_failures() -> Iterator[None]:
     try:
         yield

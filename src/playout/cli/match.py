@@ -20,7 +20,7 @@ from playout.arena.players import PlayerSpec, player_from
 from playout.arena.result import MatchResult
 from playout.arena.seats import is_go
 from playout.cli import screen
-from playout.cli.failures import UsageError, as_usage_errors
+from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
@@ -48,6 +48,10 @@ def run(
         require_number("timeout", options["timeout"])
     if record and not record.parent.is_dir():
         raise UsageError(f"--record: there is no folder {record.parent}")
+    for text, player in zip((a, b), players, strict=True):
+        if not _is_engine(text):
+            with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
+                player_from(player).seat(state.copy(), 0, 0).close()
     with screen.announcing_compilation(), _progress(options["games"]) as progress:
         result = match(state, *players, sprt=_read_sprt(sprt), record=record, progress=progress, **options)
     result = dataclasses.replace(result, players=(a, b))

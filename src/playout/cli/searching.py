@@ -12,7 +12,7 @@ from playout._options import RAVE, UCT, Options, require_count, require_number
 from playout._result import Result
 from playout._tree import Tree
 from playout.cli import screen
-from playout.cli.failures import UsageError, as_usage_errors
+from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 
 
 def search_options(state: Game | None, selection: str | None = None, **given: Any) -> dict[str, Any]:
@@ -42,11 +42,11 @@ class Searcher:
             Options.parse(search_options(None, **options))
         self._options = options
 
-    def tree(self, state: Game) -> Tree:
+    def tree(self, state: Game, **overrides: Any) -> Tree:
         if self._options.get("transpositions") and not (is_compiled(state) or hasattr(type(state), "key")):
             raise UsageError("--transpositions needs a compiled game, or one with key()")
-        with screen.announcing_compilation():
-            return Tree(state, **search_options(state, **self._options))
+        with screen.announcing_compilation(), refusals_as_usage_errors():
+            return Tree(state, **search_options(state, **self._options | overrides))
 
     def search(self, tree: Tree) -> Result:
         seconds = self.seconds or (None if self.simulations else 1.0)

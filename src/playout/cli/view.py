@@ -5,6 +5,7 @@ import errno
 import socket
 import threading
 import webbrowser
+from typing import Any
 
 from playout._errors import PlayoutError
 from playout.cli.positions import set_up
@@ -24,8 +25,9 @@ def run(
     seconds: float,
     seed: int | None,
     c: float | None,
+    **outlook: Any,
 ) -> None:
-    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed)
+    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **outlook)
     state = set_up(game, moves)
     with _claim(port) as listener:
         # A game that cannot be searched at all is reported here, before a page opens.

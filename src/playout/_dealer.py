@@ -1,0 +1,95 @@
+"""A game that is really being played: its luck, what each seat may see of it, and a search's move in it."""
+
+import collections
+from typing import Any
+
+from playout import _contract as contract
+from playout import _turns as turns
+from playout._contract import Traits
+from playout._game import CHANCE, SIMULTANEOUS, Game, join_names
+from playout._planning import seeds_from
+from playout._randomness import drawing_from, unfreeze_generators
+from playout._replaying import resample
+from playout._result import Result
+from playout.native.rng import Rng
+
+_SHUFFLES = 8
+
+
+class Dealer:
+    """Holds the true position, and draws all its luck from one seed.
+
+    Each seat has a sequence of draws to itself. Two games on one seed thus give a seat the same dice,
+    however differently they are played.
+    """
+
+    def __init__(self, start: Game, seed: int) -> None:
+        self.traits = contract.traits_of(start)
+        self.state = start.copy()
+        self._seed, self._seat = seed, CHANCE
+        self._draws = collections.Counter[int]()
+        if self.traits.stochastic:
+            unfreeze_generators(self.state, start, seed)
+
+    def copy(self) -> "Dealer":
+        """To go back to. It has the same luck ahead of it."""
+        twin = Dealer(self.state, self._seed)
+        twin._seat, twin._draws = self._seat, self._draws.copy()
+        if self.traits.stochastic:
+            unfreeze_generators(twin.state, self.state, self._seed + self._draws.total())
+        return twin
+
+    def _luck(self) -> Rng:
+        self._draws[self._seat] += 1
+        return Rng(seeds_from((self._seed << 32 | self._draws[self._seat]) << 8 | self._seat & 0xFF, 1)[0])
+
+    def shuffle(self) -> None:
+        """Redraw all that is not seen by every seat."""
+        rng = self._luck()
+        for seat in [*range(self.traits.players)] * _SHUFFLES * self.traits.hidden:
+            resample(self.state, self.traits, seat, rng)
+
+    def outcome(self) -> Any:
+        """What chance does here. It is not played yet."""
+        return turns.random_move(self.state, self.traits, self._luck())
+
+    def play(self, move: Any) -> None:
+        if self.state.player != CHANCE:
+            self._seat = int(self.state.player)
+        if not self.traits.stochastic:
+            contract.play(self.state, move)
+            return
+        with drawing_from(self._luck()):
+            contract.play(self.state, move)
+
+    def view(self, seat: int, rng: Rng) -> Game:
+        return view_of(self.state, self.traits, seat, rng)
+
+
+def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
+    """A copy that tells `seat` neither a secret nor a coming draw."""
+    view = state.copy()
+    if traits.stochastic:
+        unfreeze_generators(view, state, rng.integers(1 << 28))
+    if traits.hidden and not view.is_over():
+        resample(view, traits, seat, rng)
+    return view
+
+
+def has_luck(traits: Traits) -> bool:
+    """Whether two games between the same players differ of their own accord."""
+    return traits.redrawn or "chances" in traits.hooks
+
+
+def move_to_play(state: Game, result: Result, rng: Rng) -> Any:
+    """A seat's part of a joint move is drawn from the mix, since a fixed one could be exploited."""
+    if state.player != SIMULTANEOUS:
+        return result.move
+    return result.moves[turns.draw_index(result.policy, rng.random())].move
+
+
+def full_name(state: Game, move: Any) -> str:
+    """The name of whatever `play` takes here. `move_name` knows a joint move only by its parts."""
+    if state.player != SIMULTANEOUS:
+        return turns.name_of(state, move)
+    return join_names([turns.name_of(state, part) for part in move])
