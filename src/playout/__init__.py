@@ -3,7 +3,7 @@
 from playout._check import CheckReport, check
 from playout._errors import CompileError, GameError, PlayoutError
 from playout._game import CHANCE, SIMULTANEOUS, Game, compiled
-from playout._options import RAVE, UCT
+from playout._options import PUCT, RAVE, UCT, Gumbel
 from playout._picture import Picture
 from playout._result import MoveStats, Result
 from playout._solutions import Solution
@@ -16,6 +16,7 @@ from playout.native.rng import Rng
 
 __all__ = [
     "CHANCE",
+    "PUCT",
     "RAVE",
     "SIMULTANEOUS",
     "UCT",
@@ -23,6 +24,7 @@ __all__ = [
     "CompileError",
     "Game",
     "GameError",
+    "Gumbel",
     "MatchResult",
     "MoveStats",
     "Node",

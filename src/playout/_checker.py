@@ -6,6 +6,7 @@ from playout import _contract as contract
 from playout import _turns as turns
 from playout._contract import Turn
 from playout._errors import GameError, GameOverError, attach_route
+from playout._features import Features, move_indices, read_features
 from playout._game import Game, is_compiled
 from playout._outlook import Outlook
 from playout._playouts import Playout
@@ -29,6 +30,7 @@ class Checker:
         self._keys: dict[Any, tuple[list[Any], Game]] = {}
         self.scores: set[float] = set()
         self._has_redrawn = False
+        self._features: Features | None = None
         if start.is_over():
             raise GameOverError("the game is already over, so there is nothing to check")
         self._twins: Any = None
@@ -122,6 +124,8 @@ class Checker:
             known, other = self._keys.setdefault(key, (moves, state))
             if not _same_members(known, moves):
                 raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+        if {"features", "move_index"} <= hooks and turn == Turn.CHOICE and playout:
+            self._try_features(state, moves)
         if "resample" in hooks:
             self._try_resample(state, turn, self._rng.integers(self._traits.players))
         if playout and (
@@ -133,6 +137,12 @@ class Checker:
             if self._twins:
                 self._twins.compare(state)
                 self._twins.compare_playout(seed, scores)
+
+    def _try_features(self, state: Game, moves: list[Any]) -> None:
+        array = read_features(state, self._features)
+        self._features = Features(array.shape, array.dtype.name)
+        if len(set(move_indices(state, moves))) < len(moves):
+            raise GameError(f"{self._name}.move_index() gives two legal moves the same index.")
 
     def _try_resample(self, state: Game, turn: Turn, seat: int) -> None:
         """Two deals that a seat cannot tell apart must be redrawn alike."""

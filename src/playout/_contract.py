@@ -23,7 +23,7 @@ ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
 HOOKS = (
     *("key", "prior", "evaluate", "rollout", "random_move"),
-    *("chances", "resample", "moves_for", "sample_move"),
+    *("chances", "resample", "moves_for", "sample_move", "features", "move_index"),
 )
 
 

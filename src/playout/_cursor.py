@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
 from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout._features import Features
 from playout._game import Game
 from playout._outlook import Outlook
 from playout._solutions import Solution
@@ -52,11 +53,15 @@ class Cursor(Struct):
     moves: Array[int]
     count: int
     scores: Array[float]
-    priors: Array[float]  # beside `moves`: their probabilities, or what `prior` says
+    priors: Array[
+        float
+    ]  # beside `moves`: their probabilities, what `prior` says, or for an evaluator their indices
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
     wants_sample: int  # without it, a sampled position is described with no move
+    features: int  # where `describe` writes the features of a choice, and how many; or 0
+    feature_count: int
     seat: int  # whose search it is
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
     luck_seed: int  # where `luck` starts with each trail
@@ -97,6 +102,7 @@ class Walker:
             address += size
         cursor.players, cursor.best_score = rules.traits.players, -math.inf
         cursor.seat, cursor.discount, cursor.horizon = rules.outlook
+        cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
         cursor.rng.state = seed
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
@@ -114,6 +120,7 @@ class Rules(ABC):
     label_mask = -1  # the bits of a code that name its move in any position
     traits: Traits
     outlook: Outlook
+    features: Features | None = None  # for an evaluator
     root: Game
 
     @abstractmethod

@@ -30,6 +30,10 @@ class UndeclaredRandomnessError(CompileError, GameError):
     """The compiler has found that a game draws random numbers without saying so."""
 
 
+class EvaluatorError(PlayoutError, ValueError):
+    """An evaluator's answer has the wrong form."""
+
+
 class IllegalMoveError(PlayoutError, ValueError):
     """The move cannot be played in this position."""
 

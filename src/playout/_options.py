@@ -4,10 +4,12 @@ import difflib
 import math
 import numbers
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, final
 
 MOST_THREADS = 1024
+LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way
 _LEAST_MEMORY = 1_000_000
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt]?)(i?)b?\s*", re.IGNORECASE)
 
@@ -44,7 +46,39 @@ class RAVE:
         require_number("equivalence", self.equivalence)
 
 
-Selection = UCT | RAVE
+@final
+@dataclass(frozen=True)
+class PUCT:
+    """Select the move with the highest `mean + c * prior * sqrt(N) / (1 + n)`, as AlphaZero does.
+
+    `noise` is the share of the root's priors that is replaced by a Dirichlet draw of concentration `alpha`.
+    """
+
+    c: float | None = None
+    noise: float = 0.0
+    alpha: float = 0.3
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+        require_number("alpha", self.alpha)
+        if require_number("noise", self.noise, zero=True) > 1:
+            raise ValueError(f"noise must be from 0 to 1, not {self.noise!r}")
+
+
+@final
+@dataclass(frozen=True)
+class Gumbel:
+    """Draw `considered` root moves by their priors, and halve them in rounds. It suits small budgets."""
+
+    considered: int = 16
+
+    def __post_init__(self) -> None:
+        require_count("considered", self.considered)
+
+
+Selection = UCT | RAVE | PUCT | Gumbel
+Evaluator = Callable[[Any], Any]
 
 
 class OptionArguments(TypedDict, total=False):
@@ -58,6 +92,8 @@ class OptionArguments(TypedDict, total=False):
     player: int | None
     discount: float
     horizon: int | None
+    evaluator: Evaluator | None
+    batch: int | None
 
 
 @dataclass(frozen=True)
@@ -72,6 +108,8 @@ class Options:
     player: int | None = None
     discount: float = 1.0
     horizon: int | None = None
+    evaluator: Evaluator | None = None
+    batch: int | None = None
 
     def __post_init__(self) -> None:
         if self.selection is not None and not isinstance(self.selection, Selection):
@@ -86,6 +124,16 @@ class Options:
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if self.memory is not None:
             read_memory(self.memory)
+        if self.evaluator is not None and not callable(self.evaluator):
+            raise TypeError(
+                f"evaluator must be a function from features to (priors, values), not {self.evaluator!r}"
+            )
+        if self.batch is not None:
+            require_count("batch", self.batch, most=LARGEST_BATCH)
+            if self.evaluator is None:
+                raise ValueError(
+                    "batch is the number of leaves for one call of an evaluator, so it needs evaluator="
+                )
         if self.player is not None:
             require_count("player", self.player, least=0)
         if self.horizon is not None:

@@ -1,5 +1,6 @@
 """Runs a game in the interpreter. Each position of the tree is kept, so no move is played twice."""
 
+import ctypes
 import itertools
 import threading
 import zlib
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from playout import _contract as contract
 from playout._contract import Traits, Turn
 from playout._cursor import Fault, Halted, Rules, Walker
+from playout._features import Features, move_indices, read_features
 from playout._game import Game
 from playout._interpreted import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
 from playout._outlook import Outlook, Tally
@@ -46,8 +48,18 @@ class PlainRules(Rules):
     in_interpreter = True
     label_mask = _PLACE_MASK << _LABEL_SHIFT
 
-    def __init__(self, state: Game, traits: Traits, outlook: Outlook, *, keys: bool, labels: bool) -> None:
+    def __init__(
+        self,
+        state: Game,
+        traits: Traits,
+        outlook: Outlook,
+        features: Features | None,
+        *,
+        keys: bool,
+        labels: bool,
+    ) -> None:
         self.traits, self.outlook, self._keys, self._labels = traits, outlook, keys, labels
+        self.features = features
         self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state)
         self.root = state.copy()
         self.root_code = _FIRST_ROOT
@@ -180,7 +192,7 @@ class PlainRules(Rules):
 
     def at(self, state: Game, outlook: Outlook) -> "PlainRules":
         self.verify()
-        return PlainRules(state, self.traits, outlook, keys=self._keys, labels=self._labels)
+        return PlainRules(state, self.traits, outlook, self.features, keys=self._keys, labels=self._labels)
 
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:
         numbers = {code >> _MENU_SHIFT for code in codes()}
@@ -232,6 +244,11 @@ class _Calls(Calls):
             structs.write(self.moves, codes)
             if menu.turn == Turn.CHANCE:
                 structs.write(cursor.priors, menu.odds)
+            elif rules.features:
+                structs.write(cursor.priors, move_indices(menu.state, menu.moves))
+                if cursor.features:
+                    row = read_features(menu.state, rules.features).tobytes()
+                    ctypes.memmove(cursor.features, row, len(row))
             elif "prior" in self.traits.hooks:
                 structs.write(cursor.priors, contract.priors(menu.state, menu.moves))
         except Exception as error:

@@ -7,19 +7,31 @@ import math
 import os
 from pathlib import Path
 
-from playout._contract import Traits, traits_of
+from playout._contract import MOST_MOVES, Traits, traits_of
 from playout._cursor import Rules
 from playout._errors import GameError, GameOverError, attach_route
+from playout._features import first_features
 from playout._game import Game, is_compiled
-from playout._options import RAVE, UCT, Options, Selection, read_memory, require_count
+from playout._options import (
+    LARGEST_BATCH,
+    PUCT,
+    RAVE,
+    UCT,
+    Gumbel,
+    Options,
+    Selection,
+    read_memory,
+    require_count,
+)
 from playout._outlook import NO_HORIZON, Outlook
 from playout._plain import PlainRules
 from playout._redrawn import RedrawnRules
-from playout.engine.store import Plan, Tuning
+from playout.engine.plan import Plan, Tuning
+from playout.engine.state import Rule
 
 # The default c, as a share of the range of the scores.
-_UCT_EXPLORATION = 0.7
-_RAVE_EXPLORATION = 0.1
+_EXPLORATION = {UCT: 0.7, RAVE: 0.1, PUCT: 0.8, Gumbel: 0.8}
+_BATCH = 16
 _LARGEST_DEFAULT_MEMORY = 2 << 30
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
@@ -33,16 +45,44 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         raise
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
-    selection = options.selection or _own_selection(state)
-    if isinstance(selection, RAVE) and (traits.redrawn or traits.sampled):
-        raise ValueError(f"RAVE needs moves that mean the same in every simulation, but {_unfixed(traits)}")
+    selection = options.selection or (_own_selection(state) if options.evaluator is None else PUCT())
+    if options.evaluator is not None:
+        _require_evaluable(traits, options, selection)
+    if not isinstance(selection, UCT) and (traits.redrawn or traits.sampled):
+        raise ValueError(
+            f"{type(selection).__name__} needs the same list of moves at every visit, but {_unfixed(traits)}"
+        )
     plan = Plan(
         tuning_for(selection),
         bool(options.solve) and not traits.redrawn,
         _shares_positions(state, traits, options),
         memory_for(options),
+        options.evaluator,
+        batch_for(options),
     )
     return rules_for(state, plan, options), plan
+
+
+def _require_evaluable(traits: Traits, options: Options, selection: Selection) -> None:
+    if traits.redrawn or traits.sampled:
+        raise ValueError(f"an evaluator needs the same list of moves at every visit, but {_unfixed(traits)}")
+    if missing := sorted({"features", "move_index"} - traits.hooks):
+        raise ValueError(f"an evaluator needs {' and '.join(f'{traits.name}.{name}()' for name in missing)}")
+    if isinstance(selection, RAVE):
+        raise ValueError("RAVE learns from playouts, which an evaluator replaces; select by PUCT or Gumbel")
+    if options.discount < 1 or options.horizon is not None:
+        raise ValueError("an evaluator estimates the final score, so it does not go with discount or horizon")
+
+
+def batch_for(options: Options) -> int:
+    if options.evaluator is None:
+        return 1
+    batch = int(options.batch or _BATCH)
+    if batch * options.threads > LARGEST_BATCH:
+        raise ValueError(
+            f"batch times threads must be at most {LARGEST_BATCH}, not {batch * options.threads}"
+        )
+    return batch
 
 
 def _unfixed(traits: Traits) -> str:
@@ -64,13 +104,16 @@ def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
 def rules_for(state: Game, plan: Plan, options: Options) -> Rules:
     traits = traits_of(state)
     outlook = outlook_for(state, traits, options)
+    features = None if plan.evaluator is None else first_features(state, traits)
     if is_compiled(state):
         from playout.compiler.rules import CompiledRules
 
-        return CompiledRules(state, traits, outlook)
+        return CompiledRules(state, traits, outlook, features)
     if traits.redrawn:
         return RedrawnRules(state, traits, outlook)
-    return PlainRules(state, traits, outlook, keys=plan.transpositions, labels=bool(plan.tuning.equivalence))
+    return PlainRules(
+        state, traits, outlook, features, keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
+    )
 
 
 def outlook_for(state: Game, traits: Traits, options: Options) -> Outlook:
@@ -104,10 +147,15 @@ def _own_selection(state: Game) -> Selection:
 
 
 def tuning_for(selection: Selection) -> Tuning:
-    rave = isinstance(selection, RAVE)
-    default = _RAVE_EXPLORATION if rave else _UCT_EXPLORATION
-    c = default if selection.c is None else float(selection.c)
-    return Tuning(c, selection.c is None, float(getattr(selection, "equivalence", 0)))
+    given = getattr(selection, "c", None)
+    tuning = Tuning(_EXPLORATION[type(selection)] if given is None else float(given), given is None)
+    if isinstance(selection, RAVE):
+        return tuning._replace(equivalence=float(selection.equivalence))
+    if isinstance(selection, PUCT):
+        return tuning._replace(rule=Rule.PUCT, noise=float(selection.noise), alpha=float(selection.alpha))
+    if isinstance(selection, Gumbel):
+        return tuning._replace(rule=Rule.GUMBEL, considered=min(int(selection.considered), MOST_MOVES))
+    return tuning
 
 
 def seeds_from(seed: int | None, count: int) -> list[int]:

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import struct
-from typing import Any
+from typing import Any, get_args
 
 from playout import _contract as contract
 from playout._errors import FileError
@@ -15,12 +15,14 @@ from playout._files import write_atomically
 from playout._fingerprint import declarations, rules_digest
 from playout._game import Game
 from playout._literals import from_json, to_json
-from playout._options import RAVE, UCT, Options
-from playout._planning import memory_for, rules_for, seeds_from, threads_for
+from playout._options import Evaluator, Options, Selection
+from playout._planning import batch_for, memory_for, rules_for, seeds_from, threads_for
 from playout._solutions import Solution
 from playout._values import position_digest, same
 from playout.engine import stream
-from playout.engine.store import Plan, Store, Tuning
+from playout.engine.plan import Plan, Tuning
+from playout.engine.state import Rule
+from playout.engine.store import Store
 from playout.engine.threads import call
 
 VERSION = 1
@@ -28,7 +30,7 @@ _MAGIC = b"\x89PLAYOUT TREE\r\n\n"
 _PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of the header and of the nodes
 _CHECKSUM_BYTES = 32
 _LARGEST_HEADER = 1 << 28
-_SELECTIONS = {"UCT": UCT, "RAVE": RAVE}
+_SELECTIONS = {rule.__name__: rule for rule in get_args(Selection)}
 
 
 def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
@@ -41,7 +43,9 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "position": position_digest(store.rules.root),
         "rules": rules_digest(store, restoring=False),
         "options": vars(options)
-        | {"selection": chosen and [type(chosen).__name__, dataclasses.asdict(chosen)]},
+        | {"selection": chosen and [type(chosen).__name__, dataclasses.asdict(chosen)]}
+        | {"evaluator": None if options.evaluator is None else True},
+        "noise_seed": store.draws.record.seed,
         "tuning": store.plan.tuning,
         "solve": store.plan.solve,
         "transpositions": store.plan.transpositions,
@@ -59,18 +63,27 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     write_atomically(path, front, nodes, checksum.digest())
 
 
-def load(path: str | os.PathLike[str], state: Game) -> tuple[Store, Options]:
+def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None) -> tuple[Store, Options]:
     identity = declarations(state)
     text, nodes = _read(path)
     try:
         header = json.loads(text)
         saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
-        options, plan = _read_settings(header)
+        had_evaluator = bool(header["options"].get("evaluator"))
+        options, plan = _read_settings(header, evaluator)
+        noise_seed = int(header.get("noise_seed", 0))
         seeds = [*array.array("q", header["seeds"])]
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
         moves = {int(code): [*map(from_json, saved)] for code, saved in header.get("moves", ())}
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, AttributeError):
         raise FileError(path, "is damaged: its header cannot be read") from None
+    if had_evaluator != (evaluator is not None):
+        raise FileError(
+            path,
+            "was searched with an evaluator: pass it as evaluator="
+            if had_evaluator
+            else "was searched without an evaluator",
+        )
     if saved_game.get("name") != identity["name"]:
         raise FileError(path, f"is a tree of another game: {saved_game.get('name')}, not {identity['name']}")
     if changed := [name for name in identity if saved_game.get(name) != identity[name]]:
@@ -89,6 +102,7 @@ def load(path: str | os.PathLike[str], state: Game) -> tuple[Store, Options]:
         raise FileError(path, "is damaged: its nodes do not form a tree")
     store.extremes[:] = extremes
     store.plant(root)
+    store.draws.record.seed = noise_seed
     if rules_digest(store, restoring=True) != saved_rules or saved_rules is None:
         raise FileError(
             path, "was saved under other rules: the game's moves, their order or its scores differ now"
@@ -132,15 +146,16 @@ def _read(path: str | os.PathLike[str]) -> tuple[bytes, bytearray]:
     return text, nodes
 
 
-def _read_settings(header: dict[str, Any]) -> tuple[Options, Plan]:
+def _read_settings(header: dict[str, Any], evaluator: Evaluator | None) -> tuple[Options, Plan]:
     given = header["options"]
     chosen = given["selection"] and _SELECTIONS[given["selection"][0]](**given["selection"][1])
-    options = Options.parse(given | {"selection": chosen})
-    exploration, adaptive, equivalence = header["tuning"]
-    tuning = Tuning(float(exploration), bool(adaptive), float(equivalence))
-    return options, Plan(
-        tuning, bool(header.get("solve", options.solve)), bool(header["transpositions"]), memory_for(options)
+    options = Options.parse(
+        given | {"selection": chosen, "evaluator": evaluator} | ({"batch": None} if evaluator is None else {})
     )
+    kinds: Any = float, bool, float, Rule, float, float, int
+    tuning = Tuning(*(kind(value) for kind, value in zip(kinds, header["tuning"], strict=False)))
+    solve, shares = bool(header.get("solve", options.solve)), bool(header["transpositions"])
+    return options, Plan(tuning, solve, shares, memory_for(options), evaluator, batch_for(options))
 
 
 def _solution_to_json(store: Store) -> Any:

@@ -13,6 +13,7 @@ from playout._result import MoveStats, Result
 from playout._solutions import Solution
 from playout._turns import name_of
 from playout._values import canonical
+from playout.engine.draws import gumbel_choice
 from playout.engine.store import EdgeData, NodeData, Store
 
 _LONGEST_LINE = 100
@@ -42,26 +43,34 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
     return [*proven[:ahead], *unproven, *proven[ahead:]]
 
 
-def summarise(store: Store, final: str, simulations: int, seconds: float) -> Result:
+def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
     rules, root = store.rules, store.read(store.root)
     edges = ranked(root, final)
+    gumbel = gumbel_choice(store.search) if finished else None
+    if gumbel:
+        edges.sort(key=lambda edge: (edge.move != gumbel[0], -gumbel[1][edge.move]))
     moves, untried = _root_moves(rules, root, edges)
     # An untried move is a better hope than a proven loss.
     only_losses = (
         bool(untried)
-        and not root.proven
+        and not (root.proven or gumbel)
         and all(e.proven is not None and e.proven < root.middle for e in edges)
     )
     moves = untried + moves if only_losses else moves + untried
     codes = [] if only_losses else expected_line(store, edges[0])[0]
     line = [moves[0].move, *map(rules.move, codes[1:])]
     chooses = root.turn != Turn.CHANCE
+    if gumbel:
+        policy = [gumbel[1].pop(edge.move) for edge in edges]
+        policy += [gumbel[1][code] for code, _ in rules.root_moves() if code in gumbel[1]]
+    else:
+        policy = _policy(moves) if chooses or rules.traits.hidden else _probabilities(rules, moves)
     return Result(
         move=moves[0].move if chooses else None,
         value=root.values[root.player] if chooses else None,
         values=tuple(root.values),
         moves=moves,
-        policy=_policy(moves) if chooses or rules.traits.hidden else _probabilities(rules, moves),
+        policy=policy,
         line=line,
         proven=root.values[root.player] if root.proven else None,
         best=_best(store, edges[0]),

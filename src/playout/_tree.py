@@ -11,7 +11,7 @@ from typing import Any, Self, Unpack
 from playout._advancing import advance
 from playout._errors import GameOverError, TreeStateError
 from playout._game import CHANCE, Game
-from playout._options import UCT, OptionArguments, Options, require_count, require_number
+from playout._options import UCT, Evaluator, OptionArguments, Options, require_count, require_number
 from playout._planning import plan_for, seeds_from, threads_for, tuning_for
 from playout._result import Result
 from playout._summary import summarise
@@ -60,7 +60,8 @@ class Tree:
         with self._exclusively():
             if self._store.is_over:
                 raise GameOverError("the game is already over, so there is nothing to search")
-            run = self._run = Run(*budget)
+            self._store.draws.begin(self._store.search, budget[0])
+            run = self._run = Run(self._store.plan, *budget)
             try:
                 run.go_on(self._store.threads)
                 while run.needs_room:
@@ -92,12 +93,12 @@ class Tree:
             save(self._store, self._options, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], state: Game) -> Self:
-        """A saved tree. `state` is the position that was at its root."""
+    def load(cls, path: str | os.PathLike[str], state: Game, *, evaluator: Evaluator | None = None) -> Self:
+        """A saved tree. `state` is the position that was at its root, and `evaluator` the one that it had."""
         from playout._saving import load
 
         tree = cls.__new__(cls)
-        tree._adopt(*load(path, state))
+        tree._adopt(*load(path, state, evaluator))
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
@@ -143,7 +144,7 @@ class Tree:
         run, store = self._run, self._store
         if run is None or not store.read(store.root).edges:
             return None
-        return summarise(store, self._options.final, run.simulations, run.seconds)
+        return summarise(store, self._options.final, run.simulations, run.seconds, finished=False)
 
     @contextlib.contextmanager
     def _exclusively(self) -> Iterator[None]:

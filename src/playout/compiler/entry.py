@@ -4,6 +4,7 @@ from typing import Any
 
 from playout._contract import HOOKS, LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout._cursor import OVER, TURN_SHIFT, Cursor, Fault
+from playout._features import LARGEST_INDEX
 from playout._game import CHANCE, SIMULTANEOUS
 from playout.compiler.stand_ins import (
     Position,
@@ -18,6 +19,7 @@ from playout.compiler.stand_ins import (
     list_moves,
     list_outcomes,
     restore,
+    write_features,
 )
 from playout.native.primitives import copy_bytes, reset_scratch
 from playout.native.rng import RngState, draw_below, draw_fraction
@@ -42,7 +44,18 @@ def describe(cursor: Cursor) -> bool:
             cursor.priors[index] = as_score(game.prior(decode(game, cursor.moves[index])))
             if not 0 <= cursor.priors[index] < 1e300:
                 return False
+    if has(game, "features") and cursor.turn == Turn.CHOICE:
+        return _report_features(game, cursor)
     return True
+
+
+def _report_features(game: Any, cursor: Cursor) -> bool:
+    for place in range(cursor.count):
+        index = cursor.priors[place] = as_score(game.move_index(decode(game, cursor.moves[place])))
+        if not (0 <= index <= LARGEST_INDEX and index == int(index)):
+            return False
+    count = cursor.feature_count
+    return not cursor.features or write_features(game, cursor.features, count, game.features()) == count
 
 
 def play_out(cursor: Cursor) -> bool:

@@ -12,13 +12,15 @@ from playout.native.rng import Rng
 _PROBED_MOVES = 300
 
 
-def facts_of(root: Game, traits: Traits, outlook: Outlook) -> frozenset[str]:
+def facts_of(root: Game, traits: Traits, outlook: Outlook, evaluates: bool) -> frozenset[str]:
     hooks, tallies = traits.hooks, outlook.tally(traits) is not None
+    hooks -= {"prior", "evaluate", "rollout", "random_move"} if evaluates else {"features", "move_index"}
     single = "moves_for" not in hooks or _has_single_moves(root, traits)
     facts = {
         "moves": single and type(root).moves is not Game.moves,
         "single_moves": single,
-        "lists_in_playouts": "random_move" not in hooks or bool(hooks & {"chances", "moves_for"}),
+        "lists_in_playouts": not evaluates
+        and ("random_move" not in hooks or bool(hooks & {"chances", "moves_for"})),
         "stochastic": traits.stochastic,
         "redrawn": traits.redrawn,
         "solutions": traits.has_solutions,

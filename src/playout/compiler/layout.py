@@ -99,6 +99,7 @@ class MoveCodec:
     parts: int
     real: bool = False  # the number is a float
     seats: int = 0  # the length of a joint move
+    features: str = ""  # the type of the numbers that an evaluator is given
 
     @classmethod
     def of(cls, game: type[Game], move: Any, method: str) -> "MoveCodec":

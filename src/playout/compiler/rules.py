@@ -13,6 +13,7 @@ from playout import _turns as turns
 from playout._contract import Traits, Turn
 from playout._cursor import Fault, Rules, Walker
 from playout._errors import GameError, attach_route
+from playout._features import Features, move_indices, read_features
 from playout._game import Game, checks_bounds
 from playout._outlook import Outlook
 from playout._playouts import Playout
@@ -31,12 +32,14 @@ from playout.native.rng import Rng
 class CompiledRules(Rules):
     in_interpreter = False
 
-    def __init__(self, state: Game, traits: Traits, outlook: Outlook) -> None:
-        self.traits, self.outlook = traits, outlook
+    def __init__(
+        self, state: Game, traits: Traits, outlook: Outlook, features: Features | None = None
+    ) -> None:
+        self.traits, self.outlook, self.features = traits, outlook, features
         self._take_root(state)
         cls = type(state)
         try:
-            self._facts = facts_of(self.root, traits, outlook)
+            self._facts = facts_of(self.root, traits, outlook, features is not None)
             self.codec = self._choose_codec()
         except Exception as error:
             attach_route(error, [])
@@ -68,7 +71,8 @@ class CompiledRules(Rules):
         root: Any = self.root
         move = self._root_moves[0] if self._root_moves else Game.copy(root).sample_move(Rng(0))
         codec = MoveCodec.of(type(root), move, _SOURCES[self._turn])
-        return dataclasses.replace(codec, seats=self.traits.players) if "moves_for" in self._facts else codec
+        seats = self.traits.players * ("moves_for" in self._facts)
+        return dataclasses.replace(codec, seats=seats, features=self.features.dtype if self.features else "")
 
     def _build(self) -> bytes:
         from playout.compiler.backend.build import build_game
@@ -159,7 +163,10 @@ class CompiledRules(Rules):
                     if traits.hidden:
                         resample(state, traits, cursor.seat, luck)
                     audit_line(state, traits, self._moves_on_trail(walker, 0, end), played)
-                    if plays_on and not state.is_over():
+                    if self.features and not state.is_over() and state.player >= 0:
+                        move_indices(state, contract.listed_moves(state))
+                        read_features(state, self.features)
+                    if plays_on and not self.features and not state.is_over():
                         playout.value(state, self.outlook.tally(traits), keep=False)
             except Exception as error:
                 attach_route(error, played + playout.played)

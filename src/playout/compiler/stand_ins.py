@@ -63,6 +63,11 @@ def as_score(value: Any) -> float:
     return float(_native())
 
 
+def write_features(game: Any, row: int, room: int, numbers: Any) -> int:
+    """Write up to `room` numbers to an address, and count them."""
+    return int(_native())
+
+
 def hash_record(game: Any) -> int:
     return int(_native())
 

@@ -11,6 +11,7 @@ from playout import _turns as turns
 from playout._contract import Traits, Turn
 from playout._cursor import OVER, TURN_SHIFT
 from playout._errors import GameError
+from playout._features import read_features
 from playout._game import CHANCE, SIMULTANEOUS, Game
 from playout._outlook import NO_HORIZON
 from playout._randomness import drawing_from
@@ -53,6 +54,11 @@ class Twins:
         self._rules, self._traits = rules, rules.traits
         self._walker = rules.walker(0)
         self._walker.cursor.discount, self._walker.cursor.horizon = 1.0, NO_HORIZON
+        if rules.features:
+            import numpy
+
+            self._row = numpy.empty(*rules.features)
+            self._walker.cursor.features = self._row.ctypes.data
         self._describe = rules.library.function("describe", 1)
 
     def restart(self, seed: int) -> Game:
@@ -121,6 +127,8 @@ class Twins:
             offered = structs.read(cursor.moves, cursor.count if succeeded else 0)
             # The order is free to differ, as that of a set does.
             self._expect("moves()", [*map(rules.move, sorted(offered))], [*map(rules.move, sorted(codes))])
+            if turn == Turn.CHOICE and rules.features:
+                self._expect("features()", self._row, read_features(state, rules.features))
             if turn == Turn.CHANCE:
                 odds = dict(zip(offered, structs.read(cursor.priors, len(offered)), strict=True))
                 self._expect("the probabilities", [odds[code] for code in codes], contract.outcomes(state)[1])

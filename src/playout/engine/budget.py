@@ -4,12 +4,16 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from playout._cursor import Halted
 from playout.engine import loop
 from playout.engine.nodes import MOST_VISITS
+from playout.engine.plan import Plan
 from playout.engine.threads import Thread
+
+if TYPE_CHECKING:
+    from playout.engine.evaluating import Batcher
 
 _SLICE_SECONDS = 0.004
 _FIRST_SLICE_MOVES = 64
@@ -25,7 +29,10 @@ class StopSignal(Protocol):
 class Run:
     """One call of `Tree.search`. The size of the slices has no effect on the tree."""
 
-    def __init__(self, simulations: int | None, seconds: float | None, stop: StopSignal | None) -> None:
+    def __init__(
+        self, plan: Plan, simulations: int | None, seconds: float | None, stop: StopSignal | None
+    ) -> None:
+        self._plan, self._evaluators_turn = plan, threading.Lock()
         self._threads: Sequence[Thread] = ()
         self._unclaimed = min(simulations or _UNLIMITED, _UNLIMITED)
         self._stop = stop
@@ -89,6 +96,29 @@ class Run:
             self._cancelled = True
 
     def _work(self, thread: Thread) -> None:
+        if self._plan.evaluator is None:
+            self._work_in_slices(thread)
+        else:
+            from playout.engine.evaluating import Batcher
+
+            self._work_in_batches(
+                thread,
+                Batcher(thread.rules, self._plan.evaluator, self._plan.batch, 1, self._evaluators_turn),
+            )
+
+    def _work_in_batches(self, thread: Thread, batcher: "Batcher") -> None:
+        worker, arena = thread.worker, thread.arena
+        batcher.serve([thread])
+        while not (self._should_end() or self.needs_room) and (claimed := self._claim(batcher.each)):
+            goal = worker.goal = worker.simulations + claimed
+            if batcher.run():
+                thread.fail()
+            if worker.simulations != goal:
+                self._claim(worker.simulations - goal)
+            if arena.used > arena.limit:
+                self.needs_room = True
+
+    def _work_in_slices(self, thread: Thread) -> None:
         should_end: Callable[[], bool] = self._should_end
         thread.walker.halt_when(should_end if self._has_deadline or len(self._threads) > 1 else None)
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.

@@ -3,10 +3,20 @@
 from playout._contract import Turn
 from playout._cursor import OVER, Fault
 from playout.engine.chance import list_outcomes
-from playout.engine.guided import normalise_priors
 from playout.engine.memory import allocate
 from playout.engine.move_sets import drop_listed, has_duplicate
-from playout.engine.nodes import CHILD_OFFSET, NODE_BYTES, PROVEN, Edge, Node, edge_at, totals_of, words_of
+from playout.engine.nodes import (
+    CHILD_OFFSET,
+    NODE_BYTES,
+    PROVEN,
+    UNVALUED,
+    Edge,
+    Node,
+    edge_at,
+    totals_of,
+    words_of,
+)
+from playout.engine.puct import settle_priors
 from playout.engine.select import stop_at_cycle, take
 from playout.engine.simulate import accept_scores
 from playout.engine.state import Search, Worker, hold, let_go, step_at
@@ -108,9 +118,11 @@ def _first_edges(worker: Worker, node: Node, listed: int) -> None:
             list_outcomes(search, worker.cursor, node)
     else:
         _draw_edges(worker, node, node.legal, listed)
-        if search.guided:
-            node.tried = node.legal
-            normalise_priors(search, node)
+        node.tried = node.legal if search.guided else 0
+        if search.evaluates:
+            node.waiting = UNVALUED
+        elif search.guided:
+            settle_priors(search, node)
 
 
 def attach_leaf(worker: Worker) -> bool:

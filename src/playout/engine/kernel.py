@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from playout.engine import loop, memory, reading, redraw, stream, walks
+from playout.engine import batch, gumbel, loop, memory, reading, redraw, stream, walks
 from playout.native import library
 
 _EXPORTS = (
@@ -11,6 +11,10 @@ _EXPORTS = (
     loop.descend,
     loop.ascend,
     loop.new_root,
+    batch.gather,
+    batch.finish,
+    batch.abandon,
+    gumbel.improve_policy,
     walks.begin_copy,
     walks.continue_copy,
     walks.first_moves,

@@ -26,11 +26,11 @@ def run(worker: Worker, simulations: int, moves: int) -> None:
     last = worker.simulations + simulations
     trunk, trunk_end, in_burst = 0, search.root, 0
     while worker.simulations < last and moves > 0 and not trunk_end.proven:
-        _start_from(worker, trunk, address_of(trunk_end))
+        start_from(worker, trunk, address_of(trunk_end))
         if not _reach_scores(worker):
             _give_up(worker, trunk)
             break
-        if search.threaded and not trunk and not search.rave_words | search.redraws:
+        if search.threaded and not trunk and not search.rave_words | search.redraws | search.rule:
             trunk = _begin_burst(worker)
             trunk_end = step_at(worker, trunk).node if trunk else trunk_end
         ascend(worker, trunk)
@@ -79,7 +79,7 @@ def _give_up(worker: Worker, top: int) -> None:
     withdraw(worker, top)
 
 
-def _start_from(worker: Worker, depth: int, node: int) -> None:
+def start_from(worker: Worker, depth: int, node: int) -> None:
     worker.depth = worker.cursor.length = depth
     worker.leaf = node
     worker.fresh = False
@@ -106,7 +106,7 @@ def _begin_burst(worker: Worker) -> int:
 def descend(worker: Worker) -> None:
     """The first three phases alone, for a simulation that is being traced."""
     worker.cursor.fault = Fault.NONE
-    _start_from(worker, 0, address_of(worker.search.root))
+    start_from(worker, 0, address_of(worker.search.root))
     if not _reach_scores(worker):
         _give_up(worker, 0)
 
@@ -114,7 +114,7 @@ def descend(worker: Worker) -> None:
 def new_root(worker: Worker) -> int:
     """A node for the game's root position, or 0 if the cursor has a fault."""
     worker.cursor.fault = Fault.NONE
-    _start_from(worker, 0, 0)
+    start_from(worker, 0, 0)
     root = new_node(worker) if describe(worker) else 0
     return (
         insert_node(worker.search, worker.arena, view(Node, root)) if root and view(Node, root).key else root

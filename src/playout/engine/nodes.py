@@ -15,6 +15,8 @@ OPEN = 0
 PROVEN = 1  # its value is exact
 CUT = 2  # it is bound to be no better than another move
 
+UNVALUED, QUEUED = 1, 2
+
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
 
@@ -42,7 +44,8 @@ class Node(Struct):
     lower: float  # proven bounds on the score of the player who chooses here. See also `chance.py`
     upper: float
     weight: Annotated[int, Bits(40)]
-    proven: Annotated[int, Bits(4)]  # or cut off by the horizon: either way a simulation ends here
+    proven: Annotated[int, Bits(2)]  # or cut off by the horizon: either way a simulation ends here
+    waiting: Annotated[int, Bits(2)]  # for an evaluator: UNVALUED or QUEUED
     turn: Annotated[int, Bits(4)]
     best: Annotated[int, Bits(16)]  # 1 + the index of the best PROVEN edge; 0 if there is none
     visits: Annotated[int, Bits(40)]  # the sum of its edges' visits

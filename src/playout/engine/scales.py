@@ -18,12 +18,13 @@ def exploration_weight(search: Search, node: Node) -> float:
 
 
 def exploration_constant(search: Search, node: Node) -> float:
-    c = search.exploration
-    if search.adaptive:
-        spread = search.highs[node.player] - search.lows[node.player]
-        # While all scores are equal, any positive c gives the same order.
-        c *= spread if spread > 0 else 1.0
-    return c
+    return search.exploration * score_spread(search, node) if search.adaptive else search.exploration
+
+
+def score_spread(search: Search, node: Node) -> float:
+    spread = search.highs[node.player] - search.lows[node.player]
+    # While all scores are equal, any positive unit gives the same order.
+    return spread if spread > 0 else 1.0
 
 
 def root_log(search: Search, visits: int) -> float:

@@ -6,9 +6,11 @@ from playout._contract import LONGEST_GAME, Turn
 from playout._cursor import TURN_SHIFT, Fault
 from playout.engine.chance import next_outcome
 from playout.engine.guided import best_guided_edge
+from playout.engine.gumbel import take_gumbel_edge
 from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at
+from playout.engine.puct import best_puct_edge
 from playout.engine.scales import exploration_weight, worst_score
-from playout.engine.state import TABLE_SIZE, Search, Worker, hold, let_go, step_at
+from playout.engine.state import TABLE_SIZE, Rule, Search, Worker, hold, let_go, step_at
 from playout.engine.widening import wants_sample
 from playout.native.primitives import acquire, order_reads, prefetch
 from playout.native.structs import address_of, view
@@ -19,7 +21,7 @@ def select(worker: Worker) -> bool:
     search = worker.search
     while worker.leaf:
         node = view(Node, worker.leaf)
-        if node.proven or (
+        if node.proven | node.waiting or (
             wants_sample(search, node) if node.turn == Turn.SAMPLED else node.tried < node.legal
         ):
             break
@@ -35,8 +37,14 @@ def select(worker: Worker) -> bool:
             order_reads()
         if node.turn == Turn.CHANCE:
             index = next_outcome(search, node)
+        elif not search.guided:
+            index = best_edge(search, node)
+        elif search.rule == Rule.UCT:
+            index = best_guided_edge(search, node)
+        elif search.rule == Rule.GUMBEL and not worker.depth:
+            index = take_gumbel_edge(search, node)
         else:
-            index = best_guided_edge(search, node) if search.guided else best_edge(search, node)
+            index = best_puct_edge(search, node, not worker.depth)
         take(worker, node, index, claims)
         if claims:
             let_go(search, node)

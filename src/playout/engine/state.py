@@ -1,6 +1,7 @@
 """What the threads of a search share, and what each has to itself."""
 
 import ctypes
+import enum
 
 from playout._cursor import Cursor
 from playout.engine.nodes import LOCK_OFFSET, Node
@@ -10,6 +11,26 @@ from playout.native.structs import Array, Struct, address_of, struct, view
 TABLE_SIZE = 8192
 
 
+class Rule(enum.IntEnum):
+    UCT = 0
+    PUCT = 1
+    GUMBEL = 2
+
+
+@struct
+class RootDraws(Struct):
+    """What PUCT's noise or Gumbel's rule has drawn for the root's edges. Written under the root's lock."""
+
+    rng: int
+    seed: int
+    ready: int
+    budget: int  # Gumbel: the simulations of this call, and how many have been given out
+    given: int
+    weights: Array[float]  # PUCT: noisy priors. Gumbel: a draw plus the logit
+    counts: Array[int]  # Gumbel: the simulations given to each
+    values: Array[float]
+
+
 @struct
 class Search(Struct):
     """Python sets these between searches. Threads write only `lows` and `highs`, under `lock`."""
@@ -17,7 +38,8 @@ class Search(Struct):
     lock: int
     root: Node
     players: int
-    threaded: int
+    threaded: int  # other simulations may be under way: on other threads, or in a batch
+    rule: int
     exploration: float  # c of the UCT formula, in the game's unit or, if `adaptive`, in score ranges
     adaptive: int
     lowest: float  # no valid score lies outside these
@@ -32,6 +54,12 @@ class Search(Struct):
     revalues: int  # a node's value follows from its edges; see `values.py`
     guided: int  # RAVE or a prior chooses among the untried moves too
     equivalence: float  # RAVE: the visits at which a move's own mean counts as much as the other
+    noise: float  # PUCT: the share of noise in the root's priors, and its concentration
+    alpha: float
+    considered: int  # Gumbel: the moves in the first round
+    draws: RootDraws
+    evaluates: int  # see `batch.py`
+    has_priors: int
     label_mask: int  # the bits of a move's code that are the same in every position
     edge_words: int  # the size of an edge, and where its extra words start; 0 for those it lacks
     seat_words: int  # a total for each seat, unless the chooser's tells them all
@@ -78,6 +106,7 @@ class Worker(Struct):
     marks: Array[int]  # RAVE's record of who played what
     codes: Array[int]  # room for a hash set of moves
     simulations: int  # finished so far
+    goal: int  # with an evaluator, what `simulations` is to reach
 
 
 STEP_BYTES = ctypes.sizeof(Step)

@@ -2,7 +2,6 @@
 
 import array
 import ctypes
-import functools
 import math
 import struct
 from collections.abc import Callable, Sequence
@@ -12,15 +11,14 @@ from playout._contract import Turn
 from playout._cursor import OVER, Rules
 from playout._solutions import Solution
 from playout.engine import loop, memory, reading, table, walks
-from playout.engine.nodes import CUT, EDGE_WORDS, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
-from playout.engine.regret import RIVAL_WORDS
-from playout.engine.state import TABLE_SIZE, Search
+from playout.engine.draws import Draws
+from playout.engine.nodes import CUT, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
+from playout.engine.plan import Plan, Tuning, describe_search, known_range
 from playout.engine.threads import Thread, call
 from playout.native.structs import address_of, write
 
 _EDGE = struct.Struct("=dQqq")
 _TURNS = [*Turn]
-_UNBOUNDED = 1e300
 # Pruning copies what it keeps, so the tree may fill this much of the cap and keep the rest.
 _FULL_SHARE = 0.72
 _KEPT_SHARE = 0.22
@@ -53,42 +51,20 @@ class NodeData(NamedTuple):
     address: int
 
 
-class Tuning(NamedTuple):
-    exploration: float
-    adaptive: bool  # `exploration` is a share of the range of scores
-    equivalence: float = 0.0  # RAVE's; 0 without RAVE
-
-
-class Plan(NamedTuple):
-    tuning: Tuning
-    solve: bool
-    transpositions: bool
-    memory: int
-
-
-@functools.cache
-def _root_logs() -> "array.array[float]":
-    return array.array("d", [0.0, *(math.sqrt(math.log(n)) for n in range(1, TABLE_SIZE))])
-
-
-@functools.cache
-def _inverses() -> "array.array[float]":
-    return array.array("d", [0.0, 0.0, *(1 / x for n in range(1, TABLE_SIZE) for x in (n, math.sqrt(n)))])
-
-
 class Store:
     """The nodes below one root. Advancing or pruning makes a new store, and drops the old one."""
 
     def __init__(self, rules: Rules, plan: Plan, seeds: Sequence[int]) -> None:
         self.rules, self.plan = rules, plan
         traits = rules.traits
-        # A discounted score lies within the game's range too, but only up to rounding.
-        self._range = traits.score_range if rules.outlook.discount == 1 else None
-        low, high = self._range or (math.inf, -math.inf)
+        low, high = known_range(rules) or (math.inf, -math.inf)
         self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
         self._unlearned = self.extremes[:]
         self._shards = ctypes.create_string_buffer(table.SHARDS * table.SHARD_BYTES * plan.transpositions)
-        self.search = self._describe_search(len(seeds))
+        search = self.search = describe_search(rules, plan, len(seeds))
+        search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
+        search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
+        search.table = address_of(self._shards) if plan.transpositions else 0
         self.retune(plan.tuning)
         self.threads = [Thread(self.search, rules, seed) for seed in seeds]
         for thread in self.threads:
@@ -100,44 +76,21 @@ class Store:
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
         self._least_visits = 4  # what the latest pruning kept
 
-    def _describe_search(self, threads: int) -> Search:
-        plan, traits = self.plan, self.rules.traits
-        search = Search(
-            players=traits.players, threaded=threads > 1, zero_sum=traits.zero_sum, solves=plan.solve
-        )
-        search.lowest, search.highest = self._range or (-_UNBOUNDED, _UNBOUNDED)
-        search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
-        search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
-        search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
-        search.inverses = _inverses().buffer_info()[0]  # type: ignore[assignment]
-        search.table = address_of(self._shards) if plan.transpositions else 0
-        search.revalues = plan.solve or plan.transpositions
-        search.redraws = traits.redrawn
-        search.guided = (bool(plan.tuning.equivalence) or "prior" in traits.hooks) and not traits.redrawn
-        search.label_mask, search.position_bytes = self.rules.label_mask, self.rules.position_bytes()
-        extras = {
-            "seat_words": traits.players * (search.revalues and traits.players > 1 and not traits.zero_sum),
-            "rave_words": 2 * bool(plan.tuning.equivalence),
-            "favour_word": "prior" in traits.hooks,
-            "odds_word": ("chances" in traits.hooks or traits.redrawn)
-            + RIVAL_WORDS * ("moves_for" in traits.hooks),
-        }
-        search.edge_words = EDGE_WORDS
-        for name, words in extras.items():
-            setattr(search, name, search.edge_words if words else 0)
-            search.edge_words += words
-        return search
-
     def retune(self, tuning: Tuning) -> None:
-        """Change the constants. Whether there is RAVE cannot change."""
+        """Change the constants. The rule, and whether there is RAVE, cannot change."""
         self.plan = self.plan._replace(tuning=tuning)
-        self.search.exploration, self.search.adaptive, self.search.equivalence = tuning
+        for name, value in tuning._asdict().items():
+            setattr(self.search, name, value)
 
     def plant(self, root: int = 0) -> None:
         """Set the root: a node in this store's memory, or by default a new one."""
         self.root = root or self.threads[0].run_part(loop.new_root)
         self.search.root = Node.from_address(self.root)
+        self.use_draws(Draws(self.search.root.listed if self.search.rule else 0, self.seeds[0]))
         self._share_room()
+
+    def use_draws(self, draws: Draws) -> None:
+        self.draws, self.search.draws = draws, draws.record
 
     def _share_room(self) -> None:
         room = int(self.plan.memory * _FULL_SHARE) - self.used_bytes
@@ -227,6 +180,7 @@ class Store:
         later._least_visits = max(least_visits // 2, 2) if later.used_bytes < limit / 3 else least_visits
         self.collect_best()
         later.best = self.best
+        later.use_draws(self.draws)
         later.rules.keep_only(later._first_moves)
         return later
 

@@ -10,10 +10,12 @@ from playout.engine.nodes import (
     MOST_VISITS,
     NODE_BYTES,
     PROVEN,
+    UNVALUED,
     Edge,
     Node,
     edge_at,
     totals_of,
+    words_of,
 )
 from playout.engine.state import Search, Worker
 from playout.engine.table import find_node, insert_node
@@ -41,7 +43,14 @@ def write_stream(worker: Worker, target: int) -> int:
 
 def _write_node(search: Search, node: Node, target: int) -> None:
     words, numbers = ints_at(target), floats_at(target)
-    words[0] = node.player | node.proven << 8 | node.turn << 12 | node.best << 16 | node.own << 32
+    words[0] = (
+        node.player
+        | node.proven << 8
+        | node.waiting << 10
+        | node.turn << 12
+        | node.best << 16
+        | node.own << 32
+    )
     words[1] = node.legal | node.listed << 16 | node.tried << 32
     words[2], words[3], words[4] = node.visits, node.weight, node.key
     numbers[5], numbers[6] = node.lower, node.upper
@@ -96,6 +105,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         numbers[5],
         numbers[6],
     )
+    node.waiting = UNVALUED if words[0] >> 10 & 3 and search.evaluates else 0
     node.edges, node.edge_words, node.lock = address + header, search.edge_words, 0
     if source + _size(search, node) > end or not _is_sound(search, node):
         return 0
@@ -122,6 +132,8 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
             return 0
         extra = node.edge_words - EDGE_WORDS
         copy_bytes(address_of(edge) + 8 * EDGE_WORDS, source + 8 * (at + EDGE_WORDS), 8 * extra)
+        if node.waiting and not 0 <= words_of(edge)[search.favour_word] < 1 << 24:
+            return 0
         worker.arena.used += search.position_bytes if edge.visits else 0
     if node.key and (not search.table or insert_node(search, worker.arena, node) != address):
         return 0

@@ -61,10 +61,10 @@ class Thread:
         """Call a function of `loop.py`, and raise the fault that it may leave."""
         result = call(part, self.address, *arguments, hold_gil=self.rules.in_interpreter)
         if self.walker.cursor.fault or not result:
-            self._fail()
+            self.fail()
         return result
 
-    def _fail(self) -> NoReturn:
+    def fail(self) -> NoReturn:
         if self.walker.cursor.fault == Fault.MEMORY:
             raise MemoryError("the system has no more memory for the tree; set a lower memory= cap")
         if self.walker.cursor.fault == Fault.WIDE:

@@ -8,7 +8,7 @@ from numba.core import ir, ir_utils, postproc
 from playout._errors import UndeclaredRandomnessError
 from playout._game import Game, checks_bounds
 from playout.compiler import entry, stand_ins
-from playout.compiler.backend import asserts, hooks, inlining, moves, names, prelude, supers
+from playout.compiler.backend import asserts, features, hooks, inlining, moves, names, prelude, supers
 from playout.compiler.backend.diagnosis import Failure, diagnose
 from playout.compiler.backend.editing import Definitions, assignments, is_expression, remove_unused
 from playout.compiler.backend.kinds import GameType, Unsupported
@@ -21,6 +21,7 @@ from playout.native.bits import compiled_nth_bit, nth_bit
 from playout.native.structs import FIELDS
 
 supers.install()
+_STAND_INS = moves.INTRINSICS | hooks.STAND_INS | features.STAND_INS
 
 
 class _GamePipeline(Pipeline):
@@ -81,7 +82,7 @@ class _GamePipeline(Pipeline):
         if isinstance(value, FunctionType) and not is_library(value):
             if value.__module__ == prelude.__name__:
                 return prelude.PreludePipeline.translate(value)
-            return moves.INTRINSICS.get(value) or hooks.STAND_INS.get(value) or self.translate(value)
+            return _STAND_INS.get(value) or self.translate(value)
         if isinstance(value, type) and value in FIELDS:
             return self.translate(value)
         return names.constant_form(name, value)
