@@ -4,6 +4,7 @@ import collections
 import pickle
 import random
 
+import numpy as np
 import pyspiel
 import pytest
 from go_positions import SlowGo, diagram, play, stones
@@ -160,3 +161,14 @@ def test_uniform_playouts_last_about_111_moves():
             state.play(state.random_move(rng))
             moves += 1
     assert moves / 200 == pytest.approx(111, abs=5)
+
+
+def test_numpy_ints_are_moves():
+    plain, numpy = Go(19), Go(19)
+    for move in (1, 0, 19, 250):
+        plain.play(move)
+        numpy.play(np.uint8(move))
+    assert numpy == plain
+    with pytest.raises(TypeError, match="whole number"):
+        plain.play(2.5)
+    assert playout.search(numpy, simulations=20, seed=0) == playout.search(plain, simulations=20, seed=0)

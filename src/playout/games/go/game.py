@@ -87,15 +87,15 @@ class Go(Board):
                 yield move
 
     def is_legal(self, move: int) -> bool:
-        if not 0 <= move < self.size * self.size:
+        if not 0 <= move < self.size * self.size or move != int(move):
             return move == self.size * self.size
-        point = point_of(self.size, move)
+        point = point_of(self.size, int(move))
         return self._colors[point] == EMPTY and can_play(self, point, self.player + 1)
 
     def play(self, move: int) -> None:
         if not self.is_legal(move):
             raise ValueError(self._refusal(move))
-        make_move(self, point_of(self.size, move))
+        make_move(self, point_of(self.size, int(move)))
 
     def margin(self) -> float:
         """Black's area less White's and komi. Every stone on the board counts as alive."""
