@@ -40,3 +40,12 @@ __all__ = [
     "nth_bit",
     "search",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`playout.adapters` needs NumPy, so it loads on first use."""
+    if name != "adapters":
+        raise AttributeError(f"module 'playout' has no attribute {name!r}")
+    import importlib
+
+    return importlib.import_module("playout.adapters")

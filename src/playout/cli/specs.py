@@ -21,6 +21,7 @@ from playout.cli.failures import UsageError, as_usage_errors
 
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
+_LIBRARIES = ("openspiel", "gym", "gymnasium", "pettingzoo", "chess")
 _UNIMPORTABLE = "_playout_game"
 _loaded: dict[Path, ModuleType] = {}
 _LONGEST_SPEC = 4096
@@ -32,6 +33,8 @@ _RECORD = re.compile(r"(.+?\.sgf)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     if len(spec) > _LONGEST_SPEC:
         raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
+    if _names_library(spec):
+        return _load_adapted(spec, overrides)
     if names_record(spec):
         return _load_record(spec, overrides)
     if file := _FILE.fullmatch(spec):
@@ -44,7 +47,7 @@ def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
             cls, options = _class_in(_load_module(name), name, rest)
         else:
             raise UsageError(
-                f"there is no game called {name!r}.{suggestion(name.lower(), BUILT_IN)} "
+                f"there is no game called {name!r}.{suggestion(name.lower(), [*BUILT_IN, *_LIBRARIES])} "
                 f"The built-in games are {', '.join(BUILT_IN)}; "
                 "name your own as file.py:Class or package.module:Class."
             )
@@ -53,8 +56,21 @@ def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     return _construct(cls, given | (overrides or {}))
 
 
+def _names_library(spec: str) -> bool:
+    return spec.partition(":")[0].lower() in _LIBRARIES
+
+
+def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
+    from playout.adapters._specs import from_spec
+
+    with as_usage_errors():
+        return from_spec(spec, overrides)
+
+
 def names_record(spec: str) -> bool:
     """A record may have lost its suffix on the way, or come through a pipe."""
+    if _names_library(spec):
+        return False
     name, _, rest = spec.partition(":")
     is_file = os.path.exists(name) and not os.path.isdir(name) and (not rest or "=" in rest.partition(":")[0])
     return not _FILE.fullmatch(spec) and bool(_RECORD.fullmatch(spec) or (is_file and not _built_in(name)))

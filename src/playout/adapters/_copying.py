@@ -1,0 +1,243 @@
+"""Copies of another library's objects that keep all their state, and none of their random numbers.
+
+`copy.deepcopy` does neither. It builds an `EzPickle` anew from its constructor's arguments, and it gives a
+generator's copy the very numbers that the original will draw.
+"""
+
+import copy
+import enum
+import functools
+import random
+import types
+from collections import ChainMap, deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from playout._randomness import is_generator, own_generators
+from playout._values import ATOMS, attributes, canonical, same, slot_names
+from playout.native.rng import Rng
+
+_COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
+_SCREEN_PARTS = frozenset({"Surface", "Clock", "Font", "MujocoRenderer"})
+_IMMUTABLE = (enum.Enum, np.generic, np.dtype, type, types.ModuleType, random.SystemRandom)
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_TYPE_FLAGS = _HEAP_TYPE | _IMMUTABLE_TYPE
+# Classes whose own way to be copied has been seen to lose something.
+_lossy: set[type] = set()
+
+
+class UncopyableError(Exception):
+    def __init__(self, value: object) -> None:
+        super().__init__(type(value).__name__)
+        self.path: list[str] = []
+
+
+class Copier:
+    """One copy. `copies` is the memo, by id, and `renew` gives what stands in for a generator."""
+
+    def __init__(self, copies: dict[int, Any], renew: Callable[[Any], Any]) -> None:
+        self.copies, self._renew = copies, renew
+        self._kept_alive: list[Any] = []  # so that no id in the memo is used again
+
+    def __call__(self, value: Any) -> Any:
+        if type(value) in ATOMS:
+            return value
+        if id(value) not in self.copies:
+            kind: type = type(value)
+            self.copies[id(value)] = _method_for(kind)(self, value)
+        return self.copies[id(value)]
+
+    def _share(self, value: Any) -> Any:
+        return value
+
+    def _drop(self, value: Any) -> None:
+        return None
+
+    def _refuse(self, value: Any) -> None:
+        raise UncopyableError(value)
+
+    def _generator(self, value: Any) -> Any:
+        return self._renew(value)
+
+    def _array(self, value: Any) -> Any:
+        return self._natively(value) if value.dtype.hasobject else value.copy(order="K")
+
+    def _list(self, value: list[Any]) -> list[Any]:
+        twin = self.copies[id(value)] = value[:]
+        if not ATOMS.issuperset(map(type, value)):
+            twin[:] = map(self, value)
+        return twin
+
+    def _tuple(self, value: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(map(self, value))
+
+    def _dict(self, value: dict[Any, Any]) -> dict[Any, Any]:
+        twin: dict[Any, Any] = {}
+        self.copies[id(value)] = twin
+        for key, item in value.items():
+            twin[self(key)] = self(item)
+        return twin
+
+    def _method(self, value: Any) -> Any:
+        if isinstance(value, types.MethodType) and not is_generator(value.__self__):
+            return types.MethodType(value.__func__, self(value.__self__))
+        owner = self(value.__self__)
+        return value if owner is value.__self__ else getattr(owner, value.__name__)
+
+    def _function(self, value: Any) -> Any:
+        """A closure may hold state, or the very environment that is being copied."""
+        if not value.__closure__:
+            return value
+        cells = tuple(self.copies.setdefault(id(cell), types.CellType()) for cell in value.__closure__)
+        twin = types.FunctionType(value.__code__, value.__globals__, None, value.__defaults__, cells)
+        twin.__kwdefaults__, self.copies[id(value)] = value.__kwdefaults__, twin
+        for cell, own in zip(value.__closure__, cells, strict=True):
+            if cell != types.CellType():
+                own.cell_contents = self(cell.cell_contents)
+        return twin
+
+    def _by_attributes(self, value: Any) -> Any:
+        twin = self.copies[id(value)] = object.__new__(type(value))
+        copies = {}
+        for name, item in attributes(value).items():
+            try:
+                copies[name] = item if type(item) in ATOMS else self(item)
+            except UncopyableError as error:
+                error.path.insert(0, name)
+                raise
+        set_attributes(twin, copies)
+        return twin
+
+    def _natively(self, value: Any) -> Any:
+        twin, copies = self._deepcopy(value)
+        self.copies.update(copies)
+        return twin
+
+    def _deepcopy(self, value: Any) -> tuple[Any, dict[int, Any]]:
+        """The copy, and what it adds to the memo. Parts that `deepcopy` gets wrong are copied beforehand."""
+        for is_last in (False, True):
+            memo: Any = ChainMap({}, self.copies)
+            try:
+                twin = copy.deepcopy(value, memo)
+            except Exception as error:
+                raise UncopyableError(value) from error
+            met = memo.pop(id(memo), [])
+            self._kept_alive.append(met)
+            awkward = [part for part in met if part is not value and _is_awkward(part)]
+            if is_last or not awkward:
+                break
+            for part in awkward:
+                self(part)
+        return twin, memo.maps[0]
+
+    def _its_own_way(self, value: Any) -> Any:
+        """A class may know better, as when it holds a handle. Its copy is checked each time."""
+        if type(value) not in _lossy:
+            try:
+                twin, copies = self._deepcopy(value)
+            except UncopyableError:
+                return self._by_attributes(value)
+            if difference(value, twin) is None:
+                self.copies.update(copies)
+                # A `__deepcopy__` may have ignored the memo.
+                for holder, key in own_generators(twin, value) if hasattr(twin, "__dict__") else ():
+                    holder[key] = self._renew(holder[key])
+                return twin
+            _lossy.add(type(value))
+        return self._by_attributes(value)
+
+
+def _is_awkward(value: object) -> bool:
+    return is_generator(value) or "_ezpickle_args" in attributes(value)
+
+
+@functools.cache
+def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
+    exact: dict[type, Callable[[Copier, Any], Any]] = {
+        list: Copier._list,
+        tuple: Copier._tuple,
+        dict: Copier._dict,
+        np.ndarray: Copier._array,
+        types.FunctionType: Copier._function,
+        types.MethodType: Copier._method,
+        types.BuiltinMethodType: Copier._method,
+    }
+    if kind in exact:
+        return exact[kind]
+    if issubclass(kind, _IMMUTABLE):
+        return Copier._share
+    if kind.__name__ in _SCREEN_PARTS and kind.__module__.startswith(("pygame", "gymnasium")):
+        return Copier._drop
+    if issubclass(kind, random.Random | np.random.Generator | np.random.RandomState | Rng):
+        return Copier._generator
+    # SWIG's proxies, such as Box2D's, copy without complaint into something that crashes the process.
+    if hasattr(kind, "thisown") and not hasattr(kind, "__deepcopy__"):
+        return Copier._refuse
+    if not _is_pure_python(kind):
+        return Copier._natively
+    return Copier._its_own_way if _has_own_way(kind) else Copier._by_attributes
+
+
+def _is_pure_python(kind: type) -> bool:
+    """Whether an instance is no more than its attributes."""
+    room = object.__basicsize__ + tuple.__itemsize__ * (len(slot_names(kind)) + 2)  # a dict, weak references
+    return kind.__basicsize__ <= room and not any(
+        base.__flags__ & _TYPE_FLAGS != _HEAP_TYPE
+        or isinstance(vars(base).get("__new__"), types.BuiltinMethodType)
+        for base in kind.__mro__[:-1]
+        if base.__module__ != "typing"
+    )
+
+
+def _has_own_way(kind: type) -> bool:
+    """The environment libraries' own hooks are for sending a fresh environment to another process."""
+    return any(
+        hook in vars(base) and not base.__module__.startswith(("gymnasium.", "pettingzoo."))
+        for base in kind.__mro__[:-1]
+        for hook in _COPY_HOOKS
+    )
+
+
+def is_copied_by_attributes(kind: type) -> bool:
+    return kind in _lossy or _method_for(kind) is Copier._by_attributes
+
+
+def set_attributes(owner: Any, values: dict[str, Any]) -> None:
+    slots = slot_names(type(owner))
+    for name in slots:
+        if name in values:
+            object.__setattr__(owner, name, values.pop(name))
+    if values:
+        vars(owner).update(values)
+
+
+def difference(left: Any, right: Any, _seen: set[int] | None = None) -> str | None:
+    """The path to some data in which two objects differ. What cannot be looked into gives no evidence."""
+    kind: type = type(left)
+    if left is right or callable(left) or is_generator(left) or _method_for(kind) is Copier._drop:
+        return None
+    if type(left) in ATOMS or isinstance(left, np.ndarray | np.generic):
+        return None if same(left, right) else ""
+    if type(left) is not type(right):
+        return ""
+    if isinstance(left, set | frozenset):
+        return None if left == right or canonical(left) == canonical(right) else ""
+    seen = set() if _seen is None else _seen
+    if id(left) in seen:
+        return None
+    seen.add(id(left))
+    if isinstance(left, list | tuple | deque | dict):
+        if len(left) != len(right):
+            return ""
+        pairs = zip(left, right, strict=True)
+        if isinstance(left, dict):
+            alike = left.keys() == right.keys()
+            pairs = zip(left.values(), map(right.get, left) if alike else right.values(), strict=True)
+        return "" if any(difference(one, other, seen) is not None for one, other in pairs) else None
+    theirs = attributes(right)
+    for name, value in attributes(left).items():
+        if name != "_np_random_seed" and (path := difference(value, theirs.get(name), seen)) is not None:
+            return f"{name}.{path}".rstrip(".")
+    return None

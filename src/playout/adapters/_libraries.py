@@ -1,0 +1,56 @@
+"""Importing an optional library, keeping it quiet, and refusing what cannot be searched."""
+
+import contextlib
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from playout._errors import PlayoutError
+
+_PACKAGES = {"pyspiel": "open_spiel"}
+_redirecting = threading.RLock()
+
+
+class RefusedError(PlayoutError, ValueError):
+    """A search of this game would give wrong answers."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} cannot be searched: {self.args[1]}."
+
+
+class MissingLibraryError(PlayoutError, ImportError):
+    """An optional library is not installed."""
+
+
+def require(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if error.name != module:
+            raise
+        package = _PACKAGES.get(module, module)
+        raise MissingLibraryError(f"{package} is not installed. Run: pip install {package}") from None
+
+
+def wrong_type(wanted: str, value: object) -> TypeError:
+    given = f"the class {value.__name__}" if isinstance(value, type) else type(value).__name__
+    return TypeError(f"expected {wanted}, not {given}")
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """OpenSpiel prints each error that it raises, from C++."""
+    with _redirecting:
+        if sys.stderr:
+            sys.stderr.flush()
+        former, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+        try:
+            os.dup2(nowhere, 2)
+            yield
+        finally:
+            os.dup2(former, 2)
+            os.close(former)
+            os.close(nowhere)

@@ -1,0 +1,176 @@
+"""Our own copy of the caller's object. It can be copied, compared and pickled, and each copy is reseeded."""
+
+import io
+import pickle
+import random
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from playout._errors import GameError
+from playout._randomness import is_generator
+from playout._values import ATOMS, attributes
+from playout.adapters._copying import (
+    Copier,
+    UncopyableError,
+    difference,
+    is_copied_by_attributes,
+    set_attributes,
+)
+from playout.adapters._libraries import RefusedError
+from playout.native.rng import Rng
+
+_DRAWS = frozenset(
+    name for kind in (random.Random, np.random.Generator, np.random.RandomState) for name in dir(kind)
+)
+_UNSEEDED = 0x5D1E7A93  # not a seed that the real environment is likely to have
+_MOST_OBJECTS, _DEEPEST = 100_000, 40
+
+
+class UnexpectedDrawError(GameError):
+    """An environment that was taken for deterministic has drawn a random number."""
+
+
+class _NoDraws:
+    """Stands in for the generators of a deterministic environment."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in _DRAWS:
+            raise AttributeError(name)
+        return self._refuse
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise UnexpectedDrawError(
+            "The environment drew a random number, although it drew none in a trial. "
+            "Wrap it with stochastic=True."
+        )
+
+
+def _renewed(generator: Any) -> Any:
+    if isinstance(generator, np.random.Generator):
+        return type(generator)(np.random.PCG64(_UNSEEDED))
+    return type(generator)(_UNSEEDED)
+
+
+def _reseed(generator: Any, seed: int) -> None:
+    if isinstance(generator, np.random.Generator):
+        generator.bit_generator.state = np.random.PCG64(seed).state
+    elif isinstance(generator, Rng):
+        generator.state = seed
+    else:
+        generator.seed(seed & 0xFFFFFFFF)
+
+
+class Sandbox:
+    """It has slots, which keeps the search from looking inside for generators and shared parts."""
+
+    __slots__ = ("constants", "generators", "is_seeded", "name", "subject")
+
+    def __init__(self, name: str, subject: Any) -> None:
+        """`subject` is still the caller's, so use only copies of this one."""
+        self.name, self.subject = name, subject
+        self.constants: dict[int, Any] = {}  # what copies share, by id
+        self.generators: list[Any] = []
+        self.is_seeded = False
+
+    def copy(self, *, sealed: bool = False, without: Iterable[Any] = ()) -> Self:
+        """A `sealed` copy raises if it draws. `without` lists wrappers to leave out, the innermost first."""
+        twin = type(self)(self.name, None)
+        twin.constants = self.constants
+
+        def renew(generator: Any) -> Any:
+            if sealed:
+                return _NoDraws()
+            twin.generators.append(_renewed(generator))
+            return twin.generators[-1]
+
+        copier = Copier(self.constants.copy(), renew)
+        try:
+            for wrapper in without:
+                copier.copies[id(wrapper)] = copier(wrapper.env)
+            twin.subject = copier(self.subject)
+        except UncopyableError as error:
+            where = f"`{'.'.join(error.path)}` holds" if error.path else "it is"
+            raise RefusedError(
+                self.name,
+                f"{where} a {error}, which cannot be copied. Give the environment a __deepcopy__",
+            ) from None
+        return twin
+
+    def share(self, constants: Iterable[Any]) -> None:
+        self.constants = self.constants | {id(value): value for value in constants}
+
+    def seed(self, rng: Rng) -> None:
+        """Call before a step. The first one after a copy takes its luck from `rng`."""
+        if not self.is_seeded:
+            self.is_seeded = True
+            for generator in self.generators:
+                _reseed(generator, rng.integers(1 << 62))
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sandbox) and difference(self.subject, other.subject) is None
+
+    def tolist(self) -> Any:
+        """What tells positions apart, in a saved tree and in a search: the data, without the generators."""
+        return [self.name, _data(self.subject, ())]
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def __sizeof__(self) -> int:
+        """For the memory cap."""
+        waiting, seen, size = [self.subject], set(self.constants), 0
+        while waiting and len(seen) < _MOST_OBJECTS:
+            value = waiting.pop()
+            if id(value) in seen or type(value) in ATOMS or callable(value) or type(value) is type(sys):
+                continue
+            seen.add(id(value))
+            size += sys.getsizeof(value)
+            if isinstance(value, list | tuple | dict):
+                waiting += value.values() if isinstance(value, dict) else value
+            else:
+                waiting.append(getattr(value, "__dict__", None))
+        return size
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Sandbox"], tuple[bytes]]:
+        import cloudpickle
+
+        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+            def reducer_override(self, value: Any) -> Any:
+                if is_copied_by_attributes(type(value)):
+                    return _blank, (type(value),), dict(attributes(value)), None, None, set_attributes
+                return super().reducer_override(value)
+
+        stream = io.BytesIO()
+        Pickler(stream).dump((self.name, self.subject, [*self.constants.values()]))
+        return _unpickle, (stream.getvalue(),)
+
+
+def _data(value: Any, inside: tuple[int, ...]) -> Any:
+    if type(value) in ATOMS or isinstance(value, np.ndarray | np.generic | set | frozenset):
+        return value
+    if callable(value) or is_generator(value) or id(value) in inside or len(inside) > _DEEPEST:
+        return None
+    inside = (*inside, id(value))
+    if isinstance(value, list | tuple | deque):
+        return [_data(item, inside) for item in value]
+    if isinstance(value, dict):
+        return [_data(item, inside) for item in value.items() if item[0] != "_np_random_seed"]
+    return _data(attributes(value), inside) if type(value) is not type(sys) else None
+
+
+def _blank(kind: type) -> Any:
+    return object.__new__(kind)
+
+
+def _unpickle(data: bytes) -> Sandbox:
+    name, subject, constants = pickle.loads(data)
+    sandbox = Sandbox(name, subject)
+    sandbox.share(constants)
+    return sandbox.copy()

@@ -1,0 +1,151 @@
+"""The actions in one of Gymnasium's spaces: listed if they are few, and else sampled."""
+
+import itertools
+import math
+import re
+import reprlib
+from collections.abc import Iterator
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from playout._errors import IllegalMoveError
+from playout.native.rng import Rng
+
+_MOST_LISTED = 50_000
+_MOST_COMBINATIONS = 512
+_KINDS = ("Discrete", "Box", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
+
+
+def kind_of(space: Any) -> str | None:
+    return next((base.__name__ for base in type(space).__mro__ if base.__name__ in _KINDS), None)
+
+
+def _parts(space: Any) -> list[Any]:
+    return [*(space.spaces.values() if kind_of(space) == "Dict" else space.spaces)]
+
+
+def _joined(space: Any, actions: Any) -> Any:
+    return dict(zip(space.spaces, actions, strict=True)) if kind_of(space) == "Dict" else tuple(actions)
+
+
+def is_supported(space: Any) -> bool:
+    kind = kind_of(space)
+    return all(map(is_supported, _parts(space))) if kind in ("Tuple", "Dict") else kind is not None
+
+
+def _ranges(space: Any) -> list[range] | None:
+    """The values of each cell of an array of whole numbers."""
+    kind = kind_of(space)
+    if kind == "MultiBinary":
+        return [range(2)] * math.prod(space.shape)
+    if kind == "MultiDiscrete":
+        lows, highs = space.start, space.start + space.nvec - 1
+    elif space.dtype.kind != "f":
+        lows, highs = space.low, space.high
+    else:
+        return None
+    return [range(int(low), int(high) + 1) for low, high in zip(lows.flat, highs.flat, strict=True)]
+
+
+def _count(space: Any) -> float:
+    kind = kind_of(space)
+    if kind == "Discrete":
+        return int(space.n)
+    if kind in ("Tuple", "Dict"):
+        return math.prod(min(_count(part), _MOST_LISTED) for part in _parts(space))
+    ranges = _ranges(space)
+    return math.inf if ranges is None else math.prod(cell.stop - cell.start for cell in ranges)
+
+
+def is_listed(space: Any) -> bool:
+    return _count(space) <= (_MOST_LISTED if kind_of(space) == "Discrete" else _MOST_COMBINATIONS)
+
+
+def listed(space: Any, mask: tuple[int, ...] | None = None) -> Any:
+    kind = kind_of(space)
+    if kind == "Discrete":
+        start = int(space.start)
+        return range(start, start + int(space.n)) if mask is None else [start + place for place in mask]
+    if kind in ("Tuple", "Dict"):
+        return [_joined(space, actions) for actions in itertools.product(*map(listed, _parts(space)))]
+    return [*np.array([*itertools.product(*_ranges(space) or ())], space.dtype).reshape(-1, *space.shape)]
+
+
+def sample(space: Any, rng: Rng) -> Any:
+    kind = kind_of(space)
+    if kind == "Discrete":
+        return int(space.start) + rng.integers(int(space.n))
+    if kind in ("Tuple", "Dict"):
+        return _joined(space, [sample(part, rng) for part in _parts(space)])
+    if (ranges := _ranges(space)) is not None:
+        cells: list[float] = [cell.start + rng.integers(cell.stop - cell.start) for cell in ranges]
+    else:
+        bounds = zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)
+        cells = [_between(low, high, rng.random()) for low, high in bounds]
+    return np.array(cells, space.dtype).reshape(space.shape)
+
+
+def _between(low: float, high: float, share: float) -> float:
+    """Uniform between two bounds, exponential from one, and normal with none, as in Gymnasium."""
+    if math.isfinite(low) and math.isfinite(high):
+        return min(max(low * (1 - share) + high * share, low), high)
+    if math.isfinite(low) or math.isfinite(high):
+        return low - math.log1p(-share) if math.isfinite(low) else high + math.log1p(-share)
+    return NormalDist().inv_cdf(share or 0.5)
+
+
+def _numbers(action: Any) -> Iterator[Any]:
+    if isinstance(action, tuple | dict):
+        for part in action.values() if isinstance(action, dict) else action:
+            yield from _numbers(part)
+    else:
+        yield from np.asarray(action).flat
+
+
+def name_of(action: Any) -> str:
+    """All its digits, so that the name gives the very action back."""
+    return ",".join(str(int(number) if number.dtype.kind == "b" else number) for number in _numbers(action))
+
+
+def parse(space: Any, text: str) -> Any:
+    words = iter(re.findall(r"[^\s,()\[\]]+", text))
+
+    def read(part: Any) -> Any:
+        if kind_of(part) in ("Tuple", "Dict"):
+            return _joined(part, [read(inner) for inner in _parts(part)])
+        if kind_of(part) == "Discrete":
+            return int(next(words, ""))
+        number = float if part.dtype.kind == "f" else int
+        cells = [number(next(words, "")) for _ in range(math.prod(part.shape))]
+        return np.array(cells, part.dtype).reshape(part.shape)
+
+    try:
+        action = read(space)
+        if next(words, None) is None and space.contains(action):
+            return action
+    except (ValueError, OverflowError):
+        pass
+    raise IllegalMoveError(f"{reprlib.repr(text)} is not an action in {space}")
+
+
+def mask_in(*sources: Any) -> Any:
+    """Observations and infos keep a mask under this key, by convention."""
+    found = (source.get("action_mask") for source in sources if isinstance(source, dict))
+    return next((mask for mask in found if mask is not None), None)
+
+
+def allowed(mask: Any) -> tuple[int, ...] | None:
+    return None if mask is None else tuple(np.flatnonzero(mask).tolist())
+
+
+def frozen(observation: Any) -> Any:
+    """A hashable value that equal observations share."""
+    if isinstance(observation, np.ndarray | np.generic) and not observation.dtype.hasobject:
+        return observation.tobytes()
+    if isinstance(observation, dict):
+        return tuple((name, frozen(part)) for name, part in observation.items())
+    if isinstance(observation, tuple | list):
+        return tuple(map(frozen, observation))
+    return repr(observation)

@@ -1,0 +1,164 @@
+"""State classes that were written for `mctspy`, `mcts` or `monte-carlo-tree-search`. None is imported."""
+
+import copy
+from typing import Any, NamedTuple, Self
+
+from playout._errors import GameError
+from playout._game import Game
+from playout._values import attributes, canonical
+from playout.adapters import _trials as trials
+from playout.adapters._copying import difference
+from playout.adapters._libraries import RefusedError, wrong_type
+from playout.adapters._sandbox import Sandbox
+
+_TRIAL_STEPS = 4
+
+
+class _Names(NamedTuple):
+    """What a library calls the members of a state. With no `player`, one player maximises."""
+
+    moves: str
+    play: str
+    is_over: str
+    score: str
+    player: str | None
+
+
+_MCTSPY = _Names("get_legal_actions", "move", "is_game_over", "game_result", "next_to_move")
+_SNAKE = _Names("get_possible_actions", "take_action", "is_terminal", "get_reward", "get_current_player")
+_CAMEL = _Names("getPossibleActions", "takeAction", "isTerminal", "getReward", "getCurrentPlayer")
+
+
+def from_mctspy(state: Any, *, stochastic: bool | None = None) -> Game:
+    """A state for `mctspy`. Seat 0 is `next_to_move == 1`, and moves are the state's own actions."""
+    _require_members(state, _MCTSPY, "mctspy")
+    return _wrap(MctspyState, state, _MCTSPY, stochastic)
+
+
+def from_mcts(state: Any, *, stochastic: bool | None = None) -> Game:
+    """A state for `mcts` or `monte-carlo-tree-search`. Seat 0 maximises the reward; seat 1 minimises."""
+    spellings: Any = zip(_SNAKE, _CAMEL, strict=True)
+    names = _Names(*(snake if hasattr(state, snake) else camel for snake, camel in spellings))
+    if not hasattr(state, str(names.player)):
+        names = names._replace(player=None)
+    _require_members(state, names, "mcts")
+    return _wrap(MctsState, state, names, stochastic)
+
+
+def _require_members(state: Any, names: _Names, library: str) -> None:
+    if isinstance(state, type):
+        raise wrong_type(f"a state for {library}", state)
+    for name in filter(None, names):
+        if not hasattr(type(state), name) and not hasattr(state, name):
+            spellings = f"{_SNAKE[_CAMEL.index(name)]} or {name}" if name in _CAMEL else name
+            raise TypeError(f"{type(state).__name__} is no state for {library}: it has no {spellings}")
+
+
+def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | None) -> Game:
+    if stochastic is not None and type(stochastic) is not bool:
+        raise TypeError(f"stochastic must be True or False, not {stochastic!r}")
+    named = trials.names_randomness(type(state), names.play, names.score)
+    original = Sandbox(type(state).__name__, state)
+    try:
+        sandbox = original.copy()
+    except RefusedError:
+        # It holds a model or a connection. Its library never copies it, and trusts it to stay as it is.
+        return cls(original, names, named if stochastic is None else stochastic, is_shared=True)
+    changes, varies = _behaviour(cls(sandbox, names, True, is_shared=False))
+    stochastic = (named or varies) if stochastic is None else stochastic
+    # A move may be an object of the state, so a state that stays as it is does best without a copy.
+    is_shared = not changes and not (stochastic and sandbox.generators)
+    return cls(original if is_shared else sandbox, names, stochastic, is_shared=is_shared)
+
+
+def _behaviour(game: "MctsState") -> tuple[bool, bool]:
+    """Whether a move changes the state that it is made in, and whether its result varies."""
+    changes = varies = False
+    for state, _ in trials.random_steps(game, _TRIAL_STEPS):
+        first, second = state.copy(), state.copy()
+        former = first.state
+        for twin in (first, second):
+            twin.play(min(twin.moves(), key=canonical))
+        changes |= former is first.state or difference(state.state, former) is not None
+        varies |= first.sandbox != second.sandbox
+    return changes, varies
+
+
+def _value(state: Any, name: str) -> Any:
+    """Of a member that may be an attribute, a property or a method."""
+    member = getattr(state, name)
+    return member() if callable(member) else member
+
+
+class MctsState(Game):
+    # Each is settled for the instance.
+    zero_sum = stochastic = True
+
+    def __init__(self, sandbox: Sandbox, names: _Names, stochastic: bool, *, is_shared: bool) -> None:
+        self.sandbox, self.names, self.stochastic = sandbox, names, stochastic
+        self.players = 2 if names.player else 1
+        self.zero_sum = self.players == 2
+        self.is_shared = is_shared  # with copies, since a move makes a new state
+        self._reward: float | None = None
+        self._note_turn()
+
+    @property
+    def state(self) -> Any:
+        return self.sandbox.subject
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.sandbox = Sandbox(self.sandbox.name, self.state) if self.is_shared else self.sandbox.copy()
+        return twin
+
+    def moves(self) -> Any:
+        return _value(self.state, self.names.moves)
+
+    def play(self, move: Any) -> None:
+        self.sandbox.seed(self.rng)
+        later = getattr(self.state, self.names.play)(move)
+        if later is None:
+            raise GameError(f"{self.sandbox.name}.{self.names.play}() must return the next state, not None.")
+        self.sandbox.subject = later
+        self._note_turn()
+
+    def _note_turn(self) -> None:
+        self._over = bool(_value(self.state, self.names.is_over))
+        if self._over:
+            # Asked once, so that a random reward is the same for both seats.
+            self._reward = _value(self.state, self.names.score)
+        elif self.names.player:
+            side = _value(self.state, self.names.player)
+            if side not in (1, -1):
+                raise GameError(f"{self.sandbox.name}.{self.names.player} is {side!r}. It must be 1 or -1.")
+            self.player = int(side == -1)
+
+    def is_over(self) -> bool:
+        return self._over
+
+    def score(self, player: int) -> float:
+        if not hasattr(self._reward, "__float__"):
+            raise GameError(f"{self.sandbox.name}.{self.names.score} gave {self._reward!r}, not a number.")
+        reward = float(self._reward)  # type: ignore[arg-type]
+        return 0.0 - reward if player else reward
+
+    def move_name(self, move: Any) -> str:
+        return (
+            super().move_name(move) if _has_text(move) else super().move_name((*attributes(move).values(),))
+        )
+
+    def __str__(self) -> str:
+        if _has_text(self.state):
+            return str(self.state)
+        return "\n".join(
+            f"{name}:\n{value}" if "\n" in str(value) else f"{name}: {value}"
+            for name, value in attributes(self.state).items()
+        )
+
+
+def _has_text(value: object) -> bool:
+    return type(value).__str__ is not object.__str__ or type(value).__repr__ is not object.__repr__
+
+
+class MctspyState(MctsState):
+    score_range = (-1, 1)

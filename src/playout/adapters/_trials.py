@@ -1,0 +1,137 @@
+"""Short trials on copies, for what an environment does not declare: its chance, and its secrets."""
+
+import random
+import re
+import types
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from playout import _turns as turns
+from playout._contract import traits_of
+from playout._game import Game
+from playout._randomness import drawing_from
+from playout._values import same
+from playout.adapters._copying import difference
+from playout.adapters._libraries import RefusedError
+from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
+from playout.native.rng import Rng
+
+_TELLING_NAME = re.compile(r"(^|_)(random|rng|urandom|secrets|sample)($|_)")
+_NOT_PART_OF_A_STEP = re.compile(r"render|reset|^__init__$")
+_MOST_FUNCTIONS = 200
+_TRIAL_STEPS, _COMPARED_STEPS, _RESETS = 60, 8, 24
+
+
+def names_randomness(kind: type, *methods: str) -> bool:
+    """Whether these methods, or the functions that they name, name a source of random numbers."""
+    waiting, seen = [getattr(kind, name, None) for name in methods], set[object]()
+    while waiting and len(seen) < _MOST_FUNCTIONS:
+        function = waiting.pop()
+        function = function.fget if isinstance(function, property) else function
+        if isinstance(getattr(function, "__self__", None), random.Random | np.random.RandomState):
+            return True
+        if isinstance(function, types.FunctionType) and function not in seen:
+            seen.add(function)
+            names = [name for name in _names(function.__code__) if not _NOT_PART_OF_A_STEP.search(name)]
+            if any(map(_TELLING_NAME.search, names)):
+                return True
+            waiting += [vars(base).get(name) for name in names for base in kind.__mro__]
+            waiting += [function.__globals__.get(name) for name in names]
+    return False
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
+
+
+def random_steps(game: Game, count: int = _TRIAL_STEPS) -> Iterator[tuple[Any, Any]]:
+    """Positions and the move that is about to be made in each, in as many games as it takes."""
+    traits, rng, state = traits_of(game), Rng(1), game.copy()
+    for _ in range(0 if game.is_over() else count):
+        state = game.copy() if state.is_over() else state
+        move = turns.random_move(state, traits, rng)
+        yield state, move
+        state.play(move)
+
+
+def draws(sealed: Game) -> bool:
+    """Whether random play draws from the game's own generators, or from Python's or NumPy's."""
+    before = random.getstate(), np.random.get_state()
+    try:
+        for _ in random_steps(sealed):
+            pass
+    except UnexpectedDrawError:
+        return True
+    return not same(before, (random.getstate(), np.random.get_state()))
+
+
+def require_faithful_copies(game: Any) -> None:
+    """A game must go on alike whether or not it is copied on the way."""
+    moves: list[tuple[Any, Any]] = []
+    traits, rng, state = traits_of(game), Rng(2), game.copy()
+
+    def step(position: Any, move: Any, luck: int) -> Any:
+        position.sandbox.is_seeded = False
+        with drawing_from(Rng(luck)):
+            position.play(move)
+        return position.view()
+
+    def goes_alike(copying: bool) -> bool:
+        position = game.copy()
+        for number, (move, view) in enumerate(moves):
+            position = position.copy() if copying else position
+            # Luck must not matter to a deterministic game, so there it is changed.
+            if step(position, move, number if traits.stochastic else ~number) != view:
+                return False
+        return True
+
+    while len(moves) < _COMPARED_STEPS and not state.is_over():
+        move = turns.random_move(state, traits, rng)
+        moves.append((move, step(state, move, len(moves))))
+    if not goes_alike(copying=False):
+        if not traits.stochastic:
+            raise RefusedError(
+                game.sandbox.name,
+                "two copies answer the same actions differently. If it draws random numbers, pass "
+                "stochastic=True. Otherwise it keeps state outside itself, which no copy can leave alone",
+            )
+    elif not goes_alike(copying=True) and all(goes_alike(copying=False) for _ in range(_RESETS)):
+        raise RefusedError(game.sandbox.name, "a copy loses some of its state, and then answers differently")
+
+
+def secret_among(environments: Iterable[tuple[Any, Any]]) -> str | None:
+    """Of pairs of what is seen and the environment: an attribute that differs where the same is seen."""
+    first: dict[Any, Any] = {}
+    for seen, env in environments:
+        if (path := difference(first.setdefault(seen, env).unwrapped, env.unwrapped)) is not None:
+            return path
+    return None
+
+
+def fresh_starts(sandbox: Sandbox) -> Iterator[tuple[Any, Any]]:
+    """What `reset` returns, and the environment, under some seeds. It ends if they make no difference."""
+    first = None
+    for seed in range(_RESETS):
+        copy = sandbox.copy()
+        copy.seed(Rng(seed))
+        try:
+            returned = copy.subject.reset(seed=seed)
+        except (TypeError, LookupError, NotImplementedError):
+            return  # it needs options that only the caller knows
+        yield returned, copy.subject
+        first = copy if first is None else first
+        if seed == _RESETS // 3 and copy == first:
+            return
+
+
+def refuse_secret(name: str, path: str) -> RefusedError:
+    return RefusedError(
+        name,
+        f"its observations do not show `{path}`, so a search of a copy would cheat. Write it as a "
+        "playout.Game with resample(), or pass perfect_information=True if that is no secret",
+    )
