@@ -6,7 +6,9 @@ from typing import Any
 from playout import _contract as contract
 from playout import _turns as turns
 from playout._contract import Traits
-from playout._game import CHANCE, SIMULTANEOUS, Game, join_names
+from playout._errors import IllegalMoveError
+from playout._game import CHANCE, SIMULTANEOUS, Game
+from playout._move_text import join_names
 from playout._planning import seeds_from
 from playout._randomness import drawing_from, unfreeze_generators
 from playout._replaying import resample
@@ -14,6 +16,7 @@ from playout._result import Result
 from playout.native.rng import Rng
 
 _SHUFFLES = 8
+VERSIONS = 24  # of a position: so many that a coin's side is hardly ever the same in all
 
 
 class Dealer:
@@ -27,6 +30,7 @@ class Dealer:
         self.traits = contract.traits_of(start)
         self.state = start.copy()
         self._seed, self._seat = seed, CHANCE
+        self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move
         self._draws = collections.Counter[int]()
         if self.traits.stochastic:
             unfreeze_generators(self.state, start, seed)
@@ -34,7 +38,7 @@ class Dealer:
     def copy(self) -> "Dealer":
         """To go back to. It has the same luck ahead of it."""
         twin = Dealer(self.state, self._seed)
-        twin._seat, twin._draws = self._seat, self._draws.copy()
+        twin._seat, twin._draws, twin._latest = self._seat, self._draws.copy(), self._latest
         if self.traits.stochastic:
             unfreeze_generators(twin.state, self.state, self._seed + self._draws.total())
         return twin
@@ -57,6 +61,7 @@ class Dealer:
         if self.state.player != CHANCE:
             self._seat = int(self.state.player)
         if not self.traits.stochastic:
+            self._latest = (self.state.copy(), move) if self.traits.hidden else None
             contract.play(self.state, move)
             return
         with drawing_from(self._luck()):
@@ -64,6 +69,46 @@ class Dealer:
 
     def view(self, seat: int, rng: Rng) -> Game:
         return view_of(self.state, self.traits, seat, rng)
+
+    def versions(self, seat: int) -> list[Game]:
+        """What the position may be, for all that `seat` knows.
+
+        At the end, secrets come out only if the result may hang on them: a folded hand stays hidden.
+        """
+        if not (self._latest and self.state.is_over()):
+            return versions_of(self.state, self.traits, seat)
+        (before, move), traits, rng = self._latest, self.traits, Rng(1)
+
+        def endings(versions: list[Game]) -> list[Game]:
+            playable = [version for version in versions if is_legal(version, traits, move)]
+            for version in playable:
+                version.play(turns.legal_form(version, traits, move))
+            return playable
+
+        own = endings(versions_of(before, traits, seat))
+        rival = (seat + 1) % traits.players
+        deals = [view_of(one, traits, rival, rng) for one in versions_of(before, traits, seat)]
+        scores = contract.final_scores(self.state, traits)
+        if all(
+            one.is_over() and contract.final_scores(one, traits) == scores for one in own + endings(deals)
+        ):
+            return own or [self.state]
+        return [self.state]
+
+
+def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
+    if not traits.hidden or state.is_over():
+        return [state]
+    rng = Rng(0)
+    return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
+
+
+def is_legal(state: Game, traits: Traits, move: Any) -> bool:
+    try:
+        turns.legal_form(state, traits, move)
+    except IllegalMoveError:
+        return False
+    return True
 
 
 def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
@@ -74,6 +119,11 @@ def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
     if traits.hidden and not view.is_over():
         resample(view, traits, seat, rng)
     return view
+
+
+def searches_by_seat(traits: Traits) -> bool:
+    """Whether a tree serves one seat alone."""
+    return traits.hidden or "moves_for" in traits.hooks
 
 
 def has_luck(traits: Traits) -> bool:

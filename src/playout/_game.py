@@ -4,15 +4,15 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar, overload
 
-from playout._errors import IllegalMoveError
+from playout._move_text import by_name, joint_by_name, like_sample
 from playout._picture import picture_of
 from playout._randomness import SuppliedRng
 from playout._values import ATOMS, attributes, deep_copy, same, slot_names
+from playout.native.rng import Rng
 
 # What `player` may be, besides a seat.
 CHANCE = -1
 SIMULTANEOUS = -2
-_MOVES_LISTED = 30
 
 
 class Game:
@@ -51,18 +51,29 @@ class Game:
         return twin
 
     def move_name(self, move: Any) -> str:
-        """How people write a move in this position."""
+        """How people write a move, an outcome, or one seat's part of a joint move, in this position."""
         return ",".join(map(str, move)) if type(move) is tuple else str(move)
 
     def parse_move(self, text: str) -> Any:
-        """The legal move that `move_name` writes as `text`, whatever its case, spaces and brackets."""
-        legal = [pair[0] for pair in self.chances()] if self.player == CHANCE else self.moves()  # type: ignore[attr-defined]
-        named = [(self.move_name(move), move) for move in legal]
-        for simplify in (str, _bare, lambda name: _bare(name).casefold()):
-            matches = [move for name, move in named if simplify(name) == simplify(text)]
-            if len(matches) == 1:
-                return matches[0]
-        raise illegal_move(reprlib.repr(text), [name for name, _ in named])
+        """The legal move that `move_name` writes as `text`, whatever its case, spaces and brackets.
+
+        A joint move is each seat's choice in turn. A sampled move is read in the form that samples have.
+        """
+        from playout._turns import name_of
+
+        game: Any = self
+
+        def named(moves: Iterable[Any]) -> list[tuple[str, Any]]:
+            return [(name_of(self, move), move) for move in moves]
+
+        if self.player == CHANCE:
+            return by_name(text, named(outcome for outcome, _ in game.chances()))
+        if self.player == SIMULTANEOUS:
+            return joint_by_name(text, [named(game.moves_for(seat)) for seat in range(self.players)])
+        if hasattr(type(self), "sample_move"):
+            sample = game.copy().sample_move(Rng(0))
+            return like_sample(text, sample, Game.move_name(self, sample))
+        return by_name(text, named(self.moves()))
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -85,21 +96,6 @@ class Game:
 def _position(state: Any) -> dict[str, Any]:
     """A state's attributes, with `player` whether it has been set or is still the class's."""
     return {"player": state.player} | attributes(state)
-
-
-def _bare(name: str) -> str:
-    return ",".join(name.strip().strip("()[]").replace(",", " ").split())
-
-
-def join_names(names: list[str]) -> str:
-    """A joint move, from the name of each seat's choice."""
-    return ",".join(f"({name})" if "," in name else name for name in names)
-
-
-def illegal_move(shown: str, legal: list[str]) -> IllegalMoveError:
-    rest = f" and {len(legal) - _MOVES_LISTED} more" if len(legal) > _MOVES_LISTED else ""
-    listed = " ".join(legal[:_MOVES_LISTED])
-    return IllegalMoveError(f"{shown} is not a legal move here. The legal moves are: {listed}{rest}")
 
 
 G = TypeVar("G", bound=type[Game])

@@ -7,7 +7,8 @@ from typing import Any
 from playout import _contract as contract
 from playout._contract import Traits, Turn
 from playout._errors import IllegalMoveError
-from playout._game import CHANCE, Game, illegal_move
+from playout._game import CHANCE, Game
+from playout._move_text import illegal_move
 from playout._values import same
 from playout.native.rng import Rng
 

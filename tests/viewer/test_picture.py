@@ -8,7 +8,7 @@ from awkward_games import MARKUP, Marked, MarkedPicture
 
 import playout
 from playout.games import ConnectFour
-from playout.viewer.report import position
+from playout.viewer.report import offered, position
 
 
 def test_a_game_draws_itself_as_svg():
@@ -38,8 +38,8 @@ def test_targets_belong_to_legal_moves():
     state = ConnectFour()
     for _ in range(6):
         state.play(0)
-    assert position(state, with_moves=True)["moves"][0] == {"name": "2", "area": [1, 0, 1, 6]}
-    assert [move["area"] for move in position(MarkedPicture(), with_moves=True)["moves"]] == [
+    assert position([state], offered([state], 0))["moves"][0] == {"name": "2", "area": [1, 0, 1, 6]}
+    assert [move["area"] for move in position([MarkedPicture()], offered([MarkedPicture()], 0))["moves"]] == [
         [0, 0, 1, 1],
         None,
     ]

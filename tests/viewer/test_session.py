@@ -85,7 +85,7 @@ def test_the_end_of_a_line_of_5000_moves_can_be_opened():
     assert lane.describe(400, with_phases=True)["nodes"][-1]["depth"] == 30
     lane.top = lane.inspected = outline(lane.explorer, 4990)[-1].place
     shown = lane.describe(400, with_phases=True)
-    assert (shown["nodes"][-1]["depth"], shown["nodes"][-1]["end"]) == (5000, True)
+    assert (shown["nodes"][-1]["depth"], shown["nodes"][-1]["kind"]) == (5000, "end")
     assert shown["detail"]["position"]["text"] == "Corridor(left=11)"
 
 

@@ -5,7 +5,11 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
+from playout._contract import traits_of
+from playout._dealer import searches_by_seat, versions_of
+from playout._game import Game
 from playout._result import Result
+from playout._showing import common_text
 from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.positions import set_up
@@ -20,21 +24,23 @@ def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
     if as_json:
         # Whatever the game prints must not spoil the JSON.
         with contextlib.redirect_stdout(sys.stderr):
-            state = set_up(game, moves)
+            state = set_up(game, moves, seed=settings["seed"])
             tree = searcher.tree(state)
             with screen.working("Searching"):
-                fields = _as_json(searcher.search(tree))
+                fields = _as_json(searcher.search(tree), state)
             fields |= _go_outlook(state).fields() if is_go(state) else {}
         print(json.dumps(fields))
         return
-    state = set_up(game, moves)
+    state = set_up(game, moves, seed=settings["seed"])
     tree = searcher.tree(state)
-    output = screen.console()
+    output, traits, seat = screen.console(), traits_of(state), tree._store.rules.outlook.seat
     if is_go(state):
         output.print(_go_outlook(state).drawing(output.width), end="\n\n", soft_wrap=True)
     else:
-        output.print(screen.board(state), end="\n\n", soft_wrap=True)
-    output.print(screen.analysis(searcher.search_live(tree), output))
+        output.print(screen.board(common_text(versions_of(state, traits, seat))), end="\n\n", soft_wrap=True)
+    if searches_by_seat(traits):
+        output.print(screen.plain(f"Searching for seat {seat}.", "dim"), end="\n\n")
+    output.print(screen.analysis(searcher.search_live(tree), state, output))
 
 
 def _go_outlook(state: Any) -> "Outlook":
@@ -43,16 +49,18 @@ def _go_outlook(state: Any) -> "Outlook":
     return Outlook(state)
 
 
-def _as_json(result: Result) -> dict[str, Any]:
+def _as_json(result: Result, state: Game) -> dict[str, Any]:
     named = zip(result._names, result.moves, strict=True)
+    best = result.best and {"moves": screen.line_names(state, result.best.moves), "score": result.best.score}
     return {
-        "move": result._names[0],
+        "move": None if result.value is None else result._names[0],
         "value": result.value,
         "values": result.values,
         "moves": [vars(stats) | {"move": name} for name, stats in named],
         "policy": result.policy,
         "line": result._line_names,
         "proven": result.proven,
+        "best": best,
         "simulations": result.simulations,
         "seconds": result.seconds,
     }

@@ -2,62 +2,134 @@
 
 from typing import Any
 
-from playout._contract import final_scores, traits_of
+from playout import _turns as turns
+from playout._contract import LONGEST_GAME, Turn, endless, final_scores, turn_of
+from playout._dealer import Dealer, full_name, has_luck, move_to_play, searches_by_seat
 from playout._errors import GameOverError, IllegalMoveError
-from playout._game import Game
+from playout._game import CHANCE, Game
+from playout._planning import seeds_from
 from playout._result import describe_value
+from playout._showing import common_text, rounded
+from playout._tree import Tree
 from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
 from playout.cli.searching import Searcher
+from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."
+_MOVES_IN_A_PROMPT = 6
+_SAMPLES_SHOWN = 5
 
 
 def run(game: str, moves: str, seat: int, **settings: Any) -> None:
     searcher = Searcher(**settings)
-    state = set_up(game, moves)
+    state = set_up(game, moves, seed=settings["seed"])
     if not 0 <= seat < state.players:
         raise UsageError(f"--seat must be from 0 to {state.players - 1}, not {seat}")
     if state.is_over():
         raise GameOverError("the game is already over, so there is nothing to play")
-    _Table(state, seat, searcher).play()
+    _Table(state, seat, searcher, settings["seed"]).play()
+
+
+class _LeavingError(Exception):
+    """The person quits, or the engine resigns."""
+
+
+class _UndoneError(Exception):
+    """The game has gone back to an earlier position."""
 
 
 class _Table:
-    def __init__(self, state: Game, seat: int, searcher: Searcher) -> None:
+    def __init__(self, state: Game, seat: int, searcher: Searcher, seed: int | None) -> None:
         self._seat, self._searcher = seat, searcher
-        self._tree = searcher.tree(state)
-        self._turns: list[Game] = []  # the positions in which the person has moved
+        # A search's generator is the first of this seed's, and must not foretell the dice.
+        _, luck, choices = seeds_from(seed, 3)
+        self._dealer, self._rng = Dealer(state, luck), Rng(choices)
+        self._traits = self._dealer.traits
+        self._tree = self._new_tree(seat)
+        self._turns: list[Dealer] = []  # the positions in which the person has moved
         self._output = screen.console()
 
     def _say(self, message: str, style: str = "") -> None:
         self._output.print(screen.plain(message, style), soft_wrap=True)
 
-    def _show(self, state: Game) -> None:
-        self._output.print("\n", screen.board(state), "\n", sep="", soft_wrap=True)
+    def _show(self) -> None:
+        text = common_text(self._dealer.versions(self._seat))
+        self._output.print("\n", screen.board(text), "\n", sep="", soft_wrap=True)
+
+    def _new_tree(self, seat: int) -> Tree:
+        return self._searcher.tree(self._dealer.view(seat, self._rng), player=seat)
+
+    def _tree_for(self, seat: int) -> Tree:
+        return self._new_tree(seat) if searches_by_seat(self._traits) else self._tree
 
     def play(self) -> None:
-        self._say(f"You have seat {self._seat}. {_HELP}", "dim")
-        while not (state := self._tree.state).is_over():
-            if state.player != self._seat:
-                if not self._engine_turn(state):
-                    return
-            elif not self._person_turn(state):
+        self._say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
+        while not (state := self._dealer.state).is_over():
+            try:
+                self._take_turn(state, turn_of(state, self._traits))
+            except _UndoneError:
+                continue
+            except _LeavingError:
                 return
-        self._show(state)
+        self._show()
         if is_go(state):
             from playout.cli.go import take_off_dead
 
             self._say(take_off_dead(state))
-        self._say(self._verdict(final_scores(state, traits_of(state))), "bold")
+        self._say(self._verdict(final_scores(state, self._traits)), "bold")
 
-    def _engine_turn(self, state: Any) -> bool:
-        """False if it resigns."""
+    def _take_turn(self, state: Game, turn: Turn) -> None:
+        if turn == Turn.CHANCE:
+            self._chance_turns(state)
+        elif turn == Turn.SIMULTANEOUS:
+            own = self._person_choice(state, turn)
+            seats = range(self._traits.players)
+            move = tuple(own if seat == self._seat else self._engine_choice(turn, seat)[0] for seat in seats)
+            for seat in seats:
+                if seat != self._seat:
+                    self._say(f"{self._who(seat)} plays {turns.name_of(state, move[seat])}.")
+            self._advance(move)
+        elif state.player == self._seat:
+            self._advance(self._person_choice(state, turn))
+        else:
+            move, remark = self._engine_choice(turn, state.player)
+            name = rounded(full_name(state, move)) if turn == Turn.SAMPLED else full_name(state, move)
+            self._say(f"{self._who(state.player)} plays {name}{remark}.")
+            self._advance(move)
+
+    def _who(self, seat: int) -> str:
+        return "The engine" if self._traits.players == 2 else f"The engine in seat {seat}"
+
+    def _advance(self, move: Any) -> None:
+        self._dealer.play(move)
+        if not searches_by_seat(self._traits):
+            drawn = self._dealer.view(self._seat, self._rng) if self._traits.stochastic else None
+            self._tree.advance(move, state=drawn)
+
+    def _chance_turns(self, state: Game) -> None:
+        names: list[str] = []
+        while not state.is_over() and state.player == CHANCE:
+            if len(names) == LONGEST_GAME:
+                raise endless(self._traits.name)
+            outcome = self._dealer.outcome()
+            names.append(full_name(state, outcome))
+            self._advance(outcome)
+        # An outcome may be another player's card. The position shows what the person has learned.
+        self._say("Chance moves." if self._traits.hidden else f"Chance gives {' '.join(names)}.", "cyan")
+
+    def _engine_choice(self, turn: Turn, seat: int) -> tuple[Any, str]:
+        """The move, and what may be said of it. A value would give away the engine's secrets."""
+        state: Any = self._dealer.state
+        legal = turns.options(state, turn, seat)
+        # In a hidden game, a quick answer would tell that there was no other.
+        if len(legal) == 1 and has_luck(self._traits) and not self._traits.hidden:
+            return legal[0], ""
         with screen.working("Thinking"):
-            result = self._searcher.search(self._tree)
-        move = result.move
+            result = self._searcher.search(self._tree_for(seat))
+        move = move_to_play(state, result, self._rng)
         if is_go(state):
             from playout.games.go import choose_move
 
@@ -65,55 +137,80 @@ class _Table:
                 move = choose_move(state, result)
             if move is None:
                 self._say("The engine resigns. You win.", "bold")
-                return False
-        who = "The engine" if state.players == 2 else f"The engine in seat {state.player}"
-        self._say(f"{who} plays {state.move_name(move)} ({describe_value(result)}).")
-        self._tree.advance(move)
-        return True
+                raise _LeavingError
+        remark = "" if self._traits.hidden else f" ({describe_value(result)})"
+        return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
 
-    def _person_turn(self, state: Game) -> bool:
-        """False if the person leaves."""
-        self._show(state)
+    def _person_choice(self, state: Game, turn: Turn) -> Any:
+        self._show()
+        names = [turns.name_of(state, move) for move in turns.options(state, turn, self._seat)]
+        listed = has_luck(self._traits) and 0 < len(names) <= _MOVES_IN_A_PROMPT
+        prompt = screen.plain(f"Your move ({', '.join(names)}): " if listed else "Your move: ").plain
         while True:
             try:
-                text = input("Your move: ").strip()
+                text = input(prompt).strip()
             except EOFError:
                 self._say("")
-                return False
+                raise _LeavingError from None
             try:
-                # A move comes first, in case a game calls one "hint" or "q".
-                move = read_move(state, text)
+                move = self._read(state, turn, text, names)
             except IllegalMoveError as error:
-                if text.lower() in ("quit", "exit", "q"):
-                    return False
-                if self._obey(text.lower(), state, error):
-                    return True
+                self._obey(text.lower(), state, names, error)
             else:
-                self._turns.append(state)
-                self._tree.advance(move)
-                return True
+                self._turns.append(self._dealer.copy())
+                return move
 
-    def _obey(self, word: str, state: Game, not_a_move: IllegalMoveError) -> bool:
-        """Carry out a word that is not a move. True if the position has changed."""
+    def _read(self, state: Game, turn: Turn, text: str, names: list[str]) -> Any:
+        """A listed move comes first, in case a game calls one "hint". A word may be cut short."""
+        is_command = text.lower() in ("hint", "undo", "moves", "quit", "exit", "help", "?", "")
+        if turn == Turn.SAMPLED:
+            if is_command:
+                raise IllegalMoveError
+            return self._tried_out(read_move(state, text))
+        try:
+            return read_move(state, text, self._seat)
+        except IllegalMoveError:
+            begun = [name for name in names if name.lower().startswith(text.lower())]
+            if is_command or len(begun) != 1 or not begun[0].isalpha():
+                raise
+            return read_move(state, begun[0], self._seat)
+
+    def _tried_out(self, move: Any) -> Any:
+        """Only the game can tell that a move is illegal where there is no list of them."""
+        try:
+            self._dealer.view(self._seat, self._rng).play(move)
+        except Exception as error:
+            raise IllegalMoveError(f"The game refuses that move: {type(error).__name__}: {error}") from None
+        return move
+
+    def _obey(self, word: str, state: Game, names: list[str], not_a_move: IllegalMoveError) -> None:
+        """Carry out a word that is not a move."""
+        if word in ("quit", "exit", "q"):
+            raise _LeavingError
         if word in ("undo", "u") and self._turns:
-            self._tree = self._searcher.tree(self._turns.pop())
-            return True
+            self._dealer = self._turns.pop()
+            self._tree = self._new_tree(self._seat)
+            raise _UndoneError
         if word in ("undo", "u"):
             self._say("There is no move of yours to take back.")
         elif word in ("hint", "h"):
-            self._output.print(screen.analysis(self._searcher.search_live(self._tree), self._output))
+            tree = self._tree_for(self._seat)
+            self._output.print(screen.analysis(self._searcher.search_live(tree), tree.state, self._output))
+        elif word == "moves" and names:
+            self._say(" ".join(names))
         elif word == "moves":
-            self._say(" ".join(state.move_name(move) for move in state.moves()))
+            view = self._dealer.view(self._seat, self._rng)
+            samples = (turns.random_move(view, self._traits, self._rng) for _ in range(_SAMPLES_SHOWN))
+            self._say(f"Moves such as: {rounded('  '.join(map(view.move_name, samples)))}")
         else:
             self._say(_HELP if word in ("", "help", "?") else f"{not_a_move}\n{_HELP}", "yellow")
-        return False
 
     def _verdict(self, scores: list[float]) -> str:
         mine = scores[self._seat]
         if len(scores) == 1:
-            return f"The game is over. You score {mine:g}."
+            return f"The game is over. You score {mine:,.10g}."
         best_other = max(score for seat, score in enumerate(scores) if seat != self._seat)
         outcome = (
             "You win" if mine > best_other else "The engine wins" if mine < best_other else "It is a draw"
         )
-        return f"{outcome}. Scores by seat: {', '.join(f'{score:g}' for score in scores)}."
+        return f"{outcome}. Scores by seat: {', '.join(f'{score + 0:g}' for score in scores)}."

@@ -3,40 +3,64 @@
 import re
 from typing import Any
 
-from playout._contract import distinct_moves, traits_of
+from playout import _turns as turns
+from playout._contract import Turn, traits_of, turn_of
+from playout._dealer import Dealer
 from playout._errors import IllegalMoveError
-from playout._game import Game, illegal_move
+from playout._game import Game
+from playout._move_text import WORD, by_name, illegal_move, listing
 from playout._values import same
 from playout.cli.failures import UsageError
 from playout.cli.specs import load_game
+from playout.native.rng import Rng
 
 _SEPARATORS = re.compile(r"[\s,;()\[\]]*")
-_WORD = re.compile(r"[^\s,;()\[\]]+")
 _MOST_WORDS_IN_A_NAME = 8
 _LONGEST_NAME = 16
 
 
-def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None) -> Game:
+def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None, seed: int | None = None) -> Game:
+    """`seed` decides what the moves of a stochastic game lead to."""
     state = load_game(spec, overrides)
-    traits_of(state)
+    traits = traits_of(state)
     at, number = _skip(moves, 0), 1
+    dealer = Dealer(state, seed or 0) if traits.stochastic and at < len(moves) else None
+    state = dealer.state if dealer else state
     while at < len(moves):
         if state.is_over():
             raise UsageError(f"the game is over after move {number - 1} of --moves, but more moves follow")
-        try:
-            move, at = _next_move(state, moves, at)
-        except IllegalMoveError as error:
-            raise UsageError(f"move {number} of --moves: {error}") from None
-        state.play(move)
-        at, number = _skip(moves, at), number + 1
+        turn, choices = turn_of(state, traits), []
+        for seat in range(traits.players if turn == Turn.SIMULTANEOUS else 1):
+            where = f"move {number} of --moves" + f", seat {seat}" * (turn == Turn.SIMULTANEOUS)
+            if at == len(moves):
+                raise UsageError(f"{where}: all players move at once here, and this choice is missing")
+            try:
+                choice, at = _next_move(state, turn, seat, moves, at)
+            except IllegalMoveError as error:
+                raise UsageError(f"{where}: {error}") from None
+            choices.append(choice)
+            at = _skip(moves, at)
+        (dealer or state).play(tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0])
+        number += 1
     return state
 
 
-def read_move(state: Game, text: str) -> Any:
-    """The legal move that `text` names. A game's own `parse_move` need not check legality."""
-    legal = distinct_moves(state)
+def read_move(state: Game, text: str, seat: int = 0) -> Any:
+    """The legal move that `text` names, or `seat`'s part of a joint one.
+
+    A game's own `parse_move` need not check legality, nor know of outcomes.
+    """
+    turn = turn_of(state, traits_of(state))
     own_parser = type(state).parse_move is not Game.parse_move
-    for spelling in dict.fromkeys((text, text.lower(), text.upper()) if own_parser else (text,)):
+    if turn == Turn.SAMPLED:
+        try:
+            return state.parse_move(text)
+        except (ValueError, LookupError) as error:
+            raise IllegalMoveError(
+                f"{text[:40]!r} is not a move here: {error}" if own_parser else error
+            ) from None
+    legal = turns.options(state, turn, seat)
+    for spelling in dict.fromkeys((text, text.lower(), text.upper()) if own_parser else ()):
         try:
             move = state.parse_move(spelling)
         except (ValueError, LookupError):
@@ -44,20 +68,27 @@ def read_move(state: Game, text: str) -> Any:
         for other in legal:
             if same(move, other):
                 return other
-    raise illegal_move(repr(text[:40]), [state.move_name(move) for move in legal])
+    return by_name(text, [(turns.name_of(state, move), move) for move in legal])
 
 
 def _skip(text: str, at: int) -> int:
     return _SEPARATORS.match(text, at).end()  # type: ignore[union-attr]
 
 
-def _next_move(state: Game, text: str, at: int) -> tuple[Any, int]:
+def _word_ends(text: str, at: int, most: int) -> list[int]:
+    return [word.end() for word, _ in zip(WORD.finditer(text, at), range(most), strict=False)]
+
+
+def _next_move(state: Any, turn: Turn, seat: int, text: str, at: int) -> tuple[Any, int]:
     """The move that starts at `at`, and where it ends. A name may span words, and a word may hold names."""
-    ends = [
-        word.end() for word, _ in zip(_WORD.finditer(text, at), range(_MOST_WORDS_IN_A_NAME), strict=False)
-    ]
-    names = [state.move_name(move) for move in state.moves()]
-    span = max((len(_WORD.findall(name)) for name in names), default=1)
+    if turn == Turn.SAMPLED:
+        sample = state.copy().sample_move(Rng(0))
+        words = 1 if isinstance(sample, str) else len(WORD.findall(state.move_name(sample)))
+        end = _word_ends(text, at, max(words, 1))[-1]
+        return read_move(state, text[at:end]), end
+    ends = _word_ends(text, at, _MOST_WORDS_IN_A_NAME)
+    names = [turns.name_of(state, move) for move in turns.options(state, turn, seat)]
+    span = max((len(WORD.findall(name)) for name in names), default=1)
     candidates = [*reversed(ends[:span])]
     widths = {len(name) for name in names}
     # 4453 is four moves only where every name has the same width, so that 10 is never taken for 1 and 0.
@@ -65,8 +96,12 @@ def _next_move(state: Game, text: str, at: int) -> tuple[Any, int]:
         candidates.append(at + width)
     for end in candidates:
         try:
-            return read_move(state, text[at:end]), end
+            return read_move(state, text[at:end], seat), end
         except IllegalMoveError:
             continue
     shown = text[at : candidates[-1] if text[at : ends[0]].isdigit() and span == 1 else candidates[0]]
+    if turn == Turn.CHANCE:
+        raise IllegalMoveError(
+            f"chance moves here, and {shown[:40]!r} is none of its outcomes: {listing(names)}"
+        )
     raise illegal_move(repr(shown[:40]), names)

@@ -4,16 +4,20 @@ import contextlib
 import re
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from playout._game import Game
+from playout._game import SIMULTANEOUS, Game
 from playout._result import Result, describe_value, show_proof, show_value, visit_shares
+from playout._showing import rounded
+from playout._turns import name_of
 from playout.native import library
 
 _ROWS_SHOWN = 12
+_MOVES_SHOWN = 24
 _BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -47,36 +51,55 @@ def _bar(share: float, ascii_only: bool) -> str:
     return ("#" * whole if ascii_only else "█" * whole + _EIGHTHS[rest]).ljust(_BAR_WIDTH)[:_BAR_WIDTH]
 
 
-def analysis(result: Result, output: Console) -> RenderableType:
+def analysis(result: Result, state: Game, output: Console) -> RenderableType:
+    """Of a search of `state`. Where chance moves the bars are its odds, and at a joint turn the mix."""
+    by_chance, together = result.value is None, state.player == SIMULTANEOUS
+    shorten = rounded if hasattr(type(state), "sample_move") else str
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in ("move", "visits", "", "share", "mean", ""):
-        table.add_column(heading, justify="right" if heading in ("visits", "share", "mean") else "left")
-    rows = list(zip(result._names, result.moves, visit_shares(result), strict=True))
+    table.add_column("outcome" if by_chance else "move")
+    for heading in ("visits", "", "odds" if by_chance else "mix" if together else "share", "mean", ""):
+        table.add_column(heading, justify="right" if heading else "left")
+    shares = result.policy if by_chance or together else visit_shares(result)
+    rows = list(zip(map(shorten, result._names), result.moves, shares, strict=True))
     shown = rows[:_ROWS_SHOWN] if output.is_terminal else rows
     for rank, (name, stats, share) in enumerate(shown):
-        bar = Text(_bar(share, output.options.ascii_only), style="cyan" if rank else "green")
-        cells = (
-            plain(name),
-            f"{stats.visits:,}",
-            bar,
-            f"{share:.1%}",
-            show_value(stats.mean),
-            show_proof(stats.proven),
-        )
-        table.add_row(*cells, style=None if rank else "bold")
-    more = [Text(f"and {len(rows) - len(shown)} more", style="dim")] if len(shown) < len(rows) else []
+        is_best = not (rank or by_chance or together)
+        bar = Text(_bar(share, output.options.ascii_only), style="green" if is_best else "cyan")
+        numbers = f"{share:.1%}", show_value(stats.mean), show_proof(stats.proven)
+        table.add_row(plain(name), f"{stats.visits:,}", bar, *numbers, style="bold" if is_best else None)
+    lines = [Text(f"and {len(rows) - len(shown)} more", style="dim")] if len(shown) < len(rows) else []
+    lines.append(Text())
+
+    def add(label: str, *parts: Text | str) -> None:
+        lines.append(Text.assemble((f"{label:6}", "dim"), *parts))
+
+    if by_chance:
+        whose = "; the means are seat 0's" if state.players > 1 else ""
+        add("next", plain("chance", "bold"), f"  ({describe_value(result)}{whose})")
+    elif together:
+        add("best", plain("draw from the mix", "bold"), f"  ({describe_value(result)})")
+    else:
+        add("best", plain(rows[0][0], "bold"), f"  ({describe_value(result)})")
+    if not together:
+        add("line", plain(shorten(" ".join(result._line_names[:_MOVES_SHOWN]))))
+    if best := result.best:
+        names = shorten(" ".join(line_names(state, best.moves[:_MOVES_SHOWN])))
+        rest = f" ... ({len(best.moves):,} moves)" if len(best.moves) > _MOVES_SHOWN else ""
+        add("found", plain(f"{best.score:.10g}", "bold"), " by ", plain(names + rest))
     speed = result.simulations / max(result.seconds, 1e-9)
-    return Group(
-        table,
-        *more,
-        Text(),
-        Text.assemble(("best  ", "dim"), plain(result._names[0], "bold"), f"  ({describe_value(result)})"),
-        Text.assemble(("line  ", "dim"), plain(" ".join(result._line_names[:24]))),
-        Text.assemble(
-            ("speed ", "dim"),
-            f"{result.simulations:,} simulations in {result.seconds:.2f} s, {speed:,.0f} a second",
-        ),
-    )
+    add("speed", f"{result.simulations:,} simulations in {result.seconds:.2f} s, {speed:,.0f} a second")
+    return Group(table, *lines)
+
+
+def line_names(start: Game, moves: list[Any]) -> list[str]:
+    """Steps may be costly, so the line is played only if the game names its own moves."""
+    if type(start).move_name is Game.move_name:
+        return [name_of(None, move) for move in moves]
+    state, names = start.copy(), []
+    for move in moves:
+        names.append(name_of(state, move))
+        state.play(move)
+    return names
 
 
 def shows_progress() -> bool:

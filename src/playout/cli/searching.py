@@ -56,17 +56,19 @@ class Searcher:
         """Search with the table redrawn as it goes. Ctrl-C ends the search early, and keeps its result."""
         if not screen.shows_progress():
             return self.search(tree)
-        output, searching = screen.console(), threading.Event()
+        output, searching, state = screen.console(), threading.Event(), tree.state
 
         def table() -> RenderableType:
             result = tree._progress() if searching.is_set() else None
-            return screen.analysis(result, output) if result else "Searching"
+            return screen.analysis(result, state, output) if result else "Searching"
 
         with Live(console=output, get_renderable=table, transient=True, refresh_per_second=8):
             searching.set()
             try:
                 return self.search(tree)
             except KeyboardInterrupt:
+                with tree._exclusively():
+                    tree._store.collect_best()
                 if result := tree._progress():
                     return result
                 raise

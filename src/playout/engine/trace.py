@@ -1,24 +1,31 @@
 """One real simulation, stopped before its backup so that the numbers behind each choice can be read."""
 
 import array
+import ctypes
+import functools
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from playout.engine import loop, reading
+from playout._contract import Turn, turn_of
+from playout._cursor import OVER, TURN_SHIFT
+from playout._game import Game
+from playout.engine import loop, reading, redraw
 from playout.engine.kernel import native
+from playout.engine.nodes import Edge, Node
 from playout.engine.state import STEP_BYTES, Step
 from playout.engine.store import Store
 from playout.native.structs import address_of, read
 
 
 class Candidate(NamedTuple):
-    """A visited move as selection saw it. Its score is `mean + exploration`."""
+    """A visited move as selection saw it. Its score is `mean + exploration`, where UCT chooses."""
 
     move: int
     visits: int
     total: float
     mean: float
-    exploration: float
+    exploration: float | None
 
 
 class Choice(NamedTuple):
@@ -30,22 +37,69 @@ class Choice(NamedTuple):
     move: int
     before: tuple[float, int]  # the edge's total and visits
     after: tuple[float, int]
+    turn: Turn
 
 
 class Trace(NamedTuple):
     path: list[Choice]
     playout: list[Any]  # the game's own moves, from the path's end on
     scores: list[float]
+    luck_seed: int  # in a redrawn game, where `resample` and `self.rng` began
 
 
-def candidates(store: Store, address: int) -> list[Candidate]:
-    """A node's visited moves, with the two terms of their UCT scores."""
-    weight = array.array("d", [0.0])
-    store.call(reading.write_weight, address_of(store.search), address, weight.buffer_info()[0])
+def candidates(store: Store, address: int, *, ahead: int = 1) -> list[Candidate]:
+    """A node's visited moves, with the two terms of their UCT scores.
+
+    In a redrawn game each move has its own N, which selection raises first: `ahead` is 0 once it has.
+    """
+    node = store.read_exactly(address)
+    weights: dict[int, float] = {}
+    if node.turn == Turn.CHOICE and store.search.redraws:
+        search = store.search
+        spread = store.extremes[search.players + node.player] - store.extremes[node.player]
+        c = search.exploration * (spread if search.adaptive and spread > 0 else 1.0)
+        weights = {move: c * math.sqrt(math.log(n + ahead)) for move, n in _times_legal(store, address) if n}
+    elif node.turn in (Turn.CHOICE, Turn.SAMPLED):
+        weight = array.array("d", [0.0])
+        store.call(reading.write_weight, address_of(store.search), address, weight.buffer_info()[0])
+        weights = {edge.move: weight[0] for edge in node.edges}
     return [
-        Candidate(e.move, e.visits, e.total, e.total / e.visits, weight[0] / math.sqrt(e.visits))
-        for e in store.read(address).edges
+        Candidate(
+            e.move,
+            e.visits,
+            e.total,
+            e.total / e.visits,
+            weights[e.move] / math.sqrt(e.visits) if e.move in weights else None,
+        )
+        for e in node.edges
     ]
+
+
+def _times_legal(store: Store, address: int) -> list[tuple[int, float]]:
+    node = Node.from_address(address)
+    edges = [node.edges + 8 * node.edge_words * index for index in range(node.tried)]
+    word = 8 * store.search.odds_word
+    return [(Edge.from_address(edge).move, ctypes.c_double.from_address(edge + word).value) for edge in edges]
+
+
+def sequel_labels(store: Store, joint: Sequence[int], state: Game) -> tuple[int, int]:
+    """The codes under which a sequel node files an unfinished position: by itself, and with the rest.
+
+    `joint` has the codes of the joint move that led there, from the searcher's seat on.
+    """
+    rules = store.rules
+    if store.threads[0].walker.cursor.wants_key:
+        # Only the rules can say what the key is, and they say it of a root.
+        probe = Store(rules.at(state, rules.outlook), store.plan, [0])
+        probe.plant()
+        key = probe.threads[0].walker.cursor.key
+    else:
+        key = 0
+    turn = turn_of(state, rules.traits)
+    mover = (rules.outlook.seat if turn == Turn.SIMULTANEOUS else max(state.player, 0)) | turn << TURN_SHIFT
+    choices = functools.reduce(functools.partial(store.call, redraw.add_choice), joint, 0)
+    own, shared = (store.call(redraw.sequel_label, choices, int(mover), one) for one in (key, 0))
+    return own, shared
 
 
 def trace_simulation(store: Store) -> Trace:
@@ -60,9 +114,10 @@ def trace_simulation(store: Store) -> Trace:
         codes = read(cursor.trail, len(nodes))
         # The playout may have widened the range of scores, on which the default c depends.
         learned, store.extremes[:] = store.extremes[:], known
-        seen = [(store.read(node), candidates(store, node)) for node in nodes]
+        seen = [(store.read_exactly(node), candidates(store, node, ahead=0)) for node in nodes]
         store.extremes[:] = learned
-        playout = [] if worker.leaf else store.rules.last_playout(thread.walker, len(nodes))
+        has_ended = worker.leaf or cursor.player == OVER
+        playout = [] if has_ended else store.rules.last_playout(thread.walker, len(nodes))
         scores = read(cursor.scores, cursor.players)
     finally:
         native(loop.ascend, hold_gil=True)(address_of(worker), 0)
@@ -70,7 +125,7 @@ def trace_simulation(store: Store) -> Trace:
     for address, code, (node, rivals) in zip(nodes, codes, seen, strict=True):
         before, after = (
             next(((edge.total, edge.visits) for edge in data.edges if edge.move == code), (0.0, 0))
-            for data in (node, store.read(address))
+            for data in (node, store.read_exactly(address))
         )
-        path.append(Choice(node.player, node.visits + node.own, rivals, code, before, after))
-    return Trace(path, playout, scores)
+        path.append(Choice(node.player, node.visits + node.own, rivals, code, before, after, node.turn))
+    return Trace(path, playout, scores, cursor.luck_seed)

@@ -8,6 +8,20 @@ import playout
 
 UP, RIGHT, DOWN, LEFT = range(4)
 NAMES = ("up", "right", "down", "left")
+# For the tiles from 2 on: darker as they grow.
+_SHADES = (
+    "#fdf3d0",
+    "#fbe3a1",
+    "#f9cb74",
+    "#f6ae55",
+    "#f19046",
+    "#e97248",
+    "#c9484f",
+    "#a83463",
+    "#82276c",
+    "#5b2370",
+    "#3b3b98",
+)
 _LARGEST = 15  # two tiles of 32,768 do not merge
 
 
@@ -144,14 +158,18 @@ class Game2048(playout.Game):
         return "\n".join([*rows, f"{self.points:,} points"])
 
     def picture(self) -> playout.Picture:
-        picture = playout.Picture(5, 5)
+        picture = playout.Picture(5.2, 5.7)
         for cell in range(16):
-            x, y, tile = 0.5 + cell % 4, 0.5 + cell // 4, self.tile(cell)
-            shade = f"#e69f00{min(22 * tile.bit_length(), 255):02x}"
-            picture.rect(x + 0.04, y + 0.04, 0.92, 0.92, color=shade if tile else "faint")
-            picture.text(x + 0.5, y + 0.5, tile or "", size=0.4 if tile < 1000 else 0.28)
-        bands = ((0.5, 0, 4, 0.5), (4.5, 0.5, 0.5, 4), (0.5, 4.5, 4, 0.5), (0, 0.5, 0.5, 4))
-        for direction, (x, y, width, height) in enumerate(bands if self.player != playout.CHANCE else ()):
+            x, y, tile = 0.6 + cell % 4, 0.6 + cell // 4, self.tile(cell)
+            shade = _SHADES[min(tile.bit_length() - 2, len(_SHADES) - 1)] if tile else "faint"
+            picture.rect(x + 0.04, y + 0.04, 0.92, 0.92, color=shade)
+            if tile:
+                ink, size = "#1a1f2e" if tile < 128 else "white", min(0.44, 1.25 / len(str(tile)))
+                picture.text(x + 0.5, y + 0.5, tile, color=ink, size=size)
+        picture.text(2.6, 5.45, f"{self.points:,} points", size=0.3)
+        bands = ((0.6, 0, 4, 0.6), (4.6, 0.6, 0.6, 4), (0.6, 4.6, 4, 0.6), (0, 0.6, 0.6, 4))
+        for direction in () if self.player == playout.CHANCE else self.moves():
+            x, y, width, height = bands[direction]
             picture.text(x + width / 2, y + height / 2, "↑→↓←"[direction])
             picture.target(direction, x, y, width, height)
         return picture

@@ -60,26 +60,28 @@ class KuhnPoker(playout.Game):
             return CARDS[move]
         return (("fold", "call") if self.faces_bet() else ("check", "bet"))[move]
 
-    def card_shown(self, seat: int) -> str:
-        """As the player to move sees the table, until the game is over."""
-        is_seen = self.is_over() or seat == self.player
-        return "-" if self.cards[seat] == UNDEALT else CARDS[self.cards[seat]] if is_seen else "?"
+    def card_name(self, seat: int) -> str:
+        """The command and the viewer hide what `resample` redraws, so both cards can be written here."""
+        return "-" if self.cards[seat] == UNDEALT else CARDS[self.cards[seat]]
 
     def __str__(self) -> str:
         return "\n".join(
-            f"player {seat + 1}: {self.card_shown(seat)}, stake {self.stakes[seat]}" for seat in (0, 1)
+            f"seat {seat}: card {self.card_name(seat)}, stake {self.stakes[seat]}"
+            + ", folded" * (seat == self.folded)
+            for seat in (0, 1)
         )
 
     def picture(self) -> playout.Picture:
-        picture = playout.Picture(5, 4)
+        picture = playout.Picture(5, 4.5)
         for seat in (0, 1):
             x = 0.6 + 2.2 * seat
-            picture.rect(x, 0.2, 1.6, 2.1, color=seat, stroke=0.08)
-            picture.text(x + 0.8, 1.25, self.card_shown(seat), size=1)
+            picture.text(x + 0.8, 0.25, "folded" if seat == self.folded else f"Player {seat + 1}", size=0.3)
+            picture.rect(x, 0.6, 1.6, 2.1, color="faint" if seat == self.folded else seat, stroke=0.08)
+            picture.text(x + 0.8, 1.65, self.card_name(seat), size=1)
             for chip in range(self.stakes[seat]):
-                picture.circle(x + 0.55 + 0.5 * chip, 2.65, 0.18, color=seat)
+                picture.circle(x + 1.05 + 0.5 * chip - 0.25 * self.stakes[seat], 3.05, 0.18, color=seat)
         for move in () if self.player == playout.CHANCE or self.is_over() else self.moves():
-            picture.rect(0.6 + 2.2 * move, 3.1, 1.6, 0.7, color="faint")
-            picture.text(1.4 + 2.2 * move, 3.45, self.move_name(move))
-            picture.target(move, 0.6 + 2.2 * move, 3.1, 1.6, 0.7)
+            picture.rect(0.6 + 2.2 * move, 3.5, 1.6, 0.9, color="faint")
+            picture.text(1.4 + 2.2 * move, 3.95, self.move_name(move), size=0.36)
+            picture.target(move, 0.6 + 2.2 * move, 3.5, 1.6, 0.9)
         return picture

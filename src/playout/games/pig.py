@@ -81,23 +81,27 @@ class Pig(playout.Game):
 
     def __str__(self) -> str:
         return "\n".join(
-            f"player {seat + 1}: {points:3}" + f" + {self.at_stake} at stake" * (seat == self.roller)
+            f"seat {seat}: {points:3} of {self.goal}"
+            + f", and {self.at_stake} at stake" * (seat == self.roller)
             for seat, points in enumerate(self.banked)
         )
 
     def picture(self) -> playout.Picture:
-        picture = playout.Picture(6, self.players + 1.4)
+        """A bar for each player: solid for what is banked, and an outline for what is at stake."""
+        picture = playout.Picture(6, self.players + 1.3)
         for seat, points in enumerate(self.banked):
-            banked = 4.6 * points / self.goal
-            stake = min(4.6 * self.at_stake / self.goal, 4.6 - banked) * (seat == self.roller)
-            picture.rect(0.2, seat + 0.2, 4.6, 0.6, color="faint")
-            picture.rect(0.2, seat + 0.2, banked, 0.6, color=seat)
-            picture.rect(0.2 + banked, seat + 0.2, stake, 0.6, color=seat, stroke=0.05)
-            picture.text(
-                5.4, seat + 0.5, f"{points}+{self.at_stake}" if seat == self.roller else points, size=0.34
-            )
-        for move, name in enumerate(("roll", "hold") if self.player != playout.CHANCE else ()):
-            picture.rect(0.6 + 2.6 * move, self.players + 0.3, 2.2, 0.8, color="faint")
-            picture.text(1.7 + 2.6 * move, self.players + 0.7, name)
-            picture.target(move, 0.6 + 2.6 * move, self.players + 0.3, 2.2, 0.8)
+            stake = self.at_stake * (seat == self.roller)
+            banked, reach = (4.2 * min(part / self.goal, 1) for part in (points, points + stake))
+            picture.rect(0.4, seat + 0.2, 4.2, 0.6, color="faint")
+            picture.rect(0.4, seat + 0.2, banked, 0.6, color=seat)
+            if stake:
+                picture.rect(0.4 + banked, seat + 0.225, reach - banked, 0.55, color=seat, stroke=0.05)
+            picture.circle(0.17, seat + 0.5, 0.12 if seat == self.roller else 0.05, color=seat)
+            picture.text(5.3, seat + 0.5, f"{points}+{stake}" if stake else points, size=0.32)
+        if self.player == playout.CHANCE:
+            picture.text(3, self.players + 0.75, "the die rolls")
+        for move in () if self.player == playout.CHANCE or self.is_over() else self.moves():
+            picture.rect(0.4 + 2.7 * move, self.players + 0.25, 2.5, 1, color="faint")
+            picture.text(1.65 + 2.7 * move, self.players + 0.75, self.move_name(move))
+            picture.target(move, 0.4 + 2.7 * move, self.players + 0.25, 2.5, 1)
         return picture

@@ -4,99 +4,255 @@ import math
 import time
 from typing import Any
 
-from playout._game import Game
+from playout import _turns as turns
+from playout._contract import LONGEST_GAME, endless, traits_of, turn_of
+from playout._dealer import Dealer, has_luck, move_to_play, searches_by_seat
+from playout._game import CHANCE, SIMULTANEOUS, Game
+from playout._planning import seeds_from
+from playout._result import Result
+from playout._tree import Tree
+from playout._values import same
+from playout.arena.seats import is_go
 from playout.engine.budget import StopSignal
+from playout.native.rng import Rng
 from playout.viewer import report
 from playout.viewer.lane import Lane, playing_tree
 from playout.viewer.messages import BadMessageError
 
 EVERY_SEAT = -1  # and -2, which is no player, leaves every seat to the engine
 _RIVALS_SHOWN = 5
+_LONGEST_LOG = 400
+_FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 
 
 class Duel:
-    def __init__(self, state: Game, c: float | None, seed: int, seconds: float) -> None:
-        self.seat = int(state.player)
-        self.seconds = seconds
-        self.positions = [state]
-        self.turn = 0  # changes with the position, so that a late click is not taken for the next move
-        self._c, self._seed = c, seed
+    lane: Lane
+    _thinker: Lane
+
+    def __init__(
+        self,
+        start: Game,
+        c: float | None,
+        seed: int,
+        seconds: float,
+        outlook: dict[str, Any],
+        seat: int | None,
+    ) -> None:
+        self.traits, self.seconds, self.seat = traits_of(start), seconds, seat or 0
+        self.turn = 0
+        self.has_begun = False
+        self._start, self._c, self._seed, self._outlook = start, c, seed, outlook
+        self._rng = Rng(seeds_from(seed, 2)[1])
+        self._history: list[tuple[Dealer, int]] = []  # each decision and the end, with the log's length there
         self._log: list[report.Json] = []
-        self._thought = 0.0
-        self.lane = Lane(playing_tree(state, c, seed))
+        self._choices: dict[int, tuple[Any, report.Json]] = {}  # the parts of a joint move so far
+        self._deal(shuffles=False)
+        if seat is None and not self.state.is_over():
+            self.take_seat(max(int(self.state.player), 0))
+        self.turn = 0  # changes with the position, so that a late click is not taken for the next move
 
     @property
     def state(self) -> Game:
-        return self.positions[-1]
+        """The true position. Nothing that the page shows comes straight from it."""
+        return self._history[-1][0].state
+
+    def last_open_position(self) -> Game:
+        states = (dealer.state for dealer, _ in reversed(self._history))
+        return next((state for state in states if not state.is_over()), self._start)
+
+    @property
+    def _is_over(self) -> bool:
+        return self._resigned or self.state.is_over()
+
+    @property
+    def _mover(self) -> int:
+        """At a joint turn the engine chooses first, in secret."""
+        if self.state.player != SIMULTANEOUS:
+            return max(int(self.state.player), 0)
+        waiting = [seat for seat in range(self.traits.players) if seat not in self._choices]
+        return min(waiting, key=self._is_yours)
+
+    @property
+    def watcher(self) -> int:
+        """The seat by whose knowledge the game is shown."""
+        return self.seat if self.seat >= 0 else self._mover % self.traits.players
 
     @property
     def engine_moves(self) -> bool:
-        return not self.state.is_over() and not self._is_yours(self.state)
+        return not self._is_over and not self._is_yours(self._mover)
 
-    def _is_yours(self, state: Game) -> bool:
-        return self.seat in (EVERY_SEAT, state.player)
+    def _is_yours(self, seat: int) -> bool:
+        return self.seat in (EVERY_SEAT, seat) or (seat == SIMULTANEOUS and self.seat >= 0)
+
+    def take_seat(self, seat: int) -> None:
+        if seat != self.seat and searches_by_seat(self.traits):
+            self.seat, self._choices = seat, {}
+            self._face(self.lane.tree)
+        self.seat = seat
 
     def think_again(self) -> None:
         self._thought = 0.0
 
     def work(self, seconds: float, stop: StopSignal) -> bool:
         """Think for a while, and move if it is time to. Returns whether there is more to do."""
-        if self.state.is_over():
+        if self._is_over:
             return False
-        started = time.perf_counter()
-        self.lane.grow(math.inf, min(seconds, self.seconds - self._thought), stop)
+        lane, started, allowed = self._thinker, time.perf_counter(), self.seconds
+        # In a hidden game, a quick answer would tell that there was no other.
+        if has_luck(self.traits) and not self.traits.hidden and len(self._options()) == 1:
+            allowed = min(allowed, _FORCED_MOVE_SECONDS)
+        lane.grow(math.inf, min(seconds, allowed - self._thought), stop)
         self._thought += time.perf_counter() - started
-        if self._thought < self.seconds and not self.lane.is_solved:
+        if self._thought < allowed and not lane.is_solved:
             return True
-        if not self.engine_moves or self.lane.result is None:
+        if not self.engine_moves or lane.result is None:
             return False
-        result = self.lane.result
-        best = result.moves[0]
-        verdict = {
-            "share": best.visits / sum(stats.visits for stats in result.moves),
-            "mean": best.mean,
-            "proven": best.proven,
-        }
-        explorer = self.lane.explorer
-        rivals = report.detail(explorer, explorer.root, most_rows=_RIVALS_SHOWN)["children"]
-        self._advance(best.move, verdict | {"rivals": rivals})
-        return not self.state.is_over()
+        move = move_to_play(self.state, lane.result, self._rng)
+        if is_go(self.state):
+            from playout.games.go import choose_move
+
+            if (move := choose_move(self.state, lane.result)) is None:  # type: ignore[arg-type]
+                self._resigned, self._remark = True, f"Player {self._mover + 1} resigns."
+                return False
+        is_secret = self.traits.hidden and self.seat >= 0
+        self._choose(move, None if is_secret else self._verdict(lane.result, move))
+        return not self._is_over
+
+    def _verdict(self, result: Result, move: Any) -> report.Json:
+        played = next(stats for stats in result.moves if stats.move is move or same(stats.move, move))
+        explorer, share = self._thinker.explorer, played.visits / sum(stats.visits for stats in result.moves)
+        fork = explorer.root_fork()
+        rivals = report.rows(explorer, explorer.root, fork, fork.edges[:_RIVALS_SHOWN])
+        way = explorer.way(explorer.root, fork.turn)
+        return {"share": share, "mean": played.mean, "proven": played.proven, "rivals": rivals, "way": way}
+
+    def _options(self) -> list[Any]:
+        return turns.options(self.state, turn_of(self.state, self.traits), self._mover)
 
     def play(self, turn: int, index: int) -> None:
-        """Play the person's move, given by its place among the legal ones."""
-        if self.state.is_over():
+        """Play the person's move: by its place among the legal ones, or a sampled one by its node's id."""
+        self._require_turn(turn)
+        explorer = self.lane.explorer
+        if self.traits.sampled and self.state.player != SIMULTANEOUS:
+            place = explorer.places.get(index)
+            if place is None or place.parent is not explorer.root:
+                raise BadMessageError("That is not a move from this position.")
+            self._choose(explorer.rules.move(place.code), None)
+            return
+        moves = report.offered(explorer.versions(explorer.root), self._mover)
+        if index >= len(moves):
+            raise BadMessageError(f"There are only {len(moves)} legal moves.")
+        self._choose(moves[index], None)
+
+    def play_typed(self, turn: int, text: str) -> None:
+        """Only the game can tell that a move is illegal where there is no list of them."""
+        self._require_turn(turn)
+        if not self.traits.sampled or self.state.player == SIMULTANEOUS:
+            raise BadMessageError("Only a sampled move can be typed.")
+        view = self._history[-1][0].view(self._mover, self._rng)
+        try:
+            move = view.parse_move(text)
+            view.play(move)
+        except Exception as error:
+            raise BadMessageError(f"The game refuses that move: {str(error)[:200]}") from None
+        self._choose(move, None)
+
+    def _require_turn(self, turn: int) -> None:
+        if self._is_over:
             raise BadMessageError("The game is over.")
         if turn != self.turn or self.engine_moves:
             raise BadMessageError("It is not your turn.")
-        moves = self.lane.explorer.rules.root_moves()
-        if index >= len(moves):
-            raise BadMessageError(f"There are only {len(moves)} legal moves.")
-        self._advance(moves[index][1], None)
 
-    def _advance(self, move: Any, verdict: report.Json | None) -> None:
-        entry = {
-            "name": report.move_name(self.state, move),
-            "player": int(self.state.player),
-            "verdict": verdict,
-        }
-        tree = self.lane.tree
-        tree.advance(move)
-        self._log.append(entry)
-        self.positions.append(tree.state)
-        self._begin(Lane(tree))
+    def _choose(self, move: Any, verdict: report.Json | None) -> None:
+        state, seat = self.state, self._mover
+        move = turns.among(legal, move) if (legal := self._options()) else move
+        entry = {"name": report.move_name(state, move), "player": seat, "yours": self._is_yours(seat)}
+        choices = self._choices | {seat: (move, entry | {"verdict": verdict})}
+        if state.player == SIMULTANEOUS:
+            if len(choices) < self.traits.players:
+                self._choices = choices
+                self._face(self.lane.tree)
+                return
+            move = tuple(choices[seat][0] for seat in sorted(choices))
+        dealer, entries = self._history[-1][0].copy(), [entry for _, entry in reversed(choices.values())]
+        try:
+            self._advance(dealer, self.lane.tree, move)
+            self._log += entries
+            self._arrive(dealer, self.lane.tree)
+        except Exception:
+            # The tree may have gone ahead of the game.
+            self._return_to(len(self._history) - 1)
+            raise
+        self.has_begun = True
+
+    def _advance(self, dealer: Dealer, tree: Tree, move: Any) -> None:
+        dealer.play(move)
+        seat = tree._store.rules.outlook.seat
+        tree.advance(move, state=dealer.view(seat, self._rng) if self.traits.redrawn else None)
+
+    def _arrive(self, dealer: Dealer, tree: Tree) -> None:
+        """Let chance move, up to the next decision. Its outcome may be another player's card."""
+        for _ in range(LONGEST_GAME):
+            if dealer.state.is_over() or dealer.state.player != CHANCE:
+                break
+            outcome = dealer.outcome()
+            name = "?" if self.traits.hidden else report.move_name(dealer.state, outcome)
+            self._log.append({"name": name, "player": CHANCE, "yours": False, "verdict": None})
+            self._advance(dealer, tree, outcome)
+        else:
+            raise endless(self.traits.name)
+        self._history.append((dealer, len(self._log)))
+        self._choices = {}
+        self._face(tree)
+
+    def _face(self, tree: Tree | None) -> None:
+        """Begin a decision. The page sees `lane`, and the search for another seat's secrets is kept apart."""
+        dealer, by_seat = self._history[-1][0], searches_by_seat(self.traits) and not self.state.is_over()
+        self._thought, self._resigned, self._remark = 0.0, False, ""
+        self.turn += 1
+        shown = dealer.versions(self.watcher) if self.traits.hidden else None
+        if is_go(self.state) and self.state.is_over():
+            shown = [self._counted(self.state.copy())]
+        self.lane = Lane(self._tree(dealer, self.watcher) if by_seat or tree is None else tree, shown)
+        is_apart = by_seat and self._mover != self.watcher
+        self._thinker = Lane(self._tree(dealer, self._mover)) if is_apart else self.lane
+
+    def _counted(self, board: Any) -> Game:
+        from playout.games.go import dead_stones
+        from playout.sgf.writing import describe_margin
+
+        board.set_up(empty=(dead := dead_stones(board)))
+        board.passes = 2
+        removed = f"Dead stones: {' '.join(map(board.move_name, dead))}. " if dead else ""
+        self._remark = f"{removed}The count is {describe_margin(board.margin())}."
+        return board  # type: ignore[no-any-return]
+
+    def _tree(self, dealer: Dealer, seat: int) -> Tree:
+        view = dealer.view(seat, self._rng)
+        return playing_tree(view, self._c, self._seed + self.turn, player=seat, **self._outlook)
 
     def undo(self) -> None:
-        """Go back to the person's previous turn."""
-        yours = [ply for ply, state in enumerate(self.positions[:-1]) if self._is_yours(state)]
-        self.return_to(yours[-1] if yours else max(len(self.positions) - 2, 0))
+        """Go back to the person's previous turn. The same luck lies ahead."""
+        earlier = [dealer.state for dealer, _ in self._history[:-1]]
+        yours = [ply for ply, state in enumerate(earlier) if self._is_yours(state.player)]
+        if earlier:
+            self._return_to(yours[-1] if yours else len(earlier) - 1)
 
-    def return_to(self, ply: int) -> None:
-        del self.positions[ply + 1 :], self._log[ply:]
-        self._begin(Lane(playing_tree(self.state, self._c, self._seed + self.turn + 1)))
+    def _return_to(self, ply: int) -> None:
+        del self._history[ply + 1 :], self._log[self._history[ply][1] :]
+        self._choices = {}
+        self._face(None)
 
-    def _begin(self, lane: Lane) -> None:
-        self.lane, self._thought = lane, 0.0
-        self.turn += 1
+    def restart(self, *, shuffles: bool) -> None:
+        """With other luck."""
+        self._history, self._log, self.has_begun = [], [], False
+        self._deal(shuffles=shuffles)
+
+    def _deal(self, *, shuffles: bool) -> None:
+        dealer = Dealer(self._start, self._rng.integers(1 << 62))
+        if shuffles:
+            dealer.shuffle()
+        self._arrive(dealer, self._tree(dealer, 0))
 
     def describe(self) -> report.Json:
         explorer = self.lane.explorer
@@ -104,7 +260,13 @@ class Duel:
             "seat": self.seat,
             "seconds": self.seconds,
             "turn": self.turn,
+            "mover": None if self._is_over else self._mover,
             "engineMoves": self.engine_moves,
-            "log": self._log,
+            "sampled": self.traits.sampled and self.state.player != SIMULTANEOUS,
+            "hasLuck": has_luck(self.traits),
+            "canUndo": len(self._history) > 1,
+            "remark": self._remark,
+            "log": self._log[-_LONGEST_LOG:],
+            "logLength": len(self._log),
             "root": report.detail(explorer, explorer.root),
         }

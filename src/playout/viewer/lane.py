@@ -1,16 +1,18 @@
 """One tree on the page: how it grows, which phase it shows, and what has been opened in it."""
 
+import dataclasses
 import math
 import time
+from typing import Any
 
 from playout._game import Game
-from playout._options import UCT
+from playout._options import RAVE, UCT
 from playout._result import Result
 from playout._tree import Tree
 from playout.engine.budget import StopSignal
 from playout.engine.trace import Trace
-from playout.viewer import report
-from playout.viewer.explorer import Explorer, Place, mean_of
+from playout.viewer import phases, report
+from playout.viewer.explorer import Explorer, mean_of
 from playout.viewer.outline import outline
 
 SELECT, EXPAND, SIMULATE, BACK_UP = range(4)
@@ -19,20 +21,22 @@ _CHARTED_MOVES = 5
 _SAMPLE_GROWTH = 8  # the chart gets a sample each time the visits have grown by an eighth
 
 
-def textbook_tree(state: Game, c: float | None, seed: int) -> Tree:
+def textbook_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tree:
     """Plain UCT, so that every number on the page can be checked by hand."""
-    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False)
+    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False, **outlook)
 
 
-def playing_tree(state: Game, c: float | None, seed: int) -> Tree:
+def playing_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tree:
     """The engine as it plays by default."""
-    return Tree(state, seed=seed) if c is None else Tree(state, selection=UCT(c=c), seed=seed)
+    own = getattr(type(state), "selection", None) and state.selection  # type: ignore[attr-defined]
+    selection = None if c is None else dataclasses.replace(own if isinstance(own, RAVE) else UCT(), c=c)
+    return Tree(state, selection=selection, seed=seed, **outlook)
 
 
 class Lane:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, shown: list[Game] | None = None) -> None:
         self.tree = tree
-        self.explorer = Explorer(tree)
+        self.explorer = Explorer(tree, shown)
         self.top = self.inspected = self.explorer.root
         self.result: Result | None = None
         self.simulations = 0
@@ -98,7 +102,7 @@ class Lane:
             self._next_sample = self.simulations + 1 + self.simulations // _SAMPLE_GROWTH
 
     def _sample(self) -> tuple[int, dict[int, tuple[int, float | None]]]:
-        fork = self.explorer.fork(self.explorer.root, self.explorer.store.root)
+        fork = self.explorer.root_fork()
         return fork.visits, {edge.move: (edge.visits, mean_of(edge)) for edge in fork.edges if edge.visits}
 
     def describe(self, budget: int, *, with_phases: bool) -> report.Json:
@@ -107,10 +111,10 @@ class Lane:
         keep = {*path, *self.inspected.path()}
         entries = outline(explorer, budget, top=self.top, rows=_ROWS, keep=keep)
         if trace and with_phases and not self._phases:
-            self._phases = report.simulation(explorer, trace)
+            self._phases = phases.simulation(explorer, trace)
         return {
             "simulations": self.simulations,
-            "range": explorer.score_range(),
+            "range": report.color_range(explorer, entries),
             "nodes": report.nodes(explorer, entries),
             "route": report.route(explorer, entries[0].place),
             "detail": report.detail(explorer, self.inspected),
@@ -123,7 +127,8 @@ class Lane:
     def _chart(self) -> list[report.Json]:
         """For each leading move, (the root's visits, its visits, its mean) over time."""
         samples = [*self._samples, self._sample()]
-        leaders: list[Place] = [self.explorer.child(self.explorer.root, code) for code in samples[-1][1]]
+        turn = self.explorer.root_fork().turn
+        leaders = [self.explorer.child(self.explorer.root, code, turn) for code in samples[-1][1]]
         return [
             {
                 "name": self.explorer.name(place),

@@ -1,4 +1,4 @@
-"""What the page may ask for. Values are numbers or one of a few words: nothing names a file or module."""
+"""What the page may ask for. Values are numbers, a few words, or a move: nothing names a file or module."""
 
 import json
 from collections.abc import Callable
@@ -46,6 +46,7 @@ _COMMANDS: dict[str, dict[str, Check]] = {
     "open": {"lane": _LANE, "node": _ID},
     "inspect": {"lane": _LANE, "node": _ID},
     "play": {"turn": _ID, "move": _ID},
+    "play_typed": {"turn": _ID, "text": (lambda value: type(value) is str, "text")},
 }
 
 

@@ -6,8 +6,10 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from playout._contract import Turn
 from playout.engine.store import EdgeData
-from playout.viewer.explorer import Explorer, Fork, Place
+from playout.viewer.explorer import Explorer, Fork
+from playout.viewer.places import Place
 
 # Beyond these a row of siblings cannot be read, so the rest are folded.
 _WIDEST_TOP = 24
@@ -64,9 +66,12 @@ def outline(
     """The nodes from `top` down, parents before children. Those in `keep` are shown whatever the budget."""
     descent = list(explorer.descend(top or explorer.root))
     top, top_edge, above = descent[-1]
-    on_line = all(fork is None or fork.edges[0] is edge for _, edge, fork in descent)
+    on_line = all(
+        fork is None or (fork.edges[0] is edge and fork.turn != Turn.SIMULTANEOUS)
+        for _, edge, fork in descent
+    )
     frontier = _Frontier(budget)
-    chooser = (above.player or 0) if above else int(explorer.rules.root.player)
+    chooser = (above.player or 0) if above else explorer.root_seat
     frontier.push(_KEPT, (top, top_edge, chooser, on_line, top_edge.visits))
     # The expected line may take only half of the budget, so that its rivals are seen too.
     line_rows, faintest = min(budget // 2, _LONGEST_LINE), max(top_edge.visits // _FAINTEST_LINE, 1)
@@ -76,8 +81,8 @@ def outline(
         is_kept = place in keep
         if len(entries) >= budget and not is_kept:
             break
-        fork = explorer.fork(place, edge.child)
-        repeated = edge.child in opened and bool(fork.edges)
+        fork = explorer.fork(place, edge)
+        repeated = edge.child in opened and bool(fork.edges) and not explorer.traits.redrawn
         entries.append(Entry(place, edge, chooser, fork, on_line, repeated))
         row = place.depth - top.depth
         if row >= rows or (repeated and not is_kept):
@@ -86,7 +91,7 @@ def outline(
         widest = _WIDEST if row else _WIDEST_TOP
         shows_all = row == 0 and 2 * min(len(fork.edges), widest) <= budget
         for rank, below in enumerate(fork.edges if is_kept else fork.edges[:widest]):
-            expected = on_line and rank == 0 and below.visits > 0
+            expected = on_line and rank == 0 and below.visits > 0 and fork.turn != Turn.SIMULTANEOUS
             # Below a shared node an edge may have more visits than the route that led to it.
             share = min(weight, below.visits)
             urgent = shows_all or (expected and row < line_rows and share > faintest)
@@ -95,6 +100,6 @@ def outline(
                 priority = _KEPT
             elif rank >= widest or not frontier.has_room_for(priority):
                 continue
-            child = explorer.child(place, below.move)
+            child = explorer.child(place, below.move, fork.turn)
             frontier.push(priority, (child, below, fork.player or 0, expected, share))
     return entries

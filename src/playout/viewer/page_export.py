@@ -75,7 +75,7 @@ def _saved(tree: Tree, nodes: int) -> report.Json:
             ]
     return {
         "game": report.game_facts(explorer.rules.root),
-        "range": explorer.score_range(),
+        "range": report.color_range(explorer, entries),
         "nodes": report.nodes(explorer, entries),
         "details": {detail["id"]: detail for detail in details},
         "shapes": [json.loads(shape) for shape in shapes],

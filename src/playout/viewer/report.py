@@ -1,48 +1,59 @@
-"""Turns trees, positions and traces into the plain data that the page draws. `page/types.js` mirrors it."""
+"""Turns trees and positions into the plain data that the page draws. `page/types.js` mirrors it."""
 
+import numbers
 from typing import Any
 
-from playout._contract import distinct_moves
+from playout import _turns as turns
+from playout._contract import Turn, traits_of, turn_of
 from playout._game import Game
-from playout._picture import picture_of
-from playout._values import ATOMS, same
+from playout._showing import common_picture, common_text, rounded
+from playout._summary import ranked
+from playout._values import ATOMS, canonical, same
 from playout.engine.store import EdgeData
-from playout.engine.trace import Trace
-from playout.viewer.explorer import Explorer, Place, is_end, mean_of
+from playout.viewer.explorer import Explorer, Fork, mean_of
 from playout.viewer.outline import Entry
+from playout.viewer.places import Place
 
 Json = dict[str, Any]
 
 _LONGEST_TEXT = 4000
 _LONGEST_NAME = 80
 _MOST_ROWS = 1000
-_MOST_STEPS = 60  # of a path, counted from its end
-_MOST_BOARDS = 60  # of a playout
+MOST_STEPS = 60  # of a path, counted from its end
+_NO_EXAMPLE = "This position is too rare for an example to be found."
 
 
 def game_facts(state: Game) -> Json:
-    return {"name": type(state).__name__, "players": int(state.players)}
+    traits = traits_of(state)
+    return {"name": traits.name, "players": traits.players, "hidden": traits.hidden}
 
 
 def move_name(state: Game, move: Any) -> str:
-    return str(state.move_name(move))[:_LONGEST_NAME]
+    name = turns.name_of(state, move)
+    return (rounded(name) if hasattr(type(state), "sample_move") else name)[:_LONGEST_NAME]
+
+
+def place_name(explorer: Explorer, place: Place) -> str:
+    return explorer.name(place)[:_LONGEST_NAME]
 
 
 def nodes(explorer: Explorer, entries: list[Entry]) -> list[Json]:
-    """`order` puts siblings in the game's own order, so that they keep their places as the tree grows."""
+    forks = {entry.place: entry.fork for entry in entries}
     return [
         {
             "id": place.id,
             "parent": place.parent.id if place.parent else 0,
-            "order": float(place.code),
+            "order": _order(explorer, place),
             "depth": place.depth,
-            "name": explorer.name(place)[:_LONGEST_NAME],
+            "name": place_name(explorer, place),
             "chooser": chooser,
             "visits": edge.visits,
             "mean": mean_of(edge),
             "proven": edge.proven,
             "tried": len(fork.edges),
-            "end": is_end(fork),
+            "kind": explorer.kind(place, fork),
+            "way": explorer.way(place.parent, place.link) if place.parent else "choice",
+            "odds": explorer.odds(place.parent, forks[place.parent], edge) if place.parent in forks else None,
             "line": on_line,
             "repeated": repeated,
         }
@@ -50,18 +61,55 @@ def nodes(explorer: Explorer, entries: list[Entry]) -> list[Json]:
     ]
 
 
-def position(state: Game, *, with_moves: bool = False) -> Json:
-    over, picture = bool(state.is_over()), picture_of(state)
-    moves = distinct_moves(state)[:_MOST_ROWS] if with_moves and not over else []
+def color_range(explorer: Explorer, entries: list[Entry]) -> tuple[float, float]:
+    """Where points pile up, means lie far closer together than single scores, so the colours follow them."""
+    traits, low, high = explorer.traits, 0.0, 0.0
+    if traits.running_score and not traits.score_range and traits.players == 1:
+        edges = sorted((entry.edge for entry in entries), key=lambda edge: -edge.visits)
+        means = [mean for edge in edges[: len(edges) // 4 + 8] if (mean := mean_of(edge)) is not None]
+        low, high = min(means, default=0.0), max(means, default=0.0)
+    return (low, high) if low < high else explorer.score_range()
+
+
+def _order(explorer: Explorer, place: Place) -> float:
+    """Siblings stand in the game's own order where it has one, and keep their places as the tree grows."""
+    if place.link == Turn.SAMPLED:
+        move = explorer.rules.move(place.code)
+        if isinstance(move, numbers.Real) and -1e300 < float(move) < 1e300:
+            return float(move)
+    return float(place.id if place.link == Turn.SEQUEL else place.code)
+
+
+def offered(versions: list[Game], seat: int) -> list[Any]:
+    """The moves that are legal in every version of a position; at a joint turn, `seat`'s."""
+    if not versions or any(one.is_over() or one.player != versions[0].player for one in versions):
+        return []
+    turn = turn_of(versions[0], traits_of(versions[0]))
+    moves, *others = (turns.options(version, turn, seat) for version in versions)
+    for other in others:
+        legal = {*map(canonical, other)}
+        moves = [move for move in moves if canonical(move) in legal]
+    return moves[:_MOST_ROWS]
+
+
+def position(versions: list[Game], moves: list[Any]) -> Json:
+    """What all the versions have in common."""
+    picture = common_picture(versions) if versions else None
     areas = _areas(moves, picture._targets) if picture else [None] * len(moves)
+    over = bool(versions) and all(version.is_over() for version in versions)
+    results = [[float(one.score(seat)) for seat in range(one.players)] for one in versions if over]
+    movers = {None if version.is_over() else int(version.player) for version in versions}
     return {
-        "player": None if over else int(state.player),
-        "scores": [float(state.score(seat)) for seat in range(state.players)] if over else None,
-        "text": "" if picture else str(state)[:_LONGEST_TEXT],
+        "player": movers.pop() if len(movers) == 1 else None,
+        "over": over,
+        "scores": results[0] if over and results.count(results[0]) == len(results) else None,
+        "varies": len(versions) > 1,
+        "text": "" if picture else common_text(versions)[:_LONGEST_TEXT] if versions else _NO_EXAMPLE,
         "picture": picture
         and {"width": picture._width, "height": picture._height, "shapes": picture._shapes},
         "moves": [
-            {"name": move_name(state, move), "area": area} for move, area in zip(moves, areas, strict=True)
+            {"name": move_name(versions[0], move), "area": area}
+            for move, area in zip(moves, areas, strict=True)
         ],
     }
 
@@ -79,83 +127,85 @@ def _areas(moves: list[Any], targets: list[tuple[Any, list[float]]]) -> list[lis
 def route(explorer: Explorer, place: Place) -> list[Json]:
     """The root, and the last steps from it."""
     root, *steps = place.path()
-    return [
-        {"id": step.id, "name": explorer.name(step)[:_LONGEST_NAME]} for step in (root, *steps[-_MOST_STEPS:])
-    ]
+    return [{"id": step.id, "name": place_name(explorer, step)} for step in (root, *steps[-MOST_STEPS:])]
 
 
 def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS) -> Json:
     """All about one node, or about its nearest ancestor that the tree holds."""
-    descent = list(explorer.descend(wanted))
-    place, edge, above = descent[-1]
-    rivals = explorer.exploration(descent[-2][0], descent[-2][1].child) if above else {}
-    fork, terms = explorer.fork(place, edge.child), explorer.exploration(place, edge.child)
-    return _row(explorer, place, edge, rivals) | {
+    place, edge, above = [*explorer.descend(wanted)][-1]
+    fork, versions = explorer.fork(place, edge), explorer.versions(place)
+    if above and place.parent:
+        own = rows(explorer, place.parent, above, [edge])[0]
+    else:
+        own = row(place.id, "", edge, None, None)
+    lists_moves = fork.turn != Turn.SEQUEL
+    return own | {
         "route": route(explorer, place),
-        "chooser": above.player if above else int(explorer.rules.root.player),
+        "chooser": above.player if above else explorer.root_seat,
         "parentVisits": above.visits if above else None,
-        "position": position(explorer.state(place), with_moves=True),
+        "way": explorer.way(place.parent, place.link) if place.parent else "choice",
+        "kind": explorer.kind(place, fork),
+        "onward": explorer.way(place, fork.turn),
+        "mover": fork.player if fork.edges else None,
+        "position": position(versions, offered(versions, explorer.rules.outlook.seat) if lists_moves else []),
+        "isExample": _is_example(explorer, place),
         "tried": len(fork.edges),
-        "children": [
-            _row(explorer, explorer.child(place, below.move), below, terms)
-            for below in fork.edges[:most_rows]
-        ],
+        "children": rows(explorer, place, fork, fork.edges[:most_rows]),
+        "others": _other_seats(explorer, place, fork, most_rows),
     }
 
 
-def _row(explorer: Explorer, place: Place, edge: EdgeData, terms: dict[int, float]) -> Json:
+def _is_example(explorer: Explorer, place: Place) -> bool:
+    """Whether the position rests on earlier draws that might have been others."""
+    traits = explorer.traits
+    is_exact = place.link == Turn.SEQUEL and place.code & 1
+    return (traits.stochastic or traits.hidden) and place.depth > 1 and not is_exact
+
+
+def _other_seats(explorer: Explorer, place: Place, fork: Fork, most_rows: int) -> list[Json]:
+    """At a joint turn, the choices of the seats that the search is not for."""
+    if fork.turn != Turn.SIMULTANEOUS or not fork.edges:
+        return []
+    tables, state = [], explorer.state(place)
+    for node in explorer.chain(fork.edges[0].child):
+        if node.turn == Turn.SIMULTANEOUS:
+            edges = ranked(node, "visits")[:most_rows]
+            tables.append({"seat": node.player, "rows": choice_rows(explorer, state, edges, node.visits)})
+    return tables
+
+
+def choice_rows(explorer: Explorer, state: Game | None, edges: list[EdgeData], visits: int) -> list[Json]:
+    """For one seat's choices that have no place in the picture, and so a negative id."""
+    names = [turns.name_of(state, explorer.rules.move(edge.move))[:_LONGEST_NAME] for edge in edges]
+    return [
+        row(-1 - rank, name, edge, None, edge.visits / max(visits, 1))
+        for rank, (name, edge) in enumerate(zip(names, edges, strict=True))
+    ]
+
+
+def rows(explorer: Explorer, above: Place, fork: Fork, edges: list[EdgeData]) -> list[Json]:
+    terms = explorer.exploration(above, fork)
+    places = [explorer.child(above, edge.move, fork.turn) for edge in edges]
+    return [
+        row(
+            place.id,
+            place_name(explorer, place),
+            edge,
+            terms.get(edge.move),
+            explorer.odds(above, fork, edge),
+        )
+        for place, edge in zip(places, edges, strict=True)
+    ]
+
+
+def row(number: int, name: str, edge: EdgeData, exploration: float | None, odds: float | None) -> Json:
     return {
-        "id": place.id,
-        "name": explorer.name(place)[:_LONGEST_NAME],
+        "id": number,
+        "name": name,
         "visits": edge.visits,
         "mean": mean_of(edge),
         "proven": edge.proven,
         "cut": edge.cut,
-        "exploration": terms.get(place.code),
+        "exploration": exploration,
+        "odds": odds,
     }
-
-
-def simulation(explorer: Explorer, trace: Trace) -> Json:
-    """The four phases of one simulation, with the engine's own numbers."""
-    places = explorer.follow(trace)
-    steps = []
-    for above, place, choice in list(zip(places, places[1:], trace.path, strict=False))[-_MOST_STEPS:]:
-        rivals = sorted(choice.candidates, key=lambda rival: rival.mean + rival.exploration, reverse=True)
-        steps.append(
-            {
-                "id": place.id,
-                "name": explorer.name(place)[:_LONGEST_NAME],
-                "chooser": choice.player,
-                "parentVisits": choice.parent_visits,
-                "before": choice.before,
-                "after": choice.after,
-                "tried": len(rivals),
-                "rivals": [
-                    _row(
-                        explorer, explorer.child(above, move), EdgeData(move, visits, total, 0), {move: term}
-                    )
-                    for move, visits, total, _, term, *_ in rivals[:_MOST_STEPS]
-                ],
-            }
-        )
-    return {
-        "path": [place.id for place in places],
-        "steps": steps,
-        "scores": trace.scores,
-        "guided": bool(explorer.store.search.guided),
-        "playoutLength": len(trace.playout),
-        **_playout(explorer.state(places[-1]), trace.playout),
-    }
-
-
-def _playout(start: Game, moves: list[Any]) -> Json:
-    """The playout again, on a copy. A long one is shown by its first positions and its last."""
-    state, names, boards = start.copy(), [], [position(start)]
-    for number, move in enumerate(moves, 1):
-        shown = number < _MOST_BOARDS or number == len(moves)
-        if shown:
-            names.append(move_name(state, move))
-        state.play(move)
-        if shown:
-            boards.append(position(state))
-    return {"playout": names, "boards": boards}

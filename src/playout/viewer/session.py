@@ -2,15 +2,16 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 from playout._game import Game
 from playout.engine.budget import StopSignal
 from playout.viewer import report
 from playout.viewer.duel import Duel
-from playout.viewer.explorer import Place
 from playout.viewer.lane import Lane
 from playout.viewer.lesson import Lesson, score_spread
 from playout.viewer.messages import BadMessageError
+from playout.viewer.places import Place
 
 # Exploration constants, as shares of the spread of the scores.
 _USUAL_C, _GREEDY_C, _HIGHEST_C = 0.7, 0.05, 2.0
@@ -26,23 +27,40 @@ class Setup:
     c: float | None = None
     seed: int | None = None
     seconds: float = 1.0
+    discount: float | None = None
+    horizon: int | None = None
+    player: int | None = None
+    is_start: bool = True  # no moves have set the position up, so what chance does first is the deal
 
 
 class Session:
     def __init__(self, setup: Setup) -> None:
         state = setup.state.copy()
-        spread = score_spread(state)
+        seed = secrets.randbelow(10_000) if setup.seed is None else setup.seed
+        self._setup, self._outlook = setup, {"discount": setup.discount or 1.0, "horizon": setup.horizon}
+        self._duel = Duel(state, setup.c, seed, setup.seconds, self._outlook, setup.player)
+        spread = score_spread(*self._subject())
         usual = float(f"{_USUAL_C * spread:.2g}") if setup.c is None else setup.c
         self._constants = {"watch": [usual], "compare": [float(f"{_GREEDY_C * spread:.2g}"), usual]}
         self._highest_c = max(float(f"{_HIGHEST_C * spread:.1g}"), usual)
-        seed = secrets.randbelow(10_000) if setup.seed is None else setup.seed
-        self._duel = Duel(state, setup.c, seed, setup.seconds)
-        self._lesson = Lesson(state, self._constants["watch"], seed)
+        self._lesson = self._new_lesson("watch", seed)
         self._mode, self._speed, self._budget = "watch", 3, 400
         self._loop, self._limit = False, 200
         self._run_began = 0
         self._notice = ""
         self.running = False
+
+    def _subject(self) -> tuple[Game, dict[str, Any]]:
+        """Watch and Compare study the position that the game has reached, or its last one with a move."""
+        duel, setup = self._duel, self._setup
+        is_given = not (setup.is_start or duel.has_begun or duel.traits.hidden)
+        return setup.state if is_given else duel.last_open_position(), self._outlook | {
+            "player": duel.watcher
+        }
+
+    def _new_lesson(self, mode: str, seed: int) -> Lesson:
+        state, outlook = self._subject()
+        return Lesson(state, self._constants[mode], seed, outlook)
 
     @property
     def _lanes(self) -> list[Lane]:
@@ -108,7 +126,7 @@ class Session:
 
     def restart(self) -> None:
         if self._mode == "play":
-            self._duel.return_to(0)
+            self._duel.restart(shuffles=self._setup.is_start)
             self.run()
         else:
             self._lesson.restart(self._lesson.seed)
@@ -117,12 +135,10 @@ class Session:
         self._lesson.restart(self._lesson.seed + 1)
 
     def set_mode(self, mode: str) -> None:
-        """Watch and Compare study the position that the game has reached, or its last one with a move."""
         if mode == self._mode:
             return
         if mode != "play":
-            state = next(state for state in reversed(self._duel.positions) if not state.is_over())
-            self._lesson = Lesson(state, self._constants[mode], self._lesson.seed)
+            self._lesson = self._new_lesson(mode, self._lesson.seed)
         self._mode, self._notice, self._run_began = mode, "", 0
         self.running = mode == "play"
 
@@ -158,7 +174,7 @@ class Session:
     def set_seat(self, seat: int) -> None:
         if seat >= self._duel.state.players:
             raise BadMessageError(f"This game has no player {seat + 1}.")
-        self._current_duel().seat = seat
+        self._current_duel().take_seat(seat)
         self.run()
 
     def set_seconds(self, seconds: float) -> None:
@@ -166,6 +182,10 @@ class Session:
 
     def play(self, turn: int, move: int) -> None:
         self._current_duel().play(turn, move)
+        self.run()
+
+    def play_typed(self, turn: int, text: str) -> None:
+        self._current_duel().play_typed(turn, text)
         self.run()
 
     def undo(self) -> None:

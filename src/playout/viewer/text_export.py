@@ -3,17 +3,25 @@
 from collections import defaultdict
 
 from playout._result import show_value
+from playout._showing import common_text
 from playout._tree import Tree
-from playout.viewer.explorer import Explorer, Place, mean_of
+from playout.viewer.explorer import Explorer, mean_of
 from playout.viewer.outline import Entry, outline
+from playout.viewer.places import Place
 
 _LONGEST_NAME = 60
+_NODE_STYLES = {
+    "chance": ", style=diagonals",
+    "joint": ", peripheries=2",
+    "horizon": ', style="rounded,dotted"',
+}
+_REMARKS = {"chance": "  then chance", "horizon": "  horizon"}
 
 
 def as_text(tree: Tree, nodes: int) -> str:
     explorer = Explorer(tree)
     entries = outline(explorer, nodes)
-    children = _children(entries)
+    children, odds = _children(entries), _odds(explorer, entries)
     rows: list[tuple[str, str]] = []
     waiting: list[tuple[Entry | str, str, str]] = [(entries[0], "", "")]
     while waiting:
@@ -22,7 +30,9 @@ def as_text(tree: Tree, nodes: int) -> str:
             rows.append((lead + entry, ""))
             continue
         visits = f"{entry.edge.visits:,}".rjust(len(f"{entries[0].edge.visits:,}"))
-        rows.append((lead + _name(explorer, entry), f"{visits}  {_verdict(entry)}"))
+        rows.append(
+            (lead + _name(explorer, entry) + odds[entry.place], f"{visits}  {_verdict(explorer, entry)}")
+        )
         below: list[Entry | str] = [*children[entry.place]]
         if below and (folded := len(entry.fork.edges) - len(below)):
             below.append(f"... {folded} more")
@@ -38,21 +48,28 @@ def as_dot(tree: Tree, nodes: int) -> str:
     """Edges carry their own visits, so a position that two routes share is one node with two counts."""
     explorer = Explorer(tree)
     entries = outline(explorer, nodes)
-    children = _children(entries)
+    children, odds = _children(entries), _odds(explorer, entries)
     lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="Courier"];']
     numbers: dict[Place, int] = {}
     by_address: dict[int, int] = {}
     for number, entry in enumerate(entries):
         place, edge = entry.place, entry.edge
-        numbers[place] = by_address.setdefault(edge.child, number) if edge.child else number
+        may_be_shared = edge.child and not explorer.traits.redrawn
+        numbers[place] = by_address.setdefault(edge.child, number) if may_be_shared else number
         if numbers[place] == number:
             folded = len(entry.fork.edges) - len(children[place])
             label = _position(explorer, place) + ([f"+{folded} more"] if folded else [])
-            lines.append(f"  n{number} [label={_quoted(label)}];")
+            style = _NODE_STYLES.get(explorer.kind(place, entry.fork), "")
+            lines.append(f"  n{number} [label={_quoted(label)}{style}];")
         if place.parent:
-            label = [_name(explorer, entry), f"{edge.visits:,} visits", _verdict(entry)]
+            label = [
+                _name(explorer, entry) + odds[place],
+                f"{edge.visits:,} visits",
+                _verdict(explorer, entry),
+            ]
             width = 1 + 5 * min(edge.visits / entries[0].edge.visits, 1) ** 0.5
             style = f"label={_quoted(label)}, penwidth={width:.2f}" + ', color="#d55e00"' * entry.on_line
+            style += ", style=dashed" * (explorer.way(place.parent, place.link) in ("chance", "draw"))
             lines.append(f"  n{numbers[place.parent]} -> n{numbers[place]} [{style}];")
     return "\n".join([*lines, "}", ""])
 
@@ -64,18 +81,30 @@ def _children(entries: list[Entry]) -> dict[Place | None, list[Entry]]:
     return children
 
 
+def _odds(explorer: Explorer, entries: list[Entry]) -> dict[Place, str]:
+    """What follows a step's name if nobody picks it by its score."""
+    forks, texts = {entry.place: entry.fork for entry in entries}, {}
+    for place, edge, *_ in entries:
+        odds = explorer.odds(place.parent, forks[place.parent], edge) if place.parent else None
+        texts[place] = "" if odds is None else f" ({odds:.1%})"
+    return texts
+
+
 def _name(explorer: Explorer, entry: Entry) -> str:
-    return _printable(explorer.name(entry.place))[:_LONGEST_NAME] if entry.place.parent else "root"
+    name = _printable(explorer.name(entry.place))[:_LONGEST_NAME] if entry.place.parent else "root"
+    return f"with {name}" if entry.place.is_reply else name
 
 
-def _verdict(entry: Entry) -> str:
+def _verdict(explorer: Explorer, entry: Entry) -> str:
     proven = entry.edge.proven
     value = show_value(mean_of(entry.edge)) if proven is None else f"{show_value(proven)} proven"
+    value += _REMARKS.get(explorer.kind(entry.place, entry.fork), "")
     return value + "  (also reached another way)" * entry.repeated
 
 
 def _position(explorer: Explorer, place: Place) -> list[str]:
-    return [_printable(line)[:_LONGEST_NAME] for line in str(explorer.state(place)).splitlines()[:30]]
+    text = common_text(versions) if (versions := explorer.versions(place)) else "?"
+    return [_printable(line)[:_LONGEST_NAME] for line in text.splitlines()[:30]]
 
 
 def _printable(text: str) -> str:

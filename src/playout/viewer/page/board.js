@@ -13,6 +13,13 @@ export function board({ picture, text, moves }, { shares = [], labels = false, p
   if (!picture) return textBoard(text);
   const most = Math.max(...shares, 1e-9);
   const [heat, captions, targets] = [svg("g"), svg("g"), svg("g")];
+  const faintest = moves.length > 40 ? 0.015 : 0.005;
+  const words = picture.shapes.flatMap(([tag, { transform }]) =>
+    tag === "text" ? [String(transform).slice("translate(".length).split(" ").map(Number.parseFloat)] : [],
+  );
+  /** @param {Area} area */
+  const hasWords = ([left, top, width, height]) =>
+    words.some(([x, y]) => x > left && x < left + width && y > top && y < top + height);
   moves.forEach(({ name, area }, index) => {
     if (!area) return;
     const share = shares[index] ?? 0;
@@ -20,7 +27,7 @@ export function board({ picture, text, moves }, { shares = [], labels = false, p
       heat.append(
         svg("rect", { ...inset(area), class: "heat", opacity: ((0.55 * share) / most).toFixed(3) }),
       );
-    if (labels && share >= 0.005) captions.append(caption(area, percent(share)));
+    if (labels && share >= faintest) captions.append(caption(area, percent(share), hasWords(area)));
     if (playable) {
       const role = {
         class: "target",
@@ -67,10 +74,15 @@ function inset([x, y, width, height]) {
   return { x: x + edge, y: y + edge, width: width - 2 * edge, height: height - 2 * edge, rx: 2 * edge };
 }
 
-/** @type {(area: Area, text: string) => SVGElement} At the centre, or at the top of a tall area. */
-function caption([x, y, width, height], text) {
+/**
+ * At the centre, or at the top of a tall area. It makes way for the picture's own words.
+ * @type {(area: Area, text: string, isAside: boolean) => SVGElement}
+ */
+function caption([x, y, width, height], text, isAside) {
   const side = Math.min(width, height);
-  const transform = `translate(${x + width / 2} ${y + side / 2}) scale(${side / 80})`;
+  const transform = isAside
+    ? `translate(${x + width - Math.min(0.3 * side + 0.02 * width, width / 2)} ${y + 0.2 * side}) scale(${side / 110})`
+    : `translate(${x + width / 2} ${y + side / 2}) scale(${side / 80})`;
   const centred = { "text-anchor": "middle", "dominant-baseline": "central" };
   return svg("text", { class: "heat-label", transform, "font-size": 20, ...centred }, text);
 }

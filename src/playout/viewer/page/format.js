@@ -30,12 +30,17 @@ export const signed = (number) => (number < 0 ? "" : "+") + brief(number);
 /** @param {number} share */
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
+/** @param {number} share With a decimal where it is small, so that rare outcomes can be told apart. */
+export const odds = (share) =>
+  share > 0 && share < 0.095 ? `${Number((100 * share).toPrecision(2))}%` : percent(share);
+
 /** @param {number} seat */
 export const player = (seat) => `Player ${seat + 1}`;
 
 /** @param {number[]} scores */
 export function outcome(scores) {
-  if (scores.length === 1) return `Score ${brief(scores[0])}`;
+  if (scores.length === 1)
+    return `Score ${Number.isInteger(scores[0]) ? count(scores[0]).replace(/^-/, "−") : brief(scores[0])}`;
   const best = Math.max(...scores);
   const winners = scores.flatMap((score, seat) => (score === best ? [seat] : []));
   if (winners.length === scores.length) return "A draw";

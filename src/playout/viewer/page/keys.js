@@ -33,14 +33,24 @@ export function connectKeys(activeView) {
 /** @param {KeyboardEvent} event Whether the browser, or the control that has the focus, uses this key. */
 function belongsElsewhere({ key, target, ctrlKey, metaKey, altKey, defaultPrevented }) {
   if (ctrlKey || metaKey || altKey || defaultPrevented || !(target instanceof Element)) return true;
-  if (target.closest("dialog, select, [type=number]")) return true;
+  if (target.closest("dialog, select, [type=number], [type=text]")) return true;
   if (target.matches("[type=range]")) return key in PANS;
   return target.matches("button, input") && ["Enter", " "].includes(key);
 }
 
+/** @param {string} arrow The person's move that is called up, down, left or right. */
+const directionMove = (arrow) =>
+  document.querySelector(`[data-mode=play] #table [aria-label="Play ${arrow.slice("Arrow".length)}" i]`);
+
+const hasDirections = () => Object.keys(PANS).some(directionMove);
+
 /** @type {(event: KeyboardEvent, view: LaneView) => (() => void) | undefined} */
-function actionFor({ key, shiftKey }, view) {
+function actionFor({ key, shiftKey, target }, view) {
   const { camera } = view.tree;
+  if (key in PANS && !shiftKey && !(target instanceof HTMLCanvasElement) && hasDirections()) {
+    const move = directionMove(key);
+    return () => move?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  }
   if (key in PANS) return shiftKey ? () => camera.pan(...PANS[key]) : () => view.walk(key);
   const selector = BUTTONS[key.toLowerCase()];
   if (selector) return find(selector).offsetParent ? () => find(selector).click() : undefined;

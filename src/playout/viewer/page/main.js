@@ -12,6 +12,7 @@ import { showNode } from "./node_panel.js";
 import { showPhase } from "./phase_panel.js";
 import { connectBoard, showDuel } from "./play_panel.js";
 import { browse } from "./saved.js";
+import { isLuck } from "./types.js";
 
 /** @import {Frame} from "./types.js" */
 
@@ -58,13 +59,18 @@ function showPanels() {
   for (const view of views)
     view.element.classList.toggle("active", views.length > 1 && view.index === active);
   showPhase(lane, game.players, running);
-  showNode(lane, game.players);
+  showNode(lane, game);
   showCharts(lane);
-  if (duel) showDuel(duel, running);
+  if (duel) showDuel(duel, game, running);
   update(find("#low"), brief(lane.range[0]));
   update(find("#high"), brief(lane.range[1]));
-  update(find("#whose"), game.players > 1 ? "mean for the player who chose the move" : "mean score");
-  find("#key-proven").hidden = !lane.nodes.some((node) => node.proven !== null && !node.end);
+  const outcomes = lane.nodes.some((node) => node.way === "chance");
+  const whose = `mean for the player who chose the move${outcomes ? " (an outcome's: for Player 1)" : ""}`;
+  update(find("#whose"), game.players > 1 ? whose : "mean score");
+  for (const kind of ["chance", "joint", "horizon"])
+    find(`#key-${kind}`).hidden = !lane.nodes.some((node) => node.kind === kind);
+  find("#key-drawn").hidden = !lane.nodes.some((node) => isLuck(node.way));
+  find("#key-proven").hidden = !lane.nodes.some((node) => node.proven !== null && node.kind !== "end");
   find("#key-repeated").hidden = !lane.nodes.some((node) => node.repeated);
 }
 

@@ -1,7 +1,8 @@
 // Paints a laid-out tree on a canvas.
 
 import { distinct, rate, shade } from "./colors.js";
-import { shortCount } from "./format.js";
+import { odds, shortCount } from "./format.js";
+import { CHANCE, isLuck } from "./types.js";
 
 /** @import {Theme} from "./colors.js" */
 /** @import {Spot} from "./layout.js" */
@@ -60,7 +61,7 @@ export function paintNodes(scene) {
       context.stroke();
     }
     // Rings around tiny nodes would run into each other. They appear on zooming in.
-    if (dot.radius > 3.5 && (node.repeated || (node.proven !== null && !node.end))) {
+    if (dot.radius > 3.5 && (node.repeated || (node.proven !== null && node.kind !== "end"))) {
       context.setLineDash(node.repeated ? [2, 3] : []);
       ring(context, dot, theme.ink, 2, 0.8);
       context.setLineDash([]);
@@ -80,16 +81,22 @@ export function paintLabels(scene) {
     const name = node.depth ? shorten(node.name) : "root";
     const size = Math.min(Math.max(dot.radius * 0.95, 9), 13);
     setFont(context, size, 600);
-    const fits = dot.radius >= 5.5 && context.measureText(name).width < 1.8 * dot.radius;
+    const fits =
+      dot.radius >= 5.5 &&
+      context.measureText(name).width < (node.kind === "chance" ? 1.7 : 1.8) * dot.radius;
     if (fits) {
       context.fillStyle =
         node.mean === null ? theme.ink : rate(node.mean, scene.lane.range) > 0.54 ? "#10141f" : "#fff";
       context.fillText(name, dot.x, dot.y + 0.5);
     }
-    const visits = shortCount(node.visits);
+    // An outcome's visits only follow its odds.
+    const visits = node.odds === null ? shortCount(node.visits) : odds(node.odds);
     const folded = children.length ? node.tried - children.length : 0;
-    if (dot.radius >= 8 || dot.spot.row <= 1) {
-      const more = folded > 8 || (folded && !dot.parent) ? `  +${folded} moves folded` : "";
+    if (dot.radius >= 8 || dot.spot.row <= 1 || node.odds !== null) {
+      const more =
+        folded > 8 || (folded && !dot.parent)
+          ? `  +${folded} ${node.kind === "chance" ? "outcomes" : "moves"} folded`
+          : "";
       const full = (fits ? visits : `${name} · ${visits}`) + more;
       const isCrowded = dot.radius < 8 && (dot.spot.parent?.children.length ?? 0) > 12;
       if ((isCrowded || !label(scene, dot, full, theme.muted)) && !fits) label(scene, dot, name, theme.muted);
@@ -133,7 +140,7 @@ export function label({ context, theme, taken, width }, dot, text, color, isTag 
 }
 
 /** @type {(context: CanvasRenderingContext2D, dot: Dot, color: string, width: number) => void} */
-export function strokeEdge(context, { parent, x, y }, color, width) {
+export function strokeEdge(context, { parent, spot, x, y }, color, width) {
   if (!parent) return;
   const middle = (parent.y + y) / 2;
   context.beginPath();
@@ -141,7 +148,10 @@ export function strokeEdge(context, { parent, x, y }, color, width) {
   context.bezierCurveTo(parent.x, middle, x, middle, x, y);
   context.strokeStyle = color;
   context.lineWidth = width;
+  const isDashed = isLuck(spot.node.way);
+  if (isDashed) context.setLineDash([4 + 1.5 * width, 2 + 0.5 * width]);
   context.stroke();
+  if (isDashed) context.setLineDash([]);
 }
 
 /** @type {(context: CanvasRenderingContext2D, dot: Dot, color: string, distance: number, width: number) => void} */
@@ -155,9 +165,21 @@ export function ring(context, dot, color, distance, width) {
 /** @type {(context: CanvasRenderingContext2D, dot: Dot, margin: number) => void} */
 function outline(context, { spot, x, y, radius }, margin) {
   context.beginPath();
-  const half = radius * 0.89 + margin; // a square of the circle's area
-  if (spot.node.end) context.roundRect(x - half, y - half, 2 * half, 2 * half, half / 4);
-  else context.arc(x, y, radius + margin, 0, TURN);
+  // Each shape has about the circle's area.
+  const { kind } = spot.node;
+  const half = radius * 0.89 + margin;
+  if (kind === "end") context.roundRect(x - half, y - half, 2 * half, 2 * half, half / 4);
+  else if (kind === "choice") context.arc(x, y, radius + margin, 0, TURN);
+  else if (kind === "horizon") context.arc(x, y + 0.55 * radius, 1.3 * radius + margin, TURN / 2, TURN);
+  else {
+    const [corners, reach] =
+      kind === "chance" ? [4, 1.22 * radius + 1.4 * margin] : [6, 1.1 * (radius + margin)];
+    for (let corner = 0; corner < corners; corner += 1) {
+      const angle = (TURN * corner) / corners;
+      context.lineTo(x + reach * Math.cos(angle), y + reach * Math.sin(angle));
+    }
+  }
+  context.closePath();
 }
 
 /** @type {(context: CanvasRenderingContext2D, dot: Dot) => void} */
@@ -173,7 +195,7 @@ function paintFold(context, { x, y, radius }) {
 function paintRows({ context, theme, dots, rows, width, players, lane }) {
   /** @type {Set<number>[]} */
   const choosers = rows.map(() => new Set());
-  for (const { spot } of dots) choosers[spot.row].add(spot.node.chooser);
+  for (const { spot } of dots) choosers[spot.row].add(isLuck(spot.node.way) ? CHANCE : spot.node.chooser);
   setFont(context, 10, 400);
   let last = -Infinity;
   rows.forEach((y, row) => {
@@ -186,7 +208,7 @@ function paintRows({ context, theme, dots, rows, width, players, lane }) {
     context.globalAlpha = 1;
     context.fillStyle = theme.muted;
     context.fillText(String(depth), 19, y + 1);
-    if (players === 1 || !depth || choosers[row].size !== 1) return;
+    if (players === 1 || !depth || choosers[row].size !== 1 || choosers[row].has(CHANCE)) return;
     context.beginPath();
     context.arc(34, y + 0.5, 3, 0, TURN);
     context.fillStyle = distinct([...choosers[row]][0]);

@@ -48,7 +48,7 @@ export function paintPhase(scene, progress) {
 /** @type {(scene: Scene, simulation: Simulation, path: Dot[]) => void} */
 function paintScores(scene, { steps }, path) {
   const byId = new Map(scene.dots.map((dot) => [dot.spot.node.id, dot]));
-  const compared = steps.filter((step) => step.before[1]).flatMap((step) => step.rivals);
+  const compared = steps.filter((step) => step.byScore).flatMap((step) => step.rivals);
   for (const isChosen of [true, false]) {
     for (const { id, mean, exploration } of compared) {
       const dot = byId.get(id);
@@ -74,7 +74,7 @@ function paintTotals(scene, { steps }, path, progress) {
 }
 
 /** @type {(scene: Scene, simulation: Simulation, leaf: Dot, progress: number) => void} */
-function paintPlayout(scene, { playoutLength, scores, boards }, leaf, progress) {
+function paintPlayout(scene, { playoutLength, scores, ending }, leaf, progress) {
   const { context, theme, height } = scene;
   const top = leaf.y + leaf.radius + 2;
   const length = Math.max(Math.min(playoutLength * 14, height - top - 12, 150), 0) * progress;
@@ -83,7 +83,7 @@ function paintPlayout(scene, { playoutLength, scores, boards }, leaf, progress) 
   context.strokeStyle = theme.trace;
   context.lineWidth = 1.8;
   context.stroke();
-  const result = boards.at(-1)?.scores ? outcome(scores) : estimate(scores);
+  const result = ending === "over" ? outcome(scores) : estimate(scores);
   const text = playoutLength ? `${result} after ${counted(playoutLength, "move")}` : result;
   if (progress === 1) label(scene, { x: leaf.x, y: top + length, radius: 6 }, text, theme.trace, true);
 }

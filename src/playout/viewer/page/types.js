@@ -1,4 +1,14 @@
-// The data that the server sends, as `report.py` and `session.py` write it.
+// The data that the server sends, as `report.py`, `phases.py` and `session.py` write it.
+
+/**
+ * How a step comes about.
+ * - choice: a player picks among the legal moves; sample: among the moves sampled so far.
+ * - chance: an outcome with declared odds; draw: one whose odds are known only by how often it has come.
+ * - joint: the searcher's part of a joint move; reply: the other seats' parts.
+ * @typedef {"choice" | "sample" | "chance" | "draw" | "joint" | "reply"} Way
+ */
+
+/** @typedef {"choice" | "chance" | "joint" | "end" | "horizon"} Kind What comes next at a node. */
 
 /**
  * @typedef {object} TreeNode One path from the root. Its numbers are those of its last edge.
@@ -12,7 +22,9 @@
  * @property {number | null} mean
  * @property {number | null} proven
  * @property {number} tried
- * @property {boolean} end
+ * @property {Kind} kind
+ * @property {Way} way
+ * @property {number | null} odds For a step that is drawn: its probability, or its share of the visits.
  * @property {boolean} line
  * @property {boolean} repeated
  */
@@ -20,12 +32,14 @@
 /** @typedef {[tag: string, attributes: Record<string, string | number>, text: string]} Shape */
 /** @typedef {[x: number, y: number, width: number, height: number]} Area */
 /** @typedef {[low: number, high: number]} Range */
-/** @typedef {{name: string, players: number}} Game */
+/** @typedef {{name: string, players: number, hidden: boolean}} Game */
 /** @typedef {{id: number, name: string}} Stop */
 
 /**
  * @typedef {object} Position
- * @property {number | null} player
+ * @property {number | null} player A seat, CHANCE or SIMULTANEOUS.
+ * @property {boolean} over
+ * @property {boolean} varies Whether this is only what several possible positions have in common.
  * @property {number[] | null} scores
  * @property {string} text
  * @property {{width: number, height: number, shapes: Shape[]} | null} picture
@@ -34,17 +48,18 @@
 
 /**
  * @typedef {Stop & {visits: number, mean: number | null, proven: number | null, cut: boolean,
- *   exploration: number | null}} Row `cut`: proven to be no better than another move.
+ *   exploration: number | null, odds: number | null}} Row `cut`: proven to be no better than another move.
  */
 
 /**
  * @typedef {Row & {route: Stop[], chooser: number, parentVisits: number | null, position: Position,
- *   tried: number, children: Row[]}} Detail
+ *   way: Way, kind: Kind, onward: Way, mover: number | null, isExample: boolean, tried: number,
+ *   children: Row[], others: {seat: number, rows: Row[]}[]}} Detail `onward`: the way of its children.
  */
 
 /**
  * @typedef {Stop & {chooser: number, parentVisits: number, before: [number, number], after: [number, number],
- *   tried: number, rivals: Row[]}} Step
+ *   way: Way, byScore: boolean, odds: number | null, tried: number, rivals: Row[]}} Step
  */
 
 /**
@@ -53,6 +68,9 @@
  * @property {Step[]} steps
  * @property {number[]} scores
  * @property {boolean} guided Whether the game's priors also had a say in selection.
+ * @property {boolean} redrawn Whether each simulation plays down from the root, and may meet other moves.
+ * @property {boolean} guessed Whether it began by guessing the hidden information.
+ * @property {"over" | "horizon" | "valued"} ending
  * @property {number} playoutLength
  * @property {string[]} playout
  * @property {Position[]} boards
@@ -74,7 +92,8 @@
  * @property {Simulation | null} simulation
  */
 
-/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[]}} Verdict */
+/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[], way: Way}} Verdict */
+/** @typedef {{name: string, player: number, yours: boolean, verdict: Verdict | null}} Played */
 
 /**
  * @typedef {object} Duel
@@ -82,7 +101,13 @@
  * @property {number} seconds
  * @property {number} turn
  * @property {boolean} engineMoves
- * @property {{name: string, player: number, verdict: Verdict | null}[]} log
+ * @property {number | null} mover
+ * @property {boolean} sampled
+ * @property {boolean} hasLuck
+ * @property {boolean} canUndo
+ * @property {string} remark
+ * @property {Played[]} log The latest of `logLength`.
+ * @property {number} logLength
  * @property {Detail} root
  */
 
@@ -105,4 +130,7 @@
 /** @typedef {(frame: Frame, isCurrent: boolean) => void} Show `isCurrent`: it reflects every command sent. */
 
 export const [SELECT, EXPAND, SIMULATE, BACK_UP] = [0, 1, 2, 3];
+export const [CHANCE, SIMULTANEOUS] = [-1, -2];
+/** @param {Way} way */
+export const isLuck = (way) => way === "chance" || way === "draw";
 export const FULL_SPEED = 7;

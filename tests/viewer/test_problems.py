@@ -1,0 +1,304 @@
+"""Chance, secrets, joint moves, samples and horizons: in the exports, the traces and Play."""
+
+import json
+import math
+import random
+import threading
+
+import pytest
+from problems import Darts, Guessing, Orchard, OwnDice, Race, Signs
+from toys import after
+
+import playout
+from playout._showing import common_text
+from playout.games import Game2048, Go, KuhnPoker, Pig
+from playout.viewer import report
+from playout.viewer.lane import Lane, textbook_tree
+from playout.viewer.messages import BadMessageError
+from playout.viewer.outline import outline
+from playout.viewer.page_export import _saved
+from playout.viewer.session import Session, Setup
+
+NEVER = threading.Event()
+
+
+class Gusts(Signs):
+    """Joint moves and noise that never recurs."""
+
+    stochastic = True
+
+    def play(self, move):
+        super().play(move)
+        self.lead += self.rng.random()
+
+
+class Wild(Race):
+    def draw(self):
+        return random.randrange(6)
+
+
+KINDS = {
+    "chance": (Pig(3, 12), {}),
+    "solo": (Game2048(), {}),
+    "stochastic": (Race(8), {}),
+    "own generator": (OwnDice(8), {}),
+    "global generator": (Wild(8), {}),
+    "hidden": (KuhnPoker(), {}),
+    "plain hidden": (Guessing(), {}),
+    "joint": (Signs(3), {"player": 1}),
+    "noisy joint": (Gusts(3), {}),
+    "sampled": (Darts(), {}),
+    "horizon": (Orchard(), {"horizon": 3, "discount": 0.9}),
+    "joint horizon": (Signs(9), {"horizon": 2}),
+}
+
+
+def grown(state, simulations, **outlook):
+    lane = Lane(textbook_tree(state, 1.0, 1, **outlook))
+    lane.grow(simulations)
+    return lane
+
+
+def nodes_of(lane, budget=300):
+    return report.nodes(lane.explorer, outline(lane.explorer, budget))
+
+
+def playing(state, **settings):
+    session = Session(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
+    session.set_mode("play")
+    return session
+
+
+def settled(session):
+    session.run()
+    while session.running:
+        session.work(60, NEVER)
+    return session.describe()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_phase_and_export_of_every_kind(kind):
+    state, outlook = KINDS[kind]
+    lane = Lane(textbook_tree(state, 1.0, 1, **outlook))
+    for _ in range(2):
+        for _ in range(4 * 10):
+            lane.step_phase()
+            shown = lane.describe(60, with_phases=True)
+            json.dumps(shown, allow_nan=False)
+        visits = {node["id"]: node["visits"] for node in shown["nodes"]}
+        for step in shown["simulation"]["steps"]:
+            assert step["id"] <= 0 or visits[step["id"]] == step["after"][1] == step["before"][1] + 1
+        lane.grow(100)
+    nodes = nodes_of(lane)
+    for parent in nodes:
+        assert sum(node["visits"] for node in nodes if node["parent"] == parent["id"]) <= parent["visits"]
+    for detail in _saved(lane.tree, 40)["details"].values():
+        for row in detail["children"]:
+            assert (row["exploration"] is None) == (row["odds"] is not None)
+    assert lane.tree.to_dot(nodes=12).count("->") == 11
+    assert lane.tree.to_text().startswith("root")
+
+
+@pytest.mark.parametrize(
+    "state", [Race(8), Guessing(), after(KuhnPoker(), 1, 2), Darts(), Pig(goal=12)], ids=type
+)
+def test_the_score_shown_is_the_one_that_selection_used(state):
+    lane, compared = grown(state, 30), 0
+    for _ in range(40):
+        lane.step_simulation()
+        for step in lane.describe(20, with_phases=True)["simulation"]["steps"]:
+            if step["byScore"]:
+                scores = {row["id"]: row["mean"] + row["exploration"] for row in step["rivals"]}
+                assert scores[step["id"]] == pytest.approx(max(scores.values()))
+                compared += len(scores) > 1
+    assert compared > 10
+
+
+def test_a_move_that_is_not_always_legal_has_its_own_count():
+    class Blurred(Race):
+        def key(self):
+            return 0
+
+    lane = grown(Blurred(30), 2000)
+    details = [report.detail(lane.explorer, entry.place) for entry in outline(lane.explorer, 8)]
+    counts = [
+        {row["name"]: math.exp(row["exploration"] ** 2 * row["visits"]) for row in detail["children"]}
+        for detail in details
+        if [stop["name"] for stop in detail["route"]][1:2] == ["leap"] and len(detail["route"]) == 3
+    ]
+    assert counts
+    for count in counts:
+        assert count["leap"] / count["walk"] == pytest.approx(5 / 6, abs=0.1)
+
+
+@pytest.mark.parametrize("state", [Race(8), Guessing(), after(KuhnPoker(), 1, 2), Gusts(3)], ids=type)
+def test_the_playout_shown_ends_in_the_scores_that_were_backed_up(state):
+    lane = grown(state, 1)
+    for _ in range(40):
+        lane.step_simulation()
+        simulation = lane.describe(20, with_phases=True)["simulation"]
+        assert simulation["boards"][-1]["scores"] == simulation["scores"]
+
+
+def test_outcomes_show_their_declared_odds():
+    lane = grown(after(Game2048(), 0), 500)
+    odds = {node["name"]: node["odds"] for node in nodes_of(lane) if node["depth"] == 1}
+    assert odds["2@b1"] == pytest.approx(0.9 / 15)
+    assert {*(odds[name] for name in odds if name[0] == "4")} == {0.1 / 15}
+    text = grown(Pig(), 200).tree.to_text(nodes=8).split("\n")
+    assert text[1].endswith("then chance")
+    assert "(16.7%)" in text[2]
+
+
+def test_each_draw_shows_the_position_that_its_subtree_is_for():
+    explorer = grown(Race(6), 3000).explorer
+    draws = [
+        e for e in outline(explorer, 400) if e.place.depth == 2 and explorer.name(e.place).startswith("draw")
+    ]
+    means = {
+        report.detail(explorer, entry.place)["position"]["text"]: entry.edge.total / entry.edge.visits
+        for entry in draws
+        if explorer.name(entry.place.parent) == "leap"
+    }
+    assert sorted(means) == [f"at {steps} and 0" for steps in range(6)]
+    assert (min(means, key=means.get), max(means, key=means.get)) == ("at 0 and 0", "at 5 and 0")
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_joint_move_is_the_searchers_choice_and_then_the_reply(seat):
+    lane = grown(Signs(2), 600, player=seat)
+    beats = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
+    replies = [entry.place for entry in outline(lane.explorer, 300) if entry.place.depth == 2]
+    assert len(replies) == 9
+    for place in replies:
+        names = [lane.explorer.name(place.parent), lane.explorer.name(place)]
+        first, second = names[::-1] if seat else names
+        lead = lane.explorer.state(place).lead
+        assert (lead > 0, lead < 0) == (beats[first] == second, beats[second] == first)
+    root = report.detail(lane.explorer, lane.explorer.root)
+    (other,) = root["others"]
+    assert (other["seat"], sum(row["visits"] for row in other["rows"])) == (1 - seat, 600)
+
+
+@pytest.mark.parametrize("kind", ["horizon", "joint horizon"])
+def test_the_horizon_is_not_the_end_of_the_game(kind):
+    state, outlook = KINDS[kind]
+    kinds = {(node["depth"], node["kind"]) for node in nodes_of(grown(state, 400, **outlook))}
+    assert {one for one in kinds if one[1] in ("horizon", "end")} == {(3, "horizon")}
+
+
+def test_exports_do_not_depend_on_a_secret():
+    trees = [grown(Guessing((11, secret)), 300).tree for secret in (12, 27)]
+    assert trees[0].to_dot() == trees[1].to_dot()
+    assert "cards: 11 and ? " in trees[0].to_dot()
+    shapes = [_saved(tree, 30)["shapes"] for tree in trees]
+    assert shapes[0] == shapes[1]
+    assert {shape[2] for shape in shapes[0]} == {"11", "?"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "common"),
+    [
+        (["you: A♠ 10♥ | they: K♦", "you: A♠ 10♥ | they: 10♣"], "you: A♠ 10♥ | they: ? "),
+        (["deck [1, 2]\npot 3", "deck [-4, 2]\npot 3"], "deck [?, 2]\npot 3"),
+        (["bid 2; has a b", "bid 2; has c"], "bid 2; has ? ?"),
+        (["pot 3\nace\nking", "pot 3\nqueen"], "pot 3\n?\n?"),
+    ],
+)
+def test_what_varies_is_masked(texts, common):
+    assert common_text(texts) == common
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("solo", "horizon")])
+@pytest.mark.parametrize("seat", [0, 1, -1, -2])
+def test_a_whole_game_in_play_with_undo(kind, seat):
+    state, outlook = KINDS[kind]
+    session = playing(state, **outlook)
+    session.set_seat(seat)
+    while (duel := settled(session)["duel"])["mover"] is not None:
+        assert seat in (-1, duel["mover"])
+        session.play(duel["turn"], duel["root"]["children"][0]["id"] if duel["sampled"] else 0)
+    assert duel["root"]["position"]["scores"] is not None
+    session.undo()
+    assert session.describe()["duel"]["logLength"] < duel["logLength"]
+    for mode in ("compare", "play"):
+        session.set_mode(mode)
+    session.restart()
+    assert not any(entry["player"] >= 0 for entry in session.describe()["duel"]["log"])
+
+
+def test_2048_is_dealt_and_undo_keeps_the_luck():
+    session = playing(Game2048())
+    logs = []
+    for _ in range(2):
+        duel = session.describe()["duel"]
+        assert [entry["player"] for entry in duel["log"]] == [playout.CHANCE] * 2
+        session.play(duel["turn"], 0)
+        logs.append([*session.describe()["duel"]["log"]])
+        session.undo()
+    assert logs[0] == logs[1]
+    assert len(logs[0]) == 4
+
+
+def test_nothing_that_is_sent_tells_the_engines_card():
+    def frames(secret):
+        session = playing(Guessing((secret, 11)), player=1)
+        session.work(0.0005, NEVER)
+        yield session.describe()
+        session.set_mode("watch")
+        session.step_simulation()
+        yield session.describe()
+
+    def without_ids(data):
+        if isinstance(data, dict):
+            return {key: without_ids(data[key]) for key in data if key not in ("id", "parent", "path")}
+        return [*map(without_ids, data)] if isinstance(data, list) else data
+
+    assert without_ids([*frames(12)]) == without_ids([*frames(27)])
+    duel = settled(playing(Guessing((12, 11)), player=1))["duel"]
+    assert [entry["verdict"] for entry in duel["log"]] == [None]
+    assert [shape[2] for shape in duel["root"]["position"]["picture"]["shapes"]] == ["?", "11"]
+
+
+@pytest.mark.parametrize(("moves", "seen"), [((1, 0), "?"), ((1, 1), "J")])
+def test_a_card_comes_out_at_a_showdown_but_not_after_a_fold(moves, seen):
+    session = playing(after(KuhnPoker(), 2, 0), is_start=False)
+    session.set_seat(-1)
+    for move in moves:
+        session.play(session.describe()["duel"]["turn"], move)
+    session.set_seat(0)
+    words = [shape[2] for shape in session.describe()["duel"]["root"]["position"]["picture"]["shapes"]]
+    assert [word for word in words if len(word) == 1] == ["K", seen]
+
+
+def test_a_sampled_move_can_be_typed():
+    session = playing(Darts())
+    turn = session.describe()["duel"]["turn"]
+    for text, words in (("far", "One looks like this"), ("7", "off the board")):
+        with pytest.raises(BadMessageError, match=words):
+            session.play_typed(turn, text)
+    session.play_typed(turn, "0.3")
+    assert settled(session)["duel"]["root"]["position"]["scores"][0] == 0
+
+
+def test_go_is_counted_without_its_dead_stones():
+    game = Go(7, komi=0.5)
+    game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7)], white=[21, *range(4, 49, 7), *range(5, 49, 7)])
+    session = playing(game)
+    session.set_seat(-1)
+    for _ in range(2):
+        duel = session.describe()["duel"]
+        session.play(duel["turn"], [move["name"] for move in duel["root"]["position"]["moves"]].index("pass"))
+    duel = session.describe()["duel"]
+    assert duel["remark"] == "Dead stones: A4. The count is B+6.5."
+    assert duel["root"]["position"]["scores"] == [1, -1]
+
+
+def test_the_engine_resigns_a_hopeless_game_of_go():
+    game = Go(7, komi=0.5)
+    game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7), *range(5, 49, 7)], player=1)
+    session = playing(game, player=0, seconds=0.3)
+    duel = settled(session)["duel"]
+    assert (duel["mover"], duel["remark"]) == (None, "Player 2 resigns.")
+    with pytest.raises(BadMessageError, match="over"):
+        session.play(duel["turn"], 0)
