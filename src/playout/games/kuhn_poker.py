@@ -80,8 +80,10 @@ class KuhnPoker(playout.Game):
             picture.text(x + 0.8, 1.65, self.card_name(seat), size=1)
             for chip in range(self.stakes[seat]):
                 picture.circle(x + 1.05 + 0.5 * chip - 0.25 * self.stakes[seat], 3.05, 0.18, color=seat)
-        for move in () if self.player == playout.CHANCE or self.is_over() else self.moves():
+        moves = () if self.player == playout.CHANCE or self.is_over() else self.moves()
+        for move in moves:
             picture.rect(0.6 + 2.2 * move, 3.5, 1.6, 0.9, color="faint")
+        for move in moves:
             picture.text(1.4 + 2.2 * move, 3.95, self.move_name(move), size=0.36)
             picture.target(move, 0.6 + 2.2 * move, 3.5, 1.6, 0.9)
         return picture

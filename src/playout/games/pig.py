@@ -100,8 +100,10 @@ class Pig(playout.Game):
             picture.text(5.3, seat + 0.5, f"{points}+{stake}" if stake else points, size=0.32)
         if self.player == playout.CHANCE:
             picture.text(3, self.players + 0.75, "the die rolls")
-        for move in () if self.player == playout.CHANCE or self.is_over() else self.moves():
+        moves = () if self.player == playout.CHANCE or self.is_over() else self.moves()
+        for move in moves:
             picture.rect(0.4 + 2.7 * move, self.players + 0.25, 2.5, 1, color="faint")
+        for move in moves:
             picture.text(1.65 + 2.7 * move, self.players + 0.75, self.move_name(move))
             picture.target(move, 0.4 + 2.7 * move, self.players + 0.25, 2.5, 1)
         return picture
