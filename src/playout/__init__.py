@@ -13,6 +13,7 @@ from playout.arena.match import match
 from playout.arena.result import MatchResult
 from playout.native.bits import nth_bit
 from playout.native.rng import Rng
+from playout.training.selfplay import selfplay
 
 __all__ = [
     "CHANCE",
@@ -39,6 +40,7 @@ __all__ = [
     "match",
     "nth_bit",
     "search",
+    "selfplay",
 ]
 
 

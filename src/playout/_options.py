@@ -144,6 +144,8 @@ class Options:
     @classmethod
     def parse(cls, given: Any) -> "Options":
         for name in given:
+            if name == "executor":
+                raise TypeError("executor is for a one-shot playout.search; a Tree lives in one process")
             if name not in _NAMES:
                 close = difflib.get_close_matches(name, [*_NAMES, "simulations", "seconds"], 1)
                 hint = f" Did you mean {close[0]!r}?" if close and close[0] != name else ""

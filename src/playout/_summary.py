@@ -43,28 +43,37 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
     return [*proven[:ahead], *unproven, *proven[ahead:]]
 
 
-def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
-    rules, root = store.rules, store.read(store.root)
-    edges = ranked(root, final)
+def recommend(
+    store: Store, root: NodeData, final: str, *, finished: bool = True
+) -> tuple[EdgeData | None, list[MoveStats], list[float]]:
+    """The best move's edge if it has been tried; all moves, best first; and the policy."""
+    rules, edges = store.rules, ranked(root, final)
     gumbel = gumbel_choice(store.search) if finished else None
     if gumbel:
-        edges.sort(key=lambda edge: (edge.move != gumbel[0], -gumbel[1][edge.move]))
+        chosen, shares = gumbel
+        edges.sort(key=lambda edge: (edge.move != chosen, -shares[edge.move]))
     moves, untried = _root_moves(rules, root, edges)
+    if gumbel:
+        policy = [shares.pop(edge.move) for edge in edges]
+        return (
+            edges[0],
+            moves + untried,
+            policy + [shares[code] for code, _ in rules.root_moves() if code in shares],
+        )
     # An untried move is a better hope than a proven loss.
-    only_losses = (
-        bool(untried)
-        and not (root.proven or gumbel)
-        and all(e.proven is not None and e.proven < root.middle for e in edges)
-    )
-    moves = untried + moves if only_losses else moves + untried
-    codes = [] if only_losses else expected_line(store, edges[0])[0]
+    if untried and not root.proven and all(e.proven is not None and e.proven < root.middle for e in edges):
+        return None, untried + moves, policy_by_visits(untried + moves)
+    moves += untried
+    has_odds = root.turn == Turn.CHANCE and not rules.traits.hidden
+    return edges[0], moves, _probabilities(rules, moves) if has_odds else policy_by_visits(moves)
+
+
+def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
+    rules, root = store.rules, store.read(store.root)
+    edge, moves, policy = recommend(store, root, final, finished=finished)
+    codes = expected_line(store, edge)[0] if edge else []
     line = [moves[0].move, *map(rules.move, codes[1:])]
     chooses = root.turn != Turn.CHANCE
-    if gumbel:
-        policy = [gumbel[1].pop(edge.move) for edge in edges]
-        policy += [gumbel[1][code] for code, _ in rules.root_moves() if code in gumbel[1]]
-    else:
-        policy = _policy(moves) if chooses or rules.traits.hidden else _probabilities(rules, moves)
     return Result(
         move=moves[0].move if chooses else None,
         value=root.values[root.player] if chooses else None,
@@ -73,7 +82,7 @@ def summarise(store: Store, final: str, simulations: int, seconds: float, *, fin
         policy=policy,
         line=line,
         proven=root.values[root.player] if root.proven else None,
-        best=_best(store, edges[0]),
+        best=_best(store, edge),
         simulations=simulations,
         seconds=seconds,
         _names=[name_of(rules.root, stats.move) for stats in moves],
@@ -102,7 +111,7 @@ def _root_moves(
     return moves, [MoveStats(move, 0, None) for move in legal.values()]
 
 
-def _policy(moves: list[MoveStats]) -> list[float]:
+def policy_by_visits(moves: list[MoveStats]) -> list[float]:
     """Shares of the visits among the open moves, unless the best is proven or untried."""
     best = moves[0]
     if best.proven is not None or not best.visits:
@@ -134,11 +143,12 @@ def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) ->
     return codes, is_whole
 
 
-def _best(store: Store, edge: EdgeData) -> Solution | None:
+def _best(store: Store, edge: EdgeData | None) -> Solution | None:
     """A subtree that `advance` kept may hold a proof that no later simulation has to play out."""
     best = store.best
     if (
         store.rules.traits.has_solutions
+        and edge
         and edge.proven is not None
         and not (best and best.score >= edge.proven)
     ):

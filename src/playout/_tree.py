@@ -6,7 +6,7 @@ import os
 import reprlib
 import threading
 from collections.abc import Iterator
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from playout._advancing import advance
 from playout._errors import GameOverError, TreeStateError
@@ -19,6 +19,9 @@ from playout._views import Node
 from playout.engine.budget import Run, StopSignal
 from playout.engine.store import Store
 from playout.engine.trace import Trace, trace_simulation
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class Tree:
@@ -162,10 +165,20 @@ def search(
     simulations: int | None = None,
     seconds: float | None = None,
     stop: StopSignal | None = None,
+    executor: "Executor | None" = None,
     **options: Unpack[OptionArguments],
 ) -> Result:
-    """Search a position once, until the first budget ends or `stop` is set. `state` is not changed."""
-    checked_budget(simulations, seconds, stop)
+    """Search a position once, until the first budget ends or `stop` is set. `state` is not changed.
+
+    With an `executor`, each of its workers grows a tree of its own, and their roots are merged.
+    """
+    simulations, seconds, stop = checked_budget(simulations, seconds, stop)
+    if executor is not None:
+        from playout.cluster.merging import search_apart
+
+        if stop is not None:
+            raise ValueError("stop cannot reach an executor's workers; give simulations= or seconds=")
+        return search_apart(state, executor, simulations, seconds, {**options})
     return Tree(state, **options).search(simulations=simulations, seconds=seconds, stop=stop)
 
 

@@ -2,8 +2,9 @@
 
 import concurrent.futures as futures
 import contextlib
+import functools
 import os
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
 from typing import Any
 
 from playout._contract import traits_of
@@ -16,11 +17,11 @@ from playout._values import position_digest
 from playout.arena import statistics
 from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from
 from playout.arena.record import Record
-from playout.arena.referee import Fixture, MatchGame, play_packed
+from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult, pair_scores
 from playout.arena.seats import ForfeitError, is_go
+from playout.cluster.jobs import as_executor, run_jobs
 
-_GAMES_IN_FLIGHT = 512
 _LARGEST_ELO = 2000
 _USUAL_OPENING = 2
 
@@ -37,6 +38,7 @@ def match(
     record: str | os.PathLike[str] | None = None,
     sgf: str | os.PathLike[str] | None = None,
     timeout: float = USUAL_TIMEOUT,
+    workers: int | None = None,
     executor: futures.Executor | None = None,
     progress: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
@@ -49,6 +51,7 @@ def match(
     games, timeout = require_count("games", games), require_number("timeout", timeout)
     players = player_from(a, timeout), player_from(b, timeout)
     _check_arguments(state, sprt)
+    executor = as_executor(executor, workers)
     file = None if record is None else Record(record)
     if seed is None:
         seed = file.header.get("seed") if file else None
@@ -76,7 +79,10 @@ def match(
         if sgf is not None:
             writers[-1](played)
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
-    with contextlib.closing(_play_all(fixture, iter(missing), executor)) as finished:  # type: ignore[type-var]
+    threads = max(int(one.options.get("threads", 1)) if isinstance(one, Searching) else 1 for one in players)
+    processes = int(workers or max(cores() // threads, 1))
+    job = functools.partial(play_game, fixture)
+    with contextlib.closing(run_jobs(job, missing, type(state), executor, processes)) as finished:
         for played in finished:
             for write in writers:
                 write(played)
@@ -131,35 +137,3 @@ class _Tally:
     def result(self) -> MatchResult:
         numbers = range(2 * len(self._tested)) if self.verdict else sorted(self.games)
         return MatchResult(self._names, [self.games[number] for number in numbers], self.verdict)
-
-
-def _play_all(
-    fixture: Fixture, numbers: Iterator[int], given: futures.Executor | None
-) -> Iterator[MatchGame]:
-    import loky
-
-    packed = fixture.pack()
-    threads = max(
-        player.options.get("threads", 1) if isinstance(player, Searching) else 1 for player in fixture.players
-    )
-    executor = given or loky.ProcessPoolExecutor(max(cores() // int(threads), 1))
-    running: set[futures.Future[MatchGame]] = set()
-    try:
-        while True:
-            while len(running) < _GAMES_IN_FLIGHT and (number := next(numbers, None)) is not None:
-                running.add(executor.submit(play_packed, packed, number))
-            if not running:
-                return
-            done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield future.result()
-    except futures.BrokenExecutor as error:
-        raise PlayoutError(
-            "a player crashed its whole process, or it was killed. A record keeps the finished games."
-        ) from error
-    finally:
-        if given:
-            for future in running:
-                future.cancel()
-        else:
-            executor.shutdown(kill_workers=bool(running))  # type: ignore[call-arg]

@@ -29,7 +29,10 @@ class Searching:
 
     @property
     def name(self) -> str:
-        settings = [f"{name}={value}" for name, value in sorted((self.budget | self.options).items())]
+        settings = [
+            f"{name}={Function(value).name if callable(value) else value}"
+            for name, value in sorted((self.budget | self.options).items())
+        ]
         return ",".join(settings + ([] if self.game is None else [f"game={canonical(self.game)[:200]}"]))
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:

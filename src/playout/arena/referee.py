@@ -1,7 +1,6 @@
 """Plays one game of a match. This is what runs in a worker process."""
 
 import contextlib
-import pickle
 import reprlib
 import traceback
 from dataclasses import dataclass, field
@@ -41,12 +40,6 @@ class Fixture:
     seed: int
     opening: int
 
-    def pack(self) -> bytes:
-        """Classes and functions from a script or a notebook travel by value."""
-        import cloudpickle
-
-        return bytes(cloudpickle.dumps(self))
-
     def dealer(self, pair: int) -> Dealer:
         """Both games of a pair have the same deal, and each seat the same luck."""
         dealer = Dealer(self.start, seeds_from(self.seed << 64 | pair << 1, 2)[1])
@@ -68,10 +61,6 @@ class Fixture:
                 dealer.play(turns.random_move(state, dealer.traits, rng) if chooses else dealer.outcome())
                 left -= chooses
         return None
-
-
-def play_packed(packed: bytes, number: int) -> MatchGame:
-    return play_game(pickle.loads(packed), number)
 
 
 def play_game(fixture: Fixture, number: int) -> MatchGame:

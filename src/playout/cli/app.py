@@ -43,6 +43,10 @@ Searched = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Local processes.  [default: one for each core]")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
+]
 PlayerName = Annotated[
     str,
     typer.Argument(
@@ -177,11 +181,47 @@ def match(
     ] = None,
     sgf: Annotated[Path | None, typer.Option(help="A folder that gets each game of Go as SGF.")] = None,
     timeout: Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")] = 300,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure player A against player B."""
     options = {"games": games, "opening": opening, "seed": seed, "sgf": sgf, "timeout": timeout}
-    _run("match", game, a, b, moves, sprt, record, as_json, **options)
+    _run("match", game, a, b, moves, sprt, record, scheduler, as_json, workers=workers, **options)
+
+
+@app.command()
+def selfplay(
+    game: GameName,
+    evaluator: Annotated[
+        str, typer.Option(metavar="FILE.py:FUNCTION", help="From stacked features to (priors, values).")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder for the shards. A run that was stopped resumes.")],
+    games: Annotated[int, typer.Option(min=1, help="Games to play.")] = 100,
+    simulations: Annotated[int, typer.Option(min=1, help="Simulations for each move.")] = 100,
+    parallel: Annotated[int, typer.Option(min=1, help="Games that share batches, and a shard.")] = 64,
+    batch: Annotated[int, typer.Option(min=1, help="Leaves that each game adds to a batch.")] = 1,
+    selection: Annotated[str | None, typer.Option(help="gumbel, puct or uct.  [default: gumbel]")] = None,
+    considered: Annotated[int | None, typer.Option(help="Gumbel's first moves.  [default: 16]")] = None,
+    c: Exploration = None,
+    noise: Annotated[
+        float | None, typer.Option(help="PUCT's share of noise at the root, such as 0.25.")
+    ] = None,
+    alpha: Annotated[float | None, typer.Option(help="The noise's concentration.  [default: 0.3]")] = None,
+    sampled_moves: Annotated[
+        int, typer.Option(min=0, help="Without Gumbel, the first moves that are drawn from the policy.")
+    ] = 10,
+    moves: Moves = "",
+    seed: Annotated[int | None, typer.Option(help="Decides every game.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have a network play itself, and write what it can learn from."""
+    rule = {"selection": selection, "considered": considered, "c": c, "noise": noise, "alpha": alpha}
+    options = {"games": games, "simulations": simulations, "parallel": parallel, "batch": batch, "seed": seed}
+    options |= {"sampled_moves": sampled_moves, "workers": workers}
+    _run("selfplay", game, evaluator, out, moves, scheduler, as_json, rule, **options)
 
 
 @app.command()

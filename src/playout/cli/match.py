@@ -24,6 +24,7 @@ from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
+from playout.cluster.scheduler import connected
 
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)")
 
@@ -35,6 +36,7 @@ def run(
     moves: str,
     sprt: str | None,
     record: Path | None,
+    scheduler: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -52,8 +54,15 @@ def run(
         if not _is_engine(text):
             with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
                 player_from(player).seat(state.copy(), 0, 0).close()
-    with screen.announcing_compilation(), _progress(options["games"]) as progress:
-        result = match(state, *players, sprt=_read_sprt(sprt), record=record, progress=progress, **options)
+    if scheduler and options["workers"]:
+        raise UsageError("--workers counts local processes, so it does not go with --scheduler")
+    options |= {"sprt": _read_sprt(sprt), "record": record}
+    with (
+        connected(scheduler) as client,
+        screen.announcing_compilation(),
+        _progress(options["games"]) as progress,
+    ):
+        result = match(state, *players, executor=client, progress=progress, **options)
     result = dataclasses.replace(result, players=(a, b))
     if as_json:
         print(json.dumps(_as_json(result)))

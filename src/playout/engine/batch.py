@@ -40,6 +40,7 @@ class Parked(Struct):
 class Batch(Struct):
     each: int  # the simulations that a tree may run for one batch
     rows: int
+    busy: int  # some tree had work to do
     features: int  # address of the first row
     row_bytes: int
     start: int  # of the parked paths
@@ -54,7 +55,7 @@ LONGEST_PARKED = PARKED_BYTES + STEP_BYTES * (LONGEST_GAME + 4)
 
 def gather(batch: Batch, workers: int, count: int) -> int:
     """Fill the batch from workers that are short of their `goal`. Returns the one that has a fault, or 0."""
-    batch.rows, batch.top, batch.needed = 0, batch.start, 0
+    batch.rows, batch.busy, batch.top, batch.needed = 0, 0, batch.start, 0
     for place in range(count):
         worker = view(Worker, ints_at(workers)[place])
         worker.cursor.fault = Fault.NONE
@@ -74,6 +75,7 @@ def _gather_from(batch: Batch, worker: Worker) -> bool:
         # A round's values decide which moves stay for the next.
         if halving and batch.rows > first_row and schedule(search, root)[1]:
             break
+        batch.busy = 1
         start_from(worker, 0, address_of(root))
         cursor.features = batch.features + batch.rows * batch.row_bytes
         if not _reach_leaf(worker):

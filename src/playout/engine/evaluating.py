@@ -45,9 +45,15 @@ class Batcher:
         )
         self._batch.start = self._batch.top = start
         self._batch.end = start + paths + 2 * batch.LONGEST_PARKED
+        self.width = 0  # of the priors
         self._address = address_of(self._batch)
         self._gather = native(batch.gather, hold_gil=rules.in_interpreter)
         self._finish, self._abandon = (native(part, hold_gil=True) for part in (batch.finish, batch.abandon))
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the latest `run` found a tree short of its goal."""
+        return bool(self._batch.busy)
 
     def serve(self, threads: Sequence["Thread"]) -> None:
         """Name the workers for `run`. The caller keeps them alive."""
@@ -76,7 +82,7 @@ class Batcher:
             error.add_note(f"It was raised by the evaluator {self._name()}. {self._expectation(rows)}")
             raise
         priors, values = self._arrays(answer, rows)
-        seats = values.size // rows
+        seats, self.width = values.size // rows, priors.shape[-1] if priors.ndim else 0
         shapes = (rows, self._players), *(((rows,), (rows, 1)) if self._players <= 2 else ())
         if priors.ndim != 2 or len(priors) != rows or not priors.size or values.shape not in shapes:
             self._refuse(f"priors of shape {priors.shape} and values of shape {values.shape}", rows)

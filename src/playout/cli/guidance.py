@@ -1,0 +1,32 @@
+"""Selection rules and evaluators as the command line names them."""
+
+import dataclasses
+from typing import Any, get_args
+
+from playout._options import Evaluator, Selection
+from playout.cli.failures import UsageError
+from playout.cli.specs import load_function
+
+_RULES = {rule.__name__.lower(): rule for rule in get_args(Selection)}
+_CONSTANTS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
+CONSTANTS = frozenset().union(*_CONSTANTS.values())
+
+
+def read_selection(usual: Selection, selection: str | None = None, **given: Any) -> Selection:
+    """Without a name, the `usual` rule, or else the first that has the given constants."""
+    constants = {name: value for name, value in given.items() if value is not None}
+    names = [str(selection).lower()] if selection else [type(usual).__name__.lower(), *_RULES]
+    name = next((name for name in names if name in _RULES and set(constants) <= set(_CONSTANTS[name])), None)
+    if name is None:
+        forms = ", ".join(f"{name} (with {', '.join(own)})" for name, own in _CONSTANTS.items())
+        asked = f"{selection or 'one rule'}{' with ' * bool(constants)}{', '.join(constants)}"
+        raise ValueError(f"selection must be one of {forms}; not {asked}")
+    rule: Selection = usual if isinstance(usual, _RULES[name]) else _RULES[name]()
+    return dataclasses.replace(rule, **constants)
+
+
+def load_evaluator(spec: str) -> Evaluator:
+    source, _, name = str(spec).rpartition(":")
+    if not source or not name.isidentifier():
+        raise UsageError(f"an evaluator is named as file.py:function or module:function, not {spec!r}")
+    return load_function(source, name)

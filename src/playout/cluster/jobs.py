@@ -1,0 +1,109 @@
+"""Runs numbered jobs on an executor, and runs again those whose worker was lost."""
+
+import concurrent.futures as futures
+import itertools
+import pickle
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeVar
+
+from playout._errors import PlayoutError
+from playout._options import require_count
+from playout._planning import cores
+from playout.cluster.packing import pack, run_packed
+
+T = TypeVar("T")
+
+_MOST_IN_FLIGHT, _FEWEST_IN_FLIGHT = 512, 16
+_BYTES_IN_FLIGHT = 256 << 20
+_ATTEMPTS = 3
+_CRASHED = "a player, evaluator or game crashed its whole process, or the workers keep being killed"
+
+
+def as_executor(given: Any, workers: int | None = None) -> futures.Executor | None:
+    """An executor, or that of a Dask client."""
+    if workers is not None:
+        require_count("workers", workers)
+        if given is not None:
+            raise ValueError("workers is the number of local processes, so it does not go with an executor")
+    executor = given.get_executor(pure=False) if hasattr(given, "get_executor") else given
+    if executor is not None and not isinstance(executor, futures.Executor):
+        raise TypeError(f"executor must be a concurrent.futures.Executor or a Dask client, not {given!r}")
+    return executor
+
+
+def capacity(executor: futures.Executor) -> int:
+    """How many jobs run at once. Executors have no public way to say."""
+    if client := getattr(executor, "_client", None):
+        return max(sum(client.nthreads().values()), 1)
+    return int(getattr(executor, "_max_workers", cores()))
+
+
+def run_jobs(
+    job: Callable[[int], T],
+    numbers: Iterable[int],
+    game: type,
+    executor: futures.Executor | None,
+    workers: int,
+) -> Generator[T, None, None]:
+    """Yield each result as it comes. Without an executor, `workers` local processes are started."""
+    remote = executor is not None and not isinstance(executor, futures.ThreadPoolExecutor)
+    packed, waiting, lost = pack(job, game, with_code=remote), iter(numbers), list[int]()
+    if executor is not None:
+        yield from _run(executor, packed, waiting, lost)
+        if lost:
+            raise PlayoutError(f"{_CRASHED}, and the executor cannot go on")
+        return
+    import loky
+
+    failures = 0
+    while failures < _ATTEMPTS:
+        pool, is_done = loky.ProcessPoolExecutor(workers), False
+        try:
+            for result in _run(pool, packed, waiting, lost):
+                failures = 0
+                yield result
+            is_done = not lost
+        finally:
+            pool.shutdown(kill_workers=not is_done)
+        if is_done:
+            return
+        failures += 1
+    raise PlayoutError(_CRASHED)
+
+
+def _run(executor: futures.Executor, packed: bytes, waiting: Iterator[int], lost: list[int]) -> Iterator[Any]:
+    """Jobs in `lost` go first. If the executor breaks, the unfinished ones are left there."""
+    room = max(min(_BYTES_IN_FLIGHT // len(packed), _MOST_IN_FLIGHT), _FEWEST_IN_FLIGHT)
+    running: dict[futures.Future[bytes], int] = {}
+    try:
+        while True:
+            lost[:0] = reversed([*itertools.islice(waiting, max(room - len(running) - len(lost), 0))])
+            while lost:
+                future = executor.submit(run_packed, packed, lost[-1])
+                running[future] = lost.pop()
+            if not running:
+                return
+            done, _ = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            for future in sorted(
+                done, key=lambda future: future.cancelled() or future.exception() is not None
+            ):
+                result = _result(future)
+                del running[future]
+                yield result
+    except futures.BrokenExecutor:
+        lost += sorted(running.values(), reverse=True)
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _result(future: "futures.Future[bytes]") -> Any:
+    try:
+        return pickle.loads(future.result())
+    except futures.CancelledError:
+        raise PlayoutError("the executor gave the work up; its scheduler may have stopped") from None
+    except Exception as error:
+        # Dask has run the job again by itself, and lost those workers too.
+        if type(error).__name__ == "KilledWorker":
+            raise PlayoutError(_CRASHED) from None
+        raise

@@ -1,0 +1,79 @@
+"""Getting a job, with the user's game in it, to a worker that may not have their files."""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from playout._errors import PlayoutError
+
+_registering = threading.Lock()
+
+
+def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
+    """Classes and functions from a script or a notebook always travel by value.
+
+    `with_code` sends those from the user's own modules too, which a worker may lack or have an old copy of.
+    """
+    import cloudpickle
+
+    with _registering:
+        known = cloudpickle.list_registry_pickle_by_value()
+        modules = (
+            [module for module in _own_modules(game) if module.__name__ not in known] if with_code else []
+        )
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps(job))
+        except (TypeError, ValueError, pickle.PicklingError, RecursionError) as error:
+            if not modules:
+                raise PlayoutError(
+                    f"the game, its players and options cannot be sent to a worker: {error}"
+                ) from None
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+    # Some global of those modules cannot travel, so the workers have to import them.
+    return pack(job, game, with_code=False)
+
+
+def run_packed(packed: bytes, number: int) -> bytes:
+    """This is what runs in a worker."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(pickle.loads(packed)(number)))
+
+
+def _own_modules(game: type) -> list[ModuleType]:
+    """The top-level modules that lie in the working folder, beside the script or beside the game."""
+    beside = [sys.modules.get(name) for name in ("__main__", game.__module__.partition(".")[0])]
+    folders = {Path(os.getcwd()), *filter(None, map(_folder, beside))}
+    installed = {sys.prefix, sys.base_prefix}
+    folders = {
+        folder
+        for folder in folders
+        if folder.name not in ("site-packages", "dist-packages")
+        and not any(map(folder.is_relative_to, installed - {"/usr"}))
+    }
+    return [
+        module
+        for name, module in sys.modules.copy().items()
+        if "." not in name
+        and name not in ("playout", "__main__")
+        and name not in sys.stdlib_module_names
+        and _folder(module) in folders
+        and module.__name__ == name
+    ]
+
+
+def _folder(module: ModuleType | None) -> Path | None:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    if not isinstance(file, str) or not file.endswith(".py"):
+        return None
+    path = Path(file).absolute()
+    return path.parents[1] if path.name == "__init__.py" else path.parent

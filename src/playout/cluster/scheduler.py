@@ -1,0 +1,40 @@
+"""Reaching a Dask scheduler."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from playout._errors import PlayoutError
+
+_PATIENCE_SECONDS = 4
+_PATIENCE_FOR_WORKERS = 10
+
+
+@contextlib.contextmanager
+def connected(address: str | None) -> Iterator[Any]:
+    """A client of the scheduler at `address`; or without an address, None."""
+    if address is None:
+        yield None
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise PlayoutError('a scheduler needs Dask: pip install "playout[cluster]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, distributed.comm.core.CommClosedError) as error:
+        reason = f" ({error})" if isinstance(error, ValueError) else ""
+        raise PlayoutError(
+            f"no Dask scheduler answers at {address}{reason}. Start one with `dask scheduler`, "
+            "and give its address, such as tcp://127.0.0.1:8786"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_FOR_WORKERS)
+        except TimeoutError:
+            raise PlayoutError(
+                f"the scheduler has no workers. Start some with `dask worker {address}`"
+            ) from None
+        yield client

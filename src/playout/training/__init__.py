@@ -1,0 +1,1 @@
+"""Self-play: the games that a network learns from."""

@@ -1,0 +1,135 @@
+"""`selfplay`: which games are still to be played, and where they go."""
+
+import concurrent.futures as futures
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playout._errors import FileError
+from playout._files import write_atomically
+from playout._game import Game
+from playout._options import PUCT, UCT, Evaluator, Gumbel, Options, require_count
+from playout._planning import cores, plan_for
+from playout._values import position_digest
+from playout.cluster.jobs import as_executor, run_jobs
+
+if TYPE_CHECKING:
+    from playout.training.playing import Setting
+
+_MOST_PARALLEL = 4096
+
+
+@dataclass(frozen=True)
+class _Job:
+    setting: "Setting"
+    description: dict[str, Any]
+    shards: list[range]
+
+    def __call__(self, place: int) -> tuple[range, bytes]:
+        from playout.training.playing import play_together
+        from playout.training.shards import pack_shard
+
+        return self.shards[place], pack_shard(
+            play_together(self.setting, self.shards[place]), self.description
+        )
+
+
+def selfplay(
+    state: Game,
+    evaluator: Evaluator,
+    folder: str | os.PathLike[str],
+    *,
+    games: int,
+    simulations: int,
+    parallel: int = 64,
+    batch: int = 1,
+    selection: Gumbel | PUCT | UCT | None = None,
+    sampled_moves: int = 10,
+    solve: bool = True,
+    transpositions: bool | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: futures.Executor | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> list[Path]:
+    """Play `games` from `state`, and write what they teach to `folder`. Returns the paths of the shards.
+
+    `parallel` games share each call of the evaluator, and make one shard. Shards that are there are kept.
+    """
+    from playout.training import shards
+    from playout.training.playing import Setting
+
+    games, simulations = require_count("games", games), require_count("simulations", simulations)
+    parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
+    sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
+    if not callable(evaluator):
+        raise TypeError(f"evaluator must be a function from features to (priors, values), not {evaluator!r}")
+    selection, executor = selection or Gumbel(), as_executor(executor, workers)
+    options = Options(
+        selection, seed=seed, solve=solve, transpositions=transpositions, evaluator=evaluator, batch=batch
+    )
+    _, plan = plan_for(state, options)  # compiles once rather than in every worker
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+    written = shards.find_shards(folder)
+    earlier = {path: shards.read_settings(path) for path in written.values()}
+    if seed is None:
+        seed = next((settings.get("seed") for settings in earlier.values()), None)
+        seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
+    description = {"game": type(state).__name__, "position": position_digest(state), "seed": int(seed)}
+    description |= {"simulations": simulations, "batch": plan.batch, "selection": repr(selection)}
+    description |= {
+        "sampled_moves": sampled_moves,
+        "solve": plan.solve,
+        "transpositions": plan.transpositions,
+    }
+    for path, settings in earlier.items():
+        _require_same_run(path, settings, description)
+    job = _Job(
+        Setting(state, options, simulations, sampled_moves, int(seed)),
+        description,
+        [*_missing(games, parallel, [*written])],
+    )
+    done = games - sum(map(len, job.shards))
+    with contextlib.closing(_play(job, executor, workers)) as finished:  # type: ignore[type-var]
+        for numbers, packed in finished:
+            written[numbers] = shards.shard_path(folder, numbers)
+            write_atomically(written[numbers], packed)
+            done += len(numbers)
+            if progress:
+                progress(done)
+    return [
+        written[numbers]
+        for numbers in sorted(written, key=lambda numbers: numbers.start)
+        if numbers.start < games
+    ]
+
+
+def _require_same_run(path: Path, settings: dict[str, Any], description: dict[str, Any]) -> None:
+    for name, value in description.items():
+        if settings.get(name) != value:
+            difference = (
+                "another position" if name == "position" else f"{name} {settings.get(name)}, not {value}"
+            )
+            raise FileError(path, f"is from a run with {difference}. Use a new folder")
+
+
+def _missing(games: int, parallel: int, written: list[range]) -> Iterator[range]:
+    """The gaps between the shards, cut at the multiples of `parallel`."""
+    start = 0
+    for shard in [*written, range(games, games)]:
+        while start < min(shard.start, games):
+            stop = min(start - start % parallel + parallel, shard.start, games)
+            yield range(start, stop)
+            start = stop
+        start = max(start, shard.stop)
+
+
+def _play(job: _Job, executor: futures.Executor | None, workers: int | None) -> Iterator[tuple[range, bytes]]:
+    places, processes = range(len(job.shards)), min(int(workers or cores()), len(job.shards))
+    if executor is None and processes <= 1:
+        yield from map(job, places)
+    else:
+        yield from run_jobs(job, places, type(job.setting.start), executor, processes)
