@@ -72,6 +72,27 @@ def test_an_edit_to_anything_reached_takes_effect(monkeypatch, old, new):
     assert playout.search(namespace["Game"](), simulations=1).value == values[1] + 5
 
 
+def test_a_change_to_a_live_class_takes_effect(monkeypatch):
+    monkeypatch.setitem(sys.modules, "helpers", helpers := types.ModuleType("helpers"))
+    exec(HELPERS + "import numpy\nTABLE = numpy.array([100])", vars(helpers))
+    exec(GAME, namespace := {"__name__": "game"})
+    cls, values = namespace["Game"], set()
+    for change in (
+        "pass",
+        "Game.SCALE = 3",
+        "Game.extra = 7",
+        "helpers.TABLE[0] = 5",
+        "helpers.deeper.__defaults__ = (8,)",
+        "helpers.worth.__code__ = (lambda i: 2 * deeper(i)).__code__",
+        "helpers.worth = lambda i: 0.5",
+        "BONUS = [[0], [70]]",
+    ):
+        exec(change, namespace)
+        values.add(value := playout.search(cls(), simulations=1).value)
+        assert value == cls().score(0)
+    assert len(values) == 8
+
+
 @pytest.fixture
 def folder(tmp_path, write):
     """A cache that has the engine but not the game."""

@@ -98,7 +98,19 @@ def test_a_run_fills_its_gaps_and_goes_further(tmp_path):
 def test_a_killed_command_resumes(tmp_path, write, python):
     command = ["-m", "playout", "selfplay", "tictactoe", "--evaluator", f"{write('net.py', EVALUATOR)}:slow"]
     command += [
-        *["--games", "12", "--simulations", "20", "--parallel", "2", "--seed", "1", "--workers", "1", "--out"],
+        *[
+            "--games",
+            "12",
+            "--simulations",
+            "20",
+            "--parallel",
+            "2",
+            "--seed",
+            "1",
+            "--workers",
+            "1",
+            "--out",
+        ],
         str(tmp_path / "out"),
     ]
     with subprocess.Popen([sys.executable, *command]) as process:

@@ -59,6 +59,7 @@ class Cursor(Struct):
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
+    wants_root: int  # self-play: `describe` is only to make the trail's end the root
     wants_sample: int  # without it, a sampled position is described with no move
     features: int  # where `describe` writes the features of a choice, and how many; or 0
     feature_count: int
@@ -70,6 +71,7 @@ class Cursor(Struct):
     playout_rng: int
     root: int  # compiled games: the packed root position, and this thread's working copy
     state: int
+    state_bytes: int
     choices: Array[int]  # compiled games: by seat, the `chosen` parts of a joint move
     chosen: int
     discount: float  # compiled games: an `Outlook`, and the trail's `Tally`
@@ -103,7 +105,7 @@ class Walker:
         cursor.players, cursor.best_score = rules.traits.players, -math.inf
         cursor.seat, cursor.discount, cursor.horizon = rules.outlook
         cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
-        cursor.rng.state = seed
+        cursor.rng.state, cursor.state_bytes = seed, state_bytes
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         """Give playouts that may be slow a test for giving up with `Halted`."""

@@ -194,6 +194,12 @@ class PlainRules(Rules):
         self.verify()
         return PlainRules(state, self.traits, outlook, self.features, keys=self._keys, labels=self._labels)
 
+    def start_anew(self, code: int) -> None:
+        """Make a position the root, and forget all others."""
+        self.root = self.state(code)
+        self.root_code, self._states, self._menus, self._menu_of = code, {code: self.root}, {}, {}
+        self._tallies = {code: None}
+
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:
         numbers = {code >> _MENU_SHIFT for code in codes()}
         self._menus = {number: self._menus[number] for number in numbers}
@@ -229,6 +235,9 @@ class _Calls(Calls):
         cursor, rules = self.cursor, self._rules
         line = structs.read(self.trail, cursor.length)
         try:
+            if cursor.wants_root:
+                rules.start_anew(line[-1])
+                return
             if self.report_end(rules.state(line[-1] if line else rules.root_code), rules.tally(line)):
                 self._note_solution(line, [])
                 return

@@ -43,7 +43,7 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
     return [*proven[:ahead], *unproven, *proven[ahead:]]
 
 
-def recommend(
+def _recommend(
     store: Store, root: NodeData, final: str, *, finished: bool = True
 ) -> tuple[EdgeData | None, list[MoveStats], list[float]]:
     """The best move's edge if it has been tried; all moves, best first; and the policy."""
@@ -70,7 +70,7 @@ def recommend(
 
 def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
     rules, root = store.rules, store.read(store.root)
-    edge, moves, policy = recommend(store, root, final, finished=finished)
+    edge, moves, policy = _recommend(store, root, final, finished=finished)
     codes = expected_line(store, edge)[0] if edge else []
     line = [moves[0].move, *map(rules.move, codes[1:])]
     chooses = root.turn != Turn.CHANCE

@@ -32,6 +32,9 @@ _SEAT_MASK = (1 << TURN_SHIFT) - 1
 def describe(cursor: Cursor) -> bool:
     game: Any = view(Position, cursor.state)  # type: ignore[type-var]
     _catch_up(game, cursor)
+    if has(game, "features") and cursor.wants_root:
+        copy_bytes(cursor.root, cursor.state, cursor.state_bytes)
+        return True
     if _report_end(game, cursor):
         return True
     if not _report_moves(game, cursor, cursor.wants_sample):

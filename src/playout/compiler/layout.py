@@ -120,6 +120,8 @@ class MoveCodec:
 
     def encode(self, move: Any) -> int:
         """Raises OverflowError if the move does not fit."""
+        if type(move) is int and not (self.parts or self.real) and -(1 << 63) <= move < 1 << 63:
+            return move
         if self.real and isinstance(move, numbers.Real):
             return int.from_bytes(struct.pack("<d", move), "little", signed=True)
         parts = move if isinstance(move, tuple) else (move,)

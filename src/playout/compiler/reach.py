@@ -11,14 +11,15 @@ import inspect
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from playout._game import Game
 from playout._values import ATOMS, is_array
+from playout.compiler.witnesses import MISSING, Witnesses
 
-_MISSING = object()
 _DEEPEST = 32
+_REMEMBERED = 64
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Reach:
     def __init__(self, cls: type[Game], members: Iterable[str]) -> None:
         self._bases = [vars(base) for base in cls.__mro__ if base not in (Game, object)]
         self._hash = hashlib.sha256()
+        self.witnesses = Witnesses()
+        self.witnesses.result(lambda: cls.__mro__)
         self._seen: dict[Any, int] = {}
         self._alive: list[Any] = []
         self.assigned: set[str] = set()
@@ -74,7 +77,7 @@ class Reach:
             if name not in self._seen:
                 self._seen[name] = len(self._seen)
                 for rank, base in enumerate(self._bases):
-                    if name in base:
+                    if self.witnesses.entry(base, name) is not MISSING:
                         self._note("member", name, rank)
                         self._add(base[name], ())
 
@@ -92,6 +95,7 @@ class Reach:
         elif is_array(value) or (type(value).__module__ == "numpy" and hasattr(value, "tobytes")):
             self._note(type(value), str(value.dtype), value.shape)
             self._hash.update(value.tobytes())
+            self.witnesses.array(value)
         elif depth < _DEEPEST and self._is_new(value, names):
             self._add_object(value, names, depth + 1)
 
@@ -99,6 +103,8 @@ class Reach:
         self._note(type(value).__qualname__)
         if isinstance(value, list | tuple | set | frozenset | dict):
             items = [*value.items()] if isinstance(value, dict) else value
+            if not isinstance(value, tuple | frozenset):
+                self.witnesses.items(value)
             self._note(len(items), getattr(value, "_fields", None))
             if {int, float, bool}.issuperset(map(type, items)):
                 self._note(list(items))
@@ -112,29 +118,59 @@ class Reach:
             self._note(value.__name__, getattr(value, "__module__", None))
             return
         for name in names:
-            member = inspect.getattr_static(value, name, _MISSING)
-            if member is not _MISSING:
+            if type(value) is ModuleType:
+                member = self.witnesses.entry(vars(value), name)
+            else:
+                member = self.witnesses.result(
+                    functools.partial(inspect.getattr_static, value, name, MISSING)
+                )
+            if member is not MISSING:
                 self._note(name)
                 is_computed = hasattr(member, "__get__") and not isinstance(value, type | ModuleType)
-                self._add(getattr(value, name, None) if is_computed else member, names, depth)
+                if is_computed:
+                    member = self.witnesses.result(functools.partial(getattr, value, name, None))
+                self._add(member, names, depth)
 
     def _add_function(self, function: FunctionType) -> None:
         if not self._is_new(function):
             return
-        code = _read(function.__code__)
+        parts = ("__code__", "__defaults__", "__kwdefaults__")
+        source, *defaults = (
+            self.witnesses.result(functools.partial(getattr, function, part)) for part in parts
+        )
+        code = _read(source)
         self._hash.update(code.digest)
         self.assigned |= code.assigned
         for name in code.globals:
-            self._note(name in function.__globals__)
-            self._add(function.__globals__.get(name), code.attributes)
+            value = self.witnesses.entry(function.__globals__, name)
+            self._note(value is not MISSING)
+            self._add(None if value is MISSING else value, code.attributes)
         for cell in function.__closure__ or ():
-            try:
-                self._add(cell.cell_contents, code.attributes)
-            except ValueError:
-                self._note("empty")
-        self._add(function.__defaults__, code.attributes)
-        self._add(function.__kwdefaults__, code.attributes)
+            value = self.witnesses.result(functools.partial(_contents, cell))
+            self._add("empty cell" if value is MISSING else value, code.attributes)
+        for value in defaults:
+            self._add(value, code.attributes)
         self._add_members(code.attributes)
+
+
+_latest: dict[type, Reach] = {}
+
+
+def reach_of(cls: type[Game], members: Iterable[str]) -> Reach:
+    """The one from an earlier search, if nothing that it saw has changed."""
+    reach = _latest.get(cls)
+    if reach is None or not reach.witnesses.agree():
+        if len(_latest) >= _REMEMBERED:
+            _latest.clear()
+        reach = _latest[cls] = Reach(cls, members)
+    return reach
+
+
+def _contents(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return MISSING
 
 
 @functools.lru_cache(maxsize=4096)

@@ -23,7 +23,7 @@ from playout._solutions import Solution
 from playout.compiler import entry, twins
 from playout.compiler.facts import facts_of
 from playout.compiler.layout import MoveCodec, read_layout, repack
-from playout.compiler.reach import Reach
+from playout.compiler.reach import reach_of
 from playout.compiler.stand_ins import LUCK
 from playout.native import library, scratch, structs
 from playout.native.rng import Rng
@@ -44,7 +44,7 @@ class CompiledRules(Rules):
         except Exception as error:
             attach_route(error, [])
             raise
-        reach = Reach(cls, entry.MEMBERS)
+        reach = reach_of(cls, entry.MEMBERS)
         self.layout, record = read_layout(state, reach.assigned, {LUCK: 0} if traits.stochastic else {})
         self._record = ctypes.create_string_buffer(record)
         settings = repr((self.layout, self.codec, checks_bounds(cls), sorted(self._facts))).encode()

@@ -1,11 +1,10 @@
 """Python's handle on what PUCT's noise or Gumbel's rule draws at the root."""
 
-import ctypes
-
 from playout.engine import gumbel
 from playout.engine.nodes import edge_at
 from playout.engine.state import RootDraws, Rule, Search
 from playout.engine.threads import call
+from playout.native.scratch import Region
 from playout.native.structs import address_of, read
 
 _SALT = 0x2545F4914F6CDD1D  # keeps these draws apart from the search's own
@@ -13,10 +12,12 @@ _SALT = 0x2545F4914F6CDD1D  # keeps these draws apart from the search's own
 
 class Draws:
     def __init__(self, edges: int, seed: int) -> None:
-        self._numbers = ctypes.create_string_buffer(3 * 8 * edges)
         self.record = RootDraws(seed=seed ^ _SALT)
+        if not edges:
+            return
+        self._numbers = Region(3 * 8 * edges)
         for place, name in enumerate(("weights", "counts", "values")):
-            setattr(self.record, name, address_of(self._numbers) + 8 * edges * place)
+            setattr(self.record, name, self._numbers.address + 8 * edges * place)
 
     def begin(self, search: Search, simulations: int | None) -> None:
         """Before each search. Noise stays for as long as the root; Gumbel's rounds start anew."""

@@ -33,6 +33,15 @@ def _add_chunk(arena: Arena, needed: int) -> bool:
     return True
 
 
+def reset_arena(arena: Arena) -> None:
+    """Start again in the newest chunk, which is the largest."""
+    newest, end = arena.chunks, arena.end
+    arena.chunks = ints_at(newest)[0]
+    free_arena(arena)
+    ints_at(newest)[0] = 0
+    arena.chunks, arena.top, arena.end = newest, newest + _CHUNK_HEADER, end
+
+
 def free_arena(arena: Arena) -> None:
     while arena.chunks:
         chunk = arena.chunks

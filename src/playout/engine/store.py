@@ -10,8 +10,9 @@ from typing import NamedTuple
 from playout._contract import Turn
 from playout._cursor import OVER, Rules
 from playout._solutions import Solution
-from playout.engine import loop, memory, reading, table, walks
+from playout.engine import batch, loop, memory, reading, table, walks
 from playout.engine.draws import Draws
+from playout.engine.kernel import native
 from playout.engine.nodes import CUT, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, Node
 from playout.engine.plan import Plan, Tuning, describe_search, known_range
 from playout.engine.threads import Thread, call
@@ -66,6 +67,8 @@ class Store:
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
         search.table = address_of(self._shards) if plan.transpositions else 0
         self.retune(plan.tuning)
+        if plan.evaluator is not None:
+            native(batch.gather, hold_gil=rules.in_interpreter)  # compiled now, not on a search's clock
         self.threads = [Thread(self.search, rules, seed) for seed in seeds]
         for thread in self.threads:
             chunk = min(memory.LARGEST_CHUNK, plan.memory // 32 // len(seeds))

@@ -101,14 +101,14 @@ def target_machine() -> Any:
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    cpu, features = _processor()
+    cpu, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
 
 
 @functools.cache
-def _processor() -> tuple[str, str]:
+def processor() -> tuple[str, str]:
     import llvmlite.binding as llvm
 
     try:
@@ -127,7 +127,7 @@ def _toolchain() -> bytes:
     for package, file in (("numba", "_version.py"), ("numpy", "version.py")):
         spec = importlib.util.find_spec(package)
         versions.append(Path(spec.origin).with_name(file).read_text() if spec and spec.origin else "")
-    described = (sys.version, sys.platform, llvmlite.__version__, versions, _processor())
+    described = (sys.version, sys.platform, llvmlite.__version__, versions, processor())
     return hashlib.sha256(repr(described).encode() + source_digest("native")).digest()
 
 

@@ -1,24 +1,27 @@
 """Plays the games of one shard side by side, so that their leaves share the evaluator's batches."""
 
+import array
 import threading
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._advancing import advance
-from playout._dealer import Dealer
-from playout._errors import attach_route
-from playout._features import move_indices, read_features
-from playout._game import CHANCE, Game
-from playout._options import Gumbel, Options
+from playout._contract import LONGEST_GAME, MOST_MOVES
+from playout._cursor import Fault, Rules
+from playout._errors import GameError
+from playout._game import Game
+from playout._options import Options
 from playout._planning import plan_for, seeds_from
-from playout._summary import recommend
+from playout.engine import episodes
+from playout.engine.draws import Draws
 from playout.engine.evaluating import Batcher
+from playout.engine.kernel import native
+from playout.engine.nodes import totals_of
+from playout.engine.plan import Plan
 from playout.engine.store import Store
-from playout.native.rng import Rng
+from playout.native.scratch import Region
+from playout.native.structs import address_of, read
 
 
 @dataclass(frozen=True)
@@ -31,84 +34,80 @@ class Setting:
 
 
 class _Table:
-    """One game under way, and what it has to teach so far."""
+    """One game. The kernel moves its store's root on."""
 
-    def __init__(self, setting: Setting, first: Store, number: int) -> None:
-        search_seed, luck, choices = seeds_from(setting.seed << 64 | number, 3)
-        self.number, self._setting, self._rng = number, setting, Rng(choices)
-        self._dealer = Dealer(setting.start, luck)
-        self.store = Store(first.rules.at(setting.start, first.rules.outlook), first.plan, [search_seed])
+    def __init__(self, rules: Rules, plan: Plan, seed: int) -> None:
+        self.store = Store(rules.at(rules.root, rules.outlook), plan, [seed])
         self.store.plant()
-        self.played: list[Any] = []
-        self.turns: list[tuple[Any, list[int], list[float], int]] = []
-        self._pass_chance()
+        self.store.use_draws(Draws(MOST_MOVES, seed))
+        self.thread, self._played = self.store.threads[0], Region(8 * LONGEST_GAME)
+        self.episode = episodes.Episode()
+        self.episode.worker, self.episode.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 
-    def begin_search(self) -> None:
-        store, simulations = self.store, self._setting.simulations
-        store.draws.begin(store.search, simulations)
-        worker = store.threads[0].worker
-        worker.goal = worker.simulations + simulations
+    def fail(self) -> NoReturn:
+        """A plain game raises by itself. A compiled one is first brought to where its machine code stands."""
+        thread, moves = self.thread, []
+        thread.walker.cursor.fault = thread.walker.cursor.fault or Fault.RULES
+        for code in () if thread.rules.in_interpreter else read(self.episode.played, self.episode.length):
+            moves.append(thread.rules.move(code))
+            thread.rules = thread.rules.after(code)
+        try:
+            thread.fail()
+        except GameError as error:
+            error.moves[:0] = moves
+            raise
+        except Exception as error:
+            error.add_note(f"Those moves are counted from {thread.rules.root!r}.")
+            raise
 
-    def move(self) -> None:
-        setting, rules = self._setting, self.store.rules
-        _, stats, policy = recommend(self.store, self.store.read(self.store.root), "visits")
-        moves, state = [one.move for one in stats], rules.root
-        self.turns.append(
-            (read_features(state, rules.features), move_indices(state, moves), policy, state.player)
+
+class _Rows:
+    """The arrays that the kernel writes its lessons to."""
+
+    def __init__(self, setting: Setting, features: Any) -> None:
+        self.lessons = episodes.Lessons(
+            setting.simulations, setting.sampled_moves, row_bytes=features[0].nbytes
         )
-        # Gumbel's choice is a draw already.
-        draws = len(self.turns) <= setting.sampled_moves and not isinstance(setting.options.selection, Gumbel)
-        self._play(moves[turns.draw_index(policy, self._rng.random()) if draws else 0])
-        self._pass_chance()
+        self.features, self.policy, self.sources = features[:0], np.empty((0, 0)), np.empty((0, 2), np.int64)
 
-    def _pass_chance(self) -> None:
-        while not self.store.is_over and self.store.rules.root.player == CHANCE:
-            self._dealer.state = self.store.rules.root
-            self._play(self._dealer.outcome())
-
-    def _play(self, move: Any) -> None:
-        self.played.append(move)
-        if len(self.played) > contract.LONGEST_GAME:
-            raise contract.endless(self.store.rules.traits.name)
-        self.store = advance(self.store, self._setting.options, move, None)
+    def reserve(self, rows: int, width: int) -> None:
+        lessons = self.lessons
+        if lessons.rows + rows <= len(self.sources) and width <= lessons.width:
+            return
+        more, wider = lessons.rows + 8 * rows, max(width - lessons.width, 0)
+        self.features = np.pad(self.features, [(0, more), *[(0, 0)] * (self.features.ndim - 1)])
+        self.policy = np.pad(self.policy, [(0, more), (0, wider)])
+        self.sources = np.pad(self.sources, [(0, more), (0, 0)])
+        lessons.width += wider
+        for name in ("features", "policy", "sources"):
+            setattr(lessons, name, getattr(self, name).ctypes.data)
 
 
 def play_together(setting: Setting, numbers: range) -> dict[str, Any]:
     """The arrays of a shard. Each game depends on the seed and its number alone."""
     rules, plan = plan_for(setting.start, setting.options)
-    assert plan.evaluator is not None and rules.features is not None
-    first = Store(rules, plan, [0])
-    tables = [_Table(setting, first, number) for number in numbers]
+    assert plan.evaluator is not None
+    tables = [_Table(rules, plan, seeds_from(setting.seed << 64 | number, 1)[0]) for number in numbers]
     batcher = Batcher(rules, plan.evaluator, plan.batch, len(tables), threading.Lock())
-    while live := [table for table in tables if not table.store.is_over]:
-        for table in live:
-            table.begin_search()
-        batcher.serve([table.store.threads[0] for table in live])
-        while not (faulty := batcher.run()) and batcher.is_busy:
-            pass
-        for table in live:
-            try:
-                if not faulty:
-                    table.move()
-                elif table.store.threads[0].address == faulty:
-                    table.store.threads[0].fail()
-            except Exception as error:
-                attach_route(error, [*table.played, *getattr(error, "moves", ())])
-                raise
-    return _arrays(tables, batcher.width, np.empty((0, *rules.features.shape), rules.features.dtype))
-
-
-def _arrays(tables: list[_Table], width: int, no_features: Any) -> dict[str, Any]:
-    rows = [turn for table in tables for turn in table.turns]
-    lengths = [len(table.turns) for table in tables]
-    policy = np.zeros((len(rows), width), np.float32)
-    for row, (_, indices, shares, _) in zip(policy, rows, strict=True):
-        row[indices] = shares
-    scores = [contract.final_scores(table.store.rules.root, table.store.rules.traits) for table in tables]
+    batcher.serve([table.thread for table in tables])
+    rows = _Rows(setting, batcher.features)
+    listed = array.array("q", [address_of(table.episode) for table in tables])
+    move_on, arguments = native(episodes.move_on, hold_gil=rules.in_interpreter), listed.buffer_info()
+    while True:
+        rows.reserve(len(tables), batcher.width)
+        if faulty := move_on(address_of(rows.lessons), *arguments):
+            tables[faulty - 1].fail()
+        if faulty := batcher.run():
+            next(table for table in tables if table.thread.address == faulty).fail()
+        if not batcher.is_busy:
+            break
+    order = np.argsort(rows.sources[: rows.lessons.rows, 0], kind="stable")
+    places, movers = rows.sources[order].T
+    scores = [totals_of(table.store.search.root)[: rules.traits.players] for table in tables]  # type: ignore[index]
     return {
-        "features": np.stack([row[0] for row in rows]) if rows else no_features,
-        "policy": policy,
-        "outcome": np.repeat(np.array(scores, np.float32), lengths, axis=0),
-        "player": np.array([row[3] for row in rows], np.int8),
-        "game": np.repeat([table.number for table in tables], lengths).astype(np.int64),
+        "features": rows.features[order],
+        "policy": rows.policy[order].astype(np.float32),
+        "outcome": np.array(scores, np.float32)[places],
+        "player": movers.astype(np.int8),
+        "game": places + numbers.start,
     }

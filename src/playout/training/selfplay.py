@@ -12,7 +12,8 @@ from playout._errors import FileError
 from playout._files import write_atomically
 from playout._game import Game
 from playout._options import PUCT, UCT, Evaluator, Gumbel, Options, require_count
-from playout._planning import cores, plan_for
+from playout._planning import cores
+from playout._tree import Tree
 from playout._values import position_digest
 from playout.cluster.jobs import as_executor, run_jobs
 
@@ -71,7 +72,7 @@ def selfplay(
     options = Options(
         selection, seed=seed, solve=solve, transpositions=transpositions, evaluator=evaluator, batch=batch
     )
-    _, plan = plan_for(state, options)  # compiles once rather than in every worker
+    plan = Tree(state, **vars(options))._store.plan  # compiles once rather than in every worker
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     written = shards.find_shards(folder)
     earlier = {path: shards.read_settings(path) for path in written.values()}

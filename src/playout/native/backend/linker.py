@@ -1,17 +1,18 @@
 """Joins compiled functions into one optimised object file with C entry points."""
 
+import contextlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
 from numba.core.compiler_lock import global_compiler_lock
 
 from playout.native.backend.pipeline import Draft, Pipeline, contexts, runtime
 from playout.native.backend.records import WORD, call_runtime, numba_type
-from playout.native.library import _processor, target_machine
+from playout.native.library import processor, target_machine
 
 _INLINING_THRESHOLD = 1500
 # Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
@@ -23,7 +24,7 @@ def build(pipeline: type[Pipeline], exports: Iterable[Callable[..., Any]]) -> by
 
     Each returns its int, or 0 if it raises.
     """
-    with global_compiler_lock:
+    with global_compiler_lock, _compiling():
         _, context = contexts()
         draft = Draft(context.codegen(), "exports")
         wrappers = draft.create_module()
@@ -38,10 +39,20 @@ def build(pipeline: type[Pipeline], exports: Iterable[Callable[..., Any]]) -> by
         draft.add_ir_module(wrappers)
         module = llvm.parse_assembly(str(draft.create_module()))
         module.link_in(runtime("allocator.ll"))
-        if has_fast_pdep(*_processor()):
+        if has_fast_pdep(*processor()):
             module.link_in(runtime("pdep.ll"))
         draft.link_into(module)
         return _emit(module)
+
+
+@contextlib.contextmanager
+def _compiling() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the user's own functions. It would break Numba's built-ins here."""
+    disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = disabled
 
 
 def has_fast_pdep(processor: str, features: str) -> bool:
