@@ -60,7 +60,7 @@ def pig(games, budget, seed):
     score, error = wins / games, 1.96 * statistics.stdev(regrets) / math.sqrt(games)
     print(f"Pig: {wins} of {games} games, {score:.1%} ± {196 * math.sqrt(score * (1 - score) / games):.1f}")
     print(
-        f"Without the dice's luck, 50% less what each mistake cost: {0.5 - np.mean(regrets):.2%} ± {100 * error:.2f}"
+        f"50% less what its mistakes cost: {0.5 - np.mean(regrets):.2%} ± {100 * error:.2f}"
     )
 
 

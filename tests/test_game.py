@@ -56,3 +56,12 @@ def test_a_compiled_game_is_an_ordinary_object():
     assert state.parse_move(" 7") == 6
     with pytest.raises(ValueError, match="legal moves are: 1 2 3 4 5 6 7"):
         state.parse_move("0")
+
+
+def test_a_position_may_hold_a_numpy_type(tmp_path):
+    state = Nim()
+    state.dtype = np.float32
+    tree = playout.Tree(state)
+    tree.search(simulations=10)
+    tree.save(tmp_path / "tree")
+    assert playout.Tree.load(tmp_path / "tree", state).root.visits == 10

@@ -94,7 +94,7 @@ def _compares_by_attributes(value: object) -> bool:
 
 def canonical(value: Any, _open: tuple[int, ...] = ()) -> str:
     """Text that equal values share, in any process: no addresses, and sets in a fixed order."""
-    if hasattr(value, "tolist"):
+    if hasattr(type(value), "tolist"):
         value = value.tolist()
     if type(value) in ATOMS:
         return hex(value) if type(value) is int else repr(value)

@@ -1,5 +1,6 @@
 """Pig, the dice game: a small example of declared chance."""
 
+import math
 from collections.abc import Iterator
 
 import playout
@@ -61,16 +62,21 @@ class Pig(playout.Game):
     def score(self, player: int) -> float:
         return 1.0 if player == self.roller else -1.0
 
-    def rollout(self, rng: playout.Rng) -> None:
+    def enough(self) -> int:
         """Neller and Presser's "keep pace and end race": hold at 21, more when behind, never near the end."""
+        own, rival = self.banked[self.roller], 0
+        for seat in range(self.players):
+            rival = max(rival, self.banked[seat] if seat != self.roller else 0)
+        return self.goal if max(own, rival) >= self.goal - 29 else max(21 + (rival - own + 4) // 8, 1)
+
+    def prior(self, move: int) -> float:
+        """Close calls are lost in the noise of the dice, so that rule breaks the tie."""
+        return math.exp(max(min(self.at_stake + 0.5 - self.enough(), 8.0), -8.0)) if move == HOLD else 1.0
+
+    def rollout(self, rng: playout.Rng) -> None:
         while not self.is_over():
-            own, rival = self.banked[self.roller], 0
-            for seat in range(self.players):
-                rival = max(rival, self.banked[seat] if seat != self.roller else 0)
-            racing = max(own, rival) >= self.goal - 29
-            enough = self.goal - own if racing else min(21 + (rival - own + 4) // 8, self.goal - own)
-            face = 0
-            while face != 1 and (self.at_stake < max(enough, 1) or self.player == playout.CHANCE):
+            enough, face = min(self.enough(), self.goal - self.banked[self.roller]), 0
+            while face != 1 and (self.at_stake < enough or self.player == playout.CHANCE):
                 face = 1 + rng.integers(FACES)
                 self.land(face)
             if face != 1 and not self.is_over():
