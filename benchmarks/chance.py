@@ -59,9 +59,7 @@ def pig(games, budget, seed):
         wins += state.score(seat) > 0
     score, error = wins / games, 1.96 * statistics.stdev(regrets) / math.sqrt(games)
     print(f"Pig: {wins} of {games} games, {score:.1%} ± {196 * math.sqrt(score * (1 - score) / games):.1f}")
-    print(
-        f"50% less what its mistakes cost: {0.5 - np.mean(regrets):.2%} ± {100 * error:.2f}"
-    )
+    print(f"50% less what its mistakes cost: {0.5 - np.mean(regrets):.2%} ± {100 * error:.2f}")
 
 
 def game_2048(games, budget, seed):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from toys import Nim, after
 
+import playout
 from playout.games import ConnectFour
 
 
