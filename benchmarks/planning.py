@@ -1,6 +1,6 @@
 """python -m benchmarks.planning [SECTION ...]. Run it with nothing else going on.
 
-`jobshop` takes about 5 seconds for each seed, and `cartpole` about 30.
+`jobshop` takes about 4 seconds for each seed, and `cartpole` about 8.
 """
 
 import argparse
@@ -104,7 +104,7 @@ def jobshop(seeds):
         )
 
 
-def cartpole(seeds, simulations=100):
+def cartpole(seeds, simulations=20):
     for seed in range(seeds):
         started = time.perf_counter()
         steps = balance(seed, simulations)

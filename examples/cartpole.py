@@ -1,17 +1,25 @@
 """Balances Gymnasium's CartPole by planning alone, with no training. Needs `pip install gymnasium`."""
 
-import sys
-
 import gymnasium
 
 import playout
 
 
-def balance(seed, simulations):
+class NearTheMiddle(gymnasium.Wrapper):
+    """For planning only. Random playouts fall too soon to see a slow drift off the track."""
+
+    def step(self, action):
+        observation, reward, *rest = self.env.step(action)
+        place, speed, angle, spin = observation
+        pole_in_a_second = place + speed + (angle + spin) * 2 / 3
+        return observation, reward - min(abs(pole_in_a_second) / 2.4, 1), *rest
+
+
+def balance(seed, simulations=20):
     """The number of steps that the real environment lasts, out of 500."""
     env = gymnasium.make("CartPole-v1")
     env.reset(seed=seed)
-    tree = playout.Tree(playout.adapters.from_gymnasium(env), seed=seed)
+    tree = playout.Tree(playout.adapters.from_gymnasium(NearTheMiddle(env)), seed=seed)
     steps, done = 0, False
     while not done:
         action = tree.search(simulations=simulations).move
@@ -22,5 +30,4 @@ def balance(seed, simulations):
 
 
 if __name__ == "__main__":
-    simulations = int(sys.argv[1]) if len(sys.argv) > 1 else 100
-    print(f"The pole stayed up for {balance(0, simulations)} steps of 500.")
+    print(f"The pole stayed up for {balance(seed=0)} steps of 500.")

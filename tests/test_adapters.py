@@ -393,13 +393,14 @@ def test_a_missing_library(spec, module, package, monkeypatch):
         "chess:7k/8/8/8/8/8/P7/K7 w - - 140 90",
     ],
 )
-def test_trees_are_threaded_saved_and_advanced(spec, tmp_path):
+def test_trees_are_threaded_saved_drawn_and_advanced(spec, tmp_path):
     tree = playout.Tree(load_game(spec), seed=0, threads=2)
     move = tree.search(simulations=20).move
     tree.save(tmp_path / "tree")
     loaded = playout.Tree.load(tmp_path / "tree", load_game(spec))
     assert loaded.state == tree.state
-    assert [node.visits for node in loaded.root.children] == [node.visits for node in tree.root.children]
+    assert loaded.to_text() == tree.to_text()
+    loaded.to_html(tmp_path / "page.html")
     loaded.advance((move, 0) if loaded.state.player == playout.SIMULTANEOUS else move)
     assert loaded.state != tree.state
 

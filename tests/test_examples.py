@@ -98,4 +98,4 @@ def test_redrawn_hands_keep_to_what_is_known():
 
 
 def test_cartpole_lasts(script):
-    assert script("cartpole.py", 20) == "The pole stayed up for 500 steps of 500.\n"
+    assert script("cartpole.py") == "The pole stayed up for 500 steps of 500.\n"
