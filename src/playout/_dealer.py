@@ -60,12 +60,16 @@ class Dealer:
     def play(self, move: Any) -> None:
         if self.state.player != CHANCE:
             self._seat = int(self.state.player)
+        self._latest = (self.state.copy(), move) if self.traits.hidden else None
         if not self.traits.stochastic:
-            self._latest = (self.state.copy(), move) if self.traits.hidden else None
             contract.play(self.state, move)
             return
-        with drawing_from(self._luck()):
+        luck = self._luck()
+        untouched = luck.state
+        with drawing_from(luck):
             contract.play(self.state, move)
+        # With other draws, the move would lead to positions that never were.
+        self._latest = self._latest if luck.state == untouched else None
 
     def view(self, seat: int, rng: Rng) -> Game:
         return view_of(self.state, self.traits, seat, rng)
@@ -82,7 +86,8 @@ class Dealer:
         def endings(versions: list[Game]) -> list[Game]:
             playable = [version for version in versions if is_legal(version, traits, move)]
             for version in playable:
-                version.play(turns.legal_form(version, traits, move))
+                with drawing_from(rng):
+                    version.play(turns.legal_form(version, traits, move))
             return playable
 
         own = endings(versions_of(before, traits, seat))

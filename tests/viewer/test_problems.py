@@ -261,8 +261,11 @@ def test_nothing_that_is_sent_tells_the_engines_card():
 
 
 @pytest.mark.parametrize(("moves", "seen"), [((1, 0), "?"), ((1, 1), "J")])
-def test_a_card_comes_out_at_a_showdown_but_not_after_a_fold(moves, seen):
-    session = playing(after(KuhnPoker(), 2, 0), is_start=False)
+@pytest.mark.parametrize("stochastic", [False, True])
+def test_a_card_comes_out_at_a_showdown_but_not_after_a_fold(moves, seen, stochastic):
+    members = {name: member for name, member in vars(KuhnPoker).items() if not name.startswith("_playout")}
+    plain = type("Plain", (playout.Game,), members | {"stochastic": stochastic})
+    session = playing(after(plain(), 2, 0), is_start=False)
     session.set_seat(-1)
     for move in moves:
         session.play(session.describe()["duel"]["turn"], move)
