@@ -13,8 +13,8 @@ from playout._game import Game
 from playout.engine import loop, reading, redraw
 from playout.engine.kernel import native
 from playout.engine.nodes import Edge, Node
-from playout.engine.state import STEP_BYTES, Step
-from playout.engine.store import Store
+from playout.engine.state import STEP_BYTES, Rule, Step
+from playout.engine.store import NodeData, Store
 from playout.native.structs import address_of, read
 
 
@@ -53,33 +53,35 @@ def candidates(store: Store, address: int, *, ahead: int = 1) -> list[Candidate]
     In a redrawn game each move has its own N, which selection raises first: `ahead` is 0 once it has.
     """
     node = store.read_exactly(address)
-    weights: dict[int, float] = {}
-    if node.turn == Turn.CHOICE and store.search.redraws:
-        search = store.search
+    weights = _weights(store, node, ahead)
+    terms = {e.move: weights[e.move] / math.sqrt(e.visits) for e in node.edges if e.move in weights}
+    return [Candidate(e.move, e.visits, e.total, e.total / e.visits, terms.get(e.move)) for e in node.edges]
+
+
+def _weights(store: Store, node: NodeData, ahead: int) -> dict[int, float]:
+    """For each move, c * sqrt(ln N) as its prior scales it. Empty where that is not how selection goes."""
+    search = store.search
+    is_uct = store.plan.tuning.rule == Rule.UCT and not search.rave_words
+    if not is_uct or node.turn not in (Turn.CHOICE, Turn.SAMPLED):
+        return {}
+    if node.turn == Turn.CHOICE and search.redraws:
         spread = store.extremes[search.players + node.player] - store.extremes[node.player]
         c = search.exploration * (spread if search.adaptive and spread > 0 else 1.0)
-        weights = {move: c * math.sqrt(math.log(n + ahead)) for move, n in _times_legal(store, address) if n}
-    elif node.turn in (Turn.CHOICE, Turn.SAMPLED):
-        weight = array.array("d", [0.0])
-        store.call(reading.write_weight, address_of(store.search), address, weight.buffer_info()[0])
-        weights = {edge.move: weight[0] for edge in node.edges}
-    return [
-        Candidate(
-            e.move,
-            e.visits,
-            e.total,
-            e.total / e.visits,
-            weights[e.move] / math.sqrt(e.visits) if e.move in weights else None,
-        )
-        for e in node.edges
-    ]
+        # The priors of a redrawn game are asked for anew in each simulation, and not kept.
+        counts = {} if search.favour_word else _words(node.address, search.odds_word)
+        return {move: c * math.sqrt(math.log(count + ahead)) for move, count in counts.items() if count}
+    weight = array.array("d", [0.0])
+    store.call(reading.write_weight, address_of(search), node.address, weight.buffer_info()[0])
+    favours = _words(node.address, search.favour_word) if search.guided else {}
+    return {edge.move: weight[0] * favours.get(edge.move, 1.0) for edge in node.edges}
 
 
-def _times_legal(store: Store, address: int) -> list[tuple[int, float]]:
+def _words(address: int, word: int) -> dict[int, float]:
+    """One of the extra words of each edge, by its move."""
     node = Node.from_address(address)
-    edges = [node.edges + 8 * node.edge_words * index for index in range(node.tried)]
-    word = 8 * store.search.odds_word
-    return [(Edge.from_address(edge).move, ctypes.c_double.from_address(edge + word).value) for edge in edges]
+    tried = node.tried  # first, since a search may move the edges to a larger block
+    edges = [node.edges + 8 * node.edge_words * index for index in range(tried)]
+    return {Edge.from_address(at).move: ctypes.c_double.from_address(at + 8 * word).value for at in edges}
 
 
 def sequel_labels(store: Store, joint: Sequence[int], state: Game) -> tuple[int, int]:

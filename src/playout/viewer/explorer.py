@@ -164,12 +164,12 @@ class Explorer(Positions):
 
     @property
     def is_guided(self) -> bool:
-        """Whether more than UCT's two terms has a say in selection."""
+        """Whether priors or RAVE have a say in selection."""
         return bool(self.store.search.guided or self.store.search.favour_word)
 
     def exploration(self, place: Place, fork: Fork) -> dict[int, float | None]:
-        """The engine's exploration term for each move tried from a position, if it selects by plain UCT."""
-        if self.is_guided or not fork.edges:
+        """The engine's exploration term for each move tried from a position, if it selects by UCT."""
+        if not fork.edges:
             return {}
         choice = self._rewound.get(place)
         rivals = choice.candidates if choice else candidates(self.store, fork.address)

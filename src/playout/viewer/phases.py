@@ -143,7 +143,12 @@ def _step(explorer: Explorer, leg: Leg, replay: _Replay | None) -> Json:
         "id": number,
         "name": name,
         "way": way,
-        "byScore": bool(way in ("choice", "sample") and taken.visits and not is_repeat),
+        "byScore": bool(
+            way in ("choice", "sample")
+            and taken.visits
+            and not is_repeat
+            and rivals[0].exploration is not None
+        ),
         "odds": odds,
         "chooser": choice.player,
         "parentVisits": choice.parent_visits,

@@ -64,7 +64,7 @@ function select({ steps, guided, redrawn, guessed, ending, boards }, players, c)
     guessed && html("p", {}, "First guess at what is hidden, by the game's resample."),
     steps.some(isScored) &&
       html("p", {}, "Follow the highest ", html("b", {}, `mean + ${brief(c)} √(ln N / n)`), "."),
-    guided && note("This game's priors also scale exploration. The tables leave that out."),
+    guided && note("This game's priors scale each move's exploration term."),
     redrawn &&
       taken.some((step) => step.way === "choice") &&
       note(
@@ -93,7 +93,7 @@ function account({ way, name, chooser, parentVisits, byScore, odds: chance }, pl
   if (way === "draw") return ["The game's own luck leads to ", what];
   if (way === "joint") return [who, " draws ", what, " by regret matching, without seeing the others"];
   if (way === "reply") return ["The joint move goes on under ", what];
-  if (!byScore) return [who, " samples ", what, " once more"];
+  if (way === "sample" && !byScore) return [who, " samples ", what, " once more"];
   return [who, " takes ", what, redrawn && way === "choice" ? "" : `, with N = ${count(parentVisits)}`];
 }
 
