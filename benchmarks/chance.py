@@ -2,6 +2,8 @@
 
 import argparse
 import collections
+import concurrent.futures
+import functools
 import math
 import random
 import statistics
@@ -38,45 +40,54 @@ def draw(state, rng):
     return rng.choices(outcomes, odds)[0]
 
 
+def play_pig(after, budget, seed, number):
+    """Whether the search wins against the optimal policy, and what its mistakes cost."""
+    seat, state, rng, cost = number % 2, Pig(), random.Random(f"{seed} {number}"), 0.0
+    while not state.is_over():
+        if state.player == playout.CHANCE:
+            move = draw(state, rng)
+        else:
+            chances = after[:, state.banked[state.player], state.banked[1 - state.player], state.at_stake]
+            move = int(chances.argmax())
+            if state.player == seat and state.at_stake:
+                move = playout.search(state, seed=rng.getrandbits(60), **budget).move
+                cost += chances.max() - chances[move]
+        state.play(move)
+    return state.score(seat) > 0, cost
+
+
+def play_2048(budget, seed, number):
+    """The largest tile. A game stops at 2048."""
+    state, rng, largest = Game2048(), random.Random(f"{seed} {number}"), 0
+    while largest < 2048 and not state.is_over():
+        if state.player == playout.CHANCE:
+            state.play(draw(state, rng))
+        else:
+            state.play(playout.search(state, seed=rng.getrandbits(60), **budget).move)
+        largest = max(map(state.tile, range(16)))
+    return largest
+
+
+def play_all(play, games, chunk):
+    """One game at a time on each core."""
+    with concurrent.futures.ProcessPoolExecutor() as pool:
+        return [*pool.map(play, range(games), chunksize=chunk)]
+
+
 def pig(games, budget, seed):
-    after, wins, regrets = solve_pig(), 0, []
+    after = solve_pig()
     print(f"Under optimal play the first player wins {after[ROLL, 0, 0, 0]:.2%}", flush=True)
-    for number in range(games):
-        seat, state, rng = number % 2, Pig(), random.Random(f"{seed} {number}")
-        tree = playout.Tree(state, seed=seed << 20 | number)
-        regrets.append(0.0)
-        while not state.is_over():
-            if state.player == playout.CHANCE:
-                move = draw(state, rng)
-            else:
-                chances = after[:, state.banked[state.player], state.banked[1 - state.player], state.at_stake]
-                move = int(chances.argmax())
-                if state.player == seat and state.at_stake:
-                    move = tree.search(**budget).move
-                    regrets[-1] += chances.max() - chances[move]
-            state.play(move)
-            tree.advance(move)
-        wins += state.score(seat) > 0
-    score, error = wins / games, 1.96 * statistics.stdev(regrets) / math.sqrt(games)
-    print(f"Pig: {wins} of {games} games, {score:.1%} ± {196 * math.sqrt(score * (1 - score) / games):.1f}")
-    print(f"50% less what its mistakes cost: {0.5 - np.mean(regrets):.2%} ± {100 * error:.2f}")
+    playout.Tree(Pig())
+    wins, costs = zip(*play_all(functools.partial(play_pig, after, budget, seed), games, 25), strict=True)
+    score, error = np.mean(wins), 196 * statistics.stdev(costs) / math.sqrt(games)
+    print(f"Pig: {sum(wins)} of {games}, {score:.1%} ± {196 * math.sqrt(score * (1 - score) / games):.1f}")
+    print(f"50% less what its mistakes cost: {0.5 - np.mean(costs):.2%} ± {error:.2f}")
 
 
 def game_2048(games, budget, seed):
-    """A game stops at the 2048 tile."""
-    reached = collections.Counter()
-    for number in range(games):
-        state, rng = Game2048(), random.Random(f"{seed} {number}")
-        tree, largest = playout.Tree(state, seed=seed << 20 | number), 0
-        while largest < 2048 and not state.is_over():
-            move = draw(state, rng) if state.player == playout.CHANCE else tree.search(**budget).move
-            state.play(move)
-            tree.advance(move)
-            largest = max(map(state.tile, range(16)))
-        reached[largest] += 1
-    print(
-        f"2048: the tile in {reached[2048]} of {games} games; largest tiles {dict(sorted(reached.items()))}"
-    )
+    playout.Tree(Game2048())
+    largest = collections.Counter(play_all(functools.partial(play_2048, budget, seed), games, 1))
+    print(f"2048: the tile in {largest[2048]} of {games} games; largest {dict(sorted(largest.items()))}")
 
 
 if __name__ == "__main__":

@@ -181,8 +181,9 @@ def _draw_edges(worker: Worker, node: Node, candidates: int, listed: int) -> Non
     """Fill the node's edges up to `listed` with moves drawn at random from the cursor's first ones."""
     cursor, favour_word = worker.cursor, worker.search.favour_word
     moves = cursor.moves
-    clear_bytes(address_of(edge_at(node, node.listed)), 8 * node.edge_words * (listed - node.listed))
-    for index in range(node.listed, listed):
+    first, node.listed = node.listed, listed
+    clear_bytes(address_of(edge_at(node, first)), 8 * node.edge_words * (listed - first))
+    for index in range(first, listed):
         drawn = draw_below(cursor.rng, candidates)
         candidates -= 1
         edge = edge_at(node, index)
@@ -192,4 +193,3 @@ def _draw_edges(worker: Worker, node: Node, candidates: int, listed: int) -> Non
                 cursor.priors[drawn],
                 cursor.priors[candidates],
             )
-    node.listed = listed
