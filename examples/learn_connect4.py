@@ -90,7 +90,10 @@ def train(network, optimizer, rounds):
 
 
 def measure(network, games, seed):
-    ours = PLAIN_UCT | {"evaluator": network.evaluate, "batch": 8}  # no proofs either: the network alone helps
+    ours = PLAIN_UCT | {
+        "evaluator": network.evaluate,
+        "batch": 8,
+    }  # no proofs either: the network alone helps
     with concurrent.futures.ThreadPoolExecutor(1) as here:
         game = ConnectFour(playouts="uniform")
         return playout.match(game, ours, PLAIN_UCT, games=games, seed=seed, executor=here)

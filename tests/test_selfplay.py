@@ -169,3 +169,18 @@ def test_faults_come_through_and_leave_no_shard(either, tmp_path):
     with pytest.raises(playout.PlayoutError, match="evaluator"):
         run(tmp_path, lambda features: None, workers=2)
     assert not [*tmp_path.iterdir()]
+
+
+def test_the_commands_take_an_evaluator(write, python):
+    net = f"{write('net.py', EVALUATOR)}:even"
+    flags = ["--evaluator", net, "--selection", "gumbel", "--json"]
+    analysis = json.loads(
+        python("-m", "playout", "analyze", "tictactoe", *flags, "--simulations", "9").stdout
+    )
+    assert [stats["mean"] for stats in analysis["moves"]] == [0] * 9
+    assert "needs --simulations" in python("-m", "playout", "analyze", "tictactoe", *flags).stderr
+    players = f"simulations=500,evaluator={net},noise=0.1", "random"
+    played = python(
+        "-m", "playout", "match", "tictactoe", *players, "--games", "4", "--opening", "0", "--json"
+    )
+    assert json.loads(played.stdout)["losses"] == 0

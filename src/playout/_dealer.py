@@ -6,7 +6,6 @@ from typing import Any
 from playout import _contract as contract
 from playout import _turns as turns
 from playout._contract import Traits
-from playout._errors import IllegalMoveError
 from playout._game import CHANCE, SIMULTANEOUS, Game
 from playout._move_text import join_names
 from playout._planning import seeds_from
@@ -106,14 +105,6 @@ def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
         return [state]
     rng = Rng(0)
     return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
-
-
-def is_legal(state: Game, traits: Traits, move: Any) -> bool:
-    try:
-        turns.legal_form(state, traits, move)
-    except IllegalMoveError:
-        return False
-    return True
 
 
 def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:

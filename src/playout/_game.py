@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar, overload
 
 from playout._move_text import by_name, joint_by_name, like_sample
-from playout._move_text import illegal_move as illegal_move
 from playout._picture import picture_of
 from playout._randomness import SuppliedRng
 from playout._values import ATOMS, attributes, deep_copy, same, slot_names

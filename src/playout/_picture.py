@@ -82,14 +82,14 @@ class Picture:
         return "".join(parts) + "</svg>"
 
 
-def picture_of(state: Any) -> Picture | None:
+def picture_of(state: Any, hook: str = "picture") -> Picture | None:
     """The position's drawing, if its class has the hook."""
-    if not callable(getattr(type(state), "picture", None)):
+    if not callable(getattr(type(state), hook, None)):
         return None
-    picture = type(state).picture(state)
+    picture = getattr(type(state), hook)(state)
     if not isinstance(picture, Picture):
         raise TypeError(
-            f"{type(state).__name__}.picture() must return a playout.Picture, not {type(picture).__name__}"
+            f"{type(state).__name__}.{hook}() must return a playout.Picture, not {type(picture).__name__}"
         )
     return picture
 

@@ -7,7 +7,7 @@ from playout import _contract as contract
 from playout import _turns as turns
 from playout._contract import Traits, Turn
 from playout._cursor import TURN_SHIFT
-from playout._errors import GameError, IllegalMoveError
+from playout._errors import GameError
 from playout._game import Game
 from playout._randomness import drawing_from, generator_states
 from playout._values import first_difference, same
@@ -61,19 +61,11 @@ def audit_line(state: Game, traits: Traits, moves: Sequence[Any], played: list[A
     """Play `moves` on a state, adding them to `played`, and raise the first thing that goes wrong."""
     while not state.is_over():
         audit_position(state, traits)
-        if len(played) == len(moves) or not _is_legal(state, traits, moves[len(played)]):
+        if len(played) == len(moves) or not turns.is_legal(state, traits, moves[len(played)]):
             return
         played.append(moves[len(played)])
         contract.play(state, played[-1])
     contract.final_scores(state, traits)
-
-
-def _is_legal(state: Game, traits: Traits, move: Any) -> bool:
-    try:
-        turns.legal_form(state, traits, move)
-    except IllegalMoveError:
-        return False
-    return True
 
 
 def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
@@ -109,7 +101,7 @@ def example_states(root: Game, traits: Traits, seat: int, moves: Sequence[Any]) 
             if traits.hidden:
                 resample(states[0], traits, seat, rng)
             for move in moves:
-                if states[-1].is_over() or not _is_legal(states[-1], traits, move):
+                if states[-1].is_over() or not turns.is_legal(states[-1], traits, move):
                     break
                 states.append(states[-1].copy())
                 states[-1].play(turns.legal_form(states[-1], traits, move))

@@ -62,6 +62,14 @@ def legal_form(state: Game, traits: Traits, move: Any) -> Any:
     return tuple(among(options(state, turn, seat), choice) for seat, choice in enumerate(move))
 
 
+def is_legal(state: Game, traits: Traits, move: Any) -> bool:
+    try:
+        legal_form(state, traits, move)
+    except IllegalMoveError:
+        return False
+    return True
+
+
 def among(legal: list[Any], move: Any) -> Any:
     found = [other for other in legal if other is move] or [other for other in legal if same(other, move)]
     if not found:

@@ -4,7 +4,8 @@ import contextlib
 import reprlib
 from typing import Any, Self
 
-from playout._game import Game, illegal_move
+from playout._game import Game
+from playout._move_text import illegal_move
 from playout._picture import Picture
 from playout.adapters._libraries import RefusedError, require, wrong_type
 from playout.native.bits import nth_bit

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from playout._game import Game, illegal_move
+from playout._game import Game
+from playout._move_text import illegal_move
 from playout.adapters import _spaces as spaces
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox

@@ -4,7 +4,8 @@ import contextlib
 import math
 from typing import Any, Self
 
-from playout._game import CHANCE, SIMULTANEOUS, Game, illegal_move
+from playout._game import CHANCE, SIMULTANEOUS, Game
+from playout._move_text import illegal_move
 from playout._turns import draw_index
 from playout.adapters._libraries import RefusedError, quietly, require, wrong_type
 from playout.native.rng import Rng

@@ -77,7 +77,13 @@ def _search_flags(
     final: Annotated[
         Literal["visits", "mean"], typer.Option(help="Pick the move with the most visits, or the best mean.")
     ] = "visits",
-    selection: Annotated[str | None, typer.Option(help="uct or rave.  [default: the game's, or uct]")] = None,
+    selection: Annotated[
+        str | None, typer.Option(help="uct, rave, puct or gumbel.  [default: the game's, or uct]")
+    ] = None,
+    evaluator: Annotated[
+        str | None, typer.Option(metavar="FILE.py:FUNCTION", help="A network to use in place of playouts.")
+    ] = None,
+    batch: Annotated[int | None, typer.Option(help="Leaves for each call of it.  [default: 16]")] = None,
     solve: Annotated[
         bool, typer.Option(help="Prove wins, losses and draws, and stop when the position is proven.")
     ] = True,

@@ -9,7 +9,7 @@ from playout.cli.specs import load_function
 
 _RULES = {rule.__name__.lower(): rule for rule in get_args(Selection)}
 _CONSTANTS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
-CONSTANTS = frozenset().union(*_CONSTANTS.values())
+CONSTANTS = [*dict.fromkeys(name for names in _CONSTANTS.values() for name in names)]
 
 
 def read_selection(usual: Selection, selection: str | None = None, **given: Any) -> Selection:

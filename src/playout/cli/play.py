@@ -138,7 +138,9 @@ class _Table:
             if move is None:
                 self._say("The engine resigns. You win.", "bold")
                 raise _LeavingError
-        remark = "" if self._traits.hidden else f" ({describe_value(result)})"
+        # The value belongs to the search's own move, which Go may have declined.
+        is_silent = self._traits.hidden or (is_go(state) and move != result.move)
+        remark = "" if is_silent else f" ({describe_value(result)})"
         return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:

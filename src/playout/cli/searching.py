@@ -1,6 +1,5 @@
 """The search flags that commands share, and a search that shows its progress."""
 
-import dataclasses
 import threading
 from typing import Any
 
@@ -8,29 +7,26 @@ from rich.console import RenderableType
 from rich.live import Live
 
 from playout._game import Game, is_compiled
-from playout._options import RAVE, UCT, Options, require_count, require_number
+from playout._options import PUCT, UCT, Gumbel, Options, require_count, require_number
 from playout._result import Result
 from playout._tree import Tree
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
+from playout.cli.guidance import CONSTANTS, load_evaluator, read_selection
 
 
 def search_options(state: Game | None, selection: str | None = None, **given: Any) -> dict[str, Any]:
-    """Options as the command line has them, where the selection rule is a name with `c` and `equivalence`.
+    """Options as the command line has them: the selection rule by name and constants, the evaluator by file.
 
     What is not given stays as the game's own rule has it.
     """
     options = {name: value for name, value in given.items() if value is not None}
-    constants = {name: options.pop(name) for name in ("c", "equivalence") if name in options}
+    constants = {name: options.pop(name) for name in CONSTANTS if name in options}
     own = state.selection if hasattr(type(state), "selection") else None  # type: ignore[union-attr]
-    name = str(
-        selection or ("rave" if "equivalence" in constants or isinstance(own, RAVE) else "uct")
-    ).lower()
-    if name not in ("uct", "rave") or (name == "uct" and "equivalence" in constants):
-        raise ValueError(f"selection must be uct (with c) or rave (with c and equivalence), not {name!r}")
+    if "evaluator" in options:
+        own, options["evaluator"] = PUCT(), load_evaluator(options["evaluator"])
     if selection or constants:
-        rule = RAVE if name == "rave" else UCT
-        options["selection"] = dataclasses.replace(own if isinstance(own, rule) else rule(), **constants)
+        options["selection"] = read_selection(own or UCT(), selection, **constants)
     return options
 
 
@@ -39,7 +35,9 @@ class Searcher:
         with as_usage_errors("--"):
             self.seconds = None if seconds is None else require_number("seconds", seconds)
             self.simulations = None if simulations is None else require_count("simulations", simulations)
-            Options.parse(search_options(None, **options))
+            chosen = Options.parse(search_options(None, **options))
+        if isinstance(chosen.selection, Gumbel) and simulations is None:
+            raise UsageError("--selection gumbel needs --simulations")
         self._options = options
 
     def tree(self, state: Game, **overrides: Any) -> Tree:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from playout import _turns as turns
 from playout._contract import Turn, turn_of
-from playout._dealer import is_legal, view_of
+from playout._dealer import view_of
 from playout._game import Game
 from playout._randomness import drawing_from
+from playout._turns import is_legal
 from playout._values import attributes, canonical
 from playout.engine.store import Store
 from playout.engine.trace import sequel_labels

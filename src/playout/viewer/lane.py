@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from playout._game import Game
-from playout._options import RAVE, UCT
+from playout._options import PUCT, RAVE, UCT
 from playout._result import Result
 from playout._tree import Tree
 from playout.engine.budget import StopSignal
@@ -29,7 +29,9 @@ def textbook_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tr
 def playing_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tree:
     """The engine as it plays by default."""
     own = getattr(type(state), "selection", None) and state.selection  # type: ignore[attr-defined]
-    selection = None if c is None else dataclasses.replace(own if isinstance(own, RAVE) else UCT(), c=c)
+    selection = (
+        None if c is None else dataclasses.replace(own if isinstance(own, RAVE | PUCT) else UCT(), c=c)
+    )
     return Tree(state, selection=selection, seed=seed, **outlook)
 
 
@@ -117,7 +119,7 @@ class Lane:
             "range": report.color_range(explorer, entries),
             "nodes": report.nodes(explorer, entries),
             "route": report.route(explorer, entries[0].place),
-            "detail": report.detail(explorer, self.inspected),
+            "detail": report.detail(explorer, self.inspected, closely=True),
             "chart": self._chart(),
             "phase": self.phase if with_phases else None,
             "path": [place.id for place in path],

@@ -6,12 +6,13 @@ from playout import _contract as contract
 from playout import _turns as turns
 from playout._contract import Turn
 from playout._cursor import TURN_SHIFT
-from playout._dealer import full_name, is_legal
+from playout._dealer import full_name
 from playout._game import Game
 from playout._outlook import NO_HORIZON
 from playout._randomness import drawing_from, own_generators
 from playout._replaying import moves_on_trail, resample
 from playout._showing import rounded
+from playout._turns import is_legal
 from playout.engine.store import EdgeData
 from playout.engine.trace import Candidate, Trace
 from playout.native.rng import Rng

@@ -3,6 +3,7 @@
 import itertools
 
 from playout._contract import Turn
+from playout._picture import Picture
 
 # Ids are never used twice, so a click on a tree that has just been replaced cannot hit another node.
 _ids = itertools.count(1)
@@ -14,7 +15,7 @@ class Place:
     A joint move is two steps: the searcher's choice, and below it the others' as a sequel.
     """
 
-    __slots__ = ("below", "code", "depth", "id", "link", "name", "parent")
+    __slots__ = ("below", "code", "depth", "id", "link", "name", "parent", "picture")
 
     def __init__(self, parent: "Place | None", code: int, link: Turn) -> None:
         self.id = next(_ids)
@@ -22,6 +23,7 @@ class Place:
         self.depth: int = parent.depth + 1 if parent else 0
         self.below: dict[int, Place] = {}
         self.name: str | None = None
+        self.picture: Picture | None = None  # the detailed one, once it has been shown
 
     def path(self) -> "list[Place]":
         """From the root down to here."""

@@ -6,6 +6,7 @@ from typing import Any
 from playout import _turns as turns
 from playout._contract import Turn, traits_of, turn_of
 from playout._game import Game
+from playout._picture import Picture, picture_of
 from playout._showing import common_picture, common_text, rounded
 from playout._summary import ranked
 from playout._values import ATOMS, canonical, same
@@ -92,9 +93,9 @@ def offered(versions: list[Game], seat: int) -> list[Any]:
     return moves[:_MOST_ROWS]
 
 
-def position(versions: list[Game], moves: list[Any]) -> Json:
+def position(versions: list[Game], moves: list[Any], picture: Picture | None = None) -> Json:
     """What all the versions have in common."""
-    picture = common_picture(versions) if versions else None
+    picture = picture or (common_picture(versions) if versions else None)
     areas = _areas(moves, picture._targets) if picture else [None] * len(moves)
     over = bool(versions) and all(version.is_over() for version in versions)
     results = [[float(one.score(seat)) for seat in range(one.players)] for one in versions if over]
@@ -130,7 +131,7 @@ def route(explorer: Explorer, place: Place) -> list[Json]:
     return [{"id": step.id, "name": place_name(explorer, step)} for step in (root, *steps[-MOST_STEPS:])]
 
 
-def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS) -> Json:
+def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS, closely: bool = False) -> Json:
     """All about one node, or about its nearest ancestor that the tree holds."""
     place, edge, above = [*explorer.descend(wanted)][-1]
     fork, versions = explorer.fork(place, edge), explorer.versions(place)
@@ -138,7 +139,9 @@ def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS) ->
         own = rows(explorer, place.parent, above, [edge])[0]
     else:
         own = row(place.id, "", edge, None, None)
-    lists_moves = fork.turn != Turn.SEQUEL
+    moves = offered(versions, explorer.rules.outlook.seat) if fork.turn != Turn.SEQUEL else []
+    if closely and len(versions) == 1 and not explorer.traits.redrawn and place.picture is None:
+        place.picture = picture_of(versions[0], "detailed_picture")
     return own | {
         "route": route(explorer, place),
         "chooser": above.player if above else explorer.root_seat,
@@ -147,7 +150,7 @@ def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS) ->
         "kind": explorer.kind(place, fork),
         "onward": explorer.way(place, fork.turn),
         "mover": fork.player if fork.edges else None,
-        "position": position(versions, offered(versions, explorer.rules.outlook.seat) if lists_moves else []),
+        "position": position(versions, moves, place.picture),
         "isExample": _is_example(explorer, place),
         "tried": len(fork.edges),
         "children": rows(explorer, place, fork, fork.edges[:most_rows]),
