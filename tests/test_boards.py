@@ -10,8 +10,8 @@ import pytest
 from test_games import sequence_counts
 
 import playout
-from playout._contract import traits_of
 from playout.compiler.rules import CompiledRules
+from playout.contract.promises import traits_of
 from playout.games import Gomoku, Hex, Othello
 from playout.native import scratch, structs
 

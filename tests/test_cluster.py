@@ -17,7 +17,7 @@ from test_selfplay import run as run_selfplay
 from toys import TEXTBOOK, Nim, after
 
 import playout
-from playout._planning import seeds_from
+from playout.api.planning import seeds_from
 from playout.games import ConnectFour, TicTacToe
 
 PLAYERS = {"simulations": 300}, {"simulations": 30}

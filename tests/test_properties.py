@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import playout
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER
+from playout.contract.cursor import OVER
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine import nodes, state
 from playout.engine.nodes import QUEUED, Edge, Node, edge_at
 from playout.engine.state import STEP_BYTES, Step

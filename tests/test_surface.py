@@ -6,7 +6,7 @@ from pathlib import Path
 
 import playout
 from playout import adapters, games
-from playout._options import Options
+from playout.api.options import Options
 from playout.cli.app import app
 from playout.games import go
 

@@ -1,16 +1,16 @@
 """Monte Carlo tree search for games written as ordinary Python classes."""
 
-from playout._check import CheckReport, check
-from playout._errors import CompileError, GameError, PlayoutError
-from playout._game import CHANCE, SIMULTANEOUS, Game, compiled
-from playout._options import PUCT, RAVE, UCT, Gumbel
-from playout._picture import Picture
-from playout._result import MoveStats, Result
-from playout._solutions import Solution
-from playout._tree import Tree, search
-from playout._views import Node
+from playout.api.check import CheckReport, check
+from playout.api.options import PUCT, RAVE, UCT, Gumbel
+from playout.api.result import MoveStats, Result
+from playout.api.tree import Tree, search
+from playout.api.views import Node
 from playout.arena.match import match
 from playout.arena.result import MatchResult
+from playout.contract.errors import CompileError, GameError, PlayoutError
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game, compiled
+from playout.contract.picture import Picture
+from playout.contract.solutions import Solution
 from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 from playout.training.selfplay import selfplay

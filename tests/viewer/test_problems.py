@@ -10,7 +10,7 @@ from problems import Darts, Guessing, Orchard, OwnDice, Race, Signs
 from toys import after
 
 import playout
-from playout._showing import common_text
+from playout.api.showing import common_text
 from playout.games import Game2048, Go, KuhnPoker, Pig
 from playout.viewer import report
 from playout.viewer.lane import Lane, textbook_tree

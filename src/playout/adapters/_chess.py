@@ -4,10 +4,10 @@ import contextlib
 import reprlib
 from typing import Any, Self
 
-from playout._game import Game
-from playout._move_text import illegal_move
-from playout._picture import Picture
 from playout.adapters._libraries import RefusedError, require, wrong_type
+from playout.contract.game import Game
+from playout.contract.move_text import illegal_move
+from playout.contract.picture import Picture
 from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 

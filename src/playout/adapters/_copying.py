@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from playout._randomness import is_generator, own_generators
-from playout._values import ATOMS, attributes, canonical, same, slot_names
+from playout.contract.randomness import is_generator, own_generators
+from playout.contract.values import ATOMS, attributes, canonical, same, slot_names
 from playout.native.rng import Rng
 
 _COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")

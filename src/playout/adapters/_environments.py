@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from playout._game import Game
-from playout._move_text import illegal_move
 from playout.adapters import _spaces as spaces
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox
+from playout.contract.game import Game
+from playout.contract.move_text import illegal_move
 from playout.native.rng import Rng
 
 # They check, record or show a real episode, and leave its course alone.

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from playout._game import Game
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
@@ -21,6 +20,7 @@ from playout.adapters._environments import (
 )
 from playout.adapters._libraries import RefusedError, require, wrong_type
 from playout.adapters._sandbox import Sandbox
+from playout.contract.game import Game
 
 _TOY_TEXT = "gymnasium.envs.toy_text"
 

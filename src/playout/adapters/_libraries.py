@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from playout._errors import PlayoutError
+from playout.contract.errors import PlayoutError
 
 _PACKAGES = {"pyspiel": "open_spiel"}
 _redirecting = threading.RLock()

@@ -4,10 +4,10 @@ import contextlib
 import math
 from typing import Any, Self
 
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._move_text import illegal_move
-from playout._turns import draw_index
 from playout.adapters._libraries import RefusedError, quietly, require, wrong_type
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.move_text import illegal_move
+from playout.contract.turns import draw_index
 from playout.native.rng import Rng
 
 _PASS = -1  # OpenSpiel's invalid action, for a seat that has no part in a joint move

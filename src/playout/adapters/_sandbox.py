@@ -10,9 +10,6 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from playout._errors import GameError
-from playout._randomness import is_generator
-from playout._values import ATOMS, attributes
 from playout.adapters._copying import (
     Copier,
     UncopyableError,
@@ -21,6 +18,9 @@ from playout.adapters._copying import (
     set_attributes,
 )
 from playout.adapters._libraries import RefusedError
+from playout.contract.errors import GameError
+from playout.contract.randomness import is_generator
+from playout.contract.values import ATOMS, attributes
 from playout.native.rng import Rng
 
 _DRAWS = frozenset(

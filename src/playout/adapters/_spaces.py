@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from playout._errors import IllegalMoveError
+from playout.contract.errors import IllegalMoveError
 from playout.native.rng import Rng
 
 _MOST_LISTED = 50_000

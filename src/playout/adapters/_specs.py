@@ -7,13 +7,13 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from playout._game import Game
-from playout._specs import read_options
 from playout.adapters._chess import from_chess
 from playout.adapters._gymnasium import from_gymnasium
 from playout.adapters._libraries import MissingLibraryError, quietly, require
 from playout.adapters._openspiel import from_openspiel
 from playout.adapters._pettingzoo import from_pettingzoo
+from playout.api.specs import read_options
+from playout.contract.game import Game
 
 _OPTIONS_START = re.compile(r"[:,](?=\s*\w+\s*=)")
 _ADAPTER_OPTIONS = ("stochastic", "perfect_information")

@@ -3,13 +3,13 @@
 import copy
 from typing import Any, NamedTuple, Self
 
-from playout._errors import GameError
-from playout._game import Game
-from playout._values import attributes, canonical
 from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
 from playout.adapters._libraries import RefusedError, wrong_type
 from playout.adapters._sandbox import Sandbox
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.values import attributes, canonical
 
 _TRIAL_STEPS = 4
 

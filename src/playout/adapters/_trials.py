@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from playout import _turns as turns
-from playout._contract import traits_of
-from playout._game import Game
-from playout._randomness import drawing_from
-from playout._values import same
 from playout.adapters._copying import difference
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
+from playout.contract import turns
+from playout.contract.game import Game
+from playout.contract.promises import traits_of
+from playout.contract.randomness import drawing_from
+from playout.contract.values import same
 from playout.native.rng import Rng
 
 _TELLING_NAME = re.compile(r"(^|_)(random|rng|urandom|secrets|sample)($|_)")

@@ -5,9 +5,9 @@ import os
 from collections.abc import Container
 from pathlib import Path
 
-from playout._errors import FileError
 from playout._files import write_atomically
 from playout.arena.referee import MatchGame
+from playout.contract.errors import FileError
 from playout.games import Go
 from playout.sgf.writing import as_sgf, describe_margin
 

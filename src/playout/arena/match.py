@@ -7,13 +7,9 @@ import os
 from collections.abc import Callable, Container
 from typing import Any
 
-from playout._contract import traits_of
-from playout._dealer import has_luck
-from playout._errors import GameOverError, PlayoutError
-from playout._game import Game
-from playout._options import require_count, require_number
-from playout._planning import cores
-from playout._values import position_digest
+from playout.api.dealer import has_luck
+from playout.api.options import require_count, require_number
+from playout.api.planning import cores
 from playout.arena import statistics
 from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from
 from playout.arena.record import Record
@@ -21,6 +17,10 @@ from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult, pair_scores
 from playout.arena.seats import ForfeitError, is_go
 from playout.cluster.jobs import as_executor, run_jobs
+from playout.contract.errors import GameOverError, PlayoutError
+from playout.contract.game import Game
+from playout.contract.promises import traits_of
+from playout.contract.values import position_digest
 
 _LARGEST_ELO = 2000
 _USUAL_OPENING = 2

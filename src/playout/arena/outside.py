@@ -5,8 +5,8 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from playout._game import Game
 from playout.arena.seats import RESIGN, ForfeitError, Seated
+from playout.contract.game import Game
 from playout.games import Go
 from playout.gtp.client import Engine, EngineError
 from playout.gtp.protocol import GtpError, read_vertex

@@ -6,15 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._dealer import move_to_play
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._options import Options, require_count
-from playout._specs import read_options
-from playout._tree import Tree, checked_budget
-from playout._values import canonical
+from playout.api.dealer import move_to_play
+from playout.api.options import Options, require_count
+from playout.api.specs import read_options
+from playout.api.tree import Tree, checked_budget
 from playout.arena.seats import RESIGN, Player, Seated, is_go
+from playout.contract import promises, turns
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 PlayerSpec = str | Mapping[str, Any] | Callable[..., Any]
@@ -36,7 +35,7 @@ class Searching:
         return ",".join(settings + ([] if self.game is None else [f"game={canonical(self.game)[:200]}"]))
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        own, traits = start if self.game is None else self.game, contract.traits_of(start)
+        own, traits = start if self.game is None else self.game, promises.traits_of(start)
         if self.game is not None and (traits.stochastic or traits.hidden):
             raise ValueError(
                 f"a player cannot search its own version of {traits.name}, "
@@ -105,7 +104,7 @@ class Function:
         return getattr(self.function, "__qualname__", type(self.function).__name__)
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits = contract.traits_of(start)
+        traits = promises.traits_of(start)
         if "moves_for" not in traits.hooks:
             return _Caller(self.function)
         try:
@@ -121,7 +120,7 @@ class Uniform:
     name = "random"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = contract.traits_of(start), Rng(seed)
+        traits, rng = promises.traits_of(start), Rng(seed)
 
         def choose(state: Game) -> Any:
             move = turns.random_move(state, traits, rng)
@@ -139,7 +138,7 @@ class Minimax:
         return f"minimax:depth={self.depth}"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = contract.traits_of(start), Rng(seed)
+        traits, rng = promises.traits_of(start), Rng(seed)
         for applies, reason in (
             (traits.hidden, "would see the hidden information"),
             ("moves_for" in traits.hooks, "has no answer to simultaneous moves"),
@@ -164,7 +163,7 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
 
     At its horizon it uses the game's `evaluate` or running score, or else calls the position even.
     """
-    traits = contract.traits_of(state)
+    traits = promises.traits_of(state)
     me = state.player
     even = sum(traits.score_range or (0,)) / 2
 
@@ -180,7 +179,7 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
                 return float(node.evaluate(me))
             return float(node.score(me) if traits.running_score else even)
         if node.player == CHANCE:
-            outcomes = zip(*contract.outcomes(node), strict=True)
+            outcomes = zip(*promises.outcomes(node), strict=True)
             return sum(odds * value(node, one, left, -math.inf, math.inf) for one, odds in outcomes if odds)
         for reply in list(node.moves()):
             found = value(node, reply, left - 1, alpha, beta)

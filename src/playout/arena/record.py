@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from playout._errors import FileError
 from playout._files import write_atomically
 from playout.arena.referee import MatchGame
+from playout.contract.errors import FileError
 
 VERSION = 1
 _FORMAT = "playout match"

@@ -6,14 +6,13 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Turn
-from playout._dealer import Dealer, full_name
-from playout._errors import IllegalMoveError, attach_route
-from playout._game import CHANCE, Game
-from playout._planning import seeds_from
+from playout.api.dealer import Dealer, full_name
+from playout.api.planning import seeds_from
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
+from playout.contract import promises, turns
+from playout.contract.errors import IllegalMoveError, attach_route
+from playout.contract.game import CHANCE, Game
+from playout.contract.promises import Turn
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20
@@ -52,7 +51,7 @@ class Fixture:
         for _ in range(_OPENING_ATTEMPTS if self.opening else 0):
             dealer, attempt, left = self.dealer(pair), Rng(rng.state), self.opening
             state = dealer.state
-            for _ in range(contract.LONGEST_GAME):
+            for _ in range(promises.LONGEST_GAME):
                 if state.is_over():
                     break
                 if not left:
@@ -96,9 +95,9 @@ class _Referee:
         state, traits, a_seat = self._dealer.state, self._dealer.traits, self._a_seat
         try:
             while not state.is_over():
-                if len(self._played) == contract.LONGEST_GAME:
-                    raise contract.endless(traits.name)
-                turn = contract.turn_of(state, traits)
+                if len(self._played) == promises.LONGEST_GAME:
+                    raise promises.endless(traits.name)
+                turn = promises.turn_of(state, traits)
                 if turn == Turn.CHANCE:
                     self._play(self._dealer.outcome())
                 elif opening and length:
@@ -109,7 +108,7 @@ class _Referee:
                 else:
                     self._play(self._ask(turn, state.player), unchecked=turn == Turn.SAMPLED)
             dead = _remove_dead(state, self._seated)
-            scores = contract.final_scores(state, traits)
+            scores = promises.final_scores(state, traits)
         except _LeavingError as left:
             points = float(left.side)
             return MatchGame(self._number, a_seat, self._names, None, points, left.forfeit, not left.forfeit)

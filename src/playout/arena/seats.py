@@ -3,8 +3,8 @@
 import sys
 from typing import Any, Protocol
 
-from playout._errors import PlayoutError
-from playout._game import Game
+from playout.contract.errors import PlayoutError
+from playout.contract.game import Game
 
 RESIGN = object()
 

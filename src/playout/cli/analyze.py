@@ -5,15 +5,15 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from playout._contract import traits_of
-from playout._dealer import searches_by_seat, versions_of
-from playout._game import Game
-from playout._result import Result
-from playout._showing import common_text
+from playout.api.dealer import searches_by_seat, versions_of
+from playout.api.result import Result
+from playout.api.showing import common_text
 from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
+from playout.contract.game import Game
+from playout.contract.promises import traits_of
 
 if TYPE_CHECKING:
     from playout.cli.go import Outlook

@@ -1,6 +1,6 @@
 """playout check"""
 
-from playout._check import check
+from playout.api.check import check
 from playout.cli import screen
 from playout.cli.positions import set_up
 

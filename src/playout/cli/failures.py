@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from playout._errors import GameOverError, IllegalMoveError, PlayoutError
+from playout.contract.errors import GameOverError, IllegalMoveError, PlayoutError
 
 _PACKAGE = Path(__file__).parents[1]
 

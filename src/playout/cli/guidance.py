@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any, get_args
 
-from playout._options import Evaluator, Selection
+from playout.api.options import Evaluator, Selection
 from playout.cli.failures import UsageError
 from playout.cli.specs import load_function
 

@@ -12,9 +12,8 @@ from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from playout._game import Game
-from playout._options import require_number
-from playout._specs import read_options
+from playout.api.options import require_number
+from playout.api.specs import read_options
 from playout.arena.match import match
 from playout.arena.players import PlayerSpec, player_from
 from playout.arena.result import MatchResult
@@ -25,6 +24,7 @@ from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
 from playout.cluster.scheduler import connected
+from playout.contract.game import Game
 
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)")
 

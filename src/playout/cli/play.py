@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from playout import _turns as turns
-from playout._contract import LONGEST_GAME, Turn, endless, final_scores, turn_of
-from playout._dealer import Dealer, full_name, has_luck, move_to_play, searches_by_seat
-from playout._errors import GameOverError, IllegalMoveError
-from playout._game import CHANCE, Game
-from playout._planning import seeds_from
-from playout._result import describe_value
-from playout._showing import common_text, rounded
-from playout._tree import Tree
+from playout.api.dealer import Dealer, full_name, has_luck, move_to_play, searches_by_seat
+from playout.api.planning import seeds_from
+from playout.api.result import describe_value
+from playout.api.showing import common_text, rounded
+from playout.api.tree import Tree
 from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
 from playout.cli.searching import Searcher
+from playout.contract import turns
+from playout.contract.errors import GameOverError, IllegalMoveError
+from playout.contract.game import CHANCE, Game
+from playout.contract.promises import LONGEST_GAME, Turn, endless, final_scores, turn_of
 from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."

@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
-from playout import _turns as turns
-from playout._contract import Turn, traits_of, turn_of
-from playout._dealer import Dealer
-from playout._errors import IllegalMoveError
-from playout._game import Game
-from playout._move_text import WORD, by_name, illegal_move, listing
-from playout._values import same
+from playout.api.dealer import Dealer
 from playout.cli.failures import UsageError
 from playout.cli.specs import load_game
+from playout.contract import turns
+from playout.contract.errors import IllegalMoveError
+from playout.contract.game import Game
+from playout.contract.move_text import WORD, by_name, illegal_move, listing
+from playout.contract.promises import Turn, traits_of, turn_of
+from playout.contract.values import same
 from playout.native.rng import Rng
 
 _SEPARATORS = re.compile(r"[\s,;()\[\]]*")

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from playout._options import Gumbel
+from playout.api.options import Gumbel
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 from playout.cli.guidance import load_evaluator, read_selection

@@ -14,10 +14,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from playout import games
-from playout._game import Game
-from playout._options import require_count
-from playout._specs import read_options
+from playout.api.options import require_count
+from playout.api.specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
+from playout.contract.game import Game
 
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}

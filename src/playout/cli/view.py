@@ -7,9 +7,9 @@ import threading
 import webbrowser
 from typing import Any
 
-from playout._errors import PlayoutError
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
+from playout.contract.errors import PlayoutError
 from playout.viewer.server import create_server, listen
 from playout.viewer.session import Setup
 

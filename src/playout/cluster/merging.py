@@ -6,16 +6,16 @@ import math
 import time
 from typing import Any
 
-from playout import _turns as turns
-from playout._contract import Turn, traits_of, turn_of
-from playout._game import Game
-from playout._options import Gumbel, Options
-from playout._planning import outlook_for, seeds_from
-from playout._result import MoveStats, Result
-from playout._summary import policy_by_visits, ranked
-from playout._tree import Tree
-from playout._values import canonical
+from playout.api.options import Gumbel, Options
+from playout.api.planning import outlook_for, seeds_from
+from playout.api.result import MoveStats, Result
+from playout.api.summary import policy_by_visits, ranked
+from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, capacity, run_jobs
+from playout.contract import turns
+from playout.contract.game import Game
+from playout.contract.promises import Turn, traits_of, turn_of
+from playout.contract.values import canonical
 from playout.engine.store import EdgeData, NodeData
 
 

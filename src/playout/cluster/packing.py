@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from playout._errors import PlayoutError
+from playout.contract.errors import PlayoutError
 
 _registering = threading.Lock()
 

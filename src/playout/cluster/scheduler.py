@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from playout._errors import PlayoutError
+from playout.contract.errors import PlayoutError
 
 _PATIENCE_SECONDS = 4
 _PATIENCE_FOR_WORKERS = 10

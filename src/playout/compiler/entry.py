@@ -2,10 +2,6 @@
 
 from typing import Any
 
-from playout._contract import HOOKS, LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
-from playout._cursor import OVER, TURN_SHIFT, Cursor, Fault
-from playout._features import LARGEST_INDEX
-from playout._game import CHANCE, SIMULTANEOUS
 from playout.compiler.stand_ins import (
     Position,
     as_score,
@@ -21,6 +17,10 @@ from playout.compiler.stand_ins import (
     restore,
     write_features,
 )
+from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
+from playout.contract.features import LARGEST_INDEX
+from playout.contract.game import CHANCE, SIMULTANEOUS
+from playout.contract.promises import HOOKS, LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.native.primitives import copy_bytes, reset_scratch
 from playout.native.rng import RngState, draw_below, draw_fraction
 from playout.native.structs import address_of, view
@@ -238,7 +238,7 @@ def _note_solution(game: Any, cursor: Cursor) -> None:
         copy_bytes(address_of(cursor.best_trail), address_of(cursor.trail), 8 * cursor.length)
 
 
-# The rest keeps a tally, as `_outlook.Tally` does in the interpreter.
+# The rest keeps a tally, as `Tally` does in the interpreter.
 
 
 def _is_cut_off(game: Any, cursor: Cursor) -> bool:

@@ -5,8 +5,8 @@ import inspect
 import linecache
 from types import FunctionType
 
-from playout._errors import CompileError
-from playout._game import Game
+from playout.contract.errors import CompileError
+from playout.contract.game import Game
 
 
 def compile_error(

@@ -2,11 +2,11 @@
 
 import contextlib
 
-from playout import _turns as turns
-from playout._contract import Traits
-from playout._game import SIMULTANEOUS, Game
-from playout._outlook import Outlook
-from playout._randomness import drawing_from
+from playout.contract import turns
+from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.outlook import Outlook
+from playout.contract.promises import Traits
+from playout.contract.randomness import drawing_from
 from playout.native.rng import Rng
 
 _PROBED_MOVES = 300

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playout._game import Game
-from playout._values import attributes, is_array
 from playout.compiler.explain import attribute_error, method_error
 from playout.compiler.shapes import LONGEST_TUPLE, Shape, ShapeError, pack, shape_of
 from playout.compiler.stand_ins import LUCK
+from playout.contract.game import Game
+from playout.contract.values import attributes, is_array
 from playout.native.rng import Rng
 
 LARGEST_RECORD = 16 << 20

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from playout._game import Game
-from playout._values import ATOMS, is_array
 from playout.compiler.witnesses import MISSING, Witnesses
+from playout.contract.game import Game
+from playout.contract.values import ATOMS, is_array
 
 _DEEPEST = 32
 _REMEMBERED = 64

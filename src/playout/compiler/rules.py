@@ -8,23 +8,22 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Traits, Turn
-from playout._cursor import Fault, Rules, Walker
-from playout._errors import GameError, attach_route
-from playout._features import Features, move_indices, read_features
-from playout._game import Game, checks_bounds
-from playout._outlook import Outlook
-from playout._playouts import Playout
-from playout._randomness import drawing_from
-from playout._replaying import audit_line, moves_on_trail, resample
-from playout._solutions import Solution
 from playout.compiler import entry, twins
 from playout.compiler.facts import facts_of
 from playout.compiler.layout import MoveCodec, read_layout, repack
 from playout.compiler.reach import reach_of
 from playout.compiler.stand_ins import LUCK
+from playout.contract import promises, turns
+from playout.contract.cursor import Fault, Rules, Walker
+from playout.contract.errors import GameError, attach_route
+from playout.contract.features import Features, move_indices, read_features
+from playout.contract.game import Game, checks_bounds
+from playout.contract.outlook import Outlook
+from playout.contract.playouts import Playout
+from playout.contract.promises import Traits, Turn
+from playout.contract.randomness import drawing_from
+from playout.contract.replaying import audit_line, moves_on_trail, resample
+from playout.contract.solutions import Solution
 from playout.native import library, scratch, structs
 from playout.native.rng import Rng
 
@@ -48,7 +47,7 @@ class CompiledRules(Rules):
         self.layout, record = read_layout(state, reach.assigned, {LUCK: 0} if traits.stochastic else {})
         self._record = ctypes.create_string_buffer(record)
         settings = repr((self.layout, self.codec, checks_bounds(cls), sorted(self._facts))).encode()
-        sources = library.source_digest("compiler", "_cursor.py", "_contract.py")
+        sources = library.source_digest("compiler", "contract")
         self.library = library.obtain(
             "game", reach.digest + settings + sources, self._build, title=traits.name, approve=self._approve
         )
@@ -59,7 +58,7 @@ class CompiledRules(Rules):
         if type(vars(root).get("rng")) is Rng:
             del vars(root)["rng"]
         try:
-            self._turn = None if root.is_over() else contract.turn_of(root, self.traits)
+            self._turn = None if root.is_over() else promises.turn_of(root, self.traits)
             self._root_moves = (
                 [] if self._turn is None else turns.options(Game.copy(root), self._turn, self.outlook.seat)
             )
@@ -164,7 +163,7 @@ class CompiledRules(Rules):
                         resample(state, traits, cursor.seat, luck)
                     audit_line(state, traits, self._moves_on_trail(walker, 0, end), played)
                     if self.features and not state.is_over() and state.player >= 0:
-                        move_indices(state, contract.listed_moves(state))
+                        move_indices(state, promises.listed_moves(state))
                         read_features(state, self.features)
                     if plays_on and not self.features and not state.is_over():
                         playout.value(state, self.outlook.tally(traits), keep=False)
@@ -177,12 +176,12 @@ class CompiledRules(Rules):
         cursor = walker.cursor
         moves = self._moves_on_trail(walker, 0, cursor.length)
         if cursor.fault == Fault.ENDLESS:
-            error = contract.endless(self.traits.name)
+            error = promises.endless(self.traits.name)
             error.moves = moves
             raise error
         raised = scratch.take_exception()
         with (
-            contract.stopping_endless_loops()
+            promises.stopping_endless_loops()
             if isinstance(raised, TimeoutError)
             else contextlib.nullcontext()
         ):

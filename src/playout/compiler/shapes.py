@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any
 
-from playout._values import is_array
+from playout.contract.values import is_array
 
 LONGEST_TUPLE = 8  # a longer one is laid out as a list
 DEEPEST_NESTING = 8

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playout._cursor import Cursor
+from playout.contract.cursor import Cursor
 
 # The attribute of a stochastic game's record that holds the address of its `self.rng`.
 LUCK = "_playout_luck"

@@ -6,18 +6,17 @@ import reprlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Traits, Turn
-from playout._cursor import OVER, TURN_SHIFT
-from playout._errors import GameError
-from playout._features import read_features
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._outlook import NO_HORIZON
-from playout._randomness import drawing_from
-from playout._replaying import resample
 from playout.compiler.shapes import ShapeError, pack, shape_of, unpack
 from playout.compiler.stand_ins import LUCK
+from playout.contract import promises, turns
+from playout.contract.cursor import OVER, TURN_SHIFT
+from playout.contract.errors import GameError
+from playout.contract.features import read_features
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.outlook import NO_HORIZON
+from playout.contract.promises import Traits, Turn
+from playout.contract.randomness import drawing_from
+from playout.contract.replaying import resample
 from playout.native import scratch, structs
 from playout.native.rng import Rng
 
@@ -104,12 +103,12 @@ class Twins:
         rules, cursor, luck = self._rules, self._walker.cursor, self.luck.state
         over = bool(state.is_over())
         try:
-            turn = Turn.CHOICE if over else contract.turn_of(state, self._traits)
+            turn = Turn.CHOICE if over else promises.turn_of(state, self._traits)
             codes = [] if over else [*map(rules.encode, turns.options(state, turn, cursor.seat))]
         except GameError as error:
             error.moves = self._moves
             raise
-        scores = contract.final_scores(state, rules.traits) if over else []
+        scores = promises.final_scores(state, rules.traits) if over else []
         # Only `play` moves the line's luck on, however often the other methods are asked.
         self.luck.state = luck
         scratch.prepare_thread()
@@ -131,7 +130,7 @@ class Twins:
                 self._expect("features()", self._row, read_features(state, rules.features))
             if turn == Turn.CHANCE:
                 odds = dict(zip(offered, structs.read(cursor.priors, len(offered)), strict=True))
-                self._expect("the probabilities", [odds[code] for code in codes], contract.outcomes(state)[1])
+                self._expect("the probabilities", [odds[code] for code in codes], promises.outcomes(state)[1])
 
     def compare_playout(self, seed: int, scores: list[float]) -> None:
         """`scores` came from the interpreter's playout with this seed. Call it after `compare`."""

@@ -1,6 +1,6 @@
 """Phase 4. Carry the result up the path."""
 
-from playout._contract import Turn
+from playout.contract.promises import Turn
 from playout.engine.nodes import OPEN, PROVEN, Edge, Node, edge_at, totals_of
 from playout.engine.regret import learn_regret
 from playout.engine.solver import has_bounds, settle

@@ -6,8 +6,8 @@ The leaves may come from many trees.
 
 import ctypes
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import Fault
+from playout.contract.cursor import Fault
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.backup import back_up, withdraw
 from playout.engine.expand import attach_leaf, describe
 from playout.engine.gumbel import schedule, take_back

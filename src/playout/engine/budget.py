@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from playout._cursor import Halted
+from playout.contract.cursor import Halted
 from playout.engine import loop
 from playout.engine.nodes import MOST_VISITS
 from playout.engine.plan import Plan

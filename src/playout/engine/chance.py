@@ -1,6 +1,6 @@
 """Chance nodes: outcomes are visited in proportion to their probabilities."""
 
-from playout._cursor import Cursor
+from playout.contract.cursor import Cursor
 from playout.engine.nodes import Node, edge_at, words_of
 from playout.engine.state import Search
 from playout.native.rng import draw_fraction

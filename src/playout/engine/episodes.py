@@ -1,7 +1,7 @@
 """Self-play without Python between the moves: note what a finished search teaches, play, and start anew."""
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER, Fault
+from playout.contract.cursor import OVER, Fault
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.chance import next_outcome
 from playout.engine.expand import describe
 from playout.engine.gumbel import improve_policy

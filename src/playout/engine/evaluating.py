@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from playout._cursor import Rules
-from playout._errors import EvaluatorError
+from playout.contract.cursor import Rules
+from playout.contract.errors import EvaluatorError
 from playout.engine import batch
 from playout.engine.kernel import native
 from playout.engine.state import STEP_BYTES

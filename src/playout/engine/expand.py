@@ -1,7 +1,7 @@
 """Phase 2. Give the leaf a node, and take one of its untried moves."""
 
-from playout._contract import Turn
-from playout._cursor import OVER, Fault
+from playout.contract.cursor import OVER, Fault
+from playout.contract.promises import Turn
 from playout.engine.chance import list_outcomes
 from playout.engine.memory import allocate
 from playout.engine.move_sets import drop_listed, has_duplicate

@@ -41,6 +41,6 @@ def native(source: Callable[..., object], *, hold_gil: bool = False) -> Callable
 
         return linker.build(pipeline.Pipeline, exports)
 
-    digest = title.encode() + library.source_digest("engine", "_cursor.py", "_contract.py")
+    digest = title.encode() + library.source_digest("engine", "contract")
     kernel = library.obtain("engine", digest, build, title=f"{title} (first run only)")
     return kernel.function(source.__name__, source.__code__.co_argcount, hold_gil=hold_gil)

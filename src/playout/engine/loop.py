@@ -1,6 +1,6 @@
 """One simulation after another: select, expand, simulate, back up."""
 
-from playout._cursor import OVER, Fault
+from playout.contract.cursor import OVER, Fault
 from playout.engine.backup import back_up, withdraw
 from playout.engine.expand import attach_leaf, describe, expand, new_node
 from playout.engine.nodes import Node, edge_at

@@ -1,6 +1,6 @@
 """Questions about the cursor's moves as a set."""
 
-from playout._cursor import Cursor
+from playout.contract.cursor import Cursor
 from playout.engine.nodes import Node, edge_at
 from playout.native.primitives import clear_bytes, scale_down, scramble
 from playout.native.structs import Array, address_of

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from playout._cursor import Rules
+from playout.contract.cursor import Rules
 from playout.engine.nodes import EDGE_WORDS
 from playout.engine.regret import RIVAL_WORDS
 from playout.engine.state import TABLE_SIZE, Rule, Search

@@ -7,8 +7,8 @@ A joint move is a chain of nodes, one for each seat; whatever a seat chooses, it
 
 import math
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.chance import next_point
 from playout.engine.expand import describe, new_node, take_sample
 from playout.engine.nodes import Node, edge_at, words_of

@@ -2,8 +2,8 @@
 
 import math
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import TURN_SHIFT, Fault
+from playout.contract.cursor import TURN_SHIFT, Fault
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.chance import next_outcome
 from playout.engine.guided import best_guided_edge
 from playout.engine.gumbel import take_gumbel_edge

@@ -1,7 +1,7 @@
 """Phase 3. Find out how the game ends from the leaf."""
 
-from playout._contract import ZERO_SUM_TOLERANCE
-from playout._cursor import Fault
+from playout.contract.cursor import Fault
+from playout.contract.promises import ZERO_SUM_TOLERANCE
 from playout.engine.nodes import Node
 from playout.engine.state import Worker
 from playout.engine.values import appraise

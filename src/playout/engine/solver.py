@@ -4,8 +4,8 @@ Nothing here assumes zero sum unless the game declares it. Where a player has eq
 stands for the one that was found.
 """
 
-from playout._contract import Turn
-from playout._cursor import OVER
+from playout.contract.cursor import OVER
+from playout.contract.promises import Turn
 from playout.engine.nodes import CUT, OPEN, PROVEN, Edge, Node, edge_at
 from playout.engine.state import Search
 from playout.engine.values import weigh

@@ -3,7 +3,7 @@
 import ctypes
 import enum
 
-from playout._cursor import Cursor
+from playout.contract.cursor import Cursor
 from playout.engine.nodes import LOCK_OFFSET, Node
 from playout.native.primitives import lock, unlock
 from playout.native.structs import Array, Struct, address_of, struct, view

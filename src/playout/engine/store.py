@@ -7,9 +7,9 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from playout._contract import Turn
-from playout._cursor import OVER, Rules
-from playout._solutions import Solution
+from playout.contract.cursor import OVER, Rules
+from playout.contract.promises import Turn
+from playout.contract.solutions import Solution
 from playout.engine import batch, loop, memory, reading, table, walks
 from playout.engine.draws import Draws
 from playout.engine.kernel import native

@@ -1,7 +1,7 @@
 """The nodes as a flat stream of 64-bit words that holds no address. `docs/saving.md` gives the format."""
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER
+from playout.contract.cursor import OVER
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.memory import allocate
 from playout.engine.nodes import (
     CUT,

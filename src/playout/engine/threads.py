@@ -4,9 +4,9 @@ import weakref
 from collections.abc import Callable
 from typing import NoReturn
 
-from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
-from playout._cursor import Fault, Rules
-from playout._errors import GameError
+from playout.contract.cursor import Fault, Rules
+from playout.contract.errors import GameError
+from playout.contract.promises import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
 from playout.engine import memory
 from playout.engine.kernel import native
 from playout.engine.rave import MARK_WORDS

@@ -7,9 +7,9 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from playout._contract import Turn, turn_of
-from playout._cursor import OVER, TURN_SHIFT
-from playout._game import Game
+from playout.contract.cursor import OVER, TURN_SHIFT
+from playout.contract.game import Game
+from playout.contract.promises import Turn, turn_of
 from playout.engine import loop, reading, redraw
 from playout.engine.kernel import native
 from playout.engine.nodes import Edge, Node

@@ -5,8 +5,8 @@ route, or is proven. So here an edge's total is its own visits times the child's
 value is the mean of its open edges, or its best proven one if that is better.
 """
 
-from playout._contract import Turn
-from playout._cursor import OVER
+from playout.contract.cursor import OVER
+from playout.contract.promises import Turn
 from playout.engine.nodes import MOST_PLIES, Edge, Node, edge_at, totals_of, words_of
 from playout.engine.state import Search
 from playout.native.structs import Array

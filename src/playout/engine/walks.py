@@ -1,7 +1,7 @@
 """Depth-first walks over the nodes. The stack is the worker's path, so no depth needs recursion."""
 
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER
+from playout.contract.cursor import OVER
+from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.memory import allocate
 from playout.engine.nodes import NODE_BYTES, PROVEN, Edge, Node, edge_at, totals_of, words_of
 from playout.engine.state import Worker, step_at

@@ -2,7 +2,7 @@
 
 import math
 
-from playout._cursor import Fault
+from playout.contract.cursor import Fault
 from playout.engine.memory import allocate
 from playout.engine.nodes import OPEN, Node, edge_at
 from playout.engine.state import Search, Worker, hold, let_go

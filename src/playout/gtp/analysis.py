@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from playout._result import Result
-from playout._summary import expected_line
-from playout._tree import Tree
+from playout.api.result import Result
+from playout.api.summary import expected_line
+from playout.api.tree import Tree
 from playout.games import Go
 from playout.gtp.protocol import GtpError, is_colour, read_colour, read_integer
 

@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from typing import IO
 
-from playout._errors import PlayoutError
+from playout.contract.errors import PlayoutError
 
 _LONGEST_REPLY = 1 << 20
 _SECONDS_TO_QUIT = 2.0

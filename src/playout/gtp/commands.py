@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from playout._errors import FileError
-from playout._tree import Tree
+from playout.api.tree import Tree
+from playout.contract.errors import FileError
 from playout.games.go import Go, choose_move, dead_stones
 from playout.gtp.analysis import Reporter, Request, read_request
 from playout.gtp.board import Board

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 
-from playout._errors import PlayoutError
-from playout._result import Result
-from playout._tree import Tree
+from playout.api.result import Result
+from playout.api.tree import Tree
+from playout.contract.errors import PlayoutError
 from playout.engine.budget import StopSignal
 from playout.games import Go
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sgfmill import sgf_properties
 
-from playout._errors import FileError
+from playout.contract.errors import FileError
 from playout.games import Go
 from playout.sgf.nodes import Properties, SgfError, main_line
 

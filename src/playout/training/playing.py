@@ -7,12 +7,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from playout._contract import LONGEST_GAME, MOST_MOVES
-from playout._cursor import Fault, Rules
-from playout._errors import GameError
-from playout._game import Game
-from playout._options import Options
-from playout._planning import plan_for, seeds_from
+from playout.api.options import Options
+from playout.api.planning import plan_for, seeds_from
+from playout.contract.cursor import Fault, Rules
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.promises import LONGEST_GAME, MOST_MOVES
 from playout.engine import episodes
 from playout.engine.draws import Draws
 from playout.engine.evaluating import Batcher

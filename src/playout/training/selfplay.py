@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from playout._errors import FileError
 from playout._files import write_atomically
-from playout._game import Game
-from playout._options import PUCT, UCT, Evaluator, Gumbel, Options, require_count
-from playout._planning import cores
-from playout._tree import Tree
-from playout._values import position_digest
+from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, require_count
+from playout.api.planning import cores
+from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, run_jobs
+from playout.contract.errors import FileError
+from playout.contract.game import Game
+from playout.contract.values import position_digest
 
 if TYPE_CHECKING:
     from playout.training.playing import Setting

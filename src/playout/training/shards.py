@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from playout._errors import FileError
+from playout.contract.errors import FileError
 
 VERSION = 1
 _NAME = re.compile(r"games-(\d{1,18})-(\d{1,18})\.npz")

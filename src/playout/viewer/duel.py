@@ -4,15 +4,15 @@ import math
 import time
 from typing import Any
 
-from playout import _turns as turns
-from playout._contract import LONGEST_GAME, endless, traits_of, turn_of
-from playout._dealer import Dealer, has_luck, move_to_play, searches_by_seat
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._planning import seeds_from
-from playout._result import Result
-from playout._tree import Tree
-from playout._values import same
+from playout.api.dealer import Dealer, has_luck, move_to_play, searches_by_seat
+from playout.api.planning import seeds_from
+from playout.api.result import Result
+from playout.api.tree import Tree
 from playout.arena.seats import is_go
+from playout.contract import turns
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.promises import LONGEST_GAME, endless, traits_of, turn_of
+from playout.contract.values import same
 from playout.engine.budget import StopSignal
 from playout.native.rng import Rng
 from playout.viewer import report

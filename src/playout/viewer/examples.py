@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playout import _turns as turns
-from playout._contract import Turn, turn_of
-from playout._dealer import view_of
-from playout._game import Game
-from playout._randomness import drawing_from
-from playout._turns import is_legal
-from playout._values import attributes, canonical
+from playout.api.dealer import view_of
+from playout.contract import turns
+from playout.contract.game import Game
+from playout.contract.promises import Turn, turn_of
+from playout.contract.randomness import drawing_from
+from playout.contract.turns import is_legal
+from playout.contract.values import attributes, canonical
 from playout.engine.store import Store
 from playout.engine.trace import sequel_labels
 from playout.native.rng import Rng

@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from playout import _contract as contract
-from playout._contract import Turn
-from playout._cursor import OVER
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._summary import ranked
-from playout._tree import Tree
-from playout._values import canonical
+from playout.api.summary import ranked
+from playout.api.tree import Tree
+from playout.contract import promises
+from playout.contract.cursor import OVER
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.promises import Turn
+from playout.contract.values import canonical
 from playout.engine.store import EdgeData, NodeData
 from playout.engine.trace import Choice, Trace, candidates
 from playout.viewer.places import Place
@@ -189,7 +189,7 @@ class Explorer(Positions):
         way = self.way(above, fork.turn)
         if way == "chance" and (state := self.state(above)) is not None:
             if above not in self._odds:
-                outcomes, odds = contract.outcomes(state)
+                outcomes, odds = promises.outcomes(state)
                 self._odds[above] = dict(zip(map(canonical, outcomes), odds, strict=True))
             return self._odds[above].get(canonical(self.rules.move(edge.move)))
         total = fork.visits if fork.turn == Turn.SEQUEL else sum(other.visits for other in fork.edges)

@@ -5,10 +5,10 @@ import math
 import time
 from typing import Any
 
-from playout._game import Game
-from playout._options import PUCT, RAVE, UCT
-from playout._result import Result
-from playout._tree import Tree
+from playout.api.options import PUCT, RAVE, UCT
+from playout.api.result import Result
+from playout.api.tree import Tree
+from playout.contract.game import Game
 from playout.engine.budget import StopSignal
 from playout.engine.trace import Trace
 from playout.viewer import phases, report

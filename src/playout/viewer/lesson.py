@@ -5,8 +5,8 @@ import math
 import time
 from typing import Any
 
-from playout._game import Game
-from playout._options import UCT
+from playout.api.options import UCT
+from playout.contract.game import Game
 from playout.engine.budget import StopSignal
 from playout.viewer import report
 from playout.viewer.lane import Lane, textbook_tree

@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from playout._contract import Turn
+from playout.contract.promises import Turn
 from playout.engine.store import EdgeData
 from playout.viewer.explorer import Explorer, Fork
 from playout.viewer.places import Place

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from playout._files import write_atomically
-from playout._tree import Tree
+from playout.api.tree import Tree
 from playout.viewer import report
 from playout.viewer.explorer import Explorer
 from playout.viewer.outline import outline

@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Turn
-from playout._cursor import TURN_SHIFT
-from playout._dealer import full_name
-from playout._game import Game
-from playout._outlook import NO_HORIZON
-from playout._randomness import drawing_from, own_generators
-from playout._replaying import moves_on_trail, resample
-from playout._showing import rounded
-from playout._turns import is_legal
+from playout.api.dealer import full_name
+from playout.api.showing import rounded
+from playout.contract import promises, turns
+from playout.contract.cursor import TURN_SHIFT
+from playout.contract.game import Game
+from playout.contract.outlook import NO_HORIZON
+from playout.contract.promises import Turn
+from playout.contract.randomness import drawing_from, own_generators
+from playout.contract.replaying import moves_on_trail, resample
+from playout.contract.turns import is_legal
 from playout.engine.store import EdgeData
 from playout.engine.trace import Candidate, Trace
 from playout.native.rng import Rng
@@ -173,7 +172,7 @@ def _rivals(explorer: Explorer, leg: Leg, state: Game | None) -> list[Candidate]
     if choice.turn != Turn.CHOICE or not explorer.traits.redrawn:
         return rivals
     if state is not None:
-        legal = {*map(explorer.rules.encode, contract.distinct_moves(state))}
+        legal = {*map(explorer.rules.encode, promises.distinct_moves(state))}
         return [rival for rival in rivals if rival.move in legal]
     # Without the position: a move that had a higher score cannot have been legal.
     codes = [rival.move for rival in rivals]

@@ -2,8 +2,8 @@
 
 import itertools
 
-from playout._contract import Turn
-from playout._picture import Picture
+from playout.contract.picture import Picture
+from playout.contract.promises import Turn
 
 # Ids are never used twice, so a click on a tree that has just been replaced cannot hit another node.
 _ids = itertools.count(1)

@@ -1,11 +1,11 @@
 """The position at each place of a tree, and the name of the step that leads there."""
 
-from playout._contract import Turn
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._move_text import join_names
-from playout._showing import rounded
-from playout._turns import name_of
-from playout._values import canonical
+from playout.api.showing import rounded
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.move_text import join_names
+from playout.contract.promises import Turn
+from playout.contract.turns import name_of
+from playout.contract.values import canonical
 from playout.engine.store import Store
 from playout.viewer.examples import Examples
 from playout.viewer.places import Place

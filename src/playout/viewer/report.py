@@ -3,13 +3,13 @@
 import numbers
 from typing import Any
 
-from playout import _turns as turns
-from playout._contract import Turn, traits_of, turn_of
-from playout._game import Game
-from playout._picture import Picture, picture_of
-from playout._showing import common_picture, common_text, rounded
-from playout._summary import ranked
-from playout._values import ATOMS, canonical, same
+from playout.api.showing import common_picture, common_text, rounded
+from playout.api.summary import ranked
+from playout.contract import turns
+from playout.contract.game import Game
+from playout.contract.picture import Picture, picture_of
+from playout.contract.promises import Turn, traits_of, turn_of
+from playout.contract.values import ATOMS, canonical, same
 from playout.engine.store import EdgeData
 from playout.viewer.explorer import Explorer, Fork, mean_of
 from playout.viewer.outline import Entry

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from playout._game import Game
+from playout.contract.game import Game
 from playout.engine.budget import StopSignal
 from playout.viewer import report
 from playout.viewer.duel import Duel

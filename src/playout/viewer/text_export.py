@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from playout._result import show_value
-from playout._showing import common_text
-from playout._tree import Tree
+from playout.api.result import show_value
+from playout.api.showing import common_text
+from playout.api.tree import Tree
 from playout.viewer.explorer import Explorer, mean_of
 from playout.viewer.outline import Entry, outline
 from playout.viewer.places import Place

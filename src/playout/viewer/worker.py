@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from playout._errors import PlayoutError
+from playout.contract.errors import PlayoutError
 from playout.viewer import messages
 from playout.viewer.messages import BadMessageError
 from playout.viewer.session import Session, Setup

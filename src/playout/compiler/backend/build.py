@@ -5,8 +5,6 @@ from typing import Any
 
 from numba.core import ir, ir_utils, postproc
 
-from playout._errors import UndeclaredRandomnessError
-from playout._game import Game, checks_bounds
 from playout.compiler import entry, stand_ins
 from playout.compiler.backend import asserts, features, hooks, inlining, moves, names, prelude, supers
 from playout.compiler.backend.diagnosis import Failure, diagnose
@@ -15,6 +13,8 @@ from playout.compiler.backend.kinds import GameType, Unsupported
 from playout.compiler.backend.lower import Lower
 from playout.compiler.layout import Layout, MoveCodec
 from playout.compiler.reach import is_library, unwrap
+from playout.contract.errors import UndeclaredRandomnessError
+from playout.contract.game import Game, checks_bounds
 from playout.native.backend import linker
 from playout.native.backend.pipeline import Pipeline
 from playout.native.bits import compiled_nth_bit, nth_bit

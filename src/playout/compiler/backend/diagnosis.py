@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from playout._errors import CompileError
-from playout._game import Game
 from playout.compiler.backend.kinds import Unsupported
 from playout.compiler.explain import compile_error, method_error
+from playout.contract.errors import CompileError
+from playout.contract.game import Game
 
 _OURS = tuple(str(Path(__file__).parents[2] / folder) + os.sep for folder in ("compiler", "native"))
 _SIMPLER = "Write it with numbers, lists, tuples, arrays and loops."

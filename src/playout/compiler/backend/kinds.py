@@ -8,9 +8,9 @@ from numba.core import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, make_attribute_wrapper, models, register_model
 
-from playout._game import Game
 from playout.compiler.layout import Layout, MoveCodec
 from playout.compiler.shapes import Block, Group, Number, Ragged, Row, Shape
+from playout.contract.game import Game
 
 
 class Unsupported(Exception):

@@ -6,14 +6,14 @@ from numba.core import cgutils, ir, types
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.extending import intrinsic
 
-from playout._contract import MOST_MOVES
-from playout._cursor import Cursor
 from playout.compiler import stand_ins
 from playout.compiler.backend import inlining
 from playout.compiler.backend.access import require
 from playout.compiler.backend.editing import Definitions, Writer, assignments, is_expression, variables_read
 from playout.compiler.backend.kinds import GameType, Unsupported
 from playout.compiler.layout import MoveCodec
+from playout.contract.cursor import Cursor
+from playout.contract.promises import MOST_MOVES
 from playout.native.backend.records import WORD
 
 

@@ -10,14 +10,14 @@ from typing import Any
 
 from numba.core import ir
 
-from playout._game import Game
-from playout._values import is_array
 from playout.compiler.backend import prelude
 from playout.compiler.backend.editing import Definitions, Writer, assignments, is_expression, replace
 from playout.compiler.backend.kinds import Constant, ConstantTable, GameType, Unsupported
 from playout.compiler.reach import is_library, unwrap
 from playout.compiler.shapes import Group, ShapeError, pack, shape_of
 from playout.compiler.stand_ins import LUCK
+from playout.contract.game import Game
+from playout.contract.values import is_array
 from playout.native.rng import RngState
 from playout.native.structs import view
 

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from playout._errors import GameError
-from playout._game import Game
-from playout._values import ATOMS, attributes, is_array, same
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.values import ATOMS, attributes, is_array, same
 
 # What is bigger, such as a model or a table, is taken to be shared on purpose.
 _MOST_ITEMS = 50_000

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any, Self
 
-from playout._values import ATOMS, attributes
+from playout.contract.values import ATOMS, attributes
 from playout.native.rng import Rng
 
 _TELLING_NAMES = frozenset({"rng", "random", "secrets", "urandom", "uuid4"})

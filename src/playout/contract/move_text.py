@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from playout._errors import IllegalMoveError
+from playout.contract.errors import IllegalMoveError
 
 WORD = re.compile(r"[^\s,;()\[\]]+")
 _MOVES_LISTED = 30

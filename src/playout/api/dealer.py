@@ -3,15 +3,14 @@
 import collections
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Traits
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._move_text import join_names
-from playout._planning import seeds_from
-from playout._randomness import drawing_from, unfreeze_generators
-from playout._replaying import resample
-from playout._result import Result
+from playout.api.planning import seeds_from
+from playout.api.result import Result
+from playout.contract import promises, turns
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.move_text import join_names
+from playout.contract.promises import Traits
+from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.replaying import resample
 from playout.native.rng import Rng
 
 _SHUFFLES = 8
@@ -26,7 +25,7 @@ class Dealer:
     """
 
     def __init__(self, start: Game, seed: int) -> None:
-        self.traits = contract.traits_of(start)
+        self.traits = promises.traits_of(start)
         self.state = start.copy()
         self._seed, self._seat = seed, CHANCE
         self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move
@@ -61,12 +60,12 @@ class Dealer:
             self._seat = int(self.state.player)
         self._latest = (self.state.copy(), move) if self.traits.hidden else None
         if not self.traits.stochastic:
-            contract.play(self.state, move)
+            promises.play(self.state, move)
             return
         luck = self._luck()
         untouched = luck.state
         with drawing_from(luck):
-            contract.play(self.state, move)
+            promises.play(self.state, move)
         # With other draws, the move would lead to positions that never were.
         self._latest = self._latest if luck.state == untouched else None
 
@@ -83,7 +82,7 @@ class Dealer:
         (before, move), traits, rng = self._latest, self.traits, Rng(1)
 
         def endings(versions: list[Game]) -> list[Game]:
-            playable = [version for version in versions if is_legal(version, traits, move)]
+            playable = [version for version in versions if turns.is_legal(version, traits, move)]
             for version in playable:
                 with drawing_from(rng):
                     version.play(turns.legal_form(version, traits, move))
@@ -92,9 +91,9 @@ class Dealer:
         own = endings(versions_of(before, traits, seat))
         rival = (seat + 1) % traits.players
         deals = [view_of(one, traits, rival, rng) for one in versions_of(before, traits, seat)]
-        scores = contract.final_scores(self.state, traits)
+        scores = promises.final_scores(self.state, traits)
         if all(
-            one.is_over() and contract.final_scores(one, traits) == scores for one in own + endings(deals)
+            one.is_over() and promises.final_scores(one, traits) == scores for one in own + endings(deals)
         ):
             return own or [self.state]
         return [self.state]

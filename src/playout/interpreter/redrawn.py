@@ -4,18 +4,17 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Traits, Turn
-from playout._cursor import TURN_SHIFT, Fault, Halted, Rules, Walker
-from playout._errors import GameError
-from playout._game import Game
-from playout._interpreted import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
-from playout._outlook import Outlook
-from playout._randomness import drawing_from, unfreeze_generators
-from playout._replaying import resample
-from playout._sharing import SharedParts
-from playout._values import attributes, canonical
+from playout.contract import promises, turns
+from playout.contract.cursor import TURN_SHIFT, Fault, Halted, Rules, Walker
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.outlook import Outlook
+from playout.contract.promises import Traits, Turn
+from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.replaying import resample
+from playout.contract.sharing import SharedParts
+from playout.contract.values import attributes, canonical
+from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -58,7 +57,7 @@ class RedrawnRules(Rules):
         return code
 
     def root_moves(self) -> list[tuple[int, Any]]:
-        moves = turns.options(self.root, contract.turn_of(self.root, self.traits), self.outlook.seat)
+        moves = turns.options(self.root, promises.turn_of(self.root, self.traits), self.outlook.seat)
         return [(self.encode(move), move) for move in moves]
 
     def states(self, line: Sequence[int]) -> list[Game]:
@@ -91,7 +90,7 @@ class RedrawnRules(Rules):
     def explain(self, walker: Walker) -> NoReturn:
         name, moves = self.traits.name, calls_of(walker).line
         if walker.cursor.fault == Fault.ENDLESS:
-            raise GameError(contract.endless(name).args[0], moves)
+            raise GameError(promises.endless(name).args[0], moves)
         raise GameError(
             f"{name} offers two moves that cannot be told apart: give them attributes or a repr.", moves
         )
@@ -138,7 +137,7 @@ class _Calls(Calls):
     def _play(self, move: Any) -> None:
         self.line.append(move)
         self._tally = self._tally and self._tally.leave(self._state)
-        contract.play(self._state, move)
+        promises.play(self._state, move)
 
     def describe(self) -> None:
         try:
@@ -152,16 +151,16 @@ class _Calls(Calls):
 
     def _report_moves(self, state: Any) -> None:
         cursor, traits = self.cursor, self.traits
-        turn = cursor.turn = contract.turn_of(state, traits)
+        turn = cursor.turn = promises.turn_of(state, traits)
         together = turn == Turn.SIMULTANEOUS
         seat = (cursor.seat + len(self._choices)) % traits.players if together else max(state.player, 0)
         if turn == Turn.CHANCE:
-            moves, odds = contract.outcomes(state)
+            moves, odds = promises.outcomes(state)
             structs.write(cursor.priors, odds)
         else:
             moves = [self.sample(state)] if cursor.wants_sample else turns.options(state, turn, seat)
             if turn == Turn.CHOICE and "prior" in traits.hooks:
-                structs.write(cursor.priors, contract.priors(state, moves))
+                structs.write(cursor.priors, promises.priors(state, moves))
         codes = [*map(self._rules.encode, moves)]
         self._offered = dict(zip(codes, moves, strict=True))
         structs.write(self.moves, codes)

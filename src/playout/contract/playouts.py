@@ -6,13 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import LONGEST_GAME, Traits
-from playout._cursor import Halted
-from playout._errors import GameError
-from playout._game import Game
-from playout._outlook import Tally, estimates, scores_at_end
+from playout.contract import promises, turns
+from playout.contract.cursor import Halted
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.outlook import Tally, estimates, scores_at_end
+from playout.contract.promises import LONGEST_GAME, Traits
 from playout.native.rng import Rng
 
 
@@ -71,7 +70,7 @@ class Playout:
                 f"{self.traits.name}.rollout() left the game unfinished. It must play self to the end."
             )
         self.is_whole = bool(self.played)
-        return contract.final_scores(state, self.traits)
+        return promises.final_scores(state, self.traits)
 
     def _play_on(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
         traits, rng, played, movers = self.traits, self.rng, self.played, self.movers
@@ -86,8 +85,8 @@ class Playout:
             else:
                 moves = state.moves()
                 if type(moves) is not list and type(moves) is not range and moves is not None:
-                    moves = list(itertools.islice(moves, contract.MOST_MOVES))
-                moves = moves or contract.listed_moves(state)
+                    moves = list(itertools.islice(moves, promises.MOST_MOVES))
+                moves = moves or promises.listed_moves(state)
                 move = moves[below(len(moves))]
             played.append(move)
             if movers is not None:
@@ -101,4 +100,4 @@ class Playout:
                 return estimates(state, traits, tally)
             if should_halt and should_halt():
                 raise Halted
-        raise contract.endless(traits.name)
+        raise promises.endless(traits.name)

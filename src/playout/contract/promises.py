@@ -11,14 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playout._errors import GameError
-from playout._game import CHANCE, SIMULTANEOUS, Game
-from playout._values import ATOMS, same
+from playout.contract.errors import GameError
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.values import ATOMS, same
 
 MOST_PLAYERS = 64
 MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
 _LONGEST_TRACED_CALL = 2_000_000  # lines
+_OURS = ("playout.api", "playout.contract", "playout.compiler")
 ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
 HOOKS = (
@@ -258,7 +259,7 @@ def stopping_endless_loops() -> Iterator[None]:
     """Raise, at the line it has reached, in a call that goes on for too long."""
 
     def watch_call(frame: Any, *_: Any) -> Any:
-        if frame.f_globals.get("__name__", "").startswith(("playout._", "playout.compiler")):
+        if frame.f_globals.get("__name__", "").startswith(_OURS):
             return None
         lines = 0
 

@@ -4,10 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 
-from playout._checker import Checker
-from playout._game import Game, is_compiled
-from playout._options import require_count
-from playout._planning import seeds_from
+from playout.api.checker import Checker
+from playout.api.options import require_count
+from playout.api.planning import seeds_from
+from playout.contract.game import Game, is_compiled
 from playout.native.rng import Rng
 
 _MOST_MOVES = 20_000  # over all games: long games get fewer

@@ -8,14 +8,14 @@ import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from playout._advancing import advance
-from playout._errors import GameOverError, TreeStateError
-from playout._game import CHANCE, Game
-from playout._options import UCT, Evaluator, OptionArguments, Options, require_count, require_number
-from playout._planning import plan_for, seeds_from, threads_for, tuning_for
-from playout._result import Result
-from playout._summary import summarise
-from playout._views import Node
+from playout.api.advancing import advance
+from playout.api.options import UCT, Evaluator, OptionArguments, Options, require_count, require_number
+from playout.api.planning import plan_for, seeds_from, threads_for, tuning_for
+from playout.api.result import Result
+from playout.api.summary import summarise
+from playout.api.views import Node
+from playout.contract.errors import GameOverError, TreeStateError
+from playout.contract.game import CHANCE, Game
 from playout.engine.budget import Run, StopSignal
 from playout.engine.store import Store
 from playout.engine.trace import Trace, trace_simulation
@@ -89,7 +89,7 @@ class Tree:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree with its options and random state. If that fails, an older file stays whole."""
-        from playout._saving import save
+        from playout.api.saving import save
 
         with self._exclusively():
             self._store.collect_best()
@@ -98,7 +98,7 @@ class Tree:
     @classmethod
     def load(cls, path: str | os.PathLike[str], state: Game, *, evaluator: Evaluator | None = None) -> Self:
         """A saved tree. `state` is the position that was at its root, and `evaluator` the one that it had."""
-        from playout._saving import load
+        from playout.api.saving import load
 
         tree = cls.__new__(cls)
         tree._adopt(*load(path, state, evaluator))

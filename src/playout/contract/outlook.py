@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from playout import _contract as contract
-from playout._contract import Traits
-from playout._game import CHANCE, Game
+from playout.contract import promises
+from playout.contract.game import CHANCE, Game
+from playout.contract.promises import Traits
 
 NO_HORIZON = 1 << 62
 
@@ -40,7 +40,7 @@ class Tally(NamedTuple):
         discount = self.outlook.discount
         if discount == 1 or not self.moved or state.player == CHANCE:
             return self
-        share, scores = self.weight * (1 - discount), contract.final_scores(state, self.traits)
+        share, scores = self.weight * (1 - discount), promises.final_scores(state, self.traits)
         offsets = tuple(offset + share * score for offset, score in zip(self.offsets, scores, strict=True))
         return self._replace(weight=self.weight * discount, offsets=offsets)
 
@@ -56,11 +56,11 @@ class Tally(NamedTuple):
 
 
 def scores_at_end(state: Game, traits: Traits, tally: Tally | None) -> list[float]:
-    scores = contract.final_scores(state, traits)
+    scores = promises.final_scores(state, traits)
     return tally.weigh(scores) if tally else scores
 
 
 def estimates(state: Game, traits: Traits, tally: Tally | None) -> list[float]:
     """For an unfinished position: by `evaluate`, or else the running score."""
-    scores = contract.final_scores(state, traits, "evaluate" if "evaluate" in traits.hooks else "score")
+    scores = promises.final_scores(state, traits, "evaluate" if "evaluate" in traits.hooks else "score")
     return tally.arrive(state).weigh(scores) if tally else scores

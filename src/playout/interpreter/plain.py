@@ -7,18 +7,18 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from playout import _contract as contract
-from playout._contract import Traits, Turn
-from playout._cursor import Fault, Halted, Rules, Walker
-from playout._features import Features, move_indices, read_features
-from playout._game import Game
-from playout._interpreted import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
-from playout._outlook import Outlook, Tally
-from playout._randomness import generator_states, may_draw
-from playout._replaying import require_repeatable
-from playout._sharing import SharedParts
-from playout._solutions import Solution
-from playout._values import canonical, size_apart
+from playout.contract import promises
+from playout.contract.cursor import Fault, Halted, Rules, Walker
+from playout.contract.features import Features, move_indices, read_features
+from playout.contract.game import Game
+from playout.contract.outlook import Outlook, Tally
+from playout.contract.promises import Traits, Turn
+from playout.contract.randomness import generator_states, may_draw
+from playout.contract.replaying import require_repeatable
+from playout.contract.sharing import SharedParts
+from playout.contract.solutions import Solution
+from playout.contract.values import canonical, size_apart
+from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
 from playout.native import structs
 
 # A move's code is its menu's number, a hash of the move for RAVE, and its place in that menu. So a code
@@ -98,7 +98,7 @@ class PlainRules(Rules):
                 if code not in self._states:
                     menu = self._menus[code >> _MENU_SHIFT]
                     state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
-                    contract.play(state, move)
+                    promises.play(state, move)
                     if self._suspect:
                         repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
                         require_repeatable(menu.state, move, state, self.traits, repeats)
@@ -129,19 +129,19 @@ class PlainRules(Rules):
 
     def _key(self, state: Game, line: Sequence[int]) -> Any:
         """A node's values include what was gained on the way, so only lines that gained alike share it."""
-        gained = (*contract.final_scores(state, self.traits),) if self.traits.running_score else None
+        gained = (*promises.final_scores(state, self.traits),) if self.traits.running_score else None
         tally = self.tally(line)
-        return contract.key(state), gained, tally and (tally.steps, tally.offsets)
+        return promises.key(state), gained, tally and (tally.steps, tally.offsets)
 
     def _read_menu(self, state: Game, identity: Any, number: int) -> _Menu:
-        turn = contract.turn_of(state, self.traits)
+        turn = promises.turn_of(state, self.traits)
         if turn == Turn.SAMPLED:
             menu = _Menu(identity, number, (), state, turn, [], (), {})
             for move in self._saved_samples.pop(number, ()):
                 self.add_sample(menu, move)
             return menu
         moves, odds = (
-            contract.outcomes(state) if turn == Turn.CHANCE else (contract.distinct_moves(state), [])
+            promises.outcomes(state) if turn == Turn.CHANCE else (promises.distinct_moves(state), [])
         )
         codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
         if self._labels:
@@ -213,7 +213,7 @@ class PlainRules(Rules):
     def explain(self, walker: Walker) -> NoReturn:
         """Other faults are raised where they are found, so this one is a tree that has grown too deep."""
         assert walker.cursor.fault == Fault.ENDLESS
-        error = contract.endless(self.traits.name)
+        error = promises.endless(self.traits.name)
         error.moves = [self.move(code) for code in structs.read(walker.cursor.trail, walker.cursor.length)]
         raise error
 
@@ -259,7 +259,7 @@ class _Calls(Calls):
                     row = read_features(menu.state, rules.features).tobytes()
                     ctypes.memmove(cursor.features, row, len(row))
             elif "prior" in self.traits.hooks:
-                structs.write(cursor.priors, contract.priors(menu.state, menu.moves))
+                structs.write(cursor.priors, promises.priors(menu.state, menu.moves))
         except Exception as error:
             self.blame(error, [*map(rules.move, line)])
             raise

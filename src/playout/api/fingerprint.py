@@ -3,21 +3,20 @@
 import hashlib
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Turn
-from playout._cursor import OVER, Rules
-from playout._game import Game, is_compiled
-from playout._plain import PlainRules
-from playout._values import canonical
+from playout.contract import promises, turns
+from playout.contract.cursor import OVER, Rules
+from playout.contract.game import Game, is_compiled
+from playout.contract.promises import Turn
+from playout.contract.values import canonical
 from playout.engine.nodes import Node, edge_at
 from playout.engine.store import Store
+from playout.interpreter.plain import PlainRules
 
 _SAMPLED_NODES = 200
 
 
 def declarations(state: Game) -> dict[str, Any]:
-    traits = contract.traits_of(state)
+    traits = promises.traits_of(state)
     return {
         "name": traits.name,
         "players": traits.players,
@@ -64,9 +63,9 @@ def _facts(rules: Rules, node: Node, line: list[int], restoring: bool) -> str | 
     if bool(state.is_over()) != (node.player == OVER and node.turn != Turn.CUT_OFF):
         return None
     if node.player == OVER:
-        scores = [] if node.turn == Turn.CUT_OFF else contract.final_scores(state, rules.traits)
+        scores = [] if node.turn == Turn.CUT_OFF else promises.final_scores(state, rules.traits)
         return " ".join(f"{score:.6g}" for score in scores)
-    turn = contract.turn_of(state, rules.traits)
+    turn = promises.turn_of(state, rules.traits)
     if (turn, max(state.player, 0)) != (node.turn, node.player):
         return None
     used = {edge_at(node, index).move for index in range(node.tried if turn == Turn.SAMPLED else node.listed)}
@@ -76,5 +75,5 @@ def _facts(rules: Rules, node: Node, line: list[int], restoring: bool) -> str | 
     else:
         codes = used if turn == Turn.SAMPLED else {*map(rules.encode, turns.options(state, turn, 0))}
         names = repr(sorted(codes))
-    odds = repr(contract.outcomes(state)[1]) if turn == Turn.CHANCE else ""
+    odds = repr(promises.outcomes(state)[1]) if turn == Turn.CHANCE else ""
     return names + odds if used <= codes and (turn == Turn.SAMPLED or len(codes) == node.legal) else None

@@ -7,8 +7,8 @@ import difflib
 import re
 from collections.abc import Sequence
 
-from playout._game import Game
-from playout._picture import Picture, picture_of
+from playout.contract.game import Game
+from playout.contract.picture import Picture, picture_of
 
 UNKNOWN = "?"
 _TOKEN = re.compile(r"\x1b\[[0-9;]*m|\s+|-?\w+(?:\.\d+)?[♠♥♦♣]?|.")

@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from playout._contract import Turn
-from playout._cursor import OVER, Rules, Walker
-from playout._errors import attach_route
-from playout._game import Game
-from playout._outlook import Tally, estimates, scores_at_end
-from playout._playouts import Playout
+from playout.contract.cursor import OVER, Rules, Walker
+from playout.contract.errors import attach_route
+from playout.contract.game import Game
+from playout.contract.outlook import Tally, estimates, scores_at_end
+from playout.contract.playouts import Playout
+from playout.contract.promises import Turn
 from playout.native import structs
 from playout.native.rng import Rng
 

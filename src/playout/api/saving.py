@@ -9,16 +9,16 @@ import os
 import struct
 from typing import Any, get_args
 
-from playout import _contract as contract
-from playout._errors import FileError
 from playout._files import write_atomically
-from playout._fingerprint import declarations, rules_digest
-from playout._game import Game
-from playout._literals import from_json, to_json
-from playout._options import Evaluator, Options, Selection
-from playout._planning import batch_for, memory_for, rules_for, seeds_from, threads_for
-from playout._solutions import Solution
-from playout._values import position_digest, same
+from playout.api.fingerprint import declarations, rules_digest
+from playout.api.literals import from_json, to_json
+from playout.api.options import Evaluator, Options, Selection
+from playout.api.planning import batch_for, memory_for, rules_for, seeds_from, threads_for
+from playout.contract import promises
+from playout.contract.errors import FileError
+from playout.contract.game import Game
+from playout.contract.solutions import Solution
+from playout.contract.values import position_digest, same
 from playout.engine import stream
 from playout.engine.plan import Plan, Tuning
 from playout.engine.state import Rule
@@ -164,7 +164,7 @@ def _solution_to_json(store: Store) -> Any:
         return store.best and [store.best.score, [*map(to_json, store.best.moves)]]
     state, places = store.rules.root.copy(), []
     for move in store.best.moves:
-        legal = contract.listed_moves(state)
+        legal = promises.listed_moves(state)
         places.append(next((place for place, other in enumerate(legal) if same(other, move)), None))
         if places[-1] is None:
             return None
@@ -177,6 +177,6 @@ def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solutio
         return Solution([*map(from_json, saved)], float(score))
     state, moves = store.rules.root.copy(), []
     for place in saved:
-        moves.append(contract.listed_moves(state)[place])
+        moves.append(promises.listed_moves(state)[place])
         state.play(moves[-1])
     return Solution(moves, float(score))

@@ -3,16 +3,15 @@
 import reprlib
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Turn
-from playout._cursor import TURN_SHIFT, Rules
-from playout._game import Game
-from playout._options import Options
-from playout._planning import outlook_for, seeds_from
-from playout._randomness import drawing_from
-from playout._solutions import Solution
-from playout._values import first_difference, same
+from playout.api.options import Options
+from playout.api.planning import outlook_for, seeds_from
+from playout.contract import promises, turns
+from playout.contract.cursor import TURN_SHIFT, Rules
+from playout.contract.game import Game
+from playout.contract.promises import Turn
+from playout.contract.randomness import drawing_from
+from playout.contract.solutions import Solution
+from playout.contract.values import first_difference, same
 from playout.engine import redraw
 from playout.engine.store import EdgeData, Store
 from playout.native.rng import Rng
@@ -64,7 +63,7 @@ def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep
     if state is None:
         state = rules.root.copy()
         with drawing_from(Rng(seeds_from(store.seeds[0], 1)[0])):
-            contract.play(state, move)
+            promises.play(state, move)
     together, seat = store.search.root.turn == Turn.SIMULTANEOUS, rules.outlook.seat
     codes = [*map(rules.encode, [*move[seat:], *move[:seat]] if together else [move])]
     later = rules.at(state, outlook_for(state, traits, options))

@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
-from playout import _contract as contract
-from playout._contract import LONGEST_GAME, Turn
-from playout._cursor import OVER, Rules
-from playout._errors import GameError
-from playout._game import Game
-from playout._replaying import example_states
-from playout._result import MoveStats, Result
-from playout._solutions import Solution
-from playout._turns import name_of
-from playout._values import canonical
+from playout.api.result import MoveStats, Result
+from playout.contract import promises
+from playout.contract.cursor import OVER, Rules
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.promises import LONGEST_GAME, Turn
+from playout.contract.replaying import example_states
+from playout.contract.solutions import Solution
+from playout.contract.turns import name_of
+from playout.contract.values import canonical
 from playout.engine.draws import gumbel_choice
 from playout.engine.store import EdgeData, NodeData, Store
 
@@ -123,7 +123,7 @@ def policy_by_visits(moves: list[MoveStats]) -> list[float]:
 
 
 def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
-    odds = zip(rules.root_moves(), contract.outcomes(rules.root)[1], strict=True)
+    odds = zip(rules.root_moves(), promises.outcomes(rules.root)[1], strict=True)
     by_move = {canonical(move): probability for (_, move), probability in odds}
     return [by_move[canonical(stats.move)] for stats in moves]
 

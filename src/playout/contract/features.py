@@ -5,10 +5,10 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from playout import _turns as turns
-from playout._contract import Traits, Turn, turn_of
-from playout._errors import GameError
-from playout._game import Game
+from playout.contract import turns
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.promises import Traits, Turn, turn_of
 from playout.native.rng import Rng
 
 LARGEST_INDEX = (1 << 24) - 1

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout._solutions import Solution
+from playout.contract.solutions import Solution
 
 _ROWS_SHOWN = 20
 

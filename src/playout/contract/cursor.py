@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
-from playout._contract import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
-from playout._features import Features
-from playout._game import Game
-from playout._outlook import Outlook
-from playout._solutions import Solution
+from playout.contract.features import Features
+from playout.contract.game import Game
+from playout.contract.outlook import Outlook
+from playout.contract.promises import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout.contract.solutions import Solution
 from playout.native.rng import RngState
 from playout.native.scratch import Region
 from playout.native.structs import Array, Struct, struct
@@ -144,7 +144,7 @@ class Rules(ABC):
     def states(self, line: Sequence[int]) -> list[Game]:
         """The root, and the position after each move of a line in the tree. They must not be changed.
 
-        Not for redrawn games, whose lines `_replaying.example_states` follows.
+        Not for redrawn games, whose lines `example_states` follows.
         """
 
     @abstractmethod

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Traits, Turn
-from playout._cursor import TURN_SHIFT
-from playout._errors import GameError
-from playout._game import Game
-from playout._randomness import drawing_from, generator_states
-from playout._values import first_difference, same
+from playout.contract import promises, turns
+from playout.contract.cursor import TURN_SHIFT
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.promises import Traits, Turn
+from playout.contract.randomness import drawing_from, generator_states
+from playout.contract.values import first_difference, same
 from playout.native.rng import Rng
 
 _ATTEMPTS = 16
@@ -48,13 +47,13 @@ def resample(state: Any, traits: Traits, seat: int, rng: Rng) -> None:
 
 def audit_position(state: Any, traits: Traits) -> None:
     """Ask an unfinished position all that a search does."""
-    turn = contract.turn_of(state, traits)
+    turn = promises.turn_of(state, traits)
     for seat in range(traits.players if turn == Turn.SIMULTANEOUS else 1):
         legal = turns.options(state, turn, seat)
     if turn == Turn.CHOICE and "prior" in traits.hooks:
-        contract.priors(state, legal)
+        promises.priors(state, legal)
     if traits.running_score:
-        contract.final_scores(state, traits)
+        promises.final_scores(state, traits)
 
 
 def audit_line(state: Game, traits: Traits, moves: Sequence[Any], played: list[Any]) -> None:
@@ -64,8 +63,8 @@ def audit_line(state: Game, traits: Traits, moves: Sequence[Any], played: list[A
         if len(played) == len(moves) or not turns.is_legal(state, traits, moves[len(played)]):
             return
         played.append(moves[len(played)])
-        contract.play(state, played[-1])
-    contract.final_scores(state, traits)
+        promises.play(state, played[-1])
+    promises.final_scores(state, traits)
 
 
 def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
@@ -77,16 +76,16 @@ def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, rep
             f"{traits.name}.play() draws from a generator that is copied with the position: undeclared "
             "randomness. Set `stochastic = True` on the class, or False to plan with the draws foreseen."
         )
-    scores = after.is_over() and contract.final_scores(after, traits)
+    scores = after.is_over() and promises.final_scores(after, traits)
     for _ in range(repeats):
         again = before.copy()
-        contract.play(again, move)
+        promises.play(again, move)
         if varying := first_difference(after, again):
             raise GameError(
                 f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
                 f"undeclared randomness. {_DECLARE}"
             )
-        if scores and contract.final_scores(again, traits) != scores:
+        if scores and promises.final_scores(again, traits) != scores:
             raise GameError(
                 f"{traits.name}.score() gives two answers in one position: undeclared randomness. {_DECLARE}"
             )

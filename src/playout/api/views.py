@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playout._contract import Turn
-from playout._cursor import OVER
-from playout._errors import TreeStateError
-from playout._result import show_value
-from playout._summary import mean_of, ranked
+from playout.api.result import show_value
+from playout.api.summary import mean_of, ranked
+from playout.contract.cursor import OVER
+from playout.contract.errors import TreeStateError
+from playout.contract.promises import Turn
 from playout.engine.store import EdgeData, NodeData, Store
 
 if TYPE_CHECKING:
-    from playout._tree import Tree
+    from playout.api.tree import Tree
 
 
 class Node:

@@ -4,36 +4,36 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any
 
-from playout import _contract as contract
-from playout._contract import Traits, Turn
-from playout._errors import IllegalMoveError
-from playout._game import CHANCE, Game
-from playout._move_text import illegal_move
-from playout._values import same
+from playout.contract import promises
+from playout.contract.errors import IllegalMoveError
+from playout.contract.game import CHANCE, Game
+from playout.contract.move_text import illegal_move
+from playout.contract.promises import Traits, Turn
+from playout.contract.values import same
 from playout.native.rng import Rng
 
 
 def options(state: Game, turn: Turn, seat: int) -> list[Any]:
     """The legal moves or outcomes; of a joint move, one seat's part. Sampled moves cannot be listed."""
     if turn == Turn.CHOICE:
-        return contract.distinct_moves(state)
+        return promises.distinct_moves(state)
     if turn == Turn.CHANCE:
-        return contract.outcomes(state)[0]
-    return contract.distinct_moves(state, "moves_for", seat) if turn == Turn.SIMULTANEOUS else []
+        return promises.outcomes(state)[0]
+    return promises.distinct_moves(state, "moves_for", seat) if turn == Turn.SIMULTANEOUS else []
 
 
 def random_move(state: Any, traits: Traits, rng: Rng) -> Any:
     """An outcome by its probability, a sample, or a uniform pick: whatever `play` takes here."""
-    turn = contract.turn_of(state, traits)
+    turn = promises.turn_of(state, traits)
     if turn == Turn.CHANCE:
-        moves, odds = contract.outcomes(state, distinct=False)
+        moves, odds = promises.outcomes(state, distinct=False)
         return moves[draw_index(odds, rng.random())]
     if turn == Turn.SAMPLED:
         return state.sample_move(rng)
     if turn == Turn.SIMULTANEOUS:
-        menus = (contract.listed_moves(state, "moves_for", seat) for seat in range(traits.players))
+        menus = (promises.listed_moves(state, "moves_for", seat) for seat in range(traits.players))
         return tuple(moves[rng.integers(len(moves))] for moves in menus)
-    moves = contract.listed_moves(state)
+    moves = promises.listed_moves(state)
     return moves[rng.integers(len(moves))]
 
 
@@ -49,7 +49,7 @@ def draw_index(odds: Sequence[float], point: float) -> int:
 
 def legal_form(state: Game, traits: Traits, move: Any) -> Any:
     """The game's own object for a move. Raises IllegalMoveError if there is none."""
-    turn = contract.turn_of(state, traits)
+    turn = promises.turn_of(state, traits)
     if turn == Turn.SAMPLED:
         return move
     if turn != Turn.SIMULTANEOUS:

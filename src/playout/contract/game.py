@@ -4,10 +4,10 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar, overload
 
-from playout._move_text import by_name, joint_by_name, like_sample
-from playout._picture import picture_of
-from playout._randomness import SuppliedRng
-from playout._values import ATOMS, attributes, deep_copy, same, slot_names
+from playout.contract.move_text import by_name, joint_by_name, like_sample
+from playout.contract.picture import picture_of
+from playout.contract.randomness import SuppliedRng
+from playout.contract.values import ATOMS, attributes, deep_copy, same, slot_names
 from playout.native.rng import Rng
 
 # What `player` may be, besides a seat.
@@ -59,7 +59,7 @@ class Game:
 
         A joint move is each seat's choice in turn. A sampled move is read in the form that samples have.
         """
-        from playout._turns import name_of
+        from playout.contract.turns import name_of
 
         game: Any = self
 

@@ -7,12 +7,7 @@ import math
 import os
 from pathlib import Path
 
-from playout._contract import MOST_MOVES, Traits, traits_of
-from playout._cursor import Rules
-from playout._errors import GameError, GameOverError, attach_route
-from playout._features import first_features
-from playout._game import Game, is_compiled
-from playout._options import (
+from playout.api.options import (
     LARGEST_BATCH,
     PUCT,
     RAVE,
@@ -23,11 +18,16 @@ from playout._options import (
     read_memory,
     require_count,
 )
-from playout._outlook import NO_HORIZON, Outlook
-from playout._plain import PlainRules
-from playout._redrawn import RedrawnRules
+from playout.contract.cursor import Rules
+from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.features import first_features
+from playout.contract.game import Game, is_compiled
+from playout.contract.outlook import NO_HORIZON, Outlook
+from playout.contract.promises import MOST_MOVES, Traits, traits_of
 from playout.engine.plan import Plan, Tuning
 from playout.engine.state import Rule
+from playout.interpreter.plain import PlainRules
+from playout.interpreter.redrawn import RedrawnRules
 
 # The default c, as a share of the range of the scores.
 _EXPLORATION = {UCT: 0.7, RAVE: 0.1, PUCT: 0.8, Gumbel: 0.8}

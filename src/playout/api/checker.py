@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from playout import _contract as contract
-from playout import _turns as turns
-from playout._contract import Turn
-from playout._errors import GameError, GameOverError, attach_route
-from playout._features import Features, move_indices, read_features
-from playout._game import Game, is_compiled
-from playout._outlook import Outlook
-from playout._playouts import Playout
-from playout._randomness import drawing_from, unfreeze_generators
-from playout._replaying import require_repeatable, resample
-from playout._sharing import SharedParts
-from playout._values import canonical, first_difference, same
+from playout.contract import promises, turns
+from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.features import Features, move_indices, read_features
+from playout.contract.game import Game, is_compiled
+from playout.contract.outlook import Outlook
+from playout.contract.playouts import Playout
+from playout.contract.promises import Turn
+from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.replaying import require_repeatable, resample
+from playout.contract.sharing import SharedParts
+from playout.contract.values import canonical, first_difference, same
 from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
@@ -24,7 +23,7 @@ _SEEDS = 1 << 62
 class Checker:
     def __init__(self, start: Game, rng: Rng, horizon: int | None) -> None:
         self._start, self._rng, self._horizon = start, rng, horizon
-        self._traits = contract.traits_of(start)
+        self._traits = promises.traits_of(start)
         self._name = self._traits.name
         self.widest = 0
         self._keys: dict[Any, tuple[list[Any], Game]] = {}
@@ -51,7 +50,7 @@ class Checker:
             state, seed = self._start, self._rng.integers(_SEEDS)
             state = self._twins.restart(seed) if self._twins else state
             self._luck = self._twins.luck if self._twins else Rng(seed)
-            with contract.stopping_endless_loops(), drawing_from(self._luck):
+            with promises.stopping_endless_loops(), drawing_from(self._luck):
                 self._play(state, moves)
         except Exception as error:
             attach_route(error, moves)
@@ -68,7 +67,7 @@ class Checker:
             closely, luck = len(played) < _CLOSELY_CHECKED_MOVES, self._luck.state
             turn, answer = self._inspect(state) if closely else self._ask(state)
             if turn is None or self._traits.running_score:
-                self.scores.update(contract.final_scores(state, self._traits))
+                self.scores.update(promises.final_scores(state, self._traits))
             if turn is not None and closely:
                 self._try_hooks(
                     state, turn, answer, playout=not played or not self._rng.integers(_MOVES_PER_PLAYOUT)
@@ -78,8 +77,8 @@ class Checker:
                 self._twins.compare(state)
             if turn is None or len(played) == self._horizon:
                 return
-            if len(played) == contract.LONGEST_GAME:
-                raise contract.endless(self._name)
+            if len(played) == promises.LONGEST_GAME:
+                raise promises.endless(self._name)
             self.widest = max(self.widest, len(answer))
             played.append(move := turns.random_move(state, self._traits, self._rng))
             if self._twins:
@@ -87,13 +86,13 @@ class Checker:
             if closely:
                 state = self._step(state, move)
             else:
-                contract.play(state, move)
+                promises.play(state, move)
 
     def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
         """Whose turn it is, with the moves; or None, with the scores."""
         if state.is_over():
-            return None, contract.final_scores(state, self._traits)
-        turn = contract.turn_of(state, self._traits)
+            return None, promises.final_scores(state, self._traits)
+        turn = promises.turn_of(state, self._traits)
         seats = range(self._traits.players if turn == Turn.SIMULTANEOUS else 1)
         return turn, [move for seat in seats for move in turns.options(state, turn, seat)]
 
@@ -114,13 +113,13 @@ class Checker:
     def _try_hooks(self, state: Any, turn: Turn, moves: list[Any], *, playout: bool) -> None:
         hooks, luck = self._traits.hooks, self._luck.state
         if "prior" in hooks and turn == Turn.CHOICE:
-            contract.priors(state, moves)
+            promises.priors(state, moves)
         if "random_move" in hooks and turn == Turn.CHOICE:
             chosen = state.random_move(self._rng)
             if not any(same(chosen, move) for move in moves):
                 raise GameError(f"{self._name}.random_move() returned {chosen!r}, which is not a legal move.")
         if "key" in hooks:
-            key = (state.player, canonical(state.key())) if is_compiled(state) else contract.key(state)
+            key = (state.player, canonical(state.key())) if is_compiled(state) else promises.key(state)
             known, other = self._keys.setdefault(key, (moves, state))
             if not _same_members(known, moves):
                 raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
@@ -180,7 +179,7 @@ class Checker:
         if lost := first_difference(state, later):
             raise GameError(f"{self._name}.copy() does not reproduce `{lost}`.")
         try:
-            contract.play(later, move)
+            promises.play(later, move)
         finally:
             shared.verify()
         if not self._traits.stochastic:

@@ -1,0 +1,1 @@
+"""Running a plain game for the engine."""
