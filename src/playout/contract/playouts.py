@@ -47,18 +47,18 @@ class Playout:
     played: list[Any] = field(default_factory=list)  # the latest playout's moves
     movers: list[int] | None = None  # who made them, if that is wanted
     is_whole: bool = False  # `played` leads all the way to the scores
+    _seats: range | None = None  # those whose moves take the quick way
 
     def value(
         self, state: Any, tally: Tally | None = None, depth: int = 0, *, keep: bool = True
     ) -> list[float]:
         """Every seat's score from an unfinished position, which is played on unless it is to be kept."""
-        traits = self.traits
-        self.played, self.is_whole = [], False
-        if "evaluate" in traits.hooks:
-            return estimates(state, traits, tally)
+        self.played, self.is_whole, hooks = [], False, self.traits.hooks
+        if "evaluate" in hooks:
+            return estimates(state, self.traits, tally)
         state = state.copy() if keep else state
         # `rollout` would not count its steps.
-        if "rollout" in traits.hooks and not tally:
+        if "rollout" in hooks and not tally:
             return self._roll_out(state)
         self.is_whole = True
         return self._play_on(state, tally, LONGEST_GAME - depth)
@@ -75,8 +75,10 @@ class Playout:
     def _play_on(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
         traits, rng, played, movers = self.traits, self.rng, self.played, self.movers
         below, should_halt, chooses = rng.integers, self.should_halt, "random_move" in traits.hooks
-        listing = not traits.sampled and type(state).moves is not Game.moves
-        seats = range(traits.players if chooses or listing else 0)
+        if self._seats is None:
+            listing = not traits.sampled and type(state).moves is not Game.moves
+            self._seats = range(traits.players if chooses or listing else 0)
+        seats = self._seats
         for _ in range(longest):
             if state.player not in seats:
                 move = turns.random_move(state, traits, rng)
@@ -95,7 +97,7 @@ class Playout:
                 tally = tally.leave(state)
             state.play(move)
             if state.is_over():
-                return scores_at_end(state, traits, tally)
+                return scores_at_end(state, traits, tally) if tally else promises.final_scores(state, traits)
             if tally and tally.cuts_off(state):
                 return estimates(state, traits, tally)
             if should_halt and should_halt():

@@ -141,7 +141,7 @@ class PlainRules(Rules):
                 self.add_sample(menu, move)
             return menu
         moves, odds = (
-            promises.outcomes(state) if turn == Turn.CHANCE else (promises.distinct_moves(state), [])
+            promises.outcomes(state) if turn else (promises.distinct_moves(state), [])
         )
         codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
         if self._labels:
@@ -229,29 +229,33 @@ class _Calls(Calls):
         self._rules = rules
         self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
         self._solving = rules.traits.has_solutions
+        self._tallies = rules.tally([]) is not None
         self.best: Solution | None = None
 
     def describe(self) -> None:
         cursor, rules = self.cursor, self._rules
-        line = structs.read(self.trail, cursor.length)
+        # Only a tally needs more of the line than its last move.
+        length = cursor.length
+        line = self._line() if self._tallies or not length else [self.trail[length - 1]]
         try:
             if cursor.wants_root:
                 rules.start_anew(line[-1])
                 return
-            if self.report_end(rules.state(line[-1] if line else rules.root_code), rules.tally(line)):
-                self._note_solution(line, [])
+            state = rules.state(line[-1]) if length else rules.root
+            if self.report_end(state, rules.tally(line) if self._tallies else None):
+                self._note_solution([])
                 return
             menu = rules.menu(line)
             codes = menu.codes
             if cursor.wants_sample:
                 codes = [rules.add_sample(menu, self.sample(menu.state))]
-            elif menu.turn == Turn.SAMPLED:
-                # It marks the node's spare edges as this menu's.
+            elif not codes:
+                # It marks the spare edges of a node with sampled moves as this menu's.
                 self.moves[0] = menu.number << _MENU_SHIFT
             cursor.key, cursor.turn, cursor.count = menu.number, menu.turn, len(codes)
-            cursor.player = max(menu.state.player, 0)
+            cursor.player = 0 if menu.odds else menu.state.player
             structs.write(self.moves, codes)
-            if menu.turn == Turn.CHANCE:
+            if menu.odds:
                 structs.write(cursor.priors, menu.odds)
             elif rules.features:
                 structs.write(cursor.priors, move_indices(menu.state, menu.moves))
@@ -261,33 +265,37 @@ class _Calls(Calls):
             elif "prior" in self.traits.hooks:
                 structs.write(cursor.priors, promises.priors(menu.state, menu.moves))
         except Exception as error:
-            self.blame(error, [*map(rules.move, line)])
+            self.blame(error, [*map(rules.move, self._line())])
             raise
 
     def play_out(self) -> None:
         cursor, rules, playout = self.cursor, self._rules, self.playout
-        line = structs.read(self.trail, cursor.length)
+        depth = cursor.length
         playout.played, playout.movers = [], [] if cursor.wants_trail else None
         try:
             if playout.should_halt and playout.should_halt():
                 raise Halted
-            state, tally = rules.state(line[-1]), rules.tally(line)
+            state = rules.state(self.trail[depth - 1])
+            tally = rules.tally(self._line()) if self._tallies else None
             ended = self.report_end(state, tally)
             if not ended:
                 self.report_playout(state, tally, keep=True)
-            if ended or playout.is_whole:
-                self._note_solution(line, playout.played)
+            if self._solving and (ended or playout.is_whole):
+                self._note_solution(playout.played)
         except Exception as error:
-            self.blame(error, [*map(rules.move, line), *playout.played])
+            self.blame(error, [*map(rules.move, self._line()), *playout.played])
             raise
         if playout.movers:
-            for ply, (move, mover) in enumerate(zip(playout.played, playout.movers, strict=True), len(line)):
+            for ply, (move, mover) in enumerate(zip(playout.played, playout.movers, strict=True), depth):
                 self.trail[ply], cursor.movers[ply] = _label(move), mover
             cursor.length += len(playout.played)
         if self._watched:
             self._watched -= 1
             rules.verify()
 
-    def _note_solution(self, line: list[int], played: list[Any]) -> None:
+    def _line(self) -> list[int]:
+        return structs.read(self.trail, self.cursor.length)
+
+    def _note_solution(self, played: list[Any]) -> None:
         if self._solving and (self.best is None or self.scores[0] > self.best.score):
-            self.best = Solution([*map(self._rules.move, line), *played], self.scores[0])
+            self.best = Solution([*map(self._rules.move, self._line()), *played], self.scores[0])
