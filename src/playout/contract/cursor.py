@@ -119,6 +119,7 @@ class Rules(ABC):
     """A game as a tree sees it: a root position, and the meaning of the move codes below it."""
 
     in_interpreter: bool
+    is_threaded = False  # several walkers may be at work
     label_mask = -1  # the bits of a code that name its move in any position
     traits: Traits
     outlook: Outlook

@@ -2,12 +2,13 @@
 
 import contextlib
 import enum
+import itertools
 import math
 import numbers
 import operator
 import reprlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -119,7 +120,7 @@ def turn_of(state: Game, traits: Traits) -> Turn:
     except TypeError:
         player = traits.players
     if 0 <= player < traits.players:
-        if traits.sampled:
+        if "sample_move" in traits.hooks:
             return Turn.SAMPLED
         if type(state).moves is Game.moves:
             raise GameError(f"{traits.name}.player is {player}, but the game has no moves method.")
@@ -143,11 +144,11 @@ def listed_moves(state: Game, method: str = "moves", *arguments: int) -> list[An
     """The moves as a list of our own, which is not empty."""
     offered = getattr(state, method)(*arguments)
     name = type(state).__name__
-    if not isinstance(offered, Iterable) and not hasattr(offered, "__getitem__"):
+    if not (hasattr(offered, "__iter__") or hasattr(offered, "__getitem__")):
         raise GameError(
             f"{name}.{method}() returned {offered!r}. It must return a list or a range, or yield."
         )
-    moves = [move for move, _ in zip(offered, range(MOST_MOVES + 1), strict=False)]
+    moves = [*itertools.islice(offered, MOST_MOVES + 1)]
     if not moves:
         source = "" if method == "moves" else f" in {method}({', '.join(map(str, arguments))})"
         raise GameError(

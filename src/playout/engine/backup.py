@@ -13,6 +13,14 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
     """Shorten the path to `top` steps, crediting each with `visits` simulations that sum to `scores`."""
     search = worker.search
     below, plies = worker.leaf, UNPROVEN
+    if not search.revalues | search.threaded | search.redraws:
+        # Textbook UCT on one thread needs none of what follows.
+        for depth in range(top, worker.depth):
+            step = step_at(worker, depth)
+            step.node.visits += visits
+            _add(search, step.node, edge_at(step.node, step.edge), scores, visits)
+        worker.depth = top
+        return
     if search.revalues and below:
         hold(search, view(Node, below))
         plies = appraise(search, view(Node, below), worker.values)

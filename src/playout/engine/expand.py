@@ -23,7 +23,7 @@ from playout.engine.state import Search, Worker, hold, let_go, step_at
 from playout.engine.table import find_node, insert_node
 from playout.engine.values import seat_total
 from playout.engine.widening import edge_for
-from playout.native.primitives import call, clear_bytes, copy_bytes, publish
+from playout.native.primitives import call, clear_bytes, copy_bytes, out_of_line, publish
 from playout.native.rng import draw_below
 from playout.native.structs import address_of, view
 
@@ -53,6 +53,7 @@ def expand(worker: Worker) -> bool:
     return True
 
 
+@out_of_line
 def take_sample(worker: Worker, node: Node) -> bool:
     """Have the game sample a move, and take it. A repeat goes down the edge that it has already."""
     cursor = worker.cursor
@@ -157,6 +158,7 @@ def _inherit(search: Search, parent: Node, edge: Edge, node: Node) -> None:
             totals_of(node)[seat] = seat_total(search, parent, edge, seat)
 
 
+@out_of_line
 def _list_more(worker: Worker, node: Node) -> bool:
     cursor = worker.cursor
     hold(worker.search, node)

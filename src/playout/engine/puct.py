@@ -6,6 +6,7 @@ from playout.engine.guided import normalise_priors
 from playout.engine.nodes import OPEN, Node, edge_at, totals_of, words_of
 from playout.engine.scales import exploration_constant, score_spread, worst_score
 from playout.engine.state import TABLE_SIZE, Rule, Search
+from playout.native.primitives import out_of_line
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import address_of, view
 
@@ -14,6 +15,7 @@ from playout.native.structs import address_of, view
 _FIRST_PLAY_REDUCTION = 0.1
 
 
+@out_of_line
 def settle_priors(search: Search, node: Node) -> None:
     """Turn the weights on a node's edges into what its selection rule uses."""
     if search.rule == Rule.UCT:

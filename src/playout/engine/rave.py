@@ -2,6 +2,7 @@
 
 from playout.engine.nodes import edge_at, words_of
 from playout.engine.state import Worker, hold, let_go, step_at
+from playout.native.primitives import out_of_line
 
 _SLOT_BITS = 12
 MARK_WORDS = 2 << _SLOT_BITS  # for each slot: a tag, and the ply at which the move was first played
@@ -21,6 +22,7 @@ def _tag(label: int, simulation: int, mover: int) -> int:
     return label * _GOLDEN + ((simulation + 1) << _MOVER_BITS) + mover
 
 
+@out_of_line
 def share_result(worker: Worker) -> None:
     """Credit the cursor's scores to every edge beside the path whose move was played at or below it."""
     search, cursor, marks = worker.search, worker.cursor, worker.marks

@@ -17,7 +17,7 @@ from playout.engine.scales import exploration_constant, root_log, worst_score
 from playout.engine.select import best_edge, take
 from playout.engine.state import Worker, hold, let_go, step_at
 from playout.engine.widening import add_edge, edge_for, find_edge, wants_sample
-from playout.native.primitives import scramble
+from playout.native.primitives import out_of_line, scramble
 from playout.native.rng import draw_fraction
 from playout.native.structs import view
 
@@ -27,6 +27,7 @@ _LEAST_PRIOR = 0.01
 _SALT = 0x2545F4914F6CDD1D
 
 
+@out_of_line
 def walk_down(worker: Worker) -> bool:
     """Extend the path to an untried move, or to the game's end; then the cursor's player is OVER."""
     cursor = worker.cursor

@@ -6,6 +6,7 @@ proportion to it, and in a zero-sum duel their shares of the visits tend to an e
 
 from playout.engine.nodes import Edge, Node, edge_at, words_of
 from playout.engine.state import Search, Step, Worker, step_at
+from playout.native.primitives import out_of_line
 from playout.native.rng import draw_fraction
 
 # Beside its regret, an edge keeps what it has lately earned against each choice of the other seats.
@@ -43,6 +44,7 @@ def note_rivals(worker: Worker) -> None:
         step_at(worker, own).rivals = rivals % RIVAL_WORDS
 
 
+@out_of_line
 def learn_regret(search: Search, step: Step, score: float) -> None:
     """Each move is credited with its guess. Correcting the played one by its odds leaves no bias."""
     node, word = step.node, search.odds_word

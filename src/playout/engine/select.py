@@ -12,42 +12,57 @@ from playout.engine.puct import best_puct_edge
 from playout.engine.scales import exploration_weight, worst_score
 from playout.engine.state import TABLE_SIZE, Rule, Search, Worker, hold, let_go, step_at
 from playout.engine.widening import wants_sample
-from playout.native.primitives import acquire, order_reads, prefetch
+from playout.native.primitives import acquire, order_reads, out_of_line, prefetch
 from playout.native.structs import address_of, view
 
 
 def select(worker: Worker) -> bool:
     """Extend the path until the result is known, a move is untried, or the position has no node yet."""
     search = worker.search
+    # In a burst, the virtual loss further up already keeps other threads away. So a step only reads, and needs
+    # no lock: a node's edges stay where they are once all have been tried.
+    guided, claims = search.guided, search.threaded != 0 and not worker.in_burst
     while worker.leaf:
         node = view(Node, worker.leaf)
-        if node.proven | node.waiting or (
-            wants_sample(search, node) if node.turn == Turn.SAMPLED else node.tried < node.legal
-        ):
+        if node.proven | node.waiting:
             break
         if worker.depth >= LONGEST_GAME:
             worker.cursor.fault = Fault.ENDLESS
             return False
-        # In a burst, the virtual loss further up already keeps other threads away. So this step only reads,
-        # and needs no lock: a node's edges stay where they are once all have been tried.
-        claims = search.threaded != 0 and (search.guided | node.turn != 0 or not worker.in_burst)
-        if claims:
+        if guided | node.turn:
+            if not _take_by_other_rule(worker, node):
+                break
+        elif node.tried < node.legal:
+            break
+        elif claims:
             hold(search, node)
+            take(worker, node, best_edge(search, node), True)
+            let_go(search, node)
         else:
             order_reads()
-        if node.turn == Turn.CHANCE:
-            index = next_outcome(search, node)
-        elif not search.guided:
-            index = best_edge(search, node)
-        elif search.rule == Rule.UCT:
-            index = best_guided_edge(search, node)
-        elif search.rule == Rule.GUMBEL and not worker.depth:
-            index = take_gumbel_edge(search, node)
-        else:
-            index = best_puct_edge(search, node, not worker.depth)
-        take(worker, node, index, claims)
-        if claims:
-            let_go(search, node)
+            take(worker, node, best_edge(search, node), False)
+    return True
+
+
+@out_of_line
+def _take_by_other_rule(worker: Worker, node: Node) -> bool:
+    """False if the node is to be expanded instead."""
+    search = worker.search
+    if node.turn == Turn.SAMPLED and wants_sample(search, node):
+        return False
+    hold(search, node)
+    if node.turn == Turn.CHANCE:
+        index = next_outcome(search, node)
+    elif node.turn == Turn.SAMPLED:
+        index = best_edge(search, node)
+    elif search.rule == Rule.UCT:
+        index = best_guided_edge(search, node)
+    elif search.rule == Rule.GUMBEL and not worker.depth:
+        index = take_gumbel_edge(search, node)
+    else:
+        index = best_puct_edge(search, node, not worker.depth)
+    take(worker, node, index, search.threaded != 0)
+    let_go(search, node)
     return True
 
 
@@ -71,8 +86,7 @@ def best_edge(search: Search, node: Node) -> int:
             score = (total + weight * math.sqrt(visits)) * (1 / visits)
         else:  # its first simulation was interrupted
             return index
-        if score > best_score:
-            best, best_score = index, score
+        best, best_score = index if score > best_score else best, score if score > best_score else best_score
     return best
 
 

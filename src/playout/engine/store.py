@@ -57,7 +57,7 @@ class Store:
 
     def __init__(self, rules: Rules, plan: Plan, seeds: Sequence[int]) -> None:
         self.rules, self.plan = rules, plan
-        traits = rules.traits
+        traits, rules.is_threaded = rules.traits, len(seeds) > 1
         low, high = known_range(rules) or (math.inf, -math.inf)
         self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
         self._unlearned = self.extremes[:]

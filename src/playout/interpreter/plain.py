@@ -93,18 +93,24 @@ class PlainRules(Rules):
 
     def state(self, code: int) -> Game:
         """The position that a move leads to. If another thread is playing that move, wait for it."""
-        if code not in self._states:
-            with self._in_progress.setdefault(code, threading.Lock()):
-                if code not in self._states:
-                    menu = self._menus[code >> _MENU_SHIFT]
-                    state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
-                    promises.play(state, move)
-                    if self._suspect:
-                        repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
-                        require_repeatable(menu.state, move, state, self.traits, repeats)
-                    self._states[code] = state
-            self._in_progress.pop(code, None)
-        return self._states[code]
+        if code in self._states:
+            return self._states[code]
+        if not self.is_threaded:
+            return self._play(code)
+        with self._in_progress.setdefault(code, threading.Lock()):
+            state = self._states[code] if code in self._states else self._play(code)
+        self._in_progress.pop(code, None)
+        return state
+
+    def _play(self, code: int) -> Game:
+        menu = self._menus[code >> _MENU_SHIFT]
+        state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
+        promises.play(state, move)
+        if self._suspect:
+            repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
+            require_repeatable(menu.state, move, state, self.traits, repeats)
+        self._states[code] = state
+        return state
 
     def tally(self, line: Sequence[int]) -> Tally | None:
         """At the end of a line in the tree."""
@@ -140,9 +146,7 @@ class PlainRules(Rules):
             for move in self._saved_samples.pop(number, ()):
                 self.add_sample(menu, move)
             return menu
-        moves, odds = (
-            promises.outcomes(state) if turn else (promises.distinct_moves(state), [])
-        )
+        moves, odds = promises.outcomes(state) if turn else (promises.distinct_moves(state), [])
         codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
         if self._labels:
             codes = [code | _label(move) for code, move in zip(codes, moves, strict=True)]

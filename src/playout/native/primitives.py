@@ -19,6 +19,12 @@ def external(declaration: F) -> F:
     return cast(F, native_only)
 
 
+def out_of_line(function: F) -> F:
+    """Keep a function that most searches never call out of its callers, whose code then stays tight."""
+    function.out_of_line = True  # type: ignore[attr-defined]
+    return function
+
+
 @external
 def lock(address: int) -> None:
     """Take the spin lock in the byte at `address`. After a short spin it yields the processor."""
