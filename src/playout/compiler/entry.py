@@ -21,7 +21,7 @@ from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
 from playout.contract.features import LARGEST_INDEX
 from playout.contract.game import CHANCE, SIMULTANEOUS
 from playout.contract.promises import HOOKS, LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
-from playout.native.primitives import copy_bytes, reset_scratch
+from playout.native.primitives import copy_bytes, in_line, reset_scratch
 from playout.native.rng import RngState, draw_below, draw_fraction
 from playout.native.structs import address_of, view
 
@@ -156,6 +156,7 @@ def _draw(game: Any, cursor: Cursor, rng: RngState) -> int:
     return cursor.moves[draw_below(rng, cursor.count)]
 
 
+@in_line
 def _report_moves(game: Any, cursor: Cursor, wants_sample: int) -> bool:
     cursor.turn, cursor.player, cursor.count = Turn.CHOICE, game.player, 0
     if 0 <= cursor.player < cursor.players:

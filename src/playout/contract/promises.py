@@ -20,6 +20,7 @@ MOST_PLAYERS = 64
 MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
 _LONGEST_TRACED_CALL = 2_000_000  # lines
+_NUMBERS = frozenset({int, float})
 _OURS = ("playout.api", "playout.contract", "playout.compiler")
 ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
@@ -214,7 +215,7 @@ def final_scores(state: Game, traits: Traits, method: str = "score") -> list[flo
     ask, scores = getattr(state, method), []
     for player in range(traits.players):
         score = ask(player)
-        if type(score) not in (int, float) and not hasattr(score, "__float__"):
+        if type(score) not in _NUMBERS and not hasattr(score, "__float__"):
             raise GameError(f"{traits.name}.{method}({player}) returned {score!r}. It must return a number.")
         if not low <= score <= high:
             wanted = f"within score_range {traits.score_range}" if traits.score_range else "a finite number"

@@ -12,7 +12,7 @@ from playout.engine.puct import best_puct_edge
 from playout.engine.scales import exploration_weight, worst_score
 from playout.engine.state import TABLE_SIZE, Rule, Search, Worker, hold, let_go, step_at
 from playout.engine.widening import wants_sample
-from playout.native.primitives import acquire, order_reads, out_of_line, prefetch
+from playout.native.primitives import acquire, in_line, order_reads, out_of_line, prefetch
 from playout.native.structs import address_of, view
 
 
@@ -34,13 +34,13 @@ def select(worker: Worker) -> bool:
                 break
         elif node.tried < node.legal:
             break
-        elif claims:
-            hold(search, node)
-            take(worker, node, best_edge(search, node), True)
-            let_go(search, node)
         else:
+            if claims:
+                hold(search, node)
             order_reads()
-            take(worker, node, best_edge(search, node), False)
+            take(worker, node, best_edge(search, node), claims)
+            if claims:
+                let_go(search, node)
     return True
 
 
@@ -66,6 +66,7 @@ def _take_by_other_rule(worker: Worker, node: Node) -> bool:
     return True
 
 
+@in_line
 def best_edge(search: Search, node: Node) -> int:
     """UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses here."""
     if node.tried == 1:
@@ -90,6 +91,7 @@ def best_edge(search: Search, node: Node) -> int:
     return best
 
 
+@in_line
 def take(worker: Worker, node: Node, index: int, claims: bool) -> None:
     """Add an edge to the path. A caller that `claims` it with a virtual loss holds the node."""
     edge = edge_at(node, index)
@@ -114,6 +116,7 @@ def take(worker: Worker, node: Node, index: int, claims: bool) -> None:
         stop_at_cycle(worker)
 
 
+@out_of_line
 def stop_at_cycle(worker: Worker) -> None:
     """A position that is on the path already is played out like a new one. Every cycle has a shared edge."""
     for depth in range(worker.depth):

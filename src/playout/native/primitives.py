@@ -21,7 +21,13 @@ def external(declaration: F) -> F:
 
 def out_of_line(function: F) -> F:
     """Keep a function that most searches never call out of its callers, whose code then stays tight."""
-    function.out_of_line = True  # type: ignore[attr-defined]
+    function.inlining = "noinline"  # type: ignore[attr-defined]
+    return function
+
+
+def in_line(function: F) -> F:
+    """For a step of the inner loop that has too many callers for LLVM to inline it unasked."""
+    function.inlining = "alwaysinline"  # type: ignore[attr-defined]
     return function
 
 

@@ -179,8 +179,8 @@ class _LowerToDraft(LoweringPass):
         with context.push_code_library(draft):
             lower = state.pipeline.lower_class(context, draft, described, state.func_ir, state.metadata)
             lower.lower()
-        if getattr(state.func_id.func, "out_of_line", False):
-            lower.function.attributes.add("noinline")
+        if inlining := getattr(state.func_id.func, "inlining", None):
+            lower.function.attributes.add(inlining)
         # Numba identifies a compiled function by its entry point, which must be some built-in method.
         entry_point = object().__sizeof__
         context.insert_user_function(entry_point, described, [draft])
