@@ -111,6 +111,11 @@ def _kept(module: Any) -> Any:
 
 
 class Lower(lowering.Lower):
+    def setup_function(self, described: Any) -> None:
+        super().setup_function(described)
+        if inlining := getattr(self.func_ir.func_id.func, "inlining", None):
+            self.function.attributes.add(inlining)
+
     def _lower_call_RecursiveCall(self, callee: Any, expression: Any, signature: Any) -> Any:
         """Call by name. Numba's way goes through a pointer that only its own loader fills in."""
         arguments = self.fold_call_args(callee, signature, expression.args, expression.vararg, expression.kws)
@@ -179,8 +184,6 @@ class _LowerToDraft(LoweringPass):
         with context.push_code_library(draft):
             lower = state.pipeline.lower_class(context, draft, described, state.func_ir, state.metadata)
             lower.lower()
-        if inlining := getattr(state.func_id.func, "inlining", None):
-            lower.function.attributes.add(inlining)
         # Numba identifies a compiled function by its entry point, which must be some built-in method.
         entry_point = object().__sizeof__
         context.insert_user_function(entry_point, described, [draft])
