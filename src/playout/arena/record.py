@@ -40,6 +40,8 @@ class Record:
         header = _parse(lines[0][1])
         if not isinstance(header, dict) or header.get("format") != _FORMAT:
             raise FileError(self._path, "exists, and is not a match record")
+        if type(header.get("version")) is not int:
+            raise FileError(self._path, "is damaged: its version is not a whole number")
         if header.get("version") != VERSION:
             raise FileError(self._path, f"has format {header.get('version')}, from a newer Playout")
         self.header = header

@@ -26,7 +26,7 @@ _UNIMPORTABLE = "_playout_game"
 _loaded: dict[Path, ModuleType] = {}
 _LONGEST_SPEC = 4096
 _RECORD_OPTIONS = ("move", "game", "komi", "playouts")
-_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
+_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 _RECORD = re.compile(r"(.+?\.sgf)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 
 
@@ -107,7 +107,7 @@ def _no_file(path: Path) -> UsageError:
 
 
 def load_function(source: str, name: str) -> Callable[[Any], Any]:
-    module = _load_file(Path(source).expanduser()) if source.endswith(".py") else _load_module(source)
+    module = _load_file(Path(source).expanduser()) if source.lower().endswith(".py") else _load_module(source)
     if not callable(function := getattr(module, name, None)):
         raise UsageError(f"{source} has no function {name}.{suggestion(name, vars(module))}")
     return function  # type: ignore[no-any-return]

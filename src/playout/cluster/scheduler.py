@@ -23,6 +23,8 @@ def connected(address: str | None) -> Iterator[Any]:
         raise PlayoutError('a scheduler needs Dask: pip install "playout[cluster]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        # A client that fails on its address takes long to shut down.
+        distributed.comm.addressing.get_address_host_port(address)
         client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, distributed.comm.core.CommClosedError) as error:
         reason = f" ({error})" if isinstance(error, ValueError) else ""
