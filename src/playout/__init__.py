@@ -1,19 +1,24 @@
 """Monte Carlo tree search for games written as ordinary Python classes."""
 
-from playout.api.check import CheckReport, check
-from playout.api.options import PUCT, RAVE, UCT, Gumbel
-from playout.api.result import MoveStats, Result
-from playout.api.tree import Tree, search
-from playout.api.views import Node
-from playout.arena.match import match
-from playout.arena.result import MatchResult
+import importlib as _importlib
+import typing as _typing
+
 from playout.contract.errors import CompileError, GameError, PlayoutError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game, compiled
 from playout.contract.picture import Picture
 from playout.contract.solutions import Solution
 from playout.native.bits import nth_bit
 from playout.native.rng import Rng
-from playout.training.selfplay import selfplay
+
+if _typing.TYPE_CHECKING:
+    from playout.api.check import CheckReport, check
+    from playout.api.options import PUCT, RAVE, UCT, Gumbel
+    from playout.api.result import MoveStats, Result
+    from playout.api.tree import Tree, search
+    from playout.api.views import Node
+    from playout.arena.match import match
+    from playout.arena.result import MatchResult
+    from playout.training.selfplay import selfplay
 
 __all__ = [
     "CHANCE",
@@ -43,11 +48,29 @@ __all__ = [
     "selfplay",
 ]
 
+# What a game's rules do not need loads on first use, so that `playout --help` is quick.
+_LATER = {
+    "api.check": ("CheckReport", "check"),
+    "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
+    "api.result": ("MoveStats", "Result"),
+    "api.tree": ("Tree", "search"),
+    "api.views": ("Node",),
+    "arena.match": ("match",),
+    "arena.result": ("MatchResult",),
+    "training.selfplay": ("selfplay",),
+}
 
-def __getattr__(name: str) -> object:
-    """`playout.adapters` needs NumPy, so it loads on first use."""
-    if name != "adapters":
+if not _typing.TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        if name in ("adapters", "games"):
+            return _importlib.import_module(f"playout.{name}")
+        for module, names in _LATER.items():
+            if name in names:
+                return globals().setdefault(
+                    name, getattr(_importlib.import_module(f"playout.{module}"), name)
+                )
         raise AttributeError(f"module 'playout' has no attribute {name!r}")
-    import importlib
 
-    return importlib.import_module("playout.adapters")
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -60,7 +60,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         options.evaluator,
         batch_for(options),
     )
-    return rules_for(state, plan, options), plan
+    return rules_for(state, traits, plan, options), plan
 
 
 def _require_evaluable(traits: Traits, options: Options, selection: Selection) -> None:
@@ -101,8 +101,7 @@ def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
     return bool(options.transpositions)
 
 
-def rules_for(state: Game, plan: Plan, options: Options) -> Rules:
-    traits = traits_of(state)
+def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rules:
     outlook = outlook_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
     if is_compiled(state):

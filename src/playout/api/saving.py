@@ -93,7 +93,7 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         )
     if position != position_digest(state):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
-    rules = rules_for(state, plan, options)
+    rules = rules_for(state, promises.traits_of(state), plan, options)
     rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])

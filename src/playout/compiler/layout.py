@@ -4,8 +4,7 @@ import numbers
 import reprlib
 import struct
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from playout.compiler.explain import attribute_error, method_error
 from playout.compiler.shapes import LONGEST_TUPLE, Shape, ShapeError, pack, shape_of
@@ -27,15 +26,13 @@ _FIXES = {
 }
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     name: str
     shape: Shape
     offset: int
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     slots: tuple[Slot, ...]
     size: int
 
@@ -92,8 +89,7 @@ def _mutable_parts(value: Any) -> Iterator[Any]:
             yield from _mutable_parts(item)
 
 
-@dataclass(frozen=True)
-class MoveCodec:
+class MoveCodec(NamedTuple):
     """A move is a number (`parts` is 0), or a tuple of that many ints which share the 64 bits equally."""
 
     parts: int

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import ctypes
-import dataclasses
 import reprlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -71,7 +70,7 @@ class CompiledRules(Rules):
         move = self._root_moves[0] if self._root_moves else Game.copy(root).sample_move(Rng(0))
         codec = MoveCodec.of(type(root), move, _SOURCES[self._turn])
         seats = self.traits.players * ("moves_for" in self._facts)
-        return dataclasses.replace(codec, seats=seats, features=self.features.dtype if self.features else "")
+        return codec._replace(seats=seats, features=self.features.dtype if self.features else "")
 
     def _build(self) -> bytes:
         from playout.compiler.backend.build import build_game

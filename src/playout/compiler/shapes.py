@@ -31,6 +31,9 @@ class Number:
     def size(self) -> int:
         return struct.calcsize(_FORMATS[self.dtype])
 
+    def __repr__(self) -> str:
+        return self.dtype
+
 
 @dataclass(frozen=True)
 class Group:

@@ -11,6 +11,8 @@ MISSING = object()
 class Witnesses:
     def __init__(self) -> None:
         self._entries: list[tuple[Mapping[str, Any], str, Any]] = []
+        self._asks: list[Callable[[], Any]] = []
+        self._answers: list[Any] = []
         self._tests: list[Callable[[], bool]] = []
 
     def entry(self, mapping: Mapping[str, Any], name: str) -> Any:
@@ -21,7 +23,8 @@ class Witnesses:
     def result(self, ask: Callable[[], Any]) -> Any:
         """What `ask` gives, which is to stay the very same object."""
         value = ask()
-        self._tests.append(lambda: ask() is value)
+        self._asks.append(ask)
+        self._answers.append(value)
         return value
 
     def items(self, container: Any) -> None:
@@ -38,7 +41,9 @@ class Witnesses:
         for mapping, name, value in self._entries:
             if mapping.get(name, MISSING) is not value:
                 return False
-        return all(test() for test in self._tests)
+        if not all(map(operator.is_, map(operator.call, self._asks), self._answers)):
+            return False
+        return all(map(operator.call, self._tests))
 
 
 def _holds(container: Any, items: list[Any]) -> bool:

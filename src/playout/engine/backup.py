@@ -17,8 +17,9 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
         # Textbook UCT on one thread needs none of what follows.
         for depth in range(top, worker.depth):
             step = step_at(worker, depth)
-            step.node.visits += visits
-            _add(search, step.node, edge_at(step.node, step.edge), scores, visits)
+            node, edge = step.node, edge_at(step.node, step.edge)
+            _add(search, node, edge, scores, visits)
+            node.visits += visits
         worker.depth = top
         return
     if search.revalues and below:

@@ -4,7 +4,8 @@ import math
 
 from playout.engine.nodes import OPEN, Node, edge_at, words_of
 from playout.engine.scales import exploration_weight, worst_score
-from playout.engine.state import TABLE_SIZE, Search
+from playout.engine.state import Search
+from playout.engine.terms import TABLE_SIZE, terms_of
 
 _LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 # With RAVE, a prior is also virtual experience: some even games, and wins or losses for each factor of e.
@@ -18,7 +19,7 @@ def best_guided_edge(search: Search, node: Node) -> int:
     With n visits and m later plays, RAVE's mean has the weight m / (m + n + m * n / equivalence).
     """
     weight, worst = exploration_weight(search, node), worst_score(search, node)
-    rave_words, favour_word, inverses = search.rave_words, search.favour_word, search.inverses
+    rave_words, favour_word, table = search.rave_words, search.favour_word, search.terms
     fading = 1 / search.equivalence if rave_words else 0.0
     best, best_score, best_favour = 0, -math.inf, 0.0
     for index in range(node.listed):
@@ -38,7 +39,8 @@ def best_guided_edge(search: Search, node: Node) -> int:
             if favour > best_favour:
                 best, best_score, best_favour = index, math.inf, favour
             continue
-        doubt = inverses[2 * (visits + (visits == 0)) + 1] if visits < TABLE_SIZE else 1 / math.sqrt(visits)
+        count = visits + (visits == 0)
+        doubt = terms_of(table, count).inverse_root if count < TABLE_SIZE else 1 / math.sqrt(count)
         score = (later_total + total * boost) / evidence + favour * weight * doubt
         if score > best_score:
             best, best_score = index, score

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from playout.engine import batch, episodes, gumbel, loop, memory, reading, redraw, stream, walks
+from playout.engine import batch, episodes, gumbel, loop, memory, reading, redraw, stream, terms, walks
 from playout.native import library
 
 _PARTS: dict[str, tuple[Callable[..., object], ...]] = {
@@ -19,6 +19,7 @@ _PARTS: dict[str, tuple[Callable[..., object], ...]] = {
         redraw.add_choice,
         gumbel.improve_policy,
         memory.free_arena,
+        terms.tabulate,
         reading.copy_out,
         reading.write_weight,
     ),

@@ -8,7 +8,7 @@ With several threads, a node and its edges are written only under the node's loc
 import ctypes
 from typing import Annotated
 
-from playout.native.structs import Array, Bits, Struct, address_of, floats_at, struct, view
+from playout.native.structs import Array, Bits, Struct, address_of, floats_at, ints_at, struct, view
 
 # An edge's verdict.
 OPEN = 0
@@ -65,10 +65,16 @@ EDGE_WORDS = ctypes.sizeof(Edge) // 8
 NODE_BYTES = ctypes.sizeof(Node)
 CHILD_OFFSET = 16
 LOCK_OFFSET = NODE_BYTES - 1
+_VISITS_PENDING_VERDICT = (1 << 51) - 1 | 3 << 61
 
 
 def edge_at(node: Node, index: int) -> Edge:
     return view(Edge, node.edges + index * node.edge_words * 8)
+
+
+def plain_visits(edge: Edge) -> int:
+    """The visits of an open edge with nothing pending, and for any other more than MOST_VISITS. One mask."""
+    return ints_at(address_of(edge))[1] & _VISITS_PENDING_VERDICT
 
 
 def words_of(edge: Edge) -> Array[float]:

@@ -1,17 +1,19 @@
 """What a search is to do, and that as the kernel's `Search` record."""
 
-import array
+import ctypes
 import functools
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from playout.contract.cursor import Rules
 from playout.engine.nodes import EDGE_WORDS
 from playout.engine.regret import RIVAL_WORDS
-from playout.engine.state import TABLE_SIZE, Rule, Search
+from playout.engine.state import Rule, Search
+from playout.engine.terms import TABLE_SIZE, Terms, tabulate
+from playout.engine.threads import call
 
 _UNBOUNDED = 1e300
+_TERMS = (Terms * TABLE_SIZE)()
 
 
 class Tuning(NamedTuple):
@@ -34,13 +36,9 @@ class Plan(NamedTuple):
 
 
 @functools.cache
-def _root_logs() -> "array.array[float]":
-    return array.array("d", [0.0, *(math.sqrt(math.log(n)) for n in range(1, TABLE_SIZE))])
-
-
-@functools.cache
-def _inverses() -> "array.array[float]":
-    return array.array("d", [0.0, 0.0, *(1 / x for n in range(1, TABLE_SIZE) for x in (n, math.sqrt(n)))])
+def _terms() -> int:
+    call(tabulate, ctypes.addressof(_TERMS))
+    return ctypes.addressof(_TERMS)
 
 
 def known_range(rules: Rules) -> tuple[float, float] | None:
@@ -55,8 +53,7 @@ def describe_search(rules: Rules, plan: Plan, threads: int) -> Search:
     )
     search.threaded = threads > 1 or plan.batch > 1
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
-    search.root_logs = _root_logs().buffer_info()[0]  # type: ignore[assignment]
-    search.inverses = _inverses().buffer_info()[0]  # type: ignore[assignment]
+    search.terms = _terms()
     search.revalues = plan.solve or plan.transpositions
     search.evaluates = plan.evaluator is not None
     search.has_priors = search.evaluates or "prior" in traits.hooks

@@ -5,7 +5,8 @@ import math
 from playout.engine.guided import normalise_priors
 from playout.engine.nodes import OPEN, Node, edge_at, totals_of, words_of
 from playout.engine.scales import exploration_constant, score_spread, worst_score
-from playout.engine.state import TABLE_SIZE, Rule, Search
+from playout.engine.state import Rule, Search
+from playout.engine.terms import TABLE_SIZE, terms_of
 from playout.native.primitives import out_of_line
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import address_of, view
@@ -33,7 +34,7 @@ def best_puct_edge(search: Search, node: Node, at_root: bool) -> int:
     noisy = at_root and search.noise > 0
     if noisy and not search.draws.ready:
         _add_noise(search, node)
-    worst, inverses, drawn = worst_score(search, node), search.inverses, search.draws.weights
+    worst, table, drawn = worst_score(search, node), search.terms, search.draws.weights
     # While all scores are equal, a virtual loss has to be worse than any of them.
     worst -= search.highs[node.player] <= search.lows[node.player]
     visits = node.visits + node.own
@@ -52,7 +53,9 @@ def best_puct_edge(search: Search, node: Node, at_root: bool) -> int:
         tried_prior += prior
         total = edge.total + edge.pending * worst
         if visits + 1 < TABLE_SIZE:
-            score = total * inverses[2 * visits] + weight * prior * inverses[2 * visits + 2]
+            score = (
+                total * terms_of(table, visits).inverse + weight * prior * terms_of(table, visits + 1).inverse
+            )
         else:
             score = total / visits + weight * prior / (1 + visits)
         if score > best_score and edge.verdict == OPEN:

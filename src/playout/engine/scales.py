@@ -3,7 +3,8 @@
 import math
 
 from playout.engine.nodes import Node
-from playout.engine.state import TABLE_SIZE, Search
+from playout.engine.state import Search
+from playout.engine.terms import TABLE_SIZE, terms_of
 
 
 def worst_score(search: Search, node: Node) -> float:
@@ -28,4 +29,4 @@ def score_spread(search: Search, node: Node) -> float:
 
 
 def root_log(search: Search, visits: int) -> float:
-    return search.root_logs[visits] if visits < TABLE_SIZE else math.sqrt(math.log(visits))
+    return terms_of(search.terms, visits).root_log if visits < TABLE_SIZE else math.sqrt(math.log(visits))

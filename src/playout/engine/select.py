@@ -7,10 +7,11 @@ from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.chance import next_outcome
 from playout.engine.guided import best_guided_edge
 from playout.engine.gumbel import take_gumbel_edge
-from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at
+from playout.engine.nodes import CHILD_OFFSET, OPEN, Node, edge_at, plain_visits
 from playout.engine.puct import best_puct_edge
 from playout.engine.scales import exploration_weight, worst_score
-from playout.engine.state import TABLE_SIZE, Rule, Search, Worker, hold, let_go, step_at
+from playout.engine.state import Rule, Search, Worker, hold, let_go, step_at
+from playout.engine.terms import TABLE_SIZE, terms_of
 from playout.engine.widening import wants_sample
 from playout.native.primitives import acquire, in_line, order_reads, out_of_line, prefetch
 from playout.native.structs import address_of, view
@@ -19,8 +20,8 @@ from playout.native.structs import address_of, view
 def select(worker: Worker) -> bool:
     """Extend the path until the result is known, a move is untried, or the position has no node yet."""
     search = worker.search
-    # In a burst, the virtual loss further up already keeps other threads away. So a step only reads, and needs
-    # no lock: a node's edges stay where they are once all have been tried.
+    # In a burst, the virtual loss further up already keeps other threads away. So a step only reads, and
+    # needs no lock: a node's edges stay where they are once all have been tried.
     guided, claims = search.guided, search.threaded != 0 and not worker.in_burst
     while worker.leaf:
         node = view(Node, worker.leaf)
@@ -71,14 +72,15 @@ def best_edge(search: Search, node: Node) -> int:
     """UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses here."""
     if node.tried == 1:
         return 0
-    weight, inverses = exploration_weight(search, node), search.inverses
+    weight, table = exploration_weight(search, node), search.terms
     # Among sampled moves, none may be open.
     best, best_score = node.best - (node.best != 0), -math.inf
     for index in range(node.tried):
         edge = edge_at(node, index)
         total, visits = edge.total, edge.visits
-        if edge.pending | edge.verdict == 0 and 0 < visits < TABLE_SIZE:
-            score = total * inverses[2 * visits] + weight * inverses[2 * visits + 1]
+        if 0 < (count := plain_visits(edge)) < TABLE_SIZE:
+            terms = terms_of(table, count)
+            score = total * terms.inverse + weight * terms.inverse_root
         elif edge.verdict != OPEN:
             continue
         elif visits + edge.pending:

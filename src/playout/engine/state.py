@@ -8,8 +8,6 @@ from playout.engine.nodes import LOCK_OFFSET, Node
 from playout.native.primitives import lock, unlock
 from playout.native.structs import Array, Struct, address_of, struct, view
 
-TABLE_SIZE = 8192
-
 
 class Rule(enum.IntEnum):
     UCT = 0
@@ -46,8 +44,7 @@ class Search(Struct):
     highest: float
     lows: Array[float]  # for each seat, the extreme scores declared or seen so far
     highs: Array[float]
-    root_logs: Array[float]  # sqrt(ln n) for n below TABLE_SIZE
-    inverses: Array[float]  # 1 / n and 1 / sqrt(n) in turn, since a load is far quicker than a division
+    terms: int  # address of the table in `terms.py`
     zero_sum: int
     solves: int
     table: int  # address of the transposition table's shards, or 0
