@@ -10,7 +10,7 @@ view: .venv/.installed
 	$(BIN)/playout view
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -144,3 +144,26 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
         playout.Tree(ConnectFour()).save(saved)
     assert [*saved.parent.iterdir()] == [saved]
     assert saved.read_bytes() == before
+
+
+def resealed(path, change):
+    data = change(path.read_bytes()[:-32])
+    path.write_bytes(data + hashlib.sha256(data).digest())
+    return path
+
+
+def test_a_seat_that_the_game_lacks_is_refused(saved):
+    with pytest.raises(playout.PlayoutError, match="options that do not suit the game: player"):
+        playout.Tree.load(
+            resealed(saved, lambda data: data.replace(b'"player": 0', b'"player": 5')), ConnectFour()
+        )
+
+
+def test_a_move_on_two_edges_is_refused(tmp_path):
+    tree = playout.Tree(ConnectFour(), seed=1, **TEXTBOOK)
+    tree.search(simulations=7)
+    tree.save(tmp_path / "tree")
+    # The file ends with the root's edges, of 32 bytes each, and an edge starts with its move.
+    path = resealed(tmp_path / "tree", lambda data: data[:-32] + data[-64:-56] + data[-24:])
+    with pytest.raises(playout.PlayoutError, match="other rules"):
+        playout.Tree.load(path, ConnectFour())

@@ -38,6 +38,8 @@ def rules_digest(store: Store, *, restoring: bool) -> str | None:
     """
     rules, digest = store.rules, hashlib.sha256()
     if rules.traits.redrawn:
+        if _repeats_a_move(store.search.root):
+            return None
         codes = [] if store.is_over else sorted(code for code, _ in rules.root_moves())
         return hashlib.sha256(repr(codes).encode()).hexdigest()
     plain = rules if isinstance(rules, PlainRules) else None
@@ -58,6 +60,10 @@ def rules_digest(store: Store, *, restoring: bool) -> str | None:
     return digest.hexdigest()
 
 
+def _repeats_a_move(node: Node) -> bool:
+    return len({edge_at(node, index).move for index in range(node.tried)}) < node.tried
+
+
 def _facts(rules: Rules, node: Node, line: list[int], restoring: bool) -> str | None:
     state = rules.states(line[-1:] if rules.in_interpreter else line)[-1]
     if bool(state.is_over()) != (node.player == OVER and node.turn != Turn.CUT_OFF):
@@ -66,7 +72,7 @@ def _facts(rules: Rules, node: Node, line: list[int], restoring: bool) -> str | 
         scores = [] if node.turn == Turn.CUT_OFF else promises.final_scores(state, rules.traits)
         return " ".join(f"{score:.6g}" for score in scores)
     turn = promises.turn_of(state, rules.traits)
-    if (turn, max(state.player, 0)) != (node.turn, node.player):
+    if (turn, max(state.player, 0)) != (node.turn, node.player) or _repeats_a_move(node):
         return None
     used = {edge_at(node, index).move for index in range(node.tried if turn == Turn.SAMPLED else node.listed)}
     if isinstance(rules, PlainRules):

@@ -13,7 +13,7 @@ from playout._files import write_atomically
 from playout.api.fingerprint import declarations, rules_digest
 from playout.api.literals import from_json, to_json
 from playout.api.options import Evaluator, Options, Selection
-from playout.api.planning import batch_for, memory_for, rules_for, seeds_from, threads_for
+from playout.api.planning import batch_for, memory_for, outlook_for, rules_for, seeds_from, threads_for
 from playout.contract import promises
 from playout.contract.errors import FileError
 from playout.contract.game import Game
@@ -93,7 +93,12 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         )
     if position != position_digest(state):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
-    rules = rules_for(state, promises.traits_of(state), plan, options)
+    traits = promises.traits_of(state)
+    try:
+        outlook_for(state, traits, options)
+    except ValueError as error:
+        raise FileError(path, f"has options that do not suit the game: {error}") from None
+    rules = rules_for(state, traits, plan, options)
     rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])

@@ -38,7 +38,7 @@ def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     if names_record(spec):
         return _load_record(spec, overrides)
     if file := _FILE.fullmatch(spec):
-        cls, options = _class_in(_load_file(Path(file[1]).expanduser()), file[1], file[2] or "")
+        cls, options = _class_in(_load_file(file[1]), file[1], file[2] or "")
     else:
         name, _, rest = spec.partition(":")
         if known := _built_in(name):
@@ -80,7 +80,7 @@ def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
     from playout.sgf.reading import Record
 
     file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else spec.partition(":")[::2]
-    path = Path(file).expanduser()
+    path = Path(os.path.expanduser(file))
     if not os.path.exists(path):
         raise _no_file(path)
     with as_usage_errors():
@@ -101,13 +101,13 @@ def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
 def _no_file(path: Path) -> UsageError:
     try:
         others = [name for name in os.listdir(path.parent) if name.endswith(path.suffix)]
-    except OSError:
+    except (OSError, ValueError):
         others = []
     return UsageError(f"there is no file {path}.{suggestion(path.name, others)}")
 
 
 def load_function(source: str, name: str) -> Callable[[Any], Any]:
-    module = _load_file(Path(source).expanduser()) if source.lower().endswith(".py") else _load_module(source)
+    module = _load_file(source) if source.lower().endswith(".py") else _load_module(source)
     if not callable(function := getattr(module, name, None)):
         raise UsageError(f"{source} has no function {name}.{suggestion(name, vars(module))}")
     return function  # type: ignore[no-any-return]
@@ -131,8 +131,9 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def _load_file(path: Path) -> ModuleType:
-    if not path.is_file():
+def _load_file(file: str) -> ModuleType:
+    path = Path(os.path.expanduser(file))
+    if not os.path.isfile(path):
         raise _no_file(path)
     if not os.access(path, os.R_OK):
         raise UsageError(f"{path} cannot be read")
