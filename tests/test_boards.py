@@ -11,6 +11,7 @@ from test_games import sequence_counts
 
 import playout
 from playout.compiler.rules import CompiledRules
+from playout.contract.outlook import Outlook
 from playout.contract.promises import traits_of
 from playout.games import Gomoku, Hex, Othello
 from playout.native import scratch, structs
@@ -28,7 +29,7 @@ class CompiledRun:
     """A game's machine code, without a search around it."""
 
     def __init__(self, state):
-        self.rules = CompiledRules(state, traits_of(state))
+        self.rules = CompiledRules(state, traits_of(state), Outlook())
         self.walker = self.rules.walker(1)
         self.cursor, self.address = self.walker.cursor, structs.address_of(self.walker.cursor)
         self.describe, self.play_out = (

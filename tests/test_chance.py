@@ -89,7 +89,11 @@ def test_a_stochastic_game_may_draw_from_anywhere():
     assert playout.search(declared(FromModule)(), simulations=500, seed=0).move == SAFE
 
 
-@pytest.mark.parametrize("game", [Gamble(), FromModule(), FromGlobal(), FromOwn(random.Random(1))], ids=repr)
+@pytest.mark.parametrize(
+    "game",
+    [Gamble(), FromModule(), FromGlobal(), FromOwn(random.Random(1))],
+    ids=lambda game: type(game).__name__,
+)
 def test_undeclared_randomness_is_named(game):
     with pytest.raises(playout.GameError, match=r"undeclared randomness.*stochastic = True"):
         playout.search(game, simulations=100, seed=0)
