@@ -23,6 +23,7 @@ lint-page: node_modules/.package-lock.json
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python scripts/screenshots.py
+	$(BIN)/python scripts/chart.py
 
 benchmark: .venv/.installed-benchmark
 	$(BIN)/python -m benchmarks

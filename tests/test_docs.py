@@ -1,6 +1,7 @@
 """The Python in the README and the manual runs."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -16,3 +17,9 @@ PAGES = [
 def test_page(page, write, python):
     run = python(write("page.py", "\n".join(BLOCK.findall(page.read_text()))))
     assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_the_chart_shows_the_table():
+    chart = runpy.run_path(str(ROOT / "scripts" / "chart.py"))["chart"]
+    drawn = chart((ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8"))
+    assert drawn == (ROOT / "docs" / "images" / "speed.svg").read_text(), "run scripts/chart.py"
