@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,12 @@ import playout
 
 # Tests keep their machine code apart from the user's, but between runs.
 os.environ.setdefault("PLAYOUT_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "playout"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hear_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=["plain", "compiled"])

@@ -243,6 +243,7 @@ def test_2048_is_dealt_and_undo_keeps_the_luck():
 def test_nothing_that_is_sent_tells_the_engines_card():
     def frames(secret):
         session = playing(Guessing((secret, 11)), player=1)
+        session.set_seconds(60)  # the engine is still thinking, on any machine
         session.work(0.0005, NEVER)
         yield session.describe()
         session.set_mode("watch")
