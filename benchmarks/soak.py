@@ -13,7 +13,7 @@ import playout
 from playout.games import ConnectFour
 
 
-def megabytes(field):
+def mebibytes(field):
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
@@ -40,14 +40,14 @@ def main():
     parser.add_argument("--memory", default="256MB")
     arguments = parser.parse_args()
     tree = playout.Tree(ConnectFour(), threads=2, memory=arguments.memory, seed=0)
-    before, total = megabytes("VmRSS"), 0
+    before, total = mebibytes("VmRSS"), 0
     for minute in range(1, arguments.minutes + 1):
         result = tree.search(seconds=60)
         total += result.simulations
         visits = sum(stats.visits for stats in result.moves)
         print(
             f"{minute:3} min  {total:>13,} simulations  {visits - total:+} visits more at the root  "
-            f"{megabytes('VmRSS') - before:4.0f} MB now, {megabytes('VmHWM') - before:4.0f} MB at the peak",
+            f"{mebibytes('VmRSS') - before:4.0f} MiB now, {mebibytes('VmHWM') - before:4.0f} MiB at the peak",
             flush=True,
         )
     delays = [1000 * interrupt(tree) for _ in range(30)]

@@ -87,23 +87,23 @@ def bot(arguments):
 
 def features(arguments):
     """Each row is the first setting against the second."""
-    connect4, mancala, wide = ConnectFour(), Mancala(), playout.UCT(c=2.8)
-    for title, state, a, b in (
-        ("Connect Four: informed playouts", connect4, QUICK, QUICK | {"game": UNIFORM}),
-        ("Connect Four: solve", connect4, QUICK, QUICK | {"solve": False}),
-        ("Connect Four: transpositions", connect4, QUICK, QUICK | {"transpositions": False}),
-        ("Connect Four: RAVE", connect4, QUICK | {"selection": playout.RAVE()}, QUICK),
-        ("Connect Four: default c against twice that", connect4, QUICK, QUICK | {"selection": wide}),
-        (
-            "Connect Four: 3,000 simulations against 300",
-            connect4,
-            {"simulations": 3000},
-            {"simulations": 300},
-        ),
-        ("Mancala: solve", mancala, QUICK, QUICK | {"solve": False}),
-        ("Mancala: transpositions", mancala, QUICK, QUICK | {"transpositions": False}),
+    for title, a, b in (
+        ("informed playouts", QUICK, QUICK | {"game": UNIFORM}),
+        ("default c against twice that", QUICK, QUICK | {"selection": playout.UCT(c=2.8)}),
+        ("3,000 simulations against 300", {"simulations": 3000}, {"simulations": 300}),
     ):
-        report(title, state, a, b, arguments.games)
+        report(f"Connect Four: {title}", ConnectFour(), a, b, arguments.games)
+
+
+def options(arguments):
+    """Their effects are small, and need longer searches and more games to show."""
+    budget = {"seconds": 0.02}
+    for state in (ConnectFour(), Mancala()):
+        name = type(state).__name__
+        for option in ("solve", "transpositions"):
+            report(f"{name}: {option}", state, budget, budget | {option: False}, arguments.games)
+    rave = budget | {"selection": playout.RAVE()}
+    report("ConnectFour: RAVE", ConnectFour(), rave, budget, arguments.games)
 
 
 def threads(arguments):
@@ -129,6 +129,7 @@ SECTIONS = {
     "mistakes": mistakes,
     "bot": bot,
     "features": features,
+    "options": options,
     "threads": threads,
     "trials": general_aids,
 }
