@@ -14,8 +14,8 @@ from playout.viewer.messages import BadMessageError
 from playout.viewer.session import Session, Setup
 
 # Between two frames the search runs this many times as long as a frame takes, which bounds their cost.
-_SEARCH_PER_FRAME = 16
-_SHORTEST_SLICE, _LONGEST_SLICE = 0.06, 2.0
+_SEARCH_PER_FRAME = 30
+_SHORTEST_SLICE, _LONGEST_SLICE = 0.12, 2.0
 _MOST_WAITING = 256
 _PACKAGE = Path(__file__).parents[1]
 
