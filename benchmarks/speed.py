@@ -1,7 +1,6 @@
 """Simulations a second beside the peers, then memory, overhead and start-up."""
 
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import playout
 from benchmarks import peers
+from benchmarks.soak import mebibytes
 from benchmarks.timing import compare
 from playout.games import ConnectFour, TicTacToe
 
@@ -88,13 +88,10 @@ def scale(rounds):
 
 
 def peak_growth(simulations):
-    def kilobytes(field):
-        return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
-
     ours(UNIFORM, 100)(0)
-    before = kilobytes("VmRSS")
+    before = mebibytes("VmRSS")
     ours(UNIFORM, simulations)(0)
-    return 1024 * (kilobytes("VmHWM") - before)
+    return 2**20 * (mebibytes("VmHWM") - before)
 
 
 def overhead(rounds):
