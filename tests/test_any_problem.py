@@ -64,7 +64,7 @@ def test_pruning_keeps_the_counts_exact(either, kind, threads):
     result = tree.search(simulations=simulations)
     assert tree._store is not first
     assert sum(stats.visits for stats in result.moves) == simulations
-    assert tree.root.children[0].children
+    assert any(child.children for child in tree.root.children)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "joint"])

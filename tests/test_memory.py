@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from test_planning import Aim
 from toys import TEXTBOOK, Nim
 
 import playout
@@ -51,6 +52,16 @@ def test_pruning_keeps_the_counts_and_the_most_visited_part(options):
     assert sum(stats.visits for stats in result.moves) == 205_000
     assert favourite.children[0].children
     assert result.move == 3 or "selection" in options
+
+
+@pytest.mark.parametrize("seed", [4, 8, 14])
+def test_pruning_spares_the_favourites_among_nearly_equal_moves(seed):
+    tree = playout.Tree(Aim(6), memory="1MB", seed=seed)
+    tree.search(simulations=5000)
+    moves = tree.root.children
+    assert not all(move.children for move in moves)
+    for move in moves[:4]:
+        assert sum(reply.visits for reply in move.children) == move.visits - 1
 
 
 def test_a_seed_still_decides_the_result_and_proofs_still_come():

@@ -176,16 +176,31 @@ class Store:
         if self.used_bytes < 0.95 * _FULL_SHARE * self.plan.memory:
             self._share_room()
             return self
-        limit, least_visits = int(self.plan.memory * _KEPT_SHARE), self._least_visits
-        while not (later := self._successor(self.rules.after(None)))._copy(self.root, least_visits, limit):
-            least_visits *= 2
-            del later
-        later._least_visits = max(least_visits // 2, 2) if later.used_bytes < limit / 3 else least_visits
+        later = self._most_visited_part(int(self.plan.memory * _KEPT_SHARE))
         self.collect_best()
         later.best = self.best
         later.use_draws(self.draws)
         later.rules.keep_only(later._first_moves)
         return later
+
+    def _most_visited_part(self, limit: int) -> "Store":
+        """A copy that fills between a third of `limit` and all of it, as far as equal visits allow.
+
+        The threshold doubles until the copy fits. Where many nodes have about the same visits, that
+        step drops them all, so it is then narrowed by bisection.
+        """
+        too_low, enough, least_visits = 1, 0, self._least_visits
+        while True:
+            later = self._successor(self.rules.after(None))
+            if not later._copy(self.root, least_visits, limit):
+                too_low = least_visits
+            elif later.used_bytes < limit / 3 and least_visits > too_low + 1:
+                enough = least_visits
+            else:
+                later._least_visits = least_visits
+                return later
+            del later  # two copies at once would pass the cap
+            least_visits = (too_low + enough + 1) // 2 if enough else 2 * least_visits
 
     def _successor(self, rules: Rules) -> "Store":
         later = Store(rules, self.plan, self.seeds)
