@@ -197,6 +197,46 @@ def test_simultaneous_moves_near_the_equilibrium_from_either_seat(either, payoff
         assert result.value == result.values[seat]
 
 
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("rounds", [2, 3])
+def test_the_luck_of_later_rounds_does_not_blur_the_first_mix(seat, rounds):
+    game = playout.compiled(type("Matrix", (Matrix,), {}))(UNEVEN, rounds)
+    for seed in range(4):
+        result = playout.search(game, simulations=200_000, player=seat, seed=seed)
+        policy = {stats.move: share for stats, share in zip(result.moves, result.policy, strict=True)}
+        assert policy == pytest.approx({0: 2 / 6, 1: 3 / 6, 2: 1 / 6}, abs=0.02)
+
+
+@playout.compiled
+class Crowd(playout.Game):
+    """Each of six seats earns its own number, twice. There are too many joint moves to give each a node."""
+
+    players = 6
+
+    def __init__(self):
+        self.player, self.rounds, self.totals = playout.SIMULTANEOUS, 2, [0] * 6
+
+    def moves_for(self, player):
+        return range(100)
+
+    def play(self, move):
+        for seat in range(6):
+            self.totals[seat] += move[seat]
+        self.rounds -= 1
+
+    def is_over(self):
+        return self.rounds == 0
+
+    def score(self, player):
+        return self.totals[player]
+
+
+def test_a_crowd_finds_its_dominant_move():
+    result = playout.search(Crowd(), simulations=100_000, player=4, seed=0)
+    assert result.move == 99
+    assert result.value > 175  # of 198
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_repeated_rounds_and_advancing_by_a_joint_move(threads):
     game = playout.compiled(type("Matrix", (Matrix,), {}))(UNEVEN, rounds=2)

@@ -37,7 +37,7 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
             plies = appraise(search, node, worker.values)
         else:
             if node.turn == Turn.SIMULTANEOUS:
-                learn_regret(search, step, scores[node.player])
+                learn_regret(worker, depth, scores)
             _add(search, node, edge, scores, visits)
         # Last, so that a thread reading without the lock never takes the edge for an untried one.
         if step.pending:

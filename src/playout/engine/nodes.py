@@ -19,6 +19,7 @@ UNVALUED, QUEUED = 1, 2
 
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
+MOST_SEQUELS = 4096  # of one move that are told apart; see `redraw.py`
 
 
 @struct

@@ -11,7 +11,7 @@ from playout.contract.cursor import OVER, TURN_SHIFT, Fault
 from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine.chance import next_point
 from playout.engine.expand import describe, new_node, take_sample
-from playout.engine.nodes import Node, edge_at, words_of
+from playout.engine.nodes import MOST_SEQUELS, Node, edge_at, words_of
 from playout.engine.regret import draw_by_regret, note_rivals
 from playout.engine.scales import exploration_constant, root_log, worst_score
 from playout.engine.select import best_edge, take
@@ -22,7 +22,6 @@ from playout.native.rng import draw_fraction
 from playout.native.structs import view
 
 _FIRST_DRAWS = 8  # at a sequel node, get a subtree at first sight; later ones when they come again
-_MOST_SEQUELS = 4096
 _LEAST_PRIOR = 0.01
 _SALT = 0x2545F4914F6CDD1D
 
@@ -183,9 +182,9 @@ def _sequel_edge(worker: Worker, node: Node, joint: int, mover: int) -> int:
         index = find_edge(node, label, 0)
         if index >= 0 or node.tried < _FIRST_DRAWS:
             return index if index >= 0 else add_edge(worker, node, label)
-        watched = node.tried < _MOST_SEQUELS and (node.tried - _FIRST_DRAWS) ** 2 < 4 * node.visits
+        watched = node.tried < MOST_SEQUELS and (node.tried - _FIRST_DRAWS) ** 2 < 4 * node.visits
         if watched and add_edge(worker, node, label) < 0:
             return -1
     index = find_edge(node, sequel_label(joint, mover, 0), 0)
-    label = sequel_label(joint if node.tried < _MOST_SEQUELS else 0, mover, 0)
+    label = sequel_label(joint if node.tried < MOST_SEQUELS else 0, mover, 0)
     return index if index >= 0 else edge_for(worker, node, label, 0)

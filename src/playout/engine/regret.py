@@ -4,10 +4,11 @@ An edge's regret is how much more its move would have earned than what was playe
 proportion to it, and in a zero-sum duel their shares of the visits tend to an equilibrium.
 """
 
-from playout.engine.nodes import Edge, Node, edge_at, words_of
-from playout.engine.state import Search, Step, Worker, step_at
+from playout.engine.nodes import MOST_SEQUELS, Edge, Node, edge_at, totals_of, words_of
+from playout.engine.state import Search, Step, Worker, hold, let_go, step_at
 from playout.native.primitives import out_of_line
 from playout.native.rng import draw_fraction
+from playout.native.structs import Array
 
 # Beside its regret, an edge keeps what it has lately earned against each choice of the other seats.
 # Choices that share a place only make that a rougher guess.
@@ -45,9 +46,10 @@ def note_rivals(worker: Worker) -> None:
 
 
 @out_of_line
-def learn_regret(search: Search, step: Step, score: float) -> None:
+def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
     """Each move is credited with its guess. Correcting the played one by its odds leaves no bias."""
-    node, word = step.node, search.odds_word
+    search, step = worker.search, step_at(worker, depth)
+    node, word, score = step.node, search.odds_word, _joint_value(worker, depth, scores)
     for index in range(node.tried):
         edge = edge_at(node, index)
         guess = _guess(search, step, edge, score)
@@ -57,6 +59,24 @@ def learn_regret(search: Search, step: Step, score: float) -> None:
             place = word + 1 + step.rivals
             earned = guess + _LEARNING_RATE * (score - guess) if words_of(edge)[place] else score
             words_of(edge)[place] = earned if earned else _ALMOST_ZERO
+
+
+def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
+    """The mean of the position that the joint move led to, if it has a node; else this simulation's score.
+
+    Dividing by small odds would magnify the luck of later turns until it drowned the regrets.
+    """
+    search, seat = worker.search, step_at(worker, depth).node.player
+    # The searcher's part comes first.
+    sequel = depth + search.players - (seat - worker.cursor.seat) % search.players
+    # Past the limit, different joint moves lead to one node.
+    if sequel + 1 >= worker.depth or step_at(worker, sequel).node.tried >= MOST_SEQUELS:
+        return scores[seat]
+    reached = step_at(worker, sequel + 1).node
+    hold(search, reached)
+    mean = totals_of(reached)[seat] / reached.weight
+    let_go(search, reached)
+    return mean
 
 
 def _guess(search: Search, step: Step, edge: Edge, score: float) -> float:
