@@ -135,6 +135,36 @@ def test_ctrl_c_leaves_the_tree_usable(either, threads):
     assert tree.root.visits == before + 100 == sum(child.visits for child in tree.root.children)
 
 
+@pytest.mark.parametrize("while_the_helper", ["starts", "is waited for"])
+def test_the_search_after_ctrl_c_waits_for_a_helper_that_is_still_in_the_game(monkeypatch, while_the_helper):
+    entered, left, start = threading.Event(), threading.Event(), threading.Thread.start
+
+    class Slow(Nim):
+        def rollout(self, rng):
+            if threading.current_thread().name == "playout" and not entered.is_set():
+                entered.set()
+                time.sleep(0.2)
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                time.sleep(0.3)
+                left.set()
+            entered.wait()
+            self.play(self.stones)
+
+    def start_slowly(thread):
+        start(thread)
+        left.wait()
+
+    tree = playout.Tree(Slow(200), threads=2, **TEXTBOOK)
+    if while_the_helper == "starts":
+        monkeypatch.setattr(threading.Thread, "start", start_slowly)
+    with pytest.raises(KeyboardInterrupt):
+        tree.search(simulations=20)
+    monkeypatch.undo()
+    tree.search(simulations=10)
+    assert left.is_set()
+    assert tree.root.visits == sum(child.visits for child in tree.root.children)
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_games_exception_comes_through_and_the_tree_goes_on(threads):
     failures = [KeyError("once")]

@@ -20,6 +20,7 @@ _FIRST_SLICE_MOVES = 64
 _MOST_GROWTH = 8
 _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
+_POLL_SECONDS = 0.0005
 
 
 class StopSignal(Protocol):
@@ -42,7 +43,8 @@ class Run:
         self._cancelled = False
         self.needs_room = False
         self._has_deadline = seconds is not None or stop is not None
-        self._helpers: list[threading.Thread] = []
+        # Each helper signs in and out, since Ctrl-C during `start` or `join` loses track of a thread.
+        self._helping: set[Thread] = set()
         self._started = time.perf_counter()
         self._deadline = self._started + (math.inf if seconds is None else seconds)
 
@@ -61,39 +63,47 @@ class Run:
     def go_on(self, threads: Sequence[Thread]) -> None:
         """Search until the budget ends, the root is proven or `needs_room`. The caller works too."""
         self._uncounted += sum(thread.worker.simulations for thread in threads)
-        self._threads, self._helpers, self.needs_room = threads, [], False
+        self._threads, self.needs_room = threads, False
         self._root = threads[0].worker.search.root
         if self._root.visits >= MOST_VISITS:
             raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
         self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
+        helpers = [
+            threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
+            for thread in threads[1:]
+        ]
         try:
-            for thread in threads[1:]:
-                helper = threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
+            for helper in helpers:
                 helper.start()
-                self._helpers.append(helper)
             self._work(threads[0])
-            self.wait()
+            for helper in helpers:
+                helper.join()
         except BaseException as error:
             self._cancelled = True
             # A helper may be stuck in a slow call of the game's. Ctrl-C does not wait for that.
-            self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else None)
+            self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else math.inf)
             raise
         if self._errors:
             raise self._errors[0]
         self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
 
-    def wait(self, seconds: float | None = None) -> None:
-        """Wait for the helper threads to leave the tree."""
-        deadline = time.perf_counter() + (seconds or 0)
-        for helper in self._helpers:
-            helper.join(seconds and max(deadline - time.perf_counter(), 0))
+    def wait(self, seconds: float = math.inf) -> None:
+        """Wait for the helpers of a cancelled search to leave the tree."""
+        deadline = time.perf_counter() + seconds
+        while self._helping and time.perf_counter() < deadline:
+            time.sleep(_POLL_SECONDS)
 
     def _help(self, thread: Thread) -> None:
+        self._helping.add(thread)
         try:
-            self._work(thread)
+            # One that signs in after the search was cancelled may find the tree in other hands.
+            if not self._cancelled:
+                self._work(thread)
         except BaseException as error:
             self._errors.append(error)
             self._cancelled = True
+        finally:
+            self._helping.remove(thread)
 
     def _work(self, thread: Thread) -> None:
         if self._plan.evaluator is None:
