@@ -342,7 +342,7 @@ def test_matches(name):
     ],
 )
 def test_the_command_analyses(spec, moves):
-    run = command("analyze", spec, "--simulations", 2, "--json")
+    run = command("analyze", spec, "--simulations", 2, "--json", "--seed", 0)
     assert (run.exit_code, len(json.loads(run.stdout)["moves"])) == (0, moves)
 
 

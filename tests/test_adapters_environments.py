@@ -195,8 +195,8 @@ def test_a_draw_that_no_trial_met_is_an_error():
 
     env = started(Rare())
     with pytest.raises(playout.GameError, match="stochastic=True"):
-        playout.search(from_gymnasium(env), simulations=5)
-    assert playout.search(from_gymnasium(env, stochastic=True), simulations=5).simulations == 5
+        playout.search(from_gymnasium(env), simulations=5, seed=0)
+    assert playout.search(from_gymnasium(env, stochastic=True), simulations=5, seed=0).simulations == 5
 
 
 def test_slippery_ice_has_the_value_that_its_table_gives():
@@ -237,7 +237,8 @@ def test_a_secret_is_refused():
     env = started(Secret())
     with pytest.raises(playout.PlayoutError, match="do not show `answer`"):
         from_gymnasium(env)
-    assert playout.search(from_gymnasium(env, perfect_information=True), simulations=9).move == env.answer
+    game = from_gymnasium(env, perfect_information=True)
+    assert playout.search(game, simulations=9, seed=0).move == env.answer
     with pytest.raises(playout.PlayoutError, match="fickle"):
         from_gymnasium(started("Taxi-v4", fickle_passenger=True))
 
@@ -250,10 +251,10 @@ def test_limits_of_time():
     game = from_gymnasium(started(Endless()))
     assert playout.search(game, simulations=100, horizon=3, seed=0).best.score == 6
     with pytest.raises(playout.GameError, match="horizon"):
-        playout.search(game, simulations=1)
+        playout.search(game, simulations=1, seed=0)
     env = started(gymnasium.wrappers.TimeLimit(Endless(), 3))
     env.step(1)
-    assert playout.search(from_gymnasium(env), simulations=50).proven == 4
+    assert playout.search(from_gymnasium(env), simulations=50, seed=0).proven == 4
     replay(env, [1, 1])
     assert from_gymnasium(env).is_over()
     with pytest.raises(ValueError, match="reset"):
@@ -297,10 +298,10 @@ class PickByMethod(Pick):
 @pytest.mark.parametrize("kind", [Pick, PickByObservation, PickByMethod])
 def test_action_masks(kind):
     env = started(kind())
-    assert playout.search(from_gymnasium(env), simulations=50).best.moves == [0, 1, 2]
+    assert playout.search(from_gymnasium(env), simulations=50, seed=0).best.moves == [0, 1, 2]
     observation, *_, info = env.step(2)
     assert playout.search(
-        from_gymnasium(env, observation=observation, info=info), simulations=50
+        from_gymnasium(env, observation=observation, info=info), simulations=50, seed=0
     ).best.moves == [0, 1]
     if kind is not PickByMethod:
         with pytest.raises(ValueError, match="observation= and info="):
@@ -354,7 +355,8 @@ def test_a_window_is_left_alone(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     env = started("CartPole-v1", render_mode="human")
     monkeypatch.setattr(type(env.unwrapped), "render", lambda self: pytest.fail("it was drawn"))
-    assert playout.search(pickle.loads(pickle.dumps(from_gymnasium(env))), simulations=5).simulations == 5
+    game = pickle.loads(pickle.dumps(from_gymnasium(env)))
+    assert playout.search(game, simulations=5, seed=0).simulations == 5
     assert env.render_mode == "human" and env.unwrapped.screen is not None
     env.close()
 

@@ -46,7 +46,7 @@ def test_moves_of_any_plain_kind_are_saved(tmp_path, monkeypatch):
 
 
 def test_a_move_that_no_file_can_hold_is_refused(tmp_path):
-    tree = playout.Tree(type("Odd", (Aim,), {"sample_move": lambda *_: 1j, "score": lambda *_: 0})())
+    tree = playout.Tree(type("Odd", (Aim,), {"sample_move": lambda *_: 1j, "score": lambda *_: 0})(), seed=0)
     tree.search(simulations=5)
     with pytest.raises(ValueError, match=r"cannot be saved.*1j"):
         tree.save(tmp_path / "tree")

@@ -156,7 +156,7 @@ def test_chance_at_the_root_and_twice_in_a_row(either, threads, stochastic):
     assert tree.root.visits > 0
     assert tree.search(simulations=50).move == 1
     with pytest.raises(ValueError, match="not a legal move"):
-        playout.Tree(TwoDraws()).advance(4)
+        playout.Tree(TwoDraws(), seed=0).advance(4)
 
 
 class Table(playout.Game):
@@ -318,7 +318,7 @@ def test_advancing_a_stochastic_game(either):
 
 
 def test_a_deterministic_game_refuses_a_state_that_the_move_does_not_lead_to():
-    tree = playout.Tree(Pig())
+    tree = playout.Tree(Pig(), seed=0)
     with pytest.raises(ValueError, match="not the position"):
         tree.advance(0, state=Pig())
     tree.advance(0, state=after(Pig(), 0))
@@ -342,7 +342,7 @@ class Odds(TwoDraws):
 
 @pytest.mark.parametrize("odds", [(0.5, 0.4), (1.5, -0.5), (float("nan"), 1.0)])
 def test_bad_probabilities(either, odds):
-    for run in (playout.check, functools.partial(playout.search, simulations=10)):
+    for run in (playout.check, functools.partial(playout.search, simulations=10, seed=0)):
         with pytest.raises(playout.GameError, match="add up to 1") as raised:
             run(either(Odds)(*odds))
         assert raised.value.moves == [1]
@@ -350,7 +350,7 @@ def test_bad_probabilities(either, odds):
 
 def test_chance_without_chances_says_what_is_missing(either):
     with pytest.raises(playout.GameError, match="CHANCE, which needs a chances method"):
-        playout.search(either(type("Bare", (TwoDraws,), {"chances": None}))(), simulations=10)
+        playout.search(either(type("Bare", (TwoDraws,), {"chances": None}))(), simulations=10, seed=0)
 
 
 class Breaks(Hand):

@@ -96,7 +96,7 @@ def test_playing_with_hints_undo_and_mistakes():
     for words in ("no move of yours", "'7' is not a legal move", "best  2", "The engine plays 1", "You win"):
         assert words in run.stdout
     assert run.stdout.count("(6)") == 2
-    run = command("play", f"{NIM}:stones=3", "--seat", 1, "--simulations", 500)
+    run = command("play", f"{NIM}:stones=3", "--seat", 1, "--simulations", 500, "--seed", 0)
     assert "The engine wins" in run.stdout
     assert command("play", "connect4", "--seat", 2).exit_code == 2
 
@@ -112,7 +112,8 @@ def test_a_games_text_stays_text(write):
         .read_text()
         .replace("if __name__", "Nim.move_name = lambda _, move: f'[red]{move}\\a'\nif __name__")
     )
-    assert "[red]1\ufffd" in command("analyze", write("loud.py", source), "--simulations", 50).stdout
+    run = command("analyze", write("loud.py", source), "--simulations", 50, "--seed", 0)
+    assert "[red]1\ufffd" in run.stdout
 
 
 def test_progress_is_shown_on_a_terminal_only(python):

@@ -67,7 +67,7 @@ def test_a_chance_root_has_odds_and_no_best_move():
     result = analysis("pig", "--moves", "roll")
     assert (result["move"], result["value"], result["best"]) == (None, None, None)
     assert result["policy"] == pytest.approx([1 / 6] * 6)
-    table = command("analyze", "pig", "--moves", "roll", "--simulations", 7).stdout
+    table = command("analyze", "pig", "--moves", "roll", "--simulations", 7, "--seed", 0).stdout
     assert (table.count("16.7%"), "best" in table) == (6, False)
 
 
@@ -75,13 +75,15 @@ def test_plans_with_a_horizon_and_a_discount():
     orchard = f"{GAMES}:Orchard"
     assert analysis(orchard, "--horizon", 4)["best"] == {"moves": ["plant"] * 3 + ["pick"], "score": 7}
     assert analysis(orchard, "--horizon", 4, "--discount", 0.2)["move"] == "pick"
-    assert "found 7 by plant" in command("analyze", orchard, "--horizon", 4, "--simulations", 200).stdout
+    run = command("analyze", orchard, "--horizon", 4, "--simulations", 200, "--seed", 0)
+    assert "found 7 by plant" in run.stdout
     assert "No faults" in command("check", orchard, "--horizon", 20).stdout
 
 
 def test_analysis_shows_only_what_the_player_sees():
     for player, seen in ((0, "cards: 11 and ?"), (1, "cards: ?  and 12")):
-        assert seen in command("analyze", f"{GAMES}:Guessing", "--player", player, "--simulations", 50).stdout
+        run = command("analyze", f"{GAMES}:Guessing", "--player", player, "--simulations", 50, "--seed", 0)
+        assert seen in run.stdout
 
 
 def test_nothing_that_play_prints_depends_on_the_engines_card():

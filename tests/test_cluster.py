@@ -131,7 +131,7 @@ def test_a_scripts_game_and_its_helpers_reach_the_cluster(cluster, write, python
         if __name__ == "__main__":
             import distributed, sys
             with distributed.Client(sys.argv[1]) as client:
-                print(playout.search(Pile(), simulations=9000, executor=client.get_executor()).move)
+                print(playout.search(Pile(), simulations=9000, seed=0, executor=client.get_executor()).move)
     """
     address = cluster[0].scheduler.address
     assert python(write("pile.py", game), address).stdout == "2\n"
@@ -147,7 +147,7 @@ def test_a_scripts_game_and_its_helpers_reach_the_cluster(cluster, write, python
         "--opening",
         "0",
     ]
-    assert json.loads(python(*command, "--json", "--scheduler", address).stdout)["wins"] >= 2
+    assert json.loads(python(*command, "--seed", "0", "--json", "--scheduler", address).stdout)["wins"] >= 2
 
 
 def test_selfplay_on_the_cluster(cluster, write, python, tmp_path):

@@ -247,7 +247,7 @@ def test_moves_come_back_as_they_were(moves):
         def score(self, player):
             return 0
 
-    tree = playout.Tree(Pick())
+    tree = playout.Tree(Pick(), seed=0)
     tree.search(simulations=10)
     assert {child.move for child in tree.root.children} == set(moves)
 

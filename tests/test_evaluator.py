@@ -123,7 +123,7 @@ def test_a_bad_answer_names_the_evaluator_and_the_shapes(answer, problem):
         calls.append(1)
         return answer if len(calls) == 3 else Network()(features)
 
-    tree = playout.Tree(Wide(), evaluator=sloppy, batch=4)
+    tree = playout.Tree(Wide(), evaluator=sloppy, batch=4, seed=0)
     with pytest.raises(playout.PlayoutError, match=rf"evaluator .*sloppy.*{problem}.*\(4, n\).*40.*\(4, 2\)"):
         tree.search(simulations=100)
     assert_intact(tree, 4)
@@ -231,7 +231,7 @@ def test_puct_follows_its_formula():
         visits[arm] += 1
         total += values[arm]
     options = {"evaluator": bandit_evaluator(priors, values), "selection": PUCT(c=2), "batch": 1}
-    result = playout.search(Bandit(), simulations=300, **options, **TEXTBOOK)
+    result = playout.search(Bandit(), simulations=300, seed=0, **options, **TEXTBOOK)
     assert {stats.move: stats.visits for stats in result.moves} == dict(enumerate(visits))
 
 
@@ -299,7 +299,7 @@ def test_three_players_and_a_cycle(either, selection):
     }
     assert playout.search(game, simulations=500, seed=0, **options).move == 1
     with pytest.raises(playout.PlayoutError, match=r"values of shape \(1, 3\)\.$"):
-        playout.search(game, simulations=5, evaluator=Network(width=4))
+        playout.search(game, simulations=5, evaluator=Network(width=4), seed=0)
 
 
 def test_one_value_is_the_movers_and_is_kept_within_the_range():
@@ -329,9 +329,9 @@ def test_other_budgets():
     stop = threading.Event()
     stop.set()
     for budget in ({"seconds": 1e-9}, {"stop": stop}):
-        assert playout.search(Wide(), evaluator=Network(), **budget).move in Wide().moves()
+        assert playout.search(Wide(), evaluator=Network(), seed=0, **budget).move in Wide().moves()
         with pytest.raises(ValueError, match=r"Gumbel.*simulations="):
-            playout.search(Wide(), selection=Gumbel(), **budget)
+            playout.search(Wide(), selection=Gumbel(), seed=0, **budget)
 
 
 class Shifty(Wide):
@@ -347,7 +347,7 @@ class Negative(Wide):
 @pytest.mark.parametrize(("cls", "problem"), [(Shifty, "shape"), (Negative, "move_index")])
 def test_faults_in_features_and_indices(either, cls, problem):
     with pytest.raises(playout.GameError, match=problem) as raised:
-        playout.search(either(cls)(), evaluator=Network(), simulations=500)
+        playout.search(either(cls)(), evaluator=Network(), simulations=500, seed=0)
     assert raised.value.moves
     with pytest.raises(playout.GameError, match=problem):
         playout.check(cls())

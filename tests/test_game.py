@@ -62,7 +62,7 @@ def test_a_compiled_game_is_an_ordinary_object():
 def test_a_position_may_hold_a_numpy_type(tmp_path):
     state = Nim()
     state.dtype = np.float32
-    tree = playout.Tree(state)
+    tree = playout.Tree(state, seed=0)
     tree.search(simulations=10)
     tree.save(tmp_path / "tree")
     assert playout.Tree.load(tmp_path / "tree", state).root.visits == 10

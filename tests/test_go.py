@@ -82,7 +82,7 @@ def test_superko_forbids_sending_two_and_returning_one():
     """)
     play(state, "C5 A5")
     assert not state.is_legal(1)
-    assert 1 not in [stats.move for stats in playout.search(state, simulations=50).moves]
+    assert 1 not in [stats.move for stats in playout.search(state, simulations=50, seed=0).moves]
 
 
 def test_scores_and_komi():

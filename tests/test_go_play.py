@@ -186,7 +186,7 @@ def test_it_resigns_only_lost_games():
     assert chosen(diagram(FINISHED, komi=30), resign=False) == "pass"
     assert chosen(Go(9, handicap=9)) not in ("pass", "resign")
     with pytest.raises(ValueError, match="search of this position"):
-        choose_move(diagram(FINISHED), playout.search(Go(9), simulations=1))
+        choose_move(diagram(FINISHED), playout.search(Go(9), simulations=1, seed=0))
 
 
 def test_it_kills_and_lives():
@@ -231,7 +231,7 @@ def test_features_are_seen_by_the_player_to_move_and_compile():
 
     summed = Summed()
     summed.__dict__ = state.copy().__dict__
-    assert playout.search(summed, simulations=1).value == 7
+    assert playout.search(summed, simulations=1, seed=0).value == 7
 
 
 def test_drawings():

@@ -63,7 +63,9 @@ def root_of(path):
 def test_a_whole_game_against_gnu_go_with_both_sides_over_gtp(tmp_path):
     ours = shlex.join([sys.executable, "-m", "playout", "gtp", "--simulations", "400", "--seed", "1"])
     players = f"gtp:{ours}", f"gtp:{shlex.join([*gnugo_command(), '--positional-superko'])}"
-    run = command("match", "go:size=9", *players, "--games", 1, "--opening", 0, "--sgf", tmp_path, "--json")
+    run = command(
+        "match", "go:size=9", *players, "--games", 1, "--opening", 0, "--sgf", tmp_path, "--json", "--seed", 0
+    )
     (game,) = json.loads(run.stdout)["games"]
     assert game["forfeit"] is None
     assert len(game["moves"]) > 20

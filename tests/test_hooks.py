@@ -57,7 +57,7 @@ def test_a_prior_orders_and_shares_the_visits(either):
 
         weight = 1.0
 
-    assert playout.search(either(Favoured)(), simulations=1).move == 7
+    assert playout.search(either(Favoured)(), simulations=1, seed=0).move == 7
     visits = {s.move: s.visits for s in playout.search(either(Favoured)(), simulations=2000, seed=0).moves}
     assert visits[7] > 20 * visits[3] > 400 * visits[30] > 0
     state = either(Favoured)()
@@ -65,7 +65,7 @@ def test_a_prior_orders_and_shares_the_visits(either):
     assert {stats.visits for stats in playout.search(state, simulations=400, seed=0).moves} == {10}
     for state.weight in (-1.0, math.nan):
         with pytest.raises(playout.GameError, match=r"prior\(0\) is"):
-            playout.search(state, simulations=1)
+            playout.search(state, simulations=1, seed=0)
 
 
 def test_evaluate_stands_in_for_playouts_and_proves_nothing(either):
@@ -139,7 +139,7 @@ def test_faults_in_playouts(either):
         playout.search(either(Buggy)(), simulations=100, seed=0)
     assert "The moves that lead there" in caught.value.__notes__[-1]
     with pytest.raises(playout.GameError, match="left the game unfinished"):
-        playout.search(either(Lazy)(), simulations=100)
+        playout.search(either(Lazy)(), simulations=100, seed=0)
     with pytest.raises(playout.GameError, match="39, which is not a legal move"):
         playout.check(either(Cheating)())
     with pytest.raises(playout.GameError, match="other legal moves"):

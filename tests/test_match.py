@@ -46,7 +46,7 @@ def test_a_local_class_and_a_lambda_reach_the_workers():
         pass
 
     result = playout.match(
-        Local(9), lambda state: state.stones % 4 or 1, "minimax:depth=9", games=4, opening=0
+        Local(9), lambda state: state.stones % 4 or 1, "minimax:depth=9", games=4, opening=0, seed=0
     )
     assert result.by_seat == [(2, 0, 0), (0, 0, 2)]
 
@@ -63,7 +63,7 @@ def test_minimax_at_full_depth_is_perfect():
     [(lambda state: 1 // 0, "B crashed with ZeroDivisionError"), (lambda state: 9, "illegal move 9")],
 )
 def test_forfeits(here, player, words):
-    result = playout.match(TicTacToe(), "random", player, games=2, **here)
+    result = playout.match(TicTacToe(), "random", player, games=2, seed=0, **here)
     assert result.wins == 2
     assert words in result.games[0].forfeit
     assert words in str(result)
@@ -71,7 +71,7 @@ def test_forfeits(here, player, words):
 
 def test_a_player_that_kills_its_process():
     with pytest.raises(playout.PlayoutError, match="crashed its whole process"):
-        playout.match(TicTacToe(), "random", lambda state: os._exit(3), games=2)
+        playout.match(TicTacToe(), "random", lambda state: os._exit(3), games=2, seed=0)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_the_command(write):
     assert (result["sprt"], run.stderr) == ("H1", "")
     assert len(result["games"]) < 60
     bot = write("match_bot.py", "def greedy(state):\n    return min(3, state.stones)\n")
-    run = command("match", NIM, "simulations=2000", f"{bot}:greedy", "--games", 2)
+    run = command("match", NIM, "simulations=2000", f"{bot}:greedy", "--games", 2, "--seed", 0)
     assert "A scores 100.0% in 2 games" in run.stdout
 
 

@@ -37,7 +37,7 @@ print(megabytes("VmHWM") - before)
     ids=["ten times the cap", "a thousand searches"],
 )
 def test_memory_levels_off(python, code, most):
-    playout.search(ConnectFour(), simulations=1)
+    playout.search(ConnectFour(), simulations=1, seed=0)
     run = python("-c", MEASURED.format(code))
     assert float(run.stdout) < most, run.stderr
 

@@ -192,7 +192,7 @@ def test_the_best_solution_can_be_played_and_only_gets_better(either, cls, threa
 
 
 def test_a_duel_has_no_best_solution():
-    assert playout.search(Nim(), simulations=10).best is None
+    assert playout.search(Nim(), simulations=10, seed=0).best is None
 
 
 class Aim(playout.Game):

@@ -53,7 +53,7 @@ def test_saving_and_going_on_in_a_new_process_changes_nothing(python, tmp_path, 
 
 
 def test_after_advancing_with_threads_and_5000_deep(either, tmp_path):
-    tree = playout.Tree(either(Nim)(50), threads=2)
+    tree = playout.Tree(either(Nim)(50), threads=2, seed=0)
     tree.search(simulations=2000)
     tree.advance(2)
     tree.save(tmp_path / "tree")
@@ -64,7 +64,7 @@ def test_after_advancing_with_threads_and_5000_deep(either, tmp_path):
         def evaluate(self, player):
             return 1
 
-    tree = playout.Tree(either(Deep)(5000), **TEXTBOOK)
+    tree = playout.Tree(either(Deep)(5000), seed=0, **TEXTBOOK)
     tree.search(simulations=5001)
     tree.save(tmp_path / "tree")
     assert sum(1 for _ in walk(playout.Tree.load(tmp_path / "tree", tree.state))) == 5001

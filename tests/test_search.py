@@ -76,12 +76,12 @@ def test_scores_without_spread(either):
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("budget", [{"simulations": 1}, {"seconds": 1e-9}])
 def test_the_smallest_budgets_give_a_legal_move(either, budget, threads):
-    result = playout.search(either(Nim)(), threads=threads, **budget)
+    result = playout.search(either(Nim)(), threads=threads, seed=0, **budget)
     assert result.move in (1, 2, 3)
     assert 1 <= result.simulations <= (1 if "simulations" in budget else threads)
     assert sorted(stats.move for stats in result.moves) == [1, 2, 3]
     assert all((stats.mean is None) == (stats.visits == 0) for stats in result.moves)
-    assert playout.search(either(Nim)(1), **budget).move == 1
+    assert playout.search(either(Nim)(1), seed=0, **budget).move == 1
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_moves_may_be_unhashable_and_their_list_the_games_own(form):
 
 
 def test_a_line_5000_moves_deep():
-    tree = playout.Tree(playout.compiled(type("Deep", (Corridor,), {}))(5000), **TEXTBOOK)
+    tree = playout.Tree(playout.compiled(type("Deep", (Corridor,), {}))(5000), seed=0, **TEXTBOOK)
     assert tree.search(simulations=5100).value == 1
     nodes = list(walk(tree))
     assert len(nodes) == 5001
@@ -154,7 +154,7 @@ def test_a_deep_line_in_the_interpreter():
         def copy(self):
             return Jump(self.left)
 
-    tree = playout.Tree(Jump(1200), **TEXTBOOK)
+    tree = playout.Tree(Jump(1200), seed=0, **TEXTBOOK)
     tree.search(simulations=1200)
     tree.advance(0)
     assert sum(1 for _ in walk(tree)) == 1200
@@ -167,7 +167,7 @@ def test_a_cycle_with_an_exit(either):
 
 def test_a_game_that_never_ends(either):
     with pytest.raises(playout.GameError, match="horizon") as caught:
-        playout.search(either(Graph)({0: [1], 1: [0]}, {1: 1}, {9: (0, 0)}), simulations=10)
+        playout.search(either(Graph)({0: [1], 1: [0]}, {1: 1}, {9: (0, 0)}), simulations=10, seed=0)
     assert len(str(caught.value)) < 600
 
 
@@ -212,7 +212,7 @@ def test_a_result_is_a_snapshot_and_the_state_is_untouched():
 def test_an_event_stops_the_search():
     stop = threading.Event()
     threading.Timer(0.05, stop.set).start()
-    assert playout.search(TicTacToe(), stop=stop, **TEXTBOOK).simulations > 0
+    assert playout.search(TicTacToe(), stop=stop, seed=0, **TEXTBOOK).simulations > 0
     assert stop.is_set()
 
 
@@ -224,5 +224,5 @@ def test_a_plain_game_never_repeats_a_move_to_walk_down():
             calls.append(self.left)
             super().play(move)
 
-    playout.search(Counted(10), simulations=100, **TEXTBOOK)
+    playout.search(Counted(10), simulations=100, seed=0, **TEXTBOOK)
     assert len(calls) == sum(range(11))  # ten playouts, each one move shorter

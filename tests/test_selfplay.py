@@ -165,6 +165,7 @@ def test_faults_come_through_and_leave_no_shard(either, tmp_path):
             tmp_path,
             games=2,
             simulations=4,
+            seed=0,
         )
     with pytest.raises(playout.PlayoutError, match="evaluator"):
         run(tmp_path, lambda features: None, workers=2)
@@ -173,14 +174,17 @@ def test_faults_come_through_and_leave_no_shard(either, tmp_path):
 
 def test_the_commands_take_an_evaluator(write, python):
     net = f"{write('net.py', EVALUATOR)}:even"
-    flags = ["--evaluator", net, "--selection", "gumbel", "--json"]
+    flags = ["--evaluator", net, "--selection", "gumbel", "--seed", "0", "--json"]
     analysis = json.loads(
         python("-m", "playout", "analyze", "tictactoe", *flags, "--simulations", "9").stdout
     )
     assert [stats["mean"] for stats in analysis["moves"]] == [0] * 9
     assert "needs --simulations" in python("-m", "playout", "analyze", "tictactoe", *flags).stderr
     players = f"simulations=500,evaluator={net},noise=0.1", "random"
-    played = python(
-        "-m", "playout", "match", "tictactoe", *players, "--games", "4", "--opening", "0", "--json"
-    )
-    assert json.loads(played.stdout)["losses"] == 0
+    played = python("-m", "playout", "match", "tictactoe", *players, "--games", "4", "--seed", "0", "--json")
+    settings = {"simulations": 500, "evaluator": even, "selection": playout.PUCT(noise=0.1)}
+    with ThreadPoolExecutor(1) as executor:
+        direct = playout.match(TicTacToe(), settings, "random", games=4, seed=0, executor=executor)
+    games = json.loads(played.stdout)["games"]
+    assert [game["moves"] for game in games] == [[*game.moves] for game in direct.games]
+    assert [game["forfeit"] for game in games] == [None] * 4

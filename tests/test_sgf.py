@@ -192,19 +192,19 @@ def test_what_is_written_reads_back_here_and_in_sgfmill(save, handicap):
 
 def test_analyze_shows_ownership(save):
     path = save("(;SZ[9]KM[7.5]AB[ea:ei][ac:dc][ag:dg][ca][ci][he]AW[fa:fi][gc:ic][gg:ig][ha][hi][be])")
-    fields = json.loads(command("analyze", path, "--simulations", 50, "--json").stdout)
+    fields = json.loads(command("analyze", path, "--simulations", 50, "--json", "--seed", 0).stdout)
     assert fields["dead"] == ["B5", "H5"]
     assert fields["ownership"]["B5"] > 0.5 > -0.5 > fields["ownership"]["H5"]
-    shown = command("analyze", path, "--simulations", 50).stdout
+    shown = command("analyze", path, "--simulations", 50, "--seed", 0).stdout
     assert " 5 . O . . X O . X .     5 X X X X X O O O O\n" in shown
     assert "dead  B5 H5" in shown
 
 
 def test_analyze_and_play_go_on_from_a_record(save):
     path = save(GAME.format(name=""))
-    run = command("analyze", f"{path}:move=1", "--moves", "e5", "--simulations", 200, "--json")
+    run = command("analyze", f"{path}:move=1", "--moves", "e5", "--simulations", 200, "--json", "--seed", 0)
     offered = {stats["move"] for stats in json.loads(run.stdout)["moves"]}
     assert (len(offered), offered & {"C7", "E5", "G3"}) == (80, {"G3"})
-    run = command("play", path, "--seat", 1, "--simulations", 50, stdin="c7\ne5\nquit\n")
+    run = command("play", path, "--seat", 1, "--simulations", 50, "--seed", 0, stdin="c7\ne5\nquit\n")
     assert "'c7' is not a legal move" in run.stdout
     assert "The engine plays" in run.stdout

@@ -175,7 +175,7 @@ def test_a_cycle_is_left_by_its_winning_exit(either, solve, threads):
 
 def test_a_false_claim_of_zero_sum(either):
     with pytest.raises(playout.GameError, match=r"declares zero_sum, but score\(\) gives 1 and 0"):
-        playout.search(either(Duel)({0: [1]}, {}, {1: (1, 0)}), simulations=5)
+        playout.search(either(Duel)({0: [1]}, {}, {1: (1, 0)}), simulations=5, seed=0)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 8])

@@ -97,11 +97,11 @@ def test_threads_overlap_calls_that_block():
                 together.wait()
             super().play(move)
 
-    assert playout.search(Blocking(), simulations=3, threads=3).simulations == 3
+    assert playout.search(Blocking(), simulations=3, threads=3, seed=0).simulations == 3
 
 
 def test_other_threads_may_read_but_not_change():
-    tree, stop = playout.Tree(ConnectFour(), threads=2, **TEXTBOOK), threading.Event()
+    tree, stop = playout.Tree(ConnectFour(), threads=2, seed=0, **TEXTBOOK), threading.Event()
     searching = threading.Thread(target=tree.search, kwargs={"stop": stop})
     searching.start()
     try:
@@ -119,7 +119,7 @@ def test_other_threads_may_read_but_not_change():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_leaves_the_tree_usable(either, threads):
-    tree = playout.Tree(either(Nim)(200), threads=threads, **TEXTBOOK)
+    tree = playout.Tree(either(Nim)(200), threads=threads, seed=0, **TEXTBOOK)
 
     def interrupt():
         while not tree.root.visits:
@@ -154,7 +154,7 @@ def test_the_search_after_ctrl_c_waits_for_a_helper_that_is_still_in_the_game(mo
         start(thread)
         left.wait()
 
-    tree = playout.Tree(Slow(200), threads=2, **TEXTBOOK)
+    tree = playout.Tree(Slow(200), threads=2, seed=0, **TEXTBOOK)
     if while_the_helper == "starts":
         monkeypatch.setattr(threading.Thread, "start", start_slowly)
     with pytest.raises(KeyboardInterrupt):
