@@ -6,7 +6,6 @@ from playout.contract import promises, turns
 from playout.contract.errors import GameError, GameOverError, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game, is_compiled
-from playout.contract.outlook import Outlook
 from playout.contract.playouts import Playout
 from playout.contract.promises import Turn
 from playout.contract.randomness import drawing_from, unfreeze_generators
@@ -32,15 +31,7 @@ class Checker:
         self._features: Features | None = None
         if start.is_over():
             raise GameOverError("the game is already over, so there is nothing to check")
-        self._twins: Any = None
-        if is_compiled(start):
-            from playout.compiler.rules import CompiledRules
-            from playout.compiler.twins import Twins
-
-            # A fault in the rules themselves would explain a difference better, so look for one first.
-            self.play_game()
-            self._twins = Twins(CompiledRules(start, self._traits, Outlook()))
-        elif self._traits.stochastic:
+        if self._traits.stochastic:
             self._start = start.copy()
             unfreeze_generators(self._start, start, rng.integers(_SEEDS))
 
@@ -48,8 +39,7 @@ class Checker:
         moves: list[Any] = []
         try:
             state, seed = self._start, self._rng.integers(_SEEDS)
-            state = self._twins.restart(seed) if self._twins else state
-            self._luck = self._twins.luck if self._twins else Rng(seed)
+            self._luck = Rng(seed)
             with promises.stopping_endless_loops(), drawing_from(self._luck):
                 self._play(state, moves)
         except Exception as error:
@@ -73,16 +63,12 @@ class Checker:
                     state, turn, answer, playout=not played or not self._rng.integers(_MOVES_PER_PLAYOUT)
                 )
             self._luck.state = luck
-            if self._twins:
-                self._twins.compare(state)
             if turn is None or len(played) == self._horizon:
                 return
             if len(played) == promises.LONGEST_GAME:
                 raise promises.endless(self._name)
             self.widest = max(self.widest, len(answer))
             played.append(move := turns.random_move(state, self._traits, self._rng))
-            if self._twins:
-                self._twins.play(move, state.player)
             if closely:
                 state = self._step(state, move)
             else:
@@ -132,10 +118,7 @@ class Checker:
         ):
             seed = self._rng.integers(_SEEDS)
             with drawing_from(Rng(luck)):
-                scores = Playout(self._traits, Rng(seed)).value(state)
-            if self._twins:
-                self._twins.compare(state)
-                self._twins.compare_playout(seed, scores)
+                Playout(self._traits, Rng(seed)).value(state)
 
     def _try_features(self, state: Game, moves: list[Any]) -> None:
         array = read_features(state, self._features)

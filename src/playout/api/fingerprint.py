@@ -77,9 +77,9 @@ def _facts(rules: Rules, node: Node, line: list[int], restoring: bool) -> str | 
     used = {edge_at(node, index).move for index in range(node.tried if turn == Turn.SAMPLED else node.listed)}
     if isinstance(rules, PlainRules):
         menu = rules.restore_menu(line, edge_at(node, 0).move) if restoring else rules.menu(line)
-        codes, names = set(rules.codes_of(menu)), canonical(menu.moves)
+        codes, names = set(rules.codes_on(menu)), canonical(menu.moves)
     else:
-        codes = used if turn == Turn.SAMPLED else {*map(rules.encode, turns.options(state, turn, 0))}
+        codes = used if turn == Turn.SAMPLED else {*rules.codes_of(turns.options(state, turn, 0))}
         names = repr(sorted(codes))
     odds = repr(promises.outcomes(state)[1]) if turn == Turn.CHANCE else ""
     return names + odds if used <= codes and (turn == Turn.SAMPLED or len(codes) == node.legal) else None

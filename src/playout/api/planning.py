@@ -105,7 +105,7 @@ def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rule
     outlook = outlook_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
     if is_compiled(state):
-        from playout.compiler.rules import CompiledRules
+        from playout.compiler.game.rules import CompiledRules
 
         return CompiledRules(state, traits, outlook, features)
     if traits.redrawn:

@@ -34,6 +34,7 @@ class Result:
     seconds: float = field(compare=False)
     _names: list[str] = field(compare=False)
     _line_names: list[str] = field(compare=False)
+    interpreted: int = 0  # of a compiled game's simulations, those that needed the interpreter
 
     def __repr__(self) -> str:
         value = "None" if self.value is None else f"{self.value:.4g}"

@@ -64,6 +64,7 @@ class Tree:
             if self._store.is_over:
                 raise GameOverError("the game is already over, so there is nothing to search")
             self._store.draws.begin(self._store.search, budget[0])
+            count, spent = self._store.rules.interpreted()
             run = self._run = Run(self._store.plan, *budget)
             try:
                 run.go_on(self._store.threads)
@@ -74,7 +75,12 @@ class Tree:
             finally:
                 self._store.rules.verify()
             self._store.collect_best()
-            return summarise(self._store, self._options.final, run.simulations, run.seconds)
+            result = summarise(self._store, self._options.final, run.simulations, run.seconds)
+            later_count, later_spent = self._store.rules.interpreted()
+            if not (needed := min(later_count - count, result.simulations)):
+                return result
+            self._store.rules.warn_if_slowed(needed / result.simulations, later_spent - spent, result.seconds)
+            return dataclasses.replace(result, interpreted=needed)
 
     def advance(self, move: Any, *, state: Game | None = None) -> None:
         """Play a move or a chance outcome at the root. Its subtree is kept, and the rest is freed.

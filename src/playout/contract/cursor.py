@@ -3,7 +3,7 @@
 import enum
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NoReturn
 
 from playout.contract.features import Features
@@ -11,8 +11,8 @@ from playout.contract.game import Game
 from playout.contract.outlook import Outlook
 from playout.contract.promises import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
 from playout.contract.solutions import Solution
+from playout.native.region import Region
 from playout.native.rng import RngState
-from playout.native.scratch import Region
 from playout.native.structs import Array, Struct, struct
 
 OVER = 255  # `player` of a finished game
@@ -69,9 +69,9 @@ class Cursor(Struct):
     fault: int
     playout_length: int  # the trail's length and the generator's state when the playout began
     playout_rng: int
-    root: int  # compiled games: the packed root position, and this thread's working copy
-    state: int
+    root: int  # compiled games: the packed root position and its size, and this thread's context
     state_bytes: int
+    state: int
     choices: Array[int]  # compiled games: by seat, the `chosen` parts of a joint move
     chosen: int
     discount: float  # compiled games: an `Outlook`, and the trail's `Tally`
@@ -84,6 +84,9 @@ class Cursor(Struct):
     best_trail: Array[int]
     best_length: int
     best_rng: int
+    best_luck: int
+    keeps_luck: int  # compiled games: a trail is being played again, so `luck_seed` is not to be drawn anew
+    trails: int  # how many have been started
 
 
 class Walker:
@@ -140,6 +143,17 @@ class Rules(ABC):
     @abstractmethod
     def encode(self, move: Any) -> int:
         """The code of a sampled move at the root, or of any move in a redrawn game."""
+
+    def codes_of(self, moves: Iterable[Any]) -> list[int]:
+        """Those of all the moves of one position."""
+        return [*map(self.encode, moves)]
+
+    def interpreted(self) -> tuple[int, float]:
+        """How many simulations of a compiled game have needed the interpreter so far, and for how long."""
+        return 0, 0.0
+
+    def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:  # noqa: B027
+        """After a search in which that share of the simulations has needed it."""
 
     @abstractmethod
     def states(self, line: Sequence[int]) -> list[Game]:

@@ -23,11 +23,15 @@ class GameError(PlayoutError):
 
 
 class CompileError(PlayoutError):
-    """A compiled game uses something that cannot be turned into machine code."""
+    """A compiled game does something that machine code could not do right."""
 
 
 class UndeclaredRandomnessError(CompileError, GameError):
     """The compiler has found that a game draws random numbers without saying so."""
+
+
+class InterpretedWarning(UserWarning):
+    """A compiled game spends most of its search in the interpreter."""
 
 
 class EvaluatorError(PlayoutError, ValueError):

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar, overload
 from playout.contract.move_text import by_name, joint_by_name, like_sample
 from playout.contract.picture import picture_of
 from playout.contract.randomness import SuppliedRng
-from playout.contract.values import ATOMS, attributes, deep_copy, same, slot_names
+from playout.contract.values import attributes, copy_of, same
 from playout.native.rng import Rng
 
 # What `player` may be, besides a seat.
@@ -39,16 +39,7 @@ class Game:
 
     def copy(self) -> Self:
         """An independent copy."""
-        twin = object.__new__(type(self))
-        copies = {id(self): twin}
-        values = twin.__dict__ = self.__dict__.copy()
-        for name, value in values.items():
-            if type(value) not in ATOMS:
-                values[name] = deep_copy(value, copies)
-        for name in slot_names(type(self)):
-            if hasattr(self, name):
-                object.__setattr__(twin, name, deep_copy(getattr(self, name), copies))
-        return twin
+        return copy_of(self, {})
 
     def move_name(self, move: Any) -> str:
         """How people write a move, an outcome, or one seat's part of a joint move, in this position."""

@@ -53,6 +53,23 @@ def is_generator(value: object) -> bool:
     return isinstance(value, (random.Random, Rng, *((numpy.Generator, numpy.RandomState) if numpy else ())))
 
 
+def stand_in_for(generator: Any) -> Any:
+    """The shared generator that a compiled game draws from in place of one in its position."""
+    if isinstance(generator, random.Random | Rng):
+        return generator if isinstance(generator, random.SystemRandom | Rng) else random._inst  # type: ignore[attr-defined]
+    return generator_stand_ins()[2 if hasattr(generator, "bit_generator") else 1]
+
+
+def generator_stand_ins() -> list[Any]:
+    numpy = sys.modules.get("numpy.random")
+    return [random._inst, *([numpy.mtrand._rand, _shared_generator()] if numpy else [])]  # type: ignore[attr-defined]
+
+
+@functools.cache
+def _shared_generator() -> Any:
+    return sys.modules["numpy.random"].default_rng(0)
+
+
 def own_generators(state: object, original: object = None) -> Iterator[tuple[Any, Any]]:
     """Each container and key under which a state keeps a generator that it does not share with `original`."""
     shared = {id(holder) for holder, _ in own_generators(original)} if original is not None else set()

@@ -7,9 +7,13 @@ import re
 import sys
 import types
 from collections import deque
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None)})
+T = TypeVar("T")
+_LARGEST_OWNER = 1000  # times its view. The rest of a larger array is taken to be no part of the position
+_MOST_SEARCHED = 10_000
 _slots: dict[type, tuple[str, ...]] = {}
 _SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
@@ -38,6 +42,36 @@ def attributes(owner: object) -> dict[str, Any]:
     return found
 
 
+def copy_of(state: T, copies: dict[int, Any]) -> T:
+    """A game with deep copies of its attributes. `copies` has what stands for some objects, by identity."""
+    twin = copies[id(state)] = object.__new__(type(state))
+    values = twin.__dict__ = state.__dict__.copy()
+    for name, value in values.items():
+        if type(value) not in ATOMS:
+            values[name] = deep_copy(value, copies)
+    for name in slot_names(type(state)):
+        if hasattr(state, name):
+            object.__setattr__(twin, name, deep_copy(getattr(state, name), copies))
+    return twin
+
+
+def owner_of_memory(array: Any) -> Any:
+    """The array of which this one is a view, or itself; None if that one's numbers do not lie together."""
+    while is_array(array.base):
+        array = array.base
+    return array if array.flags.forc else None
+
+
+def _copy_array(array: Any, copies: dict[int, Any]) -> Any:
+    """A view stays a view of the copy of its owner, so two that overlap still do."""
+    owner = owner_of_memory(array)
+    if owner is None or owner is array or owner.size > _LARGEST_OWNER * max(array.size, 1) and id(owner) not in copies:  # noqa: RUF021
+        return array.copy("K")
+    offset = array.ctypes.data - owner.ctypes.data
+    memory = deep_copy(owner, copies).reshape(-1, order="A")
+    return type(array)(array.shape, array.dtype, memory, offset if array.size else 0, array.strides)
+
+
 def deep_copy(value: Any, copies: dict[int, Any]) -> Any:
     """`copy.deepcopy`, many times quicker on lists and dicts. `copies` is its memo."""
     kind = type(value)
@@ -59,7 +93,32 @@ def deep_copy(value: Any, copies: dict[int, Any]) -> Any:
                 if type(item) not in ATOMS:
                     twin[key] = deep_copy(item, copies)
         return twin
-    return value if isinstance(value, _SHARED) else copy.deepcopy(value, copies)
+    if id(value) in copies:
+        return copies[id(value)]
+    if kind.__name__ == "ndarray" and is_array(value) and not value.dtype.hasobject:
+        twin = copies[id(value)] = _copy_array(value, copies)
+        return twin
+    if isinstance(value, _SHARED):
+        return value
+    # `copy` would cut the views loose, so it is given them ready made.
+    for array in _arrays_in(value) if "numpy" in sys.modules else ():
+        deep_copy(array, copies)
+    return copy.deepcopy(value, copies)
+
+
+def _arrays_in(value: Any) -> Iterator[Any]:
+    """The views among the parts of a container or an object."""
+    waiting, seen = [value], set[int]()
+    while waiting and len(seen) < _MOST_SEARCHED:
+        if type(part := waiting.pop()) in ATOMS or id(part) in seen or isinstance(part, _SHARED):
+            continue
+        seen.add(id(part))
+        if type(part).__name__ == "ndarray":
+            yield from [part] if part.base is not None and not part.dtype.hasobject else []
+        elif isinstance(part, list | tuple | deque | dict):
+            waiting += part.values() if isinstance(part, dict) else part
+        else:
+            waiting += attributes(part).values()
 
 
 def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset()) -> bool:

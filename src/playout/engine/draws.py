@@ -4,7 +4,7 @@ from playout.engine import gumbel
 from playout.engine.nodes import edge_at
 from playout.engine.state import RootDraws, Rule, Search
 from playout.engine.threads import call
-from playout.native.scratch import Region
+from playout.native.region import Region
 from playout.native.structs import address_of, read
 
 _SALT = 0x2545F4914F6CDD1D  # keeps these draws apart from the search's own

@@ -14,7 +14,7 @@ from playout.contract.errors import EvaluatorError
 from playout.engine import batch
 from playout.engine.kernel import native
 from playout.engine.state import STEP_BYTES
-from playout.native import scratch
+from playout.native.region import Region
 from playout.native.structs import address_of
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Batcher:
         self._evaluator, self._players, self._turn, self.each = evaluator, rules.traits.players, turn, each
         self.features = np.empty((each * trees + 1, *rules.features.shape), rules.features.dtype)
         paths = (2 + batch.COLLISIONS) * each * trees * (batch.PARKED_BYTES + _USUAL_DEPTH * STEP_BYTES)
-        self._region = scratch.Region(paths + 2 * batch.LONGEST_PARKED)
+        self._region = Region(paths + 2 * batch.LONGEST_PARKED)
         start = self._region.address
         self._batch = batch.Batch(
             each=each, features=self.features.ctypes.data, row_bytes=self.features[0].nbytes
@@ -59,7 +59,6 @@ class Batcher:
         """Name the workers for `run`. The caller keeps them alive."""
         self._workers = array.array("q", [thread.address for thread in threads])
         self._listed = self._workers.buffer_info()
-        scratch.prepare_thread()
 
     def run(self) -> int:
         """One batch. Returns the address of a worker whose game has a fault, or 0."""

@@ -1,11 +1,15 @@
 """The engine as machine code. It is compiled once for all games, each part when it is first needed."""
 
 import functools
+import threading
 from collections.abc import Callable
 
 from playout.engine import batch, episodes, gumbel, loop, memory, reading, redraw, stream, terms, walks
 from playout.native import library
 
+_COMPILER = ("compiler",)
+_INLINING = 1500
+_loading = threading.RLock()
 _PARTS: dict[str, tuple[Callable[..., object], ...]] = {
     "the search engine": (
         loop.run,
@@ -35,13 +39,19 @@ def native(source: Callable[..., object], *, hold_gil: bool = False) -> Callable
 
     Whatever may call a plain game must hold the GIL; the game's exception then comes out of the call.
     """
-    title, exports = next(part for part in _PARTS.items() if source in part[1])
+    title = next(title for title, exports in _PARTS.items() if source in exports)
+    with _loading:
+        return _part(title).function(source.__name__, source.__code__.co_argcount, hold_gil=hold_gil)
 
+
+@functools.cache
+def _part(title: str) -> library.Library:
     def build() -> bytes:
-        from playout.native.backend import linker, pipeline
+        from playout.compiler import linker
+        from playout.compiler.emit.unit import Settings
+        from playout.compiler.program import Program
 
-        return linker.build(pipeline.Pipeline, exports)
+        return linker.build(Program(_PARTS[title], Settings(is_engine=True)).text, _INLINING)
 
-    digest = title.encode() + library.source_digest("engine", "contract")
-    kernel = library.obtain("engine", digest, build, title=f"{title} (first run only)")
-    return kernel.function(source.__name__, source.__code__.co_argcount, hold_gil=hold_gil)
+    digest = title.encode() + library.source_digest("engine", "contract", "native", *_COMPILER)
+    return library.load("engine", digest, build, title=f"{title} (first run only)")

@@ -85,6 +85,7 @@ def start_from(worker: Worker, depth: int, node: int) -> None:
     worker.fresh = False
     worker.in_burst = depth > 0
     worker.cursor.played, worker.cursor.wants_sample = -1, 0
+    worker.cursor.trails += 1
     if worker.search.redraws:
         worker.cursor.luck_seed = draw_bits(worker.cursor.rng)
 

@@ -11,7 +11,7 @@ from playout.engine import memory
 from playout.engine.kernel import native
 from playout.engine.rave import MARK_WORDS
 from playout.engine.state import STEP_BYTES, Arena, Search, Worker
-from playout.native import scratch
+from playout.native.region import Region
 from playout.native.structs import address_of
 
 _LINE = 128  # two cache lines, which processors fetch as a pair
@@ -27,11 +27,10 @@ _BUFFERS = {
 
 def call(function: Callable[..., object], *arguments: int, hold_gil: bool = False) -> int:
     """Call a function of the kernel."""
-    scratch.prepare_thread()
     return native(function, hold_gil=hold_gil)(*arguments)
 
 
-def _free(arena: Arena, _region: scratch.Region) -> None:
+def _free(arena: Arena, _region: Region) -> None:
     call(memory.free_arena, address_of(arena))
 
 
@@ -45,7 +44,7 @@ class Thread:
             rules.traits.stochastic and not rules.traits.hidden
         )
         self.walker.cursor.wants_trail = bool(search.rave_words)
-        region = scratch.Region(_LINE + sum(_BUFFERS.values()))
+        region = Region(_LINE + sum(_BUFFERS.values()))
         self.address = region.address
         worker = self.worker = Worker.from_address(self.address)
         worker.search, worker.cursor = search, self.walker.cursor

@@ -161,7 +161,7 @@ class PlainRules(Rules):
                 menu.moves.append(move)
         return menu.number << _MENU_SHIFT | place
 
-    def codes_of(self, menu: _Menu) -> Sequence[int]:
+    def codes_on(self, menu: _Menu) -> Sequence[int]:
         return menu.codes or range(menu.number << _MENU_SHIFT, (menu.number << _MENU_SHIFT) + len(menu.moves))
 
     def restore_menu(self, line: Sequence[int], first_move: int) -> _Menu:

@@ -1,4 +1,4 @@
-"""`nth_bit`, as the interpreter runs it and as it is compiled."""
+"""`nth_bit`, and the primitive that it is compiled to."""
 
 import operator
 
@@ -27,11 +27,3 @@ def nth_bit(bits: int, n: int) -> int:
 @external
 def find_bit(bits: int, n: int) -> int:  # type: ignore[empty-body]
     """`nth_bit` for an `n` from 0 to 63; 64 if there are too few bits. `pdep.ll` has a quicker body."""
-
-
-def compiled_nth_bit(bits: int, n: int) -> int:
-    # `>> 0` refuses a float, which the call below would round.
-    position = find_bit(bits >> 0, n & _WORD - 1)
-    if position == _WORD or not 0 <= n < _WORD:
-        raise ValueError(_PROBLEM)
-    return position

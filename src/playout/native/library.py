@@ -1,10 +1,9 @@
-"""Machine code in this process: found in memory, else in the cache, else compiled."""
+"""Machine code in this process: found in the cache, or else compiled."""
 
 import contextlib
 import ctypes
 import functools
 import hashlib
-import importlib.util
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -13,20 +12,34 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from playout.native import cache, scratch
+from playout.native import cache
 
 Announcer = Callable[[str], AbstractContextManager[Any]]
-_announcer: ContextVar[Announcer] = ContextVar("announcer", default=contextlib.nullcontext)
-_loaded: dict[str, "Library"] = {}
 _loading = threading.RLock()
+
+
+@contextlib.contextmanager
+def _on_the_terminal(title: str) -> Iterator[None]:
+    """One line, which is wiped afterwards."""
+    message = f"Playout is compiling {title}..." if sys.stderr and sys.stderr.isatty() else ""
+    print(message, end="", file=sys.stderr, flush=True) if message else None
+    try:
+        yield
+    finally:
+        print(f"\r{' ' * len(message)}\r", end="", file=sys.stderr, flush=True) if message else None
+
+
+_announcer: ContextVar[Announcer] = ContextVar("announcer", default=_on_the_terminal)
 
 
 class Library:
     """Loaded machine code. It stays for the life of the process."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, name: str = "") -> None:
         import llvmlite.binding as llvm
 
+        self._name = name
+        self._functions: dict[tuple[str, bool], Callable[..., int]] = {}
         imports, exports, code = content.split(b"\n", 2)
         _provide(imports.decode().split())
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
@@ -38,40 +51,34 @@ class Library:
         # At exit a daemon thread may still be running this code.
         engine.detach()
 
+    def forget(self) -> None:
+        """Have the next process compile it again."""
+        cache.store(self._name, b"")
+
     def address(self, name: str) -> int:
         return self._addresses[f"playout_export_{name}"]
 
     def function(self, name: str, arguments: int, *, hold_gil: bool = False) -> Callable[..., int]:
         """An exported function, which takes and returns 64-bit ints."""
-        prototype = ctypes.PYFUNCTYPE if hold_gil else ctypes.CFUNCTYPE
-        return prototype(ctypes.c_int64, *[ctypes.c_int64] * arguments)(self.address(name))
+        if (name, hold_gil) not in self._functions:
+            prototype = ctypes.PYFUNCTYPE if hold_gil else ctypes.CFUNCTYPE
+            self._functions[name, hold_gil] = prototype(*[ctypes.c_int64] * (1 + arguments))(self.address(name))
+        return self._functions[name, hold_gil]
 
 
-def obtain(
-    kind: str,
-    digest: bytes,
-    build: Callable[[], bytes],
-    *,
-    title: str,
-    approve: Callable[[Library], None] | None = None,
-) -> Library:
-    """The library whose inputs hash to `digest`. `approve` may reject fresh code by raising."""
+def load(kind: str, digest: bytes, build: Callable[[], bytes], *, title: str) -> Library:
+    """A new copy of the library whose inputs hash to `digest`."""
     name = f"{kind}-{hashlib.sha256(_toolchain() + digest).hexdigest()[:32]}"
-    if name not in _loaded:
-        with _loading:
-            if name in _loaded:
-                return _loaded[name]
-            if content := cache.load(name):
-                library = Library(content)
-            else:
-                with _announcer.get()(title):
-                    content = build()
-                    library = Library(content)
-                    if approve:
-                        approve(library)
-                cache.store(name, content)
-            _loaded[name] = library
-    return _loaded[name]
+    with _loading:
+        if not (content := cache.load(name)):
+            with compiling(title):
+                content = build()
+            cache.store(name, content)
+        return Library(content, name)
+
+
+def compiling(title: str) -> AbstractContextManager[Any]:
+    return _announcer.get()(title)
 
 
 @contextlib.contextmanager
@@ -120,15 +127,10 @@ def processor() -> tuple[str, str]:
 
 @functools.cache
 def _toolchain() -> bytes:
-    """All that shapes machine code besides its source. Importing Numba to ask would take a second."""
+    """All that shapes machine code besides its source."""
     import llvmlite
 
-    versions = []
-    for package, file in (("numba", "_version.py"), ("numpy", "version.py")):
-        spec = importlib.util.find_spec(package)
-        versions.append(Path(spec.origin).with_name(file).read_text() if spec and spec.origin else "")
-    described = (sys.version, sys.platform, llvmlite.__version__, versions, processor())
-    return hashlib.sha256(repr(described).encode() + source_digest("native")).digest()
+    return hashlib.sha256(repr((sys.version, sys.platform, llvmlite.__version__, processor())).encode()).digest()
 
 
 @functools.cache
@@ -140,10 +142,8 @@ def provide_own_symbols() -> None:
     # Only Linux takes advice about huge pages; elsewhere any harmless function will do.
     advise = system.madvise if sys.platform == "linux" else pause
     functions = {"playout_yield": pause, "playout_madvise": advise}
-    functions["PyThread_tss_get"] = ctypes.pythonapi.PyThread_tss_get
     for name, function in functions.items():
         llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
-    llvm.add_symbol("playout_scratch_key", scratch.KEY)
 
 
 def _provide(symbols: list[str]) -> None:
@@ -152,9 +152,5 @@ def _provide(symbols: list[str]) -> None:
 
     provide_own_symbols()
     llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())  # opens the process's own symbols
-    if not all(map(llvm.address_of_symbol, symbols)):
-        from playout.native.backend.pipeline import contexts
-
-        contexts()
-        if missing := [name for name in symbols if not llvm.address_of_symbol(name)]:
-            raise ImportError(f"compiled code needs {', '.join(missing)}, which this process does not have")
+    if missing := [name for name in symbols if not llvm.address_of_symbol(name)]:
+        raise ImportError(f"compiled code needs {', '.join(missing)}, which this process does not have")

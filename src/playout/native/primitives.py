@@ -1,10 +1,12 @@
-"""What native code needs and Python cannot say. Each function's body is in `primitives.ll`."""
+"""What native code needs and Python cannot say. Each function's body is in `compiler/emit/primitives.ll`."""
 
+import ctypes
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
+_MASK = (1 << 64) - 1
 SYMBOLS: dict[Callable[..., Any], str] = {}
 
 
@@ -28,6 +30,12 @@ def out_of_line(function: F) -> F:
 def in_line(function: F) -> F:
     """For a step of the inner loop that has too many callers for LLVM to inline it unasked."""
     function.inlining = "alwaysinline"  # type: ignore[attr-defined]
+    return function
+
+
+def wrapping(function: F) -> F:
+    """Its ints are machine words, which wrap around, and nothing in it is checked. So is all of the engine."""
+    function.is_wrapping = True  # type: ignore[attr-defined]
     return function
 
 
@@ -71,9 +79,12 @@ def release(address: int) -> None:
     """Give back what `reserve` returned."""
 
 
-@external
 def copy_bytes(target: int, source: int, size: int) -> None:
-    """Copy between regions that do not overlap."""
+    """Copy between regions that do not overlap. It runs in the interpreter too."""
+    ctypes.memmove(target, source, size)
+
+
+SYMBOLS[copy_bytes] = "playout_copy_bytes"
 
 
 @external
@@ -86,16 +97,15 @@ def prefetch(address: int) -> None:
     """Start loading a cache line."""
 
 
-@external
-def scramble(state: int) -> int:  # type: ignore[empty-body]
-    """64 random bits from a generator's state (wyrand's output function)."""
+def scramble(state: int) -> int:
+    """64 random bits from a generator's state (wyrand's output function). It runs in the interpreter too."""
+    product = (state & _MASK) * (state & _MASK ^ 0xE7037ED1A0B428DB)
+    return ((product ^ product >> 64) + (1 << 63) & _MASK) - (1 << 63)
+
+
+SYMBOLS[scramble] = "playout_scramble"
 
 
 @external
 def scale_down(bits: int, limit: int) -> int:  # type: ignore[empty-body]
     """Map 64 random bits to `range(limit)`."""
-
-
-@external
-def reset_scratch() -> None:
-    """Free, all at once, every list and array that compiled code made on this thread."""

@@ -3,7 +3,7 @@
 from collections.abc import MutableSequence
 from typing import Any
 
-from playout.native.primitives import scale_down, scramble
+from playout.native.primitives import scale_down, scramble, wrapping
 from playout.native.structs import Struct, struct
 
 _STEP = 0xA0761D6478BD642F - (1 << 64)
@@ -16,6 +16,7 @@ class RngState(Struct):
     state: int
 
 
+@wrapping
 def draw_bits(rng: RngState) -> int:
     rng.state += _STEP
     return scramble(rng.state)
@@ -25,6 +26,7 @@ def draw_below(rng: RngState, limit: int) -> int:
     return scale_down(draw_bits(rng), limit)
 
 
+@wrapping
 def draw_fraction(rng: RngState) -> float:
     return draw_below(rng, 1 << 53) / (1 << 53)
 
@@ -54,3 +56,20 @@ class Rng:
         for last in range(len(items) - 1, 0, -1):
             other = self.integers(last + 1)
             items[last], items[other] = items[other], items[last]
+
+
+class LiveRng(Rng):
+    """One whose state lies in native memory."""
+
+    __slots__ = ("_record",)
+
+    def __init__(self, record: RngState) -> None:
+        self._record = record
+
+    @property
+    def state(self) -> int:
+        return self._record.state
+
+    @state.setter
+    def state(self, state: int) -> None:
+        self._record.state = state

@@ -20,7 +20,7 @@ from playout.engine.kernel import native
 from playout.engine.nodes import totals_of
 from playout.engine.plan import Plan
 from playout.engine.store import Store
-from playout.native.scratch import Region
+from playout.native.region import Region
 from playout.native.structs import address_of, read
 
 

@@ -1,0 +1,302 @@
+"""Getting, setting and deleting attributes, by Python's rules."""
+
+import enum
+import functools
+import types
+from collections.abc import Callable
+from typing import Any
+
+from playout.compiler.emit import foreign, memory, records
+from playout.compiler.emit.builder import Value
+from playout.compiler.emit.registry import intrinsic, known
+from playout.compiler.emit.unit import Cause
+from playout.compiler.emit.writer import Writer
+from playout.compiler.infer.classes import (
+    is_builtin_container,
+    is_compilable,
+    is_held_as_value,
+    is_library,
+    is_transparent,
+    look_up,
+    members_of,
+)
+from playout.compiler.infer.forms import METHOD_FIELDS
+from playout.compiler.infer.kinds import INT, Constant, Group, Member, Node, Opaque, Pointer
+from playout.compiler.infer.reads import MISSING
+from playout.compiler.layout.shapes import is_internal
+from playout.compiler.runtime import load_stand_ins
+from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
+
+_FUNCTIONS = (
+    *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
+    functools._lru_cache_wrapper,
+)
+Missing = Callable[[], Value]
+
+
+def find(w: Writer, cls: type, name: str) -> Any:
+    """In a class and its bases."""
+    if cls.__module__.startswith("numpy"):
+        load_stand_ins()
+    return look_up(w.world.reads, cls.__mro__, name)[0]
+
+
+def bound(w: Writer, function: Any, owner: Value) -> Value:
+    return w.group(types.MethodType, [w.constant(function), owner], METHOD_FIELDS)
+
+
+@intrinsic(getattr)
+def get(w: Writer, owner: Value, given: Value, default: Value | None = None) -> Value:
+    name = known(w, given, "an attribute's name")
+    return w.split(owner, lambda one: _get(w, one, name, (lambda: default) if default else None))
+
+
+@intrinsic(hasattr)
+def _has(w: Writer, owner: Value, given: Value) -> Value:
+    absent = w.constant(NotImplemented)
+    found = get(w, owner, given, absent)
+    return w.is_among(found, lambda kind: kind != absent.kind)
+
+
+def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
+    kind, cls = owner.kind, owner.kind.python
+
+    def missing() -> Value:
+        if is_compilable(fallback := find(w, cls, "__getattr__")) and not is_internal(name):
+            if default:
+                w.unsupported("hasattr or a default on a class with __getattr__")
+            return w.call(fallback, owner, w.constant(name))
+        if default:
+            return default()
+        is_plain = is_transparent(cls) and not issubclass(cls, BaseException)
+        if w.is_guarded and (is_plain or cls is types.NoneType) and name[0] != "_" != name[-1]:
+            w.throw(AttributeError)
+        w.mistaken(f"{cls.__name__}.{name}")
+
+    if name == "__class__":
+        return w.constant(cls)
+    if cls is super and type(kind) is Group:
+        return _get_inherited(w, owner, name, missing)
+    if type(kind) is Pointer and (field := records.load(w, owner, name)):
+        return field
+    if type(kind) is Constant:
+        return _get_of_constant(w, owner, name, missing)
+    if type(kind) is Group and name in (names := kind.names or getattr(cls, "_fields", ())):
+        return w.items(owner)[names.index(name)]
+    if type(kind) is Opaque:
+        return foreign.attribute(w, owner, name) if hasattr(cls, name) or not default else w.unsupported("getattr")
+    found, base = look_up(w.world.reads, cls.__mro__, name)
+    if type(kind) is Member and (own := _get_of_member(w, owner, name, found)):
+        return own
+    if type(kind) is not Node or _overrides_instances(found):
+        return _describe(w, found, base, owner, name, missing)
+    if is_compilable(find(w, cls, "__getattribute__")) or name == "__dict__":
+        w.unsupported("__dict__ or __getattribute__")
+    is_method = type(found) is types.FunctionType and (is_builtin_container(cls) or base in IMPLEMENTATIONS)
+    return w.either(
+        w.constant(False) if is_method else memory.has_field(w, owner, name),
+        lambda: memory.load_field(w, owner, name),
+        lambda: _describe(w, found, base, owner, name, missing),
+    )
+
+
+def _overrides_instances(found: Any) -> bool:
+    is_storage = isinstance(found, types.MemberDescriptorType | types.GetSetDescriptorType)
+    return hasattr(type(found), "__set__") and not is_storage
+
+
+def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing: Missing) -> Value:
+    """What an instance gets for an attribute of its class."""
+    sort, cls = type(found), owner.kind.python
+    if found is MISSING or (sort is types.MemberDescriptorType and is_transparent(cls)):
+        return missing()
+    if issubclass(cls, enum.Enum) and base in (int, str, float):
+        owner = member_value(w, owner)
+    if isinstance(found, _FUNCTIONS):
+        return bound(w, found, owner)
+    if sort is staticmethod:
+        return w.constant(found.__func__)
+    if sort is classmethod:
+        return bound(w, found.__func__, w.constant(cls))
+    if isinstance(found, property | types.DynamicClassAttribute) and found.fget:
+        return w.call(found.fget, owner)
+    if sort is functools.cached_property:
+        value = w.call(found.func, owner)
+        if type(owner.kind) is Node:
+            memory.store_field(w, owner, name, value)
+        return value
+    if not hasattr(sort, "__get__"):
+        return w.constant(found)
+    if getter := REPLACEMENTS.get(sort.__get__) or (is_compilable(sort.__get__) and sort.__get__):
+        return w.call(getter, w.constant(found), owner, w.constant(cls))
+    if callable(found):
+        return bound(w, found, owner)
+    if issubclass(cls, BaseException):
+        w.mistaken(f"{cls.__name__}.{name}")
+    return foreign.call(w, getattr, [owner, w.constant(name)], {})
+
+
+def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Value:
+    value, reads = owner.kind.value, w.world.reads
+    cls = type(value)
+    if isinstance(value, types.ModuleType):
+        is_ours = is_library(value) or value.__name__.startswith("playout")
+        found = getattr(value, name, MISSING) if is_ours else reads.attribute(value, name)
+        return missing() if found is MISSING else w.constant(found)
+    if isinstance(value, type):
+        return _get_of_class(w, owner, name, missing)
+    if cls.__module__.startswith("numpy"):
+        load_stand_ins()
+    found, base = look_up(reads, cls.__mro__, name)
+    if found is MISSING and is_internal(name) and type(owner.kind.general) in (Node, Group):
+        if type(owner.kind.general) is Node and name == "size_":
+            return w.constant(len(value))
+        return _get(w, w.general(owner), name, missing)
+    own = getattr(value, "__dict__", None)
+    if own is not None and not _overrides_instances(found) and (item := reads.entry(value, own, name)) is not MISSING:
+        return w.constant(item)
+    is_code = isinstance(found, _FUNCTIONS) or is_compilable(getattr(found, "fget", None))
+    is_code |= type(found) in (staticmethod, classmethod) or is_compilable(getattr(type(found), "__get__", None))
+    if is_code or (found is MISSING and is_transparent(cls)):
+        return _describe(w, found, base, owner, name, missing)
+    item = getattr(value, name, MISSING)
+    if is_transparent(cls):
+        reads.attribute(value, name)
+    return missing() if item is MISSING else w.constant(item)
+
+
+def _get_of_class(w: Writer, owner: Value, name: str, missing: Missing) -> Value:
+    cls = owner.kind.value
+    found, base = look_up(w.world.reads, cls.__mro__, name)
+    if found is MISSING or is_internal(name) or (name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str)):
+        inherited = find(w, type(cls), name)
+        if is_compilable(inherited):
+            return bound(w, inherited, owner)
+    if type(found) is classmethod:
+        return bound(w, found.__func__, owner)
+    if type(found) in (staticmethod, types.FunctionType):
+        return w.constant(getattr(found, "__func__", found))
+    item = getattr(cls, name, MISSING)
+    return missing() if item is MISSING else w.constant(item)
+
+
+def _get_inherited(w: Writer, proxy: Value, name: str, missing: Missing) -> Value:
+    start, receiver = w.items(proxy)
+
+    def get(owner: Value) -> Value:
+        is_class = type(owner.kind) is Constant and isinstance(owner.kind.value, type)
+        order = (owner.kind.value if is_class else owner.kind.python).__mro__
+        if known(w, start) not in order:
+            w.fail()
+        found, base = look_up(w.world.reads, order[order.index(start.kind.value) + 1 :], name)
+        if is_class:
+            function = getattr(found, "__func__", found)
+            return bound(w, function, owner) if type(found) is classmethod else w.constant(function)
+        return _describe(w, found, base, owner, name, missing)
+
+    return w.split(receiver, get)
+
+
+@intrinsic(super)
+def _super(w: Writer, *arguments: Value) -> Value:
+    return w.group(super, arguments) if len(arguments) == 2 else w.unsupported("super() outside a method")
+
+
+# Members of an Enum
+
+
+def member_value(w: Writer, member: Value) -> Value:
+    return get(w, member, w.constant("_value_"))
+
+
+def by_member(w: Writer, member: Value, values: list[Any]) -> Value:
+    """The one of some constants that is at the member's place in its Enum."""
+    cls, place = member.kind.python, member.part
+    if is_held_as_value(cls):
+        numbers = [other._value_ for other in members_of(cls)]
+        if issubclass(cls, enum.Flag):
+            w.unsupported("an attribute of a Flag")
+        if numbers == [*range(numbers[0], numbers[0] + len(numbers))]:
+            place = w.emit(f"sub i64 {member.part}, {numbers[0]}")
+        else:
+            place = "0"
+            for index, number in enumerate(numbers):
+                place = w.select(w.emit(f"icmp eq i64 {member.part}, {number}"), "i64", index, place)
+    return memory.constant_at(w, values, place)
+
+
+def _get_of_member(w: Writer, member: Value, name: str, found: Any) -> Value | None:
+    cls = member.kind.python
+    if name in ("value", "name") and not is_compilable(getattr(found, "fget", None)):
+        name = f"_{name}_"
+    if name == "_value_" and is_held_as_value(cls):
+        return Value(INT, member.part)
+    if name in cls.__members__:
+        return w.constant(cls[name])
+    values = [w.world.reads.entry(other, vars(other), name) for other in members_of(cls)]
+    return None if any(value is MISSING for value in values) else by_member(w, member, values)
+
+
+# Changing attributes
+
+
+def _forbid(w: Writer, owner: Value, name: str) -> Value:
+    value = owner.kind.value
+    if not (isinstance(value, type | types.ModuleType | types.FunctionType) or is_transparent(type(value))):
+        w.mistaken(f"assigning to {type(value).__name__}.{name}")
+    whose = getattr(value, "__name__", None) or f"a {type(value).__name__} that belongs to a module or a class"
+    w.note(Cause.FORBIDDEN, f"assigns to `{name}` of {whose}", memory.SHARED_STATE_ADVICE)
+    return w.constant(None)
+
+
+@intrinsic(setattr)
+def _set(w: Writer, owners: Value, given: Value, value: Value) -> Value:
+    def assign(owner: Value) -> Value:
+        if is_compilable(own := find(w, owner.kind.python, "__setattr__")):
+            w.call(own, owner, given, value)
+            return w.constant(None)
+        return _set_plainly(w, owner, given, value)
+
+    return w.split(owners, assign)
+
+
+@intrinsic(object.__setattr__)
+def _set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
+    name, cls = known(w, given, "an attribute's name"), owner.kind.python
+    if type(owner.kind) is Pointer:
+        return records.store(w, owner, name, value)
+    found = find(w, cls, name)
+    if isinstance(found, property):
+        w.call(found.fset, owner, value) if found.fset else w.throw(AttributeError)
+    elif _overrides_instances(found):
+        w.call(type(found).__set__, w.constant(found), owner, value)
+    elif type(owner.kind) is Constant and not is_internal(name):
+        return _forbid(w, owner, name)
+    elif type((owner := w.general(owner)).kind) is not Node or name in ("__class__", "__dict__"):
+        w.unsupported(f"assigning to {cls.__name__}.{name}")
+    elif cls.__dictoffset__ or is_internal(name) or isinstance(found, types.MemberDescriptorType) or name == "maxlen":
+        memory.store_field(w, owner, name, value)
+    else:
+        w.throw(AttributeError)
+    return w.constant(None)
+
+
+@intrinsic(delattr)
+def _delete(w: Writer, owners: Value, given: Value) -> Value:
+    name = known(w, given, "an attribute's name")
+
+    def delete(owner: Value) -> Value:
+        cls = owner.kind.python
+        if type(owner.kind) is Constant:
+            return _forbid(w, owner, name)
+        is_special = is_compilable(find(w, cls, "__delattr__")) or _overrides_instances(find(w, cls, name))
+        if type(owner.kind) is not Node or is_special:
+            w.unsupported(f"deleting {cls.__name__}.{name}")
+
+        def remove() -> Value:
+            memory.delete_field(w, owner, name)
+            return w.constant(None)
+
+        return w.either(memory.has_field(w, owner, name), remove, lambda: w.throw(AttributeError))
+
+    return w.split(owners, delete)

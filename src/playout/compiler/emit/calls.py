@@ -1,0 +1,268 @@
+"""What a call means, for each sort of callee."""
+
+import enum
+import functools
+import inspect
+import math
+import operator
+import types
+from typing import Any
+
+from playout.compiler.emit import attributes, foreign, intrinsics, memory, operators, records  # noqa: F401
+from playout.compiler.emit.builder import Value
+from playout.compiler.emit.frames import FrameWriter
+from playout.compiler.emit.functions import bind, invoke
+from playout.compiler.emit.operations import Rest
+from playout.compiler.emit.registry import INTRINSICS, intrinsic, known
+from playout.compiler.emit.unit import Source
+from playout.compiler.infer.classes import (
+    is_builtin_container,
+    is_compilable,
+    is_library_module,
+    is_transparent,
+    look_up,
+)
+from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
+from playout.compiler.infer.reads import MISSING
+from playout.compiler.runtime import enums, load_stand_ins, syntax
+from playout.compiler.runtime.primitives import REPLACEMENTS, Fixed
+from playout.native.primitives import SYMBOLS
+
+_OURS = ("playout.compiler.", "playout.native.", "playout.engine.")
+_MOST_SPREAD = 8
+_ATOMS = (int, float, bool, str, types.NoneType, range, slice, type)
+# With constants for arguments, these are called while compiling.
+_PURE = frozenset(
+    {abs, bool, chr, divmod, float, int, len, max, min, ord, range, round, slice, str, issubclass, math.isqrt}
+    | {getattr(operator, name) for name in operator.__all__ if name not in ("call", "is_", "is_not")}
+) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
+_GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
+
+
+class CallWriter(FrameWriter):
+    def call(self, callee: Any, /, *arguments: Value, **keywords: Value) -> Value:
+        if not isinstance(callee, Value):
+            return _call_known(self, callee, [*arguments], keywords)
+        kind = callee.kind
+        if type(kind) is Constant:
+            return _call_known(self, kind.value, [*arguments], keywords)
+        if type(kind) is Union:
+            return self.split(callee, lambda member: self.call(member, *arguments, **keywords))
+        if kind.python is types.MethodType:
+            return self.call(*self.items(callee), *arguments, **keywords)
+        if type(kind) is Group and kind.python is types.FunctionType:
+            return _call_closure(self, callee, [*arguments], keywords)
+        return self.call(self.call(getattr, callee, self.constant("__call__")), *arguments, **keywords)
+
+
+def source_of(function: Any, is_engine: bool) -> Source:
+    module, options = str(function.__globals__.get("__name__")), vars(function)
+    is_users = not (module.startswith(_OURS) or is_library_module(module))
+    wraps = is_engine or options.get("is_wrapping", False)
+    return Source(function.__code__, function.__globals__, is_users, wraps, options.get("inlining", ""))
+
+
+def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    try:
+        write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
+    except TypeError:
+        write = replacement = None
+    if arguments and type(arguments[-1]) is Rest and not _takes_any_number(replacement or callee):
+        return _spread(w, callee, arguments, keywords)
+    if (write or replacement) and callee in _PURE and not keywords and (folded := _fold(w, callee, arguments)):
+        return folded
+    if write and (value := write(w, *arguments, **keywords)):
+        return value
+    if replacement:
+        # The interpreter takes over a library's function for the arguments that ours does not know.
+        if not _accepts(replacement, arguments, keywords):
+            return foreign.call(w, callee, arguments, keywords)
+        callee = replacement
+    if type(callee) is types.FunctionType:
+        if callee in SYMBOLS:
+            return records.call_external(w, callee, arguments)
+        callee = REPLACEMENTS.get(callee.__code__, callee)
+        if is_compilable(callee):
+            return _call_function(w, callee, arguments, keywords)
+    elif isinstance(callee, type):
+        return _construct(w, callee, arguments, keywords)
+    elif other := _call_wrapped(w, callee, arguments, keywords):
+        return other
+    if load_stand_ins():
+        return _call_known(w, callee, arguments, keywords)
+    return foreign.call(w, callee, arguments, keywords)
+
+
+def _call_wrapped(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value | None:
+    """A callable object that stands for a function."""
+    if type(callee) is types.MethodType and is_compilable(callee.__func__):
+        return w.call(callee.__func__, w.constant(callee.__self__), *arguments, **keywords)
+    if isinstance(callee, functools._lru_cache_wrapper):
+        return w.call(callee.__wrapped__, *arguments, **keywords)
+    if type(callee) is functools.partial:
+        given = {name: w.constant(value) for name, value in callee.keywords.items()}
+        return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
+    if type(callee) in (operator.itemgetter, operator.attrgetter):
+        return w.call(w.call(type(callee), *map(w.constant, callee.__reduce__()[1])), *arguments)
+    if type(callee).__name__ == "CPUDispatcher":
+        result = _call_function(w, callee.py_func, arguments, keywords, is_numba=True)
+        return w.call(syntax.from_numba, result)
+    if hasattr(callee, "__supertype__") and len(arguments) == 1:
+        return arguments[0]  # a NewType
+    owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
+    if owner is not None and not isinstance(owner, types.ModuleType):
+        load_stand_ins()
+        if isinstance(owner, type) and is_compilable(getattr(attributes.find(w, owner, name), "__func__", None)):
+            return w.call(w.call(getattr, w.constant(owner), w.constant(name)), *arguments, **keywords)
+        if is_compilable(method := attributes.find(w, type(owner), name)):
+            return w.call(method, w.constant(owner), *arguments, **keywords)
+    if is_compilable(method := attributes.find(w, type(callee), "__call__")):
+        return w.call(method, w.constant(callee), *arguments, **keywords)
+    return None if callable(callee) else w.mistaken(f"a call of {type(callee).__name__}")
+
+
+def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
+    if not all(type(value.kind) is Constant for value in arguments):
+        return None
+    values = [value.kind.value for value in arguments]
+    reads = callee in (operator.getitem, operator.contains, len, bool) and values
+    if reads and type(values[0]) in (list, dict, tuple, frozenset, set):
+        w.world.reads.items(values[0])
+        is_plain = all(_is_plain(value) and type(value) is not slice for value in values[1:])
+        is_plain &= callee is not operator.contains or _is_plain(tuple(values[0]))
+        is_plain |= type(values[0]) is tuple and type(values[-1]) is slice
+    else:
+        is_plain = all(map(_is_plain, values))
+        is_plain &= not (w.is_numba and callee in _GROWING)
+    if not is_plain or (callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])):
+        return None
+    try:
+        return w.constant(callee(*values))
+    except Exception:
+        return None
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether operators on it run no code of the user's, and give the same answer every time."""
+    if type(value) in (tuple, frozenset):
+        return all(map(_is_plain, value))
+    if isinstance(value, enum.Enum):
+        own = (name for base in type(value).__mro__ for name, member in vars(base).items() if is_compilable(member))
+        return not any(name.startswith("__") and name not in ("__init__", "__new__") for name in own)
+    return type(value) in _ATOMS
+
+
+def _takes_any_number(function: Any) -> bool:
+    function = function.__func__ if type(function) is types.MethodType else function
+    is_python = type(function) is types.FunctionType and is_compilable(function) and function not in INTRINSICS
+    return is_python and bool(function.__code__.co_flags & inspect.CO_VARARGS)
+
+
+def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """A call for each length that the sequence may have."""
+    *first, rest = arguments
+    items = Value(rest.kind, *rest.parts)
+
+    def call(count: int) -> Value:
+        picked = [w.call(operator.getitem, items, w.constant(index)) for index in range(count)]
+        return w.call(callee, *first, *picked, **keywords)
+
+    size = w.call(len, items)
+    if type(size.kind) is Constant:
+        return call(size.kind.value)
+    blocks = w.switch(size.part, _MOST_SPREAD + 2)
+    return w.paths(blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments"))
+
+
+def _accepts(function: Any, arguments: list[Value], keywords: dict[str, Value]) -> bool:
+    if arguments and type(arguments[-1]) is Rest:
+        return True
+    return _can_bind(function, len(arguments), tuple(keywords))
+
+
+@functools.cache
+def _can_bind(function: Any, count: int, names: tuple[str, ...]) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count), **dict.fromkeys(names))
+    except TypeError:
+        return False
+    return True
+
+
+@functools.cache
+def _fixed_parameters(function: Any) -> frozenset[str]:
+    return frozenset(name for name, kind in inspect.get_annotations(function).items() if kind is Fixed)
+
+
+def _call_function(
+    w: FrameWriter, function: Any, arguments: list[Value], keywords: dict[str, Value], is_numba: bool = False
+) -> Value:
+    source = source_of(function, w.unit.settings.is_engine)._replace(is_numba=is_numba)
+    options, reads = vars(function), w.world.reads
+    if options.get("is_by_member") and type(arguments[0].kind) is Union:
+        return w.call(syntax.by_member, w.constant(function), *arguments)
+    if source.is_users:
+        for part in ("__code__", "__defaults__", "__kwdefaults__"):
+            reads.attribute(function, part)
+        reads.items(function.__kwdefaults__ or ())
+    defaults = [*map(w.constant, function.__defaults__ or ())]
+    named = {name: w.constant(value) for name, value in (function.__kwdefaults__ or {}).items()}
+    registers = bind(w, source.code, arguments, keywords, defaults, named)
+    for name, cell in zip(source.code.co_freevars, function.__closure__ or (), strict=True):
+        value = reads.attribute(cell, "cell_contents")
+        registers[name] = Value(UNBOUND) if value is MISSING else w.constant(value)
+    fixed = {*source.code.co_freevars, *(() if source.is_users else _fixed_parameters(function))}
+    return invoke(w, source, registers, expand=options.get("is_expanded", False), fixed=fixed)
+
+
+def _call_closure(w: FrameWriter, closure: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    source, (captured, defaults, named) = closure.kind.tag, w.items(closure)
+    if arguments and type(arguments[-1]) is Rest and not source.code.co_flags & inspect.CO_VARARGS:
+        return _spread(w, closure, arguments, keywords)
+    keyword_defaults = dict(zip(getattr(named.kind, "names", ()), w.items(named), strict=True))
+    registers = bind(w, source.code, arguments, keywords, w.items(defaults), keyword_defaults)
+    registers |= dict(zip(source.code.co_freevars, w.items(captured), strict=True))
+    return invoke(w, source, registers, expand=source.code.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>"))
+
+
+def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    if issubclass(cls, enum.Enum):
+        return w.call(enums.by_value, w.constant(cls), *arguments, **keywords)
+    maker = attributes.find(w, cls, "__new__")
+    maker = getattr(maker, "__func__", maker)
+    if issubclass(cls, tuple) and hasattr(cls, "_fields") and maker.__module__.startswith("namedtuple_"):
+        defaults = [*map(w.constant, maker.__defaults__ or ())]
+        bound = bind(w, maker.__code__, [w.constant(cls), *arguments], keywords, defaults, {})
+        return w.group(cls, [bound[name] for name in cls._fields])
+    if not is_transparent(cls):
+        return w.call(cls, *arguments, **keywords) if load_stand_ins() else foreign.call(w, cls, arguments, keywords)
+    if inspect.isabstract(cls) or is_compilable(attributes.find(w, type(cls), "__call__")):
+        w.unsupported(f"making a {cls.__name__}")
+    if is_compilable(maker):
+        made = w.call(maker, w.constant(cls), *arguments, **keywords)
+    else:
+        made = _blank(w, w.constant(cls))
+    if issubclass(cls, BaseException):
+        memory.store_field(w, made, "args", w.group(tuple, arguments))
+    if is_compilable(start := attributes.find(w, cls, "__init__")) and made.kind.python is cls:
+        w.call(start, made, *arguments, **keywords)
+    elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
+        w.unsupported(f"making a {cls.__name__} with arguments")
+    return made
+
+
+@intrinsic(object.__new__)
+def _blank(w: FrameWriter, given: Value, *_: Value) -> Value:
+    def make(one: Value) -> Value:
+        cls = known(w, one, "a class")
+        if not is_transparent(cls):
+            w.unsupported(f"making a {cls.__name__}")
+        is_local = is_builtin_container(cls) or cls.__module__.startswith(_OURS)
+        made = memory.new_object(w, memory.site_node(w, cls) if is_local else w.world.class_node(cls))
+        if is_compilable(clear := look_up(w.world.reads, cls.__mro__, "blank_")[0]):
+            w.call(clear, made)
+        return made
+
+    return w.split(given, make)
+
+

@@ -1,0 +1,169 @@
+"""The first way out: a library's function is called in the interpreter, and native code goes on."""
+
+import contextlib
+import operator
+import sys
+import types
+import warnings
+from typing import Any
+
+from playout.compiler.emit import memory
+from playout.compiler.emit.builder import ANSWER, ARGUMENTS, CALLBACK, LIKELY, RAISED, REQUEST, Value
+from playout.compiler.emit.registry import intrinsic, known
+from playout.compiler.emit.unit import Cause, ForeignCall
+from playout.compiler.emit.writer import Writer
+from playout.compiler.infer.forms import METHOD_FIELDS
+from playout.compiler.infer.kinds import (
+    NONE,
+    Constant,
+    Group,
+    Kind,
+    Member,
+    Node,
+    Opaque,
+    Slot,
+    reachable_from,
+)
+from playout.compiler.infer.world import Origin
+from playout.compiler.layout.unpacking import can_unpack
+from playout.compiler.runtime import primitives
+from playout.compiler.runtime.primitives import Keywords
+from playout.contract.randomness import is_generator
+
+# Objects of these modules never change, or may be shared by all copies of a position.
+_SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "logging", "uuid", "_hashlib")
+_MUTABLE = (bytearray, memoryview, types.GeneratorType)
+# Functions of these can be tried on made-up arguments, to learn what they return.
+_HARMLESS = ("math", "cmath", "statistics", "numpy", "_operator", "fractions", "re", "zlib", "json", "str", "int", "float")
+_WRITING = ("save", "load", "dump", "tofile", "fromfile", "genfromtxt", "set", "memmap")
+_ALWAYS_TEXT = (repr, str, ascii, format)
+_ALWAYS_NONE = ("print", "debug", "info", "warning", "error", "warn", "sleep", "pprint", "remember")
+_UNREPEATABLE = ("secrets.", "posix.", "nt.", "os.", "uuid.")  # a trail could not be played again
+# They look at the caller's frame, or hand back something that has to run later.
+_NOT_CALLABLE = (locals, vars, globals, eval, exec, dir, open, input, compile, type)
+
+
+def name_of(function: Any) -> str:
+    owner = getattr(function, "__objclass__", None)
+    module = getattr(function, "__module__", None) or getattr(owner, "__module__", "")
+    name = getattr(function, "__qualname__", None) or getattr(function, "__name__", type(function).__name__)
+    return name if module in ("builtins", "", None) else f"{module.partition('.')[0].lstrip('_')}.{name}"
+
+
+def _is_shareable(kind: Kind) -> bool:
+    inner = [slot.kind for node in reachable_from(kind).values() for slot in node.facts.slots.values()]
+    waiting = [kind, *inner]
+    while waiting:
+        one: Any = waiting.pop()
+        waiting += getattr(one, "items", None) or getattr(one, "options", ())
+        if type(one) is Opaque and (one.python.__module__.partition(".")[0] not in _SHAREABLE or one.python in _MUTABLE):
+            return False
+        if type(one) is Constant and is_generator(one.value):
+            return False
+    return True
+
+
+@intrinsic(primitives.interpreted)
+def _interpreted(w: Writer, function: Value, *arguments: Value, **keywords: Value) -> Value:
+    return call(w, known(w, function, "a function"), [*arguments], keywords)
+
+
+def attribute(w: Writer, owner: Value, name: str) -> Value:
+    found = getattr(owner.kind.python, name, None)
+    if callable(found):
+        return w.group(types.MethodType, [w.constant(found), owner], METHOD_FIELDS)
+    return call(w, getattr, [owner, w.constant(name)], {})
+
+
+def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    name = name_of(function)
+    generators = [one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)]
+    for generator in generators:
+        w.call(primitives.note_draw, w.constant(generator))
+    # A generator can be passed on as the list of its items.
+    arguments = [w.call(list, one) if _is_our_iterable(one.kind.python) else one for one in arguments]
+    given = w.group(tuple, [w.group(tuple, arguments), w.group(Keywords, [*keywords.values()], [*keywords])])
+    for node in reachable_from(given.kind).values():
+        for slot in node.facts.slots.values():
+            slot.read(w.version)
+    if generators or name.startswith(_UNREPEATABLE) or function in _NOT_CALLABLE or not (can_unpack(given.kind) and _is_shareable(given.kind)):
+        w.unsupported(f"{name}() with these arguments" if function not in _NOT_CALLABLE else f"{name}()")
+    key = name, _outline(given.kind)
+    result = _result_slot(w, function, given.kind, key).read(w.version)
+    site = 0 if name.startswith("playout.Book.") else w.note(Cause.CALL, f"{name}()")
+    if not w.unit.is_final:
+        return _finish(w, result, "undef")
+    w.unit.foreign_calls.append(ForeignCall(function, given.kind, result, key, site))
+    room, answer = (w.on_stack(w.unit.layout.shape(kind, None).size + 8) for kind in (given.kind, result))
+    memory.store_value(w, room, given, "raw")
+    w.unit.allocates = True
+    w.store_context(REQUEST, str(len(w.unit.foreign_calls) - 1))
+    w.store_context(ARGUMENTS, w.words(room, "ptr")[0])
+    w.store_context(ANSWER, w.words(answer, "ptr")[0])
+    succeeded = w.emit(f"call i64 {w.from_words([w.load_context(CALLBACK)], 'ptr')}(ptr %context)")
+    good, w.block = w.fork(w.emit(f"icmp ne i64 {succeeded}, 0"), LIKELY)
+    w.store_context(RAISED, "0")
+    w.jump(w.failure_block())
+    w.block = good
+    return _finish(w, result, answer)
+
+
+def _is_our_iterable(cls: Any) -> bool:
+    return cls is types.GeneratorType or hasattr(cls, "start_")
+
+
+def _finish(w: Writer, result: Kind, answer: str) -> Value:
+    if not result.members:
+        w.fail()
+    return memory.load_value(w, answer, result, None, "raw") if w.unit.is_final else memory.placeholder(result)
+
+
+def _value(value: Value) -> Any:
+    return value.kind.value if type(value.kind) is Constant else None
+
+
+def _outline(kind: Any) -> Any:
+    """The same for a call in the next compilation."""
+    if type(kind) is Constant:
+        return kind.value if type(kind.value) is str else kind.python
+    if type(kind) is Group:
+        return kind.tag, kind.names, *map(_outline, kind.items)
+    return tuple(member.python for member in kind.members)
+
+
+def _result_slot(w: Writer, function: Any, arguments: Kind, key: Any) -> Slot:
+    """What the function has been seen to return. Anything else hands the simulation over, and is noted."""
+    if key not in w.unit.foreign_results:
+        slot = w.unit.foreign_results[key] = Slot()
+        if key[0].rpartition(".")[2] in _ALWAYS_NONE:
+            slot.admit(NONE)
+        for example in [*w.unit.examples.get(key, ()), *_try_out(function, arguments, key[0])]:
+            slot.admit(w.world.kind_of(example, Origin.RESULT))
+    return w.unit.foreign_results[key]
+
+
+def _try_out(function: Any, arguments: Kind, name: str) -> list[Any]:
+    if function in _ALWAYS_TEXT or function is str.format:
+        return [""]
+    is_numpy = type(function).__module__ == "numpy" or function in (operator.mod, round, pow)
+    if (name.partition(".")[0] in _HARMLESS or is_numpy) and not name.rpartition(".")[2].startswith(_WRITING):
+        with contextlib.suppress(Exception), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            positional, keywords = _example(arguments)
+            return [function(*positional, **keywords)]
+    return []
+
+
+def _example(kind: Any) -> Any:
+    kind = kind.members[-1]
+    if type(kind) is Constant:
+        return kind.value.copy() if hasattr(kind.value, "copy") and not callable(kind.value) else kind.value
+    if type(kind) is Group and kind.tag:
+        shape = [getattr(size, "value", 2) for size in getattr(kind.items[3], "items", [None] * kind.tag[1])]
+        return sys.modules["numpy"].ones(shape, kind.tag[0])
+    if type(kind) is Group:
+        items = [*map(_example, kind.items)]
+        return dict(zip(kind.names, items, strict=True)) if kind.python is Keywords else tuple(items)
+    if type(kind) is Node:
+        return kind.python([_example(kind.slot("items_").kind.slot("item").kind)] * 2)  # type: ignore[attr-defined]
+    return next(iter(kind.python)) if type(kind) is Member else kind.python(1)

@@ -1,0 +1,198 @@
+"""Walking a function's graph: its registers, its loops and its handlers of exceptions."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from playout.compiler.emit import memory
+from playout.compiler.emit.builder import RAISED as RAISED_FIELD
+from playout.compiler.emit.builder import Basic, Phi, Unreachable, Value
+from playout.compiler.emit.unit import Cause, Source, Unit, Version
+from playout.compiler.emit.writer import Arrival, Writer
+from playout.compiler.infer.kinds import NEVER, UNBOUND, Kind, Node, nodes_in
+from playout.compiler.layout.shapes import parts_of
+from playout.compiler.read.bytecode import graph_of
+from playout.compiler.read.graph import RAISED, Block, Edge, Op
+
+LONGEST_LOOP = 1 << 27  # rounds, of all the loops of one call whose ends are not known
+ENDLESS_LOOP = "a loop that goes round more than 134 million times"
+NO_VALUE = Value(UNBOUND)
+Registers = dict[str, Value]
+OPERATIONS: dict[str, Callable[["FrameWriter", Op], Any]] = {}
+
+
+@dataclass
+class _Header:
+    """Of a loop that is being written."""
+
+    block: Basic
+    kinds: dict[str, Kind]
+    needed: dict[str, Kind]  # the version keeps these. If they outgrow `kinds`, it is walked again
+    phis: dict[str, list[Phi]]
+
+
+@dataclass
+class Frame:
+    """One walk of a graph: the version's own, or that of a function which is expanded into it."""
+
+    source: Source
+    path: tuple[Any, ...]
+    is_guarded: bool  # from outside
+    registers: Registers
+    rank: int = 0  # of the current block
+    arrivals: dict[Block, list[Arrival]] = field(default_factory=dict)
+    headers: dict[Block, _Header] = field(default_factory=dict)
+    returns: list[Arrival] = field(default_factory=list)
+
+
+class FrameWriter(Writer):
+    def __init__(self, unit: Unit, version: Version) -> None:
+        super().__init__(unit, version)
+        self.frames: list[Frame] = []
+        self.catcher: tuple[Frame, Edge] | None = None
+        self.resumptions: list[Basic] = []  # of a generator, by its state
+        self.generator = NO_VALUE
+        self._rounds = ""
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    @property
+    def is_guarded(self) -> bool:
+        return self.version.is_guarded or self.catcher is not None
+
+    def walk(self, source: Source, registers: Registers) -> list[Arrival]:
+        """Write a function's body from the current block on, and give the ways in which it returns."""
+        former = self.line, self.wraps, self.is_numba, self.path, self.catcher
+        frame, graph = Frame(source, self.path, self.is_guarded, registers), graph_of(source.code)
+        self.frames.append(frame)
+        try:
+            with contextlib.suppress(Unreachable):
+                self.go(Edge(graph[0], {}))
+            for block in graph:
+                if block in frame.arrivals:
+                    try:  # noqa: SIM105
+                        self._write_block(frame, block, former[-1])
+                    except Unreachable:
+                        pass
+        finally:
+            self.frames.pop()
+            self.line, self.wraps, self.is_numba, self.path, self.catcher = former
+        return frame.returns
+
+    def _write_block(self, frame: Frame, block: Block, outer_catcher: Any) -> None:
+        source, frame.rank = frame.source, block.rank
+        self.wraps, self.is_numba = source.wraps, source.is_numba
+        frame.registers = dict(zip(sorted(block.live), self.meet(frame.arrivals.pop(block)), strict=True))
+        if block.changed_in_loop is not None:
+            self._open_loop(frame, block)
+        for op in block.ops:
+            self.path = (*frame.path, op)
+            if source.is_users:
+                self.line = source.code.co_filename, op.line
+            # A handler that only cleans up is of no use unless another one catches the exception.
+            catches = op.handler and (frame.is_guarded or op.handler.block.can_finish)
+            self.catcher = (frame, op.handler) if catches else outer_catcher  # type: ignore[assignment]
+            result = OPERATIONS[op.name](self, op)
+            if result is not None:
+                frame.registers[op.targets[0]] = result
+
+    def __getitem__(self, register: str) -> Value:
+        return self.frames[-1].registers.get(register, NO_VALUE)
+
+    def go(self, edge: Edge, changes: Registers | None = None, frame: Frame | None = None) -> NoReturn:
+        """Leave the current block for another of the graph."""
+        frame, block = frame or self.frame, edge.block
+        if not (block.can_finish or frame.is_guarded):
+            self.fail()
+        registers = frame.registers | changes if changes else frame.registers
+        values = {name: registers.get(edge.renames.get(name, name), NO_VALUE) for name in sorted(block.live)}
+        if block in frame.headers:
+            self._enter_loop(frame.headers[block], values)
+        else:
+            frame.arrivals.setdefault(block, []).append((self.block, [*values.values()]))
+        raise Unreachable
+
+    # Loops
+
+    def _open_loop(self, frame: Frame, block: Block) -> None:
+        kinds = self.version.loops.setdefault((frame.path, block), {})
+        for name, value in frame.registers.items():
+            kind = value.kind.general if name in (block.changed_in_loop or ()) else value.kind
+            kinds[name] = self.join(kinds.get(name, NEVER), kind)
+        former, self.block = self.block, self.new_block()
+        phis = {name: [*map(self.phi, parts_of(kind))] for name, kind in kinds.items()}
+        header = frame.headers[block] = _Header(self.block, dict(kinds), kinds, phis)
+        self.block = former
+        self._enter_loop(header, frame.registers)
+        self.block = header.block
+        frame.registers = {name: Value(kinds[name], *[phi.name for phi in phis[name]]) for name in phis}
+        if block.ops[-1].name != "next":
+            self.count_round()
+
+    def _enter_loop(self, header: _Header, values: Registers) -> None:
+        kinds = header.needed
+        for name, value in values.items():
+            kinds[name] = self.join(kinds[name], value.kind)
+        if kinds != header.kinds:
+            self.version.reconsider()
+            self.fail()
+        coerced = {name: self.coerce(value, kinds[name]) for name, value in values.items()}
+        for name, value in coerced.items():
+            for phi, part in zip(header.phis[name], value.parts, strict=True):
+                phi.add(part, self.block)
+        self.jump(header.block)
+
+    def count_round(self) -> None:
+        if self.wraps or not self.unit.settings.checks_bounds:
+            return
+        if not self._rounds:
+            self._rounds = self.on_stack(8)
+            self.entry.lines.append(f"store i64 {LONGEST_LOOP}, ptr {self._rounds}")
+        left = self.emit(f"add i64 {self.emit(f'load i64, ptr {self._rounds}')}, -1")
+        self.do(f"store i64 {left}, ptr {self._rounds}")
+        self.require(self.emit(f"icmp ne i64 {left}, 0"), Cause.LIMIT, ENDLESS_LOOP)
+
+    # Objects
+
+    def may_escape(self, node: Node) -> bool:
+        """It cannot if no kind that outlasts the call or the round of a loop can reach it."""
+        unit, version = self.unit, self.version
+        lasting = [*version.arguments, version.result.kind, unit.raised, unit.position or NEVER]
+        for frame in self.frames:
+            for block, header in frame.headers.items():
+                lasting += header.kinds.values() if frame.rank <= block.loop_end else ()
+        return any(unit.reaches(start, node) for kind in lasting for start in nodes_in(kind))
+
+    def new_like(self, node: Node, count: int | None = None) -> Value:
+        if count is None:
+            return memory.new_object(self, node, lasting=True)
+        return memory.new_buffer(self, node, count, lasting=True)
+
+    # Exceptions
+
+    def throw(self, exception: Value | type[BaseException]) -> NoReturn:
+        if not self.is_guarded:
+            self.fail()
+        if not isinstance(exception, Value):
+            exception = memory.new_object(self, self.world.class_node(exception), lasting=True)
+        if self.catcher:
+            self.go(self.catcher[1], {RAISED: exception}, self.catcher[0])
+        box = memory.new_object(self, self.unit.raised, lasting=True)
+        memory.store_field(self, box, "exception_", exception)
+        self.store_context(RAISED_FIELD, self.words(box.part, "ptr")[0])
+        self.end(f"br label {self.failure_block().label}")
+
+    def pass_failure_on(self) -> NoReturn:
+        """After a call that has failed."""
+        if self.catcher:
+            box = self.load_context(RAISED_FIELD)
+            raised, given_up = self.fork(self.emit(f"icmp ne i64 {box}, 0"))
+            self.block = raised
+            with contextlib.suppress(Unreachable):
+                holder = Value(self.unit.raised, self.from_words([box], "ptr"))
+                self.throw(memory.load_field(self, holder, "exception_"))
+            self.block = given_up
+        self.end(f"br label {self.failure_block().label}")

@@ -1,0 +1,235 @@
+"""Versions of functions: binding arguments, inferring and writing each version, and calling it."""
+
+import contextlib
+import inspect
+import operator
+import types
+from collections.abc import Callable
+from typing import Any
+
+from playout.compiler.emit import memory
+from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
+from playout.compiler.emit.frames import FrameWriter, Registers
+from playout.compiler.emit.operations import Rest, saved_name
+from playout.compiler.emit.unit import Cause, Source, Version
+from playout.compiler.emit.writer import Arrival
+from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, Kind, Node, exact, join
+from playout.compiler.infer.world import is_one_of_a_kind
+from playout.compiler.layout.shapes import parts_of
+from playout.compiler.runtime import syntax
+from playout.compiler.runtime.primitives import Keywords
+
+DEEP_RECURSION = "recursion that is deeper than the stack allows"
+_MOST_VERSIONS = 12  # of a user's function; further ones share a version
+_DEEPEST_RUNTIME_RECURSION = 8  # it follows the nesting of kinds, which is finite unless new nodes are made
+_DEEPEST_EXPANSION = 100
+_FINISHED = "-1"
+
+
+class Unsettled(Exception):
+    """The final walk has met something that inference did not."""
+
+
+def parameters_of(code: types.CodeType) -> tuple[str, ...]:
+    stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars] + code.co_freevars
+
+
+def bind(
+    w: FrameWriter,
+    code: types.CodeType,
+    arguments: list[Value],
+    keywords: dict[str, Value],
+    defaults: list[Value],
+    keyword_defaults: dict[str, Value],
+) -> Registers:
+    count, names, rest = code.co_argcount, code.co_varnames, None
+    if arguments and type(arguments[-1]) is Rest:
+        *arguments, rest = arguments
+        taken = max(count - len(arguments), 0)
+        extra, arguments = w.group(tuple, arguments[count:]), arguments[:count]
+        arguments += [w.call(operator.getitem, rest, w.constant(index)) for index in range(taken)]
+        rest = w.call(syntax.spread_rest, extra, rest, w.constant(taken))
+    bound = dict(zip(names[:count], arguments, strict=False))
+    named = names[code.co_posonlyargcount : count + code.co_kwonlyargcount]
+    stars = iter(names[count + code.co_kwonlyargcount :])
+    others = {name: value for name, value in keywords.items() if name not in named}
+    is_sound = not any(name in bound for name in keywords if name in named)
+    bound |= {name: value for name, value in keywords.items() if name in named}
+    if code.co_flags & inspect.CO_VARARGS:
+        bound[next(stars)] = rest or w.group(tuple, arguments[count:])
+    else:
+        is_sound &= len(arguments) <= count
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        bound[next(stars)] = w.group(Keywords, [*others.values()], [*others])
+    else:
+        is_sound &= not others
+    bound = dict(zip(names[:count][::-1], defaults[::-1], strict=False)) | keyword_defaults | bound
+    if not is_sound or any(name not in bound for name in names[: count + code.co_kwonlyargcount]):
+        w.mistaken(f"a call of {code.co_name} with these arguments")
+    return bound
+
+
+def _passed(kind: Any) -> Kind:
+    """Numbers and text are not worth a version each. Tables and other constant objects are."""
+    if type(kind) is Group and not issubclass(kind.python, range):
+        kept = ("shape_", "strides_", "offset_", "source")
+        names = kind.names or [""] * len(kind.items)
+        return kind.having(item if name in kept else _passed(item) for name, item in zip(names, kind.items, strict=True))
+    is_object = type(kind) is Constant and (is_one_of_a_kind(kind.value) or type(kind.general) in (Node, Group))
+    is_small = is_object and isinstance(kind.value, tuple | range | slice) and type(kind.general) is Group
+    is_table = is_small and isinstance(kind.value, tuple) and (len(kind.value) > 2 or not kind.value)
+    return kind if is_object and (is_table or not is_small) else kind.general
+
+
+def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Any = ()) -> Value:
+    """`fixed` are the parameters whose constants are kept."""
+    if expand and len(w.frames) < _DEEPEST_EXPANSION:
+        return w.meet(w.walk(source, registers))[0]
+    names = parameters_of(source.code)
+    kinds = [registers[name].kind if name in fixed else _passed(registers[name].kind) for name in names]
+    kinds = kinds if source.is_users else [*map(exact, kinds)]
+    values = [w.coerce(registers[name], kind) for name, kind in zip(names, kinds, strict=True)]
+    if source.code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        w.unsupported("an async function")
+    if not source.code.co_flags & inspect.CO_GENERATOR:
+        return call_version(w, source, values)
+    generator = memory.new_object(w, memory.site_node(w, types.GeneratorType, source))
+    memory.store_field(w, generator, "state_", Value(INT, "0"))
+    for name, value in zip(names, values, strict=True):
+        memory.store_field(w, generator, saved_name(0, name), value)
+    return generator
+
+
+def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Version:
+    versions, guarded = w.unit.versions.setdefault(source, {}), w.is_guarded
+    if version := versions.get((kinds, guarded)):
+        return version
+    if w.unit.is_final:
+        raise Unsettled
+    callers: list[Version] = []
+    caller: Version | None = w.version
+    while caller:
+        callers += [caller] * (caller.source == source)
+        caller = caller.caller
+    wider = kinds
+    if len(callers) >= (1 if source.is_users else _DEEPEST_RUNTIME_RECURSION):
+        wider = tuple(map(join, callers[0].arguments, kinds))
+    elif source.is_users and len(versions) >= _MOST_VERSIONS:
+        wider = tuple(map(join, next(reversed(versions.values())).arguments, kinds))
+    version = versions.get((wider, guarded)) or Version(source, wider, guarded, w.version)
+    versions[wider, guarded] = versions[kinds, guarded] = version
+    return version
+
+
+def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
+    version = _version_for(w, source, tuple(value.kind for value in values))
+    w.version.callees[version] = None
+    values = [*map(w.coerce, values, version.arguments)]
+    prepare(type(w), w.unit, version)
+    kind = version.result.read(w.version)
+    if w.unit.is_final:
+        _take_sites(w, version)
+    forms = ["i1"] * version.can_fail + [*parts_of(kind)]
+    given = [f"{form} {part}" for one in values for form, part in zip(parts_of(one.kind), one.parts, strict=True)]
+    shape = _struct(forms)
+    result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
+    parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
+    if version.can_fail:
+        succeeded, w.block = w.fork(parts.pop(0), LIKELY)
+        with contextlib.suppress(Unreachable):
+            w.pass_failure_on()
+        w.block = succeeded
+    return w.fail() if kind is NEVER else Value(kind, *parts)
+
+
+def _take_sites(w: FrameWriter, callee: Version) -> None:
+    w.version.sites |= callee.sites
+    for site in sorted(callee.unplaced) if w.line else ():
+        w.unit.lines.setdefault(site, {})[w.line] = None  # type: ignore[index]
+    w.version.unplaced |= set() if w.line else callee.unplaced
+
+
+def _struct(forms: list[str]) -> str:
+    return f"{{{', '.join(forms)}}}"
+
+
+def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> None:
+    """Bring its result up to date, and in the final walk write its text."""
+    if version.is_active:
+        version.is_recursive = True
+        return
+    version.is_active = True
+    try:
+        if not unit.is_final:
+            while version.is_stale:
+                version.is_stale, version.callees = False, {}
+                _write_body(writer(unit, version))
+        elif not version.symbol:
+            version.symbol, version.is_recursive = f"@f{len(unit.written)}", False
+            unit.written.append(version)
+            _define(writer(unit, version))
+    finally:
+        version.is_active = False
+
+
+def _write_body(w: FrameWriter) -> list[Arrival]:
+    version, code = w.version, w.version.source.code
+    counter = iter(range(1 << 30))
+    values = [Value(kind, *[f"%a{next(counter)}" for _ in parts_of(kind)]) for kind in version.arguments]
+    if code.co_flags & inspect.CO_GENERATOR:
+        returns = _write_generator(w, values[0])
+    else:
+        returns = w.walk(version.source, dict(zip(parameters_of(code), values, strict=True)))
+    for _, [value] in returns:
+        version.result.admit(w.join(version.result.kind, value.kind))
+    coerced: list[Arrival] = []
+    for w.block, [value] in returns:
+        with contextlib.suppress(Unreachable):
+            value = w.coerce(value, version.result.kind)
+            coerced.append((w.block, [value]))
+    return coerced
+
+
+def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
+    source, w.generator = w.version.source, generator
+    state = memory.load_field(w, generator, "state_").part
+    # It counts as finished until it yields again.
+    memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
+    dispatch, finished, w.block = w.block, w.new_block(), w.new_block()
+    w.resumptions.append(w.block)
+    returns: list[Arrival] = [(finished, [Value(BOOL, "false")])]
+    with contextlib.suppress(Unreachable):
+        saved = {name: memory.load_field(w, generator, saved_name(0, name)) for name in parameters_of(source.code)}
+        returns += w.walk(source, saved)
+    cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(w.resumptions))
+    dispatch.lines.append(f"switch i64 {state}, label {finished.label} [{cases}]")
+    return returns
+
+
+def _define(w: FrameWriter) -> None:
+    version, body = w.version, w.start
+    returns = _write_body(w)
+    if version.is_recursive:
+        w.block = w.start = w.new_block()
+        depth = w.words(w.on_stack(8), "ptr")[0]
+        w.require(w.emit(f"icmp ugt i64 {depth}, {w.load_context(STACK_FLOOR)}"), Cause.LIMIT, DEEP_RECURSION)
+        w.jump(body)
+    version.can_fail = w.failure is not None
+    forms = ["i1"] * version.can_fail + [*parts_of(version.result.kind)]
+    shape = _struct(forms)
+    exits = [(block, ["true"] * version.can_fail + [*values[0].parts]) for block, values in returns]
+    for w.block, parts in exits + ([(w.failure, ["false"])] if w.failure else []):
+        whole = "undef"
+        for place, (form, part) in enumerate(zip(forms, parts, strict=False)):
+            whole = w.emit(f"insertvalue {shape} {whole}, {form} {part}, {place}")
+        w.do(f"ret {shape} {whole}")
+    given = [form for kind in version.arguments for form in parts_of(kind)]
+    parameters = ", ".join(["ptr %context", *[f"{form} %a{place}" for place, form in enumerate(given)]])
+    # Versions that come out alike share one text. A recursive one has already been called by its own name.
+    own = f" ; {version.symbol}" if version.is_recursive else ""
+    head = f"define internal fastcc {shape} @SYMBOL({parameters}) {version.source.inlining} #0 {{{own}"
+    name = version.symbol if own else f'@"{version.symbol[1:]}.{version.source.code.co_name}"'
+    version.symbol = w.unit.definitions.setdefault(f"{head}\n{w.body()}\n}}", name)
+
+

@@ -1,0 +1,282 @@
+"""Python's ints as machine words. What does not fit is found, and never wraps in silence."""
+
+import functools
+import operator
+from typing import Any
+
+from playout.compiler.emit.builder import LIKELY, Value
+from playout.compiler.emit.unit import Cause
+from playout.compiler.emit.writer import SHIFT, Writer
+from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int
+from playout.compiler.infer.world import WIDEST_INT, bits_for
+
+Bounds = tuple[int, int]
+PREDICATES = {"lt": "slt", "le": "sle", "eq": "eq", "ne": "ne", "gt": "sgt", "ge": "sge"}
+_EXACT_IN_FLOAT = 1 << 53
+_LARGE_FACTOR = 1 << 16  # a product with a larger constant is most likely a hash, and is about to be masked
+
+
+def as_int(w: Writer, value: Value) -> Value:
+    """From an int or a bool."""
+    if value.kind == BOOL:
+        return Value(INT, w.emit(f"zext i1 {value.part} to i64"), bounds=(0, 1))
+    value = w.general(w.constant(int(value.kind.value))) if type(value.kind) is Constant else value
+    return value if type(value.kind) is Int else w.unsupported(f"an int of more than {WIDEST_INT} bits")
+
+
+def bounds_of(value: Value) -> Bounds:
+    return value.bounds or (-(1 << value.kind.bits - 1), (1 << value.kind.bits - 1) - 1)
+
+
+def _fits(bounds: Bounds | None, bits: int) -> bool:
+    return bounds is not None and bounds[0] >= -(1 << bits - 1) and bounds[1] < 1 << bits - 1
+
+
+def resized(w: Writer, value: Value, bits: int) -> str:
+    own = value.kind.bits
+    if own == bits:
+        return value.part
+    return w.emit(f"{'sext' if own < bits else 'trunc'} i{own} {value.part} to i{bits}")
+
+
+def _result(w: Writer, part: str, bits: int, bounds: Bounds | None) -> Value:
+    """As narrow as its bounds allow."""
+    if bounds is None or not _fits(bounds, bits):
+        return Value(Int(bits), part)
+    needed = bits_for(*bounds)
+    return Value(Int(needed), resized(w, Value(Int(bits), part), needed), bounds=bounds)
+
+
+def narrow(w: Writer, value: Value) -> Value:
+    value = w.exact(as_int(w, value))
+    if value.kind.bits == 64:
+        return value
+    short = Value(INT, resized(w, value, 64))
+    if not w.wraps:
+        same = w.emit(f"icmp eq i{value.kind.bits} {resized(w, short, value.kind.bits)}, {value.part}")
+        w.require(same, Cause.EXCEPTION, "an int of more than 64 bits here")
+    return short
+
+
+def is_at_least_zero(w: Writer, value: Value) -> str:
+    return "true" if bounds_of(value)[0] >= 0 else w.emit(f"icmp sge i{value.kind.bits} {value.part}, 0")
+
+
+def _corners(function: Any, left: Bounds, right: Bounds) -> Bounds:
+    values = [function(one, other) for one in left for other in right]
+    return min(values), max(values)
+
+
+def _width(w: Writer, name: str, left: Value, right: Value, bounds: Bounds | None) -> int:
+    bits, settings = max(left.kind.bits, right.kind.bits), w.unit.settings
+    if name in settings.wide_operators and not (w.wraps or w.is_numba):
+        return max(bits, min(bits_for(*bounds), settings.wide_bits) if bounds else settings.wide_bits)
+    return bits
+
+
+def _flags(w: Writer, *values: Value) -> list[str]:
+    return [value.parts[1] for value in values if value.kind.loose]
+
+
+def _loose(w: Writer, part: str, bits: int, flags: list[str]) -> Value:
+    return Value(Int(bits, True), part, functools.reduce(lambda one, other: w.emit(f"or i1 {one}, {other}"), flags))
+
+
+def _at_width(w: Writer, bits: int, *values: Value) -> list[Value]:
+    """A loose int cannot be extended, since its upper bits are not known."""
+    return [value if value.kind.bits == bits else w.exact(value) for value in values]
+
+
+def arithmetic(w: Writer, name: str, left: Value, right: Value) -> Value:
+    """`name` is add, sub or mul."""
+    is_loose = left.kind.loose or right.kind.loose
+    bounds = None if is_loose else _corners(getattr(operator, name), bounds_of(left), bounds_of(right))
+    bits = _width(w, name, left, right, bounds)
+    left, right = _at_width(w, bits, left, right)
+    form, one, other = f"i{bits}", resized(w, left, bits), resized(w, right, bits)
+    if _fits(bounds, bits):
+        return _result(w, w.emit(f"{name} nsw {form} {one}, {other}"), bits, bounds)
+    if w.wraps or w.is_numba:
+        return Value(Int(bits), w.emit(f"{name} {form} {one}, {other}"))
+    if name == "mul" and bits > 64:
+        part = w.emit(f"mul {form} {one}, {other}")
+        lengths = w.emit(f"add i64 {length(w, left)}, {length(w, right)}")
+        overflowed = w.emit(f"icmp uge i64 {lengths}, {bits}")
+    else:
+        shape = f"{{{form}, i1}}"
+        pair = w.intrinsic(f"s{name}.with.overflow.{form}", shape, f"{form} {one}", f"{form} {other}")
+        part, overflowed = (w.emit(f"extractvalue {shape} {pair}, {place}") for place in range(2))
+    has_large_factor = any(low == high and abs(low) > _LARGE_FACTOR for low, high in map(bounds_of, (left, right)))
+    if (flags := _flags(w, left, right)) or (name == "mul" and (bits > 64 or has_large_factor)):
+        w.unit.loose_operators.add(name)
+        return _loose(w, part, bits, [*flags, overflowed])
+    w.require(w.negate(overflowed), Cause.OVERFLOW, name)
+    return Value(Int(bits), part)
+
+
+def length(w: Writer, value: Value) -> str:
+    """The bits of an int's magnitude."""
+    form = f"i{value.kind.bits}"
+    zeros = w.intrinsic(f"ctlz.{form}", form, f"{form} {magnitude(w, value)}", "i1 false")
+    return w.emit(f"sub nuw i64 {value.kind.bits}, {resized(w, Value(Int(value.kind.bits), zeros), 64)}")
+
+
+def magnitude(w: Writer, value: Value) -> str:
+    form = f"i{value.kind.bits}"
+    is_natural = bounds_of(value)[0] >= 0
+    return value.part if is_natural else w.intrinsic(f"abs.{form}", form, f"{form} {value.part}", "i1 false")
+
+
+def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
+    """`name` is and, or or xor."""
+    if name == "and":
+        for value, mask in ((left, right), (right, left)):
+            low, high = bounds_of(mask)
+            if not mask.kind.loose and low >= 0 and (not value.kind.loose or high >> value.kind.bits == 0):
+                bits = min(value.kind.bits, mask.kind.bits) if value.kind.loose else mask.kind.bits
+                part = w.emit(f"and i{bits} {resized(w, value, bits)}, {resized(w, mask, bits)}")
+                if bits < mask.kind.bits:
+                    bits, part = mask.kind.bits, w.emit(f"zext i{bits} {part} to i{mask.kind.bits}")
+                return _result(w, part, bits, (0, high))
+    bits = max(left.kind.bits, right.kind.bits)
+    left, right = _at_width(w, bits, left, right)
+    part = w.emit(f"{name} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}")
+    if not (flags := _flags(w, left, right)):
+        low, high = zip(bounds_of(left), bounds_of(right), strict=True)
+        top = 1 << max(max(high).bit_length(), (~min(*low, -1)).bit_length())
+        return _result(w, part, bits, (0 if min(low) >= 0 else -top, top - 1))
+    result = _loose(w, part, bits, flags)
+    if name != "and":
+        return result
+    # A mask that is exact and not negative clears all the bits that were lost.
+    inexact = result.parts[1]
+    for mask in (left, right):
+        cannot_mend = w.negate(is_at_least_zero(w, mask))
+        inexact = w.emit(f"and i1 {inexact}, {_loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]}")
+    return Value(result.kind, part, inexact)
+
+
+def shift_left(w: Writer, left: Value, right: Value) -> Value:
+    right = narrow(w, right)
+    least, most = bounds_of(right)
+    is_known = not left.kind.loose and least >= 0 and most <= WIDEST_INT
+    bounds = _corners(operator.lshift, bounds_of(left), (least, most)) if is_known else None
+    bits = _width(w, SHIFT, left, right, bounds)
+    if least == most >= bits and bounds and _fits(bounds, WIDEST_INT) and not (w.wraps or w.is_numba):
+        bits = bits_for(*bounds)
+    [left], form = _at_width(w, bits, left), f"i{bits}"
+    if not (least >= 0 and most < bits) and not w.wraps:
+        w.require(w.emit(f"icmp ult i64 {right.part}, {bits}"), Cause.OVERFLOW, SHIFT)
+    one, count = resized(w, left, bits), resized(w, right, bits)
+    part = w.emit(f"shl {form} {one}, {w.emit(f'and {form} {count}, {bits - 1}')}")
+    if w.wraps or w.is_numba or _fits(bounds, bits):
+        return _result(w, part, bits, bounds)
+    low, high = bounds_of(left)
+    if low == high > 0:
+        lost = w.emit(f"icmp uge i64 {right.part}, {bits - low.bit_length()}")
+    else:
+        lost = w.emit(f"icmp ne {form} {w.emit(f'ashr {form} {part}, {count}')}, {one}")
+    return _loose(w, part, bits, [*_flags(w, left), lost])
+
+
+def shift_right(w: Writer, left: Value, right: Value) -> Value:
+    left, right = w.exact(left), narrow(w, right)
+    bits, (least, most), count = left.kind.bits, bounds_of(right), right.part
+    if w.wraps:
+        count = w.emit(f"and i64 {count}, {bits - 1}")
+    elif least < 0 or most >= bits:
+        usual = w.emit(f"icmp ult i64 {count}, {bits}")
+
+        def far() -> Value:
+            w.require(is_at_least_zero(w, right), ValueError)
+            return Value(INT, str(bits - 1))
+
+        count = w.either(usual, lambda: right, far, LIKELY).part
+    part = w.emit(f"ashr i{bits} {left.part}, {resized(w, Value(INT, count), bits)}")
+    counts = min(max(least, 0), bits), min(max(most, 0), bits)
+    return _result(w, part, bits, _corners(operator.rshift, bounds_of(left), counts))
+
+
+def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
+    """`name` is floordiv or mod."""
+    low, high = bounds_of(right)
+    if low == high > 0 and low.bit_count() == 1:
+        if name == "mod":
+            return bitwise(w, "and", left, as_int(w, w.constant(low - 1)))
+        return shift_right(w, left, as_int(w, w.constant(low.bit_length() - 1)))
+    left, right = w.exact(left), w.exact(right)
+    bits = max(left.kind.bits, right.kind.bits)
+    form, one, other = f"i{bits}", resized(w, left, bits), resized(w, right, bits)
+    if not w.wraps and low <= 0 <= high:
+        w.require(w.emit(f"icmp ne {form} {other}, 0"), ZeroDivisionError)
+    if not w.wraps and low <= -1 <= high:
+        w.require(w.emit(f"icmp ne {form} {one}, {-(1 << bits - 1)}"), Cause.OVERFLOW, "sub")
+
+    def unsigned() -> Value:
+        short = [resized(w, Value(Int(bits), part), 64) for part in (one, other)]
+        part = w.emit(f"{'urem' if name == 'mod' else 'udiv'} i64 {short[0]}, {short[1]}")
+        return Value(Int(bits), part if bits == 64 else w.emit(f"zext i64 {part} to {form}"))
+
+    def signed() -> Value:
+        quotient = w.emit(f"sdiv i64 {one}, {other}") if bits == 64 else _divide_wide(w, one, other, bits)
+        rest = w.emit(f"sub {form} {one}, {w.emit(f'mul {form} {quotient}, {other}')}")
+        signs_differ = w.emit(f"icmp slt {form} {w.emit(f'xor {form} {rest}, {other}')}, 0")
+        adjusts = w.emit(f"and i1 {signs_differ}, {w.emit(f'icmp ne {form} {rest}, 0')}")
+        start, step = (rest, other) if name == "mod" else (quotient, "-1")
+        return Value(Int(bits), w.emit(f"add {form} {start}, {w.select(adjusts, form, step, 0)}"))
+
+    both = w.emit(f"or {form} {one}, {other}")
+    are_natural = w.emit(f"icmp ult {form} {both}, {1 << (63 if bits == 64 else 64)}")
+    part = w.either(are_natural, unsigned, signed, LIKELY).part
+    if low <= 0:
+        return Value(Int(bits), part)
+    return _result(w, part, bits, (0, high - 1) if name == "mod" else _corners(operator.floordiv, bounds_of(left), (low, high)))
+
+
+def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
+    """At 128 bits LLVM would call a library that the process may lack. It writes out a wider division."""
+    wide, form = f"i{max(bits, 192)}", f"i{bits}"
+    text = (
+        f"define internal {wide} @SYMBOL({wide} %a, {wide} %b) noinline optnone {{\n"
+        f"  %q = sdiv {wide} %a, %b\n  ret {wide} %q\n}}"
+    )
+    symbol = w.unit.definitions.setdefault(text, f"@divide.{wide}")
+    given = [part if wide == form else w.emit(f"sext {form} {part} to {wide}") for part in (one, other)]
+    quotient = w.emit(f"call {wide} {symbol}({wide} {given[0]}, {wide} {given[1]})")
+    return quotient if wide == form else w.emit(f"trunc {wide} {quotient} to {form}")
+
+
+def compare(w: Writer, name: str, left: Value, right: Value) -> Value:
+    left, right = w.exact(left), w.exact(right)
+    bits = max(left.kind.bits, right.kind.bits)
+    return Value(BOOL, w.emit(f"icmp {PREDICATES[name]} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}"))
+
+
+def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
+    value = narrow(w, value)
+    low, high = bounds_of(value)
+    if exactly and not w.wraps and max(-low, high) > _EXACT_IN_FLOAT:
+        moved = w.emit(f"add i64 {value.part}, {_EXACT_IN_FLOAT}")
+        small = w.emit(f"icmp ule i64 {moved}, {2 * _EXACT_IN_FLOAT}")
+        w.require(small, Cause.EXCEPTION, "comparing or dividing an int that a float cannot hold")
+    return Value(FLOAT, w.emit(f"sitofp i64 {value.part} to double"))
+
+
+def from_float(w: Writer, part: str) -> Value:
+    if not w.wraps:
+        size = w.intrinsic("fabs.f64", "double", f"double {part}")
+        w.require(w.emit(f"fcmp olt double {size}, {1 << 63}.0"), Cause.EXCEPTION, "int() of so large a float")
+    return Value(INT, w.emit(f"fptosi double {part} to i64"))
+
+
+def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
+    left, right = as_int(w, left), as_int(w, right)
+    if name in PREDICATES:
+        return compare(w, name, left, right)
+    if name in ("add", "sub", "mul"):
+        return arithmetic(w, name, left, right)
+    if name in ("and", "or", "xor"):
+        return bitwise(w, name, left, right)
+    if name in ("floordiv", "mod"):
+        return divide(w, name, left, right)
+    return shift_left(w, left, right) if name == SHIFT else shift_right(w, left, right)

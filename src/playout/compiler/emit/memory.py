@@ -1,0 +1,224 @@
+"""Objects and buffers: making them, and reading and writing their contents."""
+
+from typing import Any
+
+from playout.compiler.emit.builder import CONSTANTS_SIZE, END, TOP, Value
+from playout.compiler.emit.unit import Cause
+from playout.compiler.emit.writer import Writer
+from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, Kind, Node, Simple, Slot, exact, settled
+from playout.compiler.layout.packing import Packer
+from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_of
+
+OUT_OF_MEMORY = "more memory than one simulation may take"
+SHARED_STATE = "changes an object that belongs to a module or a class"
+SHARED_STATE_ADVICE = (
+    "All simulations and threads would share the change. Keep what changes in an attribute of the game, "
+    "or fill the object before the search."
+)
+_LARGEST_ON_STACK = 512
+_MOST_ITEMS = 1 << 32
+
+
+def site_node(w: Writer, cls: Any, tag: Any = None) -> Node:
+    """The node of what the current operation makes."""
+    key = w.path, cls, tag
+    if key not in w.version.nodes:
+        w.version.nodes[key] = node = Node(cls, tag)
+        if cls is Buffer and tag:
+            node.slot("item").admit(Simple(tag))
+    return w.version.nodes[key]
+
+
+def allocate(w: Writer, size: int | str) -> str:
+    """`size` is a multiple of 8."""
+    w.unit.allocates = True
+    top = w.load_context(TOP, "ptr")
+    after = w.emit(f"getelementptr i8, ptr {top}, i64 {size}")
+    w.require(w.emit(f"icmp ule ptr {after}, {w.load_context(END, 'ptr')}"), Cause.LIMIT, OUT_OF_MEMORY)
+    w.store_context(TOP, after, "ptr")
+    return top
+
+
+def _room(w: Writer, node: Node, size: int, lasting: bool) -> str:
+    return allocate(w, size) if lasting or size > _LARGEST_ON_STACK or w.may_escape(node) else w.on_stack(size)
+
+
+def new_object(w: Writer, node: Node, *, lasting: bool = False) -> Value:
+    if not node.facts.is_made:
+        node.facts.is_made = True
+        node.facts.census.alert()
+    if not w.unit.is_final:
+        return Value(node, "undef")
+    record = w.unit.layout.record(node)
+    pointer = _room(w, node, record.size, lasting)
+    for name, offset in record.flags.items():
+        w.store("i1", "false", w.offset(pointer, offset), (node.python, name, "flag"))
+    return Value(node, pointer)
+
+
+def new_buffer(w: Writer, node: Node, count: int | str, *, lasting: bool = False) -> Value:
+    node.facts.is_made = True
+    if not w.unit.is_final:
+        return Value(node, "undef")
+    stride = w.unit.layout.stride(node)
+    if isinstance(count, int) and 0 <= count < _MOST_ITEMS:
+        return Value(node, _room(w, node, max(count * stride + 7 & -8, 8), lasting))
+    return Value(node, allocate_items(w, str(count), stride))
+
+
+def allocate_items(w: Writer, count: str, stride: int) -> str:
+    w.require(w.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), Cause.LIMIT, OUT_OF_MEMORY)
+    size = w.emit(f"mul i64 {count}, {stride}")
+    return allocate(w, w.emit(f"and i64 {w.emit(f'add i64 {size}, 7')}, -8") if stride % 8 else size)
+
+
+def load_value(w: Writer, pointer: str, kind: Kind, holder: Node | None, access: Any) -> Value:
+    parts = []
+    for form, offset in w.unit.layout.shape(kind, holder).places:
+        at = w.offset(pointer, offset)
+        parts.append(at if form == INLINE else w.load(form, at, access))
+    return Value(kind, *parts)
+
+
+def store_value(w: Writer, pointer: str, value: Value, access: Any) -> None:
+    for part, (form, offset) in zip(value.parts, w.unit.layout.shape(value.kind, None).places, strict=True):
+        w.store(form, part, w.offset(pointer, offset), access)
+
+
+def placeholder(kind: Kind) -> Value:
+    return Value(kind, *["undef"] * len(parts_of(kind)))
+
+
+def _read(w: Writer, slot: Slot) -> Kind:
+    if (kind := slot.read(w.version)) is NEVER:
+        w.fail()
+    return kind
+
+
+def _access(w: Writer, node: Node, name: str) -> Any:
+    """Code that is the same for two nodes is written once, so only the position's own are told apart."""
+    if node.python is Buffer:
+        return node.root if w.unit.layout.is_inline(node) else (Buffer, parts_of(node.slot("item").kind))
+    return node.python, name
+
+
+def has_field(w: Writer, owner: Value, name: str) -> Value:
+    node = owner.kind
+    if node.slot(name).read(w.version) is NEVER:
+        return w.constant(False)
+    if not is_internal(name):
+        node.facts.census.read(w.version)
+    if not may_lack(node, name):
+        return w.constant(True)
+    offset = w.unit.layout.record(node).flags[name] if w.unit.is_final else 0
+    return Value(BOOL, w.load("i1", w.offset(owner.part, offset), (node.python, name, "flag")))
+
+
+def load_field(w: Writer, owner: Value, name: str) -> Value:
+    node = owner.kind
+    kind = _read(w, node.slot(name))
+    if not w.unit.is_final:
+        return placeholder(kind)
+    at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
+    value = load_value(w, at, kind, node, _access(w, node, name))
+    if name == "size_":
+        value.bounds = 0, _MOST_ITEMS
+    return value
+
+
+def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Value:
+    node = owner.kind
+    node.slot(name).admit(kind)
+    node.slot(name).is_assigned = True
+    if w.unit.is_final:
+        _check_writable(w, owner)
+    return w.coerce(value, node.slot(name).read(w.version))
+
+
+def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
+    node = owner.kind
+    value = _admit(w, owner, name, value, exact(value.kind) if is_internal(name) else settled(value.kind))
+    if w.unit.is_final:
+        record = w.unit.layout.record(node)
+        store_value(w, w.offset(owner.part, record.offsets.get(name, 0)), value, _access(w, node, name))
+        if name in record.flags:
+            w.store("i1", "true", w.offset(owner.part, record.flags[name]), (node.python, name, "flag"))
+
+
+def delete_field(w: Writer, owner: Value, name: str) -> None:
+    node = owner.kind
+    if node.facts.is_tidy:
+        node.facts.is_tidy = False
+        node.facts.census.alert()
+    if w.unit.is_final:
+        _check_writable(w, owner)
+        at = w.offset(owner.part, w.unit.layout.record(node).flags[name])
+        w.store("i1", "false", at, (node.python, name, "flag"))
+
+
+def is_in_constants(w: Writer, pointer: str) -> str:
+    distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, ptrtoint (ptr @constants to i64)")
+    return w.emit(f"icmp ult i64 {distance}, {w.load_context(CONSTANTS_SIZE)}")
+
+
+def _check_writable(w: Writer, owner: Value) -> None:
+    facts = owner.kind.facts
+    if facts.is_constant:
+        if not (facts.is_made or facts.in_position):
+            w.note(Cause.FORBIDDEN, SHARED_STATE, SHARED_STATE_ADVICE)
+        w.require(w.negate(is_in_constants(w, owner.part)), Cause.SHARED_WRITE, SHARED_STATE)
+
+
+def item_address(w: Writer, buffer: Value, index: str) -> str:
+    if not w.unit.is_final:
+        return "undef"
+    stride = w.unit.layout.stride(buffer.kind)
+    return w.emit(f"getelementptr inbounds [{stride} x i8], ptr {buffer.part}, i64 {index}")
+
+
+def load_item(w: Writer, buffer: Value, index: str) -> Value:
+    node = buffer.kind
+    kind = _read(w, node.slot("item"))
+    if not w.unit.is_final:
+        return placeholder(kind)
+    return load_value(w, item_address(w, buffer, index), kind, node, _access(w, node, "item"))
+
+
+def store_item(w: Writer, buffer: Value, index: str, value: Value) -> None:
+    value = _admit(w, buffer, "item", value, settled(value.kind))
+    if w.unit.is_final:
+        store_value(w, item_address(w, buffer, index), value, _access(w, buffer.kind, "item"))
+
+
+def move_items(w: Writer, target: Value, to: str, source: Value, start: str, count: str) -> None:
+    target.kind.merge(source.kind)
+    target.kind.slot("item").is_assigned = True
+    if w.unit.is_final:
+        _check_writable(w, target)
+        size = w.emit(f"mul i64 {count}, {w.unit.layout.stride(target.kind)}")
+        ends = f"ptr {item_address(w, target, to)}", f"ptr {item_address(w, source, start)}"
+        w.intrinsic("memmove.p0.p0.i64", "void", *ends, f"i64 {size}", "i1 false")
+
+
+def constant_at(w: Writer, known: Any, index: str) -> Value:
+    """One of some constants, from a table that LLVM can see into unless it holds pointers."""
+    kinds = {*map(w.world.constant, known)}
+    if len(kinds) < 2:
+        return Value(kinds.pop()) if kinds else w.fail()
+    kind = w.world.kind_of_constants(known)
+    if not w.unit.is_final:
+        return placeholder(kind)
+    packer = Packer(w.unit.layout, w.unit.opaques)
+    packer.add_values(known, kind)
+    if packer.pointers:
+        table = f"getelementptr inbounds (i8, ptr @constants, i64 {w.unit.constants.add_values(known, kind)})"
+    else:
+        escaped = "".join(f"\\{byte:02x}" for byte in packer.data)
+        text = f'@SYMBOL = private unnamed_addr constant [{len(packer.data)} x i8] c"{escaped}", align 8'
+        table = w.unit.definitions.setdefault(text, f"@table{len(w.unit.definitions)}")
+    stride = w.unit.layout.shape(kind, None).size
+    at = w.emit(f"getelementptr inbounds [{stride} x i8], ptr {table}, i64 {index}")
+    value = load_value(w, at, kind, None, "table")
+    if {*map(type, known)} == {int}:
+        value.bounds = min(known), max(known)
+    return value

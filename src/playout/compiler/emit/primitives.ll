@@ -1,0 +1,160 @@
+; The bodies of the functions that native/primitives.py and native/bits.py declare.
+
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare i32 @playout_yield()
+declare i32 @playout_madvise(i64, i64, i32)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare i64 @llvm.ctpop.i64(i64)
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+
+define linkonce_odr void @playout_lock(i64 %address) alwaysinline {
+  %flag = inttoptr i64 %address to ptr
+  %was = atomicrmw xchg ptr %flag, i8 1 acquire
+  %taken = icmp eq i8 %was, 0
+  br i1 %taken, label %done, label %busy
+busy:
+  call void @playout_wait_for_lock(ptr %flag)
+  br label %done
+done:
+  ret void
+}
+
+define linkonce_odr void @playout_wait_for_lock(ptr %flag) noinline cold {
+start:
+  br label %look
+look:
+  %spins = phi i64 [0, %start], [%more, %count], [0, %rest], [%spins, %take]
+  %now = load atomic i8, ptr %flag monotonic, align 1
+  %free = icmp eq i8 %now, 0
+  br i1 %free, label %take, label %count
+take:
+  %was = atomicrmw xchg ptr %flag, i8 1 acquire
+  %taken = icmp eq i8 %was, 0
+  br i1 %taken, label %done, label %look
+count:
+  %more = add i64 %spins, 1
+  %patient = icmp ult i64 %more, 4000
+  br i1 %patient, label %look, label %rest
+rest:
+  call i32 @playout_yield()
+  br label %look
+done:
+  ret void
+}
+
+define linkonce_odr void @playout_unlock(i64 %address) alwaysinline {
+  %flag = inttoptr i64 %address to ptr
+  store atomic i8 0, ptr %flag release, align 1
+  ret void
+}
+
+define linkonce_odr void @playout_publish(i64 %address, i64 %value) alwaysinline {
+  %word = inttoptr i64 %address to ptr
+  store atomic i64 %value, ptr %word release, align 8
+  ret void
+}
+
+define linkonce_odr i64 @playout_acquire(i64 %address) alwaysinline {
+  %word = inttoptr i64 %address to ptr
+  %value = load atomic i64, ptr %word acquire, align 8
+  ret i64 %value
+}
+
+define linkonce_odr void @playout_order_reads() alwaysinline {
+  fence acquire
+  ret void
+}
+
+define linkonce_odr i64 @playout_call(i64 %address, i64 %argument) alwaysinline {
+  %function = inttoptr i64 %address to ptr
+  %result = call i64 %function(i64 %argument)
+  ret i64 %result
+}
+
+define linkonce_odr i64 @playout_reserve(i64 %size) {
+  %memory = call ptr @malloc(i64 %size)
+  %address = ptrtoint ptr %memory to i64
+  %large = icmp uge i64 %size, 4194304
+  br i1 %large, label %advise, label %done
+advise:
+  %page = and i64 %address, -4096
+  call i32 @playout_madvise(i64 %page, i64 %size, i32 14) ; MADV_HUGEPAGE
+  br label %done
+done:
+  ret i64 %address
+}
+
+define linkonce_odr void @playout_release(i64 %address) {
+  %memory = inttoptr i64 %address to ptr
+  call void @free(ptr %memory)
+  ret void
+}
+
+define linkonce_odr void @playout_copy_bytes(i64 %target, i64 %source, i64 %size) alwaysinline {
+  %to = inttoptr i64 %target to ptr
+  %from = inttoptr i64 %source to ptr
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %size, i1 false)
+  ret void
+}
+
+define linkonce_odr void @playout_clear_bytes(i64 %target, i64 %size) alwaysinline {
+  %to = inttoptr i64 %target to ptr
+  call void @llvm.memset.p0.i64(ptr %to, i8 0, i64 %size, i1 false)
+  ret void
+}
+
+define linkonce_odr void @playout_prefetch(i64 %address) alwaysinline {
+  %line = inttoptr i64 %address to ptr
+  call void @llvm.prefetch.p0(ptr %line, i32 0, i32 3, i32 1)
+  ret void
+}
+
+define linkonce_odr i64 @playout_scramble(i64 %state) alwaysinline {
+  %other = xor i64 %state, u0xE7037ED1A0B428DB
+  %a = zext i64 %state to i128
+  %b = zext i64 %other to i128
+  %product = mul i128 %a, %b
+  %high = lshr i128 %product, 64
+  %folded = xor i128 %product, %high
+  %bits = trunc i128 %folded to i64
+  ret i64 %bits
+}
+
+define linkonce_odr i64 @playout_scale_down(i64 %bits, i64 %limit) alwaysinline {
+  %a = zext i64 %bits to i128
+  %b = zext i64 %limit to i128
+  %product = mul i128 %a, %b
+  %high = lshr i128 %product, 64
+  %result = trunc i128 %high to i64
+  ret i64 %result
+}
+
+; A binary search, which LLVM unrolls: step over the lower half whenever it has too few bits.
+define linkonce_odr i64 @playout_find_bit(i64 %bits, i64 %n) alwaysinline {
+start:
+  br label %halve
+halve:
+  %width = phi i64 [32, %start], [%half, %halve]
+  %from = phi i64 [0, %start], [%position, %halve]
+  %wanted = phi i64 [%n, %start], [%still_wanted, %halve]
+  %rest = lshr i64 %bits, %from
+  %excess = sub i64 64, %width
+  %lower = shl i64 %rest, %excess
+  %count = call i64 @llvm.ctpop.i64(i64 %lower)
+  %beyond = icmp uge i64 %wanted, %count
+  %mask = sext i1 %beyond to i64
+  %passed = and i64 %count, %mask
+  %step = and i64 %width, %mask
+  %still_wanted = sub i64 %wanted, %passed
+  %position = add i64 %from, %step
+  %half = lshr i64 %width, 1
+  %last = icmp eq i64 %half, 0
+  br i1 %last, label %done, label %halve
+done:
+  %total = call i64 @llvm.ctpop.i64(i64 %bits)
+  %exists = icmp ult i64 %n, %total
+  %result = select i1 %exists, i64 %position, i64 64
+  ret i64 %result
+}

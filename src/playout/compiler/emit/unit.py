@@ -1,0 +1,145 @@
+"""What all functions of one program share: their versions, the constants, and the ways out of native code."""
+
+import collections
+import enum
+import types
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from playout.compiler.infer.kinds import Kind, Node, Slot, reachable_from
+from playout.compiler.infer.world import World
+from playout.compiler.layout.packing import Opaques, Packer
+from playout.compiler.layout.shapes import Layout
+
+Line = tuple[str, int]  # in a file of the user's
+
+
+class Cause(enum.Enum):
+    EXCEPTION = enum.auto()  # or whatever else the interpreter is expected to raise at
+    OVERFLOW = enum.auto()
+    LIMIT = enum.auto()  # of loops, recursion or memory
+    UNSUPPORTED = enum.auto()
+    CALL = enum.auto()  # of a function in the interpreter, after which native code goes on
+    FORBIDDEN = enum.auto()  # what cannot be right either way
+    SHARED_WRITE = enum.auto()  # forbidden, but only the running code can tell
+    DRAW = enum.auto()
+
+
+class Site(NamedTuple):
+    """A place where the code may leave, or that is worth a word. In the runtime it has no line of its own."""
+
+    cause: Cause
+    what: str = ""
+    line: Line | None = None
+    advice: str = ""
+
+
+class Source(NamedTuple):
+    """A function apart from the values that it has captured."""
+
+    code: types.CodeType
+    namespace: dict[str, Any]
+    is_users: bool
+    wraps: bool  # its ints are machine words, and nothing is checked
+    inlining: str = ""
+    is_numba: bool = False  # it has Numba's arithmetic
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Source) and self.code is other.code and self.namespace is other.namespace
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return id(self.code)
+
+
+@dataclass(eq=False)
+class Version:
+    """A function for arguments of certain kinds. A generator's takes the generator, and resumes it."""
+
+    source: Source
+    arguments: tuple[Kind, ...]
+    is_guarded: bool  # some caller may catch what it raises
+    caller: "Version | None"  # the first
+    result: Slot = field(default_factory=Slot)
+    is_stale: bool = True
+    is_active: bool = False
+    callees: "dict[Version, None]" = field(default_factory=dict)
+    nodes: dict[Any, Node] = field(default_factory=dict)  # by the place that makes them
+    loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
+    # The rest holds for the final text.
+    symbol: str = ""
+    can_fail: bool = True
+    is_recursive: bool = False
+    sites: set[int] = field(default_factory=set)  # its own and those of its callees
+    unplaced: set[int] = field(default_factory=set)  # those that no line of the user's has led to yet
+
+    def reconsider(self) -> None:
+        self.is_stale = True
+
+
+class Settings(NamedTuple):
+    is_engine: bool = False  # every function wraps, and records may overlap
+    checks_bounds: bool = True
+    wide_operators: frozenset[str] = frozenset()  # those whose results may take `wide_bits`
+    wide_bits: int = 128
+
+
+class ForeignCall(NamedTuple):
+    function: Any
+    arguments: Kind  # a pair: the positional ones, and the keywords
+    result: Kind
+    key: Any  # under which examples of its results are kept
+    site: int
+
+
+class Unit:
+    def __init__(self, world: World, settings: Settings, examples: dict[Any, list[Any]]) -> None:
+        self.world, self.settings, self.examples = world, settings, examples
+        self.versions: dict[Source, dict[Any, Version]] = {}
+        self.position: Kind | None = None
+        self.raised = Node(BaseException, "box")
+        self.foreign_results: dict[Any, Slot] = {}
+        self.opaques = Opaques()
+        # Facts that the code may ask for, and that only ever turn one way. Each is a slot that gets filled.
+        self.not_flat, self.draws = Slot(), Slot()
+        self.loose_operators: set[str] = set()  # those whose overflow is found only later
+        self._static: dict[Any, Any] = {}
+        self.flags: dict[str, Slot] = collections.defaultdict(Slot)
+        self.generators: list[Any] = []
+        self.start_text(None)
+
+    def start_text(self, layout: Layout | None) -> None:
+        """With a layout, walks write the final text."""
+        self.is_final, self.layout = layout is not None, layout or Layout(None)
+        self.allocates = False
+        self.written: list[Version] = []
+        self.constants = Packer(self.layout, self.opaques)
+        self.sites: dict[Site, int] = {Site(Cause.EXCEPTION): 0}
+        self.lines: dict[int, dict[Line, None]] = {}  # for sites in the runtime, the lines that reach them
+        self.foreign_calls: list[ForeignCall] = []
+        self.definitions: dict[str, str] = {}  # symbols by their texts
+        self.declarations: dict[str, None] = {}
+        self.access_tags: dict[Any, int] = {}
+        self._reach: dict[int, dict[int, Node]] = {}
+
+    def static_result(self, function: Any, *arguments: Any) -> Any:
+        """The very same object in each walk, so that it is the same constant."""
+        key = function, *[(type(one), one if type(one).__hash__ else id(one)) for one in arguments]
+        if key not in self._static:
+            self._static[key] = function(*arguments), arguments
+        return self._static[key][0]
+
+    def site_number(self, site: Site) -> int:
+        return self.sites.setdefault(site, len(self.sites))
+
+    def access_tag(self, access: Any) -> str:
+        if not self.is_final or self.settings.is_engine:
+            return ""
+        return f", !tbaa !{3 + 2 * self.access_tags.setdefault(access, len(self.access_tags))}"
+
+    def reaches(self, start: Node, target: Node) -> bool:
+        if id(start) not in self._reach:
+            self._reach[id(start)] = reachable_from(start)
+        return id(target.root) in self._reach[id(start)]

@@ -1,0 +1,35 @@
+"""The moves behind codes, for the interpreter's side."""
+
+import ctypes
+from collections.abc import Iterable
+from typing import Any
+
+from playout.compiler.game import codes
+from playout.contract.values import deep_copy
+
+KNOWN_SLOTS = 1 << 14
+
+
+class Book:
+    def __init__(self, codec: codes.Codec) -> None:
+        self.codec = codec
+        self.moves: dict[int, Any] = {}  # those that are not just what their codes decode to
+        # Codes that native code has reported, each in the slot that its scrambled bits choose.
+        self.known = (ctypes.c_int64 * KNOWN_SLOTS)()
+
+    def remember(self, code: int, move: Any) -> None:
+        is_usual = codes.has_usual_class(self.codec, move) and codes.usual_code(self.codec, move) is not None
+        if not is_usual and code not in self.moves:
+            self.moves[code] = deep_copy(move, {})
+
+    def recall(self, code: int) -> Any:
+        return deep_copy(self.moves[code], {}) if code in self.moves else codes.usual_move(self.codec, code)
+
+    def codes_of(self, moves: Iterable[Any]) -> list[int]:
+        """Of the moves of one position."""
+        found: list[int] = []
+        for move in moves:
+            code, may_repeat = codes.code_of(move, self.codec)
+            found.append(codes.told_apart(code, found, len(found)) if may_repeat else code)
+            self.remember(found[-1], move)
+        return found

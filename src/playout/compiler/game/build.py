@@ -1,0 +1,158 @@
+"""A game's program as machine code in this process, with its constants."""
+
+import ctypes
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from playout.compiler import linker
+from playout.compiler.emit.unit import Cause, Settings, Site
+from playout.compiler.game import entry, reports
+from playout.compiler.game.book import Book
+from playout.compiler.game.codes import UNUSUAL
+from playout.compiler.game.facts import Facts
+from playout.compiler.infer.kinds import NEVER, Node
+from playout.compiler.infer.world import World
+from playout.compiler.layout.packing import Link, Packer
+from playout.compiler.layout.unpacking import Unpacker
+from playout.compiler.program import Program
+from playout.compiler.runtime import random_numbers
+from playout.compiler.runtime.primitives import Context, context, expanded, hand_over, position_at, table_at
+from playout.contract.cursor import Cursor
+from playout.contract.game import Game
+from playout.native import library
+from playout.native.region import Region
+from playout.native.structs import address_of, ints_at, view
+
+# LLVM's thresholds. Flat games are small and spend their time in a few loops.
+_FLAT_INLINING, _INLINING = 1500, 250
+_LINKING_BYTES = 64 << 20
+
+
+@expanded
+def _enter() -> Cursor:
+    own = context()
+    cursor = view(Cursor, own.cursor)
+    own.first_length, own.first_rng, own.first_played = cursor.length, cursor.rng.state, cursor.played
+    if ints_at(own.alarm)[0] | own.is_handed_over & (cursor.played >= 0):
+        hand_over()
+    own.is_handed_over = False
+    return cursor
+
+
+def _relink(table: Any) -> None:
+    table.relink_()
+
+
+def _exports(facts: Facts) -> Sequence[Callable[[], Any]]:
+    def describe() -> bool:
+        return entry.describe(position_at(context().heap), _enter(), facts)
+
+    def play_out() -> bool:
+        return entry.play_out(position_at(context().heap), _enter(), facts)
+
+    def relink() -> None:
+        table_at(_relink, context().request, context().arguments)
+
+    def list_seed_words() -> None:
+        seed = random_numbers.seed_word(context().seed, -1 - context().request)
+        for place in range(random_numbers.TWISTER_WORDS):
+            ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
+
+    return describe, play_out, relink, list_seed_words
+
+
+class Recipe(NamedTuple):
+    """What trials have shown a game to need."""
+
+    settings: Settings
+    facts: Facts
+    examples: dict[Any, list[Any]]
+
+
+class Image(NamedTuple):
+    """A packed position."""
+
+    packer: Packer
+    state: Game
+
+
+class Build:
+    def __init__(self, positions: Sequence[Game], recipe: Recipe) -> None:
+        """The code serves the first position, and any that has the kinds of one of them."""
+        cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
+        self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
+        program = Program(_exports(recipe.facts), recipe.settings, self.world, positions, recipe.examples)
+        unit = self.unit = program.unit
+        assert isinstance(unit.position, Node)
+        self.position: Node = unit.position
+        self.sites: list[Site] = [*unit.sites]
+        reports.refuse_what_cannot_be_right(positions[0], unit)
+        self.is_direct = recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
+        self.draws = unit.draws.kind is not NEVER
+        self.is_fresh = self.has_warned = False
+        self.book = Book(recipe.facts.codec)
+        self._load(program.text, cls.__name__)
+
+    def _load(self, text: str, name: str) -> None:
+        inlining = _FLAT_INLINING if self.unit.layout.is_flat else _INLINING
+
+        def build() -> bytes:
+            self.is_fresh = True
+            return linker.build(text, inlining)
+
+        digest = hashlib.sha256(f"{inlining}{text}".encode()).digest()
+        self.library = library.load("game", digest + library.source_digest(*linker.SOURCES), build, title=name)
+        self.constants_address = self.library.function("constants", 0)()
+        constants = self.unit.constants
+        ctypes.memmove(self.constants_address, constants.located(self.constants_address), len(constants.data))
+        placed = [(self.constants_address + offset, value) for offset, value in constants.offsets.values()]
+        self.constants = {address: value for address, value in placed if id(value) in self.world.constant_objects}
+        self._addresses = {id(value): address for address, value in self.constants.items()}
+        self.is_sound = self.relink(constants, self.constants_address)
+
+    def relink(self, packer: Packer, base: int, heap: int = 0) -> bool:
+        """Have the code find the hashes in the dicts and sets that have been packed. False if it cannot."""
+        if not packer.tables:
+            return True
+        region, relink = Region(_LINKING_BYTES), self.library.function("relink", 1, hold_gil=True)
+        own = Context(heap=heap, end=region.address + _LINKING_BYTES, callback=_REFUSE_ADDRESS)
+        own.constants_size = len(self.unit.constants.data) if heap else 0
+        numbers = {id(node): number for number, node in enumerate(self.world.distinct_tables())}
+        # A set that is a key was packed after its dict, and needs its own hashes first.
+        for node, offset in reversed(packer.tables):
+            own.top, own.request, own.arguments = region.address, numbers[id(node.root)], base + offset
+            if not relink(address_of(own)):
+                return False
+        return True
+
+    def packer(self, elsewhere: dict[int, int] | None = None) -> Packer:
+        return Packer(self.unit.layout, self.unit.opaques, self._addresses | (elsewhere or {}))
+
+    def unpacker(self) -> Unpacker:
+        return Unpacker(self.unit.layout, self.unit.opaques, self.constants)
+
+    def pack(self, state: Game) -> Image:
+        """Raises Misfit."""
+        packer = self.packer()
+        packer.add(Link(state, self.position))
+        return Image(packer, state)
+
+    def kept_objects(self, state: Game) -> dict[int, Any]:
+        """The constants that a game's own `copy` would share, and that `is` may be asked about."""
+        if type(state).copy is Game.copy:
+            return {}
+        return {
+            id(value): value
+            for value in self.constants.values()
+            if self.world.class_node(type(value)).facts.is_made
+            or not any(slot.is_assigned for slot in self.world.class_node(type(value)).facts.slots.values())
+        }
+
+    def hands_over(self) -> bool:
+        return any(site.cause in (Cause.UNSUPPORTED, Cause.CALL) for site in self.sites)
+
+
+CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_REFUSE = CALLBACK(lambda _: 0)
+_REFUSE_ADDRESS = ctypes.cast(_REFUSE, ctypes.c_void_p).value

@@ -1,0 +1,341 @@
+"""The cursor's two calls for a compiled game. They are compiled with it, so its methods inline into them.
+
+The interpreter runs the same functions for a simulation that is handed over. It then gives them an
+`Interpreter` as their `facts`.
+"""
+
+import operator
+from typing import Any
+
+from playout.compiler.game import codes
+from playout.compiler.game.listing import (
+    as_number,
+    joint_move,
+    move_for,
+    offer,
+    offer_all,
+    offer_outcomes,
+    pick,
+)
+from playout.compiler.game.memory import after_move, make_root, restore
+from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
+from playout.compiler.runtime.primitives import (
+    by_member,
+    cast,
+    context,
+    expanded,
+    hand_over,
+    is_native,
+    may_draw,
+    store_raw,
+)
+from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
+from playout.contract.errors import GameError
+from playout.contract.features import LARGEST_INDEX
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.promises import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
+from playout.native.primitives import copy_bytes, in_line, wrapping
+from playout.native.rng import LiveRng
+from playout.native.structs import address_of
+
+_SEAT_MASK = (1 << TURN_SHIFT) - 1
+_DEEPEST_KEY = 50
+
+
+@expanded
+def _rng(state: Any) -> Any:
+    return state if is_native() else LiveRng(state)
+
+
+def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
+    catch_up(game, cursor, facts)
+    if facts.features and cursor.wants_root:
+        return make_root(game, cursor, facts)
+    if _report_end(game, cursor, facts):
+        return True
+    if not _report_moves(game, cursor, facts):
+        return False
+    if cursor.wants_key:
+        cursor.key = _key(game, cursor, facts) or 1
+    if (facts.prior or facts.features) and cursor.turn == Turn.CHOICE and not _report_priors(game, cursor, facts):
+        return False
+    if facts.features and cursor.turn == Turn.CHOICE and cursor.features:
+        if not is_native():
+            return bool(facts.write_features(game))
+        return _write_features(game.features(), 0, cursor, facts) == cursor.feature_count
+    return True
+
+
+def _report_priors(game: Any, cursor: Cursor, facts: Any) -> bool:
+    """Or for an evaluator, the moves' indices."""
+    if codes.is_direct(facts.codec):
+        for place in range(cursor.count):
+            if not _report_prior(game, cursor, facts, place, codes.usual_move(facts.codec, cursor.moves[place])):
+                return False
+        return True
+    for place, move in enumerate(list(game.moves())):
+        if place == cursor.count or not _report_prior(game, cursor, facts, place, move):
+            return False
+    return True
+
+
+@expanded
+def _report_prior(game: Any, cursor: Cursor, facts: Any, place: int, move: Any) -> bool:
+    if facts.features:
+        cursor.priors[place] = index = operator.index(game.move_index(move))
+        return 0 <= index <= LARGEST_INDEX
+    cursor.priors[place] = weight = as_number(game.prior(move))
+    return 0 <= weight < 1e300
+
+
+@by_member
+def _write_features(numbers: Any, place: int, cursor: Cursor, facts: Any) -> int:
+    """Gives the place after the last number. None is written beyond the row."""
+    if hasattr(type(numbers), "__len__"):
+        for item in numbers.flat if hasattr(type(numbers), "flat") else numbers:
+            place = _write_features(item, place, cursor, facts)
+        return place
+    if place < cursor.feature_count:
+        store_raw(cursor.features, place, cast(facts.features, numbers))
+    return place + 1
+
+
+def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
+    cursor.playout_length = -1
+    catch_up(game, cursor, facts)
+    if _report_end(game, cursor, facts):
+        return True
+    cursor.playout_length, cursor.playout_rng = cursor.length, cursor.rng.state
+    if facts.evaluate:
+        _report_estimates(game, cursor, facts)
+    elif facts.rollout:
+        game.rollout(_rng(cursor.rng))
+        if not game.is_over():
+            return False
+        _report_scores(game, cursor, facts)
+    elif not facts.features and _finish(game, cursor, facts):
+        if facts.tally:
+            _report_end(game, cursor, facts)
+        else:
+            _report_scores(game, cursor, facts)
+    else:
+        return False
+    cursor.player = 0
+    return True
+
+
+@wrapping
+def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
+    if cursor.played < 0:
+        _start_over(game, cursor, facts)
+    for index in range(cursor.played, cursor.length):
+        after_move(game)
+        _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index])
+    cursor.played = cursor.length
+    after_move(game)
+
+
+@expanded
+@wrapping
+def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
+    restore(game, cursor)
+    cursor.played = 0
+    if facts.tally:
+        cursor.steps, cursor.moved, cursor.weight = 0, 0, 1.0
+        for seat in range(cursor.players):
+            cursor.offsets[seat] = 0.0
+    if facts.redrawn or (may_draw() if is_native() else facts.draws):
+        if not (facts.redrawn or cursor.keeps_luck):
+            cursor.luck_seed = _rng(cursor.rng).integers(1 << 62)
+        cursor.chosen, cursor.luck.state = 0, cursor.luck_seed
+        if is_native():
+            context().seed, context().epoch = cursor.luck_seed, context().epoch + 1
+        else:
+            facts.reseed(cursor.luck_seed)
+    if facts.resample and not game.is_over():
+        _require_in_place(game, game.resample(cursor.seat, _rng(cursor.luck)), "resample")
+
+
+@expanded
+def _require_in_place(game: Any, returned: Any, method: str) -> None:
+    if isinstance(returned, Game) and returned is not game:
+        raise GameError(f"{type(game).__name__}.{method}() returned a new position. It must change self instead.")
+
+
+@expanded
+def _play(game: Any, cursor: Cursor, facts: Any, move: Any) -> None:
+    if facts.tally:
+        _discount(game, cursor, facts)
+        cursor.steps += 0 if game.player == CHANCE else 1
+        cursor.moved = 1
+    if not is_native():
+        facts.played.append(move)
+    _require_in_place(game, game.play(move), "play")
+
+
+@expanded
+def _play_code(game: Any, cursor: Cursor, facts: Any, code: int, mover: int) -> None:
+    if facts.redrawn and mover >> TURN_SHIFT == Turn.SEQUEL:
+        return
+    if facts.seats and mover >> TURN_SHIFT == Turn.SIMULTANEOUS:
+        _choose(game, cursor, facts, mover & _SEAT_MASK, code)
+    elif facts.single_moves or not is_native():
+        _play(game, cursor, facts, move_for(game, facts, code))
+    else:
+        hand_over()
+
+
+def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None:
+    cursor.choices[seat] = code
+    cursor.chosen += 1
+    if cursor.chosen == cursor.players:
+        cursor.chosen = 0
+        _play(game, cursor, facts, joint_move(game, cursor, facts, 0))
+
+
+@wrapping
+def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
+    rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
+    for ply in range(cursor.length, LONGEST_GAME):
+        player = operator.index(game.player)
+        if 0 <= player < cursor.players and (facts.single_moves or not is_native()):
+            if facts.random_move or facts.sample_move:
+                move = game.random_move(rng) if facts.random_move else game.sample_move(rng)
+                code = codes.code_of(move, facts.codec)[0]
+                if facts.sample_move and facts.solutions and not codes.is_direct(facts.codec):
+                    cursor.count = 0
+                    offer(cursor, facts, move)
+            elif facts.moves or not is_native():
+                move, code = pick(cursor, facts, game.moves(), rng)
+            else:
+                return False
+            trail[ply], movers[ply] = code, player
+            cursor.length = cursor.played = ply + 1
+            _play(game, cursor, facts, move)
+        elif (facts.chances or facts.seats) and _report_moves(game, cursor, facts):
+            code, mover = _draw(cursor, facts, rng), cursor.player | cursor.turn << TURN_SHIFT
+            trail[ply], movers[ply] = code, mover
+            cursor.length = cursor.played = ply + 1
+            _play_code(game, cursor, facts, code, mover)
+        else:
+            return False
+        after_move(game)
+        if game.is_over() or _is_cut_off(game, cursor, facts):
+            return True
+    cursor.fault = Fault.ENDLESS
+    return False
+
+
+@wrapping
+def _draw(cursor: Cursor, facts: Any, rng: Any) -> int:
+    if facts.chances and cursor.turn == Turn.CHANCE:
+        point, drawn = rng.random(), 0
+        for index in range(cursor.count):
+            drawn = index if cursor.priors[index] > 0 and point >= 0 else drawn
+            point -= cursor.priors[index]
+        return cursor.moves[drawn]
+    return cursor.moves[rng.integers(cursor.count)]  # type: ignore[no-any-return]
+
+
+@in_line
+def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
+    player = operator.index(game.player)
+    cursor.turn, cursor.player, cursor.count = Turn.CHOICE, player, 0
+    if 0 <= player < cursor.players:
+        if facts.sample_move:
+            cursor.turn, cursor.moves[0] = Turn.SAMPLED, 0
+            if cursor.wants_sample:
+                offer(cursor, facts, game.sample_move(_rng(cursor.rng)))
+            return True
+        if facts.moves or not is_native():
+            offer_all(cursor, facts, game.moves())
+        else:
+            hand_over()
+    elif facts.chances and player == CHANCE:
+        cursor.turn, cursor.player = Turn.CHANCE, 0
+        offer_outcomes(game, cursor, facts)
+        return _has_probabilities(cursor)
+    elif facts.seats and player == SIMULTANEOUS:
+        cursor.turn, cursor.player = Turn.SIMULTANEOUS, (cursor.seat + cursor.chosen) % cursor.players
+        offer_all(cursor, facts, game.moves_for(cursor.player))
+    return cursor.count > 0
+
+
+def _has_probabilities(cursor: Cursor) -> bool:
+    total, sound = 0.0, True
+    for index in range(cursor.count):
+        total += cursor.priors[index]
+        sound &= cursor.priors[index] >= 0
+    return sound and abs(total - 1) <= PROBABILITY_TOLERANCE
+
+
+def _key(game: Any, cursor: Cursor, facts: Any) -> int:
+    """A node's values include what was gained on the way, so only lines that gained alike share it."""
+    if facts.key:
+        key = fold_value(game.key(), absorb(0, operator.index(game.player)), _DEEPEST_KEY)
+        for seat in range(cursor.players if facts.keyed_scores else 0):
+            key = absorb(key, float_bits(as_number(game.score(seat))))
+    else:
+        key = position_digest(game) if is_native() else facts.position_digest(game)
+    for seat in range(cursor.players if facts.keyed_tally else 0):
+        key = absorb(absorb(key, cursor.steps), float_bits(cursor.offsets[seat]))
+    return key
+
+
+def _report_end(game: Any, cursor: Cursor, facts: Any) -> bool:
+    """Whether the line ends here. If so, the cursor is given its scores."""
+    if game.is_over():
+        cursor.turn = Turn.CHOICE
+        _report_scores(game, cursor, facts)
+    elif facts.tally and _is_cut_off(game, cursor, facts):
+        cursor.turn = Turn.CUT_OFF
+        _report_estimates(game, cursor, facts)
+        _note_solution(cursor, facts)
+    else:
+        return False
+    cursor.player = OVER
+    return True
+
+
+def _report_scores(game: Any, cursor: Cursor, facts: Any) -> None:
+    for seat in range(cursor.players):
+        cursor.scores[seat] = as_number(game.score(seat))
+    _weigh(cursor, facts)
+    _note_solution(cursor, facts)
+
+
+def _report_estimates(game: Any, cursor: Cursor, facts: Any) -> None:
+    _discount(game, cursor, facts)
+    for seat in range(cursor.players):
+        cursor.scores[seat] = as_number(game.evaluate(seat) if facts.evaluate else game.score(seat))
+    _weigh(cursor, facts)
+
+
+@expanded
+def _note_solution(cursor: Cursor, facts: Any) -> None:
+    if facts.solutions and cursor.best_score < cursor.scores[0] < 1e300:
+        cursor.best_score, cursor.best_length = cursor.scores[0], cursor.length
+        cursor.best_rng, cursor.best_luck = cursor.playout_rng, cursor.luck_seed
+        copy_bytes(address_of(cursor.best_trail), address_of(cursor.trail), 8 * cursor.length)
+
+
+# The rest keeps a tally, as `Tally` does for a plain game.
+
+
+@expanded
+def _is_cut_off(game: Any, cursor: Cursor, facts: Any) -> bool:
+    return bool(facts.tally and cursor.steps >= cursor.horizon and game.player != CHANCE)
+
+
+def _discount(game: Any, cursor: Cursor, facts: Any) -> None:
+    if facts.tally and cursor.discount < 1 and cursor.moved and game.player != CHANCE:
+        for seat in range(cursor.players):
+            cursor.offsets[seat] += cursor.weight * (1 - cursor.discount) * as_number(game.score(seat))
+        cursor.weight *= cursor.discount
+
+
+@expanded
+def _weigh(cursor: Cursor, facts: Any) -> None:
+    if facts.tally:
+        for seat in range(cursor.players):
+            cursor.scores[seat] = cursor.offsets[seat] + cursor.weight * cursor.scores[seat]

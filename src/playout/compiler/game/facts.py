@@ -1,0 +1,76 @@
+"""What `entry.py` knows of a game and its search. Compiled, these are constants that choose its branches."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+from playout.compiler.game.codes import Codec
+from playout.contract import turns
+from playout.contract.features import Features
+from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.outlook import Outlook
+from playout.contract.promises import Traits
+from playout.contract.randomness import drawing_from
+from playout.native.rng import Rng
+
+_PROBED_MOVES = 300
+
+
+@dataclass(frozen=True)
+class Facts:
+    codec: Codec
+    seats: int  # the length of a joint move, or 0
+    features: Any  # the type of the numbers that an evaluator is given, or None
+    single_moves: bool  # not all moves are joint ones
+    moves: bool
+    redrawn: bool
+    solutions: bool
+    tally: bool
+    keyed_tally: bool
+    keyed_scores: bool
+    # The optional methods that the search uses.
+    key: bool
+    prior: bool
+    evaluate: bool
+    rollout: bool
+    random_move: bool
+    chances: bool
+    resample: bool
+    sample_move: bool
+
+
+def facts_of(root: Game, traits: Traits, outlook: Outlook, features: Features | None, codec: Codec) -> Facts:
+    hooks, tallies, dtype = traits.hooks, outlook.tally(traits) is not None, None
+    if features:
+        import numpy
+
+        hooks, dtype = hooks - {"prior", "evaluate", "rollout", "random_move"}, numpy.dtype(features.dtype).type
+    hooks -= {"rollout"} if tallies else set()  # it would not count its steps
+    single = "moves_for" not in hooks or _has_single_moves(root, traits)
+    names = ("key", "prior", "evaluate", "rollout", "random_move", "chances", "resample", "sample_move")
+    return Facts(
+        codec,
+        seats=traits.players * ("moves_for" in hooks),
+        features=dtype,
+        single_moves=single,
+        moves=single and type(root).moves is not Game.moves,
+        redrawn=traits.redrawn,
+        solutions=traits.has_solutions,
+        tally=tallies,
+        keyed_tally=tallies and not traits.redrawn,
+        keyed_scores=traits.running_score and not traits.redrawn,
+        **{name: name in hooks for name in names},
+    )
+
+
+def _has_single_moves(root: Game, traits: Traits) -> bool:
+    """Whether a game with joint moves has others too. If that is misjudged, the interpreter plays them."""
+    state, rng = Game.copy(root), Rng(0)
+    # A fault in the rules is left for the search to report.
+    with contextlib.suppress(Exception), drawing_from(rng):
+        for _ in range(_PROBED_MOVES):
+            if state.player != SIMULTANEOUS:
+                return True
+            state.play(turns.random_move(state, traits, rng))
+            state = Game.copy(root) if state.is_over() else state
+    return False

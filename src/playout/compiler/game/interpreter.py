@@ -1,0 +1,81 @@
+"""The second way out: the interpreter runs `entry.py` for a simulation that compiled code cannot finish."""
+
+import ctypes
+import hashlib
+import io
+import os
+import pickle
+import types
+from collections.abc import Callable
+from typing import Any
+
+from playout.compiler.game.book import Book
+from playout.compiler.game.build import Build
+from playout.compiler.game.dice import BorrowedDice
+from playout.contract.cursor import Cursor
+from playout.contract.features import Features, read_features
+from playout.contract.game import Game
+from playout.contract.randomness import drawing_from, generator_stand_ins
+from playout.contract.values import copy_of
+from playout.native.rng import LiveRng
+
+
+class _StructurePickler(pickle.Pickler):
+    """Its output only has to differ where positions do."""
+
+    def persistent_id(self, value: Any) -> int | None:
+        is_shared = isinstance(value, type | types.FunctionType | types.ModuleType)
+        return id(value) if is_shared or any(value is one for one in self.shared) else None
+
+    shared: list[Any]
+
+
+class Interpreter:
+    """It has the attributes of the build's `Facts`, and what `entry.py` asks of it besides."""
+
+    def __init__(self, build: Build, book: Book, cursor: Cursor, features: Features | None, alarm: Any) -> None:
+        vars(self).update(vars(build.facts))
+        self.book, self.draws = book, build.draws
+        self._build, self._cursor, self._features, self._alarm = build, cursor, features, alarm
+        self._dice = BorrowedDice(build, build.draws or build.facts.redrawn)
+        self.reseed = self._dice.reseed
+        self.state: Any = None
+        self.played: list[Any] = []
+        self.new_root: Game | None = None
+
+    def run(self, function: Callable[[Any, Cursor, Any], Any], root: Game) -> Any:
+        """From the root if the cursor has a new trail, and otherwise from where the last call ended."""
+        if self._cursor.played < 0:
+            self.state, self.played = self.copy(root), []
+        with self._dice.borrowed(), drawing_from(LiveRng(self._cursor.luck)):
+            return function(self.state, self._cursor, self)
+
+    def copy(self, state: Game) -> Game:
+        return copy_of(state, {id(one): one for one in generator_stand_ins()} | self._build.kept_objects(state))
+
+    def remember(self, code: int, move: Any) -> None:
+        self.book.remember(code, move)
+        if self._build.is_direct and code in self.book.moves:
+            self._alarm.value = True  # compiled code would take the code for another move
+
+    def is_decodable(self, code: int) -> bool:
+        return self._build.is_direct and code not in self.book.moves
+
+    def make_root(self, state: Game) -> None:
+        self.new_root = self.copy(state)
+
+    def write_features(self, state: Game) -> bool:
+        row = read_features(state, self._features).tobytes()
+        ctypes.memmove(self._cursor.features, row, len(row))
+        return True
+
+    def position_digest(self, state: Game) -> int:
+        pickler = _StructurePickler(pickled := io.BytesIO())
+        pickler.shared = generator_stand_ins()
+        try:
+            pickler.dump(state)
+        except Exception:
+            pickled.write(os.urandom(16))  # then it is shared with no other
+        return int.from_bytes(hashlib.blake2b(pickled.getvalue(), digest_size=8).digest(), signed=True)
+
+

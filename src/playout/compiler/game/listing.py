@@ -1,0 +1,133 @@
+"""A position's moves as codes in the cursor, and the move behind a code. It runs compiled and interpreted."""
+
+from typing import Any
+
+from playout.compiler.game import codes
+from playout.compiler.game.book import KNOWN_SLOTS, Book
+from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
+from playout.contract.cursor import Cursor
+from playout.contract.game import CHANCE
+from playout.contract.promises import MOST_MOVES
+from playout.native.primitives import scramble
+from playout.native.structs import ints_at
+
+
+@expanded
+def as_number(value: Any) -> float:
+    """What `score`, `evaluate` or `prior` has returned."""
+    if isinstance(value, str):
+        hand_over()
+    return float(value)
+
+
+@expanded
+def _remember(facts: Any, code: int, move: Any) -> None:
+    if not is_native():
+        facts.remember(code, move)
+    elif not codes.is_direct(facts.codec):
+        known, slot = ints_at(context().known), scramble(code) & KNOWN_SLOTS - 1
+        if known[slot] != ~code or code == -1:
+            interpreted(Book.remember, code, move)
+            known[slot] = ~code
+
+
+@expanded
+def offer(cursor: Cursor, facts: Any, move: Any) -> None:
+    count = cursor.count
+    if count == MOST_MOVES:
+        hand_over()
+    code, may_repeat = codes.code_of(move, facts.codec)
+    code = codes.told_apart(code, cursor.moves, count) if may_repeat else code
+    _remember(facts, code, move)
+    cursor.moves[count], cursor.count = code, count + 1
+
+
+@expanded
+def offer_all(cursor: Cursor, facts: Any, moves: Any) -> None:
+    cursor.count = 0
+    for move in moves:
+        offer(cursor, facts, move)
+
+
+def offer_outcomes(game: Any, cursor: Cursor, facts: Any) -> None:
+    cursor.count = 0
+    for outcome, probability in game.chances():
+        offer(cursor, facts, outcome)
+        cursor.priors[cursor.count - 1] = as_number(probability)
+
+
+def _among(moves: Any, facts: Any, code: int) -> Any:
+    passed = 0
+    for move in moves:
+        own, may_repeat = codes.code_of(move, facts.codec)
+        if may_repeat and (rank := codes.rank_among_alike(own, code)) >= 0:
+            own, passed = code if rank == passed else ~code, passed + 1
+        if own == code:
+            _remember(facts, code, move) if not is_native() else None
+            return move
+    hand_over()
+
+
+def _outcomes(game: Any) -> Any:
+    for outcome, _ in game.chances():
+        yield outcome
+
+
+@expanded
+def _is_decodable(facts: Any, code: int) -> bool:
+    return codes.is_direct(facts.codec) if is_native() else facts.is_decodable(code)
+
+
+@expanded
+def move_for(game: Any, facts: Any, code: int) -> Any:
+    """Unless the code is the move, that is sought among the position's own, of which it may be a part."""
+    if _is_decodable(facts, code):
+        return codes.usual_move(facts.codec, code)
+    if facts.chances and game.player == CHANCE:
+        return _among(_outcomes(game), facts, code)
+    if facts.sample_move:
+        return interpreted(Book.recall, code) if is_native() else facts.book.recall(code)
+    if not facts.moves:
+        hand_over()
+    return _among(game.moves(), facts, code)
+
+
+@expanded
+def choice_for(game: Any, facts: Any, seat: int, code: int) -> Any:
+    if _is_decodable(facts, code):
+        return codes.usual_move(facts.codec, code)
+    return _among(game.moves_for(seat), facts, code)
+
+
+@expanded
+def joint_move(game: Any, cursor: Cursor, facts: Any, seat: int) -> Any:
+    """The choices from that seat on."""
+    if seat == facts.seats:
+        return ()
+    choice, rest = choice_for(game, facts, seat, cursor.choices[seat]), joint_move(game, cursor, facts, seat + 1)
+    return as_tuple(tuple, (choice,), rest) if is_native() else (choice, *rest)
+
+
+@expanded
+def pick(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
+    """One at random, and its code."""
+    if isinstance(moves, (list, tuple, range)):
+        return _pick_listed(cursor, facts, moves, rng)
+    if not codes.is_direct(facts.codec):
+        return _pick_listed(cursor, facts, list(moves), rng)
+    offer_all(cursor, facts, moves)
+    code = cursor.moves[rng.integers(cursor.count)]
+    return codes.usual_move(facts.codec, code), code
+
+
+@expanded
+def _pick_listed(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
+    if len(moves) > MOST_MOVES:
+        hand_over()
+    move = moves[place := rng.integers(len(moves))]
+    code, may_repeat = codes.code_of(move, facts.codec)
+    # Only a solution's moves must be found again from their codes.
+    if may_repeat and (facts.solutions or not is_native()):
+        offer_all(cursor, facts, moves)
+        code = cursor.moves[place]
+    return move, code

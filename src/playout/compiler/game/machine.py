@@ -1,0 +1,226 @@
+"""One thread's run of a compiled game: its heap, and its answers when the code calls the interpreter."""
+
+import collections
+import contextlib
+import ctypes
+import functools
+import time
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from playout.compiler.emit.frames import ENDLESS_LOOP
+from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
+from playout.compiler.emit.unit import Cause, ForeignCall
+from playout.compiler.game import entry, reports
+from playout.compiler.game.book import Book
+from playout.compiler.game.build import CALLBACK, Build, Image
+from playout.compiler.game.interpreter import Interpreter
+from playout.compiler.game.memory import COMPACT, MAKE_ROOT
+from playout.compiler.layout.packing import Misfit
+from playout.compiler.layout.unpacking import can_unpack
+from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
+from playout.compiler.runtime.ranges import LONG_RANGE
+from playout.contract import promises
+from playout.contract.cursor import Fault, Rules, Walker
+from playout.contract.game import Game
+from playout.contract.values import deep_copy, same
+from playout.native.region import Region
+from playout.native.structs import address_of
+
+LARGEST_HEAP = 256 << 20  # besides the position itself
+_FIRST_HEAP = 1 << 20
+_EXPORTS = ("describe", "play_out")
+_CONTEXT_BYTES = 256
+
+
+@dataclass
+class Usage:
+    """How much a tree's simulations have needed the interpreter. All its threads and stores share one."""
+
+    simulations: int = 0
+    seconds: float = 0.0
+    sites: collections.Counter[int] = field(default_factory=collections.Counter)
+    # While it is set, no compiled code runs.
+    alarm: ctypes.c_int64 = field(default_factory=ctypes.c_int64)
+
+
+_machines: "weakref.WeakValueDictionary[int, Machine]" = weakref.WeakValueDictionary()
+
+
+@CALLBACK  # type: ignore[untyped-decorator]
+def _callback(address: int) -> int:
+    machine = _machines[address]
+    try:
+        return int(machine.answer())
+    except BaseException as error:
+        machine.error = error
+        machine.cursor.fault = machine.cursor.fault or Fault.RULES
+        return 0
+
+
+_CALLBACK_ADDRESS = ctypes.cast(_callback, ctypes.c_void_p).value or 0
+
+
+class Machine(Walker):
+    def __init__(self, rules: Rules, seed: int, build: Build, image: Image, book: Book, usage: Usage) -> None:
+        super().__init__(rules, seed, _CONTEXT_BYTES + 8 * DICE_WORDS * MOST_DICE * build.draws)
+        self.build, self.book, self.usage, self._features = build, book, usage, rules.features
+        self.error: BaseException | None = None
+        self.on_trial = False  # then nothing is handed over
+        self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
+        cursor, self._counted = self.cursor, -1
+        own = self.context = Context.from_address(cursor.state)
+        own.cursor, own.dice, own.callback = address_of(cursor), cursor.state + _CONTEXT_BYTES, _CALLBACK_ADDRESS
+        own.known, own.alarm = address_of(book.known), address_of(usage.alarm)
+        own.constants_size = len(build.unit.constants.data)
+        cursor.describe, cursor.play_out = map(build.library.address, _EXPORTS)
+        cursor.describe_argument = cursor.play_out_argument = cursor.state
+        _machines[cursor.state] = self
+        self._room = _FIRST_HEAP * build.unit.allocates
+        self._load(image)
+
+    def call(self, export: str) -> bool:
+        return bool(self.build.library.function(export, 1)(self.cursor.state))
+
+    @functools.cached_property
+    def interpreter(self) -> Interpreter:
+        return Interpreter(self.build, self.book, self.cursor, self._features, self.usage.alarm)
+
+    # The heap
+
+    def _load(self, image: Image) -> None:
+        """Take a root, in new memory: its image, then the working copy, then the room to grow."""
+        own, cursor, size = self.context, self.cursor, len(image.packer.data)
+        self._image, padded = image, size + -size % 64
+        self._heap = Region(2 * padded + self._room + 64)
+        cursor.root, cursor.state_bytes, own.heap = self._heap.address, size, self._heap.address + padded
+        own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
+        own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
+        if not (self.build.is_sound and self._place(image)):
+            self.usage.alarm.value = True
+        ctypes.memmove(cursor.root, own.heap, size)
+
+    def _place(self, image: Image) -> bool:
+        own, size = self.context, len(image.packer.data)
+        ctypes.memmove(own.heap, image.packer.located(own.heap), size)
+        own.top = own.heap + size
+        return self.build.relink(image.packer, own.heap, own.heap)
+
+    def unpack(self, address: int) -> Game:
+        return self.interpreter.copy(self.build.unpacker().object_at(address, self.build.position))
+
+    @property
+    def root(self) -> Game:
+        if self.context.root_has_moved:
+            self._image, self.context.root_has_moved = self.build.pack(self.unpack(self.cursor.root)), False
+        return self._image.state
+
+    def _take_root(self, state: Game) -> None:
+        try:
+            image = self.build.pack(state)
+        except Misfit:
+            self._image, self.usage.alarm.value = self._image._replace(state=state), True
+            self.context.root_has_moved = False
+        else:
+            self._former_heap = self._heap  # the code that has asked is still running in it
+            self._load(image)
+
+    def _compact(self) -> bool:
+        if not can_unpack(self.build.position):
+            return False
+        image = self.build.pack(self.unpack(self.context.heap))
+        return len(image.packer.data) < LARGEST_HEAP // 4 and self._place(image)
+
+    # The code's requests
+
+    def answer(self) -> bool:
+        request = self.context.request
+        if request == COMPACT:
+            return self._compact()
+        if request == MAKE_ROOT:
+            self._take_root(self.unpack(self.context.heap))
+            return True
+        if request >= 0:
+            return self._call_library(self.build.unit.foreign_calls[request])
+        return self._take_over(_EXPORTS[-1 - request])
+
+    def _count(self, site: int, started: float) -> None:
+        usage = self.usage
+        usage.simulations += self._counted != self.cursor.trails
+        usage.seconds += time.perf_counter() - started
+        usage.sites[site] += 1
+        self._counted = self.cursor.trails
+
+    def _call_library(self, call: ForeignCall) -> bool:
+        own, started, unpacker = self.context, time.perf_counter(), self.build.unpacker()
+        arguments, keywords = unpacker.value_at(own.arguments, call.arguments)
+        is_ours = call.function in (Book.remember, Book.recall)
+        own.site = call.site
+        try:
+            result = call.function(*[self.book] * is_ours, *arguments, **keywords)
+        except Exception:
+            return False
+        finally:
+            if not is_ours:
+                self._count(call.site, started)
+        addresses = unpacker.addresses
+        # Arrays are changed where they lie. A change to anything else would be lost.
+        if not is_ours and addresses and not same((arguments, keywords), self.build.unpacker().value_at(own.arguments, call.arguments)):
+            return False
+        packer = self.build.packer(addresses)
+        try:
+            packer.add_values([result], call.result)
+        except Misfit:
+            with contextlib.suppress(Exception):
+                self.examples.setdefault(call.key, [deep_copy(result, {})])
+            return False
+        if unpacker.is_viewed_by(packer) or own.top + len(packer.data) > own.end:
+            own.site = call.site if own.top + len(packer.data) <= own.end else self._out_of_memory
+            return False
+        ctypes.memmove(own.top, packer.located(own.top), len(packer.data))
+        ctypes.memmove(own.answer, own.top, self.build.unit.layout.shape(call.result, None).size)
+        start, own.top = own.top, own.top + len(packer.data)
+        return self.build.relink(packer, start, own.heap)
+
+    _out_of_memory = -1
+
+    def _take_over(self, export: str) -> bool:
+        if self.error:
+            return False
+        own, cursor, started = self.context, self.cursor, time.perf_counter()
+        number = own.site
+        site = self.build.sites[number]
+        goes_on = own.is_handed_over and own.first_played >= 0
+        cursor.length, cursor.rng.state, cursor.fault = own.first_length, own.first_rng, Fault.NONE
+        cursor.played = own.first_played if goes_on else -1
+        is_full = number == self._out_of_memory or site.what == OUT_OF_MEMORY
+        if is_full and self._room < LARGEST_HEAP:
+            self._room = min(16 * self._room, LARGEST_HEAP)
+            self._load(self.build.pack(self.root))
+            return self.call(export)
+        if self.on_trial:
+            self.usage.sites[number] += 1
+            return False
+        if site.cause is Cause.SHARED_WRITE:
+            found = [one._replace(advice=SHARED_STATE_ADVICE) for one in reports.findings(self.build.unit, [number])]
+            raise reports.compile_error(type(self.root).__name__, found)
+        own.is_handed_over = True
+        try:
+            with self._limits(site.what, is_full):
+                succeeded: bool = self.interpret(getattr(entry, export))
+        finally:
+            self._count(-1 if goes_on else number, started)
+        if self.interpreter.new_root:
+            self._take_root(self.interpreter.new_root)
+            self.interpreter.new_root = None
+        return succeeded
+
+    def _limits(self, reason: str, is_full: bool) -> contextlib.AbstractContextManager[None]:
+        """What has run away in compiled code would do so in the interpreter too."""
+        has_run_away = is_full or reason in (ENDLESS_LOOP, LONG_RANGE)
+        return promises.stopping_endless_loops() if has_run_away else contextlib.nullcontext()
+
+    def interpret(self, function: Callable[..., Any]) -> Any:
+        return self.interpreter.run(function, self.root)

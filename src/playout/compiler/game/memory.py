@@ -1,0 +1,57 @@
+"""The life of a compiled position's heap, as `entry.py` sees it. In the interpreter there is nothing to do."""
+
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    context,
+    expanded,
+    hand_over,
+    is_flat,
+    is_native,
+    release_heap,
+    size_of,
+)
+from playout.contract.cursor import Cursor
+from playout.native.primitives import call, copy_bytes
+from playout.native.structs import address_of
+
+# Requests to the interpreter, besides the calls of a library and the exports that have failed.
+COMPACT, MAKE_ROOT = -100, -101
+
+
+@expanded
+def restore(game: Any, cursor: Cursor) -> None:
+    if is_native():
+        copy_bytes(context().heap, cursor.root, size_of(game) if is_flat(game) else cursor.state_bytes)
+        release_heap(context().base)
+
+
+@expanded
+def _ask(request: int) -> None:
+    context().request = request
+    if not call(context().callback, address_of(context())):
+        hand_over()
+
+
+@expanded
+def after_move(game: Any) -> None:
+    """Between two moves the game is the only root, so nothing else on the heap is needed."""
+    if not is_native():
+        return
+    if is_flat(game):
+        release_heap(context().base)
+    elif context().top > context().crowded:
+        _ask(COMPACT)
+
+
+@expanded
+def make_root(game: Any, cursor: Cursor, facts: Any) -> bool:
+    """Self-play goes on from this position."""
+    if not is_native():
+        facts.make_root(game)
+    elif is_flat(game):
+        copy_bytes(cursor.root, context().heap, size_of(game))
+        context().root_has_moved = True
+    else:
+        _ask(MAKE_ROOT)
+    return True

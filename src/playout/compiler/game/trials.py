@@ -1,0 +1,116 @@
+"""Finds the build for a position: one from an earlier search, or a new one that has passed its trials."""
+
+import dataclasses
+import threading
+from collections.abc import Callable
+
+from playout.compiler.emit.unit import Cause, Settings, Site
+from playout.compiler.emit.writer import SHIFT
+from playout.compiler.game.build import Build, Image, Recipe
+from playout.compiler.game.codes import UNUSUAL
+from playout.compiler.game.facts import Facts
+from playout.compiler.game.machine import Machine
+from playout.compiler.infer.world import WIDEST_INT
+from playout.compiler.layout.packing import Misfit
+from playout.contract.cursor import OVER, TURN_SHIFT
+from playout.contract.game import Game, checks_bounds
+from playout.contract.promises import Turn
+from playout.native.rng import Rng
+
+_KEPT_BUILDS, _KEPT_CLASSES = 8, 64
+_MOST_EXACT_BUILDS = 3  # of a class whose positions keep changing their lengths; the next serves them all
+_MOST_REBUILDS = 8
+_TRIAL_LINES, _TRIAL_MOVES, _LONGEST_TRIAL_LINE = 30, 2000, 400
+_builds: dict[type, list[tuple[Facts, Build, Game]]] = {}
+_building = threading.RLock()
+Copier = Callable[[Build | None], Game]
+
+
+def build_for(state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine]) -> tuple[Build, Image, bool]:
+    """With the packed root, and whether the build is new. `copy` gives the root as a build would have it."""
+    with _building:
+        if len(_builds) > _KEPT_CLASSES:
+            _builds.clear()
+        kept = _builds.setdefault(type(state), [])
+        kept[:] = [entry for entry in kept[-_KEPT_BUILDS:] if entry[0] != facts or entry[1].world.reads.still_hold()]
+        earlier = [entry for entry in kept if entry[0] == facts]
+        for _, build, _ in reversed(earlier):
+            try:
+                return build, build.pack(copy(build)), False
+            except Misfit:
+                pass
+        others = [root for _, _, root in earlier] if len(earlier) >= _MOST_EXACT_BUILDS else []
+        recipe: Recipe | None = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {})
+        for _ in range(_MOST_REBUILDS):
+            if recipe:
+                build = Build([root := copy(None), *others], recipe)
+                image = build.pack(copy(build))
+                recipe = _better_recipe(machine(build, image))
+        kept.append((facts, build, root))
+        return build, image, True
+
+
+def extend_trail(machine: Machine, rng: Rng) -> None:
+    """By one of the moves that the cursor has been given."""
+    cursor = machine.cursor
+    possible = [at for at in range(cursor.count) if cursor.turn != Turn.CHANCE or cursor.priors[at] > 0]
+    cursor.trail[cursor.length] = sorted(cursor.moves[at] for at in possible)[rng.integers(len(possible))]
+    cursor.movers[cursor.length] = cursor.player | cursor.turn << TURN_SHIFT
+    cursor.length += 1
+
+
+def start_trail(machine: Machine, seed: int) -> None:
+    cursor = machine.cursor
+    cursor.length, cursor.played, cursor.luck_seed, cursor.rng.state = 0, -1, seed, seed
+    cursor.wants_key = cursor.wants_sample = 1
+    cursor.trails += 1
+
+
+def _try_out(machine: Machine) -> None:
+    """Random games, until the code would need the interpreter."""
+    cursor, rng, left = machine.cursor, Rng(0), _TRIAL_MOVES
+    for line in range(_TRIAL_LINES):
+        start_trail(machine, line)
+        while (left := left - 1) > 0 and cursor.length < _LONGEST_TRIAL_LINE:
+            if not machine.call("describe"):
+                return
+            if cursor.player == OVER:
+                break
+            if line % 2 and not machine.build.facts.features and not rng.integers(4):
+                if not machine.call("play_out"):
+                    return
+                left -= cursor.length // 8
+                break
+            extend_trail(machine, rng)
+
+
+def _better_recipe(machine: Machine) -> Recipe | None:
+    """One with wider ints, or with what a library has returned, if the trial has failed for lack of that."""
+    machine.on_trial, build = True, machine.build
+    _try_out(machine)
+    if isinstance(machine.error, KeyboardInterrupt):
+        raise machine.error
+    recipe = build.recipe
+    if machine.examples:
+        more = {key: [*recipe.examples.get(key, ()), *found] for key, found in machine.examples.items()}
+        return recipe._replace(examples=recipe.examples | more)
+    overflows = [build.sites[number] for number in machine.usage.sites if build.sites[number].cause is Cause.OVERFLOW]
+    return _widened(build, overflows[0]) if overflows else None
+
+
+def _widened(build: Build, site: Site) -> Recipe | None:
+    recipe, settings = build.recipe, build.recipe.settings
+    if site.what == UNUSUAL:
+        codec = dataclasses.replace(recipe.facts.codec, may_be_direct=False)
+        return recipe._replace(facts=dataclasses.replace(recipe.facts, codec=codec))
+    # Where overflow is found late, its operator is not known.
+    suspects = {SHIFT, *build.unit.loose_operators} if site.what == SHIFT else {site.what}
+    suspects |= {"add", "sub"} if suspects & {"add", "sub"} else set()
+    bits = max(settings.wide_bits, build.world.widest)
+    if suspects <= settings.wide_operators:
+        if bits == WIDEST_INT:
+            return None
+        bits *= 2
+    return recipe._replace(settings=settings._replace(wide_operators=settings.wide_operators | suspects, wide_bits=bits))
+
+

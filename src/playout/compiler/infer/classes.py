@@ -1,0 +1,101 @@
+"""Whose code a function or class is, and what an attribute of a class means in compiled code."""
+
+import abc
+import collections
+import enum
+import functools
+import sys
+import sysconfig
+import types
+import typing
+from collections.abc import Iterable
+from typing import Any
+
+from playout.compiler.infer.reads import MISSING, Reads
+from playout.compiler.runtime.primitives import IMPLEMENTATIONS
+
+CONTAINERS = (list, dict, set, frozenset, collections.deque)
+_TRANSPARENT = {
+    *(object, abc.ABC, typing.Generic, typing.Protocol, types.SimpleNamespace, *CONTAINERS),
+    *(collections.defaultdict, collections.Counter, collections.OrderedDict),
+}
+_LIBRARIES = ("numpy", "numba", "scipy")
+# These draw exactly as the interpreter does, since they are its own code.
+_COMPILED_DRAWS = frozenset(
+    {"choice", "choices", "shuffle", "sample", "randint", "randrange", "uniform", "triangular"}
+    | {"normalvariate", "lognormvariate", "expovariate", "gammavariate", "betavariate", "paretovariate"}
+    | {"weibullvariate", "binomialvariate", "vonmisesvariate", "_randbelow_with_getrandbits"}
+)
+_HEAP_TYPE = 1 << 9
+
+
+def is_library(value: Any) -> bool:
+    """Whether a module, class or function is left to the interpreter, unless the runtime has its like."""
+    name = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
+    return isinstance(name, str) and is_library_module(name)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_library_module(name: str) -> bool:
+    top = name.partition(".")[0]
+    # A user's file may be called `game.py`, but also `this.py` or `code.py`.
+    file = getattr(sys.modules.get(top), "__file__", None)
+    return top in _LIBRARIES or (top in sys.stdlib_module_names and (not file or file.startswith(_standard())))
+
+
+@functools.cache
+def _standard() -> tuple[str, ...]:
+    return sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED") or sys.base_prefix
+
+
+def is_transparent(cls: type) -> bool:
+    """Whether an instance is no more than its attributes, and its items if it is a container."""
+    return not issubclass(cls, type) and all(
+        base in _TRANSPARENT
+        or (base.__module__ == "builtins" and issubclass(base, BaseException))
+        or base.__module__ == "collections.abc"
+        or (
+            base.__flags__ & _HEAP_TYPE
+            and not is_library(base)
+            and not isinstance(vars(base).get("__new__"), types.BuiltinFunctionType)
+        )
+        for base in cls.__mro__
+    )
+
+
+def is_builtin_container(cls: type) -> bool:
+    return cls is tuple or (cls in _TRANSPARENT and issubclass(cls, CONTAINERS))
+
+
+def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
+    """An attribute, or MISSING, and the base that has it. The runtime's classes stand in for theirs."""
+    for base in bases:
+        if stand_in := IMPLEMENTATIONS.get(base):
+            for part in stand_in.__mro__[:-1]:
+                if name in vars(part):
+                    return vars(part)[name], base
+        is_fixed = not base.__flags__ & _HEAP_TYPE
+        found = vars(base).get(name, MISSING) if is_fixed else reads.entry(base, vars(base), name)
+        if found is not MISSING:
+            return found, base
+    return MISSING, None
+
+
+def members_of(cls: Any) -> tuple[Any, ...]:
+    """An Enum's, without aliases."""
+    return tuple({id(member): member for member in cls.__members__.values()}.values())
+
+
+def is_held_as_value(cls: type[enum.Enum]) -> bool:
+    return all(type(member._value_) is int and abs(member._value_) < 1 << 62 for member in members_of(cls))
+
+
+def is_compilable(function: Any) -> bool:
+    """Whether it is a Python function of the user's or the runtime's, or one of a library's that will do."""
+    if type(function) is not types.FunctionType:
+        return False
+    module, name = str(function.__globals__.get("__name__")), function.__code__.co_qualname
+    if module == "random":
+        return name.removeprefix("Random.") in _COMPILED_DRAWS
+    is_comparison = module == "functools" and "_from_" in name  # those of `total_ordering`
+    return is_comparison or module in ("collections.abc", "_collections_abc") or not is_library_module(module)

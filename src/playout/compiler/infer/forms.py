@@ -1,0 +1,136 @@
+"""A live object as the fields that `runtime/` keeps for it. Inference and packing both read this form."""
+
+import collections
+import ctypes
+import enum
+import sys
+import types
+from typing import Any, NamedTuple
+
+from playout.compiler.infer.classes import is_transparent
+from playout.compiler.runtime import dicts, sets
+from playout.contract.values import attributes, canonical, is_array, owner_of_memory
+
+LONGEST_FIXED_TUPLE = 8
+HOLE = object()
+ARRAY_FIELDS = ("data_", "room_", "offset_", "shape_", "strides_")
+RANGE_FIELDS = ("start", "stop", "step")
+METHOD_FIELDS = ("function", "__self__")
+SCALARS = frozenset(
+    {"bool", "float32", "float64"} | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+)
+
+
+class Run(NamedTuple):
+    """The contents of a buffer: a list with HOLEs where nothing is, or the array that owns the memory."""
+
+    items: Any
+    dtype: Any = None
+
+
+class Form(NamedTuple):
+    fields: dict[str, Any]
+    is_value: bool = False  # a group rather than a node
+    tag: Any = None
+
+
+def scalar_class(cls: type) -> Any:
+    """One class for each of NumPy's types that compile, or None."""
+    numpy = sys.modules.get("numpy")
+    if numpy and issubclass(cls, numpy.generic) and cls.__module__ == "numpy":
+        name = numpy.dtype(cls).name
+        return numpy.dtype(name).type if name in SCALARS else None
+    return None
+
+
+def form_of(value: Any, *, any_length: bool = False) -> Form | None:
+    """None for an object that has to stay in the interpreter."""
+    cls = type(value)
+    if cls is list:
+        return Form({"size_": len(value), "room_": len(value), "items_": Run(value)})
+    if cls is tuple and (any_length or len(value) > LONGEST_FIXED_TUPLE):
+        return Form({"size_": len(value), "items_": Run(value)})
+    if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not attributes(value)):
+        return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
+    if cls is range or cls is slice:
+        return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
+    if cls is types.MethodType:
+        return Form(dict(zip(METHOD_FIELDS, (value.__func__, value.__self__), strict=True)), True)
+    if is_array(value):
+        return _array_form(value)
+    return Form(_contents(value) | attributes(value)) if is_transparent(cls) else None
+
+
+def _contents(value: Any) -> dict[str, Any]:
+    if isinstance(value, list | collections.deque):
+        bound = {} if isinstance(value, list) else {"maxlen": value.maxlen}
+        base: Any = list if isinstance(value, list) else collections.deque
+        items = [*base.__iter__(value)]
+        return {"size_": len(items), "room_": len(items), "items_": Run(items)} | bound
+    if isinstance(value, dict):
+        return _dict_fields(value)
+    return _set_fields(value) if isinstance(value, set | frozenset) else {}
+
+
+def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
+    """Hashes and index are left for the machine code to fill in."""
+    base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
+    size, room = dict.__len__(value), dicts.room_for(dict.__len__(value))
+    spare = [HOLE] * (room - size)
+    return {
+        "size_": size,
+        "used_": size,
+        "room_": room,
+        "keys_": Run([*base.keys(value), *spare]),
+        "values_": Run([*base.values(value), *spare]),
+        "hashes_": Run([0] * room),
+        "index_": Run([0] * dicts.index_size(room)),
+    } | ({"default_factory": value.default_factory} if isinstance(value, collections.defaultdict) else {})
+
+
+class _SetHeader(ctypes.Structure):
+    """CPython's, after the part that all objects have."""
+
+    _fields_ = tuple((name, ctypes.c_ssize_t) for name in ("fill", "used", "mask", "table", "hash", "finger"))
+
+
+def has_steady_hash(value: Any) -> bool:
+    """Whether every run of Python hashes it alike."""
+    if isinstance(value, tuple | frozenset):
+        return type(value).__hash__ in (tuple.__hash__, frozenset.__hash__) and all(map(has_steady_hash, value))
+    if hasattr(value, "__dataclass_fields__") and type(value).__hash__ is not object.__hash__:
+        return all(map(has_steady_hash, attributes(value).values()))
+    is_number = isinstance(value, int | float) or scalar_class(type(value)) is not None
+    return is_number and type(value).__hash__ is not enum.Enum.__hash__
+
+
+def _set_fields(value: Any) -> dict[str, Any]:
+    """A set of numbers keeps its very table, and so its order. Others are sorted, and placed later."""
+    if all(map(has_steady_hash, value)):
+        header = _SetHeader.from_address(id(value) + object.__basicsize__)
+        words = (ctypes.c_ssize_t * (2 * header.mask + 2)).from_address(header.table)[:]
+        by_address = {id(item): item for item in value}
+        items = [by_address.get(address, HOLE) for address in words[::2]]
+        hashes = [code if address else sets.EMPTY for address, code in zip(words[::2], words[1::2], strict=True)]
+        fill, finger = header.fill, header.finger
+    else:
+        items = sorted(value, key=canonical)
+        items += [HOLE] * (sets.table_size(2 * len(items)) - len(items))
+        hashes, fill, finger = [sets.EMPTY] * len(items), sets.UNPLACED, 0
+    counts = {"size_": len(value), "fill_": fill, "mask_": len(items) - 1, "finger_": finger}
+    return counts | {"items_": Run(items), "hashes_": Run(hashes)}
+
+
+def _array_form(array: Any) -> Form | None:
+    numpy, dtype = sys.modules["numpy"], scalar_class(array.dtype.type)
+    if type(array) is not numpy.ndarray or not (dtype and array.ndim and array.dtype.isnative):
+        return None
+    owner = owner_of_memory(array)
+    if owner is None:
+        owner = array = array.copy()
+    elif owner.dtype != array.dtype:
+        return None
+    offset = (array.ctypes.data - owner.ctypes.data) // array.itemsize
+    strides = tuple(stride // array.itemsize for stride in array.strides)
+    values = Run(owner, dtype), owner.size, offset, array.shape, strides
+    return Form(dict(zip(ARRAY_FIELDS, values, strict=True)), True, (dtype, array.ndim))

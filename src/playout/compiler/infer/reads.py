@@ -1,0 +1,58 @@
+"""What the compiler has read of live objects, so that a later search can tell quickly whether it holds."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+MISSING = object()
+
+
+class Reads:
+    def __init__(self) -> None:
+        self._entries: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any]] = {}
+        self._tests: dict[Any, Callable[[], bool]] = {}
+
+    def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
+        """Look a name up in the namespace of `owner`, or give MISSING."""
+        value = mapping.get(name, MISSING)
+        self._entries[id(owner), name] = mapping, name, value
+        return value
+
+    def attribute(self, owner: object, name: str) -> Any:
+        """One that is to stay the very same object, or stay MISSING."""
+        value = _ask(owner, name)
+        self._tests[id(owner), name] = lambda: _ask(owner, name) is value
+        return value
+
+    def items(self, container: Any) -> None:
+        """Of a list, set, dict or deque."""
+        if id(container) not in self._tests:
+            self._tests[id(container)] = functools.partial(_holds, container, _listed(container))
+
+    def array(self, array: Any) -> None:
+        if id(array) not in self._tests:
+            kept = array.dtype, array.shape, array.tobytes()
+            self._tests[id(array)] = lambda: (array.dtype, array.shape, array.tobytes()) == kept
+
+    def still_hold(self) -> bool:
+        for mapping, name, value in self._entries.values():
+            if mapping.get(name, MISSING) is not value:
+                return False
+        return all(map(operator.call, self._tests.values()))
+
+
+def _ask(owner: object, name: str) -> Any:
+    try:
+        return getattr(owner, name)
+    except (AttributeError, ValueError):  # an empty cell raises the latter
+        return MISSING
+
+
+def _listed(container: Any) -> list[Any]:
+    return [*container, *container.values()] if isinstance(container, dict) else [*container]
+
+
+def _holds(container: Any, items: list[Any]) -> bool:
+    now = container if type(container) is list else _listed(container)
+    return len(now) == len(items) and all(map(operator.is_, now, items))

@@ -1,0 +1,1 @@
+"""How values lie in memory, and copying them between that form and Python."""

@@ -1,0 +1,162 @@
+"""A value's parts, which are LLVM's scalars, and where those of an object lie."""
+
+import types
+from typing import Any, NamedTuple
+
+from playout.compiler.infer.classes import is_builtin_container
+from playout.compiler.infer.kinds import (
+    STR,
+    Buffer,
+    Constant,
+    Group,
+    Int,
+    Kind,
+    Node,
+    Opaque,
+    Pointer,
+    Simple,
+    Union,
+    nodes_in,
+    reachable_from,
+)
+
+INLINE = "inline"  # in place of a pointer: the object itself lies there
+_SIMPLE = {"bool": "i1", "float": "double", "float64": "double", "float32": "float", "str": "i64"}
+_BYTES = {"i1": 1, "float": 4, "double": 8, "ptr": 8}
+
+
+def parts_of(kind: Any) -> tuple[str, ...]:
+    sort = type(kind)
+    if sort is Constant:
+        return ()
+    if sort is Node or sort is Pointer:
+        return ("ptr",)
+    if sort is Int:
+        return (f"i{kind.bits}", "i1") if kind.loose else (f"i{kind.bits}",)
+    if sort is Simple:
+        name = kind.python.__name__
+        return (_SIMPLE.get(name) or "i" + name.partition("int")[2],)
+    if sort is Group:
+        return tuple(part for item in kind.items for part in parts_of(item))
+    if sort is Union:
+        if is_nullable(kind):
+            return ("ptr",)
+        widths = [sum(map(words_in, parts_of(member))) for member in kind.options]
+        return ("i64",) * (1 + max(widths)) if widths else ()
+    return ("i64",)
+
+
+def is_nullable(kind: Union) -> bool:
+    options = kind.options
+    return len(options) == 2 and options[0].python is types.NoneType and type(options[1]) is Node
+
+
+def bytes_in(part: str) -> int:
+    return _BYTES.get(part) or int(part[1:]) // 8
+
+
+def words_in(part: str) -> int:
+    return -(-bytes_in(part) // 8)
+
+
+class Shape(NamedTuple):
+    """Of a value in memory."""
+
+    size: int
+    places: list[tuple[str, int]]  # each part, and its offset
+
+
+class Record(NamedTuple):
+    """Of an object."""
+
+    size: int
+    offsets: dict[str, int]
+    flags: dict[str, int]  # for an attribute that may be missing: the byte that says it is there
+
+
+def is_internal(name: str) -> bool:
+    """The runtime's own fields end with an underscore."""
+    return name[-1] == "_" != name[0]
+
+
+class Layout:
+    """Valid once inference has settled.
+
+    A position is flat if it is a tree of objects that never change their sizes or links. Each then lies
+    inside its owner, so that every address is a constant offset from the game's.
+    """
+
+    def __init__(self, flat_root: Kind | None) -> None:
+        self.is_flat = flat_root is not None
+        self._inline = reachable_from(flat_root) if flat_root else {}
+        self._records: dict[int, Record] = {}
+
+    def is_inline(self, node: Node) -> bool:
+        return id(node.root) in self._inline
+
+    def shape(self, kind: Kind, holder: Node | None) -> Shape:
+        inline = nodes_in(kind)[::-1] if holder and self.is_inline(holder) else []
+        places, offset, alignment = [], 0, 1
+        for part in parts_of(kind):
+            size, align = bytes_in(part), min(bytes_in(part), 8)
+            if part == "ptr" and inline:
+                part, size = INLINE, self.record(inline.pop()).size
+            offset += -offset % align
+            places.append((part, offset))
+            offset, alignment = offset + size, max(alignment, align)
+        return Shape(offset + -offset % alignment, places)
+
+    def stride(self, buffer: Node) -> int:
+        return self.shape(buffer.slot("item").kind, buffer).size
+
+    def record(self, node: Node) -> Record:
+        if id(node.root) not in self._records:
+            self._records[id(node.root)] = self._lay_out(node)
+        return self._records[id(node.root)]
+
+    def _lay_out(self, node: Node) -> Record:
+        if node.python is Buffer:
+            count: Any = node.slot("count").kind
+            return Record(_whole_words(count.value * self.stride(node)), {}, {})
+        offsets, flags, size = {}, {}, 0
+        for name, kind in node.fields():
+            offsets[name] = size
+            size += -(-self.shape(kind, node).size // 8) * 8
+        for name in offsets:
+            if may_lack(node, name):
+                flags[name], size = size, size + 1
+        return Record(_whole_words(size), offsets, flags)
+
+
+def _whole_words(size: int) -> int:
+    return max(size + -size % 8, 8)  # two objects never share an address
+
+
+def may_lack(node: Node, name: str) -> bool:
+    facts = node.facts
+    if is_internal(name) or is_builtin_container(node.python) or node.python is types.GeneratorType:
+        return False
+    return facts.is_made or not facts.is_tidy or name not in (facts.common or ())
+
+
+def could_be_flat(root: Kind, above: tuple[Node, ...] = ()) -> bool:
+    """Whether the kinds allow it. The objects themselves must also form a tree."""
+    for node in nodes_in(root):
+        facts = node.facts
+        if facts.is_made or facts.is_constant or node in above or "hashes_" in facts.slots:
+            return False
+        if node.python is Buffer and type(node.slot("count").kind) is not Constant:
+            return False
+        for slot in facts.slots.values():
+            if not _is_plain(slot.kind, not slot.is_assigned) or not could_be_flat(slot.kind, (*above, node)):
+                return False
+    return True
+
+
+def _is_plain(kind: Kind, may_link: bool) -> bool:
+    """Text that is assigned may lie on the heap, which a flat position gives up after each move."""
+    if type(kind) is Group:
+        return all(_is_plain(item, may_link) for item in kind.items)
+    if type(kind) is Union:
+        return all(_is_plain(member, False) for member in kind.options)
+    return may_link or not (type(kind) in (Node, Opaque) or kind == STR)

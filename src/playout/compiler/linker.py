@@ -1,0 +1,44 @@
+"""From a program's text to an optimised object file."""
+
+from pathlib import Path
+
+import llvmlite.binding as llvm
+
+from playout.native.library import processor, target_machine
+
+SOURCES = ("compiler/linker.py", "compiler/emit/primitives.ll", "compiler/emit/pdep.ll")
+# Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
+_SLOW_PDEP = ("bdver4", "znver1", "znver2", "generic")
+_FIND_BIT = "define linkonce_odr i64 @playout_find_bit("
+
+
+def has_fast_pdep(processor: str, features: str) -> bool:
+    return "+bmi2" in features.split(",") and processor not in _SLOW_PDEP
+
+
+def _primitives(program: str) -> str:
+    folder = Path(__file__).with_name("emit")
+    text = (folder / "primitives.ll").read_text()
+    if has_fast_pdep(*processor()):
+        text = text.replace(_FIND_BIT, _FIND_BIT.replace("find", "portable_find")) + (folder / "pdep.ll").read_text()
+    return "\n".join(line for line in text.splitlines() if not line.startswith("declare") or line not in program)
+
+
+def build(program: str, inlining: int) -> bytes:
+    """In the form that `Library` loads. `inlining` is LLVM's threshold."""
+    machine = target_machine()
+    context = llvm.create_context()
+    module = llvm.parse_assembly(f"{program}\n{_primitives(program)}", context)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    for function in module.functions:
+        if not function.is_declaration and not function.name.startswith("playout_export_"):
+            function.linkage = "internal"
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.inlining_threshold = inlining
+    tuning.loop_vectorization = tuning.loop_interleaving = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    imports = [one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")]
+    exports = [one.name for one in module.functions if one.name.startswith("playout_export_")]
+    return b"\n".join([" ".join(imports).encode(), " ".join(exports).encode(), machine.emit_object(module)])

@@ -1,0 +1,1 @@
+"""Reads the bytecode of a live function into a control-flow graph."""

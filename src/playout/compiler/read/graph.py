@@ -1,0 +1,134 @@
+"""A function as blocks of operations on named registers, the same in every version of Python."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+RAISED = "$raised"  # on an edge to a handler: the exception
+
+
+@dataclass(slots=True)
+class Edge:
+    block: "Block"
+    renames: dict[str, str]  # the target's stack registers, and those that fill them
+
+
+@dataclass(slots=True, eq=False)
+class Op:
+    """`emit/operations.py` has a function for each `name`. A block's last operation has its `edges`."""
+
+    name: str
+    targets: tuple[str, ...]
+    arguments: tuple[str, ...]
+    detail: Any
+    line: int
+    handler: Edge | None = None
+    edges: tuple[Edge, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    ops: list[Op] = field(default_factory=list)
+    live: frozenset[str] = frozenset()  # the registers whose values on entry may still be read
+    rank: int = 0  # its place in the graph's order
+    changed_in_loop: frozenset[str] | None = None  # None unless a loop comes back here
+    loop_end: int = -1  # the rank of that loop's last block
+    can_finish: bool = False  # some path returns or yields. As a handler, it may swallow its exception
+
+    def successors(self) -> Iterator["Block"]:
+        yield from (edge.block for edge in self.ops[-1].edges)
+        yield from (op.handler.block for op in self.ops if op.handler)
+
+
+def analyse(entry: Block, cells: dict[str, bool]) -> list[Block]:
+    """The blocks, each after all that lead to it other than by a loop.
+
+    `cells` are the variables that inner functions use, and whether one of those assigns it.
+    """
+    blocks = _in_order(entry)
+    _drop_needless_cells(blocks, cells)
+    _find_live_registers(blocks)
+    _find_loops(blocks)
+    _find_ways_to_finish(blocks)
+    return blocks
+
+
+def _in_order(entry: Block) -> list[Block]:
+    finished, seen, path = [], {entry}, [(entry, [*entry.successors()])]
+    while path:
+        block, waiting = path[-1]
+        if not waiting:
+            finished.append(path.pop()[0])
+        elif (successor := waiting.pop()) not in seen:
+            seen.add(successor)
+            path.append((successor, [*successor.successors()]))
+    finished.reverse()
+    for rank, block in enumerate(finished):
+        block.rank = rank
+    return finished
+
+
+def _drop_needless_cells(blocks: list[Block], cells: dict[str, bool]) -> None:
+    """A variable that is never assigned once it has been captured is captured by value."""
+    for name, assigned_inside in cells.items():
+        if assigned_inside or _is_assigned_after_capture(blocks, name):
+            continue
+        for op in (op for block in blocks for op in block.ops if op.detail is not None):
+            if op.name == "make_cell" and op.detail == name:
+                op.name = "move"
+            elif op.name == "store_cell" and op.detail == name:
+                op.name, op.targets, op.arguments = "move", (name,), op.arguments[1:]
+
+
+def _is_assigned_after_capture(blocks: list[Block], name: str) -> bool:
+    waiting = [
+        (block, place)
+        for block in blocks
+        for place, op in enumerate(block.ops)
+        if op.name == "capture" and op.detail == name
+    ]
+    seen = set()
+    while waiting:
+        block, place = waiting.pop()
+        if any(op.name == "store_cell" and op.detail == name for op in block.ops[place:]):
+            return True
+        fresh = {*block.successors()} - seen
+        seen |= fresh
+        waiting += [(successor, 0) for successor in fresh]
+    return False
+
+
+def _find_live_registers(blocks: list[Block]) -> None:
+    def needed(edge: Edge) -> Iterator[str]:
+        return (edge.renames.get(name, name) for name in edge.block.live)
+
+    changed = True
+    while changed:
+        changed = False
+        for block in reversed(blocks):
+            live = {name for edge in block.ops[-1].edges for name in needed(edge)}
+            for op in reversed(block.ops):
+                is_idle = op.name == "move" and op.targets[0] not in live
+                live.difference_update(op.targets)
+                live.update(() if is_idle else op.arguments, needed(op.handler) if op.handler else ())
+            live.discard(RAISED)
+            if live != block.live:
+                block.live, changed = frozenset(live), True
+
+
+def _find_loops(blocks: list[Block]) -> None:
+    for block in blocks:
+        for header in {other for other in block.successors() if other.rank <= block.rank}:
+            header.loop_end = block.rank
+            body = blocks[header.rank : block.rank + 1]
+            assigned = {name for inner in body for op in inner.ops for name in op.targets}
+            on_stack = {name for name in header.live if name[0] == "$"}
+            header.changed_in_loop = frozenset(assigned | on_stack | (header.changed_in_loop or set()))
+
+
+def _find_ways_to_finish(blocks: list[Block]) -> None:
+    """Only a block that is bound to raise cannot finish; an endless loop counts as one that can."""
+    for block in reversed(blocks):
+        block.can_finish = block.ops[-1].name in ("return", "yield", "unsupported") or any(
+            other.can_finish or other.rank <= block.rank for other in block.successors()
+        )

@@ -1,0 +1,25 @@
+"""Python's own types and libraries, written again in plain Python that is compiled with the game.
+
+A function here sees kinds, so a test such as `isinstance` costs nothing once the kind is known. Where it
+cannot give exactly the interpreter's answer, it calls `interpreted` or `hand_over`.
+"""
+
+import importlib
+import sys
+
+_ALWAYS = (
+    *("builtins", "copying", "dicts", "enums", "formatting", "functions", "generators", "lists", "mathematics"),
+    *("numeric", "random_numbers", "ranges", "sets", "text", "tuples"),
+)
+# Each is loaded once the program has imported the library that it stands in for.
+_ON_DEMAND: dict[str, str] = {}
+_loaded: set[str] = set()
+
+
+def load_stand_ins() -> bool:
+    """Whether there were any more to load."""
+    wanted = {*_ALWAYS, *(ours for library, ours in _ON_DEMAND.items() if library in sys.modules)} - _loaded
+    for name in sorted(wanted):
+        importlib.import_module(f"{__name__}.{name}")
+    _loaded.update(wanted)
+    return bool(wanted)

@@ -1,0 +1,419 @@
+"""Dicts. Entries lie in the order of insertion; beyond a few, an index finds them by their hashes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from playout.compiler.runtime.hashing import hash_of
+from playout.compiler.runtime.primitives import (
+    buffer_like,
+    changing,
+    expanded,
+    group,
+    hand_over,
+    implements,
+    move_items,
+    new_buffer,
+)
+from playout.compiler.runtime.sequences import same
+from playout.native.primitives import out_of_line, wrapping
+
+DELETED = -1  # in place of an entry's hash
+_UNINDEXED = 8
+_SPREAD = 0x9E3779B97F4A7C15 - (1 << 64)
+_MISSING = NotImplemented
+
+
+def room_for(size: int) -> int:
+    return max(_UNINDEXED, 1 << size.bit_length())
+
+
+def index_size(room: int) -> int:
+    return 0 if room == _UNINDEXED else 2 * room
+
+
+@expanded
+@wrapping
+def _first_slot(code: int, mask: int) -> int:
+    return code * _SPREAD >> 32 & mask
+
+
+@wrapping
+def find(table: Any, key: Any, code: int) -> int:
+    """The entry's place, or -1."""
+    hashes = table.hashes_
+    if table.room_ == _UNINDEXED:
+        for at in range(table.used_):
+            if hashes[at] == code and same(table.keys_[at], key):
+                return at
+        return -1
+    index, mask = table.index_, 2 * table.room_ - 1
+    slot = _first_slot(code, mask)
+    while (at := index[slot] - 1) >= 0:
+        if hashes[at] == code and same(table.keys_[at], key):
+            return at
+        slot = slot + 1 & mask
+    return -1
+
+
+@wrapping
+def _enter(index: Any, room: int, code: int, at: int) -> None:
+    if room != _UNINDEXED:
+        slot = _first_slot(code, 2 * room - 1)
+        while index[slot]:
+            slot = slot + 1 & 2 * room - 1
+        index[slot] = at + 1
+
+
+@out_of_line
+@wrapping
+def _make_index(index: Any, room: int, hashes: Any, used: int) -> None:
+    for slot in range(index_size(room)):
+        index[slot] = 0
+    for at in range(used):
+        _enter(index, room, hashes[at], at)
+
+
+@out_of_line
+@wrapping
+def _rebuild(table: Any) -> None:
+    """Drop the deleted entries, and make room."""
+    size, room = 0, room_for(table.size_ + (table.size_ >> 1))
+    keys, values, hashes = buffer_like(table.keys_, room), buffer_like(table.values_, room), buffer_like(table.hashes_, room)
+    for at in range(table.used_):
+        if table.hashes_[at] != DELETED:
+            keys[size], values[size], hashes[size] = table.keys_[at], table.values_[at], table.hashes_[at]
+            size += 1
+    table.keys_, table.values_, table.hashes_, table.used_, table.room_ = keys, values, hashes, size, room
+    table.index_ = buffer_like(table.index_, index_size(room))
+    _make_index(table.index_, room, hashes, size)
+
+
+@wrapping
+def append(table: Any, key: Any, code: int, value: Any) -> None:
+    """An entry whose key is new."""
+    if table.used_ == table.room_:
+        _rebuild(table)
+    at = table.used_
+    table.keys_[at], table.values_[at], table.hashes_[at] = key, value, code
+    table.used_, table.size_ = at + 1, table.size_ + 1
+    _enter(table.index_, table.room_, code, at)
+
+
+def store(table: Any, key: Any, value: Any) -> None:
+    at = find(table, key, code := hash_of(key))
+    if at < 0:
+        append(table, key, code, value)
+    else:
+        table.values_[at] = value
+
+
+@expanded
+@wrapping
+def delete(table: Any, at: int) -> None:
+    table.hashes_[at] = DELETED
+    table.size_ -= 1
+
+
+@expanded
+def locate(table: Any, key: Any) -> int:
+    return find(table, key, hash_of(key))
+
+
+@wrapping
+def _next_entry(hashes: Any, at: int, used: int) -> int:
+    while at < used and hashes[at] == DELETED:
+        at += 1
+    return at
+
+
+@expanded
+@wrapping
+def _stamp(table: Any) -> int:
+    """It changes whenever an entry comes or goes."""
+    return table.used_ << 32 | table.size_  # type: ignore[no-any-return]
+
+
+class View:
+    """Of a dict's keys, values or items."""
+
+    table_: Any
+
+    def entry_(self, at: int) -> Any:
+        raise NotImplementedError
+
+    @expanded
+    def __len__(self) -> int:
+        return self.table_.size_  # type: ignore[no-any-return]
+
+    @expanded
+    def start_(self) -> tuple[int, int]:
+        table = self.table_
+        return _next_entry(table.hashes_, 0, table.used_), _stamp(table)
+
+    @expanded
+    def more_(self, cursor: tuple[int, int]) -> bool:
+        if cursor[1] != _stamp(self.table_):
+            hand_over()
+        return cursor[0] < self.table_.used_  # type: ignore[no-any-return]
+
+    @expanded
+    @wrapping
+    def take_(self, cursor: tuple[int, int]) -> tuple[Any, tuple[int, int]]:
+        table = self.table_
+        return self.entry_(cursor[0]), (_next_entry(table.hashes_, cursor[0] + 1, table.used_), cursor[1])
+
+    @expanded
+    def __iter__(self) -> Any:
+        return iter(self)
+
+    def __reversed__(self) -> Iterator[Any]:
+        table = self.table_
+        stamp = _stamp(table)
+        for at in range(table.used_ - 1, -1, -1):
+            if table.hashes_[at] != DELETED:
+                yield self.entry_(at)
+                if stamp != _stamp(table):
+                    hand_over()
+
+
+class SetLike(View):
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, (SetLike, set, frozenset)):
+            return NotImplemented
+        return len(self) == len(other) and all(item in other for item in self)
+
+    def __le__(self, other: Any) -> bool:
+        return all(item in other for item in self)
+
+    def __ge__(self, other: Any) -> bool:
+        return all(item in self for item in other)
+
+    def isdisjoint(self, other: Any) -> bool:
+        return not any(item in self for item in other)
+
+    def as_set_(self) -> Any:
+        return set(self.table_) if isinstance(self, Keys) and type(self.table_) is dict else set(self)
+
+    def __sub__(self, other: Any) -> Any:
+        (made := self.as_set_()).difference_update(other)
+        return made
+
+    def __or__(self, other: Any) -> Any:
+        (made := self.as_set_()).update(other)
+        return made
+
+    def __rsub__(self, other: Any) -> Any:
+        (made := set(other)).difference_update(self)
+        return made
+
+    def __ror__(self, other: Any) -> Any:
+        (made := set(other)).update(self)
+        return made
+
+    def __and__(self, other: Any) -> Any:
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, SetLike) and len(other) > len(self):
+            return {item for item in self if item in other}
+        return {item for item in other if item in self}
+
+    __rand__ = __and__
+
+    def __xor__(self, other: Any) -> Any:
+        (made := self.as_set_()).symmetric_difference_update(other)
+        return made
+
+
+class Keys(SetLike):
+    @expanded
+    def entry_(self, at: int) -> Any:
+        return self.table_.keys_[at]
+
+    @expanded
+    def __contains__(self, key: Any) -> bool:
+        return locate(self.table_, key) >= 0
+
+
+class Values(View):
+    @expanded
+    def entry_(self, at: int) -> Any:
+        return self.table_.values_[at]
+
+
+class Items(SetLike):
+    @expanded
+    def entry_(self, at: int) -> Any:
+        return self.table_.keys_[at], self.table_.values_[at]
+
+    def __contains__(self, pair: Any) -> bool:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            return False
+        return (at := locate(self.table_, pair[0])) >= 0 and same(self.table_.values_[at], pair[1])
+
+
+def _update(table: Any, source: Any) -> None:
+    if type(source) is dict:
+        for key, value in source.items():
+            store(table, key, value)
+    elif hasattr(source, "keys"):
+        for key in source.keys():  # noqa: SIM118
+            store(table, key, source[key])
+    else:
+        for key, value in source:
+            store(table, key, value)
+
+
+@implements(dict)
+class Dict(Keys):
+    __hash__ = None  # type: ignore[assignment]
+    size_: int
+    used_: int  # entries, the deleted ones included
+    room_: int
+    keys_: Any
+    values_: Any
+    hashes_: Any
+    index_: Any  # for each slot, 1 + the place of an entry, or 0
+
+    @property
+    @expanded
+    def table_(self) -> Any:  # type: ignore[override]
+        return self
+
+    @expanded
+    def blank_(self) -> None:
+        self.size_, self.used_, self.room_ = changing(0), changing(0), changing(_UNINDEXED)
+        self.keys_, self.values_ = new_buffer(_UNINDEXED), new_buffer(_UNINDEXED)
+        self.hashes_, self.index_ = new_buffer(_UNINDEXED), new_buffer(0)
+
+    @expanded
+    def update(self, source: Any = None, /, **more: Any) -> None:
+        if source is not None:
+            _update(self, source)
+        if more:
+            for key, value in more.items():
+                store(self, key, value)
+
+    __init__ = update
+
+    def relink_(self) -> None:
+        """Find the hashes of keys that have come from Python, or have been copied."""
+        for at in range(self.used_):
+            if self.hashes_[at] != DELETED:
+                self.hashes_[at] = hash_of(self.keys_[at])
+        _make_index(self.index_, self.room_, self.hashes_, self.used_)
+
+    def detach_(self) -> None:
+        """Give a clone buffers of its own."""
+        room, used = self.room_, self.used_
+        self.keys_, self.values_ = _own(self.keys_, room, used), _own(self.values_, room, used)
+        self.hashes_ = _own(self.hashes_, room, used)
+        self.index_ = _own(self.index_, index_size(room), index_size(room))
+
+    def __getitem__(self, key: Any) -> Any:
+        if (at := locate(self, key)) >= 0:
+            return self.values_[at]
+        if hasattr(type(self), "__missing__"):
+            return self.__missing__(key)  # type: ignore[attr-defined]
+        raise KeyError
+
+    __setitem__ = store
+
+    def __delitem__(self, key: Any) -> None:
+        if (at := locate(self, key)) < 0:
+            raise KeyError
+        delete(self, at)
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        return self.values_[at] if (at := locate(self, key)) >= 0 else default
+
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        if (at := find(self, key, code := hash_of(key))) >= 0:
+            return self.values_[at]
+        append(self, key, code, default)
+        return default
+
+    def pop(self, key: Any, default: Any = _MISSING, /) -> Any:
+        if (at := locate(self, key)) >= 0:
+            delete(self, at)
+            return self.values_[at]
+        if default is _MISSING:
+            raise KeyError
+        return default
+
+    def popitem(self) -> tuple[Any, Any]:
+        for at in range(self.used_ - 1, -1, -1):
+            if self.hashes_[at] != DELETED:
+                delete(self, at)
+                return self.keys_[at], self.values_[at]
+        raise KeyError
+
+    def clear(self) -> None:
+        self.size_ = self.used_ = 0
+        _make_index(self.index_, self.room_, self.hashes_, 0)
+
+    @expanded
+    def keys(self) -> Any:
+        return group(Keys, table_=self)
+
+    @expanded
+    def values(self) -> Any:
+        return group(Values, table_=self)
+
+    @expanded
+    def items(self) -> Any:
+        return group(Items, table_=self)
+
+    @expanded
+    def copy(self) -> Any:
+        made: Any = {}
+        copy_entries(made, self)
+        return made
+
+    @classmethod
+    @expanded
+    def fromkeys(cls, keys: Any, value: Any = None, /) -> Any:
+        made: Any = cls()
+        for key in keys:
+            made[key] = value
+        return made
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        if self.size_ != len(other):
+            return False
+        for key, value in Dict.items(self):
+            if (at := locate(other, key)) < 0 or not same(value, other.values_[at]):  # type: ignore[attr-defined]
+                return False
+        return True
+
+    @expanded
+    def __or__(self, other: Any) -> Any:
+        if not isinstance(other, dict):
+            return NotImplemented
+        (made := self.copy()).update(other)
+        return made
+
+    @expanded
+    def __ior__(self, other: Any) -> Any:
+        Dict.update(self, other)
+        return self
+
+    @expanded
+    def _refuse(self, other: Any) -> Any:
+        return NotImplemented
+
+    __le__ = __ge__ = __sub__ = __rsub__ = __ror__ = __and__ = __rand__ = __xor__ = _refuse
+
+
+def _own(buffer: Any, room: int, used: int) -> Any:
+    twin = buffer_like(buffer, room)
+    move_items(twin, 0, buffer, 0, used)
+    return twin
+
+
+def copy_entries(target: Any, source: Any) -> None:
+    """Into an empty dict."""
+    for at in range(source.used_):
+        if source.hashes_[at] != DELETED:
+            append(target, source.keys_[at], source.hashes_[at], source.values_[at])

@@ -1,0 +1,188 @@
+"""Digests of 64 bits: of a move or a key by its value, and of a position by its structure.
+
+`fold_value` also runs in the interpreter, and gives the same bits there and in every process.
+"""
+
+import collections
+import enum
+import struct
+import types
+import zlib
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    by_member,
+    constants_address,
+    expanded,
+    fold_fields,
+    hand_over,
+    is_constant,
+    is_fixed,
+    is_flat,
+    is_in_constants,
+    is_native,
+    is_object,
+    is_opaque,
+    narrow,
+    per_member,
+    size_of,
+    static,
+    word_of,
+)
+from playout.compiler.runtime.text import code_at
+from playout.compiler.runtime.visits import Visits
+from playout.native.primitives import scramble, wrapping
+from playout.native.structs import ints_at
+
+HAS_IDENTITY = 1  # this bit of a value's digest: it holds an object that equals only itself
+_SALT = 0x2545F4914F6CDD1D
+_LIMB = (1 << 62) - 1
+
+
+@wrapping
+def absorb(state: int, word: int) -> int:
+    return scramble(state + _SALT ^ word) & ~HAS_IDENTITY | state & HAS_IDENTITY
+
+
+def _name_code(named: Any) -> int:
+    return zlib.crc32(str(getattr(named, "__name__", None) or getattr(named, "_name_", "")).encode(errors="replace"))
+
+
+def _is_by_identity(cls: type) -> bool:
+    return cls.__eq__ is object.__eq__
+
+
+@expanded
+def float_bits(number: float) -> int:
+    return word_of(number) if is_native() else struct.unpack("q", struct.pack("d", number))[0]  # type: ignore[no-any-return]
+
+
+@expanded
+def _fold_int(number: int, state: int) -> int:
+    while not -_LIMB <= number <= _LIMB:
+        state, number = absorb(state, number & _LIMB), number >> 62
+    return absorb(state, narrow(number) if is_native() else number)
+
+
+def _fold_text(text: str, state: int) -> int:
+    for at in range(len(text)):
+        state = absorb(state, code_at(text, at) if is_native() else ord(text[at]))
+    return absorb(state, ~len(text) << 40)
+
+
+@by_member
+def fold_value(value: Any, state: int, depth: int) -> int:
+    """Objects that lie more than `depth` deep count only by their classes."""
+    cls = type(value)
+    if isinstance(value, int) or isinstance(value, enum.Flag):  # noqa: SIM101
+        return _fold_int(int(value) if isinstance(value, int) else value._value_, state)
+    if isinstance(value, enum.Enum):
+        return fold_value(value._value_, state, 0) if isinstance(value, str) else absorb(state, per_member(_name_code, value))
+    if isinstance(value, float):
+        is_whole = value.is_integer() and abs(value) < _LIMB
+        return absorb(state, int(value)) if is_whole else absorb(absorb(state, 1 << 50), float_bits(float(value)))
+    if cls is str:
+        return _fold_text(value, state)
+    if hasattr(cls, "flat") and hasattr(cls, "__len__"):
+        for number in value.flat:
+            state = fold_value(number, state, 0)
+        return absorb(state, value.size)
+    if hasattr(cls, "flat"):
+        return fold_value(value.item(), state, 0)
+    if is_fixed(value):
+        return absorb(fold_fields(fold_value, absorb(state, 2 << 50), value, depth), len(value))
+    if isinstance(value, (tuple, list, collections.deque, range)):
+        state = absorb(state, 3 << 50 if isinstance(value, list) else 2 << 50)
+        for item in value:
+            state = fold_value(item, state, depth)
+        return absorb(state, len(value))
+    if isinstance(value, (set, frozenset, dict)):
+        total = 0
+        for item in value.items() if isinstance(value, dict) else value:
+            total ^= fold_value(item, 0, depth)
+        return absorb(state, total)
+    if value is None or isinstance(value, (type, types.FunctionType)):
+        return absorb(state, static(_name_code, value) | 4 << 50)
+    if isinstance(value, types.MethodType):
+        return absorb(state, static(_name_code, value.__func__))
+    if is_native() and not is_object(value):
+        hand_over("a move or key of this kind")
+    state = absorb(state, static(_name_code, cls)) | static(_is_by_identity, cls)
+    if not is_native() and not (hasattr(value, "__dict__") or hasattr(cls, "__slots__")):
+        return _fold_text(repr(value), state)
+    return fold_fields(fold_value, state, value, depth - 1) if depth > 0 else state
+
+
+def _is_frozen(cls: type) -> bool:
+    return cls in (tuple, frozenset) or getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
+
+
+@wrapping
+def position_digest(game: Any) -> int:
+    if not is_flat(game):
+        return _fold_state(game, 0, Visits())
+    state, words = 0, ints_at(word_of(game))
+    for at in range(size_of(game) >> 3):
+        state = scramble(state + _SALT ^ words[at])
+    return state
+
+
+@by_member
+@wrapping
+def _fold_state(value: Any, state: int, visits: Visits) -> int:
+    """It tells apart all that code could: classes, the order in a dict, and which objects are the same."""
+    cls = type(value)
+    state += static(_name_code, cls) << 1
+    if cls is int:
+        return _fold_int(value, state)
+    if cls is str:
+        return absorb(state, word_of(value)) if word_of(value) & 1 else _fold_text(value, state)
+    if hasattr(value, "strides_"):
+        return _fold_array(value, state, visits)
+    if isinstance(value, (bool, float, enum.Enum)) or hasattr(cls, "flat") or is_opaque(value):
+        return absorb(state, word_of(value))
+    if is_constant(value) and not is_fixed(value):
+        return absorb(state, static(id, value) if static(_is_anonymous, value) else static(_name_code, value))
+    if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
+        return fold_fields(_fold_state, state, value, visits)
+    if not static(_is_frozen, cls):
+        if is_in_constants(value):
+            return absorb(state, word_of(value) - constants_address())
+        entry = ints_at(visits.entry(word_of(value)))
+        if entry[0]:
+            return absorb(state, ~entry[0])
+        entry[0] = visits.count_
+    return absorb(fold_fields(_fold_state, _fold_items(value, state, visits), value, visits), 5 << 50)
+
+
+def _is_anonymous(value: Any) -> bool:
+    return getattr(value, "__name__", "") == "<lambda>"
+
+
+@expanded
+def _fold_array(array: Any, state: int, visits: Visits) -> int:
+    entry = ints_at(visits.entry(word_of(array.data_)))
+    entry[0] = entry[0] or visits.count_
+    state = absorb(absorb(state, entry[0]), array.offset_)
+    for number in array.flat:
+        state = absorb(state, word_of(number))
+    return _fold_state(array.shape_, state, visits)
+
+
+@expanded
+@wrapping
+def _fold_items(value: Any, state: int, visits: Visits) -> int:
+    if isinstance(value, types.GeneratorType):
+        hand_over("a position that holds a generator")
+    if isinstance(value, dict):
+        for key, item in dict.items(value):
+            state = _fold_state(item, _fold_state(key, state, visits), visits)
+    elif isinstance(value, (set, frozenset)):
+        total = 0
+        for item in value:
+            total += _fold_state(item, 0, visits)
+        state = absorb(state, total)
+    elif isinstance(value, (list, tuple, collections.deque)):
+        for at in range(value.size_):  # type: ignore[union-attr]
+            state = _fold_state(value.items_[at], state, visits)  # type: ignore[union-attr]
+    return state

@@ -1,0 +1,307 @@
+"""Lists, and sorting."""
+
+from collections.abc import Callable
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    buffer_like,
+    expanded,
+    implements,
+    is_fixed,
+    item_at,
+    move_items,
+    narrow,
+    new,
+    new_buffer,
+    place,
+)
+from playout.compiler.runtime.sequences import Sequence, clamp, find, span
+from playout.compiler.runtime.tuples import copy_fixed
+from playout.native.primitives import out_of_line, wrapping
+
+_FIRST_ROOM = 8
+_SORTED_BY_INSERTION = 16
+
+
+@expanded
+def blank(size: int, room: int) -> Any:
+    """A list whose items are still to be set."""
+    buffer, made = new_buffer(room), new(list)
+    made.size_, made.room_, made.items_ = size, room, buffer
+    return made
+
+
+@expanded
+def list_of(items: Any) -> Any:
+    if not is_fixed(items):
+        return list(items)
+    made = blank(len(items), len(items) or _FIRST_ROOM)
+    copy_fixed(made.items_, items, 0)
+    return made
+
+
+@out_of_line
+@wrapping
+def _larger(buffer: Any, size: int, room: int) -> Any:
+    larger = buffer_like(buffer, room)
+    move_items(larger, 0, buffer, 0, size)
+    return larger
+
+
+@expanded
+@wrapping
+def make_room(items: Any, size: int) -> None:
+    if size > items.room_:
+        items.room_ = room = 2 * size + 6
+        items.items_ = _larger(items.items_, items.size_, room)
+
+
+@wrapping
+def copy_items(buffer: Any, to: int, items: Any, start: int, count: int, step: int) -> None:
+    for at in range(count):
+        buffer[to + at] = item_at(items, start + at * step)
+
+
+@expanded
+def _is_plain_sequence(items: Any) -> bool:
+    return type(items) is list or type(items) is tuple
+
+
+class Growing(Sequence):
+    """What a list and a deque share."""
+
+    room_: int
+
+    @expanded
+    def blank_(self) -> None:
+        self.size_, self.room_, self.items_ = 0, _FIRST_ROOM, new_buffer(_FIRST_ROOM)
+
+    @expanded
+    @wrapping
+    def push_(self, item: Any) -> None:
+        size = self.size_
+        make_room(self, size + 1)
+        self.items_[size] = item
+        self.size_ = size + 1
+
+    @wrapping
+    def insert(self, index: Any, item: Any) -> None:
+        size = self.size_
+        at = clamp(narrow(index), size, 0, 0)
+        make_room(self, size + 1)
+        move_items(self.items_, at + 1, self.items_, at, size - at)
+        self.items_[at] = item
+        self.size_ = size + 1
+
+    @wrapping
+    def close_gap_(self, at: int, count: int) -> None:
+        self.size_ -= count
+        move_items(self.items_, at, self.items_, at + count, self.size_ - at)
+
+    def remove(self, item: Any) -> None:
+        at = find(self, item, 0, self.size_)
+        if at < 0:
+            raise ValueError
+        self.close_gap_(at, 1)
+
+    @expanded
+    def clear(self) -> None:
+        self.size_ = 0
+
+    @expanded
+    def reverse(self) -> None:
+        _reverse(self.items_, self.size_)
+
+
+@implements(list)
+class List(Growing):
+    __hash__ = None  # type: ignore[assignment]
+    append = Growing.push_
+
+    @expanded
+    def is_kin_(self, other: Any) -> bool:
+        return isinstance(other, list)
+
+    @expanded
+    def __init__(self, items: Any = None, /) -> None:
+        if items is not None:
+            self.size_ = 0
+            List.extend(self, items)
+
+    @expanded
+    def extend(self, items: Any) -> None:
+        if _is_plain_sequence(items):
+            _append_sequence(self, items)
+        else:
+            _append_each(self, items)
+
+    @expanded
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, slice):
+            return item_at(self, place(key, self.size_))
+        start, count, step = span(key, self.size_)
+        made = blank(count, count)
+        copy_items(made.items_, 0, self, start, count, step)
+        return made
+
+    @expanded
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, slice):
+            _set_slice(self, key, list(value))
+        else:
+            self.items_[place(key, self.size_)] = value
+
+    def __delitem__(self, key: Any) -> None:
+        if not isinstance(key, slice):
+            self.close_gap_(place(key, self.size_), 1)
+            return
+        start, count, step = span(key, self.size_)
+        if step == 1:
+            self.close_gap_(start, count)
+            return
+        for taken in range(count):
+            self.close_gap_(start + taken * step - (taken if step > 0 else 0), 1)
+
+    @expanded
+    @wrapping
+    def pop(self, index: Any = None, /) -> Any:
+        at = place(-1 if index is None else index, self.size_)
+        item = self.items_[at]
+        if index is None:
+            self.size_ = at
+        else:
+            self.close_gap_(at, 1)
+        return item
+
+    @expanded
+    def copy(self) -> Any:
+        made = blank(self.size_, self.size_)
+        copy_items(made.items_, 0, self, 0, self.size_, 1)
+        return made
+
+    @expanded
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, list):
+            return NotImplemented
+        made = blank(size := self.size_ + len(other), size)
+        copy_items(made.items_, 0, self, 0, self.size_, 1)
+        copy_items(made.items_, self.size_, other, 0, len(other), 1)
+        return made
+
+    @expanded
+    def __iadd__(self, other: Any) -> Any:
+        List.extend(self, other)
+        return self
+
+    @expanded
+    def __mul__(self, times: Any) -> Any:
+        if not hasattr(type(times), "__index__") or hasattr(times, "strides_"):
+            return NotImplemented
+        times = max(narrow(times), 0)
+        made = blank(size := self.size_ * times, size)
+        for turn in range(times if size else 0):
+            copy_items(made.items_, turn * self.size_, self, 0, self.size_, 1)
+        return made
+
+    __rmul__ = __mul__
+
+    def __imul__(self, times: Any) -> Any:
+        self[:] = self * times
+        return self
+
+    @expanded
+    def sort(self, *, key: Callable[[Any], Any] | None = None, reverse: Any = False) -> None:
+        if key is None:
+            _sort(self.items_, self.size_, _is_less, reverse)
+        else:
+            _sort_by(self, key, reverse)
+
+
+@wrapping
+def _append_sequence(target: Any, items: Any) -> None:
+    size, count = target.size_, len(items)
+    make_room(target, size + count)
+    copy_items(target.items_, size, items, 0, count, 1)
+    target.size_ = size + count
+
+
+def _append_each(target: Any, items: Any) -> None:
+    for item in items:
+        target.push_(item)
+
+
+@wrapping
+def _set_slice(target: Any, key: Any, values: Any) -> None:
+    size, given = target.size_, len(values)
+    start, count, step = span(key, size)
+    if given != count:
+        if step != 1:
+            raise ValueError
+        make_room(target, size + given - count)
+        move_items(target.items_, start + given, target.items_, start + count, size - start - count)
+        target.size_ = size + given - count
+    for at in range(given):
+        target.items_[start + at * step] = item_at(values, at)
+
+
+@wrapping
+def _reverse(buffer: Any, size: int) -> None:
+    for at in range(size >> 1):
+        buffer[at], buffer[size - 1 - at] = buffer[size - 1 - at], buffer[at]
+
+
+def _is_less(left: Any, right: Any) -> bool:
+    return bool(left < right)
+
+
+def _has_lesser_key(left: Any, right: Any) -> bool:
+    return bool(left[0] < right[0])
+
+
+def _sort_by(items: Any, key: Callable[[Any], Any], reverse: Any) -> None:
+    size = items.size_
+    pairs = new_buffer(size)
+    for at in range(size):
+        pairs[at] = key(item := items.items_[at]), item
+    _sort(pairs, size, _has_lesser_key, reverse)
+    for at in range(size):
+        items.items_[at] = pairs[at][1]
+
+
+@expanded
+def _sort(buffer: Any, size: int, is_less: Callable[[Any, Any], bool], reverse: Any) -> None:
+    """Equal items keep their order, in reverse too."""
+    if reverse:
+        _reverse(buffer, size)
+    _merge_sort(buffer, size, is_less)
+    if reverse:
+        _reverse(buffer, size)
+
+
+@out_of_line
+@wrapping
+def _merge_sort(buffer: Any, size: int, is_less: Callable[[Any, Any], bool]) -> None:
+    for at in range(1, size):
+        item = buffer[at]
+        while at & _SORTED_BY_INSERTION - 1 and is_less(item, buffer[at - 1]):
+            buffer[at] = buffer[at - 1]
+            at -= 1
+        buffer[at] = item
+    if size <= _SORTED_BY_INSERTION:
+        return
+    spare, width = new_buffer(size), _SORTED_BY_INSERTION
+    while width < size:
+        middle = width
+        while middle < size:
+            to, right, end, left = middle - width, middle, min(middle + width, size), 0
+            if is_less(buffer[middle], buffer[middle - 1]):
+                for at in range(width):
+                    spare[at] = buffer[to + at]
+                while left < width:
+                    if right < end and is_less(buffer[right], spare[left]):
+                        buffer[to], right = buffer[right], right + 1
+                    else:
+                        buffer[to], left = spare[left], left + 1
+                    to += 1
+            middle += 2 * width
+        width *= 2

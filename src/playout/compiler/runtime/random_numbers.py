@@ -1,0 +1,127 @@
+"""`playout.Rng`, and the Mersenne Twister of `random`.
+
+A twister's first state is 624 words that follow from the search's seed. Native code makes each only as
+it is needed, and the interpreter is given them all, so both draw the very same numbers.
+"""
+
+import _random
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    DICE_WORDS,
+    context,
+    expanded,
+    hand_over,
+    implements,
+    narrow,
+    note_draw,
+    replaces,
+)
+from playout.contract.cursor import Cursor
+from playout.contract.randomness import SuppliedRng
+from playout.native.primitives import scramble, wrapping
+from playout.native.rng import RngState, draw_below, draw_fraction
+from playout.native.structs import Struct, ints_at, struct, view
+
+TWISTER_WORDS = 624
+_MIDDLE = 397
+_STEP = 0x2545F4914F6CDD1D
+
+
+@struct
+class Dice(Struct):
+    """The state of one generator. A twister's words follow."""
+
+    epoch: int  # the context's, when it was last seeded
+    seed: int
+    drawn: int
+    has_spare: int  # some draws come in pairs
+    spare: int
+    first: int  # for generators that need only a few words
+    second: int
+
+
+_HEADER_BYTES = 64
+
+
+@wrapping
+def dice_of(number: int) -> tuple[Dice, int]:
+    """The state of the program's generator with that number, and the address of its words."""
+    address = context().dice + 8 * DICE_WORDS * number
+    dice = view(Dice, address)
+    if dice.epoch != context().epoch:
+        dice.epoch, dice.seed = context().epoch, seed_word(context().seed, -1 - number)
+        dice.drawn = dice.has_spare = 0
+    return dice, address + _HEADER_BYTES
+
+
+@wrapping
+def seed_word(seed: int, place: int) -> int:
+    return scramble(seed + (place + 1) * _STEP)
+
+
+@wrapping
+def twist(number: int) -> int:
+    """The next 32 bits."""
+    dice, address = dice_of(number)
+    words, drawn = ints_at(address), dice.drawn
+    if drawn < TWISTER_WORDS:
+        bits = words[drawn] = seed_word(dice.seed, drawn) & 0xFFFFFFFF
+    else:
+        at = drawn % TWISTER_WORDS
+        mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF
+        bits = words[at] = words[(at + _MIDDLE) % TWISTER_WORDS] ^ mixed >> 1 ^ -(mixed & 1) & 0x9908B0DF
+    dice.drawn = drawn + 1
+    bits ^= bits >> 11
+    bits ^= bits << 7 & 0x9D2C5680
+    bits ^= bits << 15 & 0xEFC60000
+    return (bits ^ bits >> 18) & 0xFFFFFFFF
+
+
+@wrapping
+def twisted_fraction(number: int) -> float:
+    high = twist(number) >> 5
+    return (high * 67108864 + (twist(number) >> 6)) / 9007199254740992
+
+
+@implements(_random.Random)
+class Twister:
+    @expanded
+    def random(self) -> float:
+        return twisted_fraction(note_draw(self))
+
+    def getrandbits(self, k: Any, /) -> int:
+        number, count = note_draw(self), narrow(k)
+        if count < 0:
+            hand_over()
+        if count <= 32:
+            return twist(number) >> 32 - count if count else 0
+        bits = 0
+        for done in range(0, count, 32):
+            bits |= twist(number) >> max(32 - count + done, 0) << done
+        return bits
+
+
+@replaces(SuppliedRng.__get__)
+@expanded
+def _supplied(*_: Any) -> RngState:
+    note_draw(None)
+    return view(Cursor, context().cursor).luck
+
+
+@implements(RngState)
+class SearchRng:
+    @expanded
+    def random(self: Any) -> float:
+        return draw_fraction(self)
+
+    @expanded
+    def integers(self: Any, limit: Any) -> int:
+        if limit <= 0:
+            raise ValueError
+        return draw_below(self, narrow(int(limit)))
+
+    def shuffle(self: Any, items: Any) -> None:
+        for last in range(len(items) - 1, 0, -1):
+            other = draw_below(self, last + 1)
+            items[last], items[other] = items[other], items[last]

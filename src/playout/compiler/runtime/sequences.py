@@ -1,0 +1,177 @@
+"""What lists, tuples and deques have in common."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    expanded,
+    hand_over,
+    is_fixed,
+    is_object,
+    item_at,
+    narrow,
+)
+from playout.native.primitives import wrapping
+
+
+@expanded
+def same(left: Any, right: Any) -> bool:
+    """Equality as containers see it, where an object equals itself."""
+    if is_object(left) and is_object(right) and left is right:
+        return True
+    if left == right:
+        return True
+    if isinstance(left, float) and isinstance(right, float) and left != left and right != right:
+        hand_over()
+    return False
+
+
+@expanded
+@wrapping
+def clamp(bound: Any, size: int, default: int, lowest: int) -> int:
+    """One end of a slice. `lowest` is -1 going backwards, and otherwise 0."""
+    if bound is None:
+        return default
+    at = narrow(bound)
+    if at < 0:
+        return lowest if at + size < 0 else at + size
+    return size + lowest if at >= size else at
+
+
+@expanded
+@wrapping
+def span(part: Any, size: int) -> tuple[int, int, int]:
+    """A slice's first index, length and step."""
+    step = 1 if part.step is None else narrow(part.step)
+    if step > 0:
+        start, stop = clamp(part.start, size, 0, 0), clamp(part.stop, size, size, 0)
+        return start, ((stop - start - 1) // step + 1 if start < stop else 0), step
+    if step == 0:
+        raise ValueError
+    start, stop = clamp(part.start, size, size - 1, -1), clamp(part.stop, size, -1, -1)
+    return start, ((start - stop - 1) // -step + 1 if stop < start else 0), step
+
+
+@expanded
+def _fixed_equal(left: Any, right: Any, at: int) -> bool:
+    return at == len(left) or (same(item_at(left, at), item_at(right, at)) and _fixed_equal(left, right, at + 1))
+
+
+def fixed_equal(left: Any, right: Any) -> bool:
+    return len(left) == len(right) and _fixed_equal(left, right, 0)
+
+
+@wrapping
+def equal(left: Any, right: Any) -> bool:
+    if len(left) != len(right):
+        return False
+    for at in range(len(left)):  # noqa: SIM110
+        if not same(item_at(left, at), item_at(right, at)):
+            return False
+    return True
+
+
+@expanded
+def _fixed_order(test: Callable[[Any, Any], Any], left: Any, right: Any, at: int) -> Any:
+    if at == len(left) or at == len(right):
+        return test(len(left), len(right))
+    if same(item_at(left, at), item_at(right, at)):
+        return _fixed_order(test, left, right, at + 1)
+    return test(item_at(left, at), item_at(right, at))
+
+
+def order(test: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    if is_fixed(left) and is_fixed(right):
+        return _fixed_order(test, left, right, 0)
+    at = 0
+    while at < len(left) and at < len(right):
+        if not same(item_at(left, at), item_at(right, at)):
+            return test(item_at(left, at), item_at(right, at))
+        at += 1
+    return test(len(left), len(right))
+
+
+@expanded
+def _fixed_has(items: Any, wanted: Any, at: int) -> bool:
+    return at < len(items) and (same(item_at(items, at), wanted) or _fixed_has(items, wanted, at + 1))
+
+
+@wrapping
+def find(items: Any, wanted: Any, start: int, stop: int) -> int:
+    """The index, or -1."""
+    for at in range(start, stop):
+        if same(item_at(items, at), wanted):
+            return at
+    return -1
+
+
+class Sequence:
+    size_: int
+    items_: Any
+
+    def is_kin_(self, other: Any) -> bool:
+        """Whether the two can be compared and added."""
+        raise NotImplementedError
+
+    @expanded
+    def __len__(self) -> int:
+        return self.size_
+
+    @expanded
+    def start_(self) -> int:
+        return 0
+
+    @expanded
+    def more_(self, cursor: int) -> bool:
+        return cursor < len(self)
+
+    @expanded
+    @wrapping
+    def take_(self, cursor: int) -> tuple[Any, int]:
+        return item_at(self, cursor), cursor + 1
+
+    @expanded
+    def __iter__(self) -> Any:
+        return iter(self)
+
+    @expanded
+    def __eq__(self, other: Any) -> Any:
+        if not self.is_kin_(other):
+            return NotImplemented
+        return fixed_equal(self, other) if is_fixed(self) and is_fixed(other) else equal(self, other)
+
+    @expanded
+    def __lt__(self, other: Any) -> Any:
+        return order(operator.lt, self, other) if self.is_kin_(other) else NotImplemented
+
+    @expanded
+    def __le__(self, other: Any) -> Any:
+        return order(operator.le, self, other) if self.is_kin_(other) else NotImplemented
+
+    @expanded
+    def __gt__(self, other: Any) -> Any:
+        return order(operator.gt, self, other) if self.is_kin_(other) else NotImplemented
+
+    @expanded
+    def __ge__(self, other: Any) -> Any:
+        return order(operator.ge, self, other) if self.is_kin_(other) else NotImplemented
+
+    @expanded
+    def __contains__(self, wanted: Any) -> bool:
+        if is_fixed(self) and len(self) <= 8:
+            return _fixed_has(self, wanted, 0)
+        return find(self, wanted, 0, len(self)) >= 0
+
+    def index(self, wanted: Any, start: Any = None, stop: Any = None) -> int:
+        at = find(self, wanted, clamp(start, len(self), 0, 0), clamp(stop, len(self), len(self), 0))
+        if at < 0:
+            raise ValueError
+        return at
+
+    @wrapping
+    def count(self, wanted: Any) -> int:
+        count = 0
+        for at in range(len(self)):
+            count += same(item_at(self, at), wanted)
+        return count

@@ -1,0 +1,189 @@
+"""What statements and operators need beyond the methods of their operands."""
+
+import collections.abc
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from playout.compiler.runtime import primitives
+from playout.compiler.runtime.lists import list_of as list_of
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    as_tuple,
+    expanded,
+    hand_over,
+    is_fixed,
+    split,
+    static,
+)
+from playout.compiler.runtime.sequences import same
+from playout.compiler.runtime.tuples import any_length as any_length
+
+_MISSING = NotImplemented
+_SELF_MATCHING = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
+
+def start_loop(source: Any) -> Any:
+    """The source with a cursor. A class of the runtime's can be looped over if it has three methods:
+
+    `start_()` gives a cursor, `more_(cursor)` says whether there is an item, and `take_(cursor)` gives the
+    item and the next cursor.
+    """
+    return iter(source)
+
+
+@expanded
+def iterator_of(source: Any) -> Any:
+    if hasattr(type(source), "__iter__"):
+        return source.__iter__()
+    if not hasattr(type(source), "__getitem__"):
+        hand_over()
+    return _indexing(source)
+
+
+def _indexing(source: Any) -> Iterator[Any]:
+    index = 0
+    while True:
+        try:
+            item = source[index]
+        except IndexError:
+            return
+        yield item
+        index += 1
+
+
+def stepping(iterator: Any) -> Iterator[Any]:
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item
+
+
+def operate(function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    return function(left, right)
+
+
+def by_member(function: Callable[..., Any], value: Any, *rest: Any) -> Any:
+    return split(function, value, *rest)
+
+
+def is_among(items: Any, wanted: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if same(item, wanted):
+            return True
+    return False
+
+
+@expanded
+def is_same_value(left: Any, right: Any) -> bool:
+    """`is` on values that have no identity here. Only Python knows whether two equal ones are one."""
+    if isinstance(left, (tuple, float, range)) and left != right and left == left:
+        return False
+    hand_over("`is` on two equal values")
+
+
+@expanded
+def from_numba(result: Any) -> Any:
+    if is_fixed(result):
+        return primitives.map_fields(_from_numba, result, None)
+    return result.item() if hasattr(type(result), "item") and not hasattr(result, "strides_") else result
+
+
+@expanded
+def _from_numba(result: Any, _: None) -> Any:
+    return split(from_numba, result)
+
+
+# Displays, unpacking and calls
+
+
+@expanded
+def display_append(made: Any, item: Any) -> None:
+    made.append(item)
+
+
+@expanded
+def display_extend(made: Any, items: Any) -> None:
+    made.extend(items)
+
+
+@expanded
+def display_add(made: Any, item: Any) -> None:
+    made.add(item)
+
+
+@expanded
+def display_update(made: Any, items: Any) -> None:
+    made.update(items)
+
+
+@expanded
+def as_sequence(items: Any) -> Any:
+    if type(items) is list or type(items) is tuple:
+        return any_length(items) if is_fixed(items) else items
+    return list(items)
+
+
+@expanded
+def require_length(items: Any, count: int, starred: bool) -> None:
+    if len(items) < count - 1 if starred else len(items) != count:
+        raise ValueError
+
+
+@expanded
+def spread_rest(first: Any, items: Any, taken: int) -> Any:
+    return tuple(items) if not first and not taken else any_length(first) + tuple(items[taken:])
+
+
+# Patterns
+
+
+@expanded
+def is_sequence(subject: Any) -> bool:
+    return isinstance(subject, collections.abc.Sequence) and not isinstance(subject, (str, bytes, bytearray))
+
+
+@expanded
+def is_mapping(subject: Any) -> bool:
+    return isinstance(subject, collections.abc.Mapping)
+
+
+@expanded
+def match_keys(subject: Any, keys: Any) -> Any:
+    if not keys:
+        return ()
+    if keys[0] not in subject:
+        return None
+    value = subject.get(keys[0]) if not isinstance(subject, dict) else subject[keys[0]]
+    rest = match_keys(subject, keys[1:])
+    return None if rest is None else as_tuple(tuple, (value,), rest)
+
+
+@expanded
+def match_class(subject: Any, cls: Any, names: Any, count: Fixed) -> Any:
+    if not isinstance(subject, cls):
+        return None
+    if count == 1 and not hasattr(cls, "__match_args__") and issubclass(cls, _SELF_MATCHING):
+        rest = _attributes(subject, names)
+        return None if rest is None else as_tuple(tuple, (subject,), rest)
+    wanted = static(_matched_names, cls, names, count)
+    if wanted is None:
+        hand_over()
+    return _attributes(subject, wanted)
+
+
+def _matched_names(cls: type, names: tuple[str, ...], count: int) -> tuple[str, ...] | None:
+    wanted = (*getattr(cls, "__match_args__", ())[:count], *names)
+    return wanted if len({*wanted}) == count + len(names) else None
+
+
+@expanded
+def _attributes(subject: Any, names: Any) -> Any:
+    if not names:
+        return ()
+    value = getattr(subject, names[0], _MISSING)
+    if value is _MISSING:
+        return None
+    rest = _attributes(subject, names[1:])
+    return None if rest is None else as_tuple(tuple, (value,), rest)

@@ -1,0 +1,273 @@
+"""Text. Up to seven characters of Latin-1 fit in the word itself, above a byte that holds their count.
+
+Longer text is the address of its length, which its code points follow, a word each. Text that can be
+short always is, so that most comparisons are one instruction.
+"""
+
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    expanded,
+    from_word,
+    hand_over,
+    is_constant,
+    narrow,
+    new_words,
+    place,
+    replaces,
+    static,
+    word_of,
+)
+from playout.compiler.runtime.sequences import span
+from playout.native.primitives import out_of_line, scramble, wrapping
+from playout.native.structs import ints_at
+
+_SHORT = 7
+
+
+def short_word(text: str) -> int:
+    """0 if the text is long."""
+    if len(text) > _SHORT or max(text, default="") > "\xff":
+        return 0
+    return int.from_bytes(bytes([2 * len(text) + 1]) + text.encode("latin-1").ljust(_SHORT, b"\0"), "little", signed=True)
+
+
+@wrapping
+def length(text: str) -> int:
+    word = word_of(text)
+    return word >> 1 & 7 if word & 1 else ints_at(word)[0]
+
+
+@wrapping
+def code_at(text: str, at: int) -> int:
+    word = word_of(text)
+    return word >> 8 + 8 * at & 255 if word & 1 else ints_at(word)[1 + at]
+
+
+@expanded
+def draft(size: int) -> Any:
+    """Room for text: its length, and then the code points that are to be filled in."""
+    words = ints_at(address := new_words(size + 1))
+    words[0] = size
+    return address
+
+
+@wrapping
+def finished(address: int) -> str:
+    words = ints_at(address)
+    if words[0] <= _SHORT:
+        word, widest = 2 * words[0] + 1, 0
+        for at in range(1, words[0] + 1):
+            word, widest = word | words[at] << 8 * at, widest | words[at]
+        if widest < 256:
+            return from_word("", word)  # type: ignore[no-any-return]
+    return from_word("", address)  # type: ignore[no-any-return]
+
+
+@wrapping
+def copy_codes(address: int, to: int, text: str, start: int, count: int, step: int) -> None:
+    for at in range(count):
+        ints_at(address)[1 + to + at] = code_at(text, start + at * step)
+
+
+@out_of_line
+def part_of(text: str, start: int, count: int, step: int) -> str:
+    copy_codes(address := draft(count), 0, text, start, count, step)
+    return finished(address)
+
+
+@expanded
+@wrapping
+def character(code: int) -> str:
+    return from_word("", code << 8 | 3) if code < 256 else _wide_character(code)  # type: ignore[no-any-return]
+
+
+@out_of_line
+def _wide_character(code: int) -> str:
+    ints_at(address := draft(1))[1] = code
+    return from_word("", address)  # type: ignore[no-any-return]
+
+
+@replaces(chr)
+def _chr(code: Any, /) -> str:
+    if not 0 <= (code := narrow(code)) < 0x110000:
+        raise ValueError
+    return character(code)
+
+
+@replaces(ord)
+def _ord(text: Any, /) -> int:
+    if not isinstance(text, str) or len(text) != 1:
+        hand_over()
+    return code_at(plain(text), 0)
+
+
+@expanded
+def plain(text: Any) -> str:
+    """A member of a StrEnum as its value."""
+    return text if type(text) is str else text._value_  # type: ignore[no-any-return]
+
+
+@out_of_line
+@wrapping
+def _compare_codes(left: str, right: str) -> int:
+    for at in range(min(length(left), length(right))):
+        if difference := code_at(left, at) - code_at(right, at):
+            return difference
+    return length(left) - length(right)
+
+
+@wrapping
+def compare(left: str, right: str) -> int:
+    """Its sign gives the order."""
+    one, other = word_of(left), word_of(right)
+    if one == other:
+        return 0
+    if one & other & 1 and (first := (one >> 8 & 255) - (other >> 8 & 255)):
+        return first
+    return _compare_codes(left, right)
+
+
+@wrapping
+def equal(left: str, right: str) -> bool:
+    one, other = word_of(left), word_of(right)
+    return one == other or (not (one | other) & 1 and _compare_codes(left, right) == 0)
+
+
+@wrapping
+def joined(left: str, right: str) -> str:
+    one, other = word_of(left), word_of(right)
+    if one & other & 1 and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _SHORT:
+        return from_word("", one & ~255 | (other & ~255) << 8 * (one >> 1 & 7) | 2 * size + 1)  # type: ignore[no-any-return]
+    return _joined_at_length(left, right)
+
+
+@out_of_line
+def _joined_at_length(left: str, right: str) -> str:
+    address = draft(length(left) + length(right))
+    copy_codes(address, 0, left, 0, length(left), 1)
+    copy_codes(address, length(left), right, 0, length(right), 1)
+    return finished(address)
+
+
+@out_of_line
+def _repeated_at_length(text: str, times: int) -> str:
+    address = draft((size := length(text)) * times)
+    for turn in range(times if size else 0):
+        copy_codes(address, turn * size, text, 0, size, 1)
+    return finished(address)
+
+
+@wrapping
+def _repeated(text: str, times: int) -> str:
+    if word_of(text) & 255 == 3 and times <= _SHORT:
+        ones = 0x0101010101010100 & (256 << 8 * times) - 1
+        return from_word("", code_at(text, 0) * ones | 2 * times + 1)  # type: ignore[no-any-return]
+    return _repeated_at_length(text, times)
+
+
+@wrapping
+def matches_at(text: str, part: str, start: int) -> bool:
+    """`part` fits in the text from `start` on."""
+    for at in range(length(part)):  # noqa: SIM110
+        if code_at(text, start + at) != code_at(part, at):
+            return False
+    return True
+
+
+@wrapping
+def search(text: str, part: str, start: int, stop: int) -> int:
+    for at in range(start, stop - length(part) + 1):
+        if matches_at(text, part, at):
+            return at
+    return -1
+
+
+@out_of_line
+@wrapping
+def _hash_of_long(text: str) -> int:
+    code = 0
+    for at in range(length(text)):
+        code = scramble(code + code_at(text, at) + 0x2545F4914F6CDD1D)
+    return code
+
+
+class Characters:
+    """A str as a sequence. `formatting.py` adds the named methods."""
+
+    @expanded
+    def __len__(self: Any) -> int:
+        return length(self)
+
+    @expanded
+    def __bool__(self: Any) -> bool:
+        return word_of(self) != 1
+
+    @expanded
+    @wrapping
+    def __hash__(self: Any) -> int:
+        return scramble(word_of(self)) & ~1 if word_of(self) & 1 else _hash_of_long(self) & ~1
+
+    @expanded
+    def start_(self: Any) -> int:
+        return 0
+
+    @expanded
+    def more_(self: Any, cursor: int) -> bool:
+        return cursor < len(self)
+
+    @expanded
+    @wrapping
+    def take_(self: Any, cursor: int) -> tuple[str, int]:
+        return character(code_at(plain(self), cursor)), cursor + 1
+
+    @expanded
+    def __iter__(self: Any) -> Any:
+        return iter(self)
+
+    @expanded
+    def __getitem__(self: Any, key: Any) -> str:
+        if not isinstance(key, slice):
+            return character(code_at(self, place(key, len(self))))
+        start, count, step = span(key, len(self))
+        return part_of(self, start, count, step)
+
+    @expanded
+    def __contains__(self: Any, part: Any) -> bool:
+        if not isinstance(part, str):
+            hand_over()
+        return search(self, plain(part), 0, len(self)) >= 0
+
+    @expanded
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, str):
+            return NotImplemented
+        if is_constant(other) and static(short_word, other):
+            return word_of(self) == word_of(other)
+        return equal(self, other)
+
+    @expanded
+    def __lt__(self: Any, other: Any) -> Any:
+        return compare(self, other) < 0 if isinstance(other, str) else NotImplemented
+
+    @expanded
+    def __le__(self: Any, other: Any) -> Any:
+        return compare(self, other) <= 0 if isinstance(other, str) else NotImplemented
+
+    @expanded
+    def __gt__(self: Any, other: Any) -> Any:
+        return compare(self, other) > 0 if isinstance(other, str) else NotImplemented
+
+    @expanded
+    def __ge__(self: Any, other: Any) -> Any:
+        return compare(self, other) >= 0 if isinstance(other, str) else NotImplemented
+
+    @expanded
+    def __add__(self: Any, other: Any) -> Any:
+        return joined(self, other) if isinstance(other, str) else NotImplemented
+
+    @expanded
+    def __mul__(self: Any, times: Any) -> Any:
+        return _repeated(self, max(narrow(times), 0)) if hasattr(type(times), "__index__") else NotImplemented
+
+    __rmul__ = __mul__

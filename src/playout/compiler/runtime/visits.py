@@ -1,0 +1,41 @@
+"""A table from the addresses of objects to numbers, for walks over a heap that may have cycles."""
+
+from playout.compiler.runtime.primitives import new_words
+from playout.native.primitives import clear_bytes, out_of_line, wrapping
+from playout.native.structs import ints_at
+
+_FIRST_SLOTS = 32
+
+
+class Visits:
+    def __init__(self) -> None:
+        self.count_, self.mask_, self.slots_ = 0, -1, 0
+
+    @out_of_line
+    @wrapping
+    def entry(self, address: int) -> int:
+        """Where the object's number is kept. It is 0 at the first visit, and is to be set at once."""
+        if 2 * self.count_ > self.mask_:
+            self._grow()
+        entry = self._find(address)
+        self.count_ += not ints_at(entry)[0]
+        ints_at(entry)[0] = address
+        return entry + 8
+
+    @wrapping
+    def _find(self, address: int) -> int:
+        slot = address * 0x2545F4914F6CDD1D >> 40
+        while (found := ints_at(entry := self.slots_ + 16 * (slot & self.mask_))[0]) and found != address:
+            slot += 1
+        return entry
+
+    @wrapping
+    def _grow(self) -> None:
+        former, count = ints_at(self.slots_), self.mask_ + 1
+        self.mask_ = max(4 * count, _FIRST_SLOTS) - 1
+        self.slots_ = new_words(2 * self.mask_ + 2)
+        clear_bytes(self.slots_, 16 * self.mask_ + 16)
+        for slot in range(count):
+            if address := former[2 * slot]:
+                entry = ints_at(self._find(address))
+                entry[0], entry[1] = address, former[2 * slot + 1]

@@ -1,1 +1,0 @@
-"""The part of `native` that imports Numba. It is loaded only when the cache has no answer."""
