@@ -9,6 +9,8 @@ import pytest
 
 import playout
 
+# A fault of the compiler's own is an error here, where a user would get the interpreter and a warning.
+os.environ["PLAYOUT_STRICT"] = "1"
 # Tests keep their machine code apart from the user's, but between runs.
 os.environ.setdefault("PLAYOUT_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "playout"))
 

@@ -10,11 +10,11 @@ import pytest
 from test_games import sequence_counts
 
 import playout
-from playout.compiler.rules import CompiledRules
+from playout.compiler.game.rules import CompiledRules
 from playout.contract.outlook import Outlook
 from playout.contract.promises import traits_of
 from playout.games import Gomoku, Hex, Othello
-from playout.native import scratch, structs
+from playout.native import structs
 
 GAMES = [Othello, Hex, Gomoku]
 
@@ -31,11 +31,10 @@ class CompiledRun:
     def __init__(self, state):
         self.rules = CompiledRules(state, traits_of(state), Outlook())
         self.walker = self.rules.walker(1)
-        self.cursor, self.address = self.walker.cursor, structs.address_of(self.walker.cursor)
+        self.cursor, self.address = self.walker.cursor, self.walker.cursor.describe_argument
         self.describe, self.play_out = (
-            self.rules.library.function(name, 1) for name in ("describe", "play_out")
+            self.rules.build.library.function(name, 1) for name in ("describe", "play_out")
         )
-        scratch.prepare_thread()
 
     def playout(self):
         """Its moves, who made them, and the scores."""

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import playout
+from playout.compiler import linker
+from playout.compiler.emit.unit import Settings
+from playout.compiler.program import Program
 from playout.native import library
-from playout.native.backend import linker
-from playout.native.backend.pipeline import Pipeline
 from playout.native.bits import find_bit
 
 _rng = random.Random(0)
@@ -33,7 +34,7 @@ def test_machine_code(portable, monkeypatch):
 
     if portable:
         monkeypatch.setattr(linker, "has_fast_pdep", lambda *_: False)
-    native = library.Library(linker.build(Pipeline, [find])).function("find", 2)
+    native = library.Library(linker.build(Program([find], Settings(is_engine=True)).text, 0)).function("find", 2)
     for bits in [0, *WORDS]:
         assert [native(bits, n) for n in range(64)] == (positions(bits) + [64] * 64)[:64]
 

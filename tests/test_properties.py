@@ -17,7 +17,6 @@ from playout.contract.promises import LONGEST_GAME, Turn
 from playout.engine import nodes, state
 from playout.engine.nodes import QUEUED, Edge, Node, edge_at
 from playout.engine.state import STEP_BYTES, Step
-from playout.native import scratch
 from playout.native.structs import view
 
 CASES = int(os.environ.get("PLAYOUT_CASES", "150"))

@@ -1,6 +1,7 @@
 """State classes that were written for `mctspy`, `mcts` or `monte-carlo-tree-search`. None is imported."""
 
 import copy
+import functools
 from typing import Any, NamedTuple, Self
 
 from playout.adapters import _trials as trials
@@ -8,7 +9,7 @@ from playout.adapters._copying import difference
 from playout.adapters._libraries import RefusedError, wrong_type
 from playout.adapters._sandbox import Sandbox
 from playout.contract.errors import GameError
-from playout.contract.game import Game
+from playout.contract.game import Game, compiled
 from playout.contract.values import attributes, canonical
 
 _TRIAL_STEPS = 4
@@ -29,20 +30,22 @@ _SNAKE = _Names("get_possible_actions", "take_action", "is_terminal", "get_rewar
 _CAMEL = _Names("getPossibleActions", "takeAction", "isTerminal", "getReward", "getCurrentPlayer")
 
 
-def from_mctspy(state: Any, *, stochastic: bool | None = None) -> Game:
+def from_mctspy(state: Any, *, stochastic: bool | None = None, compiled: bool = False) -> Game:
     """A state for `mctspy`. Seat 0 is `next_to_move == 1`, and moves are the state's own actions."""
     _require_members(state, _MCTSPY, "mctspy")
-    return _wrap(MctspyState, state, _MCTSPY, stochastic)
+    game = _wrap(MctspyState, state, _MCTSPY, stochastic)
+    return _compiled_form(game) if compiled else game
 
 
-def from_mcts(state: Any, *, stochastic: bool | None = None) -> Game:
+def from_mcts(state: Any, *, stochastic: bool | None = None, compiled: bool = False) -> Game:
     """A state for `mcts` or `monte-carlo-tree-search`. Seat 0 maximises the reward; seat 1 minimises."""
     spellings: Any = zip(_SNAKE, _CAMEL, strict=True)
     names = _Names(*(snake if hasattr(state, snake) else camel for snake, camel in spellings))
     if not hasattr(state, str(names.player)):
         names = names._replace(player=None)
     _require_members(state, names, "mcts")
-    return _wrap(MctsState, state, names, stochastic)
+    game = _wrap(MctsState, state, names, stochastic)
+    return _compiled_form(game) if compiled else game
 
 
 def _require_members(state: Any, names: _Names, library: str) -> None:
@@ -54,7 +57,7 @@ def _require_members(state: Any, names: _Names, library: str) -> None:
             raise TypeError(f"{type(state).__name__} is no state for {library}: it has no {spellings}")
 
 
-def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | None) -> Game:
+def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | None) -> "MctsState":
     if stochastic is not None and type(stochastic) is not bool:
         raise TypeError(f"stochastic must be True or False, not {stochastic!r}")
     named = trials.names_randomness(type(state), names.play, names.score)
@@ -84,9 +87,8 @@ def _behaviour(game: "MctsState") -> tuple[bool, bool]:
     return changes, varies
 
 
-def _value(state: Any, name: str) -> Any:
-    """Of a member that may be an attribute, a property or a method."""
-    member = getattr(state, name)
+def _value(member: Any) -> Any:
+    """Of one that may be an attribute, a property or a method."""
     return member() if callable(member) else member
 
 
@@ -106,39 +108,45 @@ class MctsState(Game):
     def state(self) -> Any:
         return self.sandbox.subject
 
+    @property
+    def title(self) -> str:
+        return type(self.state).__name__
+
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.sandbox = Sandbox(self.sandbox.name, self.state) if self.is_shared else self.sandbox.copy()
         return twin
 
     def moves(self) -> Any:
-        return _value(self.state, self.names.moves)
+        return _value(getattr(self.state, self.names.moves))
 
     def play(self, move: Any) -> None:
         self.sandbox.seed(self.rng)
         later = getattr(self.state, self.names.play)(move)
         if later is None:
-            raise GameError(f"{self.sandbox.name}.{self.names.play}() must return the next state, not None.")
+            raise GameError(f"{self.title}.{self.names.play}() must return the next state, not None.")
         self.sandbox.subject = later
         self._note_turn()
 
     def _note_turn(self) -> None:
-        self._over = bool(_value(self.state, self.names.is_over))
+        self._over = bool(_value(getattr(self.state, self.names.is_over)))
         if self._over:
             # Asked once, so that a random reward is the same for both seats.
-            self._reward = _value(self.state, self.names.score)
+            self._reward = _value(getattr(self.state, self.names.score))
         elif self.names.player:
-            side = _value(self.state, self.names.player)
-            if side not in (1, -1):
-                raise GameError(f"{self.sandbox.name}.{self.names.player} is {side!r}. It must be 1 or -1.")
-            self.player = int(side == -1)
+            self._take_side(_value(getattr(self.state, self.names.player)))
+
+    def _take_side(self, side: Any) -> None:
+        if side not in (1, -1):
+            raise GameError(f"{self.title}.{self.names.player} is {side!r}. It must be 1 or -1.")
+        self.player = int(side == -1)
 
     def is_over(self) -> bool:
         return self._over
 
     def score(self, player: int) -> float:
         if not hasattr(self._reward, "__float__"):
-            raise GameError(f"{self.sandbox.name}.{self.names.score} gave {self._reward!r}, not a number.")
+            raise GameError(f"{self.title}.{self.names.score} gave {self._reward!r}, not a number.")
         reward = float(self._reward)  # type: ignore[arg-type]
         return 0.0 - reward if player else reward
 
@@ -162,3 +170,44 @@ def _has_text(value: object) -> bool:
 
 class MctspyState(MctsState):
     score_range = (-1, 1)
+
+
+class CompiledState(MctsState):
+    """It holds the state itself. All else is settled for the class, so that the compiler knows it."""
+
+    names: _Names
+    copy = Game.copy
+
+    def __init__(self, state: Any) -> None:
+        self.subject, self._reward, self.player = state, None, 0
+        self._note_turn()
+
+    @property
+    def state(self) -> Any:
+        return self.subject
+
+    def play(self, move: Any) -> None:
+        later = getattr(self.subject, self.names.play)(move)
+        if later is None:
+            raise GameError(f"{self.title}.{self.names.play}() must return the next state, not None.")
+        self.subject = later
+        self._note_turn()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (self.names, self.stochastic, hasattr(self, "score_range")), vars(self)
+
+
+@functools.cache
+def _compiled_class(names: _Names, stochastic: bool, is_mctspy: bool) -> type[CompiledState]:
+    members = {"names": names, "stochastic": stochastic, "players": 2 if names.player else 1, "zero_sum": bool(names.player)}
+    members |= {"score_range": MctspyState.score_range} if is_mctspy else {}
+    return compiled(type((MctspyState if is_mctspy else MctsState).__name__, (CompiledState,), members))
+
+
+def _blank(*traits: Any) -> CompiledState:
+    return object.__new__(_compiled_class(*traits))
+
+
+def _compiled_form(game: MctsState) -> Game:
+    cls = _compiled_class(game.names, game.stochastic, isinstance(game, MctspyState))
+    return cls(game.state).copy()

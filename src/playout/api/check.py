@@ -2,12 +2,15 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playout.api.checker import Checker
 from playout.api.options import require_count
 from playout.api.planning import seeds_from
 from playout.contract.game import Game, is_compiled
+from playout.contract.outlook import Outlook
+from playout.contract.promises import LONGEST_GAME, traits_of
 from playout.native.rng import Rng
 
 _MOST_MOVES = 20_000  # over all games: long games get fewer
@@ -25,6 +28,7 @@ class CheckReport:
     highest_score: float
     compiled: bool
     seconds: float
+    _ways_out: tuple[str, ...] = ()  # the lines of a compiled game that need the interpreter
 
     def __str__(self) -> str:
         both = " Compiled and interpreted, the rules agree." if self.compiled else ""
@@ -32,7 +36,22 @@ class CheckReport:
             f"No faults in {self.games} random games ({self.moves:,} moves).{both}\n"
             f"The longest game had {self.longest:,} moves, the widest choice was among {self.widest:,}, "
             f"and scores ran from {self.lowest_score:g} to {self.highest_score:g}."
-        )
+        ) + describe_ways_out(self._ways_out)
+
+
+def describe_ways_out(lines: Sequence[str]) -> str:
+    return "\n".join(["\nThese lines need the interpreter when they are reached:", *lines]) if lines else ""
+
+
+def compare_with_interpreter(state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None) -> tuple[str, ...]:
+    """Raise at a difference. Gives the lines that need the interpreter."""
+    from playout.compiler.game.rules import CompiledRules
+
+    rules = CompiledRules(state, traits_of(state), Outlook(), is_checked=False)
+    twins = rules.twins()
+    for _ in lengths:
+        twins.play(rng.integers(1 << 62), horizon or LONGEST_GAME, playouts=horizon is None)
+    return tuple(rules.ways_out(twins.machines[0].usage))
 
 
 def check(state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None) -> CheckReport:
@@ -49,8 +68,10 @@ def check(state: Game, *, games: int = 100, seed: int = 0, horizon: int | None =
     while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:
         lengths.append(checker.play_game())
     checker.conclude()
+    # A fault in the rules themselves would explain a difference better, so they come first.
+    ways_out = compare_with_interpreter(state, lengths, rng, horizon) if is_compiled(state) else ()
     extremes = min(checker.scores, default=math.nan), max(checker.scores, default=math.nan)
     seconds = time.perf_counter() - started
     return CheckReport(
-        len(lengths), sum(lengths), max(lengths), checker.widest, *extremes, is_compiled(state), seconds
+        len(lengths), sum(lengths), max(lengths), checker.widest, *extremes, is_compiled(state), seconds, ways_out
     )

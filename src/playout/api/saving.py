@@ -108,7 +108,8 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
     store.extremes[:] = extremes
     store.plant(root)
     store.draws.record.seed = noise_seed
-    if rules_digest(store, restoring=True) != saved_rules or saved_rules is None:
+    fits = saved_rules is not None and rules_digest(store, restoring=True) == saved_rules
+    if not fits or not (rules.in_interpreter or traits.redrawn or call(stream.renew_keys, store.threads[0].address)):
         raise FileError(
             path, "was saved under other rules: the game's moves, their order or its scores differ now"
         )

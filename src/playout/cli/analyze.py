@@ -62,5 +62,6 @@ def _as_json(result: Result, state: Game) -> dict[str, Any]:
         "proven": result.proven,
         "best": best,
         "simulations": result.simulations,
+        "interpreted": result.interpreted,
         "seconds": result.seconds,
     }

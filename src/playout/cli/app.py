@@ -42,6 +42,7 @@ Searched = Annotated[
         help="The seat to search for, with hidden information or joint moves.  [default: who moves, or 0]"
     ),
 ]
+Compile = Annotated[bool, typer.Option("--compile", help="Compile a class that has no @playout.compiled.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes.  [default: one for each core]")]
 Scheduler = Annotated[
@@ -56,10 +57,11 @@ PlayerName = Annotated[
 ]
 
 
-def _run(module: str, *arguments: Any, **options: Any) -> None:
+def _run(module: str, *arguments: Any, compile: bool = False, **options: Any) -> None:
     from playout.cli.failures import reporting_failures
+    from playout.cli.specs import compiling_games
 
-    with reporting_failures():
+    with reporting_failures(), compiling_games(compile):
         import_module(f"playout.cli.{module}").run(*arguments, **options)
 
 
@@ -115,19 +117,20 @@ def play(
         int, typer.Option("--seat", "--player", help="Your seat, from 0. The engine takes the others.")
     ] = 0,
     moves: Moves = "",
+    compile: Compile = False,
     **settings: Any,
 ) -> None:
     """Play against the engine in the terminal."""
-    _run("play", game, moves, seat, **settings)
+    _run("play", game, moves, seat, compile=compile, **settings)
 
 
 @app.command()
 @_with_search_flags
 def analyze(
-    game: GameName, moves: Moves = "", player: Searched = None, as_json: AsJson = False, **settings: Any
+    game: GameName, moves: Moves = "", player: Searched = None, as_json: AsJson = False, compile: Compile = False, **settings: Any
 ) -> None:
     """Search a position and rank its moves."""
-    _run("analyze", game, moves, as_json, player=player, **settings)
+    _run("analyze", game, moves, as_json, player=player, compile=compile, **settings)
 
 
 @app.command()
@@ -145,10 +148,11 @@ def view(
         typer.Option(min=0, max=65535, help="A port on 127.0.0.1.  [default: 8765, or a free one]"),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    compile: Compile = False,
 ) -> None:
     """Watch the tree grow, step through a search, or play, in the browser."""
     outlook = {"discount": discount, "horizon": horizon, "player": player}
-    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, **outlook)
+    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, compile=compile, **outlook)
 
 
 @app.command()
@@ -160,9 +164,10 @@ def check(
     horizon: Annotated[
         int | None, typer.Option(min=1, help="Moves to play in a game that need not end.")
     ] = None,
+    compile: Compile = False,
 ) -> None:
     """Test a game's rules with random games."""
-    _run("check", game, moves, games, seed, horizon)
+    _run("check", game, moves, games, seed, horizon, compile=compile)
 
 
 @app.command()
@@ -190,10 +195,11 @@ def match(
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    compile: Compile = False,
 ) -> None:
     """Measure player A against player B."""
     options = {"games": games, "opening": opening, "seed": seed, "sgf": sgf, "timeout": timeout}
-    _run("match", game, a, b, moves, sprt, record, scheduler, as_json, workers=workers, **options)
+    _run("match", game, a, b, moves, sprt, record, scheduler, as_json, workers=workers, compile=compile, **options)
 
 
 @app.command()
@@ -222,12 +228,13 @@ def selfplay(
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    compile: Compile = False,
 ) -> None:
     """Have a network play itself, and write what it can learn from."""
     rule = {"selection": selection, "considered": considered, "c": c, "noise": noise, "alpha": alpha}
     options = {"games": games, "simulations": simulations, "parallel": parallel, "batch": batch, "seed": seed}
     options |= {"sampled_moves": sampled_moves, "workers": workers}
-    _run("selfplay", game, evaluator, out, moves, scheduler, as_json, rule, **options)
+    _run("selfplay", game, evaluator, out, moves, scheduler, as_json, rule, compile=compile, **options)
 
 
 @app.command()

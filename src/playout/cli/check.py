@@ -1,12 +1,54 @@
 """playout check"""
 
-from playout.api.check import check
+import warnings
+from typing import Any
+
+from playout.api.check import check, describe_ways_out
+from playout.api.tree import Tree
 from playout.cli import screen
 from playout.cli.positions import set_up
+from playout.contract.errors import CompileError, InterpretedWarning
+from playout.contract.game import Game, compiled, is_compiled
+
+_TIMED_SECONDS = 0.4
 
 
 def run(game: str, moves: str, games: int, seed: int, horizon: int | None) -> None:
     state = set_up(game, moves)
     with screen.announcing_compilation(), screen.working(f"Checking {type(state).__name__}"):
         report = check(state, games=games, seed=seed, horizon=horizon)
-    print(report)
+    print(report, flush=True)
+    if not is_compiled(state) and not type(state).__module__.startswith("playout.adapters"):
+        with screen.announcing_compilation():
+            print(_forecast(state, seed, horizon))
+
+
+def _timed(state: Game, **options: Any) -> tuple[float, Tree]:
+    """Simulations a second."""
+    tree = Tree(state, solve=False, **options)
+    result = tree.search(seconds=_TIMED_SECONDS)
+    return result.simulations / result.seconds, tree
+
+
+def _forecast(state: Game, seed: int, horizon: int | None) -> str:
+    """What the decorator would do."""
+    cls = type(state)
+    try:
+        plain, _ = _timed(state, seed=seed, horizon=horizon)
+    except ValueError as error:
+        return f"It was not tried compiled, since it cannot be searched like this: {error}."
+    compiled(cls)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", InterpretedWarning)
+            quick, tree = _timed(state, seed=seed, horizon=horizon)
+    except CompileError as error:
+        return f"With @playout.compiled, {error}"
+    finally:
+        del cls._playout_boundscheck  # type: ignore[attr-defined]
+    ratio = quick / plain
+    change = f"about {ratio:,.{ratio < 10:d}f} times as fast" if ratio > 1.2 else "no faster"
+    return (
+        f"It would compile. With @playout.compiled or --compile it runs {change}: "
+        f"{quick:,.0f} simulations a second, against {plain:,.0f}."
+    ) + describe_ways_out(tree._store.rules.ways_out())

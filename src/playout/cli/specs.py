@@ -1,5 +1,6 @@
 """Reads a game as the command line names it: `connect4`, `nim.py:Nim:stones=15`, `module:Nim`, `game.sgf`."""
 
+import contextlib
 import difflib
 import importlib
 import importlib.machinery
@@ -8,7 +9,8 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -17,20 +19,40 @@ from playout import games
 from playout.api.options import require_count
 from playout.api.specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
-from playout.contract.game import Game
+from playout.contract.game import Game, compiled, is_compiled
 
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
 _LIBRARIES = ("openspiel", "gym", "gymnasium", "pettingzoo", "chess")
 _UNIMPORTABLE = "_playout_game"
 _loaded: dict[Path, ModuleType] = {}
+_compiles = ContextVar("compiles", default=False)
 _LONGEST_SPEC = 4096
 _RECORD_OPTIONS = ("move", "game", "komi", "playouts")
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 _RECORD = re.compile(r"(.+?\.sgf)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 
 
+@contextlib.contextmanager
+def compiling_games(wanted: bool) -> Iterator[None]:
+    """Have the games that are loaded inside this block compiled, as `--compile` asks."""
+    token = _compiles.set(wanted)
+    try:
+        yield
+    finally:
+        _compiles.reset(token)
+
+
 def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
+    state = _load(spec, overrides)
+    if _compiles.get() and not is_compiled(state):
+        if _names_library(spec):
+            raise UsageError("--compile is for your own class. A library's game runs at that library's pace")
+        compiled(type(state))
+    return state
+
+
+def _load(spec: str, overrides: dict[str, Any] | None) -> Game:
     if len(spec) > _LONGEST_SPEC:
         raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
     if _names_library(spec):

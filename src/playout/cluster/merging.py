@@ -93,6 +93,7 @@ def _merge(results: list[Result], state: Game, options: Options) -> Result:
             filter(None, (result.best for result in results)), key=lambda best: best.score, default=None
         ),
         simulations=total,
+        interpreted=sum(result.interpreted for result in results),
         _names=[names[text] for text in order],
         _line_names=[names[order[0]], *leader._line_names[1:] * agrees],
     )

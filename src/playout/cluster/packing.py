@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from playout.contract.errors import PlayoutError
+from playout.contract.game import checks_bounds, compiled
 
 _registering = threading.Lock()
 
@@ -29,7 +30,8 @@ def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(job))
+            # A class that is sent by name may have been marked since its import, as `--compile` does.
+            return bytes(cloudpickle.dumps((job, game if hasattr(game, "_playout_boundscheck") else None)))
         except (TypeError, ValueError, pickle.PicklingError, RecursionError) as error:
             if not modules:
                 raise PlayoutError(
@@ -46,7 +48,10 @@ def run_packed(packed: bytes, number: int) -> bytes:
     """This is what runs in a worker."""
     import cloudpickle
 
-    return bytes(cloudpickle.dumps(pickle.loads(packed)(number)))
+    job, game = pickle.loads(packed)
+    if game:
+        compiled(boundscheck=checks_bounds(game))(game)
+    return bytes(cloudpickle.dumps(job(number)))
 
 
 def _own_modules(game: type) -> list[ModuleType]:

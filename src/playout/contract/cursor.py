@@ -152,6 +152,10 @@ class Rules(ABC):
         """How many simulations of a compiled game have needed the interpreter so far, and for how long."""
         return 0, 0.0
 
+    def ways_out(self) -> list[str]:
+        """The lines of a compiled game that are known to need the interpreter."""
+        return []
+
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:  # noqa: B027
         """After a search in which that share of the simulations has needed it."""
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from playout.contract import glue
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import ATOMS, same
@@ -76,7 +77,9 @@ def traits_of(state: object) -> Traits:
     if isinstance(state, type):
         raise TypeError(f"expected a position, not a class: write {state.__name__}()")
     if not isinstance(state, Game):
-        raise TypeError(f"expected an instance of a playout.Game subclass, not {type(state).__name__}")
+        own = type(state).__name__
+        advice = "" if type(state).__module__ == "builtins" else f". {glue.WRAPPER.format(name=own)}"
+        raise TypeError(f"expected an instance of a playout.Game subclass, not {own}{advice}")
     cls = type(state)
     name = cls.__name__
     hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
@@ -91,7 +94,8 @@ def traits_of(state: object) -> Traits:
         raise GameError(f"{name} has both sample_move and prior. Let sample_move favour the likely moves.")
     players = state.players
     if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
-        raise GameError(f"{name}.players is {players!r}. It must be a count from 1 to {MOST_PLAYERS}.")
+        advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
+        raise GameError(f"{name}.players is {reprlib.repr(players)}. It must be a count from 1 to {MOST_PLAYERS}.{advice}")
     zero_sum, stochastic, running_score = (
         bool(getattr(cls, flag, False) and getattr(state, flag))
         for flag in ("zero_sum", "stochastic", "running_score")
@@ -220,7 +224,8 @@ def final_scores(state: Game, traits: Traits, method: str = "score") -> list[flo
         if not low <= score <= high:
             wanted = f"within score_range {traits.score_range}" if traits.score_range else "a finite number"
             shown = "NaN" if score != score else score
-            raise GameError(f"{traits.name}.{method}({player}) is {shown}. A score must be {wanted}.")
+            advice = f" {glue.INFINITY.format(method=method)}" if abs(score) == math.inf else ""
+            raise GameError(f"{traits.name}.{method}({player}) is {shown}. A score must be {wanted}.{advice}")
         scores.append(float(score))
     if traits.zero_sum and abs(sum(scores)) > ZERO_SUM_TOLERANCE * abs(scores[0]):
         raise GameError(

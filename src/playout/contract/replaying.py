@@ -56,17 +56,6 @@ def audit_position(state: Any, traits: Traits) -> None:
         promises.final_scores(state, traits)
 
 
-def audit_line(state: Game, traits: Traits, moves: Sequence[Any], played: list[Any]) -> None:
-    """Play `moves` on a state, adding them to `played`, and raise the first thing that goes wrong."""
-    while not state.is_over():
-        audit_position(state, traits)
-        if len(played) == len(moves) or not turns.is_legal(state, traits, moves[len(played)]):
-            return
-        played.append(moves[len(played)])
-        promises.play(state, played[-1])
-    promises.final_scores(state, traits)
-
-
 def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
     """Raise if a move does not always lead to `after`, in a game that has declared no randomness."""
     if not hasattr(type(before), "stochastic") and not same(
@@ -80,12 +69,14 @@ def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, rep
     for _ in range(repeats):
         again = before.copy()
         promises.play(again, move)
+        # It is asked what `after` was, since asking may fill a cache.
+        scores_again = again.is_over() and promises.final_scores(again, traits)
         if varying := first_difference(after, again):
             raise GameError(
                 f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
                 f"undeclared randomness. {_DECLARE}"
             )
-        if scores and promises.final_scores(again, traits) != scores:
+        if scores_again != scores:
             raise GameError(
                 f"{traits.name}.score() gives two answers in one position: undeclared randomness. {_DECLARE}"
             )

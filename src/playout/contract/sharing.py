@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
+from playout.contract import glue
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.values import ATOMS, attributes, is_array, same
@@ -21,7 +22,8 @@ class SharedParts:
         self._game = type(state).__name__
         if twin is state or type(twin) is not type(state):
             returned = "self" if twin is state else type(twin).__name__
-            raise GameError(f"{self._game}.copy() returned {returned}. It must return a new {self._game}.")
+            advice = "" if twin is state else f" {glue.COPY.format(name=self._game)}"
+            raise GameError(f"{self._game}.copy() returned {returned}. It must return a new {self._game}.{advice}")
         self._watched: list[tuple[str, Any, Any]] = []
         if type(state).copy is Game.copy:
             return

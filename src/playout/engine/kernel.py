@@ -7,7 +7,6 @@ from collections.abc import Callable
 from playout.engine import batch, episodes, gumbel, loop, memory, reading, redraw, stream, terms, walks
 from playout.native import library
 
-_COMPILER = ("compiler",)
 _INLINING = 1500
 _loading = threading.RLock()
 _PARTS: dict[str, tuple[Callable[..., object], ...]] = {
@@ -28,7 +27,7 @@ _PARTS: dict[str, tuple[Callable[..., object], ...]] = {
         reading.write_weight,
     ),
     "the engine's discounts": (walks.rescale,),
-    "the engine's saved form": (stream.write_stream, stream.read_stream),
+    "the engine's saved form": (stream.write_stream, stream.read_stream, stream.renew_keys),
     "the engine's batches": (batch.gather, batch.finish, batch.abandon, episodes.move_on),
 }
 
@@ -53,5 +52,5 @@ def _part(title: str) -> library.Library:
 
         return linker.build(Program(_PARTS[title], Settings(is_engine=True)).text, _INLINING)
 
-    digest = title.encode() + library.source_digest("engine", "contract", "native", *_COMPILER)
+    digest = title.encode() + library.source_digest("engine", "contract", "native", "compiler")
     return library.load("engine", digest, build, title=f"{title} (first run only)")

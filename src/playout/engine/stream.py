@@ -17,10 +17,10 @@ from playout.engine.nodes import (
     totals_of,
     words_of,
 )
-from playout.engine.state import Search, Worker
-from playout.engine.table import find_node, insert_node
+from playout.engine.state import Search, Worker, step_at
+from playout.engine.table import SHARD_BYTES, SHARDS, find_node, insert_node
 from playout.engine.walks import begin_walk, enter, next_edge, next_node
-from playout.native.primitives import copy_bytes
+from playout.native.primitives import call, clear_bytes, copy_bytes, scramble
 from playout.native.structs import address_of, floats_at, ints_at, view
 
 NODE_WORDS = 7  # then a total for each seat
@@ -163,4 +163,28 @@ def _link_shared(worker: Worker, root: Node) -> bool:
         edge.child = find_node(worker.search, edge.child)
         if not edge.child:
             return False
+    return True
+
+
+def renew_keys(worker: Worker) -> bool:
+    """Ask a compiled game for the key of each loaded node, since keys may differ between its builds."""
+    search, cursor = worker.search, worker.cursor
+    clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
+    begin_walk(worker, search.root)
+    current = address_of(search.root)
+    while current:
+        node = view(Node, current)
+        cursor.length, cursor.played, cursor.wants_sample = worker.depth - 1, -1, 0
+        if cursor.length:
+            step = step_at(worker, cursor.length - 1)
+            cursor.trail[cursor.length - 1], cursor.movers[cursor.length - 1] = edge_at(step.node, step.edge).move, 0
+        if node.player != OVER and not call(cursor.describe, cursor.describe_argument):
+            return False
+        if node.key:
+            node.key = cursor.key
+            # Two nodes that were told apart stay so.
+            while find_node(search, node.key):
+                node.key = scramble(node.key + 1) | 1
+            insert_node(search, worker.arena, node)
+        current = next_node(worker)
     return True

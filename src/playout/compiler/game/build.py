@@ -30,18 +30,34 @@ _LINKING_BYTES = 64 << 20
 
 
 @expanded
-def _enter() -> Cursor:
-    own = context()
-    cursor = view(Cursor, own.cursor)
+def _note_entry() -> Cursor:
+    """Keep what the interpreter would need to begin the call again."""
+    own, cursor = context(), view(Cursor, context().cursor)
     own.first_length, own.first_rng, own.first_played = cursor.length, cursor.rng.state, cursor.played
-    if ints_at(own.alarm)[0] | own.is_handed_over & (cursor.played >= 0):
+    own.is_handed_over &= cursor.played >= 0
+    return cursor
+
+
+@expanded
+def _enter() -> Cursor:
+    cursor = _note_entry()
+    if ints_at(context().alarm)[0] | context().is_handed_over:
         hand_over()
-    own.is_handed_over = False
     return cursor
 
 
 def _relink(table: Any) -> None:
     table.relink_()
+
+
+def relink() -> None:
+    table_at(_relink, context().request, context().arguments)
+
+
+def list_seed_words() -> None:
+    seed = random_numbers.seed_word(context().seed, -1 - context().request)
+    for place in range(random_numbers.TWISTER_WORDS):
+        ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
 
 
 def _exports(facts: Facts) -> Sequence[Callable[[], Any]]:
@@ -51,15 +67,19 @@ def _exports(facts: Facts) -> Sequence[Callable[[], Any]]:
     def play_out() -> bool:
         return entry.play_out(position_at(context().heap), _enter(), facts)
 
-    def relink() -> None:
-        table_at(_relink, context().request, context().arguments)
-
-    def list_seed_words() -> None:
-        seed = random_numbers.seed_word(context().seed, -1 - context().request)
-        for place in range(random_numbers.TWISTER_WORDS):
-            ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
-
     return describe, play_out, relink, list_seed_words
+
+
+def _refusals(reason: str) -> Sequence[Callable[[], Any]]:
+    def describe() -> bool:
+        _note_entry()
+        hand_over(reason)
+
+    def play_out() -> bool:
+        _note_entry()
+        hand_over(reason)
+
+    return describe, play_out, list_seed_words
 
 
 class Recipe(NamedTuple):
@@ -78,17 +98,20 @@ class Image(NamedTuple):
 
 
 class Build:
-    def __init__(self, positions: Sequence[Game], recipe: Recipe) -> None:
-        """The code serves the first position, and any that has the kinds of one of them."""
+    def __init__(self, positions: Sequence[Game], recipe: Recipe, refusal: str = "") -> None:
+        """The code serves any position that has the kinds of one of these; with a `refusal`, none."""
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
         self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
-        program = Program(_exports(recipe.facts), recipe.settings, self.world, positions, recipe.examples)
+        self._is_refusal = bool(refusal)
+        exports, seeds = (_refusals(refusal), [Game()]) if refusal else (_exports(recipe.facts), positions)
+        program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
         unit = self.unit = program.unit
-        assert isinstance(unit.position, Node)
+        if not isinstance(unit.position, Node):
+            raise TypeError(f"{cls.__name__} derives from a class that is not written in Python")
         self.position: Node = unit.position
         self.sites: list[Site] = [*unit.sites]
         reports.refuse_what_cannot_be_right(positions[0], unit)
-        self.is_direct = recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
+        self.is_direct = not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         self.draws = unit.draws.kind is not NEVER
         self.is_fresh = self.has_warned = False
         self.book = Book(recipe.facts.codec)
@@ -135,7 +158,7 @@ class Build:
     def pack(self, state: Game) -> Image:
         """Raises Misfit."""
         packer = self.packer()
-        packer.add(Link(state, self.position))
+        packer.add(Link(Game() if self._is_refusal else state, self.position))
         return Image(packer, state)
 
     def kept_objects(self, state: Game) -> dict[int, Any]:

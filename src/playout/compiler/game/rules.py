@@ -9,7 +9,7 @@ from playout.compiler.emit.unit import Cause
 from playout.compiler.game import entry, reports
 from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build, Image
-from playout.compiler.game.codes import Codec
+from playout.compiler.game.codes import Codec, usual_code
 from playout.compiler.game.facts import facts_of
 from playout.compiler.game.machine import Machine, Usage
 from playout.compiler.game.trials import build_for
@@ -38,7 +38,9 @@ _NOTABLE_SECONDS = 0.05
 class CompiledRules(Rules):
     in_interpreter = False
 
-    def __init__(self, state: Game, traits: Traits, outlook: Outlook, features: Features | None = None) -> None:
+    def __init__(self, state: Game, traits: Traits, outlook: Outlook, features: Features | None = None, *, is_checked: bool = True) -> None:
+        """Unless new code `is_checked` against the interpreter here, the caller does that."""
+        self._is_checked = is_checked
         self.traits, self.outlook, self.features, self.usage = traits, outlook, features, Usage()
         self._read_root(state)
         try:
@@ -78,7 +80,7 @@ class CompiledRules(Rules):
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
             self.build.book = Book(self._facts.codec)
         self.book = self.book or self.build.book
-        if is_new:
+        if is_new and self._is_checked and self.build.is_sound:
             self._spot_check()
         # Codes that are no moves of the usual form may be in the tree from an earlier build.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
@@ -104,7 +106,7 @@ class CompiledRules(Rules):
             while left > 0:
                 left -= twins.play(left, left, playouts=False)
         except Difference as difference:
-            build.is_sound = False
+            build.is_sound, build.has_warned = False, True
             build.library.forget()
             warnings.warn(f"{difference}\nIt is searched in the interpreter instead.", InterpretedWarning, stacklevel=2)
 
@@ -143,6 +145,17 @@ class CompiledRules(Rules):
     def encode(self, move: Any) -> int:
         own = (code for code, other in self.root_moves() if other is move) if type(move) is not int else iter(())
         return next(own, None) or self.codes_of([move])[0]
+
+    def own_moves(self) -> dict[int, list[Any]]:
+        """Other moves are found again by playing down the tree."""
+        assert self.book
+        kept = self.book.moves.items() if self.traits.redrawn or self.traits.sampled else ()
+        return {code: [move] for code, move in kept if usual_code(self._facts.codec, move) is None}
+
+    def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
+        assert self.book
+        self.book.moves |= {code: move for code, (move,) in moves.items()}
+        self.usage.alarm.value |= self.build.is_direct and bool(moves)
 
     def _own_move(self, state: Game, code: int) -> Any:
         """A move may be an object of the position."""
@@ -219,15 +232,15 @@ class CompiledRules(Rules):
     def interpreted(self) -> tuple[int, float]:
         return self.usage.simulations, self.usage.seconds
 
-    def ways_out(self) -> list[str]:
+    def ways_out(self, usage: Usage | None = None) -> list[str]:
         """Every line that is known to need the interpreter."""
         unit = self.build.unit
-        seen = {number for number in self.usage.sites if number >= 0}
+        seen = {number for number in (usage or self.usage).sites if number >= 0}
         return [*map(str, reports.findings(unit, {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen}))]
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
         build = self.build
-        if build.has_warned or not build.is_sound or 2 * seconds < total_seconds or (seconds < _NOTABLE_SECONDS and share < 0.1):
+        if build.has_warned or 2 * seconds < total_seconds or (seconds < _NOTABLE_SECONDS and share < 0.1):
             return
         build.has_warned = True
         found = reports.findings(build.unit, [number for number, _ in self.usage.sites.most_common(10) if number >= 0])

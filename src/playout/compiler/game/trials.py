@@ -1,6 +1,7 @@
 """Finds the build for a position: one from an earlier search, or a new one that has passed its trials."""
 
 import dataclasses
+import os
 import threading
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from playout.compiler.game.machine import Machine
 from playout.compiler.infer.world import WIDEST_INT
 from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, TURN_SHIFT
+from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
 from playout.contract.promises import Turn
 from playout.native.rng import Rng
@@ -40,14 +42,26 @@ def build_for(state: Game, facts: Facts, copy: Copier, machine: Callable[[Build,
             except Misfit:
                 pass
         others = [root for _, _, root in earlier] if len(earlier) >= _MOST_EXACT_BUILDS else []
-        recipe: Recipe | None = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {})
-        for _ in range(_MOST_REBUILDS):
-            if recipe:
-                build = Build([root := copy(None), *others], recipe)
-                image = build.pack(copy(build))
-                recipe = _better_recipe(machine(build, image))
-        kept.append((facts, build, root))
-        return build, image, True
+        positions, recipe = [copy(None), *others], Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {})
+        try:
+            build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(copy(build))))
+        except CompileError:
+            raise
+        except Exception as error:
+            if os.environ.get("PLAYOUT_STRICT"):
+                raise
+            build = Build(positions, recipe, f"the whole game, on which the compiler has failed with {error!r:.200}")
+        kept.append((facts, build, positions[0]))
+        return build, build.pack(copy(build)), True
+
+
+def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build], Machine]) -> Build:
+    for _ in range(_MOST_REBUILDS):
+        build = Build(positions, recipe)
+        if not (better := _better_recipe(machine(build))):
+            break
+        recipe = better
+    return build
 
 
 def extend_trail(machine: Machine, rng: Rng) -> None:

@@ -19,7 +19,7 @@ from playout.contract.values import attributes, canonical, is_array
 from playout.native import structs
 from playout.native.rng import Rng
 
-_MOVES_PER_PLAYOUT = 20
+_MOVES_PER_PLAYOUT = 100
 _CLOSELY_COMPARED = 1000  # moves of one game
 
 
@@ -64,7 +64,8 @@ class Twins:
         try:
             while self._compare("describe") and cursor.player != OVER and cursor.length < most_moves:
                 if playouts and self._is_conclusive and not rng.integers(_MOVES_PER_PLAYOUT):
-                    self._compare("play_out")
+                    self._compare_playout()
+                if not cursor.count:
                     break
                 state = rng.state
                 for machine in (self._compiled, self._interpreted):
@@ -74,6 +75,16 @@ class Twins:
             if self._is_conclusive:
                 raise
         return cursor.length + 1
+
+    def _compare_playout(self) -> None:
+        """Afterwards both sides are where they were."""
+        cursors = [machine.cursor for machine in self.machines]
+        length, rng = cursors[0].length, cursors[0].rng.state
+        self._compare("play_out")
+        for cursor in cursors:
+            cursor.length, cursor.played, cursor.rng.state = length, -1, rng
+        if not self._compare("describe"):
+            cursors[0].count = 0
 
     def _compare(self, export: str) -> bool:
         """False if the compiled code has stopped, where a search would hand over."""
