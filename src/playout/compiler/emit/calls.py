@@ -102,8 +102,6 @@ def _call_wrapped(w: FrameWriter, callee: Any, arguments: list[Value], keywords:
     if type(callee) is functools.partial:
         given = {name: w.constant(value) for name, value in callee.keywords.items()}
         return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
-    if type(callee) in (operator.itemgetter, operator.attrgetter):
-        return w.call(w.call(type(callee), *map(w.constant, callee.__reduce__()[1])), *arguments)
     if type(callee).__name__ == "CPUDispatcher":
         result = _call_function(w, callee.py_func, arguments, keywords, is_numba=True)
         return w.call(syntax.from_numba, result)

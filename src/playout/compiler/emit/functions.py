@@ -45,7 +45,8 @@ def bind(
 ) -> Registers:
     count, names, rest = code.co_argcount, code.co_varnames, None
     if arguments and type(arguments[-1]) is Rest:
-        *arguments, rest = arguments
+        *arguments, last = arguments
+        rest = Value(last.kind, *last.parts)  # no longer to be spread
         taken = max(count - len(arguments), 0)
         extra, arguments = w.group(tuple, arguments[count:]), arguments[:count]
         arguments += [w.call(operator.getitem, rest, w.constant(index)) for index in range(taken)]

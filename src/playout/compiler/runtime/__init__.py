@@ -10,6 +10,7 @@ import sys
 _ALWAYS = (
     *("builtins", "copying", "dicts", "enums", "formatting", "functions", "generators", "lists", "mathematics"),
     *("numeric", "random_numbers", "ranges", "sets", "text", "tuples"),
+    *("combinatorics", "iteration", "mappings", "queues"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
 _ON_DEMAND: dict[str, str] = {}

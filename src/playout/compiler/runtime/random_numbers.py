@@ -5,17 +5,21 @@ it is needed, and the interpreter is given them all, so both draw the very same 
 """
 
 import _random
+import math
+import random
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
     DICE_WORDS,
     context,
     expanded,
+    from_word,
     hand_over,
     implements,
     narrow,
     note_draw,
     replaces,
+    word_of,
 )
 from playout.contract.cursor import Cursor
 from playout.contract.randomness import SuppliedRng
@@ -100,6 +104,20 @@ class Twister:
         for done in range(0, count, 32):
             bits |= twist(number) >> max(32 - count + done, 0) << done
         return bits
+
+
+@implements(random.Random)
+class Distributions:
+    def gauss(self: Any, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
+        """Python's own keeps the second draw of each pair in the generator, which is a constant here."""
+        dice, _ = dice_of(note_draw(self))
+        dice.has_spare ^= 1
+        if not dice.has_spare:
+            return mu + from_word(0.0, dice.spare) * sigma
+        angle = self.random() * math.tau
+        radius = math.sqrt(-2.0 * math.log(1.0 - self.random()))
+        dice.spare = word_of(math.sin(angle) * radius)
+        return mu + math.cos(angle) * radius * sigma
 
 
 @replaces(SuppliedRng.__get__)
