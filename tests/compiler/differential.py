@@ -93,7 +93,7 @@ def _run(rules, m):
 def native(body, setup="pass", top="", inputs=6, stochastic=False):
     """The same, and it must all run as machine code."""
     outcome = compare(body, setup, top, inputs, stochastic)
-    assert (outcome.handed_over, outcome.library_calls) == ([], 0)
+    assert (outcome.handed_over, outcome.library_calls) == ([], 0), outcome
     assert outcome.raised < inputs, "it raises for every input"
 
 
