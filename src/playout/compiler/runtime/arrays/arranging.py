@@ -1,0 +1,394 @@
+"""The same items in another arrangement: reshaped, flipped, rolled or joined."""
+
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, from_nested, ints_in, on_array, promoted, zeros
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    axis_of,
+    blank,
+    blank_like,
+    inlined,
+    is_packed,
+    is_turned,
+    item,
+    line,
+    packed_copy,
+    per_axis,
+    product,
+    replaced,
+    scalar_of,
+    shaped,
+    transfer,
+    transposed,
+    view,
+    without,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    cast,
+    changing,
+    expanded,
+    hand_over,
+    is_fixed,
+    map_fields,
+    narrow,
+    replaces,
+    split,
+    static,
+)
+from playout.native.primitives import wrapping
+
+_TURNED = "joining transposed arrays"
+
+
+@replaces(np.ravel)
+@on_array
+def ravel(a: Any) -> Any:
+    return shaped(a if is_packed(a) else packed_copy(a), (product(a.shape_),))
+
+
+@expanded
+def _known_length(length: int, _: None) -> int:
+    return 1 if length < 0 else length
+
+
+@expanded
+def _length_or(length: int, rest: int) -> int:
+    return rest if length < 0 else length
+
+
+@expanded
+def _count_unknown(shape: Any) -> int:
+    return int(shape[0] < 0) + _count_unknown(shape[1:]) if shape else 0
+
+
+@inlined
+def _scaled(stride: int, factor: int) -> int:
+    return stride * factor
+
+
+@inlined
+def _is_even(shape: Any, strides: Any) -> bool:
+    """Whether each item is as far from the one before."""
+    return len(shape) < 2 or (strides[0] == shape[1] * strides[1] and _is_even(shape[1:], strides[1:]))
+
+
+@replaces(np.reshape)
+@on_array
+def reshape(a: Any, shape: Fixed, /) -> Any:
+    wanted, size = ints_in(shape), product(a.shape_)
+    if unknown := _count_unknown(wanted):
+        known = product(map_fields(_known_length, wanted, None))
+        if unknown > 1 or not known:
+            raise ValueError
+        wanted = map_fields(_length_or, wanted, size // known)
+    if product(wanted) != size or max(wanted) > max(size, 1 << 16):
+        raise ValueError
+    if is_packed(a):
+        return shaped(a, wanted)
+    if _is_even(a.shape_, a.strides_):
+        return view(a, a.offset_, wanted, map_fields(_scaled, shaped(a, wanted).strides_, a.strides_[-1]))
+    if are_equal(wanted, a.shape_):
+        return a
+    # NumPy finds a view in some more cases, though never of one dimension unless an axis has one item.
+    if max(wanted) != size or min(a.shape_) == 1:
+        hand_over("reshaping an array whose items do not lie together")
+    return shaped(packed_copy(a), wanted)
+
+
+@expanded
+def _picked(axis: int, items: Any) -> Any:
+    return items[axis]
+
+
+@expanded
+def _checked_axis(axis: int, count: int) -> Any:
+    return axis_of(axis, count)
+
+
+@inlined
+def _bits_of(axes: Any) -> Any:
+    return 1 << axes[0] | _bits_of(axes[1:]) if axes else 0
+
+
+@replaces(np.transpose)
+@on_array
+def transpose(a: Any, axes: Fixed = None) -> Any:
+    if axes is None:
+        return transposed(a)
+    count = len(a.shape_)
+    order = map_fields(_checked_axis, ints_in(axes), count)
+    if len(order) != count or _bits_of(order) != (1 << count) - 1:
+        raise ValueError
+    return view(a, a.offset_, map_fields(_picked, order, a.shape_), map_fields(_picked, order, a.strides_))
+
+
+@expanded
+def _swapped(items: Any, one: int, other: int) -> Any:
+    return replaced(replaced(items, one, items[other]), other, items[one])
+
+
+@replaces(np.swapaxes)
+@on_array
+def swapaxes(a: Any, axis1: Fixed, axis2: Fixed) -> Any:
+    one, other = axis_of(axis1, len(a.shape_)), axis_of(axis2, len(a.shape_))
+    return view(a, a.offset_, _swapped(a.shape_, one, other), _swapped(a.strides_, one, other))
+
+
+@inlined
+def _inserting(at: int, given: Any) -> Any:
+    items, axis, new = given
+    return new if at == axis else items[at - (at > axis)]
+
+
+@replaces(np.expand_dims)
+@on_array
+def expand_dims(a: Any, axis: Fixed) -> Any:
+    count = len(a.shape_) + 1
+    at = axis_of(axis, count)
+    shape = per_axis(_inserting, count, (a.shape_, at, 1))
+    return view(a, a.offset_, shape, per_axis(_inserting, count, (a.strides_, at, 0)))
+
+
+@inlined
+def _flipped(array: Any, axis: int) -> Any:
+    stride = array.strides_[axis]
+    offset = array.offset_ + (array.shape_[axis] - 1) * stride
+    return view(array, offset, array.shape_, replaced(array.strides_, axis, -stride))
+
+
+@expanded
+def _flipped_from(array: Any, axis: int) -> Any:
+    return array if axis == len(array.shape_) else _flipped_from(_flipped(array, axis), axis + 1)
+
+
+@replaces(np.flip)
+@on_array
+def _flip(m: Any, axis: Fixed = None) -> Any:
+    return _flipped_from(m, 0) if axis is None else _flipped(m, axis_of(axis, len(m.shape_)))
+
+
+@replaces(np.flipud)
+@expanded
+def _flipud(m: Any) -> Any:
+    return _flip(m, 0)
+
+
+@replaces(np.fliplr)
+@expanded
+def _fliplr(m: Any) -> Any:
+    return _flip(m, 1)
+
+
+@replaces(np.rot90)
+@on_array
+def _rot90(m: Any, k: Fixed = 1, axes: Fixed = (0, 1)) -> Any:
+    first, second = axis_of(axes[0], len(m.shape_)), axis_of(axes[1], len(m.shape_))
+    if first == second or len(axes) != 2:
+        raise ValueError
+    turns = narrow(k) % 4
+    if turns % 2:
+        return swapaxes(_flipped(m, second if turns == 1 else first), first, second)
+    return _flipped(_flipped(m, first), second) if turns else m
+
+
+@replaces(np.diagonal)
+@on_array
+@wrapping
+def diagonal(a: Any, offset: Fixed = 0) -> Any:
+    if len(a.shape_) != 2:
+        hand_over("the diagonal of an array that is no matrix")
+    above = narrow(offset)
+    top, left = max(-above, 0), max(above, 0)
+    length = max(min(a.shape_[0] - top, a.shape_[1] - left), 0)
+    down, across = a.strides_
+    return view(a, a.offset_ + top * down + left * across, (length,), (down + across,))
+
+
+@replaces(np.diag)
+@on_array
+def _diag(v: Any, k: Fixed = 0) -> Any:
+    if len(v.shape_) != 1:
+        return diagonal(v, k)
+    size = len(v) + abs(narrow(k))
+    transfer(diagonal(made := zeros((size, size), scalar_of(v)), k), v)
+    return made
+
+
+@replaces(np.trace)
+@expanded
+def trace(a: Any, offset: Any = 0) -> Any:
+    return diagonal(a, offset).sum()
+
+
+@replaces(np.fill_diagonal)
+@expanded
+def _fill_diagonal(a: Any, val: Any) -> None:
+    if not isinstance(a, np.ndarray) or not isinstance(val, NUMBERS):
+        hand_over("np.fill_diagonal with these arguments")
+    diagonal(a)[:] = val
+
+
+@inlined
+def _stretch(array: Any, axis: int, start: int, length: int) -> Any:
+    offset = array.offset_ + start * array.strides_[axis]
+    return view(array, offset, replaced(array.shape_, axis, length), array.strides_)
+
+
+@replaces(np.roll)
+@on_array
+def _roll(a: Any, shift: Any, axis: Fixed = None) -> Any:
+    if axis is None:
+        return shaped(_rolled(line(a), narrow(shift), 0), a.shape_)
+    if is_fixed(axis) and is_fixed(shift) and len(axis) == 2 == len(shift):
+        return _rolled(_rolled(a, narrow(shift[0]), axis[0]), narrow(shift[1]), axis[1])
+    return _rolled(a, narrow(shift), axis)
+
+
+def _rolled(array: Any, shift: int, axis: Fixed) -> Any:
+    at, made = axis_of(axis, len(array.shape_)), blank_like(array, scalar_of(array))
+    length = array.shape_[at]
+    moved = shift % max(length, 1)
+    transfer(_stretch(made, at, moved, length - moved), _stretch(array, at, 0, length - moved))
+    transfer(_stretch(made, at, 0, moved), _stretch(array, at, length - moved, moved))
+    return made
+
+
+@replaces(np.repeat)
+@on_array
+def repeat(a: Any, repeats: Fixed) -> Any:
+    items, times = line(a), narrow(repeats)
+    made = zeros(len(items) * times, scalar_of(a))
+    for at in range(len(made)):
+        made.data_[at] = item(items, at // times)
+    return made
+
+
+# Joining
+
+
+@expanded
+def _prepared(part: Any, given: Any) -> Any:
+    prepare, axis = given
+    return prepare(as_array((part,) if prepare is not _as_given and isinstance(part, NUMBERS) else part), axis)
+
+
+@expanded
+def _zero_of(array: Any) -> Any:
+    return cast(scalar_of(array), 0)
+
+
+@expanded
+def _lengths(parts: Any, axis: int) -> Any:
+    return parts[0].shape_[axis] + _lengths(parts[1:], axis) if parts else 0
+
+
+@expanded
+def _dimensions_agree(parts: Any) -> bool:
+    return len(parts) < 2 or (len(parts[0].shape_) == len(parts[1].shape_) and _dimensions_agree(parts[1:]))
+
+
+def _put_part(part: Any, made: Any, axis: Fixed, start: int) -> Any:
+    if not are_equal(without(part.shape_, axis), without(made.shape_, axis)):
+        raise ValueError
+    if is_turned(part):
+        hand_over(_TURNED)
+    transfer(_stretch(made, axis, start, part.shape_[axis]), part)
+    return start + part.shape_[axis]
+
+
+@expanded
+def _joined(given: Any, prepare: Any, extra: Any, axis: Any) -> Any:
+    """`prepare(array, extra)` gives each part its dimensions. An axis of None is that of `hstack`."""
+    if not len(given):
+        raise ValueError
+    if is_fixed(given):
+        parts = map_fields(_prepared, given, (prepare, extra))
+        if not _dimensions_agree(parts):
+            raise ValueError
+        scalar = static(promoted, split(_zero_of, parts[changing(0)]))
+    else:
+        parts = [_prepared(part, (prepare, extra)) for part in given]
+        scalar = scalar_of(as_array(parts[0]))
+    shape = parts[0].shape_
+    at = min(len(shape) - 1, 1) if axis is None else axis_of(axis, len(shape))
+    length = _lengths(parts, at) if is_fixed(parts) else sum([part.shape_[at] for part in parts])
+    made, start = blank(scalar, replaced(shape, at, length)), 0
+    for part in parts:
+        start = split(_put_part, part, made, at, start)
+    return made
+
+
+@expanded
+def _as_given(array: Any, _: None) -> Any:
+    return array
+
+
+@expanded
+def _as_line(array: Any, _: None) -> Any:
+    return line(array)
+
+
+@expanded
+def _as_is(array: Any, _: None) -> Any:
+    """As `_as_given`, but a number will do."""
+    return array
+
+
+@expanded
+def _as_matrix(array: Any, axis: int) -> Any:
+    return expand_dims(array, axis) if len(array.shape_) == 1 else array
+
+
+@replaces(np.concatenate)
+def _concatenate(arrays: Any, /, axis: Fixed = 0) -> Any:
+    return _joined(arrays, _as_line, None, 0) if axis is None else _joined(arrays, _as_given, None, axis)
+
+
+@replaces(np.stack)
+def _stack(arrays: Any, axis: Fixed = 0) -> Any:
+    if isinstance(arrays[0], NUMBERS) and axis == 0:
+        return from_nested(arrays, None)
+    if isinstance(arrays[0], NUMBERS):
+        hand_over()
+    return _joined(arrays, expand_dims, axis, axis)
+
+
+@replaces(np.vstack)
+def _vstack(tup: Any) -> Any:
+    return _joined(tup, _as_matrix, 0, 0)
+
+
+@replaces(np.hstack)
+def _hstack(tup: Any) -> Any:
+    return _joined(tup, _as_is, None, None)
+
+
+@replaces(np.column_stack)
+def _column_stack(tup: Any) -> Any:
+    return _joined(tup, _as_matrix, 1, 1)
+
+
+@replaces(np.append)
+@expanded
+def _append(arr: Any, values: Any, axis: Any = None) -> Any:
+    return _concatenate((arr, values), axis)
+
+
+@replaces(np.delete)
+@on_array
+def _delete(arr: Any, obj: Any, axis: Fixed = None) -> Any:
+    array, at = (line(arr), 0) if axis is None else (arr, axis_of(axis, len(arr.shape_)))
+    kept = np.ones(array.shape_[at], np.bool)
+    kept[obj] = False
+    if is_turned(array):
+        hand_over(_TURNED)
+    made, length = blank(scalar_of(array), replaced(array.shape_, at, int(kept.sum()))), 0
+    for index in range(len(kept)):
+        if kept[index]:
+            transfer(_stretch(made, at, length, 1), _stretch(array, at, index, 1))
+            length += 1
+    return made

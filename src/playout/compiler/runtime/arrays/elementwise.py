@@ -1,0 +1,332 @@
+"""Operators and ufuncs. Each applies the arithmetic of NumPy's scalars to every item.
+
+Functions such as `exp` are left to the interpreter, since NumPy's last bit may differ from that of C's.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.infer.forms import scalar_class
+from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, from_nested, on_array, promoted
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    blank,
+    common_shape,
+    is_turned,
+    item,
+    laid_like,
+    line,
+    product,
+    scalar_of,
+    stretched,
+    transfer,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    c_math,
+    cast,
+    expanded,
+    hand_over,
+    interpreted,
+    is_constant,
+    replaces,
+    split,
+    static,
+)
+
+_OPERANDS = (np.ndarray, NUMBERS, SEQUENCES)
+
+
+@expanded
+def larger(left: Any, right: Any) -> Any:
+    return left if left > right or left != left else right
+
+
+@expanded
+def smaller(left: Any, right: Any) -> Any:
+    return left if left < right or left != left else right
+
+
+@expanded
+def _sign(number: Any) -> Any:
+    return number if number != number else cast(type(number), int(number > 0) - int(number < 0))
+
+
+def _of_c(name: str) -> Callable[[Any], Any]:
+    @expanded
+    def compute(number: Any) -> Any:
+        return c_math(name, number) if isinstance(number, np.floating) else number
+
+    return compute
+
+
+# The operators by the names of their methods.
+ARITHMETIC = {
+    **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "mod": np.remainder},
+    **{"floordiv": np.floor_divide, "pow": np.power, "lshift": np.left_shift, "rshift": np.right_shift},
+    **{"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor},
+}
+COMPARISONS = {
+    **{"lt": np.less, "le": np.less_equal, "eq": np.equal},
+    **{"ne": np.not_equal, "gt": np.greater, "ge": np.greater_equal},
+}
+UNARY = {"neg": np.negative, "pos": np.positive, "invert": np.invert, "abs": np.absolute}
+_OPERATORS = {
+    ufunc: getattr(operator, f"__{name}__") for name, ufunc in (ARITHMETIC | COMPARISONS | UNARY).items()
+}
+# These are given their operands in the type of the result.
+_FUNCTIONS = {
+    **{np.maximum: larger, np.minimum: smaller, np.sign: _sign, np.square: lambda number: number * number},
+    **{np.logical_and: operator.and_, np.logical_or: operator.or_, np.logical_xor: operator.xor},
+    **{np.logical_not: operator.invert, np.fabs: abs, np.rint: _of_c("roundeven")},
+    **{getattr(np, name): _of_c(name) for name in ("sqrt", "floor", "ceil", "trunc")},
+}
+_TESTS = {
+    np.isnan: lambda number: number != number,
+    np.isinf: lambda number: abs(float(number)) == np.inf,
+    np.isfinite: lambda number: abs(float(number)) < np.inf,
+}
+_KERNELS: dict[Any, Any] = _OPERATORS | _FUNCTIONS | _TESTS
+
+
+def _plan(ufunc: Any, *classes: Any) -> tuple[Any, Any, bool]:
+    """The function for one item, the type of the result or None, and whether operands are cast to it."""
+    try:
+        scalar = scalar_class(ufunc(*[cls(1) for cls in classes]).dtype.type)
+    except TypeError:
+        scalar = None
+    return _KERNELS[ufunc], scalar, ufunc in _FUNCTIONS
+
+
+@expanded
+def _operand(value: Any) -> Any:
+    """A number or an array. Only Python's own numbers yield to the type of the other operand."""
+    if isinstance(value, SEQUENCES):
+        return from_nested(value, None)
+    if isinstance(value, (np.ndarray, np.generic)) or type(value) is int or type(value) is float:
+        return value
+    return cast(static(promoted, value), value)
+
+
+@expanded
+def _class_of(operand: Any) -> Any:
+    return scalar_of(operand) if isinstance(operand, np.ndarray) else type(operand)
+
+
+@expanded
+def _shape_of(operand: Any) -> Any:
+    return operand.shape if isinstance(operand, np.ndarray) else ()
+
+
+@expanded
+def _spread(operand: Any, shape: Any) -> Any:
+    if not isinstance(operand, np.ndarray):
+        return operand
+    return line(stretched(operand, shape))
+
+
+@expanded
+def _at(spread: Any, at: int) -> Any:
+    return item(spread, at) if isinstance(spread, np.ndarray) else spread
+
+
+@expanded
+def _has_layout(operand: Any) -> bool:
+    return isinstance(operand, np.ndarray) and operand.ndim > 1
+
+
+@expanded
+def _laid_out(made: Any, left: Any, right: Any) -> Any:
+    """Where two operands disagree, the rows lie side by side."""
+    if not _has_layout(left):
+        return _laid_out(made, right, left) if _has_layout(right) else made
+    if not is_turned(left) and not (_has_layout(right) and is_turned(right)):
+        return made
+    if not are_equal(left.shape_, made.shape_) or (_has_layout(right) and not are_equal(left.shape_, right.shape_)):
+        hand_over("broadcasting a transposed array")
+    if not _has_layout(right) or (is_turned(left) and is_turned(right)):
+        if _has_layout(right) and len(left.shape_) > 2 and not are_equal(left.strides_, right.strides_):
+            hand_over("arrays that are transposed in different ways")
+        return laid_like(made, left)
+    return made
+
+
+@expanded
+def _compute(kernel: Any, scalar: Any, casts: bool, left: Any, right: Any) -> Any:
+    if casts:
+        return kernel(cast(scalar, left, type(left) is int), cast(scalar, right, type(right) is int))
+    return kernel(left, right)
+
+
+def _binary(ufunc: Any, left: Any, right: Any) -> Any:
+    kernel, scalar, casts = static(_plan, ufunc, _class_of(left), _class_of(right))
+    if scalar is None:
+        hand_over()
+    if not isinstance(left, np.ndarray) and not isinstance(right, np.ndarray):
+        if not casts and not isinstance(left, np.generic) and not isinstance(right, np.generic):
+            return kernel(cast(static(promoted, left), left, True), right)
+        return _compute(kernel, scalar, casts, left, right)
+    made = blank(scalar, shape := common_shape(_shape_of(left), _shape_of(right)))
+    one, other = _spread(left, shape), _spread(right, shape)
+    for at in range(product(shape)):
+        made.data_[at] = _compute(kernel, scalar, casts, _at(one, at), _at(other, at))
+    return _laid_out(made, left, right)
+
+
+@expanded
+def _with_right(right: Any, left: Any, ufunc: Any, original: Any) -> Any:
+    if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
+        return interpreted(original, left, right)
+    one, other = _operand(left), _operand(right)
+    if ufunc is np.power and not (_is_whole(_class_of(one)) and _is_whole(_class_of(other))):
+        if issubclass(_class_of(one), np.floating) and is_constant(right) and type(right) is int and right == 2:
+            return _binary(np.multiply, one, one)
+        return interpreted(original, left, right)
+    return _binary(ufunc, one, other)
+
+
+@expanded
+def _is_whole(cls: Any) -> bool:
+    return issubclass(cls, (int, np.integer))
+
+
+@expanded
+def _with_left(left: Any, right: Any, ufunc: Any, original: Any) -> Any:
+    return split(_with_right, right, left, ufunc, original)
+
+
+def _unary(value: Any, ufunc: Any) -> Any:
+    if not isinstance(value, _OPERANDS):
+        return interpreted(ufunc, value)
+    operand = _operand(value)
+    kernel, scalar, casts = static(_plan, ufunc, _class_of(operand))
+    if scalar is None:
+        return interpreted(ufunc, value)
+    if not isinstance(operand, np.ndarray):
+        return cast(scalar, kernel(cast(scalar if casts else static(promoted, operand), operand, True)))
+    made, items = blank(scalar, operand.shape), line(operand)
+    for at in range(len(items)):
+        made.data_[at] = cast(scalar, kernel(cast(scalar, item(items, at)) if casts else item(items, at)))
+    return laid_like(made, operand)
+
+
+def function_for(ufunc: Any, original: Any, *, mirrored: bool = False) -> Callable[..., Any]:
+    """`original` is what the interpreter calls for operands that are not numbers."""
+
+    @expanded
+    def of_one(value: Any, /) -> Any:
+        return split(_unary, value, ufunc)
+
+    @expanded
+    def of_two(left: Any, right: Any, /) -> Any:
+        return split(_with_left, left, right, ufunc, original)
+
+    @expanded
+    def of_mirrored(right: Any, left: Any, /) -> Any:
+        return split(_with_left, left, right, ufunc, original)
+
+    return of_one if ufunc.nin == 1 else of_mirrored if mirrored else of_two
+
+
+def _may_store(result: Any, target: Any) -> bool:
+    return bool(np.can_cast(result, target, "same_kind"))
+
+
+def _store(result: Any, target: Any) -> None:
+    if not static(_may_store, scalar_of(result), scalar_of(target)) or not are_equal(result.shape_, target.shape_):
+        hand_over()
+    transfer(target, result)
+
+
+def in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    @expanded
+    def update(target: Any, other: Any, /) -> Any:
+        if not isinstance(other, _OPERANDS):
+            hand_over("changing an array by something other than numbers")
+        split(_store, function(target, other), target)
+        return target
+
+    return update
+
+
+for _ufunc in _KERNELS:
+    replaces(_ufunc)(function_for(_ufunc, _ufunc))
+
+
+def _common_scalar(*classes: Any) -> Any:
+    return np.result_type(*[cls(1) for cls in classes]).type
+
+
+def choose(condition: Any, given_yes: Any, given_no: Any) -> Any:
+    """`np.where` with three arguments."""
+    if not isinstance(given_yes, _OPERANDS) or not isinstance(given_no, _OPERANDS):
+        hand_over("an array of other things than numbers")
+    return split(_choose_yes, given_yes, given_no, as_array(condition))
+
+
+@expanded
+def _choose_yes(yes: Any, no: Any, condition: Any) -> Any:
+    return split(_choose_no, no, _operand(yes), condition)
+
+
+@expanded
+def _choose_no(given_no: Any, yes: Any, condition: Any) -> Any:
+    no = _operand(given_no)
+    scalar = static(_common_scalar, _class_of(yes), _class_of(no))
+    made = blank(scalar, shape := common_shape(condition.shape_, common_shape(_shape_of(yes), _shape_of(no))))
+    tests, one, other = _spread(condition, shape), _spread(yes, shape), _spread(no, shape)
+    for at in range(product(shape)):
+        number = _at(one, at) if item(tests, at) else _at(other, at)
+        if isinstance(number, int) and issubclass(scalar, np.integer) and cast(scalar, number) != number:
+            hand_over()
+        made.data_[at] = cast(scalar, number)
+    if not _has_layout(yes) or not _has_layout(no):
+        return _laid_out(made, condition, yes if _has_layout(yes) else no)
+    if is_turned(condition) or not are_equal(condition.shape_, shape):
+        if is_turned(condition) or is_turned(yes) or is_turned(no):  # noqa: SIM102
+            hand_over("np.where on transposed arrays")
+    return made
+
+
+@replaces(np.clip)
+@expanded
+def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    value = cast(static(promoted, a), a, True) if isinstance(a, NUMBERS) else as_array(a)
+    _refuse_beyond(a_min, _class_of(value))
+    _refuse_beyond(a_max, _class_of(value))
+    if a_min is None:
+        return +value if a_max is None else np.minimum(value, a_max)
+    return np.maximum(value, a_min) if a_max is None else np.minimum(np.maximum(value, a_min), a_max)
+
+
+@expanded
+def _refuse_beyond(limit: Any, scalar: Any) -> None:
+    """`clip` takes a limit that the type cannot hold, where `minimum` raises."""
+    if type(limit) is int and issubclass(scalar, np.integer) and cast(scalar, limit) != limit:
+        hand_over()
+
+
+@replaces(np.round, np.around)
+@expanded
+def rounded(a: Any, decimals: Fixed = 0) -> Any:
+    if is_constant(decimals) and decimals == 0 and isinstance(a, (float, np.floating)):
+        return np.rint(a)
+    if is_constant(decimals) and decimals == 0 and isinstance(a, np.ndarray) and issubclass(scalar_of(a), np.floating):
+        return np.rint(a)
+    return interpreted(np.round, a, decimals)
+
+
+@replaces(np.array_equal)
+@on_array
+def _array_equal(a1: Any, a2: Any) -> bool:
+    other = as_array(a2)
+    if not are_equal(a1.shape_, other.shape_):
+        return False
+    left, right = line(a1), line(other)
+    for at in range(len(left)):  # noqa: SIM110
+        if item(left, at) != item(right, at):
+            return False
+    return True

@@ -1,0 +1,409 @@
+"""Reading and writing through an index: ints, slices, masks and arrays of ints."""
+
+import types
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.infer.kinds import Kind
+from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, classes_of, from_nested
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    blank,
+    common_shape,
+    fill,
+    inlined,
+    is_packed,
+    item,
+    line,
+    packed_copy,
+    per_axis,
+    product,
+    scalar_of,
+    shaped,
+    stretched,
+    transfer,
+    view,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    as_tuple,
+    cast,
+    expanded,
+    group,
+    hand_over,
+    is_constant,
+    is_fixed,
+    map_fields,
+    place,
+    replaces,
+    split,
+    static,
+)
+from playout.compiler.runtime.sequences import span
+from playout.native.primitives import wrapping
+
+# The sorts of index. That of a whole key is a string of them.
+_INT, _SLICE, _NEW_AXIS, _ELLIPSIS, _ARRAY = "i", "s", "n", "e", "a"
+_BOOLS = (bool, np.bool)
+
+
+def _parts(keys: Any) -> Any:
+    return keys.items if isinstance(keys, Kind) else keys  # type: ignore[attr-defined]
+
+
+def _sort_of(key: Any) -> str:
+    classes = classes_of(key)
+    if any(issubclass(cls, NUMBERS) for cls in classes):
+        return _INT
+    if slice in classes:
+        return _SLICE
+    return {(types.NoneType,): _NEW_AXIS, (types.EllipsisType,): _ELLIPSIS}.get(tuple(classes), _ARRAY)
+
+
+def _sorts_of(keys: Any) -> str:
+    return "".join(map(_sort_of, _parts(keys)))
+
+
+def _axes_taken(keys: Any) -> int:
+    """A mask takes as many as it has."""
+
+    def taken(key: Any) -> int:
+        tag = getattr(key.general, "tag", None) if isinstance(key, Kind) else None
+        scalar, count = (key.dtype.type, key.ndim) if isinstance(key, np.ndarray) else tag or (None, 1)
+        return count if scalar is np.bool else int(_sort_of(key) not in (_NEW_AXIS, _ELLIPSIS))
+
+    return sum(map(taken, _parts(keys)))
+
+
+def _axes_before(sorts: str, skipped: int) -> int:
+    """Where the axes of the arrays go: in their place if they stand together, and otherwise first."""
+    outside = _SLICE + _NEW_AXIS + _ELLIPSIS
+    if any(sort in outside for sort in sorts.strip(outside)):
+        return 0
+    return sum(skipped if sort == _ELLIPSIS else 1 for sort in sorts[: len(sorts) - len(sorts.lstrip(outside))])
+
+
+@expanded
+def _key_at(at: int, key: Any) -> Any:
+    return key[at]
+
+
+@expanded
+def _keys_in(key: Any, count: int) -> Any:
+    if is_fixed(key):
+        return key
+    if not isinstance(key, tuple):
+        return (key,)
+    if len(key) != count:
+        hand_over("an index whose length is not known")
+    return per_axis(_key_at, count, key)
+
+
+@expanded
+def _place(index: Any, size: int) -> int:
+    if isinstance(index, _BOOLS):
+        hand_over("a bool as the index of an array")
+    return place(index, size)
+
+
+@inlined
+def _locate(keys: Any, shape: Any, strides: Any, axis: int) -> Any:
+    offset = _place(keys[axis], shape[axis]) * strides[axis]
+    return _locate(keys, shape, strides, axis - 1) + offset if axis else offset
+
+
+@inlined
+def _offset_of(array: Any, keys: Any) -> Any:
+    return array.offset_ + _locate(keys, array.shape_, array.strides_, len(keys) - 1)
+
+
+@inlined
+def _select(keys: Any, sorts: str, shape: Any, strides: Any, skipped: int) -> Any:
+    """The offset, those that the arrays among the keys give (or None), and the shape and strides that are left."""
+    if not sorts:
+        return 0, None, shape, strides
+    key, sort, step = keys[0], sorts[0], 0
+    if sort == _ELLIPSIS:
+        taken, own_shape, own_strides = skipped, shape[:skipped], strides[:skipped]
+    elif sort == _NEW_AXIS:
+        taken, own_shape, own_strides = 0, (1,), (0,)
+    elif sort == _SLICE:
+        start, count, every = span(key, shape[0])
+        taken, own_shape, own_strides, step = 1, (count,), (every * strides[0],), start * strides[0]
+    elif sort == _INT:
+        taken, own_shape, own_strides, step = 1, (), (), _place(key, shape[0]) * strides[0]
+    else:
+        taken, own_shape, own_strides = len(key.shape_) if scalar_of(key) is np.bool else 1, (), ()
+    offset, picked, rest_shape, rest_strides = _select(keys[1:], sorts[1:], shape[taken:], strides[taken:], skipped)
+    if sort == _ARRAY:
+        own = _picked_by(key, shape[:taken], strides[:taken])
+        picked = own if picked is None else _added(own, picked)
+    return offset + step, picked, as_tuple(tuple, own_shape, rest_shape), as_tuple(tuple, own_strides, rest_strides)
+
+
+@expanded
+def _selection(array: Any, keys: Any, sorts: str) -> Any:
+    skipped = len(array.shape_) - static(_axes_taken, keys)
+    if skipped < 0:
+        raise IndexError
+    if _ELLIPSIS in sorts and static(str.count, sorts, _ELLIPSIS) > 1:
+        raise IndexError
+    return _select(keys, sorts, array.shape_, array.strides_, skipped)
+
+
+@wrapping
+def _part(array: Any, keys: Fixed, sorts: Fixed) -> Any:
+    offset, _, shape, strides = _selection(array, keys, sorts)
+    if not shape:
+        hand_over("an array with no dimensions")
+    return view(array, array.offset_ + offset, shape, strides)
+
+
+# A key with arrays in it becomes an array of offsets.
+
+
+@inlined
+def _nth_offset(at: int, shape: Any, strides: Any) -> Any:
+    if len(shape) == 1:
+        return at * strides[0]
+    return at % shape[-1] * strides[-1] + _nth_offset(at // shape[-1], shape[:-1], strides[:-1])
+
+
+@wrapping
+def _picked_by(key: Any, shape: Fixed, strides: Fixed) -> Any:
+    items = line(key)
+    if scalar_of(key) is np.bool:
+        if not are_equal(key.shape_, shape):
+            hand_over()
+        made, count = blank(np.int64, items.shape_), 0
+        for at in range(len(items)):
+            made.data_[count] = cast(np.int64, _nth_offset(at, shape, strides))
+            count += bool(item(items, at))
+        return shaped(made, (count,))
+    if not issubclass(scalar_of(key), np.integer):
+        raise IndexError
+    made = blank(np.int64, key.shape_)
+    for at in range(len(items)):
+        index = int(item(items, at))
+        if not -shape[0] <= index < shape[0]:
+            hand_over()
+        made.data_[at] = cast(np.int64, (index + shape[0] if index < 0 else index) * strides[0])
+    return made
+
+
+@wrapping
+def _added(left: Any, right: Any) -> Any:
+    for axis in range(1, min(len(left.shape_), len(right.shape_)) + 1):
+        if left.shape_[-axis] != right.shape_[-axis] and left.shape_[-axis] != 1 != right.shape_[-axis]:
+            hand_over()
+    made = blank(np.int64, shape := common_shape(left.shape_, right.shape_))
+    left, right = line(stretched(left, shape)), line(stretched(right, shape))
+    for at in range(len(left)):
+        made.data_[at] = item(left, at) + item(right, at)
+    return made
+
+
+@expanded
+def _as_index(key: Any, _: None) -> Any:
+    if not isinstance(key, SEQUENCES):
+        return as_array(key) if isinstance(key, np.ndarray) else key
+    return from_nested(key, np.int64) if _holds_ints(key) else from_nested(key, None)
+
+
+@expanded
+def _holds_ints(key: Any) -> bool:
+    """An empty list is an index too, though as an array it would hold floats."""
+    return type(key) is list and static(_is_int, key.items_[0])  # type: ignore[attr-defined]
+
+
+def _is_int(value: Any) -> bool:
+    return all(cls is int or issubclass(cls, np.signedinteger) for cls in classes_of(value))
+
+
+@wrapping
+def _offsets(array: Any, given: Fixed, sorts: Fixed) -> Any:
+    """The offsets with the axes of the arrays first, how many those are, and where they belong."""
+    keys = map_fields(_as_index, given, None)
+    start, picked, shape, strides = _selection(array, keys, sorts)
+    made, size = blank(np.int64, as_tuple(tuple, picked.shape_, shape)), product(shape)
+    for outer in range(product(picked.shape_)):
+        first = picked.data_[outer] + array.offset_ + start
+        for at in range(size):
+            made.data_[outer * size + at] = first + _nth_offset(at, shape, strides) if shape else first
+    before = static(_axes_before, sorts, len(array.shape_) - static(_axes_taken, keys))
+    return made, len(picked.shape_), before
+
+
+@expanded
+def _reordered(items: Any, count: int, before: int) -> Any:
+    return as_tuple(tuple, items[count : count + before], items[:count], items[count + before :])
+
+
+@expanded
+def _in_place(array: Any, count: int, before: int) -> Any:
+    return view(array, 0, _reordered(array.shape_, count, before), _reordered(array.strides_, count, before))
+
+
+@wrapping
+def _gather(array: Any, keys: Fixed, sorts: Fixed) -> Any:
+    offsets, count, before = _offsets(array, keys, sorts)
+    made = blank(scalar_of(array), offsets.shape_)
+    for at in range(product(made.shape_)):
+        made.data_[at] = array.data_[int(offsets.data_[at])]
+    return _in_place(made, count, before)
+
+
+def _scatter(value: Any, array: Any, keys: Fixed, sorts: Fixed) -> None:
+    offsets, count, before = _offsets(array, keys, sorts)
+    if isinstance(value, NUMBERS):
+        number = cast(scalar_of(array), value, True)
+        for at in range(product(offsets.shape_)):
+            array.data_[int(offsets.data_[at])] = number
+        return
+    source = as_array(value, scalar_of(array))
+    if len(source.shape_) > len(offsets.shape_):
+        hand_over()
+    values = blank(scalar_of(array), offsets.shape_)
+    transfer(target := _in_place(values, count, before), stretched(source, target.shape_))
+    for at in range(product(offsets.shape_)):
+        array.data_[int(offsets.data_[at])] = values.data_[at]
+
+
+# Assignment
+
+
+@wrapping
+def _cross(target: Any, source: Any) -> bool:
+    """Whether an item of one line is in another place in the other."""
+    for at in range(len(target)):
+        distance = target.offset_ + at * target.strides_[0] - source.offset_
+        for other in range(len(source)):
+            if other != at and other * source.strides_[0] == distance:
+                return True
+    return False
+
+
+def assign(value: Any, target: Any) -> None:
+    if isinstance(value, NUMBERS):
+        fill(target, value)
+        return
+    scalar = scalar_of(target)
+    if not isinstance(value, np.ndarray):
+        source = from_nested(value, scalar)
+        if len(source.shape_) > len(target.shape_):
+            hand_over()
+    else:
+        source = packed_copy(value, scalar)
+        _refuse_crossing(target, value)
+    transfer(target, stretched(source, target.shape_))
+
+
+@expanded
+def _refuse_crossing(target: Any, source: Any) -> None:
+    """NumPy copies first where two arrays overlap, but for lines that run the same way at different paces."""
+    if len(target.shape_) == 1 == len(source.shape_) and scalar_of(target) is scalar_of(source):
+        one, other = target.strides_[0], source.strides_[0]
+        if one != other and (one > 0) == (other > 0) and target.data_ is source.data_ and _cross(target, source):
+            hand_over()
+
+
+@expanded
+def get(key: Any, array: Any) -> Any:
+    keys = _keys_in(key, len(array.shape_))
+    sorts = static(_sorts_of, keys)
+    if sorts == _INT * len(array.shape_):
+        return array.data_[_offset_of(array, keys)]
+    return _gather(array, keys, sorts) if _ARRAY in sorts else _part(array, keys, sorts)
+
+
+@expanded
+def put(key: Any, array: Any, value: Any) -> None:
+    keys = _keys_in(key, len(array.shape_))
+    sorts = static(_sorts_of, keys)
+    if sorts == _INT * len(array.shape_):
+        at = _offset_of(array, keys)
+        array.data_[at] = cast(scalar_of(array), value, True)
+    elif _ARRAY in sorts:
+        split(_scatter, value, array, keys, sorts)
+    else:
+        split(assign, value, _part(array, keys, sorts))
+
+
+@inlined
+def flat_offset(array: Any, at: int) -> Any:
+    is_plain = is_packed(array)
+    return array.offset_ + (at if is_constant(is_plain) and is_plain else _nth_offset(at, array.shape_, array.strides_))
+
+
+class Flat:
+    """What `array.flat` gives."""
+
+    source: Any
+
+    @expanded
+    def __len__(self) -> Any:
+        return product(self.source.shape_)
+
+    @expanded
+    def start_(self) -> int:
+        return 0
+
+    @expanded
+    def more_(self, cursor: int) -> bool:
+        return cursor < len(self)
+
+    @inlined
+    def take_(self, cursor: int) -> tuple[Any, int]:
+        return self.source.data_[flat_offset(self.source, cursor)], cursor + 1
+
+    @expanded
+    def __iter__(self) -> Any:
+        return iter(self)
+
+    @expanded
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, NUMBERS):
+            return self.source.data_[flat_offset(self.source, _place(key, len(self)))]
+        return packed_copy(line(self.source)[key])
+
+    @expanded
+    def __setitem__(self, key: Any, value: Any) -> None:
+        at = flat_offset(self.source, _place(key, len(self)))
+        self.source.data_[at] = cast(scalar_of(self.source), value, True)
+
+    def __eq__(self, other: object) -> Any:
+        return line(self.source) == other
+
+    def __ne__(self, other: object) -> Any:
+        return line(self.source) != other
+
+
+@expanded
+def flat_of(array: Any) -> Any:
+    return group(Flat, (scalar_of(array), len(array.shape_)), source=array)
+
+
+@replaces(np.ndindex)
+@expanded
+def _ndindex(*shape: Any) -> Any:
+    return _indices(shape[0] if len(shape) == 1 and is_fixed(shape[0]) else shape)
+
+
+def _indices(shape: Any) -> Any:
+    if not is_fixed(shape) or min(shape) < 0:
+        hand_over("np.ndindex with these arguments")
+    for at in range(product(shape)):
+        yield unravelled(at, shape)
+
+
+@replaces(np.ndenumerate)
+@expanded
+def _ndenumerate(arr: Any) -> Any:
+    array = as_array(arr)
+    return zip(_indices(array.shape_), flat_of(array), strict=False)
+
+
+@expanded
+def unravelled(at: Any, shape: Any) -> Any:
+    return (at,) if len(shape) == 1 else as_tuple(tuple, unravelled(at // shape[-1], shape[:-1]), (at % shape[-1],))

@@ -1,0 +1,412 @@
+"""New arrays: from nothing, from other arrays, and from nested lists."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.infer.forms import scalar_class
+from playout.compiler.infer.kinds import Kind
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    blank,
+    blank_like,
+    copy_like,
+    fill,
+    inlined,
+    item,
+    line,
+    packed_copy,
+    per_axis,
+    product,
+    scalar_of,
+    stretched,
+    transfer,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    as_tuple,
+    cast,
+    changing,
+    expanded,
+    hand_over,
+    interpreted,
+    is_constant,
+    is_fixed,
+    map_fields,
+    narrow,
+    replaces,
+    split,
+    static,
+)
+from playout.native.primitives import wrapping
+
+NUMBERS = (int, float, np.number, np.bool)
+SEQUENCES = (list, tuple, range)
+_MOST_ITEMS = 2.0**31
+_MOST_DIMENSIONS = 8
+
+
+def classes_of(value: Any) -> list[Any]:
+    """Those that an argument of `static` may have."""
+    return [member.python for member in value.members] if isinstance(value, Kind) else [type(value)]
+
+
+def _scalar_named(dtype: Any) -> Any:
+    try:
+        found = None if isinstance(dtype, Kind) else np.dtype(dtype)
+    except TypeError:
+        return None
+    return scalar_class(found.type) if found is not None and found.isnative else None
+
+
+@expanded
+def scalar_named(dtype: Any, default: Any = np.float64) -> Any:
+    scalar = default if dtype is None else static(_scalar_named, dtype)
+    if scalar is None:
+        hand_over("an array of this dtype")
+    return scalar
+
+
+def _scalar_for(cls: Any) -> Any:
+    if issubclass(cls, np.generic):
+        return scalar_class(cls)
+    plain = next((base for base in (bool, int, float) if issubclass(cls, base)), None)
+    return plain and np.dtype(plain).type
+
+
+def promoted(*numbers: Any) -> Any:
+    """The type of an array that holds them all, or None."""
+    scalars = [_scalar_for(cls) for number in numbers for cls in classes_of(number)]
+    return np.result_type(*scalars).type if all(scalars) else None
+
+
+def is_mixed(value: Any) -> bool:
+    return len(classes_of(value)) > 1
+
+
+# From nested lists
+
+
+@expanded
+def _nested_shape(value: Any, depth: int) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.shape_  # type: ignore[attr-defined]
+    if isinstance(value, NUMBERS):
+        return ()
+    if not isinstance(value, SEQUENCES) or depth == _MOST_DIMENSIONS:
+        hand_over("an array of other things than numbers")
+    if is_constant(len(value)) and not value:
+        return (0,)
+    inner = split(_nested_shape, value[0], depth + 1) if value else _shape_in_empty(value, depth)
+    return as_tuple(tuple, (len(value),), inner)
+
+
+@expanded
+def _shape_in_empty(value: Any, depth: int) -> Any:
+    if depth or not _holds_numbers(value):
+        hand_over("an array made from an empty list")
+    return ()
+
+
+@expanded
+def _holds_numbers(value: Any) -> bool:
+    return isinstance(value, range) or isinstance(_kind_of_items(value), NUMBERS)
+
+
+@expanded
+def _kind_of_items(value: Any) -> Any:
+    """Only its kind counts, so there need be no item."""
+    if isinstance(value, range):
+        return changing(0)
+    return value[changing(0)] if is_fixed(value) else value.items_[0]
+
+
+@expanded
+def _some_number(value: Any) -> Any:
+    """Its kind is that of all the numbers inside."""
+    if isinstance(value, np.ndarray):
+        return cast(scalar_of(value), 0)
+    if not isinstance(value, SEQUENCES):
+        return changing(value)
+    if is_constant(len(value)) and not value:
+        return changing(0.0)
+    return split(_some_number, value[changing(0)] if isinstance(value, list) and value else _kind_of_items(value))
+
+
+@inlined
+def _pour(value: Any, made: Any, to: int, axis: int) -> bool:
+    """Says whether any of the numbers calls for the array's type."""
+    if axis == len(made.shape_):
+        return _put(value, made, to)
+    if isinstance(value, np.ndarray):
+        if not are_equal(value.shape, made.shape_[axis:]):
+            hand_over()
+        items = line(value)
+        for at in range(len(items)):
+            made.data_[to + at] = _wrapped(item(items, at), scalar_of(made))
+        return scalar_of(value) is scalar_of(made)
+    if not isinstance(value, SEQUENCES) or len(value) != made.shape_[axis]:
+        hand_over()
+    is_needed = False
+    for inner in value:
+        is_needed |= split(_pour, inner, made, to, axis + 1)
+        to += made.strides_[axis]
+    return is_needed
+
+
+@expanded
+def _wrapped(number: Any, scalar: Any) -> Any:
+    return cast(scalar, number)
+
+
+@expanded
+def _put(number: Any, made: Any, to: int) -> bool:
+    made.data_[to] = cast(scalar_of(made), number, True)
+    return static(promoted, number) is scalar_of(made)
+
+
+def from_nested(value: Any, scalar: Any) -> Any:
+    shape = _nested_shape(value, 0)
+    if not is_fixed(shape):
+        hand_over("an array made from lists of several depths")
+    if not shape:
+        hand_over("an array with no dimensions")
+    if scalar is not None:
+        _pour(value, made := blank(scalar, shape), 0, 0)
+        return made
+    number = _some_number(value)
+    made = blank(scalar_named(static(promoted, number), None), shape)
+    if not _pour(value, made, 0, 0) and static(is_mixed, number):
+        hand_over("an array whose dtype depends on the items of a list")
+    if scalar_of(made) is not np.float64 and not shape[0]:
+        hand_over("an array made from an empty list")
+    return made
+
+
+@expanded
+def _as_array(value: Any, scalar: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return from_nested(value, scalar)
+    return value if scalar is None or scalar is scalar_of(value) else copy_like(value, value, scalar)
+
+
+@expanded
+def as_array(value: Any, scalar: Any = None) -> Any:
+    """The result is of one kind."""
+    array = split(_as_array, value, scalar)
+    if static(is_mixed, array):
+        hand_over("a value that may be one of several sorts of array")
+    return array
+
+
+@expanded
+def _call_on(value: Any, function: Any, rest: Any, options: Any) -> Any:
+    return function(_as_array(value, None), *rest, **options)
+
+
+def on_array(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The first argument is turned into an array, and the function is compiled for each kind of them."""
+
+    @expanded
+    @functools.wraps(function)
+    def call(a: Any, *rest: Any, **options: Any) -> Any:
+        return split(_call_on, a, function, rest, options)
+
+    return call
+
+
+@expanded
+def _make_array(value: Any, dtype: Any, copies: Any) -> Any:
+    scalar = None if dtype is None else scalar_named(dtype)
+    if isinstance(value, np.ndarray) and copies:
+        return copy_like(value, value, scalar_of(value) if scalar is None else scalar)
+    return _as_array(value, scalar)
+
+
+@replaces(np.array)
+@expanded
+def _array(object: Any, dtype: Any = None, *, copy: Any = True) -> Any:
+    if copy is not None and not copy:
+        hand_over("np.array(copy=False)")
+    return split(_make_array, object, dtype, copy)
+
+
+@replaces(np.asarray, np.asanyarray)
+@expanded
+def _asarray(a: Any, dtype: Any = None) -> Any:
+    return split(_make_array, a, dtype, False)
+
+
+@replaces(np.copy)
+@expanded
+def _copy(a: Any) -> Any:
+    return split(_make_array, a, None, True)
+
+
+@replaces(np.fromiter)
+@expanded
+def _fromiter(iter: Any, dtype: Any) -> Any:
+    return from_nested(list(iter), scalar_named(dtype))
+
+
+def _constructor(scalar: Any) -> Callable[..., Any]:
+    @expanded
+    def convert(value: Any) -> Any:
+        if isinstance(value, (np.ndarray, SEQUENCES)):
+            return _as_array(value, scalar)
+        if not isinstance(value, NUMBERS):
+            return interpreted(scalar, value)
+        return cast(scalar, value, not isinstance(value, np.generic))
+
+    @expanded
+    def construct(value: Any = 0, /) -> Any:
+        return split(convert, value)
+
+    return construct
+
+
+SCALARS = [cls for cls in dict.fromkeys(np.sctypeDict.values()) if scalar_class(cls)]
+for _scalar in SCALARS:
+    replaces(_scalar)(_constructor(scalar_class(_scalar)))
+
+
+# From a shape
+
+
+@expanded
+def _as_int(number: Any, _: None) -> int:
+    return narrow(number)
+
+
+@expanded
+def _int_at(at: int, numbers: Any) -> int:
+    return narrow(numbers[at])
+
+
+@expanded
+def _ints_in(given: Any) -> Any:
+    if is_fixed(given):
+        return map_fields(_as_int, given, None)
+    if not isinstance(given, (np.ndarray, SEQUENCES)):
+        return (narrow(given),)
+    if not is_constant(len(given)):
+        hand_over("a shape whose number of dimensions is not known")
+    return per_axis(_int_at, len(given), given)
+
+
+@expanded
+def ints_in(given: Any) -> Any:
+    """One int or several, as a fixed tuple."""
+    found = split(_ints_in, given)
+    if not is_fixed(found) or not found:
+        hand_over("a shape whose number of dimensions is not known")
+    return found
+
+
+@expanded
+def _volume(shape: Any) -> float:
+    if shape and shape[0] < 0:
+        raise ValueError
+    return float(shape[0]) * _volume(shape[1:]) if shape else 1.0
+
+
+@expanded
+def shape_from(given: Any) -> Any:
+    if _volume(shape := ints_in(given)) > _MOST_ITEMS:
+        hand_over()
+    return shape
+
+
+@expanded
+def _filled(made: Any, value: Any) -> Any:
+    if isinstance(value, NUMBERS):
+        fill(made, value)
+    else:
+        transfer(made, stretched(as_array(value), made.shape_))
+    return made
+
+
+@replaces(np.zeros, np.empty)
+@expanded
+def zeros(shape: Any, dtype: Any = None) -> Any:
+    return _filled(blank(scalar_named(dtype), shape_from(shape)), 0)
+
+
+@replaces(np.ones)
+@expanded
+def _ones(shape: Any, dtype: Any = None) -> Any:
+    return _filled(blank(scalar_named(dtype), shape_from(shape)), 1)
+
+
+@expanded
+def _full(value: Any, shape: Any, dtype: Any) -> Any:
+    return _filled(blank(scalar_named(dtype, static(promoted, _some_number(value))), shape), value)
+
+
+@replaces(np.full)
+@expanded
+def _full_of(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+    return split(_full, fill_value, shape_from(shape), dtype)
+
+
+@replaces(np.full_like)
+@on_array
+def _full_like(a: Any, fill_value: Any, dtype: Fixed = None) -> Any:
+    return _filled(blank_like(a, scalar_named(dtype, scalar_of(a))), fill_value)
+
+
+@replaces(np.zeros_like, np.empty_like)
+@expanded
+def _zeros_like(a: Any, dtype: Any = None) -> Any:
+    return _full_like(a, 0, dtype)
+
+
+@replaces(np.ones_like)
+@expanded
+def _ones_like(a: Any, dtype: Any = None) -> Any:
+    return _full_like(a, 1, dtype)
+
+
+@replaces(np.eye)
+def _eye(N: Fixed, M: Fixed = None, k: Any = 0, dtype: Fixed = None) -> Any:  # noqa: N803
+    made = zeros((N, N if M is None else M), dtype)
+    for at in range(max(-k, 0), min(made.shape_[0], made.shape_[1] - k)):
+        made[at, at + k] = 1
+    return made
+
+
+@replaces(np.identity)
+@expanded
+def _identity(n: Any, dtype: Any = None) -> Any:
+    return _eye(n, None, 0, dtype)
+
+
+@wrapping
+def counted(start: int, count: Fixed, step: int) -> Any:
+    made = blank(np.int64, (count,))
+    for at in range(product(made.shape_)):
+        made.data_[at] = cast(np.int64, start + at * step)
+    return made
+
+
+@replaces(np.arange)
+@expanded
+def _arange(first: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None) -> Any:
+    start, end = (0, first) if stop is None else (first, stop)
+    if not isinstance(step, int) or not isinstance(start, _SIGNED) or not isinstance(end, _SIGNED):
+        return interpreted(np.arange, start, end, step, dtype)
+    if step == 0:
+        hand_over()
+    made = counted(narrow(start), len(range(start, end, step)), narrow(step))
+    if dtype is None or (scalar := scalar_named(dtype)) is np.int64:
+        return made
+    if scalar is np.bool:
+        hand_over("np.arange of bools")
+    if len(made) and (cast(scalar, made[0]) != made[0] or cast(scalar, made[-1]) != made[-1]):
+        hand_over()
+    return packed_copy(made, scalar)
+
+
+_SIGNED = (int, np.signedinteger)

@@ -1,0 +1,178 @@
+"""Finding, counting and sorting the items of an array."""
+
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.runtime.arrays.elementwise import choose
+from playout.compiler.runtime.arrays.indexing import unravelled
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, ints_in, on_array, zeros
+from playout.compiler.runtime.arrays.reducing import change_lines, count_set
+from playout.compiler.runtime.arrays.views import (
+    axis_of,
+    blank,
+    inlined,
+    item,
+    line,
+    per_axis,
+    product,
+    row,
+    scalar_of,
+    shaped,
+    transposed,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    cast,
+    expanded,
+    hand_over,
+    interpreted,
+    map_fields,
+    narrow,
+    replaces,
+)
+from playout.native.primitives import wrapping
+
+_STABLE = ("stable", "mergesort")
+
+
+@inlined
+def _put_index(data: Any, to: int, at: int, shape: Any) -> None:
+    if len(shape) > 1:
+        _put_index(data, to, at // shape[-1], shape[:-1])
+    data[to + len(shape) - 1] = cast(np.int64, at % shape[-1] if len(shape) > 1 else at)
+
+
+@replaces(np.argwhere)
+@on_array
+@wrapping
+def _argwhere(a: Any) -> Any:
+    items, width = line(a), len(a.shape_)
+    made, to = blank(np.int64, (int(count_set(items)), width)), 0
+    for at in range(len(items)):
+        if item(items, at):
+            _put_index(made.data_, to, at, a.shape_)
+            to += width
+    return made
+
+
+@expanded
+def _row_at(at: int, array: Any) -> Any:
+    return row(array, at)
+
+
+@replaces(np.nonzero)
+@on_array
+def nonzero(a: Any) -> Any:
+    return per_axis(_row_at, len(a.shape_), transposed(_argwhere(a)))
+
+
+@replaces(np.flatnonzero)
+@on_array
+def _flatnonzero(a: Any) -> Any:
+    return nonzero(line(a))[0]
+
+
+@replaces(np.where)
+@expanded
+def _where(condition: Any, /, *choices: Any) -> Any:
+    return choose(condition, *choices) if choices else nonzero(condition)
+
+
+@expanded
+def _as_int64(number: int, _: None) -> Any:
+    return cast(np.int64, number)
+
+
+@replaces(np.unravel_index)
+def _unravel_index(indices: Any, shape: Fixed) -> Any:
+    if not isinstance(indices, (int, np.integer)):
+        return interpreted(np.unravel_index, indices, shape)
+    at, lengths = narrow(indices), ints_in(shape)
+    if not 0 <= at < product(lengths) or min(lengths) < 0:
+        raise ValueError
+    return map_fields(_as_int64, unravelled(at, lengths), None)
+
+
+def _listed(items: Any) -> Any:
+    """To be sorted. NaN has no place in Python's order."""
+    listed = list(items)
+    for number in listed:
+        if number != number:
+            hand_over()
+    return listed
+
+
+def _sort_line(items: Any) -> None:
+    listed = _listed(items)
+    listed.sort()
+    for at in range(len(listed)):
+        items[at] = listed[at]
+
+
+@replaces(np.sort)
+@on_array
+def sort(a: Any, axis: Fixed = -1, kind: Any = None) -> Any:
+    scalar = scalar_of(a)
+    return change_lines(line(a), 0, _sort_line, scalar) if axis is None else change_lines(a, axis, _sort_line, scalar)
+
+
+@replaces(np.argsort)
+@on_array
+def argsort(a: Any, axis: Fixed = -1, kind: Fixed = None, *, stable: Fixed = None) -> Any:
+    if len(a.shape_) > 1 or (axis is not None and axis_of(axis, 1)):
+        return interpreted(np.argsort, a, axis, kind, stable=stable)
+    listed = _listed(a)
+    order = sorted(range(len(listed)), key=lambda at: listed[at])
+    if not stable and kind not in _STABLE:
+        for at in range(1, len(order)):
+            if listed[order[at]] == listed[order[at - 1]]:
+                # The order of equal items depends on the processor.
+                return interpreted(np.argsort, a, axis, kind)
+    return np.array(order, np.int64)
+
+
+@replaces(np.unique)
+@on_array
+@wrapping
+def _unique(ar: Any, *, return_counts: Fixed = False) -> Any:
+    items, size = sort(ar, None), 0
+    counts = zeros(items.shape_, np.int64)
+    for number in items:
+        if not size or number != items[size - 1]:
+            items[size] = number
+            size += 1
+        counts[size - 1] += 1
+    return (shaped(items, (size,)), shaped(counts, (size,))) if return_counts else shaped(items, (size,))
+
+
+@replaces(np.bincount)
+@on_array
+def _bincount(x: Any, /, *, minlength: Any = 0) -> Any:
+    if len(x.shape_) > 1 or issubclass(scalar_of(x), (np.floating, np.uint64)) or minlength < 0:
+        hand_over()
+    if len(x) and x.min() < 0:
+        raise ValueError
+    counts = zeros(max(int(x.max()) + 1 if len(x) else 0, narrow(minlength)), np.int64)
+    for number in x:
+        counts[int(number)] += 1
+    return counts
+
+
+@replaces(np.isin)
+@on_array
+def _isin(element: Any, test_elements: Any) -> Any:
+    wanted = line(as_array((test_elements,) if isinstance(test_elements, NUMBERS) else test_elements))
+    made, items = blank(np.bool, element.shape_), line(element)
+    for at in range(len(items)):
+        made.data_[at] = cast(np.bool, has(wanted, item(items, at)))
+    return made
+
+
+def has(array: Any, wanted: Any) -> bool:
+    if not isinstance(wanted, NUMBERS) or not len(array):
+        return bool((array == wanted).any())
+    for number in line(array):  # noqa: SIM110
+        if number == wanted:
+            return True
+    return False
