@@ -10,7 +10,6 @@ from playout.compiler.runtime.primitives import (
     implements,
     is_constant,
     item_at,
-    per_member,
     replaces,
     static,
     word_of,
@@ -120,10 +119,6 @@ class Member:
     @expanded
     def __hash__(self) -> int:
         return scramble(word_of(self) + 1) & ~1
-
-    @expanded
-    def text_(self, function: Any) -> str:
-        return per_member(function, self)  # type: ignore[no-any-return]
 
 
 @implements(enum.Flag)

@@ -129,9 +129,13 @@ def _attrgetter(first: Any, /, *more: Any) -> Any:
     return static(operator.attrgetter, first, *more)
 
 
+def _first_name(path: str) -> tuple[str, str, str]:
+    return path.partition(".")
+
+
 @expanded
 def _follow(source: Any, path: str) -> Any:
-    name, dot, rest = static(str.partition, path, ".")
+    name, dot, rest = static(_first_name, path)
     return _follow(getattr(source, name), rest) if dot else getattr(source, name)
 
 

@@ -20,6 +20,10 @@ from playout.compiler.runtime.syntax import start_loop
 _MISSING = NotImplemented
 
 
+class _Ended:
+    """A default for `next` that is no item."""
+
+
 @replaces(itertools.chain)
 @expanded
 def _chain(*sources: Any) -> Any:
@@ -191,9 +195,9 @@ def _next_row(iterators: Any, filler: Any) -> tuple[Any, bool]:
     """An item of each, and whether any had one."""
     if not iterators:
         return (), False
-    item = next(iterators[0], _MISSING)
+    item = next(iterators[0], _Ended)
     rest, has_any = _next_row(iterators[1:], filler)
-    return as_tuple(tuple, (filler if item is _MISSING else item,), rest), has_any or item is not _MISSING
+    return as_tuple(tuple, (filler if item is _Ended else item,), rest), has_any or item is not _Ended
 
 
 def _padded(iterators: Any, filler: Any) -> Iterator[Any]:
@@ -201,9 +205,9 @@ def _padded(iterators: Any, filler: Any) -> Iterator[Any]:
         if is_fixed(iterators):
             row, has_any = _next_row(iterators, filler)
         else:
-            items = [next(iterator, _MISSING) for iterator in iterators]
-            row = tuple(filler if item is _MISSING else item for item in items)
-            has_any = any(item is not _MISSING for item in items)
+            items = [next(iterator, _Ended) for iterator in iterators]
+            row = tuple(filler if item is _Ended else item for item in items)
+            has_any = any(item is not _Ended for item in items)
         if not has_any:
             return
         yield row
@@ -218,8 +222,8 @@ def _groupby(iterable: Any, key: Any = None) -> Any:
 
 def _read_ahead(iterator: Any, key: Any, ahead: Any) -> bool:
     if not ahead:
-        item = next(iterator, _MISSING)
-        if item is _MISSING:
+        item = next(iterator, _Ended)
+        if item is _Ended:
             return False
         ahead.append((item if key is None else key(item), item))
     return True

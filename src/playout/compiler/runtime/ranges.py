@@ -58,6 +58,10 @@ class Range:
         return iter(self)
 
     @expanded
+    def __bool__(self) -> bool:
+        return self.start < self.stop if self.step > 0 else self.stop < self.start
+
+    @expanded
     def __len__(self) -> int:
         if self.step > 0:
             return (self.stop - self.start - 1) // self.step + 1 if self.start < self.stop else 0

@@ -193,7 +193,7 @@ def _hash_of_long(text: str) -> int:
 
 
 class Characters:
-    """A str as a sequence. `formatting.py` adds the named methods."""
+    """A str as a sequence. `strings.py` adds the named methods."""
 
     @expanded
     def __len__(self: Any) -> int:
