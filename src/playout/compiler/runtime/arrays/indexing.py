@@ -65,6 +65,10 @@ def _sorts_of(keys: Any) -> str:
     return "".join(map(_sort_of, _parts(keys)))
 
 
+def _count_ellipses(sorts: str) -> int:
+    return sorts.count(_ELLIPSIS)
+
+
 def _axes_taken(keys: Any) -> int:
     """A mask takes as many as it has."""
 
@@ -145,9 +149,7 @@ def _select(keys: Any, sorts: str, shape: Any, strides: Any, skipped: int) -> An
 @expanded
 def _selection(array: Any, keys: Any, sorts: str) -> Any:
     skipped = len(array.shape_) - static(_axes_taken, keys)
-    if skipped < 0:
-        raise IndexError
-    if _ELLIPSIS in sorts and static(str.count, sorts, _ELLIPSIS) > 1:
+    if skipped < 0 or static(_count_ellipses, sorts) > 1:
         raise IndexError
     return _select(keys, sorts, array.shape_, array.strides_, skipped)
 
