@@ -4,7 +4,7 @@ import random
 import re
 import textwrap
 
-PRELUDE = """
+PRELUDE = '''
 import copy, dataclasses, enum, typing
 
 MASK = (1 << 64) - 1
@@ -65,6 +65,9 @@ def checked(n):
         raise Illegal(n)
     return n
 
+def fail():
+    assert False
+
 def mix(a, b=2, *rest, k=0):
     return a - b + len(rest) + k
 
@@ -79,7 +82,21 @@ class State:
         self.b, self.grid, self.d, self.s = [2, 7], [[0, 1], self.a], {0: 1, 2: 5, 1: 0}, {1, 8, 16, 3}
         self.cell = Cell(1, Heavy(2))
         self.cells, self.colour, self.anything = [self.cell, Heavy(4), Cell(0)], Colour.RED, None
-"""
+
+    def widen(self, m):
+        """It never runs. It shows the compiler early what attributes may hold, which saves it many passes."""
+        self.maybe, self.run, self.cell = m, tuple(self.a), Heavy(m, Cell(m, Cell(m)))
+        self.cell.after, self.anything = self.cell, [None, m, m > 1, 0.5, (m, m), self.colour, "text", self.a][m]
+        for items in (self.a, self.b, self.cell.items, self.grid[0]):
+            items.append(m)
+        self.grid.append(self.a)
+        self.cells.append(self.cell)
+        for step in (lambda: checked(m), lambda: self.d[m], lambda: self.a.index(1 // m), self.a.pop, fail):
+            try:
+                step()
+            except Exception:
+                pass
+'''
 
 
 def _table(text):
@@ -147,7 +164,7 @@ EXPRESSIONS = {
     "test": "<bool> ¦ <bool> ¦ <bool> ¦ <bool> ¦ <int> ¦ <maybe> ¦ <list> ¦ <any> ¦ <cell> ¦ <cell>.after ¦ <tuple>",
     "float": """
         (<float> + <int>) ¦ (<float> * 0.3) ¦ (<int> / <int>) ¦ (<float> - <float>) ¦ (<float> // <float>)
-        (<int> % <float>) ¦ float(<int>) ¦ (-<float>) ¦ max(<float>, <float>) ¦ sum([<float>, <float>, 0.1])
+        (<int> % <float>) ¦ float(<int>) ¦ (-<float>) ¦ max(<float>, <float>) ¦ sum([<float>, <float>], 0.1)
     """,
     "maybe": "<int> ¦ <dict>.get(<int>) ¦ (<int> if <test> else None) ¦ (<maybe> and <int>)",
     "any": """
@@ -207,7 +224,7 @@ COMPOUNDS = [
     *["if <test>:\n<block>", "if <test>:\n<block>\nelse:\n<block>"] * 2,
     "if <test>:\n<block>\nelif <test>:\n<block>",
     "if (@ := <maybe>) is not None:\n<block@>",
-    "if isinstance(@ := <any>, int):\n<block@>",
+    "if isinstance(@ := <any>, int):\n    @ += 0\n<block@>",
     *["for @ in <few>:\n<loop@>"] * 3,
     "for @ in <few>:\n<loop@>\nelse:\n<block>",
     "for _, @ in enumerate(<few>):\n<loop@>",
@@ -219,7 +236,7 @@ COMPOUNDS = [
     "try:\n<block>\nfinally:\n<block>",
     "try:\n<block>\nexcept <error>:\n<block>\n    raise",
     "with Guard(<list>, <bool>) as @:\n<block@>",
-    "match <any>:\n    case 0 | None:\n <block>\n    case int(@):\n <block@>\n    case [@, *_]:\n <block@>",
+    "match <any>:\n    case 0 | None:\n <block>\n    case int(@):\n        @ += 0\n <block@>\n    case [@, *_]:\n <block@>",
     "match <tuple>:\n    case (@, 1) | (_, _, @):\n <block@>\n    case _ if <test>:\n <block>",
     "def @f(@):\n<inner@>\n    return <int@>\n<int!> = @f(<int>) + @f(1)",
     "def @g(@):\n<yields@>\n    yield <int@>\nfor @ in @g(<int>):\n<loop@>",

@@ -33,9 +33,16 @@ WIDE = frozenset({"add", "sub", "mul", "lshift"})
 GAME = """
 import playout
 
+class Results:
+    pass
+
 @playout.compiled
 class Batch(State, playout.Game):
-    players, done = 1, False
+    players = 1
+
+    def __init__(self):
+        super().__init__()
+        self.done, self.results = False, Results()
 
     def moves(self):
         return range(0 if self.done else {moves})
@@ -43,6 +50,8 @@ class Batch(State, playout.Game):
     def play(self, move):
         number, m = divmod(move, {inputs})
         self.done = True
+        if number < 0:
+            self.widen(m)
 {calls}
 
     def key(self):
@@ -120,7 +129,7 @@ def _compile(state, optimised, wide):
 def _batch_class(seeds):
     # Each result has an attribute of its own, so that the programs' kinds stay apart.
     calls = [
-        f"        if number == {number}:\n            self.result_{number} = program_{seed}(self, m)"
+        f"        if number == {number}:\n            self.results.of_{number} = program_{seed}(self, m)"
         for number, seed in enumerate(seeds)
     ]
     game = GAME.format(moves=len(seeds) * INPUTS, inputs=INPUTS, calls="\n".join(calls))

@@ -310,6 +310,8 @@ CASES = {
         self.cells[m % 3] = x
         y = x or 0
         numbers = [v + 1 for v in self.cells if isinstance(v, (int, float))]
+        box = [[1, 2], {0: 1, 1: m}, {m}][m % 3]
+        numbers += [box.pop(*[0] * (m % 3 == 1)), box.copy(), [m, True][m & 1].bit_length()]
         return x is None, x == 1, y, x and 3, numbers, self.cells.count(None), 1 < m <= 3 != x, isinstance(x, int | str)
         """,
         "self.cells = [None, None, 0]",

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import operator
 import types
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from playout.compiler.emit import foreign, memory, records
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import intrinsic, known
-from playout.compiler.emit.unit import Cause
+from playout.compiler.emit.unit import GUESSED_NAMES
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import (
     is_builtin_container,
@@ -21,7 +22,7 @@ from playout.compiler.infer.classes import (
     members_of,
 )
 from playout.compiler.infer.forms import METHOD_FIELDS
-from playout.compiler.infer.kinds import INT, Constant, Group, Member, Node, Opaque, Pointer
+from playout.compiler.infer.kinds import INT, NONE, Constant, Group, Member, Node, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
 from playout.compiler.runtime import load_stand_ins
@@ -31,6 +32,7 @@ _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
     functools._lru_cache_wrapper,
 )
+_NEVER_BY_NAME = frozenset({"moves", "play", "is_over", "score", "copy", "move_name", "parse_move", "picture"})
 Missing = Callable[[], Value]
 
 
@@ -47,8 +49,33 @@ def bound(w: Writer, function: Any, owner: Value) -> Value:
 
 @intrinsic(getattr)
 def get(w: Writer, owner: Value, given: Value, default: Value | None = None) -> Value:
-    name = known(w, given, "an attribute's name")
-    return w.split(owner, lambda one: _get(w, one, name, (lambda: default) if default else None))
+    def get_from(one: Value) -> Value:
+        return _by_name(w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None))
+
+    return w.split(owner, get_from)
+
+
+def _by_name(w: Writer, owner: Value, given: Value, action: Callable[[str], Value], members: bool = True) -> Value:
+    """A name that is only known when the game runs is compared with each that the object may have."""
+    if type(given.kind) is Constant:
+        return action(given.kind.value)
+    cls = owner.kind.python
+    if type(node := owner.kind.general) is not Node or is_builtin_container(cls):
+        w.unsupported("an attribute whose name is not known until the game runs")
+    node.facts.census.read(w.version)
+    names = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
+    for base in cls.__mro__ if members else ():
+        if not is_library(base) and not base.__module__.startswith("playout."):
+            names |= {name for name in vars(base) if not name.startswith(("__", "_abc", "_playout"))} - _NEVER_BY_NAME
+    w.unit.flags[GUESSED_NAMES].admit(NONE)
+
+    def among(rest: list[str]) -> Value:
+        if not rest:
+            w.mistaken("an attribute by a name that its object was not known to have")
+        test = w.call(bool, w.call(operator.eq, given, w.constant(rest[0])))
+        return w.either(test, lambda: action(rest[0]), lambda: among(rest[1:]))
+
+    return among(sorted(name for name in names if not is_internal(name)))
 
 
 @intrinsic(hasattr)
@@ -245,7 +272,7 @@ def _forbid(w: Writer, owner: Value, name: str) -> Value:
     if not (isinstance(value, type | types.ModuleType | types.FunctionType) or is_transparent(type(value))):
         w.mistaken(f"assigning to {type(value).__name__}.{name}")
     whose = getattr(value, "__name__", None) or f"a {type(value).__name__} that belongs to a module or a class"
-    w.note(Cause.FORBIDDEN, f"assigns to `{name}` of {whose}", memory.SHARED_STATE_ADVICE)
+    memory.forbid(w, f"assigns to `{name}` of {whose}")
     return w.constant(None)
 
 
@@ -262,7 +289,11 @@ def _set(w: Writer, owners: Value, given: Value, value: Value) -> Value:
 
 @intrinsic(object.__setattr__)
 def _set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
-    name, cls = known(w, given, "an attribute's name"), owner.kind.python
+    return _by_name(w, owner, given, lambda name: _set_named(w, owner, name, value), members=False)
+
+
+def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
+    cls = owner.kind.python
     if type(owner.kind) is Pointer:
         return records.store(w, owner, name, value)
     found = find(w, cls, name)

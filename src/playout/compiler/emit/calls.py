@@ -25,7 +25,7 @@ from playout.compiler.infer.classes import (
 from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.runtime import enums, load_stand_ins, syntax
-from playout.compiler.runtime.primitives import REPLACEMENTS, Fixed
+from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
 
 _OURS = ("playout.compiler.", "playout.native.", "playout.engine.")
@@ -36,6 +36,12 @@ _PURE = frozenset(
     {abs, bool, chr, divmod, float, int, len, max, min, ord, range, round, slice, str, issubclass, math.isqrt}
     | {getattr(operator, name) for name in operator.__all__ if name not in ("call", "is_", "is_not")}
 ) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
+_PLAIN_EXCEPTIONS = (
+    *(BaseException, Exception, ArithmeticError, AssertionError, IndexError, KeyError, LookupError),
+    *(NotImplementedError, OverflowError, RuntimeError, TypeError, ValueError, ZeroDivisionError),
+)
+# A function that uses these is compiled for each constant text, which may be the name of an attribute.
+_NAMING = frozenset({"getattr", "setattr", "hasattr", "delattr", "__getattr__", "__setattr__"})
 _GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
 
 
@@ -49,10 +55,30 @@ class CallWriter(FrameWriter):
         if type(kind) is Union:
             return self.split(callee, lambda member: self.call(member, *arguments, **keywords))
         if kind.python is types.MethodType:
-            return self.call(*self.items(callee), *arguments, **keywords)
+            return _call_method(self, callee, [*arguments], keywords)
         if type(kind) is Group and kind.python is types.FunctionType:
             return _call_closure(self, callee, [*arguments], keywords)
         return self.call(self.call(getattr, callee, self.constant("__call__")), *arguments, **keywords)
+
+
+def _call_method(w: FrameWriter, method: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """Where methods of several classes have met, each owner is paired again with the functions of its own."""
+    functions, owners = w.items(method)
+
+    def call(function: Value, owner: Value) -> Value:
+        holders = [_has_method(kind, function.kind) for kind in (owner.kind, *owners.kind.members)]
+        if type(functions.kind) is Union and any(holders) and not holders[0]:
+            w.fail()
+        return w.call(function, owner, *arguments, **keywords)
+
+    if type(owners.kind) is not Union:
+        return w.call(functions, owners, *arguments, **keywords)
+    return w.split(owners, lambda owner: w.split(functions, lambda function: call(function, owner)))
+
+
+def _has_method(owner: Any, function: Any) -> bool:
+    bases = [part for base in owner.python.__mro__ for part in (base, *IMPLEMENTATIONS.get(base, object).__mro__)]
+    return type(function) is Constant and any(function.value is one for base in bases for one in vars(base).values())
 
 
 def source_of(function: Any, is_engine: bool) -> Source:
@@ -71,6 +97,8 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         return _spread(w, callee, arguments, keywords)
     if (write or replacement) and callee in _PURE and not keywords and (folded := _fold(w, callee, arguments)):
         return folded
+    if write and not _can_bind(write, 1 + len(arguments), tuple(keywords)) and not replacement:
+        w.mistaken(f"a call of {foreign.name_of(callee)} with these arguments")
     if write and (value := write(w, *arguments, **keywords)):
         return value
     if replacement:
@@ -135,7 +163,8 @@ def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
     if not is_plain or (callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])):
         return None
     try:
-        return w.constant(callee(*values))
+        # A slice is a constant by its identity, so each walk must get the same one.
+        return w.constant(w.unit.static_result(callee, *values) if callee is slice else callee(*values))
     except Exception:
         return None
 
@@ -172,6 +201,23 @@ def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[
     return w.paths(blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments"))
 
 
+def _fills_parameters(code: types.CodeType, arguments: list[Value]) -> bool:
+    """Whether a sequence that is spread may go to more than the function's `*rest`."""
+    return bool(arguments) and type(arguments[-1]) is Rest and len(arguments) <= code.co_argcount
+
+
+def _peel(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """A call without the sequence that is spread if it is empty, and otherwise with its first item apart."""
+    *first, rest = arguments
+    items = Value(rest.kind, *rest.parts)
+
+    def with_item() -> Value:
+        item, later = (w.call(operator.getitem, items, w.constant(part)) for part in (0, slice(1, None)))
+        return w.call(callee, *first, item, Rest(later.kind, *later.parts), **keywords)
+
+    return w.either(w.call(bool, items), with_item, lambda: w.call(callee, *first, **keywords))
+
+
 def _accepts(function: Any, arguments: list[Value], keywords: dict[str, Value]) -> bool:
     if arguments and type(arguments[-1]) is Rest:
         return True
@@ -197,6 +243,8 @@ def _call_function(
 ) -> Value:
     source = source_of(function, w.unit.settings.is_engine)._replace(is_numba=is_numba)
     options, reads = vars(function), w.world.reads
+    if _fills_parameters(source.code, arguments):
+        return _peel(w, function, arguments, keywords)
     if options.get("is_by_member") and type(arguments[0].kind) is Union:
         return w.call(syntax.by_member, w.constant(function), *arguments)
     if source.is_users:
@@ -210,6 +258,8 @@ def _call_function(
         value = reads.attribute(cell, "cell_contents")
         registers[name] = Value(UNBOUND) if value is MISSING else w.constant(value)
     fixed = {*source.code.co_freevars, *(() if source.is_users else _fixed_parameters(function))}
+    if source.is_users and _NAMING & {source.code.co_name, *source.code.co_names}:
+        fixed |= {name for name, value in registers.items() if value.kind.python is str}
     return invoke(w, source, registers, expand=options.get("is_expanded", False), fixed=fixed)
 
 
@@ -217,6 +267,8 @@ def _call_closure(w: FrameWriter, closure: Value, arguments: list[Value], keywor
     source, (captured, defaults, named) = closure.kind.tag, w.items(closure)
     if arguments and type(arguments[-1]) is Rest and not source.code.co_flags & inspect.CO_VARARGS:
         return _spread(w, closure, arguments, keywords)
+    if _fills_parameters(source.code, arguments):
+        return _peel(w, closure, arguments, keywords)
     keyword_defaults = dict(zip(getattr(named.kind, "names", ()), w.items(named), strict=True))
     registers = bind(w, source.code, arguments, keywords, w.items(defaults), keyword_defaults)
     registers |= dict(zip(source.code.co_freevars, w.items(captured), strict=True))
@@ -234,7 +286,8 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
         return w.group(cls, [bound[name] for name in cls._fields])
     if not is_transparent(cls):
         return w.call(cls, *arguments, **keywords) if load_stand_ins() else foreign.call(w, cls, arguments, keywords)
-    if inspect.isabstract(cls) or is_compilable(attributes.find(w, type(cls), "__call__")):
+    is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")
+    if inspect.isabstract(cls) or is_special:
         w.unsupported(f"making a {cls.__name__}")
     if is_compilable(maker):
         made = w.call(maker, w.constant(cls), *arguments, **keywords)
@@ -247,6 +300,12 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
     elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
         w.unsupported(f"making a {cls.__name__} with arguments")
     return made
+
+
+@intrinsic(*[cls.__init__ for cls in _PLAIN_EXCEPTIONS])
+def _start_exception(w: FrameWriter, exception: Value, *arguments: Value) -> Value:
+    memory.store_field(w, exception, "args", w.group(tuple, arguments))
+    return w.constant(None)
 
 
 @intrinsic(object.__new__)

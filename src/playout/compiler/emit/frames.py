@@ -180,6 +180,10 @@ class FrameWriter(Writer):
             exception = memory.new_object(self, self.world.class_node(exception), lasting=True)
         if self.catcher:
             self.go(self.catcher[1], {RAISED: exception}, self.catcher[0])
+        if self.resumptions:
+            # Python turns a StopIteration that leaves a generator into another exception.
+            stops = self.is_among(exception, lambda kind: issubclass(kind.python, StopIteration))
+            exception = self.either(stops, self.fail, lambda: exception)  # type: ignore[arg-type,return-value]
         box = memory.new_object(self, self.unit.raised, lasting=True)
         memory.store_field(self, box, "exception_", exception)
         self.store_context(RAISED_FIELD, self.words(box.part, "ptr")[0])
@@ -187,7 +191,7 @@ class FrameWriter(Writer):
 
     def pass_failure_on(self) -> NoReturn:
         """After a call that has failed."""
-        if self.catcher:
+        if self.catcher or (self.resumptions and self.is_guarded):
             box = self.load_context(RAISED_FIELD)
             raised, given_up = self.fork(self.emit(f"icmp ne i64 {box}, 0"))
             self.block = raised

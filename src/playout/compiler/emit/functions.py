@@ -2,7 +2,6 @@
 
 import contextlib
 import inspect
-import operator
 import types
 from collections.abc import Callable
 from typing import Any
@@ -47,10 +46,8 @@ def bind(
     if arguments and type(arguments[-1]) is Rest:
         *arguments, last = arguments
         rest = Value(last.kind, *last.parts)  # no longer to be spread
-        taken = max(count - len(arguments), 0)
         extra, arguments = w.group(tuple, arguments[count:]), arguments[:count]
-        arguments += [w.call(operator.getitem, rest, w.constant(index)) for index in range(taken)]
-        rest = w.call(syntax.spread_rest, extra, rest, w.constant(taken))
+        rest = w.call(syntax.spread_rest, extra, rest)
     bound = dict(zip(names[:count], arguments, strict=False))
     named = names[code.co_posonlyargcount : count + code.co_kwonlyargcount]
     stars = iter(names[count + code.co_kwonlyargcount :])
@@ -114,9 +111,10 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
         callers += [caller] * (caller.source == source)
         caller = caller.caller
     wider = kinds
-    if len(callers) >= (1 if source.is_users else _DEEPEST_RUNTIME_RECURSION):
+    has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
+    if len(callers) >= (1 if source.is_users and not has_name else _DEEPEST_RUNTIME_RECURSION):
         wider = tuple(map(join, callers[0].arguments, kinds))
-    elif source.is_users and len(versions) >= _MOST_VERSIONS:
+    elif source.is_users and len(versions) >= _MOST_VERSIONS and not has_name:
         wider = tuple(map(join, next(reversed(versions.values())).arguments, kinds))
     version = versions.get((wider, guarded)) or Version(source, wider, guarded, w.version)
     versions[wider, guarded] = versions[kinds, guarded] = version
@@ -197,9 +195,12 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
     state = memory.load_field(w, generator, "state_").part
     # It counts as finished until it yields again.
     memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
-    dispatch, finished, w.block = w.block, w.new_block(), w.new_block()
+    dispatch, finished = w.block, w.new_block()
+    w.block = finished
+    memory.store_field(w, generator, "result_", w.constant(None))
+    returns: list[Arrival] = [(w.block, [Value(BOOL, "false")])]
+    w.block = w.new_block()
     w.resumptions.append(w.block)
-    returns: list[Arrival] = [(finished, [Value(BOOL, "false")])]
     with contextlib.suppress(Unreachable):
         saved = {name: memory.load_field(w, generator, saved_name(0, name)) for name in parameters_of(source.code)}
         returns += w.walk(source, saved)

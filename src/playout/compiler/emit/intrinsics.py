@@ -67,6 +67,11 @@ def _callable(w: Writer, value: Value) -> Value:
     return w.is_among(value, lambda kind: any("__call__" in vars(base) for base in kind.python.__mro__))
 
 
+@intrinsic(syntax.is_sequence)
+def _is_sequence(w: Writer, subject: Value) -> Value:
+    return w.is_among(subject, lambda kind: syntax.is_sequence(kind.python))
+
+
 @intrinsic(slice)
 def _slice(w: Writer, *bounds: Value) -> Value:
     none = w.constant(None)
@@ -151,7 +156,7 @@ def _flag(w: Writer, name: Value) -> Value:
 @intrinsic(p.store_raw)
 def _store_raw(w: Writer, address: Value, index: Value, number: Value) -> Value:
     [form], start = parts_of(number.kind), w.from_words([address.part], "ptr")
-    at = w.emit(f"getelementptr [{bytes_in(form)} x i8], ptr {start}, i64 {w.general(index).part}")
+    at = w.emit(f"getelementptr [{bytes_in(form)} x i8], ptr {start}, i64 {memory.word(w, index)}")
     w.store(form, number.part, at, "raw")
     return w.constant(None)
 
@@ -184,7 +189,7 @@ def _per_member(w: Writer, function: Value, member: Value) -> Value:
 
 
 def _count(w: Writer, count: Value) -> int | str:
-    return count.kind.value if type(count.kind) is Constant else count.part  # type: ignore[no-any-return]
+    return count.kind.value if type(count.kind) is Constant else memory.word(w, count)  # type: ignore[no-any-return]
 
 
 @intrinsic(p.new)
@@ -204,18 +209,18 @@ def _buffer_like(w: Writer, buffer: Value, count: Value) -> Value:
 
 @intrinsic(p.buffer_after)
 def _buffer_after(w: Writer, buffer: Value, count: Value) -> Value:
-    return Value(buffer.kind, memory.item_address(w, buffer, w.general(count).part))
+    return Value(buffer.kind, memory.item_address(w, buffer, memory.word(w, count)))
 
 
 @intrinsic(p.move_items)
 def _move_items(w: Writer, target: Value, to: Value, source: Value, start: Value, count: Value) -> Value:
-    memory.move_items(w, target, w.general(to).part, source, w.general(start).part, w.general(count).part)
+    memory.move_items(w, target, memory.word(w, to), source, memory.word(w, start), memory.word(w, count))
     return w.constant(None)
 
 
 @intrinsic(p.new_words)
 def _new_words(w: Writer, count: Value) -> Value:
-    return Value(INT, w.words(memory.allocate_items(w, w.general(count).part, 8), "ptr")[0])
+    return Value(INT, w.words(memory.allocate_items(w, memory.word(w, count), 8), "ptr")[0])
 
 
 @intrinsic(p.release_heap)
@@ -284,7 +289,7 @@ def _constants_address(w: Writer) -> Value:
 
 
 def _attribute_names(w: Writer, value: Value) -> list[str]:
-    value.kind.facts.census.read(w.version)
+    value.kind.facts.roster.read(w.version)
     names = [name for name, slot in [*value.kind.facts.slots.items()] if slot.read(w.version) is not NEVER]
     return sorted(name for name in names if not is_internal(name))
 

@@ -8,6 +8,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, Kind, Node, Simple, Slot, exact, settled
 from playout.compiler.layout.packing import Packer
 from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_of
+from playout.compiler.runtime.primitives import narrow
 
 OUT_OF_MEMORY = "more memory than one simulation may take"
 SHARED_STATE = "changes an object that belongs to a module or a class"
@@ -27,6 +28,11 @@ def site_node(w: Writer, cls: Any, tag: Any = None) -> Node:
         if cls is Buffer and tag:
             node.slot("item").admit(Simple(tag))
     return w.version.nodes[key]
+
+
+def word(w: Writer, number: Value) -> str:
+    """An index or a count. Where a game needs wide ints, the runtime's own arithmetic gives them too."""
+    return w.general(w.call(narrow, number)).part
 
 
 def allocate(w: Writer, size: int | str) -> str:
@@ -137,6 +143,7 @@ def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Valu
 
 def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
     node = owner.kind
+    value = w.call(narrow, value) if name in ("size_", "room_") else value
     value = _admit(w, owner, name, value, exact(value.kind) if is_internal(name) else settled(value.kind))
     if w.unit.is_final:
         record = w.unit.layout.record(node)
@@ -159,6 +166,12 @@ def delete_field(w: Writer, owner: Value, name: str) -> None:
 def is_in_constants(w: Writer, pointer: str) -> str:
     distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, ptrtoint (ptr @constants to i64)")
     return w.emit(f"icmp ult i64 {distance}, {w.load_context(CONSTANTS_SIZE)}")
+
+
+def forbid(w: Writer, what: str) -> None:
+    """The walk goes on, so that every such line is found at once."""
+    w.note(Cause.FORBIDDEN, what, SHARED_STATE_ADVICE)
+    w.require("false", Cause.SHARED_WRITE, what)
 
 
 def _check_writable(w: Writer, owner: Value) -> None:

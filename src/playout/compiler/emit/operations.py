@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 from playout.compiler.emit import memory
 from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import NO_VALUE, OPERATIONS, FrameWriter
-from playout.compiler.emit.unit import Cause
 from playout.compiler.infer.kinds import (
     BOOL,
     INT,
@@ -125,7 +124,7 @@ def _global(w: FrameWriter, op: Op) -> Value:
 
 @_operation
 def _store_global(w: FrameWriter, op: Op) -> None:
-    w.note(Cause.FORBIDDEN, f"assigns to {op.detail}, which is outside the game", memory.SHARED_STATE_ADVICE)
+    memory.forbid(w, f"assigns to {op.detail}, which is outside the game")
 
 
 @_operation
@@ -216,7 +215,7 @@ def _unpack(w: FrameWriter, op: Op) -> None:
 
     def unpack(value: Value) -> Value:
         if star is None and has_known_items(value):
-            return value if len(w.items(value)) == count else w.throw(ValueError)
+            return w.group(tuple, w.items(value)) if len(w.items(value)) == count else w.throw(ValueError)
         items = w.call(syntax.as_sequence, value)
         w.call(syntax.require_length, items, w.constant(count), w.constant(star is not None))
         after = 0 if star is None else count - star - 1
@@ -280,11 +279,16 @@ def _next(w: FrameWriter, op: Op) -> NoReturn:
         def take() -> NoReturn:
             item, later = w.items(ask("take_"))
             advanced = w.group(loop.kind.python, [source, later], loop.kind.names, loop.kind.tag)
-            w.go(op.edges[0], dict(zip(op.targets, (advanced, item), strict=True)))
+            w.go(op.edges[0], {op.targets[0]: advanced, op.targets[1]: item})
 
-        if source.kind.python is types.GeneratorType:
+        def finish() -> NoReturn:
+            wants_result = is_generator and op.targets[2] in op.edges[1].renames.values()
+            result = memory.load_field(w, source, "result_") if wants_result else w.constant(None)
+            w.go(op.edges[1], {op.targets[2]: result})
+
+        if is_generator := source.kind.python is types.GeneratorType:
             w.count_round()
-        _choose(w, ask("more_"), take, lambda: w.go(op.edges[1]))
+        _choose(w, ask("more_"), take, finish)
 
     w.split(w[op.arguments[0]], step)
     raise Unreachable
@@ -294,8 +298,7 @@ def _next(w: FrameWriter, op: Op) -> NoReturn:
 def _return(w: FrameWriter, op: Op) -> NoReturn:
     value = w[op.arguments[0]]
     if w.resumptions and len(w.frames) == 1:
-        if value.kind.python is not types.NoneType:
-            w.unsupported("a generator that returns a value")
+        memory.store_field(w, w.generator, "result_", value)
         value = Value(BOOL, "false")
     w.frame.returns.append((w.block, [value]))
     raise Unreachable

@@ -79,7 +79,8 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
     attempts = [(left, name, right)]
     if name in _MIRRORED or left.kind.python is not right.kind.python:
         is_subclass = right.kind.python is not left.kind.python and issubclass(right.kind.python, left.kind.python)
-        attempts.insert(0 if is_subclass and name in _MIRRORED else 1, (right, mirrored, left))
+        is_first = is_subclass and (name in _MIRRORED or _method(w, right, mirrored) is not _method(w, left, mirrored))
+        attempts.insert(0 if is_first else 1, (right, mirrored, left))
     return _attempt(w, name, [(left, f"i{name}", right)] * in_place + attempts, left, right, in_place)
 
 
@@ -147,7 +148,7 @@ def truth(w: Writer, value: Value | None = None) -> Value:
         return numbers.truth(w, value)
     for name in ("bool", "len"):
         if _method(w, value, name) or (_is_left_to_library(w, value, name) and not isinstance(getattr(value.kind, "value", None), type)):
-            return truth(w, _special(w, name, value))
+            return truth(w, w.call(len, value) if name == "len" else _special(w, name, value))
     return w.constant(True)
 
 
@@ -243,7 +244,7 @@ def _len(w: Writer, given: Value) -> Value:
 
 @intrinsic(primitives.place)
 def _place(w: Writer, index: Value, size: Value) -> Value:
-    index = narrow(w, index)
+    index, size = narrow(w, index), narrow(w, size)
     if type(index.kind) is Constant is type(size.kind):
         at, count = index.kind.value, size.kind.value
         return w.constant(at % count) if -count <= at < count else w.throw(IndexError)
@@ -266,7 +267,9 @@ def _place(w: Writer, index: Value, size: Value) -> Value:
 
 @intrinsic(primitives.item_at)
 def _item_at(w: Writer, sequence: Value, index: Value) -> Value:
-    kind = sequence.kind
+    kind, index = sequence.kind, narrow(w, index)
+    if type(kind) is Union:
+        return w.split(sequence, lambda member: _item_at(w, member, index))
     if type(kind) is Constant and isinstance(kind.value, list | tuple):
         w.world.reads.items(kind.value)
         if type(index.kind) is Constant:
@@ -274,7 +277,8 @@ def _item_at(w: Writer, sequence: Value, index: Value) -> Value:
         if len(kind.value) <= _LONGEST_TABLE:
             return memory.constant_at(w, kind.value, index.part)
     if not is_fixed_tuple(kind):
-        return memory.load_item(w, memory.load_field(w, w.general(sequence), "items_"), w.general(index).part)
+        sequence = w.general(sequence) if type(kind.general) is Node else w.fail()
+        return memory.load_item(w, memory.load_field(w, sequence, "items_"), w.general(index).part)
     items = w.items(sequence)
     if not items or type(index.kind) is Constant:
         return items[index.kind.value] if items and index.kind.value < len(items) else w.fail()
@@ -296,7 +300,7 @@ def _get_item(w: Writer, owners: Value, key: Value) -> Value:
     def get(owner: Value) -> Value:
         cls = owner.kind.python
         if cls is Buffer:
-            return memory.load_item(w, owner, w.general(key).part)
+            return memory.load_item(w, owner, memory.word(w, key))
         if type(owner.kind) is Pointer:
             return records.load_element(w, owner, key)
         if _is_index(key) and (cls in (list, tuple) or (has_known_items(owner) and not _is_users(_method(w, owner, "getitem")))):
@@ -315,7 +319,7 @@ def _set_item(w: Writer, owners: Value, key: Value, value: Value) -> Value:
             at = w.general(_place(w, key, w.call(len, owner)))
             memory.store_item(w, memory.load_field(w, w.general(owner), "items_"), at.part, value)
         elif owner.kind.python is Buffer:
-            memory.store_item(w, owner, w.general(key).part, value)
+            memory.store_item(w, owner, memory.word(w, key), value)
         elif type(owner.kind) is Pointer:
             records.store_element(w, owner, key, value)
         else:

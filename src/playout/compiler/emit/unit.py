@@ -12,6 +12,8 @@ from playout.compiler.layout.packing import Opaques, Packer
 from playout.compiler.layout.shapes import Layout
 
 Line = tuple[str, int]  # in a file of the user's
+# A flag: code has been compiled for names that the game may never use, so its faults may never happen.
+GUESSED_NAMES = "guessed names"
 
 
 class Cause(enum.Enum):

@@ -190,7 +190,8 @@ class Facts:
     """What nodes that have been merged know together."""
 
     slots: dict[str, Slot] = dataclasses.field(default_factory=dict)
-    census: Slot = dataclasses.field(default_factory=Slot)  # its readers hear of new slots, and of those that may be empty
+    census: Slot = dataclasses.field(default_factory=Slot)  # its readers hear of slots that may be empty
+    roster: Slot = dataclasses.field(default_factory=Slot)  # and these of new slots
     is_made: bool = False  # compiled code makes instances
     in_position: bool = False
     is_constant: bool = False  # some instances belong to a module or a class
@@ -236,7 +237,7 @@ class Node(Kind):
         facts = self.facts
         if name not in facts.slots:
             facts.slots[name] = Slot()
-            facts.census.alert()
+            facts.roster.alert()
         return facts.slots[name]
 
     def fields(self) -> list[tuple[str, Kind]]:
@@ -260,6 +261,7 @@ class Node(Kind):
         ours.in_position |= theirs.in_position
         ours.is_constant |= theirs.is_constant
         ours.census.readers |= theirs.census.readers
+        ours.roster.readers |= theirs.roster.readers
         for name, slot in [*theirs.slots.items()]:
             kept.slot(name).admit(slot.kind)
             merged = kept.slot(name)
@@ -311,7 +313,7 @@ def _rank(kind: Kind) -> tuple[bool, str, int]:
 
 def _join_relatives(left: Any, right: Any) -> Kind:
     if type(left) is Int:
-        return Int(max(left.bits, right.bits), left.bits == right.bits and (left.loose or right.loose))
+        return max(left, right, key=lambda kind: (kind.bits, kind.loose))  # type: ignore[no-any-return]
     if type(left) is Group:
         return left.having(map(join, left.items, right.items))
     if type(left) is Node:

@@ -1,5 +1,6 @@
 """The kinds of live objects: those of the position, and the constants that the code reads."""
 
+import dataclasses
 import enum
 import functools
 import operator
@@ -39,6 +40,7 @@ _ONE_OF_A_KIND = (
     *(types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType, types.UnionType),
     *(types.WrapperDescriptorType, functools.partial, functools._lru_cache_wrapper),
     *(operator.itemgetter, operator.attrgetter, operator.methodcaller),
+    type(dataclasses._HAS_DEFAULT_FACTORY),  # type: ignore[attr-defined]
 )
 # Lengths that never change become constants of the code.
 _LENGTHS = frozenset({"size_", "room_", "offset_"})

@@ -4,6 +4,7 @@ import dis
 import functools
 import operator
 import sys
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -54,9 +55,9 @@ _ASKED: dict[str, tuple[Any, int]] = {
 }
 _ADDED = {"LIST_APPEND": "append", "LIST_EXTEND": "extend", "SET_ADD": "add", "SET_UPDATE": "update"}
 _FUNCTION_PARTS = {8: "closure", 4: "annotations", 16: "annotations", 2: "keyword_defaults", 1: "defaults"}
+_NAMING_CLASSES = ("LOAD_", "BUILD_TUPLE", "EXTENDED_ARG", "NOP")  # as `except` does
 _UNSUPPORTED = {
     "LOAD_BUILD_CLASS": "a class statement",
-    "WITH_EXCEPT_START": "an exception inside `with`",
     "CHECK_EG_MATCH": "`except*`",
 }
 
@@ -283,6 +284,10 @@ class _Reader:
         self.push("attribute", manager, detail="__exit__")
         self.push("call", self.make("attribute", manager, detail="__enter__"), detail=())
 
+    def read_with_except_start(self, _: Any) -> None:
+        leave = self.stack[-5 if _VERSION >= (3, 14) else -4]
+        self.stack.append(self.apply("leave_with", leave, self.stack[-1]))
+
     def read_store_attr(self, one: Any) -> None:
         value, owner = self.pop(2)
         self.apply(setattr, owner, self.constant(one.argval), value)
@@ -361,6 +366,13 @@ class _Reader:
         if (made := self.stack.pop()) not in self.displays:
             self.stack.append(self.apply(tuple, made))
             return
+        # What is spread must be read before a later item can change it, as in `(*pile, pile.pop())`.
+        steps = self.displays[made]
+        for op, added in steps:
+            later = [one for one in self.ops[self.ops.index(op) :] if all(one is not step for step, _ in steps)]
+            if op.detail == "display_extend" and any(one.name not in ("load", "constant") for one in later):
+                added[0] = True, (items := self.fresh())
+                self.ops.insert(self.ops.index(op), Op("apply", (items,), op.arguments[1:], tuple, op.line, op.handler))
         parts = self.take_display(made)
         self.push("spread", *[name for _, name in parts], detail=[starred for starred, _ in parts])
 
@@ -475,17 +487,17 @@ class _Reader:
         self.end("branch", test, edges=edges[::-1] if "FALSE" in name or "NOT_NONE" in name else edges)
 
     def read_for_iter(self, one: Any) -> None:
-        self.next_item(one.argval, [] if _VERSION < (3, 12) else [None, None])
+        self.next_item(one.argval, [] if _VERSION < (3, 12) else [None, None], self.fresh())
 
     def read_send(self, one: Any) -> None:
         """`yield from` is a loop, since nothing is ever sent."""
         self.stack.pop()
-        self.next_item(one.argval, [*[None] * (_VERSION >= (3, 12)), self.constant(None)])
+        self.next_item(one.argval, [*[None] * (_VERSION >= (3, 12)), result := self.fresh()], result)
 
-    def next_item(self, done: int, left_on_stack: list[Any]) -> None:
+    def next_item(self, done: int, left_on_stack: list[Any], result: str) -> None:
         loop, targets = self.stack.pop(), (self.fresh(), self.fresh())
         edges = self.edge(self.following, [*self.stack, *targets]), self.edge(done, self.stack + left_on_stack)
-        self.end("next", loop, targets=targets, edges=edges)
+        self.end("next", loop, targets=(*targets, result), edges=edges)
 
     def read_end_for(self, _: Any) -> None:
         self.pop(2 if _VERSION == (3, 12) else 1)
@@ -501,7 +513,17 @@ class _Reader:
 
     def read_yield_value(self, _: Any) -> None:
         item = self.stack.pop()
+        if self.handler and self.cleans_up():
+            # Python would run that code at the moment when an unfinished generator is dropped.
+            self.end("unsupported", detail="`yield` inside `with` or before `finally`")
+            return
         self.end("yield", item, edges=[self.edge(self.following, [*self.stack, self.constant(None)])])
+
+    def cleans_up(self) -> bool:
+        """Whether the function has a handler that GeneratorExit would enter."""
+        names = [one.opname for one in self.instructions if not one.opname.startswith(_NAMING_CLASSES)]
+        takes_all = any(one == "PUSH_EXC_INFO" and then != "CHECK_EXC_MATCH" for one, then in pairwise(names))
+        return takes_all or bool({"GeneratorExit", "BaseException"} & {*self.code.co_names})
 
     def read_raise_varargs(self, one: Any) -> None:
         self.end("raise", self.pop(one.arg)[0] if one.arg else self.make("load", _HANDLED))

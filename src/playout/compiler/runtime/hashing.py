@@ -46,7 +46,7 @@ def _hash_of_int(number: int) -> int:
 
 def _hash_of_unusual_int(number: int) -> int:
     rest = narrow(number % _MODULUS)
-    return _allowed(rest - _MODULUS) if number < 0 and rest else rest
+    return _allowed(narrow(rest - _MODULUS)) if number < 0 and rest else rest
 
 
 @wrapping

@@ -95,6 +95,18 @@ def _from_numba(result: Any, _: None) -> Any:
     return split(from_numba, result)
 
 
+@expanded
+def leave_with(leave: Callable[..., Any], error: Any) -> Any:
+    """Call `__exit__`. Its traceback is not None, but has nothing to read."""
+    return leave(type(error), error, primitives.group(Traceback))
+
+
+class Traceback:
+    @expanded
+    def __getattr__(self, name: str) -> Any:
+        hand_over("reading a traceback")
+
+
 # Displays, unpacking and calls
 
 
@@ -132,16 +144,16 @@ def require_length(items: Any, count: int, starred: bool) -> None:
 
 
 @expanded
-def spread_rest(first: Any, items: Any, taken: int) -> Any:
-    return tuple(items) if not first and not taken else any_length(first) + tuple(items[taken:])
+def spread_rest(first: Any, items: Any) -> Any:
+    return any_length(first) + tuple(items) if first else tuple(items)
 
 
 # Patterns
 
 
-@expanded
-def is_sequence(subject: Any) -> bool:
-    return isinstance(subject, collections.abc.Sequence) and not isinstance(subject, (str, bytes, bytearray))
+def is_sequence(cls: type) -> bool:
+    """Compiled code gives it the subject, and it is asked here about each class that the subject may have."""
+    return issubclass(cls, collections.abc.Sequence) and not issubclass(cls, str | bytes | bytearray)
 
 
 @expanded
