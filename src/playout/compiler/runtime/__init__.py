@@ -13,7 +13,7 @@ _ALWAYS = (
     *("combinatorics", "iteration", "mappings", "queues", "strings"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
-_ON_DEMAND = {"numpy": "arrays.members"}
+_ON_DEMAND = {"numpy": "arrays.members", "numpy.random": "arrays.draws"}
 _loaded: set[str] = set()
 
 

@@ -70,6 +70,8 @@ def make_tuple(items: Any = ()) -> Any:
         return items
     if is_fixed(items):
         return as_tuple(tuple, items)
+    if hasattr(type(items), "as_tuple_"):
+        return items.as_tuple_()
     return any_length(items if type(items) is list else list(items))
 
 

@@ -338,7 +338,8 @@ def _product_of(left: Any, right: Any) -> Any:
         hand_over("a product of arrays with more than two dimensions")
     if left.shape_[-1] != right.shape_[0]:
         raise ValueError
-    terms = left * right if len(right.shape_) == 1 else left[..., None, :] * packed_copy(transposed(right))
+    rows, columns = packed_copy(left), packed_copy(transposed(right))
+    terms = rows * columns if len(right.shape_) == 1 else rows[..., None, :] * columns
     scalar = scalar_of(terms)
     # BLAS may add in any order, and need not round a product.
     if issubclass(scalar, np.floating) and not (_is_coarse(left) and _is_coarse(right) and adds_exactly(terms, scalar)):

@@ -1,0 +1,224 @@
+"""`np.random`, `RandomState` and `Generator`, which draw the very numbers that NumPy would."""
+
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, counted, scalar_named, shape_from
+from playout.compiler.runtime.arrays.views import blank, packed_copy, product, scalar_of, shaped
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    cast,
+    expanded,
+    hand_over,
+    implements,
+    narrow,
+    note_draw,
+    replaces,
+    split,
+    static,
+)
+
+_INTS = (int, np.integer)
+_MOST_FOR_FLOYD = 10000  # from a larger population, `Generator.choice` may sample in another way
+_TOLERANCE = 1e-8  # for the sum of probabilities. NumPy's own is a little wider
+
+
+def _algorithm(generator: Any) -> str:
+    is_legacy = isinstance(generator, np.random.RandomState)
+    name = generator.get_state(legacy=False)["bit_generator"] if is_legacy else type(generator.bit_generator).__name__
+    return name if name == ("MT19937" if is_legacy else "PCG64") else ""
+
+
+@expanded
+def _source(generator: Any) -> Any:
+    number = note_draw(generator)
+    if not (name := static(_algorithm, generator)):
+        hand_over("this bit generator")
+    return number, name == "PCG64"
+
+
+def _several(size: Fixed, scalar: Any, draw: Any, source: Fixed, given: Any) -> Any:
+    made = blank(scalar, shape_from(size))
+    for at in range(product(made.shape_)):
+        made.data_[at] = cast(scalar, draw(source, *given))
+    return made
+
+
+@expanded
+def _drawn(size: Any, scalar: Any, draw: Any, source: Any, *given: Any) -> Any:
+    return draw(source, *given) if size is None else _several(size, scalar, draw, source, given)
+
+
+@expanded
+def _between(source: Any, low: int, most: int) -> int:
+    return low + up_to(source, most)
+
+
+@expanded
+def _integers(source: Any, low: Any, high: Any, size: Any, dtype: Any, endpoint: Any) -> Any:
+    start, stop = (0, low) if high is None else (low, high)
+    if not isinstance(start, _INTS) or not isinstance(stop, _INTS) or scalar_named(dtype) is not np.int64:
+        hand_over("random ints with these arguments")
+    most = narrow(stop) - narrow(start) - (0 if endpoint else 1)
+    if most < 0:
+        hand_over()
+    return _drawn(size, np.int64, _between, source, narrow(start), narrow(most))
+
+
+@expanded
+def _scaled_fraction(source: Any, low: float, width: float) -> float:
+    return low + width * fraction(source)
+
+
+@expanded
+def _scaled_gauss(source: Any, mean: float, deviation: float) -> float:
+    return mean + deviation * gauss(source)
+
+
+@expanded
+def _real(number: Any) -> float:
+    if not isinstance(number, NUMBERS):
+        hand_over("a distribution whose parameters are arrays")
+    return float(number)
+
+
+def _shuffle(items: Any, source: Fixed) -> None:
+    if not isinstance(items, (list, np.ndarray)):
+        hand_over("shuffling this sequence")
+    for last in range(len(items) - 1, 0, -1):
+        other = by_mask(source, last)
+        if isinstance(items, np.ndarray) and items.ndim > 1:
+            items[last], items[other] = items[other].copy(), items[last].copy()
+        else:
+            items[last], items[other] = items[other], items[last]
+
+
+def _permutation(given: Any, source: Fixed) -> Any:
+    made = counted(0, max(narrow(given), 0), 1) if isinstance(given, _INTS) else packed_copy(as_array(given))
+    _shuffle(made, source)
+    return made
+
+
+def _by_weight(source: Fixed, limits: Any) -> int:
+    drawn, at = fraction(source), 0
+    while limits[at] <= drawn:
+        at += 1
+    return at
+
+
+def _limits(weights: Any, count: int) -> Any:
+    shares = as_array(weights, np.float64)
+    if shares.ndim != 1 or len(shares) != count or not shares.min() >= 0:
+        hand_over()
+    limits = shares.cumsum()
+    is_coarse = isinstance(weights, np.ndarray) and scalar_of(weights) is np.float32
+    if not abs(limits[-1] - 1.0) < (1e-4 if is_coarse else _TOLERANCE):
+        hand_over()
+    return limits / limits[-1]
+
+
+def _sample(source: Fixed, count: int, wanted: int) -> Any:
+    """Floyd's algorithm, and a shuffle."""
+    if count > _MOST_FOR_FLOYD:
+        hand_over()
+    made = blank(np.int64, (wanted,))
+    for at in range(wanted):
+        drawn = up_to(source, most := count - wanted + at)
+        made[at] = most if at and drawn in made[:at] else drawn
+    for last in range(wanted - 1, 0, -1):
+        other = up_to(source, last)
+        made[last], made[other] = made[other], made[last]
+    return made
+
+
+@expanded
+def _places(source: Any, count: int, size: Any, replace: Any, weights: Any) -> Any:
+    if replace and weights is None:
+        return _drawn(size, np.int64, _between, source, 0, count - 1)
+    if replace:
+        return _drawn(size, np.int64, _by_weight, source, _limits(weights, count))
+    if weights is not None:
+        hand_over("a weighted choice without replacement")
+    shape = (1,) if size is None else shape_from(size)
+    if product(shape) > count:
+        raise ValueError
+    places = _sample(source, count, product(shape)) if source[1] else _permutation(count, source)
+    return int(places[0]) if size is None else shaped(places, shape)
+
+
+def _choice(given: Any, source: Fixed, size: Fixed, replace: Fixed, weights: Any) -> Any:
+    items = None if isinstance(given, _INTS) else as_array(given)
+    count = narrow(given) if items is None else len(items)
+    if count <= 0 or (items is not None and items.ndim > 1 and not source[1]):
+        hand_over()
+    places = _places(source, count, size, replace, weights)
+    return places if items is None else items[places]
+
+
+class _Draws:
+    @expanded
+    def random(self, size: Any = None) -> Any:
+        return _drawn(size, np.float64, fraction, _source(self))
+
+    @expanded
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        source, width = _source(self), _real(high) - _real(low)
+        if width - width != 0 or (source[1] and width < 0):
+            hand_over()
+        return _drawn(size, np.float64, _scaled_fraction, source, _real(low), width)
+
+    @expanded
+    def choice(self, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
+        return split(_choice, a, _source(self), size, replace, p)
+
+    @expanded
+    def shuffle(self, x: Any) -> None:
+        split(_shuffle, x, _source(self))
+
+    @expanded
+    def permutation(self, x: Any) -> Any:
+        return split(_permutation, x, _source(self))
+
+
+@implements(np.random.RandomState)
+class RandomState(_Draws):
+    random_sample = _Draws.random
+
+    @expanded
+    def rand(self, *shape: Any) -> Any:
+        return self.random(shape or None)
+
+    @expanded
+    def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
+        drawn = _integers(_source(self), low, high, size, dtype, False)
+        return drawn if dtype is int else np.int64(drawn)
+
+    @expanded
+    def standard_normal(self, size: Any = None) -> Any:
+        return _drawn(size, np.float64, gauss, _source(self))
+
+    @expanded
+    def randn(self, *shape: Any) -> Any:
+        return self.standard_normal(shape or None)
+
+    @expanded
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        if not _real(scale) > 0:
+            hand_over()
+        return _drawn(size, np.float64, _scaled_gauss, _source(self), _real(loc), _real(scale))
+
+
+@implements(np.random.Generator)
+class Generator(_Draws):
+    @expanded
+    def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = False) -> Any:
+        drawn = _integers(_source(self), low, high, size, dtype, endpoint)
+        return drawn if dtype is int else np.int64(drawn)
+
+
+@replaces(np.random.ranf, np.random.sample)
+@expanded
+def _ranf(size: Any = None) -> Any:
+    return np.random.random_sample(size)
