@@ -91,7 +91,7 @@ class State:
             items.append(m)
         self.grid.append(self.a)
         self.cells.append(self.cell)
-        for step in (lambda: checked(m), lambda: self.d[m], lambda: self.a.index(1 // m), self.a.pop, fail):
+        for step in (lambda: checked(m), lambda: self.d[m], lambda: next(iter(self.a)), lambda: self.a.index(1 // m), self.a.pop, fail):
             try:
                 step()
             except Exception:
@@ -262,7 +262,7 @@ class _Writer:
 
     def expression(self, kind, depth):
         choose = self.random.choice
-        if kind in EXPRESSIONS and self.random.random() < (0.85, 0.4, 0.15, 0)[min(depth, 3)]:
+        if kind in EXPRESSIONS and self.random.random() < (0.8, 0.33, 0.12, 0)[min(depth, 3)]:
             return self.fill(choose(EXPRESSIONS[kind]), depth + 1)
         bound = [name for name, other in self.variables.items() if other == "bound" and kind == "int"]
         leaves = [*filter(None, [self.place(kind)]), *bound[-2:]]
@@ -295,7 +295,7 @@ class _Writer:
             shared = [name for name, other in self.variables.items() if other != "bound"]
             lines += [f"nonlocal {', '.join(shared)}"] * bool(shared)
         self.in_loop |= kind == "loop"
-        lines += [self.statement(nesting) for _ in range(self.random.choice((1, 1, 2)))]
+        lines += [self.statement(nesting) for _ in range(self.random.choice((1, 1, 1, 2)))]
         exits = ["break", "continue"] * 2 * self.in_loop + ["raise Illegal(m)", "return" if self.in_generator else "return m"]
         if self.random.random() < 0.2:
             lines.append(f"if {self.expression('test', 1)}:\n    {self.random.choice(exits)}")
@@ -321,7 +321,7 @@ class _Writer:
 
     def body(self):
         lines = [self.definition(self.random.choice(VARIABLES))]
-        lines += [self.statement(0) for _ in range(self.random.randint(1, 4))]
+        lines += [self.statement(0) for _ in range(self.random.randint(1, 3))]
         results = [f"[*{name}]" if kind == "set" else name for name, kind in self.variables.items()]
         text = "\n".join([*lines, f"return {', '.join(results)}"])
         if self.random.random() < 0.25:

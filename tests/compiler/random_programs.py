@@ -28,7 +28,7 @@ from playout.contract.outlook import Outlook
 from playout.contract.promises import traits_of
 from playout.native import library
 
-BATCH, INPUTS = 50, 4  # programs in one compilation, and runs of each
+BATCH, INPUTS = 100, 4  # programs in one compilation, and runs of each
 WIDE = frozenset({"add", "sub", "mul", "lshift"})
 GAME = """
 import playout

@@ -1,7 +1,7 @@
 """Python's statements and built-in containers give the interpreter's answers as machine code."""
 
 import pytest
-from differential import native
+from differential import compare, native
 
 SHAPES = """
 class Shape:
@@ -234,6 +234,52 @@ def summing(n):
 
 def delegating(n):
     yield (yield from summing(n))
+"""
+OPTIONS = """
+class Base:
+    def __init__(self, x, y=1):
+        self.x, self.items = x + y, [x]
+    def twin(self):
+        twin = Base.__new__(Base)
+        twin.__dict__.update(self.__dict__)
+        return twin, self
+    def other_twin(self):
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        twin.x += 1
+        return twin, self
+
+class Options(Base):
+    def __init__(self, *arguments, **keywords):
+        self.z, self.kept = keywords.pop("z", 0), keywords
+        super().__init__(*arguments, **keywords)
+"""
+SUBCLASSES = """
+from typing import NamedTuple
+
+class Chosen:
+    def __new__(cls, m):
+        return object.__new__(Odd if m & 1 else Chosen)
+    def __init__(self, m):
+        self.m = m
+
+class Odd(Chosen):
+    def __init__(self, m):
+        self.m = -m
+
+class Pair(NamedTuple):
+    x: int
+    y: int
+    def __add__(self, other):
+        return Pair(self.x + other[0], self.y + other[1])
+
+class Pile(list):
+    def top(self):
+        return self[-1]
+
+class Echo(dict):
+    def __missing__(self, key):
+        return key
 """
 CASES = {
     "inheritance": (
@@ -531,8 +577,30 @@ CASES = {
             j, k = b
         except ValueError:
             j = k = None
+        try:
+            rest = iter(range(m))
+            k, _ = rest
+        except ValueError:
+            pass
+        b += rest
         return a, b, c, d, e, f, g, h, i, j, k, [*b, m, *(1, 2)], (*c, c.pop()), [x + y for x, (y, _) in enumerate(c)]
         """,
+    ),
+    "keywords as a dict": (
+        """
+        return Options(m, z=2), Options(m).kept, isinstance(Options(m).kept, dict), Base(m).twin(), Base(m).other_twin()
+        """,
+        "pass",
+        OPTIONS,
+    ),
+    "__new__ and operators of subclasses": (
+        """
+        pair, pile = Pair(m, 1), Pile([1, m])
+        pair += (1, 1)
+        return Chosen(m).m, pair, (1,) + pair, pile.top(), pile, pile + [1], Echo()[m]
+        """,
+        "pass",
+        SUBCLASSES,
     ),
     "ints": (
         """
@@ -568,3 +636,45 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_runs_natively(name):
     native(*CASES[name])
+
+
+def test_what_is_handed_over_is_not_answered_wrongly():
+    top = """
+        def cleaning(log):
+            try:
+                yield 1
+                yield 2
+            finally:
+                log.append(1)
+
+        def stopping():
+            yield next(iter(()))
+
+        class Mortal:
+            def __init__(self, log):
+                self.log = log
+            def __del__(self):
+                self.log.append(1)
+    """
+    body = """
+        log = []
+        try:
+            match m:
+                case 0:
+                    for _ in cleaning(log):
+                        break
+                case 1:
+                    log += stopping()
+                case 2:
+                    Mortal(log)
+                case 3:
+                    log += list(None)
+                case 4:
+                    log += [1].pop(None), range(1, None)
+                case 5:
+                    log += sorted([{1, 2}, {3}, {1}, set(), {2}])
+        except Exception as error:
+            return type(error)
+        return log
+    """
+    assert compare(body, top=top).raised == 0

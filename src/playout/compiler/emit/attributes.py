@@ -25,8 +25,9 @@ from playout.compiler.infer.forms import METHOD_FIELDS
 from playout.compiler.infer.kinds import INT, NONE, Constant, Group, Member, Node, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
-from playout.compiler.runtime import load_stand_ins
+from playout.compiler.runtime import load_stand_ins, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
+from playout.contract.values import slot_names
 
 _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
@@ -117,6 +118,8 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
         return own
     if type(kind) is not Node or _overrides_instances(found):
         return _describe(w, found, base, owner, name, missing)
+    if name == "__dict__" and cls.__dictoffset__ and not slot_names(cls) and not issubclass(cls, BaseException):
+        return w.group(syntax.Attributes, [owner], ["owner_"])
     if is_compilable(find(w, cls, "__getattribute__")) or name == "__dict__":
         w.unsupported("__dict__ or __getattribute__")
     is_method = type(found) is types.FunctionType and (is_builtin_container(cls) or base in IMPLEMENTATIONS)
@@ -303,6 +306,8 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         w.call(type(found).__set__, w.constant(found), owner, value)
     elif type(owner.kind) is Constant and not is_internal(name):
         return _forbid(w, owner, name)
+    elif name == "__dict__" and value.kind.python is syntax.Attributes and "is_copy_" in value.kind.names:
+        w.call(syntax.assign_attributes, owner, value)
     elif type((owner := w.general(owner)).kind) is not Node or name in ("__class__", "__dict__"):
         w.unsupported(f"assigning to {cls.__name__}.{name}")
     elif cls.__dictoffset__ or is_internal(name) or isinstance(found, types.MemberDescriptorType) or name == "maxlen":

@@ -163,10 +163,15 @@ def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
     if not is_plain or (callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])):
         return None
     try:
-        # A slice is a constant by its identity, so each walk must get the same one.
-        return w.constant(w.unit.static_result(callee, *values) if callee is slice else callee(*values))
+        result = callee(*values)
     except Exception:
         return None
+    is_new = callee is not operator.getitem or type(values[-1]) is slice
+    if is_new and type(result) in (tuple, range, slice):
+        # Such constants are told apart by identity, so each walk must get the same object.
+        parts = result if type(result) is tuple else (result.start, result.stop, result.step)
+        result = w.unit.folded.setdefault((type(result), *map(Constant, parts)), result)
+    return w.constant(result)
 
 
 def _is_plain(value: Any) -> bool:
@@ -295,11 +300,16 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
         made = _blank(w, w.constant(cls))
     if issubclass(cls, BaseException):
         memory.store_field(w, made, "args", w.group(tuple, arguments))
-    if is_compilable(start := attributes.find(w, cls, "__init__")) and made.kind.python is cls:
-        w.call(start, made, *arguments, **keywords)
-    elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
-        w.unsupported(f"making a {cls.__name__} with arguments")
-    return made
+
+    def start(one: Value) -> Value:
+        own = one.kind.python  # `__new__` may have chosen another class
+        if cls in own.__mro__ and is_compilable(method := attributes.find(w, own, "__init__")):
+            w.call(method, one, *arguments, **keywords)
+        elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
+            w.unsupported(f"making a {cls.__name__} with arguments")
+        return one
+
+    return w.split(made, start)
 
 
 @intrinsic(*[cls.__init__ for cls in _PLAIN_EXCEPTIONS])

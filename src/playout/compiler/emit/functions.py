@@ -15,6 +15,8 @@ from playout.compiler.emit.writer import Arrival
 from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, Kind, Node, exact, join
 from playout.compiler.infer.world import is_one_of_a_kind
 from playout.compiler.layout.shapes import parts_of
+from playout.compiler.read.bytecode import graph_of
+from playout.compiler.read.graph import is_only_consulted
 from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Keywords
 
@@ -82,6 +84,10 @@ def _passed(kind: Any) -> Kind:
 
 def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Any = ()) -> Value:
     """`fixed` are the parameters whose constants are kept."""
+    if source.is_users and source.code.co_flags & inspect.CO_VARKEYWORDS:
+        name = parameters_of(source.code)[-1 - len(source.code.co_freevars)]
+        if not is_only_consulted(graph_of(source.code), name):
+            registers[name] = w.call(dict, registers[name])
     if expand and len(w.frames) < _DEEPEST_EXPANSION:
         return w.meet(w.walk(source, registers))[0]
     names = parameters_of(source.code)

@@ -333,6 +333,20 @@ def _map_fields(w: Writer, function: Value, value: Value, extra: Value) -> Value
     return value
 
 
+@intrinsic(p.copy_attributes)
+def _copy_attributes(w: Writer, target: Value, source: Value) -> Value:
+    if type(target.kind) is not Node or type(source.kind) is not Node:
+        w.unsupported("this use of __dict__")
+    for name in _attribute_names(w, source):
+
+        def copy(name: str = name) -> Value:
+            memory.store_field(w, target, name, memory.load_field(w, source, name))
+            return target
+
+        w.either(memory.has_field(w, source, name), copy, lambda: target)
+    return w.constant(None)
+
+
 @intrinsic(p.holds_references)
 def _holds_references(w: Writer, value: Value) -> Value:
     kind = value.kind.general

@@ -182,7 +182,9 @@ def _keywords_in(w: FrameWriter, value: Value) -> dict[str, Value]:
         w.world.reads.items(kind.value)
         return {name: w.constant(item) for name, item in kind.value.items()}
     if kind.python is not Keywords:
-        w.unsupported("** on a dict that is made while the game runs")
+        is_needed = w.call(bool, value) if kind.python is dict else w.constant(True)
+        w.either(is_needed, lambda: w.unsupported("** on a dict that is made while the game runs"), lambda: value)
+        return {}
     return dict(zip(kind.names, w.items(value), strict=True))
 
 
@@ -216,7 +218,7 @@ def _unpack(w: FrameWriter, op: Op) -> None:
     def unpack(value: Value) -> Value:
         if star is None and has_known_items(value):
             return w.group(tuple, w.items(value)) if len(w.items(value)) == count else w.throw(ValueError)
-        items = w.call(syntax.as_sequence, value)
+        items = w.call(syntax.first_items, value, w.constant(count + 1 if star is None else -1))
         w.call(syntax.require_length, items, w.constant(count), w.constant(star is not None))
         after = 0 if star is None else count - star - 1
         places: list[Any] = [*range(count - after), *range(-after, 0)]

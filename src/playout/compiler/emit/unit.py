@@ -107,6 +107,7 @@ class Unit:
         # Facts that the code may ask for, and that only ever turn one way. Each is a slot that gets filled.
         self.not_flat, self.draws = Slot(), Slot()
         self.loose_operators: set[str] = set()  # those whose overflow is found only later
+        self.folded: dict[Any, Any] = {}  # tuples, ranges and slices that compiling has made, by their parts
         self._static: dict[Any, Any] = {}
         self.flags: dict[str, Slot] = collections.defaultdict(Slot)
         self.generators: list[Any] = []

@@ -30,7 +30,8 @@ _COMPARISONS = {
     ">=": operator.ge,
 }
 _CONVERSIONS = (None, str, repr, ascii)
-_COMMON_CONSTANTS = (AssertionError, NotImplementedError, tuple, all, any)
+# The last three stand for `tuple`, `all` and `any`, so that Python's own expansion of those is never chosen.
+_COMMON_CONSTANTS = (AssertionError, NotImplementedError, ..., ..., ...)
 _SPECIAL_METHODS = ("__enter__", "__exit__", "__aenter__", "__aexit__")
 _IGNORED = frozenset({"NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "NOT_TAKEN", "TO_BOOL"})
 # Instructions that apply a function to the top of the stack. Text names one in `runtime/syntax.py`.

@@ -1,10 +1,12 @@
 """A function as blocks of operations on named registers, the same in every version of Python."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 RAISED = "$raised"  # on an edge to a handler: the exception
+_CONSULTING = ("get", "items", "start_loop", operator.getitem, operator.contains, operator.not_, bool)
 
 
 @dataclass(slots=True)
@@ -51,6 +53,19 @@ def analyse(entry: Block, cells: dict[str, bool]) -> list[Block]:
     _find_loops(blocks)
     _find_ways_to_finish(blocks)
     return blocks
+
+
+def is_only_consulted(blocks: list[Block], mapping: str) -> bool:
+    """Whether a variable is no more than read and passed on with `**`, so that it need not be a dict."""
+    ops = [op for block in blocks for op in block.ops]
+    names = {mapping, *(op.targets[0] for op in ops if op.name == "load" and op.arguments == (mapping,))}
+    return not any(names & {*edge.renames.values()} for op in ops for edge in op.edges) and all(
+        op.name in ("load", "branch")
+        or (op.name == "keywords" and all(key is None for key, one in zip(op.detail, op.arguments, strict=True) if one in names))
+        or (op.name in ("attribute", "apply") and op.detail in _CONSULTING and not names & {*op.arguments[1:]})
+        for op in ops
+        if names & {*op.arguments}
+    )
 
 
 def _in_order(entry: Block) -> list[Block]:

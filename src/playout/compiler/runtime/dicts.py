@@ -286,8 +286,8 @@ class Dict(Keys):
         self.hashes_, self.index_ = new_buffer(_UNINDEXED), new_buffer(0)
 
     @expanded
-    def update(self, source: Any = None, /, **more: Any) -> None:
-        if source is not None:
+    def update(self, source: Any = _MISSING, /, **more: Any) -> None:
+        if source is not _MISSING:
             _update(self, source)
         if more:
             for key, value in more.items():

@@ -6,6 +6,7 @@ from typing import Any
 from playout.compiler.runtime.primitives import (
     buffer_like,
     expanded,
+    hand_over,
     implements,
     is_fixed,
     item_at,
@@ -19,6 +20,7 @@ from playout.compiler.runtime.sequences import Sequence, clamp, find, span
 from playout.compiler.runtime.tuples import copy_fixed
 from playout.native.primitives import out_of_line, wrapping
 
+_MISSING = NotImplemented
 _FIRST_ROOM = 8
 _SORTED_BY_INSERTION = 16
 
@@ -68,7 +70,7 @@ def _is_plain_sequence(items: Any) -> bool:
 
 
 class Growing(Sequence):
-    """What a list and a deque share."""
+    """What a list shares with a deque, a bytearray and an array."""
 
     room_: int
 
@@ -123,8 +125,8 @@ class List(Growing):
         return isinstance(other, list)
 
     @expanded
-    def __init__(self, items: Any = None, /) -> None:
-        if items is not None:
+    def __init__(self, items: Any = _MISSING, /) -> None:
+        if items is not _MISSING:
             self.size_ = 0
             List.extend(self, items)
 
@@ -164,10 +166,10 @@ class List(Growing):
 
     @expanded
     @wrapping
-    def pop(self, index: Any = None, /) -> Any:
-        at = place(-1 if index is None else index, self.size_)
+    def pop(self, index: Any = _MISSING, /) -> Any:
+        at = place(-1 if index is _MISSING else index, self.size_)
         item = self.items_[at]
-        if index is None:
+        if index is _MISSING:
             self.size_ = at
         else:
             self.close_gap_(at, 1)
@@ -250,12 +252,20 @@ def _reverse(buffer: Any, size: int) -> None:
         buffer[at], buffer[size - 1 - at] = buffer[size - 1 - at], buffer[at]
 
 
+@expanded
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float) and value != value
+
+
 def _is_less(left: Any, right: Any) -> bool:
+    # Without a total order, the result depends on which pairs Python's own algorithm compares.
+    if isinstance(left, (set, frozenset)) or _is_nan(left) or _is_nan(right):
+        hand_over()
     return bool(left < right)
 
 
 def _has_lesser_key(left: Any, right: Any) -> bool:
-    return bool(left[0] < right[0])
+    return _is_less(left[0], right[0])
 
 
 def _sort_by(items: Any, key: Callable[[Any], Any], reverse: Any) -> None:

@@ -298,6 +298,11 @@ def after_name(state: int, name: str) -> int:
     return state ^ zlib.crc32(name.encode(errors="replace"))
 
 
+def copy_attributes(target: Any, source: Any) -> None:
+    """As `target.__dict__.update(source.__dict__)` does."""
+    _native()
+
+
 def map_fields(function: Callable[..., Any], value: Any, extra: Any) -> Any:
     """Put `function(part, extra)` in place of each attribute of an object, or in a new group."""
     return _native()

@@ -14,14 +14,15 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import clamp, span
 from playout.native.primitives import wrapping
 
+_MISSING = NotImplemented
 _LONGEST = 1 << 31
 LONG_RANGE = "a loop over a range of more than 2**31 numbers"
 
 
 @replaces(range)
 @expanded
-def make_range(first: Any, stop: Any = None, step: Any = 1, /) -> Any:
-    if stop is None:
+def make_range(first: Any, stop: Any = _MISSING, step: Any = 1, /) -> Any:
+    if stop is _MISSING:
         return group(range, start=0, stop=narrow(first), step=1)
     if (step := narrow(step)) == 0:
         raise ValueError

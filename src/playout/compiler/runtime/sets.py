@@ -17,6 +17,7 @@ from playout.native.primitives import out_of_line, wrapping
 
 EMPTY, DUMMY = -(1 << 63), -1  # in place of a hash: a slot that has never been used, and one that has
 UNPLACED = -1  # as `fill_`: the items lie in the first slots, and have no hashes yet
+_MISSING = NotImplemented
 _SMALLEST = 8
 _NEIGHBOURS = 9  # slots that are tried before each jump
 _LARGE = 50_000
@@ -239,8 +240,8 @@ class FrozenSet:
         _empty(self.hashes_, _SMALLEST)
 
     @expanded
-    def __init__(self, items: Any = None, /) -> None:
-        if items is not None:
+    def __init__(self, items: Any = _MISSING, /) -> None:
+        if items is not _MISSING:
             _update(self, items)
 
     def relink_(self) -> None:

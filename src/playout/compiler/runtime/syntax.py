@@ -101,6 +101,41 @@ def leave_with(leave: Callable[..., Any], error: Any) -> Any:
     return leave(type(error), error, primitives.group(Traceback))
 
 
+class Attributes:
+    """An object's `__dict__`, as far as is needed to copy it to another object."""
+
+    owner_: Any
+
+    @expanded
+    def update(self, other: Any) -> None:
+        if not isinstance(other, Attributes):
+            hand_over("this use of __dict__")
+        primitives.copy_attributes(self.owner_, other.owner_)
+
+    @expanded
+    def copy(self) -> Any:
+        return primitives.group(Attributes, owner_=primitives.clone(self.owner_), is_copy_=True)
+
+    @expanded
+    def _refuse(self, *_: Any) -> Any:
+        hand_over("this use of __dict__")
+
+    __getattr__ = __getitem__ = __setitem__ = __contains__ = __iter__ = __len__ = __eq__ = _refuse
+
+
+@expanded
+def assign_attributes(target: Any, copy: Attributes) -> None:
+    """Only a blank object can take another's, since none of its own is removed."""
+    if primitives.fold_fields(_is_there, 0, target, None):
+        hand_over("this use of __dict__")
+    primitives.copy_attributes(target, copy.owner_)
+
+
+@expanded
+def _is_there(*_: Any) -> int:
+    return 1
+
+
 class Traceback:
     @expanded
     def __getattr__(self, name: str) -> Any:
@@ -135,6 +170,21 @@ def as_sequence(items: Any) -> Any:
     if type(items) is list or type(items) is tuple:
         return any_length(items) if is_fixed(items) else items
     return list(items)
+
+
+@expanded
+def first_items(items: Any, most: int) -> Any:
+    """For unpacking, which takes no more from an iterator than shows that it has too many."""
+    return as_sequence(items) if type(items) is list or type(items) is tuple else _taken(items, most)
+
+
+def _taken(items: Any, most: int) -> Any:
+    taken = []
+    for item in items:
+        taken.append(item)
+        if len(taken) == most:
+            break
+    return taken
 
 
 @expanded

@@ -112,7 +112,8 @@ class Tuple(Sequence):
 
     @expanded
     def __iadd__(self, other: Any) -> Any:
-        return joined(self, other) if isinstance(other, tuple) else NotImplemented
+        # A named tuple may have an `__add__` of its own.
+        return joined(self, other) if type(self) is tuple and type(other) is tuple else NotImplemented
 
     @expanded
     def __mul__(self, times: Any) -> Any:
