@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run view test lint lint-page benchmark screenshots
+.PHONY: run view test test-compiler lint lint-page benchmark screenshots
 
 run: .venv/.installed
 	$(BIN)/playout analyze connect4 --moves 4453 --seconds 2
@@ -11,6 +11,12 @@ view: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+
+# The compiler reads bytecode, which differs between versions. This takes any Python, with a venv of its own.
+test-compiler:
+	$(PYTHON) -m venv --clear .venv-compiler
+	.venv-compiler/bin/python -m pip install --quiet --editable ".[test]"
+	.venv-compiler/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal tests/compiler tests/test_signature.py
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

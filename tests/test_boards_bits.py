@@ -34,7 +34,9 @@ def test_machine_code(portable, monkeypatch):
 
     if portable:
         monkeypatch.setattr(linker, "has_fast_pdep", lambda *_: False)
-    native = library.Library(linker.build(Program([find], Settings(is_engine=True)).text, 0)).function("find", 2)
+    native = library.Library(linker.build(Program([find], Settings(is_engine=True)).text, 0)).function(
+        "find", 2
+    )
     for bits in [0, *WORDS]:
         assert [native(bits, n) for n in range(64)] == (positions(bits) + [64] * 64)[:64]
 

@@ -9,6 +9,8 @@ import pytest
 from toys import Nim, after
 
 import playout
+from playout.compiler.runtime import load_stand_ins
+from playout.compiler.runtime.primitives import REPLACEMENTS
 
 
 def searching(state):
@@ -180,16 +182,86 @@ def test_a_play_that_returns_a_new_position(find):
         find(Functional())
 
 
-@finders
-def test_a_difference_between_compiled_and_interpreted(find):
-    @playout.compiled
-    class Overflowing(Nim):
-        digest = 1
+def test_a_difference_between_compiled_and_interpreted(monkeypatch, tmp_path):
+    """The compiler is made to take one built-in for another."""
+    playout.search(Nim(), simulations=1)
+    load_stand_ins()
+    monkeypatch.setitem(REPLACEMENTS, min, REPLACEMENTS[max])
+    monkeypatch.setenv("PLAYOUT_CACHE_DIR", str(tmp_path))
+
+    def miscompiled():
+        @playout.compiled
+        class Miscompiled(playout.Game):
+            players, least = 1, None
+
+            def moves(self):
+                return [3, 4]
+
+            def play(self, move):
+                self.least = min(move, 7)
+
+            def is_over(self):
+                return self.least is not None
+
+            def score(self, player):
+                return self.least
+
+        return Miscompiled()
+
+    with pytest.warns(UserWarning, match=r"(?s)differently.*self.least is 7.*in the interpreter instead"):
+        result = playout.search(miscompiled(), simulations=10)
+    assert (result.move, result.value, result.interpreted) == (4, 4, result.simulations)
+    with pytest.raises(playout.GameError, match=r"differently.*self.least") as caught:
+        playout.check(miscompiled())
+    assert len(caught.value.moves) == 1
+
+
+def test_a_cache_that_is_over_fills_is_no_randomness(either):
+    class Lazy(Nim):
+        ended = None
 
         def play(self, move):
             super().play(move)
-            self.digest *= 1_000_003
+            self.ended = None
 
-    with pytest.raises(playout.GameError, match=r"differently.*self.digest") as caught:
-        find(Overflowing())
-    assert len(caught.value.moves) == 4
+        def is_over(self):
+            if self.ended is None:
+                self.ended = self.stones == 0
+            return self.ended
+
+    assert playout.check(either(Lazy)(5), games=3).games == 3
+
+
+class Existing:
+    """As written for some other program."""
+
+    def __init__(self):
+        self.players, self.left = ["Black", "White"], 3
+
+    def copy(self):
+        return Existing()
+
+
+class Mixed(Existing, Nim):
+    def __init__(self):
+        Nim.__init__(self)
+
+
+def test_a_class_that_was_written_for_something_else_is_shown_its_glue():
+    with pytest.raises(TypeError, match=r"(?s)not Existing.*self.game = Existing\(\)"):
+        searching(Existing())
+    with pytest.raises(playout.GameError, match=r"(?s)returned Existing.*copy = playout.Game.copy"):
+        searching(Mixed())
+    Existing.__init__(state := Mixed())
+    with pytest.raises(playout.GameError, match=r"(?s)players is \['Black', 'White'\].*class Wrapped"):
+        searching(state)
+
+
+@finders
+def test_an_infinite_score_is_shown_its_glue(either, find):
+    class Boundless(Nim):
+        def score(self, player):
+            return math.inf if player else -math.inf
+
+    with pytest.raises(playout.GameError, match=r"(?s)is -inf.*max\(-1, min\(1,"):
+        find(either(Boundless)(4))

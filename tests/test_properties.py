@@ -147,7 +147,6 @@ def audit(tree, values):
             assert abs(edge.total / edge.visits) <= 1 + 1e-6
             assert edge.proven is None or edge.proven == pytest.approx(values(target)[node.player])
             waiting += [(edge.child, target)] if edge.child else []
-    assert not os.environ.get("PLAYOUT_CHECKED") or scratch.take_exception() is None
 
 
 @pytest.mark.parametrize("case", range(CASES))

@@ -199,7 +199,12 @@ class CompiledState(MctsState):
 
 @functools.cache
 def _compiled_class(names: _Names, stochastic: bool, is_mctspy: bool) -> type[CompiledState]:
-    members = {"names": names, "stochastic": stochastic, "players": 2 if names.player else 1, "zero_sum": bool(names.player)}
+    members = {
+        "names": names,
+        "stochastic": stochastic,
+        "players": 2 if names.player else 1,
+        "zero_sum": bool(names.player),
+    }
     members |= {"score_range": MctspyState.score_range} if is_mctspy else {}
     return compiled(type((MctspyState if is_mctspy else MctsState).__name__, (CompiledState,), members))
 

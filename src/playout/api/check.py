@@ -43,7 +43,9 @@ def describe_ways_out(lines: Sequence[str]) -> str:
     return "\n".join(["\nThese lines need the interpreter when they are reached:", *lines]) if lines else ""
 
 
-def compare_with_interpreter(state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None) -> tuple[str, ...]:
+def compare_with_interpreter(
+    state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None
+) -> tuple[str, ...]:
     """Raise at a difference. Gives the lines that need the interpreter."""
     from playout.compiler.game.rules import CompiledRules
 
@@ -73,5 +75,12 @@ def check(state: Game, *, games: int = 100, seed: int = 0, horizon: int | None =
     extremes = min(checker.scores, default=math.nan), max(checker.scores, default=math.nan)
     seconds = time.perf_counter() - started
     return CheckReport(
-        len(lengths), sum(lengths), max(lengths), checker.widest, *extremes, is_compiled(state), seconds, ways_out
+        len(lengths),
+        sum(lengths),
+        max(lengths),
+        checker.widest,
+        *extremes,
+        is_compiled(state),
+        seconds,
+        ways_out,
     )

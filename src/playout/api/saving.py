@@ -109,7 +109,9 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
     store.plant(root)
     store.draws.record.seed = noise_seed
     fits = saved_rules is not None and rules_digest(store, restoring=True) == saved_rules
-    if not fits or not (rules.in_interpreter or traits.redrawn or call(stream.renew_keys, store.threads[0].address)):
+    if not fits or not (
+        rules.in_interpreter or traits.redrawn or call(stream.renew_keys, store.threads[0].address)
+    ):
         raise FileError(
             path, "was saved under other rules: the game's moves, their order or its scores differ now"
         )

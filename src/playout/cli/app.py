@@ -127,7 +127,12 @@ def play(
 @app.command()
 @_with_search_flags
 def analyze(
-    game: GameName, moves: Moves = "", player: Searched = None, as_json: AsJson = False, compile: Compile = False, **settings: Any
+    game: GameName,
+    moves: Moves = "",
+    player: Searched = None,
+    as_json: AsJson = False,
+    compile: Compile = False,
+    **settings: Any,
 ) -> None:
     """Search a position and rank its moves."""
     _run("analyze", game, moves, as_json, player=player, compile=compile, **settings)
@@ -152,7 +157,9 @@ def view(
 ) -> None:
     """Watch the tree grow, step through a search, or play, in the browser."""
     outlook = {"discount": discount, "horizon": horizon, "player": player}
-    _run("view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, compile=compile, **outlook)
+    _run(
+        "view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, compile=compile, **outlook
+    )
 
 
 @app.command()
@@ -199,7 +206,20 @@ def match(
 ) -> None:
     """Measure player A against player B."""
     options = {"games": games, "opening": opening, "seed": seed, "sgf": sgf, "timeout": timeout}
-    _run("match", game, a, b, moves, sprt, record, scheduler, as_json, workers=workers, compile=compile, **options)
+    _run(
+        "match",
+        game,
+        a,
+        b,
+        moves,
+        sprt,
+        record,
+        scheduler,
+        as_json,
+        workers=workers,
+        compile=compile,
+        **options,
+    )
 
 
 @app.command()

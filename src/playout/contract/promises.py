@@ -95,7 +95,9 @@ def traits_of(state: object) -> Traits:
     players = state.players
     if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
-        raise GameError(f"{name}.players is {reprlib.repr(players)}. It must be a count from 1 to {MOST_PLAYERS}.{advice}")
+        raise GameError(
+            f"{name}.players is {reprlib.repr(players)}. It must be a count from 1 to {MOST_PLAYERS}.{advice}"
+        )
     zero_sum, stochastic, running_score = (
         bool(getattr(cls, flag, False) and getattr(state, flag))
         for flag in ("zero_sum", "stochastic", "running_score")
@@ -268,6 +270,8 @@ def stopping_endless_loops() -> Iterator[None]:
     def watch_call(frame: Any, *_: Any) -> Any:
         if frame.f_globals.get("__name__", "").startswith(_OURS):
             return None
+        if frame.f_trace:  # a generator goes on counting
+            return frame.f_trace
         lines = 0
 
         def count_line(frame: Any, *_: Any) -> Any:

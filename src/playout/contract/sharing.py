@@ -23,7 +23,9 @@ class SharedParts:
         if twin is state or type(twin) is not type(state):
             returned = "self" if twin is state else type(twin).__name__
             advice = "" if twin is state else f" {glue.COPY.format(name=self._game)}"
-            raise GameError(f"{self._game}.copy() returned {returned}. It must return a new {self._game}.{advice}")
+            raise GameError(
+                f"{self._game}.copy() returned {returned}. It must return a new {self._game}.{advice}"
+            )
         self._watched: list[tuple[str, Any, Any]] = []
         if type(state).copy is Game.copy:
             return

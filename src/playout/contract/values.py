@@ -7,13 +7,11 @@ import re
 import sys
 import types
 from collections import deque
-from collections.abc import Iterator
 from typing import Any, TypeVar
 
 ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None)})
 T = TypeVar("T")
 _LARGEST_OWNER = 1000  # times its view. The rest of a larger array is taken to be no part of the position
-_MOST_SEARCHED = 10_000
 _slots: dict[type, tuple[str, ...]] = {}
 _SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
@@ -65,7 +63,12 @@ def owner_of_memory(array: Any) -> Any:
 def _copy_array(array: Any, copies: dict[int, Any]) -> Any:
     """A view stays a view of the copy of its owner, so two that overlap still do."""
     owner = owner_of_memory(array)
-    if owner is None or owner is array or owner.size > _LARGEST_OWNER * max(array.size, 1) and id(owner) not in copies:  # noqa: RUF021
+    if (
+        owner is None
+        or owner is array
+        or owner.size > _LARGEST_OWNER * max(array.size, 1)
+        and id(owner) not in copies
+    ):  # noqa: RUF021
         return array.copy("K")
     offset = array.ctypes.data - owner.ctypes.data
     memory = deep_copy(owner, copies).reshape(-1, order="A")
@@ -98,27 +101,27 @@ def deep_copy(value: Any, copies: dict[int, Any]) -> Any:
     if kind.__name__ == "ndarray" and is_array(value) and not value.dtype.hasobject:
         twin = copies[id(value)] = _copy_array(value, copies)
         return twin
-    if isinstance(value, _SHARED):
-        return value
-    # `copy` would cut the views loose, so it is given them ready made.
-    for array in _arrays_in(value) if "numpy" in sys.modules else ():
-        deep_copy(array, copies)
+    return value if isinstance(value, _SHARED) else _copy_object(value, copies)
+
+
+def _copy_object(value: Any, copies: dict[int, Any]) -> Any:
+    """`copy.deepcopy` cuts views loose. If it has met one, it starts again with the views ready made."""
+    originals = copies.setdefault(id(copies), [])  # where `copy` keeps alive what it has copied
+    start = len(originals)
+    twin = copy.deepcopy(value, copies)
+    met = originals[start:] if "numpy" in sys.modules else []
+    views = [
+        one
+        for one in met
+        if type(one).__name__ == "ndarray" and one.base is not None and not one.dtype.hasobject
+    ]
+    if not views:
+        return twin
+    for original in met:
+        copies.pop(id(original), None)
+    for view in views:
+        deep_copy(view, copies)
     return copy.deepcopy(value, copies)
-
-
-def _arrays_in(value: Any) -> Iterator[Any]:
-    """The views among the parts of a container or an object."""
-    waiting, seen = [value], set[int]()
-    while waiting and len(seen) < _MOST_SEARCHED:
-        if type(part := waiting.pop()) in ATOMS or id(part) in seen or isinstance(part, _SHARED):
-            continue
-        seen.add(id(part))
-        if type(part).__name__ == "ndarray":
-            yield from [part] if part.base is not None and not part.dtype.hasobject else []
-        elif isinstance(part, list | tuple | deque | dict):
-            waiting += part.values() if isinstance(part, dict) else part
-        else:
-            waiting += attributes(part).values()
 
 
 def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset()) -> bool:

@@ -177,7 +177,10 @@ def renew_keys(worker: Worker) -> bool:
         cursor.length, cursor.played, cursor.wants_sample = worker.depth - 1, -1, 0
         if cursor.length:
             step = step_at(worker, cursor.length - 1)
-            cursor.trail[cursor.length - 1], cursor.movers[cursor.length - 1] = edge_at(step.node, step.edge).move, 0
+            cursor.trail[cursor.length - 1], cursor.movers[cursor.length - 1] = (
+                edge_at(step.node, step.edge).move,
+                0,
+            )
         if node.player != OVER and not call(cursor.describe, cursor.describe_argument):
             return False
         if node.key:

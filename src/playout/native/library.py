@@ -62,7 +62,9 @@ class Library:
         """An exported function, which takes and returns 64-bit ints."""
         if (name, hold_gil) not in self._functions:
             prototype = ctypes.PYFUNCTYPE if hold_gil else ctypes.CFUNCTYPE
-            self._functions[name, hold_gil] = prototype(*[ctypes.c_int64] * (1 + arguments))(self.address(name))
+            self._functions[name, hold_gil] = prototype(*[ctypes.c_int64] * (1 + arguments))(
+                self.address(name)
+            )
         return self._functions[name, hold_gil]
 
 
@@ -130,7 +132,9 @@ def _toolchain() -> bytes:
     """All that shapes machine code besides its source."""
     import llvmlite
 
-    return hashlib.sha256(repr((sys.version, sys.platform, llvmlite.__version__, processor())).encode()).digest()
+    return hashlib.sha256(
+        repr((sys.version, sys.platform, llvmlite.__version__, processor())).encode()
+    ).digest()
 
 
 @functools.cache

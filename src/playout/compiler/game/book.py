@@ -7,15 +7,15 @@ from typing import Any
 from playout.compiler.game import codes
 from playout.contract.values import deep_copy
 
-KNOWN_SLOTS = 1 << 14
+KNOWN_SLOTS, PROBES = 1 << 14, 8
 
 
 class Book:
     def __init__(self, codec: codes.Codec) -> None:
         self.codec = codec
         self.moves: dict[int, Any] = {}  # those that are not just what their codes decode to
-        # Codes that native code has reported, each in the slot that its scrambled bits choose.
-        self.known = (ctypes.c_int64 * KNOWN_SLOTS)()
+        # A hash table of the codes that native code has reported. One that is pushed out is reported again.
+        self.known = (ctypes.c_int64 * (KNOWN_SLOTS + PROBES))()
 
     def remember(self, code: int, move: Any) -> None:
         is_usual = codes.has_usual_class(self.codec, move) and codes.usual_code(self.codec, move) is not None

@@ -111,9 +111,12 @@ class Build:
         self.position: Node = unit.position
         self.sites: list[Site] = [*unit.sites]
         reports.refuse_what_cannot_be_right(positions[0], unit)
-        self.is_direct = not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
+        self.is_direct = (
+            not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
+        )
         self.draws = unit.draws.kind is not NEVER
         self.is_fresh = self.has_warned = False
+        self.room = 0  # that its heaps have needed
         self.book = Book(recipe.facts.codec)
         self._load(program.text, cls.__name__)
 
@@ -125,12 +128,16 @@ class Build:
             return linker.build(text, inlining)
 
         digest = hashlib.sha256(f"{inlining}{text}".encode()).digest()
-        self.library = library.load("game", digest + library.source_digest(*linker.SOURCES), build, title=name)
+        self.library = library.load(
+            "game", digest + library.source_digest(*linker.SOURCES), build, title=name
+        )
         self.constants_address = self.library.function("constants", 0)()
         constants = self.unit.constants
         ctypes.memmove(self.constants_address, constants.located(self.constants_address), len(constants.data))
         placed = [(self.constants_address + offset, value) for offset, value in constants.offsets.values()]
-        self.constants = {address: value for address, value in placed if id(value) in self.world.constant_objects}
+        self.constants = {
+            address: value for address, value in placed if id(value) in self.world.constant_objects
+        }
         self._addresses = {id(value): address for address, value in self.constants.items()}
         self.is_sound = self.relink(constants, self.constants_address)
 

@@ -41,8 +41,15 @@ def _seeded(generator: Any, words: list[int]) -> Any:
     own = generator.bit_generator
     if type(own).__name__ != "PCG64":
         return type(own)(words[:8]).state
-    state, increment = (sum(word << 32 * at for at, word in enumerate(words[start : start + 4])) for start in (0, 4))
-    return {"bit_generator": "PCG64", "state": {"state": state, "inc": increment | 1}, "has_uint32": 0, "uinteger": 0}
+    state, increment = (
+        sum(word << 32 * at for at, word in enumerate(words[start : start + 4])) for start in (0, 4)
+    )
+    return {
+        "bit_generator": "PCG64",
+        "state": {"state": state, "inc": increment | 1},
+        "has_uint32": 0,
+        "uinteger": 0,
+    }
 
 
 class BorrowedDice:
@@ -58,7 +65,9 @@ class BorrowedDice:
     def reseed(self, seed: int) -> None:
         words = (ctypes.c_int64 * TWISTER_WORDS)()
         for number, generator in enumerate(self._generators):
-            self._list_words(address_of(own := Context(seed=seed, request=number, arguments=address_of(words))))
+            self._list_words(
+                address_of(own := Context(seed=seed, request=number, arguments=address_of(words)))
+            )
             del own
             _set_state(generator, _seeded(generator, words[:]))
 

@@ -34,6 +34,7 @@ from playout.contract.errors import GameError
 from playout.contract.features import LARGEST_INDEX
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.promises import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
+from playout.contract.replaying import resample
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng
 from playout.native.structs import address_of
@@ -57,7 +58,11 @@ def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
         return False
     if cursor.wants_key:
         cursor.key = _key(game, cursor, facts) or 1
-    if (facts.prior or facts.features) and cursor.turn == Turn.CHOICE and not _report_priors(game, cursor, facts):
+    if (
+        (facts.prior or facts.features)
+        and cursor.turn == Turn.CHOICE
+        and not _report_priors(game, cursor, facts)
+    ):
         return False
     if facts.features and cursor.turn == Turn.CHOICE and cursor.features:
         if not is_native():
@@ -70,7 +75,9 @@ def _report_priors(game: Any, cursor: Cursor, facts: Any) -> bool:
     """Or for an evaluator, the moves' indices."""
     if codes.is_direct(facts.codec):
         for place in range(cursor.count):
-            if not _report_prior(game, cursor, facts, place, codes.usual_move(facts.codec, cursor.moves[place])):
+            if not _report_prior(
+                game, cursor, facts, place, codes.usual_move(facts.codec, cursor.moves[place])
+            ):
                 return False
         return True
     for place, move in enumerate(list(game.moves())):
@@ -153,13 +160,18 @@ def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
         else:
             facts.reseed(cursor.luck_seed)
     if facts.resample and not game.is_over():
-        _require_in_place(game, game.resample(cursor.seat, _rng(cursor.luck)), "resample")
+        if is_native():
+            _require_in_place(game, game.resample(cursor.seat, cursor.luck), "resample")
+        else:
+            resample(game, facts.traits, cursor.seat, _rng(cursor.luck))
 
 
 @expanded
 def _require_in_place(game: Any, returned: Any, method: str) -> None:
     if isinstance(returned, Game) and returned is not game:
-        raise GameError(f"{type(game).__name__}.{method}() returned a new position. It must change self instead.")
+        raise GameError(
+            f"{type(game).__name__}.{method}() returned a new position. It must change self instead."
+        )
 
 
 @expanded

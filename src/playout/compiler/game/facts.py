@@ -44,7 +44,10 @@ def facts_of(root: Game, traits: Traits, outlook: Outlook, features: Features | 
     if features:
         import numpy
 
-        hooks, dtype = hooks - {"prior", "evaluate", "rollout", "random_move"}, numpy.dtype(features.dtype).type
+        hooks, dtype = (
+            hooks - {"prior", "evaluate", "rollout", "random_move"},
+            numpy.dtype(features.dtype).type,
+        )
     hooks -= {"rollout"} if tallies else set()  # it would not count its steps
     single = "moves_for" not in hooks or _has_single_moves(root, traits)
     names = ("key", "prior", "evaluate", "rollout", "random_move", "chances", "resample", "sample_move")

@@ -15,6 +15,7 @@ from playout.compiler.game.dice import BorrowedDice
 from playout.contract.cursor import Cursor
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
+from playout.contract.promises import Traits
 from playout.contract.randomness import drawing_from, generator_stand_ins
 from playout.contract.values import copy_of
 from playout.native.rng import LiveRng
@@ -33,9 +34,11 @@ class _StructurePickler(pickle.Pickler):
 class Interpreter:
     """It has the attributes of the build's `Facts`, and what `entry.py` asks of it besides."""
 
-    def __init__(self, build: Build, book: Book, cursor: Cursor, features: Features | None, alarm: Any) -> None:
+    def __init__(
+        self, build: Build, book: Book, cursor: Cursor, traits: Traits, features: Features | None, alarm: Any
+    ) -> None:
         vars(self).update(vars(build.facts))
-        self.book, self.draws = book, build.draws
+        self.book, self.traits, self.draws = book, traits, build.draws
         self._build, self._cursor, self._features, self._alarm = build, cursor, features, alarm
         self._dice = BorrowedDice(build, build.draws or build.facts.redrawn)
         self.reseed = self._dice.reseed
@@ -51,7 +54,9 @@ class Interpreter:
             return function(self.state, self._cursor, self)
 
     def copy(self, state: Game) -> Game:
-        return copy_of(state, {id(one): one for one in generator_stand_ins()} | self._build.kept_objects(state))
+        return copy_of(
+            state, {id(one): one for one in generator_stand_ins()} | self._build.kept_objects(state)
+        )
 
     def remember(self, code: int, move: Any) -> None:
         self.book.remember(code, move)
@@ -77,5 +82,3 @@ class Interpreter:
         except Exception:
             pickled.write(os.urandom(16))  # then it is shared with no other
         return int.from_bytes(hashlib.blake2b(pickled.getvalue(), digest_size=8).digest(), signed=True)
-
-

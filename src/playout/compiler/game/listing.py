@@ -3,13 +3,15 @@
 from typing import Any
 
 from playout.compiler.game import codes
-from playout.compiler.game.book import KNOWN_SLOTS, Book
+from playout.compiler.game.book import KNOWN_SLOTS, PROBES, Book
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.promises import MOST_MOVES
 from playout.native.primitives import scramble
 from playout.native.structs import ints_at
+
+_SALT = 0x2545F4914F6CDD1D
 
 
 @expanded
@@ -25,10 +27,13 @@ def _remember(facts: Any, code: int, move: Any) -> None:
     if not is_native():
         facts.remember(code, move)
     elif not codes.is_direct(facts.codec):
-        known, slot = ints_at(context().known), scramble(code) & KNOWN_SLOTS - 1
-        if known[slot] != ~code or code == -1:
+        known, mark = ints_at(context().known), scramble(code ^ _SALT)
+        first = slot = mark & KNOWN_SLOTS - 1
+        while known[slot] != mark and known[slot] and slot < first + PROBES - 1:
+            slot += 1
+        if known[slot] != mark:
             interpreted(Book.remember, code, move)
-            known[slot] = ~code
+            known[slot] = mark
 
 
 @expanded
@@ -104,7 +109,10 @@ def joint_move(game: Any, cursor: Cursor, facts: Any, seat: int) -> Any:
     """The choices from that seat on."""
     if seat == facts.seats:
         return ()
-    choice, rest = choice_for(game, facts, seat, cursor.choices[seat]), joint_move(game, cursor, facts, seat + 1)
+    choice, rest = (
+        choice_for(game, facts, seat, cursor.choices[seat]),
+        joint_move(game, cursor, facts, seat + 1),
+    )
     return as_tuple(tuple, (choice,), rest) if is_native() else (choice, *rest)
 
 

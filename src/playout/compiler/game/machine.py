@@ -8,7 +8,7 @@ import time
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from playout.compiler.emit.frames import ENDLESS_LOOP
 from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
@@ -24,6 +24,7 @@ from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
 from playout.compiler.runtime.ranges import LONG_RANGE
 from playout.contract import promises
 from playout.contract.cursor import Fault, Rules, Walker
+from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.values import deep_copy, same
 from playout.native.region import Region
@@ -31,8 +32,13 @@ from playout.native.structs import address_of
 
 LARGEST_HEAP = 256 << 20  # besides the position itself
 _FIRST_HEAP = 1 << 20
+_LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _EXPORTS = ("describe", "play_out")
 _CONTEXT_BYTES = 256
+
+
+class OutOfHeap(GameError):
+    pass
 
 
 @dataclass
@@ -44,6 +50,30 @@ class Usage:
     sites: collections.Counter[int] = field(default_factory=collections.Counter)
     # While it is set, no compiled code runs.
     alarm: ctypes.c_int64 = field(default_factory=ctypes.c_int64)
+
+
+class _Lease:
+    """Memory for a heap. It is passed on to later searches, since touching fresh pages is slow."""
+
+    _spare: ClassVar[collections.deque[tuple[int, Region]]] = collections.deque(maxlen=_KEPT_HEAPS)
+
+    def __init__(self, size: int) -> None:
+        self._size = size + -size % _FIRST_HEAP
+        self._region = self._take_spare() or Region(self._size)
+        self.address = self._region.address
+
+    def _take_spare(self) -> Region | None:
+        with contextlib.suppress(IndexError):
+            for _ in range(len(self._spare)):
+                size, region = self._spare.popleft()
+                if size == self._size:
+                    return region
+                self._spare.append((size, region))
+        return None
+
+    def __del__(self) -> None:
+        if self._size < 2 * _LARGEST_KEPT_HEAP and hasattr(self, "_region"):
+            self._spare.append((self._size, self._region))
 
 
 _machines: "weakref.WeakValueDictionary[int, Machine]" = weakref.WeakValueDictionary()
@@ -67,18 +97,23 @@ class Machine(Walker):
     def __init__(self, rules: Rules, seed: int, build: Build, image: Image, book: Book, usage: Usage) -> None:
         super().__init__(rules, seed, _CONTEXT_BYTES + 8 * DICE_WORDS * MOST_DICE * build.draws)
         self.build, self.book, self.usage, self._features = build, book, usage, rules.features
+        self._traits = rules.traits
         self.error: BaseException | None = None
         self.on_trial = False  # then nothing is handed over
         self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
         cursor, self._counted = self.cursor, -1
         own = self.context = Context.from_address(cursor.state)
-        own.cursor, own.dice, own.callback = address_of(cursor), cursor.state + _CONTEXT_BYTES, _CALLBACK_ADDRESS
+        own.cursor, own.dice, own.callback = (
+            address_of(cursor),
+            cursor.state + _CONTEXT_BYTES,
+            _CALLBACK_ADDRESS,
+        )
         own.known, own.alarm = address_of(book.known), address_of(usage.alarm)
         own.constants_size = len(build.unit.constants.data)
         cursor.describe, cursor.play_out = map(build.library.address, _EXPORTS)
         cursor.describe_argument = cursor.play_out_argument = cursor.state
         _machines[cursor.state] = self
-        self._room = _FIRST_HEAP * build.unit.allocates
+        self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         self._load(image)
 
     def call(self, export: str) -> bool:
@@ -86,7 +121,7 @@ class Machine(Walker):
 
     @functools.cached_property
     def interpreter(self) -> Interpreter:
-        return Interpreter(self.build, self.book, self.cursor, self._features, self.usage.alarm)
+        return Interpreter(self.build, self.book, self.cursor, self._traits, self._features, self.usage.alarm)
 
     # The heap
 
@@ -94,7 +129,7 @@ class Machine(Walker):
         """Take a root, in new memory: its image, then the working copy, then the room to grow."""
         own, cursor, size = self.context, self.cursor, len(image.packer.data)
         self._image, padded = image, size + -size % 64
-        self._heap = Region(2 * padded + self._room + 64)
+        self._heap = _Lease(2 * padded + self._room + 64)
         cursor.root, cursor.state_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
@@ -167,7 +202,11 @@ class Machine(Walker):
                 self._count(call.site, started)
         addresses = unpacker.addresses
         # Arrays are changed where they lie. A change to anything else would be lost.
-        if not is_ours and addresses and not same((arguments, keywords), self.build.unpacker().value_at(own.arguments, call.arguments)):
+        if (
+            not is_ours
+            and addresses
+            and not same((arguments, keywords), self.build.unpacker().value_at(own.arguments, call.arguments))
+        ):
             return False
         packer = self.build.packer(addresses)
         try:
@@ -193,22 +232,34 @@ class Machine(Walker):
         number = own.site
         site = self.build.sites[number]
         goes_on = own.is_handed_over and own.first_played >= 0
+        self.failed_length = cursor.length
         cursor.length, cursor.rng.state, cursor.fault = own.first_length, own.first_rng, Fault.NONE
         cursor.played = own.first_played if goes_on else -1
         is_full = number == self._out_of_memory or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
-            self._room = min(16 * self._room, LARGEST_HEAP)
+            self._room = self.build.room = min(16 * self._room, LARGEST_HEAP)
             self._load(self.build.pack(self.root))
             return self.call(export)
         if self.on_trial:
             self.usage.sites[number] += 1
             return False
         if site.cause is Cause.SHARED_WRITE:
-            found = [one._replace(advice=SHARED_STATE_ADVICE) for one in reports.findings(self.build.unit, [number])]
+            found = [
+                one._replace(advice=SHARED_STATE_ADVICE)
+                for one in reports.findings(self.build.unit, [number])
+            ]
             raise reports.compile_error(type(self.root).__name__, found)
+        if is_full:
+            # The interpreter has no limit, so the same code would take all of the machine's memory there.
+            lines = "".join(
+                f"\n{one}" for one in reports.findings(self.build.unit, [number]) if number >= 0 and one.line
+            )
+            raise OutOfHeap(
+                f"{type(self.root).__name__} takes more than {LARGEST_HEAP >> 20} MB in one move, which is the limit.{lines}"
+            )
         own.is_handed_over = True
         try:
-            with self._limits(site.what, is_full):
+            with self._limits(site.what):
                 succeeded: bool = self.interpret(getattr(entry, export))
         finally:
             self._count(-1 if goes_on else number, started)
@@ -217,9 +268,9 @@ class Machine(Walker):
             self.interpreter.new_root = None
         return succeeded
 
-    def _limits(self, reason: str, is_full: bool) -> contextlib.AbstractContextManager[None]:
+    def _limits(self, reason: str) -> contextlib.AbstractContextManager[None]:
         """What has run away in compiled code would do so in the interpreter too."""
-        has_run_away = is_full or reason in (ENDLESS_LOOP, LONG_RANGE)
+        has_run_away = reason in (ENDLESS_LOOP, LONG_RANGE)
         return promises.stopping_endless_loops() if has_run_away else contextlib.nullcontext()
 
     def interpret(self, function: Callable[..., Any]) -> Any:

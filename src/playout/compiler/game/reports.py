@@ -4,7 +4,8 @@ import linecache
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from playout.compiler.emit.unit import Cause, Line, Site, Unit
+from playout.compiler.emit.memory import OUT_OF_MEMORY
+from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
 
@@ -29,9 +30,13 @@ def _describe(site: Site) -> str:
     if site.cause is Cause.CALL:
         return f"{site.what} is called in the interpreter"
     if site.cause is Cause.OVERFLOW:
-        return f"{_OVERFLOWS.get(site.what, 'an int outgrows its machine words')}, so the interpreter takes over"
+        return (
+            f"{_OVERFLOWS.get(site.what, 'an int outgrows its machine words')}, so the interpreter takes over"
+        )
     if site.cause in (Cause.FORBIDDEN, Cause.SHARED_WRITE):
         return f"it {site.what}"
+    if site.what == OUT_OF_MEMORY:
+        return "it asks for memory"
     if site.cause is Cause.DRAW:
         return "it draws random numbers"
     return f"the interpreter takes over at {site.what or 'an operation that compiled code cannot do exactly'}"
@@ -42,7 +47,11 @@ def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
     sites, found = [*unit.sites], set()
     for number in numbers:
         site = sites[number]
-        for line in [site.line] if site.line or not site.what and site.cause is Cause.EXCEPTION else unit.lines.get(number, [None]):  # noqa: RUF021
+        for line in (
+            [site.line]
+            if site.line or not site.what and site.cause is Cause.EXCEPTION
+            else unit.lines.get(number, [None])
+        ):  # noqa: RUF021
             found.add(Finding(line, _describe(site), site.advice))
     return sorted(found, key=lambda finding: (finding.line or ("~", 0), finding.what))
 
@@ -51,20 +60,26 @@ def numbers_of(unit: Unit, *causes: Cause) -> list[int]:
     return [number for site, number in unit.sites.items() if site.cause in causes]
 
 
-def compile_error(name: str, found: Iterable[Finding], cls: type[CompileError] = CompileError) -> CompileError:
+def compile_error(
+    name: str, found: Iterable[Finding], cls: type[CompileError] = CompileError
+) -> CompileError:
     return cls("\n".join([f"{name} cannot be compiled:", *map(str, found)]))
 
 
 def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     cls = type(state)
     forbidden = [one for one in findings(unit, numbers_of(unit, Cause.FORBIDDEN)) if one.line]
+    forbidden *= not unit.flags[GUESSED_NAMES].kind.members
     draws: set[int] = set()
     if not (hasattr(cls, "stochastic") and state.stochastic):  # type: ignore[attr-defined]
         rules = [getattr(getattr(cls, name), "__code__", None) for name in ("play", "score")]
         reached = [version.sites for version in unit.written if version.source.code in rules]
         draws = set().union(*reached).intersection(numbers_of(unit, Cause.DRAW))
     if draws:
-        undeclared = [one._replace(what=f"{one.what}: undeclared randomness", advice=_DECLARE) for one in findings(unit, draws)]
+        undeclared = [
+            one._replace(what=f"{one.what}: undeclared randomness", advice=_DECLARE)
+            for one in findings(unit, draws)
+        ]
         raise compile_error(cls.__name__, forbidden + undeclared, UndeclaredRandomnessError)
     if forbidden:
         raise compile_error(cls.__name__, forbidden)

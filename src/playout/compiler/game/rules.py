@@ -11,12 +11,12 @@ from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build, Image
 from playout.compiler.game.codes import Codec, usual_code
 from playout.compiler.game.facts import facts_of
-from playout.compiler.game.machine import Machine, Usage
+from playout.compiler.game.machine import Machine, OutOfHeap, Usage
 from playout.compiler.game.trials import build_for
 from playout.compiler.game.twins import Difference, Twins
 from playout.contract import promises, turns
 from playout.contract.cursor import Fault, Rules, Walker
-from playout.contract.errors import GameError, InterpretedWarning, attach_route
+from playout.contract.errors import CompileError, GameError, InterpretedWarning, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
 from playout.contract.outlook import NO_HORIZON, Outlook
@@ -38,7 +38,15 @@ _NOTABLE_SECONDS = 0.05
 class CompiledRules(Rules):
     in_interpreter = False
 
-    def __init__(self, state: Game, traits: Traits, outlook: Outlook, features: Features | None = None, *, is_checked: bool = True) -> None:
+    def __init__(
+        self,
+        state: Game,
+        traits: Traits,
+        outlook: Outlook,
+        features: Features | None = None,
+        *,
+        is_checked: bool = True,
+    ) -> None:
         """Unless new code `is_checked` against the interpreter here, the caller does that."""
         self._is_checked = is_checked
         self.traits, self.outlook, self.features, self.usage = traits, outlook, features, Usage()
@@ -87,7 +95,9 @@ class CompiledRules(Rules):
 
     def _spare_machine(self, build: Build, image: Image) -> Machine:
         """For trials, which count for nothing."""
-        return Machine(self, 0, build, image, Book(self._facts.codec) if self.traits.sampled else build.book, Usage())
+        return Machine(
+            self, 0, build, image, Book(self._facts.codec) if self.traits.sampled else build.book, Usage()
+        )
 
     def twins(self) -> Twins:
         machines = [self._spare_machine(self.build, self._image) for _ in range(2)]
@@ -104,11 +114,13 @@ class CompiledRules(Rules):
         left, twins = _SPOT_CHECK_MOVES * build.is_fresh, self.twins()
         try:
             while left > 0:
-                left -= twins.play(left, left, playouts=False)
+                left -= twins.play(left, left, playouts=False, stride=16)
         except Difference as difference:
             build.is_sound, build.has_warned = False, True
             build.library.forget()
-            warnings.warn(f"{difference}\nIt is searched in the interpreter instead.", InterpretedWarning, stacklevel=2)
+            warnings.warn(
+                f"{difference}\nIt is searched in the interpreter instead.", InterpretedWarning, stacklevel=2
+            )
 
     def _require_repeatable(self) -> None:
         """The compiler cannot see draws in the code that it leaves to the interpreter."""
@@ -143,7 +155,11 @@ class CompiledRules(Rules):
         return [*zip(self.codes_of(self._root_moves), self._root_moves, strict=True)]
 
     def encode(self, move: Any) -> int:
-        own = (code for code, other in self.root_moves() if other is move) if type(move) is not int else iter(())
+        own = (
+            (code for code, other in self.root_moves() if other is move)
+            if type(move) is not int
+            else iter(())
+        )
         return next(own, None) or self.codes_of([move])[0]
 
     def own_moves(self) -> dict[int, list[Any]]:
@@ -171,13 +187,22 @@ class CompiledRules(Rules):
             states[-1].play(self._own_move(states[-1], code))
         return states
 
-    def _replay(self, machine: Machine, length: int, then: Callable[..., Any] | None = None, trail: Any = None) -> Machine:
+    def _replay(
+        self, machine: Machine, length: int, then: Callable[..., Any] | None = None, trail: Any = None
+    ) -> Machine:
         """A machine whose interpreter has followed another's trail, and has then run a function."""
-        twin = self._spare_machine(self.build, self.build.pack(machine.root) if machine.root is not self._image.state else self._image)
+        twin = self._spare_machine(
+            self.build,
+            self.build.pack(machine.root) if machine.root is not self._image.state else self._image,
+        )
         twin.book, cursor, original = machine.book, twin.cursor, machine.cursor
         structs.write(cursor.trail, structs.read(trail or original.trail, length))
         structs.write(cursor.movers, [0] * length if trail else structs.read(original.movers, length))
-        cursor.length, cursor.played, cursor.luck_seed = length, -1, original.best_luck if trail else original.luck_seed
+        cursor.length, cursor.played, cursor.luck_seed = (
+            length,
+            -1,
+            original.best_luck if trail else original.luck_seed,
+        )
         cursor.rng.state, cursor.keeps_luck = original.best_rng if trail else original.playout_rng, True
         try:
             twin.interpret(entry.catch_up)
@@ -191,7 +216,10 @@ class CompiledRules(Rules):
         assert isinstance(walker, Machine)
         if not self.build.is_direct:
             self._replay(walker, walker.cursor.length)  # only for the moves to be entered in the book
-        codes, movers = (structs.read(part, walker.cursor.length)[depth:] for part in (walker.cursor.trail, walker.cursor.movers))
+        codes, movers = (
+            structs.read(part, walker.cursor.length)[depth:]
+            for part in (walker.cursor.trail, walker.cursor.movers)
+        )
         return moves_on_trail(codes, movers, self.traits.players, self.move)
 
     def best(self, walker: Walker, than: float) -> Solution | None:
@@ -208,9 +236,13 @@ class CompiledRules(Rules):
                     raise LookupError
                 rest.extend(playout.played)
 
-        if (self._facts.rollout or not self.build.is_direct) and self._replay(walker, cursor.best_length, roll_out, cursor.best_trail).error:
+        if (self._facts.rollout or not self.build.is_direct) and self._replay(
+            walker, cursor.best_length, roll_out, cursor.best_trail
+        ).error:
             return None
-        return Solution([*map(self.move, structs.read(cursor.best_trail, cursor.best_length)), *rest], cursor.best_score)
+        return Solution(
+            [*map(self.move, structs.read(cursor.best_trail, cursor.best_length)), *rest], cursor.best_score
+        )
 
     def after(self, code: int | None) -> "CompiledRules":
         return self if code is None else self.at(self.states([code])[-1], self.outlook)
@@ -236,14 +268,20 @@ class CompiledRules(Rules):
         """Every line that is known to need the interpreter."""
         unit = self.build.unit
         seen = {number for number in (usage or self.usage).sites if number >= 0}
-        return [*map(str, reports.findings(unit, {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen}))]
+        return [
+            *map(
+                str, reports.findings(unit, {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen})
+            )
+        ]
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
         build = self.build
         if build.has_warned or 2 * seconds < total_seconds or (seconds < _NOTABLE_SECONDS and share < 0.1):
             return
         build.has_warned = True
-        found = reports.findings(build.unit, [number for number, _ in self.usage.sites.most_common(10) if number >= 0])
+        found = reports.findings(
+            build.unit, [number for number, _ in self.usage.sites.most_common(10) if number >= 0]
+        )
         head = f"{self.traits.name} spent most of its search in the interpreter, for {share:.0%} of the simulations:"
         warnings.warn("\n".join([head, *map(str, found)]), InterpretedWarning, stacklevel=4)
 
@@ -251,23 +289,40 @@ class CompiledRules(Rules):
         """Play the same moves in the interpreter, which gives the user a real traceback."""
         assert isinstance(walker, Machine)
         cursor, raised, walker.error = walker.cursor, walker.error, None
-        is_ours = isinstance(raised, GameError | reports.CompileError) or not isinstance(raised, Exception | None)
-        if raised and is_ours:
-            attach_route(raised, walker.interpreter.played) if isinstance(raised, GameError) else None
+        if raised and (isinstance(raised, CompileError) or not isinstance(raised, Exception)):
+            raise raised
+        if isinstance(raised, OutOfHeap):
+            codes, movers = (
+                structs.read(part, walker.failed_length) for part in (cursor.trail, cursor.movers)
+            )
+            raised.moves = moves_on_trail(codes, movers, self.traits.players, self.move)
+            raise raised
+        if isinstance(raised, GameError):
+            attach_route(raised, walker.interpreter.played)
             raise raised
         if cursor.fault == Fault.ENDLESS:
             codes, movers = (structs.read(part, cursor.length) for part in (cursor.trail, cursor.movers))
             self._replay(walker, min(cursor.length, 100))
-            raise GameError(promises.endless(self.traits.name).args[0], moves_on_trail(codes, movers, self.traits.players, self.move))
+            raise GameError(
+                promises.endless(self.traits.name).args[0],
+                moves_on_trail(codes, movers, self.traits.players, self.move),
+            )
         for length in {cursor.length: None, max(cursor.playout_length, 0): None}:
-            twin = self._replay(walker, min(length, cursor.length), self._audit(length != cursor.length or cursor.playout_length == length))
+            twin = self._replay(
+                walker,
+                min(length, cursor.length),
+                self._audit(length != cursor.length or cursor.playout_length == length),
+            )
             if isinstance(twin.error, GameError) or (twin.error and not raised):
                 attach_route(twin.error, twin.interpreter.played)
                 raise twin.error
         if raised:
             attach_route(raised, walker.interpreter.played)
             raise raised
-        raise GameError(f"{self.traits.name} has given different answers in one position: undeclared randomness, or a key() that two positions with different moves share.", twin.interpreter.played)
+        raise GameError(
+            f"{self.traits.name} has given different answers in one position: undeclared randomness, or a key() that two positions with different moves share.",
+            twin.interpreter.played,
+        )
 
     def _audit(self, plays_on: bool) -> Callable[..., None]:
         def audit(state: Game, cursor: Any, interpreter: Any) -> None:

@@ -28,13 +28,17 @@ _building = threading.RLock()
 Copier = Callable[[Build | None], Game]
 
 
-def build_for(state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine]) -> tuple[Build, Image, bool]:
+def build_for(
+    state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine]
+) -> tuple[Build, Image, bool]:
     """With the packed root, and whether the build is new. `copy` gives the root as a build would have it."""
     with _building:
         if len(_builds) > _KEPT_CLASSES:
             _builds.clear()
         kept = _builds.setdefault(type(state), [])
-        kept[:] = [entry for entry in kept[-_KEPT_BUILDS:] if entry[0] != facts or entry[1].world.reads.still_hold()]
+        kept[:] = [
+            entry for entry in kept[-_KEPT_BUILDS:] if entry[0] != facts or entry[1].world.reads.still_hold()
+        ]
         earlier = [entry for entry in kept if entry[0] == facts]
         for _, build, _ in reversed(earlier):
             try:
@@ -42,7 +46,10 @@ def build_for(state: Game, facts: Facts, copy: Copier, machine: Callable[[Build,
             except Misfit:
                 pass
         others = [root for _, _, root in earlier] if len(earlier) >= _MOST_EXACT_BUILDS else []
-        positions, recipe = [copy(None), *others], Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {})
+        positions, recipe = (
+            [copy(None), *others],
+            Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}),
+        )
         try:
             build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(copy(build))))
         except CompileError:
@@ -50,7 +57,9 @@ def build_for(state: Game, facts: Facts, copy: Copier, machine: Callable[[Build,
         except Exception as error:
             if os.environ.get("PLAYOUT_STRICT"):
                 raise
-            build = Build(positions, recipe, f"the whole game, on which the compiler has failed with {error!r:.200}")
+            build = Build(
+                positions, recipe, f"the whole game, on which the compiler has failed with {error!r:.200}"
+            )
         kept.append((facts, build, positions[0]))
         return build, build.pack(copy(build)), True
 
@@ -108,7 +117,9 @@ def _better_recipe(machine: Machine) -> Recipe | None:
     if machine.examples:
         more = {key: [*recipe.examples.get(key, ()), *found] for key, found in machine.examples.items()}
         return recipe._replace(examples=recipe.examples | more)
-    overflows = [build.sites[number] for number in machine.usage.sites if build.sites[number].cause is Cause.OVERFLOW]
+    overflows = [
+        build.sites[number] for number in machine.usage.sites if build.sites[number].cause is Cause.OVERFLOW
+    ]
     return _widened(build, overflows[0]) if overflows else None
 
 
@@ -125,6 +136,6 @@ def _widened(build: Build, site: Site) -> Recipe | None:
         if bits == WIDEST_INT:
             return None
         bits *= 2
-    return recipe._replace(settings=settings._replace(wide_operators=settings.wide_operators | suspects, wide_bits=bits))
-
-
+    return recipe._replace(
+        settings=settings._replace(wide_operators=settings.wide_operators | suspects, wide_bits=bits)
+    )

@@ -44,8 +44,14 @@ def _depends_on_hashes(machine: Machine) -> bool:
         kinds += [*version.nodes.values(), *version.arguments]
     sets = [kind for kind in kinds if type(kind) is Node and issubclass(kind.python, set | frozenset)]
     buffers: list[Any] = [node.slot("items_").kind for node in sets]
-    uses_hash = any("hash" in version.source.code.co_names or "id" in version.source.code.co_names for version in machine.build.unit.written if version.source.is_users and version.source.code.co_name != "__hash__")
-    return uses_hash or any(type(buffer) is Node and _hashes_vary(buffer.slot("item").kind) for buffer in buffers)
+    uses_hash = any(
+        "hash" in version.source.code.co_names or "id" in version.source.code.co_names
+        for version in machine.build.unit.written
+        if version.source.is_users and version.source.code.co_name != "__hash__"
+    )
+    return uses_hash or any(
+        type(buffer) is Node and _hashes_vary(buffer.slot("item").kind) for buffer in buffers
+    )
 
 
 class Twins:
@@ -56,8 +62,12 @@ class Twins:
         self._is_conclusive = not _depends_on_hashes(compiled)
         self._compares_heaps = can_unpack(compiled.build.position)
 
-    def play(self, seed: int, most_moves: int, *, playouts: bool) -> int:
-        """One random game, as far as both sides get. Gives the number of its moves."""
+    def play(self, seed: int, most_moves: int, *, playouts: bool, stride: int = 1) -> int:
+        """One random game, as far as both sides get. Gives the number of its moves.
+
+        Whole positions are compared once in `stride` moves.
+        """
+        self._stride = stride
         rng, cursor = Rng(seed), self._compiled.cursor
         for machine in (self._compiled, self._interpreted):
             start_trail(machine, seed)
@@ -98,16 +108,30 @@ class Twins:
         except Exception as error:
             raise self._difference(f"only the interpreter raises {error!r}") from error
         self._expect("whether the rules hold", True, bool(succeeded))
-        if self._compares_heaps and ours.length < _CLOSELY_COMPARED:
-            compiled, interpreted = self._compiled.unpack(self._compiled.context.heap), self._interpreted.interpreter.state
+        if (
+            self._compares_heaps
+            and (ours.length % self._stride == 0 or ours.player == OVER)
+            and ours.length < _CLOSELY_COMPARED
+        ):
+            compiled, interpreted = (
+                self._compiled.unpack(self._compiled.context.heap),
+                self._interpreted.interpreter.state,
+            )
             pairs = {id(compiled): id(interpreted)}
             for name in attributes(compiled) | attributes(interpreted):
-                self._expect(f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs)
+                self._expect(
+                    f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs
+                )
         self._expect("the player, or the end", (ours.player, ours.turn), (theirs.player, theirs.turn))
         if ours.player == OVER or export == "play_out":
-            self._expect("the scores", *(structs.read(cursor.scores, ours.players) for cursor in (ours, theirs)))
+            self._expect(
+                "the scores", *(structs.read(cursor.scores, ours.players) for cursor in (ours, theirs))
+            )
             return True
-        has_weights = ours.turn == Turn.CHANCE or (ours.turn == Turn.CHOICE and (self._compiled.build.facts.prior or self._compiled.build.facts.features))
+        has_weights = ours.turn == Turn.CHANCE or (
+            ours.turn == Turn.CHOICE
+            and (self._compiled.build.facts.prior or self._compiled.build.facts.features)
+        )
         offers = [
             sorted(zip(structs.read(one.moves, one.count), structs.read(one.priors, one.count), strict=True))
             for one in (ours, theirs)
@@ -120,13 +144,19 @@ class Twins:
             self._expect("the moves' weights", *([weight for _, weight in offer] for offer in offers))
         return True
 
-    def _expect(self, what: str, compiled: Any, interpreted: Any, pairs: dict[int, int] | None = None) -> None:
+    def _expect(
+        self, what: str, compiled: Any, interpreted: Any, pairs: dict[int, int] | None = None
+    ) -> None:
         if not agree(compiled, interpreted, {} if pairs is None else pairs):
-            raise self._difference(f"{what} is {_show(compiled)} compiled, but {_show(interpreted)} in the interpreter")
+            raise self._difference(
+                f"{what} is {_show(compiled)} compiled, but {_show(interpreted)} in the interpreter"
+            )
 
     def _difference(self, what: str) -> Difference:
         name = type(self._interpreted.root).__name__
-        return Difference(f"{name} runs differently compiled and interpreted: {what}.", self._interpreted.interpreter.played)
+        return Difference(
+            f"{name} runs differently compiled and interpreted: {what}.", self._interpreted.interpreter.played
+        )
 
 
 def agree(one: Any, other: Any, pairs: dict[int, int]) -> bool:
@@ -143,14 +173,20 @@ def agree(one: Any, other: Any, pairs: dict[int, int]) -> bool:
     is_container = isinstance(one, list | tuple | collections.deque | dict | set | frozenset)
     if not is_container and not attributes(one):
         return bool(one == other) or type(one).__eq__ is object.__eq__
-    if not isinstance(one, tuple | frozenset) and not getattr(getattr(one, "__dataclass_params__", None), "frozen", False):
+    if not isinstance(one, tuple | frozenset) and not getattr(
+        getattr(one, "__dataclass_params__", None), "frozen", False
+    ):
         if id(one) in pairs:
             return pairs[id(one)] == id(other)
         pairs[id(one)] = id(other)
         pairs[-id(one)] = one  # keeps it alive
     if is_container:
         sides = [
-            [*side.items()] if isinstance(side, dict) else sorted(side, key=canonical) if isinstance(side, set | frozenset) else side
+            [*side.items()]
+            if isinstance(side, dict)
+            else sorted(side, key=canonical)
+            if isinstance(side, set | frozenset)
+            else side
             for side in (one, other)
         ]
         inner = {} if isinstance(one, set | frozenset) else pairs
@@ -164,5 +200,3 @@ def _show(value: Any) -> str:
     shortened = reprlib.Repr()
     shortened.maxlist = shortened.maxtuple = 24
     return shortened.repr(value.tolist() if is_array(value) else value)
-
-

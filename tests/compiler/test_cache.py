@@ -45,7 +45,11 @@ class Base(playout.Game):
         return self.done
 
 """
-REPORT = "import sys; print(playout.search(Game(), simulations=1).value, 'numba' in sys.modules)\n"
+REPORT = """from playout.compiler import linker
+built, build = [], linker.build
+linker.build = lambda *given: built.append(1) or build(*given)
+print(playout.search(Game(), simulations=1).value, bool(built))
+"""
 
 
 @pytest.mark.parametrize(
@@ -104,7 +108,7 @@ def folder(tmp_path, write):
     return shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("game-*"))
 
 
-def test_two_processes_compile_at_once_and_a_third_needs_no_numba(folder, python):
+def test_two_processes_compile_at_once_and_a_third_need_not(folder, python):
     with concurrent.futures.ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: python("game.py", PLAYOUT_CACHE_DIR=folder), range(2)))
     assert [run.stdout.split()[0] for run in runs] == ["11110.0"] * 2
@@ -115,7 +119,7 @@ def test_two_processes_compile_at_once_and_a_third_needs_no_numba(folder, python
 
 
 def test_a_folder_that_cannot_be_written(folder, python):
-    run = python("game.py", PLAYOUT_CACHE_DIR=folder.parent / "game.py" / "below a file", NUMBA_DISABLE_JIT=1)
+    run = python("game.py", PLAYOUT_CACHE_DIR=folder.parent / "game.py" / "below a file")
     assert (run.stdout, run.stderr) == ("11110.0 True\n", "")
 
 
@@ -124,3 +128,41 @@ def test_a_class_typed_into_a_shell(folder, python, shell):
     typed = GAME.replace("\n\n    def", "\n    def")
     run = python(*shell, stdin=typed + "\n" + REPORT, PLAYOUT_CACHE_DIR=folder, IPYTHONDIR=folder)
     assert "11110.0 True" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("expression", "top", "edit"),
+    [
+        ("self.settings.goal", "Game.settings = types.SimpleNamespace(goal=1)", "Game.settings.goal = 7"),
+        ("self.Rules.goal", "Game.Rules = type('Rules', (), {'goal': 1})", "Game.Rules.goal = 8"),
+        (
+            "self.Piece.KING",
+            "Game.Piece = enum.IntEnum('P', 'KING')",
+            "Game.Piece = enum.IntEnum('P', 'A KING')",
+        ),
+        (
+            "TABLE[self.done][0].goal",
+            "TABLE = {True: [types.SimpleNamespace(goal=1)]}",
+            "TABLE[1][0].goal = 2",
+        ),
+        ("sum(LIST[PART])", "LIST, PART = [1, 2, 3], slice(0, 2)", "PART = slice(0, 3)"),
+        ("len(BYTES) * BYTES[0]", "BYTES = bytearray(b'a')", "BYTES[0] = 1"),
+        ("function(3.5)", "from math import floor as function", "from math import ceil as function"),
+        ("len([1])", "", "len = lambda _: 5"),
+        ("closure()", "closure = (lambda kept: lambda: kept)(1)", "closure.__closure__[0].cell_contents = 3"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*in the interpreter")
+def test_a_change_to_whatever_was_read_takes_effect(expression, top, edit):
+    source = (
+        HELPERS
+        + f"@playout.compiled\nclass Game(Base):\n    players, done = 1, False\n    score = lambda self, _: {expression}\n"
+    )
+    exec(f"import enum, types\n{source}{top}", namespace := {"__name__": "game"})
+    values = []
+    for change in ("pass", edit):
+        exec(change, namespace)
+        (ended := namespace["Game"]()).play(0)
+        values.append(playout.search(namespace["Game"](), simulations=1).value)
+        assert values[-1] == ended.score(0)
+    assert values[0] != values[1]

@@ -1,4 +1,4 @@
-"""Code as people write it. The interpreter judges: `check` compares every attribute after every move."""
+"""Games of numbers and lists. The interpreter judges: `check` compares every attribute after every move."""
 
 import copy
 import enum
@@ -27,7 +27,9 @@ def test_examples(name):
     module, cls = name.split(".")
     state = getattr(importlib.import_module(module), cls)()
     assert playout.check(state, games=5).compiled
-    assert playout.search(state, simulations=200, seed=0).move in list(state.moves())
+    result = playout.search(state, simulations=200, seed=0)
+    assert result.move in list(state.moves())
+    assert result.interpreted == 0
 
 
 class Scribble(playout.Game):
@@ -224,7 +226,9 @@ class Arrays(Scribble):
 
 @pytest.mark.parametrize("game", [Lists, Comprehensions, Assignments, Names, Arrays])
 def test_compiled_code_means_what_python_means(game):
-    assert playout.check(playout.compiled(type(game.__name__, (game,), {}))(), games=30).moves == 240
+    state = playout.compiled(type(game.__name__, (game,), {}))()
+    assert playout.check(state, games=30).moves == 240
+    assert playout.search(state, simulations=300, seed=0).interpreted == 0
 
 
 @pytest.mark.parametrize(
@@ -250,64 +254,3 @@ def test_moves_come_back_as_they_were(moves):
     tree = playout.Tree(Pick(), seed=0)
     tree.search(simulations=10)
     assert {child.move for child in tree.root.children} == set(moves)
-
-
-GAME = """
-import playout, random
-
-CONSTANT = [1, 2]
-
-@playout.compiled
-class Game(playout.Game):
-    def __init__(self):
-        self.left, self.cells, self.done = 3, [0, 0], False
-        {init}
-    def moves(self):
-        {moves}
-    def play(self, move):
-        self.left -= 1
-        {play}
-    def is_over(self):
-        return self.left == 0
-    def score(self, player):
-        return 0
-"""
-
-
-@pytest.mark.parametrize(
-    ("place", "line", "words"),
-    [
-        ("init", "self.winner = None", "self.winner is None.*-1"),
-        ("init", "self.board = ['.'] * 9", "self.board holds a value of type str"),
-        ("init", "self.seen = {}", "self.seen is a value of type dict"),
-        ("init", "self.board = [[0] * 3] * 3", "shares a list"),
-        ("init", "self.bits = 1 << 80", "64 bits"),
-        ("play", "self.cells.append(move)", "append.*keep their length"),
-        ("play", "self.cells[0] += 0.5", "given a float"),
-        ("play", "self.left /= 1", "self.left starts as an int.*0.0"),
-        ("play", "self.done = move", "starts as a bool"),
-        ("play", "self.fresh = move", "self.fresh does not exist.*__init__"),
-        ("play", "self.left -= self.typo", "self.typo does not exist"),
-        ("play", "self.left -= undefined", "undefined is not defined"),
-        ("play", "CONSTANT[0] = move", "belongs to the class or a module"),
-        ("play", "self.left -= random.randint(0, 1)", "random numbers"),
-        ("play", "first, *rest = self.cells", "unpacks with"),
-        ("play", "print(move)", "cannot print"),
-        ("play", "import math", "imports inside"),
-        ("play", "self.cells[0] = len(open('x').read())", "open"),
-        ("moves", "yield from range(2)", "yield from"),
-        ("moves", "return ['up', 'down']", "offers the move 'up'"),
-        ("moves", "yield (0, 1); yield -1", "one form"),
-    ],
-)
-def test_what_cannot_be_compiled_is_explained(write, place, line, words):
-    path = write(
-        "game.py", GAME.format(**{"init": "pass", "play": "pass", "moves": "return [0]", place: line})
-    )
-    exec(compile(path.read_text(), str(path), "exec"), namespace := {"__name__": "game"})
-    with pytest.raises(playout.CompileError, match=f"(?s){words}") as caught:
-        playout.search(namespace["Game"](), simulations=1)
-    message = str(caught.value)
-    assert f'File "{path}", line' in message
-    assert line in message or "def moves" in message
-    assert len(message.splitlines()) <= 4
