@@ -1,7 +1,11 @@
 """NumPy in compiled code gives the interpreter's answers, to the last bit."""
 
 import pytest
-from differential import compare, native
+from differential import compare, native, probe
+
+from playout.compiler.game.rules import CompiledRules
+from playout.contract.outlook import Outlook
+from playout.contract.promises import traits_of
 
 TOP = """
 import copy, enum
@@ -26,10 +30,11 @@ NAMES = "b, v, f = self.board, self.line, self.real\n"
 
 EXPRESSIONS = {
     "items": """
-        b[m % 3, -1]; b[1][m % 4]; v[-m]; b[Tile.RED, v[3]]; TABLE[1, m % 3, 2]; TABLE.shape; b.size; b.ndim; len(b)
-        b[tuple(v[3:5])]; b[tuple([1] * (2 + m // 9))]; b.flat[m]; b.T.flat[m]; b.item(m); b.item(1, 2); b.tolist()
-        b.dtype == np.int8; f.dtype != int; np.iinfo(b.dtype).max; m in b; [4, 0] in v[:2]; bool(v[m : m + 1])
-        [x for x in b.T.flat]; [*reversed(v)]; [*np.ndenumerate(f)]; [*np.ndindex(2, m)]; tuple(v); hash(v[m])
+        b[m % 3, -1]; b[1][m % 4]; v[-m]; b[Tile.RED, v[3]]; TABLE[1, m % 3, 2]; TABLE.shape; b.size; b.ndim
+        len(b); b[tuple(v[3:5])]; b[tuple([1] * (2 + m // 9))]; b.flat[m]; b.T.flat[m]; b.item(m)
+        b.item(1, 2); b.tolist(); b.dtype == np.int8; f.dtype != int; np.iinfo(b.dtype).max; m in b
+        [4, 0] in v[:2]; bool(v[m : m + 1]); [x for x in b.T.flat]; [*reversed(v)]; [*np.ndenumerate(f)]
+        [*np.ndindex(2, m)]; tuple(v); hash(v[m])
     """,
     "views": """
         b[m % 3]; b[:, m % 4]; v[m:]; v[::-2]; b[1:m, ::-1]; b[None, ..., 1]; TABLE[..., m % 4]; v[m:2]; b.T
@@ -41,41 +46,46 @@ EXPRESSIONS = {
         TABLE[:, b > 0]; b[v[:3] > m]; v[[x for x in range(m)]]; b[np.where(b == 0)]; TABLE[0, :, [1, 2]]
     """,
     "making": """
-        np.zeros((m, 2)); np.ones(3, bool); np.full((2, 2), m); np.full(2, 0.5, "float32"); np.zeros_like(b.T)
-        np.array([[m, 1], [2, 3]]); np.array((m, 0.5)); np.array([v, v]); np.array([True, m > 2]); np.array([])
-        np.array([x for x in range(m)], np.uint8); np.asarray(b, float); np.arange(m); np.arange(9, m, -2, np.int8)
-        np.eye(3, k=m - 3, dtype=int); np.int8(m); np.uint8(v[2] * 50); np.float32(0.1); np.int_(f); b.astype(bool)
-        np.copy(b.T); copy.copy(b); copy.deepcopy(v); np.full_like(v, 2.5); np.array(range(1, m + 2))
+        np.zeros((m, 2)); np.ones(3, bool); np.full((2, 2), m); np.full(2, 0.5, "float32")
+        np.zeros_like(b.T); np.array([[m, 1], [2, 3]]); np.array((m, 0.5)); np.array([v, v])
+        np.array([True, m > 2]); np.array([]); np.array([x for x in range(m)], np.uint8)
+        np.asarray(b, float); np.arange(m); np.arange(9, m, -2, np.int8); np.eye(3, k=m - 3, dtype=int)
+        np.int8(m); np.uint8(v[2] * 50); np.float32(0.1); np.int_(f); b.astype(bool); np.copy(b.T)
+        copy.copy(b); copy.deepcopy(v); np.full_like(v, 2.5); np.array(range(1, m + 2))
     """,
     "operators": """
-        b + m; 100 * b; b - v[:4]; b / 2; v // (m - 2); v % 3; b == 0; 1 < b; ~(b > 0) & (b != -1); -b; abs(b)
-        v**2; f**2; 1 << v; b[:, :1] * v; v + [1, 2, 3, 4, 5, m]; v[1] - v; b == Tile.RED; b.T + 1; f * True
+        b + m; 100 * b; b - v[:4]; b / 2; v // (m - 2); v % 3; b == 0; 1 < b; ~(b > 0) & (b != -1); -b
+        abs(b); v**2; f**2; 1 << v; b[:, :1] * v; v + [1, 2, 3, 4, 5, m]; v[1] - v; b + Tile.RED
+        b[0, 0] * Tile.RED; b.T + 1; f * True
     """,
     "ufuncs": """
-        np.maximum(b, m); np.minimum(m, 2.5); np.sign(f); np.sign(m - 2); np.abs(m - 3); np.sqrt(v); np.floor(f)
-        np.logical_and(b, m); np.logical_not(v); np.add(m, 1); np.clip(b, -1, m); np.clip(m, 1, 3); np.isnan(f)
-        np.where(b > 0, b, -m); np.where(v, 1, 0.5); np.array_equal(v[3:5], [m, 2]); np.round(f); np.less(m, 2.5)
+        np.maximum(b, m); np.minimum(m, 2.5); np.sign(f); np.sign(m - 2); np.abs(m - 3); np.sqrt(v)
+        np.floor(f); np.logical_and(b, m); np.logical_not(v); np.add(m, 1); np.clip(b, -1, m)
+        np.clip(m, 1, 3); np.isnan(f); np.where(b > 0, b, -m); np.where(v, 1, 0.5)
+        np.array_equal(v[3:5], [m, 2]); np.round(f); np.outer(v, f); np.diff(b, axis=0); np.less(m, 2.5)
         v[m].item(); round(f[0, 1]); v[m].astype(np.int8); (v[m] > 2).any(); range(v[m])[:1]
     """,
     "reductions": """
-        b.sum(); np.sum(b, m % 2); (b > 0).sum(axis=-1, keepdims=True); TABLE.sum(axis=(0, 2)); b.any(0); np.all(v)
-        b.max(); np.min(f, axis=1); b.argmax(); np.argmin(b, 0); v[2:].prod(); b.mean(); f.mean(axis=0); np.sum([m, 2])
-        np.count_nonzero(b); np.count_nonzero(b, axis=1); b.cumsum(); np.cumsum(b, 0); f[:, ::2].sum(); np.any(m > 2)
-        b @ v[:4]; np.dot(v, v); b.T @ b
+        b.sum(); np.sum(b, m % 2); (b > 0).sum(axis=-1, keepdims=True); TABLE.sum(axis=(0, 2)); b.any(0)
+        np.all(v); b.max(); np.min(f, axis=1); b.argmax(); np.argmin(b, 0); v[2:].prod(); b.mean()
+        f.mean(axis=0); np.sum([m, 2]); np.count_nonzero(b); np.count_nonzero(b, axis=1); b.cumsum()
+        np.cumsum(b, 0); f[:, ::2].sum(); np.any(m > 2); b @ v[:4]; np.dot(v, v); b.T @ b; b[:0].sum(axis=0)
     """,
     "sums of floats": """
-        bits(NOISE.sum()); bits(NOISE[m].sum()); bits(NOISE[:, m].sum()); bits(NOISE.sum(0)[m]); bits(NOISE.sum(1)[m])
-        bits(NOISE.T.sum()); bits((NOISE.T * 3).sum()); bits(NOISE.astype(np.float32).mean()); bits(NOISE[m:].mean())
+        bits(NOISE.sum()); bits(NOISE[m].sum()); bits(NOISE[:, m].sum()); bits(NOISE.sum(0)[m])
+        bits(NOISE.sum(1)[m]); bits(NOISE.T.sum()); bits((NOISE.T * 3).sum())
+        bits(NOISE.astype(np.float32).mean()); bits(NOISE[m:].mean()); bits(NOISE[m, ::-1].sum())
     """,
     "arranging": """
-        np.flip(b); np.fliplr(b); np.flipud(b); np.rot90(b, m); np.diag(b, m - 3); np.diag(v[:2], 1); b[::-1].trace()
-        np.roll(b, m); np.roll(b, -m, axis=1); np.concatenate([v, v[:m]]); np.concatenate((b, f[:, :1] * b[0]))
-        np.stack([b, b], axis=-1); np.vstack((v, v)); np.hstack((b, b)); np.append(v, m); np.delete(v, m); v.repeat(2)
+        np.flip(b); np.fliplr(b); np.flipud(b); np.rot90(b, m); np.diag(b, m - 3); np.diag(v[:2], 1)
+        b[::-1].trace(); np.roll(b, m); np.roll(b, -m, axis=1); np.concatenate([v, v[:m]])
+        np.concatenate((b, f[:, :1] * b[0])); np.stack([b, b], axis=-1); np.vstack((v, v))
+        np.hstack((b, b)); np.append(v, m); np.delete(v, m); v.repeat(2); np.pad(b, m, constant_values=-1)
     """,
     "searching": """
-        np.argwhere(b > m); np.nonzero(TABLE > 8); np.flatnonzero(b); np.sort(v); np.sort(b, 0); np.argsort(f[0])
-        np.argsort(v, kind="stable"); np.unique(b, return_counts=True); np.bincount(v); np.isin(b, (1, m))
-        np.unravel_index(m, b.shape)
+        np.argwhere(b > m); np.nonzero(TABLE > 8); np.flatnonzero(b); np.sort(v); np.sort(b, 0)
+        np.argsort(f[0]); np.argsort(v, kind="stable"); np.unique(b, return_counts=True); np.bincount(v)
+        b.take([1, m]); np.isin(b, (1, m)); np.unravel_index(m, b.shape)
     """,
 }
 
@@ -97,18 +107,36 @@ def test_expressions(topic):
 def test_assignments():
     body = """
 b[0, m % 4] = m; b[1] = 7; b[:, 0] = [1, m, 3]; b[b == 1] = -m; b[[0, 2], [1, 3]] = v[:2]; b[2, 2] = 2.9
-v[1:] = v[:-1]; v[1:] += v[:-1]; v[::-1] = v; v[[0, 0, m]] += 1; f *= 2; f[:, [0, 2]] = [m, 1]; f.T[1].fill(m)
-b.flat[m] = True; b.ravel()[3] = 9; b.T.ravel()[0] = 50; b[:3, 1] = b[1, :3]; v[2:].sort()
+v[1:] = v[:-1]; v[1:] += v[:-1]; v[::-1] = v; v[[0, 0, m]] += 1; f *= 2; f[:, [0, 2]] = [m, 1]
+f.T[1].fill(m); b.flat[m] = True; b.ravel()[3] = 9; b.T.ravel()[0] = 50; b[:3, 1] = b[1, :3]; v[2:].sort()
 turned = b.T + 1; turned.ravel()[0] = 99
 return turned
 """
     assert compare(NAMES + body, SETUP, TOP) == ([], 0, 0)
 
 
+def test_an_array_that_is_added_to_a_list_gives_an_array():
+    native("items = [1] * 6\nitems += self.line\nreturn items", SETUP, TOP)
+
+
+def test_what_is_left_to_numpy_is_still_right():
+    outcome = compare(results_of(["np.exp(f)", "b == None", "np.argsort(v)", "NOISE @ NOISE[m]"]), SETUP, TOP)
+    assert outcome.library_calls and not outcome.handed_over
+
+
+def test_a_change_to_a_constant_array_is_noticed():
+    state = probe("return TABLE.shape[0]", SETUP, TOP)
+    reads = CompiledRules(state, traits_of(state), Outlook()).build.unit.world.reads
+    assert reads.still_hold()
+    state.function.__globals__["TABLE"][0, 0, 0] += 1
+    assert not reads.still_hold()
+
+
 def test_what_numpy_refuses_is_refused():
     mistakes = """
-        b[3, 0]; b + v; b + 200; bool(v); v[[6]]; v[f[0]]; v[:0].max(); b.reshape(5); b[v > 0]; b.sum(2); v[1, 1]
-        np.array([[1], [2, m]]); np.zeros(-m); v.__iadd__(0.5); b.fill(300); v[0.5]; (v > 0) - (v > 1)
+        b[3, 0]; b + v; b + 200; bool(v); v[[6]]; v[f[0]]; v[:0].max(); b.reshape(5); b[v > 0]; b.sum(2)
+        v[1, 1]; np.array([[1], [2, m]]); np.zeros(-m); v.__iadd__(0.5); b.fill(300); v[0.5]
+        (v > 0) - (v > 1)
     """
     mistakes = expressions_in(mistakes)
     body = NAMES + "".join(f"if m == {at}: return {one}\n" for at, one in enumerate(mistakes))
@@ -121,12 +149,14 @@ def test_an_index_error_can_be_caught():
 
 SHARED_DRAWS = """
     g.random(); g.random((2, m)); g.uniform(-1, m); g.choice(m + 1); g.choice(v); g.choice([3, 5, m], 4)
-    g.choice(6, 3, replace=False); g.choice(v, replace=False); g.choice(3, p=[0.2, 0.0, 0.8]); g.permutation(m)
-    g.choice([1.5, 2], (2, 2), p=np.array([0.5, 0.5])); g.permutation(b); g.shuffle(v); g.shuffle(self.cards)
-    [bits(x) for x in g.random(700)][-3:]
+    g.choice(6, 3, replace=False); g.choice(v, replace=False); g.choice(3, p=[0.2, 0.0, 0.8])
+    g.permutation(m); g.choice([1.5, 2], (2, 2), p=np.array([0.5, 0.5])); g.permutation(b); g.shuffle(v)
+    g.shuffle(self.cards); [bits(x) for x in g.random(700)][-3:]
 """
 OWN_DRAWS = {
-    "np.random": "g.rand(); g.rand(2); g.randint(m + 1); g.randint(-5, 1 << 40, 3); bits(g.randn()); g.normal(m, 2, 4)",
+    "np.random": """
+        g.rand(); g.rand(2); g.randint(m + 1); g.randint(-5, 1 << 40, 3); bits(g.randn()); g.normal(m, 2, 4)
+    """,
     "np.random.RandomState(1)": "g.randint(1, 7, size=(2, 2)); g.randint(9, dtype=np.int64)",
     "np.random.default_rng(1)": """
         g.integers(m + 1); g.integers(1, 6, 5, endpoint=True); g.integers(3 << 30, size=20); g.choice(b)

@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, from_nested, ints_in, on_array, promoted, zeros
+from playout.compiler.runtime.arrays.filling import ints_in, zeros
+from playout.compiler.runtime.arrays.making import NUMBERS, on_array
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     axis_of,
-    blank,
     blank_like,
     inlined,
     is_packed,
-    is_turned,
     item,
     line,
     packed_copy,
@@ -20,28 +19,22 @@ from playout.compiler.runtime.arrays.views import (
     product,
     replaced,
     scalar_of,
+    section,
     shaped,
     transfer,
     transposed,
     view,
-    without,
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
-    cast,
-    changing,
     expanded,
     hand_over,
     is_fixed,
     map_fields,
     narrow,
     replaces,
-    split,
-    static,
 )
 from playout.native.primitives import wrapping
-
-_TURNED = "joining transposed arrays"
 
 
 @replaces(np.ravel)
@@ -232,12 +225,6 @@ def _fill_diagonal(a: Any, val: Any) -> None:
     diagonal(a)[:] = val
 
 
-@inlined
-def _stretch(array: Any, axis: int, start: int, length: int) -> Any:
-    offset = array.offset_ + start * array.strides_[axis]
-    return view(array, offset, replaced(array.shape_, axis, length), array.strides_)
-
-
 @replaces(np.roll)
 @on_array
 def _roll(a: Any, shift: Any, axis: Fixed = None) -> Any:
@@ -252,8 +239,8 @@ def _rolled(array: Any, shift: int, axis: Fixed) -> Any:
     at, made = axis_of(axis, len(array.shape_)), blank_like(array, scalar_of(array))
     length = array.shape_[at]
     moved = shift % max(length, 1)
-    transfer(_stretch(made, at, moved, length - moved), _stretch(array, at, 0, length - moved))
-    transfer(_stretch(made, at, 0, moved), _stretch(array, at, length - moved, moved))
+    transfer(section(made, at, moved, length - moved), section(array, at, 0, length - moved))
+    transfer(section(made, at, 0, moved), section(array, at, length - moved, moved))
     return made
 
 
@@ -264,131 +251,4 @@ def repeat(a: Any, repeats: Fixed) -> Any:
     made = zeros(len(items) * times, scalar_of(a))
     for at in range(len(made)):
         made.data_[at] = item(items, at // times)
-    return made
-
-
-# Joining
-
-
-@expanded
-def _prepared(part: Any, given: Any) -> Any:
-    prepare, axis = given
-    return prepare(as_array((part,) if prepare is not _as_given and isinstance(part, NUMBERS) else part), axis)
-
-
-@expanded
-def _zero_of(array: Any) -> Any:
-    return cast(scalar_of(array), 0)
-
-
-@expanded
-def _lengths(parts: Any, axis: int) -> Any:
-    return parts[0].shape_[axis] + _lengths(parts[1:], axis) if parts else 0
-
-
-@expanded
-def _dimensions_agree(parts: Any) -> bool:
-    return len(parts) < 2 or (len(parts[0].shape_) == len(parts[1].shape_) and _dimensions_agree(parts[1:]))
-
-
-def _put_part(part: Any, made: Any, axis: Fixed, start: int) -> Any:
-    if not are_equal(without(part.shape_, axis), without(made.shape_, axis)):
-        raise ValueError
-    if is_turned(part):
-        hand_over(_TURNED)
-    transfer(_stretch(made, axis, start, part.shape_[axis]), part)
-    return start + part.shape_[axis]
-
-
-@expanded
-def _joined(given: Any, prepare: Any, extra: Any, axis: Any) -> Any:
-    """`prepare(array, extra)` gives each part its dimensions. An axis of None is that of `hstack`."""
-    if not len(given):
-        raise ValueError
-    if is_fixed(given):
-        parts = map_fields(_prepared, given, (prepare, extra))
-        if not _dimensions_agree(parts):
-            raise ValueError
-        scalar = static(promoted, split(_zero_of, parts[changing(0)]))
-    else:
-        parts = [_prepared(part, (prepare, extra)) for part in given]
-        scalar = scalar_of(as_array(parts[0]))
-    shape = parts[0].shape_
-    at = min(len(shape) - 1, 1) if axis is None else axis_of(axis, len(shape))
-    length = _lengths(parts, at) if is_fixed(parts) else sum([part.shape_[at] for part in parts])
-    made, start = blank(scalar, replaced(shape, at, length)), 0
-    for part in parts:
-        start = split(_put_part, part, made, at, start)
-    return made
-
-
-@expanded
-def _as_given(array: Any, _: None) -> Any:
-    return array
-
-
-@expanded
-def _as_line(array: Any, _: None) -> Any:
-    return line(array)
-
-
-@expanded
-def _as_is(array: Any, _: None) -> Any:
-    """As `_as_given`, but a number will do."""
-    return array
-
-
-@expanded
-def _as_matrix(array: Any, axis: int) -> Any:
-    return expand_dims(array, axis) if len(array.shape_) == 1 else array
-
-
-@replaces(np.concatenate)
-def _concatenate(arrays: Any, /, axis: Fixed = 0) -> Any:
-    return _joined(arrays, _as_line, None, 0) if axis is None else _joined(arrays, _as_given, None, axis)
-
-
-@replaces(np.stack)
-def _stack(arrays: Any, axis: Fixed = 0) -> Any:
-    if isinstance(arrays[0], NUMBERS) and axis == 0:
-        return from_nested(arrays, None)
-    if isinstance(arrays[0], NUMBERS):
-        hand_over()
-    return _joined(arrays, expand_dims, axis, axis)
-
-
-@replaces(np.vstack)
-def _vstack(tup: Any) -> Any:
-    return _joined(tup, _as_matrix, 0, 0)
-
-
-@replaces(np.hstack)
-def _hstack(tup: Any) -> Any:
-    return _joined(tup, _as_is, None, None)
-
-
-@replaces(np.column_stack)
-def _column_stack(tup: Any) -> Any:
-    return _joined(tup, _as_matrix, 1, 1)
-
-
-@replaces(np.append)
-@expanded
-def _append(arr: Any, values: Any, axis: Any = None) -> Any:
-    return _concatenate((arr, values), axis)
-
-
-@replaces(np.delete)
-@on_array
-def _delete(arr: Any, obj: Any, axis: Fixed = None) -> Any:
-    array, at = (line(arr), 0) if axis is None else (arr, axis_of(axis, len(arr.shape_)))
-    kept = np.ones(array.shape_[at], np.bool)
-    kept[obj] = False
-    if is_turned(array):
-        hand_over(_TURNED)
-    made, length = blank(scalar_of(array), replaced(array.shape_, at, int(kept.sum()))), 0
-    for index in range(len(kept)):
-        if kept[index]:
-            transfer(_stretch(made, at, length, 1), _stretch(array, at, index, 1))
-            length += 1
     return made

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, counted, scalar_named, shape_from
+from playout.compiler.runtime.arrays.filling import counted, shape_from
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, scalar_named
 from playout.compiler.runtime.arrays.views import blank, packed_copy, product, scalar_of, shaped
 from playout.compiler.runtime.primitives import (
     Fixed,
@@ -27,7 +28,11 @@ _TOLERANCE = 1e-8  # for the sum of probabilities. NumPy's own is a little wider
 
 def _algorithm(generator: Any) -> str:
     is_legacy = isinstance(generator, np.random.RandomState)
-    name = generator.get_state(legacy=False)["bit_generator"] if is_legacy else type(generator.bit_generator).__name__
+    name = (
+        generator.get_state(legacy=False)["bit_generator"]
+        if is_legacy
+        else type(generator.bit_generator).__name__
+    )
     return name if name == ("MT19937" if is_legacy else "PCG64") else ""
 
 
@@ -213,7 +218,9 @@ class RandomState(_Draws):
 @implements(np.random.Generator)
 class Generator(_Draws):
     @expanded
-    def integers(self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = False) -> Any:
+    def integers(
+        self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = False
+    ) -> Any:
         drawn = _integers(_source(self), low, high, size, dtype, endpoint)
         return drawn if dtype is int else np.int64(drawn)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.infer.forms import scalar_class
-from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, from_nested, on_array, promoted
+from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, from_nested, promoted
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     blank,
@@ -25,7 +25,6 @@ from playout.compiler.runtime.arrays.views import (
     transfer,
 )
 from playout.compiler.runtime.primitives import (
-    Fixed,
     c_math,
     cast,
     expanded,
@@ -58,20 +57,33 @@ def _sign(number: Any) -> Any:
 def _of_c(name: str) -> Callable[[Any], Any]:
     @expanded
     def compute(number: Any) -> Any:
-        return c_math(name, number) if isinstance(number, np.floating) else number
+        return c_math(name, float(number)) if isinstance(number, np.floating) else number
 
     return compute
 
 
 # The operators by the names of their methods.
 ARITHMETIC = {
-    **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "mod": np.remainder},
-    **{"floordiv": np.floor_divide, "pow": np.power, "lshift": np.left_shift, "rshift": np.right_shift},
-    **{"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor},
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "truediv": np.divide,
+    "mod": np.remainder,
+    "floordiv": np.floor_divide,
+    "pow": np.power,
+    "lshift": np.left_shift,
+    "rshift": np.right_shift,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
 }
 COMPARISONS = {
-    **{"lt": np.less, "le": np.less_equal, "eq": np.equal},
-    **{"ne": np.not_equal, "gt": np.greater, "ge": np.greater_equal},
+    "lt": np.less,
+    "le": np.less_equal,
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "gt": np.greater,
+    "ge": np.greater_equal,
 }
 UNARY = {"neg": np.negative, "pos": np.positive, "invert": np.invert, "abs": np.absolute}
 _OPERATORS = {
@@ -79,9 +91,16 @@ _OPERATORS = {
 }
 # These are given their operands in the type of the result.
 _FUNCTIONS = {
-    **{np.maximum: larger, np.minimum: smaller, np.sign: _sign, np.square: lambda number: number * number},
-    **{np.logical_and: operator.and_, np.logical_or: operator.or_, np.logical_xor: operator.xor},
-    **{np.logical_not: operator.invert, np.fabs: abs, np.rint: _of_c("roundeven")},
+    np.maximum: larger,
+    np.minimum: smaller,
+    np.sign: _sign,
+    np.square: lambda number: number * number,
+    np.logical_and: operator.and_,
+    np.logical_or: operator.or_,
+    np.logical_xor: operator.xor,
+    np.logical_not: operator.invert,
+    np.fabs: abs,
+    np.rint: _of_c("roundeven"),
     **{getattr(np, name): _of_c(name) for name in ("sqrt", "floor", "ceil", "trunc")},
 }
 _TESTS = {
@@ -112,7 +131,7 @@ def _operand(value: Any) -> Any:
 
 
 @expanded
-def _class_of(operand: Any) -> Any:
+def class_of(operand: Any) -> Any:
     return scalar_of(operand) if isinstance(operand, np.ndarray) else type(operand)
 
 
@@ -145,7 +164,9 @@ def _laid_out(made: Any, left: Any, right: Any) -> Any:
         return _laid_out(made, right, left) if _has_layout(right) else made
     if not is_turned(left) and not (_has_layout(right) and is_turned(right)):
         return made
-    if not are_equal(left.shape_, made.shape_) or (_has_layout(right) and not are_equal(left.shape_, right.shape_)):
+    if not are_equal(left.shape_, made.shape_) or (
+        _has_layout(right) and not are_equal(left.shape_, right.shape_)
+    ):
         hand_over("broadcasting a transposed array")
     if not _has_layout(right) or (is_turned(left) and is_turned(right)):
         if _has_layout(right) and len(left.shape_) > 2 and not are_equal(left.strides_, right.strides_):
@@ -162,7 +183,7 @@ def _compute(kernel: Any, scalar: Any, casts: bool, left: Any, right: Any) -> An
 
 
 def _binary(ufunc: Any, left: Any, right: Any) -> Any:
-    kernel, scalar, casts = static(_plan, ufunc, _class_of(left), _class_of(right))
+    kernel, scalar, casts = static(_plan, ufunc, class_of(left), class_of(right))
     if scalar is None:
         hand_over()
     if not isinstance(left, np.ndarray) and not isinstance(right, np.ndarray):
@@ -181,8 +202,13 @@ def _with_right(right: Any, left: Any, ufunc: Any, original: Any) -> Any:
     if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
         return interpreted(original, left, right)
     one, other = _operand(left), _operand(right)
-    if ufunc is np.power and not (_is_whole(_class_of(one)) and _is_whole(_class_of(other))):
-        if issubclass(_class_of(one), np.floating) and is_constant(right) and type(right) is int and right == 2:
+    if ufunc is np.power and not (_is_whole(class_of(one)) and _is_whole(class_of(other))):
+        if (
+            issubclass(class_of(one), np.floating)
+            and is_constant(right)
+            and type(right) is int
+            and right == 2
+        ):
             return _binary(np.multiply, one, one)
         return interpreted(original, left, right)
     return _binary(ufunc, one, other)
@@ -202,7 +228,7 @@ def _unary(value: Any, ufunc: Any) -> Any:
     if not isinstance(value, _OPERANDS):
         return interpreted(ufunc, value)
     operand = _operand(value)
-    kernel, scalar, casts = static(_plan, ufunc, _class_of(operand))
+    kernel, scalar, casts = static(_plan, ufunc, class_of(operand))
     if scalar is None:
         return interpreted(ufunc, value)
     if not isinstance(operand, np.ndarray):
@@ -236,7 +262,9 @@ def _may_store(result: Any, target: Any) -> bool:
 
 
 def _store(result: Any, target: Any) -> None:
-    if not static(_may_store, scalar_of(result), scalar_of(target)) or not are_equal(result.shape_, target.shape_):
+    if not static(_may_store, scalar_of(result), scalar_of(target)) or not are_equal(
+        result.shape_, target.shape_
+    ):
         hand_over()
     transfer(target, result)
 
@@ -275,7 +303,7 @@ def _choose_yes(yes: Any, no: Any, condition: Any) -> Any:
 @expanded
 def _choose_no(given_no: Any, yes: Any, condition: Any) -> Any:
     no = _operand(given_no)
-    scalar = static(_common_scalar, _class_of(yes), _class_of(no))
+    scalar = static(_common_scalar, class_of(yes), class_of(no))
     made = blank(scalar, shape := common_shape(condition.shape_, common_shape(_shape_of(yes), _shape_of(no))))
     tests, one, other = _spread(condition, shape), _spread(yes, shape), _spread(no, shape)
     for at in range(product(shape)):
@@ -285,48 +313,7 @@ def _choose_no(given_no: Any, yes: Any, condition: Any) -> Any:
         made.data_[at] = cast(scalar, number)
     if not _has_layout(yes) or not _has_layout(no):
         return _laid_out(made, condition, yes if _has_layout(yes) else no)
-    if is_turned(condition) or not are_equal(condition.shape_, shape):
-        if is_turned(condition) or is_turned(yes) or is_turned(no):  # noqa: SIM102
-            hand_over("np.where on transposed arrays")
+    leads = are_equal(condition.shape_, shape)
+    if is_turned(condition) or (not leads and (is_turned(yes) or is_turned(no))):
+        hand_over("np.where on transposed arrays")
     return made
-
-
-@replaces(np.clip)
-@expanded
-def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    value = cast(static(promoted, a), a, True) if isinstance(a, NUMBERS) else as_array(a)
-    _refuse_beyond(a_min, _class_of(value))
-    _refuse_beyond(a_max, _class_of(value))
-    if a_min is None:
-        return +value if a_max is None else np.minimum(value, a_max)
-    return np.maximum(value, a_min) if a_max is None else np.minimum(np.maximum(value, a_min), a_max)
-
-
-@expanded
-def _refuse_beyond(limit: Any, scalar: Any) -> None:
-    """`clip` takes a limit that the type cannot hold, where `minimum` raises."""
-    if type(limit) is int and issubclass(scalar, np.integer) and cast(scalar, limit) != limit:
-        hand_over()
-
-
-@replaces(np.round, np.around)
-@expanded
-def rounded(a: Any, decimals: Fixed = 0) -> Any:
-    if is_constant(decimals) and decimals == 0 and isinstance(a, (float, np.floating)):
-        return np.rint(a)
-    if is_constant(decimals) and decimals == 0 and isinstance(a, np.ndarray) and issubclass(scalar_of(a), np.floating):
-        return np.rint(a)
-    return interpreted(np.round, a, decimals)
-
-
-@replaces(np.array_equal)
-@on_array
-def _array_equal(a1: Any, a2: Any) -> bool:
-    other = as_array(a2)
-    if not are_equal(a1.shape_, other.shape_):
-        return False
-    left, right = line(a1), line(other)
-    for at in range(len(left)):  # noqa: SIM110
-        if item(left, at) != item(right, at):
-            return False
-    return True

@@ -13,7 +13,6 @@ from playout.compiler.runtime.arrays.views import (
     common_shape,
     fill,
     inlined,
-    is_packed,
     item,
     line,
     packed_copy,
@@ -30,13 +29,10 @@ from playout.compiler.runtime.primitives import (
     as_tuple,
     cast,
     expanded,
-    group,
     hand_over,
-    is_constant,
     is_fixed,
     map_fields,
     place,
-    replaces,
     split,
     static,
 )
@@ -85,7 +81,9 @@ def _axes_before(sorts: str, skipped: int) -> int:
     outside = _SLICE + _NEW_AXIS + _ELLIPSIS
     if any(sort in outside for sort in sorts.strip(outside)):
         return 0
-    return sum(skipped if sort == _ELLIPSIS else 1 for sort in sorts[: len(sorts) - len(sorts.lstrip(outside))])
+    return sum(
+        skipped if sort == _ELLIPSIS else 1 for sort in sorts[: len(sorts) - len(sorts.lstrip(outside))]
+    )
 
 
 @expanded
@@ -105,7 +103,7 @@ def _keys_in(key: Any, count: int) -> Any:
 
 
 @expanded
-def _place(index: Any, size: int) -> int:
+def checked_place(index: Any, size: int) -> int:
     if isinstance(index, _BOOLS):
         hand_over("a bool as the index of an array")
     return place(index, size)
@@ -113,7 +111,7 @@ def _place(index: Any, size: int) -> int:
 
 @inlined
 def _locate(keys: Any, shape: Any, strides: Any, axis: int) -> Any:
-    offset = _place(keys[axis], shape[axis]) * strides[axis]
+    offset = checked_place(keys[axis], shape[axis]) * strides[axis]
     return _locate(keys, shape, strides, axis - 1) + offset if axis else offset
 
 
@@ -124,7 +122,7 @@ def _offset_of(array: Any, keys: Any) -> Any:
 
 @inlined
 def _select(keys: Any, sorts: str, shape: Any, strides: Any, skipped: int) -> Any:
-    """The offset, those that the arrays among the keys give (or None), and the shape and strides that are left."""
+    """The offset, those that arrays among the keys add (or None), and the shape and strides left over."""
     if not sorts:
         return 0, None, shape, strides
     key, sort, step = keys[0], sorts[0], 0
@@ -136,14 +134,21 @@ def _select(keys: Any, sorts: str, shape: Any, strides: Any, skipped: int) -> An
         start, count, every = span(key, shape[0])
         taken, own_shape, own_strides, step = 1, (count,), (every * strides[0],), start * strides[0]
     elif sort == _INT:
-        taken, own_shape, own_strides, step = 1, (), (), _place(key, shape[0]) * strides[0]
+        taken, own_shape, own_strides, step = 1, (), (), checked_place(key, shape[0]) * strides[0]
     else:
         taken, own_shape, own_strides = len(key.shape_) if scalar_of(key) is np.bool else 1, (), ()
-    offset, picked, rest_shape, rest_strides = _select(keys[1:], sorts[1:], shape[taken:], strides[taken:], skipped)
+    offset, picked, rest_shape, rest_strides = _select(
+        keys[1:], sorts[1:], shape[taken:], strides[taken:], skipped
+    )
     if sort == _ARRAY:
         own = _picked_by(key, shape[:taken], strides[:taken])
         picked = own if picked is None else _added(own, picked)
-    return offset + step, picked, as_tuple(tuple, own_shape, rest_shape), as_tuple(tuple, own_strides, rest_strides)
+    return (
+        offset + step,
+        picked,
+        as_tuple(tuple, own_shape, rest_shape),
+        as_tuple(tuple, own_strides, rest_strides),
+    )
 
 
 @expanded
@@ -166,10 +171,10 @@ def _part(array: Any, keys: Fixed, sorts: Fixed) -> Any:
 
 
 @inlined
-def _nth_offset(at: int, shape: Any, strides: Any) -> Any:
+def nth_offset(at: int, shape: Any, strides: Any) -> Any:
     if len(shape) == 1:
         return at * strides[0]
-    return at % shape[-1] * strides[-1] + _nth_offset(at // shape[-1], shape[:-1], strides[:-1])
+    return at % shape[-1] * strides[-1] + nth_offset(at // shape[-1], shape[:-1], strides[:-1])
 
 
 @wrapping
@@ -180,7 +185,7 @@ def _picked_by(key: Any, shape: Fixed, strides: Fixed) -> Any:
             hand_over()
         made, count = blank(np.int64, items.shape_), 0
         for at in range(len(items)):
-            made.data_[count] = cast(np.int64, _nth_offset(at, shape, strides))
+            made.data_[count] = cast(np.int64, nth_offset(at, shape, strides))
             count += bool(item(items, at))
         return shaped(made, (count,))
     if not issubclass(scalar_of(key), np.integer):
@@ -232,7 +237,7 @@ def _offsets(array: Any, given: Fixed, sorts: Fixed) -> Any:
     for outer in range(product(picked.shape_)):
         first = picked.data_[outer] + array.offset_ + start
         for at in range(size):
-            made.data_[outer * size + at] = first + _nth_offset(at, shape, strides) if shape else first
+            made.data_[outer * size + at] = first + nth_offset(at, shape, strides) if shape else first
     before = static(_axes_before, sorts, len(array.shape_) - static(_axes_taken, keys))
     return made, len(picked.shape_), before
 
@@ -306,7 +311,12 @@ def _refuse_crossing(target: Any, source: Any) -> None:
     """NumPy copies first where two arrays overlap, but for lines that run the same way at different paces."""
     if len(target.shape_) == 1 == len(source.shape_) and scalar_of(target) is scalar_of(source):
         one, other = target.strides_[0], source.strides_[0]
-        if one != other and (one > 0) == (other > 0) and target.data_ is source.data_ and _cross(target, source):
+        if (
+            one != other
+            and (one > 0) == (other > 0)
+            and target.data_ is source.data_
+            and _cross(target, source)
+        ):
             hand_over()
 
 
@@ -330,82 +340,3 @@ def put(key: Any, array: Any, value: Any) -> None:
         split(_scatter, value, array, keys, sorts)
     else:
         split(assign, value, _part(array, keys, sorts))
-
-
-@inlined
-def flat_offset(array: Any, at: int) -> Any:
-    is_plain = is_packed(array)
-    return array.offset_ + (at if is_constant(is_plain) and is_plain else _nth_offset(at, array.shape_, array.strides_))
-
-
-class Flat:
-    """What `array.flat` gives."""
-
-    source: Any
-
-    @expanded
-    def __len__(self) -> Any:
-        return product(self.source.shape_)
-
-    @expanded
-    def start_(self) -> int:
-        return 0
-
-    @expanded
-    def more_(self, cursor: int) -> bool:
-        return cursor < len(self)
-
-    @inlined
-    def take_(self, cursor: int) -> tuple[Any, int]:
-        return self.source.data_[flat_offset(self.source, cursor)], cursor + 1
-
-    @expanded
-    def __iter__(self) -> Any:
-        return iter(self)
-
-    @expanded
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, NUMBERS):
-            return self.source.data_[flat_offset(self.source, _place(key, len(self)))]
-        return packed_copy(line(self.source)[key])
-
-    @expanded
-    def __setitem__(self, key: Any, value: Any) -> None:
-        at = flat_offset(self.source, _place(key, len(self)))
-        self.source.data_[at] = cast(scalar_of(self.source), value, True)
-
-    def __eq__(self, other: object) -> Any:
-        return line(self.source) == other
-
-    def __ne__(self, other: object) -> Any:
-        return line(self.source) != other
-
-
-@expanded
-def flat_of(array: Any) -> Any:
-    return group(Flat, (scalar_of(array), len(array.shape_)), source=array)
-
-
-@replaces(np.ndindex)
-@expanded
-def _ndindex(*shape: Any) -> Any:
-    return _indices(shape[0] if len(shape) == 1 and is_fixed(shape[0]) else shape)
-
-
-def _indices(shape: Any) -> Any:
-    if not is_fixed(shape) or min(shape) < 0:
-        hand_over("np.ndindex with these arguments")
-    for at in range(product(shape)):
-        yield unravelled(at, shape)
-
-
-@replaces(np.ndenumerate)
-@expanded
-def _ndenumerate(arr: Any) -> Any:
-    array = as_array(arr)
-    return zip(_indices(array.shape_), flat_of(array), strict=False)
-
-
-@expanded
-def unravelled(at: Any, shape: Any) -> Any:
-    return (at,) if len(shape) == 1 else as_tuple(tuple, unravelled(at // shape[-1], shape[:-1]), (at % shape[-1],))

@@ -1,4 +1,4 @@
-"""New arrays: from nothing, from other arrays, and from nested lists."""
+"""Arrays that are made from other arrays and from nested lists, and the types of their items."""
 
 import functools
 from collections.abc import Callable
@@ -8,24 +8,8 @@ import numpy as np
 
 from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import Kind
-from playout.compiler.runtime.arrays.views import (
-    are_equal,
-    blank,
-    blank_like,
-    copy_like,
-    fill,
-    inlined,
-    item,
-    line,
-    packed_copy,
-    per_axis,
-    product,
-    scalar_of,
-    stretched,
-    transfer,
-)
+from playout.compiler.runtime.arrays.views import are_equal, blank, copy_like, inlined, item, line, scalar_of
 from playout.compiler.runtime.primitives import (
-    Fixed,
     as_tuple,
     cast,
     changing,
@@ -34,17 +18,13 @@ from playout.compiler.runtime.primitives import (
     interpreted,
     is_constant,
     is_fixed,
-    map_fields,
-    narrow,
     replaces,
     split,
     static,
 )
-from playout.native.primitives import wrapping
 
 NUMBERS = (int, float, np.number, np.bool)
 SEQUENCES = (list, tuple, range)
-_MOST_ITEMS = 2.0**31
 _MOST_DIMENSIONS = 8
 
 
@@ -86,9 +66,6 @@ def is_mixed(value: Any) -> bool:
     return len(classes_of(value)) > 1
 
 
-# From nested lists
-
-
 @expanded
 def _nested_shape(value: Any, depth: int) -> Any:
     if isinstance(value, np.ndarray):
@@ -112,7 +89,7 @@ def _shape_in_empty(value: Any, depth: int) -> Any:
 
 @expanded
 def _holds_numbers(value: Any) -> bool:
-    return isinstance(value, range) or isinstance(_kind_of_items(value), NUMBERS)
+    return static(promoted, _kind_of_items(value)) is not None
 
 
 @expanded
@@ -124,7 +101,7 @@ def _kind_of_items(value: Any) -> Any:
 
 
 @expanded
-def _some_number(value: Any) -> Any:
+def some_number(value: Any) -> Any:
     """Its kind is that of all the numbers inside."""
     if isinstance(value, np.ndarray):
         return cast(scalar_of(value), 0)
@@ -132,7 +109,7 @@ def _some_number(value: Any) -> Any:
         return changing(value)
     if is_constant(len(value)) and not value:
         return changing(0.0)
-    return split(_some_number, value[changing(0)] if isinstance(value, list) and value else _kind_of_items(value))
+    return _kind_of_items(value) if _holds_numbers(value) else split(some_number, _kind_of_items(value))
 
 
 @inlined
@@ -176,7 +153,7 @@ def from_nested(value: Any, scalar: Any) -> Any:
     if scalar is not None:
         _pour(value, made := blank(scalar, shape), 0, 0)
         return made
-    number = _some_number(value)
+    number = some_number(value)
     made = blank(scalar_named(static(promoted, number), None), shape)
     if not _pour(value, made, 0, 0) and static(is_mixed, number):
         hand_over("an array whose dtype depends on the items of a list")
@@ -270,143 +247,3 @@ def _constructor(scalar: Any) -> Callable[..., Any]:
 SCALARS = [cls for cls in dict.fromkeys(np.sctypeDict.values()) if scalar_class(cls)]
 for _scalar in SCALARS:
     replaces(_scalar)(_constructor(scalar_class(_scalar)))
-
-
-# From a shape
-
-
-@expanded
-def _as_int(number: Any, _: None) -> int:
-    return narrow(number)
-
-
-@expanded
-def _int_at(at: int, numbers: Any) -> int:
-    return narrow(numbers[at])
-
-
-@expanded
-def _ints_in(given: Any) -> Any:
-    if is_fixed(given):
-        return map_fields(_as_int, given, None)
-    if not isinstance(given, (np.ndarray, SEQUENCES)):
-        return (narrow(given),)
-    if not is_constant(len(given)):
-        hand_over("a shape whose number of dimensions is not known")
-    return per_axis(_int_at, len(given), given)
-
-
-@expanded
-def ints_in(given: Any) -> Any:
-    """One int or several, as a fixed tuple."""
-    found = split(_ints_in, given)
-    if not is_fixed(found) or not found:
-        hand_over("a shape whose number of dimensions is not known")
-    return found
-
-
-@expanded
-def _volume(shape: Any) -> float:
-    if shape and shape[0] < 0:
-        raise ValueError
-    return float(shape[0]) * _volume(shape[1:]) if shape else 1.0
-
-
-@expanded
-def shape_from(given: Any) -> Any:
-    if _volume(shape := ints_in(given)) > _MOST_ITEMS:
-        hand_over()
-    return shape
-
-
-@expanded
-def _filled(made: Any, value: Any) -> Any:
-    if isinstance(value, NUMBERS):
-        fill(made, value)
-    else:
-        transfer(made, stretched(as_array(value), made.shape_))
-    return made
-
-
-@replaces(np.zeros, np.empty)
-@expanded
-def zeros(shape: Any, dtype: Any = None) -> Any:
-    return _filled(blank(scalar_named(dtype), shape_from(shape)), 0)
-
-
-@replaces(np.ones)
-@expanded
-def _ones(shape: Any, dtype: Any = None) -> Any:
-    return _filled(blank(scalar_named(dtype), shape_from(shape)), 1)
-
-
-@expanded
-def _full(value: Any, shape: Any, dtype: Any) -> Any:
-    return _filled(blank(scalar_named(dtype, static(promoted, _some_number(value))), shape), value)
-
-
-@replaces(np.full)
-@expanded
-def _full_of(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    return split(_full, fill_value, shape_from(shape), dtype)
-
-
-@replaces(np.full_like)
-@on_array
-def _full_like(a: Any, fill_value: Any, dtype: Fixed = None) -> Any:
-    return _filled(blank_like(a, scalar_named(dtype, scalar_of(a))), fill_value)
-
-
-@replaces(np.zeros_like, np.empty_like)
-@expanded
-def _zeros_like(a: Any, dtype: Any = None) -> Any:
-    return _full_like(a, 0, dtype)
-
-
-@replaces(np.ones_like)
-@expanded
-def _ones_like(a: Any, dtype: Any = None) -> Any:
-    return _full_like(a, 1, dtype)
-
-
-@replaces(np.eye)
-def _eye(N: Fixed, M: Fixed = None, k: Any = 0, dtype: Fixed = None) -> Any:  # noqa: N803
-    made = zeros((N, N if M is None else M), dtype)
-    for at in range(max(-k, 0), min(made.shape_[0], made.shape_[1] - k)):
-        made[at, at + k] = 1
-    return made
-
-
-@replaces(np.identity)
-@expanded
-def _identity(n: Any, dtype: Any = None) -> Any:
-    return _eye(n, None, 0, dtype)
-
-
-@wrapping
-def counted(start: int, count: Fixed, step: int) -> Any:
-    made = blank(np.int64, (count,))
-    for at in range(product(made.shape_)):
-        made.data_[at] = cast(np.int64, start + at * step)
-    return made
-
-
-@replaces(np.arange)
-@expanded
-def _arange(first: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None) -> Any:
-    start, end = (0, first) if stop is None else (first, stop)
-    if not isinstance(step, int) or not isinstance(start, _SIGNED) or not isinstance(end, _SIGNED):
-        return interpreted(np.arange, start, end, step, dtype)
-    if step == 0:
-        hand_over()
-    made = counted(narrow(start), len(range(start, end, step)), narrow(step))
-    if dtype is None or (scalar := scalar_named(dtype)) is np.int64:
-        return made
-    if scalar is np.bool:
-        hand_over("np.arange of bools")
-    if len(made) and (cast(scalar, made[0]) != made[0] or cast(scalar, made[-1]) != made[-1]):
-        hand_over()
-    return packed_copy(made, scalar)
-
-
-_SIGNED = (int, np.signedinteger)

@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays import arranging, elementwise, indexing, reducing, searching
+from playout.compiler.runtime.arrays import (  # noqa: F401
+    arranging,
+    elementwise,
+    formulas,
+    indexing,
+    joining,
+    reducing,
+    searching,
+    sums,
+)
+from playout.compiler.runtime.arrays.flat import flat_of
 from playout.compiler.runtime.arrays.making import NUMBERS, SCALARS, on_array, scalar_named
 from playout.compiler.runtime.arrays.views import (
     copy_like,
@@ -32,6 +42,7 @@ from playout.compiler.runtime.primitives import (
     split,
     static,
 )
+from playout.compiler.runtime.tuples import any_length
 
 _LONGEST_FIXED = 4
 
@@ -56,13 +67,14 @@ class Array:
 
     __hash__ = None  # type: ignore[assignment]
     __contains__ = searching.has
-    __matmul__, dot = reducing.matmul, reducing.dot
-    sum, prod, mean, cumsum = reducing.total, reducing.prod, reducing.mean, reducing.cumsum
+    __matmul__, dot = sums.matmul, sums.dot
+    sum, prod, mean, cumsum = sums.total, sums.prod, sums.mean, sums.cumsum
     any, all, min, max = reducing.any_of, reducing.all_of, reducing.smallest, reducing.largest
     argmin, argmax, argsort, nonzero = reducing.argmin, reducing.argmax, searching.argsort, searching.nonzero
+    take = searching.take
     ravel, swapaxes, repeat = arranging.ravel, arranging.swapaxes, arranging.repeat
-    diagonal, trace, round = arranging.diagonal, arranging.trace, elementwise.rounded
-    T, flat = property(transposed), property(indexing.flat_of)
+    diagonal, trace, round = arranging.diagonal, arranging.trace, formulas.rounded
+    T, flat = property(transposed), property(flat_of)
     tolist = _to_list
 
     @property
@@ -117,7 +129,11 @@ class Array:
     def as_tuple_(self) -> Any:
         """A short one is fixed, as a point on a board should be."""
         length = self.shape_[0]
-        return per_axis(_row_at, length, self) if is_constant(length) and length <= _LONGEST_FIXED else tuple([*self])
+        return (
+            per_axis(_row_at, length, self)
+            if is_constant(length) and length <= _LONGEST_FIXED
+            else any_length(list(self))
+        )
 
     @expanded
     def __bool__(self) -> bool:
@@ -127,7 +143,7 @@ class Array:
 
     @expanded
     def __rmatmul__(self, other: Any) -> Any:
-        return reducing.matmul(other, self)
+        return sums.matmul(other, self)
 
     @expanded
     def item(self, *index: Any) -> Any:
@@ -169,7 +185,7 @@ class Array:
 
     @expanded
     def clip(self, min: Any = None, max: Any = None) -> Any:
-        return elementwise.clip(self, min, max)
+        return formulas.clip(self, min, max)
 
     @expanded
     def sort(self, axis: Any = -1, kind: Any = None) -> None:
@@ -232,7 +248,7 @@ class Scalar:
     all = any
 
     @expanded
-    def sum(self) -> Any:
+    def sum(self: Any) -> Any:
         return np.sum(self)
 
 
@@ -266,7 +282,9 @@ class Floating(Scalar):
 class DataType:
     @expanded
     def __eq__(self, other: object) -> Any:
-        return static(operator.eq, self, other) if is_constant(other) else interpreted(operator.eq, self, other)
+        return (
+            static(operator.eq, self, other) if is_constant(other) else interpreted(operator.eq, self, other)
+        )
 
 
 def _known_while_compiling(function: Any) -> None:

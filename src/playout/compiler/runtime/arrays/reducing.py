@@ -1,4 +1,4 @@
-"""Sums, extremes and the like, of a whole array or along an axis."""
+"""Reducing a whole array, or each line along an axis, to one number."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.elementwise import larger, smaller
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, ints_in, on_array, scalar_named
+from playout.compiler.runtime.arrays.filling import ints_in
+from playout.compiler.runtime.arrays.making import NUMBERS, on_array
 from playout.compiler.runtime.arrays.views import (
     axis_of,
     blank,
-    is_packed,
-    is_turned,
     item,
     laid_like,
     line,
@@ -21,28 +20,18 @@ from playout.compiler.runtime.arrays.views import (
     scalar_of,
     shaped,
     transfer,
-    transposed,
     view,
     with_last,
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
     as_tuple,
-    c_math,
     cast,
     expanded,
     hand_over,
-    interpreted,
     replaces,
-    static,
 )
 from playout.native.primitives import wrapping
-
-_LANES = 8  # NumPy adds floats in so many running sums, in blocks
-_BLOCK = 128
-_BUFFER = 8192  # a longer line may be added in pieces
-_FINEST = 256.0  # multiples of its inverse add up exactly, in any order, while they are small
-UNKNOWN_ORDER = "a sum of floats whose order only NumPy knows"
 
 
 @wrapping
@@ -57,7 +46,7 @@ def along(array: Any, axis: Fixed, kernel: Any, scalar: Any, keeps: Fixed = Fals
     at = axis_of(axis, count)
     moved = with_last(array, at)
     items, length, made = line(moved), array.shape_[at], blank(scalar, moved.shape_[:-1])
-    if not length:
+    if not length and not product(made.shape_):
         hand_over()
     for outer in range(product(made.shape_)):
         made.data_[outer] = kernel(view(items, items.offset_ + outer * length, (length,), (1,)), scalar)
@@ -76,81 +65,9 @@ def _along_several(array: Any, axes: Any, kernel: Any, scalar: Any, keeps: Any) 
     if first == second:
         hand_over()
     moved = packed_copy(with_last(with_last(array, max(first, second)), min(first, second)))
-    return along(shaped(moved, as_tuple(tuple, moved.shape_[:-2], (product(moved.shape_[-2:]),))), -1, kernel, scalar)
-
-
-def _total_type(scalar: Any) -> Any:
-    return np.zeros(1, scalar).sum().dtype.type
-
-
-@wrapping
-def _added(items: Any, scalar: Any) -> Any:
-    total = cast(scalar, 0)
-    for at in range(len(items)):
-        total += cast(scalar, item(items, at))
-    return total
-
-
-@wrapping
-def _in_pairs(items: Any, start: int, count: int) -> Any:
-    if count > _BLOCK:
-        half = count >> 1 & -_LANES
-        return _in_pairs(items, start, half) + _in_pairs(items, start + half, count - half)
-    total, whole = cast(scalar_of(items), 0), count & -_LANES
-    if whole:
-        total = _four_lanes(items, start, whole) + _four_lanes(items, start + 4, whole)
-    for at in range(start + whole, start + count):
-        total += item(items, at)
-    return total
-
-
-@wrapping
-def _four_lanes(items: Any, start: int, count: int) -> Any:
-    a = b = c = d = cast(scalar_of(items), 0)
-    for block in range(count // _LANES):
-        at = start + block * _LANES
-        a, b, c, d = a + item(items, at), b + item(items, at + 1), c + item(items, at + 2), d + item(items, at + 3)
-    return (a + b) + (c + d)
-
-
-def _added_in_pairs(items: Any, scalar: Any) -> Any:
-    if len(items) < _LANES:
-        return _added(items, scalar)
-    if scalar is scalar_of(items):
-        return _in_pairs(items, 0, len(items))
-    return _in_pairs(packed_copy(items, scalar), 0, len(items))
-
-
-def adds_exactly(array: Any, scalar: Any) -> bool:
-    """Whether no sum of its items is rounded."""
-    total = 0.0
-    for number in line(array):
-        scaled = abs(float(number)) * _FINEST
-        if scaled != c_math("floor", scaled):
-            return False
-        total += scaled
-    return total < (2.0**24 if scalar is np.float32 else 2.0**53)
-
-
-def _total(array: Any, axis: Fixed, scalar: Any, keeps: Fixed) -> Any:
-    if not issubclass(scalar, np.floating):
-        return along(array, axis, _added, scalar, keeps)
-    count = len(array.shape_)
-    is_short = scalar is scalar_of(array) or product(array.shape_) <= _BUFFER
-    if axis is None or count == 1:
-        if is_short and (count == 1 or is_packed(array)):
-            return along(array, axis, _added_in_pairs, scalar, keeps)
-        if is_short and is_packed(transposed(array)):
-            return along(transposed(array), axis, _added_in_pairs, scalar, keeps)
-    elif not isinstance(axis, tuple):
-        at = axis_of(axis, count)
-        if is_short and is_packed(array) and array.strides_[at] == 1:
-            return along(array, axis, _added_in_pairs, scalar, keeps)
-        if (is_short and is_packed(array)) or (array.shape_[at] < _LANES and array.strides_[at] > 0):
-            return along(array, axis, _added, scalar, keeps)
-    if not adds_exactly(array, scalar):
-        hand_over(UNKNOWN_ORDER)
-    return along(array, axis, _added, scalar, keeps)
+    return along(
+        shaped(moved, as_tuple(tuple, moved.shape_[:-2], (product(moved.shape_[-2:]),))), -1, kernel, scalar
+    )
 
 
 def reduction(*originals: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -168,36 +85,6 @@ def reduction(*originals: Any) -> Callable[[Callable[..., Any]], Callable[..., A
         return method
 
     return register
-
-
-@reduction(np.sum)
-@expanded
-def total(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Any:
-    return _total(a, axis, scalar_named(dtype, static(_total_type, scalar_of(a))), keepdims)
-
-
-@reduction(np.mean)
-def mean(a: Any, axis: Fixed = None, *, keepdims: Fixed = False) -> Any:
-    scalar = np.float32 if scalar_of(a) is np.float32 else np.float64
-    sums, size = _total(a, axis, scalar, keepdims), product(a.shape_)
-    if not size:
-        hand_over()
-    return scalar(sums / np.float64(size // sums.size))
-
-
-def _multiplied(items: Any, scalar: Any) -> Any:
-    result = cast(scalar, 1)
-    for number in items:
-        result *= cast(scalar, number)
-    return result
-
-
-@reduction(np.prod)
-def prod(a: Any, axis: Fixed = None, dtype: Fixed = None, *, keepdims: Fixed = False) -> Any:
-    scalar = scalar_named(dtype, static(_total_type, scalar_of(a)))
-    if issubclass(scalar, np.floating) and (is_turned(a) or isinstance(axis, tuple)):
-        hand_over("a product of floats whose order only NumPy knows")
-    return along(a, axis, _multiplied, scalar, keepdims)
 
 
 def _has_any(items: Any, _: Any) -> Any:
@@ -318,48 +205,3 @@ def change_lines(array: Any, axis: Fixed, change: Any, scalar: Any) -> Any:
         return moved
     transfer(with_last(made := blank(scalar, array.shape_), at), moved)
     return laid_like(made, array)
-
-
-def _accumulate(items: Any) -> None:
-    for at in range(1, len(items)):
-        items[at] += items[at - 1]
-
-
-@reduction(np.cumsum)
-@expanded
-def cumsum(a: Any, axis: Any = None, dtype: Any = None) -> Any:
-    scalar = scalar_named(dtype, static(_total_type, scalar_of(a)))
-    return change_lines(line(a), 0, _accumulate, scalar) if axis is None else change_lines(a, axis, _accumulate, scalar)
-
-
-def _product_of(left: Any, right: Any) -> Any:
-    """Of matrices or vectors."""
-    if len(left.shape_) > 2 or len(right.shape_) > 2:
-        hand_over("a product of arrays with more than two dimensions")
-    if left.shape_[-1] != right.shape_[0]:
-        raise ValueError
-    rows, columns = packed_copy(left), packed_copy(transposed(right))
-    terms = rows * columns if len(right.shape_) == 1 else rows[..., None, :] * columns
-    scalar = scalar_of(terms)
-    # BLAS may add in any order, and need not round a product.
-    if issubclass(scalar, np.floating) and not (_is_coarse(left) and _is_coarse(right) and adds_exactly(terms, scalar)):
-        return interpreted(np.matmul, left, right)
-    return along(terms, -1, _added, scalar)
-
-
-@expanded
-def _is_coarse(array: Any) -> bool:
-    return adds_exactly(array, np.float64)
-
-
-@replaces(np.matmul)
-@on_array
-@expanded
-def matmul(a: Any, b: Any, /) -> Any:
-    return _product_of(a, as_array(b))
-
-
-@replaces(np.dot)
-@expanded
-def dot(a: Any, b: Any) -> Any:
-    return interpreted(np.dot, a, b) if isinstance(a, NUMBERS) or isinstance(b, NUMBERS) else matmul(a, b)

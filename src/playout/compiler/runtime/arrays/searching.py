@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.elementwise import choose
-from playout.compiler.runtime.arrays.indexing import unravelled
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, ints_in, on_array, zeros
+from playout.compiler.runtime.arrays.filling import ints_in, zeros
+from playout.compiler.runtime.arrays.flat import unravelled
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array
 from playout.compiler.runtime.arrays.reducing import change_lines, count_set
 from playout.compiler.runtime.arrays.views import (
     axis_of,
@@ -94,6 +95,15 @@ def _unravel_index(indices: Any, shape: Fixed) -> Any:
     return map_fields(_as_int64, unravelled(at, lengths), None)
 
 
+@replaces(np.take)
+@on_array
+def take(a: Any, indices: Any) -> Any:
+    if isinstance(indices, (int, np.integer)):
+        return line(a)[indices]
+    places = as_array(indices)
+    return line(a)[places.astype(np.int64) if scalar_of(places) is np.bool else places]
+
+
 def _listed(items: Any) -> Any:
     """To be sorted. NaN has no place in Python's order."""
     listed = list(items)
@@ -114,7 +124,11 @@ def _sort_line(items: Any) -> None:
 @on_array
 def sort(a: Any, axis: Fixed = -1, kind: Any = None) -> Any:
     scalar = scalar_of(a)
-    return change_lines(line(a), 0, _sort_line, scalar) if axis is None else change_lines(a, axis, _sort_line, scalar)
+    return (
+        change_lines(line(a), 0, _sort_line, scalar)
+        if axis is None
+        else change_lines(a, axis, _sort_line, scalar)
+    )
 
 
 @replaces(np.argsort)

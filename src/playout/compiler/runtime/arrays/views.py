@@ -136,6 +136,12 @@ def row(array: Any, at: int) -> Any:
     return view(array, offset, array.shape_[1:], array.strides_[1:])
 
 
+@inlined
+def section(array: Any, axis: int, start: int, length: int) -> Any:
+    offset = array.offset_ + start * array.strides_[axis]
+    return view(array, offset, replaced(array.shape_, axis, length), array.strides_)
+
+
 @expanded
 def transposed(array: Any) -> Any:
     return view(array, array.offset_, array.shape_[::-1], array.strides_[::-1])
@@ -175,7 +181,9 @@ def _transfer(target: Any, to: int, source: Any, start: int, axis: int) -> None:
         target.data_[to] = _converted(scalar_of(target), source.data_[start])
         return
     for at in range(target.shape_[axis]):
-        _transfer(target, to + at * target.strides_[axis], source, start + at * source.strides_[axis], axis + 1)
+        _transfer(
+            target, to + at * target.strides_[axis], source, start + at * source.strides_[axis], axis + 1
+        )
 
 
 @expanded

@@ -1,0 +1,188 @@
+"""Arrays that are put together from others, or have a part taken out."""
+
+from typing import Any
+
+import numpy as np
+
+from playout.compiler.runtime.arrays.arranging import expand_dims
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array, promoted
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    axis_of,
+    blank,
+    is_turned,
+    line,
+    replaced,
+    scalar_of,
+    section,
+    transfer,
+    view,
+    without,
+)
+from playout.compiler.runtime.primitives import (
+    Fixed,
+    cast,
+    changing,
+    expanded,
+    hand_over,
+    interpreted,
+    is_fixed,
+    map_fields,
+    replaces,
+    split,
+    static,
+)
+
+_TURNED = "joining transposed arrays"
+
+
+@expanded
+def _prepared(part: Any, given: Any) -> Any:
+    prepare, axis = given
+    return prepare(
+        as_array(part if prepare is not _as_matrix and prepare is not _as_is else _lifted(part)), axis
+    )
+
+
+@expanded
+def _lifted(part: Any) -> Any:
+    return as_array((part,) if isinstance(part, NUMBERS) else part)
+
+
+@expanded
+def _zero_of(array: Any) -> Any:
+    return cast(scalar_of(array), 0)
+
+
+@expanded
+def _lengths(parts: Any, axis: int) -> Any:
+    return parts[0].shape_[axis] + _lengths(parts[1:], axis) if parts else 0
+
+
+@expanded
+def _dimensions_agree(parts: Any) -> bool:
+    return len(parts) < 2 or (len(parts[0].shape_) == len(parts[1].shape_) and _dimensions_agree(parts[1:]))
+
+
+def _put_part(part: Any, made: Any, axis: Fixed, start: int) -> Any:
+    if not are_equal(without(part.shape_, axis), without(made.shape_, axis)):
+        raise ValueError
+    if is_turned(part):
+        hand_over(_TURNED)
+    transfer(section(made, axis, start, part.shape_[axis]), part)
+    return start + part.shape_[axis]
+
+
+@expanded
+def _joined(given: Any, prepare: Any, extra: Any, axis: Any) -> Any:
+    """`prepare(array, extra)` gives each part its dimensions. An axis of None is that of `hstack`."""
+    if not len(given):
+        raise ValueError
+    if is_fixed(given):
+        parts = map_fields(_prepared, given, (prepare, extra))
+        if not _dimensions_agree(parts):
+            raise ValueError
+        scalar = static(promoted, split(_zero_of, parts[changing(0)]))
+    else:
+        parts = [_prepared(part, (prepare, extra)) for part in given]
+        scalar = scalar_of(as_array(parts[0]))
+    shape = parts[0].shape_
+    at = min(len(shape) - 1, 1) if axis is None else axis_of(axis, len(shape))
+    length = _lengths(parts, at) if is_fixed(parts) else sum([part.shape_[at] for part in parts])
+    made, start = blank(scalar, replaced(shape, at, length)), 0
+    for part in parts:
+        start = split(_put_part, part, made, at, start)
+    return made
+
+
+@expanded
+def _as_given(array: Any, _: None) -> Any:
+    return array
+
+
+@expanded
+def _as_line(array: Any, _: None) -> Any:
+    return line(array)
+
+
+@expanded
+def _as_is(array: Any, _: None) -> Any:
+    """As `_as_given`, but a number will do."""
+    return array
+
+
+@expanded
+def _as_matrix(array: Any, axis: int) -> Any:
+    return expand_dims(array, axis) if len(array.shape_) == 1 else array
+
+
+@replaces(np.concatenate)
+def _concatenate(arrays: Any, /, axis: Fixed = 0) -> Any:
+    return _joined(arrays, _as_line, None, 0) if axis is None else _joined(arrays, _as_given, None, axis)
+
+
+@replaces(np.stack)
+def _stack(arrays: Any, axis: Fixed = 0) -> Any:
+    return _joined(arrays, expand_dims, axis, axis)
+
+
+@replaces(np.vstack)
+def _vstack(tup: Any) -> Any:
+    return _joined(tup, _as_matrix, 0, 0)
+
+
+@replaces(np.hstack)
+def _hstack(tup: Any) -> Any:
+    return _joined(tup, _as_is, None, None)
+
+
+@replaces(np.column_stack)
+def _column_stack(tup: Any) -> Any:
+    return _joined(tup, _as_matrix, 1, 1)
+
+
+@replaces(np.append)
+@expanded
+def _append(arr: Any, values: Any, axis: Any = None) -> Any:
+    return _concatenate((_lifted(arr), _lifted(values)) if axis is None else (arr, values), axis)
+
+
+@replaces(np.delete)
+@on_array
+def _delete(arr: Any, obj: Any, axis: Fixed = None) -> Any:
+    array, at = (line(arr), 0) if axis is None else (arr, axis_of(axis, len(arr.shape_)))
+    kept = np.ones(array.shape_[at], np.bool)
+    kept[obj] = False
+    if is_turned(array):
+        hand_over(_TURNED)
+    made, length = blank(scalar_of(array), replaced(array.shape_, at, int(kept.sum()))), 0
+    for index in range(len(kept)):
+        if kept[index]:
+            transfer(section(made, at, length, 1), section(array, at, index, 1))
+            length += 1
+    return made
+
+
+@expanded
+def _padded_length(length: int, width: int) -> int:
+    return length + 2 * width
+
+
+@expanded
+def _corner(strides: Any) -> Any:
+    return strides[0] + _corner(strides[1:]) if strides else 0
+
+
+@replaces(np.pad)
+@on_array
+def _pad(array: Any, pad_width: Fixed, mode: Fixed = "constant", *, constant_values: Any = 0) -> Any:
+    is_plain = type(pad_width) is int and isinstance(constant_values, NUMBERS)
+    if mode != "constant":
+        hand_over("np.pad in this mode")
+    if not is_plain or pad_width < 0 or is_turned(array):
+        return interpreted(np.pad, array, pad_width, constant_values=constant_values)
+    made: Any = np.full(
+        map_fields(_padded_length, array.shape_, pad_width), constant_values, scalar_of(array)
+    )
+    transfer(view(made, pad_width * _corner(made.strides_), array.shape_, made.strides_), array)
+    return made
