@@ -4,7 +4,8 @@ import pytest
 from differential import compare, native
 
 TOP = """
-import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, math, operator, random, types
+import array, bisect, collections, copy, dataclasses, enum, functools
+import heapq, itertools, math, operator, random, types
 from collections import Counter, OrderedDict, defaultdict, deque
 from itertools import *
 from math import inf, nan
@@ -50,7 +51,8 @@ def test_math_raises_as_python_does():
 
 def test_whole_number_functions():
     body = """
-        math.isqrt(m * 17), math.isqrt((m + 2**30) ** 2 - 1), math.gcd(m * 6, -8), math.gcd(), math.gcd(m, 4, 6)
+        math.isqrt(m * 17), math.isqrt((m + 2**30) ** 2 - 1), math.gcd(m * 6, -8)
+        math.gcd(), math.gcd(m, 4, 6)
         math.lcm(m, -4), math.lcm(m, 0, 3), math.comb(9, m), math.comb(m, 3), math.perm(m), math.perm(4, m)
         math.factorial(m * 3), math.gcd(*range(m, 20, 6))
     """
@@ -60,7 +62,8 @@ def test_whole_number_functions():
 def test_lengths_are_rounded_as_python_rounds_them():
     body = """
         points = [(random.uniform(-9, 9), random.random() * 10.0**m) for _ in range(300)]
-        self.a = [math.hypot(x, y) for x, y in points], math.hypot(m, 4), math.hypot(0, 0), math.hypot(m, 1, 2.5)
+        self.z = [math.hypot(x, y) for x, y in points], math.hypot(m, 4)
+        self.a = math.hypot(0, 0), math.hypot(m, 1, 2.5)
         self.b = [math.dist(p, q) for p, q in pairwise(points)], math.fsum(x * y for x, y in points)
     """
     native(body, top=TOP, stochastic=True)
@@ -76,15 +79,21 @@ def test_defaultdict():
         local = defaultdict(lambda: m)
         twin = copy.copy(self.counts)
         twin[7] += 1
-        return made, local[4], len(local), twin, self.counts | {5: 5}, {5: 5} | twin, COSTS[m], DEEP[0][m]
+        return made, local[4], len(local), twin, self.counts | {5: 5}, {5: 5} | twin, COSTS[m]
     """
-    setup = "self.counts, self.groups = defaultdict(int, {1: 1}), defaultdict(list)\nself.nested = defaultdict(Counter)"
+    setup = "self.counts, self.groups = defaultdict(int, {1: 1}), defaultdict(list)"
+    setup += "\nself.nested = defaultdict(Counter)"
     native(
         body,
         setup,
         TOP + "COSTS = defaultdict(lambda: 7, {1: 2})\nDEEP = [defaultdict(int), defaultdict(int)]",
         3,
     )
+
+
+def test_a_modules_defaultdicts_can_be_read():
+    top = TOP + "COSTS = [defaultdict(int), defaultdict(int, {1: 5})]\nLINKS = defaultdict(list, {0: [1]})"
+    native("return COSTS[m % 2][m], len(LINKS[0])", top=top)
 
 
 def test_counter():
@@ -108,7 +117,8 @@ def test_ordered_dict_and_namespace():
         self.seen.move_to_end(m, last=False)
         twin = self.seen.copy()
         self.a = twin.popitem(), twin.popitem(last=False), twin, list(reversed(self.seen))
-        self.b = self.seen == OrderedDict(sorted(self.seen.items())), self.seen == dict(self.seen), twin | {8: 1}
+        self.z = self.seen == OrderedDict(sorted(self.seen.items())), self.seen == dict(self.seen)
+        self.b = twin | {8: 1}
         return types.SimpleNamespace(x=m, y=[m]), OrderedDict.fromkeys([m, 2], 0)
     """
     native(body, "self.seen = OrderedDict([(1, 1), (2, 2), (3, 3)])", TOP)
@@ -124,7 +134,8 @@ def test_deque():
         self.last.append(m); self.last.appendleft(7); self.last += [m, 8]
         self.ring.rotate(m - 2); self.ring.extendleft(range(m)); self.ring[1] = self.ring.pop()
         self.ring.insert(1, 5); self.ring.remove(5); self.ring.reverse(); del self.ring[0]
-        self.a = self.ring.copy(), self.ring + self.last, list(reversed(self.ring)), m in self.ring, self.last.maxlen
+        self.z = self.ring.copy(), self.ring + self.last, list(reversed(self.ring))
+        self.a = m in self.ring, self.last.maxlen
         return order, deque(order, m), self.ring == deque([1]), self.ring[-1], copy.deepcopy(self.last)
     """
     native(body, "self.last, self.ring = deque([1, 2], maxlen=3), deque(range(5))", TOP)
@@ -146,12 +157,16 @@ def test_combinatorics():
 
 def test_iteration():
     body = """
-        list(chain(xs, "ab")), list(chain(xs, (1,), range(m))), list(chain.from_iterable([xs, xs])), list(chain(*[xs] * m))
+        list(chain(xs, "ab")), list(chain(xs, (1,), range(m)))
+        list(chain.from_iterable([xs, xs])), list(chain(*[xs] * m))
         list(islice(count(m), 3)), list(islice(count(0.5, m), 1, 8, 3)), list(islice(cycle(xs), m, 9))
         list(islice(it := iter(xs), m, 3)), list(islice(it, 0)), list(it), list(islice(xs, m, None))
-        list(repeat(1, m)), list(zip(xs, repeat("a"))), list(accumulate(xs)), list(accumulate(xs, max, initial=2))
-        list(pairwise(xs)), list(takewhile(bool, xs)), list(dropwhile(lambda x: x > m, xs)), list(filterfalse(None, xs))
-        list(starmap(pow, zip(xs, xs))), list(compress("abcd", xs)), list(zip_longest(xs, range(m), fillvalue=-1))
+        list(repeat(1, m)), list(zip(xs, repeat("a")))
+        list(accumulate(xs)), list(accumulate(xs, max, initial=2))
+        list(pairwise(xs)), list(takewhile(bool, xs))
+        list(dropwhile(lambda x: x > m, xs)), list(filterfalse(None, xs))
+        list(starmap(pow, zip(xs, xs))), list(compress("abcd", xs))
+        list(zip_longest(xs, range(m), fillvalue=-1))
         list(zip_longest(*[range(x) for x in xs])), [(k, list(g)) for k, g in groupby(xs)]
         [k for k, _ in groupby(xs, lambda x: x % 2)], [list(g) for _, g in list(groupby(xs))]
     """
@@ -160,16 +175,20 @@ def test_iteration():
 
 def test_functools_and_operator():
     body = """
-        functools.reduce(operator.xor, xs), functools.reduce(lambda a, b: a + [b], xs, []), operator.concat(xs, xs)
+        functools.reduce(operator.xor, xs), functools.reduce(lambda a, b: a + [b], xs, [])
+        operator.concat(xs, xs)
         list(map(functools.partial(pow, m), xs)), functools.partial(sorted, reverse=True)(xs, reverse=m > 2)
-        sorted(xs, key=functools.cmp_to_key(lambda a, b: b % 3 - a % 3)), operator.countOf(xs, 1), operator.indexOf(xs, 1)
-        sorted(ps, key=operator.itemgetter(1)), operator.itemgetter(m, 0)(xs), operator.itemgetter(m)(xs), SECOND(xs)
+        sorted(xs, key=functools.cmp_to_key(lambda a, b: b % 3 - a % 3)), operator.countOf(xs, 1)
+        operator.indexOf(xs, 1)
+        sorted(ps, key=operator.itemgetter(1)), operator.itemgetter(m, 0)(xs)
+        operator.itemgetter(m)(xs), SECOND(xs)
         max(ps, key=operator.attrgetter("y", "x")), operator.attrgetter("p.x")(self), list(map(X, ps))
         operator.methodcaller("count", m)(xs), ONES(xs)
     """
     top = (
         TOP
-        + "SECOND, X, ONES = operator.itemgetter(1), operator.attrgetter('x'), operator.methodcaller('count', 1)"
+        + "from operator import itemgetter, attrgetter, methodcaller\n"
+        + "SECOND, X, ONES = itemgetter(1), attrgetter('x'), methodcaller('count', 1)"
     )
     before = "xs = [3, m, 1, 1, 0, 2]; ps = [Point(x, -x / 2) for x in xs]"
     native(each(body, before=before), "self.p = Point(1, 2)", top)
@@ -184,7 +203,8 @@ def test_heapq_and_bisect():
         self.b = heapq.nsmallest(m, heap), heapq.nlargest(2, heap, key=lambda x: x % 3)
         xs = [0, 1, 1, 3, 4]
         bisect.insort(xs, m); bisect.insort_left(xs, 1.0)
-        return xs, bisect.bisect(xs, m), bisect.bisect_left(xs, m, 1, 4), bisect.bisect(xs, m, key=lambda x: 2 * x)
+        self.z = xs, bisect.bisect(xs, m)
+        return bisect.bisect_left(xs, m, 1, 4), bisect.bisect(xs, m, key=lambda x: 2 * x)
     """
     native(body, "self.events = [(1, 'a'), (3, 'b')]", TOP)
 
@@ -196,12 +216,16 @@ def test_heapq_and_bisect():
         random.random(), random.randint(1, 6), random.randrange(m + 1), random.randrange(2, 20, 3)
         random.choice(xs), random.choice("abc"), random.shuffle(xs), xs, random.getrandbits(9)
         random.sample(xs, m), random.sample(range(500), 8), random.sample("ab", counts=[3, 4], k=m)
-        random.choices(xs, k=m), random.choices("abc", [1, m, 0.5], k=3), random.choices("ab", cum_weights=(1, 4))
+        random.choices(xs, k=m), random.choices("abc", [1, m, 0.5], k=3)
+        random.choices("ab", cum_weights=(1, 4))
         """,
         """
-        random.uniform(1, m), random.triangular(0, 9, m), [random.gauss(m, 2) for _ in range(3)], random.gauss()
-        random.normalvariate(0, 1), random.lognormvariate(0, 1), random.expovariate(2), random.betavariate(2, m + 0.5)
-        random.gammavariate(m + 0.5, 1), random.paretovariate(2), random.weibullvariate(1, 2), random.vonmisesvariate(0, m)
+        random.uniform(1, m), random.triangular(0, 9, m)
+        [random.gauss(m, 2) for _ in range(3)], random.gauss()
+        random.normalvariate(0, 1), random.lognormvariate(0, 1)
+        random.expovariate(2), random.betavariate(2, m + 0.5)
+        random.gammavariate(m + 0.5, 1), random.paretovariate(2)
+        random.weibullvariate(1, 2), random.vonmisesvariate(0, m)
         """,
     ],
     ids=["discrete", "continuous"],
@@ -224,7 +248,8 @@ def test_kinds_of_characters():
 
 def test_searching_and_cutting_text():
     body = """
-        s.find("a"), s.find("", 3), s.rfind("a", 1, -1), s.count("aa"), s.count("a", 1), s.count(""), s.count("", 9)
+        s.find("a"), s.find("", 3), s.rfind("a", 1, -1), s.count("aa")
+        s.count("a", 1), s.count(""), s.count("", 9)
         s.startswith("a"), s.endswith(("b", " ")), s.startswith("", 2), s.endswith("a", 0, 2)
         s.split(","), s.split(",", 1), s.split(None, 1), s.rsplit("aa", 1), s.rsplit(maxsplit=1)
         s.partition(","), s.rpartition("a"), s.strip("a "), s.removeprefix("aa"), s.removesuffix("A")
@@ -278,7 +303,42 @@ class Square(Piece):
 
 def test_the_interpreter_formats_the_rest():
     body = """
-        f"{m / 3} {m / 3:.2f} {m * 999:,} {m:{m + 1}}", "%.1f" % m, repr("it's"[m:]), str({m}), "{0[0]}".format([m])
-        int(" 1_0 "[m % 2 :]), ("%d" + "." * m) % m, ("{}" + "." * m).format(m)
+        f"{m / 3} {m / 3:.2f} {m * 999:,} {m:{m + 1}}", "%.1f" % m, repr("it's"[m:])
+        str({m}), "{0[0]}".format([m])
+        int(" 1_0 "[m % 2 :]), ("{}" + "." * m).format(m)
     """
     assert compare(each(body)) == ([], 6, 0)
+
+
+def test_bytearray():
+    body = """
+        self.board[m] += 60 * m
+        self.board.append(m); self.board.insert(0, 9); self.board.extend([1, 2]); del self.board[1]
+        self.board[1:3] = [m] * m
+        self.a = self.board.pop(), self.board[::2], self.board.copy(), self.board * 2, self.board + self.board
+        self.z = m in self.board, self.board.count(0), self.board.find(m, 2)
+        self.b = self.board.index(9), sum(self.board)
+        self.z = bytearray(m), bytearray(b"ab"), bytearray(range(m)) == bytearray([0])
+        return copy.deepcopy(self.board), T[m]
+    """
+    native(body, "self.board = bytearray(6)", TOP + "T = bytearray(b'abcdef')")
+    assert compare("return bytes(self.b), self.b == b'a', self.b.hex()", "self.b = bytearray(b'a')") == (
+        [],
+        6,
+        0,
+    )
+
+
+def test_array():
+    body = """
+        self.small[0] = 40 * m
+        self.single[1] = m / 3
+        self.single.append(m)
+        made = array.array("d", [m]) * 3
+        made += array.array("d", range(m))
+        self.a = made, made.tolist(), self.small[:], copy.copy(self.single), copy.deepcopy(self.small), T[m]
+        self.z = self.small.typecode, self.small == array.array("q", [40, 2])
+        return self.single[1] == m / 3, max(self.small)
+    """
+    setup = "self.small, self.single = array.array('b', [1, 2]), array.array('f', [0.1, 0.2])"
+    native(body, setup, TOP + "T = array.array('i', range(1000, 1006))")

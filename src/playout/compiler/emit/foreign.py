@@ -145,6 +145,8 @@ def _result_slot(w: Writer, function: Any, arguments: Kind, key: Any) -> Slot:
 def _try_out(function: Any, arguments: Kind, name: str) -> list[Any]:
     if function in _ALWAYS_TEXT or function is str.format:
         return [""]
+    if function is int:
+        return [0]
     is_numpy = type(function).__module__ == "numpy" or function in (operator.mod, round, pow)
     if (name.partition(".")[0] in _HARMLESS or is_numpy) and not name.rpartition(".")[2].startswith(_WRITING):
         with contextlib.suppress(Exception), warnings.catch_warnings():

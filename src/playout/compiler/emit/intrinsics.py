@@ -134,7 +134,9 @@ def _static(w: Writer, function: Value, *given: Value) -> Value:
 
 @intrinsic(p.hand_over)
 def _hand_over(w: Writer, reason: Value | None = None) -> Value:
-    w.unsupported(known(w, reason)) if reason else w.fail()
+    if reason:
+        w.unsupported(known(w, reason))
+    w.fail()
 
 
 @intrinsic(p.over_limit)
@@ -279,6 +281,8 @@ def _position_at(w: Writer, address: Value) -> Value:
 def _is_in_constants(w: Writer, value: Value) -> Value:
     if type(value.kind) is Constant:
         return w.constant(True)
+    if w.unit.is_final and value.kind.facts.is_constant and not (value.kind.facts.is_made or value.kind.facts.in_position):
+        return w.constant(True)
     may_be = not w.unit.is_final or value.kind.facts.is_constant
     return Value(BOOL, memory.is_in_constants(w, value.part) if may_be else "false")
 
@@ -291,7 +295,7 @@ def _constants_address(w: Writer) -> Value:
 def _attribute_names(w: Writer, value: Value) -> list[str]:
     value.kind.facts.roster.read(w.version)
     names = [name for name, slot in [*value.kind.facts.slots.items()] if slot.read(w.version) is not NEVER]
-    return sorted(name for name in names if not is_internal(name))
+    return sorted(name for name in names if not is_internal(name, value.kind.python))
 
 
 @intrinsic(p.fold_fields)

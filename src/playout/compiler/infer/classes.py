@@ -13,8 +13,9 @@ from typing import Any
 
 from playout.compiler.infer.reads import MISSING, Reads
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
+from playout.compiler.runtime.sequences import GROWING
 
-CONTAINERS = (list, dict, set, frozenset, collections.deque)
+CONTAINERS = (*GROWING, dict, set, frozenset)
 _TRANSPARENT = {
     *(object, abc.ABC, typing.Generic, typing.Protocol, types.SimpleNamespace, *CONTAINERS),
     *(collections.defaultdict, collections.Counter, collections.OrderedDict),

@@ -1,5 +1,6 @@
 """A live object as the fields that `runtime/` keeps for it. Inference and packing both read this form."""
 
+import array
 import collections
 import ctypes
 import enum
@@ -8,7 +9,8 @@ import types
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import is_transparent
-from playout.compiler.runtime import dicts, sets
+from playout.compiler.runtime import dicts, packed, sets
+from playout.compiler.runtime.sequences import GROWING
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
 LONGEST_FIXED_TUPLE = 8
@@ -62,11 +64,13 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
 
 
 def _contents(value: Any) -> dict[str, Any]:
-    if isinstance(value, list | collections.deque):
-        bound = {} if isinstance(value, list) else {"maxlen": value.maxlen}
-        base: Any = list if isinstance(value, list) else collections.deque
+    if isinstance(value, GROWING):
+        base: Any = next(base for base in GROWING if isinstance(value, base))
         items = [*base.__iter__(value)]
-        return {"size_": len(items), "room_": len(items), "items_": Run(items)} | bound
+        fields = {"size_": len(items), "room_": len(items), "items_": Run(items)}
+        if isinstance(value, array.array):
+            return fields | {"typecode_": value.typecode, "limits_": packed.limits_of(value.typecode)}
+        return fields | ({"maxlen": value.maxlen} if isinstance(value, collections.deque) else {})
     if isinstance(value, dict):
         return _dict_fields(value)
     return _set_fields(value) if isinstance(value, set | frozenset) else {}

@@ -1,5 +1,6 @@
 """What the compiler has read of live objects, so that a later search can tell quickly whether it holds."""
 
+import array
 import functools
 import operator
 from collections.abc import Callable, Mapping
@@ -54,5 +55,7 @@ def _listed(container: Any) -> list[Any]:
 
 
 def _holds(container: Any, items: list[Any]) -> bool:
+    if isinstance(container, array.array):  # its items are new objects each time
+        return container.tolist() == items
     now = container if type(container) is list else _listed(container)
     return len(now) == len(items) and all(map(operator.is_, now, items))

@@ -1,5 +1,6 @@
 """Values in native memory as live objects."""
 
+import array
 import collections
 import ctypes
 import struct
@@ -161,13 +162,15 @@ class Unpacker:
         if base in (set, frozenset):
             found = items("items_", occupied(field("mask_") + 1, sets.EMPTY, sets.DUMMY))
             made = frozenset.__new__(cls, found) if base is frozenset else set.__new__(cls)
+        elif base is array.array:
+            made = base.__new__(cls, field("typecode_"), items("items_", range(field("size_"))))
         else:
-            maker: Any = next(base for base in cls.__mro__ if not base.__flags__ & 1 << 9)
+            maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & 1 << 9)
             made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(cls)
         self._made[address, node] = made
         for name in record.offsets:
             is_there = name not in record.flags or ctypes.string_at(address + record.flags[name], 1) == b"\1"
-            if is_there and not is_internal(name) and (name != "maxlen" or base is not collections.deque):
+            if is_there and not is_internal(name, cls) and (name != "maxlen" or base is not collections.deque):
                 object.__setattr__(made, name, field(name))
         if base is set:
             set.update(made, found)
@@ -176,7 +179,7 @@ class Unpacker:
             base = collections.OrderedDict if isinstance(made, collections.OrderedDict) else dict
             for pair in zip(items("keys_", places), items("values_", places), strict=True):
                 base.__setitem__(made, *pair)
-        elif base in (list, collections.deque):
-            bound = [] if base is list else [field("maxlen")]
+        elif base in (list, bytearray, collections.deque):
+            bound = [field("maxlen")] if base is collections.deque else []
             base.__init__(made, items("items_", range(field("size_"))), *bound)
         return made

@@ -10,7 +10,7 @@ import sys
 _ALWAYS = (
     *("builtins", "copying", "dicts", "enums", "formatting", "functions", "generators", "lists", "mathematics"),
     *("numeric", "random_numbers", "ranges", "sets", "text", "tuples"),
-    *("combinatorics", "iteration", "mappings", "queues", "strings"),
+    *("combinatorics", "iteration", "mappings", "packed", "queues", "strings"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
 _ON_DEMAND = {"numpy": "arrays.members", "numpy.random": "arrays.draws"}

@@ -44,7 +44,7 @@ def _fixed_pick(pool: Any, places: Any, count: int) -> Any:
 def _pick(pool: Any, places: Any, count: int) -> Any:
     if is_constant(count) and count <= _LONGEST_FIXED:
         return _fixed_pick(pool, places, count)
-    return tuple([pool[places[at]] for at in range(count)])  # noqa: C409
+    return tuple([pool[places[at]] for at in range(count)])
 
 
 @expanded
@@ -160,7 +160,7 @@ def _rows(pools: Any) -> Iterator[Any]:
         if is_fixed(pools):
             yield _fixed_row(pools, places, 0)
         else:
-            yield tuple([pools[at][places[at]] for at in range(len(pools))])  # noqa: C409
+            yield tuple([pools[at][places[at]] for at in range(len(pools))])
         at = len(pools) - 1
         while at >= 0 and places[at] == len(item_at(pools, at)) - 1:
             places[at], at = 0, at - 1

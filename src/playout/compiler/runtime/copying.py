@@ -1,6 +1,5 @@
 """`copy`, `dataclasses.replace` and `Game.copy`."""
 
-import collections
 import copy
 import dataclasses
 import types
@@ -27,6 +26,7 @@ from playout.compiler.runtime.primitives import (
     with_keyword,
     word_of,
 )
+from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.visits import Visits
 from playout.contract.game import Game
 from playout.native.structs import ints_at
@@ -62,7 +62,7 @@ def _copy(value: Any) -> Any:
     twin = clone(value)
     if isinstance(value, dict):
         twin.detach_()
-    elif isinstance(value, (list, collections.deque)):
+    elif isinstance(value, GROWING):
         _detach_items(twin, twin.room_)
     return twin
 
@@ -107,7 +107,7 @@ def _deep(value: Any, memo: Memo) -> Any:
         if ints_at(entry := memo.entry(word_of(value.data_)))[0]:
             hand_over()
         ints_at(entry)[0] = 1
-        return value.copy()
+        return value.__copy__()
     if is_fixed(value) or isinstance(value, types.MethodType):
         return map_fields(_deep, value, memo)
     if isinstance(value, tuple):
@@ -125,7 +125,7 @@ def _deep(value: Any, memo: Memo) -> Any:
         twin.detach_()
         for item in value:
             twin.put_(_deep(item, memo))
-    elif isinstance(value, (list, collections.deque)):
+    elif isinstance(value, GROWING):
         _detach_items(twin, twin.room_)
         _deepen(twin.items_, twin.size_, memo)
     return map_fields(_deep, twin, memo)

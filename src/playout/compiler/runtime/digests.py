@@ -3,7 +3,6 @@
 `fold_value` also runs in the interpreter, and gives the same bits there and in every process.
 """
 
-import collections
 import enum
 import struct
 import types
@@ -29,6 +28,7 @@ from playout.compiler.runtime.primitives import (
     static,
     word_of,
 )
+from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.text import code_at
 from playout.compiler.runtime.visits import Visits
 from playout.native.primitives import scramble, wrapping
@@ -91,7 +91,7 @@ def fold_value(value: Any, state: int, depth: int) -> int:
         return fold_value(value.item(), state, 0)
     if is_fixed(value):
         return absorb(fold_fields(fold_value, absorb(state, 2 << 50), value, depth), len(value))
-    if isinstance(value, (tuple, list, collections.deque, range)):
+    if isinstance(value, (tuple, range, GROWING)):
         state = absorb(state, 3 << 50 if isinstance(value, list) else 2 << 50)
         for item in value:
             state = fold_value(item, state, depth)
@@ -182,7 +182,7 @@ def _fold_items(value: Any, state: int, visits: Visits) -> int:
         for item in value:
             total += _fold_state(item, 0, visits)
         state = absorb(state, total)
-    elif isinstance(value, (list, tuple, collections.deque)):
+    elif isinstance(value, (tuple, GROWING)):
         for at in range(value.size_):  # type: ignore[union-attr]
             state = _fold_state(value.items_[at], state, visits)  # type: ignore[union-attr]
     return state

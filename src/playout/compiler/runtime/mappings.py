@@ -27,11 +27,11 @@ def _filled(made: Any, source: Any) -> Any:
 @implements(collections.defaultdict)
 class DefaultDict:
     @expanded
-    def __init__(self: Any, factory: Any = None, source: Any = None, /, **more: Any) -> None:
+    def __init__(self: Any, factory: Any = None, /, *source: Any, **more: Any) -> None:
         if factory is not None and not callable(factory):
             raise TypeError
         self.default_factory = factory
-        Dict.update(self, source, **more)
+        Dict.update(self, *source, **more)
 
     def __missing__(self: Any, key: Any) -> Any:
         if (factory := self.default_factory) is None:
@@ -253,7 +253,7 @@ class OrderedDict(Dict):
         append(self, key, code, value)
         copy_entries(self, others)
 
-    def popitem(self, last: Any = True) -> tuple[Any, Any]:
+    def popitem(self: Any, last: Any = True) -> Any:
         if last or not self.size_:
             return Dict.popitem(self)
         delete(self, at := self.start_()[0])

@@ -1,5 +1,7 @@
 """What lists, tuples and deques have in common."""
 
+import array
+import collections
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +15,8 @@ from playout.compiler.runtime.primitives import (
     narrow,
 )
 from playout.native.primitives import wrapping
+
+GROWING = (list, collections.deque, bytearray, array.array)  # all are held as a list is
 
 
 @expanded

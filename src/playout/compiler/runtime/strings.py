@@ -184,7 +184,8 @@ def _filler(given: Any) -> str:
 
 @wrapping
 def _words(text: str, cuts: int) -> list[str]:
-    words, at, size = [], 0, length(text)
+    words: list[str] = []
+    at, size = 0, length(text)
     while True:
         while at < size and _is_space(code_at(text, at)):
             at += 1
