@@ -38,12 +38,12 @@ def visits(result):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_it_runs_as_machine_code_and_agrees_with_the_interpreter(name):
-    tree = playout.Tree(compiled(name)(), seed=0)
+    state = compiled(name)()
     for _ in range(3):
-        result = tree.search(simulations=300)
+        result = playout.search(state, simulations=300, seed=0)
         assert result.interpreted == 0
-        assert result.move in list(tree.state.moves())
-        tree.advance(result.move)
+        assert result.move in list(state.moves())
+        state.play(result.move)
     assert playout.check(compiled(name)(), games=2).compiled
 
 

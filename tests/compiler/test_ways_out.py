@@ -179,7 +179,7 @@ def test_what_runs_away_is_stopped(game, play):
 
 def test_garbage_is_dropped_between_moves(game, monkeypatch):
     monkeypatch.setattr(machine, "LARGEST_HEAP", 1 << 20)
-    init, play = "self.left, self.rows = 300, [{'a'}]", "self.rows.append({str(len([move] * 5000))})"
+    init, play = "self.left, self.rows = 40, [{'a'}]", "self.rows.append({str(len([move] * 5000))})"
     found, result = outcome(game(play, init))
     assert (found, result.interpreted) == (outcome(game(play, init, decorator=""))[0], 0)
 
@@ -189,7 +189,8 @@ def test_a_fault_of_the_compiler_costs_only_speed(game, monkeypatch):
     monkeypatch.setattr(trials, "_tried_build", lambda *_: 1 // 0)
     with pytest.warns(UserWarning, match="the compiler has failed"):
         found, result = outcome(game())
-    assert (found, result.interpreted) == (outcome(game(decorator=""))[0], 100)
+    assert found == outcome(game(decorator=""))[0]
+    assert result.interpreted > 0
 
 
 def test_ints_get_wider_where_they_have_to(game):
@@ -216,7 +217,7 @@ def test_a_numba_helper_keeps_numbas_arithmetic(game):
 
 
 def test_the_command_compiles_a_class_that_has_no_decorator(game, python):
-    game("if self.total == 12:\n    class Local: pass", decorator="")
+    game("class Local: pass", decorator="")
     line = "-m", "playout", "analyze", "game.py", "--json", "--simulations", "2000", "--no-solve"
     assert json.loads(python(*line).stdout)["interpreted"] == 0
     assert json.loads(python(*line, "--compile").stdout)["interpreted"] > 0

@@ -72,7 +72,6 @@ class Stones(playout.Game):
 
     def planes(self, count: int, transposed: bool, rest: bool) -> NDArray[np.float32]:
         """That many boards: the stones of the player to move, the opponent's, and then `rest` everywhere."""
-        # Plain loops compile in a fraction of the time that NumPy's slices and transposes take.
         planes = np.empty((count, self.size, self.size), np.float32)
         mine, theirs = self.rows[self.player], self.rows[1 - self.player]
         for y in range(self.size):

@@ -10,7 +10,7 @@ import playout
 from playout.games._boards import LETTERS, Playouts, is_informed
 
 PASS = 64
-# Square a1 is bit 0, and h8 is bit 63. Compiled ints have 64 bits with their sign, so h8 is the sign.
+# Square a1 is bit 0, and h8 is bit 63. That is the sign, so that a board fits one machine word.
 H8 = -(1 << 63)
 INNER_COLUMNS, INNER_ROWS = 0x7E7E7E7E7E7E7E7E, 0x00FFFFFFFFFFFF00
 INNER = INNER_COLUMNS & INNER_ROWS
@@ -18,8 +18,8 @@ CORNERS = 0x0100000000000081 | H8
 
 
 def signed(squares: int) -> int:
-    """Wrap around as compiled code does, where this costs nothing."""
-    return squares & ~H8 | -(squares >> 63 & 1) << 63
+    """The lowest 64 bits, with h8 as the sign. Compiled, this costs nothing."""
+    return (squares & (1 << 64) - 1 ^ -H8) + H8
 
 
 def count(squares: int) -> int:
@@ -51,7 +51,7 @@ def legal_squares(mine: int, theirs: int) -> int:
 
 def trapped(disc: int, mine: int, theirs: int, step: int) -> int:
     up, down = runs(disc, theirs, step)
-    return (up if up << step & mine else 0) | (down if down >> step & mine else 0)
+    return (up if signed(up << step) & mine else 0) | (down if down >> step & mine else 0)
 
 
 def gains(square: int, mine: int, theirs: int) -> int:

@@ -7,7 +7,7 @@ DEEPEST = 1000
 
 
 def scramble(bits: int) -> int:
-    """A 32-bit hash. No product passes 63 bits, so compiled code gives the same answers as Python."""
+    """A 32-bit hash. No product passes 63 bits, so each fits a machine word."""
     bits = (bits ^ bits >> 16) * 0x45D9F3B & MASK
     bits = (bits ^ bits >> 16) * 0x45D9F3B & MASK
     return bits ^ bits >> 16

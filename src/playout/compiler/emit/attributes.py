@@ -76,7 +76,7 @@ def _by_name(w: Writer, owner: Value, given: Value, action: Callable[[str], Valu
         test = w.call(bool, w.call(operator.eq, given, w.constant(rest[0])))
         return w.either(test, lambda: action(rest[0]), lambda: among(rest[1:]))
 
-    return among(sorted(name for name in names if not is_internal(name)))
+    return among(sorted(name for name in names if not is_internal(name, cls)))
 
 
 @intrinsic(hasattr)
@@ -178,7 +178,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     if cls.__module__.startswith("numpy"):
         load_stand_ins()
     found, base = look_up(reads, cls.__mro__, name)
-    if found is MISSING and is_internal(name) and type(owner.kind.general) in (Node, Group):
+    if found is MISSING and is_internal(name, cls) and type(owner.kind.general) in (Node, Group):
         if type(owner.kind.general) is Node and name == "size_":
             return w.constant(len(value))
         return _get(w, w.general(owner), name, missing)
@@ -304,13 +304,13 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         w.call(found.fset, owner, value) if found.fset else w.throw(AttributeError)
     elif _overrides_instances(found):
         w.call(type(found).__set__, w.constant(found), owner, value)
-    elif type(owner.kind) is Constant and not is_internal(name):
+    elif type(owner.kind) is Constant and not is_internal(name, cls):
         return _forbid(w, owner, name)
     elif name == "__dict__" and value.kind.python is syntax.Attributes and "is_copy_" in value.kind.names:
         w.call(syntax.assign_attributes, owner, value)
     elif type((owner := w.general(owner)).kind) is not Node or name in ("__class__", "__dict__"):
         w.unsupported(f"assigning to {cls.__name__}.{name}")
-    elif cls.__dictoffset__ or is_internal(name) or isinstance(found, types.MemberDescriptorType) or name == "maxlen":
+    elif cls.__dictoffset__ or is_internal(name, cls) or isinstance(found, types.MemberDescriptorType) or name == "maxlen":
         memory.store_field(w, owner, name, value)
     else:
         w.throw(AttributeError)

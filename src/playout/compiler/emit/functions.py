@@ -22,7 +22,7 @@ from playout.compiler.runtime.primitives import Keywords
 
 DEEP_RECURSION = "recursion that is deeper than the stack allows"
 _MOST_VERSIONS = 12  # of a user's function; further ones share a version
-_DEEPEST_RUNTIME_RECURSION = 8  # it follows the nesting of kinds, which is finite unless new nodes are made
+_DEEPEST_RUNTIME_RECURSION = 24  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
 _FINISHED = "-1"
 
@@ -227,11 +227,17 @@ def _define(w: FrameWriter) -> None:
     forms = ["i1"] * version.can_fail + [*parts_of(version.result.kind)]
     shape = _struct(forms)
     exits = [(block, ["true"] * version.can_fail + [*values[0].parts]) for block, values in returns]
-    for w.block, parts in exits + ([(w.failure, ["false"])] if w.failure else []):
-        whole = "undef"
-        for place, (form, part) in enumerate(zip(forms, parts, strict=False)):
-            whole = w.emit(f"insertvalue {shape} {whole}, {form} {part}, {place}")
-        w.do(f"ret {shape} {whole}")
+    exits += [(w.failure, ["false"] + ["poison"] * (len(forms) - 1))] if w.failure else []
+    # One exit with a phi for each part: only then can LLVM, once it has inlined this, skip the tests of them.
+    w.block = last = w.new_block()
+    whole, phis = "poison", [*map(w.phi, forms if exits else ())]
+    for place, phi in enumerate(phis):
+        whole = w.emit(f"insertvalue {shape} {whole}, {phi.form} {phi.name}, {place}")
+    w.do(f"ret {shape} {whole}")
+    for w.block, parts in exits:
+        for phi, part in zip(phis, parts, strict=True):
+            phi.add(part, w.block)
+        w.jump(last)
     given = [form for kind in version.arguments for form in parts_of(kind)]
     parameters = ", ".join(["ptr %context", *[f"{form} %a{place}" for place, form in enumerate(given)]])
     # Versions that come out alike share one text. A recursive one has already been called by its own name.

@@ -142,9 +142,9 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     left, right = _at_width(w, bits, left, right)
     part = w.emit(f"{name} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}")
     if not (flags := _flags(w, left, right)):
-        low, high = zip(bounds_of(left), bounds_of(right), strict=True)
-        top = 1 << max(max(high).bit_length(), (~min(*low, -1)).bit_length())
-        return _result(w, part, bits, (0 if min(low) >= 0 else -top, top - 1))
+        lows, highs = zip(bounds_of(left), bounds_of(right), strict=True)
+        top = 1 << max(max(highs).bit_length(), (~min(*lows, -1)).bit_length())
+        return _result(w, part, bits, (0 if min(lows) >= 0 else -top, top - 1))
     result = _loose(w, part, bits, flags)
     if name != "and":
         return result

@@ -112,7 +112,7 @@ def has_field(w: Writer, owner: Value, name: str) -> Value:
     node = owner.kind
     if node.slot(name).read(w.version) is NEVER:
         return w.constant(False)
-    if not is_internal(name):
+    if not is_internal(name, node.python):
         node.facts.census.read(w.version)
     if not may_lack(node, name):
         return w.constant(True)
@@ -127,7 +127,7 @@ def load_field(w: Writer, owner: Value, name: str) -> Value:
         return placeholder(kind)
     at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
     value = load_value(w, at, kind, node, _access(w, node, name))
-    if name == "size_":
+    if name == "size_" and is_internal(name, node.python):
         value.bounds = 0, _MOST_ITEMS
     return value
 
@@ -143,8 +143,8 @@ def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Valu
 
 def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
     node = owner.kind
-    value = w.call(narrow, value) if name in ("size_", "room_") else value
-    value = _admit(w, owner, name, value, exact(value.kind) if is_internal(name) else settled(value.kind))
+    value = w.call(narrow, value) if name in ("size_", "room_") and is_internal(name, node.python) else value
+    value = _admit(w, owner, name, value, exact(value.kind) if is_internal(name, node.python) else settled(value.kind))
     if w.unit.is_final:
         record = w.unit.layout.record(node)
         store_value(w, w.offset(owner.part, record.offsets.get(name, 0)), value, _access(w, node, name))

@@ -32,6 +32,13 @@ def is_numpy(cls: type) -> bool:
     return scalar_class(cls) is not None
 
 
+@functools.cache
+def widens_for_int_subclass() -> bool:
+    """Whether NumPy takes a member of an IntEnum for an int64, which may depend on its version."""
+    numpy = sys.modules["numpy"]
+    return bool((numpy.int8(1) + type("Subclass", (int,), {})(1)).dtype == numpy.int64)
+
+
 def is_number(kind: Any) -> bool:
     return type(kind) is not Opaque and (kind.python in (int, bool, float) or is_numpy(kind.python))
 

@@ -3,6 +3,7 @@
 import enum
 import functools
 import operator
+import sys
 import types
 from typing import Any
 
@@ -58,6 +59,14 @@ def _plain(w: Writer, value: Value, *names: str) -> Value:
     return value
 
 
+def _beside_numpy(w: Writer, plain: Value, given: Value, other: Value) -> Value:
+    """Only an int itself yields to the type of NumPy's operand."""
+    is_member = plain is not given and plain.kind.python is int
+    if is_member and other.kind.python.__module__ == "numpy" and numbers.widens_for_int_subclass():
+        return numbers.cast(w, sys.modules["numpy"].int64, plain, True)
+    return plain
+
+
 def _is_left_to_library(w: Writer, value: Value, name: str) -> bool:
     found = find(w, value.kind.python, f"__{name}__")
     is_default = found is MISSING or found is None or found is getattr(object, f"__{name}__", None)
@@ -73,7 +82,9 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
         return w.split(left, lambda one: w.split(right, lambda other: w.call(function, one, other)))
     mirrored = _MIRRORED.get(name) or f"r{name}"
     if not (numbers.is_number(left.kind) and numbers.is_number(right.kind)):
+        given = left, right
         left, right = _plain(w, left, name), _plain(w, right, name, mirrored)
+        left, right = _beside_numpy(w, left, given[0], right), _beside_numpy(w, right, given[1], left)
     if numbers.is_number(left.kind) and numbers.is_number(right.kind):
         return numbers.operate(w, name, left, right)
     attempts = [(left, name, right)]

@@ -71,6 +71,7 @@ def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
     return True
 
 
+@wrapping
 def _report_priors(game: Any, cursor: Cursor, facts: Any) -> bool:
     """Or for an evaluator, the moves' indices."""
     if codes.is_direct(facts.codec):
@@ -175,6 +176,7 @@ def _require_in_place(game: Any, returned: Any, method: str) -> None:
 
 
 @expanded
+@wrapping
 def _play(game: Any, cursor: Cursor, facts: Any, move: Any) -> None:
     if facts.tally:
         _discount(game, cursor, facts)
@@ -197,6 +199,7 @@ def _play_code(game: Any, cursor: Cursor, facts: Any, code: int, mover: int) -> 
         hand_over()
 
 
+@wrapping
 def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None:
     cursor.choices[seat] = code
     cursor.chosen += 1
@@ -273,6 +276,7 @@ def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
     return cursor.count > 0
 
 
+@wrapping
 def _has_probabilities(cursor: Cursor) -> bool:
     total, sound = 0.0, True
     for index in range(cursor.count):
@@ -281,6 +285,7 @@ def _has_probabilities(cursor: Cursor) -> bool:
     return sound and abs(total - 1) <= PROBABILITY_TOLERANCE
 
 
+@wrapping
 def _key(game: Any, cursor: Cursor, facts: Any) -> int:
     """A node's values include what was gained on the way, so only lines that gained alike share it."""
     if facts.key:
@@ -309,6 +314,7 @@ def _report_end(game: Any, cursor: Cursor, facts: Any) -> bool:
     return True
 
 
+@wrapping
 def _report_scores(game: Any, cursor: Cursor, facts: Any) -> None:
     for seat in range(cursor.players):
         cursor.scores[seat] = as_number(game.score(seat))
@@ -316,6 +322,7 @@ def _report_scores(game: Any, cursor: Cursor, facts: Any) -> None:
     _note_solution(cursor, facts)
 
 
+@wrapping
 def _report_estimates(game: Any, cursor: Cursor, facts: Any) -> None:
     _discount(game, cursor, facts)
     for seat in range(cursor.players):
@@ -324,6 +331,7 @@ def _report_estimates(game: Any, cursor: Cursor, facts: Any) -> None:
 
 
 @expanded
+@wrapping
 def _note_solution(cursor: Cursor, facts: Any) -> None:
     if facts.solutions and cursor.best_score < cursor.scores[0] < 1e300:
         cursor.best_score, cursor.best_length = cursor.scores[0], cursor.length
@@ -339,6 +347,7 @@ def _is_cut_off(game: Any, cursor: Cursor, facts: Any) -> bool:
     return bool(facts.tally and cursor.steps >= cursor.horizon and game.player != CHANCE)
 
 
+@wrapping
 def _discount(game: Any, cursor: Cursor, facts: Any) -> None:
     if facts.tally and cursor.discount < 1 and cursor.moved and game.player != CHANCE:
         for seat in range(cursor.players):
@@ -347,6 +356,7 @@ def _discount(game: Any, cursor: Cursor, facts: Any) -> None:
 
 
 @expanded
+@wrapping
 def _weigh(cursor: Cursor, facts: Any) -> None:
     if facts.tally:
         for seat in range(cursor.players):

@@ -8,7 +8,7 @@ from playout.compiler.runtime.primitives import as_tuple, context, expanded, han
 from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.promises import MOST_MOVES
-from playout.native.primitives import scramble
+from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 
 _SALT = 0x2545F4914F6CDD1D
@@ -37,6 +37,7 @@ def _remember(facts: Any, code: int, move: Any) -> None:
 
 
 @expanded
+@wrapping
 def offer(cursor: Cursor, facts: Any, move: Any) -> None:
     count = cursor.count
     if count == MOST_MOVES:
@@ -48,12 +49,14 @@ def offer(cursor: Cursor, facts: Any, move: Any) -> None:
 
 
 @expanded
+@wrapping
 def offer_all(cursor: Cursor, facts: Any, moves: Any) -> None:
     cursor.count = 0
     for move in moves:
         offer(cursor, facts, move)
 
 
+@wrapping
 def offer_outcomes(game: Any, cursor: Cursor, facts: Any) -> None:
     cursor.count = 0
     for outcome, probability in game.chances():

@@ -109,7 +109,8 @@ class CompiledRules(Rules):
     def _spot_check(self) -> None:
         """New code plays beside the interpreter. A fault in the rules is left for the search to report."""
         build = self.build
-        if build.hands_over() and not self.traits.stochastic and may_draw(type(self.root)):
+        cls: type = type(self.root)
+        if build.hands_over() and not self.traits.stochastic and may_draw(cls):
             self._require_repeatable()
         left, twins = _SPOT_CHECK_MOVES * build.is_fresh, self.twins()
         try:

@@ -120,7 +120,7 @@ class Twins:
             pairs = {id(compiled): id(interpreted)}
             for name in attributes(compiled) | attributes(interpreted):
                 self._expect(
-                    f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs
+                    f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs=pairs
                 )
         self._expect("the player, or the end", (ours.player, ours.turn), (theirs.player, theirs.turn))
         if ours.player == OVER or export == "play_out":
@@ -145,7 +145,7 @@ class Twins:
         return True
 
     def _expect(
-        self, what: str, compiled: Any, interpreted: Any, pairs: dict[int, int] | None = None
+        self, what: str, compiled: Any, interpreted: Any, *, pairs: dict[int, Any] | None = None
     ) -> None:
         if not agree(compiled, interpreted, {} if pairs is None else pairs):
             raise self._difference(
@@ -159,7 +159,7 @@ class Twins:
         )
 
 
-def agree(one: Any, other: Any, pairs: dict[int, int]) -> bool:
+def agree(one: Any, other: Any, pairs: dict[int, Any]) -> bool:
     """Whether two values have the same classes, contents and sharing. `pairs` are the objects met so far."""
     if one is other or is_generator(one):
         return True

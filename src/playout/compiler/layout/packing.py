@@ -107,7 +107,7 @@ class Packer:
         key = value if node is None else (id(value.items), Buffer) if is_run else id(value)
         # Equal tuples may be one object in Python, and of two kinds here.
         if type(value) is tuple or (is_run and not value.dtype):
-            key = (key, node) if inline_at is None else inline_at
+            key = (key, node, inline_at)
         if key in self.offsets:
             if inline_at is not None:
                 raise Misfit

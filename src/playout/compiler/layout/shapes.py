@@ -1,9 +1,10 @@
 """A value's parts, which are LLVM's scalars, and where those of an object lie."""
 
+import functools
 import types
 from typing import Any, NamedTuple
 
-from playout.compiler.infer.classes import is_builtin_container
+from playout.compiler.infer.classes import is_builtin_container, is_transparent
 from playout.compiler.infer.kinds import (
     STR,
     Buffer,
@@ -19,6 +20,7 @@ from playout.compiler.infer.kinds import (
     nodes_in,
     reachable_from,
 )
+from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 
 INLINE = "inline"  # in place of a pointer: the object itself lies there
 _SIMPLE = {"bool": "i1", "float": "double", "float64": "double", "float32": "float", "str": "i64"}
@@ -74,9 +76,15 @@ class Record(NamedTuple):
     flags: dict[str, int]  # for an attribute that may be missing: the byte that says it is there
 
 
-def is_internal(name: str) -> bool:
-    """The runtime's own fields end with an underscore."""
-    return name[-1] == "_" != name[0]
+def is_internal(name: str, cls: type = object) -> bool:
+    """The runtime's own fields end with an underscore. So may a user's, such as `from_`."""
+    return name[-1] == "_" != name[0] and not _has_only_attributes(cls)
+
+
+@functools.lru_cache(maxsize=1024)
+def _has_only_attributes(cls: type) -> bool:
+    is_ours = cls is object or cls.__module__.startswith("playout.compiler.")
+    return is_transparent(cls) and not is_ours and not any(base in IMPLEMENTATIONS for base in cls.__mro__[:-1])
 
 
 class Layout:
@@ -89,12 +97,19 @@ class Layout:
     def __init__(self, flat_root: Kind | None) -> None:
         self.is_flat = flat_root is not None
         self._inline = reachable_from(flat_root) if flat_root else {}
+        self._shapes: dict[tuple[int, int], tuple[Shape, Kind, Node | None]] = {}
         self._records: dict[int, Record] = {}
 
     def is_inline(self, node: Node) -> bool:
         return id(node.root) in self._inline
 
     def shape(self, kind: Kind, holder: Node | None) -> Shape:
+        key = id(kind), id(holder)
+        if key not in self._shapes:
+            self._shapes[key] = self._measure(kind, holder), kind, holder
+        return self._shapes[key][0]
+
+    def _measure(self, kind: Kind, holder: Node | None) -> Shape:
         inline = nodes_in(kind)[::-1] if holder and self.is_inline(holder) else []
         places, offset, alignment = [], 0, 1
         for part in parts_of(kind):
@@ -134,7 +149,7 @@ def _whole_words(size: int) -> int:
 
 def may_lack(node: Node, name: str) -> bool:
     facts = node.facts
-    if is_internal(name) or is_builtin_container(node.python) or node.python is types.GeneratorType:
+    if is_internal(name, node.python) or node.tag or is_builtin_container(node.python) or node.python is types.GeneratorType:
         return False
     return facts.is_made or not facts.is_tidy or name not in (facts.common or ())
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from playout.compiler.read.graph import RAISED, Block, Edge, Op, analyse
+from playout.compiler.read.graph import RAISED, Block, Edge, analyse
+from playout.compiler.read.stack import Stack
 
 _VERSION = sys.version_info[:2]
 _HANDLED = "$handled"  # the exception that a bare `raise` raises again
@@ -81,31 +82,25 @@ def _assigned_inside(code: CodeType) -> set[str]:
     return names
 
 
-class _Reader:
-    """The stack holds the names of registers, and None for the interpreter's NULL."""
+class _Reader(Stack):
+    """It has a method `read_...` for each instruction that is not in a table."""
 
     def __init__(self, code: CodeType) -> None:
+        super().__init__(code.co_firstlineno)
         self.code, listing = code, dis.Bytecode(code)
         self.instructions = [*listing]
         self.places = {one.offset: place for place, one in enumerate(self.instructions)}
         self.handlers = listing.exception_entries  # type: ignore[attr-defined]
         self.starts = {one.argval for one in self.instructions if one.opcode in dis.hasjrel}
         self.starts |= {entry.target for entry in self.handlers}
-        self.blocks: dict[int, Block] = {}
-        self.waiting: list[tuple[int, list[Any]]] = []
-        self.stack: list[Any] = []
-        self.constants: dict[str, Any] = {}
         self.keywords: tuple[str, ...] = ()
         self.latest_super = ""
-        self.temporaries, self.line = 0, code.co_firstlineno
 
     def read(self) -> list[Block]:
         entry = self.edge(0, []).block
         while self.waiting:
             offset, self.stack = self.waiting.pop()
-            self.ops = self.blocks[offset].ops
-            # Lists and dicts being built, which may turn out to be a call's arguments.
-            self.displays: dict[str, list[tuple[Op, list[tuple[Any, str]]]]] = {}
+            self.ops, self.displays = self.blocks[offset].ops, {}
             self.read_block(self.places[offset])
         inside = _assigned_inside(self.code)
         return analyse(entry, {name: name in inside for name in self.code.co_cellvars})
@@ -128,43 +123,6 @@ class _Reader:
             if entry.start <= offset < entry.end and not is_implicit:
                 return self.edge(entry.target, [*self.stack[: entry.depth], *[None] * entry.lasti, RAISED])
         return None
-
-    def edge(self, offset: int, stack: list[Any] | None = None) -> Edge:
-        stack = self.stack if stack is None else stack
-        if offset not in self.blocks:
-            self.blocks[offset] = Block()
-            self.waiting.append((offset, [name and f"${depth}" for depth, name in enumerate(stack)]))
-        return Edge(self.blocks[offset], {f"${depth}": name for depth, name in enumerate(stack) if name})
-
-    def pop(self, count: int) -> list[Any]:
-        taken = self.stack[len(self.stack) - count :]
-        del self.stack[len(self.stack) - count :]
-        return taken
-
-    def fresh(self) -> str:
-        self.temporaries += 1
-        return f"%{self.temporaries}"
-
-    def do(self, name: str, *arguments: str, detail: Any = None, targets: tuple[str, ...] = ()) -> None:
-        self.ops.append(Op(name, targets, arguments, detail, self.line, self.handler))
-
-    def make(self, name: str, *arguments: str, detail: Any = None) -> str:
-        self.do(name, *arguments, detail=detail, targets=(target := self.fresh(),))
-        return target
-
-    def push(self, name: str, *arguments: str, detail: Any = None) -> None:
-        self.stack.append(self.make(name, *arguments, detail=detail))
-
-    def apply(self, function: Any, *arguments: str) -> str:
-        return self.make("apply", *arguments, detail=function)
-
-    def constant(self, value: Any) -> str:
-        self.constants[name := self.make("constant", detail=value)] = value
-        return name
-
-    def end(self, name: str, *arguments: str, edges: Any = (), **rest: Any) -> None:
-        self.do(name, *arguments, **rest)
-        self.ops[-1].edges, self.has_ended = tuple(edges), True
 
     def read_instruction(self, name: str, one: Any) -> None:
         if name in _APPLIED:
@@ -344,38 +302,8 @@ class _Reader:
         for item in items:
             self.make("call", self.make("attribute", made, detail="add"), item, detail=())
 
-    def add_to_display(self, method: str, depth: int) -> None:
-        item = self.stack.pop()
-        made = self.stack[-depth]
-        earlier = self.displays.get(made, [])
-        if method == "extend" and item in self.constants and len(earlier) == 1 and not earlier[0][1]:
-            # A literal list is made at its full length, so that it may count as one of fixed length.
-            self.ops.remove(op := earlier[0][0])
-            self.ops.append(op)
-            op.arguments, earlier[0] = (item,), (op, [(True, item)])
-            return
-        self.apply(f"display_{method}", made, item)
-        earlier.append((self.ops[-1], [(method == "extend", item)]))
-
-    def take_display(self, made: str) -> list[tuple[Any, str]]:
-        """Its parts. The operations that would build it are dropped."""
-        steps = self.displays.pop(made)
-        self.ops[:] = [op for op in self.ops if all(op is not other for other, _ in steps)]
-        return [part for _, parts in steps for part in parts]
-
     def read_list_to_tuple(self, _: Any) -> None:
-        if (made := self.stack.pop()) not in self.displays:
-            self.stack.append(self.apply(tuple, made))
-            return
-        # What is spread must be read before a later item can change it, as in `(*pile, pile.pop())`.
-        steps = self.displays[made]
-        for op, added in steps:
-            later = [one for one in self.ops[self.ops.index(op) :] if all(one is not step for step, _ in steps)]
-            if op.detail == "display_extend" and any(one.name not in ("load", "constant") for one in later):
-                added[0] = True, (items := self.fresh())
-                self.ops.insert(self.ops.index(op), Op("apply", (items,), op.arguments[1:], tuple, op.line, op.handler))
-        parts = self.take_display(made)
-        self.push("spread", *[name for _, name in parts], detail=[starred for starred, _ in parts])
+        self.finish_tuple()
 
     def read_build_map(self, one: Any) -> None:
         flat = self.pop(2 * one.arg)
@@ -384,13 +312,6 @@ class _Reader:
     def read_build_const_key_map(self, one: Any) -> None:
         *values, keys = self.pop(one.arg + 1)
         self.build_dict([*map(self.constant, self.constants[keys])], values)
-
-    def build_dict(self, keys: list[str], values: list[str]) -> None:
-        self.stack.append(made := self.apply(dict))
-        steps = self.displays[made] = [(self.ops[-1], [])]
-        for key, value in zip(keys, values, strict=True):
-            self.apply(operator.setitem, made, key, value)
-            steps.append((self.ops[-1], [(self.constants.get(key, ...), value)]))
 
     def read_map_add(self, one: Any) -> None:
         pair = self.pop(2)
@@ -404,23 +325,11 @@ class _Reader:
 
     read_dict_merge = read_dict_update
 
-    def take_keywords(self, made: str) -> str:
-        """A dict that is only passed on as keywords need not exist, if its keys are known."""
-        if made not in self.displays or any(key is ... for _, parts in self.displays[made] for key, _ in parts):
-            return made
-        parts = self.take_display(made)
-        return self.make("keywords", *[name for _, name in parts], detail=[key for key, _ in parts])
-
     def read_unpack_sequence(self, one: Any) -> None:
         self.unpack(one.arg, None)
 
     def read_unpack_ex(self, one: Any) -> None:
         self.unpack((one.arg & 0xFF) + 1 + (one.arg >> 8), one.arg & 0xFF)
-
-    def unpack(self, count: int, star: int | None) -> None:
-        targets = tuple(self.fresh() for _ in range(count))
-        self.do("unpack", self.stack.pop(), detail=star, targets=targets)
-        self.stack += targets[::-1]
 
     def read_convert_value(self, one: Any) -> None:
         self.stack.append(self.apply(_CONVERSIONS[one.arg], self.stack.pop()))
@@ -494,11 +403,6 @@ class _Reader:
         """`yield from` is a loop, since nothing is ever sent."""
         self.stack.pop()
         self.next_item(one.argval, [*[None] * (_VERSION >= (3, 12)), result := self.fresh()], result)
-
-    def next_item(self, done: int, left_on_stack: list[Any], result: str) -> None:
-        loop, targets = self.stack.pop(), (self.fresh(), self.fresh())
-        edges = self.edge(self.following, [*self.stack, *targets]), self.edge(done, self.stack + left_on_stack)
-        self.end("next", loop, targets=(*targets, result), edges=edges)
 
     def read_end_for(self, _: Any) -> None:
         self.pop(2 if _VERSION == (3, 12) else 1)

@@ -61,8 +61,13 @@ def is_only_consulted(blocks: list[Block], mapping: str) -> bool:
     names = {mapping, *(op.targets[0] for op in ops if op.name == "load" and op.arguments == (mapping,))}
     return not any(names & {*edge.renames.values()} for op in ops for edge in op.edges) and all(
         op.name in ("load", "branch")
-        or (op.name == "keywords" and all(key is None for key, one in zip(op.detail, op.arguments, strict=True) if one in names))
-        or (op.name in ("attribute", "apply") and op.detail in _CONSULTING and not names & {*op.arguments[1:]})
+        or (
+            op.name == "keywords"
+            and all(key is None for key, one in zip(op.detail, op.arguments, strict=True) if one in names)
+        )
+        or (
+            op.name in ("attribute", "apply") and op.detail in _CONSULTING and not names & {*op.arguments[1:]}
+        )
         for op in ops
         if names & {*op.arguments}
     )
@@ -102,7 +107,7 @@ def _is_assigned_after_capture(blocks: list[Block], name: str) -> bool:
         for place, op in enumerate(block.ops)
         if op.name == "capture" and op.detail == name
     ]
-    seen = set()
+    seen: set[Block] = set()
     while waiting:
         block, place = waiting.pop()
         if any(op.name == "store_cell" and op.detail == name for op in block.ops[place:]):

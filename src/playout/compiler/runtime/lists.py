@@ -192,6 +192,8 @@ class List(Growing):
 
     @expanded
     def __iadd__(self, other: Any) -> Any:
+        if hasattr(other, "strides_"):
+            return NotImplemented  # an array's own addition comes first
         List.extend(self, other)
         return self
 

@@ -156,6 +156,11 @@ def is_opaque(value: Any) -> bool:
     return False
 
 
+def is_caller_checked() -> bool:
+    """Whether the function into which this one is expanded has Python's checks."""
+    return True
+
+
 def wraps_ints() -> bool:
     """Whether the program is the engine, in which nothing is checked."""
     return False

@@ -6,6 +6,7 @@ from playout.compiler.runtime.primitives import (
     expanded,
     group,
     implements,
+    is_caller_checked,
     narrow,
     over_limit,
     place,
@@ -15,7 +16,6 @@ from playout.compiler.runtime.sequences import clamp, span
 from playout.native.primitives import wrapping
 
 _MISSING = NotImplemented
-_LONGEST = 1 << 31
 LONG_RANGE = "a loop over a range of more than 2**31 numbers"
 
 
@@ -38,11 +38,12 @@ class Range:
     @expanded
     def start_(self) -> int:
         # Nothing could interrupt such a loop. The test also keeps the cursor from overflowing.
-        if self.step == 1:
-            if self.start < self.stop and self.stop - self.start > _LONGEST:
+        if is_caller_checked():
+            if self.step == 1:
+                if (self.stop >> 30) - (self.start >> 30) > 2:
+                    over_limit(LONG_RANGE)
+            elif abs(self.stop - self.start + self.step) >> 31 > abs(self.step):
                 over_limit(LONG_RANGE)
-        elif abs(self.stop - self.start + self.step) >> 31 > abs(self.step):
-            over_limit(LONG_RANGE)
         return self.start
 
     @expanded

@@ -11,6 +11,8 @@ from playout.compiler.runtime.primitives import (
     implements,
     move_items,
     new_buffer,
+    replaces,
+    split,
 )
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import out_of_line, wrapping
@@ -216,6 +218,20 @@ def _next_slot(hashes: Any, at: int, mask: int) -> int:
 
 
 @expanded
+def _copy(table: Any) -> Any:
+    _merge(made := table.kin_(), table)
+    return made
+
+
+@expanded
+def _unite(copy_and_original: Any, items: Any) -> None:
+    """Adding a set's own items to its copy could make the table grow, and so change their order."""
+    made, original = copy_and_original
+    if not (_is_set(items) and items is original):
+        _update(made, items)
+
+
+@expanded
 def _each(function: Any, table: Any, others: Any) -> None:
     if len(others) == 1:
         function(table, others[0])
@@ -306,12 +322,11 @@ class FrozenSet:
 
     @expanded
     def copy(self) -> Any:
-        _merge(made := self.kin_(), self)
-        return made
+        return self if type(self) is frozenset else _copy(self)
 
     @expanded
     def union(self, *others: Any) -> Any:
-        _each(_update, made := FrozenSet.copy(self), others)
+        _each(_unite, (made := _copy(self), self), others)
         return made
 
     @expanded
@@ -391,6 +406,20 @@ class FrozenSet:
 
     def __gt__(self, other: Any) -> Any:
         return self.size_ > other.size_ and _is_subset(other, self) if _is_set(other) else NotImplemented
+
+
+@replaces(frozenset)
+@expanded
+def _make_frozenset(items: Any = (), /) -> Any:
+    return split(_frozen, items)
+
+
+@expanded
+def _frozen(items: Any) -> Any:
+    if type(items) is frozenset:
+        return items
+    _update(made := object.__new__(frozenset), items)
+    return made
 
 
 @implements(set)
