@@ -161,10 +161,10 @@ def cumsum(a: Any, axis: Any = None, dtype: Any = None) -> Any:
     )
 
 
-def _product_of(left: Any, right: Any) -> Any:
-    """Of matrices or vectors."""
+def _product_of(left: Any, right: Any, original: Any) -> Any:
+    """Of matrices or vectors. `original` is NumPy's own function."""
     if len(left.shape_) > 2 or len(right.shape_) > 2:
-        hand_over("a product of arrays with more than two dimensions")
+        return interpreted(original, left, right)
     if left.shape_[-1] != right.shape_[0]:
         raise ValueError
     rows, columns = packed_copy(left), packed_copy(transposed(right))
@@ -174,7 +174,7 @@ def _product_of(left: Any, right: Any) -> Any:
     if issubclass(scalar, np.floating) and not (
         _is_coarse(left) and _is_coarse(right) and adds_exactly(terms, scalar)
     ):
-        return interpreted(np.matmul, left, right)
+        return interpreted(original, left, right)
     return along(terms, -1, _added, scalar)
 
 
@@ -187,10 +187,12 @@ def _is_coarse(array: Any) -> bool:
 @on_array
 @expanded
 def matmul(a: Any, b: Any, /) -> Any:
-    return _product_of(a, as_array(b))
+    return _product_of(a, as_array(b), np.matmul)
 
 
 @replaces(np.dot)
 @expanded
 def dot(a: Any, b: Any) -> Any:
-    return interpreted(np.dot, a, b) if isinstance(a, NUMBERS) or isinstance(b, NUMBERS) else matmul(a, b)
+    if isinstance(a, NUMBERS) or isinstance(b, NUMBERS):
+        return interpreted(np.dot, a, b)
+    return _product_of(as_array(a), as_array(b), np.dot)
