@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from playout.compiler.infer.classes import is_transparent
 from playout.compiler.runtime import dicts, packed, sets
 from playout.compiler.runtime.sequences import GROWING
+from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
 LONGEST_FIXED_TUPLE = 8
@@ -18,9 +19,6 @@ HOLE = object()
 ARRAY_FIELDS = ("data_", "room_", "offset_", "shape_", "strides_")
 RANGE_FIELDS = ("start", "stop", "step")
 METHOD_FIELDS = ("function", "__self__")
-SCALARS = frozenset(
-    {"bool", "float32", "float64"} | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
-)
 
 
 class Run(NamedTuple):
@@ -34,15 +32,6 @@ class Form(NamedTuple):
     fields: dict[str, Any]
     is_value: bool = False  # a group rather than a node
     tag: Any = None
-
-
-def scalar_class(cls: type) -> Any:
-    """One class for each of NumPy's types that compile, or None."""
-    numpy = sys.modules.get("numpy")
-    if numpy and issubclass(cls, numpy.generic) and cls.__module__ == "numpy":
-        name = numpy.dtype(cls).name
-        return numpy.dtype(name).type if name in SCALARS else None
-    return None
 
 
 def form_of(value: Any, *, any_length: bool = False) -> Form | None:

@@ -1,1 +1,1 @@
-"""NumPy's arrays, scalars and generators. Nothing here is imported until the program has imported NumPy."""
+"""NumPy's arrays, scalars and generators. They are loaded once the program has imported NumPy."""

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.infer.forms import scalar_class
 from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, from_nested, promoted
+from playout.compiler.runtime.arrays.scalars import scalar_class
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     blank,

@@ -5,8 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.infer.kinds import Kind
-from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, classes_of, from_nested
+from playout.compiler.runtime.arrays.making import (
+    NUMBERS,
+    SEQUENCES,
+    as_array,
+    classes_of,
+    from_nested,
+    is_kind,
+)
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     blank,
@@ -45,7 +51,7 @@ _BOOLS = (bool, np.bool)
 
 
 def _parts(keys: Any) -> Any:
-    return keys.items if isinstance(keys, Kind) else keys  # type: ignore[attr-defined]
+    return keys.items if is_kind(keys) else keys
 
 
 def _sort_of(key: Any) -> str:
@@ -69,7 +75,7 @@ def _axes_taken(keys: Any) -> int:
     """A mask takes as many as it has."""
 
     def taken(key: Any) -> int:
-        tag = getattr(key.general, "tag", None) if isinstance(key, Kind) else None
+        tag = getattr(key.general, "tag", None) if is_kind(key) else None
         scalar, count = (key.dtype.type, key.ndim) if isinstance(key, np.ndarray) else tag or (None, 1)
         return count if scalar is np.bool else int(_sort_of(key) not in (_NEW_AXIS, _ELLIPSIS))
 

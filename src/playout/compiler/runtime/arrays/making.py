@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.infer.forms import scalar_class
-from playout.compiler.infer.kinds import Kind
+from playout.compiler.runtime.arrays.scalars import scalar_class
 from playout.compiler.runtime.arrays.views import are_equal, blank, copy_like, inlined, item, line, scalar_of
 from playout.compiler.runtime.primitives import (
     as_tuple,
@@ -28,14 +27,19 @@ SEQUENCES = (list, tuple, range)
 _MOST_DIMENSIONS = 8
 
 
+def is_kind(argument: Any) -> bool:
+    """Whether `static` has given a kind in place of a value that is no constant."""
+    return type(argument).__module__ == "playout.compiler.infer.kinds"
+
+
 def classes_of(value: Any) -> list[Any]:
     """Those that an argument of `static` may have."""
-    return [member.python for member in value.members] if isinstance(value, Kind) else [type(value)]
+    return [member.python for member in value.members] if is_kind(value) else [type(value)]
 
 
 def _scalar_named(dtype: Any) -> Any:
     try:
-        found = None if isinstance(dtype, Kind) else np.dtype(dtype)
+        found = None if is_kind(dtype) else np.dtype(dtype)
     except TypeError:
         return None
     return scalar_class(found.type) if found is not None and found.isnative else None
