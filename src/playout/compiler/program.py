@@ -121,7 +121,7 @@ class Program:
         unit = self.unit
         exports = [self._export(number, name) for number, name in enumerate(self._exports)]
         tags = [
-            f'!{2 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n!{3 + 2 * tag} = !{{!{2 + 2 * tag}, !{2 + 2 * tag}, i64 0}}'
+            f'!{4 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n!{5 + 2 * tag} = !{{!{4 + 2 * tag}, !{4 + 2 * tag}, i64 0}}'
             for tag in unit.access_tags.values()
         ]
         return "\n".join(
@@ -135,6 +135,8 @@ class Program:
                 "attributes #0 = { nounwind }",
                 '!0 = !{!"branch_weights", i32 2000, i32 1}',
                 '!1 = !{!"accesses"}',
+                "!2 = distinct !{!2, !3}",
+                '!3 = !{!"llvm.loop.unroll.runtime.disable"}',
                 *tags,
             ]
         )
@@ -150,21 +152,33 @@ class Program:
             f"%floor_field = getelementptr i64, ptr %context, i64 {STACK_FLOOR}",
             "store i64 %floor, ptr %floor_field",
         ]
-        lines += [f"%a{at} = {'inttoptr' if form == 'ptr' else 'bitcast'} i64 %w{at} to {form}" for at, form in enumerate(forms)]
+        lines += [
+            f"%a{at} = {'inttoptr' if form == 'ptr' else 'bitcast'} i64 %w{at} to {form}"
+            for at, form in enumerate(forms)
+        ]
         result = version.result.kind
         returned = ["i1"] * version.can_fail + [*parts_of(result)]
         shape = f"{{{', '.join(returned)}}}"
         given = ", ".join(["ptr %context", *[f"{form} %a{at}" for at, form in enumerate(forms)]])
         lines.append(f"%result = call fastcc {shape} {version.symbol}({given})")
         if version.can_fail:
-            lines += [f"%fine = extractvalue {shape} %result, 0", "br i1 %fine, label %done, label %failed, !prof !0", "failed:"]
+            lines += [
+                f"%fine = extractvalue {shape} %result, 0",
+                "br i1 %fine, label %done, label %failed, !prof !0",
+                "failed:",
+            ]
             lines += ["ret i64 0"] if is_engine else [_HAND_OVER.format(request=-1 - number)]
             lines.append("done:")
         if parts_of(result):
             lines.append(f"%value = extractvalue {shape} %result, {len(returned) - 1}")
-            lines += [f"%word = {'zext' if returned[-1] == 'i1' else 'bitcast'} {returned[-1]} %value to i64", "ret i64 %word"]
+            lines += [
+                f"%word = {'zext' if returned[-1] == 'i1' else 'bitcast'} {returned[-1]} %value to i64",
+                "ret i64 %word",
+            ]
         else:
-            lines.append(f"ret i64 {1 if type(result) is not Constant or result == NONE else int(result.value)}")
+            lines.append(
+                f"ret i64 {1 if type(result) is not Constant or result == NONE else int(result.value)}"
+            )
         parameters = ", ".join(f"i64 %w{at}" for at in range(len(forms))) if is_engine else "i64 %own"
         return "\n  ".join([f"define i64 @playout_export_{name}({parameters}) {{", *lines]) + "\n}"
 

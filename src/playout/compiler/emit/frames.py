@@ -17,6 +17,8 @@ from playout.compiler.read.graph import RAISED, Block, Edge, Op
 
 LONGEST_LOOP = 1 << 27  # rounds, of all the loops of one call whose ends are not known
 ENDLESS_LOOP = "a loop that goes round more than 134 million times"
+# Most loops are short, so unrolling one of unknown length only costs time and space.
+LOOP_HINT = ", !llvm.loop !2"
 NO_VALUE = Value(UNBOUND)
 Registers = dict[str, Value]
 OPERATIONS: dict[str, Callable[["FrameWriter", Op], Any]] = {}
@@ -30,6 +32,7 @@ class _Header:
     kinds: dict[str, Kind]
     needed: dict[str, Kind]  # the version keeps these. If they outgrow `kinds`, it is walked again
     phis: dict[str, list[Phi]]
+    is_entered: bool = False
 
 
 @dataclass
@@ -143,7 +146,8 @@ class FrameWriter(Writer):
         for name, value in coerced.items():
             for phi, part in zip(header.phis[name], value.parts, strict=True):
                 phi.add(part, self.block)
-        self.jump(header.block)
+        self.do(f"br label {header.block.label}{LOOP_HINT if header.is_entered else ''}")
+        header.is_entered = True
 
     def count_round(self) -> None:
         if self.wraps or not self.unit.settings.checks_bounds:

@@ -140,7 +140,7 @@ class Unit:
     def access_tag(self, access: Any) -> str:
         if not self.is_final or self.settings.is_engine:
             return ""
-        return f", !tbaa !{3 + 2 * self.access_tags.setdefault(access, len(self.access_tags))}"
+        return f", !tbaa !{5 + 2 * self.access_tags.setdefault(access, len(self.access_tags))}"
 
     def reaches(self, start: Node, target: Node) -> bool:
         if id(start) not in self._reach:

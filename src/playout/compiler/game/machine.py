@@ -34,11 +34,12 @@ LARGEST_HEAP = 256 << 20  # besides the position itself
 _FIRST_HEAP = 1 << 20
 _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _EXPORTS = ("describe", "play_out")
+_NO_ROOM_FOR_RESULT = -1  # in place of a site
 _CONTEXT_BYTES = 256
 
 
 class OutOfHeap(GameError):
-    pass
+    """Its moves are not to be played again."""
 
 
 @dataclass
@@ -99,6 +100,7 @@ class Machine(Walker):
         self.build, self.book, self.usage, self._features = build, book, usage, rules.features
         self._traits = rules.traits
         self.error: BaseException | None = None
+        self.failed_length = 0  # of the trail when the code last failed
         self.on_trial = False  # then nothing is handed over
         self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
         cursor, self._counted = self.cursor, -1
@@ -115,6 +117,11 @@ class Machine(Walker):
         _machines[cursor.state] = self
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         self._load(image)
+
+    def twin(self, rules: Rules) -> "Machine":
+        """Another one at the same root, whose work counts for nothing."""
+        root = self.root
+        return Machine(rules, 0, self.build, self._image._replace(state=root), self.book, Usage())
 
     def call(self, export: str) -> bool:
         return bool(self.build.library.function(export, 1)(self.cursor.state))
@@ -216,14 +223,12 @@ class Machine(Walker):
                 self.examples.setdefault(call.key, [deep_copy(result, {})])
             return False
         if unpacker.is_viewed_by(packer) or own.top + len(packer.data) > own.end:
-            own.site = call.site if own.top + len(packer.data) <= own.end else self._out_of_memory
+            own.site = call.site if own.top + len(packer.data) <= own.end else _NO_ROOM_FOR_RESULT
             return False
         ctypes.memmove(own.top, packer.located(own.top), len(packer.data))
         ctypes.memmove(own.answer, own.top, self.build.unit.layout.shape(call.result, None).size)
         start, own.top = own.top, own.top + len(packer.data)
         return self.build.relink(packer, start, own.heap)
-
-    _out_of_memory = -1
 
     def _take_over(self, export: str) -> bool:
         if self.error:
@@ -235,7 +240,7 @@ class Machine(Walker):
         self.failed_length = cursor.length
         cursor.length, cursor.rng.state, cursor.fault = own.first_length, own.first_rng, Fault.NONE
         cursor.played = own.first_played if goes_on else -1
-        is_full = number == self._out_of_memory or site.what == OUT_OF_MEMORY
+        is_full = number == _NO_ROOM_FOR_RESULT or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
             self._room = self.build.room = min(16 * self._room, LARGEST_HEAP)
             self._load(self.build.pack(self.root))

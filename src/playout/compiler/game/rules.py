@@ -2,37 +2,35 @@
 
 import copy
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.unit import Cause
-from playout.compiler.game import entry, reports
+from playout.compiler.game import replays, reports
 from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build, Image
 from playout.compiler.game.codes import Codec, usual_code
 from playout.compiler.game.facts import facts_of
-from playout.compiler.game.machine import Machine, OutOfHeap, Usage
+from playout.compiler.game.machine import Machine, Usage
 from playout.compiler.game.trials import build_for
 from playout.compiler.game.twins import Difference, Twins
 from playout.contract import promises, turns
-from playout.contract.cursor import Fault, Rules, Walker
-from playout.contract.errors import CompileError, GameError, InterpretedWarning, attach_route
-from playout.contract.features import Features, move_indices, read_features
+from playout.contract.cursor import Rules, Walker
+from playout.contract.errors import InterpretedWarning, attach_route
+from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.outlook import NO_HORIZON, Outlook
-from playout.contract.playouts import Playout
 from playout.contract.promises import Traits, Turn
 from playout.contract.randomness import may_draw, own_generators, stand_in_for
-from playout.contract.replaying import audit_position, moves_on_trail, require_repeatable
+from playout.contract.replaying import require_repeatable
 from playout.contract.solutions import Solution
 from playout.contract.values import copy_of
-from playout.native import structs
 from playout.native.rng import Rng
 
 _SPOT_CHECK_MOVES = 100
 _LARGEST_SHARED_BOOK = 100_000
 _REPEATED_MOVES, _REPEATS = 32, 16
-_NOTABLE_SECONDS = 0.05
+_NOTABLE_SECONDS, _NOTABLE_SHARE = 0.05, 0.1
 
 
 class CompiledRules(Rules):
@@ -84,7 +82,10 @@ class CompiledRules(Rules):
                 del vars(root)["rng"]
             return root
 
+        former = vars(self).get("build")
         self.build, self._image, is_new = build_for(state, self._facts, copy_for, self._spare_machine)
+        if self.build is not former:
+            self.usage = Usage()
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
             self.build.book = Book(self._facts.codec)
         self.book = self.book or self.build.book
@@ -156,12 +157,10 @@ class CompiledRules(Rules):
         return [*zip(self.codes_of(self._root_moves), self._root_moves, strict=True)]
 
     def encode(self, move: Any) -> int:
-        own = (
-            (code for code, other in self.root_moves() if other is move)
-            if type(move) is not int
-            else iter(())
-        )
-        return next(own, None) or self.codes_of([move])[0]
+        if self.build.is_direct and (code := usual_code(self._facts.codec, move)) is not None:
+            return code
+        own = [code for code, other in self.root_moves() if other is move]
+        return (own or self.codes_of([move]))[0]
 
     def own_moves(self) -> dict[int, list[Any]]:
         """Other moves are found again by playing down the tree."""
@@ -188,62 +187,13 @@ class CompiledRules(Rules):
             states[-1].play(self._own_move(states[-1], code))
         return states
 
-    def _replay(
-        self, machine: Machine, length: int, then: Callable[..., Any] | None = None, trail: Any = None
-    ) -> Machine:
-        """A machine whose interpreter has followed another's trail, and has then run a function."""
-        twin = self._spare_machine(
-            self.build,
-            self.build.pack(machine.root) if machine.root is not self._image.state else self._image,
-        )
-        twin.book, cursor, original = machine.book, twin.cursor, machine.cursor
-        structs.write(cursor.trail, structs.read(trail or original.trail, length))
-        structs.write(cursor.movers, [0] * length if trail else structs.read(original.movers, length))
-        cursor.length, cursor.played, cursor.luck_seed = (
-            length,
-            -1,
-            original.best_luck if trail else original.luck_seed,
-        )
-        cursor.rng.state, cursor.keeps_luck = original.best_rng if trail else original.playout_rng, True
-        try:
-            twin.interpret(entry.catch_up)
-            if then:
-                twin.interpret(then)
-        except Exception as error:
-            twin.error = error
-        return twin
-
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         assert isinstance(walker, Machine)
-        if not self.build.is_direct:
-            self._replay(walker, walker.cursor.length)  # only for the moves to be entered in the book
-        codes, movers = (
-            structs.read(part, walker.cursor.length)[depth:]
-            for part in (walker.cursor.trail, walker.cursor.movers)
-        )
-        return moves_on_trail(codes, movers, self.traits.players, self.move)
+        return replays.moves_between(self, walker, depth, walker.cursor.length, named=walker.cursor.length)
 
     def best(self, walker: Walker, than: float) -> Solution | None:
         assert isinstance(walker, Machine)
-        cursor, rest = walker.cursor, list[Any]()
-        if not cursor.best_score > than:
-            return None
-
-        def roll_out(state: Game, own: Any, _: Any) -> None:
-            # Only the interpreter can see the moves that `rollout` makes.
-            if self._facts.rollout and not state.is_over():
-                (playout := Playout(self.traits, Rng(own.rng.state))).value(state, keep=False)
-                if not playout.is_whole or promises.final_scores(state, self.traits)[0] != cursor.best_score:
-                    raise LookupError
-                rest.extend(playout.played)
-
-        if (self._facts.rollout or not self.build.is_direct) and self._replay(
-            walker, cursor.best_length, roll_out, cursor.best_trail
-        ).error:
-            return None
-        return Solution(
-            [*map(self.move, structs.read(cursor.best_trail, cursor.best_length)), *rest], cursor.best_score
-        )
+        return replays.best_solution(self, walker) if walker.cursor.best_score > than else None
 
     def after(self, code: int | None) -> "CompiledRules":
         return self if code is None else self.at(self.states([code])[-1], self.outlook)
@@ -266,79 +216,24 @@ class CompiledRules(Rules):
         return self.usage.simulations, self.usage.seconds
 
     def ways_out(self, usage: Usage | None = None) -> list[str]:
-        """Every line that is known to need the interpreter."""
-        unit = self.build.unit
-        seen = {number for number in (usage or self.usage).sites if number >= 0}
-        return [
-            *map(
-                str, reports.findings(unit, {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen})
-            )
-        ]
+        unit, seen = self.build.unit, [number for number in (usage or self.usage).sites if number >= 0]
+        numbers = {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen}
+        return [*map(str, reports.findings(unit, numbers))]
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
-        build = self.build
-        if build.has_warned or 2 * seconds < total_seconds or (seconds < _NOTABLE_SECONDS and share < 0.1):
+        # One slow call in a short search may be no more than the interpreter warming up.
+        is_notable = seconds >= _NOTABLE_SECONDS or share >= _NOTABLE_SHARE
+        if self.build.has_warned or 2 * seconds < total_seconds or not is_notable:
             return
-        build.has_warned = True
-        found = reports.findings(
-            build.unit, [number for number, _ in self.usage.sites.most_common(10) if number >= 0]
-        )
-        head = f"{self.traits.name} spent most of its search in the interpreter, for {share:.0%} of the simulations:"
-        warnings.warn("\n".join([head, *map(str, found)]), InterpretedWarning, stacklevel=4)
+        self.build.has_warned = True
+        commonest = [number for number, _ in self.usage.sites.most_common(10) if number >= 0]
+        lines = [
+            f"{self.traits.name} spent most of its search in the interpreter, "
+            f"which {share:.0%} of the simulations needed:",
+            *map(str, reports.findings(self.build.unit, commonest)),
+        ]
+        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=4)
 
     def explain(self, walker: Walker) -> NoReturn:
-        """Play the same moves in the interpreter, which gives the user a real traceback."""
         assert isinstance(walker, Machine)
-        cursor, raised, walker.error = walker.cursor, walker.error, None
-        if raised and (isinstance(raised, CompileError) or not isinstance(raised, Exception)):
-            raise raised
-        if isinstance(raised, OutOfHeap):
-            codes, movers = (
-                structs.read(part, walker.failed_length) for part in (cursor.trail, cursor.movers)
-            )
-            raised.moves = moves_on_trail(codes, movers, self.traits.players, self.move)
-            raise raised
-        if isinstance(raised, GameError):
-            attach_route(raised, walker.interpreter.played)
-            raise raised
-        if cursor.fault == Fault.ENDLESS:
-            codes, movers = (structs.read(part, cursor.length) for part in (cursor.trail, cursor.movers))
-            self._replay(walker, min(cursor.length, 100))
-            raise GameError(
-                promises.endless(self.traits.name).args[0],
-                moves_on_trail(codes, movers, self.traits.players, self.move),
-            )
-        for length in {cursor.length: None, max(cursor.playout_length, 0): None}:
-            twin = self._replay(
-                walker,
-                min(length, cursor.length),
-                self._audit(length != cursor.length or cursor.playout_length == length),
-            )
-            if isinstance(twin.error, GameError) or (twin.error and not raised):
-                attach_route(twin.error, twin.interpreter.played)
-                raise twin.error
-        if raised:
-            attach_route(raised, walker.interpreter.played)
-            raise raised
-        raise GameError(
-            f"{self.traits.name} has given different answers in one position: undeclared randomness, or a key() that two positions with different moves share.",
-            twin.interpreter.played,
-        )
-
-    def _audit(self, plays_on: bool) -> Callable[..., None]:
-        def audit(state: Game, cursor: Any, interpreter: Any) -> None:
-            if state.is_over():
-                promises.final_scores(state, self.traits)
-                return
-            audit_position(state, self.traits)
-            if self.features and state.player >= 0:
-                move_indices(state, promises.listed_moves(state))
-                read_features(state, self.features)
-            elif plays_on:
-                playout = Playout(self.traits, Rng(cursor.rng.state))
-                try:
-                    playout.value(state, self.outlook.tally(self.traits), keep=False)
-                finally:
-                    interpreter.played += playout.played
-
-        return audit
+        replays.explain(self, walker)
