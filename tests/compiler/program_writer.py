@@ -75,6 +75,18 @@ def upto(n):
     yield n
     yield from range(n % 3)
 
+class Seat:
+    def __init__(self, n):
+        self.n, self.marks = n, [n, 0]
+
+class FlatState:
+    def __init__(self):
+        self.n, self.f, self.maybe, self.pair, self.colour = 3, 0.5, None, (1, 2), Colour.RED
+        self.row, self.rows, self.seats = [3, 1, 4, 1], [[0, 1, 2, 0], [5, 4, 3, 8]], [Seat(1), Seat(2)]
+
+    def widen(self, m):
+        self.maybe = m
+
 class State:
     def __init__(self):
         self.n, self.f, self.maybe, self.pair, self.run = 3, 0.5, None, (1, 2), (4, 0, 4)
@@ -84,14 +96,16 @@ class State:
         self.cells, self.colour, self.anything = [self.cell, Heavy(4), Cell(0)], Colour.RED, None
 
     def widen(self, m):
-        """It never runs. It shows the compiler early what attributes may hold, which saves it many passes."""
+        """It never runs, but shows the compiler early what attributes may hold, which saves passes."""
         self.maybe, self.run, self.cell = m, tuple(self.a), Heavy(m, Cell(m, Cell(m)))
-        self.cell.after, self.anything = self.cell, [None, m, m > 1, 0.5, (m, m), self.colour, "text", self.a][m]
+        self.cell.after = self.cell
+        self.anything = [None, m, m > 1, 0.5, (m, m), self.colour, "text", self.a][m]
         for items in (self.a, self.b, self.cell.items, self.grid[0]):
             items.append(m)
         self.grid.append(self.a)
         self.cells.append(self.cell)
-        for step in (lambda: checked(m), lambda: self.d[m], lambda: next(iter(self.a)), lambda: self.a.index(1 // m), self.a.pop, fail):
+        steps = [lambda: checked(m), lambda: self.d[m], lambda: self.a.index(1 // m), self.a.pop, fail]
+        for step in steps:
             try:
                 step()
             except Exception:
@@ -119,19 +133,52 @@ PLACES = {
     "colour": ["self.colour"],
     "any": ["self.anything"],
 }
+# A flat position keeps its objects and their lengths, so its lists are reached only in these ways.
+FLAT_PLACES = {
+    "int": [
+        "self.n",
+        "self.row[m]",
+        "self.row[-1]",
+        "self.rows[m & 1][m - 1]",
+        "self.seats[m % 2].n",
+        "self.seats[-1].marks[m - 2]",
+    ],
+    **{kind: PLACES[kind] for kind in ("float", "maybe", "pair", "colour")},
+}
+FLAT_LEAVES = {
+    "list": _table(
+        "self.row[:] ¦ list(self.rows[m & 1]) ¦ [seat.n for seat in self.seats] ¦ (self.row + [m])"
+    ),
+    "items": _table("self.row ¦ self.rows[m - 2] ¦ self.seats[0].marks ¦ copy.deepcopy(self).row"),
+    "grid": _table("[row[:] for row in self.rows] ¦ [[m], [1, 2]]"),
+    "dict": ["{0: m, 1: 2}"],
+    "set": ["{m, 8}"],
+    "cell": ["Cell(m)"],
+    "cells": ["[Heavy(m)]"],
+    "any": ["m"],
+}
+FLAT_STATEMENTS = _table("""
+    self.row.reverse() ¦ self.row.sort() ¦ self.rows[<index>][<index>] = <int> ¦ self.seats[<index>].marks[<index>] += 1
+    for row in self.rows: row[<index>] ^= <int> ¦ self.row[<index>], self.row[<index>] = self.row[1], self.row[m]
+    (self.row if <test> else self.rows[<index>])[<index>] = <int> ¦ max(self.seats, key=lambda one: one.n).n -= <int>
+""")
 LEAVES = {
     "int": _table("m ¦ m ¦ m ¦ 0 ¦ 1 ¦ 2 ¦ 3 ¦ (-1) ¦ 7 ¦ (-5) ¦ 64"),
     "index": _table("0 ¦ 0 ¦ -1 ¦ 1 ¦ m % 2 ¦ m - 2 ¦ m > 1"),
     "bound": _table("None ¦ None ¦ 1 ¦ -1 ¦ m ¦ -m ¦ 3 ¦ 9"),
     "bool": _table("(m > 1) ¦ (m == 2) ¦ (m & 1 == 0) ¦ True ¦ False"),
     "float": _table("0.5 ¦ (-2.0) ¦ 0.1 ¦ 0.0 ¦ 3.0"),
-    "big": _table("(1 << 62) ¦ MASK ¦ (1 << 63) ¦ (-1 << 63) ¦ 0x9E3779B97F4A7C15 ¦ ((1 << 63) - 1) ¦ (m + 5)"),
+    "big": _table(
+        "(1 << 62) ¦ MASK ¦ (1 << 63) ¦ (-1 << 63) ¦ 0x9E3779B97F4A7C15 ¦ ((1 << 63) - 1) ¦ (m + 5)"
+    ),
     "maybe": _table("None ¦ (None if m & 1 else m)"),
     "pair": _table("(m, 1) ¦ (1, 2)"),
     "tuple": _table("(m,) ¦ TABLE ¦ (1, m, 3)"),
     "list": _table("[m, 2] ¦ [1, 2, 3]"),
     "items": _table("range(m) ¦ (m, 3) ¦ self.a"),
-    "error": _table("ValueError ¦ LookupError ¦ Exception ¦ (IndexError, ZeroDivisionError) ¦ KeyError ¦ Illegal"),
+    "error": _table(
+        "ValueError ¦ LookupError ¦ Exception ¦ (IndexError, ZeroDivisionError) ¦ KeyError ¦ Illegal"
+    ),
 }
 EXPRESSIONS = {
     "int": """
@@ -236,18 +283,31 @@ COMPOUNDS = [
     "try:\n<block>\nfinally:\n<block>",
     "try:\n<block>\nexcept <error>:\n<block>\n    raise",
     "with Guard(<list>, <bool>) as @:\n<block@>",
-    "match <any>:\n    case 0 | None:\n <block>\n    case int(@):\n        @ += 0\n <block@>\n    case [@, *_]:\n <block@>",
+    "match <any>:\n    case 0 | None:\n <block>\n"
+    "    case int(@):\n        @ += 0\n <block@>\n    case [@, *_]:\n <block@>",
     "match <tuple>:\n    case (@, 1) | (_, _, @):\n <block@>\n    case _ if <test>:\n <block>",
     "def @f(@):\n<inner@>\n    return <int@>\n<int!> = @f(<int>) + @f(1)",
     "def @g(@):\n<yields@>\n    yield <int@>\nfor @ in @g(<int>):\n<loop@>",
 ]
 VARIABLES = ["int"] * 5 + ["list"] * 3 + [*PLACES, "big", "big", "bool", "point", "card"]
+# A flat position cannot hold a program's objects, so it gets a hash of these.
+AS_NUMBERS = {
+    **dict.fromkeys(["list", "set"], "tuple({})"),
+    "dict": "tuple({}.items())",
+    "grid": "tuple(map(tuple, {}))",
+    "cell": "{}.n",
+    "cells": "len({})",
+    "maybe": "{} or 0",
+    "any": "bool({})",
+    "colour": "{}.value",
+}
 _HOLE = re.compile(r"( ?)<([a-z]+)([!@]?)>")
 
 
 class _Writer:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
+    def __init__(self, seed, flat):
+        self.random, self.flat = random.Random(seed), flat
+        self.places, self.leaves = (FLAT_PLACES, LEAVES | FLAT_LEAVES) if flat else (PLACES, LEAVES)
         self.variables = {}  # their types. An int that a loop or a pattern binds has the type "bound"
         self.names = 0
         self.in_loop = self.in_generator = False
@@ -258,7 +318,7 @@ class _Writer:
 
     def place(self, kind):
         own = [name for name, other in self.variables.items() if other == kind]
-        return self.random.choice(own * 3 + PLACES.get(kind, []) or [None])
+        return self.random.choice(own * 3 + self.places.get(kind, []) or [None])
 
     def expression(self, kind, depth):
         choose = self.random.choice
@@ -266,7 +326,7 @@ class _Writer:
             return self.fill(choose(EXPRESSIONS[kind]), depth + 1)
         bound = [name for name, other in self.variables.items() if other == "bound" and kind == "int"]
         leaves = [*filter(None, [self.place(kind)]), *bound[-2:]]
-        leaves += [choose(LEAVES[kind])] if kind in LEAVES else []
+        leaves += [choose(self.leaves[kind])] if kind in self.leaves else []
         return choose(leaves) if leaves else self.fill(choose(EXPRESSIONS[kind]), depth + 1)
 
     def fill(self, template, depth, nesting=0):
@@ -296,7 +356,10 @@ class _Writer:
             lines += [f"nonlocal {', '.join(shared)}"] * bool(shared)
         self.in_loop |= kind == "loop"
         lines += [self.statement(nesting) for _ in range(self.random.choice((1, 1, 1, 2)))]
-        exits = ["break", "continue"] * 2 * self.in_loop + ["raise Illegal(m)", "return" if self.in_generator else "return m"]
+        exits = ["break", "continue"] * 2 * self.in_loop + [
+            "raise Illegal(m)",
+            "return" if self.in_generator else "return m",
+        ]
         if self.random.random() < 0.2:
             lines.append(f"if {self.expression('test', 1)}:\n    {self.random.choice(exits)}")
         self.in_loop, self.in_generator = former
@@ -309,7 +372,8 @@ class _Writer:
         if self.in_generator and roll < 0.5:
             return self.fill(choose(["yield <int>", "yield from <few>"]), 1)
         if roll < 0.65:
-            return self.fill(choose(STATEMENTS), 1)
+            usable = [one for one in STATEMENTS if all(map(self.place, re.findall(r"<(\w+)!>", one)))]
+            return self.fill(choose(usable + FLAT_STATEMENTS * 2 * self.flat), 1)
         kind = choose(VARIABLES)
         place = self.place(kind) if nesting or roll < 0.8 else None
         return f"{place} = {self.expression(kind, 0)}" if place else self.definition(kind)
@@ -323,12 +387,17 @@ class _Writer:
         lines = [self.definition(self.random.choice(VARIABLES))]
         lines += [self.statement(0) for _ in range(self.random.randint(1, 3))]
         results = [f"[*{name}]" if kind == "set" else name for name, kind in self.variables.items()]
+        if self.flat:
+            results = [
+                f"hash(({', '.join(AS_NUMBERS.get(kind, '{}').format(name) for name, kind in self.variables.items())},))"
+            ]
         text = "\n".join([*lines, f"return {', '.join(results)}"])
+        caught = "-isinstance(error, LookupError)" if self.flat else "type(error)"
         if self.random.random() < 0.25:
-            return f"try:\n{textwrap.indent(text, '    ')}\nexcept Exception as error:\n    return type(error)"
+            return f"try:\n{textwrap.indent(text, '    ')}\nexcept Exception as error:\n    return {caught}"
         return text
 
 
-def write_program(seed):
-    """The source of `program_<seed>(self, m)`, where `self` is a `State` and `m` a small int."""
-    return f"def program_{seed}(self, m):\n{textwrap.indent(_Writer(seed).body(), '    ')}\n"
+def write_program(seed, flat=False):
+    """The source of `program_<seed>(self, m)`, for a `State` or a `FlatState` and a small int."""
+    return f"def program_{seed}(self, m):\n{textwrap.indent(_Writer(seed, flat).body(), '    ')}\n"

@@ -37,12 +37,12 @@ class Results:
     pass
 
 @playout.compiled
-class Batch(State, playout.Game):
+class Batch({base}, playout.Game):
     players = 1
 
     def __init__(self):
         super().__init__()
-        self.done, self.results = False, Results()
+        self.done, self.results = False, {results}
 
     def moves(self):
         return range(0 if self.done else {moves})
@@ -90,7 +90,10 @@ def snapshot(value, seen):
         return f"object {seen[id(value)]}"
     seen[id(value)] = len(seen)
     if isinstance(value, list | set):
-        return [type(value).__name__, *[snapshot(item, seen) for item in (value if isinstance(value, list) else sorted(value))]]
+        return [
+            type(value).__name__,
+            *[snapshot(item, seen) for item in (value if isinstance(value, list) else sorted(value))],
+        ]
     items = value.items() if isinstance(value, dict) else sorted(vars(value).items())
     return [type(value).__name__, *[(key, snapshot(item, seen)) for key, item in items]]
 
@@ -104,7 +107,9 @@ def _quick_build(program, _inlining):
     module = llvm.parse_assembly(f"{program}\n{linker._primitives(program)}", llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    imports = [one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")]
+    imports = [
+        one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")
+    ]
     exports = [one.name for one in module.functions if one.name.startswith("playout_export_")]
     return b"\n".join([" ".join(imports).encode(), " ".join(exports).encode(), machine.emit_object(module)])
 
@@ -112,11 +117,15 @@ def _quick_build(program, _inlining):
 def _compile(state, optimised, wide):
     """With neither trials nor a spot check, and past the cache, which must never hold unoptimised code."""
     patches = [
-        mock.patch.object(library, "load", lambda kind, digest, build, title: library.Library(build(), title)),
+        mock.patch.object(
+            library, "load", lambda kind, digest, build, title: library.Library(build(), title)
+        ),
         mock.patch.object(trials, "_better_recipe", lambda machine: None),
         mock.patch.object(trials, "_builds", {}),
         mock.patch.dict(os.environ, PLAYOUT_STRICT="1"),
-        mock.patch.object(trials, "Settings", functools.partial(Settings, wide_operators=WIDE if wide else frozenset())),
+        mock.patch.object(
+            trials, "Settings", functools.partial(Settings, wide_operators=WIDE if wide else frozenset())
+        ),
         mock.patch.object(CompiledRules, "_spot_check", lambda self: None),
         mock.patch.object(linker, "build", linker.build if optimised else _quick_build),
     ]
@@ -126,14 +135,18 @@ def _compile(state, optimised, wide):
         return CompiledRules(state, traits_of(state), Outlook())
 
 
-def _batch_class(seeds):
+def _batch_class(seeds, flat):
     # Each result has an attribute of its own, so that the programs' kinds stay apart.
+    target = "self.results" if flat else "self.results.of_{}"
     calls = [
-        f"        if number == {number}:\n            self.results.of_{number} = program_{seed}(self, m)"
+        f"        if number == {number}:\n            {target.format(number)} = program_{seed}(self, m)"
         for number, seed in enumerate(seeds)
     ]
-    game = GAME.format(moves=len(seeds) * INPUTS, inputs=INPUTS, calls="\n".join(calls))
-    source = "\n".join([PRELUDE, *map(write_program, seeds), game])
+    base, results = ("FlatState", "0") if flat else ("State", "Results()")
+    game = GAME.format(
+        base=base, results=results, moves=len(seeds) * INPUTS, inputs=INPUTS, calls="\n".join(calls)
+    )
+    source = "\n".join([PRELUDE, *[write_program(seed, flat) for seed in seeds], game])
     exec(compile(source, "<programs>", "exec"), namespace := {"__name__": "programs"})
     return namespace["Batch"]
 
@@ -162,37 +175,41 @@ def _run(machine, cls, move, tally):
     return "\n".join(f"{name}: compiled {ours.get(name)}, interpreted {theirs.get(name)}" for name in names)
 
 
-def check_batch(seeds, tally, optimised=False, wide=False):
-    cls = _batch_class(seeds)
+def check_batch(seeds, tally, optimised=False, wide=False, flat=False):
+    cls = _batch_class(seeds, flat)
     try:
         machine = _compile(cls(), optimised, wide).twins().machines[0]
     except Exception:
         machine, error = None, traceback.format_exc(-4, chain=False)
     if not machine:
         if len(seeds) == 1:
-            tally.differences.append(f"{write_program(seeds[0])}{wide = }\n{error}")
+            tally.differences.append(f"{write_program(seeds[0], flat)}{wide = }\n{error}")
             return
         known = len(tally.differences)
         for half in (seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]):
-            check_batch(half, tally, optimised, wide)
+            check_batch(half, tally, optimised, wide, flat)
         if len(tally.differences) == known:
             tally.differences.append(f"The programs of {seeds} do not compile together:\n{error}")
         return
+    assert machine.build.unit.layout.is_flat == flat
     for number, seed in enumerate(seeds):
         for m in range(INPUTS):
             if difference := _run(machine, cls, number * INPUTS + m, tally):
-                tally.differences.append(f"{write_program(seed)}m = {m}, {optimised = }, {wide = }\n{difference}")
+                tally.differences.append(
+                    f"{write_program(seed, flat)}m = {m}, {optimised = }, {wide = }\n{difference}"
+                )
                 break
 
 
 def check(count, first_seed=0, report=lambda difference: None):
-    """Every tenth batch is optimised, and every third has wide ints."""
+    """Every tenth batch is optimised, every third has wide ints, and every seventh a flat position."""
     tally = Tally()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for start in range(first_seed, first_seed + count, BATCH):
             seeds, known = range(start, min(start + BATCH, first_seed + count)), len(tally.differences)
-            check_batch(seeds, tally, optimised=start // BATCH % 10 == 9, wide=start // BATCH % 3 == 1)
+            number = start // BATCH
+            check_batch(seeds, tally, optimised=number % 10 == 9, wide=number % 3 == 1, flat=number % 7 == 0)
             for difference in tally.differences[known:]:
                 report(difference)
     return tally
@@ -204,7 +221,9 @@ def main(count, first_seed=0):
     gc.set_threshold(200_000)  # the compiler makes many objects that last
     started = time.process_time()
     tally = check(count, first_seed, lambda difference: print(difference, end="\n\n", flush=True))
-    print(f"{count} programs, {count / (time.process_time() - started):.1f} a second: {len(tally.differences)} differ.")
+    print(
+        f"{count} programs, {count / (time.process_time() - started):.1f} a second: {len(tally.differences)} differ."
+    )
     print(f"{tally.raised} runs raised on both sides. Of the others, {tally.native_share:.1%} stayed native.")
     for reason, runs in tally.handed_over.most_common():
         print(f"{runs:7} handed over: {reason}")

@@ -432,7 +432,7 @@ CASES = {
         pairs = {(i, m) for i in range(7)} | self.pairs
         a.discard(28)
         a.add(1 << 40)
-        made = [a | b, a & b, a - b, b - a, a ^ b, set(b), frozenset(a), {m, 8, 16}, {*b, m}]
+        made = [b | b, frozenset(frozenset([*a])), frozenset([*a]).copy(), a | b, a & b, a - b, b - a, a ^ b, set(b), frozenset(a), {m, 8, 16}, {*b, m}]
         b ^= a
         b -= {0}
         return [[*one] for one in made], [*pairs], b.pop(), [*b], a <= b, m in {1, 2}, hash(frozenset(a)), [*{0.5, m, 1.0}]
@@ -601,6 +601,19 @@ CASES = {
         """,
         "pass",
         SUBCLASSES,
+    ),
+    "attributes that end with an underscore": (
+        """
+        link = Link(m)
+        link.from_ = [m]
+        if m & 1:
+            link.size_ = -m
+        copy.deepcopy(link).from_.append(1)
+        self.pass_ += m
+        return link, getattr(link, "size_", 0) >> 1
+        """,
+        "self.pass_ = 0",
+        LINKS,
     ),
     "ints": (
         """

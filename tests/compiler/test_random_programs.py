@@ -5,9 +5,15 @@ from random_programs import Tally, check_batch
 
 
 @pytest.mark.parametrize(
-    ("seeds", "optimised", "wide"), [(range(50), False, False), (range(50, 90), False, True), (range(90, 100), True, False)]
+    ("seeds", "mode"),
+    [
+        (range(40), {}),
+        (range(40, 70), {"wide": True}),
+        (range(70, 100), {"flat": True}),
+        (range(100, 110), {"optimised": True}),
+    ],
 )
-def test_random_programs_agree(seeds, optimised, wide):
-    check_batch(seeds, tally := Tally(), optimised, wide)
+def test_random_programs_agree(seeds, mode):
+    check_batch(seeds, tally := Tally(), **mode)
     assert not tally.differences, "\n\n".join(tally.differences)
     assert tally.native_share > 0.85
