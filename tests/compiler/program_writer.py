@@ -117,7 +117,7 @@ def _table(text):
     return [template.strip() for line in text.strip().splitlines() for template in line.split(" ¦ ")]
 
 
-# In a template, `<int>` is an expression of that type, and `<int!>` a variable or an attribute that holds one.
+# In a template, `<int>` is an expression of that type, and `<int!>` a place that holds one.
 PLACES = {
     "int": ["self.n", "self.cell.n"],
     "float": ["self.f"],
@@ -158,9 +158,11 @@ FLAT_LEAVES = {
     "any": ["m"],
 }
 FLAT_STATEMENTS = _table("""
-    self.row.reverse() ¦ self.row.sort() ¦ self.rows[<index>][<index>] = <int> ¦ self.seats[<index>].marks[<index>] += 1
-    for row in self.rows: row[<index>] ^= <int> ¦ self.row[<index>], self.row[<index>] = self.row[1], self.row[m]
-    (self.row if <test> else self.rows[<index>])[<index>] = <int> ¦ max(self.seats, key=lambda one: one.n).n -= <int>
+    self.row.reverse() ¦ self.row.sort() ¦ self.rows[<index>][<index>] = <int>
+    self.seats[<index>].marks[<index>] += 1 ¦ for row in self.rows: row[<index>] ^= <int>
+    self.row[<index>], self.row[<index>] = self.row[1], self.row[m]
+    (self.row if <test> else self.rows[<index>])[<index>] = <int>
+    max(self.seats, key=lambda one: one.n).n -= <int>
 """)
 LEAVES = {
     "int": _table("m ¦ m ¦ m ¦ 0 ¦ 1 ¦ 2 ¦ 3 ¦ (-1) ¦ 7 ¦ (-5) ¦ 64"),
@@ -182,41 +184,45 @@ LEAVES = {
 }
 EXPRESSIONS = {
     "int": """
-        (<int> + <int>) ¦ (<int> - <int>) ¦ (<int> * 3) ¦ (<int> * <int> % 1009) ¦ (<int> // <int>) ¦ (<int> % <int>)
-        (<int> + <int>) ¦ (<int> // 2) ¦ (<int> % 3) ¦ (<int> & <int>) ¦ (<int> | <int>) ¦ (<int> ^ <int>) ¦ (-<int>)
-        (~<int>) ¦ (<int> << m) ¦ (<int> >> <int> % 70) ¦ abs(<int>) ¦ min(<int>, <int>) ¦ max(<int>, <int>, <int>)
-        (<int> if <test> else <int>) ¦ (<int> or <int>) ¦ (<int> and <int>) ¦ (<maybe> or <int>) ¦ (<bool> + <int>)
-        <list>[<index>] ¦ <tuple>[<index>] ¦ <pair>[<index>] ¦ <grid>[<index>][<index>] ¦ TABLE[<int> % 10]
-        <dict>[<int> % 3] ¦ <dict>.get(<int>, <int>) ¦ <dict>.pop(<int>, 0) ¦ <dict>.setdefault(<int>, <int>)
-        len(<list>) ¦ len(<set>) ¦ len(<dict>) ¦ len(<tuple>) ¦ sum(<items>) ¦ max(<items>, default=0) ¦ min(<list>)
+        (<int> + <int>) ¦ (<int> - <int>) ¦ (<int> * 3) ¦ (<int> * <int> % 1009) ¦ (<int> // <int>)
+        (<int> % <int>) ¦ (<int> + <int>) ¦ (<int> // 2) ¦ (<int> % 3) ¦ (<int> & <int>) ¦ (<int> | <int>)
+        (<int> ^ <int>) ¦ (-<int>) ¦ (~<int>) ¦ (<int> << m) ¦ (<int> >> <int> % 70) ¦ abs(<int>)
+        min(<int>, <int>) ¦ max(<int>, <int>, <int>) ¦ (<int> if <test> else <int>) ¦ (<int> or <int>)
+        (<int> and <int>) ¦ (<maybe> or <int>) ¦ (<bool> + <int>) ¦ <list>[<index>] ¦ <tuple>[<index>]
+        <pair>[<index>] ¦ <grid>[<index>][<index>] ¦ TABLE[<int> % 10] ¦ <dict>[<int> % 3]
+        <dict>.get(<int>, <int>) ¦ <dict>.pop(<int>, 0) ¦ <dict>.setdefault(<int>, <int>) ¦ len(<list>)
+        len(<set>) ¦ len(<dict>) ¦ len(<tuple>) ¦ sum(<items>) ¦ max(<items>, default=0) ¦ min(<list>)
         <list>.pop() ¦ <list>.count(<int>) ¦ <list>.index(<int>) ¦ <set>.pop() ¦ next(iter(<items>), -1)
-        <cell>.n ¦ <cell>.value() ¦ <cell>.value(k=<int>) ¦ <cell>.half ¦ <cell>.weight ¦ <colour>.value ¦ <point>.y
-        checked(<int>) ¦ mix(<int>, k=<int>) ¦ mix(1, *<tuple>) ¦ int(<float>) ¦ round(<float>) ¦ hash(<pair>) % 99
-        (<big> % 1000) ¦ (<big> & 255) ¦ <big>.bit_count() ¦ (<int>).bit_length() ¦ (Rank(<int> % 3) + 0)
-        NAMES.get(<int>, 2) ¦ len(ROWS[<index>]) ¦ (lambda @, k=<int>: <int@> + k)(<int>) ¦ <card>.rank
+        <cell>.n ¦ <cell>.value() ¦ <cell>.value(k=<int>) ¦ <cell>.half ¦ <cell>.weight ¦ <colour>.value
+        <point>.y ¦ checked(<int>) ¦ mix(<int>, k=<int>) ¦ mix(1, *<tuple>) ¦ int(<float>) ¦ round(<float>)
+        hash(<pair>) % 99 ¦ (<big> % 1000) ¦ (<big> & 255) ¦ <big>.bit_count() ¦ (<int>).bit_length()
+        (Rank(<int> % 3) + 0) ¦ NAMES.get(<int>, 2) ¦ len(ROWS[<index>])
+        (lambda @, k=<int>: <int@> + k)(<int>) ¦ <card>.rank
     """,
     "big": """
-        (<big> + <int>) ¦ (<big> - <big>) ¦ (<big> * <big> & MASK) ¦ (<big> ^ <big>) ¦ (<big> & <big>) ¦ (<big> | <int>)
-        (1 << <int> % 70) ¦ (<big> << <int> % 9 & MASK) ¦ (<big> >> <int> % 70) ¦ (~<big>) ¦ (-<big>) ¦ (<big> // <int>)
-        (<big> % <big>) ¦ (<int> * 0x9E3779B1 & 0xFFFFFFFF) ¦ (<big> if <test> else <int>) ¦ hash(<big>) ¦ abs(<big>)
+        (<big> + <int>) ¦ (<big> - <big>) ¦ (<big> * <big> & MASK) ¦ (<big> ^ <big>) ¦ (<big> & <big>)
+        (<big> | <int>) ¦ (1 << <int> % 70) ¦ (<big> << <int> % 9 & MASK) ¦ (<big> >> <int> % 70) ¦ (~<big>)
+        (-<big>) ¦ (<big> // <int>) ¦ (<big> % <big>) ¦ (<int> * 0x9E3779B1 & 0xFFFFFFFF)
+        (<big> if <test> else <int>) ¦ hash(<big>) ¦ abs(<big>)
     """,
     "bool": """
         (<int> < <int>) ¦ (<int> == <int>) ¦ (<int> <= <int> < <int>) ¦ (<int> != <float>) ¦ (<big> > <big>)
         (not <test>) ¦ (<bool> and <bool>) ¦ (<bool> or <bool>) ¦ (<bool> ^ <bool>) ¦ (<maybe> is None)
-        (<int> in <items>) ¦ (<int> not in <set>) ¦ (<int> in <dict>) ¦ (<list> == <list>) ¦ (<tuple> < <tuple>)
-        (<list> is <list>) ¦ (<cell> is <cell>) ¦ (<cell> < <cell>) ¦ isinstance(<cell>, Heavy) ¦ (<set> <= <set>)
-        (<any> == <any>) ¦ isinstance(<any>, (int, tuple)) ¦ (<colour> is Colour.RED) ¦ (<pair> >= <point>)
-        any(<test@> for @ in <items>) ¦ all(<items>) ¦ (<card> < <card>) ¦ (<dict> == <dict>) ¦ (<maybe> == <int>)
+        (<int> in <items>) ¦ (<int> not in <set>) ¦ (<int> in <dict>) ¦ (<list> == <list>)
+        (<tuple> < <tuple>) ¦ (<list> is <list>) ¦ (<cell> is <cell>) ¦ (<cell> < <cell>)
+        isinstance(<cell>, Heavy) ¦ (<set> <= <set>) ¦ (<any> == <any>) ¦ isinstance(<any>, (int, tuple))
+        (<colour> is Colour.RED) ¦ (<pair> >= <point>) ¦ any(<test@> for @ in <items>) ¦ all(<items>)
+        (<card> < <card>) ¦ (<dict> == <dict>) ¦ (<maybe> == <int>)
     """,
-    "test": "<bool> ¦ <bool> ¦ <bool> ¦ <bool> ¦ <int> ¦ <maybe> ¦ <list> ¦ <any> ¦ <cell> ¦ <cell>.after ¦ <tuple>",
+    "test": "<bool> ¦ " * 4 + "<int> ¦ <maybe> ¦ <list> ¦ <any> ¦ <cell> ¦ <cell>.after ¦ <tuple>",
     "float": """
         (<float> + <int>) ¦ (<float> * 0.3) ¦ (<int> / <int>) ¦ (<float> - <float>) ¦ (<float> // <float>)
         (<int> % <float>) ¦ float(<int>) ¦ (-<float>) ¦ max(<float>, <float>) ¦ sum([<float>, <float>], 0.1)
     """,
     "maybe": "<int> ¦ <dict>.get(<int>) ¦ (<int> if <test> else None) ¦ (<maybe> and <int>)",
     "any": """
-        <int> ¦ <maybe> ¦ <bool> ¦ <float> ¦ <pair> ¦ <colour> ¦ "text" ¦ <list> ¦ (<any> if <test> else <any>)
-        (<any> or <any>) ¦ (<any>, <any>)[<index>]
+        <int> ¦ <maybe> ¦ <bool> ¦ <float> ¦ <pair> ¦ <colour> ¦ "text" ¦ <list>
+        (<any> if <test> else <any>) ¦ (<any> or <any>) ¦ (<any>, <any>)[<index>]
     """,
     "pair": "(<int>, <int>) ¦ (<int>, <int>) ¦ divmod(<int>, 3) ¦ <pair>[::-1] ¦ max(<pair>, <pair>)",
     "point": "Point(<int>) ¦ Point(y=<int>, x=m) ¦ Point(*<pair>) ¦ Point(m, 2)._replace(y=<int>)",
@@ -229,17 +235,21 @@ EXPRESSIONS = {
     "list": """
         [<int>, <int>] ¦ [] ¦ ([<int>] * (m + 1)) ¦ list(<items>) ¦ [<int@> for @ in <few>] ¦ sorted(<items>)
         [<int@> for @ in <few> if <test@>] ¦ <list>[<bound>:<bound>] ¦ <list>[<bound>:<bound>:m - 2 or 2]
-        (<list>[:5] + <list>[:3]) ¦ <list>.copy() ¦ <grid>[<index>] ¦ <cell>.items ¦ (<list> if <test> else <list>)
-        sorted(<few>, key=lambda @: @ % 3, reverse=<bool>) ¦ [*<set>] ¦ (<list> or <list>)
+        (<list>[:5] + <list>[:3]) ¦ <list>.copy() ¦ <grid>[<index>] ¦ <cell>.items
+        (<list> if <test> else <list>) ¦ sorted(<few>, key=lambda @: @ % 3, reverse=<bool>) ¦ [*<set>]
+        (<list> or <list>)
     """,
-    "grid": "[<list>, <list>] ¦ ([<list>] * 2) ¦ [[<int@>] for @ in <few>] ¦ copy.deepcopy(<grid>) ¦ <grid>[::-1]",
+    "grid": """
+        [<list>, <list>] ¦ ([<list>] * 2) ¦ [[<int@>] for @ in <few>] ¦ copy.deepcopy(<grid>) ¦ <grid>[::-1]
+    """,
     "dict": """
         {<int>: <int>, 1: <int>} ¦ {} ¦ {@: <int@> for @ in <few>} ¦ dict(<dict>) ¦ {**<dict>, <int>: 0}
         (<dict> | <dict>) ¦ dict(enumerate(<few>))
     """,
     "set": """
-        {<int>, <int>} ¦ set(<items>) ¦ {@ * 8 for @ in <few>} ¦ (<set> | <set>) ¦ (<set> & <set>) ¦ (<set> - <set>)
-        (<set> ^ <set>) ¦ {9, 1, 17, 33} ¦ <set>.copy() ¦ <set>.union(<items>) ¦ <set>.difference(<items>)
+        {<int>, <int>} ¦ set(<items>) ¦ {@ * 8 for @ in <few>} ¦ (<set> | <set>) ¦ (<set> & <set>)
+        (<set> - <set>) ¦ (<set> ^ <set>) ¦ {9, 1, 17, 33} ¦ <set>.copy() ¦ <set>.union(<items>)
+        <set>.difference(<items>)
     """,
     "cell": """
         Cell(<int>) ¦ Heavy(<int>, <cell>) ¦ <cells>[<index>] ¦ (<cell>.after or <cell>) ¦ copy.copy(<cell>)
@@ -247,24 +257,26 @@ EXPRESSIONS = {
     """,
     "cells": "[<cell>, <cell>] ¦ sorted(<cells>) ¦ <cells>[1:] ¦ [Cell(@) for @ in <few>]",
     "items": """
-        <list> ¦ <list> ¦ <tuple> ¦ <set> ¦ <dict> ¦ <dict>.values() ¦ <few> ¦ (<int@> for @ in <few>) ¦ reversed(<list>)
-        map(abs, <items>) ¦ filter(None, <items>) ¦ (a - b for a, b in zip(<items>, <few>))
+        <list> ¦ <list> ¦ <tuple> ¦ <set> ¦ <dict> ¦ <dict>.values() ¦ <few> ¦ (<int@> for @ in <few>)
+        reversed(<list>) ¦ map(abs, <items>) ¦ filter(None, <items>) ¦ (a - b for a, b in zip(<items>, <few>))
     """,
     # Short, and safe from whatever the body of a loop over it changes.
     "few": "range(m) ¦ range(3) ¦ range(<int> % 5, 0, -2) ¦ <list>[:4] ¦ <tuple>[:3] ¦ <pair> ¦ upto(<int>)",
 }
 EXPRESSIONS = {kind: _table(text) for kind, text in EXPRESSIONS.items()}
 STATEMENTS = _table("""
-    <int!> += <int> ¦ <int!> -= <int> ¦ <int!> ^= <int> ¦ <int!>, <int!> = <pair> ¦ <int!>, <int!> = <int>, <int>
-    <int!>, *<list!> = <items> ¦ <int!>, <int!> = <list> ¦ <list!> += <few> ¦ <tuple!> += (<int>,) ¦ <float!> /= 2
-    <list>.append(<int>) ¦ <list!>.append(<int>) ¦ <list!>[<index>] = <int> ¦ <list!>[<index>] += <int>
-    <list!>.insert(<int>, <int>) ¦ <list!>.remove(<int>) ¦ del <list!>[<index>] ¦ del <list!>[<bound>:<bound>]
-    <list!>[<bound>:<bound>] = <few> ¦ <list!>.sort() ¦ <list!>.reverse() ¦ <list!>.extend(<few>) ¦ <list!>.clear()
-    <grid!>[<index>][<index>] = <int> ¦ <grid!>.append(<list>) ¦ <grid!>[<index>] = <list> ¦ <cells!>.append(<cell>)
-    <dict!>[<int>] = <int> ¦ <dict!>[<int> % 3] += 1 ¦ del <dict!>[<int> % 3] ¦ <dict!>.update(<dict>)
-    <pair!> = <dict!>.popitem() ¦ <set!>.add(<int>) ¦ <set!>.discard(<int>) ¦ <set!>.remove(<int>) ¦ <set!> |= <set>
-    <set!> -= <set> ¦ <set!> &= <set> ¦ <set!> ^= <set> ¦ <cell>.n = <int> ¦ <cell>.half += <int>
-    <cell>.after = <cell> ¦ <cell>.items = <list> ¦ assert <test> or m
+    <int!> += <int> ¦ <int!> -= <int> ¦ <int!> ^= <int> ¦ <int!>, <int!> = <pair>
+    <int!>, <int!> = <int>, <int> ¦ <int!>, *<list!> = <items> ¦ <int!>, <int!> = <list> ¦ <list!> += <few>
+    <tuple!> += (<int>,) ¦ <float!> /= 2 ¦ <list>.append(<int>) ¦ <list!>.append(<int>)
+    <list!>[<index>] = <int> ¦ <list!>[<index>] += <int> ¦ <list!>.insert(<int>, <int>)
+    <list!>.remove(<int>) ¦ del <list!>[<index>] ¦ del <list!>[<bound>:<bound>]
+    <list!>[<bound>:<bound>] = <few> ¦ <list!>.sort() ¦ <list!>.reverse() ¦ <list!>.extend(<few>)
+    <list!>.clear() ¦ <grid!>[<index>][<index>] = <int> ¦ <grid!>.append(<list>) ¦ <grid!>[<index>] = <list>
+    <cells!>.append(<cell>) ¦ <dict!>[<int>] = <int> ¦ <dict!>[<int> % 3] += 1 ¦ del <dict!>[<int> % 3]
+    <dict!>.update(<dict>) ¦ <pair!> = <dict!>.popitem() ¦ <set!>.add(<int>) ¦ <set!>.discard(<int>)
+    <set!>.remove(<int>) ¦ <set!> |= <set> ¦ <set!> -= <set> ¦ <set!> &= <set> ¦ <set!> ^= <set>
+    <cell>.n = <int> ¦ <cell>.half += <int> ¦ <cell>.after = <cell> ¦ <cell>.items = <list>
+    assert <test> or m
 """)
 # `<block>` is some statements, `<loop>` the same inside a loop, and `<yields>` a generator's.
 COMPOUNDS = [
@@ -388,9 +400,8 @@ class _Writer:
         lines += [self.statement(0) for _ in range(self.random.randint(1, 3))]
         results = [f"[*{name}]" if kind == "set" else name for name, kind in self.variables.items()]
         if self.flat:
-            results = [
-                f"hash(({', '.join(AS_NUMBERS.get(kind, '{}').format(name) for name, kind in self.variables.items())},))"
-            ]
+            numbers = [AS_NUMBERS.get(kind, "{}").format(name) for name, kind in self.variables.items()]
+            results = [f"hash(({', '.join(numbers)},))"]
         text = "\n".join([*lines, f"return {', '.join(results)}"])
         caught = "-isinstance(error, LookupError)" if self.flat else "type(error)"
         if self.random.random() < 0.25:

@@ -221,9 +221,8 @@ def main(count, first_seed=0):
     gc.set_threshold(200_000)  # the compiler makes many objects that last
     started = time.process_time()
     tally = check(count, first_seed, lambda difference: print(difference, end="\n\n", flush=True))
-    print(
-        f"{count} programs, {count / (time.process_time() - started):.1f} a second: {len(tally.differences)} differ."
-    )
+    rate = count / (time.process_time() - started)
+    print(f"{count} programs, {rate:.1f} a second: {len(tally.differences)} differ.")
     print(f"{tally.raised} runs raised on both sides. Of the others, {tally.native_share:.1%} stayed native.")
     for reason, runs in tally.handed_over.most_common():
         print(f"{runs:7} handed over: {reason}")

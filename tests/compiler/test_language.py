@@ -290,7 +290,8 @@ CASES = {
         one = shapes[m]
         facts = isinstance(one, Square), type(one) is Tagged, hasattr(one, "tag"), getattr(one, "tag", 3)
         method = one.twice
-        return shapes, [(s.twice(), s.sides, s.double, s.add(m)) for s in shapes], facts, method(), type(one)(2)
+        answers = [(s.twice(), s.sides, s.double, s.add(m)) for s in shapes]
+        return shapes, answers, facts, method(), type(one)(2)
         """,
         "self.shape = Both(2)",
         SHAPES,
@@ -314,8 +315,13 @@ CASES = {
         hand.cards += [card, Card(1, "h"), dataclasses.replace(card, suit="c")]
         self.hand.cards.append(max(hand.cards))
         x, y = p.moved(2)
-        tests = p == (m, 7), p < Point(2, 9), card == Card(1), card in hand.cards, hand == Hand(m), {card: 1}[Card(m % 3)]
-        return p._replace(y=m), p[-1], p[:1], x, y, tests, sorted(hand.cards), hand, Point(*[m, m]), p._asdict()
+        tests = (
+            p == (m, 7), p < Point(2, 9), card == Card(1), card in hand.cards, hand == Hand(m),
+            {card: 1}[Card(m % 3)],
+        )
+        return (
+            p._replace(y=m), p[-1], p[:1], x, y, tests, sorted(hand.cards), hand, Point(*[m, m]), p._asdict(),
+        )
         """,
         "self.hand = Hand(1, [Card(3)])",
         RECORDS,
@@ -325,9 +331,16 @@ CASES = {
         c, p, way = list(Colour)[m % 3], Piece(m % 3), Way.UP if m & 1 else Way.DOWN
         r, bits = Right(m) | Right.LONG, Bit(m) & ~Bit.A
         self.colour = c.other
-        plain = c.value, c.name, c == Colour.RED, c == 1, {Colour.RED: 1}.get(c), way.dy, way.value, Way((0, 1))
-        ints = p + 1, p > Piece.PAWN, bool(p), [4, 5, 6][p], -p, {1: 2}.get(p), max(p, 1), p in (0, 2), Piece["KING"]
-        return plain, ints, (r, Right.SHORT in r, [*r], ~r, bool(r & Right.OTHER), bits, bits + 1, len(Colour))
+        plain = (
+            c.value, c.name, c == Colour.RED, c == 1, {Colour.RED: 1}.get(c), way.dy, way.value, Way((0, 1)),
+        )
+        ints = (
+            p + 1, p > Piece.PAWN, bool(p), [4, 5, 6][p], -p, {1: 2}.get(p), max(p, 1), p in (0, 2),
+            Piece["KING"],
+        )
+        return (
+            plain, ints, (r, Right.SHORT in r, [*r], ~r, bool(r & Right.OTHER), bits, bits + 1, len(Colour)),
+        )
         """,
         "self.colour = None",
         ENUMS,
@@ -358,7 +371,10 @@ CASES = {
         numbers = [v + 1 for v in self.cells if isinstance(v, (int, float))]
         box = [[1, 2], {0: 1, 1: m}, {m}][m % 3]
         numbers += [box.pop(*[0] * (m % 3 == 1)), box.copy(), [m, True][m & 1].bit_length()]
-        return x is None, x == 1, y, x and 3, numbers, self.cells.count(None), 1 < m <= 3 != x, isinstance(x, int | str)
+        return (
+            x is None, x == 1, y, x and 3, numbers, self.cells.count(None), 1 < m <= 3 != x,
+            isinstance(x, int | str),
+        )
         """,
         "self.cells = [None, None, 0]",
     ),
@@ -395,7 +411,10 @@ CASES = {
         for v in a:
             if v == 9:
                 a.remove(v)
-        return a, b, a.pop(), a.pop(0), a.index(a[-1]), a < b, sorted(c), a[-m:], [*reversed(a)], min(c), 2 * a[:m]
+        return (
+            a, b, a.pop(), a.pop(0), a.index(a[-1]), a < b, sorted(c), a[-m:], [*reversed(a)], min(c),
+            2 * a[:m],
+        )
         """,
     ),
     "tuples": (
@@ -407,7 +426,9 @@ CASES = {
         nested = ()
         for i in range(m):
             nested = (i, nested)
-        return t, u, t < u, hash(u), u.index(5), (*t, *u), t * 2, t == (0, 1), tuple(zip(t, u)), nested, u[::-1]
+        return (
+            t, u, t < u, hash(u), u.index(5), (*t, *u), t * 2, t == (0, 1), tuple(zip(t, u)), nested, u[::-1],
+        )
         """,
     ),
     "dicts": (
@@ -422,7 +443,10 @@ CASES = {
             if key % 3 == 0:
                 del d[key]
         last = e.popitem()
-        return d, e, last, [*d.items()], max(d, key=d.get), d == e, dict(zip("ab", (m, 2))), sorted(d.values()), dict.fromkeys(d)
+        return (
+            d, e, last, [*d.items()], max(d, key=d.get), d == e, dict(zip("ab", (m, 2))), sorted(d.values()),
+            dict.fromkeys(d),
+        )
         """,
         "self.d = {(0, 0): [1], (1, 1): []}",
     ),
@@ -432,10 +456,16 @@ CASES = {
         pairs = {(i, m) for i in range(7)} | self.pairs
         a.discard(28)
         a.add(1 << 40)
-        made = [b | b, frozenset(frozenset([*a])), frozenset([*a]).copy(), a | b, a & b, a - b, b - a, a ^ b, set(b), frozenset(a), {m, 8, 16}, {*b, m}]
+        made = [
+            b | b, frozenset(frozenset([*a])), frozenset([*a]).copy(), a | b, a & b, a - b, b - a, a ^ b,
+            set(b), frozenset(a), {m, 8, 16}, {*b, m},
+        ]
         b ^= a
         b -= {0}
-        return [[*one] for one in made], [*pairs], b.pop(), [*b], a <= b, m in {1, 2}, hash(frozenset(a)), [*{0.5, m, 1.0}]
+        return (
+            [[*one] for one in made], [*pairs], b.pop(), [*b], a <= b, m in {1, 2}, hash(frozenset(a)),
+            [*{0.5, m, 1.0}],
+        )
         """,
         "self.pairs = {(9, 9), (3, 1)}",
     ),
@@ -464,14 +494,17 @@ CASES = {
         late, early = [lambda: i for i in range(3)], [lambda i=i: i for i in range(3)]
         add(), add(1, times=m)
         x = 1
-        seen = [x for x in range(m)], [[x * y for y in range(x)] for x in range(m)], [(z := v) for v in range(m + 1)]
+        seen = (
+            [x for x in range(m)], [[x * y for y in range(x)] for x in range(m)],
+            [(z := v) for v in range(m + 1)],
+        )
         return total, depth(m), [f() for f in late], [f() for f in early], x, seen, z, [m for _ in range(2)]
         """,
     ),
     "match": (
         """
-        found = []
-        for subject in [m, None, (m, 1), [1, 2, m], Point(m), Card(m), {"k": m, "j": 1}, "s", Colour.RED, 2.5]:
+        found, atoms = [], [m, None, "s", Colour.RED, 2.5]
+        for subject in [*atoms, (m, 1), [1, 2, m], Point(m), Card(m), {"k": m, "j": 1}]:
             match subject:
                 case 0 | 1:
                     found.append(0)
@@ -562,7 +595,10 @@ CASES = {
         """
         items = list(range(m + 1))
         stars = f(m), f(*items), f(1, 2, 3, m, d=m, e=1), f(m, *items, d=0), g(*(m, 1), z=2), g(y=m, x=1)
-        return stars, passing(m, 2, z=1), passing(*[m, m]), fib(m), max(*items, 2), g(*(v for v in (m, 1))), f(1 if m else 2, *items)
+        return (
+            stars, passing(m, 2, z=1), passing(*[m, m]), fib(m), max(*items, 2), g(*(v for v in (m, 1))),
+            f(1 if m else 2, *items),
+        )
         """,
         "pass",
         CALLS,
@@ -583,12 +619,18 @@ CASES = {
         except ValueError:
             pass
         b += rest
-        return a, b, c, d, e, f, g, h, i, j, k, [*b, m, *(1, 2)], (*c, c.pop()), [x + y for x, (y, _) in enumerate(c)]
+        return (
+            a, b, c, d, e, f, g, h, i, j, k, [*b, m, *(1, 2)], (*c, c.pop()),
+            [x + y for x, (y, _) in enumerate(c)],
+        )
         """,
     ),
     "keywords as a dict": (
         """
-        return Options(m, z=2), Options(m).kept, isinstance(Options(m).kept, dict), Base(m).twin(), Base(m).other_twin()
+        return (
+            Options(m, z=2), Options(m).kept, isinstance(Options(m).kept, dict), Base(m).twin(),
+            Base(m).other_twin(),
+        )
         """,
         "pass",
         OPTIONS,
@@ -619,7 +661,10 @@ CASES = {
         """
         n = m - 3
         signs = n // 2, n % 4, 7 // (n or 5), 7 % (n or -5), n >> 1, ~n, n**3, 2**n, n / 4, abs(n), -n << 3
-        return signs, True + True, (m > 1) & (m < 4), round(n / 2), int(n * 0.7), n.bit_length(), pow(m, 9, 7), +(m > 2)
+        return (
+            signs, True + True, (m > 1) & (m < 4), round(n / 2), int(n * 0.7), n.bit_length(), pow(m, 9, 7),
+            +(m > 2),
+        )
         """,
     ),
     "bitboards": (
@@ -628,9 +673,13 @@ CASES = {
         lowest = board & -board
         north = board << 8 & FULL
         self.board = board ^ lowest
-        return north, ~board & FULL, board.bit_count(), lowest.bit_length(), board >> 60, {board: 1}, board % 1000, 1 << 20 * m
+        self.files = {1 << 8 * v for v in (1, 2)} | {v * 8 + len(self.files) for v in (1, 2)}
+        return (
+            north, ~board & FULL, board.bit_count(), lowest.bit_length(), board >> 60, {board: 1},
+            board % 1000, 1 << 20 * m,
+        )
         """,
-        "self.board = 0x8100000000000081",
+        "self.board, self.files = 0x8100000000000081, {0}",
         "FULL = (1 << 64) - 1",
     ),
     "hashes with masks": (

@@ -123,10 +123,10 @@ def has_field(w: Writer, owner: Value, name: str) -> Value:
 def load_field(w: Writer, owner: Value, name: str) -> Value:
     node = owner.kind
     kind = _read(w, node.slot(name))
-    if not w.unit.is_final:
-        return placeholder(kind)
-    at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
-    value = load_value(w, at, kind, node, _access(w, node, name))
+    value = placeholder(kind)
+    if w.unit.is_final:
+        at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
+        value = load_value(w, at, kind, node, _access(w, node, name))
     if name == "size_" and is_internal(name, node.python):
         value.bounds = 0, _MOST_ITEMS
     return value
@@ -219,8 +219,14 @@ def constant_at(w: Writer, known: Any, index: str) -> Value:
     if len(kinds) < 2:
         return Value(kinds.pop()) if kinds else w.fail()
     kind = w.world.kind_of_constants(known)
-    if not w.unit.is_final:
-        return placeholder(kind)
+    value = _load_constant(w, known, kind, index) if w.unit.is_final else placeholder(kind)
+    # Bounds decide how wide a result is, so inference has to see them too.
+    if {*map(type, known)} == {int}:
+        value.bounds = min(known), max(known)
+    return value
+
+
+def _load_constant(w: Writer, known: Any, kind: Kind, index: str) -> Value:
     packer = Packer(w.unit.layout, w.unit.opaques)
     packer.add_values(known, kind)
     if packer.pointers:
@@ -231,7 +237,4 @@ def constant_at(w: Writer, known: Any, index: str) -> Value:
         table = w.unit.definitions.setdefault(text, f"@table{len(w.unit.definitions)}")
     stride = w.unit.layout.shape(kind, None).size
     at = w.emit(f"getelementptr inbounds [{stride} x i8], ptr {table}, i64 {index}")
-    value = load_value(w, at, kind, None, "table")
-    if {*map(type, known)} == {int}:
-        value.bounds = min(known), max(known)
-    return value
+    return load_value(w, at, kind, None, "table")
