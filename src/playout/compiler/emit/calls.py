@@ -251,7 +251,7 @@ def _call_function(
     if _fills_parameters(source.code, arguments):
         return _peel(w, function, arguments, keywords)
     if options.get("is_by_member") and type(arguments[0].kind) is Union:
-        return w.call(syntax.by_member, w.constant(function), *arguments)
+        return w.call(syntax.by_member, w.constant(function), *arguments, **keywords)
     if source.is_users:
         for part in ("__code__", "__defaults__", "__kwdefaults__"):
             reads.attribute(function, part)

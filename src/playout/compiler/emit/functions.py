@@ -22,7 +22,7 @@ from playout.compiler.runtime.primitives import Keywords
 
 DEEP_RECURSION = "recursion that is deeper than the stack allows"
 _MOST_VERSIONS = 12  # of a user's function; further ones share a version
-_DEEPEST_RUNTIME_RECURSION = 24  # it follows the nesting of kinds, which is finite unless new nodes are made
+_DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
 _FINISHED = "-1"
 
@@ -116,6 +116,9 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
     while caller:
         callers += [caller] * (caller.source == source)
         caller = caller.caller
+    if not source.is_users and len(callers) < _DEEPEST_EXPANSION:
+        # Kinds hash without their nodes. Joining only such kin makes no union, which the runtime may not take.
+        callers = [caller for caller in callers if hash(caller.arguments) == hash(kinds)]
     wider = kinds
     has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
     if len(callers) >= (1 if source.is_users and not has_name else _DEEPEST_RUNTIME_RECURSION):

@@ -112,8 +112,12 @@ intrinsic(p.is_flagged)(lambda w, name: w.constant(w.unit.flags[known(w, name)].
 intrinsic(p.is_opaque)(lambda w, value: w.constant(type(value.kind) is Opaque))
 intrinsic(p.is_caller_checked)(lambda w: w.constant(len(w.frames) < 2 or not w.frames[-2].source.wraps))
 intrinsic(p.changing)(lambda w, value: w.settled(value))
-intrinsic(p.split)(lambda w, function, value, *rest: w.split(value, lambda one: w.call(function, one, *rest)))
 intrinsic(p.resume)(lambda w, generator: call_version(w, generator.kind.tag, [generator]))
+
+
+@intrinsic(p.split)
+def _split(w: Writer, function: Value, value: Value, /, *rest: Value, **keywords: Value) -> Value:
+    return w.split(value, lambda one: w.call(function, one, *rest, **keywords))
 
 
 @intrinsic(p.with_keyword)

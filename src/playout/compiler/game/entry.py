@@ -162,7 +162,10 @@ def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
             facts.reseed(cursor.luck_seed)
     if facts.resample and not game.is_over():
         if is_native():
+            player = game.player
             _require_in_place(game, game.resample(cursor.seat, cursor.luck), "resample")
+            if game.player != player:
+                hand_over()
         else:
             resample(game, facts.traits, cursor.seat, _rng(cursor.luck))
 

@@ -103,7 +103,7 @@ class Twins:
             return False
         try:
             succeeded = self._interpreted.interpret(getattr(entry, export))
-        except RecursionError:
+        except (RecursionError, GameError):
             return False
         except Exception as error:
             raise self._difference(f"only the interpreter raises {error!r}") from error

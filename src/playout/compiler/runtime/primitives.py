@@ -178,9 +178,9 @@ def with_keyword(keywords: Any, name: str, value: Any) -> Any:
     return _native()
 
 
-def split(function: Callable[..., Any], value: Any, *rest: Any) -> Any:
+def split(function: Callable[..., Any], value: Any, /, *rest: Any, **keywords: Any) -> Any:
     """Call the function with whichever member of its union the value is."""
-    return function(value, *rest)
+    return function(value, *rest, **keywords)
 
 
 def changing(value: Any) -> Any:

@@ -16,7 +16,7 @@ from playout.compiler.runtime.sequences import clamp, span
 from playout.native.primitives import wrapping
 
 _MISSING = NotImplemented
-LONG_RANGE = "a loop over a range of more than 2**31 numbers"
+LONG_RANGE = "a loop over a range of billions of numbers"
 
 
 @replaces(range)

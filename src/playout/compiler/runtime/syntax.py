@@ -64,8 +64,8 @@ def operate(function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
     return function(left, right)
 
 
-def by_member(function: Callable[..., Any], value: Any, *rest: Any) -> Any:
-    return split(function, value, *rest)
+def by_member(function: Callable[..., Any], value: Any, /, *rest: Any, **keywords: Any) -> Any:
+    return split(function, value, *rest, **keywords)
 
 
 def is_among(items: Any, wanted: Any) -> bool:
