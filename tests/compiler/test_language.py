@@ -173,6 +173,9 @@ def check(m):
         raise KeyError(m)
     return 6 // (m - 3)
 
+def harmless(m):
+    return m & 1
+
 class Undo:
     def __init__(self, log, swallows=False):
         self.log, self.swallows = log, swallows
@@ -579,6 +582,8 @@ CASES = {
     "exceptions inside with": (
         """
         log = []
+        with Undo(log, True):
+            log.append(6 // harmless(m))
         with Undo(log, True):
             log.append(check(m))
         try:

@@ -143,8 +143,9 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
     shape = _struct(forms)
     result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
     parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
-    if version.can_fail:
-        succeeded, w.block = w.fork(parts.pop(0), LIKELY)
+    # Inference takes every call to reach the handler, whose kinds must be the same in the final walk.
+    if version.can_fail or w.catcher:
+        succeeded, w.block = w.fork(parts.pop(0) if version.can_fail else "true", LIKELY)
         with contextlib.suppress(Unreachable):
             w.pass_failure_on()
         w.block = succeeded
