@@ -49,7 +49,9 @@ class Outcome(NamedTuple):
 def probe(body, setup="pass", top="", inputs=6, stochastic=False):
     """`body` is that of a method with the parameter `m`, `setup` of `__init__`, and `top` of their module."""
     parts = {"body": body, "setup": setup}
-    parts = {name: textwrap.indent(textwrap.dedent(text).strip("\n"), " " * 8) for name, text in parts.items()}
+    parts = {
+        name: textwrap.indent(textwrap.dedent(text).strip("\n"), " " * 8) for name, text in parts.items()
+    }
     source = textwrap.dedent(top) + GAME.format(inputs=inputs, stochastic=stochastic or None, **parts)
     exec(compile(source, "<probe>", "exec"), namespace := {"__name__": "probe"})
     return namespace["Probe"]()
@@ -95,5 +97,3 @@ def native(body, setup="pass", top="", inputs=6, stochastic=False):
     outcome = compare(body, setup, top, inputs, stochastic)
     assert (outcome.handed_over, outcome.library_calls) == ([], 0), outcome
     assert outcome.raised < inputs, "it raises for every input"
-
-

@@ -156,7 +156,8 @@ def test_a_class_typed_into_a_shell(folder, python, shell):
 def test_a_change_to_whatever_was_read_takes_effect(expression, top, edit):
     source = (
         HELPERS
-        + f"@playout.compiled\nclass Game(Base):\n    players, done = 1, False\n    score = lambda self, _: {expression}\n"
+        + "@playout.compiled\nclass Game(Base):\n    players, done = 1, False\n"
+        + f"    score = lambda self, _: {expression}\n"
     )
     exec(f"import enum, types\n{source}{top}", namespace := {"__name__": "game"})
     values = []

@@ -20,8 +20,13 @@ def _primitives(program: str) -> str:
     folder = Path(__file__).with_name("emit")
     text = (folder / "primitives.ll").read_text()
     if has_fast_pdep(*processor()):
-        text = text.replace(_FIND_BIT, _FIND_BIT.replace("find", "portable_find")) + (folder / "pdep.ll").read_text()
-    return "\n".join(line for line in text.splitlines() if not line.startswith("declare") or line not in program)
+        text = (
+            text.replace(_FIND_BIT, _FIND_BIT.replace("find", "portable_find"))
+            + (folder / "pdep.ll").read_text()
+        )
+    return "\n".join(
+        line for line in text.splitlines() if not line.startswith("declare") or line not in program
+    )
 
 
 def build(program: str, inlining: int) -> bytes:
@@ -39,6 +44,8 @@ def build(program: str, inlining: int) -> bytes:
     tuning.loop_vectorization = tuning.loop_interleaving = False
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
-    imports = [one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")]
+    imports = [
+        one.name for one in module.functions if one.is_declaration and not one.name.startswith("llvm.")
+    ]
     exports = [one.name for one in module.functions if one.name.startswith("playout_export_")]
     return b"\n".join([" ".join(imports).encode(), " ".join(exports).encode(), machine.emit_object(module)])

@@ -118,15 +118,16 @@ class Program:
         raise TooIntricate
 
     def _assemble(self) -> str:
-        unit = self.unit
+        unit, size = self.unit, len(self.unit.constants.data) + 8
         exports = [self._export(number, name) for number, name in enumerate(self._exports)]
         tags = [
-            f'!{4 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n!{5 + 2 * tag} = !{{!{4 + 2 * tag}, !{4 + 2 * tag}, i64 0}}'
+            f'!{4 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n'
+            f"!{5 + 2 * tag} = !{{!{4 + 2 * tag}, !{4 + 2 * tag}, i64 0}}"
             for tag in unit.access_tags.values()
         ]
         return "\n".join(
             [
-                f"@constants = internal global [{len(unit.constants.data) + 8} x i8] zeroinitializer, align 16",
+                f"@constants = internal global [{size} x i8] zeroinitializer, align 16",
                 "define i64 @playout_export_constants() {\n  ret i64 ptrtoint (ptr @constants to i64)\n}",
                 _RELEASE_HEAP if unit.allocates else _RELEASE_NOTHING,
                 *[text.replace("@SYMBOL", symbol, 1) for text, symbol in unit.definitions.items()],

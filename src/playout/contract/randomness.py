@@ -56,13 +56,13 @@ def is_generator(value: object) -> bool:
 def stand_in_for(generator: Any) -> Any:
     """The shared generator that a compiled game draws from in place of one in its position."""
     if isinstance(generator, random.Random | Rng):
-        return generator if isinstance(generator, random.SystemRandom | Rng) else random._inst  # type: ignore[attr-defined]
+        return generator if isinstance(generator, random.SystemRandom | Rng) else random._inst
     return generator_stand_ins()[2 if hasattr(generator, "bit_generator") else 1]
 
 
 def generator_stand_ins() -> list[Any]:
     numpy = sys.modules.get("numpy.random")
-    return [random._inst, *([numpy.mtrand._rand, _shared_generator()] if numpy else [])]  # type: ignore[attr-defined]
+    return [random._inst, *([numpy.mtrand._rand, _shared_generator()] if numpy else [])]
 
 
 @functools.cache

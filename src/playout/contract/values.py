@@ -66,9 +66,8 @@ def _copy_array(array: Any, copies: dict[int, Any]) -> Any:
     if (
         owner is None
         or owner is array
-        or owner.size > _LARGEST_OWNER * max(array.size, 1)
-        and id(owner) not in copies
-    ):  # noqa: RUF021
+        or (owner.size > _LARGEST_OWNER * max(array.size, 1) and id(owner) not in copies)
+    ):
         return array.copy("K")
     offset = array.ctypes.data - owner.ctypes.data
     memory = deep_copy(owner, copies).reshape(-1, order="A")

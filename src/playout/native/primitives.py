@@ -34,7 +34,7 @@ def in_line(function: F) -> F:
 
 
 def wrapping(function: F) -> F:
-    """Its ints are machine words, which wrap around, and nothing in it is checked. So is all of the engine."""
+    """Its ints are machine words, which wrap around, and nothing is checked, as in the engine."""
     function.is_wrapping = True  # type: ignore[attr-defined]
     return function
 

@@ -33,7 +33,9 @@ _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
     functools._lru_cache_wrapper,
 )
-_NEVER_BY_NAME = frozenset({"moves", "play", "is_over", "score", "copy", "move_name", "parse_move", "picture"})
+_NEVER_BY_NAME = frozenset(
+    {"moves", "play", "is_over", "score", "copy", "move_name", "parse_move", "picture"}
+)
 Missing = Callable[[], Value]
 
 
@@ -51,12 +53,16 @@ def bound(w: Writer, function: Any, owner: Value) -> Value:
 @intrinsic(getattr)
 def get(w: Writer, owner: Value, given: Value, default: Value | None = None) -> Value:
     def get_from(one: Value) -> Value:
-        return _by_name(w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None))
+        return _by_name(
+            w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None)
+        )
 
     return w.split(owner, get_from)
 
 
-def _by_name(w: Writer, owner: Value, given: Value, action: Callable[[str], Value], members: bool = True) -> Value:
+def _by_name(
+    w: Writer, owner: Value, given: Value, action: Callable[[str], Value], members: bool = True
+) -> Value:
     """A name that is only known when the game runs is compared with each that the object may have."""
     if type(given.kind) is Constant:
         return action(given.kind.value)
@@ -67,7 +73,9 @@ def _by_name(w: Writer, owner: Value, given: Value, action: Callable[[str], Valu
     names = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
     for base in cls.__mro__ if members else ():
         if not is_library(base) and not base.__module__.startswith("playout."):
-            names |= {name for name in vars(base) if not name.startswith(("__", "_abc", "_playout"))} - _NEVER_BY_NAME
+            names |= {
+                name for name in vars(base) if not name.startswith(("__", "_abc", "_playout"))
+            } - _NEVER_BY_NAME
     w.unit.flags[GUESSED_NAMES].admit(NONE)
 
     def among(rest: list[str]) -> Value:
@@ -112,13 +120,22 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
     if type(kind) is Group and name in (names := kind.names or getattr(cls, "_fields", ())):
         return w.items(owner)[names.index(name)]
     if type(kind) is Opaque:
-        return foreign.attribute(w, owner, name) if hasattr(cls, name) or not default else w.unsupported("getattr")
+        return (
+            foreign.attribute(w, owner, name)
+            if hasattr(cls, name) or not default
+            else w.unsupported("getattr")
+        )
     found, base = look_up(w.world.reads, cls.__mro__, name)
     if type(kind) is Member and (own := _get_of_member(w, owner, name, found)):
         return own
     if type(kind) is not Node or _overrides_instances(found):
         return _describe(w, found, base, owner, name, missing)
-    if name == "__dict__" and cls.__dictoffset__ and not slot_names(cls) and not issubclass(cls, BaseException):
+    if (
+        name == "__dict__"
+        and cls.__dictoffset__
+        and not slot_names(cls)
+        and not issubclass(cls, BaseException)
+    ):
         return w.group(syntax.Attributes, [owner], ["owner_"])
     if is_compilable(find(w, cls, "__getattribute__")) or name == "__dict__":
         w.unsupported("__dict__ or __getattribute__")
@@ -183,10 +200,16 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
             return w.constant(len(value))
         return _get(w, w.general(owner), name, missing)
     own = getattr(value, "__dict__", None)
-    if own is not None and not _overrides_instances(found) and (item := reads.entry(value, own, name)) is not MISSING:
+    if (
+        own is not None
+        and not _overrides_instances(found)
+        and (item := reads.entry(value, own, name)) is not MISSING
+    ):
         return w.constant(item)
     is_code = isinstance(found, _FUNCTIONS) or is_compilable(getattr(found, "fget", None))
-    is_code |= type(found) in (staticmethod, classmethod) or is_compilable(getattr(type(found), "__get__", None))
+    is_code |= type(found) in (staticmethod, classmethod) or is_compilable(
+        getattr(type(found), "__get__", None)
+    )
     if is_code or (found is MISSING and is_transparent(cls)):
         return _describe(w, found, base, owner, name, missing)
     item = getattr(value, name, MISSING)
@@ -198,7 +221,11 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
 def _get_of_class(w: Writer, owner: Value, name: str, missing: Missing) -> Value:
     cls = owner.kind.value
     found, base = look_up(w.world.reads, cls.__mro__, name)
-    if found is MISSING or is_internal(name) or (name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str)):
+    if (
+        found is MISSING
+        or is_internal(name)
+        or (name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str))
+    ):
         inherited = find(w, type(cls), name)
         if is_compilable(inherited):
             return bound(w, inherited, owner)
@@ -274,7 +301,9 @@ def _forbid(w: Writer, owner: Value, name: str) -> Value:
     value = owner.kind.value
     if not (isinstance(value, type | types.ModuleType | types.FunctionType) or is_transparent(type(value))):
         w.mistaken(f"assigning to {type(value).__name__}.{name}")
-    whose = getattr(value, "__name__", None) or f"a {type(value).__name__} that belongs to a module or a class"
+    whose = (
+        getattr(value, "__name__", None) or f"a {type(value).__name__} that belongs to a module or a class"
+    )
     memory.forbid(w, f"assigns to `{name}` of {whose}")
     return w.constant(None)
 
@@ -310,7 +339,12 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         w.call(syntax.assign_attributes, owner, value)
     elif type((owner := w.general(owner)).kind) is not Node or name in ("__class__", "__dict__"):
         w.unsupported(f"assigning to {cls.__name__}.{name}")
-    elif cls.__dictoffset__ or is_internal(name, cls) or isinstance(found, types.MemberDescriptorType) or name == "maxlen":
+    elif (
+        cls.__dictoffset__
+        or is_internal(name, cls)
+        or isinstance(found, types.MemberDescriptorType)
+        or name == "maxlen"
+    ):
         memory.store_field(w, owner, name, value)
     else:
         w.throw(AttributeError)

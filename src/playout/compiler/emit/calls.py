@@ -8,7 +8,8 @@ import operator
 import types
 from typing import Any
 
-from playout.compiler.emit import attributes, foreign, intrinsics, memory, operators, records  # noqa: F401
+# Importing some of these is what registers their intrinsics.
+from playout.compiler.emit import attributes, foreign, heap, intrinsics, memory, operators, records  # noqa: F401
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import bind, invoke
@@ -77,8 +78,12 @@ def _call_method(w: FrameWriter, method: Value, arguments: list[Value], keywords
 
 
 def _has_method(owner: Any, function: Any) -> bool:
-    bases = [part for base in owner.python.__mro__ for part in (base, *IMPLEMENTATIONS.get(base, object).__mro__)]
-    return type(function) is Constant and any(function.value is one for base in bases for one in vars(base).values())
+    bases = [
+        part for base in owner.python.__mro__ for part in (base, *IMPLEMENTATIONS.get(base, object).__mro__)
+    ]
+    return type(function) is Constant and any(
+        function.value is one for base in bases for one in vars(base).values()
+    )
 
 
 def source_of(function: Any, is_engine: bool) -> Source:
@@ -95,7 +100,12 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         write = replacement = None
     if arguments and type(arguments[-1]) is Rest and not _takes_any_number(replacement or callee):
         return _spread(w, callee, arguments, keywords)
-    if (write or replacement) and callee in _PURE and not keywords and (folded := _fold(w, callee, arguments)):
+    if (
+        (write or replacement)
+        and callee in _PURE
+        and not keywords
+        and (folded := _fold(w, callee, arguments))
+    ):
         return folded
     if write and not _can_bind(write, 1 + len(arguments), tuple(keywords)) and not replacement:
         w.mistaken(f"a call of {foreign.name_of(callee)} with these arguments")
@@ -121,7 +131,9 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
     return foreign.call(w, callee, arguments, keywords)
 
 
-def _call_wrapped(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value | None:
+def _call_wrapped(
+    w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]
+) -> Value | None:
     """A callable object that stands for a function."""
     if type(callee) is types.MethodType and is_compilable(callee.__func__):
         return w.call(callee.__func__, w.constant(callee.__self__), *arguments, **keywords)
@@ -138,7 +150,9 @@ def _call_wrapped(w: FrameWriter, callee: Any, arguments: list[Value], keywords:
     owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
     if owner is not None and not isinstance(owner, types.ModuleType):
         load_stand_ins()
-        if isinstance(owner, type) and is_compilable(getattr(attributes.find(w, owner, name), "__func__", None)):
+        if isinstance(owner, type) and is_compilable(
+            getattr(attributes.find(w, owner, name), "__func__", None)
+        ):
             return w.call(w.call(getattr, w.constant(owner), w.constant(name)), *arguments, **keywords)
         if is_compilable(method := attributes.find(w, type(owner), name)):
             return w.call(method, w.constant(owner), *arguments, **keywords)
@@ -160,7 +174,9 @@ def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
     else:
         is_plain = all(map(_is_plain, values))
         is_plain &= not (w.is_numba and callee in _GROWING)
-    if not is_plain or (callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])):
+    if not is_plain or (
+        callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])
+    ):
         return None
     try:
         result = callee(*values)
@@ -179,14 +195,21 @@ def _is_plain(value: Any) -> bool:
     if type(value) in (tuple, frozenset):
         return all(map(_is_plain, value))
     if isinstance(value, enum.Enum):
-        own = (name for base in type(value).__mro__ for name, member in vars(base).items() if is_compilable(member))
+        own = (
+            name
+            for base in type(value).__mro__
+            for name, member in vars(base).items()
+            if is_compilable(member)
+        )
         return not any(name.startswith("__") and name not in ("__init__", "__new__") for name in own)
     return type(value) in _ATOMS
 
 
 def _takes_any_number(function: Any) -> bool:
     function = function.__func__ if type(function) is types.MethodType else function
-    is_python = type(function) is types.FunctionType and is_compilable(function) and function not in INTRINSICS
+    is_python = (
+        type(function) is types.FunctionType and is_compilable(function) and function not in INTRINSICS
+    )
     return is_python and bool(function.__code__.co_flags & inspect.CO_VARARGS)
 
 
@@ -203,7 +226,9 @@ def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[
     if type(size.kind) is Constant:
         return call(size.kind.value)
     blocks = w.switch(size.part, _MOST_SPREAD + 2)
-    return w.paths(blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments"))
+    return w.paths(
+        blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments")
+    )
 
 
 def _fills_parameters(code: types.CodeType, arguments: list[Value]) -> bool:
@@ -268,7 +293,9 @@ def _call_function(
     return invoke(w, source, registers, expand=options.get("is_expanded", False), fixed=fixed)
 
 
-def _call_closure(w: FrameWriter, closure: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+def _call_closure(
+    w: FrameWriter, closure: Value, arguments: list[Value], keywords: dict[str, Value]
+) -> Value:
     source, (captured, defaults, named) = closure.kind.tag, w.items(closure)
     if arguments and type(arguments[-1]) is Rest and not source.code.co_flags & inspect.CO_VARARGS:
         return _spread(w, closure, arguments, keywords)
@@ -277,7 +304,9 @@ def _call_closure(w: FrameWriter, closure: Value, arguments: list[Value], keywor
     keyword_defaults = dict(zip(getattr(named.kind, "names", ()), w.items(named), strict=True))
     registers = bind(w, source.code, arguments, keywords, w.items(defaults), keyword_defaults)
     registers |= dict(zip(source.code.co_freevars, w.items(captured), strict=True))
-    return invoke(w, source, registers, expand=source.code.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>"))
+    return invoke(
+        w, source, registers, expand=source.code.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>")
+    )
 
 
 def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -290,7 +319,11 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
         bound = bind(w, maker.__code__, [w.constant(cls), *arguments], keywords, defaults, {})
         return w.group(cls, [bound[name] for name in cls._fields])
     if not is_transparent(cls):
-        return w.call(cls, *arguments, **keywords) if load_stand_ins() else foreign.call(w, cls, arguments, keywords)
+        return (
+            w.call(cls, *arguments, **keywords)
+            if load_stand_ins()
+            else foreign.call(w, cls, arguments, keywords)
+        )
     is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")
     if inspect.isabstract(cls) or is_special:
         w.unsupported(f"making a {cls.__name__}")
@@ -331,5 +364,3 @@ def _blank(w: FrameWriter, given: Value, *_: Value) -> Value:
         return made
 
     return w.split(given, make)
-
-

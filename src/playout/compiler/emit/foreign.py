@@ -34,7 +34,20 @@ from playout.contract.randomness import is_generator
 _SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "logging", "uuid", "_hashlib")
 _MUTABLE = (bytearray, memoryview, types.GeneratorType)
 # Functions of these can be tried on made-up arguments, to learn what they return.
-_HARMLESS = ("math", "cmath", "statistics", "numpy", "_operator", "fractions", "re", "zlib", "json", "str", "int", "float")
+_HARMLESS = (
+    "math",
+    "cmath",
+    "statistics",
+    "numpy",
+    "_operator",
+    "fractions",
+    "re",
+    "zlib",
+    "json",
+    "str",
+    "int",
+    "float",
+)
 _WRITING = ("save", "load", "dump", "tofile", "fromfile", "genfromtxt", "set", "memmap")
 _ALWAYS_TEXT = (repr, str, ascii, format)
 _ALWAYS_NONE = ("print", "debug", "info", "warning", "error", "warn", "sleep", "pprint", "remember")
@@ -56,7 +69,9 @@ def _is_shareable(kind: Kind) -> bool:
     while waiting:
         one: Any = waiting.pop()
         waiting += getattr(one, "items", None) or getattr(one, "options", ())
-        if type(one) is Opaque and (one.python.__module__.partition(".")[0] not in _SHAREABLE or one.python in _MUTABLE):
+        if type(one) is Opaque and (
+            one.python.__module__.partition(".")[0] not in _SHAREABLE or one.python in _MUTABLE
+        ):
             return False
         if type(one) is Constant and is_generator(one.value):
             return False
@@ -77,7 +92,9 @@ def attribute(w: Writer, owner: Value, name: str) -> Value:
 
 def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     name = name_of(function)
-    generators = [one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)]
+    generators = [
+        one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)
+    ]
     for generator in generators:
         w.call(primitives.note_draw, w.constant(generator))
     # A generator can be passed on as the list of its items.
@@ -86,7 +103,12 @@ def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, V
     for node in reachable_from(given.kind).values():
         for slot in node.facts.slots.values():
             slot.read(w.version)
-    if generators or name.startswith(_UNREPEATABLE) or function in _NOT_CALLABLE or not (can_unpack(given.kind) and _is_shareable(given.kind)):
+    if (
+        generators
+        or name.startswith(_UNREPEATABLE)
+        or function in _NOT_CALLABLE
+        or not (can_unpack(given.kind) and _is_shareable(given.kind))
+    ):
         w.unsupported(f"{name}() with these arguments" if function not in _NOT_CALLABLE else f"{name}()")
     key = name, _outline(given.kind)
     result = _result_slot(w, function, given.kind, key).read(w.version)
@@ -115,7 +137,9 @@ def _is_our_iterable(cls: Any) -> bool:
 def _finish(w: Writer, result: Kind, answer: str) -> Value:
     if not result.members:
         w.fail()
-    return memory.load_value(w, answer, result, None, "raw") if w.unit.is_final else memory.placeholder(result)
+    return (
+        memory.load_value(w, answer, result, None, "raw") if w.unit.is_final else memory.placeholder(result)
+    )
 
 
 def _value(value: Value) -> Any:

@@ -75,11 +75,15 @@ def _passed(kind: Any) -> Kind:
     if type(kind) is Group and not issubclass(kind.python, range):
         kept = ("shape_", "strides_", "offset_", "source")
         names = kind.names or [""] * len(kind.items)
-        return kind.having(item if name in kept else _passed(item) for name, item in zip(names, kind.items, strict=True))
-    is_object = type(kind) is Constant and (is_one_of_a_kind(kind.value) or type(kind.general) in (Node, Group))
+        return kind.having(
+            item if name in kept else _passed(item) for name, item in zip(names, kind.items, strict=True)
+        )
+    is_object = type(kind) is Constant and (
+        is_one_of_a_kind(kind.value) or type(kind.general) in (Node, Group)
+    )
     is_small = is_object and isinstance(kind.value, tuple | range | slice) and type(kind.general) is Group
     is_table = is_small and isinstance(kind.value, tuple) and (len(kind.value) > 2 or not kind.value)
-    return kind if is_object and (is_table or not is_small) else kind.general
+    return kind if is_object and (is_table or not is_small) else kind.general  # type: ignore[no-any-return]
 
 
 def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Any = ()) -> Value:
@@ -117,7 +121,7 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
         callers += [caller] * (caller.source == source)
         caller = caller.caller
     if not source.is_users and len(callers) < _DEEPEST_EXPANSION:
-        # Kinds hash without their nodes. Joining only such kin makes no union, which the runtime may not take.
+        # Kinds hash without their nodes. Joining only such kin never makes a union of an argument.
         callers = [caller for caller in callers if hash(caller.arguments) == hash(kinds)]
     wider = kinds
     has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
@@ -139,7 +143,9 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
     if w.unit.is_final:
         _take_sites(w, version)
     forms = ["i1"] * version.can_fail + [*parts_of(kind)]
-    given = [f"{form} {part}" for one in values for form, part in zip(parts_of(one.kind), one.parts, strict=True)]
+    given = [
+        f"{form} {part}" for one in values for form, part in zip(parts_of(one.kind), one.parts, strict=True)
+    ]
     shape = _struct(forms)
     result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
     parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
@@ -212,7 +218,9 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
     w.block = w.new_block()
     w.resumptions.append(w.block)
     with contextlib.suppress(Unreachable):
-        saved = {name: memory.load_field(w, generator, saved_name(0, name)) for name in parameters_of(source.code)}
+        saved = {
+            name: memory.load_field(w, generator, saved_name(0, name)) for name in parameters_of(source.code)
+        }
         returns += w.walk(source, saved)
     cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(w.resumptions))
     dispatch.lines.append(f"switch i64 {state}, label {finished.label} [{cases}]")
@@ -249,5 +257,3 @@ def _define(w: FrameWriter) -> None:
     head = f"define internal fastcc {shape} @SYMBOL({parameters}) {version.source.inlining} #0 {{{own}"
     name = version.symbol if own else f'@"{version.symbol[1:]}.{version.source.code.co_name}"'
     version.symbol = w.unit.definitions.setdefault(f"{head}\n{w.body()}\n}}", name)
-
-

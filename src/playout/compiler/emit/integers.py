@@ -71,7 +71,7 @@ def _width(w: Writer, name: str, left: Value, right: Value, bounds: Bounds | Non
     bits, settings = max(left.kind.bits, right.kind.bits), w.unit.settings
     if name in settings.wide_operators and not (w.wraps or w.is_numba):
         return max(bits, min(bits_for(*bounds), settings.wide_bits) if bounds else settings.wide_bits)
-    return bits
+    return bits  # type: ignore[no-any-return]
 
 
 def _flags(w: Writer, *values: Value) -> list[str]:
@@ -79,7 +79,9 @@ def _flags(w: Writer, *values: Value) -> list[str]:
 
 
 def _loose(w: Writer, part: str, bits: int, flags: list[str]) -> Value:
-    return Value(Int(bits, True), part, functools.reduce(lambda one, other: w.emit(f"or i1 {one}, {other}"), flags))
+    return Value(
+        Int(bits, True), part, functools.reduce(lambda one, other: w.emit(f"or i1 {one}, {other}"), flags)
+    )
 
 
 def _at_width(w: Writer, bits: int, *values: Value) -> list[Value]:
@@ -106,7 +108,9 @@ def arithmetic(w: Writer, name: str, left: Value, right: Value) -> Value:
         shape = f"{{{form}, i1}}"
         pair = w.intrinsic(f"s{name}.with.overflow.{form}", shape, f"{form} {one}", f"{form} {other}")
         part, overflowed = (w.emit(f"extractvalue {shape} {pair}, {place}") for place in range(2))
-    has_large_factor = any(low == high and abs(low) > _LARGE_FACTOR for low, high in map(bounds_of, (left, right)))
+    has_large_factor = any(
+        low == high and abs(low) > _LARGE_FACTOR for low, high in map(bounds_of, (left, right))
+    )
     if (flags := _flags(w, left, right)) or (name == "mul" and (bits > 64 or has_large_factor)):
         w.unit.loose_operators.add(name)
         return _loose(w, part, bits, [*flags, overflowed])
@@ -152,7 +156,9 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     inexact = result.parts[1]
     for mask in (left, right):
         cannot_mend = w.negate(is_at_least_zero(w, mask))
-        inexact = w.emit(f"and i1 {inexact}, {_loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]}")
+        inexact = w.emit(
+            f"and i1 {inexact}, {_loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]}"
+        )
     return Value(result.kind, part, inexact)
 
 
@@ -230,7 +236,12 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
     part = w.either(are_natural, unsigned, signed, LIKELY).part
     if low <= 0:
         return Value(Int(bits), part)
-    return _result(w, part, bits, (0, high - 1) if name == "mod" else _corners(operator.floordiv, bounds_of(left), (low, high)))
+    return _result(
+        w,
+        part,
+        bits,
+        (0, high - 1) if name == "mod" else _corners(operator.floordiv, bounds_of(left), (low, high)),
+    )
 
 
 def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
@@ -249,7 +260,9 @@ def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
 def compare(w: Writer, name: str, left: Value, right: Value) -> Value:
     left, right = w.exact(left), w.exact(right)
     bits = max(left.kind.bits, right.kind.bits)
-    return Value(BOOL, w.emit(f"icmp {PREDICATES[name]} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}"))
+    return Value(
+        BOOL, w.emit(f"icmp {PREDICATES[name]} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}")
+    )
 
 
 def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
@@ -265,7 +278,9 @@ def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
 def from_float(w: Writer, part: str) -> Value:
     if not w.wraps:
         size = w.intrinsic("fabs.f64", "double", f"double {part}")
-        w.require(w.emit(f"fcmp olt double {size}, {1 << 63}.0"), Cause.EXCEPTION, "int() of so large a float")
+        w.require(
+            w.emit(f"fcmp olt double {size}, {1 << 63}.0"), Cause.EXCEPTION, "int() of so large a float"
+        )
     return Value(INT, w.emit(f"fptosi double {part} to i64"))
 
 

@@ -46,7 +46,9 @@ def allocate(w: Writer, size: int | str) -> str:
 
 
 def _room(w: Writer, node: Node, size: int, lasting: bool) -> str:
-    return allocate(w, size) if lasting or size > _LARGEST_ON_STACK or w.may_escape(node) else w.on_stack(size)
+    return (
+        allocate(w, size) if lasting or size > _LARGEST_ON_STACK or w.may_escape(node) else w.on_stack(size)
+    )
 
 
 def new_object(w: Writer, node: Node, *, lasting: bool = False) -> Value:
@@ -144,7 +146,9 @@ def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Valu
 def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
     node = owner.kind
     value = w.call(narrow, value) if name in ("size_", "room_") and is_internal(name, node.python) else value
-    value = _admit(w, owner, name, value, exact(value.kind) if is_internal(name, node.python) else settled(value.kind))
+    value = _admit(
+        w, owner, name, value, exact(value.kind) if is_internal(name, node.python) else settled(value.kind)
+    )
     if w.unit.is_final:
         record = w.unit.layout.record(node)
         store_value(w, w.offset(owner.part, record.offsets.get(name, 0)), value, _access(w, node, name))

@@ -19,10 +19,24 @@ _FLOAT_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
 _FLOAT_PREDICATES = {"lt": "olt", "le": "ole", "eq": "oeq", "ne": "une", "gt": "ogt", "ge": "oge"}
 _BITWISE = ("and", "or", "xor")
 _UFUNCS = {
-    **{"add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "floordiv": "floor_divide"},
-    **{"mod": "remainder", "pow": "power", "lshift": "left_shift", "rshift": "right_shift", "lt": "less"},
-    **{"and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor", "le": "less_equal", "eq": "equal"},
-    **{"ne": "not_equal", "gt": "greater", "ge": "greater_equal"},
+    "add": "add",
+    "sub": "subtract",
+    "mul": "multiply",
+    "truediv": "divide",
+    "floordiv": "floor_divide",
+    "mod": "remainder",
+    "pow": "power",
+    "lshift": "left_shift",
+    "rshift": "right_shift",
+    "lt": "less",
+    "and": "bitwise_and",
+    "or": "bitwise_or",
+    "xor": "bitwise_xor",
+    "le": "less_equal",
+    "eq": "equal",
+    "ne": "not_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
 }
 _LLVM_MATH = frozenset({"sqrt", "fabs", "floor", "ceil", "trunc", "roundeven", "copysign", "fma"})
 
@@ -89,8 +103,12 @@ def _operate_on_floats(w: Writer, name: str, left: Value, right: Value) -> Value
         return Value(left.kind, w.emit(f"{_FLOAT_INSTRUCTIONS[name]} {form} {left.part}, {right.part}"))
     if form == "float":
         w.unsupported(f"{name} of float32")
-    function = {"floordiv": numeric.float_floordiv, "mod": numeric.float_mod, "pow": numeric.float_power}[name]
-    return Value(left.kind, w.general(w.call(function, Value(FLOAT, left.part), Value(FLOAT, right.part))).part)
+    function = {"floordiv": numeric.float_floordiv, "mod": numeric.float_mod, "pow": numeric.float_power}[
+        name
+    ]
+    return Value(
+        left.kind, w.general(w.call(function, Value(FLOAT, left.part), Value(FLOAT, right.part))).part
+    )
 
 
 def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
@@ -166,7 +184,10 @@ def _operate_as_numpy(w: Writer, name: str, left: Value, right: Value) -> Value:
     resolved = resolve(name, *classes) if name in _UFUNCS else None
     if resolved is None:
         w.mistaken(f"{name} of {classes[0].__name__} and {classes[1].__name__}")
-    left, right = (cast(w, cls, one, not is_numpy(one.kind.python)) for cls, one in zip(resolved, (left, right), strict=False))
+    left, right = (
+        cast(w, cls, one, not is_numpy(one.kind.python))
+        for cls, one in zip(resolved, (left, right), strict=False)
+    )
     cls = resolved[0]
     if _letter(cls) == "f":
         if name in ("floordiv", "mod"):
@@ -197,26 +218,41 @@ def unary(w: Writer, name: str, value: Value) -> Value:
     if _letter(cls) == "f":
         form = parts_of(value.kind)[0]
         if name == "abs":
-            return Value(value.kind, w.intrinsic(f"fabs.f{64 if form == 'double' else 32}", form, f"{form} {value.part}"))
-        return w.fail() if name == "invert" else value if name == "pos" else Value(value.kind, w.emit(f"fneg {form} {value.part}"))
+            return Value(
+                value.kind,
+                w.intrinsic(f"fabs.f{64 if form == 'double' else 32}", form, f"{form} {value.part}"),
+            )
+        return (
+            w.fail()
+            if name == "invert"
+            else value
+            if name == "pos"
+            else Value(value.kind, w.emit(f"fneg {form} {value.part}"))
+        )
     if is_numpy(cls):
         form, signed = parts_of(value.kind)[0], _letter(cls) == "i"
         if form == "i1" and name in ("neg", "pos"):
             w.fail()
         if name == "abs" and signed:
             return Value(value.kind, w.intrinsic(f"abs.{form}", form, f"{form} {value.part}", "i1 false"))
-        instruction = {"neg": f"sub {form} 0, {value.part}", "invert": f"xor {form} {value.part}, -1"}.get(name)
+        instruction = {"neg": f"sub {form} 0, {value.part}", "invert": f"xor {form} {value.part}, -1"}.get(
+            name
+        )
         return Value(value.kind, w.emit(instruction)) if instruction else value
     value = integers.as_int(w, value)
     if name == "abs":
         value = w.exact(value)
         negated = integers.operate(w, "sub", w.constant(0), value)
         bits = negated.kind.bits
-        part = w.select(integers.is_at_least_zero(w, value), f"i{bits}", integers.resized(w, value, bits), negated.part)
+        part = w.select(
+            integers.is_at_least_zero(w, value), f"i{bits}", integers.resized(w, value, bits), negated.part
+        )
         return Value(Int(bits), part, bounds=(0, (1 << bits - 1) - 1))
     if name == "pos":
         return value
-    return integers.operate(w, *(("sub", w.constant(0), value) if name == "neg" else ("xor", value, w.constant(-1))))
+    return integers.operate(
+        w, *(("sub", w.constant(0), value) if name == "neg" else ("xor", value, w.constant(-1)))
+    )
 
 
 def truth(w: Writer, value: Value) -> Value:
@@ -230,7 +266,11 @@ def truth(w: Writer, value: Value) -> Value:
 
 def to_int(w: Writer, value: Value) -> Value:
     value = to_python(w, value)
-    return integers.from_float(w, w.general(value).part) if value.kind.python is float else integers.as_int(w, value)
+    return (
+        integers.from_float(w, w.general(value).part)
+        if value.kind.python is float
+        else integers.as_int(w, value)
+    )
 
 
 @intrinsic(primitives.cast)
@@ -252,7 +292,9 @@ def _c_math(w: Writer, given: Value, *values: Value) -> Value:
     if name in _LLVM_MATH:
         return Value(FLOAT, w.intrinsic(f"{name}.f64", "double", *arguments))
     # As `nobuiltin`, LLVM does not swap it for another function, whose last bit may differ.
-    w.declare(f"double @{name}({', '.join(['double'] * len(values))}) nobuiltin nounwind willreturn memory(none)")
+    w.declare(
+        f"double @{name}({', '.join(['double'] * len(values))}) nobuiltin nounwind willreturn memory(none)"
+    )
     return Value(FLOAT, w.emit(f"call double @{name}({', '.join(arguments)})"))
 
 
@@ -264,5 +306,3 @@ def _count_bits(w: Writer, value: Value, leading: Value) -> Value:
         return Value(INT, integers.length(w, number), bounds=(0, bits))
     count = w.intrinsic(f"ctpop.i{bits}", f"i{bits}", f"i{bits} {integers.magnitude(w, number)}")
     return Value(INT, integers.resized(w, Value(Int(bits), count), 64), bounds=(0, bits))
-
-

@@ -95,8 +95,10 @@ def _make_cell(w: FrameWriter, op: Op) -> Value:
 @_operation
 def _load_cell(w: FrameWriter, op: Op) -> Value:
     if not _is_cell(cell := w[op.arguments[0]]):
-        return _load(w, op)
-    return w.either(memory.has_field(w, cell, "contents"), lambda: memory.load_field(w, cell, "contents"), w.fail)
+        return _load(w, op)  # type: ignore[no-any-return]
+    return w.either(
+        memory.has_field(w, cell, "contents"), lambda: memory.load_field(w, cell, "contents"), w.fail
+    )
 
 
 @_operation
@@ -183,7 +185,9 @@ def _keywords_in(w: FrameWriter, value: Value) -> dict[str, Value]:
         return {name: w.constant(item) for name, item in kind.value.items()}
     if kind.python is not Keywords:
         is_needed = w.call(bool, value) if kind.python is dict else w.constant(True)
-        w.either(is_needed, lambda: w.unsupported("** on a dict that is made while the game runs"), lambda: value)
+        w.either(
+            is_needed, lambda: w.unsupported("** on a dict that is made while the game runs"), lambda: value
+        )
         return {}
     return dict(zip(kind.names, w.items(value), strict=True))
 
@@ -239,7 +243,10 @@ def _function(w: FrameWriter, op: Op) -> Value:
 @_operation
 def _function_part(w: FrameWriter, op: Op) -> Value:
     function, part = _arguments(w, op)
-    items = [part if name == op.detail else item for name, item in zip(CLOSURE_FIELDS, w.items(function), strict=True)]
+    items = [
+        part if name == op.detail else item
+        for name, item in zip(CLOSURE_FIELDS, w.items(function), strict=True)
+    ]
     made = w.group(types.FunctionType, items, CLOSURE_FIELDS, function.kind.tag)
     return made if made.kind.depth <= 3 * _DEEPEST_GROUP else w.unsupported("functions wrapped without end")
 
@@ -346,5 +353,3 @@ def _raise(w: FrameWriter, op: Op) -> NoReturn:
 @_operation
 def _unsupported(w: FrameWriter, op: Op) -> NoReturn:
     w.unsupported(op.detail)
-
-

@@ -70,7 +70,12 @@ def _beside_numpy(w: Writer, plain: Value, given: Value, other: Value) -> Value:
 def _is_left_to_library(w: Writer, value: Value, name: str) -> bool:
     found = find(w, value.kind.python, f"__{name}__")
     is_default = found is MISSING or found is None or found is getattr(object, f"__{name}__", None)
-    return not (is_default or is_compilable(found) or numbers.is_number(value.kind) or value.kind.python is types.NoneType)
+    return not (
+        is_default
+        or is_compilable(found)
+        or numbers.is_number(value.kind)
+        or value.kind.python is types.NoneType
+    )
 
 
 def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> Value:
@@ -89,8 +94,12 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
         return numbers.operate(w, name, left, right)
     attempts = [(left, name, right)]
     if name in _MIRRORED or left.kind.python is not right.kind.python:
-        is_subclass = right.kind.python is not left.kind.python and issubclass(right.kind.python, left.kind.python)
-        is_first = is_subclass and (name in _MIRRORED or _method(w, right, mirrored) is not _method(w, left, mirrored))
+        is_subclass = right.kind.python is not left.kind.python and issubclass(
+            right.kind.python, left.kind.python
+        )
+        is_first = is_subclass and (
+            name in _MIRRORED or _method(w, right, mirrored) is not _method(w, left, mirrored)
+        )
         attempts.insert(0 if is_first else 1, (right, mirrored, left))
     return _attempt(w, name, [(left, f"i{name}", right)] * in_place + attempts, left, right, in_place)
 
@@ -129,7 +138,9 @@ def _special(w: Writer, name: str, owner: Value, *arguments: Value) -> Value:
     if method := _method(w, owner, name):
         return w.call(method, owner, *arguments)
     if _is_left_to_library(w, owner, name):
-        function = getattr(operator, name, None) or {"len": len, "bool": bool, "int": int, "float": float}[name]
+        function = (
+            getattr(operator, name, None) or {"len": len, "bool": bool, "int": int, "float": float}[name]
+        )
         return foreign.call(w, function, [owner, *arguments], {})
     w.mistaken(f"__{name}__ of {owner.kind.python.__name__}")
 
@@ -153,12 +164,18 @@ def truth(w: Writer, value: Value | None = None) -> Value:
     if type(value.kind) is Union:
         answer = w.split(value, lambda member: truth(w, member))
         answer = Value(answer.kind, *answer.parts)
-        answer.test = value, union_of([kind for kind in value.kind.options if kind.python is not types.NoneType]), value.kind
+        answer.test = (
+            value,
+            union_of([kind for kind in value.kind.options if kind.python is not types.NoneType]),
+            value.kind,
+        )
         return answer
     if numbers.is_number((value := _plain(w, value, "bool")).kind):
         return numbers.truth(w, value)
     for name in ("bool", "len"):
-        if _method(w, value, name) or (_is_left_to_library(w, value, name) and not isinstance(getattr(value.kind, "value", None), type)):
+        if _method(w, value, name) or (
+            _is_left_to_library(w, value, name) and not isinstance(getattr(value.kind, "value", None), type)
+        ):
             return truth(w, w.call(len, value) if name == "len" else _special(w, name, value))
     return w.constant(True)
 
@@ -186,7 +203,9 @@ def _is(w: Writer, left: Value, right: Value) -> Value:
     if type(left.kind) in (Node, Pointer, Member, Opaque) and left.kind.python is not tuple:
         # Parts of a flat position may begin at one address, but then they are of different nodes.
         form = "ptr" if type(left.kind) in (Node, Pointer) else "i64"
-        return Value(BOOL, w.emit(f"icmp eq {form} {left.part}, {right.part}") if left.kind == right.kind else "false")
+        return Value(
+            BOOL, w.emit(f"icmp eq {form} {left.part}, {right.part}") if left.kind == right.kind else "false"
+        )
     if left.kind.python in (bool, int, str):
         return w.call(operator.eq, left, right)
     return w.call(syntax.is_same_value, left, right)
@@ -224,7 +243,9 @@ def _int(w: Writer, *arguments: Value, **keywords: Value) -> Value | None:
         value = _plain(w, value, "int")
         if numbers.is_number(value.kind):
             return value if value.kind.python is int else numbers.to_int(w, value)
-        return _special(w, "int" if _method(w, value, "int") or not _method(w, value, "index") else "index", value)
+        return _special(
+            w, "int" if _method(w, value, "int") or not _method(w, value, "index") else "index", value
+        )
 
     return w.split(arguments[0], convert) if len(arguments) == 1 and not keywords else None
 
@@ -284,7 +305,9 @@ def _item_at(w: Writer, sequence: Value, index: Value) -> Value:
     if type(kind) is Constant and isinstance(kind.value, list | tuple):
         w.world.reads.items(kind.value)
         if type(index.kind) is Constant:
-            return w.constant(kind.value[index.kind.value]) if index.kind.value < len(kind.value) else w.fail()
+            return (
+                w.constant(kind.value[index.kind.value]) if index.kind.value < len(kind.value) else w.fail()
+            )
         if len(kind.value) <= _LONGEST_TABLE:
             return memory.constant_at(w, kind.value, index.part)
     if not is_fixed_tuple(kind):
@@ -292,7 +315,7 @@ def _item_at(w: Writer, sequence: Value, index: Value) -> Value:
         return memory.load_item(w, memory.load_field(w, sequence, "items_"), w.general(index).part)
     items = w.items(sequence)
     if not items or type(index.kind) is Constant:
-        return items[index.kind.value] if items and index.kind.value < len(items) else w.fail()
+        return items[index.kind.value] if items and index.kind.value < len(items) else w.fail()  # type: ignore[no-any-return]
     return w.paths(w.switch(index.part, len(items)), items.__getitem__)
 
 
@@ -314,7 +337,9 @@ def _get_item(w: Writer, owners: Value, key: Value) -> Value:
             return memory.load_item(w, owner, memory.word(w, key))
         if type(owner.kind) is Pointer:
             return records.load_element(w, owner, key)
-        if _is_index(key) and (cls in (list, tuple) or (has_known_items(owner) and not _is_users(_method(w, owner, "getitem")))):
+        if _is_index(key) and (
+            cls in (list, tuple) or (has_known_items(owner) and not _is_users(_method(w, owner, "getitem")))
+        ):
             return _item_at(w, owner, _place(w, key, w.call(len, owner)))
         if has_known_items(owner) and (part := _constant_slice(w, key)):
             return w.group(tuple, w.items(owner)[part])
@@ -354,5 +379,3 @@ def _contains(w: Writer, owners: Value, item: Value) -> Value:
         return w.call(syntax.is_among, owner, item)
 
     return w.split(owners, look)
-
-

@@ -31,7 +31,9 @@ def kind_of_annotation(annotation: Any) -> Kind:
 def _number(w: Writer, value: Value, kind: Kind) -> str:
     if type(kind) is Pointer:
         return value.part
-    return w.settled(w.call(primitives.narrow, w.call(int, value)) if kind == INT else w.call(float, value)).part
+    return w.settled(
+        w.call(primitives.narrow, w.call(int, value)) if kind == INT else w.call(float, value)
+    ).part
 
 
 def _locate(w: Writer, record: Value, field: Field) -> tuple[str, str, int, Any]:

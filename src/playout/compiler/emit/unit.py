@@ -129,7 +129,7 @@ class Unit:
 
     def static_result(self, function: Any, *arguments: Any) -> Any:
         """The very same object in each walk, so that it is the same constant."""
-        key = function, *[(type(one), one if type(one).__hash__ else id(one)) for one in arguments]
+        key = function, *[(type(one), one if type(one).__hash__ else id(one)) for one in arguments]  # type: ignore[truthy-function]
         if key not in self._static:
             self._static[key] = function(*arguments), arguments
         return self._static[key][0]

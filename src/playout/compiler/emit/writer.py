@@ -155,7 +155,9 @@ class Writer(Builder, ABC):
         value = self.coerce(value, member)
         if is_nullable(kind):
             return Value(kind, *value.parts or ["null"])
-        words = [word for pair in zip(value.parts, parts_of(member), strict=True) for word in self.words(*pair)]
+        words = [
+            word for pair in zip(value.parts, parts_of(member), strict=True) for word in self.words(*pair)
+        ]
         return Value(kind, str(tag), *words, *["0"] * (len(parts_of(kind)) - 1 - len(words)))
 
     def words(self, part: str, form: str) -> list[str]:
@@ -236,7 +238,9 @@ class Writer(Builder, ABC):
                 pass
         return self.meet(arrivals)[0]
 
-    def either(self, test: Value | str, yes: Callable[[], Value], no: Callable[[], Value], hint: str = "") -> Value:
+    def either(
+        self, test: Value | str, yes: Callable[[], Value], no: Callable[[], Value], hint: str = ""
+    ) -> Value:
         if isinstance(test, Value) and type(test.kind) is Constant:
             return yes() if test.kind.value else no()
         blocks = self.fork(test if isinstance(test, str) else test.part, hint)

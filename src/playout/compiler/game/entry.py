@@ -252,7 +252,7 @@ def _draw(cursor: Cursor, facts: Any, rng: Any) -> int:
             drawn = index if cursor.priors[index] > 0 and point >= 0 else drawn
             point -= cursor.priors[index]
         return cursor.moves[drawn]
-    return cursor.moves[rng.integers(cursor.count)]  # type: ignore[no-any-return]
+    return cursor.moves[rng.integers(cursor.count)]
 
 
 @in_line

@@ -260,7 +260,8 @@ class Machine(Walker):
                 f"\n{one}" for one in reports.findings(self.build.unit, [number]) if number >= 0 and one.line
             )
             raise OutOfHeap(
-                f"{type(self.root).__name__} takes more than {LARGEST_HEAP >> 20} MB in one move, which is the limit.{lines}"
+                f"{type(self.root).__name__} takes more than {LARGEST_HEAP >> 20} MB, "
+                f"which is the limit.{lines}"
             )
         own.is_handed_over = True
         try:

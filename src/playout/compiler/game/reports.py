@@ -49,9 +49,9 @@ def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
         site = sites[number]
         for line in (
             [site.line]
-            if site.line or not site.what and site.cause is Cause.EXCEPTION
+            if site.line or (not site.what and site.cause is Cause.EXCEPTION)
             else unit.lines.get(number, [None])
-        ):  # noqa: RUF021
+        ):
             found.add(Finding(line, _describe(site), site.advice))
     return sorted(found, key=lambda finding: (finding.line or ("~", 0), finding.what))
 

@@ -172,12 +172,12 @@ def agree(one: Any, other: Any, pairs: dict[int, Any]) -> bool:
         return bool(one == other) or (one != one and other != other) or math.isclose(one, other, rel_tol=1e-6)
     is_container = isinstance(one, list | tuple | collections.deque | dict | set | frozenset)
     if not is_container and not attributes(one):
-        return bool(one == other) or type(one).__eq__ is object.__eq__
+        return bool(one == other) or type(one).__eq__ is object.__eq__  # type: ignore[comparison-overlap]
     if not isinstance(one, tuple | frozenset) and not getattr(
         getattr(one, "__dataclass_params__", None), "frozen", False
     ):
         if id(one) in pairs:
-            return pairs[id(one)] == id(other)
+            return pairs[id(one)] == id(other)  # type: ignore[no-any-return]
         pairs[id(one)] = id(other)
         pairs[-id(one)] = one  # keeps it alive
     if is_container:

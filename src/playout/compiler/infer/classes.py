@@ -41,7 +41,9 @@ def is_library_module(name: str) -> bool:
     top = name.partition(".")[0]
     # A user's file may be called `game.py`, but also `this.py` or `code.py`.
     file = getattr(sys.modules.get(top), "__file__", None)
-    return top in _LIBRARIES or (top in sys.stdlib_module_names and (not file or file.startswith(_standard())))
+    return top in _LIBRARIES or (
+        top in sys.stdlib_module_names and (not file or file.startswith(_standard()))
+    )
 
 
 @functools.cache

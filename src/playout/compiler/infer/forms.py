@@ -9,9 +9,9 @@ import types
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import is_transparent
-from playout.compiler.runtime import dicts, packed, sets
-from playout.compiler.runtime.sequences import GROWING
+from playout.compiler.runtime import dict_tables, packed, set_tables
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
+from playout.compiler.runtime.sequences import GROWING
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
 LONGEST_FIXED_TUPLE = 8
@@ -68,7 +68,7 @@ def _contents(value: Any) -> dict[str, Any]:
 def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
     """Hashes and index are left for the machine code to fill in."""
     base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
-    size, room = dict.__len__(value), dicts.room_for(dict.__len__(value))
+    size, room = dict.__len__(value), dict_tables.room_for(dict.__len__(value))
     spare = [HOLE] * (room - size)
     return {
         "size_": size,
@@ -77,7 +77,7 @@ def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
         "keys_": Run([*base.keys(value), *spare]),
         "values_": Run([*base.values(value), *spare]),
         "hashes_": Run([0] * room),
-        "index_": Run([0] * dicts.index_size(room)),
+        "index_": Run([0] * dict_tables.index_size(room)),
     } | ({"default_factory": value.default_factory} if isinstance(value, collections.defaultdict) else {})
 
 
@@ -90,11 +90,13 @@ class _SetHeader(ctypes.Structure):
 def has_steady_hash(value: Any) -> bool:
     """Whether every run of Python hashes it alike."""
     if isinstance(value, tuple | frozenset):
-        return type(value).__hash__ in (tuple.__hash__, frozenset.__hash__) and all(map(has_steady_hash, value))
-    if hasattr(value, "__dataclass_fields__") and type(value).__hash__ is not object.__hash__:
+        return type(value).__hash__ in (tuple.__hash__, frozenset.__hash__) and all(
+            map(has_steady_hash, value)
+        )
+    if hasattr(value, "__dataclass_fields__") and type(value).__hash__ is not object.__hash__:  # type: ignore[comparison-overlap]
         return all(map(has_steady_hash, attributes(value).values()))
     is_number = isinstance(value, int | float) or scalar_class(type(value)) is not None
-    return is_number and type(value).__hash__ is not enum.Enum.__hash__
+    return is_number and type(value).__hash__ is not enum.Enum.__hash__  # type: ignore[comparison-overlap]
 
 
 def _set_fields(value: Any) -> dict[str, Any]:
@@ -104,12 +106,15 @@ def _set_fields(value: Any) -> dict[str, Any]:
         words = (ctypes.c_ssize_t * (2 * header.mask + 2)).from_address(header.table)[:]
         by_address = {id(item): item for item in value}
         items = [by_address.get(address, HOLE) for address in words[::2]]
-        hashes = [code if address else sets.EMPTY for address, code in zip(words[::2], words[1::2], strict=True)]
+        hashes = [
+            code if address else set_tables.EMPTY
+            for address, code in zip(words[::2], words[1::2], strict=True)
+        ]
         fill, finger = header.fill, header.finger
     else:
         items = sorted(value, key=canonical)
-        items += [HOLE] * (sets.table_size(2 * len(items)) - len(items))
-        hashes, fill, finger = [sets.EMPTY] * len(items), sets.UNPLACED, 0
+        items += [HOLE] * (set_tables.table_size(2 * len(items)) - len(items))
+        hashes, fill, finger = [set_tables.EMPTY] * len(items), set_tables.UNPLACED, 0
     counts = {"size_": len(value), "fill_": fill, "mask_": len(items) - 1, "finger_": finger}
     return counts | {"items_": Run(items), "hashes_": Run(hashes)}
 

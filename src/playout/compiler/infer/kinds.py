@@ -313,7 +313,7 @@ def _rank(kind: Kind) -> tuple[bool, str, int]:
 
 def _join_relatives(left: Any, right: Any) -> Kind:
     if type(left) is Int:
-        return max(left, right, key=lambda kind: (kind.bits, kind.loose))  # type: ignore[no-any-return]
+        return max(left, right, key=lambda kind: (kind.bits, kind.loose))
     if type(left) is Group:
         return left.having(map(join, left.items, right.items))
     if type(left) is Node:

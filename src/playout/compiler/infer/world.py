@@ -137,7 +137,10 @@ class World:
         if form.is_value:
             names = () if isinstance(value, tuple) else tuple(form.fields)
             items = [self._field(name, item, origin) for name, item in form.fields.items()]
-            self._known[id(value), origin, any_length] = value, (group := Group(cls, tuple(items), names, form.tag))
+            self._known[id(value), origin, any_length] = (
+                value,
+                (group := Group(cls, tuple(items), names, form.tag)),
+            )
             return group
         node = Node(cls) if is_builtin_container(cls) else self.class_node(cls)
         self._known[id(value), origin, any_length] = value, node

@@ -51,7 +51,7 @@ class Opaques:
         self._numbers: dict[Any, int] = {}
 
     def number(self, value: Any) -> int:
-        by_value = type(value).__hash__ not in (None, object.__hash__)
+        by_value = type(value).__hash__ not in (None, object.__hash__)  # type: ignore[comparison-overlap]
         key = (type(value), value, repr(value)) if by_value and type(value) is not int else id(value)
         if key not in self._numbers:
             if len(self.objects) >= _MOST_OPAQUE:
@@ -134,7 +134,9 @@ class Packer:
         else:
             form, record = form_of(value, any_length=True), self.layout.record(node)
             fields = form.fields if form else {}
-            if fields.keys() - record.offsets.keys() or record.offsets.keys() - record.flags.keys() - {*fields}:
+            if fields.keys() - record.offsets.keys() or record.offsets.keys() - record.flags.keys() - {
+                *fields
+            }:
                 raise Misfit
             for name, item in fields.items():
                 self._write(offset + record.offsets[name], item, node.slot(name).kind, node)
@@ -213,7 +215,7 @@ class Packer:
 
 
 def _count(run: Run) -> int:
-    return run.items.size if run.dtype else len(run.items)  # type: ignore[no-any-return]
+    return run.items.size if run.dtype else len(run.items)
 
 
 def _as_bytes(number: Any, form: str) -> bytes:

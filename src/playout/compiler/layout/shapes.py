@@ -84,7 +84,9 @@ def is_internal(name: str, cls: type = object) -> bool:
 @functools.lru_cache(maxsize=1024)
 def _has_only_attributes(cls: type) -> bool:
     is_ours = cls is object or cls.__module__.startswith("playout.compiler.")
-    return is_transparent(cls) and not is_ours and not any(base in IMPLEMENTATIONS for base in cls.__mro__[:-1])
+    return (
+        is_transparent(cls) and not is_ours and not any(base in IMPLEMENTATIONS for base in cls.__mro__[:-1])
+    )
 
 
 class Layout:
@@ -149,7 +151,12 @@ def _whole_words(size: int) -> int:
 
 def may_lack(node: Node, name: str) -> bool:
     facts = node.facts
-    if is_internal(name, node.python) or node.tag or is_builtin_container(node.python) or node.python is types.GeneratorType:
+    if (
+        is_internal(name, node.python)
+        or node.tag
+        or is_builtin_container(node.python)
+        or node.python is types.GeneratorType
+    ):
         return False
     return facts.is_made or not facts.is_tidy or name not in (facts.common or ())
 

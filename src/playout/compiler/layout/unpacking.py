@@ -35,7 +35,7 @@ from playout.compiler.layout.shapes import (
     parts_of,
     words_in,
 )
-from playout.compiler.runtime import dicts, sets
+from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.primitives import Keywords
 from playout.native.structs import ints_at, read
 
@@ -51,7 +51,9 @@ def _has_python_form(kind: Any) -> bool:
     if type(kind) is Union:
         return all(map(_has_python_form, kind.options))
     if type(kind) is Group:
-        is_known = issubclass(cls, tuple | range | slice | Keywords | types.MethodType) or hasattr(cls, "ndim")
+        is_known = issubclass(cls, tuple | range | slice | Keywords | types.MethodType) or hasattr(
+            cls, "ndim"
+        )
         return is_known and all(map(_has_python_form, kind.items))
     if type(kind) is Node:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
@@ -84,7 +86,9 @@ class Unpacker:
     def _read(self, address: int, kind: Kind, holder: Node | None) -> Any:
         places = self._layout.shape(kind, holder).places
         parts = [
-            (address + at).to_bytes(8, "little") if form == INLINE else ctypes.string_at(address + at, bytes_in(form))
+            (address + at).to_bytes(8, "little")
+            if form == INLINE
+            else ctypes.string_at(address + at, bytes_in(form))
             for form, at in places
         ]
         return self._value(iter(parts), kind)
@@ -100,7 +104,9 @@ class Unpacker:
         raw, form = next(parts), parts_of(kind)[0]
         if form in FLOAT_FORMATS:
             return kind.python(struct.unpack(FLOAT_FORMATS[form], raw)[0])
-        number = int.from_bytes(raw, "little", signed=not kind.python.__name__.startswith("uint") or sort is Node)
+        number = int.from_bytes(
+            raw, "little", signed=not kind.python.__name__.startswith("uint") or sort is Node
+        )
         if sort is Node:
             return self.object_at(number, kind)
         if sort is Member:
@@ -117,7 +123,9 @@ class Unpacker:
         if is_nullable(kind):
             return self._value(iter(words), kind.options[any(words[0])])
         member, rest = kind.options[words[0][0] | words[0][1] << 8], iter(words[1:])
-        parts = [b"".join(next(rest) for _ in range(words_in(form)))[: bytes_in(form)] for form in parts_of(member)]
+        parts = [
+            b"".join(next(rest) for _ in range(words_in(form)))[: bytes_in(form)] for form in parts_of(member)
+        ]
         return self._value(iter(parts), member)
 
     def _group(self, kind: Group, items: list[Any]) -> Any:
@@ -154,28 +162,36 @@ class Unpacker:
             return [self._read(start + place * stride, kind, buffer) for place in places]
 
         def occupied(count: int, *vacant: int) -> list[int]:
-            return [at for at, code in enumerate(read(ints_at(field("hashes_")), count)) if code not in vacant]
+            return [
+                at for at, code in enumerate(read(ints_at(field("hashes_")), count)) if code not in vacant
+            ]
 
         if cls is tuple:
             return tuple(items("items_", range(field("size_"))))
         base: Any = next((base for base in CONTAINERS if issubclass(cls, base)), None)
         if base in (set, frozenset):
-            found = items("items_", occupied(field("mask_") + 1, sets.EMPTY, sets.DUMMY))
+            found = items("items_", occupied(field("mask_") + 1, set_tables.EMPTY, set_tables.DUMMY))
             made = frozenset.__new__(cls, found) if base is frozenset else set.__new__(cls)
         elif base is array.array:
             made = base.__new__(cls, field("typecode_"), items("items_", range(field("size_"))))
         else:
             maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & 1 << 9)
-            made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(cls)
+            made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(
+                cls
+            )
         self._made[address, node] = made
         for name in record.offsets:
             is_there = name not in record.flags or ctypes.string_at(address + record.flags[name], 1) == b"\1"
-            if is_there and not is_internal(name, cls) and (name != "maxlen" or base is not collections.deque):
+            if (
+                is_there
+                and not is_internal(name, cls)
+                and (name != "maxlen" or base is not collections.deque)
+            ):
                 object.__setattr__(made, name, field(name))
         if base is set:
             set.update(made, found)
         elif base is dict:
-            places = occupied(field("used_"), dicts.DELETED)
+            places = occupied(field("used_"), dict_tables.DELETED)
             base = collections.OrderedDict if isinstance(made, collections.OrderedDict) else dict
             for pair in zip(items("keys_", places), items("values_", places), strict=True):
                 base.__setitem__(made, *pair)

@@ -8,7 +8,17 @@ import importlib
 import sys
 
 _ALWAYS = (
-    *("builtins", "copying", "dicts", "enums", "formatting", "functions", "generators", "lists", "mathematics"),
+    *(
+        "builtins",
+        "copying",
+        "dicts",
+        "enums",
+        "formatting",
+        "functions",
+        "generators",
+        "lists",
+        "mathematics",
+    ),
     *("numeric", "random_numbers", "ranges", "sets", "text", "tuples"),
     *("combinatorics", "iteration", "mappings", "packed", "queues", "strings"),
 )

@@ -102,7 +102,11 @@ def _choose(given: Any, key: Any, default: Any, largest: bool) -> Any:
         return search(given[0], key, default)
     if not given or default is not _MISSING:
         hand_over()
-    return _extreme_of_few(given[0], given[1:], largest) if is_fixed(given) and key is None else search(given, key, default)
+    return (
+        _extreme_of_few(given[0], given[1:], largest)
+        if is_fixed(given) and key is None
+        else search(given, key, default)
+    )
 
 
 @replaces(min)

@@ -5,7 +5,7 @@ import dataclasses
 import types
 from typing import Any
 
-from playout.compiler.runtime.dicts import DELETED
+from playout.compiler.runtime.dict_tables import DELETED
 from playout.compiler.runtime.primitives import (
     buffer_like,
     by_member,
@@ -37,7 +37,9 @@ _HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__copy
 def _has_hook(cls: type, hook: str) -> bool:
     """Whether the class has a say in how it is copied, other than by the `hook` that does not apply."""
     own = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS if name != hook)
-    modules = (str(member.__globals__.get("__name__")) for member in own if isinstance(member, types.FunctionType))
+    modules = (
+        str(member.__globals__.get("__name__")) for member in own if isinstance(member, types.FunctionType)
+    )
     return any(module not in ("dataclasses", "collections") for module in modules)
 
 

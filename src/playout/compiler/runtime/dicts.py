@@ -1,8 +1,22 @@
-"""Dicts. Entries lie in the order of insertion; beyond a few, an index finds them by their hashes."""
+"""Dicts and their views."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from playout.compiler.runtime.dict_tables import (
+    DELETED,
+    MISSING,
+    UNINDEXED,
+    append,
+    delete,
+    find,
+    index_size,
+    locate,
+    make_index,
+    next_entry,
+    stamp_of,
+    store,
+)
 from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     buffer_like,
@@ -15,122 +29,7 @@ from playout.compiler.runtime.primitives import (
     new_buffer,
 )
 from playout.compiler.runtime.sequences import same
-from playout.native.primitives import out_of_line, wrapping
-
-DELETED = -1  # in place of an entry's hash
-_UNINDEXED = 8
-_SPREAD = 0x9E3779B97F4A7C15 - (1 << 64)
-_MISSING = NotImplemented
-
-
-def room_for(size: int) -> int:
-    return max(_UNINDEXED, 1 << size.bit_length())
-
-
-def index_size(room: int) -> int:
-    return 0 if room == _UNINDEXED else 2 * room
-
-
-@expanded
-@wrapping
-def _first_slot(code: int, mask: int) -> int:
-    return code * _SPREAD >> 32 & mask
-
-
-@wrapping
-def find(table: Any, key: Any, code: int) -> int:
-    """The entry's place, or -1."""
-    hashes = table.hashes_
-    if table.room_ == _UNINDEXED:
-        for at in range(table.used_):
-            if hashes[at] == code and same(table.keys_[at], key):
-                return at
-        return -1
-    index, mask = table.index_, 2 * table.room_ - 1
-    slot = _first_slot(code, mask)
-    while (at := index[slot] - 1) >= 0:
-        if hashes[at] == code and same(table.keys_[at], key):
-            return at
-        slot = slot + 1 & mask
-    return -1
-
-
-@wrapping
-def _enter(index: Any, room: int, code: int, at: int) -> None:
-    if room != _UNINDEXED:
-        slot = _first_slot(code, 2 * room - 1)
-        while index[slot]:
-            slot = slot + 1 & 2 * room - 1
-        index[slot] = at + 1
-
-
-@out_of_line
-@wrapping
-def _make_index(index: Any, room: int, hashes: Any, used: int) -> None:
-    for slot in range(index_size(room)):
-        index[slot] = 0
-    for at in range(used):
-        _enter(index, room, hashes[at], at)
-
-
-@out_of_line
-@wrapping
-def _rebuild(table: Any) -> None:
-    """Drop the deleted entries, and make room."""
-    size, room = 0, room_for(table.size_ + (table.size_ >> 1))
-    keys, values, hashes = buffer_like(table.keys_, room), buffer_like(table.values_, room), buffer_like(table.hashes_, room)
-    for at in range(table.used_):
-        if table.hashes_[at] != DELETED:
-            keys[size], values[size], hashes[size] = table.keys_[at], table.values_[at], table.hashes_[at]
-            size += 1
-    table.keys_, table.values_, table.hashes_, table.used_, table.room_ = keys, values, hashes, size, room
-    table.index_ = buffer_like(table.index_, index_size(room))
-    _make_index(table.index_, room, hashes, size)
-
-
-@wrapping
-def append(table: Any, key: Any, code: int, value: Any) -> None:
-    """An entry whose key is new."""
-    if table.used_ == table.room_:
-        _rebuild(table)
-    at = table.used_
-    table.keys_[at], table.values_[at], table.hashes_[at] = key, value, code
-    table.used_, table.size_ = at + 1, table.size_ + 1
-    _enter(table.index_, table.room_, code, at)
-
-
-def store(table: Any, key: Any, value: Any) -> None:
-    at = find(table, key, code := hash_of(key))
-    if at < 0:
-        append(table, key, code, value)
-    else:
-        table.values_[at] = value
-
-
-@expanded
-@wrapping
-def delete(table: Any, at: int) -> None:
-    table.hashes_[at] = DELETED
-    table.size_ -= 1
-
-
-@expanded
-def locate(table: Any, key: Any) -> int:
-    return find(table, key, hash_of(key))
-
-
-@wrapping
-def _next_entry(hashes: Any, at: int, used: int) -> int:
-    while at < used and hashes[at] == DELETED:
-        at += 1
-    return at
-
-
-@expanded
-@wrapping
-def _stamp(table: Any) -> int:
-    """It changes whenever an entry comes or goes."""
-    return table.used_ << 32 | table.size_  # type: ignore[no-any-return]
+from playout.native.primitives import wrapping
 
 
 class View:
@@ -148,11 +47,11 @@ class View:
     @expanded
     def start_(self) -> tuple[int, int]:
         table = self.table_
-        return _next_entry(table.hashes_, 0, table.used_), _stamp(table)
+        return next_entry(table.hashes_, 0, table.used_), stamp_of(table)
 
     @expanded
     def more_(self, cursor: tuple[int, int]) -> bool:
-        if cursor[1] != _stamp(self.table_):
+        if cursor[1] != stamp_of(self.table_):
             hand_over()
         return cursor[0] < self.table_.used_  # type: ignore[no-any-return]
 
@@ -160,7 +59,7 @@ class View:
     @wrapping
     def take_(self, cursor: tuple[int, int]) -> tuple[Any, tuple[int, int]]:
         table = self.table_
-        return self.entry_(cursor[0]), (_next_entry(table.hashes_, cursor[0] + 1, table.used_), cursor[1])
+        return self.entry_(cursor[0]), (next_entry(table.hashes_, cursor[0] + 1, table.used_), cursor[1])
 
     @expanded
     def __iter__(self) -> Any:
@@ -168,11 +67,11 @@ class View:
 
     def __reversed__(self) -> Iterator[Any]:
         table = self.table_
-        stamp = _stamp(table)
+        stamp = stamp_of(table)
         for at in range(table.used_ - 1, -1, -1):
             if table.hashes_[at] != DELETED:
                 yield self.entry_(at)
-                if stamp != _stamp(table):
+                if stamp != stamp_of(table):
                     hand_over()
 
 
@@ -276,18 +175,18 @@ class Dict(Keys):
 
     @property
     @expanded
-    def table_(self) -> Any:  # type: ignore[override]
+    def table_(self) -> Any:
         return self
 
     @expanded
     def blank_(self) -> None:
-        self.size_, self.used_, self.room_ = changing(0), changing(0), changing(_UNINDEXED)
-        self.keys_, self.values_ = new_buffer(_UNINDEXED), new_buffer(_UNINDEXED)
-        self.hashes_, self.index_ = new_buffer(_UNINDEXED), new_buffer(0)
+        self.size_, self.used_, self.room_ = changing(0), changing(0), changing(UNINDEXED)
+        self.keys_, self.values_ = new_buffer(UNINDEXED), new_buffer(UNINDEXED)
+        self.hashes_, self.index_ = new_buffer(UNINDEXED), new_buffer(0)
 
     @expanded
-    def update(self, source: Any = _MISSING, /, **more: Any) -> None:
-        if source is not _MISSING:
+    def update(self, source: Any = MISSING, /, **more: Any) -> None:
+        if source is not MISSING:
             _update(self, source)
         if more:
             for key, value in more.items():
@@ -300,7 +199,7 @@ class Dict(Keys):
         for at in range(self.used_):
             if self.hashes_[at] != DELETED:
                 self.hashes_[at] = hash_of(self.keys_[at])
-        _make_index(self.index_, self.room_, self.hashes_, self.used_)
+        make_index(self.index_, self.room_, self.hashes_, self.used_)
 
     def detach_(self) -> None:
         """Give a clone buffers of its own."""
@@ -332,11 +231,11 @@ class Dict(Keys):
         append(self, key, code, default)
         return default
 
-    def pop(self, key: Any, default: Any = _MISSING, /) -> Any:
+    def pop(self, key: Any, default: Any = MISSING, /) -> Any:
         if (at := locate(self, key)) >= 0:
             delete(self, at)
             return self.values_[at]
-        if default is _MISSING:
+        if default is MISSING:
             raise KeyError
         return default
 
@@ -349,7 +248,7 @@ class Dict(Keys):
 
     def clear(self) -> None:
         self.size_ = self.used_ = 0
-        _make_index(self.index_, self.room_, self.hashes_, 0)
+        make_index(self.index_, self.room_, self.hashes_, 0)
 
     @expanded
     def keys(self) -> Any:

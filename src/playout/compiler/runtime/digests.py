@@ -45,16 +45,18 @@ def absorb(state: int, word: int) -> int:
 
 
 def _name_code(named: Any) -> int:
-    return zlib.crc32(str(getattr(named, "__name__", None) or getattr(named, "_name_", "")).encode(errors="replace"))
+    return zlib.crc32(
+        str(getattr(named, "__name__", None) or getattr(named, "_name_", "")).encode(errors="replace")
+    )
 
 
 def _is_by_identity(cls: type) -> bool:
-    return cls.__eq__ is object.__eq__
+    return cls.__eq__ is object.__eq__  # type: ignore[comparison-overlap]
 
 
 @expanded
 def float_bits(number: float) -> int:
-    return word_of(number) if is_native() else struct.unpack("q", struct.pack("d", number))[0]  # type: ignore[no-any-return]
+    return word_of(number) if is_native() else struct.unpack("q", struct.pack("d", number))[0]
 
 
 @expanded
@@ -77,10 +79,18 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if isinstance(value, int) or isinstance(value, enum.Flag):  # noqa: SIM101
         return _fold_int(int(value) if isinstance(value, int) else value._value_, state)
     if isinstance(value, enum.Enum):
-        return fold_value(value._value_, state, 0) if isinstance(value, str) else absorb(state, per_member(_name_code, value))
+        return (
+            fold_value(value._value_, state, 0)
+            if isinstance(value, str)
+            else absorb(state, per_member(_name_code, value))
+        )
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < _LIMB
-        return absorb(state, int(value)) if is_whole else absorb(absorb(state, 1 << 50), float_bits(float(value)))
+        return (
+            absorb(state, int(value))
+            if is_whole
+            else absorb(absorb(state, 1 << 50), float_bits(float(value)))
+        )
     if cls is str:
         return _fold_text(value, state)
     if hasattr(cls, "flat") and hasattr(cls, "__len__"):

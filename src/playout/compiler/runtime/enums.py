@@ -23,7 +23,9 @@ def _all_bits(cls: Any) -> int:
 
 def _is_complete(cls: Any) -> bool:
     """Whether a Flag's values are all made of its single bits."""
-    return all(type(one._value_) is int and one._value_ & ~_all_bits(cls) == 0 for one in cls.__members__.values())
+    return all(
+        type(one._value_) is int and one._value_ & ~_all_bits(cls) == 0 for one in cls.__members__.values()
+    )
 
 
 def _any_member(cls: Any) -> Any:
@@ -132,15 +134,27 @@ class Flag:
 
     @expanded
     def __or__(self, other: Any) -> Any:
-        return NotImplemented if (bits := self.bits_of_(other)) is None else _flag(type(self), self._value_ | bits)
+        return (
+            NotImplemented
+            if (bits := self.bits_of_(other)) is None
+            else _flag(type(self), self._value_ | bits)
+        )
 
     @expanded
     def __and__(self, other: Any) -> Any:
-        return NotImplemented if (bits := self.bits_of_(other)) is None else _flag(type(self), self._value_ & bits)
+        return (
+            NotImplemented
+            if (bits := self.bits_of_(other)) is None
+            else _flag(type(self), self._value_ & bits)
+        )
 
     @expanded
     def __xor__(self, other: Any) -> Any:
-        return NotImplemented if (bits := self.bits_of_(other)) is None else _flag(type(self), self._value_ ^ bits)
+        return (
+            NotImplemented
+            if (bits := self.bits_of_(other)) is None
+            else _flag(type(self), self._value_ ^ bits)
+        )
 
     @expanded
     def __invert__(self) -> Any:

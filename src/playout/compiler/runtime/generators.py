@@ -176,7 +176,9 @@ def _zip_any(loops: Any, strict: Any) -> Iterator[Any]:
 @replaces(map)
 @expanded
 def _map(function: Callable[..., Any], first: Any, /, *more: Any) -> Any:
-    return _starred(function, zip(first, *more, strict=False)) if more else _mapped(function, start_loop(first))
+    return (
+        _starred(function, zip(first, *more, strict=False)) if more else _mapped(function, start_loop(first))
+    )
 
 
 def _mapped(function: Callable[[Any], Any], loop: Any) -> Iterator[Any]:

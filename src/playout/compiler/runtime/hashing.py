@@ -24,7 +24,11 @@ from playout.native.primitives import scramble, wrapping
 _MODULUS = sys.hash_info.modulus
 _INFINITY = float("inf")
 _NONE = 0xFCA86420
-_PRIME_1, _PRIME_2, _PRIME_5 = 11400714785074694791 - (1 << 64), 14029467366897019727 - (1 << 64), 2870177450012600261
+_PRIME_1, _PRIME_2, _PRIME_5 = (
+    11400714785074694791 - (1 << 64),
+    14029467366897019727 - (1 << 64),
+    2870177450012600261,
+)
 
 
 @expanded
@@ -115,7 +119,7 @@ def hash_of(value: Any) -> int:
         return _hash_of_float(value)
     if cls.__hash__ is None:
         raise TypeError
-    if cls.__hash__ is object.__hash__ or value is None or isinstance(value, type):
+    if cls.__hash__ is object.__hash__ or value is None or isinstance(value, type):  # type: ignore[comparison-overlap]
         return _NONE if value is None else _allowed(scramble(identity_of(value)))
     if hasattr(cls, "dtype") and hasattr(cls, "item"):
         return hash_of(value.item())

@@ -5,7 +5,8 @@ import types
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from playout.compiler.runtime.dicts import DELETED, Dict, append, copy_entries, delete, find, locate
+from playout.compiler.runtime.dict_tables import DELETED, append, delete, find, locate
+from playout.compiler.runtime.dicts import Dict, copy_entries
 from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     expanded,

@@ -92,7 +92,11 @@ class Range:
         if not isinstance(other, range):
             return NotImplemented
         size = len(self)
-        return size == len(other) and (not size or self.start == other.start) and (size < 2 or self.step == other.step)
+        return (
+            size == len(other)
+            and (not size or self.start == other.start)
+            and (size < 2 or self.step == other.step)
+        )
 
     def count(self, number: Any) -> int:
         return int(number in self)

@@ -59,7 +59,9 @@ def span(part: Any, size: int) -> tuple[int, int, int]:
 
 @expanded
 def _fixed_equal(left: Any, right: Any, at: int) -> bool:
-    return at == len(left) or (same(item_at(left, at), item_at(right, at)) and _fixed_equal(left, right, at + 1))
+    return at == len(left) or (
+        same(item_at(left, at), item_at(right, at)) and _fixed_equal(left, right, at + 1)
+    )
 
 
 def fixed_equal(left: Any, right: Any) -> bool:

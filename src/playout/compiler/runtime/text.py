@@ -29,7 +29,9 @@ def short_word(text: str) -> int:
     """0 if the text is long."""
     if len(text) > _SHORT or max(text, default="") > "\xff":
         return 0
-    return int.from_bytes(bytes([2 * len(text) + 1]) + text.encode("latin-1").ljust(_SHORT, b"\0"), "little", signed=True)
+    return int.from_bytes(
+        bytes([2 * len(text) + 1]) + text.encode("latin-1").ljust(_SHORT, b"\0"), "little", signed=True
+    )
 
 
 @wrapping
@@ -79,7 +81,7 @@ def part_of(text: str, start: int, count: int, step: int) -> str:
 @expanded
 @wrapping
 def character(code: int) -> str:
-    return from_word("", code << 8 | 3) if code < 256 else _wide_character(code)  # type: ignore[no-any-return]
+    return from_word("", code << 8 | 3) if code < 256 else _wide_character(code)
 
 
 @out_of_line
@@ -105,7 +107,7 @@ def _ord(text: Any, /) -> int:
 @expanded
 def plain(text: Any) -> str:
     """A member of a StrEnum as its value."""
-    return text if type(text) is str else text._value_  # type: ignore[no-any-return]
+    return text if type(text) is str else text._value_
 
 
 @out_of_line

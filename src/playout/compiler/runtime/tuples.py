@@ -1,7 +1,7 @@
 """Tuples. A short one is held as its items; one whose length is not known lies on the heap like a list."""
 
 import collections
-from typing import Any
+from typing import Any, cast
 
 from playout.compiler.runtime.hashing import hash_of_items
 from playout.compiler.runtime.primitives import (
@@ -23,7 +23,7 @@ from playout.compiler.runtime.sequences import Sequence, span
 from playout.native.primitives import wrapping
 
 _LONGEST_SUM = 4  # a longer sum of two fixed tuples is not fixed, so that a growing one soon has one kind
-_Named: Any = collections.namedtuple("_Named", "")
+_Named: Any = cast(Any, collections).namedtuple("_Named", "")
 
 
 @expanded
@@ -113,7 +113,7 @@ class Tuple(Sequence):
     @expanded
     def __iadd__(self, other: Any) -> Any:
         # A named tuple may have an `__add__` of its own.
-        return joined(self, other) if type(self) is tuple and type(other) is tuple else NotImplemented
+        return joined(self, other) if type(self) is tuple and type(other) is tuple else NotImplemented  # type: ignore[comparison-overlap]
 
     @expanded
     def __mul__(self, times: Any) -> Any:
