@@ -44,8 +44,8 @@ from playout import games
 for line in sys.stdin:
     make, simulations, seed = eval(line)
     tree = playout.Tree(eval(make), seed=seed, solve=False)
-    started = time.perf_counter()
-    print(tree.search(simulations=simulations).simulations / (time.perf_counter() - started), flush=True)
+    started = time.process_time()
+    print(tree.search(simulations=simulations).simulations / (time.process_time() - started), flush=True)
     del tree
 """
 

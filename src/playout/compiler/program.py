@@ -129,7 +129,10 @@ class Program:
             [
                 f"@constants = internal global [{size} x i8] zeroinitializer, align 16",
                 "define i64 @playout_export_constants() {\n  ret i64 ptrtoint (ptr @constants to i64)\n}",
-                _RELEASE_HEAP if unit.allocates else _RELEASE_NOTHING,
+                _RELEASE_NOTHING.replace("release_nothing", "release_heap")
+                if not unit.allocates
+                else _RELEASE_HEAP,
+                _RELEASE_NOTHING,
                 *[text.replace("@SYMBOL", symbol, 1) for text, symbol in unit.definitions.items()],
                 *exports,
                 *unit.declarations,
@@ -190,7 +193,9 @@ _HAND_OVER = f"""%request = getelementptr i64, ptr %context, i64 {REQUEST}
   %callback = load ptr, ptr %callback_field
   %answer = call i64 %callback(ptr %context)
   ret i64 %answer"""
-_RELEASE_NOTHING = "define internal void @release_heap(ptr %context, i64 %top) alwaysinline {\n  ret void\n}"
+_RELEASE_NOTHING = (
+    "define internal void @release_nothing(ptr %context, i64 %top) alwaysinline {\n  ret void\n}"
+)
 # The same bytes will hold other kinds, so no access may be moved across this point.
 _RELEASE_HEAP = """define internal void @release_heap(ptr %context, i64 %top) alwaysinline {
   store i64 %top, ptr %context

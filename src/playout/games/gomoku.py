@@ -67,7 +67,8 @@ class Gomoku(Stones):
         lines, side_by_side = self.lines[self.player], 0
         for line, bit in CROSSINGS[move]:
             lines[line] |= 1 << bit
-            side_by_side = side_by_side << SIZE + 1 | lines[line]
+            # The mask changes nothing, but shows the compiler that no shift can overflow.
+            side_by_side = side_by_side << SIZE + 1 | lines[line] & (1 << SIZE) - 1
         if has_five(side_by_side):
             self.winner = self.player
         if self.informed:

@@ -118,7 +118,7 @@ def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, V
     w.unit.foreign_calls.append(ForeignCall(function, given.kind, result, key, site))
     room, answer = (w.on_stack(w.unit.layout.shape(kind, None).size + 8) for kind in (given.kind, result))
     memory.store_value(w, room, given, "raw")
-    w.unit.allocates = True
+    w.unit.allocates = w.version.allocates = True
     w.store_context(REQUEST, str(len(w.unit.foreign_calls) - 1))
     w.store_context(ARGUMENTS, w.words(room, "ptr")[0])
     w.store_context(ANSWER, w.words(answer, "ptr")[0])

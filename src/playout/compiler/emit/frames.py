@@ -1,6 +1,7 @@
 """Walking a function's graph: its registers, its loops and its handlers of exceptions."""
 
 import contextlib
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -10,7 +11,7 @@ from playout.compiler.emit.builder import RAISED as RAISED_FIELD
 from playout.compiler.emit.builder import Basic, Phi, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
-from playout.compiler.infer.kinds import NEVER, UNBOUND, Kind, Node, nodes_in
+from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, Kind, Node, nodes_in
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import RAISED, Block, Edge, Op
@@ -19,6 +20,7 @@ LONGEST_LOOP = 1 << 27  # rounds, of all the loops of one call whose ends are no
 ENDLESS_LOOP = "a loop that goes round more than 134 million times"
 # Most loops are short, so unrolling one of unknown length only costs time and space.
 LOOP_HINT = ", !llvm.loop !2"
+_MOST_UNROLLED_ROUNDS, _MOST_UNROLLED_COPIES, _MOST_UNROLLED_BLOCKS = 4, 8, 24
 NO_VALUE = Value(UNBOUND)
 Registers = dict[str, Value]
 OPERATIONS: dict[str, Callable[["FrameWriter", Op], Any]] = {}
@@ -43,10 +45,30 @@ class Frame:
     path: tuple[Any, ...]
     is_guarded: bool  # from outside
     registers: Registers
+    rounds: tuple[int, ...] = ()  # of the loops that are being unrolled
     rank: int = 0  # of the current block
     arrivals: dict[Block, list[Arrival]] = field(default_factory=dict)
     headers: dict[Block, _Header] = field(default_factory=dict)
     returns: list[Arrival] = field(default_factory=list)
+
+
+def _known_rounds(frame: Frame, header: Block, body: list[Block]) -> int:
+    """Of a small loop over a tuple of numbers, such as a board's directions; for any other block, 0."""
+    last, code = header.ops[-1], frame.source.code
+    if last.name != "next" or not frame.source.is_users or code.co_flags & inspect.CO_GENERATOR:
+        return 0
+    if not 0 < len(body) <= _MOST_UNROLLED_BLOCKS or any(block.loop_end > header.loop_end for block in body):
+        return 0
+    place = sorted(header.live).index(last.arguments[0])
+    kinds = {values[place].kind for _, values in frame.arrivals[header]}
+    loop = kinds.pop()
+    items = getattr(loop.items[0], "value", None) if type(loop) is Group and not kinds else None
+    parts = (
+        [part for item in items for part in (item if type(item) is tuple else [item])]
+        if type(items) is tuple
+        else []
+    )
+    return len(items or ()) if {*map(type, parts)} == {int} else 0
 
 
 class FrameWriter(Writer):
@@ -74,25 +96,41 @@ class FrameWriter(Writer):
         try:
             with contextlib.suppress(Unreachable):
                 self.go(Edge(graph[0], {}))
-            for block in graph:
-                if block in frame.arrivals:
-                    try:  # noqa: SIM105
-                        self._write_block(frame, block, former[-1])
-                    except Unreachable:
-                        pass
+            self._write_blocks(frame, graph, former[-1], _MOST_UNROLLED_COPIES)
         finally:
             self.frames.pop()
             self.line, self.wraps, self.is_numba, self.path, self.catcher = former
         return frame.returns
 
-    def _write_block(self, frame: Frame, block: Block, outer_catcher: Any) -> None:
+    def _write_blocks(self, frame: Frame, blocks: list[Block], outer_catcher: Any, copies: int) -> None:
+        """`copies` is how many more times unrolling may write them."""
+        for place, block in enumerate(blocks):
+            if block not in frame.arrivals:
+                continue
+            body = blocks[place + 1 : place + 1 + block.loop_end - block.rank] if block.loop_end > 0 else []
+            rounds = _known_rounds(frame, block, body)
+            for number in range(rounds + 1 if 0 < rounds <= min(copies, _MOST_UNROLLED_ROUNDS) else 0):
+                if block in frame.arrivals:
+                    with contextlib.suppress(Unreachable):
+                        self._write_block(frame, block, outer_catcher, is_unrolled=True)
+                    frame.rounds += (number,)
+                    self._write_blocks(frame, body, outer_catcher, copies // rounds)
+                    frame.rounds = frame.rounds[:-1]
+                    frame.headers = {key: one for key, one in frame.headers.items() if key.rank < block.rank}
+            if block in frame.arrivals:
+                try:  # noqa: SIM105
+                    self._write_block(frame, block, outer_catcher)
+                except Unreachable:
+                    pass
+
+    def _write_block(self, frame: Frame, block: Block, outer_catcher: Any, is_unrolled: bool = False) -> None:
         source, frame.rank = frame.source, block.rank
         self.wraps, self.is_numba = source.wraps, source.is_numba
         frame.registers = dict(zip(sorted(block.live), self.meet(frame.arrivals.pop(block)), strict=True))
-        if block.changed_in_loop is not None:
+        if block.changed_in_loop is not None and not is_unrolled:
             self._open_loop(frame, block)
         for op in block.ops:
-            self.path = (*frame.path, op)
+            self.path = (*frame.path, frame.rounds, op) if frame.rounds else (*frame.path, op)
             if source.is_users:
                 self.line = source.code.co_filename, op.line
             # A handler that only cleans up is of no use unless another one catches the exception.
@@ -121,7 +159,7 @@ class FrameWriter(Writer):
     # Loops
 
     def _open_loop(self, frame: Frame, block: Block) -> None:
-        kinds = self.version.loops.setdefault((frame.path, block), {})
+        kinds = self.version.loops.setdefault((frame.path, frame.rounds, block), {})
         for name, value in frame.registers.items():
             kind = value.kind.general if name in (block.changed_in_loop or ()) else value.kind
             kinds[name] = self.join(kinds.get(name, NEVER), kind)

@@ -24,6 +24,7 @@ DEEP_RECURSION = "recursion that is deeper than the stack allows"
 _MOST_VERSIONS = 12  # of a user's function; further ones share a version
 _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
+RELEASE_IF_USED = "@release_if_used"  # settled once it is known whether the function allocates
 _FINISHED = "-1"
 
 
@@ -160,6 +161,7 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
 
 def _take_sites(w: FrameWriter, callee: Version) -> None:
     w.version.sites |= callee.sites
+    w.version.allocates |= callee.allocates or callee.is_active
     for site in sorted(callee.unplaced) if w.line else ():
         w.unit.lines.setdefault(site, {})[w.line] = None  # type: ignore[index]
     w.version.unplaced |= set() if w.line else callee.unplaced
@@ -256,4 +258,5 @@ def _define(w: FrameWriter) -> None:
     own = f" ; {version.symbol}" if version.is_recursive else ""
     head = f"define internal fastcc {shape} @SYMBOL({parameters}) {version.source.inlining} #0 {{{own}"
     name = version.symbol if own else f'@"{version.symbol[1:]}.{version.source.code.co_name}"'
-    version.symbol = w.unit.definitions.setdefault(f"{head}\n{w.body()}\n}}", name)
+    text = w.body().replace(RELEASE_IF_USED, "@release_heap" if version.allocates else "@release_nothing")
+    version.symbol = w.unit.definitions.setdefault(f"{head}\n{text}\n}}", name)

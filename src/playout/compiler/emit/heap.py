@@ -8,6 +8,7 @@ from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.intrinsics import classes_in
 from playout.compiler.emit.operations import has_known_items
+from playout.compiler.emit.functions import RELEASE_IF_USED
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import (
@@ -62,8 +63,10 @@ def _new_words(w: Writer, count: Value) -> Value:
 
 
 @intrinsic(p.release_heap)
-def _release_heap(w: Writer, top: Value) -> Value:
-    w.do(f"call void @release_heap(ptr %context, i64 {top.part})")
+def _release_heap(w: Writer, top: Value, if_used: Value) -> Value:
+    w.do(
+        f"call void {RELEASE_IF_USED if known(w, if_used) else '@release_heap'}(ptr %context, i64 {top.part})"
+    )
     return w.constant(None)
 
 

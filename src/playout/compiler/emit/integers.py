@@ -171,18 +171,26 @@ def shift_left(w: Writer, left: Value, right: Value) -> Value:
     if least == most >= bits and bounds and _fits(bounds, WIDEST_INT) and not (w.wraps or w.is_numba):
         bits = bits_for(*bounds)
     [left], form = _at_width(w, bits, left), f"i{bits}"
-    if not (least >= 0 and most < bits) and not w.wraps:
-        w.require(w.emit(f"icmp ult i64 {right.part}, {bits}"), Cause.OVERFLOW, SHIFT)
     one, count = resized(w, left, bits), resized(w, right, bits)
-    part = w.emit(f"shl {form} {one}, {w.emit(f'and {form} {count}, {bits - 1}')}")
-    if w.wraps or w.is_numba or _fits(bounds, bits):
-        return _result(w, part, bits, bounds)
-    low, high = bounds_of(left)
-    if low == high > 0:
-        lost = w.emit(f"icmp uge i64 {right.part}, {bits - low.bit_length()}")
-    else:
+
+    def shifted() -> str:
+        return w.emit(f"shl {form} {one}, {w.emit(f'and {form} {count}, {bits - 1}')}")
+
+    def checked() -> Value:
+        if not (least >= 0 and most < bits) and not w.wraps:
+            w.require(w.emit(f"icmp ult i64 {right.part}, {bits}"), Cause.OVERFLOW, SHIFT)
+        part = shifted()
+        if w.wraps or w.is_numba or _fits(bounds, bits):
+            return _result(w, part, bits, bounds)
         lost = w.emit(f"icmp ne {form} {w.emit(f'ashr {form} {part}, {count}')}, {one}")
-    return _loose(w, part, bits, [*_flags(w, left), lost])
+        return _loose(w, part, bits, [*_flags(w, left), lost])
+
+    low, high = bounds_of(left)
+    if not 0 < low == high or w.wraps or w.is_numba or _fits(bounds, bits):
+        return checked()
+    # `1 << n` and its like need only one test.
+    is_safe = w.emit(f"icmp ult i64 {right.part}, {bits - low.bit_length()}")
+    return w.either(is_safe, lambda: Value(Int(bits), shifted()), checked, LIKELY)
 
 
 def shift_right(w: Writer, left: Value, right: Value) -> Value:

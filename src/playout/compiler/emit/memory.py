@@ -37,7 +37,7 @@ def word(w: Writer, number: Value) -> str:
 
 def allocate(w: Writer, size: int | str) -> str:
     """`size` is a multiple of 8."""
-    w.unit.allocates = True
+    w.unit.allocates = w.version.allocates = w.unit.is_final
     top = w.load_context(TOP, "ptr")
     after = w.emit(f"getelementptr i8, ptr {top}, i64 {size}")
     w.require(w.emit(f"icmp ule ptr {after}, {w.load_context(END, 'ptr')}"), Cause.LIMIT, OUT_OF_MEMORY)

@@ -74,6 +74,7 @@ class Version:
     symbol: str = ""
     can_fail: bool = True
     is_recursive: bool = False
+    allocates: bool = False  # on the heap, itself or through a callee
     sites: set[int] = field(default_factory=set)  # its own and those of its callees
     unplaced: set[int] = field(default_factory=set)  # those that no line of the user's has led to yet
 

@@ -140,7 +140,7 @@ def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
         after_move(game)
         _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index])
     cursor.played = cursor.length
-    after_move(game)
+    after_move(game, True)
 
 
 @expanded

@@ -23,7 +23,7 @@ COMPACT, MAKE_ROOT = -100, -101
 def restore(game: Any, cursor: Cursor) -> None:
     if is_native():
         copy_bytes(context().heap, cursor.root, size_of(game) if is_flat(game) else cursor.state_bytes)
-        release_heap(context().base)
+        release_heap(context().base, False)
 
 
 @expanded
@@ -34,12 +34,12 @@ def _ask(request: int) -> None:
 
 
 @expanded
-def after_move(game: Any) -> None:
+def after_move(game: Any, is_last: bool = False) -> None:
     """Between two moves the game is the only root, so nothing else on the heap is needed."""
     if not is_native():
         return
     if is_flat(game):
-        release_heap(context().base)
+        release_heap(context().base, not is_last)
     elif context().top > context().crowded:
         _ask(COMPACT)
 

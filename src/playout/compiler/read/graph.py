@@ -37,9 +37,12 @@ class Block:
     loop_end: int = -1  # the rank of that loop's last block
     can_finish: bool = False  # some path returns or yields. As a handler, it may swallow its exception
 
+    def edges(self) -> Iterator[Edge]:
+        yield from self.ops[-1].edges
+        yield from (op.handler for op in self.ops if op.handler)
+
     def successors(self) -> Iterator["Block"]:
-        yield from (edge.block for edge in self.ops[-1].edges)
-        yield from (op.handler.block for op in self.ops if op.handler)
+        return (edge.block for edge in self.edges())
 
 
 def analyse(entry: Block, cells: dict[str, bool]) -> list[Block]:
@@ -142,7 +145,8 @@ def _find_loops(blocks: list[Block]) -> None:
             header.loop_end = block.rank
             body = blocks[header.rank : block.rank + 1]
             assigned = {name for inner in body for op in inner.ops for name in op.targets}
-            on_stack = {name for name in header.live if name[0] == "$"}
+            renames = [edge.renames for inner in body for edge in inner.edges()]
+            on_stack = {name for one in renames for name, source in one.items() if source != name}
             header.changed_in_loop = frozenset(assigned | on_stack | (header.changed_in_loop or set()))
 
 

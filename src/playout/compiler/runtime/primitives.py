@@ -239,8 +239,8 @@ def store_raw(address: int, index: int, number: Any) -> None:
     _native()
 
 
-def release_heap(top: int) -> None:
-    """Give up all that lies above an address."""
+def release_heap(top: int, if_used: bool) -> None:
+    """Give up all that lies above an address; `if_used`, only where this function or a callee allocates."""
 
 
 def group(cls: Any, tag: Any = None, /, **items: Any) -> Any:
