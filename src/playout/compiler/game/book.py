@@ -28,7 +28,11 @@ class Book:
     def codes_of(self, moves: Iterable[Any]) -> list[int]:
         """Of the moves of one position."""
         found: list[int] = []
+        are_ints_usual = not (self.codec.parts or self.codec.is_real)
         for move in moves:
+            if are_ints_usual and type(move) is int and move.bit_length() < 64:
+                found.append(move)  # by far the commonest case
+                continue
             code, may_repeat = codes.code_of(move, self.codec)
             found.append(codes.told_apart(code, found, len(found)) if may_repeat else code)
             self.remember(found[-1], move)

@@ -12,23 +12,25 @@ MISSING = object()
 class Reads:
     def __init__(self) -> None:
         self._entries: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any]] = {}
+        self._attributes: dict[tuple[int, str], tuple[object, str, Any]] = {}
         self._tests: dict[Any, Callable[[], bool]] = {}
 
     def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
         """Look a name up in the namespace of `owner`, or give MISSING."""
         value = mapping.get(name, MISSING)
-        self._entries[id(owner), name] = mapping, name, value
+        if not _is_the_compilers(owner):
+            self._entries[id(owner), name] = mapping, name, value
         return value
 
     def attribute(self, owner: object, name: str) -> Any:
         """One that is to stay the very same object, or stay MISSING."""
         value = _ask(owner, name)
-        self._tests[id(owner), name] = lambda: _ask(owner, name) is value
+        self._attributes[id(owner), name] = owner, name, value
         return value
 
     def items(self, container: Any) -> None:
         """Of a list, set, dict or deque."""
-        if id(container) not in self._tests:
+        if id(container) not in self._tests and not isinstance(container, tuple | frozenset):
             self._tests[id(container)] = functools.partial(_holds, container, _listed(container))
 
     def array(self, array: Any) -> None:
@@ -40,7 +42,18 @@ class Reads:
         for mapping, name, value in self._entries.values():
             if mapping.get(name, MISSING) is not value:
                 return False
+        try:
+            for owner, name, value in self._attributes.values():
+                if getattr(owner, name, MISSING) is not value:
+                    return False
+        except ValueError:  # a cell is empty
+            return False
         return all(map(operator.call, self._tests.values()))
+
+
+def _is_the_compilers(owner: object) -> bool:
+    """Its own classes and objects never change, and each search would pay for looking."""
+    return (owner if isinstance(owner, type) else type(owner)).__module__.startswith("playout.compiler.")
 
 
 def _ask(owner: object, name: str) -> Any:

@@ -162,6 +162,11 @@ class Packer:
                     self._write(offset + index * stride, item, kind, node)
 
     def _write(self, start: int, value: Any, kind: Kind, holder: Node | None) -> None:
+        if kind == INT:
+            if type(value) is not int or not -(1 << 63) <= value < 1 << 63:
+                raise Misfit
+            struct.pack_into("q", self.data, start, value)
+            return
         parts = self.parts(value, kind)
         for part, (form, offset) in zip(parts, self.layout.shape(kind, holder).places, strict=True):
             at = start + offset
