@@ -44,6 +44,8 @@ def test_it_runs_as_machine_code_and_agrees_with_the_interpreter(name):
         assert result.interpreted == 0
         assert result.move in list(state.moves())
         state.play(result.move)
+        if state.is_over():
+            break
     assert playout.check(compiled(name)(), games=2).compiled
 
 
