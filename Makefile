@@ -16,7 +16,7 @@ test: .venv/.installed-dev
 test-compiler:
 	$(PYTHON) -m venv --clear .venv-compiler
 	.venv-compiler/bin/python -m pip install --quiet --editable ".[test]"
-	.venv-compiler/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal tests/compiler tests/test_signature.py
+	.venv-compiler/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal tests/compiler tests/engine/test_signature.py
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import shutil
 
 import playout
 from playout.games.go import Go, choose_move
-from playout.gtp.client import Engine
+from playout.go.gtp.client import Engine
 
 KOMI = 7.5
 COLORS = ("black", "white")

@@ -21,9 +21,9 @@ from playout.cli.match import _read_player
 from playout.cli.positions import set_up
 from playout.cli.specs import load_game
 from playout.games import ConnectFour, Go, KuhnPoker, Pig, TicTacToe
-from playout.gtp import commands
-from playout.gtp.channel import Channel
-from playout.gtp.serving import serve
+from playout.go.gtp import commands
+from playout.go.gtp.channel import Channel
+from playout.go.gtp.serving import serve
 from playout.viewer import messages
 from playout.viewer.session import Session, Setup
 

@@ -11,10 +11,11 @@ from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 
 if _typing.TYPE_CHECKING:
-    from playout.api.check import CheckReport, check
+    from playout.api.check.report import CheckReport, check
     from playout.api.options import PUCT, RAVE, UCT, Gumbel
     from playout.api.result import MoveStats, Result
-    from playout.api.tree import Tree, search
+    from playout.api.search import search
+    from playout.api.tree import Tree
     from playout.api.views import Node
     from playout.arena.match import match
     from playout.arena.result import MatchResult
@@ -50,10 +51,11 @@ __all__ = [
 
 # What a game's rules do not need loads on first use, so that `playout --help` is quick.
 _LATER = {
-    "api.check": ("CheckReport", "check"),
+    "api.check.report": ("CheckReport", "check"),
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
     "api.result": ("MoveStats", "Result"),
-    "api.tree": ("Tree", "search"),
+    "api.search": ("search",),
+    "api.tree": ("Tree",),
     "api.views": ("Node",),
     "arena.match": ("match",),
     "arena.result": ("MatchResult",),

@@ -5,11 +5,11 @@ import warnings
 from typing import NamedTuple
 
 from playout.compiler.game import entry, reports
+from playout.compiler.game.comparison import agree
 from playout.compiler.game.rules import CompiledRules
 from playout.compiler.game.trials import start_trail
-from playout.compiler.game.twins import agree
-from playout.contract.outlook import Outlook
-from playout.contract.promises import traits_of
+from playout.contract.objective import Objective
+from playout.contract.validation import traits_of
 
 GAME = """
 import playout
@@ -62,7 +62,7 @@ def compare(body, setup="pass", top="", inputs=6, stochastic=False):
     state = probe(body, setup, top, inputs, stochastic)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        rules = CompiledRules(state, traits_of(state), Outlook())
+        rules = CompiledRules(state, traits_of(state), Objective())
         runs = [_run(rules, m) for m in range(inputs)]
     assert rules.build.is_sound, "the spot check found a difference"
     return Outcome(

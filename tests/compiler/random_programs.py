@@ -24,8 +24,8 @@ from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings
 from playout.compiler.game import trials
 from playout.compiler.game.rules import CompiledRules
-from playout.contract.outlook import Outlook
-from playout.contract.promises import traits_of
+from playout.contract.objective import Objective
+from playout.contract.validation import traits_of
 from playout.native import library
 
 BATCH, INPUTS = 100, 4  # programs in one compilation, and runs of each
@@ -132,7 +132,7 @@ def _compile(state, optimised, wide):
     with contextlib.ExitStack() as stack:
         for patch in patches:
             stack.enter_context(patch)
-        return CompiledRules(state, traits_of(state), Outlook())
+        return CompiledRules(state, traits_of(state), Objective())
 
 
 def _batch_class(seeds, flat):

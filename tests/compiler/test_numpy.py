@@ -4,8 +4,8 @@ import pytest
 from differential import compare, native, probe
 
 from playout.compiler.game.rules import CompiledRules
-from playout.contract.outlook import Outlook
-from playout.contract.promises import traits_of
+from playout.contract.objective import Objective
+from playout.contract.validation import traits_of
 
 TOP = """
 import copy, enum
@@ -126,7 +126,7 @@ def test_what_is_left_to_numpy_is_still_right():
 
 def test_a_change_to_a_constant_array_is_noticed():
     state = probe("return TABLE.shape[0]", SETUP, TOP)
-    reads = CompiledRules(state, traits_of(state), Outlook()).build.unit.world.reads
+    reads = CompiledRules(state, traits_of(state), Objective()).build.unit.world.reads
     assert reads.still_hold()
     state.function.__globals__["TABLE"][0, 0, 0] += 1
     assert not reads.still_hold()

@@ -53,8 +53,8 @@ KINDS = {
 }
 
 
-def grown(state, simulations, **outlook):
-    lane = Lane(textbook_tree(state, 1.0, 1, **outlook))
+def grown(state, simulations, **objective):
+    lane = Lane(textbook_tree(state, 1.0, 1, **objective))
     lane.grow(simulations)
     return lane
 
@@ -78,8 +78,8 @@ def settled(session):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_phase_and_export_of_every_kind(kind):
-    state, outlook = KINDS[kind]
-    lane = Lane(textbook_tree(state, 1.0, 1, **outlook))
+    state, objective = KINDS[kind]
+    lane = Lane(textbook_tree(state, 1.0, 1, **objective))
     for _ in range(2):
         for _ in range(4 * 10):
             lane.step_phase()
@@ -182,8 +182,8 @@ def test_a_joint_move_is_the_searchers_choice_and_then_the_reply(seat):
 
 @pytest.mark.parametrize("kind", ["horizon", "joint horizon"])
 def test_the_horizon_is_not_the_end_of_the_game(kind):
-    state, outlook = KINDS[kind]
-    kinds = {(node["depth"], node["kind"]) for node in nodes_of(grown(state, 400, **outlook))}
+    state, objective = KINDS[kind]
+    kinds = {(node["depth"], node["kind"]) for node in nodes_of(grown(state, 400, **objective))}
     assert {one for one in kinds if one[1] in ("horizon", "end")} == {(3, "horizon")}
 
 
@@ -212,8 +212,8 @@ def test_what_varies_is_masked(texts, common):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("solo", "horizon")])
 @pytest.mark.parametrize("seat", [0, 1, -1, -2])
 def test_a_whole_game_in_play_with_undo(kind, seat):
-    state, outlook = KINDS[kind]
-    session = playing(state, **outlook)
+    state, objective = KINDS[kind]
+    session = playing(state, **objective)
     session.set_seat(seat)
     while (duel := settled(session)["duel"])["mover"] is not None:
         assert seat in (-1, duel["mover"])

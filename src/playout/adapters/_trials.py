@@ -13,8 +13,8 @@ from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract import turns
 from playout.contract.game import Game
-from playout.contract.promises import traits_of
 from playout.contract.randomness import drawing_from
+from playout.contract.validation import traits_of
 from playout.contract.values import same
 from playout.native.rng import Rng
 

@@ -4,16 +4,16 @@ import reprlib
 from typing import Any
 
 from playout.api.options import Options
-from playout.api.planning import outlook_for, seeds_from
-from playout.contract import promises, turns
+from playout.api.planning import objective_for, seeds_from
+from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT, Rules
 from playout.contract.game import Game
-from playout.contract.promises import Turn
 from playout.contract.randomness import drawing_from
 from playout.contract.solutions import Solution
+from playout.contract.validation import Turn
 from playout.contract.values import first_difference, same
-from playout.engine import redraw
-from playout.engine.store import EdgeData, Store
+from playout.engine.driver.store import EdgeData, Store
+from playout.engine.search import redrawn
 from playout.native.rng import Rng
 
 
@@ -63,10 +63,10 @@ def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep
     if state is None:
         state = rules.root.copy()
         with drawing_from(Rng(seeds_from(store.seeds[0], 1)[0])):
-            promises.play(state, move)
-    together, seat = store.search.root.turn == Turn.SIMULTANEOUS, rules.outlook.seat
+            validation.play(state, move)
+    together, seat = store.search.root.turn == Turn.SIMULTANEOUS, rules.objective.seat
     codes = [*map(rules.encode, [*move[seat:], *move[:seat]] if together else [move])]
-    later = rules.at(state, outlook_for(state, traits, options))
+    later = rules.at(state, objective_for(state, traits, options))
     fresh = store.after(later, codes[0], None)
     edge = _sequel(store, fresh, codes, together) if keep and not (traits.sampled or fresh.is_over) else None
     return store.after(later, codes[0], edge) if edge else fresh
@@ -78,17 +78,17 @@ def _sequel(store: Store, fresh: Store, codes: list[int], together: bool) -> Edg
     for code in codes:
         edges = store.read_exactly(address).edges if address else []
         address = next((edge.child for edge in edges if edge.move == code), 0)
-        joint = store.call(redraw.add_choice, joint, code) if together else 0
+        joint = store.call(redrawn.add_choice, joint, code) if together else 0
     cursor = fresh.threads[0].walker.cursor
     if not address or (cursor.wants_key and not cursor.key):
         return None
-    label = store.call(redraw.sequel_label, joint, cursor.player | cursor.turn << TURN_SHIFT, cursor.key)
+    label = store.call(redrawn.sequel_label, joint, cursor.player | cursor.turn << TURN_SHIFT, cursor.key)
     return next((edge for edge in store.read_exactly(address).edges if edge.move == label), None)
 
 
 def _change_of_scale(rules: Rules, later: Store) -> tuple[list[float], float]:
     """Seen from the new root, a value v of the old one is `shifts[seat] + factor * v`."""
-    tally = rules.outlook.tally(rules.traits)
+    tally = rules.objective.tally(rules.traits)
     if tally is None or later.is_over:
         return [0.0], 1.0
     tally = tally.leave(rules.root).arrive(later.rules.root)

@@ -2,11 +2,12 @@
 
 import difflib
 import math
-import numbers
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, final
+
+from playout.contract.arguments import require_count, require_number
 
 MOST_THREADS = 1024
 LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way
@@ -154,31 +155,6 @@ class Options:
 
 
 _NAMES = [field.name for field in fields(Options)]
-
-
-def require_count(name: str, value: Any, *, least: float = 1, most: float = math.inf) -> int:
-    """An int, or a whole float such as 1e6."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    number: Any = value
-    if number != number or abs(number) == math.inf or number != int(number):
-        raise ValueError(f"{name} must be a whole number, not {value!r}")
-    if not least <= number <= most:
-        limit = f"at least {least}" if number < least else f"at most {most}"
-        raise ValueError(f"{name} must be {limit}, not {value!r}")
-    return int(number)
-
-
-def require_number(name: str, value: Any, *, zero: bool = False) -> float:
-    """A finite number above zero, or from zero on."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    number = float(value)
-    if not (0 < number < math.inf or (zero and number == 0)):
-        raise ValueError(
-            f"{name} must be a finite number {'from 0 on' if zero else 'above 0'}, not {value!r}"
-        )
-    return number
 
 
 def read_memory(value: Any) -> int:

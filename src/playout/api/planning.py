@@ -1,38 +1,26 @@
 """Fills in the defaults: from options and a game to the rules and the plan of a search."""
 
-import contextlib
-import functools
 import hashlib
 import math
 import os
-from pathlib import Path
 
-from playout.api.options import (
-    LARGEST_BATCH,
-    PUCT,
-    RAVE,
-    UCT,
-    Gumbel,
-    Options,
-    Selection,
-    read_memory,
-    require_count,
-)
+from playout.api.options import LARGEST_BATCH, PUCT, RAVE, UCT, Gumbel, Options, Selection, read_memory
+from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
 from playout.contract.errors import GameError, GameOverError, attach_route
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
-from playout.contract.outlook import NO_HORIZON, Outlook
-from playout.contract.promises import MOST_MOVES, Traits, traits_of
-from playout.engine.plan import Plan, Tuning
-from playout.engine.state import Rule
+from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.validation import MOST_MOVES, Traits, traits_of
+from playout.engine.driver.plan import Plan, Tuning
+from playout.engine.tree.state import Rule
 from playout.interpreter.plain import PlainRules
 from playout.interpreter.redrawn import RedrawnRules
+from playout.native.system import cores, safe_memory
 
 # The default c, as a share of the range of the scores.
 _EXPLORATION = {UCT: 0.7, RAVE: 0.1, PUCT: 0.8, Gumbel: 0.8}
 _BATCH = 16
-_LARGEST_DEFAULT_MEMORY = 2 << 30
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
 
@@ -102,20 +90,20 @@ def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
 
 
 def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rules:
-    outlook = outlook_for(state, traits, options)
+    objective = objective_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
     if is_compiled(state):
         from playout.compiler.game.rules import CompiledRules
 
-        return CompiledRules(state, traits, outlook, features)
+        return CompiledRules(state, traits, objective, features)
     if traits.redrawn:
-        return RedrawnRules(state, traits, outlook)
+        return RedrawnRules(state, traits, objective)
     return PlainRules(
-        state, traits, outlook, features, keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
+        state, traits, objective, features, keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
     )
 
 
-def outlook_for(state: Game, traits: Traits, options: Options) -> Outlook:
+def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
     discount, horizon = float(options.discount), options.horizon
     if discount < 1 and not traits.running_score:
         raise ValueError(
@@ -133,7 +121,7 @@ def outlook_for(state: Game, traits: Traits, options: Options) -> Outlook:
         seat = require_count("player", options.player, least=0, most=traits.players - 1)
     else:
         seat = int(state.player) if state.player in range(traits.players) else 0
-    return Outlook(seat, discount, NO_HORIZON if horizon is None else min(int(horizon), NO_HORIZON))
+    return Objective(seat, discount, NO_HORIZON if horizon is None else min(int(horizon), NO_HORIZON))
 
 
 def _own_selection(state: Game) -> Selection:
@@ -168,21 +156,5 @@ def threads_for(rules: Rules, wanted: int) -> int:
     return int(wanted) if rules.in_interpreter else min(int(wanted), cores())
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def memory_for(options: Options) -> int:
-    return _safe_memory() if options.memory is None else read_memory(options.memory)
-
-
-@functools.cache
-def _safe_memory() -> int:
-    """A quarter of what the machine or the container has, and no more than 2 GiB."""
-    limits = [4 * _LARGEST_DEFAULT_MEMORY]
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
-        with contextlib.suppress(ValueError, OSError):
-            limits.append(int(Path(file).read_text()))
-    return min(limit for limit in limits if limit > 0) // 4
+    return safe_memory() if options.memory is None else read_memory(options.memory)

@@ -1,46 +1,22 @@
 """From a tree to its result: which move is best, and what is expected to follow."""
 
-import math
 from typing import Any
 
 from playout.api.result import MoveStats, Result
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.promises import LONGEST_GAME, Turn
 from playout.contract.replaying import example_states
 from playout.contract.solutions import Solution
 from playout.contract.turns import name_of
+from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical
-from playout.engine.draws import gumbel_choice
-from playout.engine.store import EdgeData, NodeData, Store
+from playout.engine.driver.ranking import mean_of, ranked
+from playout.engine.driver.root_noise import gumbel_choice
+from playout.engine.driver.store import EdgeData, NodeData, Store
 
 _LONGEST_LINE = 100
-
-
-def mean_of(edge: EdgeData) -> float:
-    return edge.total / edge.visits if edge.proven is None else edge.proven
-
-
-def ranked(node: NodeData, final: str) -> list[EdgeData]:
-    """A node's visited edges, best first.
-
-    Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
-    whose best has a lower mean, and after them otherwise.
-    """
-    by_visits = final == "visits" or node.turn not in (Turn.CHOICE, Turn.SAMPLED)
-    unproven = [edge for edge in node.edges if edge.proven is None]
-    unproven.sort(key=lambda e: (not e.cut, e.visits if by_visits else 0, mean_of(e), e.visits), reverse=True)
-    proven = [edge for edge in node.edges if edge.proven is not None]
-    if not proven:
-        return unproven
-    proven.sort(
-        key=lambda e: (-mean_of(e), e.move != node.best, -e.plies if mean_of(e) < node.middle else e.plies)
-    )
-    rival = mean_of(unproven[0]) if unproven and not (node.proven or unproven[0].cut) else -math.inf
-    ahead = sum(rival < mean_of(edge) == mean_of(proven[0]) for edge in proven)
-    return [*proven[:ahead], *unproven, *proven[ahead:]]
 
 
 def _recommend(
@@ -96,7 +72,7 @@ def _root_moves(
     """The visited moves, and the others."""
     traits = rules.traits
     # What another player or chance can really do may be a secret.
-    is_known = not traits.hidden or (root.turn != Turn.CHANCE and root.player == rules.outlook.seat)
+    is_known = not traits.hidden or (root.turn != Turn.CHANCE and root.player == rules.objective.seat)
     if is_known and root.turn != Turn.SAMPLED:
         legal = dict(rules.root_moves())
     else:
@@ -123,7 +99,7 @@ def policy_by_visits(moves: list[MoveStats]) -> list[float]:
 
 
 def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
-    odds = zip(rules.root_moves(), promises.outcomes(rules.root)[1], strict=True)
+    odds = zip(rules.root_moves(), validation.outcomes(rules.root)[1], strict=True)
     by_move = {canonical(move): probability for (_, move), probability in odds}
     return [by_move[canonical(stats.move)] for stats in moves]
 
@@ -161,7 +137,7 @@ def _line_names(rules: Rules, codes: list[int], line: list[Any]) -> list[str]:
     if type(rules.root).move_name is Game.move_name:
         states = []
     elif rules.traits.redrawn and len(line) > 1:
-        states = example_states(rules.root, rules.traits, rules.outlook.seat, line)[:-1]
+        states = example_states(rules.root, rules.traits, rules.objective.seat, line)[:-1]
     else:
         states = rules.states([] if rules.traits.redrawn else codes[:-1])
     return [name_of(states[ply] if ply < len(states) else None, move) for ply, move in enumerate(line)]

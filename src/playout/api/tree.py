@@ -1,4 +1,4 @@
-"""`Tree` and `search`: the public face of the engine."""
+"""`Tree`: the public face of the engine."""
 
 import contextlib
 import dataclasses
@@ -6,22 +6,20 @@ import os
 import reprlib
 import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 from playout.api.advancing import advance
-from playout.api.options import UCT, Evaluator, OptionArguments, Options, require_count, require_number
+from playout.api.options import UCT, Evaluator, OptionArguments, Options
 from playout.api.planning import plan_for, seeds_from, threads_for, tuning_for
 from playout.api.result import Result
 from playout.api.summary import summarise
 from playout.api.views import Node
+from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game
-from playout.engine.budget import Run, StopSignal
-from playout.engine.store import Store
-from playout.engine.trace import Trace, trace_simulation
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from playout.engine.driver.budget import Run, StopSignal
+from playout.engine.driver.store import Store
+from playout.engine.driver.trace import Trace, trace_simulation
 
 
 class Tree:
@@ -42,7 +40,7 @@ class Tree:
         rules = store.rules
         # Whose search it is stays open only while hidden cards are being dealt.
         if options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
-            options = dataclasses.replace(options, player=rules.outlook.seat)
+            options = dataclasses.replace(options, player=rules.objective.seat)
         self._store, self._options = store, options
         self._run: Run | None = None
 
@@ -95,7 +93,7 @@ class Tree:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree with its options and random state. If that fails, an older file stays whole."""
-        from playout.api.saving import save
+        from playout.api.saving.files import save
 
         with self._exclusively():
             self._store.collect_best()
@@ -104,7 +102,7 @@ class Tree:
     @classmethod
     def load(cls, path: str | os.PathLike[str], state: Game, *, evaluator: Evaluator | None = None) -> Self:
         """A saved tree. `state` is the position that was at its root, and `evaluator` the one that it had."""
-        from playout.api.saving import load
+        from playout.api.saving.files import load
 
         tree = cls.__new__(cls)
         tree._adopt(*load(path, state, evaluator))
@@ -163,29 +161,6 @@ class Tree:
             if self._run:
                 self._run.wait()
             yield
-
-
-def search(
-    state: Game,
-    *,
-    simulations: int | None = None,
-    seconds: float | None = None,
-    stop: StopSignal | None = None,
-    executor: "Executor | None" = None,
-    **options: Unpack[OptionArguments],
-) -> Result:
-    """Search a position once, until the first budget ends or `stop` is set. `state` is not changed.
-
-    With an `executor`, each of its workers grows a tree of its own, and their roots are merged.
-    """
-    simulations, seconds, stop = checked_budget(simulations, seconds, stop)
-    if executor is not None:
-        from playout.cluster.merging import search_apart
-
-        if stop is not None:
-            raise ValueError("stop cannot reach an executor's workers; give simulations= or seconds=")
-        return search_apart(state, executor, simulations, seconds, {**options})
-    return Tree(state, **options).search(simulations=simulations, seconds=seconds, stop=stop)
 
 
 def checked_budget(

@@ -7,20 +7,21 @@ import os
 from collections.abc import Callable, Container
 from typing import Any
 
-from playout.api.dealer import has_luck
-from playout.api.options import require_count, require_number
-from playout.api.planning import cores
+from playout.api.live_game import has_luck
 from playout.arena import statistics
 from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from
-from playout.arena.record import Record
+from playout.arena.record import MatchRecord
 from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult, pair_scores
-from playout.arena.seats import ForfeitError, is_go
+from playout.arena.seats import ForfeitError
 from playout.cluster.jobs import as_executor, run_jobs
+from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import GameOverError, PlayoutError
 from playout.contract.game import Game
-from playout.contract.promises import traits_of
+from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
+from playout.go.detect import is_go
+from playout.native.system import cores
 
 _LARGEST_ELO = 2000
 _USUAL_OPENING = 2
@@ -52,7 +53,7 @@ def match(
     players = player_from(a, timeout), player_from(b, timeout)
     _check_arguments(state, sprt)
     executor = as_executor(executor, workers)
-    file = None if record is None else Record(record)
+    file = None if record is None else MatchRecord(record)
     if seed is None:
         seed = file.header.get("seed") if file else None
         seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
@@ -109,7 +110,7 @@ def _sgf_writer(
 ) -> Callable[[MatchGame], None]:
     if not is_go(state):
         raise ValueError(f"sgf is for games of Go, not of {type(state).__name__}")
-    from playout.arena.go_records import GoRecords
+    from playout.go.records import GoRecords
 
     records = GoRecords(folder, state, names)
     records.check(games, known)

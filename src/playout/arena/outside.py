@@ -8,9 +8,9 @@ from typing import Any
 from playout.arena.seats import RESIGN, ForfeitError, Seated
 from playout.contract.game import Game
 from playout.games import Go
-from playout.gtp.client import Engine, EngineError
-from playout.gtp.protocol import GtpError, read_vertex
-from playout.sgf.reading import stones
+from playout.go.gtp.client import Engine, EngineError
+from playout.go.gtp.protocol import GtpError, read_vertex
+from playout.go.sgf.reading import stones
 
 
 @dataclass(frozen=True)

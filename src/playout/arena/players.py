@@ -6,14 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playout.api.dealer import move_to_play
-from playout.api.options import Options, require_count
+from playout.api.live_game import move_to_play
+from playout.api.options import Options
 from playout.api.specs import read_options
 from playout.api.tree import Tree, checked_budget
-from playout.arena.seats import RESIGN, Player, Seated, is_go
-from playout.contract import promises, turns
+from playout.arena.seats import RESIGN, Player, Seated
+from playout.contract import turns, validation
+from playout.contract.arguments import require_count
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import canonical
+from playout.go.detect import is_go
 from playout.native.rng import Rng
 
 PlayerSpec = str | Mapping[str, Any] | Callable[..., Any]
@@ -35,7 +37,7 @@ class Searching:
         return ",".join(settings + ([] if self.game is None else [f"game={canonical(self.game)[:200]}"]))
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        own, traits = start if self.game is None else self.game, promises.traits_of(start)
+        own, traits = start if self.game is None else self.game, validation.traits_of(start)
         if self.game is not None and (traits.stochastic or traits.hidden):
             raise ValueError(
                 f"a player cannot search its own version of {traits.name}, "
@@ -104,7 +106,7 @@ class Function:
         return getattr(self.function, "__qualname__", type(self.function).__name__)
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits = promises.traits_of(start)
+        traits = validation.traits_of(start)
         if "moves_for" not in traits.hooks:
             return _Caller(self.function)
         try:
@@ -120,7 +122,7 @@ class Uniform:
     name = "random"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = promises.traits_of(start), Rng(seed)
+        traits, rng = validation.traits_of(start), Rng(seed)
 
         def choose(state: Game) -> Any:
             move = turns.random_move(state, traits, rng)
@@ -138,7 +140,7 @@ class Minimax:
         return f"minimax:depth={self.depth}"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = promises.traits_of(start), Rng(seed)
+        traits, rng = validation.traits_of(start), Rng(seed)
         for applies, reason in (
             (traits.hidden, "would see the hidden information"),
             ("moves_for" in traits.hooks, "has no answer to simultaneous moves"),
@@ -163,7 +165,7 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
 
     At its horizon it uses the game's `evaluate` or running score, or else calls the position even.
     """
-    traits = promises.traits_of(state)
+    traits = validation.traits_of(state)
     me = state.player
     even = sum(traits.score_range or (0,)) / 2
 
@@ -179,7 +181,7 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
                 return float(node.evaluate(me))
             return float(node.score(me) if traits.running_score else even)
         if node.player == CHANCE:
-            outcomes = zip(*promises.outcomes(node), strict=True)
+            outcomes = zip(*validation.outcomes(node), strict=True)
             return sum(odds * value(node, one, left, -math.inf, math.inf) for one, odds in outcomes if odds)
         for reply in list(node.moves()):
             found = value(node, reply, left - 1, alpha, beta)

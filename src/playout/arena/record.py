@@ -16,7 +16,7 @@ _FORMAT = "playout match"
 _LARGEST_FILE = 1 << 30
 
 
-class Record:
+class MatchRecord:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path)
         self.header: dict[str, Any] = {}

@@ -6,13 +6,13 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.api.dealer import Dealer, full_name
+from playout.api.live_game import LiveGame, full_name
 from playout.api.planning import seeds_from
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE, Game
-from playout.contract.promises import Turn
+from playout.contract.validation import Turn
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20
@@ -39,42 +39,42 @@ class Fixture:
     seed: int
     opening: int
 
-    def dealer(self, pair: int) -> Dealer:
+    def live(self, pair: int) -> LiveGame:
         """Both games of a pair have the same deal, and each seat the same luck."""
-        dealer = Dealer(self.start, seeds_from(self.seed << 64 | pair << 1, 2)[1])
-        dealer.shuffle()
-        return dealer
+        live = LiveGame(self.start, seeds_from(self.seed << 64 | pair << 1, 2)[1])
+        live.shuffle()
+        return live
 
     def opening_rng(self, pair: int) -> Rng | None:
         """It gives the random moves that both games of a pair start with, and that do not end the game."""
         rng = Rng(seeds_from(self.seed << 64 | pair << 1, 1)[0])
         for _ in range(_OPENING_ATTEMPTS if self.opening else 0):
-            dealer, attempt, left = self.dealer(pair), Rng(rng.state), self.opening
-            state = dealer.state
-            for _ in range(promises.LONGEST_GAME):
+            live, attempt, left = self.live(pair), Rng(rng.state), self.opening
+            state = live.state
+            for _ in range(validation.LONGEST_GAME):
                 if state.is_over():
                     break
                 if not left:
                     return attempt
                 chooses = state.player != CHANCE
-                dealer.play(turns.random_move(state, dealer.traits, rng) if chooses else dealer.outcome())
+                live.play(turns.random_move(state, live.traits, rng) if chooses else live.outcome())
                 left -= chooses
         return None
 
 
 def play_game(fixture: Fixture, number: int) -> MatchGame:
     *seeds, views = seeds_from(fixture.seed << 64 | number << 1 | 1, 3)
-    dealer, rng = fixture.dealer(number // 2), Rng(views)
+    live, rng = fixture.live(number // 2), Rng(views)
     with contextlib.ExitStack() as stack:
         seated = []
         for side, (player, seed) in enumerate(zip(fixture.players, seeds, strict=True)):
             place = side ^ number % 2
             try:
-                seat = player.seat(dealer.view(place, rng), seed, place)
+                seat = player.seat(live.view(place, rng), seed, place)
             except ForfeitError as error:
                 return MatchGame(number, number % 2, [], None, float(side), f"{'AB'[side]} {error}")
             seated.append(stack.enter_context(contextlib.closing(seat)))
-        return _Referee(dealer, number, seated, rng).run(fixture.opening_rng(number // 2), fixture.opening)
+        return _Referee(live, number, seated, rng).run(fixture.opening_rng(number // 2), fixture.opening)
 
 
 class _LeavingError(Exception):
@@ -85,21 +85,21 @@ class _LeavingError(Exception):
 
 
 class _Referee:
-    def __init__(self, dealer: Dealer, number: int, seated: list[Seated], rng: Rng) -> None:
-        self._dealer, self._number, self._seated, self._rng = dealer, number, seated, rng
+    def __init__(self, live: LiveGame, number: int, seated: list[Seated], rng: Rng) -> None:
+        self._live, self._number, self._seated, self._rng = live, number, seated, rng
         self._a_seat = number % 2
         self._played: list[Any] = []
         self._names: list[str] = []
 
     def run(self, opening: Rng | None, length: int) -> MatchGame:
-        state, traits, a_seat = self._dealer.state, self._dealer.traits, self._a_seat
+        state, traits, a_seat = self._live.state, self._live.traits, self._a_seat
         try:
             while not state.is_over():
-                if len(self._played) == promises.LONGEST_GAME:
-                    raise promises.endless(traits.name)
-                turn = promises.turn_of(state, traits)
+                if len(self._played) == validation.LONGEST_GAME:
+                    raise validation.endless(traits.name)
+                turn = validation.turn_of(state, traits)
                 if turn == Turn.CHANCE:
-                    self._play(self._dealer.outcome())
+                    self._play(self._live.outcome())
                 elif opening and length:
                     self._play(turns.random_move(state, traits, opening))
                     length -= 1
@@ -108,7 +108,7 @@ class _Referee:
                 else:
                     self._play(self._ask(turn, state.player), unchecked=turn == Turn.SAMPLED)
             dead = _remove_dead(state, self._seated)
-            scores = promises.final_scores(state, traits)
+            scores = validation.final_scores(state, traits)
         except _LeavingError as left:
             points = float(left.side)
             return MatchGame(self._number, a_seat, self._names, None, points, left.forfeit, not left.forfeit)
@@ -120,8 +120,8 @@ class _Referee:
         return MatchGame(self._number, a_seat, self._names, scores, points, dead=dead)
 
     def _ask(self, turn: Turn, seat: int) -> Any:
-        side, legal = seat ^ self._a_seat, turns.options(self._dealer.state, turn, seat)
-        view = self._dealer.view(seat, self._rng)
+        side, legal = seat ^ self._a_seat, turns.options(self._live.state, turn, seat)
+        view = self._live.view(seat, self._rng)
         try:
             wish = self._seated[side].choose(view)
         except (Exception, SystemExit) as error:
@@ -135,19 +135,19 @@ class _Referee:
 
     def _play(self, move: Any, *, unchecked: bool = False) -> None:
         """Only the game can tell that a move is illegal where there is no list of them."""
-        dealer, mover = self._dealer, self._dealer.state.player
+        live, mover = self._live, self._live.state.player
         self._played.append(move)
         try:
-            name = full_name(dealer.state, move)
-            dealer.play(move)
+            name = full_name(live.state, move)
+            live.play(move)
         except Exception as error:
             if not unchecked:
                 raise
             reason = f"played {reprlib.repr(move)}, on which the game {_crash(error)}"
             raise _LeavingError(mover ^ self._a_seat, reason) from None
         self._names.append(name)
-        for side, player in enumerate(() if dealer.traits.hidden else self._seated):
-            drawn = dealer.view(side ^ self._a_seat, self._rng) if dealer.traits.stochastic else None
+        for side, player in enumerate(() if live.traits.hidden else self._seated):
+            drawn = live.view(side ^ self._a_seat, self._rng) if live.traits.stochastic else None
             try:
                 player.observe(move, drawn)
             except Exception as error:

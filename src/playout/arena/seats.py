@@ -1,6 +1,5 @@
 """What the referee asks of a player, and the two ways in which a player leaves a game early."""
 
-import sys
 from typing import Any, Protocol
 
 from playout.contract.errors import PlayoutError
@@ -41,9 +40,3 @@ class Player(Protocol):
     def name(self) -> str: ...
 
     def seat(self, start: Game, seed: int, place: int) -> Seated: ...
-
-
-def is_go(state: Game) -> bool:
-    """Without importing Go, which builds tables that no other game needs."""
-    module = sys.modules.get("playout.games.go")
-    return module is not None and isinstance(state, module.Go)

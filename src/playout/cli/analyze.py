@@ -5,18 +5,18 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from playout.api.dealer import searches_by_seat, versions_of
+from playout.api.live_game import searches_by_seat, versions_of
 from playout.api.result import Result
 from playout.api.showing import common_text
-from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.game import Game
-from playout.contract.promises import traits_of
+from playout.contract.validation import traits_of
+from playout.go.detect import is_go
 
 if TYPE_CHECKING:
-    from playout.cli.go import Outlook
+    from playout.cli.go import Territory
 
 
 def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
@@ -28,14 +28,14 @@ def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
             tree = searcher.tree(state)
             with screen.working("Searching"):
                 fields = _as_json(searcher.search(tree), state)
-            fields |= _go_outlook(state).fields() if is_go(state) else {}
+            fields |= _territory(state).fields() if is_go(state) else {}
         print(json.dumps(fields))
         return
     state = set_up(game, moves, seed=settings["seed"])
     tree = searcher.tree(state)
-    output, traits, seat = screen.console(), traits_of(state), tree._store.rules.outlook.seat
+    output, traits, seat = screen.console(), traits_of(state), tree._store.rules.objective.seat
     if is_go(state):
-        output.print(_go_outlook(state).drawing(output.width), end="\n\n", soft_wrap=True)
+        output.print(_territory(state).drawing(output.width), end="\n\n", soft_wrap=True)
     else:
         output.print(screen.board(common_text(versions_of(state, traits, seat))), end="\n\n", soft_wrap=True)
     if searches_by_seat(traits):
@@ -43,10 +43,10 @@ def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
     output.print(screen.analysis(searcher.search_live(tree), state, output))
 
 
-def _go_outlook(state: Any) -> "Outlook":
-    from playout.cli.go import Outlook
+def _territory(state: Any) -> "Territory":
+    from playout.cli.go import Territory
 
-    return Outlook(state)
+    return Territory(state)
 
 
 def _as_json(result: Result, state: Game) -> dict[str, Any]:

@@ -156,9 +156,18 @@ def view(
     compile: Compile = False,
 ) -> None:
     """Watch the tree grow, step through a search, or play, in the browser."""
-    outlook = {"discount": discount, "horizon": horizon, "player": player}
+    objective = {"discount": discount, "horizon": horizon, "player": player}
     _run(
-        "view", game, moves, port, not no_browser, seconds=seconds, seed=seed, c=c, compile=compile, **outlook
+        "view",
+        game,
+        moves,
+        port,
+        not no_browser,
+        seconds=seconds,
+        seed=seed,
+        c=c,
+        compile=compile,
+        **objective,
     )
 
 

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from playout.api.check import check, describe_ways_out
+from playout.api.check.report import check, describe_ways_out
 from playout.api.tree import Tree
 from playout.cli import screen
 from playout.cli.positions import set_up

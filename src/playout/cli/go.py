@@ -7,13 +7,13 @@ from rich.text import Text
 from playout.cli import screen
 from playout.games.go import Go, dead_stones, ownership
 from playout.games.go.survey import dead_by
-from playout.sgf.writing import describe_margin
+from playout.go.sgf.writing import describe_margin
 
 _LIKELY, _LEANING = 0.6, 0.2  # owned in 80% of the playouts, and in 60%
 _GAP = 4
 
 
-class Outlook:
+class Territory:
     def __init__(self, state: Go) -> None:
         self._state = state
         with screen.announcing_compilation():

@@ -6,9 +6,9 @@ from playout.cli.failures import UsageError
 from playout.cli.searching import Searcher
 from playout.cli.specs import load_game, names_record
 from playout.games import Go
-from playout.gtp.channel import take_standard_streams
-from playout.gtp.commands import Commands, Settings
-from playout.gtp.serving import serve
+from playout.go.gtp.channel import take_standard_streams
+from playout.go.gtp.commands import Commands, Settings
+from playout.go.gtp.serving import serve
 
 
 def run(game: str, version: str | None, resigns: bool, captures_dead: bool, **settings: Any) -> None:

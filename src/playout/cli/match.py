@@ -12,19 +12,19 @@ from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from playout.api.options import require_number
 from playout.api.specs import read_options
 from playout.arena.match import match
 from playout.arena.players import PlayerSpec, player_from
 from playout.arena.result import MatchResult
-from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
 from playout.cluster.scheduler import connected
+from playout.contract.arguments import require_number
 from playout.contract.game import Game
+from playout.go.detect import is_go
 
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)")
 

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from playout.api.dealer import Dealer, full_name, has_luck, move_to_play, searches_by_seat
+from playout.api.live_game import LiveGame, full_name, has_luck, move_to_play, searches_by_seat
 from playout.api.planning import seeds_from
 from playout.api.result import describe_value
 from playout.api.showing import common_text, rounded
 from playout.api.tree import Tree
-from playout.arena.seats import is_go
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
@@ -15,7 +14,8 @@ from playout.cli.searching import Searcher
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import CHANCE, Game
-from playout.contract.promises import LONGEST_GAME, Turn, endless, final_scores, turn_of
+from playout.contract.validation import LONGEST_GAME, Turn, endless, final_scores, turn_of
+from playout.go.detect import is_go
 from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."
@@ -46,28 +46,28 @@ class _Table:
         self._seat, self._searcher = seat, searcher
         # A search's generator is the first of this seed's, and must not foretell the dice.
         _, luck, choices = seeds_from(seed, 3)
-        self._dealer, self._rng = Dealer(state, luck), Rng(choices)
-        self._traits = self._dealer.traits
+        self._live, self._rng = LiveGame(state, luck), Rng(choices)
+        self._traits = self._live.traits
         self._tree = self._new_tree(seat)
-        self._turns: list[Dealer] = []  # the positions in which the person has moved
+        self._turns: list[LiveGame] = []  # the positions in which the person has moved
         self._output = screen.console()
 
     def _say(self, message: str, style: str = "") -> None:
         self._output.print(screen.plain(message, style), soft_wrap=True)
 
     def _show(self) -> None:
-        text = common_text(self._dealer.versions(self._seat))
+        text = common_text(self._live.versions(self._seat))
         self._output.print("\n", screen.board(text), "\n", sep="", soft_wrap=True)
 
     def _new_tree(self, seat: int) -> Tree:
-        return self._searcher.tree(self._dealer.view(seat, self._rng), player=seat)
+        return self._searcher.tree(self._live.view(seat, self._rng), player=seat)
 
     def _tree_for(self, seat: int) -> Tree:
         return self._new_tree(seat) if searches_by_seat(self._traits) else self._tree
 
     def play(self) -> None:
         self._say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
-        while not (state := self._dealer.state).is_over():
+        while not (state := self._live.state).is_over():
             try:
                 self._take_turn(state, turn_of(state, self._traits))
             except _UndoneError:
@@ -104,9 +104,9 @@ class _Table:
         return "The engine" if self._traits.players == 2 else f"The engine in seat {seat}"
 
     def _advance(self, move: Any) -> None:
-        self._dealer.play(move)
+        self._live.play(move)
         if not searches_by_seat(self._traits):
-            drawn = self._dealer.view(self._seat, self._rng) if self._traits.stochastic else None
+            drawn = self._live.view(self._seat, self._rng) if self._traits.stochastic else None
             self._tree.advance(move, state=drawn)
 
     def _chance_turns(self, state: Game) -> None:
@@ -114,7 +114,7 @@ class _Table:
         while not state.is_over() and state.player == CHANCE:
             if len(names) == LONGEST_GAME:
                 raise endless(self._traits.name)
-            outcome = self._dealer.outcome()
+            outcome = self._live.outcome()
             names.append(full_name(state, outcome))
             self._advance(outcome)
         # An outcome may be another player's card. The position shows what the person has learned.
@@ -122,7 +122,7 @@ class _Table:
 
     def _engine_choice(self, turn: Turn, seat: int) -> tuple[Any, str]:
         """The move, and what may be said of it. A value would give away the engine's secrets."""
-        state: Any = self._dealer.state
+        state: Any = self._live.state
         legal = turns.options(state, turn, seat)
         # In a hidden game, a quick answer would tell that there was no other.
         if len(legal) == 1 and has_luck(self._traits) and not self._traits.hidden:
@@ -159,7 +159,7 @@ class _Table:
             except IllegalMoveError as error:
                 self._obey(text.lower(), state, names, error)
             else:
-                self._turns.append(self._dealer.copy())
+                self._turns.append(self._live.copy())
                 return move
 
     def _read(self, state: Game, turn: Turn, text: str, names: list[str]) -> Any:
@@ -180,7 +180,7 @@ class _Table:
     def _tried_out(self, move: Any) -> Any:
         """Only the game can tell that a move is illegal where there is no list of them."""
         try:
-            self._dealer.view(self._seat, self._rng).play(move)
+            self._live.view(self._seat, self._rng).play(move)
         except Exception as error:
             raise IllegalMoveError(f"The game refuses that move: {type(error).__name__}: {error}") from None
         return move
@@ -190,7 +190,7 @@ class _Table:
         if word in ("quit", "exit", "q"):
             raise _LeavingError
         if word in ("undo", "u") and self._turns:
-            self._dealer = self._turns.pop()
+            self._live = self._turns.pop()
             self._tree = self._new_tree(self._seat)
             raise _UndoneError
         if word in ("undo", "u"):
@@ -201,7 +201,7 @@ class _Table:
         elif word == "moves" and names:
             self._say(" ".join(names))
         elif word == "moves":
-            view = self._dealer.view(self._seat, self._rng)
+            view = self._live.view(self._seat, self._rng)
             samples = (turns.random_move(view, self._traits, self._rng) for _ in range(_SAMPLES_SHOWN))
             self._say(f"Moves such as: {rounded('  '.join(map(view.move_name, samples)))}")
         else:

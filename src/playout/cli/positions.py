@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from playout.api.dealer import Dealer
+from playout.api.live_game import LiveGame
 from playout.cli.failures import UsageError
 from playout.cli.specs import load_game
 from playout.contract import turns
 from playout.contract.errors import IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.move_text import WORD, by_name, illegal_move, listing
-from playout.contract.promises import Turn, traits_of, turn_of
+from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import same
 from playout.native.rng import Rng
 
@@ -24,8 +24,8 @@ def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None, seed:
     state = load_game(spec, overrides)
     traits = traits_of(state)
     at, number = _skip(moves, 0), 1
-    dealer = Dealer(state, seed or 0) if traits.stochastic and at < len(moves) else None
-    state = dealer.state if dealer else state
+    live = LiveGame(state, seed or 0) if traits.stochastic and at < len(moves) else None
+    state = live.state if live else state
     while at < len(moves):
         if state.is_over():
             raise UsageError(f"the game is over after move {number - 1} of --moves, but more moves follow")
@@ -40,7 +40,7 @@ def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None, seed:
                 raise UsageError(f"{where}: {error}") from None
             choices.append(choice)
             at = _skip(moves, at)
-        (dealer or state).play(tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0])
+        (live or state).play(tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0])
         number += 1
     return state
 

@@ -1,4 +1,4 @@
-"""Draws boards, results and progress. A game's text is always shown as text, never read as markup."""
+"""RootNoise boards, results and progress. A game's text is always shown as text, never read as markup."""
 
 import contextlib
 import re

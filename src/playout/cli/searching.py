@@ -6,12 +6,13 @@ from typing import Any
 from rich.console import RenderableType
 from rich.live import Live
 
-from playout.api.options import PUCT, UCT, Gumbel, Options, require_count, require_number
+from playout.api.options import PUCT, UCT, Gumbel, Options
 from playout.api.result import Result
 from playout.api.tree import Tree
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 from playout.cli.guidance import CONSTANTS, load_evaluator, read_selection
+from playout.contract.arguments import require_count, require_number
 from playout.contract.game import Game, is_compiled
 
 

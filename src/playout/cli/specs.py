@@ -16,9 +16,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from playout import games
-from playout.api.options import require_count
 from playout.api.specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
+from playout.contract.arguments import require_count
 from playout.contract.game import Game, compiled, is_compiled
 
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
@@ -99,7 +99,7 @@ def names_record(spec: str) -> bool:
 
 
 def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
-    from playout.sgf.reading import Record
+    from playout.go.sgf.reading import Record
 
     file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else spec.partition(":")[::2]
     path = Path(os.path.expanduser(file))

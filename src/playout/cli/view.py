@@ -25,14 +25,14 @@ def run(
     seconds: float,
     seed: int | None,
     c: float | None,
-    **outlook: Any,
+    **objective: Any,
 ) -> None:
-    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **outlook)
+    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **objective)
     state = set_up(game, moves, seed=seed)
     with _claim(port) as listener:
         # A game that cannot be searched at all is reported here, before a page opens.
         searcher.tree(state)
-        server = create_server(Setup(state, c, seed, seconds, is_start=not moves.strip(), **outlook))
+        server = create_server(Setup(state, c, seed, seconds, is_start=not moves.strip(), **objective))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         print(f"Viewing {type(state).__name__} at {address} (Ctrl-C stops it)", flush=True)
         if browser:

@@ -6,10 +6,10 @@ import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
-from playout.api.options import require_count
-from playout.api.planning import cores
 from playout.cluster.packing import pack, run_packed
+from playout.contract.arguments import require_count
 from playout.contract.errors import PlayoutError
+from playout.native.system import cores
 
 T = TypeVar("T")
 

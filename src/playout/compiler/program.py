@@ -12,11 +12,11 @@ from playout.compiler.emit.calls import CallWriter, source_of
 from playout.compiler.emit.functions import Unsettled, prepare
 from playout.compiler.emit.records import kind_of_annotation
 from playout.compiler.emit.unit import Settings, Unit, Version
-from playout.compiler.infer.kinds import NEVER, NONE, Constant, Kind, Node, join
+from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
 from playout.compiler.layout.packing import Link, Misfit, Packer
 from playout.compiler.layout.shapes import Layout, could_be_flat, parts_of
-from playout.compiler.runtime import load_stand_ins
+from playout.compiler.runtime import load_replacements
 
 STACK_BYTES = 400 << 10  # that compiled code may use
 _MOST_ATTEMPTS = 8
@@ -54,7 +54,7 @@ class Program:
         positions: Sequence[Any] = (),
         examples: dict[Any, list[Any]] | None = None,
     ) -> None:
-        load_stand_ins()
+        load_replacements()
         unit = self.unit = Unit(world or World(), settings, examples or {})
         self._positions = positions
         with _room_to_recurse():
@@ -90,7 +90,7 @@ class Program:
     def _layout(self) -> Layout:
         """Flat, if the position can be."""
         unit, root = self.unit, self.unit.position
-        if unit.not_flat.kind is NEVER and type(root) is Node and could_be_flat(root):
+        if unit.not_flat.kind is NEVER and type(root) is HeapKind and could_be_flat(root):
             with contextlib.suppress(Misfit):
                 for position in self._positions:
                     Packer(Layout(root), unit.opaques).add(Link(position, root))

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 
 from playout.contract.features import Features
 from playout.contract.game import Game
-from playout.contract.outlook import Outlook
-from playout.contract.promises import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout.contract.objective import Objective
 from playout.contract.solutions import Solution
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
 from playout.native.region import Region
 from playout.native.rng import RngState
 from playout.native.structs import Array, Struct, struct
@@ -74,7 +74,7 @@ class Cursor(Struct):
     state: int
     choices: Array[int]  # compiled games: by seat, the `chosen` parts of a joint move
     chosen: int
-    discount: float  # compiled games: an `Outlook`, and the trail's `Tally`
+    discount: float  # compiled games: an `Objective`, and the trail's `Tally`
     horizon: int
     steps: int
     moved: int
@@ -106,7 +106,7 @@ class Walker:
             setattr(cursor, name, address)
             address += size
         cursor.players, cursor.best_score = rules.traits.players, -math.inf
-        cursor.seat, cursor.discount, cursor.horizon = rules.outlook
+        cursor.seat, cursor.discount, cursor.horizon = rules.objective
         cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
         cursor.rng.state, cursor.state_bytes = seed, state_bytes
 
@@ -125,7 +125,7 @@ class Rules(ABC):
     is_threaded = False  # several walkers may be at work
     label_mask = -1  # the bits of a code that name its move in any position
     traits: Traits
-    outlook: Outlook
+    objective: Objective
     features: Features | None = None  # for an evaluator
     root: Game
 
@@ -175,7 +175,7 @@ class Rules(ABC):
         """The rules for a copy of the tree, one root move later or none. Codes keep their meaning."""
 
     @abstractmethod
-    def at(self, state: Game, outlook: Outlook) -> "Rules":
+    def at(self, state: Game, objective: Objective) -> "Rules":
         """The rules for a later position. In a redrawn game, codes keep their meaning."""
 
     def best(self, walker: Walker, than: float) -> Solution | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from playout.contract import turns
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.promises import Traits, Turn, turn_of
+from playout.contract.validation import Traits, Turn, turn_of
 from playout.native.rng import Rng
 
 LARGEST_INDEX = (1 << 24) - 1

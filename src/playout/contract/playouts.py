@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.cursor import Halted
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.outlook import Tally, estimates, scores_at_end
-from playout.contract.promises import LONGEST_GAME, Traits
+from playout.contract.objective import Tally, estimates, scores_at_end
+from playout.contract.validation import LONGEST_GAME, Traits
 from playout.native.rng import Rng
 
 
@@ -70,7 +70,7 @@ class Playout:
                 f"{self.traits.name}.rollout() left the game unfinished. It must play self to the end."
             )
         self.is_whole = bool(self.played)
-        return promises.final_scores(state, self.traits)
+        return validation.final_scores(state, self.traits)
 
     def _play_on(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
         traits, rng, played, movers = self.traits, self.rng, self.played, self.movers
@@ -87,8 +87,8 @@ class Playout:
             else:
                 moves = state.moves()
                 if type(moves) is not list and type(moves) is not range and moves is not None:
-                    moves = list(itertools.islice(moves, promises.MOST_MOVES))
-                moves = moves or promises.listed_moves(state)
+                    moves = list(itertools.islice(moves, validation.MOST_MOVES))
+                moves = moves or validation.listed_moves(state)
                 move = moves[below(len(moves))]
             played.append(move)
             if movers is not None:
@@ -97,9 +97,11 @@ class Playout:
                 tally = tally.leave(state)
             state.play(move)
             if state.is_over():
-                return scores_at_end(state, traits, tally) if tally else promises.final_scores(state, traits)
+                return (
+                    scores_at_end(state, traits, tally) if tally else validation.final_scores(state, traits)
+                )
             if tally and tally.cuts_off(state):
                 return estimates(state, traits, tally)
             if should_halt and should_halt():
                 raise Halted
-        raise promises.endless(traits.name)
+        raise validation.endless(traits.name)

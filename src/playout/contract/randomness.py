@@ -53,14 +53,14 @@ def is_generator(value: object) -> bool:
     return isinstance(value, (random.Random, Rng, *((numpy.Generator, numpy.RandomState) if numpy else ())))
 
 
-def stand_in_for(generator: Any) -> Any:
+def shared_generator_for(generator: Any) -> Any:
     """The shared generator that a compiled game draws from in place of one in its position."""
     if isinstance(generator, random.Random | Rng):
         return generator if isinstance(generator, random.SystemRandom | Rng) else random._inst
-    return generator_stand_ins()[2 if hasattr(generator, "bit_generator") else 1]
+    return shared_generators()[2 if hasattr(generator, "bit_generator") else 1]
 
 
-def generator_stand_ins() -> list[Any]:
+def shared_generators() -> list[Any]:
     numpy = sys.modules.get("numpy.random")
     return [random._inst, *([numpy.mtrand._rand, _shared_generator()] if numpy else [])]
 

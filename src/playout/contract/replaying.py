@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.promises import Traits, Turn
 from playout.contract.randomness import drawing_from, generator_states
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import first_difference, same
 from playout.native.rng import Rng
 
@@ -47,13 +47,13 @@ def resample(state: Any, traits: Traits, seat: int, rng: Rng) -> None:
 
 def audit_position(state: Any, traits: Traits) -> None:
     """Ask an unfinished position all that a search does."""
-    turn = promises.turn_of(state, traits)
+    turn = validation.turn_of(state, traits)
     for seat in range(traits.players if turn == Turn.SIMULTANEOUS else 1):
         legal = turns.options(state, turn, seat)
     if turn == Turn.CHOICE and "prior" in traits.hooks:
-        promises.priors(state, legal)
+        validation.priors(state, legal)
     if traits.running_score:
-        promises.final_scores(state, traits)
+        validation.final_scores(state, traits)
 
 
 def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
@@ -65,12 +65,12 @@ def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, rep
             f"{traits.name}.play() draws from a generator that is copied with the position: undeclared "
             "randomness. Set `stochastic = True` on the class, or False to plan with the draws foreseen."
         )
-    scores = after.is_over() and promises.final_scores(after, traits)
+    scores = after.is_over() and validation.final_scores(after, traits)
     for _ in range(repeats):
         again = before.copy()
-        promises.play(again, move)
+        validation.play(again, move)
         # It is asked what `after` was, since asking may fill a cache.
-        scores_again = again.is_over() and promises.final_scores(again, traits)
+        scores_again = again.is_over() and validation.final_scores(again, traits)
         if varying := first_difference(after, again):
             raise GameError(
                 f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "

@@ -4,11 +4,11 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any
 
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.errors import IllegalMoveError
 from playout.contract.game import CHANCE, Game
 from playout.contract.move_text import illegal_move
-from playout.contract.promises import Traits, Turn
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import same
 from playout.native.rng import Rng
 
@@ -16,24 +16,24 @@ from playout.native.rng import Rng
 def options(state: Game, turn: Turn, seat: int) -> list[Any]:
     """The legal moves or outcomes; of a joint move, one seat's part. Sampled moves cannot be listed."""
     if turn == Turn.CHOICE:
-        return promises.distinct_moves(state)
+        return validation.distinct_moves(state)
     if turn == Turn.CHANCE:
-        return promises.outcomes(state)[0]
-    return promises.distinct_moves(state, "moves_for", seat) if turn == Turn.SIMULTANEOUS else []
+        return validation.outcomes(state)[0]
+    return validation.distinct_moves(state, "moves_for", seat) if turn == Turn.SIMULTANEOUS else []
 
 
 def random_move(state: Any, traits: Traits, rng: Rng) -> Any:
     """An outcome by its probability, a sample, or a uniform pick: whatever `play` takes here."""
-    turn = promises.turn_of(state, traits)
+    turn = validation.turn_of(state, traits)
     if turn == Turn.CHANCE:
-        moves, odds = promises.outcomes(state, distinct=False)
+        moves, odds = validation.outcomes(state, distinct=False)
         return moves[draw_index(odds, rng.random())]
     if turn == Turn.SAMPLED:
         return state.sample_move(rng)
     if turn == Turn.SIMULTANEOUS:
-        menus = (promises.listed_moves(state, "moves_for", seat) for seat in range(traits.players))
+        menus = (validation.listed_moves(state, "moves_for", seat) for seat in range(traits.players))
         return tuple(moves[rng.integers(len(moves))] for moves in menus)
-    moves = promises.listed_moves(state)
+    moves = validation.listed_moves(state)
     return moves[rng.integers(len(moves))]
 
 
@@ -49,7 +49,7 @@ def draw_index(odds: Sequence[float], point: float) -> int:
 
 def legal_form(state: Game, traits: Traits, move: Any) -> Any:
     """The game's own object for a move. Raises IllegalMoveError if there is none."""
-    turn = promises.turn_of(state, traits)
+    turn = validation.turn_of(state, traits)
     if turn == Turn.SAMPLED:
         return move
     if turn != Turn.SIMULTANEOUS:

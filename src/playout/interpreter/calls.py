@@ -8,9 +8,9 @@ from typing import Any
 from playout.contract.cursor import OVER, Rules, Walker
 from playout.contract.errors import attach_route
 from playout.contract.game import Game
-from playout.contract.outlook import Tally, estimates, scores_at_end
+from playout.contract.objective import Tally, estimates, scores_at_end
 from playout.contract.playouts import Playout
-from playout.contract.promises import Turn
+from playout.contract.validation import Turn
 from playout.native import structs
 from playout.native.rng import Rng
 

@@ -7,16 +7,16 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.cursor import Fault, Halted, Rules, Walker
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
-from playout.contract.outlook import Outlook, Tally
-from playout.contract.promises import Traits, Turn
+from playout.contract.objective import Objective, Tally
 from playout.contract.randomness import generator_states, may_draw
 from playout.contract.replaying import require_repeatable
 from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical, size_apart
 from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
 from playout.native import structs
@@ -52,13 +52,13 @@ class PlainRules(Rules):
         self,
         state: Game,
         traits: Traits,
-        outlook: Outlook,
+        objective: Objective,
         features: Features | None,
         *,
         keys: bool,
         labels: bool,
     ) -> None:
-        self.traits, self.outlook, self._keys, self._labels = traits, outlook, keys, labels
+        self.traits, self.objective, self._keys, self._labels = traits, objective, keys, labels
         self.features = features
         self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state)
         self.root = state.copy()
@@ -67,7 +67,7 @@ class PlainRules(Rules):
         cls: type = type(state)
         self._suspect = may_draw(cls) or bool(generator_states(state))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
-        self._tallies = {_FIRST_ROOT: outlook.tally(traits)}
+        self._tallies = {_FIRST_ROOT: objective.tally(traits)}
         self._menus: dict[int, _Menu] = {}
         self._menu_of: dict[Any, int] = {}
         self._numbers = itertools.count(1)
@@ -105,7 +105,7 @@ class PlainRules(Rules):
     def _play(self, code: int) -> Game:
         menu = self._menus[code >> _MENU_SHIFT]
         state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
-        promises.play(state, move)
+        validation.play(state, move)
         if self._suspect:
             repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
             require_repeatable(menu.state, move, state, self.traits, repeats)
@@ -135,18 +135,18 @@ class PlainRules(Rules):
 
     def _key(self, state: Game, line: Sequence[int]) -> Any:
         """A node's values include what was gained on the way, so only lines that gained alike share it."""
-        gained = (*promises.final_scores(state, self.traits),) if self.traits.running_score else None
+        gained = (*validation.final_scores(state, self.traits),) if self.traits.running_score else None
         tally = self.tally(line)
-        return promises.key(state), gained, tally and (tally.steps, tally.offsets)
+        return validation.key(state), gained, tally and (tally.steps, tally.offsets)
 
     def _read_menu(self, state: Game, identity: Any, number: int) -> _Menu:
-        turn = promises.turn_of(state, self.traits)
+        turn = validation.turn_of(state, self.traits)
         if turn == Turn.SAMPLED:
             menu = _Menu(identity, number, (), state, turn, [], (), {})
             for move in self._saved_samples.pop(number, ()):
                 self.add_sample(menu, move)
             return menu
-        moves, odds = promises.outcomes(state) if turn else (promises.distinct_moves(state), [])
+        moves, odds = validation.outcomes(state) if turn else (validation.distinct_moves(state), [])
         codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
         if self._labels:
             codes = [code | _label(move) for code, move in zip(codes, moves, strict=True)]
@@ -190,13 +190,13 @@ class PlainRules(Rules):
         later = object.__new__(PlainRules)
         code = self.root_code if code is None else code
         vars(later).update(vars(self), root=self.state(code), root_code=code)
-        later._tallies = {code: self.outlook.tally(self.traits)}
+        later._tallies = {code: self.objective.tally(self.traits)}
         self.verify()
         return later
 
-    def at(self, state: Game, outlook: Outlook) -> "PlainRules":
+    def at(self, state: Game, objective: Objective) -> "PlainRules":
         self.verify()
-        return PlainRules(state, self.traits, outlook, self.features, keys=self._keys, labels=self._labels)
+        return PlainRules(state, self.traits, objective, self.features, keys=self._keys, labels=self._labels)
 
     def start_anew(self, code: int) -> None:
         """Make a position the root, and forget all others."""
@@ -217,7 +217,7 @@ class PlainRules(Rules):
     def explain(self, walker: Walker) -> NoReturn:
         """Other faults are raised where they are found, so this one is a tree that has grown too deep."""
         assert walker.cursor.fault == Fault.ENDLESS
-        error = promises.endless(self.traits.name)
+        error = validation.endless(self.traits.name)
         error.moves = [self.move(code) for code in structs.read(walker.cursor.trail, walker.cursor.length)]
         raise error
 
@@ -267,7 +267,7 @@ class _Calls(Calls):
                     row = read_features(menu.state, rules.features).tobytes()
                     ctypes.memmove(cursor.features, row, len(row))
             elif "prior" in self.traits.hooks:
-                structs.write(cursor.priors, promises.priors(menu.state, menu.moves))
+                structs.write(cursor.priors, validation.priors(menu.state, menu.moves))
         except Exception as error:
             self.blame(error, [*map(rules.move, self._line())])
             raise

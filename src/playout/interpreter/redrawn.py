@@ -4,15 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT, Fault, Halted, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.outlook import Outlook
-from playout.contract.promises import Traits, Turn
+from playout.contract.objective import Objective
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import attributes, canonical
 from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
 from playout.native import structs
@@ -31,8 +31,8 @@ class RedrawnRules(Rules):
 
     in_interpreter = True
 
-    def __init__(self, state: Game, traits: Traits, outlook: Outlook) -> None:
-        self.traits, self.outlook = traits, outlook
+    def __init__(self, state: Game, traits: Traits, objective: Objective) -> None:
+        self.traits, self.objective = traits, objective
         self.root = state.copy()
         self.shared = SharedParts(state, self.root)
         self.has_keys = "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
@@ -57,7 +57,7 @@ class RedrawnRules(Rules):
         return code
 
     def root_moves(self) -> list[tuple[int, Any]]:
-        moves = turns.options(self.root, promises.turn_of(self.root, self.traits), self.outlook.seat)
+        moves = turns.options(self.root, validation.turn_of(self.root, self.traits), self.objective.seat)
         return [(self.encode(move), move) for move in moves]
 
     def states(self, line: Sequence[int]) -> list[Game]:
@@ -71,8 +71,8 @@ class RedrawnRules(Rules):
         assert code is None
         return self
 
-    def at(self, state: Game, outlook: Outlook) -> "RedrawnRules":
-        later = RedrawnRules(state, self.traits, outlook)
+    def at(self, state: Game, objective: Objective) -> "RedrawnRules":
+        later = RedrawnRules(state, self.traits, objective)
         # Samples hardly ever come again, so they would only pile up.
         if not self.traits.sampled:
             later._moves, later._codes = self._moves, self._codes
@@ -90,7 +90,7 @@ class RedrawnRules(Rules):
     def explain(self, walker: Walker) -> NoReturn:
         name, moves = self.traits.name, calls_of(walker).line
         if walker.cursor.fault == Fault.ENDLESS:
-            raise GameError(promises.endless(name).args[0], moves)
+            raise GameError(validation.endless(name).args[0], moves)
         raise GameError(
             f"{name} offers two moves that cannot be told apart: give them attributes or a repr.", moves
         )
@@ -117,7 +117,7 @@ class _Calls(Calls):
             if self._watched:
                 self._watched -= 1
                 rules.verify()
-            self._state, self._tally = self._start.copy(), rules.outlook.tally(self.traits)
+            self._state, self._tally = self._start.copy(), rules.objective.tally(self.traits)
             self._luck.state, cursor.played, self.line, self._choices = cursor.luck_seed, 0, [], {}
             if self.traits.hidden and not self._state.is_over():
                 resample(self._state, self.traits, cursor.seat, self._luck)
@@ -137,7 +137,7 @@ class _Calls(Calls):
     def _play(self, move: Any) -> None:
         self.line.append(move)
         self._tally = self._tally and self._tally.leave(self._state)
-        promises.play(self._state, move)
+        validation.play(self._state, move)
 
     def describe(self) -> None:
         try:
@@ -151,16 +151,16 @@ class _Calls(Calls):
 
     def _report_moves(self, state: Any) -> None:
         cursor, traits = self.cursor, self.traits
-        turn = cursor.turn = promises.turn_of(state, traits)
+        turn = cursor.turn = validation.turn_of(state, traits)
         together = turn == Turn.SIMULTANEOUS
         seat = (cursor.seat + len(self._choices)) % traits.players if together else max(state.player, 0)
         if turn == Turn.CHANCE:
-            moves, odds = promises.outcomes(state)
+            moves, odds = validation.outcomes(state)
             structs.write(cursor.priors, odds)
         else:
             moves = [self.sample(state)] if cursor.wants_sample else turns.options(state, turn, seat)
             if turn == Turn.CHOICE and "prior" in traits.hooks:
-                structs.write(cursor.priors, promises.priors(state, moves))
+                structs.write(cursor.priors, validation.priors(state, moves))
         codes = [*map(self._rules.encode, moves)]
         self._offered = dict(zip(codes, moves, strict=True))
         structs.write(self.moves, codes)

@@ -12,14 +12,14 @@ from playout.api.planning import plan_for, seeds_from
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.promises import LONGEST_GAME, MOST_MOVES
-from playout.engine import episodes
-from playout.engine.draws import Draws
-from playout.engine.evaluating import Batcher
-from playout.engine.kernel import native
-from playout.engine.nodes import totals_of
-from playout.engine.plan import Plan
-from playout.engine.store import Store
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES
+from playout.engine.driver.evaluator import Batcher
+from playout.engine.driver.kernel import native
+from playout.engine.driver.plan import Plan
+from playout.engine.driver.root_noise import RootNoise
+from playout.engine.driver.store import Store
+from playout.engine.search import self_play
+from playout.engine.tree.nodes import totals_of
 from playout.native.region import Region
 from playout.native.structs import address_of, read
 
@@ -37,11 +37,11 @@ class _Table:
     """One game. The kernel moves its store's root on."""
 
     def __init__(self, rules: Rules, plan: Plan, seed: int) -> None:
-        self.store = Store(rules.at(rules.root, rules.outlook), plan, [seed])
+        self.store = Store(rules.at(rules.root, rules.objective), plan, [seed])
         self.store.plant()
-        self.store.use_draws(Draws(MOST_MOVES, seed))
+        self.store.use_draws(RootNoise(MOST_MOVES, seed))
         self.thread, self._played = self.store.threads[0], Region(8 * LONGEST_GAME)
-        self.episode = episodes.Episode()
+        self.episode = self_play.Episode()
         self.episode.worker, self.episode.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 
     def fail(self) -> NoReturn:
@@ -65,7 +65,7 @@ class _Rows:
     """The arrays that the kernel writes its lessons to."""
 
     def __init__(self, setting: Setting, features: Any) -> None:
-        self.lessons = episodes.Lessons(
+        self.lessons = self_play.Lessons(
             setting.simulations, setting.sampled_moves, row_bytes=features[0].nbytes
         )
         self.features, self.policy, self.sources = features[:0], np.empty((0, 0)), np.empty((0, 2), np.int64)
@@ -92,7 +92,7 @@ def play_together(setting: Setting, numbers: range) -> dict[str, Any]:
     batcher.serve([table.thread for table in tables])
     rows = _Rows(setting, batcher.features)
     listed = array.array("q", [address_of(table.episode) for table in tables])
-    move_on, arguments = native(episodes.move_on, hold_gil=rules.in_interpreter), listed.buffer_info()
+    move_on, arguments = native(self_play.move_on, hold_gil=rules.in_interpreter), listed.buffer_info()
     while True:
         rows.reserve(len(tables), batcher.width)
         if faulty := move_on(address_of(rows.lessons), *arguments):

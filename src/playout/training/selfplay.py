@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playout._files import write_atomically
-from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, require_count
-from playout.api.planning import cores
+from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options
 from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, run_jobs
+from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.contract.values import position_digest
+from playout.native.system import cores
 
 if TYPE_CHECKING:
     from playout.training.playing import Setting

@@ -4,16 +4,16 @@ import math
 import time
 from typing import Any
 
-from playout.api.dealer import Dealer, has_luck, move_to_play, searches_by_seat
+from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_seat
 from playout.api.planning import seeds_from
 from playout.api.result import Result
 from playout.api.tree import Tree
-from playout.arena.seats import is_go
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.promises import LONGEST_GAME, endless, traits_of, turn_of
+from playout.contract.validation import LONGEST_GAME, endless, traits_of, turn_of
 from playout.contract.values import same
-from playout.engine.budget import StopSignal
+from playout.engine.driver.budget import StopSignal
+from playout.go.detect import is_go
 from playout.native.rng import Rng
 from playout.viewer import report
 from playout.viewer.lane import Lane, playing_tree
@@ -35,15 +35,17 @@ class Duel:
         c: float | None,
         seed: int,
         seconds: float,
-        outlook: dict[str, Any],
+        objective: dict[str, Any],
         seat: int | None,
     ) -> None:
         self.traits, self.seconds, self.seat = traits_of(start), seconds, seat or 0
         self.turn = 0
         self.has_begun = False
-        self._start, self._c, self._seed, self._outlook = start, c, seed, outlook
+        self._start, self._c, self._seed, self._objective = start, c, seed, objective
         self._rng = Rng(seeds_from(seed, 2)[1])
-        self._history: list[tuple[Dealer, int]] = []  # each decision and the end, with the log's length there
+        self._history: list[
+            tuple[LiveGame, int]
+        ] = []  # each decision and the end, with the log's length there
         self._log: list[report.Json] = []
         self._choices: dict[int, tuple[Any, report.Json]] = {}  # the parts of a joint move so far
         self._deal(shuffles=False)
@@ -57,7 +59,7 @@ class Duel:
         return self._history[-1][0].state
 
     def last_open_position(self) -> Game:
-        states = (dealer.state for dealer, _ in reversed(self._history))
+        states = (live.state for live, _ in reversed(self._history))
         return next((state for state in states if not state.is_over()), self._start)
 
     @property
@@ -174,52 +176,52 @@ class Duel:
                 self._face(self.lane.tree)
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
-        dealer, entries = self._history[-1][0].copy(), [entry for _, entry in reversed(choices.values())]
+        live, entries = self._history[-1][0].copy(), [entry for _, entry in reversed(choices.values())]
         try:
-            self._advance(dealer, self.lane.tree, move)
+            self._advance(live, self.lane.tree, move)
             self._log += entries
-            self._arrive(dealer, self.lane.tree)
+            self._arrive(live, self.lane.tree)
         except Exception:
             # The tree may have gone ahead of the game.
             self._return_to(len(self._history) - 1)
             raise
         self.has_begun = True
 
-    def _advance(self, dealer: Dealer, tree: Tree, move: Any) -> None:
-        dealer.play(move)
-        seat = tree._store.rules.outlook.seat
-        tree.advance(move, state=dealer.view(seat, self._rng) if self.traits.redrawn else None)
+    def _advance(self, live: LiveGame, tree: Tree, move: Any) -> None:
+        live.play(move)
+        seat = tree._store.rules.objective.seat
+        tree.advance(move, state=live.view(seat, self._rng) if self.traits.redrawn else None)
 
-    def _arrive(self, dealer: Dealer, tree: Tree) -> None:
+    def _arrive(self, live: LiveGame, tree: Tree) -> None:
         """Let chance move, up to the next decision. Its outcome may be another player's card."""
         for _ in range(LONGEST_GAME):
-            if dealer.state.is_over() or dealer.state.player != CHANCE:
+            if live.state.is_over() or live.state.player != CHANCE:
                 break
-            outcome = dealer.outcome()
-            name = "?" if self.traits.hidden else report.move_name(dealer.state, outcome)
+            outcome = live.outcome()
+            name = "?" if self.traits.hidden else report.move_name(live.state, outcome)
             self._log.append({"name": name, "player": CHANCE, "yours": False, "verdict": None})
-            self._advance(dealer, tree, outcome)
+            self._advance(live, tree, outcome)
         else:
             raise endless(self.traits.name)
-        self._history.append((dealer, len(self._log)))
+        self._history.append((live, len(self._log)))
         self._choices = {}
         self._face(tree)
 
     def _face(self, tree: Tree | None) -> None:
         """Begin a decision. The page sees `lane`, and the search for another seat's secrets is kept apart."""
-        dealer, by_seat = self._history[-1][0], searches_by_seat(self.traits) and not self.state.is_over()
+        live, by_seat = self._history[-1][0], searches_by_seat(self.traits) and not self.state.is_over()
         self._thought, self._resigned, self._remark = 0.0, False, ""
         self.turn += 1
-        shown = dealer.versions(self.watcher) if self.traits.hidden else None
+        shown = live.versions(self.watcher) if self.traits.hidden else None
         if is_go(self.state) and self.state.is_over():
             shown = [self._counted(self.state.copy())]
-        self.lane = Lane(self._tree(dealer, self.watcher) if by_seat or tree is None else tree, shown)
+        self.lane = Lane(self._tree(live, self.watcher) if by_seat or tree is None else tree, shown)
         is_apart = by_seat and self._mover != self.watcher
-        self._thinker = Lane(self._tree(dealer, self._mover)) if is_apart else self.lane
+        self._thinker = Lane(self._tree(live, self._mover)) if is_apart else self.lane
 
     def _counted(self, board: Any) -> Game:
         from playout.games.go import dead_stones
-        from playout.sgf.writing import describe_margin
+        from playout.go.sgf.writing import describe_margin
 
         board.set_up(empty=(dead := dead_stones(board)))
         board.passes = 2
@@ -227,13 +229,13 @@ class Duel:
         self._remark = f"{removed}The count is {describe_margin(board.margin())}."
         return board  # type: ignore[no-any-return]
 
-    def _tree(self, dealer: Dealer, seat: int) -> Tree:
-        view = dealer.view(seat, self._rng)
-        return playing_tree(view, self._c, self._seed + self.turn, player=seat, **self._outlook)
+    def _tree(self, live: LiveGame, seat: int) -> Tree:
+        view = live.view(seat, self._rng)
+        return playing_tree(view, self._c, self._seed + self.turn, player=seat, **self._objective)
 
     def undo(self) -> None:
         """Go back to the person's previous turn. The same luck lies ahead."""
-        earlier = [dealer.state for dealer, _ in self._history[:-1]]
+        earlier = [live.state for live, _ in self._history[:-1]]
         yours = [ply for ply, state in enumerate(earlier) if self._is_yours(state.player)]
         if earlier:
             self._return_to(yours[-1] if yours else len(earlier) - 1)
@@ -249,10 +251,10 @@ class Duel:
         self._deal(shuffles=shuffles)
 
     def _deal(self, *, shuffles: bool) -> None:
-        dealer = Dealer(self._start, self._rng.integers(1 << 62))
+        live = LiveGame(self._start, self._rng.integers(1 << 62))
         if shuffles:
-            dealer.shuffle()
-        self._arrive(dealer, self._tree(dealer, 0))
+            live.shuffle()
+        self._arrive(live, self._tree(live, 0))
 
     def describe(self) -> report.Json:
         explorer = self.lane.explorer

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playout.api.dealer import view_of
+from playout.api.live_game import view_of
 from playout.contract import turns
 from playout.contract.game import Game
-from playout.contract.promises import Turn, turn_of
 from playout.contract.randomness import drawing_from
 from playout.contract.turns import is_legal
+from playout.contract.validation import Turn, turn_of
 from playout.contract.values import attributes, canonical
-from playout.engine.store import Store
-from playout.engine.trace import sequel_labels
+from playout.engine.driver.store import Store
+from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 from playout.viewer.places import Place
 
@@ -42,7 +42,7 @@ class _Sequels:
 class Examples:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._traits, self._seat = store.rules.traits, store.rules.outlook.seat
+        self._traits, self._seat = store.rules.traits, store.rules.objective.seat
         self._is_certain = not (self._traits.stochastic or self._traits.hidden)
         self._examples: dict[Place, Draw | None] = {}
         self._sequels: dict[Place, _Sequels] = {}

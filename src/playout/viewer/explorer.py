@@ -3,15 +3,15 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from playout.api.summary import ranked
 from playout.api.tree import Tree
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.cursor import OVER
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.promises import Turn
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
-from playout.engine.store import EdgeData, NodeData
-from playout.engine.trace import Choice, Trace, candidates
+from playout.engine.driver.ranking import ranked
+from playout.engine.driver.store import EdgeData, NodeData
+from playout.engine.driver.trace import Choice, Trace, candidates
 from playout.viewer.places import Place
 from playout.viewer.positions import Positions
 
@@ -71,7 +71,7 @@ class Explorer(Positions):
                     legs.append(Leg(above.parent or above, None, choice, index))
                     continue
             elif joint and self._examples:
-                first = -self.rules.outlook.seat % len(joint)
+                first = -self.rules.objective.seat % len(joint)
                 move = tuple(map(self.rules.move, joint[first:] + joint[:first]))
                 self._examples.note_reply(above, choice.move, move)
                 joint = []
@@ -112,7 +112,7 @@ class Explorer(Positions):
     def root_seat(self) -> int:
         """The player to move; at a joint turn the searcher, and where chance moves the first."""
         player = int(self.rules.root.player)
-        return self.rules.outlook.seat if player == SIMULTANEOUS else max(player, 0)
+        return self.rules.objective.seat if player == SIMULTANEOUS else max(player, 0)
 
     def fork(self, place: Place, edge: EdgeData) -> Fork:
         """`edge` is the one that leads to `place`."""
@@ -165,7 +165,7 @@ class Explorer(Positions):
     @property
     def is_guided(self) -> bool:
         """Whether priors or RAVE have a say in selection."""
-        return bool(self.store.search.guided or self.store.search.favour_word)
+        return bool(self.store.search.guided or self.store.search.prior_word)
 
     def exploration(self, place: Place, fork: Fork) -> dict[int, float | None]:
         """The engine's exploration term for each move tried from a position, if it selects by UCT."""
@@ -189,7 +189,7 @@ class Explorer(Positions):
         way = self.way(above, fork.turn)
         if way == "chance" and (state := self.state(above)) is not None:
             if above not in self._odds:
-                outcomes, odds = promises.outcomes(state)
+                outcomes, odds = validation.outcomes(state)
                 self._odds[above] = dict(zip(map(canonical, outcomes), odds, strict=True))
             return self._odds[above].get(canonical(self.rules.move(edge.move)))
         total = fork.visits if fork.turn == Turn.SEQUEL else sum(other.visits for other in fork.edges)
@@ -212,7 +212,7 @@ class Explorer(Positions):
             return "end"
         if state.player == CHANCE:
             return "chance"
-        horizon = self.rules.outlook.horizon
+        horizon = self.rules.objective.horizon
         if place.depth >= horizon and horizon <= sum(
             step.link not in (Turn.CHANCE, Turn.SEQUEL) for step in place.path()[1:]
         ):

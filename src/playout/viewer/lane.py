@@ -9,8 +9,8 @@ from playout.api.options import PUCT, RAVE, UCT
 from playout.api.result import Result
 from playout.api.tree import Tree
 from playout.contract.game import Game
-from playout.engine.budget import StopSignal
-from playout.engine.trace import Trace
+from playout.engine.driver.budget import StopSignal
+from playout.engine.driver.trace import Trace
 from playout.viewer import phases, report
 from playout.viewer.explorer import Explorer, mean_of
 from playout.viewer.outline import outline
@@ -21,18 +21,18 @@ _CHARTED_MOVES = 5
 _SAMPLE_GROWTH = 8  # the chart gets a sample each time the visits have grown by an eighth
 
 
-def textbook_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tree:
+def textbook_tree(state: Game, c: float | None, seed: int, **objective: Any) -> Tree:
     """Plain UCT, so that every number on the page can be checked by hand."""
-    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False, **outlook)
+    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False, **objective)
 
 
-def playing_tree(state: Game, c: float | None, seed: int, **outlook: Any) -> Tree:
+def playing_tree(state: Game, c: float | None, seed: int, **objective: Any) -> Tree:
     """The engine as it plays by default."""
     own = getattr(type(state), "selection", None) and state.selection  # type: ignore[attr-defined]
     selection = (
         None if c is None else dataclasses.replace(own if isinstance(own, RAVE | PUCT) else UCT(), c=c)
     )
-    return Tree(state, selection=selection, seed=seed, **outlook)
+    return Tree(state, selection=selection, seed=seed, **objective)
 
 
 class Lane:

@@ -7,7 +7,7 @@ from typing import Any
 
 from playout.api.options import UCT
 from playout.contract.game import Game
-from playout.engine.budget import StopSignal
+from playout.engine.driver.budget import StopSignal
 from playout.viewer import report
 from playout.viewer.lane import Lane, textbook_tree
 
@@ -19,9 +19,9 @@ _STALLED = 5  # a loop also ends after this many simulations per node, since a g
 _REGROWING_SECONDS = 1.0
 
 
-def score_spread(state: Game, outlook: dict[str, Any]) -> float:
+def score_spread(state: Game, objective: dict[str, Any]) -> float:
     """The unit of the exploration constant. A game that declares no range is tried out briefly."""
-    lane = Lane(textbook_tree(state, None, 0, **outlook))
+    lane = Lane(textbook_tree(state, None, 0, **objective))
     if lane.explorer.rules.traits.score_range is None:
         # A fault in the game is reported when the real search meets it.
         with contextlib.suppress(Exception):
@@ -31,13 +31,13 @@ def score_spread(state: Game, outlook: dict[str, Any]) -> float:
 
 
 class Lesson:
-    def __init__(self, state: Game, constants: list[float], seed: int, outlook: dict[str, Any]) -> None:
-        self.state, self.constants, self.seed, self._outlook = state, constants, seed, outlook
+    def __init__(self, state: Game, constants: list[float], seed: int, objective: dict[str, Any]) -> None:
+        self.state, self.constants, self.seed, self._objective = state, constants, seed, objective
         self.lanes = self._fresh_lanes()
         self._loop_has_ended = False
 
     def _fresh_lanes(self) -> list[Lane]:
-        return [Lane(textbook_tree(self.state, c, self.seed, **self._outlook)) for c in self.constants]
+        return [Lane(textbook_tree(self.state, c, self.seed, **self._objective)) for c in self.constants]
 
     def restart(self, seed: int) -> None:
         self.seed, self._loop_has_ended = seed, False

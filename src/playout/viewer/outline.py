@@ -6,8 +6,8 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from playout.contract.promises import Turn
-from playout.engine.store import EdgeData
+from playout.contract.validation import Turn
+from playout.engine.driver.store import EdgeData
 from playout.viewer.explorer import Explorer, Fork
 from playout.viewer.places import Place
 

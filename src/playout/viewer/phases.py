@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from playout.api.dealer import full_name
+from playout.api.live_game import full_name
 from playout.api.showing import rounded
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT
 from playout.contract.game import Game
-from playout.contract.outlook import NO_HORIZON
-from playout.contract.promises import Turn
+from playout.contract.objective import NO_HORIZON
 from playout.contract.randomness import drawing_from, own_generators
 from playout.contract.replaying import moves_on_trail, resample
 from playout.contract.turns import is_legal
-from playout.engine.store import EdgeData
-from playout.engine.trace import Candidate, Trace
+from playout.contract.validation import Turn
+from playout.engine.driver.store import EdgeData
+from playout.engine.driver.trace import Candidate, Trace
 from playout.native.rng import Rng
 from playout.viewer import report
 from playout.viewer.explorer import Explorer, Fork, Leg
@@ -37,7 +37,7 @@ class _Replay:
             if self._traits.redrawn:
                 state = rules.root.copy()
                 if self._traits.hidden:
-                    resample(state, self._traits, rules.outlook.seat, luck)
+                    resample(state, self._traits, rules.objective.seat, luck)
                 self._descend(state, explorer, trace)
             else:
                 state = explorer.versions(explorer.follow(trace)[-1])[0].copy()
@@ -82,7 +82,7 @@ def _replay(explorer: Explorer, trace: Trace) -> _Replay | None:
 
 def simulation(explorer: Explorer, trace: Trace) -> Json:
     places, replay, traits = explorer.follow(trace), _replay(explorer, trace), explorer.traits
-    has_horizon = explorer.rules.outlook.horizon != NO_HORIZON
+    has_horizon = explorer.rules.objective.horizon != NO_HORIZON
     values_itself = "evaluate" in traits.hooks or ("rollout" in traits.hooks and not has_horizon)
     if replay:
         boards, names = [report.position([state], []) for state in replay.boards], replay.names
@@ -172,7 +172,7 @@ def _rivals(explorer: Explorer, leg: Leg, state: Game | None) -> list[Candidate]
     if choice.turn != Turn.CHOICE or not explorer.traits.redrawn:
         return rivals
     if state is not None:
-        legal = {*map(explorer.rules.encode, promises.distinct_moves(state))}
+        legal = {*map(explorer.rules.encode, validation.distinct_moves(state))}
         return [rival for rival in rivals if rival.move in legal]
     # Without the position: a move that had a higher score cannot have been legal.
     codes = [rival.move for rival in rivals]

@@ -3,7 +3,7 @@
 import itertools
 
 from playout.contract.picture import Picture
-from playout.contract.promises import Turn
+from playout.contract.validation import Turn
 
 # Ids are never used twice, so a click on a tree that has just been replaced cannot hit another node.
 _ids = itertools.count(1)

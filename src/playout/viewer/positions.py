@@ -3,10 +3,10 @@
 from playout.api.showing import rounded
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import join_names
-from playout.contract.promises import Turn
 from playout.contract.turns import name_of
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
-from playout.engine.store import Store
+from playout.engine.driver.store import Store
 from playout.viewer.examples import Examples
 from playout.viewer.places import Place
 
@@ -66,7 +66,7 @@ class Positions:
         assert place.parent
         reply, siblings = "", [*place.parent.below]
         if place.is_reply:
-            replies, own = self._examples.replies(place.parent), self.rules.outlook.seat
+            replies, own = self._examples.replies(place.parent), self.rules.objective.seat
             before, move, _ = replies[place.code]
             reply = join_names([name_of(before, part) for seat, part in enumerate(move) if seat != own])
             siblings = [

@@ -4,13 +4,13 @@ import numbers
 from typing import Any
 
 from playout.api.showing import common_picture, common_text, rounded
-from playout.api.summary import ranked
 from playout.contract import turns
 from playout.contract.game import Game
 from playout.contract.picture import Picture, picture_of
-from playout.contract.promises import Turn, traits_of, turn_of
+from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import ATOMS, canonical, same
-from playout.engine.store import EdgeData
+from playout.engine.driver.ranking import ranked
+from playout.engine.driver.store import EdgeData
 from playout.viewer.explorer import Explorer, Fork, mean_of
 from playout.viewer.outline import Entry
 from playout.viewer.places import Place
@@ -139,7 +139,7 @@ def detail(explorer: Explorer, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
         own = rows(explorer, place.parent, above, [edge])[0]
     else:
         own = row(place.id, "", edge, None, None)
-    moves = offered(versions, explorer.rules.outlook.seat) if fork.turn != Turn.SEQUEL else []
+    moves = offered(versions, explorer.rules.objective.seat) if fork.turn != Turn.SEQUEL else []
     if closely and len(versions) == 1 and not explorer.traits.redrawn and place.picture is None:
         place.picture = picture_of(versions[0], "detailed_picture")
     return own | {

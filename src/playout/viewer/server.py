@@ -20,7 +20,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from playout.viewer.page_export import PAGE
 from playout.viewer.session import Setup
-from playout.viewer.worker import Worker
+from playout.viewer.worker import TabThread
 
 MOST_TABS = 16
 # Any port, so that the page can be reached through a forwarded one.
@@ -76,7 +76,7 @@ class _Outbox:
 
 def create_app(setup: Setup) -> Starlette:
     files = {file.name: file for file in PAGE.iterdir() if file.suffix in _TYPES}
-    workers: set[Worker] = set()
+    workers: set[TabThread] = set()
 
     async def page_file(request: Request) -> Response:
         file = files.get(request.path_params["name"] or "index.html")
@@ -92,7 +92,7 @@ def create_app(setup: Setup) -> Starlette:
             await connection.close(1013)
             return
         outbox = _Outbox()
-        worker = Worker(setup, outbox.put)
+        worker = TabThread(setup, outbox.put)
         workers.add(worker)
         delivery = asyncio.create_task(outbox.deliver(connection))
         try:

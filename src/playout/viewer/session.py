@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playout.contract.game import Game
-from playout.engine.budget import StopSignal
+from playout.engine.driver.budget import StopSignal
 from playout.viewer import report
 from playout.viewer.duel import Duel
 from playout.viewer.lane import Lane
@@ -37,8 +37,8 @@ class Session:
     def __init__(self, setup: Setup) -> None:
         state = setup.state.copy()
         seed = secrets.randbelow(10_000) if setup.seed is None else setup.seed
-        self._setup, self._outlook = setup, {"discount": setup.discount or 1.0, "horizon": setup.horizon}
-        self._duel = Duel(state, setup.c, seed, setup.seconds, self._outlook, setup.player)
+        self._setup, self._objective = setup, {"discount": setup.discount or 1.0, "horizon": setup.horizon}
+        self._duel = Duel(state, setup.c, seed, setup.seconds, self._objective, setup.player)
         spread = score_spread(*self._subject())
         usual = float(f"{_USUAL_C * spread:.2g}") if setup.c is None else setup.c
         self._constants = {"watch": [usual], "compare": [float(f"{_GREEDY_C * spread:.2g}"), usual]}
@@ -54,13 +54,13 @@ class Session:
         """Watch and Compare study the position that the game has reached, or its last one with a move."""
         duel, setup = self._duel, self._setup
         is_given = not (setup.is_start or duel.has_begun or duel.traits.hidden)
-        return setup.state if is_given else duel.last_open_position(), self._outlook | {
+        return setup.state if is_given else duel.last_open_position(), self._objective | {
             "player": duel.watcher
         }
 
     def _new_lesson(self, mode: str, seed: int) -> Lesson:
-        state, outlook = self._subject()
-        return Lesson(state, self._constants[mode], seed, outlook)
+        state, objective = self._subject()
+        return Lesson(state, self._constants[mode], seed, objective)
 
     @property
     def _lanes(self) -> list[Lane]:

@@ -20,7 +20,7 @@ _MOST_WAITING = 256
 _PACKAGE = Path(__file__).parents[1]
 
 
-class Worker:
+class TabThread:
     """`send(text, is_frame)` is called from the worker's thread. A frame makes earlier frames obsolete."""
 
     def __init__(self, setup: Setup, send: Callable[[str, bool], None]) -> None:

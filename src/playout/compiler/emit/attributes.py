@@ -22,10 +22,10 @@ from playout.compiler.infer.classes import (
     members_of,
 )
 from playout.compiler.infer.forms import METHOD_FIELDS
-from playout.compiler.infer.kinds import INT, NONE, Constant, Group, Member, Node, Opaque, Pointer
+from playout.compiler.infer.kinds import INT, NONE, Constant, Group, HeapKind, Member, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
-from playout.compiler.runtime import load_stand_ins, syntax
+from playout.compiler.runtime import load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
 from playout.contract.values import slot_names
 
@@ -42,7 +42,7 @@ Missing = Callable[[], Value]
 def find(w: Writer, cls: type, name: str) -> Any:
     """In a class and its bases."""
     if cls.__module__.startswith("numpy"):
-        load_stand_ins()
+        load_replacements()
     return look_up(w.world.reads, cls.__mro__, name)[0]
 
 
@@ -67,7 +67,7 @@ def _by_name(
     if type(given.kind) is Constant:
         return action(given.kind.value)
     cls = owner.kind.python
-    if type(node := owner.kind.general) is not Node or is_builtin_container(cls):
+    if type(node := owner.kind.general) is not HeapKind or is_builtin_container(cls):
         w.unsupported("an attribute whose name is not known until the game runs")
     node.facts.census.read(w.version)
     names = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
@@ -128,7 +128,7 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
     found, base = look_up(w.world.reads, cls.__mro__, name)
     if type(kind) is Member and (own := _get_of_member(w, owner, name, found)):
         return own
-    if type(kind) is not Node or _overrides_instances(found):
+    if type(kind) is not HeapKind or _overrides_instances(found):
         return _describe(w, found, base, owner, name, missing)
     if (
         name == "__dict__"
@@ -169,7 +169,7 @@ def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing
         return w.call(found.fget, owner)
     if sort is functools.cached_property:
         value = w.call(found.func, owner)
-        if type(owner.kind) is Node:
+        if type(owner.kind) is HeapKind:
             memory.store_field(w, owner, name, value)
         return value
     if not hasattr(sort, "__get__"):
@@ -193,10 +193,10 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     if isinstance(value, type):
         return _get_of_class(w, owner, name, missing)
     if cls.__module__.startswith("numpy"):
-        load_stand_ins()
+        load_replacements()
     found, base = look_up(reads, cls.__mro__, name)
-    if found is MISSING and is_internal(name, cls) and type(owner.kind.general) in (Node, Group):
-        if type(owner.kind.general) is Node and name == "size_":
+    if found is MISSING and is_internal(name, cls) and type(owner.kind.general) in (HeapKind, Group):
+        if type(owner.kind.general) is HeapKind and name == "size_":
             return w.constant(len(value))
         return _get(w, w.general(owner), name, missing)
     own = getattr(value, "__dict__", None)
@@ -337,7 +337,7 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         return _forbid(w, owner, name)
     elif name == "__dict__" and value.kind.python is syntax.Attributes and "is_copy_" in value.kind.names:
         w.call(syntax.assign_attributes, owner, value)
-    elif type((owner := w.general(owner)).kind) is not Node or name in ("__class__", "__dict__"):
+    elif type((owner := w.general(owner)).kind) is not HeapKind or name in ("__class__", "__dict__"):
         w.unsupported(f"assigning to {cls.__name__}.{name}")
     elif (
         cls.__dictoffset__
@@ -360,7 +360,7 @@ def _delete(w: Writer, owners: Value, given: Value) -> Value:
         if type(owner.kind) is Constant:
             return _forbid(w, owner, name)
         is_special = is_compilable(find(w, cls, "__delattr__")) or _overrides_instances(find(w, cls, name))
-        if type(owner.kind) is not Node or is_special:
+        if type(owner.kind) is not HeapKind or is_special:
             w.unsupported(f"deleting {cls.__name__}.{name}")
 
         def remove() -> Value:

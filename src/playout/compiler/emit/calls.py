@@ -25,7 +25,7 @@ from playout.compiler.infer.classes import (
 )
 from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
 from playout.compiler.infer.reads import MISSING
-from playout.compiler.runtime import enums, load_stand_ins, syntax
+from playout.compiler.runtime import enums, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
 
@@ -126,7 +126,7 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         return _construct(w, callee, arguments, keywords)
     elif other := _call_wrapped(w, callee, arguments, keywords):
         return other
-    if load_stand_ins():
+    if load_replacements():
         return _call_known(w, callee, arguments, keywords)
     return foreign.call(w, callee, arguments, keywords)
 
@@ -149,7 +149,7 @@ def _call_wrapped(
         return arguments[0]  # a NewType
     owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
     if owner is not None and not isinstance(owner, types.ModuleType):
-        load_stand_ins()
+        load_replacements()
         if isinstance(owner, type) and is_compilable(
             getattr(attributes.find(w, owner, name), "__func__", None)
         ):
@@ -321,7 +321,7 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
     if not is_transparent(cls):
         return (
             w.call(cls, *arguments, **keywords)
-            if load_stand_ins()
+            if load_replacements()
             else foreign.call(w, cls, arguments, keywords)
         )
     is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")

@@ -17,9 +17,9 @@ from playout.compiler.infer.kinds import (
     NONE,
     Constant,
     Group,
+    HeapKind,
     Kind,
     Member,
-    Node,
     Opaque,
     Slot,
     reachable_from,
@@ -190,6 +190,6 @@ def _example(kind: Any) -> Any:
     if type(kind) is Group:
         items = [*map(_example, kind.items)]
         return dict(zip(kind.names, items, strict=True)) if kind.python is Keywords else tuple(items)
-    if type(kind) is Node:
+    if type(kind) is HeapKind:
         return kind.python([_example(kind.slot("items_").kind.slot("item").kind)] * 2)  # type: ignore[attr-defined]
     return next(iter(kind.python)) if type(kind) is Member else kind.python(1)

@@ -11,7 +11,7 @@ from playout.compiler.emit.builder import RAISED as RAISED_FIELD
 from playout.compiler.emit.builder import Basic, Phi, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
-from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, Kind, Node, nodes_in
+from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, HeapKind, Kind, nodes_in
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import RAISED, Block, Edge, Op
@@ -199,7 +199,7 @@ class FrameWriter(Writer):
 
     # Objects
 
-    def may_escape(self, node: Node) -> bool:
+    def may_escape(self, node: HeapKind) -> bool:
         """It cannot if no kind that outlasts the call or the round of a loop can reach it."""
         unit, version = self.unit, self.version
         lasting = [*version.arguments, version.result.kind, unit.raised, unit.position or NEVER]
@@ -208,7 +208,7 @@ class FrameWriter(Writer):
                 lasting += header.kinds.values() if frame.rank <= block.loop_end else ()
         return any(unit.reaches(start, node) for kind in lasting for start in nodes_in(kind))
 
-    def new_like(self, node: Node, count: int | None = None) -> Value:
+    def new_like(self, node: HeapKind, count: int | None = None) -> Value:
         if count is None:
             return memory.new_object(self, node, lasting=True)
         return memory.new_buffer(self, node, count, lasting=True)

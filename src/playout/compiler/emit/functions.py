@@ -12,7 +12,7 @@ from playout.compiler.emit.frames import FrameWriter, Registers
 from playout.compiler.emit.operations import Rest, saved_name
 from playout.compiler.emit.unit import Cause, Source, Version
 from playout.compiler.emit.writer import Arrival
-from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, Kind, Node, exact, join
+from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, HeapKind, Kind, exact, join
 from playout.compiler.infer.world import is_one_of_a_kind
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
@@ -80,7 +80,7 @@ def _passed(kind: Any) -> Kind:
             item if name in kept else _passed(item) for name, item in zip(names, kind.items, strict=True)
         )
     is_object = type(kind) is Constant and (
-        is_one_of_a_kind(kind.value) or type(kind.general) in (Node, Group)
+        is_one_of_a_kind(kind.value) or type(kind.general) in (HeapKind, Group)
     )
     is_small = is_object and isinstance(kind.value, tuple | range | slice) and type(kind.general) is Group
     is_table = is_small and isinstance(kind.value, tuple) and (len(kind.value) > 2 or not kind.value)

@@ -6,9 +6,9 @@ import operator
 from playout.compiler.emit import memory
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
+from playout.compiler.emit.functions import RELEASE_IF_USED
 from playout.compiler.emit.intrinsics import classes_in
 from playout.compiler.emit.operations import has_known_items
-from playout.compiler.emit.functions import RELEASE_IF_USED
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import (
@@ -18,7 +18,7 @@ from playout.compiler.infer.kinds import (
     Buffer,
     Constant,
     Group,
-    Node,
+    HeapKind,
     nodes_in,
 )
 from playout.compiler.layout.shapes import is_internal, parts_of
@@ -82,7 +82,7 @@ def _as_tuple(w: Writer, cls: Value, *parts: Value) -> Value:
 
 @intrinsic(p.is_flat)
 def _is_flat(w: Writer, value: Value) -> Value:
-    may_be_flat = w.unit.not_flat.read(w.version) is NEVER and type(value.kind) is Node
+    may_be_flat = w.unit.not_flat.read(w.version) is NEVER and type(value.kind) is HeapKind
     return w.constant(may_be_flat and value.kind.facts.in_position)
 
 
@@ -202,7 +202,7 @@ def _map_fields(w: Writer, function: Value, value: Value, extra: Value) -> Value
 
 @intrinsic(p.copy_attributes)
 def _copy_attributes(w: Writer, target: Value, source: Value) -> Value:
-    if type(target.kind) is not Node or type(source.kind) is not Node:
+    if type(target.kind) is not HeapKind or type(source.kind) is not HeapKind:
         w.unsupported("this use of __dict__")
     for name in _attribute_names(w, source):
 

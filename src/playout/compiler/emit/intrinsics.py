@@ -17,7 +17,7 @@ from playout.compiler.infer.kinds import (
     NONE,
     Constant,
     Group,
-    Node,
+    HeapKind,
     Opaque,
 )
 from playout.compiler.layout.shapes import bytes_in, parts_of
@@ -128,7 +128,7 @@ def _with_keyword(w: Writer, keywords: Value, name: Value, value: Value) -> Valu
 def _is_object(w: Writer, value: Value) -> Value:
     kinds = [kind.general for kind in value.kind.members]
     return w.constant(
-        all(kind == NONE or (type(kind) is Node and kind.python is not tuple) for kind in kinds)
+        all(kind == NONE or (type(kind) is HeapKind and kind.python is not tuple) for kind in kinds)
     )
 
 

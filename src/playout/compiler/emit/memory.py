@@ -5,7 +5,7 @@ from typing import Any
 from playout.compiler.emit.builder import CONSTANTS_SIZE, END, TOP, Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
-from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, Kind, Node, Simple, Slot, exact, settled
+from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, Slot, exact, settled
 from playout.compiler.layout.packing import Packer
 from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_of
 from playout.compiler.runtime.primitives import narrow
@@ -20,11 +20,11 @@ _LARGEST_ON_STACK = 512
 _MOST_ITEMS = 1 << 32
 
 
-def site_node(w: Writer, cls: Any, tag: Any = None) -> Node:
+def site_node(w: Writer, cls: Any, tag: Any = None) -> HeapKind:
     """The node of what the current operation makes."""
     key = w.path, cls, tag
     if key not in w.version.nodes:
-        w.version.nodes[key] = node = Node(cls, tag)
+        w.version.nodes[key] = node = HeapKind(cls, tag)
         if cls is Buffer and tag:
             node.slot("item").admit(Simple(tag))
     return w.version.nodes[key]
@@ -45,13 +45,13 @@ def allocate(w: Writer, size: int | str) -> str:
     return top
 
 
-def _room(w: Writer, node: Node, size: int, lasting: bool) -> str:
+def _room(w: Writer, node: HeapKind, size: int, lasting: bool) -> str:
     return (
         allocate(w, size) if lasting or size > _LARGEST_ON_STACK or w.may_escape(node) else w.on_stack(size)
     )
 
 
-def new_object(w: Writer, node: Node, *, lasting: bool = False) -> Value:
+def new_object(w: Writer, node: HeapKind, *, lasting: bool = False) -> Value:
     if not node.facts.is_made:
         node.facts.is_made = True
         node.facts.census.alert()
@@ -64,7 +64,7 @@ def new_object(w: Writer, node: Node, *, lasting: bool = False) -> Value:
     return Value(node, pointer)
 
 
-def new_buffer(w: Writer, node: Node, count: int | str, *, lasting: bool = False) -> Value:
+def new_buffer(w: Writer, node: HeapKind, count: int | str, *, lasting: bool = False) -> Value:
     node.facts.is_made = True
     if not w.unit.is_final:
         return Value(node, "undef")
@@ -80,7 +80,7 @@ def allocate_items(w: Writer, count: str, stride: int) -> str:
     return allocate(w, w.emit(f"and i64 {w.emit(f'add i64 {size}, 7')}, -8") if stride % 8 else size)
 
 
-def load_value(w: Writer, pointer: str, kind: Kind, holder: Node | None, access: Any) -> Value:
+def load_value(w: Writer, pointer: str, kind: Kind, holder: HeapKind | None, access: Any) -> Value:
     parts = []
     for form, offset in w.unit.layout.shape(kind, holder).places:
         at = w.offset(pointer, offset)
@@ -103,7 +103,7 @@ def _read(w: Writer, slot: Slot) -> Kind:
     return kind
 
 
-def _access(w: Writer, node: Node, name: str) -> Any:
+def _access(w: Writer, node: HeapKind, name: str) -> Any:
     """Code that is the same for two nodes is written once, so only the position's own are told apart."""
     if node.python is Buffer:
         return node.root if w.unit.layout.is_inline(node) else (Buffer, parts_of(node.slot("item").kind))

@@ -14,7 +14,7 @@ from playout.compiler.infer.kinds import (
     INT,
     UNBOUND,
     Constant,
-    Node,
+    HeapKind,
     Union,
     is_fixed_tuple,
     union_of,
@@ -81,7 +81,7 @@ def _load(w: FrameWriter, op: Op) -> Value:
 
 
 def _is_cell(value: Value) -> bool:
-    return type(value.kind) is Node and value.kind.python is types.CellType
+    return type(value.kind) is HeapKind and value.kind.python is types.CellType
 
 
 @_operation

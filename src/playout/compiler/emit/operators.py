@@ -19,8 +19,8 @@ from playout.compiler.infer.kinds import (
     INT,
     Buffer,
     Constant,
+    HeapKind,
     Member,
-    Node,
     Opaque,
     Pointer,
     Union,
@@ -200,9 +200,9 @@ def _is(w: Writer, left: Value, right: Value) -> Value:
     if left.kind.python is not right.kind.python or (type(left.kind) is Constant is type(right.kind)):
         return w.constant(left.kind == right.kind)
     left, right = w.general(left), w.general(right)
-    if type(left.kind) in (Node, Pointer, Member, Opaque) and left.kind.python is not tuple:
+    if type(left.kind) in (HeapKind, Pointer, Member, Opaque) and left.kind.python is not tuple:
         # Parts of a flat position may begin at one address, but then they are of different nodes.
-        form = "ptr" if type(left.kind) in (Node, Pointer) else "i64"
+        form = "ptr" if type(left.kind) in (HeapKind, Pointer) else "i64"
         return Value(
             BOOL, w.emit(f"icmp eq {form} {left.part}, {right.part}") if left.kind == right.kind else "false"
         )
@@ -311,7 +311,7 @@ def _item_at(w: Writer, sequence: Value, index: Value) -> Value:
         if len(kind.value) <= _LONGEST_TABLE:
             return memory.constant_at(w, kind.value, index.part)
     if not is_fixed_tuple(kind):
-        sequence = w.general(sequence) if type(kind.general) is Node else w.fail()
+        sequence = w.general(sequence) if type(kind.general) is HeapKind else w.fail()
         return memory.load_item(w, memory.load_field(w, sequence, "items_"), w.general(index).part)
     items = w.items(sequence)
     if not items or type(index.kind) is Constant:

@@ -6,7 +6,7 @@ import types
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playout.compiler.infer.kinds import Kind, Node, Slot, reachable_from
+from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Opaques, Packer
 from playout.compiler.layout.shapes import Layout
@@ -68,7 +68,7 @@ class Version:
     is_stale: bool = True
     is_active: bool = False
     callees: "dict[Version, None]" = field(default_factory=dict)
-    nodes: dict[Any, Node] = field(default_factory=dict)  # by the place that makes them
+    nodes: dict[Any, HeapKind] = field(default_factory=dict)  # by the place that makes them
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
     # The rest holds for the final text.
     symbol: str = ""
@@ -102,7 +102,7 @@ class Unit:
         self.world, self.settings, self.examples = world, settings, examples
         self.versions: dict[Source, dict[Any, Version]] = {}
         self.position: Kind | None = None
-        self.raised = Node(BaseException, "box")
+        self.raised = HeapKind(BaseException, "box")
         self.foreign_results: dict[Any, Slot] = {}
         self.opaques = Opaques()
         # Facts that the code may ask for, and that only ever turn one way. Each is a slot that gets filled.
@@ -126,7 +126,7 @@ class Unit:
         self.definitions: dict[str, str] = {}  # symbols by their texts
         self.declarations: dict[str, None] = {}
         self.access_tags: dict[Any, int] = {}
-        self._reach: dict[int, dict[int, Node]] = {}
+        self._reach: dict[int, dict[int, HeapKind]] = {}
 
     def static_result(self, function: Any, *arguments: Any) -> Any:
         """The very same object in each walk, so that it is the same constant."""
@@ -143,7 +143,7 @@ class Unit:
             return ""
         return f", !tbaa !{5 + 2 * self.access_tags.setdefault(access, len(self.access_tags))}"
 
-    def reaches(self, start: Node, target: Node) -> bool:
+    def reaches(self, start: HeapKind, target: HeapKind) -> bool:
         if id(start) not in self._reach:
             self._reach[id(start)] = reachable_from(start)
         return id(target.root) in self._reach[id(start)]

@@ -15,9 +15,9 @@ from playout.compiler.infer.kinds import (
     NEVER,
     Constant,
     Group,
+    HeapKind,
     Int,
     Kind,
-    Node,
     Union,
     exact,
     join,
@@ -51,11 +51,11 @@ class Writer(Builder, ABC):
     def throw(self, exception: Value | type[BaseException]) -> NoReturn: ...
 
     @abstractmethod
-    def may_escape(self, node: Node) -> bool:
+    def may_escape(self, node: HeapKind) -> bool:
         """Whether an object that is made now may outlive the function, or the loop's next round."""
 
     @abstractmethod
-    def new_like(self, node: Node, count: int | None = None) -> Value: ...
+    def new_like(self, node: HeapKind, count: int | None = None) -> Value: ...
 
     # Constants and groups
 
@@ -129,7 +129,7 @@ class Writer(Builder, ABC):
         if type(own) is Group and type(kind) is Group and own.family == kind.family:
             items = [*map(self.coerce, self.items(value), kind.items)]
             return Value(kind, *[part for item in items for part in item.parts])
-        if type(own) is Group and own.python is tuple is kind.python and type(kind) is Node:
+        if type(own) is Group and own.python is tuple is kind.python and type(kind) is HeapKind:
             blank = self.new_like(kind), self.new_like(kind.slot("items_").kind, len(own.items))  # type: ignore[arg-type]
             return self.call(tuples.filled, *blank, value)
         if self.unit.settings.is_engine and kind in (INT, FLOAT):

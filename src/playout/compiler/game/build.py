@@ -11,7 +11,7 @@ from playout.compiler.game import entry, reports
 from playout.compiler.game.book import Book
 from playout.compiler.game.codes import UNUSUAL
 from playout.compiler.game.facts import Facts
-from playout.compiler.infer.kinds import NEVER, Node
+from playout.compiler.infer.kinds import NEVER, HeapKind
 from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Link, Packer
 from playout.compiler.layout.unpacking import Unpacker
@@ -106,9 +106,9 @@ class Build:
         exports, seeds = (_refusals(refusal), [Game()]) if refusal else (_exports(recipe.facts), positions)
         program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
         unit = self.unit = program.unit
-        if not isinstance(unit.position, Node):
+        if not isinstance(unit.position, HeapKind):
             raise TypeError(f"{cls.__name__} derives from a class that is not written in Python")
-        self.position: Node = unit.position
+        self.position: HeapKind = unit.position
         self.sites: list[Site] = [*unit.sites]
         reports.refuse_what_cannot_be_right(positions[0], unit)
         self.is_direct = (

@@ -22,7 +22,7 @@ from playout.compiler.runtime.primitives import (
     narrow,
     overflow,
 )
-from playout.contract.promises import MOST_MOVES
+from playout.contract.validation import MOST_MOVES
 from playout.native.primitives import wrapping
 
 _LONGEST_TUPLE = 8

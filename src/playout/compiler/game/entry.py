@@ -33,8 +33,8 @@ from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
 from playout.contract.errors import GameError
 from playout.contract.features import LARGEST_INDEX
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.promises import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.contract.replaying import resample
+from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng
 from playout.native.structs import address_of

@@ -8,9 +8,9 @@ from playout.compiler.game.codes import Codec
 from playout.contract import turns
 from playout.contract.features import Features
 from playout.contract.game import SIMULTANEOUS, Game
-from playout.contract.outlook import Outlook
-from playout.contract.promises import Traits
+from playout.contract.objective import Objective
 from playout.contract.randomness import drawing_from
+from playout.contract.validation import Traits
 from playout.native.rng import Rng
 
 _PROBED_MOVES = 300
@@ -39,8 +39,10 @@ class Facts:
     sample_move: bool
 
 
-def facts_of(root: Game, traits: Traits, outlook: Outlook, features: Features | None, codec: Codec) -> Facts:
-    hooks, tallies, dtype = traits.hooks, outlook.tally(traits) is not None, None
+def facts_of(
+    root: Game, traits: Traits, objective: Objective, features: Features | None, codec: Codec
+) -> Facts:
+    hooks, tallies, dtype = traits.hooks, objective.tally(traits) is not None, None
     if features:
         import numpy
 

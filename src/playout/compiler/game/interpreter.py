@@ -11,12 +11,12 @@ from typing import Any
 
 from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build
-from playout.compiler.game.dice import BorrowedDice
+from playout.compiler.game.generators import BorrowedGenerators
 from playout.contract.cursor import Cursor
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
-from playout.contract.promises import Traits
-from playout.contract.randomness import drawing_from, generator_stand_ins
+from playout.contract.randomness import drawing_from, shared_generators
+from playout.contract.validation import Traits
 from playout.contract.values import copy_of
 from playout.native.rng import LiveRng
 
@@ -40,7 +40,7 @@ class Interpreter:
         vars(self).update(vars(build.facts))
         self.book, self.traits, self.draws = book, traits, build.draws
         self._build, self._cursor, self._features, self._alarm = build, cursor, features, alarm
-        self._dice = BorrowedDice(build, build.draws or build.facts.redrawn)
+        self._dice = BorrowedGenerators(build, build.draws or build.facts.redrawn)
         self.reseed = self._dice.reseed
         self.state: Any = None
         self.played: list[Any] = []
@@ -54,9 +54,7 @@ class Interpreter:
             return function(self.state, self._cursor, self)
 
     def copy(self, state: Game) -> Game:
-        return copy_of(
-            state, {id(one): one for one in generator_stand_ins()} | self._build.kept_objects(state)
-        )
+        return copy_of(state, {id(one): one for one in shared_generators()} | self._build.kept_objects(state))
 
     def remember(self, code: int, move: Any) -> None:
         self.book.remember(code, move)
@@ -76,7 +74,7 @@ class Interpreter:
 
     def position_digest(self, state: Game) -> int:
         pickler = _StructurePickler(pickled := io.BytesIO())
-        pickler.shared = generator_stand_ins()
+        pickler.shared = shared_generators()
         try:
             pickler.dump(state)
         except Exception:

@@ -7,7 +7,7 @@ from playout.compiler.game.book import KNOWN_SLOTS, PROBES, Book
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
-from playout.contract.promises import MOST_MOVES
+from playout.contract.validation import MOST_MOVES
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 

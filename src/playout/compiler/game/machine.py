@@ -22,7 +22,7 @@ from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
 from playout.compiler.runtime.ranges import LONG_RANGE
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
@@ -277,7 +277,7 @@ class Machine(Walker):
     def _limits(self, reason: str) -> contextlib.AbstractContextManager[None]:
         """What has run away in compiled code would do so in the interpreter too."""
         has_run_away = reason in (ENDLESS_LOOP, LONG_RANGE)
-        return promises.stopping_endless_loops() if has_run_away else contextlib.nullcontext()
+        return validation.stopping_endless_loops() if has_run_away else contextlib.nullcontext()
 
     def interpret(self, function: Callable[..., Any]) -> Any:
         return self.interpreter.run(function, self.root)

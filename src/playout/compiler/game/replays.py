@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from playout.compiler.game import entry
 from playout.compiler.game.machine import Machine, OutOfHeap
-from playout.contract import promises
+from playout.contract import validation
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import CompileError, GameError, attach_route
 from playout.contract.features import move_indices, read_features
@@ -81,7 +81,7 @@ def explain(rules: Rules, machine: Machine) -> NoReturn:
         raise GameError(raised.args[0], moves_between(rules, machine, 0, machine.failed_length, named=0))
     if cursor.fault == Fault.ENDLESS:
         moves = moves_between(rules, machine, 0, cursor.length, named=_NAMED_MOVES)
-        raise GameError(promises.endless(rules.traits.name).args[0], moves)
+        raise GameError(validation.endless(rules.traits.name).args[0], moves)
     played = machine.interpreter.played
     if not isinstance(raised, GameError):
         twin = _audit(rules, machine)
@@ -102,17 +102,17 @@ def _audit(rules: Rules, machine: Machine) -> Machine:
 
     def inspect(state: Game, _: list[Any]) -> None:
         if state.is_over():
-            promises.final_scores(state, traits)
+            validation.final_scores(state, traits)
             return
         audit_position(state, traits)
         if rules.features and state.player >= 0:
-            move_indices(state, promises.listed_moves(state))
+            move_indices(state, validation.listed_moves(state))
             read_features(state, rules.features)
 
     def play_on(state: Game, played: list[Any]) -> None:
         playout = Playout(traits, Rng(cursor.playout_rng))
         try:
-            state.is_over() or playout.value(state, rules.outlook.tally(traits), keep=False)
+            state.is_over() or playout.value(state, rules.objective.tally(traits), keep=False)
         finally:
             played += playout.played
 

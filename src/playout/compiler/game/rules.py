@@ -10,20 +10,20 @@ from playout.compiler.game import replays, reports
 from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build, Image
 from playout.compiler.game.codes import Codec, usual_code
+from playout.compiler.game.comparison import Comparison, Difference
 from playout.compiler.game.facts import facts_of
 from playout.compiler.game.machine import Machine, Usage
 from playout.compiler.game.trials import build_for
-from playout.compiler.game.twins import Difference, Twins
-from playout.contract import promises, turns
+from playout.contract import turns, validation
 from playout.contract.cursor import Rules, Walker
 from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
-from playout.contract.outlook import NO_HORIZON, Outlook
-from playout.contract.promises import Traits, Turn
-from playout.contract.randomness import may_draw, own_generators, stand_in_for
+from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.randomness import may_draw, own_generators, shared_generator_for
 from playout.contract.replaying import require_repeatable
 from playout.contract.solutions import Solution
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import copy_of
 from playout.native.rng import Rng
 
@@ -40,18 +40,18 @@ class CompiledRules(Rules):
         self,
         state: Game,
         traits: Traits,
-        outlook: Outlook,
+        objective: Objective,
         features: Features | None = None,
         *,
         is_checked: bool = True,
     ) -> None:
         """Unless new code `is_checked` against the interpreter here, the caller does that."""
         self._is_checked = is_checked
-        self.traits, self.outlook, self.features, self.usage = traits, outlook, features, Usage()
+        self.traits, self.objective, self.features, self.usage = traits, objective, features, Usage()
         self._read_root(state)
         try:
             first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))  # type: ignore[attr-defined]
-            self._facts = facts_of(self.root, traits, outlook, features, Codec.of(first))
+            self._facts = facts_of(self.root, traits, objective, features, Codec.of(first))
         except Exception as error:
             attach_route(error, [])
             raise
@@ -64,8 +64,10 @@ class CompiledRules(Rules):
         if type(vars(root).get("rng")) is Rng:
             del vars(root)["rng"]
         try:
-            turn = None if root.is_over() else promises.turn_of(root, self.traits)
-            self._root_moves = [] if turn is None else turns.options(Game.copy(root), turn, self.outlook.seat)
+            turn = None if root.is_over() else validation.turn_of(root, self.traits)
+            self._root_moves = (
+                [] if turn is None else turns.options(Game.copy(root), turn, self.objective.seat)
+            )
         except Exception as error:
             attach_route(error, [])
             raise
@@ -74,7 +76,10 @@ class CompiledRules(Rules):
         def copy_for(build: Build | None) -> Game:
             kept = build.kept_objects(state) if build else {}
             if getattr(type(state), "stochastic", None) is not False:
-                kept |= {id(holder[key]): stand_in_for(holder[key]) for holder, key in own_generators(state)}
+                kept |= {
+                    id(holder[key]): shared_generator_for(holder[key])
+                    for holder, key in own_generators(state)
+                }
             if not kept:
                 return self.root
             root = copy_of(state, kept)
@@ -100,12 +105,12 @@ class CompiledRules(Rules):
             self, 0, build, image, Book(self._facts.codec) if self.traits.sampled else build.book, Usage()
         )
 
-    def twins(self) -> Twins:
+    def comparison(self) -> Comparison:
         machines = [self._spare_machine(self.build, self._image) for _ in range(2)]
         machines[1].book = machines[0].book
         for machine in machines:
             machine.cursor.discount, machine.cursor.horizon = 1.0, NO_HORIZON
-        return Twins(*machines)
+        return Comparison(*machines)
 
     def _spot_check(self) -> None:
         """New code plays beside the interpreter. A fault in the rules is left for the search to report."""
@@ -113,10 +118,10 @@ class CompiledRules(Rules):
         cls: type = type(self.root)
         if build.hands_over() and not self.traits.stochastic and may_draw(cls):
             self._require_repeatable()
-        left, twins = _SPOT_CHECK_MOVES * build.is_fresh, self.twins()
+        left, comparison = _SPOT_CHECK_MOVES * build.is_fresh, self.comparison()
         try:
             while left > 0:
-                left -= twins.play(left, left, playouts=False, stride=16)
+                left -= comparison.play(left, left, playouts=False, stride=16)
         except Difference as difference:
             build.is_sound, build.has_warned = False, True
             build.library.forget()
@@ -175,7 +180,7 @@ class CompiledRules(Rules):
 
     def _own_move(self, state: Game, code: int) -> Any:
         """A move may be an object of the position."""
-        turn = Turn.SAMPLED if self.build.is_direct else promises.turn_of(state, self.traits)
+        turn = Turn.SAMPLED if self.build.is_direct else validation.turn_of(state, self.traits)
         moves = turns.options(state, turn, 0)
         found = self.codes_of(moves)
         return moves[found.index(code)] if code in found else self.move(code)
@@ -196,11 +201,11 @@ class CompiledRules(Rules):
         return replays.best_solution(self, walker) if walker.cursor.best_score > than else None
 
     def after(self, code: int | None) -> "CompiledRules":
-        return self if code is None else self.at(self.states([code])[-1], self.outlook)
+        return self if code is None else self.at(self.states([code])[-1], self.objective)
 
-    def at(self, state: Game, outlook: Outlook) -> "CompiledRules":
+    def at(self, state: Game, objective: Objective) -> "CompiledRules":
         later = copy.copy(self)
-        later.outlook = outlook
+        later.objective = objective
         later._read_root(state)
         if later.root.is_over():
             # A finished game is not worth a build, so the interpreter describes it.

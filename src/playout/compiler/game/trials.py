@@ -16,7 +16,7 @@ from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, TURN_SHIFT
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
-from playout.contract.promises import Turn
+from playout.contract.validation import Turn
 from playout.native.rng import Rng
 
 _KEPT_BUILDS, _KEPT_CLASSES = 8, 64

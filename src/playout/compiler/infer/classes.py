@@ -73,8 +73,8 @@ def is_builtin_container(cls: type) -> bool:
 def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
     """An attribute, or MISSING, and the base that has it. The runtime's classes stand in for theirs."""
     for base in bases:
-        if stand_in := IMPLEMENTATIONS.get(base):
-            for part in stand_in.__mro__[:-1]:
+        if replacement := IMPLEMENTATIONS.get(base):
+            for part in replacement.__mro__[:-1]:
                 if name in vars(part):
                     return vars(part)[name], base
         is_fixed = not base.__flags__ & _HEAP_TYPE

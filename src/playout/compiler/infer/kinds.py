@@ -203,7 +203,7 @@ class Buffer:
     """The class of a run of items, in which lists, dicts and arrays keep theirs. `tag` is a dtype."""
 
 
-class Node(Kind):
+class HeapKind(Kind):
     """References to objects on the heap that may flow into the same places.
 
     A user's class has one node. A list or the like has one for each place that makes it, until two meet.
@@ -213,11 +213,11 @@ class Node(Kind):
 
     def __init__(self, python: Any, tag: Any = None) -> None:
         self.python, self.tag = python, tag
-        self._parent: Node | None = None
+        self._parent: HeapKind | None = None
         self._facts = Facts()
 
     @property
-    def root(self) -> "Node":
+    def root(self) -> "HeapKind":
         node = self
         while node._parent:
             node = node._parent
@@ -244,7 +244,7 @@ class Node(Kind):
         return sorted((name, slot.kind) for name, slot in self.facts.slots.items() if slot.kind != NEVER)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is Node and self.root is other.root)
+        return self is other or (type(other) is HeapKind and self.root is other.root)
 
     def __hash__(self) -> int:
         return hash(self.python)  # it must outlast merging
@@ -252,7 +252,7 @@ class Node(Kind):
     def __repr__(self) -> str:
         return f"<{self.python.__name__} {id(self.root) % 100003}>"
 
-    def merge(self, other: "Node") -> None:
+    def merge(self, other: "HeapKind") -> None:
         kept, gone = self.root, other.root
         if kept is gone:
             return
@@ -316,7 +316,7 @@ def _join_relatives(left: Any, right: Any) -> Kind:
         return max(left, right, key=lambda kind: (kind.bits, kind.loose))
     if type(left) is Group:
         return left.having(map(join, left.items, right.items))
-    if type(left) is Node:
+    if type(left) is HeapKind:
         left.merge(right)
     return left  # type: ignore[no-any-return]
 
@@ -330,17 +330,17 @@ def _absorb(any_length: Any, fixed: Any) -> None:
         buffer.slot("item").admit(settled(item))
 
 
-def nodes_in(kind: Kind) -> list[Node]:
+def nodes_in(kind: Kind) -> list[HeapKind]:
     """Those that a value of the kind points to directly."""
-    if type(kind) is Node:
+    if type(kind) is HeapKind:
         return [kind.root]
     inner = kind.items if type(kind) is Group else kind.options if type(kind) is Union else ()
     return [node for item in inner for node in nodes_in(item)]
 
 
-def reachable_from(*kinds: Kind) -> dict[int, Node]:
+def reachable_from(*kinds: Kind) -> dict[int, HeapKind]:
     """By their identities."""
-    found: dict[int, Node] = {}
+    found: dict[int, HeapKind] = {}
     waiting = [node for kind in kinds for node in nodes_in(kind)]
     while waiting:
         if id(node := waiting.pop()) not in found:

@@ -19,17 +19,17 @@ from playout.compiler.infer.kinds import (
     Buffer,
     Constant,
     Group,
+    HeapKind,
     Int,
     Kind,
     Member,
-    Node,
     Opaque,
     Simple,
     Slot,
     join,
 )
 from playout.compiler.infer.reads import Reads
-from playout.contract.randomness import is_generator, stand_in_for
+from playout.contract.randomness import is_generator, shared_generator_for
 from playout.contract.values import slot_names
 
 WIDEST_INT = 1024
@@ -75,21 +75,21 @@ class World:
         self.widest = 64
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
         self.census = Slot()  # its readers hear of each new table
-        self._tables: list[Node] = []
-        self._classes: dict[type, Node] = {}
+        self._tables: list[HeapKind] = []
+        self._classes: dict[type, HeapKind] = {}
         self._known: dict[tuple[int, Origin, Any], tuple[Any, Kind]] = {}
-        self._waiting: list[tuple[Node, Form, Origin]] = []
+        self._waiting: list[tuple[HeapKind, Form, Origin]] = []
 
     def constant(self, value: Any) -> Constant:
         return Constant(value, self)
 
-    def class_node(self, cls: type) -> Node:
+    def class_node(self, cls: type) -> HeapKind:
         if cls not in self._classes:
-            self._classes[cls] = Node(cls)
+            self._classes[cls] = HeapKind(cls)
             self.reads.attribute(cls, "__mro__")
         return self._classes[cls]
 
-    def distinct_tables(self) -> list[Node]:
+    def distinct_tables(self) -> list[HeapKind]:
         """The nodes of the dicts and sets that come from Python."""
         self._tables = [*{id(node.root): node.root for node in self._tables}.values()]
         return self._tables
@@ -124,7 +124,7 @@ class World:
         if is_one_of_a_kind(value):
             return Constant(value)
         if is_generator(value) and not (self.foresees_draws and origin is Origin.POSITION):
-            return Constant(value if origin is Origin.CONSTANT else stand_in_for(value))
+            return Constant(value if origin is Origin.CONSTANT else shared_generator_for(value))
         known = self._known.get((id(value), origin, any_length))
         return known[1] if known else self._compound(value, origin, any_length)
 
@@ -142,7 +142,7 @@ class World:
                 (group := Group(cls, tuple(items), names, form.tag)),
             )
             return group
-        node = Node(cls) if is_builtin_container(cls) else self.class_node(cls)
+        node = HeapKind(cls) if is_builtin_container(cls) else self.class_node(cls)
         self._known[id(value), origin, any_length] = value, node
         if "hashes_" in form.fields:
             self._tables.append(node)
@@ -164,7 +164,7 @@ class World:
             for name in slot_names(type(value)):
                 self.reads.attribute(value, name)
 
-    def _fill(self, node: Node, form: Form, origin: Origin) -> None:
+    def _fill(self, node: HeapKind, form: Form, origin: Origin) -> None:
         _mark(node, origin)
         common = node.facts.common
         node.facts.common = frozenset(form.fields) if common is None else common.intersection(form.fields)
@@ -186,7 +186,7 @@ class World:
     def _buffer(self, run: Run, origin: Origin) -> Kind:
         if run.dtype and (id(run.items), origin, Buffer) in self._known:
             return self._known[id(run.items), origin, Buffer][1]
-        node = Node(Buffer, run.dtype)
+        node = HeapKind(Buffer, run.dtype)
         _mark(node, origin)
         node.slot("count").admit(self.constant(run.items.size if run.dtype else len(run.items)))
         if run.dtype:
@@ -205,7 +205,7 @@ class World:
         return kind
 
 
-def _mark(node: Node, origin: Origin) -> None:
+def _mark(node: HeapKind, origin: Origin) -> None:
     facts = node.facts
     facts.in_position |= origin is Origin.POSITION
     facts.is_constant |= origin is Origin.CONSTANT

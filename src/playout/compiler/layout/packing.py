@@ -15,17 +15,17 @@ from playout.compiler.infer.kinds import (
     Buffer,
     Constant,
     Group,
+    HeapKind,
     Int,
     Kind,
     Member,
-    Node,
     Opaque,
     Simple,
     Union,
 )
 from playout.compiler.layout.shapes import INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
 from playout.compiler.runtime.text import short_word
-from playout.contract.randomness import is_generator, stand_in_for
+from playout.contract.randomness import is_generator, shared_generator_for
 
 FLOAT_FORMATS = {"double": "<d", "float": "<f"}
 _BULK: dict[Kind, str] = {INT: "q", FLOAT: "d", BOOL: "?"}
@@ -40,7 +40,7 @@ class Link(NamedTuple):
     """A part that points to an object; with no node, to long text."""
 
     value: Any
-    node: Node | None
+    node: HeapKind | None
 
 
 class Opaques:
@@ -67,7 +67,7 @@ class Packer:
         self.layout, self.opaques, self._elsewhere = layout, opaques, elsewhere or {}
         self.data = bytearray()
         self.pointers: list[int] = []  # the offsets of words that hold offsets
-        self.tables: list[tuple[Node, int]] = []  # dicts and sets, whose hashes are still to be found
+        self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
         self.offsets: dict[Any, tuple[int, Any]] = {}
         self._waiting: list[tuple[Link, int]] = []
 
@@ -145,7 +145,7 @@ class Packer:
             if "hashes_" in fields:
                 self.tables.append((node, offset))
 
-    def _fill_buffer(self, run: Run, node: Node, offset: int) -> None:
+    def _fill_buffer(self, run: Run, node: HeapKind, offset: int) -> None:
         kind, stride, count = node.slot("item").kind, self.layout.stride(node), node.slot("count").kind
         if run.dtype != node.tag or (self.layout.is_inline(node) and count != Constant(_count(run))):
             raise Misfit
@@ -161,7 +161,7 @@ class Packer:
                 if item is not HOLE:
                     self._write(offset + index * stride, item, kind, node)
 
-    def _write(self, start: int, value: Any, kind: Kind, holder: Node | None) -> None:
+    def _write(self, start: int, value: Any, kind: Kind, holder: HeapKind | None) -> None:
         if kind == INT:
             if type(value) is not int or not -(1 << 63) <= value < 1 << 63:
                 raise Misfit
@@ -191,7 +191,7 @@ class Packer:
             if (value if value >= 0 else ~value).bit_length() >= kind.bits:
                 raise Misfit
             return [value]
-        if sort is Node:
+        if sort is HeapKind:
             return [Link(value, kind)]
         if sort is Group:
             form = form_of(value)
@@ -248,7 +248,7 @@ def _is_of_family(value: Any, kind: Any) -> bool:
 def _is_alike(value: Any, constant: Any) -> bool:
     """Each new position may have its own generator, or its own copy of a lambda."""
     if is_generator(value):
-        return stand_in_for(value) is constant
+        return shared_generator_for(value) is constant
     if type(value) is types.FunctionType is type(constant) and value.__code__ is constant.__code__:
         has_own_values = value.__closure__ or value.__defaults__ or value.__kwdefaults__
         return not has_own_values and value.__globals__ is constant.__globals__

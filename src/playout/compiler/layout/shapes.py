@@ -10,9 +10,9 @@ from playout.compiler.infer.kinds import (
     Buffer,
     Constant,
     Group,
+    HeapKind,
     Int,
     Kind,
-    Node,
     Opaque,
     Pointer,
     Simple,
@@ -31,7 +31,7 @@ def parts_of(kind: Any) -> tuple[str, ...]:
     sort = type(kind)
     if sort is Constant:
         return ()
-    if sort is Node or sort is Pointer:
+    if sort is HeapKind or sort is Pointer:
         return ("ptr",)
     if sort is Int:
         return (f"i{kind.bits}", "i1") if kind.loose else (f"i{kind.bits}",)
@@ -50,7 +50,7 @@ def parts_of(kind: Any) -> tuple[str, ...]:
 
 def is_nullable(kind: Union) -> bool:
     options = kind.options
-    return len(options) == 2 and options[0].python is types.NoneType and type(options[1]) is Node
+    return len(options) == 2 and options[0].python is types.NoneType and type(options[1]) is HeapKind
 
 
 def bytes_in(part: str) -> int:
@@ -68,7 +68,7 @@ class Shape(NamedTuple):
     places: list[tuple[str, int]]  # each part, and its offset
 
 
-class Record(NamedTuple):
+class Fields(NamedTuple):
     """Of an object."""
 
     size: int
@@ -99,19 +99,19 @@ class Layout:
     def __init__(self, flat_root: Kind | None) -> None:
         self.is_flat = flat_root is not None
         self._inline = reachable_from(flat_root) if flat_root else {}
-        self._shapes: dict[tuple[int, int], tuple[Shape, Kind, Node | None]] = {}
-        self._records: dict[int, Record] = {}
+        self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
+        self._records: dict[int, Fields] = {}
 
-    def is_inline(self, node: Node) -> bool:
+    def is_inline(self, node: HeapKind) -> bool:
         return id(node.root) in self._inline
 
-    def shape(self, kind: Kind, holder: Node | None) -> Shape:
+    def shape(self, kind: Kind, holder: HeapKind | None) -> Shape:
         key = id(kind), id(holder)
         if key not in self._shapes:
             self._shapes[key] = self._measure(kind, holder), kind, holder
         return self._shapes[key][0]
 
-    def _measure(self, kind: Kind, holder: Node | None) -> Shape:
+    def _measure(self, kind: Kind, holder: HeapKind | None) -> Shape:
         inline = nodes_in(kind)[::-1] if holder and self.is_inline(holder) else []
         places, offset, alignment = [], 0, 1
         for part in parts_of(kind):
@@ -123,18 +123,18 @@ class Layout:
             offset, alignment = offset + size, max(alignment, align)
         return Shape(offset + -offset % alignment, places)
 
-    def stride(self, buffer: Node) -> int:
+    def stride(self, buffer: HeapKind) -> int:
         return self.shape(buffer.slot("item").kind, buffer).size
 
-    def record(self, node: Node) -> Record:
+    def record(self, node: HeapKind) -> Fields:
         if id(node.root) not in self._records:
             self._records[id(node.root)] = self._lay_out(node)
         return self._records[id(node.root)]
 
-    def _lay_out(self, node: Node) -> Record:
+    def _lay_out(self, node: HeapKind) -> Fields:
         if node.python is Buffer:
             count: Any = node.slot("count").kind
-            return Record(_whole_words(count.value * self.stride(node)), {}, {})
+            return Fields(_whole_words(count.value * self.stride(node)), {}, {})
         offsets, flags, size = {}, {}, 0
         for name, kind in node.fields():
             offsets[name] = size
@@ -142,14 +142,14 @@ class Layout:
         for name in offsets:
             if may_lack(node, name):
                 flags[name], size = size, size + 1
-        return Record(_whole_words(size), offsets, flags)
+        return Fields(_whole_words(size), offsets, flags)
 
 
 def _whole_words(size: int) -> int:
     return max(size + -size % 8, 8)  # two objects never share an address
 
 
-def may_lack(node: Node, name: str) -> bool:
+def may_lack(node: HeapKind, name: str) -> bool:
     facts = node.facts
     if (
         is_internal(name, node.python)
@@ -161,7 +161,7 @@ def may_lack(node: Node, name: str) -> bool:
     return facts.is_made or not facts.is_tidy or name not in (facts.common or ())
 
 
-def could_be_flat(root: Kind, above: tuple[Node, ...] = ()) -> bool:
+def could_be_flat(root: Kind, above: tuple[HeapKind, ...] = ()) -> bool:
     """Whether the kinds allow it. The objects themselves must also form a tree."""
     for node in nodes_in(root):
         facts = node.facts
@@ -181,4 +181,4 @@ def _is_plain(kind: Kind, may_link: bool) -> bool:
         return all(_is_plain(item, may_link) for item in kind.items)
     if type(kind) is Union:
         return all(_is_plain(member, False) for member in kind.options)
-    return may_link or not (type(kind) in (Node, Opaque) or kind == STR)
+    return may_link or not (type(kind) in (HeapKind, Opaque) or kind == STR)

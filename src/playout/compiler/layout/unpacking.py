@@ -16,10 +16,10 @@ from playout.compiler.infer.kinds import (
     Buffer,
     Constant,
     Group,
+    HeapKind,
     Int,
     Kind,
     Member,
-    Node,
     Opaque,
     Pointer,
     Union,
@@ -55,7 +55,7 @@ def _has_python_form(kind: Any) -> bool:
             cls, "ndim"
         )
         return is_known and all(map(_has_python_form, kind.items))
-    if type(kind) is Node:
+    if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
         return cls is Buffer or cls is tuple or (is_transparent(cls) and not is_ours)
     return type(kind) is not Pointer
@@ -67,7 +67,7 @@ class Unpacker:
     def __init__(self, layout: Layout, opaques: Opaques, constants: dict[int, Any] | None = None) -> None:
         """`constants` are objects of Python's own, by the addresses of their copies."""
         self._layout, self._opaques, self._constants = layout, opaques, constants or {}
-        self._made: dict[tuple[int, Node], Any] = {}
+        self._made: dict[tuple[int, HeapKind], Any] = {}
 
     @property
     def addresses(self) -> dict[int, int]:
@@ -83,7 +83,7 @@ class Unpacker:
     def value_at(self, address: int, kind: Kind) -> Any:
         return self._read(address, kind, None)
 
-    def _read(self, address: int, kind: Kind, holder: Node | None) -> Any:
+    def _read(self, address: int, kind: Kind, holder: HeapKind | None) -> Any:
         places = self._layout.shape(kind, holder).places
         parts = [
             (address + at).to_bytes(8, "little")
@@ -105,9 +105,9 @@ class Unpacker:
         if form in FLOAT_FORMATS:
             return kind.python(struct.unpack(FLOAT_FORMATS[form], raw)[0])
         number = int.from_bytes(
-            raw, "little", signed=not kind.python.__name__.startswith("uint") or sort is Node
+            raw, "little", signed=not kind.python.__name__.startswith("uint") or sort is HeapKind
         )
-        if sort is Node:
+        if sort is HeapKind:
             return self.object_at(number, kind)
         if sort is Member:
             return kind.python(number) if is_held_as_value(kind.python) else members_of(kind.python)[number]
@@ -143,7 +143,7 @@ class Unpacker:
         steps = [stride * dtype.itemsize for stride in strides]
         return numpy.ndarray(shape, dtype, self._made[key], offset * dtype.itemsize * all(shape), steps)  # type: ignore[index]
 
-    def object_at(self, address: int, node: Node) -> Any:
+    def object_at(self, address: int, node: HeapKind) -> Any:
         cls = node.python
         if cls is Buffer:
             return address

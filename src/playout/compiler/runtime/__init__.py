@@ -27,7 +27,7 @@ _ON_DEMAND = {"numpy": "arrays.members", "numpy.random": "arrays.draws"}
 _loaded: set[str] = set()
 
 
-def load_stand_ins() -> bool:
+def load_replacements() -> bool:
     """Whether there were any more to load."""
     wanted = {*_ALWAYS, *(ours for library, ours in _ON_DEMAND.items() if library in sys.modules)} - _loaded
     for name in sorted(wanted):

@@ -57,9 +57,9 @@ class Keywords:
 def implements(*classes: type) -> Callable[[C], C]:
     """The class's members take the place of theirs. Its fields end with an underscore."""
 
-    def register(stand_in: C) -> C:
-        IMPLEMENTATIONS.update(dict.fromkeys(classes, stand_in))
-        return stand_in
+    def register(replacement: C) -> C:
+        IMPLEMENTATIONS.update(dict.fromkeys(classes, replacement))
+        return replacement
 
     return register
 

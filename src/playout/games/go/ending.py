@@ -24,7 +24,7 @@ _SECOND_SEARCH = 2000  # simulations
 _TOLERANCE = 0.2  # what a stone may cost against a pass that the search prefers
 
 
-class _Outlook:
+class _Prospects:
     """How things stand for the player to move, were they to pass."""
 
     def __init__(self, state: Go, seed: int | None) -> None:
@@ -64,22 +64,22 @@ def choose_move(
     late = area - state._empty_count >= _EARLIEST_RESIGNATION * area
     if result.move != passing and not state.passes and not (late and abs(result.value) > -_HOPELESS):
         return int(result.move)
-    outlook = _Outlook(state, seed)
-    if len(outlook.open) <= (_MOST_OPEN * area if state.passes else 0):
-        wins = min(outlook.as_it_stands, outlook.without_dead, outlook.at_worst) > 0
-        if wins and not (capture_dead and outlook.prey):
+    prospects = _Prospects(state, seed)
+    if len(prospects.open) <= (_MOST_OPEN * area if state.passes else 0):
+        wins = min(prospects.as_it_stands, prospects.without_dead, prospects.at_worst) > 0
+        if wins and not (capture_dead and prospects.prey):
             return passing
-        if outlook.at_worst > 0 and (tidying := _tidying_move(state, outlook, seed)) is not None:
+        if prospects.at_worst > 0 and (tidying := _tidying_move(state, prospects, seed)) is not None:
             return tidying
     if result.move == passing and result.proven is not None and result.proven > 0:
         result = _search_on(state, seed)
-    if result.value < _HOPELESS and outlook.expected < 0:
-        if state.passes and outlook.as_it_stands > 0 and late:
+    if result.value < _HOPELESS and prospects.expected < 0:
+        if state.passes and prospects.as_it_stands > 0 and late:
             return passing
         visits = sum(stats.visits for stats in result.moves)
         if resign and late and (result.proven is not None or visits >= _LEAST_EVIDENCE):
             return None
-        if not outlook.open:
+        if not prospects.open:
             return passing
     return _best_stone(state, result) if result.move == passing else int(result.move)
 
@@ -99,15 +99,15 @@ def _liberties(state: Go, stones: Iterable[int]) -> list[int]:
     return [move_of(state.size, point) for point in dict.fromkeys(around) if not state._colors[point]]
 
 
-def _tidying_move(state: Go, outlook: _Outlook, seed: int | None) -> int | None:
+def _tidying_move(state: Go, prospects: _Prospects, seed: int | None) -> int | None:
     """Once every move wins, a search has no reason to finish. This captures and fills, if that is safe."""
-    useful = [move for move in (*outlook.open, *_liberties(state, outlook.prey)) if _is_free(state, move)]
+    useful = [move for move in (*prospects.open, *_liberties(state, prospects.prey)) if _is_free(state, move)]
     if not useful:
         return None
     after = state.copy()
     after.play(useful[0])
     after.player = state.player
-    return useful[0] if _Outlook(after, seed).at_worst > 0 else None
+    return useful[0] if _Prospects(after, seed).at_worst > 0 else None
 
 
 def _search_on(state: Go, seed: int | None) -> playout.Result:

@@ -1,0 +1,1 @@
+"""Testing a game's rules against their contract."""

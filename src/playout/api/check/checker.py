@@ -1,0 +1,176 @@
+"""The tests that `check` makes along one random game."""
+
+from typing import Any
+
+from playout.contract import turns, validation
+from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.features import Features, move_indices, read_features
+from playout.contract.game import Game, is_compiled
+from playout.contract.playouts import Playout
+from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.replaying import require_repeatable, resample
+from playout.contract.sharing import SharedParts
+from playout.contract.validation import Turn
+from playout.contract.values import canonical, first_difference, same
+from playout.native.rng import Rng
+
+_CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
+_MOVES_PER_PLAYOUT = 20
+_SEEDS = 1 << 62
+
+
+class Checker:
+    def __init__(self, start: Game, rng: Rng, horizon: int | None) -> None:
+        self._start, self._rng, self._horizon = start, rng, horizon
+        self._traits = validation.traits_of(start)
+        self._name = self._traits.name
+        self.widest = 0
+        self._keys: dict[Any, tuple[list[Any], Game]] = {}
+        self.scores: set[float] = set()
+        self._has_redrawn = False
+        self._features: Features | None = None
+        if start.is_over():
+            raise GameOverError("the game is already over, so there is nothing to check")
+        if self._traits.stochastic:
+            self._start = start.copy()
+            unfreeze_generators(self._start, start, rng.integers(_SEEDS))
+
+    def play_game(self) -> int:
+        moves: list[Any] = []
+        try:
+            state, seed = self._start, self._rng.integers(_SEEDS)
+            self._luck = Rng(seed)
+            with validation.stopping_endless_loops(), drawing_from(self._luck):
+                self._play(state, moves)
+        except Exception as error:
+            attach_route(error, moves)
+            raise
+        return len(moves)
+
+    def conclude(self) -> None:
+        """What only all the games together can show."""
+        if self._traits.hidden and not self._has_redrawn:
+            raise GameError(f"{self._name}.resample() never changes anything, so it leaks the true deal.")
+
+    def _play(self, state: Game, played: list[Any]) -> None:
+        while True:
+            closely, luck = len(played) < _CLOSELY_CHECKED_MOVES, self._luck.state
+            turn, answer = self._inspect(state) if closely else self._ask(state)
+            if turn is None or self._traits.running_score:
+                self.scores.update(validation.final_scores(state, self._traits))
+            if turn is not None and closely:
+                self._try_hooks(
+                    state, turn, answer, playout=not played or not self._rng.integers(_MOVES_PER_PLAYOUT)
+                )
+            self._luck.state = luck
+            if turn is None or len(played) == self._horizon:
+                return
+            if len(played) == validation.LONGEST_GAME:
+                raise validation.endless(self._name)
+            self.widest = max(self.widest, len(answer))
+            played.append(move := turns.random_move(state, self._traits, self._rng))
+            if closely:
+                state = self._step(state, move)
+            else:
+                validation.play(state, move)
+
+    def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
+        """Whose turn it is, with the moves; or None, with the scores."""
+        if state.is_over():
+            return None, validation.final_scores(state, self._traits)
+        turn = validation.turn_of(state, self._traits)
+        seats = range(self._traits.players if turn == Turn.SIMULTANEOUS else 1)
+        return turn, [move for seat in seats for move in turns.options(state, turn, seat)]
+
+    def _inspect(self, state: Game) -> tuple[Turn | None, list[Any]]:
+        """Ask twice: the answers must not change."""
+        (turn, answer), (turn_again, again) = self._ask(state), self._ask(state)
+        agree = (
+            (same(answer, again) or self._traits.stochastic) if turn is None else _same_members(answer, again)
+        )
+        if turn != turn_again or not agree:
+            method = "is_over" if turn != turn_again else "score" if turn is None else "moves"
+            raise GameError(
+                f"{self._name}.{method}() gives two answers in one position. "
+                "It uses undeclared randomness, or it changes the state."
+            )
+        return turn, answer
+
+    def _try_hooks(self, state: Any, turn: Turn, moves: list[Any], *, playout: bool) -> None:
+        hooks, luck = self._traits.hooks, self._luck.state
+        if "prior" in hooks and turn == Turn.CHOICE:
+            validation.priors(state, moves)
+        if "random_move" in hooks and turn == Turn.CHOICE:
+            chosen = state.random_move(self._rng)
+            if not any(same(chosen, move) for move in moves):
+                raise GameError(f"{self._name}.random_move() returned {chosen!r}, which is not a legal move.")
+        if "key" in hooks:
+            key = (state.player, canonical(state.key())) if is_compiled(state) else validation.key(state)
+            known, other = self._keys.setdefault(key, (moves, state))
+            if not _same_members(known, moves):
+                raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+        if {"features", "move_index"} <= hooks and turn == Turn.CHOICE and playout:
+            self._try_features(state, moves)
+        if "resample" in hooks:
+            self._try_resample(state, turn, self._rng.integers(self._traits.players))
+        if playout and (
+            "evaluate" in hooks or (hooks & {"rollout", "random_move"} and self._horizon is None)
+        ):
+            seed = self._rng.integers(_SEEDS)
+            with drawing_from(Rng(luck)):
+                Playout(self._traits, Rng(seed)).value(state)
+
+    def _try_features(self, state: Game, moves: list[Any]) -> None:
+        array = read_features(state, self._features)
+        self._features = Features(array.shape, array.dtype.name)
+        if len(set(move_indices(state, moves))) < len(moves):
+            raise GameError(f"{self._name}.move_index() gives two legal moves the same index.")
+
+    def _try_resample(self, state: Game, turn: Turn, seat: int) -> None:
+        """Two deals that a seat cannot tell apart must be redrawn alike."""
+        first, second = (self._rng.integers(_SEEDS) for _ in range(2))
+        other = self._redrawn(state, seat, first)
+        self._has_redrawn |= first_difference(state, other) is not None
+        call = f"{self._name}.resample({seat}, rng)"
+        if leaked := first_difference(self._redrawn(state, seat, second), self._redrawn(other, seat, second)):
+            raise GameError(
+                f"{call} leaks the true deal: with one seed, `{leaked}` depends on what that player "
+                "cannot see. Draw from what they can see and from rng alone; sort the unseen cards before "
+                "you shuffle them."
+            )
+        moves_now = turn == Turn.SIMULTANEOUS or state.player == seat
+        if moves_now and not _same_members(
+            turns.options(state, turn, seat), turns.options(other, turn, seat)
+        ):
+            raise GameError(
+                f"{call} changes that player's own moves. It may redraw only what they cannot see."
+            )
+
+    def _redrawn(self, state: Game, seat: int, seed: int) -> Game:
+        twin = state.copy()
+        shared = SharedParts(state, twin)
+        try:
+            resample(twin, self._traits, seat, Rng(seed))
+        finally:
+            shared.verify()
+        return twin
+
+    def _step(self, state: Game, move: Any) -> Game:
+        """Play a move on a copy, which must leave the original alone."""
+        later = state.copy()
+        shared = SharedParts(state, later)
+        if lost := first_difference(state, later):
+            raise GameError(f"{self._name}.copy() does not reproduce `{lost}`.")
+        try:
+            validation.play(later, move)
+        finally:
+            shared.verify()
+        if not self._traits.stochastic:
+            require_repeatable(state, move, later, self._traits, 1)
+        return later
+
+
+def _same_members(left: list[Any], right: list[Any]) -> bool:
+    if same(left, right):
+        return True
+    return len(left) == len(right) and all(any(same(one, other) for other in right) for one in left)

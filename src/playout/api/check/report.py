@@ -1,0 +1,86 @@
+"""`check`: seeded random games that test a game's rules against their contract."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from playout.api.check.checker import Checker
+from playout.api.planning import seeds_from
+from playout.contract.arguments import require_count
+from playout.contract.game import Game, is_compiled
+from playout.contract.objective import Objective
+from playout.contract.validation import LONGEST_GAME, traits_of
+from playout.native.rng import Rng
+
+_MOST_MOVES = 20_000  # over all games: long games get fewer
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """What `check` covered. It is returned only if nothing was wrong."""
+
+    games: int
+    moves: int
+    longest: int
+    widest: int
+    lowest_score: float
+    highest_score: float
+    compiled: bool
+    seconds: float
+    _ways_out: tuple[str, ...] = ()  # the lines of a compiled game that need the interpreter
+
+    def __str__(self) -> str:
+        both = " Compiled and interpreted, the rules agree." if self.compiled else ""
+        return (
+            f"No faults in {self.games} random games ({self.moves:,} moves).{both}\n"
+            f"The longest game had {self.longest:,} moves, the widest choice was among {self.widest:,}, "
+            f"and scores ran from {self.lowest_score:g} to {self.highest_score:g}."
+        ) + describe_ways_out(self._ways_out)
+
+
+def describe_ways_out(lines: Sequence[str]) -> str:
+    return "\n".join(["\nThese lines need the interpreter when they are reached:", *lines]) if lines else ""
+
+
+def compare_with_interpreter(
+    state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None
+) -> tuple[str, ...]:
+    """Raise at a difference. Gives the lines that need the interpreter."""
+    from playout.compiler.game.rules import CompiledRules
+
+    rules = CompiledRules(state, traits_of(state), Objective(), is_checked=False)
+    comparison = rules.comparison()
+    for _ in lengths:
+        comparison.play(rng.integers(1 << 62), horizon or LONGEST_GAME, playouts=horizon is None)
+    return tuple(rules.ways_out(comparison.machines[0].usage))
+
+
+def check(state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None) -> CheckReport:
+    """Play random games from `state`, and raise GameError at the first fault in its rules.
+
+    For a game that need not end, `horizon` is the number of moves to play.
+    """
+    horizon = None if horizon is None else require_count("horizon", horizon)
+    games = require_count("games", games)
+    rng = Rng(seeds_from(require_count("seed", seed, least=-float("inf")), 1)[0])
+    started = time.perf_counter()
+    checker = Checker(state, rng, horizon)
+    lengths: list[int] = []
+    while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:
+        lengths.append(checker.play_game())
+    checker.conclude()
+    # A fault in the rules themselves would explain a difference better, so they come first.
+    ways_out = compare_with_interpreter(state, lengths, rng, horizon) if is_compiled(state) else ()
+    extremes = min(checker.scores, default=math.nan), max(checker.scores, default=math.nan)
+    seconds = time.perf_counter() - started
+    return CheckReport(
+        len(lengths),
+        sum(lengths),
+        max(lengths),
+        checker.widest,
+        *extremes,
+        is_compiled(state),
+        seconds,
+        ways_out,
+    )

@@ -1,0 +1,140 @@
+"""A game that is really being played: its luck, what each seat may see of it, and a search's move in it."""
+
+import collections
+from typing import Any
+
+from playout.api.planning import seeds_from
+from playout.api.result import Result
+from playout.contract import turns, validation
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.move_text import join_names
+from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.replaying import resample
+from playout.contract.validation import Traits
+from playout.native.rng import Rng
+
+_SHUFFLES = 8
+VERSIONS = 24  # of a position: so many that a coin's side is hardly ever the same in all
+
+
+class LiveGame:
+    """Holds the true position, and draws all its luck from one seed.
+
+    Each seat has a sequence of draws to itself. Two games on one seed thus give a seat the same dice,
+    however differently they are played.
+    """
+
+    def __init__(self, start: Game, seed: int) -> None:
+        self.traits = validation.traits_of(start)
+        self.state = start.copy()
+        self._seed, self._seat = seed, CHANCE
+        self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move
+        self._draws = collections.Counter[int]()
+        if self.traits.stochastic:
+            unfreeze_generators(self.state, start, seed)
+
+    def copy(self) -> "LiveGame":
+        """To go back to. It has the same luck ahead of it."""
+        twin = LiveGame(self.state, self._seed)
+        twin._seat, twin._draws, twin._latest = self._seat, self._draws.copy(), self._latest
+        if self.traits.stochastic:
+            unfreeze_generators(twin.state, self.state, self._seed + self._draws.total())
+        return twin
+
+    def _luck(self) -> Rng:
+        self._draws[self._seat] += 1
+        return Rng(seeds_from((self._seed << 32 | self._draws[self._seat]) << 8 | self._seat & 0xFF, 1)[0])
+
+    def shuffle(self) -> None:
+        """Redraw all that is not seen by every seat."""
+        rng = self._luck()
+        for seat in [*range(self.traits.players)] * _SHUFFLES * self.traits.hidden:
+            resample(self.state, self.traits, seat, rng)
+
+    def outcome(self) -> Any:
+        """What chance does here. It is not played yet."""
+        return turns.random_move(self.state, self.traits, self._luck())
+
+    def play(self, move: Any) -> None:
+        if self.state.player != CHANCE:
+            self._seat = int(self.state.player)
+        self._latest = (self.state.copy(), move) if self.traits.hidden else None
+        if not self.traits.stochastic:
+            validation.play(self.state, move)
+            return
+        luck = self._luck()
+        untouched = luck.state
+        with drawing_from(luck):
+            validation.play(self.state, move)
+        # With other draws, the move would lead to positions that never were.
+        self._latest = self._latest if luck.state == untouched else None
+
+    def view(self, seat: int, rng: Rng) -> Game:
+        return view_of(self.state, self.traits, seat, rng)
+
+    def versions(self, seat: int) -> list[Game]:
+        """What the position may be, for all that `seat` knows.
+
+        At the end, secrets come out only if the result may hang on them: a folded hand stays hidden.
+        """
+        if not (self._latest and self.state.is_over()):
+            return versions_of(self.state, self.traits, seat)
+        (before, move), traits, rng = self._latest, self.traits, Rng(1)
+
+        def endings(versions: list[Game]) -> list[Game]:
+            playable = [version for version in versions if turns.is_legal(version, traits, move)]
+            for version in playable:
+                with drawing_from(rng):
+                    version.play(turns.legal_form(version, traits, move))
+            return playable
+
+        own = endings(versions_of(before, traits, seat))
+        rival = (seat + 1) % traits.players
+        deals = [view_of(one, traits, rival, rng) for one in versions_of(before, traits, seat)]
+        scores = validation.final_scores(self.state, traits)
+        if all(
+            one.is_over() and validation.final_scores(one, traits) == scores for one in own + endings(deals)
+        ):
+            return own or [self.state]
+        return [self.state]
+
+
+def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
+    if not traits.hidden or state.is_over():
+        return [state]
+    rng = Rng(0)
+    return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
+
+
+def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
+    """A copy that tells `seat` neither a secret nor a coming draw."""
+    view = state.copy()
+    if traits.stochastic:
+        unfreeze_generators(view, state, rng.integers(1 << 28))
+    if traits.hidden and not view.is_over():
+        resample(view, traits, seat, rng)
+    return view
+
+
+def searches_by_seat(traits: Traits) -> bool:
+    """Whether a tree serves one seat alone."""
+    return traits.hidden or "moves_for" in traits.hooks
+
+
+def has_luck(traits: Traits) -> bool:
+    """Whether two games between the same players differ of their own accord."""
+    return traits.redrawn or "chances" in traits.hooks
+
+
+def move_to_play(state: Game, result: Result, rng: Rng) -> Any:
+    """A seat's part of a joint move is drawn from the mix, since a fixed one could be exploited."""
+    if state.player != SIMULTANEOUS:
+        return result.move
+    return result.moves[turns.draw_index(result.policy, rng.random())].move
+
+
+def full_name(state: Game, move: Any) -> str:
+    """The name of whatever `play` takes here. `move_name` knows a joint move only by its parts."""
+    if state.player != SIMULTANEOUS:
+        return turns.name_of(state, move)
+    return join_names([turns.name_of(state, part) for part in move])

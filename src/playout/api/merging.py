@@ -1,0 +1,122 @@
+"""One search as several independent trees, whose roots are merged."""
+
+import concurrent.futures as futures
+import dataclasses
+import math
+import time
+from typing import Any
+
+from playout.api.options import Gumbel, Options
+from playout.api.planning import objective_for, seeds_from
+from playout.api.result import MoveStats, Result
+from playout.api.summary import policy_by_visits
+from playout.api.tree import Tree
+from playout.cluster.jobs import as_executor, capacity, run_jobs
+from playout.contract import turns
+from playout.contract.game import Game
+from playout.contract.validation import Turn, traits_of, turn_of
+from playout.contract.values import canonical
+from playout.engine.driver.ranking import ranked
+from playout.engine.driver.store import EdgeData, NodeData
+
+
+@dataclasses.dataclass(frozen=True)
+class _Share:
+    state: Game
+    options: dict[str, Any]
+    seeds: list[int]
+    simulations: int | None
+    seconds: float | None
+
+    def __call__(self, number: int) -> tuple[int, Result]:
+        trees = len(self.seeds)
+        simulations = self.simulations and (self.simulations + number) // trees
+        options: dict[str, Any] = self.options | {"seed": self.seeds[number]}
+        return number, Tree(self.state, **options).search(simulations=simulations, seconds=self.seconds)
+
+
+def search_apart(
+    state: Game,
+    executor: futures.Executor,
+    simulations: int | None,
+    seconds: float | None,
+    given: dict[str, Any],
+) -> Result:
+    options, executor = Options.parse(given), as_executor(executor) or executor
+    if isinstance(options.selection, Gumbel):
+        raise ValueError("Gumbel's rounds belong to one tree, so it does not go with an executor")
+    Tree(state, **given)  # shows a fault here, and compiles once for the workers that share this cache
+    trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
+    share = _Share(state, given, seeds_from(options.seed, int(trees)), simulations, seconds)
+    found = dict(run_jobs(share, range(int(trees)), type(state), executor, 0))
+    merged = _merge([found[number] for number in sorted(found)], state, options)
+    return dataclasses.replace(merged, seconds=time.perf_counter() - started)
+
+
+def _merge(results: list[Result], state: Game, options: Options) -> Result:
+    traits = traits_of(state)
+    turn = turn_of(state, traits)
+    own = {
+        canonical(move): move
+        for move in turns.options(state, turn, objective_for(state, traits, options).seat)
+    }
+    seen: dict[str, list[MoveStats]] = {}
+    names, odds = {}, {}
+    for result in results:
+        for stats, name, share in zip(result.moves, result._names, result.policy, strict=True):
+            seen.setdefault(text := canonical(stats.move), []).append(stats)
+            names[text], odds[text] = name, share
+    summed = {text: _sum(own.get(text, parts[0].move), parts) for text, parts in seen.items()}
+    order = _order(summed, turn, options.final)
+    # A tree that has proven the root knows the answer.
+    proof = next((result for result in results if result.proven is not None), None)
+    order.sort(key=lambda text: bool(proof and text != canonical(proof.move)))
+    moves = [summed[text] for text in order]
+    leader = proof or max(
+        results, key=lambda result: (canonical(result.line[0]) == order[0], result.moves[0].visits)
+    )
+    agrees, total = canonical(leader.line[0]) == order[0], sum(result.simulations for result in results)
+
+    def mean(values: list[float]) -> float:
+        return sum(value * result.simulations for value, result in zip(values, results, strict=True)) / total
+
+    is_chance = turn == Turn.CHANCE
+    return dataclasses.replace(
+        leader,
+        move=None if is_chance else moves[0].move,
+        value=leader.value if proof or is_chance else mean([result.value for result in results]),
+        values=leader.values
+        if proof
+        else tuple(mean([*seat]) for seat in zip(*(result.values for result in results), strict=True)),
+        moves=moves,
+        policy=[odds[text] for text in order] if is_chance and not traits.hidden else policy_by_visits(moves),
+        line=[moves[0].move, *leader.line[1:] * agrees],
+        best=max(
+            filter(None, (result.best for result in results)), key=lambda best: best.score, default=None
+        ),
+        simulations=total,
+        interpreted=sum(result.interpreted for result in results),
+        _names=[names[text] for text in order],
+        _line_names=[names[order[0]], *leader._line_names[1:] * agrees],
+    )
+
+
+def _sum(move: Any, parts: list[MoveStats]) -> MoveStats:
+    visits = sum(part.visits for part in parts)
+    proven = next((part.proven for part in parts if part.proven is not None), None)
+    mean = sum(part.visits * (part.mean or 0) for part in parts) / visits if visits else None
+    return MoveStats(move, visits, mean if proven is None else proven, proven)
+
+
+def _order(summed: dict[str, MoveStats], turn: Turn, final: str) -> list[str]:
+    """Best first, as a single tree would have them."""
+    texts = [*summed]
+    edges = [
+        EdgeData(place, stats.visits, stats.visits * (stats.mean or 0), 0, stats.proven)
+        for place, stats in enumerate(summed.values())
+        if stats.visits
+    ]
+    root = NodeData(0, 0, 0, (), edges, False, None, len(texts), -math.inf, turn, 0)
+    return [texts[edge.move] for edge in ranked(root, final)] + [
+        text for text in texts if not summed[text].visits
+    ]

@@ -1,0 +1,192 @@
+"""Saved trees. Loading one runs no code from the file. `docs/saving.md` gives the format."""
+
+import array
+import ctypes
+import dataclasses
+import hashlib
+import json
+import os
+import struct
+from typing import Any, get_args
+
+from playout._files import write_atomically
+from playout.api.options import Evaluator, Options, Selection
+from playout.api.planning import batch_for, memory_for, objective_for, rules_for, seeds_from, threads_for
+from playout.api.saving.fingerprint import declarations, rules_digest
+from playout.api.saving.literals import from_json, to_json
+from playout.contract import validation
+from playout.contract.errors import FileError
+from playout.contract.game import Game
+from playout.contract.solutions import Solution
+from playout.contract.values import position_digest, same
+from playout.engine.driver.plan import Plan, Tuning
+from playout.engine.driver.store import Store
+from playout.engine.driver.threads import call
+from playout.engine.tree import serialize
+from playout.engine.tree.state import Rule
+
+VERSION = 1
+_MAGIC = b"\x89PLAYOUT TREE\r\n\n"
+_PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of the header and of the nodes
+_CHECKSUM_BYTES = 32
+_LARGEST_HEADER = 1 << 28
+_SELECTIONS = {rule.__name__: rule for rule in get_args(Selection)}
+
+
+def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
+    worker = store.threads[0].address
+    nodes = bytearray(call(serialize.write_stream, worker, 0))
+    call(serialize.write_stream, worker, _address(nodes))
+    chosen = options.selection
+    header = {
+        "game": declarations(store.rules.root),
+        "position": position_digest(store.rules.root),
+        "rules": rules_digest(store, restoring=False),
+        "options": vars(options)
+        | {"selection": chosen and [type(chosen).__name__, dataclasses.asdict(chosen)]}
+        | {"evaluator": None if options.evaluator is None else True},
+        "noise_seed": store.draws.record.seed,
+        "tuning": store.plan.tuning,
+        "solve": store.plan.solve,
+        "transpositions": store.plan.transpositions,
+        "seeds": store.seeds,
+        "extremes": [value.hex() for value in store.extremes],
+        "moves": [[code, [*map(to_json, moves)]] for code, moves in store.rules.own_moves().items()],
+        "best": _solution_to_json(store),
+    }
+    text = json.dumps(header, default=lambda number: number.item()).encode()
+    if len(text) > _LARGEST_HEADER:
+        raise ValueError(f"this tree cannot be saved: its moves take more than {_LARGEST_HEADER >> 20} MiB")
+    front = _PREFIX.pack(_MAGIC, VERSION, len(text), len(nodes)) + text
+    checksum = hashlib.sha256(front)
+    checksum.update(nodes)
+    write_atomically(path, front, nodes, checksum.digest())
+
+
+def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None) -> tuple[Store, Options]:
+    identity = declarations(state)
+    text, nodes = _read(path)
+    try:
+        header = json.loads(text)
+        saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
+        had_evaluator = bool(header["options"].get("evaluator"))
+        options, plan = _read_settings(header, evaluator)
+        noise_seed = int(header.get("noise_seed", 0))
+        seeds = [*array.array("q", header["seeds"])]
+        extremes = array.array("d", map(float.fromhex, header["extremes"]))
+        moves = {int(code): [*map(from_json, saved)] for code, saved in header.get("moves", ())}
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, AttributeError):
+        raise FileError(path, "is damaged: its header cannot be read") from None
+    if had_evaluator != (evaluator is not None):
+        raise FileError(
+            path,
+            "was searched with an evaluator: pass it as evaluator="
+            if had_evaluator
+            else "was searched without an evaluator",
+        )
+    if saved_game.get("name") != identity["name"]:
+        raise FileError(path, f"is a tree of another game: {saved_game.get('name')}, not {identity['name']}")
+    if changed := [name for name in identity if saved_game.get(name) != identity[name]]:
+        was, now = saved_game.get(changed[0]), identity[changed[0]]
+        raise FileError(
+            path, f"is from another version of the game: `{changed[0]}` was {was}, and is now {now}"
+        )
+    if position != position_digest(state):
+        raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
+    traits = validation.traits_of(state)
+    try:
+        objective_for(state, traits, options)
+    except ValueError as error:
+        raise FileError(path, f"has options that do not suit the game: {error}") from None
+    rules = rules_for(state, traits, plan, options)
+    rules.adopt_moves(moves)
+    count = threads_for(rules, options.threads)
+    store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
+    root = call(
+        serialize.read_stream, store.threads[0].address, _address(nodes), _address(nodes) + len(nodes)
+    )
+    if not root or len(extremes) != len(store.extremes):
+        raise FileError(path, "is damaged: its nodes do not form a tree")
+    store.extremes[:] = extremes
+    store.plant(root)
+    store.draws.record.seed = noise_seed
+    fits = saved_rules is not None and rules_digest(store, restoring=True) == saved_rules
+    if not fits or not (
+        rules.in_interpreter or traits.redrawn or call(serialize.renew_keys, store.threads[0].address)
+    ):
+        raise FileError(
+            path, "was saved under other rules: the game's moves, their order or its scores differ now"
+        )
+    try:
+        store.best = _solution_from_json(store, *header["best"]) if header.get("best") else None
+    except (TypeError, LookupError):
+        raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
+    return store, options
+
+
+def _address(buffer: bytearray) -> int:
+    return ctypes.addressof((ctypes.c_char * len(buffer)).from_buffer(buffer))
+
+
+def _read(path: str | os.PathLike[str]) -> tuple[bytes, bytearray]:
+    with open(path, "rb") as file:
+        prefix = file.read(_PREFIX.size)
+        if not prefix or not _MAGIC.startswith(prefix[: len(_MAGIC)]):
+            raise FileError(path, "is not a saved Playout tree" if prefix else "is empty")
+        if len(prefix) < _PREFIX.size:
+            raise FileError(path, "is cut short")
+        _, version, header_size, nodes_size = _PREFIX.unpack(prefix)
+        if version > VERSION:
+            raise FileError(
+                path, f"has format {version}, from a newer Playout; this one reads up to {VERSION}"
+            )
+        size, expected = (
+            os.fstat(file.fileno()).st_size,
+            _PREFIX.size + header_size + nodes_size + _CHECKSUM_BYTES,
+        )
+        if size != expected or header_size > _LARGEST_HEADER:
+            problem = "cut short or damaged" if size < expected else "damaged"
+            raise FileError(path, f"is {problem}: it has {size:,} bytes, and should have {expected:,}")
+        text, nodes = file.read(header_size), bytearray(nodes_size)
+        file.readinto(nodes)
+        checksum = hashlib.sha256(prefix + text)
+        checksum.update(nodes)
+        if checksum.digest() != file.read():
+            raise FileError(path, "is damaged: its checksum is wrong")
+    return text, nodes
+
+
+def _read_settings(header: dict[str, Any], evaluator: Evaluator | None) -> tuple[Options, Plan]:
+    given = header["options"]
+    chosen = given["selection"] and _SELECTIONS[given["selection"][0]](**given["selection"][1])
+    options = Options.parse(
+        given | {"selection": chosen, "evaluator": evaluator} | ({"batch": None} if evaluator is None else {})
+    )
+    kinds: Any = float, bool, float, Rule, float, float, int
+    tuning = Tuning(*(kind(value) for kind, value in zip(kinds, header["tuning"], strict=False)))
+    solve, shares = bool(header.get("solve", options.solve)), bool(header["transpositions"])
+    return options, Plan(tuning, solve, shares, memory_for(options), evaluator, batch_for(options))
+
+
+def _solution_to_json(store: Store) -> Any:
+    """Moves that can be listed are kept as their places in the list, so they may be any objects."""
+    if store.best is None or store.rules.traits.sampled:
+        return store.best and [store.best.score, [*map(to_json, store.best.moves)]]
+    state, places = store.rules.root.copy(), []
+    for move in store.best.moves:
+        legal = validation.listed_moves(state)
+        places.append(next((place for place, other in enumerate(legal) if same(other, move)), None))
+        if places[-1] is None:
+            return None
+        state.play(legal[places[-1]])
+    return [store.best.score, places]
+
+
+def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
+    if store.rules.traits.sampled:
+        return Solution([*map(from_json, saved)], float(score))
+    state, moves = store.rules.root.copy(), []
+    for place in saved:
+        moves.append(validation.listed_moves(state)[place])
+        state.play(moves[-1])
+    return Solution(moves, float(score))

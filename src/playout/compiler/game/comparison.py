@@ -1,0 +1,202 @@
+"""Plays a compiled game beside its interpreted twin, and raises at the first difference."""
+
+import collections
+import math
+import reprlib
+from typing import Any
+
+from playout.compiler.game import entry
+from playout.compiler.game.machine import Machine
+from playout.compiler.game.trials import extend_trail, start_trail
+from playout.compiler.infer.forms import has_steady_hash
+from playout.compiler.infer.kinds import STR, Group, HeapKind, Kind, Member
+from playout.compiler.layout.unpacking import can_unpack
+from playout.contract.cursor import OVER
+from playout.contract.errors import GameError
+from playout.contract.randomness import is_generator
+from playout.contract.validation import Turn
+from playout.contract.values import attributes, canonical, is_array
+from playout.native import structs
+from playout.native.rng import Rng
+
+_MOVES_PER_PLAYOUT = 100
+_CLOSELY_COMPARED = 1000  # moves of one game
+
+
+class Difference(GameError):
+    pass
+
+
+def _hashes_vary(kind: Any) -> bool:
+    """Whether Python's order of such items in a set changes from run to run."""
+    if type(kind) is Group:
+        return any(map(_hashes_vary, kind.items))
+    if len(kind.members) != 1:
+        return any(map(_hashes_vary, kind.members))
+    if type(kind) is Member:
+        return not has_steady_hash(next(iter(kind.python)))
+    return kind == STR or type(kind) is HeapKind or not hasattr(kind.python, "__float__")
+
+
+def _depends_on_hashes(machine: Machine) -> bool:
+    kinds: list[Kind] = []
+    for version in machine.build.unit.written:
+        kinds += [*version.nodes.values(), *version.arguments]
+    sets = [kind for kind in kinds if type(kind) is HeapKind and issubclass(kind.python, set | frozenset)]
+    buffers: list[Any] = [node.slot("items_").kind for node in sets]
+    uses_hash = any(
+        "hash" in version.source.code.co_names or "id" in version.source.code.co_names
+        for version in machine.build.unit.written
+        if version.source.is_users and version.source.code.co_name != "__hash__"
+    )
+    return uses_hash or any(
+        type(buffer) is HeapKind and _hashes_vary(buffer.slot("item").kind) for buffer in buffers
+    )
+
+
+class Comparison:
+    def __init__(self, compiled: Machine, interpreted: Machine) -> None:
+        self._compiled, self._interpreted = self.machines = compiled, interpreted
+        compiled.on_trial = True
+        # Then neither side is more right than the other where they differ.
+        self._is_conclusive = not _depends_on_hashes(compiled)
+        self._compares_heaps = can_unpack(compiled.build.position)
+
+    def play(self, seed: int, most_moves: int, *, playouts: bool, stride: int = 1) -> int:
+        """One random game, as far as both sides get. Gives the number of its moves.
+
+        Whole positions are compared once in `stride` moves.
+        """
+        self._stride = stride
+        rng, cursor = Rng(seed), self._compiled.cursor
+        for machine in (self._compiled, self._interpreted):
+            start_trail(machine, seed)
+        try:
+            while self._compare("describe") and cursor.player != OVER and cursor.length < most_moves:
+                if playouts and self._is_conclusive and not rng.integers(_MOVES_PER_PLAYOUT):
+                    self._compare_playout()
+                if not cursor.count:
+                    break
+                state = rng.state
+                for machine in (self._compiled, self._interpreted):
+                    rng.state = state
+                    extend_trail(machine, rng)
+        except Difference:
+            if self._is_conclusive:
+                raise
+        return cursor.length + 1
+
+    def _compare_playout(self) -> None:
+        """Afterwards both sides are where they were."""
+        cursors = [machine.cursor for machine in self.machines]
+        length, rng = cursors[0].length, cursors[0].rng.state
+        self._compare("play_out")
+        for cursor in cursors:
+            cursor.length, cursor.played, cursor.rng.state = length, -1, rng
+        if not self._compare("describe"):
+            cursors[0].count = 0
+
+    def _compare(self, export: str) -> bool:
+        """False if the compiled code has stopped, where a search would hand over."""
+        ours, theirs = self._compiled.cursor, self._interpreted.cursor
+        if not self._compiled.call(export):
+            return False
+        try:
+            succeeded = self._interpreted.interpret(getattr(entry, export))
+        except (RecursionError, GameError):
+            return False
+        except Exception as error:
+            raise self._difference(f"only the interpreter raises {error!r}") from error
+        self._expect("whether the rules hold", True, bool(succeeded))
+        if (
+            self._compares_heaps
+            and (ours.length % self._stride == 0 or ours.player == OVER)
+            and ours.length < _CLOSELY_COMPARED
+        ):
+            compiled, interpreted = (
+                self._compiled.unpack(self._compiled.context.heap),
+                self._interpreted.interpreter.state,
+            )
+            pairs = {id(compiled): id(interpreted)}
+            for name in attributes(compiled) | attributes(interpreted):
+                self._expect(
+                    f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs=pairs
+                )
+        self._expect("the player, or the end", (ours.player, ours.turn), (theirs.player, theirs.turn))
+        if ours.player == OVER or export == "play_out":
+            self._expect(
+                "the scores", *(structs.read(cursor.scores, ours.players) for cursor in (ours, theirs))
+            )
+            return True
+        has_weights = ours.turn == Turn.CHANCE or (
+            ours.turn == Turn.CHOICE
+            and (self._compiled.build.facts.prior or self._compiled.build.facts.features)
+        )
+        offers = [
+            sorted(zip(structs.read(one.moves, one.count), structs.read(one.priors, one.count), strict=True))
+            for one in (ours, theirs)
+        ]
+        book = self._interpreted.book
+        if [code for code, _ in offers[0]] != [code for code, _ in offers[1]]:
+            self._expect("moves()", *([book.recall(code) for code, _ in offer] for offer in offers))
+            raise self._difference("the moves have different codes")
+        if has_weights:
+            self._expect("the moves' weights", *([weight for _, weight in offer] for offer in offers))
+        return True
+
+    def _expect(
+        self, what: str, compiled: Any, interpreted: Any, *, pairs: dict[int, Any] | None = None
+    ) -> None:
+        if not agree(compiled, interpreted, {} if pairs is None else pairs):
+            raise self._difference(
+                f"{what} is {_show(compiled)} compiled, but {_show(interpreted)} in the interpreter"
+            )
+
+    def _difference(self, what: str) -> Difference:
+        name = type(self._interpreted.root).__name__
+        return Difference(
+            f"{name} runs differently compiled and interpreted: {what}.", self._interpreted.interpreter.played
+        )
+
+
+def agree(one: Any, other: Any, pairs: dict[int, Any]) -> bool:
+    """Whether two values have the same classes, contents and sharing. `pairs` are the objects met so far."""
+    if one is other or is_generator(one):
+        return True
+    if is_array(one) and is_array(other):
+        return bool(one.dtype == other.dtype and agree(one.tolist(), other.tolist(), {}))
+    if type(one).__name__ != type(other).__name__ and getattr(one, "dtype", 0) != getattr(other, "dtype", 1):
+        return False
+    if isinstance(one, float) or hasattr(one, "dtype"):
+        # NumPy may sum in another order, and has functions of its own for exp and the like.
+        return bool(one == other) or (one != one and other != other) or math.isclose(one, other, rel_tol=1e-6)
+    is_container = isinstance(one, list | tuple | collections.deque | dict | set | frozenset)
+    if not is_container and not attributes(one):
+        return bool(one == other) or type(one).__eq__ is object.__eq__  # type: ignore[comparison-overlap]
+    if not isinstance(one, tuple | frozenset) and not getattr(
+        getattr(one, "__dataclass_params__", None), "frozen", False
+    ):
+        if id(one) in pairs:
+            return pairs[id(one)] == id(other)  # type: ignore[no-any-return]
+        pairs[id(one)] = id(other)
+        pairs[-id(one)] = one  # keeps it alive
+    if is_container:
+        sides = [
+            [*side.items()]
+            if isinstance(side, dict)
+            else sorted(side, key=canonical)
+            if isinstance(side, set | frozenset)
+            else side
+            for side in (one, other)
+        ]
+        inner = {} if isinstance(one, set | frozenset) else pairs
+        if len(sides[0]) != len(sides[1]) or not all(agree(a, b, inner) for a, b in zip(*sides, strict=True)):
+            return False
+    ours, theirs = attributes(one), attributes(other)
+    return ours.keys() == theirs.keys() and all(agree(ours[name], theirs[name], pairs) for name in ours)
+
+
+def _show(value: Any) -> str:
+    shortened = reprlib.Repr()
+    shortened.maxlist = shortened.maxtuple = 24
+    return shortened.repr(value.tolist() if is_array(value) else value)

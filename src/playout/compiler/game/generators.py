@@ -1,0 +1,86 @@
+"""Has Python's own generators draw, for a while, the numbers that compiled code would."""
+
+import contextlib
+import ctypes
+import random
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from playout.compiler.game.build import Build
+from playout.compiler.runtime.primitives import Context
+from playout.compiler.runtime.random_numbers import TWISTER_WORDS
+from playout.contract.randomness import shared_generators
+from playout.native.structs import address_of
+
+_borrowing = threading.RLock()
+
+
+def _state_of(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return generator.bit_generator.state if hasattr(generator, "bit_generator") else generator.get_state()
+
+
+def _set_state(generator: Any, state: Any) -> None:
+    if isinstance(generator, random.Random):
+        generator.setstate(state)
+    elif hasattr(generator, "bit_generator"):
+        generator.bit_generator.state = state
+    else:
+        generator.set_state(state)
+
+
+def _seeded(generator: Any, words: list[int]) -> Any:
+    """A twister starts with the words. PCG64 takes its state and its increment from the first eight."""
+    if isinstance(generator, random.Random):
+        return 3, (*words, 0), None
+    if not hasattr(generator, "bit_generator"):
+        return "MT19937", sys.modules["numpy"].array(words, "uint32"), 0, 0, 0.0
+    own = generator.bit_generator
+    if type(own).__name__ != "PCG64":
+        return type(own)(words[:8]).state
+    state, increment = (
+        sum(word << 32 * at for at, word in enumerate(words[start : start + 4])) for start in (0, 4)
+    )
+    return {
+        "bit_generator": "PCG64",
+        "state": {"state": state, "inc": increment | 1},
+        "has_uint32": 0,
+        "uinteger": 0,
+    }
+
+
+class BorrowedGenerators:
+    """The generators that the code draws from, and the shared ones that the interpreter may."""
+
+    def __init__(self, build: Build, in_use: bool) -> None:
+        known = build.unit.generators
+        others = [one for one in shared_generators() if not any(one is other for other in known)]
+        self._generators = [*known, *others] if in_use else []
+        self._list_words = build.library.function("list_seed_words", 1, hold_gil=True)
+        self._states: list[Any] = []
+
+    def reseed(self, seed: int) -> None:
+        words = (ctypes.c_int64 * TWISTER_WORDS)()
+        for number, generator in enumerate(self._generators):
+            self._list_words(
+                address_of(own := Context(seed=seed, request=number, arguments=address_of(words)))
+            )
+            del own
+            _set_state(generator, _seeded(generator, words[:]))
+
+    @contextlib.contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """They go on from where the last such block left them, and are given back as they were."""
+        with _borrowing if self._generators else contextlib.nullcontext():
+            theirs = [*map(_state_of, self._generators)]
+            for generator, state in zip(self._generators, self._states, strict=False):
+                _set_state(generator, state)
+            try:
+                yield
+            finally:
+                self._states = [*map(_state_of, self._generators)]
+                for generator, state in zip(self._generators, theirs, strict=True):
+                    _set_state(generator, state)

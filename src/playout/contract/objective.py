@@ -1,0 +1,66 @@
+"""Whose search it is and how far it looks: `player`, `discount` and `horizon`."""
+
+from typing import NamedTuple
+
+from playout.contract import validation
+from playout.contract.game import CHANCE, Game
+from playout.contract.validation import Traits
+
+NO_HORIZON = 1 << 62
+
+
+class Objective(NamedTuple):
+    seat: int = 0
+    discount: float = 1.0
+    horizon: int = NO_HORIZON
+
+    def tally(self, traits: Traits) -> "Tally | None":
+        """For the root; None if scores count as they are."""
+        if self.discount == 1 and self.horizon == NO_HORIZON:
+            return None
+        return Tally(self, traits, 0, False, 1.0, (0.0,) * traits.players)
+
+
+class Tally(NamedTuple):
+    """What a line from the root is worth: `offsets[seat] + weight * score(seat)`.
+
+    Each decision after the root weighs all that follows by the discount. Chance is no step of its own.
+    `compiler/entry.py` does the same in machine code.
+    """
+
+    objective: Objective
+    traits: Traits
+    steps: int
+    moved: bool
+    weight: float
+    offsets: tuple[float, ...]
+
+    def arrive(self, state: Game) -> "Tally":
+        """The weights of what happens from an unfinished position on."""
+        discount = self.objective.discount
+        if discount == 1 or not self.moved or state.player == CHANCE:
+            return self
+        share, scores = self.weight * (1 - discount), validation.final_scores(state, self.traits)
+        offsets = tuple(offset + share * score for offset, score in zip(self.offsets, scores, strict=True))
+        return self._replace(weight=self.weight * discount, offsets=offsets)
+
+    def leave(self, state: Game) -> "Tally":
+        """After a move from this position, which has not been played yet."""
+        return self.arrive(state)._replace(steps=self.steps + (state.player != CHANCE), moved=True)
+
+    def cuts_off(self, state: Game) -> bool:
+        return self.steps >= self.objective.horizon and state.player != CHANCE
+
+    def weigh(self, scores: list[float]) -> list[float]:
+        return [offset + self.weight * score for offset, score in zip(self.offsets, scores, strict=True)]
+
+
+def scores_at_end(state: Game, traits: Traits, tally: Tally | None) -> list[float]:
+    scores = validation.final_scores(state, traits)
+    return tally.weigh(scores) if tally else scores
+
+
+def estimates(state: Game, traits: Traits, tally: Tally | None) -> list[float]:
+    """For an unfinished position: by `evaluate`, or else the running score."""
+    scores = validation.final_scores(state, traits, "evaluate" if "evaluate" in traits.hooks else "score")
+    return tally.arrive(state).weigh(scores) if tally else scores

@@ -1,0 +1,1 @@
+"""The engine's side in ordinary Python: a tree's memory, its threads, and budgets."""

@@ -1,0 +1,166 @@
+"""Runs the kernel in slices of a few milliseconds, which gives deadlines, Ctrl-C and progress alike."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from playout.contract.cursor import Halted
+from playout.engine.driver.plan import Plan
+from playout.engine.driver.threads import Thread
+from playout.engine.search import loop
+from playout.engine.tree.nodes import MOST_VISITS
+
+if TYPE_CHECKING:
+    from playout.engine.driver.evaluator import Batcher
+
+_SLICE_SECONDS = 0.004
+_FIRST_SLICE_MOVES = 64
+_MOST_GROWTH = 8
+_UNLIMITED = 1 << 62
+_PATIENCE_SECONDS = 0.05
+_POLL_SECONDS = 0.0005
+
+
+class StopSignal(Protocol):
+    def is_set(self) -> bool: ...
+
+
+class Run:
+    """One call of `Tree.search`. The size of the slices has no effect on the tree."""
+
+    def __init__(
+        self, plan: Plan, simulations: int | None, seconds: float | None, stop: StopSignal | None
+    ) -> None:
+        self._plan, self._evaluators_turn = plan, threading.Lock()
+        self._threads: Sequence[Thread] = ()
+        self._unclaimed = min(simulations or _UNLIMITED, _UNLIMITED)
+        self._stop = stop
+        self._uncounted = 0
+        self._claiming = threading.Lock()
+        self._errors: list[BaseException] = []
+        self._cancelled = False
+        self.needs_room = False
+        self._has_deadline = seconds is not None or stop is not None
+        # Each helper signs in and out, since Ctrl-C during `start` or `join` loses track of a thread.
+        self._helping: set[Thread] = set()
+        self._started = time.perf_counter()
+        self._deadline = self._started + (math.inf if seconds is None else seconds)
+
+    @property
+    def simulations(self) -> int:
+        return sum(thread.worker.simulations for thread in self._threads) - self._uncounted
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def release(self) -> None:
+        """Let go of the tree's memory, which is about to be pruned."""
+        self._threads, self._uncounted = (), -self.simulations
+
+    def go_on(self, threads: Sequence[Thread]) -> None:
+        """Search until the budget ends, the root is proven or `needs_room`. The caller works too."""
+        self._uncounted += sum(thread.worker.simulations for thread in threads)
+        self._threads, self.needs_room = threads, False
+        self._root = threads[0].worker.search.root
+        if self._root.visits >= MOST_VISITS:
+            raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
+        self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
+        helpers = [
+            threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
+            for thread in threads[1:]
+        ]
+        try:
+            for helper in helpers:
+                helper.start()
+            self._work(threads[0])
+            for helper in helpers:
+                helper.join()
+        except BaseException as error:
+            self._cancelled = True
+            # A helper may be stuck in a slow call of the game's. Ctrl-C does not wait for that.
+            self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else math.inf)
+            raise
+        if self._errors:
+            raise self._errors[0]
+        self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
+
+    def wait(self, seconds: float = math.inf) -> None:
+        """Wait for the helpers of a cancelled search to leave the tree."""
+        deadline = time.perf_counter() + seconds
+        while self._helping and time.perf_counter() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+    def _help(self, thread: Thread) -> None:
+        self._helping.add(thread)
+        try:
+            # One that signs in after the search was cancelled may find the tree in other hands.
+            if not self._cancelled:
+                self._work(thread)
+        except BaseException as error:
+            self._errors.append(error)
+            self._cancelled = True
+        finally:
+            self._helping.remove(thread)
+
+    def _work(self, thread: Thread) -> None:
+        if self._plan.evaluator is None:
+            self._work_in_slices(thread)
+        else:
+            from playout.engine.driver.evaluator import Batcher
+
+            self._work_in_batches(
+                thread,
+                Batcher(thread.rules, self._plan.evaluator, self._plan.batch, 1, self._evaluators_turn),
+            )
+
+    def _work_in_batches(self, thread: Thread, batcher: "Batcher") -> None:
+        worker, arena = thread.worker, thread.arena
+        batcher.serve([thread])
+        while not (self._should_end() or self.needs_room) and (claimed := self._claim(batcher.each)):
+            goal = worker.goal = worker.simulations + claimed
+            if batcher.run():
+                thread.fail()
+            if worker.simulations != goal:
+                self._claim(worker.simulations - goal)
+            if arena.used > arena.limit:
+                self.needs_room = True
+
+    def _work_in_slices(self, thread: Thread) -> None:
+        should_end: Callable[[], bool] = self._should_end
+        thread.walker.halt_when(should_end if self._has_deadline or len(self._threads) > 1 else None)
+        # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
+        moves, share = _FIRST_SLICE_MOVES, 1
+        try:
+            while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
+                before, started = thread.worker.simulations, time.perf_counter()
+                thread.run_part(loop.run, claimed, moves)
+                done, now = thread.worker.simulations - before, time.perf_counter()
+                self._claim(done - claimed)
+                if thread.arena.used > thread.arena.limit:
+                    self.needs_room = True
+                wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2)
+                growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
+                share = max(int(done * growth), 1)
+                moves = max(int(min(moves * growth, 4 * share * thread.walker.cursor.length)), 1)
+        except Halted:
+            pass
+        finally:
+            thread.walker.halt_when(None)
+
+    def _claim(self, wanted: int) -> int:
+        """Take simulations from the budget, or with a negative number give them back."""
+        with self._claiming:
+            fair = self._unclaimed if len(self._threads) == 1 else -(-self._unclaimed // len(self._threads))
+            claimed = min(wanted, fair)
+            self._unclaimed -= claimed
+            return claimed
+
+    def _should_end(self) -> bool:
+        if self._cancelled or self._root.proven:
+            return True
+        ended = time.perf_counter() >= self._deadline or (self._stop is not None and self._stop.is_set())
+        # However small the budget, there has to be a move to recommend.
+        return ended and self.simulations > 0

@@ -1,0 +1,30 @@
+"""The order of a node's moves, from the one to play down."""
+
+import math
+
+from playout.contract.validation import Turn
+from playout.engine.driver.store import EdgeData, NodeData
+
+
+def mean_of(edge: EdgeData) -> float:
+    return edge.total / edge.visits if edge.proven is None else edge.proven
+
+
+def ranked(node: NodeData, final: str) -> list[EdgeData]:
+    """A node's visited edges, best first.
+
+    Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
+    whose best has a lower mean, and after them otherwise.
+    """
+    by_visits = final == "visits" or node.turn not in (Turn.CHOICE, Turn.SAMPLED)
+    unproven = [edge for edge in node.edges if edge.proven is None]
+    unproven.sort(key=lambda e: (not e.cut, e.visits if by_visits else 0, mean_of(e), e.visits), reverse=True)
+    proven = [edge for edge in node.edges if edge.proven is not None]
+    if not proven:
+        return unproven
+    proven.sort(
+        key=lambda e: (-mean_of(e), e.move != node.best, -e.plies if mean_of(e) < node.middle else e.plies)
+    )
+    rival = mean_of(unproven[0]) if unproven and not (node.proven or unproven[0].cut) else -math.inf
+    ahead = sum(rival < mean_of(edge) == mean_of(proven[0]) for edge in proven)
+    return [*proven[:ahead], *unproven, *proven[ahead:]]

@@ -1,0 +1,136 @@
+"""Self-play without Python between the moves: note what a finished search teaches, play, and start anew."""
+
+from playout.contract.cursor import OVER, Fault
+from playout.contract.validation import LONGEST_GAME, Turn
+from playout.engine.search.expand import describe
+from playout.engine.search.loop import new_root, start_from
+from playout.engine.selection.chance import next_outcome
+from playout.engine.selection.gumbel import improve_policy
+from playout.engine.selection.widening import find_edge
+from playout.engine.tree.arena import reset_arena
+from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
+from playout.engine.tree.state import Rule, Worker
+from playout.engine.tree.transpositions import SHARD_BYTES, SHARDS
+from playout.native.primitives import call, clear_bytes
+from playout.native.rng import draw_bits, draw_fraction
+from playout.native.structs import Array, Struct, ints_at, struct, view
+
+
+@struct
+class Episode(Struct):
+    worker: Worker
+    played: Array[int]
+    length: int
+    decisions: int
+
+
+@struct
+class Lessons(Struct):
+    """One row for each decision. There must be room for one more from every episode."""
+
+    simulations: int
+    sampled_moves: int
+    rows: int
+    features: int  # address
+    row_bytes: int
+    policy: Array[float]  # zeroed, `width` to a row
+    width: int
+    sources: Array[int]  # the episode's place and the mover, in turn
+
+
+def move_on(lessons: Lessons, episodes: int, count: int) -> int:
+    """Move in each episode whose search is done. Returns 1 + the place of one that has a fault, or 0."""
+    for place in range(count):
+        episode = view(Episode, ints_at(episodes)[place])
+        worker = episode.worker
+        root = worker.search.root
+        if root.player == OVER or (worker.simulations < worker.goal and not root.proven):
+            continue
+        # Without a goal, the episode has yet to begin.
+        if worker.goal:
+            index = _record(lessons, episode, place)
+            if index < 0 or not _play(episode, index):
+                return place + 1
+        while worker.search.root.player != OVER and worker.search.root.turn == Turn.CHANCE:
+            if not _play(episode, next_outcome(worker.search, worker.search.root)):
+                return place + 1
+        draws = worker.search.draws
+        draws.seed, draws.ready, draws.given, draws.budget = (
+            draw_bits(worker.cursor.rng),
+            0,
+            0,
+            lessons.simulations,
+        )
+        worker.goal = worker.simulations + lessons.simulations
+    return 0
+
+
+def _record(lessons: Lessons, episode: Episode, place: int) -> int:
+    """Write a row, and return the index of the edge to play; or -1 after a fault."""
+    worker, row = episode.worker, lessons.rows
+    search, cursor, root = worker.search, worker.cursor, worker.search.root
+    shares = search.draws.values
+    if search.rule == Rule.GUMBEL and not root.proven:
+        chosen = improve_policy(search, root)
+    else:
+        chosen = _share_by_visits(root, shares)
+        if episode.decisions < lessons.sampled_moves:
+            point = draw_fraction(cursor.rng)
+            for index in range(root.listed):
+                chosen = index if shares[index] > 0 and point >= 0 else chosen
+                point -= shares[index]
+    start_from(worker, 0, 0)
+    cursor.features = lessons.features + row * lessons.row_bytes
+    if not describe(worker):
+        return -1
+    for move in range(cursor.count):
+        index = find_edge(root, cursor.moves[move], 0)
+        if index >= 0 and cursor.priors[move] < lessons.width:
+            lessons.policy[row * lessons.width + int(cursor.priors[move])] = shares[index]
+    lessons.sources[2 * row], lessons.sources[2 * row + 1] = place, root.player
+    lessons.rows += 1
+    episode.decisions += 1
+    return chosen
+
+
+def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
+    """As in a `Result`: open moves share by their visits, unless a proven one is better than their best."""
+    most, untried, total = -1, -1, 0
+    for index in range(root.listed):
+        edge = edge_at(root, index)
+        visits = edge.visits if edge.verdict == OPEN else 0
+        untried = untried if edge.visits else index
+        most = index if visits and (most < 0 or visits > shares[most]) else most
+        shares[index] = visits
+        total += visits
+    if most >= 0 and not root.proven:
+        edge = edge_at(root, most)
+        if not root.best or edge_at(root, root.best - 1).total <= edge.total / edge.visits:
+            for index in range(root.listed):
+                shares[index] /= total
+            return most
+    chosen = root.best - 1 if root.best else untried
+    for index in range(root.listed):
+        shares[index] = index == chosen
+    return chosen
+
+
+def _play(episode: Episode, index: int) -> bool:
+    """The next search gets a fresh tree, so that its policy is its own."""
+    worker = episode.worker
+    search, cursor = worker.search, worker.cursor
+    start_from(worker, 0, 0)
+    cursor.trail[0], cursor.movers[0], cursor.length = edge_at(search.root, index).move, 0, 1
+    cursor.features, cursor.wants_root = 0, 1
+    moved = episode.length < LONGEST_GAME and call(cursor.describe, cursor.describe_argument) != 0
+    cursor.wants_root = 0
+    if not moved:
+        cursor.fault = Fault.RULES if episode.length < LONGEST_GAME else Fault.ENDLESS
+        return False
+    episode.played[episode.length] = cursor.trail[0]
+    episode.length += 1
+    reset_arena(worker.arena)
+    clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
+    root = new_root(worker)
+    search.root = view(TreeNode, root)
+    return root != 0

@@ -1,0 +1,69 @@
+"""Proofs: exact values, and bounds on them, passed up from finished games.
+
+Nothing here assumes zero sum unless the game declares it. Where a player has equally good moves, a proof
+stands for the one that was found.
+"""
+
+from playout.contract.cursor import OVER
+from playout.contract.validation import Turn
+from playout.engine.tree.nodes import CUT, OPEN, PROVEN, Edge, TreeNode, edge_at
+from playout.engine.tree.state import Search
+from playout.engine.tree.values import weigh
+from playout.native.structs import view
+
+
+def has_bounds(search: Search, parent: TreeNode, child: TreeNode) -> bool:
+    """Whether an unproven child says something about the score of its parent's player."""
+    related = search.zero_sum or child.player == parent.player
+    return (
+        bool(related)
+        and child.player != OVER
+        and child.turn != Turn.CHANCE
+        and (child.lower > search.lowest or child.upper < search.highest)
+    )
+
+
+def settle(search: Search, node: TreeNode) -> None:
+    """Draw the conclusions from what is known of a node's edges. The caller holds the node."""
+    if node.proven:
+        return
+    lower = node.lower
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        low = _bounds(search, node, edge)[0]
+        lower = low if low > lower else lower
+        if edge.verdict == PROVEN and (
+            not node.best or _is_better(search, node, edge, edge_at(node, node.best - 1))
+        ):
+            node.best = index + 1
+    # A move that has not been looked at may be as good as the game allows.
+    upper = search.highest if node.tried < node.legal or node.turn == Turn.SAMPLED else search.lowest
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        low, high = _bounds(search, node, edge)
+        if edge.verdict == OPEN and low < high <= lower and edge.visits:
+            weigh(search, node, edge, -1)
+            edge.verdict = CUT
+        if edge.verdict != CUT and high > upper:
+            upper = high
+    node.lower, node.upper = lower, upper if upper < node.upper else node.upper
+    node.proven = node.best != 0 and edge_at(node, node.best - 1).total >= upper
+
+
+def _bounds(search: Search, node: TreeNode, edge: Edge) -> tuple[float, float]:
+    """On the score of the player who chooses the edge."""
+    if edge.verdict == PROVEN:
+        return edge.total, edge.total
+    child = view(TreeNode, edge.child)
+    if edge.child and has_bounds(search, node, child):
+        # In a zero-sum duel, what the opponent is sure of caps what the chooser can get.
+        return (child.lower, child.upper) if child.player == node.player else (-child.upper, -child.lower)
+    return search.lowest, search.highest
+
+
+def _is_better(search: Search, node: TreeNode, edge: Edge, best: Edge) -> bool:
+    if edge.total != best.total:
+        return edge.total > best.total
+    # Win quickly and lose slowly.
+    losing = search.players > 1 and 2 * edge.total < search.lows[node.player] + search.highs[node.player]
+    return edge.plies > best.plies if losing else edge.plies < best.plies

@@ -1,0 +1,121 @@
+"""Gumbel's rule for the root (Danihelka and others, 2022). Below the root, PUCT selects.
+
+Some moves are drawn by their priors, without replacement. The budget is split into rounds, and after each the
+worse half is dropped. A move's rank is its draw plus its value, which counts for more as visits grow.
+"""
+
+import math
+
+from playout.engine.selection.exploration import worst_score
+from playout.engine.selection.puct import position_mean
+from playout.engine.tree.nodes import CUT, PROVEN, TreeNode, edge_at, words_of
+from playout.engine.tree.state import Search
+from playout.native.rng import RngState, draw_fraction
+from playout.native.structs import Array, address_of, view
+
+_VISIT_OFFSET = 50.0
+_VALUE_SCALE = 0.1
+_LEAST_PRIOR = 1e-30
+_STAYING = 1e9  # in the final ranking, lasting longer outweighs all else
+
+
+def take_gumbel_edge(search: Search, node: TreeNode) -> int:
+    """The best move among those that have had the round's number of simulations."""
+    draws = search.draws
+    if not draws.ready:
+        _draw_moves(search, node)
+    _weigh_values(search, node, draws.values)
+    level, best, best_rank = schedule(search, node)[0], 0, -math.inf
+    for index in range(node.listed):
+        rank = draws.weights[index] + draws.values[index] - _STAYING * abs(draws.counts[index] - level)
+        if rank > best_rank:
+            best, best_rank = index, rank
+    draws.counts[best] += 1
+    draws.given += 1
+    return best
+
+
+def take_back(search: Search, index: int) -> None:
+    """For a simulation that was given up."""
+    search.draws.counts[index] -= 1
+    search.draws.given -= 1
+
+
+def schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
+    """How many simulations the next one's move has had, and whether it begins a round."""
+    budget, place, level = search.draws.budget, search.draws.given, 0
+    alive = search.considered if search.considered < node.listed else node.listed
+    alive = alive if alive < budget else budget
+    if alive < 2:
+        return place, False
+    rounds = 1
+    while 1 << rounds < alive:
+        rounds += 1
+    while True:
+        each = budget // (rounds * alive)
+        each += each == 0
+        if place < each * alive or alive == 2:
+            return level + place // alive, place == 0
+        place, level, alive = place - each * alive, level + each, alive // 2 if alive > 3 else 2
+
+
+def _draw_moves(search: Search, node: TreeNode) -> None:
+    draws = search.draws
+    rng = view(RngState, address_of(draws))
+    rng.state = draws.seed + node.visits
+    for index in range(node.listed):
+        gumbel = -math.log(_LEAST_PRIOR - math.log(1 - draw_fraction(rng)))
+        draws.weights[index], draws.counts[index] = gumbel + _logit(search, node, index), 0
+    draws.ready = 1
+
+
+def _logit(search: Search, node: TreeNode, index: int) -> float:
+    return math.log(words_of(edge_at(node, index))[search.prior_word] + _LEAST_PRIOR)
+
+
+def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
+    """Each move's value in the unit of a logit. An untried move gets what the prior expects of the others."""
+    most, tried_prior, expected = 0, 0.0, 0.0
+    for index in range(node.listed):
+        edge = edge_at(node, index)
+        if edge.visits:
+            values[index] = edge.total if edge.verdict == PROVEN else edge.total / edge.visits
+            values[index] = worst_score(search, node) if edge.verdict == CUT else values[index]
+            prior = words_of(edge)[search.prior_word] + _LEAST_PRIOR
+            most = edge.visits if edge.visits > most else most
+            tried_prior, expected = tried_prior + prior, expected + prior * values[index]
+    mixed = (position_mean(search, node) + (node.visits * expected / tried_prior if most else 0.0)) / (
+        1 + node.visits
+    )
+    low, high = math.inf, -math.inf
+    for index in range(node.listed):
+        values[index] = values[index] if edge_at(node, index).visits else mixed
+        low, high = (
+            values[index] if values[index] < low else low,
+            values[index] if values[index] > high else high,
+        )
+    # Values that differ only by rounding are equal.
+    spread = high - low > 1e-9 * (abs(high) + abs(low))
+    scale = (_VISIT_OFFSET + most) * _VALUE_SCALE / (high - low) if spread else 0.0
+    for index in range(node.listed):
+        values[index] = (values[index] - low) * scale
+
+
+def improve_policy(search: Search, node: TreeNode) -> int:
+    """Leave each edge's share of the improved policy in `draws.values`. Returns the move to play."""
+    draws = search.draws
+    values, best, best_rank, top = draws.values, 0, -math.inf, -math.inf
+    _weigh_values(search, node, values)
+    for index in range(node.listed):
+        rank = draws.weights[index] + values[index] + _STAYING * draws.counts[index]
+        if rank > best_rank and edge_at(node, index).visits:
+            best, best_rank = index, rank
+        values[index] += _logit(search, node, index)
+        top = values[index] if values[index] > top else top
+    total = 0.0
+    for index in range(node.listed):
+        values[index] = math.exp(values[index] - top)
+        total += values[index]
+    for index in range(node.listed):
+        values[index] /= total
+    return best

@@ -1,0 +1,88 @@
+"""Simultaneous moves: regret matching. Each seat draws its part alone, so none can answer another's.
+
+An edge's regret is how much more its move would have earned than what was played. Moves are drawn in
+proportion to it, and in a zero-sum duel their shares of the visits tend to an equilibrium.
+"""
+
+from playout.engine.tree.nodes import MOST_SEQUELS, Edge, TreeNode, edge_at, totals_of, words_of
+from playout.engine.tree.state import Search, Step, Worker, lock_node, step_at, unlock_node
+from playout.native.primitives import out_of_line
+from playout.native.rng import draw_fraction
+from playout.native.structs import Array
+
+# Beside its regret, an edge keeps what it has lately earned against each choice of the other seats.
+# Choices that share a place only make that a rougher guess.
+RIVAL_WORDS = 8
+_LEARNING_RATE = 0.25
+_ALMOST_ZERO = 1e-300  # 0 itself stands for a choice that has not been met
+_EXPLORATION = 0.5  # over the cube root of the visits: the share of draws that are uniform
+
+
+def draw_by_regret(worker: Worker, node: TreeNode) -> int:
+    """Among the cursor's moves, whose edges' indices are in `worker.codes`."""
+    word, count, indices = worker.search.odds_word, worker.cursor.count, worker.codes
+    total = 0.0
+    for place in range(count):
+        total += _positive(words_of(edge_at(node, indices[place]))[word])
+    uniform = _EXPLORATION / (1 + node.visits / count) ** (1 / 3) if total > 0 else 1.0
+    point, drawn = draw_fraction(worker.cursor.rng), 0
+    for place in range(count):
+        regret = _positive(words_of(edge_at(node, indices[place]))[word])
+        odds = uniform / count + ((1 - uniform) * regret / total if total > 0 else 0.0)
+        if point >= 0:
+            drawn, step_at(worker, worker.depth).odds = indices[place], odds
+        point -= odds
+    return drawn
+
+
+def note_rivals(worker: Worker) -> None:
+    """Tell each part of the joint move at the path's end what the others were."""
+    first = worker.depth - worker.search.players
+    for own in range(first, worker.depth):
+        rivals = 0
+        for other in range(first, worker.depth):
+            rivals = rivals if other == own else 3 * rivals + step_at(worker, other).edge
+        step_at(worker, own).rivals = rivals % RIVAL_WORDS
+
+
+@out_of_line
+def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
+    """Each move is credited with its guess. Correcting the played one by its odds leaves no bias."""
+    search, step = worker.search, step_at(worker, depth)
+    node, word, score = step.node, search.odds_word, _joint_value(worker, depth, scores)
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        guess = _guess(search, step, edge, score)
+        words_of(edge)[word] += guess - score
+        if index == step.edge:
+            words_of(edge)[word] += (score - guess) / step.odds
+            place = word + 1 + step.rivals
+            earned = guess + _LEARNING_RATE * (score - guess) if words_of(edge)[place] else score
+            words_of(edge)[place] = earned if earned else _ALMOST_ZERO
+
+
+def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
+    """The mean of the position that the joint move led to, if it has a node; else this simulation's score.
+
+    Dividing by small odds would magnify the luck of later turns until it drowned the regrets.
+    """
+    search, seat = worker.search, step_at(worker, depth).node.player
+    # The searcher's part comes first.
+    sequel = depth + search.players - (seat - worker.cursor.seat) % search.players
+    # Past the limit, different joint moves lead to one node.
+    if sequel + 1 >= worker.depth or step_at(worker, sequel).node.tried >= MOST_SEQUELS:
+        return scores[seat]
+    reached = step_at(worker, sequel + 1).node
+    lock_node(search, reached)
+    mean = totals_of(reached)[seat] / reached.weight
+    unlock_node(search, reached)
+    return mean
+
+
+def _guess(search: Search, step: Step, edge: Edge, score: float) -> float:
+    earned = words_of(edge)[search.odds_word + 1 + step.rivals]
+    return earned if earned else edge.total / edge.visits if edge.visits else score
+
+
+def _positive(regret: float) -> float:
+    return regret if regret > 0 else 0.0

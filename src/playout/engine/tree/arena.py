@@ -1,0 +1,50 @@
+"""Allocating the tree's memory."""
+
+from playout.engine.tree.state import Arena
+from playout.native.primitives import release, reserve
+from playout.native.structs import ints_at
+
+SMALLEST_CHUNK = 16 << 10
+LARGEST_CHUNK = 16 << 20
+_CHUNK_HEADER = 16
+
+
+def allocate(arena: Arena, size: int) -> int:
+    """The address of `size` bytes, or 0 if the system has no more."""
+    if arena.top + size > arena.end and not _add_chunk(arena, size):
+        return 0
+    address = arena.top
+    arena.top = address + size
+    arena.used += size
+    return address
+
+
+def _add_chunk(arena: Arena, needed: int) -> bool:
+    size = arena.used + SMALLEST_CHUNK
+    size = arena.largest_chunk if size > arena.largest_chunk else size
+    size = needed + _CHUNK_HEADER if size < needed + _CHUNK_HEADER else size
+    chunk = reserve(size)
+    if not chunk:
+        return False
+    ints_at(chunk)[0] = arena.chunks
+    arena.chunks = chunk
+    arena.top = chunk + _CHUNK_HEADER
+    arena.end = chunk + size
+    return True
+
+
+def reset_arena(arena: Arena) -> None:
+    """Start again in the newest chunk, which is the largest."""
+    newest, end = arena.chunks, arena.end
+    arena.chunks = ints_at(newest)[0]
+    free_arena(arena)
+    ints_at(newest)[0] = 0
+    arena.chunks, arena.top, arena.end = newest, newest + _CHUNK_HEADER, end
+
+
+def free_arena(arena: Arena) -> None:
+    while arena.chunks:
+        chunk = arena.chunks
+        arena.chunks = ints_at(chunk)[0]
+        release(chunk)
+    arena.top = arena.end = arena.used = 0

@@ -1,0 +1,1 @@
+"""Go beyond its rules: the text protocol, and records."""

@@ -1,0 +1,57 @@
+"""The Go games of a match, as a folder of SGF files."""
+
+import datetime
+import os
+from collections.abc import Container
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playout._files import write_atomically
+from playout.contract.errors import FileError
+from playout.games import Go
+from playout.go.sgf.writing import as_sgf, describe_margin
+
+if TYPE_CHECKING:
+    from playout.arena.referee import MatchGame
+
+
+class GoRecords:
+    def __init__(self, folder: str | os.PathLike[str], start: Go, names: tuple[str, str]) -> None:
+        self._folder, self._start = Path(folder), start
+        self._names = [
+            f"{side}: {name.partition(',game=')[0]}" for side, name in zip("AB", names, strict=True)
+        ]
+
+    def _path(self, number: int) -> Path:
+        return self._folder / f"game-{number + 1:04}.sgf"
+
+    def check(self, games: int, known: Container[int]) -> None:
+        """Refuse to write over games that are not this match's."""
+        if self._folder.exists() and not self._folder.is_dir():
+            raise FileError(self._folder, "is not a folder, which is what the SGF files need")
+        for path in sorted(self._folder.glob("game-*.sgf")):
+            digits = path.stem.removeprefix("game-")
+            if digits.isdecimal() and 0 < int(digits) <= games and int(digits) - 1 not in known:
+                raise FileError(path, "is from another match. Name a new folder")
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def add(self, game: "MatchGame") -> None:
+        if (path := self._path(game.number)).exists():
+            return
+        state, moves = self._start.copy(), []
+        for name in game.moves:
+            moves.append(state.parse_move(name))
+            state.play(moves[-1])
+        state.set_up(empty=[point for point in range(state.size**2) if state.move_name(point) in game.dead])
+        winner = "BW"[game.a_seat if game.points else 1 - game.a_seat]
+        early = f"{winner}+{'F' if game.forfeit else 'R'}"
+        properties = {
+            "PB": self._names[game.a_seat],
+            "PW": self._names[1 - game.a_seat],
+            "RE": early if game.scores is None else describe_margin(state.margin()),
+            "RO": str(game.number + 1),
+            "DT": datetime.date.today().isoformat(),
+        }
+        if game.forfeit or game.dead:
+            properties["GC"] = game.forfeit or f"Dead stones: {' '.join(game.dead)}"
+        write_atomically(path, as_sgf(self._start, moves, **properties))

@@ -1,0 +1,24 @@
+"""What the machine has to give."""
+
+import contextlib
+import functools
+import os
+from pathlib import Path
+
+_LARGEST_DEFAULT_MEMORY = 2 << 30
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def safe_memory() -> int:
+    """A quarter of what the machine or the container has, and no more than 2 GiB."""
+    limits = [4 * _LARGEST_DEFAULT_MEMORY]
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        with contextlib.suppress(ValueError, OSError):
+            limits.append(int(Path(file).read_text()))
+    return min(limit for limit in limits if limit > 0) // 4

@@ -1,0 +1,190 @@
+"""Self-play and its shards."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from test_evaluator import Shifty, Valued
+
+import playout
+from playout.games import TicTacToe
+
+EVALUATOR = """
+import time
+import numpy as np
+
+def even(features):
+    return np.ones((len(features), 9)), np.zeros(len(features))
+
+def slow(features):
+    time.sleep(0.002)
+    return even(features)
+"""
+
+
+def even(features):
+    return np.ones((len(features), 9)), np.zeros(len(features))
+
+
+def read(paths):
+    shards = [dict(np.load(path)) for path in paths]
+    names = ("features", "policy", "outcome", "player", "game")
+    return {name: np.concatenate([shard[name] for shard in shards]) for name in names}
+
+
+def assert_same(one, other):
+    assert one.keys() == other.keys()
+    assert all(np.array_equal(one[name], other[name]) for name in one)
+
+
+def run(folder, evaluator=even, **options):
+    return playout.selfplay(
+        TicTacToe(),
+        evaluator,
+        folder,
+        **{"games": 12, "simulations": 20, "seed": 1, "parallel": 4, "workers": 1} | options,
+    )
+
+
+@pytest.mark.parametrize("selection", [None, playout.PUCT(noise=0.25)])
+def test_a_shard_holds_real_games(tmp_path, selection):
+    sizes = []
+
+    def counted(features):
+        sizes.append(len(features))
+        return even(features)
+
+    data = read(run(tmp_path, counted, games=30, parallel=30, selection=selection))
+    assert max(sizes) == 30
+    assert data["policy"].sum(axis=1) == pytest.approx(1)
+    lines = set()
+    for number in range(30):
+        rows, state = np.flatnonzero(data["game"] == number), TicTacToe()
+        for row, following in zip(rows, [*rows[1:], None], strict=True):
+            assert np.array_equal(data["features"][row], state.features())
+            assert data["player"][row] == state.player
+            assert set(np.flatnonzero(data["policy"][row])) <= set(state.moves())
+            if following:
+                state.play(int(np.argmax(data["features"][following, 1] - data["features"][row, 0])))
+        ends = [end for move in state.moves() if ((end := state.copy()).play(move) or end.is_over())]
+        assert [*data["outcome"][rows[0]]] in [[end.score(0), end.score(1)] for end in ends]
+        lines.add(data["features"][rows].tobytes())
+    assert len(lines) > 20
+
+
+def test_the_games_depend_on_neither_workers_nor_shards(tmp_path):
+    alone = read(run(tmp_path / "alone"))
+    assert_same(alone, read(run(tmp_path / "processes", workers=2)))
+    with ThreadPoolExecutor(3) as executor:
+        assert_same(alone, read(run(tmp_path / "threads", workers=None, executor=executor, parallel=5)))
+    assert not np.array_equal(alone["features"], read(run(tmp_path / "other", seed=2))["features"])
+
+
+def test_a_run_fills_its_gaps_and_goes_further(tmp_path):
+    whole = read(run(tmp_path / "whole"))
+    first, second = run(tmp_path / "parts", games=6)
+    first.unlink()
+    stamp, done = second.stat().st_mtime_ns, []
+    assert_same(whole, read(run(tmp_path / "parts", seed=None, progress=done.append)))
+    assert (second.stat().st_mtime_ns, done) == (stamp, [6, 8, 12])
+
+
+def test_a_killed_command_resumes(tmp_path, write, python):
+    command = ["-m", "playout", "selfplay", "tictactoe", "--evaluator", f"{write('net.py', EVALUATOR)}:slow"]
+    command += [
+        *[
+            "--games",
+            "12",
+            "--simulations",
+            "20",
+            "--parallel",
+            "2",
+            "--seed",
+            "1",
+            "--workers",
+            "1",
+            "--out",
+        ],
+        str(tmp_path / "out"),
+    ]
+    with subprocess.Popen([sys.executable, *command]) as process:
+        while process.poll() is None and not [*tmp_path.glob("out/*.npz")]:
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert 0 < len([*tmp_path.glob("out/*.npz")]) < 6
+    resumed = python(*command, "--json")
+    assert_same(read(json.loads(resumed.stdout)["shards"]), read(run(tmp_path / "whole")))
+
+
+def test_shards_that_do_not_belong_are_refused_and_kept(tmp_path):
+    path = run(tmp_path)[0]
+    with pytest.raises(ValueError, match="simulations 20, not 30"):
+        run(tmp_path, simulations=30)
+    whole = path.read_bytes()
+    for damaged in (b"", whole[:-40], whole[:400] + bytes(8) + whole[408:], b"text"):
+        path.write_bytes(damaged)
+        with pytest.raises(playout.PlayoutError, match=f"{path.name} is damaged"):
+            run(tmp_path)
+        assert path.read_bytes() == damaged
+    np.savez(path, version=2, settings="{}")
+    with pytest.raises(playout.PlayoutError, match="newer"):
+        run(tmp_path)
+
+
+def test_a_shard_of_format_1_still_resumes(tmp_path):
+    kept = Path(__file__).parents[1] / "data" / "shard-1.npz"
+    (tmp_path / "games-0000000-0000003.npz").write_bytes(kept.read_bytes())
+    data = read(run(tmp_path, games=6))
+    assert [*np.unique(data["game"])] == [*range(6)]
+    assert np.array_equal(data["features"][0], TicTacToe().features())
+
+
+def test_chance_and_plain_games(either, tmp_path):
+    def halves(features):
+        return np.ones((len(features), 3)), np.full((len(features), 2), 0.5)
+
+    game = either(Valued)(1, 2)
+    data = read(playout.selfplay(game, halves, tmp_path, games=20, simulations=10, seed=0))
+    assert [game.movers[int(at)] for at in data["features"]] == [*data["player"]]
+    assert data["outcome"].sum(axis=1) == pytest.approx(1)
+    assert len(np.unique(data["outcome"])) > 10
+
+
+def test_faults_come_through_and_leave_no_shard(either, tmp_path):
+    with pytest.raises(playout.GameError, match="shape"):
+        playout.selfplay(
+            either(Shifty)(),
+            lambda rows: (np.ones((len(rows), 40)), np.zeros(len(rows))),
+            tmp_path,
+            games=2,
+            simulations=4,
+            seed=0,
+        )
+    with pytest.raises(playout.PlayoutError, match="evaluator"):
+        run(tmp_path, lambda features: None, workers=2)
+    assert not [*tmp_path.iterdir()]
+
+
+def test_the_commands_take_an_evaluator(write, python):
+    net = f"{write('net.py', EVALUATOR)}:even"
+    flags = ["--evaluator", net, "--selection", "gumbel", "--seed", "0", "--json"]
+    analysis = json.loads(
+        python("-m", "playout", "analyze", "tictactoe", *flags, "--simulations", "9").stdout
+    )
+    assert [stats["mean"] for stats in analysis["moves"]] == [0] * 9
+    assert "needs --simulations" in python("-m", "playout", "analyze", "tictactoe", *flags).stderr
+    players = f"simulations=500,evaluator={net},noise=0.1", "random"
+    played = python("-m", "playout", "match", "tictactoe", *players, "--games", "4", "--seed", "0", "--json")
+    settings = {"simulations": 500, "evaluator": even, "selection": playout.PUCT(noise=0.1)}
+    with ThreadPoolExecutor(1) as executor:
+        direct = playout.match(TicTacToe(), settings, "random", games=4, seed=0, executor=executor)
+    games = json.loads(played.stdout)["games"]
+    assert [game["moves"] for game in games] == [[*game.moves] for game in direct.games]
+    assert [game["forfeit"] for game in games] == [None] * 4
