@@ -9,7 +9,7 @@ from playout.contract.errors import GameError
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native
 from playout.engine.selection.rave import MARK_WORDS
-from playout.engine.tree import arena
+from playout.engine.tree.arena import free_arena
 from playout.engine.tree.state import STEP_BYTES, Arena, Search, Worker
 from playout.native.region import Region
 from playout.native.structs import address_of
@@ -31,7 +31,7 @@ def call(function: Callable[..., object], *arguments: int, hold_gil: bool = Fals
 
 
 def _free(arena: Arena, _region: Region) -> None:
-    call(arena.free_arena, address_of(arena))
+    call(free_arena, address_of(arena))
 
 
 class Thread:
@@ -53,7 +53,7 @@ class Thread:
             setattr(worker, name, address)
             address += size
         self.arena = worker.arena
-        native(arena.free_arena, hold_gil=False)  # compiled now, not by the garbage collector
+        native(free_arena, hold_gil=False)  # compiled now, not by the garbage collector
         weakref.finalize(self, _free, self.arena, region).atexit = False
 
     def run_part(self, part: Callable[..., object], *arguments: int) -> int:
