@@ -14,8 +14,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "viewer"))
 from driving import Tab, chromium, serving
 
 from playout.games import ConnectFour
-from playout.viewer.explorer import Explorer
-from playout.viewer.lane import textbook_tree
+from playout.inspection.reader import TreeReader
+from playout.viewer.watch import textbook_tree
 
 C = 1.4
 FULL_SPEED = 7
@@ -62,7 +62,7 @@ def unwatched(seed, simulations):
     tree = textbook_tree(ConnectFour(), C, seed)
     started = time.perf_counter()
     tree.search(simulations=simulations)
-    return time.perf_counter() - started, Explorer(tree).count_nodes(sys.maxsize)
+    return time.perf_counter() - started, TreeReader(tree._store).count_nodes(sys.maxsize)
 
 
 def main():

@@ -40,7 +40,7 @@ def phases(browser, save, **look):
 def comparing(browser, save, **look):
     with serving(RandomTree(), seed=1) as address:
         tab = Tab(browser, address + "#compare", **look).settle()
-        save("compare", tab.fill(".lane:last-child .c", 1.4).run_until(170, speed=4))
+        save("compare", tab.fill(".pane:last-child .c", 1.4).run_until(170, speed=4))
 
 
 def playing(browser, save, state=None, name="play", moves=(3, 2), **look):

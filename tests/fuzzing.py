@@ -24,8 +24,8 @@ from playout.games import ConnectFour, Go, KuhnPoker, Pig, TicTacToe
 from playout.go.gtp import commands
 from playout.go.gtp.channel import Channel
 from playout.go.gtp.serving import serve
-from playout.viewer import messages
-from playout.viewer.session import Session, Setup
+from playout.inspection.live import messages
+from playout.viewer.session import GameSession, Setup
 
 CASE_SECONDS = 90  # compiling included
 MOST_BYTES = 3 << 30
@@ -152,11 +152,11 @@ MESSAGES = [
     *({"type": name} for name in ("run", "pause", "step_phase", "step_simulation")),
     *({"type": name} for name in ("restart", "reseed", "undo")),
     *({"type": "set_mode", "mode": mode} for mode in messages.MODES),
-    *({"type": name, "lane": 1, "node": 2} for name in ("open", "inspect")),
+    *({"type": name, "pane": 1, "node": 2} for name in ("open", "inspect")),
     *({"type": "play", "turn": turn, "move": 1} for turn in range(3)),
     {"type": "play_typed", "turn": 0, "text": "1"},
     {"type": "set_speed", "speed": 5},
-    {"type": "set_c", "lane": 0, "c": 1e300},
+    {"type": "set_c", "pane": 0, "c": 1e300},
     {"type": "set_loop", "loop": True, "limit": 2},
     {"type": "set_budget", "nodes": 20},
     {"type": "set_seat", "seat": 1},
@@ -165,7 +165,7 @@ MESSAGES = [
 
 
 def viewer(rng):
-    session = Session(Setup(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
+    session = GameSession(Setup(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
     for last, message in enumerate(rng.choices(MESSAGES, k=12), -11):
         try:
             name, arguments = messages.parse(

@@ -5,8 +5,8 @@ import os
 import shutil
 import threading
 
-from playout.viewer.server import create_server, listen
-from playout.viewer.session import Setup
+from playout.inspection.live.server import create_server, listen
+from playout.viewer.session import GameSession, Setup
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _AT_REST = "document.body.ariaBusy === 'false' && !document.querySelector('canvas[data-moving]')"
@@ -41,7 +41,7 @@ def chromium():
 def serving(state, **settings):
     """Yields the address of a viewer on a free port."""
     with listen(0) as listener:
-        server = create_server(Setup(state, **settings))
+        server = create_server(lambda: GameSession(Setup(state, **settings)))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread.start()
@@ -96,16 +96,16 @@ class Tab:
         read = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
         return self.page.eval_on_selector_all(rows, read)
 
-    def view(self, expression, lane=0):
+    def view(self, expression, pane=0):
         """Evaluate JavaScript in which `view` is one of the page's trees."""
-        return self.page.evaluate(f"async () => {{ const view = {_VIEWS}[{lane}]; return {expression}; }}")
+        return self.page.evaluate(f"async () => {{ const view = {_VIEWS}[{pane}]; return {expression}; }}")
 
-    def dots(self, lane=0):
+    def dots(self, pane=0):
         """The nodes as painted, with their places on the page."""
         fields = "...dot.spot.node, radius: dot.radius, x: dot.x + box.x, y: dot.y + box.y"
         return self.view(
             f"(box => view.tree.dots.map(dot => ({{{fields}}})))(view.tree.canvas.getBoundingClientRect())",
-            lane,
+            pane,
         )
 
     def run_until(self, simulations, speed=7):

@@ -10,7 +10,7 @@ from nim import Nim
 
 import playout
 from playout.games import ConnectFour, RandomTree, TicTacToe
-from playout.viewer.lane import textbook_tree
+from playout.viewer.watch import textbook_tree
 
 
 def number(text):
@@ -27,8 +27,8 @@ def twin(state, c, simulations):
     return tree
 
 
-def first_row(tab, lane=0):
-    return {dot["name"]: dot["visits"] for dot in tab.dots(lane) if dot["depth"] == 1}
+def first_row(tab, pane=0):
+    return {dot["name"]: dot["visits"] for dot in tab.dots(pane) if dot["depth"] == 1}
 
 
 def visits_by_name(tree):
@@ -128,9 +128,9 @@ def test_the_slider_regrows_the_tree(serve, visit):
 def test_two_settings_side_by_side(serve, visit):
     tab = visit(serve(RandomTree())).click("[data-view=compare]").run_until(100, speed=5)
     simulations = int(number(tab.text(".count b")))
-    for lane, c in enumerate((0.05, 0.7)):
-        assert first_row(tab, lane) == visits_by_name(twin(RandomTree(), c, simulations))
-    assert first_row(tab.fill(".lane:first-child .c", 0.7), 0) == first_row(tab, 1)
+    for pane, c in enumerate((0.05, 0.7)):
+        assert first_row(tab, pane) == visits_by_name(twin(RandomTree(), c, simulations))
+    assert first_row(tab.fill(".pane:first-child .c", 0.7), 0) == first_row(tab, 1)
 
 
 @pytest.mark.parametrize(("state", "where"), [(TicTacToe(), "#board"), (Nim(9), "#move-buttons")])
@@ -205,7 +205,7 @@ def test_a_position_with_two_routes_shows_each_edges_visits(tmp_path, visit):
     assert tab.page.is_visible("#key-repeated")
 
 
-def test_proofs_are_shown_in_play_but_not_in_the_lesson(serve, visit):
+def test_proofs_are_shown_in_play_but_not_in_the_watch(serve, visit):
     tab = visit(serve(Nim(6)) + "#play")
     tab.until("document.querySelector('#run').textContent === 'Think'")
     assert tab.text("[data-fact=proven]") == "1.000"

@@ -10,14 +10,15 @@ from problems import Darts, Guessing, Orchard, OwnDice, Race, Signs
 from toys import after
 
 import playout
-from playout.api.showing import common_text
 from playout.games import Game2048, Go, KuhnPoker, Pig
-from playout.viewer import report
-from playout.viewer.lane import Lane, textbook_tree
-from playout.viewer.messages import BadMessageError
-from playout.viewer.outline import outline
-from playout.viewer.page_export import _saved
-from playout.viewer.session import Session, Setup
+from playout.inspection import page_data
+from playout.inspection.html_export import _saved
+from playout.inspection.live.messages import BadMessageError
+from playout.inspection.live.pane import Pane
+from playout.inspection.masking import common_text
+from playout.inspection.outline import outline
+from playout.viewer.session import GameSession, Setup
+from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()
 
@@ -54,17 +55,17 @@ KINDS = {
 
 
 def grown(state, simulations, **objective):
-    lane = Lane(textbook_tree(state, 1.0, 1, **objective))
-    lane.grow(simulations)
-    return lane
+    pane = Pane(textbook_tree(state, 1.0, 1, **objective))
+    pane.grow(simulations)
+    return pane
 
 
-def nodes_of(lane, budget=300):
-    return report.nodes(lane.explorer, outline(lane.explorer, budget))
+def nodes_of(pane, budget=300):
+    return page_data.nodes(pane.reader, outline(pane.reader, budget))
 
 
 def playing(state, **settings):
-    session = Session(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
+    session = GameSession(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
     session.set_mode("play")
     return session
 
@@ -79,34 +80,34 @@ def settled(session):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_phase_and_export_of_every_kind(kind):
     state, objective = KINDS[kind]
-    lane = Lane(textbook_tree(state, 1.0, 1, **objective))
+    pane = Pane(textbook_tree(state, 1.0, 1, **objective))
     for _ in range(2):
         for _ in range(4 * 10):
-            lane.step_phase()
-            shown = lane.describe(60, with_phases=True)
+            pane.step_phase()
+            shown = pane.describe(60, with_phases=True)
             json.dumps(shown, allow_nan=False)
         visits = {node["id"]: node["visits"] for node in shown["nodes"]}
         for step in shown["simulation"]["steps"]:
             assert step["id"] <= 0 or visits[step["id"]] == step["after"][1] == step["before"][1] + 1
-        lane.grow(100)
-    nodes = nodes_of(lane)
+        pane.grow(100)
+    nodes = nodes_of(pane)
     for parent in nodes:
         assert sum(node["visits"] for node in nodes if node["parent"] == parent["id"]) <= parent["visits"]
-    for detail in _saved(lane.tree, 40)["details"].values():
+    for detail in _saved(pane.tree._store, 40)["details"].values():
         for row in detail["children"]:
             assert (row["exploration"] is None) == (row["odds"] is not None)
-    assert lane.tree.to_dot(nodes=12).count("->") == 11
-    assert lane.tree.to_text().startswith("root")
+    assert pane.tree.to_dot(nodes=12).count("->") == 11
+    assert pane.tree.to_text().startswith("root")
 
 
 @pytest.mark.parametrize(
     "state", [Race(8), Guessing(), after(KuhnPoker(), 1, 2), Darts(), Pig(goal=12)], ids=type
 )
 def test_the_score_shown_is_the_one_that_selection_used(state):
-    lane, compared = grown(state, 30), 0
+    pane, compared = grown(state, 30), 0
     for _ in range(40):
-        lane.step_simulation()
-        for step in lane.describe(20, with_phases=True)["simulation"]["steps"]:
+        pane.step_simulation()
+        for step in pane.describe(20, with_phases=True)["simulation"]["steps"]:
             if step["byScore"]:
                 scores = {row["id"]: row["mean"] + row["exploration"] for row in step["rivals"]}
                 assert scores[step["id"]] == pytest.approx(max(scores.values()))
@@ -119,8 +120,8 @@ def test_a_move_that_is_not_always_legal_has_its_own_count():
         def key(self):
             return 0
 
-    lane = grown(Blurred(30), 2000)
-    details = [report.detail(lane.explorer, entry.place) for entry in outline(lane.explorer, 8)]
+    pane = grown(Blurred(30), 2000)
+    details = [page_data.detail(pane.reader, entry.place) for entry in outline(pane.reader, 8)]
     counts = [
         {row["name"]: math.exp(row["exploration"] ** 2 * row["visits"]) for row in detail["children"]}
         for detail in details
@@ -133,16 +134,16 @@ def test_a_move_that_is_not_always_legal_has_its_own_count():
 
 @pytest.mark.parametrize("state", [Race(8), Guessing(), after(KuhnPoker(), 1, 2), Gusts(3)], ids=type)
 def test_the_playout_shown_ends_in_the_scores_that_were_backed_up(state):
-    lane = grown(state, 1)
+    pane = grown(state, 1)
     for _ in range(40):
-        lane.step_simulation()
-        simulation = lane.describe(20, with_phases=True)["simulation"]
+        pane.step_simulation()
+        simulation = pane.describe(20, with_phases=True)["simulation"]
         assert simulation["boards"][-1]["scores"] == simulation["scores"]
 
 
 def test_outcomes_show_their_declared_odds():
-    lane = grown(after(Game2048(), 0), 500)
-    odds = {node["name"]: node["odds"] for node in nodes_of(lane) if node["depth"] == 1}
+    pane = grown(after(Game2048(), 0), 500)
+    odds = {node["name"]: node["odds"] for node in nodes_of(pane) if node["depth"] == 1}
     assert odds["2@b1"] == pytest.approx(0.9 / 15)
     assert {*(odds[name] for name in odds if name[0] == "4")} == {0.1 / 15}
     text = grown(Pig(), 200).tree.to_text(nodes=8).split("\n")
@@ -151,14 +152,14 @@ def test_outcomes_show_their_declared_odds():
 
 
 def test_each_draw_shows_the_position_that_its_subtree_is_for():
-    explorer = grown(Race(6), 3000).explorer
+    reader = grown(Race(6), 3000).reader
     draws = [
-        e for e in outline(explorer, 400) if e.place.depth == 2 and explorer.name(e.place).startswith("draw")
+        e for e in outline(reader, 400) if e.place.depth == 2 and reader.name(e.place).startswith("draw")
     ]
     means = {
-        report.detail(explorer, entry.place)["position"]["text"]: entry.edge.total / entry.edge.visits
+        page_data.detail(reader, entry.place)["position"]["text"]: entry.edge.total / entry.edge.visits
         for entry in draws
-        if explorer.name(entry.place.parent) == "leap"
+        if reader.name(entry.place.parent) == "leap"
     }
     assert sorted(means) == [f"at {steps} and 0" for steps in range(6)]
     assert (min(means, key=means.get), max(means, key=means.get)) == ("at 0 and 0", "at 5 and 0")
@@ -166,16 +167,16 @@ def test_each_draw_shows_the_position_that_its_subtree_is_for():
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_a_joint_move_is_the_searchers_choice_and_then_the_reply(seat):
-    lane = grown(Signs(2), 600, player=seat)
+    pane = grown(Signs(2), 600, player=seat)
     beats = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
-    replies = [entry.place for entry in outline(lane.explorer, 300) if entry.place.depth == 2]
+    replies = [entry.place for entry in outline(pane.reader, 300) if entry.place.depth == 2]
     assert len(replies) == 9
     for place in replies:
-        names = [lane.explorer.name(place.parent), lane.explorer.name(place)]
+        names = [pane.reader.name(place.parent), pane.reader.name(place)]
         first, second = names[::-1] if seat else names
-        lead = lane.explorer.state(place).lead
+        lead = pane.reader.state(place).lead
         assert (lead > 0, lead < 0) == (beats[first] == second, beats[second] == first)
-    root = report.detail(lane.explorer, lane.explorer.root)
+    root = page_data.detail(pane.reader, pane.reader.root)
     (other,) = root["others"]
     assert (other["seat"], sum(row["visits"] for row in other["rows"])) == (1 - seat, 600)
 
@@ -191,7 +192,7 @@ def test_exports_do_not_depend_on_a_secret():
     trees = [grown(Guessing((11, secret)), 300).tree for secret in (12, 27)]
     assert trees[0].to_dot() == trees[1].to_dot()
     assert "cards: 11 and ? " in trees[0].to_dot()
-    shapes = [_saved(tree, 30)["shapes"] for tree in trees]
+    shapes = [_saved(tree._store, 30)["shapes"] for tree in trees]
     assert shapes[0] == shapes[1]
     assert {shape[2] for shape in shapes[0]} == {"11", "?"}
 
@@ -215,26 +216,26 @@ def test_a_whole_game_in_play_with_undo(kind, seat):
     state, objective = KINDS[kind]
     session = playing(state, **objective)
     session.set_seat(seat)
-    while (duel := settled(session)["duel"])["mover"] is not None:
-        assert seat in (-1, duel["mover"])
-        session.play(duel["turn"], duel["root"]["children"][0]["id"] if duel["sampled"] else 0)
-    assert duel["root"]["position"]["scores"] is not None
+    while (play := settled(session)["play"])["mover"] is not None:
+        assert seat in (-1, play["mover"])
+        session.play(play["turn"], play["root"]["children"][0]["id"] if play["sampled"] else 0)
+    assert play["root"]["position"]["scores"] is not None
     session.undo()
-    assert session.describe()["duel"]["logLength"] < duel["logLength"]
+    assert session.describe()["play"]["logLength"] < play["logLength"]
     for mode in ("compare", "play"):
         session.set_mode(mode)
     session.restart()
-    assert not any(entry["player"] >= 0 for entry in session.describe()["duel"]["log"])
+    assert not any(entry["player"] >= 0 for entry in session.describe()["play"]["log"])
 
 
 def test_2048_is_dealt_and_undo_keeps_the_luck():
     session = playing(Game2048())
     logs = []
     for _ in range(2):
-        duel = session.describe()["duel"]
-        assert [entry["player"] for entry in duel["log"]] == [playout.CHANCE] * 2
-        session.play(duel["turn"], 0)
-        logs.append([*session.describe()["duel"]["log"]])
+        play = session.describe()["play"]
+        assert [entry["player"] for entry in play["log"]] == [playout.CHANCE] * 2
+        session.play(play["turn"], 0)
+        logs.append([*session.describe()["play"]["log"]])
         session.undo()
     assert logs[0] == logs[1]
     assert len(logs[0]) == 4
@@ -256,9 +257,9 @@ def test_nothing_that_is_sent_tells_the_engines_card():
         return [*map(without_ids, data)] if isinstance(data, list) else data
 
     assert without_ids([*frames(12)]) == without_ids([*frames(27)])
-    duel = settled(playing(Guessing((12, 11)), player=1))["duel"]
-    assert [entry["verdict"] for entry in duel["log"]] == [None]
-    assert [shape[2] for shape in duel["root"]["position"]["picture"]["shapes"]] == ["?", "11"]
+    play = settled(playing(Guessing((12, 11)), player=1))["play"]
+    assert [entry["verdict"] for entry in play["log"]] == [None]
+    assert [shape[2] for shape in play["root"]["position"]["picture"]["shapes"]] == ["?", "11"]
 
 
 @pytest.mark.parametrize(("moves", "seen"), [((1, 0), "?"), ((1, 1), "J")])
@@ -269,20 +270,20 @@ def test_a_card_comes_out_at_a_showdown_but_not_after_a_fold(moves, seen, stocha
     session = playing(after(plain(), 2, 0), is_start=False)
     session.set_seat(-1)
     for move in moves:
-        session.play(session.describe()["duel"]["turn"], move)
+        session.play(session.describe()["play"]["turn"], move)
     session.set_seat(0)
-    words = [shape[2] for shape in session.describe()["duel"]["root"]["position"]["picture"]["shapes"]]
+    words = [shape[2] for shape in session.describe()["play"]["root"]["position"]["picture"]["shapes"]]
     assert [word for word in words if len(word) == 1] == ["K", seen]
 
 
 def test_a_sampled_move_can_be_typed():
     session = playing(Darts())
-    turn = session.describe()["duel"]["turn"]
+    turn = session.describe()["play"]["turn"]
     for text, words in (("far", "One looks like this"), ("7", "off the board")):
         with pytest.raises(BadMessageError, match=words):
             session.play_typed(turn, text)
     session.play_typed(turn, "0.3")
-    assert settled(session)["duel"]["root"]["position"]["scores"][0] == 0
+    assert settled(session)["play"]["root"]["position"]["scores"][0] == 0
 
 
 def test_go_is_counted_without_its_dead_stones():
@@ -291,18 +292,18 @@ def test_go_is_counted_without_its_dead_stones():
     session = playing(game)
     session.set_seat(-1)
     for _ in range(2):
-        duel = session.describe()["duel"]
-        session.play(duel["turn"], [move["name"] for move in duel["root"]["position"]["moves"]].index("pass"))
-    duel = session.describe()["duel"]
-    assert duel["remark"] == "Dead stones: A4. The count is B+6.5."
-    assert duel["root"]["position"]["scores"] == [1, -1]
+        play = session.describe()["play"]
+        session.play(play["turn"], [move["name"] for move in play["root"]["position"]["moves"]].index("pass"))
+    play = session.describe()["play"]
+    assert play["remark"] == "Dead stones: A4. The count is B+6.5."
+    assert play["root"]["position"]["scores"] == [1, -1]
 
 
 def test_the_engine_resigns_a_hopeless_game_of_go():
     game = Go(7, komi=0.5)
     game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7), *range(5, 49, 7)], player=1)
     session = playing(game, player=0, seconds=0.3)
-    duel = settled(session)["duel"]
-    assert (duel["mover"], duel["remark"]) == (None, "Player 2 resigns.")
+    play = settled(session)["play"]
+    assert (play["mover"], play["remark"]) == (None, "Player 2 resigns.")
     with pytest.raises(BadMessageError, match="over"):
-        session.play(duel["turn"], 0)
+        session.play(play["turn"], 0)

@@ -7,7 +7,7 @@ import pytest
 
 import playout
 from playout.games import RandomTree
-from playout.viewer.lane import textbook_tree
+from playout.viewer.watch import textbook_tree
 
 
 def levels(state):

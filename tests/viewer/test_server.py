@@ -14,7 +14,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from playout.games import ConnectFour, TicTacToe
-from playout.viewer.server import MOST_TABS, listen
+from playout.inspection.live.server import MOST_TABS, listen
 
 
 def get(address, path="/", **headers):
@@ -66,9 +66,9 @@ BAD_MESSAGES = {
     '{"type": "describe"}': "needs a type",
     '{"type": "run", "game": "nim.py:Nim"}': "no arguments",
     '{"type": "set_mode", "mode": "nim.py:Nim"}': "one of watch",
-    '{"type": "set_c", "lane": 0, "c": NaN}': "c must be",
-    '{"type": "set_c", "lane": 0, "c": -1}': "c must be",
-    '{"type": "set_c", "lane": 1, "c": 1}': "no such slider",
+    '{"type": "set_c", "pane": 0, "c": NaN}': "c must be",
+    '{"type": "set_c", "pane": 0, "c": -1}': "c must be",
+    '{"type": "set_c", "pane": 1, "c": 1}': "no such slider",
     '{"type": "set_speed", "speed": true}': "speed must be",
     '{"type": "set_budget", "nodes": 1000000}': "nodes must be",
     '{"type": "play", "turn": 0, "move": 0}': "belongs to Play",
@@ -82,7 +82,7 @@ def test_bad_messages_get_an_error_and_the_search_lives_on(serve):
             assert complaint in receive(socket, lambda reply: reply["type"] == "error")["title"]
             socket.send('{"type": "step_simulation"}')
             frame = receive(socket, lambda reply, sent=sent: reply.get("handled") == 2 * sent)
-            assert frame["lanes"][0]["simulations"] == sent
+            assert frame["panes"][0]["simulations"] == sent
 
 
 def test_a_closed_tab_stops_its_search(serve):
@@ -90,7 +90,7 @@ def test_a_closed_tab_stops_its_search(serve):
     with socket_to(serve(ConnectFour())) as socket:
         socket.send('{"type": "set_speed", "speed": 7}')
         socket.send('{"type": "run"}')
-        receive(socket, lambda frame: frame["lanes"][0]["simulations"] > 100)
+        receive(socket, lambda frame: frame["panes"][0]["simulations"] > 100)
         [worker] = [
             thread for thread in set(threading.enumerate()) - earlier if thread.name == "playout-viewer"
         ]
@@ -114,7 +114,7 @@ def test_the_command_serves_until_it_is_interrupted():
         try:
             address = process.stdout.readline().split()[3]
             with socket_to(address) as socket:
-                assert len(receive(socket, bool)["lanes"][0]["detail"]["position"]["moves"]) == 8
+                assert len(receive(socket, bool)["panes"][0]["detail"]["position"]["moves"]) == 8
                 process.terminate() if sys.platform == "win32" else process.send_signal(signal.SIGINT)
                 assert process.communicate(timeout=30) == ("", "")
         finally:

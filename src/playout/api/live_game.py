@@ -7,10 +7,10 @@ from playout.api.planning import seeds_from
 from playout.api.result import Result
 from playout.contract import turns, validation
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.move_text import join_names
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
+from playout.inspection.masking import view_of
 from playout.native.rng import Rng
 
 _SHUFFLES = 8
@@ -106,16 +106,6 @@ def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
     return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
 
 
-def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
-    """A copy that tells `seat` neither a secret nor a coming draw."""
-    view = state.copy()
-    if traits.stochastic:
-        unfreeze_generators(view, state, rng.integers(1 << 28))
-    if traits.hidden and not view.is_over():
-        resample(view, traits, seat, rng)
-    return view
-
-
 def searches_by_seat(traits: Traits) -> bool:
     """Whether a tree serves one seat alone."""
     return traits.hidden or "moves_for" in traits.hooks
@@ -131,10 +121,3 @@ def move_to_play(state: Game, result: Result, rng: Rng) -> Any:
     if state.player != SIMULTANEOUS:
         return result.move
     return result.moves[turns.draw_index(result.policy, rng.random())].move
-
-
-def full_name(state: Game, move: Any) -> str:
-    """The name of whatever `play` takes here. `move_name` knows a joint move only by its parts."""
-    if state.player != SIMULTANEOUS:
-        return turns.name_of(state, move)
-    return join_names([turns.name_of(state, part) for part in move])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playout.contract.solutions import Solution
+from playout.inspection.wording import show_value
 
 _ROWS_SHOWN = 20
 
@@ -61,12 +62,6 @@ class Result:
             lines.append(f"the best solution scores {self.best.score:g} in {len(self.best.moves):,} moves")
         lines.append(f"{self.simulations:,} simulations in {self.seconds:.3g} s")
         return "\n".join(lines)
-
-
-def show_value(value: float | None) -> str:
-    if value is None:
-        return "-"
-    return f"{value:+.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:+.3g}"
 
 
 def describe_value(result: Result) -> str:

@@ -110,26 +110,26 @@ class Tree:
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
         """Write the viewer's page with the most visited `nodes`, as one file that needs no server."""
-        from playout.viewer.page_export import write_page
+        from playout.inspection.html_export import write_page
 
-        write_page(self, path, require_count("nodes", nodes))
+        write_page(self._store, path, require_count("nodes", nodes))
 
     def to_dot(self, *, nodes: int = 60) -> str:
         """The most visited `nodes`, in Graphviz's language."""
-        from playout.viewer.text_export import as_dot
+        from playout.inspection.text_export import as_dot
 
-        return as_dot(self, require_count("nodes", nodes))
+        return as_dot(self._store, require_count("nodes", nodes))
 
     def to_text(self, *, nodes: int = 30) -> str:
         """The most visited `nodes`, as an indented tree."""
-        from playout.viewer.text_export import as_text
+        from playout.inspection.text_export import as_text
 
-        return as_text(self, require_count("nodes", nodes))
+        return as_text(self._store, require_count("nodes", nodes))
 
     def _repr_html_(self) -> str:
-        from playout.viewer.page_export import notebook_frame
+        from playout.inspection.html_export import notebook_frame
 
-        return notebook_frame(self)
+        return notebook_frame(self._store)
 
     def _trace(self) -> Trace:
         """Run one simulation, and say what happened in each of its phases."""

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playout.api.result import show_value
 from playout.contract.cursor import OVER
 from playout.contract.errors import TreeStateError
 from playout.contract.validation import Turn
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
+from playout.inspection.wording import show_value
 
 if TYPE_CHECKING:
     from playout.api.tree import Tree

@@ -6,13 +6,14 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.api.live_game import LiveGame, full_name
+from playout.api.live_game import LiveGame
 from playout.api.planning import seeds_from
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE, Game
 from playout.contract.validation import Turn
+from playout.inspection.wording import full_name
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20

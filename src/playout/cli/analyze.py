@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from playout.api.live_game import searches_by_seat, versions_of
 from playout.api.result import Result
-from playout.api.showing import common_text
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.go.detect import is_go
+from playout.inspection.masking import common_text
 
 if TYPE_CHECKING:
     from playout.cli.go import Territory

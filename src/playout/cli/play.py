@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from playout.api.live_game import LiveGame, full_name, has_luck, move_to_play, searches_by_seat
+from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_seat
 from playout.api.planning import seeds_from
 from playout.api.result import describe_value
-from playout.api.showing import common_text, rounded
 from playout.api.tree import Tree
 from playout.cli import screen
 from playout.cli.failures import UsageError
@@ -16,6 +15,8 @@ from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import CHANCE, Game
 from playout.contract.validation import LONGEST_GAME, Turn, endless, final_scores, turn_of
 from playout.go.detect import is_go
+from playout.inspection.masking import common_text
+from playout.inspection.wording import full_name, rounded
 from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."

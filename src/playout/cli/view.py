@@ -10,8 +10,8 @@ from typing import Any
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.errors import PlayoutError
-from playout.viewer.server import create_server, listen
-from playout.viewer.session import Setup
+from playout.inspection.live.server import create_server, listen
+from playout.viewer.session import GameSession, Setup
 
 _USUAL_PORT = 8765
 
@@ -29,10 +29,11 @@ def run(
 ) -> None:
     searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **objective)
     state = set_up(game, moves, seed=seed)
+    setup = Setup(state, c, seed, seconds, is_start=not moves.strip(), **objective)
     with _claim(port) as listener:
         # A game that cannot be searched at all is reported here, before a page opens.
         searcher.tree(state)
-        server = create_server(Setup(state, c, seed, seconds, is_start=not moves.strip(), **objective))
+        server = create_server(lambda: GameSession(setup))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         print(f"Viewing {type(state).__name__} at {address} (Ctrl-C stops it)", flush=True)
         if browser:

@@ -1,1 +1,1 @@
-"""The viewer: a server that runs searches, a page that draws them, and exports that need neither."""
+"""What `playout view` does with a game: Watch, Compare and Play, which make trees for the live page."""

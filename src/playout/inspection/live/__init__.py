@@ -1,0 +1,1 @@
+"""The live page: a server that searches the trees it is given, and sends them to each tab."""

@@ -1,0 +1,74 @@
+"""Showing people a position that is not fully known: what all its possible versions have in common.
+
+The versions come from `resample`, so a secret cannot show, whatever the game prints or draws.
+"""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+from playout.contract.game import Game
+from playout.contract.picture import Picture, picture_of
+from playout.contract.randomness import unfreeze_generators
+from playout.contract.replaying import resample
+from playout.contract.validation import Traits
+from playout.native.rng import Rng
+
+UNKNOWN = "?"
+_TOKEN = re.compile(r"\x1b\[[0-9;]*m|\s+|-?\w+(?:\.\d+)?[♠♥♦♣]?|.")
+_MOST_TOKENS_ALIGNED = 400  # in one line; aligning takes quadratic time
+
+
+def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
+    """A copy that tells `seat` neither a secret nor a coming draw."""
+    view = state.copy()
+    if traits.stochastic:
+        unfreeze_generators(view, state, rng.integers(1 << 28))
+    if traits.hidden and not view.is_over():
+        resample(view, traits, seat, rng)
+    return view
+
+
+def common_text(versions: Sequence[Game]) -> str:
+    first, *others = dict.fromkeys(map(str, versions))
+    if not others:
+        return first
+    texts = [text.split("\n") for text in (first, *others)]
+    if len({*map(len, texts)}) == 1:
+        return "\n".join(_common_line(lines) for lines in zip(*texts, strict=True))
+    return "\n".join(line if all(line in text for text in texts) else UNKNOWN for line in texts[0])
+
+
+def _common_line(lines: Sequence[str]) -> str:
+    tokens, *others = (_TOKEN.findall(line) for line in dict.fromkeys(lines))
+    kept = set(range(len(tokens)))
+    for other in others:
+        if len(other) == len(tokens):
+            kept -= {at for at, token in enumerate(tokens) if token != other[at]}
+        else:
+            ends = tokens[:_MOST_TOKENS_ALIGNED], other[:_MOST_TOKENS_ALIGNED]
+            blocks = difflib.SequenceMatcher(None, *ends, autojunk=False).get_matching_blocks()
+            kept &= {block.a + at for block in blocks for at in range(block.size)}
+    return "".join(
+        token if at in kept or token.isspace() else "" if token[0] == "\x1b" else UNKNOWN.ljust(len(token))
+        for at, token in enumerate(tokens)
+    )
+
+
+def common_picture(versions: Sequence[Game]) -> Picture | None:
+    """Shapes that vary are left out, and words that vary in one place become a question mark."""
+    picture = picture_of(versions[0])
+    if picture is None or len(versions) == 1:
+        return picture
+    others = [other._shapes for version in versions[1:] if (other := picture_of(version))]
+    shapes = [{*map(repr, other)} for other in others]
+    places = [{attributes.get("transform") for _, attributes, _ in other} for other in others]
+    common = Picture(picture._width, picture._height)
+    common._targets = picture._targets
+    for shape in picture._shapes:
+        tag, attributes, _ = shape
+        if all(repr(shape) in other for other in shapes):
+            common._shapes.append(shape)
+        elif tag == "text" and all(attributes["transform"] in other for other in places):
+            common._shapes.append((tag, attributes | {"fill": "currentColor"}, UNKNOWN))
+    return common

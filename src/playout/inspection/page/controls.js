@@ -1,0 +1,77 @@
+// The tabs and the bar of controls. They send commands, and show what the server says is so.
+
+import { find, findInput, html, prefersStillness, update } from "./dom.js";
+import { player } from "./format.js";
+
+/** @import {Frame, Send} from "./types.js" */
+
+const SPEEDS = [
+  "1 phase/s",
+  "3 phases/s",
+  "2 simulations/s",
+  "10 simulations/s",
+  "50 simulations/s",
+  "500 simulations/s",
+  "10k simulations/s",
+  "full speed",
+];
+const [EVERY_SEAT, NO_SEAT] = [-1, -2];
+const [speed, loop, limit, seat, seconds] = ["#speed", "#loop", "#limit", "#seat", "#seconds"].map((id) =>
+  findInput(id),
+);
+const tabs = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-view]"));
+let isRunning = false;
+
+/** @param {Send} send */
+export function connectControls(send) {
+  find("#run").onclick = () => send(isRunning ? "pause" : "run");
+  for (const command of ["step_phase", "step_simulation", "restart", "reseed", "undo"]) {
+    find(`#${command.replace("_", "-")}`).onclick = () => send(command);
+  }
+  for (const tab of tabs) tab.onclick = () => enterMode(send, tab.dataset.view ?? "");
+  speed.oninput = () => send("set_speed", { speed: speed.valueAsNumber });
+  for (const input of [loop, limit]) {
+    input.onchange = () =>
+      limit.reportValidity() && send("set_loop", { loop: loop.checked, limit: limit.valueAsNumber });
+  }
+  seat.onchange = () => send("set_seat", { seat: Number(seat.value) });
+  seconds.onchange = () =>
+    seconds.reportValidity() && send("set_seconds", { seconds: seconds.valueAsNumber });
+}
+
+/** @type {(send: Send, mode: string) => void} A view starts to run by itself, unless motion is unwelcome. */
+export function enterMode(send, mode) {
+  send("set_mode", { mode });
+  if (!prefersStillness()) send("run");
+}
+
+/** @param {number} steps */
+export function changeSpeed(steps) {
+  speed.stepUp(steps);
+  speed.dispatchEvent(new Event("input"));
+}
+
+/** @type {(frame: Frame, isCurrent: boolean) => void} */
+export function showControls(frame, isCurrent) {
+  const { play, game } = frame;
+  isRunning = frame.running;
+  update(find("#run"), isRunning ? "Pause" : play ? "Think" : "Run");
+  update(find("#speed-name"), SPEEDS[frame.speed]);
+  update(find("#reseed"), `Seed ${frame.seed} ↻`);
+  update(find("#notice"), frame.notice);
+  for (const tab of tabs) tab.setAttribute("aria-current", String(tab.dataset.view === frame.mode));
+  // An older frame would pull a control back from where it has just been put.
+  if (!isCurrent) return;
+  speed.valueAsNumber = frame.speed;
+  loop.checked = frame.loop;
+  if (document.activeElement !== limit) limit.valueAsNumber = frame.limit;
+  if (!play) return;
+  update(
+    seat,
+    ...Array.from({ length: game.players }, (_, index) => html("option", { value: index }, player(index))),
+    game.players > 1 && html("option", { value: EVERY_SEAT }, "every side"),
+    html("option", { value: NO_SEAT }, "no side"),
+  );
+  if (seat.value !== String(play.seat)) seat.value = String(play.seat);
+  if (document.activeElement !== seconds) seconds.valueAsNumber = play.seconds;
+}

@@ -1,0 +1,51 @@
+// The connection to the server, which runs the search.
+
+import { find } from "./dom.js";
+
+/** @import {Send, Show} from "./types.js" */
+
+/** @type {(show: Show) => Send} */
+export function connect(show) {
+  const socket = new WebSocket(`ws://${location.host}/socket`);
+  /** @type {string[]} */
+  const early = [];
+  let sent = 0;
+  socket.onopen = () => {
+    for (const text of early.splice(0)) socket.send(text);
+  };
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (message.type === "error") showProblem(message.title, message.text);
+    else {
+      document.body.ariaBusy = String(message.handled !== sent);
+      show(message, message.handled === sent);
+    }
+  };
+  socket.onclose = ({ code }) => {
+    const wasTurnedAway = code === 1013; // the server has said why
+    if (!wasTurnedAway) showProblem("The server has stopped. Start playout view again, then reload.", "");
+    document.body.dataset.offline = "";
+    find("#problem-close").textContent = "Reload";
+    find("#problem-close").onclick = () => location.reload();
+    for (const control of document.querySelectorAll("footer, header nav, #table, .pane-head"))
+      control.setAttribute("inert", "");
+  };
+  find("#problem-close").onclick = () => {
+    find("#problem").hidden = true;
+  };
+  return (type, values = {}) => {
+    if (socket.readyState > WebSocket.OPEN) return;
+    const text = JSON.stringify({ type, ...values });
+    sent += 1;
+    document.body.ariaBusy = "true";
+    if (socket.readyState === WebSocket.OPEN) socket.send(text);
+    else early.push(text);
+  };
+}
+
+/** @type {(title: string, text: string) => void} */
+function showProblem(title, text) {
+  find("#problem-title").textContent = title;
+  find("#problem-text").textContent = text;
+  find("#problem").hidden = false;
+}

@@ -1,0 +1,111 @@
+// Puts the page together. It only draws: every number comes from the engine.
+
+import { showCharts } from "./charts.js";
+import { RAMP } from "./colors.js";
+import { connectControls, enterMode, showControls } from "./controls.js";
+import { find, onPress, update } from "./dom.js";
+import { brief } from "./format.js";
+import { connectKeys } from "./keys.js";
+import { connect } from "./live.js";
+import { showNode } from "./node_panel.js";
+import { PaneView } from "./pane_view.js";
+import { showPhase } from "./phase_panel.js";
+import { connectBoard, showPlay } from "./play_panel.js";
+import { browse } from "./saved.js";
+import { isLuck } from "./types.js";
+
+/** @import {Frame} from "./types.js" */
+
+const NODES_PER_PIXEL = 0.5;
+
+/** @type {PaneView[]} */
+export const views = [];
+/** @type {Frame | null} */
+let latest = null;
+let active = 0;
+let budget = 0;
+
+/** @type {(frame: Frame, isCurrent: boolean) => void} */
+function show(frame, isCurrent) {
+  if (latest?.mode !== frame.mode) enter(frame);
+  latest = frame;
+  for (const view of views) view.show(frame, isCurrent);
+  showControls(frame, isCurrent);
+  showPanels();
+}
+
+/** @param {Frame} frame */
+function enter({ mode, panes, game }) {
+  document.body.dataset.mode = mode;
+  document.title = `${game.name} · Playout`;
+  find("#game").textContent = game.name;
+  if (mode !== "saved") history.replaceState(null, "", `#${mode}`);
+  for (const view of views.splice(0)) view.element.remove();
+  views.push(...panes.map((_, index) => new PaneView(index, send, () => activate(index))));
+  active = views.length - 1;
+}
+
+/** @param {number} index */
+function activate(index) {
+  if (active === index) return;
+  active = index;
+  showPanels();
+}
+
+function showPanels() {
+  if (!latest) return;
+  const { game, play, running, panes } = latest;
+  const pane = panes[active];
+  for (const view of views)
+    view.element.classList.toggle("active", views.length > 1 && view.index === active);
+  showPhase(pane, game.players, running);
+  showNode(pane, game);
+  showCharts(pane);
+  if (play) showPlay(play, game, running);
+  update(find("#low"), brief(pane.range[0]));
+  update(find("#high"), brief(pane.range[1]));
+  const outcomes = pane.nodes.some((node) => node.way === "chance");
+  const whose = `mean for the player who chose the move${outcomes ? " (an outcome's: for Player 1)" : ""}`;
+  update(find("#whose"), game.players > 1 ? whose : "mean score");
+  for (const kind of ["chance", "joint", "horizon"])
+    find(`#key-${kind}`).hidden = !pane.nodes.some((node) => node.kind === kind);
+  find("#key-drawn").hidden = !pane.nodes.some((node) => isLuck(node.way));
+  find("#key-proven").hidden = !pane.nodes.some((node) => node.proven !== null && node.kind !== "end");
+  find("#key-repeated").hidden = !pane.nodes.some((node) => node.repeated);
+}
+
+/** @param {boolean} isDark */
+function setTheme(isDark) {
+  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  for (const view of views) view.tree.changeTheme();
+}
+
+/** Asks for as many nodes as the stage has room for. */
+function fitBudget() {
+  const nodes = Math.min(
+    Math.max(20 * Math.round((find("#stage").clientWidth * NODES_PER_PIXEL) / 20), 200),
+    800,
+  );
+  if (nodes === budget) return;
+  budget = nodes;
+  send("set_budget", { nodes });
+}
+
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+setTheme(darkness.matches);
+darkness.onchange = () => setTheme(darkness.matches);
+find("#theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
+find("#help").onclick = () => /** @type {HTMLDialogElement} */ (find("#keys")).showModal();
+find("#ramp").style.background = RAMP;
+
+const saved = document.querySelector("#saved")?.textContent;
+const send = saved ? browse(JSON.parse(saved), show) : connect(show);
+connectControls(send);
+connectBoard(send);
+connectKeys(() => views[active]);
+onPress(find("aside"), "node", (id) => views[active].select(id));
+onPress(find("aside"), "open", (id) => views[active].open(id));
+find("#heat").onchange = showPanels;
+fitBudget();
+new ResizeObserver(() => requestAnimationFrame(fitBudget)).observe(find("#stage"));
+if (!saved) enterMode(send, ["compare", "play"].find((mode) => location.hash === `#${mode}`) ?? "watch");

@@ -1,0 +1,186 @@
+// Explains the phase of the simulation that is being shown, with the numbers that the engine used.
+
+import { board } from "./board.js";
+import { find, html, prefersStillness, update } from "./dom.js";
+import { brief, count, counted, estimate, odds, outcome, player, signed, value } from "./format.js";
+import { moveTable, seatName, table } from "./node_panel.js";
+import { isLuck, SIMULATE } from "./types.js";
+
+/** @import {Child} from "./dom.js" */
+/** @import {Pane, Simulation, Step} from "./types.js" */
+
+const REPLAY_MS = { running: 300, paused: 2400, longestMove: 300 };
+const DRAWN_RIVALS_SHOWN = 6;
+const replay = { of: "", began: 0, timer: 0 };
+
+/** @type {(pane: Pane, players: number, running: boolean) => void} */
+export function showPhase(pane, players, running) {
+  const { phase, simulation } = pane;
+  const panel = find("#phase");
+  clearTimeout(replay.timer);
+  [...find("#phase-names").children].forEach((item, index) => {
+    item.setAttribute("aria-current", index === phase ? "step" : "false");
+  });
+  if (phase === null || !simulation) {
+    delete panel.dataset.phase;
+    update(panel, html("p", { class: "note" }, "Press Next phase to follow one simulation."));
+    return;
+  }
+  panel.dataset.phase = String(phase);
+  const last = simulation.boards.length - 1;
+  let shown = last;
+  if (phase === SIMULATE && !prefersStillness()) {
+    const name = `${pane.simulations} ${pane.path}`;
+    if (replay.of !== name) Object.assign(replay, { of: name, began: performance.now() });
+    const pace = Math.min(
+      (running ? REPLAY_MS.running : REPLAY_MS.paused) / (last || 1),
+      REPLAY_MS.longestMove,
+    );
+    shown = Math.min(Math.floor((performance.now() - replay.began) / pace), last);
+    if (shown < last) replay.timer = setTimeout(() => showPhase(pane, players, running), pace);
+  }
+  const parts = [
+    () => select(simulation, players, pane.c ?? 0),
+    () => expand(simulation),
+    () => simulate(simulation, shown),
+    () => backUp(simulation, players),
+  ];
+  update(panel, ...parts[phase]());
+}
+
+/** @type {(simulation: Simulation, players: number, c: number) => Child[]} */
+function select({ steps, guided, redrawn, guessed, ending, boards }, players, c) {
+  const last = steps[steps.length - 1];
+  const adds = addsNode(last);
+  const taken = adds ? steps.slice(0, -1) : steps;
+  const isScored = (/** @type {Step} */ step) => step.way === "choice" || step.way === "sample";
+  const previous = taken.findLast((step) => step.id > 0);
+  let reason = ending === "over" || boards[0].over ? "ends the game" : "lies at the horizon";
+  if (adds) reason = isLuck(last.way) || last.way === "reply" ? "leads somewhere new" : "has an untried move";
+  if (adds && last.way === "sample") reason = "has had visits enough for another sample";
+  const end = previous ? `After ${previous.name}, the position` : "The root";
+  const note = (/** @type {string} */ text) => html("p", { class: "note" }, text);
+  return [
+    guessed && html("p", {}, "First guess at what is hidden, by the game's resample."),
+    steps.some(isScored) &&
+      html("p", {}, "Follow the highest ", html("b", {}, `mean + ${brief(c)} √(ln N / n)`), "."),
+    guided && note("This game's priors scale each move's exploration term."),
+    redrawn &&
+      taken.some((step) => step.way === "choice") &&
+      note(
+        "Only the moves that are legal this time compete, and a move's N counts the visits at which it was.",
+      ),
+    ...taken.flatMap((step) => [
+      html("p", { class: "note" }, ...account(step, players, redrawn)),
+      step.rivals.length > 0 && moveTable(listed(step), step.id, step.byScore ? "score" : "visits", step.way),
+    ]),
+    note(`${end} ${reason}, so selection stops there.`),
+  ];
+}
+
+/** @param {Step} step Where nothing is compared, a few rivals are enough to show the odds. */
+const listed = ({ rivals, id, byScore }) =>
+  rivals.filter((row, rank) => byScore || rank < DRAWN_RIVALS_SHOWN || row.id === id);
+
+/** @param {Step} step The last of a path. A part of a joint move is last only if the game ends there. */
+const addsNode = ({ before, way }) => !before[1] && way !== "joint";
+
+/** @type {(step: Step, players: number, redrawn: boolean) => Child[]} */
+function account({ way, name, chooser, parentVisits, byScore, odds: chance }, players, redrawn) {
+  const [who, what] = [players > 1 ? seatName(chooser) : "It", html("b", {}, name)];
+  if (way === "chance")
+    return ["Chance draws ", what, chance === null ? "" : `, whose odds are ${odds(chance)}`];
+  if (way === "draw") return ["The game's own luck leads to ", what];
+  if (way === "joint") return [who, " draws ", what, " by regret matching, without seeing the others"];
+  if (way === "reply") return ["The joint move goes on under ", what];
+  if (way === "sample" && !byScore) return [who, " samples ", what, " once more"];
+  return [who, " takes ", what, redrawn && way === "choice" ? "" : `, with N = ${count(parentVisits)}`];
+}
+
+/** @type {(simulation: Simulation) => Child[]} */
+function expand({ steps, boards, guided, ending }) {
+  const last = steps[steps.length - 1];
+  const { name, tried, way } = last;
+  const noun = isLuck(way) ? "other outcome" : "other move";
+  const others = tried
+    ? `${counted(tried, noun)} from its parent ${tried === 1 ? "has" : "have"} a node already.`
+    : "It is its parent's first child.";
+  const origin = {
+    choice: `${guided ? "picked by its prior" : "drawn at random"} from the untried moves`,
+    sample: "a new sample from the game",
+    chance: `which chance has drawn${last.odds === null ? "" : ` at odds of ${odds(last.odds)}`}`,
+    draw: "which the game's own luck has led to",
+    joint: "",
+    reply: "which completes a new joint move",
+  }[way];
+  const end = ending === "over" || boards[0].over ? "The game is over after " : "The horizon comes after ";
+  const words = addsNode(last)
+    ? ["Add a node for ", html("b", {}, name), `, ${origin}. ${others}`]
+    : [end, html("b", {}, way === "joint" ? "this joint move" : name), ", so there is no node to add."];
+  return [html("div", { class: "beside" }, board(boards[0]), html("p", {}, ...words))];
+}
+
+/** @type {(simulation: Simulation, shown: number) => Child[]} */
+function simulate({ boards, playout, playoutLength, scores, ending, guessed }, shown) {
+  const names = playout.slice(0, shown);
+  if (shown && shown === playout.length && playoutLength > shown) names.splice(-1, 0, "…");
+  const results = scores.flatMap((score, seat) => [
+    html("dt", {}, seatName(seat)),
+    html("dd", { "data-score": seat }, signed(score)),
+  ]);
+  const isOver = shown === boards.length - 1;
+  const isPlayedOut = ending === "over";
+  let intro = `Play random moves to the ${isPlayedOut ? "end" : "horizon"}. None of them joins the tree.`;
+  if (!playoutLength)
+    intro = isPlayedOut
+      ? "The game is over already, so its result counts."
+      : "This is the horizon, so the score so far counts.";
+  if (ending === "valued") intro = "The game values this position with its own rollout or evaluate.";
+  if (playoutLength && !playout.length)
+    intro += " They cannot be shown, since the game does not draw from self.rng.";
+  if (guessed) intro += " What is hidden is this simulation's guess.";
+  return [
+    html("p", {}, intro),
+    html(
+      "div",
+      { class: "beside" },
+      board(boards[shown]),
+      html(
+        "div",
+        {},
+        isOver && html("h2", {}, isPlayedOut ? outcome(scores) : estimate(scores)),
+        isOver && scores.length > 1 && html("dl", {}, ...results),
+      ),
+    ),
+    html("p", { class: "note", id: "playout" }, names.join(" ")),
+  ];
+}
+
+/** @type {(simulation: Simulation, players: number) => Child[]} */
+function backUp({ steps, scores }, players) {
+  const rows = steps
+    .toReversed()
+    .map(({ id, name, chooser, before, after }) =>
+      html(
+        "tr",
+        id > 0 ? { "data-node": id } : {},
+        html("td", {}, id > 0 ? html("button", { class: "link" }, name) : name),
+        html(
+          "td",
+          { title: player(chooser) },
+          players > 1 && seatName(chooser),
+          ` ${signed(scores[chooser])}`,
+        ),
+        html("td", {}, `${brief(before[0])} / ${count(before[1])}`),
+        html("td", {}, html("b", {}, `${brief(after[0])} / ${count(after[1])}`)),
+        html("td", {}, value(after[0] / after[1])),
+      ),
+    );
+  const whose = players > 1 ? "the score of the player who chose it" : "the score";
+  const outcomes =
+    players > 1 && steps.some((step) => step.way === "chance") ? " An outcome gains Player 1's." : "";
+  return [
+    html("p", {}, `On the way up, each move's total / visits gains ${whose}, and one visit.${outcomes}`),
+    table(["move", "score", "before", "after", "mean"], rows),
+  ];
+}

@@ -1,0 +1,136 @@
+// The data that the server sends, as `page_data.py`, `phases.py` and `session.py` write it.
+
+/**
+ * How a step comes about.
+ * - choice: a player picks among the legal moves; sample: among the moves sampled so far.
+ * - chance: an outcome with declared odds; draw: one whose odds are known only by how often it has come.
+ * - joint: the searcher's part of a joint move; reply: the other seats' parts.
+ * @typedef {"choice" | "sample" | "chance" | "draw" | "joint" | "reply"} Way
+ */
+
+/** @typedef {"choice" | "chance" | "joint" | "end" | "horizon"} Kind What comes next at a node. */
+
+/**
+ * @typedef {object} TreeNode One path from the root. Its numbers are those of its last edge.
+ * @property {number} id
+ * @property {number} parent
+ * @property {number} order
+ * @property {number} depth
+ * @property {string} name
+ * @property {number} chooser
+ * @property {number} visits
+ * @property {number | null} mean
+ * @property {number | null} proven
+ * @property {number} tried
+ * @property {Kind} kind
+ * @property {Way} way
+ * @property {number | null} odds For a step that is drawn: its probability, or its share of the visits.
+ * @property {boolean} line
+ * @property {boolean} repeated
+ */
+
+/** @typedef {[tag: string, attributes: Record<string, string | number>, text: string]} Shape */
+/** @typedef {[x: number, y: number, width: number, height: number]} Area */
+/** @typedef {[low: number, high: number]} Range */
+/** @typedef {{name: string, players: number, hidden: boolean}} Game */
+/** @typedef {{id: number, name: string}} Stop */
+
+/**
+ * @typedef {object} Position
+ * @property {number | null} player A seat, CHANCE or SIMULTANEOUS.
+ * @property {boolean} over
+ * @property {boolean} varies Whether this is only what several possible positions have in common.
+ * @property {number[] | null} scores
+ * @property {string} text
+ * @property {{width: number, height: number, shapes: Shape[]} | null} picture
+ * @property {{name: string, area: Area | null}[]} moves
+ */
+
+/**
+ * @typedef {Stop & {visits: number, mean: number | null, proven: number | null, cut: boolean,
+ *   exploration: number | null, odds: number | null}} Row `cut`: proven to be no better than another move.
+ */
+
+/**
+ * @typedef {Row & {route: Stop[], chooser: number, parentVisits: number | null, position: Position,
+ *   way: Way, kind: Kind, onward: Way, mover: number | null, isExample: boolean, tried: number,
+ *   children: Row[], others: {seat: number, rows: Row[]}[]}} Detail `onward`: the way of its children.
+ */
+
+/**
+ * @typedef {Stop & {chooser: number, parentVisits: number, before: [number, number], after: [number, number],
+ *   way: Way, byScore: boolean, odds: number | null, tried: number, rivals: Row[]}} Step
+ */
+
+/**
+ * @typedef {object} Simulation
+ * @property {number[]} path
+ * @property {Step[]} steps
+ * @property {number[]} scores
+ * @property {boolean} guided Whether the game's priors also had a say in selection.
+ * @property {boolean} redrawn Whether each simulation plays down from the root, and may meet other moves.
+ * @property {boolean} guessed Whether it began by guessing the hidden information.
+ * @property {"over" | "horizon" | "valued"} ending
+ * @property {number} playoutLength
+ * @property {string[]} playout
+ * @property {Position[]} boards
+ */
+
+/** @typedef {{name: string, points: [rootVisits: number, visits: number, mean: number][]}} Series */
+
+/**
+ * @typedef {object} Pane
+ * @property {number} simulations
+ * @property {number | null} c
+ * @property {Range} range
+ * @property {TreeNode[]} nodes Parents come before their children.
+ * @property {Stop[]} route
+ * @property {Detail} detail
+ * @property {Series[]} chart
+ * @property {number | null} phase
+ * @property {number[]} path
+ * @property {Simulation | null} simulation
+ */
+
+/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[], way: Way}} Verdict */
+/** @typedef {{name: string, player: number, yours: boolean, verdict: Verdict | null}} Played */
+
+/**
+ * @typedef {object} Play
+ * @property {number} seat
+ * @property {number} seconds
+ * @property {number} turn
+ * @property {boolean} engineMoves
+ * @property {number | null} mover
+ * @property {boolean} sampled
+ * @property {boolean} hasLuck
+ * @property {boolean} canUndo
+ * @property {string} remark
+ * @property {Played[]} log The latest of `logLength`.
+ * @property {number} logLength
+ * @property {Detail} root
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {Game} game
+ * @property {"watch" | "compare" | "play" | "saved"} mode
+ * @property {boolean} running
+ * @property {number} speed
+ * @property {string} seed
+ * @property {number} highestC
+ * @property {boolean} loop
+ * @property {number} limit
+ * @property {string} notice
+ * @property {Play | null} play
+ * @property {Pane[]} panes
+ */
+
+/** @typedef {(type: string, values?: Record<string, string | number | boolean>) => void} Send */
+/** @typedef {(frame: Frame, isCurrent: boolean) => void} Show `isCurrent`: it reflects every command sent. */
+
+export const [SELECT, EXPAND, SIMULATE, BACK_UP] = [0, 1, 2, 3];
+export const [CHANCE, SIMULTANEOUS] = [-1, -2];
+/** @param {Way} way */
+export const isLuck = (way) => way === "chance" || way === "draw";
+export const FULL_SPEED = 7;

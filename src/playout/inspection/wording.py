@@ -1,0 +1,28 @@
+"""Moves and values as people read them."""
+
+import re
+from typing import Any
+
+from playout.contract import turns
+from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.move_text import join_names
+
+_LONG_DECIMAL = re.compile(r"\d+\.\d{7,}(?:e-?\d+)?")
+
+
+def show_value(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:+.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:+.3g}"
+
+
+def full_name(state: Game, move: Any) -> str:
+    """The name of whatever `play` takes here. `move_name` knows a joint move only by its parts."""
+    if state.player != SIMULTANEOUS:
+        return turns.name_of(state, move)
+    return join_names([turns.name_of(state, part) for part in move])
+
+
+def rounded(name: str) -> str:
+    """A sampled move's name, for a table that has no room for seventeen digits."""
+    return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.5g}", name)

@@ -1,0 +1,102 @@
+"""Watching textbook UCT: one tree, or two on the same seed with different exploration constants."""
+
+import contextlib
+import math
+import time
+from typing import Any
+
+from playout.api.options import UCT
+from playout.api.tree import Tree
+from playout.contract.game import Game
+from playout.engine.driver.budget import StopSignal
+from playout.inspection import page_data
+from playout.inspection.live.pane import Pane
+
+# The speeds below full speed: the seconds between two steps, and the simulations in each (0 for one phase).
+_PACES = ((1.0, 0), (0.33, 0), (0.5, 1), (0.1, 1), (0.04, 2), (0.05, 25), (0.05, 500))
+_PHASES_SHOWN_UP_TO = 2
+_LOOP_REST_SECONDS = 1.5
+_STALLED = 5  # a loop also ends after this many simulations per node, since a greedy tree stops growing
+_REGROWING_SECONDS = 1.0
+
+
+def textbook_tree(state: Game, c: float | None, seed: int, **objective: Any) -> Tree:
+    """Plain UCT, so that every number on the page can be checked by hand."""
+    return Tree(state, selection=UCT(c=c), seed=seed, solve=False, transpositions=False, **objective)
+
+
+def score_spread(state: Game, objective: dict[str, Any]) -> float:
+    """The unit of the exploration constant. A game that declares no range is tried out briefly."""
+    pane = Pane(textbook_tree(state, None, 0, **objective))
+    if pane.reader.rules.traits.score_range is None:
+        # A fault in the game is reported when the real search meets it.
+        with contextlib.suppress(Exception):
+            pane.grow(200, 0.5)
+    low, high = pane.reader.score_range()
+    return high - low or 1.0
+
+
+class Watch:
+    def __init__(self, state: Game, constants: list[float], seed: int, objective: dict[str, Any]) -> None:
+        self.state, self.constants, self.seed, self._objective = state, constants, seed, objective
+        self.panes = self._fresh_panes()
+        self._loop_has_ended = False
+
+    def _fresh_panes(self) -> list[Pane[Tree]]:
+        return [Pane(textbook_tree(self.state, c, self.seed, **self._objective)) for c in self.constants]
+
+    def restart(self, seed: int) -> None:
+        self.seed, self._loop_has_ended = seed, False
+        self.panes = self._fresh_panes()
+
+    def set_c(self, pane: int, c: float, *, regrow: bool) -> None:
+        """Either go on with the new constant, or show the tree that it would have grown from the start."""
+        self.constants[pane] = c
+        if not regrow:
+            self.panes[pane].finish_simulation()
+            self.panes[pane].tree._retune(UCT(c=c))
+            return
+        simulations = self.panes[0].simulations
+        self.restart(self.seed)
+        self._grow(simulations, _REGROWING_SECONDS, None)
+
+    def step(self, *, whole: bool) -> None:
+        for pane in self.panes:
+            pane.step_simulation() if whole else pane.step_phase()
+
+    def _grow(self, simulations: float, seconds: float, stop: StopSignal | None) -> None:
+        """The first tree sets the pace, so that both always have the same number of simulations."""
+        first, *others = self.panes
+        first.grow(simulations, seconds / len(self.panes), stop)
+        for pane in others:
+            pane.finish_simulation()
+            pane.grow(first.simulations - pane.simulations)
+
+    def work(self, speed: int, limit: int | None, seconds: float, stop: StopSignal) -> float:
+        """Take one step at this speed, and return the seconds until the next one."""
+        started = time.perf_counter()
+        interval, simulations = _PACES[speed] if speed < len(_PACES) else (0.0, math.inf)
+        room = math.inf if limit is None or self.panes[0].is_mid_simulation else self._room(limit)
+        if room <= 0:
+            if self._loop_has_ended:
+                self.restart(self.seed + 1)
+                return interval
+            self._loop_has_ended = True
+            return _LOOP_REST_SECONDS
+        if simulations <= 1 or self.panes[0].is_mid_simulation:
+            self.step(whole=simulations > 0)
+        else:
+            self._grow(min(simulations, room), seconds, stop)
+        return interval - (time.perf_counter() - started)
+
+    def _room(self, limit: int) -> int:
+        """How many simulations can run before a tree might pass `limit` nodes. Each adds one at most."""
+        nodes = max(pane.reader.count_nodes(limit) for pane in self.panes)
+        return min(limit - nodes, _STALLED * limit - self.panes[0].simulations)
+
+    def describe(self, budget: int, speed: int | None) -> list[page_data.Json]:
+        with_phases = speed is None or speed <= _PHASES_SHOWN_UP_TO
+        return [
+            pane.describe(budget // len(self.panes), with_phases=with_phases) | {"c": c}
+            for pane, c in zip(self.panes, self.constants, strict=True)
+        ]
