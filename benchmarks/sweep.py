@@ -1,6 +1,7 @@
 """python -m benchmarks.sweep [GAME ...]: every OpenSpiel game is played legally, or refused with a reason.
 
-Each game runs in a process of its own, so that a crash or a hang is counted too. Takes about two minutes.
+It takes each game with its defaults, and with the options that people commonly change. Each runs in a
+process of its own, so that a crash or a hang is counted too. Takes a few minutes.
 """
 
 import argparse
@@ -21,18 +22,60 @@ from playout.games import TicTacToe
 
 PLAYED, REFUSED, FAILED = "played", "refused", "FAILED"
 
+HOLDEM = "numRounds=4,numRanks=13,numHoleCards=2,numBoardCards=0 3 1 1"
+SIX_SEATS = "numPlayers=6,blind=50 100 0 0 0 0,stack=900 900 900 900 900 900"
+# Beside these, each switch of each game is flipped, and each game that can have more players gets more.
+VARIANTS = [
+    "add_noise(game=tic_tac_toe(),epsilon=0.1,seed=1)",
+    "backgammon(scoring_type=full_scoring)",
+    "bargaining(prob_end=0.2,discount=0.9)",
+    "breakthrough(rows=6,columns=6)",
+    "cached_tree(game=kuhn_poker())",
+    "connect_four(rows=4,columns=5,x_in_row=3)",
+    "gin_rummy(num_ranks=7,num_suits=3,hand_size=5,knock_card=5)",
+    "go(board_size=9,handicap=0,komi=6.5)",
+    "goofspiel(num_cards=5,points_order=descending,returns_type=total_points)",
+    "hex(board_size=5)",
+    "kuhn_poker(players=5)",
+    "leduc_poker(players=3,suit_isomorphism=true)",
+    "leduc_poker(starting_player=1)",
+    "misere(game=leduc_poker())",
+    "misere(game=tic_tac_toe())",
+    "pig(winscore=20,horizon=20)",
+    "quoridor(board_size=5,players=4)",
+    "repeated_game(stage_game=matrix_pd(),num_repetitions=5)",
+    "start_at(game=connect_four(),history=3;3)",
+    "turn_based_simultaneous_game(game=goofspiel(num_cards=4))",
+    "universal_poker(betting=limit,maxRaises=2 2)",
+    "universal_poker(bettingAbstraction=fullgame)",
+    "universal_poker(numPlayers=3,blind=100 100 100,stack=1200 1200 1200)",
+    f"universal_poker({HOLDEM},firstPlayer=2 1 1 1)",
+    f"universal_poker({HOLDEM},firstPlayer=3 1 1 1,{SIX_SEATS})",
+    "zerosum(game=matrix_pd())",
+]
+
+
+def variants():
+    for kind in pyspiel.registered_games():
+        for option, default in kind.parameter_specification.items() if kind.default_loadable else ():
+            if type(default) is bool and option != "ansi_color_output":
+                yield f"{kind.short_name}({option}={str(not default).lower()})"
+            elif option == "players" and default == 2 and kind.max_num_players > 2:
+                yield f"{kind.short_name}(players={4 if kind.short_name == 'snake' else 3})"
+    yield from VARIANTS
+
 
 def loadable():
     return [kind.short_name for kind in pyspiel.registered_games() if kind.default_loadable]
 
 
-def play(name, *, simulations=8, seconds=0.5):
+def play(name, *, simulations=8, seconds=0.2):
     """One game on OpenSpiel's own state. Moves are searched for about `seconds`, and the rest are random."""
     state, luck = pyspiel.load_game(name).new_initial_state(), random.Random(0)
     try:
         game = from_openspiel(state)
     except playout.PlayoutError as refusal:
-        return REFUSED, str(refusal).partition(": ")[2]
+        return REFUSED, str(refusal).partition(": ")[2].partition(". ")[0]
     playout.check(game, games=1)
     searched, spent = 0, 0.0
     while not state.is_terminal():
@@ -90,14 +133,14 @@ def main():
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.sweep", description=__doc__.partition(": ")[2]
     )
-    parser.add_argument("games", nargs="*", metavar="GAME", help="default: all that load with no parameters")
+    parser.add_argument("games", nargs="*", metavar="GAME", help="such as go(board_size=9); default: all")
     parser.add_argument("--limit", type=float, default=120, help="seconds for each game (default: 120)")
     arguments = parser.parse_args()
-    if unknown := set(arguments.games) - set(loadable()):
-        parser.error(f"OpenSpiel has no game {unknown.pop()!r} that loads with no parameters")
+    if unknown := {name.partition("(")[0] for name in arguments.games} - set(pyspiel.registered_names()):
+        parser.error(f"OpenSpiel has no game {unknown.pop()!r}")
     playout.search(TicTacToe(), simulations=1)  # the engine is compiled once, before any clock runs
     counts = collections.Counter()
-    for name in arguments.games or loadable():
+    for name in arguments.games or [*loadable(), *variants()]:
         started = time.perf_counter()
         verdict, detail = in_a_process(name, arguments.limit)
         counts[verdict] += 1

@@ -2,7 +2,6 @@
 
 import copy
 import re
-import reprlib
 from typing import Any
 
 import numpy as np
@@ -61,11 +60,6 @@ def adopt(name: str, env: Any) -> Sandbox:
 def require_supported(name: str, space: Any) -> None:
     if not spaces.is_supported(space):
         raise RefusedError(name, f"actions in {space} can be neither listed nor sampled")
-
-
-def require_flag(name: str, value: object, *allowed: object) -> None:
-    if not any(value is other for other in (True, False, *allowed)):
-        raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
 
 
 class Environment(Game):

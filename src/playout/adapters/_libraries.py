@@ -3,12 +3,13 @@
 import contextlib
 import importlib
 import os
+import reprlib
 import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
 
-from playout.contract.errors import PlayoutError
+from playout.contract.errors import GameError, PlayoutError
 
 _PACKAGES = {"pyspiel": "open_spiel"}
 _redirecting = threading.RLock()
@@ -19,6 +20,10 @@ class RefusedError(PlayoutError, ValueError):
 
     def __str__(self) -> str:
         return f"{self.args[0]} cannot be searched: {self.args[1]}."
+
+
+class NoFeaturesError(GameError, NotImplementedError):
+    """An evaluator cannot guide this game, though it can be searched without one."""
 
 
 class MissingLibraryError(PlayoutError, ImportError):
@@ -38,6 +43,15 @@ def require(module: str) -> Any:
 def wrong_type(wanted: str, value: object) -> TypeError:
     given = f"the class {value.__name__}" if isinstance(value, type) else type(value).__name__
     return TypeError(f"expected {wanted}, not {given}")
+
+
+def require_flag(name: str, value: object, *allowed: object) -> None:
+    if not any(value is other for other in (True, False, *allowed)):
+        raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
+
+
+def no_features(name: str, reason: str) -> NoFeaturesError:
+    return NoFeaturesError(f"{name} has no features for an evaluator: {reason}.")
 
 
 @contextlib.contextmanager

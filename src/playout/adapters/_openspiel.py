@@ -1,63 +1,62 @@
-"""OpenSpiel's states. A game's type says which of these classes it needs, or why it is refused."""
+"""OpenSpiel's states. A game's type and a trial say which of these classes it needs, or why it is refused."""
 
 import contextlib
 import math
 from typing import Any, Self
 
-from playout.adapters._libraries import RefusedError, quietly, require, wrong_type
+import numpy as np
+
+from playout.adapters._libraries import (
+    RefusedError,
+    no_features,
+    quietly,
+    require,
+    require_flag,
+    wrong_type,
+)
+from playout.adapters._openspiel_redraws import draw, is_dealing, redrawn, view
+from playout.adapters._openspiel_trials import findings_for
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import illegal_move
-from playout.contract.turns import draw_index
 from playout.native.rng import Rng
 
 _PASS = -1  # OpenSpiel's invalid action, for a seat that has no part in a joint move
 _SEEDS = 1 << 31
-_ATTEMPTS = 1000
-# These games have a resampler, but not one to trust.
-_FLAWS = {
-    "oh_hell": "gives away which cards were not dealt",
-    "euchre": "gives away which cards are in the kitty",
-    "colored_trails": "gives away the other proposer's offer",
-    "hearts": "deals hands that contradict the play so far, which can crash the process",
-}
+_WAY_OUT = (
+    "Write it as a playout.Game with resample(), or pass perfect_information=True to let the search see all"
+)
 
 
-def from_openspiel(state: Any) -> Game:
-    """A `pyspiel.State` as a game. Moves and outcomes are OpenSpiel's action numbers."""
+def from_openspiel(state: Any, *, perfect_information: bool = False) -> Game:
+    """A `pyspiel.State` as a game. Moves and outcomes are OpenSpiel's action numbers.
+
+    With `perfect_information` the search may use what observations leave out, and no trial is made.
+    """
     pyspiel = require("pyspiel")
     if not isinstance(state, pyspiel.State):
         raise wrong_type("a pyspiel.State, such as game.new_initial_state()", state)
-    kind = state.get_game().get_type()
+    require_flag("perfect_information", perfect_information)
+    game = state.get_game()
+    kind = game.get_type()
     if kind.dynamics.name == "MEAN_FIELD":
         raise RefusedError(
             kind.short_name, "it is a mean-field game, which needs a population's distribution"
         )
-    if kind.information.name == "IMPERFECT_INFORMATION":
-        _require_resampling(state.get_game())
-        return OpenSpielHidden(state.clone())
+    has_chance = kind.chance_mode.name != "DETERMINISTIC" or state.is_chance_node()
+    if not perfect_information:
+        findings = findings_for(game)
+        if findings.flaw:
+            is_secret = "information" in findings.flaw
+            raise RefusedError(
+                kind.short_name, f"{findings.flaw}. {_WAY_OUT}" if is_secret else findings.flaw
+            )
+        if kind.information.name == "IMPERFECT_INFORMATION":
+            return OpenSpielHidden(state.clone())
+        has_chance |= findings.has_late_chance
     state = _reseeded(state) if kind.chance_mode.name == "SAMPLED_STOCHASTIC" else state.clone()
     if kind.dynamics.name == "SIMULTANEOUS":
         return OpenSpielJoint(state)
-    return OpenSpiel(state) if kind.chance_mode.name == "DETERMINISTIC" else OpenSpielChance(state)
-
-
-def _require_resampling(game: Any) -> None:
-    kind, rng = game.get_type(), Rng(0)
-    name = kind.short_name
-    if name in _FLAWS:
-        raise RefusedError(name, f"OpenSpiel's way to redraw its hidden information {_FLAWS[name]}")
-    refusal = RefusedError(name, "it has hidden information, and OpenSpiel has no way to redraw it")
-    # Dealing a sampled game would draw from the caller's generator.
-    if kind.dynamics.name != "SEQUENTIAL" or kind.chance_mode.name == "SAMPLED_STOCHASTIC":
-        raise refusal
-    state = game.new_initial_state()
-    while state.is_chance_node():
-        _draw(state, rng)
-    try:
-        with quietly():
-            state.resample_from_infostate(max(state.current_player(), 0), rng.random)
-    except RuntimeError:
-        raise refusal from None
+    return OpenSpielChance(state) if has_chance else OpenSpiel(state)
 
 
 def _reseeded(state: Any) -> Any:
@@ -67,13 +66,10 @@ def _reseeded(state: Any) -> Any:
     seeds = {key: Game.rng.integers(_SEEDS) for key in parameters if key.endswith("seed")}
     with contextlib.suppress(RuntimeError), quietly():
         if seeds:
-            return require("pyspiel").load_game(name, parameters | seeds).deserialize_state(state.serialize())
+            twin = require("pyspiel").load_game(name, parameters | seeds).deserialize_state(state.serialize())
+            if str(twin) == str(state):
+                return twin
     raise RefusedError(name, "it draws from a generator of its own, which a copy would share with your state")
-
-
-def _draw(state: Any, rng: Rng) -> None:
-    outcomes, odds = zip(*state.chance_outcomes(), strict=True)
-    state.apply_action(outcomes[draw_index(odds, rng.random())])
 
 
 class OpenSpiel(Game):
@@ -131,6 +127,21 @@ class OpenSpiel(Game):
         pyspiel.evaluate_bots(self.state, bots, rng.integers(_SEEDS))
         self._note_turn()
 
+    def features(self) -> Any:
+        """The mover's observation, or else its information state, in OpenSpiel's shape."""
+        game, seat = self.state.get_game(), max(self.player, 0)
+        kind = game.get_type()
+        if kind.provides_observation_tensor:
+            cells, shape = self.state.observation_tensor(seat), game.observation_tensor_shape()
+        elif kind.provides_information_state_tensor:
+            cells, shape = self.state.information_state_tensor(seat), game.information_state_tensor_shape()
+        else:
+            raise no_features(kind.short_name, "OpenSpiel has no tensor for it")
+        return np.array(cells, np.float32).reshape(shape)
+
+    def move_index(self, move: int) -> int:
+        return move
+
     def move_name(self, move: Any) -> str:
         return self._name(self.player, move)
 
@@ -161,6 +172,9 @@ class OpenSpielChance(OpenSpiel):
 
 
 class OpenSpielJoint(OpenSpielChance):
+    def move_index(self, move: int) -> int:
+        return max(move, 0)  # a pass is its seat's only move
+
     def moves_for(self, player: int) -> list[int]:
         return self.state.legal_actions(player) or [_PASS]
 
@@ -197,66 +211,36 @@ class OpenSpielHidden(OpenSpielChance):
 
     def resample(self, player: int, rng: Rng) -> None:
         self._searcher = player
-        if self._is_dealing():
-            self._deal_anew(rng)
-        elif self.player == CHANCE:
-            self._resample_before_chance(player, rng)
-        else:
-            self.state = self.state.resample_from_infostate(player, rng.random)
+        self.state = redrawn(self.state, player, rng)
 
-    def _deal_anew(self, rng: Rng) -> None:
-        """OpenSpiel cannot redraw half a deal, but nobody looks before it is complete."""
-        dealt, game = len(self.state.history()), self.state.get_game()
-        self.state = game.new_initial_state()
-        while len(self.state.history()) < dealt:
-            _draw(self.state, rng)
-            if not self.state.is_chance_node():
-                self.state = game.new_initial_state()
-
-    def _resample_before_chance(self, player: int, rng: Rng) -> None:
-        """With another hole card, a dealer might have stopped drawing by now. Such deals are passed over."""
-        for _ in range(_ATTEMPTS):
-            with contextlib.suppress(RuntimeError), quietly():
-                if (state := self.state.resample_from_infostate(player, rng.random)).is_chance_node():
-                    self.state = state
-                    return
-        raise RefusedError(
-            repr(self), "OpenSpiel cannot redraw its hidden information at this turn of chance"
-        )
+    def _view(self, player: int) -> str:
+        return view(self.state, player, remembers=self._remembers)
 
     def play(self, move: Any) -> None:
         super().play(move)
-        while self._searcher is not None and self._is_secret():
+        while self._searcher is not None and self._is_secret_from(self._searcher):
             if self.player == CHANCE:
-                _draw(self.state, self.rng)
+                draw(self.state, self.rng)
             else:
                 moves = self.moves()
                 self.state.apply_action(moves[self.rng.integers(len(moves))])
             self._note_turn()
 
-    def _is_dealing(self) -> bool:
-        return self.player == CHANCE and all(step.player == CHANCE for step in self.state.full_history())
-
-    def _is_secret(self) -> bool:
-        if self.player == self._searcher or self.is_over():
+    def _is_secret_from(self, searcher: int) -> bool:
+        if self.player == searcher or self.is_over():
             return False
-        if self._is_dealing():
+        if is_dealing(self.state):
             return True
         moves = self.moves()
         if len(moves) < 2:
             return False
-        first, last = (self._view(self.state.child(move), self._searcher) for move in (moves[0], moves[-1]))
-        return first is not None and first == last
-
-    def _view(self, state: Any, seat: int | None) -> str | None:
-        if state.is_terminal():
-            return None
-        return str(
-            state.information_state_string(seat) if self._remembers else state.observation_string(seat)
-        )
+        first, last = self.state.child(moves[0]), self.state.child(moves[-1])
+        if first.is_terminal() or last.is_terminal():
+            return False
+        return len({view(state, searcher, remembers=self._remembers) for state in (first, last)}) == 1
 
     def __str__(self) -> str:
         """As the player to move sees it, until the game is over."""
         if self.is_over():
             return super().__str__()
-        return "Chance moves." if self.player == CHANCE else str(self._view(self.state, self.player)).rstrip()
+        return "Chance moves." if self.player == CHANCE else self._view(self.player).rstrip()

@@ -14,10 +14,9 @@ from playout.adapters._environments import (
     adopt,
     is_from,
     layers,
-    require_flag,
     require_supported,
 )
-from playout.adapters._libraries import RefusedError, require, wrong_type
+from playout.adapters._libraries import RefusedError, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from

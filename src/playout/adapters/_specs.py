@@ -9,6 +9,7 @@ from typing import Any
 
 from playout.adapters._chess import from_chess
 from playout.adapters._gymnasium import from_gymnasium
+from playout.adapters._isolation import CrashError, isolated
 from playout.adapters._libraries import MissingLibraryError, quietly, require
 from playout.adapters._openspiel import from_openspiel
 from playout.adapters._pettingzoo import from_pettingzoo
@@ -27,8 +28,10 @@ def from_spec(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     library, _, rest = spec.partition(":")
     load = _LOADERS[library.lower()]
     # OpenSpiel's own spelling, go(board_size=9,komi=7.5), has its options inside the brackets.
-    whole = load is _openspiel and "(" in rest.partition(":")[0]
-    name, *options = [rest] if whole else _OPTIONS_START.split(f":{rest}", maxsplit=1)
+    if load is _openspiel and "(" in rest.partition(":")[0]:
+        name, *options = re.split(r"(?<=\)):", rest, maxsplit=1)
+    else:
+        name, *options = _OPTIONS_START.split(f":{rest}", maxsplit=1)
     return load(name.removeprefix(":").strip(), read_options("".join(options)) | (overrides or {}))
 
 
@@ -62,6 +65,7 @@ def _openspiel(name: str, options: dict[str, Any]) -> Game:
     if name.count("(") != name.count(")") or ("(" in name and not name.endswith(")")):
         raise ValueError(f"the brackets in {name!r} do not match")
     defaults = kinds[short_name].parameter_specification
+    perfect_information = options.pop("perfect_information", False)
     for option, value in options.items():
         if option not in defaults:
             known = f"Its options are: {', '.join(defaults)}." if defaults else "It has no options."
@@ -73,11 +77,23 @@ def _openspiel(name: str, options: dict[str, Any]) -> Game:
             options[option] = pyspiel.game_parameters_from_string(str(value))
         elif type(value) is not wanted:
             raise ValueError(f"the option {option} takes a value like {defaults[option]!r}, not {value!r}")
-    with _blaming(short_name), quietly():
+
+    def start() -> Any:
         parameters = pyspiel.game_parameters_from_string(name) | options
         parameters.pop("name")
-        state = pyspiel.load_game(short_name, parameters).new_initial_state()
-    return from_openspiel(state)
+        return pyspiel.load_game(short_name, parameters).new_initial_state()
+
+    def rehearse() -> None:
+        with contextlib.suppress(Exception):  # it is raised again below
+            start()
+
+    try:
+        isolated(rehearse)
+    except CrashError as crash:
+        raise ValueError(f"{short_name} cannot be set up: with these options, OpenSpiel {crash}") from None
+    with _blaming(short_name), quietly():
+        state = start()
+    return from_openspiel(state, perfect_information=perfect_information)
 
 
 def _gymnasium(name: str, options: dict[str, Any]) -> Game:

@@ -1,5 +1,6 @@
 """The tests that `check` makes along one random game."""
 
+import contextlib
 from typing import Any
 
 from playout.contract import turns, validation
@@ -110,7 +111,8 @@ class Checker:
             if not _same_members(known, moves):
                 raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
         if {"features", "move_index"} <= hooks and turn == Turn.CHOICE and playout:
-            self._try_features(state, moves)
+            with contextlib.suppress(NotImplementedError):  # as an adapted game says that it has none
+                self._try_features(state, moves)
         if "resample" in hooks:
             self._try_resample(state, turn, self._rng.integers(self._traits.players))
         if playout and (
