@@ -22,6 +22,7 @@ from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
 from playout.go.detect import is_go
 from playout.native.system import cores
+from playout.resuming.fingerprint import fingerprint
 
 _LARGEST_ELO = 2000
 _USUAL_OPENING = 2
@@ -61,6 +62,7 @@ def match(
     if opening is None:
         opening = 0 if has_luck(traits_of(state)) else _USUAL_OPENING
     fixture = Fixture(state, players, seed, require_count("opening", opening, least=0))
+    rules = fingerprint(state) if file else {}
     for player in players:
         # Compiles once rather than in every worker, and shows bad settings before any game starts.
         try:
@@ -73,7 +75,7 @@ def match(
     if file:
         writers.insert(0, file.add)
         game = {"game": type(state).__name__, "position": position_digest(state)}
-        file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening})
+        file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening}, rules)
     tally = _Tally(names, sprt)
     for played in known.values():
         tally.add(played)

@@ -1,15 +1,16 @@
 """A match on disk, as JSON lines: a header, then each game as soon as it ends."""
 
-import codecs
 import dataclasses
+import io
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-from playout._files import write_atomically
+from playout._files import append_durably, write_atomically
 from playout.arena.referee import MatchGame
 from playout.contract.errors import FileError
+from playout.resuming.fingerprint import edit_between
 
 VERSION = 1
 _FORMAT = "playout match"
@@ -25,15 +26,12 @@ class MatchRecord:
             self._read()
 
     def _read(self) -> None:
+        if not self._path.is_file():
+            raise FileError(self._path, "exists, and is not a file")
         if self._path.stat().st_size > _LARGEST_FILE:
             raise FileError(self._path, "is over 1 GiB, which is the limit for a match record")
         raw = self._path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = (
-            raw.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-            .replace("\r\n", "\n")
-            .replace("\r", "\n")
-        )
+        text = io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw), errors="replace").read()
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t\x1a")]
         if not lines:
             return
@@ -55,22 +53,21 @@ class MatchRecord:
                 raise FileError(self._path, f"is damaged: line {number} is not a game")
             self.games[game.number] = game
 
-    def begin(self, settings: dict[str, Any]) -> None:
+    def begin(self, settings: dict[str, Any], rules: dict[str, Any]) -> None:
         """Start the file, or make sure that it is of this very match."""
         for name, value in settings.items() if self.header else ():
             if self.header.get(name) != value:
                 difference = f"`{name}` is {self.header.get(name)} there, and {value} here"
                 raise FileError(self._path, f"records another match: {difference}. Name a new file")
-        header = {"format": _FORMAT, "version": VERSION} | settings
+        if self.games and (edit := edit_between(self.header.get("rules"), rules)):
+            raise FileError(self._path, f"records a match by other rules: {edit}. Name a new file")
+        header = {"format": _FORMAT, "version": VERSION} | settings | {"rules": rules}
         write_atomically(
             self._path, _line(header), *(_line(dataclasses.asdict(game)) for game in self.games.values())
         )
 
     def add(self, game: MatchGame) -> None:
-        with self._path.open("ab") as file:
-            file.write(_line(dataclasses.asdict(game)))
-            file.flush()
-            os.fsync(file.fileno())
+        append_durably(self._path, _line(dataclasses.asdict(game)))
 
 
 def _line(fields: dict[str, Any]) -> bytes:

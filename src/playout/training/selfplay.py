@@ -17,6 +17,7 @@ from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.contract.values import position_digest
 from playout.native.system import cores
+from playout.resuming.fingerprint import edit_between, fingerprint
 
 if TYPE_CHECKING:
     from playout.training.playing import Setting
@@ -74,6 +75,7 @@ def selfplay(
         selection, seed=seed, solve=solve, transpositions=transpositions, evaluator=evaluator, batch=batch
     )
     plan = Tree(state, **vars(options))._store.plan  # compiles once rather than in every worker
+    rules = fingerprint(state)
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     written = shards.find_shards(folder)
     earlier = {path: shards.read_settings(path) for path in written.values()}
@@ -89,9 +91,11 @@ def selfplay(
     }
     for path, settings in earlier.items():
         _require_same_run(path, settings, description)
+        if edit := edit_between(settings.get("rules"), rules):
+            raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
     job = _Job(
         Setting(state, options, simulations, sampled_moves, int(seed)),
-        description,
+        description | {"rules": rules},
         [*_missing(games, parallel, [*written])],
     )
     done = games - sum(map(len, job.shards))

@@ -1,0 +1,200 @@
+"""Digests of the user's functions and constants that a game reaches, each under its name.
+
+They come from the loaded objects, since a notebook has no source and a file may be edited after its import.
+"""
+
+import collections
+import dis
+import functools
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from playout.contract.values import ATOMS, attributes, canonical
+
+_MOST_OBJECTS = 200_000
+_DRAWING = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_picture")
+_CONTAINERS = (list, tuple, set, frozenset, collections.deque)
+_DATA = (*ATOMS, *_CONTAINERS, dict)
+_STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
+_CHANGING_METHODS = (
+    "add",
+    "append",
+    "appendleft",
+    "clear",
+    "extend",
+    "insert",
+    "pop",
+    "setdefault",
+    "update",
+)
+_WIDE_NUMBER = re.compile(r"0x([0-9a-f]{7,})")
+
+
+class Definitions:
+    def __init__(self, state: object) -> None:
+        self._package = type(state).__module__.partition(".")[0]
+        self._code: dict[str, set[str]] = collections.defaultdict(set)
+        self._data: dict[str, Any] = {}
+        self._written: set[str] = set()  # the names of caches and counters
+        self._waiting: list[Any] = [state]
+        seen: dict[int, Any] = {}
+        while self._waiting and len(seen) < _MOST_OBJECTS:
+            if type(value := self._waiting.pop()) not in ATOMS and id(value) not in seen:
+                seen[id(value)] = value
+                self._look_into(value)
+
+    def code(self) -> dict[str, str]:
+        """Comments, docstrings, layout and the names of local variables make no difference."""
+        return {name: digest(sorted(versions)) for name, versions in self._code.items()}
+
+    def constants(self) -> dict[str, str]:
+        """What the values hold at this moment."""
+        texts = {
+            name: canonical(value)
+            for name, value in self._data.items()
+            if name.rpartition(".")[2] not in self._written
+        }
+        return {name: digest(text) for name, text in texts.items() if not _looks_drawn(text)}
+
+    def _is_users(self, module_name: str | None) -> bool:
+        package = (module_name or "").partition(".")[0]
+        if package == "playout" or package in sys.stdlib_module_names:
+            return False
+        file = getattr(sys.modules.get(package), "__file__", None) or ""
+        return package == self._package or not re.search("(site|dist)-packages", file)
+
+    def _look_into(self, value: Any) -> None:
+        if isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
+            self._read_function(value)
+        elif isinstance(value, type):
+            self._read_class(value)
+        elif isinstance(value, dict):
+            self._waiting += [*value, *value.values()]
+        elif isinstance(value, _CONTAINERS):
+            self._waiting += value
+        elif isinstance(value, property):
+            self._waiting += [value.fget, value.fset]
+        elif isinstance(value, MethodType):
+            self._waiting += [value.__func__, value.__self__]
+        elif isinstance(value, staticmethod | classmethod):
+            self._waiting.append(value.__func__)
+        elif isinstance(value, functools.partial):
+            self._waiting += [value.func, value.args, value.keywords]
+        elif not isinstance(value, ModuleType):
+            # A library's object may hold the user's, as an adapter or a decorator does.
+            self._waiting += attributes(value).values()
+        self._waiting.append(type(value))
+
+    def _read_class(self, cls: type) -> None:
+        if not self._is_users(cls.__module__):
+            return
+        self._waiting += cls.__bases__
+        members = {name: member for name, member in vars(cls).items() if name not in _DRAWING}
+        # Python and Playout keep notes of their own on a class, some only once it has been pickled.
+        for name, member in members.items():
+            if callable(member) or not name.startswith(("__", "_playout", "_abc")):
+                self._note(f"{cls.__qualname__}.{name}", member)
+        methods = sorted(name for name, member in members.items() if isinstance(member, FunctionType))
+        bases = [base.__name__ for base in cls.__bases__]
+        self._code[cls.__qualname__].add(digest([bases, methods]))
+
+    def _read_function(self, function: FunctionType) -> None:
+        code, name = function.__code__, function.__qualname__
+        if name.rpartition(".")[2] in _DRAWING:
+            return
+        self._code[name].add(digest(_steps(code)))
+        nested = [*_with_nested(code)]
+        self._written.update(*map(_names_written, nested))
+        words = sorted({word for one in nested for word in one.co_names})
+        read = {
+            str(step.argval)
+            for one in nested
+            for step in dis.get_instructions(one)
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME")
+        }
+        for word in sorted(read):
+            self._note_global(word, function.__globals__.get(word, sys.modules.get(word)), words)
+        defaults = zip(
+            code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False
+        )
+        for word, value in [*defaults, *(function.__kwdefaults__ or {}).items()]:
+            self._note(f"{name}.{word}", value)
+        for word, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            try:
+                self._note(f"{name}.{word}", cell.cell_contents)
+            except ValueError:
+                continue  # the variable has no value yet
+
+    def _note_global(self, name: str, value: Any, words: list[str]) -> None:
+        """Of a module, only the members that the function has a word for count."""
+        if not isinstance(value, ModuleType):
+            self._note(name, value)
+        elif self._is_users(value.__name__):
+            for word in words:
+                if word in vars(value):
+                    others = [other for other in words if other != word]
+                    self._note_global(f"{name}.{word}", vars(value)[word], others)
+
+    def _note(self, name: str, value: Any) -> None:
+        self._waiting.append(value)
+        is_plain = isinstance(value, _DATA) or hasattr(type(value), "tolist")
+        is_own_object = self._is_users(type(value).__module__) and not inspect.isclass(value)
+        if (is_plain or is_own_object) and not name.startswith("__"):
+            self._data.setdefault(name, []).append(value)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()[:16]
+
+
+def _with_nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_nested(constant)
+
+
+def _steps(code: CodeType) -> list[Any]:
+    """The instructions, without what depends on where they stand in the file."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
+
+    def operand(step: dis.Instruction) -> Any:
+        if step.opcode in dis.hasjrel:
+            return sum(other.offset < step.argval for other in steps)
+        if isinstance(step.argval, CodeType):
+            return _steps(step.argval)
+        return step.arg if step.opcode in dis.haslocal or step.opcode in dis.hasfree else step.argval
+
+    return [(step.opname, operand(step)) for step in steps]
+
+
+def _names_written(code: CodeType) -> set[str]:
+    """Those in `a.b[c] = ...` or `a.b.append(...)`: each such load starts where the whole target does."""
+    starting: dict[tuple[Any, Any], list[dis.Instruction]] = collections.defaultdict(list)
+    for step in dis.get_instructions(code):
+        if step.positions and step.positions.col_offset is not None:
+            starting[step.positions.lineno, step.positions.col_offset].append(step)
+    return {
+        step.argval
+        for steps in starting.values()
+        if any(step.opname in _STORES or _calls_changing_method(step) for step in steps)
+        for step in steps
+        if isinstance(step.argval, str)
+    }
+
+
+def _calls_changing_method(step: dis.Instruction) -> bool:
+    return step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _CHANGING_METHODS
+
+
+def _looks_drawn(text: str) -> bool:
+    """Hash keys are often drawn anew at each import. They are wide numbers with about half their bits set."""
+    wide = [int(digits, 16) for digits in _WIDE_NUMBER.findall(text)]
+    bits = sum(number.bit_length() - 1 for number in wide)
+    ones = sum(number.bit_count() - 1 for number in wide)
+    return len(wide) > text.count("0x") / 5 and abs(ones - bits / 2) < 2.5 * bits**0.5

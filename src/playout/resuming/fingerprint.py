@@ -1,0 +1,76 @@
+"""What a match record or a shard keeps of the rules, and how two such notes are compared."""
+
+import random
+import sys
+from typing import Any
+
+from playout.contract import turns, validation
+from playout.contract.game import Game
+from playout.contract.validation import Traits, Turn
+from playout.contract.values import canonical
+from playout.resuming.definitions import Definitions, digest
+
+_TRIAL_MOVES = 400
+_NAMES_SHOWN = 3
+
+
+def fingerprint(state: Game) -> dict[str, Any]:
+    """The user's code shows an edit to a rule that seldom applies. Trial games show one in a library."""
+    definitions = Definitions(state)
+    before = definitions.constants()
+    trials = _trial_games(state)
+    after = definitions.constants()
+    return {
+        "python": sys.implementation.cache_tag,
+        "code": definitions.code(),
+        "constants": {name: value for name, value in before.items() if after.get(name) == value},
+        "trials": trials if trials == _trial_games(state) else None,
+    }
+
+
+def edit_between(earlier: Any, present: dict[str, Any]) -> str | None:
+    """What has changed, in words. Files from before there were fingerprints have none, and pass."""
+    if not isinstance(earlier, dict):
+        return None
+    # Bytecode differs from one Python to the next.
+    kinds = ("code", "constants") if earlier.get("python") == present["python"] else ("constants",)
+    edited = sorted(
+        name
+        for kind in kinds
+        if isinstance(earlier.get(kind), dict)
+        for name, value in present[kind].items()
+        if earlier[kind].get(name, value) != value
+    )
+    if edited:
+        more = f" and {len(edited) - _NAMES_SHOWN} more" * (len(edited) > _NAMES_SHOWN)
+        return f"{', '.join(edited[:_NAMES_SHOWN])}{more} {'has' if len(edited) == 1 else 'have'} changed"
+    trials = earlier.get("trials"), present["trials"]
+    return "the same moves now lead to other games" if all(trials) and trials[0] != trials[1] else None
+
+
+def _trial_games(start: Game) -> str | None:
+    """A digest of the choices and scores in some random games, where moves alone decide them."""
+    traits = validation.traits_of(start)
+    if traits.stochastic or traits.sampled or getattr(start, "costly", False):
+        return None
+    # Python promises the sequence of `random()` for good, and that of no other method.
+    rng, state, seen = random.Random(0), start.copy(), []
+    try:
+        for _ in range(_TRIAL_MOVES):
+            choices = _choices(state, traits)
+            parts = [listed[int(rng.random() * len(listed))] for listed in choices]
+            seen.append(digest(choices))
+            validation.play(state, parts[0] if len(parts) == 1 else tuple(parts))
+            if state.is_over():
+                seen.append(digest(validation.final_scores(state, traits)))
+                state = start.copy()
+    except Exception:
+        return None  # the real games report a fault, with the moves that lead to it
+    return digest(seen)
+
+
+def _choices(state: Game, traits: Traits) -> list[list[Any]]:
+    """For each seat that moves. They are sorted, since a set of text has another order in each process."""
+    turn = validation.turn_of(state, traits)
+    seats = range(traits.players if turn == Turn.SIMULTANEOUS else 1)
+    return [sorted(turns.options(state, turn, seat), key=canonical) for seat in seats]
