@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from sgfmill import sgf_grammar
@@ -19,8 +18,14 @@ _START = re.compile(
 )
 _ITEM = re.compile(rb"\[[^\]]*+\]?|[();]|[A-Za-z]{1,64}")
 _MORE_NODES = re.compile(rb"\s*+;\s*+[A-Za-z]{1,64}\[")
-# In these, the second byte of a character may be that of `\` or `]`. GB18030 pairs bytes as Big5 does.
-_CLASHING_ENCODINGS = ("cp932", "gb18030")
+# In a legacy encoding, the second byte of a character may be that of `\` or `]`. So right after a byte that
+# is not UTF-8, a bracket ends its value only if SGF follows.
+_SGF_FOLLOWS = (
+    r"[\s;()]*+(?:[A-Z][A-Za-z]{0,63}\s*+)?\[|[\s;]*+\)[^\[\]]{0,999}+(?!\])|[^\]]{0,999};\s*+[BW]\["
+)
+_BRACKET_IN_TEXT = re.compile(rf"(?<=[^\0-\x7f])\\*+\](?!{_SGF_FOLLOWS})")
+_FALSE_ESCAPE = re.compile(r"(?<=[^\0-\x7f])\\++(?=\])")
+_SHIFTED_TEXT = re.compile(r"\x1b\$[@B][!-~]*+")  # ISO 2022 spells kanji in ASCII, brackets included
 
 
 class SgfError(ValueError):
@@ -38,30 +43,14 @@ def main_line(path: Path, game: int = 1) -> list[Properties]:
         raise SgfError(f"is over {LARGEST_FILE // 10**6} MB, which is the limit for SGF")
     if not raw:
         raise SgfError("is empty")
-    lines, errors = [], []
-    for data in _readings(raw):
-        try:
-            lines.append(_parse(data, game))
-        except SgfError as error:
-            errors.append(error)
-    if not lines:
-        raise errors[0]
-    # A wrong reading that parses at all has run past the end of a value, and swallowed the next property.
-    return max(lines, key=lambda nodes: sum(len(values) for node in nodes for values in node.values()))
+    return _parse(_without_false_brackets(raw.decode(json.detect_encoding(raw), "replace")).encode(), game)
 
 
-def _readings(raw: bytes) -> Iterator[bytes]:
-    """The file in UTF-8, by each encoding that would end its values elsewhere.
-
-    `CA` is too often wrong or missing to go by. No name or comment is used, so only those ends matter.
-    """
-    encoding = json.detect_encoding(raw)  # UTF-8, -16 or -32, with or without a byte-order mark
-    data = raw.decode(encoding, "replace").encode()
-    yield data
-    if b"\x1b$" in raw:
-        yield raw.decode("iso2022_jp", "replace").encode()
-    elif encoding.startswith("utf-8") and re.search(rb"[\x81-\xfe][\\\]]", raw) and not raw.endswith(data):
-        yield from (raw.decode(other, "replace").encode() for other in _CLASHING_ENCODINGS)
+def _without_false_brackets(text: str) -> str:
+    """No name or comment is used, so they need no decoding. Only where they end matters."""
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        text = _FALSE_ESCAPE.sub("", _BRACKET_IN_TEXT.sub(" ", text))
+    return _SHIFTED_TEXT.sub(" ", text)
 
 
 def _parse(data: bytes, game: int) -> list[Properties]:
