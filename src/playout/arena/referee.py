@@ -1,6 +1,7 @@
 """Plays one game of a match. This is what runs in a worker process."""
 
 import contextlib
+import errno
 import reprlib
 import traceback
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from playout.inspection.wording import full_name
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20
+_OUT_OF_ROOM = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,9 @@ def _remove_dead(state: Any, seated: list[Seated]) -> list[str]:
 
 
 def _crash(error: BaseException) -> str:
+    """Why a player forfeits. A machine that has run out of room is no player's fault, and ends the match."""
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _OUT_OF_ROOM):
+        raise error
     if isinstance(error, ForfeitError):
         return str(error)
     frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -1,7 +1,12 @@
 """Ends the command with one clear message: status 2 for a usage error, 1 for a failure."""
 
 import contextlib
+import errno
+import os
+import signal
 import sys
+import sysconfig
+import threading
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +14,9 @@ from pathlib import Path
 from playout.contract.errors import GameOverError, IllegalMoveError, PlayoutError
 
 _PACKAGE = Path(__file__).parents[1]
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OUT_OF_MEMORY = "the process has run out of memory, or of address space (`ulimit -v`)"
 
 
 class UsageError(Exception):
@@ -37,25 +45,73 @@ def refusals_as_usage_errors(prefix: str = "") -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def cleaning_up_when_terminated() -> Iterator[None]:
+    """Let `kill` unwind the command as Ctrl-C does, so that workers stop and the terminal is put back."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+@contextlib.contextmanager
 def reporting_failures() -> Iterator[None]:
     try:
         yield
+        print(end="", flush=True)  # or a full disk would show only as the interpreter exits
     except (UsageError, IllegalMoveError, GameOverError) as error:
         _exit(2, f"Error: {error}")
-    except (PlayoutError, MemoryError) as error:
+    except PlayoutError as error:
         _exit(1, f"Error: {error}")
+    except MemoryError as error:
+        _exit(1, f"Error: {str(error) or _OUT_OF_MEMORY}")
     except KeyboardInterrupt:
         _exit(130, "Interrupted.")
     except BrokenPipeError:
         raise
     except Exception as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
-        if not frames and isinstance(error, OSError):
-            _exit(1, f"Error: {error}")
+        if all(_is_standard(frame.filename) for frame in frames) and (words := _system_failure(error)):
+            _exit(1, f"Error: {words}")
         if not frames and not isinstance(error, SyntaxError):
             raise
         lines = [*traceback.format_list(frames[-10:]), *traceback.format_exception_only(error)]
         _exit(1, "Error in the game's code:\n" + "".join(lines).rstrip())
+
+
+def _system_failure(error: Exception) -> str | None:
+    if isinstance(error, RuntimeError) and str(error) == "can't start new thread":
+        return "the system refuses another thread. Use fewer, or raise its limits (`ulimit -v`, `ulimit -u`)"
+    if not isinstance(error, OSError):
+        return None
+    if error.errno == errno.ENOMEM:
+        return _OUT_OF_MEMORY
+    if error.errno in _DISK_FULL and error.filename:
+        return f"{error.filename} cannot be written: {error.strerror}. What was finished before is kept."
+    if error.errno in _DISK_FULL and _output_is_stuck():
+        return f"standard output cannot be written: {error.strerror}."
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+
+
+def _output_is_stuck() -> bool:
+    """If so, what waits to be written is dropped, so that it does not fail again at the exit."""
+    try:
+        print(flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False
+
+
+def _is_standard(file: str) -> bool:
+    """Whether a file is of Python itself, or of a library that Playout writes or starts workers with."""
+    path = Path(file)
+    if "site-packages" in path.parts or "dist-packages" in path.parts:
+        return not {"rich", "loky"}.isdisjoint(path.parts)
+    return path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def _is_users(file: str) -> bool:

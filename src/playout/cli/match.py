@@ -17,7 +17,12 @@ from playout.arena.match import match
 from playout.arena.players import PlayerSpec, player_from
 from playout.arena.result import MatchResult
 from playout.cli import screen
-from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
+from playout.cli.failures import (
+    UsageError,
+    as_usage_errors,
+    cleaning_up_when_terminated,
+    refusals_as_usage_errors,
+)
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
@@ -58,6 +63,7 @@ def run(
         raise UsageError("--workers counts local processes, so it does not go with --scheduler")
     options |= {"sprt": _read_sprt(sprt), "record": record}
     with (
+        cleaning_up_when_terminated(),
         connected(scheduler) as client,
         screen.announcing_compilation(),
         _progress(options["games"]) as progress,

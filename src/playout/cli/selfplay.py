@@ -11,7 +11,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from playout.api.options import Gumbel
 from playout.cli import screen
-from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
+from playout.cli.failures import (
+    UsageError,
+    as_usage_errors,
+    cleaning_up_when_terminated,
+    refusals_as_usage_errors,
+)
 from playout.cli.guidance import load_evaluator, read_selection
 from playout.cli.positions import set_up
 from playout.cluster.scheduler import connected
@@ -37,6 +42,7 @@ def run(
         options["selection"] = read_selection(Gumbel(), **rule)
     started = time.perf_counter()
     with (
+        cleaning_up_when_terminated(),
         connected(scheduler) as client,
         screen.announcing_compilation(),
         _progress(options["games"]) as show,

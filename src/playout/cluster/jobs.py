@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
 from playout.cluster.packing import pack, run_packed
+from playout.cluster.workers import local_workers
 from playout.contract.arguments import require_count
 from playout.contract.errors import PlayoutError
 from playout.native.system import cores
@@ -49,29 +50,27 @@ def run_jobs(
     remote = executor is not None and not isinstance(executor, futures.ThreadPoolExecutor)
     packed, waiting, lost = pack(job, game, with_code=remote), iter(numbers), list[int]()
     if executor is not None:
-        yield from _run(executor, packed, waiting, lost)
+        yield from _run(executor, packed, waiting, lost, cancels=True)
         if lost:
             raise PlayoutError(f"{_CRASHED}, and the executor cannot go on")
         return
-    import loky
-
     failures = 0
     while failures < _ATTEMPTS:
-        pool, is_done = loky.ProcessPoolExecutor(workers), False
-        try:
-            for result in _run(pool, packed, waiting, lost):
+        with local_workers(workers) as pool:
+            # loky fails to kill its workers if one of its futures has been cancelled.
+            for result in _run(pool, packed, waiting, lost, cancels=False):
                 failures = 0
                 yield result
-            is_done = not lost
-        finally:
-            pool.shutdown(kill_workers=not is_done)
-        if is_done:
-            return
+            if not lost:
+                pool.shutdown()  # in peace, so that what a player has printed is flushed
+                return
         failures += 1
     raise PlayoutError(_CRASHED)
 
 
-def _run(executor: futures.Executor, packed: bytes, waiting: Iterator[int], lost: list[int]) -> Iterator[Any]:
+def _run(
+    executor: futures.Executor, packed: bytes, waiting: Iterator[int], lost: list[int], *, cancels: bool
+) -> Iterator[Any]:
     """Jobs in `lost` go first. If the executor breaks, the unfinished ones are left there."""
     room = max(min(_BYTES_IN_FLIGHT // len(packed), _MOST_IN_FLIGHT), _FEWEST_IN_FLIGHT)
     running: dict[futures.Future[bytes], int] = {}
@@ -93,7 +92,7 @@ def _run(executor: futures.Executor, packed: bytes, waiting: Iterator[int], lost
     except futures.BrokenExecutor:
         lost += sorted(running.values(), reverse=True)
     finally:
-        for future in running:
+        for future in running if cancels else ():
             future.cancel()
 
 

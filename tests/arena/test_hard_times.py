@@ -1,0 +1,121 @@
+"""Matches and self-play that are killed, or that run out of disk or memory."""
+
+import contextlib
+import errno
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import playout
+from playout._files import write_atomically
+from playout.games import TicTacToe
+
+# The child has the command's output open too, as an engine or a tool of the user's may.
+STUCK = """
+import os, subprocess, sys
+
+def think(_):
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"], start_new_session=True)
+    os.write(1, b"thinking\\n")
+    child.wait()
+"""
+EVEN = """
+import numpy as np
+
+def even(features):
+    return np.ones((len(features), 9)), np.zeros(len(features))
+"""
+LIMITED = """
+import resource, sys
+from playout.cli.app import main
+
+limit, size = getattr(resource, sys.argv.pop(1)), int(sys.argv.pop(1))
+resource.setrlimit(limit, (size, size))
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "how"),
+    [
+        ("match tictactoe stuck.py:think stuck.py:think --workers 1", signal.SIGKILL),
+        ("match tictactoe stuck.py:think stuck.py:think --workers 1", signal.SIGTERM),
+        ("selfplay tictactoe --evaluator stuck.py:think --out out --workers 2", signal.SIGKILL),
+    ],
+)
+def test_workers_end_with_the_command(write, tmp_path, arguments, how):
+    write("stuck.py", STUCK)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+    with subprocess.Popen(
+        [sys.executable, "-m", "playout", *arguments.split()], cwd=tmp_path, **pipes
+    ) as run:
+        try:
+            assert select.select([run.stdout], [], [], 90)[0]
+            assert run.stdout.readline() == b"thinking\n"
+            run.send_signal(how)
+            _, errors = run.communicate(timeout=60)  # returns once nobody holds the pipes
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+    assert how == signal.SIGKILL or (run.returncode, errors) == (143, b"")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "file"),
+    [
+        ("match tictactoe random random --games 20 --record match.jsonl", "match.jsonl"),
+        ("match go:size=19 random random --games 1 --opening 200 --sgf out", "out/game-0001.sgf"),
+        ("selfplay tictactoe --evaluator net.py:even --games 2 --out out", "out/games-0000000-0000001.npz"),
+    ],
+)
+def test_a_file_that_cannot_grow_is_named_and_the_run_goes_on_later(python, write, tmp_path, arguments, file):
+    write("net.py", EVEN)
+    arguments = [*arguments.split(), "--workers", 1, "--seed", 1, "--json"]
+    run = python("-c", LIMITED, "RLIMIT_FSIZE", 1000, *arguments)
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr
+    assert f"{file} cannot be written: File too large" in run.stderr
+    assert not [*tmp_path.rglob("*.tmp")]
+    assert json.loads(python("-m", "playout", *arguments).stdout)["games"]
+
+
+@pytest.mark.parametrize("arguments", ["games", "match tictactoe random random --games 2 --workers 1 --json"])
+def test_output_to_a_full_disk(arguments):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "playout", *arguments.split()]
+        run = subprocess.run(
+            command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=120, check=False
+        )
+    expected = "Error: standard output cannot be written: No space left on device.\n"
+    assert (run.returncode, run.stderr) == (1, expected)
+
+
+def test_running_out_of_address_space(python, write):
+    write("net.py", EVEN)
+    arguments = "selfplay tictactoe --evaluator net.py:even --games 4096 --parallel 4096 --out out"
+    run = python("-c", LIMITED, "RLIMIT_AS", 2 << 30, *arguments.split(), OPENBLAS_NUM_THREADS=1)
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr
+    assert "address space" in run.stderr
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOSPC, "No space left on device")])
+def test_no_player_forfeits_for_the_machine(error):
+    def player(state):
+        raise error
+
+    with ThreadPoolExecutor(1) as executor, pytest.raises(type(error)):
+        playout.match(TicTacToe(), "random", player, games=2, executor=executor)
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_atomically(pipe, b"one", b"two")
+        assert (reader.read(), pipe.is_fifo()) == (b"onetwo", True)
+    with pytest.raises(playout.PlayoutError, match="is not a file"):
+        playout.match(TicTacToe(), "random", "random", record=pipe)
