@@ -19,7 +19,7 @@ from playout.contract.values import ATOMS, attributes, canonical
 _MOST_OBJECTS = 200_000
 _DRAWING = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_picture")
 _CONTAINERS = (list, tuple, set, frozenset, collections.deque)
-_DATA: tuple[type, ...] = (*ATOMS, *_CONTAINERS, dict)
+_DATA: tuple[Any, ...] = (*ATOMS, *_CONTAINERS, dict)
 _STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
 _CHANGING_METHODS = (
     "add",
