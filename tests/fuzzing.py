@@ -25,7 +25,8 @@ from playout.go.gtp import commands
 from playout.go.gtp.channel import Channel
 from playout.go.gtp.serving import serve
 from playout.inspection.live import messages
-from playout.viewer.session import GameSession, Setup
+from playout.viewer.session import GameSession
+from playout.viewer.setup import Setup
 
 CASE_SECONDS = 90  # compiling included
 MOST_BYTES = 3 << 30
@@ -150,7 +151,10 @@ def trees(rng):
 
 MESSAGES = [
     *({"type": name} for name in ("run", "pause", "step_phase", "step_simulation")),
-    *({"type": name} for name in ("restart", "reseed", "undo")),
+    *({"type": name} for name in ("restart", "reseed", "undo", "resign")),
+    {"type": "review", "ply": 1},
+    {"type": "review_by", "plies": -1},
+    {"type": "play_named", "name": "4"},
     *({"type": "set_mode", "mode": mode} for mode in messages.MODES),
     *({"type": name, "pane": 1, "node": 2} for name in ("open", "inspect")),
     *({"type": "play", "turn": turn, "move": 1} for turn in range(3)),

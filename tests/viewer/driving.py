@@ -6,7 +6,8 @@ import shutil
 import threading
 
 from playout.inspection.live.server import create_server, listen
-from playout.viewer.session import GameSession, Setup
+from playout.viewer.session import GameSession
+from playout.viewer.setup import Setup
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _AT_REST = "document.body.ariaBusy === 'false' && !document.querySelector('canvas[data-moving]')"

@@ -17,7 +17,8 @@ from playout.inspection.live.messages import BadMessageError
 from playout.inspection.live.pane import Pane
 from playout.inspection.masking import common_text
 from playout.inspection.outline import outline
-from playout.viewer.session import GameSession, Setup
+from playout.viewer.session import GameSession
+from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()
@@ -304,6 +305,6 @@ def test_the_engine_resigns_a_hopeless_game_of_go():
     game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7), *range(5, 49, 7)], player=1)
     session = playing(game, player=0, seconds=0.3)
     play = settled(session)["play"]
-    assert (play["mover"], play["remark"]) == (None, "Player 2 resigns.")
+    assert (play["mover"], play["resigned"]) == (None, 1)
     with pytest.raises(BadMessageError, match="over"):
         session.play(play["turn"], 0)

@@ -12,7 +12,8 @@ from playout.games import ConnectFour, RandomTree, TicTacToe
 from playout.inspection.live.messages import BadMessageError
 from playout.inspection.live.pane import Pane
 from playout.inspection.outline import outline
-from playout.viewer.session import GameSession, Setup
+from playout.viewer.session import GameSession
+from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()

@@ -19,9 +19,18 @@ _MOST_WORDS_IN_A_NAME = 8
 _LONGEST_NAME = 16
 
 
-def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None, seed: int | None = None) -> Game:
-    """`seed` decides what the moves of a stochastic game lead to."""
-    state = load_game(spec, overrides)
+def set_up(
+    spec: str,
+    moves: str,
+    overrides: dict[str, Any] | None = None,
+    seed: int | None = None,
+    played: list[tuple[Game, Any]] | None = None,
+) -> Game:
+    """`seed` decides what the moves of a stochastic game lead to.
+
+    `played` is filled with each position on the way, a record's included, and the move from it.
+    """
+    state = load_game(spec, overrides, played)
     traits = traits_of(state)
     at, number = _skip(moves, 0), 1
     live = LiveGame(state, seed or 0) if traits.stochastic and at < len(moves) else None
@@ -40,7 +49,10 @@ def set_up(spec: str, moves: str, overrides: dict[str, Any] | None = None, seed:
                 raise UsageError(f"{where}: {error}") from None
             choices.append(choice)
             at = _skip(moves, at)
-        (live or state).play(tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0])
+        move = tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0]
+        if played is not None:
+            played.append((state.copy(), move))
+        (live or state).play(move)
         number += 1
     return state
 

@@ -43,8 +43,11 @@ def compiling_games(wanted: bool) -> Iterator[None]:
         _compiles.reset(token)
 
 
-def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
-    state = _load(spec, overrides)
+def load_game(
+    spec: str, overrides: dict[str, Any] | None = None, played: list[tuple[Game, Any]] | None = None
+) -> Game:
+    """`played` is filled with a record's earlier positions, each with the move from it."""
+    state = _load(spec, overrides, played)
     if _compiles.get() and not is_compiled(state):
         if _names_library(spec):
             raise UsageError("--compile is for your own class. A library's game runs at that library's pace")
@@ -52,13 +55,13 @@ def load_game(spec: str, overrides: dict[str, Any] | None = None) -> Game:
     return state
 
 
-def _load(spec: str, overrides: dict[str, Any] | None) -> Game:
+def _load(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, Any]] | None) -> Game:
     if len(spec) > _LONGEST_SPEC:
         raise UsageError(f"the game's name is longer than {_LONGEST_SPEC} characters")
     if _names_library(spec):
         return _load_adapted(spec, overrides)
     if names_record(spec):
-        return _load_record(spec, overrides)
+        return _load_record(spec, overrides, played)
     if file := _FILE.fullmatch(spec):
         cls, options = _class_in(_load_file(file[1]), file[1], file[2] or "")
     else:
@@ -98,7 +101,7 @@ def names_record(spec: str) -> bool:
     return not _FILE.fullmatch(spec) and bool(_RECORD.fullmatch(spec) or (is_file and not _built_in(name)))
 
 
-def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
+def _load_record(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, Any]] | None) -> Game:
     from playout.go.sgf.reading import Record
 
     file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else spec.partition(":")[::2]
@@ -117,7 +120,10 @@ def _load_record(spec: str, overrides: dict[str, Any] | None) -> Game:
     blank: Any = _construct(games.Go, given | {"size": record.size})
     if "komi" not in given:
         blank.komi = record.komi()
-    return record.positions(blank, moves)[-1]
+    *earlier, state = record.positions(blank, moves)
+    if played is not None:
+        played += zip(earlier, record.moves(), strict=False)
+    return state
 
 
 def _no_file(path: Path) -> UsageError:

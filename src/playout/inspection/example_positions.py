@@ -1,5 +1,6 @@
 """Positions for the nodes of a redrawn game. The tree keeps none, so they are drawn again here."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -158,4 +159,7 @@ class ExamplePositions:
 
 def _identity(state: Game) -> str:
     """The text is part of it, since an attribute may be another library's object that tells nothing."""
-    return f"{canonical(attributes(state))} {state}"
+    text = ""
+    with contextlib.suppress(Exception):  # reported where the position is shown
+        text = str(state)
+    return f"{canonical(attributes(state))} {text}"

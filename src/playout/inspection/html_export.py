@@ -68,7 +68,11 @@ def _saved(store: Store, nodes: int) -> page_data.Json:
         listed = {row["name"] for row in detail["children"]}
         detail["position"]["moves"] = [move for move in detail["position"]["moves"] if move["name"] in listed]
         details.append(detail)
+    included = {entry.place.id for entry in entries}
     for detail in details:
+        for rank, row in enumerate(detail["children"]):
+            if row["id"] not in included:
+                row["id"] = -1 - rank  # listed, but no link
         if picture := detail["position"]["picture"]:
             picture["shapes"] = [
                 shapes.setdefault(json.dumps(shape), len(shapes)) for shape in picture["shapes"]

@@ -1,11 +1,14 @@
 """Turns trees and positions into the plain data that the page draws. `page/types.js` mirrors it."""
 
 import numbers
-from typing import Any
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
 
 from playout.contract import turns
 from playout.contract.game import Game
-from playout.contract.picture import Picture, picture_of
+from playout.contract.picture import picture_of
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import ATOMS, canonical, same
 from playout.engine.driver.ranking import ranked
@@ -17,9 +20,10 @@ from playout.inspection.reader import Fork, TreeReader, mean_of
 from playout.inspection.wording import rounded
 
 Json = dict[str, Any]
+_Drawing = TypeVar("_Drawing")
 
 _LONGEST_TEXT = 4000
-_LONGEST_NAME = 80
+_LONGEST_NAME = 200
 _MOST_ROWS = 1000
 MOST_STEPS = 60  # of a path, counted from its end
 _NO_EXAMPLE = "This position is too rare for an example to be found."
@@ -27,16 +31,27 @@ _NO_EXAMPLE = "This position is too rare for an example to be found."
 
 def game_facts(state: Game) -> Json:
     traits = traits_of(state)
-    return {"name": traits.name, "players": traits.players, "hidden": traits.hidden}
+    seats = getattr(type(state), "_seat_names", [f"Player {seat + 1}" for seat in range(traits.players)])
+    return {
+        "name": traits.name,
+        "players": traits.players,
+        "seats": seats,
+        "hidden": traits.hidden,
+        "scoreRange": traits.score_range,
+    }
+
+
+def shortened(text: str, most: int = _LONGEST_NAME) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def move_name(state: Game, move: Any) -> str:
     name = turns.name_of(state, move)
-    return (rounded(name) if hasattr(type(state), "sample_move") else name)[:_LONGEST_NAME]
+    return shortened(rounded(name) if hasattr(type(state), "sample_move") else name)
 
 
 def place_name(reader: TreeReader, place: Place) -> str:
-    return reader.name(place)[:_LONGEST_NAME]
+    return shortened(reader.name(place))
 
 
 def nodes(reader: TreeReader, entries: list[Entry]) -> list[Json]:
@@ -94,9 +109,29 @@ def offered(versions: list[Game], seat: int) -> list[Any]:
     return moves[:_MOST_ROWS]
 
 
-def position(versions: list[Game], moves: list[Any], picture: Picture | None = None) -> Json:
-    """What all the versions have in common."""
-    picture = picture or (common_picture(versions) if versions else None)
+def _attempt(faults: list[str], member: str, draw: Callable[[], _Drawing]) -> _Drawing | None:
+    """A game that fails to show itself can still be played, so the error is shown in its place."""
+    try:
+        return draw()
+    except Exception as error:
+        own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == member]
+        where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+        faults.append(shortened(f"{member}{where} raised {type(error).__name__}: {error}", _LONGEST_TEXT))
+        return None
+
+
+def position(
+    versions: list[Game], moves: list[Any], *, detailed: Place | None = None, guessed: bool = False
+) -> Json:
+    """What all the versions have in common. `detailed` is the place that keeps the costly picture."""
+    faults, picture, text = list[str](), None, _NO_EXAMPLE
+    if detailed:
+        picture = detailed.picture = detailed.picture or _attempt(
+            faults, "detailed_picture", lambda: picture_of(versions[0], "detailed_picture")
+        )
+    if versions:
+        picture = picture or _attempt(faults, "picture", lambda: common_picture(versions))
+        text = "" if picture else _attempt(faults, "__str__", lambda: common_text(versions)) or ""
     areas = _areas(moves, picture._targets) if picture else [None] * len(moves)
     over = bool(versions) and all(version.is_over() for version in versions)
     results = [[float(one.score(seat)) for seat in range(one.players)] for one in versions if over]
@@ -106,7 +141,9 @@ def position(versions: list[Game], moves: list[Any], picture: Picture | None = N
         "over": over,
         "scores": results[0] if over and results.count(results[0]) == len(results) else None,
         "varies": len(versions) > 1,
-        "text": "" if picture else common_text(versions)[:_LONGEST_TEXT] if versions else _NO_EXAMPLE,
+        "guessed": guessed,
+        "faults": faults,
+        "text": shortened(text, _LONGEST_TEXT),
         "picture": picture
         and {"width": picture._width, "height": picture._height, "shapes": picture._shapes},
         "moves": [
@@ -141,8 +178,7 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
     else:
         own = row(place.id, "", edge, None, None)
     moves = offered(versions, reader.rules.objective.seat) if fork.turn != Turn.SEQUEL else []
-    if closely and len(versions) == 1 and not reader.traits.redrawn and place.picture is None:
-        place.picture = picture_of(versions[0], "detailed_picture")
+    detailed = place if closely and len(versions) == 1 and not reader.traits.redrawn else None
     return own | {
         "route": route(reader, place),
         "chooser": above.player if above else reader.root_seat,
@@ -151,8 +187,10 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
         "kind": reader.kind(place, fork),
         "onward": reader.way(place, fork.turn),
         "mover": fork.player if fork.edges else None,
-        "position": position(versions, moves, place.picture),
+        "position": position(versions, moves, detailed=detailed, guessed=_is_guessed(reader, place)),
         "isExample": _is_example(reader, place),
+        "areGuesses": reader.traits.hidden
+        and (fork.turn in (Turn.CHANCE, Turn.SEQUEL) or fork.player != reader.rules.objective.seat),
         "tried": len(fork.edges),
         "children": rows(reader, place, fork, fork.edges[:most_rows]),
         "others": _other_seats(reader, place, fork, most_rows),
@@ -164,6 +202,12 @@ def _is_example(reader: TreeReader, place: Place) -> bool:
     traits = reader.traits
     is_exact = place.link == Turn.SEQUEL and place.code & 1
     return (traits.stochastic or traits.hidden) and place.depth > 1 and not is_exact
+
+
+def _is_guessed(reader: TreeReader, place: Place) -> bool:
+    """Whether secrets may have come out on the way. Only the searcher's own first move rests on no guess."""
+    known_depth = int(reader.rules.root.player == reader.rules.objective.seat)
+    return reader.traits.hidden and place.depth > known_depth
 
 
 def _other_seats(reader: TreeReader, place: Place, fork: Fork, most_rows: int) -> list[Json]:
@@ -180,7 +224,7 @@ def _other_seats(reader: TreeReader, place: Place, fork: Fork, most_rows: int) -
 
 def choice_rows(reader: TreeReader, state: Game | None, edges: list[EdgeData], visits: int) -> list[Json]:
     """For one seat's choices that have no place in the picture, and so a negative id."""
-    names = [turns.name_of(state, reader.rules.move(edge.move))[:_LONGEST_NAME] for edge in edges]
+    names = [shortened(turns.name_of(state, reader.rules.move(edge.move))) for edge in edges]
     return [
         row(-1 - rank, name, edge, None, edge.visits / max(visits, 1))
         for rank, (name, edge) in enumerate(zip(names, edges, strict=True))

@@ -20,10 +20,10 @@ from playout.inspection import page_data
 from playout.inspection.live.messages import BadMessageError
 from playout.inspection.live.pane import Pane
 from playout.native.rng import Rng
+from playout.viewer.history import History
+from playout.viewer.setup import Setup
 
-EVERY_SEAT = -1  # and -2, which is no player, leaves every seat to the engine
 _RIVALS_SHOWN = 5
-_LONGEST_LOG = 400
 _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 
 
@@ -37,71 +37,72 @@ def playing_tree(state: Game, c: float | None, seed: int, **objective: Any) -> T
 
 
 class Play:
+    history: History
     pane: Pane[Tree]
     _thinker: Pane[Tree]
 
-    def __init__(
-        self,
-        start: Game,
-        c: float | None,
-        seed: int,
-        seconds: float,
-        objective: dict[str, Any],
-        seat: int | None,
-    ) -> None:
-        self.traits, self.seconds, self.seat = traits_of(start), seconds, seat or 0
-        self.turn = 0
-        self.has_begun = False
-        self._start, self._c, self._seed, self._objective = start, c, seed, objective
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self._setup, self._seed = setup, seed
+        self.traits, self.seconds = traits_of(setup.state), setup.seconds
         self._rng = Rng(seeds_from(seed, 2)[1])
-        self._history: list[
-            tuple[LiveGame, int]
-        ] = []  # each decision and the end, with the log's length there
-        self._log: list[page_data.Json] = []
         self._choices: dict[int, tuple[Any, page_data.Json]] = {}  # the parts of a joint move so far
-        self._deal(shuffles=False)
-        if seat is None and not self.state.is_over():
-            self.take_seat(max(int(self.state.player), 0))
         self.turn = 0  # changes with the position, so that a late click is not taken for the next move
+        self._deal(History(setup.player or 0), shuffles=setup.deals_first_game)
+        if setup.player is None and self.state.player > 0 and not self.state.is_over():
+            self.history.seat = int(self.state.player)
+            self.history.watchers.clear()
+            self._face(self.pane.tree)
+        self.turn = 0
 
     @property
     def state(self) -> Game:
         """The true position. Nothing that the page shows comes straight from it."""
-        return self._history[-1][0].state
+        return self.history.live.state
 
     def last_open_position(self) -> Game:
-        states = (live.state for live, _ in reversed(self._history))
-        return next((state for state in states if not state.is_over()), self._start)
+        states = (ply.live.state for ply in self.history.plies[self.history.shown :: -1])
+        return next((state for state in states if not state.is_over()), self._setup.state)
+
+    @property
+    def _resigned(self) -> int | None:
+        return self.history.resigned if self.history.is_at_end else None
 
     @property
     def _is_over(self) -> bool:
-        return self._resigned or self.state.is_over()
+        return self._resigned is not None or self.state.is_over()
 
     @property
     def _mover(self) -> int:
-        """At a joint turn the engine chooses first, in secret."""
+        """At a joint turn the engine chooses first, in secret, unless the person is only looking back."""
         if self.state.player != SIMULTANEOUS:
             return max(int(self.state.player), 0)
         waiting = [seat for seat in range(self.traits.players) if seat not in self._choices]
-        return min(waiting, key=self._is_yours)
+        return (min if self.history.is_at_end else max)(waiting, key=self.history.is_yours)
 
     @property
     def watcher(self) -> int:
         """The seat by whose knowledge the game is shown."""
-        return self.seat if self.seat >= 0 else self._mover % self.traits.players
+        return self.history.seat if self.history.seat >= 0 else self._mover % self.traits.players
+
+    @property
+    def _person_moves(self) -> bool:
+        return not self._is_over and self.history.is_yours(self._mover)
 
     @property
     def engine_moves(self) -> bool:
-        return not self._is_over and not self._is_yours(self._mover)
+        return self.history.is_at_end and not (self._is_over or self._person_moves)
 
-    def _is_yours(self, seat: int) -> bool:
-        return self.seat in (EVERY_SEAT, seat) or (seat == SIMULTANEOUS and self.seat >= 0)
-
-    def take_seat(self, seat: int) -> None:
-        if seat != self.seat and searches_by_seat(self.traits):
-            self.seat, self._choices = seat, {}
-            self._face(self.pane.tree)
-        self.seat = seat
+    def take_seat(self, seat: int) -> bool:
+        """Returns whether that took a new deal, since the person has seen another seat's secrets."""
+        if seat == self.history.seat:
+            return False
+        if self.traits.hidden and self._setup.is_start and seat >= 0 and self.history.watchers - {seat}:
+            self.restart(seat)
+            return True
+        self.history.seat = seat
+        if searches_by_seat(self.traits):
+            self._begin_turn()
+        return False
 
     def think_again(self) -> None:
         self._thought = 0.0
@@ -125,9 +126,9 @@ class Play:
             from playout.games.go import choose_move
 
             if (move := choose_move(self.state, pane.result)) is None:  # type: ignore[arg-type]
-                self._resigned, self._remark = True, f"Player {self._mover + 1} resigns."
+                self.history.resigned = self._mover
                 return False
-        is_secret = self.traits.hidden and self.seat >= 0
+        is_secret = self.traits.hidden and self.history.seat >= 0
         self._choose(move, None if is_secret else self._verdict(pane.result, move))
         return not self._is_over
 
@@ -157,12 +158,21 @@ class Play:
             raise BadMessageError(f"There are only {len(moves)} legal moves.")
         self._choose(moves[index], None)
 
+    def play_named(self, name: str) -> None:
+        """For a key, which may be pressed before the page has this position. No move here, it is ignored."""
+        if self._person_moves:
+            moves = page_data.offered(self.pane.reader.versions(self.pane.reader.root), self._mover)
+            named = [move for move in moves if page_data.move_name(self.state, move).lower() == name.lower()]
+            exact = [move for move in named if page_data.move_name(self.state, move) == name] or named
+            if len(exact) == 1:
+                self._choose(exact[0], None)
+
     def play_typed(self, turn: int, text: str) -> None:
         """Only the game can tell that a move is illegal where there is no list of them."""
         self._require_turn(turn)
         if not self.traits.sampled or self.state.player == SIMULTANEOUS:
             raise BadMessageError("Only a sampled move can be typed.")
-        view = self._history[-1][0].view(self._mover, self._rng)
+        view = self.history.live.view(self._mover, self._rng)
         try:
             move = view.parse_move(text)
             view.play(move)
@@ -173,13 +183,19 @@ class Play:
     def _require_turn(self, turn: int) -> None:
         if self._is_over:
             raise BadMessageError("The game is over.")
-        if turn != self.turn or self.engine_moves:
+        if turn != self.turn or not self._person_moves:
             raise BadMessageError("It is not your turn.")
 
     def _choose(self, move: Any, verdict: page_data.Json | None) -> None:
         state, seat = self.state, self._mover
         move = turns.among(legal, move) if (legal := self._options()) else move
-        entry = {"name": page_data.move_name(state, move), "player": seat, "yours": self._is_yours(seat)}
+        entry = {
+            "name": page_data.move_name(state, move),
+            "player": seat,
+            "yours": self.history.is_yours(seat),
+        }
+        if not self.history.is_at_end:
+            self.history = self.history.branch()
         choices = self._choices | {seat: (move, entry | {"verdict": verdict})}
         if state.player == SIMULTANEOUS:
             if len(choices) < self.traits.players:
@@ -187,47 +203,59 @@ class Play:
                 self._face(self.pane.tree)
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
-        live, entries = self._history[-1][0].copy(), [entry for _, entry in reversed(choices.values())]
+        live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
+        ply = self.history.shown
         try:
             self._advance(live, self.pane.tree, move)
-            self._log += entries
+            self.history.log += entries
             self._arrive(live, self.pane.tree)
         except Exception:
             # The tree may have gone ahead of the game.
-            self._return_to(len(self._history) - 1)
+            self.history.cut_after(ply)
+            self._begin_turn()
             raise
-        self.has_begun = True
+        self.history.has_begun = True
 
     def _advance(self, live: LiveGame, tree: Tree, move: Any) -> None:
+        before = live.state.copy()
         live.play(move)
+        if live.state.is_over():
+            self.history.last_step = before, move
+        self._follow(tree, move, live)
+
+    def _follow(self, tree: Tree, move: Any, live: LiveGame) -> None:
         seat = tree._store.rules.objective.seat
         tree.advance(move, state=live.view(seat, self._rng) if self.traits.redrawn else None)
 
     def _arrive(self, live: LiveGame, tree: Tree) -> None:
-        """Let chance move, up to the next decision. Its outcome may be another player's card."""
+        """Let chance move, up to the next decision."""
         for _ in range(LONGEST_GAME):
             if live.state.is_over() or live.state.player != CHANCE:
                 break
             outcome = live.outcome()
-            name = "?" if self.traits.hidden else page_data.move_name(live.state, outcome)
-            self._log.append({"name": name, "player": CHANCE, "yours": False, "verdict": None})
+            self.history.log += self.history.entries(live.state, outcome)
             self._advance(live, tree, outcome)
         else:
             raise endless(self.traits.name)
-        self._history.append((live, len(self._log)))
+        self.history.add(live)
         self._choices = {}
         self._face(tree)
 
+    def _begin_turn(self) -> None:
+        self._choices = {}
+        self._face(None)
+
     def _face(self, tree: Tree | None) -> None:
         """Begin a decision. The page sees `pane`, and the search for another seat's secrets is kept apart."""
-        live, by_seat = self._history[-1][0], searches_by_seat(self.traits) and not self.state.is_over()
-        self._thought, self._resigned, self._remark = 0.0, False, ""
+        live, by_seat = self.history.live, searches_by_seat(self.traits) and not self.state.is_over()
+        self._thought, self._remark = 0.0, ""
+        self.history.watchers.add(self.watcher)
         self.turn += 1
         shown = live.versions(self.watcher) if self.traits.hidden else None
         if is_go(self.state) and self.state.is_over():
             shown = [self._counted(self.state.copy())]
         self.pane = Pane(self._tree(live, self.watcher) if by_seat or tree is None else tree, shown)
-        is_apart = by_seat and self._mover != self.watcher
+        is_apart = by_seat and self.engine_moves and self._mover != self.watcher
         self._thinker = Pane(self._tree(live, self._mover)) if is_apart else self.pane
 
     def _counted(self, board: Any) -> Game:
@@ -241,45 +269,80 @@ class Play:
         return board  # type: ignore[no-any-return]
 
     def _tree(self, live: LiveGame, seat: int) -> Tree:
+        if live.state.is_over() and self.history.last_step:
+            # No tree can start where the game is over, but one can get there.
+            before, move = self.history.last_step
+            self._follow(tree := self._tree(LiveGame(before, 0), seat), move, live)
+            return tree
         view = live.view(seat, self._rng)
-        return playing_tree(view, self._c, self._seed + self.turn, player=seat, **self._objective)
+        return playing_tree(view, self._setup.c, self._seed + self.turn, player=seat, **self._setup.objective)
 
     def undo(self) -> None:
         """Go back to the person's previous turn. The same luck lies ahead."""
-        earlier = [live.state for live, _ in self._history[:-1]]
-        yours = [ply for ply, state in enumerate(earlier) if self._is_yours(state.player)]
-        if earlier:
-            self._return_to(yours[-1] if yours else len(earlier) - 1)
+        if self.history.can_undo:
+            self.history = self.history.undone()
+            self.history.has_begun = True
+            self._begin_turn()
 
-    def _return_to(self, ply: int) -> None:
-        del self._history[ply + 1 :], self._log[self._history[ply][1] :]
-        self._choices = {}
-        self._face(None)
+    def review(self, ply: int) -> None:
+        """Put another of the game's positions on the board. The later moves stay."""
+        ply = min(max(ply, 0), len(self.history.plies) - 1)
+        if ply != self.history.shown:
+            self.history.shown, self.history.has_begun = ply, True
+            self._begin_turn()
 
-    def restart(self, *, shuffles: bool) -> None:
-        """With other luck."""
-        self._history, self._log, self.has_begun = [], [], False
-        self._deal(shuffles=shuffles)
+    @property
+    def _can_resign(self) -> bool:
+        is_seated = self.history.seat >= 0 or self._person_moves
+        return self.traits.players == 2 and is_seated and self.history.is_at_end and not self._is_over
 
-    def _deal(self, *, shuffles: bool) -> None:
-        live = LiveGame(self._start, self._rng.integers(1 << 62))
-        if shuffles:
+    def resign(self) -> None:
+        if not self._can_resign:
+            raise BadMessageError("There is no game that you could resign.")
+        self.history.resigned, self.history.has_begun = self.watcher, True
+
+    def restart(self, seat: int) -> None:
+        """With other luck. Undo brings the old game back."""
+        old = self.history
+        new = History(seat, replaced=old if old.has_begun else old.replaced)
+        try:
+            self._deal(new, shuffles=self._setup.is_start)
+        except Exception:
+            self.history = old
+            raise
+
+    def _deal(self, history: History, *, shuffles: bool) -> None:
+        self.history, luck = history, self._rng.integers(1 << 62)
+        for before, move in self._setup.played:
+            if before.player != CHANCE:
+                history.add(LiveGame(before, luck))
+            history.log += history.entries(before, move)
+            history.last_step = before, move
+        history.first_own = len(history.plies)
+        live = LiveGame(self._setup.state, luck)
+        if shuffles and not live.state.is_over():
             live.shuffle()
         self._arrive(live, self._tree(live, 0))
 
+    def put_away(self) -> None:
+        """Free the trees, while the game waits for its page to be loaded again."""
+        del self.pane, self._thinker
+
+    def take_up(self) -> None:
+        self._begin_turn()
+
     def describe(self) -> page_data.Json:
         reader = self.pane.reader
-        return {
-            "seat": self.seat,
+        return self.history.describe() | {
             "seconds": self.seconds,
             "turn": self.turn,
             "mover": None if self._is_over else self._mover,
+            "personMoves": self._person_moves,
             "engineMoves": self.engine_moves,
             "sampled": self.traits.sampled and self.state.player != SIMULTANEOUS,
             "hasLuck": has_luck(self.traits),
-            "canUndo": len(self._history) > 1,
+            "canResign": self._can_resign,
+            "resigned": self._resigned,
             "remark": self._remark,
-            "log": self._log[-_LONGEST_LOG:],
-            "logLength": len(self._log),
             "root": page_data.detail(reader, reader.root),
         }

@@ -1,7 +1,9 @@
 """A tab of `playout view GAME`, with its three views."""
 
+import dataclasses
+import functools
 import secrets
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 from playout.contract.game import Game
@@ -11,6 +13,7 @@ from playout.inspection.live.messages import BadMessageError
 from playout.inspection.live.pane import Pane
 from playout.inspection.live.session import Session
 from playout.viewer.play import Play
+from playout.viewer.setup import Setup
 from playout.viewer.watch import Watch, score_spread
 
 # Exploration constants, as shares of the spread of the scores.
@@ -19,27 +22,15 @@ _USUAL_C, _GREEDY_C, _HIGHEST_C = 0.7, 0.05, 2.0
 _LONGEST_COMPILED_RUN, _LONGEST_PLAIN_RUN = 10_000_000, 200_000
 
 
-@dataclass(frozen=True)
-class Setup:
-    """What the command line asked for. Every tab starts from it."""
-
-    state: Game
-    c: float | None = None
-    seed: int | None = None
-    seconds: float = 1.0
-    discount: float | None = None
-    horizon: int | None = None
-    player: int | None = None
-    is_start: bool = True  # no moves have set the position up, so what chance does first is the deal
-
-
 class GameSession(Session):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, play: Play | None = None) -> None:
+        """`play` is the game that the tab had before it was reloaded."""
         super().__init__()
-        state = setup.state.copy()
         seed = secrets.randbelow(10_000) if setup.seed is None else setup.seed
-        self._setup, self._objective = setup, {"discount": setup.discount or 1.0, "horizon": setup.horizon}
-        self._play = Play(state, setup.c, seed, setup.seconds, self._objective, setup.player)
+        self._setup = dataclasses.replace(setup, state=setup.state.copy())
+        self._play = play or Play(self._setup, seed)
+        if play:
+            play.take_up()
         spread = score_spread(*self._subject())
         usual = float(f"{_USUAL_C * spread:.2g}") if setup.c is None else setup.c
         self._constants = {"watch": [usual], "compare": [float(f"{_GREEDY_C * spread:.2g}"), usual]}
@@ -52,10 +43,11 @@ class GameSession(Session):
     def _subject(self) -> tuple[Game, dict[str, Any]]:
         """Watch and Compare study the position that the game has reached, or its last one with a move."""
         play, setup = self._play, self._setup
-        is_given = not (setup.is_start or play.has_begun or play.traits.hidden)
-        return setup.state if is_given else play.last_open_position(), self._objective | {
-            "player": play.watcher
-        }
+        is_given = not (
+            setup.is_start or play.history.has_begun or play.traits.hidden or setup.state.is_over()
+        )
+        state = setup.state if is_given else play.last_open_position()
+        return state, setup.objective | {"player": play.watcher}
 
     def _new_watch(self, mode: str, seed: int) -> Watch:
         state, objective = self._subject()
@@ -65,16 +57,31 @@ class GameSession(Session):
     def _panes(self) -> list[Pane[Any]]:
         return [self._play.pane] if self._mode == "play" else self._watch.panes
 
+    @property
+    def has_work(self) -> bool:
+        return self.running or (self._mode != "play" and self._watch.goal > 0)
+
+    def close(self) -> Callable[[], Session]:
+        self._play.put_away()
+        return functools.partial(GameSession, self._setup, self._play)
+
     def work(self, seconds: float, stop: StopSignal) -> float:
         if self._mode == "play":
             self.running = self._play.work(seconds, stop)
             return 0.0
-        wait = self._watch.work(self._speed, self._limit if self._loop else None, seconds, stop)
+        if self._watch.goal:
+            self._watch.regrow(seconds, stop)
+            return 0.0
+        wait = self._watch.work(self._speed, self._loop_limit, seconds, stop)
         pane = self._panes[0]
         longest = _LONGEST_PLAIN_RUN if pane.reader.rules.in_interpreter else _LONGEST_COMPILED_RUN
         if pane.simulations - self._run_began >= longest:
             self.running, self._notice = False, "Paused to spare memory. Run goes on from here."
         return wait
+
+    @property
+    def _loop_limit(self) -> int | None:
+        return self._limit if self._loop else None
 
     def describe(self) -> page_data.Json:
         playing = self._mode == "play"
@@ -82,23 +89,28 @@ class GameSession(Session):
             "type": "frame",
             "game": page_data.game_facts(self._watch.state),
             "mode": self._mode,
-            "running": self.running,
+            "running": self.has_work,
+            "regrowing": not playing and self._watch.goal > 0,
             "speed": self._speed,
             "seed": str(self._watch.seed),
             "highestC": self._highest_c,
             "loop": self._loop,
             "limit": self._limit,
-            "notice": self._notice,
+            "notice": self._notice or ("" if playing else self._watch.notice),
             "play": self._play.describe() if playing else None,
-            "panes": [self._play.pane.describe(self._budget, with_phases=False) | {"c": None}]
+            "panes": [self._play.pane.describe(self._budget, with_phases=False)]
             if playing
-            else self._watch.describe(self._budget, self._speed if self.running else None),
+            else self._watch.describe(self._budget, self._speed if self.running else None, self._loop_limit),
         }
 
     def run(self) -> None:
         self.running, self._notice, self._run_began = True, "", self._panes[0].simulations
         if self._mode == "play" and not self._play.engine_moves:
             self._play.think_again()
+
+    def pause(self) -> None:
+        super().pause()
+        self._watch.stop_regrowing()
 
     def step_phase(self) -> None:
         self._paused_watch().step(whole=False)
@@ -109,15 +121,19 @@ class GameSession(Session):
     def _paused_watch(self) -> Watch:
         if self._mode == "play":
             raise BadMessageError("Stepping belongs to Watch and Compare.")
-        self.running = False
+        self.pause()
         return self._watch
 
     def restart(self) -> None:
         if self._mode == "play":
-            self._play.restart(shuffles=self._setup.is_start)
-            self.run()
+            self._play.restart(self._play.history.seat)
+            self._announce_game("A new game.")
         else:
             self._watch.restart(self._watch.seed)
+
+    def _announce_game(self, news: str) -> None:
+        self.run()
+        self._notice = news + " Undo brings back the last one." * (self._play.history.replaced is not None)
 
     def reseed(self) -> None:
         self._watch.restart(self._watch.seed + 1)
@@ -137,12 +153,15 @@ class GameSession(Session):
 
     def set_loop(self, loop: bool, limit: int) -> None:
         self._loop, self._limit = loop, limit
+        self._watch.notice = ""
 
     def set_seat(self, seat: int) -> None:
         if seat >= self._play.state.players:
             raise BadMessageError(f"This game has no player {seat + 1}.")
-        self._current_play().take_seat(seat)
-        self.run()
+        if self._current_play().take_seat(seat):
+            self._announce_game("A new deal, since you have seen another seat's secrets.")
+        else:
+            self.run()
 
     def set_seconds(self, seconds: float) -> None:
         self._current_play().seconds = seconds
@@ -151,13 +170,31 @@ class GameSession(Session):
         self._current_play().play(turn, move)
         self.run()
 
+    def play_named(self, name: str) -> None:
+        turn = self._current_play().turn
+        self._play.play_named(name)
+        if self._play.turn != turn:
+            self.run()
+
     def play_typed(self, turn: int, text: str) -> None:
         self._current_play().play_typed(turn, text)
         self.run()
 
     def undo(self) -> None:
         self._current_play().undo()
-        self.running = not self._play.engine_moves
+        # With every seat its own, the engine would at once play the move again.
+        self.running = self._play.history.seat >= 0 or not self._play.engine_moves
+        self._notice = ""
+
+    def resign(self) -> None:
+        self._current_play().resign()
+
+    def review(self, ply: int) -> None:
+        self._current_play().review(ply)
+        self.run()
+
+    def review_by(self, plies: int) -> None:
+        self.review(self._play.history.shown + plies)
 
     def _current_play(self) -> Play:
         if self._mode != "play":

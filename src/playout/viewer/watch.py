@@ -17,7 +17,7 @@ _PACES = ((1.0, 0), (0.33, 0), (0.5, 1), (0.1, 1), (0.04, 2), (0.05, 25), (0.05,
 _PHASES_SHOWN_UP_TO = 2
 _LOOP_REST_SECONDS = 1.5
 _STALLED = 5  # a loop also ends after this many simulations per node, since a greedy tree stops growing
-_REGROWING_SECONDS = 1.0
+_FIRST_REGROWTH_SECONDS = 0.1  # before the next frame, so that a small tree does not flicker
 
 
 def textbook_tree(state: Game, c: float | None, seed: int, **objective: Any) -> Tree:
@@ -39,26 +39,39 @@ def score_spread(state: Game, objective: dict[str, Any]) -> float:
 class Watch:
     def __init__(self, state: Game, constants: list[float], seed: int, objective: dict[str, Any]) -> None:
         self.state, self.constants, self.seed, self._objective = state, constants, seed, objective
-        self.panes = self._fresh_panes()
-        self._loop_has_ended = False
+        self.restart(seed)
 
     def _fresh_panes(self) -> list[Pane[Tree]]:
         return [Pane(textbook_tree(self.state, c, self.seed, **self._objective)) for c in self.constants]
 
     def restart(self, seed: int) -> None:
         self.seed, self._loop_has_ended = seed, False
+        self.goal = 0  # the simulations that the trees had before a slider moved, until they have them again
+        self.notice = ""
         self.panes = self._fresh_panes()
 
     def set_c(self, pane: int, c: float, *, regrow: bool) -> None:
         """Either go on with the new constant, or show the tree that it would have grown from the start."""
         self.constants[pane] = c
-        if not regrow:
+        if not (regrow or self.goal):
             self.panes[pane].finish_simulation()
             self.panes[pane].tree._retune(UCT(c=c))
             return
-        simulations = self.panes[0].simulations
+        goal = self.goal or self.panes[0].simulations
         self.restart(self.seed)
-        self._grow(simulations, _REGROWING_SECONDS, None)
+        self.goal = goal
+        self.regrow(_FIRST_REGROWTH_SECONDS, None)
+
+    def regrow(self, seconds: float, stop: StopSignal | None) -> None:
+        self._grow(self.goal - self.panes[0].simulations, seconds, stop)
+        if self.panes[0].simulations >= self.goal:
+            self.goal, self.notice = 0, ""
+        else:
+            self.notice = f"Growing again from the start with the new c, up to {self.goal:,} simulations."
+
+    def stop_regrowing(self) -> None:
+        if self.goal:
+            self.goal, self.notice = 0, f"Stopped short of the {self.goal:,} simulations that there were."
 
     def step(self, *, whole: bool) -> None:
         for pane in self.panes:
@@ -79,9 +92,11 @@ class Watch:
         room = math.inf if limit is None or self.panes[0].is_mid_simulation else self._room(limit)
         if room <= 0:
             if self._loop_has_ended:
+                ending = self.notice
                 self.restart(self.seed + 1)
+                self.notice = ending
                 return interval
-            self._loop_has_ended = True
+            self._loop_has_ended, self.notice = True, self._ending(limit or 0)
             return _LOOP_REST_SECONDS
         if simulations <= 1 or self.panes[0].is_mid_simulation:
             self.step(whole=simulations > 0)
@@ -91,12 +106,22 @@ class Watch:
 
     def _room(self, limit: int) -> int:
         """How many simulations can run before a tree might pass `limit` nodes. Each adds one at most."""
-        nodes = max(pane.reader.count_nodes(limit) for pane in self.panes)
-        return min(limit - nodes, _STALLED * limit - self.panes[0].simulations)
+        return min(limit - self._nodes(limit), _STALLED * limit - self.panes[0].simulations)
 
-    def describe(self, budget: int, speed: int | None) -> list[page_data.Json]:
+    def _nodes(self, limit: int) -> int:
+        return max(pane.reader.count_nodes(limit) for pane in self.panes)
+
+    def _ending(self, limit: int) -> str:
+        nodes = self._nodes(limit)
+        reason = f"reached {limit:,} nodes"
+        if nodes < limit:
+            reason = f"had only {nodes:,} nodes after {self.panes[0].simulations:,} simulations"
+        return f"Seed {self.seed} {reason}, so the loop goes on to seed {self.seed + 1}."
+
+    def describe(self, budget: int, speed: int | None, limit: int | None) -> list[page_data.Json]:
         with_phases = speed is None or speed <= _PHASES_SHOWN_UP_TO
         return [
-            pane.describe(budget // len(self.panes), with_phases=with_phases) | {"c": c}
+            pane.describe(budget // len(self.panes), with_phases=with_phases)
+            | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit)}
             for pane, c in zip(self.panes, self.constants, strict=True)
         ]

@@ -45,6 +45,7 @@ class Go(Board):
     score_range = (-1, 1)
     zero_sum = True
     selection = playout.RAVE(c=0.02, equivalence=2500)
+    _seat_names = ("Black", "White")  # for the viewer
     _komi: float
 
     def __init__(

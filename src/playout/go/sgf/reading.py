@@ -80,6 +80,11 @@ class Record:
             state.set_up(player=state.player)  # a game that was passed out can still be looked into
         return [*before, state]
 
+    def moves(self) -> list[int | None]:
+        """In order. One that is off the board is None."""
+        values = [value for node in self._steps for _, value in _moves(node)]
+        return [self.size**2 if _is_pass(value) else self._point(value) for value in values]
+
     def _start(self, state: Go) -> None:
         """Some servers give a handicap by its number alone."""
         if self._handicap < 2:

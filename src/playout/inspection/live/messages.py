@@ -27,6 +27,7 @@ def _number(low: float, high: float) -> Check:
 
 
 _FLAG: Check = (lambda value: type(value) is bool, "true or false")
+_TEXT: Check = (lambda value: type(value) is str, "text")
 _PANE, _ID = _whole(0, 1), _whole(0, 2**53)
 _COMMANDS: dict[str, dict[str, Check]] = {
     "run": {},
@@ -36,6 +37,9 @@ _COMMANDS: dict[str, dict[str, Check]] = {
     "restart": {},
     "reseed": {},
     "undo": {},
+    "resign": {},
+    "review": {"ply": _ID},
+    "review_by": {"plies": _whole(-(2**53), 2**53)},
     "set_mode": {"mode": (lambda value: value in MODES, f"one of {', '.join(MODES)}")},
     "set_speed": {"speed": _whole(0, SPEEDS - 1)},
     "set_c": {"pane": _PANE, "c": _number(0, 1e300)},
@@ -46,7 +50,8 @@ _COMMANDS: dict[str, dict[str, Check]] = {
     "open": {"pane": _PANE, "node": _ID},
     "inspect": {"pane": _PANE, "node": _ID},
     "play": {"turn": _ID, "move": _ID},
-    "play_typed": {"turn": _ID, "text": (lambda value: type(value) is str, "text")},
+    "play_typed": {"turn": _ID, "text": _TEXT},
+    "play_named": {"name": _TEXT},
 }
 
 

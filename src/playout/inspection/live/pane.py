@@ -123,6 +123,8 @@ class Pane(Generic[AnyTree]):
             self._phases = phases.simulation(reader, trace)
         return {
             "simulations": self.simulations,
+            "c": None,
+            "nodeCount": None,
             "range": page_data.color_range(reader, entries),
             "nodes": page_data.nodes(reader, entries),
             "route": page_data.route(reader, entries[0].place),

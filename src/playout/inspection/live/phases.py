@@ -19,7 +19,6 @@ from playout.inspection.wording import full_name, rounded
 from playout.native.rng import Rng
 
 _MOST_BOARDS = 60  # of a playout
-_LONGEST_NAME = 80
 
 
 class _Replay:
@@ -84,10 +83,13 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
     has_horizon = reader.rules.objective.horizon != NO_HORIZON
     values_itself = "evaluate" in traits.hooks or ("rollout" in traits.hooks and not has_horizon)
     if replay:
-        boards, names = [page_data.position([state], []) for state in replay.boards], replay.names
+        boards, names = (
+            [page_data.position([state], [], guessed=traits.hidden) for state in replay.boards],
+            replay.names,
+        )
         is_over = replay.boards[-1].is_over()
     else:
-        boards, names = [page_data.position(reader.versions(places[-1]), [])], []
+        boards, names = [page_data.position(reader.versions(places[-1]), [], guessed=traits.hidden)], []
         is_over = not (values_itself or has_horizon)
     return {
         "path": [place.id for place in places],
@@ -98,7 +100,7 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
         "guessed": traits.hidden,
         "ending": "over" if is_over else "valued" if values_itself else "horizon",
         "playoutLength": len(trace.playout),
-        "playout": [(rounded(name) if traits.sampled else name)[:_LONGEST_NAME] for name in names],
+        "playout": [page_data.shortened(rounded(name) if traits.sampled else name) for name in names],
         "boards": boards,
     }
 

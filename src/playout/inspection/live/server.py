@@ -7,6 +7,7 @@ import json
 import os
 import re
 import socket
+import time
 from collections.abc import Callable
 
 import uvicorn
@@ -24,6 +25,7 @@ from playout.inspection.live.session import Session
 from playout.inspection.live.tab_thread import TabThread
 
 MOST_TABS = 16
+_RELOAD_SECONDS = 1.0  # for the old page's connection to close
 # Any port, so that the page can be reached through a forwarded one.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -78,6 +80,16 @@ class _Outbox:
 def create_app(open_session: Callable[[], Session]) -> Starlette:
     files = {file.name: file for file in PAGE.iterdir() if file.suffix in _TYPES}
     workers: set[TabThread] = set()
+    named: dict[str, TabThread] = {}  # open or closed, by the name that the page has made up for itself
+
+    async def opener_after(name: str) -> Callable[[], Session]:
+        """A reloaded page goes on with what it left. A duplicated one finds that in use, and starts anew."""
+        deadline = time.monotonic() + _RELOAD_SECONDS
+        while (worker := named.get(name)) and worker.thread.is_alive():
+            if worker in workers and time.monotonic() > deadline:
+                return open_session
+            await asyncio.sleep(0.01)
+        return named.pop(name).open_session if worker else open_session
 
     async def page_file(request: Request) -> Response:
         file = files.get(request.path_params["name"] or "index.html")
@@ -87,14 +99,19 @@ def create_app(open_session: Callable[[], Session]) -> Starlette:
 
     async def tab(connection: WebSocket) -> None:
         await connection.accept()
+        opener = await opener_after(connection.query_params.get("was", ""))
         if len(workers) >= MOST_TABS:
             title = f"{MOST_TABS} tabs are open already. Close one, and reload this one."
             await connection.send_text(json.dumps({"type": "error", "title": title, "text": ""}))
             await connection.close(1013)
             return
         outbox = _Outbox()
-        worker = TabThread(open_session, outbox.put)
+        worker = TabThread(opener, outbox.put)
         workers.add(worker)
+        if name := connection.query_params.get("tab"):
+            named[name] = worker
+        for closed in [name for name in named if named[name] not in workers][:-MOST_TABS]:
+            del named[closed]
         delivery = asyncio.create_task(outbox.deliver(connection))
         try:
             while (message := await connection.receive())["type"] == "websocket.receive":

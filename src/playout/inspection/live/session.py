@@ -1,6 +1,7 @@
 """What one tab sees and controls. Each method that `messages.py` lists is a command from the page."""
 
 import abc
+from collections.abc import Callable
 from typing import Any
 
 from playout.engine.driver.budget import StopSignal
@@ -29,9 +30,17 @@ class Session(abc.ABC):
     def describe(self) -> page_data.Json:
         """A frame for the page."""
 
+    @abc.abstractmethod
+    def close(self) -> "Callable[[], Session]":
+        """The tab has gone. Returns what opens it again, in case it was only reloaded."""
+
+    @property
+    def has_work(self) -> bool:
+        return self.running
+
     def recover(self) -> None:
         """After an error in the game, stop, and look away from the position that may have caused it."""
-        self.running = False
+        self.pause()
         for pane in self._panes:
             pane.finish_simulation()
             pane.top = pane.inspected = pane.reader.root

@@ -24,7 +24,7 @@ class TabThread:
     """`send(text, is_frame)` is called from the worker's thread. A frame makes earlier frames obsolete."""
 
     def __init__(self, open_session: Callable[[], Session], send: Callable[[str, bool], None]) -> None:
-        self._open_session, self._send = open_session, send
+        self.open_session, self._send = open_session, send  # once the thread has ended, for a reloaded page
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._attention = threading.Event()
         self._closed = False
@@ -48,7 +48,7 @@ class TabThread:
 
     def _live(self) -> None:
         try:
-            session = self._open_session()
+            session = self.open_session()
         except Exception as error:
             self._report(error)
             return
@@ -60,16 +60,19 @@ class TabThread:
                 session.recover()
                 self._publish_if_possible(session)
             if self._inbox.empty():
-                self._attention.wait(max(self._due - time.perf_counter(), 0) if session.running else None)
+                self._attention.wait(max(self._due - time.perf_counter(), 0) if session.has_work else None)
+        self.open_session = session.close()
 
     def _take_turn(self, session: Session) -> None:
         self._attention.clear()
         if self._closed:
             self._attention.set()
             return
-        for _ in range(self._inbox.qsize()):
+        commands = self._inbox.qsize()
+        for _ in range(commands):
             self._obey(session, self._inbox.get())
-        if session.running and time.perf_counter() >= self._due:
+        # What a person has done is shown before the search goes on.
+        if session.has_work and not commands and time.perf_counter() >= self._due:
             wait = session.work(self._slice, self._attention)
             self._due = time.perf_counter() + wait
         self._publish(session)
@@ -82,7 +85,7 @@ class TabThread:
         except BadMessageError as error:
             self._send(json.dumps({"type": "error", "title": str(error), "text": ""}), False)
             return
-        if name in ("run", "set_speed", "set_mode"):
+        if name in ("run", "set_speed", "set_mode") or (name == "set_c" and not session.running):
             self._due = 0.0
 
     def _publish(self, session: Session) -> None:

@@ -5,12 +5,26 @@ import { percent } from "./format.js";
 
 /** @import {Area, Detail, Position} from "./types.js" */
 
-/**
- * @param {Position} position
- * @param {{shares?: number[], labels?: boolean, playable?: boolean}} [options] `shares` has one for each move.
- */
-export function board({ picture, text, moves }, { shares = [], labels = false, playable = false } = {}) {
-  if (!picture) return textBoard(text);
+/** @typedef {{shares?: number[], labels?: boolean, playable?: boolean}} Options `shares` has one for each move. */
+
+const NARROW_COLUMNS = 16; // text that can be read beside its numbers
+
+/** @type {(position: Position, options?: Options) => HTMLElement} */
+export function board(position, options = {}) {
+  const { picture, text, moves, guessed, faults } = position;
+  const lines = text.split("\n");
+  const columns = Math.max(...lines.map((line) => line.length), 1);
+  return html(
+    "div",
+    { class: columns > NARROW_COLUMNS ? "board wide" : "board" },
+    picture ? drawing(picture, moves, options) : text !== "" && textBoard(lines, columns),
+    guessed && html("p", { class: "guess" }, "Others' secrets: a guess"),
+    ...faults.map((fault) => html("p", { class: "fault" }, fault)),
+  );
+}
+
+/** @type {(picture: NonNullable<Position["picture"]>, moves: Position["moves"], options: Options) => SVGElement} */
+function drawing(picture, moves, { shares = [], labels = false, playable = false }) {
   const most = Math.max(...shares, 1e-9);
   const [heat, captions, targets] = [svg("g"), svg("g"), svg("g")];
   const faintest = moves.length > 40 ? 0.015 : 0.005;
@@ -35,6 +49,7 @@ export function board({ picture, text, moves }, { shares = [], labels = false, p
         tabindex: 0,
         "aria-label": `Play ${name}`,
         "data-move": index,
+        "data-name": name,
       };
       targets.append(svg("rect", { ...inset(area), ...role }));
     }
@@ -59,13 +74,15 @@ export function visitShares({ position, children }) {
   return position.moves.map((move) => (visits.get(move.name) ?? 0) / (total || 1));
 }
 
-/** @param {string} text The style sheet shrinks it until its longest line fits. */
-function textBoard(text) {
-  const lines = text.split("\n");
-  const columns = Math.max(...lines.map((line) => line.length), 1);
+/** @type {(lines: string[], columns: number) => HTMLElement} The style sheet shrinks it to fit, within reason. */
+function textBoard(lines, columns) {
   // A single line is prose or a repr, and may wrap. Several are a diagram.
   const style = lines.length > 1 ? `--columns: ${columns}` : "white-space: pre-wrap";
-  return html("div", { class: "text-board" }, styled(html("pre", { class: "position" }, text), style));
+  return html(
+    "div",
+    { class: "text-board" },
+    styled(html("pre", { class: "position" }, lines.join("\n")), style),
+  );
 }
 
 /** @param {Area} area */

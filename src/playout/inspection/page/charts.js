@@ -6,7 +6,8 @@ import { percent, shortCount } from "./format.js";
 
 /** @import {Pane, Series} from "./types.js" */
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [165, 112, 32, 22, 96];
+const [WIDTH, HEIGHT, TOP, BOTTOM] = [165, 112, 22, 96];
+const DIGIT_WIDTH = 6.5;
 const DASHES = ["none", "none", "5 2", "2 2", "6 2 1 2"];
 
 /** @param {Pane} pane */
@@ -41,16 +42,25 @@ export function showCharts({ chart }) {
     html(
       "div",
       { class: "pair" },
+      plot("mean", series, (point) => point[2], writeApart),
       plot(
-        "mean",
+        "share of visits",
         series,
-        (point) => point[2],
-        (mean) => String(Number(mean.toPrecision(2))).replace("-", "−"),
+        (point) => point[1] / point[0],
+        (ends) => ends.map(percent),
       ),
-      plot("share of visits", series, (point) => point[1] / point[0], percent),
     ),
     html("div", { class: "series" }, ...keys),
   );
+}
+
+/** @param {number[]} ends With the digits that it takes to tell them apart. */
+function writeApart([low, high]) {
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  const digits = high > low ? Math.min(Math.max(Math.ceil(Math.log10(size / (high - low))) + 1, 2), 8) : 2;
+  const notation = size >= 1e15 || (size > 0 && size < 1e-3) ? "scientific" : "compact";
+  const format = new Intl.NumberFormat("en", { notation, maximumSignificantDigits: digits });
+  return [low, high].map((end) => format.format(end).replace("K", "k").replace("-", "−"));
 }
 
 /** @param {number} index */
@@ -61,29 +71,28 @@ const stroke = (index) => ({
   "stroke-dasharray": DASHES[index],
 });
 
-/** @type {(title: string, series: Series[], measure: (point: number[]) => number, write: (y: number) => string) => SVGElement} */
+/** @type {(title: string, series: Series[], measure: (point: number[]) => number, write: (ends: number[]) => string[]) => SVGElement} */
 function plot(title, series, measure, write) {
   const points = series.flatMap((one) => one.points);
   const [start, end] = extent(points.map((point) => point[0]));
   const [low, high] = extent(points.map(measure));
+  const [lowest, highest] = write([low, high]);
+  const left = 6 + DIGIT_WIDTH * Math.max(lowest.length, highest.length, 4);
   /** @param {number[]} point */
   const place = (point) => {
-    const x = LEFT + ((WIDTH - LEFT - 2) * Math.log(point[0] / start)) / (Math.log(end / start) || 1);
+    const x = left + ((WIDTH - left - 2) * Math.log(point[0] / start)) / (Math.log(end / start) || 1);
     const y = BOTTOM - ((BOTTOM - TOP) * (measure(point) - low)) / (high - low || 1);
     return `${x.toFixed(1)},${y.toFixed(1)}`;
   };
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title },
-    svg("text", { x: LEFT, y: 11 }, title),
-    ...[
-      [TOP, high],
-      [BOTTOM, low],
-    ].flatMap(([y, level]) => [
-      svg("line", { x1: LEFT, x2: WIDTH, y1: y, y2: y }),
-      svg("text", { x: LEFT - 4, y: y + 3, "text-anchor": "end" }, write(level)),
+    svg("text", { x: left, y: 11 }, title),
+    ...[TOP, BOTTOM].flatMap((y) => [
+      svg("line", { x1: left, x2: WIDTH, y1: y, y2: y }),
+      svg("text", { x: left - 4, y: y + 3, "text-anchor": "end" }, y === TOP ? highest : lowest),
     ]),
-    svg("text", { x: LEFT, y: HEIGHT - 3 }, shortCount(start)),
+    svg("text", { x: left, y: HEIGHT - 3 }, shortCount(start)),
     svg("text", { x: WIDTH, y: HEIGHT - 3, "text-anchor": "end" }, shortCount(end)),
     ...series
       .map((one, index) => svg("polyline", { points: one.points.map(place).join(" "), ...stroke(index) }))

@@ -1,5 +1,7 @@
 // Colours that stay apart under colour blindness: viridis for means, Okabe and Ito's for seats and series.
 
+import { player } from "./format.js";
+
 /** @import {Range} from "./types.js" */
 
 const VIRIDIS = [
@@ -34,6 +36,9 @@ export const RAMP = `linear-gradient(to right, ${SHADES.join(", ")})`;
 
 /** @param {number} index */
 export const distinct = (index) => DISTINCT[index % DISTINCT.length];
+
+/** @param {number} seat A seat that is named for a colour has that colour. */
+export const seatColor = (seat) => ({ Black: "#000", White: "#fff" })[player(seat)] ?? distinct(seat);
 
 /** @type {(score: number, range: Range) => number} A score as a win rate: 0 at the lowest, 1 at the highest. */
 export const rate = (score, [low, high]) =>

@@ -2,6 +2,7 @@
 
 import { find, findInput, html, prefersStillness, update } from "./dom.js";
 import { player } from "./format.js";
+import { EVERY_SEAT, NO_SEAT } from "./types.js";
 
 /** @import {Frame, Send} from "./types.js" */
 
@@ -15,7 +16,6 @@ const SPEEDS = [
   "10k simulations/s",
   "full speed",
 ];
-const [EVERY_SEAT, NO_SEAT] = [-1, -2];
 const [speed, loop, limit, seat, seconds] = ["#speed", "#loop", "#limit", "#seat", "#seconds"].map((id) =>
   findInput(id),
 );
@@ -25,7 +25,7 @@ let isRunning = false;
 /** @param {Send} send */
 export function connectControls(send) {
   find("#run").onclick = () => send(isRunning ? "pause" : "run");
-  for (const command of ["step_phase", "step_simulation", "restart", "reseed", "undo"]) {
+  for (const command of ["step_phase", "step_simulation", "restart", "reseed", "undo", "resign"]) {
     find(`#${command.replace("_", "-")}`).onclick = () => send(command);
   }
   for (const tab of tabs) tab.onclick = () => enterMode(send, tab.dataset.view ?? "");
@@ -34,9 +34,27 @@ export function connectControls(send) {
     input.onchange = () =>
       limit.reportValidity() && send("set_loop", { loop: loop.checked, limit: limit.valueAsNumber });
   }
-  seat.onchange = () => send("set_seat", { seat: Number(seat.value) });
+  seat.onchange = () => {
+    send("set_seat", { seat: Number(seat.value) });
+    // In the menu, the keys of the game would change the seat again.
+    find("#turn").focus({ preventScroll: true });
+  };
+  for (const field of [limit, seconds])
+    field.onkeydown = ({ key }) => {
+      if (key === "Enter" && field.reportValidity()) field.blur();
+    };
+  // A control that was clicked gives up the focus, or else Space would press it again.
+  document.addEventListener("click", ({ detail }) => {
+    if (detail > 0) releaseFocus();
+  });
   seconds.onchange = () =>
     seconds.reportValidity() && send("set_seconds", { seconds: seconds.valueAsNumber });
+}
+
+function releaseFocus() {
+  const control = document.activeElement;
+  if (control?.matches("button, .target, [type=checkbox]") && !control.closest("dialog"))
+    /** @type {HTMLElement} */ (control).blur();
 }
 
 /** @type {(send: Send, mode: string) => void} A view starts to run by itself, unless motion is unwelcome. */

@@ -1,6 +1,9 @@
 // Numbers and players as people read them.
 
+/** @import {Game} from "./types.js" */
+
 const WHOLE = new Intl.NumberFormat("en");
+const LIST = new Intl.ListFormat("en");
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {number} number */
@@ -20,12 +23,25 @@ export function value(number) {
   return (isOrdinary ? number.toFixed(size < 100 ? 3 : 1) : number.toExponential(2)).replace(/^-/, "−");
 }
 
-/** @param {number} number */
-export const brief = (number) =>
-  String(Number(number.toPrecision(Number.isInteger(number) ? 15 : 4))).replace(/^-/, "−");
+/** @param {number} number Four digits, or as many as its whole part has. */
+export function brief(number) {
+  const digits = Math.min(Math.max(Math.floor(Math.log10(Math.abs(number))) + 1, 4), 15);
+  return String(Number(number.toPrecision(digits))).replace(/^-/, "−");
+}
 
-/** @param {number} number */
-export const signed = (number) => (number < 0 ? "" : "+") + brief(number);
+/**
+ * A total before a backup, its gain, and the total after it, all to the last decimal that the gain needs.
+ * @type {(before: number, after: number, gain: number) => string[]}
+ */
+export function sumOf(before, after, gain) {
+  const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(Math.abs(gain || 1))), 0), 20);
+  /** @param {number} number */
+  const write = (number) =>
+    number
+      .toLocaleString("en", { maximumFractionDigits: decimals, signDisplay: "negative" })
+      .replace(/^-/, "−");
+  return [write(before), (gain < 0 ? "" : "+") + write(gain), write(after)];
+}
 
 /** @param {number} share */
 export const percent = (share) => `${Math.round(100 * share)}%`;
@@ -34,17 +50,35 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const odds = (share) =>
   share > 0 && share < 0.095 ? `${Number((100 * share).toPrecision(2))}%` : percent(share);
 
+/** @type {Pick<Game, "seats" | "scoreRange">} */
+let game = { seats: [], scoreRange: null };
+
+/** @param {Game} shown The game whose seats and results are named from now on. */
+export function nameFor(shown) {
+  game = shown;
+}
+
 /** @param {number} seat */
-export const player = (seat) => `Player ${seat + 1}`;
+export const player = (seat) => game.seats[seat] ?? `Player ${seat + 1}`;
+
+/** @param {number} score */
+export const points = (score) => (Number.isInteger(score) ? count(score).replace(/^-/, "−") : brief(score));
 
 /** @param {number[]} scores */
 export function outcome(scores) {
-  if (scores.length === 1)
-    return `Score ${Number.isInteger(scores[0]) ? count(scores[0]).replace(/^-/, "−") : brief(scores[0])}`;
+  if (scores.length === 1) return `Score ${points(scores[0])}`;
   const best = Math.max(...scores);
-  const winners = scores.flatMap((score, seat) => (score === best ? [seat] : []));
-  if (winners.length === scores.length) return "A draw";
-  return winners.length === 1 ? `${player(winners[0])} wins` : `${winners.map(player).join(" and ")} tie`;
+  const winners = scores.flatMap((score, seat) => (score === best ? [player(seat)] : []));
+  if (winners.length === scores.length) return levelOutcome(best, scores.length);
+  return winners.length === 1 ? `${winners[0]} wins` : `${LIST.format(winners)} share the win`;
+}
+
+/** @type {(score: number, players: number) => string} When all have the same score, they may have played together. */
+function levelOutcome(score, players) {
+  const [low, high] = game.scoreRange ?? [-1, 1];
+  if (score === high) return "A shared win";
+  if (score === low) return "A shared loss";
+  return [0, 1 / players, (low + high) / 2].includes(score) ? "A draw" : `All score ${points(score)}`;
 }
 
 /** @param {number[]} scores Those that a game gives a position without showing how it ends. */

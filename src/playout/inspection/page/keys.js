@@ -2,8 +2,10 @@
 
 import { changeSpeed } from "./controls.js";
 import { find } from "./dom.js";
+import { hasDirections } from "./play_panel.js";
 
 /** @import {PaneView} from "./pane_view.js" */
+/** @import {Send} from "./types.js" */
 
 /** @type {Record<string, string>} */
 const BUTTONS = {
@@ -12,18 +14,22 @@ const BUTTONS = {
   s: "#step-simulation",
   r: "#restart",
   u: "#undo",
+  home: "#first",
+  ",": "#earlier",
+  ".": "#later",
+  end: "#last",
   t: "#theme",
   "?": "#help",
 };
 /** @type {Record<string, [number, number]>} */
 const PANS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
-/** @param {() => PaneView | undefined} activeView */
-export function connectKeys(activeView) {
+/** @type {(send: Send, activeView: () => PaneView | undefined) => void} */
+export function connectKeys(send, activeView) {
   document.addEventListener("keydown", (event) => {
     const view = activeView();
     if (!view || belongsElsewhere(event)) return;
-    const action = actionFor(event, view);
+    const action = actionFor(event, view, send);
     if (!action) return;
     event.preventDefault();
     action();
@@ -34,23 +40,15 @@ export function connectKeys(activeView) {
 function belongsElsewhere({ key, target, ctrlKey, metaKey, altKey, defaultPrevented }) {
   if (ctrlKey || metaKey || altKey || defaultPrevented || !(target instanceof Element)) return true;
   if (target.closest("dialog, select, [type=number], [type=text]")) return true;
-  if (target.matches("[type=range]")) return key in PANS;
+  if (target.matches("[type=range]")) return key in PANS || key === "Home" || key === "End";
   return target.matches("button, input") && ["Enter", " "].includes(key);
 }
 
-/** @param {string} arrow The person's move that is called up, down, left or right. */
-const directionMove = (arrow) =>
-  document.querySelector(`[data-mode=play] #table [aria-label="Play ${arrow.slice("Arrow".length)}" i]`);
-
-const hasDirections = () => Object.keys(PANS).some(directionMove);
-
-/** @type {(event: KeyboardEvent, view: PaneView) => (() => void) | undefined} */
-function actionFor({ key, shiftKey, target }, view) {
+/** @type {(event: KeyboardEvent, view: PaneView, send: Send) => (() => void) | undefined} */
+function actionFor({ key, shiftKey, target }, view, send) {
   const { camera } = view.tree;
-  if (key in PANS && !shiftKey && !(target instanceof HTMLCanvasElement) && hasDirections()) {
-    const move = directionMove(key);
-    return () => move?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-  }
+  if (key in PANS && !shiftKey && !(target instanceof HTMLCanvasElement) && hasDirections())
+    return () => send("play_named", { name: key.slice("Arrow".length) });
   if (key in PANS) return shiftKey ? () => camera.pan(...PANS[key]) : () => view.walk(key);
   const selector = BUTTONS[key.toLowerCase()];
   if (selector) return find(selector).offsetParent ? () => find(selector).click() : undefined;

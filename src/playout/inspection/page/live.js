@@ -4,20 +4,33 @@ import { find } from "./dom.js";
 
 /** @import {Send, Show} from "./types.js" */
 
+const UNASKED = ["inspect", "set_budget"]; // sent as the pointer moves, or the window's size changes
+
+/** This page's name and the one it had before a reload, by which the server finds its game again. */
+function introduction() {
+  const tab = crypto.randomUUID();
+  const was = history.state?.tab ?? "";
+  history.replaceState({ tab }, "");
+  return new URLSearchParams({ tab, was });
+}
+
 /** @type {(show: Show) => Send} */
 export function connect(show) {
-  const socket = new WebSocket(`ws://${location.host}/socket`);
+  const socket = new WebSocket(`ws://${location.host}/socket?${introduction()}`);
   /** @type {string[]} */
   const early = [];
   let sent = 0;
+  let isRefusal = false; // the banner is about one command, and not about a fault in the game
   socket.onopen = () => {
     for (const text of early.splice(0)) socket.send(text);
   };
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
-    if (message.type === "error") showProblem(message.title, message.text);
-    else {
-      document.body.ariaBusy = String(message.handled !== sent);
+    if (message.type === "error") {
+      showProblem(message.title, message.text);
+      isRefusal = !message.text;
+    } else {
+      document.body.ariaBusy = String(message.handled !== sent || message.regrowing);
       show(message, message.handled === sent);
     }
   };
@@ -35,6 +48,7 @@ export function connect(show) {
   };
   return (type, values = {}) => {
     if (socket.readyState > WebSocket.OPEN) return;
+    if (isRefusal && !UNASKED.includes(type)) find("#problem").hidden = true;
     const text = JSON.stringify({ type, ...values });
     sent += 1;
     document.body.ariaBusy = "true";

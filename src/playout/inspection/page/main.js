@@ -3,8 +3,9 @@
 import { showCharts } from "./charts.js";
 import { RAMP } from "./colors.js";
 import { connectControls, enterMode, showControls } from "./controls.js";
+import { connectDivider } from "./divider.js";
 import { find, onPress, update } from "./dom.js";
-import { brief } from "./format.js";
+import { brief, nameFor, player } from "./format.js";
 import { connectKeys } from "./keys.js";
 import { connect } from "./live.js";
 import { showNode } from "./node_panel.js";
@@ -14,6 +15,7 @@ import { connectBoard, showPlay } from "./play_panel.js";
 import { browse } from "./saved.js";
 import { isLuck } from "./types.js";
 
+/** @import {Use} from "./pane_view.js" */
 /** @import {Frame} from "./types.js" */
 
 const NODES_PER_PIXEL = 0.5;
@@ -22,7 +24,9 @@ const NODES_PER_PIXEL = 0.5;
 export const views = [];
 /** @type {Frame | null} */
 let latest = null;
-let active = 0;
+let active = 0; // the tree that the panels describe
+/** @type {number | null} The tree with the node that was last clicked, to which the panels return. */
+let chosen = null;
 let budget = 0;
 
 /** @type {(frame: Frame, isCurrent: boolean) => void} */
@@ -36,19 +40,23 @@ function show(frame, isCurrent) {
 
 /** @param {Frame} frame */
 function enter({ mode, panes, game }) {
+  nameFor(game);
   document.body.dataset.mode = mode;
   document.title = `${game.name} · Playout`;
   find("#game").textContent = game.name;
-  if (mode !== "saved") history.replaceState(null, "", `#${mode}`);
+  if (mode !== "saved") history.replaceState(history.state, "", `#${mode}`);
   for (const view of views.splice(0)) view.element.remove();
-  views.push(...panes.map((_, index) => new PaneView(index, send, () => activate(index))));
-  active = views.length - 1;
+  views.push(...panes.map((_, index) => new PaneView(index, send, (use) => activate(index, use))));
+  [active, chosen] = [views.length - 1, null];
 }
 
-/** @param {number} index */
-function activate(index) {
-  if (active === index) return;
-  active = index;
+/** @type {(index: number, use: Use) => void} */
+function activate(index, use) {
+  if (use === "choose") chosen = index;
+  if (use === "release") chosen = null;
+  const next = use === "leave" ? (chosen ?? active) : index;
+  if (active === next) return;
+  active = next;
   showPanels();
 }
 
@@ -65,7 +73,7 @@ function showPanels() {
   update(find("#low"), brief(pane.range[0]));
   update(find("#high"), brief(pane.range[1]));
   const outcomes = pane.nodes.some((node) => node.way === "chance");
-  const whose = `mean for the player who chose the move${outcomes ? " (an outcome's: for Player 1)" : ""}`;
+  const whose = `mean for the player who chose the move${outcomes ? ` (an outcome's: for ${player(0)})` : ""}`;
   update(find("#whose"), game.players > 1 ? whose : "mean score");
   for (const kind of ["chance", "joint", "horizon"])
     find(`#key-${kind}`).hidden = !pane.nodes.some((node) => node.kind === kind);
@@ -102,7 +110,8 @@ const saved = document.querySelector("#saved")?.textContent;
 const send = saved ? browse(JSON.parse(saved), show) : connect(show);
 connectControls(send);
 connectBoard(send);
-connectKeys(() => views[active]);
+connectDivider();
+connectKeys(send, () => views[active]);
 onPress(find("aside"), "node", (id) => views[active].select(id));
 onPress(find("aside"), "open", (id) => views[active].open(id));
 find("#heat").onchange = showPanels;

@@ -1,9 +1,9 @@
 // The inspected node: its position, its numbers, and its moves in rank order.
 
 import { board, visitShares } from "./board.js";
-import { distinct } from "./colors.js";
+import { seatColor } from "./colors.js";
 import { find, html, styled, update } from "./dom.js";
-import { count, odds, outcome, player, value } from "./format.js";
+import { count, odds, outcome, player, points, value } from "./format.js";
 import { CHANCE, isLuck, SIMULTANEOUS } from "./types.js";
 
 /** @import {Child} from "./dom.js" */
@@ -17,7 +17,7 @@ const ODDS = { chance: "odds", draw: "share", joint: "mix", reply: "share" };
 export function showNode(pane, { players, hidden }) {
   const { detail } = pane;
   const { position, onward } = detail;
-  const canOpen = detail.id !== pane.nodes[0].id && detail.tried > 0;
+  const canOpen = detail.id !== pane.nodes[0].id && detail.children.some((row) => row.id > 0);
   update(
     find("#node"),
     html(
@@ -46,15 +46,17 @@ export function showNode(pane, { players, hidden }) {
       html("h2", {}, ...heading(detail, players)),
       !hasEnded && html("span", { class: "note" }, `${count(detail.tried)}${legal} ${verb}${shown}`),
     ),
+    position.scores !== null && players > 1 && scoreList(position.scores),
     detail.children.length > 0 &&
-      html(
-        "div",
-        { class: "rows" },
-        moveTable(detail.children, onward in ODDS ? 0 : detail.children[0].id, "visits", onward),
-      ),
+      moveTable(detail.children, onward in ODDS ? 0 : detail.children[0].id, "visits", onward),
+    detail.children.some((row) => row.id < 0) &&
+      html("p", { class: "note" }, "Moves that are not links are not in this file."),
+    detail.children.length > 0 &&
+      detail.areGuesses &&
+      html("p", { class: "note" }, "These steps come from the search's guesses at what is hidden."),
     ...detail.others.flatMap(({ seat, rows }) => [
       html("h2", {}, "At the same time, ", seatName(seat)),
-      html("div", { class: "rows" }, moveTable(rows, 0, "visits", "joint")),
+      moveTable(rows, 0, "visits", "joint"),
     ]),
   );
 }
@@ -88,7 +90,7 @@ function facts({ visits, mean, proven, exploration, chooser, parentVisits, way, 
   const name = ODDS[way];
   if (name && share !== null)
     list.append(...fact("odds", [name[0].toUpperCase() + name.slice(1)], odds(share)));
-  if (players > 1) list.append(...fact("chooser", ["Seen by"], seatName(chooser)));
+  if (players > 1) list.append(...fact("chooser", ["Values for"], seatName(chooser)));
   const isSplit = mean !== null && exploration !== null && proven === null;
   list.append(
     ...fact(
@@ -141,8 +143,8 @@ export function moveTable(rows, chosen, bars, way) {
     else terms.push(cell(remark || "", hasTerms ? 2 : 1));
     return html(
       "tr",
-      { "data-node": id, class: id === chosen ? "chosen" : "" },
-      html("td", {}, id > 0 ? html("button", { class: "link", title: name }, name) : name),
+      { ...(id > 0 && { "data-node": id }), class: id === chosen ? "chosen" : "" },
+      nameCell(id, name),
       html("td", {}, html("div", { class: "bar" }, ...segments)),
       html("td", {}, count(visits)),
       ...terms,
@@ -152,16 +154,43 @@ export function moveTable(rows, chosen, bars, way) {
   return table([isLuck(way) ? "outcome" : "move", "", "visits", "mean", ...last], body);
 }
 
+/** @type {(id: number, name: string) => HTMLElement} */
+export const nameCell = (id, name) =>
+  styled(
+    html("td", {}, html(id > 0 ? "button" : "span", { class: id > 0 ? "link" : "unlinked" }, name)),
+    `--letters: ${name.length}`,
+  );
+
 /** @type {(headings: string[], rows: HTMLElement[]) => HTMLElement} */
 export function table(headings, rows) {
   const head = html("tr", {}, ...headings.map((heading) => html("th", {}, heading)));
-  return html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows));
+  return html(
+    "div",
+    { class: "rows" },
+    html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows)),
+  );
 }
 
 /** @param {number} seat */
 export function seatName(seat) {
-  return html("span", {}, styled(html("i", { class: "dot" }), `background: ${distinct(seat)}`), player(seat));
+  return html(
+    "span",
+    {},
+    styled(html("i", { class: "dot seat" }), `background: ${seatColor(seat)}`),
+    player(seat),
+  );
 }
+
+/** @param {number[]} scores */
+export const scoreList = (scores) =>
+  html(
+    "dl",
+    {},
+    ...scores.flatMap((score, seat) => [
+      html("dt", {}, seatName(seat)),
+      html("dd", { "data-score": seat }, points(score)),
+    ]),
+  );
 
 /** @param {Stop[]} route The root, and the last few moves from it. */
 export function routeLinks([root, ...stops]) {

@@ -1,6 +1,6 @@
 // Paints a laid-out tree on a canvas.
 
-import { distinct, rate, shade } from "./colors.js";
+import { rate, seatColor, shade } from "./colors.js";
 import { odds, shortCount } from "./format.js";
 import { CHANCE, isLuck } from "./types.js";
 
@@ -25,6 +25,7 @@ import { CHANCE, isLuck } from "./types.js";
 
 const FONT = "Inter, system-ui, sans-serif";
 const MOST_LABELS = 70;
+const NAME_LENGTHS = [44, 24, 12];
 const TURN = 2 * Math.PI;
 
 /** @param {Scene} scene */
@@ -78,7 +79,7 @@ export function paintLabels(scene) {
   );
   for (const dot of large.sort((a, b) => b.radius - a.radius).slice(0, MOST_LABELS)) {
     const { node, children } = dot.spot;
-    const name = node.depth ? shorten(node.name) : "root";
+    const name = node.depth ? node.name : "root";
     const size = Math.min(Math.max(dot.radius * 0.95, 9), 13);
     setFont(context, size, 600);
     const fits =
@@ -97,9 +98,11 @@ export function paintLabels(scene) {
         folded > 8 || (folded && !dot.parent)
           ? `  +${folded} ${node.kind === "chance" ? "outcomes" : "moves"} folded`
           : "";
-      const full = (fits ? visits : `${name} · ${visits}`) + more;
+      const names = NAME_LENGTHS.map((length) => shorten(name, length));
       const isCrowded = dot.radius < 8 && (dot.spot.parent?.children.length ?? 0) > 12;
-      if ((isCrowded || !label(scene, dot, full, theme.muted)) && !fits) label(scene, dot, name, theme.muted);
+      // The fullest label that there is room for.
+      const texts = names.flatMap((one) => (isCrowded ? [one] : [`${one} · ${visits}${more}`, one]));
+      [...new Set(fits ? [visits + more] : texts)].some((text) => label(scene, dot, text, theme.muted));
     }
   }
 }
@@ -211,8 +214,11 @@ function paintRows({ context, theme, dots, rows, width, players, pane }) {
     if (players === 1 || !depth || choosers[row].size !== 1 || choosers[row].has(CHANCE)) return;
     context.beginPath();
     context.arc(34, y + 0.5, 3, 0, TURN);
-    context.fillStyle = distinct([...choosers[row]][0]);
+    context.fillStyle = seatColor([...choosers[row]][0]);
     context.fill();
+    context.strokeStyle = theme.outline;
+    context.lineWidth = 0.7;
+    context.stroke();
   });
 }
 
@@ -225,8 +231,9 @@ function colorOf({ pane, theme }, { spot: { node } }, isEdge = false) {
 const isVisible = ({ width, height }, { x, y, radius }) =>
   x > -radius && x < width + radius && y > -radius && y < height + radius;
 
-/** @param {string} name */
-const shorten = (name) => (name.length > 14 ? `${name.slice(0, 13)}…` : name);
+/** @type {(name: string, most: number) => string} Long names often differ only at the end, so that is kept. */
+const shorten = (name, most) =>
+  name.length > most ? `${name.slice(0, most / 2 - 1)}…${name.slice(-most / 2)}` : name;
 
 /** @type {(context: CanvasRenderingContext2D, size: number, weight: number) => void} */
 function setFont(context, size, weight) {

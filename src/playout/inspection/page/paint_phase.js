@@ -1,6 +1,6 @@
 // Paints the latest simulation over the tree: its path, and the numbers of the phase that is being shown.
 
-import { brief, counted, estimate, outcome, value } from "./format.js";
+import { count, counted, estimate, outcome, sumOf, value } from "./format.js";
 import { label, ring, strokeEdge } from "./paint.js";
 import { BACK_UP, EXPAND, SELECT, SIMULATE } from "./types.js";
 
@@ -68,7 +68,8 @@ function paintScores(scene, { steps }, path) {
 function paintTotals(scene, { steps }, path, progress) {
   for (const { id, before, after } of steps.toReversed().slice(0, Math.ceil(progress * steps.length))) {
     const dot = path.find((other) => other.spot.node.id === id);
-    const text = `${brief(before[0])} / ${before[1]} → ${brief(after[0])} / ${after[1]}`;
+    const [from, , to] = sumOf(before[0], after[0], after[0] - before[0]);
+    const text = `${from} / ${count(before[1])} → ${to} / ${count(after[1])}`;
     if (dot) label(scene, dot, text, scene.theme.trace, true);
   }
 }

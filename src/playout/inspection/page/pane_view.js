@@ -8,6 +8,8 @@ import { FULL_SPEED } from "./types.js";
 
 /** @import {Frame, Pane, Send} from "./types.js" */
 
+/** @typedef {"point" | "leave" | "choose" | "release"} Use What has just been done to a tree's nodes. */
+
 export class PaneView {
   /** @type {Pane | null} */
   pane = null;
@@ -17,11 +19,12 @@ export class PaneView {
   /**
    * @param {number} index
    * @param {Send} send
-   * @param {() => void} onUse Called when this tree becomes the one that the panels describe.
+   * @param {(use: Use) => void} onUse
    */
   constructor(index, send, onUse) {
     this.index = index;
     this.send = send;
+    this.onUse = onUse;
     const template = /** @type {HTMLTemplateElement} */ (find("#pane"));
     this.element = find(".pane", document.importNode(template.content, true));
     find("#panes").append(this.element);
@@ -36,11 +39,14 @@ export class PaneView {
       if (tree.camera.isHeld) return;
       const id = under(event);
       canvas.style.cursor = id ? "pointer" : "";
-      if (id) onUse();
+      onUse(id ? "point" : "leave");
       this.#inspect(id || this.#selected);
     });
-    canvas.addEventListener("pointerleave", () => this.#inspect(this.#selected));
-    canvas.addEventListener("focus", onUse);
+    canvas.addEventListener("pointerleave", () => {
+      onUse("leave");
+      this.#inspect(this.#selected);
+    });
+    canvas.addEventListener("focus", () => onUse("point"));
     canvas.addEventListener("click", (event) => tree.camera.dragged || this.select(under(event)));
     canvas.addEventListener("dblclick", (event) =>
       under(event) ? this.open(under(event)) : tree.camera.fit(),
@@ -59,13 +65,14 @@ export class PaneView {
     this.tree.show(
       pane,
       frame.game.players,
-      frame.running && (frame.play !== null || frame.speed === FULL_SPEED),
+      frame.running && (frame.play !== null || frame.speed === FULL_SPEED || frame.regrowing),
     );
     const total = frame.play ? frame.play.root.visits : pane.simulations;
     update(
       find(".count", this.element),
       html("b", {}, count(total)),
       total === 1 ? " simulation" : " simulations",
+      pane.nodeCount !== null && `, ${count(pane.nodeCount)} of ${count(frame.limit)} nodes`,
     );
     update(find(".route", this.element), ...(pane.nodes[0].depth ? routeLinks(pane.route) : []));
     if (pane.c === null) return;
@@ -78,12 +85,14 @@ export class PaneView {
   /** @param {number} id 0 for none. */
   select(id) {
     this.#selected = id;
+    this.onUse(id ? "choose" : "release");
     this.#inspect(id);
   }
 
   /** @param {number} id 0 for the root. */
   open(id) {
     this.#selected = 0;
+    this.onUse(id ? "choose" : "release");
     this.#asked = 0;
     this.send("open", { pane: this.index, node: id });
   }

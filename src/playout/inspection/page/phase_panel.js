@@ -2,8 +2,8 @@
 
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
-import { brief, count, counted, estimate, odds, outcome, player, signed, value } from "./format.js";
-import { moveTable, seatName, table } from "./node_panel.js";
+import { brief, count, counted, estimate, odds, outcome, player, sumOf, value } from "./format.js";
+import { moveTable, nameCell, scoreList, seatName, table } from "./node_panel.js";
 import { isLuck, SIMULATE } from "./types.js";
 
 /** @import {Child} from "./dom.js" */
@@ -124,10 +124,6 @@ function expand({ steps, boards, guided, ending }) {
 function simulate({ boards, playout, playoutLength, scores, ending, guessed }, shown) {
   const names = playout.slice(0, shown);
   if (shown && shown === playout.length && playoutLength > shown) names.splice(-1, 0, "…");
-  const results = scores.flatMap((score, seat) => [
-    html("dt", {}, seatName(seat)),
-    html("dd", { "data-score": seat }, signed(score)),
-  ]);
   const isOver = shown === boards.length - 1;
   const isPlayedOut = ending === "over";
   let intro = `Play random moves to the ${isPlayedOut ? "end" : "horizon"}. None of them joins the tree.`;
@@ -149,7 +145,7 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed }, s
         "div",
         {},
         isOver && html("h2", {}, isPlayedOut ? outcome(scores) : estimate(scores)),
-        isOver && scores.length > 1 && html("dl", {}, ...results),
+        isOver && scores.length > 1 && scoreList(scores),
       ),
     ),
     html("p", { class: "note", id: "playout" }, names.join(" ")),
@@ -158,27 +154,21 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed }, s
 
 /** @type {(simulation: Simulation, players: number) => Child[]} */
 function backUp({ steps, scores }, players) {
-  const rows = steps
-    .toReversed()
-    .map(({ id, name, chooser, before, after }) =>
-      html(
-        "tr",
-        id > 0 ? { "data-node": id } : {},
-        html("td", {}, id > 0 ? html("button", { class: "link" }, name) : name),
-        html(
-          "td",
-          { title: player(chooser) },
-          players > 1 && seatName(chooser),
-          ` ${signed(scores[chooser])}`,
-        ),
-        html("td", {}, `${brief(before[0])} / ${count(before[1])}`),
-        html("td", {}, html("b", {}, `${brief(after[0])} / ${count(after[1])}`)),
-        html("td", {}, value(after[0] / after[1])),
-      ),
+  const rows = steps.toReversed().map(({ id, name, chooser, before, after }) => {
+    const [from, gain, to] = sumOf(before[0], after[0], scores[chooser]);
+    return html(
+      "tr",
+      { ...(id > 0 && { "data-node": id }), class: "sum" },
+      nameCell(id, name),
+      html("td", {}, players > 1 && seatName(chooser), ` ${gain}`),
+      html("td", {}, `${from} / ${count(before[1])}`),
+      html("td", {}, html("b", {}, `${to} / ${count(after[1])}`)),
+      html("td", {}, value(after[0] / after[1])),
     );
+  });
   const whose = players > 1 ? "the score of the player who chose it" : "the score";
   const outcomes =
-    players > 1 && steps.some((step) => step.way === "chance") ? " An outcome gains Player 1's." : "";
+    players > 1 && steps.some((step) => step.way === "chance") ? ` An outcome gains ${player(0)}'s.` : "";
   return [
     html("p", {}, `On the way up, each move's total / visits gains ${whose}, and one visit.${outcomes}`),
     table(["move", "score", "before", "after", "mean"], rows),

@@ -1,25 +1,54 @@
 // The board on which a person plays against the engine.
 
 import { board, visitShares } from "./board.js";
-import { distinct } from "./colors.js";
+import { seatColor } from "./colors.js";
 import { find, findInput, html, onPress, styled, update } from "./dom.js";
-import { outcome, percent, player, value } from "./format.js";
-import { moveTable, seatName } from "./node_panel.js";
-import { CHANCE } from "./types.js";
+import { count, outcome, percent, player, value } from "./format.js";
+import { moveTable, scoreList, seatName } from "./node_panel.js";
+import { CHANCE, EVERY_SEAT } from "./types.js";
 
-/** @import {Play, Game, Played, Send} from "./types.js" */
+/** @import {Game, Play, Played, Send} from "./types.js" */
 
 const SAMPLES_OFFERED = 8;
 const RECENT_MOVES = 24;
-let turn = 0;
+const DIRECTION = /^(up|down|left|right)$/i;
+const STEPS = { "#first": -(2 ** 53), "#earlier": -1, "#later": 1, "#last": 2 ** 53 };
+/** @type {Play | null} */
+let shown = null;
+let hasEverySeat = false;
+/** @type {{turn: number, name: string, index: number} | null} The move that was made with the keyboard. */
+let focused = null;
+
+/** Whether the arrow keys are moves. */
+export const hasDirections = () =>
+  document.body.dataset.mode === "play" &&
+  !!shown?.root.position.moves.some(({ name }) => DIRECTION.test(name));
+
+const moveControls = () => [
+  .../** @type {NodeListOf<HTMLElement>} */ (find("#table").querySelectorAll("[data-move]")),
+];
 
 /** @param {Send} send */
 export function connectBoard(send) {
-  onPress(find("#table"), "move", (move) => send("play", { turn, move }));
+  let answered = -1; // the latest turn for which a move has been sent
+  find("#table").addEventListener("click", ({ target, detail }) => {
+    const index = moveControls().findIndex((control) => target instanceof Node && control.contains(target));
+    if (!shown || index < 0) return;
+    const { turn, sampled } = shown;
+    const { move, name = "" } = moveControls()[index].dataset;
+    focused = detail ? null : { turn, name, index };
+    // The board has yet to show the last move. Only where the next turn is the person's too can this one count.
+    const isEarly = answered === turn && document.body.ariaBusy === "true";
+    if (!isEarly) send("play", { turn, move: Number(move) });
+    else if (hasEverySeat && !sampled) send("play_named", { name });
+    answered = turn;
+  });
   find("#typing").onsubmit = (event) => {
     event.preventDefault();
+    const turn = shown?.turn ?? 0;
     send("play_typed", { turn, text: findInput("#typed").value });
     findInput("#typed").select();
+    focused = { turn, name: "", index: -1 };
   };
   // Shapes in a picture are not buttons, so they need the keys that buttons have.
   find("#board").addEventListener("keydown", (event) => {
@@ -27,21 +56,46 @@ export function connectBoard(send) {
     event.preventDefault();
     event.target?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   });
+  onPress(find("#log"), "ply", (ply) => send("review", { ply }));
+  for (const [button, plies] of Object.entries(STEPS))
+    find(button).onclick = () => send("review_by", { plies });
+}
+
+/** @param {Play} play The engine's turn takes the moves away. The focus returns to the same one, or a neighbour. */
+function restoreFocus({ turn, personMoves, mover }) {
+  if (!focused || focused.turn === turn) return;
+  const { name, index } = focused;
+  const controls = moveControls();
+  const same = controls.find((control) => control.dataset.name === name);
+  const next = index < 0 ? find("#typed") : (same ?? controls[index] ?? controls.at(-1));
+  const here = document.activeElement;
+  const hasMovedOn =
+    here !== document.body && !here?.matches("#turn, #table [data-move], #move-buttons *, #typed");
+  if (!hasMovedOn) ((personMoves && next) || find("#turn")).focus({ preventScroll: true });
+  if (hasMovedOn || personMoves || mover === null) focused = null;
+}
+
+/** @type {(play: Play, game: Game, running: boolean) => void} */
+function showTurn({ root, personMoves, engineMoves, mover, resigned }, { players }, running) {
+  const { scores } = root.position;
+  let activity = personMoves ? "your move" : "to move";
+  if (engineMoves) activity = running ? "the engine is thinking" : "the engine is paused";
+  if (resigned !== null) update(find("#turn"), `Game over: ${player(resigned)} resigns`);
+  else if (mover === null) update(find("#turn"), scores ? `Game over: ${outcome(scores)}` : "Game over");
+  else if (players === 1) update(find("#turn"), activity[0].toUpperCase() + activity.slice(1));
+  else update(find("#turn"), seatName(mover), `: ${activity}`);
+  update(find("#scores"), scores !== null && players > 1 && scoreList(scores));
+  find("#table").dataset.turn = mover === null ? "over" : personMoves ? "yours" : "engine";
 }
 
 /** @type {(play: Play, game: Game, running: boolean) => void} */
 export function showPlay(play, game, running) {
-  const { root, engineMoves, mover, remark } = play;
-  turn = play.turn;
+  const { root, mover, personMoves: isYours } = play;
   const { position } = root;
-  const isYours = mover !== null && !engineMoves;
+  shown = play;
+  hasEverySeat = game.players === 1 || play.seat === EVERY_SEAT;
   const shares = findInput("#heat").checked ? visitShares(root) : [];
-  const activity = engineMoves ? (running ? "the engine is thinking" : "the engine is paused") : "your move";
-  if (mover === null)
-    update(find("#turn"), `Game over: ${position.scores ? outcome(position.scores) : remark}`);
-  else if (game.players === 1) update(find("#turn"), activity[0].toUpperCase() + activity.slice(1));
-  else update(find("#turn"), seatName(mover), `: ${activity}`);
-  find("#table").dataset.turn = mover === null ? "over" : engineMoves ? "engine" : "yours";
+  showTurn(play, game, running);
   update(find("#board"), board(position, { shares, labels: true, playable: isYours }));
 
   // Samples change places as the search goes on, so they are played by their ids, and listed by name.
@@ -59,7 +113,7 @@ export function showPlay(play, game, running) {
   const buttons = offers.map(({ move, name, share }) => {
     const button = html(
       "button",
-      isYours ? { "data-move": move, "aria-label": `Play ${name}` } : { disabled: "" },
+      isYours ? { "data-move": move, "data-name": name, "aria-label": `Play ${name}` } : { disabled: "" },
       name,
     );
     const heat = Math.round((55 * share) / most);
@@ -67,17 +121,24 @@ export function showPlay(play, game, running) {
   });
   update(find("#move-buttons"), ...(mover === null ? [] : buttons));
   find("#typing").hidden = !(play.sampled && isYours);
-  showHistory(play, game);
+  showLatest(play, game);
+  showLog(play, game);
+  restoreFocus(play);
 }
 
 /** @type {(play: Play, game: Game) => void} */
-function showHistory({ log, logLength, hasLuck, canUndo, remark, root }, game) {
+function showLatest({ log: whole, ply, hasLuck, remark, root }, game) {
+  const log = whole.filter((entry) => entry.ply <= ply);
   const since = Math.max(
     log.findLastIndex((entry) => entry.yours),
     log.length - RECENT_MOVES,
     0,
   );
-  update(find("#recent"), ...(hasLuck ? played(log.slice(since), game) : []), root.position.over && remark);
+  update(
+    find("#recent"),
+    ...(hasLuck ? played(log.slice(since), game, null) : []),
+    root.position.over && remark,
+  );
   const { name, verdict } = log.findLast((entry) => entry.verdict) ?? {};
   let reason = "";
   if (verdict) reason = `${percent(verdict.share)} of its visits, mean ${value(verdict.mean)}`;
@@ -90,23 +151,41 @@ function showHistory({ log, logLength, hasLuck, canUndo, remark, root }, game) {
   const rivals = verdict?.rivals.map((row, rank) => ({ ...row, id: -1 - rank })) ?? [];
   const chosen = rivals.find((row) => row.name === name)?.id ?? 0;
   update(find("#reasons"), verdict ? moveTable(rivals, chosen, "visits", verdict.way) : null);
-  update(
-    find("#log"),
-    ...(log.length ? [`Moves: ${logLength > log.length ? "… " : ""}`, ...played(log, game)] : []),
-  );
-  findInput("#undo").disabled = !canUndo;
 }
 
-/** @type {(entries: Played[], game: Game) => (HTMLElement | string)[]} Underlined in their players' colours. */
-function played(entries, { players }) {
-  return entries.flatMap(({ name, player: seat }, index) => {
+/** @type {(play: Play, game: Game) => void} */
+function showLog({ log, logStart, logLength, ply, lastPly, canUndo, canResign }, game) {
+  const list = [
+    `Moves: ${logStart ? "… " : ""}`,
+    ...played(log, game, ply),
+    logStart + log.length < logLength && " …",
+  ];
+  update(find("#log"), ...(log.length ? list : []));
+  find("#stepper").hidden = lastPly === 0;
+  update(find("#ply"), `Move ${count(ply)} of ${count(lastPly)}`);
+  // Not `disabled`, which would drop a key that is pressed before the next frame.
+  for (const [button, plies] of Object.entries(STEPS))
+    find(button).ariaDisabled = String(ply === (plies < 0 ? 0 : lastPly));
+  find("#undo").ariaDisabled = String(!canUndo);
+  find("#resign").hidden = game.players !== 2;
+  findInput("#resign").disabled = !canResign;
+}
+
+/**
+ * Underlined in their players' colours. Given the ply that is on the board, each is a link to its own.
+ * @type {(entries: Played[], game: Game, current: number | null) => (HTMLElement | string)[]}
+ */
+function played(entries, { players }, current) {
+  return entries.flatMap(({ name, player: seat, ply }, index) => {
     const isOutcome = seat === CHANCE;
-    const word = html(
-      "span",
-      isOutcome ? { class: "outcome", title: "Chance" } : { title: player(seat) },
-      name,
-    );
-    if (!isOutcome && players > 1) styled(word, `border-color: ${distinct(seat)}`);
+    const word = html("span", { title: isOutcome ? "Chance" : player(seat) }, name);
+    word.classList.toggle("outcome", isOutcome);
+    if (current !== null) {
+      word.dataset.ply = String(ply);
+      word.classList.toggle("later", ply > current);
+      word.classList.toggle("current", ply === current);
+    }
+    if (!isOutcome && players > 1) styled(word, `border-color: ${seatColor(seat)}`);
     return index ? [" ", word] : [word];
   });
 }

@@ -35,6 +35,7 @@ export function browse({ game, range, nodes, details, shapes }, show) {
     const pane = {
       simulations: nodes[0].visits,
       c: null,
+      nodeCount: null,
       range,
       nodes: subtree(),
       route: details[top.id].route,
@@ -46,6 +47,7 @@ export function browse({ game, range, nodes, details, shapes }, show) {
     };
     const unused = {
       running: false,
+      regrowing: false,
       speed: 0,
       seed: "",
       highestC: 0,

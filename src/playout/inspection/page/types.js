@@ -1,4 +1,4 @@
-// The data that the server sends, as `page_data.py`, `phases.py` and `session.py` write it.
+// The data that the server sends, as `page_data.py`, `phases.py` and the sessions write it.
 
 /**
  * How a step comes about.
@@ -32,7 +32,7 @@
 /** @typedef {[tag: string, attributes: Record<string, string | number>, text: string]} Shape */
 /** @typedef {[x: number, y: number, width: number, height: number]} Area */
 /** @typedef {[low: number, high: number]} Range */
-/** @typedef {{name: string, players: number, hidden: boolean}} Game */
+/** @typedef {{name: string, players: number, seats: string[], hidden: boolean, scoreRange: Range | null}} Game */
 /** @typedef {{id: number, name: string}} Stop */
 
 /**
@@ -40,6 +40,8 @@
  * @property {number | null} player A seat, CHANCE or SIMULTANEOUS.
  * @property {boolean} over
  * @property {boolean} varies Whether this is only what several possible positions have in common.
+ * @property {boolean} guessed Whether what it shows of others' secrets is the search's guess.
+ * @property {string[]} faults The errors that the game raised when it was asked to show itself.
  * @property {number[] | null} scores
  * @property {string} text
  * @property {{width: number, height: number, shapes: Shape[]} | null} picture
@@ -53,8 +55,9 @@
 
 /**
  * @typedef {Row & {route: Stop[], chooser: number, parentVisits: number | null, position: Position,
- *   way: Way, kind: Kind, onward: Way, mover: number | null, isExample: boolean, tried: number,
- *   children: Row[], others: {seat: number, rows: Row[]}[]}} Detail `onward`: the way of its children.
+ *   way: Way, kind: Kind, onward: Way, mover: number | null, isExample: boolean, areGuesses: boolean,
+ *   tried: number, children: Row[], others: {seat: number, rows: Row[]}[]}} Detail
+ *   `onward`: the way of its children. `areGuesses`: whether they hang on what the searcher cannot see.
  */
 
 /**
@@ -82,6 +85,7 @@
  * @typedef {object} Pane
  * @property {number} simulations
  * @property {number | null} c
+ * @property {number | null} nodeCount Counted only in a loop, and only up to its limit.
  * @property {Range} range
  * @property {TreeNode[]} nodes Parents come before their children.
  * @property {Stop[]} route
@@ -93,20 +97,26 @@
  */
 
 /** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[], way: Way}} Verdict */
-/** @typedef {{name: string, player: number, yours: boolean, verdict: Verdict | null}} Played */
+/** @typedef {{name: string, player: number, yours: boolean, verdict: Verdict | null, ply: number}} Played */
 
 /**
  * @typedef {object} Play
  * @property {number} seat
  * @property {number} seconds
  * @property {number} turn
+ * @property {boolean} personMoves
  * @property {boolean} engineMoves
  * @property {number | null} mover
  * @property {boolean} sampled
  * @property {boolean} hasLuck
  * @property {boolean} canUndo
+ * @property {boolean} canResign
+ * @property {number | null} resigned The seat that has.
+ * @property {number} ply Which of the game's positions is on the board.
+ * @property {number} lastPly
  * @property {string} remark
- * @property {Played[]} log The latest of `logLength`.
+ * @property {Played[]} log A part of `logLength`, each with the ply that it leads to.
+ * @property {number} logStart
  * @property {number} logLength
  * @property {Detail} root
  */
@@ -116,6 +126,7 @@
  * @property {Game} game
  * @property {"watch" | "compare" | "play" | "saved"} mode
  * @property {boolean} running
+ * @property {boolean} regrowing Whether the trees are on their way back to the size they had before a slider moved.
  * @property {number} speed
  * @property {string} seed
  * @property {number} highestC
@@ -133,4 +144,5 @@ export const [SELECT, EXPAND, SIMULATE, BACK_UP] = [0, 1, 2, 3];
 export const [CHANCE, SIMULTANEOUS] = [-1, -2];
 /** @param {Way} way */
 export const isLuck = (way) => way === "chance" || way === "draw";
+export const [EVERY_SEAT, NO_SEAT] = [-1, -2];
 export const FULL_SPEED = 7;

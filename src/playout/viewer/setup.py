@@ -1,0 +1,25 @@
+"""What the command line asked for. Every tab starts from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from playout.contract.game import Game
+
+
+@dataclass(frozen=True)
+class Setup:
+    state: Game
+    c: float | None = None
+    seed: int | None = None
+    seconds: float = 1.0
+    discount: float | None = None
+    horizon: int | None = None
+    player: int | None = None
+    is_start: bool = True  # no moves have set the position up, so what chance does first is the deal
+    deals_first_game: bool = False  # the secrets in `state` are not ones that the person has asked for
+    played: Sequence[tuple[Game, Any]] = ()  # each position on the way to `state`, and the move from it
+
+    @property
+    def objective(self) -> dict[str, Any]:
+        return {"discount": self.discount or 1.0, "horizon": self.horizon}
