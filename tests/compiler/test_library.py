@@ -342,3 +342,59 @@ def test_array():
     """
     setup = "self.small, self.single = array.array('b', [1, 2]), array.array('f', [0.1, 0.2])"
     native(body, setup, TOP + "T = array.array('i', range(1000, 1006))")
+
+
+def test_complex_numbers():
+    body = """
+        z + 1j, 2 + z, z - m, m - z, z * 1j, z * -m, 0.5 * z, -z
+        z.conjugate(), abs(z), bool(z), z.real, z.imag, (1, 1j)[m % 2].imag, list(self.seen | {z})
+        z == m - 2, z != self.z, hash(z), hash(z * 0.1), complex(m), {1j: "up", 1: "right"}.get(z + 2)
+        math.copysign(1, (0 - z * 0).imag), math.copysign(1, (-z + 1).imag)
+    """
+    setup = "self.z, self.seen = 1j, {complex(x, -x % 3) for x in range(9)}"
+    native(each(body, before="z = complex(m - 2, m % 3)"), setup, TOP)
+
+
+def test_dataclasses_as_tuples_and_dicts():
+    top = """
+@dataclasses.dataclass
+class Hand:
+    size: int
+    inner: object = None
+"""
+    before = "hand = Hand(m, Hand(1, [Point(m, 2), {'a': (m,)}]) if m % 2 else None)"
+    native(each("dataclasses.astuple(hand)\ndataclasses.asdict(hand)", before=before), top=TOP + top)
+
+
+def test_suppress():
+    body = """
+        items = [1, 2]
+        with contextlib.suppress(ValueError, KeyError), contextlib.nullcontext(m) as number:
+            items.remove(number)
+            items.append(6 // (m - 2))
+        return items
+    """
+    assert compare(body, top="import contextlib") == ([], 0, 1)
+
+
+@pytest.mark.parametrize("name", ["Queue", "LifoQueue", "PriorityQueue", "SimpleQueue"])
+def test_queues(name):
+    body = f"""
+        waiting, taken = queue.{name}(), []
+        for number in range(m):
+            waiting.put((number * 5 % 7, "a"))
+        while not waiting.empty():
+            taken.append((waiting.qsize(), waiting.get()))
+        return taken
+    """
+    native(body, top="import queue")
+
+
+def test_averages():
+    body = "mean(range(m + 1)), fmean([0.1, m]), median(x * x for x in range(m + 1))"
+    native(each(body), top="from statistics import fmean, mean, median")
+
+
+def test_translate():
+    top = "TABLE = str.maketrans('XO', 'OX', '.') | {233: 'ee'}"
+    native("return 'XO.é'[m % 4 :].translate(TABLE)", top=top)

@@ -1,6 +1,7 @@
 """What cannot run as machine code: it is run right, counted and reported, or else refused."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -58,12 +59,12 @@ def outcome(state, **options):
 @pytest.mark.parametrize(
     ("play", "init"),
     [
-        ("self.total += statistics.median([move, self.left, 2])", "pass"),
+        ("self.total += statistics.median_low([move, self.left, 2])", "pass"),
         ("self.total += zlib.crc32(str(move).encode()) % 5", "pass"),
         ("self.total += int(fractions.Fraction(move, 2) * 3)", "pass"),
         ("class Local:\n    size = move\nself.total += Local.size", "pass"),
         ("self.total += (move + 2) ** 1000 % 11", "pass"),
-        ("self.total += vars(self)['left']", "pass"),
+        ("self.total += sum(vars(self).values())", "pass"),
         (
             "self.buffer.seek(move)\nself.total += self.buffer.tell()",
             "import io; self.buffer = io.StringIO()",
@@ -120,6 +121,22 @@ def test_check_lists_every_line_even_if_it_is_never_reached(game):
     )
     assert "line 18: print() is called in the interpreter" in report
     assert "line 20: the interpreter takes over at a class statement" in report
+
+
+def test_check_says_when_only_odd_arguments_need_the_interpreter(game):
+    report = str(playout.check(game("self.total += len('abc'[move:].upper())"), games=2))
+    assert "str.upper() is called in the interpreter" in report
+    assert "Only for text beyond ASCII." in report
+
+
+@quiet
+def test_a_message_that_is_not_logged_costs_nothing(game, caplog):
+    play = "self.log.debug('%s', move)\nlogging.info(f'{move}')"
+    state = game(f"import logging\n{play}", "import logging; self.log = logging.getLogger('rules')")
+    assert outcome(state)[1].interpreted == 0
+    with caplog.at_level(logging.DEBUG, "rules"):
+        assert outcome(state)[1].interpreted > 0
+    assert {*caplog.messages} == {"1", "2", "3"}
 
 
 def test_an_error_names_every_line_at_fault(game):

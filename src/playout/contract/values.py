@@ -29,7 +29,8 @@ def slot_names(cls: type) -> tuple[str, ...]:
 
 def _find_slots(cls: type) -> tuple[str, ...]:
     members = (item for base in cls.__mro__ for item in vars(base).items())
-    return tuple(name for name, member in members if isinstance(member, types.MemberDescriptorType))
+    slots = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
+    return tuple(name for name in slots if name != "__dict__")  # a SimpleNamespace has that as one
 
 
 def attributes(owner: object) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from playout.compiler.infer.forms import METHOD_FIELDS
 from playout.compiler.infer.kinds import INT, NONE, Constant, Group, HeapKind, Member, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
-from playout.compiler.runtime import load_replacements, syntax
+from playout.compiler.runtime import instance_dicts, load_replacements
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
 from playout.contract.values import slot_names
 
@@ -53,14 +53,12 @@ def bound(w: Writer, function: Any, owner: Value) -> Value:
 @intrinsic(getattr)
 def get(w: Writer, owner: Value, given: Value, default: Value | None = None) -> Value:
     def get_from(one: Value) -> Value:
-        return _by_name(
-            w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None)
-        )
+        return by_name(w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None))
 
     return w.split(owner, get_from)
 
 
-def _by_name(
+def by_name(
     w: Writer, owner: Value, given: Value, action: Callable[[str], Value], members: bool = True
 ) -> Value:
     """A name that is only known when the game runs is compared with each that the object may have."""
@@ -136,7 +134,7 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
         and not slot_names(cls)
         and not issubclass(cls, BaseException)
     ):
-        return w.group(syntax.Attributes, [owner], ["owner_"])
+        return w.group(instance_dicts.Attributes, [owner], ["owner_"])
     if is_compilable(find(w, cls, "__getattribute__")) or name == "__dict__":
         w.unsupported("__dict__ or __getattribute__")
     is_method = type(found) is types.FunctionType and (is_builtin_container(cls) or base in IMPLEMENTATIONS)
@@ -321,7 +319,7 @@ def _set(w: Writer, owners: Value, given: Value, value: Value) -> Value:
 
 @intrinsic(object.__setattr__)
 def _set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
-    return _by_name(w, owner, given, lambda name: _set_named(w, owner, name, value), members=False)
+    return by_name(w, owner, given, lambda name: _set_named(w, owner, name, value), members=False)
 
 
 def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
@@ -335,8 +333,12 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         w.call(type(found).__set__, w.constant(found), owner, value)
     elif type(owner.kind) is Constant and not is_internal(name, cls):
         return _forbid(w, owner, name)
-    elif name == "__dict__" and value.kind.python is syntax.Attributes and "is_copy_" in value.kind.names:
-        w.call(syntax.assign_attributes, owner, value)
+    elif (
+        name == "__dict__"
+        and value.kind.python is instance_dicts.Attributes
+        and "is_copy_" in value.kind.names
+    ):
+        w.call(instance_dicts.assign_attributes, owner, value)
     elif type((owner := w.general(owner)).kind) is not HeapKind or name in ("__class__", "__dict__"):
         w.unsupported(f"assigning to {cls.__name__}.{name}")
     elif (

@@ -1,19 +1,30 @@
 """What a call means, for each sort of callee."""
 
+import dataclasses
 import enum
 import functools
 import inspect
 import math
 import operator
 import types
+import typing
 from typing import Any
 
 # Importing some of these is what registers their intrinsics.
-from playout.compiler.emit import attributes, foreign, heap, intrinsics, memory, operators, records  # noqa: F401
+from playout.compiler.emit import (  # noqa: F401
+    attributes,
+    foreign,
+    heap,
+    intrinsics,
+    logs,
+    memory,
+    operators,
+    records,
+)
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import bind, invoke
-from playout.compiler.emit.operations import Rest
+from playout.compiler.emit.operations import MORE_KEYWORDS, Rest
 from playout.compiler.emit.registry import INTRINSICS, intrinsic, known
 from playout.compiler.emit.unit import Source
 from playout.compiler.infer.classes import (
@@ -25,7 +36,7 @@ from playout.compiler.infer.classes import (
 )
 from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
 from playout.compiler.infer.reads import MISSING
-from playout.compiler.runtime import enums, load_replacements, syntax
+from playout.compiler.runtime import dicts, enums, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
 
@@ -98,6 +109,13 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
     except TypeError:
         write = replacement = None
+    if MORE_KEYWORDS in keywords and not _takes_any_names(callee, bool(write or replacement)):
+        known_keywords = {name: value for name, value in keywords.items() if name != MORE_KEYWORDS}
+        return w.either(
+            w.call(bool, keywords[MORE_KEYWORDS]),
+            lambda: w.unsupported(f"** on a dict in a call of {foreign.name_of(callee)}()"),
+            lambda: _call_known(w, callee, arguments, known_keywords),
+        )
     if arguments and type(arguments[-1]) is Rest and not _takes_any_number(replacement or callee):
         return _spread(w, callee, arguments, keywords)
     if (
@@ -213,6 +231,20 @@ def _takes_any_number(function: Any) -> bool:
     return is_python and bool(function.__code__.co_flags & inspect.CO_VARARGS)
 
 
+def _takes_any_names(callee: Any, is_replaced: bool) -> bool:
+    """Whether it can be given keywords whose names are not known while compiling."""
+    if any(callee is other for other in (dataclasses.replace, dicts.Dict.update)):
+        return True
+    if type(callee) is types.FunctionType:
+        return not is_replaced and source_of(callee, False).is_users
+    if isinstance(callee, type):
+        is_record = issubclass(callee, tuple) and hasattr(callee, "_fields")
+        return not is_replaced and (is_record or is_transparent(callee))
+    if type(callee) in (types.MethodType, functools.partial):
+        return _takes_any_names(getattr(callee, "__func__", None) or callee.func, is_replaced)
+    return is_transparent(type(callee))
+
+
 def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     """A call for each length that the sequence may have."""
     *first, rest = arguments
@@ -249,7 +281,7 @@ def _peel(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[st
 
 
 def _accepts(function: Any, arguments: list[Value], keywords: dict[str, Value]) -> bool:
-    if arguments and type(arguments[-1]) is Rest:
+    if MORE_KEYWORDS in keywords or (arguments and type(arguments[-1]) is Rest):
         return True
     return _can_bind(function, len(arguments), tuple(keywords))
 
@@ -297,6 +329,8 @@ def _call_closure(
     w: FrameWriter, closure: Value, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
     source, (captured, defaults, named) = closure.kind.tag, w.items(closure)
+    if MORE_KEYWORDS in keywords and not source.is_users:
+        w.unsupported("** on a dict in this call")
     if arguments and type(arguments[-1]) is Rest and not source.code.co_flags & inspect.CO_VARARGS:
         return _spread(w, closure, arguments, keywords)
     if _fills_parameters(source.code, arguments):
@@ -318,6 +352,8 @@ def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[
         defaults = [*map(w.constant, maker.__defaults__ or ())]
         bound = bind(w, maker.__code__, [w.constant(cls), *arguments], keywords, defaults, {})
         return w.group(cls, [bound[name] for name in cls._fields])
+    if typing.is_typeddict(cls):
+        return w.call(dict, *arguments, **keywords)
     if not is_transparent(cls):
         return (
             w.call(cls, *arguments, **keywords)

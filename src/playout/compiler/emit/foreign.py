@@ -83,6 +83,11 @@ def _interpreted(w: Writer, function: Value, *arguments: Value, **keywords: Valu
     return call(w, known(w, function, "a function"), [*arguments], keywords)
 
 
+@intrinsic(primitives.rarely_interpreted)
+def _rarely_interpreted(w: Writer, when: Value, function: Value, *arguments: Value) -> Value:
+    return call(w, known(w, function, "a function"), [*arguments], {}, known(w, when))
+
+
 def attribute(w: Writer, owner: Value, name: str) -> Value:
     found = getattr(owner.kind.python, name, None)
     if callable(found):
@@ -90,7 +95,9 @@ def attribute(w: Writer, owner: Value, name: str) -> Value:
     return call(w, getattr, [owner, w.constant(name)], {})
 
 
-def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+def call(
+    w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value], when: str = ""
+) -> Value:
     name = name_of(function)
     generators = [
         one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)
@@ -112,7 +119,7 @@ def call(w: Writer, function: Any, arguments: list[Value], keywords: dict[str, V
         w.unsupported(f"{name}() with these arguments" if function not in _NOT_CALLABLE else f"{name}()")
     key = name, _outline(given.kind)
     result = _result_slot(w, function, given.kind, key).read(w.version)
-    site = 0 if name.startswith("playout.Book.") else w.note(Cause.CALL, f"{name}()")
+    site = 0 if name.startswith("playout.Book.") else w.note(Cause.CALL, f"{name}()", when)
     if not w.unit.is_final:
         return _finish(w, result, "undef")
     w.unit.foreign_calls.append(ForeignCall(function, given.kind, result, key, site))

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import operator
 import types
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from playout.compiler.emit import memory
 from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
-from playout.compiler.emit.operations import Rest, saved_name
+from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
 from playout.compiler.emit.unit import Cause, Source, Version
 from playout.compiler.emit.writer import Arrival
 from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, HeapKind, Kind, exact, join
@@ -57,18 +58,50 @@ def bind(
     others = {name: value for name, value in keywords.items() if name not in named}
     is_sound = not any(name in bound for name in keywords if name in named)
     bound |= {name: value for name, value in keywords.items() if name in named}
+    fallbacks = dict(zip(names[:count][::-1], defaults[::-1], strict=False)) | keyword_defaults
+    if more := others.get(MORE_KEYWORDS):
+        open_names = [name for name in named if name not in bound]
+        bound |= {name: _keyword_in(w, more, name, fallbacks.get(name)) for name in open_names}
+        others = _other_keywords(w, code, others, named, open_names)
     if code.co_flags & inspect.CO_VARARGS:
         bound[next(stars)] = rest or w.group(tuple, arguments[count:])
     else:
         is_sound &= len(arguments) <= count
     if code.co_flags & inspect.CO_VARKEYWORDS:
-        bound[next(stars)] = w.group(Keywords, [*others.values()], [*others])
+        bound[next(stars)] = (
+            others[MORE_KEYWORDS] if more else w.group(Keywords, [*others.values()], [*others])
+        )
     else:
         is_sound &= not others
-    bound = dict(zip(names[:count][::-1], defaults[::-1], strict=False)) | keyword_defaults | bound
+    bound = fallbacks | bound
     if not is_sound or any(name not in bound for name in names[: count + code.co_kwonlyargcount]):
         w.mistaken(f"a call of {code.co_name} with these arguments")
     return bound
+
+
+def _keyword_in(w: FrameWriter, mapping: Value, name: str, default: Value | None) -> Value:
+    return w.either(
+        w.call(operator.contains, mapping, w.constant(name)),
+        lambda: w.call(operator.getitem, mapping, w.constant(name)),
+        lambda: default or w.fail(),
+    )
+
+
+def _other_keywords(
+    w: FrameWriter, code: types.CodeType, others: dict[str, Value], named: Any, taken: list[str]
+) -> dict[str, Value]:
+    """What no parameter has taken. Where the function has `**options`, it is all in one new dict."""
+    used, refused = (w.group(tuple, [*map(w.constant, names)]) for names in (taken, named))
+    if not code.co_flags & inspect.CO_VARKEYWORDS:
+        w.call(syntax.require_all_used, others[MORE_KEYWORDS], used)
+        return {name: value for name, value in others.items() if name != MORE_KEYWORDS}
+    options = w.call(dict)
+    for name, value in others.items():
+        if name == MORE_KEYWORDS:
+            w.call(syntax.add_keywords, options, value, used, refused)
+        else:
+            w.call(syntax.add_keyword, options, w.constant(name), value)
+    return {MORE_KEYWORDS: options}
 
 
 def _passed(kind: Any) -> Kind:

@@ -3,7 +3,7 @@
 import functools
 import operator
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import attributes, memory
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import RELEASE_IF_USED
@@ -153,7 +153,9 @@ def _attribute_names(w: Writer, value: Value) -> list[str]:
 
 
 @intrinsic(p.fold_fields)
-def _fold_fields(w: Writer, function: Value, state: Value, value: Value, extra: Value) -> Value:
+def _fold_fields(
+    w: Writer, function: Value, state: Value, value: Value, extra: Value, named: Value | None = None
+) -> Value:
     value = w.general(value)
     if type(value.kind) is Group:
         return functools.reduce(
@@ -165,7 +167,7 @@ def _fold_fields(w: Writer, function: Value, state: Value, value: Value, extra: 
             return w.call(
                 function,
                 memory.load_field(w, value, name),
-                w.call(p.after_name, state, w.constant(name)),
+                w.call(p.after_name, state, w.constant(name)) if named is None or known(w, named) else state,
                 extra,
             )
 
@@ -212,6 +214,37 @@ def _copy_attributes(w: Writer, target: Value, source: Value) -> Value:
 
         w.either(memory.has_field(w, source, name), copy, lambda: target)
     return w.constant(None)
+
+
+@intrinsic(p.own_attribute)
+def _own_attribute(w: Writer, owner: Value, given: Value) -> Value:
+    def get(name: str) -> Value:
+        if type(name) is not str or is_internal(name, owner.kind.python):
+            w.unsupported("this use of __dict__")
+        has_it = memory.has_field(w, owner, name)
+        return w.either(has_it, lambda: memory.load_field(w, owner, name), lambda: w.constant(NotImplemented))
+
+    return attributes.by_name(w, owner, given, get, members=False)
+
+
+@intrinsic(p.set_own_attribute)
+def _set_own_attribute(w: Writer, owner: Value, given: Value, value: Value) -> Value:
+    def put(name: str) -> Value:
+        if type(name) is not str or is_internal(name, owner.kind.python):
+            w.unsupported("this use of __dict__")
+        memory.store_field(w, owner, name, value)
+        return w.constant(None)
+
+    return attributes.by_name(w, owner, given, put, members=False)
+
+
+@intrinsic(p.same_attributes)
+def _same_attributes(w: Writer, same: Value, left: Value, right: Value) -> Value:
+    left, right, verdict = w.general(left), w.general(right), w.constant(True)
+    for name in sorted({*_attribute_names(w, left), *_attribute_names(w, right)}):
+        one, other = (w.call(p.own_attribute, owner, w.constant(name)) for owner in (left, right))
+        verdict = w.call(operator.and_, verdict, w.call(same, one, other))
+    return verdict
 
 
 @intrinsic(p.holds_references)

@@ -25,6 +25,7 @@ from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Keywords
 
 CLOSURE_FIELDS = ("closure", "defaults", "keyword_defaults")
+MORE_KEYWORDS = "**"  # the keyword of a mapping whose names are not known until the game runs
 _DEEPEST_GROUP = 6
 _MOST_SPREAD = 8
 
@@ -184,11 +185,7 @@ def _keywords_in(w: FrameWriter, value: Value) -> dict[str, Value]:
         w.world.reads.items(kind.value)
         return {name: w.constant(item) for name, item in kind.value.items()}
     if kind.python is not Keywords:
-        is_needed = w.call(bool, value) if kind.python is dict else w.constant(True)
-        w.either(
-            is_needed, lambda: w.unsupported("** on a dict that is made while the game runs"), lambda: value
-        )
-        return {}
+        return {MORE_KEYWORDS: w.call(syntax.as_keywords, value)}
     return dict(zip(kind.names, w.items(value), strict=True))
 
 
@@ -197,6 +194,8 @@ def _keywords(w: FrameWriter, op: Op) -> Value:
     found: dict[str, Value] = {}
     for name, value in zip(op.detail, _arguments(w, op), strict=True):
         more = _keywords_in(w, value) if name is None else {name: value}
+        if MORE_KEYWORDS in found.keys() & more:
+            w.unsupported("** on two dicts in one call")
         found = found | more if not found.keys() & more else w.fail()
     return w.group(Keywords, [*found.values()], [*found])
 

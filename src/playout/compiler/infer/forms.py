@@ -45,6 +45,8 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
         return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
     if cls is range or cls is slice:
         return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
+    if cls is complex:
+        return Form({"real": value.real, "imag": value.imag}, True)
     if cls is types.MethodType:
         return Form(dict(zip(METHOD_FIELDS, (value.__func__, value.__self__), strict=True)), True)
     if is_array(value):
@@ -95,7 +97,7 @@ def has_steady_hash(value: Any) -> bool:
         )
     if hasattr(value, "__dataclass_fields__") and type(value).__hash__ is not object.__hash__:  # type: ignore[comparison-overlap]
         return all(map(has_steady_hash, attributes(value).values()))
-    is_number = isinstance(value, int | float) or scalar_class(type(value)) is not None
+    is_number = isinstance(value, int | float | complex) or scalar_class(type(value)) is not None
     return is_number and type(value).__hash__ is not enum.Enum.__hash__  # type: ignore[comparison-overlap]
 
 

@@ -28,6 +28,12 @@ class Reads:
         self._attributes[id(owner), name] = owner, name, value
         return value
 
+    def answer(self, question: Callable[[Any], bool], argument: Any) -> bool:
+        """One that is to stay the same."""
+        given = question(argument)
+        self._tests[question, argument] = lambda: question(argument) == given
+        return given
+
     def items(self, container: Any) -> None:
         """Of a list, set, dict or deque."""
         if id(container) not in self._tests and not isinstance(container, tuple | frozenset):

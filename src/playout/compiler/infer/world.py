@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import logging
 import operator
 import sys
 import types
@@ -39,7 +40,7 @@ _ONE_OF_A_KIND = (
     *(types.NoneType, types.NotImplementedType, types.EllipsisType, type, types.ModuleType),
     *(types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType, types.UnionType),
     *(types.WrapperDescriptorType, functools.partial, functools._lru_cache_wrapper),
-    *(operator.itemgetter, operator.attrgetter, operator.methodcaller),
+    *(operator.itemgetter, operator.attrgetter, operator.methodcaller, logging.Logger),
     type(dataclasses._HAS_DEFAULT_FACTORY),  # type: ignore[attr-defined]
 )
 # Lengths that never change become constants of the code.

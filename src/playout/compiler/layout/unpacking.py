@@ -51,7 +51,7 @@ def _has_python_form(kind: Any) -> bool:
     if type(kind) is Union:
         return all(map(_has_python_form, kind.options))
     if type(kind) is Group:
-        is_known = issubclass(cls, tuple | range | slice | Keywords | types.MethodType) or hasattr(
+        is_known = issubclass(cls, tuple | range | slice | complex | Keywords | types.MethodType) or hasattr(
             cls, "ndim"
         )
         return is_known and all(map(_has_python_form, kind.items))

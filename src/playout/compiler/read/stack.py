@@ -105,8 +105,28 @@ class Stack:
             key is ... for _, parts in self.displays[made] for key, _ in parts
         ):
             return made
-        parts = self.take_display(made)
+        for op, added in self.displays[made][:-1]:
+            # A mapping must be read before a later argument can change it.
+            if op.detail == "display_update" and not self._is_literal(added[0][1]):
+                added[0] = None, self._insert_before(op, "snapshot")
+        parts = []
+        for key, name in self.take_display(made):
+            parts += self.take_display(name) if key is None and self._is_literal(name) else [(key, name)]
         return self.make("keywords", *[name for _, name in parts], detail=[key for key, _ in parts])
+
+    def _is_literal(self, made: str) -> bool:
+        """Whether it is a dict with known keys that is only merged into another, as in `f(**options, x=1)`."""
+        steps = self.displays.get(made, [])
+        keys = [key for _, parts in steps for key, _ in parts]
+        users = [op for op in self.ops if made in op.arguments and op.detail != "display_update"]
+        is_known = all(type(key) is str for key in keys) and len({*keys}) == len(keys)
+        return bool(steps) and is_known and len(users) == len(keys)
+
+    def _insert_before(self, op: Op, function: Any) -> str:
+        """Apply a function to what a step adds to its display, at that very point."""
+        applied = Op("apply", (result := self.fresh(),), op.arguments[1:], function, op.line, op.handler)
+        self.ops.insert(self.ops.index(op), applied)
+        return result
 
     def finish_tuple(self) -> None:
         if (made := self.stack.pop()) not in self.displays:
@@ -119,9 +139,6 @@ class Stack:
                 one for one in self.ops[self.ops.index(op) :] if all(one is not step for step, _ in steps)
             ]
             if op.detail == "display_extend" and any(one.name not in ("load", "constant") for one in later):
-                added[0] = True, (items := self.fresh())
-                self.ops.insert(
-                    self.ops.index(op), Op("apply", (items,), op.arguments[1:], tuple, op.line, op.handler)
-                )
+                added[0] = True, self._insert_before(op, tuple)
         parts = self.take_display(made)
         self.push("spread", *[name for _, name in parts], detail=[starred for starred, _ in parts])

@@ -10,20 +10,24 @@ import sys
 _ALWAYS = (
     *(
         "builtins",
+        "combinatorics",
+        "complex_numbers",
+        "contexts",
         "copying",
+        "data_classes",
         "dicts",
         "enums",
-        "formatting",
-        "functions",
-        "generators",
-        "lists",
-        "mathematics",
     ),
-    *("numeric", "random_numbers", "ranges", "sets", "text", "tuples"),
-    *("combinatorics", "iteration", "mappings", "packed", "queues", "strings"),
+    *("formatting", "functions", "generators", "iteration", "lists", "mappings", "mathematics", "numeric"),
+    *("packed", "queues", "random_numbers", "ranges", "sets", "strings", "text", "tuples"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
-_ON_DEMAND = {"numpy": "arrays.members", "numpy.random": "arrays.draws"}
+_ON_DEMAND = {
+    "numpy": "arrays.members",
+    "numpy.random": "arrays.draws",
+    "queue": "thread_queues",
+    "statistics": "averages",
+}
 _loaded: set[str] = set()
 
 

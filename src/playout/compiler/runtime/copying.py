@@ -1,7 +1,6 @@
-"""`copy`, `dataclasses.replace` and `Game.copy`."""
+"""`copy` and `Game.copy`."""
 
 import copy
-import dataclasses
 import types
 from typing import Any
 
@@ -20,10 +19,8 @@ from playout.compiler.runtime.primitives import (
     is_object,
     map_fields,
     move_items,
-    names_of,
     replaces,
     static,
-    with_keyword,
     word_of,
 )
 from playout.compiler.runtime.sequences import GROWING
@@ -165,22 +162,3 @@ def _deepen_dict(twin: Any, memo: Memo) -> None:
             twin.values_[at], twin.keys_[at] = _deep(twin.values_[at], memo), _deep(twin.keys_[at], memo)
     if holds_references(twin.keys_):
         twin.relink_()
-
-
-def _init_fields(cls: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(cls) if field.init)
-
-
-@replaces(dataclasses.replace)
-@expanded
-def _replace(obj: Any, /, **changes: Any) -> Any:
-    return type(obj)(**_completed(changes, obj, static(_init_fields, type(obj))))
-
-
-@expanded
-def _completed(changes: Any, value: Any, names: Any) -> Any:
-    if not names:
-        return changes
-    if names[0] not in names_of(changes):
-        changes = with_keyword(changes, names[0], getattr(value, names[0]))
-    return _completed(changes, value, names[1:])

@@ -91,6 +91,9 @@ def fold_value(value: Any, state: int, depth: int) -> int:
             if is_whole
             else absorb(absorb(state, 1 << 50), float_bits(float(value)))
         )
+    if cls is complex:
+        state = fold_value(value.real, state, 0)
+        return fold_value(value.imag, absorb(state, 6 << 50), 0) if value.imag else state
     if cls is str:
         return _fold_text(value, state)
     if hasattr(cls, "flat") and hasattr(cls, "__len__"):

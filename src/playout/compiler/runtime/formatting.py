@@ -21,6 +21,7 @@ from playout.compiler.runtime.primitives import (
     names_of,
     narrow,
     per_member,
+    rarely_interpreted,
     replaces,
     split,
     static,
@@ -35,6 +36,7 @@ _SPEC = re.compile(r"(?:(.)?([<>^]))?(\+)?(0)?([1-9][0-9]{0,3})?([bdosxX])?")
 _PERCENT = re.compile(r"%(?:(-|\+?0?)([1-9][0-9]{0,3})?([dirsx])|(%)|)")
 _BASES = {None: 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 _CONVERSIONS = {None: None, "s": str, "r": repr, "a": ascii}
+_ESCAPED = "Only for text with a quote, a backslash or other than printable ASCII."
 _QUOTE, _BACKSLASH = map(ord, "'\\")
 _FORMAT = str.format  # in compiled code, that expression means the runtime's method
 
@@ -156,7 +158,7 @@ def _repr(value: Any, /) -> Any:
     if cls is bool or value is None:
         return "None" if value is None else "True" if value else "False"
     if cls is str:
-        return "'" + value + "'" if _needs_no_escapes(value) else interpreted(repr, value)
+        return "'" + value + "'" if _needs_no_escapes(value) else rarely_interpreted(_ESCAPED, repr, value)
     if static(_is_written_by_user, cls, "__repr__"):
         return _checked(value.__repr__())
     if isinstance(value, enum.Enum):

@@ -130,6 +130,13 @@ def _low_word(bits: int) -> int:
 
 @implements(int)
 class Int:
+    imag = 0
+
+    @property
+    @expanded
+    def real(self: Any) -> int:
+        return int(self)
+
     @expanded
     def bit_length(self: Any) -> int:
         return count_bits(self, True)
@@ -155,6 +162,13 @@ class Int:
 
 @implements(float)
 class Float:
+    imag = 0.0
+
+    @property
+    @expanded
+    def real(self: Any) -> Any:
+        return self
+
     @expanded
     def is_integer(self: Any) -> bool:
         return is_finite(self) and bool(c_math("floor", self) == self)

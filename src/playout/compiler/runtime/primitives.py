@@ -133,6 +133,11 @@ def interpreted(function: Any, *arguments: Any, **keywords: Any) -> Any:
     return function(*arguments, **keywords)
 
 
+def rarely_interpreted(when: str, function: Any, *arguments: Any) -> Any:
+    """The same, with a sentence that tells the user which arguments lead here."""
+    return function(*arguments)
+
+
 def static(function: Callable[..., Any], *constants: Any) -> Any:
     """Call a function while compiling. An argument that is no constant is given as its kind."""
     return function(*constants)
@@ -292,10 +297,10 @@ def is_in_constants(value: Any) -> bool:
     return False
 
 
-def fold_fields(function: Callable[..., int], state: int, value: Any, extra: Any) -> int:
+def fold_fields(function: Callable[..., int], state: int, value: Any, extra: Any, named: bool = True) -> int:
     """`state = function(attribute, state, extra)` for each attribute of an object, in the order of names."""
     for name, item in sorted(attributes(value).items()):
-        state = function(item, after_name(state, name), extra)
+        state = function(item, after_name(state, name) if named else state, extra)
     return state
 
 
@@ -306,6 +311,19 @@ def after_name(state: int, name: str) -> int:
 def copy_attributes(target: Any, source: Any) -> None:
     """As `target.__dict__.update(source.__dict__)` does."""
     _native()
+
+
+def own_attribute(owner: Any, name: Any) -> Any:
+    """As `owner.__dict__.get(name, NotImplemented)` does."""
+    return _native()
+
+
+def set_own_attribute(owner: Any, name: Any, value: Any) -> None:
+    _native()
+
+
+def same_attributes(same: Callable[[Any, Any], bool], left: Any, right: Any) -> bool:
+    return _native()  # type: ignore[no-any-return]
 
 
 def map_fields(function: Callable[..., Any], value: Any, extra: Any) -> Any:

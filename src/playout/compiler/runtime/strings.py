@@ -12,6 +12,7 @@ from playout.compiler.runtime.primitives import (
     interpreted,
     is_constant,
     narrow,
+    rarely_interpreted,
     replaces,
 )
 from playout.compiler.runtime.sequences import clamp
@@ -32,7 +33,9 @@ from playout.native.structs import ints_at
 
 _CASE = 32  # the bit in which the two cases of a letter differ
 _MINUS, _PLUS, _UNDERSCORE = map(ord, "-+_")
-_FORMAT = str.format  # in compiled code, that expression means the method below
+_BEYOND_ASCII = "Only for text beyond ASCII."
+_UNUSUAL_INT = "Only for text that is more than a sign and plain digits."
+_FORMAT, _TRANSLATE = str.format, str.translate  # in compiled code, those mean the methods below
 
 
 @expanded
@@ -87,7 +90,11 @@ def _count_of(test: Callable[[int], bool], text: str) -> int:
 
 def _all_are(original: Any, test: Callable[[int], bool]) -> Any:
     def method(self: str) -> Any:
-        return _count_of(test, self) == len(self) > 0 if _is_ascii(self) else interpreted(original, self)
+        return (
+            _count_of(test, self) == len(self) > 0
+            if _is_ascii(self)
+            else rarely_interpreted(_BEYOND_ASCII, original, self)
+        )
 
     return method
 
@@ -95,7 +102,7 @@ def _all_are(original: Any, test: Callable[[int], bool]) -> Any:
 def _has_only(original: Any, wanted: Callable[[int], bool], other: Callable[[int], bool]) -> Any:
     def method(self: str) -> Any:
         if not _is_ascii(self):
-            return interpreted(original, self)
+            return rarely_interpreted(_BEYOND_ASCII, original, self)
         return _count_of(wanted, self) > 0 and not _count_of(other, self)
 
     return method
@@ -107,7 +114,7 @@ def _recasing(original: Any, is_flipped: Callable[[int, int], bool]) -> Any:
     @wrapping
     def method(self: str) -> Any:
         if not _is_ascii(self):
-            return interpreted(original, self)
+            return rarely_interpreted(_BEYOND_ASCII, original, self)
         address, former = draft(length(self)), -1
         for at in range(length(self)):
             code = code_at(self, at)
@@ -220,12 +227,17 @@ def _join(separator: str, parts: Any) -> str:
     return finished(address)
 
 
+@expanded
+def _translated(found: Any) -> str:
+    return "" if found is None else chr(found) if isinstance(found, int) else _text(found)
+
+
 @replaces(int)
 def _parse_int(text: Any, /, base: Any = 10) -> Any:
     text = _text(text).strip(" \t\r\n")
     first = int(length(text) > 1 and code_at(text, 0) in (_MINUS, _PLUS))
     if not 2 <= base <= 36:
-        return interpreted(int, text, base)
+        return rarely_interpreted(_UNUSUAL_INT, int, text, base)
     number = 0
     for at in range(first, length(text)):
         code = code_at(text, at)
@@ -233,7 +245,7 @@ def _parse_int(text: Any, /, base: Any = 10) -> Any:
         if digit >= base:
             if base == 10 and code < 128 and code != _UNDERSCORE and not _is_space(code):
                 raise ValueError
-            return interpreted(int, text, base)
+            return rarely_interpreted(_UNUSUAL_INT, int, text, base)
         number = number * base + digit
     if not text:
         raise ValueError
@@ -349,6 +361,11 @@ class Text(Characters):
 
     def rstrip(self: Any, characters: Any = None, /) -> str:
         return _stripped(self, characters, False, True)
+
+    def translate(self: Any, table: Any, /) -> Any:
+        if type(table) is not dict:
+            return interpreted(_TRANSLATE, self, table)
+        return "".join([_translated(table.get(ord(letter), letter)) for letter in self])
 
     def ljust(self: Any, width: Any, fill: Any = " ", /) -> str:
         return padded(self, _filler(fill), "<", narrow(width))

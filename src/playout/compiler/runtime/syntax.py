@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playout.compiler.runtime import primitives
+from playout.compiler.runtime.instance_dicts import Attributes
 from playout.compiler.runtime.lists import list_of as list_of
 from playout.compiler.runtime.primitives import (
     Fixed,
     as_tuple,
     expanded,
     hand_over,
+    is_constant,
     is_fixed,
     split,
     static,
@@ -101,41 +103,6 @@ def leave_with(leave: Callable[..., Any], error: Any) -> Any:
     return leave(type(error), error, primitives.group(Traceback))
 
 
-class Attributes:
-    """An object's `__dict__`, as far as is needed to copy it to another object."""
-
-    owner_: Any
-
-    @expanded
-    def update(self, other: Any) -> None:
-        if not isinstance(other, Attributes):
-            hand_over("this use of __dict__")
-        primitives.copy_attributes(self.owner_, other.owner_)
-
-    @expanded
-    def copy(self) -> Any:
-        return primitives.group(Attributes, owner_=primitives.clone(self.owner_), is_copy_=True)
-
-    @expanded
-    def _refuse(self, *_: Any) -> Any:
-        hand_over("this use of __dict__")
-
-    __getattr__ = __getitem__ = __setitem__ = __contains__ = __iter__ = __len__ = __eq__ = _refuse
-
-
-@expanded
-def assign_attributes(target: Any, copy: Attributes) -> None:
-    """Only a blank object can take another's, since none of its own is removed."""
-    if primitives.fold_fields(_is_there, 0, target, None):
-        hand_over("this use of __dict__")
-    primitives.copy_attributes(target, copy.owner_)
-
-
-@expanded
-def _is_there(*_: Any) -> int:
-    return 1
-
-
 class Traceback:
     @expanded
     def __getattr__(self, name: str) -> Any:
@@ -196,6 +163,51 @@ def require_length(items: Any, count: int, starred: bool) -> None:
 @expanded
 def spread_rest(first: Any, items: Any) -> Any:
     return any_length(first) + tuple(items) if first else tuple(items)
+
+
+@expanded
+def snapshot(mapping: Any) -> Any:
+    return mapping if isinstance(mapping, primitives.Keywords) or is_constant(mapping) else as_dict(mapping)
+
+
+@expanded
+def as_dict(mapping: Any) -> Any:
+    if isinstance(mapping, Attributes):
+        return mapping.copy()
+    if not hasattr(mapping, "keys"):
+        hand_over()
+    return dict(mapping)
+
+
+@expanded
+def as_keywords(mapping: Any) -> Any:
+    return mapping if type(mapping) is dict or isinstance(mapping, Attributes) else as_dict(mapping)
+
+
+@expanded
+def _count_among(mapping: Any, names: Any) -> int:
+    return (names[0] in mapping) + _count_among(mapping, names[1:]) if names else 0
+
+
+@expanded
+def require_all_used(mapping: Any, names: Any) -> None:
+    if len(mapping) != _count_among(mapping, names):
+        hand_over()
+
+
+@expanded
+def add_keyword(options: Any, name: Any, value: Any) -> None:
+    if not isinstance(name, str) or name in options:
+        hand_over()
+    options[name] = value
+
+
+def add_keywords(options: Any, mapping: Any, used: Any, parameters: Any) -> None:
+    for name, value in mapping.items():
+        if name not in parameters:
+            add_keyword(options, name, value)
+        elif name not in used:
+            hand_over()
 
 
 # Patterns

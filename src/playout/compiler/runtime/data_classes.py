@@ -1,0 +1,100 @@
+"""The functions of `dataclasses`."""
+
+import copy
+import dataclasses
+from typing import Any
+
+from playout.compiler.runtime.primitives import (
+    as_tuple,
+    by_member,
+    expanded,
+    hand_over,
+    names_of,
+    replaces,
+    split,
+    static,
+    with_keyword,
+)
+
+
+def _field_names(cls: Any, only_init: bool) -> tuple[str, ...] | None:
+    if not dataclasses.is_dataclass(cls):
+        return None
+    return tuple(field.name for field in dataclasses.fields(cls) if field.init or not only_init)
+
+
+@expanded
+def _names(value: Any, only_init: bool = False) -> Any:
+    if (names := static(_field_names, type(value), only_init)) is None:
+        hand_over()
+    return names
+
+
+@replaces(dataclasses.replace)
+@expanded
+def _replace(obj: Any, /, **changes: Any) -> Any:
+    return split(_replaced, obj, changes)
+
+
+@expanded
+def _replaced(value: Any, changes: Any) -> Any:
+    return type(value)(**_completed(changes, value, _names(value, True)))
+
+
+@expanded
+def _completed(changes: Any, value: Any, names: Any) -> Any:
+    if not names:
+        return changes
+    if type(changes) is dict:
+        changes.setdefault(names[0], getattr(value, names[0]))
+    elif names[0] not in names_of(changes):
+        changes = with_keyword(changes, names[0], getattr(value, names[0]))
+    return _completed(changes, value, names[1:])
+
+
+@expanded
+def _converted_fields(convert: Any, value: Any, names: Any) -> Any:
+    if not names:
+        return ()
+    return as_tuple(tuple, (convert(getattr(value, names[0])),), _converted_fields(convert, value, names[1:]))
+
+
+@expanded
+def _converted(convert: Any, value: Any) -> Any:
+    """Of what is no dataclass."""
+    if type(value) is list or type(value) is tuple:
+        return type(value)([convert(item) for item in value])
+    if type(value) is dict:
+        return {convert(key): convert(item) for key, item in value.items()}
+    if isinstance(value, tuple) and hasattr(type(value), "_fields"):
+        return as_tuple(type(value), _converted_fields(convert, value, type(value)._fields))  # type: ignore[attr-defined]
+    if isinstance(value, (list, tuple, dict)):
+        hand_over("astuple or asdict of this container")
+    return copy.deepcopy(value)
+
+
+@by_member
+def _as_tuples(value: Any) -> Any:
+    if (names := static(_field_names, type(value), False)) is None:
+        return _converted(_as_tuples, value)
+    return _converted_fields(_as_tuples, value, names)
+
+
+@by_member
+def _as_dicts(value: Any) -> Any:
+    if (names := static(_field_names, type(value), False)) is None:
+        return _converted(_as_dicts, value)
+    return dict(zip(names, _converted_fields(_as_dicts, value, names), strict=False))
+
+
+@replaces(dataclasses.astuple)
+@by_member
+def _astuple(obj: Any, /) -> Any:
+    return _converted_fields(_as_tuples, obj, _names(obj))
+
+
+@replaces(dataclasses.asdict)
+@by_member
+def _asdict(obj: Any, /) -> Any:
+    _names(obj)
+    return _as_dicts(obj)
