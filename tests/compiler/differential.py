@@ -71,9 +71,9 @@ def compare(body, setup="pass", top="", inputs=6, stochastic=False):
 
 
 def _run(rules, m):
-    twins = rules.twins()
-    compiled, interpreted = twins.machines
-    for machine in twins.machines:
+    comparison = rules.comparison()
+    compiled, interpreted = comparison.machines
+    for machine in comparison.machines:
         start_trail(machine, 1000 + m)
         machine.cursor.trail[0], machine.cursor.movers[0], machine.cursor.length = m, 0, 1
     succeeded = compiled.call("describe")

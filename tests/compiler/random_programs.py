@@ -178,7 +178,7 @@ def _run(machine, cls, move, tally):
 def check_batch(seeds, tally, optimised=False, wide=False, flat=False):
     cls = _batch_class(seeds, flat)
     try:
-        machine = _compile(cls(), optimised, wide).twins().machines[0]
+        machine = _compile(cls(), optimised, wide).comparison().machines[0]
     except Exception:
         machine, error = None, traceback.format_exc(-4, chain=False)
     if not machine:

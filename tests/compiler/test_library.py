@@ -1,5 +1,7 @@
 """The standard library gives the interpreter's answers, and gives them as machine code."""
 
+import itertools
+
 import pytest
 from differential import compare, native
 
@@ -301,9 +303,30 @@ class Square(Piece):
     native(each(body, before="suit, rank = Suit(m % 2 + 1), Rank(m % 2)"), top=TOP + top)
 
 
+def test_floats_as_text():
+    body = """
+        [f"{x} {x:.0f} {x:+.1f} {x:08.2f} {x:<9.1%}|{x:f} {m:.1f}" for x in xs]
+        ["%.2f %5.1f" % (x, m) + str(x) for x in xs]
+    """
+    before = (
+        "xs = [-0.0, m / 8, -0.005 * (m > 9), 2.675 + m % 2 * 1e6, (m * 37 - 99) / 1000, 0.0001, m + 0.5]"
+    )
+    native(each(body, before=before), inputs=30)
+
+
+def test_an_int_is_compared_exactly_with_a_float():
+    body = """
+        [(n < x, n == x, x <= n, x > n) for x in (2.0**53, 2.0**63, -(2.0**63), 1e18, 0.5, inf, nan)]
+        min(n, 1.5), n != float(n)
+    """
+    native(
+        each(body, before="n = (2**53 + 1, 2**63 - 1, -(2**63), 10**18, 1 - 2**63, 10**18 - 1)[m]"), top=TOP
+    )
+
+
 def test_the_interpreter_formats_the_rest():
     body = """
-        f"{m / 3} {m / 3:.2f} {m * 999:,} {m:{m + 1}}", "%.1f" % m, repr("it's"[m:])
+        f"{m / 3} {m / 3:.2e} {m * 999:,} {m:{m + 1}}", "%g" % m, repr("it's"[m:])
         str({m}), "{0[0]}".format([m])
         int(" 1_0 "[m % 2 :]), ("{}" + "." * m).format(m)
     """
@@ -393,6 +416,27 @@ def test_queues(name):
 def test_averages():
     body = "mean(range(m + 1)), fmean([0.1, m]), median(x * x for x in range(m + 1))"
     native(each(body), top="from statistics import fmean, mean, median")
+
+
+def test_text_of_a_derived_class():
+    top = """
+class Name(str):
+    pass
+
+class Suit(str, enum.Enum):
+    HEARTS = "hearts and more"
+    def __radd__(self, other):
+        return NotImplemented
+
+NAME = Name("ab")
+"""
+    uses = "t + n", "t == n", "t < n", "n in t", "t.find(n)", "'-'.join([t, n])", "{t: 1}.get(n)", "f'{n}'"
+    uses += "n + t", "n[m % 2]", "len(n)", "n.upper()", "[*n]", "n * 2", "str.__add__(n, t)", "n == t"
+    body = "t = 'ab' * (m // 99 + 1)\n" + "".join(
+        f"if m == {at}:\n    n = {name}\n    return {use}\n"
+        for at, (name, use) in enumerate(itertools.product(("self.name", "NAME", "Suit.HEARTS"), uses))
+    )
+    assert compare(body, "self.name = Name('ab')", TOP + top, inputs=48).raised == 0
 
 
 def test_translate():

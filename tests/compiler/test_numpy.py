@@ -20,6 +20,9 @@ class Tile(enum.IntEnum):
 
 def bits(number):
     return int(float(number) * 2.0**52)
+
+def exact(numbers):
+    return hash(tuple([float(number) for number in numbers.flat]))
 """
 SETUP = """
 self.board = np.array([[1, 0, -1, 2], [0, 3, 0, -2], [5, 0, 1, 1]], np.int8)
@@ -76,6 +79,19 @@ EXPRESSIONS = {
         bits(NOISE.sum(1)[m]); bits(NOISE.T.sum()); bits((NOISE.T * 3).sum())
         bits(NOISE.astype(np.float32).mean()); bits(NOISE[m:].mean()); bits(NOISE[m, ::-1].sum())
     """,
+    "products": """
+        exact(NOISE @ NOISE[m]); exact(NOISE[m:].T @ NOISE[m:]); exact(NOISE.dot(NOISE.T.copy()))
+        bits(NOISE[m] @ NOISE[1]); exact(NOISE[m].dot(NOISE[:15])); exact(np.dot(NOISE[:, :3].copy(), f[0]))
+        exact(NOISE[:, :2].copy() @ [m, 3]); exact(NOISE[m] @ NOISE.T); np.kron(b, f); f[:, :1] @ f[:1]
+        bits(np.linalg.norm(NOISE[m:])); bits(np.linalg.norm(v[m:])); bits(np.linalg.norm(NOISE[:, m], 1))
+        exact(np.linalg.norm(NOISE, axis=m % 2)); b[np.s_[1:, m % 4]]
+    """,
+    "functions of floats": """
+        exact(np.exp(NOISE * m)); exact(np.log(abs(NOISE[::-1, m]))); exact(np.sin(NOISE.T * 10**m))
+        exact(np.tanh(NOISE.astype(np.float32))); exact(np.arctan2(NOISE, m)); exact(np.log2(v + 1))
+        exact(np.hypot(NOISE, NOISE[m])); exact(np.array([np.exp(x) + np.cos(x) for x in NOISE.flat]))
+        exact(np.log1p(NOISE[m] ** 2)); bits(np.deg2rad(m)); bits(np.log(m + 0.5))
+    """,
     "arranging": """
         np.flip(b); np.fliplr(b); np.flipud(b); np.rot90(b, m); np.diag(b, m - 3); np.diag(v[:2], 1)
         b[::-1].trace(); np.roll(b, m); np.roll(b, -m, axis=1); np.concatenate([v, v[:m]])
@@ -115,12 +131,44 @@ return turned
     assert compare(NAMES + body, SETUP, TOP) == ([], 0, 0)
 
 
+LETTERS = """
+self.board = np.full((3, 3), " ")
+self.board[0], self.board[1, 1] = "X", "♞"
+self.mark, self.line, self.real = self.board[0, 0], np.array(list("O.XO.X")), np.array(["word"])[0]
+"""
+
+
+def test_arrays_of_letters():
+    expressions = """
+        b.__setitem__((2, m % 3), v[m]); b.__setitem__(b == "X", "XO"[m % 2]); b == v[m]; "X" != b; v[m]
+        b[1, 1] + v[m]; v[m] == "X"; "".join(v[m:]); np.argwhere(b == " "); "O" in b; v[m] in "XO"; b.tolist()
+        np.all(b == b[0], axis=1); np.diag(np.fliplr(b)); {"X": 1, "O": 2}.get(v[m]); v[m].lower(); str(v[m])
+        f"{v[m]}{b[1, 1]:>3}"; np.zeros((2, m), str); np.array([["a", v[m]]] * 2); np.rot90(b); ord(v[m])
+        np.where(b == " ", ".", b); np.sort(v); np.concatenate([v, b[0]]); np.zeros_like(v); len(set(v[m:]))
+        bool(np.empty(1, "U1")[0]); np.count_nonzero(b == self.mark); b.copy(); list(v).count("O"); v[m] < "P"
+    """
+    assert compare(results_of(expressions_in(expressions)), LETTERS, TOP) == ([], 0, 0)
+
+
+def test_what_letters_cannot_do_is_left_to_numpy():
+    others = """
+        v.__setitem__(0, "ab"); v.__setitem__(0, 7); np.full(2, "ab"); np.array(["a", 1]); v + "x"; v == "OX"
+        v.max(); v.sum(); v @ v; v == 1; np.pad(v, 1); np.diag(v); v.astype(bool); np.arange(11).astype(str)
+        repr(v[0]); f + v[0]; str(f); np.ones(2, str); v.cumsum(); np.triu(b); np.unique(v); v.any(); v.mean()
+    """
+    others = expressions_in(others)
+    body = NAMES + "".join(f"if m == {at}: return {one}\n" for at, one in enumerate(others))
+    assert compare(body, LETTERS, TOP, inputs=len(others)).raised >= 4
+
+
 def test_an_array_that_is_added_to_a_list_gives_an_array():
     native("items = [1] * 6\nitems += self.line\nreturn items", SETUP, TOP)
 
 
 def test_what_is_left_to_numpy_is_still_right():
-    outcome = compare(results_of(["np.exp(f)", "b == None", "np.argsort(v)", "NOISE @ NOISE[m]"]), SETUP, TOP)
+    outcome = compare(
+        results_of(["np.sinc(f)", "b == None", "np.argsort(v)", "NOISE @ NOISE[:15, m]"]), SETUP, TOP
+    )
     assert outcome.library_calls and not outcome.handed_over
 
 
@@ -151,7 +199,7 @@ SHARED_DRAWS = """
     g.random(); g.random((2, m)); g.uniform(-1, m); g.choice(m + 1); g.choice(v); g.choice([3, 5, m], 4)
     g.choice(6, 3, replace=False); g.choice(v, replace=False); g.choice(3, p=[0.2, 0.0, 0.8])
     g.permutation(m); g.choice([1.5, 2], (2, 2), p=np.array([0.5, 0.5])); g.permutation(b); g.shuffle(v)
-    g.shuffle(self.cards); [bits(x) for x in g.random(700)][-3:]
+    g.shuffle(self.cards); [bits(x) for x in g.random(700)][-3:]; exact(g.exponential(m, 99))
 """
 OWN_DRAWS = {
     "np.random": """
@@ -160,7 +208,8 @@ OWN_DRAWS = {
     "np.random.RandomState(1)": "g.randint(1, 7, size=(2, 2)); g.randint(9, dtype=np.int64)",
     "np.random.default_rng(1)": """
         g.integers(m + 1); g.integers(1, 6, 5, endpoint=True); g.integers(3 << 30, size=20); g.choice(b)
-        g.integers(3 << 60, size=20); g.integers(1 << 32)
+        g.integers(3 << 60, size=20); g.integers(1 << 32); exact(g.normal(m, 0.5, 3000)); g.standard_normal()
+        g.poisson(m * 7, 9); g.poisson(); bits(g.gamma(m + 0.5, 2)); exact(g.beta(0.5, m + 1, 9))
     """,
 }
 

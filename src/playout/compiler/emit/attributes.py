@@ -26,6 +26,7 @@ from playout.compiler.infer.kinds import INT, NONE, Constant, Group, HeapKind, M
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
 from playout.compiler.runtime import instance_dicts, load_replacements
+from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
 from playout.contract.values import slot_names
 
@@ -155,7 +156,7 @@ def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing
     sort, cls = type(found), owner.kind.python
     if found is MISSING or (sort is types.MemberDescriptorType and is_transparent(cls)):
         return missing()
-    if issubclass(cls, enum.Enum) and base in (int, str, float):
+    if (issubclass(cls, enum.Enum) or is_letter_class(cls)) and base in (int, str, float):
         owner = member_value(w, owner)
     if isinstance(found, _FUNCTIONS):
         return bound(w, found, owner)
@@ -192,6 +193,8 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
         return _get_of_class(w, owner, name, missing)
     if cls.__module__.startswith("numpy"):
         load_replacements()
+    if is_letter_class(cls):
+        return _get(w, w.general(owner), name, missing)
     found, base = look_up(reads, cls.__mro__, name)
     if found is MISSING and is_internal(name, cls) and type(owner.kind.general) in (HeapKind, Group):
         if type(owner.kind.general) is HeapKind and name == "size_":

@@ -18,6 +18,7 @@ from playout.compiler.emit import (  # noqa: F401
     intrinsics,
     logs,
     memory,
+    numpy_calls,
     operators,
     records,
 )

@@ -19,9 +19,10 @@ from playout.compiler.infer.kinds import (
     Constant,
     Group,
     HeapKind,
+    Union,
     nodes_in,
 )
-from playout.compiler.layout.shapes import is_internal, parts_of
+from playout.compiler.layout.shapes import is_internal, is_nullable, parts_of
 from playout.compiler.runtime import primitives as p
 
 
@@ -113,6 +114,8 @@ def _clone(w: Writer, value: Value, deep: Value | None = None) -> Value:
 @intrinsic(p.word_of)
 def _word_of(w: Writer, value: Value) -> Value:
     value = w.general(value)
+    if type(value.kind) is Union and not is_nullable(value.kind):
+        return w.split(value, lambda one: _word_of(w, one) if one.parts else w.fail())
     return Value(INT, w.words(value.part, parts_of(value.kind)[0])[0])
 
 

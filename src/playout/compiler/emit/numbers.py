@@ -13,7 +13,8 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int, Opaque, Simple
 from playout.compiler.layout.shapes import parts_of
-from playout.compiler.runtime import numeric, primitives
+from playout.compiler.runtime import numeric, primitives, text
+from playout.compiler.runtime.arrays.scalars import is_letter_class
 
 _FLOAT_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _FLOAT_PREDICATES = {"lt": "olt", "le": "ole", "eq": "oeq", "ne": "une", "gt": "ogt", "ge": "oge"}
@@ -76,6 +77,11 @@ def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
         return Value(BOOL, w.emit(f"{name} i1 {w.general(left).part}, {w.general(right).part}"))
     if float not in classes and name != "truediv":
         return integers.operate(w, name, left, right)
+    if name in PREDICATES and int in classes and not w.wraps and not w.is_numba:
+        low, high = integers.bounds_of(w.exact(integers.as_int(w, left if classes[0] is int else right)))
+        if max(-low, high) > 1 << 53:
+            ordered = w.call(numeric.comparable, left, right)
+            return _operate_on_floats(w, name, *map(w.general, w.items(ordered)))
     exactly = name in PREDICATES or float not in classes
     left, right = (to_float(w, value, exactly=exactly) for value in (left, right))
     if name in ("truediv", "floordiv", "mod") and not w.wraps:
@@ -276,6 +282,11 @@ def to_int(w: Writer, value: Value) -> Value:
 @intrinsic(primitives.cast)
 def _cast(w: Writer, dtype: Value, value: Value, checked: Value | None = None) -> Value:
     def convert(one: Value) -> Value:
+        if is_letter_class(letter := known(w, dtype, "a dtype")):
+            if one.kind.general == Simple(letter):
+                return w.general(one)
+            code = w.general(w.call(text.letter_code, one))
+            return Value(Simple(letter), w.emit(f"trunc i64 {code.part} to i32"))
         if not is_number(one.kind):
             if not issubclass(one.kind.python, int | float):
                 w.mistaken(f"{one.kind.python.__name__} as a number in an array")

@@ -14,6 +14,7 @@ from playout.compiler.infer.kinds import (
     INT,
     UNBOUND,
     Constant,
+    Group,
     HeapKind,
     Union,
     is_fixed_tuple,
@@ -206,6 +207,8 @@ def _call_spread(w: FrameWriter, op: Op) -> Value:
     keywords = _keywords_in(w, given[0]) if given else {}
 
     def call(items: Value) -> Value:
+        if type(items.kind) is Group and "strides_" in items.kind.names:
+            items = w.call(tuple, items)  # a short array has a known number of items
         if has_known_items(items):
             return w.call(callee, *w.items(items), **keywords)
         items = w.general(w.call(syntax.as_sequence, items))

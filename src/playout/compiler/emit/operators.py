@@ -29,6 +29,7 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.runtime import primitives, syntax
+from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import REPLACEMENTS
 
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul")
@@ -42,16 +43,26 @@ def _method(w: Writer, value: Value, name: str) -> Any:
     """A special method that compiles, or None."""
     found = find(w, value.kind.python, f"__{name}__")
     found = REPLACEMENTS.get(found, found) if type(found) is types.FunctionType else found
-    return found if is_compilable(found) else None
+    return found if is_compilable(found) and (_is_users(found) or not _is_held_apart(value)) else None
+
+
+def _is_held_apart(value: Value) -> bool:
+    """Whether its class derives from one of the runtime's, but it is not laid out as that one is."""
+    cls = value.kind.python
+    return (
+        cls is not int and issubclass(cls, str | tuple | int | float) and type(value.kind.general) is Opaque
+    )
 
 
 def _is_users(method: Any) -> bool:
-    return bool(method) and not method.__module__.startswith("playout.compiler.")
+    return bool(method) and not str(method.__module__).startswith("playout.compiler.")
 
 
 def _plain(w: Writer, value: Value, *names: str) -> Value:
-    """A member of an IntEnum or a StrEnum as its value, unless its class has the operator itself."""
+    """A letter as a str, and a member of an IntEnum or a StrEnum as its value unless it has the operator."""
     cls = value.kind.python
+    if is_letter_class(cls) and type(value.kind.general) is not Opaque:
+        return member_value(w, value)
     if issubclass(cls, enum.Enum) and issubclass(cls, int | str | float):
         keeps_class = issubclass(cls, enum.Flag) and names[0] in ("and", "or", "xor", "invert", "contains")
         if not keeps_class and not any(_is_users(_method(w, value, name)) for name in names):
@@ -72,7 +83,7 @@ def _is_left_to_library(w: Writer, value: Value, name: str) -> bool:
     is_default = found is MISSING or found is None or found is getattr(object, f"__{name}__", None)
     return not (
         is_default
-        or is_compilable(found)
+        or (is_compilable(found) and not _is_held_apart(value))
         or numbers.is_number(value.kind)
         or value.kind.python is types.NoneType
     )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import is_transparent
 from playout.compiler.runtime import dict_tables, packed, set_tables
+from playout.compiler.runtime.arrays.scalars import item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.compiler.runtime.sequences import GROWING
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
@@ -122,8 +123,8 @@ def _set_fields(value: Any) -> dict[str, Any]:
 
 
 def _array_form(array: Any) -> Form | None:
-    numpy, dtype = sys.modules["numpy"], scalar_class(array.dtype.type)
-    if type(array) is not numpy.ndarray or not (dtype and array.ndim and array.dtype.isnative):
+    numpy, dtype = sys.modules["numpy"], item_class(array.dtype)
+    if type(array) is not numpy.ndarray or not (dtype and array.ndim and array.itemsize):
         return None
     owner = owner_of_memory(array)
     if owner is None:

@@ -30,6 +30,7 @@ from playout.compiler.infer.kinds import (
     join,
 )
 from playout.compiler.infer.reads import Reads
+from playout.compiler.runtime.arrays.scalars import is_letter
 from playout.contract.randomness import is_generator, shared_generator_for
 from playout.contract.values import slot_names
 
@@ -122,6 +123,8 @@ class World:
             return Member(cls)
         if scalar := scalar_class(cls):
             return Simple(scalar)
+        if is_letter(value):
+            return Simple(cls)
         if is_one_of_a_kind(value):
             return Constant(value)
         if is_generator(value) and not (self.foresees_draws and origin is Origin.POSITION):

@@ -24,6 +24,7 @@ from playout.compiler.infer.kinds import (
     Union,
 )
 from playout.compiler.layout.shapes import INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
+from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class
 from playout.compiler.runtime.text import short_word
 from playout.contract.randomness import is_generator, shared_generator_for
 
@@ -201,6 +202,8 @@ class Packer:
             return [value._value_ if is_held_as_value(kind.python) else members_of(kind.python).index(value)]
         if kind == STR:
             return [short_word(value) or Link(value, None)]
+        if sort is Simple and isinstance(value, str):
+            return [ord(value or "\0")]
         if sort is Simple:
             return [value.item() if hasattr(value, "item") else value]
         return [self.opaques.number(value)] if sort is Opaque else []
@@ -240,6 +243,8 @@ def _is_of_family(value: Any, kind: Any) -> bool:
         if isinstance(value, tuple):
             return len(value) == len(kind.items)
         return (form := form_of(value)) is not None and form.tag == kind.tag
+    if is_letter_class(cls) and cls is kind.python:
+        return is_letter(value) == (sort is Simple)
     if sort is Opaque and not isinstance(value, enum.Enum) and cls is kind.python:
         return cls is not int or value.bit_length() >= 64
     return cls is kind.python or (sort is Simple and scalar_class(cls) is kind.python)

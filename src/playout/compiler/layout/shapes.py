@@ -23,7 +23,14 @@ from playout.compiler.infer.kinds import (
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 
 INLINE = "inline"  # in place of a pointer: the object itself lies there
-_SIMPLE = {"bool": "i1", "float": "double", "float64": "double", "float32": "float", "str": "i64"}
+_SIMPLE = {
+    "bool": "i1",
+    "float": "double",
+    "float64": "double",
+    "float32": "float",
+    "str": "i64",
+    "str_": "i32",
+}
 _BYTES = {"i1": 1, "float": 4, "double": 8, "ptr": 8}
 
 

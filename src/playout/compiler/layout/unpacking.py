@@ -36,6 +36,7 @@ from playout.compiler.layout.shapes import (
     words_in,
 )
 from playout.compiler.runtime import dict_tables, set_tables
+from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.native.structs import ints_at, read
 
@@ -113,6 +114,8 @@ class Unpacker:
             return kind.python(number) if is_held_as_value(kind.python) else members_of(kind.python)[number]
         if sort is Opaque:
             return self._opaques.objects[number]
+        if is_letter_class(kind.python):
+            return kind.python(chr(number) if number else "")
         if kind == STR:
             if number & 1:
                 return raw[1 : 1 + (raw[0] >> 1)].decode("latin-1")
@@ -136,7 +139,7 @@ class Unpacker:
         if kind.tag is None:
             return kind.python(*items)
         (address, room, offset, shape, strides), numpy = items, sys.modules["numpy"]
-        dtype, key = numpy.dtype(kind.tag[0]), (address, kind.items[0])
+        dtype, key = dtype_of(kind.tag[0]), (address, kind.items[0])
         if key not in self._made:
             memory = (ctypes.c_char * (room * dtype.itemsize)).from_address(address)
             self._made[key] = numpy.ndarray(room, dtype, memory)  # type: ignore[index]

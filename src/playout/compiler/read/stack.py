@@ -115,7 +115,7 @@ class Stack:
         return self.make("keywords", *[name for _, name in parts], detail=[key for key, _ in parts])
 
     def _is_literal(self, made: str) -> bool:
-        """Whether it is a dict with known keys that is only merged into another, as in `f(**options, x=1)`."""
+        """Whether it is a dict with known keys that is only merged into another: `f(**options, x=1)`."""
         steps = self.displays.get(made, [])
         keys = [key for _, parts in steps for key, _ in parts]
         users = [op for op in self.ops if made in op.arguments and op.detail != "display_update"]

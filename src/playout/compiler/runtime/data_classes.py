@@ -5,7 +5,6 @@ import dataclasses
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
-    as_tuple,
     by_member,
     expanded,
     hand_over,
@@ -54,9 +53,12 @@ def _completed(changes: Any, value: Any, names: Any) -> Any:
 
 @expanded
 def _converted_fields(convert: Any, value: Any, names: Any) -> Any:
+    """A list, since the kind of a fixed tuple would have no end where a class holds its like."""
     if not names:
-        return ()
-    return as_tuple(tuple, (convert(getattr(value, names[0])),), _converted_fields(convert, value, names[1:]))
+        return []
+    items = _converted_fields(convert, value, names[:-1])
+    items.append(convert(getattr(value, names[-1])))
+    return items
 
 
 @expanded
@@ -67,7 +69,7 @@ def _converted(convert: Any, value: Any) -> Any:
     if type(value) is dict:
         return {convert(key): convert(item) for key, item in value.items()}
     if isinstance(value, tuple) and hasattr(type(value), "_fields"):
-        return as_tuple(type(value), _converted_fields(convert, value, type(value)._fields))  # type: ignore[attr-defined]
+        return type(value)(*[convert(item) for item in value])
     if isinstance(value, (list, tuple, dict)):
         hand_over("astuple or asdict of this container")
     return copy.deepcopy(value)
@@ -77,7 +79,7 @@ def _converted(convert: Any, value: Any) -> Any:
 def _as_tuples(value: Any) -> Any:
     if (names := static(_field_names, type(value), False)) is None:
         return _converted(_as_tuples, value)
-    return _converted_fields(_as_tuples, value, names)
+    return tuple(_converted_fields(_as_tuples, value, names))
 
 
 @by_member
@@ -90,7 +92,8 @@ def _as_dicts(value: Any) -> Any:
 @replaces(dataclasses.astuple)
 @by_member
 def _astuple(obj: Any, /) -> Any:
-    return _converted_fields(_as_tuples, obj, _names(obj))
+    _names(obj)
+    return _as_tuples(obj)
 
 
 @replaces(dataclasses.asdict)

@@ -94,8 +94,8 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if cls is complex:
         state = fold_value(value.real, state, 0)
         return fold_value(value.imag, absorb(state, 6 << 50), 0) if value.imag else state
-    if cls is str:
-        return _fold_text(value, state)
+    if cls is str or (isinstance(value, str) and hasattr(cls, "flat")):
+        return _fold_text(str(value), state)
     if hasattr(cls, "flat") and hasattr(cls, "__len__"):
         for number in value.flat:
             state = fold_value(number, state, 0)

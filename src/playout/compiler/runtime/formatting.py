@@ -1,14 +1,15 @@
-"""Values as text: `str`, `repr`, `format` and templates. Floats and rare options go to the interpreter."""
+"""Values as text: `str`, `repr` and `format`. Rare options go to the interpreter."""
 
 import dataclasses
 import enum
 import operator
 import re
-import string
 import types
 from collections.abc import Callable
 from typing import Any
 
+from playout.compiler.runtime import float_text
+from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import (
     Fixed,
     by_member,
@@ -18,7 +19,7 @@ from playout.compiler.runtime.primitives import (
     interpreted,
     is_constant,
     is_fixed,
-    names_of,
+    is_opaque,
     narrow,
     per_member,
     rarely_interpreted,
@@ -31,14 +32,11 @@ from playout.native.primitives import wrapping
 from playout.native.structs import ints_at
 
 _BELOW_EIGHT_DIGITS = 10**7
-_MOST_FIELDS = 20  # of a template, since each is expanded inside the one before
 _SPEC = re.compile(r"(?:(.)?([<>^]))?(\+)?(0)?([1-9][0-9]{0,3})?([bdosxX])?")
-_PERCENT = re.compile(r"%(?:(-|\+?0?)([1-9][0-9]{0,3})?([dirsx])|(%)|)")
 _BASES = {None: 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
-_CONVERSIONS = {None: None, "s": str, "r": repr, "a": ascii}
 _ESCAPED = "Only for text with a quote, a backslash or other than printable ASCII."
+_LONG_FLOAT = "Only for a float that takes more than 15 digits, or an exponent."
 _QUOTE, _BACKSLASH = map(ord, "'\\")
-_FORMAT = str.format  # in compiled code, that expression means the runtime's method
 
 
 # Ints
@@ -144,6 +142,8 @@ def _text_of(value: Any) -> Any:
         return _checked(value.__str__())
     if isinstance(value, enum.Enum):
         return _of_member(str, value)
+    if static(is_letter_class, cls) and not is_opaque(value):
+        return value.item()
     if static(_is_numpy_int, cls):
         return _repr(int(value))
     return _repr(value) if static(_is_inherited, cls, "__str__", object) else interpreted(str, value)
@@ -155,6 +155,8 @@ def _repr(value: Any, /) -> Any:
     cls = type(value)
     if cls is int:
         return _signed(value, 10)
+    if cls is float:
+        return float_text.shortest(value) or rarely_interpreted(_LONG_FLOAT, repr, value)
     if cls is bool or value is None:
         return "None" if value is None else "True" if value else "False"
     if cls is str:
@@ -250,8 +252,14 @@ def _format_one(value: Any, spec: Any) -> Any:
             return str(value)
         show = static(_formatter, cls, spec)
         return interpreted(format, value, spec) if show is None else per_member(show, value)
+    if static(is_letter_class, cls) and not is_opaque(value):
+        return _format_one(value.item(), spec)
     is_int = cls is int or cls is bool or static(_is_numpy_int, cls)
-    if not spec and (is_int or cls is str or static(_is_inherited, cls, "__format__", object)):
+    if (is_int or isinstance(value, float)) and (fixed := static(float_text.read_spec, spec)) is not None:
+        return _format_float(float(value), spec, *fixed)
+    if not spec and (
+        is_int or cls is str or cls is float or static(_is_inherited, cls, "__format__", object)
+    ):
         return str(value)
     if not (is_int or cls is str) or (options := static(_read_spec, spec, cls is str)) is None:
         return interpreted(format, value, spec)
@@ -260,83 +268,11 @@ def _format_one(value: Any, spec: Any) -> Any:
     return padded(sign + text if sign and value >= 0 else text, fill, align, width)
 
 
-# Templates. One is read as its first literal, and then a field and the rest, or None twice.
-
-
-def _linked(literals: list[str], fields: list[Any]) -> Any:
-    rest: Any = literals[-1], None, None
-    for literal, field in zip(literals[-2::-1], fields[::-1], strict=True):
-        rest = literal, field, rest
-    return rest if len(fields) <= _MOST_FIELDS else None
-
-
-def _read_braces(template: str, count: int, names: tuple[str, ...]) -> Any:
-    literals, fields = [""], list[Any]()
-    try:
-        parts = [*string.Formatter().parse(template)]
-    except ValueError:
-        return None
-    given = [name for _, name, _, _ in parts if name is not None]
-    automatic = iter(range(len(given)))
-    if "" in given and any(name.isdecimal() for name in given):
-        return None
-    for literal, name, spec, conversion in parts:
-        literals[-1] += literal
-        if name is not None:
-            key = next(automatic) if not name else int(name) if name.isdecimal() else name
-            if key not in (*range(count), *filter(str.isidentifier, names)):
-                return None
-            if "{" in (spec or "") or conversion not in _CONVERSIONS:
-                return None
-            literals.append("")
-            fields.append((key, _CONVERSIONS[conversion], spec))
-    return _linked(literals, fields)
-
-
-def _read_percents(template: str, count: int) -> Any:
-    literals, fields, end = [""], list[Any](), 0
-    for found in _PERCENT.finditer(template):
-        flags, width, letter, percent = found.groups("")
-        literals[-1], end = literals[-1] + template[end : found.start()] + percent, found.end()
-        if not (letter or percent):
-            return None
-        if letter:
-            is_text = letter in "sr"
-            spec = "<" if flags == "-" else ">" if is_text else flags
-            conversion = _CONVERSIONS[letter] if is_text else operator.index if letter == "x" else _whole
-            literals.append("")
-            fields.append((len(fields), conversion, spec + width + "x" * (letter == "x")))
-    literals[-1] += template[end:]
-    return _linked(literals, fields) if len(fields) == count else None
-
-
-def _whole(number: Any) -> int:
-    if isinstance(number, str):
-        raise TypeError
-    return int(number)
-
-
 @expanded
-def _filled(template: Any, values: Any, named: Any) -> Any:
-    literal, field, rest = template
-    if field is None:
-        return literal
-    key, conversion, spec = field
-    value = getattr(named, key) if isinstance(key, str) else values[key]
-    text = format(value if conversion is None else conversion(value), spec)
-    return literal + text + _filled(rest, values, named)
-
-
-@expanded
-def fill_braces(template: str, values: Any, named: Any) -> Any:
-    parts = static(_read_braces, template, len(values), names_of(named)) if is_fixed(values) else None
-    return (
-        interpreted(_FORMAT, template, *values, **named) if parts is None else _filled(parts, values, named)
-    )
-
-
-@expanded
-def fill_percents(template: str, given: Any) -> Any:
-    values = given if isinstance(given, tuple) else (given,)
-    parts = static(_read_percents, template, len(values)) if is_fixed(values) else None
-    return interpreted(operator.mod, template, given) if parts is None else _filled(parts, values, None)
+def _format_float(
+    number: float, spec: str, fill: str, align: str, width: int, sign: Any, decimals: int, is_percent: bool
+) -> Any:
+    if (text := float_text.with_decimals(number * 100 if is_percent else number, decimals)) is None:
+        return rarely_interpreted(_LONG_FLOAT, format, number, spec)
+    text = sign + text if sign and text[0] != "-" else text
+    return padded(text + "%" if is_percent else text, fill, align, width)

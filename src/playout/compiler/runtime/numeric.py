@@ -62,6 +62,22 @@ def float_power(base: Any, exponent: Any) -> float:
     return power
 
 
+@expanded
+def comparable(left: Any, right: Any) -> tuple[float, float]:
+    """Two floats that compare as an int and a float do, though the int may have more digits than they."""
+    whole = left if type(left) is int else right
+    one, other = float(left), float(right)
+    if -(1 << 53) <= whole <= 1 << 53 or one != other:
+        return one, other
+    error = _rounded_away(whole, one)
+    return (error, 0.0) if type(left) is int else (0.0, error)
+
+
+def _rounded_away(whole: int, rounded: float) -> float:
+    half = int(rounded / 2)  # it fits in as many words as the int does
+    return float(whole - half - half)
+
+
 def float_mod(left: float, right: float) -> float:
     rest = c_math("fmod", left, right)
     if not rest:

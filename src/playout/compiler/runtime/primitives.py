@@ -359,6 +359,16 @@ def c_math(name: str, *numbers: float) -> float:
     return _native()  # type: ignore[no-any-return]
 
 
+def numpy_loop(ufunc: Any, scalar: Any, addresses: Any, lengths: Any, steps: Any) -> None:
+    """Run a ufunc's inner loop for operands of one type. The last three are tuples of ints."""
+    _native()
+
+
+def numpy_draw(name: str, generator: int, *parameters: float) -> Any:
+    """Draw from one of `Generator`'s distributions, given the address of a PCG64's words."""
+    return _native()
+
+
 def count_bits(number: int, leading: bool) -> int:
     """The set bits of an int's magnitude, or its length."""
     return _native()  # type: ignore[no-any-return]

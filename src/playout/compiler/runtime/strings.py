@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.runtime.formatting import fill_braces, fill_percents, padded
+from playout.compiler.runtime.formatting import padded
 from playout.compiler.runtime.primitives import (
     Fixed,
     expanded,
@@ -16,6 +16,7 @@ from playout.compiler.runtime.primitives import (
     replaces,
 )
 from playout.compiler.runtime.sequences import clamp
+from playout.compiler.runtime.templates import fill_braces, fill_percents
 from playout.compiler.runtime.text import (
     Characters,
     code_at,

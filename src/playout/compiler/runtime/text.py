@@ -11,10 +11,12 @@ from playout.compiler.runtime.primitives import (
     from_word,
     hand_over,
     is_constant,
+    is_opaque,
     narrow,
     new_words,
     place,
     replaces,
+    split,
     static,
     word_of,
 )
@@ -34,15 +36,20 @@ def short_word(text: str) -> int:
     )
 
 
+@expanded
+def _word(text: Any) -> int:
+    return word_of(plain(text))
+
+
 @wrapping
 def length(text: str) -> int:
-    word = word_of(text)
+    word = _word(text)
     return word >> 1 & 7 if word & 1 else ints_at(word)[0]
 
 
 @wrapping
 def code_at(text: str, at: int) -> int:
-    word = word_of(text)
+    word = _word(text)
     return word >> 8 + 8 * at & 255 if word & 1 else ints_at(word)[1 + at]
 
 
@@ -106,8 +113,28 @@ def _ord(text: Any, /) -> int:
 
 @expanded
 def plain(text: Any) -> str:
-    """A member of a StrEnum as its value."""
+    """A member of a StrEnum, or an item of an array, as a str."""
+    return split(_plain, text)  # type: ignore[no-any-return]
+
+
+@expanded
+def _plain(text: Any) -> Any:
+    if is_opaque(text):
+        hand_over("text of a class that derives from str")
     return text if type(text) is str else text._value_
+
+
+@expanded
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and not is_opaque(value)
+
+
+@expanded
+def letter_code(text: Any) -> int:
+    """What an array of text holds for it."""
+    if type(text) is not str or length(text) > 1:
+        hand_over("something other than one character in an array of text")
+    return code_at(text, 0) if text else 0
 
 
 @out_of_line
@@ -122,7 +149,7 @@ def _compare_codes(left: str, right: str) -> int:
 @wrapping
 def compare(left: str, right: str) -> int:
     """Its sign gives the order."""
-    one, other = word_of(left), word_of(right)
+    one, other = _word(left), _word(right)
     if one == other:
         return 0
     if one & other & 1 and (first := (one >> 8 & 255) - (other >> 8 & 255)):
@@ -132,13 +159,13 @@ def compare(left: str, right: str) -> int:
 
 @wrapping
 def equal(left: str, right: str) -> bool:
-    one, other = word_of(left), word_of(right)
+    one, other = _word(left), _word(right)
     return one == other or (not (one | other) & 1 and _compare_codes(left, right) == 0)
 
 
 @wrapping
 def joined(left: str, right: str) -> str:
-    one, other = word_of(left), word_of(right)
+    one, other = _word(left), _word(right)
     if one & other & 1 and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _SHORT:
         return from_word("", one & ~255 | (other & ~255) << 8 * (one >> 1 & 7) | 2 * size + 1)  # type: ignore[no-any-return]
     return _joined_at_length(left, right)
@@ -162,7 +189,7 @@ def _repeated_at_length(text: str, times: int) -> str:
 
 @wrapping
 def _repeated(text: str, times: int) -> str:
-    if word_of(text) & 255 == 3 and times <= _SHORT:
+    if _word(text) & 255 == 3 and times <= _SHORT:
         ones = 0x0101010101010100 & (256 << 8 * times) - 1
         return from_word("", code_at(text, 0) * ones | 2 * times + 1)  # type: ignore[no-any-return]
     return _repeated_at_length(text, times)
@@ -203,12 +230,12 @@ class Characters:
 
     @expanded
     def __bool__(self: Any) -> bool:
-        return word_of(self) != 1
+        return _word(self) != 1
 
     @expanded
     @wrapping
     def __hash__(self: Any) -> int:
-        return scramble(word_of(self)) & ~1 if word_of(self) & 1 else _hash_of_long(self) & ~1
+        return scramble(_word(self)) & ~1 if _word(self) & 1 else _hash_of_long(self) & ~1
 
     @expanded
     def start_(self: Any) -> int:
@@ -242,31 +269,31 @@ class Characters:
 
     @expanded
     def __eq__(self: Any, other: Any) -> Any:
-        if not isinstance(other, str):
+        if not _is_text(other):
             return NotImplemented
-        if is_constant(other) and static(short_word, other):
-            return word_of(self) == word_of(other)
-        return equal(self, other)
+        if is_constant(other) and type(other) is str and static(short_word, other):
+            return _word(self) == word_of(other)
+        return equal(self, plain(other))
 
     @expanded
     def __lt__(self: Any, other: Any) -> Any:
-        return compare(self, other) < 0 if isinstance(other, str) else NotImplemented
+        return compare(self, plain(other)) < 0 if _is_text(other) else NotImplemented
 
     @expanded
     def __le__(self: Any, other: Any) -> Any:
-        return compare(self, other) <= 0 if isinstance(other, str) else NotImplemented
+        return compare(self, plain(other)) <= 0 if _is_text(other) else NotImplemented
 
     @expanded
     def __gt__(self: Any, other: Any) -> Any:
-        return compare(self, other) > 0 if isinstance(other, str) else NotImplemented
+        return compare(self, plain(other)) > 0 if _is_text(other) else NotImplemented
 
     @expanded
     def __ge__(self: Any, other: Any) -> Any:
-        return compare(self, other) >= 0 if isinstance(other, str) else NotImplemented
+        return compare(self, plain(other)) >= 0 if _is_text(other) else NotImplemented
 
     @expanded
     def __add__(self: Any, other: Any) -> Any:
-        return joined(self, other) if isinstance(other, str) else NotImplemented
+        return joined(self, plain(other)) if _is_text(other) else NotImplemented
 
     @expanded
     def __mul__(self: Any, times: Any) -> Any:

@@ -37,8 +37,8 @@ def _high_product(left: int, right: int) -> int:
 
 
 @wrapping
-def _next_word(number: int) -> int:
-    """Of a PCG64, whose four words are the halves of its state and of its increment, the low ones first."""
+def words_of(number: int) -> int:
+    """The address of a PCG64's words: the halves of its state and of its increment, the low ones first."""
     dice, address = dice_of(number)
     words = ints_at(address)
     if not dice.drawn:
@@ -46,6 +46,12 @@ def _next_word(number: int) -> int:
             words[at] = seed_word(dice.seed, 2 * at) & _LOW | seed_word(dice.seed, 2 * at + 1) << 32
         words[2] |= 1
         dice.drawn = 1
+    return address
+
+
+@wrapping
+def _next_word(number: int) -> int:
+    words = ints_at(words_of(number))
     low = words[0] * _FACTOR_LOW + words[2]
     high = _high_product(words[0], _FACTOR_LOW) + words[0] * _FACTOR_HIGH + words[1] * _FACTOR_LOW
     high += words[3] + _is_below(low, words[2])

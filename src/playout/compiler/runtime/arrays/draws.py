@@ -4,25 +4,29 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to
+from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to, words_of
 from playout.compiler.runtime.arrays.filling import counted, shape_from
 from playout.compiler.runtime.arrays.making import NUMBERS, as_array, scalar_named
 from playout.compiler.runtime.arrays.views import blank, packed_copy, product, scalar_of, shaped
 from playout.compiler.runtime.primitives import (
     Fixed,
+    c_math,
     cast,
     expanded,
     hand_over,
     implements,
     narrow,
     note_draw,
+    numpy_draw,
     replaces,
     split,
     static,
+    word_of,
 )
 
 _INTS = (int, np.integer)
 _MOST_FOR_FLOYD = 10000  # from a larger population, `Generator.choice` may sample in another way
+_LARGEST_PARAMETER = 1e18  # NumPy refuses a Poisson's mean that is not much larger
 _TOLERANCE = 1e-8  # for the sum of probabilities. NumPy's own is a little wider
 
 
@@ -87,6 +91,37 @@ def _real(number: Any) -> float:
     if not isinstance(number, NUMBERS):
         hand_over("a distribution whose parameters are arrays")
     return float(number)
+
+
+@expanded
+def _positive(number: Any, may_be_zero: bool = False) -> float:
+    real = _real(number)
+    if not (0 < real < _LARGEST_PARAMETER or (may_be_zero and word_of(real) == 0)):
+        hand_over()
+    return real
+
+
+def _distribution(name: str) -> Any:
+    @expanded
+    def draw(source: Any, *parameters: float) -> Any:
+        return numpy_draw(name, words_of(source[0]), *parameters)
+
+    return draw
+
+
+_normal, _exponential, _poisson, _gamma, _beta = map(
+    _distribution, ("standard_normal", "standard_exponential", "poisson", "gamma", "beta")
+)
+
+
+@expanded
+def _scaled_normal(source: Any, mean: float, deviation: float) -> Any:
+    return mean + deviation * _normal(source)
+
+
+@expanded
+def _scaled_exponential(source: Any, scale: float) -> Any:
+    return scale * (_exponential(source) if source[1] else -c_math("log", 1.0 - fraction(source)))
 
 
 def _shuffle(items: Any, source: Fixed) -> None:
@@ -175,6 +210,10 @@ class _Draws:
         return _drawn(size, np.float64, _scaled_fraction, source, _real(low), width)
 
     @expanded
+    def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
+        return _drawn(size, np.float64, _scaled_exponential, _source(self), _positive(scale, True))
+
+    @expanded
     def choice(self, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
         return split(_choice, a, _source(self), size, replace, p)
 
@@ -217,6 +256,26 @@ class RandomState(_Draws):
 
 @implements(np.random.Generator)
 class Generator(_Draws):
+    @expanded
+    def standard_normal(self, size: Any = None) -> Any:
+        return _drawn(size, np.float64, _normal, _source(self))
+
+    @expanded
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        return _drawn(size, np.float64, _scaled_normal, _source(self), _real(loc), _positive(scale, True))
+
+    @expanded
+    def poisson(self, lam: Any = 1.0, size: Any = None) -> Any:
+        return _drawn(size, np.int64, _poisson, _source(self), _positive(lam, True))
+
+    @expanded
+    def gamma(self, shape: Any, scale: Any = 1.0, size: Any = None) -> Any:
+        return _drawn(size, np.float64, _gamma, _source(self), _positive(shape), _positive(scale))
+
+    @expanded
+    def beta(self, a: Any, b: Any, size: Any = None) -> Any:
+        return _drawn(size, np.float64, _beta, _source(self), _positive(a), _positive(b))
+
     @expanded
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: Any = False

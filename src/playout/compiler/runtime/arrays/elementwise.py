@@ -1,6 +1,6 @@
 """Operators and ufuncs. Each applies the arithmetic of NumPy's scalars to every item.
 
-Functions such as `exp` are left to the interpreter, since NumPy's last bit may differ from that of C's.
+Functions such as `exp` call NumPy's own machine code, since its last bit may differ from that of C's.
 """
 
 import operator
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.making import NUMBERS, SEQUENCES, as_array, from_nested, promoted
-from playout.compiler.runtime.arrays.scalars import scalar_class
+from playout.compiler.runtime.arrays.making import ITEMS, SEQUENCES, as_array, from_nested, promoted
+from playout.compiler.runtime.arrays.scalars import item_size, scalar_class
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     blank,
@@ -31,12 +31,23 @@ from playout.compiler.runtime.primitives import (
     hand_over,
     interpreted,
     is_constant,
+    new_buffer,
+    numpy_loop,
     replaces,
     split,
     static,
+    word_of,
 )
 
-_OPERANDS = (np.ndarray, NUMBERS, SEQUENCES)
+_APART = (
+    20  # items between the operands of one of NumPy's loops. Where they lie close, it may take another path
+)
+_TRANSCENDENTAL = (
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "logaddexp", "cbrt", "hypot"),
+    *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "sinh", "cosh", "tanh"),
+    *("deg2rad", "rad2deg", "radians", "degrees"),
+)
+_OPERANDS = (np.ndarray, ITEMS, SEQUENCES)
 
 
 @expanded
@@ -58,6 +69,23 @@ def _of_c(name: str) -> Callable[[Any], Any]:
     @expanded
     def compute(number: Any) -> Any:
         return c_math(name, float(number)) if isinstance(number, np.floating) else number
+
+    return compute
+
+
+def _of_numpy(ufunc: Any) -> Callable[..., Any]:
+    def compute(*numbers: Any) -> Any:
+        scalar = type(numbers[0])
+        size, room = static(item_size, scalar), new_buffer(3 * _APART, scalar)
+        room[0], room[_APART] = numbers[0], numbers[-1]
+        first, second, result = (
+            word_of(room),
+            word_of(room) + size * _APART,
+            word_of(room) + size * 2 * _APART,
+        )
+        operands = (first, result) if len(numbers) == 1 else (first, second, result)
+        numpy_loop(ufunc, scalar, operands, (1,), (size, size, size))
+        return room[2 * _APART]
 
     return compute
 
@@ -102,6 +130,7 @@ _FUNCTIONS = {
     np.fabs: abs,
     np.rint: _of_c("roundeven"),
     **{getattr(np, name): _of_c(name) for name in ("sqrt", "floor", "ceil", "trunc")},
+    **{getattr(np, name): _of_numpy(getattr(np, name)) for name in _TRANSCENDENTAL},
 }
 _TESTS = {
     np.isnan: lambda number: number != number,
@@ -114,8 +143,9 @@ _KERNELS: dict[Any, Any] = _OPERATORS | _FUNCTIONS | _TESTS
 def _plan(ufunc: Any, *classes: Any) -> tuple[Any, Any, bool]:
     """The function for one item, the type of the result or None, and whether operands are cast to it."""
     try:
-        scalar = scalar_class(ufunc(*[cls(1) for cls in classes]).dtype.type)
-    except TypeError:
+        with np.errstate(all="ignore"):
+            scalar = scalar_class(ufunc(*[cls(1) for cls in classes]).dtype.type)
+    except (TypeError, ValueError):
         scalar = None
     return _KERNELS[ufunc], scalar, ufunc in _FUNCTIONS
 
@@ -125,6 +155,8 @@ def _operand(value: Any) -> Any:
     """A number or an array. Only Python's own numbers yield to the type of the other operand."""
     if isinstance(value, SEQUENCES):
         return from_nested(value, None)
+    if isinstance(value, str):
+        return cast(np.str_, value)
     if isinstance(value, (np.ndarray, np.generic)) or type(value) is int or type(value) is float:
         return value
     return cast(static(promoted, value), value)
@@ -177,6 +209,8 @@ def _laid_out(made: Any, left: Any, right: Any) -> Any:
 
 @expanded
 def _compute(kernel: Any, scalar: Any, casts: bool, left: Any, right: Any) -> Any:
+    if isinstance(left, str) and not casts:
+        return cast(scalar, kernel(left, right))
     if casts:
         return kernel(cast(scalar, left, type(left) is int), cast(scalar, right, type(right) is int))
     return kernel(left, right)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.making import (
-    NUMBERS,
+    ITEMS,
     SEQUENCES,
     as_array,
     on_array,
     promoted,
     scalar_named,
     some_number,
+    zero_of,
 )
 from playout.compiler.runtime.arrays.views import (
     blank,
@@ -90,7 +91,7 @@ def shape_from(given: Any) -> Any:
 
 @expanded
 def _filled(made: Any, value: Any) -> Any:
-    if isinstance(value, NUMBERS):
+    if isinstance(value, ITEMS):
         fill(made, value)
     else:
         transfer(made, stretched(as_array(value), made.shape_))
@@ -100,7 +101,7 @@ def _filled(made: Any, value: Any) -> Any:
 @replaces(np.zeros, np.empty)
 @expanded
 def zeros(shape: Any, dtype: Any = None) -> Any:
-    return _filled(blank(scalar_named(dtype), shape_from(shape)), 0)
+    return _filled(blank(scalar := scalar_named(dtype), shape_from(shape)), zero_of(scalar))
 
 
 @replaces(np.ones)
@@ -127,9 +128,10 @@ def _full_like(a: Any, fill_value: Any, dtype: Fixed = None) -> Any:
 
 
 @replaces(np.zeros_like, np.empty_like)
+@on_array
 @expanded
 def _zeros_like(a: Any, dtype: Any = None) -> Any:
-    return _full_like(a, 0, dtype)
+    return _full_like(a, zero_of(scalar_named(dtype, scalar_of(a))), dtype)
 
 
 @replaces(np.ones_like)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.making import (
+    ITEMS,
     NUMBERS,
     SEQUENCES,
     as_array,
@@ -269,7 +270,7 @@ def _gather(array: Any, keys: Fixed, sorts: Fixed) -> Any:
 
 def _scatter(value: Any, array: Any, keys: Fixed, sorts: Fixed) -> None:
     offsets, count, before = _offsets(array, keys, sorts)
-    if isinstance(value, NUMBERS):
+    if isinstance(value, ITEMS):
         number = cast(scalar_of(array), value, True)
         for at in range(product(offsets.shape_)):
             array.data_[int(offsets.data_[at])] = number
@@ -298,7 +299,7 @@ def _cross(target: Any, source: Any) -> bool:
 
 
 def assign(value: Any, target: Any) -> None:
-    if isinstance(value, NUMBERS):
+    if isinstance(value, ITEMS):
         fill(target, value)
         return
     scalar = scalar_of(target)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.arranging import expand_dims
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array, promoted
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array, promoted, zero_of
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     axis_of,
@@ -21,7 +21,6 @@ from playout.compiler.runtime.arrays.views import (
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
-    cast,
     changing,
     expanded,
     hand_over,
@@ -51,7 +50,7 @@ def _lifted(part: Any) -> Any:
 
 @expanded
 def _zero_of(array: Any) -> Any:
-    return cast(scalar_of(array), 0)
+    return zero_of(scalar_of(array))
 
 
 @expanded

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.scalars import scalar_class
+from playout.compiler.runtime.arrays.scalars import item_class, scalar_class
 from playout.compiler.runtime.arrays.views import are_equal, blank, copy_like, inlined, item, line, scalar_of
 from playout.compiler.runtime.primitives import (
     as_tuple,
@@ -23,6 +23,7 @@ from playout.compiler.runtime.primitives import (
 )
 
 NUMBERS = (int, float, np.number, np.bool)
+ITEMS = (*NUMBERS, str)
 SEQUENCES = (list, tuple, range)
 _MOST_DIMENSIONS = 8
 
@@ -42,7 +43,7 @@ def _scalar_named(dtype: Any) -> Any:
         found = None if is_kind(dtype) else np.dtype(dtype)
     except TypeError:
         return None
-    return scalar_class(found.type) if found is not None and found.isnative else None
+    return None if found is None else item_class(found)
 
 
 @expanded
@@ -54,6 +55,8 @@ def scalar_named(dtype: Any, default: Any = np.float64) -> Any:
 
 
 def _scalar_for(cls: Any) -> Any:
+    if cls in (str, np.str_):
+        return np.str_
     if issubclass(cls, np.generic):
         return scalar_class(cls)
     plain = next((base for base in (bool, int, float) if issubclass(cls, base)), None)
@@ -63,7 +66,14 @@ def _scalar_for(cls: Any) -> Any:
 def promoted(*numbers: Any) -> Any:
     """The type of an array that holds them all, or None."""
     scalars = [_scalar_for(cls) for number in numbers for cls in classes_of(number)]
+    if np.str_ in scalars:
+        return np.str_ if len({*scalars}) == 1 else None
     return np.result_type(*scalars).type if all(scalars) else None
+
+
+@expanded
+def zero_of(scalar: Any) -> Any:
+    return cast(scalar, "" if scalar is np.str_ else 0)
 
 
 def is_mixed(value: Any) -> bool:
@@ -74,10 +84,10 @@ def is_mixed(value: Any) -> bool:
 def _nested_shape(value: Any, depth: int) -> Any:
     if isinstance(value, np.ndarray):
         return value.shape_  # type: ignore[attr-defined]
-    if isinstance(value, NUMBERS):
+    if isinstance(value, ITEMS):
         return ()
     if not isinstance(value, SEQUENCES) or depth == _MOST_DIMENSIONS:
-        hand_over("an array of other things than numbers")
+        hand_over("an array of other things than numbers or letters")
     if is_constant(len(value)) and not value:
         return (0,)
     inner = split(_nested_shape, value[0], depth + 1) if value else _shape_in_empty(value, depth)
@@ -108,7 +118,7 @@ def _kind_of_items(value: Any) -> Any:
 def some_number(value: Any) -> Any:
     """Its kind is that of all the numbers inside."""
     if isinstance(value, np.ndarray):
-        return cast(scalar_of(value), 0)
+        return zero_of(scalar_of(value))
     if not isinstance(value, SEQUENCES):
         return changing(value)
     if is_constant(len(value)) and not value:

@@ -11,12 +11,14 @@ from playout.compiler.runtime.arrays import (  # noqa: F401
     formulas,
     indexing,
     joining,
+    products,
     reducing,
     searching,
     sums,
 )
 from playout.compiler.runtime.arrays.flat import flat_of
 from playout.compiler.runtime.arrays.making import NUMBERS, SCALARS, on_array, scalar_named
+from playout.compiler.runtime.arrays.scalars import dtype_of
 from playout.compiler.runtime.arrays.views import (
     copy_like,
     fill,
@@ -38,10 +40,13 @@ from playout.compiler.runtime.primitives import (
     implements,
     interpreted,
     is_constant,
+    is_opaque,
     replaces,
     split,
     static,
+    word_of,
 )
+from playout.compiler.runtime.text import character
 from playout.compiler.runtime.tuples import any_length
 
 _LONGEST_FIXED = 4
@@ -67,7 +72,7 @@ class Array:
 
     __hash__ = None  # type: ignore[assignment]
     __contains__ = searching.has
-    __matmul__, dot = sums.matmul, sums.dot
+    __matmul__, dot = products.matmul, products.dot
     sum, prod, mean, cumsum = sums.total, sums.prod, sums.mean, sums.cumsum
     any, all, min, max = reducing.any_of, reducing.all_of, reducing.smallest, reducing.largest
     argmin, argmax, argsort, nonzero = reducing.argmin, reducing.argmax, searching.argsort, searching.nonzero
@@ -95,7 +100,7 @@ class Array:
     @property
     @expanded
     def dtype(self) -> Any:
-        return static(np.dtype, scalar_of(self))
+        return static(dtype_of, scalar_of(self))
 
     @expanded
     def __len__(self) -> Any:
@@ -143,7 +148,7 @@ class Array:
 
     @expanded
     def __rmatmul__(self, other: Any) -> Any:
-        return sums.matmul(other, self)
+        return products.matmul(other, self)
 
     @expanded
     def item(self, *index: Any) -> Any:
@@ -278,6 +283,28 @@ class Floating(Scalar):
         return float(self).is_integer()
 
 
+@implements(np.str_)
+class Letter:
+    """All else that it does, it does as a str."""
+
+    @expanded
+    def item(self) -> Any:
+        if is_opaque(self):
+            return interpreted(str, self)
+        return character(code) if (code := word_of(self)) else ""
+
+    _value_ = property(item)
+
+
+@implements(type(np.s_))
+class IndexExpression:
+    maketuple: bool
+
+    @expanded
+    def __getitem__(self, key: Any) -> Any:
+        return (key,) if self.maketuple and not isinstance(key, tuple) else key
+
+
 @implements(*[type(np.dtype(cls)) for cls in SCALARS])
 class DataType:
     @expanded
@@ -291,7 +318,9 @@ def _known_while_compiling(function: Any) -> None:
     @replaces(function)
     @expanded
     def call(dtype: Any, /) -> Any:
-        return static(function, scalar_named(dtype))
+        if (scalar := scalar_named(dtype)) is np.str_:
+            hand_over("a dtype of text")
+        return static(function, scalar)
 
 
 for _function in (np.dtype, np.iinfo, np.finfo):

@@ -132,6 +132,8 @@ def _count_nonzero(a: Any, axis: Any = None) -> Any:
 
 @expanded
 def _extreme(items: Any, pick: Any) -> Any:
+    if scalar_of(items) is np.str_:
+        hand_over()
     if not len(items):
         raise ValueError
     best = item(items, 0)

@@ -15,3 +15,27 @@ def scalar_class(cls: type) -> Any:
         name = numpy.dtype(cls).name
         return numpy.dtype(name).type if name in _NAMES else None
     return None
+
+
+def is_letter_class(cls: type) -> bool:
+    """A letter is an item of an array of text: NumPy's str, of at most one character, held as its code."""
+    return cls.__name__ == "str_" and cls.__module__ == "numpy"
+
+
+def is_letter(value: Any) -> bool:
+    return is_letter_class(type(value)) and len(value) < 2 and value != "\0"
+
+
+def item_class(dtype: Any) -> Any:
+    """That of an array's items, or None if such arrays do not compile."""
+    if not dtype.isnative:
+        return None
+    return dtype.type if dtype.kind == "U" and dtype.itemsize <= 4 else scalar_class(dtype.type)
+
+
+def dtype_of(cls: type) -> Any:
+    return sys.modules["numpy"].dtype("U1" if is_letter_class(cls) else cls)
+
+
+def item_size(cls: type) -> int:
+    return int(dtype_of(cls).itemsize)

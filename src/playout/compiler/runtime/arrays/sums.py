@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array, scalar_named
+from playout.compiler.runtime.arrays.making import scalar_named
 from playout.compiler.runtime.arrays.reducing import along, change_lines, reduction
 from playout.compiler.runtime.arrays.views import (
     axis_of,
@@ -23,8 +23,6 @@ from playout.compiler.runtime.primitives import (
     cast,
     expanded,
     hand_over,
-    interpreted,
-    replaces,
     static,
 )
 from playout.native.primitives import wrapping
@@ -37,11 +35,11 @@ _UNKNOWN_ORDER = "a sum of floats whose order only NumPy knows"
 
 
 def _total_type(scalar: Any) -> Any:
-    return np.zeros(1, scalar).sum().dtype.type
+    return None if scalar is np.str_ else np.zeros(1, scalar).sum().dtype.type
 
 
 @wrapping
-def _added(items: Any, scalar: Any) -> Any:
+def added(items: Any, scalar: Any) -> Any:
     total = cast(scalar, 0)
     for at in range(len(items)):
         total += cast(scalar, item(items, at))
@@ -77,7 +75,7 @@ def _four_lanes(items: Any, start: int, count: int) -> Any:
 
 def _added_in_pairs(items: Any, scalar: Any) -> Any:
     if len(items) < _LANES:
-        return _added(items, scalar)
+        return added(items, scalar)
     if scalar is scalar_of(items):
         return _in_pairs(items, 0, len(items))
     return _in_pairs(packed_copy(items, scalar), 0, len(items))
@@ -96,7 +94,7 @@ def adds_exactly(array: Any, scalar: Any) -> bool:
 
 def _total(array: Any, axis: Fixed, scalar: Any, keeps: Fixed) -> Any:
     if not issubclass(scalar, np.floating):
-        return along(array, axis, _added, scalar, keeps)
+        return along(array, axis, added, scalar, keeps)
     count = len(array.shape_)
     is_short = scalar is scalar_of(array) or product(array.shape_) <= _BUFFER
     if axis is None or count == 1:
@@ -109,10 +107,10 @@ def _total(array: Any, axis: Fixed, scalar: Any, keeps: Fixed) -> Any:
         if is_short and is_packed(array) and array.strides_[at] == 1:
             return along(array, axis, _added_in_pairs, scalar, keeps)
         if (is_short and is_packed(array)) or (array.shape_[at] < _LANES and array.strides_[at] > 0):
-            return along(array, axis, _added, scalar, keeps)
+            return along(array, axis, added, scalar, keeps)
     if not adds_exactly(array, scalar):
         hand_over(_UNKNOWN_ORDER)
-    return along(array, axis, _added, scalar, keeps)
+    return along(array, axis, added, scalar, keeps)
 
 
 @reduction(np.sum)
@@ -159,40 +157,3 @@ def cumsum(a: Any, axis: Any = None, dtype: Any = None) -> Any:
         if axis is None
         else change_lines(a, axis, _accumulate, scalar)
     )
-
-
-def _product_of(left: Any, right: Any, original: Any) -> Any:
-    """Of matrices or vectors. `original` is NumPy's own function."""
-    if len(left.shape_) > 2 or len(right.shape_) > 2:
-        return interpreted(original, left, right)
-    if left.shape_[-1] != right.shape_[0]:
-        raise ValueError
-    rows, columns = packed_copy(left), packed_copy(transposed(right))
-    terms = rows * columns if len(right.shape_) == 1 else rows[..., None, :] * columns
-    scalar = scalar_of(terms)
-    # BLAS may add in any order, and need not round a product.
-    if issubclass(scalar, np.floating) and not (
-        _is_coarse(left) and _is_coarse(right) and adds_exactly(terms, scalar)
-    ):
-        return interpreted(original, left, right)
-    return along(terms, -1, _added, scalar)
-
-
-@expanded
-def _is_coarse(array: Any) -> bool:
-    return adds_exactly(array, np.float64)
-
-
-@replaces(np.matmul)
-@on_array
-@expanded
-def matmul(a: Any, b: Any, /) -> Any:
-    return _product_of(a, as_array(b), np.matmul)
-
-
-@replaces(np.dot)
-@expanded
-def dot(a: Any, b: Any) -> Any:
-    if isinstance(a, NUMBERS) or isinstance(b, NUMBERS):
-        return interpreted(np.dot, a, b)
-    return _product_of(as_array(a), as_array(b), np.dot)
