@@ -85,6 +85,11 @@ def test_the_form_of_lines_and_replies():
         (["loadsgf ."], "cannot load file"),
         (["time_settings -1 0 0"], "syntax error: '-1' is not a number from 0 on"),
         (["final_status_list asleep"], "syntax error: 'asleep' is not alive, dead or seki"),
+        (["lz-analyze allow b a1"], "syntax error: '' is not a whole number"),
+        (["lz-analyze avoid a1 1"], "syntax error: 'a1' is not a colour"),
+        (["lz-analyze avoid b a1 0"], "syntax error: '0' is not a number of moves from 1 on"),
+        (["lz-analyze avoid b a1:k5 1"], "syntax error: 'k5' is not a point of this board"),
+        (["lz-analyze avoid b a1:j9,pass 1"], "allow and avoid leave no move"),
         (["lz-analyze b interval"], "syntax error: '' is not a whole number"),
     ],
 )
@@ -93,7 +98,8 @@ def test_failures(lines, message):
     assert (last, [reply for reply in earlier if reply.startswith("?")]) == (f"? {message}", [])
 
 
-def test_moves_undo_and_handicap_agree_with_gnu_go():
+@pytest.mark.parametrize(("rules", "flags"), [("japanese", []), ("new_zealand", ["--allow-all-suicide"])])
+def test_moves_undo_and_handicap_agree_with_gnu_go(rules, flags):
     rng, lines = random.Random(1), []
     for size in (*range(5, 12), *range(13, 20)):  # on 12x12 GNU Go departs from the protocol
         lines += [f"boardsize {size}"]
@@ -103,8 +109,8 @@ def test_moves_undo_and_handicap_agree_with_gnu_go():
         move = f"play {rng.choice('bw')} {rng.choice('ABCDE')}{rng.randint(1, 5)}"
         lines += [rng.choices([move, "undo", "clear_board"], [60, 8, 1])[0]]
     lines = [line for line in lines for line in (line, "showboard")]
-    replies, compared = talk(*lines), 0
-    with contextlib.closing(Engine([*gnugo_command(), "--positional-superko"], 20)) as peer:
+    replies, compared = talk(f"kgs-rules {rules}", *lines)[1:], 0
+    with contextlib.closing(Engine([*gnugo_command(), *flags], 20)) as peer:
         for line, reply, board in zip(lines[::2], replies[::2], replies[1::2], strict=True):
             try:
                 assert set(peer.ask(line).split()) == set(reply.split()), line
@@ -121,6 +127,28 @@ def test_moves_undo_and_handicap_agree_with_gnu_go():
                 assert ours == set(peer.ask(f"list_stones {colour}").split())
                 compared += len(ours)
     assert compared > 3000
+
+
+def plays(moves):
+    return [f"play {move}" for move in moves.split(",")]
+
+
+def test_play_keeps_to_simple_ko_and_the_engine_to_superko():
+    cycle = plays("b A8,w B8,b B9,w C8,b G3,w D9,b C9,w A9")  # Black has sent two, and may return one
+    *replies, board = talk(*cycle, "play b B9", "showboard")
+    assert replies == [""] * 9
+    assert re.findall("[XO.+]", board) == re.findall("[XO.+]", talk(*cycle[:6], "showboard")[-1])
+    assert "move B9" not in talk(*cycle, "lz-genmove_analyze b minmoves 99")[-1]
+    ko = plays("b A8,b B9,w B8,w C9,w A9")
+    assert talk(*ko, "play b B9")[-1] == "? illegal move"
+    assert talk(*ko, *plays("b pass,w pass,b B9")) == [""] * 8
+
+
+def test_play_takes_a_suicide_where_the_loaded_record_would(write):
+    for rules, reply in (("NZ", ""), ("Japanese", "? illegal move")):
+        path = write("game.sgf", f"(;SZ[9]RU[{rules}]AB[aa]AW[ab][bb][ca])")
+        *_, played, move = talk("kgs-rules new_zealand", f"loadsgf {path}", "play b B9", "genmove w")
+        assert (played, move[0] != "?") == (reply, True)
 
 
 def test_play_goes_on_after_two_passes_and_komi_outlasts_undo():
@@ -194,6 +222,43 @@ def test_rates_are_for_the_side_to_move(colour, wins):
     reply = talk("komi -40", f"lz-genmove_analyze {colour} interval 100 maxmoves 1", simulations=2000)[-1]
     ((_, _, rate, *_),) = re.findall(INFO, reply.split("\n")[-2])
     assert (int(rate) > 5000) == wins
+
+
+def variations(reply):
+    return [line.split() for line in re.findall(r"pv ((?:(?!info)\w+ ?)+)", reply.split("\n")[-2])]
+
+
+def test_allow_and_avoid_choose_the_moves_that_are_searched():
+    everywhere = {f"{column}{row}" for column in "ABCDEFGHJ" for row in range(1, 10)} | {"pass"}
+    for words, expected in [
+        ("allow b A1,c3:B2 1", {"A1", "B2", "B3", "C2", "C3", "pass"}),
+        ("allow b A1 1 allow B J9, 5 avoid b pass,resign 1", {"A1", "J9"}),
+        ("avoid b A2:J9 1", {name for name in everywhere if name[1] == "1"} | {"pass"}),
+        ("allow w A1 1", everywhere),
+    ]:
+        reply, later = talk(
+            f"lz-genmove_analyze b 100 minmoves 99 {words}", "lz-genmove_analyze b minmoves 99"
+        )
+        assert {line[0] for line in variations(reply)} == expected
+        assert reply.split()[-1] in expected
+        assert len(variations(later)) >= 81
+    reply = talk("lz-genmove_analyze b allow b A1 1 avoid b pass 1", simulations=300)[0]
+    assert re.findall(INFO, reply)[-1][:2] == ("A1", "300")
+
+
+def test_a_restriction_lasts_for_its_number_of_moves():
+    words = "allow b A1,A2,A3 3 allow w J1,J2,J3 2 avoid b pass 9 avoid w pass 9"
+    best = variations(talk(f"lz-genmove_analyze b {words}", simulations=5000)[0])[0]
+    assert [name[0] for name in best[:3]] == ["A", "J", "A"]
+    assert best[3][0] not in "AJ"
+
+
+def test_avoid_holds_for_passing_and_resigning_too():
+    won, lost = [*SETTLED, "komi -20", "play w pass"], [*SETTLED, "komi 40"]
+    for lines, word in ((won, "pass"), (lost, "resign")):
+        for words, chosen in (("", True), (f"avoid b {word} 1", False)):
+            reply = talk(*lines, f"lz-genmove_analyze b {words}", simulations=1000)[-1]
+            assert reply.endswith(f"play {word}") == chosen
 
 
 def test_a_fault_of_ours_fails_one_command(capsys):

@@ -67,6 +67,11 @@ def test_encodings(save, name, encoding, declared):
         "(;SZ[9]KM[6.5](;B[cc](;W[gg](;B[cg])(;B[aa]))(;W[aa]))(;B[aa]))",
         "(;SZ[9]KM[6.5]C[a \\] and (;B[aa\\]) \\\\];B[cc];W[gg];B[cg];)",
         "(;SZ[ 9:9 ]KM[6,5];B[CC];W[g\ng];B [cg])",
+        "(;SZ[9]KM[6.5];B[C7];W[g3];B[C 3])",
+        "(;SZ[9]KM[6.5]AB[C3:C7]AW[G3];AE[C4:ce][C6]PL[W])",
+        "(;SZ[9]KM[6.5];B[cc](;W[gg];B[cg]);W[aa];B[bb])",
+        "(;SZ[9]KM[6.5];B[cc](;W[gg](;B[cg])\n;B[aa](;W[bb]);W[dd])(;W[ee]);W[ff](;B[aa]);)",
+        "(;SZ[9]KM[0]HA[0]RU[Japanese]AP[GNU Go:3.8]AP[foxwq];B[cc];W[gg];B[cg])",
         "(;FF[4];SZ[9]KM[650];B[cc]W[gg];B[cg])",
         "(;SZ[9]KM[325];B[cc];W[];B[tt];W[gg];B[cg])",
         "(;SZ[9]KM[3.25];B[cc];B[cg];W[gg];PL[W])",
@@ -88,6 +93,9 @@ def test_quirks(save, text):
     [
         ("(;)", "", ("", "", "B", 19, 7.5)),
         ("(;KM[375];B[pd])", "", ("Q16", "", "W", 19, 7.5)),
+        ("(;KM[0]RU[Chinese]AP[foxwq];B[R16];W[J1])", "", ("R16", "J1", "B", 19, 7.5)),
+        ("(;KM[0]RU[Chinese]AP[CGoban:3])", "", ("", "", "B", 19, 0)),
+        ("(;KM[0]HA[1]RU[Chinese]AP[foxwq])", "", ("", "", "B", 19, 0)),
         ("(;HA[2]AB[pd][dp])", "", ("Q16 D4", "", "W", 19, 0.5)),
         ("(;HA[2]KM[0];W[dd])", "", ("Q16 D4", "D16", "B", 19, 0)),
         ("(;HA[2]KM[0];B[aa];B[bb])", "", ("A19 B18", "", "W", 19, 0)),
@@ -100,6 +108,16 @@ def test_quirks(save, text):
 )
 def test_positions(save, text, options, expected):
     assert summary(load_game(save(text) + options)) == expected
+
+
+@pytest.mark.parametrize(
+    "rules", ["NZ", "New Zealand", "GOE", "Ing", "Tromp-Taylor", "koPOSITIONALscoreAREAtaxNONEsui1"]
+)
+def test_a_suicide_takes_its_chain_off_where_the_rules_allow_it(save, rules):
+    text = f"(;SZ[9]RU[{rules}]AW[ab][bb][ca]AB[aa];B[ba]"
+    state = load_game(save(text + ")"))
+    assert (summary(state)[:3], state.passes) == (("", "C9 A8 B8", "W"), 0)
+    assert summary(load_game(save(text + ";W[aa];B[ba];W[ba])")))[:3] == ("", "A9 B9 C9 A8 B8", "B")
 
 
 def test_a_ko_holds_at_the_end_and_a_longer_cycle_may_repeat(save):
@@ -132,6 +150,10 @@ def test_names(save, name):
         ("(;SZ[9];B[cc];W[dd];B[dd])", "", 1, "move 3, Black D6, is on a stone"),
         ("(;SZ[9];B[cc];W[j\x1b])", "", 1, "move 2, White [j\\x1b], is off the board"),
         ("(;SZ[9]AB[ab][ba];W[aa])", "", 1, "move 1, White A9, is suicide"),
+        ("(;SZ[9]RU[koSIMPLEscoreAREAsui0]AB[ab][ba];W[aa])", "", 1, "is suicide"),
+        ("(;SZ[9];B[K3])", "", 1, "Black [K3], is off the board"),
+        ("(;SZ[9];B[I3])", "", 1, "Black [I3], is off the board"),
+        ("(;SZ[9];B[A10])", "", 1, "Black [A10], is off the board"),
         (KO + ";W[bb])", "", 1, "move 2, White B4, retakes a ko"),
         ("(;SZ[9];B[cc];AB[aa:kk])", "", 1, "AB[aa:kk] in the setup after move 1"),
         ("(;SZ[9]AB[ab][ba]AW[aa])", "", 1, "A9 without a liberty"),

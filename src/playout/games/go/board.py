@@ -5,8 +5,9 @@ those points and the sum of their squares. Chains then merge by addition, and on
 the points have no variance.
 """
 
+import contextlib
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import playout
 from playout.games.go.grid import (
@@ -81,6 +82,28 @@ def make_move(board: Board, point: int) -> None:
     board.passes = 0 if point else board.passes + 1
     board._last, board._before_last = point, board._last
     board.player = 1 - board.player
+
+
+def make_suicide(board: Board, point: int) -> bool:
+    """Take a turn with a stone that takes its own chain off the board, if this one does."""
+    color = board.player + 1
+    if sides_of(board._shapes[point], EMPTY) or _breathes(board, point, color):
+        return False
+    _put(board, point, color)
+    _remove(board, point)
+    _remember(board)
+    make_move(board, NOWHERE)
+    board.passes = 0
+    return True
+
+
+@contextlib.contextmanager
+def overlooking_repetition(board: Board, point: int) -> Iterator[None]:
+    """Meanwhile, a stone on this point may bring back an earlier position."""
+    held = board._shapes[point] >> _HELD_SHIFT << _HELD_SHIFT
+    board._shapes[point] ^= held
+    yield
+    board._shapes[point] |= held
 
 
 def place(board: Board, point: int, color: int) -> int:

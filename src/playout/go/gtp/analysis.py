@@ -9,6 +9,7 @@ from playout.api.summary import expected_line
 from playout.api.tree import Tree
 from playout.games import Go
 from playout.go.gtp.protocol import GtpError, is_colour, read_colour, read_integer
+from playout.go.gtp.restrictions import Restriction, read_restriction
 
 _Z = 1.96
 _LONGEST_VARIATION = 20
@@ -21,17 +22,18 @@ class Request:
     interval: float = 1.0  # in seconds; 0 for no reports
     fewest: int = 0
     most: int | None = None
+    restrictions: Sequence[Restriction] = ()
 
 
-def read_request(arguments: Sequence[str]) -> Request:
-    """`[colour] [[interval] centiseconds] [minmoves N] [maxmoves N]`"""
-    words = iter(arguments)
+def read_request(arguments: Sequence[str], size: int) -> Request:
+    """`[colour] [[interval] centiseconds] [minmoves N] [maxmoves N] [allow|avoid colour vertices N]...`"""
+    words, restrictions = iter(arguments), []
     player, numbers = None, {"interval": 100, "minmoves": 0, "maxmoves": 0}
     for word in words:
         if is_colour(word):
             player = read_colour(word)
         elif word.lower() in ("allow", "avoid"):
-            raise GtpError(f"{word.lower()} is not supported")
+            restrictions.append(read_restriction(word.lower(), words, size))
         elif word.lower() in numbers:
             numbers[word.lower()] = read_integer(next(words, ""))
         else:
@@ -39,7 +41,7 @@ def read_request(arguments: Sequence[str]) -> Request:
     if min(numbers.values()) < 0:
         raise GtpError("syntax error: a number is below 0")
     interval = min(numbers["interval"] / 100, _LONGEST_INTERVAL)
-    return Request(player, interval, numbers["minmoves"], numbers["maxmoves"] or None)
+    return Request(player, interval, numbers["minmoves"], numbers["maxmoves"] or None, restrictions)
 
 
 class Reporter:

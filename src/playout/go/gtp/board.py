@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from playout.games import Go
 from playout.games.go.grid import LARGEST, SMALLEST, handicap_moves, most_handicap
+from playout.go.foreign_rules import ForbiddenMoveError, after_move
 from playout.go.gtp.protocol import GtpError
 
 _MOVES_REMEMBERED = 3_000
@@ -13,6 +14,7 @@ _MOVES_REMEMBERED = 3_000
 class Board:
     def __init__(self, start: Go, new_board: Callable[[int], Go]) -> None:
         self._new_board = new_board
+        self.allows_suicide = False
         self.load([start])
 
     def load(self, positions: Sequence[Go]) -> None:
@@ -41,10 +43,13 @@ class Board:
         return state
 
     def play(self, player: int, move: int | None) -> None:
-        state = self.facing(player)
-        if move is None or not state.is_legal(move):
+        if move is None:
             raise GtpError("illegal move")
-        state.play(move)
+        previous = self._earlier[-1] if self._earlier else None
+        try:
+            state = after_move(self.facing(player), move, previous, suicide=self.allows_suicide)
+        except ForbiddenMoveError:
+            raise GtpError("illegal move") from None
         self._earlier.append(self.state)
         self.state = state
 

@@ -3,13 +3,14 @@
 import importlib.metadata
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from playout.api.tree import Tree
 from playout.contract.errors import FileError
 from playout.games.go import Go, choose_move, dead_stones
+from playout.go.foreign_rules import allows_suicide
 from playout.go.gtp.analysis import Reporter, Request, read_request
 from playout.go.gtp.board import Board
 from playout.go.gtp.channel import Channel
@@ -22,6 +23,7 @@ from playout.go.gtp.protocol import (
     read_vertex,
     syntax_error,
 )
+from playout.go.gtp.restrictions import forbids_resigning, restricted
 from playout.go.gtp.scoring import margin_without, statuses
 from playout.go.gtp.thinking import Thinker, stages
 from playout.go.sgf.reading import Record
@@ -64,6 +66,7 @@ class Commands:
             "clear_board": lambda: self._new_game(self._board.state.size),
             "komi": self._komi,
             "get_komi": lambda: f"{self._board.state.komi:g}",
+            "kgs-rules": self._set_rules,
             "fixed_handicap": lambda stones: self._handicap(stones, fixed=True),
             "place_free_handicap": lambda stones: self._handicap(stones, fixed=False),
             "set_free_handicap": self._set_free_handicap,
@@ -80,8 +83,8 @@ class Commands:
             "loadsgf": self._loadsgf,
             "showboard": lambda: f"\n{self._board.state}",
             "clear_cache": self._thinker.forget,
-            "lz-analyze": lambda *words: self._analyze(read_request(words)),
-            "lz-genmove_analyze": lambda *words: self._generate_analyzing(read_request(words)),
+            "lz-analyze": lambda *words: self._analyze(*self._analysis(words)),
+            "lz-genmove_analyze": lambda *words: self._generate_analyzing(*self._analysis(words)),
         }
 
     def _vertex(self, word: str) -> int | None:
@@ -94,6 +97,9 @@ class Commands:
 
     def _komi(self, komi: str) -> None:
         self._board.state.komi = read_number(komi)
+
+    def _set_rules(self, rules: str) -> None:
+        self._board.allows_suicide = allows_suicide(rules)
 
     def _handicap(self, stones: str, *, fixed: bool) -> str:
         points = self._board.place_handicap(read_integer(stones), fixed=fixed)
@@ -123,6 +129,8 @@ class Commands:
         except FileError as error:
             raise GtpError("cannot load file") from error
         self._board.load(positions)
+        if record.rules:
+            self._set_rules(record.rules)
         self._thinker.forget()
         return ("black", "white")[self._board.state.player]
 
@@ -141,21 +149,24 @@ class Commands:
             self._clocks.setdefault(player, Clock(TimeControl(left))).set(left, count)
 
     def _generate(self, player: int, *, plays: bool = True, cleans_up: bool = False) -> str:
-        *_, move = self._think(player, None, plays=plays, cleans_up=cleans_up)
+        *_, move = self._think(self._board.facing(player), None, plays=plays, cleans_up=cleans_up)
         return move
 
-    def _generate_analyzing(self, request: Request) -> Iterator[str]:
-        for text in self._think(self._player(request), request):
+    def _analysis(self, words: Sequence[str]) -> tuple[Go, Request]:
+        """What to search. A fault must show here, before the reply has announced success."""
+        request = read_request(words, self._board.state.size)
+        player = self._board.state.player if request.player is None else request.player
+        return restricted(self._board.facing(player), request.restrictions), request
+
+    def _generate_analyzing(self, state: Go, request: Request) -> Iterator[str]:
+        for text in self._think(state, request):
             yield text if text.startswith("info") else f"play {text}\n"
 
-    def _player(self, request: Request) -> int:
-        return self._board.state.player if request.player is None else request.player
-
     def _think(
-        self, player: int, request: Request | None, *, plays: bool = True, cleans_up: bool = False
+        self, state: Go, request: Request | None, *, plays: bool = True, cleans_up: bool = False
     ) -> Iterator[str]:
         """The reports that are asked for, and then the move."""
-        started, state, clock = time.monotonic(), self._board.facing(player), self._clocks.get(player)
+        started, player, clock = time.monotonic(), state.player, self._clocks.get(state.player)
         tree = self._thinker.tree(state)
         reporter = Reporter(state, request) if request and request.interval else None
         seconds, simulations = self._settings.seconds, self._settings.simulations
@@ -171,7 +182,12 @@ class Commands:
         searched, move = time.monotonic(), result.move
         if not hurried or state.passes or move == state.size**2:
             cleans_up = cleans_up or self._settings.captures_dead
-            move = choose_move(state, result, resign=self._settings.resigns, capture_dead=cleans_up)
+            resigns = self._settings.resigns and not (
+                request and forbids_resigning(request.restrictions, player)
+            )
+            move = choose_move(state, result, resign=resigns, capture_dead=cleans_up)
+            if move is not None and move not in state.moves():  # `allow` or `avoid` rules it out
+                move = result.move
         self._deciding = max(time.monotonic() - searched, _FADING * self._deciding) if clock else 0
         if plays and move is not None:
             self._play(player, move)
@@ -179,8 +195,7 @@ class Commands:
             clock.spend(time.monotonic() - started)
         yield "resign" if move is None else state.move_name(move)
 
-    def _analyze(self, request: Request) -> Iterator[str]:
-        state = self._board.facing(self._player(request))
+    def _analyze(self, state: Go, request: Request) -> Iterator[str]:
         state.passes = 0  # or a pass that wins by counting dead stones as alive would end the analysis
         tree, reporter = self._thinker.tree(state), Reporter(state, request)
         for result in stages(tree, request.interval, None, None, self._channel):

@@ -59,7 +59,8 @@ def _parse(data: bytes, game: int) -> list[Properties]:
     start, end = _find_game(data, game)
     if _MORE_NODES.match(data, end):
         raise SgfError(f"is damaged: moves follow the closing bracket in line {len(data[:end].splitlines())}")
-    inside = data[start + 1 : end]
+    data = data[:start] + _with_stray_nodes_bracketed(data[start:end])
+    inside, end = data[start + 1 :], len(data)
     opening = b"(" if inside.lstrip().startswith(b";") else b"(;"
     try:
         tree = sgf_grammar.parse_sgf_game(opening + inside)
@@ -75,6 +76,24 @@ def _parse(data: bytes, game: int) -> list[Properties]:
         tree = tree.children[0]
         nodes += tree.sequence
     return nodes
+
+
+def _with_stray_nodes_bracketed(game: bytes) -> bytes:
+    """Nodes that follow a closed variation are one more variation, whose brackets were left out."""
+    pieces, copied, previous = [], 0, b""
+    added: list[int] = []  # by open bracket, how many have been opened here inside it
+    for item in _ITEM.finditer(game):
+        if item[0] == b"(":
+            added.append(0)
+        elif item[0] == b")":
+            pieces += [game[copied : item.start()], b")" * added.pop()]
+            copied = item.start()
+        elif item[0] == b";" and previous == b")":
+            pieces += [game[copied : item.start()], b"("]
+            copied = item.start()
+            added[-1] += 1
+        previous = item[0]
+    return b"".join([*pieces, game[copied:]])
 
 
 def _find_game(data: bytes, game: int) -> tuple[int, int]:

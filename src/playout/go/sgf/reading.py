@@ -7,6 +7,8 @@ from sgfmill import sgf_properties
 
 from playout.contract.errors import FileError
 from playout.games import Go
+from playout.games.go.grid import COLUMN_NAMES
+from playout.go.foreign_rules import ForbiddenMoveError, after_move, allows_suicide
 from playout.go.sgf.nodes import Properties, SgfError, main_line
 
 MOST_STEPS = 3_000  # nodes of the main line that move or set up stones
@@ -14,6 +16,7 @@ _COLOURS = {"B": 0, "W": 1}
 _NAMES = ("Black", "White")
 _SETUP = ("AB", "AW", "AE")
 _SIZE = re.compile(r"(\d{1,4})(?:\s*[:xX]\s*(\d{1,4}))?", re.ASCII)
+_VERTEX = re.compile(rb"([a-hj-t])([0-9]{1,2})")
 _KOMI = re.compile(r"([-+]?(?:\d{1,4}(?:[.,]\d*)?|[.,]\d+))\s*(?:points?|pts?\.?|moku|目)?", re.ASCII)
 
 
@@ -31,7 +34,7 @@ class Record:
         self._steps = [node for node in self._nodes if not node.keys().isdisjoint((*_COLOURS, *_SETUP, "PL"))]
         if sum(max(len(_moves(node)), 1) for node in self._steps) > MOST_STEPS:
             raise FileError(path, f"has over {MOST_STEPS:,} moves and setups, which is the limit")
-        self.size = self._read_size()
+        self.size, self.rules = self._read_size(), self._text("RU")
         self.length = sum(len(_moves(node)) for node in self._steps)
         self._handicap = int(text) if re.fullmatch(r"[0-9]{1,3}", text := self._text("HA")) else 0
 
@@ -54,10 +57,16 @@ class Record:
         if not (found := _KOMI.fullmatch(text)):
             raise FileError(self._path, f"has KM[{_shown(text)}], which is no komi. Write one like KM[6.5]")
         komi = float(found[1].replace(",", "."))
+        if komi == 0 and not self._handicap and self._is_from_fox():
+            return 7.5 if self.rules.lower() in ("chinese", "cn") else 6.5
         # The Fox server writes hundredths. Chinese records count stones, which are two points each.
         if komi >= 200 and komi % 25 == 0:
             return komi / 50 if komi < 500 else komi / 100
         return 2 * komi if komi % 0.5 == 0.25 else komi
+
+    def _is_from_fox(self) -> bool:
+        """That server writes KM[0] in even games that had komi. Its name may be the second of two in AP."""
+        return any(b"foxwq" in name.lower() for node in self._nodes for name in node.get("AP", []))
 
     def positions(self, blank: Go, moves: int | None = None) -> list[Go]:
         """The position before each of the first `moves` moves, or of all, and then the one after them."""
@@ -124,6 +133,9 @@ class Record:
         return points
 
     def _point(self, value: bytes) -> int | None:
+        if vertex := _VERTEX.fullmatch(_bare(value)):  # as people name a point, and SmartGo writes it
+            row, column = self.size - int(vertex[2]), COLUMN_NAMES.index(vertex[1].decode().upper())
+            return row * self.size + column if 0 <= row < self.size and column < self.size else None
         try:
             row, column = sgf_properties.interpret_go_point(_bare(value), self.size)
         except (ValueError, TypeError):
@@ -131,7 +143,6 @@ class Record:
         return int((self.size - 1 - row) * self.size + column)
 
     def _play(self, before: list[Go], value: bytes) -> Go:
-        state = before[-1].copy()
         move = self.size**2 if _is_pass(value) else self._point(value)
 
         def illegal(reason: str) -> FileError:
@@ -141,19 +152,11 @@ class Record:
 
         if move is None:
             raise illegal("is off the board")
-        if state.is_legal(move):
-            state.play(move)
-            return state
-        if state.stone(move) is not None:
-            raise illegal("is on a stone")
-        # Most rules let a longer cycle repeat a position, and setting up forgets the earlier ones.
-        state.set_up()
-        if not state.is_legal(move):
-            raise illegal("is suicide")
-        state.play(move)
-        if len(before) > 1 and all(stones(state, side) == stones(before[-2], side) for side in (0, 1)):
-            raise illegal("retakes a ko at once")
-        return state
+        previous = before[-2] if len(before) > 1 else None
+        try:
+            return after_move(before[-1], move, previous, suicide=allows_suicide(self.rules))
+        except ForbiddenMoveError as error:
+            raise illegal(str(error)) from None
 
 
 def stones(state: Go, player: int) -> list[int]:
