@@ -138,3 +138,110 @@ class Judged(Marked):
 class Faulty(Marked):
     def score(self, player):
         raise ZeroDivisionError("no score for <b>you</b>")
+
+
+class Unprintable(playout.Game):
+    """Its text fails after the first move."""
+
+    def __init__(self):
+        self.left = 4
+
+    def moves(self):
+        return ["a", "b"]
+
+    def play(self, move):
+        self.left -= 1
+        self.player = 1 - self.player
+
+    def is_over(self):
+        return self.left == 0
+
+    def score(self, player):
+        return 0.0
+
+    def __str__(self):
+        return {4: "the start"}[self.left]
+
+
+class Ending(playout.Game):
+    """One move ends it, with the given scores."""
+
+    def __init__(self, *scores):
+        self.scores, self.has_ended = scores, False
+
+    def moves(self):
+        return ["end"]
+
+    def play(self, move):
+        self.has_ended = True
+
+    def is_over(self):
+        return self.has_ended
+
+    def score(self, player):
+        return self.scores[player]
+
+
+class EndingForThree(Ending):
+    players = 3
+
+
+class Warehouse(playout.Game):
+    """Long names, large scores, and a wide text for a board."""
+
+    players = 1
+    NAMES = [f"move the blue pallet from loading dock seven to shelf {shelf}" for shelf in "ABC"]
+
+    def __init__(self, base=24_000_000):
+        self.base, self.done = base, []
+
+    def moves(self):
+        return self.NAMES
+
+    def play(self, move):
+        self.done.append(self.NAMES.index(move))
+
+    def is_over(self):
+        return len(self.done) == 6
+
+    def score(self, player):
+        return self.base + sum(shelf / (place + 3) for place, shelf in enumerate(self.done))
+
+    def __str__(self):
+        return "\n".join(f"aisle {aisle} |" + " . " * 24 + "|" for aisle in range(5))
+
+
+class Envelopes(playout.Game):
+    """Each seat holds a secret word, which it shows wherever a game can: no redraw gives the true ones."""
+
+    WORDS = ("amber", "birch", "cedar", "dune", "ember", "fern")
+
+    def __init__(self, words):
+        self.words, self.calls = [*words], []
+
+    def moves(self):
+        return ["hold", "raise"]
+
+    def play(self, move):
+        self.calls.append(move)
+        self.player = 1 - self.player
+
+    def resample(self, player, rng):
+        self.words[1 - player] = self.WORDS[rng.integers(len(self.WORDS))]
+
+    def is_over(self):
+        return len(self.calls) == 6
+
+    def score(self, player):
+        return self.calls[player::2].count("raise") * (len(self.words[player]) - len(self.words[1 - player]))
+
+    def __str__(self):
+        return f"words: {' and '.join(self.words)}"
+
+
+class DrawnEnvelopes(Envelopes):
+    def picture(self):
+        picture = playout.Picture(4, 1)
+        for seat, word in enumerate(self.words):
+            picture.text(2 * seat + 1, 0.5, word)
+        return picture

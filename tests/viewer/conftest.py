@@ -2,7 +2,7 @@ import contextlib
 import os
 
 import pytest
-from driving import Tab, chromium, find_chromium, serving
+from driving import Tab, chromium, commanded, find_chromium, serving
 
 
 # Playwright runs an event loop in the main thread, which must end before other tests start their own.
@@ -19,6 +19,12 @@ def browser():
 def serve():
     with contextlib.ExitStack() as servers:
         yield lambda state, **settings: servers.enter_context(serving(state, **({"seed": 1} | settings)))
+
+
+@pytest.fixture
+def command():
+    with contextlib.ExitStack() as processes:
+        yield lambda *arguments: processes.enter_context(commanded(*arguments))
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@
 import contextlib
 import os
 import shutil
+import subprocess
+import sys
 import threading
 
 from playout.inspection.live.server import create_server, listen
@@ -53,6 +55,21 @@ def serving(state, **settings):
             thread.join(10)
 
 
+@contextlib.contextmanager
+def commanded(*arguments):
+    """Yields the address at which the real `playout view` serves."""
+    command = [sys.executable, "-m", "playout", "view", "--no-browser", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(word for word in process.stdout.readline().split() if word.startswith("http:"))
+        finally:
+            process.kill()
+
+
+def number(text):
+    return float(text.replace("−", "-").replace(",", ""))
+
+
 class Tab:
     """One page. With reduced motion it opens paused, and nodes do not glide."""
 
@@ -60,7 +77,10 @@ class Tab:
         options = {"reduced_motion": "reduce", "viewport": {"width": width, "height": height}} | options
         self.page = browser.new_page(**options)
         self.page.set_default_timeout(60_000)
-        self.errors, self.requests = [], []
+        self.errors, self.requests, self.frames = [], [], []
+        self.page.on(
+            "websocket", lambda socket: socket.on("framereceived", lambda text: self.frames.append(text))
+        )
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -96,6 +116,14 @@ class Tab:
     def cells(self, rows):
         read = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
         return self.page.eval_on_selector_all(rows, read)
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def turn(self, whose):
+        """In Play, wait until the turn is "yours", the "engine"'s or "over"."""
+        self.page.wait_for_selector(f"#table[data-turn={whose}]")
+        return self.settle()
 
     def view(self, expression, pane=0):
         """Evaluate JavaScript in which `view` is one of the page's trees."""

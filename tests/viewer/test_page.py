@@ -5,16 +5,12 @@ import math
 
 import pytest
 from awkward_games import MARKUP, Diamond, Faulty, Judged, Marked, MarkedPicture, Wide
-from driving import serving
+from driving import number, serving
 from nim import Nim
 
 import playout
 from playout.games import ConnectFour, RandomTree, TicTacToe
 from playout.viewer.watch import textbook_tree
-
-
-def number(text):
-    return float(text.replace("−", "-").replace(",", ""))
 
 
 def pair(text):

@@ -1,6 +1,6 @@
 // Numbers and players as people read them.
 
-/** @import {Game} from "./types.js" */
+/** @import {Game, Range} from "./types.js" */
 
 const WHOLE = new Intl.NumberFormat("en");
 const LIST = new Intl.ListFormat("en");
@@ -15,12 +15,37 @@ export const shortCount = (number) => SHORT.format(number).replace("K", "k");
 /** @type {(number: number, noun: string) => string} */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+let spread = 1;
+
+/** @param {Range} range That of the scores. From now on, values have the digits that tell them apart. */
+export function scaleTo([low, high]) {
+  spread = high - low || 1;
+}
+
 /** @param {number | null} number A score in the game's unit, which may be of any size. */
 export function value(number) {
   if (number === null) return "–";
   const size = Math.abs(number);
-  const isOrdinary = size === 0 || (size >= 0.001 && size < 1e6);
-  return (isOrdinary ? number.toFixed(size < 100 ? 3 : 1) : number.toExponential(2)).replace(/^-/, "−");
+  const needed = 3 - Math.ceil(Math.log10(spread));
+  /** @type {(digits: number, least: number, most: number) => number} */
+  const within = (digits, least, most) => Math.min(Math.max(digits, least), most);
+  if (size >= 1e12 || (size > 0 && size < 0.001 && spread < 0.01))
+    return number.toExponential(within(Math.floor(Math.log10(size)) + needed, 2, 14)).replace(/^-/, "−");
+  const decimals = within(needed, size < 100 ? 3 : size < 1e4 ? 1 : 0, 6);
+  return fixed(number, decimals);
+}
+
+/** @type {Intl.NumberFormat[]} Kept, since making one takes far longer than using it. */
+const FIXED = [];
+
+/** @type {(number: number, decimals: number) => string} */
+export function fixed(number, decimals) {
+  FIXED[decimals] ??= new Intl.NumberFormat("en", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+    signDisplay: "negative",
+  });
+  return FIXED[decimals].format(number).replace(/^-/, "−");
 }
 
 /** @param {number} number Four digits, or as many as its whole part has. */
@@ -34,7 +59,8 @@ export function brief(number) {
  * @type {(before: number, after: number, gain: number) => string[]}
  */
 export function sumOf(before, after, gain) {
-  const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(Math.abs(gain || 1))), 0), 20);
+  const finest = Math.min(Math.abs(gain || 1), spread);
+  const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(finest)), 0), 20);
   /** @param {number} number */
   const write = (number) =>
     number

@@ -4,6 +4,7 @@ import { board, visitShares } from "./board.js";
 import { seatColor } from "./colors.js";
 import { find, html, styled, update } from "./dom.js";
 import { count, odds, outcome, player, points, value } from "./format.js";
+import { nameCell, table } from "./table.js";
 import { CHANCE, isLuck, SIMULTANEOUS } from "./types.js";
 
 /** @import {Child} from "./dom.js" */
@@ -65,7 +66,8 @@ export function showNode(pane, { players, hidden }) {
 function caveat({ position, isExample }, hidden) {
   const marks = hidden ? "is hidden from the searcher, or varies" : "varies between simulations";
   const example = isExample ? "One of the positions that this line can lead to. " : "";
-  return example + (position.varies ? `A ? stands for what ${marks}.` : "");
+  const hasMark = position.text.includes("?") || position.picture?.shapes.some((shape) => shape[2] === "?");
+  return example + (position.varies && hasMark ? `A ? stands for what ${marks}.` : "");
 }
 
 /** @type {(detail: Detail, players: number) => Child[]} */
@@ -136,7 +138,7 @@ export function moveTable(rows, chosen, bars, way) {
     const score = mean === null || exploration === null ? null : mean + exploration;
     const remark = proven !== null ? "proven" : cut && "proven no better";
     /** @type {(text: string, columns?: number) => HTMLElement} */
-    const cell = (text, columns = 1) => html("td", { colspan: columns }, text);
+    const cell = (text, columns = 1) => html("td", columns > 1 ? { colspan: columns } : {}, text);
     const terms = [cell(value(mean))];
     if (drawn) terms.push(cell(share === null ? "–" : odds(share)));
     else if (hasTerms && !remark) terms.push(cell(value(exploration)), cell(value(score)));
@@ -154,32 +156,12 @@ export function moveTable(rows, chosen, bars, way) {
   return table([isLuck(way) ? "outcome" : "move", "", "visits", "mean", ...last], body);
 }
 
-/** @type {(id: number, name: string) => HTMLElement} */
-export const nameCell = (id, name) =>
-  styled(
-    html("td", {}, html(id > 0 ? "button" : "span", { class: id > 0 ? "link" : "unlinked" }, name)),
-    `--letters: ${name.length}`,
-  );
-
-/** @type {(headings: string[], rows: HTMLElement[]) => HTMLElement} */
-export function table(headings, rows) {
-  const head = html("tr", {}, ...headings.map((heading) => html("th", {}, heading)));
-  return html(
-    "div",
-    { class: "rows" },
-    html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows)),
-  );
-}
+/** @param {number} seat */
+export const seatDot = (seat) =>
+  styled(html("i", { class: "dot seat", title: player(seat) }), `background: ${seatColor(seat)}`);
 
 /** @param {number} seat */
-export function seatName(seat) {
-  return html(
-    "span",
-    {},
-    styled(html("i", { class: "dot seat" }), `background: ${seatColor(seat)}`),
-    player(seat),
-  );
-}
+export const seatName = (seat) => html("span", {}, seatDot(seat), player(seat));
 
 /** @param {number[]} scores */
 export const scoreList = (scores) =>

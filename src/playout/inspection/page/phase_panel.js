@@ -3,7 +3,8 @@
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
 import { brief, count, counted, estimate, odds, outcome, player, sumOf, value } from "./format.js";
-import { moveTable, nameCell, scoreList, seatName, table } from "./node_panel.js";
+import { moveTable, scoreList, seatDot, seatName } from "./node_panel.js";
+import { nameCell, table } from "./table.js";
 import { isLuck, SIMULATE } from "./types.js";
 
 /** @import {Child} from "./dom.js" */
@@ -158,9 +159,9 @@ function backUp({ steps, scores }, players) {
     const [from, gain, to] = sumOf(before[0], after[0], scores[chooser]);
     return html(
       "tr",
-      { ...(id > 0 && { "data-node": id }), class: "sum" },
+      id > 0 ? { "data-node": id } : {},
       nameCell(id, name),
-      html("td", {}, players > 1 && seatName(chooser), ` ${gain}`),
+      html("td", {}, players > 1 && seatDot(chooser), gain),
       html("td", {}, `${from} / ${count(before[1])}`),
       html("td", {}, html("b", {}, `${to} / ${count(after[1])}`)),
       html("td", {}, value(after[0] / after[1])),
