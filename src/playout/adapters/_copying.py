@@ -15,12 +15,13 @@ from typing import Any
 
 import numpy as np
 
+from playout.adapters._screens import copy_part, is_screen_part
+from playout.adapters._spaces import SPACE_LUCK, is_space
 from playout.contract.randomness import is_generator, own_generators
-from playout.contract.values import ATOMS, attributes, canonical, same, slot_names
+from playout.contract.values import ATOMS, attributes, canonical, deep_copy, same, slot_names
 from playout.native.rng import Rng
 
 _COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
-_SCREEN_PARTS = frozenset({"Surface", "Clock", "Font", "MujocoRenderer"})
 _IMMUTABLE = (enum.Enum, np.generic, np.dtype, type, types.ModuleType, random.SystemRandom)
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _TYPE_FLAGS = _HEAP_TYPE | _IMMUTABLE_TYPE
@@ -52,8 +53,15 @@ class Copier:
     def _share(self, value: Any) -> Any:
         return value
 
-    def _drop(self, value: Any) -> None:
-        return None
+    def _screen_part(self, value: Any) -> Any:
+        return copy_part(value, self)
+
+    def _space(self, value: Any) -> Any:
+        """Left to itself, a space seeds a generator from the system when it is first sampled."""
+        twin = self._by_attributes(value)
+        if getattr(twin, "_np_random", None) is None:
+            twin._np_random = SPACE_LUCK
+        return twin
 
     def _refuse(self, value: Any) -> None:
         raise UncopyableError(value)
@@ -62,7 +70,9 @@ class Copier:
         return self._renew(value)
 
     def _array(self, value: Any) -> Any:
-        return self._natively(value) if value.dtype.hasobject else value.copy(order="K")
+        if value.dtype.hasobject:
+            return self._natively(value)
+        return value.copy(order="K") if value.base is None else deep_copy(value, self.copies)
 
     def _list(self, value: list[Any]) -> list[Any]:
         twin = self.copies[id(value)] = value[:]
@@ -150,7 +160,10 @@ class Copier:
 
 
 def _is_awkward(value: object) -> bool:
-    return is_generator(value) or "_ezpickle_args" in attributes(value)
+    kind = type(value)
+    return (
+        is_generator(value) or is_space(kind) or is_screen_part(kind) or "_ezpickle_args" in attributes(value)
+    )
 
 
 @functools.cache
@@ -166,10 +179,12 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
     }
     if kind in exact:
         return exact[kind]
-    if issubclass(kind, _IMMUTABLE):
+    if issubclass(kind, (*_IMMUTABLE, type(SPACE_LUCK))):
         return Copier._share
-    if kind.__name__ in _SCREEN_PARTS and kind.__module__.startswith(("pygame", "gymnasium")):
-        return Copier._drop
+    if is_screen_part(kind):
+        return Copier._screen_part
+    if is_space(kind) and not _has_own_way(kind):
+        return Copier._space
     if issubclass(kind, random.Random | np.random.Generator | np.random.RandomState | Rng):
         return Copier._generator
     # SWIG's proxies, such as Box2D's, copy without complaint into something that crashes the process.
@@ -213,13 +228,21 @@ def set_attributes(owner: Any, values: dict[str, Any]) -> None:
         vars(owner).update(values)
 
 
-def difference(left: Any, right: Any, _seen: set[int] | None = None) -> str | None:
+def is_data(value: Any) -> bool:
+    """Whether it is part of a position, unlike code, luck and what is drawn on."""
+    return not (callable(value) or is_generator(value) or value is SPACE_LUCK or is_screen_part(type(value)))
+
+
+def difference(
+    left: Any, right: Any, alike: Callable[[Any, Any], bool] = same, _seen: set[int] | None = None
+) -> str | None:
     """The path to some data in which two objects differ. What cannot be looked into gives no evidence."""
-    kind: type = type(left)
-    if left is right or callable(left) or is_generator(left) or _method_for(kind) is Copier._drop:
+    if left is right:
         return None
     if type(left) in ATOMS or isinstance(left, np.ndarray | np.generic):
-        return None if same(left, right) else ""
+        return None if alike(left, right) else ""
+    if not is_data(left):
+        return None
     if type(left) is not type(right):
         return ""
     if isinstance(left, set | frozenset):
@@ -233,11 +256,12 @@ def difference(left: Any, right: Any, _seen: set[int] | None = None) -> str | No
             return ""
         pairs = zip(left, right, strict=True)
         if isinstance(left, dict):
-            alike = left.keys() == right.keys()
-            pairs = zip(left.values(), map(right.get, left) if alike else right.values(), strict=True)
-        return "" if any(difference(one, other, seen) is not None for one, other in pairs) else None
+            has_same_keys = left.keys() == right.keys()
+            pairs = zip(left.values(), map(right.get, left) if has_same_keys else right.values(), strict=True)
+        return "" if any(difference(one, other, alike, seen) is not None for one, other in pairs) else None
     theirs = attributes(right)
     for name, value in attributes(left).items():
-        if name != "_np_random_seed" and (path := difference(value, theirs.get(name), seen)) is not None:
+        path = None if name == "_np_random_seed" else difference(value, theirs.get(name), alike, seen)
+        if path is not None:
             return f"{name}.{path}".rstrip(".")
     return None

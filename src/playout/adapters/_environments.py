@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from playout.adapters import _spaces as spaces
-from playout.adapters._libraries import RefusedError
-from playout.adapters._sandbox import Sandbox
+from playout.adapters._libraries import RefusedError, no_features
+from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
+from playout.adapters._screens import forget_pictures
+from playout.adapters._settings import settings_of
 from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
 from playout.native.rng import Rng
@@ -19,6 +21,7 @@ _ONLOOKERS = frozenset(
     | {"RenderCollection", "OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper"}
     | {"CaptureStdoutWrapper"}
 )
+_DRAWN_LAZILY = ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text", "pettingzoo.classic")
 _HIGHLIGHTED = re.compile(r"(?:\x1b\[4\d[\d;]*m)(?:\x1b\[[\d;]*m)*.")
 _ESCAPE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -45,16 +48,36 @@ def adopt(name: str, env: Any) -> Sandbox:
     ]
     sandbox = Sandbox(name, env).copy(without=onlookers)
     for layer in layers(sandbox.subject):
+        _give_own_spaces(layer)
+        if any(is_from(package, layer) for package in _DRAWN_LAZILY):
+            forget_pictures(layer)
+    sandbox = sandbox.copy()
+    sandbox.settings = settings_of(layers(sandbox.subject))
+    for layer in layers(sandbox.subject):
         own = vars(layer)
         if own.get("render_mode") == "human":
             own["render_mode"] = None
         constants = [own.get(name) for name in ("spec", "_cached_spec", "metadata", "_saved_kwargs")]
         for value in own.values():
             # Some environments resize a Discrete as they go.
+            value = value.spaces if isinstance(value, spaces.SpacesByAgent) else value
             held = value.values() if type(value) is dict else [value]
-            constants += [part for part in held if spaces.kind_of(part) not in (None, "Discrete")]
+            for space in (part for part in held if spaces.kind_of(part) not in (None, "Discrete")):
+                spaces.make_shareable(space)
+                constants.append(space)
         sandbox.share(constants)
     return sandbox
+
+
+def _give_own_spaces(layer: Any) -> None:
+    """A space on the class has a generator that the caller's environment would share with every copy."""
+    for name in dir(type(layer)):
+        member: Any = getattr(type(layer), name, None)
+        if spaces.is_space(type(member)):
+            vars(layer).setdefault(name, member)
+        elif name in ("action_space", "observation_space") and hasattr(member, "cache_info"):
+            by_agent = {agent: member.__wrapped__(layer, agent) for agent in layer.possible_agents}
+            vars(layer).setdefault(name, spaces.SpacesByAgent(by_agent))
 
 
 def require_supported(name: str, space: Any) -> None:
@@ -65,7 +88,7 @@ def require_supported(name: str, space: Any) -> None:
 class Environment(Game):
     """`totals` are the rewards since it was wrapped, and `mask` the places of the legal actions."""
 
-    running_score = True
+    running_score, stochastic = True, False
 
     def __init__(self, sandbox: Sandbox, players: int) -> None:
         self.sandbox, self.players = sandbox, players
@@ -80,16 +103,25 @@ class Environment(Game):
     def step(self, action: Any) -> None:
         raise NotImplementedError
 
+    def observed(self) -> tuple[Any, Any]:
+        """The space of what the agent to move is shown, and what it is shown."""
+        raise NotImplementedError
+
     def moves(self) -> Any:
         return spaces.listed(self.action_space(), self.mask)
 
     def play(self, move: Any) -> None:
         if self.mask is not None and move - self.action_space().start not in self.mask:
             raise illegal_move(repr(move), [*map(str, self.moves())])
-        self.sandbox.seed(self.rng)
+        rng = self.rng
+        self.sandbox.seed(rng)
         self.steps += 1
-        # An environment may clip its action in place.
-        self.step(move if type(move) is int else copy.deepcopy(move))
+        luck = rng.state
+        with self.sandbox.running():
+            # An environment may clip its action in place.
+            self.step(move if type(move) is int else copy.deepcopy(move))
+        if rng.state != luck and not self.stochastic:
+            raise UnexpectedDrawError  # from one of its spaces
 
     def is_over(self) -> bool:
         return self.over
@@ -99,6 +131,19 @@ class Environment(Game):
 
     def view(self) -> Any:
         return spaces.frozen(self.observation), self.mask, self.totals, self.steps, self.over
+
+    def features(self) -> Any:
+        space, observation = self.observed()
+        if (array := spaces.as_array(space, observation)) is None:
+            raise no_features(
+                self.sandbox.name,
+                f"its observation is no array of numbers in the space {space}. An observation wrapper can "
+                "make it one",
+            )
+        return array
+
+    def move_index(self, move: Any) -> int:
+        return spaces.place_of(self.action_space(), move)
 
     def move_name(self, move: Any) -> str:
         return spaces.name_of(move)
@@ -113,9 +158,11 @@ class Environment(Game):
         env = self.sandbox.copy().subject.unwrapped
         if "ansi" in getattr(env, "metadata", {}).get("render_modes", ()):
             vars(env)["render_mode"] = "ansi"
-            return _ESCAPE.sub("", _HIGHLIGHTED.sub("@", str(env.render()))).strip("\n")
+            with self.sandbox.running():
+                return _ESCAPE.sub("", _HIGHLIGHTED.sub("@", str(env.render()))).strip("\n")
+        observation = self.observation if self.steps or self.sandbox.shown is None else self.sandbox.shown
         with np.printoptions(precision=3, suppress=True, threshold=200):
-            return "" if self.observation is None else str(self.observation)
+            return "" if observation is None else str(observation)
 
 
 class Drawing(Environment):
@@ -128,6 +175,7 @@ class Drawing(Environment):
 
 class Sampling(Environment):
     moves = Game.moves
+    move_index = None  # type: ignore[assignment]
 
     def sample_move(self, rng: Rng) -> Any:
         return spaces.sample(self.action_space(), rng)

@@ -1,13 +1,15 @@
 """Gymnasium's environments, as games for one."""
 
-import contextlib
+import copy
 from typing import Any
 
 import numpy as np
 
+from playout.adapters import _endings as endings
+from playout.adapters import _masks as masks
+from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
-from playout.adapters._copying import difference
 from playout.adapters._environments import (
     Drawing,
     Environment,
@@ -17,11 +19,14 @@ from playout.adapters._environments import (
     layers,
     require_supported,
 )
-from playout.adapters._libraries import RefusedError, require, require_flag, wrong_type
+from playout.adapters._latest import identifying_observation, latest, reset
+from playout.adapters._libraries import RefusedError, no_features, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
+from playout.adapters._steering import keeping_global_luck
 from playout.contract.game import Game
 
 _TOY_TEXT = "gymnasium.envs.toy_text"
+_HIDDEN_MASK = "a wrapper hides it, so pass info={'action_mask': ...}, or give it an action_masks() method"
 
 
 def from_gymnasium(
@@ -29,17 +34,20 @@ def from_gymnasium(
     *,
     observation: Any = None,
     info: dict[str, Any] | None = None,
+    ended: bool | None = None,
     stochastic: bool | None = None,
     perfect_information: bool = False,
 ) -> Game:
     """A `gymnasium.Env` as it is now, as a game for one. The score is the reward from here on.
 
-    `observation` and `info` are the latest ones, for their action mask. A trial finds out whether steps are
-    `stochastic`, unless you say. With `perfect_information` the search may use what observations leave out.
+    `observation` and `info` are the latest ones, for an action mask and for an evaluator. Trials find out
+    whether the episode has `ended` and whether steps are `stochastic`, unless you say. With
+    `perfect_information` the search may use what observations leave out.
     """
     gymnasium = require("gymnasium")
     if not isinstance(env, gymnasium.Env):
         raise wrong_type("one gymnasium.Env, such as gymnasium.make() returns", env)
+    require_flag("ended", ended, None)
     require_flag("stochastic", stochastic, None)
     require_flag("perfect_information", perfect_information)
     name = env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__
@@ -48,30 +56,66 @@ def from_gymnasium(
     if is_from("gymnasium.envs.phys2d", env.unwrapped) or is_from("gymnasium.envs.tabular", env.unwrapped):
         raise RefusedError(name, "a copy of its JAX key would foresee every draw. Use the NumPy version")
     require_supported(name, env.action_space)
-    sandbox = _adopt(name, env)
     if not perfect_information and getattr(env.unwrapped, "fickle_passenger", False):
-        raise trials.refuse_secret(name, "fickle_step")
-    if not perfect_information and not _is_blackjack(env):
-        starts = ((spaces.frozen(returned[0]), start) for returned, start in trials.fresh_starts(sandbox))
-        if (secret := trials.secret_among(starts)) is not None:
-            raise trials.refuse_secret(name, secret)
-    observation, mask = _latest(sandbox, observation, info)
+        raise secrets.refusal(name, "fickle_step")
+    with keeping_global_luck():
+        sandbox = _adopt(name, env)
+        observation = copy.deepcopy(observation)  # the environment may write into it again
+        shown = latest(sandbox, observation, info)
+        sandbox.shown = shown[0][0]
+        if observation is None and info is None:
+            observation = identifying_observation(sandbox)
+        return _tried(sandbox, observation, shown, ended, stochastic, perfect_information)
+
+
+def _tried(
+    sandbox: Sandbox,
+    observation: Any,
+    shown: masks.Shown,
+    ended: bool | None,
+    stochastic: bool | None,
+    perfect_information: bool,
+) -> "Gymnasium":
+    env = sandbox.subject
+    may_hide = not perfect_information and not _is_blackjack(env) and not _shows_its_state(env)
+    if may_hide:
+        starts = ((spaces.frozen(first[0][0]), start) for first, start in trials.fresh_starts(sandbox, reset))
+        if (secret := secrets.among(starts)) is not None:
+            raise secrets.refusal(sandbox.name, secret)
+    ended = endings.by_its_rules(env) if ended is None else ended
+    mask = None if ended else masks.legal_places(sandbox.name, sandbox.copy().subject, shown)
 
     def build(sandbox: Sandbox, stochastic: bool) -> Gymnasium:
-        return _CLASSES[stochastic, not spaces.is_listed(env.action_space)](sandbox, observation, mask)
+        game = _class_for(env, stochastic)(sandbox, observation, None if ended else mask)
+        game.over = bool(ended)
+        return game
 
-    if mask is None:
-        _require_no_mask(build(sandbox, True))
-    if stochastic is None and _has_certain_table(sandbox.subject):
+    if ended is None:
+        ended = endings.by_trial(build(sandbox, True), _restart)
+    if mask is None and not ended:
+        _require_no_mask(sandbox)
+    if stochastic is None and _has_certain_table(env):
         stochastic = False
     if stochastic is None:
         sealed = build(sandbox.copy(sealed=True), False)
-        named = any(trials.names_randomness(type(layer), "step") for layer in layers(sandbox.subject))
+        named = any(trials.names_randomness(type(layer), "step") for layer in layers(env))
         game = build(sandbox, True) if named or trials.draws(sealed) else sealed
     else:
         game = build(sandbox, stochastic)
     trials.require_faithful_copies(game)
+    if may_hide and not ended:
+        secrets.require_none(build(sandbox, True), _restart)
     return game
+
+
+def _class_for(env: Any, stochastic: bool) -> "type[Gymnasium]":
+    return _CLASSES[stochastic, not spaces.is_listed(env.action_space)]
+
+
+def _restart(sandbox: Sandbox, seed: int) -> "Gymnasium":
+    env = sandbox.subject
+    shown = reset(env, seed)
+    return _class_for(env, True)(sandbox, shown[0][0], masks.legal_places(sandbox.name, env, shown))
 
 
 def _adopt(name: str, env: Any) -> Sandbox:
@@ -88,52 +132,33 @@ def _is_blackjack(env: Any) -> bool:
     return any(base.__module__ == f"{_TOY_TEXT}.blackjack" for base in type(env.unwrapped).__mro__)
 
 
+def _shows_its_state(env: Any) -> bool:
+    """Gymnasium's own small environments need no trial for secrets."""
+    is_known = is_from(_TOY_TEXT, env.unwrapped) or is_from("gymnasium.envs.classic_control", env.unwrapped)
+    return is_known and _has_only_limits(env)
+
+
+def _has_only_limits(env: Any) -> bool:
+    return all(type(wrapper).__name__ == "TimeLimit" for wrapper in layers(env)[:-1])
+
+
 def _has_certain_table(env: Any) -> bool:
     """The grid worlds draw from their table of transitions even where it leaves no choice."""
-    *wrappers, inner = layers(env)
+    inner = env.unwrapped
     if not is_from(_TOY_TEXT, inner) or getattr(inner, "fickle_passenger", False) or not hasattr(inner, "P"):
         return False
-    only_limits = all(type(wrapper).__name__ == "TimeLimit" for wrapper in wrappers)
-    return only_limits and all(len(ends) == 1 for actions in inner.P.values() for ends in actions.values())
+    is_certain = all(len(ends) == 1 for actions in inner.P.values() for ends in actions.values())
+    return is_certain and _has_only_limits(env)
 
 
-def _latest(sandbox: Sandbox, observation: Any, info: Any) -> tuple[Any, tuple[int, ...] | None]:
-    """The observation and the mask now. An environment does not keep them, but most can make them again."""
-    env = sandbox.copy().subject
-    inner = env.unwrapped
-    if observation is None and info is None and env.action_space is inner.action_space:
-        if is_from(_TOY_TEXT, inner) and hasattr(inner, "action_mask"):
-            info = {"action_mask": inner.action_mask(inner.s)}
-        with contextlib.suppress(AttributeError, TypeError):
-            info = inner._get_info()
-        with contextlib.suppress(AttributeError, TypeError):
-            observation = inner._get_obs()
-        if observation is None and info is None:
-            for returned, start in trials.fresh_starts(sandbox):
-                if difference(inner, start.unwrapped) is None:
-                    observation, info = returned
-                break
-    return observation, _mask(sandbox.name, env, observation, info)
-
-
-def _mask(name: str, env: Any, observation: Any, info: Any) -> tuple[int, ...] | None:
-    mask = spaces.mask_in(info, observation)
-    if mask is None and env.has_wrapper_attr("action_masks"):
-        mask = env.get_wrapper_attr("action_masks")()
-    if mask is not None and (
-        spaces.kind_of(env.action_space) != "Discrete" or len(mask) != env.action_space.n
-    ):
-        raise RefusedError(name, "an action mask needs a Discrete space, and one entry for each action")
-    return spaces.allowed(mask)
-
-
-def _require_no_mask(game: "Gymnasium") -> None:
+def _require_no_mask(sandbox: Sandbox) -> None:
     """If steps come with a mask, the search must have the first one too."""
-    returned = next(trials.fresh_starts(game.sandbox), [()])[0]
-    if spaces.mask_in(*returned) is not None:
+    shown = next(trials.fresh_starts(sandbox, reset), [()])[0]
+    if masks.is_declared(sandbox.subject) or any(spaces.mask_in(*layer) is not None for layer in shown):
+        is_outermost = not shown or spaces.mask_in(*shown[0]) is not None
         raise ValueError(
-            f"{game.sandbox.name} masks its actions, and does not keep the mask: "
-            "pass the latest observation= and info= too"
+            f"{sandbox.name} masks its actions, and does not keep the mask: "
+            + ("pass the latest observation= and info= too" if is_outermost else _HIDDEN_MASK)
         )
 
 
@@ -142,13 +167,17 @@ class Gymnasium(Environment):
         super().__init__(sandbox, 1)
         env = sandbox.subject
         self.observation, self.mask = observation, mask
-        limits = [vars(layer) for layer in layers(env) if "_max_episode_steps" in vars(layer)]
-        self.over = any((limit.get("_elapsed_steps") or 0) >= limit["_max_episode_steps"] for limit in limits)
         self._has_hole_card = _is_blackjack(env)
         self._asks_for_mask = env.has_wrapper_attr("action_masks")
 
     def action_space(self) -> Any:
         return self.sandbox.subject.action_space
+
+    def observed(self) -> tuple[Any, Any]:
+        observation = self.observation if self.steps else self.sandbox.shown
+        if observation is None:
+            raise no_features(self.sandbox.name, "it does not keep its observation. Pass observation= too")
+        return getattr(self.sandbox.subject, "observation_space", None), observation
 
     def step(self, action: Any) -> None:
         env = self.sandbox.subject
@@ -157,13 +186,18 @@ class Gymnasium(Environment):
 
             # The deck is endless, so the dealer's secret card may as well be drawn now.
             env.unwrapped.dealer[1] = draw_card(env.np_random)
-        observation, reward, terminated, truncated, info = env.step(action)
+        if self.mask is None:
+            returned = env.step(action)
+            shown = [(returned[0], returned[-1])]
+        else:
+            returned, shown = masks.listening(env, "step", action)
+        observation, reward, terminated, truncated, info = returned
         self.observation, self.over = observation, bool(terminated or truncated)
         self.totals = (
             self.totals[0] + float(reward if type(reward) is float else np.asarray(reward).item()),
         )
         if self._asks_for_mask or info or isinstance(observation, dict) or self.mask is not None:
-            self.mask = None if self.over else _mask(self.sandbox.name, env, observation, info)
+            self.mask = None if self.over else masks.legal_places(self.sandbox.name, env, shown)
 
 
 class StochasticGymnasium(Drawing, Gymnasium):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
@@ -16,8 +17,9 @@ from playout.adapters._environments import (
     layers,
     require_supported,
 )
-from playout.adapters._libraries import RefusedError, require, require_flag, wrong_type
+from playout.adapters._libraries import RefusedError, no_features, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
+from playout.adapters._steering import keeping_global_luck
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from
 from playout.native.rng import Rng
@@ -65,8 +67,13 @@ def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_informa
         is_from(f"pettingzoo.classic.{game}", inner) for game in _BOARD_GAMES
     ):
         return PettingZooDuel(sandbox.copy(sealed=True))
+    with keeping_global_luck():
+        return _tried(sandbox, stochastic, perfect_information)
+
+
+def _tried(sandbox: Sandbox, stochastic: bool | None, perfect_information: bool) -> "PettingZoo":
     if not perfect_information and (secret := _secret(StochasticPettingZoo(sandbox.copy()))) is not None:
-        raise trials.refuse_secret(name, secret)
+        raise secrets.refusal(sandbox.name, secret)
     game: PettingZoo
     if stochastic is None:
         sealed = PettingZoo(sandbox.copy(sealed=True))
@@ -75,24 +82,31 @@ def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_informa
     else:
         game = StochasticPettingZoo(sandbox) if stochastic else PettingZoo(sandbox)
     trials.require_faithful_copies(game)
+    if not perfect_information:
+        secrets.require_none(StochasticPettingZoo(sandbox.copy()), _restart)
     return game
+
+
+def _reset(env: Any, seed: int) -> None:
+    env.reset(seed=seed)
+
+
+def _restart(sandbox: Sandbox, seed: int) -> "PettingZoo":
+    _reset(sandbox.subject, seed)
+    return StochasticPettingZoo(sandbox)
 
 
 def _secret(game: "PettingZoo") -> str | None:
     """An attribute that is dealt, drawn or chosen, and that the agent to move is not shown."""
-    starts = [env for _, env in trials.fresh_starts(game.sandbox)]
+    starts = [env for _, env in trials.fresh_starts(game.sandbox, _reset)]
     for env in starts:
         dealt = difference(starts[0].unwrapped, env.unwrapped)
         if dealt is not None and len({_seen(env, agent) for agent in env.agents}) > 1:
             return dealt
-    secrets = [
-        trials.secret_among(((env.agent_selection, _seen(env, env.agent_selection)), env) for env in starts)
-    ]
+    found = [secrets.among(((env.agent_selection, _seen(env, env.agent_selection)), env) for env in starts)]
     with drawing_from(Rng(0)):
-        secrets += [
-            trials.secret_among(_sequels(state)) for state, _ in trials.random_steps(game, _POSITIONS_TRIED)
-        ]
-    return next((secret for secret in secrets if secret is not None), None)
+        found += [secrets.among(_sequels(state)) for state, _ in trials.random_steps(game, _POSITIONS_TRIED)]
+    return next((secret for secret in found if secret is not None), None)
 
 
 def _seen(env: Any, agent: Any) -> Any:
@@ -120,6 +134,17 @@ class PettingZoo(Environment):
 
     def action_space(self) -> Any:
         return self.sandbox.subject.action_space(self.agents[self.player])
+
+    def observed(self) -> tuple[Any, Any]:
+        env = self.sandbox.subject
+        if type(env.unwrapped).observation_space is require("pettingzoo").AECEnv.observation_space:
+            raise no_features(self.sandbox.name, "it has no observation_space(agent)")
+        space = env.observation_space(self.agents[self.player])
+        if len({spaces.layout_of(env.observation_space(agent)) for agent in self.agents}) > 1:
+            raise no_features(self.sandbox.name, "its agents' observations differ in shape")
+        if spaces.kind_of(space) == "Dict" and space.keys() == {"observation", "action_mask"}:
+            return space["observation"], self.observation["observation"]
+        return space, self.observation
 
     def step(self, action: Any) -> None:
         self.sandbox.subject.step(action)

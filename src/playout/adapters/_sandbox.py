@@ -6,6 +6,7 @@ import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -15,11 +16,14 @@ from playout.adapters._copying import (
     UncopyableError,
     difference,
     is_copied_by_attributes,
+    is_data,
     set_attributes,
 )
 from playout.adapters._libraries import RefusedError
+from playout.adapters._screens import is_screen_part, reduce_part
+from playout.adapters._settings import Setting, in_force
+from playout.adapters._spaces import SpacesByAgent, is_space
 from playout.contract.errors import GameError
-from playout.contract.randomness import is_generator
 from playout.contract.values import ATOMS, attributes
 from playout.native.rng import Rng
 
@@ -27,11 +31,18 @@ _DRAWS = frozenset(
     name for kind in (random.Random, np.random.Generator, np.random.RandomState) for name in dir(kind)
 )
 _UNSEEDED = 0x5D1E7A93  # not a seed that the real environment is likely to have
+_AS_IT_IS = nullcontext()
 _MOST_OBJECTS, _DEEPEST = 100_000, 40
 
 
 class UnexpectedDrawError(GameError):
     """An environment that was taken for deterministic has drawn a random number."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "The environment drew a random number, although it drew none in a trial. "
+            "Wrap it with stochastic=True."
+        )
 
 
 class _NoDraws:
@@ -43,10 +54,7 @@ class _NoDraws:
         return self._refuse
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise UnexpectedDrawError(
-            "The environment drew a random number, although it drew none in a trial. "
-            "Wrap it with stochastic=True."
-        )
+        raise UnexpectedDrawError
 
 
 def _renewed(generator: Any) -> Any:
@@ -67,7 +75,7 @@ def _reseed(generator: Any, seed: int) -> None:
 class Sandbox:
     """It has slots, which keeps the search from looking inside for generators and shared parts."""
 
-    __slots__ = ("constants", "generators", "is_seeded", "name", "subject")
+    __slots__ = ("constants", "generators", "is_seeded", "name", "settings", "shown", "subject")
 
     def __init__(self, name: str, subject: Any) -> None:
         """`subject` is still the caller's, so use only copies of this one."""
@@ -75,23 +83,42 @@ class Sandbox:
         self.constants: dict[int, Any] = {}  # what copies share, by id
         self.generators: list[Any] = []
         self.is_seeded = False
+        self.settings: tuple[Setting, ...] = ()
+        self.shown: Any = None  # the agent's observation when it was wrapped, where that is known
 
-    def copy(self, *, sealed: bool = False, without: Iterable[Any] = ()) -> Self:
-        """A `sealed` copy raises if it draws. `without` lists wrappers to leave out, the innermost first."""
-        twin = type(self)(self.name, None)
-        twin.constants = self.constants
+    def copy(self, *, sealed: bool = False, without: Iterable[Any] = (), own_spaces: bool = False) -> Self:
+        """A `sealed` copy raises if it draws. `without` lists wrappers to leave out, the innermost first.
+
+        A copy that will be reset needs its `own_spaces`, since a reset may seed them.
+        """
+        generators = []
 
         def renew(generator: Any) -> Any:
             if sealed:
                 return _NoDraws()
-            twin.generators.append(_renewed(generator))
-            return twin.generators[-1]
+            generators.append(_renewed(generator))
+            return generators[-1]
 
-        copier = Copier(self.constants.copy(), renew)
+        twin = self._copy(renew, without, own_spaces)
+        twin.generators = generators
+        return twin
+
+    def steered(self, renew: Callable[[Any], Any]) -> Self:
+        """A copy with its own spaces, and with generators that `renew` gives and no step reseeds."""
+        return self._copy(renew, (), own_spaces=True)
+
+    def _copy(self, renew: Callable[[Any], Any], without: Iterable[Any], own_spaces: bool) -> Self:
+        twin = type(self)(self.name, None)
+        twin.constants, twin.settings, twin.shown = self.constants, self.settings, self.shown
+        shared = self.constants.copy()
+        if own_spaces:
+            shared = {key: value for key, value in shared.items() if not is_space(type(value))}
+        copier = Copier(shared, renew)
         try:
-            for wrapper in without:
-                copier.copies[id(wrapper)] = copier(wrapper.env)
-            twin.subject = copier(self.subject)
+            with self.running():
+                for wrapper in without:
+                    copier.copies[id(wrapper)] = copier(wrapper.env)
+                twin.subject = copier(self.subject)
         except UncopyableError as error:
             where = f"`{'.'.join(error.path)}` holds" if error.path else "it is"
             raise RefusedError(
@@ -99,6 +126,10 @@ class Sandbox:
                 f"{where} a {error}, which cannot be copied. Give the environment a __deepcopy__",
             ) from None
         return twin
+
+    def running(self) -> AbstractContextManager[None]:
+        """Whatever calls the subject does so in this context."""
+        return in_force(self.settings) if self.settings else _AS_IT_IS
 
     def share(self, constants: Iterable[Any]) -> None:
         self.constants = self.constants | {id(value): value for value in constants}
@@ -132,6 +163,8 @@ class Sandbox:
                 continue
             seen.add(id(value))
             size += sys.getsizeof(value)
+            if is_screen_part(type(value)) and type(value).__name__ == "Surface":
+                size += value.get_pitch() * value.get_height()
             if isinstance(value, list | tuple | dict):
                 waiting += value.values() if isinstance(value, dict) else value
             else:
@@ -143,26 +176,38 @@ class Sandbox:
 
         class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             def reducer_override(self, value: Any) -> Any:
+                if is_screen_part(type(value)):
+                    return reduce_part(value)
                 if is_copied_by_attributes(type(value)):
                     return _blank, (type(value),), dict(attributes(value)), None, None, set_attributes
                 return super().reducer_override(value)
 
         stream = io.BytesIO()
-        Pickler(stream).dump((self.name, self.subject, [*self.constants.values()]))
+        Pickler(stream).dump((self.name, self.subject, [*self.constants.values()], self.settings, self.shown))
         return _unpickle, (stream.getvalue(),)
 
 
 def _data(value: Any, inside: tuple[int, ...]) -> Any:
     if type(value) in ATOMS or isinstance(value, np.ndarray | np.generic | set | frozenset):
         return value
-    if callable(value) or is_generator(value) or id(value) in inside or len(inside) > _DEEPEST:
+    if not is_data(value) or id(value) in inside or len(inside) > _DEEPEST:
         return None
     inside = (*inside, id(value))
     if isinstance(value, list | tuple | deque):
         return [_data(item, inside) for item in value]
     if isinstance(value, dict):
         return [_data(item, inside) for item in value.items() if item[0] != "_np_random_seed"]
-    return _data(attributes(value), inside) if type(value) is not type(sys) else None
+    if type(value) is type(sys):
+        return None
+    own = {name: part for name, part in attributes(value).items() if not _repeats_class(value, name, part)}
+    return _data(own, inside)
+
+
+def _repeats_class(owner: Any, name: str, part: Any) -> bool:
+    """Whether an attribute is only the adapter's copy of a space that the class gives."""
+    if isinstance(part, SpacesByAgent):
+        return True
+    return is_space(type(part)) and bool(part == getattr(type(owner), name, None))
 
 
 def _blank(kind: type) -> Any:
@@ -170,7 +215,8 @@ def _blank(kind: type) -> Any:
 
 
 def _unpickle(data: bytes) -> Sandbox:
-    name, subject, constants = pickle.loads(data)
+    name, subject, constants, *notes = pickle.loads(data)
     sandbox = Sandbox(name, subject)
+    sandbox.settings, sandbox.shown = notes or ((), None)
     sandbox.share(constants)
     return sandbox.copy()

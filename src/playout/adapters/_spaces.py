@@ -1,5 +1,6 @@
-"""The actions in one of Gymnasium's spaces: listed if they are few, and else sampled."""
+"""Gymnasium's spaces. Their actions are listed if they are few, and else sampled."""
 
+import contextlib
 import itertools
 import math
 import re
@@ -10,12 +11,49 @@ from typing import Any
 
 import numpy as np
 
+from playout.adapters._libraries import require
 from playout.contract.errors import IllegalMoveError
+from playout.contract.game import Game
 from playout.native.rng import Rng
 
 _MOST_LISTED = 50_000
 _MOST_COMBINATIONS = 512
 _KINDS = ("Discrete", "Box", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
+
+
+class _SpaceLuck:
+    """A generator for spaces that keeps no state, so that `space.sample()` follows the search's seed."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.random.Generator, name):
+            raise AttributeError(name)
+        return getattr(np.random.default_rng(Game.rng.integers(1 << 62)), name)
+
+    def __reduce__(self) -> str:
+        return "SPACE_LUCK"
+
+
+SPACE_LUCK = _SpaceLuck()
+
+
+class SpacesByAgent:
+    """Stands in for a cached `action_space(agent)`, whose cache would keep every copy alive."""
+
+    def __init__(self, spaces: dict[Any, Any]) -> None:
+        self.spaces = spaces
+
+    def __call__(self, agent: Any) -> Any:
+        return self.spaces[agent]
+
+
+def is_space(kind: type) -> bool:
+    return any(base.__module__ == "gymnasium.spaces.space" for base in kind.__mro__)
+
+
+def make_shareable(space: Any) -> None:
+    space._np_random = SPACE_LUCK
+    for part in _parts(space) if kind_of(space) in ("Tuple", "Dict") else ():
+        make_shareable(part)
 
 
 def kind_of(space: Any) -> str | None:
@@ -71,6 +109,39 @@ def listed(space: Any, mask: tuple[int, ...] | None = None) -> Any:
     if kind in ("Tuple", "Dict"):
         return [_joined(space, actions) for actions in itertools.product(*map(listed, _parts(space)))]
     return [*np.array([*itertools.product(*_ranges(space) or ())], space.dtype).reshape(-1, *space.shape)]
+
+
+def place_of(space: Any, action: Any) -> int:
+    """Where an action stands among all that are `listed`."""
+    kind, place = kind_of(space), 0
+    if kind == "Discrete":
+        return int(action) - int(space.start)
+    if kind in ("Tuple", "Dict"):
+        actions = map(action.__getitem__, space.spaces) if kind == "Dict" else action
+        for part, chosen in zip(_parts(space), actions, strict=True):
+            place = place * int(_count(part)) + place_of(part, chosen)
+        return place
+    for cell, number in zip(_ranges(space) or (), np.asarray(action).flat, strict=True):
+        place = place * len(cell) + cell.index(int(number))
+    return place
+
+
+def layout_of(space: Any) -> Any:
+    """Spaces with the same layout give arrays of one shape."""
+    if kind_of(space) in ("Tuple", "Dict"):
+        return tuple(map(layout_of, _parts(space)))
+    return getattr(space, "shape", None), frozen(getattr(space, "nvec", getattr(space, "n", None)))
+
+
+def as_array(space: Any, observation: Any) -> Any:
+    """An array keeps its shape and type, and the rest is flattened. None if it fits no array of the space."""
+    with contextlib.suppress(NotImplementedError, AttributeError, LookupError, TypeError, ValueError):
+        if kind_of(space) in ("Box", "MultiBinary"):
+            return np.array(observation, space.dtype).reshape(space.shape)
+        if space.is_np_flattenable:
+            spaces = require("gymnasium").spaces
+            return spaces.flatten(space, observation).astype(np.float32).reshape(spaces.flatdim(space))
+    return None
 
 
 def sample(space: Any, rng: Rng) -> Any:
@@ -148,4 +219,6 @@ def frozen(observation: Any) -> Any:
         return tuple((name, frozen(part)) for name, part in observation.items())
     if isinstance(observation, tuple | list):
         return tuple(map(frozen, observation))
+    if hasattr(observation, "to_numpy"):  # a data frame's text leaves out rows and digits
+        return frozen(observation.to_numpy())
     return repr(observation)

@@ -107,7 +107,7 @@ def _gymnasium(name: str, options: dict[str, Any]) -> Game:
         env = gymnasium.make(name, **options)
         observation, info = env.reset(seed=seed)
     with contextlib.closing(env):
-        return from_gymnasium(env, observation=observation, info=info, **ours)
+        return from_gymnasium(env, observation=observation, info=info, ended=False, **ours)
 
 
 def _pettingzoo(name: str, options: dict[str, Any]) -> Game:

@@ -1,14 +1,13 @@
-"""Short trials on copies, for what an environment does not declare: its chance, and its secrets."""
+"""Short trials on copies, for what an environment does not declare: its chance, and how it copies."""
 
 import random
 import re
 import types
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from playout.adapters._copying import difference
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract import turns
@@ -20,6 +19,7 @@ from playout.native.rng import Rng
 
 _TELLING_NAME = re.compile(r"(^|_)(random|rng|urandom|secrets|sample)($|_)")
 _NOT_PART_OF_A_STEP = re.compile(r"render|reset|^__init__$")
+NEEDS_OPTIONS = (TypeError, LookupError, NotImplementedError)  # how a reset fails without the caller's
 _MOST_FUNCTIONS = 200
 _TRIAL_STEPS, _COMPARED_STEPS, _RESETS = 60, 8, 24
 
@@ -104,34 +104,18 @@ def require_faithful_copies(game: Any) -> None:
         raise RefusedError(game.sandbox.name, "a copy loses some of its state, and then answers differently")
 
 
-def secret_among(environments: Iterable[tuple[Any, Any]]) -> str | None:
-    """Of pairs of what is seen and the environment: an attribute that differs where the same is seen."""
-    first: dict[Any, Any] = {}
-    for seen, env in environments:
-        if (path := difference(first.setdefault(seen, env).unwrapped, env.unwrapped)) is not None:
-            return path
-    return None
-
-
-def fresh_starts(sandbox: Sandbox) -> Iterator[tuple[Any, Any]]:
+def fresh_starts(sandbox: Sandbox, reset: Callable[[Any, int], Any]) -> Iterator[tuple[Any, Any]]:
     """What `reset` returns, and the environment, under some seeds. It ends if they make no difference."""
     first = None
     for seed in range(_RESETS):
-        copy = sandbox.copy()
+        copy = sandbox.copy(own_spaces=True)
         copy.seed(Rng(seed))
         try:
-            returned = copy.subject.reset(seed=seed)
-        except (TypeError, LookupError, NotImplementedError):
-            return  # it needs options that only the caller knows
+            with drawing_from(Rng(seed)):
+                returned = reset(copy.subject, seed)
+        except NEEDS_OPTIONS:
+            return
         yield returned, copy.subject
         first = copy if first is None else first
         if seed == _RESETS // 3 and copy == first:
             return
-
-
-def refuse_secret(name: str, path: str) -> RefusedError:
-    return RefusedError(
-        name,
-        f"its observations do not show `{path}`, so a search of a copy would cheat. Write it as a "
-        "playout.Game with resample(), or pass perfect_information=True if that is no secret",
-    )

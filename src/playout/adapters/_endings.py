@@ -1,0 +1,167 @@
+"""Whether a Gymnasium episode has ended. `step` says so once, and the environment does not keep it."""
+
+import collections
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from playout.adapters._environments import Environment, is_from, layers
+from playout.adapters._sandbox import Sandbox
+from playout.adapters._trials import NEEDS_OPTIONS
+from playout.contract import turns
+from playout.contract.randomness import drawing_from
+from playout.contract.validation import traits_of
+from playout.native.rng import Rng
+
+_FLAGS = frozenset({"terminated", "truncated", "done", "is_done", "game_over", "is_over", "episode_ended"})
+_STEPS, _EPISODES, _PROBES, _ENOUGH_ENDINGS, _LARGEST_MARK = 600, 120, 6, 12, 64
+
+# An attribute's name, and its value or its length.
+Mark = tuple[str, Any]
+
+
+def by_its_rules(env: Any) -> bool | None:
+    """For time limits and Gymnasium's own environments; None where they do not say."""
+    if _is_out_of_time(env):
+        return True
+    *wrappers, inner = layers(env)
+    if any(vars(wrapper).get("autoreset") is True for wrapper in wrappers):
+        return True
+    if any(vars(wrapper).get("_elapsed_steps") == 0 for wrapper in wrappers):
+        return False
+    # Somebody's own wrapper may end an episode sooner, or later.
+    if all(_is_gymnasiums(wrapper) for wrapper in wrappers) and (rule := _rule_for(inner)):
+        return bool(rule(inner))
+    return None
+
+
+def _is_gymnasiums(layer: Any) -> bool:
+    return bool(type(layer).step.__module__.startswith("gymnasium."))
+
+
+def _rule_for(env: Any) -> Callable[[Any], Any] | None:
+    if not _is_gymnasiums(env):
+        return None
+    if hasattr(env, "P") and hasattr(env, "s"):
+        return _is_final_in_table
+    return _RULES.get(type(env).step.__qualname__.partition(".")[0])
+
+
+def _is_final_in_table(env: Any) -> bool:
+    """The grid worlds flag the steps that end an episode, and each final state has such a step to itself."""
+    if hasattr(env, "decode"):  # but for Taxi's, where the passenger has arrived
+        _, _, passenger, destination = env.decode(env.s)
+        return bool(passenger == destination)
+    ends = (end for ends in env.P[env.s].values() for end in ends)
+    return any(terminated and state == env.s for _, state, _, terminated in ends)
+
+
+def _is_on_hill(env: Any) -> Any:
+    return env.state[0] >= env.goal_position and env.state[1] >= env.goal_velocity
+
+
+_RULES: dict[str, Callable[[Any], Any]] = {
+    "CartPoleEnv": lambda env: env.steps_beyond_terminated is not None,
+    "MountainCarEnv": _is_on_hill,
+    "Continuous_MountainCarEnv": _is_on_hill,
+    "AcrobotEnv": lambda env: env._terminal(),
+    "PendulumEnv": lambda env: False,
+    # A dealer who stands on two cards leaves no trace.
+    "BlackjackEnv": lambda env: sum(env.player) > 21 or len(env.dealer) > 2,
+}
+
+
+def by_trial(game: Environment, restart: Callable[[Sandbox, int], Environment]) -> bool:
+    """Whether it bears a mark that random episodes have only at their ends, such as `steps == 20`."""
+    with drawing_from(Rng(0)):
+        is_stuck, suspects = _every_step_ends_it(game), _marks(game)
+        endings: list[set[Mark]] = []
+        live, under_way, has_long_episodes = set[Mark](), set[Mark](), False
+        for position in _random_positions(game.sandbox, restart):
+            if not position.is_over():
+                marks = _marks(position)
+                live |= marks
+                if position.steps:
+                    has_long_episodes, under_way = True, under_way | marks
+                if suspects <= live and not is_stuck:
+                    return False
+            elif not _is_out_of_time(position.sandbox.subject):
+                endings.append(_marks(position))
+    counts = collections.Counter(mark for marks in endings for mark in marks - live)
+    enough = max(2, min(_ENOUGH_ENDINGS, len(endings)))
+    if any(counts[mark] >= enough or _is_raised_flag(mark) for mark in suspects - live):
+        return True
+    are_explained = endings and all(marks - live for marks in endings)
+    # A reset may forget to lower a flag, which then says nothing for sure.
+    has_stale_flag = any(map(_is_raised_flag, suspects - under_way))
+    if has_long_episodes and (has_stale_flag or (is_stuck and not are_explained)):
+        warnings.warn(
+            (
+                f"The episode of {game.sandbox.name} may be over already. "
+                "Say whether it is, with ended=True or ended=False."
+            ),
+            stacklevel=4,
+        )
+    return False
+
+
+def _is_raised_flag(mark: Mark) -> bool:
+    return mark[0].lstrip("_") in _FLAGS and mark[1] is True
+
+
+def _is_out_of_time(env: Any) -> bool:
+    limits = (vars(layer) for layer in layers(env) if "_max_episode_steps" in vars(layer))
+    return any((limit.get("_elapsed_steps") or 0) >= limit["_max_episode_steps"] for limit in limits)
+
+
+def _every_step_ends_it(game: Environment) -> bool:
+    traits, rng = traits_of(game), Rng(0)
+    for _ in range(_PROBES):
+        twin = game.copy()
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                twin.play(turns.random_move(twin, traits, rng))
+        except Exception:  # as past the end of its data. A later trial raises a real fault
+            continue
+        if not twin.is_over() or _is_out_of_time(twin.sandbox.subject):
+            return False
+    return True
+
+
+def _random_positions(sandbox: Sandbox, restart: Callable[[Sandbox, int], Environment]) -> Iterator[Any]:
+    rng, steps = Rng(0), 0
+    for seed in range(_EPISODES):
+        copy = sandbox.copy(own_spaces=True)
+        copy.seed(rng)
+        try:
+            position = restart(copy, seed)
+        except NEEDS_OPTIONS:
+            return
+        traits = traits_of(position)
+        yield position
+        while not position.is_over():
+            if (steps := steps + 1) > _STEPS:
+                return
+            position.play(turns.random_move(position, traits, rng))
+            yield position
+
+
+def _marks(game: Environment) -> set[Mark]:
+    """Only whole numbers, flags and text recur."""
+    inner = game.sandbox.subject.unwrapped
+    rule = _rule_for(inner)
+    marks: set[Mark] = {("terminated", True)} if rule and rule(inner) else set()
+    for layer in layers(game.sandbox.subject):
+        for name, value in () if is_from("gymnasium.wrappers", layer) else vars(layer).items():
+            if isinstance(value, np.ndarray | np.generic) and value.size <= _LARGEST_MARK:
+                value = value.ravel().tolist() if value.ndim else value.item()
+            if type(value) in (bool, int, str) and name != "_np_random_seed":
+                marks.add((name, value))
+            elif isinstance(value, list | tuple | set | dict | collections.deque):
+                marks.add((f"len({name})", len(value)))
+                if len(value) <= _LARGEST_MARK and all(isinstance(part, int | np.integer) for part in value):
+                    marks.add((name, tuple(value)))
+    return marks

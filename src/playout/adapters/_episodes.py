@@ -1,0 +1,35 @@
+"""Short episodes of random moves under steered luck, for the trials that compare two of them."""
+
+from typing import Any, NamedTuple
+
+from playout.adapters._environments import Environment, layers
+from playout.adapters._sandbox import Sandbox
+from playout.adapters._steering import Luck
+from playout.contract import turns
+from playout.contract.validation import traits_of
+from playout.native.rng import Rng
+
+
+class Episode(NamedTuple):
+    views: list[Any]  # at the start, and after each step
+    end: Environment
+
+
+def play_on(game: Environment, steps: int, seed: int) -> Episode:
+    """Random moves, which are the same in two games for as long as those look the same."""
+    traits, rng, views = traits_of(game), Rng(seed), [game.view()]
+    while len(views) <= steps and not game.is_over():
+        game.play(turns.random_move(game, traits, rng))
+        views.append(game.view())
+    return Episode(views, game)
+
+
+def modules_of(sandbox: Sandbox) -> set[str]:
+    return {base.__module__ for layer in layers(sandbox.subject) for base in type(layer).__mro__[:-1]}
+
+
+def go_on(game: Environment, steps: int, luck: Luck) -> Episode:
+    twin = game.copy()
+    twin.sandbox = game.sandbox.steered(luck.renew)
+    with luck.steering(modules_of(game.sandbox)):
+        return play_on(twin, steps, luck.seed)

@@ -1,0 +1,110 @@
+"""A trial for recorded data that an environment replays, such as prices. Its later rows are the future."""
+
+import bisect
+import enum
+import types
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from playout.adapters._copying import difference, is_data
+from playout.adapters._environments import Environment
+from playout.adapters._episodes import go_on
+from playout.adapters._spaces import is_space
+from playout.adapters._steering import Luck
+from playout.contract.validation import stopping_endless_loops
+
+_MOST_TABLES, _TABLE_STEPS, _FEWEST_TABLE_STEPS, _TABLE_EPISODES = 12, 8, 3, 4
+
+
+def replayed_table(game: Environment) -> str | None:
+    """Says which table the observations show a row a step, whatever the agent does."""
+    episodes = [go_on(game, _TABLE_STEPS, Luck(seed)) for seed in range(_TABLE_EPISODES)]
+    steps = min(len(episode.views) for episode in episodes) - 1
+    if steps < _FEWEST_TABLE_STEPS:
+        return None
+    later = dict(_tables(episodes[0].end.sandbox.subject.unwrapped))
+    tables = _tables(game.sandbox.subject.unwrapped)
+    steady = [(path, table) for path, table in tables if path in later and _is_end_of(table, later[path])]
+    for path, table in steady[:_MOST_TABLES]:
+        if _is_read_in_turn(game, path, table, [episode.views[: steps + 1] for episode in episodes]):
+            name = ".".join(map(str, path))
+            return f"its observations show `{name}` a row at a time, and a copy holds the rows to come"
+    return None
+
+
+def _is_read_in_turn(game: Environment, path: tuple[Any, ...], table: Any, views: list[list[Any]]) -> bool:
+    def suffice(rows: int, steps: int, seed: int) -> bool:
+        """Whether the observations stay the same when all later rows are replaced."""
+        twin = game.copy()
+        holder = twin.sandbox.subject.unwrapped
+        for name in path[:-1]:
+            holder = _members(holder)[name]
+        _members(holder)[path[-1]] = _with_rows(table, [min(row, rows - 1) for row in range(len(table))])
+        try:
+            with stopping_endless_loops(), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                shown = go_on(twin, steps, Luck(seed)).views
+        except Exception:  # the rules were not written for such a table
+            return False
+        return [view[0] for view in shown] == [view[0] for view in views[seed][: steps + 1]]
+
+    def needed(steps: int) -> int:
+        return bisect.bisect_left(range(len(table)), True, lo=1, key=lambda rows: suffice(rows, steps, 0))
+
+    last = len(views[0]) - 1
+    if suffice(1, last, 0):
+        return False
+    early, late = needed(1), needed(last)
+    return 2 * (late - early) >= last - 1 and all(
+        suffice(rows, steps, seed) and (rows == 1 or not suffice(rows - 1, steps, seed))
+        for seed in range(1, len(views))
+        for rows, steps in ((early, 1), (late, last))
+    )
+
+
+def _members(holder: Any) -> dict[Any, Any]:
+    return holder if isinstance(holder, dict) else getattr(holder, "__dict__", {})
+
+
+def _tables(holder: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """Sequences, arrays and data frames, in the attributes or one level further in."""
+    for name, value in _members(holder).items():
+        if _is_table(value):
+            if len(value) > _FEWEST_TABLE_STEPS:
+                yield (*path, name), value
+        elif not path and is_data(value) and not _is_shared(name, value):
+            yield from _tables(value, (name,))
+
+
+def _is_table(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return type(value) in (list, tuple, deque) or hasattr(type(value), "iloc")
+
+
+def _is_shared(name: str, value: Any) -> bool:
+    """Between copies, so that no trial may change it."""
+    kind: type = type(value)
+    is_constant = name in ("spec", "metadata", "_saved_kwargs", "P") or is_space(kind)
+    return is_constant or isinstance(value, types.ModuleType | enum.Enum)
+
+
+def _is_end_of(table: Any, later: Any) -> bool:
+    """Steps leave recorded data as it is, or take rows from its front."""
+    if hasattr(table, "iloc"):
+        return bool(table.iloc[len(table) - len(later) :].equals(later))
+    rows = table if isinstance(table, np.ndarray) else [*table]
+    rest = later if isinstance(later, np.ndarray) else [*later]
+    return len(later) <= len(table) and difference(rows[len(table) - len(later) :], rest) is None
+
+
+def _with_rows(table: Any, rows: list[int]) -> Any:
+    if hasattr(table, "iloc"):
+        return table.iloc[rows].set_axis(table.index)
+    if isinstance(table, np.ndarray):
+        return table[rows]
+    return type(table)(map([*table].__getitem__, rows))

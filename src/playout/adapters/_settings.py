@@ -1,0 +1,78 @@
+"""Settings that an environment's constructor keeps outside it, in a module or on its class.
+
+PettingZoo's Go keeps the size of its board so. Another process, or a later environment, has other values.
+"""
+
+import contextlib
+import dis
+import functools
+import itertools
+import sys
+import threading
+import types
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playout.contract.values import ATOMS
+
+_DATA: tuple[Any, ...] = (*ATOMS, list, tuple, dict, set, frozenset, np.ndarray, np.generic)
+_ABSENT = object()
+_in_use = threading.RLock()
+
+
+class Setting(NamedTuple):
+    owner: Any  # a module or a class
+    name: str
+    value: Any
+
+
+def settings_of(layers: Iterable[Any]) -> tuple[Setting, ...]:
+    """As they are now."""
+    places = (place for layer in layers for place in _places(type(layer)))  # type: ignore[arg-type]
+    found = (Setting(owner, name, vars(owner).get(name, _ABSENT)) for owner, name in places)
+    return tuple(setting for setting in found if isinstance(setting.value, _DATA))
+
+
+@contextlib.contextmanager
+def in_force(settings: tuple[Setting, ...]) -> Iterator[None]:
+    with _in_use:
+        former = [vars(owner).get(name, _ABSENT) for owner, name, _ in settings]
+        try:
+            for owner, name, value in settings:
+                setattr(owner, name, value)
+            yield
+        finally:
+            for (owner, name, _), value in zip(settings, former, strict=True):
+                if value is not _ABSENT:
+                    setattr(owner, name, value)
+
+
+@functools.lru_cache(maxsize=256)
+def _places(kind: type) -> list[tuple[Any, str]]:
+    """What a step assigns too is no setting but state, which the trial of copies refuses."""
+    changing = set(_assigned(kind, "step"))
+    return [place for place in dict.fromkeys(_assigned(kind, "__init__")) if place not in changing]
+
+
+def _assigned(kind: type, method: str) -> Iterator[tuple[Any, str]]:
+    """The globals and class attributes that a method assigns, itself or through those that it names."""
+    waiting, seen = [vars(base).get(method) for base in kind.__mro__], set[object]()
+    while waiting:
+        function = waiting.pop()
+        function = getattr(function, "__func__", function)
+        if not isinstance(function, types.FunctionType) or function in seen:
+            continue
+        seen.add(function)
+        names, module = function.__globals__, sys.modules.get(function.__module__)
+        for before, now in itertools.pairwise(dis.get_instructions(function)):
+            if now.opname == "STORE_GLOBAL" and getattr(module, "__dict__", None) is names:
+                # Pickle sends the main module's functions with their globals.
+                yield from [(module, now.argval)] if function.__module__ != "__main__" else ()
+            elif now.opname == "STORE_ATTR" and before.opname == "LOAD_GLOBAL":
+                owner = names.get(before.argval)
+                if isinstance(owner, type | types.ModuleType):
+                    yield owner, now.argval
+        for name in function.__code__.co_names:
+            waiting += [names.get(name), *(vars(base).get(name) for base in kind.__mro__)]

@@ -1,0 +1,159 @@
+"""Luck that a trial controls draw by draw, so that it can change one draw and leave the others.
+
+A Mersenne Twister gives out its 624 words of state in turn, and NumPy and `random` both accept one.
+"""
+
+import contextlib
+import functools
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, default_rng
+
+from playout.contract.randomness import drawing_from
+from playout.native.rng import Rng
+
+_WORDS = 624
+_COMPLEMENT = 0x12DD9BB3  # XOR on a word of state inverts every bit that the Twister gives out for it
+_replacing = threading.RLock()
+
+
+@contextlib.contextmanager
+def keeping_global_luck() -> Iterator[None]:
+    """A trial's `reset` may seed `random` or `numpy.random`, from which the real environment draws."""
+    python, numpy = random.getstate(), np.random.get_state(legacy=False)
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
+
+
+@functools.lru_cache(maxsize=256)
+def _words(seed: int, number: int) -> Any:
+    return default_rng([seed, number]).integers(1 << 32, size=_WORDS, dtype=np.uint32)
+
+
+class Luck:
+    """The numbers of every generator in one run. `changed` is a generator's number and one of its words.
+
+    A generator that is made from one of the `constant_seeds` is part of the rules, and is left alone.
+    """
+
+    def __init__(
+        self, seed: int, constant_seeds: frozenset[str] = frozenset(), changed: tuple[int, int] | None = None
+    ) -> None:
+        self.seed, self._constant_seeds, self._changed = seed, constant_seeds, changed
+        self.seeds_met: set[str] = set()
+        self._loaded: list[tuple[Any, Any]] = []
+        self._used: dict[int, int] = {}
+
+    def renew(self, generator: Any) -> Any:
+        """What stands in for one of an environment's own generators."""
+        if isinstance(generator, Rng):
+            return Rng(self.seed)
+        if isinstance(generator, Generator):
+            return type(generator)(self._load(MT19937(0)))
+        return self._load(type(generator)(0))
+
+    def words_used(self) -> list[tuple[int, int]]:
+        """Each generator's number and each of its words that the run drew, once the run is over."""
+        return [(number, word) for number, count in self._used.items() for word in range(count)]
+
+    def _load(self, generator: Any) -> Any:
+        self._note_use(generator)
+        number = len(self._loaded)
+        words = _words(self.seed, number).copy()
+        if self._changed is not None and self._changed[0] == number:
+            words[self._changed[1]] ^= _COMPLEMENT
+        if isinstance(generator, random.Random):
+            generator.setstate((3, (*words.tolist(), 0), None))
+        elif isinstance(generator, BitGenerator):
+            generator.state = {"bit_generator": "MT19937", "state": {"key": words, "pos": 0}}
+        else:
+            generator.set_state(("MT19937", words, 0))
+        self._loaded.append((generator, words))
+        return generator
+
+    def _note_use(self, only: Any = None) -> None:
+        for number, (generator, words) in enumerate(self._loaded):
+            if number not in self._used and (only is None or only is generator):
+                first, count = _progress(generator)
+                self._used[number] = count if first == words[0] else _WORDS
+
+    @contextlib.contextmanager
+    def steering(self, modules: Iterable[str]) -> Iterator[None]:
+        """Meanwhile the global generators, and those that this thread makes or seeds, follow this luck.
+
+        `modules` may have imported the makers by name.
+        """
+        places = [np.random, random, *filter(None, map(sys.modules.get, set(modules)))]
+        with _replacing, keeping_global_luck(), drawing_from(Rng(self.seed)), contextlib.ExitStack() as undo:
+            self._load(random._inst)
+            self._load(np.random.mtrand._rand)
+            stand_ins = self._stand_ins()
+            for place in (*places, random.Random):
+                for name, value in [*vars(place).items()]:
+                    if id(value) in stand_ins:
+                        undo.callback(setattr, place, name, value)
+                        setattr(place, name, stand_ins[id(value)])
+            yield
+            self._note_use()
+
+    def _stand_ins(self) -> dict[int, Any]:
+        thread = threading.get_ident()
+
+        def steered(original: Any, ours: Callable[..., Any], leading: int = 0) -> tuple[int, Any]:
+            def stand_in(*arguments: Any, **options: Any) -> Any:
+                seed = next(iter((*arguments[leading:], *options.values())), None)
+                if threading.get_ident() != thread or not self._is_luck(seed):
+                    return original(*arguments, **options)
+                return ours(*arguments[:leading])
+
+            return id(original), _class_like(original, stand_in) if isinstance(original, type) else stand_in
+
+        return dict(
+            [
+                steered(default_rng, lambda: Generator(self._load(MT19937(0)))),
+                steered(PCG64, lambda: self._load(MT19937(0))),
+                steered(RandomState, lambda: self._load(RandomState(MT19937(0)))),
+                steered(np.random.seed, lambda: self._load(np.random.mtrand._rand)),
+                steered(random.seed, lambda: self._load(random._inst)),
+                steered(random.Random.seed, self._load, leading=1),
+            ]
+        )
+
+    def _is_luck(self, seed: Any) -> bool:
+        if seed is None:
+            return True
+        self.seeds_met.add(repr(seed))
+        return not isinstance(seed, Generator | BitGenerator) and repr(seed) not in self._constant_seeds
+
+
+def _progress(generator: Any) -> tuple[int, int]:
+    """Its first word, which changes when it has used them all, and how many it has used."""
+    if isinstance(generator, random.Random):
+        state = generator.getstate()[1]
+        return state[0], state[-1]
+    state = generator.state if isinstance(generator, BitGenerator) else generator.get_state(legacy=False)
+    return state["state"]["key"][0], state["state"]["pos"]
+
+
+def _class_like(original: type, make: Callable[..., Any]) -> type:
+    """It answers `isinstance` as the original does."""
+
+    class Like(type):
+        def __call__(cls, *arguments: Any, **options: Any) -> Any:
+            return make(*arguments, **options)
+
+        def __instancecheck__(cls, value: object) -> bool:
+            return isinstance(value, original)
+
+        def __subclasscheck__(cls, kind: type) -> bool:
+            return issubclass(kind, original)
+
+    return Like(original.__name__, (), {})
