@@ -183,6 +183,32 @@ def test_an_observation_that_is_rendered(monkeypatch):
     assert np.array_equal(game.features(), env.step(2)[0])
 
 
+def test_a_simulator_whose_state_cannot_be_seen():
+    class Engine(bytearray):
+        def __deepcopy__(self, memo):
+            assert isinstance(memo, dict)  # as pybind11 does
+            return Engine(self)
+
+    class Simulated(gymnasium.Env):
+        action_space, observation_space = spaces.Discrete(2), spaces.Box(0, 255, (1,), np.uint8)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.engine = Engine([self.np_random.integers(1, 100)])
+            return np.uint8([*self.engine]), {}
+
+        def step(self, action):
+            self.engine[0] += 1
+            return np.uint8([*self.engine]), float(action), False, False, {}
+
+    env = started(wrappers.TimeLimit(Simulated(), 3))
+    env.step(0)
+    game = from_gymnasium(env)
+    assert playout.search(game, simulations=20, seed=0).proven == 2
+    with pytest.raises(playout.PlayoutError, match="Pass observation="):  # and not that of the start
+        game.features()
+
+
 class Rival(gymnasium.Env):
     """Guess what a space draws."""
 

@@ -9,7 +9,7 @@ import enum
 import functools
 import random
 import types
-from collections import ChainMap, deque
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +33,22 @@ class UncopyableError(Exception):
     def __init__(self, value: object) -> None:
         super().__init__(type(value).__name__)
         self.path: list[str] = []
+
+
+class _Memo(dict[int, Any]):
+    """What one `deepcopy` adds to earlier copies. C++ classes, such as MuJoCo's, insist on a real dict."""
+
+    def __init__(self, earlier: dict[int, Any]) -> None:
+        self._earlier = earlier
+
+    def __missing__(self, key: int) -> Any:
+        return self._earlier[key]
+
+    def __contains__(self, key: object) -> bool:
+        return super().__contains__(key) or key in self._earlier
+
+    def get(self, key: int, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
 
 
 class Copier:
@@ -128,7 +144,7 @@ class Copier:
     def _deepcopy(self, value: Any) -> tuple[Any, dict[int, Any]]:
         """The copy, and what it adds to the memo. Parts that `deepcopy` gets wrong are copied beforehand."""
         for is_last in (False, True):
-            memo: Any = ChainMap({}, self.copies)
+            memo = _Memo(self.copies)
             try:
                 twin = copy.deepcopy(value, memo)
             except Exception as error:
@@ -140,7 +156,7 @@ class Copier:
                 break
             for part in awkward:
                 self(part)
-        return twin, memo.maps[0]
+        return twin, memo
 
     def _its_own_way(self, value: Any) -> Any:
         """A class may know better, as when it holds a handle. Its copy is checked each time."""
@@ -190,9 +206,23 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
     # SWIG's proxies, such as Box2D's, copy without complaint into something that crashes the process.
     if hasattr(kind, "thisown") and not hasattr(kind, "__deepcopy__"):
         return Copier._refuse
-    if not _is_pure_python(kind):
+    if not _is_pure_python(kind) or _is_pandas(kind):
         return Copier._natively
     return Copier._its_own_way if _has_own_way(kind) else Copier._by_attributes
+
+
+def _is_pandas(kind: type) -> bool:
+    """Its objects copy well, and their attributes are caches that say nothing of their data."""
+    return kind.__module__.partition(".")[0] == "pandas"
+
+
+def is_opaque(value: Any) -> bool:
+    """Whether it may hold state that `difference` cannot see, as a simulator in C++ does."""
+    kind: type = type(value)
+    is_known = (
+        kind in ATOMS or isinstance(value, set | frozenset | deque | dict | list | tuple) or _is_pandas(kind)
+    )
+    return not is_known and is_data(value) and _method_for(kind) is Copier._natively
 
 
 def _is_pure_python(kind: type) -> bool:
@@ -245,6 +275,8 @@ def difference(
         return None
     if type(left) is not type(right):
         return ""
+    if _is_pandas(type(left)):
+        return None if not hasattr(left, "equals") or left.equals(right) else ""
     if isinstance(left, set | frozenset):
         return None if left == right or canonical(left) == canonical(right) else ""
     seen = set() if _seen is None else _seen

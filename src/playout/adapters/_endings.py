@@ -46,6 +46,8 @@ def _rule_for(env: Any) -> Callable[[Any], Any] | None:
         return None
     if hasattr(env, "P") and hasattr(env, "s"):
         return _is_final_in_table
+    if hasattr(env, "_terminate_when_unhealthy"):  # MuJoCo's walkers
+        return lambda env: env._terminate_when_unhealthy and not env.is_healthy
     return _RULES.get(type(env).step.__qualname__.partition(".")[0])
 
 
@@ -93,10 +95,11 @@ def by_trial(game: Environment, restart: Callable[[Sandbox, int], Environment]) 
     enough = max(2, min(_ENOUGH_ENDINGS, len(endings)))
     if any(counts[mark] >= enough or _is_raised_flag(mark) for mark in suspects - live):
         return True
-    are_explained = endings and all(marks - live for marks in endings)
+    telling = {mark for mark, count in counts.items() if count > 1}
+    are_explained = endings and all(marks & telling for marks in endings)
     # A reset may forget to lower a flag, which then says nothing for sure.
     has_stale_flag = any(map(_is_raised_flag, suspects - under_way))
-    if has_long_episodes and (has_stale_flag or (is_stuck and not are_explained)):
+    if has_long_episodes and (suspects & telling or has_stale_flag or (is_stuck and not are_explained)):
         warnings.warn(
             (
                 f"The episode of {game.sandbox.name} may be over already. "

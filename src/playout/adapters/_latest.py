@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.adapters._copying import difference
+from playout.adapters._copying import difference, is_opaque
 from playout.adapters._environments import is_from, layers
 from playout.adapters._libraries import require
 from playout.adapters._masks import Shown, listening
@@ -50,10 +50,16 @@ def identifying_observation(sandbox: Sandbox) -> Any:
 
 def _at_start(sandbox: Sandbox, seed: int) -> Shown | None:
     """What a reset with this seed shows, in the layers that are where it leaves them."""
+    stack = layers(sandbox.subject)
+    has_no_steps = any(vars(layer).get("_elapsed_steps") == 0 for layer in stack)
+    if any(map(is_opaque, vars(stack[-1]).values())) and not (
+        has_no_steps and seed == stack[-1]._np_random_seed
+    ):
+        return None
     one, other = sandbox.copy(own_spaces=True), sandbox.copy(own_spaces=True)
     try:
         shown = reset(one.subject, max(seed, 0))
-        pairs = zip(layers(one.subject), layers(sandbox.subject), strict=True)
+        pairs = zip(layers(one.subject), stack, strict=True)
         shown = [
             (None, None) if difference(*pair) is not None else shown[depth]
             for depth, pair in enumerate(pairs)

@@ -17,7 +17,7 @@ from playout.adapters._spaces import is_space
 from playout.adapters._steering import Luck
 from playout.contract.validation import stopping_endless_loops
 
-_MOST_TABLES, _TABLE_STEPS, _FEWEST_TABLE_STEPS, _TABLE_EPISODES = 12, 8, 3, 4
+_MOST_TABLES, _TABLE_STEPS, _FEWEST_TABLE_STEPS, _TABLE_EPISODES = 12, 8, 3, 8
 
 
 def replayed_table(game: Environment) -> str | None:
@@ -95,16 +95,13 @@ def _is_shared(name: str, value: Any) -> bool:
 
 def _is_end_of(table: Any, later: Any) -> bool:
     """Steps leave recorded data as it is, or take rows from its front."""
-    if hasattr(table, "iloc"):
-        return bool(table.iloc[len(table) - len(later) :].equals(later))
-    rows = table if isinstance(table, np.ndarray) else [*table]
-    rest = later if isinstance(later, np.ndarray) else [*later]
-    return len(later) <= len(table) and difference(rows[len(table) - len(later) :], rest) is None
+    taken = len(table) - len(later)
+    return taken >= 0 and difference(_with_rows(table, [*range(taken, len(table))]), later) is None
 
 
 def _with_rows(table: Any, rows: list[int]) -> Any:
     if hasattr(table, "iloc"):
-        return table.iloc[rows].set_axis(table.index)
+        return table.iloc[rows].set_axis(table.index[len(table) - len(rows) :])
     if isinstance(table, np.ndarray):
         return table[rows]
     return type(table)(map([*table].__getitem__, rows))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.adapters._copying import difference
+from playout.adapters._copying import difference, is_opaque
 from playout.adapters._environments import Environment, layers
 from playout.adapters._episodes import Episode, go_on, modules_of, play_on
 from playout.adapters._libraries import RefusedError
@@ -133,9 +133,11 @@ def _spread(words: list[tuple[int, int]], seed: int) -> list[tuple[int, int]]:
 
 def _is_noise(first: Episode, second: Episode) -> bool:
     """Whether one state gives two observations."""
+    env = first.end.sandbox.subject.unwrapped
     return (
         first.views[:-1] == second.views[:-1]
         and not first.end.is_over()
         and not same(first.end.observation, second.end.observation)
-        and difference(first.end.sandbox.subject.unwrapped, second.end.sandbox.subject.unwrapped) is None
+        and difference(env, second.end.sandbox.subject.unwrapped) is None
+        and not any(map(is_opaque, vars(env).values()))
     )
