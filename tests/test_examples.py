@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from dice_race import GOAL, DiceRace
 from job_shop import FT06, FT10, JobShop, timetable
+from rock_sample import RockSample
 from tricks import PLAYED, SUIT_SIZE, Tricks
 
 import playout
@@ -34,6 +35,13 @@ def script(monkeypatch, capsys):
 )
 def test_rules(game):
     assert playout.check(game, games=3).compiled
+
+
+def test_the_rover_samples_good_rocks_and_no_bad_one(script):
+    assert playout.check(RockSample(), games=3, horizon=50).compiled
+    totals = [int(line.split()[-1]) for line in script("rock_sample.py").splitlines()[1:]]
+    assert totals == sorted(totals)
+    assert totals[-1] >= 10
 
 
 def test_the_scheduler_finds_a_feasible_optimum_of_ft06(script):

@@ -313,7 +313,7 @@ class Gamble(Digits):
 
 def test_a_state_that_draws_does_not_foresee():
     assert random.Random(1).random() < 0.2
-    result = playout.search(from_mcts(Gamble(1)), simulations=400, seed=0)
+    result = playout.search(from_mcts(Gamble(1)), simulations=4000, seed=0)
     assert result.move == 0 and all(0.05 < row.mean < 0.4 for row in result.moves[1:])
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,7 @@ def test_saving_and_going_on_in_a_new_process_changes_nothing(python, tmp_path, 
     tree.save(tmp_path / "tree")
     straight = playout.search(eval(state), simulations=1000, seed=7, **eval(options))
     code = f"from test_saving import *; r = playout.Tree.load('tree', {state}).search(simulations=500)"
-    run = python("-c", f"{code}; print(r.moves, r.line, r.values)", PYTHONPATH=Path(__file__).parents[1])
+    run = python("-c", f"{code}; print(r.moves, r.line, r.values)", PYTHONPATH=os.pathsep.join(sys.path))
     assert run.stdout == f"{straight.moves} {straight.line} {straight.values}\n", run.stderr
 
 
@@ -96,7 +97,7 @@ def saved(tmp_path):
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"\n", "damaged"),
         (lambda data: data[:5000] + bytes([data[5000] ^ 1]) + data[5001:], "checksum"),
-        (lambda data: data[:16] + b"\x02" + data[17:], "newer Playout"),
+        (lambda data: data[:16] + b"\x03" + data[17:], "newer Playout"),
         (lambda data: b"\x80\x04pickled" * 9, "not a saved Playout tree"),
     ],
 )

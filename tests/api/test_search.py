@@ -63,13 +63,13 @@ class Arms(playout.Game):
 @pytest.mark.parametrize(("scale", "shift"), [(0.001, 0), (1, 0), (1e6, 0), (1, -1000)])
 def test_the_unit_of_scores_does_not_matter(either, scale, shift):
     for seed in range(8):
-        result = playout.search(either(Arms)(scale, shift), simulations=1500, seed=seed)
-        assert result.move == 1
-        assert result.moves[1].visits > 20
+        result = playout.search(either(Arms)(scale, shift), simulations=1500, seed=seed, optimize=False)
+        visits = {stats.move: stats.visits for stats in result.moves}
+        assert visits[1] > visits[0] > 20
 
 
 def test_scores_without_spread(either):
-    result = playout.search(either(Arms)(0, 5), simulations=100, seed=0)
+    result = playout.search(either(Arms)(0, 5), simulations=100, seed=0, optimize=False)
     assert [(stats.visits, stats.mean) for stats in result.moves] == [(50, 5), (50, 5)]
 
 

@@ -52,7 +52,7 @@ def test_parse_move_reads_joint_and_sampled_moves():
         ([f"{GAMES}:Signs", "--moves", "rock"], "move 1 of --moves, seat 1: all players move at once"),
         ([f"{GAMES}:Darts", "--moves", "far"], "'far' is not a move here"),
         ([f"{GAMES}:Signs", "--player", 2], "player must be at most 1"),
-        ([f"{GAMES}:Race", "--selection", "rave"], "RAVE needs"),
+        ([f"{GAMES}:Race", "--optimize"], "one player and no chance"),
         (["tictactoe", "--horizon", 2], "horizon needs a score"),
         (["tictactoe", "--discount", 0.5], "running_score"),
         (["tictactoe", "--discount", 2], "--discount must be above 0 and at most 1"),

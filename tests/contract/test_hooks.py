@@ -49,6 +49,8 @@ def test_rave_learns_from_moves_played_later(either):
 
 def test_a_prior_orders_and_shares_the_visits(either):
     class Favoured(Picks):
+        score_range = (0, 1)
+
         def score(self, player):
             return 0
 
@@ -58,11 +60,13 @@ def test_a_prior_orders_and_shares_the_visits(either):
         weight = 1.0
 
     assert playout.search(either(Favoured)(), simulations=1, seed=0).move == 7
-    visits = {s.move: s.visits for s in playout.search(either(Favoured)(), simulations=2000, seed=0).moves}
+    result = playout.search(either(Favoured)(), simulations=2000, seed=0, optimize=False)
+    visits = {stats.move: stats.visits for stats in result.moves}
     assert visits[7] > 20 * visits[3] > 400 * visits[30] > 0
     state = either(Favoured)()
     state.weight = 0.0
-    assert {stats.visits for stats in playout.search(state, simulations=400, seed=0).moves} == {10}
+    result = playout.search(state, simulations=400, seed=0, optimize=False)
+    assert {stats.visits for stats in result.moves} == {10}
     for state.weight in (-1.0, math.nan):
         with pytest.raises(playout.GameError, match=r"prior\(0\) is"):
             playout.search(state, simulations=1, seed=0)

@@ -16,8 +16,8 @@ KINDS = {
     "joint": (Matrix, (UNEVEN, 8), {}),
     "sampled": (Aim, (6,), {}),
     "sampled and stochastic": (NoisyAim, (6,), {}),
-    "horizon": (Walk, (), {"horizon": 6, "discount": 0.9, "transpositions": True}),
-    "solution": (RolledTour, (), {"solve": False}),
+    "horizon": (Walk, (), {"horizon": 6, "discount": 0.9, "transpositions": True, "optimize": False}),
+    "solution": (RolledTour, (), {"solve": False, "optimize": False}),
 }
 
 

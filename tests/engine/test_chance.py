@@ -368,10 +368,9 @@ def test_an_exception_after_a_draw_comes_with_its_moves(either):
     )
 
 
-@pytest.mark.parametrize("options", [{"transpositions": True}, {"selection": playout.RAVE()}])
-def test_what_needs_fixed_positions_is_refused(options):
+def test_transpositions_need_fixed_positions():
     with pytest.raises(ValueError, match="Declared has stochastic = True"):
-        playout.search(Declared(), simulations=10, **options)
+        playout.search(Declared(), simulations=10, transpositions=True)
 
 
 def slide_by_hand(line):

@@ -6,7 +6,7 @@ import threading
 
 import numpy as np
 import pytest
-from test_chance import Declared, Table, expectimax
+from test_chance import Table, expectimax
 from toys import TEXTBOOK, Graph, Nim, after, walk
 
 import playout
@@ -357,10 +357,7 @@ def test_faults_in_features_and_indices(either, cls, problem):
     ("game", "options", "problem"),
     [
         (Nim(), {"evaluator": print}, r"Nim\.features\(\) and Nim\.move_index\(\)"),
-        (Declared(), {"evaluator": print}, "stochastic"),
-        (Declared(), {"selection": PUCT()}, "PUCT.*stochastic"),
         (Wide(), {"evaluator": print, "selection": playout.RAVE()}, "RAVE"),
-        (Wide(), {"evaluator": print, "horizon": 3}, "horizon"),
         (Wide(), {"evaluator": print, "batch": 600, "threads": 2}, "batch times threads"),
         (Wide(), {"evaluator": 3}, "evaluator must be"),
         (Wide(), {"batch": 8}, "needs evaluator="),

@@ -191,7 +191,7 @@ def test_361_children_stay_readable(serve, visit):
 
 
 def test_a_position_with_two_routes_shows_each_edges_visits(tmp_path, visit):
-    tree = playout.Tree(Diamond(), seed=1, solve=False, transpositions=True)
+    tree = playout.Tree(Diamond(), seed=1, solve=False, transpositions=True, optimize=False)
     tree.search(simulations=300)
     tree.to_html(path := tmp_path / "tree.html")
     tab = visit(path.as_uri())

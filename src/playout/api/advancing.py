@@ -6,36 +6,48 @@ from typing import Any
 from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.contract import turns, validation
-from playout.contract.cursor import TURN_SHIFT, Rules
+from playout.contract.cursor import Rules
+from playout.contract.errors import IllegalMoveError, ObservationError
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from
 from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
 from playout.contract.values import first_difference, same
+from playout.engine.driver import belief
 from playout.engine.driver.store import EdgeData, Store
-from playout.engine.search import redrawn
+from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 
+NOT_GIVEN: Any = object()  # None is an observation like any other
+_FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
 
-def advance(store: Store, options: Options, move: Any, state: Game | None) -> Store:
+
+def advance(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
     """`state` is the position that the move has really led to, if the caller knows it."""
     rules, traits = store.rules, store.rules.traits
     if state is not None and type(state) is not type(rules.root):
         raise TypeError(
             f"state must be the {traits.name} that the move has led to, not {reprlib.repr(state)}"
         )
+    if observation is not NOT_GIVEN or (traits.observed and state is None and options.player is not None):
+        return _believed(store, options, move, state, observation)
     # Values that were cut off a step earlier, or that knew less, would mislead the next search. So would keys
     # that hold a discount.
     stale = (
-        options.horizon is not None or traits.hidden or (options.discount < 1 and store.plan.transpositions)
+        options.horizon is not None
+        or traits.hidden
+        or traits.observed
+        or (options.discount < 1 and store.plan.transpositions)
     )
     later = (_redrawn if traits.redrawn else _fixed)(store, options, move, state, not stale)
     shifts, factor = _change_of_scale(rules, later)
     if factor != 1 and not stale:
         later.rescale(shifts, factor)
     best = store.best
-    if best and best.moves and options.horizon is None and same(best.moves[0], move):
-        later.best = Solution(best.moves[1:], shifts[0] + factor * best.score)
+    if best and best.moves and same(best.moves[0], move):
+        later.start = best.moves[1:]
+        if options.horizon is None:
+            later.best = Solution(best.moves[1:], shifts[0] + factor * best.score)
     return later
 
 
@@ -64,26 +76,72 @@ def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep
         state = rules.root.copy()
         with drawing_from(Rng(seeds_from(store.seeds[0], 1)[0])):
             validation.play(state, move)
-    together, seat = store.search.root.turn == Turn.SIMULTANEOUS, rules.objective.seat
-    codes = [*map(rules.encode, [*move[seat:], *move[:seat]] if together else [move])]
+    codes = _codes_of(store, move)
     later = rules.at(state, objective_for(state, traits, options))
     fresh = store.after(later, codes[0], None)
-    edge = _sequel(store, fresh, codes, together) if keep and not (traits.sampled or fresh.is_over) else None
+    edge = _sequel(store, state, codes) if keep and not (traits.sampled or fresh.is_over) else None
     return store.after(later, codes[0], edge) if edge else fresh
 
 
-def _sequel(store: Store, fresh: Store, codes: list[int], together: bool) -> EdgeData | None:
-    """The edge to the very position at the root of `fresh`."""
-    address, joint = store.root, 0
+def _codes_of(store: Store, move: Any) -> list[int]:
+    """Of a move, or of the parts of a joint one from the searcher's seat on."""
+    together, seat = store.search.root.turn == Turn.SIMULTANEOUS, store.rules.objective.seat
+    return [*map(store.rules.encode, [*move[seat:], *move[:seat]] if together else [move])]
+
+
+def _sequel(store: Store, state: Game, codes: list[int]) -> EdgeData | None:
+    """The edge to the very position that the move has led to."""
+    address = store.root
     for code in codes:
         edges = store.read_exactly(address).edges if address else []
         address = next((edge.child for edge in edges if edge.move == code), 0)
-        joint = store.call(redrawn.add_choice, joint, code) if together else 0
-    cursor = fresh.threads[0].walker.cursor
-    if not address or (cursor.wants_key and not cursor.key):
+    own, shared = sequel_labels(store, codes if store.search.root.turn == Turn.SIMULTANEOUS else [], state)
+    if not address or (own == shared and store.threads[0].walker.cursor.wants_key):
         return None
-    label = store.call(redrawn.sequel_label, joint, cursor.player | cursor.turn << TURN_SHIFT, cursor.key)
-    return next((edge for edge in store.read_exactly(address).edges if edge.move == label), None)
+    return next((edge for edge in store.read_exactly(address).edges if edge.move == own), None)
+
+
+def _believed(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
+    """A new tree on the positions that would explain all observations so far."""
+    rules, traits, plan = store.rules, store.rules.traits, store.plan
+    if not traits.observed:
+        lack = (
+            "a stochastic game or resample"
+            if "observation_for" in traits.hooks
+            else "observation_for(player)"
+        )
+        raise ValueError(f"observation= needs {lack}, which {traits.name} does not have")
+    if options.player is None:
+        raise ValueError("observation= needs to know whose it is: make the tree with player=")
+    # Another player's real move need not be legal in the root, which is only one of the possible positions.
+    if turns.is_legal(rules.root, traits, move) or store.search.root.turn == Turn.SIMULTANEOUS:
+        move = turns.legal_form(rules.root, traits, move)
+    codes, seeds = _codes_of(store, move), seeds_from(store.seeds[0], 6)
+    wanted = min(max(store.search.root.visits, _FEWEST_PARTICLES), _MOST_PARTICLES)
+    drawn = belief.draw_observation(rules, plan, codes, seeds[4], 10 * wanted)
+    code = drawn if observation is NOT_GIVEN else rules.observation_code(observation)
+    origin, steps = store.belief or belief.Belief(rules)
+    held = belief.Belief(origin, (*steps, belief.Evidence(codes, code or belief.ANY_OBSERVATION)))
+    later = belief.update(rules, held, plan, seeds[:4], wanted)
+    if later is None and state is not None:
+        return _redrawn(store, options, move, state, keep=False)
+    if later is None and drawn is None:
+        raise IllegalMoveError(
+            f"{reprlib.repr(move)} is not legal in any position that the search believes in"
+        )
+    if later is None:
+        raise ObservationError(
+            f"No position that the search believes in gives player {rules.objective.seat} the observation "
+            f"{reprlib.repr(observation)} after {reprlib.repr(move)}. Check that it has the form of "
+            f"{traits.name}.observation_for, and that resample can draw the true position. "
+            "Round a continuous reading. The tree is unchanged; advance(move, state=) goes on from "
+            "a position of yours."
+        )
+    successor = store.after(later, codes[0], None)
+    successor.belief = held
+    # The belief's draws came from this seed, so the next ones must not.
+    successor.threads[0].walker.cursor.rng.state = seeds[5]
+    return successor
 
 
 def _change_of_scale(rules: Rules, later: Store) -> tuple[list[float], float]:

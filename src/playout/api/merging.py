@@ -6,7 +6,7 @@ import math
 import time
 from typing import Any
 
-from playout.api.options import Gumbel, Options
+from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.api.result import MoveStats, Result
 from playout.api.summary import policy_by_visits
@@ -18,6 +18,7 @@ from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import canonical
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData, NodeData
+from playout.engine.selection.registry import RULES
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,17 +44,18 @@ def search_apart(
     given: dict[str, Any],
 ) -> Result:
     options, executor = Options.parse(given), as_executor(executor) or executor
-    if isinstance(options.selection, Gumbel):
-        raise ValueError("Gumbel's rounds belong to one tree, so it does not go with an executor")
-    Tree(state, **given)  # shows a fault here, and compiles once for the workers that share this cache
+    if options.selection and RULES[type(options.selection)].root_plan:
+        name = type(options.selection).__name__
+        raise ValueError(f"{name}'s rounds belong to one tree, so it does not go with an executor")
+    plan = Tree(state, **given)._store.plan  # shows a fault here, and compiles once for all workers
     trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
     share = _Share(state, given, seeds_from(options.seed, int(trees)), simulations, seconds)
     found = dict(run_jobs(share, range(int(trees)), type(state), executor, 0))
-    merged = _merge([found[number] for number in sorted(found)], state, options)
+    merged = _merge([found[number] for number in sorted(found)], state, options, plan.is_textbook)
     return dataclasses.replace(merged, seconds=time.perf_counter() - started)
 
 
-def _merge(results: list[Result], state: Game, options: Options) -> Result:
+def _merge(results: list[Result], state: Game, options: Options, is_textbook: bool) -> Result:
     traits = traits_of(state)
     turn = turn_of(state, traits)
     own = {
@@ -70,6 +72,11 @@ def _merge(results: list[Result], state: Game, options: Options) -> Result:
     order = _order(summed, turn, options.final)
     # A tree that has proven the root knows the answer.
     proof = next((result for result in results if result.proven is not None), None)
+    solved = [result for result in results if result.best]
+    finder = max(solved, key=lambda result: result.best.score, default=None)  # type: ignore[union-attr]
+    # So does one that goes by the best solution of them all.
+    if finder and finder.best and finder.value == finder.best.score and not is_textbook:
+        proof = proof or finder
     order.sort(key=lambda text: bool(proof and text != canonical(proof.move)))
     moves = [summed[text] for text in order]
     leader = proof or max(
@@ -81,6 +88,9 @@ def _merge(results: list[Result], state: Game, options: Options) -> Result:
         return sum(value * result.simulations for value, result in zip(values, results, strict=True)) / total
 
     is_chance = turn == Turn.CHANCE
+    policy = [odds[text] for text in order] if is_chance and not traits.hidden else policy_by_visits(moves)
+    if proof and proof.proven is None:
+        policy = [float(text == order[0]) for text in order]
     return dataclasses.replace(
         leader,
         move=None if is_chance else moves[0].move,
@@ -89,11 +99,9 @@ def _merge(results: list[Result], state: Game, options: Options) -> Result:
         if proof
         else tuple(mean([*seat]) for seat in zip(*(result.values for result in results), strict=True)),
         moves=moves,
-        policy=[odds[text] for text in order] if is_chance and not traits.hidden else policy_by_visits(moves),
+        policy=policy,
         line=[moves[0].move, *leader.line[1:] * agrees],
-        best=max(
-            filter(None, (result.best for result in results)), key=lambda best: best.score, default=None
-        ),
+        best=finder.best if finder else None,
         simulations=total,
         interpreted=sum(result.interpreted for result in results),
         _names=[names[text] for text in order],

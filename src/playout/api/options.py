@@ -2,12 +2,18 @@
 
 import difflib
 import math
+import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypedDict, final
+from typing import Any, Literal, TypedDict
 
 from playout.contract.arguments import require_count, require_number
+from playout.engine.selection.gumbel import Gumbel as Gumbel
+from playout.engine.selection.puct import PUCT as PUCT
+from playout.engine.selection.rave import RAVE as RAVE
+from playout.engine.selection.registry import Selection as Selection
+from playout.engine.selection.uct import UCT as UCT
 
 MOST_THREADS = 1024
 LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way
@@ -15,70 +21,6 @@ _LEAST_MEMORY = 1_000_000
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt]?)(i?)b?\s*", re.IGNORECASE)
 
 
-@final
-@dataclass(frozen=True)
-class UCT:
-    """Select the move with the highest `mean + c * sqrt(ln N / n)`.
-
-    `c` is in the game's unit. By default it follows the spread of the game's scores.
-    """
-
-    c: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.c is not None:
-            require_number("c", self.c, zero=True)
-
-
-@final
-@dataclass(frozen=True)
-class RAVE:
-    """UCT that also judges a move by the simulations in which its player made it later on.
-
-    `equivalence` is the number of visits at which the two means count alike.
-    """
-
-    c: float | None = None
-    equivalence: float = 500
-
-    def __post_init__(self) -> None:
-        if self.c is not None:
-            require_number("c", self.c, zero=True)
-        require_number("equivalence", self.equivalence)
-
-
-@final
-@dataclass(frozen=True)
-class PUCT:
-    """Select the move with the highest `mean + c * prior * sqrt(N) / (1 + n)`, as AlphaZero does.
-
-    `noise` is the share of the root's priors that is replaced by a Dirichlet draw of concentration `alpha`.
-    """
-
-    c: float | None = None
-    noise: float = 0.0
-    alpha: float = 0.3
-
-    def __post_init__(self) -> None:
-        if self.c is not None:
-            require_number("c", self.c, zero=True)
-        require_number("alpha", self.alpha)
-        if require_number("noise", self.noise, zero=True) > 1:
-            raise ValueError(f"noise must be from 0 to 1, not {self.noise!r}")
-
-
-@final
-@dataclass(frozen=True)
-class Gumbel:
-    """Draw `considered` root moves by their priors, and halve them in rounds. It suits small budgets."""
-
-    considered: int = 16
-
-    def __post_init__(self) -> None:
-        require_count("considered", self.considered)
-
-
-Selection = UCT | RAVE | PUCT | Gumbel
 Evaluator = Callable[[Any], Any]
 
 
@@ -95,6 +37,9 @@ class OptionArguments(TypedDict, total=False):
     horizon: int | None
     evaluator: Evaluator | None
     batch: int | None
+    optimize: bool | None
+    start: Sequence[Any] | None
+    target: float | None
 
 
 @dataclass(frozen=True)
@@ -111,6 +56,9 @@ class Options:
     horizon: int | None = None
     evaluator: Evaluator | None = None
     batch: int | None = None
+    optimize: bool | None = None
+    start: Sequence[Any] | None = None
+    target: float | None = None
 
     def __post_init__(self) -> None:
         if self.selection is not None and not isinstance(self.selection, Selection):
@@ -120,8 +68,8 @@ class Options:
         require_count("threads", self.threads, most=MOST_THREADS)
         if self.seed is not None:
             require_count("seed", self.seed, least=-math.inf)
-        for name, allowed in (("solve", (True, False)), ("transpositions", (True, False, None))):
-            if getattr(self, name) not in allowed:
+        for name in ("solve", "transpositions", "optimize"):
+            if getattr(self, name) not in ((True, False) if name == "solve" else (True, False, None)):
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if self.memory is not None:
             read_memory(self.memory)
@@ -141,6 +89,11 @@ class Options:
             require_count("horizon", self.horizon)
         if require_number("discount", self.discount) > 1:
             raise ValueError(f"discount must be above 0 and at most 1, not {self.discount!r}")
+        if self.start is not None and (
+            isinstance(self.start, str | Set) or not isinstance(self.start, Collection)
+        ):
+            raise TypeError(f"start must be a list of moves, such as result.best.moves, not {self.start!r}")
+        read_target(self.target)
 
     @classmethod
     def parse(cls, given: Any) -> "Options":
@@ -155,6 +108,17 @@ class Options:
 
 
 _NAMES = [field.name for field in fields(Options)]
+
+
+def read_target(value: Any) -> float:
+    """Infinite if there is none."""
+    if value is None:
+        return math.inf
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"target must be a score, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"target must be a finite score, not {value!r}")
+    return float(value)
 
 
 def read_memory(value: Any) -> int:

@@ -3,23 +3,24 @@
 import hashlib
 import math
 import os
+import warnings
 
-from playout.api.options import LARGEST_BATCH, PUCT, RAVE, UCT, Gumbel, Options, Selection, read_memory
+from playout.api.options import LARGEST_BATCH, Options, read_memory
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
-from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.errors import GameError, GameOverError, ObservationWarning, attach_route
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.validation import MOST_MOVES, Traits, traits_of
-from playout.engine.driver.plan import Plan, Tuning
-from playout.engine.tree.state import Rule
+from playout.contract.validation import Traits, traits_of
+from playout.engine.driver.plan import Plan, exploration_of
+from playout.engine.selection.puct import PUCT
+from playout.engine.selection.registry import RULES, Selection
+from playout.engine.selection.uct import UCT
 from playout.interpreter.plain import PlainRules
 from playout.interpreter.redrawn import RedrawnRules
 from playout.native.system import cores, safe_memory
 
-# The default c, as a share of the range of the scores.
-_EXPLORATION = {UCT: 0.7, RAVE: 0.1, PUCT: 0.8, Gumbel: 0.8}
 _BATCH = 16
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
@@ -34,32 +35,69 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
     selection = options.selection or (_own_selection(state) if options.evaluator is None else PUCT())
-    if options.evaluator is not None:
-        _require_evaluable(traits, options, selection)
-    if not isinstance(selection, UCT) and (traits.redrawn or traits.sampled):
-        raise ValueError(
-            f"{type(selection).__name__} needs the same list of moves at every visit, but {_unfixed(traits)}"
+    _require_sound(traits, options, selection)
+    if traits.stochastic and traits.hidden and not traits.observed:
+        warnings.warn(
+            f"{traits.name} is stochastic and has resample, but no observation_for(player). The search will "
+            "not plan on what a player learns from a move, so it sees no point in looking or listening.",
+            ObservationWarning,
+            stacklevel=3,
         )
     plan = Plan(
-        tuning_for(selection),
+        selection,
+        exploration_of(selection),
         bool(options.solve) and not traits.redrawn,
         _shares_positions(state, traits, options),
         memory_for(options),
         options.evaluator,
         batch_for(options),
     )
+    plan = _with_refinements(plan, traits, options)
     return rules_for(state, traits, plan, options), plan
 
 
-def _require_evaluable(traits: Traits, options: Options, selection: Selection) -> None:
-    if traits.redrawn or traits.sampled:
-        raise ValueError(f"an evaluator needs the same list of moves at every visit, but {_unfixed(traits)}")
-    if missing := sorted({"features", "move_index"} - traits.hooks):
+def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
+    """What the defaults add to the textbook. Whoever sets `c` gets the formula as it is written."""
+    can_optimise = traits.has_solutions and not traits.sampled and plan.evaluator is None
+    if options.optimize and not can_optimise:
+        raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
+    return plan._replace(is_textbook=not options.optimize, optimises=bool(options.optimize))
+
+
+def require_solutions(traits: Traits, option: str) -> None:
+    if not traits.has_solutions:
+        raise ValueError(f"{option} {_needs_solutions(traits)}")
+
+
+def _needs_solutions(traits: Traits, more: str = "") -> str:
+    needs = "is for whole solutions, so it needs one player and no chance"
+    if traits.has_solutions:
+        return f"{needs}, with {more}"
+    if traits.players > 1:
+        return f"{needs}, but {traits.name} has {traits.players} players"
+    return f"{needs}, but {unfixed(traits) if traits.redrawn else f'{traits.name} has chances'}"
+
+
+def _require_sound(traits: Traits, options: Options, selection: Selection) -> None:
+    rule, name = RULES[type(selection)], type(selection).__name__
+    for option in ("start", "target"):
+        if getattr(options, option) is not None:
+            require_solutions(traits, option)
+    if traits.sampled and (rule.root_plan or vars(selection).get("noise")):
+        what = name if rule.root_plan else f"{name}'s noise"
+        raise ValueError(
+            f"{what} needs all of the root's moves at the start, but {traits.name} has sample_move"
+        )
+    if options.evaluator is None:
+        return
+    if "moves_for" in traits.hooks:
+        raise ValueError(f"an evaluator gives priors for one player's moves, but {traits.name} has moves_for")
+    if missing := sorted(({"features"} if traits.sampled else {"features", "move_index"}) - traits.hooks):
         raise ValueError(f"an evaluator needs {' and '.join(f'{traits.name}.{name}()' for name in missing)}")
-    if isinstance(selection, RAVE):
-        raise ValueError("RAVE learns from playouts, which an evaluator replaces; select by PUCT or Gumbel")
-    if options.discount < 1 or options.horizon is not None:
-        raise ValueError("an evaluator estimates the final score, so it does not go with discount or horizon")
+    if rule.learn:
+        raise ValueError(
+            f"{name} learns from playouts, which an evaluator replaces; select by PUCT or Gumbel"
+        )
 
 
 def batch_for(options: Options) -> int:
@@ -73,7 +111,7 @@ def batch_for(options: Options) -> int:
     return batch
 
 
-def _unfixed(traits: Traits) -> str:
+def unfixed(traits: Traits) -> str:
     members = [*sorted(traits.hooks & {"resample", "moves_for", "sample_move"}), "stochastic = True"]
     return f"{traits.name} has {members[0]}"
 
@@ -81,7 +119,7 @@ def _unfixed(traits: Traits) -> str:
 def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
     has_keys = is_compiled(state) or "key" in traits.hooks
     if options.transpositions and traits.redrawn:
-        raise ValueError(f"transpositions=True needs moves that fix a position, but {_unfixed(traits)}")
+        raise ValueError(f"transpositions=True needs moves that fix a position, but {unfixed(traits)}")
     if options.transpositions and not has_keys:
         raise ValueError(f"transpositions=True needs {traits.name}.key(), unless the game is compiled")
     if options.transpositions is None:
@@ -97,10 +135,9 @@ def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rule
 
         return CompiledRules(state, traits, objective, features)
     if traits.redrawn:
-        return RedrawnRules(state, traits, objective)
-    return PlainRules(
-        state, traits, objective, features, keys=plan.transpositions, labels=bool(plan.tuning.equivalence)
-    )
+        return RedrawnRules(state, traits, objective, features)
+    labels = RULES[type(plan.selection)].learn is not None
+    return PlainRules(state, traits, objective, features, keys=plan.transpositions, labels=labels)
 
 
 def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
@@ -110,7 +147,7 @@ def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
             f"discount needs the reward of each step: set running_score = True on {traits.name}, "
             "and have score() give the total so far"
         )
-    if horizon is not None and not (traits.running_score or "evaluate" in traits.hooks):
+    if horizon is not None and not (traits.running_score or "evaluate" in traits.hooks or options.evaluator):
         raise ValueError(
             f"horizon needs a score for an unfinished game: give {traits.name} an evaluate(), "
             "or set running_score = True and have score() give the total so far"
@@ -131,18 +168,6 @@ def _own_selection(state: Game) -> Selection:
             f"{type(state).__name__}.selection is {selection!r}. It must be a value such as playout.RAVE()."
         )
     return selection or UCT()
-
-
-def tuning_for(selection: Selection) -> Tuning:
-    given = getattr(selection, "c", None)
-    tuning = Tuning(_EXPLORATION[type(selection)] if given is None else float(given), given is None)
-    if isinstance(selection, RAVE):
-        return tuning._replace(equivalence=float(selection.equivalence))
-    if isinstance(selection, PUCT):
-        return tuning._replace(rule=Rule.PUCT, noise=float(selection.noise), alpha=float(selection.alpha))
-    if isinstance(selection, Gumbel):
-        return tuning._replace(rule=Rule.GUMBEL, considered=min(int(selection.considered), MOST_MOVES))
-    return tuning
 
 
 def seeds_from(seed: int | None, count: int) -> list[int]:

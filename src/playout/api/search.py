@@ -25,7 +25,7 @@ def search(
 
     With an `executor`, each of its workers grows a tree of its own, and their roots are merged.
     """
-    simulations, seconds, stop = checked_budget(simulations, seconds, stop)
+    simulations, seconds, stop = checked_budget(simulations, seconds, stop, options.get("target"))
     if executor is not None:
         from playout.api.merging import search_apart
 

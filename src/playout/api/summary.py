@@ -1,9 +1,10 @@
 """From a tree to its result: which move is best, and what is expected to follow."""
 
+import math
 from typing import Any
 
 from playout.api.result import MoveStats, Result
-from playout.contract import validation
+from playout.contract import turns, validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
@@ -11,9 +12,8 @@ from playout.contract.replaying import example_states
 from playout.contract.solutions import Solution
 from playout.contract.turns import name_of
 from playout.contract.validation import LONGEST_GAME, Turn
-from playout.contract.values import canonical
+from playout.contract.values import canonical, same
 from playout.engine.driver.ranking import mean_of, ranked
-from playout.engine.driver.root_noise import gumbel_choice
 from playout.engine.driver.store import EdgeData, NodeData, Store
 
 _LONGEST_LINE = 100
@@ -24,12 +24,12 @@ def _recommend(
 ) -> tuple[EdgeData | None, list[MoveStats], list[float]]:
     """The best move's edge if it has been tried; all moves, best first; and the policy."""
     rules, edges = store.rules, ranked(root, final)
-    gumbel = gumbel_choice(store.search) if finished else None
-    if gumbel:
-        chosen, shares = gumbel
+    planned = store.planned_choice() if finished else None
+    if planned:
+        chosen, shares = planned
         edges.sort(key=lambda edge: (edge.move != chosen, -shares[edge.move]))
     moves, untried = _root_moves(rules, root, edges)
-    if gumbel:
+    if planned:
         policy = [shares.pop(edge.move) for edge in edges]
         return (
             edges[0],
@@ -47,23 +47,60 @@ def _recommend(
 def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
     rules, root = store.rules, store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
-    codes = expected_line(store, edge)[0] if edge else []
-    line = [moves[0].move, *map(rules.move, codes[1:])]
+    best, values = _best(store, edge), tuple(root.values)
+    if best and _outdoes_tree(store, best, root, edge):
+        moves, line, values = _led_by(best.moves[0], moves), best.moves[:_LONGEST_LINE], (best.score,)
+        policy, line_names = [float(stats is moves[0]) for stats in moves], _names_along(rules, line)
+    else:
+        codes = expected_line(store, edge)[0] if edge else []
+        line = [moves[0].move, *map(rules.move, codes[1:])]
+        line_names = _line_names(rules, codes, line)
+        if best and not (store.plan.is_textbook or root.proven):
+            values = (max(values[0], best.score),)
     chooses = root.turn != Turn.CHANCE
     return Result(
         move=moves[0].move if chooses else None,
-        value=root.values[root.player] if chooses else None,
-        values=tuple(root.values),
+        value=values[root.player] if chooses else None,
+        values=values,
         moves=moves,
         policy=policy,
         line=line,
         proven=root.values[root.player] if root.proven else None,
-        best=_best(store, edge),
+        best=best,
         simulations=simulations,
         seconds=seconds,
         _names=[name_of(rules.root, stats.move) for stats in moves],
-        _line_names=_line_names(rules, codes, line),
+        _line_names=line_names,
     )
+
+
+def _outdoes_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | None) -> bool:
+    """A solution in hand is sure. Only an estimate above it, or a proof of as much, is a better guide."""
+    if store.plan.is_textbook or root.proven or not best.moves:
+        return False
+    if edge is None:
+        return True
+    if edge.proven is not None:
+        return best.score > edge.proven
+    if store.plan.evaluator is None and "evaluate" not in store.rules.traits.hooks:
+        # The mean is one of solutions, so where it equals the best, the tree's move has as good a one.
+        return not math.isclose(best.score, mean_of(edge), rel_tol=1e-12)
+    return best.score >= mean_of(edge)
+
+
+def _led_by(move: Any, moves: list[MoveStats]) -> list[MoveStats]:
+    first = next((stats for stats in moves if same(stats.move, move)), MoveStats(move, 0, None))
+    return [first, *(stats for stats in moves if stats is not first)]
+
+
+def _names_along(rules: Rules, line: list[Any]) -> list[str]:
+    if type(rules.root).move_name is Game.move_name:
+        return [name_of(None, move) for move in line]
+    state, names = rules.root.copy(), []
+    for move in line:
+        names.append(name_of(state, move))
+        validation.play(state, turns.legal_form(state, rules.traits, move))
+    return names
 
 
 def _root_moves(

@@ -2,16 +2,18 @@
 
 import contextlib
 import dataclasses
+import math
 import os
 import reprlib
 import threading
 from collections.abc import Iterator
 from typing import Any, Self, Unpack
 
-from playout.api.advancing import advance
-from playout.api.options import UCT, Evaluator, OptionArguments, Options
-from playout.api.planning import plan_for, seeds_from, threads_for, tuning_for
+from playout.api.advancing import NOT_GIVEN, advance
+from playout.api.options import Evaluator, OptionArguments, Options, read_target
+from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
 from playout.api.result import Result
+from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.api.views import Node
 from playout.contract.arguments import require_count, require_number
@@ -20,6 +22,7 @@ from playout.contract.game import CHANCE, Game
 from playout.engine.driver.budget import Run, StopSignal
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import Trace, trace_simulation
+from playout.engine.selection.registry import Selection
 
 
 class Tree:
@@ -30,6 +33,8 @@ class Tree:
         rules, plan = plan_for(state, chosen)
         store = Store(rules, plan, seeds_from(chosen.seed, threads_for(rules, chosen.threads)))
         store.plant()
+        if chosen.start is not None:
+            start_from(store, chosen.start)
         self._adopt(store, chosen)
 
     def _adopt(self, store: Store, options: Options) -> None:
@@ -54,16 +59,26 @@ class Tree:
         return self._store.rules.root.copy()
 
     def search(
-        self, *, simulations: int | None = None, seconds: float | None = None, stop: StopSignal | None = None
+        self,
+        *,
+        simulations: int | None = None,
+        seconds: float | None = None,
+        stop: StopSignal | None = None,
+        target: float | None = None,
     ) -> Result:
-        """Search on until the first budget ends, `stop` is set, or the root is proven."""
-        budget = checked_budget(simulations, seconds, stop)
+        """Search on until a budget ends, `stop` is set, `target` is reached, or the root is proven."""
+        target = self._options.target if target is None else target
+        simulations, seconds, stop = checked_budget(simulations, seconds, stop, target)
+        if target is not None:
+            require_solutions(self._store.rules.traits, "target")
         with self._exclusively():
             if self._store.is_over:
                 raise GameOverError("the game is already over, so there is nothing to search")
-            self._store.draws.begin(self._store.search, budget[0])
+            if self._store.best and self._store.best.score >= read_target(target):
+                simulations = 1  # the root has to have been looked at
+            self._store.begin_search(simulations, read_target(target))
             count, spent = self._store.rules.interpreted()
-            run = self._run = Run(self._store.plan, *budget)
+            run = self._run = Run(self._store.plan, simulations, seconds, stop)
             try:
                 run.go_on(self._store.threads)
                 while run.needs_room:
@@ -80,16 +95,18 @@ class Tree:
             self._store.rules.warn_if_slowed(needed / result.simulations, later_spent - spent, result.seconds)
             return dataclasses.replace(result, interpreted=needed)
 
-    def advance(self, move: Any, *, state: Game | None = None) -> None:
+    def advance(self, move: Any, *, state: Game | None = None, observation: Any = NOT_GIVEN) -> None:
         """Play a move or a chance outcome at the root. Its subtree is kept, and the rest is freed.
 
         In a stochastic game, pass the `state` that the move has really led to; otherwise the tree draws one.
+        With `observation_for`, pass the `observation` that the searcher has really made: the search then
+        goes on from all the positions that would explain it.
         """
         with self._exclusively():
             if self._store.is_over:
                 raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
             self._store.collect_best()
-            self._take(advance(self._store, self._options, move, state), self._options)
+            self._take(advance(self._store, self._options, move, state, observation), self._options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree with its options and random state. If that fails, an older file stays whole."""
@@ -140,11 +157,11 @@ class Tree:
                 raise GameOverError("the root is proven, so there is nothing left to simulate")
             return trace_simulation(self._store)
 
-    def _retune(self, selection: UCT) -> None:
+    def _retune(self, selection: Selection) -> None:
         """Change the selection rule between two searches."""
         with self._exclusively():
             self._options = dataclasses.replace(self._options, selection=selection)
-            self._store.retune(tuning_for(selection))
+            self._store.retune(selection)
 
     def _progress(self) -> Result | None:
         """The result so far of the search that another thread is running."""
@@ -164,9 +181,9 @@ class Tree:
 
 
 def checked_budget(
-    simulations: int | None, seconds: float | None, stop: StopSignal | None
+    simulations: int | None, seconds: float | None, stop: StopSignal | None, target: float | None = None
 ) -> tuple[int | None, float | None, StopSignal | None]:
-    if simulations is None and seconds is None and stop is None:
+    if read_target(target) == math.inf and simulations is None and seconds is None and stop is None:
         raise ValueError("a search needs a budget: give simulations=, seconds= or stop=")
     if stop is not None and not callable(getattr(stop, "is_set", None)):
         raise TypeError(f"stop must be an event such as threading.Event(), not {stop!r}")

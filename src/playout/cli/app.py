@@ -97,6 +97,11 @@ def _search_flags(
     ] = None,
     discount: Discount = None,
     horizon: Horizon = None,
+    optimize: Annotated[
+        bool | None,
+        typer.Option(help="Also improve whole solutions.  [default: with one player and no chance]"),
+    ] = None,
+    target: Annotated[float | None, typer.Option(help="Stop at a solution with this score.")] = None,
 ) -> None:
     """The flags of every subcommand that searches. Each reaches `Searcher` under its own name."""
 

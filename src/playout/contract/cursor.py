@@ -1,5 +1,6 @@
 """Where the engine meets a game: one thread's line of play, and the two calls that follow it."""
 
+import ctypes
 import enum
 import math
 from abc import ABC, abstractmethod
@@ -17,7 +18,6 @@ from playout.native.structs import Array, Struct, struct
 
 OVER = 255  # `player` of a finished game
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
-_CURSOR_BYTES = 512
 
 
 class Fault(enum.IntEnum):
@@ -53,9 +53,13 @@ class Cursor(Struct):
     moves: Array[int]
     count: int
     scores: Array[float]
-    priors: Array[
-        float
-    ]  # beside `moves`: their probabilities, what `prior` says, or for an evaluator their indices
+    probabilities: Array[float]  # beside `moves`, where chance moves
+    priors: Array[float]  # beside `moves`, unless `skips_priors`
+    skips_priors: int
+    indices: Array[float]  # beside `moves`, for an evaluator
+    observations: Array[int]  # by seat, if `wants_observations`: codes that are never 0
+    wants_observations: int
+    observes_end: int  # a finished game is to report them too
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
@@ -63,6 +67,12 @@ class Cursor(Struct):
     wants_sample: int  # without it, a sampled position is described with no move
     features: int  # where `describe` writes the features of a choice, and how many; or 0
     feature_count: int
+    valued_player: int  # with an evaluator: who is to move, even at the horizon
+    has_gains: int  # its value is for the rewards to come, and `scores` has those so far
+    value_weight: float  # what the discounts leave of that value
+    position_bytes: int  # what a position of the tree takes on the game's side
+    keep: int  # a third call, or 0: the position described is a particle of the next belief
+    keep_argument: int
     seat: int  # whose search it is
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
     luck_seed: int  # where `luck` starts with each trail
@@ -80,13 +90,20 @@ class Cursor(Struct):
     moved: int
     weight: float
     offsets: Array[float]
-    best_score: float  # compiled games: the best solution, and the generator's state if `rollout` ended it
-    best_trail: Array[int]
+    best_score: float  # of the best solution
+    best_trail: Array[int]  # compiled games: its moves, and the generator's state if `rollout` ended it
     best_length: int
     best_rng: int
     best_luck: int
     keeps_luck: int  # compiled games: a trail is being played again, so `luck_seed` is not to be drawn anew
     trails: int  # how many have been started
+    past: Array[int]  # compiled games with a belief; see `compiler/game/past.py`
+    past_length: int
+    particles: int
+    particle_count: int
+
+
+_CURSOR_BYTES = -(-ctypes.sizeof(Cursor) // 128) * 128
 
 
 class Walker:
@@ -96,7 +113,8 @@ class Walker:
         moves, plies = 8 * (MOST_MOVES + 1), 8 * (LONGEST_GAME + 2)
         seats = 8 * MOST_PLAYERS
         sizes = {"rng": 64, "luck": 64, "scores": seats, "choices": seats, "offsets": seats}
-        sizes |= {"state": -(-state_bytes // 64) * 64, "moves": moves, "priors": moves}
+        sizes |= {"observations": seats, "state": -(-state_bytes // 64) * 64}
+        sizes |= dict.fromkeys(("moves", "probabilities", "priors", "indices"), moves)
         sizes |= {"trail": plies, "movers": plies, "best_trail": plies}
         # The cursor lies in the region too, so that no two threads write to one cache line.
         self._region = Region(_CURSOR_BYTES + sum(sizes.values()))
@@ -109,6 +127,8 @@ class Walker:
         cursor.seat, cursor.discount, cursor.horizon = rules.objective
         cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
         cursor.rng.state, cursor.state_bytes = seed, state_bytes
+        cursor.has_gains = rules.traits.running_score and rules.objective.tally(rules.traits) is not None
+        cursor.position_bytes = rules.position_bytes()
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         """Give playouts that may be slow a test for giving up with `Halted`."""
@@ -128,6 +148,7 @@ class Rules(ABC):
     objective: Objective
     features: Features | None = None  # for an evaluator
     root: Game
+    particle_count = 0  # of its belief, of which `root` is one; 0 without a belief
 
     @abstractmethod
     def walker(self, seed: int) -> Walker: ...
@@ -181,6 +202,23 @@ class Rules(ABC):
     def best(self, walker: Walker, than: float) -> Solution | None:
         """The walker's best solution, if it scores more `than` that."""
         return None
+
+    def for_whole_lines(self) -> "Rules":
+        """The same game for the optimiser: a move has one code in all positions, which are not kept."""
+        return self
+
+    def observation_code(self, observation: Any) -> int:
+        """As the cursor reports it. For redrawn games."""
+        raise NotImplementedError
+
+    def with_particles(
+        self, walker: Walker, codes: Sequence[int], movers: Sequence[int], seeds: dict[int, int]
+    ) -> "Rules":
+        """The rules one move later, with some of the particles that a walker has found.
+
+        `seeds` has each one's `luck_seed`, under its place in the order of finding.
+        """
+        raise NotImplementedError
 
     def own_moves(self) -> dict[int, list[Any]]:
         """The moves that a saved tree has to hold, since the game cannot name them from their codes."""

@@ -34,6 +34,14 @@ class InterpretedWarning(UserWarning):
     """A compiled game spends most of its search in the interpreter."""
 
 
+class ObservationWarning(UserWarning):
+    """A game has secrets and luck, but does not say what its players perceive."""
+
+
+class ObservationError(PlayoutError, ValueError):
+    """No position that the searcher believes possible explains what it has observed."""
+
+
 class EvaluatorError(PlayoutError, ValueError):
     """An evaluator's answer has the wrong form."""
 

@@ -25,7 +25,7 @@ class Tally(NamedTuple):
     """What a line from the root is worth: `offsets[seat] + weight * score(seat)`.
 
     Each decision after the root weighs all that follows by the discount. Chance is no step of its own.
-    `compiler/entry.py` does the same in machine code.
+    `compiler/game/entry.py` does the same in machine code.
     """
 
     objective: Objective
@@ -64,3 +64,8 @@ def estimates(state: Game, traits: Traits, tally: Tally | None) -> list[float]:
     """For an unfinished position: by `evaluate`, or else the running score."""
     scores = validation.final_scores(state, traits, "evaluate" if "evaluate" in traits.hooks else "score")
     return tally.arrive(state).weigh(scores) if tally else scores
+
+
+def gains(state: Game, traits: Traits, tally: Tally) -> tuple[list[float], float]:
+    """What each seat has gained up to an unfinished position, and the weight of all that follows it."""
+    return tally.weigh(validation.final_scores(state, traits)), tally.arrive(state).weight

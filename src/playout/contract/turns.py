@@ -10,7 +10,7 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.move_text import illegal_move
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import same
-from playout.native.rng import Rng
+from playout.native.rng import Rng, share_at
 
 
 def options(state: Game, turn: Turn, seat: int) -> list[Any]:
@@ -38,13 +38,7 @@ def random_move(state: Any, traits: Traits, rng: Rng) -> Any:
 
 
 def draw_index(odds: Sequence[float], point: float) -> int:
-    """Where a point in [0, 1) falls. Rounding never leads to an outcome that cannot happen."""
-    drawn = 0
-    for index, probability in enumerate(odds):
-        if probability > 0 and point >= 0:
-            drawn = index
-        point -= probability
-    return drawn
+    return share_at(point, odds, len(odds), 1)
 
 
 def legal_form(state: Game, traits: Traits, move: Any) -> Any:

@@ -27,7 +27,7 @@ ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
 HOOKS = (
     *("key", "prior", "evaluate", "rollout", "random_move"),
-    *("chances", "resample", "moves_for", "sample_move", "features", "move_index"),
+    *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
 )
 
 
@@ -68,6 +68,11 @@ class Traits:
         return self.stochastic or self.hidden or "moves_for" in self.hooks
 
     @property
+    def observed(self) -> bool:
+        """Whether the tree branches on observations. Where moves fix the position, they add nothing."""
+        return "observation_for" in self.hooks and self.redrawn
+
+    @property
     def has_solutions(self) -> bool:
         """Whether a line of moves is a solution, with a score that it always gets."""
         return self.players == 1 and not self.redrawn and "chances" not in self.hooks
@@ -90,8 +95,6 @@ def traits_of(state: object) -> Traits:
             raise GameError(
                 f"{name} sets self.{method}, which hides its {method} method. Rename the attribute."
             )
-    if {"sample_move", "prior"} <= hooks:
-        raise GameError(f"{name} has both sample_move and prior. Let sample_move favour the likely moves.")
     players = state.players
     if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"

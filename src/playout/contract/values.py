@@ -3,6 +3,7 @@
 import copy
 import enum
 import hashlib
+import itertools
 import re
 import sys
 import types
@@ -177,22 +178,29 @@ def position_digest(state: Any) -> str:
     return hashlib.sha256(canonical({"player": state.player} | attributes(state)).encode()).hexdigest()
 
 
-def size_apart(state: Any) -> int:
-    """Roughly the bytes of a state that a copy would not share."""
+def size_apart(state: Any, other: Any) -> int:
+    """Roughly the bytes of a state that it does not share with another."""
     seen: set[int] = set()
-    waiting, size = [(state, state.copy())], 0
+    waiting, size = [(state, other)], 0
     while waiting and len(seen) < 100_000:
         value, twin = waiting.pop()
-        if value is twin or id(value) in seen:
+        if value is twin or id(value) in seen or isinstance(value, _SHARED):
             continue
         seen.add(id(value))
         size += sys.getsizeof(value)
-        if isinstance(value, dict) and isinstance(twin, dict):
-            waiting += zip(value.values(), twin.values(), strict=False)
-        elif isinstance(value, list | tuple | deque) and isinstance(twin, list | tuple | deque):
-            waiting += zip(value, twin, strict=False)
-        elif hasattr(value, "__dict__"):
-            waiting.append((vars(value), getattr(twin, "__dict__", None)))
+        if isinstance(value, dict):
+            waiting += [
+                (item, twin.get(key) if isinstance(twin, dict) else None) for key, item in value.items()
+            ]
+        elif isinstance(value, list | tuple | deque):
+            theirs = itertools.chain(
+                twin if isinstance(twin, list | tuple | deque) else (), itertools.repeat(None)
+            )
+            waiting += zip(value, theirs, strict=False)
+        elif is_array(value):
+            waiting.append((value.base, getattr(twin, "base", None)))
+        elif type(value) not in ATOMS and (own := attributes(value)):
+            waiting.append((own, attributes(twin)))
     return size
 
 

@@ -1,1 +1,1 @@
-"""The search. Start at `loop.py`, which calls the four phases in turn."""
+"""The search. Start at `search/loop.py`, which calls the four phases in turn."""

@@ -164,7 +164,7 @@ class TreeReader(Positions):
     @property
     def is_guided(self) -> bool:
         """Whether priors or RAVE have a say in selection."""
-        return bool(self.store.search.guided or self.store.search.prior_word)
+        return bool(self.store.search.rule_words or self.store.search.prior_word)
 
     def exploration(self, place: Place, fork: Fork) -> dict[int, float | None]:
         """The engine's exploration term for each move tried from a position, if it selects by UCT."""

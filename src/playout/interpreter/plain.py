@@ -1,6 +1,5 @@
 """Runs a game in the interpreter. Each position of the tree is kept, so no move is played twice."""
 
-import ctypes
 import itertools
 import threading
 import zlib
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from playout.contract import validation
 from playout.contract.cursor import Fault, Halted, Rules, Walker
-from playout.contract.features import Features, move_indices, read_features
+from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
 from playout.contract.randomness import generator_states, may_draw
@@ -18,7 +17,8 @@ from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical, size_apart
-from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
+from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
+from playout.interpreter.redrawn import RedrawnRules
 from playout.native import structs
 
 # A move's code is its menu's number, a hash of the move for RAVE, and its place in that menu. So a code
@@ -27,6 +27,7 @@ _MENU_SHIFT, _LABEL_SHIFT = 32, 16
 _PLACE_MASK = (1 << _LABEL_SHIFT) - 1
 _FIRST_ROOT = 0
 _BOOKKEEPING_BYTES = 200  # for each position: its entry here, and its share of the menus
+_CLOSELY_MEASURED, _MEASURED_ONE_IN = 8, 16
 # Where the code names a source of random numbers, the first moves are repeated this often, later ones once.
 _CLOSELY_WATCHED_MOVES, _REPEATS = 32, 48
 
@@ -60,8 +61,8 @@ class PlainRules(Rules):
     ) -> None:
         self.traits, self.objective, self._keys, self._labels = traits, objective, keys, labels
         self.features = features
-        self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state)
         self.root = state.copy()
+        self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state, self.root)
         self.root_code = _FIRST_ROOT
         self.shared = SharedParts(state, self.root)
         cls: type = type(state)
@@ -110,6 +111,10 @@ class PlainRules(Rules):
             repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
             require_repeatable(menu.state, move, state, self.traits, repeats)
         self._states[code] = state
+        # Positions may grow, so their size is measured again and again.
+        if len(self._states) < _CLOSELY_MEASURED or not len(self._states) % _MEASURED_ONE_IN:
+            size = _BOOKKEEPING_BYTES + size_apart(state, menu.state)
+            self._position_bytes += (size - self._position_bytes) // (2 if size > self._position_bytes else 8)
         return state
 
     def tally(self, line: Sequence[int]) -> Tally | None:
@@ -159,10 +164,13 @@ class PlainRules(Rules):
             place = menu.places.setdefault(text, len(menu.moves))
             if place == len(menu.moves):
                 menu.moves.append(move)
-        return menu.number << _MENU_SHIFT | place
+        return self._sample_code(menu, place)
 
     def codes_on(self, menu: _Menu) -> Sequence[int]:
-        return menu.codes or range(menu.number << _MENU_SHIFT, (menu.number << _MENU_SHIFT) + len(menu.moves))
+        return menu.codes or [self._sample_code(menu, place) for place in range(len(menu.moves))]
+
+    def _sample_code(self, menu: _Menu, place: int) -> int:
+        return menu.number << _MENU_SHIFT | (_label(menu.moves[place]) if self._labels else 0) | place
 
     def restore_menu(self, line: Sequence[int], first_move: int) -> _Menu:
         """The menu of a saved node, under the number that its codes hold."""
@@ -180,8 +188,10 @@ class PlainRules(Rules):
         return [*calls_of(walker).playout.played]
 
     def best(self, walker: Walker, than: float) -> Solution | None:
-        best: Solution | None = calls_of(walker).best
-        return best if best and best.score > than else None
+        return best_of(walker, than)
+
+    def for_whole_lines(self) -> Rules:
+        return RedrawnRules(self.root, self.traits, self.objective)
 
     def position_bytes(self) -> int:
         return self._position_bytes
@@ -232,9 +242,7 @@ class _Calls(Calls):
         super().__init__(rules, walker)
         self._rules = rules
         self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
-        self._solving = rules.traits.has_solutions
         self._tallies = rules.tally([]) is not None
-        self.best: Solution | None = None
 
     def describe(self) -> None:
         cursor, rules = self.cursor, self._rules
@@ -246,13 +254,16 @@ class _Calls(Calls):
                 rules.start_anew(line[-1])
                 return
             state = rules.state(line[-1]) if length else rules.root
-            if self.report_end(state, rules.tally(line) if self._tallies else None):
+            cursor.position_bytes = rules.position_bytes()
+            tally = rules.tally(line) if self._tallies else None
+            if self.report_end(state, tally):
                 self._note_solution([])
                 return
             menu = rules.menu(line)
-            codes = menu.codes
+            codes, moves = menu.codes, menu.moves if menu.codes else []
             if cursor.wants_sample:
-                codes = [rules.add_sample(menu, self.sample(menu.state))]
+                moves = [self.sample(menu.state)]
+                codes = [rules.add_sample(menu, moves[0])]
             elif not codes:
                 # It marks the spare edges of a node with sampled moves as this menu's.
                 self.moves[0] = menu.number << _MENU_SHIFT
@@ -260,14 +271,9 @@ class _Calls(Calls):
             cursor.player = 0 if menu.odds else menu.state.player
             structs.write(self.moves, codes)
             if menu.odds:
-                structs.write(cursor.priors, menu.odds)
-            elif rules.features:
-                structs.write(cursor.priors, move_indices(menu.state, menu.moves))
-                if cursor.features:
-                    row = read_features(menu.state, rules.features).tobytes()
-                    ctypes.memmove(cursor.features, row, len(row))
-            elif "prior" in self.traits.hooks:
-                structs.write(cursor.priors, validation.priors(menu.state, menu.moves))
+                structs.write(cursor.probabilities, menu.odds)
+            else:
+                self.report_weights(menu.state, tally, moves)
         except Exception as error:
             self.blame(error, [*map(rules.move, self._line())])
             raise
@@ -279,20 +285,17 @@ class _Calls(Calls):
         try:
             if playout.should_halt and playout.should_halt():
                 raise Halted
-            state = rules.state(self.trail[depth - 1])
+            state, cursor.position_bytes = rules.state(self.trail[depth - 1]), rules.position_bytes()
             tally = rules.tally(self._line()) if self._tallies else None
             ended = self.report_end(state, tally)
             if not ended:
                 self.report_playout(state, tally, keep=True)
-            if self._solving and (ended or playout.is_whole):
+            if ended or playout.is_whole:
                 self._note_solution(playout.played)
         except Exception as error:
             self.blame(error, [*map(rules.move, self._line()), *playout.played])
             raise
-        if playout.movers:
-            for ply, (move, mover) in enumerate(zip(playout.played, playout.movers, strict=True), depth):
-                self.trail[ply], cursor.movers[ply] = _label(move), mover
-            cursor.length += len(playout.played)
+        self.extend_trail(_label)
         if self._watched:
             self._watched -= 1
             rules.verify()
@@ -301,5 +304,5 @@ class _Calls(Calls):
         return structs.read(self.trail, self.cursor.length)
 
     def _note_solution(self, played: list[Any]) -> None:
-        if self._solving and (self.best is None or self.scores[0] > self.best.score):
-            self.best = Solution([*map(self._rules.move, self._line()), *played], self.scores[0])
+        if self.is_best_so_far():
+            self.note_solution([*map(self._rules.move, self._line()), *played])

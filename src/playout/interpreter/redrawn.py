@@ -1,24 +1,29 @@
 """Runs a redrawn game in the interpreter: each simulation plays down from the root with fresh draws."""
 
+import copy
 import hashlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from playout.contract import turns, validation
-from playout.contract.cursor import TURN_SHIFT, Fault, Halted, Rules, Walker
+from playout.contract.cursor import OVER, TURN_SHIFT, Fault, Halted, Rules, Walker
 from playout.contract.errors import GameError
+from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
+from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import attributes, canonical
-from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, calls_of
+from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
 
 _LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would cost more than it gains
+_SIMPLE = frozenset({int, str})
+_MOST_KEPT_CODES = 100_000
 
 
 def _digest(value: Any) -> int:
@@ -26,18 +31,29 @@ def _digest(value: Any) -> int:
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
 
 
+def _as_numbers(value: Any) -> Any:
+    """True, 1.0 and 1 are one observation, as they are one key of a dict."""
+    value = value.tolist() if hasattr(type(value), "tolist") else value
+    if isinstance(value, tuple | list):
+        return [*map(_as_numbers, value)]
+    return int(value) if type(value) is bool or (type(value) is float and value.is_integer()) else value
+
+
 class RedrawnRules(Rules):
     """A move's code is the same in every position and process: an int itself, or else a hash."""
 
     in_interpreter = True
 
-    def __init__(self, state: Game, traits: Traits, objective: Objective) -> None:
-        self.traits, self.objective = traits, objective
+    def __init__(
+        self, state: Game, traits: Traits, objective: Objective, features: Features | None = None
+    ) -> None:
+        self.traits, self.objective, self.features = traits, objective, features
+        self.particles: list[Game] = []
         self.root = state.copy()
         self.shared = SharedParts(state, self.root)
         self.has_keys = "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
         self._moves: dict[int, Any] = {}
-        self._codes: dict[str, int] = {}
+        self._codes: dict[Any, int] = {}
 
     def walker(self, seed: int) -> Walker:
         return InterpretedWalker(self, seed, _Calls)
@@ -48,13 +64,30 @@ class RedrawnRules(Rules):
     def encode(self, move: Any) -> int:
         if type(move) is int and -(1 << 63) <= move < 1 << 63:
             return move
-        if type(move) is str and move in self._codes:
+        is_simple = type(move) is str or (type(move) is tuple and _SIMPLE.issuperset(map(type, move)))
+        if is_simple and move in self._codes:
             return self._codes[move]
         code = _digest(move)
-        self._moves.setdefault(code, move)
-        if type(move) is str:
+        # The optimiser needs no move back from its code.
+        if self.traits.redrawn:
+            self._moves.setdefault(code, move)
+        if is_simple and len(self._codes) < _MOST_KEPT_CODES:
             self._codes[move] = code
         return code
+
+    def observation_code(self, observation: Any) -> int:
+        return _digest(_as_numbers(observation))
+
+    def with_particles(
+        self, walker: Walker, codes: Sequence[int], movers: Sequence[int], seeds: dict[int, int]
+    ) -> Rules:
+        later = copy.copy(self)
+        later.particles = [calls_of(walker).kept[place] for place in seeds]
+        later.root, later.particle_count = later.particles[0], len(seeds)
+        return later
+
+    def best(self, walker: Walker, than: float) -> Solution | None:
+        return best_of(walker, than)
 
     def root_moves(self) -> list[tuple[int, Any]]:
         moves = turns.options(self.root, validation.turn_of(self.root, self.traits), self.objective.seat)
@@ -72,7 +105,7 @@ class RedrawnRules(Rules):
         return self
 
     def at(self, state: Game, objective: Objective) -> "RedrawnRules":
-        later = RedrawnRules(state, self.traits, objective)
+        later = RedrawnRules(state, self.traits, objective, self.features)
         # Samples hardly ever come again, so they would only pile up.
         if not self.traits.sampled:
             later._moves, later._codes = self._moves, self._codes
@@ -108,6 +141,10 @@ class _Calls(Calls):
         self._offered: dict[int, Any] = {}  # a move may be an object of the position that offered it
         self._choices: dict[int, Any] = {}
         self.line: list[Any] = []
+        self.kept: list[Game] = []
+
+    def keep(self) -> None:
+        self.kept.append(self._state)
 
     def _catch_up(self) -> None:
         cursor, rules = self.cursor, self._rules
@@ -117,9 +154,12 @@ class _Calls(Calls):
             if self._watched:
                 self._watched -= 1
                 rules.verify()
-            self._state, self._tally = self._start.copy(), rules.objective.tally(self.traits)
+            start = (
+                rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else self._start
+            )
+            self._state, self._tally = start.copy(), rules.objective.tally(self.traits)
             self._luck.state, cursor.played, self.line, self._choices = cursor.luck_seed, 0, [], {}
-            if self.traits.hidden and not self._state.is_over():
+            if self.traits.hidden and not (rules.particles or self._state.is_over()):
                 resample(self._state, self.traits, cursor.seat, self._luck)
         for ply in range(cursor.played, cursor.length):
             turn, seat = divmod(self._movers[ply], 1 << TURN_SHIFT)
@@ -145,6 +185,10 @@ class _Calls(Calls):
                 self._catch_up()
                 if not self.report_end(self._state, self._tally):
                     self._report_moves(self._state)
+                elif self.is_best_so_far():
+                    self.note_solution([*self.line])
+                if self.cursor.wants_observations:
+                    self._report_observations(self._state)
         except Exception as error:
             self.blame(error, self.line)
             raise
@@ -156,11 +200,11 @@ class _Calls(Calls):
         seat = (cursor.seat + len(self._choices)) % traits.players if together else max(state.player, 0)
         if turn == Turn.CHANCE:
             moves, odds = validation.outcomes(state)
-            structs.write(cursor.priors, odds)
+            structs.write(cursor.probabilities, odds)
         else:
             moves = [self.sample(state)] if cursor.wants_sample else turns.options(state, turn, seat)
-            if turn == Turn.CHOICE and "prior" in traits.hooks:
-                structs.write(cursor.priors, validation.priors(state, moves))
+            if not together:
+                self.report_weights(state, self._tally, moves)
         codes = [*map(self._rules.encode, moves)]
         self._offered = dict(zip(codes, moves, strict=True))
         structs.write(self.moves, codes)
@@ -168,8 +212,16 @@ class _Calls(Calls):
         if cursor.wants_key and self._rules.has_keys and not (self._choices or cursor.wants_sample):
             cursor.key = _digest(state.key() if "key" in traits.hooks else attributes(state))
 
+    def _report_observations(self, state: Any) -> None:
+        cursor = self.cursor
+        if self._choices or (cursor.player == OVER and not cursor.observes_end):
+            return
+        for seat in range(self.traits.players):
+            if cursor.length or seat != cursor.seat:
+                cursor.observations[seat] = self._rules.observation_code(state.observation_for(seat))
+
     def play_out(self) -> None:
-        self.playout.played = []
+        self.playout.played, self.playout.movers = [], [] if self.cursor.wants_trail else None
         try:
             with drawing_from(self._luck):
                 self._catch_up()
@@ -178,3 +230,4 @@ class _Calls(Calls):
         except Exception as error:
             self.blame(error, [*self.line, *self.playout.played])
             raise
+        self.extend_trail(self._rules.encode)

@@ -31,6 +31,16 @@ def draw_fraction(rng: RngState) -> float:
     return draw_below(rng, 1 << 53) / (1 << 53)
 
 
+@wrapping
+def share_at(point: float, shares: Any, count: int, stride: int) -> int:
+    """Where a point in [0, 1) falls among shares that add up to 1. Rounding never leads to a share of 0."""
+    drawn = 0
+    for index in range(count):
+        drawn = index if shares[index * stride] > 0 and point >= 0 else drawn
+        point -= shares[index * stride]
+    return drawn
+
+
 class Rng:
     """What a game's methods are given as `rng`: three methods that work as NumPy's do."""
 

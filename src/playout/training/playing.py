@@ -14,7 +14,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.engine.driver.evaluator import Batcher
-from playout.engine.driver.kernel import native
+from playout.engine.driver.kernel import specialised
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.root_noise import RootNoise
 from playout.engine.driver.store import Store
@@ -88,11 +88,12 @@ def play_together(setting: Setting, numbers: range) -> dict[str, Any]:
     rules, plan = plan_for(setting.start, setting.options)
     assert plan.evaluator is not None
     tables = [_Table(rules, plan, seeds_from(setting.seed << 64 | number, 1)[0]) for number in numbers]
-    batcher = Batcher(rules, plan.evaluator, plan.batch, len(tables), threading.Lock())
+    variant = tables[0].store.variant
+    batcher = Batcher(rules, variant, plan.evaluator, plan.batch, len(tables), threading.Lock())
     batcher.serve([table.thread for table in tables])
     rows = _Rows(setting, batcher.features)
     listed = array.array("q", [address_of(table.episode) for table in tables])
-    move_on, arguments = native(self_play.move_on, hold_gil=rules.in_interpreter), listed.buffer_info()
+    move_on, arguments = specialised(variant, "move_on", hold_gil=rules.in_interpreter), listed.buffer_info()
     while True:
         rows.reserve(len(tables), batcher.width)
         if faulty := move_on(address_of(rows.lessons), *arguments):

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from playout._files import write_atomically
 from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options
+from playout.api.planning import unfixed
 from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.game import Game
+from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
 from playout.native.system import cores
 from playout.resuming.fingerprint import edit_between, fingerprint
@@ -70,6 +72,8 @@ def selfplay(
     sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
     if not callable(evaluator):
         raise TypeError(f"evaluator must be a function from features to (priors, values), not {evaluator!r}")
+    if (traits := traits_of(state)).redrawn or traits.sampled:
+        raise ValueError(f"selfplay records positions that moves fix, but {unfixed(traits)}")
     selection, executor = selection or Gumbel(), as_executor(executor, workers)
     options = Options(
         selection, seed=seed, solve=solve, transpositions=transpositions, evaluator=evaluator, batch=batch

@@ -101,6 +101,8 @@ class Checker:
         hooks, luck = self._traits.hooks, self._luck.state
         if "prior" in hooks and turn == Turn.CHOICE:
             validation.priors(state, moves)
+        if "prior" in hooks and turn == Turn.SAMPLED:
+            validation.priors(state, [state.sample_move(self._rng)])
         if "random_move" in hooks and turn == Turn.CHOICE:
             chosen = state.random_move(self._rng)
             if not any(same(chosen, move) for move in moves):
@@ -113,6 +115,12 @@ class Checker:
         if {"features", "move_index"} <= hooks and turn == Turn.CHOICE and playout:
             with contextlib.suppress(NotImplementedError):  # as an adapted game says that it has none
                 self._try_features(state, moves)
+        for seat in range(self._traits.players if self._traits.observed else 0):
+            if not same(state.observation_for(seat), state.observation_for(seat)):
+                raise GameError(
+                    f"{self._name}.observation_for({seat}) gives two answers in one position. "
+                    "Draw the noise in play(), and keep what was perceived in an attribute."
+                )
         if "resample" in hooks:
             self._try_resample(state, turn, self._rng.integers(self._traits.players))
         if playout and (

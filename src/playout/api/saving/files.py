@@ -7,48 +7,58 @@ import hashlib
 import json
 import os
 import struct
-from typing import Any, get_args
+from typing import Any
 
 from playout._files import write_atomically
-from playout.api.options import Evaluator, Options, Selection
+from playout.api.options import Evaluator, Options
 from playout.api.planning import batch_for, memory_for, objective_for, rules_for, seeds_from, threads_for
 from playout.api.saving.fingerprint import declarations, rules_digest
 from playout.api.saving.literals import from_json, to_json
 from playout.contract import validation
-from playout.contract.errors import FileError
+from playout.contract.arguments import require_count
+from playout.contract.errors import FileError, TreeStateError
 from playout.contract.game import Game
 from playout.contract.solutions import Solution
 from playout.contract.values import position_digest, same
-from playout.engine.driver.plan import Plan, Tuning
+from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
+from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
-from playout.engine.tree.state import Rule
 
-VERSION = 1
+VERSION = 2
 _MAGIC = b"\x89PLAYOUT TREE\r\n\n"
 _PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of the header and of the nodes
 _CHECKSUM_BYTES = 32
 _LARGEST_HEADER = 1 << 28
-_SELECTIONS = {rule.__name__: rule for rule in get_args(Selection)}
+_SELECTIONS = {rule.__name__: rule for rule in RULES}
+_SWITCHES = ("solve", "transpositions", "is_textbook", "leans_to_best", "revisits", "optimises")
 
 
 def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
-    worker = store.threads[0].address
-    nodes = bytearray(call(serialize.write_stream, worker, 0))
-    call(serialize.write_stream, worker, _address(nodes))
-    chosen = options.selection
+    if store.belief:
+        raise TreeStateError(
+            "a tree that holds a belief cannot be saved. Keep the moves and observations, "
+            "and advance a new tree by them"
+        )
+    worker, roots = store.threads[0].address, (store.root, store.search.others_root)
+    own_size, others_size = (root and call(serialize.write_stream, worker, root, 0) for root in roots)
+    nodes = bytearray(own_size + others_size)
+    for root, offset in zip(roots, (0, own_size), strict=True):
+        if root:
+            call(serialize.write_stream, worker, root, _address(nodes) + offset)
     header = {
         "game": declarations(store.rules.root),
         "position": position_digest(store.rules.root),
         "rules": rules_digest(store, restoring=False),
         "options": vars(options)
-        | {"selection": chosen and [type(chosen).__name__, dataclasses.asdict(chosen)]}
+        | {"selection": _selection_to_json(options.selection), "start": None}
         | {"evaluator": None if options.evaluator is None else True},
         "noise_seed": store.draws.record.seed,
-        "tuning": store.plan.tuning,
-        "solve": store.plan.solve,
-        "transpositions": store.plan.transpositions,
+        "selection": _selection_to_json(store.plan.selection),
+        "exploration": store.plan.exploration,
+        **{name: getattr(store.plan, name) for name in _SWITCHES},
+        "others_bytes": others_size,
         "seeds": store.seeds,
         "extremes": [value.hex() for value in store.extremes],
         "moves": [[code, [*map(to_json, moves)]] for code, moves in store.rules.own_moves().items()],
@@ -72,6 +82,7 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         had_evaluator = bool(header["options"].get("evaluator"))
         options, plan = _read_settings(header, evaluator)
         noise_seed = int(header.get("noise_seed", 0))
+        own_size = len(nodes) - require_count("size", header.get("others_bytes", 0), least=0, most=len(nodes))
         seeds = [*array.array("q", header["seeds"])]
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
         moves = {int(code): [*map(from_json, saved)] for code, saved in header.get("moves", ())}
@@ -102,10 +113,15 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
     rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
-    root = call(
-        serialize.read_stream, store.threads[0].address, _address(nodes), _address(nodes) + len(nodes)
-    )
-    if not root or len(extremes) != len(store.extremes):
+    worker, start = store.threads[0].address, _address(nodes)
+    root = call(serialize.read_stream, worker, start, start + own_size)
+    if store.variant.has_other_seats:
+        store.search.others_root = call(serialize.read_stream, worker, start + own_size, start + len(nodes))
+    if (
+        not root
+        or (own_size < len(nodes)) != bool(store.search.others_root)
+        or len(extremes) != len(store.extremes)
+    ):
         raise FileError(path, "is damaged: its nodes do not form a tree")
     store.extremes[:] = extremes
     store.plant(root)
@@ -158,14 +174,40 @@ def _read(path: str | os.PathLike[str]) -> tuple[bytes, bytearray]:
 
 def _read_settings(header: dict[str, Any], evaluator: Evaluator | None) -> tuple[Options, Plan]:
     given = header["options"]
-    chosen = given["selection"] and _SELECTIONS[given["selection"][0]](**given["selection"][1])
+    chosen = given["selection"] and _selection_from_json(given["selection"])
     options = Options.parse(
         given | {"selection": chosen, "evaluator": evaluator} | ({"batch": None} if evaluator is None else {})
     )
-    kinds: Any = float, bool, float, Rule, float, float, int
-    tuning = Tuning(*(kind(value) for kind, value in zip(kinds, header["tuning"], strict=False)))
-    solve, shares = bool(header.get("solve", options.solve)), bool(header["transpositions"])
-    return options, Plan(tuning, solve, shares, memory_for(options), evaluator, batch_for(options))
+    if "tuning" in header:
+        header = _from_format_1(header, options)
+    selection, exploration = _selection_from_json(header["selection"]), float(header["exploration"])
+    solve, shares, *others = (bool(header[name]) for name in _SWITCHES)
+    sizes = memory_for(options), evaluator, batch_for(options)
+    return options, Plan(selection, exploration, solve, shares, *sizes, *others)
+
+
+def _from_format_1(header: dict[str, Any], options: Options) -> dict[str, Any]:
+    """The rule was a list of numbers, whose end may be missing. The tree goes on growing as it began."""
+    c, is_adaptive, equivalence, rule, noise, alpha, considered = [*header["tuning"], *[0] * 5][:7]
+    own = {"c": None if is_adaptive else c}
+    selections = (
+        ["RAVE", own | {"equivalence": equivalence}] if equivalence else ["UCT", own],
+        ["PUCT", own | {"noise": noise, "alpha": alpha}],
+        ["Gumbel", {"considered": considered}],
+    )
+    solve, shares = header.get("solve", options.solve), header["transpositions"]
+    is_textbook = selections[rule][0] == "UCT" and bool(options.selection) and not (options.solve or shares)
+    switches = zip(_SWITCHES, (solve, shares, is_textbook, False, False, False), strict=True)
+    return {"selection": selections[rule], "exploration": c, **dict(switches)}
+
+
+def _selection_to_json(selection: Selection | None) -> Any:
+    return selection and [type(selection).__name__, dataclasses.asdict(selection)]
+
+
+def _selection_from_json(saved: Any) -> Selection:
+    selection: Selection = _SELECTIONS[saved[0]](**saved[1])
+    return selection
 
 
 def _solution_to_json(store: Store) -> Any:

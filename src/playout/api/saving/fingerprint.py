@@ -27,6 +27,7 @@ def declarations(state: Game) -> dict[str, Any]:
         "key": "key" in traits.hooks,
         "stochastic": traits.stochastic or None,
         "running_score": traits.running_score or None,
+        "observation_for": traits.observed or None,
     } | {hook: hook in traits.hooks or None for hook in ("chances", "resample", "moves_for", "sample_move")}
 
 

@@ -128,12 +128,17 @@ class Comparison:
                 "the scores", *(structs.read(cursor.scores, ours.players) for cursor in (ours, theirs))
             )
             return True
+        facts = self._compiled.build.facts
         has_weights = ours.turn == Turn.CHANCE or (
-            ours.turn == Turn.CHOICE
-            and (self._compiled.build.facts.prior or self._compiled.build.facts.features)
+            ours.turn == Turn.CHOICE and (facts.prior or facts.features)
         )
+        weights = "probabilities" if ours.turn == Turn.CHANCE else "indices" if facts.features else "priors"
         offers = [
-            sorted(zip(structs.read(one.moves, one.count), structs.read(one.priors, one.count), strict=True))
+            sorted(
+                zip(
+                    *(structs.read(getattr(one, name), one.count) for name in ("moves", weights)), strict=True
+                )
+            )
             for one in (ours, theirs)
         ]
         book = self._interpreted.book

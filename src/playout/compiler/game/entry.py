@@ -8,6 +8,7 @@ import operator
 from typing import Any
 
 from playout.compiler.game import codes
+from playout.compiler.game.guidance import report_features, report_prior, report_weights
 from playout.compiler.game.listing import (
     as_number,
     joint_move,
@@ -20,24 +21,20 @@ from playout.compiler.game.listing import (
 from playout.compiler.game.memory import after_move, make_root, restore
 from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
 from playout.compiler.runtime.primitives import (
-    by_member,
-    cast,
     context,
     expanded,
     hand_over,
     is_native,
     may_draw,
-    store_raw,
 )
 from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
 from playout.contract.errors import GameError
-from playout.contract.features import LARGEST_INDEX
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.native.primitives import copy_bytes, in_line, wrapping
-from playout.native.rng import LiveRng
-from playout.native.structs import address_of
+from playout.native.rng import LiveRng, share_at
+from playout.native.structs import address_of, ints_at
 
 _SEAT_MASK = (1 << TURN_SHIFT) - 1
 _DEEPEST_KEY = 50
@@ -53,59 +50,33 @@ def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
     if facts.features and cursor.wants_root:
         return make_root(game, cursor, facts)
     if _report_end(game, cursor, facts):
-        return True
+        if facts.observed and cursor.observes_end:
+            _report_observations(game, cursor)
+        return not facts.features or cursor.turn != Turn.CUT_OFF or report_features(game, cursor, facts)
     if not _report_moves(game, cursor, facts):
         return False
+    if facts.observed and not cursor.chosen:
+        _report_observations(game, cursor)
     if cursor.wants_key:
         cursor.key = _key(game, cursor, facts) or 1
     if (
         (facts.prior or facts.features)
         and cursor.turn == Turn.CHOICE
-        and not _report_priors(game, cursor, facts)
+        and not report_weights(game, cursor, facts)
     ):
         return False
-    if facts.features and cursor.turn == Turn.CHOICE and cursor.features:
-        if not is_native():
-            return bool(facts.write_features(game))
-        return _write_features(game.features(), 0, cursor, facts) == cursor.feature_count
-    return True
+    return not facts.features or cursor.turn == Turn.CHANCE or report_features(game, cursor, facts)
+
+
+def observation_code(observation: Any) -> int:
+    return fold_value(observation, 0, _DEEPEST_KEY) or 1
 
 
 @wrapping
-def _report_priors(game: Any, cursor: Cursor, facts: Any) -> bool:
-    """Or for an evaluator, the moves' indices."""
-    if codes.is_direct(facts.codec):
-        for place in range(cursor.count):
-            if not _report_prior(
-                game, cursor, facts, place, codes.usual_move(facts.codec, cursor.moves[place])
-            ):
-                return False
-        return True
-    for place, move in enumerate(list(game.moves())):
-        if place == cursor.count or not _report_prior(game, cursor, facts, place, move):
-            return False
-    return True
-
-
-@expanded
-def _report_prior(game: Any, cursor: Cursor, facts: Any, place: int, move: Any) -> bool:
-    if facts.features:
-        cursor.priors[place] = index = operator.index(game.move_index(move))
-        return 0 <= index <= LARGEST_INDEX
-    cursor.priors[place] = weight = as_number(game.prior(move))
-    return 0 <= weight < 1e300
-
-
-@by_member
-def _write_features(numbers: Any, place: int, cursor: Cursor, facts: Any) -> int:
-    """Gives the place after the last number. None is written beyond the row."""
-    if hasattr(type(numbers), "__len__"):
-        for item in numbers.flat if hasattr(type(numbers), "flat") else numbers:
-            place = _write_features(item, place, cursor, facts)
-        return place
-    if place < cursor.feature_count:
-        store_raw(cursor.features, place, cast(facts.features, numbers))
-    return place + 1
+def _report_observations(game: Any, cursor: Cursor) -> None:
+    for seat in range(cursor.players):
+        if cursor.length or seat != cursor.seat:
+            cursor.observations[seat] = observation_code(game.observation_for(seat))
 
 
 def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
@@ -148,18 +119,49 @@ def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
 def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
     restore(game, cursor)
     cursor.played = 0
+    if facts.observed and cursor.past_length:
+        _relive_past(game, cursor, facts)
+    else:
+        if facts.redrawn or (may_draw() if is_native() else facts.draws):
+            if not (facts.redrawn or cursor.keeps_luck):
+                cursor.luck_seed = _rng(cursor.rng).integers(1 << 62)
+            _seed_luck(cursor, facts, cursor.luck_seed)
+        _resample(game, cursor, facts)
     if facts.tally:
         cursor.steps, cursor.moved, cursor.weight = 0, 0, 1.0
         for seat in range(cursor.players):
             cursor.offsets[seat] = 0.0
-    if facts.redrawn or (may_draw() if is_native() else facts.draws):
-        if not (facts.redrawn or cursor.keeps_luck):
-            cursor.luck_seed = _rng(cursor.rng).integers(1 << 62)
-        cursor.chosen, cursor.luck.state = 0, cursor.luck_seed
-        if is_native():
-            context().seed, context().epoch = cursor.luck_seed, context().epoch + 1
-        else:
-            facts.reseed(cursor.luck_seed)
+
+
+@wrapping
+def _relive_past(game: Any, cursor: Cursor, facts: Any) -> None:
+    """Become one particle of the belief; see `past.py`."""
+    particle = cursor.luck_seed % cursor.particle_count
+    seeds = ints_at(cursor.particles + 8 * cursor.past_length * particle)
+    _seed_luck(cursor, facts, seeds[0])
+    _resample(game, cursor, facts)
+    for at in range(cursor.past_length):
+        if at and seeds[at] != seeds[at - 1]:
+            _seed_luck(cursor, facts, seeds[at])
+        after_move(game)
+        _play_code(game, cursor, facts, cursor.past[2 * at], cursor.past[2 * at + 1])
+    _seed_luck(cursor, facts, cursor.luck_seed)
+    if not is_native():
+        facts.played.clear()
+
+
+@expanded
+@wrapping
+def _seed_luck(cursor: Cursor, facts: Any, seed: int) -> None:
+    cursor.chosen, cursor.luck.state = 0, seed
+    if is_native():
+        context().seed, context().epoch = seed, context().epoch + 1
+    else:
+        facts.reseed(seed)
+
+
+@expanded
+def _resample(game: Any, cursor: Cursor, facts: Any) -> None:
     if facts.resample and not game.is_over():
         if is_native():
             player = game.player
@@ -247,11 +249,7 @@ def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
 @wrapping
 def _draw(cursor: Cursor, facts: Any, rng: Any) -> int:
     if facts.chances and cursor.turn == Turn.CHANCE:
-        point, drawn = rng.random(), 0
-        for index in range(cursor.count):
-            drawn = index if cursor.priors[index] > 0 and point >= 0 else drawn
-            point -= cursor.priors[index]
-        return cursor.moves[drawn]
+        return cursor.moves[share_at(rng.random(), cursor.probabilities, cursor.count, 1)]
     return cursor.moves[rng.integers(cursor.count)]
 
 
@@ -263,7 +261,9 @@ def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
         if facts.sample_move:
             cursor.turn, cursor.moves[0] = Turn.SAMPLED, 0
             if cursor.wants_sample:
-                offer(cursor, facts, game.sample_move(_rng(cursor.rng)))
+                sample = game.sample_move(_rng(cursor.rng))
+                offer(cursor, facts, sample)
+                return not facts.prior or report_prior(game, cursor, 0, sample)
             return True
         if facts.moves or not is_native():
             offer_all(cursor, facts, game.moves())
@@ -283,8 +283,8 @@ def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
 def _has_probabilities(cursor: Cursor) -> bool:
     total, sound = 0.0, True
     for index in range(cursor.count):
-        total += cursor.priors[index]
-        sound &= cursor.priors[index] >= 0
+        total += cursor.probabilities[index]
+        sound &= cursor.probabilities[index] >= 0
     return sound and abs(total - 1) <= PROBABILITY_TOLERANCE
 
 
@@ -309,8 +309,9 @@ def _report_end(game: Any, cursor: Cursor, facts: Any) -> bool:
         _report_scores(game, cursor, facts)
     elif facts.tally and _is_cut_off(game, cursor, facts):
         cursor.turn = Turn.CUT_OFF
-        _report_estimates(game, cursor, facts)
-        _note_solution(cursor, facts)
+        if not facts.features:
+            _report_estimates(game, cursor, facts)
+            _note_solution(cursor, facts)
     else:
         return False
     cursor.player = OVER

@@ -24,6 +24,7 @@ class Facts:
     single_moves: bool  # not all moves are joint ones
     moves: bool
     redrawn: bool
+    observed: bool
     solutions: bool
     tally: bool
     keyed_tally: bool
@@ -60,6 +61,7 @@ def facts_of(
         single_moves=single,
         moves=single and type(root).moves is not Game.moves,
         redrawn=traits.redrawn,
+        observed=traits.observed,
         solutions=traits.has_solutions,
         tally=tallies,
         keyed_tally=tallies and not traits.redrawn,

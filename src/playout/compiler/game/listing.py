@@ -61,7 +61,7 @@ def offer_outcomes(game: Any, cursor: Cursor, facts: Any) -> None:
     cursor.count = 0
     for outcome, probability in game.chances():
         offer(cursor, facts, outcome)
-        cursor.priors[cursor.count - 1] = as_number(probability)
+        cursor.probabilities[cursor.count - 1] = as_number(probability)
 
 
 def _among(moves: Any, facts: Any, code: int) -> Any:

@@ -104,6 +104,9 @@ class Machine(Walker):
         self.on_trial = False  # then nothing is handed over
         self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
         cursor, self._counted = self.cursor, -1
+        self._past = getattr(rules, "past", None)
+        if self._past:
+            self._past.attach(cursor)
         own = self.context = Context.from_address(cursor.state)
         own.cursor, own.dice, own.callback = (
             address_of(cursor),

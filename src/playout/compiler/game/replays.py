@@ -54,6 +54,14 @@ def moves_between(rules: Rules, machine: Machine, start: int, end: int, *, named
     return moves_on_trail(codes[start:], movers[start:], rules.traits.players, rules.move)
 
 
+def first_particle(rules: Rules, machine: Machine) -> Game:
+    twin = _replay(rules, machine, [], [], 0)
+    if twin.error:
+        raise twin.error
+    state: Game = twin.interpreter.state
+    return state
+
+
 def best_solution(rules: Rules, machine: Machine) -> Solution | None:
     cursor, rolls_out, rest = machine.cursor, machine.build.facts.rollout, list[Any]()
     codes = structs.read(cursor.best_trail, cursor.best_length)
@@ -106,7 +114,7 @@ def _audit(rules: Rules, machine: Machine) -> Machine:
             return
         audit_position(state, traits)
         if rules.features and state.player >= 0:
-            move_indices(state, validation.listed_moves(state))
+            move_indices(state, [] if traits.sampled else validation.listed_moves(state))
             read_features(state, rules.features)
 
     def play_on(state: Game, played: list[Any]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.unit import Cause
-from playout.compiler.game import replays, reports
+from playout.compiler.game import entry, past, replays, reports
 from playout.compiler.game.book import Book
 from playout.compiler.game.build import Build, Image
 from playout.compiler.game.codes import Codec, usual_code
@@ -35,6 +35,7 @@ _NOTABLE_SECONDS, _NOTABLE_SHARE = 0.05, 0.1
 
 class CompiledRules(Rules):
     in_interpreter = False
+    past: "past.Past | None" = None
 
     def __init__(
         self,
@@ -205,7 +206,7 @@ class CompiledRules(Rules):
 
     def at(self, state: Game, objective: Objective) -> "CompiledRules":
         later = copy.copy(self)
-        later.objective = objective
+        later.objective, later.past, later.particle_count = objective, None, 0
         later._read_root(state)
         if later.root.is_over():
             # A finished game is not worth a build, so the interpreter describes it.
@@ -213,6 +214,19 @@ class CompiledRules(Rules):
             later.usage.alarm.value = True
         else:
             later._find_build(state)
+        return later
+
+    def observation_code(self, observation: Any) -> int:
+        return entry.observation_code(observation)
+
+    def with_particles(
+        self, walker: Walker, codes: Sequence[int], movers: Sequence[int], seeds: dict[int, int]
+    ) -> Rules:
+        assert isinstance(walker, Machine)
+        later = copy.copy(self)
+        later.past = past.extended(self.past, codes, movers, [*seeds.values()])
+        later.particle_count = len(later.past.seeds)
+        later._read_root(replays.first_particle(later, walker))
         return later
 
     # The interpreter

@@ -76,7 +76,9 @@ def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build
 def extend_trail(machine: Machine, rng: Rng) -> None:
     """By one of the moves that the cursor has been given."""
     cursor = machine.cursor
-    possible = [at for at in range(cursor.count) if cursor.turn != Turn.CHANCE or cursor.priors[at] > 0]
+    possible = [
+        at for at in range(cursor.count) if cursor.turn != Turn.CHANCE or cursor.probabilities[at] > 0
+    ]
     cursor.trail[cursor.length] = sorted(cursor.moves[at] for at in possible)[rng.integers(len(possible))]
     cursor.movers[cursor.length] = cursor.player | cursor.turn << TURN_SHIFT
     cursor.length += 1
@@ -85,7 +87,7 @@ def extend_trail(machine: Machine, rng: Rng) -> None:
 def start_trail(machine: Machine, seed: int) -> None:
     cursor = machine.cursor
     cursor.length, cursor.played, cursor.luck_seed, cursor.rng.state = 0, -1, seed, seed
-    cursor.wants_key = cursor.wants_sample = 1
+    cursor.wants_key = cursor.wants_sample = cursor.wants_observations = 1
     cursor.trails += 1
 
 

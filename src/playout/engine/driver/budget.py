@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Protocol
 from playout.contract.cursor import Halted
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.threads import Thread
-from playout.engine.search import loop
 from playout.engine.tree.nodes import MOST_VISITS
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class Run:
 
     @property
     def simulations(self) -> int:
-        return sum(thread.worker.simulations for thread in self._threads) - self._uncounted
+        return sum(thread.simulations for thread in self._threads) - self._uncounted
 
     @property
     def seconds(self) -> float:
@@ -62,9 +61,9 @@ class Run:
 
     def go_on(self, threads: Sequence[Thread]) -> None:
         """Search until the budget ends, the root is proven or `needs_room`. The caller works too."""
-        self._uncounted += sum(thread.worker.simulations for thread in threads)
+        self._uncounted += sum(thread.simulations for thread in threads)
         self._threads, self.needs_room = threads, False
-        self._root = threads[0].worker.search.root
+        self._root, self._target = threads[0].worker.search.root, threads[0].worker.search.target
         if self._root.visits >= MOST_VISITS:
             raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
         self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
@@ -113,7 +112,14 @@ class Run:
 
             self._work_in_batches(
                 thread,
-                Batcher(thread.rules, self._plan.evaluator, self._plan.batch, 1, self._evaluators_turn),
+                Batcher(
+                    thread.rules,
+                    thread.variant,
+                    self._plan.evaluator,
+                    self._plan.batch,
+                    1,
+                    self._evaluators_turn,
+                ),
             )
 
     def _work_in_batches(self, thread: Thread, batcher: "Batcher") -> None:
@@ -130,21 +136,22 @@ class Run:
 
     def _work_in_slices(self, thread: Thread) -> None:
         should_end: Callable[[], bool] = self._should_end
-        thread.walker.halt_when(should_end if self._has_deadline or len(self._threads) > 1 else None)
+        should_halt = should_end if self._has_deadline or len(self._threads) > 1 else None
+        thread.walker.halt_when(should_halt)
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
         moves, share = _FIRST_SLICE_MOVES, 1
         try:
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
-                before, started = thread.worker.simulations, time.perf_counter()
-                thread.run_part(loop.run, claimed, moves)
-                done, now = thread.worker.simulations - before, time.perf_counter()
+                before, started = thread.simulations, time.perf_counter()
+                thread.simulate(claimed, moves, should_halt)
+                done, now = thread.simulations - before, time.perf_counter()
                 self._claim(done - claimed)
                 if thread.arena.used > thread.arena.limit:
                     self.needs_room = True
                 wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2)
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
-                moves = max(int(min(moves * growth, 4 * share * thread.walker.cursor.length)), 1)
+                moves = max(int(min(moves * growth, 4 * share * max(thread.walker.cursor.length, 1))), 1)
         except Halted:
             pass
         finally:
@@ -160,6 +167,8 @@ class Run:
 
     def _should_end(self) -> bool:
         if self._cancelled or self._root.proven:
+            return True
+        if self._target < math.inf and any(thread.best_score >= self._target for thread in self._threads):
             return True
         ended = time.perf_counter() >= self._deadline or (self._stop is not None and self._stop.is_set())
         # However small the budget, there has to be a move to recommend.

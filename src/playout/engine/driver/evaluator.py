@@ -11,8 +11,9 @@ import numpy as np
 
 from playout.contract.cursor import Rules
 from playout.contract.errors import EvaluatorError
-from playout.engine.driver.kernel import native
+from playout.engine.driver.kernel import specialised
 from playout.engine.search import batch
+from playout.engine.search.variant import Variant
 from playout.engine.tree.state import STEP_BYTES
 from playout.native.region import Region
 from playout.native.structs import address_of
@@ -31,13 +32,24 @@ class Batcher:
     """Runs simulations on some trees of one game, whose leaves share the evaluator's calls."""
 
     def __init__(
-        self, rules: Rules, evaluator: Callable[[Any], Any], each: int, trees: int, turn: threading.Lock
+        self,
+        rules: Rules,
+        variant: Variant,
+        evaluator: Callable[[Any], Any],
+        each: int,
+        trees: int,
+        turn: threading.Lock,
     ) -> None:
         """Threads that share the lock `turn` call the evaluator one at a time."""
         assert rules.features is not None
         self._evaluator, self._players, self._turn, self.each = evaluator, rules.traits.players, turn, each
         self.features = np.empty((each * trees + 1, *rules.features.shape), rules.features.dtype)
-        paths = (2 + batch.COLLISIONS) * each * trees * (batch.PARKED_BYTES + _USUAL_DEPTH * STEP_BYTES)
+        paths = (
+            (2 + batch.COLLISIONS)
+            * each
+            * trees
+            * (batch.PARKED_BYTES + 8 * self._players + _USUAL_DEPTH * STEP_BYTES)
+        )
         self._region = Region(paths + 2 * batch.LONGEST_PARKED)
         start = self._region.address
         self._batch = batch.Batch(
@@ -47,8 +59,10 @@ class Batcher:
         self._batch.end = start + paths + 2 * batch.LONGEST_PARKED
         self.width = 0  # of the priors
         self._address = address_of(self._batch)
-        self._gather = native(batch.gather, hold_gil=rules.in_interpreter)
-        self._finish, self._abandon = (native(part, hold_gil=True) for part in (batch.finish, batch.abandon))
+        self._gather = specialised(variant, "gather", hold_gil=rules.in_interpreter)
+        self._finish, self._abandon = (
+            specialised(variant, name, hold_gil=True) for name in ("finish", "abandon")
+        )
 
     @property
     def is_busy(self) -> bool:

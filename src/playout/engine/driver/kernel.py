@@ -1,58 +1,120 @@
-"""The engine as machine code. It is compiled once for all games, each part when it is first needed."""
+"""The engine as machine code. It serves all games, and each part is compiled when it is first needed."""
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from playout.engine.search import batch, loop, redrawn, self_play
-from playout.engine.selection import formula_table, gumbel
+from playout.engine.optimise import trials
+from playout.engine.search import batch, bursts, expand, explaining, loop, new_nodes, particles, self_play
+from playout.engine.search.path import start_from
+from playout.engine.search.variant import Variant
+from playout.engine.selection import formula_table, sequels
 from playout.engine.tree import arena, reading, serialize, traverse
+from playout.engine.tree.nodes import TreeNode
+from playout.engine.tree.state import Search, Worker
 from playout.native import library
+from playout.native.structs import address_of
 
+Export = Callable[..., object]
 _INLINING = 1500
 _loading = threading.RLock()
-_PARTS: dict[str, tuple[Callable[..., object], ...]] = {
-    "the search engine": (
-        loop.run,
-        loop.descend,
-        loop.ascend,
-        loop.new_root,
+_COMMON_PARTS: dict[str, tuple[Export, ...]] = {
+    "the search tree": (
         traverse.begin_copy,
         traverse.continue_copy,
         traverse.first_moves,
-        redrawn.sequel_label,
-        redrawn.add_choice,
-        gumbel.improve_policy,
+        new_nodes.new_sequel_node,
+        sequels.sequel_label,
+        sequels.add_to_hash,
         arena.free_arena,
         formula_table.tabulate,
         reading.copy_out,
-        reading.write_weight,
     ),
     "the engine's discounts": (traverse.rescale,),
     "the engine's saved form": (serialize.write_stream, serialize.read_stream, serialize.renew_keys),
-    "the engine's batches": (batch.gather, batch.finish, batch.abandon, self_play.move_on),
+    "the engine's beliefs": (particles.sift,),
+    "the optimiser": (trials.run,),
 }
 
 
+def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
+    """In these functions the variant is a constant."""
+
+    def new_root(worker: Worker) -> int:
+        return expand.new_root(worker, variant)
+
+    def conclude(search: Search) -> int:
+        return -1 if variant.rule.root_plan is None else variant.rule.root_plan.conclude(search)
+
+    def run(worker: Worker, simulations: int, moves: int) -> None:
+        if variant.rule.allows_bursts and not variant.is_redrawn and worker.search.threaded:
+            bursts.run(worker, simulations, moves, variant)
+        else:
+            loop.run(worker, simulations, moves, variant)
+
+    def reach_scores(worker: Worker) -> bool:
+        worker.cursor.fault = 0
+        start_from(worker, 0, address_of(worker.search.root))
+        return loop.reach_scores(worker, 0, variant)
+
+    def ascend(worker: Worker) -> None:
+        loop.ascend(worker, 0, variant)
+
+    def gather(leaves: batch.Batch, workers: int, count: int) -> int:
+        return batch.gather(leaves, workers, count, variant)
+
+    def finish(leaves: batch.Batch, priors: int, width: int, values: int, seats: int) -> int:
+        return batch.finish(leaves, priors, width, values, seats, variant)
+
+    def move_on(lessons: self_play.Lessons, episodes: int, count: int) -> int:
+        return self_play.move_on(lessons, episodes, count, variant)
+
+    def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int) -> int:
+        return explaining.write_terms(search, node, target, room, ahead, variant)
+
+    own = (gather, finish, batch.abandon) if variant.is_evaluated else (run, reach_scores, ascend)
+    return {
+        "the search": (new_root, conclude, *own),
+        "self-play": (move_on,),
+        "the search's formulas": (write_terms,),
+    }
+
+
 @functools.cache
-def native(source: Callable[..., object], *, hold_gil: bool = False) -> Callable[..., int]:
-    """The compiled form of one of the exports. Structs are passed to it by address.
+def native(export: Export, *, hold_gil: bool = False) -> Callable[..., int]:
+    """The compiled form of a function that is the same in all variants. Structs are passed by address.
 
     Whatever may call a plain game must hold the GIL; the game's exception then comes out of the call.
     """
-    title = next(title for title, exports in _PARTS.items() if source in exports)
-    with _loading:
-        return _part(title).function(source.__name__, source.__code__.co_argcount, hold_gil=hold_gil)
+    title = next(title for title, exports in _COMMON_PARTS.items() if export in exports)
+    return _compiled(title, None, export, hold_gil)
 
 
 @functools.cache
-def _part(title: str) -> library.Library:
+def specialised(variant: Variant, name: str, *, hold_gil: bool = False) -> Callable[..., int]:
+    """As `native`, for one of the functions in `_parts_of`."""
+    parts = _parts_of(variant).items()
+    title, export = next((title, one) for title, exports in parts for one in exports if one.__name__ == name)
+    return _compiled(title, variant, export, hold_gil)
+
+
+def _compiled(title: str, variant: Variant | None, export: Export, hold_gil: bool) -> Callable[..., int]:
+    with _loading:
+        return _part(title, variant).function(export.__name__, export.__code__.co_argcount, hold_gil=hold_gil)
+
+
+@functools.cache
+def _part(title: str, variant: Variant | None) -> library.Library:
     def build() -> bytes:
         from playout.compiler import linker
         from playout.compiler.emit.unit import Settings
         from playout.compiler.program import Program
 
-        return linker.build(Program(_PARTS[title], Settings(is_engine=True)).text, _INLINING)
+        exports = (_parts_of(variant) if variant else _COMMON_PARTS)[title]
+        return linker.build(Program(exports, Settings(is_engine=True)).text, _INLINING)
 
-    digest = title.encode() + library.source_digest("engine", "contract", "native", "compiler")
+    identity = variant and (vars(variant) | {"rule": variant.rule.options.__name__})
+    digest = repr((title, identity)).encode() + library.source_digest(
+        "engine", "contract", "native", "compiler"
+    )
     return library.load("engine", digest, build, title=f"{title} (first run only)")

@@ -1,44 +1,53 @@
-"""What a search is to do, and that as the kernel's `Search` record."""
+"""What a search is to do, and that as the kernel's variant and `Search` record."""
 
 import ctypes
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from playout.contract.cursor import Rules
-from playout.engine.driver.threads import call
-from playout.engine.selection.formula_table import TABLE_SIZE, Terms, tabulate
+from playout.contract.validation import Traits
+from playout.engine.driver.kernel import native
+from playout.engine.search.variant import Variant
+from playout.engine.selection.formula_table import TABLE_SIZE, Formulas, tabulate
+from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.regret import RIVAL_WORDS
+from playout.engine.selection.rule import Rule
 from playout.engine.tree.nodes import EDGE_WORDS
-from playout.engine.tree.state import Rule, Search
+from playout.engine.tree.state import Search
 
 _UNBOUNDED = 1e300
-_TERMS = (Terms * TABLE_SIZE)()
-
-
-class Tuning(NamedTuple):
-    exploration: float
-    adaptive: bool  # `exploration` is a share of the range of scores
-    equivalence: float = 0.0  # RAVE's; 0 without RAVE
-    rule: int = Rule.UCT
-    noise: float = 0.0  # PUCT's
-    alpha: float = 0.0
-    considered: int = 0  # Gumbel's
+_FORMULAS = (Formulas * TABLE_SIZE)()
 
 
 class Plan(NamedTuple):
-    tuning: Tuning
+    selection: Selection
+    exploration: float  # the selection's `c`, or else a share of the range of the scores
     solve: bool
     transpositions: bool
     memory: int
     evaluator: Callable[[Any], Any] | None = None
     batch: int = 1
+    is_textbook: bool = False  # its result is the tree's, whatever solution it has come across
+    leans_to_best: bool = False  # see `values.py`
+    revisits: bool = False  # see `exploration.py`
+    optimises: bool = False
+
+    @property
+    def is_adaptive(self) -> bool:
+        return getattr(self.selection, "c", None) is None
+
+
+def exploration_of(selection: Selection) -> float:
+    given = getattr(selection, "c", None)
+    return RULES[type(selection)].exploration if given is None else float(given)
 
 
 @functools.cache
-def _terms() -> int:
-    call(tabulate, ctypes.addressof(_TERMS))
-    return ctypes.addressof(_TERMS)
+def _formulas() -> int:
+    native(tabulate)(ctypes.addressof(_FORMULAS))
+    return ctypes.addressof(_FORMULAS)
 
 
 def known_range(rules: Rules) -> tuple[float, float] | None:
@@ -46,29 +55,53 @@ def known_range(rules: Rules) -> tuple[float, float] | None:
     return rules.traits.score_range if rules.objective.discount == 1 else None
 
 
-def describe_search(rules: Rules, plan: Plan, threads: int) -> Search:
-    traits, tuning = rules.traits, plan.tuning
-    search = Search(
-        players=traits.players, zero_sum=traits.zero_sum, solves=plan.solve, redraws=traits.redrawn
+@functools.lru_cache(maxsize=256)
+def variant_for(traits: Traits, rule: Rule, evaluated: bool) -> Variant:
+    return Variant.of(
+        rule,
+        redrawn=traits.redrawn,
+        evaluated=evaluated,
+        priors="prior" in traits.hooks,
+        other_seats=traits.observed and traits.players > 1,
     )
-    search.threaded = threads > 1 or plan.batch > 1
+
+
+def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) -> Search:
+    traits = rules.traits
+    search = Search(players=traits.players, zero_sum=traits.zero_sum, solves=plan.solve, target=math.inf)
+    search.threaded, search.formulas, search.label_mask = (
+        threads > 1 or plan.batch > 1,
+        _formulas(),
+        rules.label_mask,
+    )
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
-    search.terms = _terms()
-    search.revalues = plan.solve or plan.transpositions
-    search.evaluates = plan.evaluator is not None
-    search.has_priors = search.evaluates or "prior" in traits.hooks
-    favours = search.has_priors or tuning.rule != Rule.UCT
-    search.guided = (favours or bool(tuning.equivalence)) and not traits.redrawn
-    search.label_mask, search.position_bytes = rules.label_mask, rules.position_bytes()
-    extras = {
-        "seat_words": traits.players * (search.revalues and traits.players > 1 and not traits.zero_sum),
-        "rave_words": 2 * bool(tuning.equivalence),
-        "prior_word": favours,
-        "odds_word": ("chances" in traits.hooks or traits.redrawn)
+    search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
+    search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
+    search.plays_out_cycles = True
+    search.is_redrawn, search.is_evaluated, search.lists_all = (
+        traits.redrawn,
+        variant.is_evaluated,
+        variant.lists_all,
+    )
+    _lay_out_edges(search, traits, variant)
+    return search
+
+
+def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:
+    """Saved trees hold the words in this order."""
+    needs_seats = (search.revalues or search.leans_to_best) and traits.players > 1 and not traits.zero_sum
+    has_priors = variant.fixed.have_priors
+    sizes = {
+        "seat_words": traits.players * needs_seats,
+        "rule_words": variant.rule.edge_words,
+        "prior_word": has_priors,
+        "probability_word": ("chances" in traits.hooks or traits.redrawn)
         + RIVAL_WORDS * ("moves_for" in traits.hooks),
+        "weight_word": has_priors and (traits.sampled or (traits.redrawn and variant.is_evaluated)),
     }
     search.edge_words = EDGE_WORDS
-    for name, words in extras.items():
+    for name, words in sizes.items():
         setattr(search, name, search.edge_words if words else 0)
         search.edge_words += words
-    return search
+    search.rule_words_end = search.rule_words + variant.rule.edge_words
+    search.availability_word = search.regret_word = search.probability_word if traits.redrawn else 0

@@ -5,19 +5,24 @@ import ctypes
 import math
 import struct
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playout.contract.cursor import OVER, Rules
 from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
-from playout.engine.driver.kernel import native
-from playout.engine.driver.plan import Plan, Tuning, describe_search, known_range
+from playout.engine.driver.kernel import specialised
+from playout.engine.driver.optimiser import Optimiser
+from playout.engine.driver.plan import Plan, describe_search, exploration_of, known_range, variant_for
 from playout.engine.driver.root_noise import RootNoise
 from playout.engine.driver.threads import Thread, call
-from playout.engine.search import batch, loop
+from playout.engine.search import new_nodes
+from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import arena, reading, transpositions, traverse
-from playout.engine.tree.nodes import CUT, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, TreeNode
-from playout.native.structs import address_of, write
+from playout.engine.tree.nodes import CUT, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, TreeNode, edge_at
+from playout.native.structs import FIELDS, address_of, read, write
+
+if TYPE_CHECKING:
+    from playout.engine.driver.belief import Belief
 
 _EDGE = struct.Struct("=dQqq")
 _TURNS = [*Turn]
@@ -65,35 +70,68 @@ class Store:
         self._shards = ctypes.create_string_buffer(
             transpositions.SHARDS * transpositions.SHARD_BYTES * plan.transpositions
         )
-        search = self.search = describe_search(rules, plan, len(seeds))
+        variant = self.variant = variant_for(traits, RULES[type(plan.selection)], plan.evaluator is not None)
+        search = self.search = describe_search(rules, plan, variant, len(seeds))
         search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
         search.table = address_of(self._shards) if plan.transpositions else 0
-        self.retune(plan.tuning)
-        if plan.evaluator is not None:
-            native(batch.gather, hold_gil=rules.in_interpreter)  # compiled now, not on a search's clock
-        self.threads = [Thread(self.search, rules, seed) for seed in seeds]
+        self._apply_selection()
+        self.threads = [Thread(self.search, rules, variant, seed) for seed in seeds]
         for thread in self.threads:
             chunk = min(arena.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
             thread.arena.largest_chunk = max(chunk, arena.SMALLEST_CHUNK)
         self.root = 0
         self.best: Solution | None = None  # up to the latest `collect_best`
+        self.start: Sequence[Any] = ()  # moves for the optimiser to begin from, until there is a `best`
+        self.belief: Belief | None = None
         self.history: list[int] = []  # the moves that earlier stores were advanced by
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
         self._least_visits = 4  # what the latest pruning kept
 
-    def retune(self, tuning: Tuning) -> None:
-        """Change the constants. The rule, and whether there is RAVE, cannot change."""
-        self.plan = self.plan._replace(tuning=tuning)
-        for name, value in tuning._asdict().items():
-            setattr(self.search, name, value)
+    def retune(self, selection: Selection) -> None:
+        """Change the constants of the selection rule. The rule itself cannot change."""
+        self.plan = self.plan._replace(selection=selection, exploration=exploration_of(selection))
+        self._apply_selection()
+
+    def _apply_selection(self) -> None:
+        search, plan = self.search, self.plan
+        search.exploration, search.adaptive = plan.exploration, plan.is_adaptive
+        if kind := self.variant.rule.settings:
+            self._settings = kind(*(getattr(plan.selection, name) for name in FIELDS[kind]))
+            search.settings = address_of(self._settings)
 
     def plant(self, root: int = 0) -> None:
         """Set the root: a node in this store's memory, or by default a new one."""
-        self.root = root or self.threads[0].run_part(loop.new_root)
-        self.search.root = TreeNode.from_address(self.root)
-        self.use_draws(RootNoise(self.search.root.listed if self.search.rule else 0, self.seeds[0]))
+        search, thread = self.search, self.threads[0]
+        self.root = root or thread.run_part("new_root")
+        search.root = TreeNode.from_address(self.root)
+        if self.variant.has_other_seats and not search.others_root:
+            search.others_root = self.call(new_nodes.new_sequel_node, thread.address, 0) or thread.fail()
+        self.use_draws(RootNoise(search.root.listed if self.variant.rule.needs_priors else 0, self.seeds[0]))
         self._share_room()
+
+    def begin_search(self, simulations: int | None, target: float) -> None:
+        """Whatever has to be compiled is compiled here, and not on the search's clock."""
+        variant, draws = self.variant, self.draws.record
+        specialised(variant, "new_root")
+        self.search.target = target
+        if variant.rule.root_plan:
+            if simulations is None:
+                name = variant.rule.options.__name__
+                raise ValueError(f"{name} splits its budget into rounds, so it needs simulations=")
+            draws.drawn, draws.given, draws.budget = 0, 0, min(simulations, MOST_VISITS + 1)
+        for thread, seed in zip(self.threads, self.seeds, strict=True) if self.plan.optimises else ():
+            start = self.best.moves if self.best else self.start
+            thread.optimiser = thread.optimiser or Optimiser(self.rules, self.search, seed, start)
+
+    def planned_choice(self) -> tuple[int, dict[int, float]] | None:
+        """The code of the move to play, and the policy, if the rule has planned this root's visits."""
+        root, draws = self.search.root, self.draws.record
+        if not (self.variant.rule.root_plan and draws.drawn) or root.proven or root.tried > draws.room:
+            return None
+        best = specialised(self.variant, "conclude", hold_gil=True)(address_of(self.search))
+        codes = [edge_at(root, index).move for index in range(root.tried)]
+        return codes[best], dict(zip(codes, read(draws.values, len(codes)), strict=True))
 
     def use_draws(self, draws: RootNoise) -> None:
         self.draws, self.search.draws = draws, draws.record
@@ -148,9 +186,12 @@ class Store:
     def collect_best(self) -> None:
         """Call it while no thread is searching."""
         for thread in self.threads if self.rules.traits.has_solutions else ():
-            self.best = (
-                self.rules.best(thread.walker, self.best.score if self.best else -math.inf) or self.best
-            )
+            self.best = self.rules.best(thread.walker, self._best_score) or self.best
+            self.best = (thread.optimiser and thread.optimiser.best(self._best_score)) or self.best
+
+    @property
+    def _best_score(self) -> float:
+        return self.best.score if self.best else -math.inf
 
     def after(self, rules: Rules, code: int, edge: EdgeData | None) -> "Store":
         """The store one move later, with a copy of the subtree on `edge`."""
@@ -181,7 +222,9 @@ class Store:
             return self
         later = self._most_visited_part(int(self.plan.memory * _KEPT_SHARE))
         self.collect_best()
-        later.best = self.best
+        later.best, later.belief, later.search.target = self.best, self.belief, self.search.target
+        for thread, successor in zip(self.threads, later.threads, strict=True):
+            successor.optimiser = thread.optimiser
         later.use_draws(self.draws)
         later.rules.keep_only(later._first_moves)
         return later
@@ -195,7 +238,7 @@ class Store:
         too_low, enough, least_visits = 1, 0, self._least_visits
         while True:
             later = self._successor(self.rules.after(None))
-            if not later._copy(self.root, least_visits, limit):
+            if not later._copy(self.root, least_visits, limit, self.search.others_root):
                 too_low = least_visits
             elif later.used_bytes < limit / 3 and least_visits > too_low + 1:
                 enough = least_visits
@@ -211,19 +254,25 @@ class Store:
         later.history, later._least_visits = [*self.history], self._least_visits
         return later
 
-    def _copy(self, root: int, least_visits: int, limit: int) -> bool:
-        """Fill this store from another's nodes, in slices that Ctrl-C can come between. False if too big."""
-        thread = self.threads[0]
-        copy = call(traverse.begin_copy, thread.address, root)
-        thread.arena.limit = thread.arena.used + limit
+    def _copy(self, root: int, least_visits: int, limit: int, others_root: int = 0) -> bool:
+        """Fill this store from another's nodes. False if they are too many."""
+        self.threads[0].arena.limit = self.threads[0].arena.used + limit
+        copies = [self._copy_tree(one, least_visits) for one in (root, others_root) if one]
+        if all(copies):
+            self.search.others_root = copies[1] if others_root else 0
+            self.plant(copies[0])
+        return all(copies)
+
+    def _copy_tree(self, root: int, least_visits: int) -> int:
+        """In slices that Ctrl-C can come between. Gives the copy, or 0 if it is too big."""
+        worker = self.threads[0].address
+        copy = call(traverse.begin_copy, worker, root)
         status = traverse.UNFINISHED if copy else 0
         while status == traverse.UNFINISHED:
-            status = call(traverse.continue_copy, thread.address, least_visits, _NODES_IN_A_SLICE)
+            status = call(traverse.continue_copy, worker, least_visits, _NODES_IN_A_SLICE)
         if not status:
             raise MemoryError("the system has no memory left for the part of the tree that is kept")
-        if status == traverse.COPIED:
-            self.plant(copy)
-        return status == traverse.COPIED
+        return copy if status == traverse.COPIED else 0
 
     def _first_moves(self) -> Sequence[int]:
         worker = self.threads[0].address

@@ -1,5 +1,6 @@
 """Python's handle on one thread's share of a search: its worker, its cursor and its memory."""
 
+import ctypes
 import weakref
 from collections.abc import Callable
 from typing import NoReturn
@@ -7,20 +8,24 @@ from typing import NoReturn
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import GameError
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
-from playout.engine.driver.kernel import native
-from playout.engine.selection.rave import MARK_WORDS
+from playout.engine.driver.kernel import native, specialised
+from playout.engine.driver.optimiser import TREE, Optimiser
+from playout.engine.search.other_seats import HISTORY_BYTES
+from playout.engine.search.variant import Variant
 from playout.engine.tree.arena import free_arena
 from playout.engine.tree.state import STEP_BYTES, Arena, Search, Worker
 from playout.native.region import Region
 from playout.native.structs import address_of
 
 _LINE = 128  # two cache lines, which processors fetch as a pair
+_WORKER_BYTES = -(-ctypes.sizeof(Worker) // _LINE) * _LINE
 _BUFFERS = {
     "arena": _LINE,
     "sums": 8 * MOST_PLAYERS,
     "values": 8 * MOST_PLAYERS,
+    "spare": 16 * MOST_PLAYERS,
     "path": STEP_BYTES * (LONGEST_GAME + 4),
-    "marks": 8 * MARK_WORDS,
+    "histories": HISTORY_BYTES * MOST_PLAYERS,
     "codes": 32 * (MOST_MOVES + 1),
 }
 
@@ -37,28 +42,56 @@ def _free(arena: Arena, _region: Region) -> None:
 class Thread:
     """The nodes that it makes are freed with it."""
 
-    def __init__(self, search: Search, rules: Rules, seed: int) -> None:
-        self.rules = rules
+    def __init__(self, search: Search, rules: Rules, variant: Variant, seed: int) -> None:
+        self.rules, self.variant, traits = rules, variant, rules.traits
         self.walker = rules.walker(seed)
-        self.walker.cursor.wants_key = bool(search.table) or (
-            rules.traits.stochastic and not rules.traits.hidden
+        self.optimiser: Optimiser | None = None
+        cursor = self.walker.cursor
+        cursor.wants_key = bool(search.table) or (
+            traits.stochastic and not (traits.hidden or traits.observed)
         )
-        self.walker.cursor.wants_trail = bool(search.rave_words)
-        region = Region(_LINE + sum(_BUFFERS.values()))
+        cursor.wants_trail, cursor.wants_observations = variant.rule.learn is not None, traits.observed
+        buffers = _BUFFERS | {"marks": 8 * variant.rule.worker_words}
+        region = Region(_WORKER_BYTES + sum(buffers.values()))
         self.address = region.address
         worker = self.worker = Worker.from_address(self.address)
         worker.search, worker.cursor = search, self.walker.cursor
-        address = self.address + _LINE
-        for name, size in _BUFFERS.items():
+        address = self.address + _WORKER_BYTES
+        for name, size in buffers.items():
             setattr(worker, name, address)
             address += size
         self.arena = worker.arena
         native(free_arena, hold_gil=False)  # compiled now, not by the garbage collector
         weakref.finalize(self, _free, self.arena, region).atexit = False
 
-    def run_part(self, part: Callable[..., object], *arguments: int) -> int:
-        """Call a function of `loop.py`, and raise the fault that it may leave."""
-        result = call(part, self.address, *arguments, hold_gil=self.rules.in_interpreter)
+    @property
+    def simulations(self) -> int:
+        """Those of the tree and of the optimiser."""
+        return self.worker.simulations + (self.optimiser.problem.trials if self.optimiser else 0)
+
+    @property
+    def best_score(self) -> float:
+        own = self.walker.cursor.best_score
+        return max(own, self.optimiser.best_score) if self.optimiser else own
+
+    def simulate(self, count: int, moves: int, should_halt: Callable[[], bool] | None) -> None:
+        """Up to `count` simulations, which stop once they have played that many moves."""
+        worker, optimiser = self.worker, self.optimiser
+        if optimiser is None:
+            self.run_part("run", count, moves)
+        elif optimiser.turns.method != TREE:
+            optimiser.run(min(count, optimiser.turns.left), moves, worker.search.target, should_halt)
+        else:
+            before = worker.simulations, worker.moves
+            try:
+                self.run_part("run", min(count, optimiser.turns.left), moves)
+            finally:
+                done, played = worker.simulations - before[0], worker.moves - before[1]
+                optimiser.turns.account(done, played, self.walker.cursor.best_score)
+
+    def run_part(self, name: str, *arguments: int) -> int:
+        """Call a function of the kernel that involves the game, and raise the fault that it may leave."""
+        result = specialised(self.variant, name, hold_gil=self.rules.in_interpreter)(self.address, *arguments)
         if self.walker.cursor.fault or not result:
             self.fail()
         return result

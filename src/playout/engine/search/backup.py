@@ -2,86 +2,141 @@
 
 from playout.contract.validation import Turn
 from playout.engine.search.solver import has_bounds, settle
+from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
-from playout.engine.tree.nodes import OPEN, PROVEN, Edge, TreeNode, edge_at, totals_of
+from playout.engine.tree.nodes import OPEN, PROVEN, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import UNPROVEN, appraise, seat_total, set_seat_total, weigh
-from playout.native.structs import Array, address_of, view
+from playout.native.structs import Array, address_of, floats_at, view
 
 
-def back_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
+def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
     """Shorten the path to `top` steps, crediting each with `visits` simulations that sum to `scores`."""
+    if variant.is_redrawn:
+        _add_up_draws(worker, top, scores)
+    elif worker.search.revalues:
+        _revalue_path(worker, top, scores, visits)
+    else:
+        _add_up(worker, top, scores, visits)
+    worker.depth = top
+
+
+def _add_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
+    """The textbook's backup."""
     search = worker.search
-    below, plies = worker.leaf, UNPROVEN
-    if not search.revalues | search.threaded | search.redraws:
-        # Textbook UCT on one thread needs none of what follows.
-        for depth in range(top, worker.depth):
-            step = step_at(worker, depth)
-            node, edge = step.node, edge_at(step.node, step.edge)
-            _add(search, node, edge, scores, visits)
-            node.visits += visits
-        worker.depth = top
-        return
-    if search.revalues and below:
-        lock_node(search, view(TreeNode, below))
-        plies = appraise(search, view(TreeNode, below), worker.values)
-        unlock_node(search, view(TreeNode, below))
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
         node = step.node
         lock_node(search, node)
         edge = edge_at(node, step.edge)
-        node.visits += visits
-        if search.revalues:
-            _revalue(search, node, edge, below, worker.values if below else scores, visits, plies)
-            plies = appraise(search, node, worker.values)
-        else:
-            if node.turn == Turn.SIMULTANEOUS:
-                learn_regret(worker, depth, scores)
-            _add(search, node, edge, scores, visits)
-        # Last, so that a thread reading without the lock never takes the edge for an untried one.
-        if step.pending:
-            edge.pending -= 1
+        _add(search, node, edge, scores, visits)
+        _release(edge, step.pending)
         unlock_node(search, node)
-        below = address_of(node)
-    worker.depth, worker.leaf = top, below
 
 
 def _add(search: Search, node: TreeNode, edge: Edge, scores: Array[float], visits: int) -> None:
     # An edge is credited with the score of whoever chose it. Nothing assumes that turns alternate.
     edge.total += scores[node.player]
     edge.visits += visits
+    node.visits += visits
     node.weight += visits
     totals = totals_of(node)
     for seat in range(search.players):
         totals[seat] += scores[seat]
 
 
+def _release(edge: Edge, pending: int) -> None:
+    """After the visit is counted, so that a thread reading without the lock never sees an untried edge."""
+    if pending:
+        edge.pending -= 1
+
+
+def _add_up_draws(worker: Worker, top: int, scores: Array[float]) -> None:
+    """In a redrawn game, some draws end below an edge and others go on, so it has no one child to follow.
+
+    Where values lean to the best move, each node passes on the change in its visits times its value.
+    """
+    search, gains = worker.search, worker.values
+    before, after = worker.spare, floats_at(address_of(worker.spare) + 8 * search.players)
+    for seat in range(search.players):
+        gains[seat] = scores[seat]
+    for depth in range(worker.depth - 1, top - 1, -1):
+        step = step_at(worker, depth)
+        node = step.node
+        lock_node(search, node)
+        edge, visits = edge_at(node, step.edge), node.weight
+        leans = search.leans_to_best and visits and (node.turn == Turn.CHOICE or node.turn == Turn.SAMPLED)
+        if node.turn == Turn.SIMULTANEOUS:
+            learn_regret(worker, depth, scores)
+        if leans:
+            appraise(search, node, before)
+        _add(search, node, edge, gains, 1)
+        for seat in range(search.players if search.seat_words else 0):
+            words_of(edge)[search.seat_words + seat] += gains[seat]
+        if leans:
+            appraise(search, node, after)
+            for seat in range(search.players):
+                gains[seat] = after[seat] + visits * (after[seat] - before[seat])
+        _release(edge, step.pending)
+        unlock_node(search, node)
+
+
+def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
+    """Each edge takes the new value of the node below it."""
+    search, below, plies = worker.search, worker.leaf, UNPROVEN
+    for seat in range(search.players):
+        worker.values[seat] = scores[seat]
+    if below:
+        lock_node(search, view(TreeNode, below))
+        plies = appraise(search, view(TreeNode, below), worker.values)
+        unlock_node(search, view(TreeNode, below))
+    is_playout = not (below or worker.repeated)
+    for depth in range(worker.depth - 1, top - 1, -1):
+        step = step_at(worker, depth)
+        node = step.node
+        lock_node(search, node)
+        edge = edge_at(node, step.edge)
+        node.visits += visits
+        if edge.verdict == PROVEN:
+            edge.visits += visits
+        else:
+            _revalue(search, node, edge, worker.values, is_playout, visits, plies)
+            if edge.verdict == PROVEN or (_solves(search, node) and has_bounds(search, node, below)):
+                settle(search, node)
+        plies = appraise(search, node, worker.values)
+        _release(edge, step.pending)
+        unlock_node(search, node)
+        below, is_playout = address_of(node), False
+
+
 def _revalue(
-    search: Search, node: TreeNode, edge: Edge, child: int, values: Array[float], visits: int, plies: int
+    search: Search,
+    node: TreeNode,
+    edge: Edge,
+    values: Array[float],
+    is_playout: bool,
+    visits: int,
+    plies: int,
 ) -> None:
-    """`values` are the child's. An edge without one gets a playout's scores added instead."""
-    if edge.verdict == PROVEN:
-        edge.visits += visits
-        return
+    """A playout's scores are added to the edge's total. A position's values replace it."""
     if edge.verdict == OPEN:
         weigh(search, node, edge, -1)
     edge.visits += visits
-    # Chance goes on drawing every outcome, so that each keeps its weight. It proves nothing.
-    solves = search.solves and node.turn != Turn.CHANCE
-    if solves and plies != UNPROVEN:
+    if plies != UNPROVEN and _solves(search, node):
         edge.verdict, edge.plies = PROVEN, plies
     for seat in range(search.players):
-        if not child:
+        if is_playout:
             total = seat_total(search, node, edge, seat) + values[seat]
         else:
             total = values[seat] if edge.verdict == PROVEN else values[seat] * edge.visits
-        if seat == node.player or not search.zero_sum:
-            set_seat_total(search, node, edge, seat, total)
+        set_seat_total(search, node, edge, seat, total)
     if edge.verdict == OPEN:
         weigh(search, node, edge, 1)
-    if edge.verdict == PROVEN or (solves and child and has_bounds(search, node, view(TreeNode, child))):
-        settle(search, node)
+
+
+def _solves(search: Search, node: TreeNode) -> bool:
+    """Chance goes on drawing every outcome, so that each keeps its weight. It proves nothing."""
+    return search.solves != 0 and node.turn != Turn.CHANCE
 
 
 def withdraw(worker: Worker, top: int) -> None:
@@ -90,6 +145,6 @@ def withdraw(worker: Worker, top: int) -> None:
     for depth in range(top, worker.depth if search.threaded else top):
         step = step_at(worker, depth)
         lock_node(search, step.node)
-        edge_at(step.node, step.edge).pending -= step.pending
+        _release(edge_at(step.node, step.edge), step.pending)
         unlock_node(search, step.node)
     worker.depth = top

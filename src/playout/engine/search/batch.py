@@ -6,17 +6,16 @@ The leaves may come from many trees.
 
 import ctypes
 
-from playout.contract.cursor import Fault
-from playout.contract.validation import LONGEST_GAME, Turn
+from playout.contract.cursor import OVER, Fault
+from playout.contract.validation import LONGEST_GAME, MOST_PLAYERS, Turn
 from playout.engine.search.backup import back_up, withdraw
-from playout.engine.search.expand import attach_leaf, describe
-from playout.engine.search.loop import start_from
-from playout.engine.search.select import select
-from playout.engine.search.simulate import accept_scores
-from playout.engine.selection.gumbel import schedule, take_back
-from playout.engine.selection.puct import settle_priors
+from playout.engine.search.loop import descend, is_settled
+from playout.engine.search.path import accept_scores, describe, start_from
+from playout.engine.search.priors import LEAST_WEIGHT
+from playout.engine.search.select import match_moves
+from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import QUEUED, UNVALUED, TreeNode, edge_at, totals_of, words_of
-from playout.engine.tree.state import STEP_BYTES, Rule, Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import STEP_BYTES, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise
 from playout.native.primitives import copy_bytes
 from playout.native.structs import Array, Struct, address_of, floats_at, ints_at, struct, view
@@ -29,11 +28,14 @@ COLLISIONS = 1
 
 @struct
 class Parked(Struct):
-    """Followed by the steps of its path."""
+    """Followed by what each seat has gained on the way, and then by the steps of the path."""
 
     worker: Worker
-    leaf: int  # 0 for a path that ran into another's leaf. It only keeps later ones away
+    has_row: int  # if not, it ran into another's leaf, and only keeps later ones away
+    leaf: int  # 0 for a position at the horizon, which needs no node
     depth: int
+    player: int  # to move there
+    weight: float  # of the evaluator's value, after the discounts
 
 
 @struct
@@ -50,80 +52,72 @@ class Batch(Struct):
 
 
 PARKED_BYTES = ctypes.sizeof(Parked)
-LONGEST_PARKED = PARKED_BYTES + STEP_BYTES * (LONGEST_GAME + 4)
+LONGEST_PARKED = PARKED_BYTES + 8 * MOST_PLAYERS + STEP_BYTES * (LONGEST_GAME + 4)
 
 
-def gather(batch: Batch, workers: int, count: int) -> int:
+def gather(batch: Batch, workers: int, count: int, variant: Variant) -> int:
     """Fill the batch from workers that are short of their `goal`. Returns the one that has a fault, or 0."""
     batch.rows, batch.busy, batch.top, batch.needed = 0, 0, batch.start, 0
     for place in range(count):
         worker = view(Worker, ints_at(workers)[place])
         worker.cursor.fault = Fault.NONE
-        if not _gather_from(batch, worker):
-            worker.cursor.fault = worker.cursor.fault or Fault.RULES
+        if not _gather_from(batch, worker, variant):
             withdraw(worker, 0)
             return address_of(worker)
     return 0
 
 
-def _gather_from(batch: Batch, worker: Worker) -> bool:
-    search, cursor, root = worker.search, worker.cursor, worker.search.root
+def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
+    search, cursor, plan = worker.search, worker.cursor, variant.rule.root_plan
     wanted = worker.goal - worker.simulations
     wanted = wanted if wanted < batch.each else batch.each
-    first_row, collisions, halving = batch.rows, 0, search.rule == Rule.GUMBEL and root.turn == Turn.CHOICE
-    while wanted > 0 and not root.proven and batch.top + LONGEST_PARKED <= batch.end:
-        # A round's values decide which moves stay for the next.
-        if halving and batch.rows > first_row and schedule(search, root)[1]:
+    first_row, collisions, in_rounds = batch.rows, 0, search.root.turn == Turn.CHOICE
+    while wanted > 0 and not is_settled(worker) and batch.top + LONGEST_PARKED <= batch.end:
+        if plan is not None and in_rounds and batch.rows > first_row and plan.begins_round(search):
             break
         batch.busy = 1
-        start_from(worker, 0, address_of(root))
-        cursor.features = batch.features + batch.rows * batch.row_bytes
-        if not _reach_leaf(worker):
+        start_from(worker, 0, address_of(search.root))
+        # A redrawn game is described at every step, and only the last needs features.
+        cursor.features = 0 if variant.is_redrawn else _next_row(batch)
+        if not descend(worker, variant):
             return False
-        if not worker.leaf or view(TreeNode, worker.leaf).proven:
-            _back_up_known(worker)
-        elif _claim(search, view(TreeNode, worker.leaf)):
-            _park(batch, worker, worker.leaf)
-            if cursor.played != cursor.length and not describe(worker):
-                worker.depth = 0
+        if _has_known_value(worker):
+            _back_up_known(worker, variant)
+        elif not worker.leaf or _claim(search, view(TreeNode, worker.leaf)):
+            if not _park_for_value(batch, worker, variant):
                 return False
         else:
             collisions += 1
-            if halving and worker.depth:
-                take_back(search, step_at(worker, 0).edge)
-            _park(batch, worker, 0)
-            if halving or not worker.depth or collisions > COLLISIONS * batch.each:
+            _park(batch, worker)
+            if plan is not None and in_rounds:
+                if worker.depth and search.draws.drawn:
+                    plan.take_back(search, step_at(worker, 0).edge)
+                break
+            if not worker.depth or collisions > COLLISIONS * batch.each:
                 break
             continue
-        wanted = wanted - 1 if worker.cursor.length else 0
+        wanted = wanted - 1 if cursor.length else 0
     return True
 
 
-def _reach_leaf(worker: Worker) -> bool:
-    """Select and expand, down to a node that waits for its value or has a known one."""
-    while select(worker):
-        if worker.leaf:
-            return True
-        step = step_at(worker, worker.depth - 1)
-        if edge_at(step.node, step.edge).shared and worker.fresh:
-            return True
-        worker.fresh = False
-        if not (describe(worker) and attach_leaf(worker)):
-            return False
-        worker.cursor.played = worker.cursor.length
-        worker.arena.used += worker.search.position_bytes
-        if worker.fresh:
-            return True
-    return False
+def _next_row(batch: Batch) -> int:
+    return batch.features + batch.rows * batch.row_bytes
 
 
-def _back_up_known(worker: Worker) -> None:
-    """The leaf is proven, or the path has come round to a node on it."""
-    search, scores, step = worker.search, worker.cursor.scores, step_at(worker, worker.depth - 1)
-    for seat in range(search.players):
-        scores[seat] = (search.lowest + search.highest) / 2
-    appraise(search, view(TreeNode, worker.leaf or edge_at(step.node, step.edge).child), scores)
-    back_up(worker, 0, scores, 1)
+def _has_known_value(worker: Worker) -> bool:
+    """The leaf is proven, the game is over, or the path has come round to a node on it."""
+    if worker.leaf:
+        return view(TreeNode, worker.leaf).proven != 0
+    return worker.repeated != 0 or (worker.cursor.player == OVER and worker.cursor.turn != Turn.CUT_OFF)
+
+
+def _back_up_known(worker: Worker, variant: Variant) -> None:
+    search, scores = worker.search, worker.cursor.scores
+    if known := worker.leaf or worker.repeated:
+        for seat in range(search.players):
+            scores[seat] = (search.lowest + search.highest) / 2
+        appraise(search, view(TreeNode, known), scores)
+    back_up(worker, 0, scores, 1, variant)
     worker.simulations += 1
 
 
@@ -135,29 +129,61 @@ def _claim(search: Search, node: TreeNode) -> bool:
     return is_free
 
 
-def _park(batch: Batch, worker: Worker, leaf: int) -> None:
+def _park(batch: Batch, worker: Worker) -> Parked:
     parked = view(Parked, batch.top)
-    parked.worker, parked.leaf, parked.depth = worker, leaf, worker.depth
-    copy_bytes(batch.top + PARKED_BYTES, worker.path, STEP_BYTES * worker.depth)
-    batch.top += PARKED_BYTES + STEP_BYTES * worker.depth
-    if leaf:
-        batch.rows += 1
-        # Until it is valued, a node's edges hold their move indices in place of priors.
-        node = view(TreeNode, leaf)
-        for index in range(node.listed):
-            needed = int(words_of(edge_at(node, index))[worker.search.prior_word]) + 1
-            batch.needed = needed if needed > batch.needed else batch.needed
+    parked.worker, parked.has_row, parked.leaf, parked.depth = worker, False, worker.leaf, worker.depth
+    copy_bytes(_path_of(parked), worker.path, STEP_BYTES * worker.depth)
+    batch.top = _path_of(parked) + STEP_BYTES * worker.depth
+    return parked
+
+
+def _gains_of(parked: Parked) -> Array[float]:
+    return floats_at(address_of(parked) + PARKED_BYTES)
+
+
+def _path_of(parked: Parked) -> int:
+    return address_of(parked) + PARKED_BYTES + 8 * parked.worker.search.players
+
+
+def _park_for_value(batch: Batch, worker: Worker, variant: Variant) -> bool:
+    cursor, parked = worker.cursor, _park(batch, worker)
+    # From here on a fault leaves the path to `abandon`.
+    parked.has_row, worker.depth, cursor.features = True, 0, _next_row(batch)
+    batch.rows += 1
+    if (variant.is_redrawn or cursor.played != cursor.length) and not describe(worker):
+        return False
+    parked.player, parked.weight = cursor.valued_player, cursor.value_weight
+    for seat in range(cursor.players):
+        _gains_of(parked)[seat] = cursor.scores[seat] if cursor.has_gains else 0.0
+    node = view(TreeNode, worker.leaf)
+    if not worker.leaf or node.turn != Turn.CHOICE:
+        return True
+    if variant.is_redrawn and not _list_indices(worker, node):
+        return False
+    for index in range(node.tried):
+        needed = int(words_of(edge_at(node, index))[worker.search.prior_word]) + 1
+        batch.needed = needed if needed > batch.needed else batch.needed
+    return True
+
+
+def _list_indices(worker: Worker, node: TreeNode) -> bool:
+    lock_node(worker.search, node)
+    is_matched = match_moves(worker, node)
+    for place in range(worker.cursor.count if is_matched else 0):
+        words_of(edge_at(node, worker.codes[place]))[worker.search.prior_word] = worker.cursor.indices[place]
+    unlock_node(worker.search, node)
+    return is_matched
 
 
 def _resume(parked: Parked) -> int:
     """Put a path back into its worker. Returns the address of the next one."""
     worker, size = parked.worker, STEP_BYTES * parked.depth
-    copy_bytes(worker.path, address_of(parked) + PARKED_BYTES, size)
-    worker.depth, worker.leaf = parked.depth, parked.leaf
-    return address_of(parked) + PARKED_BYTES + size
+    copy_bytes(worker.path, _path_of(parked), size)
+    worker.depth, worker.leaf, worker.repeated = parked.depth, parked.leaf, 0
+    return _path_of(parked) + size
 
 
-def finish(batch: Batch, priors: int, width: int, values: int, seats: int) -> int:
+def finish(batch: Batch, priors: int, width: int, values: int, seats: int, variant: Variant) -> int:
     """Back up an answer: for each row `width` priors and `seats` values. Returns what is wrong, or 0."""
     if width < batch.needed:
         return TOO_FEW_PRIORS
@@ -169,14 +195,15 @@ def finish(batch: Batch, priors: int, width: int, values: int, seats: int) -> in
     while address < batch.top:
         parked = view(Parked, address)
         address, worker = _resume(parked), parked.worker
-        if not parked.leaf:
+        if not parked.has_row:
             withdraw(worker, 0)
             continue
-        _read_values(worker, floats_at(values), seats)
-        _value_leaf(worker, floats_at(priors))
+        _read_values(parked, floats_at(values), seats)
+        if parked.leaf:
+            _value_leaf(worker, floats_at(priors), variant)
         priors, values = priors + 8 * width, values + 8 * seats
         if parked.depth:
-            back_up(worker, 0, worker.cursor.scores, 1)
+            back_up(worker, 0, worker.cursor.scores, 1, variant)
             worker.simulations += 1
     batch.top = batch.start
     return 0
@@ -189,28 +216,33 @@ def _all_within(numbers: Array[float], count: int, lowest: float) -> bool:
     return within
 
 
-def _read_values(worker: Worker, values: Array[float], seats: int) -> None:
-    search, scores, mover = worker.search, worker.cursor.scores, view(TreeNode, worker.leaf).player
-    low, high = search.lowest, search.highest
+def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
+    worker = parked.worker
+    search, low, high = worker.search, worker.search.lowest, worker.search.highest
     if search.zero_sum:
         high = -low if -low < high else high
         low = -high
+    mirror = 0.0 if worker.cursor.has_gains else low + high
     for seat in range(search.players):
         if seats == search.players:
             value = (values[seat] - values[1 - seat]) / 2 if search.zero_sum else values[seat]
         else:
-            value = values[0] if seat == mover else low + high - values[0]
-        scores[seat] = low if value < low else high if value > high else value
+            value = values[0] if seat == parked.player else mirror - values[0]
+        value = _gains_of(parked)[seat] + parked.weight * value if worker.cursor.has_gains else value
+        worker.cursor.scores[seat] = low if value < low else high if value > high else value
     accept_scores(worker)
 
 
-def _value_leaf(worker: Worker, priors: Array[float]) -> None:
+def _value_leaf(worker: Worker, priors: Array[float], variant: Variant) -> None:
     search, node = worker.search, view(TreeNode, worker.leaf)
     lock_node(search, node)
-    for index in range(node.listed):
+    for index in range(node.tried):
         words = words_of(edge_at(node, index))
-        words[search.prior_word] = priors[int(words[search.prior_word])]
-    settle_priors(search, node)
+        weight = words[search.prior_word] = priors[int(words[search.prior_word])]
+        if variant.is_redrawn:
+            words[search.weight_word] = weight if weight > LEAST_WEIGHT else LEAST_WEIGHT
+    if node.tried and not variant.is_redrawn:
+        variant.rule.weigh_priors(worker, node, variant.fixed)
     node.weight += 1
     for seat in range(search.players):
         totals_of(node)[seat] += worker.cursor.scores[seat]
@@ -225,7 +257,7 @@ def abandon(batch: Batch) -> None:
         parked = view(Parked, address)
         address, search = _resume(parked), parked.worker.search
         withdraw(parked.worker, 0)
-        if parked.leaf:
+        if parked.has_row and parked.leaf:
             lock_node(search, view(TreeNode, parked.leaf))
             view(TreeNode, parked.leaf).waiting = UNVALUED
             unlock_node(search, view(TreeNode, parked.leaf))

@@ -2,17 +2,17 @@
 
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import LONGEST_GAME, Turn
-from playout.engine.search.expand import describe
-from playout.engine.search.loop import new_root, start_from
-from playout.engine.selection.chance import next_outcome
-from playout.engine.selection.gumbel import improve_policy
-from playout.engine.selection.widening import find_edge
+from playout.engine.search.expand import new_root
+from playout.engine.search.path import describe, start_from
+from playout.engine.search.variant import Variant
+from playout.engine.selection.chance import choose_listed
 from playout.engine.tree.arena import reset_arena
+from playout.engine.tree.growing import find_edge
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
-from playout.engine.tree.state import Rule, Worker
+from playout.engine.tree.state import Worker
 from playout.engine.tree.transpositions import SHARD_BYTES, SHARDS
 from playout.native.primitives import call, clear_bytes
-from playout.native.rng import draw_bits, draw_fraction
+from playout.native.rng import draw_bits, draw_fraction, share_at
 from playout.native.structs import Array, Struct, ints_at, struct, view
 
 
@@ -38,7 +38,7 @@ class Lessons(Struct):
     sources: Array[int]  # the episode's place and the mover, in turn
 
 
-def move_on(lessons: Lessons, episodes: int, count: int) -> int:
+def move_on(lessons: Lessons, episodes: int, count: int, variant: Variant) -> int:
     """Move in each episode whose search is done. Returns 1 + the place of one that has a fault, or 0."""
     for place in range(count):
         episode = view(Episode, ints_at(episodes)[place])
@@ -48,14 +48,14 @@ def move_on(lessons: Lessons, episodes: int, count: int) -> int:
             continue
         # Without a goal, the episode has yet to begin.
         if worker.goal:
-            index = _record(lessons, episode, place)
-            if index < 0 or not _play(episode, index):
+            index = _record(lessons, episode, place, variant)
+            if index < 0 or not _play(episode, index, variant):
                 return place + 1
         while worker.search.root.player != OVER and worker.search.root.turn == Turn.CHANCE:
-            if not _play(episode, next_outcome(worker.search, worker.search.root)):
+            if not _play(episode, choose_listed(worker.search, worker.search.root), variant):
                 return place + 1
         draws = worker.search.draws
-        draws.seed, draws.ready, draws.given, draws.budget = (
+        draws.seed, draws.drawn, draws.given, draws.budget = (
             draw_bits(worker.cursor.rng),
             0,
             0,
@@ -65,28 +65,25 @@ def move_on(lessons: Lessons, episodes: int, count: int) -> int:
     return 0
 
 
-def _record(lessons: Lessons, episode: Episode, place: int) -> int:
+def _record(lessons: Lessons, episode: Episode, place: int, variant: Variant) -> int:
     """Write a row, and return the index of the edge to play; or -1 after a fault."""
     worker, row = episode.worker, lessons.rows
     search, cursor, root = worker.search, worker.cursor, worker.search.root
     shares = search.draws.values
-    if search.rule == Rule.GUMBEL and not root.proven:
-        chosen = improve_policy(search, root)
+    if variant.rule.root_plan is not None and not root.proven:
+        chosen = variant.rule.root_plan.conclude(search)
     else:
         chosen = _share_by_visits(root, shares)
         if episode.decisions < lessons.sampled_moves:
-            point = draw_fraction(cursor.rng)
-            for index in range(root.listed):
-                chosen = index if shares[index] > 0 and point >= 0 else chosen
-                point -= shares[index]
+            chosen = share_at(draw_fraction(cursor.rng), shares, root.listed, 1)
     start_from(worker, 0, 0)
     cursor.features = lessons.features + row * lessons.row_bytes
     if not describe(worker):
         return -1
     for move in range(cursor.count):
         index = find_edge(root, cursor.moves[move], 0)
-        if index >= 0 and cursor.priors[move] < lessons.width:
-            lessons.policy[row * lessons.width + int(cursor.priors[move])] = shares[index]
+        if index >= 0 and cursor.indices[move] < lessons.width:
+            lessons.policy[row * lessons.width + int(cursor.indices[move])] = shares[index]
     lessons.sources[2 * row], lessons.sources[2 * row + 1] = place, root.player
     lessons.rows += 1
     episode.decisions += 1
@@ -115,7 +112,7 @@ def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
     return chosen
 
 
-def _play(episode: Episode, index: int) -> bool:
+def _play(episode: Episode, index: int, variant: Variant) -> bool:
     """The next search gets a fresh tree, so that its policy is its own."""
     worker = episode.worker
     search, cursor = worker.search, worker.cursor
@@ -131,6 +128,6 @@ def _play(episode: Episode, index: int) -> bool:
     episode.length += 1
     reset_arena(worker.arena)
     clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
-    root = new_root(worker)
+    root = new_root(worker, variant)
     search.root = view(TreeNode, root)
     return root != 0

@@ -1,43 +1,56 @@
 """Phase 3. Find out how the game ends from the leaf."""
 
-from playout.contract.cursor import Fault
-from playout.contract.validation import ZERO_SUM_TOLERANCE
-from playout.engine.tree.nodes import TreeNode
-from playout.engine.tree.state import Worker
+from playout.contract.cursor import OVER
+from playout.engine.search.expand import attach_leaf
+from playout.engine.search.path import accept_scores, blame_rules
+from playout.engine.search.variant import Variant
+from playout.engine.tree.nodes import TreeNode, edge_at
+from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise
-from playout.native.primitives import call, lock, unlock
-from playout.native.structs import address_of, view
+from playout.native.primitives import call, out_of_line
+from playout.native.structs import view
+
+_CYCLE_PLAYOUTS = 4.0  # the nth visit of an edge that closes a cycle gives its playout the share 4 / (3 + n)
 
 
-def simulate(worker: Worker) -> bool:
+def simulate(worker: Worker, variant: Variant) -> bool:
     """Leave every seat's score in the cursor: a proven position's own, or those of a playout."""
     cursor = worker.cursor
     if worker.leaf:
         appraise(worker.search, view(TreeNode, worker.leaf), cursor.scores)
         return True
-    worker.arena.used += worker.search.position_bytes
-    return call(cursor.play_out, cursor.play_out_argument) != 0 and accept_scores(worker)
-
-
-def accept_scores(worker: Worker) -> bool:
-    """Check the cursor's scores, and learn the range of the game's scores from them."""
-    search, cursor = worker.search, worker.cursor
-    if search.zero_sum and abs(cursor.scores[0] + cursor.scores[1]) > ZERO_SUM_TOLERANCE * abs(
-        cursor.scores[0]
-    ):
-        cursor.fault = Fault.RULES
+    if variant.is_redrawn and cursor.player == OVER:
+        return True
+    if not call(cursor.play_out, cursor.play_out_argument):
+        return blame_rules(worker)
+    worker.arena.used += cursor.position_bytes
+    if not accept_scores(worker):
         return False
-    for seat in range(cursor.players):
-        score = cursor.scores[seat]
-        if search.lows[seat] <= score <= search.highs[seat]:
-            continue
-        if not search.lowest <= score <= search.highest:  # NaN fails too
-            cursor.fault = Fault.RULES
-            return False
-        lock(address_of(search))
-        if score < search.lows[seat]:
-            search.lows[seat] = score
-        if score > search.highs[seat]:
-            search.highs[seat] = score
-        unlock(address_of(search))
-    return True
+    if variant.is_redrawn:
+        return True
+    if worker.repeated:
+        _value_cycle(worker)
+    # A finished game gets its node at once, so the game is never asked about it again.
+    return cursor.player != OVER or attach_leaf(worker, variant)
+
+
+@out_of_line
+def _value_cycle(worker: Worker) -> None:
+    """A line that returns to a node on it is worth what that node is, as in value iteration.
+
+    By that alone, a loop that costs nothing would keep any error for ever. A fading share of a playout wears
+    it down. A puzzle takes the playout alone, since going round in circles is never part of its solution.
+    """
+    search, node, scores = worker.search, view(TreeNode, worker.repeated), worker.cursor.scores
+    if search.plays_out_cycles:
+        worker.repeated = 0
+        return
+    step = step_at(worker, worker.depth - 1)
+    share = _CYCLE_PLAYOUTS / (_CYCLE_PLAYOUTS + edge_at(step.node, step.edge).visits)
+    for seat in range(search.players):
+        worker.values[seat] = scores[seat]
+    lock_node(search, node)
+    appraise(search, node, worker.values)
+    unlock_node(search, node)
+    for seat in range(search.players):
+        scores[seat] = worker.values[seat] + share * (scores[seat] - worker.values[seat])

@@ -12,8 +12,11 @@ from playout.engine.tree.values import weigh
 from playout.native.structs import view
 
 
-def has_bounds(search: Search, parent: TreeNode, child: TreeNode) -> bool:
-    """Whether an unproven child says something about the score of its parent's player."""
+def has_bounds(search: Search, parent: TreeNode, address: int) -> bool:
+    """Whether there is an unproven child that says something about the score of its parent's player."""
+    if not address:
+        return False
+    child = view(TreeNode, address)
     related = search.zero_sum or child.player == parent.player
     return (
         bool(related)
@@ -55,7 +58,7 @@ def _bounds(search: Search, node: TreeNode, edge: Edge) -> tuple[float, float]:
     if edge.verdict == PROVEN:
         return edge.total, edge.total
     child = view(TreeNode, edge.child)
-    if edge.child and has_bounds(search, node, child):
+    if has_bounds(search, node, edge.child):
         # In a zero-sum duel, what the opponent is sure of caps what the chooser can get.
         return (child.lower, child.upper) if child.player == node.player else (-child.upper, -child.lower)
     return search.lowest, search.highest

@@ -1,38 +1,45 @@
 """Chance nodes: outcomes are visited in proportion to their probabilities."""
 
 from playout.contract.cursor import Cursor
-from playout.engine.tree.nodes import TreeNode, edge_at, words_of
-from playout.engine.tree.state import Search
-from playout.native.rng import draw_fraction
+from playout.engine.tree.growing import edge_for
+from playout.engine.tree.nodes import ChanceNode, TreeNode, edge_at, words_of
+from playout.engine.tree.state import Search, Worker
+from playout.engine.tree.values import tries_all_outcomes
+from playout.native.rng import draw_fraction, share_at
+from playout.native.structs import address_of, floats_at, view
 
 _GOLDEN_STEP = 0.6180339887498949
 
 
 def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
     """Fill a new node's edges. In a redrawn game they are added as they are drawn."""
-    node.lower = draw_fraction(cursor.rng)
-    node.tried = 0 if search.redraws else cursor.count
+    view(ChanceNode, address_of(node)).point = draw_fraction(cursor.rng)
+    node.tried = 0 if search.is_redrawn else cursor.count
     for index in range(node.tried):
         edge = edge_at(node, index)
-        edge.move, words_of(edge)[search.odds_word] = cursor.moves[index], cursor.priors[index]
+        edge.move, words_of(edge)[search.probability_word] = cursor.moves[index], cursor.probabilities[index]
 
 
-def next_point(node: TreeNode) -> float:
-    """A point in [0, 1), kept in `lower`, which bounds nothing here. The caller holds the node.
+def choose_listed(search: Search, node: TreeNode) -> int:
+    for index in range(node.tried if tries_all_outcomes(search, node) else 0):
+        edge = edge_at(node, index)
+        if not (edge.visits or edge.pending) and words_of(edge)[search.probability_word] > 0:
+            return index
+    return share_at(
+        _next_point(node), floats_at(node.edges + 8 * search.probability_word), node.tried, node.edge_words
+    )
 
-    Each is uniformly random, but together they spread evenly, so a value's error falls as 1/n, not 1/sqrt(n).
-    """
-    point = node.lower + _GOLDEN_STEP
-    node.lower = point - 1 if point >= 1 else point
-    return node.lower
+
+def choose_offered(worker: Worker, node: TreeNode) -> int:
+    """Among the cursor's outcomes."""
+    cursor = worker.cursor
+    drawn = share_at(_next_point(node), cursor.probabilities, cursor.count, 1)
+    return edge_for(worker, node, cursor.moves[drawn], 0)
 
 
-def next_outcome(search: Search, node: TreeNode) -> int:
-    point, drawn = next_point(node), 0
-    for index in range(node.tried):
-        probability = words_of(edge_at(node, index))[search.odds_word]
-        drawn = index if probability > 0 else drawn
-        point -= probability
-        if point < 0:
-            break
-    return drawn
+def _next_point(node: TreeNode) -> float:
+    """Each is uniform in [0, 1), but together they spread evenly, so an error falls as 1/n, not 1/sqrt(n)."""
+    chance = view(ChanceNode, address_of(node))
+    point = chance.point + _GOLDEN_STEP
+    chance.point = point - 1 if point >= 1 else point
+    return chance.point

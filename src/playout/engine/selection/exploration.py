@@ -1,21 +1,22 @@
-"""What a selection rule needs to know of the scores' unit."""
+"""How much to explore, in the unit of the game's scores."""
 
 import math
 
-from playout.engine.selection.formula_table import TABLE_SIZE, terms_of
-from playout.engine.tree.nodes import TreeNode
-from playout.engine.tree.state import Search
+from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.rule import Candidates, count_candidates, edge_index
+from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
+from playout.engine.tree.state import Search, Worker
+from playout.native.primitives import in_line, out_of_line, scramble
+
+_FIRST_REVISIT = 128
+_REVISIT_PERIOD = 16
+_LEAST_VISITS = 2.0  # times N^(2/3), split among the moves
 
 
 def worst_score(search: Search, node: TreeNode) -> float:
     """A simulation under way counts as the chooser's worst score, which sends other threads elsewhere."""
     worst = search.lows[node.player]
     return worst if worst < math.inf else 0.0
-
-
-def exploration_weight(search: Search, node: TreeNode) -> float:
-    """c * sqrt(ln N)."""
-    return exploration_constant(search, node) * root_log(search, node.visits + node.own)
 
 
 def exploration_constant(search: Search, node: TreeNode) -> float:
@@ -29,4 +30,30 @@ def score_spread(search: Search, node: TreeNode) -> float:
 
 
 def root_log(search: Search, visits: int) -> float:
-    return terms_of(search.terms, visits).root_log if visits < TABLE_SIZE else math.sqrt(math.log(visits))
+    if visits < TABLE_SIZE:
+        return formulas_of(search.formulas, visits).root_log
+    return math.sqrt(math.log(visits))
+
+
+@in_line
+def may_revisit(search: Search, node: TreeNode) -> bool:
+    """True at one visit in 16. The count is hashed, since a burst raises it by many at once."""
+    visits = node.visits
+    return visits >= _FIRST_REVISIT and search.revisits != 0 and scramble(visits) % _REVISIT_PERIOD == 0
+
+
+@out_of_line
+def starved_edge(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    """The least visited open move if it is short of its minimum, or -1.
+
+    A range that is learned from the scores seen may be far too narrow, and then the move that would widen it
+    is hardly ever tried again. A minimum that grows as a power of N finds it, at a vanishing cost.
+    """
+    count = count_candidates(worker, node, candidates)
+    starved, fewest = -1, _LEAST_VISITS * node.visits ** (2 / 3) / count
+    for place in range(count):
+        index = edge_index(worker, place, candidates)
+        edge = edge_at(node, index)
+        if edge.verdict == OPEN and edge.visits + edge.pending < fewest:
+            starved, fewest = index, float(edge.visits + edge.pending)
+    return starved

@@ -9,7 +9,7 @@ TABLE_SIZE = 1 << 17
 
 
 @struct
-class Terms(Struct):
+class Formulas(Struct):
     """For one count of visits, n. An edge's n is its child's N, so both steps share a cache line."""
 
     inverse: float  # 1 / n
@@ -17,16 +17,16 @@ class Terms(Struct):
     root_log: float  # sqrt(ln n)
 
 
-TERMS_BYTES = ctypes.sizeof(Terms)
+FORMULAS_BYTES = ctypes.sizeof(Formulas)
 
 
-def terms_of(table: int, visits: int) -> Terms:
-    return view(Terms, table + visits * TERMS_BYTES)
+def formulas_of(table: int, visits: int) -> Formulas:
+    return view(Formulas, table + visits * FORMULAS_BYTES)
 
 
 def tabulate(table: int) -> None:
     """The row for no visits is left at zero."""
     for visits in range(1, TABLE_SIZE):
-        terms = terms_of(table, visits)
-        terms.inverse, terms.inverse_root = 1 / visits, 1 / math.sqrt(visits)
-        terms.root_log = math.sqrt(math.log(visits))
+        row = formulas_of(table, visits)
+        row.inverse, row.inverse_root = 1 / visits, 1 / math.sqrt(visits)
+        row.root_log = math.sqrt(math.log(visits))

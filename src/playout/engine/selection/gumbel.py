@@ -5,13 +5,18 @@ worse half is dropped. A move's rank is its draw plus its value, which counts fo
 """
 
 import math
+from dataclasses import dataclass
+from typing import final
 
+from playout.contract.arguments import require_count
+from playout.engine.selection import puct
 from playout.engine.selection.exploration import worst_score
 from playout.engine.selection.puct import position_mean
+from playout.engine.selection.rule import Candidates, RootPlan, Rule, Terms, count_candidates
 from playout.engine.tree.nodes import CUT, PROVEN, TreeNode, edge_at, words_of
-from playout.engine.tree.state import Search
+from playout.engine.tree.state import Search, Worker
 from playout.native.rng import RngState, draw_fraction
-from playout.native.structs import Array, address_of, view
+from playout.native.structs import Array, Struct, address_of, struct, view
 
 _VISIT_OFFSET = 50.0
 _VALUE_SCALE = 0.1
@@ -19,15 +24,39 @@ _LEAST_PRIOR = 1e-30
 _STAYING = 1e9  # in the final ranking, lasting longer outweighs all else
 
 
-def take_gumbel_edge(search: Search, node: TreeNode) -> int:
+@final
+@dataclass(frozen=True)
+class Gumbel:
+    """Draw `considered` root moves by their priors, and halve them in rounds. It suits small budgets."""
+
+    considered: int = 16
+
+    def __post_init__(self) -> None:
+        require_count("considered", self.considered)
+
+
+@struct
+class GumbelSettings(Struct):
+    considered: float
+
+
+def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    # Another player's moves at the root may depend on their cards, and rounds need a fixed set.
+    is_whole = count_candidates(worker, node, candidates) == node.tried <= worker.search.draws.room
+    if worker.depth or not is_whole:
+        return puct.best_edge(worker, node, candidates, 0.0)
+    return _next_in_round(worker.search, node)
+
+
+def _next_in_round(search: Search, node: TreeNode) -> int:
     """The best move among those that have had the round's number of simulations."""
     draws = search.draws
-    if not draws.ready:
+    if not draws.drawn:
         _draw_moves(search, node)
     _weigh_values(search, node, draws.values)
-    level, best, best_rank = schedule(search, node)[0], 0, -math.inf
-    for index in range(node.listed):
-        rank = draws.weights[index] + draws.values[index] - _STAYING * abs(draws.counts[index] - level)
+    level, best, best_rank = _schedule(search, node)[0], 0, -math.inf
+    for index in range(node.tried):
+        rank = draws.numbers[index] + draws.values[index] - _STAYING * abs(draws.counts[index] - level)
         if rank > best_rank:
             best, best_rank = index, rank
     draws.counts[best] += 1
@@ -41,10 +70,15 @@ def take_back(search: Search, index: int) -> None:
     search.draws.given -= 1
 
 
-def schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
+def begins_round(search: Search) -> bool:
+    return _schedule(search, search.root)[1]
+
+
+def _schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
     """How many simulations the next one's move has had, and whether it begins a round."""
     budget, place, level = search.draws.budget, search.draws.given, 0
-    alive = search.considered if search.considered < node.listed else node.listed
+    considered = view(GumbelSettings, search.settings).considered
+    alive = int(considered) if considered < node.tried else node.tried
     alive = alive if alive < budget else budget
     if alive < 2:
         return place, False
@@ -63,10 +97,10 @@ def _draw_moves(search: Search, node: TreeNode) -> None:
     draws = search.draws
     rng = view(RngState, address_of(draws))
     rng.state = draws.seed + node.visits
-    for index in range(node.listed):
+    for index in range(node.tried):
         gumbel = -math.log(_LEAST_PRIOR - math.log(1 - draw_fraction(rng)))
-        draws.weights[index], draws.counts[index] = gumbel + _logit(search, node, index), 0
-    draws.ready = 1
+        draws.numbers[index], draws.counts[index] = gumbel + _logit(search, node, index), 0
+    draws.drawn = node.tried
 
 
 def _logit(search: Search, node: TreeNode, index: int) -> float:
@@ -76,7 +110,7 @@ def _logit(search: Search, node: TreeNode, index: int) -> float:
 def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
     """Each move's value in the unit of a logit. An untried move gets what the prior expects of the others."""
     most, tried_prior, expected = 0, 0.0, 0.0
-    for index in range(node.listed):
+    for index in range(node.tried):
         edge = edge_at(node, index)
         if edge.visits:
             values[index] = edge.total if edge.verdict == PROVEN else edge.total / edge.visits
@@ -88,7 +122,7 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
         1 + node.visits
     )
     low, high = math.inf, -math.inf
-    for index in range(node.listed):
+    for index in range(node.tried):
         values[index] = values[index] if edge_at(node, index).visits else mixed
         low, high = (
             values[index] if values[index] < low else low,
@@ -97,25 +131,35 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
     # Values that differ only by rounding are equal.
     spread = high - low > 1e-9 * (abs(high) + abs(low))
     scale = (_VISIT_OFFSET + most) * _VALUE_SCALE / (high - low) if spread else 0.0
-    for index in range(node.listed):
+    for index in range(node.tried):
         values[index] = (values[index] - low) * scale
 
 
-def improve_policy(search: Search, node: TreeNode) -> int:
+def improve_policy(search: Search) -> int:
     """Leave each edge's share of the improved policy in `draws.values`. Returns the move to play."""
-    draws = search.draws
+    draws, node = search.draws, search.root
     values, best, best_rank, top = draws.values, 0, -math.inf, -math.inf
     _weigh_values(search, node, values)
-    for index in range(node.listed):
-        rank = draws.weights[index] + values[index] + _STAYING * draws.counts[index]
+    for index in range(node.tried):
+        rank = draws.numbers[index] + values[index] + _STAYING * draws.counts[index]
         if rank > best_rank and edge_at(node, index).visits:
             best, best_rank = index, rank
         values[index] += _logit(search, node, index)
         top = values[index] if values[index] > top else top
     total = 0.0
-    for index in range(node.listed):
+    for index in range(node.tried):
         values[index] = math.exp(values[index] - top)
         total += values[index]
-    for index in range(node.listed):
+    for index in range(node.tried):
         values[index] /= total
     return best
+
+
+def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
+    puct.explain_with_noise(search, node, index, terms, 0.0)
+
+
+_ROUNDS = RootPlan(begins_round, take_back, improve_policy)
+RULE = Rule(
+    Gumbel, 0.8, choose, puct.weigh_priors, explain, GumbelSettings, needs_priors=True, root_plan=_ROUNDS
+)

@@ -1,61 +1,81 @@
-"""PUCT: the highest mean + c * prior * sqrt(N) / (1 + n). An edge's favour word holds its prior."""
+"""PUCT: the highest mean + c * prior * sqrt(N) / (1 + n)."""
 
 import math
+from dataclasses import dataclass
+from typing import final
 
+from playout.contract.arguments import require_number
 from playout.engine.selection.exploration import exploration_constant, score_spread, worst_score
-from playout.engine.selection.formula_table import TABLE_SIZE, terms_of
-from playout.engine.selection.guided import normalise_priors
+from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
+from playout.engine.selection.uct import first_choice
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, totals_of, words_of
-from playout.engine.tree.state import Rule, Search
-from playout.native.primitives import out_of_line
+from playout.engine.tree.state import Search, Worker
 from playout.native.rng import RngState, draw_fraction
-from playout.native.structs import address_of, view
+from playout.native.structs import Struct, address_of, struct, view
 
 # An untried move is taken to be as good as its position, less this share of the scores' range times the
 # square root of the prior that has been tried: the better-looking moves came first.
 _FIRST_PLAY_REDUCTION = 0.1
 
 
-@out_of_line
-def settle_priors(search: Search, node: TreeNode) -> None:
-    """Turn the weights on a node's edges into what its selection rule uses."""
-    if search.rule == Rule.UCT:
-        normalise_priors(search, node)
-        return
-    total = 0.0
-    for index in range(node.listed if search.has_priors else 0):
-        total += words_of(edge_at(node, index))[search.prior_word]
-    for index in range(node.listed):
-        words = words_of(edge_at(node, index))
-        words[search.prior_word] = words[search.prior_word] / total if total > 0 else 1 / node.listed
+@final
+@dataclass(frozen=True)
+class PUCT:
+    """Select the move with the highest `mean + c * prior * sqrt(N) / (1 + n)`, as AlphaZero does.
+
+    `noise` is the share of the root's priors that is replaced by a Dirichlet draw of concentration `alpha`.
+    """
+
+    c: float | None = None
+    noise: float = 0.0
+    alpha: float = 0.3
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+        require_number("alpha", self.alpha)
+        if require_number("noise", self.noise, zero=True) > 1:
+            raise ValueError(f"noise must be from 0 to 1, not {self.noise!r}")
 
 
-def best_puct_edge(search: Search, node: TreeNode, at_root: bool) -> int:
-    noisy = at_root and search.noise > 0
-    if noisy and not search.draws.ready:
-        _add_noise(search, node)
-    worst, table, drawn = worst_score(search, node), search.terms, search.draws.weights
+@struct
+class PuctSettings(Struct):
+    noise: float
+    alpha: float
+
+
+def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    search = worker.search
+    noise = _noise_at(search, node)
+    if noise > 0 and not search.draws.drawn:
+        _draw_noise(search, node)
+    return best_edge(worker, node, candidates, noise)
+
+
+def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: float) -> int:
+    search = worker.search
+    worst, table = worst_score(search, node), search.formulas
     # While all scores are equal, a virtual loss has to be worse than any of them.
     worst -= search.highs[node.player] <= search.lows[node.player]
-    visits = node.visits + node.own
-    weight = exploration_constant(search, node) * math.sqrt(visits if visits else 1)
-    best, best_score, untried, untried_prior, tried_prior = 0, -math.inf, -1, -1.0, 0.0
-    for index in range(node.listed):
+    c = exploration_constant(search, node)
+    weight = c * math.sqrt(node.visits + node.own or 1)
+    best, best_score = first_choice(node), -math.inf
+    untried, untried_rank, untried_bonus, tried_prior = -1, -1.0, 0.0, 0.0
+    for place in range(count_candidates(worker, node, candidates)):
+        index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
-        prior, visits = (
-            drawn[index] if noisy else words_of(edge)[search.prior_word],
-            edge.visits + edge.pending,
-        )
+        prior, visits = _prior(search, node, index, noise), edge.visits + edge.pending
+        weight = c * math.sqrt(words_of(edge)[search.availability_word]) if candidates.vary else weight
         if not visits:
-            if prior > untried_prior:
-                untried, untried_prior = index, prior
+            if (rank := break_tie(worker, prior, candidates)) > untried_rank:
+                untried, untried_rank, untried_bonus = index, rank, weight * prior
             continue
         tried_prior += prior
         total = edge.total + edge.pending * worst
         if visits + 1 < TABLE_SIZE:
-            score = (
-                total * terms_of(table, visits).inverse + weight * prior * terms_of(table, visits + 1).inverse
-            )
+            mean = total * formulas_of(table, visits).inverse
+            score = mean + weight * prior * formulas_of(table, visits + 1).inverse
         else:
             score = total / visits + weight * prior / (1 + visits)
         if score > best_score and edge.verdict == OPEN:
@@ -63,9 +83,21 @@ def best_puct_edge(search: Search, node: TreeNode, at_root: bool) -> int:
     if untried < 0:
         return best
     # Noise is there to have other moves tried, so it is not held against them.
-    reduction = 0.0 if noisy else _FIRST_PLAY_REDUCTION * score_spread(search, node) * math.sqrt(tried_prior)
-    hope = position_mean(search, node) - reduction + weight * untried_prior
-    return untried if hope > best_score else best
+    reduction = (
+        0.0 if noise > 0 else _FIRST_PLAY_REDUCTION * score_spread(search, node) * math.sqrt(tried_prior)
+    )
+    return untried if position_mean(search, node) - reduction + untried_bonus > best_score else best
+
+
+def _noise_at(search: Search, node: TreeNode) -> float:
+    return view(PuctSettings, search.settings).noise if address_of(node) == address_of(search.root) else 0.0
+
+
+def _prior(search: Search, node: TreeNode, index: int, noise: float) -> float:
+    prior = words_of(edge_at(node, index))[search.prior_word]
+    if noise > 0 and index < search.draws.drawn:
+        return prior + noise * (search.draws.numbers[index] - prior)
+    return prior
 
 
 def position_mean(search: Search, node: TreeNode) -> float:
@@ -75,19 +107,27 @@ def position_mean(search: Search, node: TreeNode) -> float:
     return search.highs[node.player] if search.highs[node.player] > -math.inf else 0.0
 
 
-def _add_noise(search: Search, node: TreeNode) -> None:
-    """Mix the root's priors with a draw from Dirichlet's distribution."""
+def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:
+    count, word, total = count_candidates(worker, node, candidates), worker.search.prior_word, 0.0
+    for place in range(count):
+        total += words_of(edge_at(node, edge_index(worker, place, candidates)))[word]
+    for place in range(count):
+        words = words_of(edge_at(node, edge_index(worker, place, candidates)))
+        words[word] = words[word] / total if total > 0 else 1 / count
+
+
+def _draw_noise(search: Search, node: TreeNode) -> None:
+    """From Dirichlet's distribution."""
     draws, total = search.draws, 0.0
-    rng = view(RngState, address_of(draws))
+    rng, count = view(RngState, address_of(draws)), node.tried if node.tried < draws.room else draws.room
     rng.state = draws.seed
-    for index in range(node.listed):
-        draws.weights[index] = _draw_gamma(rng, search.alpha)
-        total += draws.weights[index]
-    for index in range(node.listed):
+    for index in range(count):
+        draws.numbers[index] = _draw_gamma(rng, view(PuctSettings, search.settings).alpha)
+        total += draws.numbers[index]
+    for index in range(count):
         prior = words_of(edge_at(node, index))[search.prior_word]
-        noise = draws.weights[index] / total if total > 0 else prior
-        draws.weights[index] = prior + search.noise * (noise - prior)
-    draws.ready = 1
+        draws.numbers[index] = draws.numbers[index] / total if total > 0 else prior
+    draws.drawn = count
 
 
 def _draw_gamma(rng: RngState, shape: float) -> float:
@@ -101,3 +141,16 @@ def _draw_gamma(rng: RngState, shape: float) -> float:
             cube
         ):
             return d * cube * math.exp(math.log(1 - draw_fraction(rng)) / shape)
+
+
+def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
+    explain_with_noise(search, node, index, terms, _noise_at(search, node))
+
+
+def explain_with_noise(search: Search, node: TreeNode, index: int, terms: Terms, noise: float) -> None:
+    terms.prior = _prior(search, node, index, noise)
+    weight = exploration_constant(search, node) * math.sqrt(terms.parent_visits)
+    terms.exploration = weight * terms.prior / (1 + edge_at(node, index).visits)
+
+
+RULE = Rule(PUCT, 0.8, choose, weigh_priors, explain, PuctSettings, needs_priors=True)

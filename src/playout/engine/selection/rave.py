@@ -1,15 +1,117 @@
-"""RAVE: a move is also judged by the simulations in which its player made it later on."""
+"""RAVE: a move is also judged by the simulations in which its player made it later on.
 
-from playout.engine.tree.nodes import edge_at, words_of
-from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
+With n visits and m later plays, the mean of those plays has the share m / (m + n + m * n / equivalence).
+An edge's two words hold their total and m.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import final
+
+from playout.contract.arguments import require_number
+from playout.contract.cursor import TURN_SHIFT
+from playout.contract.validation import Turn
+from playout.engine.selection import uct
+from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
+from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
+from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, words_of
+from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
 from playout.native.primitives import out_of_line
+from playout.native.structs import Struct, struct, view
 
-_SLOT_BITS = 12
-MARK_WORDS = 2 << _SLOT_BITS  # for each slot: a tag, and the ply at which the move was first played
-_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
-_MOVER_BITS = 16
+# A prior is also virtual experience: some even games, and wins or losses for each factor of e.
+_EVEN_GAMES = 10.0
+_GAMES_PER_FACTOR = 10.0
 # A move says more about a position the sooner it follows. Weights fall by this much, and average 1.
 _RECENCY = 1.0
+_SLOT_BITS = 12  # each slot of `worker.marks` has a tag, and the ply at which its move was first played
+_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
+_MOVER_BITS = 16
+
+
+@final
+@dataclass(frozen=True)
+class RAVE:
+    """UCT that also judges a move by the simulations in which its player made it later on.
+
+    `equivalence` is the number of visits at which the two means count alike.
+    """
+
+    c: float | None = None
+    equivalence: float = 500
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+        require_number("equivalence", self.equivalence)
+
+
+@struct
+class RaveSettings(Struct):
+    equivalence: float
+
+
+def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    search = worker.search
+    c, worst = exploration_constant(search, node), worst_score(search, node)
+    common, fading = c * root_log(search, node.visits + node.own), _fading(search)
+    word, table = search.rule_words, search.formulas
+    best, best_score, best_untried = uct.first_choice(node), -math.inf, 0.0
+    for place in range(count_candidates(worker, node, candidates)):
+        index = edge_index(worker, place, candidates)
+        edge = edge_at(node, index)
+        total, visits = edge.total, edge.visits
+        if edge.pending | edge.verdict:
+            if edge.verdict != OPEN:
+                continue
+            total += edge.pending * worst
+            visits += edge.pending
+        later_total, later = words_of(edge)[word], words_of(edge)[word + 1]
+        boost = 1 + later * fading
+        evidence = later + visits * boost
+        if evidence == 0:
+            if (
+                rank := break_tie(worker, uct.prior_factor(search, edge, candidates), candidates)
+            ) > best_untried:
+                best, best_score, best_untried = index, math.inf, rank
+            continue
+        count = visits + (visits == 0)
+        doubt = formulas_of(table, count).inverse_root if count < TABLE_SIZE else 1 / math.sqrt(count)
+        weight = uct.exploration_weight(search, edge, c, common, candidates)
+        score = (later_total + total * boost) / evidence + weight * doubt
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def _fading(search: Search) -> float:
+    return 1 / view(RaveSettings, search.settings).equivalence
+
+
+def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:
+    search = worker.search
+    uct.weigh_priors(worker, node, candidates)
+    # Wins and losses need a unit, which a game without a `score_range` has yet to show at the root.
+    has_unit = search.lows[node.player] < search.highs[node.player]
+    if has_unit and not candidates.vary and node.turn == Turn.CHOICE:
+        _add_experience(search, node)
+
+
+def _add_experience(search: Search, node: TreeNode) -> None:
+    """Start a new node's statistics from how each prior compares with a typical one, the geometric mean."""
+    low, high, word = search.lows[node.player], search.highs[node.player], search.rule_words
+    typical = 0.0
+    for index in range(node.tried):
+        words = words_of(edge_at(node, index))
+        words[word] = 2 * math.log(words[search.prior_word])
+        typical += words[word]
+    typical /= node.tried
+    for index in range(node.tried):
+        words = words_of(edge_at(node, index))
+        wins = _GAMES_PER_FACTOR * (words[word] - typical)
+        games = _EVEN_GAMES + abs(wins)
+        words[word], words[word + 1] = (games * (high + low) + wins * (high - low)) / 2, games
 
 
 def _slot(label: int) -> int:
@@ -23,25 +125,54 @@ def _tag(label: int, simulation: int, mover: int) -> int:
 
 
 @out_of_line
-def share_result(worker: Worker) -> None:
+def learn(worker: Worker) -> None:
     """Credit the cursor's scores to every edge beside the path whose move was played at or below it."""
-    search, cursor, marks = worker.search, worker.cursor, worker.marks
-    simulation, label_mask, rave_words = worker.simulations, search.label_mask, search.rave_words
+    cursor, marks = worker.cursor, worker.marks
     for ply in range(cursor.length - 1, -1, -1):
-        label = cursor.trail[ply] & label_mask
-        slot = _slot(label)
-        marks[slot], marks[slot + 1] = _tag(label, simulation, cursor.movers[ply]), ply
+        label, mover = cursor.trail[ply] & worker.search.label_mask, cursor.movers[ply]
+        turn = mover >> TURN_SHIFT
+        if turn != Turn.SEQUEL:
+            mover -= turn << TURN_SHIFT if turn == Turn.SAMPLED else 0
+            marks[_slot(label)], marks[_slot(label) + 1] = _tag(label, worker.simulations, mover), ply
         if ply < worker.depth:
             node = step_at(worker, ply).node
-            player, score, slope = node.player, cursor.scores[node.player], _RECENCY / (cursor.length - ply)
-            lock_node(search, node)
-            # Half of the edges match, at random, so adding zero is far quicker than a branch.
-            for index in range(node.listed):
-                edge = edge_at(node, index)
-                label = edge.move & label_mask
-                slot = _slot(label)
-                played = marks[slot] == _tag(label, simulation, player)
-                weight = played * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
-                words_of(edge)[rave_words] += weight * score
-                words_of(edge)[rave_words + 1] += weight
-            unlock_node(search, node)
+            if node.turn == Turn.CHOICE or node.turn == Turn.SAMPLED:
+                _credit_later_moves(worker, node, ply)
+
+
+def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
+    search, marks, simulation, player = worker.search, worker.marks, worker.simulations, node.player
+    score, slope = worker.cursor.scores[player], _RECENCY / (worker.cursor.length - ply)
+    label_mask, word = search.label_mask, search.rule_words
+    lock_node(search, node)
+    # Half of the edges match, at random, so adding zero is far quicker than a branch.
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        label = edge.move & label_mask
+        slot = _slot(label)
+        played = marks[slot] == _tag(label, simulation, player)
+        weight = played * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
+        words_of(edge)[word] += weight * score
+        words_of(edge)[word + 1] += weight
+    unlock_node(search, node)
+
+
+def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
+    uct.explain(search, node, index, terms)
+    edge = edge_at(node, index)
+    if later := words_of(edge)[search.rule_words + 1]:
+        terms.later_mean = words_of(edge)[search.rule_words] / later
+        terms.later_share = later / (later + edge.visits * (1 + later * _fading(search)))
+
+
+RULE = Rule(
+    RAVE,
+    0.1,
+    choose,
+    weigh_priors,
+    explain,
+    RaveSettings,
+    edge_words=2,
+    worker_words=2 << _SLOT_BITS,
+    learn=learn,
+)

@@ -4,11 +4,12 @@ An edge's regret is how much more its move would have earned than what was playe
 proportion to it, and in a zero-sum duel their shares of the visits tend to an equilibrium.
 """
 
+from playout.contract.validation import Turn
 from playout.engine.tree.nodes import MOST_SEQUELS, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Step, Worker, lock_node, step_at, unlock_node
 from playout.native.primitives import out_of_line
 from playout.native.rng import draw_fraction
-from playout.native.structs import Array
+from playout.native.structs import Array, view
 
 # Beside its regret, an edge keeps what it has lately earned against each choice of the other seats.
 # Choices that share a place only make that a rougher guess.
@@ -18,9 +19,9 @@ _ALMOST_ZERO = 1e-300  # 0 itself stands for a choice that has not been met
 _EXPLORATION = 0.5  # over the cube root of the visits: the share of draws that are uniform
 
 
-def draw_by_regret(worker: Worker, node: TreeNode) -> int:
+def choose(worker: Worker, node: TreeNode) -> int:
     """Among the cursor's moves, whose edges' indices are in `worker.codes`."""
-    word, count, indices = worker.search.odds_word, worker.cursor.count, worker.codes
+    word, count, indices = worker.search.regret_word, worker.cursor.count, worker.codes
     total = 0.0
     for place in range(count):
         total += _positive(words_of(edge_at(node, indices[place]))[word])
@@ -37,11 +38,17 @@ def draw_by_regret(worker: Worker, node: TreeNode) -> int:
 
 def note_rivals(worker: Worker) -> None:
     """Tell each part of the joint move at the path's end what the others were."""
-    first = worker.depth - worker.search.players
+    first, parts = worker.depth, 0
+    while parts < worker.search.players:
+        first -= 1
+        parts += not step_at(worker, first).is_aside
     for own in range(first, worker.depth):
         rivals = 0
         for other in range(first, worker.depth):
-            rivals = rivals if other == own else 3 * rivals + step_at(worker, other).edge
+            step = step_at(worker, other)
+            # A step aside is followed by the same choice in the searcher's tree.
+            if not step.is_aside and other != own + step_at(worker, own).is_aside:
+                rivals = 3 * rivals + step.edge
         step_at(worker, own).rivals = rivals % RIVAL_WORDS
 
 
@@ -49,7 +56,7 @@ def note_rivals(worker: Worker) -> None:
 def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
     """Each move is credited with its guess. Correcting the played one by its odds leaves no bias."""
     search, step = worker.search, step_at(worker, depth)
-    node, word, score = step.node, search.odds_word, _joint_value(worker, depth, scores)
+    node, word, score = step.node, search.regret_word, _joint_value(worker, depth, scores)
     for index in range(node.tried):
         edge = edge_at(node, index)
         guess = _guess(search, step, edge, score)
@@ -67,12 +74,18 @@ def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
     Dividing by small odds would magnify the luck of later turns until it drowned the regrets.
     """
     search, seat = worker.search, step_at(worker, depth).node.player
-    # The searcher's part comes first.
-    sequel = depth + search.players - (seat - worker.cursor.seat) % search.players
-    # Past the limit, different joint moves lead to one node.
-    if sequel + 1 >= worker.depth or step_at(worker, sequel).node.tried >= MOST_SEQUELS:
+    sequel = depth
+    while sequel < worker.depth and (
+        step_at(worker, sequel).node.turn != Turn.SEQUEL or step_at(worker, sequel).is_aside
+    ):
+        sequel += 1
+    # The node reached knows nothing of another seat's secrets. Past the limit, joint moves share one.
+    if step_at(worker, depth).is_aside or sequel + 1 >= worker.depth:
         return scores[seat]
-    reached = step_at(worker, sequel + 1).node
+    step = step_at(worker, sequel)
+    if step.node.tried >= MOST_SEQUELS:
+        return scores[seat]
+    reached = view(TreeNode, edge_at(step.node, step.edge).child)
     lock_node(search, reached)
     mean = totals_of(reached)[seat] / reached.weight
     unlock_node(search, reached)
@@ -80,7 +93,7 @@ def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
 
 
 def _guess(search: Search, step: Step, edge: Edge, score: float) -> float:
-    earned = words_of(edge)[search.odds_word + 1 + step.rivals]
+    earned = words_of(edge)[search.regret_word + 1 + step.rivals]
     return earned if earned else edge.total / edge.visits if edge.visits else score
 
 

@@ -1,20 +1,16 @@
-"""Nodes whose edges are not known in advance. `tried` of them are in use, and `listed` have room."""
+"""Progressive widening: when a node of sampled moves asks for one more."""
 
 import math
 
-from playout.contract.cursor import Fault
-from playout.engine.tree.arena import allocate
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
-from playout.engine.tree.state import Search, Worker, lock_node, unlock_node
-from playout.native.primitives import clear_bytes, copy_bytes
+from playout.engine.tree.state import Search, lock_node, unlock_node
 
-MOST_EDGES = 0xFFFF
 _MOST_SAMPLES = 20_000
 _WIDTH = 2.0
 
 
 def wants_sample(search: Search, node: TreeNode) -> bool:
-    """Progressive widening: N visits ask for 2 sqrt(N) samples.
+    """N visits ask for 2 sqrt(N) samples.
 
     While the newest move was proven at once, only samples can teach anything, and it is 2 N^(2/3).
     """
@@ -27,40 +23,3 @@ def wants_sample(search: Search, node: TreeNode) -> bool:
     if settled:
         return int(_WIDTH * (visits + 1) ** (2 / 3)) > int(_WIDTH * visits ** (2 / 3))
     return int(_WIDTH * math.sqrt(visits + 1)) > int(_WIDTH * math.sqrt(visits))
-
-
-def find_edge(node: TreeNode, code: int, guess: int) -> int:
-    """The index of the edge with this code, or -1. The search starts at `guess`."""
-    for index in range(guess, node.tried):
-        if edge_at(node, index).move == code:
-            return index
-    for index in range(guess if guess < node.tried else node.tried):
-        if edge_at(node, index).move == code:
-            return index
-    return -1
-
-
-def edge_for(worker: Worker, node: TreeNode, code: int, guess: int) -> int:
-    """The index of the edge with this code, which is added if need be; -1 after a fault."""
-    index = find_edge(node, code, guess)
-    return index if index >= 0 else add_edge(worker, node, code)
-
-
-def add_edge(worker: Worker, node: TreeNode, code: int) -> int:
-    """The caller holds the node."""
-    if node.tried == node.listed:
-        if node.listed == MOST_EDGES:
-            worker.cursor.fault = Fault.WIDE
-            return -1
-        room, size = 2 * node.listed if 2 * node.listed < MOST_EDGES else MOST_EDGES, 8 * node.edge_words
-        edges = allocate(worker.arena, room * size)
-        if not edges:
-            worker.cursor.fault = Fault.MEMORY
-            return -1
-        copy_bytes(edges, node.edges, node.listed * size)
-        clear_bytes(edges + node.listed * size, (room - node.listed) * size)
-        node.edges, node.listed, node.legal = edges, room, room
-    index = node.tried
-    edge_at(node, index).move = code
-    node.tried = index + 1
-    return index

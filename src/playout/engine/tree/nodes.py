@@ -19,7 +19,7 @@ UNVALUED, QUEUED = 1, 2
 
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
-MOST_SEQUELS = 4096  # of one move that are told apart; see `redraw.py`
+MOST_SEQUELS = 4096  # of one move that are told apart; see `sequels.py`
 
 
 @struct
@@ -42,7 +42,7 @@ class TreeNode(Struct):
 
     key: int  # identifies the position among transpositions; 0 if it is not to be shared
     next: int  # the next node in the same bucket of the table
-    lower: float  # proven bounds on the score of the player who chooses here. See also `chance.py`
+    lower: float  # proven bounds on the score of the player who chooses here
     upper: float
     weight: Annotated[int, Bits(40)]
     proven: Annotated[int, Bits(2)]  # or cut off by the horizon: either way a simulation ends here
@@ -56,10 +56,18 @@ class TreeNode(Struct):
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
     listed: Annotated[int, Bits(16)]  # edges in memory: a random sample of the legal moves
     legal: Annotated[int, Bits(16)]
-    player: Annotated[
-        int, Bits(8)
-    ]  # who chooses here, or OVER. Where nobody does, whose totals the edges hold
+    # Who chooses here, or OVER. Where nobody does, whose totals the edges hold.
+    player: Annotated[int, Bits(8)]
     lock: Annotated[int, Bits(8)]
+
+
+@struct
+class ChanceNode(Struct):
+    """A chance node has no bounds, and keeps its latest draw in their place."""
+
+    key: int
+    next: int
+    point: float
 
 
 EDGE_WORDS = ctypes.sizeof(Edge) // 8

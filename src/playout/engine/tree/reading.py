@@ -1,6 +1,5 @@
 """Reading nodes from Python, safely beside the threads of a search."""
 
-from playout.engine.selection.exploration import exploration_weight
 from playout.engine.tree.nodes import EDGE_WORDS, LOCK_OFFSET, NODE_BYTES, TreeNode, edge_at
 from playout.engine.tree.state import Search
 from playout.engine.tree.values import appraise
@@ -17,7 +16,3 @@ def copy_out(search: Search, node: TreeNode, target: int, room: int) -> None:
     for index in range(node.tried if node.tried < room else room):
         copy_bytes(edges + 8 * EDGE_WORDS * index, address_of(edge_at(node, index)), 8 * EDGE_WORDS)
     unlock(address_of(node) + LOCK_OFFSET)
-
-
-def write_weight(search: Search, node: TreeNode, target: int) -> None:
-    floats_at(target)[0] = exploration_weight(search, node)

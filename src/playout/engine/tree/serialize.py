@@ -27,11 +27,11 @@ NODE_WORDS = 7  # then a total for each seat
 NO_CHILD, CHILD_FOLLOWS, CHILD_SHARED = 0, 1, 2
 
 
-def write_stream(worker: Worker, target: int) -> int:
+def write_stream(worker: Worker, root: TreeNode, target: int) -> int:
     """Write the nodes depth first, unless `target` is 0. Returns their size in bytes."""
     search = worker.search
-    begin_walk(worker, search.root)
-    current, size = address_of(search.root), 0
+    begin_walk(worker, root)
+    current, size = address_of(root), 0
     while current:
         node = view(TreeNode, current)
         if target:
@@ -105,7 +105,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         numbers[5],
         numbers[6],
     )
-    node.waiting = UNVALUED if words[0] >> 10 & 3 and search.evaluates else 0
+    node.waiting = UNVALUED if words[0] >> 10 & 3 and search.is_evaluated else 0
     node.edges, node.edge_words, node.lock = address + header, search.edge_words, 0
     if source + _size(search, node) > end or not _is_sound(search, node):
         return 0
@@ -134,7 +134,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         copy_bytes(address_of(edge) + 8 * EDGE_WORDS, source + 8 * (at + EDGE_WORDS), 8 * extra)
         if node.waiting and not 0 <= words_of(edge)[search.prior_word] < 1 << 24:
             return 0
-        worker.arena.used += search.position_bytes if edge.visits else 0
+        worker.arena.used += worker.cursor.position_bytes if edge.visits else 0
     if node.key and (not search.table or insert_node(search, worker.arena, node) != address):
         return 0
     return address
@@ -144,12 +144,12 @@ def _is_sound(search: Search, node: TreeNode) -> bool:
     if node.player == OVER:
         return node.proven == 1 and not (node.legal or node.listed or node.tried or node.best)
     counted = node.best <= node.tried <= node.listed <= node.legal and node.listed > 0
-    if search.redraws or node.turn == Turn.SAMPLED:
+    if search.is_redrawn or node.turn == Turn.SAMPLED:
         complete = node.listed == node.legal and node.turn < Turn.CUT_OFF
     elif node.turn == Turn.CHANCE:
-        complete = node.tried == node.legal and search.odds_word != 0
+        complete = node.tried == node.legal and search.probability_word != 0
     else:
-        complete = not node.turn and (not search.guided or node.tried == node.legal)
+        complete = not node.turn and (not search.lists_all or node.tried == node.legal)
     return counted and complete and node.player < search.players and node.proven <= (node.best != 0)
 
 

@@ -1,7 +1,6 @@
 """What the threads of a search share, and what each has to itself."""
 
 import ctypes
-import enum
 
 from playout.contract.cursor import Cursor
 from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode
@@ -9,23 +8,18 @@ from playout.native.primitives import lock, unlock
 from playout.native.structs import Array, Struct, address_of, struct, view
 
 
-class Rule(enum.IntEnum):
-    UCT = 0
-    PUCT = 1
-    GUMBEL = 2
-
-
 @struct
 class RootDraws(Struct):
-    """What PUCT's noise or Gumbel's rule has drawn for the root's edges. Written under the root's lock."""
+    """The random numbers that a rule has drawn for the root's edges. Written under the root's lock."""
 
     rng: int
     seed: int
-    ready: int
-    budget: int  # Gumbel: the simulations of this call, and how many have been given out
+    room: int  # for so many edges
+    drawn: int  # for so many; 0 until the first simulation
+    budget: int  # the simulations of this call, and how many have been given out
     given: int
-    weights: Array[float]  # PUCT: noisy priors. Gumbel: a draw plus the logit
-    counts: Array[int]  # Gumbel: the simulations given to each
+    numbers: Array[float]
+    counts: Array[int]  # the simulations given to each edge
     values: Array[float]
 
 
@@ -35,36 +29,41 @@ class Search(Struct):
 
     lock: int
     root: TreeNode
+    others_root: int  # address of the tree in which the other seats choose; see `other_seats.py`
     players: int
     threaded: int  # other simulations may be under way: on other threads, or in a batch
-    rule: int
-    exploration: float  # c of the UCT formula, in the game's unit or, if `adaptive`, in score ranges
+    exploration: float  # the rule's c, in the game's unit or, if `adaptive`, in ranges of the scores
     adaptive: int
+    revisits: int  # a share of the visits goes to the least visited move; see `exploration.py`
     lowest: float  # no valid score lies outside these
     highest: float
     lows: Array[float]  # for each seat, the extreme scores declared or seen so far
     highs: Array[float]
-    terms: int  # address of the table in `terms.py`
+    target: float  # a solution with this score ends the search
+    formulas: int  # address of the table in `formula_table.py`
     zero_sum: int
     solves: int
     table: int  # address of the transposition table's shards, or 0
-    revalues: int  # a node's value follows from its edges; see `values.py`
-    guided: int  # RAVE or a prior chooses among the untried moves too
-    equivalence: float  # RAVE: the visits at which a move's own mean counts as much as the other
-    noise: float  # PUCT: the share of noise in the root's priors, and its concentration
-    alpha: float
-    considered: int  # Gumbel: the moves in the first round
+    revalues: int  # an edge's value is that of its child; see `values.py`
+    leans_to_best: int  # a node's value tends to that of its best move; see `values.py`
+    plays_out_cycles: int  # see `simulate.py`
+    settings: int  # address of the rule's own options
     draws: RootDraws
-    evaluates: int  # see `batch.py`
-    has_priors: int
+    is_redrawn: int  # these three repeat the `Variant`, for the code that serves all variants
+    is_evaluated: int
+    lists_all: int
     label_mask: int  # the bits of a move's code that are the same in every position
-    edge_words: int  # the size of an edge, and where its extra words start; 0 for those it lacks
+    # The size of an edge, and where its extra words start; 0 for those that it lacks.
+    edge_words: int
     seat_words: int  # a total for each seat, unless the chooser's tells them all
-    rave_words: int  # a total and a count
-    prior_word: int  # the factor by which the prior scales exploration
-    odds_word: int  # an outcome's probability; in a redrawn game, a move's availability or its regret
-    redraws: int  # see `redraw.py`
-    position_bytes: int  # what a plain game's position takes outside the arena
+    rule_words: int  # the selection rule's own
+    rule_words_end: int
+    prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
+    weight_word: int  # the prior as it was given, where the moves that share it may change
+    # Each of these is for one kind of node, so they have the same place.
+    probability_word: int
+    availability_word: int  # the visits of its node at which the move was legal
+    regret_word: int
 
 
 @struct
@@ -84,6 +83,7 @@ class Step(Struct):
     node: TreeNode
     edge: int  # an index, since a node's edges move when more are listed
     pending: int  # the virtual loss that this step put on the edge: 1 or 0
+    is_aside: int  # it is in the other seats' tree
     odds: float  # the probability with which a part of a joint move was drawn
     rivals: int  # and what the other seats chose; see `regret.py`
 
@@ -96,13 +96,18 @@ class Worker(Struct):
     path: int  # address of the steps from the root
     depth: int
     leaf: int  # address of the node at the path's end; 0 while that position has none
-    fresh: int  # the last edge had never been taken, so its position is to be played out
+    fresh: int  # the last edge had never been taken, so its position is to be valued
+    repeated: int  # address of a node on the path to which the last edge has led back, or 0
+    joint: int  # a hash of the parts of the latest joint move, or 0
     in_burst: int
     sums: Array[float]  # scores of a burst, by seat
-    values: Array[float]  # by seat, of the node that a backup has just left
-    marks: Array[int]  # RAVE's record of who played what
-    codes: Array[int]  # room for a hash set of moves
+    values: Array[float]  # by seat, what a backup passes on to the next node up
+    spare: Array[float]  # two more numbers for each seat
+    marks: Array[int]  # for the selection rule's own use
+    codes: Array[int]  # room for a hash set of moves, or for the edge of each legal move
+    histories: int  # address of a `History` for each seat; see `other_seats.py`
     simulations: int  # finished so far
+    moves: int  # played in them
     goal: int  # with an evaluator, what `simulations` is to reach
 
 

@@ -88,9 +88,9 @@ def _copy_node(worker: Worker, node: TreeNode) -> int:
     copy_bytes(address + header, node.edges, edges)
     copy = view(TreeNode, address)
     copy.edges = address + header
-    if search.position_bytes:
+    if worker.cursor.position_bytes:
         for index in range(node.tried):
-            worker.arena.used += search.position_bytes if edge_at(node, index).visits else 0
+            worker.arena.used += worker.cursor.position_bytes if edge_at(node, index).visits else 0
     return insert_node(search, worker.arena, copy) if node.key else address
 
 
@@ -123,8 +123,9 @@ def _rescale_edge(worker: Worker, node: TreeNode, edge: Edge) -> None:
         words[search.seat_words + seat] = (
             count * shifts[seat] + factors[seat] * words[search.seat_words + seat]
         )
-    if search.rave_words:
-        words[search.rave_words] = words[search.rave_words + 1] * shift + factor * words[search.rave_words]
+    # A rule's words are pairs of a total and a count.
+    for word in range(search.rule_words, search.rule_words_end, 2):
+        words[word] = words[word + 1] * shift + factor * words[word]
 
 
 def first_moves(worker: Worker, address: int, room: int) -> int:

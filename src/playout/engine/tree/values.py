@@ -1,17 +1,24 @@
-"""A node's value as a function of its edges, for searches with proofs or transpositions.
+"""A node's value as a function of its edges.
 
-Plain UCT adds each playout to every edge above it. That fails once a child learns something by another
-route, or is proven. So here an edge's total is its own visits times the child's current value, and a node's
-value is the mean of its open edges, or its best proven one if that is better.
+Textbook UCT adds each playout to every edge above it. That fails once a child learns something by another
+route, or is proven. So a search that `revalues` sets an edge's total to its own visits times the child's
+current value. A node's value is the mean of its open edges, or its best proven one if that is better.
+
+That mean includes every exploring move, which no player would make. Between two opponents the errors
+largely cancel, but in planning they add up with each step. There the value `leans_to_best`.
 """
 
 from playout.contract.cursor import OVER
 from playout.contract.validation import Turn
-from playout.engine.tree.nodes import MOST_PLIES, Edge, TreeNode, edge_at, totals_of, words_of
+from playout.engine.tree.nodes import MOST_PLIES, OPEN, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search
+from playout.native.primitives import out_of_line
 from playout.native.structs import Array
 
 UNPROVEN = -1
+# With so many visits, half of a move's lead over the mean is believed. The best of a few noisy means is
+# mostly luck.
+_HALF_BELIEVED = 64.0
 
 
 def seat_total(search: Search, node: TreeNode, edge: Edge, seat: int) -> float:
@@ -42,13 +49,60 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
         for seat in range(search.players):
             values[seat] = totals[seat]
         return UNPROVEN if node.turn == Turn.CUT_OFF else 0
-    if node.best:
-        best = edge_at(node, node.best - 1)
-        if node.proven or best.total * node.weight >= totals[node.player] or not node.weight:
-            for seat in range(search.players):
-                values[seat] = seat_total(search, node, best, seat)
-            return best.plies + (best.plies < MOST_PLIES) if node.proven else UNPROVEN
     if node.weight:
         for seat in range(search.players):
             values[seat] = totals[seat] / node.weight
+        if search.leans_to_best:
+            _refine(search, node, values)
+    if node.best:
+        best = edge_at(node, node.best - 1)
+        if node.proven or not node.weight or best.total >= values[node.player]:
+            for seat in range(search.players):
+                values[seat] = seat_total(search, node, best, seat)
+            return best.plies + (best.plies < MOST_PLIES) if node.proven else UNPROVEN
     return UNPROVEN
+
+
+@out_of_line
+def _refine(search: Search, node: TreeNode, values: Array[float]) -> None:
+    if node.turn == Turn.CHOICE or node.turn == Turn.SAMPLED:
+        _lean_to_best(search, node, values)
+    elif node.turn == Turn.CHANCE and tries_all_outcomes(search, node):
+        _weigh_outcomes(search, node, values)
+
+
+def _lean_to_best(search: Search, node: TreeNode, values: Array[float]) -> None:
+    mean, best, best_gain, best_belief = values[node.player], -1, 0.0, 0.0
+    availability = search.availability_word if node.turn == Turn.CHOICE else 0
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        # A move that is not always legal says nothing about the draws in which it is not.
+        if availability and words_of(edge)[availability] != words_of(edge_at(node, 0))[availability]:
+            return
+        visits = float(edge.visits)
+        if edge.verdict == OPEN and edge.total > mean * visits:
+            belief = visits * visits / (visits * visits + _HALF_BELIEVED * _HALF_BELIEVED)
+            gain = belief * (edge.total / visits - mean)
+            if gain > best_gain:
+                best, best_gain, best_belief = index, gain, belief
+    for seat in range(search.players if best >= 0 else 0):
+        edge = edge_at(node, best)
+        values[seat] += best_belief * (seat_total(search, node, edge, seat) / edge.visits - values[seat])
+
+
+def tries_all_outcomes(search: Search, node: TreeNode) -> bool:
+    """Once it has had as many visits as it has outcomes, a chance node makes sure of the rare ones."""
+    return search.leans_to_best != 0 and not search.is_redrawn and node.visits >= node.tried
+
+
+def _weigh_outcomes(search: Search, node: TreeNode, values: Array[float]) -> None:
+    """By their probabilities, which their visits no longer follow."""
+    for seat in range(search.players):
+        known, total = 0.0, 0.0
+        for index in range(node.tried):
+            edge = edge_at(node, index)
+            if edge.visits:
+                probability = words_of(edge)[search.probability_word]
+                known += probability
+                total += probability * seat_total(search, node, edge, seat) / edge.visits
+        values[seat] = total / known if known > 0 else values[seat]

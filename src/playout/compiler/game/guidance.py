@@ -1,0 +1,69 @@
+"""What a compiled game tells the cursor for `prior` or an evaluator. It runs compiled and interpreted."""
+
+import operator
+from typing import Any
+
+from playout.compiler.game import codes
+from playout.compiler.game.listing import as_number
+from playout.compiler.runtime.primitives import by_member, cast, expanded, is_native, store_raw
+from playout.contract.cursor import Cursor
+from playout.contract.features import LARGEST_INDEX
+from playout.native.primitives import wrapping
+
+
+@wrapping
+def report_weights(game: Any, cursor: Cursor, facts: Any) -> bool:
+    """The priors of the cursor's moves, or for an evaluator their indices. False if one is not valid."""
+    if cursor.skips_priors:
+        return True
+    if codes.is_direct(facts.codec):
+        for place in range(cursor.count):
+            if not _report_weight(
+                game, cursor, facts, place, codes.usual_move(facts.codec, cursor.moves[place])
+            ):
+                return False
+        return True
+    for place, move in enumerate(list(game.moves())):
+        if place == cursor.count or not _report_weight(game, cursor, facts, place, move):
+            return False
+    return True
+
+
+@expanded
+def _report_weight(game: Any, cursor: Cursor, facts: Any, place: int, move: Any) -> bool:
+    if facts.features:
+        cursor.indices[place] = index = operator.index(game.move_index(move))
+        return 0 <= index <= LARGEST_INDEX
+    return report_prior(game, cursor, place, move)
+
+
+@expanded
+def report_prior(game: Any, cursor: Cursor, place: int, move: Any) -> bool:
+    cursor.priors[place] = weight = as_number(game.prior(move))
+    return 0 <= weight < 1e300
+
+
+@wrapping
+def report_features(game: Any, cursor: Cursor, facts: Any) -> bool:
+    if not cursor.features:
+        return True
+    cursor.valued_player = operator.index(game.player)
+    if facts.tally and cursor.has_gains:
+        cursor.value_weight = cursor.weight * (cursor.discount if cursor.moved else 1.0)
+        for seat in range(cursor.players):
+            cursor.scores[seat] = cursor.offsets[seat] + cursor.weight * as_number(game.score(seat))
+    if not is_native():
+        return bool(facts.write_features(game))
+    return _write_features(game.features(), 0, cursor, facts) == cursor.feature_count
+
+
+@by_member
+def _write_features(numbers: Any, place: int, cursor: Cursor, facts: Any) -> int:
+    """Gives the place after the last number. None is written beyond the row."""
+    if hasattr(type(numbers), "__len__"):
+        for item in numbers.flat if hasattr(type(numbers), "flat") else numbers:
+            place = _write_features(item, place, cursor, facts)
+        return place
+    if place < cursor.feature_count:
+        store_raw(cursor.features, place, cast(facts.features, numbers))
+    return place + 1

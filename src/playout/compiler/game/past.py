@@ -1,0 +1,36 @@
+"""A compiled game's belief.
+
+Compiled code has one packed root, and its heap cannot be moved. So a particle is no position, but the seeds
+with which the moves played so far lead to one from that root. Each simulation plays them again.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from playout.contract.cursor import Cursor
+
+_MOST_SEEDS, _FEWEST_PARTICLES = 1 << 22, 1000
+
+
+class Past(NamedTuple):
+    moves: Any  # an array of (code, mover) rows; a joint move has one for each seat
+    seeds: Any  # an array with a row for each particle, and a column for each of those
+
+    def attach(self, cursor: Cursor) -> None:
+        cursor.past, cursor.particles = self.moves.ctypes.data, self.seeds.ctypes.data
+        cursor.particle_count, cursor.past_length = self.seeds.shape
+
+
+def extended(past: Past | None, codes: Sequence[int], movers: Sequence[int], seeds: Sequence[int]) -> Past:
+    """Each seed also names the particle that it goes on from."""
+    import numpy as np
+
+    length = len(codes) + (len(past.moves) if past else 0)
+    own = np.array(seeds[: max(_MOST_SEEDS // length, _FEWEST_PARTICLES)], np.int64)
+    moves, columns = (
+        np.array([*zip(codes, movers, strict=True)], np.int64),
+        np.repeat(own[:, None], len(codes), 1),
+    )
+    if past is None:
+        return Past(moves, columns)
+    return Past(np.vstack([past.moves, moves]), np.hstack([past.seeds[own % len(past.seeds)], columns]))

@@ -1,0 +1,1 @@
+"""Improving the whole solutions of a one-player problem, beside its tree."""

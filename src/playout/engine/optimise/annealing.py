@@ -1,0 +1,143 @@
+"""Simulated annealing on a list of moves: change it a little, play it, and keep it unless it is much worse.
+
+The temperature follows a target for the share of losses that are accepted, so the scores' unit does not
+matter. Each cooling starts from the best line and is longer than the last, so no budget needs to be known.
+"""
+
+import math
+
+from playout.contract.cursor import Cursor
+from playout.engine.optimise import changes
+from playout.engine.optimise.changes import CHANGES, Wishes
+from playout.engine.optimise.lines import (
+    UNFINISHED,
+    Problem,
+    add_move,
+    begin_line,
+    goes_on,
+    note_best,
+    score_of,
+    weigh_moves,
+)
+from playout.native.primitives import copy_bytes
+from playout.native.rng import draw_below, draw_fraction, share_at
+from playout.native.structs import Array, Struct, address_of, struct
+
+_HOT, _COLD = 0.06, 0.002  # shares of the losses that are accepted
+_FIRST_COOLING, _GROWTH = 500, 1.6  # in trials
+_GAIN = 0.01  # of the temperature's feedback
+_MEMORY = 0.002  # the weight of a trial in its change's record
+_LEAST_SHARE = 0.1  # of the trials are spread over all changes
+_LOOK_AHEAD = 32
+
+
+@struct
+class Line(Struct):
+    codes: Array[int]
+    length: int
+    score: float
+
+
+@struct
+class Annealer(Struct):
+    current: Line  # until the first trial, the moves to begin from
+    best: Line
+    wishes: Wishes
+    successes: Array[float]  # for each change, how often it has lately been a gain
+    temperature: float
+    cooling: int  # its length, and the trials made in it
+    cooled: int
+
+
+def trial(problem: Problem, annealer: Annealer) -> None:
+    cursor, current, wishes = problem.cursor, annealer.current, annealer.wishes
+    copy_bytes(address_of(wishes.codes), address_of(current.codes), 8 * current.length)
+    wishes.length, wishes.unchanged, wishes.redraws, change = current.length, 0, False, -1
+    if current.score > UNFINISHED:
+        change = _draw_change(annealer, cursor)
+        changes.apply(wishes, change, cursor.rng)
+    _play(problem, wishes)
+    if cursor.fault:
+        return
+    score = score_of(cursor)
+    if change >= 0:
+        annealer.successes[change] += _MEMORY * ((score > current.score) - annealer.successes[change])
+    if score > UNFINISHED and (score >= current.score or _accepts(annealer, current.score - score, cursor)):
+        _keep(current, cursor.trail, cursor.length, score)
+    if score > annealer.best.score:
+        _keep(annealer.best, cursor.trail, cursor.length, score)
+        note_best(problem)
+    annealer.cooled += 1
+    if annealer.cooled >= annealer.cooling:
+        annealer.cooled, annealer.cooling = 0, int(annealer.cooling * _GROWTH) or _FIRST_COOLING
+        _keep(current, annealer.best.codes, annealer.best.length, annealer.best.score)
+
+
+def _keep(line: Line, codes: Array[int], length: int, score: float) -> None:
+    copy_bytes(address_of(line.codes), address_of(codes), 8 * length)
+    line.length, line.score = length, score
+
+
+def _draw_change(annealer: Annealer, cursor: Cursor) -> int:
+    total = 0.0
+    for change in range(CHANGES):
+        total += annealer.successes[change]
+    if total <= 0 or draw_fraction(cursor.rng) < _LEAST_SHARE:
+        return draw_below(cursor.rng, CHANGES)
+    return share_at(total * draw_fraction(cursor.rng), annealer.successes, CHANGES, 1)
+
+
+def _accepts(annealer: Annealer, loss: float, cursor: Cursor) -> bool:
+    temperature = annealer.temperature or loss / 10
+    odds = math.exp(-loss / temperature)
+    wanted = _HOT * (_COLD / _HOT) ** (annealer.cooled / (annealer.cooling or 1))
+    correction = _GAIN * (1 - odds / wanted)
+    annealer.temperature = temperature * (1 + (correction if correction > -0.5 else -0.5))
+    return draw_fraction(cursor.rng) < odds
+
+
+def _play(problem: Problem, wishes: Wishes) -> None:
+    """A wish that is not legal either waits for its time or is replaced, whichever this trial has drawn."""
+    cursor, codes = problem.cursor, wishes.codes
+    begin_line(problem)
+    for at in range(wishes.unchanged if problem.replays_quickly else 0):
+        add_move(cursor, codes[at])
+    at, look_ahead = cursor.length, _LOOK_AHEAD if draw_below(cursor.rng, 2) else 1
+    cursor.skips_priors = True
+    while goes_on(problem):
+        is_redrawn = wishes.redraws != 0 and cursor.length == wishes.unchanged
+        end = at + look_ahead if at + look_ahead < wishes.length else wishes.length
+        found = at
+        while found < end and not (is_redrawn or _is_legal(cursor, codes[found])):
+            found += 1
+        if found < end and not is_redrawn:
+            add_move(cursor, codes[found])
+            for later in range(found, at, -1):
+                codes[later] = codes[later - 1]
+        elif not _add_random_move(problem, codes[at], is_redrawn):
+            return
+        at += at < wishes.length
+
+
+def _is_legal(cursor: Cursor, code: int) -> bool:
+    moves, place = cursor.moves, 0
+    while place < cursor.count and moves[place] != code:
+        place += 1
+    return place < cursor.count
+
+
+def _add_random_move(problem: Problem, code: int, avoids_it: bool) -> bool:
+    cursor, total = problem.cursor, 0.0
+    if problem.has_priors:
+        cursor.skips_priors = False
+        if not goes_on(problem):
+            return False
+        cursor.skips_priors = True
+    weigh_moves(problem)
+    for place in range(cursor.count):
+        cursor.priors[place] *= not (avoids_it and cursor.moves[place] == code)
+        total += cursor.priors[place]
+    add_move(
+        cursor, cursor.moves[share_at(total * draw_fraction(cursor.rng), cursor.priors, cursor.count, 1)]
+    )
+    return True

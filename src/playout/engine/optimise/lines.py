@@ -1,0 +1,68 @@
+"""Playing a whole line from the root, one move at a time."""
+
+import math
+
+from playout.contract.cursor import OVER, Cursor, Fault
+from playout.contract.validation import LONGEST_GAME
+from playout.native.primitives import call
+from playout.native.structs import Struct, struct
+
+UNFINISHED = -math.inf  # the score of a line that was given up
+_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
+_SPARE_MOVES = 256
+
+
+@struct
+class Problem(Struct):
+    cursor: Cursor
+    lowest: float  # no valid score lies outside these
+    highest: float
+    target: float
+    has_priors: int
+    replays_quickly: int  # the game can play known moves without listing the legal ones
+    longest: int  # of the lines that have been a method's best
+    trials: int  # made so far
+    moves: int  # played in them
+
+
+def begin_line(problem: Problem) -> None:
+    cursor = problem.cursor
+    cursor.length, cursor.played = 0, -1
+    cursor.trails += 1
+
+
+def goes_on(problem: Problem) -> bool:
+    """Have the cursor list the moves at the line's end. False if there are none to make, or at a fault."""
+    cursor = problem.cursor
+    if not call(cursor.describe, cursor.describe_argument) or (
+        cursor.player == OVER and not problem.lowest <= cursor.scores[0] <= problem.highest
+    ):
+        cursor.fault = cursor.fault or Fault.RULES
+    # A line that is learned or changed can go round in circles where a random one would not.
+    limit = 4 * problem.longest + _SPARE_MOVES if problem.longest else LONGEST_GAME
+    return (
+        not cursor.fault and cursor.player != OVER and cursor.length < limit and cursor.length < LONGEST_GAME
+    )
+
+
+def add_move(cursor: Cursor, code: int) -> None:
+    cursor.trail[cursor.length], cursor.movers[cursor.length] = code, 0
+    cursor.length += 1
+
+
+def score_of(cursor: Cursor) -> float:
+    return cursor.scores[0] if cursor.player == OVER else UNFINISHED
+
+
+def note_best(problem: Problem) -> None:
+    problem.longest = problem.cursor.length if problem.cursor.length > problem.longest else problem.longest
+
+
+def weigh_moves(problem: Problem) -> None:
+    """Leave a weight above 0 for each legal move in `cursor.priors`. Their mean is 1."""
+    cursor, total = problem.cursor, 0.0
+    for place in range(cursor.count if problem.has_priors else 0):
+        total += cursor.priors[place]
+    for place in range(cursor.count):
+        relative = cursor.priors[place] * cursor.count / total if total > 0 else 1.0
+        cursor.priors[place] = _LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative

@@ -1,0 +1,21 @@
+"""One trial after another. Each plays a whole line, and counts as a simulation."""
+
+from playout.contract.cursor import Fault
+from playout.engine.optimise import annealing, learning
+from playout.engine.optimise.lines import Problem
+from playout.native.structs import view
+
+
+def run(problem: Problem, method: int, is_annealer: int, trials: int, moves: int) -> None:
+    """Until either count is used up, the target is reached, or there is a fault."""
+    cursor, last_trial, last_move = problem.cursor, problem.trials + trials, problem.moves + moves
+    cursor.fault = Fault.NONE
+    while problem.trials < last_trial and problem.moves < last_move and cursor.best_score < problem.target:
+        if is_annealer:
+            annealing.trial(problem, view(annealing.Annealer, method))
+        else:
+            learning.trial(problem, view(learning.Learner, method))
+        if cursor.fault:
+            return
+        problem.trials += 1
+        problem.moves += cursor.length

@@ -1,0 +1,34 @@
+"""The terms of a node's selection scores, for people."""
+
+import ctypes
+
+from playout.contract.validation import Turn
+from playout.engine.search.variant import Variant
+from playout.engine.selection.rule import Terms
+from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode, edge_at, words_of
+from playout.engine.tree.state import Search
+from playout.native.primitives import lock, unlock
+from playout.native.structs import address_of, view
+
+TERMS_BYTES = ctypes.sizeof(Terms)
+
+
+def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int, variant: Variant) -> int:
+    """Of up to `room` visited edges, to zeroed memory. Gives their number.
+
+    Where moves vary, each has its own N, which selection raises first: `ahead` is 0 once it has.
+    """
+    count = 0
+    lock(address_of(node) + LOCK_OFFSET)
+    for index in range(node.tried):
+        edge, terms = edge_at(node, index), view(Terms, target + count * TERMS_BYTES)
+        available = words_of(edge)[search.availability_word] if variant.is_redrawn else 0.0
+        # Another seat's moves may be chosen elsewhere, and then are never counted as available here.
+        varies = variant.is_redrawn and node.turn == Turn.CHOICE
+        if edge.visits and count < room and (available or not varies):
+            terms.move = edge.move
+            terms.parent_visits = available + ahead if varies else float(node.visits + node.own)
+            variant.rule.explain(search, node, index, terms)
+            count += 1
+    unlock(address_of(node) + LOCK_OFFSET)
+    return count

@@ -1,0 +1,129 @@
+"""Making the node and the edges for the position that the cursor describes."""
+
+from playout.contract.cursor import OVER, Fault
+from playout.contract.validation import Turn
+from playout.engine.search.variant import Variant
+from playout.engine.selection.chance import list_outcomes
+from playout.engine.tree.arena import allocate
+from playout.engine.tree.move_sets import drop_listed
+from playout.engine.tree.nodes import (
+    CHILD_OFFSET,
+    NODE_BYTES,
+    UNVALUED,
+    TreeNode,
+    edge_at,
+    totals_of,
+    words_of,
+)
+from playout.engine.tree.state import Worker, lock_node, unlock_node
+from playout.native.primitives import clear_bytes, copy_bytes, out_of_line, publish
+from playout.native.rng import draw_below
+from playout.native.structs import address_of, view
+
+# Most nodes are visited only a few times, so a wide one lists its moves in instalments.
+_FIRST_INSTALMENT = 9
+_GROWTH = 4
+_FIRST_ROOM = 2  # for edges that are not known yet
+
+
+def new_node(worker: Worker, variant: Variant) -> int:
+    """Its address, or 0 if memory ran out."""
+    search, cursor = worker.search, worker.cursor
+    legal = 0 if cursor.player == OVER else cursor.count if cursor.count else _FIRST_ROOM
+    at_once = variant.lists_all or variant.is_redrawn or cursor.turn != Turn.CHOICE
+    listed = legal if at_once or legal < _FIRST_INSTALMENT else _FIRST_INSTALMENT
+    address = _empty_node(worker, cursor.turn, cursor.player, listed)
+    if not address:
+        return 0
+    node = view(TreeNode, address)
+    node.key, node.legal, node.proven = cursor.key if search.table and legal else 0, legal, not legal
+    for seat in range(0 if legal else cursor.players):
+        totals_of(node)[seat] = cursor.scores[seat]
+    if legal:
+        _first_edges(worker, node, variant)
+    return address
+
+
+def new_sequel_node(worker: Worker, player: int) -> int:
+    """`player` is the one whose totals its edges hold."""
+    return _empty_node(worker, Turn.SEQUEL, player, 1)
+
+
+def _empty_node(worker: Worker, turn: int, player: int, listed: int) -> int:
+    search = worker.search
+    header = NODE_BYTES + 8 * search.players
+    address = allocate(worker.arena, header + 8 * listed * search.edge_words)
+    if not address:
+        worker.cursor.fault = Fault.MEMORY
+        return 0
+    clear_bytes(address, header + 8 * listed * search.edge_words)
+    node = view(TreeNode, address)
+    node.lower, node.upper = search.lowest, search.highest
+    node.edges, node.edge_words = address + header, search.edge_words
+    node.turn, node.player, node.listed, node.legal = turn, player, listed, listed
+    return address
+
+
+def _first_edges(worker: Worker, node: TreeNode, variant: Variant) -> None:
+    if node.turn == Turn.CHOICE and not variant.is_redrawn:
+        _draw_edges(worker, node, 0, node.legal, variant)
+        node.tried = node.legal if variant.lists_all else 0
+        if variant.fixed.have_priors and not variant.is_evaluated:
+            variant.rule.weigh_priors(worker, node, variant.fixed)
+    else:
+        # A plain game knows the position by the code on its first edge, even while that is not in use.
+        edge_at(node, 0).move = worker.cursor.moves[0]
+        if node.turn == Turn.CHANCE:
+            list_outcomes(worker.search, worker.cursor, node)
+    if variant.is_evaluated and node.turn != Turn.CHANCE:
+        node.waiting = UNVALUED
+
+
+@out_of_line
+def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
+    """The next instalment."""
+    cursor, size = worker.cursor, 8 * node.edge_words
+    lock_node(worker.search, node)
+    if node.tried == node.listed < node.legal:
+        first, wanted = node.listed, node.listed * _GROWTH
+        listed = node.legal if node.legal < wanted + wanted // 2 else wanted
+        unlisted = drop_listed(cursor, node, worker.codes)
+        edges = allocate(worker.arena, listed * size)
+        if not edges:
+            cursor.fault = Fault.MEMORY
+        elif cursor.player != node.player or first + unlisted != node.legal:
+            cursor.fault = Fault.RULES  # the same moves have led to another position
+        else:
+            copy_bytes(edges, node.edges, first * size)
+            clear_bytes(edges + first * size, (listed - first) * size)
+            node.edges, node.listed = edges, listed
+            _draw_edges(worker, node, first, unlisted, variant)
+    unlock_node(worker.search, node)
+    return not cursor.fault
+
+
+def _draw_edges(worker: Worker, node: TreeNode, first: int, left: int, variant: Variant) -> None:
+    """Fill the listed edges from `first` on with moves drawn from the cursor's `left` first ones."""
+    cursor, word = worker.cursor, worker.search.prior_word
+    moves, numbers = cursor.moves, cursor.indices if variant.is_evaluated else cursor.priors
+    for index in range(first, node.listed):
+        drawn = draw_below(cursor.rng, left)
+        left -= 1
+        edge = edge_at(node, index)
+        edge.move, moves[drawn] = moves[drawn], moves[left]
+        if variant.is_given_priors:
+            words_of(edge)[word], numbers[drawn] = numbers[drawn], numbers[left]
+
+
+def child_of(worker: Worker, node: TreeNode, index: int, is_sequel: bool, variant: Variant) -> int:
+    """In a redrawn game: the node on an edge, which is made if need be; 0 if memory ran out."""
+    lock_node(worker.search, node)
+    edge = edge_at(node, index)
+    if not edge.child:
+        child = new_sequel_node(worker, node.player) if is_sequel else new_node(worker, variant)
+        if child:
+            view(TreeNode, child).own = 1
+        publish(address_of(edge) + CHILD_OFFSET, child)
+    child = edge.child
+    unlock_node(worker.search, node)
+    return child

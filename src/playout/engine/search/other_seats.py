@@ -1,0 +1,100 @@
+"""With `observation_for`, the other seats choose by what they have perceived themselves.
+
+The searcher's nodes stand for what the searcher knows, so a choice made there would use that knowledge and
+ignore the chooser's own. Each choice is made in a second tree instead, and then followed in the searcher's.
+In that tree a seat's decisions hang below one another, with a sequel node between them for the moves and
+observations of the meantime. Its steps lie on the same path, so they are backed up like any other.
+"""
+
+import ctypes
+
+from playout.contract.cursor import TURN_SHIFT
+from playout.contract.validation import Turn
+from playout.engine.search.new_nodes import child_of
+from playout.engine.search.path import take
+from playout.engine.search.select import choose_edge
+from playout.engine.search.variant import Variant
+from playout.engine.selection import sequels
+from playout.engine.selection.sequels import add_to_hash
+from playout.engine.tree.growing import edge_for
+from playout.engine.tree.nodes import TreeNode
+from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
+from playout.native.primitives import out_of_line
+from playout.native.structs import Struct, struct, view
+
+
+@struct
+class History(Struct):
+    """Of one seat, in the simulation under way."""
+
+    depth: int  # of its latest decision on the path, or -1
+    moves: int  # hashes of all since then
+    observations: int
+
+
+HISTORY_BYTES = ctypes.sizeof(History)
+
+
+def _history(worker: Worker, seat: int) -> History:
+    return view(History, worker.histories + seat * HISTORY_BYTES)
+
+
+def begin(worker: Worker) -> None:
+    for seat in range(worker.cursor.players):
+        history = _history(worker, seat)
+        history.depth, history.moves, history.observations = -1, 0, worker.cursor.observations[seat]
+
+
+def perceive(worker: Worker, move: int) -> None:
+    for seat in range(worker.cursor.players):
+        history = _history(worker, seat)
+        history.moves = add_to_hash(history.moves, move)
+        history.observations = add_to_hash(history.observations, worker.cursor.observations[seat])
+
+
+def chooses_at(worker: Worker, node: TreeNode) -> bool:
+    return node.player != worker.cursor.seat and (node.turn == Turn.CHOICE or node.turn == Turn.SIMULTANEOUS)
+
+
+@out_of_line
+def follow(worker: Worker, node: TreeNode, variant: Variant) -> bool:
+    """Take the edge of the move that the seat chooses. False after a fault."""
+    search, history = worker.search, _history(worker, node.player)
+    own = _own_node(worker, history, variant)
+    if not own:
+        return False
+    chooser = view(TreeNode, own)
+    lock_node(search, chooser)
+    chooser.waiting = 0  # an evaluator is asked at the searcher's nodes alone
+    if not _step_aside(worker, chooser, choose_edge(worker, chooser, variant)):
+        return False
+    history.depth, history.moves, history.observations = worker.depth - 1, 0, 0
+    lock_node(search, node)
+    index = edge_for(worker, node, worker.cursor.trail[history.depth], 0)
+    moved = index >= 0 and take(worker, node, index, search.threaded != 0)
+    unlock_node(search, node)
+    step_at(worker, history.depth + 1).odds = 1.0
+    return moved
+
+
+def _own_node(worker: Worker, history: History, variant: Variant) -> int:
+    cursor, address = worker.cursor, worker.search.others_root
+    if history.depth >= 0:
+        step = step_at(worker, history.depth)
+        address = child_of(worker, step.node, step.edge, True, variant)
+    if not address:
+        return 0
+    sequel, mover = view(TreeNode, address), cursor.player | cursor.turn << TURN_SHIFT
+    lock_node(worker.search, sequel)
+    index = sequels.choose(worker, sequel, history.moves, mover, history.observations)
+    return child_of(worker, sequel, index, False, variant) if _step_aside(worker, sequel, index) else 0
+
+
+def _step_aside(worker: Worker, node: TreeNode, index: int) -> bool:
+    """Take an edge of a locked node, and unlock it. The game skips the step, as it does a sequel."""
+    moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0)
+    unlock_node(worker.search, node)
+    if moved:
+        step_at(worker, worker.depth - 1).is_aside = True
+        worker.cursor.movers[worker.depth - 1] = Turn.SEQUEL << TURN_SHIFT
+    return moved

@@ -1,0 +1,75 @@
+"""Sifting a belief: which of the root's possible positions explain what has been observed after a move.
+
+The game draws a position from its belief by the trail's `luck_seed`, and with it all later luck. So a seed
+names a particle of the next belief.
+"""
+
+from playout.contract.cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.validation import Turn
+from playout.engine.search.path import blame_rules, describe, start_from
+from playout.engine.tree.state import Worker
+from playout.native.primitives import call
+from playout.native.rng import draw_fraction
+from playout.native.structs import Array, Struct, struct
+
+
+@struct
+class Sieve(Struct):
+    codes: Array[int]  # of the move, or of the parts of a joint move from the searcher's seat on
+    movers: Array[int]  # written here
+    parts: int
+    observation: int  # its code, or 0 to accept any
+    parents: int  # the particles so far. They take turns, which is less noisy than drawing them
+    attempts: int
+    wanted: int
+    count: int
+    seeds: Array[int]
+    next_movers: Array[int]  # who moves in each new particle
+
+
+def sift(worker: Worker, sieve: Sieve, attempts: int) -> None:
+    """Go on for so many attempts, or until there are enough particles or a fault."""
+    cursor, last = worker.cursor, sieve.attempts + attempts
+    cursor.fault = Fault.NONE
+    while sieve.attempts < last and sieve.count < sieve.wanted and not cursor.fault:
+        start_from(worker, 0, 0)
+        cursor.luck_seed = (
+            cursor.luck_seed >> 24 & (1 << 40) - 1
+        ) * sieve.parents + sieve.attempts % sieve.parents
+        sieve.attempts += 1
+        if _explains(worker, sieve):
+            sieve.seeds[sieve.count] = cursor.luck_seed
+            sieve.next_movers[sieve.count] = OVER if cursor.player == OVER else _mover(worker)
+            sieve.count += 1
+            if cursor.keep and not call(cursor.keep, cursor.keep_argument):
+                blame_rules(worker)
+
+
+def _explains(worker: Worker, sieve: Sieve) -> bool:
+    cursor = worker.cursor
+    for part in range(sieve.parts):
+        if not (describe(worker) and _allows(worker, sieve.codes[part])):
+            return False
+        cursor.trail[part] = sieve.codes[part]
+        cursor.movers[part] = sieve.movers[part] = _mover(worker)
+        cursor.length = part + 1
+    # A finished game is asked for no observation during a search, so it need not have one there.
+    cursor.observes_end = True
+    described = describe(worker)
+    cursor.observes_end = False
+    return described and sieve.observation in (0, cursor.observations[cursor.seat])
+
+
+def _allows(worker: Worker, code: int) -> bool:
+    cursor = worker.cursor
+    if cursor.player == OVER or cursor.turn == Turn.SAMPLED:
+        return cursor.player != OVER
+    for place in range(cursor.count):
+        if cursor.moves[place] == code:
+            # A declared outcome is evidence too: it is the more likely where its probability is higher.
+            return cursor.turn != Turn.CHANCE or draw_fraction(cursor.rng) < cursor.probabilities[place]
+    return False
+
+
+def _mover(worker: Worker) -> int:
+    return worker.cursor.player | worker.cursor.turn << TURN_SHIFT

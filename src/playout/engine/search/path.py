@@ -1,0 +1,92 @@
+"""A simulation's path through the tree, and the cursor that follows it through the game."""
+
+from playout.contract.cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.validation import LONGEST_GAME, ZERO_SUM_TOLERANCE, Turn
+from playout.engine.tree.move_sets import has_duplicate
+from playout.engine.tree.nodes import CHILD_OFFSET, TreeNode, edge_at
+from playout.engine.tree.state import Worker, step_at
+from playout.native.primitives import acquire, call, in_line, lock, out_of_line, prefetch, unlock
+from playout.native.rng import draw_bits
+from playout.native.structs import address_of
+
+
+def start_from(worker: Worker, depth: int, node: int) -> None:
+    worker.depth = worker.cursor.length = depth
+    worker.leaf, worker.fresh, worker.repeated = node, False, 0
+    worker.in_burst = depth > 0
+    worker.cursor.played, worker.cursor.wants_sample = -1, 0
+    worker.cursor.trails += 1
+    if worker.search.is_redrawn:
+        worker.cursor.luck_seed = draw_bits(worker.cursor.rng)
+
+
+@in_line
+def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
+    """Add an edge to the path. A caller that `claims` it with a virtual loss has locked the node."""
+    edge, depth = edge_at(node, index), worker.depth
+    if depth >= LONGEST_GAME:
+        worker.cursor.fault = Fault.ENDLESS
+        return False
+    child = acquire(address_of(edge) + CHILD_OFFSET)
+    # A node's edges usually follow it, so their cache misses can overlap with its own.
+    if child:
+        for line in range(1, 6):
+            prefetch(child + 64 * line)
+    worker.leaf = child
+    worker.fresh = not (child or edge.visits or edge.pending)
+    if claims:
+        edge.pending += 1
+    step = step_at(worker, depth)
+    step.node, step.edge, step.pending, step.is_aside = node, index, claims, False
+    worker.cursor.trail[depth] = edge.move
+    worker.cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
+    worker.depth = worker.cursor.length = depth + 1
+    if edge.shared:
+        stop_at_cycle(worker)
+    return True
+
+
+@out_of_line
+def stop_at_cycle(worker: Worker) -> None:
+    """End the path if it has come back to one of its nodes. Every cycle has a shared edge."""
+    for depth in range(worker.depth):
+        if address_of(step_at(worker, depth).node) == worker.leaf:
+            worker.leaf, worker.repeated = 0, worker.leaf
+            return
+
+
+def describe(worker: Worker) -> bool:
+    """Ask the game about the position at the path's end, and check its answer."""
+    cursor = worker.cursor
+    if not call(cursor.describe, cursor.describe_argument):
+        return blame_rules(worker)
+    if cursor.player != OVER:
+        return not has_duplicate(cursor, worker.codes) or blame_rules(worker)
+    # At the horizon, an evaluator has yet to add its part.
+    return (cursor.turn == Turn.CUT_OFF and worker.search.is_evaluated != 0) or accept_scores(worker)
+
+
+def accept_scores(worker: Worker) -> bool:
+    """Check the cursor's scores, and learn the range of the game's scores from them."""
+    search, scores = worker.search, worker.cursor.scores
+    if search.zero_sum and abs(scores[0] + scores[1]) > ZERO_SUM_TOLERANCE * abs(scores[0]):
+        return blame_rules(worker)
+    for seat in range(search.players):
+        score = scores[seat]
+        if search.lows[seat] <= score <= search.highs[seat]:
+            continue
+        if not search.lowest <= score <= search.highest:  # NaN fails too
+            return blame_rules(worker)
+        lock(address_of(search))
+        if score < search.lows[seat]:
+            search.lows[seat] = score
+        if score > search.highs[seat]:
+            search.highs[seat] = score
+        unlock(address_of(search))
+    return True
+
+
+def blame_rules(worker: Worker) -> bool:
+    """Always False, for the caller to return."""
+    worker.cursor.fault = worker.cursor.fault or Fault.RULES
+    return False

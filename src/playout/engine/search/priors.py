@@ -1,0 +1,39 @@
+"""Priors at the nodes whose moves change. They are shared out anew among the moves of the moment."""
+
+from playout.engine.search.variant import Variant
+from playout.engine.tree.nodes import TreeNode, edge_at, words_of
+from playout.engine.tree.state import Worker
+
+# An evaluator's weights are kept from this on, so that 0 can stand for a move that it has not been shown.
+LEAST_WEIGHT = 1e-300
+
+
+def refresh_priors(worker: Worker, node: TreeNode, variant: Variant) -> None:
+    """For the cursor's moves, in a redrawn game."""
+    search, cursor = worker.search, worker.cursor
+    unknown = _mean_weight(worker, node) if variant.is_evaluated else 1.0
+    for place in range(cursor.count):
+        words = words_of(edge_at(node, worker.codes[place]))
+        if variant.is_evaluated:
+            words[search.prior_word] = words[search.weight_word] or unknown
+        else:
+            words[search.prior_word] = cursor.priors[place] if variant.is_given_priors else 1.0
+    variant.rule.weigh_priors(worker, node, variant.varying)
+
+
+def _mean_weight(worker: Worker, node: TreeNode) -> float:
+    total, count = 0.0, 0
+    for index in range(node.tried):
+        weight = words_of(edge_at(node, index))[worker.search.weight_word]
+        total, count = total + weight, count + (weight > 0)
+    return total / count if count else 1.0
+
+
+def add_sample_prior(worker: Worker, node: TreeNode, index: int, variant: Variant) -> None:
+    """For the sample that the cursor holds."""
+    search, has_own = worker.search, variant.is_given_priors and not variant.is_evaluated
+    words_of(edge_at(node, index))[search.weight_word] = worker.cursor.priors[0] if has_own else 1.0
+    for other in range(node.tried):
+        words = words_of(edge_at(node, other))
+        words[search.prior_word] = words[search.weight_word]
+    variant.rule.weigh_priors(worker, node, variant.fixed)

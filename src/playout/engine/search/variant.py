@@ -1,0 +1,24 @@
+"""What a search is compiled for. Each variant has machine code of its own, with no trace of the others."""
+
+from dataclasses import dataclass
+
+from playout.engine.selection.rule import Candidates, Rule
+
+
+@dataclass(frozen=True)
+class Variant:
+    rule: Rule
+    is_redrawn: bool  # moves alone do not fix a position; see `redrawn.py`
+    is_evaluated: bool  # leaves wait for an evaluator; see `batch.py`
+    is_given_priors: bool  # by the game or the evaluator
+    has_other_seats: bool  # they choose by their own observations; see `other_seats.py`
+    lists_all: bool  # the rule also chooses among the untried moves
+    fixed: Candidates
+    varying: Candidates
+
+    @classmethod
+    def of(cls, rule: Rule, *, redrawn: bool, evaluated: bool, priors: bool, other_seats: bool) -> "Variant":
+        has_priors = priors or evaluated or rule.needs_priors
+        lists_all = (has_priors or rule.edge_words > 0) and not redrawn
+        candidates = Candidates(False, has_priors), Candidates(True, has_priors)
+        return cls(rule, redrawn, evaluated, priors or evaluated, other_seats, lists_all, *candidates)

@@ -1,0 +1,73 @@
+"""What a selection rule is made of, and how it sees the moves that it may choose among."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playout.engine.tree.nodes import TreeNode
+from playout.engine.tree.state import Search, Worker
+from playout.native.primitives import in_line
+from playout.native.rng import draw_fraction
+from playout.native.structs import Struct, struct
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A constant of the compiled search, so a rule's tests of it cost nothing."""
+
+    vary: bool  # only the cursor's moves are legal this time; `worker.codes` has the index of each one's edge
+    have_priors: bool  # the edges have a `prior_word`
+
+
+@in_line
+def count_candidates(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    return worker.cursor.count if candidates.vary else node.tried
+
+
+@in_line
+def edge_index(worker: Worker, place: int, candidates: Candidates) -> int:
+    return worker.codes[place] if candidates.vary else place
+
+
+@in_line
+def break_tie(worker: Worker, rank: float, candidates: Candidates) -> float:
+    """Among untried moves of equal rank, any may come first. A fixed list of edges is shuffled already."""
+    return rank * (1 + 1e-6 * draw_fraction(worker.cursor.rng)) if candidates.vary else rank
+
+
+@struct
+class Terms(Struct):
+    """For people: a move's score is `mean + later_share * (later_mean - mean) + exploration`."""
+
+    move: int
+    exploration: float
+    prior: float  # as it enters the exploration term
+    parent_visits: float  # the N of that term
+    later_mean: float
+    later_share: float
+
+
+@dataclass(frozen=True)
+class RootPlan:
+    """For a rule that splits the whole budget among the root's moves."""
+
+    begins_round: Callable[[Search], bool]  # the next choice needs the results of all before it
+    take_back: Callable[[Search, int], None]  # the simulation given to this edge was not made
+    conclude: Callable[[Search], int]  # leaves the policy in `draws.values`, and gives the edge to play
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The functions are compiled into the search. They are called with the node locked."""
+
+    options: type  # the frozen dataclass that users pass as `selection=`
+    exploration: float  # the default c, as a share of the range of the scores
+    choose: Callable[[Worker, TreeNode, Candidates], int]  # gives the index of an edge
+    weigh_priors: Callable[[Worker, TreeNode, Candidates], None]  # rewrites the weights in `prior_word`
+    explain: Callable[[Search, TreeNode, int, Terms], None]  # fills in the rest of an edge's terms
+    settings: type[Struct] | None = None  # these fields of the options lie at `search.settings`
+    edge_words: int = 0  # its own, from `search.rule_words` on: pairs of a total of scores and a count
+    worker_words: int = 0  # of its own, in `worker.marks`
+    needs_priors: bool = False  # even ones, if the game has none
+    learn: Callable[[Worker], None] | None = None  # is shown each whole simulation before its backup
+    root_plan: RootPlan | None = None
+    allows_bursts: bool = False

@@ -1,0 +1,37 @@
+"""Sequel nodes. Below each move of a redrawn game, one sorts out what has come of it."""
+
+from playout.engine.tree.growing import add_edge, edge_for, find_edge
+from playout.engine.tree.nodes import MOST_SEQUELS, TreeNode
+from playout.engine.tree.state import Worker
+from playout.native.primitives import scramble
+
+_FIRST_DRAWS = 8  # get a subtree at first sight; later ones when they come again
+_SALT = 0x2545F4914F6CDD1D
+
+
+def add_to_hash(state: int, code: int) -> int:
+    return scramble((state + _SALT) ^ code)
+
+
+def sequel_label(moves: int, mover: int, key: int) -> int:
+    """What tells sequels apart. Its lowest bit says whether there is a `key`."""
+    return add_to_hash(add_to_hash(moves, mover), key) << 1 | (key != 0)
+
+
+def choose(worker: Worker, node: TreeNode, moves: int, mover: int, key: int) -> int:
+    """The edge for a hash of `moves`, the next `mover`, and the `key` of a position or observation, or 0.
+
+    A key that recurs gets a subtree of its own, so that later moves can depend on it. The others share one,
+    since a continuous draw never comes again.
+    """
+    if key:
+        label = sequel_label(moves, mover, key)
+        index = find_edge(node, label, 0)
+        if index >= 0 or node.tried < _FIRST_DRAWS:
+            return index if index >= 0 else add_edge(worker, node, label)
+        watched = node.tried < MOST_SEQUELS and (node.tried - _FIRST_DRAWS) ** 2 < 4 * node.visits
+        if watched and add_edge(worker, node, label) < 0:
+            return -1
+    index = find_edge(node, sequel_label(moves, mover, 0), 0)
+    label = sequel_label(moves if node.tried < MOST_SEQUELS else 0, mover, 0)
+    return index if index >= 0 else edge_for(worker, node, label, 0)

@@ -1,0 +1,100 @@
+"""UCT: the highest mean + c * sqrt(ln N / n), where the mean is seen by the player who chooses."""
+
+import math
+from dataclasses import dataclass
+from typing import final
+
+from playout.contract.arguments import require_number
+from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
+from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
+from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, plain_visits, words_of
+from playout.engine.tree.state import Search, Worker
+from playout.native.primitives import in_line
+
+_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
+
+
+@final
+@dataclass(frozen=True)
+class UCT:
+    """Select the move with the highest `mean + c * sqrt(ln N / n)`.
+
+    `c` is in the game's unit. By default it follows the spread of the game's scores.
+    """
+
+    c: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.c is not None:
+            require_number("c", self.c, zero=True)
+
+
+@in_line
+def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    search, count = worker.search, count_candidates(worker, node, candidates)
+    if count == 1 and not candidates.vary:
+        return 0
+    c, table = exploration_constant(search, node), search.formulas
+    common = c * root_log(search, node.visits + node.own)
+    best, best_score, best_untried = first_choice(node), -math.inf, 0.0
+    for place in range(count):
+        index = edge_index(worker, place, candidates)
+        edge = edge_at(node, index)
+        weight = exploration_weight(search, edge, c, common, candidates)
+        # The usual edge is open, and has been visited; no other thread is on it.
+        if 0 < (visits := plain_visits(edge)) < TABLE_SIZE:
+            row = formulas_of(table, visits)
+            score = edge.total * row.inverse + weight * row.inverse_root
+        elif edge.verdict != OPEN:
+            continue
+        elif visits := edge.visits + edge.pending:
+            total = edge.total + edge.pending * worst_score(search, node)
+            score = (total + weight * math.sqrt(visits)) * (1 / visits)
+        else:
+            if (rank := break_tie(worker, prior_factor(search, edge, candidates), candidates)) > best_untried:
+                best, best_score, best_untried = index, math.inf, rank
+            continue
+        best, best_score = index if score > best_score else best, score if score > best_score else best_score
+    return best
+
+
+@in_line
+def first_choice(node: TreeNode) -> int:
+    """For when no move is open, which happens when all samples so far are proven: the best of those."""
+    return node.best - 1 if node.best else 0
+
+
+@in_line
+def prior_factor(search: Search, edge: Edge, candidates: Candidates) -> float:
+    return words_of(edge)[search.prior_word] if candidates.have_priors else 1.0
+
+
+@in_line
+def exploration_weight(search: Search, edge: Edge, c: float, common: float, candidates: Candidates) -> float:
+    """The prior's factor times c * sqrt(ln N). Where moves vary, N counts only visits with this legal."""
+    weight = (
+        c * root_log(search, int(words_of(edge)[search.availability_word])) if candidates.vary else common
+    )
+    return prior_factor(search, edge, candidates) * weight
+
+
+def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:
+    """Among equally good moves, visits go by the square of the factor, and so by the prior."""
+    count, word, total = count_candidates(worker, node, candidates), worker.search.prior_word, 0.0
+    for place in range(count):
+        total += words_of(edge_at(node, edge_index(worker, place, candidates)))[word]
+    for place in range(count):
+        words = words_of(edge_at(node, edge_index(worker, place, candidates)))
+        relative = words[word] / total * count if total > 0 else 1.0
+        words[word] = math.sqrt(_LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative)
+
+
+def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
+    edge = edge_at(node, index)
+    terms.prior = words_of(edge)[search.prior_word] if search.prior_word else 1.0
+    weight = exploration_constant(search, node) * root_log(search, int(terms.parent_visits))
+    terms.exploration = terms.prior * weight / math.sqrt(edge.visits)
+
+
+RULE = Rule(UCT, 0.7, choose, weigh_priors, explain, allows_bursts=True)
