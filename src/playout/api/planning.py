@@ -58,10 +58,24 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
 
 def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     """What the defaults add to the textbook. Whoever sets `c` gets the formula as it is written."""
+    is_bare = isinstance(plan.selection, UCT) and not (options.solve or plan.transpositions)
+    is_textbook = is_bare and (options.selection is not None or options.transpositions is not None)
+    is_free = plan.is_adaptive and not is_textbook and not RULES[type(plan.selection)].needs_priors
+    is_free = is_free and plan.evaluator is None
+    has_luck = traits.stochastic or "chances" in traits.hooks
+    # Where players hide things, the best play is a mixture, and no one move's value is the position's.
+    has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
     can_optimise = traits.has_solutions and not traits.sampled and plan.evaluator is None
     if options.optimize and not can_optimise:
         raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
-    return plan._replace(is_textbook=not options.optimize, optimises=bool(options.optimize))
+    # Whoever picks a rule wants to see it at work, and `evaluate` says that whole lines are dear.
+    optimises = can_optimise and not (is_textbook or options.selection or "evaluate" in traits.hooks)
+    return plan._replace(
+        is_textbook=is_textbook,
+        leans_to_best=is_free and (traits.players == 1 or (has_luck and not has_secrets)),
+        revisits=is_free and traits.score_range is None,
+        optimises=optimises if options.optimize is None else bool(options.optimize),
+    )
 
 
 def require_solutions(traits: Traits, option: str) -> None:

@@ -77,7 +77,7 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
     search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
     search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
-    search.plays_out_cycles = True
+    search.plays_out_cycles = traits.has_solutions
     search.is_redrawn, search.is_evaluated, search.lists_all = (
         traits.redrawn,
         variant.is_evaluated,
