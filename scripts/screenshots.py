@@ -15,7 +15,7 @@ from driving import Tab, chromium, serving  # noqa: E402
 from nim import Nim  # noqa: E402
 
 import playout  # noqa: E402
-from playout.games import ConnectFour, RandomTree, TicTacToe  # noqa: E402
+from playout.games import ConnectFour, Hex, RandomTree, TicTacToe  # noqa: E402
 
 
 def after(state, *moves):
@@ -59,6 +59,13 @@ def playing_without_a_picture(browser, save, **look):
     playing(browser, save, Nim(), "play-text", (0,), **look)
 
 
+def own_tree(browser, save, **look):
+    tree = playout.Tree(Hex(7), seed=1)
+    tree.search(simulations=3000)
+    with serving(tree) as address:
+        save("own-tree", Tab(browser, address, **look).settle())
+
+
 def exported(browser, save, **look):
     tree = playout.Tree(TicTacToe(), seed=1)
     tree.search(simulations=3000)
@@ -87,13 +94,14 @@ def main():
         phases(browser, save, width=1200, height=660)
         comparing(browser, save, color_scheme="dark")
         playing(browser, save)
+        own_tree(browser, save, height=900)
         looks = {
             "light": {},
             "dark": {"color_scheme": "dark"},
             "phone": {"width": 380, "height": 760},
         }
         for name, look in looks.items() if gallery else ():
-            for scene in (growing, phases, comparing, playing, playing_without_a_picture, exported):
+            for scene in (growing, phases, comparing, playing, playing_without_a_picture, own_tree, exported):
                 scene(browser, saver(gallery, f"-{name}"), **look)
 
 

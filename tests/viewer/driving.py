@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 
+import playout
+from playout.inspection.live.own_tree import SharedTree, TreeSession
 from playout.inspection.live.server import create_server, listen
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
@@ -41,10 +43,13 @@ def chromium():
 
 
 @contextlib.contextmanager
-def serving(state, **settings):
-    """Yields the address of a viewer on a free port."""
+def serving(subject, **settings):
+    """Yields the address of a viewer on a free port, for a position or a tree."""
+    shared = SharedTree(subject) if isinstance(subject, playout.Tree) else None
     with listen(0) as listener:
-        server = create_server(lambda: GameSession(Setup(state, **settings)))
+        server = create_server(
+            lambda: TreeSession(shared) if shared else GameSession(Setup(subject, **settings))
+        )
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread.start()

@@ -96,7 +96,7 @@ def test_every_phase_and_export_of_every_kind(kind):
         assert sum(node["visits"] for node in nodes if node["parent"] == parent["id"]) <= parent["visits"]
     for detail in _saved(pane.tree._store, 40)["details"].values():
         for row in detail["children"]:
-            assert (row["exploration"] is None) == (row["odds"] is not None)
+            assert (row["terms"] is None) == (row["odds"] is not None)
     assert pane.tree.to_dot(nodes=12).count("->") == 11
     assert pane.tree.to_text().startswith("root")
 
@@ -110,7 +110,7 @@ def test_the_score_shown_is_the_one_that_selection_used(state):
         pane.step_simulation()
         for step in pane.describe(20, with_phases=True)["simulation"]["steps"]:
             if step["byScore"]:
-                scores = {row["id"]: row["mean"] + row["exploration"] for row in step["rivals"]}
+                scores = {row["id"]: row["mean"] + row["terms"]["exploration"] for row in step["rivals"]}
                 assert scores[step["id"]] == pytest.approx(max(scores.values()))
                 compared += len(scores) > 1
     assert compared > 10
@@ -124,7 +124,10 @@ def test_a_move_that_is_not_always_legal_has_its_own_count():
     pane = grown(Blurred(30), 2000)
     details = [page_data.detail(pane.reader, entry.place) for entry in outline(pane.reader, 8)]
     counts = [
-        {row["name"]: math.exp(row["exploration"] ** 2 * row["visits"]) for row in detail["children"]}
+        {
+            row["name"]: math.exp(row["terms"]["exploration"] ** 2 * row["visits"])
+            for row in detail["children"]
+        }
         for detail in details
         if [stop["name"] for stop in detail["route"]][1:2] == ["leap"] and len(detail["route"]) == 3
     ]

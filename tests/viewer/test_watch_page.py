@@ -92,7 +92,7 @@ def test_a_guessed_secret_is_marked_wherever_it_is_shown(serve, visit, state):
     for phase in ("Expand", "Simulate"):
         assert tab.press("n").text("#phase-names [aria-current=step]") == phase
         assert tab.page.is_visible("#phase .guess")
-    assert not tab.page.is_visible("#node .guess")
+    assert (tab.page.is_visible("#key-guess"), tab.page.is_visible("#node .guess")) == (True, False)
     assert "guesses at what is hidden" in tab.press("n", "ArrowDown").text("#moves")
     assert tab.press("ArrowDown").page.is_visible("#node .guess")
     assert "Seen by" not in tab.text("body")

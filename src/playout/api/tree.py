@@ -143,6 +143,18 @@ class Tree:
 
         return as_text(self._store, require_count("nodes", nodes))
 
+    def view(self, *, port: int | None = None, browser: bool = True) -> None:
+        """Open the viewer's live page on this tree, and wait for Ctrl-C.
+
+        The tree changes only if it is searched on from the page. `port` is on 127.0.0.1: by default 8765,
+        or a free one. Without `browser`, the address is only printed.
+        """
+        from playout.inspection.live.own_tree import view
+
+        view(
+            self, None if port is None else require_count("port", port, least=0, most=65535), browser=browser
+        )
+
     def _repr_html_(self) -> str:
         from playout.inspection.html_export import notebook_frame
 
@@ -162,6 +174,13 @@ class Tree:
         with self._exclusively():
             self._options = dataclasses.replace(self._options, selection=selection)
             self._store.retune(selection)
+
+    def _summary(self) -> Result | None:
+        """What the tree recommends as it stands, if it has been searched."""
+        with self._exclusively():
+            store = self._store
+            store.collect_best()
+            return summarise(store, self._options.final, 0, 0.0) if store.read(store.root).edges else None
 
     def _progress(self) -> Result | None:
         """The result so far of the search that another thread is running."""

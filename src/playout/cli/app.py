@@ -147,7 +147,15 @@ def analyze(
 def view(
     game: GameName = "connect4",
     moves: Moves = "",
-    seconds: Annotated[float, typer.Option(help="The engine's time for a move when you play it.")] = 1.0,
+    tree: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Show this saved tree, whose root is the position.")
+    ] = None,
+    evaluator: Annotated[
+        str | None, typer.Option(metavar="FILE.py:FUNCTION", help="The one that --tree was searched with.")
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="The engine's time for a move when you play it.  [default: 1]")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="The first tree's seed.")] = None,
     c: Exploration = None,
     discount: Discount = None,
@@ -168,6 +176,8 @@ def view(
         moves,
         port,
         not no_browser,
+        tree,
+        evaluator,
         seconds=seconds,
         seed=seed,
         c=c,

@@ -1,21 +1,25 @@
 """playout view"""
 
-import contextlib
-import errno
-import socket
-import threading
-import webbrowser
+from pathlib import Path
 from typing import Any
 
+from playout.api.tree import Tree
+from playout.cli import screen
+from playout.cli.failures import UsageError
+from playout.cli.guidance import load_evaluator
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
-from playout.contract.errors import PlayoutError
+from playout.contract.errors import FileError
 from playout.contract.game import Game
-from playout.inspection.live.server import create_server, listen
+from playout.inspection.live.serving import claim_port, serve
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 
-_USUAL_PORT = 8765
+# What `Tree.load` advises a program, and what that is on the command line.
+_ADVICE = {
+    "pass it as evaluator=": "name it with --evaluator",
+    "Pass the one that was at its root (tree.state)": "Set its root up with the game's options and --moves",
+}
 
 
 def run(
@@ -23,12 +27,46 @@ def run(
     moves: str,
     port: int | None,
     browser: bool,
+    tree: Path | None,
+    evaluator: str | None,
+    **settings: Any,
+) -> None:
+    if tree is not None:
+        _load(tree, game, moves, evaluator, **settings).view(port=port, browser=browser)
+    elif evaluator is not None:
+        raise UsageError("--evaluator is the one that a saved tree was searched with, so it needs --tree")
+    else:
+        _view_game(game, moves, port, browser, **settings)
+
+
+def _load(
+    path: Path, game: str, moves: str, evaluator: str | None, *, seed: int | None, **settings: Any
+) -> Tree:
+    if given := [name for name, value in settings.items() if value is not None]:
+        raise UsageError(f"--{given[0]} does not go with --tree: a saved tree has its own settings")
+    state = set_up(game, moves, seed=seed)
+    try:
+        with screen.announcing_compilation():
+            return Tree.load(path, state, evaluator=None if evaluator is None else load_evaluator(evaluator))
+    except FileError as error:
+        for program, command in _ADVICE.items():
+            if program in str(error):
+                raise UsageError(str(error).replace(program, command)) from None
+        raise
+
+
+def _view_game(
+    game: str,
+    moves: str,
+    port: int | None,
+    browser: bool,
     *,
-    seconds: float,
+    seconds: float | None,
     seed: int | None,
     c: float | None,
     **objective: Any,
 ) -> None:
+    seconds = Setup.seconds if seconds is None else seconds
     searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **objective)
     played: list[tuple[Game, Any]] = []
     state = set_up(game, moves, seed=seed, played=played)
@@ -44,24 +82,7 @@ def run(
         played=played,
         **objective,
     )
-    with _claim(port) as listener:
+    with claim_port(port) as listener:
         # A game that cannot be searched at all is reported here, before a page opens.
         searcher.tree(played[-1][0] if played and state.is_over() else state)
-        server = create_server(lambda: GameSession(setup))
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        print(f"Viewing {type(state).__name__} at {address} (Ctrl-C stops it)", flush=True)
-        if browser:
-            # A browser that runs in the terminal would not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        with contextlib.suppress(KeyboardInterrupt):
-            server.run([listener])
-
-
-def _claim(port: int | None) -> socket.socket:
-    try:
-        return listen(_USUAL_PORT if port is None else port)
-    except OSError as error:
-        if port is None:
-            return listen(0)
-        problem = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
-        raise PlayoutError(f"port {port} {problem}. Choose another, or leave --port out.") from None
+        serve(listener, lambda: GameSession(setup), type(state).__name__, browser=browser)

@@ -11,6 +11,7 @@ from playout.engine.driver.store import Store
 from playout.inspection import page_data
 from playout.inspection.outline import outline
 from playout.inspection.reader import TreeReader
+from playout.inspection.terms import rule_of
 
 PAGE = Path(__file__).with_name("page")
 _NOTEBOOK_NODES = 300
@@ -80,6 +81,7 @@ def _saved(store: Store, nodes: int) -> page_data.Json:
     return {
         "game": page_data.game_facts(reader.rules.root),
         "range": page_data.color_range(reader, entries),
+        "rule": rule_of(reader),
         "nodes": page_data.nodes(reader, entries),
         "details": {detail["id"]: detail for detail in details},
         "shapes": [json.loads(shape) for shape in shapes],

@@ -17,6 +17,7 @@ from playout.inspection.masking import common_picture, common_text
 from playout.inspection.outline import Entry
 from playout.inspection.places import Place
 from playout.inspection.reader import Fork, TreeReader, mean_of
+from playout.inspection.terms import terms_of
 from playout.inspection.wording import rounded
 
 Json = dict[str, Any]
@@ -25,6 +26,7 @@ _Drawing = TypeVar("_Drawing")
 _LONGEST_TEXT = 4000
 _LONGEST_NAME = 200
 _MOST_ROWS = 1000
+_MOST_UNTRIED = 20
 MOST_STEPS = 60  # of a path, counted from its end
 _NO_EXAMPLE = "This position is too rare for an example to be found."
 
@@ -193,6 +195,7 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
         and (fork.turn in (Turn.CHANCE, Turn.SEQUEL) or fork.player != reader.rules.objective.seat),
         "tried": len(fork.edges),
         "children": rows(reader, place, fork, fork.edges[:most_rows]),
+        "untried": _untried_rows(reader, place, fork) if closely or place is reader.root else [],
         "others": _other_seats(reader, place, fork, most_rows),
     }
 
@@ -232,21 +235,34 @@ def choice_rows(reader: TreeReader, state: Game | None, edges: list[EdgeData], v
 
 
 def rows(reader: TreeReader, above: Place, fork: Fork, edges: list[EdgeData]) -> list[Json]:
-    terms = reader.exploration(above, fork)
+    rivals = reader.candidates(above, fork)
     places = [reader.child(above, edge.move, fork.turn) for edge in edges]
     return [
         row(
             place.id,
             place_name(reader, place),
             edge,
-            terms.get(edge.move),
+            terms_of(reader, above, rivals.get(edge.move)),
             reader.odds(above, fork, edge),
         )
         for place, edge in zip(places, edges, strict=True)
     ]
 
 
-def row(number: int, name: str, edge: EdgeData, exploration: float | None, odds: float | None) -> Json:
+def _untried_rows(reader: TreeReader, above: Place, fork: Fork) -> list[Json]:
+    return [
+        row(
+            -1 - rank,
+            place_name(reader, reader.child(above, one.move, fork.turn)),
+            EdgeData(one.move, 0, 0.0, 0),
+            terms_of(reader, above, one),
+            None,
+        )
+        for rank, one in enumerate(reader.untried(above, fork)[:_MOST_UNTRIED])
+    ]
+
+
+def row(number: int, name: str, edge: EdgeData, terms: Json | None, odds: float | None) -> Json:
     return {
         "id": number,
         "name": name,
@@ -254,6 +270,6 @@ def row(number: int, name: str, edge: EdgeData, exploration: float | None, odds:
         "mean": mean_of(edge),
         "proven": edge.proven,
         "cut": edge.cut,
-        "exploration": exploration,
+        "terms": terms,
         "odds": odds,
     }

@@ -10,7 +10,7 @@ from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
-from playout.engine.driver.trace import Choice, Trace, candidates
+from playout.engine.driver.trace import Candidate, Choice, Trace, candidates
 from playout.inspection.places import Place
 from playout.inspection.positions import Positions
 
@@ -23,6 +23,13 @@ class Fork(NamedTuple):
     edges: list[EdgeData]
     turn: Turn = Turn.CHOICE
     address: int = 0
+
+
+class RootDraw(NamedTuple):
+    """What Gumbel's rule has drawn for a move, and the move's share of the policy that it has come to."""
+
+    draw: float
+    policy: float
 
 
 class PathStep(NamedTuple):
@@ -46,6 +53,9 @@ class TreeReader(Positions):
         self._odds: dict[Place, dict[str, float]] = {}
         self._rewound: dict[Place, Choice] = {}
         self._shows_new_node = False
+        self._earlier_root: EdgeData | None = None
+        self.recommended: int | None = None  # the code of the root's move that is ranked first
+        self.root_draws: dict[int, RootDraw] = {}
 
     def catch_up(self, store: Store) -> None:
         """Call after a search: pruning moves the tree to a new store. Paths keep their meaning."""
@@ -85,8 +95,12 @@ class TreeReader(Positions):
         """The root and each position on a simulation's path."""
         return [self.root, *(step.place for step in self.steps(trace) if step.place)]
 
-    def rewind(self, trace: Trace | None, *, expanded: bool = False) -> None:
-        """Show the tree as it was before the latest simulation's backup, or with None as it is."""
+    def rewind(self, trace: Trace | None, root: EdgeData | None, *, expanded: bool = False) -> None:
+        """Show the tree as it was before the latest simulation's backup, or with None as it is.
+
+        `root` is what `root_edge` gave before that simulation.
+        """
+        self._earlier_root = root if trace else None
         self._rewound = {step.above: step.choice for step in self.steps(trace) if step.place} if trace else {}
         self._shows_new_node = expanded
 
@@ -97,12 +111,14 @@ class TreeReader(Positions):
         """The root's numbers in the form of an edge, seen by `root_seat`."""
         if self.store.is_over:
             return EdgeData(0, 0, 0.0, self.store.root)
+        if self._earlier_root:
+            return self._earlier_root
         fork = self.root_fork()
         tried = sum(edge.visits for edge in fork.edges)
-        # In textbook UCT this is the root's value, and it follows `rewind`.
+        # In textbook UCT this is the root's value.
         mean = sum(edge.total for edge in fork.edges) / tried if tried else 0.0
         node, proven = self.store.read(self.store.root), None
-        if node.visits and self.store.search.revalues:
+        if node.visits and self.revalues:
             mean = node.values[node.player]
             proven = mean if node.proven else None
         return EdgeData(0, fork.visits, mean * fork.visits, self.store.root, proven)
@@ -122,13 +138,20 @@ class TreeReader(Positions):
         taken = choice and next((one for one in edges if one.move == choice.move), None)
         new = []
         if choice and taken:
+            was_open = {one.move for one in choice.candidates if one.proven is None and not one.cut}
+            edges = [one._replace(cut=False) if one.move in was_open else one for one in edges]
+            if choice.move in was_open or not choice.before[1]:
+                taken = taken._replace(proven=None, cut=False)
             taken = taken._replace(total=choice.before[0], visits=choice.before[1])
             edges = [one for one in edges if one.move != choice.move] + [taken] * bool(taken.visits)
             new, visits = [taken] * (self._shows_new_node and not taken.visits), choice.parent_visits
             node = node._replace(edges=edges)
         # A sequel node does not count the draws that end the game.
         visits = edge.visits if node.turn == Turn.SEQUEL else visits
-        return Fork(node.player, visits, ranked(node, "visits") + new, node.turn, node.address)
+        edges = ranked(node, "visits")
+        if place is self.root:
+            edges.sort(key=lambda one: one.move != self.recommended)
+        return Fork(node.player, visits, edges + new, node.turn, node.address)
 
     def _node(self, place: Place, address: int) -> NodeData | None:
         if place.link != Turn.SIMULTANEOUS:
@@ -162,17 +185,26 @@ class TreeReader(Positions):
             yield above, edge, fork
 
     @property
-    def is_guided(self) -> bool:
-        """Whether priors or RAVE have a say in selection."""
-        return bool(self.store.search.rule_words or self.store.search.prior_word)
+    def revalues(self) -> bool:
+        """Whether a move's mean is the value of the position below it, and not the mean of its playouts."""
+        return bool(self.store.search.revalues or self.store.search.leans_to_best)
 
-    def exploration(self, place: Place, fork: Fork) -> dict[int, float | None]:
-        """The engine's exploration term for each move tried from a position, if it selects by UCT."""
+    def candidates(self, place: Place, fork: Fork) -> dict[int, Candidate]:
+        """The moves tried from a position, with the engine's terms for them."""
         if not fork.edges:
             return {}
         choice = self._rewound.get(place)
-        rivals = choice.candidates if choice else candidates(self.store, fork.address)
-        return {rival.move: rival.exploration for rival in rivals}
+        return {
+            one.move: one for one in (choice.candidates if choice else candidates(self.store, fork.address))
+        }
+
+    def untried(self, place: Place, fork: Fork) -> list[Candidate]:
+        """Those on which priors or RAVE have an opinion already, the most promising first."""
+        variant = self.store.variant
+        if not (fork.address and (variant.fixed.have_priors or variant.rule.learn)) or place in self._rewound:
+            return []
+        found = candidates(self.store, fork.address, untried=True)
+        return sorted(found, key=lambda one: (one.score or 0.0, one.prior or 0.0), reverse=True)
 
     def way(self, above: Place, turn: Turn) -> str:
         """How the steps from a place come about. `page/types.js` explains the words."""

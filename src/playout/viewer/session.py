@@ -9,6 +9,7 @@ from typing import Any
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.inspection import page_data
+from playout.inspection.live import pacing
 from playout.inspection.live.messages import BadMessageError
 from playout.inspection.live.pane import Pane
 from playout.inspection.live.session import Session
@@ -18,8 +19,6 @@ from playout.viewer.watch import Watch, score_spread
 
 # Exploration constants, as shares of the spread of the scores.
 _USUAL_C, _GREEDY_C, _HIGHEST_C = 0.7, 0.05, 2.0
-# A forgotten tab must not fill the memory, so a run pauses after this many simulations.
-_LONGEST_COMPILED_RUN, _LONGEST_PLAIN_RUN = 10_000_000, 200_000
 
 
 class GameSession(Session):
@@ -74,9 +73,8 @@ class GameSession(Session):
             return 0.0
         wait = self._watch.work(self._speed, self._loop_limit, seconds, stop)
         pane = self._panes[0]
-        longest = _LONGEST_PLAIN_RUN if pane.reader.rules.in_interpreter else _LONGEST_COMPILED_RUN
-        if pane.simulations - self._run_began >= longest:
-            self.running, self._notice = False, "Paused to spare memory. Run goes on from here."
+        if pane.simulations - self._run_began >= pacing.longest_run(pane.reader.store):
+            self.running, self._notice = False, pacing.RUN_IS_LONG
         return wait
 
     @property

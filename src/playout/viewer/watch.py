@@ -10,11 +10,9 @@ from playout.api.tree import Tree
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.inspection import page_data
+from playout.inspection.live import pacing
 from playout.inspection.live.pane import Pane
 
-# The speeds below full speed: the seconds between two steps, and the simulations in each (0 for one phase).
-_PACES = ((1.0, 0), (0.33, 0), (0.5, 1), (0.1, 1), (0.04, 2), (0.05, 25), (0.05, 500))
-_PHASES_SHOWN_UP_TO = 2
 _LOOP_REST_SECONDS = 1.5
 _STALLED = 5  # a loop also ends after this many simulations per node, since a greedy tree stops growing
 _FIRST_REGROWTH_SECONDS = 0.1  # before the next frame, so that a small tree does not flicker
@@ -88,7 +86,7 @@ class Watch:
     def work(self, speed: int, limit: int | None, seconds: float, stop: StopSignal) -> float:
         """Take one step at this speed, and return the seconds until the next one."""
         started = time.perf_counter()
-        interval, simulations = _PACES[speed] if speed < len(_PACES) else (0.0, math.inf)
+        interval, simulations = pacing.pace(speed)
         room = math.inf if limit is None or self.panes[0].is_mid_simulation else self._room(limit)
         if room <= 0:
             if self._loop_has_ended:
@@ -119,9 +117,8 @@ class Watch:
         return f"Seed {self.seed} {reason}, so the loop goes on to seed {self.seed + 1}."
 
     def describe(self, budget: int, speed: int | None, limit: int | None) -> list[page_data.Json]:
-        with_phases = speed is None or speed <= _PHASES_SHOWN_UP_TO
         return [
-            pane.describe(budget // len(self.panes), with_phases=with_phases)
+            pane.describe(budget // len(self.panes), with_phases=pacing.shows_phases(speed))
             | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit)}
             for pane, c in zip(self.panes, self.constants, strict=True)
         ]

@@ -8,7 +8,7 @@ from playout.contract.cursor import OVER, TURN_SHIFT
 from playout.contract.game import Game
 from playout.contract.validation import Turn, turn_of
 from playout.engine.driver.kernel import specialised
-from playout.engine.driver.store import NodeData, Store
+from playout.engine.driver.store import EdgeData, NodeData, Store
 from playout.engine.selection import sequels
 from playout.engine.selection.rule import Terms
 from playout.engine.tree.state import STEP_BYTES, Step
@@ -16,7 +16,7 @@ from playout.native.structs import address_of, read
 
 
 class Candidate(NamedTuple):
-    """A visited move as selection saw it. All from `exploration` on is None or 0 where no formula chooses."""
+    """A move as selection saw it. Its terms are None or 0 where no formula chooses."""
 
     move: int
     visits: int
@@ -27,6 +27,10 @@ class Candidate(NamedTuple):
     prior: float | None = None  # UCT and RAVE: the factor on that term. PUCT: the prior, with its noise
     later_mean: float = 0.0  # RAVE's, and its share in the blend with `mean`
     later_share: float = 0.0
+    later_visits: float = 0.0
+    constant: float = 0.0  # the c in the exploration term
+    proven: float | None = None  # selection passes over a move that is proven or cut
+    cut: bool = False
 
     @property
     def score(self) -> float | None:
@@ -53,26 +57,36 @@ class Trace(NamedTuple):
     luck_seed: int  # in a redrawn game, where `resample` and `self.rng` began
 
 
-def candidates(store: Store, address: int, *, ahead: int = 1) -> list[Candidate]:
-    """A node's visited moves, with the terms of their scores.
+def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = False) -> list[Candidate]:
+    """A node's visited moves, or else the `untried` ones that it has edges for, with their terms.
 
     In a redrawn game each move has its own N, which selection raises first: `ahead` is 0 once it has.
     """
     node = store.read_exactly(address)
     found, has_priors = _terms(store, node, ahead), store.variant.fixed.have_priors
+    is_planned = store.variant.rule.root_plan is not None and address == store.root
+    visited = {edge.move for edge in node.edges}
+    edges = [EdgeData(move, 0, 0.0, 0) for move in found if move not in visited] if untried else node.edges
     listed = []
-    for edge in node.edges:
-        one = Candidate(edge.move, edge.visits, edge.total, edge.total / edge.visits)
+    for edge in edges:
+        mean = edge.total / (edge.visits or 1)
+        one = Candidate(edge.move, edge.visits, edge.total, mean, proven=edge.proven, cut=edge.cut)
         if terms := found.get(edge.move):
-            formula = terms.exploration, int(terms.parent_visits), terms.prior if has_priors else None
-            one = Candidate(*one[:4], *formula, terms.later_mean, terms.later_share)
+            one = one._replace(
+                exploration=None if is_planned else terms.exploration,
+                parent_visits=int(terms.parent_visits),
+                prior=terms.prior if has_priors else None,
+                later_mean=terms.later_mean,
+                later_share=terms.later_share,
+                later_visits=terms.later_visits,
+                constant=terms.constant,
+            )
         listed.append(one)
     return listed
 
 
 def _terms(store: Store, node: NodeData, ahead: int) -> dict[int, Terms]:
-    is_planned = store.variant.rule.root_plan is not None and node.address == store.root
-    if is_planned or node.turn not in (Turn.CHOICE, Turn.SAMPLED):
+    if node.turn not in (Turn.CHOICE, Turn.SAMPLED):
         return {}
     rows, write_terms = (Terms * node.legal)(), specialised(store.variant, "write_terms", hold_gil=True)
     count = write_terms(address_of(store.search), node.address, address_of(rows), len(rows), ahead)

@@ -4,6 +4,7 @@ import ctypes
 
 from playout.contract.validation import Turn
 from playout.engine.search.variant import Variant
+from playout.engine.selection.exploration import exploration_constant
 from playout.engine.selection.rule import Terms
 from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search
@@ -14,7 +15,7 @@ TERMS_BYTES = ctypes.sizeof(Terms)
 
 
 def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int, variant: Variant) -> int:
-    """Of up to `room` visited edges, to zeroed memory. Gives their number.
+    """Of up to `room` edges, to zeroed memory. Gives their number.
 
     Where moves vary, each has its own N, which selection raises first: `ahead` is 0 once it has.
     """
@@ -25,9 +26,10 @@ def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: i
         available = words_of(edge)[search.availability_word] if variant.is_redrawn else 0.0
         # Another seat's moves may be chosen elsewhere, and then are never counted as available here.
         varies = variant.is_redrawn and node.turn == Turn.CHOICE
-        if edge.visits and count < room and (available or not varies):
+        if not node.waiting and count < room and (available or not varies):
             terms.move = edge.move
             terms.parent_visits = available + ahead if varies else float(node.visits + node.own)
+            terms.constant = exploration_constant(search, node)
             variant.rule.explain(search, node, index, terms)
             count += 1
     unlock(address_of(node) + LOCK_OFFSET)

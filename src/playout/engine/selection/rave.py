@@ -161,6 +161,7 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
     uct.explain(search, node, index, terms)
     edge = edge_at(node, index)
     if later := words_of(edge)[search.rule_words + 1]:
+        terms.later_visits = later
         terms.later_mean = words_of(edge)[search.rule_words] / later
         terms.later_share = later / (later + edge.visits * (1 + later * _fading(search)))
 

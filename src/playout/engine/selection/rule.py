@@ -42,6 +42,8 @@ class Terms(Struct):
     exploration: float
     prior: float  # as it enters the exploration term
     parent_visits: float  # the N of that term
+    constant: float  # its c
+    later_visits: float
     later_mean: float
     later_share: float
 

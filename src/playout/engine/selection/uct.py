@@ -94,7 +94,7 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
     edge = edge_at(node, index)
     terms.prior = words_of(edge)[search.prior_word] if search.prior_word else 1.0
     weight = exploration_constant(search, node) * root_log(search, int(terms.parent_visits))
-    terms.exploration = terms.prior * weight / math.sqrt(edge.visits)
+    terms.exploration = terms.prior * weight / math.sqrt(edge.visits or 1)
 
 
 RULE = Rule(UCT, 0.7, choose, weigh_priors, explain, allows_bursts=True)

@@ -6,12 +6,13 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.engine.driver.store import Store
+from playout.engine.driver.store import EdgeData, Store
 from playout.engine.driver.trace import Trace
 from playout.inspection import page_data
 from playout.inspection.live import phases
 from playout.inspection.outline import outline
 from playout.inspection.reader import TreeReader, mean_of
+from playout.inspection.terms import rule_of
 
 SELECT, EXPAND, SIMULATE, BACK_UP = range(4)
 _ROWS = 30
@@ -52,9 +53,14 @@ class Pane(Generic[AnyTree]):
         self.is_solved = False
         self.phase: int | None = None
         self._trace: Trace | None = None
+        self._root_before: EdgeData | None = None  # the traced simulation
         self._phases: page_data.Json | None = None  # kept, since it replays the playout
         self._samples: list[tuple[int, dict[int, tuple[int, float | None]]]] = []
         self._next_sample = 1
+
+    def count_earlier_visits(self) -> None:
+        """For a tree that has been searched before."""
+        self._count(self.reader.root_fork().visits)
 
     def grow(self, simulations: float, seconds: float = math.inf, stop: StopSignal | None = None) -> int:
         """Search until a budget ends, pausing only for the chart's samples. Returns the simulations run."""
@@ -62,24 +68,25 @@ class Pane(Generic[AnyTree]):
         before, deadline = self.simulations, time.perf_counter() + seconds
         while (left := before + simulations - self.simulations) > 0 and not self.is_solved:
             remaining = max(deadline - time.perf_counter(), 1e-6)
-            try:
-                self.result = self.tree.search(
-                    simulations=int(min(left, self._next_sample - self.simulations)),
-                    seconds=remaining if remaining < math.inf else None,
-                    stop=stop,
-                )
-            finally:
-                self.reader.catch_up(self.tree._store)
-            self.is_solved = self.result.proven is not None
-            self._count(self.result.simulations)
+            until_sample = int(min(left, self._next_sample - self.simulations))
+            self.search_once(until_sample, stop, remaining if remaining < math.inf else None)
             if time.perf_counter() >= deadline or (stop and stop.is_set()):
                 break
         return self.simulations - before
+
+    def search_once(self, simulations: int, stop: StopSignal | None, seconds: float | None = None) -> None:
+        try:
+            self.result = self.tree.search(simulations=simulations, seconds=seconds, stop=stop)
+        finally:
+            self.reader.catch_up(self.tree._store)
+        self.is_solved = self.result.proven is not None
+        self._count(self.result.simulations)
 
     def step_phase(self) -> None:
         """The engine runs a whole simulation at once. Its trace is then shown one phase at a time."""
         if self.phase is None or self.phase == BACK_UP:
             self.finish_simulation()
+            self._root_before = self.reader.root_edge()
             self._show(self.tree._trace(), SELECT)
         else:
             self._show(self._trace, self.phase + 1)
@@ -100,7 +107,9 @@ class Pane(Generic[AnyTree]):
     def _show(self, trace: Trace | None, phase: int | None) -> None:
         was_mid_simulation = self.is_mid_simulation
         self._trace, self.phase = trace, phase
-        self.reader.rewind(trace if self.is_mid_simulation else None, expanded=phase != SELECT)
+        self.reader.rewind(
+            trace if self.is_mid_simulation else None, self._root_before, expanded=phase != SELECT
+        )
         if was_mid_simulation and not self.is_mid_simulation:
             self._count(1)
 
@@ -125,6 +134,7 @@ class Pane(Generic[AnyTree]):
             "simulations": self.simulations,
             "c": None,
             "nodeCount": None,
+            "rule": rule_of(reader),
             "range": page_data.color_range(reader, entries),
             "nodes": page_data.nodes(reader, entries),
             "route": page_data.route(reader, entries[0].place),

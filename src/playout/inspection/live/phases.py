@@ -1,5 +1,6 @@
 """The four phases of one traced simulation as the page's data, with the engine's own numbers."""
 
+import math
 from typing import Any
 
 from playout.contract import turns, validation
@@ -15,6 +16,7 @@ from playout.engine.driver.trace import Candidate, Trace
 from playout.inspection import page_data
 from playout.inspection.page_data import MOST_STEPS, Json
 from playout.inspection.reader import Fork, PathStep, TreeReader
+from playout.inspection.terms import terms_of
 from playout.inspection.wording import full_name, rounded
 from playout.native.rng import Rng
 
@@ -70,6 +72,8 @@ class _Replay:
 
 def _replay(reader: TreeReader, trace: Trace) -> _Replay | None:
     """None if the game's draws cannot be repeated, because they do not come from `self.rng`."""
+    if reader.store.belief:
+        return None
     replay = _Replay(reader, trace)
     if not reader.traits.stochastic:
         return replay if replay.is_legal else None
@@ -91,34 +95,48 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
     else:
         boards, names = [page_data.position(reader.versions(places[-1]), [], guessed=traits.hidden)], []
         is_over = not (values_itself or has_horizon)
+    is_proven, is_cycle = _early_stops(reader, trace)
+    limit = "horizon" if replay else "either"
     return {
         "path": [place.id for place in places],
         "steps": [_step(reader, step, replay) for step in reader.steps(trace)[-MOST_STEPS:]],
         "scores": trace.scores,
-        "guided": reader.is_guided,
         "redrawn": traits.redrawn,
         "guessed": traits.hidden,
-        "ending": "over" if is_over else "valued" if values_itself else "horizon",
+        "ending": "over" if is_over else "proven" if is_proven else "valued" if values_itself else limit,
+        "isCycle": is_cycle,
         "playoutLength": len(trace.playout),
         "playout": [page_data.shortened(rounded(name) if traits.sampled else name) for name in names],
         "boards": boards,
     }
 
 
+def _early_stops(reader: TreeReader, trace: Trace) -> tuple[bool, bool]:
+    """Whether the path ends at a proven position, and whether at one that it has passed already."""
+    if reader.traits.redrawn:
+        return False, False
+    store, addresses = reader.store, [reader.store.root]
+    for choice in trace.path:
+        edges = store.read_exactly(addresses[-1]).edges
+        addresses.append(next(edge.child for edge in edges if edge.move == choice.move))
+    *passed, leaf = addresses
+    return bool(leaf) and leaf not in passed and store.read_exactly(leaf).proven, leaf in passed
+
+
 def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
     above, place, choice, ply = step
     state = replay.path[ply] if replay and replay.path else None
     way, rivals = reader.way(above, choice.turn), _rivals(reader, step, state)
-    edges = [EdgeData(rival.move, rival.visits, rival.total, 0) for rival in rivals[:MOST_STEPS]]
+    edges = [EdgeData(*one[:3], 0, one.proven, cut=one.cut) for one in rivals[:MOST_STEPS]]
     taken = EdgeData(choice.move, choice.before[1], choice.before[0], 0)
     visits = sum(rival.visits for rival in rivals)
     if place is None:
         state = reader.state(above) if state is None else state
-        *rows, own = page_data.choice_rows(reader, state, [*edges, taken], visits)
+        *rows, own_row = page_data.choice_rows(reader, state, [*edges, taken], visits)
         number = next(
             (row["id"] for row, edge in zip(rows, edges, strict=True) if edge.move == choice.move), 0
         )
-        name, odds = own["name"], None
+        name, odds = own_row["name"], None
     else:
         fork = Fork(choice.player, visits, edges, choice.turn)
         places = [reader.child(above, edge.move, choice.turn) for edge in edges]
@@ -127,29 +145,23 @@ def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
                 one.id,
                 page_data.place_name(reader, one),
                 edge,
-                rival.exploration,
+                terms_of(reader, above, rival),
                 reader.odds(above, fork, edge),
             )
             for one, edge, rival in zip(places, edges, rivals, strict=False)
         ]
         number, name = place.id, page_data.place_name(reader, place)
         odds = reader.odds(above, fork, taken) if way == "chance" else None
-    # A sample that comes again is taken whatever its score.
-    is_repeat = (
-        way == "sample"
-        and taken.visits
-        and _score(rivals[0]) > _score(next(r for r in rivals if r.move == choice.move))
-    )
+    own = next((rival for rival in rivals if rival.move == choice.move), None)
+    is_scored = own is not None and own.score is not None and own.proven is None
+    # A sample that comes again is taken whatever its score, and so is a neglected move now and then.
+    is_outscored = own is not None and is_scored and _is_below(_score(own), _score(rivals[0]))
     return {
         "id": number,
         "name": name,
         "way": way,
-        "byScore": bool(
-            way in ("choice", "sample")
-            and taken.visits
-            and not is_repeat
-            and rivals[0].exploration is not None
-        ),
+        "byScore": is_scored and not is_outscored,
+        "isOutscored": is_outscored,
         "odds": odds,
         "chooser": choice.player,
         "parentVisits": choice.parent_visits,
@@ -160,8 +172,15 @@ def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
     }
 
 
+def _is_below(score: float, other: float) -> bool:
+    """Selection works its scores out in another order, so equal ones may differ in their last digits."""
+    return score < other and not math.isclose(score, other, rel_tol=1e-13, abs_tol=1e-13)
+
+
 def _score(rival: Candidate) -> float:
-    return rival.visits if rival.exploration is None else rival.mean + rival.exploration
+    if rival.score is None:
+        return rival.visits
+    return -math.inf if rival.proven is not None or rival.cut else rival.score
 
 
 def _rivals(reader: TreeReader, step: PathStep, state: Game | None) -> list[Candidate]:
@@ -177,4 +196,5 @@ def _rivals(reader: TreeReader, step: PathStep, state: Game | None) -> list[Cand
         return [rival for rival in rivals if rival.move in legal]
     # Without the position: a move that had a higher score cannot have been legal.
     codes = [rival.move for rival in rivals]
-    return rivals[codes.index(choice.move) :] if choice.move in codes and not reader.is_guided else rivals
+    is_scored = choice.move in codes and rivals[0].score is not None
+    return rivals[codes.index(choice.move) :] if is_scored else rivals

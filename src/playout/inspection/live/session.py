@@ -1,6 +1,7 @@
 """What one tab sees and controls. Each method that `messages.py` lists is a command from the page."""
 
 import abc
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +34,10 @@ class Session(abc.ABC):
     @abc.abstractmethod
     def close(self) -> "Callable[[], Session]":
         """The tab has gone. Returns what opens it again, in case it was only reloaded."""
+
+    def turn(self) -> contextlib.AbstractContextManager[None]:
+        """Held around all else, for a session that shares its tree."""
+        return contextlib.nullcontext()
 
     @property
     def has_work(self) -> bool:

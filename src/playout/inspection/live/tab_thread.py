@@ -54,11 +54,13 @@ class TabThread:
             return
         while not self._closed:
             try:
-                self._take_turn(session)
+                with session.turn():
+                    self._take_turn(session)
             except (Exception, SystemExit) as error:
                 self._report(error)
-                session.recover()
-                self._publish_if_possible(session)
+                with session.turn():
+                    session.recover()
+                    self._publish_if_possible(session)
             if self._inbox.empty():
                 self._attention.wait(max(self._due - time.perf_counter(), 0) if session.has_work else None)
         self.open_session = session.close()
@@ -81,6 +83,8 @@ class TabThread:
         self._handled += 1
         try:
             name, arguments = messages.parse(text)
+            if not hasattr(session, name):
+                raise BadMessageError(f"This view has no {name}.")
             getattr(session, name)(**arguments)
         except BadMessageError as error:
             self._send(json.dumps({"type": "error", "title": str(error), "text": ""}), False)

@@ -81,8 +81,8 @@ export function showControls(frame, isCurrent) {
   // An older frame would pull a control back from where it has just been put.
   if (!isCurrent) return;
   speed.valueAsNumber = frame.speed;
-  loop.checked = frame.loop;
-  if (document.activeElement !== limit) limit.valueAsNumber = frame.limit;
+  loop.checked = frame.loop ?? false;
+  if (frame.limit && document.activeElement !== limit) limit.valueAsNumber = frame.limit;
   if (!play) return;
   update(
     seat,

@@ -30,13 +30,13 @@ export function connect(show) {
       showProblem(message.title, message.text);
       isRefusal = !message.text;
     } else {
-      document.body.ariaBusy = String(message.handled !== sent || message.regrowing);
+      document.body.ariaBusy = String(message.handled !== sent || !!message.regrowing);
       show(message, message.handled === sent);
     }
   };
   socket.onclose = ({ code }) => {
     const wasTurnedAway = code === 1013; // the server has said why
-    if (!wasTurnedAway) showProblem("The server has stopped. Start playout view again, then reload.", "");
+    if (!wasTurnedAway) showProblem("The server has stopped. Start it again, then reload.", "");
     document.body.dataset.offline = "";
     find("#problem-close").textContent = "Reload";
     find("#problem-close").onclick = () => location.reload();

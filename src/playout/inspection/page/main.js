@@ -6,9 +6,11 @@ import { connectControls, enterMode, showControls } from "./controls.js";
 import { connectDivider } from "./divider.js";
 import { find, onPress, update } from "./dom.js";
 import { brief, nameFor, player, scaleTo } from "./format.js";
+import { selectBy } from "./formula.js";
 import { connectKeys } from "./keys.js";
 import { connect } from "./live.js";
 import { showNode } from "./node_panel.js";
+import { showOwn } from "./own_panel.js";
 import { PaneView } from "./pane_view.js";
 import { showPhase } from "./phase_panel.js";
 import { connectBoard, showPlay } from "./play_panel.js";
@@ -28,9 +30,17 @@ let active = 0; // the tree that the panels describe
 /** @type {number | null} The tree with the node that was last clicked, to which the panels return. */
 let chosen = null;
 let budget = 0;
+let isEntering = false; // the view that the address names has been asked for
 
 /** @type {(frame: Frame, isCurrent: boolean) => void} */
 function show(frame, isCurrent) {
+  // A user's own tree has one view, and is not searched on unasked.
+  if (!latest && frame.mode === "watch" && !(isEntering && isCurrent)) {
+    if (!isEntering)
+      enterMode(send, ["compare", "play"].find((mode) => location.hash === `#${mode}`) ?? "watch");
+    isEntering = true;
+    return;
+  }
   if (latest?.mode !== frame.mode) enter(frame);
   latest = frame;
   scaleTo(frame.panes[0].range);
@@ -41,11 +51,14 @@ function show(frame, isCurrent) {
 
 /** @param {Frame} frame */
 function enter({ mode, panes, game }) {
+  const { name, hasPriors, movesVary } = panes[0].rule;
+  document.body.classList.toggle("many-terms", mode !== "play" && (name !== "UCT" || hasPriors || movesVary));
   nameFor(game);
   document.body.dataset.mode = mode;
+  document.body.dataset.rule = name;
   document.title = `${game.name} · Playout`;
   find("#game").textContent = game.name;
-  if (mode !== "saved") history.replaceState(history.state, "", `#${mode}`);
+  if (mode !== "saved" && mode !== "tree") history.replaceState(history.state, "", `#${mode}`);
   for (const view of views.splice(0)) view.element.remove();
   views.push(...panes.map((_, index) => new PaneView(index, send, (use) => activate(index, use))));
   [active, chosen] = [views.length - 1, null];
@@ -63,10 +76,12 @@ function activate(index, use) {
 
 function showPanels() {
   if (!latest) return;
-  const { game, play, running, panes } = latest;
+  const { game, play, own, running, panes } = latest;
   const pane = panes[active];
   for (const view of views)
     view.element.classList.toggle("active", views.length > 1 && view.index === active);
+  selectBy(pane.rule);
+  if (own) showOwn(own);
   showPhase(pane, game.players, running);
   showNode(pane, game);
   showCharts(pane);
@@ -78,6 +93,7 @@ function showPanels() {
   update(find("#whose"), game.players > 1 ? whose : "mean score");
   for (const kind of ["chance", "joint", "horizon"])
     find(`#key-${kind}`).hidden = !pane.nodes.some((node) => node.kind === kind);
+  find("#key-guess").hidden = !game.hidden || game.players === 1;
   find("#key-drawn").hidden = !pane.nodes.some((node) => isLuck(node.way));
   find("#key-proven").hidden = !pane.nodes.some((node) => node.proven !== null && node.kind !== "end");
   find("#key-repeated").hidden = !pane.nodes.some((node) => node.repeated);
@@ -119,4 +135,3 @@ find("#heat").onchange = showPanels;
 fitBudget();
 new ResizeObserver(() => requestAnimationFrame(fitBudget)).observe(find("#stage"));
 new ResizeObserver(() => requestAnimationFrame(showPanels)).observe(find("aside"));
-if (!saved) enterMode(send, ["compare", "play"].find((mode) => location.hash === `#${mode}`) ?? "watch");

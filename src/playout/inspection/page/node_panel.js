@@ -4,15 +4,14 @@ import { board, visitShares } from "./board.js";
 import { seatColor } from "./colors.js";
 import { find, html, styled, update } from "./dom.js";
 import { count, odds, outcome, player, points, value } from "./format.js";
-import { nameCell, table } from "./table.js";
+import { explanation, termColumns, workedSum } from "./formula.js";
+import { moveTable, ODDS } from "./move_table.js";
 import { CHANCE, isLuck, SIMULTANEOUS } from "./types.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Detail, Game, Pane, Row, Stop, Way} from "./types.js" */
+/** @import {Detail, Game, Pane, Row, Stop} from "./types.js" */
 
 const STOPS_SHOWN = 7;
-/** @type {Partial<Record<Way, string>>} What stands in place of UCT's terms, for a step that is drawn. */
-const ODDS = { chance: "odds", draw: "share", joint: "mix", reply: "share" };
 
 /** @type {(pane: Pane, game: Game) => void} */
 export function showNode(pane, { players, hidden }) {
@@ -33,11 +32,15 @@ export function showNode(pane, { players, hidden }) {
       board(position, { shares: visitShares(detail) }),
       facts(detail, players),
     ),
+    html("p", { class: "note", id: "sum" }, competes(detail) && workedSum(detail)),
     html("p", { class: "note" }, caveat(detail, hidden)),
   );
   const legal = position.moves.length > detail.tried ? ` of ${count(position.moves.length)}` : "";
   const shown = detail.children.length < detail.tried ? `, the best ${detail.children.length} listed` : "";
   const verb = onward === "sample" ? "sampled" : isLuck(onward) || onward === "reply" ? "seen" : "tried";
+  const isPlay = document.body.dataset.mode === "play";
+  const moves = [...detail.children, ...(isPlay ? [] : detail.untried)];
+  const isExplained = !isPlay && detail.proven === null && moves.some(competes);
   const hasEnded = detail.kind === "end" || detail.kind === "horizon";
   update(
     find("#moves"),
@@ -48,8 +51,13 @@ export function showNode(pane, { players, hidden }) {
       !hasEnded && html("span", { class: "note" }, `${count(detail.tried)}${legal} ${verb}${shown}`),
     ),
     position.scores !== null && players > 1 && scoreList(position.scores),
-    detail.children.length > 0 &&
-      moveTable(detail.children, onward in ODDS ? 0 : detail.children[0].id, "visits", onward),
+    moves.length > 0 &&
+      moveTable(moves, onward in ODDS ? 0 : (detail.children[0]?.id ?? 0), "visits", onward),
+    html(
+      "p",
+      { class: "note", id: "formula" },
+      ...(isExplained ? explanation(moves, detail.route.length === 1) : []),
+    ),
     detail.children.some((row) => row.id < 0) &&
       html("p", { class: "note" }, "Moves that are not links are not in this file."),
     detail.children.length > 0 &&
@@ -84,7 +92,8 @@ function heading({ kind, onward, position, mover }, players) {
 }
 
 /** @type {(detail: Detail, players: number) => HTMLElement} */
-function facts({ visits, mean, proven, exploration, chooser, parentVisits, way, odds: share }, players) {
+function facts(detail, players) {
+  const { visits, mean, proven, terms, chooser, parentVisits, way, odds: share } = detail;
   /** @type {(name: string, term: Child[], text: Child) => HTMLElement[]} */
   const fact = (name, term, text) => [html("dt", {}, ...term), html("dd", { "data-fact": name }, text)];
   const list = html("dl", {}, ...fact("visits", ["Visits"], count(visits)));
@@ -93,68 +102,20 @@ function facts({ visits, mean, proven, exploration, chooser, parentVisits, way, 
   if (name && share !== null)
     list.append(...fact("odds", [name[0].toUpperCase() + name.slice(1)], odds(share)));
   if (players > 1) list.append(...fact("chooser", ["Values for"], seatName(chooser)));
-  const isSplit = mean !== null && exploration !== null && proven === null;
-  list.append(
-    ...fact(
-      "mean",
-      isSplit ? [html("i", { class: "dot exploit" }), "Mean (exploit)"] : ["Mean"],
-      value(mean),
-    ),
-  );
-  if (isSplit) {
-    list.append(
-      ...fact("exploration", [html("i", { class: "dot explore" }), "Exploration"], value(exploration)),
-    );
-    list.append(...fact("score", ["UCT score"], html("b", {}, value(mean + exploration))));
+  const isSplit = terms?.score !== undefined && competes(detail);
+  const exploit = [html("i", { class: "dot exploit" }), "Mean (exploit)"];
+  list.append(...fact("mean", isSplit ? exploit : ["Mean"], value(mean)));
+  for (const { key, title, write } of competes(detail) ? termColumns([detail]) : []) {
+    const text = write(terms?.[key] ?? 0);
+    const mark = key === "exploration" && html("i", { class: "dot explore" });
+    list.append(...fact(key, [mark, title], key === "score" ? html("b", {}, text) : text));
   }
   if (proven !== null) list.append(...fact("proven", ["Proven value"], html("b", {}, value(proven))));
   return list;
 }
 
-/**
- * Moves with their UCT terms or their odds, and a bar for their visits or for the two parts of their score.
- * A move whose id is negative is not in the picture.
- * @type {(rows: Row[], chosen: number, bars: "visits" | "score", way: Way) => HTMLElement}
- */
-export function moveTable(rows, chosen, bars, way) {
-  const drawn = ODDS[way];
-  const hasTerms = !drawn && rows.some((row) => row.exploration !== null);
-  const mostVisits = Math.max(...rows.map((row) => row.visits), 1);
-  const means = rows.map((row) => row.mean ?? 0);
-  const highest = Math.max(...rows.map((row, index) => means[index] + (row.exploration ?? 0)));
-  // Bars start a little below the lowest mean, since scores have no natural zero.
-  const floor = Math.min(...means) - 0.1 * (highest - Math.min(...means));
-  /** @type {(kind: string, part: number) => HTMLElement} */
-  const segment = (kind, part) =>
-    styled(html("i", { class: kind }), `width: ${(100 * part || 0).toFixed(1)}%`);
-  const body = rows.map(({ id, name, visits, mean, proven, cut, exploration, odds: share }, index) => {
-    const segments =
-      bars === "visits"
-        ? [segment("share", visits / mostVisits)]
-        : [
-            segment("exploit", (means[index] - floor) / (highest - floor)),
-            segment("explore", (exploration ?? 0) / (highest - floor)),
-          ];
-    const score = mean === null || exploration === null ? null : mean + exploration;
-    const remark = proven !== null ? "proven" : cut && "proven no better";
-    /** @type {(text: string, columns?: number) => HTMLElement} */
-    const cell = (text, columns = 1) => html("td", columns > 1 ? { colspan: columns } : {}, text);
-    const terms = [cell(value(mean))];
-    if (drawn) terms.push(cell(share === null ? "–" : odds(share)));
-    else if (hasTerms && !remark) terms.push(cell(value(exploration)), cell(value(score)));
-    else terms.push(cell(remark || "", hasTerms ? 2 : 1));
-    return html(
-      "tr",
-      { ...(id > 0 && { "data-node": id }), class: id === chosen ? "chosen" : "" },
-      nameCell(id, name),
-      html("td", {}, html("div", { class: "bar" }, ...segments)),
-      html("td", {}, count(visits)),
-      ...terms,
-    );
-  });
-  const last = hasTerms ? ["+ explore", "= UCT"] : [drawn ?? ""];
-  return table([isLuck(way) ? "outcome" : "move", "", "visits", "mean", ...last], body);
-}
+/** @param {Row} row */
+const competes = ({ proven, cut }) => proven === null && !cut;
 
 /** @param {number} seat */
 export const seatDot = (seat) =>

@@ -50,13 +50,13 @@ function paintScores(scene, { steps }, path) {
   const byId = new Map(scene.dots.map((dot) => [dot.spot.node.id, dot]));
   const compared = steps.filter((step) => step.byScore).flatMap((step) => step.rivals);
   for (const isChosen of [true, false]) {
-    for (const { id, mean, exploration } of compared) {
+    for (const { id, terms, proven, cut } of compared) {
       const dot = byId.get(id);
-      if (!dot || path.includes(dot) !== isChosen) continue;
+      if (!dot || proven !== null || cut || path.includes(dot) !== isChosen) continue;
       label(
         scene,
         dot,
-        value((mean ?? 0) + (exploration ?? 0)),
+        value(terms?.score ?? null),
         isChosen ? scene.theme.trace : scene.theme.ink,
         isChosen,
       );

@@ -65,17 +65,17 @@ export class PaneView {
     this.tree.show(
       pane,
       frame.game.players,
-      frame.running && (frame.play !== null || frame.speed === FULL_SPEED || frame.regrowing),
+      frame.running && Boolean(frame.play || frame.speed === FULL_SPEED || frame.regrowing),
     );
     const total = frame.play ? frame.play.root.visits : pane.simulations;
     update(
       find(".count", this.element),
       html("b", {}, count(total)),
       total === 1 ? " simulation" : " simulations",
-      pane.nodeCount !== null && `, ${count(pane.nodeCount)} of ${count(frame.limit)} nodes`,
+      pane.nodeCount !== null && `, ${count(pane.nodeCount)} of ${count(frame.limit ?? 0)} nodes`,
     );
     update(find(".route", this.element), ...(pane.nodes[0].depth ? routeLinks(pane.route) : []));
-    if (pane.c === null) return;
+    if (pane.c === null || frame.highestC === undefined) return;
     find("output", this.element).textContent = brief(pane.c);
     this.slider.max = String(frame.highestC);
     this.slider.step = String(Number((frame.highestC / 200).toPrecision(3)));

@@ -2,8 +2,10 @@
 
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
-import { brief, count, counted, estimate, odds, outcome, player, sumOf, value } from "./format.js";
-import { moveTable, scoreList, seatDot, seatName } from "./node_panel.js";
+import { count, counted, estimate, odds, outcome, player, sumOf, value } from "./format.js";
+import { currentRule, formula } from "./formula.js";
+import { moveTable } from "./move_table.js";
+import { scoreList, seatDot, seatName } from "./node_panel.js";
 import { nameCell, table } from "./table.js";
 import { isLuck, SIMULATE } from "./types.js";
 
@@ -12,6 +14,13 @@ import { isLuck, SIMULATE } from "./types.js";
 
 const REPLAY_MS = { running: 300, paused: 2400, longestMove: 300 };
 const DRAWN_RIVALS_SHOWN = 6;
+const STOPS = {
+  over: "ends the game",
+  horizon: "lies at the horizon",
+  either: "ends the game or lies at the horizon",
+  proven: "is proven",
+  cycle: "is one that the path has passed already",
+};
 const replay = { of: "", began: 0, timer: 0 };
 
 /** @type {(pane: Pane, players: number, running: boolean) => void} */
@@ -41,7 +50,7 @@ export function showPhase(pane, players, running) {
     if (shown < last) replay.timer = setTimeout(() => showPhase(pane, players, running), pace);
   }
   const parts = [
-    () => select(simulation, players, pane.c ?? 0),
+    () => select(simulation, players),
     () => expand(simulation),
     () => simulate(simulation, shown),
     () => backUp(simulation, players),
@@ -49,23 +58,24 @@ export function showPhase(pane, players, running) {
   update(panel, ...parts[phase]());
 }
 
-/** @type {(simulation: Simulation, players: number, c: number) => Child[]} */
-function select({ steps, guided, redrawn, guessed, ending, boards }, players, c) {
+/** @type {(simulation: Simulation, players: number) => Child[]} */
+function select(simulation, players) {
+  const { steps, redrawn, guessed } = simulation;
   const last = steps[steps.length - 1];
   const adds = addsNode(last);
   const taken = adds ? steps.slice(0, -1) : steps;
-  const isScored = (/** @type {Step} */ step) => step.way === "choice" || step.way === "sample";
+  const written = formula(steps.flatMap((step) => step.rivals));
   const previous = taken.findLast((step) => step.id > 0);
-  let reason = ending === "over" || boards[0].over ? "ends the game" : "lies at the horizon";
+  let reason = STOPS[stopOf(simulation)];
   if (adds) reason = isLuck(last.way) || last.way === "reply" ? "leads somewhere new" : "has an untried move";
+  if (adds && last.way === "choice" && weighsUntried())
+    reason = "has an untried move that outscores the rest";
   if (adds && last.way === "sample") reason = "has had visits enough for another sample";
   const end = previous ? `After ${previous.name}, the position` : "The root";
   const note = (/** @type {string} */ text) => html("p", { class: "note" }, text);
   return [
     guessed && html("p", {}, "First guess at what is hidden, by the game's resample."),
-    steps.some(isScored) &&
-      html("p", {}, "Follow the highest ", html("b", {}, `mean + ${brief(c)} √(ln N / n)`), "."),
-    guided && note("This game's priors scale each move's exploration term."),
+    written && html("p", {}, "Follow the highest ", html("b", {}, written), "."),
     redrawn &&
       taken.some((step) => step.way === "choice") &&
       note(
@@ -79,6 +89,16 @@ function select({ steps, guided, redrawn, guessed, ending, boards }, players, c)
   ];
 }
 
+/** @type {(simulation: Simulation) => keyof typeof STOPS} Why a path ends, if it adds no node. */
+function stopOf({ ending, boards, isCycle }) {
+  if (isCycle) return "cycle";
+  if (ending === "proven" || ending === "either") return ending;
+  return ending === "over" || boards[0].over ? "over" : "horizon";
+}
+
+/** UCT tries every move once before it compares any. */
+const weighsUntried = () => currentRule().name !== "UCT";
+
 /** @param {Step} step Where nothing is compared, a few rivals are enough to show the odds. */
 const listed = ({ rivals, id, byScore }) =>
   rivals.filter((row, rank) => byScore || rank < DRAWN_RIVALS_SHOWN || row.id === id);
@@ -87,7 +107,7 @@ const listed = ({ rivals, id, byScore }) =>
 const addsNode = ({ before, way }) => !before[1] && way !== "joint";
 
 /** @type {(step: Step, players: number, redrawn: boolean) => Child[]} */
-function account({ way, name, chooser, parentVisits, byScore, odds: chance }, players, redrawn) {
+function account({ way, name, chooser, parentVisits, byScore, isOutscored, odds: chance }, players, redrawn) {
   const [who, what] = [players > 1 ? seatName(chooser) : "It", html("b", {}, name)];
   if (way === "chance")
     return ["Chance draws ", what, chance === null ? "" : `, whose odds are ${odds(chance)}`];
@@ -95,11 +115,19 @@ function account({ way, name, chooser, parentVisits, byScore, odds: chance }, pl
   if (way === "joint") return [who, " draws ", what, " by regret matching, without seeing the others"];
   if (way === "reply") return ["The joint move goes on under ", what];
   if (way === "sample" && !byScore) return [who, " samples ", what, " once more"];
+  if (isOutscored)
+    return [who, " goes back to ", what, " whatever its score, since it has had so few visits"];
   return [who, " takes ", what, redrawn && way === "choice" ? "" : `, with N = ${count(parentVisits)}`];
 }
 
 /** @type {(simulation: Simulation) => Child[]} */
-function expand({ steps, boards, guided, ending }) {
+function expand(simulation) {
+  const { steps, boards } = simulation;
+  const pick = weighsUntried()
+    ? "the most promising of"
+    : currentRule().hasPriors
+      ? "picked by its prior from"
+      : "drawn at random from";
   const last = steps[steps.length - 1];
   const { name, tried, way } = last;
   const noun = isLuck(way) ? "other outcome" : "other move";
@@ -107,22 +135,25 @@ function expand({ steps, boards, guided, ending }) {
     ? `${counted(tried, noun)} from its parent ${tried === 1 ? "has" : "have"} a node already.`
     : "It is its parent's first child.";
   const origin = {
-    choice: `${guided ? "picked by its prior" : "drawn at random"} from the untried moves`,
+    choice: `${pick} the untried moves`,
     sample: "a new sample from the game",
     chance: `which chance has drawn${last.odds === null ? "" : ` at odds of ${odds(last.odds)}`}`,
     draw: "which the game's own luck has led to",
     joint: "",
     reply: "which completes a new joint move",
   }[way];
-  const end = ending === "over" || boards[0].over ? "The game is over after " : "The horizon comes after ";
   const words = addsNode(last)
     ? ["Add a node for ", html("b", {}, name), `, ${origin}. ${others}`]
-    : [end, html("b", {}, way === "joint" ? "this joint move" : name), ", so there is no node to add."];
+    : [
+        "After ",
+        html("b", {}, way === "joint" ? "this joint move" : name),
+        `, the position ${STOPS[stopOf(simulation)]}, so there is no node to add.`,
+      ];
   return [html("div", { class: "beside" }, board(boards[0]), html("p", {}, ...words))];
 }
 
 /** @type {(simulation: Simulation, shown: number) => Child[]} */
-function simulate({ boards, playout, playoutLength, scores, ending, guessed }, shown) {
+function simulate({ boards, playout, playoutLength, scores, ending, guessed, isCycle }, shown) {
   const names = playout.slice(0, shown);
   if (shown && shown === playout.length && playoutLength > shown) names.splice(-1, 0, "…");
   const isOver = shown === boards.length - 1;
@@ -132,9 +163,12 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed }, s
     intro = isPlayedOut
       ? "The game is over already, so its result counts."
       : "This is the horizon, so the score so far counts.";
+  if (ending === "either") intro = "Play random moves, if any are left before the end or the horizon.";
   if (ending === "valued") intro = "The game values this position with its own rollout or evaluate.";
+  if (ending === "proven") intro = "The position's value is proven, so that counts, and nothing is played.";
+  if (isCycle) intro += " In a cycle, the position's value so far may count as well.";
   if (playoutLength && !playout.length)
-    intro += " They cannot be shown, since the game does not draw from self.rng.";
+    intro += " They cannot be shown: the game does not draw from self.rng, or the search holds a belief.";
   if (guessed) intro += " What is hidden is this simulation's guess.";
   return [
     html("p", {}, intro),
@@ -155,13 +189,14 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed }, s
 
 /** @type {(simulation: Simulation, players: number) => Child[]} */
 function backUp({ steps, scores }, players) {
+  const { revalues } = currentRule();
   const rows = steps.toReversed().map(({ id, name, chooser, before, after }) => {
     const [from, gain, to] = sumOf(before[0], after[0], scores[chooser]);
     return html(
       "tr",
       id > 0 ? { "data-node": id } : {},
       nameCell(id, name),
-      html("td", {}, players > 1 && seatDot(chooser), gain),
+      html("td", {}, players > 1 && seatDot(chooser), !revalues && gain),
       html("td", {}, `${from} / ${count(before[1])}`),
       html("td", {}, html("b", {}, `${to} / ${count(after[1])}`)),
       html("td", {}, value(after[0] / after[1])),
@@ -170,8 +205,12 @@ function backUp({ steps, scores }, players) {
   const whose = players > 1 ? "the score of the player who chose it" : "the score";
   const outcomes =
     players > 1 && steps.some((step) => step.way === "chance") ? ` An outcome gains ${player(0)}'s.` : "";
+  const adding = `On the way up, each move's total / visits gains ${whose}, and one visit.${outcomes}`;
+  const revaluing =
+    "On the way up, each move gains a visit, and its mean follows the new value of the position below it. " +
+    "So proofs and what other routes have learned count too, and a total may change by more than the score.";
   return [
-    html("p", {}, `On the way up, each move's total / visits gains ${whose}, and one visit.${outcomes}`),
-    table(["move", "score", "before", "after", "mean"], rows),
+    html("p", {}, revalues ? revaluing : adding),
+    table(["move", revalues ? "" : "score", "before", "after", "mean"], rows),
   ];
 }

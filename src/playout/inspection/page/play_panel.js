@@ -4,7 +4,8 @@ import { board, visitShares } from "./board.js";
 import { seatColor } from "./colors.js";
 import { find, findInput, html, onPress, styled, update } from "./dom.js";
 import { count, outcome, percent, player, value } from "./format.js";
-import { moveTable, scoreList, seatName } from "./node_panel.js";
+import { moveTable } from "./move_table.js";
+import { scoreList, seatName } from "./node_panel.js";
 import { CHANCE, EVERY_SEAT } from "./types.js";
 
 /** @import {Game, Play, Played, Send} from "./types.js" */

@@ -1,13 +1,13 @@
 // Stands in for the server in an exported page, whose tree is part of the file.
 
-/** @import {Detail, Game, Range, Send, Shape, Show, TreeNode} from "./types.js" */
+/** @import {Detail, Game, Range, Rule, Send, Shape, Show, TreeNode} from "./types.js" */
 
-/** @typedef {{game: Game, range: Range, nodes: TreeNode[], details: Record<number, Detail>, shapes: Shape[]}} Saved */
+/** @typedef {{game: Game, range: Range, rule: Rule, nodes: TreeNode[], details: Record<number, Detail>, shapes: Shape[]}} Saved */
 
 const ROWS = 30;
 
 /** @type {(saved: Saved, show: Show) => Send} */
-export function browse({ game, range, nodes, details, shapes }, show) {
+export function browse({ game, range, rule, nodes, details, shapes }, show) {
   for (const { position } of Object.values(details)) {
     // The file holds each shape once, and pictures refer to it by number.
     if (position.picture)
@@ -36,6 +36,7 @@ export function browse({ game, range, nodes, details, shapes }, show) {
       simulations: nodes[0].visits,
       c: null,
       nodeCount: null,
+      rule,
       range,
       nodes: subtree(),
       route: details[top.id].route,
@@ -45,18 +46,7 @@ export function browse({ game, range, nodes, details, shapes }, show) {
       path: [],
       simulation: null,
     };
-    const unused = {
-      running: false,
-      regrowing: false,
-      speed: 0,
-      seed: "",
-      highestC: 0,
-      loop: false,
-      limit: 0,
-      notice: "",
-      play: null,
-    };
     document.body.ariaBusy = "false";
-    show({ game, mode: "saved", panes: [pane], ...unused }, true);
+    show({ game, mode: "saved", panes: [pane], running: false, speed: 0, notice: "" }, true);
   };
 }

@@ -49,20 +49,37 @@
  */
 
 /**
+ * @typedef {object} Rule How a tree selects.
+ * @property {string} name
+ * @property {number} equivalence RAVE's.
+ * @property {number} noise PUCT's.
+ * @property {number | null} shareOfRange What makes c, unless it is given.
+ * @property {boolean} hasPriors
+ * @property {boolean} movesVary Whether each move has its own N.
+ * @property {boolean} revalues Whether a move's mean is the value of the position below it.
+ */
+
+/**
+ * A move's terms in the rule. The `later` ones are RAVE's; `draw` and `policy` are Gumbel's at the root.
+ * @typedef {Partial<Record<"c" | "parentVisits" | "prior" | "laterVisits" | "laterMean" | "laterShare"
+ *   | "draw" | "policy" | "exploration" | "score", number>>} Terms
+ */
+
+/**
  * @typedef {Stop & {visits: number, mean: number | null, proven: number | null, cut: boolean,
- *   exploration: number | null, odds: number | null}} Row `cut`: proven to be no better than another move.
+ *   terms: Terms | null, odds: number | null}} Row `cut`: proven to be no better than another move.
  */
 
 /**
  * @typedef {Row & {route: Stop[], chooser: number, parentVisits: number | null, position: Position,
  *   way: Way, kind: Kind, onward: Way, mover: number | null, isExample: boolean, areGuesses: boolean,
- *   tried: number, children: Row[], others: {seat: number, rows: Row[]}[]}} Detail
+ *   tried: number, children: Row[], untried: Row[], others: {seat: number, rows: Row[]}[]}} Detail
  *   `onward`: the way of its children. `areGuesses`: whether they hang on what the searcher cannot see.
  */
 
 /**
  * @typedef {Stop & {chooser: number, parentVisits: number, before: [number, number], after: [number, number],
- *   way: Way, byScore: boolean, odds: number | null, tried: number, rivals: Row[]}} Step
+ *   way: Way, byScore: boolean, isOutscored: boolean, odds: number | null, tried: number, rivals: Row[]}} Step
  */
 
 /**
@@ -70,10 +87,10 @@
  * @property {number[]} path
  * @property {Step[]} steps
  * @property {number[]} scores
- * @property {boolean} guided Whether the game's priors also had a say in selection.
  * @property {boolean} redrawn Whether each simulation plays down from the root, and may meet other moves.
  * @property {boolean} guessed Whether it began by guessing the hidden information.
- * @property {"over" | "horizon" | "valued"} ending
+ * @property {"over" | "proven" | "horizon" | "either" | "valued"} ending "either": the end or the horizon.
+ * @property {boolean} isCycle Whether the path ends at a position that it has passed.
  * @property {number} playoutLength
  * @property {string[]} playout
  * @property {Position[]} boards
@@ -86,6 +103,7 @@
  * @property {number} simulations
  * @property {number | null} c
  * @property {number | null} nodeCount Counted only in a loop, and only up to its limit.
+ * @property {Rule} rule
  * @property {Range} range
  * @property {TreeNode[]} nodes Parents come before their children.
  * @property {Stop[]} route
@@ -122,19 +140,28 @@
  */
 
 /**
- * @typedef {object} Frame
+ * @typedef {object} Own What is said of a user's own tree.
+ * @property {{name: string, reason: string} | null} choice
+ * @property {[heading: string, text: string][]} settings
+ * @property {string} whyNoPhases
+ * @property {boolean} hasRounds Whether it can only be searched a whole budget at a time.
+ */
+
+/**
+ * @typedef {object} Frame The optional parts belong to some modes.
  * @property {Game} game
- * @property {"watch" | "compare" | "play" | "saved"} mode
+ * @property {"watch" | "compare" | "play" | "tree" | "saved"} mode
  * @property {boolean} running
- * @property {boolean} regrowing Whether the trees are on their way back to the size they had before a slider moved.
  * @property {number} speed
- * @property {string} seed
- * @property {number} highestC
- * @property {boolean} loop
- * @property {number} limit
  * @property {string} notice
- * @property {Play | null} play
  * @property {Pane[]} panes
+ * @property {boolean} [regrowing] Whether the trees are on their way back to the size they had before a slider moved.
+ * @property {string} [seed]
+ * @property {number} [highestC]
+ * @property {boolean} [loop]
+ * @property {number} [limit]
+ * @property {Play | null} [play]
+ * @property {Own} [own]
  */
 
 /** @typedef {(type: string, values?: Record<string, string | number | boolean>) => void} Send */
