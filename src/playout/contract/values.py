@@ -31,7 +31,8 @@ def slot_names(cls: type) -> tuple[str, ...]:
 def _find_slots(cls: type) -> tuple[str, ...]:
     members = (item for base in cls.__mro__ for item in vars(base).items())
     slots = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
-    return tuple(name for name in slots if name != "__dict__")  # a SimpleNamespace has that as one
+    # A SimpleNamespace has the first as one, and a partial an address as the second.
+    return tuple(name for name in slots if name not in ("__dict__", "__vectorcalloffset__"))
 
 
 def attributes(owner: object) -> dict[str, Any]:
@@ -150,7 +151,7 @@ def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset())
 
 def _compares_by_attributes(value: object) -> bool:
     equality = type(value).__eq__
-    if getattr(equality, "by_attributes", False):
+    if getattr(equality, "by_attributes", False) or type(value) is types.MethodType:
         return True
     return equality is object.__eq__ and not isinstance(value, _SHARED) and bool(attributes(value))
 
