@@ -70,3 +70,22 @@ def test_a_name_too_many_raises(call):
 
 def test_the_order_of_attributes_is_left_to_the_interpreter():
     assert len(compare("return g(**vars(Spot(z=m, x=1, a=2)))", top=TOP).handed_over) == 6
+
+
+def test_a_name_is_looked_for_only_among_those_that_start_and_end_as_it_does():
+    top = """
+    class Table:
+        def __init__(self):
+            self.seats, self.red_hand, self.blue_hand = [self], [1], [2, 3]
+        def do_draw(self, count=1):
+            return count
+        def do_pass(self):
+            return -1
+    """
+    body = """
+        table, verb, side = self.table, ("draw", "pass", "sing")[m % 3], ("red", "blue")[m % 2]
+        action, options = getattr(table, f"do_{verb}", None), {"count": m} if verb == "draw" else {}
+        getattr(table, "%s_hand" % side).append(m)
+        return action and action(**options), hasattr(table, "do_" + verb), table.seats[0].red_hand
+    """
+    native(body, "self.table = Table()", top)

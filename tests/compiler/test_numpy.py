@@ -219,3 +219,16 @@ def test_random_numbers(generator):
     body = results_of(expressions_in(OWN_DRAWS[generator]) + expressions_in(SHARED_DRAWS))
     setup, top = f"{SETUP}self.cards = [*range(9)]", f"{TOP}g = {generator}\n"
     assert compare(body, setup, top, stochastic=True) == ([], 0, 0)
+
+
+def test_windows_bytes_and_decimals():
+    body = """
+        b = np.arange(20).reshape(4, 5) * (m - 2)
+        x, window = b / 7 + 0.005, np.lib.stride_tricks.sliding_window_view
+        self.v0 = window(b[1], 3).sum(1), window(b, (2, 3)).sum(axis=(2, 3)), window(b.T, 2, axis=-1).ravel()
+        self.v1 = (window(b, 3, axis=0) > 0).all(-1), (window(b, (2, 2)) + 1).ravel()
+        self.v2 = b.tobytes(), b.T.astype(np.int8).tobytes(), (b > 0).tobytes()
+        self.v4 = x.astype(np.float32).tobytes(), window(b, (4, 1))[0, m % 5]
+        self.v3 = x.round(2).tobytes(), np.round(x, 9).tobytes(), np.round(m * 0.335, 2), round(x[1, 1], 1)
+    """
+    assert compare(body, top=TOP) == ([], 0, 0)

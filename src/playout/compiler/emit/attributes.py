@@ -2,15 +2,14 @@
 
 import enum
 import functools
-import operator
 import types
 from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.emit import foreign, memory, records
 from playout.compiler.emit.builder import Value
+from playout.compiler.emit.names import by_name
 from playout.compiler.emit.registry import intrinsic, known
-from playout.compiler.emit.unit import GUESSED_NAMES
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import (
     is_builtin_container,
@@ -22,7 +21,7 @@ from playout.compiler.infer.classes import (
     members_of,
 )
 from playout.compiler.infer.forms import METHOD_FIELDS
-from playout.compiler.infer.kinds import INT, NONE, Constant, Group, HeapKind, Member, Opaque, Pointer
+from playout.compiler.infer.kinds import INT, Constant, Group, HeapKind, Member, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
 from playout.compiler.runtime import instance_dicts, load_replacements
@@ -33,9 +32,6 @@ from playout.contract.values import slot_names
 _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
     functools._lru_cache_wrapper,
-)
-_NEVER_BY_NAME = frozenset(
-    {"moves", "play", "is_over", "score", "copy", "move_name", "parse_move", "picture"}
 )
 Missing = Callable[[], Value]
 
@@ -54,36 +50,10 @@ def bound(w: Writer, function: Any, owner: Value) -> Value:
 @intrinsic(getattr)
 def get(w: Writer, owner: Value, given: Value, default: Value | None = None) -> Value:
     def get_from(one: Value) -> Value:
-        return by_name(w, one, given, lambda name: _get(w, one, name, (lambda: default) if default else None))
+        absent = (lambda: default) if default else None
+        return by_name(w, one, given, lambda name: _get(w, one, name, absent), absent=absent)
 
     return w.split(owner, get_from)
-
-
-def by_name(
-    w: Writer, owner: Value, given: Value, action: Callable[[str], Value], members: bool = True
-) -> Value:
-    """A name that is only known when the game runs is compared with each that the object may have."""
-    if type(given.kind) is Constant:
-        return action(given.kind.value)
-    cls = owner.kind.python
-    if type(node := owner.kind.general) is not HeapKind or is_builtin_container(cls):
-        w.unsupported("an attribute whose name is not known until the game runs")
-    node.facts.census.read(w.version)
-    names = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
-    for base in cls.__mro__ if members else ():
-        if not is_library(base) and not base.__module__.startswith("playout."):
-            names |= {
-                name for name in vars(base) if not name.startswith(("__", "_abc", "_playout"))
-            } - _NEVER_BY_NAME
-    w.unit.flags[GUESSED_NAMES].admit(NONE)
-
-    def among(rest: list[str]) -> Value:
-        if not rest:
-            w.mistaken("an attribute by a name that its object was not known to have")
-        test = w.call(bool, w.call(operator.eq, given, w.constant(rest[0])))
-        return w.either(test, lambda: action(rest[0]), lambda: among(rest[1:]))
-
-    return among(sorted(name for name in names if not is_internal(name, cls)))
 
 
 @intrinsic(hasattr)

@@ -18,12 +18,13 @@ class Unreachable(Exception):
 class Value:
     """`parts` are LLVM operands, one for each of the kind's."""
 
-    __slots__ = ("bounds", "items", "kind", "parts", "test")
+    __slots__ = ("affixes", "bounds", "items", "kind", "parts", "test")
 
     def __init__(self, kind: Kind, *parts: str, bounds: tuple[int, int] | None = None) -> None:
         self.kind: Any = kind
         self.parts = parts
         self.bounds = bounds  # of an int, where more is known than its width says
+        self.affixes = "", ""  # what a str is known to start and end with
         self.items: list[Value] | None = None  # of a group
         self.test: tuple[Value, Kind, Kind] | None = None  # a bool tells which members another value may be
 

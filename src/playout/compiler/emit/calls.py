@@ -7,7 +7,6 @@ import inspect
 import math
 import operator
 import types
-import typing
 from typing import Any
 
 # Importing some of these is what registers their intrinsics.
@@ -23,25 +22,24 @@ from playout.compiler.emit import (  # noqa: F401
     records,
 )
 from playout.compiler.emit.builder import Value
+from playout.compiler.emit.construction import construct
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import bind, invoke
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest
-from playout.compiler.emit.registry import INTRINSICS, intrinsic, known
+from playout.compiler.emit.registry import INTRINSICS
 from playout.compiler.emit.unit import Source
 from playout.compiler.infer.classes import (
-    is_builtin_container,
+    OUR_PACKAGES,
     is_compilable,
     is_library_module,
     is_transparent,
-    look_up,
 )
-from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
+from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, reachable_from
 from playout.compiler.infer.reads import MISSING
-from playout.compiler.runtime import dicts, enums, load_replacements, syntax
+from playout.compiler.runtime import contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
 
-_OURS = ("playout.compiler.", "playout.native.", "playout.engine.")
 _MOST_SPREAD = 8
 _ATOMS = (int, float, bool, str, types.NoneType, range, slice, type)
 # With constants for arguments, these are called while compiling.
@@ -49,10 +47,6 @@ _PURE = frozenset(
     {abs, bool, chr, divmod, float, int, len, max, min, ord, range, round, slice, str, issubclass, math.isqrt}
     | {getattr(operator, name) for name in operator.__all__ if name not in ("call", "is_", "is_not")}
 ) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
-_PLAIN_EXCEPTIONS = (
-    *(BaseException, Exception, ArithmeticError, AssertionError, IndexError, KeyError, LookupError),
-    *(NotImplementedError, OverflowError, RuntimeError, TypeError, ValueError, ZeroDivisionError),
-)
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
 _NAMING = frozenset({"getattr", "setattr", "hasattr", "delattr", "__getattr__", "__setattr__"})
 _GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
@@ -100,7 +94,7 @@ def _has_method(owner: Any, function: Any) -> bool:
 
 def source_of(function: Any, is_engine: bool) -> Source:
     module, options = str(function.__globals__.get("__name__")), vars(function)
-    is_users = not (module.startswith(_OURS) or is_library_module(module))
+    is_users = not (module.startswith(OUR_PACKAGES) or is_library_module(module))
     wraps = is_engine or options.get("is_wrapping", False)
     return Source(function.__code__, function.__globals__, is_users, wraps, options.get("inlining", ""))
 
@@ -141,8 +135,11 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         callee = REPLACEMENTS.get(callee.__code__, callee)
         if is_compilable(callee):
             return _call_function(w, callee, arguments, keywords)
+        if is_compilable(generator := contexts.generator_of(callee)):
+            started = _call_function(w, generator, arguments, keywords, is_managed=True)
+            return w.call(contexts.managing, started)
     elif isinstance(callee, type):
-        return _construct(w, callee, arguments, keywords)
+        return construct(w, callee, arguments, keywords)
     elif other := _call_wrapped(w, callee, arguments, keywords):
         return other
     if load_replacements():
@@ -157,7 +154,7 @@ def _call_wrapped(
     if type(callee) is types.MethodType and is_compilable(callee.__func__):
         return w.call(callee.__func__, w.constant(callee.__self__), *arguments, **keywords)
     if isinstance(callee, functools._lru_cache_wrapper):
-        return w.call(callee.__wrapped__, *arguments, **keywords)
+        return _without_cache(w, w.call(callee.__wrapped__, *arguments, **keywords))
     if type(callee) is functools.partial:
         given = {name: w.constant(value) for name, value in callee.keywords.items()}
         return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
@@ -178,6 +175,18 @@ def _call_wrapped(
     if is_compilable(method := attributes.find(w, type(callee), "__call__")):
         return w.call(method, w.constant(callee), *arguments, **keywords)
     return None if callable(callee) else w.mistaken(f"a call of {type(callee).__name__}")
+
+
+def _without_cache(w: FrameWriter, result: Value) -> Value:
+    """A cached function is run at each call, which shows if it makes objects that equal only themselves."""
+    for node in reachable_from(result.kind).values():
+        for slot in (node.facts.census, node.facts.roster, *node.facts.slots.values()):
+            slot.read(w.version)
+        cls = node.python
+        is_users = is_transparent(cls) and not cls.__module__.startswith(OUR_PACKAGES)
+        if is_users and node.facts.is_made and cls.__eq__ is object.__eq__:
+            w.unsupported(f"a cached function that returns a {cls.__name__}, which has no __eq__")
+    return result
 
 
 def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
@@ -302,9 +311,14 @@ def _fixed_parameters(function: Any) -> frozenset[str]:
 
 
 def _call_function(
-    w: FrameWriter, function: Any, arguments: list[Value], keywords: dict[str, Value], is_numba: bool = False
+    w: FrameWriter,
+    function: Any,
+    arguments: list[Value],
+    keywords: dict[str, Value],
+    is_numba: bool = False,
+    is_managed: bool = False,
 ) -> Value:
-    source = source_of(function, w.unit.settings.is_engine)._replace(is_numba=is_numba)
+    source = source_of(function, w.unit.settings.is_engine)._replace(is_numba=is_numba, is_managed=is_managed)
     options, reads = vars(function), w.world.reads
     if _fills_parameters(source.code, arguments):
         return _peel(w, function, arguments, keywords)
@@ -342,62 +356,3 @@ def _call_closure(
     return invoke(
         w, source, registers, expand=source.code.co_name in ("<listcomp>", "<setcomp>", "<dictcomp>")
     )
-
-
-def _construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    if issubclass(cls, enum.Enum):
-        return w.call(enums.by_value, w.constant(cls), *arguments, **keywords)
-    maker = attributes.find(w, cls, "__new__")
-    maker = getattr(maker, "__func__", maker)
-    if issubclass(cls, tuple) and hasattr(cls, "_fields") and maker.__module__.startswith("namedtuple_"):
-        defaults = [*map(w.constant, maker.__defaults__ or ())]
-        bound = bind(w, maker.__code__, [w.constant(cls), *arguments], keywords, defaults, {})
-        return w.group(cls, [bound[name] for name in cls._fields])
-    if typing.is_typeddict(cls):
-        return w.call(dict, *arguments, **keywords)
-    if not is_transparent(cls):
-        return (
-            w.call(cls, *arguments, **keywords)
-            if load_replacements()
-            else foreign.call(w, cls, arguments, keywords)
-        )
-    is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")
-    if inspect.isabstract(cls) or is_special:
-        w.unsupported(f"making a {cls.__name__}")
-    if is_compilable(maker):
-        made = w.call(maker, w.constant(cls), *arguments, **keywords)
-    else:
-        made = _blank(w, w.constant(cls))
-    if issubclass(cls, BaseException):
-        memory.store_field(w, made, "args", w.group(tuple, arguments))
-
-    def start(one: Value) -> Value:
-        own = one.kind.python  # `__new__` may have chosen another class
-        if cls in own.__mro__ and is_compilable(method := attributes.find(w, own, "__init__")):
-            w.call(method, one, *arguments, **keywords)
-        elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
-            w.unsupported(f"making a {cls.__name__} with arguments")
-        return one
-
-    return w.split(made, start)
-
-
-@intrinsic(*[cls.__init__ for cls in _PLAIN_EXCEPTIONS])
-def _start_exception(w: FrameWriter, exception: Value, *arguments: Value) -> Value:
-    memory.store_field(w, exception, "args", w.group(tuple, arguments))
-    return w.constant(None)
-
-
-@intrinsic(object.__new__)
-def _blank(w: FrameWriter, given: Value, *_: Value) -> Value:
-    def make(one: Value) -> Value:
-        cls = known(w, one, "a class")
-        if not is_transparent(cls):
-            w.unsupported(f"making a {cls.__name__}")
-        is_local = is_builtin_container(cls) or cls.__module__.startswith(_OURS)
-        made = memory.new_object(w, memory.site_node(w, cls) if is_local else w.world.class_node(cls))
-        if is_compilable(clear := look_up(w.world.reads, cls.__mro__, "blank_")[0]):
-            w.call(clear, made)
-        return made
-
-    return w.split(given, make)

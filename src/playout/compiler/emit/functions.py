@@ -112,6 +112,8 @@ def _passed(kind: Any) -> Kind:
         return kind.having(
             item if name in kept else _passed(item) for name, item in zip(names, kind.items, strict=True)
         )
+    if kind.python is types.MappingProxyType:
+        return kind.general  # type: ignore[no-any-return]  # `__members__` is a new one in each walk
     is_object = type(kind) is Constant and (
         is_one_of_a_kind(kind.value) or type(kind.general) in (HeapKind, Group)
     )

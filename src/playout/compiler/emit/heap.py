@@ -3,11 +3,12 @@
 import functools
 import operator
 
-from playout.compiler.emit import attributes, memory
+from playout.compiler.emit import memory
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import RELEASE_IF_USED
 from playout.compiler.emit.intrinsics import classes_in
+from playout.compiler.emit.names import by_name
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
@@ -227,7 +228,7 @@ def _own_attribute(w: Writer, owner: Value, given: Value) -> Value:
         has_it = memory.has_field(w, owner, name)
         return w.either(has_it, lambda: memory.load_field(w, owner, name), lambda: w.constant(NotImplemented))
 
-    return attributes.by_name(w, owner, given, get, members=False)
+    return by_name(w, owner, given, get, members=False)
 
 
 @intrinsic(p.set_own_attribute)
@@ -238,7 +239,7 @@ def _set_own_attribute(w: Writer, owner: Value, given: Value, value: Value) -> V
         memory.store_field(w, owner, name, value)
         return w.constant(None)
 
-    return attributes.by_name(w, owner, given, put, members=False)
+    return by_name(w, owner, given, put, members=False)
 
 
 @intrinsic(p.same_attributes)

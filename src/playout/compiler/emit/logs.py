@@ -15,7 +15,7 @@ def _is_enabled(w: Writer, logger: Value, level: int) -> bool | None:
     """None if that is not known. A later search compiles anew if the answer has changed."""
     if type(logger.kind) is not Constant or not isinstance(logger.kind.value, logging.Logger):
         return None
-    return w.world.reads.answer(logger.kind.value.isEnabledFor, level)
+    return bool(w.world.reads.answer(logger.kind.value.isEnabledFor, level))
 
 
 def _log(level: int, w: Writer, logger: Value, /, *_: Value, **__: Value) -> Value | None:

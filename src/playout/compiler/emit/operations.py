@@ -238,7 +238,7 @@ def _unpack(w: FrameWriter, op: Op) -> None:
 
 @_operation
 def _function(w: FrameWriter, op: Op) -> Value:
-    source = w.frame.source._replace(code=op.detail, inlining="")
+    source = w.frame.source._replace(code=op.detail, inlining="", is_managed=False)
     return w.group(types.FunctionType, [w.constant(())] * len(CLOSURE_FIELDS), CLOSURE_FIELDS, source)
 
 
@@ -322,6 +322,9 @@ def saved_name(state: int, register: str) -> str:
 
 @_operation
 def _yield(w: FrameWriter, op: Op) -> NoReturn:
+    if op.detail and not w.frame.source.is_managed:
+        # Python would clean up at the moment when an unfinished generator is dropped.
+        w.unsupported("`yield` inside `with` or before `finally`")
     generator, [edge] = w.generator, op.edges
     state = edge.block.rank
     live = sorted({edge.renames.get(name, name) for name in edge.block.live})

@@ -50,7 +50,9 @@ def _is_held_apart(value: Value) -> bool:
     """Whether its class derives from one of the runtime's, but it is not laid out as that one is."""
     cls = value.kind.python
     return (
-        cls is not int and issubclass(cls, str | tuple | int | float) and type(value.kind.general) is Opaque
+        cls is not int
+        and issubclass(cls, str | bytes | tuple | int | float | complex)
+        and type(value.kind.general) is Opaque
     )
 
 
@@ -112,7 +114,15 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
             name in _MIRRORED or _method(w, right, mirrored) is not _method(w, left, mirrored)
         )
         attempts.insert(0 if is_first else 1, (right, mirrored, left))
-    return _attempt(w, name, [(left, f"i{name}", right)] * in_place + attempts, left, right, in_place)
+    result = _attempt(w, name, [(left, f"i{name}", right)] * in_place + attempts, left, right, in_place)
+    if name == "add" and left.kind.python is str is right.kind.python and type(result.kind) is not Constant:
+        result = Value(result.kind, *result.parts)
+        result.affixes = _affixes(left)[0], _affixes(right)[1]
+    return result
+
+
+def _affixes(text: Value) -> tuple[str, str]:
+    return (text.kind.value,) * 2 if type(text.kind) is Constant else text.affixes
 
 
 def _attempt(w: Writer, name: str, attempts: list[Any], left: Value, right: Value, in_place: bool) -> Value:

@@ -45,6 +45,7 @@ class Source(NamedTuple):
     wraps: bool  # its ints are machine words, and nothing is checked
     inlining: str = ""
     is_numba: bool = False  # it has Numba's arithmetic
+    is_managed: bool = False  # a generator that `with` runs to its end
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Source) and self.code is other.code and self.namespace is other.namespace

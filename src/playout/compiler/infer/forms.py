@@ -4,6 +4,8 @@ import array
 import collections
 import ctypes
 import enum
+import functools
+import gc
 import sys
 import types
 from typing import Any, NamedTuple
@@ -12,6 +14,7 @@ from playout.compiler.infer.classes import is_transparent
 from playout.compiler.runtime import dict_tables, packed, set_tables
 from playout.compiler.runtime.arrays.scalars import item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
+from playout.compiler.runtime.primitives import Keywords
 from playout.compiler.runtime.sequences import GROWING
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
@@ -46,13 +49,30 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
         return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
     if cls is range or cls is slice:
         return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
-    if cls is complex:
-        return Form({"real": value.real, "imag": value.imag}, True)
-    if cls is types.MethodType:
-        return Form(dict(zip(METHOD_FIELDS, (value.__func__, value.__self__), strict=True)), True)
+    if (fields := _value_fields(value)) is not None:
+        return Form(fields, True)
     if is_array(value):
         return _array_form(value)
     return Form(_contents(value) | attributes(value)) if is_transparent(cls) else None
+
+
+def _value_fields(value: Any) -> dict[str, Any] | None:
+    """Of the other classes whose instances never change."""
+    cls = type(value)
+    if cls is complex:
+        return {"real": value.real, "imag": value.imag}
+    if cls is getattr(sys.modules.get("fractions"), "Fraction", None):
+        return {"numerator": value.numerator, "denominator": value.denominator}
+    if cls is bytes:
+        return {"text_": value.decode("latin-1")}
+    if cls is types.MappingProxyType:
+        return {"mapping_": gc.get_referents(value)[0]}
+    if cls is types.MethodType:
+        return dict(zip(METHOD_FIELDS, (value.__func__, value.__self__), strict=True))
+    if cls is functools.partial:
+        vars(keywords := Keywords()).update(value.keywords)
+        return {"func": value.func, "args": value.args, "keywords": keywords}
+    return vars(value) if cls is Keywords else None
 
 
 def _contents(value: Any) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Reads:
         self._attributes[id(owner), name] = owner, name, value
         return value
 
-    def answer(self, question: Callable[[Any], bool], argument: Any) -> bool:
+    def answer(self, question: Callable[[Any], Any], argument: Any) -> Any:
         """One that is to stay the same."""
         given = question(argument)
         self._tests[question, argument] = lambda: question(argument) == given

@@ -40,7 +40,7 @@ _PLAIN: dict[type, Kind] = {bool: BOOL, float: FLOAT, str: STR}
 _ONE_OF_A_KIND = (
     *(types.NoneType, types.NotImplementedType, types.EllipsisType, type, types.ModuleType),
     *(types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType, types.UnionType),
-    *(types.WrapperDescriptorType, functools.partial, functools._lru_cache_wrapper),
+    *(types.WrapperDescriptorType, functools._lru_cache_wrapper),
     *(operator.itemgetter, operator.attrgetter, operator.methodcaller, logging.Logger),
     type(dataclasses._HAS_DEFAULT_FACTORY),  # type: ignore[attr-defined]
 )

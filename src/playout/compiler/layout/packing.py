@@ -242,7 +242,7 @@ def _is_of_family(value: Any, kind: Any) -> bool:
     if sort is Group and cls is kind.python:
         if isinstance(value, tuple):
             return len(value) == len(kind.items)
-        return (form := form_of(value)) is not None and form.tag == kind.tag
+        return (form := form_of(value)) is not None and (form.tag, *form.fields) == (kind.tag, *kind.names)
     if is_letter_class(cls) and cls is kind.python:
         return is_letter(value) == (sort is Simple)
     if sort is Opaque and not isinstance(value, enum.Enum) and cls is kind.python:

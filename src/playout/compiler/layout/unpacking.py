@@ -3,6 +3,7 @@
 import array
 import collections
 import ctypes
+import functools
 import struct
 import sys
 import types
@@ -40,6 +41,11 @@ from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.native.structs import ints_at, read
 
+_VALUES = (
+    *(tuple, range, slice, complex, bytes, Keywords),
+    *(types.MethodType, types.MappingProxyType, functools.partial),
+)
+
 
 def can_unpack(kind: Kind) -> bool:
     """A running generator or a local function cannot leave native code."""
@@ -52,9 +58,7 @@ def _has_python_form(kind: Any) -> bool:
     if type(kind) is Union:
         return all(map(_has_python_form, kind.options))
     if type(kind) is Group:
-        is_known = issubclass(cls, tuple | range | slice | complex | Keywords | types.MethodType) or hasattr(
-            cls, "ndim"
-        )
+        is_known = issubclass(cls, _VALUES) or cls.__module__ in ("numpy", "fractions")
         return is_known and all(map(_has_python_form, kind.items))
     if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
@@ -136,6 +140,10 @@ class Unpacker:
             return tuple.__new__(kind.python, items)
         if kind.python is Keywords:
             return dict(zip(kind.names, items, strict=True))
+        if kind.python is bytes:
+            return items[0].encode("latin-1")
+        if kind.python is functools.partial:
+            return functools.partial(items[0], *items[1], **items[2])
         if kind.tag is None:
             return kind.python(*items)
         (address, room, offset, shape, strides), numpy = items, sys.modules["numpy"]

@@ -153,11 +153,8 @@ class _Reader(ExpressionReader):
 
     def read_yield_value(self, _: Any) -> None:
         item = self.stack.pop()
-        if self.handler and self.cleans_up():
-            # Python would run that code at the moment when an unfinished generator is dropped.
-            self.end("unsupported", detail="`yield` inside `with` or before `finally`")
-            return
-        self.end("yield", item, edges=[self.edge(self.following, [*self.stack, self.constant(None)])])
+        resumed = self.edge(self.following, [*self.stack, self.constant(None)])
+        self.end("yield", item, detail=bool(self.handler and self.cleans_up()), edges=[resumed])
 
     def cleans_up(self) -> bool:
         """Whether the function has a handler that GeneratorExit would enter."""

@@ -8,21 +8,14 @@ import importlib
 import sys
 
 _ALWAYS = (
-    *(
-        "builtins",
-        "combinatorics",
-        "complex_numbers",
-        "contexts",
-        "copying",
-        "data_classes",
-        "dicts",
-        "enums",
-    ),
-    *("formatting", "functions", "generators", "iteration", "lists", "mappings", "mathematics", "numeric"),
-    *("packed", "queues", "random_numbers", "ranges", "sets", "strings", "text", "tuples"),
+    *("builtins", "byte_strings", "combinatorics", "complex_numbers", "contexts", "copying", "data_classes"),
+    *("dicts", "enums", "formatting", "functions", "generators", "iteration", "lists", "mapping_proxies"),
+    *("mappings", "mathematics", "numeric", "packed", "queues", "random_numbers", "ranges", "sets"),
+    *("strings", "text", "tuples"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
 _ON_DEMAND = {
+    "fractions": "rationals",
     "numpy": "arrays.members",
     "numpy.random": "arrays.draws",
     "queue": "thread_queues",

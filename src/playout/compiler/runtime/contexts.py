@@ -1,9 +1,12 @@
-"""`contextlib`'s managers that are classes."""
+"""`contextlib`'s managers."""
 
 import contextlib
+import inspect
 from typing import Any
 
-from playout.compiler.runtime.primitives import expanded, group, replaces
+from playout.compiler.runtime.primitives import expanded, group, hand_over, replaces, resume
+
+_WRAPPER = contextlib.contextmanager(lambda: iter([None])).__code__  # all that it makes share this
 
 
 class Suppressing:
@@ -29,3 +32,31 @@ def _suppress(*classes: Any) -> Any:
 @expanded
 def _nullcontext(enter_result: Any = None) -> Any:
     return group(Suppressing, classes_=(), result_=enter_result)
+
+
+def generator_of(function: Any) -> Any:
+    """The generator function that `contextmanager` has made this one of, or None."""
+    inner = function.__closure__[0].cell_contents if function.__code__ is _WRAPPER else None
+    return inner if inspect.isgeneratorfunction(inner) else None
+
+
+class Managing:
+    """Only the interpreter can throw an exception into the generator."""
+
+    generator_: Any
+
+    @expanded
+    def __enter__(self) -> Any:
+        if not resume(self.generator_):
+            hand_over()
+        return self.generator_.item_
+
+    @expanded
+    def __exit__(self, cls: Any, error: Any, traceback: Any) -> None:
+        if error is not None or resume(self.generator_):
+            hand_over()
+
+
+@expanded
+def managing(generator: Any) -> Any:
+    return group(Managing, generator_=generator)

@@ -1,11 +1,13 @@
 """`copy` and `Game.copy`."""
 
 import copy
+import functools
 import types
 from typing import Any
 
 from playout.compiler.runtime.dict_tables import DELETED
 from playout.compiler.runtime.primitives import (
+    Keywords,
     buffer_like,
     by_member,
     changing,
@@ -107,7 +109,7 @@ def _deep(value: Any, memo: Memo) -> Any:
             hand_over()
         ints_at(entry)[0] = 1
         return value.__copy__()
-    if is_fixed(value) or isinstance(value, types.MethodType):
+    if is_fixed(value) or isinstance(value, (types.MethodType, functools.partial, Keywords)):
         return map_fields(_deep, value, memo)
     if isinstance(value, tuple):
         return _deep_tuple(value, memo) if holds_references(value.items_) else value  # type: ignore[attr-defined]

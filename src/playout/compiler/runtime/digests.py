@@ -94,6 +94,8 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if cls is complex:
         state = fold_value(value.real, state, 0)
         return fold_value(value.imag, absorb(state, 6 << 50), 0) if value.imag else state
+    if cls is bytes:
+        return _fold_text(value.text_ if is_native() else value.decode("latin-1"), absorb(state, 7 << 50))
     if cls is str or (isinstance(value, str) and hasattr(cls, "flat")):
         return _fold_text(str(value), state)
     if hasattr(cls, "flat") and hasattr(cls, "__len__"):

@@ -15,6 +15,7 @@ from playout.compiler.runtime.primitives import (
     is_fixed,
     names_of,
     replaces,
+    split,
     static,
     with_keyword,
 )
@@ -42,9 +43,12 @@ def _partial(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 class Partial:
     @expanded
     def __call__(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        return self.func(
-            *self.args, *arguments, **_with_defaults(keywords, self.keywords, names_of(self.keywords))
-        )
+        return split(_call_partial, self.keywords, self.func, self.args, arguments, keywords)
+
+
+@expanded
+def _call_partial(defaults: Any, function: Any, first: Any, arguments: Any, keywords: Any) -> Any:
+    return function(*first, *arguments, **_with_defaults(keywords, defaults, names_of(defaults)))
 
 
 @expanded

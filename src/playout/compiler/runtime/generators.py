@@ -16,6 +16,7 @@ from playout.compiler.runtime.primitives import (
     resume,
     split,
 )
+from playout.compiler.runtime.sequences import same
 from playout.compiler.runtime.syntax import iterator_of, start_loop
 
 _MISSING = NotImplemented
@@ -54,8 +55,19 @@ def _going_through(loop: Any) -> Iterator[Any]:
 
 @replaces(iter)
 @expanded
-def _iter(source: Any, /) -> Any:
-    return split(_iterator, source)
+def _iter(source: Any, /, *sentinel: Any) -> Any:
+    return _calling(source, *sentinel) if sentinel else split(_iterator, source)
+
+
+def _calling(function: Callable[[], Any], sentinel: Any) -> Iterator[Any]:
+    while True:
+        try:
+            item = function()
+        except StopIteration:
+            return
+        if same(sentinel, item):
+            return
+        yield item
 
 
 @expanded

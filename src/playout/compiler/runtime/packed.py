@@ -10,7 +10,6 @@ from playout.compiler.runtime.primitives import (
     from_word,
     hand_over,
     implements,
-    interpreted,
     is_constant,
     item_at,
     narrow,
@@ -73,7 +72,7 @@ class Packed(Growing):
         self.fill_(list(items) if self.is_kin_(items) else items)
 
     def fill_(self, items: Any) -> None:
-        for item in interpreted(list, items) if type(items) is bytes else items:
+        for item in items:
             # What Python keeps after a bad item differs between the two classes.
             try:
                 self.push_(self.checked_(item))
@@ -147,7 +146,7 @@ class Bytes(Packed):
         if isinstance(source, (str, array.array)) or hasattr(source, "strides_"):
             hand_over("a bytearray of this")
         if not hasattr(type(source), "__index__"):
-            self.fill_(static(tuple, source) if is_constant(source) and type(source) is bytes else source)
+            self.fill_(source)
         elif source < 0:
             raise ValueError
         else:

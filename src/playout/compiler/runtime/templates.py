@@ -26,20 +26,21 @@ def _read_braces(template: str, count: int, names: tuple[str, ...]) -> Any:
         parts = [*string.Formatter().parse(template)]
     except ValueError:
         return None
-    given = [name for _, name, _, _ in parts if name is not None]
+    given = [name.partition(".")[0] for _, name, _, _ in parts if name is not None]
     automatic = iter(range(len(given)))
     if "" in given and any(name.isdecimal() for name in given):
         return None
     for literal, name, spec, conversion in parts:
         literals[-1] += literal
         if name is not None:
+            name, *path = name.split(".")
             key = next(automatic) if not name else int(name) if name.isdecimal() else name
             if key not in (*range(count), *filter(str.isidentifier, names)):
                 return None
-            if "{" in (spec or "") or conversion not in _CONVERSIONS:
+            if "{" in (spec or "") or conversion not in _CONVERSIONS or not all(map(str.isidentifier, path)):
                 return None
             literals.append("")
-            fields.append((key, _CONVERSIONS[conversion], spec))
+            fields.append((key, tuple(path), _CONVERSIONS[conversion], spec))
     return _linked(literals, fields)
 
 
@@ -55,7 +56,7 @@ def _read_percents(template: str, count: int) -> Any:
             spec = "<" if flags == "-" else ">" if is_text else flags
             conversion = _CONVERSIONS[letter] if is_text else _FOR_PERCENT[letter[-1]]
             literals.append("")
-            fields.append((len(fields), conversion, spec + width + letter * (letter[-1] in "xf")))
+            fields.append((len(fields), (), conversion, spec + width + letter * (letter[-1] in "xf")))
     literals[-1] += template[end:]
     return _linked(literals, fields) if len(fields) == count else None
 
@@ -76,12 +77,17 @@ _FOR_PERCENT = {"d": _whole, "i": _whole, "x": operator.index, "f": _real}
 
 
 @expanded
+def _followed(value: Any, path: Any) -> Any:
+    return _followed(getattr(value, path[0]), path[1:]) if path else value
+
+
+@expanded
 def _filled(template: Any, values: Any, named: Any) -> Any:
     literal, field, rest = template
     if field is None:
         return literal
-    key, conversion, spec = field
-    value = getattr(named, key) if isinstance(key, str) else values[key]
+    key, path, conversion, spec = field
+    value = _followed(getattr(named, key) if isinstance(key, str) else values[key], path)
     text = format(value if conversion is None else conversion(value), spec)
     return literal + text + _filled(rest, values, named)
 

@@ -27,8 +27,10 @@ from playout.compiler.runtime.arrays.views import (
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
+    as_tuple,
     expanded,
     hand_over,
+    is_constant,
     is_fixed,
     map_fields,
     narrow,
@@ -252,3 +254,34 @@ def repeat(a: Any, repeats: Fixed) -> Any:
     for at in range(len(made)):
         made.data_[at] = item(items, at // times)
     return made
+
+
+@inlined
+def _window_count(axis: int, given: Any) -> Any:
+    shape, window = given
+    if not 0 < window[axis] <= shape[axis]:
+        hand_over()
+    return shape[axis] - window[axis] + 1
+
+
+@replaces(np.lib.stride_tricks.sliding_window_view)
+@on_array
+def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any:
+    window = (window_shape,) if type(window_shape) is int else window_shape
+    if not is_fixed(window) or not (axis is None or (type(axis) is int and is_constant(axis))):
+        hand_over("sliding_window_view with these arguments")
+    if len(window) != (len(x.shape_) if axis is None else 1):
+        hand_over()
+    window = map_fields(_as_length, window, None)
+    if axis is None:
+        counts, steps = per_axis(_window_count, len(window), (x.shape_, window)), x.strides_
+    else:
+        at = axis_of(axis, len(x.shape_))
+        counts = replaced(x.shape_, at, _window_count(0, ((x.shape_[at],), window)))
+        steps = (x.strides_[at],)
+    return view(x, x.offset_, as_tuple(tuple, counts, window), as_tuple(tuple, x.strides_, steps))
+
+
+@expanded
+def _as_length(length: Any, _: None) -> int:
+    return narrow(length)

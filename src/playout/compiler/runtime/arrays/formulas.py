@@ -18,6 +18,8 @@ from playout.compiler.runtime.primitives import (
     static,
 )
 
+_MOST_DECIMALS = 15
+
 
 @replaces(np.clip)
 @expanded
@@ -40,15 +42,15 @@ def _refuse_beyond(limit: Any, scalar: Any) -> None:
 @replaces(np.round, np.around)
 @expanded
 def rounded(a: Any, decimals: Fixed = 0) -> Any:
-    if is_constant(decimals) and decimals == 0 and isinstance(a, (float, np.floating)):
-        return np.rint(a)
-    if (
-        is_constant(decimals)
-        and decimals == 0
-        and isinstance(a, np.ndarray)
-        and issubclass(scalar_of(a), np.floating)
-    ):
-        return np.rint(a)
+    scalar = class_of(a)
+    if is_constant(decimals) and type(decimals) is int:
+        if decimals == 0 and issubclass(scalar, (float, np.floating)):
+            return np.rint(a)
+        if 0 < decimals <= _MOST_DECIMALS and issubclass(scalar, float):
+            scaled = a * float(10**decimals)
+            if np.isinf(scaled).any() if isinstance(a, np.ndarray) else np.isinf(scaled):
+                hand_over()
+            return np.rint(scaled) / float(10**decimals)
     return interpreted(np.round, a, decimals)
 
 

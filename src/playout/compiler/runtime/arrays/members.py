@@ -18,11 +18,13 @@ from playout.compiler.runtime.arrays import (  # noqa: F401
 )
 from playout.compiler.runtime.arrays.flat import flat_of
 from playout.compiler.runtime.arrays.making import NUMBERS, SCALARS, on_array, scalar_named
-from playout.compiler.runtime.arrays.scalars import dtype_of
+from playout.compiler.runtime.arrays.scalars import dtype_of, item_size
 from playout.compiler.runtime.arrays.views import (
     copy_like,
     fill,
     inlined,
+    item,
+    line,
     packed_copy,
     per_axis,
     product,
@@ -32,6 +34,7 @@ from playout.compiler.runtime.arrays.views import (
     transfer,
     transposed,
 )
+from playout.compiler.runtime.byte_strings import of_text
 from playout.compiler.runtime.primitives import (
     c_math,
     cast,
@@ -46,8 +49,10 @@ from playout.compiler.runtime.primitives import (
     static,
     word_of,
 )
-from playout.compiler.runtime.text import character
+from playout.compiler.runtime.text import character, draft, finished
 from playout.compiler.runtime.tuples import any_length
+from playout.native.primitives import wrapping
+from playout.native.structs import ints_at
 
 _LONGEST_FIXED = 4
 
@@ -56,6 +61,17 @@ def _to_list(array: Any) -> Any:
     if len(array.shape_) == 1:
         return [number.item() for number in array]
     return [_to_list(inner) for inner in array]
+
+
+@wrapping
+def _to_bytes(array: Any) -> Any:
+    items, size = line(array), static(item_size, scalar_of(array))
+    codes = ints_at(address := draft(len(items) * size))
+    for at in range(len(items)):
+        word = word_of(item(items, at))
+        for place in range(size):
+            codes[1 + at * size + place] = word >> 8 * place & 255
+    return of_text(finished(address))
 
 
 @expanded
@@ -80,7 +96,7 @@ class Array:
     ravel, swapaxes, repeat = arranging.ravel, arranging.swapaxes, arranging.repeat
     diagonal, trace, round = arranging.diagonal, arranging.trace, formulas.rounded
     T, flat = property(transposed), property(flat_of)
-    tolist = _to_list
+    tolist, tobytes = _to_list, _to_bytes
 
     @property
     @expanded
@@ -276,7 +292,7 @@ class Integer(Scalar):
 class Floating(Scalar):
     @expanded
     def __round__(self: Any, digits: Any = None) -> Any:
-        return int(c_math("roundeven", self)) if digits is None else interpreted(round, self, digits)
+        return int(c_math("roundeven", self)) if digits is None else formulas.rounded(self, digits)
 
     @expanded
     def is_integer(self: Any) -> bool:

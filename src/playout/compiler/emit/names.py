@@ -1,0 +1,64 @@
+"""An attribute whose name is only known when the game runs, as in `getattr(self, f"do_{verb}")`."""
+
+import operator
+from collections.abc import Callable
+
+from playout.compiler.emit.builder import Value
+from playout.compiler.emit.unit import GUESSED_NAMES
+from playout.compiler.emit.writer import Writer
+from playout.compiler.infer.classes import is_builtin_container, is_library
+from playout.compiler.infer.kinds import NONE, Constant, HeapKind
+from playout.compiler.layout.shapes import is_internal
+
+_NEVER_BY_NAME = frozenset(
+    {"moves", "play", "is_over", "score", "copy", "move_name", "parse_move", "picture"}
+)
+
+
+def _member_names(cls: type) -> set[str]:
+    return {name for base in cls.__mro__ for name in vars(base)}
+
+
+def _likely_members(cls: type) -> set[str]:
+    bases = [base for base in cls.__mro__ if not (is_library(base) or base.__module__.startswith("playout."))]
+    names = {name for base in bases for name in vars(base) if not name.startswith(("__", "_abc", "_playout"))}
+    return names - _NEVER_BY_NAME
+
+
+def by_name(
+    w: Writer,
+    owner: Value,
+    given: Value,
+    action: Callable[[str], Value],
+    members: bool = True,
+    absent: Callable[[], Value] | None = None,
+) -> Value:
+    """The name is compared with each that the object may have. `absent` gives the value for any other."""
+    if type(given.kind) is Constant:
+        return action(given.kind.value)
+    cls, (prefix, suffix) = owner.kind.python, given.affixes
+    if type(node := owner.kind.general) is not HeapKind or is_builtin_container(cls):
+        w.unsupported("an attribute whose name is not known until the game runs")
+
+    def fitting(names: set[str]) -> set[str]:
+        return {name for name in names if name.startswith(prefix) and name.endswith(suffix)}
+
+    node.facts.census.read(w.version)
+    node.facts.roster.read(w.version)
+    own = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
+    names = fitting(own | (_likely_members(cls) if members else set()))
+    names = {name for name in names if not is_internal(name, cls)}
+    inherited = w.world.reads.answer(_member_names, cls) if absent else set()
+    is_complete = names >= fitting(own | inherited) and not {"__getattr__"} & inherited
+    is_complete &= all(is_library(base) or "__getattribute__" not in vars(base) for base in cls.__mro__)
+    w.unit.flags[GUESSED_NAMES].admit(NONE)
+
+    def among(rest: list[str]) -> Value:
+        if not rest and absent and is_complete:
+            return absent()
+        if not rest:
+            w.mistaken("an attribute by a name that its object was not known to have")
+        test = w.call(bool, w.call(operator.eq, given, w.constant(rest[0])))
+        return w.either(test, lambda: action(rest[0]), lambda: among(rest[1:]))
+
+    return among(sorted(names))
