@@ -102,7 +102,7 @@ class Build:
         """The code serves any position that has the kinds of one of these; with a `refusal`, none."""
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
         self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
-        self._is_refusal = bool(refusal)
+        self.is_refusal = bool(refusal)
         exports, seeds = (_refusals(refusal), [Game()]) if refusal else (_exports(recipe.facts), positions)
         program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
         unit = self.unit = program.unit
@@ -165,7 +165,7 @@ class Build:
     def pack(self, state: Game) -> Image:
         """Raises Misfit."""
         packer = self.packer()
-        packer.add(Link(Game() if self._is_refusal else state, self.position))
+        packer.add(Link(Game() if self.is_refusal else state, self.position))
         return Image(packer, state)
 
     def kept_objects(self, state: Game) -> dict[int, Any]:

@@ -242,7 +242,8 @@ class CompiledRules(Rules):
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
         # One slow call in a short search may be no more than the interpreter warming up.
         is_notable = seconds >= _NOTABLE_SECONDS or share >= _NOTABLE_SHARE
-        if self.build.has_warned or 2 * seconds < total_seconds or not is_notable:
+        is_slowed = self.build.is_refusal or (is_notable and 2 * seconds >= total_seconds)
+        if self.build.has_warned or not is_slowed:
             return
         self.build.has_warned = True
         commonest = [number for number, _ in self.usage.sites.most_common(10) if number >= 0]
