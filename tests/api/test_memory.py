@@ -85,6 +85,22 @@ def test_a_plain_games_positions_count_and_are_freed():
     assert len(tree._store.rules._states) < 200
 
 
+def test_a_plain_position_counts_at_the_size_it_has_grown_to():
+    class Diary(Nim):
+        pages = ()
+
+        def play(self, move):
+            super().play(move)
+            self.pages = (*self.pages, bytearray(5000))
+
+        def evaluate(self, player):
+            return 0
+
+    tree = playout.Tree(Diary(60), memory="4MB", seed=0)
+    tree.search(simulations=3000)
+    assert sum(5000 * len(state.pages) for state in tree._store.rules._states.values()) < 4_000_000
+
+
 @pytest.mark.parametrize("memory", ["lots", "64 XB", "-5MB", 1000, "1e999"])
 def test_a_bad_cap(memory):
     with pytest.raises(ValueError, match="memory must be"):

@@ -1,7 +1,7 @@
 """Python's handle on one thread's optimiser, which shares that thread's simulations out by results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from playout.contract.cursor import Rules
@@ -16,10 +16,10 @@ from playout.engine.tree.state import Search
 from playout.native.region import Region
 from playout.native.structs import address_of, write
 
-TREE = 0
+TREE, ANNEALER = 0, 1
 # The shares of the moves played: the tree's, then the annealer's, then the two learners'.
 _SHARES = (2.0, 1.0, 1.0, 1.0)
-_LEADERS_SHARE = 12.0
+_LEADERS_SHARE = 24.0
 _FIRST_TURN = 64  # the tree's. It proves a tiny problem before the rest is even set up
 _SHORTEST_TURN, _LONGEST_TURN, _TURNS = 16, 4096, 64
 _LINE_BYTES = 8 * (LONGEST_GAME + 2)
@@ -58,12 +58,22 @@ class Optimiser:
         self.rules, self.turns, self._seed, self._start = rules.for_whole_lines(), Turns(), seed, start
         self.problem = Problem(lowest=search.lowest, highest=search.highest)
         self._methods: list[Any] = []
+        self._handed = UNFINISHED  # the score of the latest solution that the annealer was given
         self._run = native(trials.run, hold_gil=rules.in_interpreter)
 
-    def run(self, count: int, moves: int, target: float, should_halt: Any) -> None:
-        """Trials of the method whose turn it is."""
+    def run(
+        self,
+        count: int,
+        moves: int,
+        target: float,
+        should_halt: Any,
+        trees_best: Callable[[float], Solution | None],
+    ) -> None:
+        """Trials of the method whose turn it is. `trees_best(score)` is the tree's solution above that."""
         if not self._methods:
             self._set_up()
+        if self.turns.method == ANNEALER:
+            self._hand_to_annealer(trees_best)
         method, problem = self._methods[self.turns.method - 1], self.problem
         before, problem.target = (problem.trials, problem.moves), target
         self._walker.halt_when(should_halt)
@@ -72,9 +82,21 @@ class Optimiser:
         finally:
             self._walker.halt_when(None)
             best = method.best.score if isinstance(method, Annealer) else method.best
+            best = UNFINISHED if method is self._methods[0] and best == self._handed else best
             self.turns.account(problem.trials - before[0], problem.moves - before[1], best)
         if problem.cursor.fault:
             self.rules.explain(self._walker)
+
+    def _hand_to_annealer(self, trees_best: Callable[[float], Solution | None]) -> None:
+        """The tree's playouts may hold the game's own wisdom. Only what annealing adds counts as its own.
+
+        The learners' solutions are not handed on: any small gain on one would take their lead away.
+        """
+        line = self._methods[0].best
+        if found := trees_best(line.score):
+            write(line.codes, [*map(self.rules.encode, found.moves)])
+            line.length, line.score, self._handed = len(found.moves), found.score, found.score
+            self.problem.longest = max(self.problem.longest, line.length)
 
     @property
     def best_score(self) -> float:

@@ -1,6 +1,7 @@
 """Python's handle on one thread's share of a search: its worker, its cursor and its memory."""
 
 import ctypes
+import functools
 import weakref
 from collections.abc import Callable
 from typing import NoReturn
@@ -80,7 +81,8 @@ class Thread:
         if optimiser is None:
             self.run_part("run", count, moves)
         elif optimiser.turns.method != TREE:
-            optimiser.run(min(count, optimiser.turns.left), moves, worker.search.target, should_halt)
+            count, best = min(count, optimiser.turns.left), functools.partial(self.rules.best, self.walker)
+            optimiser.run(count, moves, worker.search.target, should_halt, best)
         else:
             before = worker.simulations, worker.moves
             try:

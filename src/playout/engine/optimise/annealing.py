@@ -23,7 +23,8 @@ from playout.native.primitives import copy_bytes
 from playout.native.rng import draw_below, draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, struct
 
-_HOT, _COLD = 0.06, 0.002  # shares of the losses that are accepted
+_HOT, _COLD, _FROZEN = 0.06, 0.002, 0.0001  # shares of the losses that are accepted
+_POLISH_SHARE = 0.15  # of a cooling: the first trials, which only polish the best line before it is melted
 _FIRST_COOLING, _GROWTH = 500, 1.6  # in trials
 _GAIN = 0.01  # of the temperature's feedback
 _MEMORY = 0.002  # the weight of a trial in its change's record
@@ -90,7 +91,8 @@ def _draw_change(annealer: Annealer, cursor: Cursor) -> int:
 def _accepts(annealer: Annealer, loss: float, cursor: Cursor) -> bool:
     temperature = annealer.temperature or loss / 10
     odds = math.exp(-loss / temperature)
-    wanted = _HOT * (_COLD / _HOT) ** (annealer.cooled / (annealer.cooling or 1))
+    done = (annealer.cooled / (annealer.cooling or 1) - _POLISH_SHARE) / (1 - _POLISH_SHARE)
+    wanted = _FROZEN if done < 0 else _HOT * (_COLD / _HOT) ** done
     correction = _GAIN * (1 - odds / wanted)
     annealer.temperature = temperature * (1 + (correction if correction > -0.5 else -0.5))
     return draw_fraction(cursor.rng) < odds

@@ -18,7 +18,7 @@ from playout.native.structs import Array
 UNPROVEN = -1
 # With so many visits, half of a move's lead over the mean is believed. The best of a few noisy means is
 # mostly luck.
-_HALF_BELIEVED = 64.0
+_HALF_BELIEVED = 32.0
 
 
 def seat_total(search: Search, node: TreeNode, edge: Edge, seat: int) -> float:
