@@ -13,6 +13,7 @@ from numpy.random import default_rng
 import playout
 from playout.adapters import from_gymnasium, from_pettingzoo
 from playout.adapters._steering import Luck
+from playout.cli.specs import load_game
 
 
 def started(env, seed=0):
@@ -104,6 +105,13 @@ def test_recorded_prices_are_warned_of(draw):
         from_gymnasium(env)
     assert caught[0].filename == __file__
     assert from_gymnasium(env, perfect_information=True).moves() == range(2)
+
+
+def test_the_command_line_gives_the_warning_in_a_line(capsys, monkeypatch):
+    spec = gymnasium.envs.registration.EnvSpec("Tape-v0", lambda: Market(lambda *_: np.arange(9.0)))
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    load_game("gym:Tape-v0")
+    assert capsys.readouterr().err.startswith("Warning: A search of Tape-v0 may cheat")
 
 
 def test_prices_that_are_all_shown_are_no_secret():

@@ -174,6 +174,13 @@ def test_surfaces_are_copied_and_pickled():
     assert pygame.surfarray.array3d(env.unwrapped.canvas)[:, 0, 0].tolist() == [0, 0, 0, 200]
 
 
+def test_a_view_of_a_surface_is_refused():
+    env = started(Painter())
+    env.reds = pygame.surfarray.pixels3d(env.canvas)[..., 0]
+    with pytest.raises(playout.PlayoutError, match="`reds` holds a view of a Surface's pixels"):
+        from_gymnasium(env)
+
+
 def test_an_observation_that_is_rendered(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     lake = gymnasium.make("FrozenLake-v1", is_slippery=False, render_mode="rgb_array", desc=["SF", "HG"])

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.adapters._screens import copy_part, is_screen_part
+from playout.adapters._screens import copy_part, is_screen_part, shows_pixels
 from playout.adapters._spaces import SPACE_LUCK, is_space
 from playout.contract.randomness import is_generator, own_generators
 from playout.contract.values import ATOMS, attributes, canonical, deep_copy, same, slot_names
@@ -30,8 +30,8 @@ _lossy: set[type] = set()
 
 
 class UncopyableError(Exception):
-    def __init__(self, value: object) -> None:
-        super().__init__(type(value).__name__)
+    def __init__(self, value: object, what: str = "") -> None:
+        super().__init__(what or type(value).__name__)
         self.path: list[str] = []
 
 
@@ -88,7 +88,11 @@ class Copier:
     def _array(self, value: Any) -> Any:
         if value.dtype.hasobject:
             return self._natively(value)
-        return value.copy(order="K") if value.base is None else deep_copy(value, self.copies)
+        if value.base is None:
+            return value.copy(order="K")
+        if shows_pixels(value):
+            raise UncopyableError(value, "view of a Surface's pixels")
+        return deep_copy(value, self.copies)
 
     def _list(self, value: list[Any]) -> list[Any]:
         twin = self.copies[id(value)] = value[:]

@@ -186,7 +186,7 @@ class Gymnasium(Environment):
 
             # The deck is endless, so the dealer's secret card may as well be drawn now.
             env.unwrapped.dealer[1] = draw_card(env.np_random)
-        if self.mask is None:
+        if self.mask is None or _has_only_limits(env):
             returned = env.step(action)
             shown = [(returned[0], returned[-1])]
         else:

@@ -45,8 +45,10 @@ def is_declared(env: Any) -> bool:
 
 def legal_places(name: str, env: Any, shown: Shown) -> tuple[int, ...] | None:
     """The places of the legal actions in the outermost space, if there is a mask."""
-    stack = layers(env)
     masks = [spaces.mask_in(info, observation) for observation, info in shown]
+    if len(masks) == 1 and _fits(masks[0], env.action_space):
+        return spaces.allowed(masks[0])
+    stack = layers(env)
     if all(mask is None for mask in masks):
         methods = [getattr(layer, "action_masks", None) for layer in stack]
         masks = [method() if callable(method) else None for method in methods]
@@ -57,10 +59,13 @@ def legal_places(name: str, env: Any, shown: Shown) -> tuple[int, ...] | None:
         # A mask that wrappers only hand on is about the actions of the layer that made it.
         maker = max(other for other in offered if np.array_equal(masks[other], masks[depth]))
         for layer in (maker, depth):
-            space = stack[layer].action_space
-            if spaces.kind_of(space) == "Discrete" and np.shape(masks[depth]) == (space.n,):
+            if _fits(masks[depth], stack[layer].action_space):
                 return _outwards(name, stack[: layer + 1], spaces.allowed(masks[depth]))
     raise RefusedError(name, "an action mask needs a Discrete space, and one entry for each action")
+
+
+def _fits(mask: Any, space: Any) -> bool:
+    return mask is not None and spaces.kind_of(space) == "Discrete" and np.shape(mask) == (space.n,)
 
 
 def _outwards(name: str, stack: list[Any], places: Any) -> tuple[int, ...]:

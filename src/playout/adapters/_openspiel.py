@@ -51,7 +51,7 @@ def from_openspiel(state: Any, *, perfect_information: bool = False) -> Game:
                 kind.short_name, f"{findings.flaw}. {_WAY_OUT}" if is_secret else findings.flaw
             )
         if kind.information.name == "IMPERFECT_INFORMATION":
-            return OpenSpielHidden(state.clone())
+            return OpenSpielHidden(state.clone(), findings.has_sound_views)
         has_chance |= findings.has_late_chance
     state = _reseeded(state) if kind.chance_mode.name == "SAMPLED_STOCHASTIC" else state.clone()
     if kind.dynamics.name == "SIMULTANEOUS":
@@ -203,15 +203,36 @@ class OpenSpielJoint(OpenSpielChance):
 class OpenSpielHidden(OpenSpielChance):
     """The tree takes every move for public. So in a search, `play` itself makes the secret ones."""
 
-    def __init__(self, state: Any) -> None:
+    # Its redraw starts from all that a seat has seen, so `advance` needs no particles to carry a belief.
+    _resample_recalls = True
+    _has_sound_views = True
+
+    def __init__(self, state: Any, has_sound_views: bool) -> None:
         super().__init__(state)
         self.stochastic = True
+        if not has_sound_views:
+            self._has_sound_views = False
         self._searcher: int | None = None
         self._remembers = state.get_game().get_type().provides_information_state_string
 
     def resample(self, player: int, rng: Rng) -> None:
         self._searcher = player
         self.state = redrawn(self.state, player, rng)
+
+    def observation_for(self, player: int) -> str | None:
+        """Nobody looks before the deal is complete. The mover's view has always passed the trial."""
+        is_shown = player == self.player or (self._has_sound_views and not self._is_being_dealt())
+        return self._view(player) if is_shown else None
+
+    def _is_being_dealt(self) -> bool:
+        return self.player == CHANCE and is_dealing(self.state)
+
+    def _without_observations(self) -> Game:
+        """The position for a saved tree that does not branch on them."""
+        twin = object.__new__(_Unobserved)
+        vars(twin).update(vars(self.copy()))
+        vars(twin).pop("_has_sound_views", None)
+        return twin
 
     def _view(self, player: int) -> str:
         return view(self.state, player, remembers=self._remembers)
@@ -244,3 +265,10 @@ class OpenSpielHidden(OpenSpielChance):
         if self.is_over():
             return super().__str__()
         return "Chance moves." if self.player == CHANCE else self._view(self.player).rstrip()
+
+
+class _Unobserved(OpenSpielHidden):
+    observation_for = None  # type: ignore[assignment]
+
+
+_Unobserved.__name__ = OpenSpielHidden.__name__  # by which a saved tree knows its game

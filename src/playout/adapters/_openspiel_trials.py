@@ -30,6 +30,7 @@ _KNOWN_FLAWS = {
 class Findings(NamedTuple):
     flaw: str | None = None  # why a search would be unsound
     has_late_chance: bool = False  # after a decision
+    has_sound_views: bool = True  # whether those of the seats that are not to move keep the secrets too
 
 
 _findings: dict[tuple[Any, ...], Findings] = {}
@@ -174,19 +175,27 @@ def _try_redraws(game: Any) -> Findings:
         seat = state.current_player()
         return seat, seat >= 0 and view(state, seat, remembers=remembers), state.legal_actions()
 
-    has_changed = False
+    has_changed, has_sound_views = False, True
     for state in _positions(game):
         for seat in range(game.num_players()):
             twin = redrawn(state, seat, rng)
             has_changed |= not is_dealing(state) and str(twin) != str(state)
             if seat == state.current_player() and known(twin) != known(state):
                 return Findings(f"{_REDRAW} changes what the player has seen")
+            has_sound_views &= is_dealing(state) or _look_alike(state, twin, seat, remembers)
     deals = _opening_deals(game)
     if deals is None and not has_changed:
         return Findings(f"{_REDRAW} leaves it as it truly is")
     if deals and not _has_true_odds(deals, [known(state) for state, _ in deals], rng):
         return Findings(f"{_REDRAW} does not give each deal its true odds")
-    return Findings()
+    return Findings(has_sound_views=has_sound_views)
+
+
+def _look_alike(one: Any, other: Any, seat: int, remembers: bool) -> bool:
+    try:
+        return view(one, seat, remembers=remembers) == view(other, seat, remembers=remembers)
+    except Exception:  # a game need only answer for the player to move
+        return False
 
 
 def _opening_deals(game: Any) -> list[tuple[Any, float]] | None:

@@ -30,6 +30,13 @@ def is_screen_part(kind: type) -> bool:
     )
 
 
+def shows_pixels(array: Any) -> bool:
+    """Whether it is a view of a Surface, which its copy would no longer follow."""
+    while hasattr(array.base, "base"):
+        array = array.base
+    return type(getattr(array.base, "obj", array.base)).__name__ == "BufferProxy"
+
+
 def copy_part(part: Any, copy: Callable[[Any], Any]) -> Any:
     """`copy` copies anything else, once."""
     name = type(part).__name__

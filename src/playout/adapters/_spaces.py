@@ -1,6 +1,7 @@
 """Gymnasium's spaces. Their actions are listed if they are few, and else sampled."""
 
 import contextlib
+import functools
 import itertools
 import math
 import re
@@ -57,7 +58,13 @@ def make_shareable(space: Any) -> None:
 
 
 def kind_of(space: Any) -> str | None:
-    return next((base.__name__ for base in type(space).__mro__ if base.__name__ in _KINDS), None)
+    kind: type = type(space)
+    return _kind_of_class(kind)
+
+
+@functools.lru_cache(maxsize=256)
+def _kind_of_class(kind: type) -> str | None:
+    return next((base.__name__ for base in kind.__mro__ if base.__name__ in _KINDS), None)
 
 
 def _parts(space: Any) -> list[Any]:

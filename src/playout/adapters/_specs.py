@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import re
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -32,7 +33,12 @@ def from_spec(spec: str, overrides: dict[str, Any] | None = None) -> Game:
         name, *options = re.split(r"(?<=\)):", rest, maxsplit=1)
     else:
         name, *options = _OPTIONS_START.split(f":{rest}", maxsplit=1)
-    return load(name.removeprefix(":").strip(), read_options("".join(options)) | (overrides or {}))
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.filterwarnings("always", category=UserWarning, module=__name__)
+        game = load(name.removeprefix(":").strip(), read_options("".join(options)) | (overrides or {}))
+    for doubt in doubts:
+        print(f"Warning: {doubt.message}", file=sys.stderr)
+    return game
 
 
 def _unknown(library: str, name: str, known: Iterable[str]) -> ValueError:

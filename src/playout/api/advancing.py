@@ -29,7 +29,8 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
         raise TypeError(
             f"state must be the {traits.name} that the move has led to, not {reprlib.repr(state)}"
         )
-    if observation is not NOT_GIVEN or (traits.observed and state is None and options.player is not None):
+    needs_belief = traits.observed and (store.belief or not getattr(rules.root, "_resample_recalls", False))
+    if observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
         return _believed(store, options, move, state, observation)
     # Values that were cut off a step earlier, or that knew less, would mislead the next search. So would keys
     # that hold a discount.

@@ -95,6 +95,10 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
             if had_evaluator
             else "was searched without an evaluator",
         )
+    if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
+        # An adapted game has gained the member since, through no change of the user's.
+        state = state._without_observations()
+        identity = declarations(state)
     if saved_game.get("name") != identity["name"]:
         raise FileError(path, f"is a tree of another game: {saved_game.get('name')}, not {identity['name']}")
     if changed := [name for name in identity if saved_game.get(name) != identity[name]]:
