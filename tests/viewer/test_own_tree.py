@@ -175,6 +175,37 @@ def test_the_phases_of_any_search_show_the_numbers_that_it_chose_by(kind):
                 assert scores[step["id"]] == pytest.approx(max(scores.values(), default=0))
 
 
+def simulations_of(tree, count):
+    session = opened(tree)
+    session.set_budget(20)
+    for _ in range(count):
+        session.step_simulation()
+        yield session.describe()["panes"][0]["simulation"]
+
+
+def test_a_path_that_ends_at_a_proof_or_in_a_cycle_says_so():
+    start = after(TicTacToe(), 4, 0, 8)
+    proofs = [one for one in simulations_of(searched(start, 60)[0], 100) if one["ending"] == "proven"]
+    assert proofs
+    for simulation in proofs:
+        state = after(start.copy(), *(int(step["name"]) for step in simulation["steps"]))
+        exact = playout.search(state, simulations=10_000, seed=1).proven
+        assert (simulation["scores"][state.player], simulation["playoutLength"]) == (exact, 0)
+    walks = [*simulations_of(playout.Tree(Roundabout(), seed=1, solve=False), 60)]
+    cycles = [[step["name"] for step in one["steps"]] for one in walks if one["isCycle"]]
+    assert cycles
+    assert all(names == ["on"] * 3 for names in cycles)
+
+
+def test_a_revisit_is_not_shown_as_the_highest_score():
+    tree, _ = searched(Warehouse(0), 2000, solve=False, optimize=False)
+    steps = [step for one in simulations_of(tree, 150) for step in one["steps"] if step["isOutscored"]]
+    assert steps
+    for step in steps:
+        visits = {row["id"]: row["visits"] for row in step["rivals"]}
+        assert (step["byScore"], visits[step["id"]]) == (False, min(visits.values()))
+
+
 def test_a_tree_that_is_new_proven_or_finished_says_so():
     tree = playout.Tree(Nim(2), seed=1)
     session = opened(tree)

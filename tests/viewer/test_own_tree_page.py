@@ -62,6 +62,12 @@ def test_a_saved_tree_opens_with_its_evaluator(command, visit, tmp_path):
     }
 
 
+def test_a_tree_of_format_1_opens(command, visit):
+    tab = visit(command("connect4", "--tree", Path(__file__).parents[1] / "data" / "connect4-1.tree"))
+    assert sum(int(row["visits"]) for row in table(tab).values()) == 120
+    assert tab.press("s").text(".count b") == "121"
+
+
 def test_gumbel_shows_its_draws_and_policy(serve, visit):
     tree, result = searched(Walk(), 60, evaluator=network, selection=Gumbel())
     tab = visit(serve(tree))
