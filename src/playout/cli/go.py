@@ -6,7 +6,7 @@ from rich.text import Text
 
 from playout.cli import screen
 from playout.games.go import Go, dead_stones, ownership
-from playout.games.go.survey import dead_by
+from playout.games.go.dead import judge_dead
 from playout.go.sgf.writing import describe_margin
 
 _LIKELY, _LEANING = 0.6, 0.2  # owned in 80% of the playouts, and in 60%
@@ -18,7 +18,7 @@ class Territory:
         self._state = state
         with screen.announcing_compilation():
             self._owned = ownership(state)
-        self._dead = [state.move_name(point) for point in dead_by(state, self._owned)]
+            self._dead = [state.move_name(point) for point in judge_dead(state, self._owned)]
         self._margin = round(sum(self._owned) - state.komi, 1)
 
     def fields(self) -> dict[str, Any]:

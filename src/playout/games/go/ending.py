@@ -7,11 +7,13 @@ engine passes only when the board is settled and it wins by both counts, or has 
 from collections.abc import Iterable
 
 import playout
+from playout.games.go.bitboards import points_in
 from playout.games.go.board import liberties_at
 from playout.games.go.game import Go
 from playout.games.go.grid import SIDES, move_of, point_of
+from playout.games.go.groups import Groups
 from playout.games.go.informed import is_sensible
-from playout.games.go.survey import dead_by, ownership, require_go
+from playout.games.go.survey import ownership, require_go
 from playout.games.go.tactics import is_self_atari
 
 _PLAYOUTS = 254
@@ -32,7 +34,8 @@ class _Prospects:
         passed.play(state.size**2)
         owned = ownership(passed, playouts=_PLAYOUTS, seed=seed)
         sign = -1 if state.player else 1
-        dead = dead_by(state, owned)
+        # A closer look would take too long for a move. Chains in doubt are open, and count against the mover.
+        dead = [move_of(state.size, point) for point in points_in(Groups(state, owned).lost)]
         cleared = state.copy()
         cleared.set_up(empty=dead)
         self.prey = [move for move in dead if state.stone(move) != state.player]

@@ -1,18 +1,17 @@
-"""Who ends up with each point when the game is played out many times, and so which stones are dead."""
+"""Who ends up with each point when the game is played out many times."""
 
 from typing import Any
 
 import playout
 from playout.games.go.board import Board, make_move
-from playout.games.go.grid import BLACK, EMPTY, LARGEST, WHITE, point_of, whole_number
+from playout.games.go.grid import BLACK, LARGEST, WHITE, point_of, whole_number
 from playout.games.go.informed import informed_point
 from playout.games.go.scoring import owners
 
 # A search returns one mean for each seat. So the seats stand for points, several to a score, and a
 # playout adds 0, 1 or 2 to each point's digit. The batch is as large as it can be without a carry.
 _SEATS, _DIGITS, _DIGIT_BITS, _BATCH = 61, 6, 8, 127
-_PLAYOUTS = 500
-_DEAD = 0.4  # the opponent ends up with the chain in 70% of the playouts
+PLAYOUTS = 500
 
 
 @playout.compiled
@@ -52,7 +51,7 @@ class GoOwnership(Board):
 assert _SEATS * _DIGITS >= LARGEST**2
 
 
-def ownership(state: Board, *, playouts: int = _PLAYOUTS, seed: int | None = 0) -> list[float]:
+def ownership(state: Board, *, playouts: int = PLAYOUTS, seed: int | None = 0) -> list[float]:
     """By move, who has the point at the end of informed playouts: from -1 for White to 1 for Black."""
     survey = GoOwnership(require_go(state))
     playouts = whole_number("playouts", playouts, 1, 10**9)
@@ -65,25 +64,6 @@ def ownership(state: Board, *, playouts: int = _PLAYOUTS, seed: int | None = 0) 
             seat, digit = divmod(move, _DIGITS)
             totals[move] += round(result.values[seat] * batch) >> digit * _DIGIT_BITS & (1 << _DIGIT_BITS) - 1
     return [total / playouts - 1 for total in totals]
-
-
-def dead_stones(state: Board, *, playouts: int = _PLAYOUTS, seed: int | None = 0) -> list[int]:
-    """The stones, as moves in order, of the chains that playouts mostly give to the opponent."""
-    return dead_by(state, ownership(state, playouts=playouts, seed=seed))
-
-
-def dead_by(board: Board, owned: list[float]) -> list[int]:
-    chains: dict[int, list[int]] = {}
-    points = [point_of(board.size, move) for move in range(len(owned))]
-    for move in range(len(owned)):
-        if board._colors[points[move]] != EMPTY:
-            chains.setdefault(board._chains[points[move]], []).append(move)
-    dead = []
-    for chain, moves in chains.items():
-        for_black = sum(owned[move] for move in moves) / len(moves)
-        if (-for_black if board._colors[chain] == BLACK else for_black) > _DEAD:
-            dead += moves
-    return sorted(dead)
 
 
 def require_go(state: Any) -> Board:

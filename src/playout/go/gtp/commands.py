@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playout.api.tree import Tree
 from playout.contract.errors import FileError
-from playout.games.go import Go, choose_move, dead_stones
+from playout.games.go import Go, choose_move, dead_stones, ownership
 from playout.go.foreign_rules import allows_suicide
 from playout.go.gtp.analysis import Reporter, Request, read_request
 from playout.go.gtp.board import Board
@@ -140,7 +140,7 @@ class Commands:
         if control:
             # A board size is compiled at its first search, which must not be on the clock.
             self._thinker.tree(self._board.facing(self._board.state.player))
-            dead_stones(self._board.state, playouts=1)
+            ownership(self._board.state, playouts=1)
 
     def _time_left(self, colour: str, seconds: str, stones: str) -> None:
         player, left, count = read_colour(colour), read_number(seconds), max(read_integer(stones), 0)
