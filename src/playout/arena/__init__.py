@@ -1,1 +1,1 @@
-"""Matches between two players, and what their results mean."""
+"""Matches between players, and what their results mean."""

@@ -2,24 +2,23 @@
 
 import concurrent.futures as futures
 import contextlib
+import dataclasses
 import functools
 import os
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from playout.api.live_game import has_luck
 from playout.arena import statistics
-from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from
-from playout.arena.record import MatchRecord
+from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from, try_seating
+from playout.arena.record import MatchRecord, seed_for
 from playout.arena.referee import Fixture, MatchGame, play_game
-from playout.arena.result import MatchResult, pair_scores
-from playout.arena.seats import ForfeitError
+from playout.arena.result import MatchResult
+from playout.arena.seats import ForfeitError, Player
+from playout.arena.setups import Setups, Start
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count, require_number
-from playout.contract.errors import GameOverError, PlayoutError
-from playout.contract.game import Game
-from playout.contract.validation import traits_of
-from playout.contract.values import position_digest
+from playout.contract.errors import PlayoutError
 from playout.go.detect import is_go
 from playout.native.system import cores
 from playout.resuming.fingerprint import fingerprint
@@ -29,7 +28,7 @@ _USUAL_OPENING = 2
 
 
 def match(
-    state: Game,
+    state: Start,
     a: PlayerSpec,
     b: PlayerSpec,
     *,
@@ -44,29 +43,28 @@ def match(
     executor: futures.Executor | None = None,
     progress: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
-    """Play A against B from `state`, in pairs of games that share `opening` random moves and swap seats.
+    """Play A against B from `state`, which is a position or a function from a seed to one.
 
-    By default there are 2 of them, or none where luck makes the games differ. A pair shares its luck too.
+    In a round of games A takes each seat in turn, and B the others. A round shares its setup, its luck and
+    `opening` random moves: by default 2, or none where luck or setups make the games differ.
     A player is a dict of search settings, "random", "minimax:depth=4", a callable from state to move,
     or in Go "gtp:" and the command of an engine, which has `timeout` seconds for each reply.
     """
     games, timeout = require_count("games", games), require_number("timeout", timeout)
     players = player_from(a, timeout), player_from(b, timeout)
-    _check_arguments(state, sprt)
     executor = as_executor(executor, workers)
     file = None if record is None else MatchRecord(record)
-    if seed is None:
-        seed = file.header.get("seed") if file else None
-        seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
-    seed = require_count("seed", seed, least=-float("inf"))
+    seed = seed_for(seed, file)
+    setups = Setups(state, seed)
+    _check_arguments(setups, players, sprt, sgf)
+    state, seats = setups.first, setups.traits.players
     if opening is None:
-        opening = 0 if has_luck(traits_of(state)) else _USUAL_OPENING
-    fixture = Fixture(state, players, seed, require_count("opening", opening, least=0))
+        opening = 0 if has_luck(setups.traits) or setups.vary else _USUAL_OPENING
+    fixture = Fixture(setups, players, seed, require_count("opening", opening, least=0))
     rules = fingerprint(state) if file else {}
     for player in players:
-        # Compiles once rather than in every worker, and shows bad settings before any game starts.
         try:
-            player.seat(state.copy(), 0, 0).close()
+            try_seating(player, state)
         except ForfeitError as error:
             raise PlayoutError(f"the player {player.name} {error}") from None
     names = players[0].name, players[1].name
@@ -74,16 +72,16 @@ def match(
     writers = [] if sgf is None else [_sgf_writer(sgf, state, names, games, known)]
     if file:
         writers.insert(0, file.add)
-        game = {"game": type(state).__name__, "position": position_digest(state)}
+        game: dict[str, Any] = {"game": type(state).__name__, "position": setups.digest()}
+        game |= {"seats": seats} if seats > 2 else {}
         file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening}, rules)
-    tally = _Tally(names, sprt)
+    tally = _Tally(MatchResult(names, [], None, seats, setups.could_vary), sprt)
     for played in known.values():
         tally.add(played)
         if sgf is not None:
             writers[-1](played)
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
-    threads = max(int(one.options.get("threads", 1)) if isinstance(one, Searching) else 1 for one in players)
-    processes = int(workers or max(cores() // threads, 1))
+    processes = processes_for(players, workers)
     job = functools.partial(play_game, fixture)
     with contextlib.closing(run_jobs(job, missing, type(state), executor, processes)) as finished:
         for played in finished:
@@ -97,12 +95,22 @@ def match(
     return tally.result()
 
 
-def _check_arguments(state: Game, sprt: tuple[float, float] | None) -> None:
-    traits = traits_of(state)
-    if traits.players != 2:
-        raise ValueError(f"a match is between two players, and {traits.name} has {traits.players}")
-    if state.is_over():
-        raise GameOverError("the game is already over, so there is nothing to play")
+def processes_for(players: Iterable[Player], workers: int | None) -> int:
+    threads = max(int(one.options.get("threads", 1)) if isinstance(one, Searching) else 1 for one in players)
+    return int(workers or max(cores() // threads, 1))
+
+
+def _check_arguments(
+    setups: Setups, players: Iterable[Player], sprt: tuple[float, float] | None, sgf: object
+) -> None:
+    if setups.traits.players == 1:
+        raise ValueError(
+            f"a match is between two players or more, and {setups.traits.name} has 1. A study takes it"
+        )
+    if setups.vary and any(isinstance(one, Searching) and one.game is not None for one in players):
+        raise ValueError("a player cannot search its own version of a game whose setups vary")
+    if setups.vary and sgf is not None:
+        raise ValueError("sgf needs all games to start from one position")
     if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
         raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
 
@@ -120,10 +128,10 @@ def _sgf_writer(
 
 
 class _Tally:
-    """The sequential test takes pairs in their order, so it decides alike on any number of workers."""
+    """The sequential test takes rounds in their order, so it decides alike on any number of workers."""
 
-    def __init__(self, names: tuple[str, str], sprt: tuple[float, float] | None) -> None:
-        self._names, self._sprt = names, sprt
+    def __init__(self, empty: MatchResult, sprt: tuple[float, float] | None) -> None:
+        self._empty, self._seats, self._sprt = empty, empty.seats, sprt
         self._tested: list[float] = []
         self.games: dict[int, MatchGame] = {}
         self.verdict: str | None = None
@@ -131,12 +139,13 @@ class _Tally:
     def add(self, game: MatchGame) -> None:
         self.games[game.number] = game
         while self._sprt and not self.verdict:
-            pair = [self.games.get(2 * len(self._tested) + half) for half in (0, 1)]
-            if None in pair:
+            numbers = [self._seats * len(self._tested) + seat for seat in range(self._seats)]
+            if any(number not in self.games for number in numbers):
                 break
-            self._tested += pair_scores([*filter(None, pair)])
-            self.verdict = statistics.sprt(self._tested, *self._sprt)
+            self._tested.append(sum(self.games[number].points for number in numbers) / self._seats)
+            self.verdict = statistics.sprt(self._tested, *self._sprt, self._seats)
 
     def result(self) -> MatchResult:
-        numbers = range(2 * len(self._tested)) if self.verdict else sorted(self.games)
-        return MatchResult(self._names, [self.games[number] for number in numbers], self.verdict)
+        numbers = range(self._seats * len(self._tested)) if self.verdict else sorted(self.games)
+        games = [self.games[number] for number in numbers]
+        return dataclasses.replace(self._empty, games=games, sprt=self.verdict)

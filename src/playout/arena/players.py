@@ -8,6 +8,7 @@ from typing import Any
 
 from playout.api.live_game import move_to_play
 from playout.api.options import Options
+from playout.api.result import Result
 from playout.api.specs import read_options
 from playout.api.tree import Tree, checked_budget
 from playout.arena.seats import RESIGN, Player, Seated
@@ -45,11 +46,11 @@ class Searching:
             )
         options: dict[str, Any] = self.options | {"seed": seed, "player": place}
         resigns = options.pop("resign", True)
+        if traits.hidden:
+            return _Guesser(options, self.budget, Rng(seed))
         tree = Tree(own, **options)
         if is_go(own):
             return _GoSearcher(tree, self.budget, Rng(seed), resigns)
-        if traits.hidden:
-            return _Guesser(options, self.budget, Rng(seed))
         return _Searcher(tree, self.budget, Rng(seed))
 
 
@@ -60,7 +61,12 @@ class _Searcher(Seated):
     rng: Rng
 
     def choose(self, state: Game) -> Any:
-        return move_to_play(state, self.tree.search(**self.budget), self.rng)
+        return move_to_play(state, self._search(), self.rng)
+
+    def _search(self) -> Result:
+        result = self.tree.search(**self.budget)
+        self.expected = result.values
+        return result
 
     def observe(self, move: Any, drawn: Game | None) -> None:
         self.tree.advance(move, state=drawn)
@@ -76,7 +82,9 @@ class _Guesser(Seated):
 
     def choose(self, state: Game) -> Any:
         options: dict[str, Any] = self.options | {"seed": self.rng.integers(1 << 62)}
-        return move_to_play(state, Tree(state, **options).search(**self.budget), self.rng)
+        result = Tree(state, **options).search(**self.budget)
+        self.expected = result.values
+        return move_to_play(state, result, self.rng)
 
 
 @dataclass
@@ -86,7 +94,7 @@ class _GoSearcher(_Searcher):
     def choose(self, state: Any) -> Any:
         from playout.games.go import choose_move
 
-        move = choose_move(state, self.tree.search(**self.budget), resign=self.resigns)
+        move = choose_move(state, self._search(), resign=self.resigns)
         return RESIGN if move is None else move
 
     def dead_stones(self, state: Any) -> set[int]:
@@ -200,6 +208,14 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
                 best, best_value = index, found
         moves.insert(0, moves.pop(best))
     return moves[0]
+
+
+def try_seating(player: Player, state: Game) -> None:
+    """Compiles once rather than in every worker, and shows bad settings before any game starts."""
+    seated = player.seat(state.copy(), 0, 0)
+    if isinstance(seated, _Guesser):
+        Tree(state.copy(), **seated.options)
+    seated.close()
 
 
 def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:

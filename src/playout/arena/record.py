@@ -1,43 +1,60 @@
-"""A match on disk, as JSON lines: a header, then each game as soon as it ends."""
+"""A match or a study on disk, as JSON lines: a header, then each game as soon as it ends."""
 
-import dataclasses
 import io
 import json
+import math
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from playout._files import append_durably, write_atomically
 from playout.arena.referee import MatchGame
+from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
+from playout.contract.validation import MOST_PLAYERS
 from playout.resuming.fingerprint import edit_between
 
 VERSION = 1
-_FORMAT = "playout match"
 _LARGEST_FILE = 1 << 30
 
 
-class MatchRecord:
+class _Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
+
+
+G = TypeVar("G", bound=_Numbered)
+
+
+class GameRecord(Generic[G]):
+    """A subclass names its `kind`, and reads its games, which are dataclasses."""
+
+    kind: str
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(path)
         self.header: dict[str, Any] = {}
-        self.games: dict[int, MatchGame] = {}
+        self.games: dict[int, G] = {}
         if self._path.exists():
             self._read()
+
+    def read_game(self, fields: Any) -> G | None:
+        """None, or a TypeError, if the fields are no sound game."""
+        raise NotImplementedError
 
     def _read(self) -> None:
         if not self._path.is_file():
             raise FileError(self._path, "exists, and is not a file")
         if self._path.stat().st_size > _LARGEST_FILE:
-            raise FileError(self._path, "is over 1 GiB, which is the limit for a match record")
+            raise FileError(self._path, f"is over 1 GiB, which is the limit for a {self.kind} record")
         raw = self._path.read_bytes()
         text = io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw), errors="replace").read()
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t\x1a")]
         if not lines:
             return
         header = _parse(lines[0][1])
-        if not isinstance(header, dict) or header.get("format") != _FORMAT:
-            raise FileError(self._path, "exists, and is not a match record")
+        if not isinstance(header, dict) or header.get("format") != f"playout {self.kind}":
+            raise FileError(self._path, f"exists, and is not a {self.kind} record")
         if type(header.get("version")) is not int:
             raise FileError(self._path, "is damaged: its version is not a whole number")
         if header.get("version") != VERSION:
@@ -48,26 +65,52 @@ class MatchRecord:
             # A kill may cut the last line short. That game is simply played again.
             if fields is None and number == text.count("\n") + 1:
                 break
-            game = _game(fields)
+            try:
+                game = self.read_game(fields)
+            except TypeError:
+                game = None
             if game is None:
                 raise FileError(self._path, f"is damaged: line {number} is not a game")
             self.games[game.number] = game
 
     def begin(self, settings: dict[str, Any], rules: dict[str, Any]) -> None:
-        """Start the file, or make sure that it is of this very match."""
+        """Start the file, or make sure that it is of this very match or study."""
         for name, value in settings.items() if self.header else ():
             if self.header.get(name) != value:
                 difference = f"`{name}` is {self.header.get(name)} there, and {value} here"
-                raise FileError(self._path, f"records another match: {difference}. Name a new file")
+                raise FileError(self._path, f"records another {self.kind}: {difference}. Name a new file")
         if self.games and (edit := edit_between(self.header.get("rules"), rules)):
-            raise FileError(self._path, f"records a match by other rules: {edit}. Name a new file")
-        header = {"format": _FORMAT, "version": VERSION} | settings | {"rules": rules}
-        write_atomically(
-            self._path, _line(header), *(_line(dataclasses.asdict(game)) for game in self.games.values())
-        )
+            raise FileError(self._path, f"records a {self.kind} by other rules: {edit}. Name a new file")
+        header = {"format": f"playout {self.kind}", "version": VERSION} | settings | {"rules": rules}
+        write_atomically(self._path, _line(header), *(_line(vars(game)) for game in self.games.values()))
 
-    def add(self, game: MatchGame) -> None:
-        append_durably(self._path, _line(dataclasses.asdict(game)))
+    def add(self, game: G) -> None:
+        append_durably(self._path, _line(vars(game)))
+
+
+class MatchRecord(GameRecord[MatchGame]):
+    kind = "match"
+
+    def read_game(self, fields: Any) -> MatchGame | None:
+        game, seats = MatchGame(**fields), self.header.get("seats", 2)
+        if type(seats) is not int or not 2 <= seats <= MOST_PLAYERS or type(game.number) is not int:
+            return None
+        shares = [0, *(1 / winners for winners in range(1, seats + 1))]
+        sound = game.number >= 0 and game.a_seat == game.number % seats and game.points in shares
+        return game if sound and (game.scores is None or are_scores(game.scores, seats)) else None
+
+
+def are_scores(value: Any, seats: int) -> bool:
+    is_list = type(value) is list and len(value) == seats
+    return is_list and all(type(score) in (int, float) and abs(score) <= 1e300 for score in value)
+
+
+def seed_for(given: int | None, record: GameRecord[Any] | None) -> int:
+    """The caller's, or else that of the games to be resumed, or else a new one."""
+    if given is not None:
+        return require_count("seed", given, least=-math.inf)
+    recorded = record.header.get("seed") if record else None
+    return recorded if type(recorded) is int else int.from_bytes(os.urandom(4))
 
 
 def _line(fields: dict[str, Any]) -> bytes:
@@ -79,12 +122,3 @@ def _parse(line: str) -> Any:
         return json.loads(line)
     except (ValueError, RecursionError):
         return None
-
-
-def _game(fields: Any) -> MatchGame | None:
-    try:
-        game = MatchGame(**fields)
-    except TypeError:
-        return None
-    sound = type(game.number) is int and game.number >= 0 and game.a_seat == game.number % 2
-    return game if sound and game.points in (0, 0.5, 1) else None

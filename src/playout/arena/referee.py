@@ -1,18 +1,20 @@
-"""Plays one game of a match. This is what runs in a worker process."""
+"""Plays one game of a match or a study. This is what runs in a worker process."""
 
 import contextlib
 import errno
 import reprlib
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from playout.api.live_game import LiveGame
 from playout.api.planning import seeds_from
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
+from playout.arena.setups import Setups
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
-from playout.contract.game import CHANCE, Game
+from playout.contract.game import CHANCE
 from playout.contract.validation import Turn
 from playout.inspection.wording import full_name
 from playout.native.rng import Rng
@@ -23,7 +25,7 @@ _OUT_OF_ROOM = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
 @dataclass(frozen=True)
 class MatchGame:
-    """One finished game. `points` are A's: 1, 0.5 or 0. `forfeit` tells of a crash, hang or illegal move."""
+    """One finished game. `points` are A's share of the win. `forfeit` tells of a crash or illegal move."""
 
     number: int
     a_seat: int
@@ -37,109 +39,151 @@ class MatchGame:
 
 @dataclass(frozen=True)
 class Fixture:
-    start: Game
+    """Games come in rounds, in which A takes each seat in turn and B all the others."""
+
+    setups: Setups
     players: tuple[Player, Player]
     seed: int
     opening: int
 
-    def live(self, pair: int) -> LiveGame:
-        """Both games of a pair have the same deal, and each seat the same luck."""
-        live = LiveGame(self.start, seeds_from(self.seed << 64 | pair << 1, 2)[1])
-        live.shuffle()
+    def live(self, round_number: int) -> LiveGame:
+        """The games of a round have the same deal, and each seat the same luck."""
+        live = LiveGame(self.setups.at(round_number), seeds_from(self.seed << 64 | round_number << 1, 2)[1])
+        if not (self.setups.vary or live.state.is_over()):
+            live.shuffle()
         return live
 
-    def opening_rng(self, pair: int) -> Rng | None:
-        """It gives the random moves that both games of a pair start with, and that do not end the game."""
-        rng = Rng(seeds_from(self.seed << 64 | pair << 1, 1)[0])
+    def opening_rng(self, round_number: int) -> Rng | None:
+        """It gives the random moves that a round's games start with, and that do not end the game."""
+        rng = Rng(seeds_from(self.seed << 64 | round_number << 1, 1)[0])
         for _ in range(_OPENING_ATTEMPTS if self.opening else 0):
-            live, attempt, left = self.live(pair), Rng(rng.state), self.opening
+            live, attempt, left = self.live(round_number), Rng(rng.state), self.opening
             state = live.state
-            for _ in range(validation.LONGEST_GAME):
-                if state.is_over():
-                    break
-                if not left:
-                    return attempt
-                chooses = state.player != CHANCE
-                live.play(turns.random_move(state, live.traits, rng) if chooses else live.outcome())
-                left -= chooses
+            try:
+                for _ in range(validation.LONGEST_GAME):
+                    if state.is_over():
+                        break
+                    if not left:
+                        return attempt
+                    chooses = state.player != CHANCE
+                    live.play(turns.random_move(state, live.traits, rng) if chooses else live.outcome())
+                    left -= chooses
+            except Exception:
+                return attempt  # the game itself then meets the fault, and reports the moves to it
         return None
 
 
 def play_game(fixture: Fixture, number: int) -> MatchGame:
-    *seeds, views = seeds_from(fixture.seed << 64 | number << 1 | 1, 3)
-    live, rng = fixture.live(number // 2), Rng(views)
-    with contextlib.ExitStack() as stack:
-        seated = []
-        for side, (player, seed) in enumerate(zip(fixture.players, seeds, strict=True)):
-            place = side ^ number % 2
-            try:
-                seat = player.seat(live.view(place, rng), seed, place)
-            except ForfeitError as error:
-                return MatchGame(number, number % 2, [], None, float(side), f"{'AB'[side]} {error}")
-            seated.append(stack.enter_context(contextlib.closing(seat)))
-        return _Referee(live, number, seated, rng).run(fixture.opening_rng(number // 2), fixture.opening)
+    return Referee(fixture, number).run()
+
+
+def win_share(scores: Sequence[float], seat: int) -> float:
+    """The seats with the highest score share one point."""
+    return (scores[seat] == max(scores)) / scores.count(max(scores))
+
+
+def margin(scores: Sequence[float], seat: int) -> float:
+    """A seat's score less the mean of the others', so that equal players expect 0 at any table."""
+    return sum(scores[seat] - score for score in scores) / max(len(scores) - 1, 1)
 
 
 class _LeavingError(Exception):
-    """A side ends the game early: by a forfeit, or without a reason by resigning."""
+    """A seat ends the game early: by a forfeit, or without a reason by resigning."""
 
-    def __init__(self, side: int, reason: str | None = None) -> None:
-        self.side, self.forfeit = side, reason and f"{'AB'[side]} {reason}"
+    def __init__(self, seat: int, reason: str | None = None) -> None:
+        self.seat, self.reason = seat, reason
 
 
-class _Referee:
-    def __init__(self, live: LiveGame, number: int, seated: list[Seated], rng: Rng) -> None:
-        self._live, self._number, self._seated, self._rng = live, number, seated, rng
-        self._a_seat = number % 2
-        self._played: list[Any] = []
+class Referee:
+    """Of one game. A subclass can watch it through `take_turn` and `ask`, and rule otherwise in `blame`."""
+
+    def __init__(self, fixture: Fixture, number: int, round_number: int | None = None) -> None:
+        self._fixture, self._number, self._seats = fixture, number, fixture.setups.traits.players
+        self._a_seat = number % self._seats
+        self.round = number // self._seats if round_number is None else round_number
+        self.seated: dict[int, Seated] = {}
+        self.played: list[Any] = []
         self._names: list[str] = []
 
-    def run(self, opening: Rng | None, length: int) -> MatchGame:
-        state, traits, a_seat = self._live.state, self._live.traits, self._a_seat
+    def run(self) -> MatchGame:
+        number, a_seat, names = self._number, self._a_seat, self._names
+        self.live = self._fixture.live(self.round)
+        with contextlib.ExitStack() as stack:
+            try:
+                self._seat_players(stack)
+                scores, dead = self._play_out()
+            except _LeavingError as left:
+                is_b = left.seat != a_seat
+                forfeit = left.reason and f"{'AB'[is_b]} {left.reason}"
+                return MatchGame(number, a_seat, names, None, float(is_b), forfeit, not forfeit)
+        return MatchGame(number, a_seat, names, scores, win_share(scores, a_seat), dead=dead)
+
+    def _seat_players(self, stack: contextlib.ExitStack) -> None:
+        *seeds, views = seeds_from(self._fixture.seed << 64 | self._number << 1 | 1, self._seats + 1)
+        self._rng = Rng(views)
+        a_first = sorted(range(self._seats), key=lambda seat: seat != self._a_seat)
+        for seat, seed in zip(a_first, seeds, strict=True) if not self.live.state.is_over() else ():
+            player = self._fixture.players[seat != self._a_seat]
+            try:
+                seated = player.seat(self.live.view(seat, self._rng), seed, seat)
+            except ForfeitError as error:
+                raise _LeavingError(seat, str(error)) from None
+            self.seated[seat] = stack.enter_context(contextlib.closing(seated))
+
+    def _play_out(self) -> tuple[list[float], list[str]]:
+        state, traits = self.live.state, self.live.traits
+        self._opening, self._opening_left = self._fixture.opening_rng(self.round), self._fixture.opening
         try:
             while not state.is_over():
-                if len(self._played) == validation.LONGEST_GAME:
+                if len(self.played) == validation.LONGEST_GAME:
                     raise validation.endless(traits.name)
                 turn = validation.turn_of(state, traits)
                 if turn == Turn.CHANCE:
-                    self._play(self._live.outcome())
-                elif opening and length:
-                    self._play(turns.random_move(state, traits, opening))
-                    length -= 1
-                elif turn == Turn.SIMULTANEOUS:
-                    self._play((self._ask(turn, 0), self._ask(turn, 1)))
+                    self._play(self.live.outcome())
                 else:
-                    self._play(self._ask(turn, state.player), unchecked=turn == Turn.SAMPLED)
-            dead = _remove_dead(state, self._seated)
-            scores = validation.final_scores(state, traits)
-        except _LeavingError as left:
-            points = float(left.side)
-            return MatchGame(self._number, a_seat, self._names, None, points, left.forfeit, not left.forfeit)
-        except Exception as error:
-            attach_route(error, self._played)
+                    self.take_turn(turn)
+            dead = _remove_dead(state, [*self.seated.values()])
+            return validation.final_scores(state, traits), dead
+        except _LeavingError:
             raise
-        mine, theirs = scores[a_seat], scores[1 - a_seat]
-        points = 0.5 if mine == theirs else float(mine > theirs)
-        return MatchGame(self._number, a_seat, self._names, scores, points, dead=dead)
+        except Exception as error:
+            attach_route(error, self.played)
+            raise
 
-    def _ask(self, turn: Turn, seat: int) -> Any:
-        side, legal = seat ^ self._a_seat, turns.options(self._live.state, turn, seat)
-        view = self._live.view(seat, self._rng)
+    def take_turn(self, turn: Turn) -> None:
+        """A player's, or that of all players at once."""
+        state = self.live.state
+        if self._opening and self._opening_left:
+            self._play(turns.random_move(state, self.live.traits, self._opening))
+            self._opening_left -= 1
+        elif turn == Turn.SIMULTANEOUS:
+            seats = range(self._seats)
+            self._play(tuple(self.ask(turn, seat, turns.options(state, turn, seat)) for seat in seats))
+        else:
+            move = self.ask(turn, state.player, turns.options(state, turn, state.player))
+            self._play(move, unchecked=turn == Turn.SAMPLED)
+
+    def ask(self, turn: Turn, seat: int, legal: list[Any]) -> Any:
+        view = self.live.view(seat, self._rng)
         try:
-            wish = self._seated[side].choose(view)
+            wish = self.seated[seat].choose(view)
         except (Exception, SystemExit) as error:
-            raise _LeavingError(side, _crash(error)) from None
+            raise self.blame(seat, error) from None
         if wish is RESIGN:
-            raise _LeavingError(side)
+            raise _LeavingError(seat)
         try:
             return wish if turn == Turn.SAMPLED else turns.among(legal, wish)
-        except IllegalMoveError:
-            raise _LeavingError(side, f"played the illegal move {reprlib.repr(wish)}") from None
+        except IllegalMoveError as error:
+            raise self.blame(seat, error, f"played the illegal move {reprlib.repr(wish)}") from None
+
+    def blame(self, seat: int, error: BaseException, reason: str | None = None) -> BaseException:
+        """What to raise when a player, or a move of its own making, has failed."""
+        return _LeavingError(seat, reason or _crash(error))
 
     def _play(self, move: Any, *, unchecked: bool = False) -> None:
         """Only the game can tell that a move is illegal where there is no list of them."""
-        live, mover = self._live, self._live.state.player
-        self._played.append(move)
+        live, mover = self.live, self.live.state.player
+        self.played.append(move)
         try:
             name = full_name(live.state, move)
             live.play(move)
@@ -147,14 +191,14 @@ class _Referee:
             if not unchecked:
                 raise
             reason = f"played {reprlib.repr(move)}, on which the game {_crash(error)}"
-            raise _LeavingError(mover ^ self._a_seat, reason) from None
+            raise self.blame(mover, error, reason) from None
         self._names.append(name)
-        for side, player in enumerate(() if live.traits.hidden else self._seated):
-            drawn = live.view(side ^ self._a_seat, self._rng) if live.traits.stochastic else None
+        for seat, player in () if live.traits.hidden else self.seated.items():
+            drawn = live.view(seat, self._rng) if live.traits.stochastic else None
             try:
                 player.observe(move, drawn)
             except Exception as error:
-                raise _LeavingError(side, _crash(error)) from None
+                raise self.blame(seat, error) from None
 
 
 def _remove_dead(state: Any, seated: list[Seated]) -> list[str]:
@@ -167,9 +211,13 @@ def _remove_dead(state: Any, seated: list[Seated]) -> list[str]:
     return [state.move_name(point) for point in dead]
 
 
+def is_out_of_room(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _OUT_OF_ROOM)
+
+
 def _crash(error: BaseException) -> str:
     """Why a player forfeits. A machine that has run out of room is no player's fault, and ends the match."""
-    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _OUT_OF_ROOM):
+    if is_out_of_room(error):
         raise error
     if isinstance(error, ForfeitError):
         return str(error)

@@ -1,21 +1,32 @@
 """What a match showed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import fmean
 
 from playout.arena import statistics
-from playout.arena.referee import MatchGame
+from playout.arena.referee import MatchGame, margin
 
 _FORFEITS_SHOWN = 3
+_SHARED_SETUP = (
+    "All games share one setup, but for any secrets. "
+    "To vary it, use --fresh, or pass a function from a seed to a position."
+)
 
 
 @dataclass(frozen=True, repr=False)
 class MatchResult:
-    """Everything is seen from player A. `sprt` is "H0" or "H1" if the sequential test has decided."""
+    """Everything is seen from player A. `sprt` is "H0" or "H1" if the sequential test has decided.
+
+    `shared_setup` says that all games had one setup, although the game seems to have many.
+    """
 
     players: tuple[str, str]
     games: list[MatchGame]
     sprt: str | None = None
+    seats: int = 2
+    shared_setup: bool = False
 
     @property
     def wins(self) -> int:
@@ -31,23 +42,38 @@ class MatchResult:
 
     @property
     def by_seat(self) -> list[tuple[int, int, int]]:
-        """A's wins, draws and losses in seat 0, and in seat 1."""
-        return [_tally([game for game in self.games if game.a_seat == seat]) for seat in (0, 1)]
+        """A's wins, draws and losses in each seat."""
+        return [_tally([game for game in self.games if game.a_seat == seat]) for seat in range(self.seats)]
 
     @property
     def score(self) -> float:
-        """A's share of the points, a draw being half."""
+        """A's share of the points, where those who tie for a win share its point."""
         return sum(game.points for game in self.games) / len(self.games)
 
     @property
     def elo(self) -> float:
-        return statistics.elo(self.score)
+        return statistics.elo(self.score, self.seats)
 
     @property
     def elo_interval(self) -> tuple[float, float]:
         """At 95%. An end is infinite where one side has taken every point."""
-        low, high = statistics.score_interval(pair_scores(self.games))
-        return statistics.elo(low), statistics.elo(high)
+        rounds = round_means(((game.number, game.points) for game in self.games), self.seats)
+        low, high = statistics.score_interval(rounds)
+        return statistics.elo(low, self.seats), statistics.elo(high, self.seats)
+
+    @property
+    def margin(self) -> float | None:
+        """A's score less the mean of the other seats', in the game's unit. None if no game was played out."""
+        return fmean(margins) if (margins := self._margins()) else None
+
+    @property
+    def margin_interval(self) -> tuple[float, float]:
+        """At 95%. It is infinite until two rounds have scores."""
+        return statistics.mean_interval(self._margins())
+
+    def _margins(self) -> list[float]:
+        scored = ((game.number, margin(game.scores, game.a_seat)) for game in self.games if game.scores)
+        return round_means(scored, self.seats)
 
     def __repr__(self) -> str:
         return f"MatchResult(wins={self.wins}, draws={self.draws}, losses={self.losses})"
@@ -59,8 +85,16 @@ class MatchResult:
         low, high = self.elo_interval
         lines = [f"A: {self.players[0]}", f"B: {self.players[1]}"]
         lines.append(f"A scores {self.score:.1%} in {len(self.games)} games: {counts(_tally(self.games))}")
+        if self.seats > 2:
+            lines.append(f"  among {self.seats} seats, an equal player would score {1 / self.seats:.1%}")
         lines += [f"  in seat {seat}: {counts(tally)}" for seat, tally in enumerate(self.by_seat)]
         lines.append(f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}")
+        if self.margin is not None:
+            low, high = self.margin_interval
+            whose = "" if all(game.scores for game in self.games) else " that was played out"
+            lines.append(f"Margin {self.margin:+.4g} a game{whose}, 95% interval {low:+.4g} to {high:+.4g}")
+        if self.shared_setup:
+            lines.append(_SHARED_SETUP)
         if self.sprt:
             lines.append(
                 f"SPRT accepts {self.sprt}, the {'higher' if self.sprt == 'H1' else 'lower'} Elo difference"
@@ -78,11 +112,12 @@ class MatchResult:
 
 def _tally(games: list[MatchGame]) -> tuple[int, int, int]:
     points = [game.points for game in games]
-    return points.count(1), points.count(0.5), points.count(0)
+    return points.count(1), sum(0 < share < 1 for share in points), points.count(0)
 
 
-def pair_scores(games: list[MatchGame]) -> list[float]:
-    pairs = defaultdict(list)
-    for game in games:
-        pairs[game.number // 2].append(game.points)
-    return [sum(points) / len(points) for points in pairs.values()]
+def round_means(numbered: Iterable[tuple[int, float]], seats: int) -> list[float]:
+    """From a figure for each game, with the game's number, to one for each round."""
+    rounds = defaultdict(list)
+    for number, figure in numbered:
+        rounds[number // seats].append(figure)
+    return [fmean(figures) for figures in rounds.values()]

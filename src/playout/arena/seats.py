@@ -16,6 +16,7 @@ class Seated:
     """A player during one game."""
 
     leaves_dead_stones = False  # it may pass in the belief that they will be taken off
+    expected: tuple[float, ...] | None = None  # each seat's score, as its last search saw it
 
     def choose(self, state: Game) -> Any:
         """A move, its own part of a joint move, or RESIGN. What it cannot see in `state` is redrawn."""

@@ -206,15 +206,18 @@ def match(
     game: GameName,
     a: PlayerName,
     b: PlayerName,
-    games: Annotated[int, typer.Option(min=1, help="Games to play, in pairs that swap seats.")] = 100,
+    games: Annotated[int, typer.Option(min=1, help="Games to play. A takes each seat in turn.")] = 100,
     opening: Annotated[
         int | None,
-        typer.Option(min=0, help="Random moves that start each pair.  [default: 2, or 0 in a game of luck]"),
+        typer.Option(min=0, help="Random moves that start each round.  [default: 2, or 0 in a game of luck]"),
     ] = None,
     moves: Moves = "",
     seed: Annotated[
         int | None, typer.Option(help="Decides the openings, the luck and the players' seeds.")
     ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Give the game's __init__ a new seed for each round.")
+    ] = False,
     sprt: Annotated[
         str | None, typer.Option(help="Stop once one of two Elo differences is likelier: 0,30.")
     ] = None,
@@ -240,6 +243,7 @@ def match(
         record,
         scheduler,
         as_json,
+        fresh,
         workers=workers,
         compile=compile,
         **options,

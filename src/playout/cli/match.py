@@ -1,32 +1,26 @@
 """playout match"""
 
-import contextlib
 import dataclasses
+import functools
 import inspect
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
 from playout.api.specs import read_options
 from playout.arena.match import match
-from playout.arena.players import PlayerSpec, player_from
+from playout.arena.players import PlayerSpec, player_from, try_seating
 from playout.arena.result import MatchResult
+from playout.arena.setups import Setups, Start
 from playout.cli import screen
-from playout.cli.failures import (
-    UsageError,
-    as_usage_errors,
-    cleaning_up_when_terminated,
-    refusals_as_usage_errors,
-)
+from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
+from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
-from playout.cluster.scheduler import connected
 from playout.contract.arguments import require_number
 from playout.contract.game import Game
 from playout.go.detect import is_go
@@ -43,37 +37,45 @@ def run(
     record: Path | None,
     scheduler: str | None,
     as_json: bool,
+    fresh: bool,
     **options: Any,
 ) -> None:
     state = set_up(game, moves)
-    if state.players != 2:
-        raise UsageError(f"a match is between two players, and {type(state).__name__} has {state.players}")
+    if state.players == 1:
+        name = type(state).__name__
+        raise UsageError(f"a match is between two players or more, and {name} has 1. Try playout study")
     players = [_read_player(text, state, lambda own: set_up(game, moves, own)) for text in (a, b)]
+    start = _fresh_start(game, moves, players) if fresh else state
     if not is_go(state) and (options["sgf"] or any(map(_is_engine, (a, b)))):
         raise UsageError(f"--sgf and GTP engines are for Go, not for {type(state).__name__}")
     with as_usage_errors("--"):
         require_number("timeout", options["timeout"])
-    if record and not record.parent.is_dir():
-        raise UsageError(f"--record: there is no folder {record.parent}")
+    require_folder("--record", record)
     for text, player in zip((a, b), players, strict=True):
         if not _is_engine(text):
             with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
-                player_from(player).seat(state.copy(), 0, 0).close()
-    if scheduler and options["workers"]:
-        raise UsageError("--workers counts local processes, so it does not go with --scheduler")
+                try_seating(player_from(player), state)
     options |= {"sprt": _read_sprt(sprt), "record": record}
-    with (
-        cleaning_up_when_terminated(),
-        connected(scheduler) as client,
-        screen.announcing_compilation(),
-        _progress(options["games"]) as progress,
-    ):
-        result = match(state, *players, executor=client, progress=progress, **options)
+    with playing_on(scheduler, options["workers"]) as client, progress_bar() as bar:
+        progress = bar and functools.partial(_show, bar, options["games"])
+        result = match(start, *players, executor=client, progress=progress, **options)
     result = dataclasses.replace(result, players=(a, b))
     if as_json:
         print(json.dumps(_as_json(result)))
     else:
         screen.console().print(screen.plain(str(result)), soft_wrap=True)
+
+
+def _fresh_start(game: str, moves: str, players: list[PlayerSpec]) -> Start:
+    if moves.strip():
+        raise UsageError("--moves belong to one setup, so they do not go with --fresh")
+    if any(isinstance(player, dict) and "game" in player for player in players):
+        raise UsageError("a player's own options for the game do not go with --fresh")
+    if not (start := fresh_setups(game)) or not Setups(start, 0).vary:
+        raise UsageError(
+            "--fresh needs a class whose setup follows a `seed` in its __init__, and no seed= after its name"
+        )
+    return start
 
 
 def _is_engine(text: str) -> bool:
@@ -107,23 +109,15 @@ def _read_sprt(text: str | None) -> tuple[float, float] | None:
     return (low, high) if text else None
 
 
-@contextlib.contextmanager
-def _progress(games: int) -> Iterator[Callable[[MatchResult], None] | None]:
-    if not screen.shows_progress():
-        yield None
-        return
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=screen.console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=games)
-
-        def show(so_far: MatchResult) -> None:
-            counts = f"+{so_far.wins} ={so_far.draws} -{so_far.losses}"
-            bar.update(task, completed=len(so_far.games), description=f"{counts}  Elo {so_far.elo:+.0f}")
-
-        yield show
+def _show(bar: Callable[..., None], games: int, so_far: MatchResult) -> None:
+    bar(len(so_far.games), games, f"+{so_far.wins} ={so_far.draws} -{so_far.losses}  Elo {so_far.elo:+.0f}")
 
 
 def _as_json(result: MatchResult) -> dict[str, Any]:
-    elo, *interval = (value if math.isfinite(value) else None for value in (result.elo, *result.elo_interval))
-    counts = {name: getattr(result, name) for name in ("wins", "draws", "losses", "by_seat", "score")}
-    return counts | {"elo": elo, "elo_interval": interval} | dataclasses.asdict(result)
+    def finite(value: float) -> float | None:
+        return value if math.isfinite(value) else None
+
+    names = ("wins", "draws", "losses", "by_seat", "score", "margin")
+    figures = {name: getattr(result, name) for name in names} | {"elo": finite(result.elo)}
+    intervals = {name: [*map(finite, getattr(result, name))] for name in ("elo_interval", "margin_interval")}
+    return figures | intervals | dataclasses.asdict(result)

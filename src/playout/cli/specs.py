@@ -62,6 +62,16 @@ def _load(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, 
         return _load_adapted(spec, overrides)
     if names_record(spec):
         return _load_record(spec, overrides, played)
+    cls, given = _class_and_options(spec)
+    return _construct(cls, given | (overrides or {}))
+
+
+def named_class(spec: str) -> tuple[type[Game], dict[str, Any]] | None:
+    """With its options. None for a record, or for a library's game."""
+    return None if _names_library(spec) or names_record(spec) else _class_and_options(spec)
+
+
+def _class_and_options(spec: str) -> tuple[type[Game], dict[str, Any]]:
     if file := _FILE.fullmatch(spec):
         cls, options = _class_in(_load_file(file[1]), file[1], file[2] or "")
     else:
@@ -77,8 +87,7 @@ def _load(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, 
                 "name your own as file.py:Class or package.module:Class."
             )
     with as_usage_errors():
-        given = read_options(options)
-    return _construct(cls, given | (overrides or {}))
+        return cls, read_options(options)
 
 
 def _names_library(spec: str) -> bool:

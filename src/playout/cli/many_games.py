@@ -1,0 +1,55 @@
+"""What `match` and `study` share: a new setup for each game, where games are played, and a progress bar."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from playout.arena.setups import takes_seed
+from playout.cli import screen
+from playout.cli.failures import UsageError, cleaning_up_when_terminated
+from playout.cli.specs import named_class
+from playout.cluster.scheduler import connected
+from playout.contract.game import Game
+
+
+def fresh_setups(spec: str, overrides: dict[str, Any] | None = None) -> Callable[[int], Game] | None:
+    """Makes the named class anew, with each seed if it takes one and has not been given one."""
+    if not (named := named_class(spec)):
+        return None
+    cls, options = named[0], named[1] | (overrides or {})
+    return functools.partial(_construct, cls, options, takes_seed(cls) and "seed" not in options)
+
+
+def _construct(cls: Callable[..., Game], options: dict[str, Any], is_seeded: bool, seed: int) -> Game:
+    return cls(**options, seed=seed) if is_seeded else cls(**options)
+
+
+def require_folder(flag: str, file: Path | None) -> None:
+    """Found out now, rather than after the games."""
+    if file and not file.parent.is_dir():
+        raise UsageError(f"{flag}: there is no folder {file.parent}")
+
+
+@contextlib.contextmanager
+def playing_on(scheduler: str | None, workers: int | None) -> Iterator[Any]:
+    """Yields the scheduler's client, or None for local processes."""
+    if scheduler and workers:
+        raise UsageError("--workers counts local processes, so it does not go with --scheduler")
+    with cleaning_up_when_terminated(), connected(scheduler) as client, screen.announcing_compilation():
+        yield client
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[..., None] | None]:
+    """Yields a function of the games done, the games in all and a remark; or None if the output is piped."""
+    if not screen.shows_progress():
+        yield None
+        return
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=screen.console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, remark="": bar.update(task, completed=done, total=total, description=remark)
