@@ -113,6 +113,8 @@ def test_a_record_of_format_1_opens_and_other_files_are_left_alone(here, tmp_pat
         (original.replace("random", "minimax"), "another match: `players`"),
         (original.replace('"version": 1', '"version": 2'), "newer Playout"),
         (original.replace('"points"', "oops", 1), "line 2 is not a game"),
+        (original.replace("[1.0, ", '["n/a", ', 1), "line 2 is not a game"),
+        (original.replace('["5", ', "[null, ", 1), "line 2 is not a game"),
         ("my notes\n", "not a match record"),
     ):
         record.write_text(text)

@@ -97,7 +97,12 @@ class MatchRecord(GameRecord[MatchGame]):
             return None
         shares = [0, *(1 / winners for winners in range(1, seats + 1))]
         sound = game.number >= 0 and game.a_seat == game.number % seats and game.points in shares
+        sound = sound and _are_names(game.moves) and _are_names(game.dead)
         return game if sound and (game.scores is None or are_scores(game.scores, seats)) else None
+
+
+def _are_names(value: Any) -> bool:
+    return type(value) is list and all(type(name) is str for name in value)
 
 
 def are_scores(value: Any, seats: int) -> bool:
