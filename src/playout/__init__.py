@@ -11,10 +11,11 @@ from playout.native.bits import nth_bit
 from playout.native.rng import Rng
 
 if _typing.TYPE_CHECKING:
+    from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
     from playout.api.options import PUCT, RAVE, UCT, Gumbel
     from playout.api.result import MoveStats, Result
-    from playout.api.search import search
+    from playout.api.search import search, search_async
     from playout.api.tree import Tree
     from playout.api.views import Node
     from playout.arena.match import match
@@ -27,6 +28,7 @@ __all__ = [
     "RAVE",
     "SIMULTANEOUS",
     "UCT",
+    "Answer",
     "CheckReport",
     "CompileError",
     "Game",
@@ -46,15 +48,17 @@ __all__ = [
     "match",
     "nth_bit",
     "search",
+    "search_async",
     "selfplay",
 ]
 
 # What a game's rules do not need loads on first use, so that `playout --help` is quick.
 _LATER = {
+    "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
     "api.result": ("MoveStats", "Result"),
-    "api.search": ("search",),
+    "api.search": ("search", "search_async"),
     "api.tree": ("Tree",),
     "api.views": ("Node",),
     "arena.match": ("match",),

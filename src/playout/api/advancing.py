@@ -1,8 +1,9 @@
 """Moving a tree's root on by one move, keeping what still holds."""
 
 import reprlib
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
+from playout.api.answers import own_state
 from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.contract import turns, validation
@@ -18,6 +19,9 @@ from playout.engine.driver.store import EdgeData, Store
 from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 
+if TYPE_CHECKING:
+    from playout.interpreter.costly.rules import CostlyRules
+
 NOT_GIVEN: Any = object()  # None is an observation like any other
 _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
 
@@ -25,7 +29,7 @@ _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
 def advance(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
     """`state` is the position that the move has really led to, if the caller knows it."""
     rules, traits = store.rules, store.rules.traits
-    if state is not None and type(state) is not type(rules.root):
+    if state is not None and type(state) is not type(own_state(rules, rules.root)):
         raise TypeError(
             f"state must be the {traits.name} that the move has led to, not {reprlib.repr(state)}"
         )
@@ -40,6 +44,10 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
         or traits.observed
         or (options.discount < 1 and store.plan.transpositions)
     )
+    if traits.costly:
+        if not cast("CostlyRules", rules).pay_for_step(move, state):
+            stale, store.best = True, None
+        state = None
     later = (_redrawn if traits.redrawn else _fixed)(store, options, move, state, not stale)
     shifts, factor = _change_of_scale(rules, later)
     if factor != 1 and not stale:
@@ -54,7 +62,7 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
 
 def _fixed(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
     rules, root = store.rules, store.read(store.root)
-    if root.turn == Turn.SAMPLED:
+    if validation.turn_of(rules.root, rules.traits) == Turn.SAMPLED:
         code = rules.encode(move)
     else:
         legal = rules.root_moves()

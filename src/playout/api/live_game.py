@@ -26,6 +26,11 @@ class LiveGame:
 
     def __init__(self, start: Game, seed: int) -> None:
         self.traits = validation.traits_of(start)
+        if self.traits.costly:
+            raise ValueError(
+                f"{self.traits.name} is costly, so a real game would pay for each move a second time, "
+                "and get another answer. Play it on one Tree, with advance()"
+            )
         self.state = start.copy()
         self._seed, self._seat = seed, CHANCE
         self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move

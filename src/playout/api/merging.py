@@ -16,9 +16,12 @@ from playout.contract import turns
 from playout.contract.game import Game
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import canonical
+from playout.engine.driver.budget import Budget
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData, NodeData
 from playout.engine.selection.registry import RULES
+
+_SHORTEST_SECONDS = 1e-6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,28 +31,36 @@ class _Share:
     seeds: list[int]
     simulations: int | None
     seconds: float | None
+    due: float | None  # by `time.time`
 
     def __call__(self, number: int) -> tuple[int, Result]:
         trees = len(self.seeds)
         simulations = self.simulations and (self.simulations + number) // trees
         options: dict[str, Any] = self.options | {"seed": self.seeds[number]}
-        return number, Tree(self.state, **options).search(simulations=simulations, seconds=self.seconds)
+        deadline = None if self.due is None else time.monotonic() + self.due - time.time()
+        tree = Tree(self.state, **options)
+        return number, tree.search(simulations=simulations, seconds=self.seconds, deadline=deadline)
 
 
 def search_apart(
     state: Game,
     executor: futures.Executor,
-    simulations: int | None,
-    seconds: float | None,
+    budget: Budget,
     given: dict[str, Any],
 ) -> Result:
     options, executor = Options.parse(given), as_executor(executor) or executor
     if options.selection and RULES[type(options.selection)].root_plan:
         name = type(options.selection).__name__
         raise ValueError(f"{name}'s rounds belong to one tree, so it does not go with an executor")
+    if traits_of(state).costly:
+        raise ValueError(f"{type(state).__name__} is costly, and each worker would pay again; use threads=")
     plan = Tree(state, **given)._store.plan  # shows a fault here, and compiles once for all workers
+    simulations, limit = budget.simulations, budget.limit
+    seconds = None if limit is None else max(limit, _SHORTEST_SECONDS)
+    # Another machine's monotonic clock starts elsewhere.
+    due = None if budget.deadline is None else time.time() + budget.deadline - time.monotonic()
     trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
-    share = _Share(state, given, seeds_from(options.seed, int(trees)), simulations, seconds)
+    share = _Share(state, given, seeds_from(options.seed, int(trees)), simulations, seconds, due)
     found = dict(run_jobs(share, range(int(trees)), type(state), executor, 0))
     merged = _merge([found[number] for number in sorted(found)], state, options, plan.is_textbook)
     return dataclasses.replace(merged, seconds=time.perf_counter() - started)

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import warnings
+from typing import cast
 
 from playout.api.options import LARGEST_BATCH, Options, read_memory
 from playout.contract.arguments import require_count
@@ -14,6 +15,7 @@ from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import Traits, traits_of
 from playout.engine.driver.plan import Plan, exploration_of
+from playout.engine.selection.branching import AdaptiveBranching
 from playout.engine.selection.puct import PUCT
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
@@ -22,19 +24,25 @@ from playout.interpreter.redrawn import RedrawnRules
 from playout.native.system import cores, safe_memory
 
 _BATCH = 16
+_SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000  # an edge counts up to 2,047 simulations under way
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
 
 def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     traits = traits_of(state)
     try:
-        over = state.is_over()
+        over = not traits.costly and state.is_over()
     except Exception as error:
         attach_route(error, [])
         raise
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
     selection = options.selection or (_own_selection(state) if options.evaluator is None else PUCT())
+    if traits.costly:
+        require_ledger_fits(state, traits, options)
+        is_open = options.selection is None and not hasattr(type(state), "selection")
+        if is_open and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
+            selection = cast("Selection", AdaptiveBranching())
     _require_sound(traits, options, selection)
     if traits.stochastic and traits.hidden and not traits.observed:
         warnings.warn(
@@ -65,7 +73,7 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     has_luck = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
-    can_optimise = traits.has_solutions and not traits.sampled and plan.evaluator is None
+    can_optimise = traits.has_solutions and not (traits.sampled or traits.costly) and plan.evaluator is None
     if options.optimize and not can_optimise:
         raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
     # Whoever picks a rule wants to see it at work, and `evaluate` says that whole lines are dear.
@@ -73,7 +81,7 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     return plan._replace(
         is_textbook=is_textbook,
         leans_to_best=is_free and (traits.players == 1 or (has_luck and not has_secrets)),
-        revisits=is_free and traits.score_range is None,
+        revisits=is_free and traits.score_range is None and not RULES[type(plan.selection)].branching,
         optimises=optimises if options.optimize is None else bool(options.optimize),
     )
 
@@ -90,6 +98,27 @@ def _needs_solutions(traits: Traits, more: str = "") -> str:
     if traits.players > 1:
         return f"{needs}, but {traits.name} has {traits.players} players"
     return f"{needs}, but {unfixed(traits) if traits.redrawn else f'{traits.name} has chances'}"
+
+
+def require_ledger_fits(state: Game, traits: Traits, options: Options) -> None:
+    """A costly game's answers are kept by position, and each call has to be the search's own."""
+    for applies, problem in (
+        (is_compiled(state), "cannot be compiled: its time goes into its calls"),
+        (traits.stochastic, "needs no stochastic = True: the first answer to each call is kept"),
+        (traits.redrawn, f"would pay in each simulation anew, since {unfixed(traits)}"),
+        (
+            "rollout" in traits.hooks and "evaluate" not in traits.hooks,
+            "cannot have rollout(), whose calls could not be kept. Write evaluate or random_move",
+        ),
+    ):
+        if applies:
+            raise GameError(f"{traits.name} is costly, so it {problem}.")
+    if options.evaluator is not None:
+        raise ValueError(
+            f"{traits.name} is costly, so its positions are valued by evaluate(), not evaluator="
+        )
+    if options.optimize:
+        raise ValueError(f"optimize=True plays whole solutions again and again, but {traits.name} is costly")
 
 
 def _require_sound(traits: Traits, options: Options, selection: Selection) -> None:
@@ -151,6 +180,10 @@ def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rule
     if traits.redrawn:
         return RedrawnRules(state, traits, objective, features)
     labels = RULES[type(plan.selection)].learn is not None
+    if traits.costly:
+        from playout.interpreter.costly.rules import CostlyRules
+
+        return CostlyRules(state, traits, objective, keys=plan.transpositions, labels=labels)
     return PlainRules(state, traits, objective, features, keys=plan.transpositions, labels=labels)
 
 
@@ -192,6 +225,9 @@ def seeds_from(seed: int | None, count: int) -> list[int]:
 
 def threads_for(rules: Rules, wanted: int) -> int:
     """Compiled code never blocks, so threads beyond the cores could only get in each other's way."""
+    if rules.traits.costly and wanted > 1:
+        # The spare ones stand in for those that wait for another's answer.
+        return min(_SPARE_FACTOR * int(wanted), _MOST_UNDER_WAY)
     return int(wanted) if rules.in_interpreter else min(int(wanted), cores())
 
 

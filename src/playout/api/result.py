@@ -1,8 +1,11 @@
 """What a search found, as a snapshot that no later search changes."""
 
+import math
+import random
 from dataclasses import dataclass, field
 from typing import Any
 
+from playout.contract.arguments import require_count, require_number
 from playout.contract.solutions import Solution
 from playout.inspection.wording import show_value
 
@@ -36,6 +39,26 @@ class Result:
     _names: list[str] = field(compare=False)
     _line_names: list[str] = field(compare=False)
     interpreted: int = 0  # of a compiled game's simulations, those that needed the interpreter
+    calls: int = 0  # of a costly game's members
+
+    def sample(self, temperature: float = 1.0, seed: int | None = None) -> Any:
+        """A move drawn with odds of `visits ** (1 / temperature)`. At 0 it is the best one."""
+        temperature = require_number("temperature", temperature, zero=True)
+        draw = random.Random(None if seed is None else require_count("seed", seed, least=-math.inf))
+        if not temperature:
+            return self.moves[0].move
+        weights = self._weights()
+        odds = [(weight / max(weights)) ** (1 / temperature) for weight in weights]
+        return draw.choices(self.moves, odds)[0].move
+
+    def _weights(self) -> list[float]:
+        """The policy, unless that is all on one move. A proof ends a move's visits, so they say nothing."""
+        best = self.moves[0]
+        if best.proven is not None:
+            return [float(stats.proven == best.proven) for stats in self.moves]
+        if self.best and best.visits and self.policy[0] == 1:
+            return [stats.visits * (stats.proven is None) for stats in self.moves]
+        return self.policy
 
     def __repr__(self) -> str:
         value = "None" if self.value is None else f"{self.value:.4g}"
@@ -60,7 +83,8 @@ class Result:
         lines.append(f"{choice}, {describe_value(self)}, line {' '.join(self._line_names)}")
         if self.best:
             lines.append(f"the best solution scores {self.best.score:g} in {len(self.best.moves):,} moves")
-        lines.append(f"{self.simulations:,} simulations in {self.seconds:.3g} s")
+        calls = f" and {self.calls:,} calls" if self.calls else ""
+        lines.append(f"{self.simulations:,} simulations{calls} in {self.seconds:.3g} s")
         return "\n".join(lines)
 
 
@@ -72,7 +96,7 @@ def describe_value(result: Result) -> str:
 
 def visit_shares(result: Result) -> list[float]:
     total = sum(stats.visits for stats in result.moves)
-    return [stats.visits / total for stats in result.moves]
+    return [stats.visits / (total or 1) for stats in result.moves]
 
 
 def show_proof(proven: float | None) -> str:

@@ -44,7 +44,9 @@ def _recommend(
     return edges[0], moves, _probabilities(rules, moves) if has_odds else policy_by_visits(moves)
 
 
-def summarise(store: Store, final: str, simulations: int, seconds: float, *, finished: bool = True) -> Result:
+def summarise(
+    store: Store, final: str, simulations: int, seconds: float, *, calls: int = 0, finished: bool = True
+) -> Result:
     rules, root = store.rules, store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
     best, values = _best(store, edge), tuple(root.values)
@@ -69,6 +71,7 @@ def summarise(store: Store, final: str, simulations: int, seconds: float, *, fin
         best=best,
         simulations=simulations,
         seconds=seconds,
+        calls=calls,
         _names=[name_of(rules.root, stats.move) for stats in moves],
         _line_names=line_names,
     )

@@ -2,27 +2,33 @@
 
 import contextlib
 import dataclasses
-import math
 import os
 import reprlib
 import threading
-from collections.abc import Iterator
-from typing import Any, Self, Unpack
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from playout.api.advancing import NOT_GIVEN, advance
-from playout.api.options import Evaluator, OptionArguments, Options, read_target
+from playout.api.answers import Answer, own_state, top
+from playout.api.budgets import checked_budget
+from playout.api.options import Evaluator, OptionArguments, Options
 from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
+from playout.api.progress import Progress, showing
 from playout.api.result import Result
+from playout.api.running import paid_run, run_search
 from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.api.views import Node
-from playout.contract.arguments import require_count, require_number
+from playout.contract.arguments import require_count
 from playout.contract.errors import GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game
-from playout.engine.driver.budget import Run, StopSignal
+from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import Trace, trace_simulation
 from playout.engine.selection.registry import Selection
+
+if TYPE_CHECKING:
+    import asyncio
 
 
 class Tree:
@@ -33,12 +39,13 @@ class Tree:
         rules, plan = plan_for(state, chosen)
         store = Store(rules, plan, seeds_from(chosen.seed, threads_for(rules, chosen.threads)))
         store.plant()
-        if chosen.start is not None:
+        if chosen.start is not None and not rules.traits.costly:
             start_from(store, chosen.start)
         self._adopt(store, chosen)
 
     def _adopt(self, store: Store, options: Options) -> None:
         self._in_use = threading.Lock()
+        self._cancel: StopSignal | None = None  # of the search that holds the tree
         self._take(store, options)
 
     def _take(self, store: Store, options: Options) -> None:
@@ -56,7 +63,7 @@ class Tree:
     @property
     def state(self) -> Game:
         """A copy of the position at the root."""
-        return self._store.rules.root.copy()
+        return own_state(self._store.rules, self._store.rules.root)
 
     def search(
         self,
@@ -65,35 +72,56 @@ class Tree:
         seconds: float | None = None,
         stop: StopSignal | None = None,
         target: float | None = None,
+        deadline: float | None = None,
+        calls: int | None = None,
+        progress: Progress = None,
     ) -> Result:
         """Search on until a budget ends, `stop` is set, `target` is reached, or the root is proven."""
         target = self._options.target if target is None else target
-        simulations, seconds, stop = checked_budget(simulations, seconds, stop, target)
+        budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
+        with showing(progress, budget, can_await=False) as show:
+            return self._search(budget, target, show)
+
+    async def search_async(
+        self,
+        *,
+        simulations: int | None = None,
+        seconds: float | None = None,
+        stop: StopSignal | None = None,
+        target: float | None = None,
+        deadline: float | None = None,
+        calls: int | None = None,
+        progress: Progress = None,
+    ) -> Result:
+        """As `search`, with the event loop left free. Cancelling it stops the search, and keeps the tree."""
+        from playout.api.awaiting import AwaitedSearch
+
+        target = self._options.target if target is None else target
+        budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
+        with showing(progress, budget, can_await=True) as show:
+            return await AwaitedSearch(lambda: self, budget, target, is_dropped=False).result(show)
+
+    def _search(
+        self,
+        budget: Budget,
+        target: float | None,
+        progress: Callable[[Result], object] | None,
+        loop: "asyncio.AbstractEventLoop | None" = None,
+    ) -> Result:
+        traits = self._store.rules.traits
         if target is not None:
-            require_solutions(self._store.rules.traits, "target")
-        with self._exclusively():
-            if self._store.is_over:
-                raise GameOverError("the game is already over, so there is nothing to search")
-            if self._store.best and self._store.best.score >= read_target(target):
-                simulations = 1  # the root has to have been looked at
-            self._store.begin_search(simulations, read_target(target))
-            count, spent = self._store.rules.interpreted()
-            run = self._run = Run(self._store.plan, simulations, seconds, stop)
-            try:
-                run.go_on(self._store.threads)
-                while run.needs_room:
-                    run.release()
-                    self._store = self._store.make_room()
-                    run.go_on(self._store.threads)
-            finally:
-                self._store.rules.verify()
-            self._store.collect_best()
-            result = summarise(self._store, self._options.final, run.simulations, run.seconds)
-            later_count, later_spent = self._store.rules.interpreted()
-            if not (needed := min(later_count - count, result.simulations)):
-                return result
-            self._store.rules.warn_if_slowed(needed / result.simulations, later_spent - spent, result.seconds)
-            return dataclasses.replace(result, interpreted=needed)
+            require_solutions(traits, "target")
+        if budget.calls is not None and not traits.costly:
+            raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
+        with self._exclusively(budget.cancel):
+            return run_search(self, budget, target, progress, loop)
+
+    def top(self, k: int = 1) -> list[Answer]:
+        """The `k` best positions found, best first: finished ones by `score`, and others by `evaluate`."""
+        if not self._in_use.locked():
+            with self._exclusively():
+                self._store.collect_best()
+        return top(self._store, require_count("k", k))
 
     def advance(self, move: Any, *, state: Game | None = None, observation: Any = NOT_GIVEN) -> None:
         """Play a move or a chance outcome at the root. Its subtree is kept, and the rest is freed.
@@ -167,6 +195,9 @@ class Tree:
                 raise GameOverError("the game is already over, so there is nothing to search")
             if self._store.search.root.proven:
                 raise GameOverError("the root is proven, so there is nothing left to simulate")
+            if self._store.rules.traits.costly:
+                with paid_run(self, Budget()).paying():
+                    return trace_simulation(self._store)
             return trace_simulation(self._store)
 
     def _retune(self, selection: Selection) -> None:
@@ -187,27 +218,17 @@ class Tree:
         run, store = self._run, self._store
         if run is None or not store.read(store.root).edges:
             return None
-        return summarise(store, self._options.final, run.simulations, run.seconds, finished=False)
+        return summarise(
+            store, self._options.final, run.simulations, run.seconds, calls=run.calls, finished=False
+        )
 
     @contextlib.contextmanager
-    def _exclusively(self) -> Iterator[None]:
-        if self._in_use.locked():
+    def _exclusively(self, cancel: StopSignal | None = None) -> Iterator[None]:
+        # A search that has been cancelled is on its way out.
+        if self._in_use.locked() and not (self._cancel and self._cancel.is_set()):
             raise TreeStateError("the tree is being searched; it can be read now, but not changed")
         with self._in_use:
+            self._cancel = cancel
             if self._run:
                 self._run.wait()
             yield
-
-
-def checked_budget(
-    simulations: int | None, seconds: float | None, stop: StopSignal | None, target: float | None = None
-) -> tuple[int | None, float | None, StopSignal | None]:
-    if read_target(target) == math.inf and simulations is None and seconds is None and stop is None:
-        raise ValueError("a search needs a budget: give simulations=, seconds= or stop=")
-    if stop is not None and not callable(getattr(stop, "is_set", None)):
-        raise TypeError(f"stop must be an event such as threading.Event(), not {stop!r}")
-    return (
-        None if simulations is None else require_count("simulations", simulations),
-        None if seconds is None else require_number("seconds", seconds),
-        stop,
-    )

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from playout.api.answers import own_state, require_positions
 from playout.contract.cursor import OVER
 from playout.contract.errors import TreeStateError
 from playout.contract.validation import Turn
@@ -33,6 +34,16 @@ class Node:
         store, edge = self._locate()
         is_move = edge and store.read(self._holder).turn != Turn.SEQUEL
         return store.rules.move(edge.move) if edge and is_move else None
+
+    @property
+    def state(self) -> Any:
+        """A copy of the position."""
+        store, edge = self._locate()
+        if not edge:
+            return own_state(store.rules, store.rules.root)
+        require_positions(store.rules)
+        line = [self._code] if store.rules.in_interpreter else self._line(store)
+        return own_state(store.rules, store.rules.states(line)[-1])
 
     @property
     def visits(self) -> int:
@@ -87,7 +98,8 @@ class Node:
             self._seen = store.layout
         return store, _edge(store.read(self._holder), self._code) if self._holder else None
 
-    def _find_holder(self, store: Store) -> int:
+    def _line(self, store: Store) -> list[int]:
+        """The codes from the tree's root on."""
         codes = []
         top = self
         while top._parent is not None:
@@ -97,8 +109,11 @@ class Node:
         played = store.history[top._ply :]
         if codes[: len(played)] != played:
             raise _freed()
+        return codes[len(played) :]
+
+    def _find_holder(self, store: Store) -> int:
         holder, address = 0, store.root
-        for code in codes[len(played) :]:
+        for code in self._line(store):
             if not address:
                 raise _freed()
             node = store.read(address)

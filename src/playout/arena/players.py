@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from playout.api.budgets import checked_budget
 from playout.api.live_game import move_to_play
+from playout.api.only_move import search_to_play
 from playout.api.options import Options
 from playout.api.result import Result
 from playout.api.specs import read_options
-from playout.api.tree import Tree, checked_budget
+from playout.api.tree import Tree
 from playout.arena.seats import RESIGN, Player, Seated
 from playout.contract import turns, validation
 from playout.contract.arguments import require_count
@@ -64,7 +66,7 @@ class _Searcher(Seated):
         return move_to_play(state, self._search(), self.rng)
 
     def _search(self) -> Result:
-        result = self.tree.search(**self.budget)
+        result = search_to_play(self.tree, **self.budget)
         self.expected = result.values
         return result
 

@@ -18,7 +18,7 @@ def run(game: str, moves: str, games: int, seed: int, horizon: int | None) -> No
     with screen.announcing_compilation(), screen.working(f"Checking {type(state).__name__}"):
         report = check(state, games=games, seed=seed, horizon=horizon)
     print(report, flush=True)
-    if not is_compiled(state) and not type(state).__module__.startswith("playout.adapters"):
+    if not (is_compiled(state) or report.calls) and not type(state).__module__.startswith("playout.adapters"):
         with screen.announcing_compilation():
             print(_forecast(state, seed, horizon))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_seat
+from playout.api.only_move import search_to_play
 from playout.api.planning import seeds_from
 from playout.api.result import describe_value
 from playout.api.tree import Tree
@@ -129,7 +130,7 @@ class _Table:
         if len(legal) == 1 and has_luck(self._traits) and not self._traits.hidden:
             return legal[0], ""
         with screen.working("Thinking"):
-            result = self._searcher.search(self._tree_for(seat))
+            result = search_to_play(self._tree_for(seat), **self._searcher.budget)
         move = move_to_play(state, result, self._rng)
         if is_go(state):
             from playout.games.go import choose_move

@@ -47,9 +47,13 @@ class Searcher:
         with screen.announcing_compilation(), refusals_as_usage_errors():
             return Tree(state, **search_options(state, **self._options | overrides))
 
-    def search(self, tree: Tree) -> Result:
+    @property
+    def budget(self) -> dict[str, Any]:
         seconds = self.seconds or (None if self.simulations else 1.0)
-        return tree.search(seconds=seconds, simulations=self.simulations)
+        return {"seconds": seconds, "simulations": self.simulations}
+
+    def search(self, tree: Tree) -> Result:
+        return tree.search(**self.budget)
 
     def search_live(self, tree: Tree) -> Result:
         """Search with the table redrawn as it goes. Ctrl-C ends the search early, and keeps its result."""

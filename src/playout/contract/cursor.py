@@ -234,6 +234,9 @@ class Rules(ABC):
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:  # noqa: B027
         """Forget what no longer belongs to the tree. `codes()` has one move of each node that is left."""
 
+    def drop_calls(self) -> None:  # noqa: B027
+        """Cancel those of a costly game's calls under way that can be cancelled."""
+
     def verify(self) -> None:  # noqa: B027
         """Raise if searching has been seen to disturb the root position."""
 

@@ -38,6 +38,14 @@ class ObservationWarning(UserWarning):
     """A game has secrets and luck, but does not say what its players perceive."""
 
 
+class UnsavableWarning(UserWarning):
+    """A costly game holds something that a saved tree cannot, so there will be no checkpoint."""
+
+
+class BudgetError(PlayoutError, ValueError):
+    """A search has used up its calls before it had any move to recommend."""
+
+
 class ObservationError(PlayoutError, ValueError):
     """No position that the searcher believes possible explains what it has observed."""
 

@@ -2,7 +2,7 @@
 
 import enum
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from playout.contract import glue
@@ -18,7 +18,7 @@ _CONTAINERS = (list, dict, set, deque, bytearray)
 class SharedParts:
     """Watches the mutable objects that a state and its copy both hold."""
 
-    def __init__(self, state: Game, twin: Game) -> None:
+    def __init__(self, state: Game, twin: Game, ignored: Container[str] = ()) -> None:
         self._game = type(state).__name__
         if twin is state or type(twin) is not type(state):
             returned = "self" if twin is state else type(twin).__name__
@@ -31,7 +31,9 @@ class SharedParts:
             return
         theirs = {id(part) for value in attributes(twin).values() for part in _mutable_parts(value)}
         for name, value in attributes(state).items():
-            shared = (part for part in _mutable_parts(value) if id(part) in theirs)
+            shared = (
+                part for part in _mutable_parts(None if name in ignored else value) if id(part) in theirs
+            )
             self._watched += [(name, part, part.copy()) for part in shared]
 
     def __bool__(self) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import inspect
 import itertools
 import math
 import numbers
@@ -29,6 +30,8 @@ HOOKS = (
     *("key", "prior", "evaluate", "rollout", "random_move"),
     *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
 )
+_MEMBERS = ("moves", "play", "is_over", "score")
+_PAYABLE = (*_MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
 
 
 class Turn(enum.IntEnum):
@@ -53,6 +56,11 @@ class Traits:
     hooks: frozenset[str]
     stochastic: bool
     running_score: bool
+    paid: frozenset[str] = frozenset()  # the members whose calls cost something
+
+    @property
+    def costly(self) -> bool:
+        return bool(self.paid)
 
     @property
     def hidden(self) -> bool:
@@ -88,7 +96,7 @@ def traits_of(state: object) -> Traits:
     cls = type(state)
     name = cls.__name__
     hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
-    for method in ("moves", "play", "is_over", "score")[bool(hooks & {"sample_move", "moves_for"}) :]:
+    for method in _MEMBERS[bool(hooks & {"sample_move", "moves_for"}) :]:
         if getattr(cls, method) is getattr(Game, method) or not callable(getattr(cls, method)):
             raise GameError(f"{name} has no {method} method. A game needs moves, play, is_over and score.")
         if method in vars(state):
@@ -107,7 +115,37 @@ def traits_of(state: object) -> Traits:
     )
     if zero_sum and players != 2:
         raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
-    return Traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score)
+    paid = _paid_members(state, hooks)
+    for member in (*_MEMBERS, *hooks, "copy", "move_name"):
+        if is_async(getattr(cls, member)) and not (paid and member in _PAYABLE):
+            raise GameError(_never_awaited(name, member))
+    return Traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score, paid)
+
+
+def is_async(member: Any) -> bool:
+    flags = getattr(getattr(member, "__code__", None), "co_flags", 0)
+    return bool(flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR))
+
+
+def _never_awaited(name: str, member: str) -> str:
+    advice = "Only a game with costly = True may have that." if member in _PAYABLE else "Make it a plain def."
+    return f"{name}.{member} is async, and would never be awaited. {advice}"
+
+
+def _paid_members(state: Any, hooks: frozenset[str]) -> frozenset[str]:
+    declared = getattr(type(state), "costly", False) and state.costly
+    if not declared:
+        return frozenset()
+    own = [member for member in _PAYABLE if member in hooks or member in _MEMBERS]
+    own = own[1:] if "sample_move" in hooks else own
+    if declared is True:
+        return frozenset(own)
+    if not isinstance(declared, tuple | list | set | frozenset) or not all(one in own for one in declared):
+        raise GameError(
+            f"{type(state).__name__}.costly is {declared!r}. It must be True, or a tuple of the members that "
+            f"cost something, from: {', '.join(own)}."
+        )
+    return frozenset(declared)
 
 
 def _score_range(state: Game) -> tuple[float, float] | None:
@@ -212,6 +250,14 @@ def outcomes(state: Game, *, distinct: bool = True) -> tuple[list[Any], list[flo
 
 def play(state: Game, move: Any) -> None:
     returned: object = state.play(move)  # type: ignore[func-returns-value]
+    if returned is not None:
+        require_played_in_place(state, returned)
+
+
+def require_played_in_place(state: Game, returned: object) -> None:
+    if inspect.iscoroutine(returned):
+        returned.close()
+        raise GameError(_never_awaited(type(state).__name__, "play"))
     if returned is not state and isinstance(returned, Game):
         raise GameError(
             f"{type(state).__name__}.play() returned a new position. It must change self instead."

@@ -19,6 +19,7 @@ from playout.inspection.places import Place
 from playout.inspection.reader import Fork, TreeReader, mean_of
 from playout.inspection.terms import terms_of
 from playout.inspection.wording import rounded
+from playout.interpreter.costly.replica import Replica
 
 Json = dict[str, Any]
 _Drawing = TypeVar("_Drawing")
@@ -102,6 +103,8 @@ def _order(reader: TreeReader, place: Place) -> float:
 def offered(versions: list[Game], seat: int) -> list[Any]:
     """The moves that are legal in every version of a position; at a joint turn, `seat`'s."""
     if not versions or any(one.is_over() or one.player != versions[0].player for one in versions):
+        return []
+    if isinstance(versions[0], Replica) and not versions[0].knows_its_moves:
         return []
     turn = turn_of(versions[0], traits_of(versions[0]))
     moves, *others = (turns.options(version, turn, seat) for version in versions)

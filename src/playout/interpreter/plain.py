@@ -66,7 +66,7 @@ class PlainRules(Rules):
         self.root_code = _FIRST_ROOT
         self.shared = SharedParts(state, self.root)
         cls: type = type(state)
-        self._suspect = may_draw(cls) or bool(generator_states(state))
+        self._suspect = not traits.costly and (may_draw(cls) or bool(generator_states(state)))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
         self._tallies = {_FIRST_ROOT: objective.tally(traits)}
         self._menus: dict[int, _Menu] = {}
@@ -77,10 +77,13 @@ class PlainRules(Rules):
         self._saved_samples: dict[int, list[Any]] = {}
 
     def walker(self, seed: int) -> Walker:
-        return InterpretedWalker(self, seed, _Calls)
+        return InterpretedWalker(self, seed, PlainCalls)
 
     def move(self, code: int) -> Any:
         return self._menus[code >> _MENU_SHIFT].moves[code & _PLACE_MASK]
+
+    def menu_with(self, code: int) -> _Menu:
+        return self._menus[code >> _MENU_SHIFT]
 
     def root_moves(self) -> list[tuple[int, Any]]:
         menu = self.menu([])
@@ -104,7 +107,7 @@ class PlainRules(Rules):
         return state
 
     def _play(self, code: int) -> Game:
-        menu = self._menus[code >> _MENU_SHIFT]
+        menu = self.menu_with(code)
         state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
         validation.play(state, move)
         if self._suspect:
@@ -197,7 +200,7 @@ class PlainRules(Rules):
         return self._position_bytes
 
     def after(self, code: int | None) -> "PlainRules":
-        later = object.__new__(PlainRules)
+        later = object.__new__(type(self))
         code = self.root_code if code is None else code
         vars(later).update(vars(self), root=self.state(code), root_code=code)
         later._tallies = {code: self.objective.tally(self.traits)}
@@ -237,7 +240,7 @@ def _label(move: Any) -> int:
     return (number & _PLACE_MASK) << _LABEL_SHIFT
 
 
-class _Calls(Calls):
+class PlainCalls(Calls):
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
         super().__init__(rules, walker)
         self._rules = rules

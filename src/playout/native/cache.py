@@ -10,6 +10,7 @@ from playout._files import write_atomically
 
 _DIGEST_BYTES = 32
 _MOST_FILES = 2000
+_ROOT = 0
 
 
 def folder() -> Path:
@@ -23,9 +24,9 @@ def _seal(name: str, content: bytes) -> bytes:
     return hashlib.sha256(name.encode() + content).digest()
 
 
-def _path(name: str) -> Path:
-    # Code that another user wrote is never run, so each user of a shared folder has their own files.
-    return folder() / f"{name}-{_user()}.bin"
+def _path(name: str, user: int) -> Path:
+    # Code that a stranger wrote is never run, so each user of a shared folder has their own files.
+    return folder() / f"{name}-{user}.bin"
 
 
 def _user() -> int:
@@ -33,10 +34,15 @@ def _user() -> int:
 
 
 def load(name: str) -> bytes | None:
-    """The stored content, or None if it is missing, damaged or a stranger's."""
+    """The stored content, or None if it is missing, damaged or a stranger's. Root's files serve everyone."""
+    own = _read(name, _user())
+    return _read(name, _ROOT) if own is None and _user() != _ROOT else own
+
+
+def _read(name: str, user: int) -> bytes | None:
     try:
-        with _path(name).open("rb") as file:
-            if os.fstat(file.fileno()).st_uid not in (_user(), 0):
+        with _path(name, user).open("rb") as file:
+            if os.fstat(file.fileno()).st_uid not in (_user(), _ROOT):
                 return None
             stored = file.read()
     except OSError:
@@ -47,10 +53,12 @@ def load(name: str) -> bytes | None:
 
 def store(name: str, content: bytes) -> None:
     """Write atomically. A folder that cannot be written costs only the time to compile again."""
-    path = _path(name)
+    path = _path(name, _user())
+    # Machine code holds a game's constants, so it is private unless it is being built to travel.
+    is_for_others = _user() == _ROOT and bool(os.environ.get("PLAYOUT_CPU"))
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, _seal(name, content), content, mode=0o600)
+        write_atomically(path, _seal(name, content), content, mode=0o644 if is_for_others else 0o600)
         _forget_oldest(path.parent)
 
 

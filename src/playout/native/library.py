@@ -4,8 +4,12 @@ import contextlib
 import ctypes
 import functools
 import hashlib
+import logging
+import os
+import platform
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
@@ -16,6 +20,13 @@ from playout.native import cache
 
 Announcer = Callable[[str], AbstractContextManager[Any]]
 _loading = threading.RLock()
+_log = logging.getLogger("playout")
+# What each level of the x86-64 standard adds, in LLVM's words.
+_X86_LEVELS = {
+    "x86-64": (),
+    "x86-64-v2": ("cx16", "sahf", "popcnt", "sse3", "sse4.1", "sse4.2", "ssse3"),
+    "x86-64-v3": ("avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"),
+}
 
 
 @contextlib.contextmanager
@@ -73,8 +84,11 @@ def load(kind: str, digest: bytes, build: Callable[[], bytes], *, title: str) ->
     name = f"{kind}-{hashlib.sha256(_toolchain() + digest).hexdigest()[:32]}"
     with _loading:
         if not (content := cache.load(name)):
+            started = time.perf_counter()
+            _log.info("compiling %s", title)
             with compiling(title):
                 content = build()
+            _log.info("compiled %s in %.1f s", title, time.perf_counter() - started)
             cache.store(name, content)
         return Library(content, name)
 
@@ -124,7 +138,22 @@ def processor() -> tuple[str, str]:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:
         features = ""
+    if chosen := os.environ.get("PLAYOUT_CPU"):
+        return _portable_processor(chosen, features.split(",")), ""
     return llvm.get_host_cpu_name(), features
+
+
+def _portable_processor(chosen: str, features: list[str]) -> str:
+    """Code for a processor that this one falls short of would crash the process."""
+    levels = _X86_LEVELS if platform.machine().lower() in ("x86_64", "amd64") else {}
+    if chosen == "generic":
+        return next(iter(levels), chosen)
+    if chosen not in levels:
+        raise ValueError(f"PLAYOUT_CPU is {chosen!r}. It must be one of: {', '.join(['generic', *levels])}")
+    needed = [name for level, names in levels.items() if level <= chosen for name in names]
+    if missing := [name for name in needed if f"+{name}" not in features]:
+        raise ValueError(f"PLAYOUT_CPU is {chosen!r}, but this processor lacks {', '.join(missing)}")
+    return chosen
 
 
 @functools.cache

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playout.api.check.checker import Checker
-from playout.api.planning import seeds_from
+from playout.api.options import Options
+from playout.api.planning import require_ledger_fits, seeds_from
 from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
@@ -29,8 +30,11 @@ class CheckReport:
     compiled: bool
     seconds: float
     _ways_out: tuple[str, ...] = ()  # the lines of a compiled game that need the interpreter
+    calls: int = 0  # of a costly game's members
 
     def __str__(self) -> str:
+        if self.calls:
+            return f"No faults in {self.moves:,} moves of one game, which took {self.calls:,} calls."
         both = " Compiled and interpreted, the rules agree." if self.compiled else ""
         return (
             f"No faults in {self.games} random games ({self.moves:,} moves).{both}\n"
@@ -56,15 +60,30 @@ def compare_with_interpreter(
     return tuple(rules.ways_out(comparison.machines[0].usage))
 
 
-def check(state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None) -> CheckReport:
+def check(
+    state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None, calls: int | None = None
+) -> CheckReport:
     """Play random games from `state`, and raise GameError at the first fault in its rules.
 
-    For a game that need not end, `horizon` is the number of moves to play.
+    For a game that need not end, `horizon` is the number of moves to play. A costly game is played once,
+    for at most `calls` calls: 20 by default.
     """
     horizon = None if horizon is None else require_count("horizon", horizon)
     games = require_count("games", games)
     rng = Rng(seeds_from(require_count("seed", seed, least=-float("inf")), 1)[0])
     started = time.perf_counter()
+    calls, traits = None if calls is None else require_count("calls", calls), traits_of(state)
+    if traits.costly:
+        from playout.api.check.costly import check_costly
+
+        require_ledger_fits(state, traits, Options())
+        moves, widest, scores, spent = check_costly(state, traits, rng, horizon, calls)
+        low, high = min(scores, default=math.nan), max(scores, default=math.nan)
+        return CheckReport(
+            1, moves, moves, widest, low, high, False, time.perf_counter() - started, (), spent
+        )
+    if calls is not None:
+        raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
     checker = Checker(state, rng, horizon)
     lengths: list[int] = []
     while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:

@@ -12,12 +12,14 @@ from typing import Any
 from playout._files import write_atomically
 from playout.api.options import Evaluator, Options
 from playout.api.planning import batch_for, memory_for, objective_for, rules_for, seeds_from, threads_for
+from playout.api.saving.checkpoint import data_digest, ledger_from_json, ledger_to_json
 from playout.api.saving.fingerprint import declarations, rules_digest
-from playout.api.saving.literals import from_json, to_json
 from playout.contract import validation
 from playout.contract.arguments import require_count
+from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
 from playout.contract.game import Game
+from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.solutions import Solution
 from playout.contract.values import position_digest, same
 from playout.engine.driver.plan import Plan
@@ -25,6 +27,8 @@ from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
+from playout.interpreter.costly.replica import real_state
+from playout.interpreter.costly.rules import CostlyRules
 
 VERSION = 2
 _MAGIC = b"\x89PLAYOUT TREE\r\n\n"
@@ -32,15 +36,24 @@ _PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of t
 _CHECKSUM_BYTES = 32
 _LARGEST_HEADER = 1 << 28
 _SELECTIONS = {rule.__name__: rule for rule in RULES}
+_DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, AttributeError)
 _SWITCHES = ("solve", "transpositions", "is_textbook", "leans_to_best", "revisits", "optimises")
 
 
 def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
+    try:
+        _save(store, options, path)
+    except NotDataError as error:
+        raise ValueError(f"this tree cannot be saved: {error}") from None
+
+
+def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     if store.belief:
         raise TreeStateError(
             "a tree that holds a belief cannot be saved. Keep the moves and observations, "
             "and advance a new tree by them"
         )
+    rules, home = store.rules, _home(store.rules)
     worker, roots = store.threads[0].address, (store.root, store.search.others_root)
     own_size, others_size = (root and call(serialize.write_stream, worker, root, 0) for root in roots)
     nodes = bytearray(own_size + others_size)
@@ -48,8 +61,7 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         if root:
             call(serialize.write_stream, worker, root, _address(nodes) + offset)
     header = {
-        "game": declarations(store.rules.root),
-        "position": position_digest(store.rules.root),
+        **(_checkpoint(rules) if isinstance(rules, CostlyRules) else _identity(rules.root)),
         "rules": rules_digest(store, restoring=False),
         "options": vars(options)
         | {"selection": _selection_to_json(options.selection), "start": None}
@@ -61,16 +73,48 @@ def save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "others_bytes": others_size,
         "seeds": store.seeds,
         "extremes": [value.hex() for value in store.extremes],
-        "moves": [[code, [*map(to_json, moves)]] for code, moves in store.rules.own_moves().items()],
+        "moves": [[code, [to_json(move, home) for move in own]] for code, own in rules.own_moves().items()],
         "best": _solution_to_json(store),
     }
     text = json.dumps(header, default=lambda number: number.item()).encode()
     if len(text) > _LARGEST_HEADER:
-        raise ValueError(f"this tree cannot be saved: its moves take more than {_LARGEST_HEADER >> 20} MiB")
+        raise ValueError(
+            f"this tree cannot be saved: its moves and positions take more than {_LARGEST_HEADER >> 20} MiB"
+        )
     front = _PREFIX.pack(_MAGIC, VERSION, len(text), len(nodes)) + text
     checksum = hashlib.sha256(front)
     checksum.update(nodes)
     write_atomically(path, front, nodes, checksum.digest())
+
+
+def _identity(state: Game) -> dict[str, Any]:
+    return {"game": declarations(state), "position": position_digest(state)}
+
+
+def _checkpoint(rules: CostlyRules) -> dict[str, Any]:
+    """Nobody may be able to make the root again, so the first position will do for `load` too."""
+    rules.ledger.meter.settle()
+    return {
+        "game": declarations(rules.ledger.origin),
+        "position": data_digest(rules.root.real),
+        "origins": [*{*rules.origins, data_digest(rules.ledger.origin)}],
+        "awaits_root": rules.awaits_root,
+        "ledger": ledger_to_json(rules.ledger, rules.root.position),
+    }
+
+
+def _restore(rules: CostlyRules, header: dict[str, Any], path: str | os.PathLike[str]) -> None:
+    try:
+        rules.root.position = ledger_from_json(rules.ledger, header["ledger"])
+        rules.awaits_root, rules.origins = bool(header["awaits_root"]), [*map(str, header["origins"])]
+    except NotDataError as error:
+        raise FileError(path, f"cannot be loaded: {error}") from None
+    except _DAMAGE:
+        raise FileError(path, "is damaged: its positions cannot be read") from None
+
+
+def _home(rules: Rules) -> str:
+    return type(real_state(rules.root)).__module__
 
 
 def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None) -> tuple[Store, Options]:
@@ -85,8 +129,11 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         own_size = len(nodes) - require_count("size", header.get("others_bytes", 0), least=0, most=len(nodes))
         seeds = [*array.array("q", header["seeds"])]
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
-        moves = {int(code): [*map(from_json, saved)] for code, saved in header.get("moves", ())}
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, AttributeError):
+        home, origins = type(state).__module__, [*header.get("origins", ())]
+        moves = {int(code): [from_json(one, home) for one in own] for code, own in header.get("moves", ())}
+    except NotDataError as error:
+        raise FileError(path, f"cannot be loaded: {error}") from None
+    except _DAMAGE:
         raise FileError(path, "is damaged: its header cannot be read") from None
     if had_evaluator != (evaluator is not None):
         raise FileError(
@@ -106,14 +153,16 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         raise FileError(
             path, f"is from another version of the game: `{changed[0]}` was {was}, and is now {now}"
         )
-    if position != position_digest(state):
-        raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
     traits = validation.traits_of(state)
+    if (data_digest if traits.costly else position_digest)(state) not in (position, *origins):
+        raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
     try:
         objective_for(state, traits, options)
     except ValueError as error:
         raise FileError(path, f"has options that do not suit the game: {error}") from None
     rules = rules_for(state, traits, plan, options)
+    if isinstance(rules, CostlyRules):
+        _restore(rules, header, path)
     rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
@@ -130,7 +179,10 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
     store.extremes[:] = extremes
     store.plant(root)
     store.draws.record.seed = noise_seed
-    fits = saved_rules is not None and rules_digest(store, restoring=True) == saved_rules
+    try:
+        fits = saved_rules is not None and rules_digest(store, restoring=True) == saved_rules
+    except TreeStateError:
+        raise FileError(path, "is damaged: it lacks an answer that its nodes rest on") from None
     if not fits or not (
         rules.in_interpreter or traits.redrawn or call(serialize.renew_keys, store.threads[0].address)
     ):
@@ -139,7 +191,7 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         )
     try:
         store.best = _solution_from_json(store, *header["best"]) if header.get("best") else None
-    except (TypeError, LookupError):
+    except (TypeError, LookupError, NotDataError, TreeStateError):
         raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
     return store, options
 
@@ -217,7 +269,10 @@ def _selection_from_json(saved: Any) -> Selection:
 def _solution_to_json(store: Store) -> Any:
     """Moves that can be listed are kept as their places in the list, so they may be any objects."""
     if store.best is None or store.rules.traits.sampled:
-        return store.best and [store.best.score, [*map(to_json, store.best.moves)]]
+        return store.best and [
+            store.best.score,
+            [to_json(one, _home(store.rules)) for one in store.best.moves],
+        ]
     state, places = store.rules.root.copy(), []
     for move in store.best.moves:
         legal = validation.listed_moves(state)
@@ -230,7 +285,7 @@ def _solution_to_json(store: Store) -> Any:
 
 def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
     if store.rules.traits.sampled:
-        return Solution([*map(from_json, saved)], float(score))
+        return Solution([from_json(one, _home(store.rules)) for one in saved], float(score))
     state, moves = store.rules.root.copy(), []
     for place in saved:
         moves.append(validation.listed_moves(state)[place])

@@ -10,6 +10,7 @@ from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.engine.driver.store import Store
 from playout.engine.tree.nodes import TreeNode, edge_at
+from playout.interpreter.costly.rules import CostlyRules
 from playout.interpreter.plain import PlainRules
 
 _SAMPLED_NODES = 200
@@ -28,6 +29,7 @@ def declarations(state: Game) -> dict[str, Any]:
         "stochastic": traits.stochastic or None,
         "running_score": traits.running_score or None,
         "observation_for": traits.observed or None,
+        "costly": traits.costly or None,
     } | {hook: hook in traits.hooks or None for hook in ("chances", "resample", "moves_for", "sample_move")}
 
 
@@ -38,6 +40,8 @@ def rules_digest(store: Store, *, restoring: bool) -> str | None:
     asked at a sample, and a redrawn one at the root.
     """
     rules, digest = store.rules, hashlib.sha256()
+    if isinstance(rules, CostlyRules) and rules.awaits_root:
+        return "" if not store.search.root.tried else None
     if rules.traits.redrawn:
         if _repeats_a_move(store.search.root):
             return None

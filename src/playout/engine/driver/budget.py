@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from playout.contract.cursor import Halted
 from playout.engine.driver.plan import Plan
@@ -20,32 +20,59 @@ _MOST_GROWTH = 8
 _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
 _POLL_SECONDS = 0.0005
+_REPORT_SECONDS = 0.1
+_at_work: set[Thread] = set()  # of all the searches in this process
 
 
 class StopSignal(Protocol):
     def is_set(self) -> bool: ...
 
 
-class Run:
-    """One call of `Tree.search`. The size of the slices has no effect on the tree."""
+class Budget(NamedTuple):
+    """A search ends with the first of these."""
 
-    def __init__(
-        self, plan: Plan, simulations: int | None, seconds: float | None, stop: StopSignal | None
-    ) -> None:
+    simulations: int | None = None
+    seconds: float | None = None
+    stop: StopSignal | None = None
+    deadline: float | None = None  # by `time.monotonic`
+    calls: int | None = None
+    cancel: StopSignal | None = None  # unlike `stop`, it does not wait for the first simulation
+
+    @property
+    def limit(self) -> float | None:
+        """The seconds from now on."""
+        limits = [] if self.deadline is None else [self.deadline - time.monotonic()]
+        return min(limits if self.seconds is None else [*limits, self.seconds], default=None)
+
+
+class Run:
+    """One call of `Tree.search`. The size of the slices has no effect on the tree.
+
+    `report` is called now and then on the caller's thread, between two of its simulations.
+    """
+
+    def __init__(self, plan: Plan, budget: Budget, report: Callable[[], None] | None = None) -> None:
         self._plan, self._evaluators_turn = plan, threading.Lock()
         self._threads: Sequence[Thread] = ()
-        self._unclaimed = min(simulations or _UNLIMITED, _UNLIMITED)
-        self._stop = stop
+        self._unclaimed = min(budget.simulations or _UNLIMITED, _UNLIMITED)
+        self._stop, self._cancel, self._report = budget.stop, budget.cancel, report
+        self._target, seconds = math.inf, budget.limit
         self._uncounted = 0
         self._claiming = threading.Lock()
         self._errors: list[BaseException] = []
         self._cancelled = False
         self.needs_room = False
-        self._has_deadline = seconds is not None or stop is not None
+        self._has_deadline = any(one is not None for one in (seconds, budget.stop, budget.cancel))
         # Each helper signs in and out, since Ctrl-C during `start` or `join` loses track of a thread.
-        self._helping: set[Thread] = set()
+        self._helping: set[object] = set()
         self._started = time.perf_counter()
         self._deadline = self._started + (math.inf if seconds is None else seconds)
+        self._next_report = self._started
+
+    @property
+    def calls(self) -> int:
+        """Of a costly game's members."""
+        return 0
 
     @property
     def simulations(self) -> int:
@@ -67,6 +94,10 @@ class Run:
         if self._root.visits >= MOST_VISITS:
             raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
         self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
+        self._work_together(threads)
+        self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
+
+    def _work_together(self, threads: Sequence[Thread]) -> None:
         helpers = [
             threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
             for thread in threads[1:]
@@ -78,13 +109,20 @@ class Run:
             for helper in helpers:
                 helper.join()
         except BaseException as error:
-            self._cancelled = True
-            # A helper may be stuck in a slow call of the game's. Ctrl-C does not wait for that.
-            self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else math.inf)
+            self._abandon(error)
             raise
         if self._errors:
             raise self._errors[0]
-        self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
+
+    def _abandon(self, error: BaseException) -> None:
+        self._cancelled = True
+        # A helper may be stuck in a slow call of the game's. Ctrl-C does not wait for that.
+        self.wait(_PATIENCE_SECONDS if isinstance(error, KeyboardInterrupt) else math.inf)
+
+    def _tell_progress(self) -> None:
+        if self._report and time.perf_counter() >= self._next_report and self.simulations:
+            self._report()
+            self._next_report = time.perf_counter() + _REPORT_SECONDS
 
     def wait(self, seconds: float = math.inf) -> None:
         """Wait for the helpers of a cancelled search to leave the tree."""
@@ -133,6 +171,8 @@ class Run:
                 self._claim(worker.simulations - goal)
             if arena.used > arena.limit:
                 self.needs_room = True
+            if thread is self._threads[0]:
+                self._tell_progress()
 
     def _work_in_slices(self, thread: Thread) -> None:
         should_end: Callable[[], bool] = self._should_end
@@ -141,6 +181,7 @@ class Run:
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
         moves, share = _FIRST_SLICE_MOVES, 1
         try:
+            _at_work.add(thread)
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
                 before, started = thread.simulations, time.perf_counter()
                 thread.simulate(claimed, moves, should_halt)
@@ -148,13 +189,18 @@ class Run:
                 self._claim(done - claimed)
                 if thread.arena.used > thread.arena.limit:
                     self.needs_room = True
-                wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2)
+                if self._report and thread is self._threads[0]:
+                    self._tell_progress()
+                # The last slices of all searches in this process have to fit before the deadline.
+                crowd = len(_at_work) / len(self._threads)
+                wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2 / max(crowd, 1))
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
                 moves = max(int(min(moves * growth, 4 * share * max(thread.walker.cursor.length, 1))), 1)
         except Halted:
             pass
         finally:
+            _at_work.discard(thread)
             thread.walker.halt_when(None)
 
     def _claim(self, wanted: int) -> int:
@@ -166,10 +212,15 @@ class Run:
             return claimed
 
     def _should_end(self) -> bool:
-        if self._cancelled or self._root.proven:
+        if self._cancelled or (self._cancel is not None and self._cancel.is_set()):
+            return True
+        if self._threads and self._root.proven:
             return True
         if self._target < math.inf and any(thread.best_score >= self._target for thread in self._threads):
             return True
         ended = time.perf_counter() >= self._deadline or (self._stop is not None and self._stop.is_set())
         # However small the budget, there has to be a move to recommend.
-        return ended and self.simulations > 0
+        return ended and self._has_move()
+
+    def _has_move(self) -> bool:
+        return self.simulations > 0

@@ -75,6 +75,8 @@ def _inherit(search: Search, parent: TreeNode, edge: Edge, node: TreeNode) -> No
 @in_line
 def has_untried_move(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     """Those that the selection rule weighs against the tried ones do not count."""
+    if variant.rule.branching is not None:
+        return variant.rule.branching.wants_sample(worker, node)
     if node.turn != Turn.CHOICE:
         return node.turn == Turn.SAMPLED and wants_sample(worker.search, node)
     return not (variant.lists_all or variant.is_redrawn) and node.tried < node.legal
@@ -104,7 +106,12 @@ def _take_sample(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     if not described:
         return False
     lock_node(worker.search, node)
+    known = node.tried
     index = edge_for(worker, node, cursor.moves[0], 0)
+    branching = variant.rule.branching
+    if branching is not None and 0 <= index < known and branching.declines_repeat(worker, node, index):
+        unlock_node(worker.search, node)
+        return True
     if variant.fixed.have_priors and index >= 0:
         add_sample_prior(worker, node, index, variant)
     moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0)

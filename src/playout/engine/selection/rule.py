@@ -58,6 +58,14 @@ class RootPlan:
 
 
 @dataclass(frozen=True)
+class Branching:
+    """For a rule that decides by itself when a node of sampled moves asks for one more."""
+
+    wants_sample: Callable[[Worker, TreeNode], bool]  # is called with the node unlocked
+    declines_repeat: Callable[[Worker, TreeNode, int], bool]  # this edge was sampled again: decide anew?
+
+
+@dataclass(frozen=True)
 class Rule:
     """The functions are compiled into the search. They are called with the node locked."""
 
@@ -72,4 +80,5 @@ class Rule:
     needs_priors: bool = False  # even ones, if the game has none
     learn: Callable[[Worker], None] | None = None  # is shown each whole simulation before its backup
     root_plan: RootPlan | None = None
+    branching: Branching | None = None
     allows_bursts: bool = False

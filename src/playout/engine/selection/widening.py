@@ -5,7 +5,7 @@ import math
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Search, lock_node, unlock_node
 
-_MOST_SAMPLES = 20_000
+MOST_SAMPLES = 20_000
 _WIDTH = 2.0
 
 
@@ -18,7 +18,7 @@ def wants_sample(search: Search, node: TreeNode) -> bool:
     tried, visits = node.tried, node.visits
     settled = node.best != 0 and edge_at(node, tried - 1).verdict != OPEN
     unlock_node(search, node)
-    if not tried or tried >= _MOST_SAMPLES:
+    if not tried or tried >= MOST_SAMPLES:
         return not tried
     if settled:
         return int(_WIDTH * (visits + 1) ** (2 / 3)) > int(_WIDTH * visits ** (2 / 3))

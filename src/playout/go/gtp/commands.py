@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from playout.api.only_move import OnlyMove
 from playout.api.tree import Tree
 from playout.contract.errors import FileError
 from playout.games.go import Go, choose_move, dead_stones, ownership
@@ -176,7 +177,8 @@ class Commands:
         if seconds or not (clock or simulations):
             deadlines.append(time.monotonic() + (seconds or _USUAL_SECONDS))
         interval = request.interval if request else 0
-        for result in stages(tree, interval, simulations, min(deadlines, default=None), None):
+        forced = None if simulations else OnlyMove(tree)
+        for result in stages(tree, interval, simulations, min(deadlines, default=None), forced):
             if reporter:
                 yield reporter.line(tree, result)
         searched, move = time.monotonic(), result.move

@@ -1,0 +1,98 @@
+"""The best positions that a tree has come across."""
+
+import heapq
+import reprlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from playout.api.planning import unfixed
+from playout.contract import turns, validation
+from playout.contract.cursor import Rules
+from playout.contract.errors import TreeStateError
+from playout.contract.game import Game
+from playout.contract.values import canonical
+from playout.engine.driver.store import Store
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """`moves` lead from the root to `state`. Unless it `is_over`, `score` is an estimate."""
+
+    state: Any
+    moves: list[Any]
+    score: float
+    is_over: bool
+
+    def __repr__(self) -> str:
+        return f"Answer(score={self.score:.4g}, is_over={self.is_over}, moves={reprlib.repr(self.moves)})"
+
+
+def top(store: Store, count: int) -> list[Answer]:
+    found = _paid_for(store.rules) if store.rules.traits.costly else _in_tree(store)
+    best = heapq.nlargest(count, found, key=lambda answer: (answer.score, answer.is_over))
+    return [Answer(one.state.copy(), one.moves, one.score, one.is_over) for one in best]
+
+
+def own_state(rules: Rules, state: Any) -> Game:
+    """A copy of one of a tree's positions, in the user's class."""
+    own: Game = state.real if rules.traits.costly else state
+    return own.copy()
+
+
+def require_positions(rules: Rules) -> None:
+    if rules.traits.redrawn:
+        raise TreeStateError(
+            f"below the root, a node stands for many positions, since {unfixed(rules.traits)}"
+        )
+
+
+def _paid_for(rules: Any) -> Iterator[Answer]:
+    """From the ledger, which also has what playouts, pruned nodes and unfinished simulations have seen."""
+    from playout.interpreter.costly.ledger import positions_from
+
+    seen = set()
+    for position, line in positions_from(rules.root.position):
+        known = rules.ledger.scores_of(position, rules.objective.seat)
+        if line and known and position.shared not in seen:
+            seen.add(position.shared)
+            yield Answer(position.state, line, *known)
+
+
+def _in_tree(store: Store) -> Iterator[Answer]:
+    rules, traits = store.rules, store.rules.traits
+    require_positions(rules)
+    best = store.best and canonical(store.best.moves)
+    for state, line in _positions(store):
+        if (is_over := bool(state.is_over())) or "evaluate" in traits.hooks:
+            score = validation.final_scores(state, traits, "score" if is_over else "evaluate")
+            yield Answer(state, line, score[rules.objective.seat], is_over)
+            best = None if best and is_over and canonical(line) == best else best
+    # The best solution may have come from a playout, or from the optimiser.
+    if best and store.best:
+        state = rules.root.copy()
+        for move in store.best.moves:
+            validation.play(state, turns.legal_form(state, traits, move))
+        if state.is_over():
+            yield Answer(state, [*store.best.moves], validation.final_scores(state, traits)[0], True)
+
+
+def _positions(store: Store) -> Iterator[tuple[Game, list[Any]]]:
+    rules, seen = store.rules, {store.root}
+    waiting = deque([(store.root, rules.root, list[Any]())])
+    while waiting:
+        address, before, line = waiting.popleft()
+        for edge in store.read(address).edges:
+            if edge.child in seen:
+                continue
+            move = rules.move(edge.move)
+            if rules.in_interpreter:
+                state = rules.states([edge.move])[-1]
+            else:
+                state = before.copy()
+                state.play(turns.legal_form(state, rules.traits, move))
+            yield state, [*line, move]
+            if edge.child:
+                seen.add(edge.child)
+                waiting.append((edge.child, state, [*line, move]))

@@ -1,0 +1,90 @@
+"""A search that is awaited. It runs on a thread of its own, so the event loop stays free."""
+
+import asyncio
+import contextlib
+import contextvars
+import inspect
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from playout.api.result import Result
+from playout.engine.driver.budget import Budget
+
+if TYPE_CHECKING:
+    from playout.api.tree import Tree
+
+_PATIENCE_SECONDS = 0.02  # for a cancelled search, which may be compiling, or in a slow call of a plain game
+_LINGER_SECONDS = 0.1
+
+
+class AwaitedSearch:
+    """`make_tree` runs on the search's thread too. A tree that `is_dropped` is not searched again."""
+
+    def __init__(
+        self, make_tree: Callable[[], "Tree"], budget: Budget, target: float | None, *, is_dropped: bool
+    ) -> None:
+        self._make_tree, self._target, self._is_dropped = make_tree, target, is_dropped
+        self._cancel, self._may_begin = threading.Event(), threading.Event()
+        self._budget = budget._replace(cancel=self._cancel)
+        self._loop = asyncio.get_running_loop()
+        self._news = asyncio.Queue[Result | None]()  # results so far, and None at the end
+        self._has_ended = asyncio.Event()
+        self._outcome: Result | BaseException | None = None
+        self._cancel_calls: Callable[[], None] = lambda: None
+
+    async def result(self, progress: Callable[[Result], Any] | None) -> Result:
+        work = contextvars.copy_context().run
+        threading.Thread(target=work, args=(self._work, bool(progress)), name="playout", daemon=True).start()
+        try:
+            # Searches that are started together all get their threads before one of them takes the GIL.
+            await asyncio.sleep(0)
+            self._may_begin.set()
+            while (latest := await self._news.get()) is not None:
+                if progress and inspect.isawaitable(returned := progress(latest)):
+                    await returned
+        except BaseException:
+            await self._stop()
+            raise
+        if self._is_dropped:
+            self._cancel_calls()
+        if not isinstance(self._outcome, Result):
+            raise self._outcome or AssertionError
+        return self._outcome
+
+    async def _stop(self) -> None:
+        self._cancel.set()
+        self._may_begin.set()
+        self._cancel_calls()
+        try:
+            with contextlib.suppress(TimeoutError, RuntimeError):  # the latter if the loop has gone
+                await asyncio.wait_for(self._has_ended.wait(), _PATIENCE_SECONDS)
+        finally:
+            self._cancel_calls()  # those that began meanwhile
+
+    def _work(self, reports: bool) -> None:
+        self._may_begin.wait()
+        try:
+            tree = self._make_tree()
+            if tree._store.rules.traits.costly:
+                self._cancel_calls = tree._store.rules.drop_calls
+            if not self._cancel.is_set():
+                report = self._report if reports else None
+                self._outcome = tree._search(self._budget, self._target, report, self._loop)
+        except BaseException as error:
+            self._outcome = error
+        self._on_loop(self._has_ended.set)
+        self._on_loop(self._news.put_nowait, None)
+        if self._is_dropped:
+            # Freeing the tree would hold up the other searches that have this deadline.
+            time.sleep(_LINGER_SECONDS)
+
+    def _report(self, result: Result) -> None:
+        self._on_loop(self._news.put_nowait, result)
+
+    def _on_loop(self, function: Callable[..., object], *arguments: object) -> None:
+        try:
+            self._loop.call_soon_threadsafe(function, *arguments)
+        except RuntimeError:  # it has been closed
+            self._cancel.set()

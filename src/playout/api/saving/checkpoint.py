@@ -1,0 +1,68 @@
+"""The part of a saved tree that holds all that a costly game has answered."""
+
+import hashlib
+from typing import Any
+
+from playout.contract.game import Game
+from playout.contract.literals import from_json, is_data, to_json
+from playout.contract.values import attributes, canonical
+from playout.interpreter.costly.ledger import Ledger, Position
+
+
+def data_digest(state: Game) -> str:
+    """Of a position without its tools, such as a client, which differ from one process to the next."""
+    data = {name: value for name, value in attributes(state).items() if is_data(value)}
+    return hashlib.sha256(canonical({"player": state.player} | data).encode()).hexdigest()
+
+
+def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
+    """A row for each position, the root's first. Rows name each other by their places."""
+    home, positions, places, rows = type(ledger.origin).__module__, [root], {root: 0}, []
+
+    def place_of(position: Position) -> int:
+        if position not in places:
+            places[position] = len(positions)
+            positions.append(position)
+        return places[position]
+
+    for position in positions:
+        data = None if position.state is None else ledger.data_of(position.state)
+        tools = [name for name in attributes(position.state) if name not in (data or ())]
+        values = position.move, data, dict(position.answers), [*position.samples]
+        rows.append(
+            {
+                "values": [to_json(value, home) for value in values],
+                "tools": tools,
+                "twin": position.twin and place_of(position.twin),
+                "children": [*map(place_of, position.all_children())],
+            }
+        )
+    return rows
+
+
+def ledger_from_json(ledger: Ledger, rows: list[Any]) -> Position:
+    """Gives the root."""
+    home, positions = type(ledger.origin).__module__, list[Position]()
+    for row in rows:
+        move, data, answers, samples = (from_json(value, home) for value in row["values"])
+        positions.append(Position(move, None if data is None else _state(ledger, data, row["tools"])))
+        positions[-1].answers, positions[-1].samples = dict(answers), [*samples]
+    for position, row in zip(positions, rows, strict=True):
+        for child in (positions[place] for place in row["children"]):
+            position.children.setdefault(canonical(child.move), []).append(child)
+        if row["twin"] is None:
+            ledger.register(position)
+        else:
+            position.twin = positions[row["twin"]]
+    if positions[0].state is None:
+        raise ValueError("the root has no position")
+    return positions[0]
+
+
+def _state(ledger: Ledger, data: dict[str, Any], tools: list[str]) -> Game:
+    """The game's own `copy` decides whether positions share their tools."""
+    state = object.__new__(type(ledger.origin))
+    given = attributes(ledger.origin.copy()) if tools else {}
+    for name, value in (data | {name: given[name] for name in tools}).items():
+        object.__setattr__(state, name, value)
+    return state

@@ -1,0 +1,179 @@
+"""Adaptive branching: whether a costly search takes a new sample or goes deeper, by Thompson sampling.
+
+As in AB-MCTS, a new sample competes with a node's children, and is judged by the scores of the samples so
+far. A child is judged by its promise: the most that a new sample is expected to score anywhere below it. So
+one good position among many bad ones is not averaged away. It is for one player and no chance.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import final
+
+from playout.engine.selection import uct
+from playout.engine.selection.exploration import score_spread, worst_score
+from playout.engine.selection.rule import Branching, Candidates, Rule, Terms
+from playout.engine.selection.widening import MOST_SAMPLES
+from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, words_of
+from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
+from playout.native.rng import draw_fraction
+from playout.native.structs import Array, address_of, floats_at, view
+
+_OWN_WEIGHT = 5.0  # a position's own score counts as so many samples from it
+_FIRST_DEVIATION = 0.3  # of the range of the scores: the guess at the root, before any are seen
+_LOGISTIC_SCALE = 0.55  # gives the noise a deviation of 1
+
+# An edge's words, in pairs of a score and a count. The first two counts are 1 once it has been valued.
+_OWN, _IS_VALUED, _PROMISE, _HAS_PROMISE, _REPEATS = 0, 1, 2, 3, 5
+# A worker's words: the edge that has been drawn, and the variance of the scores at the node above.
+_DRAWN, _VARIANCE = 0, 1
+_NEW_SAMPLE = -1
+
+
+@final
+@dataclass(frozen=True)
+class AdaptiveBranching:
+    """The default for a costly problem with `sample_move`."""
+
+
+def _words(search: Search, edge: Edge) -> Array[float]:
+    return floats_at(address_of(edge) + 8 * search.rule_words)
+
+
+def _is_open(edge: Edge) -> bool:
+    return edge.verdict == OPEN and not (edge.child and view(TreeNode, edge.child).proven)
+
+
+def _noise(worker: Worker) -> float:
+    share = 0.999998 * draw_fraction(worker.cursor.rng) + 0.000001
+    return _LOGISTIC_SCALE * math.log(share / (1 - share))
+
+
+def _next_sample(search: Search, node: TreeNode, own: float, own_weight: float) -> tuple[float, float]:
+    """Its expected score, and how many samples say so. A repeat brings nothing, and counts as worst."""
+    total, count = own * own_weight, own_weight
+    for index in range(node.tried):
+        words = _words(search, edge_at(node, index))
+        if words[_IS_VALUED]:
+            total += words[_OWN] + words[_REPEATS] * worst_score(search, node)
+            count += 1 + words[_REPEATS]
+    return (total / count if count else 0.0), count
+
+
+def _variance(search: Search, node: TreeNode, centre: float, guess: float) -> float:
+    """Of the children's scores, with the guess as one more of them."""
+    total, count = guess, 1.0
+    for index in range(node.tried):
+        words = _words(search, edge_at(node, index))
+        total += words[_IS_VALUED] * (words[_OWN] - centre) * (words[_OWN] - centre)
+        count += words[_IS_VALUED]
+    return total / count
+
+
+def wants_sample(worker: Worker, node: TreeNode) -> bool:
+    """One draw among the new sample and the children. If a child wins, `choose` takes it."""
+    search, own, own_weight = worker.search, 0.0, 0.0
+    if worker.depth:
+        step = step_at(worker, worker.depth - 1)
+        words = _words(search, edge_at(step.node, step.edge))
+        own, own_weight = words[_OWN], _OWN_WEIGHT * words[_IS_VALUED]
+    lock_node(search, node)
+    worker.marks[_DRAWN] = _draw(worker, node, own, own_weight)
+    unlock_node(search, node)
+    return worker.marks[_DRAWN] == _NEW_SAMPLE
+
+
+def _draw(worker: Worker, node: TreeNode, own: float, own_weight: float) -> int:
+    search, carried = worker.search, floats_at(address_of(worker.marks))
+    expected, count = _next_sample(search, node, own, own_weight)
+    first = _FIRST_DEVIATION * score_spread(search, node)
+    guess = carried[_VARIANCE] if worker.depth else first * first
+    variance = _variance(search, node, own if own_weight else expected, guess)
+    unit = search.exploration * math.sqrt(variance)
+    best, best_score = _NEW_SAMPLE, expected + unit * _noise(worker) / math.sqrt(count if count else 1.0)
+    if not worker.depth:
+        best_score += unit  # the only way out of a bad start
+    if node.tried >= MOST_SAMPLES:
+        best, best_score = uct.first_choice(node), -math.inf
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        words = _words(search, edge)
+        if not (words[_IS_VALUED] or edge.pending):
+            score = math.inf  # paid for, and then interrupted
+        elif words[_IS_VALUED] and _is_open(edge):
+            score = words[_PROMISE] + unit * _noise(worker) / math.sqrt(1e-9 + edge.visits + edge.pending)
+        else:
+            continue
+        if score > best_score:
+            best, best_score = index, score
+    if best != _NEW_SAMPLE:
+        carried[_VARIANCE] = variance
+    return best
+
+
+def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    return worker.marks[_DRAWN]
+
+
+def declines_repeat(worker: Worker, node: TreeNode, index: int) -> bool:
+    """A repeat is no reason to pay for more below it. One that ends the game ends the simulation, though."""
+    edge = edge_at(node, index)
+    words = _words(worker.search, edge)
+    words[_REPEATS] += 1
+    if words[_IS_VALUED] and _is_open(edge):
+        return True
+    floats_at(address_of(worker.marks))[_VARIANCE] = (
+        _FIRST_DEVIATION * score_spread(worker.search, node)
+    ) ** 2
+    return False
+
+
+def learn(worker: Worker) -> None:
+    """Note the new position's score, and pass the promises up."""
+    search, score, below = worker.search, worker.cursor.scores[0], 0
+    for depth in range(worker.depth - 1, -1, -1):
+        step = step_at(worker, depth)
+        words = _words(search, edge_at(step.node, step.edge))
+        is_new = not words[_IS_VALUED] or (not below and worker.fresh != 0)
+        own = score if is_new else words[_OWN]
+        if below:
+            promise = _promise(search, view(TreeNode, below), own)
+        else:
+            # A line that ends at an old position has come round to itself, or to the game's end.
+            promise = own if is_new else worst_score(search, step.node)
+        lock_node(search, step.node)
+        words = _words(search, edge_at(step.node, step.edge))
+        words[_OWN], words[_IS_VALUED], words[_PROMISE], words[_HAS_PROMISE] = own, 1.0, promise, 1.0
+        unlock_node(search, step.node)
+        below = address_of(step.node)
+
+
+def _promise(search: Search, node: TreeNode, own: float) -> float:
+    lock_node(search, node)
+    promise = _next_sample(search, node, own, _OWN_WEIGHT)[0]
+    for index in range(node.tried):
+        edge = edge_at(node, index)
+        words = _words(search, edge)
+        if words[_IS_VALUED] and _is_open(edge) and words[_PROMISE] > promise:
+            promise = words[_PROMISE]
+    unlock_node(search, node)
+    return promise
+
+
+def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
+    """A draw has no formula to show, so this gives the centre of the draw: the promise."""
+    edge = edge_at(node, index)
+    terms.prior = 1.0
+    terms.exploration = words_of(edge)[search.rule_words + _PROMISE] - edge.total / edge.visits
+
+
+RULE = Rule(
+    AdaptiveBranching,
+    0.6,
+    choose,
+    uct.weigh_priors,
+    explain,
+    edge_words=6,
+    worker_words=2,
+    learn=learn,
+    branching=Branching(wants_sample, declines_repeat),
+)

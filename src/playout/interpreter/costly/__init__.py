@@ -1,0 +1,1 @@
+"""Running a game whose every call is paid for."""

@@ -1,0 +1,255 @@
+"""All that a costly game has answered, by position. What is here is never asked again."""
+
+import dataclasses
+import warnings
+import weakref
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from playout.contract import validation
+from playout.contract.errors import UnsavableWarning
+from playout.contract.game import Game
+from playout.contract.literals import NotDataError, is_data, to_json
+from playout.contract.sharing import SharedParts
+from playout.contract.validation import Traits
+from playout.contract.values import attributes, canonical, same
+from playout.interpreter.costly.meter import Call, Meter
+from playout.native.rng import Rng
+
+
+class Position:
+    """It has no `state` until its `move` has been played. The state is never changed after that."""
+
+    __slots__ = ("__weakref__", "answers", "children", "move", "samples", "state", "twin")
+
+    def __init__(self, move: Any = None, state: Game | None = None) -> None:
+        self.move, self.state = move, state
+        self.answers: dict[tuple[Any, ...], Any] = {}  # by member and arguments; a `prior` is its move's
+        self.samples: list[Any] = []
+        self.children: dict[str, list[Position]] = {}  # by the text of the move
+        self.twin: Position | None = None  # an earlier one with the same key, which answers for both
+
+    @property
+    def shared(self) -> "Position":
+        return self.twin or self
+
+    def child(self, move: Any) -> "Position":
+        alike = self.children.setdefault(canonical(move), [])
+        for other in alike:
+            # The text tells all about data of one type, which may not have a usable `==`.
+            if (
+                other.move is move
+                or (type(other.move) is type(move) and is_data(move))
+                or same(other.move, move)
+            ):
+                return other
+        alike.append(Position(move))
+        return alike[-1]
+
+    def all_children(self) -> list["Position"]:
+        return [child for alike in [*self.children.values()] for child in alike]
+
+
+class Ledger:
+    __slots__ = ("_by_key", "_has_warned", "_shares", "meter", "origin", "shared_parts", "tools", "traits")
+
+    def __init__(self, start: Game, traits: Traits, *, shares: bool) -> None:
+        self.traits, self.meter, self._shares = traits, Meter(), shares
+        self.origin = start.copy()
+        # Attributes that are no data, such as a client. A saved tree takes them from the state it is given.
+        self.tools = {name for name, value in attributes(start).items() if not is_data(value)}
+        self.shared_parts = SharedParts(start, self.origin, ignored=self.tools)
+        self._by_key = weakref.WeakValueDictionary[Hashable, Position]()
+        self._has_warned = False
+
+    def answer(self, position: Position, member: str, *arguments: int) -> Any:
+        """Of a member that takes nothing, a seat, or in the case of `random_move` a seed."""
+        if self.traits.zero_sum and member in ("score", "evaluate") and arguments == (1,):
+            return 0.0 - self.answer(position, member, 0)
+        key = (member,) if member == "random_move" else (member, *arguments)
+        is_identity = member == "key" or (member == "score" and self.traits.running_score)
+        if key not in position.answers and not is_identity:
+            position = self._answering(position)
+        if key not in position.answers:
+            given = [*map(Rng, arguments)] if member == "random_move" else arguments
+            self._fetch(position, key, position, given)
+        return position.answers[key]
+
+    def is_known(self, position: Position, member: str) -> bool:
+        return (member,) in position.answers or (member,) in position.shared.answers
+
+    def scores_of(self, position: Position, seat: int) -> tuple[float, bool] | None:
+        """A position's score or else its estimate, as far as known, and whether the game is over there."""
+        answers, is_rival = position.shared.answers | position.answers, self.traits.zero_sum and seat == 1
+        is_over = bool(answers.get(("is_over",)))
+        score = answers.get(("score" if is_over else "evaluate", 0 if is_rival else seat))
+        return None if score is None else (0.0 - score if is_rival else score, is_over)
+
+    def prior(self, position: Position, move: Any) -> Any:
+        position = self._answering(position)
+        child = self._child(position, move)
+        if ("prior",) not in child.answers:
+            self._fetch(child, ("prior",), position, [move])
+        return child.answers["prior",]
+
+    def samples(self, position: Position) -> list[Any]:
+        return self._answering(position).samples
+
+    def sample(self, position: Position, seed: int) -> Any:
+        """A new one. It is kept even if the search has ended by the time it comes."""
+        position, drawn = self._answering(position), []
+
+        def keep(move: Any) -> None:
+            drawn.append(move)
+            position.samples.append(move)
+            self._warn_unless_data(lambda: to_json(move))
+
+        state: Any = position.state
+        self._ask("sample_move", object(), lambda: False, lambda: state.sample_move(Rng(seed)), keep)
+        return drawn[0]
+
+    def play(self, position: Position, move: Any) -> Position:
+        before = self._answering(position)
+        child = self._child(before, move)
+        if child.state is None:
+            assert before.state is not None
+            state: Any = before.state.copy()
+
+            def keep(returned: Any) -> None:
+                validation.require_played_in_place(state, returned)
+                child.state = state
+                self._warn_unless_data(lambda: to_json(self.data_of(state)))
+
+            self._ask("play", child, lambda: child.state is not None, lambda: state.play(child.move), keep)
+        return child
+
+    def adopt(self, position: Position, move: Any, state: Game) -> bool:
+        """Take the caller's word for what a move leads to. False if that was known already."""
+        child = self._child(self._answering(position), move)
+        if child.state is not None and not self._differ(child.state, state):
+            return False
+        alike = position.shared.children[canonical(move)]
+        alike[alike.index(child)] = Position(child.move, state.copy())
+        return True
+
+    def _differ(self, one: Game, other: Game) -> bool:
+        ours, theirs = ({n: v for n, v in attributes(s).items() if n not in self.tools} for s in (one, other))
+        return not same(ours, theirs)
+
+    def data_of(self, state: Game) -> dict[str, Any]:
+        """The attributes that a file has to hold: all but the tools that are still as they were."""
+        first = attributes(self.origin)
+        return {
+            name: value
+            for name, value in attributes(state).items()
+            if name not in self.tools or not _is_unchanged(value, first[name])
+        }
+
+    def register(self, position: Position) -> None:
+        """File a position under its key, or else under the one that had that key first."""
+        answers, seats = position.answers, range(1 if self.traits.zero_sum else self.traits.players)
+        # Lines that have gained differently cannot share an estimate.
+        needed = [("key",), *(("score", seat) for seat in seats if self.traits.running_score)]
+        if self._shares and position.state is not None and all(key in answers for key in needed):
+            with self.meter.lock:
+                identity = position.state.player, *(answers[key] for key in needed)
+                first = self._by_key.setdefault(identity, position)
+                position.twin = None if first is position else first
+
+    def _answering(self, position: Position) -> Position:
+        if self._shares and not position.twin and self.meter.may_call:
+            self.answer(position, "key")
+            for seat in range(self.traits.players if self.traits.running_score else 0):
+                self.answer(position, "score", seat)
+            self.register(position)
+        return position.shared
+
+    def _child(self, position: Position, move: Any) -> Position:
+        with self.meter.lock:
+            return position.child(move)
+
+    def _fetch(self, holder: Position, key: tuple[Any, ...], asked: Position, arguments: Any) -> None:
+        member = key[0]
+
+        def make() -> Any:
+            return getattr(asked.state, member)(*arguments)
+
+        def keep(answer: Any) -> None:
+            answer = holder.answers[key] = _checked(self.traits, member, answer, arguments)
+            self._warn_unless_data(lambda: to_json(answer))
+
+        self._ask(member, (holder, key), lambda: key in holder.answers, make, keep)
+
+    def _ask(
+        self,
+        member: str,
+        key: Hashable,
+        is_answered: Callable[[], bool],
+        make: Callable[[], Any],
+        keep: Callable[[Any], None],
+    ) -> None:
+        is_async = validation.is_async(getattr(type(self.origin), member))
+        name, is_paid = f"{self.traits.name}.{member}", member in self.traits.paid
+        self.meter.ask(Call(name, key, is_paid, is_async, is_answered, make, keep))
+
+    def _warn_unless_data(self, write: Callable[[], Any]) -> None:
+        try:
+            if not self._has_warned:
+                write()
+        except NotDataError as error:
+            self._has_warned = True
+            problem = f"This tree of {self.traits.name} cannot be saved: {error}."
+            warnings.warn(problem, UnsavableWarning, stacklevel=1)
+
+
+def positions_from(root: Position) -> Iterator[tuple[Position, list[Any]]]:
+    """Each position once, with the moves that lead to it. Those that lead to its very state come first."""
+    waiting, twins, seen = deque([(root, list[Any]())]), deque[tuple[Position, list[Any]]](), {root}
+    while waiting or twins:
+        position, line = (waiting or twins).popleft()
+        yield position, line
+        for child in position.shared.all_children():
+            if child not in seen:
+                seen.add(child)
+                (twins if child.twin else waiting).append((child, [*line, child.move]))
+
+
+def _is_unchanged(tool: Any, first: Any) -> bool:
+    """A generator's state shows only to `__getstate__`. A lock has none, and gives no sign of change."""
+    if tool is first or type(tool) is not type(first):
+        return tool is first
+    kind: Any = type(tool)
+    if kind.__eq__ is not object.__eq__:
+        return same(tool, first)
+    try:
+        return same(tool.__getstate__(), first.__getstate__())
+    except TypeError:
+        return True
+
+
+def _checked(traits: Traits, member: str, answer: Any, arguments: Any) -> Any:
+    """A bad answer counts as a failed call, so that it can be asked for again."""
+    if member in ("score", "evaluate"):
+        fair = traits.score_range[0] if traits.score_range else 0
+        echo = _echo(traits, member, lambda seat: answer if seat == arguments[0] else fair)
+        return validation.final_scores(echo, dataclasses.replace(traits, zero_sum=False), member)[
+            arguments[0]
+        ]
+    echo = _echo(traits, member, lambda *_: answer)
+    if member == "moves":
+        # A model may well propose one step twice.
+        distinct = dict.fromkeys(map(Position().child, validation.listed_moves(echo)))
+        return [child.move for child in distinct]
+    if member == "chances":
+        return [*zip(*validation.outcomes(echo), strict=True)]
+    if member == "prior":
+        return validation.priors(echo, arguments)[0]
+    if member == "key":
+        return validation.key(echo)[1]
+    return bool(answer) if member == "is_over" else answer
+
+
+def _echo(traits: Traits, member: str, answer: Callable[..., Any]) -> Any:
+    """Gives an answer again, under the game's name, to the functions that ask and check in one step."""
+    return type(traits.name, (), {member: staticmethod(answer), "player": 0})()
