@@ -20,6 +20,8 @@ if _typing.TYPE_CHECKING:
     from playout.api.views import Node
     from playout.arena.match import match
     from playout.arena.result import MatchResult
+    from playout.study.result import Study, Variants
+    from playout.study.running import study, study_variants
     from playout.training.selfplay import selfplay
 
 __all__ = [
@@ -42,7 +44,9 @@ __all__ = [
     "Result",
     "Rng",
     "Solution",
+    "Study",
     "Tree",
+    "Variants",
     "check",
     "compiled",
     "match",
@@ -50,6 +54,8 @@ __all__ = [
     "search",
     "search_async",
     "selfplay",
+    "study",
+    "study_variants",
 ]
 
 # What a game's rules do not need loads on first use, so that `playout --help` is quick.
@@ -63,10 +69,15 @@ _LATER = {
     "api.views": ("Node",),
     "arena.match": ("match",),
     "arena.result": ("MatchResult",),
+    "study.result": ("Study", "Variants"),
+    "study.running": ("study", "study_variants"),
     "training.selfplay": ("selfplay",),
 }
 
 if not _typing.TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+    # A package takes its name here when it is first imported, and `study` is to be the function.
+    _importlib.import_module("playout.study")
+    del globals()["study"]
 
     def __getattr__(name: str) -> object:
         if name in ("adapters", "games"):

@@ -10,7 +10,7 @@ from typing import Any
 
 from playout.api.live_game import has_luck
 from playout.arena import statistics
-from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, Searching, player_from, try_seating
+from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, Searching, player_from, try_seating
 from playout.arena.record import MatchRecord, seed_for
 from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult
@@ -83,7 +83,10 @@ def match(
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
     processes = processes_for(players, workers)
     job = functools.partial(play_game, fixture)
-    with contextlib.closing(run_jobs(job, missing, type(state), executor, processes)) as finished:
+    # A user's callable may remember things, and each game is to find it new.
+    reusable = not any(isinstance(player, Function) for player in players)
+    jobs = run_jobs(job, missing, type(state), executor, processes, reusable=reusable)
+    with contextlib.closing(jobs) as finished:
         for played in finished:
             for write in writers:
                 write(played)

@@ -98,7 +98,7 @@ class Referee:
     """Of one game. A subclass can watch it through `take_turn` and `ask`, and rule otherwise in `blame`."""
 
     def __init__(self, fixture: Fixture, number: int, round_number: int | None = None) -> None:
-        self._fixture, self._number, self._seats = fixture, number, fixture.setups.traits.players
+        self.fixture, self._number, self._seats = fixture, number, fixture.setups.traits.players
         self._a_seat = number % self._seats
         self.round = number // self._seats if round_number is None else round_number
         self.seated: dict[int, Seated] = {}
@@ -107,7 +107,7 @@ class Referee:
 
     def run(self) -> MatchGame:
         number, a_seat, names = self._number, self._a_seat, self._names
-        self.live = self._fixture.live(self.round)
+        self.live = self.fixture.live(self.round)
         with contextlib.ExitStack() as stack:
             try:
                 self._seat_players(stack)
@@ -119,11 +119,11 @@ class Referee:
         return MatchGame(number, a_seat, names, scores, win_share(scores, a_seat), dead=dead)
 
     def _seat_players(self, stack: contextlib.ExitStack) -> None:
-        *seeds, views = seeds_from(self._fixture.seed << 64 | self._number << 1 | 1, self._seats + 1)
+        *seeds, views = seeds_from(self.fixture.seed << 64 | self._number << 1 | 1, self._seats + 1)
         self._rng = Rng(views)
         a_first = sorted(range(self._seats), key=lambda seat: seat != self._a_seat)
         for seat, seed in zip(a_first, seeds, strict=True) if not self.live.state.is_over() else ():
-            player = self._fixture.players[seat != self._a_seat]
+            player = self.fixture.players[seat != self._a_seat]
             try:
                 seated = player.seat(self.live.view(seat, self._rng), seed, seat)
             except ForfeitError as error:
@@ -132,7 +132,7 @@ class Referee:
 
     def _play_out(self) -> tuple[list[float], list[str]]:
         state, traits = self.live.state, self.live.traits
-        self._opening, self._opening_left = self._fixture.opening_rng(self.round), self._fixture.opening
+        self._opening, self._opening_left = self.fixture.opening_rng(self.round), self.fixture.opening
         try:
             while not state.is_over():
                 if len(self.played) == validation.LONGEST_GAME:

@@ -251,6 +251,53 @@ def match(
 
 
 @app.command()
+def study(
+    game: GameName,
+    games: Annotated[int, typer.Option(min=1, help="Games between equal players.")] = 200,
+    simulations: Annotated[int, typer.Option(min=0, help="For each move. With 0, play is random.")] = 1000,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OPTION=A,B", help="Set variants side by side, such as players=2,3,4."),
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(help="The report.  [default: CLASS-study.html, or none with --json]")
+    ] = None,
+    ladder: Annotated[
+        int | None,
+        typer.Option(min=0, help="Games at each step of skill.  [default: a fifth of --games, or 60]"),
+    ] = None,
+    opening: Annotated[int, typer.Option(min=0, help="Random moves that start each game.")] = 0,
+    longest: Annotated[int, typer.Option(min=1, help="Turns after which a game counts as endless.")] = 10_000,
+    search: Annotated[str, typer.Option(help="The players' options, such as c=1,horizon=20.")] = "",
+    moves: Moves = "",
+    seed: Annotated[int | None, typer.Option(help="Decides the setups, the luck and the searches.")] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Write each game here at once, and resume from it.")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+    compile: Compile = False,
+) -> None:
+    """Playtest a design: its balance, skill, tension, pace and useless moves."""
+    options = {"games": games, "simulations": simulations, "ladder": ladder, "opening": opening, "seed": seed}
+    places = {"longest": longest, "record": record, "workers": workers}
+    _run(
+        "study",
+        game,
+        moves,
+        vary or [],
+        search,
+        html,
+        scheduler,
+        as_json,
+        compile=compile,
+        **options,
+        **places,
+    )
+
+
+@app.command()
 def selfplay(
     game: GameName,
     evaluator: Annotated[

@@ -65,7 +65,7 @@ def reporting_failures() -> Iterator[None]:
     except (UsageError, IllegalMoveError, GameOverError) as error:
         _exit(2, f"Error: {error}")
     except PlayoutError as error:
-        _exit(1, f"Error: {error}")
+        _exit(1, "\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
     except MemoryError as error:
         _exit(1, f"Error: {str(error) or _OUT_OF_MEMORY}")
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 import concurrent.futures as futures
 import itertools
+import os
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
@@ -45,12 +46,18 @@ def run_jobs(
     game: type,
     executor: futures.Executor | None,
     workers: int,
+    *,
+    reusable: bool = False,
 ) -> Generator[T, None, None]:
-    """Yield each result as it comes. Without an executor, `workers` local processes are started."""
+    """Yield each result as it comes. Without an executor, `workers` local processes are started.
+
+    Each number gets a copy of the job, unless it is `reusable`: running it changes nothing that it holds.
+    """
+    run = os.urandom(16) if reusable else None
     remote = executor is not None and not isinstance(executor, futures.ThreadPoolExecutor)
     packed, waiting, lost = pack(job, game, with_code=remote), iter(numbers), list[int]()
     if executor is not None:
-        yield from _run(executor, packed, waiting, lost, cancels=True)
+        yield from _run(executor, packed, run, waiting, lost, cancels=True)
         if lost:
             raise PlayoutError(f"{_CRASHED}, and the executor cannot go on")
         return
@@ -58,7 +65,7 @@ def run_jobs(
     while failures < _ATTEMPTS:
         with local_workers(workers) as pool:
             # loky fails to kill its workers if one of its futures has been cancelled.
-            for result in _run(pool, packed, waiting, lost, cancels=False):
+            for result in _run(pool, packed, run, waiting, lost, cancels=False):
                 failures = 0
                 yield result
             if not lost:
@@ -69,7 +76,13 @@ def run_jobs(
 
 
 def _run(
-    executor: futures.Executor, packed: bytes, waiting: Iterator[int], lost: list[int], *, cancels: bool
+    executor: futures.Executor,
+    packed: bytes,
+    run: bytes | None,
+    waiting: Iterator[int],
+    lost: list[int],
+    *,
+    cancels: bool,
 ) -> Iterator[Any]:
     """Jobs in `lost` go first. If the executor breaks, the unfinished ones are left there."""
     room = max(min(_BYTES_IN_FLIGHT // len(packed), _MOST_IN_FLIGHT), _FEWEST_IN_FLIGHT)
@@ -78,7 +91,7 @@ def _run(
         while True:
             lost[:0] = reversed([*itertools.islice(waiting, max(room - len(running) - len(lost), 0))])
             while lost:
-                future = executor.submit(run_packed, packed, lost[-1])
+                future = executor.submit(run_packed, packed, lost[-1], run)
                 running[future] = lost.pop()
             if not running:
                 return

@@ -1,5 +1,6 @@
 """Getting a job, with the user's game in it, to a worker that may not have their files."""
 
+import functools
 import os
 import pickle
 import sys
@@ -44,14 +45,25 @@ def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
     return pack(job, game, with_code=False)
 
 
-def run_packed(packed: bytes, number: int) -> bytes:
-    """This is what runs in a worker."""
+def run_packed(packed: bytes, number: int, run: bytes | None = None) -> bytes:
+    """This is what runs in a worker. It unpacks the job once for all calls that name the same `run`."""
     import cloudpickle
 
+    job = _unpack(packed) if run is None else _unpack_once(packed, run)
+    return bytes(cloudpickle.dumps(job(number)))
+
+
+def _unpack(packed: bytes) -> Any:
     job, game = pickle.loads(packed)
     if game:
         compiled(boundscheck=checks_bounds(game))(game)
-    return bytes(cloudpickle.dumps(job(number)))
+    return job
+
+
+@functools.lru_cache(maxsize=1)
+def _unpack_once(packed: bytes, run: bytes) -> Any:
+    """Unpacking gives a class that came by value new methods, which would have to be compiled again."""
+    return _unpack(packed)
 
 
 def _own_modules(game: type) -> list[ModuleType]:

@@ -86,4 +86,23 @@ def attach_route(error: BaseException, moves: Sequence[Any]) -> None:
     if isinstance(error, GameError):
         error.moves = list(moves)
     elif isinstance(error, Exception):
-        error.add_note(describe_route(moves))
+        note = _RouteNote(describe_route(moves))
+        note.moves = list(moves)
+        error.add_note(note)
+
+
+def route_of(error: BaseException) -> list[Any] | None:
+    """The moves that were last attached to an error."""
+    if isinstance(error, GameError):
+        return error.moves
+    notes = [note for note in getattr(error, "__notes__", ()) if isinstance(note, _RouteNote)]
+    return notes[-1].moves if notes else None
+
+
+class _RouteNote(str):
+    """Its text may shorten the `moves`. Only the text leaves the process, since they may not pickle."""
+
+    moves: list[Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)

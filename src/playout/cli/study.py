@@ -1,0 +1,99 @@
+"""playout study"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from playout.api.specs import read_options
+from playout.arena.setups import Start
+from playout.cli import screen
+from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
+from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder
+from playout.cli.positions import set_up
+from playout.cli.searching import search_options
+from playout.contract.game import Game
+from playout.study.result import Study, Variants
+from playout.study.running import player_for, study, study_variants
+
+_TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
+
+
+def run(
+    game: str,
+    moves: str,
+    vary: list[str],
+    search: str,
+    html: Path | None,
+    scheduler: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    variants = _read_variants(vary)
+    firsts = {name: set_up(game, moves, overrides) for name, overrides in variants.items()}
+    starts = {name: _start(game, moves, variants[name], state) for name, state in firsts.items()}
+    first = next(iter(firsts.values()))
+    with as_usage_errors("--search: "):
+        options["search"] = search_options(first, **read_options(search))
+        player_for(1, options["search"])
+    if html is None and not as_json:
+        html = Path(f"{type(first).__name__}-study.html")
+    require_folder("--record", options["record"])
+    require_folder("--html", html)
+    if html and html.is_dir():
+        raise UsageError(f"--html: {html} is a folder")
+    result: Study | Variants
+    with (
+        playing_on(scheduler, options["workers"]) as client,
+        progress_bar() as bar,
+        refusals_as_usage_errors(),
+    ):
+        options |= {"executor": client, "progress": bar}
+        result = study_variants(starts, **options) if vary else study(starts[""], **options)
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        screen.console().print(screen.plain(str(result)), soft_wrap=True)
+    if html:
+        result.to_html(html)
+    if html and not as_json:
+        screen.console().print(screen.plain(f"\nThe report is in {html}"), soft_wrap=True)
+
+
+def _start(game: str, moves: str, overrides: dict[str, Any], first: Game) -> Start:
+    """Moves belong to the one setup in which they were played."""
+    return first if moves.strip() else fresh_setups(game, overrides) or first
+
+
+def _read_variants(flags: list[str]) -> dict[str, dict[str, Any]]:
+    """The game's options by the variant's name. Several flags give every combination."""
+    variants: dict[str, dict[str, Any]] = {"": {}}
+    for flag in flags:
+        option, _, listed = (part.strip() for part in flag.partition("="))
+        values = _split(listed)
+        if not option.isidentifier() or len(values) < 2 or not all(values) or len({*values}) < len(values):
+            raise UsageError(
+                f"--vary takes an option and two or more different values, as in players=2,3,4; not {flag!r}"
+            )
+        if any(option in overrides for overrides in variants.values()):
+            raise UsageError(f"--vary has the option {option} twice")
+        with as_usage_errors("--vary: "):
+            choices = {f"{option}={value}": read_options(f"{option}={value}") for value in values}
+        variants = {
+            f"{name} {choice}".strip(): overrides | chosen
+            for name, overrides in variants.items()
+            for choice, chosen in choices.items()
+        }
+    return variants
+
+
+def _split(text: str) -> list[str]:
+    """At the commas that are outside brackets and quotes."""
+    values, depth = [""], 0
+    for token in _TOKEN.findall(text):
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if token == "," and not depth:
+            values.append("")
+        else:
+            values[-1] += token
+    return [value.strip() for value in values]

@@ -1,0 +1,1 @@
+"""Playtests: many games of one design, and what they show."""

@@ -1,0 +1,162 @@
+"""What the figures show, in sentences. Nothing is claimed that their intervals leave open."""
+
+from collections.abc import Iterator
+
+from playout.study.estimates import FEWEST_GAMES
+from playout.study.figures import Figures
+from playout.study.lead import LEAST_BUDGET
+from playout.study.outcomes import Rung, side_of
+from playout.study.playing import kind_of
+from playout.study.wording import budget, counted, listed, number, percent, short, span, stated
+
+_EARLY, _LATE = 1 / 3, 2 / 3  # of a game
+_MANY_DRAWS = 0.5
+_VERDICTS = {
+    "never": "Never chosen over another move",
+    "rarely": "Hardly ever chosen",
+    "always": "Always chosen when legal",
+    "nearly always": "Nearly always chosen when legal",
+}
+
+
+def findings_of(study: Figures) -> dict[str, str]:
+    """By topic. The first sentence of each is its verdict."""
+    together = study.goal is not None
+    topics = {
+        "Score" if together else "Balance": _score(study) if together else _balance(study),
+        "Skill": _skill_together(study) if together else _skill(study),
+        "Tension": _tension(study),
+        "Moves": _moves(study),
+        "Pace": _pace(study),
+        "Caution": _cautions(study),
+    }
+    return {topic: text for topic, sentences in topics.items() if (text := " ".join(sentences))}
+
+
+def describe_play(study: Figures) -> str:
+    players = f"searches of {budget(study.simulations)} a move" if study.simulations else "random players"
+    parts = [f"{counted(study.games, 'game')} for {counted(len(study.seats), 'seat')}, played by {players}"]
+    parts += ["each from a new setup"] * (study.setups == "fresh")
+    parts += [f"after {counted(study.opening, 'random move')}"] * bool(study.opening)
+    return f"{', '.join(parts)}. Seed {study.seed}. Ranges in brackets are 95% intervals."
+
+
+def _balance(study: Figures) -> Iterator[str]:
+    seats, even = study.seats, (1 - study.draws) / len(study.seats)
+    if study.draws >= 1:
+        yield f"Every game was drawn. The share of draws in such play is {span(study.draws, percent)}."
+        return
+    for edge, word in ((1, "favoured"), (-1, "at a disadvantage"))[: len(seats) - 1]:
+        if found := [seat for seat in seats if seat.edge == edge]:
+            wins = listed([stated(seat.wins, percent) for seat in found])
+            verb, wins_verb = ("is", "It wins") if len(found) == 1 else ("are", "They win")
+            yield f"{listed([seat.name for seat in found])} {verb} {word}."
+            yield f"{wins_verb} {wins} of games, where an even share is {percent(even)}."
+    if not any(seat.edge for seat in seats):
+        best = max(seats, key=lambda seat: seat.wins)
+        yield f"No seat is shown to {'win more often' if study.stakes else 'be favoured'}."
+        yield f"{best.name} won most: {stated(best.wins, percent)}, where an even share is {percent(even)}."
+    for seat in seats if study.stakes else ():
+        if seat.score_edge > 0:
+            yield f"{seat.name} outscores the others, with {stated(seat.score, unit=' a game')}."
+    if study.draws:
+        lead_in = "Most games are drawn:" if study.draws.interval[0] > _MANY_DRAWS else "Draws make up"
+        yield f"{lead_in} {stated(study.draws, percent)}."
+
+
+def _score(study: Figures) -> Iterator[str]:
+    assert study.goal is not None
+    seat = study.seats[0]
+    yield f"The mean score is {stated(seat.score)}."
+    if len(study.seats) > 1:
+        yield "All seats shared one score in every game, so they are taken to play together."
+    yield f"A score of {number(study.goal)} is reached in {stated(seat.wins, percent)} of games."
+
+
+def gain(study: Figures, rung: Rung) -> int:
+    """1 if the larger budget is shown to do better, and -1 if worse. Where wins differ in size, by margin."""
+    by_wins = side_of(rung.wins.interval, 1 / len(study.seats))
+    has_margin = study.stakes and rung.games >= FEWEST_GAMES * len(study.seats)
+    return (has_margin and side_of(rung.margin.interval, 0)) or by_wins
+
+
+def _outcome(study: Figures, rung: Rung) -> str:
+    by_margin = f", with a margin of {stated(rung.margin, unit=' a game')}" * study.stakes
+    return f"{stated(rung.wins, percent)} of the points{by_margin}"
+
+
+def _skill(study: Figures) -> Iterator[str]:
+    if not (whole := study.against_random):
+        return
+    verdicts = {1: "Skill matters.", 0: "No skill was found.", -1: "The search does worse than random play."}
+    yield verdicts[gain(study, whole)]
+    yield (
+        f"Against random play, a search of {budget(whole.simulations)} takes {_outcome(study, whole)}; "
+        f"an equal would take {percent(1 / len(study.seats))}."
+    )
+    if gain(study, whole) > 0 and (last := study.ladder[-1]).against:
+        verdict = {1: "still pays", 0: "is not shown to pay", -1: "does harm"}[gain(study, last)]
+        yield f"Thinking longer {verdict} at the top."
+        yield f"Against {budget(last.against)} it takes {_outcome(study, last)}."
+
+
+def _skill_together(study: Figures) -> Iterator[str]:
+    if not study.random_seats:
+        return
+    searched, at_random = study.seats[0].score, study.random_seats[0].score
+    is_shown = min(study.games, study.random_games) >= FEWEST_GAMES and searched.exceeds(at_random)
+    yield "Skill matters." if is_shown else "No skill was found."
+    yield f"Random play scores {stated(at_random)}, and {budget(study.simulations)} {stated(searched)}."
+
+
+def _tension(study: Figures) -> Iterator[str]:
+    if 0 < study.simulations < LEAST_BUDGET and study.goal is None:
+        yield f"The lead is not judged. That takes {budget(LEAST_BUDGET)} a move, or more."
+    if not (lead := study.lead) or lead.games < FEWEST_GAMES:
+        return
+    if lead.decided.interval[1] < _EARLY:
+        yield "Games are decided early."
+    elif lead.decided.interval[0] > _LATE:
+        yield "Games stay open until late."
+    yield f"On average the winner leads for good after {stated(lead.decided, percent)} of the game."
+    yield (
+        f"The lead changes {stated(lead.changes, unit=' times a game')}, "
+        f"and {stated(lead.comebacks, percent)} of winners come from behind."
+    )
+
+
+def _moves(study: Figures) -> Iterator[str]:
+    if not (study.simulations and any(use.legal for use in study.moves)):
+        return
+    judged = {use.name: use.verdict for use in study.kinds if use.verdict}
+    uses = [use for use in study.kinds if use.verdict]
+    uses += [use for use in study.moves if use.verdict and use.verdict != judged.get(kind_of(use.name))]
+    if not uses:
+        yield "No move is shown to be useless, or always best."
+    for verdict, words in _VERDICTS.items():
+        found = sorted((use for use in uses if use.verdict == verdict), key=lambda use: -use.legal)
+        if names := [f"{short(use.name)} ({use.chosen:,} of {use.legal:,} turns)" for use in found]:
+            yield f"{words}: {listed(names)}."
+    if unsure := sum(bool(use.legal and not use.chosen and not use.verdict) for use in study.moves):
+        yield f"{counted(unsure, 'move')} went unchosen, but had too few chances to be judged."
+
+
+def _pace(study: Figures) -> Iterator[str]:
+    least, most = study.lengths[0].least, study.lengths[-1].most
+    if least == most:
+        yield f"Every game lasted {counted(most, 'turn')}."
+    else:
+        yield f"A game lasts {stated(study.length, unit=' turns')}."
+        yield f"The shortest took {least:,} and the longest {most:,}."
+    if study.choices is not None and study.forced is not None:
+        forced = f"{stated(study.forced, percent)} of turns are" if study.forced else "none was"
+        yield f"A turn offers {stated(study.choices, unit=' moves')}, and {forced} forced."
+
+
+def _cautions(study: Figures) -> Iterator[str]:
+    if study.setups == "shared":
+        yield "All games share one setup, but for any secrets."
+        yield "To vary it, let the game's seed vary, or pass a function from a seed to a position."
+    if study.distinct_games is not None and 2 * study.distinct_games < study.games:
+        yield f"The {study.games:,} games took only {counted(study.distinct_games, 'different course')}."
+        yield "A random opening would show more of the design."

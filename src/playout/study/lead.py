@@ -1,0 +1,88 @@
+"""How early games are decided, by the scores that the players' own searches expected along the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from playout.study.estimates import Estimate, mean, share
+from playout.study.outcomes import is_draw
+from playout.study.playing import StudyGame
+
+# Of the usual gap between the winner and the last. In a duel that is a chance of 60% against 40%.
+_CLEAR_LEAD = 0.2
+_STAGES = 10
+LEAST_BUDGET = 100  # with fewer simulations, the noise in an estimate would pass for a clear lead
+Course = list[tuple[float, frozenset[int]]]  # the share of the game that has gone by, and who then leads
+
+
+@dataclass(frozen=True)
+class Stage:
+    """When `time` of a game has gone by: how often its winner is clearly ahead, and clearly behind."""
+
+    time: float
+    ahead: Estimate
+    behind: Estimate
+
+
+@dataclass(frozen=True)
+class Lead:
+    """Of the `games` that had a winner. `decided` is the share of a game before its winner led for good."""
+
+    games: int
+    decided: Estimate
+    changes: Estimate
+    comebacks: Estimate  # the share of games whose winner was once clearly behind
+    stages: list[Stage]
+
+
+def lead_of(games: Sequence[StudyGame], *, winners_view: bool) -> Lead | None:
+    """With secrets two seats may each think that they lead, so only the winner's view is followed."""
+    won = [game for game in games if not is_draw(game.scores)]
+    if not any(game.forecasts for game in won):
+        return None
+    gap = _CLEAR_LEAD * fmean(max(game.scores) - min(game.scores) for game in won)
+    courses = [(_course(game, gap, winners_view), _within(game.scores, 0)) for game in won]
+    stages = []
+    for time in (stage / _STAGES for stage in range(_STAGES)):
+        now = [([seats for at, seats in course if at <= time][-1], winners) for course, winners in courses]
+        ahead = share([seats <= winners for seats, winners in now])
+        stages.append(Stage(time, ahead, share([not seats & winners for seats, winners in now])))
+    return Lead(
+        len(won),
+        mean([_decided(*one) for one in courses], 0, 1),
+        mean([_changes(*one) for one in courses], 0),
+        share([any(not seats & winners for _, seats in course) for course, winners in courses]),
+        stages,
+    )
+
+
+def _within(scores: Sequence[float], gap: float) -> frozenset[int]:
+    return frozenset(seat for seat, score in enumerate(scores) if score >= max(scores) - gap)
+
+
+def _course(game: StudyGame, gap: float, winners_view: bool) -> Course:
+    """All seats lead at first. A view holds until the next search."""
+    winner = game.scores.index(max(game.scores))
+    return [(0, frozenset(range(len(game.scores))))] + [
+        (turn / game.length, _within(expected, gap))
+        for turn, seat, *expected in game.forecasts
+        if seat == winner or not winners_view
+    ]
+
+
+def _decided(course: Course, winners: frozenset[int]) -> float:
+    decided = 1.0
+    for time, seats in reversed(course):
+        if not seats <= winners:
+            break
+        decided = time
+    return decided
+
+
+def _changes(course: Course, winners: frozenset[int]) -> int:
+    """The lead changes when all who held it have been clearly overtaken. The result has the last word."""
+    holders, changes = course[0][1], 0
+    for seats in (*(seats for _, seats in course), winners):
+        changes += not holders & seats
+        holders = holders & seats or seats
+    return changes

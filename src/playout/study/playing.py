@@ -1,0 +1,168 @@
+"""The games of a study, and the notes taken during one. This is what runs in a worker process."""
+
+import collections
+import re
+import traceback
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from playout.api.planning import seeds_from
+from playout.arena.referee import Fixture, Referee, is_out_of_room
+from playout.arena.setups import seeding_global_generators
+from playout.contract import turns
+from playout.contract.errors import GameError, describe_route, route_of
+from playout.contract.validation import Turn
+
+_STEP, _LEAST_BUDGET = 10, 4  # of the ladder, in simulations
+_FIRST_WORD = re.compile(r"[^\W\d]{2,}")
+MAIN, RANDOM = 0, 1  # the first two tables. The ladder's follow
+
+
+class Table(NamedTuple):
+    """The budgets of A, which takes each seat in turn, and of B. With 0 a player moves at random."""
+
+    a: int
+    b: int
+
+
+def tables_for(simulations: int) -> list[Table]:
+    """Each budget of the ladder meets the one below it. At the last table the full one meets random play."""
+    if not simulations:
+        return [Table(0, 0)]
+    budgets = [simulations]
+    while budgets[0] // _STEP >= _LEAST_BUDGET:
+        budgets.insert(0, budgets[0] // _STEP)
+    steps = [*map(Table, budgets, [0, *budgets])]
+    return [*dict.fromkeys([Table(simulations, simulations), Table(0, 0), *steps, Table(simulations, 0)])]
+
+
+@dataclass(frozen=True)
+class StudyGame:
+    """`number` counts across the tables, in turn. Only the main table's games have more than a length.
+
+    `uses` has four figures for a move's name: the choices in which it was legal, those in which it was
+    chosen, the times that random play would have chosen it, and the turns in which it was forced.
+    `kinds` has the same for the first words of names.
+    """
+
+    number: int
+    scores: list[float]
+    length: int
+    moves: list[str] = field(default_factory=list)
+    choices: list[int] = field(default_factory=list)  # the number of legal moves at each decision
+    uses: dict[str, list[float]] = field(default_factory=dict)
+    kinds: dict[str, list[float]] = field(default_factory=dict)
+    forecasts: list[list[float]] = field(default_factory=list)  # turns so far, the searcher, expected scores
+
+
+class FailedGameError(GameError):
+    """`moves` lead to the fault from the position that `setup_seed` gives, in the study that `seed` does."""
+
+    seed: int
+    setup_seed: int | None
+
+
+def kind_of(name: str) -> str:
+    """GUARD, for GUARD>1?KING. A square such as e4 is of its own kind."""
+    return word[0] if (word := _FIRST_WORD.match(name)) else name
+
+
+def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> StudyGame:
+    at_table, table = divmod(number, len(fixtures))
+    referee = _NoteTaker(fixtures[table], at_table, table, longest)
+    try:
+        with seeding_global_generators(seeds_from(fixtures[table].seed << 64 | at_table << 1, 4)[3]):
+            played = referee.run()
+    except (Exception, SystemExit) as error:
+        if is_out_of_room(error):
+            raise
+        raise referee.failure(error) from error
+    assert played.scores is not None
+    if table != MAIN:
+        return StudyGame(number, played.scores, referee.length)
+    notes = referee.choices, referee.uses, referee.kinds, referee.forecasts
+    return StudyGame(number, played.scores, referee.length, played.moves, *notes)
+
+
+class _NoteTaker(Referee):
+    """All the players are our own, so nobody forfeits: whatever fails is the game."""
+
+    def __init__(self, fixture: Fixture, number: int, table: int, longest: int) -> None:
+        # Between equal players, a second game on the same deal would tell little.
+        super().__init__(fixture, number, number if table <= RANDOM else None)
+        self._takes_notes, self._longest, self._traits = table == MAIN, longest, fixture.setups.traits
+        self._searched: list[Any] | None = None  # the moves by which a search went on to a fault
+        self.length = 0
+        self.choices: list[int] = []
+        self.uses: dict[str, list[float]] = {}
+        self.kinds: dict[str, list[float]] = {}
+        self.forecasts: list[list[float]] = []
+
+    def take_turn(self, turn: Turn) -> None:
+        if self.length == self._longest:
+            raise GameError(
+                f"{self._traits.name} is not over after {self._longest:,} turns, and may never end. "
+                "Have is_over() stop at a limit, or raise `longest`."
+            )
+        super().take_turn(turn)
+        self.length += 1
+
+    def ask(self, turn: Turn, seat: int, legal: list[Any]) -> Any:
+        is_forced = len(legal) == 1
+        move = legal[0] if is_forced else super().ask(turn, seat, legal)
+        if not self._takes_notes:
+            return move
+        if not is_forced and (expected := self.seated[seat].expected):
+            self.forecasts.append([self.length, seat, *expected])
+        if turn != Turn.SAMPLED:
+            state = self.live.state
+            names, chosen = [turns.name_of(state, one) for one in legal], turns.name_of(state, move)
+            self.choices.append(len(legal))
+            _note_choice(self.uses, names, chosen)
+            _note_choice(self.kinds, [*map(kind_of, names)], kind_of(chosen))
+        return move
+
+    def blame(self, seat: int, error: BaseException, reason: str | None = None) -> BaseException:
+        self._searched = route_of(error)
+        return error
+
+    def failure(self, error: BaseException) -> FailedGameError:
+        fixture, traits = self.fixture, self._traits
+        lines = [str(error.args[0]) if isinstance(error, GameError) else _describe(traits.name, error)]
+        setup_seed, moves = fixture.setups.seed_of(self.round), self.played
+        lines.append(f"A study with seed {fixture.seed} and the same settings meets this again.")
+        if fixture.setups.vary:
+            lines.append(f"The game starts from the setup with seed {setup_seed}.")
+        if traits.stochastic or (traits.hidden and not fixture.setups.vary):
+            lines.append("Its luck came from the study's seed, so the moves alone may lead elsewhere.")
+        if self._searched and (traits.hidden or traits.stochastic):
+            lines.append(
+                f"A search met it in a position that it had redrawn. {describe_route(self._searched)}"
+            )
+            lines.append("That search began in the real game.")
+        else:
+            moves = [*moves, *(self._searched or ())]
+        if not moves:
+            lines.append(describe_route(moves))
+        failure = FailedGameError("\n".join(lines), moves)
+        failure.seed, failure.setup_seed = fixture.seed, setup_seed
+        return failure
+
+
+def _note_choice(uses: dict[str, list[float]], names: list[str], chosen: str) -> None:
+    counts = collections.Counter(names)
+    for name, count in counts.items():
+        figures = uses.setdefault(name, [0, 0, 0, 0])
+        if len(counts) == 1:
+            figures[3] += 1
+        else:
+            figures[0] += 1
+            figures[1] += name == chosen
+            figures[2] += count / len(names)
+
+
+def _describe(game: str, error: BaseException) -> str:
+    """A traceback does not cross from a worker, so its last line goes into the text."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    file = "" if frame.filename.startswith("<") else f" of {frame.filename}"  # code sent by value has none
+    return f"{game} raised {type(error).__name__}: {error} (in {frame.name}, line {frame.lineno}{file})"

@@ -1,0 +1,62 @@
+"""A study's numbers and names as people read them."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from playout.study.estimates import Estimate
+
+Format = Callable[[float], str]
+_LONGEST_NAME = 60
+_MOST_LISTED = 5
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
+
+
+def fitted(estimate: Estimate, show: Format) -> Format:
+    """A number and the ends of its interval get the same decimals: those that its width bears out."""
+    width = estimate.interval[1] - estimate.interval[0]
+    if show is not number or not 1e-6 < width < 1e12:
+        return show
+    decimals = max(1 - math.floor(math.log10(width)), 0)
+    return lambda value: f"{value:z,.{decimals}f}"
+
+
+def span(estimate: Estimate, show: Format = number) -> str:
+    (low, high), show = estimate.interval, fitted(estimate, show)
+    return f"{show(low)} to {show(high)}" if math.isfinite(high - low) else "too few games for an interval"
+
+
+def stated(estimate: Estimate, show: Format = number, unit: str = "") -> str:
+    return f"{fitted(estimate, show)(estimate)}{unit} ({span(estimate, show)})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def budget(simulations: int) -> str:
+    return counted(simulations, "simulation") if simulations else "random play"
+
+
+def short(name: str) -> str:
+    """On one line."""
+    name = " ".join(name.split())
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > _MOST_LISTED + 1:
+        names = [*names[:_MOST_LISTED], f"{len(names) - _MOST_LISTED:,} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
