@@ -82,7 +82,7 @@ def test_two_games_support_no_claim(study):
     result = study(Harvest(), games=2, simulations=100)
     assert [use.verdict for use in result.moves] == [None] * 3
     assert [(seat.edge, seat.score_edge) for seat in result.seats] == [(0, 0)] * 2
-    assert result.findings["Skill"].startswith("No skill was found.")
+    assert result.findings["Skill"].startswith("No skill was found, but 4 games are too few")
     assert result.findings["Caution"].startswith("All games share one setup")
 
 
@@ -165,7 +165,7 @@ def test_workers_give_the_same_study_even_with_the_global_generator(study):
     result = playout.study(Global(), seed=1, workers=2, progress=lambda *both: calls.append(both), **options)
     assert result.to_dict() == study(Global(), **options).to_dict()
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
-    assert calls == [(done, 14) for done in range(1, 15)]
+    assert calls == [(done, 16) for done in range(1, 17)]
 
 
 def test_a_class_that_travels_by_value_is_unpacked_once_and_so_compiled_once(study):

@@ -11,7 +11,7 @@ Studies = Mapping[str, Figures]
 _TOPICS = ("Balance", "Score", "Skill", "Tension", "Pace")
 
 
-class Row(NamedTuple):
+class Measure(NamedTuple):
     """One figure, for the variants that have it."""
 
     topic: str
@@ -31,13 +31,13 @@ def describe(studies: Studies) -> str:
     )
 
 
-def rows_of(studies: Studies) -> list[Row]:
-    rows: dict[str, Row] = {}
+def rows_of(studies: Studies) -> list[Measure]:
+    rows: dict[str, Measure] = {}
     for name, study in studies.items():
         for topic, title, higher, show, value in _figures(study):
             if value is not None:
                 by_seats = topic == "Skill" or title.endswith("wins")
-                rows.setdefault(title, Row(topic, title, higher, show, {}, by_seats)).values[name] = value
+                rows.setdefault(title, Measure(topic, title, higher, show, {}, by_seats)).values[name] = value
     return sorted(rows.values(), key=lambda row: (_TOPICS.index(row.topic), not row.by_seats))
 
 
@@ -96,7 +96,7 @@ def _favoured(studies: Studies) -> Iterator[str]:
         yield f"{'In every variant' if len(names) == len(studies) else f'With {listed(names)}'}, {verdict}."
 
 
-def _difference(row: Row, studies: Studies) -> str | None:
+def _difference(row: Measure, studies: Studies) -> str | None:
     """The widest gap between two intervals, if any lie apart."""
 
     def sample(name: str) -> int:

@@ -11,6 +11,7 @@ from playout.study.wording import budget, counted, listed, number, percent, shor
 
 _EARLY, _LATE = 1 / 3, 2 / 3  # of a game
 _MANY_DRAWS = 0.5
+_NOTABLE_EDGE = 0.1  # in the share of the points
 _VERDICTS = {
     "never": "Never chosen over another move",
     "rarely": "Hardly ever chosen",
@@ -89,7 +90,10 @@ def _skill(study: Figures) -> Iterator[str]:
     if not (whole := study.against_random):
         return
     verdicts = {1: "Skill matters.", 0: "No skill was found.", -1: "The search does worse than random play."}
-    yield verdicts[gain(study, whole)]
+    if not gain(study, whole) and whole.wins.interval[1] > 1 / len(study.seats) + _NOTABLE_EDGE:
+        yield f"No skill was found, but {counted(whole.games, 'game')} are too few to rule it out."
+    else:
+        yield verdicts[gain(study, whole)]
     yield (
         f"Against random play, a search of {budget(whole.simulations)} takes {_outcome(study, whole)}; "
         f"an equal would take {percent(1 / len(study.seats))}."

@@ -21,7 +21,7 @@ from playout.contract.errors import route_of
 from playout.contract.validation import LONGEST_GAME
 from playout.resuming.fingerprint import fingerprint
 from playout.study.figures import figures_of
-from playout.study.playing import MAIN, StudyGame, play_study_game, tables_for
+from playout.study.playing import MAIN, RANDOM, StudyGame, play_study_game, tables_for
 from playout.study.record import StudyRecord
 from playout.study.result import Study, Variants
 
@@ -116,6 +116,8 @@ class _Schedule:
         self.fixtures = [Fixture(setups, (players[a], players[b]), seed, opening) for a, b in self.tables]
         seats, tables = setups.traits.players, len(self.tables)
         counts = [games, games if ladder else 0, *[ladder + -ladder % seats] * tables][:tables]
+        if tables > RANDOM + 1:
+            counts[-1] *= 2  # the verdict on skill rests on this table, and its games are cheap
         # A game keeps its number however many are played, so that a record can be extended.
         self.numbers = [range(table, count * tables, tables) for table, count in enumerate(counts)]
         self.played: dict[int, StudyGame] = dict(self.record.games) if self.record else {}

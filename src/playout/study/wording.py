@@ -30,6 +30,8 @@ def fitted(estimate: Estimate, show: Format) -> Format:
 
 def span(estimate: Estimate, show: Format = number) -> str:
     (low, high), show = estimate.interval, fitted(estimate, show)
+    if low == high:
+        return "never varied"
     return f"{show(low)} to {show(high)}" if math.isfinite(high - low) else "too few games for an interval"
 
 

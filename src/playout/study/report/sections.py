@@ -47,7 +47,10 @@ def _seats(study: Figures) -> Markup:
         return _card(
             "Score", "What the players achieve.", bars([Row("Mean score", seat.score)], number), reached
         )
-    scores = [Row(seat.name, seat.score, COLORS[at % len(COLORS)]) for at, seat in enumerate(study.seats)]
+    level = sum(seat.score for seat in study.seats) / len(study.seats)
+    scores = [
+        Row(seat.name, seat.score, COLORS[at % len(COLORS)], level) for at, seat in enumerate(study.seats)
+    ]
     at_random = f"Wins in {counted(study.random_games, 'game')} of random play"
     return _card(
         "Balance",
@@ -66,17 +69,18 @@ def _skill(study: Figures) -> Markup | None:
         rows = [Row("Random play", study.random_seats[0].score, "var(--outline)")]
         rows += [Row(budget(rung.simulations), rung.score) for rung in study.ladder]
         partners = " The other seats have the budget one step below." * (len(study.seats) > 1)
-        note = f"The mean score of {counted(whole.games, 'game')} at each budget.{partners}"
+        note = f"The mean score at each budget.{partners}"
         return _card("Skill", note, bars(rows, number))
 
     def label(rung: Rung) -> str:
         return f"{rung.simulations:,} against {f'{rung.against:,}' if rung.against else 'random'}"
 
+    last = f", and {whole.games:,} in the last row" * (whole != study.ladder[0])
     rungs = [(rung, "var(--exploit)") for rung in study.ladder if rung != whole] + [(whole, "var(--accent)")]
     return _card(
         "Skill",
         "A player with more simulations takes each seat in turn among weaker ones, "
-        f"for {counted(whole.games, 'game')} at each step. The dashed mark is what an equal would get.",
+        f"for {counted(study.ladder[0].games, 'game')} a step{last}. The dashed mark is an equal's.",
         tag("h3", "Share of the points"),
         bars([Row(label(rung), rung.wins, color, 1 / len(study.seats)) for rung, color in rungs], percent),
         tag("h3", "Margin over the others' mean score"),
@@ -85,7 +89,7 @@ def _skill(study: Figures) -> Markup | None:
 
 
 def _length(study: Figures) -> Markup:
-    note = f"The mean is {stated(study.length, unit=' turns')}. Outcomes of chance are not counted."
+    note = f"The mean is {stated(study.length, unit=' turns')}."
     return _card("Length", note, histogram(study.lengths, "Turns in a game", "var(--exploit)"))
 
 
@@ -150,11 +154,11 @@ def _moves(title: str, note: str, uses: Sequence[MoveUse]) -> Markup | None:
 def side_by_side(studies: differences.Studies) -> Markup:
     colors = {name: COLORS[at % len(COLORS)] for at, name in enumerate(studies)}
 
-    def even(row: differences.Row, study: Figures) -> float | None:
+    def even(row: differences.Measure, study: Figures) -> float | None:
         decisive = 1 - study.draws if row.topic == "Balance" else 1
         return decisive / len(study.seats) if row.by_seats else None
 
-    def card(row: differences.Row) -> Markup:
+    def card(row: differences.Measure) -> Markup:
         rows = [
             Row(name, value, colors[name], even(row, studies[name])) for name, value in row.values.items()
         ]
