@@ -234,6 +234,10 @@ def test_a_share_of_turns_allows_for_the_turns_of_a_game_being_alike():
     assert 0.92 < covered / 500 < 0.98
 
 
+def test_four_wins_in_four_favour_no_seat():
+    assert [seats_of([[1, 0]] * games, "ab", None)[0].edge for games in (4, 10)] == [0, 1]
+
+
 def test_many_seats_and_moves_raise_no_more_false_alarms():
     rng, names, seats, moves = random.Random(0), [*map(str, range(6))], 0, 0
     for _ in range(200):

@@ -10,7 +10,7 @@ from typing import Self
 
 from playout.arena.statistics import DOUBT, mean_interval, student_quantile, wilson_interval
 
-FEWEST_GAMES = 10  # for a claim about a mean: fewer may all agree by chance, and so show no spread
+FEWEST_GAMES = 10  # for a claim: fewer may all agree by chance, and then the intervals are too narrow
 _MOST_BARS = 45
 Parts = Sequence[tuple[float, float]]  # for each game, a part and the whole of which it is one
 

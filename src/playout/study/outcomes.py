@@ -65,7 +65,7 @@ def seats_of(games: Scores, names: Sequence[str], goal: float | None) -> list[Se
     seats = []
     for seat, name in enumerate(names):
         won = [win_share(scores, seat) for scores in games if not is_draw(scores)]
-        edge = side_of(share(won, doubt).interval, 1 / len(names)) if won else 0
+        edge = side_of(share(won, doubt).interval, 1 / len(names)) if len(won) >= FEWEST_GAMES else 0
         margins = statistics.mean_interval([margin(scores, seat) for scores in games], doubt)
         score_edge = side_of(margins, 0) if len(games) >= FEWEST_GAMES else 0
         wins = share(won + [0] * (len(games) - len(won)))
