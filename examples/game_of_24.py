@@ -89,7 +89,8 @@ class TwentyFour(playout.Game):
 async def solve(numbers, base_url, model, calls, threads, checkpoint=None):
     """The steps, or None. With a checkpoint, a later run goes on from what this one has paid for."""
     key = os.environ.get("OPENAI_API_KEY", "none")
-    async with openai.AsyncOpenAI(base_url=base_url, api_key=key) as client:
+    # The client would retry on its own, where `calls` cannot count it.
+    async with openai.AsyncOpenAI(base_url=base_url, api_key=key, max_retries=0) as client:
         TwentyFour.client, TwentyFour.model = client, model
         if checkpoint and os.path.exists(checkpoint):
             tree = playout.Tree.load(checkpoint, TwentyFour(numbers))

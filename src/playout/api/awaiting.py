@@ -17,6 +17,31 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 0.02  # for a cancelled search, which may be compiling, or in a slow call of a plain game
 _LINGER_SECONDS = 0.1
+_COURTESY_SECONDS, _COURTESY_SHARE = 0.1, 0.25  # the longest wait for other searches to be set up
+
+
+class _Setups:
+    """Searches that start together begin together. Or the first would leave the last no time to be set up."""
+
+    def __init__(self) -> None:
+        self._changed, self._unfinished = threading.Condition(), set[object]()
+
+    def begin(self, search: object) -> None:
+        self._unfinished.add(search)
+
+    def finish(self, search: object) -> None:
+        with self._changed:
+            self._unfinished.discard(search)
+            if not self._unfinished:
+                self._changed.notify_all()
+
+    def wait(self, seconds: float) -> None:
+        with self._changed:
+            if not self._changed.wait_for(lambda: not self._unfinished, seconds):
+                self._unfinished.clear()  # they are compiling, so nobody is to wait for them again
+
+
+_setups = _Setups()
 
 
 class AwaitedSearch:
@@ -35,6 +60,7 @@ class AwaitedSearch:
         self._cancel_calls: Callable[[], None] = lambda: None
 
     async def result(self, progress: Callable[[Result], Any] | None) -> Result:
+        _setups.begin(self)
         work = contextvars.copy_context().run
         threading.Thread(target=work, args=(self._work, bool(progress)), name="playout", daemon=True).start()
         try:
@@ -66,7 +92,14 @@ class AwaitedSearch:
     def _work(self, reports: bool) -> None:
         self._may_begin.wait()
         try:
-            tree = self._make_tree()
+            try:
+                tree = self._make_tree()
+            finally:
+                _setups.finish(self)
+            limit = self._budget.limit
+            _setups.wait(
+                _COURTESY_SECONDS if limit is None else min(_COURTESY_SECONDS, _COURTESY_SHARE * limit)
+            )
             if tree._store.rules.traits.costly:
                 self._cancel_calls = tree._store.rules.drop_calls
             if not self._cancel.is_set():

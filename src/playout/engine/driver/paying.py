@@ -12,7 +12,7 @@ from playout.engine.driver.threads import Thread
 from playout.interpreter.costly.meter import Meter
 from playout.interpreter.costly.spending import Spending
 
-_WATCH_SECONDS = 0.002
+_WATCH_SECONDS = 0.004
 _MOST_FREE_SIMULATIONS = 5000  # in a row. After them, a budget of calls alone would never be used up
 _ALL_MOVES = 1 << 40
 
