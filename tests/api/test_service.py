@@ -283,6 +283,15 @@ def test_top_has_the_solution_that_only_a_playout_has_seen(either):
     assert [(one.state.digits, one.score) for one in tree.top(3)] == [(best.moves, best.score)]
 
 
+@pytest.mark.parametrize("costly", [False, True])
+def test_top_counts_a_running_score_only_at_the_horizon(costly):
+    tree = playout.Tree(
+        type("Digits", (Digits,), {"running_score": True, "costly": costly})(), horizon=2, seed=1
+    )
+    tree.search(simulations=2000)
+    assert [(one.score, len(one.moves)) for one in tree.top(20)] == [(score, 2) for score in range(8, -1, -1)]
+
+
 def test_a_node_of_a_hidden_game_has_no_one_position():
     tree = playout.Tree(KuhnPoker(), player=0)
     tree.search(simulations=20)

@@ -1,8 +1,10 @@
 """Nothing is paid for twice, and `calls=` is exact."""
 
 import collections
+import json
 import logging
 import math
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +12,7 @@ import pytest
 from costly_games import AsyncDrafts, AsyncEssay, Drafts, Essay, Outage, Unjudged, texts, with_model, worth
 
 import playout
+from playout.inspection.live.own_tree import SharedTree, TreeSession
 
 GAMES = [Essay, Unjudged, Drafts, AsyncEssay, AsyncDrafts]
 
@@ -64,6 +67,28 @@ def test_a_search_goes_on_after_failures(game, threads):
     assert model.repeats == []
     judged = [call for call in model.answered if call[0] in ("evaluate", "score")]
     assert len(tree.top(10_000)) == len(judged)
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_ctrl_c_loses_no_answer(threads):
+    class Interrupted(with_model(AsyncDrafts, pause=0.001)[0]):
+        signals = [signal.SIGINT]
+
+        async def evaluate(self, player):
+            if self.model.begun > 40 and self.signals:
+                signal.pthread_kill(threading.main_thread().ident, self.signals.pop())
+            return await super().evaluate(player)
+
+    tree = playout.Tree(Interrupted(), threads=threads)
+    with pytest.raises(KeyboardInterrupt):
+        tree.search(calls=10**6)
+    assert tree.search(simulations=20).simulations == 20
+    assert Interrupted.model.repeats == []
+
+
+def test_a_costly_game_is_not_played_for_real():
+    with pytest.raises(playout.GameError, match="pay for each move a second time"):
+        playout.match(type("Duel", (with_model(Essay)[0],), {"players": 2})(), "random", "random", games=2)
 
 
 def test_a_sample_that_a_failure_left_unplayed_is_used_before_another_is_bought():
@@ -127,12 +152,20 @@ def test_pruning_loses_no_answer(game, caplog):
     assert result.calls == model.begun
 
 
-def test_the_viewers_steps_are_paid_once():
-    game, model = with_model(Drafts)
+@pytest.mark.parametrize("game", [Essay, Unjudged, AsyncDrafts])
+@pytest.mark.parametrize("simulations", [0, 10])
+def test_the_live_page_pays_only_for_its_steps_and_once(game, simulations):
+    game, model = with_model(game)
     tree = playout.Tree(game(), seed=1)
-    for _ in range(10):
-        tree._trace()
-    assert (tree.root.visits, model.repeats) == (10, [])
+    if simulations:
+        tree.search(simulations=simulations)
+    before, session = model.begun, TreeSession(SharedTree(tree))
+    assert json.dumps(session.describe(), allow_nan=False)
+    assert model.begun == before
+    for _ in range(4 * 10):
+        session.step_phase()
+        assert json.dumps(session.describe(), allow_nan=False)
+    assert (sum(child.visits for child in tree.root.children), model.repeats) == (simulations + 10, [])
 
 
 def test_advancing_keeps_the_answer_that_was_searched():

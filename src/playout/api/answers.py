@@ -12,7 +12,7 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import TreeStateError
 from playout.contract.game import Game
-from playout.contract.values import canonical
+from playout.contract.values import same
 from playout.engine.driver.store import Store
 
 
@@ -54,28 +54,42 @@ def _paid_for(rules: Any) -> Iterator[Answer]:
 
     seen = set()
     for position, line in positions_from(rules.root.position):
-        known = rules.ledger.scores_of(position, rules.objective.seat)
-        if line and known and position.shared not in seen:
+        is_over = bool(rules.ledger.known(position, "is_over"))
+        member = _measure(rules, is_over, line)
+        score = rules.ledger.known(position, member, rules.objective.seat) if member else None
+        if line and score is not None and position.shared not in seen:
             seen.add(position.shared)
-            yield Answer(position.state, line, *known)
+            yield Answer(position.state, line, score, is_over)
+
+
+def _measure(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
+    """The member that says how good a position is. A running score does so only at the horizon."""
+    if not is_over and "evaluate" in rules.traits.hooks:
+        return "evaluate"
+    return "score" if is_over or len(line) >= rules.objective.horizon else None
 
 
 def _in_tree(store: Store) -> Iterator[Answer]:
     rules, traits = store.rules, store.rules.traits
     require_positions(rules)
-    best = store.best and canonical(store.best.moves)
+    for state, line in _with_solution(store):
+        if member := _measure(rules, is_over := bool(state.is_over()), line):
+            yield Answer(
+                state, line, validation.final_scores(state, traits, member)[rules.objective.seat], is_over
+            )
+
+
+def _with_solution(store: Store) -> Iterator[tuple[Game, list[Any]]]:
+    """The tree's positions, and the best solution's, which may have come from a playout or the optimiser."""
+    rules, best = store.rules, store.best
     for state, line in _positions(store):
-        if (is_over := bool(state.is_over())) or "evaluate" in traits.hooks:
-            score = validation.final_scores(state, traits, "score" if is_over else "evaluate")
-            yield Answer(state, line, score[rules.objective.seat], is_over)
-            best = None if best and is_over and canonical(line) == best else best
-    # The best solution may have come from a playout, or from the optimiser.
-    if best and store.best:
+        best = None if best and same(line, best.moves) else best
+        yield state, line
+    if best:
         state = rules.root.copy()
-        for move in store.best.moves:
-            validation.play(state, turns.legal_form(state, traits, move))
-        if state.is_over():
-            yield Answer(state, [*store.best.moves], validation.final_scores(state, traits)[0], True)
+        for move in best.moves:
+            validation.play(state, turns.legal_form(state, rules.traits, move))
+        yield state, [*best.moves]
 
 
 def _positions(store: Store) -> Iterator[tuple[Game, list[Any]]]:

@@ -6,6 +6,7 @@ from typing import Any
 from playout.api.planning import seeds_from
 from playout.api.result import Result
 from playout.contract import turns, validation
+from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
@@ -26,11 +27,7 @@ class LiveGame:
 
     def __init__(self, start: Game, seed: int) -> None:
         self.traits = validation.traits_of(start)
-        if self.traits.costly:
-            raise ValueError(
-                f"{self.traits.name} is costly, so a real game would pay for each move a second time, "
-                "and get another answer. Play it on one Tree, with advance()"
-            )
+        require_playable(self.traits)
         self.state = start.copy()
         self._seed, self._seat = seed, CHANCE
         self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move
@@ -102,6 +99,14 @@ class LiveGame:
         ):
             return own or [self.state]
         return [self.state]
+
+
+def require_playable(traits: Traits) -> None:
+    if traits.costly:
+        raise GameError(
+            f"{traits.name} is costly, so a real game would pay for each move a second time, "
+            "and get another answer. Play it on one Tree, with advance()."
+        )
 
 
 def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:

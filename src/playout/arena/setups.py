@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 
+from playout.api.live_game import require_playable
 from playout.api.planning import seeds_from
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import CHANCE, Game
@@ -25,6 +26,7 @@ class Setups:
         self._make = start if callable(start) and not isinstance(start, Game | type) else None
         self.first: Game = self._made(0) if self._make else start  # type: ignore[assignment]
         self.traits = traits_of(self.first)
+        require_playable(self.traits)
         if self.first.is_over():
             raise GameOverError("the game is already over, so there is nothing to play")
         self._digests = [position_digest(self.at(number)) for number in range(_COMPARED) if self._make]

@@ -252,7 +252,7 @@ class CompiledRules(Rules):
             f"which {share:.0%} of the simulations needed:",
             *map(str, reports.findings(self.build.unit, commonest)),
         ]
-        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=4)
+        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=5)
 
     def explain(self, walker: Walker) -> NoReturn:
         assert isinstance(walker, Machine)

@@ -30,7 +30,7 @@ class PaidRun(Run):
     ) -> None:
         super().__init__(plan, budget, report)
         self._meter, self._spending = meter, spending
-        spending.may_leave_calls = self._has_deadline
+        spending.may_leave_calls |= self._has_deadline
         self._ends_when_free = budget.calls is not None and (budget.simulations, budget.limit) == (None, None)
         self._free_in_a_row = 0
 
@@ -61,7 +61,7 @@ class PaidRun(Run):
                     self._spending.error = self._spending.error or error
                     self._spending.wake()
 
-        if len(jobs) == 1 and not (self._has_deadline or self._report):
+        if len(jobs) == 1 and not (self._spending.may_leave_calls or self._report):
             attempt(jobs[0])
         else:
             self._watch([threading.Thread(target=self._sign_in, args=(attempt, job)) for job in jobs])

@@ -86,7 +86,8 @@ def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = Fa
 
 
 def _terms(store: Store, node: NodeData, ahead: int) -> dict[int, Terms]:
-    if node.turn not in (Turn.CHOICE, Turn.SAMPLED):
+    # Adaptive branching draws, so it has no formula.
+    if node.turn not in (Turn.CHOICE, Turn.SAMPLED) or store.variant.rule.branching:
         return {}
     rows, write_terms = (Terms * node.legal)(), specialised(store.variant, "write_terms", hold_gil=True)
     count = write_terms(address_of(store.search), node.address, address_of(rows), len(rows), ahead)

@@ -11,9 +11,9 @@ from typing import final
 
 from playout.engine.selection import uct
 from playout.engine.selection.exploration import score_spread, worst_score
-from playout.engine.selection.rule import Branching, Candidates, Rule, Terms
+from playout.engine.selection.rule import Branching, Candidates, Rule
 from playout.engine.selection.widening import MOST_SAMPLES
-from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, words_of
+from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, address_of, floats_at, view
@@ -159,19 +159,12 @@ def _promise(search: Search, node: TreeNode, own: float) -> float:
     return promise
 
 
-def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
-    """A draw has no formula to show, so this gives the centre of the draw: the promise."""
-    edge = edge_at(node, index)
-    terms.prior = 1.0
-    terms.exploration = words_of(edge)[search.rule_words + _PROMISE] - edge.total / edge.visits
-
-
 RULE = Rule(
     AdaptiveBranching,
     0.6,
     choose,
     uct.weigh_priors,
-    explain,
+    uct.explain,
     edge_words=6,
     worker_words=2,
     learn=learn,

@@ -70,11 +70,14 @@ function select(simulation, players) {
   if (adds) reason = isLuck(last.way) || last.way === "reply" ? "leads somewhere new" : "has an untried move";
   if (adds && last.way === "choice" && weighsUntried())
     reason = "has an untried move that outscores the rest";
-  if (adds && last.way === "sample") reason = "has had visits enough for another sample";
+  const draws = currentRule().name === "AdaptiveBranching";
+  if (adds && last.way === "sample")
+    reason = draws ? "has drawn a new sample ahead of its moves" : "has had visits enough for another sample";
   const end = previous ? `After ${previous.name}, the position` : "The root";
   const note = (/** @type {string} */ text) => html("p", { class: "note" }, text);
   return [
     guessed && html("p", {}, "First guess at what is hidden, by the game's resample."),
+    draws && html("p", {}, "Draw a score for a new sample and for each move, and follow the highest."),
     written && html("p", {}, "Follow the highest ", html("b", {}, written), "."),
     redrawn &&
       taken.some((step) => step.way === "choice") &&
@@ -114,6 +117,7 @@ function account({ way, name, chooser, parentVisits, byScore, isOutscored, odds:
   if (way === "draw") return ["The game's own luck leads to ", what];
   if (way === "joint") return [who, " draws ", what, " by regret matching, without seeing the others"];
   if (way === "reply") return ["The joint move goes on under ", what];
+  if (currentRule().name === "AdaptiveBranching") return [who, " follows ", what, ", which drew the highest"];
   if (way === "sample" && !byScore) return [who, " samples ", what, " once more"];
   if (isOutscored)
     return [who, " goes back to ", what, " whatever its score, since it has had so few visits"];

@@ -76,15 +76,12 @@ class Ledger:
             self._fetch(position, key, position, given)
         return position.answers[key]
 
-    def is_known(self, position: Position, member: str) -> bool:
-        return (member,) in position.answers or (member,) in position.shared.answers
-
-    def scores_of(self, position: Position, seat: int) -> tuple[float, bool] | None:
-        """A position's score or else its estimate, as far as known, and whether the game is over there."""
-        answers, is_rival = position.shared.answers | position.answers, self.traits.zero_sum and seat == 1
-        is_over = bool(answers.get(("is_over",)))
-        score = answers.get(("score" if is_over else "evaluate", 0 if is_rival else seat))
-        return None if score is None else (0.0 - score if is_rival else score, is_over)
+    def known(self, position: Position, member: str, *arguments: int) -> Any:
+        """An answer that is there already, or None."""
+        if self.traits.zero_sum and arguments == (1,):
+            rivals = self.known(position, member, 0)
+            return None if rivals is None else 0.0 - rivals
+        return (position.shared.answers | position.answers).get((member, *arguments))
 
     def prior(self, position: Position, move: Any) -> Any:
         position = self._answering(position)

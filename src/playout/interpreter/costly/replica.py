@@ -31,7 +31,7 @@ class Replica(Game):
         return self.position.state
 
     def knows(self, member: str) -> bool:
-        return self.ledger.is_known(self.position, member)
+        return self.ledger.known(self.position, member) is not None
 
     @property
     def knows_its_moves(self) -> bool:

@@ -55,7 +55,10 @@ class CostlyRules(PlainRules):
         self.ledger.meter.cancel()
 
     def spending(self, **terms: Any) -> Spending:
-        return Spending(self.ledger.meter.lock, usual_cost=_usual_cost(self.traits), **terms)
+        spending = Spending(self.ledger.meter.lock, usual_cost=_usual_cost(self.traits), **terms)
+        game = type(self.ledger.origin)
+        spending.may_leave_calls = any(validation.is_async(getattr(game, name)) for name in self.traits.paid)
+        return spending
 
     def pay_for_step(self, move: Any, state: Game | None) -> bool:
         """Make the calls that moving the root needs. False if `state` is not where the tree has gone."""

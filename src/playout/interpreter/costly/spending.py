@@ -29,7 +29,9 @@ class Spending:
         self.loop = loop  # for `async def` members. Without one they run on a loop of Playout's own
         self.blocked_loop = running_loop()  # the caller's, which cannot run while the caller waits
         self.context = contextvars.copy_context()
-        self.may_leave_calls = False  # it may have to end before they do
+        self.may_leave_calls = (
+            False  # it may end before they do: by a deadline, or by Ctrl-C if they are async
+        )
         self.spent = 0
         self.is_halted = False
         self.error: BaseException | None = None  # of the first call that failed
