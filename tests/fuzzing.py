@@ -4,6 +4,7 @@ Each case has to end in a result or a clear error, within the limits below. Coun
 """
 
 import faulthandler
+import functools
 import hashlib
 import io
 import json
@@ -130,13 +131,31 @@ def gtp(rng):
 
 
 def trees(rng):
-    """The checksum is made right again, or it would catch everything."""
     state, rules = rng.choice([(ConnectFour(), 4), (Pig(goal=20), 4), (KuhnPoker(), 1)])
     selection = rng.choice([playout.UCT(), playout.RAVE(), playout.PUCT(noise=0.2), playout.Gumbel()][:rules])
     tree = playout.Tree(state, selection=selection, seed=rng.getrandbits(30))
     tree.search(simulations=40)
     tree.save("tree")
-    data = Path("tree").read_bytes()[:-32]
+    damage_container(rng, Path("tree"))
+    assert str(playout.Tree.load("tree", state).search(simulations=40))
+
+
+@functools.cache
+def learned():
+    return playout.learn(Pig(goal=20), seconds=0.1, seed=0)
+
+
+def models(rng):
+    learned().save("model")
+    damage_container(rng, Path("model"))
+    model = playout.Model.load("model")
+    assert str(model.strength)
+    assert str(playout.search(Pig(goal=20), evaluator=model, simulations=40))
+
+
+def damage_container(rng, path):
+    """The checksum is made right again, or it would catch everything."""
+    data = path.read_bytes()[:-32]
     end = 32 + int.from_bytes(data[20:24], "little")
     header, nodes = data[32:end], bytearray(data[end:])
     if rng.random() < 0.5:
@@ -145,8 +164,7 @@ def trees(rng):
         at = rng.randrange(len(nodes))
         nodes[at] = rng.choice([0, 1, 127, 255, nodes[at] ^ 1 << rng.randrange(8)])
     data = data[:20] + len(header).to_bytes(4, "little") + data[24:32] + header + nodes
-    Path("tree").write_bytes(data + hashlib.sha256(data).digest())
-    assert str(playout.Tree.load("tree", state).search(simulations=40))
+    path.write_bytes(data + hashlib.sha256(data).digest())
 
 
 MESSAGES = [
@@ -184,7 +202,7 @@ def viewer(rng):
         json.dumps(session.describe(), allow_nan=False)
 
 
-READERS = {reader.__name__: reader for reader in (moves, games, players, records, gtp, trees, viewer)}
+READERS = {reader.__name__: reader for reader in (moves, games, players, records, gtp, trees, models, viewer)}
 
 
 def main(name, cases, first="0"):

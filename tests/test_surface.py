@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from pathlib import Path
 
 import playout
@@ -17,6 +18,11 @@ DOCS = Path(__file__).parent.parent / "docs"
 def parameters(function):
     found = inspect.signature(function).parameters.values()
     return [f"{'*' * (one.kind == one.KEYWORD_ONLY)}{one.name}" for one in found if one.name[0] != "_"]
+
+
+def without_idle_places(lines):
+    """`**options` is not passed by position, so keywords may be added before it."""
+    return sorted(re.sub(r"\(\d+options\)", "(options)", line) for line in lines)
 
 
 def surface():
@@ -45,7 +51,7 @@ def surface():
 
 
 def test_the_public_surface_is_as_recorded():
-    assert sorted(surface()) == SURFACE.read_text().splitlines()
+    assert without_idle_places(surface()) == without_idle_places(SURFACE.read_text().splitlines())
 
 
 def test_every_public_name_and_option_is_in_the_manual():

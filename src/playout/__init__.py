@@ -13,6 +13,7 @@ from playout.native.rng import Rng
 if _typing.TYPE_CHECKING:
     from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
+    from playout.api.model.model import Model
     from playout.api.options import PUCT, RAVE, UCT, Gumbel
     from playout.api.result import MoveStats, Result
     from playout.api.search import search, search_async
@@ -22,6 +23,7 @@ if _typing.TYPE_CHECKING:
     from playout.arena.result import MatchResult
     from playout.study.result import Study, Variants
     from playout.study.running import study, study_variants
+    from playout.training.learn import learn
     from playout.training.selfplay import selfplay
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "GameError",
     "Gumbel",
     "MatchResult",
+    "Model",
     "MoveStats",
     "Node",
     "Picture",
@@ -49,6 +52,7 @@ __all__ = [
     "Variants",
     "check",
     "compiled",
+    "learn",
     "match",
     "nth_bit",
     "search",
@@ -62,6 +66,7 @@ __all__ = [
 _LATER = {
     "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
+    "api.model.model": ("Model",),
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
     "api.result": ("MoveStats", "Result"),
     "api.search": ("search", "search_async"),
@@ -71,6 +76,7 @@ _LATER = {
     "arena.result": ("MatchResult",),
     "study.result": ("Study", "Variants"),
     "study.running": ("study", "study_variants"),
+    "training.learn": ("learn",),
     "training.selfplay": ("selfplay",),
 }
 

@@ -56,7 +56,7 @@ def test_pruning_keeps_the_counts_and_the_most_visited_part(options):
 
 @pytest.mark.parametrize("seed", [4, 8, 14])
 def test_pruning_spares_the_favourites_among_nearly_equal_moves(seed):
-    tree = playout.Tree(Aim(6), memory="1MB", seed=seed)
+    tree = playout.Tree(Aim(6), memory="1MB", seed=seed, solve=False, transpositions=False)
     tree.search(simulations=5000)
     moves = tree.root.children
     assert not all(move.children for move in moves)

@@ -53,7 +53,7 @@ def test_it_runs_as_machine_code_and_agrees_with_the_interpreter(name):
     "name", [name for name in GAMES if name.split(".")[0] not in ("cant_stop", "hearts", "love_letter")]
 )
 def test_the_search_is_that_of_the_plain_game(name):
-    options = {"simulations": 150, "seed": 3, "transpositions": False}
+    options = {"simulations": 250, "seed": 3, "transpositions": False}
     ours, theirs = (playout.search(kind(name)(), **options) for kind in (compiled, plain))
     assert visits(ours) == visits(theirs)
     assert ours.line == theirs.line
@@ -67,7 +67,7 @@ def test_random_follows_the_seed():
 
 @pytest.mark.parametrize("name", ["checkers.Checkers", "delivery_route.DeliveryRoute", "cant_stop.CantStop"])
 def test_a_saved_tree_goes_on_as_if_it_had_never_stopped(name, tmp_path):
-    tree = playout.Tree(compiled(name)(), seed=0)
+    tree = playout.Tree(compiled(name)(), seed=0, optimize=False)
     tree.search(simulations=300)
     tree.save(tmp_path / "tree")
     loaded = playout.Tree.load(tmp_path / "tree", compiled(name)())

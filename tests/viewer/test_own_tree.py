@@ -261,7 +261,7 @@ def test_view_returns_at_ctrl_c_with_what_the_page_has_added():
         (["--tree", "SAVED"], "name it with --evaluator"),
         (["--tree", "SAVED", "--evaluator", f"{GAMES}:network", "--moves", "north"], "options and --moves"),
         (["--tree", "SAVED", "--c", "1"], "--c does not go with --tree"),
-        (["--evaluator", f"{GAMES}:network"], "needs --tree"),
+        (["--evaluator", "missing.model"], "there is no model 'missing.model'"),
         (["--tree", str(GAMES)], "is not a saved Playout tree"),
         (["--tree", "missing.tree"], "missing.tree: No such file"),
     ],

@@ -6,7 +6,7 @@ import numbers
 import re
 from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 from playout.contract.arguments import require_count, require_number
 from playout.engine.selection.gumbel import Gumbel as Gumbel
@@ -14,6 +14,9 @@ from playout.engine.selection.puct import PUCT as PUCT
 from playout.engine.selection.rave import RAVE as RAVE
 from playout.engine.selection.registry import Selection as Selection
 from playout.engine.selection.uct import UCT as UCT
+
+if TYPE_CHECKING:
+    from playout.api.model.model import Model
 
 MOST_THREADS = 1024
 LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way
@@ -35,7 +38,7 @@ class OptionArguments(TypedDict, total=False):
     player: int | None
     discount: float
     horizon: int | None
-    evaluator: Evaluator | None
+    evaluator: "Evaluator | Model | None"
     batch: int | None
     optimize: bool | None
     start: Sequence[Any] | None
@@ -54,7 +57,7 @@ class Options:
     player: int | None = None
     discount: float = 1.0
     horizon: int | None = None
-    evaluator: Evaluator | None = None
+    evaluator: "Evaluator | Model | None" = None
     batch: int | None = None
     optimize: bool | None = None
     start: Sequence[Any] | None = None
@@ -73,9 +76,10 @@ class Options:
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         if self.memory is not None:
             read_memory(self.memory)
-        if self.evaluator is not None and not callable(self.evaluator):
+        if self.function is not None and not callable(self.function):
             raise TypeError(
-                f"evaluator must be a function from features to (priors, values), not {self.evaluator!r}"
+                "evaluator must be a playout.Model, or a function from features to (priors, values), "
+                f"not {self.evaluator!r}"
             )
         if self.batch is not None:
             require_count("batch", self.batch, most=LARGEST_BATCH)
@@ -94,6 +98,16 @@ class Options:
         ):
             raise TypeError(f"start must be a list of moves, such as result.best.moves, not {self.start!r}")
         read_target(self.target)
+
+    @property
+    def model(self) -> "Model | None":
+        """The evaluator, if it is one. Its class is not imported to find out, since that loads NumPy."""
+        return cast("Model", self.evaluator) if hasattr(type(self.evaluator), "_guide") else None
+
+    @property
+    def function(self) -> Evaluator | None:
+        """The evaluator, if it is the user's own."""
+        return None if self.model else cast("Evaluator | None", self.evaluator)
 
     @classmethod
     def parse(cls, given: Any) -> "Options":

@@ -37,7 +37,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         raise
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
-    selection = options.selection or (_own_selection(state) if options.evaluator is None else PUCT())
+    selection = options.selection or _usual_selection(state, options)
     if traits.costly:
         require_ledger_fits(state, traits, options)
         is_open = options.selection is None and not hasattr(type(state), "selection")
@@ -57,11 +57,28 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         bool(options.solve) and not traits.redrawn,
         _shares_positions(state, traits, options),
         memory_for(options),
-        options.evaluator,
+        options.function,
         batch_for(options),
     )
-    plan = _with_refinements(plan, traits, options)
+    if options.model and options.selection is None:
+        plan = plan._replace(exploration=options.model._mix.exploration)
+    plan = _with_refinements(with_model(plan, state, options), traits, options)
     return rules_for(state, traits, plan, options), plan
+
+
+def _usual_selection(state: Game, options: Options) -> Selection:
+    if options.model:
+        return options.model._selection()
+    return _own_selection(state) if options.evaluator is None else PUCT()
+
+
+def with_model(plan: Plan, state: Game, options: Options) -> Plan:
+    if not (model := options.model):
+        return plan
+    model._require_fit(state, traits_of(state))
+    if options.discount < 1 or options.horizon is not None:
+        raise ValueError("a model values the whole rest of a game, so it takes neither discount nor horizon")
+    return plan._replace(guide=model._guide(plan.selection))
 
 
 def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
@@ -73,11 +90,14 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     has_luck = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
-    can_optimise = traits.has_solutions and not (traits.sampled or traits.costly) and plan.evaluator is None
+    can_optimise = (
+        traits.has_solutions and not (traits.sampled or traits.costly) and options.evaluator is None
+    )
     if options.optimize and not can_optimise:
         raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
     # Whoever picks a rule wants to see it at work, and `evaluate` says that whole lines are dear.
-    optimises = can_optimise and not (is_textbook or options.selection or "evaluate" in traits.hooks)
+    is_picked = options.selection is not None or plan.selection != UCT()
+    optimises = can_optimise and not (is_textbook or is_picked or "evaluate" in traits.hooks)
     return plan._replace(
         is_textbook=is_textbook,
         leans_to_best=is_free and (traits.players == 1 or (has_luck and not has_secrets)),
@@ -133,9 +153,10 @@ def _require_sound(traits: Traits, options: Options, selection: Selection) -> No
         )
     if options.evaluator is None:
         return
-    if "moves_for" in traits.hooks:
+    if "moves_for" in traits.hooks and not options.model:
         raise ValueError(f"an evaluator gives priors for one player's moves, but {traits.name} has moves_for")
-    if missing := sorted(({"features"} if traits.sampled else {"features", "move_index"}) - traits.hooks):
+    needed = {"features"} if traits.sampled else {"features", "move_index"}
+    if not options.model and (missing := sorted(needed - traits.hooks)):
         raise ValueError(f"an evaluator needs {' and '.join(f'{traits.name}.{name}()' for name in missing)}")
     if rule.learn:
         raise ValueError(
@@ -144,7 +165,7 @@ def _require_sound(traits: Traits, options: Options, selection: Selection) -> No
 
 
 def batch_for(options: Options) -> int:
-    if options.evaluator is None:
+    if options.function is None:
         return 1
     batch = int(options.batch or _BATCH)
     if batch * options.threads > LARGEST_BATCH:
@@ -176,7 +197,7 @@ def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rule
     if is_compiled(state):
         from playout.compiler.game.rules import CompiledRules
 
-        return CompiledRules(state, traits, objective, features)
+        return CompiledRules(state, traits, objective, features, for_model=plan.guide is not None)
     if traits.redrawn:
         return RedrawnRules(state, traits, objective, features)
     labels = RULES[type(plan.selection)].learn is not None

@@ -23,11 +23,8 @@ def showing(
     if progress is None or progress is False:
         yield None
     elif progress is True:
-        bar = _Bar(budget)
-        try:
-            yield bar.show
-        finally:
-            bar.close()
+        with contextlib.closing(StatusLine()) as line:
+            yield lambda result: line.show(_share_used(budget, result), _in_words(result))
     elif not callable(progress):
         raise TypeError(f"progress must be True, or a function that takes a result, not {progress!r}")
     elif is_async(progress) and not can_await:
@@ -36,19 +33,23 @@ def showing(
         yield progress
 
 
-class _Bar:
-    """A log file gets only the last line."""
+def _share_used(budget: Budget, result: Result) -> float | None:
+    totals = budget.simulations, budget.limit, budget.calls
+    used = zip((result.simulations, result.seconds, result.calls), totals, strict=True)
+    shares = [min(part / total, 1) if total > 0 else 1 for part, total in used if total is not None]
+    return 1 if result.proven is not None else max(shares, default=None)
 
-    def __init__(self, budget: Budget) -> None:
-        self._totals, self._line = (budget.simulations, budget.limit, budget.calls), ""
+
+class StatusLine:
+    """A bar and some words. A log file gets only the last line."""
+
+    def __init__(self) -> None:
+        self._line = ""
         shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
         self._in_notebook = getattr(shell, "kernel", None) is not None
         self._display: Any = None
 
-    def show(self, result: Result) -> None:
-        used = zip((result.simulations, result.seconds, result.calls), self._totals, strict=True)
-        shares = [min(part / total, 1) if total > 0 else 1 for part, total in used if total is not None]
-        share, words = 1 if result.proven is not None else max(shares, default=None), _in_words(result)
+    def show(self, share: float | None, words: str) -> None:
         if self._in_notebook:
             self._show_in_notebook(share, words)
             return

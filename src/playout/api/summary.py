@@ -85,7 +85,7 @@ def _outdoes_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData |
         return True
     if edge.proven is not None:
         return best.score > edge.proven
-    if store.plan.evaluator is None and "evaluate" not in store.rules.traits.hooks:
+    if not (store.plan.evaluator or store.plan.guide) and "evaluate" not in store.rules.traits.hooks:
         # The mean is one of solutions, so where it equals the best, the tree's move has as good a one.
         return not math.isclose(best.score, mean_of(edge), rel_tol=1e-12)
     return best.score >= mean_of(edge)

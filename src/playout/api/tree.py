@@ -30,6 +30,8 @@ from playout.engine.selection.registry import Selection
 if TYPE_CHECKING:
     import asyncio
 
+    from playout.api.model.model import Model
+
 
 class Tree:
     """A search that can be continued, moved along with the game, and looked into."""
@@ -145,7 +147,9 @@ class Tree:
             save(self._store, self._options, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], state: Game, *, evaluator: Evaluator | None = None) -> Self:
+    def load(
+        cls, path: str | os.PathLike[str], state: Game, *, evaluator: "Evaluator | Model | None" = None
+    ) -> Self:
         """A saved tree. `state` is the position that was at its root, and `evaluator` the one that it had."""
         from playout.api.saving.files import load
 

@@ -83,7 +83,8 @@ def _search_flags(
         str | None, typer.Option(help="uct, rave, puct or gumbel.  [default: the game's, or uct]")
     ] = None,
     evaluator: Annotated[
-        str | None, typer.Option(metavar="FILE.py:FUNCTION", help="A network to use in place of playouts.")
+        str | None,
+        typer.Option(metavar="FILE", help="A learned model, or file.py:function, in place of playouts."),
     ] = None,
     batch: Annotated[int | None, typer.Option(help="Leaves for each call of it.  [default: 16]")] = None,
     solve: Annotated[
@@ -151,7 +152,7 @@ def view(
         Path | None, typer.Option(metavar="FILE", help="Show this saved tree, whose root is the position.")
     ] = None,
     evaluator: Annotated[
-        str | None, typer.Option(metavar="FILE.py:FUNCTION", help="The one that --tree was searched with.")
+        str | None, typer.Option(metavar="FILE", help="A model or file.py:function, for Play or for --tree.")
     ] = None,
     seconds: Annotated[
         float | None, typer.Option(help="The engine's time for a move when you play it.  [default: 1]")
@@ -294,6 +295,35 @@ def study(
         compile=compile,
         **options,
         **places,
+    )
+
+
+@app.command()
+def learn(
+    game: GameName,
+    seconds: Annotated[float, typer.Option(help="Time for learning, tuning and a last match.")] = 120,
+    out: Annotated[
+        Path | None, typer.Option(help="The model's file.  [default: the resumed one, or GAME.model]")
+    ] = None,
+    resume: Annotated[Path | None, typer.Option(help="A model to go on from.")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, help="Threads.  [default: one for each core]")] = None,
+    seed: Annotated[int | None, typer.Option(help="For the first weights and the games.")] = None,
+    moves: Moves = "",
+    as_json: AsJson = False,
+    compile: Compile = False,
+) -> None:
+    """Learn a stronger player from the rules alone. Ctrl-C stops early, and keeps the model."""
+    _run(
+        "learn",
+        game,
+        moves,
+        out,
+        resume,
+        as_json,
+        compile=compile,
+        seconds=seconds,
+        threads=threads,
+        seed=seed,
     )
 
 

@@ -1,11 +1,15 @@
 """Selection rules and evaluators as the command line names them."""
 
 import dataclasses
-from typing import Any, get_args
+import os
+from typing import TYPE_CHECKING, Any, get_args
 
 from playout.api.options import Evaluator, Selection
 from playout.cli.failures import UsageError
 from playout.cli.specs import load_function
+
+if TYPE_CHECKING:
+    from playout.api.model.model import Model
 
 _RULES = {rule.__name__.lower(): rule for rule in get_args(Selection)}
 _CONSTANTS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
@@ -25,8 +29,15 @@ def read_selection(usual: Selection, selection: str | None = None, **given: Any)
     return dataclasses.replace(rule, **constants)
 
 
-def load_evaluator(spec: str) -> Evaluator:
+def load_evaluator(spec: str) -> "Evaluator | Model":
+    """A model's file, or a function."""
     source, _, name = str(spec).rpartition(":")
+    if os.path.isfile(spec) and not str(spec).endswith(".py"):
+        from playout.api.model.model import Model
+
+        return Model.load(spec)
     if not source or not name.isidentifier():
-        raise UsageError(f"an evaluator is named as file.py:function or module:function, not {spec!r}")
+        raise UsageError(
+            f"there is no model {spec!r}. Any other evaluator is named as file.py:function or module:function"
+        )
     return load_function(source, name)

@@ -34,6 +34,8 @@ def run(
     **options: Any,
 ) -> None:
     state, function = set_up(game, moves), load_evaluator(evaluator)
+    if not callable(function):
+        raise UsageError("--evaluator: selfplay is for a network of your own; `playout learn` trains a model")
     if out.exists() and not out.is_dir():
         raise UsageError(f"--out: {out} is not a folder")
     if scheduler and options["workers"]:

@@ -33,10 +33,8 @@ def run(
 ) -> None:
     if tree is not None:
         _load(tree, game, moves, evaluator, **settings).view(port=port, browser=browser)
-    elif evaluator is not None:
-        raise UsageError("--evaluator is the one that a saved tree was searched with, so it needs --tree")
     else:
-        _view_game(game, moves, port, browser, **settings)
+        _view_game(game, moves, port, browser, evaluator=evaluator, **settings)
 
 
 def _load(
@@ -64,10 +62,11 @@ def _view_game(
     seconds: float | None,
     seed: int | None,
     c: float | None,
+    evaluator: str | None,
     **objective: Any,
 ) -> None:
     seconds = Setup.seconds if seconds is None else seconds
-    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, **objective)
+    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, evaluator=evaluator, **objective)
     played: list[tuple[Game, Any]] = []
     state = set_up(game, moves, seed=seed, played=played)
     is_start = not played
@@ -80,6 +79,7 @@ def _view_game(
         is_start=is_start,
         deals_first_game=is_start and "=" not in game,
         played=played,
+        evaluator=None if evaluator is None else load_evaluator(evaluator),
         **objective,
     )
     with claim_port(port) as listener:

@@ -6,7 +6,12 @@ import llvmlite.binding as llvm
 
 from playout.native.library import processor, target_machine
 
-SOURCES = ("compiler/linker.py", "compiler/emit/primitives.ll", "compiler/emit/pdep.ll")
+SOURCES = (
+    "compiler/linker.py",
+    "compiler/emit/primitives.ll",
+    "compiler/emit/pdep.ll",
+    "compiler/emit/vectors.ll",
+)
 # Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
 _SLOW_PDEP = ("bdver4", "znver1", "znver2", "generic")
 _FIND_BIT = "define linkonce_odr i64 @playout_find_bit("
@@ -19,6 +24,8 @@ def has_fast_pdep(processor: str, features: str) -> bool:
 def _primitives(program: str) -> str:
     folder = Path(__file__).with_name("emit")
     text = (folder / "primitives.ll").read_text()
+    if "_rows(" in program:
+        text += (folder / "vectors.ll").read_text()
     if has_fast_pdep(*processor()):
         text = (
             text.replace(_FIND_BIT, _FIND_BIT.replace("find", "portable_find"))

@@ -17,6 +17,7 @@ from playout.native.rng import RngState
 from playout.native.structs import Array, Struct, struct
 
 OVER = 255  # `player` of a finished game
+BACK_TO_START = 2  # as `wants_root`: the first root is to be the root again
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
 
 
@@ -63,6 +64,7 @@ class Cursor(Struct):
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
+    off_trail: int  # how many it has left out
     wants_root: int  # self-play: `describe` is only to make the trail's end the root
     wants_sample: int  # without it, a sampled position is described with no move
     features: int  # where `describe` writes the features of a choice, and how many; or 0
@@ -70,6 +72,7 @@ class Cursor(Struct):
     valued_player: int  # with an evaluator: who is to move, even at the horizon
     has_gains: int  # its value is for the rewards to come, and `scores` has those so far
     value_weight: float  # what the discounts leave of that value
+    inputs: int  # with a learned model: the address of its `Inputs`
     position_bytes: int  # what a position of the tree takes on the game's side
     keep: int  # a third call, or 0: the position described is a particle of the next belief
     keep_argument: int

@@ -50,6 +50,10 @@ class ObservationError(PlayoutError, ValueError):
     """No position that the searcher believes possible explains what it has observed."""
 
 
+class ModelError(PlayoutError, ValueError):
+    """A game cannot be learned, or a model is not for this one."""
+
+
 class EvaluatorError(PlayoutError, ValueError):
     """An evaluator's answer has the wrong form."""
 

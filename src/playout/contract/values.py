@@ -7,6 +7,7 @@ import itertools
 import re
 import sys
 import types
+import zlib
 from collections import deque
 from typing import Any, TypeVar
 
@@ -41,6 +42,21 @@ def attributes(owner: object) -> dict[str, Any]:
     if slots := slot_names(type(owner)):
         return found | {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
     return found
+
+
+def has_attributes(cls: type) -> bool:
+    """Whether its objects are a user's own, which hold nothing but their attributes."""
+    is_ours = cls.__module__.partition(".")[0] in (*sys.stdlib_module_names, "numpy") or cls.__name__ == "Rng"
+    return not is_ours and not cls.__module__.startswith("playout.compiler") and not issubclass(cls, type)
+
+
+def name_code(named: Any) -> int:
+    name = getattr(named, "__name__", None) or getattr(named, "_name_", "")
+    return zlib.crc32(str(name).encode(errors="replace"))
+
+
+def after_name(state: int, name: str) -> int:
+    return state ^ zlib.crc32(name.encode(errors="replace"))
 
 
 def copy_of(state: T, copies: dict[int, Any]) -> T:

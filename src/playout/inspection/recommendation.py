@@ -85,6 +85,10 @@ def settings(store: Store) -> list[tuple[str, str]]:
     if evaluator is not None:
         name = getattr(evaluator, "__name__", type(evaluator).__name__)
         leaves, priors = f"{name}, {plan.batch} at a time", "the evaluator's"
+    if plan.guide:
+        share = plan.guide.playout_share
+        leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
+        priors = "the model's" if plan.guide.gives_priors else priors
     features = {
         "proofs": plan.solve,
         "shared positions": plan.transpositions,

@@ -102,6 +102,8 @@ class Calls(ABC):
             ):
                 self.trail[ply], cursor.movers[ply] = label(move), mover
             cursor.length += len(playout.played)
+        elif "rollout" not in self.traits.hooks:
+            cursor.off_trail = len(playout.played)
 
     def sample(self, state: Any) -> Any:
         rng = self.playout.rng

@@ -27,13 +27,14 @@ _RIVALS_SHOWN = 5
 _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 
 
-def playing_tree(state: Game, c: float | None, seed: int, **objective: Any) -> Tree:
+def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tree:
     """The engine as it plays by default."""
     own = getattr(type(state), "selection", None) and state.selection  # type: ignore[attr-defined]
+    own = PUCT() if options.get("evaluator") else own
     selection = (
         None if c is None else dataclasses.replace(own if isinstance(own, RAVE | PUCT) else UCT(), c=c)
     )
-    return Tree(state, selection=selection, seed=seed, **objective)
+    return Tree(state, selection=selection, seed=seed, **options)
 
 
 class Play:
@@ -275,7 +276,8 @@ class Play:
             self._follow(tree := self._tree(LiveGame(before, 0), seat), move, live)
             return tree
         view = live.view(seat, self._rng)
-        return playing_tree(view, self._setup.c, self._seed + self.turn, player=seat, **self._setup.objective)
+        options = self._setup.objective | {"player": seat, "evaluator": self._setup.evaluator}
+        return playing_tree(view, self._setup.c, self._seed + self.turn, **options)
 
     def undo(self) -> None:
         """Go back to the person's previous turn. The same luck lies ahead."""

@@ -3,16 +3,22 @@
 import array
 import ctypes
 import dataclasses
-import hashlib
 import json
 import os
-import struct
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from playout._files import write_atomically
 from playout.api.options import Evaluator, Options
-from playout.api.planning import batch_for, memory_for, objective_for, rules_for, seeds_from, threads_for
+from playout.api.planning import (
+    batch_for,
+    memory_for,
+    objective_for,
+    rules_for,
+    seeds_from,
+    threads_for,
+    with_model,
+)
 from playout.api.saving.checkpoint import data_digest, ledger_from_json, ledger_to_json
+from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.fingerprint import declarations, rules_digest
 from playout.contract import validation
 from playout.contract.arguments import require_count
@@ -30,11 +36,10 @@ from playout.engine.tree import serialize
 from playout.interpreter.costly.replica import real_state
 from playout.interpreter.costly.rules import CostlyRules
 
-VERSION = 2
-_MAGIC = b"\x89PLAYOUT TREE\r\n\n"
-_PREFIX = struct.Struct(f"<{len(_MAGIC)}sIIQ")  # magic, version, the sizes of the header and of the nodes
-_CHECKSUM_BYTES = 32
-_LARGEST_HEADER = 1 << 28
+if TYPE_CHECKING:
+    from playout.api.model.model import Model
+
+_TREES = Container(b"\x89PLAYOUT TREE\r\n\n", 2, "saved Playout tree")
 _SELECTIONS = {rule.__name__: rule for rule in RULES}
 _DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, AttributeError)
 _SWITCHES = ("solve", "transpositions", "is_textbook", "leans_to_best", "revisits", "optimises")
@@ -65,7 +70,9 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "rules": rules_digest(store, restoring=False),
         "options": vars(options)
         | {"selection": _selection_to_json(options.selection), "start": None}
-        | {"evaluator": None if options.evaluator is None else True},
+        | {
+            "evaluator": None if options.evaluator is None else repr(options.model) if options.model else True
+        },
         "noise_seed": store.draws.record.seed,
         "selection": _selection_to_json(store.plan.selection),
         "exploration": store.plan.exploration,
@@ -77,14 +84,11 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "best": _solution_to_json(store),
     }
     text = json.dumps(header, default=lambda number: number.item()).encode()
-    if len(text) > _LARGEST_HEADER:
+    if len(text) > LARGEST_HEADER:
         raise ValueError(
-            f"this tree cannot be saved: its moves and positions take more than {_LARGEST_HEADER >> 20} MiB"
+            f"this tree cannot be saved: its moves and positions take more than {LARGEST_HEADER >> 20} MiB"
         )
-    front = _PREFIX.pack(_MAGIC, VERSION, len(text), len(nodes)) + text
-    checksum = hashlib.sha256(front)
-    checksum.update(nodes)
-    write_atomically(path, front, nodes, checksum.digest())
+    _TREES.write(path, text, nodes)
 
 
 def _identity(state: Game) -> dict[str, Any]:
@@ -117,13 +121,15 @@ def _home(rules: Rules) -> str:
     return type(real_state(rules.root)).__module__
 
 
-def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None) -> tuple[Store, Options]:
+def load(
+    path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None"
+) -> tuple[Store, Options]:
     identity = declarations(state)
-    text, nodes = _read(path)
+    text, nodes = _TREES.read(path)
     try:
         header = json.loads(text)
         saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
-        had_evaluator = bool(header["options"].get("evaluator"))
+        had_evaluator = header["options"].get("evaluator") or False
         options, plan = _read_settings(header, evaluator)
         noise_seed = int(header.get("noise_seed", 0))
         own_size = len(nodes) - require_count("size", header.get("others_bytes", 0), least=0, most=len(nodes))
@@ -135,13 +141,16 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         raise FileError(path, f"cannot be loaded: {error}") from None
     except _DAMAGE:
         raise FileError(path, "is damaged: its header cannot be read") from None
-    if had_evaluator != (evaluator is not None):
+    if bool(had_evaluator) != (evaluator is not None):
         raise FileError(
             path,
             "was searched with an evaluator: pass it as evaluator="
             if had_evaluator
             else "was searched without an evaluator",
         )
+    if had_evaluator and had_evaluator != (repr(options.model) if options.model else True):
+        which = "a function" if had_evaluator is True else str(had_evaluator)[:200]
+        raise FileError(path, f"was searched with another evaluator: {which}")
     if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
         # An adapted game has gained the member since, through no change of the user's.
         state = state._without_observations()
@@ -160,6 +169,7 @@ def load(path: str | os.PathLike[str], state: Game, evaluator: Evaluator | None)
         objective_for(state, traits, options)
     except ValueError as error:
         raise FileError(path, f"has options that do not suit the game: {error}") from None
+    plan = with_model(plan, state, options)
     rules = rules_for(state, traits, plan, options)
     if isinstance(rules, CostlyRules):
         _restore(rules, header, path)
@@ -200,35 +210,7 @@ def _address(buffer: bytearray) -> int:
     return ctypes.addressof((ctypes.c_char * len(buffer)).from_buffer(buffer))
 
 
-def _read(path: str | os.PathLike[str]) -> tuple[bytes, bytearray]:
-    with open(path, "rb") as file:
-        prefix = file.read(_PREFIX.size)
-        if not prefix or not _MAGIC.startswith(prefix[: len(_MAGIC)]):
-            raise FileError(path, "is not a saved Playout tree" if prefix else "is empty")
-        if len(prefix) < _PREFIX.size:
-            raise FileError(path, "is cut short")
-        _, version, header_size, nodes_size = _PREFIX.unpack(prefix)
-        if version > VERSION:
-            raise FileError(
-                path, f"has format {version}, from a newer Playout; this one reads up to {VERSION}"
-            )
-        size, expected = (
-            os.fstat(file.fileno()).st_size,
-            _PREFIX.size + header_size + nodes_size + _CHECKSUM_BYTES,
-        )
-        if size != expected or header_size > _LARGEST_HEADER:
-            problem = "cut short or damaged" if size < expected else "damaged"
-            raise FileError(path, f"is {problem}: it has {size:,} bytes, and should have {expected:,}")
-        text, nodes = file.read(header_size), bytearray(nodes_size)
-        file.readinto(nodes)
-        checksum = hashlib.sha256(prefix + text)
-        checksum.update(nodes)
-        if checksum.digest() != file.read():
-            raise FileError(path, "is damaged: its checksum is wrong")
-    return text, nodes
-
-
-def _read_settings(header: dict[str, Any], evaluator: Evaluator | None) -> tuple[Options, Plan]:
+def _read_settings(header: dict[str, Any], evaluator: "Evaluator | Model | None") -> tuple[Options, Plan]:
     given = header["options"]
     chosen = given["selection"] and _selection_from_json(given["selection"])
     options = Options.parse(
@@ -237,9 +219,9 @@ def _read_settings(header: dict[str, Any], evaluator: Evaluator | None) -> tuple
     if "tuning" in header:
         header = _from_format_1(header, options)
     selection, exploration = _selection_from_json(header["selection"]), float(header["exploration"])
-    solve, shares, *others = (bool(header[name]) for name in _SWITCHES)
-    sizes = memory_for(options), evaluator, batch_for(options)
-    return options, Plan(selection, exploration, solve, shares, *sizes, *others)
+    switches: dict[str, Any] = {name: bool(header[name]) for name in _SWITCHES}
+    switches |= {"memory": memory_for(options), "evaluator": options.function, "batch": batch_for(options)}
+    return options, Plan(selection, exploration, **switches)
 
 
 def _from_format_1(header: dict[str, Any], options: Options) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from playout.compiler.game import codes
 from playout.compiler.game.guidance import report_features, report_prior, report_weights
+from playout.compiler.game.inputs import report_inputs
 from playout.compiler.game.listing import (
     as_number,
     joint_move,
@@ -18,7 +19,7 @@ from playout.compiler.game.listing import (
     offer_outcomes,
     pick,
 )
-from playout.compiler.game.memory import after_move, make_root, restore
+from playout.compiler.game.memory import after_move, back_to_start, make_root, restore
 from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
 from playout.compiler.runtime.primitives import (
     context,
@@ -27,14 +28,15 @@ from playout.compiler.runtime.primitives import (
     is_native,
     may_draw,
 )
-from playout.contract.cursor import OVER, TURN_SHIFT, Cursor, Fault
+from playout.contract.cursor import BACK_TO_START, OVER, TURN_SHIFT, Cursor, Fault
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng, share_at
-from playout.native.structs import address_of, ints_at
+from playout.native.structs import address_of, ints_at, view
 
 _SEAT_MASK = (1 << TURN_SHIFT) - 1
 _DEEPEST_KEY = 50
@@ -46,8 +48,10 @@ def _rng(state: Any) -> Any:
 
 
 def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
+    if facts.inputs and cursor.wants_root == BACK_TO_START:
+        return back_to_start(cursor)
     catch_up(game, cursor, facts)
-    if facts.features and cursor.wants_root:
+    if (facts.features or facts.inputs) and cursor.wants_root:
         return make_root(game, cursor, facts)
     if _report_end(game, cursor, facts):
         if facts.observed and cursor.observes_end:
@@ -57,6 +61,8 @@ def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
         return False
     if facts.observed and not cursor.chosen:
         _report_observations(game, cursor)
+    if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).in_describe:
+        report_inputs(game, cursor, facts)
     if cursor.wants_key:
         cursor.key = _key(game, cursor, facts) or 1
     if (
@@ -85,6 +91,11 @@ def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
     if _report_end(game, cursor, facts):
         return True
     cursor.playout_length, cursor.playout_rng = cursor.length, cursor.rng.state
+    if facts.inputs and cursor.inputs:
+        report_inputs(game, cursor, facts)
+        if not view(Inputs, cursor.inputs).plays_on:
+            cursor.player = 0
+            return True
     if facts.evaluate:
         _report_estimates(game, cursor, facts)
     elif facts.rollout:

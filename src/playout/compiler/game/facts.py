@@ -21,6 +21,9 @@ class Facts:
     codec: Codec
     seats: int  # the length of a joint move, or 0
     features: Any  # the type of the numbers that an evaluator is given, or None
+    inputs: bool  # for a learned model
+    own_features: bool  # it may be given the game's
+    running_score: bool  # and is told the score so far
     single_moves: bool  # not all moves are joint ones
     moves: bool
     redrawn: bool
@@ -41,7 +44,7 @@ class Facts:
 
 
 def facts_of(
-    root: Game, traits: Traits, objective: Objective, features: Features | None, codec: Codec
+    root: Game, traits: Traits, objective: Objective, features: Features | None, codec: Codec, inputs: bool
 ) -> Facts:
     hooks, tallies, dtype = traits.hooks, objective.tally(traits) is not None, None
     if features:
@@ -58,6 +61,9 @@ def facts_of(
         codec,
         seats=traits.players * ("moves_for" in hooks),
         features=dtype,
+        inputs=inputs,
+        own_features=inputs and "features" in hooks,
+        running_score=inputs and traits.running_score,
         single_moves=single,
         moves=single and type(root).moves is not Game.moves,
         redrawn=traits.redrawn,

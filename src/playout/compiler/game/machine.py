@@ -36,6 +36,7 @@ _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _EXPORTS = ("describe", "play_out")
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
 _CONTEXT_BYTES = 256
+_ROOT_GARBAGE = 128 << 10  # each simulation copies it, and getting rid of it takes Python a millisecond
 
 
 class OutOfHeap(GameError):
@@ -119,6 +120,7 @@ class Machine(Walker):
         cursor.describe_argument = cursor.play_out_argument = cursor.state
         _machines[cursor.state] = self
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
+        self._start: Image | None = None
         self._load(image)
 
     def twin(self, rules: Rules) -> "Machine":
@@ -135,14 +137,24 @@ class Machine(Walker):
 
     # The heap
 
+    def keep_start(self) -> None:
+        """Prepare for one game after another from the present root."""
+        self._start = self._image
+        self._load(self._image)
+
     def _load(self, image: Image) -> None:
         """Take a root, in new memory: its image, then the working copy, then the room to grow."""
         own, cursor, size = self.context, self.cursor, len(image.packer.data)
-        self._image, padded = image, size + -size % 64
-        self._heap = _Lease(2 * padded + self._room + 64)
+        start_bytes = len(self._start.packer.data) if self._start else 0
+        self._image, padded = image, max(size, start_bytes) + _ROOT_GARBAGE * bool(self._start)
+        padded += -padded % 64
+        self._heap = _Lease(2 * padded + self._room + 64 + start_bytes)
         cursor.root, cursor.state_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
+        if self._start and self.build.is_sound and self._place(self._start):
+            own.start, own.start_bytes, own.root_room = own.end + 64, start_bytes, padded
+            ctypes.memmove(own.start, own.heap, start_bytes)
         if not (self.build.is_sound and self._place(image)):
             self.usage.alarm.value = True
         ctypes.memmove(cursor.root, own.heap, size)
@@ -159,7 +171,10 @@ class Machine(Walker):
     @property
     def root(self) -> Game:
         if self.context.root_has_moved:
-            self._image, self.context.root_has_moved = self.build.pack(self.unpack(self.cursor.root)), False
+            # Its references point into the heap.
+            ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.state_bytes)
+            self._image, self.context.root_has_moved = self.build.pack(self.unpack(self.context.heap)), False
+            self.cursor.played = -1
         return self._image.state
 
     def _take_root(self, state: Game) -> None:

@@ -52,6 +52,21 @@ def make_root(game: Any, cursor: Cursor, facts: Any) -> bool:
     elif is_flat(game):
         copy_bytes(cursor.root, context().heap, size_of(game))
         context().root_has_moved = True
+    elif context().top - context().heap <= context().root_room:
+        _set_root(cursor, context().heap, context().top - context().heap)
     else:
         _ask(MAKE_ROOT)
     return True
+
+
+@expanded
+def back_to_start(cursor: Cursor) -> bool:
+    if is_native():
+        _set_root(cursor, context().start, context().start_bytes)
+    return is_native()
+
+
+@expanded
+def _set_root(cursor: Cursor, image: int, size: int) -> None:
+    copy_bytes(cursor.root, image, size)
+    cursor.state_bytes, context().base, context().root_has_moved = size, context().heap + size, True

@@ -45,6 +45,7 @@ class CompiledRules(Rules):
         features: Features | None = None,
         *,
         is_checked: bool = True,
+        for_model: bool = False,
     ) -> None:
         """Unless new code `is_checked` against the interpreter here, the caller does that."""
         self._is_checked = is_checked
@@ -52,7 +53,7 @@ class CompiledRules(Rules):
         self._read_root(state)
         try:
             first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))  # type: ignore[attr-defined]
-            self._facts = facts_of(self.root, traits, objective, features, Codec.of(first))
+            self._facts = facts_of(self.root, traits, objective, features, Codec.of(first), for_model)
         except Exception as error:
             attach_route(error, [])
             raise

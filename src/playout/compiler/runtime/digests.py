@@ -6,7 +6,6 @@
 import enum
 import struct
 import types
-import zlib
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
@@ -31,6 +30,7 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.text import code_at
 from playout.compiler.runtime.visits import Visits
+from playout.contract.values import name_code
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 
@@ -42,12 +42,6 @@ _LIMB = (1 << 62) - 1
 @wrapping
 def absorb(state: int, word: int) -> int:
     return scramble(state + _SALT ^ word) & ~HAS_IDENTITY | state & HAS_IDENTITY
-
-
-def _name_code(named: Any) -> int:
-    return zlib.crc32(
-        str(getattr(named, "__name__", None) or getattr(named, "_name_", "")).encode(errors="replace")
-    )
 
 
 def _is_by_identity(cls: type) -> bool:
@@ -82,7 +76,7 @@ def fold_value(value: Any, state: int, depth: int) -> int:
         return (
             fold_value(value._value_, state, 0)
             if isinstance(value, str)
-            else absorb(state, per_member(_name_code, value))
+            else absorb(state, per_member(name_code, value))
         )
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < _LIMB
@@ -117,12 +111,12 @@ def fold_value(value: Any, state: int, depth: int) -> int:
             total ^= fold_value(item, 0, depth)
         return absorb(state, total)
     if value is None or isinstance(value, (type, types.FunctionType)):
-        return absorb(state, static(_name_code, value) | 4 << 50)
+        return absorb(state, static(name_code, value) | 4 << 50)
     if isinstance(value, types.MethodType):
-        return absorb(state, static(_name_code, value.__func__))
+        return absorb(state, static(name_code, value.__func__))
     if is_native() and not is_object(value):
         hand_over("a move or key of this kind")
-    state = absorb(state, static(_name_code, cls)) | static(_is_by_identity, cls)
+    state = absorb(state, static(name_code, cls)) | static(_is_by_identity, cls)
     if not is_native() and not (hasattr(value, "__dict__") or hasattr(cls, "__slots__")):
         return _fold_text(repr(value), state)
     return fold_fields(fold_value, state, value, depth - 1) if depth > 0 else state
@@ -147,7 +141,7 @@ def position_digest(game: Any) -> int:
 def _fold_state(value: Any, state: int, visits: Visits) -> int:
     """It tells apart all that code could: classes, the order in a dict, and which objects are the same."""
     cls = type(value)
-    state += static(_name_code, cls) << 1
+    state += static(name_code, cls) << 1
     if cls is int:
         return _fold_int(value, state)
     if cls is str:
@@ -157,7 +151,7 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
     if isinstance(value, (bool, float, enum.Enum)) or hasattr(cls, "flat") or is_opaque(value):
         return absorb(state, word_of(value))
     if is_constant(value) and not is_fixed(value):
-        return absorb(state, static(id, value) if static(_is_anonymous, value) else static(_name_code, value))
+        return absorb(state, static(id, value) if static(_is_anonymous, value) else static(name_code, value))
     if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
         return fold_fields(_fold_state, state, value, visits)
     if not static(_is_frozen, cls):

@@ -3,10 +3,10 @@
 `emit/intrinsics.py` gives each primitive its code. The few with a body here also run in the interpreter.
 """
 
-import zlib
 from collections.abc import Callable
 from typing import Annotated, Any, NoReturn, TypeVar
 
+from playout.contract.values import after_name as after_name
 from playout.contract.values import attributes
 from playout.native.structs import Struct, struct
 
@@ -48,6 +48,9 @@ class Context(Struct):
     seed: int  # of `random` and NumPy's generators
     epoch: int  # counts the seeds
     dice: int
+    root_room: int  # a position of up to so many bytes can become the root as it lies, garbage and all
+    start: int  # the address of the first root's image, and its size
+    start_bytes: int
 
 
 class Keywords:
@@ -302,10 +305,6 @@ def fold_fields(function: Callable[..., int], state: int, value: Any, extra: Any
     for name, item in sorted(attributes(value).items()):
         state = function(item, after_name(state, name) if named else state, extra)
     return state
-
-
-def after_name(state: int, name: str) -> int:
-    return state ^ zlib.crc32(name.encode(errors="replace"))
 
 
 def copy_attributes(target: Any, source: Any) -> None:

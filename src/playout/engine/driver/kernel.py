@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Sequence
 
+from playout.engine.network import layers, practice, vocabulary
 from playout.engine.optimise import trials
 from playout.engine.search import batch, bursts, expand, explaining, loop, new_nodes, particles, self_play
 from playout.engine.search.path import start_from
@@ -34,6 +35,8 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the engine's saved form": (serialize.write_stream, serialize.read_stream, serialize.renew_keys),
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
+    "a model's inputs": (vocabulary.index_tokens,),
+    "learning": (practice.run, layers.learn),
 }
 
 

@@ -25,6 +25,7 @@ _SHORTEST_TURN, _LONGEST_TURN, _TURNS = 16, 4096, 64
 _LINE_BYTES = 8 * (LONGEST_GAME + 2)
 _LEVEL_BYTES = 8 * learning.MOST_WEIGHTS + learning.CHOICE_BYTES * learning.MOST_CHOICES
 _MEMORY = 3 * _LINE_BYTES + 2 * (learning.LEVELS + 1) * _LEVEL_BYTES + 8 * learning.MOST_CHOICES + 4096
+_MEMORY += 2 * 16 * learning.NUMBER_SLOTS
 _SALT = 0x5851F42D4C957F2D
 
 
@@ -143,4 +144,5 @@ class Optimiser:
         for level in [self._record(Level) for _ in range(learning.LEVELS + 1)]:
             level.weights = self._take(8 * learning.MOST_WEIGHTS)
             level.choices = self._take(learning.CHOICE_BYTES * learning.MOST_CHOICES)
+        learner.numbers = self._take(16 * learning.NUMBER_SLOTS)
         return learner

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playout.contract.cursor import Rules
 from playout.contract.validation import Traits
@@ -16,6 +16,9 @@ from playout.engine.selection.regret import RIVAL_WORDS
 from playout.engine.selection.rule import Rule
 from playout.engine.tree.nodes import EDGE_WORDS
 from playout.engine.tree.state import Search
+
+if TYPE_CHECKING:
+    from playout.engine.driver.weights import Guide
 
 _UNBOUNDED = 1e300
 _FORMULAS = (Formulas * TABLE_SIZE)()
@@ -33,6 +36,7 @@ class Plan(NamedTuple):
     leans_to_best: bool = False  # see `values.py`
     revisits: bool = False  # see `exploration.py`
     optimises: bool = False
+    guide: "Guide | None" = None  # a learned model
 
     @property
     def is_adaptive(self) -> bool:
@@ -56,13 +60,16 @@ def known_range(rules: Rules) -> tuple[float, float] | None:
 
 
 @functools.lru_cache(maxsize=256)
-def variant_for(traits: Traits, rule: Rule, evaluated: bool) -> Variant:
+def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: bool | None = None) -> Variant:
+    """`learned_priors` is None without a model."""
     return Variant.of(
         rule,
         redrawn=traits.redrawn,
         evaluated=evaluated,
         priors="prior" in traits.hooks,
         other_seats=traits.observed and traits.players > 1,
+        model=learned_priors is not None,
+        learned_priors=bool(learned_priors),
     )
 
 

@@ -70,7 +70,8 @@ class Store:
         self._shards = ctypes.create_string_buffer(
             transpositions.SHARDS * transpositions.SHARD_BYTES * plan.transpositions
         )
-        variant = self.variant = variant_for(traits, RULES[type(plan.selection)], plan.evaluator is not None)
+        rule, learned_priors = RULES[type(plan.selection)], plan.guide.gives_priors if plan.guide else None
+        variant = self.variant = variant_for(traits, rule, plan.evaluator is not None, learned_priors)
         search = self.search = describe_search(rules, plan, variant, len(seeds))
         search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
@@ -78,6 +79,8 @@ class Store:
         self._apply_selection()
         self.threads = [Thread(self.search, rules, variant, seed) for seed in seeds]
         for thread in self.threads:
+            if plan.guide:
+                thread.follow(plan.guide)
             chunk = min(arena.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
             thread.arena.largest_chunk = max(chunk, arena.SMALLEST_CHUNK)
         self.root = 0

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import weakref
 from collections.abc import Callable
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import GameError
@@ -17,6 +17,9 @@ from playout.engine.tree.arena import free_arena
 from playout.engine.tree.state import STEP_BYTES, Arena, Search, Worker
 from playout.native.region import Region
 from playout.native.structs import address_of
+
+if TYPE_CHECKING:
+    from playout.engine.driver.weights import Guide
 
 _LINE = 128  # two cache lines, which processors fetch as a pair
 _WORKER_BYTES = -(-ctypes.sizeof(Worker) // _LINE) * _LINE
@@ -64,6 +67,12 @@ class Thread:
         self.arena = worker.arena
         native(free_arena, hold_gil=False)  # compiled now, not by the garbage collector
         weakref.finalize(self, _free, self.arena, region).atexit = False
+
+    def follow(self, guide: "Guide") -> None:
+        from playout.engine.driver.weights import Reader
+
+        self._reader = Reader(guide, self.walker.cursor)
+        self.worker.model = address_of(self._reader.numbers)
 
     @property
     def simulations(self) -> int:

@@ -59,7 +59,8 @@ def ascend(worker: Worker, top: int, variant: Variant) -> None:
         variant.rule.learn(worker)
     back_up(worker, top, worker.cursor.scores, 1, variant)
     worker.simulations += 1
-    worker.moves += worker.cursor.length
+    worker.moves += worker.cursor.length + worker.cursor.off_trail
+    worker.cursor.off_trail = 0
 
 
 def is_settled(worker: Worker) -> bool:

@@ -2,6 +2,7 @@
 
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import Turn
+from playout.engine.search.learned import give_priors
 from playout.engine.search.variant import Variant
 from playout.engine.selection.chance import list_outcomes
 from playout.engine.tree.arena import allocate
@@ -66,6 +67,8 @@ def _empty_node(worker: Worker, turn: int, player: int, listed: int) -> int:
 
 def _first_edges(worker: Worker, node: TreeNode, variant: Variant) -> None:
     if node.turn == Turn.CHOICE and not variant.is_redrawn:
+        if variant.has_learned_priors:
+            give_priors(worker)
         _draw_edges(worker, node, 0, node.legal, variant)
         node.tried = node.legal if variant.lists_all else 0
         if variant.fixed.have_priors and not variant.is_evaluated:

@@ -1,5 +1,6 @@
 """Priors at the nodes whose moves change. They are shared out anew among the moves of the moment."""
 
+from playout.engine.search.learned import give_priors
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
 from playout.engine.tree.state import Worker
@@ -11,6 +12,8 @@ LEAST_WEIGHT = 1e-300
 def refresh_priors(worker: Worker, node: TreeNode, variant: Variant) -> None:
     """For the cursor's moves, in a redrawn game."""
     search, cursor = worker.search, worker.cursor
+    if variant.has_learned_priors:
+        give_priors(worker)
     unknown = _mean_weight(worker, node) if variant.is_evaluated else 1.0
     for place in range(cursor.count):
         words = words_of(edge_at(node, worker.codes[place]))

@@ -2,6 +2,7 @@
 
 from playout.contract.cursor import OVER
 from playout.engine.search.expand import attach_leaf
+from playout.engine.search.learned import value_leaf
 from playout.engine.search.path import accept_scores, blame_rules
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at
@@ -24,6 +25,8 @@ def simulate(worker: Worker, variant: Variant) -> bool:
     if not call(cursor.play_out, cursor.play_out_argument):
         return blame_rules(worker)
     worker.arena.used += cursor.position_bytes
+    if variant.has_model and cursor.player != OVER:
+        value_leaf(worker)
     if not accept_scores(worker):
         return False
     if variant.is_redrawn:

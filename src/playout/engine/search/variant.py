@@ -11,14 +11,29 @@ class Variant:
     is_redrawn: bool  # moves alone do not fix a position; see `redrawn.py`
     is_evaluated: bool  # leaves wait for an evaluator; see `batch.py`
     is_given_priors: bool  # by the game or the evaluator
+    has_model: bool  # a learned one values the leaves; see `learned.py`
+    has_learned_priors: bool
     has_other_seats: bool  # they choose by their own observations; see `other_seats.py`
     lists_all: bool  # the rule also chooses among the untried moves
     fixed: Candidates
     varying: Candidates
 
     @classmethod
-    def of(cls, rule: Rule, *, redrawn: bool, evaluated: bool, priors: bool, other_seats: bool) -> "Variant":
-        has_priors = priors or evaluated or rule.needs_priors
+    def of(
+        cls,
+        rule: Rule,
+        *,
+        redrawn: bool,
+        evaluated: bool,
+        priors: bool,
+        other_seats: bool,
+        model: bool = False,
+        learned_priors: bool = False,
+    ) -> "Variant":
+        is_given = priors or evaluated or learned_priors
+        has_priors = is_given or rule.needs_priors
         lists_all = (has_priors or rule.edge_words > 0) and not redrawn
         candidates = Candidates(False, has_priors), Candidates(True, has_priors)
-        return cls(rule, redrawn, evaluated, priors or evaluated, other_seats, lists_all, *candidates)
+        return cls(
+            rule, redrawn, evaluated, is_given, model, learned_priors, other_seats, lists_all, *candidates
+        )

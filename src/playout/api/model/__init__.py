@@ -1,0 +1,1 @@
+"""Learned models: how they read a game, and their files."""

@@ -1,0 +1,53 @@
+"""playout learn"""
+
+import json
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+from playout.api.model.model import Model
+from playout.cli import screen
+from playout.cli.failures import UsageError, as_usage_errors
+from playout.cli.many_games import require_folder
+from playout.cli.positions import set_up
+from playout.contract.arguments import require_number
+from playout.training.learn import learn
+
+
+def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
+    with as_usage_errors("--"):
+        require_number("seconds", options["seconds"])
+    state = set_up(game, moves, seed=options["seed"])
+    path = out or resume or Path(f"{type(state).__name__}.model")
+    require_folder("--out", path)
+    if path.is_dir():
+        raise UsageError(f"--out: {path} is a folder")
+    if path.exists() and not (out or resume):
+        raise UsageError(
+            f"{path} exists. Go on from it with --resume {path}, or replace it with --out {path}"
+        )
+    model = learn(state, resume=Model.load(resume) if resume else None, **options)
+    model.save(path)
+    if as_json:
+        print(json.dumps(_as_json(model, path)))
+        return
+    lines = [
+        f"Learned {model.game} from {model.games:,} games. It searches by {model._mix}.",
+        str(model.strength or "Learning was stopped early, so its strength has not been measured."),
+        f"It is in {path}. Try: playout play {shlex.quote(game)} --evaluator {shlex.quote(str(path))}",
+    ]
+    screen.console().print(screen.plain("\n".join(lines)), soft_wrap=True)
+
+
+def _as_json(model: Model, path: Path) -> dict[str, Any]:
+    """JSON has no infinity, so an open end of the interval is null."""
+
+    def finite(number: float | None) -> float | None:
+        return number if number is not None and math.isfinite(number) else None
+
+    strength = model.strength and model.strength._asdict() | {
+        "elo": finite(model.strength.elo),
+        "interval": [*map(finite, model.strength.interval)],
+    }
+    return {"game": model.game, "games": model.games, "strength": strength, "path": str(path)}

@@ -1,0 +1,1 @@
+"""A learned model's network, and the self-play that trains it."""

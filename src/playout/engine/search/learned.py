@@ -1,0 +1,19 @@
+"""A learned model's part in a search: a leaf's value, and a new node's priors."""
+
+from playout.engine.network.layers import Pass, write_priors, write_values
+from playout.engine.tree.state import Worker
+from playout.native.structs import view
+
+
+def value_leaf(worker: Worker) -> None:
+    """The cursor has the leaf's tokens, and the scores of a playout if the model wants one."""
+    numbers, scores = view(Pass, worker.model), worker.cursor.scores
+    write_values(numbers, worker.values)
+    share = numbers.playout_share
+    for seat in range(worker.cursor.players):
+        value = worker.values[seat]
+        scores[seat] = value + share * (scores[seat] - value) if share else value
+
+
+def give_priors(worker: Worker) -> None:
+    write_priors(view(Pass, worker.model), worker.cursor)
