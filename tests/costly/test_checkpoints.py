@@ -195,3 +195,47 @@ def test_a_save_waits_for_the_calls_that_a_search_has_left(tmp_path):
     threading.Timer(0.05, may_answer.set).start()
     tree.save(tmp_path / "tree")
     assert len(playout.Tree.load(tmp_path / "tree", Slow()).top(10)) == 4
+
+
+class Chat(playout.Game):
+    """Notes each question on the position that it was asked in, and takes the replies apart."""
+
+    players, costly = 1, ("sample_move", "play")
+
+    def __init__(self):
+        self.asked, self.steps = 0, []
+
+    def sample_move(self, rng):
+        self.asked += 1
+        return {"steps": [rng.integers(1 << 30)]}
+
+    def play(self, reply):
+        self.steps.append(reply.pop("steps").pop())
+
+    def is_over(self):
+        return False
+
+    def score(self, player):
+        return 0
+
+    def evaluate(self, player):
+        return len(self.steps)
+
+
+def test_notes_on_the_root_and_replies_taken_apart_spoil_nothing(tmp_path):
+    tree = playout.Tree(Chat(), seed=1)
+    tree.search(calls=20)
+    tree.save(tmp_path / "tree")
+    again = playout.Tree.load(tmp_path / "tree", Chat())
+    assert again.state.asked == tree.state.asked > 0
+    answers = again.top(100)
+    assert len(answers) == 10
+    for answer in answers:
+        assert answer.moves == [{"steps": [step]} for step in answer.state.steps]
+
+
+def test_a_client_that_cannot_be_copied_is_explained():
+    chat = Chat()
+    chat.client = threading.Lock()
+    with pytest.raises(TypeError, match=r"Chat could not be copied\. Keep a client on the class"):
+        playout.Tree(chat)

@@ -3,6 +3,8 @@
 import html
 import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -96,3 +98,26 @@ def test_the_report_keeps_names_as_text_loads_nothing_and_has_two_themes(tmp_pat
         assert page.frame_locator("iframe").locator("h1").inner_text() == "Harvest"
     assert (requests, problems) == (files, [])
     assert html.escape(ODD_NAME) in (tmp_path / "study.html").read_text(encoding="utf-8")
+
+
+TALKATIVE = """
+import playout
+
+class Talkative(playout.Game):
+    def __init__(self): self.player, self.left = 0, print("set up") or 3
+    def moves(self): return [0, 1]
+    def play(self, move): self.player, self.left = 1 - self.player, print("played") or self.left - 1
+    def is_over(self): return not self.left
+    def score(self, player): return player
+"""
+
+
+@pytest.mark.parametrize("words", ["study {} --simulations 0", "match {} random random"])
+def test_what_a_game_prints_stays_out_of_the_json(write, words):
+    game = write("talkative.py", TALKATIVE)
+    arguments = [word.format(game) for word in f"{words} --games 2 --workers 1 --json".split()]
+    run = subprocess.run(
+        [sys.executable, "-m", "playout", *arguments], capture_output=True, text=True, check=True
+    )
+    assert json.loads(run.stdout)["games"]
+    assert {*run.stderr.splitlines()} == {"set up", "played"}

@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import os
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,19 @@ def require_folder(flag: str, file: Path | None) -> None:
     """Found out now, rather than after the games."""
     if file and not file.parent.is_dir():
         raise UsageError(f"{flag}: there is no folder {file.parent}")
+
+
+@contextlib.contextmanager
+def sparing_json(as_json: bool) -> Iterator[None]:
+    """Whatever the game prints goes to standard error, also in the workers, which inherit the descriptor."""
+    with contextlib.ExitStack() as stack:
+        if as_json:
+            output = os.dup(1)
+            stack.callback(os.close, output)
+            stack.callback(os.dup2, output, 1)
+            os.dup2(2, 1)
+            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
 
 
 @contextlib.contextmanager

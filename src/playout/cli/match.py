@@ -17,7 +17,7 @@ from playout.arena.result import MatchResult
 from playout.arena.setups import Setups, Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder
+from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder, sparing_json
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
@@ -40,23 +40,24 @@ def run(
     fresh: bool,
     **options: Any,
 ) -> None:
-    state = set_up(game, moves)
-    if state.players == 1:
-        name = type(state).__name__
-        raise UsageError(f"a match is between two players or more, and {name} has 1. Try playout study")
-    players = [_read_player(text, state, lambda own: set_up(game, moves, own)) for text in (a, b)]
-    start = _fresh_start(game, moves, players) if fresh else state
-    if not is_go(state) and (options["sgf"] or any(map(_is_engine, (a, b)))):
-        raise UsageError(f"--sgf and GTP engines are for Go, not for {type(state).__name__}")
-    with as_usage_errors("--"):
-        require_number("timeout", options["timeout"])
-    require_folder("--record", record)
-    for text, player in zip((a, b), players, strict=True):
-        if not _is_engine(text):
-            with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
-                try_seating(player_from(player), state)
+    with sparing_json(as_json):
+        state = set_up(game, moves)
+        if state.players == 1:
+            name = type(state).__name__
+            raise UsageError(f"a match is between two players or more, and {name} has 1. Try playout study")
+        players = [_read_player(text, state, lambda own: set_up(game, moves, own)) for text in (a, b)]
+        start = _fresh_start(game, moves, players) if fresh else state
+        if not is_go(state) and (options["sgf"] or any(map(_is_engine, (a, b)))):
+            raise UsageError(f"--sgf and GTP engines are for Go, not for {type(state).__name__}")
+        with as_usage_errors("--"):
+            require_number("timeout", options["timeout"])
+        require_folder("--record", record)
+        for text, player in zip((a, b), players, strict=True):
+            if not _is_engine(text):
+                with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
+                    try_seating(player_from(player), state)
     options |= {"sprt": _read_sprt(sprt), "record": record}
-    with playing_on(scheduler, options["workers"]) as client, progress_bar() as bar:
+    with playing_on(scheduler, options["workers"]) as client, progress_bar() as bar, sparing_json(as_json):
         progress = bar and functools.partial(_show, bar, options["games"])
         result = match(start, *players, executor=client, progress=progress, **options)
     result = dataclasses.replace(result, players=(a, b))

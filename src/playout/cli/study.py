@@ -9,7 +9,7 @@ from playout.api.specs import read_options
 from playout.arena.setups import Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder
+from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder, sparing_json
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.contract.game import Game
@@ -30,8 +30,9 @@ def run(
     **options: Any,
 ) -> None:
     variants = _read_variants(vary)
-    firsts = {name: set_up(game, moves, overrides) for name, overrides in variants.items()}
-    starts = {name: _start(game, moves, variants[name], state) for name, state in firsts.items()}
+    with sparing_json(as_json):
+        firsts = {name: set_up(game, moves, overrides) for name, overrides in variants.items()}
+        starts = {name: _start(game, moves, variants[name], state) for name, state in firsts.items()}
     first = next(iter(firsts.values()))
     with as_usage_errors("--search: "):
         options["search"] = search_options(first, **read_options(search))
@@ -46,6 +47,7 @@ def run(
     with (
         playing_on(scheduler, options["workers"]) as client,
         progress_bar() as bar,
+        sparing_json(as_json),
         refusals_as_usage_errors(),
     ):
         options |= {"executor": client, "progress": bar}

@@ -1,18 +1,11 @@
 """The part of a saved tree that holds all that a costly game has answered."""
 
-import hashlib
 from typing import Any
 
 from playout.contract.game import Game
-from playout.contract.literals import from_json, is_data, to_json
+from playout.contract.literals import from_json, to_json
 from playout.contract.values import attributes, canonical
 from playout.interpreter.costly.ledger import Ledger, Position
-
-
-def data_digest(state: Game) -> str:
-    """Of a position without its tools, such as a client, which differ from one process to the next."""
-    data = {name: value for name, value in attributes(state).items() if is_data(value)}
-    return hashlib.sha256(canonical({"player": state.player} | data).encode()).hexdigest()
 
 
 def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:

@@ -17,7 +17,7 @@ from playout.api.planning import (
     threads_for,
     with_model,
 )
-from playout.api.saving.checkpoint import data_digest, ledger_from_json, ledger_to_json
+from playout.api.saving.checkpoint import ledger_from_json, ledger_to_json
 from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.fingerprint import declarations, rules_digest
 from playout.contract import validation
@@ -33,6 +33,7 @@ from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
+from playout.interpreter.costly.ledger import data_digest
 from playout.interpreter.costly.replica import real_state
 from playout.interpreter.costly.rules import CostlyRules
 

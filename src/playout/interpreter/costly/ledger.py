@@ -1,6 +1,7 @@
 """All that a costly game has answered, by position. What is here is never asked again."""
 
 import dataclasses
+import hashlib
 import warnings
 import weakref
 from collections import deque
@@ -56,7 +57,7 @@ class Ledger:
 
     def __init__(self, start: Game, traits: Traits, *, shares: bool) -> None:
         self.traits, self.meter, self._shares = traits, Meter(), shares
-        self.origin = start.copy()
+        self.origin = _first_copy(start)
         # Attributes that are no data, such as a client. A saved tree takes them from the state it is given.
         self.tools = {name for name, value in attributes(start).items() if not is_data(value)}
         self.shared_parts = SharedParts(start, self.origin, ignored=self.tools)
@@ -112,13 +113,14 @@ class Ledger:
         if child.state is None:
             assert before.state is not None
             state: Any = before.state.copy()
+            given = _in_new_containers(child.move)
 
             def keep(returned: Any) -> None:
                 validation.require_played_in_place(state, returned)
                 child.state = state
                 self._warn_unless_data(lambda: to_json(self.data_of(state)))
 
-            self._ask("play", child, lambda: child.state is not None, lambda: state.play(child.move), keep)
+            self._ask("play", child, lambda: child.state is not None, lambda: state.play(given), keep)
         return child
 
     def adopt(self, position: Position, move: Any, state: Game) -> bool:
@@ -210,6 +212,30 @@ def positions_from(root: Position) -> Iterator[tuple[Position, list[Any]]]:
             if child not in seen:
                 seen.add(child)
                 (twins if child.twin else waiting).append((child, [*line, child.move]))
+
+
+def data_digest(state: Game) -> str:
+    """Of a position without its tools, such as a client, which differ from one process to the next."""
+    data = {name: value for name, value in attributes(state).items() if is_data(value)}
+    return hashlib.sha256(canonical({"player": state.player} | data).encode()).hexdigest()
+
+
+def _first_copy(start: Game) -> Game:
+    try:
+        return start.copy()
+    except TypeError as error:
+        error.add_note(
+            f"{type(start).__name__} could not be copied. "
+            "Keep a client on the class or in a global, or write a copy() that shares it."
+        )
+        raise
+
+
+def _in_new_containers(move: Any) -> Any:
+    """`play` may take a parsed reply apart, and the ledger's move must stay as it came."""
+    if type(move) is dict:
+        return {name: _in_new_containers(part) for name, part in move.items()}
+    return type(move)(map(_in_new_containers, move)) if type(move) in (list, set) else move
 
 
 def _is_unchanged(tool: Any, first: Any) -> bool:

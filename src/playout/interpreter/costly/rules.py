@@ -10,7 +10,7 @@ from playout.contract.objective import Objective
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 from playout.interpreter.calls import InterpretedWalker
-from playout.interpreter.costly.ledger import Ledger, Position
+from playout.interpreter.costly.ledger import Ledger, Position, data_digest
 from playout.interpreter.costly.replica import Replica, replica_of
 from playout.interpreter.costly.spending import Spending
 from playout.interpreter.plain import PlainCalls, PlainRules
@@ -32,7 +32,8 @@ class CostlyRules(PlainRules):
         super().__init__(replica, traits, objective, None, keys=keys, labels=labels)
         self.ledger, self.shared = ledger, ledger.shared_parts
         self.awaits_root = False  # the tree's root is a blank, since describing it would take a call
-        self.origins: list[str] = []  # hashes of the positions from which earlier processes began this tree
+        # Hashes of the positions that this tree was begun from, before any member left a note on them.
+        self.origins = [data_digest(state)]
 
     def walker(self, seed: int) -> Walker:
         return InterpretedWalker(self, seed, _Calls)
