@@ -1,5 +1,6 @@
 """An environment whose copy holds a secret or the future is refused, or warned of. An open one is not."""
 
+import array
 import functools
 import random
 
@@ -86,6 +87,40 @@ def test_prices_that_reset_draws_are_refused(source):
         random.Random.seed,
         default_rng,
     )
+
+
+class Feed(Market):
+    """Its prices are in something without attributes. `read` gives a day's."""
+
+    def __init__(self, hold, read):
+        self.hold, self.read = hold, read
+
+    def reset(self, *, seed=None, options=None):
+        gymnasium.Env.reset(self, seed=seed)
+        self.feed, self.day = self.hold(self.np_random.random(6).tolist()), 0
+        self.price = self.read(self.feed, 0)
+        return np.float32([self.price]), {}
+
+    def step(self, action):
+        self.day += 1
+        before, self.price = self.price, self.read(self.feed, self.day)
+        return np.float32([self.price]), action * (self.price - before), self.day == 5, False, {}
+
+
+FEEDS = {
+    "iterator": (iter, lambda feed, _: next(feed)),
+    "over an array": (lambda prices: iter(np.array(prices)), lambda feed, _: float(next(feed))),
+    "enumerate": (enumerate, lambda feed, _: next(feed)[1]),
+    "closure": (lambda prices: lambda day: prices[day], lambda feed, day: feed(day)),
+    "partial": (lambda prices: functools.partial(np.take, prices), lambda feed, day: float(feed(day))),
+    "array.array": (lambda prices: array.array("d", prices), lambda feed, day: feed[day]),
+}
+
+
+@pytest.mark.parametrize("feed", FEEDS)
+def test_drawn_prices_are_refused_whatever_holds_them(feed):
+    with pytest.raises(playout.PlayoutError, match="do not show `feed`"):
+        from_gymnasium(started(Feed(*FEEDS[feed])))
 
 
 def test_foresight_can_be_asked_for():

@@ -4,13 +4,14 @@
 generator's copy the very numbers that the original will draw.
 """
 
+import array
 import copy
 import enum
 import functools
 import random
 import types
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -267,15 +268,32 @@ def is_data(value: Any) -> bool:
     return not (callable(value) or is_generator(value) or value is SPACE_LUCK or is_screen_part(type(value)))
 
 
+def contents(value: Any) -> Any:
+    """The data in a closure, a built-in iterator or a buffer, none of which has attributes. Else None."""
+    if isinstance(value, types.FunctionType):
+        return [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, array.array | bytearray):
+        return bytes(value)
+    if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
+        try:
+            return value.__reduce__()[1:]
+        except TypeError:  # a generator, which cannot be copied either
+            return None
+    return None
+
+
 def difference(
-    left: Any, right: Any, alike: Callable[[Any, Any], bool] = same, _seen: set[int] | None = None
+    left: Any, right: Any, alike: Callable[[Any, Any], bool] = same, _seen: dict[int, Any] | None = None
 ) -> str | None:
     """The path to some data in which two objects differ. What cannot be looked into gives no evidence."""
     if left is right:
         return None
     if type(left) in ATOMS or isinstance(left, np.ndarray | np.generic):
         return None if alike(left, right) else ""
-    if not is_data(left):
+    inside = contents(left) if type(left) is type(right) else None
+    if inside is None and not is_data(left):
         return None
     if type(left) is not type(right):
         return ""
@@ -283,10 +301,12 @@ def difference(
         return None if not hasattr(left, "equals") or left.equals(right) else ""
     if isinstance(left, set | frozenset):
         return None if left == right or canonical(left) == canonical(right) else ""
-    seen = set() if _seen is None else _seen
+    seen = {} if _seen is None else _seen
     if id(left) in seen:
         return None
-    seen.add(id(left))
+    seen[id(left)] = left  # kept alive, so that its id is not used again
+    if inside is not None:
+        return difference(inside, contents(right), alike, seen)
     if isinstance(left, list | tuple | deque | dict):
         if len(left) != len(right):
             return ""
