@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from playout.api.live_game import has_luck
 from playout.api.model.model import Mix, Model, Strength, require_learnable
 from playout.api.model.survey import survey
 from playout.api.options import MOST_THREADS
@@ -131,7 +132,10 @@ class _Course:
         for options in ({"evaluator": model}, {}):
             result = Tree(self._state, seed=0, solve=False, optimize=False, **options).search(seconds=0.03)  # type: ignore[arg-type]
             rates.append(result.simulations / result.seconds)
-        return Mix(True, 0.5, 0.25 if rates[0] < 1.6 * rates[1] else 0.0)
+        traits = traits_of(self._state)
+        mix = Mix(False, 0.2, 0.25 if rates[0] < 1.6 * rates[1] and not traits.running_score else 0.0)
+        # Priors make a search deep, which pays against an opponent but not against luck.
+        return mix if has_luck(traits) or traits.players == 1 else _other_rule(mix)
 
     def _match_seconds(self, share: float) -> float:
         return min(share * self._seconds, _LONGEST_MATCH)
