@@ -10,6 +10,7 @@ from test_cli import EXAMPLES, command
 
 import playout
 from playout.arena import statistics
+from playout.games import Pig
 
 LOVE_LETTER = f"{EXAMPLES}/everyday/love_letter.py"
 
@@ -117,3 +118,10 @@ def test_the_command_says_when_games_share_a_setup():
     for game in ("tictactoe", f"{LOVE_LETTER}:seed=1"):
         run = command("match", game, "random", "random", "--fresh")
         assert (run.exit_code, "--fresh needs a class" in run.stderr) == (2, True)
+
+
+def test_a_lone_game_does_not_weigh_as_much_as_a_round(match):
+    result = match(Pig(players=3, goal=5), "random", "random", games=7)
+    margins = [game.scores[game.a_seat] * 1.5 - sum(game.scores) / 2 for game in result.games]
+    assert result.margin == pytest.approx(sum(margins) / 7)
+    assert sum(result.margin_interval) / 2 == pytest.approx(sum(margins) / 7)

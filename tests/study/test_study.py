@@ -253,3 +253,8 @@ def test_many_seats_and_moves_raise_no_more_false_alarms():
 def test_study_is_the_function_whatever_was_imported_first(python):
     run = python("-c", "import playout.study.result, playout; print(playout.study.__name__)")
     assert run.stdout == "study\n"
+
+
+def test_an_opening_longer_than_the_game_is_refused(study):
+    with pytest.raises(playout.GameError, match="over within each opening of 9 random turns"):
+        study(TicTacToe(), games=2, simulations=0, opening=9)

@@ -116,8 +116,15 @@ def _tally(games: list[MatchGame]) -> tuple[int, int, int]:
 
 
 def round_means(numbered: Iterable[tuple[int, float]], seats: int) -> list[float]:
-    """From a figure for each game, with the game's number, to one for each round."""
+    """From a figure for each game, with the game's number, to one for each round.
+
+    A round with fewer games is drawn towards the mean, so that the rounds' mean is that of the games.
+    """
     rounds = defaultdict(list)
     for number, figure in numbered:
         rounds[number // seats].append(figure)
-    return [fmean(figures) for figures in rounds.values()]
+    if len({*map(len, rounds.values())}) < 2:
+        return [fmean(figures) for figures in rounds.values()]
+    mean = fmean(figure for figures in rounds.values() for figure in figures)
+    size = fmean(map(len, rounds.values()))
+    return [mean + (fmean(figures) - mean) * len(figures) / size for figures in rounds.values()]

@@ -163,4 +163,4 @@ def _cautions(study: Figures) -> Iterator[str]:
         yield "To vary it, let the game's seed vary, or pass a function from a seed to a position."
     if study.distinct_games is not None and 2 * study.distinct_games < study.games:
         yield f"The {study.games:,} games took only {counted(study.distinct_games, 'different course')}."
-        yield "A random opening would show more of the design."
+        yield f"A {'longer ' * bool(study.opening)}random opening would show more of the design."

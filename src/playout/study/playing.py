@@ -104,6 +104,11 @@ class _NoteTaker(Referee):
                 f"{self._traits.name} is not over after {self._longest:,} turns, and may never end. "
                 "Have is_over() stop at a limit, or raise `longest`."
             )
+        if self.fixture.opening and self._opening is None:
+            raise GameError(
+                f"{self._traits.name} was over within each opening of {self.fixture.opening:,} random turns "
+                "that was tried. Choose a shorter `opening`."
+            )
         super().take_turn(turn)
         self.length += 1
 
