@@ -2,6 +2,7 @@
 
 import functools
 
+import numpy as np
 import pytest
 
 import playout
@@ -190,3 +191,57 @@ def test_check_finds_an_observation_that_changes_when_asked(either):
 
     with pytest.raises(playout.GameError, match=r"observation_for\(0\) gives two answers.*in play"):
         playout.check(Noisy(), horizon=10)
+
+
+class Showdown(playout.Game):
+    """Seat 0 shows its secret card or passes with 2, while seat 1 guesses the card. Twice."""
+
+    def __init__(self):
+        self.card, self.rounds, self.guess, self.player = 0, 0, 0, playout.SIMULTANEOUS
+
+    def moves_for(self, player):
+        return [0, 1] if player else [self.card, 2]
+
+    def play(self, move):
+        self.rounds, self.guess = self.rounds + 1, move[1]
+
+    def is_over(self):
+        return self.rounds == 2
+
+    def score(self, player):
+        return int(self.guess == self.card) * (2 * player - 1)
+
+    def resample(self, player, rng):
+        if player == 1:
+            self.card = rng.integers(2)
+
+    def observation_for(self, player):
+        return 0 if player else self.card
+
+
+@pytest.mark.parametrize("shown", [0, 1, np.int64(1)], ids=repr)
+def test_a_joint_move_may_show_that_the_root_was_a_wrong_guess(either, shown):
+    tree = playout.Tree(either(Showdown)(), seed=0, player=1)
+    tree.advance((shown, 0), observation=0)
+    assert tree.search(simulations=300).move == tree.state.card == shown
+
+
+def test_an_observation_that_hides_who_moves_next_is_reported(either):
+    class Unsure(Bet):
+        def play(self, move):
+            Bet.play(self, move)
+            self.player = self.coin
+
+    tree = playout.Tree(either(Unsure)(witness=1), seed=0)
+    with pytest.warns(UserWarning, match=r"does not tell who moves next.*Unsure\.observation_for"):
+        tree.advance(1, observation=-1)
+
+
+def test_equal_numbers_in_a_dict_are_one_observation():
+    class Labelled(Code):
+        def observation_for(self, player):
+            return {"digit": super().observation_for(player)}
+
+    tree = playout.Tree(Labelled(), seed=0)
+    tree.advance(0, observation={"digit": 3.0})
+    assert tree.state.code % 10 == 3

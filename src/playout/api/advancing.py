@@ -1,6 +1,8 @@
 """Moving a tree's root on by one move, keeping what still holds."""
 
+import numbers
 import reprlib
+import warnings
 from typing import TYPE_CHECKING, Any, cast
 
 from playout.api.answers import own_state
@@ -8,7 +10,7 @@ from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules
-from playout.contract.errors import IllegalMoveError, ObservationError
+from playout.contract.errors import IllegalMoveError, ObservationError, ObservationWarning
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from
 from playout.contract.solutions import Solution
@@ -84,7 +86,7 @@ def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep
     if state is None:
         state = rules.root.copy()
         with drawing_from(Rng(seeds_from(store.seeds[0], 1)[0])):
-            validation.play(state, move)
+            validation.play(state, turns.counterpart(state, traits, move))
     codes = _codes_of(store, move)
     later = rules.at(state, objective_for(state, traits, options))
     fresh = store.after(later, codes[0], None)
@@ -122,16 +124,14 @@ def _believed(store: Store, options: Options, move: Any, state: Game | None, obs
         raise ValueError(f"observation= needs {lack}, which {traits.name} does not have")
     if options.player is None:
         raise ValueError("observation= needs to know whose it is: make the tree with player=")
-    # Another player's real move need not be legal in the root, which is only one of the possible positions.
-    if turns.is_legal(rules.root, traits, move) or store.search.root.turn == Turn.SIMULTANEOUS:
-        move = turns.legal_form(rules.root, traits, move)
+    move = _believed_form(rules, move)
     codes, seeds = _codes_of(store, move), seeds_from(store.seeds[0], 6)
     wanted = min(max(store.search.root.visits, _FEWEST_PARTICLES), _MOST_PARTICLES)
     drawn = belief.draw_observation(rules, plan, codes, seeds[4], 10 * wanted)
     code = drawn if observation is NOT_GIVEN else rules.observation_code(observation)
     origin, steps = store.belief or belief.Belief(rules)
     held = belief.Belief(origin, (*steps, belief.Evidence(codes, code or belief.ANY_OBSERVATION)))
-    later = belief.update(rules, held, plan, seeds[:4], wanted)
+    later, movers = belief.update(rules, held, plan, seeds[:4], wanted)
     if later is None and state is not None:
         return _redrawn(store, options, move, state, keep=False)
     if later is None and drawn is None:
@@ -146,11 +146,37 @@ def _believed(store: Store, options: Options, move: Any, state: Game | None, obs
             "Round a continuous reading. The tree is unchanged; advance(move, state=) goes on from "
             "a position of yours."
         )
+    if movers > 1 and observation is not NOT_GIVEN:
+        warnings.warn(
+            f"The observation {reprlib.repr(observation)} does not tell who moves next, so the search "
+            f"assumes the likeliest. Include self.player in what {traits.name}.observation_for gives.",
+            ObservationWarning,
+            stacklevel=4,
+        )
     successor = store.after(later, codes[0], None)
     successor.belief = held
     # The belief's draws came from this seed, so the next ones must not.
     successor.threads[0].walker.cursor.rng.state = seeds[5]
     return successor
+
+
+def _believed_form(rules: Rules, move: Any) -> Any:
+    """Another player's real move need not be legal in the root, which is only one possible position."""
+    root, traits = rules.root, rules.traits
+    turn = validation.turn_of(root, traits)
+
+    def form_of(choice: Any, seat: int) -> Any:
+        legal = turns.options(root, turn, seat)
+        if any(same(other, choice) for other in legal):
+            return turns.among(legal, choice)
+        is_int = isinstance(choice, numbers.Integral) and {*map(type, legal)} == {int}
+        return int(choice) if is_int else choice
+
+    if turn != Turn.SIMULTANEOUS:
+        return form_of(move, 0)
+    if not isinstance(move, tuple | list) or len(move) != traits.players:
+        return turns.legal_form(root, traits, move)  # which says what is wrong
+    return tuple(map(form_of, move, range(traits.players)))
 
 
 def _change_of_scale(rules: Rules, later: Store) -> tuple[list[float], float]:

@@ -35,7 +35,7 @@ class InterpretedWarning(UserWarning):
 
 
 class ObservationWarning(UserWarning):
-    """A game has secrets and luck, but does not say what its players perceive."""
+    """A game has secrets and luck, but does not say all that its players perceive."""
 
 
 class UnsavableWarning(UserWarning):

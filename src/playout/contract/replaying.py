@@ -56,7 +56,9 @@ def audit_position(state: Any, traits: Traits) -> None:
         validation.final_scores(state, traits)
 
 
-def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, repeats: int) -> None:
+def require_repeatable(
+    before: Game, move: Any, after: Game, traits: Traits, repeats: int, place: int = 0
+) -> None:
     """Raise if a move does not always lead to `after`, in a game that has declared no randomness."""
     if not hasattr(type(before), "stochastic") and not same(
         generator_states(before), generator_states(after)
@@ -68,7 +70,7 @@ def require_repeatable(before: Game, move: Any, after: Game, traits: Traits, rep
     scores = after.is_over() and validation.final_scores(after, traits)
     for _ in range(repeats):
         again = before.copy()
-        validation.play(again, move)
+        validation.play(again, turns.counterpart(again, traits, move, place))
         # It is asked what `after` was, since asking may fill a cache.
         scores_again = again.is_over() and validation.final_scores(again, traits)
         if varying := first_difference(after, again):

@@ -1,15 +1,18 @@
 """A position's moves in the interpreter, whoever makes them: a player, all players at once, or chance."""
 
+import contextlib
+import enum
+import numbers
 import reprlib
 from collections.abc import Sequence
 from typing import Any
 
 from playout.contract import validation
 from playout.contract.errors import IllegalMoveError
-from playout.contract.game import CHANCE, Game
+from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import illegal_move
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import same
+from playout.contract.values import ATOMS, same
 from playout.native.rng import Rng, share_at
 
 
@@ -54,6 +57,25 @@ def legal_form(state: Game, traits: Traits, move: Any) -> Any:
             f"not {reprlib.repr(move)}"
         )
     return tuple(among(options(state, turn, seat), choice) for seat, choice in enumerate(move))
+
+
+def counterpart(twin: Game, traits: Traits, move: Any, place: int = 0) -> Any:
+    """A position's move as its copy lists it, likeliest at `place`. It may be an object of the position."""
+    if _is_value(move):
+        return move
+    listed = options(twin, validation.turn_of(twin, traits), 0) if twin.player != SIMULTANEOUS else []
+    if any(other is move for other in listed):
+        return move
+    # An `==` that compares arrays, or goes round a cycle, has no answer.
+    with contextlib.suppress(ValueError, RuntimeError):
+        return next((other for other in listed[place:] + listed[:place] if same(other, move)), move)
+    return move
+
+
+def _is_value(move: Any) -> bool:
+    if isinstance(move, tuple):
+        return all(map(_is_value, move))
+    return type(move) in ATOMS or isinstance(move, enum.Enum | numbers.Number)
 
 
 def is_legal(state: Game, traits: Traits, move: Any) -> bool:

@@ -142,7 +142,7 @@ def _copy_object(value: Any, copies: dict[int, Any]) -> Any:
     return copy.deepcopy(value, copies)
 
 
-def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset()) -> bool:
+def same(left: Any, right: Any, _met: dict[tuple[int, int], Any] | None = None) -> bool:
     """Equality that looks into arrays, and into objects that define no `==` of their own."""
     if left is right:
         return True
@@ -152,9 +152,11 @@ def same(left: Any, right: Any, _open: frozenset[tuple[int, int]] = frozenset())
         numpy = sys.modules["numpy"]
         both_float = all(is_array(side) and side.dtype.kind == "f" for side in (left, right))
         return bool(numpy.array_equal(left, right, equal_nan=both_float))
-    if (id(left), id(right)) in _open:
+    # Any difference ends the comparison, so no pair is compared twice. Holding it keeps its ids in use.
+    inside = {} if _met is None else _met
+    if (id(left), id(right)) in inside:
         return True
-    inside = _open | {(id(left), id(right))}
+    inside[id(left), id(right)] = left, right
     for sequence in (list, tuple, deque):
         if isinstance(left, sequence) and isinstance(right, sequence):
             return len(left) == len(right) and all(map(same, left, right, [inside] * len(left)))
@@ -172,22 +174,22 @@ def _compares_by_attributes(value: object) -> bool:
     return equality is object.__eq__ and not isinstance(value, _SHARED) and bool(attributes(value))
 
 
-def canonical(value: Any, _open: tuple[int, ...] = ()) -> str:
+def canonical(value: Any, _open: tuple[int, ...] = (), *, depth: int = 50) -> str:
     """Text that equal values share, in any process: no addresses, and sets in a fixed order."""
     if hasattr(type(value), "tolist"):
         value = value.tolist()
     if type(value) in ATOMS:
         return hex(value) if type(value) is int else repr(value)
-    if id(value) in _open or len(_open) > 50:
+    if id(value) in _open or len(_open) > depth:
         return "..."
     inside = (*_open, id(value))
     if isinstance(value, list | tuple | deque):
-        return f"[{','.join(canonical(item, inside) for item in value)}]"
+        return f"[{','.join(canonical(item, inside, depth=depth) for item in value)}]"
     if isinstance(value, set | frozenset | dict):
         items = value.items() if isinstance(value, dict) else value
-        return f"{{{','.join(sorted(canonical(item, inside) for item in items))}}}"
+        return f"{{{','.join(sorted(canonical(item, inside, depth=depth) for item in items))}}}"
     if not isinstance(value, _SHARED) and (own := attributes(value)):
-        return type(value).__name__ + canonical(own, inside)
+        return type(value).__name__ + canonical(own, inside, depth=depth)
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
@@ -223,7 +225,7 @@ def size_apart(state: Any, other: Any) -> int:
 
 def first_difference(left: object, right: object) -> str | None:
     """The name of an attribute in which two states differ."""
-    missing, pair = object(), frozenset({(id(left), id(right))})
+    missing, pair = object(), {(id(left), id(right)): (left, right)}
     for name in attributes(left) | attributes(right):
         one, other = getattr(left, name, missing), getattr(right, name, missing)
         # An object that can be neither compared nor looked into, such as a lock, gives no evidence.

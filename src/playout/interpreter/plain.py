@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from playout.contract import validation
+from playout.contract import turns, validation
 from playout.contract.cursor import Fault, Halted, Rules, Walker
 from playout.contract.features import Features
 from playout.contract.game import Game
@@ -108,11 +108,13 @@ class PlainRules(Rules):
 
     def _play(self, code: int) -> Game:
         menu = self.menu_with(code)
-        state, move = menu.state.copy(), menu.moves[code & _PLACE_MASK]
-        validation.play(state, move)
+        state, move, place = menu.state.copy(), self.move(code), code & _PLACE_MASK
+        validation.play(
+            state, move if type(move) is int else turns.counterpart(state, self.traits, move, place)
+        )
         if self._suspect:
             repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
-            require_repeatable(menu.state, move, state, self.traits, repeats)
+            require_repeatable(menu.state, move, state, self.traits, repeats, place)
         self._states[code] = state
         # Positions may grow, so their size is measured again and again.
         if len(self._states) < _CLOSELY_MEASURED or not len(self._states) % _MEASURED_ONE_IN:

@@ -24,10 +24,11 @@ from playout.native.rng import Rng
 _LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would cost more than it gains
 _SIMPLE = frozenset({int, str})
 _MOST_KEPT_CODES = 100_000
+_OPTIMISERS_DEPTH = 6  # a move may be a node of a graph, whose paths are too many to write out
 
 
-def _digest(value: Any) -> int:
-    text = canonical(value).encode(errors="backslashreplace")
+def _digest(value: Any, **limits: Any) -> int:
+    text = canonical(value, **limits).encode(errors="backslashreplace")
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
 
 
@@ -36,6 +37,8 @@ def _as_numbers(value: Any) -> Any:
     value = value.tolist() if hasattr(type(value), "tolist") else value
     if isinstance(value, tuple | list):
         return [*map(_as_numbers, value)]
+    if isinstance(value, dict):
+        return {key: _as_numbers(item) for key, item in value.items()}
     return int(value) if type(value) is bool or (type(value) is float and value.is_integer()) else value
 
 
@@ -51,7 +54,9 @@ class RedrawnRules(Rules):
         self.particles: list[Game] = []
         self.root = state.copy()
         self.shared = SharedParts(state, self.root)
-        self.has_keys = "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
+        self.has_keys = traits.redrawn and (
+            "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
+        )
         self._moves: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
 
@@ -67,7 +72,7 @@ class RedrawnRules(Rules):
         is_simple = type(move) is str or (type(move) is tuple and _SIMPLE.issuperset(map(type, move)))
         if is_simple and move in self._codes:
             return self._codes[move]
-        code = _digest(move)
+        code = _digest(move) if self.traits.redrawn else _digest(move, depth=_OPTIMISERS_DEPTH)
         # The optimiser needs no move back from its code.
         if self.traits.redrawn:
             self._moves.setdefault(code, move)

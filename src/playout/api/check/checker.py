@@ -172,7 +172,7 @@ class Checker:
         if lost := first_difference(state, later):
             raise GameError(f"{self._name}.copy() does not reproduce `{lost}`.")
         try:
-            validation.play(later, move)
+            validation.play(later, turns.counterpart(later, self._traits, move))
         finally:
             shared.verify()
         if not self._traits.stochastic:

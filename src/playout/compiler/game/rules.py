@@ -138,7 +138,7 @@ class CompiledRules(Rules):
             played.append(turns.random_move(before := Game.copy(state), self.traits, rng))
             try:
                 state = Game.copy(before)
-                state.play(played[-1])
+                state.play(turns.counterpart(state, self.traits, played[-1]))
                 require_repeatable(before, played[-1], state, self.traits, _REPEATS)
             except Exception as error:
                 attach_route(error, played)

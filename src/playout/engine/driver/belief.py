@@ -38,31 +38,39 @@ def draw_observation(rules: Rules, plan: Plan, codes: Sequence[int], seed: int, 
     return cursor.observations[cursor.seat] if sieve else None
 
 
-def update(rules: Rules, belief: Belief, plan: Plan, seeds: Sequence[int], wanted: int) -> Rules | None:
-    """The rules after the belief's last step, given those before it. None if nothing explains the steps."""
-    later = _after(rules, plan, belief.steps[-1], seeds[0], wanted, wanted * _ATTEMPTS)
+class Update(NamedTuple):
+    rules: Rules | None  # None if nothing explains the steps
+    movers: int = 0  # how many could have been next to move. The rules hold the likeliest
+
+
+def update(rules: Rules, belief: Belief, plan: Plan, seeds: Sequence[int], wanted: int) -> Update:
+    """The rules after the belief's last step, given those before it."""
+    later, movers = _after(rules, plan, belief.steps[-1], seeds[0], wanted, wanted * _ATTEMPTS)
     efforts = _EFFORTS[:-1] if rules.in_interpreter else _EFFORTS
     for effort, seed in zip(efforts, seeds[1:], strict=False):
         if later and later.particle_count >= _FEWEST:
             break
-        fresh: Rules | None = belief.origin
+        fresh = Update(belief.origin)
         for number, step in enumerate(belief.steps):
             # Where the evidence is rare, few are accepted, so the effort goes into attempts.
             size = min(wanted * effort, 4 * wanted)
-            fresh = fresh and _after(fresh, plan, step, seed + number, size, wanted * _ATTEMPTS * effort)
-        later = fresh if fresh and (not later or fresh.particle_count > later.particle_count) else later
-    return later
+            if fresh.rules:
+                fresh = _after(fresh.rules, plan, step, seed + number, size, wanted * _ATTEMPTS * effort)
+        if fresh.rules and (not later or fresh.rules.particle_count > later.particle_count):
+            later, movers = fresh
+    return Update(later, movers)
 
 
-def _after(rules: Rules, plan: Plan, step: Evidence, seed: int, wanted: int, attempts: int) -> Rules | None:
+def _after(rules: Rules, plan: Plan, step: Evidence, seed: int, wanted: int, attempts: int) -> Update:
     store, found = _sift(rules, plan, step, seed, wanted, attempts)
     if not found:
-        return None
+        return Update(None)
     # A root has one mover. Whoever goes on searching has seen that the game is not over.
     counts = collections.Counter(found.next_movers)
     mover = max(counts, key=lambda one: (one != OVER, counts[one]))
     kept = {place: found.seeds[place] for place, one in enumerate(found.next_movers) if one == mover}
-    return rules.with_particles(store.threads[0].walker, step.codes, found.movers, kept)
+    later = rules.with_particles(store.threads[0].walker, step.codes, found.movers, kept)
+    return Update(later, len(counts.keys() - {OVER}))
 
 
 class _Sifted(NamedTuple):
