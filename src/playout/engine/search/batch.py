@@ -32,7 +32,7 @@ class Parked(Struct):
 
     worker: Worker
     has_row: int  # if not, it ran into another's leaf, and only keeps later ones away
-    leaf: int  # 0 for a position at the horizon, which needs no node
+    leaf: int  # 0 for a position at the horizon, or one whose node another path is valuing
     depth: int
     player: int  # to move there
     weight: float  # of the evaluator's value, after the discounts
@@ -86,6 +86,11 @@ def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
         elif not worker.leaf or _claim(search, view(TreeNode, worker.leaf)):
             if not _park_for_value(batch, worker, variant):
                 return False
+        elif _depends_on_luck(worker, variant):
+            # Dropping this draw would favour the outcomes that need no evaluator, such as the game's end.
+            worker.leaf = 0
+            if not _park_for_value(batch, worker, variant):
+                return False
         else:
             collisions += 1
             _park(batch, worker)
@@ -109,6 +114,13 @@ def _has_known_value(worker: Worker) -> bool:
     if worker.leaf:
         return view(TreeNode, worker.leaf).proven != 0
     return worker.repeated != 0 or (worker.cursor.player == OVER and worker.cursor.turn != Turn.CUT_OFF)
+
+
+def _depends_on_luck(worker: Worker, variant: Variant) -> bool:
+    for depth in range(worker.depth):
+        if variant.is_redrawn or step_at(worker, depth).node.turn == Turn.CHANCE:
+            return True
+    return False
 
 
 def _back_up_known(worker: Worker, variant: Variant) -> None:
