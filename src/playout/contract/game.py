@@ -69,7 +69,7 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return same(_position(self), _position(other), frozenset({(id(self), id(other))}))
+        return same(_position(self), _position(other), {(id(self), id(other)): (self, other)})
 
     __eq__.by_attributes = True  # type: ignore[attr-defined]
 
