@@ -56,10 +56,14 @@ def play_pig(after, budget, seed, number):
     return state.score(seat) > 0, cost
 
 
+def goal_for(budget):
+    return 4096 if "evaluator" in budget else 2048
+
+
 def play_2048(budget, seed, number):
-    """The largest tile. A game stops at 2048."""
+    """The largest tile. A game stops at its goal."""
     state, rng, largest = Game2048(), random.Random(f"{seed} {number}"), 0
-    while largest < 2048 and not state.is_over():
+    while largest < goal_for(budget) and not state.is_over():
         if state.player == playout.CHANCE:
             state.play(draw(state, rng))
         else:
@@ -87,7 +91,10 @@ def pig(games, budget, seed):
 def game_2048(games, budget, seed):
     playout.Tree(Game2048())
     largest = collections.Counter(play_all(functools.partial(play_2048, budget, seed), games, 1))
-    print(f"2048: the tile in {largest[2048]} of {games} games; largest {dict(sorted(largest.items()))}")
+    goal = goal_for(budget)
+    print(
+        f"2048: the {goal} tile in {largest[goal]} of {games} games; largest {dict(sorted(largest.items()))}"
+    )
 
 
 if __name__ == "__main__":
@@ -96,10 +103,12 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int)
     parser.add_argument("--simulations", type=int, help="in place of 10 ms")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--model", help="search with this learned model")
     given = parser.parse_args()
     run, usual = (pig, 1000) if given.game == "pig" else (game_2048, 30)
     run(
         given.games or usual,
-        {"simulations": given.simulations} if given.simulations else {"seconds": 0.01},
+        ({"simulations": given.simulations} if given.simulations else {"seconds": 0.01})
+        | ({"evaluator": playout.Model.load(given.model)} if given.model else {}),
         given.seed,
     )

@@ -3,6 +3,7 @@
 import argparse
 import concurrent.futures
 import csv
+import functools
 import math
 import os
 
@@ -37,19 +38,31 @@ def mistakes_in(row):
     return [str(move + 1) not in good for move in chosen]
 
 
+def models_mistake(model, row):
+    (seed, moves, good), state = row, ConnectFour()
+    for move in moves:
+        state.play(move)
+    return [str(playout.search(state, seconds=MOVE_SECONDS, seed=seed, evaluator=model).move + 1) not in good]
+
+
 def mistakes(arguments):
     if not arguments.positions:
         raise SystemExit("mistakes needs --positions")
     with open(arguments.positions, encoding="utf-8-sig") as file:
         table = enumerate(csv.DictReader(file, delimiter="\t"))
         rows = [(seed, [int(column) - 1 for column in row["moves"]], row["good"]) for seed, row in table]
+    names, judge = ("open_spiel", "playout", "playout, uniform playouts"), mistakes_in
+    if arguments.model:
+        names, judge = (
+            [arguments.model],
+            functools.partial(models_mistake, playout.Model.load(arguments.model)),
+        )
     with concurrent.futures.ProcessPoolExecutor(os.cpu_count()) as pool:
-        counts = [sum(column) for column in zip(*pool.map(mistakes_in, rows, chunksize=8), strict=True)]
-    for name, count in zip(("open_spiel", "playout", "playout, uniform playouts"), counts, strict=True):
+        counts = [sum(column) for column in zip(*pool.map(judge, rows, chunksize=32), strict=True)]
+    for name, count in zip(names, counts, strict=True):
         rate = count / len(rows)
         error = 1.96 * math.sqrt(rate * (1 - rate) / len(rows))
-        share = count / counts[0]
-        print(f"{name:28} {count} of {len(rows)}: {rate:.1%} ± {error:.1%}, {share:.2f} of the bot's")
+        print(f"{name:28} {count} of {len(rows)}: {rate:.1%} ± {error:.1%}")
 
 
 @playout.compiled
@@ -139,6 +152,7 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="+", choices=SECTIONS)
     parser.add_argument("--games", type=int, default=200, help="in each match (default: 200)")
     parser.add_argument("--positions", help="a tab-separated file with the columns `moves` and `good`")
+    parser.add_argument("--model", help="count the mistakes of a search with this learned model instead")
     arguments = parser.parse_args()
     for section in arguments.sections:
         SECTIONS[section](arguments)
