@@ -174,22 +174,22 @@ def _compares_by_attributes(value: object) -> bool:
     return equality is object.__eq__ and not isinstance(value, _SHARED) and bool(attributes(value))
 
 
-def canonical(value: Any, _open: tuple[int, ...] = (), *, depth: int = 50) -> str:
+def canonical(value: Any, _open: tuple[int, ...] = ()) -> str:
     """Text that equal values share, in any process: no addresses, and sets in a fixed order."""
     if hasattr(type(value), "tolist"):
         value = value.tolist()
     if type(value) in ATOMS:
         return hex(value) if type(value) is int else repr(value)
-    if id(value) in _open or len(_open) > depth:
+    if id(value) in _open or len(_open) > 50:
         return "..."
     inside = (*_open, id(value))
     if isinstance(value, list | tuple | deque):
-        return f"[{','.join(canonical(item, inside, depth=depth) for item in value)}]"
+        return f"[{','.join(canonical(item, inside) for item in value)}]"
     if isinstance(value, set | frozenset | dict):
         items = value.items() if isinstance(value, dict) else value
-        return f"{{{','.join(sorted(canonical(item, inside, depth=depth) for item in items))}}}"
+        return f"{{{','.join(sorted(canonical(item, inside) for item in items))}}}"
     if not isinstance(value, _SHARED) and (own := attributes(value)):
-        return type(value).__name__ + canonical(own, inside, depth=depth)
+        return type(value).__name__ + canonical(own, inside)
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 

@@ -1,6 +1,7 @@
 """Runs a redrawn game in the interpreter: each simulation plays down from the root with fresh draws."""
 
 import copy
+import enum
 import hashlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -16,7 +17,7 @@ from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import attributes, canonical
+from playout.contract.values import ATOMS, attributes, canonical
 from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
@@ -24,12 +25,25 @@ from playout.native.rng import Rng
 _LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would cost more than it gains
 _SIMPLE = frozenset({int, str})
 _MOST_KEPT_CODES = 100_000
-_OPTIMISERS_DEPTH = 6  # a move may be a node of a graph, whose paths are too many to write out
+_OUTLINED_DEPTH = 4
 
 
-def _digest(value: Any, **limits: Any) -> int:
-    text = canonical(value, **limits).encode(errors="backslashreplace")
+def _digest(value: Any) -> int:
+    text = canonical(value).encode(errors="backslashreplace")
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
+
+
+def _outline(value: Any, depth: int = _OUTLINED_DEPTH, *, follows: bool = True, owned: bool = False) -> Any:
+    """A move without the objects that its objects list, since it may be a node of a graph."""
+    if type(value) in ATOMS or isinstance(value, enum.Enum):
+        return value
+    if isinstance(value, tuple | list | set | frozenset | dict):
+        items = value.items() if isinstance(value, dict) else value
+        parts = [_outline(item, depth - 1, follows=not owned, owned=owned) for item in items] if depth else []
+        return parts if isinstance(value, tuple | list) else sorted(map(canonical, parts))
+    if not (own := attributes(value)) or isinstance(value, type) or callable(value):
+        return value
+    return [_outline(own[name], depth - 1, owned=True) for name in sorted(own)] if follows and depth else None
 
 
 def _as_numbers(value: Any) -> Any:
@@ -72,7 +86,7 @@ class RedrawnRules(Rules):
         is_simple = type(move) is str or (type(move) is tuple and _SIMPLE.issuperset(map(type, move)))
         if is_simple and move in self._codes:
             return self._codes[move]
-        code = _digest(move) if self.traits.redrawn else _digest(move, depth=_OPTIMISERS_DEPTH)
+        code = _digest(move if self.traits.redrawn else _outline(move))
         # The optimiser needs no move back from its code.
         if self.traits.redrawn:
             self._moves.setdefault(code, move)
