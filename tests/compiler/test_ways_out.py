@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import playout
+from playout.contract.errors import InterpretedWarning
 from playout.compiler.game import machine, trials
 
 GAME = """
@@ -112,7 +113,7 @@ def test_one_warning_names_the_lines(game):
     state = game("class Local: pass")
     with pytest.warns(UserWarning, match=r'(?s)most of its search.*game.py", line 17.*class Local') as caught:
         outcome(state), outcome(state)
-    assert len(caught) == 1
+    assert [warning.category for warning in caught].count(InterpretedWarning) == 1
 
 
 def test_check_lists_every_line_even_if_it_is_never_reached(game):

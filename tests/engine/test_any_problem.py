@@ -46,9 +46,10 @@ def test_moves_of_any_plain_kind_are_saved(tmp_path, monkeypatch):
 
 
 def test_a_move_that_no_file_can_hold_is_refused(tmp_path):
-    tree = playout.Tree(type("Odd", (Aim,), {"sample_move": lambda *_: 1j, "score": lambda *_: 0})(), seed=0)
+    members = {"sample_move": lambda *_: abs, "play": lambda self, move: Aim.play(self, move(-1))}
+    tree = playout.Tree(type("Odd", (Aim,), members)(), seed=0)
     tree.search(simulations=5)
-    with pytest.raises(ValueError, match=r"cannot be saved.*1j"):
+    with pytest.raises(ValueError, match=r"cannot be saved.*abs"):
         tree.save(tmp_path / "tree")
     assert not [*tmp_path.iterdir()]
 

@@ -11,11 +11,13 @@ import playout
 def test_the_error_falls_with_the_budget(either, kind, threads):
     is_plain = either(Network) is Network
     budgets = (20, 200, 6000) if is_plain else (20, 500, 50_000)
-    few, some, many = (mean_error(kind, either, 4, budget, threads=threads) for budget in budgets)
+    # A mean of rare or wild draws has a large error of its own, whatever the search does.
+    is_wild = kind in ("rare draws", "heavy tails")
+    problems = 10 if is_wild else 4
+    few, some, many = (mean_error(kind, either, problems, budget, threads=threads) for budget in budgets)
     assert many < few / 2
     assert many <= some + 0.01
-    # A mean of rare or wild draws has a large error of its own, whatever the search does.
-    assert many < (0.3 if kind in ("rare draws", "heavy tails") else 0.06) / (1 if is_plain else 3)
+    assert many < (0.3 if is_wild else 0.06) / (1 if is_plain else 3)
 
 
 @pytest.mark.parametrize("cls", [Network, Simulated])
