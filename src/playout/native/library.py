@@ -16,7 +16,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from playout.native import cache
+from playout.native import cache, symbols
 
 Announcer = Callable[[str], AbstractContextManager[Any]]
 _loading = threading.RLock()
@@ -52,7 +52,7 @@ class Library:
         self._name = name
         self._functions: dict[tuple[str, bool], Callable[..., int]] = {}
         imports, exports, code = content.split(b"\n", 2)
-        _provide(imports.decode().split())
+        symbols.provide(imports.decode().split())
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
@@ -119,15 +119,18 @@ def source_digest(*parts: str) -> bytes:
     return digest.digest()
 
 
-def target_machine() -> Any:
+def target() -> Any:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    return llvm.Target.from_triple(llvm.get_process_triple())
+
+
+def target_machine() -> Any:
     cpu, features = processor()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
+    relocation = "static" if target().name.startswith("x86") else "default"
+    return target().create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
 
 
 @functools.cache
@@ -164,26 +167,3 @@ def _toolchain() -> bytes:
     return hashlib.sha256(
         repr((sys.version, sys.platform, llvmlite.__version__, processor())).encode()
     ).digest()
-
-
-@functools.cache
-def provide_own_symbols() -> None:
-    import llvmlite.binding as llvm
-
-    system = ctypes.CDLL("kernel32" if sys.platform == "win32" else None)
-    pause = system.SwitchToThread if sys.platform == "win32" else system.sched_yield
-    # Only Linux takes advice about huge pages; elsewhere any harmless function will do.
-    advise = system.madvise if sys.platform == "linux" else pause
-    functions = {"playout_yield": pause, "playout_madvise": advise}
-    for name, function in functions.items():
-        llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
-
-
-def _provide(symbols: list[str]) -> None:
-    """Make sure that the code's imports resolve, since LLVM ends the process when one does not."""
-    import llvmlite.binding as llvm
-
-    provide_own_symbols()
-    llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())  # opens the process's own symbols
-    if missing := [name for name in symbols if not llvm.address_of_symbol(name)]:
-        raise ImportError(f"compiled code needs {', '.join(missing)}, which this process does not have")
