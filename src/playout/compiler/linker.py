@@ -4,7 +4,7 @@ from pathlib import Path
 
 import llvmlite.binding as llvm
 
-from playout.native.library import processor, target_machine
+from playout.native.library import processor, target, target_machine
 
 SOURCES = (
     "compiler/linker.py",
@@ -14,6 +14,12 @@ SOURCES = (
 )
 # Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
 _SLOW_PDEP = ("bdver4", "znver1", "znver2", "generic")
+# By target: the instruction that tells the processor that it is waiting for a lock.
+_PAUSES = {
+    "x86-64": ("declare void @llvm.x86.sse2.pause()", "call void @llvm.x86.sse2.pause()"),
+    # ARM's own hint, `yield`, does nothing on most of its cores.
+    "aarch64": ("declare void @llvm.aarch64.isb(i32)", "call void @llvm.aarch64.isb(i32 15)"),
+}
 _FIND_BIT = "define linkonce_odr i64 @playout_find_bit("
 
 
@@ -21,9 +27,14 @@ def has_fast_pdep(processor: str, features: str) -> bool:
     return "+bmi2" in features.split(",") and processor not in _SLOW_PDEP
 
 
+def _pause() -> str:
+    declaration, call = _PAUSES.get(target().name, ("", ""))
+    return f"{declaration}\ndefine linkonce_odr void @playout_pause() alwaysinline {{\n{call}\nret void\n}}\n"
+
+
 def _primitives(program: str) -> str:
     folder = Path(__file__).with_name("emit")
-    text = (folder / "primitives.ll").read_text()
+    text = (folder / "primitives.ll").read_text() + _pause()
     if "_rows(" in program:
         text += (folder / "vectors.ll").read_text()
     if has_fast_pdep(*processor()):

@@ -34,8 +34,9 @@ take:
   %taken = icmp eq i8 %was, 0
   br i1 %taken, label %done, label %look
 count:
+  call void @playout_pause()
   %more = add i64 %spins, 1
-  %patient = icmp ult i64 %more, 4000
+  %patient = icmp ult i64 %more, 100
   br i1 %patient, label %look, label %rest
 rest:
   call i32 @playout_yield()
