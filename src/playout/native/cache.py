@@ -3,8 +3,9 @@
 import contextlib
 import hashlib
 import os
-import sys
 from pathlib import Path
+
+import platformdirs
 
 from playout._files import write_atomically
 
@@ -14,10 +15,9 @@ _ROOT = 0
 
 
 def folder() -> Path:
-    if chosen := os.environ.get("PLAYOUT_CACHE_DIR"):
-        return Path(chosen)
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return Path(base or os.path.expanduser("~/.cache"), "playout")
+    return Path(
+        os.environ.get("PLAYOUT_CACHE_DIR") or platformdirs.user_cache_dir("playout", appauthor=False)
+    )
 
 
 def _seal(name: str, content: bytes) -> bytes:

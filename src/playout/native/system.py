@@ -15,9 +15,9 @@ def cores() -> int:
 @functools.cache
 def safe_memory() -> int:
     """A quarter of what the machine or the container has, and no more than 2 GiB."""
-    limits = [4 * _LARGEST_DEFAULT_MEMORY]
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    import psutil  # type: ignore[import-untyped]
+
+    limits: list[int] = [4 * _LARGEST_DEFAULT_MEMORY, psutil.virtual_memory().total]
     for file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
         with contextlib.suppress(ValueError, OSError):
             limits.append(int(Path(file).read_text()))
