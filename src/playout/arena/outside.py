@@ -31,8 +31,10 @@ class Outside:
 
 def split_command(line: str) -> tuple[str, ...]:
     """Quotes group words as in a shell. Nothing else is special, and on Windows no backslash is."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if os.name == "nt" else "\\"
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+        words = [*lexer]
     except ValueError as error:
         raise ValueError(f"the engine's command cannot be read: {str(error).lower()}") from None
     if not words:

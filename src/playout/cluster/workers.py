@@ -3,9 +3,12 @@
 import contextlib
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
+
+_MOST_ON_WINDOWS = 60  # it cannot wait for more processes at once
 
 
 @contextlib.contextmanager
@@ -13,6 +16,7 @@ def local_workers(count: int) -> Iterator[Any]:
     """An executor. Workers that are still running at the end of the block are killed."""
     import loky
 
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     # Nothing is sent through this pipe. The system closes our end if we are killed, and the workers see that.
     lifeline, held = multiprocessing.Pipe(duplex=False)
     with lifeline, held:
