@@ -10,7 +10,6 @@ import io
 import json
 import random
 import re
-import resource
 import sys
 import threading
 import warnings
@@ -206,7 +205,10 @@ READERS = {reader.__name__: reader for reader in (moves, games, players, records
 
 
 def main(name, cases, first="0"):
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    if sys.platform == "linux":  # no other system enforces this limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     faulthandler.enable()
     warnings.simplefilter("error")
     counts = {"read": 0, "refused": 0, "failed": 0}

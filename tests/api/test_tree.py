@@ -1,13 +1,12 @@
 """Reusing a tree, looking into it, and sharing it between threads."""
 
 import gc
-import os
-import signal
 import threading
 import time
 import weakref
 
 import pytest
+from interrupting import press_ctrl_c
 from toys import TEXTBOOK, Nim, walk
 
 import playout
@@ -124,7 +123,7 @@ def test_ctrl_c_leaves_the_tree_usable(either, threads):
     def interrupt():
         while not tree.root.visits:
             time.sleep(0.001)
-        os.kill(os.getpid(), signal.SIGINT)
+        press_ctrl_c()
 
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
@@ -144,7 +143,7 @@ def test_the_search_after_ctrl_c_waits_for_a_helper_that_is_still_in_the_game(mo
             if threading.current_thread().name == "playout" and not entered.is_set():
                 entered.set()
                 time.sleep(0.2)
-                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                press_ctrl_c()
                 time.sleep(0.3)
                 left.set()
             entered.wait()

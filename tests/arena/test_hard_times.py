@@ -4,12 +4,11 @@ import contextlib
 import errno
 import json
 import os
-import select
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 import playout
@@ -39,33 +38,40 @@ limit, size = getattr(resource, sys.argv.pop(1)), int(sys.argv.pop(1))
 resource.setrlimit(limit, (size, size))
 main()
 """
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits or pipes of POSIX")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a device or a limit of Linux")
 
 
 @pytest.mark.parametrize(
     ("arguments", "how"),
     [
-        ("match tictactoe stuck.py:think stuck.py:think --workers 1", signal.SIGKILL),
-        ("match tictactoe stuck.py:think stuck.py:think --workers 1", signal.SIGTERM),
-        ("selfplay tictactoe --evaluator stuck.py:think --out out --workers 2", signal.SIGKILL),
+        ("match tictactoe stuck.py:think stuck.py:think --workers 1", "kill"),
+        pytest.param(
+            "match tictactoe stuck.py:think stuck.py:think --workers 1", "terminate", marks=on_posix
+        ),
+        ("selfplay tictactoe --evaluator stuck.py:think --out out --workers 2", "kill"),
     ],
 )
 def test_workers_end_with_the_command(write, tmp_path, arguments, how):
     write("stuck.py", STUCK)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
-    with subprocess.Popen(
-        [sys.executable, "-m", "playout", *arguments.split()], cwd=tmp_path, **pipes
-    ) as run:
+    command, family = [sys.executable, "-m", "playout", *arguments.split()], []
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with psutil.Popen(command, cwd=tmp_path, **pipes) as run, ThreadPoolExecutor(1) as reader:
         try:
-            assert select.select([run.stdout], [], [], 90)[0]
-            assert run.stdout.readline() == b"thinking\n"
-            run.send_signal(how)
+            assert reader.submit(run.stdout.readline).result(90).strip() == b"thinking"
+            family = run.children(recursive=True)
+            getattr(run, how)()
             _, errors = run.communicate(timeout=60)  # returns once nobody holds the pipes
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(run.pid, signal.SIGKILL)
-    assert how == signal.SIGKILL or (run.returncode, errors) == (143, b"")
+            with contextlib.suppress(psutil.NoSuchProcess):
+                family += [*run.children(recursive=True), run]
+            for process in family:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+    assert how == "kill" or (run.returncode, errors) == (143, b"")
 
 
+@on_posix
 @pytest.mark.parametrize(
     ("arguments", "file"),
     [
@@ -84,6 +90,7 @@ def test_a_file_that_cannot_grow_is_named_and_the_run_goes_on_later(python, writ
     assert json.loads(python("-m", "playout", *arguments).stdout)["games"]
 
 
+@on_linux
 @pytest.mark.parametrize("arguments", ["games", "match tictactoe random random --games 2 --workers 1 --json"])
 def test_output_to_a_full_disk(arguments):
     with open("/dev/full", "w") as full:
@@ -95,6 +102,7 @@ def test_output_to_a_full_disk(arguments):
     assert (run.returncode, run.stderr) == (1, expected)
 
 
+@on_linux
 def test_running_out_of_address_space(python, write):
     write("net.py", EVEN)
     arguments = "selfplay tictactoe --evaluator net.py:even --games 4096 --parallel 4096 --out out"
@@ -112,6 +120,7 @@ def test_no_player_forfeits_for_the_machine(error):
         playout.match(TicTacToe(), "random", player, games=2, executor=executor)
 
 
+@on_posix
 def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import subprocess
 import sys
 from pathlib import Path
@@ -120,7 +119,9 @@ def test_progress_is_shown_on_a_terminal_only(python):
     arguments = ["-m", "playout", "analyze", "connect4", "--seconds", "0.5"]
     piped = python(*arguments)
     assert (piped.stderr, piped.stdout.count("speed"), "\x1b" in piped.stdout) == ("", 1, False)
-    ours, theirs = pty.openpty()
+    if sys.platform == "win32":
+        pytest.skip("the rest needs a pseudo-terminal")
+    ours, theirs = os.openpty()
     environment = os.environ | {"TERM": "xterm-256color"}
     with subprocess.Popen([sys.executable, *arguments], stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)

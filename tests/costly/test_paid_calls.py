@@ -4,12 +4,12 @@ import collections
 import json
 import logging
 import math
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from costly_games import AsyncDrafts, AsyncEssay, Drafts, Essay, Outage, Unjudged, texts, with_model, worth
+from interrupting import press_ctrl_c
 
 import playout
 from playout.inspection.live.own_tree import SharedTree, TreeSession
@@ -72,11 +72,11 @@ def test_a_search_goes_on_after_failures(game, threads):
 @pytest.mark.parametrize("threads", [1, 8])
 def test_ctrl_c_loses_no_answer(threads):
     class Interrupted(with_model(AsyncDrafts, pause=0.001)[0]):
-        signals = [signal.SIGINT]
+        keys = [press_ctrl_c]
 
         async def evaluate(self, player):
-            if self.model.begun > 40 and self.signals:
-                signal.pthread_kill(threading.main_thread().ident, self.signals.pop())
+            if self.model.begun > 40 and self.keys:
+                self.keys.pop()()
             return await super().evaluate(player)
 
     tree = playout.Tree(Interrupted(), threads=threads)

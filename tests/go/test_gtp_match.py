@@ -7,6 +7,7 @@ import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from sgfmill import sgf
 from test_cli import command
@@ -16,6 +17,7 @@ from playout.cli.specs import load_game
 from playout.games import Go, TicTacToe
 from playout.go.gtp.client import Engine
 
+KILLED = "exit status 9" if sys.platform == "win32" else "signal 9"
 # It logs what it is told, and does what its argument says when it is asked for a move.
 SCRIPTED = """
 import os, sys, time
@@ -85,7 +87,7 @@ def test_a_whole_game_against_gnu_go_with_both_sides_over_gtp(tmp_path):
     ("deed", "words"),
     [
         ("sys.exit('out of ideas')", "B crashed at `genmove w`, with exit status 1: out of ideas"),
-        ("os.kill(os.getpid(), 9)", "B crashed at `genmove w`, with signal 9"),
+        ("os.kill(os.getpid(), 9)", f"B crashed at `genmove w`, with {KILLED}"),
         ("time.sleep(600)", "B hung: no reply to `genmove w` in 2 s"),
         ("'e5'", "B played the illegal move E5"),
         ("'k1'", "B played the illegal move K1"),
@@ -100,8 +102,7 @@ def test_an_engine_that_fails_forfeits_and_is_ended(match, scripted, tmp_path, d
     assert root_of(tmp_path / "games" / "game-0001.sgf").get("RE") == "B+F"
     for line in (tmp_path / "an engine.py.log").read_text().splitlines():
         if line.isdigit():
-            with pytest.raises(ProcessLookupError):
-                os.kill(int(line), 0)
+            assert not psutil.pid_exists(int(line))
 
 
 def test_an_engine_gets_the_position_and_its_arguments_as_they_are_and_may_resign(match, scripted, tmp_path):

@@ -1,7 +1,6 @@
 """Self-play and its shards."""
 
 import json
-import signal
 import subprocess
 import sys
 import time
@@ -117,7 +116,7 @@ def test_a_killed_command_resumes(tmp_path, write, python):
         while process.poll() is None and not [*tmp_path.glob("out/*.npz")]:
             time.sleep(0.01)
         process.kill()
-    assert process.returncode == -signal.SIGKILL
+    assert process.returncode != 0
     assert 0 < len([*tmp_path.glob("out/*.npz")]) < 6
     resumed = python(*command, "--json")
     assert_same(read(json.loads(resumed.stdout)["shards"]), read(run(tmp_path / "whole")))

@@ -228,6 +228,7 @@ def test_looking_changes_nothing():
     assert viewed.search(simulations=200) == twin.search(simulations=200)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 def test_view_returns_at_ctrl_c_with_what_the_page_has_added():
     program = (
         "import guided_games\n"
