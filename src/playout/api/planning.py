@@ -102,6 +102,7 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
         is_textbook=is_textbook,
         leans_to_best=is_free and (traits.players == 1 or (has_luck and not has_secrets)),
         revisits=is_free and traits.score_range is None and not RULES[type(plan.selection)].branching,
+        bursts_alone=is_free,
         optimises=optimises if options.optimize is None else bool(options.optimize),
     )
 

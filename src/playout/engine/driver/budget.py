@@ -184,7 +184,8 @@ class Run:
             _at_work.add(thread)
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
                 before, started = thread.simulations, time.perf_counter()
-                thread.simulate(claimed, moves, should_halt)
+                spare = self._unclaimed if len(self._threads) == 1 else 0
+                thread.simulate(claimed, moves, spare, should_halt)
                 done, now = thread.simulations - before, time.perf_counter()
                 self._claim(done - claimed)
                 if thread.arena.used > thread.arena.limit:

@@ -49,9 +49,9 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def conclude(search: Search) -> int:
         return -1 if variant.rule.root_plan is None else variant.rule.root_plan.conclude(search)
 
-    def run(worker: Worker, simulations: int, moves: int) -> None:
-        if variant.rule.allows_bursts and not variant.is_redrawn and worker.search.threaded:
-            bursts.run(worker, simulations, moves, variant)
+    def run(worker: Worker, simulations: int, moves: int, spare: int) -> None:
+        if variant.rule.allows_bursts and not variant.is_redrawn and worker.search.bursts:
+            bursts.run(worker, simulations, moves, spare, variant)
         else:
             loop.run(worker, simulations, moves, variant)
 

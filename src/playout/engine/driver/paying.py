@@ -98,7 +98,7 @@ class PaidRun(Run):
             try:
                 if self._should_end() or self.needs_room or not self._claim(1):
                     return
-                thread.simulate(1, _ALL_MOVES, None)
+                thread.simulate(1, _ALL_MOVES, 0, None)
             finally:
                 spent = spending.end_simulation()
             self.needs_room |= thread.arena.used > thread.arena.limit

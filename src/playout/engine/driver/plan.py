@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     is_textbook: bool = False  # its result is the tree's, whatever solution it has come across
     leans_to_best: bool = False  # see `values.py`
     revisits: bool = False  # see `exploration.py`
+    bursts_alone: bool = False  # also on one thread; see `bursts.py`
     optimises: bool = False
     guide: "Guide | None" = None  # a learned model
 
@@ -84,6 +85,7 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
     search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
     search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
+    search.bursts = search.threaded or plan.bursts_alone
     search.plays_out_cycles = traits.has_solutions
     search.is_redrawn, search.is_evaluated, search.lists_all = (
         traits.redrawn,

@@ -84,18 +84,19 @@ class Thread:
         own = self.walker.cursor.best_score
         return max(own, self.optimiser.best_score) if self.optimiser else own
 
-    def simulate(self, count: int, moves: int, should_halt: Callable[[], bool] | None) -> None:
-        """Up to `count` simulations, which stop once they have played that many moves."""
+    def simulate(self, count: int, moves: int, spare: int, should_halt: Callable[[], bool] | None) -> None:
+        """Up to `count` simulations, or `moves` moves. To finish a burst, it may run `spare` more."""
         worker, optimiser = self.worker, self.optimiser
         if optimiser is None:
-            self.run_part("run", count, moves)
+            self.run_part("run", count, moves, spare)
         elif optimiser.turns.method != TREE:
             count, best = min(count, optimiser.turns.left), functools.partial(self.rules.best, self.walker)
             optimiser.run(count, moves, worker.search.target, should_halt, best)
         else:
             before = worker.simulations, worker.moves
+            count = min(count, optimiser.turns.left)
             try:
-                self.run_part("run", min(count, optimiser.turns.left), moves)
+                self.run_part("run", count, moves, min(spare, optimiser.turns.left - count))
             finally:
                 done, played = worker.simulations - before[0], worker.moves - before[1]
                 optimiser.turns.account(done, played, self.walker.cursor.best_score)

@@ -1,7 +1,8 @@
-"""The loop for several threads.
+"""The loop for several threads, and for a large tree on one.
 
-They would spend their time passing the top of the tree between their caches. So a thread that has come
-through much-visited nodes, the trunk, runs a burst of simulations below them, and reports the sum once.
+One more simulation hardly changes the much-visited nodes at the top of a tree, the trunk. Choosing there
+again and again takes half of a search's time, and threads would pass those nodes between their caches. So a
+thread that has come through the trunk runs a burst of simulations below it, and reports their sum once.
 """
 
 from playout.contract.cursor import Fault
@@ -15,10 +16,11 @@ from playout.native.structs import address_of
 
 _BURST = 32
 _BUSY_VISITS = 128
+LARGE_TREE = 1 << 15  # the visits of the root from which one thread bursts too
 
 
-def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
-    """As `loop.run`."""
+def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:
+    """As `loop.run`. The last burst may take `spare` more simulations, so that no pause cuts it short."""
     last_simulation, last_move = worker.simulations + simulations, worker.moves + moves
     worker.cursor.fault = Fault.NONE
     while worker.simulations < last_simulation and worker.moves < last_move and not is_settled(worker):
@@ -26,7 +28,7 @@ def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
         if not reach_scores(worker, 0, variant):
             return
         if trunk := _trunk_length(worker):
-            _burst(worker, trunk, last_simulation, variant)
+            _burst(worker, trunk, last_simulation + spare, variant)
         else:
             ascend(worker, 0, variant)
         if is_full(worker) or worker.cursor.fault:
@@ -35,6 +37,8 @@ def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
 
 def _trunk_length(worker: Worker) -> int:
     """How many steps at the top of the path are so well visited that a burst hardly changes them."""
+    if not worker.search.threaded and worker.search.root.visits < LARGE_TREE:
+        return 0
     trunk = 0
     while trunk < worker.depth - 1:
         step = step_at(worker, trunk)

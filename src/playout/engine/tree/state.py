@@ -32,6 +32,7 @@ class Search(Struct):
     others_root: int  # address of the tree in which the other seats choose; see `other_seats.py`
     players: int
     threaded: int  # other simulations may be under way: on other threads, or in a batch
+    bursts: int  # see `bursts.py`
     exploration: float  # the rule's c, in the game's unit or, if `adaptive`, in ranges of the scores
     adaptive: int
     revisits: int  # a share of the visits goes to the least visited move; see `exploration.py`
