@@ -17,7 +17,7 @@ _AS_TEXT = "\ufe0e"  # or else a pawn is drawn as an emoji
 
 
 def from_chess(board: Any) -> Game:
-    """A `chess.Board` as a game. White is seat 0, and moves are `chess.Move`s."""
+    """Turn a python-chess `board` into a game. White is seat 0, and moves are `chess.Move` objects."""
     chess = require("chess")
     if not isinstance(board, chess.Board):
         raise wrong_type("a chess.Board", board)

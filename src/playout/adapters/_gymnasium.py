@@ -38,11 +38,15 @@ def from_gymnasium(
     stochastic: bool | None = None,
     perfect_information: bool = False,
 ) -> Game:
-    """A `gymnasium.Env` as it is now, as a game for one. The score is the reward from here on.
+    """Turn a Gymnasium environment into a one-player game, whose score is the reward from now on.
 
-    `observation` and `info` are the latest ones, for an action mask and for an evaluator. Trials find out
-    whether the episode has `ended` and whether steps are `stochastic`, unless you say. With
-    `perfect_information` the search may use what observations leave out.
+    Args:
+        env: A `gymnasium.Env` that has been reset. It is copied, and never changed.
+        observation: The latest observation, for an action mask or an evaluator.
+        info: The latest info, for an action mask.
+        ended: Whether the episode is already over. By default the adapter finds out.
+        stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
+        perfect_information: Let the search use what the observations leave out.
     """
     gymnasium = require("gymnasium")
     if not isinstance(env, gymnasium.Env):

@@ -28,9 +28,12 @@ _WAY_OUT = (
 
 
 def from_openspiel(state: Any, *, perfect_information: bool = False) -> Game:
-    """A `pyspiel.State` as a game. Moves and outcomes are OpenSpiel's action numbers.
+    """Turn an OpenSpiel state into a game. Moves and outcomes are OpenSpiel's action numbers.
 
-    With `perfect_information` the search may use what observations leave out, and no trial is made.
+    Args:
+        state: A `pyspiel.State`.
+        perfect_information: Let the search use what the observations leave out. This also skips the trial
+            that looks for hidden information.
     """
     pyspiel = require("pyspiel")
     if not isinstance(state, pyspiel.State):

@@ -30,10 +30,12 @@ _POSITIONS_TRIED, _MOVES_TRIED = 12, 4
 
 
 def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_information: bool = False) -> Game:
-    """A `pettingzoo.AECEnv` as it is now. Seats follow `possible_agents`; scores are rewards from here on.
+    """Turn a PettingZoo environment into a game, whose scores are the rewards from now on.
 
-    A trial finds out whether steps are `stochastic`, unless you say. With `perfect_information` the search
-    may use what observations leave out.
+    Args:
+        env: A turn-based `AECEnv` that has been reset. Seats follow its `possible_agents`.
+        stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
+        perfect_information: Let the search use what the observations leave out.
     """
     pettingzoo = require("pettingzoo")
     if not isinstance(env, pettingzoo.AECEnv | pettingzoo.ParallelEnv):

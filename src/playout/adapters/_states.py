@@ -31,14 +31,26 @@ _CAMEL = _Names("getPossibleActions", "takeAction", "isTerminal", "getReward", "
 
 
 def from_mctspy(state: Any, *, stochastic: bool | None = None, compiled: bool = False) -> Game:
-    """A state for `mctspy`. Seat 0 is `next_to_move == 1`, and moves are the state's own actions."""
+    """Turn a state written for `mctspy` into a game. Moves are the state's own actions.
+
+    Args:
+        state: The state. Seat 0 is the player for whom `next_to_move` is 1.
+        stochastic: Whether moves or rewards draw random numbers. By default the adapter finds out by trying.
+        compiled: Whether to compile the state's class.
+    """
     _require_members(state, _MCTSPY, "mctspy")
     game = _wrap(MctspyState, state, _MCTSPY, stochastic)
     return _compiled_form(game) if compiled else game
 
 
 def from_mcts(state: Any, *, stochastic: bool | None = None, compiled: bool = False) -> Game:
-    """A state for `mcts` or `monte-carlo-tree-search`. Seat 0 maximises the reward; seat 1 minimises."""
+    """Turn a state written for `mcts` or `monte-carlo-tree-search` into a game.
+
+    Args:
+        state: The state. Seat 0 maximises its reward, and seat 1 minimises it.
+        stochastic: Whether moves or rewards draw random numbers. By default the adapter finds out by trying.
+        compiled: Whether to compile the state's class.
+    """
     spellings: Any = zip(_SNAKE, _CAMEL, strict=True)
     names = _Names(*(snake if hasattr(state, snake) else camel for snake, camel in spellings))
     if not hasattr(state, str(names.player)):

@@ -18,7 +18,14 @@ from playout.engine.driver.store import Store
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """`moves` lead from the root to `state`. Unless it `is_over`, `score` is an estimate."""
+    """One of the best positions in a tree, as `Tree.top` lists them.
+
+    Attributes:
+        state: A copy of the position.
+        moves: The moves that lead to it from the root.
+        score: Its score for the searching player. This is an estimate unless the game is over.
+        is_over: Whether the game is over there.
+    """
 
     state: Any
     moves: list[Any]

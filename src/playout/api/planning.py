@@ -231,7 +231,7 @@ def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
 
 
 def _own_selection(state: Game) -> Selection:
-    selection = state.selection if hasattr(type(state), "selection") else None  # type: ignore[attr-defined]
+    selection = state.selection if hasattr(type(state), "selection") else None
     if selection is not None and not isinstance(selection, Selection):
         raise GameError(
             f"{type(state).__name__}.selection is {selection!r}. It must be a value such as playout.RAVE()."

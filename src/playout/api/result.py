@@ -14,7 +14,14 @@ _ROWS_SHOWN = 20
 
 @dataclass(frozen=True)
 class MoveStats:
-    """One legal move. `mean` is seen by the player who chooses it, and is None while it is unvisited."""
+    """What a search found out about one legal move.
+
+    Attributes:
+        move: The move.
+        visits: How many simulations went through it.
+        mean: Its mean score for the player who chooses it, or None if it has no visits.
+        proven: Its exact value for that player, or None if that is not known.
+    """
 
     move: Any
     visits: int
@@ -24,7 +31,22 @@ class MoveStats:
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """The outcome of a search. Values are in the game's unit; `print` gives a table."""
+    """What a search found. Values are in the unit of the game's scores, and `print` shows a table.
+
+    Attributes:
+        move: The move to play, or None if chance moves next.
+        value: The expected score of the player to move, or None if chance moves next.
+        values: The expected score of every seat.
+        moves: The statistics of every legal move, best first.
+        policy: A probability for each of `moves`. Usually it is the move's share of the visits.
+        line: The moves that the search expects from here, up to 100.
+        proven: The exact `value`, or None if that is not known.
+        best: With one player and no chance, the best whole solution so far. Otherwise None.
+        simulations: How many simulations this call ran.
+        seconds: How long this call searched.
+        interpreted: How many simulations of a compiled game needed the interpreter.
+        calls: How many calls a costly game made.
+    """
 
     move: Any
     value: float | Any  # where chance moves, this and `move` are None
@@ -42,7 +64,11 @@ class Result:
     calls: int = 0  # of a costly game's members
 
     def sample(self, temperature: float = 1.0, seed: int | None = None) -> Any:
-        """A move drawn with odds of `visits ** (1 / temperature)`. At 0 it is the best one."""
+        """Draw a move at random, for varied or weaker play.
+
+        The odds are `visits ** (1 / temperature)`, so a `temperature` of 0 gives the best move. A `seed`
+        makes the draw repeatable.
+        """
         temperature = require_number("temperature", temperature, zero=True)
         draw = random.Random(None if seed is None else require_count("seed", seed, least=-math.inf))
         if not temperature:

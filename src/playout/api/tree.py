@@ -34,7 +34,32 @@ if TYPE_CHECKING:
 
 
 class Tree:
-    """A search that can be continued, moved along with the game, and looked into."""
+    """A search that you can continue, advance as the game goes on, inspect and save.
+
+    Args:
+        state: The position at the root. It is not changed.
+
+    Keyword Args:
+        selection: The rule that picks the move to explore: `UCT`, `RAVE`, `PUCT` or `Gumbel`. By default it
+            is the evaluator's rule, or the game's own `selection`, or else `UCT()`.
+        final: Recommend the move with the most `"visits"` (the default) or the best `"mean"`.
+        threads: How many threads share the tree. The default is 1.
+        seed: With one thread and a budget in simulations, a seed makes the search repeatable.
+        solve: Whether to prove wins, losses and draws. It is on by default.
+        transpositions: Whether equal positions share a node. By default they do if the game is compiled or
+            has `key`, its moves alone fix a position, and there is no discount.
+        memory: A cap on the tree, in bytes or as text such as `"64MB"`. The default is a quarter of the
+            machine's memory, and at most 2 GiB.
+        player: The seat to search for, with hidden information or simultaneous moves.
+        discount: The weight of each reward relative to the one before. It needs `running_score`.
+        horizon: How many decisions to look ahead. It needs `running_score`, `evaluate` or an evaluator.
+        evaluator: A `Model`, or a function from a batch of features to `(priors, values)`, which values
+            leaves in place of playouts.
+        batch: The most positions in one call of an evaluator function. The default is 16.
+        optimize: With one player and no chance, whether to also improve whole solutions by local search.
+        start: With one player and no chance, a list of moves that the search is to improve on.
+        target: With one player and no chance, a score at which the search may stop.
+    """
 
     def __init__(self, state: Game, **options: Unpack[OptionArguments]) -> None:
         chosen = Options.parse(options)
@@ -60,6 +85,7 @@ class Tree:
 
     @property
     def root(self) -> Node:
+        """The root node, from which `children` lead to all others."""
         return Node(self, None, 0, len(self._store.history))
 
     @property
@@ -78,7 +104,17 @@ class Tree:
         calls: int | None = None,
         progress: Progress = None,
     ) -> Result:
-        """Search on until a budget ends, `stop` is set, `target` is reached, or the root is proven."""
+        """Grow the tree until the first budget runs out or the root is proven. Budgets count per call.
+
+        Args:
+            simulations: How many simulations to run.
+            seconds: How long to search, not counting compilation.
+            stop: An event, such as `threading.Event()`, that another thread sets to end the search.
+            deadline: When to stop, by `time.monotonic()`. It includes compilation.
+            calls: How many calls a costly game may make.
+            progress: `True` shows a bar. A function is called with the `Result` so far.
+            target: With one player and no chance, a score at which the search may stop.
+        """
         target = self._options.target if target is None else target
         budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
         with showing(progress, budget, can_await=False) as show:
@@ -95,7 +131,10 @@ class Tree:
         calls: int | None = None,
         progress: Progress = None,
     ) -> Result:
-        """As `search`, with the event loop left free. Cancelling it stops the search, and keeps the tree."""
+        """Search without blocking the event loop. Cancelling the task stops the search and keeps the tree.
+
+        `simulations`, `seconds`, `stop`, `target`, `deadline`, `calls` and `progress` are those of `search`.
+        """
         from playout.api.awaiting import AwaitedSearch
 
         target = self._options.target if target is None else target
@@ -126,11 +165,11 @@ class Tree:
         return top(self._store, require_count("k", k))
 
     def advance(self, move: Any, *, state: Game | None = None, observation: Any = NOT_GIVEN) -> None:
-        """Play a move or a chance outcome at the root. Its subtree is kept, and the rest is freed.
+        """Play `move`, or an outcome of chance, at the root. Its subtree is kept and the rest is freed.
 
-        In a stochastic game, pass the `state` that the move has really led to; otherwise the tree draws one.
-        With `observation_for`, pass the `observation` that the searcher has really made: the search then
-        goes on from all the positions that would explain it.
+        In a stochastic game, pass the `state` that the move really led to. Otherwise the tree draws one. If
+        the game has `observation_for`, pass the `observation` that the searching player really made. The
+        search then continues from all the positions that would explain it.
         """
         with self._exclusively():
             if self._store.is_over:
@@ -139,7 +178,7 @@ class Tree:
             self._take(advance(self._store, self._options, move, state, observation), self._options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the tree with its options and random state. If that fails, an older file stays whole."""
+        """Write the tree, its options and its random state to `path`. A failed save keeps the old file."""
         from playout.api.saving.files import save
 
         with self._exclusively():
@@ -150,7 +189,11 @@ class Tree:
     def load(
         cls, path: str | os.PathLike[str], state: Game, *, evaluator: "Evaluator | Model | None" = None
     ) -> Self:
-        """A saved tree. `state` is the position that was at its root, and `evaluator` the one that it had."""
+        """Read a saved tree from `path`.
+
+        The file does not hold the game, so pass the `state` that was at the root, and the `evaluator` if the
+        tree had one.
+        """
         from playout.api.saving.files import load
 
         tree = cls.__new__(cls)
@@ -158,7 +201,7 @@ class Tree:
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
-        """Write the viewer's page with the most visited `nodes`, as one file that needs no server."""
+        """Write the most visited `nodes` to `path`, as a page of the viewer that needs no server."""
         from playout.inspection.html_export import write_page
 
         write_page(self._store, path, require_count("nodes", nodes))

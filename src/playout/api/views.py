@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 class Node:
-    """A position in a tree, with the move that leads to it. It shows the numbers as they are now.
+    """A live view of one position in a tree. Get one from `Tree.root`, and others from `children`.
 
-    A view outlives `advance` and pruning if its node does. Otherwise using it raises.
+    It stays valid after `advance` or pruning if the tree has kept that position. Otherwise using it raises.
     """
 
     __slots__ = ("_code", "_holder", "_parent", "_ply", "_seen", "_tree")
@@ -30,7 +30,7 @@ class Node:
 
     @property
     def move(self) -> Any:
-        """The move that leads here. None at the root, and for one of the things that a move has led to."""
+        """The move that leads here. None at the root, and for a random result of a stochastic move."""
         store, edge = self._locate()
         is_move = edge and store.read(self._holder).turn != Turn.SEQUEL
         return store.rules.move(edge.move) if edge and is_move else None
@@ -47,6 +47,7 @@ class Node:
 
     @property
     def visits(self) -> int:
+        """How many simulations have come through this node by its `move`."""
         store, edge = self._locate()
         if edge:
             return edge.visits

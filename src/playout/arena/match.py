@@ -43,12 +43,27 @@ def match(
     executor: futures.Executor | None = None,
     progress: Callable[[MatchResult], object] | None = None,
 ) -> MatchResult:
-    """Play A against B from `state`, which is a position or a function from a seed to one.
+    """Measure player A against player B.
 
-    In a round of games A takes each seat in turn, and B the others. A round shares its setup, its luck and
-    `opening` random moves: by default 2, or none where luck or setups make the games differ.
-    A player is a dict of search settings, "random", "minimax:depth=4", a callable from state to move,
-    or in Go "gtp:" and the command of an engine, which has `timeout` seconds for each reply.
+    Games come in rounds, in which A takes each seat in turn and B takes the others. The games of a round have
+    the same setup, luck and opening.
+
+    Args:
+        state: The starting position, or a function from a seed to a position.
+        a: A dict of a search's budget and options, `"random"`, `"minimax:depth=4"`, a function from a
+            position to a move, or for Go `"gtp:"` followed by an engine's command.
+        b: The opponent, in the same forms.
+        games: How many games to play.
+        opening: How many random moves start each round. The default is 2, or 0 if luck or setups already make
+            the games differ.
+        seed: Decides the openings, the luck and the players' seeds.
+        sprt: Two Elo differences. The match stops early once the results favour one of them.
+        record: A file that gets each game as it ends. Running the same match again resumes from it.
+        sgf: A folder that gets each game of Go as an SGF file.
+        timeout: The seconds that a GTP engine may take over one reply.
+        workers: How many local processes to use. The default is one for each core.
+        executor: A `concurrent.futures.Executor` or a Dask client, in place of local processes.
+        progress: Called with the result so far after each game.
     """
     games, timeout = require_count("games", games), require_number("timeout", timeout)
     players = player_from(a, timeout), player_from(b, timeout)

@@ -17,9 +17,14 @@ _SHARED_SETUP = (
 
 @dataclass(frozen=True, repr=False)
 class MatchResult:
-    """Everything is seen from player A. `sprt` is "H0" or "H1" if the sequential test has decided.
+    """The result of a match, from player A's side. `print` shows a summary.
 
-    `shared_setup` says that all games had one setup, although the game seems to have many.
+    Attributes:
+        players: The names of A and B.
+        games: Each game, with its moves and scores.
+        sprt: `"H0"` if the sequential test chose the lower Elo difference, `"H1"` for the higher, or None.
+        seats: The number of seats in the game.
+        shared_setup: Whether all games had the same setup, although the game seems to have many.
     """
 
     players: tuple[str, str]
@@ -30,14 +35,17 @@ class MatchResult:
 
     @property
     def wins(self) -> int:
+        """How many games A won alone."""
         return _tally(self.games)[0]
 
     @property
     def draws(self) -> int:
+        """How many games A tied for the win."""
         return _tally(self.games)[1]
 
     @property
     def losses(self) -> int:
+        """How many games A lost."""
         return _tally(self.games)[2]
 
     @property
@@ -52,11 +60,12 @@ class MatchResult:
 
     @property
     def elo(self) -> float:
+        """A's lead over B in Elo. It is infinite if one side took every point."""
         return statistics.elo(self.score, self.seats)
 
     @property
     def elo_interval(self) -> tuple[float, float]:
-        """At 95%. An end is infinite where one side has taken every point."""
+        """The 95% interval of `elo`. One end is infinite if one side took every point."""
         rounds = round_means(((game.number, game.points) for game in self.games), self.seats)
         low, high = statistics.score_interval(rounds)
         return statistics.elo(low, self.seats), statistics.elo(high, self.seats)
@@ -68,7 +77,7 @@ class MatchResult:
 
     @property
     def margin_interval(self) -> tuple[float, float]:
-        """At 95%. It is infinite until two rounds have scores."""
+        """The 95% interval of `margin`. It is infinite until two rounds have scores."""
         return statistics.mean_interval(self._margins())
 
     def _margins(self) -> list[float]:

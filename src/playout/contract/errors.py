@@ -8,11 +8,14 @@ _MOVES_SHOWN = 60
 
 
 class PlayoutError(Exception):
-    """Base of Playout's own errors."""
+    """The base class of Playout's own errors."""
 
 
 class GameError(PlayoutError):
-    """The rules break their contract. Playing `moves` from the searched position leads to the fault."""
+    """A game's rules break the contract of `Game`.
+
+    `problem` says how. Playing `moves` from the searched position leads to the fault.
+    """
 
     def __init__(self, problem: str, moves: Sequence[Any] = ()) -> None:
         super().__init__(problem)
@@ -23,7 +26,7 @@ class GameError(PlayoutError):
 
 
 class CompileError(PlayoutError):
-    """A compiled game does something that machine code could not do right."""
+    """A compiled game does something that is refused in machine code, such as changing a global."""
 
 
 class UndeclaredRandomnessError(CompileError, GameError):

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from playout.contract.move_text import by_name, joint_by_name, like_sample
 from playout.contract.picture import picture_of
@@ -10,17 +10,24 @@ from playout.contract.randomness import SuppliedRng
 from playout.contract.values import attributes, copy_of, same
 from playout.native.rng import Rng
 
-# What `player` may be, besides a seat.
 CHANCE = -1
+"""The value of `player` while chance moves. The game then needs `chances`."""
 SIMULTANEOUS = -2
+"""The value of `player` while all seats move at once. The game then needs `moves_for`."""
 
 
 class Game:
-    """A position of a game. Write `moves`, `play`, `is_over` and `score`, and keep `player` up to date."""
+    """The base class of games. A subclass holds the rules, and an instance is one position.
+
+    Write `moves`, `play`, `is_over` and `score`, and keep `player` up to date. All else is optional.
+    """
 
     players: int = 2
+    """The number of seats, from 1 to 64."""
     player: int = 0
+    """The seat that moves now, counted from 0, or `CHANCE` or `SIMULTANEOUS`."""
     rng = SuppliedRng()
+    """The `Rng` for a stochastic game to draw from. During a search it follows the search's seed."""
 
     def moves(self) -> Iterable[Any]:
         """The legal moves: a list, a range, or yielded one by one."""
@@ -31,14 +38,15 @@ class Game:
         raise NotImplementedError
 
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         raise NotImplementedError
 
     def score(self, player: int) -> float:
-        """A finished game's result for one player, in any unit. Higher is better."""
+        """A finished game's result for `player`, in any unit. Higher is better."""
         raise NotImplementedError
 
     def copy(self) -> Self:
-        """An independent copy."""
+        """An independent copy. The default copies deeply, and you may write a quicker one."""
         return copy_of(self, {})
 
     def move_name(self, move: Any) -> str:
@@ -65,6 +73,64 @@ class Game:
             sample = game.copy().sample_move(Rng(0))
             return like_sample(text, sample, Game.move_name(self, sample))
         return by_name(text, named(self.moves()))
+
+    # A search looks at which of these a class has, so they are declared for editors alone.
+    # Their types are loose, so that a game may use a property or its own type of move.
+    if TYPE_CHECKING:
+        score_range: Any
+        """The lowest and highest possible score, as a pair. A move that reaches the top is proven best."""
+        zero_sum: Any
+        """Set it to True if there are two players, whose scores always add up to 0."""
+        selection: Any
+        """The game's own default selection rule, such as `RAVE()`."""
+        stochastic: Any
+        """Set it to True if `play` draws random numbers."""
+        running_score: Any
+        """Set it to True if `score` gives the total so far in every position."""
+        costly: Any
+        """True, or the names of the methods, if calls are slow or paid for. Their answers are kept."""
+
+        def key(self) -> Any:
+            """A hashable value that equal positions share, so that they can share a node."""
+
+        def random_move(self, rng: Rng, /) -> Any:
+            """One legal move for a playout, chosen more quickly or wisely than by a uniform pick."""
+
+        def rollout(self, rng: Rng, /) -> Any:
+            """Play this position to the end of the game, in place of the usual playout."""
+
+        def evaluate(self, player: int, /) -> Any:
+            """An estimate of the final `score` of `player`, in place of any playout."""
+
+        def prior(self, move: Any, /) -> Any:
+            """How promising `move` looks, as a weight of 0 or more. Higher ones are explored more."""
+
+        def chances(self) -> Any:
+            """The `(outcome, probability)` pairs while `player` is `CHANCE`. `play` gets one outcome."""
+
+        def sample_move(self, rng: Rng, /) -> Any:
+            """Draw one move. It replaces `moves` where they are continuous or too many to list."""
+
+        def resample(self, player: int, rng: Rng, /) -> Any:
+            """Redraw all that `player` cannot see, using only what they can see and `rng`."""
+
+        def observation_for(self, player: int, /) -> Any:
+            """What `player` has just perceived, in a stochastic game or one with hidden information."""
+
+        def moves_for(self, player: int, /) -> Any:
+            """One seat's moves while all move at once. `play` gets a tuple of every seat's choice."""
+
+        def features(self) -> Any:
+            """The position as a network's input: an array, or lists of numbers, of a fixed shape."""
+
+        def move_index(self, move: Any, /) -> Any:
+            """The index of `move` among a network's priors, from 0."""
+
+        def picture(self) -> Any:
+            """The position as a `Picture`, for the viewer and notebooks."""
+
+        def detailed_picture(self) -> Any:
+            """A slower `Picture`, which the viewer asks for only when you look at this position."""
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -97,9 +163,10 @@ def compiled(cls: G, /) -> G: ...
 @overload
 def compiled(*, boundscheck: bool = True) -> Callable[[G], G]: ...
 def compiled(cls: G | None = None, /, *, boundscheck: bool = True) -> G | Callable[[G], G]:
-    """Have searches run this class, and its subclasses, as machine code. In Python it stays as it is.
+    """A class decorator: searches run the game `cls`, and its subclasses, as machine code.
 
-    With `boundscheck=False` an index is trusted, and a wrong one may crash the process.
+    The class itself stays ordinary Python. `@compiled(boundscheck=False)` drops the checks on indices and
+    loops, so a wrong index may crash the process.
     """
 
     def mark(game: G) -> G:

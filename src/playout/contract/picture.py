@@ -22,8 +22,8 @@ Shape = tuple[str, dict[str, float | str], str]
 class Picture:
     """A drawing of a position, `width` by `height` in any unit, with (0, 0) at the top left.
 
-    A colour is a seat's number, "ink" or "faint" (which follow the theme), a CSS name or "#rrggbb".
-    `stroke` draws an outline of that width in place of a filled shape.
+    A `color` is a seat's number, "ink" or "faint" (which follow the theme), a CSS name or "#rrggbb". A shape
+    with a `stroke` is drawn as an outline of that width, and is not filled.
     """
 
     def __init__(self, width: float, height: float) -> None:
@@ -36,27 +36,30 @@ class Picture:
     def rect(
         self, x: float, y: float, width: float, height: float, *, color: int | str = "ink", stroke: float = 0
     ) -> None:
-        """A rectangle whose top left corner is (x, y)."""
+        """Draw a rectangle whose top left corner is (x, y)."""
         self._add("rect", _paint(color, stroke), x=x, y=y, width=width, height=height)
 
     def circle(
         self, x: float, y: float, radius: float, *, color: int | str = "ink", stroke: float = 0
     ) -> None:
+        """Draw a circle around (x, y)."""
         self._add("circle", _paint(color, stroke), cx=x, cy=y, r=radius)
 
     def line(
         self, x1: float, y1: float, x2: float, y2: float, *, color: int | str = "ink", stroke: float = 0.04
     ) -> None:
+        """Draw a line from (x1, y1) to (x2, y2)."""
         self._add("line", _paint(color, stroke) | {"stroke-linecap": "round"}, x1=x1, y1=y1, x2=x2, y2=y2)
 
     def polygon(
         self, points: Iterable[tuple[float, float]], *, color: int | str = "ink", stroke: float = 0
     ) -> None:
+        """Draw a polygon through `points`, which are (x, y) pairs."""
         corners = " ".join(f"{_number(x)},{_number(y)}" for x, y in points)
         self._add("polygon", _paint(color, stroke) | {"points": corners})
 
     def text(self, x: float, y: float, text: object, *, color: int | str = "ink", size: float = 0.4) -> None:
-        """Text centred on (x, y)."""
+        """Write text, centred on (x, y)."""
         # Browsers round tiny font sizes up, so the text is set large and scaled down.
         place = f"translate({_number(x)} {_number(y)}) scale({_number(size) / 20:.6g})"
         style: dict[str, float | str] = {"transform": place, "font-size": 20, "font-family": "sans-serif"}
@@ -64,7 +67,7 @@ class Picture:
         self._shapes.append(("text", _paint(color, 0) | style, _NOT_IN_XML.sub("\ufffd", str(text))))
 
     def target(self, move: Any, x: float, y: float, width: float = 1, height: float = 1) -> None:
-        """The rectangle that stands for `move`: for clicks, and the heat map. Unused while it is illegal."""
+        """Mark the rectangle where people click to play `move`, and where its visits are shown."""
         self._targets.append((move, [*map(_number, (x, y, width, height))]))
 
     def _add(self, tag: str, style: dict[str, float | str], **geometry: float) -> None:

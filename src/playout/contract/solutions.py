@@ -6,7 +6,12 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Solution:
-    """Playing `moves` from the searched position ends the game, or reaches the horizon, with this score."""
+    """A whole solution of a one-player problem.
+
+    Attributes:
+        moves: The moves from the searched position to the end of the game, or to the horizon.
+        score: The score that they reach.
+    """
 
     moves: list[Any]
     score: float

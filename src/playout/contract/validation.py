@@ -149,7 +149,7 @@ def _paid_members(state: Any, hooks: frozenset[str]) -> frozenset[str]:
 
 
 def _score_range(state: Game) -> tuple[float, float] | None:
-    declared = state.score_range if hasattr(type(state), "score_range") else None  # type: ignore[attr-defined]
+    declared = state.score_range if hasattr(type(state), "score_range") else None
     if declared is None:
         return None
     try:

@@ -48,7 +48,10 @@ def third_cells(discs: int, free: int) -> int:
 
 @playout.compiled
 class ConnectFour(playout.Game):
-    """Four in a row on a board of 7 columns and 6 rows. Moves are the columns 0 to 6, named 1 to 7."""
+    """Four in a row on a board of 7 columns and 6 rows. Moves are the columns 0 to 6, named 1 to 7.
+
+    `playouts` is "informed" to use knowledge of the game, or "uniform" for purely random moves.
+    """
 
     score_range = (-1, 1)
     zero_sum = True

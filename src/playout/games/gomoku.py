@@ -41,7 +41,10 @@ def locate_ticket(weights: list[int], first: int, ticket: int) -> tuple[int, int
 
 @playout.compiled
 class Gomoku(Stones):
-    """Five or more in a row on a 15x15 board. Moves are the points 0 to 224, row by row, named a15 to o1."""
+    """Five or more in a row on a 15x15 board. Moves are the points 0 to 224, row by row, named a15 to o1.
+
+    `playouts` is "informed" to use knowledge of the game, or "uniform" for purely random moves.
+    """
 
     def __init__(self, *, playouts: Playouts = "informed") -> None:
         self.informed = is_informed(playouts)

@@ -32,6 +32,9 @@ class Hex(Stones):
 
     The first player joins top and bottom. With `swap`, the second may answer the first stone with the move
     `size * size`, named swap, which mirrors that stone in the long diagonal and makes it theirs.
+
+    `size` is from 2 to 26. `playouts` is "informed" to use knowledge of the game, or "uniform" for purely
+    random moves.
     """
 
     def __init__(self, size: int = 11, *, swap: bool = False, playouts: Playouts = "informed") -> None:

@@ -69,7 +69,10 @@ def around(squares: int) -> int:
 
 @playout.compiled
 class Othello(playout.Game):
-    """Outflank and flip discs on an 8x8 board. Moves are the squares 0 to 63, named a1 to h8, or 64: pass."""
+    """Outflank and flip discs on an 8x8 board. Moves are the squares 0 to 63, named a1 to h8, or 64: pass.
+
+    `playouts` is "informed" to use knowledge of the game, or "uniform" for purely random moves.
+    """
 
     score_range = (-1, 1)
     zero_sum = True

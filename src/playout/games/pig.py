@@ -11,7 +11,10 @@ FACES = 6
 
 @playout.compiled
 class Pig(playout.Game):
-    """Roll a die until you hold and bank the points, or lose them to a 1. The first to the goal wins."""
+    """Roll a die until you hold and bank the points, or lose them to a 1. The first to the goal wins.
+
+    There are 2 to 6 `players`, and `goal` is the number of points that wins.
+    """
 
     score_range = (-1, 1)
 

@@ -20,6 +20,8 @@ class RandomTree(playout.Game):
     The root has 3 children and every other node 1 to 3. Siblings lean evenly from -bias to +bias, leans add
     up along the path, and a leaf scores 1 with probability 0.5 plus that sum, or else 0. With `bias=0` a
     leaf's score is uniform on [0, 1]. `seed` fixes the shape of the tree and each leaf's draw.
+
+    `depth` is the number of moves from the root to a leaf.
     """
 
     players = 1

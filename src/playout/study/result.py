@@ -21,7 +21,7 @@ _WIDTH, _INDENT = 100, 9
 
 @dataclass(frozen=True, repr=False)
 class Study(Figures):
-    """A design's figures, each a number with an `interval`. `print` gives a summary."""
+    """What a study found. Each estimate is a float with a 95% `interval`. `print` shows a summary."""
 
     @property
     def findings(self) -> dict[str, str]:
@@ -29,11 +29,11 @@ class Study(Figures):
         return findings_of(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """For JSON. Beside each figure `x` is `x_interval`, whose unknown ends are None."""
+        """The study as data for JSON. Each estimate `x` has an `x_interval`, with None for unknown ends."""
         return {"findings": self.findings, **_plain(self)}
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
-        """Write the report, as one file that needs nothing else."""
+        """Write the report to `path`, as one self-contained page."""
         page.write(page.of_study(self), path)
 
     def _repr_html_(self) -> str:
@@ -65,7 +65,11 @@ class Study(Figures):
 
 @dataclass(frozen=True, repr=False)
 class Variants:
-    """Studies of a design's variants, by their names."""
+    """The studies of several versions of a game.
+
+    Attributes:
+        studies: Each variant's `Study`, by its name.
+    """
 
     studies: dict[str, Study]
 
@@ -75,11 +79,12 @@ class Variants:
         return differences.findings_of(self.studies)
 
     def to_dict(self) -> dict[str, Any]:
+        """The findings and all the studies, as data for JSON."""
         studies = {name: study.to_dict() for name, study in self.studies.items()}
         return {"findings": self.findings, "studies": studies}
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
-        """Write the report: the variants side by side, and then each in full."""
+        """Write the report to `path`: the variants side by side, and then each in full."""
         page.write(page.of_variants(self.studies), path)
 
     def _repr_html_(self) -> str:

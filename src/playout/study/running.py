@@ -44,10 +44,22 @@ def study(
     executor: futures.Executor | None = None,
     progress: Progress | None = None,
 ) -> Study:
-    """Playtest the game that starts at `state`, which is a position or a function from a seed to one.
+    """Playtest a game: is a seat favoured, does skill matter, and is any move useless?
 
-    Equal players, with `simulations` a move or with 0 at random, play `games`. Unequal ones play `ladder`
-    games at each step. `progress` is called with the games that are done, and the games in all.
+    Args:
+        state: The starting position, or a function from a seed to a position.
+        games: How many games equal players play.
+        simulations: The budget for each move. With 0, play is random.
+        seed: Makes the study repeatable, on any number of workers.
+        ladder: How many games each budget plays against one a tenth its size, to measure skill. With 0 there
+            are none.
+        opening: How many random turns start each game.
+        longest: The number of turns after which a game counts as endless.
+        search: A dict of options for the players' searches.
+        record: A file that gets each game as it ends. Running the same study again resumes from it.
+        workers: How many local processes to use. The default is one for each core.
+        executor: A `concurrent.futures.Executor` or a Dask client, in place of local processes.
+        progress: Called with the number of games done and the number in all.
     """
     executor = as_executor(executor, workers)
     schedule = _Schedule(state, seed, record, games, simulations, ladder, opening, longest, search)
@@ -70,7 +82,12 @@ def study_variants(
     executor: futures.Executor | None = None,
     progress: Progress | None = None,
 ) -> Variants:
-    """Study each named variant with the same seed and settings. Each gets a numbered `record` of its own."""
+    """Study several versions of a game with the same seed and settings, and compare them.
+
+    `variants` maps each name to a position, or to a function from a seed to a position. Each variant gets a
+    numbered `record` file. `games`, `simulations`, `seed`, `ladder`, `opening`, `longest`, `search`,
+    `workers`, `executor` and `progress` are those of `study`.
+    """
     if not isinstance(variants, Mapping) or len({*map(str, variants)}) != len(variants) or len(variants) < 2:
         raise ValueError("variants must be a dict of two or more names, each with a position or a function")
     executor, schedules = as_executor(executor, workers), list[_Schedule]()

@@ -19,7 +19,19 @@ _MOST_MOVES = 20_000  # over all games: long games get fewer
 
 @dataclass(frozen=True)
 class CheckReport:
-    """What `check` covered. It is returned only if nothing was wrong."""
+    """What `check` covered. It is returned only if nothing was wrong.
+
+    Attributes:
+        games: How many random games were played.
+        moves: How many moves they had in all.
+        longest: The number of moves in the longest game.
+        widest: The most legal moves in any position.
+        lowest_score: The lowest score seen.
+        highest_score: The highest score seen.
+        compiled: Whether the machine code was compared with the interpreter.
+        seconds: How long the check took.
+        calls: How many calls a costly game made.
+    """
 
     games: int
     moves: int
@@ -63,10 +75,14 @@ def compare_with_interpreter(
 def check(
     state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None, calls: int | None = None
 ) -> CheckReport:
-    """Play random games from `state`, and raise GameError at the first fault in its rules.
+    """Test a game's rules by playing random games, and raise `GameError` at the first fault.
 
-    For a game that need not end, `horizon` is the number of moves to play. A costly game is played once,
-    for at most `calls` calls: 20 by default.
+    Args:
+        state: The position that the games start from.
+        games: How many to play. Long games get fewer.
+        seed: Decides the random moves.
+        horizon: For a game that need not end, how many moves to play.
+        calls: For a costly game, the most calls to make in the one game that is played. The default is 20.
     """
     horizon = None if horizon is None else require_count("horizon", horizon)
     games = require_count("games", games)

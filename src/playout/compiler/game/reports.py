@@ -71,7 +71,7 @@ def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     forbidden = [one for one in findings(unit, numbers_of(unit, Cause.FORBIDDEN)) if one.line]
     forbidden *= not unit.flags[GUESSED_NAMES].kind.members
     draws: set[int] = set()
-    if not (hasattr(cls, "stochastic") and state.stochastic):  # type: ignore[attr-defined]
+    if not (hasattr(cls, "stochastic") and state.stochastic):
         rules = [getattr(getattr(cls, name), "__code__", None) for name in ("play", "score")]
         reached = [version.sites for version in unit.written if version.source.code in rules]
         draws = set().union(*reached).intersection(numbers_of(unit, Cause.DRAW))

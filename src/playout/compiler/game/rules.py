@@ -52,7 +52,7 @@ class CompiledRules(Rules):
         self.traits, self.objective, self.features, self.usage = traits, objective, features, Usage()
         self._read_root(state)
         try:
-            first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))  # type: ignore[attr-defined]
+            first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))
             self._facts = facts_of(self.root, traits, objective, features, Codec.of(first), for_model)
         except Exception as error:
             attach_route(error, [])

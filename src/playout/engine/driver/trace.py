@@ -101,7 +101,7 @@ def sequel_labels(store: Store, joint: Sequence[int], state: Game) -> tuple[int,
     """
     rules = store.rules
     if rules.traits.observed:
-        key = rules.observation_code(state.observation_for(rules.objective.seat))  # type: ignore[attr-defined]
+        key = rules.observation_code(state.observation_for(rules.objective.seat))
     elif store.threads[0].walker.cursor.wants_key:
         # Only the rules can say what the key is, and they say it of a root.
         probe = Store(rules.at(state, rules.objective), store.plan, [0])

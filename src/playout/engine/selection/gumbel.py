@@ -27,7 +27,13 @@ _STAYING = 1e9  # in the final ranking, lasting longer outweighs all else
 @final
 @dataclass(frozen=True)
 class Gumbel:
-    """Draw `considered` root moves by their priors, and halve them in rounds. It suits small budgets."""
+    """Draw some root moves by their priors, and drop the worse half of them after each round.
+
+    It suits small budgets, and needs a budget in `simulations`. Below the root, PUCT selects.
+
+    Attributes:
+        considered: How many moves are drawn.
+    """
 
     considered: int = 16
 

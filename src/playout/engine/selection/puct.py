@@ -24,7 +24,10 @@ _FIRST_PLAY_REDUCTION = 0.1
 class PUCT:
     """Select the move with the highest `mean + c * prior * sqrt(N) / (1 + n)`, as AlphaZero does.
 
-    `noise` is the share of the root's priors that is replaced by a Dirichlet draw of concentration `alpha`.
+    Attributes:
+        c: How much to explore, in the unit of the game's scores. The default is 0.8 times their range.
+        noise: The share of the root's priors that is replaced by a Dirichlet draw.
+        alpha: The concentration of that draw.
     """
 
     c: float | None = None

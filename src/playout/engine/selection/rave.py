@@ -35,7 +35,11 @@ _MOVER_BITS = 16
 class RAVE:
     """UCT that also judges a move by the simulations in which its player made it later on.
 
-    `equivalence` is the number of visits at which the two means count alike.
+    It suits games such as Go and Hex, where a move's worth hardly depends on when it is played.
+
+    Attributes:
+        c: How much to explore, in the unit of the game's scores. The default is 0.1 times their range.
+        equivalence: The number of visits at which a move's own mean counts as much as its later plays.
     """
 
     c: float | None = None

@@ -18,9 +18,12 @@ _LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 @final
 @dataclass(frozen=True)
 class UCT:
-    """Select the move with the highest `mean + c * sqrt(ln N / n)`.
+    """Select the move with the highest `mean + c * sqrt(ln N / n)`. This is the default rule.
 
-    `c` is in the game's unit. By default it follows the spread of the game's scores.
+    `n` is the move's visits, and `N` is its parent's.
+
+    Attributes:
+        c: How much to explore, in the unit of the game's scores. The default is 0.7 times their range.
     """
 
     c: float | None = None

@@ -19,7 +19,10 @@ _SAME_FATE = 0.15  # chains of one fight whose survival differs by less stand or
 
 
 def dead_stones(state: Board, *, playouts: int = PLAYOUTS, seed: int | None = 0) -> list[int]:
-    """The stones, as moves in order, that players would take off the board before they count."""
+    """The stones that players would take off the board before counting, as a sorted list of moves.
+
+    It plays `playouts` games from `state`, with the random numbers of `seed`.
+    """
     return judge_dead(state, ownership(state, playouts=playouts, seed=seed), playouts, seed)
 
 

@@ -56,9 +56,14 @@ def choose_move(
     capture_dead: bool = False,
     seed: int | None = 0,
 ) -> int | None:
-    """The move to really play after a search of `state`: a point, the pass, or None to resign.
+    """Decide what to play after a search: a point, the pass, or None to resign.
 
-    With `capture_dead`, it does not pass while it can capture dead stones.
+    Args:
+        state: The position that was searched.
+        result: The result of that search.
+        resign: Whether a hopeless game may be resigned.
+        capture_dead: Whether to capture all dead stones before passing.
+        seed: Decides the playouts that judge the board. None draws a fresh one.
     """
     require_go(state)
     if {stats.move for stats in result.moves} != set(state.moves()):

@@ -40,6 +40,9 @@ class Go(Board):
     """Go with area scoring and positional superko. Moves are named as C4 or pass.
 
     Player 0 is Black. A move is `row * size + column` with row 0 at the top, and `size * size` passes.
+
+    `size` is from 5 to 19, `komi` is added to White's area, and `handicap` is Black's number of stones at the
+    start. `playouts` is "informed" to use knowledge of the game, or "uniform" for purely random moves.
     """
 
     score_range = (-1, 1)

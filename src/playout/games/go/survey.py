@@ -52,7 +52,10 @@ assert _SEATS * _DIGITS >= LARGEST**2
 
 
 def ownership(state: Board, *, playouts: int = PLAYOUTS, seed: int | None = 0) -> list[float]:
-    """By move, who has the point at the end of informed playouts: from -1 for White to 1 for Black."""
+    """Who is likely to own each point, from -1 for White to 1 for Black, as a list indexed by move.
+
+    It plays `playouts` games from `state`, with the random numbers of `seed`.
+    """
     survey = GoOwnership(require_go(state))
     playouts = whole_number("playouts", playouts, 1, 10**9)
     seed = None if seed is None else whole_number("seed", seed, -(1 << 64), 1 << 64)
