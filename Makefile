@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run view test test-compiler lint lint-page benchmark screenshots
+.PHONY: run view test test-compiler lint lint-page docs benchmark screenshots
 
 run: .venv/.installed
 	$(BIN)/playout analyze connect4 --moves 4453 --seconds 2
@@ -26,6 +26,10 @@ lint: .venv/.installed-dev
 
 lint-page: node_modules/.package-lock.json
 	npm run --silent check
+
+# Builds the manual into site/. A broken link or a page that the menu lacks is an error.
+docs: .venv/.installed-docs
+	$(BIN)/mkdocs build
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python scripts/screenshots.py
