@@ -23,7 +23,7 @@ class Game:
     """
 
     players: int = 2
-    """The number of seats, from 1 to 64."""
+    """The number of seats, from 1 to 64. The default is 2."""
     player: int = 0
     """The seat that moves now, counted from 0, or `CHANCE` or `SIMULTANEOUS`."""
     rng = SuppliedRng()
