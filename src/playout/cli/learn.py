@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shlex
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from playout.api.model.model import Model
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
-from playout.cli.many_games import require_folder
+from playout.cli.many_games import require_folder, sparing_json
 from playout.cli.positions import set_up
+from playout.cli.specs import is_compiling
 from playout.contract.arguments import require_number
 from playout.training.learn import learn
 
@@ -18,26 +20,38 @@ from playout.training.learn import learn
 def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
     with as_usage_errors("--"):
         require_number("seconds", options["seconds"])
-    state = set_up(game, moves, seed=options["seed"])
-    path = out or resume or Path(f"{type(state).__name__}.model")
-    require_folder("--out", path)
-    if path.is_dir():
-        raise UsageError(f"--out: {path} is a folder")
-    if path.exists() and not (out or resume):
-        raise UsageError(
-            f"{path} exists. Go on from it with --resume {path}, or replace it with --out {path}"
-        )
-    model = learn(state, resume=Model.load(resume) if resume else None, **options)
+    with sparing_json(as_json):
+        state = set_up(game, moves, seed=options["seed"])
+        earlier = Model.load(resume) if resume else None
+        path = out or resume or Path(f"{type(state).__name__}.model")
+        _require_writable(path, may_replace=bool(out or resume))
+        with screen.announcing_compilation():
+            model = learn(state, resume=earlier, **options)
     model.save(path)
     if as_json:
         print(json.dumps(_as_json(model, path)))
         return
+    words = ["playout", "play", game, *["--compile"] * is_compiling(), "--evaluator", str(path)]
     lines = [
         f"Learned {model.game} from {model.games:,} games. It searches by {model._mix}.",
-        str(model.strength or "Learning was stopped early, so its strength has not been measured."),
-        f"It is in {path}. Try: playout play {shlex.quote(game)} --evaluator {shlex.quote(str(path))}",
+        str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),
+        f"It is in {path}. Try: {shlex.join(words)}",
     ]
     screen.console().print(screen.plain("\n".join(lines)), soft_wrap=True)
+
+
+def _require_writable(path: Path, *, may_replace: bool) -> None:
+    """Found out now, rather than after learning."""
+    require_folder("--out", path)
+    if path.is_dir():
+        raise UsageError(f"--out: {path} is a folder")
+    if path.exists() and not may_replace:
+        raise UsageError(
+            f"{path} exists. Go on from it with --resume {path}, or replace it with --out {path}"
+        )
+    folder = path.resolve().parent
+    if (path.is_file() or not path.exists()) and not os.access(folder, os.W_OK):
+        raise UsageError(f"no file can be written in {folder}. Name another place with --out")
 
 
 def _as_json(model: Model, path: Path) -> dict[str, Any]:

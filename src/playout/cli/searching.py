@@ -25,7 +25,8 @@ def search_options(state: Game | None, selection: str | None = None, **given: An
     constants = {name: options.pop(name) for name in CONSTANTS if name in options}
     own = state.selection if hasattr(type(state), "selection") else None  # type: ignore[union-attr]
     if "evaluator" in options:
-        own, options["evaluator"] = PUCT(), load_evaluator(options["evaluator"])
+        evaluator = options["evaluator"] = load_evaluator(options["evaluator"])
+        own = PUCT() if callable(evaluator) else evaluator._selection()
     if selection or constants:
         options["selection"] = read_selection(own or UCT(), selection, **constants)
     return options

@@ -43,6 +43,10 @@ def compiling_games(wanted: bool) -> Iterator[None]:
         _compiles.reset(token)
 
 
+def is_compiling() -> bool:
+    return _compiles.get()
+
+
 def load_game(
     spec: str, overrides: dict[str, Any] | None = None, played: list[tuple[Game, Any]] | None = None
 ) -> Game:

@@ -1,94 +1,148 @@
 """Short matches at equal time, by which learning chooses a mix and tells how strong its model is."""
 
 import concurrent.futures as futures
+import dataclasses
 import itertools
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
 from playout.api.live_game import has_luck
+from playout.api.model.layout import layout_of, shared
 from playout.api.model.model import Model, Strength
+from playout.api.model.survey import Survey
 from playout.arena import statistics
 from playout.arena.players import Searching
 from playout.arena.referee import Fixture, Referee
 from playout.arena.setups import Setups
 from playout.contract.game import Game
-from playout.contract.validation import Turn
+from playout.contract.validation import LONGEST_GAME, Turn
 
 _WANTED_GAMES = 60
+_TICK_SECONDS = 0.25
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
 _DOUBT = 0.25  # two-sided. A change that is no better is let through once in eight times, and costs little
+# A game is cut off once it has taken the whole match's time, and is longer than both of these.
+_LEAST_MOVES, _LEAST_RANDOM_GAMES = 1000, 10
+
+
+class _UnfinishedError(Exception):
+    """Good play may go on for ever where random play does not."""
 
 
 class _Referee(Referee):
-    stopped: threading.Event
+    def __init__(self, fixture: Fixture, number: int, stopped: threading.Event, longest: int) -> None:
+        super().__init__(fixture, number)
+        self._stopped, self._longest, self._turns = stopped, longest, 0
+        self.layout = layout_of(fixture.setups.first)
 
     def take_turn(self, turn: Turn) -> None:
-        if self.stopped.is_set():
+        if self._stopped.is_set():
             raise futures.CancelledError
+        if self._turns == self._longest or len(self.played) > LONGEST_GAME // 2:
+            raise _UnfinishedError
         super().take_turn(turn)
+        self._turns, self.layout = self._turns + 1, shared(self.layout, layout_of(self.live.state))
 
     def blame(self, seat: int, error: BaseException, reason: str | None = None) -> BaseException:
         """Both players are searches, so a failure is the game's."""
         return error
 
 
-@dataclass
+class _Match(NamedTuple):
+    rounds: list[tuple[float, float]]  # what each was worth to A and to B
+    each: float  # the seconds of a move
+    unfinished: int
+
+
 class Judge:
-    state: Game
-    pool: futures.Executor
-    threads: int
-    seed: int
+    def __init__(
+        self,
+        state: Game,
+        found: Survey,
+        pool: futures.Executor,
+        threads: int,
+        seed: int,
+        tick: Callable[[], None],
+    ) -> None:
+        """`tick` is called now and then during a match."""
+        self._state, self._found, self._pool, self._threads, self._seed = state, found, pool, threads, seed
+        self._tick, self._layout, self._lock = tick, found.layout, threading.Lock()
+
+    def fitted(self, model: Model) -> Model:
+        """Good play reaches positions that random play does not, and the model must accept those too."""
+        return dataclasses.replace(model, _layout=shared(model._layout, self._layout))
 
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
         """`length` is the number of moves in a game."""
-        rounds, _ = self._play(challenger, holder, seconds, length)
+        rounds = self._play(challenger, holder, seconds, length).rounds
         return statistics.mean_interval([own - other for own, other in rounds], _DOUBT)[0] > 0
 
     def strength(self, model: Model, seconds: float, length: float) -> Strength:
-        rounds, each = self._play(model, None, seconds, length)
-        (own, other), seats = zip(*rounds, strict=True), self.state.players
+        rounds, each, unfinished = self._play(model, None, seconds, length)
+        (own, other), seats = zip(*rounds, strict=True), self._state.players
         if seats == 1:
             gain = statistics.mean_interval([one - baseline for one, baseline in rounds])
-            return Strength(len(rounds), each, fmean(own), fmean(other), None, gain)
+            return Strength(len(rounds), each, fmean(own), fmean(other), None, gain, unfinished)
         low, high = (statistics.elo(share, seats) for share in statistics.score_interval(own))
         elo = statistics.elo(fmean(own), seats)
-        return Strength(seats * len(rounds), each, fmean(own), 1 / seats, elo, (low, high))
+        return Strength(seats * len(rounds), each, fmean(own), 1 / seats, elo, (low, high), unfinished)
 
-    def _play(
-        self, a: Model, b: Model | None, seconds: float, length: float
-    ) -> tuple[list[tuple[float, float]], float]:
-        """For about so long. Gives what each round was worth to A and to B, and the time of a move."""
-        each = min(max(seconds * self.threads / (_WANTED_GAMES * length), _QUICKEST_MOVE), _SLOWEST_MOVE)
-        one, other = (Searching({"seconds": each}, {"evaluator": model}, None) for model in (a, b))
-        self.seed += 1
-        setups, seats = Setups(self.state, self.seed), self.state.players
+    def _play(self, a: Model, b: Model | None, seconds: float, length: float) -> _Match:
+        """For about so long."""
+        each = min(max(seconds * self._threads / (_WANTED_GAMES * length), _QUICKEST_MOVE), _SLOWEST_MOVE)
+        longest = int(max(seconds / each, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
+        # A search may start afresh in the middle of a game, where the layout is still being found out.
+        models = (model and dataclasses.replace(model, _layout={}) for model in (a, b))
+        one, other = (Searching({"seconds": each}, {"evaluator": model}, None) for model in models)
+        self._seed += 1
+        setups, seats = Setups(self._state, self._seed), self._state.players
         opening = 0 if has_luck(setups.traits) or seats == 1 else 2
-        fixtures = [Fixture(setups, players, self.seed, opening) for players in ((one, other), (other, one))]
-        stopped, numbers, rounds = threading.Event(), itertools.count(), list[tuple[float, float]]()
+        fixtures = [Fixture(setups, players, self._seed, opening) for players in ((one, other), (other, one))]
+        stopped, numbers = threading.Event(), itertools.count()
+        rounds, unfinished = list[tuple[float, float]](), list[int]()
 
-        def game(fixture: Fixture, number: int) -> Any:
-            referee = _Referee(fixture, number)
-            referee.stopped = stopped
-            return referee.run()
+        def worth(fixture: Fixture, number: int) -> float:
+            """To the fixture's first player: its score if it is alone, or else its share of the point."""
+            referee = _Referee(fixture, number, stopped, longest)
+            try:
+                game = referee.run()
+            except _UnfinishedError:
+                unfinished.append(number)
+                return self._unfinished_worth(referee.live.state, setups.traits.running_score)
+            finally:
+                with self._lock:
+                    self._layout = shared(self._layout, referee.layout)
+            return game.scores[0] if seats == 1 and game.scores else game.points
 
         def play_rounds(deadline: float) -> None:
             while (number := next(numbers)) < 2 or time.perf_counter() < deadline:
                 if seats == 1:
-                    rounds.append((game(fixtures[0], number).scores[0], game(fixtures[1], number).scores[0]))
+                    rounds.append((worth(fixtures[0], number), worth(fixtures[1], number)))
                 else:
-                    points = fmean(game(fixtures[0], seats * number + seat).points for seat in range(seats))
+                    points = fmean(worth(fixtures[0], seats * number + seat) for seat in range(seats))
                     rounds.append((points, 1 / seats))
 
         for player in (one, other):
-            player.seat(self.state, 0, 0)  # whatever has to be compiled is not on the match's clock
-        jobs = [self.pool.submit(play_rounds, time.perf_counter() + seconds) for _ in range(self.threads)]
+            player.seat(self._state, 0, 0)  # whatever has to be compiled is not on the match's clock
+        jobs, deadline = list[futures.Future[None]](), time.perf_counter() + seconds
         try:
-            for job in futures.as_completed(jobs):
-                job.result()
+            for _ in range(self._threads):
+                jobs.append(self._pool.submit(play_rounds, deadline))
+            waiting = set(jobs)
+            while waiting:
+                done, waiting = futures.wait(waiting, _TICK_SECONDS)
+                for job in done:
+                    job.result()
+                self._tick()
         finally:
             stopped.set()
             futures.wait(jobs)
-        return rounds, each
+        return _Match(rounds, each, len(unfinished))
+
+    def _unfinished_worth(self, state: Game, running_score: bool) -> float:
+        if state.players > 1:
+            return 1 / state.players
+        return float(state.score(0)) if running_score else min(self._found.scores)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from playout.api.live_game import has_luck
+from playout.api.model.layout import shared
 from playout.api.model.model import Mix, Model, Strength, require_learnable
 from playout.api.model.survey import survey
 from playout.api.options import MOST_THREADS
@@ -93,11 +94,21 @@ def _showing(
 
     def show(now: LearningProgress) -> None:
         if progress or (progress is None and sys.stderr and sys.stderr.isatty()):
-            strength = f", {now.strength.brief()}" if now.strength else ""
+            strength = f", {_in_brief(now.strength)}" if now.strength else ""
             line.show(now.share, f"{now.stage}, {now.games:,} games{strength}")
 
     with contextlib.closing(line):
         yield show
+
+
+def _in_brief(strength: Strength) -> str:
+    """Short enough for 80 columns."""
+    if strength.elo is not None:
+        return f"{strength.score:.0%} of the points"
+    own, other = (
+        f"{one:,.0f}" if abs(one) >= 100 else f"{one:.3g}" for one in (strength.score, strength.baseline)
+    )
+    return f"score {own} vs {other}"
 
 
 class _Course:
@@ -112,18 +123,26 @@ class _Course:
     ) -> None:
         self._state, self._seconds, self._pool, self._report = state, seconds, pool, report
         traits, found = traits_of(state), survey(state)
+        if resume:
+            found = found._replace(layout=shared(found.layout, resume._layout))
         rules = CompiledRules(state, traits, Objective(0, 1.0, NO_HORIZON), for_model=True)
         width = _WIDE if seconds * len(seeds) >= _LEAST_FOR_WIDE else _NARROW
         self._trainer = Trainer(rules, found, seeds, resume or (Reading(found.forms), width))
         self._is_long, self._rival = seconds >= _LEAST_FOR_CHOICES, None
-        if "features" in traits.hooks and self._is_long and not resume:
+        if "features" in traits.hooks and not resume and (self._is_long or self._trainer.is_cut_short):
             with contextlib.suppress(NotImplementedError):  # as an adapted game says that it has none
                 self._rival = Trainer(rules, found, seeds, (Reading({}, from_features=True), width))
-        self._judge = Judge(state, pool, len(seeds), seeds[0] % 2**31)
+        if self._rival and self._trainer.is_cut_short and not self._rival.is_cut_short:
+            self._trainer, self._rival = self._rival, self._trainer
+        self._judge = Judge(state, found, pool, len(seeds), seeds[0] % 2**31, self._tell)
         self._first_rate = _RESUMED_AT if resume else 0.0
         self._mix = resume._mix if resume else self._first_mix()
+        # The search is compiled for each rule that will be tried, before the clock starts.
+        for mix in (self._mix, _other_rule(self._mix))[: 1 + self._is_long]:
+            Tree(state, evaluator=self._trainer.model(mix))
         self._checked = [resume] if resume else []
         self._strength: Strength | None = None
+        self._stage = "learning"
         self._started = self._reported = time.perf_counter()
 
     def _first_mix(self) -> Mix:
@@ -140,13 +159,13 @@ class _Course:
     def _match_seconds(self, share: float) -> float:
         return min(share * self._seconds, _LONGEST_MATCH)
 
-    def _tell(self, stage: str) -> None:
-        self._reported = time.perf_counter()
+    def _tell(self, stage: str | None = None) -> None:
+        self._stage, self._reported = stage or self._stage, time.perf_counter()
         share = min((self._reported - self._started) / self._seconds, 1)
-        self._report(LearningProgress(stage, share, self._trainer.games, self._strength))
+        self._report(LearningProgress(self._stage, share, self._trainer.games, self._strength))
 
     def complete(self) -> Model:
-        if self._rival:
+        if self._rival and self._is_long:
             self._hold_contest(self._rival)
         matches = self._match_seconds(_LAST_MATCH) + self._is_long * _CHALLENGES * self._match_seconds(
             _CHALLENGE
@@ -174,7 +193,7 @@ class _Course:
                 return
 
     def _hold_contest(self, rival: Trainer) -> None:
-        """The game's own features replace the position only if they win."""
+        """Between the position and `features()`. The rival's inputs replace the others only if they win."""
         for trainer in (self._trainer, rival):
             now = time.perf_counter()
             self._train(trainer, now + self._match_seconds(_CONTEST), now, now + self._seconds)
@@ -196,7 +215,7 @@ class _Course:
         self._tell("measuring")
         model = self._trainer.model(self._mix)
         self._strength = self._judge.strength(model, self._match_seconds(share), self._trainer.length)
-        self._checked.append(dataclasses.replace(model, strength=self._strength))
+        self._checked.append(dataclasses.replace(self._judge.fitted(model), strength=self._strength))
         return self._checked[-1]
 
     def best_so_far(self) -> Model:
@@ -206,7 +225,7 @@ class _Course:
             (least, _), best = max(measured, key=lambda pair: pair[0][0])
             if least > measured[-1][0][1]:
                 return best
-        return self._trainer.model(self._mix)
+        return self._judge.fitted(self._trainer.model(self._mix))
 
 
 def _other_rule(mix: Mix) -> Mix:

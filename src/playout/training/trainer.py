@@ -30,6 +30,7 @@ _SAMPLES = 20_000  # that each thread keeps
 _MOST_SAMPLE_MOVES = 400
 _UNBOUNDED = 1e300
 _FIRST_SPREAD = 0.05
+_LARGEST_SCORE = 1e100  # and its inverse the least. Sums of their squares must fit in a float
 # Chosen by matches, in games of several kinds.
 _RATE, _LAST_RATE = 0.008, 0.05  # the latter as a share of the former
 _WIDE_RATE, _NARROW_RATE, _HEAD_RATE = 16.0, 0.1, 0.02  # times `_RATE`. The first is for a single token
@@ -116,6 +117,7 @@ class Trainer:
         ]
         self._rounds, self.length, self._counted = 0, found.decisions, (0, 0)
         self._replays, most_tokens = _FEWEST_REPLAYS, self._count_tokens()
+        self.is_cut_short = most_tokens > MOST_TOKENS  # positions are too large to be read whole
         for learner in self._learners:
             learner.make_room(2 * most_tokens + 32)
 
@@ -126,6 +128,11 @@ class Trainer:
 
     def _first_scaling(self) -> Scaling:
         traits, scores = self._rules.traits, self._found.scores
+        if (largest := max(map(abs, scores))) and not 1 / _LARGEST_SCORE < largest < _LARGEST_SCORE:
+            raise ModelError(
+                f"{traits.name} has scores such as {largest:.3g}, too extreme to learn. "
+                "Have score() give them in another unit, or their logarithm."
+            )
         mean = 0.0 if traits.zero_sum else statistics.fmean(scores)
         scale = statistics.pstdev(scores, mean) or abs(mean) or 1.0
         return Scaling(mean, scale, *self._bounds(min(scores), max(scores)))

@@ -30,7 +30,8 @@ _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tree:
     """The engine as it plays by default."""
     own = getattr(type(state), "selection", None) and state.selection
-    own = PUCT() if options.get("evaluator") else own
+    if evaluator := options.get("evaluator"):
+        own = PUCT() if callable(evaluator) else evaluator._selection()
     selection = (
         None if c is None else dataclasses.replace(own if isinstance(own, RAVE | PUCT) else UCT(), c=c)
     )

@@ -81,9 +81,9 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         raise ValueError
     strength = None
     if header["strength"]:
-        games, seconds, score, baseline, elo, (low, high) = header["strength"]
+        games, seconds, score, baseline, elo, (low, high), *unfinished = header["strength"]
         figures = float(seconds), float(score), float(baseline), None if elo is None else float(elo)
-        strength = Strength(int(games), *figures, (float(low), float(high)))
+        strength = Strength(int(games), *figures, (float(low), float(high)), *map(int, unfinished))
     return {
         "game": str(header["game"]),
         "games": require_count("games", header["games"], least=0),

@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from playout.api.model.survey import layout_of
+from playout.api.model.layout import Layout, difference, layout_of
 from playout.contract.errors import ModelError
 from playout.contract.game import Game, is_compiled
 from playout.contract.inputs import Reading
@@ -44,6 +44,7 @@ class Strength(NamedTuple):
     baseline: float
     elo: float | None
     interval: tuple[float, float]
+    unfinished: int = 0  # games that were cut off, since they seemed not to end
 
     @property
     def is_better(self) -> bool:
@@ -66,7 +67,8 @@ class Strength(NamedTuple):
         verdict = (
             "" if self.is_better else " It is worse." if high < 0 else " That does not show it to be better."
         )
-        return f"The model {self.brief()} {figures}.{verdict}"
+        cut = f" Games cut off before their end: {self.unfinished}." if self.unfinished else ""
+        return f"The model {self.brief()} {figures}.{verdict}{cut}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +77,9 @@ class Model:
 
     game: str  # the class's name
     games: int  # that it has learned from
-    strength: Strength | None  # None if learning was interrupted before any match
+    strength: Strength | None  # None if learning was interrupted, and no match has measured these weights
     _declared: dict[str, Any]
-    _layout: dict[str, Any]
+    _layout: Layout
     _reading: Reading
     _mix: Mix
     _scaling: Scaling
@@ -130,13 +132,14 @@ class Model:
             ("version", self._declared, declared_by(traits)),
             ("layout", self._layout, layout_of(state)),
         ):
-            # A list may be too short to count in a position of a kind that was never surveyed.
-            for name in [name for name in then if name in now or not name.startswith("len(")]:
-                if (found := now.get(name, "missing")) != then[name]:
-                    raise ModelError(
-                        f"this model is for another {kind} of {self.game}: `{name}` was {then[name]}, "
-                        f"and is now {found}. Learn a new one."
-                    )
+            if change := difference(then, now):
+                raise ModelError(
+                    f"this model is for another {kind} of {self.game}: {change}. Learn a new one."
+                )
+        if self._reading.from_features and "features" not in traits.hooks:
+            raise ModelError(
+                f"this model reads {self.game}.features(), which is now missing. Learn a new one."
+            )
 
 
 def declared_by(traits: Traits) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import collections
 import enum
-import inspect
 import itertools
 import numbers
 import statistics
@@ -10,8 +9,9 @@ from collections.abc import Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
 from playout.api.live_game import LiveGame
+from playout.api.model.layout import SEQUENCES, Layout, layout_of, shared
 from playout.contract import turns, validation
-from playout.contract.errors import attach_route
+from playout.contract.errors import GameError, attach_route
 from playout.contract.game import CHANCE, Game
 from playout.contract.inputs import DEEPEST, ITEMS, Form, joined
 from playout.contract.values import after_name, attributes, has_attributes
@@ -22,12 +22,11 @@ _PARTS = 150_000  # values looked at. Then the games go on unseen
 _LARGEST_READ_CONSTANT = 16  # a smaller one may only seem constant
 _FEW_KINDS, _FEW_TEXTS = 8, 32
 _HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their record
-_SEQUENCES = (list, tuple, collections.deque, bytearray)
 
 
 class Survey(NamedTuple):
     forms: dict[int, Form]
-    layout: dict[str, Any]  # see `layout_of`
+    layout: Layout
     scores: list[float]  # of all seats, at the ends of the games
     decisions: float  # in a game
     widest: int  # the most moves
@@ -44,15 +43,17 @@ def survey(start: Game) -> Survey:
         try:
             while not state.is_over():
                 if len(played) == validation.LONGEST_GAME:
-                    raise validation.endless(traits.name)
+                    raise GameError(
+                        f"{traits.name} is not over after {len(played):,} random moves, and a model learns "
+                        "from whole games. Have is_over() stop at a limit."
+                    )
                 if watcher.parts < _PARTS:
                     watcher.look_at(state)
-                    now = layout_of(state)
-                    layout = {name: size for name, size in layout.items() if now.get(name) == size}
                 if state.player != CHANCE:
                     decisions, widest = decisions + 1, max(widest, len(validation.listed_moves(state)))
                 played.append(turns.random_move(state, traits, rng))
                 live.play(played[-1])
+                layout = shared(layout, layout_of(state))
             scores += validation.final_scores(state, traits)
         except Exception as error:
             attach_route(error, played)
@@ -60,24 +61,6 @@ def survey(start: Game) -> Survey:
         lengths.append(decisions)
         moves += len(played)
     return Survey(watcher.forms(), layout, scores, max(statistics.fmean(lengths), 1), widest)
-
-
-def layout_of(state: Game) -> dict[str, Any]:
-    """Its attributes' names, the lengths of its containers, and the numbers that it was made with."""
-    settings = set(inspect.signature(type(state).__init__).parameters) - {"seed", "player"}
-    layout: dict[str, Any] = {}
-    for name, value in attributes(state).items():
-        is_setting = name in settings and type(value) in (int, float)
-        layout[name] = value if is_setting else "present"
-        for _ in range(DEEPEST):
-            if (
-                not (isinstance(value, (*_SEQUENCES, dict)) or getattr(value, "shape", None))
-                or len(value) < 2
-            ):
-                break
-            layout[f"len({name})"] = len(value)
-            name, value = f"{name}[0]", None if isinstance(value, dict) else value[0]
-    return {name: value for name, value in layout.items() if name not in ("rng", "player")}
 
 
 class _Sequence(tuple[Any, ...]):
@@ -121,7 +104,7 @@ class _Watcher:
         elif hasattr(value, "flat"):
             frozen, self.parts = value.tobytes(), self.parts + value.size // 64
             before -= value.size
-        elif isinstance(value, _SEQUENCES):
+        elif isinstance(value, SEQUENCES):
             frozen = _Sequence(self._frozen(item, below, owners, depth - 1) for item in value)
         elif isinstance(value, Mapping):
             items = value.items()

@@ -5,6 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 
+from playout.contract.errors import ModelError
 from playout.go.gtp.channel import Channel
 from playout.go.gtp.commands import Commands, Reply
 from playout.go.gtp.protocol import LONGEST_LINE, Command, GtpError, read_command, reply
@@ -58,7 +59,7 @@ def _stream(command: Command, lines: Iterator[str], channel: Channel) -> None:
 
 def _explain(error: Exception) -> str:
     """The reply's text. What the protocol has no words for goes to standard error."""
-    if not isinstance(error, GtpError):
+    if not isinstance(error, GtpError | ModelError):
         traceback.print_exception(error)
         return f"internal error: {type(error).__name__}: {error}"
     if error.__cause__:

@@ -1,0 +1,103 @@
+"""What all the positions of one game have in common, by which a model knows another version of it."""
+
+import collections
+import dis
+import enum
+import functools
+import inspect
+from types import CodeType
+from typing import Any
+
+from playout.contract.game import Game
+from playout.contract.inputs import DEEPEST
+from playout.contract.values import attributes
+
+Layout = dict[str, Any]
+SEQUENCES = (list, tuple, collections.deque, bytearray)
+_PRESENT = "present"  # with any value
+_NAMES = "vars(self)"
+_LONGEST_SETTING = 16  # items of a tuple
+_UNCHECKED = ("rng", "player")
+
+
+def layout_of(state: Game) -> Layout:
+    """Its attributes' names, the lengths of its containers, and the settings that it was made with."""
+    cls: type = type(state)
+    arguments, played, names = _declared(cls)
+    layout: Layout = {}
+    for name, value in attributes(state).items():
+        if name in _UNCHECKED:
+            continue
+        # A flag that `play` can set may stay as it is through all of learning, so it must not count.
+        is_setting = name.lstrip("_") in arguments and (name not in played or type(value) in (int, float))
+        layout[name] = _as_setting(value) if is_setting else _PRESENT
+        for _ in range(DEEPEST):
+            is_container = isinstance(value, (*SEQUENCES, dict)) or getattr(value, "shape", None)
+            if not is_container or len(value) < 2:
+                break
+            layout[f"len({name})"] = len(value)
+            name, value = f"{name}[0]", None if isinstance(value, dict) else value[0]
+    return layout | {_NAMES: names}
+
+
+def shared(layout: Layout, other: Layout) -> Layout:
+    """Without whatever differs between two positions of one game."""
+    return {
+        name: value if other[name] == value else _PRESENT
+        for name, value in layout.items()
+        if name in other and (other[name] == value or not name.startswith("len("))
+    }
+
+
+def difference(then: Layout, now: Layout) -> str | None:
+    """The first, in words."""
+    for name, value in then.items():
+        if name not in now:
+            # A list may be too short to count in a position of a kind that learning never met.
+            if not name.startswith("len("):
+                return f"`{name}` was {value}, and is now missing"
+        elif now[name] != value and _PRESENT not in (value, now[name]):
+            if name == _NAMES:
+                changed = {*str(value).split(", ")} ^ {*now[name].split(", ")}
+                return f"its `__init__` has gained or lost `{'`, `'.join(sorted(changed))}`"
+            return f"`{name}` was {value}, and is now {now[name]}"
+    return None
+
+
+def _as_setting(value: Any) -> Any:
+    """As JSON keeps it."""
+    if isinstance(value, enum.Enum):
+        return repr(value.name)
+    if isinstance(value, tuple) and len(value) <= _LONGEST_SETTING:
+        items = [*map(_as_setting, value)]
+        return _PRESENT if _PRESENT in items else f"({', '.join(map(str, items))})"
+    if hasattr(value, "item") and getattr(value, "shape", None) == ():
+        return _as_setting(value.item())
+    if isinstance(value, int | float) and value == value:
+        return value
+    return repr(value) if isinstance(value, str | None) else _PRESENT
+
+
+@functools.lru_cache(64)
+def _declared(cls: type[Game]) -> tuple[set[str], set[str], str]:
+    """The arguments of `__init__`, the attributes that `play` may set, and those that `__init__` does."""
+    arguments = set(inspect.signature(cls.__init__).parameters) - {"seed"}
+    names = _assigned(cls, "__init__") - {*_UNCHECKED}
+    return arguments, _assigned(cls, "play"), ", ".join(sorted(names))
+
+
+def _assigned(cls: type, method: str) -> set[str]:
+    """The attributes that a method assigns to, with the other methods that it names."""
+    found, seen, waiting = set[str](), set[CodeType](), _codes(cls, method)
+    while waiting:
+        if (code := waiting.pop()) not in seen:
+            seen.add(code)
+            found |= {one.argval for one in dis.get_instructions(code) if one.opname == "STORE_ATTR"}
+            waiting += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+            waiting += [other for name in code.co_names if name != "copy" for other in _codes(cls, name)]
+    return found
+
+
+def _codes(cls: type, name: str) -> list[CodeType]:
+    members = (vars(base).get(name) for base in cls.__mro__ if base is not Game)
+    return [inspect.unwrap(member).__code__ for member in members if inspect.isfunction(member)]
