@@ -203,7 +203,8 @@ SHARED_DRAWS = """
 """
 OWN_DRAWS = {
     "np.random": """
-        g.rand(); g.rand(2); g.randint(m + 1); g.randint(-5, 1 << 40, 3); bits(g.randn()); g.normal(m, 2, 4)
+        g.rand(); g.rand(2); g.randint(m + 1); g.randint(-5, 1 << 40, 3, np.int64); bits(g.randn())
+        g.normal(m, 2, 4); g.choice(5, 2); g.permutation(np.int64(4))
     """,
     "np.random.RandomState(1)": "g.randint(1, 7, size=(2, 2)); g.randint(9, dtype=np.int64)",
     "np.random.default_rng(1)": """
@@ -219,6 +220,11 @@ def test_random_numbers(generator):
     body = results_of(expressions_in(OWN_DRAWS[generator]) + expressions_in(SHARED_DRAWS))
     setup, top = f"{SETUP}self.cards = [*range(9)]", f"{TOP}g = {generator}\n"
     assert compare(body, setup, top, stochastic=True) == ([], 0, 0)
+
+
+def test_randint_is_limited_to_a_c_long():
+    outcome = compare("return np.random.randint(1 << 29 + m)", top=TOP, stochastic=True)
+    assert outcome == ([], 0, 3 if np.dtype(np.long).itemsize == 4 else 0)
 
 
 def test_windows_bytes_and_decimals():

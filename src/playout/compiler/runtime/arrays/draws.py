@@ -27,6 +27,7 @@ from playout.compiler.runtime.primitives import (
 _INTS = (int, np.integer)
 _MOST_FOR_FLOYD = 10000  # from a larger population, `Generator.choice` may sample in another way
 _LARGEST_PARAMETER = 1e18  # NumPy refuses a Poisson's mean that is not much larger
+_HAS_SHORT_LONG = np.dtype(np.long).itemsize == 4  # on Windows. `RandomState` draws C's longs
 _TOLERANCE = 1e-8  # for the sum of probabilities. NumPy's own is a little wider
 
 
@@ -66,6 +67,20 @@ def _between(source: Any, low: int, most: int) -> int:
 
 
 @expanded
+def _in_own_type(source: Any, drawn: Any) -> Any:
+    """Drawn ints, in the type that this generator gives by default."""
+    if _HAS_SHORT_LONG and not source[1] and isinstance(drawn, np.ndarray):
+        return drawn.astype(np.int32)
+    return drawn
+
+
+@expanded
+def _require_own_type(source: Any, least: int, most: int) -> None:
+    if _HAS_SHORT_LONG and not source[1] and not (least >= -(1 << 31) and most < 1 << 31):
+        hand_over()
+
+
+@expanded
 def _integers(source: Any, low: Any, high: Any, size: Any, dtype: Any, endpoint: Any) -> Any:
     start, stop = (0, low) if high is None else (low, high)
     if not isinstance(start, _INTS) or not isinstance(stop, _INTS) or scalar_named(dtype) is not np.int64:
@@ -73,7 +88,10 @@ def _integers(source: Any, low: Any, high: Any, size: Any, dtype: Any, endpoint:
     most = narrow(stop) - narrow(start) - (0 if endpoint else 1)
     if most < 0:
         hand_over()
-    return _drawn(size, np.int64, _between, source, narrow(start), narrow(most))
+    if dtype is int:
+        _require_own_type(source, narrow(start), narrow(start) + most)
+    drawn = _drawn(size, np.int64, _between, source, narrow(start), narrow(most))
+    return _in_own_type(source, drawn) if dtype is int else drawn
 
 
 @expanded
@@ -138,7 +156,8 @@ def _shuffle(items: Any, source: Fixed) -> None:
 def _permutation(given: Any, source: Fixed) -> Any:
     made = counted(0, max(narrow(given), 0), 1) if isinstance(given, _INTS) else packed_copy(as_array(given))
     _shuffle(made, source)
-    return made
+    is_counted_in_longs = isinstance(given, _INTS) and not isinstance(given, (np.int64, np.uint32, np.uint64))
+    return _in_own_type(source, made) if is_counted_in_longs else made
 
 
 def _by_weight(source: Fixed, limits: Any) -> int:
@@ -193,8 +212,9 @@ def _choice(given: Any, source: Fixed, size: Fixed, replace: Fixed, weights: Any
     count = narrow(given) if items is None else len(items)
     if count <= 0 or (items is not None and items.ndim > 1 and not source[1]):
         hand_over()
+    _require_own_type(source, 0, count - 1)
     places = _places(source, count, size, replace, weights)
-    return places if items is None else items[places]
+    return _in_own_type(source, places) if items is None else items[places]
 
 
 class _Draws:
