@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _MOST_IN_FLIGHT, _FEWEST_IN_FLIGHT = 512, 16
 _BYTES_IN_FLIGHT = 256 << 20
+_WAKE_SECONDS = 0.2  # Ctrl-C does not end a wait on Windows
 _ATTEMPTS = 3
 _CRASHED = "a player, evaluator or game crashed its whole process, or the workers keep being killed"
 
@@ -95,7 +96,7 @@ def _run(
                 running[future] = lost.pop()
             if not running:
                 return
-            done, _ = futures.wait(running, return_when=futures.FIRST_COMPLETED)
+            done, _ = futures.wait(running, _WAKE_SECONDS, futures.FIRST_COMPLETED)
             for future in sorted(
                 done, key=lambda future: future.cancelled() or future.exception() is not None
             ):

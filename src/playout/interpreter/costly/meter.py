@@ -19,6 +19,7 @@ from playout.interpreter.costly.spending import Spending, running_loop
 _log = logging.getLogger("playout")
 _starting_loop = threading.Lock()
 _MOMENT_SECONDS = 0.01
+_WAKE_SECONDS = 0.2  # Ctrl-C does not end a wait on Windows
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class Meter:
                 elif spending.is_halted or spending.error or (call.is_paid and spending.is_over):
                     raise Halted
                 elif call.is_paid and sum(f.call.is_paid for f in self._flights.values()) >= spending.at_once:
-                    self._room.wait()
+                    self._room.wait(_WAKE_SECONDS)
                 else:
                     if call.is_paid:
                         spending.charge()
@@ -126,7 +127,7 @@ class Meter:
         while self._is_flying(flight):
             if spending.is_halted:
                 raise Halted
-            flight.landed.wait()
+            flight.landed.wait(_WAKE_SECONDS)
 
     def _make(self, flight: _Flight) -> None:
         try:
