@@ -34,6 +34,8 @@ def test_the_other_player_chooses_by_their_own_card():
     ["kuhn_poker(players=3)", "leduc_poker", "universal_poker", "blackjack", "bargaining", "gin_rummy"],
 )
 def test_no_observation_depends_on_what_its_seat_cannot_see(name):
+    if name.partition("(")[0] not in pyspiel.registered_names():
+        pytest.skip("this build of OpenSpiel lacks the game")
     game, luck, seen = from_openspiel(after(name)), random.Random(0), set()
     for step in range(60):
         for seat in range(0 if game.is_over() else game.players):

@@ -43,6 +43,8 @@ def test_merged_suits_leave_the_other_hand_its_true_odds():
 
 @pytest.mark.parametrize("name", [THREE_HANDED, "leduc_poker(players=3)", "kuhn_poker(players=4)"])
 def test_more_players_cannot_see_each_others_cards(name):
+    if name.partition("(")[0] not in pyspiel.registered_names():
+        pytest.skip("this build of OpenSpiel lacks the game")
     state = dealt(name)
     seat, twins = state.current_player(), [*redraws(state, 60)]
     assert {twin.information_state_string(seat) for twin in twins} == {state.information_state_string(seat)}
