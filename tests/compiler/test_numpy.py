@@ -1,5 +1,7 @@
 """NumPy in compiled code gives the interpreter's answers, to the last bit."""
 
+import ctypes
+
 import pytest
 from differential import compare, native, probe
 
@@ -224,7 +226,7 @@ def test_random_numbers(generator):
 
 def test_randint_is_limited_to_a_c_long():
     outcome = compare("return np.random.randint(1 << 29 + m)", top=TOP, stochastic=True)
-    assert outcome == ([], 0, 3 if np.dtype(np.long).itemsize == 4 else 0)
+    assert outcome == ([], 0, 3 if ctypes.sizeof(ctypes.c_long) == 4 else 0)
 
 
 def test_windows_bytes_and_decimals():
