@@ -128,7 +128,9 @@ def _back_up_known(worker: Worker, variant: Variant) -> None:
     if known := worker.leaf or worker.repeated:
         for seat in range(search.players):
             scores[seat] = (search.lowest + search.highest) / 2
+        lock_node(search, view(TreeNode, known))
         appraise(search, view(TreeNode, known), scores)
+        unlock_node(search, view(TreeNode, known))
     back_up(worker, 0, scores, 1, variant)
     worker.simulations += 1
 

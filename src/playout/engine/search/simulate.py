@@ -18,7 +18,10 @@ def simulate(worker: Worker, variant: Variant) -> bool:
     """Leave every seat's score in the cursor: a proven position's own, or those of a playout."""
     cursor = worker.cursor
     if worker.leaf:
-        appraise(worker.search, view(TreeNode, worker.leaf), cursor.scores)
+        # Without the lock, an ARM core could see that the node is proven before it sees the proof's value.
+        lock_node(worker.search, node := view(TreeNode, worker.leaf))
+        appraise(worker.search, node, cursor.scores)
+        unlock_node(worker.search, node)
         return True
     if variant.is_redrawn and cursor.player == OVER:
         return True
