@@ -137,7 +137,8 @@ class _Course:
         self._judge = Judge(state, found, pool, len(seeds), seeds[0] % 2**31, self._tell)
         self._first_rate = _RESUMED_AT if resume else 0.0
         self._mix = resume._mix if resume else self._first_mix()
-        # The search is compiled for each rule that will be tried, before the clock starts.
+        # Each search that the matches will use is compiled before the clock starts.
+        Tree(state)
         for mix in (self._mix, _other_rule(self._mix))[: 1 + self._is_long]:
             Tree(state, evaluator=self._trainer.model(mix))
         self._checked = [resume] if resume else []
