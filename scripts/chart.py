@@ -1,4 +1,4 @@
-"""RootNoise docs/images/speed.svg from the first table of docs/benchmarks.md: `make screenshots`."""
+"""Draws docs/images/speed.svg from the first table of docs/benchmarks.md: `make screenshots`."""
 
 import re
 from html import escape

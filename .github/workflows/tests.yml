@@ -49,4 +49,4 @@ jobs:
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends gnugo fonts-dejavu-core
-      - run: make lint lint-page test
+      - run: make lint lint-page docs test

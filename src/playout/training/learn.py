@@ -37,6 +37,8 @@ _LEAST_FOR_CHOICES = 20.0  # seconds; with fewer, those matches would be too sho
 _NARROW, _WIDE, _LEAST_FOR_WIDE = 128, 256, 600.0  # the latter in seconds of all threads together
 _RESUMED_AT = 0.4  # of the way down the rates' schedule
 _REPORT_SECONDS = 0.25
+# What a playout counts for in a leaf's value: with uniform moves, and with the game's own `random_move`.
+_UNIFORM_SHARE, _INFORMED_SHARE = 0.25, 0.6
 
 
 class LearningProgress(NamedTuple):
@@ -147,13 +149,16 @@ class _Course:
         self._started = self._reported = time.perf_counter()
 
     def _first_mix(self) -> Mix:
-        """Playouts see tactics that the network misses, but are worth it only where they are quick."""
+        """Playouts see tactics that the network misses, but are worth it only if quick or informed."""
+        traits = traits_of(self._state)
+        if "random_move" in traits.hooks and not traits.running_score:
+            return Mix(False, 0.2, _INFORMED_SHARE)
         model, rates = self._trainer.model(Mix(False, 0.2, 0.0)), []
         for options in ({"evaluator": model}, {}):
             result = Tree(self._state, seed=0, solve=False, optimize=False, **options).search(seconds=0.03)  # type: ignore[arg-type]
             rates.append(result.simulations / result.seconds)
-        traits = traits_of(self._state)
-        mix = Mix(False, 0.2, 0.25 if rates[0] < 1.6 * rates[1] and not traits.running_score else 0.0)
+        are_quick = rates[0] < 1.6 * rates[1] and not traits.running_score
+        mix = Mix(False, 0.2, _UNIFORM_SHARE if are_quick else 0.0)
         # Priors make a search deep, which pays against an opponent but not against luck.
         return mix if has_luck(traits) or traits.players == 1 else _other_rule(mix)
 
@@ -234,7 +239,7 @@ def _other_rule(mix: Mix) -> Mix:
 
 
 def _other_playouts(mix: Mix) -> Mix:
-    return mix._replace(playout_share=0.0 if mix.playout_share else 0.25)
+    return mix._replace(playout_share=0.0 if mix.playout_share else _UNIFORM_SHARE)
 
 
 def _other_exploration(mix: Mix) -> Mix:
