@@ -173,6 +173,12 @@ def test_a_cycle_is_left_by_its_winning_exit(either, solve, threads):
     assert result.line[:2] == [0, 1]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sure_win_goes_before_a_cycle_that_promises_the_same(either, seed):
+    game = either(Keyed)({0: [1, 2], 1: [0]}, {}, {2: (1, -1)})
+    assert playout.search(game, simulations=500, seed=seed).move == 1
+
+
 def test_a_false_claim_of_zero_sum(either):
     with pytest.raises(playout.GameError, match=r"declares zero_sum, but score\(\) gives 1 and 0"):
         playout.search(either(Duel)({0: [1]}, {}, {1: (1, 0)}), simulations=5, seed=0)

@@ -14,7 +14,7 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
     """A node's visited edges, best first.
 
     Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
-    whose best has a lower mean, and after them otherwise.
+    whose best has a lower mean, or promises the same gain, and after them otherwise.
     """
     by_visits = final == "visits" or node.turn not in (Turn.CHOICE, Turn.SAMPLED)
     unproven = [edge for edge in node.edges if edge.proven is None]
@@ -26,5 +26,8 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
         key=lambda e: (-mean_of(e), e.move != node.best, -e.plies if mean_of(e) < node.middle else e.plies)
     )
     rival = mean_of(unproven[0]) if unproven and not (node.proven or unproven[0].cut) else -math.inf
-    ahead = sum(rival < mean_of(edge) == mean_of(proven[0]) for edge in proven)
+    sure = mean_of(proven[0])
+    # An open move that only promises the same gain may be a cycle that never collects it.
+    leads = rival < sure or (sure > node.middle and math.isclose(rival, sure, rel_tol=1e-9))
+    ahead = sum(leads and mean_of(edge) == sure for edge in proven)
     return [*proven[:ahead], *unproven, *proven[ahead:]]

@@ -182,7 +182,10 @@ class Store:
         values = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
         best = rows[node.best - 1][3] if node.best else None
         seat, proven = node.player % players, bool(node.proven) and node.turn != Turn.CUT_OFF
-        middle = (self.extremes[seat] + self.extremes[players + seat]) / 2 if players > 1 else -math.inf
+        low, high = self.extremes[seat], self.extremes[players + seat]
+        # While the mover has only ever had one score, the other players' show whether it is a good one.
+        middle = (low + high) / 2 if low != high else sum(self.extremes[:players]) / players
+        middle = middle if players > 1 else -math.inf
         counts = node.player, node.visits, node.own
         return NodeData(*counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address)
 
