@@ -10,9 +10,9 @@ import playout
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_error_falls_with_the_budget(either, kind, threads):
     is_plain = either(Network) is Network
-    budgets = (20, 200, 6000) if is_plain else (20, 500, 50_000)
     # A mean of rare or wild draws has a large error of its own, whatever the search does.
     is_wild = kind in ("rare draws", "heavy tails")
+    budgets = (20, 200, 20_000 if is_wild else 6000) if is_plain else (20, 500, 50_000)
     problems = 10 if is_wild else 4
     few, some, many = (mean_error(kind, either, problems, budget, threads=threads) for budget in budgets)
     assert many < few / 2

@@ -9,6 +9,8 @@ from playout.native.rng import draw_fraction, share_at
 from playout.native.structs import address_of, floats_at, view
 
 _GOLDEN_STEP = 0.6180339887498949
+# After so many visits, an outcome is tried again if the thread that is trying it has been held up.
+_PATIENCE = 64
 
 
 def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
@@ -23,7 +25,8 @@ def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
 def choose_listed(search: Search, node: TreeNode) -> int:
     for index in range(node.tried if tries_all_outcomes(search, node) else 0):
         edge = edge_at(node, index)
-        if not (edge.visits or edge.pending) and words_of(edge)[search.probability_word] > 0:
+        is_due = not edge.visits and edge.pending * _PATIENCE <= node.visits
+        if is_due and words_of(edge)[search.probability_word] > 0:
             return index
     return share_at(
         _next_point(node), floats_at(node.edges + 8 * search.probability_word), node.tried, node.edge_words
