@@ -110,7 +110,9 @@ class Thread:
 
     def fail(self) -> NoReturn:
         if self.walker.cursor.fault == Fault.MEMORY:
-            raise MemoryError("the system has no more memory for the tree; set a lower memory= cap")
+            raise MemoryError(
+                "the system has no more memory or address space for the tree; set a lower memory= cap"
+            )
         if self.walker.cursor.fault == Fault.WIDE:
             raise GameError(
                 f"{self.rules.traits.name} has offered more than {MOST_MOVES:,} different moves after one "
