@@ -64,11 +64,17 @@ def test_pruning_spares_the_favourites_among_nearly_equal_moves(seed):
         assert sum(reply.visits for reply in move.children) == move.visits - 1
 
 
-def test_a_seed_still_decides_the_result_and_proofs_still_come():
-    tree = playout.Tree(ConnectFour(), memory="1MB", seed=0)
+@pytest.mark.parametrize(("selection", "part"), [(None, 5000), (playout.UCT(c=1), 10_000)])
+def test_a_seed_still_decides_the_result(selection, part):
+    """Neither search runs in bursts, which the end of a budget would cut short."""
+    options = {"selection": selection, "seed": 0}
+    tree = playout.Tree(ConnectFour(), memory="1MB", **options)
     for _ in range(6):
-        parts = tree.search(simulations=10_000)
-    assert parts.moves == playout.search(ConnectFour(), simulations=60_000, memory=10**6, seed=0).moves
+        parts = tree.search(simulations=part)
+    assert parts.moves == playout.search(ConnectFour(), simulations=6 * part, memory=10**6, **options).moves
+
+
+def test_proofs_still_come():
     compiled = playout.compiled(type("Nim", (Nim,), {}))
     result = playout.search(compiled(19), simulations=10**7, memory="1 mb", transpositions=False, seed=0)
     assert (result.move, result.proven) == (3, 1)
