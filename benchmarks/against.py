@@ -42,8 +42,9 @@ import sys, time, playout
 from importlib import import_module as load
 from playout import games
 for line in sys.stdin:
-    make, simulations, seed = eval(line)
-    tree = playout.Tree(eval(make), seed=seed, solve=False)
+    make, simulations, seed, c = eval(line)
+    rule = {} if c is None else {"selection": playout.UCT(c), "transpositions": False}
+    tree = playout.Tree(eval(make), seed=seed, solve=False, **rule)
     started = time.process_time()
     print(tree.search(simulations=simulations).simulations / (time.process_time() - started), flush=True)
     del tree
@@ -56,8 +57,8 @@ def start(checkout):
     return subprocess.Popen([sys.executable, "-c", SERVER], env=os.environ | {"PYTHONPATH": path}, **pipes)
 
 
-def rate(server, name, seed):
-    print(repr((*GAMES[name], seed)), file=server.stdin)
+def rate(server, name, seed, c):
+    print(repr((*GAMES[name], seed, c)), file=server.stdin)
     return float(server.stdout.readline())
 
 
@@ -66,11 +67,13 @@ def main():
     parser.add_argument("checkout", type=Path)
     parser.add_argument("games", nargs="*", metavar="GAME", help=f"any of {', '.join(GAMES)}; default: all")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--c", type=float, help="textbook UCT with this constant, not each side's defaults")
     arguments = parser.parse_args()
     with start(Path(__file__).parent.parent) as ours, start(arguments.checkout.resolve()) as theirs:
         for name in arguments.games or GAMES:
             _, *pairs = [
-                (rate(ours, name, seed), rate(theirs, name, seed)) for seed in range(arguments.rounds + 1)
+                (rate(ours, name, seed, arguments.c), rate(theirs, name, seed, arguments.c))
+                for seed in range(arguments.rounds + 1)
             ]
             here, there = map(statistics.median, zip(*pairs, strict=True))
             ratio = statistics.median(one / other for one, other in pairs)
