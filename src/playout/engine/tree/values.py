@@ -52,7 +52,7 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
     if node.weight:
         for seat in range(search.players):
             values[seat] = totals[seat] / node.weight
-        if search.leans_to_best:
+        if search.leans_to_best and node.tried > 1:
             _refine(search, node, values)
     if node.best:
         best = edge_at(node, node.best - 1)
@@ -97,7 +97,7 @@ def tries_all_outcomes(search: Search, node: TreeNode) -> bool:
 
 def _weigh_outcomes(search: Search, node: TreeNode, values: Array[float]) -> None:
     """By their probabilities, which their visits no longer follow."""
-    for seat in range(search.players):
+    for seat in range(1 if search.zero_sum else search.players):
         known, total = 0.0, 0.0
         for index in range(node.tried):
             edge = edge_at(node, index)
@@ -106,3 +106,5 @@ def _weigh_outcomes(search: Search, node: TreeNode, values: Array[float]) -> Non
                 known += probability
                 total += probability * seat_total(search, node, edge, seat) / edge.visits
         values[seat] = total / known if known > 0 else values[seat]
+    if search.zero_sum:
+        values[1] = 0.0 - values[0]
