@@ -134,7 +134,11 @@ def test_an_async_member_is_never_ignored():
         def play(self, move):
             return asyncio.sleep(0)
 
-    for game in (Free, Wrapped):
+    class WrappedEnd(Wrapped):
+        def is_over(self):
+            return asyncio.sleep(0, False)
+
+    for game in (Free, Wrapped, WrappedEnd):
         with pytest.raises(playout.GameError, match=r"is async.*costly = True"):
             playout.search(game(), simulations=5)
 

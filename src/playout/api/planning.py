@@ -13,7 +13,7 @@ from playout.contract.errors import GameError, GameOverError, ObservationWarning
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.validation import Traits, traits_of
+from playout.contract.validation import Traits, refuse_coroutine, traits_of
 from playout.engine.driver.plan import Plan, exploration_of
 from playout.engine.selection.branching import AdaptiveBranching
 from playout.engine.selection.puct import PUCT
@@ -35,6 +35,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     except Exception as error:
         attach_route(error, [])
         raise
+    refuse_coroutine(state, "is_over", over)
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
     selection = options.selection or _usual_selection(state, options)

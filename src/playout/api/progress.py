@@ -10,6 +10,7 @@ from typing import Any
 from playout.api.result import Result, describe_value
 from playout.contract.validation import is_async
 from playout.engine.driver.budget import Budget
+from playout.inspection.wording import counted
 
 Progress = bool | Callable[[Result], Any] | None
 _BAR_WIDTH = 20
@@ -75,7 +76,7 @@ class StatusLine:
 def _in_words(result: Result) -> str:
     # A model's move is any text, which must not steer the terminal.
     name = "".join(one if one.isprintable() else " " for one in result._names[0][:_LONGEST_NAME])
-    calls = f", {result.calls:,} calls" if result.calls else ""
+    calls = f", {counted(result.calls, 'call')}" if result.calls else ""
     choice = "" if result.value is None else f", best {name}"
     return (
         f"{result.simulations:,} simulations{calls}, {result.seconds:.1f} s, {describe_value(result)}{choice}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from playout.contract.arguments import require_count, require_number
 from playout.contract.solutions import Solution
-from playout.inspection.wording import show_value
+from playout.inspection.wording import counted, show_value
 
 _ROWS_SHOWN = 20
 
@@ -108,9 +108,10 @@ class Result:
         choice = "chance moves" if self.value is None else f"best {self._names[0]}"
         lines.append(f"{choice}, {describe_value(self)}, line {' '.join(self._line_names)}")
         if self.best:
-            lines.append(f"the best solution scores {self.best.score:g} in {len(self.best.moves):,} moves")
-        calls = f" and {self.calls:,} calls" if self.calls else ""
-        lines.append(f"{self.simulations:,} simulations{calls} in {self.seconds:.3g} s")
+            length = counted(len(self.best.moves), "move")
+            lines.append(f"the best solution scores {self.best.score:g} in {length}")
+        calls = f" and {counted(self.calls, 'call')}" if self.calls else ""
+        lines.append(f"{counted(self.simulations, 'simulation')}{calls} in {self.seconds:.3g} s")
         return "\n".join(lines)
 
 

@@ -12,6 +12,7 @@ from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.contract.errors import BudgetError, GameOverError
 from playout.engine.driver.budget import Budget, Run
+from playout.inspection.wording import counted
 
 if TYPE_CHECKING:
     import asyncio
@@ -112,7 +113,7 @@ def _concluded(tree: "Tree", run: Run) -> Result:
 
 def _too_few(run: Run) -> BudgetError:
     return BudgetError(
-        f"the search ended after {run.calls} calls, before it had a move to recommend. "
+        f"the search ended after {counted(run.calls, 'call')}, before it had a move to recommend. "
         "A Tree keeps their answers, and can search on"
     )
 

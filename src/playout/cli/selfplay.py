@@ -20,6 +20,7 @@ from playout.cli.failures import (
 from playout.cli.guidance import load_evaluator, read_selection
 from playout.cli.positions import set_up
 from playout.cluster.scheduler import connected
+from playout.inspection.wording import counted
 from playout.training.selfplay import selfplay
 
 
@@ -55,7 +56,7 @@ def run(
     if as_json:
         print(json.dumps({"games": options["games"], "shards": [*map(str, paths)], "seconds": seconds}))
     else:
-        shards = f"{len(paths):,} shard{'s' * (len(paths) != 1)}"
+        shards = counted(len(paths), "shard")
         print(f"{options['games']:,} games are in {shards} in {out} ({seconds:.1f} s)")
 
 

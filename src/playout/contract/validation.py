@@ -254,10 +254,15 @@ def play(state: Game, move: Any) -> None:
         require_played_in_place(state, returned)
 
 
-def require_played_in_place(state: Game, returned: object) -> None:
+def refuse_coroutine(state: Game, member: str, returned: object) -> None:
+    """A plain `def` that wraps an async function hides it from `traits_of`."""
     if inspect.iscoroutine(returned):
         returned.close()
-        raise GameError(_never_awaited(type(state).__name__, "play"))
+        raise GameError(_never_awaited(type(state).__name__, member))
+
+
+def require_played_in_place(state: Game, returned: object) -> None:
+    refuse_coroutine(state, "play", returned)
     if returned is not state and isinstance(returned, Game):
         raise GameError(
             f"{type(state).__name__}.play() returned a new position. It must change self instead."

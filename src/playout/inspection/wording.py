@@ -10,6 +10,10 @@ from playout.contract.move_text import join_names
 _LONG_DECIMAL = re.compile(r"\d+\.\d{7,}(?:e-?\d+)?")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def show_value(value: float | None) -> str:
     if value is None:
         return "-"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from playout.inspection.wording import counted
 from playout.study.estimates import FEWEST_GAMES, Estimate
 from playout.study.figures import Figures
-from playout.study.wording import Format, budget, counted, listed, number, percent, stated
+from playout.study.wording import Format, budget, listed, number, percent, stated
 
 Studies = Mapping[str, Figures]
 _TOPICS = ("Balance", "Score", "Skill", "Tension", "Pace")

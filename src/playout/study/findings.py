@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from playout.inspection.wording import counted
 from playout.study.estimates import FEWEST_GAMES
 from playout.study.figures import Figures
 from playout.study.lead import LEAST_BUDGET
 from playout.study.outcomes import Rung, side_of
 from playout.study.playing import kind_of
-from playout.study.wording import budget, counted, listed, number, percent, short, span, stated
+from playout.study.wording import budget, listed, number, percent, short, span, stated
 
 _EARLY, _LATE = 1 / 3, 2 / 3  # of a game
 _MANY_DRAWS = 0.5

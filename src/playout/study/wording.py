@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
+from playout.inspection.wording import counted
 from playout.study.estimates import Estimate
 
 Format = Callable[[float], str]
@@ -37,10 +38,6 @@ def span(estimate: Estimate, show: Format = number) -> str:
 
 def stated(estimate: Estimate, show: Format = number, unit: str = "") -> str:
     return f"{fitted(estimate, show)(estimate)}{unit} ({span(estimate, show)})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def budget(simulations: int) -> str:

@@ -12,6 +12,7 @@ from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
 from playout.contract.validation import LONGEST_GAME, traits_of
+from playout.inspection.wording import counted
 from playout.native.rng import Rng
 
 _MOST_MOVES = 20_000  # over all games: long games get fewer
@@ -46,11 +47,13 @@ class CheckReport:
 
     def __str__(self) -> str:
         if self.calls:
-            return f"No faults in {self.moves:,} moves of one game, which took {self.calls:,} calls."
+            moves, calls = counted(self.moves, "move"), counted(self.calls, "call")
+            return f"No faults in {moves} of one game, which took {calls}."
         both = " Compiled and interpreted, the rules agree." if self.compiled else ""
         return (
-            f"No faults in {self.games} random games ({self.moves:,} moves).{both}\n"
-            f"The longest game had {self.longest:,} moves, the widest choice was among {self.widest:,}, "
+            f"No faults in {counted(self.games, 'random game')} ({counted(self.moves, 'move')}).{both}\n"
+            f"The longest game had {counted(self.longest, 'move')}, "
+            f"the widest choice was among {self.widest:,}, "
             f"and scores ran from {self.lowest_score:g} to {self.highest_score:g}."
         ) + describe_ways_out(self._ways_out)
 

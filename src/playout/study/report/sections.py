@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from playout.inspection.wording import counted
 from playout.study import differences
 from playout.study.figures import Figures
 from playout.study.moves import MoveUse
 from playout.study.outcomes import Rung, Seat
 from playout.study.report.charts import COLORS, Row, bars, histogram, lead_curves
 from playout.study.report.markup import Content, Markup, tag
-from playout.study.wording import budget, counted, listed, number, percent, short, stated
+from playout.study.wording import budget, listed, number, percent, short, stated
 
 _MOVES_AT_EACH_END, _MOST_MOVES = 7, 400
 _SENTENCE_END = re.compile(r"(?<=[^.]\.) ")
