@@ -23,9 +23,9 @@ def start_from(worker: Worker, depth: int, node: int) -> None:
 @in_line
 def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
     """Add an edge to the path. A caller that `claims` it with a virtual loss has locked the node."""
-    edge, depth = edge_at(node, index), worker.depth
+    edge, depth, cursor = edge_at(node, index), worker.depth, worker.cursor
     if depth >= LONGEST_GAME:
-        worker.cursor.fault = Fault.ENDLESS
+        cursor.fault = Fault.ENDLESS
         return False
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
@@ -38,9 +38,9 @@ def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
         edge.pending += 1
     step = step_at(worker, depth)
     step.node, step.edge, step.pending, step.is_aside = node, index, claims, False
-    worker.cursor.trail[depth] = edge.move
-    worker.cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
-    worker.depth = worker.cursor.length = depth + 1
+    cursor.trail[depth] = edge.move
+    cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
+    worker.depth = cursor.length = depth + 1
     if edge.shared:
         stop_at_cycle(worker)
     return True

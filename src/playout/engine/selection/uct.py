@@ -50,14 +50,14 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
             row = formulas_of(table, visits)
             score = edge.total * row.inverse + weight * row.inverse_root
         elif edge.verdict != OPEN:
-            continue
+            score = -math.inf  # a `continue` here would have LLVM nest two loops, which is slower
         elif visits := edge.visits + edge.pending:
             total = edge.total + edge.pending * worst_score(search, node)
             score = (total + weight * math.sqrt(visits)) * (1 / visits)
         else:
             if (rank := break_tie(worker, prior_factor(search, edge, candidates), candidates)) > best_untried:
                 best, best_score, best_untried = index, math.inf, rank
-            continue
+            score = -math.inf
         best, best_score = index if score > best_score else best, score if score > best_score else best_score
     return best
 
