@@ -258,3 +258,18 @@ def test_the_command_learns_and_the_others_use_its_model(tmp_path, monkeypatch):
         "match", "tictactoe", "simulations=30,evaluator=TicTacToe.model", "random", "--games", "2"
     )
     assert "2 games" in played.stdout and "forfeit" not in played.stdout, played.output
+
+
+@pytest.mark.parametrize("last_toll", [0, 40])
+def test_a_score_that_never_falls_is_never_expected_to(last_toll):
+    @playout.compiled
+    class Tolled(Rolls):
+        def score(self, player):
+            return self.total - last_toll * self.is_over()
+
+    model = playout.learn(Tolled(), seconds=0.5, seed=0)
+    gloomy = dataclasses.replace(model, _scaling=model._scaling._replace(mean=-1000.0))
+    state = Tolled()
+    state.play(6)
+    value = playout.search(state, evaluator=gloomy, simulations=2, seed=0).value
+    assert value < -500 if last_toll else value >= 3

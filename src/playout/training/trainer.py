@@ -242,7 +242,8 @@ class Trainer:
             outputs = heads[:, UNITS:].reshape(len(heads), -1, UNITS + 1) * (old.scale / scale)
             outputs[:, :, -1] += (old.mean - mean) / scale
             heads[:, UNITS:] = outputs.reshape(len(heads), -1)
-        self._scaling = Scaling(mean, scale, *bounds)
+        only_gains = self._rules.traits.running_score and games and not any(own.falls for own in practices)
+        self._scaling = Scaling(mean, scale, *bounds, 0.0 if only_gains else -_UNBOUNDED)
 
     def model(self, mix: Mix) -> Model:
         traits, size = self._rules.traits, self._words.record.size

@@ -53,6 +53,7 @@ class Scaling(NamedTuple):
     scale: float
     lowest: float
     highest: float
+    least_to_come: float = -1e300
 
 
 class Weights:

@@ -32,6 +32,7 @@ class Network(Struct):
     scale: float
     lowest: float  # no value lies outside these
     highest: float
+    least_to_come: float  # 0 where a running score never falls; a lower guess would make losing look good
 
 
 @struct
@@ -96,7 +97,8 @@ def write_values(numbers: Pass, values: Array[float]) -> None:
     look_up(numbers, False)
     forward(numbers, address_of(numbers.rows), numbers.count, inputs.mover, 0)
     for seat in range(1 if network.zero_sum else network.players):
-        value = inputs.gains[seat] + network.mean + network.scale * numbers.outputs[seat]
+        value = network.mean + network.scale * numbers.outputs[seat]
+        value = inputs.gains[seat] + (value if value > network.least_to_come else network.least_to_come)
         value = value if value > network.lowest else network.lowest
         values[seat] = value if value < network.highest else network.highest
     if network.zero_sum:

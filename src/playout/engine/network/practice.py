@@ -48,6 +48,7 @@ class Practice(Struct):
     random_plies: int
     games: int  # these count up
     finished_plies: int
+    falls: int  # of a running score
     total: float  # of the targets, and of their squares
     squares: float
     targets: int
@@ -123,8 +124,9 @@ def _new_sample(practice: Practice) -> Sample:
     if sample.side == players:
         write_values(numbers, sample.targets)
     for seat in range(players):
-        practice.gains[practice.pending * players + seat] = numbers.inputs.gains[seat]
-        practice.expected[practice.pending * players + seat] = sample.targets[seat]
+        at = practice.pending * players + seat
+        practice.gains[at], practice.expected[at] = numbers.inputs.gains[seat], sample.targets[seat]
+        practice.falls += practice.pending > 0 and practice.gains[at] < practice.gains[at - players]
     return sample
 
 
@@ -185,6 +187,8 @@ def _end_game(practice: Practice) -> bool:
         score = cursor.scores[seat]
         if not -1e300 < score < 1e300:
             return False
+        last = (practice.pending - 1) * cursor.players + seat
+        practice.falls += practice.pending > 0 and score < practice.gains[last]
         practice.lowest = score if score < practice.lowest else practice.lowest
         practice.highest = score if score > practice.highest else practice.highest
     if cursor.player == OVER:
