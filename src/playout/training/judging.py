@@ -24,6 +24,7 @@ _WANTED_GAMES = 60
 _TICK_SECONDS = 0.25
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
 _DOUBT = 0.25  # two-sided. A change that is no better is let through once in eight times, and costs little
+_FEW_ROUNDS = 8  # fewer mean long games, where a wrong change costs much, so it needs a clearer lead
 # A game is cut off once it has taken the whole match's time, and is longer than both of these.
 _LEAST_MOVES, _LEAST_RANDOM_GAMES = 1000, 10
 
@@ -78,7 +79,8 @@ class Judge:
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
         """`length` is the number of moves in a game."""
         rounds = self._play(challenger, holder, seconds, length).rounds
-        return statistics.mean_interval([own - other for own, other in rounds], _DOUBT)[0] > 0
+        leads = [own - other for own, other in rounds]
+        return statistics.mean_interval(leads, _DOUBT if len(leads) >= _FEW_ROUNDS else _DOUBT / 10)[0] > 0
 
     def strength(self, model: Model, seconds: float, length: float) -> Strength:
         rounds, each, unfinished = self._play(model, None, seconds, length)
