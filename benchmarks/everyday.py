@@ -26,12 +26,15 @@ GAMES = {
     "tictactoe_text": "TicTacToe",
 }
 PLAIN_SECONDS = 0.5
+# A longer search of a short game mostly goes down lines that have ended, and runs none of the game's code.
+MOST_SIMULATIONS = 5000
 
 
 def measure(title, make_plain, make_compiled, rounds):
     """Both sides run as many simulations, with neither proofs nor transpositions. Returns the ratio."""
     options = {"solve": False, "transpositions": False}
-    count = playout.search(make_plain(), seconds=PLAIN_SECONDS, seed=0, **options).simulations
+    budget = {"seconds": PLAIN_SECONDS, "simulations": MOST_SIMULATIONS}
+    count = playout.search(make_plain(), seed=0, **budget, **options).simulations
     started = time.perf_counter()
     playout.Tree(make_compiled(), **options)
     waited, interpreted = time.perf_counter() - started, []
