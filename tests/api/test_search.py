@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pytest
+from noughts_and_crosses import NoughtsAndCrosses
 from toys import TEXTBOOK, Corridor, Graph, Nim, after, walk
 
 import playout
@@ -226,3 +227,13 @@ def test_a_plain_game_never_repeats_a_move_to_walk_down():
 
     playout.search(Counted(10), simulations=100, seed=0, **TEXTBOOK)
     assert len(calls) == sum(range(11))  # ten playouts, each one move shorter
+
+
+def test_a_draw_is_not_reported_as_a_rounding_error():
+    @playout.compiled
+    class Centred(NoughtsAndCrosses):
+        def score(self, player):
+            return 2 * super().score(player) - 1
+
+    options = {"simulations": 300_000, "transpositions": False}
+    assert [playout.search(Centred(), seed=seed, **options).value for seed in range(4)] == [0] * 4

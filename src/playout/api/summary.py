@@ -49,7 +49,7 @@ def summarise(
 ) -> Result:
     rules, root = store.rules, store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
-    best, values = _best(store, edge), tuple(root.values)
+    best, values = _best(store, edge), _without_rounding(store, root)
     if best and _outdoes_tree(store, best, root, edge):
         moves, line, values = _led_by(best.moves[0], moves), best.moves[:_LONGEST_LINE], (best.score,)
         policy, line_names = [float(stats is moves[0]) for stats in moves], _names_along(rules, line)
@@ -75,6 +75,12 @@ def summarise(
         _names=[name_of(rules.root, stats.move) for stats in moves],
         _line_names=line_names,
     )
+
+
+def _without_rounding(store: Store, root: NodeData) -> tuple[float, ...]:
+    """A node's totals are kept up by adding and subtracting, so a draw may come out as 1e-17."""
+    rounding = 4 * math.ulp(max((abs(score) for score in store.extremes if math.isfinite(score)), default=0))
+    return tuple(0.0 if abs(value) < rounding else value for value in root.values)
 
 
 def _outdoes_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | None) -> bool:
