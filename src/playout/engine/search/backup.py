@@ -6,8 +6,15 @@ from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
 from playout.engine.tree.nodes import OPEN, PROVEN, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
-from playout.engine.tree.values import UNPROVEN, appraise, seat_total, set_seat_total, weigh
-from playout.native.structs import Array, address_of, floats_at, view
+from playout.engine.tree.values import (
+    UNPROVEN,
+    appraise,
+    appraise_under_lock,
+    seat_total,
+    set_seat_total,
+    weigh,
+)
+from playout.native.structs import Array, address_of, floats_at
 
 
 def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
@@ -87,9 +94,7 @@ def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
     if below:
-        lock_node(search, view(TreeNode, below))
-        plies = appraise(search, view(TreeNode, below), worker.values)
-        unlock_node(search, view(TreeNode, below))
+        plies = appraise_under_lock(search, below, worker.values)
     is_playout = not (below or worker.repeated)
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)

@@ -16,7 +16,7 @@ from playout.engine.search.select import match_moves
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import QUEUED, UNVALUED, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import STEP_BYTES, Search, Worker, lock_node, step_at, unlock_node
-from playout.engine.tree.values import appraise
+from playout.engine.tree.values import appraise_under_lock
 from playout.native.primitives import copy_bytes
 from playout.native.structs import Array, Struct, address_of, floats_at, ints_at, struct, view
 
@@ -128,9 +128,7 @@ def _back_up_known(worker: Worker, variant: Variant) -> None:
     if known := worker.leaf or worker.repeated:
         for seat in range(search.players):
             scores[seat] = (search.lowest + search.highest) / 2
-        lock_node(search, view(TreeNode, known))
-        appraise(search, view(TreeNode, known), scores)
-        unlock_node(search, view(TreeNode, known))
+        appraise_under_lock(search, known, scores)
     back_up(worker, 0, scores, 1, variant)
     worker.simulations += 1
 

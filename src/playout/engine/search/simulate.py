@@ -7,7 +7,7 @@ from playout.engine.search.path import accept_scores, blame_rules
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at
 from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
-from playout.engine.tree.values import appraise
+from playout.engine.tree.values import appraise, appraise_under_lock
 from playout.native.primitives import call, out_of_line
 from playout.native.structs import view
 
@@ -18,10 +18,7 @@ def simulate(worker: Worker, variant: Variant) -> bool:
     """Leave every seat's score in the cursor: a proven position's own, or those of a playout."""
     cursor = worker.cursor
     if worker.leaf:
-        # Without the lock, an ARM core could see that the node is proven before it sees the proof's value.
-        lock_node(worker.search, node := view(TreeNode, worker.leaf))
-        appraise(worker.search, node, cursor.scores)
-        unlock_node(worker.search, node)
+        appraise_under_lock(worker.search, worker.leaf, cursor.scores)
         return True
     if variant.is_redrawn and cursor.player == OVER:
         return True

@@ -11,9 +11,9 @@ largely cancel, but in planning they add up with each step. There the value `lea
 from playout.contract.cursor import OVER
 from playout.contract.validation import Turn
 from playout.engine.tree.nodes import MOST_PLIES, OPEN, Edge, TreeNode, edge_at, totals_of, words_of
-from playout.engine.tree.state import Search
+from playout.engine.tree.state import Search, lock_node, unlock_node
 from playout.native.primitives import out_of_line
-from playout.native.structs import Array
+from playout.native.structs import Array, view
 
 UNPROVEN = -1
 # With so many visits, half of a move's lead over the mean is believed. The best of a few noisy means is
@@ -61,6 +61,15 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
                 values[seat] = seat_total(search, node, best, seat)
             return best.plies + (best.plies < MOST_PLIES) if node.proven else UNPROVEN
     return UNPROVEN
+
+
+def appraise_under_lock(search: Search, address: int, values: Array[float]) -> int:
+    """Without the lock, an ARM core could see that the node is proven before it sees the proof's value."""
+    node = view(TreeNode, address)
+    lock_node(search, node)
+    plies = appraise(search, node, values)
+    unlock_node(search, node)
+    return plies
 
 
 @out_of_line
