@@ -19,7 +19,7 @@ def is_informed(playouts: Playouts) -> bool:
 
 
 class Stones(playout.Game):
-    """A duel on a square array of cells, numbered row by row, in which a move puts a stone on a free one."""
+    """A game for two on a square board, in which a move puts a stone on a free cell. Cells count by rows."""
 
     score_range = (-1, 1)
     zero_sum = True
@@ -40,8 +40,9 @@ class Stones(playout.Game):
         return len(self.rows[0]) - 2  # a length is a constant in compiled code, so dividing by it is quick
 
     def locate(self, cell: int) -> tuple[int, int]:
-        """Its index in `rows`, and its bit there."""
-        row = (cell & 0xFFFF) // self.size  # the mask spares the care that a negative number would need
+        """A cell's index in `rows`, and its bit there."""
+        # The mask shows the compiler that the cell is not negative, which makes the division cheaper.
+        row = (cell & 0xFFFF) // self.size
         return row + 1, cell - row * self.size + 1
 
     def put(self, cell: int) -> None:
@@ -71,7 +72,7 @@ class Stones(playout.Game):
         return 1.0 if player == self.winner else -1.0
 
     def planes(self, count: int, transposed: bool, rest: bool) -> NDArray[np.float32]:
-        """That many boards: the stones of the player to move, the opponent's, and then `rest` everywhere."""
+        """`count` boards: the stones of the player to move, the opponent's, and others filled with `rest`."""
         planes = np.empty((count, self.size, self.size), np.float32)
         mine, theirs = self.rows[self.player], self.rows[1 - self.player]
         for y in range(self.size):

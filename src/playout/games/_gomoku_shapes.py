@@ -33,12 +33,12 @@ _SHAPES = _shapes().astype(np.int8)
 
 
 def shape(own: int, blocked: int) -> int:
-    """What a stone makes at bit 4 of a line."""
+    """The shape that a stone makes at bit 4 of a line. `blocked` is the opponent's stones and the edge."""
     return int(_SHAPES[_VIEWS[own & 511] + BLOCKED * _VIEWS[blocked & 511]])
 
 
 def _weights(by_shape: tuple[int, ...], by_threat: tuple[int, ...]) -> NDArray[np.int64]:
-    """A weight for every four shapes that can meet at a point."""
+    """A point's weight, indexed by the shapes along its four lines, at `SHAPE_BITS` each."""
     shapes = np.arange(1 << 4 * SHAPE_BITS)[:, None] >> SHAPE_BITS * np.arange(4) & 7
     fives, open_fours, fours, threes = (
         (shapes == kind).sum(axis=1) for kind in (FIVE, OPEN_FOUR, FOUR, OPEN_THREE)
@@ -49,7 +49,8 @@ def _weights(by_shape: tuple[int, ...], by_threat: tuple[int, ...]) -> NDArray[n
     return np.array(16 * ordinary + urgent, np.int64)
 
 
-# The weights of shapes from NOTHING to FOUR multiply. Threats are powers of two: five; an open four or two
-# fours; a four and an open three; two open threes.
+# The first tuple weighs the shapes from NOTHING to FOUR, and a point's four weights are multiplied.
+# The second gives the power of two that is added for a threat: a five; an open four or two fours; a four and
+# an open three; two open threes.
 ATTACK = _weights((1, 2, 6, 8, 40, 16), (55, 37, 30, 21))
 DEFENCE = _weights((1, 2, 4, 4, 16, 6), (46, 25, 19, 17))

@@ -16,6 +16,7 @@ BRIDGES = [
 
 
 def stones_around(rows: list[int], row: int, column: int) -> int:
+    """One player's stones around a cell, as six bits in the order of `NEIGHBOURS`."""
     above, beside, below = rows[row - 1] >> column, rows[row] >> column - 1, rows[row + 1] >> column - 1
     return above & 3 | (beside & 1) << 2 | (beside & 4) << 1 | (below & 3) << 4
 
@@ -23,12 +24,13 @@ def stones_around(rows: list[int], row: int, column: int) -> int:
 _rings = np.arange(1 << 12)[:, None]
 _mine, _theirs = _rings >> _CLOCKWISE & 1, _rings >> 6 + _CLOCKWISE & 1
 
-# Around the opponent's last stone: the free cells between two of ours, which keep a bridge whole.
+# By the ring around the opponent's last stone: the free cells between two stones of the player to move.
+# The opponent has cut into a bridge there, and that cell restores it.
 _between = np.roll(_mine, 1, 1) & np.roll(_mine, -1, 1) & ~(_mine | _theirs)
 BRIDGE_SAVES: list[int] = (_between @ (1 << _CLOCKWISE)).tolist()
 
 # In a full ring the middle cell matters only if it lies between two separate groups of each colour.
-# This is how likely that is when the rest of the ring is filled at random. A cell with no chance is dead.
+# `_importance` is the chance of that when the ring's free cells are filled at random.
 _fillings = np.arange(64)
 _decisive = (_mine[:64] != np.roll(_mine[:64], 1, 1)).sum(axis=1) >= 4
 _possible = (_rings & 63 & ~_fillings | _rings >> 6 & _fillings) == 0

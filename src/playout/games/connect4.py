@@ -88,7 +88,7 @@ class ConnectFour(playout.Game):
         return playout.nth_bit(cells, rng.integers(cells.bit_count())) // STRIDE
 
     def sensible_cells(self, playable: int, rng: playout.Rng) -> int:
-        """What an informed playout chooses among. Shifting by one gives the cells beneath."""
+        """The cells that an informed playout chooses among. `cells >> 1` is the cells beneath `cells`."""
         mine, free = self.filled ^ self.theirs, BOARD ^ self.filled
         wins, losses = winning_cells(mine), winning_cells(self.theirs)
         safe = playable & ~(losses >> 1) or playable
@@ -97,7 +97,8 @@ class ConnectFour(playout.Game):
         if urgent:
             return urgent
         cells = safe & ~(wins >> 1) or safe
-        # Mostly, take a cell that makes three for either side, and open none up.
+        # Two preferences, each followed 3 times in 4: take a cell that makes three for either side, and do
+        # not play beneath one.
         contested, chance = third_cells(mine, free) | third_cells(self.theirs, free), rng.integers(16)
         if chance & 3:
             cells = cells & contested or cells

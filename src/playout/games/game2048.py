@@ -50,12 +50,14 @@ def mirror(rows: int) -> int:
 
 
 def transpose(top: int, bottom: int) -> tuple[int, int]:
+    """Swap rows and columns. Each half of the board holds two rows."""
     top = top & 0xF0F00F0F | (top & 0x0000F0F0) << 12 | top >> 12 & 0x0000F0F0
     bottom = bottom & 0xF0F00F0F | (bottom & 0x0000F0F0) << 12 | bottom >> 12 & 0x0000F0F0
     return top & 0x00FF00FF | (bottom & 0x00FF00FF) << 8, bottom & 0xFF00FF00 | top >> 8 & 0x00FF00FF
 
 
 def slide_pair(rows: int, backwards: bool) -> tuple[int, int]:
+    """Two rows slid to the left, or `backwards` to the right, and the points that they gain."""
     rows = mirror(rows) if backwards else rows
     first, second = int(SLID[rows & 0xFFFF]), int(SLID[rows >> 16])
     rows = first & 0xFFFF | (second & 0xFFFF) << 16
@@ -72,6 +74,7 @@ def slide(top: int, bottom: int, direction: int) -> tuple[int, int, int]:
 
 
 def empty_digits(rows: int) -> int:
+    """The low bit of each digit that is 0."""
     return ~(rows | rows >> 1 | rows >> 2 | rows >> 3) & 0x11111111
 
 
@@ -92,7 +95,7 @@ class Game2048(playout.Game):
         return 1 << ((self.bottom if cell >= 8 else self.top) >> 4 * (cell & 7) & 15) & ~1
 
     def empty_cells(self) -> int:
-        """Bit 4 * cell is set for each."""
+        """A mask in which bit `4 * cell` is set for each empty cell."""
         return empty_digits(self.top) | empty_digits(self.bottom) << 32
 
     def can_slide(self, direction: int) -> bool:
@@ -114,7 +117,7 @@ class Game2048(playout.Game):
 
     def play(self, move: int) -> None:
         if self.player == playout.CHANCE:
-            is_first = not self.top | self.bottom
+            is_first = not self.top | self.bottom  # the game starts with two tiles
             self.add_tile(move >> 1, 1 + (move & 1))
             self.player = playout.CHANCE if is_first else 0
         else:
@@ -138,7 +141,7 @@ class Game2048(playout.Game):
         while not self.is_over():
             if self.player == playout.CHANCE:
                 empty = self.empty_cells()
-                draw = rng.integers(10 * empty.bit_count())
+                draw = rng.integers(10 * empty.bit_count())  # picks both the cell and, 1 time in 10, a 4
                 for _ in range(draw // 10):
                     empty &= empty - 1
                 self.play(2 * ((empty & -empty).bit_length() // 4) + (draw % 10 == 0))

@@ -30,7 +30,10 @@ def has_five(stones: int) -> bool:
 
 
 def locate_ticket(weights: list[int], first: int, ticket: int) -> tuple[int, int]:
-    """Which of 15 weights, laid end to end, covers `ticket`, and how far in. It runs without branches."""
+    """A weighted draw: lay the 15 weights from index `first` end to end, and find which covers `ticket`.
+
+    Returns its index and how far into it the ticket lies. The loop has no early exit, so it has no branches.
+    """
     index, rest = first, ticket
     for offset in range(SIZE - 1):
         ticket -= weights[first + offset]
@@ -50,13 +53,13 @@ class Gomoku(Stones):
         self.informed = is_informed(playouts)
         super().__init__(SIZE)
         self.lines = [[0] * len(ON_BOARD) for _ in range(2)]
-        # For each player and point: the four shapes that a stone would make, and how gladly they play there.
+        # For each player and point: the four shapes that a stone would make, and its weight in a playout.
         tracked = POINTS if self.informed else 0
         self.shapes = [[0] * tracked for _ in range(2)]
         self.weights = [[1] * tracked for _ in range(2)]
         self.row_weights = [[SIZE] * SIZE for _ in range(2)]
         if not self.informed and type(self) is Gomoku:
-            self.__class__ = UniformGomoku
+            self.__class__ = UniformGomoku  # the same game without a prior
 
     @property
     def selection(self) -> playout.UCT | None:
@@ -82,7 +85,7 @@ class Gomoku(Stones):
         self.player = 1 - self.player
 
     def reshape(self, stone: int, direction: int) -> None:
-        """Look again at the free points near a new stone, along one line."""
+        """Update the shapes and weights of the free points near a new stone, along one line."""
         line, bit = CROSSINGS[stone][direction]
         # Shifted up, so that the cells around any point can be shifted down to the same place.
         black, white = self.lines[0][line] << REACH, self.lines[1][line] << REACH
@@ -91,7 +94,8 @@ class Gomoku(Stones):
         while free:
             at = playout.nth_bit(free, 0)
             free &= free - 1
-            point = stone + (at - bit) * STEPS[direction] & 255  # the mask spares checks for a negative one
+            # The mask shows the compiler that this index is not negative, which saves checks.
+            point = stone + (at - bit) * STEPS[direction] & 255
             blacks = self.shapes[0][point] & others | shape(black >> at, (white | outside) >> at) << place
             whites = self.shapes[1][point] & others | shape(white >> at, (black | outside) >> at) << place
             self.shapes[0][point], self.shapes[1][point] = blacks, whites
@@ -158,6 +162,6 @@ class Gomoku(Stones):
 
 
 class UniformGomoku(Gomoku):
-    """A search looks for `prior` on the class, and is quicker when there is none."""
+    """What `playouts="uniform"` makes. A search is quicker when the game's class has no `prior`."""
 
     prior = None  # type: ignore[assignment]

@@ -54,7 +54,7 @@ class Hex(Stones):
         # The stones that are joined to the top, and those joined to the left.
         self.linked = [[side, *[0] * size, 0], [0, *[1] * size, 0]]
         if not self.informed and type(self) is Hex:
-            self.__class__ = UniformHex
+            self.__class__ = UniformHex  # the same game without a prior
 
     @property
     def selection(self) -> playout.RAVE | None:
@@ -97,13 +97,14 @@ class Hex(Stones):
     def link(self, row: int) -> None:
         """Follow the stones that a new one has linked, row by row, and see if they reach the far side."""
         stones, linked = self.rows[self.player], self.linked[self.player]
-        waiting = 1 << row
+        waiting = 1 << row  # a bit for each row that is still to be looked at
         while waiting:
             row = waiting.bit_length() - 1
             waiting ^= 1 << row
             if seeds := self.touching(row) & stones[row] & ~linked[row]:
                 linked[row] |= whole_runs(seeds, stones[row])
-                waiting |= 5 << row - 1 & (2 << self.size) - 2
+                waiting |= 5 << row - 1 & (2 << self.size) - 2  # the rows above and below, but not the rim
+                # The second player wins at the right rim, and the first in the bottom row.
                 if linked[row] >> self.size + 1 if self.player else row == self.size:
                     self.winner = self.player
 
@@ -129,6 +130,7 @@ class Hex(Stones):
         return any(self.beside_last(bit) == cell for bit in range(6) if saves >> bit & 1)
 
     def ring(self, cell: int) -> int:
+        """The six cells around a cell, as an index into the tables of `_hex_rings`."""
         row, column = self.locate(cell)
         mine, theirs = self.rows[self.player], self.rows[1 - self.player]
         return stones_around(mine, row, column) | stones_around(theirs, row, column) << 6
@@ -202,6 +204,6 @@ class Hex(Stones):
 
 
 class UniformHex(Hex):
-    """A search looks for `prior` on the class, and is quicker when there is none."""
+    """What `playouts="uniform"` makes. A search is quicker when the game's class has no `prior`."""
 
     prior = None  # type: ignore[assignment]

@@ -18,7 +18,7 @@ class KuhnPoker(playout.Game):
         self.cards = [UNDEALT, UNDEALT]
         self.stakes = [1, 1]
         self.turns = 0
-        self.folded = -1  # who has
+        self.folded = -1  # the player who has folded, if any
         self.player = playout.CHANCE
 
     def chances(self) -> list[tuple[int, float]]:
@@ -61,7 +61,7 @@ class KuhnPoker(playout.Game):
         return (("fold", "call") if self.faces_bet() else ("check", "bet"))[move]
 
     def card_name(self, seat: int) -> str:
-        """The command and the viewer hide what `resample` redraws, so both cards can be written here."""
+        """Either player's card. The command line and the viewer mask whatever `resample` would change."""
         return "-" if self.cards[seat] == UNDEALT else CARDS[self.cards[seat]]
 
     def __str__(self) -> str:

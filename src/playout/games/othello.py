@@ -10,7 +10,7 @@ import playout
 from playout.games._boards import LETTERS, Playouts, is_informed
 
 PASS = 64
-# Square a1 is bit 0, and h8 is bit 63. That is the sign, so that a board fits one machine word.
+# Square a1 is bit 0, and h8 is bit 63. That bit is kept as the sign, so a board fits a signed 64-bit word.
 H8 = -(1 << 63)
 INNER_COLUMNS, INNER_ROWS = 0x7E7E7E7E7E7E7E7E, 0x00FFFFFFFFFFFF00
 INNER = INNER_COLUMNS & INNER_ROWS
@@ -39,6 +39,7 @@ def runs(starts: int, discs: int, step: int) -> tuple[int, int]:
 
 
 def ends(mine: int, theirs: int, step: int) -> int:
+    """The squares just past each run of their discs that begins next to one of mine."""
     up, down = runs(mine, theirs, step)
     return up << step | down >> step
 
@@ -50,6 +51,7 @@ def legal_squares(mine: int, theirs: int) -> int:
 
 
 def trapped(disc: int, mine: int, theirs: int, step: int) -> int:
+    """The discs of theirs that a new disc flips along one line."""
     up, down = runs(disc, theirs, step)
     return (up if signed(up << step) & mine else 0) | (down if down >> step & mine else 0)
 
@@ -83,7 +85,7 @@ class Othello(playout.Game):
         self.mine, self.theirs = 1 << 28 | 1 << 35, 1 << 27 | 1 << 36  # as the player to move sees them
         self.legal = legal_squares(self.mine, self.theirs)
         if not self.informed and type(self) is Othello:
-            self.__class__ = UniformOthello
+            self.__class__ = UniformOthello  # the same game without a prior
 
     def moves(self) -> Iterator[int]:
         if not self.legal:
@@ -114,7 +116,7 @@ class Othello(playout.Game):
         return playout.nth_bit(squares, rng.integers(count(squares)))
 
     def sensible_squares(self) -> int:
-        """Take a corner, or else keep away from the free ones, and most of all from their diagonals."""
+        """Take a corner, or else avoid the squares next to a free corner, above all the diagonal ones."""
         risky = around(CORNERS & ~(self.mine | self.theirs))
         return self.legal & CORNERS or self.legal & ~risky or self.legal & ~(risky & INNER) or self.legal
 
@@ -175,6 +177,6 @@ class Othello(playout.Game):
 
 
 class UniformOthello(Othello):
-    """A search looks for `prior` on the class, and is quicker when there is none."""
+    """What `playouts="uniform"` makes. A search is quicker when the game's class has no `prior`."""
 
     prior = None  # type: ignore[assignment]

@@ -66,14 +66,17 @@ class Pig(playout.Game):
         return 1.0 if player == self.roller else -1.0
 
     def enough(self) -> int:
-        """Neller and Presser's "keep pace and end race": hold at 21, more when behind, never near the end."""
+        """The stake at which to hold, by Neller and Presser's rule "keep pace and end race".
+
+        It is 21, more when behind and less when ahead. Once anyone is near the goal, roll on to the win.
+        """
         own, rival = self.banked[self.roller], 0
         for seat in range(self.players):
             rival = max(rival, self.banked[seat] if seat != self.roller else 0)
         return self.goal if max(own, rival) >= self.goal - 29 else max(21 + (rival - own + 4) // 8, 1)
 
     def prior(self, move: int) -> float:
-        """Close calls are lost in the noise of the dice, so that rule breaks the tie."""
+        """Lean towards the rule of `enough`, since the dice are too noisy for a search to see close calls."""
         return math.exp(max(min(self.at_stake + 0.5 - self.enough(), 8.0), -8.0)) if move == HOLD else 1.0
 
     def rollout(self, rng: playout.Rng) -> None:

@@ -1,8 +1,10 @@
 """Stones, chains and captures, and which points may be played.
 
-A chain counts a liberty once for each of its stones that touches it. One word holds that count, the sum of
-those points and the sum of their squares. Chains then merge by addition, and one is in atari exactly when
-the points have no variance.
+Liberties are pseudo-liberties: a chain counts an empty point once for each of its stones that touches it.
+One int, called `liberties` throughout, packs that count, the sum of those points and the sum of their
+squares. Chains then merge by addition, and a chain is in atari exactly when the points have no variance.
+
+A set of `sides` is a mask with bit `2 * i` set for the neighbour at `SIDES[i]`.
 """
 
 import contextlib
@@ -26,10 +28,11 @@ from playout.games.go.grid import (
 
 _COUNT_MASK, _SUM_SHIFT, _SUM_MASK, _SQUARES_SHIFT = 0xFFF, 12, 0xFFFFF, 32
 _EVERY_POINT = range(padded_length(LARGEST))
+# What one liberty at each point adds to a chain's packed `liberties`.
 LIBERTY = [1 | point << _SUM_SHIFT | point * point << _SQUARES_SHIFT for point in _EVERY_POINT]
 # Zobrist's keys, at 2 * point + colour.
 _KEYS = memoryview(hashlib.shake_128(b"go").digest(16 * len(_EVERY_POINT) + 8)).cast("q").tolist()
-_HELD_SHIFT = 16
+_CAPTURED_SHIFT = 16
 _HISTORY = 1024
 
 
@@ -37,23 +40,26 @@ class Board(playout.Game):
     """The state of a game of Go. Lists are indexed by point unless a comment says otherwise."""
 
     def _lay_out(self, size: int, stones: Mapping[int, int], room: int = LARGEST) -> None:
-        """Start from these colours, by point, with no history. Boards with one `room` share machine code."""
+        """Set the board up with `stones`, a colour by point, and with no history.
+
+        The lists are as long as a board of size `room` needs. Boards with the same `room` share machine code.
+        """
         length, points = padded_length(room), [point_of(size, move) for move in range(size * size)]
         self.size = size
         self.passes = 0  # in a row
         self._colors = [EDGE] * length
-        # The 3x3 shape around a point; above it, the colours that have been captured there.
+        # A point's eight neighbours, two bits each; from `_CAPTURED_SHIFT` up, the colours captured there.
         self._shapes = [0] * length
-        self._chains = list(range(length))  # the point that stands for the chain; without a stone, itself
+        self._chains = list(range(length))  # the stone that stands for a chain; other points hold themselves
         self._next = list(range(length))  # a chain's stones form a ring
         self._stones = [1] * length  # by chain
         self._liberties = [0] * length  # by chain
         self._empties = points + [NOWHERE] * (room * room - len(points))  # in no order
         self._empty_count = len(points)
         self._places = [0] * length  # where an empty point is in that list
-        self._stone_lead = 0
+        self._stone_lead = 0  # Black's stones less White's
         self._hash = 0
-        # A ring of the latest positions' hashes, behind a Bloom filter.
+        # For superko: a ring buffer of the latest positions' hashes, and a Bloom filter to avoid scanning it.
         self._history, self._positions = [0] * _HISTORY, 0
         self._filter = [0] * (_HISTORY // 4)
         self._last = self._before_last = NOWHERE
@@ -85,9 +91,9 @@ def make_move(board: Board, point: int) -> None:
 
 
 def make_suicide(board: Board, point: int) -> bool:
-    """Take a turn with a stone that takes its own chain off the board, if this one does."""
+    """If a stone here is a suicide, play it and remove its chain. Returns whether it was one."""
     color = board.player + 1
-    if sides_of(board._shapes[point], EMPTY) or _breathes(board, point, color):
+    if sides_of(board._shapes[point], EMPTY) or _keeps_a_liberty(board, point, color):
         return False
     _put(board, point, color)
     _remove(board, point)
@@ -99,11 +105,11 @@ def make_suicide(board: Board, point: int) -> bool:
 
 @contextlib.contextmanager
 def overlooking_repetition(board: Board, point: int) -> Iterator[None]:
-    """Meanwhile, a stone on this point may bring back an earlier position."""
-    held = board._shapes[point] >> _HELD_SHIFT << _HELD_SHIFT
-    board._shapes[point] ^= held
+    """Lift the superko rule for this point, by hiding that any stone was ever captured there."""
+    captured = board._shapes[point] >> _CAPTURED_SHIFT << _CAPTURED_SHIFT
+    board._shapes[point] ^= captured
     yield
-    board._shapes[point] |= held
+    board._shapes[point] |= captured
 
 
 def place(board: Board, point: int, color: int) -> int:
@@ -165,7 +171,7 @@ def _remove(board: Board, stone: int) -> None:
         stone = board._next[stone]
     for _ in range(count):
         _recolor(board, stone, color, -1)
-        board._shapes[stone] |= color << _HELD_SHIFT
+        board._shapes[stone] |= color << _CAPTURED_SHIFT
         board._empties[board._empty_count], board._places[stone] = stone, board._empty_count
         board._empty_count += 1
         for step in SIDES:
@@ -201,7 +207,7 @@ def is_only_liberty(liberties: int, point: int) -> bool:
 
 
 def has_one_liberty(liberties: int) -> bool:
-    """Also true of none."""
+    """Whether a chain is in atari. It is also true of a chain with no liberty."""
     total = liberties >> _SUM_SHIFT & _SUM_MASK
     return total * total == (liberties & _COUNT_MASK) * (liberties >> _SQUARES_SHIFT)
 
@@ -223,6 +229,7 @@ def two_liberties(board: Board, stone: int) -> tuple[int, int]:
 
 
 def stone_sides(shape: int) -> int:
+    """The sides of a shape that hold a stone of either colour."""
     return (shape ^ shape >> 1) & LOW_BITS
 
 
@@ -231,7 +238,7 @@ def liberties_at(board: Board, point: int) -> int:
 
 
 def sides_in_atari(board: Board, point: int) -> int:
-    """As `sides_of`, where this empty point is a last liberty. It means nothing on a side with no stone."""
+    """The sides whose chain has this empty point as its last liberty. Sides with no stone are arbitrary."""
     sides = 0
     for side in range(4):
         sides |= is_only_liberty(liberties_at(board, point + SIDES[side]), point) << 2 * side
@@ -249,12 +256,13 @@ def can_play(board: Board, point: int, color: int) -> bool:
     """Whether a stone on this empty point is neither suicide nor a repetition."""
     shape = board._shapes[point]
     # Only a stone that has been here before can bring an earlier position back.
-    return (sides_of(shape, EMPTY) != 0 or _breathes(board, point, color)) and not (
-        shape >> _HELD_SHIFT & color and _repeats(board, point, color)
+    return (sides_of(shape, EMPTY) != 0 or _keeps_a_liberty(board, point, color)) and not (
+        shape >> _CAPTURED_SHIFT & color and _repeats(board, point, color)
     )
 
 
-def _breathes(board: Board, point: int, color: int) -> bool:
+def _keeps_a_liberty(board: Board, point: int, color: int) -> bool:
+    """Whether a stone here joins a chain that has another liberty, or captures."""
     shape, in_atari = board._shapes[point], sides_in_atari(board, point)
     return sides_of(shape, color) & ~in_atari | sides_of(shape, color ^ EDGE) & in_atari != 0
 
@@ -277,7 +285,7 @@ def _repeats(board: Board, point: int, color: int) -> bool:
 
 
 def sides_in_chain(board: Board, point: int, stone: int) -> int:
-    """As `sides_of`, where a point touches this stone's chain."""
+    """The sides on which a point touches this stone's chain."""
     sides = 0
     for side in range(4):
         sides |= (board._chains[point + SIDES[side]] == board._chains[stone]) << 2 * side

@@ -1,4 +1,4 @@
-"""Whether a chain can be captured, where there is too much room to read it out: a search about it alone."""
+"""Estimates by MCTS whether a chain can be captured, where there is too much room for `capture_solver`."""
 
 from collections.abc import Iterator
 

@@ -1,7 +1,7 @@
 """Whether a chain in a small space can be captured, read out to the end.
 
-Playouts have to go on while there is a move that could be of use, and so they break some sekis, and they miss
-kills that need sacrifices in an exact order. Here either side may pass.
+Playouts pass only when no sensible move is left, so they break some sekis. They also miss kills that need
+sacrifices in an exact order. This search is exhaustive, and either side may pass at any time.
 """
 
 from collections import Counter
@@ -21,8 +21,9 @@ class _TooLongError(Exception):
 
 
 class CaptureSolver:
-    """The favoured side moves first. There are no ko threats, as at the end of a game.
+    """A depth-first search for the capture of the chain `target`.
 
+    The favoured side moves first. There are no ko threats, as at the end of a game.
     A favoured defender may even retake a ko at once, so that what only a ko could capture is left alone.
     Stones are played in `space`, and those outside it cannot be taken. Sets of points are bitboards.
     """
@@ -40,7 +41,7 @@ class CaptureSolver:
         self.positions = 0  # that have been read
 
     def can_capture(self, most_positions: int) -> bool | None:
-        """None if that takes more positions."""
+        """Whether the attacker can force the capture, or None if `most_positions` are too few to tell."""
         self._most, proven = most_positions, -1
         # A line that comes back to a position counts for the defender, before that position's value is known.
         # So only captures are certain, until a pass over the whole tree finds no new one.
@@ -77,6 +78,7 @@ class CaptureSolver:
         return captured
 
     def _at_a_glance(self, position: _Position) -> bool | None:
+        """Whether the target is captured, if that is plain without reading on, and otherwise None."""
         attackers, defenders, ko, attacking = position
         if not defenders & self._stone:
             return True
@@ -89,7 +91,7 @@ class CaptureSolver:
             return True
         if (liberties & ~beside(self._board & ~chain)).bit_count() > 1:  # two eyes
             return False
-        # A capture beside it that is too large for a dead shape makes room for them.
+        # The defender has captured a group next to the target that is large enough to leave two eyes.
         cleared = flood(liberties & self._start[0], empty & self._start[0])
         if cleared.bit_count() > _LARGEST_DEAD_SHAPE and any(
             room.bit_count() > _LARGEST_DEAD_SHAPE for room in components(cleared)
@@ -107,6 +109,7 @@ class CaptureSolver:
             key=lambda move: (wins[move], move & near != 0, (beside(move) & empty).bit_count()), reverse=True
         )
         if ko or not attacking:  # otherwise the attacker's pass changes nothing
+            # A pass is move 0. It comes last, unless it has served the defender better than any stone.
             moves.insert(0 if not attacking and wins[0] > wins[(moves or [0])[0]] else len(moves), 0)
         own, other = (attackers, defenders) if attacking else (defenders, attackers)
         for move in moves:
@@ -120,12 +123,12 @@ class CaptureSolver:
         own |= move
         empty, taken = self._space & ~(own | other), 0
         for stones in components(beside(move) & other):
-            if not self._breathes(chain := flood(stones, other), empty):
+            if not self._has_liberty(chain := flood(stones, other), empty):
                 taken |= chain
         if not taken:
-            return (own, other, 0) if self._breathes(flood(move, own), empty) else None
+            return (own, other, 0) if self._has_liberty(flood(move, own), empty) else None
         is_ko = taken.bit_count() == 1 and not beside(move) & (own | empty)
         return own, other ^ taken, taken if is_ko else 0
 
-    def _breathes(self, chain: int, empty: int) -> bool:
+    def _has_liberty(self, chain: int, empty: int) -> bool:
         return bool(beside(chain) & empty or chain & ~self._space)

@@ -8,13 +8,13 @@ from playout.games.go.grid import EDGE, EMPTY, move_of
 from playout.games.go.groups import LOST, SAFE, Chain, Groups
 from playout.games.go.survey import PLAYOUTS, ownership
 
-_READABLE = 14  # empty points
-# The most positions that are read: for a safe chain, for any other, and for a board.
+_READABLE = 14  # the most empty points in a space that the exact solver is given
+# The most positions that the solver reads: for a safe chain, for any other, and for a whole board.
 _POSITIONS_IF_SAFE, _POSITIONS_EACH, _POSITIONS = 2_000, 30_000, 150_000
-# Searching: simulations for each playout of the first opinion, and the most groups on a board.
+# For MCTS on one chain: its simulations for each playout of the first opinion, and the most chains searched.
 _SIMULATIONS, _SEARCHES = 8, 10
-_SMALL_FIGHT = 30  # empty points
-_WEAK_WALL = 3  # liberties outside a fight
+_SMALL_FIGHT = 30  # the most empty points around a chain that is searched although it is not shut in
+_WEAK_WALL = 3  # a chain around a fight is part of it if it has at most this many liberties elsewhere
 _SAME_FATE = 0.15  # chains of one fight whose survival differs by less stand or fall together
 
 
@@ -39,7 +39,10 @@ class _Judge:
         self._searched: list[tuple[Chain, int, bool]] = []  # with its surroundings, and whether it is dead
 
     def dead(self) -> int:
-        """From the outside in, since even a dead group can capture the stones inside its eye."""
+        """The dead stones, as a bitboard.
+
+        Chains are judged from the outside in, since even a dead group can capture the stones inside its eye.
+        """
         groups, dead = self._groups, 0
         living = sum(chain.stones for chain in groups.chains if groups.has_two_eyes(chain))
         unsure = [chain for chain in groups.chains if not chain.stones & living]
@@ -61,6 +64,7 @@ class _Judge:
         return seems_dead if verdict is None else verdict
 
     def _search(self, chain: Chain, least: float, shut_in: bool) -> bool | None:
+        """Whether MCTS finds the chain dead, or None if the fight is too open or the searches are used up."""
         groups = self._groups
         around = groups.surroundings(chain)
         is_small = (
@@ -81,7 +85,10 @@ class _Judge:
         return is_dead
 
     def _read_out(self, chain: Chain, seems_dead: bool) -> bool | None:
-        """The odds are on the side of the first opinion, which so stands where the first move decides."""
+        """Whether the exact solver finds the chain dead, or None if its space is too large.
+
+        The side that the playouts favour moves first, so their opinion stands where the first move decides.
+        """
         holding, space = self._groups.holding, self._groups.closed_space(chain)
         if (space & holding[EMPTY]).bit_count() > _READABLE:
             return None

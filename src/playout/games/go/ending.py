@@ -19,9 +19,9 @@ from playout.games.go.tactics import is_self_atari
 _PLAYOUTS = 254
 _SETTLED = 0.6  # the ownership from which a point is taken for decided
 _MOST_OPEN = 0.1  # of the board: with more undecided, an opponent's pass is too early to follow
-_HOPELESS = -0.9  # a win in 20
+_HOPELESS = -0.9  # the value of winning one game in 20
 _EARLIEST_RESIGNATION = 0.25  # of the board covered by stones
-_LEAST_EVIDENCE = 200  # visits
+_LEAST_EVIDENCE = 200  # the fewest visits on which to resign a game that is not proven lost
 _SECOND_SEARCH = 2000  # simulations
 _TOLERANCE = 0.2  # what a stone may cost against a pass that the search prefers
 
@@ -34,14 +34,15 @@ class _Prospects:
         passed.play(state.size**2)
         owned = ownership(passed, playouts=_PLAYOUTS, seed=seed)
         sign = -1 if state.player else 1
-        # A closer look would take too long for a move. Chains in doubt are open, and count against the mover.
+        # `dead_stones` is too slow to run at every move, so chains in doubt count as open points.
         dead = [move_of(state.size, point) for point in points_in(Groups(state, owned).lost)]
         cleared = state.copy()
         cleared.set_up(empty=dead)
-        self.prey = [move for move in dead if state.stone(move) != state.player]
+        self.to_capture = [move for move in dead if state.stone(move) != state.player]
         # The shared liberties of a seki are undecided too, but nobody can play there.
         undecided = [move for move, share in enumerate(owned) if abs(share) < _SETTLED]
         self.open = [move for move in undecided if state.stone(move) is not None or _is_free(state, move)]
+        # The mover's lead in points, counted four ways. `at_worst` gives every open point to the opponent.
         self.as_it_stands = sign * state.margin()
         self.without_dead = sign * cleared.margin()
         self.expected = sign * (sum(owned) - state.komi)
@@ -75,12 +76,12 @@ def choose_move(
     prospects = _Prospects(state, seed)
     if len(prospects.open) <= (_MOST_OPEN * area if state.passes else 0):
         wins = min(prospects.as_it_stands, prospects.without_dead, prospects.at_worst) > 0
-        if wins and not (capture_dead and prospects.prey):
+        if wins and not (capture_dead and prospects.to_capture):
             return passing
         if prospects.at_worst > 0 and (tidying := _tidying_move(state, prospects, seed)) is not None:
             return tidying
     if result.move == passing and result.proven is not None and result.proven > 0:
-        result = _search_on(state, seed)
+        result = _search_again(state, seed)
     if result.value < _HOPELESS and prospects.expected < 0:
         if state.passes and prospects.as_it_stands > 0 and late:
             return passing
@@ -101,15 +102,20 @@ def _is_free(state: Go, move: int) -> bool:
 
 
 def _liberties(state: Go, stones: Iterable[int]) -> list[int]:
-    """Those of the weakest chains first."""
+    """The empty points next to these stones, as moves, with those of the weakest chains first."""
     points = sorted((point_of(state.size, move) for move in stones), key=lambda p: liberties_at(state, p))
     around = (point + step for point in points for step in SIDES)
     return [move_of(state.size, point) for point in dict.fromkeys(around) if not state._colors[point]]
 
 
 def _tidying_move(state: Go, prospects: _Prospects, seed: int | None) -> int | None:
-    """Once every move wins, a search has no reason to finish. This captures and fills, if that is safe."""
-    useful = [move for move in (*prospects.open, *_liberties(state, prospects.prey)) if _is_free(state, move)]
+    """A move that fills an open point or helps to capture dead stones, if the game stays won after it.
+
+    Once every move wins, a search has no reason to prefer the ones that finish the game.
+    """
+    useful = [
+        move for move in (*prospects.open, *_liberties(state, prospects.to_capture)) if _is_free(state, move)
+    ]
     if not useful:
         return None
     after = state.copy()
@@ -118,8 +124,8 @@ def _tidying_move(state: Go, prospects: _Prospects, seed: int | None) -> int | N
     return useful[0] if _Prospects(after, seed).at_worst > 0 else None
 
 
-def _search_on(state: Go, seed: int | None) -> playout.Result:
-    """A search that has proved a win by passing knows nothing about the other moves."""
+def _search_again(state: Go, seed: int | None) -> playout.Result:
+    """Search as if the opponent had not passed. A search that proves a win by passing ranks no other move."""
     resumed = state.copy()
     resumed.passes = 0
     return playout.search(resumed, simulations=_SECOND_SEARCH, seed=seed, solve=False)

@@ -65,7 +65,7 @@ class Go(Board):
         self._informed = playouts == "informed"
         self.komi = komi
         if type(self) is Go and not self._informed:
-            self.__class__ = UniformGo
+            self.__class__ = UniformGo  # the same game without a prior
         stones = handicap_moves(size, handicap)
         self._start(size, {point_of(size, move): BLACK for move in stones}, 1 if stones else 0)
 
@@ -113,7 +113,8 @@ class Go(Board):
         """Under superko the legal moves depend on the earlier positions, so those count too."""
         earlier = 0
         for index in range(min(self._positions, len(self._history))):
-            earlier += self._history[index] >> 11  # not XOR, in which the stones would cancel
+            # A sum, since XOR would cancel the stones that positions share. The shift keeps it in 64 bits.
+            earlier += self._history[index] >> 11
         return self._hash, earlier, self._positions, self.passes
 
     def random_move(self, rng: playout.Rng) -> int:
@@ -215,7 +216,7 @@ class Go(Board):
 
 
 class UniformGo(Go):
-    """What `Go(playouts="uniform")` makes. A search looks for a prior on the class, and this has none."""
+    """What `playouts="uniform"` makes. A search is quicker when the game's class has no `prior`."""
 
     selection = playout.RAVE()
     prior = None  # type: ignore[assignment]

@@ -19,7 +19,7 @@ SIDES = (-WIDTH, -1, 1, WIDTH)
 HERE_AND_SIDES = (0, *SIDES)
 # The order in which a point's neighbours are packed into its 3x3 shape, two bits each.
 AROUND = (*SIDES, -WIDTH - 1, -WIDTH + 1, WIDTH - 1, WIDTH + 1)
-LOW_BITS = 0x55  # of the four sides, or of the four corners
+LOW_BITS = 0x55  # the low bit of each of a shape's four sides
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

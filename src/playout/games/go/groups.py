@@ -19,7 +19,7 @@ class Chain:
 
 
 class Groups:
-    """Sets of points are bitboards."""
+    """The chains of a board, rated by `owned`, the result of `ownership`. Sets of points are bitboards."""
 
     def __init__(self, board: Board, owned: list[float]) -> None:
         points = [point_of(board.size, move) for move in range(board.size**2)]
@@ -38,7 +38,7 @@ class Groups:
         self._rooms = {chain: self._rooms_of(chain) for chain in self.chains if chain.survival > SAFE}
 
     def _rooms_of(self, chain: Chain) -> list[tuple[int, int]]:
-        """The regions that it touches once the opponent's lost stones are gone, each with its eyes."""
+        """A chain's eye spaces once the opponent's lost stones are gone, each with its number of eyes."""
         opposing = self.holding[chain.color ^ EDGE]
         vacant = self.holding[EMPTY] | opposing & self.lost
         rooms = []
@@ -50,23 +50,23 @@ class Groups:
         return rooms
 
     def has_two_eyes(self, chain: Chain, without: int = 0) -> bool:
-        """Whether it is safe, and has room for them that holds none of these points."""
+        """Whether a chain is safe and has room for two eyes, not counting spaces that overlap `without`."""
         return sum(eyes for room, eyes in self._rooms.get(chain, ()) if not room & without) > 1
 
     def closed_space(self, target: Chain) -> int:
-        """All that is connected to it, up to the chains that live whatever becomes of it.
+        """The points connected to the target, bounded by the chains that have two eyes without it.
 
-        To be safe is not enough: that is also what playouts say of a chain whose partner in a seki they ruin.
+        A safe chain is not enough of a bound: playouts that break a seki make one side of it look safe.
         """
         walls = sum(chain.stones for chain in self._rooms if self.has_two_eyes(chain, target.stones))
         return flood(target.stones, self.points & ~walls)
 
     def surroundings(self, target: Chain) -> int:
-        """All that is connected to it, up to the safe chains."""
+        """The points connected to the target, bounded by the safe chains."""
         return flood(target.stones, self.points & ~self.safe)
 
     def is_shut_in(self, target: Chain) -> bool:
-        """Whether it lies in an area of the opponent's, with no way to a safe chain of its own."""
+        """Whether the target lies in the opponent's area, with no way to a safe chain of its own colour."""
         own, opposing = self.holding[target.color], self.holding[target.color ^ EDGE]
         area = flood(target.stones, self.points & ~(opposing & ~self.lost))
         if area & own & self.safe or not beside(area) & opposing & self.safe:
@@ -77,7 +77,7 @@ class Groups:
         )
 
     def with_weak_walls(self, space: int, liberties: int) -> int:
-        """A space with the chains around it that have at most so many liberties elsewhere, and with those."""
+        """`space`, plus each chain around it with at most `liberties` outside it, plus those liberties."""
         grown = space
         for chain in self.chains:
             outside = beside(chain.stones) & self.holding[EMPTY] & ~space

@@ -36,7 +36,7 @@ _SHAPE = 0.97
 _OPEN_POINT = 0.4
 _APPROACH = 0.8  # in place of a lone stone's self-atari
 
-_GUESSES = 6
+_GUESSES = 6  # random points that `_anywhere` tries before it goes through them all
 
 
 def informed_point(board: Board, color: int, rng: playout.Rng) -> int:
@@ -66,6 +66,7 @@ def _answer_atari(board: Board, near: int, color: int, rng: playout.Rng) -> int:
     for index in range(5):
         stone = near + HERE_AND_SIDES[index]
         owner = board._colors[stone]
+        # The low bit of `owner ^ owner >> 1` is set for BLACK and WHITE, and not for EMPTY or EDGE.
         found |= ((owner ^ owner >> 1) & has_one_liberty(liberties_at(board, stone))) << index
     best, most = NOWHERE, 0
     while found:
@@ -85,7 +86,7 @@ def _spoil_eyes(board: Board, last: int, color: int) -> int:
     for side in range(4):
         shape = board._shapes[last + SIDES[side]]
         room = sides_of(shape, EMPTY).bit_count()
-        # An open area is told at a glance, by an own stone or by many empty points.
+        # A quick filter: a point next to an own stone, or with many empty neighbours, is in no small eye.
         walled = (sides_of(shape, color) == 0) & (room + sides_of(shape >> 8, EMPTY).bit_count() < 5)
         spaces |= (walled & (room > 0)) << 2 * side
     spaces &= sides_of(board._shapes[last], EMPTY)
@@ -131,6 +132,7 @@ def _gains_liberties(board: Board, point: int, stone: int) -> bool:
 
 
 def _make_shape(board: Board, near: int, color: int, rng: playout.Rng) -> int:
+    """A random safe point, among the eight around `near`, that matches a good 3x3 shape."""
     found = 0
     for index in range(8):
         point = near + AROUND[index]
@@ -148,7 +150,7 @@ def _open_point(board: Board, rng: playout.Rng) -> int:
     """A point with nothing around it. Local answers alone would leave whole regions to a few late stones."""
     for _ in range(3):
         point = board._empties[rng.integers(board._empty_count)]
-        # That also rules out the edge, and a point where a stone has been, so the move is legal.
+        # A shape of 0 also means that no stone was ever captured here, so the move cannot repeat a position.
         if board._shapes[point] == 0:
             return point
     return NOWHERE
@@ -173,7 +175,7 @@ def _anywhere(board: Board, color: int, rng: playout.Rng) -> int:
             continue
         if not is_self_atari(board, point, color):
             return point
-        # The liberty that would be left is often the move that was needed, as a step towards this one.
+        # This is a self-atari. Playing first on the liberty that it would leave is often the needed approach.
         other = only_liberty(liberties_after(board, point, color))
         lone = not sides_of(board._shapes[point], color)
         if (

@@ -5,7 +5,7 @@ import numpy as np
 from playout.games.go.board import Board, can_play, has_one_liberty, liberties_at, two_liberties
 from playout.games.go.grid import EMPTY, point_at
 
-# The first two are three planes each: chains with one liberty, with two, and with more.
+# Where each feature's planes start. `_OWN` and `_OPPOSING` have three: chains with 1, 2 and more liberties.
 _OWN, _OPPOSING, _LEGAL, _LAST, _BEFORE_LAST, _PASSED, _KOMI, _ONES, _PLANES = 0, 3, 6, 7, 8, 9, 10, 11, 12
 
 

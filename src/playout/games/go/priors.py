@@ -38,7 +38,7 @@ def weight_of(board: Board, point: int, color: int) -> float:
         return 0.0
     if is_self_atari(board, point, color):
         return _SACRIFICE if makes_dead_shape(board, point, color) else _SELF_ATARI
-    shape, weight = board._shapes[point], _nearness(board, point) * _height(board, point)
+    shape, weight = board._shapes[point], _nearness_factor(board, point) * _line_factor(board, point)
     if is_good_shape(shape, color):
         weight *= _GOOD_SHAPE
     elif is_poor_shape(shape, color):
@@ -47,11 +47,11 @@ def weight_of(board: Board, point: int, color: int) -> float:
     while stones:
         stone = point + first_side(stones)
         stones &= ~sides_in_chain(board, point, stone)
-        weight *= _effect_on_chain(board, point, color, stone)
+        weight *= _chain_factor(board, point, color, stone)
     return weight
 
 
-def _effect_on_chain(board: Board, point: int, color: int, stone: int) -> float:
+def _chain_factor(board: Board, point: int, color: int, stone: int) -> float:
     stake = _SEVERAL_STONES if board._stones[board._chains[stone]] > 1 else 1.0
     own = board._colors[stone] == color
     if is_only_liberty(liberties_at(board, stone), point):
@@ -69,7 +69,7 @@ def _effect_on_chain(board: Board, point: int, color: int, stone: int) -> float:
     return stake * _WON_LADDER if won else _ATARI
 
 
-def _nearness(board: Board, point: int) -> float:
+def _nearness_factor(board: Board, point: int) -> float:
     last = board._last
     if not last:
         return 1.0
@@ -85,7 +85,7 @@ def _nearness(board: Board, point: int) -> float:
     return _NEAR if rows + columns + max(rows, columns) <= 5 else 1.0  # up to a knight's move
 
 
-def _height(board: Board, point: int) -> float:
+def _line_factor(board: Board, point: int) -> float:
     row, column = divmod(point, WIDTH)
     line = min(row, column, board.size + 1 - row, board.size + 1 - column)
     if line <= len(_OPEN_LINES) and _is_open_area(board, point):

@@ -11,7 +11,7 @@ def area_lead(board: Board) -> int:
         shape = board._shapes[board._empties[place]]
         open_sides |= sides_of(shape, EMPTY)
         lead += int(sides_of(shape, BLACK) != 0) - int(sides_of(shape, WHITE) != 0)
-    if not open_sides:  # as nearly all playouts end
+    if not open_sides:  # every empty region is a single point, as at the end of nearly all playouts
         return lead
     colors = owners(board)
     return colors.count(BLACK) - colors.count(WHITE)
@@ -25,14 +25,14 @@ def owners(board: Board) -> list[int]:
         if colors[start] != EMPTY:
             continue
         region, touched, done = [start], 0, 0
-        colors[start] = EDGE
+        colors[start] = EDGE  # marks the point as visited
         while done < len(region):
             for step in SIDES:
                 point = region[done] + step
                 if colors[point] == EMPTY:
                     colors[point] = EDGE
                     region.append(point)
-                touched |= board._colors[point] % EDGE
+                touched |= board._colors[point] % EDGE  # the edge counts as 0, and BLACK | WHITE is EDGE
             done += 1
         for point in region:
             colors[point] = touched or EDGE

@@ -8,8 +8,10 @@ from playout.games.go.grid import BLACK, LARGEST, WHITE, point_of, whole_number
 from playout.games.go.informed import informed_point
 from playout.games.go.scoring import owners
 
-# A search returns one mean for each seat. So the seats stand for points, several to a score, and a
-# playout adds 0, 1 or 2 to each point's digit. The batch is as large as it can be without a carry.
+# The playouts are run by `playout.search`, so that they are compiled. A search returns only a mean score for
+# each seat, so ownership is packed into the scores of a game with many seats. Each score holds six points as
+# digits of 8 bits, and a playout adds 2 to a digit for Black, 0 for White and 1 for neither. A batch of 127
+# playouts is the largest in which no digit can overflow into the next.
 _SEATS, _DIGITS, _DIGIT_BITS, _BATCH = 61, 6, 8, 127
 PLAYOUTS = 500
 

@@ -21,7 +21,7 @@ _LONGEST_LADDER = 40  # ataris
 
 
 def liberties_after(board: Board, point: int, color: int) -> int:
-    """Those of the chain that a stone here would be part of, were it to capture nothing."""
+    """The packed liberties of the chain that a stone here would be part of, were it to capture nothing."""
     friends = sides_of(board._shapes[point], color)
     liberties = board._liberties[point] - LIBERTY[point] * friends.bit_count()
     while friends:
@@ -32,7 +32,7 @@ def liberties_after(board: Board, point: int, color: int) -> int:
 
 
 def is_self_atari(board: Board, point: int, color: int) -> bool:
-    """A capture never counts as one."""
+    """Whether a stone here leaves its own chain in atari. A move that captures never counts."""
     return (
         open_sides(board, point) < 2
         and has_one_liberty(liberties_after(board, point, color))
@@ -59,7 +59,10 @@ def makes_dead_shape(board: Board, point: int, color: int) -> bool:
 
 
 def _is_one_eye(points: int, links: int, most_links: int) -> bool:
-    """Up to three points, the square, the pyramid, the bulky and the crossed five, and the rabbity six."""
+    """Whether a space is a dead shape, from its size, its adjacent pairs, and the most neighbours of a point.
+
+    Those are: up to three points, the square, the pyramid, the bulky and crossed fives, and the rabbity six.
+    """
     has_square = links == points
     if points == _LARGEST_DEAD_SHAPE:
         return has_square and most_links == 4
