@@ -7,7 +7,7 @@ from typing import Any
 from playout.compiler.runtime.primitives import hand_over, rarely_interpreted, replaces
 
 
-def _some(data: Any) -> Any:
+def _nonempty(data: Any) -> Any:
     if not (items := list(data)):
         hand_over()
     return items
@@ -15,7 +15,7 @@ def _some(data: Any) -> Any:
 
 @replaces(statistics.mean)
 def _mean(data: Any) -> Any:
-    total, items = 0, _some(data)
+    total, items = 0, _nonempty(data)
     for item in items:
         if type(item) is not int:
             return rarely_interpreted("Only for other numbers than ints.", statistics.mean, items)
@@ -25,11 +25,11 @@ def _mean(data: Any) -> Any:
 
 @replaces(statistics.fmean)
 def _fmean(data: Any) -> float:
-    return math.fsum(items := _some(data)) / len(items)
+    return math.fsum(items := _nonempty(data)) / len(items)
 
 
 @replaces(statistics.median)
 def _median(data: Any) -> Any:
-    items = sorted(_some(data))
+    items = sorted(_nonempty(data))
     middle = len(items) // 2
     return items[middle] if len(items) % 2 else (items[middle - 1] + items[middle]) / 2

@@ -51,13 +51,14 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
                 total = rounded
                 continue
             if not isinstance(item, int):
-                total, lost, is_plain = _mended(total, lost), 0.0, False
+                total, lost, is_plain = _corrected(total, lost), 0.0, False
         total = total + item
-    return _mended(total, lost) if _COMPENSATES and type(total) is float else total
+    return _corrected(total, lost) if _COMPENSATES and type(total) is float else total
 
 
 @expanded
-def _mended(total: Any, lost: float) -> Any:
+def _corrected(total: Any, lost: float) -> Any:
+    """Add back what rounding has lost, unless that is infinite or NaN."""
     return total + lost if lost and lost - lost == 0 else total
 
 
@@ -68,6 +69,7 @@ def _beats(one: Any, other: Any, largest: bool) -> Any:
 
 @expanded
 def _extreme_of_few(best: Any, rest: Any, largest: bool) -> Any:
+    """Unrolled over a fixed tuple, as in `max(a, b)`."""
     if not rest:
         return best
     return _extreme_of_few(rest[0] if _beats(rest[0], best, largest) else best, rest[1:], largest)

@@ -1,4 +1,4 @@
-"""`bytes`, as tables and as keys of positions. Each is held as the text that has the same codes."""
+"""`bytes`, as games use them for tables and keys. Each is held as the str with the same code points."""
 
 import operator
 from typing import Any
@@ -28,7 +28,7 @@ def of_text(text: str) -> Any:
 def _bytes(source: Any = (), /) -> Any:
     if type(source) is list or type(source) is tuple or type(source) is bytearray:
         return _of_numbers(source)
-    # What has a buffer gives its memory, and not its items.
+    # An object with a buffer, such as an array, gives its raw memory, so only an iterator is read here.
     is_iterator = hasattr(type(source), "__next__")
     return _of_numbers(list(source)) if is_iterator else interpreted(bytes, source)
 

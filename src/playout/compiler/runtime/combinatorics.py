@@ -24,7 +24,7 @@ _LONGEST_FIXED = 8
 
 @expanded
 def _pool(items: Any, _: None = None) -> Any:
-    """The items as they are now."""
+    """A snapshot of the items, which can be indexed."""
     return items if type(items) is range or type(items) is str else tuple(items)
 
 
@@ -42,6 +42,7 @@ def _fixed_pick(pool: Any, places: Any, count: int) -> Any:
 
 @expanded
 def _pick(pool: Any, places: Any, count: int) -> Any:
+    """The tuple of the pool's items at the first `count` places."""
     if is_constant(count) and count <= _LONGEST_FIXED:
         return _fixed_pick(pool, places, count)
     return tuple([pool[places[at]] for at in range(count)])
@@ -70,7 +71,7 @@ def _combinations_with_replacement(iterable: Any, r: Any) -> Any:
 
 @wrapping
 def _ascending(pool: Any, count: Fixed, gap: Fixed) -> Iterator[Any]:
-    """Each place lies at least `gap` after the one before it."""
+    """Yield each choice of `count` items whose indices are at least `gap` apart, in ascending order."""
     highest = len(pool) - 1 - gap * (count - 1)  # for the first place
     if count and highest < 0:
         return
@@ -101,7 +102,7 @@ def _arranged(pool: Any, count: Fixed) -> Iterator[Any]:
     places = _places(len(pool), 1)
     while True:
         yield _pick(pool, places, count)
-        # With the unused places in their last order, the next order of all changes a used one.
+        # Put the unused places in descending order, so that the next permutation changes a used one.
         reverse_between(places, count, len(pool) - 1)
         if not _next_order(places, len(pool)):
             return
@@ -109,6 +110,7 @@ def _arranged(pool: Any, count: Fixed) -> Iterator[Any]:
 
 @wrapping
 def _next_order(places: Any, size: int) -> bool:
+    """Step to the next permutation in lexical order. False means that this was the last."""
     at, larger = size - 2, size - 1
     while at >= 0 and places[at] > places[at + 1]:
         at -= 1
@@ -153,6 +155,7 @@ def _fixed_row(pools: Any, places: Any, at: int) -> Any:
 
 @wrapping
 def _rows(pools: Any) -> Iterator[Any]:
+    """Yield each tuple with one item from every pool. The last place changes fastest."""
     if not all(pools):
         return
     places = _places(len(pools), 0)

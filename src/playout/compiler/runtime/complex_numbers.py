@@ -43,8 +43,8 @@ def _complex(*parts: Any) -> Any:
 
 
 @expanded
-def _otherwise(function: Any, left: Any, right: Any, other: Any) -> Any:
-    """NumPy's numbers have their own complex types."""
+def _with_unknown_operand(function: Any, left: Any, right: Any, other: Any) -> Any:
+    """NumPy's numbers go to the interpreter, since the result has one of NumPy's complex types."""
     return interpreted(function, left, right) if hasattr(type(other), "dtype") else NotImplemented
 
 
@@ -58,25 +58,25 @@ class Complex:
         if type(other) is complex:
             return _of_parts(self.real + other.real, self.imag + other.imag)
         if not _is_real(other):
-            return _otherwise(operator.add, self, other, other)
+            return _with_unknown_operand(operator.add, self, other, other)
         return _of_parts(self.real + other, self.imag + 0.0 if _WIDENS_REALS else self.imag)
 
     @expanded
     def __radd__(self, other: Any) -> Any:
-        return self + other if _is_real(other) else _otherwise(operator.add, other, self, other)
+        return self + other if _is_real(other) else _with_unknown_operand(operator.add, other, self, other)
 
     @expanded
     def __sub__(self, other: Any) -> Any:
         if type(other) is complex:
             return _of_parts(self.real - other.real, self.imag - other.imag)
         if not _is_real(other):
-            return _otherwise(operator.sub, self, other, other)
+            return _with_unknown_operand(operator.sub, self, other, other)
         return _of_parts(self.real - other, self.imag)
 
     @expanded
     def __rsub__(self, other: Any) -> Any:
         if not _is_real(other):
-            return _otherwise(operator.sub, other, self, other)
+            return _with_unknown_operand(operator.sub, other, self, other)
         return _of_parts(other - self.real, 0.0 - self.imag if _WIDENS_REALS else -self.imag)
 
     @expanded
@@ -84,14 +84,14 @@ class Complex:
         if type(other) is complex:
             return _product(self.real, self.imag, other.real, other.imag)
         if not _is_real(other):
-            return _otherwise(operator.mul, self, other, other)
+            return _with_unknown_operand(operator.mul, self, other, other)
         if _WIDENS_REALS:
             return _product(self.real, self.imag, float(other), 0.0)
         return _of_parts(self.real * other, self.imag * other)
 
     @expanded
     def __rmul__(self, other: Any) -> Any:
-        return self * other if _is_real(other) else _otherwise(operator.mul, other, self, other)
+        return self * other if _is_real(other) else _with_unknown_operand(operator.mul, other, self, other)
 
     @expanded
     def __neg__(self) -> Any:
@@ -115,7 +115,7 @@ class Complex:
         if type(other) is complex:
             return self.real == other.real and self.imag == other.imag
         if not _is_real(other):
-            return _otherwise(operator.eq, self, other, other)
+            return _with_unknown_operand(operator.eq, self, other, other)
         return self.imag == 0 and self.real == other
 
     @wrapping
@@ -127,5 +127,5 @@ class Complex:
 def _product(a: float, b: float, c: float, d: float) -> Any:
     real, imag = a * c - b * d, a * d + b * c
     if real != real or imag != imag:
-        hand_over()
+        hand_over()  # Python's versions differ on products with an infinity
     return _of_parts(real, imag)

@@ -6,7 +6,8 @@ from typing import Any
 
 from playout.compiler.runtime.primitives import expanded, group, hand_over, replaces, resume
 
-_WRAPPER = contextlib.contextmanager(lambda: iter([None])).__code__  # all that it makes share this
+# Every function that `contextmanager` returns has this code.
+_WRAPPER = contextlib.contextmanager(lambda: iter([None])).__code__
 
 
 class Suppressing:
@@ -35,13 +36,13 @@ def _nullcontext(enter_result: Any = None) -> Any:
 
 
 def generator_of(function: Any) -> Any:
-    """The generator function that `contextmanager` has made this one of, or None."""
+    """The generator function inside a `@contextmanager` function, or None for any other function."""
     inner = function.__closure__[0].cell_contents if function.__code__ is _WRAPPER else None
     return inner if inspect.isgeneratorfunction(inner) else None
 
 
 class Managing:
-    """Only the interpreter can throw an exception into the generator."""
+    """A call of a `@contextmanager` function. Only the interpreter can throw an exception into it."""
 
     generator_: Any
 

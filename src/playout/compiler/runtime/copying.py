@@ -33,9 +33,9 @@ from playout.native.structs import ints_at
 _HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__copy__", "__deepcopy__")
 
 
-def _has_hook(cls: type, hook: str) -> bool:
-    """Whether the class has a say in how it is copied, other than by the `hook` that does not apply."""
-    own = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS if name != hook)
+def _has_hook(cls: type, ignored: str) -> bool:
+    """Whether the class customises copying or pickling with any method but the `ignored` one."""
+    own = (vars(base).get(name) for base in cls.__mro__ for name in _HOOKS if name != ignored)
     modules = (
         str(member.__globals__.get("__name__")) for member in own if isinstance(member, types.FunctionType)
     )
@@ -44,6 +44,7 @@ def _has_hook(cls: type, hook: str) -> bool:
 
 @expanded
 def _detach_items(twin: Any, room: int) -> None:
+    """Give a clone a buffer of its own, in place of the one that it shares with the original."""
     items = twin.items_
     twin.items_ = buffer_like(items, room)
     move_items(twin.items_, 0, items, 0, twin.size_)
@@ -104,7 +105,7 @@ def _deep(value: Any, memo: Memo) -> Any:
     if not holds_references(value) or isinstance(value, types.FunctionType):
         return value
     if hasattr(value, "strides_"):
-        # A copy that is made twice would cut an array loose from itself or from its view.
+        # Two arrays on one buffer may be the same array, or a view. Only Python can tell which.
         if ints_at(entry := memo.entry(word_of(value.data_)))[0]:
             hand_over()
         ints_at(entry)[0] = 1

@@ -24,6 +24,7 @@ def _field_names(cls: Any, only_init: bool) -> tuple[str, ...] | None:
 
 @expanded
 def _names(value: Any, only_init: bool = False) -> Any:
+    """The names of the value's fields. It hands over unless the value is a dataclass."""
     if (names := static(_field_names, type(value), only_init)) is None:
         hand_over()
     return names
@@ -42,6 +43,7 @@ def _replaced(value: Any, changes: Any) -> Any:
 
 @expanded
 def _completed(changes: Any, value: Any, names: Any) -> Any:
+    """The changes, with the present value of each field that they leave out."""
     if not names:
         return changes
     if type(changes) is dict:
@@ -53,7 +55,7 @@ def _completed(changes: Any, value: Any, names: Any) -> Any:
 
 @expanded
 def _converted_fields(convert: Any, value: Any, names: Any) -> Any:
-    """A list, since the kind of a fixed tuple would have no end where a class holds its like."""
+    """The result is a list, because a fixed tuple's kind would nest for ever in a recursive class."""
     if not names:
         return []
     items = _converted_fields(convert, value, names[:-1])
@@ -63,7 +65,7 @@ def _converted_fields(convert: Any, value: Any, names: Any) -> Any:
 
 @expanded
 def _converted(convert: Any, value: Any) -> Any:
-    """Of what is no dataclass."""
+    """What `astuple` and `asdict` make of a value that is not a dataclass."""
     if type(value) is list or type(value) is tuple:
         return type(value)([convert(item) for item in value])
     if type(value) is dict:

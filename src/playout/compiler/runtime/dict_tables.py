@@ -11,8 +11,8 @@ from playout.compiler.runtime.sequences import same
 from playout.native.primitives import out_of_line, wrapping
 
 DELETED = -1  # in place of an entry's hash
-UNINDEXED = 8
-_SPREAD = 0x9E3779B97F4A7C15 - (1 << 64)
+UNINDEXED = 8  # the smallest room. Such a dict has no index, and is searched from the start
+_SPREAD = 0x9E3779B97F4A7C15 - (1 << 64)  # the golden ratio, for Fibonacci hashing
 MISSING = NotImplemented
 
 
@@ -50,6 +50,7 @@ def find(table: Any, key: Any, code: int) -> int:
 
 @wrapping
 def _enter(index: Any, room: int, code: int, at: int) -> None:
+    """Add the entry at `at` to the index."""
     if room != UNINDEXED:
         slot = _first_slot(code, 2 * room - 1)
         while index[slot]:
@@ -87,7 +88,7 @@ def _rebuild(table: Any) -> None:
 
 @wrapping
 def append(table: Any, key: Any, code: int, value: Any) -> None:
-    """An entry whose key is new."""
+    """Add an entry whose key is not in the dict yet."""
     if table.used_ == table.room_:
         _rebuild(table)
     at = table.used_
@@ -118,6 +119,7 @@ def locate(table: Any, key: Any) -> int:
 
 @wrapping
 def next_entry(hashes: Any, at: int, used: int) -> int:
+    """The first entry from `at` on that is not deleted, or `used`."""
     while at < used and hashes[at] == DELETED:
         at += 1
     return at
@@ -126,5 +128,5 @@ def next_entry(hashes: Any, at: int, used: int) -> int:
 @expanded
 @wrapping
 def stamp_of(table: Any) -> int:
-    """It changes whenever an entry comes or goes."""
+    """A number that changes when an entry comes or goes, so that a loop can notice."""
     return table.used_ << 32 | table.size_  # type: ignore[no-any-return]

@@ -33,7 +33,7 @@ from playout.native.primitives import wrapping
 
 
 class View:
-    """Of a dict's keys, values or items."""
+    """A view of a dict's keys, values or items."""
 
     table_: Any
 
@@ -164,6 +164,8 @@ def _update(table: Any, source: Any) -> None:
 
 @implements(dict)
 class Dict(Keys):
+    """A dict is its own view of its keys, which gives it `len`, `in` and loops."""
+
     __hash__ = None  # type: ignore[assignment]
     size_: int
     used_: int  # entries, the deleted ones included
@@ -195,7 +197,7 @@ class Dict(Keys):
     __init__ = update
 
     def relink_(self) -> None:
-        """Find the hashes of keys that have come from Python, or have been copied."""
+        """Compute the hashes and the index anew, for keys that have come from Python or have been copied."""
         for at in range(self.used_):
             if self.hashes_[at] != DELETED:
                 self.hashes_[at] = hash_of(self.keys_[at])
@@ -204,9 +206,12 @@ class Dict(Keys):
     def detach_(self) -> None:
         """Give a clone buffers of its own."""
         room, used = self.room_, self.used_
-        self.keys_, self.values_ = _own(self.keys_, room, used), _own(self.values_, room, used)
-        self.hashes_ = _own(self.hashes_, room, used)
-        self.index_ = _own(self.index_, index_size(room), index_size(room))
+        self.keys_, self.values_ = (
+            _copy_buffer(self.keys_, room, used),
+            _copy_buffer(self.values_, room, used),
+        )
+        self.hashes_ = _copy_buffer(self.hashes_, room, used)
+        self.index_ = _copy_buffer(self.index_, index_size(room), index_size(room))
 
     def __getitem__(self, key: Any) -> Any:
         if (at := locate(self, key)) >= 0:
@@ -302,17 +307,18 @@ class Dict(Keys):
     def _refuse(self, other: Any) -> Any:
         return NotImplemented
 
+    # A view of keys has these set operators, but a dict does not.
     __le__ = __ge__ = __sub__ = __rsub__ = __ror__ = __and__ = __rand__ = __xor__ = _refuse
 
 
-def _own(buffer: Any, room: int, used: int) -> Any:
+def _copy_buffer(buffer: Any, room: int, used: int) -> Any:
     twin = buffer_like(buffer, room)
     move_items(twin, 0, buffer, 0, used)
     return twin
 
 
 def copy_entries(target: Any, source: Any) -> None:
-    """Into an empty dict."""
+    """Copy the source's entries into a dict that has none of their keys."""
     for at in range(source.used_):
         if source.hashes_[at] != DELETED:
             append(target, source.keys_[at], source.hashes_[at], source.values_[at])

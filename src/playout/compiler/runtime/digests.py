@@ -34,13 +34,14 @@ from playout.contract.values import name_code
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 
-HAS_IDENTITY = 1  # this bit of a value's digest: it holds an object that equals only itself
+HAS_IDENTITY = 1  # set in a digest if the value holds an object that equals only itself
 _SALT = 0x2545F4914F6CDD1D
-_LIMB = (1 << 62) - 1
+_LIMB = (1 << 62) - 1  # a large int is absorbed 62 bits at a time
 
 
 @wrapping
 def absorb(state: int, word: int) -> int:
+    """Mix a word into a digest, and keep its `HAS_IDENTITY` bit."""
     return scramble(state + _SALT ^ word) & ~HAS_IDENTITY | state & HAS_IDENTITY
 
 
@@ -68,7 +69,11 @@ def _fold_text(text: str, state: int) -> int:
 
 @by_member
 def fold_value(value: Any, state: int, depth: int) -> int:
-    """Objects that lie more than `depth` deep count only by their classes."""
+    """Mix a value into the digest `state`, so that equal values give the same result.
+
+    Objects that lie more than `depth` deep count only by their classes. Each `n << 50` is a tag that keeps
+    one type apart from the others. A class with `flat` is one of NumPy's arrays or scalars.
+    """
     cls = type(value)
     if isinstance(value, int) or isinstance(value, enum.Flag):  # noqa: SIM101
         return _fold_int(int(value) if isinstance(value, int) else value._value_, state)
@@ -139,7 +144,7 @@ def position_digest(game: Any) -> int:
 @by_member
 @wrapping
 def _fold_state(value: Any, state: int, visits: Visits) -> int:
-    """It tells apart all that code could: classes, the order in a dict, and which objects are the same."""
+    """Mix in all that code could observe: classes, a dict's order, and which references share an object."""
     cls = type(value)
     state += static(name_code, cls) << 1
     if cls is int:

@@ -42,6 +42,7 @@ def _member_or_none(cls: Any, value: Any) -> Any:
 
 @expanded
 def _flag(cls: Any, bits: int) -> Any:
+    """The Flag with these bits."""
     if not static(_is_complete, cls) or bits & ~static(_all_bits, cls):
         hand_over()
     return from_word(static(_any_member, cls), bits)
@@ -49,6 +50,7 @@ def _flag(cls: Any, bits: int) -> Any:
 
 @expanded
 def by_value(cls: Any, value: Any) -> Any:
+    """What `cls(value)` gives."""
     if isinstance(value, cls):
         return value
     if issubclass(cls, enum.Flag):

@@ -1,17 +1,17 @@
-"""The digits of floats of everyday sizes. Each function gives None for the others."""
+"""The text of floats of everyday sizes. None means that the interpreter has to supply it."""
 
 import re
 from typing import Any
 
 from playout.compiler.runtime.primitives import Fixed, c_math
 
-_MOST_DIGITS = 15  # two decimals of so many digits never round to the same float
+_MOST_DIGITS = 15  # no two decimals of this many digits round to the same float
 _POWERS_OF_TEN = tuple(10.0**power for power in range(_MOST_DIGITS + 5))
 _SPEC = re.compile(r"(?:(.)?([<>^]))?(\+)?(0)?([1-9][0-9]{0,3})?(?:\.([0-9]))?([f%])")
 
 
 def read_spec(spec: str) -> tuple[Any, ...] | None:
-    """Its fill, alignment, width, sign, number of decimals, and whether it asks for per cent."""
+    """A format spec's fill, alignment, width, sign, number of decimals, and whether it is a percentage."""
     if not (found := _SPEC.fullmatch(spec)):
         return None
     fill, align, sign, zero, width, decimals, letter = found.groups()
@@ -33,7 +33,7 @@ def with_decimals(number: float, decimals: Fixed) -> str | None:
 
 
 def shortest(number: float) -> str | None:
-    """As `repr` has it."""
+    """The fewest digits that give the same float back, as `repr` shows it."""
     if number and not abs(number) >= 1e-4:
         return None
     for decimals in range(1, len(_POWERS_OF_TEN)):

@@ -44,6 +44,7 @@ _QUOTE, _BACKSLASH = map(ord, "'\\")
 
 @wrapping
 def _short_decimal(number: int) -> str:
+    """Up to seven digits, built directly in the word that holds short text (see `text.py`)."""
     word, count = 48 + number % 10 << 8, 1
     while number := number // 10:
         word, count = (word | 48 + number % 10) << 8, count + 1
@@ -51,7 +52,7 @@ def _short_decimal(number: int) -> str:
 
 
 def _digits(number: int, base: Fixed, ten: Fixed = "a") -> str:
-    """Of a number that is not negative."""
+    """The digits of a number that is not negative. `ten` is the letter for the digit 10."""
     if base == 10 and number < _BELOW_EIGHT_DIGITS:
         return _short_decimal(narrow(number))
     count, rest = max(number.bit_length(), 1) if base == 2 else 1, number
@@ -207,7 +208,7 @@ def padded(text: str, fill: str, align: Fixed, width: int) -> str:
 
 
 def _read_spec(spec: str, is_text: bool) -> tuple[Any, ...] | None:
-    """Its fill, alignment, width, sign, base and digit for ten."""
+    """A format spec's fill, alignment, width, sign, base and letter for 10, or None if it is unusual."""
     if not (found := _SPEC.fullmatch(spec)):
         return None
     fill, align, sign, zero, width, letter = found.groups()
@@ -225,7 +226,7 @@ def _read_spec(spec: str, is_text: bool) -> tuple[Any, ...] | None:
 
 
 def _formatter(cls: Any, spec: str) -> Any:
-    """None if it fails for one of the Enum's members."""
+    """A function that formats any member of the Enum, or None if the spec fails for one of them."""
     try:
         return {member: format(member, spec) for member in cls}.__getitem__
     except (TypeError, ValueError):
@@ -236,7 +237,7 @@ def _formatter(cls: Any, spec: str) -> Any:
 @expanded
 def _format(value: Any, spec: Any = "", /) -> Any:
     if is_constant(value) and is_constant(spec) and type(value) is int and not spec:
-        return str(value)  # so that a spec made of constants is one
+        return str(value)  # keeps a nested spec constant, as in f"{x:{WIDTH}}"
     return split(_format_one, value, spec)
 
 

@@ -88,7 +88,7 @@ def _cmp_to_key(mycmp: Any) -> Any:
     return lambda obj: group(Compared, compare_=mycmp, obj=obj)
 
 
-# A getter of constants is a constant itself, so that it knows them wherever it is passed.
+# A getter with constant arguments is made while compiling, so they stay known wherever it is passed.
 
 
 @expanded
@@ -97,7 +97,7 @@ def _are_constant(items: Any) -> bool:
 
 
 def _arguments_of(getter: Any) -> Any:
-    """None if it has keywords."""
+    """The arguments that a getter was made with, or None if there were keywords among them."""
     maker, arguments = getter.__reduce__()
     return arguments if maker is type(getter) else None
 

@@ -135,7 +135,7 @@ def _step(loop: Any) -> Any:
 
 @expanded
 def _step_all(loops: Any) -> Any:
-    """The next item of each loop and what is left of them; or else how many had an item."""
+    """The next item of each loop, and the loops after that step. If one has ended, its index instead."""
     if not loops:
         return (), ()
     first = split(_step, loops[0])

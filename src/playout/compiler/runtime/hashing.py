@@ -23,7 +23,8 @@ from playout.native.primitives import scramble, wrapping
 
 _MODULUS = sys.hash_info.modulus
 _INFINITY = float("inf")
-_NONE = 0xFCA86420
+_NONE = 0xFCA86420  # `hash(None)` from Python 3.12 on
+# CPython hashes a tuple with these constants of xxHash.
 _PRIME_1, _PRIME_2, _PRIME_5 = (
     11400714785074694791 - (1 << 64),
     14029467366897019727 - (1 << 64),
@@ -32,8 +33,8 @@ _PRIME_1, _PRIME_2, _PRIME_5 = (
 
 
 @expanded
-def _allowed(code: int) -> int:
-    """-1 is no hash."""
+def _valid_hash(code: int) -> int:
+    """CPython reserves -1 for errors, so a hash is never -1."""
     return -2 if code == -1 else code
 
 
@@ -50,7 +51,7 @@ def _hash_of_int(number: int) -> int:
 
 def _hash_of_unusual_int(number: int) -> int:
     rest = narrow(number % _MODULUS)
-    return _allowed(narrow(rest - _MODULUS)) if number < 0 and rest else rest
+    return _valid_hash(narrow(rest - _MODULUS)) if number < 0 and rest else rest
 
 
 @wrapping
@@ -63,7 +64,7 @@ def _hash_of_float(number: float) -> int:
     exponent, digits = bits >> 52 & 0x7FF, bits & (1 << 52) - 1
     digits, turn = digits | (exponent != 0) << 52, (max(exponent, 1) - 1075) % 61
     code = (digits << turn & _MODULUS) | digits >> 61 - turn
-    return _allowed(-code if bits < 0 else code)
+    return _valid_hash(-code if bits < 0 else code)
 
 
 @expanded
@@ -97,7 +98,7 @@ def _hash_of_name(value: Any) -> int:
 @by_member
 @wrapping
 def identity_of(value: Any) -> int:
-    """Unlike an address, it is the same in every run."""
+    """`id`, as an offset into the heap or the constants, so that it is the same in every run."""
     if value is None:
         return _NONE
     if isinstance(value, enum.Enum):
@@ -120,8 +121,8 @@ def hash_of(value: Any) -> int:
     if cls.__hash__ is None:
         raise TypeError
     if cls.__hash__ is object.__hash__ or value is None or isinstance(value, type):  # type: ignore[comparison-overlap]
-        return _NONE if value is None else _allowed(scramble(identity_of(value)))
+        return _NONE if value is None else _valid_hash(scramble(identity_of(value)))
     if hasattr(cls, "dtype") and hasattr(cls, "item"):
         return hash_of(value.item())
     code = value.__hash__()
-    return _allowed(narrow(code)) if -(1 << 63) <= code <= (1 << 63) - 1 else _hash_of_int(code)
+    return _valid_hash(narrow(code)) if -(1 << 63) <= code <= (1 << 63) - 1 else _hash_of_int(code)

@@ -102,7 +102,7 @@ class Attributes:
 
 @expanded
 def assign_attributes(target: Any, copy: Attributes) -> None:
-    """Only a blank object can take another's, since none of its own is removed."""
+    """`target.__dict__ = copy`. It cannot remove attributes, so the target must have none yet."""
     if fold_fields(_count, 0, target, None, False):
         hand_over("this use of __dict__")
     copy_attributes(target, copy.owner_)

@@ -1,4 +1,8 @@
-"""`itertools`, but for `combinatorics.py`. Each checks its arguments at once, and returns a generator."""
+"""`itertools`, apart from what is in `combinatorics.py`.
+
+Most are two functions. The first takes the arguments at once, as Python does, and the second is the
+generator.
+"""
 
 import itertools
 import operator
@@ -21,7 +25,7 @@ _MISSING = NotImplemented
 
 
 class _Ended:
-    """A default for `next` that is no item."""
+    """A default for `next` that cannot be mistaken for an item."""
 
 
 @replaces(itertools.chain)
@@ -192,7 +196,7 @@ def _iterator(source: Any, _: None) -> Any:
 
 @expanded
 def _next_row(iterators: Any, filler: Any) -> tuple[Any, bool]:
-    """An item of each, and whether any had one."""
+    """The next item of each iterator or else the filler, and whether any of them had an item."""
     if not iterators:
         return (), False
     item = next(iterators[0], _Ended)
@@ -216,7 +220,8 @@ def _padded(iterators: Any, filler: Any) -> Iterator[Any]:
 @replaces(itertools.groupby)
 @expanded
 def _groupby(iterable: Any, key: Any = None) -> Any:
-    # The list holds the key and item that have been read but not given out, and `turn` counts the groups.
+    # The groups share two lists: `ahead` holds the key and item that have been read but not given out, and
+    # `turn` holds the number of the current group.
     return _groups(iter(iterable), key, [], [0])
 
 

@@ -22,7 +22,7 @@ from playout.native.primitives import out_of_line, wrapping
 
 _MISSING = NotImplemented
 _FIRST_ROOM = 8
-_SORTED_BY_INSERTION = 16
+_SORTED_BY_INSERTION = 16  # the length of the runs that are then merged; a power of two
 
 
 @expanded
@@ -76,6 +76,7 @@ class Growing(Sequence):
 
     @expanded
     def blank_(self) -> None:
+        """Make it empty. The compiler calls this on each new container, before `__init__`."""
         self.size_, self.room_, self.items_ = 0, _FIRST_ROOM, new_buffer(_FIRST_ROOM)
 
     @expanded
@@ -193,7 +194,7 @@ class List(Growing):
     @expanded
     def __iadd__(self, other: Any) -> Any:
         if hasattr(other, "strides_"):
-            return NotImplemented  # an array's own addition comes first
+            return NotImplemented  # `list += array` is NumPy's addition, and does not extend the list
         List.extend(self, other)
         return self
 

@@ -41,7 +41,7 @@ class DefaultDict:
         if not is_in_constants(self):
             self[key] = value
         elif holds_references(value):
-            hand_over()  # a module's table cannot take it in, and a change to it would be lost
+            hand_over()  # a module's table is read-only, so later changes to the value would be lost
         return value
 
     @expanded

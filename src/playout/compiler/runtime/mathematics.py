@@ -17,7 +17,7 @@ from playout.compiler.runtime.primitives import (
 
 _MISSING = NotImplemented
 _EXACT_ROOTS = 1 << 52  # below it, a float's square root has the right whole part
-_NEAR_A_TIE = 1e-6  # of the last digit
+_NEAR_A_TIE = 1e-6  # as a share of the correction to a rounded square root
 
 
 @expanded
@@ -28,6 +28,8 @@ def _real(x: Any) -> float:
 
 
 def _use_c(name: str, on_infinity: type[Exception]) -> Any:
+    """Replace a function of `math` with C's. `on_infinity` is raised if a finite argument gives infinity."""
+
     @replaces(getattr(math, name))
     @expanded
     def function(x: Any, /) -> float:
@@ -248,14 +250,14 @@ def _fsum(items: Any, /) -> float:
     total = lost = 0.0
     while parts and not lost:
         total, lost = _exact_sum(total, parts.pop())
-    # What looks like a tie is none if smaller parts pull the same way.
+    # The sum was rounded as a tie, but the smaller parts break that tie in the other direction.
     if parts and (lost < 0) == (parts[-1] < 0) and (total + 2 * lost) - total == 2 * lost:
         return total + 2 * lost
     return total
 
 
 def _length(sides: Any) -> float:
-    """Correctly rounded. Python's is too, except near a tie, which is left to it."""
+    """The Euclidean length, correctly rounded. Near a tie Python's may not be, so that case hands over."""
     total = lost = 0.0
     is_zero = True
     for given in sides:

@@ -47,7 +47,7 @@ def _repeated_product(base: Any, exponent: int, product: Any) -> Any:
 
 
 def scalar_power(base: Any, exponent: Any) -> Any:
-    """Of one of NumPy's ints."""
+    """`base ** exponent`, where the base is one of NumPy's ints."""
     if exponent < 0:
         hand_over()
     return _repeated_product(base, narrow(exponent), type(base)(1))
@@ -64,7 +64,7 @@ def float_power(base: Any, exponent: Any) -> float:
 
 @expanded
 def comparable(left: Any, right: Any) -> tuple[float, float]:
-    """Two floats that compare as an int and a float do, though the int may have more digits than they."""
+    """Given an int and a float, two floats that compare as they do, even if the int has over 53 bits."""
     whole = left if type(left) is int else right
     one, other = float(left), float(right)
     if -(1 << 53) <= whole <= 1 << 53 or one != other:
@@ -74,7 +74,7 @@ def comparable(left: Any, right: Any) -> tuple[float, float]:
 
 
 def _rounded_away(whole: int, rounded: float) -> float:
-    half = int(rounded / 2)  # it fits in as many words as the int does
+    half = int(rounded / 2)  # the whole of `rounded` might overflow the int's width
     return float(whole - half - half)
 
 

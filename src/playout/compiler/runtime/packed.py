@@ -20,11 +20,11 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import Sequence, find, span
 from playout.native.primitives import wrapping
 
-_LOST_BITS = 29  # of a float that is stored in four bytes
+_LOST_BITS = 29  # the digits that a double has beyond a float of four bytes
 
 
 def limits_of(typecode: str) -> tuple[Any, Any]:
-    """Of an array's items. Their class is that of the items, or None for characters."""
+    """The least and greatest item for a typecode. Two floats stand for floats, and two Nones for text."""
     if typecode in "fd":
         return 0.0, 0.0
     if typecode in "uw":
@@ -35,6 +35,7 @@ def limits_of(typecode: str) -> tuple[Any, Any]:
 
 @wrapping
 def _to_single(number: float) -> float:
+    """Round to the nearest float of four bytes, with ties to even."""
     if number and not 2e-38 < abs(number) < 3e38:
         hand_over()
     bits = word_of(number)
@@ -51,7 +52,7 @@ class Packed(Growing):
         raise NotImplementedError
 
     def empty_(self) -> Any:
-        """Another of its sort."""
+        """A new, empty one of the same class and typecode."""
         raise NotImplementedError
 
     @expanded
@@ -73,7 +74,7 @@ class Packed(Growing):
 
     def fill_(self, items: Any) -> None:
         for item in items:
-            # What Python keeps after a bad item differs between the two classes.
+            # After a bad item, Python's bytearray and array differ in which items they keep.
             try:
                 self.push_(self.checked_(item))
             except (ValueError, OverflowError):
@@ -225,7 +226,7 @@ class Array(Packed):
         if isinstance(low, float):
             return _to_single(float(item)) if self.typecode_ == "f" else float(item)
         if not low <= (number := operator.index(item)) <= high:
-            hand_over()  # the widest ints that Python's array takes may still fit
+            hand_over()  # not always an error, since `limits_of` stops at 63 bits
         return narrow(number)
 
     @expanded

@@ -1,6 +1,7 @@
 """What the runtime library asks of the compiler, and how it says what it stands in for.
 
-`emit/intrinsics.py` gives each primitive its code. The few with a body here also run in the interpreter.
+The compiler writes the code for each primitive itself, mostly in `emit/intrinsics.py` and `emit/heap.py`.
+The bodies here run only in the interpreter, and those that call `_native` have no meaning there.
 """
 
 from collections.abc import Callable
@@ -12,12 +13,12 @@ from playout.native.structs import Struct, struct
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
-# A parameter whose constant value is kept, so that the function is compiled for each.
+# If such a parameter is given a constant, the function is compiled anew for that value.
 Fixed = Annotated[Any, "fixed"]
 IMPLEMENTATIONS: dict[type, type] = {}
 REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
-DICE_WORDS = 640  # the state of one generator of random numbers
-MOST_DICE = 16
+DICE_WORDS = 640  # the size of one random generator's state, in words of 8 bytes
+MOST_DICE = 16  # random generators in one program
 
 
 @struct
@@ -25,31 +26,32 @@ class Context(Struct):
     """One thread's state. `emit/builder.py` reads the first fields by position."""
 
     top: int  # the heap's next free byte
-    end: int
+    end: int  # of the heap
     site: int  # why the code has failed: an index into the program's sites
     raised: int  # the address of the exception on its way to a handler, or 0
-    stack_floor: int
-    constants_size: int  # writes to that many bytes of constants fail
-    callback: int  # into the interpreter, given `request`
-    request: int
-    arguments: int
-    answer: int
-    cursor: int
-    first_length: int  # of the cursor when the call began
+    stack_floor: int  # the lowest address that the stack may reach
+    constants_size: int  # in bytes, so that a write to a constant can be caught
+    callback: int  # the address of the function through which the code calls the interpreter
+    request: int  # what the callback is to do
+    arguments: int  # the address of the request's arguments
+    answer: int  # the address for its result
+    cursor: int  # the address of the thread's `Cursor`
+    # The cursor as the engine's call found it, so that the interpreter can begin the call again.
+    first_length: int
     first_rng: int
     first_played: int
-    is_handed_over: int  # the interpreter has the current trail
-    alarm: int  # the address of a word that hands every simulation over
-    known: int  # the address of the codes whose moves the interpreter has been told
+    is_handed_over: int  # the interpreter has taken over the current line of play
+    alarm: int  # the address of a flag. While it is set, the interpreter runs every simulation
+    known: int  # the address of the table of move codes that the interpreter can turn back into moves
     crowded: int  # past this address, the heap is compacted
-    root_has_moved: int
+    root_has_moved: int  # compiled code has changed the root, so Python's copy of it is out of date
     heap: int  # where the position lies
     base: int  # the first byte after it
     seed: int  # of `random` and NumPy's generators
-    epoch: int  # counts the seeds
-    dice: int
-    root_room: int  # a position of up to so many bytes can become the root as it lies, garbage and all
-    start: int  # the address of the first root's image, and its size
+    epoch: int  # goes up with each new seed, which tells each generator to start again
+    dice: int  # the address of the generators' states
+    root_room: int  # a heap of up to this many bytes can become the root without being compacted
+    start: int  # the address of a copy of the position at which each game of self-play begins
     start_bytes: int
 
 
@@ -58,7 +60,7 @@ class Keywords:
 
 
 def implements(*classes: type) -> Callable[[C], C]:
-    """The class's members take the place of theirs. Its fields end with an underscore."""
+    """In compiled code, the decorated class supplies the methods and fields of these classes."""
 
     def register(replacement: C) -> C:
         IMPLEMENTATIONS.update(dict.fromkeys(classes, replacement))
@@ -68,6 +70,8 @@ def implements(*classes: type) -> Callable[[C], C]:
 
 
 def replaces(*originals: Any) -> Callable[[F], F]:
+    """In compiled code, a call of any of the originals goes to the decorated function."""
+
     def register(function: F) -> F:
         REPLACEMENTS.update(dict.fromkeys(originals, function))
         return function
@@ -82,7 +86,7 @@ def expanded(function: F) -> F:
 
 
 def by_member(function: F) -> F:
-    """Given a union as its first argument, the function is compiled for each member."""
+    """If the first argument may be of several kinds, compile the function once for each of them."""
     function.is_by_member = True  # type: ignore[attr-defined]
     return function
 
@@ -94,6 +98,7 @@ class Loop:
     cursor: Any
 
     def at_(self, cursor: Any) -> "Loop":
+        """The same loop with another cursor."""
         return _native()  # type: ignore[no-any-return]
 
 
@@ -102,6 +107,7 @@ def _native() -> Any:
 
 
 def is_native() -> bool:
+    """True in compiled code, and False in the interpreter."""
     return False
 
 
@@ -110,21 +116,26 @@ def context() -> Context:
 
 
 def hand_over(reason: str = "") -> NoReturn:
-    """Leave the simulation to the interpreter. Without a reason, that is expected to raise."""
+    """Leave the simulation to the interpreter.
+
+    A reason names a feature that does not compile, and is reported to the user. None is given where Python
+    is expected to raise an error, or where only rare values lead here.
+    """
     raise ValueError("the rules have broken their contract")
 
 
 def over_limit(reason: str) -> NoReturn:
+    """Hand over because the game has gone beyond a limit of compiled code."""
     hand_over(reason)
 
 
 def overflow(reason: str) -> NoReturn:
-    """A trial that ends here leads to a build that makes more room."""
+    """Hand over because a value does not fit. After a trial run that does so, the next build makes room."""
     hand_over(reason)
 
 
 def flag(name: str) -> None:
-    """Note that the program holds code which does this."""
+    """Set a named flag while compiling. `is_flagged` is then true throughout the program."""
 
 
 def is_flagged(name: str) -> bool:
@@ -137,7 +148,7 @@ def interpreted(function: Any, *arguments: Any, **keywords: Any) -> Any:
 
 
 def rarely_interpreted(when: str, function: Any, *arguments: Any) -> Any:
-    """The same, with a sentence that tells the user which arguments lead here."""
+    """As `interpreted`, with a sentence that tells the user which arguments lead here."""
     return function(*arguments)
 
 
@@ -147,6 +158,7 @@ def static(function: Callable[..., Any], *constants: Any) -> Any:
 
 
 def is_constant(value: Any) -> bool:
+    """Whether the value is known while compiling."""
     return False
 
 
@@ -161,11 +173,12 @@ def is_object(value: Any) -> bool:
 
 
 def is_opaque(value: Any) -> bool:
+    """Whether it is an object that stays in the interpreter, which compiled code can only pass around."""
     return False
 
 
 def is_caller_checked() -> bool:
-    """Whether the function into which this one is expanded has Python's checks."""
+    """Whether the function into which this one is expanded keeps Python's checks: it is not `@wrapping`."""
     return True
 
 
@@ -175,6 +188,7 @@ def wraps_ints() -> bool:
 
 
 def names_of(keywords: Any) -> Any:
+    """The names in a `Keywords`, as a constant tuple."""
     return _native()
 
 
@@ -183,11 +197,12 @@ def values_of(keywords: Any) -> Any:
 
 
 def with_keyword(keywords: Any, name: str, value: Any) -> Any:
+    """A `Keywords` with one more entry."""
     return _native()
 
 
 def split(function: Callable[..., Any], value: Any, /, *rest: Any, **keywords: Any) -> Any:
-    """Call the function with whichever member of its union the value is."""
+    """Branch on the kind that the value has as the code runs, and call the function in each branch."""
     return function(value, *rest, **keywords)
 
 
@@ -197,17 +212,17 @@ def changing(value: Any) -> Any:
 
 
 def note_draw(generator: Any) -> int:
-    """Record that the code draws from a generator, and give its number."""
+    """Record that the code draws from a random generator, and return that generator's number."""
     return _native()  # type: ignore[no-any-return]
 
 
 def may_draw() -> bool:
-    """Whether any code of the program does."""
+    """Whether any code in the program draws random numbers."""
     return _native()  # type: ignore[no-any-return]
 
 
 def per_member(function: Callable[[Any], Any], member: Any) -> Any:
-    """What a function gives for a member of an Enum. It is called for each while compiling."""
+    """`function(member)` for a member of an Enum, from a table that is made while compiling."""
     return function(member)
 
 
@@ -225,16 +240,17 @@ def new_buffer(count: int, dtype: Any = None) -> Any:
 
 
 def buffer_like(buffer: Any, count: int) -> Any:
-    """More room for the same kind of items."""
+    """A new buffer for the same kind of items."""
     return _native()
 
 
 def buffer_after(buffer: Any, count: int) -> Any:
+    """The same buffer without its first `count` items."""
     return _native()
 
 
 def move_items(target: Any, to: int, source: Any, start: int, count: int) -> None:
-    """Between two buffers of one kind, which may overlap."""
+    """Copy items between two buffers of one kind, which may overlap."""
     _native()
 
 
@@ -248,19 +264,21 @@ def store_raw(address: int, index: int, number: Any) -> None:
 
 
 def release_heap(top: int, if_used: bool) -> None:
-    """Give up all that lies above an address; `if_used`, only where this function or a callee allocates."""
+    """Free the heap above `top`. With `if_used`, only if this function or one that it calls allocates."""
 
 
 def group(cls: Any, tag: Any = None, /, **items: Any) -> Any:
+    """An immutable value of that class, held as its items and not on the heap. `tag` is part of its kind."""
     return _native()
 
 
 def as_tuple(cls: Any, *parts: Any) -> Any:
-    """The items of some fixed tuples, as one of that class."""
+    """Join some fixed tuples into one of class `cls`."""
     return _native()
 
 
 def position_at(address: int) -> Any:
+    """The game object at that address."""
     return _native()
 
 
@@ -274,16 +292,17 @@ def holds_references(value: Any) -> bool:
 
 
 def clone(value: Any, deep: bool = False) -> Any:
-    """A copy of an object's bytes. Only that of part of a flat position is `deep`."""
+    """A shallow copy of an object. `deep` is for a flat object, whose bytes include all that it holds."""
     return _native()
 
 
 def is_flat(value: Any) -> bool:
+    """Whether the object is part of a flat position: one block of bytes whose size never changes."""
     return False
 
 
 def size_of(value: Any) -> int:
-    """The bytes of part of a flat position."""
+    """The size in bytes of an object in a flat position."""
     return _native()  # type: ignore[no-any-return]
 
 
@@ -293,10 +312,12 @@ def word_of(value: Any) -> int:
 
 
 def from_word(example: Any, word: int) -> Any:
+    """The reverse of `word_of`. The result has the kind of `example`."""
     return _native()
 
 
 def is_in_constants(value: Any) -> bool:
+    """Whether the object is shared and read-only, as a module's table is."""
     return False
 
 
@@ -322,11 +343,15 @@ def set_own_attribute(owner: Any, name: Any, value: Any) -> None:
 
 
 def same_attributes(same: Callable[[Any, Any], bool], left: Any, right: Any) -> bool:
+    """Whether two objects have the same attributes, with values for which `same` is true."""
     return _native()  # type: ignore[no-any-return]
 
 
 def map_fields(function: Callable[..., Any], value: Any, extra: Any) -> Any:
-    """Put `function(part, extra)` in place of each attribute of an object, or in a new group."""
+    """Replace each attribute of an object with `function(attribute, extra)`.
+
+    A fixed tuple or other group cannot change, so a new one is returned.
+    """
     return _native()
 
 
@@ -334,12 +359,12 @@ def map_fields(function: Callable[..., Any], value: Any, extra: Any) -> Any:
 
 
 def place(index: Any, size: int) -> int:
-    """An index from 0, or IndexError."""
+    """Turn an index that may be negative into one from 0, or raise IndexError."""
     return _native()  # type: ignore[no-any-return]
 
 
 def item_at(sequence: Any, index: int) -> Any:
-    """Of a list, tuple or deque, unchecked."""
+    """An item of a list, tuple or deque, with no check of the index."""
     return _native()
 
 
@@ -349,12 +374,12 @@ def narrow(value: Any) -> int:
 
 
 def cast(dtype: Any, value: Any, checked: bool = False) -> Any:
-    """A number as one of NumPy's. Unless it is checked, an int wraps."""
+    """Convert to one of NumPy's types. An int that does not fit wraps around, unless `checked` is set."""
     return _native()
 
 
 def c_math(name: str, *numbers: float) -> float:
-    """A function of C's library."""
+    """Call the function of that name in C's maths library."""
     return _native()  # type: ignore[no-any-return]
 
 
@@ -369,15 +394,15 @@ def numpy_draw(name: str, generator: int, *parameters: float) -> Any:
 
 
 def count_bits(number: int, leading: bool) -> int:
-    """The set bits of an int's magnitude, or its length."""
+    """`number.bit_length()` if `leading` is set, and otherwise `number.bit_count()`."""
     return _native()  # type: ignore[no-any-return]
 
 
 def resume(generator: Any) -> bool:
-    """Run it until it has an `item_`, or ends."""
+    """Run a generator to its next `yield`, which sets its `item_`. False means that it has ended."""
     return _native()  # type: ignore[no-any-return]
 
 
 def table_at(function: Callable[[Any], None], number: int, address: int) -> None:
-    """Call a function on a dict or set that has come from Python, whose node has that number."""
+    """Call a function on the dict or set at that address. `number` says which kind of table it is."""
     _native()

@@ -48,7 +48,7 @@ class Deque(Growing):
     @expanded
     @wrapping
     def stamp_(self) -> int:
-        """It changes when an item comes or goes, which is an error during a loop."""
+        """A number that changes when an item comes or goes, which is an error during a loop."""
         return word_of(self.items_) ^ self.size_ << 48
 
     @expanded
@@ -146,7 +146,7 @@ def reverse_between(buffer: Any, first: int, last: int) -> None:
         first, last = first + 1, last - 1
 
 
-# Heaps. Their order can be seen, so items move just as Python moves them.
+# Heaps. A game can read the list, so the items move exactly as `heapq` moves them.
 
 
 @expanded

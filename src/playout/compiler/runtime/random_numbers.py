@@ -28,21 +28,19 @@ from playout.native.rng import RngState, draw_below, draw_fraction
 from playout.native.structs import Struct, ints_at, struct, view
 
 TWISTER_WORDS = 624
-_MIDDLE = 397
+_MIDDLE = 397  # the twister mixes each word with the one this far ahead
 _STEP = 0x2545F4914F6CDD1D
 
 
 @struct
 class Dice(Struct):
-    """The state of one generator. A twister's words follow."""
+    """The state of one generator. The algorithm's own words follow, `_HEADER_BYTES` from its start."""
 
-    epoch: int  # the context's, when it was last seeded
+    epoch: int  # the context's epoch when this generator was last seeded
     seed: int
     drawn: int
     has_spare: int  # some draws come in pairs
     spare: int
-    first: int  # for generators that need only a few words
-    second: int
 
 
 _HEADER_BYTES = 64
@@ -61,12 +59,13 @@ def dice_of(number: int) -> tuple[Dice, int]:
 
 @wrapping
 def seed_word(seed: int, place: int) -> int:
+    """The word at that place in the stream that a seed stands for."""
     return scramble(seed + (place + 1) * _STEP)
 
 
 @wrapping
 def twist(number: int) -> int:
-    """The next 32 bits."""
+    """The next 32 bits of the twister with that number."""
     dice, address = dice_of(number)
     words, drawn = ints_at(address), dice.drawn
     if drawn < TWISTER_WORDS:
@@ -84,6 +83,7 @@ def twist(number: int) -> int:
 
 @wrapping
 def twisted_fraction(number: int) -> float:
+    """A float from 0 to 1 with 53 random bits, as `random.random` makes it."""
     high = twist(number) >> 5
     return (high * 67108864 + (twist(number) >> 6)) / 9007199254740992
 
@@ -109,7 +109,7 @@ class Twister:
 @implements(random.Random)
 class Distributions:
     def gauss(self: Any, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
-        """Python's own keeps the second draw of each pair in the generator, which is a constant here."""
+        """Python's version stores a spare draw on the generator object, which is read-only here."""
         dice, _ = dice_of(note_draw(self))
         dice.has_spare ^= 1
         if not dice.has_spare:

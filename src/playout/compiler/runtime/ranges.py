@@ -37,7 +37,7 @@ class Range:
 
     @expanded
     def start_(self) -> int:
-        # Nothing could interrupt such a loop. The test also keeps the cursor from overflowing.
+        # A loop over billions of numbers could not be interrupted, and its cursor might overflow.
         if is_caller_checked():
             if self.step == 1:
                 if (self.stop >> 30) - (self.start >> 30) > 2:

@@ -16,7 +16,7 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.native.primitives import wrapping
 
-GROWING = (list, collections.deque, bytearray, array.array)  # all are held as a list is
+GROWING = (list, collections.deque, bytearray, array.array)  # all have a list's fields
 
 
 @expanded
@@ -27,7 +27,7 @@ def same(left: Any, right: Any) -> bool:
     if left == right:
         return True
     if isinstance(left, float) and isinstance(right, float) and left != left and right != right:
-        hand_over()
+        hand_over()  # two NaNs match only if they are one object, and floats have no identity here
     return False
 
 

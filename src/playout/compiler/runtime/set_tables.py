@@ -11,12 +11,12 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import out_of_line, wrapping
 
-EMPTY, DUMMY = -(1 << 63), -1  # in place of a hash: a slot that has never been used, and one that has
-UNPLACED = -1  # as `fill_`: the items lie in the first slots, and have no hashes yet
+EMPTY, DUMMY = -(1 << 63), -1  # in place of a hash: a slot never used, and one whose item was removed
+UNPLACED = -1  # the `fill_` of a set from Python whose items still have to be hashed and placed
 MISSING = NotImplemented
 SMALLEST = 8
 _NEIGHBOURS = 9  # slots that are tried before each jump
-_LARGE = 50_000
+_LARGE = 50_000  # a set with more items grows by a smaller factor
 
 
 def table_size(least: int) -> int:
@@ -37,7 +37,7 @@ def _jump(start: int, perturbation: int, mask: int) -> tuple[int, int]:
 
 @wrapping
 def probe(table: Any, item: Any, code: int) -> int:
-    """The item's slot; or if it is not there, the complement of the one that it would take."""
+    """The item's slot, or if it is absent, `~slot` for the slot that it would take."""
     hashes, mask, perturbation, reusable = table.hashes_, table.mask_, code, -1
     at = start = code & mask
     while (found := hashes[at]) != EMPTY:
@@ -119,6 +119,7 @@ def item_hash(item: Any) -> int:
 
 @expanded
 def as_key(item: Any) -> Any:
+    """Python looks a set up in another as if it were a frozenset."""
     return frozenset(item) if type(item) is set else item
 
 
@@ -129,7 +130,7 @@ def is_set(value: Any) -> bool:
 
 @expanded
 @wrapping
-def _expect(table: Any, count: int) -> None:
+def _reserve(table: Any, count: int) -> None:
     if (table.fill_ + count) * 5 >= table.mask_ * 3:
         _resize(table, (table.size_ + count) * 2)
 
@@ -138,7 +139,7 @@ def _expect(table: Any, count: int) -> None:
 def merge_sets(table: Any, other: Any) -> None:
     if other is table or not other.size_:
         return
-    _expect(table, other.size_)
+    _reserve(table, other.size_)
     is_fresh = not table.fill_
     is_twin = is_fresh and table.mask_ == other.mask_ and other.fill_ == other.size_
     for at in range(other.mask_ + 1):
@@ -158,31 +159,31 @@ def add_all(table: Any, items: Any) -> None:
         merge_sets(table, items)
         return
     if type(items) is dict:
-        _expect(table, len(items))
+        _reserve(table, len(items))
     for item in items:
         add_item(table, item, item_hash(item))
 
 
 @wrapping
 def sift(made: Any, source: Any, sieve: Any, keeps: bool) -> None:
-    """Add the items of one set that are in another, or that are not."""
+    """Add to `made` the source's items that are in the sieve, or without `keeps`, those that are not."""
     for at in range(source.mask_ + 1):
         if is_taken(code := source.hashes_[at]) and (probe(sieve, source.items_[at], code) >= 0) == keeps:
             add_item(made, source.items_[at], code)
 
 
 @wrapping
-def _count_in(table: Any, other: Any, wanted: bool) -> bool:
-    """Whether every item's being in the other set is as `wanted`."""
+def _all_in(table: Any, other: Any) -> bool:
+    """Whether all of the table's items are in the other set."""
     for at in range(table.mask_ + 1):
-        if is_taken(code := table.hashes_[at]) and (probe(other, table.items_[at], code) >= 0) != wanted:
+        if is_taken(code := table.hashes_[at]) and probe(other, table.items_[at], code) < 0:
             return False
     return True
 
 
 @expanded
 def is_subset(table: Any, other: Any) -> bool:
-    return table.size_ <= other.size_ and _count_in(table, other, True)
+    return table.size_ <= other.size_ and _all_in(table, other)
 
 
 def subtract(table: Any, items: Any) -> None:
@@ -196,6 +197,7 @@ def subtract(table: Any, items: Any) -> None:
 
 
 def toggle(table: Any, items: Any) -> None:
+    """Remove each item that is in the set, and add each that is not."""
     if is_set(items) and items is table:
         table.clear()
         return
@@ -219,7 +221,7 @@ def copy_set(table: Any) -> Any:
 
 @expanded
 def unite(copy_and_original: Any, items: Any) -> None:
-    """Adding a set's own items to its copy could make the table grow, and so change their order."""
+    """One step of `union`. It skips the original itself, which could grow the table and change the order."""
     made, original = copy_and_original
     if not (is_set(items) and items is original):
         add_all(made, items)

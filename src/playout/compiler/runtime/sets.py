@@ -66,6 +66,7 @@ class FrozenSet:
             add_all(self, items)
 
     def relink_(self) -> None:
+        """Hash and place the items of a set that has come from Python without its slots."""
         if self.fill_ == UNPLACED:
             waiting = [self.items_[at] for at in range(self.size_)]
             for item in waiting:
@@ -85,6 +86,7 @@ class FrozenSet:
 
     @expanded
     def kin_(self) -> Any:
+        """A new, empty set or frozenset, whichever this one is."""
         return set() if isinstance(self, set) else frozenset()
 
     @expanded
@@ -116,6 +118,7 @@ class FrozenSet:
 
     @wrapping
     def __hash__(self) -> int:
+        """CPython's formula, since it decides the order in a set of frozensets."""
         code = 0
         for at in range(self.mask_ + 1):
             if is_taken(own := self.hashes_[at]):

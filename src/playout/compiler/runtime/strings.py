@@ -36,7 +36,7 @@ _CASE = 32  # the bit in which the two cases of a letter differ
 _MINUS, _PLUS, _UNDERSCORE = map(ord, "-+_")
 _BEYOND_ASCII = "Only for text beyond ASCII."
 _UNUSUAL_INT = "Only for text that is more than a sign and plain digits."
-_FORMAT, _TRANSLATE = str.format, str.translate  # in compiled code, those mean the methods below
+_FORMAT, _TRANSLATE = str.format, str.translate  # in compiled code, `str.format` would mean `Text.format`
 
 
 @expanded
@@ -90,6 +90,8 @@ def _count_of(test: Callable[[int], bool], text: str) -> int:
 
 
 def _all_are(original: Any, test: Callable[[int], bool]) -> Any:
+    """Make a method such as `isdigit`, which tests every character."""
+
     def method(self: str) -> Any:
         return (
             _count_of(test, self) == len(self) > 0
@@ -101,6 +103,8 @@ def _all_are(original: Any, test: Callable[[int], bool]) -> Any:
 
 
 def _has_only(original: Any, wanted: Callable[[int], bool], other: Callable[[int], bool]) -> Any:
+    """Make a method such as `isupper`, which needs one `wanted` character and no `other`."""
+
     def method(self: str) -> Any:
         if not _is_ascii(self):
             return rarely_interpreted(_BEYOND_ASCII, original, self)
@@ -110,7 +114,7 @@ def _has_only(original: Any, wanted: Callable[[int], bool], other: Callable[[int
 
 
 def _recasing(original: Any, is_flipped: Callable[[int, int], bool]) -> Any:
-    """`is_flipped` is given a letter and the code before it, or -1."""
+    """Make a method such as `upper`. `is_flipped` is given a letter's code and the one before, or -1."""
 
     @wrapping
     def method(self: str) -> Any:
@@ -133,11 +137,10 @@ def _between(text: str, start: int, stop: int) -> str:
 
 @expanded
 def _window(text: str, start: Any, stop: Any) -> tuple[int, int]:
-    """Unlike a slice's, the start may lie past the end."""
+    """The bounds for a method such as `find`. Unlike a slice's, the start may lie past the end."""
     size = length(text)
-    return size + 1 if start is not None and start > size else clamp(start, size, 0, 0), clamp(
-        stop, size, size, 0
-    )
+    first = size + 1 if start is not None and start > size else clamp(start, size, 0, 0)
+    return first, clamp(stop, size, size, 0)
 
 
 @wrapping
@@ -192,6 +195,7 @@ def _filler(given: Any) -> str:
 
 @wrapping
 def _words(text: str, cuts: int) -> list[str]:
+    """Split at white space, at most `cuts` times. A negative number means no limit."""
     words: list[str] = []
     at, size = 0, length(text)
     while True:

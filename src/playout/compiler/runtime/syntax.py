@@ -1,4 +1,7 @@
-"""What statements and operators need beyond the methods of their operands."""
+"""What statements and operators need beyond the methods of their operands.
+
+The compiler calls these functions, some of them by names that `read/` puts in its steps.
+"""
 
 import collections.abc
 from collections.abc import Callable, Iterator
@@ -25,10 +28,10 @@ _SELF_MATCHING = (bool, bytes, dict, float, frozenset, int, list, set, str, tupl
 
 
 def start_loop(source: Any) -> Any:
-    """The source with a cursor. A class of the runtime's can be looped over if it has three methods:
+    """Begin a loop, which is the source together with a cursor.
 
-    `start_()` gives a cursor, `more_(cursor)` says whether there is an item, and `take_(cursor)` gives the
-    item and the next cursor.
+    A class of the runtime can be looped over if it has three methods: `start_()` gives a cursor,
+    `more_(cursor)` says whether there is an item, and `take_(cursor)` gives the item and the next cursor.
     """
     return iter(source)
 
@@ -54,6 +57,7 @@ def _indexing(source: Any) -> Iterator[Any]:
 
 
 def stepping(iterator: Any) -> Iterator[Any]:
+    """A generator over an object that has its own `__next__`."""
     while True:
         try:
             item = iterator.__next__()
@@ -63,6 +67,7 @@ def stepping(iterator: Any) -> Iterator[Any]:
 
 
 def operate(function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    """An operator on two large unions gets a function of its own, so its many cases are written once."""
     return function(left, right)
 
 
@@ -79,7 +84,7 @@ def is_among(items: Any, wanted: Any) -> bool:
 
 @expanded
 def is_same_value(left: Any, right: Any) -> bool:
-    """`is` on values that have no identity here. Only Python knows whether two equal ones are one."""
+    """`is` on values that have no identity here. Only Python knows whether equal ones are one object."""
     if isinstance(left, (tuple, float, range)) and left != right and left == left:
         return False
     hand_over("`is` on two equal values")
@@ -87,6 +92,7 @@ def is_same_value(left: Any, right: Any) -> bool:
 
 @expanded
 def from_numba(result: Any) -> Any:
+    """A Numba function returns Python's numbers, where its source would give NumPy's."""
     if is_fixed(result):
         return primitives.map_fields(_from_numba, result, None)
     return result.item() if hasattr(type(result), "item") and not hasattr(result, "strides_") else result
@@ -141,7 +147,7 @@ def as_sequence(items: Any) -> Any:
 
 @expanded
 def first_items(items: Any, most: int) -> Any:
-    """For unpacking, which takes no more from an iterator than shows that it has too many."""
+    """The items to unpack. As Python does, it reads an iterator no further than `most` items."""
     return as_sequence(items) if type(items) is list or type(items) is tuple else _taken(items, most)
 
 
@@ -167,6 +173,7 @@ def spread_rest(first: Any, items: Any) -> Any:
 
 @expanded
 def snapshot(mapping: Any) -> Any:
+    """Copy a `**mapping` argument, since the arguments after it could change it."""
     return mapping if isinstance(mapping, primitives.Keywords) or is_constant(mapping) else as_dict(mapping)
 
 
@@ -191,6 +198,7 @@ def _count_among(mapping: Any, names: Any) -> int:
 
 @expanded
 def require_all_used(mapping: Any, names: Any) -> None:
+    """Hand over unless each key of a `**mapping` argument has gone to a parameter."""
     if len(mapping) != _count_among(mapping, names):
         hand_over()
 
@@ -203,6 +211,7 @@ def add_keyword(options: Any, name: Any, value: Any) -> None:
 
 
 def add_keywords(options: Any, mapping: Any, used: Any, parameters: Any) -> None:
+    """Put into `**options` the entries of a `**mapping` argument that are for no named parameter."""
     for name, value in mapping.items():
         if name not in parameters:
             add_keyword(options, name, value)
@@ -214,7 +223,7 @@ def add_keywords(options: Any, mapping: Any, used: Any, parameters: Any) -> None
 
 
 def is_sequence(cls: type) -> bool:
-    """Compiled code gives it the subject, and it is asked here about each class that the subject may have."""
+    """Whether a sequence pattern can match the class. The compiler asks for each class of the subject."""
     return issubclass(cls, collections.abc.Sequence) and not issubclass(cls, str | bytes | bytearray)
 
 

@@ -1,4 +1,8 @@
-"""`str.format` and `%`. A template is read as a literal, and then a field and the rest, or None twice."""
+"""`str.format` and `%`, for templates that are known while compiling.
+
+A template is parsed into nested tuples `(literal, field, rest)`, which end with `(literal, None, None)`. A
+parser returns None for a template that it leaves to the interpreter.
+"""
 
 import operator
 import re

@@ -1,7 +1,9 @@
-"""Text. Up to seven characters of Latin-1 fit in the word itself, above a byte that holds their count.
+"""How a str is held, which is always as one word.
 
-Longer text is the address of its length, which its code points follow, a word each. Text that can be
-short always is, so that most comparisons are one instruction.
+Short text, of up to seven Latin-1 characters, is in the word itself: the low byte is `2 * length + 1`, and
+each character takes a byte above it. For other text the word is an address, and so is even. It points to
+the length, which the code points follow, a word each. Text that can be short always is, so that most
+comparisons are one instruction.
 """
 
 from typing import Any
@@ -28,7 +30,7 @@ _SHORT = 7
 
 
 def short_word(text: str) -> int:
-    """0 if the text is long."""
+    """The word that holds short text, or 0 if the text is not short."""
     if len(text) > _SHORT or max(text, default="") > "\xff":
         return 0
     return int.from_bytes(
@@ -63,6 +65,7 @@ def draft(size: int) -> Any:
 
 @wrapping
 def finished(address: int) -> str:
+    """The str for a `draft` that has been filled in."""
     words = ints_at(address)
     if words[0] <= _SHORT:
         word, widest = 2 * words[0] + 1, 0
@@ -131,7 +134,7 @@ def _is_text(value: Any) -> bool:
 
 @expanded
 def letter_code(text: Any) -> int:
-    """What an array of text holds for it."""
+    """The code that an array of text holds for one character, or 0 for none."""
     if type(text) is not str or length(text) > 1:
         hand_over("something other than one character in an array of text")
     return code_at(text, 0) if text else 0
@@ -148,7 +151,7 @@ def _compare_codes(left: str, right: str) -> int:
 
 @wrapping
 def compare(left: str, right: str) -> int:
-    """Its sign gives the order."""
+    """Negative if `left` sorts first, positive if `right` does, and 0 if they are equal."""
     one, other = _word(left), _word(right)
     if one == other:
         return 0
@@ -168,11 +171,11 @@ def joined(left: str, right: str) -> str:
     one, other = _word(left), _word(right)
     if one & other & 1 and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _SHORT:
         return from_word("", one & ~255 | (other & ~255) << 8 * (one >> 1 & 7) | 2 * size + 1)  # type: ignore[no-any-return]
-    return _joined_at_length(left, right)
+    return _joined_on_heap(left, right)
 
 
 @out_of_line
-def _joined_at_length(left: str, right: str) -> str:
+def _joined_on_heap(left: str, right: str) -> str:
     address = draft(length(left) + length(right))
     copy_codes(address, 0, left, 0, length(left), 1)
     copy_codes(address, length(left), right, 0, length(right), 1)
@@ -180,7 +183,7 @@ def _joined_at_length(left: str, right: str) -> str:
 
 
 @out_of_line
-def _repeated_at_length(text: str, times: int) -> str:
+def _repeated_on_heap(text: str, times: int) -> str:
     address = draft((size := length(text)) * times)
     for turn in range(times if size else 0):
         copy_codes(address, turn * size, text, 0, size, 1)
@@ -189,15 +192,15 @@ def _repeated_at_length(text: str, times: int) -> str:
 
 @wrapping
 def _repeated(text: str, times: int) -> str:
-    if _word(text) & 255 == 3 and times <= _SHORT:
+    if _word(text) & 255 == 3 and times <= _SHORT:  # one character, which a product copies into each byte
         ones = 0x0101010101010100 & (256 << 8 * times) - 1
         return from_word("", code_at(text, 0) * ones | 2 * times + 1)  # type: ignore[no-any-return]
-    return _repeated_at_length(text, times)
+    return _repeated_on_heap(text, times)
 
 
 @wrapping
 def matches_at(text: str, part: str, start: int) -> bool:
-    """`part` fits in the text from `start` on."""
+    """Whether `part` occurs at `start`. The caller makes sure that it does not run past the end."""
     for at in range(length(part)):  # noqa: SIM110
         if code_at(text, start + at) != code_at(part, at):
             return False

@@ -1,4 +1,4 @@
-"""The classes of `queue`, as a search for a path uses them: made, filled and emptied by one thread."""
+"""The classes of `queue`, as a game's own path-finding uses them: filled and emptied by one thread."""
 
 import collections
 import heapq

@@ -22,7 +22,9 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import Sequence, span
 from playout.native.primitives import wrapping
 
-_LONGEST_SUM = 4  # a longer sum of two fixed tuples is not fixed, so that a growing one soon has one kind
+# A longer sum of fixed tuples goes on the heap. Otherwise a growing tuple would have a kind for each length.
+_LONGEST_SUM = 4
+# All named tuples share the code of this one's methods.
 _Named: Any = cast(Any, collections).namedtuple("_Named", "")
 
 
@@ -49,6 +51,7 @@ def blank(size: int) -> Any:
 
 @expanded
 def any_length(items: Any) -> Any:
+    """A tuple of the items that lies on the heap, so that its length is not part of its kind."""
     made = blank(len(items))
     if is_fixed(items):
         copy_fixed(made.items_, items, 0)

@@ -14,7 +14,10 @@ class Visits:
     @out_of_line
     @wrapping
     def entry(self, address: int) -> int:
-        """Where the object's number is kept. It is 0 at the first visit, and is to be set at once."""
+        """The address of the object's number, which is 0 at the first visit.
+
+        Set it before the next call, which may move the table.
+        """
         if 2 * self.count_ > self.mask_:
             self._grow()
         entry = self._find(address)
