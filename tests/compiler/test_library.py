@@ -442,3 +442,42 @@ NAME = Name("ab")
 def test_translate():
     top = "TABLE = str.maketrans('XO', 'OX', '.') | {233: 'ee'}"
     native("return 'XO.é'[m % 4 :].translate(TABLE)", top=top)
+
+
+HOOKS = """
+class Leaf:
+    def __init__(self, n):
+        self.n = n
+    def __deepcopy__(self, memo):
+        return Leaf(self.n)
+
+class Branch:
+    def __init__(self, leaf):
+        self.leaf = leaf
+    def __deepcopy__(self, memo):
+        memo[id(self)] = twin = Branch(copy.deepcopy(self.leaf, memo))
+        return twin
+
+class Sharing(Branch):
+    def __deepcopy__(self, memo):
+        memo[id(self.leaf)] = self.leaf
+        return Sharing(copy.deepcopy(self.leaf, memo))
+"""
+
+
+def test_a_deepcopy_hook_can_note_its_copy_after_another_hook_has_run():
+    body = """
+        leaf = Leaf(m)
+        branch, twin = copy.deepcopy((Branch(leaf), leaf))
+        return branch.leaf is twin, twin is leaf, twin.n
+    """
+    native(body, top=TOP + HOOKS)
+
+
+def test_a_deepcopy_hook_can_share_an_object_through_the_memo():
+    compare("one = Sharing(Leaf(m))\nreturn copy.deepcopy(one).leaf is one.leaf", top=TOP + HOOKS)
+
+
+def test_a_view_of_a_dict_is_ordered_only_against_sets():
+    native("keys = {m: 1}.keys()\nreturn keys <= {0, 1}, keys >= {0: 2}.keys(), {2} <= keys")
+    assert compare("return {m: 1}.keys() <= [0, 1] if m % 2 else {m: 1}.keys() >= [0]").raised == 6

@@ -90,14 +90,19 @@ def _copy_game(self: Any) -> Any:
 
 
 class Memo(Visits):
-    """It is also what `__deepcopy__` is given, which may note its copy under `id(self)`."""
+    """The copies made so far. A class's `__deepcopy__` is given it, and may set `memo[id(self)]`."""
+
+    def __init__(self) -> None:
+        Visits.__init__(self)
+        # The address and the `id` of the object whose `__deepcopy__` is running.
+        self.current_, self.current_id_ = changing(0), changing(0)
 
     def __setitem__(self, identity: int, twin: Any) -> None:
         if not is_object(twin):
             hand_over("this use of deepcopy's memo")
+        if identity != self.current_id_:
+            hand_over()
         ints_at(self.entry(self.current_))[0] = word_of(twin)
-
-    current_: int
 
 
 @by_member
@@ -137,8 +142,10 @@ def _deep(value: Any, memo: Memo) -> Any:
 def _deep_by_hook(value: Any, memo: Memo) -> Any:
     if not hasattr(type(value), "__deepcopy__"):
         hand_over("copying an object that has its own way to be pickled")
-    memo.current_ = word_of(value)
+    outer = memo.current_, memo.current_id_
+    memo.current_, memo.current_id_ = word_of(value), id(value)
     twin = value.__deepcopy__(memo)
+    memo.current_, memo.current_id_ = outer
     if type(twin) is not type(value):
         hand_over("a __deepcopy__ that returns another class")
     ints_at(memo.entry(word_of(value)))[0] = word_of(twin)

@@ -75,17 +75,22 @@ class View:
                     hand_over()
 
 
+@expanded
+def _is_set_like(value: Any) -> bool:
+    return isinstance(value, (SetLike, set, frozenset))
+
+
 class SetLike(View):
     def __eq__(self, other: Any) -> Any:
-        if not isinstance(other, (SetLike, set, frozenset)):
+        if not _is_set_like(other):
             return NotImplemented
         return len(self) == len(other) and all(item in other for item in self)
 
-    def __le__(self, other: Any) -> bool:
-        return all(item in other for item in self)
+    def __le__(self, other: Any) -> Any:
+        return all(item in other for item in self) if _is_set_like(other) else NotImplemented
 
-    def __ge__(self, other: Any) -> bool:
-        return all(item in self for item in other)
+    def __ge__(self, other: Any) -> Any:
+        return all(item in self for item in other) if _is_set_like(other) else NotImplemented
 
     def isdisjoint(self, other: Any) -> bool:
         return not any(item in self for item in other)
