@@ -1,4 +1,4 @@
-"""The same items in another arrangement: reshaped, flipped, rolled or joined."""
+"""The same items in another arrangement: reshaped, transposed, flipped, rolled or repeated."""
 
 from typing import Any
 
@@ -66,9 +66,11 @@ def _scaled(stride: int, factor: int) -> int:
 
 
 @inlined
-def _is_even(shape: Any, strides: Any) -> bool:
-    """Whether each item is as far from the one before."""
-    return len(shape) < 2 or (strides[0] == shape[1] * strides[1] and _is_even(shape[1:], strides[1:]))
+def _is_evenly_spaced(shape: Any, strides: Any) -> bool:
+    """Whether one stride leads from each item to the next, row after row."""
+    return len(shape) < 2 or (
+        strides[0] == shape[1] * strides[1] and _is_evenly_spaced(shape[1:], strides[1:])
+    )
 
 
 @replaces(np.reshape)
@@ -84,11 +86,11 @@ def reshape(a: Any, shape: Fixed, /) -> Any:
         raise ValueError
     if is_packed(a):
         return shaped(a, wanted)
-    if _is_even(a.shape_, a.strides_):
+    if _is_evenly_spaced(a.shape_, a.strides_):
         return view(a, a.offset_, wanted, map_fields(_scaled, shaped(a, wanted).strides_, a.strides_[-1]))
     if are_equal(wanted, a.shape_):
         return a
-    # NumPy finds a view in some more cases, though never of one dimension unless an axis has one item.
+    # NumPy may still find a view. It is sure to copy only when it flattens, and no axis has a length of 1.
     if max(wanted) != size or min(a.shape_) == 1:
         hand_over("reshaping an array whose items do not lie together")
     return shaped(packed_copy(a), wanted)

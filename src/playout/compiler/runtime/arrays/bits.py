@@ -1,6 +1,7 @@
 """The bits that NumPy's generators draw, and how they become numbers below a limit.
 
-A source is a generator's number with whether it is a PCG64. Otherwise it is `RandomState`'s twister.
+A `source` is the pair `(number, is_pcg)`: which of the program's generators it is, and whether it is a
+`Generator`'s PCG64 or a `RandomState`'s Mersenne Twister.
 """
 
 from typing import Any
@@ -18,19 +19,20 @@ _SIGN = -(1 << 63)
 @expanded
 @wrapping
 def _shifted(word: int, count: int) -> int:
-    """To the right, with zeros coming in. The count is from 1 to 63."""
+    """Shift right with zeros coming in. The count is from 1 to 63."""
     return word >> count & ~(-1 << 64 - count)
 
 
 @expanded
 @wrapping
 def _is_below(left: int, right: int) -> bool:
-    """As words without a sign."""
+    """Compare two words as unsigned numbers."""
     return left ^ _SIGN < right ^ _SIGN
 
 
 @wrapping
 def _high_product(left: int, right: int) -> int:
+    """The upper word of the unsigned product of two words."""
     a, b, c, d = _shifted(left, 32), left & _LOW, _shifted(right, 32), right & _LOW
     middle = a * d + _shifted(b * d, 32)
     return a * c + _shifted(middle, 32) + _shifted(b * c + (middle & _LOW), 32)
@@ -62,6 +64,7 @@ def _next_word(number: int) -> int:
 
 @wrapping
 def _next_half(number: int) -> int:
+    """32 bits of a PCG64. As in NumPy, the word's other half is kept for the next call."""
     dice, _ = dice_of(number)
     if dice.has_spare:
         dice.has_spare = 0
@@ -95,7 +98,7 @@ def by_mask(source: Any, most: int) -> int:
 
 @wrapping
 def _by_product(number: int, most: int) -> int:
-    """Lemire's method."""
+    """From 0 to `most`, by Lemire's method of multiplying and rejecting."""
     count = most + 1
     if most > _LOW:
         if most >> 62:
@@ -117,7 +120,7 @@ def up_to(source: Any, most: int) -> int:
 
 
 def gauss(source: Any) -> float:
-    """`RandomState`'s, which makes two at a time."""
+    """A normal draw by `RandomState`'s polar method, which makes two at a time."""
     dice, address = dice_of(source[0])
     spare = floats_at(address + 8 * TWISTER_WORDS)
     if dice.has_spare:

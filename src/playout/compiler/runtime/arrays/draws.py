@@ -26,12 +26,13 @@ from playout.compiler.runtime.primitives import (
 
 _INTS = (int, np.integer)
 _MOST_FOR_FLOYD = 10000  # from a larger population, `Generator.choice` may sample in another way
-_LARGEST_PARAMETER = 1e18  # NumPy refuses a Poisson's mean that is not much larger
+_LARGEST_PARAMETER = 1e18  # a little below the largest mean that NumPy's `poisson` accepts
 _HAS_SHORT_LONG = np.dtype(np.long).itemsize == 4  # on Windows. `RandomState` draws C's longs
 _TOLERANCE = 1e-8  # for the sum of probabilities. NumPy's own is a little wider
 
 
 def _algorithm(generator: Any) -> str:
+    """The name of the bit generator, or an empty string if it is not the default for its class."""
     is_legacy = isinstance(generator, np.random.RandomState)
     name = (
         generator.get_state(legacy=False)["bit_generator"]
@@ -43,6 +44,7 @@ def _algorithm(generator: Any) -> str:
 
 @expanded
 def _source(generator: Any) -> Any:
+    """The pair `(number, is_pcg)` that the functions of `bits.py` draw from."""
     number = note_draw(generator)
     if not (name := static(_algorithm, generator)):
         hand_over("this bit generator")
@@ -76,6 +78,7 @@ def _in_own_type(source: Any, drawn: Any) -> Any:
 
 @expanded
 def _require_own_type(source: Any, least: int, most: int) -> None:
+    """Hand over if `RandomState` would refuse these bounds because C's long cannot hold them."""
     if _HAS_SHORT_LONG and not source[1] and not (least >= -(1 << 31) and most < 1 << 31):
         hand_over()
 
@@ -167,7 +170,7 @@ def _by_weight(source: Fixed, limits: Any) -> int:
     return at
 
 
-def _limits(weights: Any, count: int) -> Any:
+def _cumulative_shares(weights: Any, count: int) -> Any:
     shares = as_array(weights, np.float64)
     if shares.ndim != 1 or len(shares) != count or not shares.min() >= 0:
         hand_over()
@@ -179,7 +182,7 @@ def _limits(weights: Any, count: int) -> Any:
 
 
 def _sample(source: Fixed, count: int, wanted: int) -> Any:
-    """Floyd's algorithm, and a shuffle."""
+    """`wanted` different ints below `count`, by Floyd's algorithm and then a shuffle, as in NumPy."""
     if count > _MOST_FOR_FLOYD:
         hand_over()
     made = blank(np.int64, (wanted,))
@@ -197,7 +200,7 @@ def _places(source: Any, count: int, size: Any, replace: Any, weights: Any) -> A
     if replace and weights is None:
         return _drawn(size, np.int64, _between, source, 0, count - 1)
     if replace:
-        return _drawn(size, np.int64, _by_weight, source, _limits(weights, count))
+        return _drawn(size, np.int64, _by_weight, source, _cumulative_shares(weights, count))
     if weights is not None:
         hand_over("a weighted choice without replacement")
     shape = (1,) if size is None else shape_from(size)

@@ -39,9 +39,8 @@ from playout.compiler.runtime.primitives import (
     word_of,
 )
 
-_APART = (
-    20  # items between the operands of one of NumPy's loops. Where they lie close, it may take another path
-)
+# The distance in items between the operands of a NumPy loop. Closer ones may get other code, and other bits.
+_APART = 20
 _TRANSCENDENTAL = (
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "logaddexp", "cbrt", "hypot"),
     *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2", "sinh", "cosh", "tanh"),
@@ -152,7 +151,7 @@ def _plan(ufunc: Any, *classes: Any) -> tuple[Any, Any, bool]:
 
 @expanded
 def _operand(value: Any) -> Any:
-    """A number or an array. Only Python's own numbers yield to the type of the other operand."""
+    """The value as a number or an array. An int or a float stays one, to take the other operand's type."""
     if isinstance(value, SEQUENCES):
         return from_nested(value, None)
     if isinstance(value, str):
@@ -174,6 +173,7 @@ def _shape_of(operand: Any) -> Any:
 
 @expanded
 def _spread(operand: Any, shape: Any) -> Any:
+    """An array broadcast to the shape, as a line. A number stays as it is."""
     if not isinstance(operand, np.ndarray):
         return operand
     return line(stretched(operand, shape))
@@ -191,7 +191,7 @@ def _has_layout(operand: Any) -> bool:
 
 @expanded
 def _laid_out(made: Any, left: Any, right: Any) -> Any:
-    """Where two operands disagree, the rows lie side by side."""
+    """Give the result its operands' order in memory, as NumPy does, or C's order if they disagree."""
     if not _has_layout(left):
         return _laid_out(made, right, left) if _has_layout(right) else made
     if not is_turned(left) and not (_has_layout(right) and is_turned(right)):
@@ -274,7 +274,7 @@ def _unary(value: Any, ufunc: Any) -> Any:
 
 
 def function_for(ufunc: Any, original: Any, *, mirrored: bool = False) -> Callable[..., Any]:
-    """`original` is what the interpreter calls for operands that are not numbers."""
+    """The replacement for a ufunc or operator. The interpreter calls `original` for unusual operands."""
 
     @expanded
     def of_one(value: Any, /) -> Any:

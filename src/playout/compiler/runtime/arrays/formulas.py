@@ -34,7 +34,7 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
 
 @expanded
 def _refuse_beyond(limit: Any, scalar: Any) -> None:
-    """`clip` takes a limit that the type cannot hold, where `minimum` raises."""
+    """Hand over for a limit that the type cannot hold: `np.clip` accepts it, but `np.minimum` raises."""
     if type(limit) is int and issubclass(scalar, np.integer) and cast(scalar, limit) != limit:
         hand_over()
 

@@ -46,7 +46,7 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import span
 from playout.native.primitives import wrapping
 
-# The sorts of index. That of a whole key is a string of them.
+# A letter for each sort of index. A whole key has a string of them, so that of `a[1, :]` is "is".
 _INT, _SLICE, _NEW_AXIS, _ELLIPSIS, _ARRAY = "i", "s", "n", "e", "a"
 _BOOLS = (bool, np.bool)
 
@@ -73,7 +73,7 @@ def _count_ellipses(sorts: str) -> int:
 
 
 def _axes_taken(keys: Any) -> int:
-    """A mask takes as many as it has."""
+    """How many of the array's axes the keys use up. A mask uses as many as it has itself."""
 
     def taken(key: Any) -> int:
         tag = getattr(key.general, "tag", None) if is_kind(key) else None
@@ -84,7 +84,11 @@ def _axes_taken(keys: Any) -> int:
 
 
 def _axes_before(sorts: str, skipped: int) -> int:
-    """Where the axes of the arrays go: in their place if they stand together, and otherwise first."""
+    """How many of the result's axes come before those that the index arrays make.
+
+    NumPy leaves those axes in place if the arrays and ints in the key are adjacent, and otherwise puts them
+    first. `skipped` is the number of axes that an ellipsis stands for.
+    """
     outside = _SLICE + _NEW_AXIS + _ELLIPSIS
     if any(sort in outside for sort in sorts.strip(outside)):
         return 0
@@ -129,7 +133,11 @@ def _offset_of(array: Any, keys: Any) -> Any:
 
 @inlined
 def _select(keys: Any, sorts: str, shape: Any, strides: Any, skipped: int) -> Any:
-    """The offset, those that arrays among the keys add (or None), and the shape and strides left over."""
+    """Apply the keys to a shape and its strides.
+
+    Returns the offset of the first item, the array of further offsets that index arrays pick (or None), and
+    the shape and strides that are left.
+    """
     if not sorts:
         return 0, None, shape, strides
     key, sort, step = keys[0], sorts[0], 0
@@ -179,6 +187,7 @@ def _part(array: Any, keys: Fixed, sorts: Fixed) -> Any:
 
 @inlined
 def nth_offset(at: int, shape: Any, strides: Any) -> Any:
+    """The offset of the item that has index `at` when they are counted row after row."""
     if len(shape) == 1:
         return at * strides[0]
     return at % shape[-1] * strides[-1] + nth_offset(at // shape[-1], shape[:-1], strides[:-1])
@@ -227,7 +236,7 @@ def _as_index(key: Any, _: None) -> Any:
 
 @expanded
 def _holds_ints(key: Any) -> bool:
-    """An empty list is an index too, though as an array it would hold floats."""
+    """Judged by the list's kind, since an empty list is a valid index but would become floats."""
     return type(key) is list and static(_is_int, key.items_[0])  # type: ignore[attr-defined]
 
 
@@ -237,7 +246,10 @@ def _is_int(value: Any) -> bool:
 
 @wrapping
 def _offsets(array: Any, given: Fixed, sorts: Fixed) -> Any:
-    """The offsets with the axes of the arrays first, how many those are, and where they belong."""
+    """The offsets of the chosen items, with the axes of the index arrays first.
+
+    Also returns the number of those axes, and how many others belong before them.
+    """
     keys = map_fields(_as_index, given, None)
     start, picked, shape, strides = _selection(array, keys, sorts)
     made, size = blank(np.int64, as_tuple(tuple, picked.shape_, shape)), product(shape)
@@ -255,7 +267,7 @@ def _reordered(items: Any, count: int, before: int) -> Any:
 
 
 @expanded
-def _in_place(array: Any, count: int, before: int) -> Any:
+def _with_axes_in_place(array: Any, count: int, before: int) -> Any:
     return view(array, 0, _reordered(array.shape_, count, before), _reordered(array.strides_, count, before))
 
 
@@ -265,7 +277,7 @@ def _gather(array: Any, keys: Fixed, sorts: Fixed) -> Any:
     made = blank(scalar_of(array), offsets.shape_)
     for at in range(product(made.shape_)):
         made.data_[at] = array.data_[int(offsets.data_[at])]
-    return _in_place(made, count, before)
+    return _with_axes_in_place(made, count, before)
 
 
 def _scatter(value: Any, array: Any, keys: Fixed, sorts: Fixed) -> None:
@@ -279,7 +291,7 @@ def _scatter(value: Any, array: Any, keys: Fixed, sorts: Fixed) -> None:
     if len(source.shape_) > len(offsets.shape_):
         hand_over()
     values = blank(scalar_of(array), offsets.shape_)
-    transfer(target := _in_place(values, count, before), stretched(source, target.shape_))
+    transfer(target := _with_axes_in_place(values, count, before), stretched(source, target.shape_))
     for at in range(product(offsets.shape_)):
         array.data_[int(offsets.data_[at])] = values.data_[at]
 
@@ -289,7 +301,7 @@ def _scatter(value: Any, array: Any, keys: Fixed, sorts: Fixed) -> None:
 
 @wrapping
 def _cross(target: Any, source: Any) -> bool:
-    """Whether an item of one line is in another place in the other."""
+    """Whether two lines on one buffer share an item, but have it at different indices."""
     for at in range(len(target)):
         distance = target.offset_ + at * target.strides_[0] - source.offset_
         for other in range(len(source)):
@@ -315,7 +327,10 @@ def assign(value: Any, target: Any) -> None:
 
 @expanded
 def _refuse_crossing(target: Any, source: Any) -> None:
-    """NumPy copies first where two arrays overlap, but for lines that run the same way at different paces."""
+    """Hand over where NumPy assigns between overlapping arrays without copying the source first.
+
+    It does so for two lines that run the same way with different strides.
+    """
     if len(target.shape_) == 1 == len(source.shape_) and scalar_of(target) is scalar_of(source):
         one, other = target.strides_[0], source.strides_[0]
         if (

@@ -39,12 +39,14 @@ _TURNED = "joining transposed arrays"
 def _prepared(part: Any, given: Any) -> Any:
     prepare, axis = given
     return prepare(
-        as_array(part if prepare is not _as_matrix and prepare is not _as_is else _lifted(part)), axis
+        as_array(part if prepare is not _as_matrix and prepare is not _as_given_or_lifted else _lifted(part)),
+        axis,
     )
 
 
 @expanded
 def _lifted(part: Any) -> Any:
+    """An array, in which a plain number becomes the only item."""
     return as_array((part,) if isinstance(part, NUMBERS) else part)
 
 
@@ -74,7 +76,7 @@ def _put_part(part: Any, made: Any, axis: Fixed, start: int) -> Any:
 
 @expanded
 def _joined(given: Any, prepare: Any, extra: Any, axis: Any) -> Any:
-    """`prepare(array, extra)` gives each part its dimensions. An axis of None is that of `hstack`."""
+    """Join the parts, each after `prepare(array, extra)`. An axis of None means `hstack`'s choice."""
     if not len(given):
         raise ValueError
     if is_fixed(given):
@@ -105,8 +107,8 @@ def _as_line(array: Any, _: None) -> Any:
 
 
 @expanded
-def _as_is(array: Any, _: None) -> Any:
-    """As `_as_given`, but a number will do."""
+def _as_given_or_lifted(array: Any, _: None) -> Any:
+    """As `_as_given`, but `_prepared` accepts a plain number for it."""
     return array
 
 
@@ -132,7 +134,7 @@ def _vstack(tup: Any) -> Any:
 
 @replaces(np.hstack)
 def _hstack(tup: Any) -> Any:
-    return _joined(tup, _as_is, None, None)
+    return _joined(tup, _as_given_or_lifted, None, None)
 
 
 @replaces(np.column_stack)

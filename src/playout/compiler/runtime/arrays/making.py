@@ -34,7 +34,7 @@ def is_kind(argument: Any) -> bool:
 
 
 def classes_of(value: Any) -> list[Any]:
-    """Those that an argument of `static` may have."""
+    """The classes that an argument of `static` may have, whether it is a constant or a kind."""
     return [member.python for member in value.members] if is_kind(value) else [type(value)]
 
 
@@ -108,7 +108,7 @@ def _holds_numbers(value: Any) -> bool:
 
 @expanded
 def _kind_of_items(value: Any) -> Any:
-    """Only its kind counts, so there need be no item."""
+    """A stand-in with the kind of the items. Its value is never read, so the sequence may be empty."""
     if isinstance(value, range):
         return changing(0)
     return value[changing(0)] if is_fixed(value) else value.items_[0]
@@ -116,7 +116,7 @@ def _kind_of_items(value: Any) -> Any:
 
 @expanded
 def some_number(value: Any) -> Any:
-    """Its kind is that of all the numbers inside."""
+    """A stand-in whose kind covers all the numbers in a nested sequence."""
     if isinstance(value, np.ndarray):
         return zero_of(scalar_of(value))
     if not isinstance(value, SEQUENCES):
@@ -128,7 +128,7 @@ def some_number(value: Any) -> Any:
 
 @inlined
 def _pour(value: Any, made: Any, to: int, axis: int) -> bool:
-    """Says whether any of the numbers calls for the array's type."""
+    """Copy nested sequences into the array, and say whether any number had the array's own type."""
     if axis == len(made.shape_):
         return _put(value, made, to)
     if isinstance(value, np.ndarray):
@@ -149,6 +149,7 @@ def _pour(value: Any, made: Any, to: int, axis: int) -> bool:
 
 @expanded
 def _wrapped(number: Any, scalar: Any) -> Any:
+    """A function of its own, so that `cast` keeps the checks that its `@inlined` caller drops."""
     return cast(scalar, number)
 
 
@@ -185,7 +186,7 @@ def _as_array(value: Any, scalar: Any) -> Any:
 
 @expanded
 def as_array(value: Any, scalar: Any = None) -> Any:
-    """The result is of one kind."""
+    """As `np.asarray`. It hands over unless the dtype and dimensions are known while compiling."""
     array = split(_as_array, value, scalar)
     if static(is_mixed, array):
         hand_over("a value that may be one of several sorts of array")

@@ -148,7 +148,7 @@ class Array:
 
     @expanded
     def as_tuple_(self) -> Any:
-        """A short one is fixed, as a point on a board should be."""
+        """A short array gives a fixed tuple, so that a point on a board stays off the heap."""
         length = self.shape_[0]
         return (
             per_axis(_row_at, length, self)
@@ -301,7 +301,7 @@ class Floating(Scalar):
 
 @implements(np.str_)
 class Letter:
-    """All else that it does, it does as a str."""
+    """An item of an array of text. For everything but `item`, it acts as a str."""
 
     @expanded
     def item(self) -> Any:

@@ -40,7 +40,7 @@ def _address(array: Any, size: int) -> int:
 
 
 def _by_numpy(left: Any, right: Any, scalar: Any) -> Any:
-    """BLAS may add in any order, and need not round a product."""
+    """Call NumPy's own loop, since only BLAS knows the order of its sums and which products it rounds."""
     size, is_row, is_column = static(item_size, scalar), left.ndim == 1, right.ndim == 1
     rows, columns = 1 if is_row else left.shape_[0], 1 if is_column else right.shape_[1]
     made = blank(scalar, (rows, columns))
@@ -59,13 +59,13 @@ def _by_numpy(left: Any, right: Any, scalar: Any) -> Any:
 
 @expanded
 def _suits_blas(array: Any, original: Any) -> bool:
-    """Whether NumPy is sure to hand it over just as it lies."""
+    """Whether NumPy is sure to pass the array to BLAS without copying it."""
     is_dense = is_packed(array) or (original is np.matmul and is_packed(transposed(array)))
     return is_dense and min(array.shape_) > 1
 
 
 def _product_of(left: Any, right: Any, original: Any) -> Any:
-    """Of matrices or vectors. `original` is NumPy's own function."""
+    """The product of matrices or vectors. `original` is NumPy's own function."""
     if len(left.shape_) > 2 or len(right.shape_) > 2:
         return interpreted(original, left, right)
     if left.shape_[-1] != right.shape_[0]:
@@ -88,6 +88,7 @@ def _product_of(left: Any, right: Any, original: Any) -> Any:
 
 @expanded
 def _is_coarse(array: Any) -> bool:
+    """Whether the items have so few binary places that their products are exact too."""
     return adds_exactly(array, np.float64)
 
 

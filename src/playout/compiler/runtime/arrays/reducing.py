@@ -71,7 +71,7 @@ def _along_several(array: Any, axes: Any, kernel: Any, scalar: Any, keeps: Any) 
 
 
 def reduction(*originals: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """NumPy's function takes a plain number too."""
+    """Replace NumPy's functions, which also take a plain number, and return the array's method."""
 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         method = on_array(function)
@@ -121,7 +121,7 @@ def count_set(items: Any, _: Any = None) -> Any:
     return cast(np.int64, count)
 
 
-_COUNT: Any = type(np.count_nonzero([1]))  # it depends on NumPy's version
+_COUNT: Any = type(np.count_nonzero([1]))  # `int` or `np.intp`, depending on NumPy's version
 
 
 @reduction(np.count_nonzero)

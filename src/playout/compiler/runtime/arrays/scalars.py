@@ -1,4 +1,4 @@
-"""Which of NumPy's types compile. It can be asked without importing NumPy."""
+"""Which of NumPy's types compile. This module does not import NumPy, so that any part can use it."""
 
 import sys
 from typing import Any
@@ -9,7 +9,7 @@ _NAMES = frozenset(
 
 
 def scalar_class(cls: type) -> Any:
-    """One class for each of NumPy's types that compile, or None."""
+    """The standard class for one of NumPy's types, which may have aliases. None if it does not compile."""
     numpy = sys.modules.get("numpy")
     if numpy and issubclass(cls, numpy.generic) and cls.__module__ == "numpy":
         name = numpy.dtype(cls).name
@@ -27,7 +27,7 @@ def is_letter(value: Any) -> bool:
 
 
 def item_class(dtype: Any) -> Any:
-    """That of an array's items, or None if such arrays do not compile."""
+    """The class of an array's items, or None if such arrays do not compile."""
     if not dtype.isnative:
         return None
     return dtype.type if dtype.kind == "U" and dtype.itemsize <= 4 else scalar_class(dtype.type)

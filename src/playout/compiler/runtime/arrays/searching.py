@@ -105,7 +105,7 @@ def take(a: Any, indices: Any) -> Any:
 
 
 def _listed(items: Any) -> Any:
-    """To be sorted. NaN has no place in Python's order."""
+    """The items as a list to sort. NaN hands over, since NumPy sorts it last and a list does not."""
     listed = list(items)
     for number in listed:
         if number != number:

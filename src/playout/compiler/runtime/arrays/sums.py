@@ -27,10 +27,10 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.native.primitives import wrapping
 
-_LANES = 8  # NumPy adds floats in so many running sums, in blocks
-_BLOCK = 128
-_BUFFER = 8192  # a longer line may be added in pieces
-_FINEST = 256.0  # multiples of its inverse add up exactly, in any order, while they are small
+_LANES = 8  # NumPy adds the floats of a block in this many running sums
+_BLOCK = 128  # it splits a longer line in two, and adds the sums of the halves
+_BUFFER = 8192  # items that need a cast are added in pieces of this length
+_FINEST = 256.0  # small multiples of 1/256 add up exactly, in any order
 _UNKNOWN_ORDER = "a sum of floats whose order only NumPy knows"
 
 

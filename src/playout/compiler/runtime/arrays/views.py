@@ -25,7 +25,7 @@ from playout.native.primitives import wrapping
 
 
 def inlined(function: F) -> F:
-    """For arithmetic on shapes, which cannot overflow."""
+    """`@expanded` and `@wrapping` together, for arithmetic on shapes, which cannot overflow."""
     return expanded(wrapping(function))
 
 
@@ -85,7 +85,7 @@ def product(shape: Any) -> Any:
 
 @expanded
 def are_equal(left: Any, right: Any) -> bool:
-    """Of two shapes."""
+    """Whether two shapes are equal."""
     return len(left) == len(right) and (not left or (left[0] == right[0] and are_equal(left[1:], right[1:])))
 
 
@@ -118,12 +118,13 @@ def blank(scalar: Any, shape: Any) -> Any:
 
 @expanded
 def shaped(packed: Any, shape: Any) -> Any:
+    """A view of a packed array's items in another shape."""
     return view(packed, packed.offset_, shape, packed_strides(shape))
 
 
 @inlined
 def item(array: Any, at: int) -> Any:
-    """Of one dimension, unchecked."""
+    """An item of a line, with no check of the index."""
     return array.data_[array.offset_ + at * array.strides_[0]]
 
 
@@ -188,13 +189,13 @@ def _transfer(target: Any, to: int, source: Any, start: int, axis: int) -> None:
 
 @expanded
 def _converted(scalar: Any, number: Any) -> Any:
-    """Apart from the loop, in which nothing is checked."""
+    """A function of its own, so that `cast` keeps the checks that its `@inlined` caller drops."""
     return cast(scalar, number)
 
 
 @wrapping
 def transfer(target: Any, source: Any) -> None:
-    """Between arrays of one shape that do not overlap."""
+    """Copy the items between two arrays of one shape that do not overlap."""
     _transfer(target, target.offset_, source, source.offset_, 0)
 
 
@@ -219,7 +220,7 @@ def packed_copy(array: Any, scalar: Any = None) -> Any:
 
 @expanded
 def line(array: Any) -> Any:
-    """The items in one dimension, to be read only."""
+    """The items in one dimension. It may be a view or a copy, so it must not be written to."""
     return array if len(array.shape_) == 1 else _line(array)
 
 
@@ -255,6 +256,7 @@ def _stretched_stride(axis: int, given: Any) -> Any:
 
 
 def stretched(array: Any, shape: Fixed) -> Any:
+    """A view of the array, broadcast to the shape."""
     if len(array.shape_) > len(shape):
         if array.shape_[0] != 1 or len(array.shape_) == 1:
             raise ValueError
@@ -262,7 +264,7 @@ def stretched(array: Any, shape: Fixed) -> Any:
     return view(array, array.offset_, shape, per_axis(_stretched_stride, len(shape), (array, shape)))
 
 
-# NumPy lays a result out as its operand is. That decides the order of a sum, and whether `ravel` copies.
+# NumPy gives a result its operand's order in memory, which decides how it sums and whether `ravel` copies.
 
 
 @inlined
@@ -313,4 +315,5 @@ def copy_like(array: Any, model: Any, scalar: Any) -> Any:
 
 @expanded
 def laid_like(made: Any, model: Any) -> Any:
+    """`made`, copied into the model's order in memory if that is not C's."""
     return copy_like(made, model, scalar_of(made)) if len(model.shape_) > 1 and is_turned(model) else made
