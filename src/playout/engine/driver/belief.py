@@ -15,8 +15,8 @@ from playout.native.structs import address_of
 ANY_OBSERVATION = 0
 _ATTEMPTS = 10  # for each particle that is wanted
 _FEWEST = 32  # distinct particles. With fewer, all the steps are sifted again with more effort
-_EFFORTS = (1, 8, 64)  # the last would keep a plain game busy for half a minute
-_SLICE = 500
+_EFFORTS = (1, 8, 64)  # times the attempts. A plain game skips the last, which is too slow
+_SLICE = 500  # attempts in one call of machine code
 
 
 class Evidence(NamedTuple):
@@ -25,14 +25,14 @@ class Evidence(NamedTuple):
 
 
 class Belief(NamedTuple):
-    """It began with the position of `origin`, and what `resample` makes of that."""
+    """The evidence so far. It starts from the root of `origin`, with whatever `resample` may draw there."""
 
     origin: Rules
     steps: tuple[Evidence, ...] = ()
 
 
 def draw_observation(rules: Rules, plan: Plan, codes: Sequence[int], seed: int, attempts: int) -> int | None:
-    """One that may follow a move; None if the move is legal in no particle."""
+    """The code of an observation that may follow a move; None if the move is legal in no particle."""
     store, sieve = _sift(rules, plan, Evidence(codes, ANY_OBSERVATION), seed, 1, attempts)
     cursor = store.threads[0].walker.cursor
     return cursor.observations[cursor.seat] if sieve else None
@@ -40,7 +40,7 @@ def draw_observation(rules: Rules, plan: Plan, codes: Sequence[int], seed: int, 
 
 class Update(NamedTuple):
     rules: Rules | None  # None if nothing explains the steps
-    movers: int = 0  # how many could have been next to move. The rules hold the likeliest
+    movers: int = 0  # how many different movers the particles had. Only the likeliest one's are kept
 
 
 def update(rules: Rules, belief: Belief, plan: Plan, seeds: Sequence[int], wanted: int) -> Update:

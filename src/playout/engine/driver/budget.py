@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 _SLICE_SECONDS = 0.004
 _FIRST_SLICE_MOVES = 64
-_MOST_GROWTH = 8
+_MOST_GROWTH = 8  # a slice is at most this many times as long as the one before
 _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
 _POLL_SECONDS = 0.0005
 _REPORT_SECONDS = 0.1
-_at_work: set[Thread] = set()  # of all the searches in this process
+_at_work: set[Thread] = set()  # the running threads of all the searches in this process
 
 
 class StopSignal(Protocol):
@@ -29,7 +29,7 @@ class StopSignal(Protocol):
 
 
 class Budget(NamedTuple):
-    """A search ends with the first of these."""
+    """A search ends when the first of these runs out."""
 
     simulations: int | None = None
     seconds: float | None = None
@@ -40,7 +40,7 @@ class Budget(NamedTuple):
 
     @property
     def limit(self) -> float | None:
-        """The seconds from now on."""
+        """The seconds that a search which starts now may take, or None."""
         limits = [] if self.deadline is None else [self.deadline - time.monotonic()]
         return min(limits if self.seconds is None else [*limits, self.seconds], default=None)
 
@@ -57,7 +57,7 @@ class Run:
         self._unclaimed = min(budget.simulations or _UNLIMITED, _UNLIMITED)
         self._stop, self._cancel, self._report = budget.stop, budget.cancel, report
         self._target, seconds = math.inf, budget.limit
-        self._uncounted = 0
+        self._uncounted = 0  # subtracted from the threads' counts, which may include earlier searches
         self._claiming = threading.Lock()
         self._errors: list[BaseException] = []
         self._cancelled = False
@@ -71,7 +71,7 @@ class Run:
 
     @property
     def calls(self) -> int:
-        """Of a costly game's members."""
+        """How many calls a costly game has made."""
         return 0
 
     @property
@@ -87,7 +87,7 @@ class Run:
         self._threads, self._uncounted = (), -self.simulations
 
     def go_on(self, threads: Sequence[Thread]) -> None:
-        """Search until the budget ends, the root is proven or `needs_room`. The caller works too."""
+        """Search until the budget ends, the root is proven or `needs_room`. The caller's thread works too."""
         self._uncounted += sum(thread.simulations for thread in threads)
         self._threads, self.needs_room = threads, False
         self._root, self._target = threads[0].worker.search.root, threads[0].worker.search.target
@@ -133,7 +133,7 @@ class Run:
     def _help(self, thread: Thread) -> None:
         self._helping.add(thread)
         try:
-            # One that signs in after the search was cancelled may find the tree in other hands.
+            # A helper that starts after the search was cancelled must not touch a tree that is in use again.
             if not self._cancelled:
                 self._work(thread)
         except BaseException as error:

@@ -21,7 +21,7 @@ from playout.native.structs import address_of
 if TYPE_CHECKING:
     from playout.engine.driver.threads import Thread
 
-_USUAL_DEPTH = 128  # deeper paths only make for smaller batches
+_USUAL_DEPTH = 128  # sizes the room for parked paths. Deeper paths only make for smaller batches
 _FAULTS = {
     batch.BAD_PRIOR: "priors that are NaN, infinite or negative. Priors are weights: apply softmax to logits",
     batch.BAD_VALUE: "values that are NaN or infinite",
@@ -40,12 +40,15 @@ class Batcher:
         trees: int,
         turn: threading.Lock,
     ) -> None:
-        """Threads that share the lock `turn` call the evaluator one at a time."""
+        """Each of `trees` trees may add `each` leaves to a batch.
+
+        Threads that share the lock `turn` call the evaluator one at a time.
+        """
         assert rules.features is not None
         self._evaluator, self._players, self._turn, self.each = evaluator, rules.traits.players, turn, each
         self.features = np.empty((each * trees + 1, *rules.features.shape), rules.features.dtype)
         paths = (
-            (2 + batch.COLLISIONS)
+            (2 + batch.COLLISIONS_PER_SIMULATION)
             * each
             * trees
             * (batch.PARKED_BYTES + 8 * self._players + _USUAL_DEPTH * STEP_BYTES)

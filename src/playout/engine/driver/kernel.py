@@ -17,8 +17,9 @@ from playout.native import library
 from playout.native.structs import address_of
 
 Export = Callable[..., object]
-_INLINING = 1500
+_INLINING = 1500  # LLVM's threshold for inlining
 _loading = threading.RLock()
+# Each part is one library. Its title is shown while it is being compiled.
 _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the search tree": (
         traverse.begin_copy,
@@ -41,7 +42,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
 
 
 def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
-    """In these functions the variant is a constant."""
+    """The parts that are compiled for one variant. They close over it, which makes it a constant."""
 
     def new_root(worker: Worker) -> int:
         return expand.new_root(worker, variant)

@@ -1,5 +1,6 @@
-"""Python's handle on one thread's optimiser, which shares that thread's simulations out by results."""
+"""One thread's optimiser, which divides its simulations among the tree, annealing and learned playouts."""
 
+import ctypes
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,13 +20,14 @@ from playout.native.structs import address_of, write
 TREE, ANNEALER = 0, 1
 # The shares of the moves played: the tree's, then the annealer's, then the two learners'.
 _SHARES = (2.0, 1.0, 1.0, 1.0)
-_LEADERS_SHARE = 24.0
-_FIRST_TURN = 64  # the tree's. It proves a tiny problem before the rest is even set up
-_SHORTEST_TURN, _LONGEST_TURN, _TURNS = 16, 4096, 64
+_LEADERS_SHARE = 24.0  # replaces the share of the method that has the best solution
+_FIRST_TURN = 64  # simulations for the tree, which may prove a tiny problem before the rest is set up
+# A turn lasts for the simulations so far over this divisor, within these limits.
+_SHORTEST_TURN, _LONGEST_TURN, _TURN_DIVISOR = 16, 4096, 64
 _LINE_BYTES = 8 * (LONGEST_GAME + 2)
 _LEVEL_BYTES = 8 * learning.MOST_WEIGHTS + learning.CHOICE_BYTES * learning.MOST_CHOICES
-_MEMORY = 3 * _LINE_BYTES + 2 * (learning.LEVELS + 1) * _LEVEL_BYTES + 8 * learning.MOST_CHOICES + 4096
-_MEMORY += 2 * 16 * learning.NUMBER_SLOTS
+_REGION_BYTES = 3 * _LINE_BYTES + 2 * (learning.LEVELS + 1) * _LEVEL_BYTES + 8 * learning.MOST_CHOICES + 4096
+_REGION_BYTES += 2 * 16 * learning.NUMBER_SLOTS
 _SALT = 0x5851F42D4C957F2D
 
 
@@ -49,11 +51,11 @@ class Turns:
             leads = self._bests.index(max(self._bests)) == self.method
             self._charges[self.method] += self._moves / (_LEADERS_SHARE if leads else _SHARES[self.method])
             self.method, self._moves = self._charges.index(min(self._charges)), 0
-            self.left = min(max(self._simulations // _TURNS, _SHORTEST_TURN), _LONGEST_TURN)
+            self.left = min(max(self._simulations // _TURN_DIVISOR, _SHORTEST_TURN), _LONGEST_TURN)
 
 
 class Optimiser:
-    """`start` has the moves that annealing begins from."""
+    """The annealer and the two learners of one thread. Annealing begins from the moves in `start`."""
 
     def __init__(self, rules: Rules, search: Search, seed: int, start: Sequence[Any]) -> None:
         self.rules, self.turns, self._seed, self._start = rules.for_whole_lines(), Turns(), seed, start
@@ -89,9 +91,10 @@ class Optimiser:
             self.rules.explain(self._walker)
 
     def _hand_to_annealer(self, trees_best: Callable[[float], Solution | None]) -> None:
-        """The tree's playouts may hold the game's own wisdom. Only what annealing adds counts as its own.
+        """Give the annealer the tree's solution if it is better, as it may be with good playouts.
 
-        The learners' solutions are not handed on: any small gain on one would take their lead away.
+        Only what annealing adds to it counts as the annealer's own. The learners' solutions are not handed
+        on: any small gain on one would take their lead away.
         """
         line = self._methods[0].best
         if found := trees_best(line.score):
@@ -108,27 +111,30 @@ class Optimiser:
 
     def _set_up(self) -> None:
         rules, problem = self.rules, self.problem
-        self._walker, self._region = rules.walker(self._seed ^ _SALT), Region(_MEMORY)
+        self._walker, self._region = rules.walker(self._seed ^ _SALT), Region(_REGION_BYTES)
         self._top = self._region.address
         problem.cursor, problem.cursor.playout_length = self._walker.cursor, -1
         problem.has_priors, problem.replays_quickly = "prior" in rules.traits.hooks, not rules.in_interpreter
-        shifts = self._take(8 * learning.MOST_CHOICES)
+        shifts = self._allocate(8 * learning.MOST_CHOICES)
         self._methods = [self._annealer(), *(self._learner(by_depth, shifts) for by_depth in (True, False))]
 
-    def _take(self, size: int) -> Any:
+    def _allocate(self, size: int) -> Any:
         self._top += size
         return self._top - size
 
     def _record(self, cls: Any) -> Any:
-        return cls.from_address(self._take(len(bytes(cls()))))
+        return cls.from_address(self._allocate(ctypes.sizeof(cls)))
 
     def _annealer(self) -> Annealer:
         annealer: Annealer = self._record(Annealer)
         annealer.current, annealer.best = self._record(Line), self._record(Line)
-        annealer.wishes, annealer.successes = self._record(changes.Wishes), self._take(8 * changes.CHANGES)
+        annealer.wishes, annealer.successes = (
+            self._record(changes.Wishes),
+            self._allocate(8 * changes.CHANGES),
+        )
         for line in (annealer.current, annealer.best):
-            line.codes, line.score = self._take(_LINE_BYTES), UNFINISHED
-        annealer.wishes.codes = self._take(_LINE_BYTES)
+            line.codes, line.score = self._allocate(_LINE_BYTES), UNFINISHED
+        annealer.wishes.codes = self._allocate(_LINE_BYTES)
         write(annealer.current.codes, [*map(self.rules.encode, self._start)])
         annealer.current.length = len(self._start)
         return annealer
@@ -142,7 +148,7 @@ class Optimiser:
             self._top,
         )
         for level in [self._record(Level) for _ in range(learning.LEVELS + 1)]:
-            level.weights = self._take(8 * learning.MOST_WEIGHTS)
-            level.choices = self._take(learning.CHOICE_BYTES * learning.MOST_CHOICES)
-        learner.numbers = self._take(16 * learning.NUMBER_SLOTS)
+            level.weights = self._allocate(8 * learning.MOST_WEIGHTS)
+            level.choices = self._allocate(learning.CHOICE_BYTES * learning.MOST_CHOICES)
+        learner.numbers = self._allocate(16 * learning.NUMBER_SLOTS)
         return learner

@@ -13,12 +13,17 @@ from playout.interpreter.costly.meter import Meter
 from playout.interpreter.costly.spending import Spending
 
 _WATCH_SECONDS = 0.004
-_MOST_FREE_SIMULATIONS = 5000  # in a row. After them, a budget of calls alone would never be used up
+# After this many simulations in a row without a call, a budget of calls alone is taken never to run out.
+_MOST_FREE_SIMULATIONS = 5000
 _ALL_MOVES = 1 << 40
 
 
 class PaidRun(Run):
-    """Where the search may have to end before its calls do, the caller's thread only keeps watch."""
+    """A `Run` that counts calls.
+
+    If it may have to end during a call, or report progress, helpers do the work and the caller's thread
+    watches.
+    """
 
     def __init__(
         self,
@@ -39,7 +44,7 @@ class PaidRun(Run):
         return self._spending.spent
 
     def paying(self) -> AbstractContextManager[None]:
-        """Within it, this thread may make calls."""
+        """A context within which this thread may make the game's calls."""
         return self._meter.charging(self._spending)
 
     def prepare(self, work: Callable[[], None]) -> None:
@@ -112,5 +117,5 @@ class PaidRun(Run):
         return is_exhausted or super()._should_end()
 
     def _has_move(self) -> bool:
-        """One from an earlier search will do, since a simulation may take long."""
+        """A move from an earlier search will do, since a simulation may take long."""
         return bool(self._threads) and self._root.visits > 0

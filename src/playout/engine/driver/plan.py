@@ -1,4 +1,4 @@
-"""What a search is to do, and that as the kernel's variant and `Search` record."""
+"""A search's settings, and their translation into the `Variant` and `Search` that machine code reads."""
 
 import ctypes
 import functools
@@ -29,13 +29,13 @@ class Plan(NamedTuple):
     exploration: float  # the selection's `c`, or else a share of the range of the scores
     solve: bool
     transpositions: bool
-    memory: int
+    memory: int  # the cap, in bytes
     evaluator: Callable[[Any], Any] | None = None
     batch: int = 1
-    is_textbook: bool = False  # its result is the tree's, whatever solution it has come across
+    is_textbook: bool = False  # the result is the tree's own, even if a playout has found a better solution
     leans_to_best: bool = False  # see `values.py`
     revisits: bool = False  # see `exploration.py`
-    bursts_alone: bool = False  # also on one thread; see `bursts.py`
+    bursts_alone: bool = False  # a single thread bursts too; see `bursts.py`
     optimises: bool = False
     guide: "Guide | None" = None  # a learned model
 
@@ -56,7 +56,7 @@ def _formulas() -> int:
 
 
 def known_range(rules: Rules) -> tuple[float, float] | None:
-    """A discounted score lies within the game's range too, but only up to rounding."""
+    """The declared range of the scores. None with a discount, whose rounding could overstep it."""
     return rules.traits.score_range if rules.objective.discount == 1 else None
 
 
@@ -97,7 +97,7 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
 
 
 def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:
-    """Saved trees hold the words in this order."""
+    """Give each extra word of an edge its index. Saved trees depend on this order."""
     needs_seats = (search.revalues or search.leans_to_best) and traits.players > 1 and not traits.zero_sum
     has_priors = variant.fixed.have_priors
     sizes = {

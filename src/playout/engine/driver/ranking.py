@@ -7,14 +7,15 @@ from playout.engine.driver.store import EdgeData, NodeData
 
 
 def mean_of(edge: EdgeData) -> float:
+    """An edge's mean score, or its exact one if it is proven, for the player who chooses it."""
     return edge.total / edge.visits if edge.proven is None else edge.proven
 
 
 def ranked(node: NodeData, final: str) -> list[EdgeData]:
     """A node's visited edges, best first.
 
-    Visits say nothing about a proven move, which is no longer searched. It goes before the open moves
-    whose best has a lower mean, or promises the same gain, and after them otherwise.
+    Visits say nothing about a proven move, which is no longer searched. The best proven moves come first if
+    they beat the mean of the best open move, or equal it with a good score. All others come last.
     """
     by_visits = final == "visits" or node.turn not in (Turn.CHOICE, Turn.SAMPLED)
     unproven = [edge for edge in node.edges if edge.proven is None]

@@ -26,17 +26,19 @@ if TYPE_CHECKING:
 
 _EDGE = struct.Struct("=dQqq")
 _TURNS = [*Turn]
-# Pruning copies what it keeps, so the tree may fill this much of the cap and keep the rest.
+# Pruning copies what it keeps, so the full tree and the kept part have to fit under the memory cap together.
 _FULL_SHARE = 0.72
 _KEPT_SHARE = 0.22
 _NODES_IN_A_SLICE = 20_000
 
 
 class EdgeData(NamedTuple):
+    """An edge as it stood at one moment. Its scores are those of the player who chooses it."""
+
     move: int
     visits: int
-    total: float
-    child: int
+    total: float  # the sum over its visits, even if it is proven
+    child: int  # an address, or 0
     proven: float | None = None
     plies: int = 0  # the length of the proof
     cut: bool = False  # proven to be no better than another move
@@ -47,13 +49,13 @@ class NodeData(NamedTuple):
 
     player: int
     visits: int
-    own: int
+    own: int  # playouts made from here before the node existed
     values: Sequence[float]  # by seat; meaningless before the first visit
     edges: list[EdgeData]
     proven: bool
     best: int | None  # the move of the best proven edge
     legal: int
-    middle: float  # of the mover's scores: a proof below it is a loss, to be put off
+    middle: float  # the midpoint of the mover's scores. A proven value below it counts as a loss
     turn: Turn
     address: int
 
@@ -65,8 +67,9 @@ class Store:
         self.rules, self.plan = rules, plan
         traits, rules.is_threaded = rules.traits, len(seeds) > 1
         low, high = known_range(rules) or (math.inf, -math.inf)
+        # Each seat's lowest score so far, and then each one's highest. Machine code widens them in place.
         self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
-        self._unlearned = self.extremes[:]
+        self._declared_extremes = self.extremes[:]
         self._shards = ctypes.create_string_buffer(
             transpositions.SHARDS * transpositions.SHARD_BYTES * plan.transpositions
         )
@@ -89,7 +92,7 @@ class Store:
         self.belief: Belief | None = None
         self.history: list[int] = []  # the moves that earlier stores were advanced by
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
-        self._least_visits = 4  # what the latest pruning kept
+        self._least_visits = 4  # the latest pruning kept the nodes with at least this many
 
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule. The rule itself cannot change."""
@@ -114,7 +117,7 @@ class Store:
         self._share_room()
 
     def begin_search(self, simulations: int | None, target: float) -> None:
-        """Whatever has to be compiled is compiled here, and not on the search's clock."""
+        """Prepare for a search. Compiling happens here, so that it is not on the search's clock."""
         variant, draws = self.variant, self.draws.record
         specialised(variant, "new_root")
         self.search.target = target
@@ -140,6 +143,7 @@ class Store:
         self.draws, self.search.draws = draws, draws.record
 
     def _share_room(self) -> None:
+        """Divide the memory that is left equally among the threads."""
         room = int(self.plan.memory * _FULL_SHARE) - self.used_bytes
         for thread in self.threads:
             thread.arena.limit = thread.arena.used + max(room // len(self.threads), 0)
@@ -161,7 +165,7 @@ class Store:
         return call(function, *arguments, hold_gil=True)
 
     def read(self, address: int) -> NodeData:
-        """A node as users see it: where only one thing has ever followed a move, that is passed over."""
+        """A node as users see it, which skips a sequel node that has only one result."""
         node = self.read_exactly(address)
         if node.turn == Turn.SEQUEL and len(node.edges) == 1:
             return self.read(node.edges[0].child) if node.edges[0].child else node._replace(edges=[])
@@ -190,7 +194,7 @@ class Store:
         return NodeData(*counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address)
 
     def collect_best(self) -> None:
-        """Call it while no thread is searching."""
+        """Update `best` from the threads' solutions. Call it while no thread is searching."""
         for thread in self.threads if self.rules.traits.has_solutions else ():
             self.best = self.rules.best(thread.walker, self._best_score) or self.best
             self.best = (thread.optimiser and thread.optimiser.best(self._best_score)) or self.best
@@ -205,7 +209,7 @@ class Store:
         later.history.append(code)
         if rules.traits.running_score:
             # The scores still to come have moved on with the running total.
-            later.extremes[:] = later._unlearned
+            later.extremes[:] = later._declared_extremes
         if edge and edge.child and TreeNode.from_address(edge.child).turn != Turn.CUT_OFF:
             later._copy(edge.child, least_visits=0, limit=1 << 62)
         else:
@@ -222,7 +226,10 @@ class Store:
         call(traverse.rescale, thread.address)
 
     def make_room(self) -> "Store":
-        """Called when a thread has used its share. At the cap, a store without the least visited nodes."""
+        """Call it when a thread has used its share of memory. Returns the store to go on with.
+
+        That is this one with new shares, or at the cap a copy without the least visited nodes.
+        """
         if self.used_bytes < 0.95 * _FULL_SHARE * self.plan.memory:
             self._share_room()
             return self
@@ -270,7 +277,7 @@ class Store:
         return all(copies)
 
     def _copy_tree(self, root: int, least_visits: int) -> int:
-        """In slices that Ctrl-C can come between. Gives the copy, or 0 if it is too big."""
+        """Copy in slices, so that Ctrl-C works. Returns the copy's address, or 0 if it is too big."""
         worker = self.threads[0].address
         copy = call(traverse.begin_copy, worker, root)
         status = traverse.UNFINISHED if copy else 0

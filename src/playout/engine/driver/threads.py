@@ -21,10 +21,10 @@ from playout.native.structs import address_of
 if TYPE_CHECKING:
     from playout.engine.driver.weights import Guide
 
-_LINE = 128  # two cache lines, which processors fetch as a pair
-_WORKER_BYTES = -(-ctypes.sizeof(Worker) // _LINE) * _LINE
+_ALIGNMENT = 128  # two cache lines, which processors fetch as a pair
+_WORKER_BYTES = -(-ctypes.sizeof(Worker) // _ALIGNMENT) * _ALIGNMENT
 _BUFFERS = {
-    "arena": _LINE,
+    "arena": _ALIGNMENT,
     "sums": 8 * MOST_PLAYERS,
     "values": 8 * MOST_PLAYERS,
     "spare": 16 * MOST_PLAYERS,
@@ -40,11 +40,12 @@ def call(function: Callable[..., object], *arguments: int, hold_gil: bool = Fals
 
 
 def _free(arena: Arena, _region: Region) -> None:
+    """`_region` holds the arena's own record, so it has to live until this has run."""
     call(free_arena, address_of(arena))
 
 
 class Thread:
-    """The nodes that it makes are freed with it."""
+    """One thread's worker and cursor. The nodes that it makes are freed with it."""
 
     def __init__(self, search: Search, rules: Rules, variant: Variant, seed: int) -> None:
         self.rules, self.variant, traits = rules, variant, rules.traits
@@ -69,6 +70,7 @@ class Thread:
         weakref.finalize(self, _free, self.arena, region).atexit = False
 
     def follow(self, guide: "Guide") -> None:
+        """Value this thread's leaves with a learned model."""
         from playout.engine.driver.weights import Reader
 
         self._reader = Reader(guide, self.walker.cursor)
@@ -76,7 +78,7 @@ class Thread:
 
     @property
     def simulations(self) -> int:
-        """Those of the tree and of the optimiser."""
+        """The tree's simulations plus the optimiser's trials."""
         return self.worker.simulations + (self.optimiser.problem.trials if self.optimiser else 0)
 
     @property

@@ -60,7 +60,8 @@ class Trace(NamedTuple):
 def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = False) -> list[Candidate]:
     """A node's visited moves, or else the `untried` ones that it has edges for, with their terms.
 
-    In a redrawn game each move has its own N, which selection raises first: `ahead` is 0 once it has.
+    In a redrawn game each move has its own N, which selection raises before it chooses. `ahead` is 1 for the
+    next choice, and 0 for the one just made.
     """
     node = store.read_exactly(address)
     found, has_priors = _terms(store, node, ahead), store.variant.fixed.have_priors
@@ -86,7 +87,7 @@ def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = Fa
 
 
 def _terms(store: Store, node: NodeData, ahead: int) -> dict[int, Terms]:
-    # Adaptive branching draws, so it has no formula.
+    # Adaptive branching chooses at random, so it has no formula to show.
     if node.turn not in (Turn.CHOICE, Turn.SAMPLED) or store.variant.rule.branching:
         return {}
     rows, write_terms = (Terms * node.legal)(), specialised(store.variant, "write_terms", hold_gil=True)
@@ -95,7 +96,7 @@ def _terms(store: Store, node: NodeData, ahead: int) -> dict[int, Terms]:
 
 
 def sequel_labels(store: Store, joint: Sequence[int], state: Game) -> tuple[int, int]:
-    """The codes under which a sequel node files an unfinished position: by itself, and with the rest.
+    """The codes of the two sequel edges that may lead to a position: its own, and the shared one.
 
     `joint` has the codes of the joint move that led there, from the searcher's seat on.
     """
@@ -103,7 +104,7 @@ def sequel_labels(store: Store, joint: Sequence[int], state: Game) -> tuple[int,
     if rules.traits.observed:
         key = rules.observation_code(state.observation_for(rules.objective.seat))
     elif store.threads[0].walker.cursor.wants_key:
-        # Only the rules can say what the key is, and they say it of a root.
+        # The rules give a key only when they describe a position, so make this one the root of a spare tree.
         probe = Store(rules.at(state, rules.objective), store.plan, [0])
         probe.plant()
         key = probe.threads[0].walker.cursor.key

@@ -15,7 +15,7 @@ from playout.engine.network.vocabulary import Vocabulary, index_tokens
 from playout.native.region import Region
 from playout.native.structs import address_of, write
 
-_LINE = 64
+_CACHE_LINE = 64
 
 
 def _address(array: Any) -> Any:
@@ -27,10 +27,10 @@ def reserved_rows(players: int) -> int:
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Any:
-    """On a cache line's boundary, so that no vector straddles two."""
+    """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _LINE, np.uint8)
-    start = -raw.ctypes.data % _LINE
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
@@ -47,7 +47,7 @@ class Words:
 
 
 class Scaling(NamedTuple):
-    """See `Network`."""
+    """How a network's outputs become scores. The fields are those of `Network`."""
 
     mean: float
     scale: float
@@ -90,7 +90,7 @@ class Reader:
         words = {"forms": 2 * len(forms), "tokens": MOST_TOKENS + 1, "gains": MOST_PLAYERS}
         own_words = {"wide": width, "errors": width, "rows": MOST_TOKENS + 2, "outputs": MOST_PLAYERS}
         own_words |= dict.fromkeys(("upper_rows", "sums"), UNITS + MOST_MOVES)
-        self._region = Region(8 * sum((words | own_words).values()) + 16 * _LINE)
+        self._region = Region(8 * sum((words | own_words).values()) + 16 * _CACHE_LINE)
         self._top = self._region.address
         inputs, numbers = self._record(Inputs, words), self._record(Pass, own_words)
         write(inputs.forms, [number for pair in forms.items() for number in pair])
@@ -101,12 +101,13 @@ class Reader:
         self.inputs, self.numbers = inputs, numbers
         cursor.inputs, cursor.skips_priors = address_of(inputs), guide.gives_priors
 
-    def _take(self, size: int) -> int:
-        self._top += size + -size % _LINE
-        return self._top - size - -size % _LINE
+    def _allocate(self, size: int) -> int:
+        address = self._top
+        self._top += size + -size % _CACHE_LINE
+        return address
 
     def _record(self, cls: Any, words: dict[str, int]) -> Any:
-        record = cls.from_address(self._take(ctypes.sizeof(cls)))
+        record = cls.from_address(self._allocate(ctypes.sizeof(cls)))
         for name, count in words.items():
-            setattr(record, name, self._take(8 * count))
+            setattr(record, name, self._allocate(8 * count))
         return record

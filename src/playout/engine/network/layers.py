@@ -1,5 +1,6 @@
-"""The network: tokens, a wide layer, a narrow one, and a value for each seat. Each side to move has its own.
+"""The network: a position's tokens, a wide layer, a narrow one, and a value for each seat.
 
+Each side (a seat to move, or chance) has weights of its own.
 One table holds a row for the wide layer's bias, for each narrow unit, and for each token and move.
 The wide layer is the sum of the position's rows. A move's logit is its row's product with that layer.
 """
@@ -12,11 +13,11 @@ from playout.engine.network.vocabulary import Vocabulary, row_of
 from playout.native.structs import Array, Struct, address_of, floats_at, struct
 from playout.native.vectors import add_to_rows, dot_rows, mix_rows, sum_rows
 
-UNITS = 16
+UNITS = 16  # in the narrow layer
 LEAK = 0.1  # the narrow units' slope below 0
-UNKNOWN_MOVE, BIAS, FIRST_UNIT = 0, 1, 2  # rows
-_LARGEST_ERROR = 2.0  # in units of `scale`; a rarer surprise teaches no more
-_MOVES = 1 << 50
+UNKNOWN_MOVE, BIAS, FIRST_UNIT = 0, 1, 2  # rows of the table
+_LARGEST_ERROR = 2.0  # errors are clipped to this, in units of `scale`
+_MOVES = 1 << 50  # keeps the tokens of moves apart from those of positions
 _SIDE_SHIFT = 8  # each side to move has rows of its own
 
 
@@ -32,7 +33,7 @@ class Network(Struct):
     scale: float
     lowest: float  # no value lies outside these
     highest: float
-    least_to_come: float  # 0 where a running score never falls; a lower guess would make losing look good
+    least_to_come: float  # a floor on the future rewards: 0 if a running score never falls
 
 
 @struct
@@ -41,14 +42,14 @@ class Pass(Struct):
 
     network: Network
     inputs: Inputs
-    rows: Array[int]  # the position's
+    rows: Array[int]  # the table's rows for the position, `count` of them
     count: int
-    wide: int  # address of 32-bit floats, as `errors` is
-    errors: int
-    upper_rows: Array[int]  # the units', then the moves'
-    sums: Array[float]  # for each of those; in training, then its step
+    wide: int  # address of the wide layer, in 32-bit floats
+    errors: int  # address of its gradient, likewise
+    upper_rows: Array[int]  # the rows that read the wide layer: the narrow units', then the moves'
+    sums: Array[float]  # for each of those, its output; in training, then its step
     outputs: Array[float]
-    playout_share: float  # of a leaf's value
+    playout_share: float  # the weight of a playout in a leaf's value
 
 
 def head_size(players: int) -> int:
@@ -56,6 +57,7 @@ def head_size(players: int) -> int:
 
 
 def look_up(numbers: Pass, may_add: bool) -> None:
+    """Fill `rows` from the position's tokens. An unknown token gets a row if `may_add`, or is skipped."""
     inputs, rows, vocabulary, count = numbers.inputs, numbers.rows, numbers.network.vocabulary, 1
     rows[0] = BIAS
     for at in range(inputs.count):
@@ -73,7 +75,7 @@ def _head(network: Network, side: int) -> Array[float]:
 
 
 def forward(numbers: Pass, rows: int, count: int, side: int, moves: int) -> None:
-    """Fill `outputs`, and the logits of so many moves, whose rows are in `upper_rows` already."""
+    """Fill `outputs`, and the logits of `moves` moves, whose rows are in `upper_rows` already."""
     network, sums, head = numbers.network, numbers.sums, _head(numbers.network, side)
     for unit in range(UNITS):
         numbers.upper_rows[unit] = FIRST_UNIT + side * UNITS + unit
@@ -106,7 +108,7 @@ def write_values(numbers: Pass, values: Array[float]) -> None:
 
 
 def write_priors(numbers: Pass, cursor: Cursor) -> None:
-    """For the moves of the position that the game has just described."""
+    """Write to the cursor the priors of the moves that the game has just listed."""
     network = numbers.network
     look_up(numbers, False)
     for place in range(cursor.count):
@@ -148,13 +150,13 @@ class Rates(Struct):
     """The sizes of a step of gradient descent."""
 
     wide: float
-    narrow: float  # and the moves' rows
+    narrow: float  # also for the moves' rows
     head: float
     moves: float  # the weight of the priors' loss beside that of the values
 
 
 def learn(numbers: Pass, sample: Sample, rates: Rates) -> None:
-    """One step down half the values' squared error, and the priors' cross-entropy."""
+    """One step of gradient descent on half the values' squared error plus the priors' cross-entropy."""
     network, sums, head = numbers.network, numbers.sums, _head(numbers.network, sample.side)
     for place in range(sample.moves):
         numbers.upper_rows[UNITS + place] = sample.move_rows[place]

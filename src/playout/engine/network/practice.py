@@ -14,21 +14,21 @@ from playout.native.rng import draw_below, draw_bits, draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
 STRETCH = 256  # moves of a long game that are learned from at once
-_LONGEST_GAME = 50_000  # then it is given up
+_LONGEST_GAME = 50_000  # moves, after which a game is given up
 _SHARPNESS = 4.0  # of the priors' targets, in units of the usual lead of the best move over the mean
-_MEMORY = 0.001
+_LEAD_RATE = 0.001  # the weight of one position in the running mean `lead`
 
 
 @struct
 class Practice(Struct):
-    """One thread's. Its samples form a ring, and the latest `pending` have yet to get their targets."""
+    """One thread's self-play. Its samples form a ring, and the latest `pending` have no targets yet."""
 
     cursor: Cursor
     numbers: Pass
     rates: Rates
     samples: int  # address
-    room: int
-    made: int
+    room: int  # the ring's size
+    made: int  # samples so far
     pending: int
     most_rows: int  # that a sample can hold
     most_moves: int
@@ -36,19 +36,19 @@ class Practice(Struct):
     shares: Array[float]
     codes: Array[int]
     expected: Array[float]  # by pending sample and seat: the value of the move played
-    gains: Array[float]  # and the score so far
+    gains: Array[float]  # likewise: the score so far
     trace: float  # the lambda of TD(lambda)
-    random_share: float  # of the moves are uniform
-    varied_share: float  # are drawn by their values
+    random_share: float  # the share of moves that are drawn uniformly
+    varied_share: float  # the share that are drawn by their values
     opening: int  # a game starts with fewer uniform moves than this
-    draws: int  # of a stochastic move, to value it; otherwise 0
+    draws: int  # how often a stochastic move is played to value it; 0 in other games
     replays: float  # steps of learning for each sample
-    lead: float
+    lead: float  # how far the best move's value usually lies above the mean
     plies: int  # of the game under way
-    random_plies: int
-    games: int  # these count up
+    random_plies: int  # how many of them are uniform
+    games: int  # finished so far. From here on, the fields are statistics for Python
     finished_plies: int
-    falls: int  # of a running score
+    falls: int  # how often a running score has gone down
     total: float  # of the targets, and of their squares
     squares: float
     targets: int
@@ -144,10 +144,10 @@ def _choose(practice: Practice, sample: Sample, mover: int) -> int:
         shares[place] = practice.options[place * players + player]
         best, mean = place if shares[place] > shares[best] else best, mean + shares[place] / count
     if count > 1:
-        practice.lead += (_MEMORY if practice.lead else 1.0) * (shares[best] - mean - practice.lead)
+        practice.lead += (_LEAD_RATE if practice.lead else 1.0) * (shares[best] - mean - practice.lead)
     softmax(shares, count, _SHARPNESS / practice.lead if practice.lead > 1e-100 else 0.0)
     copy_bytes(address_of(sample.shares), address_of(shares), 8 * sample.moves)
-    # The best of several noisy values is too high, so that one is drawn anew.
+    # The best of several noisy values is biased upwards, so the best move is valued again.
     if practice.draws and not _value_move(practice, best, mover):
         return -1
     played = _explore(practice, count, best)

@@ -26,7 +26,7 @@ def _entry(vocabulary: Vocabulary, token: int) -> int:
 
 @in_line
 def row_of(vocabulary: Vocabulary, token: int, may_add: bool) -> int:
-    """0 for a token that has none."""
+    """A token's row, or 0 if it has none. With `may_add`, a new token gets one while there is room."""
     at = _entry(vocabulary, token)
     if vocabulary.entries[at] == token:
         return vocabulary.entries[at + 1]

@@ -24,12 +24,12 @@ from playout.native.rng import draw_below, draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, struct
 
 _HOT, _COLD, _FROZEN = 0.06, 0.002, 0.0001  # shares of the losses that are accepted
-_POLISH_SHARE = 0.15  # of a cooling: the first trials, which only polish the best line before it is melted
+_POLISH_SHARE = 0.15  # this first part of a cooling runs frozen, to polish the best line before heating
 _FIRST_COOLING, _GROWTH = 500, 1.6  # in trials
-_GAIN = 0.01  # of the temperature's feedback
-_MEMORY = 0.002  # the weight of a trial in its change's record
-_LEAST_SHARE = 0.1  # of the trials are spread over all changes
-_LOOK_AHEAD = 32
+_GAIN = 0.01  # how quickly the temperature is corrected
+_TRIAL_WEIGHT = 0.002  # of one trial in the running mean `successes`
+_LEAST_SHARE = 0.1  # this share of the trials picks its change uniformly
+_LOOK_AHEAD = 32  # how far down the wishes to look for a legal move
 
 
 @struct
@@ -46,8 +46,8 @@ class Annealer(Struct):
     wishes: Wishes
     successes: Array[float]  # for each change, how often it has lately been a gain
     temperature: float
-    cooling: int  # its length, and the trials made in it
-    cooled: int
+    cooling: int  # the length of this cooling, in trials
+    cooled: int  # the trials made in it so far
 
 
 def trial(problem: Problem, annealer: Annealer) -> None:
@@ -62,7 +62,7 @@ def trial(problem: Problem, annealer: Annealer) -> None:
         return
     score = score_of(cursor)
     if change >= 0:
-        annealer.successes[change] += _MEMORY * ((score > current.score) - annealer.successes[change])
+        annealer.successes[change] += _TRIAL_WEIGHT * ((score > current.score) - annealer.successes[change])
     if score > UNFINISHED and (score >= current.score or _accepts(annealer, current.score - score, cursor)):
         _keep(current, cursor.trail, cursor.length, score)
     if score > annealer.best.score:
@@ -89,6 +89,7 @@ def _draw_change(annealer: Annealer, cursor: Cursor) -> int:
 
 
 def _accepts(annealer: Annealer, loss: float, cursor: Cursor) -> bool:
+    """Whether to keep a line that is worse by `loss`. It also steers the temperature to its target."""
     temperature = annealer.temperature or loss / 10
     odds = math.exp(-loss / temperature)
     done = (annealer.cooled / (annealer.cooling or 1) - _POLISH_SHARE) / (1 - _POLISH_SHARE)
@@ -99,7 +100,11 @@ def _accepts(annealer: Annealer, loss: float, cursor: Cursor) -> bool:
 
 
 def _play(problem: Problem, wishes: Wishes) -> None:
-    """A wish that is not legal either waits for its time or is replaced, whichever this trial has drawn."""
+    """Play the wished moves to the end of the game.
+
+    A trial treats illegal wishes in one of two ways, drawn at random. Either a later legal wish goes first,
+    or a random move takes the illegal one's place.
+    """
     cursor, codes = problem.cursor, wishes.codes
     begin_line(problem)
     for at in range(wishes.unchanged if problem.replays_quickly else 0):

@@ -27,7 +27,7 @@ class Wishes(Struct):
 
     codes: Array[int]
     length: int
-    unchanged: int  # so many at the start are known to be legal
+    unchanged: int  # how many at the start are unchanged, and so known to be legal
     redraws: int  # the next one is to be any other legal move
 
 

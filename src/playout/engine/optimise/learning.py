@@ -37,7 +37,7 @@ class Choice(Struct):
 
     slot: int  # of its weight
     prior: float
-    rivals: int  # on a position's first: how many it has, itself included
+    rivals: int  # the number of legal moves in its position, itself included
     played: float  # 1 or 0
 
 
@@ -46,7 +46,7 @@ class Level(Struct):
     """Level 0 holds the latest playout."""
 
     weights: Array[float]
-    choices: int  # address of those of its best line
+    choices: int  # address of the `count` choices along its best line
     count: int
     score: float
     iterations: int
@@ -54,7 +54,7 @@ class Level(Struct):
 
 @struct
 class Learner(Struct):
-    by_depth: int  # a move's weight depends on when it is made. Otherwise, on the move before it
+    by_depth: int  # a move's weight depends on its ply if this is set, or else on the move before it
     levels: int  # address
     slots: int  # weights in use, a power of two; 0 until the first playout has shown the problem's size
     iterations: float  # of each level
@@ -136,6 +136,7 @@ def _play(problem: Problem, learner: Learner) -> None:
 
 
 def _pass_up(learner: Learner) -> None:
+    """Offer the latest playout to level 1. A level that has finished offers its best line to the next."""
     for number in range(1, LEVELS + 1):
         level, below = _level(learner, number), _level(learner, number - 1)
         if below.score >= level.score and below.score > UNFINISHED:

@@ -20,7 +20,7 @@ class Problem(Struct):
     target: float
     has_priors: int
     replays_quickly: int  # the game can play known moves without listing the legal ones
-    longest: int  # of the lines that have been a method's best
+    longest: int  # the length of the longest line that has been a method's best
     trials: int  # made so far
     moves: int  # played in them
 
@@ -55,6 +55,7 @@ def score_of(cursor: Cursor) -> float:
 
 
 def note_best(problem: Problem) -> None:
+    """Call it when the cursor's line is a method's best. Later lines may be a few times as long."""
     problem.longest = problem.cursor.length if problem.cursor.length > problem.longest else problem.longest
 
 

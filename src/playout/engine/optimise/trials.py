@@ -7,7 +7,7 @@ from playout.native.structs import view
 
 
 def run(problem: Problem, method: int, is_annealer: int, trials: int, moves: int) -> None:
-    """Until either count is used up, the target is reached, or there is a fault."""
+    """Run trials until either count is used up, the target is reached, or there is a fault."""
     cursor, last_trial, last_move = problem.cursor, problem.trials + trials, problem.moves + moves
     cursor.fault = Fault.NONE
     while problem.trials < last_trial and problem.moves < last_move and cursor.best_score < problem.target:

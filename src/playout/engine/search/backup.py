@@ -20,7 +20,7 @@ from playout.native.structs import Array, address_of, floats_at
 def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
     """Shorten the path to `top` steps, crediting each with `visits` simulations that sum to `scores`."""
     if variant.is_redrawn:
-        _add_up_draws(worker, top, scores)
+        _add_up_redrawn(worker, top, scores)
     elif worker.search.revalues:
         _revalue_path(worker, top, scores, visits)
     else:
@@ -29,7 +29,7 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant
 
 
 def _add_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
-    """The textbook's backup."""
+    """The textbook backup: add the scores to every edge of the path."""
     search = worker.search
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
@@ -37,7 +37,7 @@ def _add_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None
         lock_node(search, node)
         edge = edge_at(node, step.edge)
         _add(search, node, edge, scores, visits)
-        _release(edge, step.pending)
+        _remove_virtual_loss(edge, step.pending)
         unlock_node(search, node)
 
 
@@ -52,16 +52,17 @@ def _add(search: Search, node: TreeNode, edge: Edge, scores: Array[float], visit
         totals[seat] += scores[seat]
 
 
-def _release(edge: Edge, pending: int) -> None:
-    """After the visit is counted, so that a thread reading without the lock never sees an untried edge."""
+def _remove_virtual_loss(edge: Edge, pending: int) -> None:
+    """Call it after counting the visit, or a thread that reads without the lock could see an untried edge."""
     if pending:
         edge.pending -= 1
 
 
-def _add_up_draws(worker: Worker, top: int, scores: Array[float]) -> None:
-    """In a redrawn game, some draws end below an edge and others go on, so it has no one child to follow.
+def _add_up_redrawn(worker: Worker, top: int, scores: Array[float]) -> None:
+    """The backup of a redrawn game.
 
-    Where values lean to the best move, each node passes on the change in its visits times its value.
+    An edge cannot take its child's value here, since some draws end the game before they reach the child. So
+    where values lean to the best move, each node passes up the change in its visits times its value.
     """
     search, gains = worker.search, worker.values
     before, after = worker.spare, floats_at(address_of(worker.spare) + 8 * search.players)
@@ -84,12 +85,12 @@ def _add_up_draws(worker: Worker, top: int, scores: Array[float]) -> None:
             appraise(search, node, after)
             for seat in range(search.players):
                 gains[seat] = after[seat] + visits * (after[seat] - before[seat])
-        _release(edge, step.pending)
+        _remove_virtual_loss(edge, step.pending)
         unlock_node(search, node)
 
 
 def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
-    """Each edge takes the new value of the node below it."""
+    """The backup of a search that `revalues`: each edge takes the new value of the node below it."""
     search, below, plies = worker.search, worker.leaf, UNPROVEN
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
@@ -109,7 +110,7 @@ def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -
             if edge.verdict == PROVEN or (_solves(search, node) and has_bounds(search, node, below)):
                 settle(search, node)
         plies = appraise(search, node, worker.values)
-        _release(edge, step.pending)
+        _remove_virtual_loss(edge, step.pending)
         unlock_node(search, node)
         below, is_playout = address_of(node), False
 
@@ -140,7 +141,7 @@ def _revalue(
 
 
 def _solves(search: Search, node: TreeNode) -> bool:
-    """Chance goes on drawing every outcome, so that each keeps its weight. It proves nothing."""
+    """Nothing is proven through chance: a proven outcome would get no more visits, and lose its weight."""
     return search.solves != 0 and node.turn != Turn.CHANCE
 
 
@@ -150,6 +151,6 @@ def withdraw(worker: Worker, top: int) -> None:
     for depth in range(top, worker.depth if search.threaded else top):
         step = step_at(worker, depth)
         lock_node(search, step.node)
-        _release(edge_at(step.node, step.edge), step.pending)
+        _remove_virtual_loss(edge_at(step.node, step.edge), step.pending)
         unlock_node(search, step.node)
     worker.depth = top

@@ -22,30 +22,31 @@ from playout.native.structs import Array, Struct, address_of, floats_at, ints_at
 
 # What `finish` can find wrong with an answer.
 BAD_PRIOR, BAD_VALUE, TOO_FEW_PRIORS = 1, 2, 3
-# A tree gives up filling its share after this many times as many paths that ran into a parked one.
-COLLISIONS = 1
+# A path collides when it reaches a leaf that is parked already. A tree stops gathering after this many
+# collisions for each simulation that it may run.
+COLLISIONS_PER_SIMULATION = 1
 
 
 @struct
 class Parked(Struct):
-    """Followed by what each seat has gained on the way, and then by the steps of the path."""
+    """A simulation that waits. In memory it is followed by each seat's rewards so far, then its steps."""
 
     worker: Worker
-    has_row: int  # if not, it ran into another's leaf, and only keeps later ones away
+    has_row: int  # in the features. If not, it collided, and only its virtual loss is of use
     leaf: int  # 0 for a position at the horizon, or one whose node another path is valuing
     depth: int
-    player: int  # to move there
+    player: int  # the seat to move at the leaf
     weight: float  # of the evaluator's value, after the discounts
 
 
 @struct
 class Batch(Struct):
-    each: int  # the simulations that a tree may run for one batch
-    rows: int
+    each: int  # the most simulations that one tree may run for a batch
+    rows: int  # of features, one for each leaf gathered so far
     busy: int  # some tree had work to do
     features: int  # address of the first row
     row_bytes: int
-    start: int  # of the parked paths
+    start: int  # the parked paths lie from `start` to `top`, and have room up to `end`
     top: int
     end: int
     needed: int  # the priors that a row must have, for its highest move index
@@ -98,7 +99,7 @@ def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
                 if worker.depth and search.draws.drawn:
                     plan.take_back(search, step_at(worker, 0).edge)
                 break
-            if not worker.depth or collisions > COLLISIONS * batch.each:
+            if not worker.depth or collisions > COLLISIONS_PER_SIMULATION * batch.each:
                 break
             continue
         wanted = wanted - 1 if cursor.length else 0
@@ -134,6 +135,7 @@ def _back_up_known(worker: Worker, variant: Variant) -> None:
 
 
 def _claim(search: Search, node: TreeNode) -> bool:
+    """Mark a leaf as queued for the evaluator. False if another path has done so."""
     lock_node(search, node)
     is_free = node.waiting == UNVALUED
     node.waiting = QUEUED if is_free else node.waiting
@@ -158,6 +160,7 @@ def _path_of(parked: Parked) -> int:
 
 
 def _park_for_value(batch: Batch, worker: Worker, variant: Variant) -> bool:
+    """Park the path, and write its leaf's features to the next row. False after a fault."""
     cursor, parked = worker.cursor, _park(batch, worker)
     # From here on a fault leaves the path to `abandon`.
     parked.has_row, worker.depth, cursor.features = True, 0, _next_row(batch)
@@ -179,6 +182,7 @@ def _park_for_value(batch: Batch, worker: Worker, variant: Variant) -> bool:
 
 
 def _list_indices(worker: Worker, node: TreeNode) -> bool:
+    """Put each legal move's `move_index` in its edge's `prior_word`, where `_value_leaf` looks for it."""
     lock_node(worker.search, node)
     is_matched = match_moves(worker, node)
     for place in range(worker.cursor.count if is_matched else 0):
@@ -229,6 +233,10 @@ def _all_within(numbers: Array[float], count: int, lowest: float) -> bool:
 
 
 def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
+    """Turn the evaluator's values into a score for each seat, clipped to the game's range.
+
+    A single value is from the view of the player to move, and is mirrored for the opponent.
+    """
     worker = parked.worker
     search, low, high = worker.search, worker.search.lowest, worker.search.highest
     if search.zero_sum:
@@ -246,6 +254,7 @@ def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
 
 
 def _value_leaf(worker: Worker, priors: Array[float], variant: Variant) -> None:
+    """Give the leaf its priors and its first value, which opens it to selection."""
     search, node = worker.search, view(TreeNode, worker.leaf)
     lock_node(search, node)
     for index in range(node.tried):

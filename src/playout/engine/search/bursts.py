@@ -14,9 +14,9 @@ from playout.engine.tree.nodes import edge_at
 from playout.engine.tree.state import Worker, step_at
 from playout.native.structs import address_of
 
-_BURST = 32
-_BUSY_VISITS = 128
-LARGE_TREE = 1 << 15  # the visits of the root from which one thread bursts too
+_BURST = 32  # the most simulations in one
+_BUSY_VISITS = 128  # an edge with this many is part of the trunk
+LARGE_TREE = 1 << 15  # once the root has this many visits, a single thread bursts too
 
 
 def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:
@@ -50,7 +50,7 @@ def _trunk_length(worker: Worker) -> int:
 
 
 def _burst(worker: Worker, trunk: int, last_simulation: int, variant: Variant) -> None:
-    """Its first simulation has reached its scores already."""
+    """Simulate below the trunk, then back the sum up through it. The caller began the first simulation."""
     cursor, end, count = worker.cursor, step_at(worker, trunk).node, 0
     for seat in range(cursor.players):
         worker.sums[seat] = 0.0

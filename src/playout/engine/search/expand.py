@@ -40,7 +40,7 @@ def _add_leaf(worker: Worker, variant: Variant) -> bool:
 
 
 def attach_leaf(worker: Worker, variant: Variant) -> bool:
-    """Hang a node on the path's last edge: the position's own if it has one, or else a new one."""
+    """Hang a node on the path's last edge: one from the transposition table, or else a new one."""
     search, cursor, step = worker.search, worker.cursor, step_at(worker, worker.depth - 1)
     known = find_node(search, cursor.key) if search.table and cursor.player != OVER else 0
     made = 0 if known else new_node(worker, variant)
@@ -74,7 +74,7 @@ def _inherit(search: Search, parent: TreeNode, edge: Edge, node: TreeNode) -> No
 
 @in_line
 def has_untried_move(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """Those that the selection rule weighs against the tried ones do not count."""
+    """Whether to expand here. A rule that also chooses among untried moves needs no such phase."""
     if variant.rule.branching is not None:
         return variant.rule.branching.wants_sample(worker, node)
     if node.turn != Turn.CHOICE:

@@ -1,4 +1,4 @@
-"""The terms of a node's selection scores, for people."""
+"""The terms of each move's selection score, for the viewer."""
 
 import ctypes
 
@@ -15,9 +15,10 @@ TERMS_BYTES = ctypes.sizeof(Terms)
 
 
 def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int, variant: Variant) -> int:
-    """Of up to `room` edges, to zeroed memory. Gives their number.
+    """Write the `Terms` of up to `room` edges to zeroed memory at `target`, and return their number.
 
-    Where moves vary, each has its own N, which selection raises first: `ahead` is 0 once it has.
+    Where legal moves vary, each has its own N, which selection raises before it chooses. `ahead` is added to
+    N: 1 for the next choice, and 0 for the one just made.
     """
     count = 0
     lock(address_of(node) + LOCK_OFFSET)

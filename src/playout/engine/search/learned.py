@@ -6,7 +6,7 @@ from playout.native.structs import view
 
 
 def value_leaf(worker: Worker) -> None:
-    """The cursor has the leaf's tokens, and the scores of a playout if the model wants one."""
+    """Write the model's value to the cursor's scores, blended with the playout's if there was one."""
     numbers, scores = view(Pass, worker.model), worker.cursor.scores
     write_values(numbers, worker.values)
     share = numbers.playout_share

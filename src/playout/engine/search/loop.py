@@ -15,7 +15,7 @@ from playout.native.structs import address_of, view
 
 
 def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
-    """Simulate until either count is used up, there is no need or no room for more, or there is a fault."""
+    """Simulate until either count is used up, the search is settled, the tree is full, or a fault occurs."""
     last_simulation, last_move = worker.simulations + simulations, worker.moves + moves
     worker.cursor.fault = Fault.NONE
     while worker.simulations < last_simulation and worker.moves < last_move and not is_settled(worker):
@@ -29,7 +29,7 @@ def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
 
 @out_of_line
 def reach_scores(worker: Worker, top: int, variant: Variant) -> bool:
-    """The first three phases. After a fault, the path is taken back to `top` steps."""
+    """Select, expand and simulate. After a fault, the path is taken back to `top` steps."""
     if descend(worker, variant) and simulate(worker, variant):
         return True
     withdraw(worker, top)
@@ -38,7 +38,7 @@ def reach_scores(worker: Worker, top: int, variant: Variant) -> bool:
 
 @in_line
 def descend(worker: Worker, variant: Variant) -> bool:
-    """Go down to a new position, or one whose value is known or awaited. False after a fault."""
+    """Select and expand down to a new position, or one whose value is known or awaited. False on a fault."""
     while redrawn.reach_node(worker, variant) if variant.is_redrawn else reach_node(worker, variant):
         node = view(TreeNode, worker.leaf)
         if has_untried_move(worker, node, variant):
@@ -54,7 +54,7 @@ def descend(worker: Worker, variant: Variant) -> bool:
 
 @out_of_line
 def ascend(worker: Worker, top: int, variant: Variant) -> None:
-    """The fourth phase."""
+    """Back up the cursor's scores until the path has `top` steps left, and count the simulation."""
     if variant.rule.learn is not None:
         variant.rule.learn(worker)
     back_up(worker, top, worker.cursor.scores, 1, variant)
@@ -64,6 +64,7 @@ def ascend(worker: Worker, top: int, variant: Variant) -> None:
 
 
 def is_settled(worker: Worker) -> bool:
+    """Whether there is nothing left to find: the root is proven, or a solution has reached the target."""
     return worker.search.root.proven != 0 or worker.cursor.best_score >= worker.search.target
 
 

@@ -24,11 +24,11 @@ from playout.native.structs import address_of, view
 # Most nodes are visited only a few times, so a wide one lists its moves in instalments.
 _FIRST_INSTALMENT = 9
 _GROWTH = 4
-_FIRST_ROOM = 2  # for edges that are not known yet
+_FIRST_ROOM = 2  # edges, in a node whose moves are not known in advance
 
 
 def new_node(worker: Worker, variant: Variant) -> int:
-    """Its address, or 0 if memory ran out."""
+    """Make a node for the cursor's position. Returns its address, or 0 if memory ran out."""
     search, cursor = worker.search, worker.cursor
     legal = 0 if cursor.player == OVER else cursor.count if cursor.count else _FIRST_ROOM
     at_once = variant.lists_all or variant.is_redrawn or cursor.turn != Turn.CHOICE
@@ -46,7 +46,7 @@ def new_node(worker: Worker, variant: Variant) -> int:
 
 
 def new_sequel_node(worker: Worker, player: int) -> int:
-    """`player` is the one whose totals its edges hold."""
+    """Make a node for the results of a move; see `sequels.py`. Its edges hold the scores of `player`."""
     return _empty_node(worker, Turn.SEQUEL, player, 1)
 
 
@@ -84,7 +84,7 @@ def _first_edges(worker: Worker, node: TreeNode, variant: Variant) -> None:
 
 @out_of_line
 def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """The next instalment."""
+    """Give a wide node its next instalment of edges. False after a fault."""
     cursor, size = worker.cursor, 8 * node.edge_words
     lock_node(worker.search, node)
     if node.tried == node.listed < node.legal:
@@ -106,7 +106,7 @@ def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
 
 
 def _draw_edges(worker: Worker, node: TreeNode, first: int, left: int, variant: Variant) -> None:
-    """Fill the listed edges from `first` on with moves drawn from the cursor's `left` first ones."""
+    """Fill the edges from `first` on, drawing without replacement from the cursor's first `left` moves."""
     cursor, word = worker.cursor, worker.search.prior_word
     moves, numbers = cursor.moves, cursor.indices if variant.is_evaluated else cursor.priors
     for index in range(first, node.listed):

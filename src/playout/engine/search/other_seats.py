@@ -25,11 +25,11 @@ from playout.native.structs import Struct, struct, view
 
 @struct
 class History(Struct):
-    """Of one seat, in the simulation under way."""
+    """What one seat has perceived in the simulation under way."""
 
     depth: int  # of its latest decision on the path, or -1
-    moves: int  # hashes of all since then
-    observations: int
+    moves: int  # a hash of the moves since then
+    observations: int  # a hash of its observations since then
 
 
 HISTORY_BYTES = ctypes.sizeof(History)
@@ -58,7 +58,7 @@ def chooses_at(worker: Worker, node: TreeNode) -> bool:
 
 @out_of_line
 def follow(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """Take the edge of the move that the seat chooses. False after a fault."""
+    """Let the seat choose in the second tree, and take that move at `node`. False after a fault."""
     search, history = worker.search, _history(worker, node.player)
     own = _own_node(worker, history, variant)
     if not own:
@@ -78,6 +78,7 @@ def follow(worker: Worker, node: TreeNode, variant: Variant) -> bool:
 
 
 def _own_node(worker: Worker, history: History, variant: Variant) -> int:
+    """The node of the second tree at which a seat with this history chooses; 0 after a fault."""
     cursor, address = worker.cursor, worker.search.others_root
     if history.depth >= 0:
         step = step_at(worker, history.depth)
@@ -91,7 +92,7 @@ def _own_node(worker: Worker, history: History, variant: Variant) -> int:
 
 
 def _step_aside(worker: Worker, node: TreeNode, index: int) -> bool:
-    """Take an edge of a locked node, and unlock it. The game skips the step, as it does a sequel."""
+    """Take an edge of a locked node in the second tree, and unlock it. The game plays no move for it."""
     moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0)
     unlock_node(worker.search, node)
     if moved:

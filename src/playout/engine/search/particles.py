@@ -1,7 +1,7 @@
-"""Sifting a belief: which of the root's possible positions explain what has been observed after a move.
+"""Updating a belief: finding the possible positions (particles) that explain what was seen after a move.
 
-The game draws a position from its belief by the trail's `luck_seed`, and with it all later luck. So a seed
-names a particle of the next belief.
+The trail's `luck_seed` decides which particle the game starts from, and all later luck. So a seed is enough
+to name a particle of the next belief.
 """
 
 from playout.contract.cursor import OVER, TURN_SHIFT, Fault
@@ -15,14 +15,16 @@ from playout.native.structs import Array, Struct, struct
 
 @struct
 class Sieve(Struct):
+    """One move and observation to explain, and the particles that have been found to explain them."""
+
     codes: Array[int]  # of the move, or of the parts of a joint move from the searcher's seat on
-    movers: Array[int]  # written here
-    parts: int
+    movers: Array[int]  # who made each part; `sift` fills it in
+    parts: int  # the length of `codes`
     observation: int  # its code, or 0 to accept any
-    parents: int  # the particles so far. They take turns, which is less noisy than drawing them
-    attempts: int
+    parents: int  # the old belief's particles. They are tried in turn, which is less noisy than drawing them
+    attempts: int  # made so far
     wanted: int
-    count: int
+    count: int  # particles found so far, of `wanted`
     seeds: Array[int]
     next_movers: Array[int]  # who moves in each new particle
 
@@ -33,6 +35,7 @@ def sift(worker: Worker, sieve: Sieve, attempts: int) -> None:
     cursor.fault = Fault.NONE
     while sieve.attempts < last and sieve.count < sieve.wanted and not cursor.fault:
         start_from(worker, 0, 0)
+        # The game starts from particle `luck_seed % parents`. The rest of the seed stays random.
         cursor.luck_seed = (
             cursor.luck_seed >> 24 & (1 << 40) - 1
         ) * sieve.parents + sieve.attempts % sieve.parents

@@ -11,6 +11,7 @@ from playout.native.structs import address_of
 
 
 def start_from(worker: Worker, depth: int, node: int) -> None:
+    """Begin a simulation at the node with address `node`, keeping the path's first `depth` steps."""
     worker.depth = worker.cursor.length = depth
     worker.leaf, worker.fresh, worker.repeated = node, False, 0
     worker.in_burst = depth > 0
@@ -22,7 +23,7 @@ def start_from(worker: Worker, depth: int, node: int) -> None:
 
 @in_line
 def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
-    """Add an edge to the path. A caller that `claims` it with a virtual loss has locked the node."""
+    """Add an edge to the path. With `claims` it gets a virtual loss, and the node must be locked."""
     edge, depth, cursor = edge_at(node, index), worker.depth, worker.cursor
     if depth >= LONGEST_GAME:
         cursor.fault = Fault.ENDLESS
@@ -87,6 +88,6 @@ def accept_scores(worker: Worker) -> bool:
 
 
 def blame_rules(worker: Worker) -> bool:
-    """Always False, for the caller to return."""
+    """Record a fault of the game's, unless there is one already. Returns False, for the caller to pass on."""
     worker.cursor.fault = worker.cursor.fault or Fault.RULES
     return False

@@ -1,16 +1,16 @@
-"""Priors at the nodes whose moves change. They are shared out anew among the moves of the moment."""
+"""Priors at nodes whose legal moves change. They are normalised again over the moves that are legal now."""
 
 from playout.engine.search.learned import give_priors
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
 from playout.engine.tree.state import Worker
 
-# An evaluator's weights are kept from this on, so that 0 can stand for a move that it has not been shown.
+# An evaluator's weights are raised to at least this, so that 0 can mark a move that it has not seen.
 LEAST_WEIGHT = 1e-300
 
 
 def refresh_priors(worker: Worker, node: TreeNode, variant: Variant) -> None:
-    """For the cursor's moves, in a redrawn game."""
+    """Set the priors of the moves that are legal in this simulation of a redrawn game."""
     search, cursor = worker.search, worker.cursor
     if variant.has_learned_priors:
         give_priors(worker)
@@ -33,7 +33,7 @@ def _mean_weight(worker: Worker, node: TreeNode) -> float:
 
 
 def add_sample_prior(worker: Worker, node: TreeNode, index: int, variant: Variant) -> None:
-    """For the sample that the cursor holds."""
+    """Note the weight of the move just sampled, and normalise all the node's priors again."""
     search, has_own = worker.search, variant.is_given_priors and not variant.is_evaluated
     words_of(edge_at(node, index))[search.weight_word] = worker.cursor.priors[0] if has_own else 1.0
     for other in range(node.tried):

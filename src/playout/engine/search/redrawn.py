@@ -1,7 +1,7 @@
 """Finding the next node in a game whose moves alone do not fix a position.
 
 With a `stochastic` game, `resample` or joint moves, each simulation plays down from the root, and the game
-is asked at every step what is legal this time. Below each move, a sequel node sorts out what came of it.
+is asked at every step what is legal this time. Below each move, a sequel node has an edge for each result.
 A joint move is a chain of nodes, one for each seat; whatever a seat chooses, its first edge leads on.
 """
 
@@ -31,7 +31,8 @@ def reach_node(worker: Worker, variant: Variant) -> bool:
     step, worker.leaf = step_at(worker, worker.depth - 1), 0
     above = step.node
     if above.turn == Turn.SEQUEL:
-        # The move above had a playout of its own, which stands for the first sequel's.
+        # A new result ends the descent with a playout. The first one goes on, since the move's own first
+        # visit has had that playout already.
         is_new, worker.joint = worker.fresh and (above.tried > 1 or worker.joint != 0), 0
         return (variant.is_evaluated or not is_new) and _enter(worker, above, step.edge, variant)
     if above.turn != Turn.SIMULTANEOUS:
@@ -40,7 +41,7 @@ def reach_node(worker: Worker, variant: Variant) -> bool:
         return _enter_sequel(worker, above, step.edge, cursor.trail[worker.depth - 1], variant)
     worker.joint = add_to_hash(worker.joint, cursor.trail[worker.depth - 1])
     if (above.player + 1) % cursor.players != cursor.seat:
-        return describe(worker) and _enter(worker, above, 0, variant)
+        return describe(worker) and _enter(worker, above, 0, variant)  # another seat has yet to choose
     note_rivals(worker)
     return _enter_sequel(worker, above, 0, worker.joint, variant)
 
@@ -51,6 +52,7 @@ def _enter(worker: Worker, above: TreeNode, index: int, variant: Variant) -> boo
 
 
 def _fits(worker: Worker, variant: Variant) -> bool:
+    """Check that the leaf has the game's turn and player. False if not, or if it waits for an evaluator."""
     node = view(TreeNode, worker.leaf)
     if node.turn != worker.cursor.turn or node.player != worker.cursor.player:
         return blame_rules(worker)  # `resample` has changed whose turn it is

@@ -16,6 +16,7 @@ from playout.native.primitives import in_line, order_reads, out_of_line
 
 @in_line
 def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
+    """Choose an edge of `node`, and add it to the path. False after a fault."""
     # In a burst, the virtual loss further up already keeps other threads away. So a choice only reads, and
     # needs no lock: a node's edges stay where they are once all have been tried.
     claims = worker.search.threaded != 0 and (not worker.in_burst or node.turn != Turn.CHOICE)
@@ -34,7 +35,7 @@ def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
 
 @out_of_line
 def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
-    """At any node but a choice among fixed moves. Gives -1 after a fault."""
+    """Choose at any node but the usual one, a choice among fixed moves. Returns -1 after a fault."""
     cursor = worker.cursor
     if node.turn == Turn.SAMPLED:
         return _ask_rule(worker, node, variant, variant.fixed)

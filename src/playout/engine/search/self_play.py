@@ -1,4 +1,4 @@
-"""Self-play without Python between the moves: note what a finished search teaches, play, and start anew."""
+"""Self-play without Python between the moves: record a finished search, play its move, and start anew."""
 
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import LONGEST_GAME, Turn
@@ -18,24 +18,26 @@ from playout.native.structs import Array, Struct, ints_at, struct, view
 
 @struct
 class Episode(Struct):
+    """One game of self-play."""
+
     worker: Worker
-    played: Array[int]
+    played: Array[int]  # the codes of its `length` moves so far
     length: int
-    decisions: int
+    decisions: int  # those of them that a player chose
 
 
 @struct
 class Lessons(Struct):
-    """One row for each decision. There must be room for one more from every episode."""
+    """The training rows, one for each decision. There must be room for one more from every episode."""
 
-    simulations: int
-    sampled_moves: int
+    simulations: int  # for each decision
+    sampled_moves: int  # a game's first this many decisions are drawn from the policy
     rows: int
     features: int  # address
     row_bytes: int
     policy: Array[float]  # zeroed, `width` to a row
     width: int
-    sources: Array[int]  # the episode's place and the mover, in turn
+    sources: Array[int]  # for each row, a pair: the episode's index and the seat that moved
 
 
 def move_on(lessons: Lessons, episodes: int, count: int, variant: Variant) -> int:
@@ -91,7 +93,10 @@ def _record(lessons: Lessons, episode: Episode, place: int, variant: Variant) ->
 
 
 def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
-    """As in a `Result`: open moves share by their visits, unless a proven one is better than their best."""
+    """Write the policy to `shares`, and return the edge to play.
+
+    As in a `Result`, open moves share it by their visits, unless a proven move is better than their best.
+    """
     most, untried, total = -1, -1, 0
     for index in range(root.listed):
         edge = edge_at(root, index)
@@ -113,7 +118,7 @@ def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
 
 
 def _play(episode: Episode, index: int, variant: Variant) -> bool:
-    """The next search gets a fresh tree, so that its policy is its own."""
+    """Play a root move. The next search gets a fresh tree, so that its policy is its own."""
     worker = episode.worker
     search, cursor = worker.search, worker.cursor
     start_from(worker, 0, 0)

@@ -39,10 +39,10 @@ def simulate(worker: Worker, variant: Variant) -> bool:
 
 @out_of_line
 def _value_cycle(worker: Worker) -> None:
-    """A line that returns to a node on it is worth what that node is, as in value iteration.
+    """Value a line that has returned to one of its own nodes by that node, as value iteration does.
 
-    By that alone, a loop that costs nothing would keep any error for ever. A fading share of a playout wears
-    it down. A puzzle takes the playout alone, since going round in circles is never part of its solution.
+    On its own, that would let a loop that costs nothing keep an error for ever, so a fading share of a
+    playout is mixed in. A puzzle takes the playout alone, since no solution goes round in circles.
     """
     search, node, scores = worker.search, view(TreeNode, worker.repeated), worker.cursor.scores
     if search.plays_out_cycles:

@@ -13,7 +13,7 @@ from playout.native.structs import view
 
 
 def has_bounds(search: Search, parent: TreeNode, address: int) -> bool:
-    """Whether there is an unproven child that says something about the score of its parent's player."""
+    """Whether the child at `address` has proven bounds that also limit the score of the parent's player."""
     if not address:
         return False
     child = view(TreeNode, address)
@@ -27,7 +27,10 @@ def has_bounds(search: Search, parent: TreeNode, address: int) -> bool:
 
 
 def settle(search: Search, node: TreeNode) -> None:
-    """Draw the conclusions from what is known of a node's edges. The caller holds the node."""
+    """Update a node's bounds, cut the edges that cannot beat its lower bound, and prove it if possible.
+
+    The caller holds the node's lock.
+    """
     if node.proven:
         return
     lower = node.lower
@@ -54,7 +57,7 @@ def settle(search: Search, node: TreeNode) -> None:
 
 
 def _bounds(search: Search, node: TreeNode, edge: Edge) -> tuple[float, float]:
-    """On the score of the player who chooses the edge."""
+    """The lowest and highest score that an edge can bring the player who chooses it."""
     if edge.verdict == PROVEN:
         return edge.total, edge.total
     child = view(TreeNode, edge.child)

@@ -11,12 +11,12 @@ class Variant:
     is_redrawn: bool  # moves alone do not fix a position; see `redrawn.py`
     is_evaluated: bool  # leaves wait for an evaluator; see `batch.py`
     is_given_priors: bool  # by the game or the evaluator
-    has_model: bool  # a learned one values the leaves; see `learned.py`
+    has_model: bool  # a learned model values the leaves; see `learned.py`
     has_learned_priors: bool
-    has_other_seats: bool  # they choose by their own observations; see `other_seats.py`
+    has_other_seats: bool  # other players choose by their own observations; see `other_seats.py`
     lists_all: bool  # the rule also chooses among the untried moves
-    fixed: Candidates
-    varying: Candidates
+    fixed: Candidates  # for nodes whose moves are the same in every simulation
+    varying: Candidates  # for those of a redrawn game, whose legal moves may differ
 
     @classmethod
     def of(

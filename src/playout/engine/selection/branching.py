@@ -18,13 +18,14 @@ from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, address_of, floats_at, view
 
-_OWN_WEIGHT = 5.0  # a position's own score counts as so many samples from it
-_FIRST_DEVIATION = 0.3  # of the range of the scores: the guess at the root, before any are seen
+_OWN_WEIGHT = 5.0  # a position's own score counts as this many samples from it
+_FIRST_DEVIATION = 0.3  # the deviation assumed at the root before any scores, as a share of their range
 _LOGISTIC_SCALE = 0.55  # gives the noise a deviation of 1
 
-# An edge's words, in pairs of a score and a count. The first two counts are 1 once it has been valued.
+# The indices of an edge's words. They come in pairs of a score and a count, as `rescale` expects: the
+# position's own score, its promise, and an unused word with the number of times it was sampled again.
 _OWN, _IS_VALUED, _PROMISE, _HAS_PROMISE, _REPEATS = 0, 1, 2, 3, 5
-# A worker's words: the edge that has been drawn, and the variance of the scores at the node above.
+# The indices in `worker.marks`: the edge that has been drawn, and the variance of the scores one node up.
 _DRAWN, _VARIANCE = 0, 1
 _NEW_SAMPLE = -1
 
@@ -44,12 +45,13 @@ def _is_open(edge: Edge) -> bool:
 
 
 def _noise(worker: Worker) -> float:
+    """A logistic draw with mean 0 and deviation 1."""
     share = 0.999998 * draw_fraction(worker.cursor.rng) + 0.000001
     return _LOGISTIC_SCALE * math.log(share / (1 - share))
 
 
 def _next_sample(search: Search, node: TreeNode, own: float, own_weight: float) -> tuple[float, float]:
-    """Its expected score, and how many samples say so. A repeat brings nothing, and counts as worst."""
+    """A new sample's expected score, and the number of samples behind that. A repeat counts as the worst."""
     total, count = own * own_weight, own_weight
     for index in range(node.tried):
         words = _words(search, edge_at(node, index))
@@ -60,7 +62,7 @@ def _next_sample(search: Search, node: TreeNode, own: float, own_weight: float) 
 
 
 def _variance(search: Search, node: TreeNode, centre: float, guess: float) -> float:
-    """Of the children's scores, with the guess as one more of them."""
+    """The variance of the children's scores about `centre`, with `guess` counted as one more child's."""
     total, count = guess, 1.0
     for index in range(node.tried):
         words = _words(search, edge_at(node, index))
@@ -70,7 +72,7 @@ def _variance(search: Search, node: TreeNode, centre: float, guess: float) -> fl
 
 
 def wants_sample(worker: Worker, node: TreeNode) -> bool:
-    """One draw among the new sample and the children. If a child wins, `choose` takes it."""
+    """Draw among a new sample and the children. If a child wins, it is kept for `choose`."""
     search, own, own_weight = worker.search, 0.0, 0.0
     if worker.depth:
         step = step_at(worker, worker.depth - 1)
@@ -91,14 +93,14 @@ def _draw(worker: Worker, node: TreeNode, own: float, own_weight: float) -> int:
     unit = search.exploration * math.sqrt(variance)
     best, best_score = _NEW_SAMPLE, expected + unit * _noise(worker) / math.sqrt(count if count else 1.0)
     if not worker.depth:
-        best_score += unit  # the only way out of a bad start
+        best_score += unit  # favour new samples at the root, the only way out of a bad start
     if node.tried >= MOST_SAMPLES:
         best, best_score = uct.first_choice(node), -math.inf
     for index in range(node.tried):
         edge = edge_at(node, index)
         words = _words(search, edge)
         if not (words[_IS_VALUED] or edge.pending):
-            score = math.inf  # paid for, and then interrupted
+            score = math.inf  # its sample was paid for, but the simulation was interrupted
         elif words[_IS_VALUED] and _is_open(edge):
             score = words[_PROMISE] + unit * _noise(worker) / math.sqrt(1e-9 + edge.visits + edge.pending)
         else:
@@ -115,7 +117,11 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
 
 
 def declines_repeat(worker: Worker, node: TreeNode, index: int) -> bool:
-    """A repeat is no reason to pay for more below it. One that ends the game ends the simulation, though."""
+    """Count a move that was sampled again, and say whether to draw anew instead of following it.
+
+    A repeat is no reason to pay for more below it. But one that ends the game is followed, so that the
+    simulation ends.
+    """
     edge = edge_at(node, index)
     words = _words(worker.search, edge)
     words[_REPEATS] += 1

@@ -9,7 +9,8 @@ from playout.native.rng import draw_fraction, share_at
 from playout.native.structs import address_of, floats_at, view
 
 _GOLDEN_STEP = 0.6180339887498949
-# After so many visits, an outcome is tried again if the thread that is trying it has been held up.
+# An unvisited outcome that another thread is trying is left to it, until the node has this many visits for
+# each such thread. By then that thread must have been held up.
 _PATIENCE = 64
 
 
@@ -23,6 +24,7 @@ def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
 
 
 def choose_listed(search: Search, node: TreeNode) -> int:
+    """Choose among a node's own edges: an unvisited outcome if one is due, or else by probability."""
     for index in range(node.tried if tries_all_outcomes(search, node) else 0):
         edge = edge_at(node, index)
         is_due = not edge.visits and edge.pending * _PATIENCE <= node.visits
@@ -34,14 +36,17 @@ def choose_listed(search: Search, node: TreeNode) -> int:
 
 
 def choose_offered(worker: Worker, node: TreeNode) -> int:
-    """Among the cursor's outcomes."""
+    """Choose among the outcomes that a redrawn game offers in this simulation."""
     cursor = worker.cursor
     drawn = share_at(_next_point(node), cursor.probabilities, cursor.count, 1)
     return edge_for(worker, node, cursor.moves[drawn], 0)
 
 
 def _next_point(node: TreeNode) -> float:
-    """Each is uniform in [0, 1), but together they spread evenly, so an error falls as 1/n, not 1/sqrt(n)."""
+    """The next point of a golden-ratio sequence in [0, 1).
+
+    Each is uniform, but together they spread evenly, so the error of a mean falls as 1/n, not 1/sqrt(n).
+    """
     chance = view(ChanceNode, address_of(node))
     point = chance.point + _GOLDEN_STEP
     chance.point = point - 1 if point >= 1 else point

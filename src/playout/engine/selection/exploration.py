@@ -10,7 +10,7 @@ from playout.native.primitives import in_line, out_of_line, scramble
 
 _FIRST_REVISIT = 128
 _REVISIT_PERIOD = 16
-_LEAST_VISITS = 2.0  # times N^(2/3), split among the moves
+_LEAST_VISITS = 2.0  # a move's minimum is this times N^(2/3), over the number of moves
 
 
 def worst_score(search: Search, node: TreeNode) -> float:
@@ -30,6 +30,7 @@ def score_spread(search: Search, node: TreeNode) -> float:
 
 
 def root_log(search: Search, visits: int) -> float:
+    """sqrt(ln visits)."""
     if visits < TABLE_SIZE:
         return formulas_of(search.formulas, visits).root_log
     return math.sqrt(math.log(visits))
@@ -37,7 +38,10 @@ def root_log(search: Search, visits: int) -> float:
 
 @in_line
 def may_revisit(search: Search, node: TreeNode) -> bool:
-    """True at one visit in 16. The count is hashed, since a burst raises it by many at once."""
+    """Whether to look for a starved move, as at one visit in 16.
+
+    The count is hashed first, since a burst raises it by many at once.
+    """
     visits = node.visits
     return visits >= _FIRST_REVISIT and search.revisits != 0 and scramble(visits) % _REVISIT_PERIOD == 0
 

@@ -18,10 +18,11 @@ from playout.engine.tree.state import Search, Worker
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import Array, Struct, address_of, struct, view
 
+# Values in [0, 1] become logits by the factor (_VISIT_OFFSET + the most visits) * _VALUE_SCALE.
 _VISIT_OFFSET = 50.0
 _VALUE_SCALE = 0.1
 _LEAST_PRIOR = 1e-30
-_STAYING = 1e9  # in the final ranking, lasting longer outweighs all else
+_COUNT_WEIGHT = 1e9  # makes a move's count of simulations outweigh all else in its rank
 
 
 @final
@@ -62,7 +63,7 @@ def _next_in_round(search: Search, node: TreeNode) -> int:
     _weigh_values(search, node, draws.values)
     level, best, best_rank = _schedule(search, node)[0], 0, -math.inf
     for index in range(node.tried):
-        rank = draws.numbers[index] + draws.values[index] - _STAYING * abs(draws.counts[index] - level)
+        rank = draws.numbers[index] + draws.values[index] - _COUNT_WEIGHT * abs(draws.counts[index] - level)
         if rank > best_rank:
             best, best_rank = index, rank
     draws.counts[best] += 1
@@ -71,7 +72,7 @@ def _next_in_round(search: Search, node: TreeNode) -> int:
 
 
 def take_back(search: Search, index: int) -> None:
-    """For a simulation that was given up."""
+    """Return to the budget a simulation that was given to this edge, and then abandoned."""
     search.draws.counts[index] -= 1
     search.draws.given -= 1
 
@@ -81,7 +82,7 @@ def begins_round(search: Search) -> bool:
 
 
 def _schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
-    """How many simulations the next one's move has had, and whether it begins a round."""
+    """For the next simulation: how many its move must have had, and whether a round begins."""
     budget, place, level = search.draws.budget, search.draws.given, 0
     considered = view(GumbelSettings, search.settings).considered
     alive = int(considered) if considered < node.tried else node.tried
@@ -114,7 +115,10 @@ def _logit(search: Search, node: TreeNode, index: int) -> float:
 
 
 def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
-    """Each move's value in the unit of a logit. An untried move gets what the prior expects of the others."""
+    """Write each move's value in the unit of a logit.
+
+    An untried move gets a blend of the position's mean and the tried moves' values, weighted by their priors.
+    """
     most, tried_prior, expected = 0, 0.0, 0.0
     for index in range(node.tried):
         edge = edge_at(node, index)
@@ -147,7 +151,7 @@ def improve_policy(search: Search) -> int:
     values, best, best_rank, top = draws.values, 0, -math.inf, -math.inf
     _weigh_values(search, node, values)
     for index in range(node.tried):
-        rank = draws.numbers[index] + values[index] + _STAYING * draws.counts[index]
+        rank = draws.numbers[index] + values[index] + _COUNT_WEIGHT * draws.counts[index]
         if rank > best_rank and edge_at(node, index).visits:
             best, best_rank = index, rank
         values[index] += _logit(search, node, index)

@@ -57,6 +57,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
 
 
 def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: float) -> int:
+    """The edge with the highest PUCT score. `noise` is the share of each prior that noise replaces."""
     search = worker.search
     worst, table = worst_score(search, node), search.formulas
     # While all scores are equal, a virtual loss has to be worse than any of them.
@@ -85,7 +86,7 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
             best, best_score = index, score
     if untried < 0:
         return best
-    # Noise is there to have other moves tried, so it is not held against them.
+    # Noise is meant to get more moves tried, so with it an untried move's value is not reduced.
     reduction = (
         0.0 if noise > 0 else _FIRST_PLAY_REDUCTION * score_spread(search, node) * math.sqrt(tried_prior)
     )
@@ -104,13 +105,14 @@ def _prior(search: Search, node: TreeNode, index: int, noise: float) -> float:
 
 
 def position_mean(search: Search, node: TreeNode) -> float:
-    """For the player who chooses. Before any result it is the best score, so that something is tried."""
+    """The node's mean for the player who chooses. Before any result it is the best score known."""
     if node.weight:
         return totals_of(node)[node.player] / node.weight
     return search.highs[node.player] if search.highs[node.player] > -math.inf else 0.0
 
 
 def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:
+    """Scale the priors so that they add up to 1."""
     count, word, total = count_candidates(worker, node, candidates), worker.search.prior_word, 0.0
     for place in range(count):
         total += words_of(edge_at(node, edge_index(worker, place, candidates)))[word]
@@ -120,7 +122,7 @@ def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None
 
 
 def _draw_noise(search: Search, node: TreeNode) -> None:
-    """From Dirichlet's distribution."""
+    """Draw the root's noise from a Dirichlet distribution."""
     draws, total = search.draws, 0.0
     rng, count = view(RngState, address_of(draws)), node.tried if node.tried < draws.room else draws.room
     rng.state = draws.seed

@@ -20,12 +20,15 @@ from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock
 from playout.native.primitives import out_of_line
 from playout.native.structs import Struct, struct, view
 
-# A prior is also virtual experience: some even games, and wins or losses for each factor of e.
+# A prior also counts as games already played: some even ones, and a number of wins (or losses) for each
+# factor of e by which it lies above (or below) the typical prior.
 _EVEN_GAMES = 10.0
 _GAMES_PER_FACTOR = 10.0
-# A move says more about a position the sooner it follows. Weights fall by this much, and average 1.
+# A move says more about a position the sooner it follows. Over the rest of a simulation its weight falls by
+# this much, with an average of 1.
 _RECENCY = 1.0
-_SLOT_BITS = 12  # each slot of `worker.marks` has a tag, and the ply at which its move was first played
+# `worker.marks` is a hash table of the simulation's moves. A slot has a tag, and the move's first ply.
+_SLOT_BITS = 12
 _GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
 _MOVER_BITS = 16
 
@@ -119,7 +122,7 @@ def _add_experience(search: Search, node: TreeNode) -> None:
 
 
 def _slot(label: int) -> int:
-    """Neighbouring labels never collide. When others do, the earlier move wins and the other is missed."""
+    """A move's place in `worker.marks`. If two collide, the earlier move wins and the other is missed."""
     return 2 * (label * _GOLDEN >> (64 - _SLOT_BITS) & ((1 << _SLOT_BITS) - 1))
 
 
@@ -130,7 +133,7 @@ def _tag(label: int, simulation: int, mover: int) -> int:
 
 @out_of_line
 def learn(worker: Worker) -> None:
-    """Credit the cursor's scores to every edge beside the path whose move was played at or below it."""
+    """At each node of the path, credit the scores to every move that its player made there or later."""
     cursor, marks = worker.cursor, worker.marks
     for ply in range(cursor.length - 1, -1, -1):
         label, mover = cursor.trail[ply] & worker.search.label_mask, cursor.movers[ply]

@@ -1,4 +1,4 @@
-"""The selection rules, and those that users can ask for. A new one is listed here, and nowhere else."""
+"""The list of selection rules. `Selection` has those that users can ask for."""
 
 from playout.engine.selection import branching, gumbel, puct, rave, uct
 

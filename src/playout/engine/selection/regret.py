@@ -11,16 +11,16 @@ from playout.native.primitives import out_of_line
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, view
 
-# Beside its regret, an edge keeps what it has lately earned against each choice of the other seats.
-# Choices that share a place only make that a rougher guess.
+# Beside its regret, an edge keeps what it has lately earned against each choice of the other seats. Those
+# choices are hashed to this many words, and a collision only makes the estimate rougher.
 RIVAL_WORDS = 8
 _LEARNING_RATE = 0.25
 _ALMOST_ZERO = 1e-300  # 0 itself stands for a choice that has not been met
-_EXPLORATION = 0.5  # over the cube root of the visits: the share of draws that are uniform
+_EXPLORATION = 0.5  # the share of uniform draws is this, over the cube root of the visits per move
 
 
 def choose(worker: Worker, node: TreeNode) -> int:
-    """Among the cursor's moves, whose edges' indices are in `worker.codes`."""
+    """Draw one of the cursor's moves by its regret. `worker.codes` has the index of each one's edge."""
     word, count, indices = worker.search.regret_word, worker.cursor.count, worker.codes
     total = 0.0
     for place in range(count):
@@ -37,7 +37,7 @@ def choose(worker: Worker, node: TreeNode) -> int:
 
 
 def note_rivals(worker: Worker) -> None:
-    """Tell each part of the joint move at the path's end what the others were."""
+    """Set `rivals` on each step of the joint move at the path's end."""
     first, parts = worker.depth, 0
     while parts < worker.search.players:
         first -= 1
@@ -54,7 +54,11 @@ def note_rivals(worker: Worker) -> None:
 
 @out_of_line
 def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
-    """Each move is credited with its guess. Correcting the played one by its odds leaves no bias."""
+    """Update the regrets of the step at `depth`.
+
+    Only the played move's score is known, so each move is credited with an estimate. The played move's error,
+    divided by its probability, is added to its own, which makes the estimates unbiased.
+    """
     search, step = worker.search, step_at(worker, depth)
     node, word, score = step.node, search.regret_word, _joint_value(worker, depth, scores)
     for index in range(node.tried):
@@ -79,7 +83,8 @@ def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
         step_at(worker, sequel).node.turn != Turn.SEQUEL or step_at(worker, sequel).is_aside
     ):
         sequel += 1
-    # The node reached knows nothing of another seat's secrets. Past the limit, joint moves share one.
+    # That mean is of no use in the other seats' tree, since the node knows nothing of their secrets. Nor is
+    # it past MOST_SEQUELS, where different joint moves share a node.
     if step_at(worker, depth).is_aside or sequel + 1 >= worker.depth:
         return scores[seat]
     step = step_at(worker, sequel)
@@ -93,6 +98,7 @@ def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
 
 
 def _guess(search: Search, step: Step, edge: Edge, score: float) -> float:
+    """What a move would have earned against the others' choice: its recent earnings, or else its mean."""
     earned = words_of(edge)[search.regret_word + 1 + step.rivals]
     return earned if earned else edge.total / edge.visits if edge.visits else score
 

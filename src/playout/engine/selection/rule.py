@@ -12,7 +12,7 @@ from playout.native.structs import Struct, struct
 
 @dataclass(frozen=True)
 class Candidates:
-    """A constant of the compiled search, so a rule's tests of it cost nothing."""
+    """Which moves a rule may choose among. It is a compile-time constant, so testing it is free."""
 
     vary: bool  # only the cursor's moves are legal this time; `worker.codes` has the index of each one's edge
     have_priors: bool  # the edges have a `prior_word`
@@ -36,14 +36,14 @@ def break_tie(worker: Worker, rank: float, candidates: Candidates) -> float:
 
 @struct
 class Terms(Struct):
-    """For people: a move's score is `mean + later_share * (later_mean - mean) + exploration`."""
+    """For the viewer: a move's score is `mean + later_share * (later_mean - mean) + exploration`."""
 
     move: int
     exploration: float
     prior: float  # as it enters the exploration term
     parent_visits: float  # the N of that term
     constant: float  # its c
-    later_visits: float
+    later_visits: float  # these three are RAVE's
     later_mean: float
     later_share: float
 
@@ -67,7 +67,10 @@ class Branching:
 
 @dataclass(frozen=True)
 class Rule:
-    """The functions are compiled into the search. They are called with the node locked."""
+    """A selection rule, whose functions are compiled into the search.
+
+    `choose` is called with the node locked, except in a burst. `learn` takes the locks that it needs.
+    """
 
     options: type  # the frozen dataclass that users pass as `selection=`
     exploration: float  # the default c, as a share of the range of the scores
@@ -77,8 +80,8 @@ class Rule:
     settings: type[Struct] | None = None  # these fields of the options lie at `search.settings`
     edge_words: int = 0  # its own, from `search.rule_words` on: pairs of a total of scores and a count
     worker_words: int = 0  # of its own, in `worker.marks`
-    needs_priors: bool = False  # even ones, if the game has none
+    needs_priors: bool = False  # if the game has none, it gets uniform ones
     learn: Callable[[Worker], None] | None = None  # is shown each whole simulation before its backup
     root_plan: RootPlan | None = None
     branching: Branching | None = None
-    allows_bursts: bool = False
+    allows_bursts: bool = False  # `choose` only reads, so it can run without the lock; see `bursts.py`

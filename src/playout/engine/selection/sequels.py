@@ -1,11 +1,11 @@
-"""Sequel nodes. Below each move of a redrawn game, one sorts out what has come of it."""
+"""Sequel nodes. One lies below each move of a redrawn game, with an edge for each result of that move."""
 
 from playout.engine.tree.growing import add_edge, edge_for, find_edge
 from playout.engine.tree.nodes import MOST_SEQUELS, TreeNode
 from playout.engine.tree.state import Worker
 from playout.native.primitives import scramble
 
-_FIRST_DRAWS = 8  # get a subtree at first sight; later ones when they come again
+_FIRST_DRAWS = 8  # this many results get a subtree at first sight, and later ones only when they recur
 _SALT = 0x2545F4914F6CDD1D
 
 
@@ -19,9 +19,10 @@ def sequel_label(moves: int, mover: int, key: int) -> int:
 
 
 def choose(worker: Worker, node: TreeNode, moves: int, mover: int, key: int) -> int:
-    """The edge for a hash of `moves`, the next `mover`, and the `key` of a position or observation, or 0.
+    """The edge for a move's result, which is added if need be; -1 after a fault.
 
-    A key that recurs gets a subtree of its own, so that later moves can depend on it. The others share one,
+    A result is a hash of `moves`, the next `mover`, and the `key` of a position or an observation (or 0). A
+    key that recurs gets a subtree of its own, so that later moves can depend on it. The others share one,
     since a continuous draw never comes again.
     """
     if key:
@@ -29,6 +30,7 @@ def choose(worker: Worker, node: TreeNode, moves: int, mover: int, key: int) -> 
         index = find_edge(node, label, 0)
         if index >= 0 or node.tried < _FIRST_DRAWS:
             return index if index >= 0 else add_edge(worker, node, label)
+        # Add an edge to recognise the key by next time, as long as the edges grow only as sqrt(N).
         watched = node.tried < MOST_SEQUELS and (node.tried - _FIRST_DRAWS) ** 2 < 4 * node.visits
         if watched and add_edge(worker, node, label) < 0:
             return -1

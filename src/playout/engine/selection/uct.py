@@ -64,7 +64,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
 
 @in_line
 def first_choice(node: TreeNode) -> int:
-    """For when no move is open, which happens when all samples so far are proven: the best of those."""
+    """The edge to take if none is open, as when all the samples so far are proven: the best proven one."""
     return node.best - 1 if node.best else 0
 
 
@@ -75,7 +75,10 @@ def prior_factor(search: Search, edge: Edge, candidates: Candidates) -> float:
 
 @in_line
 def exploration_weight(search: Search, edge: Edge, c: float, common: float, candidates: Candidates) -> float:
-    """The prior's factor times c * sqrt(ln N). Where moves vary, N counts only visits with this legal."""
+    """The prior's factor times c * sqrt(ln N), which is `common` unless the legal moves vary.
+
+    Where they do, N counts only the visits at which this move was legal.
+    """
     weight = (
         c * root_log(search, int(words_of(edge)[search.availability_word])) if candidates.vary else common
     )
@@ -83,7 +86,10 @@ def exploration_weight(search: Search, edge: Edge, c: float, common: float, cand
 
 
 def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:
-    """Among equally good moves, visits go by the square of the factor, and so by the prior."""
+    """Turn each prior into a factor on the exploration term.
+
+    Among equally good moves, visits go by the square of that factor, so it is the prior's square root.
+    """
     count, word, total = count_candidates(worker, node, candidates), worker.search.prior_word, 0.0
     for place in range(count):
         total += words_of(edge_at(node, edge_index(worker, place, candidates)))[word]

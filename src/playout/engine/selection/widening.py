@@ -10,9 +10,9 @@ _WIDTH = 2.0
 
 
 def wants_sample(search: Search, node: TreeNode) -> bool:
-    """N visits ask for 2 sqrt(N) samples.
+    """Whether this visit draws a new move, so that N visits draw 2 sqrt(N) in all.
 
-    While the newest move was proven at once, only samples can teach anything, and it is 2 N^(2/3).
+    If the newest move is proven already, only more samples can teach anything, and the rate is 2 N^(2/3).
     """
     lock_node(search, node)
     tried, visits = node.tried, node.visits

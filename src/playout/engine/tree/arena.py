@@ -34,7 +34,7 @@ def _add_chunk(arena: Arena, needed: int) -> bool:
 
 
 def reset_arena(arena: Arena) -> None:
-    """Start again in the newest chunk, which is the largest."""
+    """Free everything, but keep the newest chunk for reuse, since it is the largest."""
     newest, end = arena.chunks, arena.end
     arena.chunks = ints_at(newest)[0]
     free_arena(arena)

@@ -1,4 +1,4 @@
-"""Nodes whose edges are not known in advance. `tried` of them are in use, and `listed` have room."""
+"""Nodes whose edges are not known in advance. They have room for `listed` edges, and use `tried` of them."""
 
 from playout.contract.cursor import Fault
 from playout.engine.tree.arena import allocate
@@ -27,7 +27,7 @@ def edge_for(worker: Worker, node: TreeNode, code: int, guess: int) -> int:
 
 
 def add_edge(worker: Worker, node: TreeNode, code: int) -> int:
-    """The caller holds the node."""
+    """Append an edge, and return its index; -1 after a fault. The caller holds the node's lock."""
     if node.tried == node.listed:
         if node.listed == MOST_EDGES:
             worker.cursor.fault = Fault.WIDE

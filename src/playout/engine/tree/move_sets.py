@@ -1,4 +1,4 @@
-"""Questions about the cursor's moves as a set."""
+"""Finding the moves that a game lists twice, and those that a node already has."""
 
 from playout.contract.cursor import Cursor
 from playout.engine.tree.nodes import TreeNode, edge_at
@@ -7,6 +7,7 @@ from playout.native.structs import Array, address_of
 
 
 def has_duplicate(cursor: Cursor, table: Array[int]) -> bool:
+    """Whether the cursor lists a move twice. `table` is scratch space for a hash set."""
     moves = cursor.moves
     ascending = True
     for index in range(1, cursor.count):
@@ -37,7 +38,7 @@ def drop_listed(cursor: Cursor, node: TreeNode, table: Array[int]) -> int:
 
 
 def _clear_set(table: Array[int], members: int) -> int:
-    """A hash set of (used, move) pairs that stays half empty. Returns its number of slots."""
+    """Make `table` an empty hash set of (used, move) pairs, with room to spare. Returns its slot count."""
     slots = 2 * members + 1
     clear_bytes(address_of(table), 16 * slots)
     return slots

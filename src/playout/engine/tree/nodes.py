@@ -15,55 +15,57 @@ OPEN = 0
 PROVEN = 1  # its value is exact
 CUT = 2  # it is bound to be no better than another move
 
-UNVALUED, QUEUED = 1, 2
+# A node's `waiting`, which is 0 once it needs no evaluator.
+UNVALUED = 1
+QUEUED = 2  # it is in a batch
 
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
-MOST_SEQUELS = 4096  # of one move that are told apart; see `sequels.py`
+MOST_SEQUELS = 4096  # the most results of one move that get an edge each; see `sequels.py`
 
 
 @struct
 class Edge(Struct):
-    """Followed by the extra words that the search's features need; `Search` says which."""
+    """A move and its statistics. In memory, the extra words that `Search` lists come after it."""
 
     total: float  # of the chooser's scores, in the game's unit; once PROVEN, the exact score itself
     visits: Annotated[int, Bits(40)]
     pending: Annotated[int, Bits(11)]  # virtual loss: simulations under way through this edge
-    plies: Annotated[int, Bits(10)]  # once PROVEN, the length of the proof from the child on
-    verdict: Annotated[int, Bits(2)]
-    shared: Annotated[int, Bits(1)]  # the child hangs on another edge too. The other edges form a tree
+    plies: Annotated[int, Bits(10)]  # once PROVEN, the proof's length in moves from the child on
+    verdict: Annotated[int, Bits(2)]  # OPEN, PROVEN or CUT
+    shared: Annotated[int, Bits(1)]  # the child belongs to another edge. Edges without this flag form a tree
     child: int  # address of the node, or 0. Set once, with `publish`
-    move: int
+    move: int  # the move's code, which only the game can decode
 
 
 @struct
 class TreeNode(Struct):
-    """Followed by one total per seat over `weight`; or, when the game is over, by the scores."""
+    """A position. In memory it is followed by a total for each seat; see `totals_of`."""
 
     key: int  # identifies the position among transpositions; 0 if it is not to be shared
     next: int  # the next node in the same bucket of the table
     lower: float  # proven bounds on the score of the player who chooses here
     upper: float
-    weight: Annotated[int, Bits(40)]
-    proven: Annotated[int, Bits(2)]  # or cut off by the horizon: either way a simulation ends here
+    weight: Annotated[int, Bits(40)]  # how many scores its totals hold, so a seat's mean is total / weight
+    proven: Annotated[int, Bits(2)]  # its value is exact, or it lies at the horizon. A descent ends here
     waiting: Annotated[int, Bits(2)]  # for an evaluator: UNVALUED or QUEUED
-    turn: Annotated[int, Bits(4)]
+    turn: Annotated[int, Bits(4)]  # a `Turn`
     best: Annotated[int, Bits(16)]  # 1 + the index of the best PROVEN edge; 0 if there is none
     visits: Annotated[int, Bits(40)]  # the sum of its edges' visits
-    edge_words: Annotated[int, Bits(8)]
+    edge_words: Annotated[int, Bits(8)]  # the size of each edge, in 64-bit words
     own: Annotated[int, Bits(16)]  # playouts made from here before the node existed; N is visits + own
     edges: int  # address of the first edge
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
     listed: Annotated[int, Bits(16)]  # edges in memory: a random sample of the legal moves
-    legal: Annotated[int, Bits(16)]
-    # Who chooses here, or OVER. Where nobody does, whose totals the edges hold.
+    legal: Annotated[int, Bits(16)]  # the number of legal moves; `listed` where that is not known in advance
+    # The seat that chooses here, or OVER. Where no seat chooses, the one whose scores the edges hold.
     player: Annotated[int, Bits(8)]
     lock: Annotated[int, Bits(8)]
 
 
 @struct
 class ChanceNode(Struct):
-    """A chance node has no bounds, and keeps its latest draw in their place."""
+    """Another view of a `TreeNode`. A chance node has no bounds, so its latest draw takes their place."""
 
     key: int
     next: int
@@ -82,13 +84,18 @@ def edge_at(node: TreeNode, index: int) -> Edge:
 
 
 def plain_visits(edge: Edge) -> int:
-    """The visits of an open edge with nothing pending, and for any other more than MOST_VISITS. One mask."""
+    """The visits of an OPEN edge with nothing pending. Any other edge gives more than MOST_VISITS.
+
+    This lets selection test three fields with one load and one comparison.
+    """
     return ints_at(address_of(edge))[1] & _VISITS_PENDING_VERDICT
 
 
 def words_of(edge: Edge) -> Array[float]:
+    """The edge as an array of floats, to be indexed by the `*_word` fields of `Search`."""
     return floats_at(address_of(edge))
 
 
 def totals_of(node: TreeNode) -> Array[float]:
+    """By seat, the sum of `node.weight` scores; or the final scores if the game is over."""
     return floats_at(address_of(node) + NODE_BYTES)

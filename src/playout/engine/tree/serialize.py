@@ -119,7 +119,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
             counts >> 40 & MOST_PLIES,
             counts >> 56 & 3,
         )
-        # Until the child is built or found, a mark or its key stands in for its address.
+        # Until the child is built, `child` holds the link's kind, or the key of a shared node.
         edge.shared, edge.child = link == CHILD_SHARED, words[at + 3] if link == CHILD_SHARED else link
         untried_link = link != NO_CHILD and index >= node.tried
         unproven_best = node.best == index + 1 and (edge.verdict != PROVEN or not edge.visits)
@@ -141,6 +141,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
 
 
 def _is_sound(search: Search, node: TreeNode) -> bool:
+    """Whether a loaded node's counts and flags agree with each other, and with this search."""
     if node.player == OVER:
         return node.proven == 1 and not (node.legal or node.listed or node.tried or node.best)
     counted = node.best <= node.tried <= node.listed <= node.legal and node.listed > 0
@@ -154,6 +155,7 @@ def _is_sound(search: Search, node: TreeNode) -> bool:
 
 
 def _link_shared(worker: Worker, root: TreeNode) -> bool:
+    """Replace the key on each shared edge by the address of its node. False if one is missing."""
     begin_walk(worker, root)
     while address := next_edge(worker):
         edge = view(Edge, address)
@@ -185,7 +187,7 @@ def renew_keys(worker: Worker) -> bool:
             return False
         if node.key:
             node.key = cursor.key
-            # Two nodes that were told apart stay so.
+            # Two saved nodes may now have one key. They must stay distinct, so the later gets another.
             while find_node(search, node.key):
                 node.key = scramble(node.key + 1) | 1
             insert_node(search, worker.arena, node)

@@ -14,18 +14,21 @@ class RootDraws(Struct):
 
     rng: int
     seed: int
-    room: int  # for so many edges
-    drawn: int  # for so many; 0 until the first simulation
-    budget: int  # the simulations of this call, and how many have been given out
-    given: int
-    numbers: Array[float]
-    counts: Array[int]  # the simulations given to each edge
-    values: Array[float]
+    room: int  # the length of the three arrays
+    drawn: int  # how many edges have a number; 0 until the first simulation
+    budget: int  # the simulations that this search may run
+    given: int  # how many of them have been given to an edge
+    numbers: Array[float]  # by edge: PUCT's Dirichlet noise, or Gumbel's draw plus the prior's logit
+    counts: Array[int]  # by edge: the simulations given to it
+    values: Array[float]  # by edge: scratch space, and after a search the policy
 
 
 @struct
 class Search(Struct):
-    """Python sets these between searches. Threads write only `lows` and `highs`, under `lock`."""
+    """The settings that all threads share.
+
+    Python sets them between searches. Threads write only `lows` and `highs`, under `lock`.
+    """
 
     lock: int
     root: TreeNode
@@ -33,8 +36,8 @@ class Search(Struct):
     players: int
     threaded: int  # other simulations may be under way: on other threads, or in a batch
     bursts: int  # see `bursts.py`
-    exploration: float  # the rule's c, in the game's unit or, if `adaptive`, in ranges of the scores
-    adaptive: int
+    exploration: float  # the rule's c, in the unit of the game's scores
+    adaptive: int  # `exploration` is instead a multiple of the range of the scores
     revisits: int  # a share of the visits goes to the least visited move; see `exploration.py`
     lowest: float  # no valid score lies outside these
     highest: float
@@ -43,67 +46,71 @@ class Search(Struct):
     target: float  # a solution with this score ends the search
     formulas: int  # address of the table in `formula_table.py`
     zero_sum: int
-    solves: int
+    solves: int  # proofs are passed up; see `solver.py`
     table: int  # address of the transposition table's shards, or 0
     revalues: int  # an edge's value is that of its child; see `values.py`
     leans_to_best: int  # a node's value tends to that of its best move; see `values.py`
-    plays_out_cycles: int  # see `simulate.py`
+    plays_out_cycles: int  # a line that returns to an earlier node is valued by a playout alone
     settings: int  # address of the rule's own options
     draws: RootDraws
     is_redrawn: int  # these three repeat the `Variant`, for the code that serves all variants
     is_evaluated: int
     lists_all: int
     label_mask: int  # the bits of a move's code that are the same in every position
-    # The size of an edge, and where its extra words start; 0 for those that it lacks.
+    # The size of an edge in words, and then the index of each extra word in it; 0 for one that it lacks.
     edge_words: int
-    seat_words: int  # a total for each seat, unless the chooser's tells them all
+    seat_words: int  # a total for each seat; needless if one plays, or the game is zero-sum
     rule_words: int  # the selection rule's own
     rule_words_end: int
     prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
     weight_word: int  # the prior as it was given, where the moves that share it may change
-    # Each of these is for one kind of node, so they have the same place.
-    probability_word: int
+    # No node needs two of these, so they share one word.
+    probability_word: int  # of a chance outcome
     availability_word: int  # the visits of its node at which the move was legal
-    regret_word: int
+    regret_word: int  # of a seat's part of a joint move; see `regret.py`
 
 
 @struct
 class Arena(Struct):
     """Memory handed out front to back from a chain of chunks, and given back only as a whole."""
 
-    top: int
+    top: int  # the free part of the newest chunk runs from `top` to `end`
     end: int
     chunks: int  # the newest; each starts with the address of the one before
-    used: int
+    used: int  # bytes, including those that a plain game's positions take in Python
     limit: int  # a search pauses to prune when `used` passes this
     largest_chunk: int
 
 
 @struct
 class Step(Struct):
+    """One edge of a simulation's path."""
+
     node: TreeNode
     edge: int  # an index, since a node's edges move when more are listed
     pending: int  # the virtual loss that this step put on the edge: 1 or 0
-    is_aside: int  # it is in the other seats' tree
+    is_aside: int  # it is in the other seats' tree; see `other_seats.py`
     odds: float  # the probability with which a part of a joint move was drawn
-    rivals: int  # and what the other seats chose; see `regret.py`
+    rivals: int  # a small hash of the joint move's other parts; see `regret.py`
 
 
 @struct
 class Worker(Struct):
+    """One thread's simulation under way, and its scratch space. No other thread writes to it."""
+
     search: Search
     cursor: Cursor
     arena: Arena
     path: int  # address of the steps from the root
-    depth: int
+    depth: int  # the number of steps
     leaf: int  # address of the node at the path's end; 0 while that position has none
     fresh: int  # the last edge had never been taken, so its position is to be valued
     repeated: int  # address of a node on the path to which the last edge has led back, or 0
     joint: int  # a hash of the parts of the latest joint move, or 0
-    in_burst: int
-    sums: Array[float]  # scores of a burst, by seat
+    in_burst: int  # the simulation began below the root; see `bursts.py`
+    sums: Array[float]  # by seat, the sum of a burst's scores
     values: Array[float]  # by seat, what a backup passes on to the next node up
-    spare: Array[float]  # two more numbers for each seat
+    spare: Array[float]  # scratch space: two numbers for each seat
     marks: Array[int]  # for the selection rule's own use
     codes: Array[int]  # room for a hash set of moves, or for the edge of each legal move
     histories: int  # address of a `History` for each seat; see `other_seats.py`

@@ -23,32 +23,32 @@ SHARD_BYTES = ctypes.sizeof(Shard)
 
 def find_node(search: Search, key: int) -> int:
     """The node with this key, or 0."""
-    shard = _enter(search, key)
+    shard = _lock_shard(search, key)
     found = _look_up(shard, key)
-    _leave(search, shard)
+    _unlock_shard(search, shard)
     return found
 
 
 def insert_node(search: Search, arena: Arena, node: TreeNode) -> int:
     """Returns the node, or one with the same key that came first; 0 if memory ran out."""
-    shard = _enter(search, node.key)
+    shard = _lock_shard(search, node.key)
     found = _look_up(shard, node.key)
     if not found and (shard.count < shard.capacity or _grow(shard, arena)):
         _chain(shard, node)
         shard.count += 1
         found = address_of(node)
-    _leave(search, shard)
+    _unlock_shard(search, shard)
     return found
 
 
-def _enter(search: Search, key: int) -> Shard:
+def _lock_shard(search: Search, key: int) -> Shard:
     shard = view(Shard, search.table + (scramble(key) >> 48 & (SHARDS - 1)) * SHARD_BYTES)
     if search.threaded:
         lock(address_of(shard))
     return shard
 
 
-def _leave(search: Search, shard: Shard) -> None:
+def _unlock_shard(search: Search, shard: Shard) -> None:
     if search.threaded:
         unlock(address_of(shard))
 

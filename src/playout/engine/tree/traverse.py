@@ -56,7 +56,7 @@ def begin_copy(worker: Worker, root: TreeNode) -> int:
 
 
 def continue_copy(worker: Worker, least_visits: int, nodes: int) -> int:
-    """Copy more of what lies below, dropping the nodes with fewer visits. Their edges keep their numbers."""
+    """Copy up to `nodes` more nodes. One with under `least_visits` is dropped, but its edge stays."""
     for _ in range(nodes):
         address = next_edge(worker)
         if not address:
@@ -65,7 +65,8 @@ def continue_copy(worker: Worker, least_visits: int, nodes: int) -> int:
         child = view(TreeNode, edge.child)
         edge.child = find_node(worker.search, child.key) if child.key else 0
         edge.shared = edge.child != 0
-        # One edge holds what follows all the choices of a seat; a horizon moves on with the root.
+        # In a joint move, the first edge holds the child of all the seat's choices, so the child's visits
+        # count. A node at the horizon is dropped, since the horizon moves on with the root.
         together = step_at(worker, worker.depth - 1).node.turn == Turn.SIMULTANEOUS
         kept = (child.visits if together else edge.visits) >= least_visits and child.turn != Turn.CUT_OFF
         if not edge.shared and kept and worker.depth < LONGEST_GAME:
@@ -95,7 +96,10 @@ def _copy_node(worker: Worker, node: TreeNode) -> int:
 
 
 def rescale(worker: Worker) -> None:
-    """Turn each value v of a seat into `sums[seat] + values[seat] * v`. Proofs stay, and bounds go."""
+    """Turn each value v of a seat into `worker.sums[seat] + worker.values[seat] * v`.
+
+    Proofs are kept, and bounds are reset.
+    """
     search, shifts, factors = worker.search, worker.sums, worker.values
     begin_walk(worker, search.root)
     current = address_of(search.root)

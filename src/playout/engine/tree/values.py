@@ -16,12 +16,13 @@ from playout.native.primitives import out_of_line
 from playout.native.structs import Array, view
 
 UNPROVEN = -1
-# With so many visits, half of a move's lead over the mean is believed. The best of a few noisy means is
-# mostly luck.
+# The best of a few noisy means is mostly luck, so a node's value leans to it only in part: halfway once the
+# move has this many visits.
 _HALF_BELIEVED = 32.0
 
 
 def seat_total(search: Search, node: TreeNode, edge: Edge, seat: int) -> float:
+    """An edge's total from the view of `seat`. `edge.total` is from the view of whoever chooses it."""
     if seat == node.player:
         return edge.total
     return 0.0 - edge.total if search.zero_sum else words_of(edge)[search.seat_words + seat]
@@ -35,7 +36,7 @@ def set_seat_total(search: Search, node: TreeNode, edge: Edge, seat: int, total:
 
 
 def weigh(search: Search, node: TreeNode, edge: Edge, sign: int) -> None:
-    """Put an open edge into the node's mean, or with -1 take it out."""
+    """Add an open edge to the node's totals if `sign` is 1, or take it out if `sign` is -1."""
     node.weight += sign * edge.visits
     totals = totals_of(node)
     for seat in range(search.players):
@@ -64,7 +65,10 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
 
 
 def appraise_under_lock(search: Search, address: int, values: Array[float]) -> int:
-    """Without the lock, an ARM core could see that the node is proven before it sees the proof's value."""
+    """`appraise` for the node at `address`.
+
+    Without the lock, an ARM core could see that the node is proven before it sees the proof's value.
+    """
     node = view(TreeNode, address)
     lock_node(search, node)
     plies = appraise(search, node, values)
@@ -81,6 +85,7 @@ def _refine(search: Search, node: TreeNode, values: Array[float]) -> None:
 
 
 def _lean_to_best(search: Search, node: TreeNode, values: Array[float]) -> None:
+    """Move `values` from the node's mean towards its best open move, the further the more visits that has."""
     mean, best, best_gain, best_belief = values[node.player], -1, 0.0, 0.0
     availability = search.availability_word if node.turn == Turn.CHOICE else 0
     for index in range(node.tried):
@@ -100,12 +105,12 @@ def _lean_to_best(search: Search, node: TreeNode, values: Array[float]) -> None:
 
 
 def tries_all_outcomes(search: Search, node: TreeNode) -> bool:
-    """Once it has had as many visits as it has outcomes, a chance node makes sure of the rare ones."""
+    """Whether a chance node visits each outcome, however rare: once it has as many visits as outcomes."""
     return search.leans_to_best != 0 and not search.is_redrawn and node.visits >= node.tried
 
 
 def _weigh_outcomes(search: Search, node: TreeNode, values: Array[float]) -> None:
-    """By their probabilities, which their visits no longer follow."""
+    """Average the outcomes by their probabilities, since the rare ones have had extra visits."""
     for seat in range(1 if search.zero_sum else search.players):
         known, total = 0.0, 0.0
         for index in range(node.tried):
