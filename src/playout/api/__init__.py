@@ -1,1 +1,1 @@
-"""What `playout` exports for searching and checking, and all that it takes in Python."""
+"""The public interface for searching and checking, and the Python code behind it."""

@@ -29,7 +29,7 @@ _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
 
 
 def advance(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
-    """`state` is the position that the move has really led to, if the caller knows it."""
+    """The store after a move. `state` is the position that it really led to, if the caller knows that."""
     rules, traits = store.rules, store.rules.traits
     if state is not None and type(state) is not type(own_state(rules, rules.root)):
         raise TypeError(
@@ -37,9 +37,9 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
         )
     needs_belief = traits.observed and (store.belief or not getattr(rules.root, "_resample_recalls", False))
     if observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
-        return _believed(store, options, move, state, observation)
-    # Values that were cut off a step earlier, or that knew less, would mislead the next search. So would keys
-    # that hold a discount.
+        return _after_observation(store, options, move, state, observation)
+    # The subtree is dropped if it would mislead the next search: its values ended at an earlier horizon, or
+    # rested on less information, or its transposition keys include the discounts from the old root.
     stale = (
         options.horizon is not None
         or traits.hidden
@@ -50,7 +50,9 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
         if not cast("CostlyRules", rules).pay_for_step(move, state):
             stale, store.best = True, None
         state = None
-    later = (_redrawn if traits.redrawn else _fixed)(store, options, move, state, not stale)
+    later = (_after_redrawn_move if traits.redrawn else _after_fixed_move)(
+        store, options, move, state, not stale
+    )
     shifts, factor = _change_of_scale(rules, later)
     if factor != 1 and not stale:
         later.rescale(shifts, factor)
@@ -62,7 +64,8 @@ def advance(store: Store, options: Options, move: Any, state: Game | None, obser
     return later
 
 
-def _fixed(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
+def _after_fixed_move(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
+    """Advance a game whose moves fix its positions. `keep` says whether to keep the move's subtree."""
     rules, root = store.rules, store.read(store.root)
     if validation.turn_of(rules.root, rules.traits) == Turn.SAMPLED:
         code = rules.encode(move)
@@ -78,7 +81,8 @@ def _fixed(store: Store, options: Options, move: Any, state: Game | None, keep: 
     return store.after(later, code, next((edge for edge in root.edges if edge.move == code and keep), None))
 
 
-def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
+def _after_redrawn_move(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
+    """Advance a redrawn game to `state`, or without one to a position that is drawn here."""
     rules, traits = store.rules, store.rules.traits
     # The root's hidden part may be only a guess, in which another player's real move is not legal.
     if state is None or not traits.hidden:
@@ -90,17 +94,17 @@ def _redrawn(store: Store, options: Options, move: Any, state: Game | None, keep
     codes = _codes_of(store, move)
     later = rules.at(state, objective_for(state, traits, options))
     fresh = store.after(later, codes[0], None)
-    edge = _sequel(store, state, codes) if keep and not (traits.sampled or fresh.is_over) else None
+    edge = _sequel_edge(store, state, codes) if keep and not (traits.sampled or fresh.is_over) else None
     return store.after(later, codes[0], edge) if edge else fresh
 
 
 def _codes_of(store: Store, move: Any) -> list[int]:
-    """Of a move, or of the parts of a joint one from the searcher's seat on."""
+    """The code of a move, or the codes of a joint move's parts from the searcher's seat on."""
     together, seat = store.search.root.turn == Turn.SIMULTANEOUS, store.rules.objective.seat
     return [*map(store.rules.encode, [*move[seat:], *move[:seat]] if together else [move])]
 
 
-def _sequel(store: Store, state: Game, codes: list[int]) -> EdgeData | None:
+def _sequel_edge(store: Store, state: Game, codes: list[int]) -> EdgeData | None:
     """The edge to the very position that the move has led to."""
     address = store.root
     for code in codes:
@@ -112,7 +116,9 @@ def _sequel(store: Store, state: Game, codes: list[int]) -> EdgeData | None:
     return next((edge for edge in store.read_exactly(address).edges if edge.move == own), None)
 
 
-def _believed(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
+def _after_observation(
+    store: Store, options: Options, move: Any, state: Game | None, observation: Any
+) -> Store:
     """A new tree on the positions that would explain all observations so far."""
     rules, traits, plan = store.rules, store.rules.traits, store.plan
     if not traits.observed:
@@ -133,7 +139,7 @@ def _believed(store: Store, options: Options, move: Any, state: Game | None, obs
     held = belief.Belief(origin, (*steps, belief.Evidence(codes, code or belief.ANY_OBSERVATION)))
     later, movers = belief.update(rules, held, plan, seeds[:4], wanted)
     if later is None and state is not None:
-        return _redrawn(store, options, move, state, keep=False)
+        return _after_redrawn_move(store, options, move, state, keep=False)
     if later is None and drawn is None:
         raise IllegalMoveError(
             f"{reprlib.repr(move)} is not legal in any position that the search believes in"
@@ -161,7 +167,7 @@ def _believed(store: Store, options: Options, move: Any, state: Game | None, obs
 
 
 def _believed_form(rules: Rules, move: Any) -> Any:
-    """Another player's real move need not be legal in the root, which is only one possible position."""
+    """A move in the game's own form. It may be illegal at the root, which is only a guess."""
     root, traits = rules.root, rules.traits
     turn = validation.turn_of(root, traits)
 
@@ -175,7 +181,7 @@ def _believed_form(rules: Rules, move: Any) -> Any:
     if turn != Turn.SIMULTANEOUS:
         return form_of(move, 0)
     if not isinstance(move, tuple | list) or len(move) != traits.players:
-        return turns.legal_form(root, traits, move)  # which says what is wrong
+        return turns.legal_form(root, traits, move)  # raises the error that explains it
     return tuple(map(form_of, move, range(traits.players)))
 
 

@@ -37,7 +37,7 @@ class Answer:
 
 
 def top(store: Store, count: int) -> list[Answer]:
-    found = _paid_for(store.rules) if store.rules.traits.costly else _in_tree(store)
+    found = _in_ledger(store.rules) if store.rules.traits.costly else _in_tree(store)
     best = heapq.nlargest(count, found, key=lambda answer: (answer.score, answer.is_over))
     return [Answer(one.state.copy(), one.moves, one.score, one.is_over) for one in best]
 
@@ -49,27 +49,28 @@ def own_state(rules: Rules, state: Any) -> Game:
 
 
 def require_positions(rules: Rules) -> None:
+    """Raise unless each node stands for one position."""
     if rules.traits.redrawn:
         raise TreeStateError(
             f"below the root, a node stands for many positions, since {unfixed(rules.traits)}"
         )
 
 
-def _paid_for(rules: Any) -> Iterator[Answer]:
-    """From the ledger, which also has what playouts, pruned nodes and unfinished simulations have seen."""
+def _in_ledger(rules: Any) -> Iterator[Answer]:
+    """A costly game's answers. The ledger also has those of playouts, pruned nodes and unfinished work."""
     from playout.interpreter.costly.ledger import positions_from
 
     seen = set()
     for position, line in positions_from(rules.root.position):
         is_over = bool(rules.ledger.known(position, "is_over"))
-        member = _measure(rules, is_over, line)
+        member = _scoring_member(rules, is_over, line)
         score = rules.ledger.known(position, member, rules.objective.seat) if member else None
         if line and score is not None and position.shared not in seen:
             seen.add(position.shared)
             yield Answer(position.state, line, score, is_over)
 
 
-def _measure(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
+def _scoring_member(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
     """The member that says how good a position is. A running score does so only at the horizon."""
     if not is_over and "evaluate" in rules.traits.hooks:
         return "evaluate"
@@ -80,7 +81,7 @@ def _in_tree(store: Store) -> Iterator[Answer]:
     rules, traits = store.rules, store.rules.traits
     require_positions(rules)
     for state, line in _with_solution(store):
-        if member := _measure(rules, is_over := bool(state.is_over()), line):
+        if member := _scoring_member(rules, is_over := bool(state.is_over()), line):
             yield Answer(
                 state, line, validation.final_scores(state, traits, member)[rules.objective.seat], is_over
             )

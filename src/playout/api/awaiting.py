@@ -15,13 +15,18 @@ from playout.engine.driver.budget import Budget
 if TYPE_CHECKING:
     from playout.api.tree import Tree
 
-_PATIENCE_SECONDS = 0.02  # for a cancelled search, which may be compiling, or in a slow call of a plain game
-_LINGER_SECONDS = 0.1
-_COURTESY_SECONDS, _COURTESY_SHARE = 0.1, 0.25  # the longest wait for other searches to be set up
+# How long to wait for a cancelled search, which may be compiling, or in a slow call of a plain game.
+_PATIENCE_SECONDS = 0.02
+_LINGER_SECONDS = 0.1  # before a finished search frees its tree
+# The longest wait for other searches to be set up, in seconds and as a share of the budget.
+_COURTESY_SECONDS, _COURTESY_SHARE = 0.1, 0.25
 
 
 class _Setups:
-    """Searches that start together begin together. Or the first would leave the last no time to be set up."""
+    """Holds back searches that were started together until all of them have built their trees.
+
+    Otherwise the first would take the processor, and the last could miss its deadline during its setup.
+    """
 
     def __init__(self) -> None:
         self._changed, self._unfinished = threading.Condition(), set[object]()

@@ -1,4 +1,4 @@
-"""A game that is really being played: its luck, what each seat may see of it, and a search's move in it."""
+"""A game that is really being played, as in a match: its luck, and what each seat may see of it."""
 
 import collections
 from typing import Any
@@ -14,8 +14,8 @@ from playout.contract.validation import Traits
 from playout.inspection.masking import view_of
 from playout.native.rng import Rng
 
-_SHUFFLES = 8
-VERSIONS = 24  # of a position: so many that a coin's side is hardly ever the same in all
+_SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn
+VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
 
 
 class LiveGame:
@@ -30,13 +30,13 @@ class LiveGame:
         require_playable(self.traits)
         self.state = start.copy()
         self._seed, self._seat = seed, CHANCE
-        self._latest: tuple[Game, Any] | None = None  # of a hidden game: a position, and its move
+        self._latest: tuple[Game, Any] | None = None  # hidden games: the previous position and move
         self._draws = collections.Counter[int]()
         if self.traits.stochastic:
             unfreeze_generators(self.state, start, seed)
 
     def copy(self) -> "LiveGame":
-        """To go back to. It has the same luck ahead of it."""
+        """A snapshot to go back to. It has the same luck ahead of it."""
         twin = LiveGame(self.state, self._seed)
         twin._seat, twin._draws, twin._latest = self._seat, self._draws.copy(), self._latest
         if self.traits.stochastic:
@@ -68,7 +68,7 @@ class LiveGame:
         untouched = luck.state
         with drawing_from(luck):
             validation.play(self.state, move)
-        # With other draws, the move would lead to positions that never were.
+        # `versions` must not replay a move that drew random numbers, since they would come out differently.
         self._latest = self._latest if luck.state == untouched else None
 
     def view(self, seat: int, rng: Rng) -> Game:
@@ -122,12 +122,12 @@ def searches_by_seat(traits: Traits) -> bool:
 
 
 def has_luck(traits: Traits) -> bool:
-    """Whether two games between the same players differ of their own accord."""
+    """Whether two games can differ even if the players choose alike."""
     return traits.redrawn or "chances" in traits.hooks
 
 
 def move_to_play(state: Game, result: Result, rng: Rng) -> Any:
-    """A seat's part of a joint move is drawn from the mix, since a fixed one could be exploited."""
+    """The best move; but a seat's part of a joint move is drawn, since a fixed one could be exploited."""
     if state.player != SIMULTANEOUS:
         return result.move
     return result.moves[turns.draw_index(result.policy, rng.random())].move

@@ -25,7 +25,9 @@ _SHORTEST_SECONDS = 1e-6
 
 
 @dataclasses.dataclass(frozen=True)
-class _Share:
+class _TreeJob:
+    """Calling it with a tree's number searches that tree, on its part of the simulations."""
+
     state: Game
     options: dict[str, Any]
     seeds: list[int]
@@ -54,14 +56,15 @@ def search_apart(
         raise ValueError(f"{name}'s rounds belong to one tree, so it does not go with an executor")
     if traits_of(state).costly:
         raise ValueError(f"{type(state).__name__} is costly, and each worker would pay again; use threads=")
-    plan = Tree(state, **given)._store.plan  # shows a fault here, and compiles once for all workers
+    # Making a tree here raises any error in this process, and compiles once for all the workers.
+    plan = Tree(state, **given)._store.plan
     simulations, limit = budget.simulations, budget.limit
     seconds = None if limit is None else max(limit, _SHORTEST_SECONDS)
     # Another machine's monotonic clock starts elsewhere.
     due = None if budget.deadline is None else time.time() + budget.deadline - time.monotonic()
     trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
-    share = _Share(state, given, seeds_from(options.seed, int(trees)), simulations, seconds, due)
-    found = dict(run_jobs(share, range(int(trees)), type(state), executor, 0))
+    job = _TreeJob(state, given, seeds_from(options.seed, int(trees)), simulations, seconds, due)
+    found = dict(run_jobs(job, range(int(trees)), type(state), executor, 0))
     merged = _merge([found[number] for number in sorted(found)], state, options, plan.is_textbook)
     return dataclasses.replace(merged, seconds=time.perf_counter() - started)
 
@@ -85,7 +88,7 @@ def _merge(results: list[Result], state: Game, options: Options, is_textbook: bo
     proof = next((result for result in results if result.proven is not None), None)
     solved = [result for result in results if result.best]
     finder = max(solved, key=lambda result: result.best.score, default=None)  # type: ignore[union-attr]
-    # So does one that goes by the best solution of them all.
+    # So does the tree that found the best solution of all, if its result follows that solution.
     if finder and finder.best and finder.value == finder.best.score and not is_textbook:
         proof = proof or finder
     order.sort(key=lambda text: bool(proof and text != canonical(proof.move)))

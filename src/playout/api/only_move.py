@@ -1,4 +1,4 @@
-"""In real play, thinking on the clock is wasted once all moves but one are lost."""
+"""Ends a timed search early once all moves but one are proven to lose."""
 
 import time
 from typing import Any
@@ -11,7 +11,7 @@ _LOOK_SECONDS = 0.01
 
 
 class OnlyMove:
-    """A `stop` signal for a search of this tree."""
+    """A `stop` signal that is set when only one of the root's moves is not lost."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree, self._is_forced = tree, False
@@ -35,6 +35,6 @@ class OnlyMove:
 
 
 def search_to_play(tree: Tree, **budget: Any) -> Result:
-    """A budget in simulations is always used up, so that a seed fixes the game."""
+    """Search for a move in a real game. A budget in simulations is used up, so a seed fixes the game."""
     is_timed = budget.get("simulations") is None
     return tree.search(**budget, stop=OnlyMove(tree) if is_timed else None)

@@ -125,7 +125,7 @@ _NAMES = [field.name for field in fields(Options)]
 
 
 def read_target(value: Any) -> float:
-    """Infinite if there is none."""
+    """The target as a float, which is infinite if there is none."""
     if value is None:
         return math.inf
     if isinstance(value, bool) or not isinstance(value, numbers.Real):

@@ -24,7 +24,8 @@ from playout.interpreter.redrawn import RedrawnRules
 from playout.native.system import cores, safe_memory
 
 _BATCH = 16
-_SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000  # an edge counts up to 2,047 simulations under way
+# A costly search starts spare threads, but no more than an edge's virtual loss can count, which is 2,047.
+_SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
 
 
@@ -41,8 +42,8 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     selection = options.selection or _usual_selection(state, options)
     if traits.costly:
         require_ledger_fits(state, traits, options)
-        is_open = options.selection is None and not hasattr(type(state), "selection")
-        if is_open and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
+        is_unchosen = options.selection is None and not hasattr(type(state), "selection")
+        if is_unchosen and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
             selection = cast("Selection", AdaptiveBranching())
     _require_sound(traits, options, selection)
     if traits.stochastic and traits.hidden and not traits.observed:
@@ -83,11 +84,11 @@ def with_model(plan: Plan, state: Game, options: Options) -> Plan:
 
 
 def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
-    """What the defaults add to the textbook. Whoever sets `c` gets the formula as it is written."""
+    """Add the defaults' improvements on textbook MCTS. Whoever sets `c` gets the formula as it is written."""
     is_bare = isinstance(plan.selection, UCT) and not (options.solve or plan.transpositions)
     is_textbook = is_bare and (options.selection is not None or options.transpositions is not None)
-    is_free = plan.is_adaptive and not is_textbook and not RULES[type(plan.selection)].needs_priors
-    is_free = is_free and plan.evaluator is None
+    may_refine = plan.is_adaptive and not is_textbook and not RULES[type(plan.selection)].needs_priors
+    may_refine = may_refine and plan.evaluator is None
     has_luck = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
@@ -96,14 +97,14 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     )
     if options.optimize and not can_optimise:
         raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
-    # Whoever picks a rule wants to see it at work, and `evaluate` says that whole lines are dear.
+    # Whoever picks a rule wants to see it at work, and `evaluate` suggests that whole lines are slow to play.
     is_picked = options.selection is not None or plan.selection != UCT()
     optimises = can_optimise and not (is_textbook or is_picked or "evaluate" in traits.hooks)
     return plan._replace(
         is_textbook=is_textbook,
-        leans_to_best=is_free and (traits.players == 1 or (has_luck and not has_secrets)),
-        revisits=is_free and traits.score_range is None and not RULES[type(plan.selection)].branching,
-        bursts_alone=is_free,
+        leans_to_best=may_refine and (traits.players == 1 or (has_luck and not has_secrets)),
+        revisits=may_refine and traits.score_range is None and not RULES[type(plan.selection)].branching,
+        bursts_alone=may_refine,
         optimises=optimises if options.optimize is None else bool(options.optimize),
     )
 
@@ -123,7 +124,7 @@ def _needs_solutions(traits: Traits, more: str = "") -> str:
 
 
 def require_ledger_fits(state: Game, traits: Traits, options: Options) -> None:
-    """A costly game's answers are kept by position, and each call has to be the search's own."""
+    """Refuse what a costly game cannot have: its answers are kept by position, and every call is counted."""
     for applies, problem in (
         (is_compiled(state), "cannot be compiled: its time goes into its calls"),
         (traits.stochastic, "needs no stochastic = True: the first answer to each call is kept"),
@@ -178,6 +179,7 @@ def batch_for(options: Options) -> int:
 
 
 def unfixed(traits: Traits) -> str:
+    """For messages: why this game's moves alone do not fix a position."""
     members = [*sorted(traits.hooks & {"resample", "moves_for", "sample_move"}), "stochastic = True"]
     return f"{traits.name} has {members[0]}"
 
@@ -247,7 +249,7 @@ def seeds_from(seed: int | None, count: int) -> list[int]:
 
 
 def threads_for(rules: Rules, wanted: int) -> int:
-    """Compiled code never blocks, so threads beyond the cores could only get in each other's way."""
+    """How many threads to start. Compiled code never blocks, so it gets no more than there are cores."""
     if rules.traits.costly and wanted > 1:
         # The spare ones stand in for those that wait for another's answer.
         return min(_SPARE_FACTOR * int(wanted), _MOST_UNDER_WAY)

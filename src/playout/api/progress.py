@@ -74,7 +74,7 @@ class StatusLine:
 
 
 def _in_words(result: Result) -> str:
-    # A model's move is any text, which must not steer the terminal.
+    # A move may be any text from a language model, so control characters are kept from the terminal.
     name = "".join(one if one.isprintable() else " " for one in result._names[0][:_LONGEST_NAME])
     calls = f", {counted(result.calls, 'call')}" if result.calls else ""
     choice = "" if result.value is None else f", best {name}"

@@ -60,8 +60,8 @@ class Result:
     seconds: float = field(compare=False)
     _names: list[str] = field(compare=False)
     _line_names: list[str] = field(compare=False)
-    interpreted: int = 0  # of a compiled game's simulations, those that needed the interpreter
-    calls: int = 0  # of a costly game's members
+    interpreted: int = 0
+    calls: int = 0
 
     def sample(self, temperature: float = 1.0, seed: int | None = None) -> Any:
         """Draw a move at random, for varied or weaker play.
@@ -78,7 +78,10 @@ class Result:
         return draw.choices(self.moves, odds)[0].move
 
     def _weights(self) -> list[float]:
-        """The policy, unless that is all on one move. A proof ends a move's visits, so they say nothing."""
+        """The weights for `sample`: the policy, or something wider where that is all on one move.
+
+        A proven move is no longer visited, so equally good proven moves get equal weights.
+        """
         best = self.moves[0]
         if best.proven is not None:
             return [float(stats.proven == best.proven) for stats in self.moves]

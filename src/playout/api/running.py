@@ -30,7 +30,7 @@ def run_search(
     progress: Callable[[Result], object] | None,
     loop: "asyncio.AbstractEventLoop | None" = None,
 ) -> Result:
-    """The caller holds the tree. `loop` is for a costly game's `async def` members."""
+    """Search a tree that the caller holds exclusively. `loop` is for a costly game's `async def` members."""
 
     def report() -> None:
         if len(tree._store.threads) == 1 or tree._store.rules.traits.costly:
@@ -41,7 +41,7 @@ def run_search(
     if tree._store.is_over:
         raise GameOverError("the game is already over, so there is nothing to search")
     if tree._store.best and tree._store.best.score >= read_target(target):
-        budget = budget._replace(simulations=1)  # the root has to have been looked at
+        budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
     tree._store.begin_search(budget.simulations, read_target(target))
     count, spent = tree._store.rules.interpreted()
     if tree._store.rules.traits.costly:
@@ -73,7 +73,10 @@ def paid_run(
     report: Callable[[], None] | None = None,
     loop: "asyncio.AbstractEventLoop | None" = None,
 ) -> "PaidRun":
-    """A costly game's root is described only now, where the calls can be counted, awaited and cancelled."""
+    """Make a costly game's run, and describe its root if that has not been done.
+
+    That waits until now, when the calls can be counted, awaited and cancelled.
+    """
     from playout.engine.driver.paying import PaidRun
     from playout.interpreter.costly.rules import CostlyRules
 
@@ -93,8 +96,8 @@ def paid_run(
 
     if rules.awaits_root:
         run.prepare(describe_root)
-    if rules.awaits_root:
-        raise _too_few(run)
+    if rules.awaits_root:  # the budget ran out first
+        raise _out_of_budget(run)
     return run
 
 
@@ -103,7 +106,7 @@ def _concluded(tree: "Tree", run: Run) -> Result:
     store.collect_best()
     is_blank = not store.search.root.visits
     if is_blank and (store.rules.traits.sampled or not store.rules.traits.costly):
-        raise _too_few(run)
+        raise _out_of_budget(run)
     result = summarise(store, tree._options.final, run.simulations, run.seconds, calls=run.calls)
     if is_blank:
         unknown = (math.nan,) * len(result.values)
@@ -111,7 +114,7 @@ def _concluded(tree: "Tree", run: Run) -> Result:
     return result
 
 
-def _too_few(run: Run) -> BudgetError:
+def _out_of_budget(run: Run) -> BudgetError:
     return BudgetError(
         f"the search ended after {counted(run.calls, 'call')}, before it had a move to recommend. "
         "A Tree keeps their answers, and can search on"

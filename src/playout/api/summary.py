@@ -50,7 +50,7 @@ def summarise(
     rules, root = store.rules, store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
     best, values = _best(store, edge), _without_rounding(store, root)
-    if best and _outdoes_tree(store, best, root, edge):
+    if best and _beats_tree(store, best, root, edge):
         moves, line, values = _led_by(best.moves[0], moves), best.moves[:_LONGEST_LINE], (best.score,)
         policy, line_names = [float(stats is moves[0]) for stats in moves], _names_along(rules, line)
     else:
@@ -83,8 +83,11 @@ def _without_rounding(store: Store, root: NodeData) -> tuple[float, ...]:
     return tuple(0.0 if abs(value) < rounding else value for value in root.values)
 
 
-def _outdoes_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | None) -> bool:
-    """A solution in hand is sure. Only an estimate above it, or a proof of as much, is a better guide."""
+def _beats_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | None) -> bool:
+    """Whether to recommend the best solution's move over the tree's.
+
+    A solution in hand is certain, so the tree needs a higher estimate, or a proof of as much.
+    """
     if store.plan.is_textbook or root.proven or not best.moves:
         return False
     if edge is None:
@@ -92,7 +95,7 @@ def _outdoes_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData |
     if edge.proven is not None:
         return best.score > edge.proven
     if not (store.plan.evaluator or store.plan.guide) and "evaluate" not in store.rules.traits.hooks:
-        # The mean is one of solutions, so where it equals the best, the tree's move has as good a one.
+        # The mean is over whole solutions, so if it equals the best, the tree's move is as good.
         return not math.isclose(best.score, mean_of(edge), rel_tol=1e-12)
     return best.score >= mean_of(edge)
 
@@ -115,7 +118,7 @@ def _names_along(rules: Rules, line: list[Any]) -> list[str]:
 def _root_moves(
     rules: Rules, root: NodeData, edges: list[EdgeData]
 ) -> tuple[list[MoveStats], list[MoveStats]]:
-    """The visited moves, and the others."""
+    """The statistics of the visited moves, and those of the untried ones."""
     traits = rules.traits
     # What another player or chance can really do may be a secret.
     is_known = not traits.hidden or (root.turn != Turn.CHANCE and root.player == rules.objective.seat)
@@ -151,7 +154,7 @@ def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
 
 
 def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) -> tuple[list[int], bool]:
-    """The codes, and whether they reach the game's end. A joint move is not to be expected."""
+    """The codes of the best line from `edge`, and whether it ends the game. It stops at a joint move."""
     codes, seen, turn, is_whole = [edge.move], {0, store.root}, store.search.root.turn, False
     while edge.child not in seen and len(codes) < longest and turn != Turn.SIMULTANEOUS:
         seen.add(edge.child)
@@ -166,7 +169,7 @@ def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) ->
 
 
 def _best(store: Store, edge: EdgeData | None) -> Solution | None:
-    """A subtree that `advance` kept may hold a proof that no later simulation has to play out."""
+    """The best solution so far. It may be a proof that `advance` kept, which no playout repeats."""
     best = store.best
     if (
         store.rules.traits.has_solutions

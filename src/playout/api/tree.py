@@ -68,16 +68,16 @@ class Tree:
         store.plant()
         if chosen.start is not None and not rules.traits.costly:
             start_from(store, chosen.start)
-        self._adopt(store, chosen)
+        self._set_up(store, chosen)
 
-    def _adopt(self, store: Store, options: Options) -> None:
+    def _set_up(self, store: Store, options: Options) -> None:
         self._in_use = threading.Lock()
         self._cancel: StopSignal | None = None  # of the search that holds the tree
-        self._take(store, options)
+        self._use_store(store, options)
 
-    def _take(self, store: Store, options: Options) -> None:
+    def _use_store(self, store: Store, options: Options) -> None:
         rules = store.rules
-        # Whose search it is stays open only while hidden cards are being dealt.
+        # Fix the searching seat now, unless hidden cards are still being dealt and no seat is to move.
         if options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
             options = dataclasses.replace(options, player=rules.objective.seat)
         self._store, self._options = store, options
@@ -175,7 +175,7 @@ class Tree:
             if self._store.is_over:
                 raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
             self._store.collect_best()
-            self._take(advance(self._store, self._options, move, state, observation), self._options)
+            self._use_store(advance(self._store, self._options, move, state, observation), self._options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree, its options and its random state to `path`. A failed save keeps the old file."""
@@ -197,7 +197,7 @@ class Tree:
         from playout.api.saving.files import load
 
         tree = cls.__new__(cls)
-        tree._adopt(*load(path, state, evaluator))
+        tree._set_up(*load(path, state, evaluator))
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
@@ -248,7 +248,7 @@ class Tree:
             return trace_simulation(self._store)
 
     def _retune(self, selection: Selection) -> None:
-        """Change the selection rule between two searches."""
+        """Change the constants of the selection rule between two searches."""
         with self._exclusively():
             self._options = dataclasses.replace(self._options, selection=selection)
             self._store.retune(selection)
@@ -261,7 +261,7 @@ class Tree:
             return summarise(store, self._options.final, 0, 0.0) if store.read(store.root).edges else None
 
     def _progress(self) -> Result | None:
-        """The result so far of the search that another thread is running."""
+        """The result so far of the search under way. Any thread may ask."""
         run, store = self._run, self._store
         if run is None or not store.read(store.root).edges:
             return None
@@ -271,7 +271,7 @@ class Tree:
 
     @contextlib.contextmanager
     def _exclusively(self, cancel: StopSignal | None = None) -> Iterator[None]:
-        # A search that has been cancelled is on its way out.
+        # A cancelled search is about to release the tree, so it is waited for.
         if self._in_use.locked() and not (self._cancel and self._cancel.is_set()):
             raise TreeStateError("the tree is being searched; it can be read now, but not changed")
         with self._in_use:

@@ -20,13 +20,13 @@ class Node:
     It stays valid after `advance` or pruning if the tree has kept that position. Otherwise using it raises.
     """
 
-    __slots__ = ("_code", "_holder", "_parent", "_ply", "_seen", "_tree")
+    __slots__ = ("_code", "_holder", "_layout", "_parent", "_ply", "_tree")
 
     def __init__(self, tree: "Tree", parent: "Node | None", code: int, ply: int) -> None:
         self._tree, self._parent, self._code, self._ply = tree, parent, code, ply
-        # The address of the node that holds this one's edge, as long as the tree's layout is `_seen`.
+        # The address of the node that holds this one's edge, as long as the tree's layout is `_layout`.
         self._holder = 0
-        self._seen: object = None
+        self._layout: object = None
 
     @property
     def move(self) -> Any:
@@ -81,7 +81,7 @@ class Node:
         node, children = store.read(address), []
         for below in ranked(node, "visits"):
             child = Node(self._tree, self, below.move, self._ply + 1)
-            child._holder, child._seen = node.address, store.layout
+            child._holder, child._layout = node.address, store.layout
             children.append(child)
         return children
 
@@ -94,9 +94,9 @@ class Node:
     def _locate(self) -> tuple[Store, EdgeData | None]:
         """The store, which keeps the node's memory alive, and this node's edge unless it is the root."""
         store = self._tree._store
-        if self._seen is not store.layout:
+        if self._layout is not store.layout:
             self._holder = self._find_holder(store)
-            self._seen = store.layout
+            self._layout = store.layout
         return store, _edge(store.read(self._holder), self._code) if self._holder else None
 
     def _line(self, store: Store) -> list[int]:

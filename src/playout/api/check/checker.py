@@ -49,7 +49,7 @@ class Checker:
         return len(moves)
 
     def conclude(self) -> None:
-        """What only all the games together can show."""
+        """Make the tests that need all the games together."""
         if self._traits.hidden and not self._has_redrawn:
             raise GameError(f"{self._name}.resample() never changes anything, so it leaks the true deal.")
 
@@ -76,7 +76,7 @@ class Checker:
                 validation.play(state, move)
 
     def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
-        """Whose turn it is, with the moves; or None, with the scores."""
+        """The kind of turn and its moves; or None and the scores, if the game is over."""
         if state.is_over():
             return None, validation.final_scores(state, self._traits)
         turn = validation.turn_of(state, self._traits)

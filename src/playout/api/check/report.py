@@ -43,7 +43,7 @@ class CheckReport:
     compiled: bool
     seconds: float
     _ways_out: tuple[str, ...] = ()  # the lines of a compiled game that need the interpreter
-    calls: int = 0  # of a costly game's members
+    calls: int = 0
 
     def __str__(self) -> str:
         if self.calls:
@@ -65,7 +65,7 @@ def describe_ways_out(lines: Sequence[str]) -> str:
 def compare_with_interpreter(
     state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None
 ) -> tuple[str, ...]:
-    """Raise at a difference. Gives the lines that need the interpreter."""
+    """Raise if machine code and Python play differently. Returns the source lines that need Python."""
     from playout.compiler.game.rules import CompiledRules
 
     rules = CompiledRules(state, traits_of(state), Objective(), is_checked=False)

@@ -41,7 +41,7 @@ def save(model: "Model", path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The fields of a `Model`."""
+    """Read the fields of a `Model`."""
     text, body = MODELS.read(path)
     try:
         return _fields(json.loads(text), body)

@@ -1,4 +1,4 @@
-"""What all the positions of one game have in common, by which a model knows another version of it."""
+"""What all the positions of a game have in common. A model uses it to notice that the game has changed."""
 
 import collections
 import dis
@@ -14,7 +14,7 @@ from playout.contract.values import attributes
 
 Layout = dict[str, Any]
 SEQUENCES = (list, tuple, collections.deque, bytearray)
-_PRESENT = "present"  # with any value
+_PRESENT = "present"  # marks an attribute that must exist, but may have any value
 _NAMES = "vars(self)"
 _LONGEST_SETTING = 16  # items of a tuple
 _UNCHECKED = ("rng", "player")
@@ -41,7 +41,7 @@ def layout_of(state: Game) -> Layout:
 
 
 def shared(layout: Layout, other: Layout) -> Layout:
-    """Without whatever differs between two positions of one game."""
+    """What two layouts of one game agree on."""
     return {
         name: value if other[name] == value else _PRESENT
         for name, value in layout.items()
@@ -50,7 +50,7 @@ def shared(layout: Layout, other: Layout) -> Layout:
 
 
 def difference(then: Layout, now: Layout) -> str | None:
-    """The first, in words."""
+    """The first difference in words, or None."""
     for name, value in then.items():
         if name not in now:
             # A list may be too short to count in a position of a kind that learning never met.
@@ -65,7 +65,7 @@ def difference(then: Layout, now: Layout) -> str | None:
 
 
 def _as_setting(value: Any) -> Any:
-    """As JSON keeps it."""
+    """A value in a form that survives JSON, or `_PRESENT` if it has none."""
     if isinstance(value, enum.Enum):
         return repr(value.name)
     if isinstance(value, tuple) and len(value) <= _LONGEST_SETTING:
@@ -87,7 +87,7 @@ def _declared(cls: type[Game]) -> tuple[set[str], set[str], str]:
 
 
 def _assigned(cls: type, method: str) -> set[str]:
-    """The attributes that a method assigns to, with the other methods that it names."""
+    """The attributes that a method assigns to, itself or through the other methods that it names."""
     found, seen, waiting = set[str](), set[CodeType](), _codes(cls, method)
     while waiting:
         if (code := waiting.pop()) not in seen:

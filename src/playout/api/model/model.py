@@ -23,7 +23,7 @@ class Mix(NamedTuple):
 
     priors: bool  # it selects by PUCT with the model's priors, or else by UCT
     exploration: float  # as a share of the range of the scores
-    playout_share: float  # of a leaf's value
+    playout_share: float  # the weight of a playout in a leaf's value
 
     def __str__(self) -> str:
         playouts = f", playouts count {self.playout_share:.0%}" if self.playout_share else ""
@@ -88,14 +88,14 @@ class Model:
     _heads: Any
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """If that fails, an older file stays whole."""
+        """Write the model to `path`. A failed save keeps the old file."""
         from playout.api.model.files import save
 
         save(self, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Loading runs no code from the file."""
+        """Read a model from `path`. Loading runs no code from the file."""
         from playout.api.model.files import load
 
         return cls(**load(path))

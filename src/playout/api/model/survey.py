@@ -1,4 +1,8 @@
-"""Random games that show how a position is best read, and which other positions are laid out like it."""
+"""Plays random games to decide how a model should read each part of a position.
+
+A part is named by its *path*, a hash of the attribute names that lead to it. `Form` lists the ways to read
+one.
+"""
 
 import collections
 import enum
@@ -18,8 +22,8 @@ from playout.contract.values import after_name, attributes, has_attributes
 from playout.native.rng import Rng
 
 _GAMES, _MOVES = 24, 3000  # at most, but the last game is finished
-_PARTS = 150_000  # values looked at. Then the games go on unseen
-_LARGEST_READ_CONSTANT = 16  # a smaller one may only seem constant
+_PARTS = 150_000  # the most values to look at. After that, games are played but not watched
+_LARGEST_READ_CONSTANT = 16  # a larger part that never varies is skipped. A small one may vary later
 _FEW_KINDS, _FEW_TEXTS = 8, 32
 _HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their record
 
@@ -28,12 +32,12 @@ class Survey(NamedTuple):
     forms: dict[int, Form]
     layout: Layout
     scores: list[float]  # of all seats, at the ends of the games
-    decisions: float  # in a game
-    widest: int  # the most moves
+    decisions: float  # the mean number in a game
+    widest: int  # the most legal moves in a position
 
 
 def survey(start: Game) -> Survey:
-    """The same for any seed, so that learning can go on from a saved model."""
+    """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
     watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
     layout, moves = layout_of(start), 0
     while len(lengths) < _GAMES and moves < _MOVES:
@@ -171,7 +175,7 @@ class _Watcher:
         return Form.STACK if is_stack else Form.BAG
 
     def _never_recurs(self, path: int, part: Any) -> bool:
-        """As with the hashes of past positions: nearly every key or item is seen in one game only."""
+        """Whether nearly every key or item is seen in one game only, as hashes of past positions are."""
         games = [
             {part(item) for position in game for value in position.get(path, ()) for item in value}
             for game in self._games
@@ -182,7 +186,7 @@ class _Watcher:
 
 
 def _key(value: Any) -> Any:
-    """One that a copy of the position has too."""
+    """A stand-in for a dict key or set member that is equal in copies of the position."""
     cls: Any = type(value)
     if not has_attributes(cls) or cls.__hash__ is not object.__hash__:
         return value

@@ -34,7 +34,7 @@ def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
 
 
 def ledger_from_json(ledger: Ledger, rows: list[Any]) -> Position:
-    """Gives the root."""
+    """Fill the ledger from the rows, and return the root's position."""
     home, positions = type(ledger.origin).__module__, list[Position]()
     for row in rows:
         move, data, answers, samples = (from_json(value, home) for value in row["values"])
@@ -53,7 +53,7 @@ def ledger_from_json(ledger: Ledger, rows: list[Any]) -> Position:
 
 
 def _state(ledger: Ledger, data: dict[str, Any], tools: list[str]) -> Game:
-    """The game's own `copy` decides whether positions share their tools."""
+    """Rebuild a state from its saved data. Its tools, such as a client, come from a copy of the origin."""
     state = object.__new__(type(ledger.origin))
     given = attributes(ledger.origin.copy()) if tools else {}
     for name, value in (data | {name: given[name] for name in tools}).items():

@@ -14,9 +14,9 @@ _CHECKSUM_BYTES = 32
 
 
 class Container(NamedTuple):
-    mark: bytes  # 16 of them
+    mark: bytes  # the file's first 16 bytes
     version: int  # that is written, and the newest that is read
-    noun: str
+    noun: str  # what error messages call such a file
 
     def write(self, path: str | os.PathLike[str], header: bytes, body: bytes | bytearray) -> None:
         front = _PREFIX.pack(self.mark, self.version, len(header), len(body)) + header

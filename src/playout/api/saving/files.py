@@ -97,7 +97,7 @@ def _identity(state: Game) -> dict[str, Any]:
 
 
 def _checkpoint(rules: CostlyRules) -> dict[str, Any]:
-    """Nobody may be able to make the root again, so the first position will do for `load` too."""
+    """A costly game's header. `load` also accepts the first position, as the root may be hard to remake."""
     rules.ledger.meter.settle()
     return {
         "game": declarations(rules.ledger.origin),
@@ -119,6 +119,7 @@ def _restore(rules: CostlyRules, header: dict[str, Any], path: str | os.PathLike
 
 
 def _home(rules: Rules) -> str:
+    """The game's module, in which the classes of saved moves are looked up."""
     return type(real_state(rules.root)).__module__
 
 
@@ -153,7 +154,7 @@ def load(
         which = "a function" if had_evaluator is True else str(had_evaluator)[:200]
         raise FileError(path, f"was searched with another evaluator: {which}")
     if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
-        # An adapted game has gained the member since, through no change of the user's.
+        # The file is from before this adapter had `observation_for`. The user's game has not changed.
         state = state._without_observations()
         identity = declarations(state)
     if saved_game.get("name") != identity["name"]:
@@ -226,7 +227,10 @@ def _read_settings(header: dict[str, Any], evaluator: "Evaluator | Model | None"
 
 
 def _from_format_1(header: dict[str, Any], options: Options) -> dict[str, Any]:
-    """The rule was a list of numbers, whose end may be missing. The tree goes on growing as it began."""
+    """Translate format 1's settings, in which the rule is a list of numbers whose end may be missing.
+
+    Refinements that the format lacks stay off, so the tree goes on growing as it began.
+    """
     c, is_adaptive, equivalence, rule, noise, alpha, considered = [*header["tuning"], *[0] * 5][:7]
     own = {"c": None if is_adaptive else c}
     selections = (

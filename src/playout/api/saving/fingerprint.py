@@ -70,6 +70,7 @@ def _repeats_a_move(node: TreeNode) -> bool:
 
 
 def _facts(rules: Rules, node: TreeNode, line: list[int], restoring: bool) -> str | None:
+    """What the rules say at one node, as text to hash; None if they contradict the node."""
     state = rules.states(line[-1:] if rules.in_interpreter else line)[-1]
     if bool(state.is_over()) != (node.player == OVER and node.turn != Turn.CUT_OFF):
         return None
