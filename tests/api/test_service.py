@@ -3,6 +3,7 @@
 import asyncio
 import collections
 import contextvars
+import dataclasses
 import logging
 import sys
 import threading
@@ -14,6 +15,8 @@ from costly_games import AsyncDrafts, AsyncEssay, Essay, Outage, with_model
 
 import playout
 from playout.api.only_move import search_to_play
+from playout.api.progress import showing
+from playout.engine.driver.budget import Budget
 from playout.games import ConnectFour, KuhnPoker
 from playout.native import cache, library
 
@@ -219,6 +222,13 @@ def test_the_bar_in_a_log_a_terminal_and_a_notebook(capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "IPython.display", types.SimpleNamespace(display=display))
     assert bar() == ""
     assert shown[-1].startswith('<progress value="1.000"></progress> 1,000 simulations')
+
+
+def test_the_bar_is_half_full_halfway_to_a_deadline(capsys):
+    result = playout.search(ConnectFour(), simulations=10, seed=1)
+    with showing(True, Budget(deadline=time.monotonic() + NEVER), can_await=False) as show:
+        show(dataclasses.replace(result, seconds=NEVER))
+    assert " 50% " in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("temperature", [0.5, 1, 4])

@@ -4,6 +4,7 @@ import contextlib
 import html
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -35,7 +36,11 @@ def showing(
 
 
 def _share_used(budget: Budget, result: Result) -> float | None:
-    totals = budget.simulations, budget.limit, budget.calls
+    seconds = budget.seconds
+    if budget.deadline is not None:
+        until_deadline = result.seconds + budget.deadline - time.monotonic()  # from the search's start
+        seconds = until_deadline if seconds is None else min(seconds, until_deadline)
+    totals = budget.simulations, seconds, budget.calls
     used = zip((result.simulations, result.seconds, result.calls), totals, strict=True)
     shares = [min(part / total, 1) if total > 0 else 1 for part, total in used if total is not None]
     return 1 if result.proven is not None else max(shares, default=None)
