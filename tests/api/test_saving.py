@@ -10,6 +10,7 @@ import pytest
 from toys import TEXTBOOK, Corridor, Nim, after, walk
 
 import playout
+from playout.engine.search.bursts import LARGE_TREE
 from playout.games import ConnectFour, TicTacToe
 
 DATA = Path(__file__).parents[1] / "data"
@@ -51,6 +52,14 @@ def test_saving_and_going_on_in_a_new_process_changes_nothing(python, tmp_path, 
     code = f"from test_saving import *; r = playout.Tree.load('tree', {state}).search(simulations=500)"
     run = python("-c", f"{code}; print(r.moves, r.line, r.values)", PYTHONPATH=os.pathsep.join(sys.path))
     assert run.stdout == f"{straight.moves} {straight.line} {straight.values}\n", run.stderr
+
+
+def test_a_loaded_tree_goes_on_in_bursts_once_it_is_large(tmp_path):
+    tree = playout.Tree(ConnectFour(), seed=7)
+    tree.search(simulations=500)
+    tree.save(tmp_path / "tree")
+    loaded = playout.Tree.load(tmp_path / "tree", ConnectFour())
+    assert loaded.search(simulations=LARGE_TREE + 2000) == tree.search(simulations=LARGE_TREE + 2000)
 
 
 def test_after_advancing_with_threads_and_5000_deep(either, tmp_path):

@@ -87,8 +87,8 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     """Add the defaults' improvements on textbook MCTS. Whoever sets `c` gets the formula as it is written."""
     is_bare = isinstance(plan.selection, UCT) and not (options.solve or plan.transpositions)
     is_textbook = is_bare and (options.selection is not None or options.transpositions is not None)
-    may_refine = plan.is_adaptive and not is_textbook and not RULES[type(plan.selection)].needs_priors
-    may_refine = may_refine and plan.evaluator is None
+    plan = plan._replace(is_textbook=is_textbook)
+    may_refine = allows_refinements(plan)
     has_luck = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
@@ -101,12 +101,16 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     is_picked = options.selection is not None or plan.selection != UCT()
     optimises = can_optimise and not (is_textbook or is_picked or "evaluate" in traits.hooks)
     return plan._replace(
-        is_textbook=is_textbook,
         leans_to_best=may_refine and (traits.players == 1 or (has_luck and not has_secrets)),
         revisits=may_refine and traits.score_range is None and not RULES[type(plan.selection)].branching,
         bursts_alone=may_refine,
         optimises=optimises if options.optimize is None else bool(options.optimize),
     )
+
+
+def allows_refinements(plan: Plan) -> bool:
+    needs_priors = RULES[type(plan.selection)].needs_priors
+    return plan.is_adaptive and not (plan.is_textbook or needs_priors) and plan.evaluator is None
 
 
 def require_solutions(traits: Traits, option: str) -> None:

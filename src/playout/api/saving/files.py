@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from playout.api.options import Evaluator, Options
 from playout.api.planning import (
+    allows_refinements,
     batch_for,
     memory_for,
     objective_for,
@@ -218,12 +219,14 @@ def _read_settings(header: dict[str, Any], evaluator: "Evaluator | Model | None"
     options = Options.parse(
         given | {"selection": chosen, "evaluator": evaluator} | ({"batch": None} if evaluator is None else {})
     )
-    if "tuning" in header:
+    if is_format_1 := "tuning" in header:
         header = _from_format_1(header, options)
     selection, exploration = _selection_from_json(header["selection"]), float(header["exploration"])
     switches: dict[str, Any] = {name: bool(header[name]) for name in _SWITCHES}
     switches |= {"memory": memory_for(options), "evaluator": options.function, "batch": batch_for(options)}
-    return options, Plan(selection, exploration, **switches)
+    plan = Plan(selection, exploration, **switches)
+    # The file does not hold this switch, since it follows from the others.
+    return options, plan._replace(bursts_alone=allows_refinements(plan) and not is_format_1)
 
 
 def _from_format_1(header: dict[str, Any], options: Options) -> dict[str, Any]:
