@@ -59,7 +59,7 @@ class Search(Struct):
     label_mask: int  # the bits of a move's code that are the same in every position
     # The size of an edge in words, and then the index of each extra word in it; 0 for one that it lacks.
     edge_words: int
-    seat_words: int  # a total for each seat; needless if one plays, or the game is zero-sum
+    seat_words: int  # a total for each seat; not needed with one player or zero sum
     rule_words: int  # the selection rule's own
     rule_words_end: int
     prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
