@@ -14,6 +14,7 @@ from playout.compiler.emit import (  # noqa: F401
     attributes,
     foreign,
     heap,
+    indexing,
     intrinsics,
     logs,
     memory,
