@@ -6,6 +6,7 @@ import llvmlite.binding as llvm
 
 from playout.native.library import processor, target, target_machine
 
+# An object file depends on these as well as on its program's text, so they are part of its cache key.
 SOURCES = (
     "compiler/linker.py",
     "compiler/emit/primitives.ll",
@@ -33,6 +34,7 @@ def _pause() -> str:
 
 
 def _primitives(program: str) -> str:
+    """The LLVM text to append to a program, without the declarations that it already has."""
     folder = Path(__file__).with_name("emit")
     text = (folder / "primitives.ll").read_text() + _pause()
     if "_rows(" in program:
@@ -48,7 +50,10 @@ def _primitives(program: str) -> str:
 
 
 def build(program: str, inlining: int) -> bytes:
-    """In the form that `Library` loads. `inlining` is LLVM's threshold."""
+    """A line of imported symbols, a line of exported ones, then the object file: what `Library` loads.
+
+    `inlining` is LLVM's threshold.
+    """
     machine = target_machine()
     context = llvm.create_context()
     module = llvm.parse_assembly(f"{program}\n{_primitives(program)}", context)

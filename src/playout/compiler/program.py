@@ -41,9 +41,11 @@ def _room_to_recurse() -> Iterator[None]:
 
 
 class Program:
-    """The engine's exports take ints and records. A game's take nothing: they are called with a `Context`.
+    """Compiles some exported functions, and all that they call, to the LLVM module in `text`.
 
-    Each returns an int. When one of a game's fails, it returns what the context's callback does.
+    The engine's exports take ints and records. A game's have no parameters in Python, and in machine code
+    take the address of a `Context`. Each returns an int. When one of a game's fails, it calls the context's
+    callback, which hands over to the interpreter, and returns its answer.
     """
 
     def __init__(
@@ -71,7 +73,7 @@ class Program:
         return Version(source_of(export, self.unit.settings.is_engine), tuple(kinds), False, None)
 
     def _reachable(self) -> Iterator[Version]:
-        """Callers come first, and are looked into only after they have been dealt with."""
+        """The versions that the exports reach. Each is yielded, and may be walked, before its callees."""
         seen, waiting = {*self._exports.values()}, [*self._exports.values()]
         while waiting:
             yield (version := waiting.pop())
@@ -79,6 +81,7 @@ class Program:
             seen.update(version.callees)
 
     def _settle(self) -> None:
+        """Walk stale versions until no kind changes any more."""
         unit, walks = self.unit, 0
         while any(version.is_stale for version in self._reachable()):
             for version in self._reachable():
@@ -88,7 +91,7 @@ class Program:
                     raise TooIntricate
 
     def _layout(self) -> Layout:
-        """Flat, if the position can be."""
+        """A flat layout if every given position fits one. Otherwise inference is redone without it."""
         unit, root = self.unit, self.unit.position
         if unit.not_flat.kind is NEVER and type(root) is HeapKind and could_be_flat(root):
             with contextlib.suppress(Misfit):
@@ -100,6 +103,7 @@ class Program:
         return Layout(None)
 
     def _write(self) -> None:
+        """Write the final text. If that widens a kind, discard the text and go back to inference."""
         unit = self.unit
         for _ in range(_MOST_ATTEMPTS):
             self._settle()
@@ -120,6 +124,7 @@ class Program:
     def _assemble(self) -> str:
         unit, size = self.unit, len(self.unit.constants.data) + 8
         exports = [self._export(number, name) for number, name in enumerate(self._exports)]
+        # Metadata for alias analysis (TBAA): a type and an access tag for each of `Unit.access_tag`.
         tags = [
             f'!{4 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n'
             f"!{5 + 2 * tag} = !{{!{4 + 2 * tag}, !{4 + 2 * tag}, i64 0}}"
@@ -146,6 +151,7 @@ class Program:
         )
 
     def _export(self, number: int, name: str) -> str:
+        """A wrapper with C's calling convention, which also sets the limit of the stack."""
         version, is_engine = self._exports[name], self.unit.settings.is_engine
         forms = [form for kind in version.arguments for form in parts_of(kind)]
         lines = ["%context = alloca [16 x i64]" if is_engine else "%context = inttoptr i64 %own to ptr"]

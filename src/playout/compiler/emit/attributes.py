@@ -37,7 +37,7 @@ Missing = Callable[[], Value]
 
 
 def find(w: Writer, cls: type, name: str) -> Any:
-    """In a class and its bases."""
+    """An attribute of a class or its bases, or MISSING."""
     if cls.__module__.startswith("numpy"):
         load_replacements()
     return look_up(w.world.reads, cls.__mro__, name)[0]
@@ -117,12 +117,13 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
 
 
 def _overrides_instances(found: Any) -> bool:
+    """Whether it is a data descriptor, such as a property, which wins over an instance's own attribute."""
     is_storage = isinstance(found, types.MemberDescriptorType | types.GetSetDescriptorType)
     return hasattr(type(found), "__set__") and not is_storage
 
 
 def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing: Missing) -> Value:
-    """What an instance gets for an attribute of its class."""
+    """What an instance gets for an attribute that was `found` in its class: the descriptor protocol."""
     sort, cls = type(found), owner.kind.python
     if found is MISSING or (sort is types.MemberDescriptorType and is_transparent(cls)):
         return missing()
@@ -156,8 +157,8 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     value, reads = owner.kind.value, w.world.reads
     cls = type(value)
     if isinstance(value, types.ModuleType):
-        is_ours = is_library(value) or value.__name__.startswith("playout")
-        found = getattr(value, name, MISSING) if is_ours else reads.attribute(value, name)
+        never_changes = is_library(value) or value.__name__.startswith("playout")
+        found = getattr(value, name, MISSING) if never_changes else reads.attribute(value, name)
         return missing() if found is MISSING else w.constant(found)
     if isinstance(value, type):
         return _get_of_class(w, owner, name, missing)
@@ -238,7 +239,7 @@ def member_value(w: Writer, member: Value) -> Value:
 
 
 def by_member(w: Writer, member: Value, values: list[Any]) -> Value:
-    """The one of some constants that is at the member's place in its Enum."""
+    """Pick from `values`, which has one constant for each member of the Enum, in order."""
     cls, place = member.kind.python, member.part
     if is_held_as_value(cls):
         numbers = [other._value_ for other in members_of(cls)]

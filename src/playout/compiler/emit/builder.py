@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from playout.compiler.infer.kinds import Kind
 
-# Fields of `Context`.
+# The first fields of `Context` in `runtime/primitives.py`, in the same order.
 TOP, END, SITE, RAISED, STACK_FLOOR, CONSTANTS_SIZE, CALLBACK, REQUEST, ARGUMENTS, ANSWER = range(10)
 LIKELY = "!prof !0"
 CONTEXT_ACCESS = "context"
@@ -16,7 +16,7 @@ class Unreachable(Exception):
 
 
 class Value:
-    """`parts` are LLVM operands, one for each of the kind's."""
+    """A value in the function being written. `parts` has an LLVM operand for each of `parts_of(kind)`."""
 
     __slots__ = ("affixes", "bounds", "items", "kind", "parts", "test")
 
@@ -26,16 +26,15 @@ class Value:
         self.bounds = bounds  # of an int, where more is known than its width says
         self.affixes = "", ""  # what a str is known to start and end with
         self.items: list[Value] | None = None  # of a group
-        self.test: tuple[Value, Kind, Kind] | None = None  # a bool tells which members another value may be
+        # For a bool that tests a union: that union, and its narrower kinds if this is true and if false.
+        self.test: tuple[Value, Kind, Kind] | None = None
 
     @property
     def part(self) -> str:
         return self.parts[0]
 
 
-class Basic:
-    """A basic block."""
-
+class BasicBlock:
     __slots__ = ("label", "lines")
 
     def __init__(self, number: int) -> None:
@@ -50,7 +49,7 @@ class Phi:
         self.name, self.form = name, form
         self.incoming: list[str] = []
 
-    def add(self, part: str, block: Basic) -> None:
+    def add(self, part: str, block: BasicBlock) -> None:
         self.incoming.append(f"[{part}, {block.label}]")
 
     def __str__(self) -> str:
@@ -60,13 +59,13 @@ class Phi:
 class Builder:
     def __init__(self, access_tag: Callable[[Any], str]) -> None:
         self.access_tag = access_tag  # accesses with different tags never overlap
-        self.blocks: list[Basic] = []
+        self.blocks: list[BasicBlock] = []
         self.entry = self.new_block()
         self.block = self.start = self.new_block()
         self._registers = 0
 
-    def new_block(self) -> Basic:
-        self.blocks.append(block := Basic(len(self.blocks)))
+    def new_block(self) -> BasicBlock:
+        self.blocks.append(block := BasicBlock(len(self.blocks)))
         return block
 
     def register(self) -> str:
@@ -74,8 +73,7 @@ class Builder:
         return f"%r{self._registers}"
 
     def emit(self, instruction: str) -> str:
-        self._registers += 1
-        name = f"%r{self._registers}"
+        name = self.register()
         self.block.lines.append(f"{name} = {instruction}")
         return name
 
@@ -90,10 +88,10 @@ class Builder:
         self.entry.lines.append(f"{(name := self.register())} = alloca [{size} x i8], align 8")
         return name
 
-    def jump(self, target: Basic) -> None:
+    def jump(self, target: BasicBlock) -> None:
         self.do(f"br label {target.label}")
 
-    def fork(self, condition: str, hint: str = "") -> tuple[Basic, Basic]:
+    def fork(self, condition: str, hint: str = "") -> tuple[BasicBlock, BasicBlock]:
         """End the block, and give the two that follow."""
         yes, no = self.new_block(), self.new_block()
         self.do(f"br i1 {condition}, label {yes.label}, label {no.label}{hint and ', ' + hint}")

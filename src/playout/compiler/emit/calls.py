@@ -50,6 +50,7 @@ _PURE = frozenset(
 ) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
 _NAMING = frozenset({"getattr", "setattr", "hasattr", "delattr", "__getattr__", "__setattr__"})
+# Folding these could make a huge constant, or one that Numba would have wrapped.
 _GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
 
 
@@ -70,7 +71,11 @@ class CallWriter(FrameWriter):
 
 
 def _call_method(w: FrameWriter, method: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    """Where methods of several classes have met, each owner is paired again with the functions of its own."""
+    """Call a bound method.
+
+    Joining the methods of several classes gives a union of functions and a union of owners. The pairs in
+    which the function belongs to another owner's class never occur, so they are not compiled.
+    """
     functions, owners = w.items(method)
 
     def call(function: Value, owner: Value) -> Value:
@@ -179,9 +184,9 @@ def _call_wrapped(
 
 
 def _without_cache(w: FrameWriter, result: Value) -> Value:
-    """A cached function is run at each call, which shows if it makes objects that equal only themselves."""
+    """Compiled code ignores `functools.cache`. Refuse a result that equals only itself, where that shows."""
     for node in reachable_from(result.kind).values():
-        for slot in (node.facts.census, node.facts.roster, *node.facts.slots.values()):
+        for slot in (node.facts.new_absences, node.facts.new_slots, *node.facts.slots.values()):
             slot.read(w.version)
         cls = node.python
         is_users = is_transparent(cls) and not cls.__module__.startswith(OUR_PACKAGES)
@@ -191,6 +196,7 @@ def _without_cache(w: FrameWriter, result: Value) -> Value:
 
 
 def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
+    """Constant folding: the result of a pure function of constants, or None if it must wait for run time."""
     if not all(type(value.kind) is Constant for value in arguments):
         return None
     values = [value.kind.value for value in arguments]

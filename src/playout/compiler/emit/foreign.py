@@ -1,4 +1,7 @@
-"""The first way out: a library's function is called in the interpreter, and native code goes on."""
+"""Calls a library's function in the interpreter, after which native code goes on.
+
+The other way out of native code hands over a whole simulation; see `game/interpreter.py`.
+"""
 
 import contextlib
 import operator
@@ -154,7 +157,7 @@ def _value(value: Value) -> Any:
 
 
 def _outline(kind: Any) -> Any:
-    """The same for a call in the next compilation."""
+    """A key for the arguments' kinds that holds no heap node, so that the next build finds it again."""
     if type(kind) is Constant:
         return kind.value if type(kind.value) is str else kind.python
     if type(kind) is Group:
@@ -163,7 +166,10 @@ def _outline(kind: Any) -> Any:
 
 
 def _result_slot(w: Writer, function: Any, arguments: Kind, key: Any) -> Slot:
-    """What the function has been seen to return. Anything else hands the simulation over, and is noted."""
+    """The kind of all that the function has been seen to return.
+
+    A result of another kind hands the simulation over. In a trial, it becomes an example for the next build.
+    """
     if key not in w.unit.foreign_results:
         slot = w.unit.foreign_results[key] = Slot()
         if key[0].rpartition(".")[2] in _ALWAYS_NONE:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from playout.compiler.emit import memory
 from playout.compiler.emit.builder import RAISED as RAISED_FIELD
-from playout.compiler.emit.builder import Basic, Phi, Unreachable, Value
+from playout.compiler.emit.builder import BasicBlock, Phi, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
 from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, HeapKind, Kind, nodes_in
@@ -30,7 +30,7 @@ OPERATIONS: dict[str, Callable[["FrameWriter", Op], Any]] = {}
 class _Header:
     """Of a loop that is being written."""
 
-    block: Basic
+    block: BasicBlock
     kinds: dict[str, Kind]
     needed: dict[str, Kind]  # the version keeps these. If they outgrow `kinds`, it is walked again
     phis: dict[str, list[Phi]]
@@ -43,7 +43,7 @@ class Frame:
 
     source: Source
     path: tuple[Any, ...]
-    is_guarded: bool  # from outside
+    is_guarded: bool  # a caller may catch what it raises
     registers: Registers
     rounds: tuple[int, ...] = ()  # of the loops that are being unrolled
     rank: int = 0  # of the current block
@@ -53,7 +53,7 @@ class Frame:
 
 
 def _known_rounds(frame: Frame, header: Block, body: list[Block]) -> int:
-    """Of a small loop over a tuple of numbers, such as a board's directions; for any other block, 0."""
+    """The length of a small loop over a constant tuple of ints, such as a board's directions, or else 0."""
     last, code = header.ops[-1], frame.source.code
     if last.name != "next" or not frame.source.is_users or code.co_flags & inspect.CO_GENERATOR:
         return 0
@@ -76,7 +76,7 @@ class FrameWriter(Writer):
         super().__init__(unit, version)
         self.frames: list[Frame] = []
         self.catcher: tuple[Frame, Edge] | None = None
-        self.resumptions: list[Basic] = []  # of a generator, by its state
+        self.resumptions: list[BasicBlock] = []  # of a generator, by its state
         self.generator = NO_VALUE
         self._rounds = ""
 
@@ -103,7 +103,7 @@ class FrameWriter(Writer):
         return frame.returns
 
     def _write_blocks(self, frame: Frame, blocks: list[Block], outer_catcher: Any, copies: int) -> None:
-        """`copies` is how many more times unrolling may write them."""
+        """Write blocks in order, unrolling short loops. Nested unrolling may make at most `copies` copies."""
         for place, block in enumerate(blocks):
             if block not in frame.arrivals:
                 continue
@@ -188,6 +188,7 @@ class FrameWriter(Writer):
         header.is_entered = True
 
     def count_round(self) -> None:
+        """Count one round of a loop that may be endless, and fail after `LONGEST_LOOP` of them."""
         if self.wraps or not self.unit.settings.checks_bounds:
             return
         if not self._rounds:
@@ -200,7 +201,7 @@ class FrameWriter(Writer):
     # Objects
 
     def may_escape(self, node: HeapKind) -> bool:
-        """It cannot if no kind that outlasts the call or the round of a loop can reach it."""
+        """An object can escape only if a kind that outlasts the call, or a loop's round, reaches its node."""
         unit, version = self.unit, self.version
         lasting = [*version.arguments, version.result.kind, unit.raised, unit.position or NEVER]
         for frame in self.frames:
@@ -232,7 +233,7 @@ class FrameWriter(Writer):
         self.end(f"br label {self.failure_block().label}")
 
     def pass_failure_on(self) -> NoReturn:
-        """After a call that has failed."""
+        """After a call has failed: throw its exception to a handler here, or else fail in turn."""
         if self.catcher or (self.resumptions and self.is_guarded):
             box = self.load_context(RAISED_FIELD)
             raised, given_up = self.fork(self.emit(f"icmp ne i64 {box}, 0"))

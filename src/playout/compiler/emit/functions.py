@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import itertools
 import operator
 import types
 from collections.abc import Callable
@@ -105,7 +106,10 @@ def _other_keywords(
 
 
 def _passed(kind: Any) -> Kind:
-    """Numbers and text are not worth a version each. Tables and other constant objects are."""
+    """The kind in which an argument is passed. Each constant that is kept costs a version of the callee.
+
+    Tables and other constant objects are worth that, but numbers and text are not.
+    """
     if type(kind) is Group and not issubclass(kind.python, range):
         kept = ("shape_", "strides_", "offset_", "source")
         names = kind.names or [""] * len(kind.items)
@@ -123,7 +127,10 @@ def _passed(kind: Any) -> Kind:
 
 
 def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Any = ()) -> Value:
-    """`fixed` are the parameters whose constants are kept."""
+    """Call a function with bound arguments: expand it here, make its generator, or call a version of it.
+
+    `fixed` are the parameters whose constants are kept.
+    """
     if source.is_users and source.code.co_flags & inspect.CO_VARKEYWORDS:
         name = parameters_of(source.code)[-1 - len(source.code.co_freevars)]
         if not is_only_consulted(graph_of(source.code), name):
@@ -146,6 +153,7 @@ def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool
 
 
 def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Version:
+    """The version to call. Kinds are widened where recursion or many calls would make too many versions."""
     versions, guarded = w.unit.versions.setdefault(source, {}), w.is_guarded
     if version := versions.get((kinds, guarded)):
         return version
@@ -157,7 +165,7 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
         callers += [caller] * (caller.source == source)
         caller = caller.caller
     if not source.is_users and len(callers) < _DEEPEST_EXPANSION:
-        # Kinds hash without their nodes. Joining only such kin never makes a union of an argument.
+        # Kinds that hash alike differ only in their heap nodes, so joining them makes no union.
         callers = [caller for caller in callers if hash(caller.arguments) == hash(kinds)]
     wider = kinds
     has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
@@ -195,6 +203,7 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
 
 
 def _take_sites(w: FrameWriter, callee: Version) -> None:
+    """Add a callee's sites to the caller's. Those in the runtime are reported at the user's current line."""
     w.version.sites |= callee.sites
     w.version.allocates |= callee.allocates or callee.is_active
     for site in sorted(callee.unplaced) if w.line else ():
@@ -207,7 +216,7 @@ def _struct(forms: list[str]) -> str:
 
 
 def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> None:
-    """Bring its result up to date, and in the final walk write its text."""
+    """Bring a version's result up to date, and in the final walk write its text."""
     if version.is_active:
         version.is_recursive = True
         return
@@ -227,7 +236,7 @@ def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> 
 
 def _write_body(w: FrameWriter) -> list[Arrival]:
     version, code = w.version, w.version.source.code
-    counter = iter(range(1 << 30))
+    counter = itertools.count()
     values = [Value(kind, *[f"%a{next(counter)}" for _ in parts_of(kind)]) for kind in version.arguments]
     if code.co_flags & inspect.CO_GENERATOR:
         returns = _write_generator(w, values[0])
@@ -244,6 +253,7 @@ def _write_body(w: FrameWriter) -> list[Arrival]:
 
 
 def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
+    """A generator's version jumps to where it last yielded, and returns whether it has yielded again."""
     source, w.generator = w.version.source, generator
     state = memory.load_field(w, generator, "state_").part
     # It counts as finished until it yields again.

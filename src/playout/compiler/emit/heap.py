@@ -151,7 +151,7 @@ def _constants_address(w: Writer) -> Value:
 
 
 def _attribute_names(w: Writer, value: Value) -> list[str]:
-    value.kind.facts.roster.read(w.version)
+    value.kind.facts.new_slots.read(w.version)
     names = [name for name, slot in [*value.kind.facts.slots.items()] if slot.read(w.version) is not NEVER]
     return sorted(name for name in names if not is_internal(name, value.kind.python))
 
@@ -260,7 +260,7 @@ def _holds_references(w: Writer, value: Value) -> Value:
 
 @intrinsic(p.table_at)
 def _table_at(w: FrameWriter, function: Value, number: Value, address: Value) -> Value:
-    w.world.census.read(w.version)
+    w.world.new_tables.read(w.version)
     nodes = w.world.distinct_tables()
     blocks = w.switch(number.part, len(nodes) + 1)
 

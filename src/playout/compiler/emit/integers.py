@@ -40,7 +40,7 @@ def resized(w: Writer, value: Value, bits: int) -> str:
 
 
 def _result(w: Writer, part: str, bits: int, bounds: Bounds | None) -> Value:
-    """As narrow as its bounds allow."""
+    """An int in the narrowest kind that holds its bounds."""
     if bounds is None or not _fits(bounds, bits):
         return Value(Int(bits), part)
     needed = bits_for(*bounds)
@@ -68,6 +68,7 @@ def _corners(function: Any, left: Bounds, right: Bounds) -> Bounds:
 
 
 def _width(w: Writer, name: str, left: Value, right: Value, bounds: Bounds | None) -> int:
+    """The bits in which to compute: the operands', or more if a trial has seen this operator overflow."""
     bits, settings = max(left.kind.bits, right.kind.bits), w.unit.settings
     if name in settings.wide_operators and not (w.wraps or w.is_numba):
         return max(bits, min(bits_for(*bounds), settings.wide_bits) if bounds else settings.wide_bits)
@@ -85,7 +86,7 @@ def _loose(w: Writer, part: str, bits: int, flags: list[str]) -> Value:
 
 
 def _at_width(w: Writer, bits: int, *values: Value) -> list[Value]:
-    """A loose int cannot be extended, since its upper bits are not known."""
+    """Check the overflow of loose ints that are to be extended, since their upper bits are not known."""
     return [value if value.kind.bits == bits else w.exact(value) for value in values]
 
 
@@ -253,7 +254,10 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
 
 
 def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
-    """At 128 bits LLVM would call a library that the process may lack. It writes out a wider division."""
+    """Divide in at least 192 bits, for which LLVM writes the code itself.
+
+    At 128 bits it would call a library function that the process may lack.
+    """
     wide, form = f"i{max(bits, 192)}", f"i{bits}"
     text = (
         f"define internal {wide} @SYMBOL({wide} %a, {wide} %b) noinline optnone {{\n"

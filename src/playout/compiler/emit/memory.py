@@ -54,7 +54,7 @@ def _room(w: Writer, node: HeapKind, size: int, lasting: bool) -> str:
 def new_object(w: Writer, node: HeapKind, *, lasting: bool = False) -> Value:
     if not node.facts.is_made:
         node.facts.is_made = True
-        node.facts.census.alert()
+        node.facts.new_absences.alert()
     if not w.unit.is_final:
         return Value(node, "undef")
     record = w.unit.layout.record(node)
@@ -104,7 +104,11 @@ def _read(w: Writer, slot: Slot) -> Kind:
 
 
 def _access(w: Writer, node: HeapKind, name: str) -> Any:
-    """Code that is the same for two nodes is written once, so only the position's own are told apart."""
+    """The alias class of a field or an item. LLVM takes accesses of different classes never to overlap.
+
+    Only the buffers of a flat position get a class each. Other nodes share them, so that versions which
+    differ only in their nodes come out as one text.
+    """
     if node.python is Buffer:
         return node.root if w.unit.layout.is_inline(node) else (Buffer, parts_of(node.slot("item").kind))
     return node.python, name
@@ -115,7 +119,7 @@ def has_field(w: Writer, owner: Value, name: str) -> Value:
     if node.slot(name).read(w.version) is NEVER:
         return w.constant(False)
     if not is_internal(name, node.python):
-        node.facts.census.read(w.version)
+        node.facts.new_absences.read(w.version)
     if not may_lack(node, name):
         return w.constant(True)
     offset = w.unit.layout.record(node).flags[name] if w.unit.is_final else 0
@@ -158,9 +162,9 @@ def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
 
 def delete_field(w: Writer, owner: Value, name: str) -> None:
     node = owner.kind
-    if node.facts.is_tidy:
-        node.facts.is_tidy = False
-        node.facts.census.alert()
+    if node.facts.never_deletes:
+        node.facts.never_deletes = False
+        node.facts.new_absences.alert()
     if w.unit.is_final:
         _check_writable(w, owner)
         at = w.offset(owner.part, w.unit.layout.record(node).flags[name])
@@ -173,7 +177,7 @@ def is_in_constants(w: Writer, pointer: str) -> str:
 
 
 def forbid(w: Writer, what: str) -> None:
-    """The walk goes on, so that every such line is found at once."""
+    """Note something that the game must not do. The walk goes on, so that all such lines are reported."""
     w.note(Cause.FORBIDDEN, what, SHARED_STATE_ADVICE)
     w.require("false", Cause.SHARED_WRITE, what)
 
@@ -218,7 +222,7 @@ def move_items(w: Writer, target: Value, to: str, source: Value, start: str, cou
 
 
 def constant_at(w: Writer, known: Any, index: str) -> Value:
-    """One of some constants, from a table that LLVM can see into unless it holds pointers."""
+    """`known[index]` for a sequence of constants. LLVM can see into the table unless it holds pointers."""
     kinds = {*map(w.world.constant, known)}
     if len(kinds) < 2:
         return Value(kinds.pop()) if kinds else w.fail()

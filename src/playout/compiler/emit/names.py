@@ -43,8 +43,8 @@ def by_name(
     def fitting(names: set[str]) -> set[str]:
         return {name for name in names if name.startswith(prefix) and name.endswith(suffix)}
 
-    node.facts.census.read(w.version)
-    node.facts.roster.read(w.version)
+    node.facts.new_absences.read(w.version)
+    node.facts.new_slots.read(w.version)
     own = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
     names = fitting(own | (_likely_members(cls) if members else set()))
     names = {name for name in names if not is_internal(name, cls)}

@@ -59,7 +59,7 @@ def is_number(kind: Any) -> bool:
 
 
 def _letter(cls: Any) -> str:
-    """b, i, u or f, as NumPy has them."""
+    """The first letter of a number's class: b for bool, i for int, u for unsigned or f for float."""
     return cls.__name__[0]  # type: ignore[no-any-return]
 
 
@@ -90,7 +90,7 @@ def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
 
 
 def _as_numba_would(w: Writer, value: Value, other: Value) -> Value:
-    """Numba computes with small ints in 64 bits, and with float32 and a Python number in 64."""
+    """Numba widens small ints to 64 bits, and a float32 too unless the other operand is one."""
     cls = value.kind.python
     if not is_numpy(cls) or (cls.__name__ in ("uint64", "float32") and other.kind.python is cls):
         return value
@@ -123,7 +123,7 @@ def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
 
 
 def to_python(w: Writer, value: Value) -> Value:
-    """As `item()` does."""
+    """A NumPy scalar as a Python number, as `item()` gives it."""
     cls = value.kind.python
     if not is_numpy(cls):
         return value
@@ -228,13 +228,9 @@ def unary(w: Writer, name: str, value: Value) -> Value:
                 value.kind,
                 w.intrinsic(f"fabs.f{64 if form == 'double' else 32}", form, f"{form} {value.part}"),
             )
-        return (
+        if name == "invert":
             w.fail()
-            if name == "invert"
-            else value
-            if name == "pos"
-            else Value(value.kind, w.emit(f"fneg {form} {value.part}"))
-        )
+        return value if name == "pos" else Value(value.kind, w.emit(f"fneg {form} {value.part}"))
     if is_numpy(cls):
         form, signed = parts_of(value.kind)[0], _letter(cls) == "i"
         if form == "i1" and name in ("neg", "pos"):

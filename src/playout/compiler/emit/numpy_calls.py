@@ -11,6 +11,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import FLOAT, INT
 from playout.compiler.runtime import primitives
 
+# PCG64's next 64 bits and next double, which NumPy's distributions call back to draw.
 _NEXT_WORD = """define internal i64 @SYMBOL(ptr %words) {
   %former = load i128, ptr %words, align 8
   %increment_field = getelementptr i8, ptr %words, i64 16
@@ -46,7 +47,7 @@ class _Ufunc(ctypes.Structure):
 
 
 def _loop_of(ufunc: Any, letter: str) -> tuple[int | None, int | None]:
-    """The addresses of its function and of that one's data."""
+    """The addresses of a ufunc's inner loop for one dtype, and of that loop's data."""
     found, types = _Ufunc.from_address(id(ufunc) + object.__basicsize__), f"{letter * ufunc.nin}->{letter}"
     if (found.nin, found.nargs, found.ntypes) != (ufunc.nin, ufunc.nargs, ufunc.ntypes):
         return None, None
@@ -57,7 +58,7 @@ def _loop_of(ufunc: Any, letter: str) -> tuple[int | None, int | None]:
 
 
 def _imported(w: Writer, name: str, address: int, result: str = "void", parameters: str = "") -> str:
-    """A symbol for it, since the text must not depend on where NumPy lies in this process."""
+    """Declare a symbol for an address, since the cached text must not depend on where NumPy is loaded."""
     import llvmlite.binding as llvm
 
     llvm.add_symbol(symbol := f"playout_numpy_{name}", address)
@@ -93,7 +94,7 @@ def _numpy_draw(w: Writer, given: Value, generator: Value, *parameters: Value) -
     w.declare("i64 @llvm.fshr.i64(i64, i64, i64)")
     word = w.unit.definitions.setdefault(_NEXT_WORD, "@pcg_word")
     fraction = w.unit.definitions.setdefault(_NEXT_FRACTION, "@pcg_fraction")
-    # A `bitgen_t`. These distributions draw no half words.
+    # A `bitgen_t`. Its `next_uint32` is null, since these distributions never call it.
     word, fraction = (f"ptrtoint (ptr {symbol} to i64)" for symbol in (word, fraction))
     bits = _in_a_row(w, [memory.word(w, generator), word, "0", fraction, word])
     kind, form = (INT, "i64") if name == "poisson" else (FLOAT, "double")

@@ -37,7 +37,7 @@ _MOST_PAIRS = 4  # of two unions' members, beyond which an operator gets a funct
 
 
 def _beside_numpy(w: Writer, plain: Value, given: Value, other: Value) -> Value:
-    """Only an int itself yields to the type of NumPy's operand."""
+    """A member of an IntEnum counts as an int64 beside a NumPy operand, where a true int would adapt."""
     is_member = plain is not given and plain.kind.python is int
     if is_member and other.kind.python.__module__ == "numpy" and numbers.widens_for_int_subclass():
         return numbers.cast(w, sys.modules["numpy"].int64, plain, True)
@@ -79,6 +79,7 @@ def _affixes(text: Value) -> tuple[str, str]:
 
 
 def _attempt(w: Writer, name: str, attempts: list[Any], left: Value, right: Value, in_place: bool) -> Value:
+    """Try each (owner, method's name, other operand) in turn, until one does not give NotImplemented."""
     if not attempts:
         if name in ("eq", "ne"):
             return (_is if name == "eq" else _is_not)(w, left, right)

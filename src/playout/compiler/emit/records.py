@@ -103,7 +103,7 @@ intrinsic(primitives.context)(lambda w: Value(Pointer(primitives.Context), "%con
 
 
 def call_external(w: Writer, function: Any, arguments: list[Value]) -> Value:
-    """One of `primitives.ll`."""
+    """Call a function whose body is in `primitives.ll` or `vectors.ll`."""
     given = ", ".join(f"i64 {_number(w, argument, INT)}" for argument in arguments)
     if inspect.get_annotations(function)["return"] is int:
         return Value(INT, w.emit(f"call i64 @{SYMBOLS[function]}({given})"))

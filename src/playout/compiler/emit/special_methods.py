@@ -28,7 +28,10 @@ def special_method(w: Writer, value: Value, name: str) -> Any:
 
 
 def _is_opaque_subclass(value: Value) -> bool:
-    """Whether its class derives from one of the runtime's, but it is not laid out as that one is."""
+    """Whether it is of a subclass of str or the like that stays in the interpreter.
+
+    The runtime's methods for the base class would misread it.
+    """
     cls = value.kind.python
     return (
         cls is not int
@@ -54,6 +57,7 @@ def plain_value(w: Writer, value: Value, *names: str) -> Value:
 
 
 def is_left_to_library(w: Writer, value: Value, name: str) -> bool:
+    """Whether the class has the special method, but only the interpreter can run it."""
     found = find(w, value.kind.python, f"__{name}__")
     is_default = found is MISSING or found is None or found is getattr(object, f"__{name}__", None)
     return not (

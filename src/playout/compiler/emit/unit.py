@@ -17,18 +17,20 @@ GUESSED_NAMES = "guessed names"
 
 
 class Cause(enum.Enum):
-    EXCEPTION = enum.auto()  # or whatever else the interpreter is expected to raise at
+    """Why a site has been noted."""
+
+    EXCEPTION = enum.auto()  # the interpreter is expected to raise here too
     OVERFLOW = enum.auto()
     LIMIT = enum.auto()  # of loops, recursion or memory
     UNSUPPORTED = enum.auto()
     CALL = enum.auto()  # of a function in the interpreter, after which native code goes on
-    FORBIDDEN = enum.auto()  # what cannot be right either way
+    FORBIDDEN = enum.auto()  # a write to shared state, for which the game is refused
     SHARED_WRITE = enum.auto()  # forbidden, but only the running code can tell
     DRAW = enum.auto()
 
 
 class Site(NamedTuple):
-    """A place where the code may leave, or that is worth a word. In the runtime it has no line of its own."""
+    """A place where native code may fail, call the interpreter or draw. In the runtime it has no `line`."""
 
     cause: Cause
     what: str = ""
@@ -59,15 +61,15 @@ class Source(NamedTuple):
 
 @dataclass(eq=False)
 class Version:
-    """A function for arguments of certain kinds. A generator's takes the generator, and resumes it."""
+    """A function compiled for arguments of certain kinds. A generator's takes the generator to resume."""
 
     source: Source
     arguments: tuple[Kind, ...]
     is_guarded: bool  # some caller may catch what it raises
-    caller: "Version | None"  # the first
+    caller: "Version | None"  # the first version that called it
     result: Slot = field(default_factory=Slot)
-    is_stale: bool = True
-    is_active: bool = False
+    is_stale: bool = True  # a kind that it has read has grown, so it must be walked again
+    is_active: bool = False  # it is being walked
     callees: "dict[Version, None]" = field(default_factory=dict)
     nodes: dict[Any, HeapKind] = field(default_factory=dict)  # by the place that makes them
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
@@ -106,7 +108,7 @@ class Unit:
         self.raised = HeapKind(BaseException, "box")
         self.foreign_results: dict[Any, Slot] = {}
         self.opaques = Opaques()
-        # Facts that the code may ask for, and that only ever turn one way. Each is a slot that gets filled.
+        # Flags that only ever turn on. Each is a slot, so that code which has read it is then walked again.
         self.not_flat, self.draws = Slot(), Slot()
         self.loose_operators: set[str] = set()  # those whose overflow is found only later
         self.folded: dict[Any, Any] = {}  # tuples, ranges and slices that compiling has made, by their parts
@@ -116,7 +118,7 @@ class Unit:
         self.start_text(None)
 
     def start_text(self, layout: Layout | None) -> None:
-        """With a layout, walks write the final text."""
+        """Discard all text. With a layout the next walks write the final text, and without one they infer."""
         self.is_final, self.layout = layout is not None, layout or Layout(None)
         self.allocates = False
         self.written: list[Version] = []
@@ -130,7 +132,7 @@ class Unit:
         self._reach: dict[int, dict[int, HeapKind]] = {}
 
     def static_result(self, function: Any, *arguments: Any) -> Any:
-        """The very same object in each walk, so that it is the same constant."""
+        """Call a function once, and give that very object in each walk, so that it is the same constant."""
         key = function, *[(type(one), one if type(one).__hash__ else id(one)) for one in arguments]  # type: ignore[truthy-function]
         if key not in self._static:
             self._static[key] = function(*arguments), arguments

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from playout.compiler.emit.builder import LIKELY, RAISED, SITE, Basic, Builder, Unreachable, Value
+from playout.compiler.emit.builder import LIKELY, RAISED, SITE, BasicBlock, Builder, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Line, Site, Unit, Version
 from playout.compiler.infer.forms import form_of
 from playout.compiler.infer.kinds import (
@@ -29,7 +29,7 @@ from playout.compiler.layout.shapes import is_nullable, parts_of, words_in
 from playout.compiler.runtime import tuples
 
 SHIFT = "lshift"
-Arrival = tuple[Basic, Sequence[Value]]
+Arrival = tuple[BasicBlock, Sequence[Value]]
 
 
 class Writer(Builder, ABC):
@@ -40,8 +40,8 @@ class Writer(Builder, ABC):
     def __init__(self, unit: Unit, version: Version) -> None:
         super().__init__(unit.access_tag)
         self.unit, self.world, self.version = unit, unit.world, version
-        self.failure: Basic | None = None  # returns from the function, once the context says why
-        self._failures: dict[int, Basic] = {}
+        self.failure: BasicBlock | None = None  # returns from the function, once the context says why
+        self._failures: dict[int, BasicBlock] = {}
 
     @abstractmethod
     def call(self, callee: Any, /, *arguments: Value, **keywords: Value) -> Value:
@@ -70,7 +70,7 @@ class Writer(Builder, ABC):
         return value
 
     def items(self, value: Value) -> list[Value]:
-        """Of a group, or of a constant that would be one."""
+        """The items of a group, or of a constant that would be one."""
         if type(value.kind) is Constant:
             known = value.kind.value
             form = None if isinstance(known, tuple) else form_of(known)
@@ -215,12 +215,12 @@ class Writer(Builder, ABC):
         if type(value.kind) is not Union:
             return action(value)
         if is_nullable(value.kind):
-            blocks: Sequence[Basic] = self.fork(self.emit(f"icmp eq ptr {value.part}, null"))
+            blocks: Sequence[BasicBlock] = self.fork(self.emit(f"icmp eq ptr {value.part}, null"))
         else:
             blocks = self.switch(value.part, len(value.kind.options))
         return self.paths(blocks, lambda tag: action(self.member(value, tag)))
 
-    def switch(self, number: str, count: int) -> list[Basic]:
+    def switch(self, number: str, count: int) -> list[BasicBlock]:
         blocks = [self.new_block() for _ in range(count)]
         cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(blocks[:-1]))
         self.do(f"switch i64 {number}, label {blocks[-1].label} [{cases}]")
@@ -228,7 +228,8 @@ class Writer(Builder, ABC):
 
     # Paths
 
-    def paths(self, blocks: Sequence[Basic], action: Callable[[int], Value]) -> Value:
+    def paths(self, blocks: Sequence[BasicBlock], action: Callable[[int], Value]) -> Value:
+        """Write `action(number)` in each block, and merge the values of the paths that do not end."""
         arrivals: list[Arrival] = []
         for number, self.block in enumerate(blocks):
             try:
@@ -253,7 +254,7 @@ class Writer(Builder, ABC):
         return kind
 
     def meet(self, arrivals: Sequence[Arrival]) -> Sequence[Value]:
-        """Go on from several blocks, each of which brings as many values."""
+        """Merge several blocks into one, with phis for the values in which they differ."""
         if not arrivals:
             raise Unreachable
         self.block, first = arrivals[0]
@@ -294,11 +295,11 @@ class Writer(Builder, ABC):
             self.version.unplaced.update([] if self.line else [number])
         return number
 
-    def failure_block(self) -> Basic:
+    def failure_block(self) -> BasicBlock:
         self.failure = self.failure or self.new_block()
         return self.failure
 
-    def _failing(self, site: int) -> Basic:
+    def _failing(self, site: int) -> BasicBlock:
         if site not in self._failures:
             former, self.block = self.block, self.new_block()
             self._failures[site] = self.block
@@ -317,10 +318,11 @@ class Writer(Builder, ABC):
         self.fail(Cause.UNSUPPORTED, what)
 
     def mistaken(self, what: str) -> NoReturn:
-        """For what Python refuses too, such as adding None. Most of these paths are never taken."""
+        """Fail at what Python refuses too, such as adding None. Most of these paths are never taken."""
         self.fail(Cause.EXCEPTION, what)
 
     def require(self, condition: str, cause: Cause | type[BaseException], what: str = "") -> None:
+        """Go on only if the condition holds. An exception is thrown if a handler may catch it."""
         good = self.new_block()
         if isinstance(cause, Cause) or not self.is_guarded:
             bad = self._failing(self.note(cause, what) if isinstance(cause, Cause) else 0)
@@ -342,7 +344,7 @@ class Writer(Builder, ABC):
         self.unit.declarations[f"declare {declaration}"] = None
 
     def intrinsic(self, name: str, result: str, *arguments: str) -> str:
-        """Call one of LLVM's. Each argument is its type and its operand."""
+        """Call an LLVM intrinsic. Each argument is its type and its operand."""
         self.declare(f"{result} @llvm.{name}({', '.join(one.split()[0] for one in arguments)})")
         call = f"call {result} @llvm.{name}({', '.join(arguments)})"
         if result != "void":

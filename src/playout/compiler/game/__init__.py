@@ -1,1 +1,1 @@
-"""A compiled game as the engine sees it."""
+"""Makes a compiled game into a cursor. Start at `rules.py`; `entry.py` has the cursor's two calls."""

@@ -1,4 +1,4 @@
-"""The moves behind codes, for the interpreter's side."""
+"""The interpreter's record of the moves that cannot be decoded from their codes."""
 
 import ctypes
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Book:
         return deep_copy(self.moves[code], {}) if code in self.moves else codes.usual_move(self.codec, code)
 
     def codes_of(self, moves: Iterable[Any]) -> list[int]:
-        """Of the moves of one position."""
+        """The codes of all the moves of one position."""
         found: list[int] = []
         are_ints_usual = not (self.codec.parts or self.codec.is_real)
         for move in moves:

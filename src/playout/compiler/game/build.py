@@ -55,6 +55,7 @@ def relink() -> None:
 
 
 def list_seed_words() -> None:
+    """Write the words with which the interpreter seeds a generator to draw as compiled code does."""
     seed = random_numbers.seed_word(context().seed, -1 - context().request)
     for place in range(random_numbers.TWISTER_WORDS):
         ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
@@ -71,6 +72,8 @@ def _exports(facts: Facts) -> Sequence[Callable[[], Any]]:
 
 
 def _refusals(reason: str) -> Sequence[Callable[[], Any]]:
+    """Exports that hand every call to the interpreter, for a game on which the compiler has failed."""
+
     def describe() -> bool:
         _note_entry()
         hand_over(reason)
@@ -99,7 +102,10 @@ class Image(NamedTuple):
 
 class Build:
     def __init__(self, positions: Sequence[Game], recipe: Recipe, refusal: str = "") -> None:
-        """The code serves any position that has the kinds of one of these; with a `refusal`, none."""
+        """Compile for every position that has the kinds of one of these.
+
+        With a `refusal`, which is the reason to show, the code only hands over to the interpreter.
+        """
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
         self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
         self.is_refusal = bool(refusal)
@@ -115,8 +121,9 @@ class Build:
             not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         )
         self.draws = unit.draws.kind is not NEVER
-        self.is_fresh = self.has_warned = False
-        self.room = 0  # that its heaps have needed
+        self.is_fresh = False  # LLVM has built it in this process, so it has not passed a spot check before
+        self.has_warned = False
+        self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec)
         self._load(program.text, cls.__name__)
 
@@ -163,7 +170,7 @@ class Build:
         return Unpacker(self.unit.layout, self.unit.opaques, self.constants)
 
     def pack(self, state: Game) -> Image:
-        """Raises Misfit."""
+        """Raises Misfit if the position has a value of a kind that the code was not compiled for."""
         packer = self.packer()
         packer.add(Link(Game() if self.is_refusal else state, self.position))
         return Image(packer, state)

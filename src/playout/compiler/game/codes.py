@@ -98,7 +98,7 @@ def usual_code(codec: Codec, move: Any) -> int | None:
 
 @by_member
 def code_of(move: Any, codec: Codec) -> tuple[int, bool]:
-    """And whether another move of the same position may have it too, though the two are not equal."""
+    """A move's code, and whether a different move of the same position may have that code too."""
     if is_native() and not has_usual_class(codec, move):
         flag(UNUSUAL)
     code = usual_code(codec, move)
@@ -112,7 +112,7 @@ def code_of(move: Any, codec: Codec) -> tuple[int, bool]:
 
 @wrapping
 def told_apart(code: int, earlier: Any, count: int) -> int:
-    """Objects that look alike are numbered in the order in which they are listed."""
+    """Make a code unique among the first `count` `earlier` ones, by numbering the moves that share it."""
     alike = 0
     for at in range(count):
         alike += rank_among_alike(code, earlier[at]) >= 0
@@ -121,6 +121,7 @@ def told_apart(code: int, earlier: Any, count: int) -> int:
 
 @wrapping
 def rank_among_alike(first: int, code: int) -> int:
+    """The number that `told_apart` put into `code`, or -1 if it was not made from `first`."""
     return (first ^ code) >> 1 if 0 <= first ^ code <= 2 * MOST_MOVES else -1
 
 

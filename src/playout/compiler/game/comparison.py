@@ -58,7 +58,7 @@ class Comparison:
     def __init__(self, compiled: Machine, interpreted: Machine) -> None:
         self._compiled, self._interpreted = self.machines = compiled, interpreted
         compiled.on_trial = True
-        # Then neither side is more right than the other where they differ.
+        # Where a game depends on hashes or addresses, the two sides may differ and both be right.
         self._is_conclusive = not _depends_on_hashes(compiled)
         self._compares_heaps = can_unpack(compiled.build.position)
 
@@ -87,7 +87,7 @@ class Comparison:
         return cursor.length + 1
 
     def _compare_playout(self) -> None:
-        """Afterwards both sides are where they were."""
+        """Compare one playout, then put both sides back at the position where it began."""
         cursors = [machine.cursor for machine in self.machines]
         length, rng = cursors[0].length, cursors[0].rng.state
         self._compare("play_out")

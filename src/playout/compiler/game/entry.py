@@ -116,6 +116,7 @@ def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 @wrapping
 def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
+    """Play the moves of the trail that the position has not seen, from the root if the trail is new."""
     if cursor.played < 0:
         _start_over(game, cursor, facts)
     for index in range(cursor.played, cursor.length):
@@ -217,6 +218,7 @@ def _play_code(game: Any, cursor: Cursor, facts: Any, code: int, mover: int) -> 
 
 @wrapping
 def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None:
+    """Note one seat's part of a joint move, and play the move once all seats have chosen."""
     cursor.choices[seat] = code
     cursor.chosen += 1
     if cursor.chosen == cursor.players:
@@ -226,6 +228,7 @@ def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None
 
 @wrapping
 def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
+    """The playout: play on to the end or the horizon, adding each move to the trail. False on a fault."""
     rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
     for ply in range(cursor.length, LONGEST_GAME):
         player = operator.index(game.player)
@@ -301,7 +304,10 @@ def _has_probabilities(cursor: Cursor) -> bool:
 
 @wrapping
 def _key(game: Any, cursor: Cursor, facts: Any) -> int:
-    """A node's values include what was gained on the way, so only lines that gained alike share it."""
+    """The position's key for transpositions.
+
+    A node's values include the rewards on the way to it, so those are part of the key.
+    """
     if facts.key:
         key = fold_value(game.key(), absorb(0, operator.index(game.player)), _DEEPEST_KEY)
         for seat in range(cursor.players if facts.keyed_scores else 0):

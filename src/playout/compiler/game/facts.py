@@ -21,17 +21,17 @@ class Facts:
     codec: Codec
     seats: int  # the length of a joint move, or 0
     features: Any  # the type of the numbers that an evaluator is given, or None
-    inputs: bool  # for a learned model
-    own_features: bool  # it may be given the game's
-    running_score: bool  # and is told the score so far
+    inputs: bool  # positions are reported as tokens, for a learned model
+    own_features: bool  # those tokens may come from the game's `features`
+    running_score: bool  # the model is also told the score so far
     single_moves: bool  # not all moves are joint ones
-    moves: bool
+    moves: bool  # single moves are listed by `moves`
     redrawn: bool
     observed: bool
     solutions: bool
-    tally: bool
-    keyed_tally: bool
-    keyed_scores: bool
+    tally: bool  # there is a discount or a horizon
+    keyed_tally: bool  # the tally is part of a position's key
+    keyed_scores: bool  # so are the running scores
     # The optional methods that the search uses.
     key: bool
     prior: bool

@@ -1,4 +1,4 @@
-"""Has Python's own generators draw, for a while, the numbers that compiled code would."""
+"""Seeds Python's random generators for a handed-over simulation, so that they draw as compiled code does."""
 
 import contextlib
 import ctypes
@@ -33,7 +33,7 @@ def _set_state(generator: Any, state: Any) -> None:
 
 
 def _seeded(generator: Any, words: list[int]) -> Any:
-    """A twister starts with the words. PCG64 takes its state and its increment from the first eight."""
+    """The state that the words give a generator. A Mersenne Twister takes them all, others only eight."""
     if isinstance(generator, random.Random):
         return 3, (*words, 0), None
     if not hasattr(generator, "bit_generator"):
@@ -65,15 +65,13 @@ class BorrowedGenerators:
     def reseed(self, seed: int) -> None:
         words = (ctypes.c_int64 * TWISTER_WORDS)()
         for number, generator in enumerate(self._generators):
-            self._list_words(
-                address_of(own := Context(seed=seed, request=number, arguments=address_of(words)))
-            )
-            del own
+            context = Context(seed=seed, request=number, arguments=address_of(words))
+            self._list_words(address_of(context))
             _set_state(generator, _seeded(generator, words[:]))
 
     @contextlib.contextmanager
     def borrowed(self) -> Iterator[None]:
-        """They go on from where the last such block left them, and are given back as they were."""
+        """In the block the generators go on from the last such block. Afterwards they are as they were."""
         with _borrowing if self._generators else contextlib.nullcontext():
             theirs = [*map(_state_of, self._generators)]
             for generator, state in zip(self._generators, self._states, strict=False):

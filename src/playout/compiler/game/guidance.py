@@ -59,7 +59,7 @@ def report_features(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 @by_member
 def _write_features(numbers: Any, place: int, cursor: Cursor, facts: Any) -> int:
-    """Gives the place after the last number. None is written beyond the row."""
+    """Flatten numbers into the cursor's row, stopping at its end. Gives the place after the last one."""
     if hasattr(type(numbers), "__len__"):
         for item in numbers.flat if hasattr(type(numbers), "flat") else numbers:
             place = _write_features(item, place, cursor, facts)

@@ -33,7 +33,7 @@ _LEAST_WHOLE, _MOST_WHOLE = -16, 63  # other ints are read four bits at a time
 _LIMB_BITS = 60
 _LONGEST_WHOLE_TUPLE = 3
 _DEEPEST_ITEM = 2
-# In place of a value.
+# Markers that are hashed into a token in place of a value or an index.
 _NONE, _LENGTH, _LAST, _CLASS, _NEGATIVE, _COARSE, _FINE, _WHOLE, _LIMB = range(1 << 40, (1 << 40) + 9)
 
 
@@ -127,7 +127,7 @@ def _read_sequence(items: Any, inputs: Inputs, place: int, below: int, depth: in
         if form == Form.BAG:
             _read_bag(items, inputs, place)
         return
-    # Such as a square's row and column, which mean most together.
+    # A short tuple, such as a square's row and column, also gets one token as a whole.
     if isinstance(items, tuple) and len(items) <= _LONGEST_WHOLE_TUPLE and _is_of_numbers(items):
         _emit(inputs, joined(place, _WHOLE), fold_value(items, 0, 0))
     if is_fixed(items):

@@ -1,4 +1,4 @@
-"""The second way out: the interpreter runs `entry.py` for a simulation that compiled code cannot finish."""
+"""The interpreter runs `entry.py` for a simulation that compiled code cannot finish."""
 
 import ctypes
 import hashlib
@@ -24,15 +24,15 @@ from playout.native.rng import LiveRng
 class _StructurePickler(pickle.Pickler):
     """Its output only has to differ where positions do."""
 
+    shared: list[Any]
+
     def persistent_id(self, value: Any) -> int | None:
         is_shared = isinstance(value, type | types.FunctionType | types.ModuleType)
         return id(value) if is_shared or any(value is one for one in self.shared) else None
 
-    shared: list[Any]
-
 
 class Interpreter:
-    """It has the attributes of the build's `Facts`, and what `entry.py` asks of it besides."""
+    """The `facts` of `entry.py` in the interpreter: the build's `Facts`, with the methods that it calls."""
 
     def __init__(
         self, build: Build, book: Book, cursor: Cursor, traits: Traits, features: Features | None, alarm: Any

@@ -24,6 +24,7 @@ def as_number(value: Any) -> float:
 
 @expanded
 def _remember(facts: Any, code: int, move: Any) -> None:
+    """Enter a move in the book. A hash table of codes spares compiled code from doing so each time."""
     if not is_native():
         facts.remember(code, move)
     elif not codes.is_direct(facts.codec):
@@ -65,6 +66,7 @@ def offer_outcomes(game: Any, cursor: Cursor, facts: Any) -> None:
 
 
 def _among(moves: Any, facts: Any, code: int) -> Any:
+    """The move that has the code. Moves that share a code are counted, as `told_apart` numbered them."""
     passed = 0
     for move in moves:
         own, may_repeat = codes.code_of(move, facts.codec)
@@ -88,7 +90,10 @@ def _is_decodable(facts: Any, code: int) -> bool:
 
 @expanded
 def move_for(game: Any, facts: Any, code: int) -> Any:
-    """Unless the code is the move, that is sought among the position's own, of which it may be a part."""
+    """The move behind a code. Unless the code decodes to it, it is sought among the position's moves.
+
+    A copy from the book would not do, because the move may be one of the position's own objects.
+    """
     if _is_decodable(facts, code):
         return codes.usual_move(facts.codec, code)
     if facts.chances and game.player == CHANCE:
@@ -121,7 +126,7 @@ def joint_move(game: Any, cursor: Cursor, facts: Any, seat: int) -> Any:
 
 @expanded
 def pick(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
-    """One at random, and its code."""
+    """A move chosen at random, and its code."""
     if isinstance(moves, (list, tuple, range)):
         return _pick_listed(cursor, facts, moves, rng)
     if not codes.is_direct(facts.codec):

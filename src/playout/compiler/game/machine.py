@@ -36,11 +36,13 @@ _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _EXPORTS = ("describe", "play_out")
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
 _CONTEXT_BYTES = 256
-_ROOT_GARBAGE = 128 << 10  # each simulation copies it, and getting rid of it takes Python a millisecond
+# In self-play a new root may keep this much garbage. Each simulation copies it, but removing it costs
+# a millisecond of Python.
+_ROOT_GARBAGE = 128 << 10
 
 
 class OutOfHeap(GameError):
-    """Its moves are not to be played again."""
+    """The game has filled its heap. Its moves must not be replayed in the interpreter, which has no limit."""
 
 
 @dataclass
@@ -102,7 +104,7 @@ class Machine(Walker):
         self._traits = rules.traits
         self.error: BaseException | None = None
         self.failed_length = 0  # of the trail when the code last failed
-        self.on_trial = False  # then nothing is handed over
+        self.on_trial = False  # in a trial, a failure is counted and not handed to the interpreter
         self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
         cursor, self._counted = self.cursor, -1
         self._past = getattr(rules, "past", None)
@@ -124,7 +126,7 @@ class Machine(Walker):
         self._load(image)
 
     def twin(self, rules: Rules) -> "Machine":
-        """Another one at the same root, whose work counts for nothing."""
+        """Another machine at the same root, whose use of the interpreter is not counted."""
         root = self.root
         return Machine(rules, 0, self.build, self._image._replace(state=root), self.book, Usage())
 
@@ -196,6 +198,7 @@ class Machine(Walker):
     # The code's requests
 
     def answer(self) -> bool:
+        """Serve the code's request: for the heap, for a library's function, or to take over a failed call."""
         request = self.context.request
         if request == COMPACT:
             return self._compact()
@@ -249,6 +252,7 @@ class Machine(Walker):
         return self.build.relink(packer, start, own.heap)
 
     def _take_over(self, export: str) -> bool:
+        """Redo a failed call: with a larger heap if that was the cause, and otherwise in the interpreter."""
         if self.error:
             return False
         own, cursor, started = self.context, self.cursor, time.perf_counter()

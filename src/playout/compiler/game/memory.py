@@ -35,7 +35,7 @@ def _ask(request: int) -> None:
 
 @expanded
 def after_move(game: Any, is_last: bool = False) -> None:
-    """Between two moves the game is the only root, so nothing else on the heap is needed."""
+    """Free garbage. Between two moves, only what the position reaches is still needed."""
     if not is_native():
         return
     if is_flat(game):

@@ -1,7 +1,7 @@
-"""A compiled game's belief.
+"""A compiled game's belief about hidden information, as particles.
 
-Compiled code has one packed root, and its heap cannot be moved. So a particle is no position, but the seeds
-with which the moves played so far lead to one from that root. Each simulation plays them again.
+Compiled code has one packed root, and its heap cannot be moved. So a particle is stored as seeds: with them,
+the moves played so far lead from that root to its position. Each simulation plays those moves again.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _MOST_SEEDS, _FEWEST_PARTICLES = 1 << 22, 1000
 
 class Past(NamedTuple):
     moves: Any  # an array of (code, mover) rows; a joint move has one for each seat
-    seeds: Any  # an array with a row for each particle, and a column for each of those
+    seeds: Any  # an array with a row for each particle, and a column for each row of `moves`
 
     def attach(self, cursor: Cursor) -> None:
         cursor.past, cursor.particles = self.moves.ctypes.data, self.seeds.ctypes.data
@@ -22,7 +22,7 @@ class Past(NamedTuple):
 
 
 def extended(past: Past | None, codes: Sequence[int], movers: Sequence[int], seeds: Sequence[int]) -> Past:
-    """Each seed also names the particle that it goes on from."""
+    """The belief after more moves. A new seed, modulo the number of old particles, picks its parent."""
     import numpy as np
 
     length = len(codes) + (len(past.moves) if past else 0)

@@ -27,7 +27,7 @@ def _replay(
     luck: int,
     then: Callable[[Game, list[Any]], None] | None = None,
 ) -> Machine:
-    """A twin that has played the moves and then run a function, or else holds what was raised."""
+    """A twin machine that has played the moves and called `then`. Its `error` holds what was raised."""
     twin = machine.twin(rules)
     cursor = twin.cursor
     structs.write(cursor.trail, codes)
@@ -47,7 +47,7 @@ def _trail(machine: Machine, length: int) -> tuple[list[int], list[int]]:
 
 
 def moves_between(rules: Rules, machine: Machine, start: int, end: int, *, named: int) -> list[Any]:
-    """Compiled playouts report no moves to the book, so the first few are `named` by playing them."""
+    """Moves of the trail. Compiled playouts put none in the book, so the first `named` are replayed."""
     if not machine.build.is_direct:
         _replay(rules, machine, *_trail(machine, min(end, named)), machine.cursor.luck_seed)
     codes, movers = _trail(machine, end)

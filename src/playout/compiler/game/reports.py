@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from playout.compiler.emit.memory import OUT_OF_MEMORY
 from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
+from playout.compiler.game.codes import UNUSUAL
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
 
 _DECLARE = "Set `stochastic = True` on the class, or declare the outcomes with chances()."
-_OVERFLOWS = {"unusual moves": "a move that is too large for the form of the others"}
+_OVERFLOWS = {UNUSUAL: "a move that is too large for the form of the others"}
 
 
 class Finding(NamedTuple):
@@ -43,7 +44,7 @@ def _describe(site: Site) -> str:
 
 
 def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
-    """For some of the sites, in the order of their lines."""
+    """What to tell the user about the sites with these numbers, in the order of their lines."""
     sites, found = [*unit.sites], set()
     for number in numbers:
         site = sites[number]
@@ -69,7 +70,8 @@ def compile_error(
 def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     cls = type(state)
     forbidden = [one for one in findings(unit, numbers_of(unit, Cause.FORBIDDEN)) if one.line]
-    forbidden *= not unit.flags[GUESSED_NAMES].kind.members
+    if unit.flags[GUESSED_NAMES].kind.members:
+        forbidden = []  # those lines may never run. One that does is refused then
     draws: set[int] = set()
     if not (hasattr(cls, "stochastic") and state.stochastic):
         rules = [getattr(getattr(cls, name), "__code__", None) for name in ("play", "score")]

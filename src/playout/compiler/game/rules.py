@@ -47,7 +47,7 @@ class CompiledRules(Rules):
         is_checked: bool = True,
         for_model: bool = False,
     ) -> None:
-        """Unless new code `is_checked` against the interpreter here, the caller does that."""
+        """If `is_checked`, new code is compared with the interpreter here. Otherwise the caller does it."""
         self._is_checked = is_checked
         self.traits, self.objective, self.features, self.usage = traits, objective, features, Usage()
         self._read_root(state)
@@ -61,7 +61,7 @@ class CompiledRules(Rules):
         self._find_build(state)
 
     def _read_root(self, state: Game) -> None:
-        # The game's own `copy` has no part in a compiled search, so it cannot spoil one.
+        # `Game.copy` is used, so that a fault in the game's own `copy` cannot spoil a compiled search.
         root = self.root = Game.copy(state)
         if type(vars(root).get("rng")) is Rng:
             del vars(root)["rng"]
@@ -98,11 +98,11 @@ class CompiledRules(Rules):
         self.book = self.book or self.build.book
         if is_new and self._is_checked and self.build.is_sound:
             self._spot_check()
-        # Codes that are no moves of the usual form may be in the tree from an earlier build.
+        # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
 
     def _spare_machine(self, build: Build, image: Image) -> Machine:
-        """For trials, which count for nothing."""
+        """A machine for trials, whose use of the interpreter is not counted."""
         return Machine(
             self, 0, build, image, Book(self._facts.codec) if self.traits.sampled else build.book, Usage()
         )
@@ -170,7 +170,7 @@ class CompiledRules(Rules):
         return (own or self.codes_of([move]))[0]
 
     def own_moves(self) -> dict[int, list[Any]]:
-        """Other moves are found again by playing down the tree."""
+        """Only sampled and redrawn moves are saved. Others are found again by playing down the tree."""
         assert self.book
         kept = self.book.moves.items() if self.traits.redrawn or self.traits.sampled else ()
         return {code: [move] for code, move in kept if usual_code(self._facts.codec, move) is None}
@@ -181,7 +181,7 @@ class CompiledRules(Rules):
         self.usage.alarm.value |= self.build.is_direct and bool(moves)
 
     def _own_move(self, state: Game, code: int) -> Any:
-        """A move may be an object of the position."""
+        """The move as this position lists it, since it may be one of the position's own objects."""
         turn = Turn.SAMPLED if self.build.is_direct else validation.turn_of(state, self.traits)
         moves = turns.options(state, turn, 0)
         found = self.codes_of(moves)

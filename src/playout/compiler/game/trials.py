@@ -1,4 +1,7 @@
-"""Finds the build for a position: one from an earlier search, or a new one that has passed its trials."""
+"""Finds the build for a position: one from an earlier search, or a new one that has passed its trials.
+
+A trial plays random games. If an int overflows or a library returns a new kind, the game is compiled again.
+"""
 
 import dataclasses
 import os
@@ -31,7 +34,7 @@ Copier = Callable[[Build | None], Game]
 def build_for(
     state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine]
 ) -> tuple[Build, Image, bool]:
-    """With the packed root, and whether the build is new. `copy` gives the root as a build would have it."""
+    """The build, the packed root, and whether the build is new. `copy` gives the root for a given build."""
     with _building:
         if len(_builds) > _KEPT_CLASSES:
             _builds.clear()
@@ -74,7 +77,7 @@ def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build
 
 
 def extend_trail(machine: Machine, rng: Rng) -> None:
-    """By one of the moves that the cursor has been given."""
+    """Add one of the cursor's moves, at random. They are sorted, so that their order does not matter."""
     cursor = machine.cursor
     possible = [
         at for at in range(cursor.count) if cursor.turn != Turn.CHANCE or cursor.probabilities[at] > 0
@@ -130,7 +133,7 @@ def _widened(build: Build, site: Site) -> Recipe | None:
     if site.what == UNUSUAL:
         codec = dataclasses.replace(recipe.facts.codec, may_be_direct=False)
         return recipe._replace(facts=dataclasses.replace(recipe.facts, codec=codec))
-    # Where overflow is found late, its operator is not known.
+    # A loose int's overflow is reported as a shift's, whichever operator caused it.
     suspects = {SHIFT, *build.unit.loose_operators} if site.what == SHIFT else {site.what}
     suspects |= {"add", "sub"} if suspects & {"add", "sub"} else set()
     bits = max(settings.wide_bits, build.world.widest)

@@ -28,11 +28,14 @@ _COMPILED_DRAWS = frozenset(
     | {"normalvariate", "lognormvariate", "expovariate", "gammavariate", "betavariate", "paretovariate"}
     | {"weibullvariate", "binomialvariate", "vonmisesvariate", "_randbelow_with_getrandbits"}
 )
-_HEAP_TYPE = 1 << 9
+HEAP_TYPE = 1 << 9  # in `__flags__`: the class was made at run time, and may be changed
 
 
 def is_library(value: Any) -> bool:
-    """Whether a module, class or function is left to the interpreter, unless the runtime has its like."""
+    """Whether a module, class or function is of the standard library, NumPy, Numba or SciPy.
+
+    Such code runs in the interpreter, unless the runtime has a replacement for it.
+    """
     name = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
     return isinstance(name, str) and is_library_module(name)
 
@@ -59,7 +62,7 @@ def is_transparent(cls: type) -> bool:
         or (base.__module__ == "builtins" and issubclass(base, BaseException))
         or base.__module__ == "collections.abc"
         or (
-            base.__flags__ & _HEAP_TYPE
+            base.__flags__ & HEAP_TYPE
             and not is_library(base)
             and not isinstance(vars(base).get("__new__"), types.BuiltinFunctionType)
         )
@@ -78,7 +81,7 @@ def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
             for part in replacement.__mro__[:-1]:
                 if name in vars(part):
                     return vars(part)[name], base
-        is_fixed = not base.__flags__ & _HEAP_TYPE
+        is_fixed = not base.__flags__ & HEAP_TYPE
         found = vars(base).get(name, MISSING) if is_fixed else reads.entry(base, vars(base), name)
         if found is not MISSING:
             return found, base
@@ -86,7 +89,7 @@ def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
 
 
 def members_of(cls: Any) -> tuple[Any, ...]:
-    """An Enum's, without aliases."""
+    """The members of an Enum, without aliases."""
     return tuple({id(member): member for member in cls.__members__.values()}.values())
 
 
@@ -95,7 +98,7 @@ def is_held_as_value(cls: type[enum.Enum]) -> bool:
 
 
 def is_compilable(function: Any) -> bool:
-    """Whether it is a Python function of the user's or the runtime's, or one of a library's that will do."""
+    """Whether it is a Python function of the user's or the runtime's, or one of a few from libraries."""
     if type(function) is not types.FunctionType:
         return False
     module, name = str(function.__globals__.get("__name__")), function.__code__.co_qualname

@@ -57,7 +57,7 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
 
 
 def _value_fields(value: Any) -> dict[str, Any] | None:
-    """Of the other classes whose instances never change."""
+    """The fields of an immutable object other than a tuple, a range or a slice; None for any other class."""
     cls = type(value)
     if cls is complex:
         return {"real": value.real, "imag": value.imag}
@@ -105,7 +105,7 @@ def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
 
 
 class _SetHeader(ctypes.Structure):
-    """CPython's, after the part that all objects have."""
+    """CPython's `PySetObject`, after the header that all objects have."""
 
     _fields_ = tuple((name, ctypes.c_ssize_t) for name in ("fill", "used", "mask", "table", "hash", "finger"))
 
@@ -123,7 +123,10 @@ def has_steady_hash(value: Any) -> bool:
 
 
 def _set_fields(value: Any) -> dict[str, Any]:
-    """A set of numbers keeps its very table, and so its order. Others are sorted, and placed later."""
+    """A set with steady hashes is copied slot by slot from CPython's table, which keeps its order.
+
+    The items of any other are sorted, and the machine code later moves them to their slots.
+    """
     if all(map(has_steady_hash, value)):
         header = _SetHeader.from_address(id(value) + object.__basicsize__)
         words = (ctypes.c_ssize_t * (2 * header.mask + 2)).from_address(header.table)[:]

@@ -25,7 +25,7 @@ class Kind:
 
     @property
     def family(self) -> Any:
-        """A union has at most one member of each."""
+        """Kinds of one family join into one kind, so a union has at most one member of each family."""
         return self
 
 
@@ -38,7 +38,11 @@ class Simple(Kind):
 
 @dataclass(frozen=True, slots=True)
 class Int(Kind):
-    """A `loose` int is right modulo 2**bits and carries a flag for overflow, so that a mask can mend it."""
+    """A signed int of `bits` bits.
+
+    A `loose` one is right only modulo 2**bits, and carries a flag that says whether it has overflowed. The
+    check is put off because a mask may yet discard the lost bits, as in `x * prime & MASK`.
+    """
 
     bits: int = 64
     loose: bool = False
@@ -51,14 +55,14 @@ class Int(Kind):
 
 @dataclass(frozen=True, slots=True)
 class Member(Kind):
-    """Of an Enum. It is held as its value if all values are ints, and otherwise as its place."""
+    """A member of an Enum. It is held as its value if all values are ints, and otherwise as its index."""
 
     python: Any
 
 
 @dataclass(frozen=True, slots=True)
 class Pointer(Kind):
-    """To one of the engine's records, or to its raw numbers."""
+    """A pointer to one of the engine's records, or to its raw numbers."""
 
     python: Any
 
@@ -161,7 +165,7 @@ class Reader(Protocol):
 
 
 class Slot:
-    """The kind of all that is ever kept in one place. Those who have read it hear when it grows."""
+    """The joined kind of all values ever kept in one place. When it grows, its readers are walked again."""
 
     __slots__ = ("is_assigned", "kind", "readers")
 
@@ -187,15 +191,16 @@ class Slot:
 
 @dataclass(slots=True)
 class Facts:
-    """What nodes that have been merged know together."""
+    """What is known of a heap node. Nodes that have been merged share one."""
 
     slots: dict[str, Slot] = dataclasses.field(default_factory=dict)
-    census: Slot = dataclasses.field(default_factory=Slot)  # its readers hear of slots that may be empty
-    roster: Slot = dataclasses.field(default_factory=Slot)  # and these of new slots
+    # These two hold no kind. They alert their readers when an attribute may be missing, or a new one appears.
+    new_absences: Slot = dataclasses.field(default_factory=Slot)
+    new_slots: Slot = dataclasses.field(default_factory=Slot)
     is_made: bool = False  # compiled code makes instances
     in_position: bool = False
     is_constant: bool = False  # some instances belong to a module or a class
-    is_tidy: bool = True  # no attribute is ever deleted
+    never_deletes: bool = True  # no attribute is ever deleted
     common: frozenset[str] | None = None  # the attributes that all instances from Python have
 
 
@@ -204,9 +209,10 @@ class Buffer:
 
 
 class HeapKind(Kind):
-    """References to objects on the heap that may flow into the same places.
+    """References to objects on the heap that may flow into the same places: a node of a union-find.
 
-    A user's class has one node. A list or the like has one for each place that makes it, until two meet.
+    A user's class has one node. A list or the like has one for each place that makes it, and two of those are
+    merged when their values meet.
     """
 
     __slots__ = ("_facts", "_parent", "python", "tag")
@@ -237,7 +243,7 @@ class HeapKind(Kind):
         facts = self.facts
         if name not in facts.slots:
             facts.slots[name] = Slot()
-            facts.roster.alert()
+            facts.new_slots.alert()
         return facts.slots[name]
 
     def fields(self) -> list[tuple[str, Kind]]:
@@ -260,8 +266,8 @@ class HeapKind(Kind):
         ours.is_made |= theirs.is_made
         ours.in_position |= theirs.in_position
         ours.is_constant |= theirs.is_constant
-        ours.census.readers |= theirs.census.readers
-        ours.roster.readers |= theirs.roster.readers
+        ours.new_absences.readers |= theirs.new_absences.readers
+        ours.new_slots.readers |= theirs.new_slots.readers
         for name, slot in [*theirs.slots.items()]:
             kept.slot(name).admit(slot.kind)
             merged = kept.slot(name)
@@ -277,6 +283,7 @@ def settled(kind: Kind) -> Kind:
 
 
 def exact(kind: Kind) -> Kind:
+    """The kind of a loose int once its overflow has been checked. Any other kind is unchanged."""
     return Int(kind.bits) if type(kind) is Int and kind.loose else kind
 
 
@@ -322,7 +329,7 @@ def _join_relatives(left: Any, right: Any) -> Kind:
 
 
 def _absorb(any_length: Any, fixed: Any) -> None:
-    """Where tuples of any length may be, a short one is stored as they are."""
+    """A short tuple that meets tuples of any length is stored like them, so their node admits its items."""
     any_length.slot("size_").admit(INT)
     buffer = any_length.slot("items_").kind
     any_length.facts.is_made = buffer.facts.is_made = True
@@ -331,7 +338,7 @@ def _absorb(any_length: Any, fixed: Any) -> None:
 
 
 def nodes_in(kind: Kind) -> list[HeapKind]:
-    """Those that a value of the kind points to directly."""
+    """The heap nodes that a value of the kind points to directly."""
     if type(kind) is HeapKind:
         return [kind.root]
     inner = kind.items if type(kind) is Group else kind.options if type(kind) is Union else ()
@@ -339,7 +346,7 @@ def nodes_in(kind: Kind) -> list[HeapKind]:
 
 
 def reachable_from(*kinds: Kind) -> dict[int, HeapKind]:
-    """By their identities."""
+    """The heap nodes that values of these kinds can reach, by the `id` of each node."""
     found: dict[int, HeapKind] = {}
     waiting = [node for kind in kinds for node in nodes_in(kind)]
     while waiting:

@@ -1,4 +1,4 @@
-"""What the compiler has read of live objects, so that a later search can tell quickly whether it holds."""
+"""What the compiler has read of live objects. A later search reuses the code only if none has changed."""
 
 import array
 import functools
@@ -23,19 +23,19 @@ class Reads:
         return value
 
     def attribute(self, owner: object, name: str) -> Any:
-        """One that is to stay the very same object, or stay MISSING."""
+        """Get an attribute, or MISSING. It must stay the very same object."""
         value = _ask(owner, name)
         self._attributes[id(owner), name] = owner, name, value
         return value
 
     def answer(self, question: Callable[[Any], Any], argument: Any) -> Any:
-        """One that is to stay the same."""
+        """Call a function, which must go on giving an equal answer."""
         given = question(argument)
         self._tests[question, argument] = lambda: question(argument) == given
         return given
 
     def items(self, container: Any) -> None:
-        """Of a list, set, dict or deque."""
+        """Note the items of a list, set, dict or deque, which must stay the same."""
         if id(container) not in self._tests and not isinstance(container, tuple | frozenset):
             self._tests[id(container)] = functools.partial(_holds, container, _listed(container))
 

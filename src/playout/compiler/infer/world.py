@@ -76,9 +76,10 @@ class World:
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
         self.widest = 64
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
-        self.census = Slot()  # its readers hear of each new table
+        self.new_tables = Slot()  # holds no kind, but alerts its readers to each new dict or set
         self._tables: list[HeapKind] = []
         self._classes: dict[type, HeapKind] = {}
+        # Each entry holds its object too, so that no other can take its `id`.
         self._known: dict[tuple[int, Origin, Any], tuple[Any, Kind]] = {}
         self._waiting: list[tuple[HeapKind, Form, Origin]] = []
 
@@ -141,16 +142,14 @@ class World:
         if form.is_value:
             names = () if isinstance(value, tuple) else tuple(form.fields)
             items = [self._field(name, item, origin) for name, item in form.fields.items()]
-            self._known[id(value), origin, any_length] = (
-                value,
-                (group := Group(cls, tuple(items), names, form.tag)),
-            )
+            group = Group(cls, tuple(items), names, form.tag)
+            self._known[id(value), origin, any_length] = value, group
             return group
         node = HeapKind(cls) if is_builtin_container(cls) else self.class_node(cls)
         self._known[id(value), origin, any_length] = value, node
         if "hashes_" in form.fields:
             self._tables.append(node)
-            self.census.alert()
+            self.new_tables.alert()
         if is_builtin_container(cls):
             self._fill(node, form, origin)
         else:
@@ -173,7 +172,7 @@ class World:
         common = node.facts.common
         node.facts.common = frozenset(form.fields) if common is None else common.intersection(form.fields)
         if node.facts.common != common or origin is Origin.RESULT:
-            node.facts.census.alert()
+            node.facts.new_absences.alert()
         for name, item in form.fields.items():
             kind = INT if "hashes_" in form.fields and name in _LENGTHS else self._field(name, item, origin)
             node.slot(name).admit(kind)

@@ -38,7 +38,7 @@ class Misfit(Exception):
 
 
 class Link(NamedTuple):
-    """A part that points to an object; with no node, to long text."""
+    """A pointer that is still to be packed: to an object of that node, or without a node to a long str."""
 
     value: Any
     node: HeapKind | None
@@ -79,7 +79,7 @@ class Packer:
         return offset
 
     def add_values(self, values: Any, kind: Kind) -> int:
-        """The offset of a row of them."""
+        """Pack values of one kind side by side, and give the offset of the first."""
         stride = self.layout.shape(kind, None).size
         start = self._reserve(stride * len(values))
         for index, value in enumerate(values):
@@ -88,6 +88,7 @@ class Packer:
         return start
 
     def located(self, base: int) -> bytes:
+        """The bytes as they must be at the address `base`, with offsets turned into pointers."""
         data = self.data[:] if self.pointers else self.data
         with memoryview(data).cast("q") as words:
             for offset in self.pointers:
@@ -95,8 +96,9 @@ class Packer:
         return bytes(data)
 
     def _reserve(self, size: int) -> int:
+        start = len(self.data)
         self.data += bytes(size + -size % 8)
-        return len(self.data) - size - -size % 8
+        return start
 
     def _drain(self) -> None:
         while self._waiting:
@@ -135,9 +137,8 @@ class Packer:
         else:
             form, record = form_of(value, any_length=True), self.layout.record(node)
             fields = form.fields if form else {}
-            if fields.keys() - record.offsets.keys() or record.offsets.keys() - record.flags.keys() - {
-                *fields
-            }:
+            required = record.offsets.keys() - record.flags.keys()
+            if not required <= fields.keys() <= record.offsets.keys():
                 raise Misfit
             for name, item in fields.items():
                 self._write(offset + record.offsets[name], item, node.slot(name).kind, node)

@@ -69,14 +69,14 @@ def words_in(part: str) -> int:
 
 
 class Shape(NamedTuple):
-    """Of a value in memory."""
+    """Where the parts of a value lie in memory."""
 
     size: int
     places: list[tuple[str, int]]  # each part, and its offset
 
 
 class Fields(NamedTuple):
-    """Of an object."""
+    """Where the fields of an object lie in memory."""
 
     size: int
     offsets: dict[str, int]
@@ -84,7 +84,7 @@ class Fields(NamedTuple):
 
 
 def is_internal(name: str, cls: type = object) -> bool:
-    """The runtime's own fields end with an underscore. So may a user's, such as `from_`."""
+    """Whether a field is the runtime's own. Those end with `_`, but so may a user's, such as `from_`."""
     return name[-1] == "_" != name[0] and not _has_only_attributes(cls)
 
 
@@ -97,7 +97,7 @@ def _has_only_attributes(cls: type) -> bool:
 
 
 class Layout:
-    """Valid once inference has settled.
+    """Sizes and offsets, which are valid once inference has settled.
 
     A position is flat if it is a tree of objects that never change their sizes or links. Each then lies
     inside its owner, so that every address is a constant offset from the game's.
@@ -157,6 +157,7 @@ def _whole_words(size: int) -> int:
 
 
 def may_lack(node: HeapKind, name: str) -> bool:
+    """Whether some object of the node may be without the attribute, which then needs a flag."""
     facts = node.facts
     if (
         is_internal(name, node.python)
@@ -165,7 +166,7 @@ def may_lack(node: HeapKind, name: str) -> bool:
         or node.python is types.GeneratorType
     ):
         return False
-    return facts.is_made or not facts.is_tidy or name not in (facts.common or ())
+    return facts.is_made or not facts.never_deletes or name not in (facts.common or ())
 
 
 def could_be_flat(root: Kind, above: tuple[HeapKind, ...] = ()) -> bool:
@@ -183,7 +184,10 @@ def could_be_flat(root: Kind, above: tuple[HeapKind, ...] = ()) -> bool:
 
 
 def _is_plain(kind: Kind, may_link: bool) -> bool:
-    """Text that is assigned may lie on the heap, which a flat position gives up after each move."""
+    """Whether a flat position can hold the kind. Only a field that is never assigned `may_link`.
+
+    A str counts as a link: a new one may lie on the heap, which a flat position frees after each move.
+    """
     if type(kind) is Group:
         return all(_is_plain(item, may_link) for item in kind.items)
     if type(kind) is Union:

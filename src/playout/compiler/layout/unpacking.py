@@ -10,7 +10,7 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-from playout.compiler.infer.classes import CONTAINERS, is_held_as_value, is_transparent, members_of
+from playout.compiler.infer.classes import CONTAINERS, HEAP_TYPE, is_held_as_value, is_transparent, members_of
 from playout.compiler.infer.forms import Run
 from playout.compiler.infer.kinds import (
     STR,
@@ -76,11 +76,11 @@ class Unpacker:
 
     @property
     def addresses(self) -> dict[int, int]:
-        """Of the objects that have been unpacked, by their identities."""
+        """The address of each object that has been unpacked, by its `id`."""
         return {id(made): address for (address, node), made in self._made.items() if node.python is not tuple}
 
     def is_viewed_by(self, packer: Packer) -> bool:
-        """Whether it has copied an array that lies in native memory, and so has cut a view loose."""
+        """Whether the packer has copied a view of native memory. Writes to the copy would be lost."""
         ours = [made for (_, node), made in self._made.items() if node.python is Buffer]
         packed = [value.items for _, value in packer.offsets.values() if type(value) is Run and value.dtype]
         return any(sys.modules["numpy"].may_share_memory(one, other) for one in ours for other in packed)
@@ -186,7 +186,7 @@ class Unpacker:
         elif base is array.array:
             made = base.__new__(cls, field("typecode_"), items("items_", range(field("size_"))))
         else:
-            maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & 1 << 9)
+            maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & HEAP_TYPE)
             made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(
                 cls
             )

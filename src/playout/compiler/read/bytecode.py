@@ -25,15 +25,15 @@ _APPLIED: dict[str, tuple[Any, int]] = {
     "FORMAT_SIMPLE": (format, 1),
     "FORMAT_WITH_SPEC": (format, 2),
 }
-# The same, but their operands stay on the stack.
-_ASKED: dict[str, tuple[Any, int]] = {
+_APPLIED_WITHOUT_POPPING: dict[str, tuple[Any, int]] = {
     "GET_LEN": (len, 1),
     "MATCH_SEQUENCE": ("is_sequence", 1),
     "MATCH_MAPPING": ("is_mapping", 1),
     "MATCH_KEYS": ("match_keys", 2),
 }
-_ADDED = {"LIST_APPEND": "append", "LIST_EXTEND": "extend", "SET_ADD": "add", "SET_UPDATE": "update"}
-_NAMING_CLASSES = ("LOAD_", "BUILD_TUPLE", "EXTENDED_ARG", "NOP")  # as `except` does
+_ADDING_METHODS = {"LIST_APPEND": "append", "LIST_EXTEND": "extend", "SET_ADD": "add", "SET_UPDATE": "update"}
+# The instructions that can come between the start of an `except` clause and its test of the exception.
+_LOADING_EXCEPT_CLASSES = ("LOAD_", "BUILD_TUPLE", "EXTENDED_ARG", "NOP")
 _UNSUPPORTED = {
     "LOAD_BUILD_CLASS": "a class statement",
     "CHECK_EG_MATCH": "`except*`",
@@ -46,11 +46,12 @@ def _read(code: CodeType, _identity: int) -> list[Block]:
 
 
 def graph_of(code: CodeType) -> list[Block]:
-    """The entry comes first."""
+    """A function's blocks, starting with its entry."""
     return _read(code, id(code))  # equal code objects may differ in their files and lines
 
 
 def _assigned_inside(code: CodeType) -> set[str]:
+    """The variables of this function or an outer one that an inner function assigns or deletes."""
     names = set()
     for inner in (constant for constant in code.co_consts if isinstance(constant, CodeType)):
         own = {one.argval for one in dis.get_instructions(inner) if one.opname.endswith("E_DEREF")}
@@ -59,7 +60,7 @@ def _assigned_inside(code: CodeType) -> set[str]:
 
 
 class _Reader(ExpressionReader):
-    """It adds the instructions that end a block or handle an exception, and chooses among all."""
+    """Follows the control flow and dispatches each instruction. It reads jumps and handlers itself."""
 
     def __init__(self, code: CodeType) -> None:
         super().__init__(code)
@@ -102,11 +103,11 @@ class _Reader(ExpressionReader):
         if name in _APPLIED:
             function, count = _APPLIED[name]
             self.stack.append(self.apply(function, *self.pop(count)))
-        elif name in _ASKED:
-            function, count = _ASKED[name]
+        elif name in _APPLIED_WITHOUT_POPPING:
+            function, count = _APPLIED_WITHOUT_POPPING[name]
             self.stack.append(self.apply(function, *self.stack[-count:]))
-        elif name in _ADDED:
-            self.add_to_display(_ADDED[name], one.arg)
+        elif name in _ADDING_METHODS:
+            self.add_to_display(_ADDING_METHODS[name], one.arg)
         elif "LOAD_FAST" in name or "STORE_FAST" in name:
             self.move_locals(name, one.argval)
         elif "JUMP" in name:
@@ -158,7 +159,9 @@ class _Reader(ExpressionReader):
 
     def cleans_up(self) -> bool:
         """Whether the function has a handler that GeneratorExit would enter."""
-        names = [one.opname for one in self.instructions if not one.opname.startswith(_NAMING_CLASSES)]
+        names = [
+            one.opname for one in self.instructions if not one.opname.startswith(_LOADING_EXCEPT_CLASSES)
+        ]
         takes_all = any(one == "PUSH_EXC_INFO" and then != "CHECK_EXC_MATCH" for one, then in pairwise(names))
         return takes_all or bool({"GeneratorExit", "BaseException"} & {*self.code.co_names})
 

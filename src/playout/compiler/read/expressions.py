@@ -27,7 +27,8 @@ _COMPARISONS = {
     ">=": operator.ge,
 }
 _CONVERSIONS = (None, str, repr, ascii)
-# The last three stand for `tuple`, `all` and `any`, so that Python's own expansion of those is never chosen.
+# Python 3.14 inlines a call of `tuple`, `all` or `any` if the name equals one of the last three constants.
+# With `...` in their place that test always fails, which leaves the ordinary call.
 _COMMON_CONSTANTS = (AssertionError, NotImplementedError, ..., ..., ...)
 _SPECIAL_METHODS = ("__enter__", "__exit__", "__aenter__", "__aexit__")
 _FUNCTION_PARTS = {8: "closure", 4: "annotations", 16: "annotations", 2: "keyword_defaults", 1: "defaults"}

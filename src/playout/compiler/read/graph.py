@@ -59,7 +59,7 @@ def analyse(entry: Block, cells: dict[str, bool]) -> list[Block]:
 
 
 def is_only_consulted(blocks: list[Block], mapping: str) -> bool:
-    """Whether a variable is no more than read and passed on with `**`, so that it need not be a dict."""
+    """Whether a `**` parameter is only read or passed on with `**`, so that no dict need be made for it."""
     ops = [op for block in blocks for op in block.ops]
     names = {mapping, *(op.targets[0] for op in ops if op.name == "load" and op.arguments == (mapping,))}
     return not any(names & {*edge.renames.values()} for op in ops for edge in op.edges) and all(
@@ -77,6 +77,7 @@ def is_only_consulted(blocks: list[Block], mapping: str) -> bool:
 
 
 def _in_order(entry: Block) -> list[Block]:
+    """The blocks in reverse postorder, each given its rank."""
     finished, seen, path = [], {entry}, [(entry, [*entry.successors()])]
     while path:
         block, waiting = path[-1]

@@ -7,7 +7,7 @@ from playout.compiler.read.graph import Block, Edge, Op
 
 
 class Stack:
-    """It holds the names of registers, and None for the interpreter's NULL."""
+    """The interpreter's stack, with the names of registers for values and None for its NULL."""
 
     def __init__(self, line: int) -> None:
         self.stack: list[Any] = []
@@ -15,7 +15,9 @@ class Stack:
         self.waiting: list[tuple[int, list[Any]]] = []  # the blocks still to be read, with their stacks
         self.ops: list[Op] = []  # of the current block
         self.constants: dict[str, Any] = {}
-        # Lists and dicts being built in this block, which may turn out to be a call's arguments.
+        # Lists and dicts being built in this block, which may turn out to be a call's arguments. Each step
+        # is an operation with the (label, register) pairs that it adds. A list's label says whether the part
+        # is starred. A dict's is the key: None for `**`, and `...` if it is not a constant.
         self.displays: dict[str, list[tuple[Op, list[tuple[Any, str]]]]] = {}
         self.handler: Edge | None = None
         self.following = -1  # the offset of the next instruction
@@ -87,7 +89,7 @@ class Stack:
         earlier.append((self.ops[-1], [(method == "extend", item)]))
 
     def take_display(self, made: str) -> list[tuple[Any, str]]:
-        """Its parts. The operations that would build it are dropped."""
+        """Drop the operations that would build a list or dict, and give its parts instead."""
         steps = self.displays.pop(made)
         self.ops[:] = [op for op in self.ops if all(op is not other for other, _ in steps)]
         return [part for _, parts in steps for part in parts]
