@@ -234,6 +234,20 @@ def test_a_numba_helper_keeps_numbas_arithmetic(game):
     assert (found, result.interpreted) == (outcome(states[1])[0], 0)
 
 
+def test_a_function_and_its_numba_twin_each_keep_their_arithmetic(game):
+    numba = pytest.importorskip("numba")
+
+    def mixed(move):
+        return (move + 3) * 0x7FFFFFFFFFFFFFF1 % 13
+
+    play = "self.total += self.wrapped(move) + 2 * self.exact(move)"
+    states = [game(play, decorator=one) for one in ("@playout.compiled", "")]
+    for state in states:
+        type(state).exact, type(state).wrapped = staticmethod(mixed), staticmethod(numba.njit(mixed))
+    found, result = outcome(states[0])
+    assert (found, result.interpreted) == (outcome(states[1])[0], 0)
+
+
 def test_the_command_compiles_a_class_that_has_no_decorator(game, python):
     game("class Local: pass", decorator="")
     line = "-m", "playout", "analyze", "game.py", "--json", "--simulations", "2000", "--no-solve"

@@ -50,7 +50,12 @@ class Source(NamedTuple):
     is_managed: bool = False  # a generator that `with` runs to its end
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Source) and self.code is other.code and self.namespace is other.namespace
+        return (
+            isinstance(other, Source)
+            and self.code is other.code
+            and self.namespace is other.namespace
+            and self.is_numba == other.is_numba
+        )
 
     def __ne__(self, other: object) -> bool:
         return not self == other
