@@ -60,21 +60,21 @@ class Cursor(Struct):
     indices: Array[float]  # beside `moves`, for an evaluator
     observations: Array[int]  # by seat, if `wants_observations`: codes that are never 0
     wants_observations: int
-    observes_end: int  # a finished game is to report them too
+    observes_end: int  # a finished game reports `observations` too
     key: int  # of the position described, if `wants_key`; never 0
     wants_key: int
     wants_trail: int  # a plain game need append the playout's moves only for RAVE
-    off_trail: int  # how many it has left out
+    off_trail: int  # how many of those moves it has left out
     wants_root: int  # self-play: `describe` is only to make the trail's end the root
     wants_sample: int  # without it, a sampled position is described with no move
     features: int  # where `describe` writes the features of a choice, and how many; or 0
     feature_count: int
     valued_player: int  # with an evaluator: who is to move, even at the horizon
-    has_gains: int  # its value is for the rewards to come, and `scores` has those so far
+    has_gains: int  # the evaluator values only the rewards to come, and `scores` has those so far
     value_weight: float  # what the discounts leave of that value
     inputs: int  # with a learned model: the address of its `Inputs`
     position_bytes: int  # what a position of the tree takes on the game's side
-    keep: int  # a third call, or 0: the position described is a particle of the next belief
+    keep: int  # a third call, or 0. It keeps the position described as a particle of the next belief
     keep_argument: int
     seat: int  # whose search it is
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
@@ -99,7 +99,7 @@ class Cursor(Struct):
     best_rng: int
     best_luck: int
     keeps_luck: int  # compiled games: a trail is being played again, so `luck_seed` is not to be drawn anew
-    trails: int  # how many have been started
+    trails: int  # how many trails have been started
     past: Array[int]  # compiled games with a belief; see `compiler/game/past.py`
     past_length: int
     particles: int
@@ -162,14 +162,17 @@ class Rules(ABC):
 
     @abstractmethod
     def root_moves(self) -> list[tuple[int, Any]]:
-        """The root's legal moves or outcomes with their codes: of a joint move `seat`'s, and no samples."""
+        """The root's legal moves or outcomes, with their codes.
+
+        Of a joint move these are the searching seat's choices. Sampled moves are not listed.
+        """
 
     @abstractmethod
     def encode(self, move: Any) -> int:
         """The code of a sampled move at the root, or of any move in a redrawn game."""
 
     def codes_of(self, moves: Iterable[Any]) -> list[int]:
-        """Those of all the moves of one position."""
+        """The codes of all the moves of one position."""
         return [*map(self.encode, moves)]
 
     def interpreted(self) -> tuple[int, float]:
@@ -181,7 +184,7 @@ class Rules(ABC):
         return []
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:  # noqa: B027
-        """After a search in which that share of the simulations has needed it."""
+        """Called after a search in which `share` of the simulations needed the interpreter."""
 
     @abstractmethod
     def states(self, line: Sequence[int]) -> list[Game]:
@@ -207,11 +210,11 @@ class Rules(ABC):
         return None
 
     def for_whole_lines(self) -> "Rules":
-        """The same game for the optimiser: a move has one code in all positions, which are not kept."""
+        """The same game for the optimiser: a move has one code everywhere, and no position is kept."""
         return self
 
     def observation_code(self, observation: Any) -> int:
-        """As the cursor reports it. For redrawn games."""
+        """An observation's code, as the cursor reports it. Only redrawn games have these."""
         raise NotImplementedError
 
     def with_particles(
@@ -238,7 +241,7 @@ class Rules(ABC):
         """Forget what no longer belongs to the tree. `codes()` has one move of each node that is left."""
 
     def drop_calls(self) -> None:  # noqa: B027
-        """Cancel those of a costly game's calls under way that can be cancelled."""
+        """Cancel a costly game's calls that are under way, where that is possible."""
 
     def verify(self) -> None:  # noqa: B027
         """Raise if searching has been seen to disturb the root position."""

@@ -23,7 +23,7 @@ class Features(NamedTuple):
 
 
 def first_features(root: Game, traits: Traits) -> Features:
-    """Chance is never asked for features, so it is played out of the way."""
+    """The shape and type of a game's features. Chance is never asked for them, so its moves are played."""
     state, rng = root.copy(), Rng(0)
     for _ in range(_MOST_DRAWS):
         if turn_of(state, traits) != Turn.CHANCE:

@@ -1,4 +1,4 @@
-"""The few lines that turn a class which was written for something else into a game."""
+"""Advice for error messages: the few lines that adapt a class which was written for something else."""
 
 WRAPPER = """Keep your class as it is, and wrap it:
 

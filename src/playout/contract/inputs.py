@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 
 @struct
 class Inputs(Struct):
-    """With these, `play_out` reports the position itself, unless the game is over."""
+    """Given one of these, `play_out` reports the position as tokens, unless the game is over."""
 
     forms: Array[int]  # pairs of a path and its `Form`
     form_count: int
@@ -41,7 +41,7 @@ class Inputs(Struct):
     plays_on: int  # `play_out` then goes on as usual
     tokens: Array[int]
     count: int
-    mover: int  # where chance moves, the number of players
+    mover: int  # the seat to move, or the number of players where no one seat does
     gains: Array[float]  # with `running_score`, each seat's so far; otherwise 0
 
 

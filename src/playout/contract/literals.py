@@ -57,7 +57,8 @@ class _Writer:
 
     def __init__(self, home: str) -> None:
         self._home = home
-        self._written: dict[int, tuple[int, Any]] = {}  # its number; and itself, so that its id stays taken
+        # By `id`: a value's number, and the value itself so that no other can take its `id`.
+        self._written: dict[int, tuple[int, Any]] = {}
         self._open: set[int] = set()
 
     def write(self, value: Any) -> Any:
@@ -141,7 +142,7 @@ class _Reader:
         return _SEQUENCES[tag](items)
 
     def _class(self, base: type, fits: Callable[[Any], bool], module: str, name: str) -> Any:
-        """Among those that exist already: nothing is imported. One inside a function is the latest made."""
+        """Find a class without importing anything. Of those defined in a function, the latest is taken."""
         module = module or self._home
         found: Any = sys.modules.get(module)
         for part in name.split("."):

@@ -64,7 +64,7 @@ def joint_by_name(text: str, menus: Sequence[Named]) -> tuple[Any, ...]:
 
 
 def like_sample(text: str, sample: Any, example: str) -> Any:
-    """Text, or numbers in the form that `sample` has."""
+    """Read a sampled move: text if `sample` is text, and otherwise numbers in the form that it has."""
     words = iter(WORD.findall(text))
     try:
         move = text.strip() if isinstance(sample, str) else _filled(sample, words)

@@ -15,7 +15,7 @@ class Objective(NamedTuple):
     horizon: int = NO_HORIZON
 
     def tally(self, traits: Traits) -> "Tally | None":
-        """For the root; None if scores count as they are."""
+        """The tally at the root, or None without a discount or a horizon."""
         if self.discount == 1 and self.horizon == NO_HORIZON:
             return None
         return Tally(self, traits, 0, False, 1.0, (0.0,) * traits.players)
@@ -36,7 +36,7 @@ class Tally(NamedTuple):
     offsets: tuple[float, ...]
 
     def arrive(self, state: Game) -> "Tally":
-        """The weights of what happens from an unfinished position on."""
+        """The tally on reaching an unfinished position, with the discount applied to all that follows."""
         discount = self.objective.discount
         if discount == 1 or not self.moved or state.player == CHANCE:
             return self
@@ -45,7 +45,7 @@ class Tally(NamedTuple):
         return self._replace(weight=self.weight * discount, offsets=offsets)
 
     def leave(self, state: Game) -> "Tally":
-        """After a move from this position, which has not been played yet."""
+        """The tally after a move from this position. Call it before the move is played."""
         return self.arrive(state)._replace(steps=self.steps + (state.player != CHANCE), moved=True)
 
     def cuts_off(self, state: Game) -> bool:

@@ -47,7 +47,7 @@ class Playout:
     played: list[Any] = field(default_factory=list)  # the latest playout's moves
     movers: list[int] | None = None  # who made them, if that is wanted
     is_whole: bool = False  # `played` leads all the way to the scores
-    _seats: range | None = None  # those whose moves take the quick way
+    _seats: range | None = None  # the seats whose moves are picked without `turns.random_move` and its checks
 
     def value(
         self, state: Any, tally: Tally | None = None, depth: int = 0, *, keep: bool = True
@@ -57,7 +57,7 @@ class Playout:
         if "evaluate" in hooks:
             return estimates(state, self.traits, tally)
         state = state.copy() if keep else state
-        # `rollout` would not count its steps.
+        # `rollout` cannot be used with a discount or a horizon, since its moves are not counted.
         if "rollout" in hooks and not tally:
             return self._roll_out(state)
         self.is_whole = True
@@ -97,9 +97,7 @@ class Playout:
                 tally = tally.leave(state)
             state.play(move)
             if state.is_over():
-                return (
-                    scores_at_end(state, traits, tally) if tally else validation.final_scores(state, traits)
-                )
+                return scores_at_end(state, traits, tally)
             if tally and tally.cuts_off(state):
                 return estimates(state, traits, tally)
             if should_halt and should_halt():

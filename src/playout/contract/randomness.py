@@ -20,9 +20,7 @@ _MOST_OBJECTS = 2000
 
 class _Supply(threading.local):
     rng: Rng | None = None
-
-    def __init__(self) -> None:
-        self.process = 0
+    process = 0  # the id of the process that seeded `rng`, or 0 if a search has supplied it
 
 
 _supply = _Supply()
@@ -96,7 +94,10 @@ class _Uncopied:
 
 
 def unfreeze_generators(state: object, original: object, seed: int) -> None:
-    """A generator that is copied with the state would foretell the future. Put in ones that are not."""
+    """Replace the state's generators with ones that its copies share.
+
+    Otherwise every copy would draw the same numbers, and a search would foresee them.
+    """
     if type(vars(state).get("rng")) is Rng:
         del vars(state)["rng"]
     for number, (holder, key) in enumerate(own_generators(state, original), seed & 0xFFFFFFF):
@@ -114,7 +115,7 @@ def _uncopied(kind: type) -> type:
 
 
 def generator_states(state: object) -> list[Any]:
-    """They change when a state draws from a generator of its own."""
+    """The states of a position's own generators, which change when it draws from one."""
     generators = [holder[key] for holder, key in own_generators(state)]
     return [_state_of(one) for one in generators if not isinstance(one, random.SystemRandom)]
 

@@ -71,7 +71,7 @@ def require_repeatable(
     for _ in range(repeats):
         again = before.copy()
         validation.play(again, turns.counterpart(again, traits, move, place))
-        # It is asked what `after` was, since asking may fill a cache.
+        # Make the same calls as on `after`, since they may fill a cache in the position.
         scores_again = again.is_over() and validation.final_scores(again, traits)
         if varying := first_difference(after, again):
             raise GameError(

@@ -60,7 +60,10 @@ def legal_form(state: Game, traits: Traits, move: Any) -> Any:
 
 
 def counterpart(twin: Game, traits: Traits, move: Any, place: int = 0) -> Any:
-    """A position's move as its copy lists it, likeliest at `place`. It may be an object of the position."""
+    """A move as a copy of its position lists it, since the move may be one of the position's own objects.
+
+    The search for it starts at the index `place`.
+    """
     if _is_value(move):
         return move
     listed = options(twin, validation.turn_of(twin, traits), 0) if twin.player != SIMULTANEOUS else []

@@ -96,6 +96,7 @@ def traits_of(state: object) -> Traits:
     cls = type(state)
     name = cls.__name__
     hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
+    # With `sample_move` or `moves_for`, a game needs no `moves`.
     for method in _MEMBERS[bool(hooks & {"sample_move", "moves_for"}) :]:
         if getattr(cls, method) is getattr(Game, method) or not callable(getattr(cls, method)):
             raise GameError(f"{name} has no {method} method. A game needs moves, play, is_over and score.")
@@ -162,7 +163,7 @@ def _score_range(state: Game) -> tuple[float, float] | None:
 
 
 def turn_of(state: Game, traits: Traits) -> Turn:
-    """Of an unfinished position."""
+    """How the next move of an unfinished position comes about."""
     try:
         player = operator.index(state.player)
     except TypeError:

@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None)})
 T = TypeVar("T")
-_LARGEST_OWNER = 1000  # times its view. The rest of a larger array is taken to be no part of the position
+# A view is copied without the array that it looks into if that is more than so many times larger.
+_LARGEST_OWNER = 1000
 _slots: dict[type, tuple[str, ...]] = {}
 _SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
@@ -32,7 +33,7 @@ def slot_names(cls: type) -> tuple[str, ...]:
 def _find_slots(cls: type) -> tuple[str, ...]:
     members = (item for base in cls.__mro__ for item in vars(base).items())
     slots = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
-    # A SimpleNamespace has the first as one, and a partial an address as the second.
+    # SimpleNamespace and `functools.partial` expose these two as slots, but they are not attributes.
     return tuple(name for name in slots if name not in ("__dict__", "__vectorcalloffset__"))
 
 
@@ -46,8 +47,9 @@ def attributes(owner: object) -> dict[str, Any]:
 
 def has_attributes(cls: type) -> bool:
     """Whether its objects are a user's own, which hold nothing but their attributes."""
-    is_ours = cls.__module__.partition(".")[0] in (*sys.stdlib_module_names, "numpy") or cls.__name__ == "Rng"
-    return not is_ours and not cls.__module__.startswith("playout.compiler") and not issubclass(cls, type)
+    is_library = cls.__module__.partition(".")[0] in (*sys.stdlib_module_names, "numpy")
+    is_ours = cls.__module__.startswith("playout.compiler") or cls.__name__ == "Rng"
+    return not (is_library or is_ours or issubclass(cls, type))
 
 
 def name_code(named: Any) -> int:
@@ -123,7 +125,10 @@ def deep_copy(value: Any, copies: dict[int, Any]) -> Any:
 
 
 def _copy_object(value: Any, copies: dict[int, Any]) -> Any:
-    """`copy.deepcopy` cuts views loose. If it has met one, it starts again with the views ready made."""
+    """`copy.deepcopy`, but array views stay views.
+
+    It would copy each view on its own. So if it has met any, they are put in its memo and it starts again.
+    """
     originals = copies.setdefault(id(copies), [])  # where `copy` keeps alive what it has copied
     start = len(originals)
     twin = copy.deepcopy(value, copies)
