@@ -11,6 +11,7 @@ from toys import Nim, after
 import playout
 from playout.compiler.runtime import load_replacements
 from playout.compiler.runtime.primitives import REPLACEMENTS
+from playout.contract.randomness import may_draw
 
 
 def searching(state):
@@ -265,3 +266,14 @@ def test_an_infinite_score_is_shown_its_glue(either, find):
 
     with pytest.raises(playout.GameError, match=r"(?s)is -inf.*max\(-1, min\(1,"):
         find(either(Boundless)(4))
+
+
+def test_a_helper_that_belongs_to_no_module_is_searched_for_draws():
+    exec("def jitter():\n    return random.random()", namespace := {"random": random})
+    jitter = namespace["jitter"]
+
+    class Jittery(Nim):
+        def score(self, player):
+            return jitter()
+
+    assert may_draw(Jittery)

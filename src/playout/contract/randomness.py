@@ -139,7 +139,7 @@ def may_draw(cls: type) -> bool:
         if is_generator(value) or is_generator(getattr(value, "__self__", None)):
             return True
         value = value.fget if isinstance(value, property) else value
-        if not isinstance(value, FunctionType) or value in seen or value.__module__.startswith("playout."):
+        if not isinstance(value, FunctionType) or value in seen or _is_ours(value):
             continue
         seen.add(value)
         names = _names(value.__code__)
@@ -152,6 +152,10 @@ def may_draw(cls: type) -> bool:
             with contextlib.suppress(ValueError):
                 waiting.append(cell.cell_contents)
     return False
+
+
+def _is_ours(function: FunctionType) -> bool:
+    return (function.__module__ or "").startswith("playout.")  # one made by `exec` may have no module
 
 
 def _names(code: CodeType) -> set[str]:
