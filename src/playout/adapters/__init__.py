@@ -1,4 +1,8 @@
-"""Games that are written for other libraries, as Playout's. No library loads until it is used."""
+"""Adapters that turn other libraries' games into Playout games. No library loads until it is used.
+
+An environment does not declare whether it draws random numbers, hides information or has ended. The adapters
+find out by *trials*: short random episodes, played on copies when the environment is wrapped.
+"""
 
 from playout.adapters._chess import from_chess
 from playout.adapters._gymnasium import from_gymnasium

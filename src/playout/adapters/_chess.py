@@ -27,7 +27,10 @@ def from_chess(board: Any) -> Game:
 
 
 def _copied(board: Any) -> Any:
-    """Repetitions reach back only to the last capture or pawn move, unless pieces can return."""
+    """A copy with only as much history as the repetition rules need.
+
+    That reaches back to the last capture or pawn move, unless captured pieces can return, as in crazyhouse.
+    """
     return board.copy(stack=hasattr(board, "pockets") or board.halfmove_clock)
 
 

@@ -24,9 +24,9 @@ from playout.native.rng import Rng
 
 _COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 _IMMUTABLE = (enum.Enum, np.generic, np.dtype, type, types.ModuleType, random.SystemRandom)
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # CPython's bits in `type.__flags__`
 _TYPE_FLAGS = _HEAP_TYPE | _IMMUTABLE_TYPE
-# Classes whose own way to be copied has been seen to lose something.
+# Classes whose own copy hooks have been seen to lose state.
 _lossy: set[type] = set()
 
 
@@ -37,7 +37,10 @@ class UncopyableError(Exception):
 
 
 class _Memo(dict[int, Any]):
-    """What one `deepcopy` adds to earlier copies. C++ classes, such as MuJoCo's, insist on a real dict."""
+    """A `deepcopy` memo that reads earlier copies and keeps new ones apart, so that they can be dropped.
+
+    It subclasses `dict` because C++ classes, such as MuJoCo's, insist on a real one.
+    """
 
     def __init__(self, earlier: dict[int, Any]) -> None:
         self._earlier = earlier
@@ -53,7 +56,7 @@ class _Memo(dict[int, Any]):
 
 
 class Copier:
-    """One copy. `copies` is the memo, by id, and `renew` gives what stands in for a generator."""
+    """Makes one deep copy. `copies` is its memo, by id, and `renew` gives the replacement for a generator."""
 
     def __init__(self, copies: dict[int, Any], renew: Callable[[Any], Any]) -> None:
         self.copies, self._renew = copies, renew
@@ -88,7 +91,7 @@ class Copier:
 
     def _array(self, value: Any) -> Any:
         if value.dtype.hasobject:
-            return self._natively(value)
+            return self._by_deepcopy(value)
         if value.base is None:
             return value.copy(order="K")
         if shows_pixels(value):
@@ -125,7 +128,7 @@ class Copier:
         twin = types.FunctionType(value.__code__, value.__globals__, None, value.__defaults__, cells)
         twin.__kwdefaults__, self.copies[id(value)] = value.__kwdefaults__, twin
         for cell, own in zip(value.__closure__, cells, strict=True):
-            if cell != types.CellType():
+            if cell != types.CellType():  # an empty cell equals only another empty one
                 own.cell_contents = self(cell.cell_contents)
         return twin
 
@@ -141,7 +144,7 @@ class Copier:
         set_attributes(twin, copies)
         return twin
 
-    def _natively(self, value: Any) -> Any:
+    def _by_deepcopy(self, value: Any) -> Any:
         twin, copies = self._deepcopy(value)
         self.copies.update(copies)
         return twin
@@ -154,17 +157,17 @@ class Copier:
                 twin = copy.deepcopy(value, memo)
             except Exception as error:
                 raise UncopyableError(value) from error
-            met = memo.pop(id(memo), [])
+            met = memo.pop(id(memo), [])  # where `deepcopy` lists the originals that it has copied
             self._kept_alive.append(met)
-            awkward = [part for part in met if part is not value and _is_awkward(part)]
-            if is_last or not awkward:
+            miscopied = [part for part in met if part is not value and _defeats_deepcopy(part)]
+            if is_last or not miscopied:
                 break
-            for part in awkward:
+            for part in miscopied:
                 self(part)
         return twin, memo
 
-    def _its_own_way(self, value: Any) -> Any:
-        """A class may know better, as when it holds a handle. Its copy is checked each time."""
+    def _by_own_hooks(self, value: Any) -> Any:
+        """Copy by the class's own hooks, which it may need for a handle, unless they lose state."""
         if type(value) not in _lossy:
             try:
                 twin, copies = self._deepcopy(value)
@@ -180,7 +183,7 @@ class Copier:
         return self._by_attributes(value)
 
 
-def _is_awkward(value: object) -> bool:
+def _defeats_deepcopy(value: object) -> bool:
     kind = type(value)
     return (
         is_generator(value) or is_space(kind) or is_screen_part(kind) or "_ezpickle_args" in attributes(value)
@@ -204,7 +207,7 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
         return Copier._share
     if is_screen_part(kind):
         return Copier._screen_part
-    if is_space(kind) and not _has_own_way(kind):
+    if is_space(kind) and not _has_copy_hooks(kind):
         return Copier._space
     if issubclass(kind, random.Random | np.random.Generator | np.random.RandomState | Rng):
         return Copier._generator
@@ -212,12 +215,12 @@ def _method_for(kind: type) -> Callable[[Copier, Any], Any]:
     if hasattr(kind, "thisown") and not hasattr(kind, "__deepcopy__"):
         return Copier._refuse
     if not _is_pure_python(kind) or _is_pandas(kind):
-        return Copier._natively
-    return Copier._its_own_way if _has_own_way(kind) else Copier._by_attributes
+        return Copier._by_deepcopy
+    return Copier._by_own_hooks if _has_copy_hooks(kind) else Copier._by_attributes
 
 
 def _is_pandas(kind: type) -> bool:
-    """Its objects copy well, and their attributes are caches that say nothing of their data."""
+    """pandas objects deep-copy correctly, and their attributes are caches that cannot be compared."""
     return kind.__module__.partition(".")[0] == "pandas"
 
 
@@ -227,7 +230,7 @@ def is_opaque(value: Any) -> bool:
     is_known = (
         kind in ATOMS or isinstance(value, set | frozenset | deque | dict | list | tuple) or _is_pandas(kind)
     )
-    return not is_known and is_data(value) and _method_for(kind) is Copier._natively
+    return not is_known and is_data(value) and _method_for(kind) is Copier._by_deepcopy
 
 
 def _is_pure_python(kind: type) -> bool:
@@ -241,8 +244,11 @@ def _is_pure_python(kind: type) -> bool:
     )
 
 
-def _has_own_way(kind: type) -> bool:
-    """The environment libraries' own hooks are for sending a fresh environment to another process."""
+def _has_copy_hooks(kind: type) -> bool:
+    """Whether the class customises copying or pickling.
+
+    Gymnasium's and PettingZoo's own hooks do not count: they build a fresh environment, without its state.
+    """
     return any(
         hook in vars(base) and not base.__module__.startswith(("gymnasium.", "pettingzoo."))
         for base in kind.__mro__[:-1]
@@ -264,7 +270,7 @@ def set_attributes(owner: Any, values: dict[str, Any]) -> None:
 
 
 def is_data(value: Any) -> bool:
-    """Whether it is part of a position, unlike code, luck and what is drawn on."""
+    """Whether a value is part of a position. Code, generators and rendering objects are not."""
     return not (callable(value) or is_generator(value) or value is SPACE_LUCK or is_screen_part(type(value)))
 
 
@@ -287,7 +293,10 @@ def contents(value: Any) -> Any:
 def difference(
     left: Any, right: Any, alike: Callable[[Any, Any], bool] = same, _seen: dict[int, Any] | None = None
 ) -> str | None:
-    """The path to some data in which two objects differ. What cannot be looked into gives no evidence."""
+    """The dotted path of an attribute in which two objects differ, or None if none is found.
+
+    The path is empty if the objects themselves differ. Parts that cannot be looked into count as equal.
+    """
     if left is right:
         return None
     if type(left) in ATOMS or isinstance(left, np.ndarray | np.generic):

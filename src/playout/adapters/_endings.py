@@ -16,14 +16,17 @@ from playout.contract.validation import traits_of
 from playout.native.rng import Rng
 
 _FLAGS = frozenset({"terminated", "truncated", "done", "is_done", "game_over", "is_over", "episode_ended"})
-_STEPS, _EPISODES, _PROBES, _ENOUGH_ENDINGS, _LARGEST_MARK = 600, 120, 6, 12, 64
+_STEPS, _EPISODES = 600, 120  # the most that a trial plays in all
+_PROBES = 6  # single steps that are tried from the position
+_ENOUGH_ENDINGS = 12  # a mark that so many endings share is taken to mean the end
+_LARGEST_MARK = 64  # items in an array or a collection
 
-# An attribute's name, and its value or its length.
+# A fact about an environment that may show its end: an attribute's name, and its value or its length.
 Mark = tuple[str, Any]
 
 
 def by_its_rules(env: Any) -> bool | None:
-    """For time limits and Gymnasium's own environments; None where they do not say."""
+    """Whether it has ended, by its time limit or a known Gymnasium rule. None if neither tells."""
     if _is_out_of_time(env):
         return True
     *wrappers, inner = layers(env)
@@ -52,8 +55,8 @@ def _rule_for(env: Any) -> Callable[[Any], Any] | None:
 
 
 def _is_final_in_table(env: Any) -> bool:
-    """The grid worlds flag the steps that end an episode, and each final state has such a step to itself."""
-    if hasattr(env, "decode"):  # but for Taxi's, where the passenger has arrived
+    """Whether a grid world's state is final: its transition table then has an ending step to itself."""
+    if hasattr(env, "decode"):  # Taxi is the exception. It ends once the passenger has arrived
         _, _, passenger, destination = env.decode(env.s)
         return bool(passenger == destination)
     ends = (end for ends in env.P[env.s].values() for end in ends)
@@ -76,10 +79,14 @@ _RULES: dict[str, Callable[[Any], Any]] = {
 
 
 def by_trial(game: Environment, restart: Callable[[Sandbox, int], Environment]) -> bool:
-    """Whether it bears a mark that random episodes have only at their ends, such as `steps == 20`."""
+    """Whether it has ended, judged by a mark that random episodes have only at their ends.
+
+    An example is `steps == 20`. If the evidence is unclear, this warns and answers False.
+    """
     with drawing_from(Rng(0)):
         is_stuck, suspects = _every_step_ends_it(game), _marks(game)
         endings: list[set[Mark]] = []
+        # The marks of unfinished positions: of all of them, and of those after the first step.
         live, under_way, has_long_episodes = set[Mark](), set[Mark](), False
         for position in _random_positions(game.sandbox, restart):
             if not position.is_over():
@@ -153,7 +160,7 @@ def _random_positions(sandbox: Sandbox, restart: Callable[[Sandbox, int], Enviro
 
 
 def _marks(game: Environment) -> set[Mark]:
-    """Only whole numbers, flags and text recur."""
+    """The environment's marks. Floats are left out, since they seldom recur."""
     inner = game.sandbox.subject.unwrapped
     rule = _rule_for(inner)
     marks: set[Mark] = {("terminated", True)} if rule and rule(inner) else set()

@@ -15,13 +15,13 @@ from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
 from playout.native.rng import Rng
 
-# They check, record or show a real episode, and leave its course alone.
-_ONLOOKERS = frozenset(
+# Wrappers that check, record or show an episode without changing it. A search's copies leave them out.
+_PASSIVE_WRAPPERS = frozenset(
     {"PassiveEnvChecker", "OrderEnforcing", "RecordEpisodeStatistics", "RecordVideo", "HumanRendering"}
     | {"RenderCollection", "OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper"}
     | {"CaptureStdoutWrapper"}
 )
-_DRAWN_LAZILY = ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text", "pettingzoo.classic")
+_RENDERED_LAZILY = ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text", "pettingzoo.classic")
 _HIGHLIGHTED = re.compile(r"(?:\x1b\[4\d[\d;]*m)(?:\x1b\[[\d;]*m)*.")
 _ESCAPE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -39,17 +39,20 @@ def is_from(package: str, value: object) -> bool:
 
 
 def adopt(name: str, env: Any) -> Sandbox:
-    """A copy that shows and records nothing."""
-    onlookers = [
+    """A copy of the caller's environment that renders and records nothing.
+
+    Its constant parts, such as spaces and metadata, are shared by all later copies.
+    """
+    passive = [
         layer
         for layer in reversed(layers(env))
-        if type(layer).__name__ in _ONLOOKERS
+        if type(layer).__name__ in _PASSIVE_WRAPPERS
         and (is_from("gymnasium", layer) or is_from("pettingzoo", layer))
     ]
-    sandbox = Sandbox(name, env).copy(without=onlookers)
+    sandbox = Sandbox(name, env).copy(without=passive)
     for layer in layers(sandbox.subject):
         _give_own_spaces(layer)
-        if any(is_from(package, layer) for package in _DRAWN_LAZILY):
+        if any(is_from(package, layer) for package in _RENDERED_LAZILY):
             forget_pictures(layer)
     sandbox = sandbox.copy()
     sandbox.settings = settings_of(layers(sandbox.subject))
@@ -70,7 +73,7 @@ def adopt(name: str, env: Any) -> Sandbox:
 
 
 def _give_own_spaces(layer: Any) -> None:
-    """A space on the class has a generator that the caller's environment would share with every copy."""
+    """Move spaces from the class to the instance, or copies would share the caller's generator in them."""
     for name in dir(type(layer)):
         member: Any = getattr(type(layer), name, None)
         if spaces.is_space(type(member)):
@@ -86,7 +89,11 @@ def require_supported(name: str, space: Any) -> None:
 
 
 class Environment(Game):
-    """`totals` are the rewards since it was wrapped, and `mask` the places of the legal actions."""
+    """An environment as a game.
+
+    `totals` are each seat's rewards since it was wrapped. `mask` has the indices of the legal actions, or is
+    None if all are legal.
+    """
 
     running_score, stochastic = True, False
 
@@ -104,7 +111,7 @@ class Environment(Game):
         raise NotImplementedError
 
     def observed(self) -> tuple[Any, Any]:
-        """The space of what the agent to move is shown, and what it is shown."""
+        """The observation space of the agent to move, and its observation."""
         raise NotImplementedError
 
     def moves(self) -> Any:
@@ -121,7 +128,7 @@ class Environment(Game):
             # An environment may clip its action in place.
             self.step(move if type(move) is int else copy.deepcopy(move))
         if rng.state != luck and not self.stochastic:
-            raise UnexpectedDrawError  # from one of its spaces
+            raise UnexpectedDrawError  # the step sampled a space, which draws from `rng`
 
     def is_over(self) -> bool:
         return self.over
@@ -165,15 +172,19 @@ class Environment(Game):
             return "" if observation is None else str(observation)
 
 
-class Drawing(Environment):
+class Stochastic(Environment):
+    """Mixed in where steps draw random numbers."""
+
     stochastic = True
 
     def key(self) -> Any:
-        """Later moves may depend on what the agent is shown, and on nothing else."""
+        """Outcomes share a node if they look the same, so that a plan depends only on what the agent sees."""
         return self.view()
 
 
 class Sampling(Environment):
+    """Mixed in where the actions are too many to list."""
+
     moves = Game.moves
     move_index = None  # type: ignore[assignment]
 

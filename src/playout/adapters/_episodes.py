@@ -1,4 +1,4 @@
-"""Short episodes of random moves under steered luck, for the trials that compare two of them."""
+"""Short random episodes whose every draw is controlled by a `Luck`, for trials that compare two of them."""
 
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ class Episode(NamedTuple):
 
 
 def play_on(game: Environment, steps: int, seed: int) -> Episode:
-    """Random moves, which are the same in two games for as long as those look the same."""
+    """Play random moves in `game`. With one seed, two games get the same moves while they look the same."""
     traits, rng, views = traits_of(game), Rng(seed), [game.view()]
     while len(views) <= steps and not game.is_over():
         game.play(turns.random_move(game, traits, rng))
@@ -28,7 +28,8 @@ def modules_of(sandbox: Sandbox) -> set[str]:
     return {base.__module__ for layer in layers(sandbox.subject) for base in type(layer).__mro__[:-1]}
 
 
-def go_on(game: Environment, steps: int, luck: Luck) -> Episode:
+def play_on_copy(game: Environment, steps: int, luck: Luck) -> Episode:
+    """As `play_on`, in a copy of the game that draws from `luck`."""
     twin = game.copy()
     twin.sandbox = game.sandbox.steered(luck.renew)
     with luck.steering(modules_of(game.sandbox)):

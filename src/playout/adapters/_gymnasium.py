@@ -11,9 +11,9 @@ from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
 from playout.adapters._environments import (
-    Drawing,
     Environment,
     Sampling,
+    Stochastic,
     adopt,
     is_from,
     layers,
@@ -69,10 +69,10 @@ def from_gymnasium(
         sandbox.shown = shown[0][0]
         if observation is None and info is None:
             observation = identifying_observation(sandbox)
-        return _tried(sandbox, observation, shown, ended, stochastic, perfect_information)
+        return _wrap_after_trials(sandbox, observation, shown, ended, stochastic, perfect_information)
 
 
-def _tried(
+def _wrap_after_trials(
     sandbox: Sandbox,
     observation: Any,
     shown: masks.Shown,
@@ -80,11 +80,12 @@ def _tried(
     stochastic: bool | None,
     perfect_information: bool,
 ) -> "Gymnasium":
+    """Find out what the caller has not said, refuse what would cheat, and build the game."""
     env = sandbox.subject
     may_hide = not perfect_information and not _is_blackjack(env) and not _shows_its_state(env)
     if may_hide:
         starts = ((spaces.frozen(first[0][0]), start) for first, start in trials.fresh_starts(sandbox, reset))
-        if (secret := secrets.among(starts)) is not None:
+        if (secret := secrets.hidden_attribute(starts)) is not None:
             raise secrets.refusal(sandbox.name, secret)
     ended = endings.by_its_rules(env) if ended is None else ended
     mask = None if ended else masks.legal_places(sandbox.name, sandbox.copy().subject, shown)
@@ -98,7 +99,7 @@ def _tried(
         ended = endings.by_trial(build(sandbox, True), _restart)
     if mask is None and not ended:
         _require_no_mask(sandbox)
-    if stochastic is None and _has_certain_table(env):
+    if stochastic is None and _has_deterministic_table(env):
         stochastic = False
     if stochastic is None:
         sealed = build(sandbox.copy(sealed=True), False)
@@ -139,24 +140,27 @@ def _is_blackjack(env: Any) -> bool:
 def _shows_its_state(env: Any) -> bool:
     """Gymnasium's own small environments need no trial for secrets."""
     is_known = is_from(_TOY_TEXT, env.unwrapped) or is_from("gymnasium.envs.classic_control", env.unwrapped)
-    return is_known and _has_only_limits(env)
+    return is_known and _has_only_time_limits(env)
 
 
-def _has_only_limits(env: Any) -> bool:
+def _has_only_time_limits(env: Any) -> bool:
     return all(type(wrapper).__name__ == "TimeLimit" for wrapper in layers(env)[:-1])
 
 
-def _has_certain_table(env: Any) -> bool:
-    """The grid worlds draw from their table of transitions even where it leaves no choice."""
+def _has_deterministic_table(env: Any) -> bool:
+    """Whether it is a grid world in which each action has one outcome.
+
+    Such a world still draws at every step, so a trial would take it for stochastic.
+    """
     inner = env.unwrapped
     if not is_from(_TOY_TEXT, inner) or getattr(inner, "fickle_passenger", False) or not hasattr(inner, "P"):
         return False
-    is_certain = all(len(ends) == 1 for actions in inner.P.values() for ends in actions.values())
-    return is_certain and _has_only_limits(env)
+    is_deterministic = all(len(ends) == 1 for actions in inner.P.values() for ends in actions.values())
+    return is_deterministic and _has_only_time_limits(env)
 
 
 def _require_no_mask(sandbox: Sandbox) -> None:
-    """If steps come with a mask, the search must have the first one too."""
+    """Raise if the environment masks its actions, for use when the present mask is not known."""
     shown = next(trials.fresh_starts(sandbox, reset), [()])[0]
     if masks.is_declared(sandbox.subject) or any(spaces.mask_in(*layer) is not None for layer in shown):
         is_outermost = not shown or spaces.mask_in(*shown[0]) is not None
@@ -190,7 +194,7 @@ class Gymnasium(Environment):
 
             # The deck is endless, so the dealer's secret card may as well be drawn now.
             env.unwrapped.dealer[1] = draw_card(env.np_random)
-        if self.mask is None or _has_only_limits(env):
+        if self.mask is None or _has_only_time_limits(env):
             returned = env.step(action)
             shown = [(returned[0], returned[-1])]
         else:
@@ -204,7 +208,7 @@ class Gymnasium(Environment):
             self.mask = None if self.over else masks.legal_places(self.sandbox.name, env, shown)
 
 
-class StochasticGymnasium(Drawing, Gymnasium):
+class StochasticGymnasium(Stochastic, Gymnasium):
     pass
 
 
@@ -212,7 +216,7 @@ class SampledGymnasium(Sampling, Gymnasium):
     pass
 
 
-class StochasticSampledGymnasium(Drawing, Sampling, Gymnasium):
+class StochasticSampledGymnasium(Stochastic, Sampling, Gymnasium):
     pass
 
 

@@ -17,12 +17,15 @@ class CrashError(Exception):
 
 
 def isolated(job: Callable[[], T]) -> T:
-    """What `job` returns in a fork of this process. It should catch the exceptions that it expects."""
+    """What `job` returns in a fork of this process. It should catch the exceptions that it expects.
+
+    Windows cannot fork, so there the job runs unprotected in this process.
+    """
     if not hasattr(os, "fork"):
         return job()
     ours, theirs = Pipe(duplex=False)
     with warnings.catch_warnings():
-        # Python warns of the locks that other threads hold. The time limit covers that.
+        # Python warns that a fork of a threaded process may deadlock. The time limit covers that.
         warnings.simplefilter("ignore")
         child = os.fork()
     if child == 0:

@@ -1,4 +1,4 @@
-"""A Gymnasium environment's latest observation and info. It keeps neither, but most can make them again."""
+"""Recovers a Gymnasium environment's latest observation and info, which it returns but does not keep."""
 
 import contextlib
 from typing import Any
@@ -19,37 +19,45 @@ def reset(env: Any, seed: int) -> Shown:
 
 
 def latest(sandbox: Sandbox, observation: Any, info: Any) -> Shown:
-    """`observation` and `info` are the caller's, and may be None."""
+    """Each layer's latest observation and info, as far as they can be recovered.
+
+    `observation` and `info` are the caller's, and may be None. They take precedence where they are given.
+    """
     stack = layers(sandbox.copy().subject)
     inner = stack[-1]
-    shown = _at_start(sandbox, inner._np_random_seed or 0) or _at_start(sandbox, 0)
-    shown = shown or [(None, None)] * (len(stack) - 1) + [_asked(inner)]
+    shown = _shown_by_reset(sandbox, inner._np_random_seed or 0) or _shown_by_reset(sandbox, 0)
+    shown = shown or [(None, None)] * (len(stack) - 1) + [_from_getters(inner)]
     if shown[-1][0] is None:
-        shown[-1] = _read_from_state(inner), shown[-1][1]
+        shown[-1] = _from_state(inner), shown[-1][1]
+    # Outwards: pass the innermost observation through the wrappers.
     for depth in reversed(range(len(stack) - 1)):
         if shown[depth][0] is None:
             shown[depth] = _wrapped(stack[depth], shown[depth + 1][0]), shown[depth][1]
+    # Inwards: hand the caller's values down for as long as the wrappers can be undone.
     for depth, layer in enumerate(stack):
         known = shown[depth]
         shown[depth] = known[0] if observation is None else observation, known[1] if info is None else info
         observation = None if observation is None or layer is inner else _unwrapped(layer, observation)
-        info = info if _is_transparent(layer) or _is_function(layer) else None
+        info = info if _is_transparent(layer) or _only_maps_observations(layer) else None
     return shown
 
 
 def identifying_observation(sandbox: Sandbox) -> Any:
-    """The one by which saved trees and match records know a position that was wrapped without any."""
+    """The observation that identifies a position in saved trees and records, if the caller gave none."""
     env = sandbox.copy().subject
     if env.action_space is not env.unwrapped.action_space:
         return None
-    observation, info = _asked(env.unwrapped)
-    if observation is None and info is None and (shown := _at_start(sandbox, 0)):
+    observation, info = _from_getters(env.unwrapped)
+    if observation is None and info is None and (shown := _shown_by_reset(sandbox, 0)):
         return shown[0][0]
     return observation
 
 
-def _at_start(sandbox: Sandbox, seed: int) -> Shown | None:
-    """What a reset with this seed shows, in the layers that are where it leaves them."""
+def _shown_by_reset(sandbox: Sandbox, seed: int) -> Shown | None:
+    """What a reset with this seed shows, if the environment is still in the state that it gives.
+
+    A layer whose state differs gets `(None, None)`. If the innermost one's does, the result is None.
+    """
     stack = layers(sandbox.subject)
     has_no_steps = any(vars(layer).get("_elapsed_steps") == 0 for layer in stack)
     if any(map(is_opaque, vars(stack[-1]).values())) and not (
@@ -78,8 +86,8 @@ def _at_start(sandbox: Sandbox, seed: int) -> Shown | None:
     ]
 
 
-def _asked(env: Any) -> tuple[Any, Any]:
-    """By the names that Gymnasium's tutorial uses."""
+def _from_getters(env: Any) -> tuple[Any, Any]:
+    """The observation and info from `_get_obs` and `_get_info`, the names in Gymnasium's tutorial."""
     observation = info = None
     if is_from("gymnasium.envs.toy_text", env) and hasattr(env, "action_mask"):
         info = {"action_mask": env.action_mask(env.s)}
@@ -90,7 +98,7 @@ def _asked(env: Any) -> tuple[Any, Any]:
     return observation, info
 
 
-def _read_from_state(env: Any) -> Any:
+def _from_state(env: Any) -> Any:
     if is_from("gymnasium.envs.toy_text", env):
         return int(env.s)
     if is_from("gymnasium.envs.classic_control", env):
@@ -105,7 +113,7 @@ def _is_transparent(layer: Any) -> bool:
     return any(type(layer).step is kind.step for kind in plain)
 
 
-def _is_function(layer: Any) -> bool:
+def _only_maps_observations(layer: Any) -> bool:
     """Whether it only puts each observation through its `observation` method."""
     return type(layer).step is require("gymnasium").ObservationWrapper.step
 
@@ -114,7 +122,7 @@ def _wrapped(wrapper: Any, observation: Any) -> Any:
     """What a wrapper made of an observation, if that can be told."""
     if observation is None or _is_transparent(wrapper):
         return observation
-    if not _is_function(wrapper) or names_randomness(type(wrapper), "observation"):
+    if not _only_maps_observations(wrapper) or names_randomness(type(wrapper), "observation"):
         return None
     if hasattr(type(wrapper), "update_running_mean"):  # it has counted this observation already
         wrapper.update_running_mean = False

@@ -56,7 +56,7 @@ def no_features(name: str, reason: str) -> NoFeaturesError:
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """OpenSpiel prints each error that it raises, from C++."""
+    """Silence the process's standard error, where OpenSpiel's C++ prints each error that it raises."""
     with _redirecting:
         if sys.stderr:
             sys.stderr.flush()

@@ -38,13 +38,13 @@ def listening(env: Any, method: str, *arguments: Any, **options: Any) -> tuple[A
 
 
 def is_declared(env: Any) -> bool:
-    """Whether some layer's observations are said to have one."""
+    """Whether some layer's observation space has an action mask."""
     observed: list[Any] = [getattr(layer, "observation_space", None) for layer in layers(env)]
     return any(spaces.kind_of(space) == "Dict" and "action_mask" in space.spaces for space in observed)
 
 
 def legal_places(name: str, env: Any, shown: Shown) -> tuple[int, ...] | None:
-    """The places of the legal actions in the outermost space, if there is a mask."""
+    """The indices of the legal actions in the outermost action space. None if there is no mask."""
     masks = [spaces.mask_in(info, observation) for observation, info in shown]
     if len(masks) == 1 and _fits(masks[0], env.action_space):
         return spaces.allowed(masks[0])
@@ -69,7 +69,7 @@ def _fits(mask: Any, space: Any) -> bool:
 
 
 def _outwards(name: str, stack: list[Any], places: Any) -> tuple[int, ...]:
-    """From the actions of the last layer to those of the first."""
+    """Translate legal indices from the innermost layer of `stack` to the outermost."""
     for wrapper in stack[-2::-1]:
         outer, inner = wrapper.action_space, wrapper.env.action_space
         kind = type(wrapper)

@@ -63,7 +63,10 @@ def from_openspiel(state: Any, *, perfect_information: bool = False) -> Game:
 
 
 def _reseeded(state: Any) -> Any:
-    """A sampled game's generator is in its game object, which the caller's states share."""
+    """A copy with its own generator, for a game that samples its chance.
+
+    Such a game keeps its generator in the game object, which a clone would share with the caller's state.
+    """
     game = state.get_game()
     name, parameters = game.get_type().short_name, game.get_parameters()
     seeds = {key: Game.rng.integers(_SEEDS) for key in parameters if key.endswith("seed")}
@@ -76,7 +79,7 @@ def _reseeded(state: Any) -> Any:
 
 
 class OpenSpiel(Game):
-    # Each is settled for the instance.
+    # Placeholders: `__init__` sets each from the game's type.
     zero_sum = running_score = stochastic = True
     score_range: tuple[float, float] | None = None
 
@@ -87,14 +90,15 @@ class OpenSpiel(Game):
         self.zero_sum = self.players == 2 and kind.utility.name == "ZERO_SUM"
         self.running_score = kind.reward_model.name == "REWARDS"
         self.stochastic = kind.chance_mode.name == "SAMPLED_STOCHASTIC"
-        # Bounds serve proofs. Elsewhere they are often far wider than real scores, and would blur selection.
+        # The solver needs the bounds. In other games they are often far wider than real scores, and would
+        # make selection explore too much.
         if type(self) is OpenSpiel and self.zero_sum and not self.running_score:
             bounds = game.min_utility(), game.max_utility()
             self.score_range = bounds if all(map(math.isfinite, bounds)) else None
         self._note_turn()
 
     def _note_turn(self) -> None:
-        # OpenSpiel's numbers for chance and joint moves are ours, and the end has one below them.
+        # OpenSpiel numbers chance and joint turns as Playout does. A lower number means that it is over.
         player = self.state.current_player()
         self.player = player if player >= SIMULTANEOUS else 0
 
@@ -118,7 +122,7 @@ class OpenSpiel(Game):
         return self.state.player_return(player)  # type: ignore[no-any-return]
 
     def rollout(self, rng: Rng) -> None:
-        """In C++, but a puzzle's moves go through `play`, so that they count as a solution."""
+        """Play out in C++, except in a puzzle, whose moves go through `play` to be kept as a solution."""
         if self.players == 1 and type(self) is OpenSpiel:
             while not self.is_over():
                 moves = self.moves()
@@ -204,7 +208,11 @@ class OpenSpielJoint(OpenSpielChance):
 
 
 class OpenSpielHidden(OpenSpielChance):
-    """The tree takes every move for public. So in a search, `play` itself makes the secret ones."""
+    """A game with hidden information.
+
+    The tree treats every move in it as public. So during a search, `play` goes on to make the moves that the
+    searcher cannot see, at random, and they never become nodes.
+    """
 
     # Its redraw starts from all that a seat has seen, so `advance` needs no particles to carry a belief.
     _resample_recalls = True
@@ -223,7 +231,11 @@ class OpenSpielHidden(OpenSpielChance):
         self.state = redrawn(self.state, player, rng)
 
     def observation_for(self, player: int) -> str | None:
-        """Nobody looks before the deal is complete. The mover's view has always passed the trial."""
+        """What `player` sees, or None where that might give away a secret.
+
+        The mover's view is always safe, since the trial refuses the game otherwise. Another seat's is given
+        only if the trial found it safe, and once the deal is complete.
+        """
         is_shown = player == self.player or (self._has_sound_views and not self._is_being_dealt())
         return self._view(player) if is_shown else None
 
@@ -231,7 +243,7 @@ class OpenSpielHidden(OpenSpielChance):
         return self.player == CHANCE and is_dealing(self.state)
 
     def _without_observations(self) -> Game:
-        """The position for a saved tree that does not branch on them."""
+        """This position without `observation_for`, to load a tree that was saved without observations."""
         twin = object.__new__(_Unobserved)
         vars(twin).update(vars(self.copy()))
         vars(twin).pop("_has_sound_views", None)
@@ -251,6 +263,7 @@ class OpenSpielHidden(OpenSpielChance):
             self._note_turn()
 
     def _is_secret_from(self, searcher: int) -> bool:
+        """Whether the next move is hidden from `searcher`: a deal, or a choice that leaves its view alike."""
         if self.player == searcher or self.is_over():
             return False
         if is_dealing(self.state):

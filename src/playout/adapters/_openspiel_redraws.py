@@ -54,7 +54,7 @@ def _after(state: Any, actions: list[int]) -> Any:
 
 
 def _dealt_anew(state: Any, rng: Rng) -> Any:
-    """OpenSpiel cannot redraw half a deal, but nobody looks before it is complete."""
+    """A new deal of as many cards. OpenSpiel cannot redraw half a deal, and nobody has seen it yet."""
     dealt, game = len(state.history()), state.get_game()
     twin = game.new_initial_state()
     while len(twin.history()) < dealt:
@@ -76,14 +76,15 @@ def _redrawn_before_chance(state: Any, seat: int, rng: Rng) -> Any:
 
 
 def _whose_knowledge(state: Any, seat: int) -> int:
-    """For the dummy, OpenSpiel deals cards to hands that have shown out of their suit.
+    """The seat to redraw for in bridge: the declarer in place of the dummy, and otherwise `seat`.
 
-    The dummy makes no decision once its cards are on the table, so it may share the declarer's view.
+    For the dummy, OpenSpiel deals cards to hands that have shown out of their suit. The dummy makes no
+    decision once its cards are on the table, so it may share the declarer's view.
     """
     bidding = [step.player for step in state.full_history() if step.action >= _CARDS]
     plays = [step.player for step in state.full_history()[_CARDS + len(bidding) :]]
     declarer = (plays[0] - 1) % 4 if plays else None
-    return seat if declarer is None or seat != declarer ^ 2 else declarer
+    return seat if declarer is None or seat != (declarer + 2) % 4 else declarer
 
 
 class _PokerTable(NamedTuple):
@@ -113,7 +114,10 @@ def _poker_table(description: str) -> _PokerTable | None:
 
 
 def _with_other_hands(state: Any, table: _PokerTable, seat: int, rng: Rng) -> Any:
-    """OpenSpiel's own redraws crash with three players, and forget a rank's twin when suits are merged."""
+    """Replay a poker game with the cards that `seat` has not seen dealt anew.
+
+    OpenSpiel's own redraws crash with three players, and forget a rank's second card when suits are merged.
+    """
     steps = state.full_history()
     actions, unseen = [step.action for step in steps], [*table.deck]
     secret = [place for place, seats in enumerate(table.seen_by) if seat not in seats]

@@ -1,4 +1,8 @@
-"""Random play of an OpenSpiel game with its very options, to see whether its labels and its redraw hold."""
+"""Checks an OpenSpiel game by random play, with the caller's options.
+
+A game that is labelled as perfect information must hide nothing. In any other, the redraw of hidden
+information must keep what the player has seen, and give each deal its true odds.
+"""
 
 import collections
 import contextlib
@@ -30,7 +34,7 @@ _KNOWN_FLAWS = {
 class Findings(NamedTuple):
     flaw: str | None = None  # why a search would be unsound
     has_late_chance: bool = False  # after a decision
-    has_sound_views: bool = True  # whether those of the seats that are not to move keep the secrets too
+    has_sound_views: bool = True  # whether a redraw also keeps the views of the seats that are not to move
 
 
 _findings: dict[tuple[Any, ...], Findings] = {}
@@ -72,7 +76,7 @@ def _step(state: Any, rng: Rng) -> None:
 
 
 def _positions(game: Any) -> Iterator[Any]:
-    """Unfinished ones, from as many random games as it takes."""
+    """Unfinished positions, from as many random games as it takes."""
     state, rng = game.new_initial_state(), Rng(0)
     for _ in range(0 if state.is_terminal() else _STEPS):
         state = game.new_initial_state() if state.is_terminal() else state
@@ -81,11 +85,11 @@ def _positions(game: Any) -> Iterator[Any]:
 
 
 def _try_labels(game: Any) -> Findings:
-    """Of a game that claims perfect information."""
+    """Check a game that claims perfect information."""
     has_late_chance, rng = False, Rng(1)
     for luck in range(_STARTS_TRIED):
         one, other = game.new_initial_state(), game.new_initial_state()
-        if not one.is_terminal() and _facts(one) == _facts(other) and _go_apart(one, other, luck):
+        if not one.is_terminal() and _facts(one) == _facts(other) and _diverge(one, other, luck):
             return Findings(f"{_LABEL} it draws outside its chance nodes, so a copy may hold its future")
     for number, state in enumerate(_positions(game)):
         has_late_chance |= state.is_chance_node() and not is_dealing(state)
@@ -114,7 +118,7 @@ def _hides_its_choice(state: Any, rng: Rng) -> bool:
             other = alike.setdefault((shown, len(later.history())), later)
             if other is later or (not state.is_chance_node() and _is_remembered(other, later)):
                 continue
-            if _go_apart(other.clone(), later, luck):
+            if _diverge(other.clone(), later, luck):
                 return True
     return False
 
@@ -128,7 +132,7 @@ def _is_remembered(one: Any, other: Any) -> bool:
 
 
 def _shown(state: Any) -> tuple[Any, ...]:
-    """To those who are to move. It is empty if the game has no observations."""
+    """What the seats to move observe, with their legal actions. Empty if the game has no observations."""
     kind = state.get_game().get_type()
     seats = range(state.num_players()) if state.is_simultaneous_node() else [state.current_player()]
     shown: list[Any] = []
@@ -146,7 +150,8 @@ def _facts(state: Any) -> tuple[Any, ...]:
     return state.current_player(), tuple(state.returns()), has_mover and _shown(state)
 
 
-def _go_apart(one: Any, other: Any, luck: int) -> bool:
+def _diverge(one: Any, other: Any, luck: int) -> bool:
+    """Whether two states come to look or score differently under the same random play."""
     sides = (one, Rng(luck)), (other, Rng(luck))
     for _ in range(_COMPARED_STEPS):
         for state, rng in sides:

@@ -10,8 +10,8 @@ from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
 from playout.adapters._environments import (
-    Drawing,
     Environment,
+    Stochastic,
     adopt,
     is_from,
     layers,
@@ -70,10 +70,10 @@ def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_informa
     ):
         return PettingZooDuel(sandbox.copy(sealed=True))
     with keeping_global_luck():
-        return _tried(sandbox, stochastic, perfect_information)
+        return _wrap_after_trials(sandbox, stochastic, perfect_information)
 
 
-def _tried(sandbox: Sandbox, stochastic: bool | None, perfect_information: bool) -> "PettingZoo":
+def _wrap_after_trials(sandbox: Sandbox, stochastic: bool | None, perfect_information: bool) -> "PettingZoo":
     if not perfect_information and (secret := _secret(StochasticPettingZoo(sandbox.copy()))) is not None:
         raise secrets.refusal(sandbox.name, secret)
     game: PettingZoo
@@ -105,9 +105,16 @@ def _secret(game: "PettingZoo") -> str | None:
         dealt = difference(starts[0].unwrapped, env.unwrapped)
         if dealt is not None and len({_seen(env, agent) for agent in env.agents}) > 1:
             return dealt
-    found = [secrets.among(((env.agent_selection, _seen(env, env.agent_selection)), env) for env in starts)]
+    found = [
+        secrets.hidden_attribute(
+            ((env.agent_selection, _seen(env, env.agent_selection)), env) for env in starts
+        )
+    ]
     with drawing_from(Rng(0)):
-        found += [secrets.among(_sequels(state)) for state, _ in trials.random_steps(game, _POSITIONS_TRIED)]
+        found += [
+            secrets.hidden_attribute(_successors(state))
+            for state, _ in trials.random_steps(game, _POSITIONS_TRIED)
+        ]
     return next((secret for secret in found if secret is not None), None)
 
 
@@ -118,7 +125,8 @@ def _seen(env: Any, agent: Any) -> Any:
     return spaces.frozen(observation)
 
 
-def _sequels(state: "PettingZoo") -> Iterator[tuple[Any, Any]]:
+def _successors(state: "PettingZoo") -> Iterator[tuple[Any, Any]]:
+    """What is seen after a few moves, with the environment. Each is played twice, to show any draws."""
     for move in [*state.moves()[:_MOVES_TRIED]] * 2:
         later = state.copy()
         later.play(move)
@@ -173,7 +181,7 @@ class PettingZoo(Environment):
             self.mask = spaces.allowed(spaces.mask_in(self.observation, env.infos.get(agent)))
 
 
-class StochasticPettingZoo(Drawing, PettingZoo):
+class StochasticPettingZoo(Stochastic, PettingZoo):
     pass
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from playout.adapters._copying import difference, is_data
 from playout.adapters._environments import Environment
-from playout.adapters._episodes import go_on
+from playout.adapters._episodes import play_on_copy
 from playout.adapters._spaces import is_space
 from playout.adapters._steering import Luck
 from playout.contract.validation import stopping_endless_loops
@@ -21,22 +21,24 @@ _MOST_TABLES, _TABLE_STEPS, _FEWEST_TABLE_STEPS, _TABLE_EPISODES = 12, 8, 3, 8
 
 
 def replayed_table(game: Environment) -> str | None:
-    """Says which table the observations show a row a step, whatever the agent does."""
-    episodes = [go_on(game, _TABLE_STEPS, Luck(seed)) for seed in range(_TABLE_EPISODES)]
+    """A warning's text, if the observations show some table a row a step, whatever the agent does."""
+    episodes = [play_on_copy(game, _TABLE_STEPS, Luck(seed)) for seed in range(_TABLE_EPISODES)]
     steps = min(len(episode.views) for episode in episodes) - 1
     if steps < _FEWEST_TABLE_STEPS:
         return None
     later = dict(_tables(episodes[0].end.sandbox.subject.unwrapped))
     tables = _tables(game.sandbox.subject.unwrapped)
-    steady = [(path, table) for path, table in tables if path in later and _is_end_of(table, later[path])]
+    steady = [(path, table) for path, table in tables if path in later and _ends_with(table, later[path])]
     for path, table in steady[:_MOST_TABLES]:
-        if _is_read_in_turn(game, path, table, [episode.views[: steps + 1] for episode in episodes]):
+        if _is_read_row_by_row(game, path, table, [episode.views[: steps + 1] for episode in episodes]):
             name = ".".join(map(str, path))
             return f"its observations show `{name}` a row at a time, and a copy holds the rows to come"
     return None
 
 
-def _is_read_in_turn(game: Environment, path: tuple[Any, ...], table: Any, views: list[list[Any]]) -> bool:
+def _is_read_row_by_row(game: Environment, path: tuple[Any, ...], table: Any, views: list[list[Any]]) -> bool:
+    """Whether more steps need more rows of the table, and the same number in every episode."""
+
     def suffice(rows: int, steps: int, seed: int) -> bool:
         """Whether the observations stay the same when all later rows are replaced."""
         twin = game.copy()
@@ -47,7 +49,7 @@ def _is_read_in_turn(game: Environment, path: tuple[Any, ...], table: Any, views
         try:
             with stopping_endless_loops(), warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                shown = go_on(twin, steps, Luck(seed)).views
+                shown = play_on_copy(twin, steps, Luck(seed)).views
         except Exception:  # the rules were not written for such a table
             return False
         return [view[0] for view in shown] == [view[0] for view in views[seed][: steps + 1]]
@@ -87,14 +89,14 @@ def _is_table(value: Any) -> bool:
 
 
 def _is_shared(name: str, value: Any) -> bool:
-    """Between copies, so that no trial may change it."""
+    """Whether copies share this attribute, so that no trial may change it."""
     kind: type = type(value)
     is_constant = name in ("spec", "metadata", "_saved_kwargs", "P") or is_space(kind)
     return is_constant or isinstance(value, types.ModuleType | enum.Enum)
 
 
-def _is_end_of(table: Any, later: Any) -> bool:
-    """Steps leave recorded data as it is, or take rows from its front."""
+def _ends_with(table: Any, later: Any) -> bool:
+    """Whether `later` is the table or its tail. Steps leave recorded data alone, or take its first rows."""
     taken = len(table) - len(later)
     return taken >= 0 and difference(_with_rows(table, [*range(taken, len(table))]), later) is None
 

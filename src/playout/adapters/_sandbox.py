@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from types import ModuleType
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -73,12 +74,15 @@ def _reseed(generator: Any, seed: int) -> None:
 
 
 class Sandbox:
-    """It has slots, which keeps the search from looking inside for generators and shared parts."""
+    """Holds the `subject`, an environment or a state, and makes independent copies of it.
+
+    It has slots and no `__dict__`, so that the search does not look inside for generators and shared parts.
+    """
 
     __slots__ = ("constants", "generators", "is_seeded", "name", "settings", "shown", "subject")
 
     def __init__(self, name: str, subject: Any) -> None:
-        """`subject` is still the caller's, so use only copies of this one."""
+        """`subject` is not copied. If it is the caller's, step only copies of this sandbox."""
         self.name, self.subject = name, subject
         self.constants: dict[int, Any] = {}  # what copies share, by id
         self.generators: list[Any] = []
@@ -128,14 +132,14 @@ class Sandbox:
         return twin
 
     def running(self) -> AbstractContextManager[None]:
-        """Whatever calls the subject does so in this context."""
+        """The context for every call of the subject. It restores the subject's global settings."""
         return in_force(self.settings) if self.settings else _AS_IT_IS
 
     def share(self, constants: Iterable[Any]) -> None:
         self.constants = self.constants | {id(value): value for value in constants}
 
     def seed(self, rng: Rng) -> None:
-        """Call before a step. The first one after a copy takes its luck from `rng`."""
+        """Call before each step. The first call after a copy reseeds the subject's generators from `rng`."""
         if not self.is_seeded:
             self.is_seeded = True
             for generator in self.generators:
@@ -148,18 +152,21 @@ class Sandbox:
         return isinstance(other, Sandbox) and difference(self.subject, other.subject) is None
 
     def tolist(self) -> Any:
-        """What tells positions apart, in a saved tree and in a search: the data, without the generators."""
+        """The subject's data, without its generators, by which positions are told apart.
+
+        It has NumPy's name because `contract.values` reads any object with a `tolist` that way.
+        """
         return [self.name, _data(self.subject, ())]
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
     def __sizeof__(self) -> int:
-        """For the memory cap."""
+        """Roughly the bytes that this copy does not share with others, for the tree's memory cap."""
         waiting, seen, size = [self.subject], set(self.constants), 0
         while waiting and len(seen) < _MOST_OBJECTS:
             value = waiting.pop()
-            if id(value) in seen or type(value) in ATOMS or callable(value) or type(value) is type(sys):
+            if id(value) in seen or type(value) in ATOMS or callable(value) or type(value) is ModuleType:
                 continue
             seen.add(id(value))
             size += sys.getsizeof(value)
@@ -197,7 +204,7 @@ def _data(value: Any, inside: tuple[int, ...]) -> Any:
         return [_data(item, inside) for item in value]
     if isinstance(value, dict):
         return [_data(item, inside) for item in value.items() if item[0] != "_np_random_seed"]
-    if type(value) is type(sys):
+    if type(value) is ModuleType:
         return None
     own = {name: part for name, part in attributes(value).items() if not _repeats_class(value, name, part)}
     return _data(own, inside)

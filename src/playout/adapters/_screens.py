@@ -38,7 +38,7 @@ def shows_pixels(array: Any) -> bool:
 
 
 def copy_part(part: Any, copy: Callable[[Any], Any]) -> Any:
-    """`copy` copies anything else, once."""
+    """Copy a rendering object. `copy` is the memoised copier, for a subsurface's parent."""
     name = type(part).__name__
     if name == "Surface" and (parent := part.get_parent()) is not None:
         return copy(parent).subsurface(part.get_offset(), part.get_size())
@@ -50,7 +50,7 @@ def copy_part(part: Any, copy: Callable[[Any], Any]) -> Any:
 
 
 def reduce_part(part: Any) -> tuple[Any, ...]:
-    """For pickle, which takes none of them."""
+    """A `__reduce__` value for a rendering object, since pickle accepts none of them."""
     name = type(part).__name__
     if name == "Surface" and (parent := part.get_parent()) is not None:
         return type(part).subsurface, (parent, part.get_offset(), part.get_size())
@@ -94,7 +94,7 @@ def _clock() -> Any:
 
 
 def forget_pictures(env: Any) -> None:
-    """For the libraries' own environments, which make each anew when it is None. Copies then cost less."""
+    """Drop cached surfaces, so that copies cost less. The libraries' own environments remake them."""
     for name, value in vars(env).items():
         if is_screen_part(type(value[0] if type(value) is list and value else value)):
             vars(env)[name] = None

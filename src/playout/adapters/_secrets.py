@@ -11,7 +11,7 @@ import numpy as np
 
 from playout.adapters._copying import difference, is_opaque
 from playout.adapters._environments import Environment, layers
-from playout.adapters._episodes import Episode, go_on, modules_of, play_on
+from playout.adapters._episodes import Episode, modules_of, play_on, play_on_copy
 from playout.adapters._libraries import RefusedError
 from playout.adapters._recorded_data import replayed_table
 from playout.adapters._sandbox import Sandbox
@@ -20,7 +20,7 @@ from playout.adapters._trials import NEEDS_OPTIONS
 from playout.contract.values import same
 from playout.native.rng import Rng
 
-_LUCKS, _WORDS_AT_EACH_END, _OPENING = 3, 6, 4
+_SEEDS_TRIED, _WORDS_AT_EACH_END, _OPENING = 3, 6, 4
 _FUTURES, _FUTURE_STEPS, _MOST_PURSUED = 3, 50, 6
 _WAY_OUT = "Write it as a playout.Game with resample(), or pass perfect_information=True if that is no secret"
 
@@ -34,8 +34,8 @@ def refusal(name: str, path: str) -> RefusedError:
     )
 
 
-def among(environments: Iterable[tuple[Any, Any]]) -> str | None:
-    """Of pairs of what is seen and the environment: an attribute that differs where the same is seen."""
+def hidden_attribute(environments: Iterable[tuple[Any, Any]]) -> str | None:
+    """From (observation, environment) pairs, an attribute that differs under equal observations."""
     first: dict[Any, Any] = {}
     for seen, env in environments:
         if (path := difference(first.setdefault(seen, env).unwrapped, env.unwrapped)) is not None:
@@ -50,7 +50,7 @@ def require_none(game: Environment, restart: Restart) -> None:
         warnings.warn(f"A search of {name} may cheat: {doubt}. {_WAY_OUT}.", stacklevel=4)
 
 
-def _roughly(left: Any, right: Any) -> bool:
+def _are_close(left: Any, right: Any) -> bool:
     """An observation in float32 hides the last digits of a state, and that is no secret."""
     if same(left, right):
         return True
@@ -61,7 +61,7 @@ def _roughly(left: Any, right: Any) -> bool:
 
 def _state_difference(one: Environment, other: Environment) -> str | None:
     pairs = zip(layers(one.sandbox.subject)[::-1], layers(other.sandbox.subject)[::-1], strict=True)
-    return next((path for pair in pairs if (path := difference(*pair, _roughly)) is not None), None)
+    return next((path for pair in pairs if (path := difference(*pair, _are_close)) is not None), None)
 
 
 class _ChangedDraws:
@@ -72,12 +72,14 @@ class _ChangedDraws:
         self._constant_seeds = frozenset[str]()
 
     def doubt(self) -> str | None:
-        lucks = Luck(_LUCKS + 1), Luck(_LUCKS + 2)
+        """A warning's text, or None. It raises if a reset deals a secret that changes what follows."""
+        lucks = Luck(_SEEDS_TRIED + 1), Luck(_SEEDS_TRIED + 2)
         try:
             for luck in lucks:
                 self._episode(luck, _OPENING)
         except NEEDS_OPTIONS:
             return None
+        # A seed that turns up under both lucks is written into the rules, as for a fixed maze.
         self._constant_seeds = frozenset(lucks[0].seeds_met & lucks[1].seeds_met)
         return self._doubt_after(0) or self._doubt_after(_OPENING)
 
@@ -90,7 +92,7 @@ class _ChangedDraws:
                 has_noise |= _is_noise(first, second)
             elif path is not None and not first.end.is_over() and pursued < _MOST_PURSUED:
                 pursued += 1
-                matters = self._go_apart(first.end, second.end)
+                matters = self._diverge(first.end, second.end)
                 if matters and not steps:
                     raise refusal(self._sandbox.name, path)
                 if matters or not steps:
@@ -105,25 +107,28 @@ class _ChangedDraws:
             return play_on(self._restart(copy, luck.seed), steps, luck.seed)
 
     def _pairs(self, steps: int) -> Iterator[tuple[Episode, Episode]]:
-        for seed in range(_LUCKS):
+        """Episodes that differ in one draw: of the reset if `steps` is 0, and otherwise of a step."""
+        for seed in range(_SEEDS_TRIED):
             luck, opening = Luck(seed, self._constant_seeds), Luck(seed, self._constant_seeds)
             first = self._episode(luck, steps)
             words = luck.words_used()
             if steps:
                 self._episode(opening, 0)
                 words = sorted({*words} - {*opening.words_used()})
-            for word in _spread(words, seed):
+            for word in _sample_words(words, seed):
                 yield first, self._episode(Luck(seed, self._constant_seeds, word), steps)
 
-    def _go_apart(self, one: Environment, other: Environment) -> bool:
-        def future(game: Environment, seed: int) -> list[Any]:
-            return go_on(game, _FUTURE_STEPS, Luck(seed, self._constant_seeds)).views
+    def _diverge(self, one: Environment, other: Environment) -> bool:
+        """Whether the two look different later on, under luck with which `one` repeats itself."""
 
-        seeds = range(_LUCKS, _LUCKS + _FUTURES)
+        def future(game: Environment, seed: int) -> list[Any]:
+            return play_on_copy(game, _FUTURE_STEPS, Luck(seed, self._constant_seeds)).views
+
+        seeds = range(_SEEDS_TRIED, _SEEDS_TRIED + _FUTURES)
         return any(future(one, seed) == future(one, seed) != future(other, seed) for seed in seeds)
 
 
-def _spread(words: list[tuple[int, int]], seed: int) -> list[tuple[int, int]]:
+def _sample_words(words: list[tuple[int, int]], seed: int) -> list[tuple[int, int]]:
     """The first few, the last few, and some between."""
     middle = words[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
     Rng(seed).shuffle(middle)

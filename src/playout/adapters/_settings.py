@@ -1,6 +1,7 @@
 """Settings that an environment's constructor keeps outside it, in a module or on its class.
 
-PettingZoo's Go keeps the size of its board so. Another process, or a later environment, has other values.
+PettingZoo's Go keeps its board size in a global. Another process or a later environment may have other
+values there, so they are noted when the environment is wrapped, and restored around each call of it.
 """
 
 import contextlib
@@ -29,7 +30,7 @@ class Setting(NamedTuple):
 
 
 def settings_of(layers: Iterable[Any]) -> tuple[Setting, ...]:
-    """As they are now."""
+    """The present values of the settings that these layers' constructors assign."""
     places = (place for layer in layers for place in _places(type(layer)))  # type: ignore[arg-type]
     found = (Setting(owner, name, vars(owner).get(name, _ABSENT)) for owner, name in places)
     return tuple(setting for setting in found if isinstance(setting.value, _DATA))
@@ -51,7 +52,11 @@ def in_force(settings: tuple[Setting, ...]) -> Iterator[None]:
 
 @functools.lru_cache(maxsize=256)
 def _places(kind: type) -> list[tuple[Any, str]]:
-    """What a step assigns too is no setting but state, which the trial of copies refuses."""
+    """Where the class keeps settings, as (owner, name).
+
+    What `step` also assigns is state and not a setting. `require_faithful_copies` refuses such an
+    environment.
+    """
     changing = set(_assigned(kind, "step"))
     return [place for place in dict.fromkeys(_assigned(kind, "__init__")) if place not in changing]
 

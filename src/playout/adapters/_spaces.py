@@ -72,6 +72,7 @@ def _parts(space: Any) -> list[Any]:
 
 
 def _joined(space: Any, actions: Any) -> Any:
+    """The action of a Tuple or Dict space, from an action for each of its parts."""
     return dict(zip(space.spaces, actions, strict=True)) if kind_of(space) == "Dict" else tuple(actions)
 
 
@@ -183,7 +184,7 @@ def _numbers(action: Any) -> Iterator[Any]:
 
 
 def name_of(action: Any) -> str:
-    """All its digits, so that the name gives the very action back."""
+    """An action's numbers with all their digits, so that `parse` gives exactly the action back."""
     return ",".join(str(int(number) if number.dtype.kind == "b" else number) for number in _numbers(action))
 
 
@@ -209,7 +210,7 @@ def parse(space: Any, text: str) -> Any:
 
 
 def mask_in(*sources: Any) -> Any:
-    """Observations and infos keep a mask under this key, by convention."""
+    """The first action mask in these observations and infos, under its conventional key."""
     found = (source.get("action_mask") for source in sources if isinstance(source, dict))
     return next((mask for mask in found if mask is not None), None)
 

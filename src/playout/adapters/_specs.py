@@ -50,8 +50,8 @@ def _unknown(library: str, name: str, known: Iterable[str]) -> ValueError:
 
 
 @contextlib.contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    """A library meets a bad option with whatever exception comes first."""
+def _explaining_failures(name: str) -> Iterator[None]:
+    """Turn a failure to set a game up into one sentence. A bad option may raise any kind of exception."""
     try:
         yield
     except Exception as error:
@@ -93,11 +93,12 @@ def _openspiel(name: str, options: dict[str, Any]) -> Game:
         with contextlib.suppress(Exception):  # it is raised again below
             start()
 
+    # Some options crash OpenSpiel, so they are tried in a child process first.
     try:
         isolated(rehearse)
     except CrashError as crash:
         raise ValueError(f"{short_name} cannot be set up: with these options, OpenSpiel {crash}") from None
-    with _blaming(short_name), quietly():
+    with _explaining_failures(short_name), quietly():
         state = start()
     return from_openspiel(state, perfect_information=perfect_information)
 
@@ -107,8 +108,8 @@ def _gymnasium(name: str, options: dict[str, Any]) -> Game:
     known = [*gymnasium.registry]
     if ":" not in name and name not in {*known, *(other.rpartition("-v")[0] for other in known)}:
         raise _unknown("Gymnasium", name, known)
-    seed, ours = options.pop("seed", 0), _take_ours(options)
-    with _blaming(name), warnings.catch_warnings():
+    seed, ours = options.pop("seed", 0), _pop_adapter_options(options)
+    with _explaining_failures(name), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         env = gymnasium.make(name, **options)
         observation, info = env.reset(seed=seed)
@@ -123,15 +124,15 @@ def _pettingzoo(name: str, options: dict[str, Any]) -> Game:
     found = [other for short, other in known.items() if bare in (short, short.rpartition("_v")[0])]
     if not found:
         raise _unknown("PettingZoo", bare, known)
-    seed, ours = options.pop("seed", 0), _take_ours(options)
-    with _blaming(name):
+    seed, ours = options.pop("seed", 0), _pop_adapter_options(options)
+    with _explaining_failures(name):
         env = pettingzoo.make("aec", found[-1], **options)
         env.reset(seed=seed)
     with contextlib.closing(env):
         return from_pettingzoo(env, **ours)
 
 
-def _take_ours(options: dict[str, Any]) -> dict[str, Any]:
+def _pop_adapter_options(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options.pop(name) for name in _ADAPTER_OPTIONS if name in options}
 
 

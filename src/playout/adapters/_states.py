@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
-from playout.adapters._libraries import RefusedError, wrong_type
+from playout.adapters._libraries import RefusedError, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
 from playout.contract.errors import GameError
 from playout.contract.game import Game, compiled
@@ -70,8 +70,7 @@ def _require_members(state: Any, names: _Names, library: str) -> None:
 
 
 def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | None) -> "MctsState":
-    if stochastic is not None and type(stochastic) is not bool:
-        raise TypeError(f"stochastic must be True or False, not {stochastic!r}")
+    require_flag("stochastic", stochastic, None)
     named = trials.names_randomness(type(state), names.play, names.score)
     original = Sandbox(type(state).__name__, state)
     try:
@@ -81,7 +80,7 @@ def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | 
         return cls(original, names, named if stochastic is None else stochastic, is_shared=True)
     changes, varies = _behaviour(cls(sandbox, names, True, is_shared=False))
     stochastic = (named or varies) if stochastic is None else stochastic
-    # A move may be an object of the state, so a state that stays as it is does best without a copy.
+    # A move may refer to a part of its state, so a state that moves never change is best left uncopied.
     is_shared = not changes and not (stochastic and sandbox.generators)
     return cls(original if is_shared else sandbox, names, stochastic, is_shared=is_shared)
 
@@ -100,19 +99,19 @@ def _behaviour(game: "MctsState") -> tuple[bool, bool]:
 
 
 def _value(member: Any) -> Any:
-    """Of one that may be an attribute, a property or a method."""
+    """The value of a member that may be an attribute, a property or a method."""
     return member() if callable(member) else member
 
 
 class MctsState(Game):
-    # Each is settled for the instance.
+    # Placeholders: `__init__` sets both.
     zero_sum = stochastic = True
 
     def __init__(self, sandbox: Sandbox, names: _Names, stochastic: bool, *, is_shared: bool) -> None:
         self.sandbox, self.names, self.stochastic = sandbox, names, stochastic
         self.players = 2 if names.player else 1
         self.zero_sum = self.players == 2
-        self.is_shared = is_shared  # with copies, since a move makes a new state
+        self.is_shared = is_shared  # whether copies share the state, which is safe if no move changes it
         self._reward: float | None = None
         self._note_turn()
 
@@ -160,7 +159,7 @@ class MctsState(Game):
         if not hasattr(self._reward, "__float__"):
             raise GameError(f"{self.title}.{self.names.score} gave {self._reward!r}, not a number.")
         reward = float(self._reward)  # type: ignore[arg-type]
-        return 0.0 - reward if player else reward
+        return 0.0 - reward if player else reward  # `-reward` would make a draw -0.0
 
     def move_name(self, move: Any) -> str:
         return (
@@ -185,7 +184,7 @@ class MctspyState(MctsState):
 
 
 class CompiledState(MctsState):
-    """It holds the state itself. All else is settled for the class, so that the compiler knows it."""
+    """Holds the state without a sandbox. Its traits are class attributes, which the compiler can read."""
 
     names: _Names
     copy = Game.copy

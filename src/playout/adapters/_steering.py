@@ -1,6 +1,7 @@
 """Luck that a trial controls draw by draw, so that it can change one draw and leave the others.
 
-A Mersenne Twister gives out its 624 words of state in turn, and NumPy and `random` both accept one.
+Every generator is replaced by a Mersenne Twister, which NumPy and `random` both accept. Its next 624 draws
+come from its 624 words of state, one each, so changing a word changes exactly one draw.
 """
 
 import contextlib
@@ -39,9 +40,11 @@ def _words(seed: int, number: int) -> Any:
 
 
 class Luck:
-    """The numbers of every generator in one run. `changed` is a generator's number and one of its words.
+    """Supplies the random numbers of every generator in one run.
 
-    A generator that is made from one of the `constant_seeds` is part of the rules, and is left alone.
+    Generators are numbered in the order in which they are met. `changed` is the (generator, word) whose draw
+    is inverted. A generator that is made from one of the `constant_seeds` is part of the rules, and is left
+    alone.
     """
 
     def __init__(
@@ -61,10 +64,11 @@ class Luck:
         return self._load(type(generator)(0))
 
     def words_used(self) -> list[tuple[int, int]]:
-        """Each generator's number and each of its words that the run drew, once the run is over."""
+        """Each (generator, word) that the run drew. Call it once the run is over."""
         return [(number, word) for number, count in self._used.items() for word in range(count)]
 
     def _load(self, generator: Any) -> Any:
+        """Give a generator the next number, and the words of state that belong to that number."""
         self._note_use(generator)
         number = len(self._loaded)
         words = _words(self.seed, number).copy()
@@ -80,6 +84,7 @@ class Luck:
         return generator
 
     def _note_use(self, only: Any = None) -> None:
+        """Record how many words each generator has drawn, or `only` one that is about to be reloaded."""
         for number, (generator, words) in enumerate(self._loaded):
             if number not in self._used and (only is None or only is generator):
                 first, count = _progress(generator)
@@ -87,9 +92,9 @@ class Luck:
 
     @contextlib.contextmanager
     def steering(self, modules: Iterable[str]) -> Iterator[None]:
-        """Meanwhile the global generators, and those that this thread makes or seeds, follow this luck.
+        """Within the block, the global generators and those that this thread makes or seeds follow this luck.
 
-        `modules` may have imported the makers by name.
+        `modules` are patched too, since they may have imported functions such as `default_rng` by name.
         """
         places = [np.random, random, *filter(None, map(sys.modules.get, set(modules)))]
         with _replacing, keeping_global_luck(), drawing_from(Rng(self.seed)), contextlib.ExitStack() as undo:
@@ -105,6 +110,7 @@ class Luck:
             self._note_use()
 
     def _stand_ins(self) -> dict[int, Any]:
+        """Replacements for the functions and classes that make or seed a generator, by the original's id."""
         thread = threading.get_ident()
 
         def steered(original: Any, ours: Callable[..., Any], leading: int = 0) -> tuple[int, Any]:
@@ -135,7 +141,7 @@ class Luck:
 
 
 def _progress(generator: Any) -> tuple[int, int]:
-    """Its first word, which changes when it has used them all, and how many it has used."""
+    """A Twister's first word of state, which changes once all are used, and its position among them."""
     if isinstance(generator, random.Random):
         state = generator.getstate()[1]
         return state[0], state[-1]
@@ -144,7 +150,7 @@ def _progress(generator: Any) -> tuple[int, int]:
 
 
 def _class_like(original: type, make: Callable[..., Any]) -> type:
-    """It answers `isinstance` as the original does."""
+    """A stand-in for a class. Calling it calls `make`, and `isinstance` answers as for the original."""
 
     class Like(type):
         def __call__(cls, *arguments: Any, **options: Any) -> Any:

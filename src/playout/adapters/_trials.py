@@ -19,7 +19,8 @@ from playout.native.rng import Rng
 
 _TELLING_NAME = re.compile(r"(^|_)(random|rng|urandom|secrets|sample)($|_)")
 _NOT_PART_OF_A_STEP = re.compile(r"render|reset|^__init__$")
-NEEDS_OPTIONS = (TypeError, LookupError, NotImplementedError)  # how a reset fails without the caller's
+# What a trial's `reset` raises if it needs options that only the caller has.
+NEEDS_OPTIONS = (TypeError, LookupError, NotImplementedError)
 _MOST_FUNCTIONS = 200
 _TRIAL_STEPS, _COMPARED_STEPS, _RESETS = 60, 8, 24
 
@@ -71,7 +72,7 @@ def draws(sealed: Game) -> bool:
 
 
 def require_faithful_copies(game: Any) -> None:
-    """A game must go on alike whether or not it is copied on the way."""
+    """Refuse a game that plays differently when it is copied between moves."""
     moves: list[tuple[Any, Any]] = []
     traits, rng, state = traits_of(game), Rng(2), game.copy()
 
@@ -105,7 +106,7 @@ def require_faithful_copies(game: Any) -> None:
 
 
 def fresh_starts(sandbox: Sandbox, reset: Callable[[Any, int], Any]) -> Iterator[tuple[Any, Any]]:
-    """What `reset` returns, and the environment, under some seeds. It ends if they make no difference."""
+    """What `reset` returns, and the environment, for several seeds. It stops early if they change nothing."""
     first = None
     for seed in range(_RESETS):
         copy = sandbox.copy(own_spaces=True)
