@@ -98,7 +98,7 @@ def match(
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
     processes = processes_for(players, workers)
     job = functools.partial(play_game, fixture)
-    # A user's callable may remember things, and each game is to find it new.
+    # A user's callable may keep state, so each game gets a fresh copy of it.
     reusable = not any(isinstance(player, Function) for player in players)
     jobs = run_jobs(job, missing, type(state), executor, processes, reusable=reusable)
     with contextlib.closing(jobs) as finished:
@@ -146,7 +146,7 @@ def _sgf_writer(
 
 
 class _Tally:
-    """The sequential test takes rounds in their order, so it decides alike on any number of workers."""
+    """The games so far. The sequential test takes rounds in order, so workers' timing cannot change it."""
 
     def __init__(self, empty: MatchResult, sprt: tuple[float, float] | None) -> None:
         self._empty, self._seats, self._sprt = empty, empty.seats, sprt

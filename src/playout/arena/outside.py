@@ -30,7 +30,7 @@ class Outside:
 
 
 def split_command(line: str) -> tuple[str, ...]:
-    """Quotes group words as in a shell. Nothing else is special, and on Windows no backslash is."""
+    """Split a command as a shell does by its quotes. A backslash escapes, except on Windows."""
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if os.name == "nt" else "\\"
     try:

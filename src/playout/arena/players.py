@@ -49,7 +49,7 @@ class Searching:
         options: dict[str, Any] = self.options | {"seed": seed, "player": place}
         resigns = options.pop("resign", True)
         if traits.hidden:
-            return _Guesser(options, self.budget, Rng(seed))
+            return _HiddenSearcher(options, self.budget, Rng(seed))
         tree = Tree(own, **options)
         if is_go(own):
             return _GoSearcher(tree, self.budget, Rng(seed), resigns)
@@ -75,7 +75,7 @@ class _Searcher(Seated):
 
 
 @dataclass
-class _Guesser(Seated):
+class _HiddenSearcher(Seated):
     """With hidden information, each decision is searched afresh."""
 
     options: dict[str, Any]
@@ -107,7 +107,7 @@ class _GoSearcher(_Searcher):
 
 @dataclass(frozen=True)
 class Function:
-    """The user's callable. Where players move at once, the position cannot tell it its seat."""
+    """A user's callable as a player. If players move at once it also gets its seat, which no state tells."""
 
     function: Callable[..., Any]
 
@@ -184,7 +184,7 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
         node.play(move)
         if node.is_over():
             return float(node.score(me))
-        # A roll belongs to the move before it. Rolls in a row count, since they need not end.
+        # Chance after a move costs no depth. Chance after chance does, since such a chain need not end.
         left -= node.player == parent.player == CHANCE
         if left < 0 or (not left and node.player != CHANCE):
             if "evaluate" in traits.hooks:
@@ -213,9 +213,9 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
 
 
 def try_seating(player: Player, state: Game) -> None:
-    """Compiles once rather than in every worker, and shows bad settings before any game starts."""
+    """Seat a player once, so that bad settings show before any game and workers need not compile."""
     seated = player.seat(state.copy(), 0, 0)
-    if isinstance(seated, _Guesser):
+    if isinstance(seated, _HiddenSearcher):
         Tree(state.copy(), **seated.options)
     seated.close()
 

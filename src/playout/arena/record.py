@@ -27,7 +27,7 @@ G = TypeVar("G", bound=_Numbered)
 
 
 class GameRecord(Generic[G]):
-    """A subclass names its `kind`, and reads its games, which are dataclasses."""
+    """A file of finished games. A subclass sets `kind`, and parses its games' dataclass in `read_game`."""
 
     kind: str
 
@@ -39,7 +39,7 @@ class GameRecord(Generic[G]):
             self._read()
 
     def read_game(self, fields: Any) -> G | None:
-        """None, or a TypeError, if the fields are no sound game."""
+        """The game that a line's fields describe. Invalid fields give None, or raise TypeError."""
         raise NotImplementedError
 
     def _read(self) -> None:
@@ -48,6 +48,7 @@ class GameRecord(Generic[G]):
         if self._path.stat().st_size > _LARGEST_FILE:
             raise FileError(self._path, f"is over 1 GiB, which is the limit for a {self.kind} record")
         raw = self._path.read_bytes()
+        # Windows tools may have saved it as UTF-16, with CRLF, or with a Ctrl-Z (\x1a) at the end.
         text = io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw), errors="replace").read()
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t\x1a")]
         if not lines:
@@ -111,7 +112,7 @@ def are_scores(value: Any, seats: int) -> bool:
 
 
 def seed_for(given: int | None, record: GameRecord[Any] | None) -> int:
-    """The caller's, or else that of the games to be resumed, or else a new one."""
+    """The given seed, or else that of the record to be resumed, or else a new one."""
     if given is not None:
         return require_count("seed", given, least=-math.inf)
     recorded = record.header.get("seed") if record else None

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playout.api.live_game import LiveGame
-from playout.api.planning import seeds_from
 from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
-from playout.arena.setups import Setups
+from playout.arena.setups import Setups, game_seeds, round_seeds
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE
@@ -39,7 +38,7 @@ class MatchGame:
 
 @dataclass(frozen=True)
 class Fixture:
-    """Games come in rounds, in which A takes each seat in turn and B all the others."""
+    """What fixes a match's games. In each round of them, A takes each seat in turn and B the others."""
 
     setups: Setups
     players: tuple[Player, Player]
@@ -48,14 +47,17 @@ class Fixture:
 
     def live(self, round_number: int) -> LiveGame:
         """The games of a round have the same deal, and each seat the same luck."""
-        live = LiveGame(self.setups.at(round_number), seeds_from(self.seed << 64 | round_number << 1, 2)[1])
+        live = LiveGame(self.setups.at(round_number), round_seeds(self.seed, round_number).luck)
         if not (self.setups.vary or live.state.is_over()):
             live.shuffle()
         return live
 
     def opening_rng(self, round_number: int) -> Rng | None:
-        """It gives the random moves that a round's games start with, and that do not end the game."""
-        rng = Rng(seeds_from(self.seed << 64 | round_number << 1, 1)[0])
+        """A generator for the round's random opening moves, chosen so that they do not end the game.
+
+        None if there is no opening, or if every one that was tried ended the game.
+        """
+        rng = Rng(round_seeds(self.seed, round_number).opening)
         for _ in range(_OPENING_ATTEMPTS if self.opening else 0):
             live, attempt, left = self.live(round_number), Rng(rng.state), self.opening
             state = live.state
@@ -88,14 +90,14 @@ def margin(scores: Sequence[float], seat: int) -> float:
 
 
 class _LeavingError(Exception):
-    """A seat ends the game early: by a forfeit, or without a reason by resigning."""
+    """A seat ends the game early: it forfeits for `reason`, or resigns if there is none."""
 
     def __init__(self, seat: int, reason: str | None = None) -> None:
         self.seat, self.reason = seat, reason
 
 
 class Referee:
-    """Of one game. A subclass can watch it through `take_turn` and `ask`, and rule otherwise in `blame`."""
+    """Runs one game. A subclass can watch it in `take_turn` and `ask`, and handle failures in `blame`."""
 
     def __init__(self, fixture: Fixture, number: int, round_number: int | None = None) -> None:
         self.fixture, self._number, self._seats = fixture, number, fixture.setups.traits.players
@@ -119,7 +121,7 @@ class Referee:
         return MatchGame(number, a_seat, names, scores, win_share(scores, a_seat), dead=dead)
 
     def _seat_players(self, stack: contextlib.ExitStack) -> None:
-        *seeds, views = seeds_from(self.fixture.seed << 64 | self._number << 1 | 1, self._seats + 1)
+        *seeds, views = game_seeds(self.fixture.seed, self._number, self._seats + 1)
         self._rng = Rng(views)
         a_first = sorted(range(self._seats), key=lambda seat: seat != self._a_seat)
         for seat, seed in zip(a_first, seeds, strict=True) if not self.live.state.is_over() else ():
@@ -151,7 +153,7 @@ class Referee:
             raise
 
     def take_turn(self, turn: Turn) -> None:
-        """A player's, or that of all players at once."""
+        """Play one decision, by one player or by all at once."""
         state = self.live.state
         if self._opening and self._opening_left:
             self._play(turns.random_move(state, self.live.traits, self._opening))
@@ -181,7 +183,11 @@ class Referee:
         return _LeavingError(seat, reason or _crash(error))
 
     def _play(self, move: Any, *, unchecked: bool = False) -> None:
-        """Only the game can tell that a move is illegal where there is no list of them."""
+        """Play a move, and tell the players of it.
+
+        An `unchecked` move has no list of legal moves to be checked against. If the game raises on it, the
+        mover is blamed.
+        """
         live, mover = self.live, self.live.state.player
         self.played.append(move)
         try:

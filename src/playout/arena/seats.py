@@ -9,13 +9,13 @@ RESIGN = object()
 
 
 class ForfeitError(PlayoutError):
-    """The text reads on from the player's name."""
+    """A player cannot go on. The message follows the player's name, as in "played the illegal move A1"."""
 
 
 class Seated:
     """A player during one game."""
 
-    leaves_dead_stones = False  # it may pass in the belief that they will be taken off
+    leaves_dead_stones = False  # in Go, it may pass and expect dead stones to be taken off
     expected: tuple[float, ...] | None = None  # each seat's score, as its last search saw it
 
     def choose(self, state: Game) -> Any:
@@ -29,7 +29,7 @@ class Seated:
         """
 
     def dead_stones(self, state: Game) -> set[int]:
-        """Those that it sees in a finished game of Go."""
+        """The stones that this player considers dead in a finished game of Go."""
         return set()
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ import inspect
 import random
 import sys
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from playout.api.live_game import require_playable
 from playout.api.planning import seeds_from
@@ -16,6 +17,24 @@ from playout.contract.values import position_digest
 
 Start = Game | Callable[[int], Game]
 _COMPARED = 8  # so many setups tell whether a function makes use of its seed
+
+
+class RoundSeeds(NamedTuple):
+    """The seeds that the games of a round share."""
+
+    opening: int
+    luck: int
+    setup: int
+    global_generators: int
+
+
+def round_seeds(seed: int, round_number: int) -> RoundSeeds:
+    return RoundSeeds(*seeds_from(seed << 64 | round_number << 1, len(RoundSeeds._fields)))
+
+
+def game_seeds(seed: int, game_number: int, count: int) -> list[int]:
+    """Seeds for one game alone. The lowest bit keeps them apart from those of a round with that number."""
+    return seeds_from(seed << 64 | game_number << 1 | 1, count)
 
 
 class Setups:
@@ -33,8 +52,8 @@ class Setups:
         self.vary = len(set(self._digests)) > 1
 
     def seed_of(self, round_number: int) -> int | None:
-        """What the function is given. Every library takes a seed of 31 bits."""
-        return seeds_from(self._seed << 64 | round_number << 1, 3)[2] & 0x7FFFFFFF if self._make else None
+        """The seed that the setup function gets, cut to the 31 bits that every library accepts."""
+        return round_seeds(self._seed, round_number).setup & 0x7FFFFFFF if self._make else None
 
     def at(self, round_number: int) -> Game:
         if not self._make:
@@ -60,7 +79,7 @@ class Setups:
         return state
 
     def digest(self) -> str:
-        """For a record, to know its games' setups again."""
+        """Identifies the setups, so that a record is resumed only with the same ones."""
         if not self.vary:
             return position_digest(self.first)
         return hashlib.sha256("".join(self._digests).encode()).hexdigest()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean
 
 DOUBT = 0.05  # the chance that an interval misses the truth
-_FEWEST_ROUNDS = 15  # the test leans on their variance, which fewer would not show
+_FEWEST_ROUNDS = 15  # before the SPRT decides, since it needs an estimate of their variance
 _SPRT_BOUND = math.log(0.95 / 0.05)  # both kinds of error at 5%
 
 
@@ -29,7 +29,7 @@ def wilson_interval(share: float, trials: float, doubt: float = DOUBT) -> tuple[
 
 
 def student_quantile(freedom: int, doubt: float = DOUBT) -> float:
-    """Two-sided. Exact for 1 and 2 degrees of freedom, and then by Fisher's series in their inverse."""
+    """The two-sided quantile of Student's t: exact for 1 or 2 degrees of freedom, then Fisher's series."""
     if freedom == 1:
         return 1 / math.tan(math.pi * doubt / 2)
     if freedom == 2:
@@ -46,7 +46,7 @@ def student_quantile(freedom: int, doubt: float = DOUBT) -> float:
 
 
 def mean_interval(values: Sequence[float], doubt: float = DOUBT) -> tuple[float, float]:
-    """Student's. One value says nothing of the spread."""
+    """Student's t interval for the mean. It is infinite with fewer than two values."""
     if len(values) < 2:
         return -math.inf, math.inf
     mean, count = fmean(values), len(values)
@@ -56,7 +56,7 @@ def mean_interval(values: Sequence[float], doubt: float = DOUBT) -> tuple[float,
 
 
 def _mean_and_variance(rounds: Sequence[float]) -> tuple[float, float]:
-    """The variance counts in one more round that is won or lost, so that a few equal results prove little."""
+    """The variance includes one imaginary won or lost round, so that a few equal results prove little."""
     mean = sum(rounds) / len(rounds)
     squares = sum((score - mean) ** 2 for score in rounds) + (mean**2 + (1 - mean) ** 2) / 2
     return mean, squares / (len(rounds) + 1)

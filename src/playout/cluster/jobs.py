@@ -23,7 +23,7 @@ _CRASHED = "a player, evaluator or game crashed its whole process, or the worker
 
 
 def as_executor(given: Any, workers: int | None = None) -> futures.Executor | None:
-    """An executor, or that of a Dask client."""
+    """Check the `executor` and `workers` arguments. A Dask client is turned into its executor."""
     if workers is not None:
         require_count("workers", workers)
         if given is not None:
@@ -54,7 +54,7 @@ def run_jobs(
 
     Each number gets a copy of the job, unless it is `reusable`: running it changes nothing that it holds.
     """
-    run = os.urandom(16) if reusable else None
+    run = os.urandom(16) if reusable else None  # the key under which a worker caches the unpacked job
     remote = executor is not None and not isinstance(executor, futures.ThreadPoolExecutor)
     packed, waiting, lost = pack(job, game, with_code=remote), iter(numbers), list[int]()
     if executor is not None:
@@ -70,7 +70,7 @@ def run_jobs(
                 failures = 0
                 yield result
             if not lost:
-                pool.shutdown()  # in peace, so that what a player has printed is flushed
+                pool.shutdown()  # without killing, so that what a player has printed is flushed
                 return
         failures += 1
     raise PlayoutError(_CRASHED)
@@ -85,11 +85,15 @@ def _run(
     *,
     cancels: bool,
 ) -> Iterator[Any]:
-    """Jobs in `lost` go first. If the executor breaks, the unfinished ones are left there."""
+    """Submit the `lost` jobs and then the `waiting` ones, and yield their results.
+
+    If the executor breaks, this returns with the unfinished jobs in `lost`.
+    """
     room = max(min(_BYTES_IN_FLIGHT // len(packed), _MOST_IN_FLIGHT), _FEWEST_IN_FLIGHT)
     running: dict[futures.Future[bytes], int] = {}
     try:
         while True:
+            # `lost` doubles as the stack of jobs to submit, so that none is dropped if `submit` raises.
             lost[:0] = reversed([*itertools.islice(waiting, max(room - len(running) - len(lost), 0))])
             while lost:
                 future = executor.submit(run_packed, packed, lost[-1], run)
@@ -97,6 +101,7 @@ def _run(
             if not running:
                 return
             done, _ = futures.wait(running, _WAKE_SECONDS, futures.FIRST_COMPLETED)
+            # Successes come first, so that they are yielded before a failure is raised.
             for future in sorted(
                 done, key=lambda future: future.cancelled() or future.exception() is not None
             ):

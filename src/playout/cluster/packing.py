@@ -31,7 +31,7 @@ def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            # A class that is sent by name may have been marked since its import, as `--compile` does.
+            # `--compile` marks a class after its import, so the worker has to mark its own import too.
             return bytes(cloudpickle.dumps((job, game if hasattr(game, "_playout_boundscheck") else None)))
         except (TypeError, ValueError, pickle.PicklingError, RecursionError) as error:
             if not modules:
@@ -62,7 +62,7 @@ def _unpack(packed: bytes) -> Any:
 
 @functools.lru_cache(maxsize=1)
 def _unpack_once(packed: bytes, run: bytes) -> Any:
-    """Unpacking gives a class that came by value new methods, which would have to be compiled again."""
+    """Cached, since each unpacking gives a class sent by value new methods, which need compiling again."""
     return _unpack(packed)
 
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-_MOST_ON_WINDOWS = 60  # it cannot wait for more processes at once
+_MOST_ON_WINDOWS = 60  # Windows cannot wait on more processes at once
 
 
 @contextlib.contextmanager
@@ -20,18 +20,18 @@ def local_workers(count: int) -> Iterator[Any]:
     # Nothing is sent through this pipe. The system closes our end if we are killed, and the workers see that.
     lifeline, held = multiprocessing.Pipe(duplex=False)
     with lifeline, held:
-        pool = loky.ProcessPoolExecutor(count, initializer=_watch, initargs=(lifeline,))
+        pool = loky.ProcessPoolExecutor(count, initializer=_watch_parent, initargs=(lifeline,))
         try:
             yield pool
         finally:
             pool.shutdown(kill_workers=True)
 
 
-def _watch(lifeline: Any) -> None:
-    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
+def _watch_parent(lifeline: Any) -> None:
+    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
 
 
-def _end_with(lifeline: Any) -> None:
+def _exit_with_parent(lifeline: Any) -> None:
     from loky.backend.utils import kill_process_tree
 
     with contextlib.suppress(EOFError, OSError):

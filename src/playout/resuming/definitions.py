@@ -17,7 +17,7 @@ from typing import Any
 from playout.contract.values import ATOMS, attributes, canonical
 
 _MOST_OBJECTS = 200_000
-_DRAWING = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_picture")
+_DISPLAY_METHODS = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_picture")
 _CONTAINERS = (list, tuple, set, frozenset, collections.deque)
 _DATA: tuple[Any, ...] = (*ATOMS, *_CONTAINERS, dict)
 _STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
@@ -49,17 +49,17 @@ class Definitions:
                 self._look_into(value)
 
     def code(self) -> dict[str, str]:
-        """Comments, docstrings, layout and the names of local variables make no difference."""
+        """A digest of each function and class. Comments, docstrings, layout and local names do not count."""
         return {name: digest(sorted(versions)) for name, versions in self._code.items()}
 
     def constants(self) -> dict[str, str]:
-        """What the values hold at this moment."""
+        """A digest of each constant's present value. Caches, counters and random tables are left out."""
         texts = {
             name: canonical(value)
             for name, value in self._data.items()
             if name.rpartition(".")[2] not in self._written
         }
-        return {name: digest(text) for name, text in texts.items() if not _looks_drawn(text)}
+        return {name: digest(text) for name, text in texts.items() if not _looks_random(text)}
 
     def _is_users(self, module_name: str | None) -> bool:
         package = (module_name or "").partition(".")[0]
@@ -94,7 +94,7 @@ class Definitions:
         if not self._is_users(cls.__module__):
             return
         self._waiting += cls.__bases__
-        members = {name: member for name, member in vars(cls).items() if name not in _DRAWING}
+        members = {name: member for name, member in vars(cls).items() if name not in _DISPLAY_METHODS}
         # Python and Playout keep notes of their own on a class, some only once it has been pickled.
         for name, member in members.items():
             if callable(member) or not name.startswith(("__", "_playout", "_abc")):
@@ -105,9 +105,9 @@ class Definitions:
 
     def _read_function(self, function: FunctionType) -> None:
         code, name = function.__code__, function.__qualname__
-        if name.rpartition(".")[2] in _DRAWING:
+        if name.rpartition(".")[2] in _DISPLAY_METHODS:
             return
-        self._code[name].add(digest(_steps(code)))
+        self._code[name].add(digest(_instructions(code)))
         nested = [*_with_nested(code)]
         self._written.update(*map(_names_written, nested))
         words = sorted({word for one in nested for word in one.co_names})
@@ -131,7 +131,7 @@ class Definitions:
                 continue  # the variable has no value yet
 
     def _note_global(self, name: str, value: Any, words: list[str]) -> None:
-        """Of a module, only the members that the function has a word for count."""
+        """Note a global. Of a module, only the members named in `words`, the function's names, are noted."""
         if not isinstance(value, ModuleType):
             self._note(name, value)
         elif self._is_users(value.__name__):
@@ -159,7 +159,7 @@ def _with_nested(code: CodeType) -> Iterator[CodeType]:
             yield from _with_nested(constant)
 
 
-def _steps(code: CodeType) -> list[Any]:
+def _instructions(code: CodeType) -> list[Any]:
     """The instructions, without what depends on where they stand in the file."""
     steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
 
@@ -167,14 +167,17 @@ def _steps(code: CodeType) -> list[Any]:
         if step.opcode in dis.hasjrel:
             return sum(other.offset < step.argval for other in steps)
         if isinstance(step.argval, CodeType):
-            return _steps(step.argval)
+            return _instructions(step.argval)
         return step.arg if step.opcode in dis.haslocal or step.opcode in dis.hasfree else step.argval
 
     return [(step.opname, operand(step)) for step in steps]
 
 
 def _names_written(code: CodeType) -> set[str]:
-    """Those in `a.b[c] = ...` or `a.b.append(...)`: each such load starts where the whole target does."""
+    """The names that the code writes through, such as `a` and `b` in `a.b[c] = x` or `a.b.append(x)`.
+
+    The instructions that load them start at the same line and column as the one that writes.
+    """
     starting: dict[tuple[Any, Any], list[dis.Instruction]] = collections.defaultdict(list)
     for step in dis.get_instructions(code):
         if step.positions and step.positions.col_offset is not None:
@@ -192,8 +195,11 @@ def _calls_changing_method(step: dis.Instruction) -> bool:
     return step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _CHANGING_METHODS
 
 
-def _looks_drawn(text: str) -> bool:
-    """Hash keys are often drawn anew at each import. They are wide numbers with about half their bits set."""
+def _looks_random(text: str) -> bool:
+    """Whether a value looks like a table of Zobrist keys, which are often drawn anew at each import.
+
+    Such keys are wide numbers with about half their bits set.
+    """
     wide = [int(digits, 16) for digits in _WIDE_NUMBER.findall(text)]
     bits = sum(number.bit_length() - 1 for number in wide)
     ones = sum(number.bit_count() - 1 for number in wide)

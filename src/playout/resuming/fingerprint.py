@@ -1,4 +1,4 @@
-"""What a match record or a shard keeps of the rules, and how two such notes are compared."""
+"""A fingerprint of a game's rules, kept in records and shards so that a run never resumes by other rules."""
 
 import random
 import sys
@@ -15,7 +15,11 @@ _NAMES_SHOWN = 3
 
 
 def fingerprint(state: Game) -> dict[str, Any]:
-    """The user's code shows an edit to a rule that seldom applies. Trial games show one in a library."""
+    """Digests of the user's code and constants, and of some random games.
+
+    The code shows an edit to a rule that seldom applies, and the games show a change in a library. Constants
+    that change during play are left out, and so are games that do not repeat.
+    """
     definitions = Definitions(state)
     before = definitions.constants()
     trials = _trial_games(state)
@@ -29,7 +33,7 @@ def fingerprint(state: Game) -> dict[str, Any]:
 
 
 def edit_between(earlier: Any, present: dict[str, Any]) -> str | None:
-    """What has changed, in words. Files from before there were fingerprints have none, and pass."""
+    """What has changed between two fingerprints, in words. None if nothing has, or the file has none."""
     if not isinstance(earlier, dict):
         return None
     # Bytecode differs from one Python to the next.
@@ -70,7 +74,7 @@ def _trial_games(start: Game) -> str | None:
 
 
 def _choices(state: Game, traits: Traits) -> list[list[Any]]:
-    """For each seat that moves. They are sorted, since a set of text has another order in each process."""
+    """The options of each seat that moves, sorted since a set of strings has no fixed order."""
     turn = validation.turn_of(state, traits)
     seats = range(traits.players if turn == Turn.SIMULTANEOUS else 1)
     return [sorted(turns.options(state, turn, seat), key=canonical) for seat in seats]

@@ -10,9 +10,9 @@ from typing import Self
 
 from playout.arena.statistics import DOUBT, mean_interval, student_quantile, wilson_interval
 
-FEWEST_GAMES = 10  # for a claim: fewer may all agree by chance, and then the intervals are too narrow
+FEWEST_GAMES = 10  # to claim anything: fewer may all agree by chance, which makes intervals too narrow
 _MOST_BARS = 45
-Parts = Sequence[tuple[float, float]]  # for each game, a part and the whole of which it is one
+Parts = Sequence[tuple[float, float]]  # each game's numerator and denominator, such as forced and all turns
 
 
 class Estimate(float):
@@ -31,7 +31,7 @@ class Estimate(float):
 
 
 def share(outcomes: Sequence[float], doubt: float = DOUBT) -> Estimate:
-    """Of games, each of which counts from 0 to 1."""
+    """The mean of one outcome from 0 to 1 for each game, with Wilson's interval."""
     value = fmean(outcomes)
     return Estimate(value, wilson_interval(value, len(outcomes), doubt))
 
@@ -74,7 +74,7 @@ class Bar:
 
 
 def distribution(games: Sequence[Sequence[int]]) -> list[Bar]:
-    """Of whole numbers, of which each game has one or more."""
+    """A histogram of whole numbers. Each game gives one or more."""
     least, most = min(map(min, games)), max(map(max, games))
     widths = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     width = next(width for width in widths if most // width - least // width < _MOST_BARS)

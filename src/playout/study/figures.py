@@ -16,7 +16,7 @@ from playout.study.playing import MAIN, RANDOM, StudyGame, Table
 
 @dataclass(frozen=True, repr=False)
 class Figures:
-    """docs/studies.md describes each."""
+    """The numbers that a study measures. docs/studies.md describes each field."""
 
     name: str
     games: int

@@ -22,7 +22,7 @@ _VERDICTS = {
 
 
 def findings_of(study: Figures) -> dict[str, str]:
-    """By topic. The first sentence of each is its verdict."""
+    """The findings by topic. The first sentence of each is its verdict."""
     together = study.goal is not None
     topics = {
         "Score" if together else "Balance": _score(study) if together else _balance(study),

@@ -8,7 +8,8 @@ from playout.study.estimates import Estimate, mean, share
 from playout.study.outcomes import is_draw
 from playout.study.playing import StudyGame
 
-# Of the usual gap between the winner and the last. In a duel that is a chance of 60% against 40%.
+# A lead is clear from this share of the mean final gap between the winner and the last seat.
+# In a win-or-lose duel, that is a chance of 60% against 40%.
 _CLEAR_LEAD = 0.2
 _STAGES = 10
 LEAST_BUDGET = 100  # with fewer simulations, the noise in an estimate would pass for a clear lead
@@ -26,7 +27,10 @@ class Stage:
 
 @dataclass(frozen=True)
 class Lead:
-    """Of the `games` that had a winner. `decided` is the share of a game before its winner led for good."""
+    """How the lead moved in the `games` that had a winner.
+
+    `decided` is the share of a game before its winner led for good.
+    """
 
     games: int
     decided: Estimate
@@ -61,7 +65,7 @@ def _within(scores: Sequence[float], gap: float) -> frozenset[int]:
 
 
 def _course(game: StudyGame, gap: float, winners_view: bool) -> Course:
-    """All seats lead at first. A view holds until the next search."""
+    """Who leads after each search: the seats within `gap` of the best expected score. At first all do."""
     winner = game.scores.index(max(game.scores))
     return [(0, frozenset(range(len(game.scores))))] + [
         (turn / game.length, _within(expected, gap))
@@ -80,7 +84,7 @@ def _decided(course: Course, winners: frozenset[int]) -> float:
 
 
 def _changes(course: Course, winners: frozenset[int]) -> int:
-    """The lead changes when all who held it have been clearly overtaken. The result has the last word."""
+    """How often all who held the lead were clearly overtaken. The final result counts as a last step."""
     holders, changes = course[0][1], 0
     for seats in (*(seats for _, seats in course), winners):
         changes += not holders & seats

@@ -8,7 +8,7 @@ from typing import Literal
 from playout.arena.statistics import DOUBT
 from playout.study.estimates import Estimate, share_of_turns
 
-_RARELY = 0.2  # of what random play would choose
+_RARELY = 0.2  # as a share of how often random play would choose the move
 _NEARLY_ALWAYS = 0.9
 Verdict = Literal["never", "rarely", "nearly always", "always"]
 
@@ -31,7 +31,7 @@ class MoveUse:
 
 
 def uses_of(games: Iterable[dict[str, list[float]]]) -> list[MoveUse]:
-    """The most chosen first."""
+    """Each move's use over all games, the most chosen first. `games` has each game's `StudyGame.uses`."""
     by_name = collections.defaultdict(list)
     for uses in games:
         for name, figures in uses.items():
@@ -41,7 +41,7 @@ def uses_of(games: Iterable[dict[str, list[float]]]) -> list[MoveUse]:
 
 
 def _use(name: str, rows: list[list[float]], doubt: float) -> MoveUse:
-    """`doubt` is divided among the moves, or one of many would always seem special."""
+    """`doubt` is the error rate split among all moves, or one of many would seem special by chance."""
     legal, chosen, at_random, forced = map(sum, zip(*rows, strict=True))
     if not legal:
         return MoveUse(name, 0, 0, int(forced), None, None, None)

@@ -56,11 +56,11 @@ def has_stakes(games: Scores) -> bool:
 
 
 def seats_of(games: Scores, names: Sequence[str], goal: float | None) -> list[Seat]:
-    """Where the seats play together, a win is reaching `goal`."""
+    """Each seat's results. In a cooperative game, a win is reaching `goal`."""
     if goal is not None:
         reached, score = share([scores[0] >= goal for scores in games]), mean([scores[0] for scores in games])
         return [Seat(name, reached, score, 0, 0) for name in names]
-    # Each seat is another chance of a false alarm, but in a duel the two are one question.
+    # Bonferroni's correction for testing every seat. With two seats, both tests are the same one.
     doubt = statistics.DOUBT / (len(names) if len(names) > 2 else 1)
     seats = []
     for seat, name in enumerate(names):
@@ -74,11 +74,12 @@ def seats_of(games: Scores, names: Sequence[str], goal: float | None) -> list[Se
 
 
 def side_of(interval: tuple[float, float], level: float) -> int:
+    """1 if the interval lies above `level`, -1 if below, and 0 if it includes it."""
     return (interval[0] > level) - (interval[1] < level)
 
 
 def rung_of(table: Table, games: Scores) -> Rung:
-    """The games are in their order, in whole rounds."""
+    """Player A's results at one table of the ladder. `games` must be in order, and in whole rounds."""
     seats = len(games[0])
     own = [(scores, number % seats) for number, scores in enumerate(games)]
     points, margins, scores = (

@@ -1,4 +1,8 @@
-"""The games of a study, and the notes taken during one. This is what runs in a worker process."""
+"""The games of a study, and the notes taken during one. This is what runs in a worker process.
+
+A *table* is a pairing of two budgets. Equal searches play at the main table, and random players at the next.
+The remaining tables form the *ladder*, on which unequal budgets meet to measure skill.
+"""
 
 import collections
 import re
@@ -6,9 +10,8 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playout.api.planning import seeds_from
 from playout.arena.referee import Fixture, Referee, is_out_of_room
-from playout.arena.setups import seeding_global_generators
+from playout.arena.setups import round_seeds, seeding_global_generators
 from playout.contract import turns
 from playout.contract.errors import GameError, describe_route, route_of
 from playout.contract.validation import Turn
@@ -38,11 +41,13 @@ def tables_for(simulations: int) -> list[Table]:
 
 @dataclass(frozen=True)
 class StudyGame:
-    """`number` counts across the tables, in turn. Only the main table's games have more than a length.
+    """One finished game. Away from the main table, only the scores and the length are kept.
+
+    Games are numbered across the tables in turn, so a game's table is `number` modulo their count.
 
     `uses` has four figures for a move's name: the choices in which it was legal, those in which it was
-    chosen, the times that random play would have chosen it, and the turns in which it was forced.
-    `kinds` has the same for the first words of names.
+    chosen, the times that random play would have chosen it, and the turns in which it was forced. `kinds` has
+    the same for the first words of names.
     """
 
     number: int
@@ -52,18 +57,18 @@ class StudyGame:
     choices: list[int] = field(default_factory=list)  # the number of legal moves at each decision
     uses: dict[str, list[float]] = field(default_factory=dict)
     kinds: dict[str, list[float]] = field(default_factory=dict)
-    forecasts: list[list[float]] = field(default_factory=list)  # turns so far, the searcher, expected scores
+    forecasts: list[list[float]] = field(default_factory=list)  # each is [turn, seat, *expected scores]
 
 
 class FailedGameError(GameError):
-    """`moves` lead to the fault from the position that `setup_seed` gives, in the study that `seed` does."""
+    """A game of the study with `seed` failed. `moves` lead to the fault from the setup with `setup_seed`."""
 
     seed: int
     setup_seed: int | None
 
 
 def kind_of(name: str) -> str:
-    """GUARD, for GUARD>1?KING. A square such as e4 is of its own kind."""
+    """A move name's first word, such as GUARD for GUARD>1?KING. A name without one, like e4, stays whole."""
     return word[0] if (word := _FIRST_WORD.match(name)) else name
 
 
@@ -71,7 +76,7 @@ def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> Study
     at_table, table = divmod(number, len(fixtures))
     referee = _NoteTaker(fixtures[table], at_table, table, longest)
     try:
-        with seeding_global_generators(seeds_from(fixtures[table].seed << 64 | at_table << 1, 4)[3]):
+        with seeding_global_generators(round_seeds(fixtures[table].seed, at_table).global_generators):
             played = referee.run()
     except (Exception, SystemExit) as error:
         if is_out_of_room(error):
@@ -85,7 +90,7 @@ def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> Study
 
 
 class _NoteTaker(Referee):
-    """All the players are our own, so nobody forfeits: whatever fails is the game."""
+    """A study's referee. All players are Playout's own, so any failure is the game's and nobody forfeits."""
 
     def __init__(self, fixture: Fixture, number: int, table: int, longest: int) -> None:
         # Between equal players, a second game on the same deal would tell little.

@@ -26,7 +26,7 @@ from playout.study.record import StudyRecord
 from playout.study.result import Study, Variants
 
 Progress = Callable[[int, int], object]
-_LADDER_SHARE, _SHORTEST_LADDER = 5, 60  # by default each of its tables plays a fifth of the games, or 60
+_LADDER_SHARE, _SHORTEST_LADDER = 5, 60  # by default a ladder's table plays a fifth of the games, or 60
 
 
 def study(
@@ -132,6 +132,7 @@ class _Schedule:
         setups = Setups(state, seed)
         self.fixtures = [Fixture(setups, (players[a], players[b]), seed, opening) for a, b in self.tables]
         seats, tables = setups.traits.players, len(self.tables)
+        # The games at each table. Those of the ladder are rounded up to whole rounds.
         counts = [games, games if ladder else 0, *[ladder + -ladder % seats] * tables][:tables]
         if tables > RANDOM + 1:
             counts[-1] *= 2  # the verdict on skill rests on this table, and its games are cheap

@@ -12,7 +12,7 @@ _MOST_LISTED = 5
 
 
 def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """A percentage that is never rounded to 0% or 100%."""
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
@@ -21,7 +21,7 @@ def number(value: float) -> str:
 
 
 def fitted(estimate: Estimate, show: Format) -> Format:
-    """A number and the ends of its interval get the same decimals: those that its width bears out."""
+    """A format for an estimate and its interval's ends, with as many decimals as the width justifies."""
     width = estimate.interval[1] - estimate.interval[0]
     if show is not number or not 1e-6 < width < 1e12:
         return show
@@ -45,7 +45,7 @@ def budget(simulations: int) -> str:
 
 
 def short(name: str) -> str:
-    """On one line."""
+    """The name on one line, cut short if it is long."""
     name = " ".join(name.split())
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
 

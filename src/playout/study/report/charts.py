@@ -92,7 +92,7 @@ def lead_curves(stages: Sequence[Stage]) -> Markup:
 
 
 def _grid(highest: float) -> tuple[list[Markup], Callable[[float], float]]:
-    """Lines at round percentages, and the height of a share among them."""
+    """Grid lines at round percentages, and a function from a share to its y coordinate."""
     step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.25) if highest <= 5 * step)
     lines = math.ceil(highest / step)
 

@@ -49,7 +49,7 @@ def _whole(study: Figures) -> Content:
 
 
 def _page(title: str, description: str, *content: Content) -> str:
-    """Its colours are the viewer's own."""
+    """A whole document. Its colour themes are taken from the viewer's style sheet."""
     style = _THEMES.findall((PAGE / "style.css").read_text(encoding="utf-8"))
     style.append(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
     head = Markup(

@@ -114,7 +114,7 @@ def _lead(study: Figures) -> Markup | None:
 
 
 def _moves(title: str, note: str, uses: Sequence[MoveUse]) -> Markup | None:
-    """Of many, those at both ends and those with a verdict show at once."""
+    """A card of how often moves are chosen. Of many, only the most and least chosen show at first."""
     rows = {}
     for use in uses:
         if use.share is not None:
