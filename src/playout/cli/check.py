@@ -24,14 +24,14 @@ def run(game: str, moves: str, games: int, seed: int, horizon: int | None) -> No
 
 
 def _timed(state: Game, **options: Any) -> tuple[float, Tree]:
-    """Simulations a second."""
+    """The simulations a second of a short search, and its tree."""
     tree = Tree(state, solve=False, **options)
     result = tree.search(seconds=_TIMED_SECONDS)
     return result.simulations / result.seconds, tree
 
 
 def _forecast(state: Game, seed: int, horizon: int | None) -> str:
-    """What the decorator would do."""
+    """A sentence on what `@playout.compiled` would do for this game, found by trying it."""
     cls = type(state)
     try:
         plain, _ = _timed(state, seed=seed, horizon=horizon)
@@ -45,6 +45,7 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
     except CompileError as error:
         return f"With @playout.compiled, {error}"
     finally:
+        # This undoes `compiled(cls)`.
         del cls._playout_boundscheck  # type: ignore[attr-defined]
     ratio = quick / plain
     change = f"about {ratio:,.{ratio < 10:d}f} times as fast" if ratio > 1.2 else "no faster"

@@ -25,7 +25,7 @@ class UsageError(Exception):
 
 @contextlib.contextmanager
 def as_usage_errors(prefix: str = "") -> Iterator[None]:
-    """For code that checks arguments, and runs nothing of the user's."""
+    """Report a ValueError or TypeError as a usage error. The block must run none of the user's code."""
     try:
         yield
     except (ValueError, TypeError) as error:
@@ -34,7 +34,7 @@ def as_usage_errors(prefix: str = "") -> Iterator[None]:
 
 @contextlib.contextmanager
 def refusals_as_usage_errors(prefix: str = "") -> Iterator[None]:
-    """For code that checks options against a game, and so runs the user's code too."""
+    """Report a ValueError as a usage error, unless it is a PlayoutError or came from the user's code."""
     try:
         yield
     except ValueError as error:
@@ -97,7 +97,7 @@ def _system_failure(error: Exception) -> str | None:
 
 
 def _output_is_stuck() -> bool:
-    """If so, what waits to be written is dropped, so that it does not fail again at the exit."""
+    """Whether standard output cannot be written. It is then discarded, so as not to fail again at exit."""
     try:
         print(flush=True)
     except OSError:

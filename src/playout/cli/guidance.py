@@ -17,7 +17,10 @@ CONSTANTS = [*dict.fromkeys(name for names in _CONSTANTS.values() for name in na
 
 
 def read_selection(usual: Selection, selection: str | None = None, **given: Any) -> Selection:
-    """Without a name, the `usual` rule, or else the first that has the given constants."""
+    """The rule called `selection`, with the given constants.
+
+    Without a name it is the `usual` rule if that has those constants, and otherwise the first rule that does.
+    """
     constants = {name: value for name, value in given.items() if value is not None}
     names = [str(selection).lower()] if selection else [type(usual).__name__.lower(), *_RULES]
     name = next((name for name in names if name in _RULES and set(constants) <= set(_CONSTANTS[name])), None)

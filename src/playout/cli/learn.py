@@ -10,7 +10,7 @@ from typing import Any
 from playout.api.model.model import Model
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
-from playout.cli.many_games import require_folder, sparing_json
+from playout.cli.many_games import keeping_stdout_for_json, require_folder
 from playout.cli.positions import set_up
 from playout.cli.specs import is_compiling
 from playout.contract.arguments import require_number
@@ -20,7 +20,7 @@ from playout.training.learn import learn
 def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
     with as_usage_errors("--"):
         require_number("seconds", options["seconds"])
-    with sparing_json(as_json):
+    with keeping_stdout_for_json(as_json):
         state = set_up(game, moves, seed=options["seed"])
         earlier = Model.load(resume) if resume else None
         path = out or resume or Path(f"{type(state).__name__}.model")
@@ -41,7 +41,7 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
 
 
 def _require_writable(path: Path, *, may_replace: bool) -> None:
-    """Found out now, rather than after learning."""
+    """Refuse a path that the model could not be saved to, before time is spent on learning."""
     require_folder("--out", path)
     if path.is_dir():
         raise UsageError(f"--out: {path} is a folder")

@@ -1,4 +1,4 @@
-"""What `match` and `study` share: a new setup for each game, where games are played, and a progress bar."""
+"""What the commands that play many games share: new setups, where games are played, and a progress bar."""
 
 import contextlib
 import functools
@@ -19,7 +19,10 @@ from playout.contract.game import Game
 
 
 def fresh_setups(spec: str, overrides: dict[str, Any] | None = None) -> Callable[[int], Game] | None:
-    """Makes the named class anew, with each seed if it takes one and has not been given one."""
+    """A function from a seed to a new game of the named class. None for a record or a library's game.
+
+    The class gets the seed only if it takes one and the command line has not fixed it.
+    """
     if not (named := named_class(spec)):
         return None
     cls, options = named[0], named[1] | (overrides or {})
@@ -31,13 +34,13 @@ def _construct(cls: Callable[..., Game], options: dict[str, Any], is_seeded: boo
 
 
 def require_folder(flag: str, file: Path | None) -> None:
-    """Found out now, rather than after the games."""
+    """Refuse a file whose folder is missing, before time is spent on the games."""
     if file and not file.parent.is_dir():
         raise UsageError(f"{flag}: there is no folder {file.parent}")
 
 
 @contextlib.contextmanager
-def sparing_json(as_json: bool) -> Iterator[None]:
+def keeping_stdout_for_json(as_json: bool) -> Iterator[None]:
     """Whatever the game prints goes to standard error, also in the workers, which inherit the descriptor."""
     with contextlib.ExitStack() as stack:
         if as_json:

@@ -17,7 +17,13 @@ from playout.arena.result import MatchResult
 from playout.arena.setups import Setups, Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder, sparing_json
+from playout.cli.many_games import (
+    fresh_setups,
+    keeping_stdout_for_json,
+    playing_on,
+    progress_bar,
+    require_folder,
+)
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
@@ -40,7 +46,7 @@ def run(
     fresh: bool,
     **options: Any,
 ) -> None:
-    with sparing_json(as_json):
+    with keeping_stdout_for_json(as_json):
         state = set_up(game, moves)
         if state.players == 1:
             name = type(state).__name__
@@ -57,7 +63,11 @@ def run(
                 with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
                     try_seating(player_from(player), state)
     options |= {"sprt": _read_sprt(sprt), "record": record}
-    with playing_on(scheduler, options["workers"]) as client, progress_bar() as bar, sparing_json(as_json):
+    with (
+        playing_on(scheduler, options["workers"]) as client,
+        progress_bar() as bar,
+        keeping_stdout_for_json(as_json),
+    ):
         progress = bar and functools.partial(_show, bar, options["games"])
         result = match(start, *players, executor=client, progress=progress, **options)
     result = dataclasses.replace(result, players=(a, b))

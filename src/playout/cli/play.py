@@ -44,9 +44,11 @@ class _UndoneError(Exception):
 
 
 class _Table:
+    """One game between the person at the terminal and the engine."""
+
     def __init__(self, state: Game, seat: int, searcher: Searcher, seed: int | None) -> None:
         self._seat, self._searcher = seat, searcher
-        # A search's generator is the first of this seed's, and must not foretell the dice.
+        # The first of these seeds is the search's. The dice need another, or it could foresee them.
         _, luck, choices = seeds_from(seed, 3)
         self._live, self._rng = LiveGame(state, luck), Rng(choices)
         self._traits = self._live.traits
@@ -123,7 +125,7 @@ class _Table:
         self._say("Chance moves." if self._traits.hidden else f"Chance gives {' '.join(names)}.", "cyan")
 
     def _engine_choice(self, turn: Turn, seat: int) -> tuple[Any, str]:
-        """The move, and what may be said of it. A value would give away the engine's secrets."""
+        """The engine's move, and a remark with its value. Hidden games get none, as it would leak secrets."""
         state: Any = self._live.state
         legal = turns.options(state, turn, seat)
         # In a hidden game, a quick answer would tell that there was no other.
@@ -159,18 +161,18 @@ class _Table:
             try:
                 move = self._read(state, turn, text, names)
             except IllegalMoveError as error:
-                self._obey(text.lower(), state, names, error)
+                self._run_command(text.lower(), state, names, error)
             else:
                 self._turns.append(self._live.copy())
                 return move
 
     def _read(self, state: Game, turn: Turn, text: str, names: list[str]) -> Any:
-        """A listed move comes first, in case a game calls one "hint". A word may be cut short."""
+        """The move that `text` names or begins. A listed move wins over a command, should one be "hint"."""
         is_command = text.lower() in ("hint", "undo", "moves", "quit", "exit", "help", "?", "")
         if turn == Turn.SAMPLED:
             if is_command:
                 raise IllegalMoveError
-            return self._tried_out(read_move(state, text))
+            return self._require_playable(read_move(state, text))
         try:
             return read_move(state, text, self._seat)
         except IllegalMoveError:
@@ -179,15 +181,15 @@ class _Table:
                 raise
             return read_move(state, begun[0], self._seat)
 
-    def _tried_out(self, move: Any) -> Any:
-        """Only the game can tell that a move is illegal where there is no list of them."""
+    def _require_playable(self, move: Any) -> Any:
+        """Try a sampled move on a copy. With no list of moves, only the game can tell that it is illegal."""
         try:
             self._live.view(self._seat, self._rng).play(move)
         except Exception as error:
             raise IllegalMoveError(f"The game refuses that move: {type(error).__name__}: {error}") from None
         return move
 
-    def _obey(self, word: str, state: Game, names: list[str], not_a_move: IllegalMoveError) -> None:
+    def _run_command(self, word: str, state: Game, names: list[str], not_a_move: IllegalMoveError) -> None:
         """Carry out a word that is not a move."""
         if word in ("quit", "exit", "q"):
             raise _LeavingError

@@ -1,5 +1,6 @@
 """Reads moves as people type them, and sets up a position from them."""
 
+import itertools
 import re
 from typing import Any
 
@@ -26,7 +27,7 @@ def set_up(
     seed: int | None = None,
     played: list[tuple[Game, Any]] | None = None,
 ) -> Game:
-    """`seed` decides what the moves of a stochastic game lead to.
+    """The game that `spec` names, after `moves`. `seed` decides where a stochastic game's moves lead.
 
     `played` is filled with each position on the way, a record's included, and the move from it.
     """
@@ -88,7 +89,7 @@ def _skip(text: str, at: int) -> int:
 
 
 def _word_ends(text: str, at: int, most: int) -> list[int]:
-    return [word.end() for word, _ in zip(WORD.finditer(text, at), range(most), strict=False)]
+    return [word.end() for word in itertools.islice(WORD.finditer(text, at), most)]
 
 
 def _next_move(state: Any, turn: Turn, seat: int, text: str, at: int) -> tuple[Any, int]:

@@ -1,4 +1,4 @@
-"""RootNoise boards, results and progress. A game's text is always shown as text, never read as markup."""
+"""Draws boards, results and progress. A game's text is always shown as text, never read as markup."""
 
 import contextlib
 import re
@@ -52,7 +52,7 @@ def _bar(share: float, ascii_only: bool) -> str:
 
 
 def analysis(result: Result, state: Game, output: Console) -> RenderableType:
-    """Of a search of `state`. Where chance moves the bars are its odds, and at a joint turn the mix."""
+    """The table of a search's moves. Its bars are visits, or odds at chance, or the mix at a joint turn."""
     by_chance, together = result.value is None, state.player == SIMULTANEOUS
     shorten = rounded if hasattr(type(state), "sample_move") else str
     table = Table(box=None, pad_edge=False, header_style="dim")
@@ -92,7 +92,7 @@ def analysis(result: Result, state: Game, output: Console) -> RenderableType:
 
 
 def line_names(start: Game, moves: list[Any]) -> list[str]:
-    """Steps may be costly, so the line is played only if the game names its own moves."""
+    """The names of a line's moves. Steps may be costly, so it is played only if the game names its moves."""
     if type(start).move_name is Game.move_name:
         return [name_of(None, move) for move in moves]
     state, names = start.copy(), []

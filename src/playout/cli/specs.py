@@ -24,7 +24,7 @@ from playout.contract.game import Game, compiled, is_compiled
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
 _LIBRARIES = ("openspiel", "gym", "gymnasium", "pettingzoo", "chess")
-_UNIMPORTABLE = "_playout_game"
+_UNIMPORTABLE = "_playout_game"  # the module name for a file whose own name is taken, or has a dot
 _loaded: dict[Path, ModuleType] = {}
 _compiles = ContextVar("compiles", default=False)
 _LONGEST_SPEC = 4096
@@ -71,7 +71,7 @@ def _load(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, 
 
 
 def named_class(spec: str) -> tuple[type[Game], dict[str, Any]] | None:
-    """With its options. None for a record, or for a library's game."""
+    """The class that `spec` names, and its options. None for a record, or for a library's game."""
     return None if _names_library(spec) or names_record(spec) else _class_and_options(spec)
 
 
@@ -106,7 +106,7 @@ def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
 
 
 def names_record(spec: str) -> bool:
-    """A record may have lost its suffix on the way, or come through a pipe."""
+    """Whether `spec` names a Go record. Any existing file may be one: a pipe, for one, has no suffix."""
     if _names_library(spec):
         return False
     name, _, rest = spec.partition(":")

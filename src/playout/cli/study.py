@@ -9,7 +9,13 @@ from playout.api.specs import read_options
 from playout.arena.setups import Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import fresh_setups, playing_on, progress_bar, require_folder, sparing_json
+from playout.cli.many_games import (
+    fresh_setups,
+    keeping_stdout_for_json,
+    playing_on,
+    progress_bar,
+    require_folder,
+)
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.contract.game import Game
@@ -30,7 +36,7 @@ def run(
     **options: Any,
 ) -> None:
     variants = _read_variants(vary)
-    with sparing_json(as_json):
+    with keeping_stdout_for_json(as_json):
         firsts = {name: set_up(game, moves, overrides) for name, overrides in variants.items()}
         starts = {name: _start(game, moves, variants[name], state) for name, state in firsts.items()}
     first = next(iter(firsts.values()))
@@ -47,7 +53,7 @@ def run(
     with (
         playing_on(scheduler, options["workers"]) as client,
         progress_bar() as bar,
-        sparing_json(as_json),
+        keeping_stdout_for_json(as_json),
         refusals_as_usage_errors(),
     ):
         options |= {"executor": client, "progress": bar}
@@ -63,7 +69,7 @@ def run(
 
 
 def _start(game: str, moves: str, overrides: dict[str, Any], first: Game) -> Start:
-    """Moves belong to the one setup in which they were played."""
+    """Where games start: from new setups, unless `--moves` are given, which fit only the first one."""
     return first if moves.strip() else fresh_setups(game, overrides) or first
 
 
@@ -72,7 +78,7 @@ def _read_variants(flags: list[str]) -> dict[str, dict[str, Any]]:
     variants: dict[str, dict[str, Any]] = {"": {}}
     for flag in flags:
         option, _, listed = (part.strip() for part in flag.partition("="))
-        values = _split(listed)
+        values = _split_values(listed)
         if not option.isidentifier() or len(values) < 2 or not all(values) or len({*values}) < len(values):
             raise UsageError(
                 f"--vary takes an option and two or more different values, as in players=2,3,4; not {flag!r}"
@@ -89,8 +95,8 @@ def _read_variants(flags: list[str]) -> dict[str, dict[str, Any]]:
     return variants
 
 
-def _split(text: str) -> list[str]:
-    """At the commas that are outside brackets and quotes."""
+def _split_values(text: str) -> list[str]:
+    """Split at the commas that are outside brackets and quotes."""
     values, depth = [""], 0
     for token in _TOKEN.findall(text):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))

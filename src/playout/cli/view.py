@@ -15,7 +15,7 @@ from playout.inspection.live.serving import claim_port, serve
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 
-# What `Tree.load` advises a program, and what that is on the command line.
+# Advice in the errors of `Tree.load`, and its wording for the command line.
 _ADVICE = {
     "pass it as evaluator=": "name it with --evaluator",
     "Pass the one that was at its root (tree.state)": "Set its root up with the game's options and --moves",
@@ -70,14 +70,13 @@ def _view_game(
     played: list[tuple[Game, Any]] = []
     state = set_up(game, moves, seed=seed, played=played)
     is_start = not played
-    # A game's options may name the deal.
     setup = Setup(
         state,
         c,
         seed,
         seconds,
         is_start=is_start,
-        deals_first_game=is_start and "=" not in game,
+        deals_first_game=is_start and "=" not in game,  # options may name a deal, which must then be kept
         played=played,
         evaluator=None if evaluator is None else load_evaluator(evaluator),
         **objective,

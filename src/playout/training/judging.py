@@ -1,4 +1,4 @@
-"""Short matches at equal time, by which learning chooses a mix and tells how strong its model is."""
+"""Short matches at equal time, by which learning chooses its search settings and measures its model."""
 
 import concurrent.futures as futures
 import dataclasses
@@ -53,8 +53,8 @@ class _Referee(Referee):
 
 
 class _Match(NamedTuple):
-    rounds: list[tuple[float, float]]  # what each was worth to A and to B
-    each: float  # the seconds of a move
+    rounds: list[tuple[float, float]]  # each round's worth to A and to B
+    move_seconds: float
     unfinished: int
 
 
@@ -73,32 +73,35 @@ class Judge:
         self._tick, self._layout, self._lock = tick, found.layout, threading.Lock()
 
     def fitted(self, model: Model) -> Model:
-        """Good play reaches positions that random play does not, and the model must accept those too."""
+        """The model, with a layout that also fits the matches' positions. Random play may not reach them."""
         return dataclasses.replace(model, _layout=shared(model._layout, self._layout))
 
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
-        """`length` is the number of moves in a game."""
+        """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
         rounds = self._play(challenger, holder, seconds, length).rounds
         leads = [own - other for own, other in rounds]
         return statistics.mean_interval(leads, _DOUBT if len(leads) >= _FEW_ROUNDS else _DOUBT / 10)[0] > 0
 
     def strength(self, model: Model, seconds: float, length: float) -> Strength:
-        rounds, each, unfinished = self._play(model, None, seconds, length)
+        rounds, move_seconds, unfinished = self._play(model, None, seconds, length)
         (own, other), seats = zip(*rounds, strict=True), self._state.players
         if seats == 1:
             gain = statistics.mean_interval([one - baseline for one, baseline in rounds])
-            return Strength(len(rounds), each, fmean(own), fmean(other), None, gain, unfinished)
+            return Strength(len(rounds), move_seconds, fmean(own), fmean(other), None, gain, unfinished)
         low, high = (statistics.elo(share, seats) for share in statistics.score_interval(own))
         elo = statistics.elo(fmean(own), seats)
-        return Strength(seats * len(rounds), each, fmean(own), 1 / seats, elo, (low, high), unfinished)
+        return Strength(
+            seats * len(rounds), move_seconds, fmean(own), 1 / seats, elo, (low, high), unfinished
+        )
 
     def _play(self, a: Model, b: Model | None, seconds: float, length: float) -> _Match:
-        """For about so long."""
-        each = min(max(seconds * self._threads / (_WANTED_GAMES * length), _QUICKEST_MOVE), _SLOWEST_MOVE)
-        longest = int(max(seconds / each, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
-        # A search may start afresh in the middle of a game, where the layout is still being found out.
+        """Play A against B for about `seconds`. If B is None, it is a search without a model."""
+        affordable = seconds * self._threads / (_WANTED_GAMES * length)
+        move_seconds = min(max(affordable, _QUICKEST_MOVE), _SLOWEST_MOVE)
+        longest = int(max(seconds / move_seconds, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
+        # The models get no layout to check, since these games may reach positions that it does not cover yet.
         models = (model and dataclasses.replace(model, _layout={}) for model in (a, b))
-        one, other = (Searching({"seconds": each}, {"evaluator": model}, None) for model in models)
+        one, other = (Searching({"seconds": move_seconds}, {"evaluator": model}, None) for model in models)
         self._seed += 1
         setups, seats = Setups(self._state, self._seed), self._state.players
         opening = 0 if has_luck(setups.traits) or seats == 1 else 2
@@ -142,7 +145,7 @@ class Judge:
         finally:
             stopped.set()
             futures.wait(jobs)
-        return _Match(rounds, each, len(unfinished))
+        return _Match(rounds, move_seconds, len(unfinished))
 
     def _unfinished_worth(self, state: Game, running_score: bool) -> float:
         if state.players > 1:

@@ -28,14 +28,16 @@ from playout.native.system import cores
 from playout.training.judging import Judge
 from playout.training.trainer import Trainer
 
-# Shares of the time. Those of the matches are at most `_LONGEST_MATCH` seconds each.
+# The share of the time for each kind of match: the contest between two kinds of input, a check during
+# training, a challenge by other search settings, and the last measurement. None exceeds `_LONGEST_MATCH`.
 _CONTEST, _CHECK, _CHALLENGE, _LAST_MATCH = 0.03, 0.01, 0.04, 0.06
 _LONGEST_MATCH = 15.0
 _CHALLENGES = 3
-_CHECKS_AT = (0.15, 0.5)
-_LEAST_FOR_CHOICES = 20.0  # seconds; with fewer, those matches would be too short to tell anything
-_NARROW, _WIDE, _LEAST_FOR_WIDE = 128, 256, 600.0  # the latter in seconds of all threads together
-_RESUMED_AT = 0.4  # of the way down the rates' schedule
+_CHECKS_AT = (0.15, 0.5)  # shares of the training time
+_LEAST_FOR_TUNING = 20.0  # seconds; with fewer, only the last match is played, as others would be too short
+_NARROW, _WIDE = 128, 256  # the network's width
+_LEAST_FOR_WIDE = 600.0  # seconds, summed over the threads
+_RESUMED_AT = 0.4  # how far along the falling learning rates a resumed model starts
 _REPORT_SECONDS = 0.25
 # What a playout counts for in a leaf's value: with uniform moves, and with the game's own `random_move`.
 _UNIFORM_SHARE, _INFORMED_SHARE = 0.25, 0.6
@@ -114,6 +116,8 @@ def _in_brief(strength: Strength) -> str:
 
 
 class _Course:
+    """One run of `learn`: choose the inputs, train, tune the search settings, and measure the model."""
+
     def __init__(
         self,
         state: Game,
@@ -130,13 +134,13 @@ class _Course:
         rules = CompiledRules(state, traits, Objective(0, 1.0, NO_HORIZON), for_model=True)
         width = _WIDE if seconds * len(seeds) >= _LEAST_FOR_WIDE else _NARROW
         self._trainer = Trainer(rules, found, seeds, resume or (Reading(found.forms), width))
-        self._is_long, self._rival = seconds >= _LEAST_FOR_CHOICES, None
+        self._is_long, self._rival = seconds >= _LEAST_FOR_TUNING, None
         if "features" in traits.hooks and not resume and (self._is_long or self._trainer.is_cut_short):
-            with contextlib.suppress(NotImplementedError):  # as an adapted game says that it has none
+            with contextlib.suppress(NotImplementedError):  # an adapted game may turn out to have no features
                 self._rival = Trainer(rules, found, seeds, (Reading({}, from_features=True), width))
         if self._rival and self._trainer.is_cut_short and not self._rival.is_cut_short:
             self._trainer, self._rival = self._rival, self._trainer
-        self._judge = Judge(state, found, pool, len(seeds), seeds[0] % 2**31, self._tell)
+        self._judge = Judge(state, found, pool, len(seeds), seeds[0] % 2**31, self._report_progress)
         self._first_rate = _RESUMED_AT if resume else 0.0
         self._mix = resume._mix if resume else self._first_mix()
         # Each search that the matches will use is compiled before the clock starts.
@@ -149,7 +153,10 @@ class _Course:
         self._started = self._reported = time.perf_counter()
 
     def _first_mix(self) -> Mix:
-        """Playouts see tactics that the network misses, but are worth it only if quick or informed."""
+        """The search settings to start with.
+
+        Playouts see tactics that the network misses, but are worth their time only if quick or informed.
+        """
         traits = traits_of(self._state)
         if "random_move" in traits.hooks and not traits.running_score:
             return Mix(False, 0.2, _INFORMED_SHARE)
@@ -165,7 +172,7 @@ class _Course:
     def _match_seconds(self, share: float) -> float:
         return min(share * self._seconds, _LONGEST_MATCH)
 
-    def _tell(self, stage: str | None = None) -> None:
+    def _report_progress(self, stage: str | None = None) -> None:
         self._stage, self._reported = stage or self._stage, time.perf_counter()
         share = min((self._reported - self._started) / self._seconds, 1)
         self._report(LearningProgress(self._stage, share, self._trainer.games, self._strength))
@@ -184,26 +191,26 @@ class _Course:
         if self._is_long:
             self._tune()
         model = self._measure(_LAST_MATCH)
-        self._tell("done")
+        self._report_progress("done")
         return model
 
     def _train(self, trainer: Trainer, until: float, first: float, last: float) -> None:
-        """The rates fall from the time `first` to the time `last`."""
+        """Train until the time `until`. The learning rates fall from the time `first` to the time `last`."""
         while True:
             now = time.perf_counter()
             done = min((now - first) / max(last - first, 1e-9), 1)
             trainer.train(self._pool, self._first_rate + (1 - self._first_rate) * done)
             if now > self._reported + _REPORT_SECONDS:
-                self._tell("learning")
+                self._report_progress("learning")
             if time.perf_counter() >= until:
                 return
 
     def _hold_contest(self, rival: Trainer) -> None:
-        """Between the position and `features()`. The rival's inputs replace the others only if they win."""
+        """Train briefly on the attributes and on `features()`. The `rival` takes over only if it wins."""
         for trainer in (self._trainer, rival):
             now = time.perf_counter()
             self._train(trainer, now + self._match_seconds(_CONTEST), now, now + self._seconds)
-        self._tell("trying features()")
+        self._report_progress("trying features()")
         models = rival.model(self._mix), self._trainer.model(self._mix)
         if self._judge.prefers(*models, self._match_seconds(_CONTEST), rival.length):
             self._trainer = rival
@@ -211,14 +218,14 @@ class _Course:
     def _tune(self) -> None:
         trainer = self._trainer
         for challenge in (_other_rule, _other_playouts, _other_exploration):
-            self._tell("tuning")
+            self._report_progress("tuning")
             mix = challenge(self._mix)
             models = trainer.model(mix), trainer.model(self._mix)
             if self._judge.prefers(*models, self._match_seconds(_CHALLENGE), trainer.length):
                 self._mix = mix
 
     def _measure(self, share: float) -> Model:
-        self._tell("measuring")
+        self._report_progress("measuring")
         model = self._trainer.model(self._mix)
         self._strength = self._judge.strength(model, self._match_seconds(share), self._trainer.length)
         self._checked.append(dataclasses.replace(self._judge.fitted(model), strength=self._strength))

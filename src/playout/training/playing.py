@@ -34,7 +34,7 @@ class Setting:
 
 
 class _Table:
-    """One game. The kernel moves its store's root on."""
+    """One game in progress. The kernel plays its moves, and advances the root of its store."""
 
     def __init__(self, rules: Rules, plan: Plan, seed: int) -> None:
         self.store = Store(rules.at(rules.root, rules.objective), plan, [seed])
@@ -45,7 +45,10 @@ class _Table:
         self.episode.worker, self.episode.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 
     def fail(self) -> NoReturn:
-        """A plain game raises by itself. A compiled one is first brought to where its machine code stands."""
+        """Raise the game's fault, with the moves that led to it.
+
+        A compiled game has moved on in machine code only, so its moves are first replayed in Python.
+        """
         thread, moves = self.thread, []
         thread.walker.cursor.fault = thread.walker.cursor.fault or Fault.RULES
         for code in () if thread.rules.in_interpreter else read(self.episode.played, self.episode.length):
@@ -62,7 +65,7 @@ class _Table:
 
 
 class _Rows:
-    """The arrays that the kernel writes its lessons to."""
+    """The growing arrays to which the kernel writes one training row for each decision."""
 
     def __init__(self, setting: Setting, features: Any) -> None:
         self.lessons = self_play.Lessons(

@@ -1,4 +1,4 @@
-"""Training one network by self-play. Each thread changes a copy of it, and they are merged every moment."""
+"""Trains one network by self-play. Each thread changes its own copy, and they are merged after each round."""
 
 import concurrent.futures as futures
 import math
@@ -25,19 +25,21 @@ from playout.native.region import Region
 from playout.native.structs import address_of
 
 MOST_ROWS = 16_384
-_ROUND_SECONDS, _SLICE_SECONDS = 0.05, 0.005
+_ROUND_SECONDS = 0.05  # between merges
+_SLICE_SECONDS = 0.005  # between a thread's looks at the clock
 _SAMPLES = 20_000  # that each thread keeps
 _MOST_SAMPLE_MOVES = 400
 _UNBOUNDED = 1e300
-_FIRST_SPREAD = 0.05
+_FIRST_SPREAD = 0.05  # the standard deviation of the initial weights
 _LARGEST_SCORE = 1e100  # and its inverse the least. Sums of their squares must fit in a float
 # Chosen by matches, in games of several kinds.
-_RATE, _LAST_RATE = 0.008, 0.05  # the latter as a share of the former
+_RATE, _LAST_RATE = 0.008, 0.05  # the first learning rate, and the share of it that is left at the end
 _WIDE_RATE, _NARROW_RATE, _HEAD_RATE = 16.0, 0.1, 0.02  # times `_RATE`. The first is for a single token
-_MOVE_WEIGHT = 0.2
-_TRACE = 0.6
-_RANDOM_MOVES, _VARIED_SHARE = 2.0, 0.1  # in a game; of its moves
-_FEWEST_REPLAYS, _MOST_REPLAYS = 2.0, 24.0
+_MOVE_WEIGHT = 0.2  # of the priors' loss, beside that of the values
+_TRACE = 0.6  # the lambda of TD(lambda)
+_RANDOM_MOVES = 2.0  # uniformly random moves in a game
+_VARIED_SHARE = 0.1  # the share of moves that are drawn by their values
+_FEWEST_REPLAYS, _MOST_REPLAYS = 2.0, 24.0  # steps of learning for each sample
 _SECONDS_A_WEIGHT = 3e-10  # roughly what a step of learning takes for each weight that it changes
 _AVERAGED_SHARE = 0.04  # of the rounds so far, over which the weights of a model are averaged
 
@@ -64,7 +66,7 @@ class _Learner:
         self._slice = 1
 
     def make_room(self, tokens: int) -> None:
-        """For samples of up to so many tokens."""
+        """Allocate the ring of samples, each with room for up to `tokens` tokens."""
         own = self.practice
         own.most_rows = min(tokens, MOST_TOKENS + 1)
         sizes = {"rows": own.most_rows, "targets": self.rules.traits.players}
@@ -97,15 +99,12 @@ class Trainer:
     def __init__(
         self, rules: CompiledRules, found: Survey, seeds: list[int], start: Model | tuple[Reading, int]
     ) -> None:
-        """It goes on from a model, or begins a network that reads positions so and has that width."""
+        """`start` is a model to go on from, or a new network's way to read positions and its width."""
         self._rules, self._found, traits = rules, found, rules.traits
         self.reading, width = (start._reading, start._table.shape[1]) if isinstance(start, Model) else start
         table, heads = _first_weights(traits.players, width, np.random.default_rng(seeds[0] % 2**63))
-        tokens, self._scaling, self._earlier_games = (
-            np.zeros(reserved_rows(traits.players)),
-            self._first_scaling(),
-            0,
-        )
+        tokens = np.zeros(reserved_rows(traits.players))
+        self._scaling, self._earlier_games = self._first_scaling(), 0
         if isinstance(start, Model):
             table = np.concatenate([start._table, table[len(start._table) :]])
             tokens, heads, self._scaling = start._tokens, np.array(start._heads), start._scaling
@@ -145,7 +144,7 @@ class Trainer:
         return (min(lowest, -highest), max(highest, -lowest)) if traits.zero_sum else (lowest, highest)
 
     def _count_tokens(self) -> int:
-        """The most that a position has in a few games, from which nothing is learned."""
+        """The most tokens that a position has in a few random games. It also notes their mean."""
         learner = _Learner(self._rules, Guide(self._learners[0].weights, self.reading), self._found, 0)
         learner.make_room(MOST_TOKENS + 1)
         learner.practice.random_share = 1.0
@@ -162,7 +161,7 @@ class Trainer:
         return sum(learner.practice.made for learner in self._learners)
 
     def train(self, pool: futures.Executor, done: float) -> None:
-        """For a moment. `done` is the share of the training that is over."""
+        """Train for one round on every thread. `done` is the share of the training that is over."""
         self._set_rates(done)
         deadline, moves = time.perf_counter() + _ROUND_SECONDS, self._moves()
         jobs = [pool.submit(learner.play_until, deadline) for learner in self._learners]
@@ -193,20 +192,21 @@ class Trainer:
             rates.wide = _WIDE_RATE * rate / math.sqrt(self._usual_tokens)
             own.trace, own.draws = _TRACE, 3 * traits.stochastic
             own.replays = self._replays
-            # Luck explores of its own accord.
+            # Luck already varies the games, so they need fewer exploring moves.
             own.random_share = min(_RANDOM_MOVES / self.length / (4 if is_lucky else 1), 0.25)
             own.varied_share = _VARIED_SHARE * (not is_lucky)
             own.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
 
     def _merge(self) -> None:
+        """Add up the threads' changes, scaled by 1 / sqrt(threads), and give every thread the result."""
         size, copies = self._words.record.size, [learner.weights for learner in self._learners]
         self._rounds += 1
-        share, news = min(1 / (_AVERAGED_SHARE * self._rounds), 1), 1 / math.sqrt(len(copies))
+        share, change_weight = min(1 / (_AVERAGED_SHARE * self._rounds), 1), 1 / math.sqrt(len(copies))
         for merged, averaged, own in (
             (self._merged[0][:size], self._averaged[0][:size], [copy.table[:size] for copy in copies]),
             (self._merged[1], self._averaged[1], [copy.heads for copy in copies]),
         ):
-            merged += news * (sum(own) - len(own) * merged)
+            merged += change_weight * (sum(own) - len(own) * merged)
             averaged += share * (merged - averaged)
         if not np.abs(self._merged[1]).max() < 1e5:
             raise ModelError(f"learning {self._rules.traits.name} has diverged; are its scores very uneven?")
@@ -220,10 +220,8 @@ class Trainer:
         practices, old = [learner.practice for learner in self._learners], self._scaling
         games, plies = (sum(getattr(own, name) for own in practices) for name in ("games", "finished_plies"))
         if games > self._counted[0] + 10:
-            self.length, self._counted = (
-                max((plies - self._counted[1]) / (games - self._counted[0]), 1),
-                (games, plies),
-            )
+            self.length = max((plies - self._counted[1]) / (games - self._counted[0]), 1)
+            self._counted = games, plies
         bounds = self._bounds(
             min(old.lowest, *(own.lowest for own in practices)),
             max(old.highest, *(own.highest for own in practices)),
@@ -234,7 +232,7 @@ class Trainer:
                 0.1 * (sum(own.total for own in practices) / count - mean) * (not self._rules.traits.zero_sum)
             )
             spread = sum(own.squares - 2 * mean * own.total for own in practices) / count + mean * mean
-            # Where good play always ends alike, the mistakes are still as large as they were.
+            # The scale has a floor: good play may always score the same, while mistakes still cost as much.
             scale = max(scale + 0.1 * (math.sqrt(max(spread, 0)) - scale), self._first_scaling().scale / 2)
             for own in practices:
                 own.total = own.squares = own.targets = 0
@@ -255,11 +253,8 @@ class Trainer:
 def _first_weights(players: int, width: int, rng: np.random.Generator) -> tuple[Any, Any]:
     table = _FIRST_SPREAD * rng.standard_normal((MOST_ROWS, width), np.float32)
     units = slice(FIRST_UNIT, reserved_rows(players))
-    table[UNKNOWN_MOVE], table[BIAS], table[units] = (
-        0,
-        0.05,
-        table[units] / _FIRST_SPREAD * math.sqrt(2 / width),
-    )
+    table[UNKNOWN_MOVE], table[BIAS] = 0, 0.05
+    table[units] = table[units] / _FIRST_SPREAD * math.sqrt(2 / width)  # He initialisation
     heads = 0.5 * rng.standard_normal((players + 1, head_size(players)))
     heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0
     return table, heads
