@@ -109,15 +109,22 @@ def names_record(spec: str) -> bool:
     """Whether `spec` names a Go record. Any existing file may be one: a pipe, for one, has no suffix."""
     if _names_library(spec):
         return False
-    name, _, rest = spec.partition(":")
+    name, rest = _path_and_options(spec)
     is_file = os.path.exists(name) and not os.path.isdir(name) and (not rest or "=" in rest.partition(":")[0])
     return not _FILE.fullmatch(spec) and bool(_RECORD.fullmatch(spec) or (is_file and not _built_in(name)))
+
+
+def _path_and_options(spec: str) -> tuple[str, str]:
+    """Split at the first colon that is not a Windows drive letter's."""
+    drive, rest = os.path.splitdrive(spec)
+    path, _, options = rest.partition(":")
+    return drive + path, options
 
 
 def _load_record(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, Any]] | None) -> Game:
     from playout.go.sgf.reading import Record
 
-    file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else spec.partition(":")[::2]
+    file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else _path_and_options(spec)
     path = Path(os.path.expanduser(file))
     if not os.path.exists(path):
         raise _no_file(path)
