@@ -122,6 +122,15 @@ def test_a_killed_command_resumes(tmp_path, write, python):
     assert_same(read(json.loads(resumed.stdout)["shards"]), read(run(tmp_path / "whole")))
 
 
+def test_what_an_evaluator_prints_stays_out_of_the_json(write, python):
+    chatty = "print('loading')\ndef chatty(features):\n    print('asked')\n    return even(features)\n"
+    flags = ["--evaluator", f"{write('net.py', EVALUATOR + chatty)}:chatty", "--out", "out", "--json"]
+    budget = ["--games", "2", "--simulations", "4", "--seed", "0"]
+    done = python("-m", "playout", "selfplay", "tictactoe", *flags, *budget)
+    assert json.loads(done.stdout)["games"] == 2
+    assert {"loading", "asked"} <= {*done.stderr.split()}
+
+
 def test_shards_that_do_not_belong_are_refused_and_kept(tmp_path):
     path = run(tmp_path)[0]
     with pytest.raises(ValueError, match="simulations 20, not 30"):
