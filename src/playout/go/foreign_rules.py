@@ -11,7 +11,7 @@ _WITH_SUICIDE = re.compile(r"^(?:nz|newzealand|ing|goe|tt|tromp)|sui1|suicidetru
 
 
 class ForbiddenMoveError(ValueError):
-    """The text reads on from the move's name."""
+    """The message completes a sentence that starts with the move's name."""
 
 
 def allows_suicide(rules: str) -> bool:
@@ -36,7 +36,7 @@ def after_move(state: Go, move: int, previous: Go | None, *, suicide: bool) -> G
         if previous is not None and after._stones_by_point() == previous._stones_by_point():
             raise ForbiddenMoveError("retakes a ko at once")
     elif not make_suicide(after, point):
-        raise ForbiddenMoveError("is against the rules")  # a subclass has its own
+        raise ForbiddenMoveError("is against the rules")  # a subclass of Go may forbid further moves
     elif not suicide:
         raise ForbiddenMoveError("is suicide, which needs rules that allow it, such as RU[NZ]")
     return after

@@ -13,7 +13,7 @@ from playout.go.gtp.restrictions import Restriction, read_restriction
 
 _Z = 1.96
 _LONGEST_VARIATION = 20
-_LONGEST_INTERVAL = 86_400
+_LONGEST_INTERVAL = 86_400  # seconds
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,11 @@ class Reporter:
 
 
 def _lower_bound(rate: float, visits: int) -> float:
-    """Wilson's, at 95%."""
+    """The lower end of Wilson's 95% interval for a win rate."""
     reach = _Z * math.sqrt(max(visits * rate * (1 - rate), 0) + _Z**2 / 4)
     return (visits * rate + _Z**2 / 2 - reach) / (visits + _Z**2)
 
 
 def _rate(share: float) -> int:
+    """In ten-thousandths, as Leela Zero writes it."""
     return min(max(round(10_000 * share), 0), 10_000)

@@ -18,7 +18,7 @@ class Board:
         self.load([start])
 
     def load(self, positions: Sequence[Go]) -> None:
-        """The last is the present one. The others are what `undo` goes back to."""
+        """Start from the last of these positions. `undo` goes back through the others."""
         self._earlier = collections.deque(positions[:-1], _MOVES_REMEMBERED)
         self.state = positions[-1]
 
@@ -89,7 +89,7 @@ class Board:
 
 
 def _room(point: int, stones: list[int], size: int) -> int:
-    """The square of the distance to the nearest stone, or of about twice that to the edge."""
+    """The squared distance to the nearest stone or to the edge, which counts as twice as far as it is."""
     row, column = divmod(point, size)
     edge = 2 * min(row, column, size - 1 - row, size - 1 - column)
     return min([edge**2, *((row - stone // size) ** 2 + (column - stone % size) ** 2 for stone in stones)])

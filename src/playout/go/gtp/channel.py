@@ -14,7 +14,7 @@ _LINES_AHEAD = 256
 
 
 class Channel:
-    """As a search's `stop`, it is set while input waits, or once input has ended."""
+    """Lines in and text out. It also serves as a search's `stop`: set while input waits, or once it ends."""
 
     def __init__(self, source: BinaryIO, sink: BinaryIO) -> None:
         self._sink = sink

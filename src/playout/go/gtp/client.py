@@ -20,7 +20,7 @@ _REPLY = re.compile(r"([=?])[0-9]*(?:\s+|$)(.*)")
 
 
 class EngineError(PlayoutError):
-    """The engine did not do as it was asked. The text reads on from the engine's name."""
+    """The engine did not do as it was asked. The message completes a sentence that starts with its name."""
 
 
 class RefusalError(EngineError):
@@ -39,10 +39,10 @@ class Engine:
         except (OSError, ValueError) as error:
             raise EngineError(f"cannot be started: {getattr(error, 'strerror', error)}") from None
         self._lines: queue.Queue[bytes] = queue.Queue(1000)
-        self._last_words: collections.deque[bytes] = collections.deque(maxlen=1)
+        self._last_log_line: collections.deque[bytes] = collections.deque(maxlen=1)
         self._answering, self._closed = True, False
-        self._listener = threading.Thread(target=self._listen, args=(self._process.stderr,), daemon=True)
-        self._listener.start()
+        self._log_reader = threading.Thread(target=self._read_log, args=(self._process.stderr,), daemon=True)
+        self._log_reader.start()
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
 
     def _read(self, output: IO[bytes]) -> None:
@@ -52,10 +52,10 @@ class Engine:
                 if not line:
                     return
 
-    def _listen(self, errors: IO[bytes]) -> None:
+    def _read_log(self, errors: IO[bytes]) -> None:
         """An engine would block if nobody read its log. The last line often says why it crashed."""
         with errors:
-            self._last_words.extend(filter(bytes.strip, iter(lambda: errors.readline(4096), b"")))
+            self._last_log_line.extend(filter(bytes.strip, iter(lambda: errors.readline(4096), b"")))
 
     def ask(self, command: str) -> str:
         self._answering = False
@@ -91,9 +91,11 @@ class Engine:
             raise EngineError(f"hung: no reply to `{command[:40]}` in {self._timeout:g} s") from None
         except subprocess.TimeoutExpired:
             raise EngineError(f"closed its output at `{command[:40]}`") from None
-        self._listener.join(_SECONDS_TO_QUIT)
+        self._log_reader.join(_SECONDS_TO_QUIT)
         how = f"signal {-code}" if code < 0 else f"exit status {code}"
-        said = "".join(f": {_printable(line.decode(errors='replace'))}" for line in self._last_words.copy())
+        said = "".join(
+            f": {_printable(line.decode(errors='replace'))}" for line in self._last_log_line.copy()
+        )
         raise EngineError(f"crashed at `{command[:40]}`, with {how}{said}")
 
     def close(self) -> None:

@@ -48,13 +48,13 @@ def _count(word: str) -> int:
 
 
 class Clock:
-    """It runs by itself, since not every controller sends `time_left`."""
+    """The time that a player has left. It keeps its own count, as not every controller sends `time_left`."""
 
     def __init__(self, control: TimeControl) -> None:
         self._control = control
         self._left = control.main
         self._stones = 0  # to be played in the time that is left; 0 during main time
-        self.spend(0, moves=0)
+        self.spend(0, moves=0)  # without main time, this starts the first period
 
     def set(self, seconds: float, stones: int) -> None:
         # With Japanese byo-yomi, controllers count periods in place of stones.

@@ -31,7 +31,7 @@ from playout.go.sgf.reading import Record
 from playout.go.sgf.writing import describe_margin
 
 _USUAL_SECONDS = 1.0
-_FADING = 0.9  # by move, of the memory of a slow decision
+_DECISION_DECAY = 0.9  # after one slow `choose_move`, the time kept back for it shrinks by this factor a move
 
 # An iterator is a reply that is sent line by line as it comes.
 Reply = str | Iterator[str] | None
@@ -55,7 +55,7 @@ class Commands:
         self._thinker = Thinker(settings.new_tree)
         self._control: TimeControl | None = None
         self._clocks: dict[int, Clock] = {}
-        self._deciding = 0.0  # the seconds that choose_move has lately taken after a search
+        self._decision_seconds = 0.0  # the seconds that choose_move has lately taken after a search
         self.table: dict[str, Callable[..., Reply]] = {
             "protocol_version": lambda: "2",
             "name": lambda: "Playout",
@@ -154,7 +154,7 @@ class Commands:
         return move
 
     def _analysis(self, words: Sequence[str]) -> tuple[Go, Request]:
-        """What to search. A fault must show here, before the reply has announced success."""
+        """The position to search, and the request. Bad arguments must fail here, before the reply begins."""
         request = read_request(words, self._board.state.size)
         player = self._board.state.player if request.player is None else request.player
         return restricted(self._board.facing(player), request.restrictions), request
@@ -172,8 +172,9 @@ class Commands:
         reporter = Reporter(state, request) if request and request.interval else None
         seconds, simulations = self._settings.seconds, self._settings.simulations
         allowance = clock.allowance(self._board.empty_points) if clock else math.inf
-        hurried = allowance < 2 * self._deciding
-        deadlines = [started + allowance - (0 if hurried else self._deciding)] if clock else []
+        # `choose_move` runs playouts of its own. Time is kept back for it, or in a hurry it is skipped.
+        hurried = allowance < 2 * self._decision_seconds
+        deadlines = [started + allowance - (0 if hurried else self._decision_seconds)] if clock else []
         if seconds or not (clock or simulations):
             deadlines.append(time.monotonic() + (seconds or _USUAL_SECONDS))
         interval = request.interval if request else 0
@@ -190,7 +191,9 @@ class Commands:
             move = choose_move(state, result, resign=resigns, capture_dead=cleans_up)
             if move is not None and move not in state.moves():  # `allow` or `avoid` rules it out
                 move = result.move
-        self._deciding = max(time.monotonic() - searched, _FADING * self._deciding) if clock else 0
+        self._decision_seconds = (
+            max(time.monotonic() - searched, _DECISION_DECAY * self._decision_seconds) if clock else 0
+        )
         if plays and move is not None:
             self._play(player, move)
         if plays and clock:
@@ -198,7 +201,7 @@ class Commands:
         yield "resign" if move is None else state.move_name(move)
 
     def _analyze(self, state: Go, request: Request) -> Iterator[str]:
-        state.passes = 0  # or a pass that wins by counting dead stones as alive would end the analysis
+        state.passes = 0  # otherwise a pass that wins by counting dead stones as alive would end the analysis
         tree, reporter = self._thinker.tree(state), Reporter(state, request)
         for result in stages(tree, request.interval, None, None, self._channel):
             if request.interval and not self._channel.is_set():

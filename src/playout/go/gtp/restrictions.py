@@ -15,7 +15,7 @@ class Restriction:
     player: int
     moves: frozenset[int]
     names_resign: bool
-    turns: int  # of both players, from the root on
+    turns: int  # how long it holds: the moves of both players, from the root on
 
 
 def read_restriction(kind: str, words: Iterator[str], size: int) -> Restriction:

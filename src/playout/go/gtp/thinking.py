@@ -14,7 +14,8 @@ class Thinker:
     def __init__(self, new_tree: Callable[[Go], Tree]) -> None:
         self._new_tree = new_tree
         self._tree: Tree | None = None
-        self._played: list[int] = []  # since the tree's root; `play` must not wait for a subtree's copy
+        # The moves since the tree's root. Advancing copies a subtree, so it is put off until the next search.
+        self._played: list[int] = []
 
     def note(self, move: int) -> None:
         if self._tree:
@@ -24,6 +25,7 @@ class Thinker:
         self._tree, self._played = None, []
 
     def tree(self, state: Go) -> Tree:
+        """A tree for this position: the last one, advanced by the moves since, or else a new one."""
         tree, played = self._tree, self._played
         self.forget()
         try:

@@ -29,7 +29,7 @@ _SHIFTED_TEXT = re.compile(r"\x1b\$[@B][!-~]*+")  # ISO 2022 spells kanji in ASC
 
 
 class SgfError(ValueError):
-    """The text reads on from a file's name."""
+    """The message completes a sentence that starts with the file's name."""
 
 
 def main_line(path: Path, game: int = 1) -> list[Properties]:
@@ -43,11 +43,15 @@ def main_line(path: Path, game: int = 1) -> list[Properties]:
         raise SgfError(f"is over {LARGEST_FILE // 10**6} MB, which is the limit for SGF")
     if not raw:
         raise SgfError("is empty")
-    return _parse(_without_false_brackets(raw.decode(json.detect_encoding(raw), "replace")).encode(), game)
+    encoding = json.detect_encoding(raw)  # tells UTF-8, -16 and -32 apart, with or without a byte-order mark
+    return _parse(_without_false_brackets(raw.decode(encoding, "replace")).encode(), game)
 
 
 def _without_false_brackets(text: str) -> str:
-    """No name or comment is used, so they need no decoding. Only where they end matters."""
+    """Blank out the brackets that are really part of a character in a legacy encoding.
+
+    Names and comments are never used, so they need no proper decoding. Only where they end matters.
+    """
     if "\N{REPLACEMENT CHARACTER}" in text:
         text = _FALSE_ESCAPE.sub("", _BRACKET_IN_TEXT.sub(" ", text))
     return _SHIFTED_TEXT.sub(" ", text)
@@ -97,7 +101,7 @@ def _with_stray_nodes_bracketed(game: bytes) -> bytes:
 
 
 def _find_game(data: bytes, game: int) -> tuple[int, int]:
-    """Where a game of the collection starts and ends. Limits are met here, before anything is built."""
+    """Where a game of the collection starts and ends. Limits are checked here, before anything is built."""
     start = end = items = 0
     for before in range(game):
         if not (found := _START.search(data, end)):

@@ -51,7 +51,7 @@ class Record:
         return int(found[1])
 
     def komi(self, default: float | None = None) -> float:
-        """In points."""
+        """The komi in points. If the record has none it is `default`, or else the usual one."""
         if not (text := self._text("KM")):
             return default if default is not None else 0.5 if self._handicap > 1 else 7.5
         if not (found := _KOMI.fullmatch(text)):
@@ -65,13 +65,13 @@ class Record:
         return 2 * komi if komi % 0.5 == 0.25 else komi
 
     def _is_from_fox(self) -> bool:
-        """That server writes KM[0] in even games that had komi. Its name may be the second of two in AP."""
+        """The Fox server writes KM[0] in even games that had komi. Its name may be any of AP's values."""
         return any(b"foxwq" in name.lower() for node in self._nodes for name in node.get("AP", []))
 
     def positions(self, blank: Go, moves: int | None = None) -> list[Go]:
         """The position before each of the first `moves` moves, or of all, and then the one after them."""
         state = blank.copy()
-        self._start(state)
+        self._apply_handicap(state)
         before: list[Go] = []
         for node in self._steps:
             self._set_up(state, node, len(before))
@@ -90,12 +90,12 @@ class Record:
         return [*before, state]
 
     def moves(self) -> list[int | None]:
-        """In order. One that is off the board is None."""
+        """The moves of the main line, in order. One that is off the board is None."""
         values = [value for node in self._steps for _, value in _moves(node)]
         return [self.size**2 if _is_pass(value) else self._point(value) for value in values]
 
-    def _start(self, state: Go) -> None:
-        """Some servers give a handicap by its number alone."""
+    def _apply_handicap(self, state: Go) -> None:
+        """Place the handicap stones if the record gives only their number, and give White the first move."""
         if self._handicap < 2:
             return
         first = next((node for node in self._steps if "AB" in node or _moves(node)), None)
@@ -172,7 +172,10 @@ def _turn(node: Properties) -> int | None:
 
 
 def _bare(value: bytes) -> bytes:
-    """Mail wraps lines inside values. Capitals could only mean a board larger than any that is read."""
+    """A value in lower case and without white space, which mail programs insert when they wrap lines.
+
+    In SGF a capital is a coordinate beyond 26, and no board that is read here is that large.
+    """
     return b"".join(value.split()).lower()
 
 
