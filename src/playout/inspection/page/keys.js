@@ -38,7 +38,9 @@ export function connectKeys(send, activeView) {
 
 /** @param {KeyboardEvent} event Whether the browser, or the control that has the focus, uses this key. */
 function belongsElsewhere({ key, target, ctrlKey, metaKey, altKey, defaultPrevented }) {
-  if (ctrlKey || metaKey || altKey || defaultPrevented || !(target instanceof Element)) return true;
+  // Many Mac layouts type square brackets with the Option key.
+  const isShortcut = ctrlKey || metaKey || (altKey && key !== "[" && key !== "]");
+  if (isShortcut || defaultPrevented || !(target instanceof Element)) return true;
   if (target.closest("dialog, select, [type=number], [type=text]")) return true;
   if (target.matches("[type=range]")) return key in PANS || key === "Home" || key === "End";
   return target.matches("button, input") && ["Enter", " "].includes(key);
