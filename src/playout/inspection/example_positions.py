@@ -1,4 +1,7 @@
-"""Positions for the nodes of a redrawn game. The tree keeps none, so they are drawn again here."""
+"""Example positions for the nodes of a redrawn game: one in which moves alone do not fix a position.
+
+The tree keeps no positions, so they are found by playing a node's moves again with fresh luck.
+"""
 
 import contextlib
 import itertools
@@ -15,12 +18,12 @@ from playout.contract.values import attributes, canonical
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import sequel_labels
 from playout.inspection.masking import view_of
-from playout.inspection.places import Place
+from playout.inspection.places import Place, is_exact
 from playout.native.rng import Rng
 
-_VERSIONS = 16
-_ATTEMPTS = 64  # at a position in which a move is legal
-_ENDINGS = 8  # in a row, for a move to count as one that ends the game
+_VERSIONS = 16  # draws of a position, which are compared to find what varies
+_ATTEMPTS = 64  # tries at drawing a position in which a move is legal
+_ENDINGS = 8  # a move counts as ending the game once this many draws in a row have ended it
 _MOST_DRAWS, _MOST_POSITIONS = 200, 40  # in looking for the position that a sequel stands for
 _MOST_REPLIES = 400
 
@@ -49,7 +52,7 @@ class ExamplePositions:
         self._sequels: dict[Place, _Sequels] = {}
 
     def example(self, place: Place) -> Draw | None:
-        """One way to get there, by which the game goes on if it can. None if no draw has allowed it."""
+        """One way to reach a place, if possible without ending the game. None if no draw gets there."""
         missing = []
         above: Place | None = place
         while above and above not in self._examples:
@@ -70,11 +73,11 @@ class ExamplePositions:
         return [*{_identity(draw.after): draw.after for draw in draws}.values()]
 
     def replies(self, place: Place) -> dict[int, Draw]:
-        """Below the searcher's part of a joint move: the sequels that have it."""
-        return self._search(place, None).found
+        """By label, the sequels of a joint move in which the searcher made this place's choice."""
+        return self._find_sequels(place, None).found
 
     def note_reply(self, place: Place, label: int, move: tuple[Any, ...]) -> None:
-        """A traced simulation has shown a sequel that drawing may have missed."""
+        """Record a sequel that a traced simulation has shown, since drawing may have missed it."""
         if label not in self.replies(place) and (example := self.example(place)):
             draw = self._played(example.before, move, Rng(label))
             self.replies(place)[label] = draw or example._replace(move=move)
@@ -117,10 +120,10 @@ class ExamplePositions:
         return Draw(before, move, after)
 
     def _sequel_draws(self, parent: Place, label: int) -> Iterator[Draw]:
-        known = self._search(parent, label).found.get(label)
+        known = self._find_sequels(parent, label).found.get(label)
         if known:
             yield known
-        if known and (label & 1 or self._is_certain):
+        if known and (is_exact(label) or self._is_certain):
             return
         for draw in itertools.islice(self._draws(parent), _MOST_DRAWS):
             if not draw.after.is_over() and (
@@ -129,8 +132,8 @@ class ExamplePositions:
             ):
                 yield draw
 
-    def _search(self, place: Place, label: int | None) -> _Sequels:
-        """Draw on until `label` has turned up, or there have been enough draws."""
+    def _find_sequels(self, place: Place, label: int | None) -> _Sequels:
+        """Draw what follows a move until `label` has turned up, or there have been enough draws."""
         if place not in self._sequels:
             self._sequels[place] = _Sequels(self._candidates(place))
         sequels = self._sequels[place]
@@ -158,7 +161,7 @@ class ExamplePositions:
 
 
 def _identity(state: Game) -> str:
-    """The text is part of it, since an attribute may be another library's object that tells nothing."""
+    """A string that tells positions apart. It includes their text, since an attribute may be opaque."""
     text = ""
     with contextlib.suppress(Exception):  # reported where the position is shown
         text = str(state)

@@ -36,7 +36,7 @@ def notebook_frame(store: Store) -> str:
 def _page(store: Store, nodes: int) -> str:
     # With "<" escaped, no text from the game can close the element that holds it.
     data = json.dumps(_saved(store, nodes), separators=(",", ":")).replace("<", "\\u003c")
-    modules = {f"playout/{file.name}": _as_address(file) for file in sorted(PAGE.glob("*.js"))}
+    modules = {f"playout/{file.name}": _as_data_url(file) for file in sorted(PAGE.glob("*.js"))}
     head = (
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f"<style>{_read(PAGE / 'style.css')}</style>\n"
@@ -52,8 +52,8 @@ def _read(file: Path) -> str:
     return file.read_text(encoding="utf-8")
 
 
-def _as_address(module: Path) -> str:
-    """A data address has no folder, so its imports go through the import map."""
+def _as_data_url(module: Path) -> str:
+    """A module as a data URL. That has no folder, so its relative imports go through the import map."""
     source = _read(module).replace('from "./', 'from "playout/')
     return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
 

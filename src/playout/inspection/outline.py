@@ -15,7 +15,7 @@ from playout.inspection.reader import Fork, TreeReader
 _WIDEST_TOP = 24
 _WIDEST = 12
 _LONGEST_LINE = 100
-_FAINTEST_LINE = 1000  # the expected line is followed while it has one visit in this many
+_FAINTEST_LINE = 1000  # the expected line is followed while it has over 1 in this many of the top's visits
 _KEPT, _URGENT = math.inf, 1e18  # priorities above any count of visits
 
 # A place, its edge, its chooser, whether it is on the expected line, and the fewest visits on its route.

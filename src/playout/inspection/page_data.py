@@ -15,7 +15,7 @@ from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
 from playout.inspection.masking import common_picture, common_text
 from playout.inspection.outline import Entry
-from playout.inspection.places import Place
+from playout.inspection.places import Place, is_exact
 from playout.inspection.reader import Fork, TreeReader, mean_of
 from playout.inspection.terms import terms_of
 from playout.inspection.wording import rounded
@@ -82,7 +82,10 @@ def nodes(reader: TreeReader, entries: list[Entry]) -> list[Json]:
 
 
 def color_range(reader: TreeReader, entries: list[Entry]) -> tuple[float, float]:
-    """Where points pile up, means lie far closer together than single scores, so the colours follow them."""
+    """The values at the two ends of the colour scale.
+
+    With a running score, means lie far closer together than single scores, so the scale spans the means.
+    """
     traits, low, high = reader.traits, 0.0, 0.0
     if traits.running_score and not traits.score_range and traits.players == 1:
         edges = sorted((entry.edge for entry in entries), key=lambda edge: -edge.visits)
@@ -175,7 +178,10 @@ def route(reader: TreeReader, place: Place) -> list[Json]:
 
 
 def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, closely: bool = False) -> Json:
-    """All about one node, or about its nearest ancestor that the tree holds."""
+    """All about one node, or about its nearest ancestor that the tree holds.
+
+    `closely` adds what is costly: the detailed picture, and below the root the untried moves.
+    """
     place, edge, above = [*reader.descend(wanted)][-1]
     fork, versions = reader.fork(place, edge), reader.versions(place)
     if above and place.parent:
@@ -206,8 +212,8 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
 def _is_example(reader: TreeReader, place: Place) -> bool:
     """Whether the position rests on earlier draws that might have been others."""
     traits = reader.traits
-    is_exact = place.link == Turn.SEQUEL and place.code & 1
-    return (traits.stochastic or traits.hidden) and place.depth > 1 and not is_exact
+    is_known = place.link == Turn.SEQUEL and is_exact(place.code)
+    return (traits.stochastic or traits.hidden) and place.depth > 1 and not is_known
 
 
 def _is_guessed(reader: TreeReader, place: Place) -> bool:
@@ -229,7 +235,7 @@ def _other_seats(reader: TreeReader, place: Place, fork: Fork, most_rows: int) -
 
 
 def choice_rows(reader: TreeReader, state: Game | None, edges: list[EdgeData], visits: int) -> list[Json]:
-    """For one seat's choices that have no place in the picture, and so a negative id."""
+    """Rows for another seat's choices at a joint turn. They have no node on the page, so ids are negative."""
     names = [shortened(turns.name_of(state, reader.rules.move(edge.move))) for edge in edges]
     return [
         row(-1 - rank, name, edge, None, edge.visits / max(visits, 1))

@@ -9,10 +9,17 @@ from playout.contract.validation import Turn
 _ids = itertools.count(1)
 
 
+def is_exact(label: int) -> bool:
+    """Whether a sequel stands for one position or observation, and not for all the rare ones together."""
+    return bool(label & 1)
+
+
 class Place:
     """The end of one path from the root. `link` is the kind of turn that its last step was taken in.
 
-    A joint move is two steps: the searcher's choice, and below it the others' as a sequel.
+    Where moves alone do not fix a position, a move is followed by a *sequel*: a step that says which of the
+    move's possible results came about. A joint move is two steps too: the searcher's choice, and below it the
+    other seats' choices as a sequel, which is called a *reply*.
     """
 
     __slots__ = ("below", "code", "depth", "id", "link", "name", "parent", "picture")

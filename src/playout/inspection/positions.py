@@ -1,5 +1,7 @@
 """The position at each place of a tree, and the name of the step that leads there."""
 
+import itertools
+
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import join_names
 from playout.contract.turns import name_of
@@ -7,7 +9,7 @@ from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.engine.driver.store import Store
 from playout.inspection.example_positions import ExamplePositions
-from playout.inspection.places import Place
+from playout.inspection.places import Place, is_exact
 from playout.inspection.wording import rounded
 
 
@@ -30,11 +32,12 @@ class Positions:
             path = place.path()
             if self.rules.in_interpreter:
                 self._states[place] = self.rules.states([step.code for step in path[1:]])[-1]
-            for above, step in zip(path, () if self.rules.in_interpreter else path[1:], strict=False):
-                if step not in self._states:
-                    later = Game.copy(self._states[above])
-                    later.play(self.rules.move(step.code))
-                    self._states[step] = later
+            else:
+                for above, step in itertools.pairwise(path):
+                    if step not in self._states:
+                        later = Game.copy(self._states[above])
+                        later.play(self.rules.move(step.code))
+                        self._states[step] = later
         return self._states[place]
 
     def versions(self, place: Place) -> list[Game]:
@@ -74,8 +77,8 @@ class Positions:
                 for code in siblings
                 if code in replies and canonical(replies[code].move) == canonical(move)
             ]
-        if place.code & 1:
-            number = [code for code in siblings if code & 1].index(place.code) + 1
+        if is_exact(place.code):
+            number = [code for code in siblings if is_exact(code)].index(place.code) + 1
             return f"{reply} #{number}" if reply else f"draw {number}"
         if reply or (self.traits.stochastic and not self.traits.hidden):
             return reply or "other draws"

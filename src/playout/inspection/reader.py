@@ -26,7 +26,7 @@ class Fork(NamedTuple):
 
 
 class RootDraw(NamedTuple):
-    """What Gumbel's rule has drawn for a move, and the move's share of the policy that it has come to."""
+    """For a move at the root under Gumbel's rule: its random draw, and its share of the improved policy."""
 
     draw: float
     policy: float
@@ -44,7 +44,7 @@ class PathStep(NamedTuple):
 class TreeReader(Positions):
     """One tree at one root. After `Tree.advance`, make a new one.
 
-    `shown` are the versions of the root to show, if the tree's own would not do.
+    `shown` replaces the versions of the root that are shown, for example by what one seat can know.
     """
 
     def __init__(self, store: Store, shown: list[Game] | None = None) -> None:
@@ -130,7 +130,7 @@ class TreeReader(Positions):
         return self.rules.objective.seat if player == SIMULTANEOUS else max(player, 0)
 
     def fork(self, place: Place, edge: EdgeData) -> Fork:
-        """`edge` is the one that leads to `place`."""
+        """The moves tried from `place`, to which `edge` leads."""
         node = self._node(place, edge.child) if edge.child else None
         if node is None:
             return Fork(None, 0, [])
@@ -138,6 +138,7 @@ class TreeReader(Positions):
         taken = choice and next((one for one in edges if one.move == choice.move), None)
         new = []
         if choice and taken:
+            # Take the latest simulation's backup out again: see `rewind`.
             was_open = {one.move for one in choice.candidates if one.proven is None and not one.cut}
             edges = [one._replace(cut=False) if one.move in was_open else one for one in edges]
             if choice.move in was_open or not choice.before[1]:
@@ -199,7 +200,7 @@ class TreeReader(Positions):
         }
 
     def untried(self, place: Place, fork: Fork) -> list[Candidate]:
-        """Those on which priors or RAVE have an opinion already, the most promising first."""
+        """The untried moves on which priors or RAVE have an opinion already, the most promising first."""
         variant = self.store.variant
         if not (fork.address and (variant.fixed.have_priors or variant.rule.learn)) or place in self._rewound:
             return []
@@ -216,7 +217,7 @@ class TreeReader(Positions):
         return {Turn.SAMPLED: "sample", Turn.SIMULTANEOUS: "joint"}.get(turn, "choice")
 
     def odds(self, above: Place, fork: Fork, edge: EdgeData) -> float | None:
-        """Of a step that UCT does not choose: its declared probability, or else its share of the visits."""
+        """A drawn step's declared probability, or else its share of the visits. None for a chosen move."""
         way = self.way(above, fork.turn)
         if way == "chance" and (state := self.state(above)) is not None:
             if above not in self._odds:

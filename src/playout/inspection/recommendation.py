@@ -28,7 +28,10 @@ class Summary(Protocol):
 
 
 def describe(reader: TreeReader, summary: Summary | None, final: str) -> Json | None:
-    """None where no player has a move to make. From now on, the reader ranks that move first."""
+    """The move that the search plays and why, or None where no player has one to make.
+
+    It also tells the reader to rank that move first from now on.
+    """
     store = reader.store
     root = store.read(store.root)
     reader.recommended, reader.root_draws = None, {}
@@ -41,7 +44,7 @@ def describe(reader: TreeReader, summary: Summary | None, final: str) -> Json | 
 
 
 def _root_draws(store: Store) -> dict[int, RootDraw]:
-    """The engine keeps each draw added to the logarithm of its move's prior."""
+    """Gumbel's draws, by move. The engine stores draw + ln prior, so the prior is taken out again."""
     if not (planned := store.planned_choice()):
         return {}
     _, policy = planned
@@ -74,7 +77,7 @@ def _reason(reader: TreeReader, summary: Summary, turn: Turn, final: str) -> str
 
 
 def settings(store: Store) -> list[tuple[str, str]]:
-    """Each with its heading. What is off is left out."""
+    """The search's settings, as headings and texts. What is switched off is left out."""
     plan, objective, hooks = store.plan, store.rules.objective, store.rules.traits.hooks
     evaluator = plan.evaluator
     constants = (f"{name}={value:g}" for name, value in vars(plan.selection).items() if value is not None)

@@ -21,7 +21,7 @@ def rule_of(reader: TreeReader) -> dict[str, Any]:
 
 
 def terms_of(reader: TreeReader, above: Place, move: Candidate | None) -> dict[str, Any] | None:
-    """A term that the rule does not have is left out. None where no rule chooses."""
+    """A move's terms in the selection rule, without those that the rule lacks. None if no rule chooses."""
     if move is None or (move.exploration is None and move.prior is None):
         return None
     terms: dict[str, Any] = {} if move.prior is None else {"prior": move.prior}

@@ -80,7 +80,7 @@ def _children(entries: list[Entry]) -> dict[Place | None, list[Entry]]:
 
 
 def _odds(reader: TreeReader, entries: list[Entry]) -> dict[Place, str]:
-    """What follows a step's name if nobody picks it by its score."""
+    """The text after each step's name: its odds if it is drawn, and nothing if it is chosen."""
     forks, texts = {entry.place: entry.fork for entry in entries}, {}
     for place, edge, *_ in entries:
         odds = reader.odds(place.parent, forks[place.parent], edge) if place.parent else None

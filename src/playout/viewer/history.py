@@ -10,7 +10,7 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.validation import traits_of
 from playout.inspection.page_data import Json, move_name
 
-EVERY_SEAT = -1  # and -2, which is no player, leaves every seat to the engine
+EVERY_SEAT = -1  # as the person's seat: they play every side. With -2 they play none
 _LONGEST_LOG = 400
 
 
@@ -27,12 +27,12 @@ class History:
     plies: list[Ply] = field(default_factory=list)
     log: list[Json] = field(default_factory=list)
     shown: int = 0  # the ply that is on the board
-    resigned: int | None = None  # the seat that has, at the last ply
+    resigned: int | None = None  # the seat that has resigned, at the last ply
     last_step: tuple[Game, Any] | None = None  # if the game is over: the position before, and its move
     watchers: set[int] = field(default_factory=set)  # the seats whose secrets have been on the page
-    has_begun: bool = False
+    has_begun: bool = False  # whether the game has left the position that it was set up in
     replaced: "History | None" = None  # the game that was given up for this one
-    first_own: int = 0  # the first ply that `replaced` does not account for
+    first_own: int = 0  # undoing to a ply before this one brings `replaced` back
 
     @property
     def live(self) -> LiveGame:
@@ -62,7 +62,7 @@ class History:
         return other
 
     def _previous_turn(self) -> int | None:
-        """The person's, or if the engine has every seat, the engine's."""
+        """The latest earlier ply at which the person moved, or if they play no side, at which anyone did."""
         earlier = reversed(range(len(self.plies) - 1))
         turns = (ply for ply in earlier if self.is_yours(self.plies[ply].live.state.player))
         return next(turns if self.seat >= EVERY_SEAT else earlier, None)
@@ -85,7 +85,7 @@ class History:
         return self
 
     def entries(self, state: Game, move: Any) -> list[Json]:
-        """For the log. An outcome may be another player's card, and a joint move is listed by its parts."""
+        """A move's log entries: one for each part of a joint move. In a hidden game outcomes are masked."""
         parts = enumerate(move) if state.player == SIMULTANEOUS else [(int(state.player), move)]
         return [
             {

@@ -41,7 +41,7 @@ def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tre
 class Play:
     history: History
     pane: Pane[Tree]
-    _thinker: Pane[Tree]
+    _engine_pane: Pane[Tree]
 
     def __init__(self, setup: Setup, seed: int) -> None:
         self._setup, self._seed = setup, seed
@@ -53,7 +53,7 @@ class Play:
         if setup.player is None and self.state.player > 0 and not self.state.is_over():
             self.history.seat = int(self.state.player)
             self.history.watchers.clear()
-            self._face(self.pane.tree)
+            self._begin_decision(self.pane.tree)
         self.turn = 0
 
     @property
@@ -75,7 +75,10 @@ class Play:
 
     @property
     def _mover(self) -> int:
-        """At a joint turn the engine chooses first, in secret, unless the person is only looking back."""
+        """The seat that decides now.
+
+        At a joint turn the engine chooses first, in secret, unless the person is only looking back.
+        """
         if self.state.player != SIMULTANEOUS:
             return max(int(self.state.player), 0)
         waiting = [seat for seat in range(self.traits.players) if seat not in self._choices]
@@ -95,7 +98,7 @@ class Play:
         return self.history.is_at_end and not (self._is_over or self._person_moves)
 
     def take_seat(self, seat: int) -> bool:
-        """Returns whether that took a new deal, since the person has seen another seat's secrets."""
+        """Change the person's seat. Returns whether it dealt anew, as they had seen another's secrets."""
         if seat == self.history.seat:
             return False
         if self.traits.hidden and self._setup.is_start and seat >= 0 and self.history.watchers - {seat}:
@@ -107,19 +110,19 @@ class Play:
         return False
 
     def think_again(self) -> None:
-        self._thought = 0.0
+        self._seconds_thought = 0.0
 
     def work(self, seconds: float, stop: StopSignal) -> bool:
         """Think for a while, and move if it is time to. Returns whether there is more to do."""
         if self._is_over:
             return False
-        pane, started, allowed = self._thinker, time.perf_counter(), self.seconds
+        pane, started, allowed = self._engine_pane, time.perf_counter(), self.seconds
         # In a hidden game, a quick answer would tell that there was no other.
         if has_luck(self.traits) and not self.traits.hidden and len(self._options()) == 1:
             allowed = min(allowed, _FORCED_MOVE_SECONDS)
-        pane.grow(math.inf, min(seconds, allowed - self._thought), stop)
-        self._thought += time.perf_counter() - started
-        if self._thought < allowed and not pane.is_solved:
+        pane.grow(math.inf, min(seconds, allowed - self._seconds_thought), stop)
+        self._seconds_thought += time.perf_counter() - started
+        if self._seconds_thought < allowed and not pane.is_solved:
             return True
         if not self.engine_moves or pane.result is None:
             return False
@@ -136,7 +139,7 @@ class Play:
 
     def _verdict(self, result: Result, move: Any) -> page_data.Json:
         played = next(stats for stats in result.moves if stats.move is move or same(stats.move, move))
-        reader, share = self._thinker.reader, played.visits / sum(stats.visits for stats in result.moves)
+        reader, share = self._engine_pane.reader, played.visits / sum(stats.visits for stats in result.moves)
         fork = reader.root_fork()
         rivals = page_data.rows(reader, reader.root, fork, fork.edges[:_RIVALS_SHOWN])
         way = reader.way(reader.root, fork.turn)
@@ -161,7 +164,7 @@ class Play:
         self._choose(moves[index], None)
 
     def play_named(self, name: str) -> None:
-        """For a key, which may be pressed before the page has this position. No move here, it is ignored."""
+        """Play the move of this name, if there is one. A key can be pressed before the page is up to date."""
         if self._person_moves:
             moves = page_data.offered(self.pane.reader.versions(self.pane.reader.root), self._mover)
             named = [move for move in moves if page_data.move_name(self.state, move).lower() == name.lower()]
@@ -170,7 +173,7 @@ class Play:
                 self._choose(exact[0], None)
 
     def play_typed(self, turn: int, text: str) -> None:
-        """Only the game can tell that a move is illegal where there is no list of them."""
+        """Play a typed move. Sampled moves have no list to check it against, so it is tried on a copy."""
         self._require_turn(turn)
         if not self.traits.sampled or self.state.player == SIMULTANEOUS:
             raise BadMessageError("Only a sampled move can be typed.")
@@ -202,7 +205,7 @@ class Play:
         if state.player == SIMULTANEOUS:
             if len(choices) < self.traits.players:
                 self._choices = choices
-                self._face(self.pane.tree)
+                self._begin_decision(self.pane.tree)
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
         live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
@@ -210,7 +213,7 @@ class Play:
         try:
             self._advance(live, self.pane.tree, move)
             self.history.log += entries
-            self._arrive(live, self.pane.tree)
+            self._play_chance(live, self.pane.tree)
         except Exception:
             # The tree may have gone ahead of the game.
             self.history.cut_after(ply)
@@ -229,7 +232,7 @@ class Play:
         seat = tree._store.rules.objective.seat
         tree.advance(move, state=live.view(seat, self._rng) if self.traits.redrawn else None)
 
-    def _arrive(self, live: LiveGame, tree: Tree) -> None:
+    def _play_chance(self, live: LiveGame, tree: Tree) -> None:
         """Let chance move, up to the next decision."""
         for _ in range(LONGEST_GAME):
             if live.state.is_over() or live.state.player != CHANCE:
@@ -241,26 +244,30 @@ class Play:
             raise endless(self.traits.name)
         self.history.add(live)
         self._choices = {}
-        self._face(tree)
+        self._begin_decision(tree)
 
     def _begin_turn(self) -> None:
         self._choices = {}
-        self._face(None)
+        self._begin_decision(None)
 
-    def _face(self, tree: Tree | None) -> None:
-        """Begin a decision. The page sees `pane`, and the search for another seat's secrets is kept apart."""
+    def _begin_decision(self, tree: Tree | None) -> None:
+        """Set up the searches for this position, on `tree` if it can be reused.
+
+        The page sees only `pane`. A search that knows another seat's secrets gets `_engine_pane` to itself.
+        """
         live, by_seat = self.history.live, searches_by_seat(self.traits) and not self.state.is_over()
-        self._thought, self._remark = 0.0, ""
+        self._seconds_thought, self._remark = 0.0, ""
         self.history.watchers.add(self.watcher)
         self.turn += 1
         shown = live.versions(self.watcher) if self.traits.hidden else None
         if is_go(self.state) and self.state.is_over():
-            shown = [self._counted(self.state.copy())]
+            shown = [self._count_go_board(self.state.copy())]
         self.pane = Pane(self._tree(live, self.watcher) if by_seat or tree is None else tree, shown)
         is_apart = by_seat and self.engine_moves and self._mover != self.watcher
-        self._thinker = Pane(self._tree(live, self._mover)) if is_apart else self.pane
+        self._engine_pane = Pane(self._tree(live, self._mover)) if is_apart else self.pane
 
-    def _counted(self, board: Any) -> Game:
+    def _count_go_board(self, board: Any) -> Game:
+        """Take the dead stones off a finished game of Go, and put the count in the remark."""
         from playout.games.go import dead_stones
         from playout.go.sgf.writing import describe_margin
 
@@ -305,7 +312,7 @@ class Play:
         self.history.resigned, self.history.has_begun = self.watcher, True
 
     def restart(self, seat: int) -> None:
-        """With other luck. Undo brings the old game back."""
+        """Start a new game, with other luck. Undo brings the old game back."""
         old = self.history
         new = History(seat, replaced=old if old.has_begun else old.replaced)
         try:
@@ -325,13 +332,14 @@ class Play:
         live = LiveGame(self._setup.state, luck)
         if shuffles and not live.state.is_over():
             live.shuffle()
-        self._arrive(live, self._tree(live, 0))
+        self._play_chance(live, self._tree(live, 0))
 
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""
-        del self.pane, self._thinker
+        del self.pane, self._engine_pane
 
     def take_up(self) -> None:
+        """Make the trees again after `put_away`."""
         self._begin_turn()
 
     def describe(self) -> page_data.Json:

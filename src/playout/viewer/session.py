@@ -30,7 +30,7 @@ class GameSession(Session):
         self._play = play or Play(self._setup, seed)
         if play:
             play.take_up()
-        spread = score_spread(*self._subject())
+        spread = score_spread(*self._position_to_watch())
         usual = float(f"{_USUAL_C * spread:.2g}") if setup.c is None else setup.c
         self._constants = {"watch": [usual], "compare": [float(f"{_GREEDY_C * spread:.2g}"), usual]}
         self._highest_c = max(float(f"{_HIGHEST_C * spread:.1g}"), usual)
@@ -39,7 +39,7 @@ class GameSession(Session):
         self._loop, self._limit = False, 200
         self._run_began = 0
 
-    def _subject(self) -> tuple[Game, dict[str, Any]]:
+    def _position_to_watch(self) -> tuple[Game, dict[str, Any]]:
         """Watch and Compare study the position that the game has reached, or its last one with a move."""
         play, setup = self._play, self._setup
         is_given = not (
@@ -49,7 +49,7 @@ class GameSession(Session):
         return state, setup.objective | {"player": play.watcher}
 
     def _new_watch(self, mode: str, seed: int) -> Watch:
-        state, objective = self._subject()
+        state, objective = self._position_to_watch()
         return Watch(state, self._constants[mode], seed, objective)
 
     @property

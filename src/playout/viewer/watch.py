@@ -14,7 +14,7 @@ from playout.inspection.live import pacing
 from playout.inspection.live.pane import Pane
 
 _LOOP_REST_SECONDS = 1.5
-_STALLED = 5  # a loop also ends after this many simulations per node, since a greedy tree stops growing
+_MOST_SIMULATIONS_PER_NODE = 5  # a greedy tree stops growing, so a loop cannot wait for its node limit alone
 _FIRST_REGROWTH_SECONDS = 0.1  # before the next frame, so that a small tree does not flicker
 
 
@@ -44,7 +44,7 @@ class Watch:
 
     def restart(self, seed: int) -> None:
         self.seed, self._loop_has_ended = seed, False
-        self.goal = 0  # the simulations that the trees had before a slider moved, until they have them again
+        self.goal = 0  # while the trees regrow after a slider has moved: the simulations that they had before
         self.notice = ""
         self.panes = self._fresh_panes()
 
@@ -104,7 +104,7 @@ class Watch:
 
     def _room(self, limit: int) -> int:
         """How many simulations can run before a tree might pass `limit` nodes. Each adds one at most."""
-        return min(limit - self._nodes(limit), _STALLED * limit - self.panes[0].simulations)
+        return min(limit - self._nodes(limit), _MOST_SIMULATIONS_PER_NODE * limit - self.panes[0].simulations)
 
     def _nodes(self, limit: int) -> int:
         return max(pane.reader.count_nodes(limit) for pane in self.panes)

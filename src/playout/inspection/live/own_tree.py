@@ -30,7 +30,7 @@ class SharedTree:
 
     def __init__(self, tree: OwnTree) -> None:
         self.tree, self.closing = tree, threading.Event()
-        self.changes = 0
+        self.changes = 0  # counts up whenever a tab grows the tree, so that the others notice
         self._next, self._turn = threading.Lock(), threading.Lock()
 
     @contextlib.contextmanager

@@ -53,26 +53,25 @@ class Pane(Generic[AnyTree]):
         self.is_solved = False
         self.phase: int | None = None
         self._trace: Trace | None = None
-        self._root_before: EdgeData | None = None  # the traced simulation
+        self._root_before: EdgeData | None = None  # the root's numbers before the traced simulation
         self._phases: page_data.Json | None = None  # kept, since it replays the playout
         self._samples: list[tuple[int, dict[int, tuple[int, float | None]]]] = []
         self._next_sample = 1
 
     def count_earlier_visits(self) -> None:
-        """For a tree that has been searched before."""
+        """Start the count of simulations at the visits that the tree already has."""
         self._count(self.reader.root_fork().visits)
 
-    def grow(self, simulations: float, seconds: float = math.inf, stop: StopSignal | None = None) -> int:
-        """Search until a budget ends, pausing only for the chart's samples. Returns the simulations run."""
+    def grow(self, simulations: float, seconds: float = math.inf, stop: StopSignal | None = None) -> None:
+        """Search until a budget ends, pausing only for the chart's samples."""
         self.finish_simulation()
-        before, deadline = self.simulations, time.perf_counter() + seconds
-        while (left := before + simulations - self.simulations) > 0 and not self.is_solved:
+        goal, deadline = self.simulations + simulations, time.perf_counter() + seconds
+        while (left := goal - self.simulations) > 0 and not self.is_solved:
             remaining = max(deadline - time.perf_counter(), 1e-6)
             until_sample = int(min(left, self._next_sample - self.simulations))
             self.search_once(until_sample, stop, remaining if remaining < math.inf else None)
             if time.perf_counter() >= deadline or (stop and stop.is_set()):
                 break
-        return self.simulations - before
 
     def search_once(self, simulations: int, stop: StopSignal | None, seconds: float | None = None) -> None:
         try:

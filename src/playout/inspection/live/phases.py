@@ -20,7 +20,7 @@ from playout.inspection.terms import terms_of
 from playout.inspection.wording import full_name, rounded
 from playout.native.rng import Rng
 
-_MOST_BOARDS = 60  # of a playout
+_MOST_BOARDS = 60  # the most positions of a playout that are shown
 
 
 class _Replay:
@@ -184,7 +184,7 @@ def _score(rival: Candidate) -> float:
 
 
 def _rivals(reader: TreeReader, step: PathStep, state: Game | None) -> list[Candidate]:
-    """Those that this simulation had to pick from, best first."""
+    """The moves that this simulation had to pick from at a step, best first."""
     choice = step.choice
     rivals = sorted(choice.candidates, key=_score, reverse=True)
     if reader.way(step.above, choice.turn) == "reply":

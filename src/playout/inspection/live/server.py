@@ -4,7 +4,6 @@ import asyncio
 import collections
 import contextlib
 import json
-import os
 import re
 import socket
 import time
@@ -25,9 +24,10 @@ from playout.inspection.live.session import Session
 from playout.inspection.live.tab_thread import TabThread
 
 MOST_TABS = 16
-_RELOAD_SECONDS = 1.0  # for the old page's connection to close
+_RELOAD_SECONDS = 1.0  # how long a reloaded page waits for its old connection to close
 # Any port, so that the page can be reached through a forwarded one.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
+# Not from `mimetypes`: the Windows registry may call scripts plain text, which browsers refuse to run.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -83,7 +83,10 @@ def create_app(open_session: Callable[[], Session]) -> Starlette:
     named: dict[str, TabThread] = {}  # open or closed, by the name that the page has made up for itself
 
     async def opener_after(name: str) -> Callable[[], Session]:
-        """A reloaded page goes on with what it left. A duplicated one finds that in use, and starts anew."""
+        """What opens the session for a page that was called `name` before it was loaded.
+
+        A reloaded page resumes its old session. A duplicated tab finds that in use, and gets a new one.
+        """
         deadline = time.monotonic() + _RELOAD_SECONDS
         while (worker := named.get(name)) and worker.thread.is_alive():
             if worker in workers and time.monotonic() > deadline:
@@ -129,16 +132,7 @@ def create_app(open_session: Callable[[], Session]) -> Starlette:
 
 def listen(port: int) -> socket.socket:
     """Claim a port, or with 0 any free one. Connections queue up from now on."""
-    listener = socket.socket()
-    try:
-        if os.name == "posix":  # elsewhere this option would let two servers share the port
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(("127.0.0.1", port))
-        listener.listen()
-    except OSError:
-        listener.close()
-        raise
-    return listener
+    return socket.create_server(("127.0.0.1", port))
 
 
 def create_server(open_session: Callable[[], Session]) -> uvicorn.Server:

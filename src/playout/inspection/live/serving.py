@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import os
 import socket
 import threading
 import time
@@ -22,7 +23,8 @@ def claim_port(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return listen(0)
-        problem = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        reason = os.strerror(error.errno or 0)  # the error's own text repeats the address
+        problem = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({reason})"
         raise PlayoutError(f"port {port} {problem}. Choose another, or leave the port out.") from None
 
 

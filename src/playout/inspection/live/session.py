@@ -36,7 +36,7 @@ class Session(abc.ABC):
         """The tab has gone. Returns what opens it again, in case it was only reloaded."""
 
     def turn(self) -> contextlib.AbstractContextManager[None]:
-        """Held around all else, for a session that shares its tree."""
+        """Held during every other call. A session that shares its tree with other tabs makes it a lock."""
         return contextlib.nullcontext()
 
     @property

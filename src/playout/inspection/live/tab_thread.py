@@ -1,4 +1,4 @@
-"""The thread behind one tab. It alone touches the tab's trees: it obeys, searches, and reports in turn."""
+"""The thread behind one tab. It alone touches the tab's trees: it runs commands, searches and reports."""
 
 import json
 import queue
@@ -24,14 +24,15 @@ class TabThread:
     """`send(text, is_frame)` is called from the worker's thread. A frame makes earlier frames obsolete."""
 
     def __init__(self, open_session: Callable[[], Session], send: Callable[[str, bool], None]) -> None:
-        self.open_session, self._send = open_session, send  # once the thread has ended, for a reloaded page
+        self.open_session = open_session  # once the thread has ended, this resumes its session after a reload
+        self._send = send
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._attention = threading.Event()
+        self._attention = threading.Event()  # wakes the thread, and stops its search, when a command comes
         self._closed = False
-        self._handled = 0
-        self._due = 0.0
+        self._handled = 0  # commands so far, by which the page knows that a frame is up to date
+        self._due = 0.0  # when the next step of the search may start
         self._slice = _SHORTEST_SLICE
-        self.thread = threading.Thread(target=self._live, name="playout-viewer", daemon=True)
+        self.thread = threading.Thread(target=self._run, name="playout-viewer", daemon=True)
         self.thread.start()
 
     @property
@@ -46,7 +47,7 @@ class TabThread:
         self._closed = True
         self._attention.set()
 
-    def _live(self) -> None:
+    def _run(self) -> None:
         try:
             session = self.open_session()
         except Exception as error:
@@ -72,14 +73,14 @@ class TabThread:
             return
         commands = self._inbox.qsize()
         for _ in range(commands):
-            self._obey(session, self._inbox.get())
+            self._run_command(session, self._inbox.get())
         # What a person has done is shown before the search goes on.
         if session.has_work and not commands and time.perf_counter() >= self._due:
             wait = session.work(self._slice, self._attention)
             self._due = time.perf_counter() + wait
         self._publish(session)
 
-    def _obey(self, session: Session, text: str | None) -> None:
+    def _run_command(self, session: Session, text: str | None) -> None:
         self._handled += 1
         try:
             name, arguments = messages.parse(text)

@@ -7,7 +7,7 @@ import { percent } from "./format.js";
 
 /** @typedef {{shares?: number[], labels?: boolean, playable?: boolean}} Options `shares` has one for each move. */
 
-const NARROW_COLUMNS = 16; // text that can be read beside its numbers
+const NARROW_COLUMNS = 16; // the widest text board that fits beside a node's numbers
 
 /** @type {(position: Position, options?: Options) => HTMLElement} */
 export function board(position, options = {}) {
@@ -92,7 +92,8 @@ function inset([x, y, width, height]) {
 }
 
 /**
- * At the centre, or at the top of a tall area. It makes way for the picture's own words.
+ * A move's share of the visits, at the centre of its area or at the top of a tall one. With `isAside` it
+ * goes in the corner, to make way for the picture's own words.
  * @type {(area: Area, text: string, isAside: boolean) => SVGElement}
  */
 function caption([x, y, width, height], text, isAside) {

@@ -1,7 +1,7 @@
 // Zoom and pan, by wheel, drag and pinch.
 
 const ZOOM_LIMITS = [0.5, 60];
-const CLICK_SLACK = 5;
+const CLICK_SLACK = 5; // pixels that a pointer may move before a press becomes a drag
 
 export class Camera {
   zoom = 1;

@@ -54,7 +54,7 @@ export function showCharts({ chart }) {
   );
 }
 
-/** @param {number[]} ends With the digits that it takes to tell them apart. */
+/** @param {number[]} ends An axis's two ends, which are written with enough digits to tell them apart. */
 function writeApart([low, high]) {
   const size = Math.max(Math.abs(low), Math.abs(high));
   const digits = high > low ? Math.min(Math.max(Math.ceil(Math.log10(size / (high - low))) + 1, 2), 8) : 2;

@@ -17,8 +17,8 @@ export const counted = (number, noun) => `${count(number)} ${noun}${number === 1
 
 let spread = 1;
 
-/** @param {Range} range That of the scores. From now on, values have the digits that tell them apart. */
-export function scaleTo([low, high]) {
+/** @param {Range} range The range of the scores, which from now on decides how many digits values get. */
+export function setScoreRange([low, high]) {
   spread = high - low || 1;
 }
 
@@ -80,7 +80,7 @@ export const odds = (share) =>
 let game = { seats: [], scoreRange: null };
 
 /** @param {Game} shown The game whose seats and results are named from now on. */
-export function nameFor(shown) {
+export function setGame(shown) {
   game = shown;
 }
 
@@ -107,5 +107,5 @@ function levelOutcome(score, players) {
   return [0, 1 / players, (low + high) / 2].includes(score) ? "A draw" : `All score ${points(score)}`;
 }
 
-/** @param {number[]} scores Those that a game gives a position without showing how it ends. */
+/** @param {number[]} scores The values of a position that has not been played out to its end. */
 export const estimate = (scores) => `Valued at ${scores.map(brief).join(", ")}`;

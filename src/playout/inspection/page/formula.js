@@ -12,7 +12,7 @@ import { brief, count, fixed, percent, value } from "./format.js";
 let rule;
 
 /** @param {Rule} shown The rule of the tree that the panels describe from now on. */
-export function selectBy(shown) {
+export function setRule(shown) {
   rule = shown;
 }
 

@@ -4,7 +4,7 @@ import { find } from "./dom.js";
 
 /** @import {Send, Show} from "./types.js" */
 
-const UNASKED = ["inspect", "set_budget"]; // sent as the pointer moves, or the window's size changes
+const AUTOMATIC_COMMANDS = ["inspect", "set_budget"]; // sent as the pointer moves, or the window's size changes
 
 /** This page's name and the one it had before a reload, by which the server finds its game again. */
 function introduction() {
@@ -48,7 +48,7 @@ export function connect(show) {
   };
   return (type, values = {}) => {
     if (socket.readyState > WebSocket.OPEN) return;
-    if (isRefusal && !UNASKED.includes(type)) find("#problem").hidden = true;
+    if (isRefusal && !AUTOMATIC_COMMANDS.includes(type)) find("#problem").hidden = true;
     const text = JSON.stringify({ type, ...values });
     sent += 1;
     document.body.ariaBusy = "true";

@@ -5,8 +5,8 @@ import { RAMP } from "./colors.js";
 import { connectControls, enterMode, showControls } from "./controls.js";
 import { connectDivider } from "./divider.js";
 import { find, onPress, update } from "./dom.js";
-import { brief, nameFor, player, scaleTo } from "./format.js";
-import { selectBy } from "./formula.js";
+import { brief, player, setGame, setScoreRange } from "./format.js";
+import { setRule } from "./formula.js";
 import { connectKeys } from "./keys.js";
 import { connect } from "./live.js";
 import { showNode } from "./node_panel.js";
@@ -34,7 +34,8 @@ let isEntering = false; // the view that the address names has been asked for
 
 /** @type {(frame: Frame, isCurrent: boolean) => void} */
 function show(frame, isCurrent) {
-  // A user's own tree has one view, and is not searched on unasked.
+  // A game's session starts paused in Watch. Ask for the view that the address names, and wait for its frame.
+  // A user's own tree has another mode, and stays paused.
   if (!latest && frame.mode === "watch" && !(isEntering && isCurrent)) {
     if (!isEntering)
       enterMode(send, ["compare", "play"].find((mode) => location.hash === `#${mode}`) ?? "watch");
@@ -43,7 +44,7 @@ function show(frame, isCurrent) {
   }
   if (latest?.mode !== frame.mode) enter(frame);
   latest = frame;
-  scaleTo(frame.panes[0].range);
+  setScoreRange(frame.panes[0].range);
   for (const view of views) view.show(frame, isCurrent);
   showControls(frame, isCurrent);
   showPanels();
@@ -53,7 +54,7 @@ function show(frame, isCurrent) {
 function enter({ mode, panes, game }) {
   const { name, hasPriors, movesVary } = panes[0].rule;
   document.body.classList.toggle("many-terms", mode !== "play" && (name !== "UCT" || hasPriors || movesVary));
-  nameFor(game);
+  setGame(game);
   document.body.dataset.mode = mode;
   document.body.dataset.rule = name;
   document.title = `${game.name} · Playout`;
@@ -80,7 +81,7 @@ function showPanels() {
   const pane = panes[active];
   for (const view of views)
     view.element.classList.toggle("active", views.length > 1 && view.index === active);
-  selectBy(pane.rule);
+  setRule(pane.rule);
   if (own) showOwn(own);
   showPhase(pane, game.players, running);
   showNode(pane, game);

@@ -37,7 +37,7 @@ export function moveTable(rows, chosen, bars, way) {
   };
   const columns = drawn ? [] : termColumns(rows);
   const whole = build(columns);
-  // In Play the ranking matters more than the working, which pointing at a move still shows.
+  // In Play a crowded table keeps only the score. Pointing at a move still shows its other terms.
   const isCrowded = document.body.dataset.mode === "play" && layoutFor(...whole) !== "plain";
   return table(...(isCrowded ? build(columns.filter(({ key }) => key === "score")) : whole));
 }

@@ -14,7 +14,7 @@ export class PaneView {
   /** @type {Pane | null} */
   pane = null;
   #selected = 0;
-  #asked = 0;
+  #asked = 0; // the node that the server was last asked to inspect
 
   /**
    * @param {number} index

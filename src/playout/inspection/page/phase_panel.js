@@ -85,7 +85,7 @@ function select(simulation, players) {
         "Only the moves that are legal this time compete, and a move's N counts the visits at which it was.",
       ),
     ...taken.flatMap((step) => [
-      html("p", { class: "note" }, ...account(step, players, redrawn)),
+      html("p", { class: "note" }, ...describeStep(step, players, redrawn)),
       step.rivals.length > 0 && moveTable(listed(step), step.id, step.byScore ? "score" : "visits", step.way),
     ]),
     note(`${end} ${reason}, so selection stops there.`),
@@ -110,7 +110,11 @@ const listed = ({ rivals, id, byScore }) =>
 const addsNode = ({ before, way }) => !before[1] && way !== "joint";
 
 /** @type {(step: Step, players: number, redrawn: boolean) => Child[]} */
-function account({ way, name, chooser, parentVisits, byScore, isOutscored, odds: chance }, players, redrawn) {
+function describeStep(
+  { way, name, chooser, parentVisits, byScore, isOutscored, odds: chance },
+  players,
+  redrawn,
+) {
   const [who, what] = [players > 1 ? seatName(chooser) : "It", html("b", {}, name)];
   if (way === "chance")
     return ["Chance draws ", what, chance === null ? "" : `, whose odds are ${odds(chance)}`];

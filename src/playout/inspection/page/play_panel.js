@@ -38,7 +38,8 @@ export function connectBoard(send) {
     const { turn, sampled } = shown;
     const { move, name = "" } = moveControls()[index].dataset;
     focused = detail ? null : { turn, name, index };
-    // The board has yet to show the last move. Only where the next turn is the person's too can this one count.
+    // A click can come before the board shows the last move. It counts only if the person plays every side,
+    // and is then sent by name, since the next position numbers its moves differently.
     const isEarly = answered === turn && document.body.ariaBusy === "true";
     if (!isEarly) send("play", { turn, move: Number(move) });
     else if (hasEverySeat && !sampled) send("play_named", { name });
@@ -62,7 +63,10 @@ export function connectBoard(send) {
     find(button).onclick = () => send("review_by", { plies });
 }
 
-/** @param {Play} play The engine's turn takes the moves away. The focus returns to the same one, or a neighbour. */
+/**
+ * The move buttons vanish during the engine's turn. Afterwards the focus returns to the same move, or a neighbour.
+ * @param {Play} play
+ */
 function restoreFocus({ turn, personMoves, mover }) {
   if (!focused || focused.turn === turn) return;
   const { name, index } = focused;
@@ -173,7 +177,7 @@ function showLog({ log, logStart, logLength, ply, lastPly, canUndo, canResign },
 }
 
 /**
- * Underlined in their players' colours. Given the ply that is on the board, each is a link to its own.
+ * Moves, underlined in their players' colours. If `current`, the ply on the board, is given, each links to its ply.
  * @type {(entries: Played[], game: Game, current: number | null) => (HTMLElement | string)[]}
  */
 function played(entries, { players }, current) {

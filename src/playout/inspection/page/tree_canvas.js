@@ -21,7 +21,7 @@ export class TreeCanvas {
   spots = [];
   /** @type {Dot[]} The nodes as they were last painted. */
   dots = [];
-  paints = 0;
+  paints = 0; // read by the benchmark of the frame rate
   /** @type {number[]} */
   #rows = [];
   /** @type {Map<number, {x: number, y: number, radius: number}>} Where each node is on its way. */

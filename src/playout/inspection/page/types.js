@@ -53,7 +53,7 @@
  * @property {string} name
  * @property {number} equivalence RAVE's.
  * @property {number} noise PUCT's.
- * @property {number | null} shareOfRange What makes c, unless it is given.
+ * @property {number | null} shareOfRange c as a share of the range of the scores, or null if c is fixed.
  * @property {boolean} hasPriors
  * @property {boolean} movesVary Whether each move has its own N.
  * @property {boolean} revalues Whether a move's mean is the value of the position below it.
@@ -129,11 +129,11 @@
  * @property {boolean} hasLuck
  * @property {boolean} canUndo
  * @property {boolean} canResign
- * @property {number | null} resigned The seat that has.
+ * @property {number | null} resigned The seat that has resigned.
  * @property {number} ply Which of the game's positions is on the board.
  * @property {number} lastPly
  * @property {string} remark
- * @property {Played[]} log A part of `logLength`, each with the ply that it leads to.
+ * @property {Played[]} log The entries from `logStart` on, of `logLength` in all, each with the ply that it leads to.
  * @property {number} logStart
  * @property {number} logLength
  * @property {Detail} root
