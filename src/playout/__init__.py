@@ -63,7 +63,7 @@ __all__ = [
 ]
 
 # What a game's rules do not need loads on first use, so that `playout --help` is quick.
-_LATER = {
+_LAZY_NAMES = {
     "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
     "api.model.model": ("Model",),
@@ -81,14 +81,15 @@ _LATER = {
 }
 
 if not _typing.TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
-    # A package takes its name here when it is first imported, and `study` is to be the function.
+    # The first import of the package `playout.study` binds its name here, which would hide the function
+    # `study`. So import it now, and remove that binding.
     _importlib.import_module("playout.study")
     del globals()["study"]
 
     def __getattr__(name: str) -> object:
         if name in ("adapters", "games"):
             return _importlib.import_module(f"playout.{name}")
-        for module, names in _LATER.items():
+        for module, names in _LAZY_NAMES.items():
             if name in names:
                 return globals().setdefault(
                     name, getattr(_importlib.import_module(f"playout.{module}"), name)

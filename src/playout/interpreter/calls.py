@@ -1,4 +1,4 @@
-"""What the two ways of running a plain game share: the engine's calls into Python."""
+"""The engine's calls into Python, as far as `plain.py` and `redrawn.py` share them."""
 
 import ctypes
 from abc import ABC, abstractmethod
@@ -19,11 +19,12 @@ from playout.native.rng import Rng
 
 # The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
 _CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
+# After each of this many first playouts, the root is checked for changes made through a shallow copy.
 CLOSELY_WATCHED_PLAYOUTS = 16
 
 
 class Calls(ABC):
-    """The cursor's two calls. Kept apart from the walker so that a dropped tree is freed at once."""
+    """The cursor's calls. They are apart from the walker, so that no reference cycle keeps a tree alive."""
 
     def __init__(self, rules: Rules, walker: Walker) -> None:
         cursor = self.cursor = walker.cursor
@@ -40,6 +41,7 @@ class Calls(ABC):
     def play_out(self) -> None: ...
 
     def keep(self) -> None:
+        """Keep the position just described as a particle of the next belief."""
         raise NotImplementedError
 
     def report_end(self, state: Game, tally: Tally | None) -> bool:
@@ -59,7 +61,7 @@ class Calls(ABC):
         return True
 
     def report_weights(self, state: Game, tally: Tally | None, moves: Sequence[Any]) -> None:
-        """What an evaluator or `prior` adds to the description of a position at which a player chooses."""
+        """Give the cursor a choice's priors, or with an evaluator its features and move indices."""
         cursor = self.cursor
         if self.features:
             if cursor.turn == Turn.CHOICE and (cursor.features or not self.traits.redrawn):
@@ -94,7 +96,7 @@ class Calls(ABC):
         self._rng_state.state = playout.rng.state
 
     def extend_trail(self, label: Callable[[Any], int]) -> None:
-        """By the latest playout, if the selection rule learns from it."""
+        """Append the latest playout to the trail if the selection rule learns from it, or else count it."""
         cursor, playout = self.cursor, self.playout
         if playout.movers:
             for ply, (move, mover) in enumerate(
@@ -113,6 +115,7 @@ class Calls(ABC):
         return move
 
     def blame(self, error: Exception, moves: Sequence[Any]) -> None:
+        """Attach to a game's error the moves that led to it."""
         # A broken copy makes rules fail in strange ways, so it is the better explanation.
         self.verify()
         attach_route(error, moves)

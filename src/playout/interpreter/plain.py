@@ -27,8 +27,9 @@ _MENU_SHIFT, _LABEL_SHIFT = 32, 16
 _PLACE_MASK = (1 << _LABEL_SHIFT) - 1
 _FIRST_ROOT = 0
 _BOOKKEEPING_BYTES = 200  # for each position: its entry here, and its share of the menus
-_CLOSELY_MEASURED, _MEASURED_ONE_IN = 8, 16
-# Where the code names a source of random numbers, the first moves are repeated this often, later ones once.
+_CLOSELY_MEASURED, _MEASURED_ONE_IN = 8, 16  # the first few positions are sized, then one in 16
+# If a game's code names a source of random numbers, its moves are replayed to see that they repeat: the first
+# moves many times, and later ones once.
 _CLOSELY_WATCHED_MOVES, _REPEATS = 32, 48
 
 
@@ -66,7 +67,7 @@ class PlainRules(Rules):
         self.root_code = _FIRST_ROOT
         self.shared = SharedParts(state, self.root)
         cls: type = type(state)
-        self._suspect = not traits.costly and (may_draw(cls) or bool(generator_states(state)))
+        self._may_be_random = not traits.costly and (may_draw(cls) or bool(generator_states(state)))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
         self._tallies = {_FIRST_ROOT: objective.tally(traits)}
         self._menus: dict[int, _Menu] = {}
@@ -112,7 +113,7 @@ class PlainRules(Rules):
         validation.play(
             state, move if type(move) is int else turns.counterpart(state, self.traits, move, place)
         )
-        if self._suspect:
+        if self._may_be_random:
             repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
             require_repeatable(menu.state, move, state, self.traits, repeats, place)
         self._states[code] = state
@@ -123,7 +124,7 @@ class PlainRules(Rules):
         return state
 
     def tally(self, line: Sequence[int]) -> Tally | None:
-        """At the end of a line in the tree."""
+        """The discounts and rewards so far at the end of a line, or None if the search needs none."""
         known = len(line) if self._tallies[self.root_code] else 0
         while known and line[known - 1] not in self._tallies:
             known -= 1
@@ -144,7 +145,7 @@ class PlainRules(Rules):
         return self._menus[self._menu_of[identity]]
 
     def _key(self, state: Game, line: Sequence[int]) -> Any:
-        """A node's values include what was gained on the way, so only lines that gained alike share it."""
+        """A node's values include the rewards on the way, so only lines with equal rewards may share it."""
         gained = (*validation.final_scores(state, self.traits),) if self.traits.running_score else None
         tally = self.tally(line)
         return validation.key(state), gained, tally and (tally.steps, tally.offsets)
@@ -238,6 +239,7 @@ class PlainRules(Rules):
 
 
 def _label(move: Any) -> int:
+    """A hash of a move that is the same in every position, which RAVE needs."""
     number = move if type(move) is int else zlib.crc32(canonical(move).encode())
     return (number & _PLACE_MASK) << _LABEL_SHIFT
 
@@ -247,20 +249,20 @@ class PlainCalls(Calls):
         super().__init__(rules, walker)
         self._rules = rules
         self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
-        self._tallies = rules.tally([]) is not None
+        self._has_tally = rules.tally([]) is not None
 
     def describe(self) -> None:
         cursor, rules = self.cursor, self._rules
         # Only a tally needs more of the line than its last move.
         length = cursor.length
-        line = self._line() if self._tallies or not length else [self.trail[length - 1]]
+        line = self._line() if self._has_tally or not length else [self.trail[length - 1]]
         try:
             if cursor.wants_root:
                 rules.start_anew(line[-1])
                 return
             state = rules.state(line[-1]) if length else rules.root
             cursor.position_bytes = rules.position_bytes()
-            tally = rules.tally(line) if self._tallies else None
+            tally = rules.tally(line) if self._has_tally else None
             if self.report_end(state, tally):
                 self._note_solution([])
                 return
@@ -270,7 +272,7 @@ class PlainCalls(Calls):
                 moves = [self.sample(menu.state)]
                 codes = [rules.add_sample(menu, moves[0])]
             elif not codes:
-                # It marks the spare edges of a node with sampled moves as this menu's.
+                # A node of sampled moves has no move yet, but its first edge must name this menu.
                 self.moves[0] = menu.number << _MENU_SHIFT
             cursor.key, cursor.turn, cursor.count = menu.number, menu.turn, len(codes)
             cursor.player = 0 if menu.odds else menu.state.player
@@ -291,7 +293,7 @@ class PlainCalls(Calls):
             if playout.should_halt and playout.should_halt():
                 raise Halted
             state, cursor.position_bytes = rules.state(self.trail[depth - 1]), rules.position_bytes()
-            tally = rules.tally(self._line()) if self._tallies else None
+            tally = rules.tally(self._line()) if self._has_tally else None
             ended = self.report_end(state, tally)
             if not ended:
                 self.report_playout(state, tally, keep=True)

@@ -34,7 +34,10 @@ def _digest(value: Any) -> int:
 
 
 def _outline(value: Any, depth: int = _OUTLINED_DEPTH, *, follows: bool = True, owned: bool = False) -> Any:
-    """A move without the objects that its objects list, since it may be a node of a graph."""
+    """What identifies a move, leaving out the objects that its own objects list.
+
+    A move may be a node of a graph, and its neighbours would bring in the whole graph.
+    """
     if type(value) in ATOMS or isinstance(value, enum.Enum):
         return value
     if isinstance(value, tuple | list | set | frozenset | dict):
@@ -125,7 +128,7 @@ class RedrawnRules(Rules):
 
     def at(self, state: Game, objective: Objective) -> "RedrawnRules":
         later = RedrawnRules(state, self.traits, objective, self.features)
-        # Samples hardly ever come again, so they would only pile up.
+        # Sampled moves hardly ever come again, so their codes would only pile up.
         if not self.traits.sampled:
             later._moves, later._codes = self._moves, self._codes
         return later
@@ -166,6 +169,7 @@ class _Calls(Calls):
         self.kept.append(self._state)
 
     def _catch_up(self) -> None:
+        """Play the trail's moves that the position has not seen yet. A new trail starts from the root."""
         cursor, rules = self.cursor, self._rules
         if self.playout.should_halt and self.playout.should_halt():
             raise Halted
@@ -185,7 +189,10 @@ class _Calls(Calls):
             if turn != Turn.SEQUEL:
                 code = self.trail[ply]
                 move = self._offered[code] if code in self._offered else rules.move(code)
-                self._play(move) if turn != Turn.SIMULTANEOUS else self._choose(seat, move)
+                if turn == Turn.SIMULTANEOUS:
+                    self._choose(seat, move)
+                else:
+                    self._play(move)
         cursor.played = cursor.length
 
     def _choose(self, seat: int, choice: Any) -> None:

@@ -1,1 +1,1 @@
-"""Turns plain Python functions into cached machine code. Knows neither games nor trees."""
+"""What machine code rests on: raw memory, random numbers, and loading and caching the code."""

@@ -26,4 +26,4 @@ def nth_bit(bits: int, n: int) -> int:
 
 @external
 def find_bit(bits: int, n: int) -> int:  # type: ignore[empty-body]
-    """`nth_bit` for an `n` from 0 to 63; 64 if there are too few bits. `pdep.ll` has a quicker body."""
+    """`nth_bit` for an `n` from 0 to 63; 64 if there are too few bits. `pdep.ll` has a faster version."""

@@ -31,13 +31,15 @@ _X86_LEVELS = {
 
 @contextlib.contextmanager
 def _on_the_terminal(title: str) -> Iterator[None]:
-    """One line, which is wiped afterwards."""
+    """Say on one line what is being compiled, and wipe the line afterwards."""
     message = f"Playout is compiling {title}..." if sys.stderr and sys.stderr.isatty() else ""
-    print(message, end="", file=sys.stderr, flush=True) if message else None
+    if message:
+        print(message, end="", file=sys.stderr, flush=True)
     try:
         yield
     finally:
-        print(f"\r{' ' * len(message)}\r", end="", file=sys.stderr, flush=True) if message else None
+        if message:
+            print(f"\r{' ' * len(message)}\r", end="", file=sys.stderr, flush=True)
 
 
 _announcer: ContextVar[Announcer] = ContextVar("announcer", default=_on_the_terminal)
@@ -63,7 +65,7 @@ class Library:
         engine.detach()
 
     def forget(self) -> None:
-        """Have the next process compile it again."""
+        """Empty its cache entry, so that the next process compiles it again."""
         cache.store(self._name, b"")
 
     def address(self, name: str) -> int:
@@ -80,7 +82,7 @@ class Library:
 
 
 def load(kind: str, digest: bytes, build: Callable[[], bytes], *, title: str) -> Library:
-    """A new copy of the library whose inputs hash to `digest`."""
+    """Load a new copy of the library whose inputs hash to `digest`. If it is not cached, `build` it."""
     name = f"{kind}-{hashlib.sha256(_toolchain() + digest).hexdigest()[:32]}"
     with _loading:
         if not (content := cache.load(name)):
@@ -147,7 +149,7 @@ def processor() -> tuple[str, str]:
 
 
 def _portable_processor(chosen: str, features: list[str]) -> str:
-    """Code for a processor that this one falls short of would crash the process."""
+    """Check `PLAYOUT_CPU`. Code that needs features which this processor lacks would crash the process."""
     levels = _X86_LEVELS if platform.machine().lower() in ("x86_64", "amd64") else {}
     if chosen == "generic":
         return next(iter(levels), chosen)

@@ -1,4 +1,4 @@
-"""What native code needs and Python cannot say. Each function's body is in `compiler/emit/primitives.ll`."""
+"""Operations that machine code needs and Python lacks. Their bodies are in `compiler/emit/primitives.ll`."""
 
 import ctypes
 from collections.abc import Callable
@@ -22,19 +22,19 @@ def external(declaration: F) -> F:
 
 
 def out_of_line(function: F) -> F:
-    """Keep a function that most searches never call out of its callers, whose code then stays tight."""
+    """Never inline this function. It is rarely called, or large, and its callers' code is to stay small."""
     function.inlining = "noinline"  # type: ignore[attr-defined]
     return function
 
 
 def in_line(function: F) -> F:
-    """For a step of the inner loop that has too many callers for LLVM to inline it unasked."""
+    """Always inline this function: a step of the inner loop with too many callers for LLVM to do so."""
     function.inlining = "alwaysinline"  # type: ignore[attr-defined]
     return function
 
 
 def wrapping(function: F) -> F:
-    """Its ints are machine words, which wrap around, and nothing is checked, as in the engine."""
+    """Compile this function as the engine is: its ints wrap around at 64 bits, and nothing is checked."""
     function.is_wrapping = True  # type: ignore[attr-defined]
     return function
 

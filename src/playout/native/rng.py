@@ -33,7 +33,10 @@ def draw_fraction(rng: RngState) -> float:
 
 @wrapping
 def share_at(point: float, shares: Any, count: int, stride: int) -> int:
-    """Where a point in [0, 1) falls among shares that add up to 1. Rounding never leads to a share of 0."""
+    """The index at which `point` falls when the shares, `stride` words apart, are laid end to end.
+
+    Rounding never picks a share of 0.
+    """
     drawn = 0
     for index in range(count):
         drawn = index if shares[index * stride] > 0 and point >= 0 else drawn
@@ -69,7 +72,7 @@ class Rng:
 
 
 class LiveRng(Rng):
-    """One whose state lies in native memory."""
+    """An `Rng` whose state lies in native memory, where machine code draws from it too."""
 
     __slots__ = ("_record",)
 

@@ -1,4 +1,4 @@
-"""What the machine has to give."""
+"""The machine's cores and memory."""
 
 import contextlib
 import functools

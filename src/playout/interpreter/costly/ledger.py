@@ -20,7 +20,7 @@ from playout.native.rng import Rng
 
 
 class Position:
-    """It has no `state` until its `move` has been played. The state is never changed after that."""
+    """One position and its answers. It gets its `state` when its `move` is played, and never changes it."""
 
     __slots__ = ("__weakref__", "answers", "children", "move", "samples", "state", "twin")
 
@@ -38,7 +38,7 @@ class Position:
     def child(self, move: Any) -> "Position":
         alike = self.children.setdefault(canonical(move), [])
         for other in alike:
-            # The text tells all about data of one type, which may not have a usable `==`.
+            # Data of one type with the same text is the same move, even if it has no usable `==`.
             if (
                 other.move is move
                 or (type(other.move) is type(move) and is_data(move))
@@ -58,14 +58,14 @@ class Ledger:
     def __init__(self, start: Game, traits: Traits, *, shares: bool) -> None:
         self.traits, self.meter, self._shares = traits, Meter(), shares
         self.origin = _first_copy(start)
-        # Attributes that are no data, such as a client. A saved tree takes them from the state it is given.
+        # Tools are attributes that are not data, such as a client. Loading takes them from the given state.
         self.tools = {name for name, value in attributes(start).items() if not is_data(value)}
         self.shared_parts = SharedParts(start, self.origin, ignored=self.tools)
         self._by_key = weakref.WeakValueDictionary[Hashable, Position]()
         self._has_warned = False
 
     def answer(self, position: Position, member: str, *arguments: int) -> Any:
-        """Of a member that takes nothing, a seat, or in the case of `random_move` a seed."""
+        """A member's answer, which is paid for only once. `arguments` is nothing, a seat, or a seed."""
         if self.traits.zero_sum and member in ("score", "evaluate") and arguments == (1,):
             return 0.0 - self.answer(position, member, 0)
         key = (member,) if member == "random_move" else (member, *arguments)
@@ -95,7 +95,7 @@ class Ledger:
         return self._answering(position).samples
 
     def sample(self, position: Position, seed: int) -> Any:
-        """A new one. It is kept even if the search has ended by the time it comes."""
+        """Pay for a new sampled move. It is kept even if the search has ended by the time it comes."""
         position, drawn = self._answering(position), []
 
         def keep(move: Any) -> None:
@@ -124,7 +124,7 @@ class Ledger:
         return child
 
     def adopt(self, position: Position, move: Any, state: Game) -> bool:
-        """Take the caller's word for what a move leads to. False if that was known already."""
+        """Record `state` as what a move really leads to. False if the ledger had that state already."""
         child = self._child(self._answering(position), move)
         if child.state is not None and not self._differ(child.state, state):
             return False
@@ -146,9 +146,9 @@ class Ledger:
         }
 
     def register(self, position: Position) -> None:
-        """File a position under its key, or else under the one that had that key first."""
+        """File a position under its key. If another had that key first, make that one its `twin`."""
         answers, seats = position.answers, range(1 if self.traits.zero_sum else self.traits.players)
-        # Lines that have gained differently cannot share an estimate.
+        # Positions with different running scores cannot share their answers.
         needed = [("key",), *(("score", seat) for seat in seats if self.traits.running_score)]
         if self._shares and position.state is not None and all(key in answers for key in needed):
             with self.meter.lock:
@@ -157,6 +157,7 @@ class Ledger:
                 position.twin = None if first is position else first
 
     def _answering(self, position: Position) -> Position:
+        """The position that holds this one's answers: its twin, or itself. Finding out may take a call."""
         if self._shares and not position.twin and self.meter.may_call:
             self.answer(position, "key")
             for seat in range(self.traits.players if self.traits.running_score else 0):
@@ -203,7 +204,7 @@ class Ledger:
 
 
 def positions_from(root: Position) -> Iterator[tuple[Position, list[Any]]]:
-    """Each position once, with the moves that lead to it. Those that lead to its very state come first."""
+    """Each position once, with the moves that lead to it. Twins come last, so exact lines are preferred."""
     waiting, twins, seen = deque([(root, list[Any]())]), deque[tuple[Position, list[Any]]](), {root}
     while waiting or twins:
         position, line = (waiting or twins).popleft()
@@ -215,7 +216,7 @@ def positions_from(root: Position) -> Iterator[tuple[Position, list[Any]]]:
 
 
 def data_digest(state: Game) -> str:
-    """Of a position without its tools, such as a client, which differ from one process to the next."""
+    """A hash of a position without its tools, such as a client, which differ between processes."""
     data = {name: value for name, value in attributes(state).items() if is_data(value)}
     return hashlib.sha256(canonical({"player": state.player} | data).encode()).hexdigest()
 
@@ -239,7 +240,10 @@ def _in_new_containers(move: Any) -> Any:
 
 
 def _is_unchanged(tool: Any, first: Any) -> bool:
-    """A generator's state shows only to `__getstate__`. A lock has none, and gives no sign of change."""
+    """Whether a tool is as it was at first.
+
+    A random generator shows its state only through `__getstate__`. A lock has none, and counts as unchanged.
+    """
     if tool is first or type(tool) is not type(first):
         return tool is first
     kind: Any = type(tool)
@@ -252,7 +256,7 @@ def _is_unchanged(tool: Any, first: Any) -> bool:
 
 
 def _checked(traits: Traits, member: str, answer: Any, arguments: Any) -> Any:
-    """A bad answer counts as a failed call, so that it can be asked for again."""
+    """Validate an answer. A bad one counts as a failed call, so that it can be asked for again."""
     if member in ("score", "evaluate"):
         fair = traits.score_range[0] if traits.score_range else 0
         echo = _echo(traits, member, lambda seat: answer if seat == arguments[0] else fair)
@@ -261,7 +265,7 @@ def _checked(traits: Traits, member: str, answer: Any, arguments: Any) -> Any:
         ]
     echo = _echo(traits, member, lambda *_: answer)
     if member == "moves":
-        # A model may well propose one step twice.
+        # A language model may well propose one step twice.
         distinct = dict.fromkeys(map(Position().child, validation.listed_moves(echo)))
         return [child.move for child in distinct]
     if member == "chances":
@@ -274,5 +278,5 @@ def _checked(traits: Traits, member: str, answer: Any, arguments: Any) -> Any:
 
 
 def _echo(traits: Traits, member: str, answer: Callable[..., Any]) -> Any:
-    """Gives an answer again, under the game's name, to the functions that ask and check in one step."""
+    """A stand-in game that repeats an answer, for validation functions that ask and check in one step."""
     return type(traits.name, (), {member: staticmethod(answer), "player": 0})()

@@ -1,4 +1,4 @@
-"""Makes a costly game's calls: within a budget, so many at once, and never the same one twice at a time."""
+"""Makes a costly game's calls within a budget, a limited number at once, and none twice at a time."""
 
 import asyncio
 import concurrent.futures
@@ -39,7 +39,7 @@ class _Flight:
 
     call: Call
     spending: Spending
-    landed: threading.Condition
+    finished: threading.Condition
     loop: asyncio.AbstractEventLoop | None = None
     task: "concurrent.futures.Future[None] | None" = None
     error: BaseException | None = None
@@ -52,11 +52,11 @@ class _Payer(threading.local):
 class Meter:
     """A call may outlive the search that began it, so an answer that comes after a deadline is kept too."""
 
-    __slots__ = ("_flights", "_payer", "_room", "lock")
+    __slots__ = ("_call_ended", "_flights", "_payer", "lock")
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self._room = threading.Condition(self.lock)
+        self._call_ended = threading.Condition(self.lock)
         self._payer = _Payer()
         self._flights: dict[Hashable, _Flight] = {}
 
@@ -69,7 +69,7 @@ class Meter:
         """Outside such a block, this thread makes no call."""
         for flight in [*self._flights.values()]:
             if _is_stranded(flight, spending.blocked_loop):
-                self._land(flight, error=concurrent.futures.CancelledError())
+                self._finish(flight, error=concurrent.futures.CancelledError())
         former, self._payer.spending = self._payer.spending, spending
         try:
             yield
@@ -83,7 +83,7 @@ class Meter:
             raise TreeStateError(f"{call.name}() has not been called there, and only a search pays for that")
         flight = _Flight(call, spending, threading.Condition(self.lock))
         try:
-            if not self._take_off(flight):
+            if not self._begin(flight):
                 return
             run = spending.context.copy().run
             if call.is_paid and spending.may_leave_calls and not call.is_async:
@@ -91,15 +91,15 @@ class Meter:
             else:
                 run(self._make, flight)
         except BaseException as error:
-            self._land(flight, error=error)
+            self._finish(flight, error=error)
             raise
         with self.lock:
             self._wait_for(flight, spending)
         if flight.error:
             raise flight.error
 
-    def _take_off(self, flight: _Flight) -> bool:
-        """False if the answer has come from another's call."""
+    def _begin(self, flight: _Flight) -> bool:
+        """Wait until the call may start, and charge for it. False if another thread has got the answer."""
         call, spending = flight.call, flight.spending
         with self.lock:
             while not call.is_answered():
@@ -112,7 +112,7 @@ class Meter:
                 elif spending.is_halted or spending.error or (call.is_paid and spending.is_over):
                     raise Halted
                 elif call.is_paid and sum(f.call.is_paid for f in self._flights.values()) >= spending.at_once:
-                    self._room.wait(_WAKE_SECONDS)
+                    self._call_ended.wait(_WAKE_SECONDS)
                 else:
                     if call.is_paid:
                         spending.charge()
@@ -120,14 +120,14 @@ class Meter:
                     return True
         return False
 
-    def _is_flying(self, flight: _Flight) -> bool:
+    def _is_under_way(self, flight: _Flight) -> bool:
         return self._flights.get(flight.call.key) is flight
 
     def _wait_for(self, flight: _Flight, spending: Spending) -> None:
-        while self._is_flying(flight):
+        while self._is_under_way(flight):
             if spending.is_halted:
                 raise Halted
-            flight.landed.wait(_WAKE_SECONDS)
+            flight.finished.wait(_WAKE_SECONDS)
 
     def _make(self, flight: _Flight) -> None:
         try:
@@ -136,9 +136,9 @@ class Meter:
                 self._hand_to_loop(flight, answer)
                 return
         except BaseException as error:
-            self._land(flight, error=error)
+            self._finish(flight, error=error)
         else:
-            self._land(flight, answer)
+            self._finish(flight, answer)
 
     def _hand_to_loop(self, flight: _Flight, awaited: Any) -> None:
         def discard() -> None:
@@ -151,13 +151,13 @@ class Meter:
             except asyncio.CancelledError:
                 raise
             except BaseException as error:
-                self._land(flight, error=error)
+                self._finish(flight, error=error)
             else:
-                self._land(flight, answer)
+                self._finish(flight, answer)
 
         def after(task: "concurrent.futures.Future[None]") -> None:
             if task.cancelled():
-                self._land(flight, error=concurrent.futures.CancelledError(flight.call.name))
+                self._finish(flight, error=concurrent.futures.CancelledError(flight.call.name))
                 loop.call_soon_threadsafe(discard)
 
         if flight.spending.blocked_loop:
@@ -171,8 +171,9 @@ class Meter:
         flight.task = asyncio.run_coroutine_threadsafe(finish(), loop)
         flight.task.add_done_callback(after)
 
-    def _land(self, flight: _Flight, answer: Any = None, error: BaseException | None = None) -> None:
-        if not self._is_flying(flight):
+    def _finish(self, flight: _Flight, answer: Any = None, error: BaseException | None = None) -> None:
+        """Keep a call's answer or its error, and wake the threads that wait for it."""
+        if not self._is_under_way(flight):
             return
         try:
             if error is None:
@@ -182,52 +183,52 @@ class Meter:
         if error is not None:
             _log.debug("%s() has failed: %r", flight.call.name, error)
         with self.lock:
-            if self._is_flying(flight):
+            if self._is_under_way(flight):
                 del self._flights[flight.call.key]
             flight.error = error
             if not flight.spending.is_halted:
                 flight.spending.error = flight.spending.error or error
-            flight.landed.notify_all()
-            self._room.notify_all()
+            flight.finished.notify_all()
+            self._call_ended.notify_all()
 
     def halt(self, spending: Spending) -> None:
-        """Send a search's threads home. Its calls go on."""
+        """Make a search's threads stop waiting. The calls that they have begun go on."""
         with self.lock:
             spending.is_halted = True
             spending.wake()
-            self._room.notify_all()
+            self._call_ended.notify_all()
             for flight in self._flights.values():
-                flight.landed.notify_all()
+                flight.finished.notify_all()
 
     def wait_a_moment(self) -> bool:
-        """For a thread with nothing new to ask, until an answer comes. False if none is on its way."""
+        """Wait briefly for an answer, as a thread with nothing to ask does. False if none is coming."""
         with self.lock:
             if not self._flights:
                 return False
-            self._room.wait(_MOMENT_SECONDS)
+            self._call_ended.wait(_MOMENT_SECONDS)
             return True
 
     def cancel(self) -> None:
-        """The calls that are on an event loop. Nothing can stop the others."""
+        """Cancel the calls that run on an event loop. Nothing can stop the others."""
         for flight in [*self._flights.values()]:
             if flight.task and not _is_stranded(flight, None):
                 flight.task.cancel()
 
     def settle(self) -> None:
-        """Wait for the calls under way, but for those that need this thread's loop to run."""
+        """Wait for the calls under way, except those that need this thread's event loop."""
         with self.lock:
             while any(not _is_stranded(flight, running_loop()) for flight in self._flights.values()):
-                self._room.wait(_MOMENT_SECONDS)
+                self._call_ended.wait(_MOMENT_SECONDS)
 
 
 def _is_stranded(flight: _Flight, blocked: asyncio.AbstractEventLoop | None) -> bool:
-    """Whether waiting for it would never end."""
+    """Whether a call can never finish, because its event loop is blocked or has stopped."""
     return flight.loop is not None and (flight.loop is blocked or not flight.loop.is_running())
 
 
 @functools.cache
 def _own_loop(_process: int) -> asyncio.AbstractEventLoop:
-    """One for the life of the process, since a client's connections belong to the loop that opened them."""
+    """One event loop for each process, since a client's connections belong to the loop that opened them."""
     loop, is_running = asyncio.new_event_loop(), threading.Event()
     loop.call_soon(is_running.set)
     threading.Thread(target=loop.run_forever, name="playout-loop", daemon=True).start()

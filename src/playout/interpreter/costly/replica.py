@@ -19,7 +19,7 @@ _DECLARATIONS = ("players", "player", "score_range", "zero_sum", "running_score"
 
 
 class Replica(Game):
-    """`play` moves it along the ledger."""
+    """A stand-in for one of the ledger's positions. `play` moves it on to the next."""
 
     def __init__(self, ledger: Ledger, position: Position) -> None:
         self.ledger, self.position = ledger, position
@@ -35,7 +35,7 @@ class Replica(Game):
 
     @property
     def knows_its_moves(self) -> bool:
-        """Or that it has none to list."""
+        """Whether the moves can be listed without a call, or there are none to list."""
         if not self.knows("is_over"):
             return False
         is_sampled = self.ledger.traits.sampled and self.player >= 0
@@ -51,7 +51,7 @@ class Replica(Game):
         self.position = self.ledger.play(self.position, move)
 
     def is_over(self) -> bool:
-        """To those who only look, a root that has not been searched is not over."""
+        """Outside a search no call may be made, so a position that was never asked counts as not over."""
         may_answer = self.knows("is_over") or self.ledger.meter.may_call
         return may_answer and self.ledger.answer(self.position, "is_over")
 
@@ -69,7 +69,7 @@ class Replica(Game):
 
 
 def _sample_move(self: Replica, rng: Rng) -> Any:
-    """For playouts, which make do with the samples that there are."""
+    """For playouts, which reuse the samples that have been paid for, if there are any."""
     samples = self.ledger.samples(self.position)
     return samples[rng.integers(len(samples))] if samples else self.new_sample(rng)
 
@@ -92,7 +92,7 @@ def _passing_on(member: str) -> Callable[..., Any]:
 
 
 def replica_of(ledger: Ledger, position: Position) -> Replica:
-    """Of a class with the game's name, hooks and declarations."""
+    """A replica whose class has the game's name, hooks and declarations."""
     game: Any = type(ledger.origin)
     own = {"sample_move": _sample_move, "random_move": _random_move, "prior": _prior}
     hooks = own | {name: _asking(name) for name in _ASKED_HOOKS}

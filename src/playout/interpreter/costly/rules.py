@@ -39,7 +39,7 @@ class CostlyRules(PlainRules):
         return InterpretedWalker(self, seed, _Calls)
 
     def state(self, code: int) -> Game:
-        """Threads wait for each other in the meter, where a deadline can end the wait."""
+        """As in a plain game, but with no lock. Threads wait in the meter, where a deadline can end that."""
         if code not in self._states:
             state = self.menu_with(code).state.copy()
             state.play(self.move(code))
@@ -77,7 +77,10 @@ class CostlyRules(PlainRules):
         return not is_new
 
     def unused_sample(self, state: Any, line: Sequence[int]) -> list[Any]:
-        """One that was paid for by a playout, by a search that had ended, or for a node that was pruned."""
+        """A list with a sample that is paid for but not in the tree, or an empty one.
+
+        It may come from a playout, from a search that had ended, or from a node that was pruned.
+        """
         used = self.menu(line).places or {}
         samples = self.ledger.samples(state.position)
         return next(([move] for move in reversed(samples) if canonical(move) not in used), [])

@@ -29,15 +29,14 @@ class Spending:
         self.loop = loop  # for `async def` members. Without one they run on a loop of Playout's own
         self.blocked_loop = running_loop()  # the caller's, which cannot run while the caller waits
         self.context = contextvars.copy_context()
-        self.may_leave_calls = (
-            False  # it may end before they do: by a deadline, or by Ctrl-C if they are async
-        )
+        # The search may end before its calls do: by a deadline, or by Ctrl-C if they are async.
+        self.may_leave_calls = False
         self.spent = 0
         self.is_halted = False
         self.error: BaseException | None = None  # of the first call that failed
         self._turns = threading.Condition(lock)
         self._simulations: dict[int, int] = {}  # what each one under way has spent, by thread
-        self._dearest = usual_cost
+        self._most_per_simulation = usual_cost
         self._waiting = 0
 
     @property
@@ -64,16 +63,19 @@ class Spending:
             return True
 
     def _has_room(self) -> bool:
-        """Calls are set aside for the simulations under way, or a small budget would leave all unfinished."""
-        set_aside = sum(max(self._dearest - spent, 0) for spent in self._simulations.values())
-        is_affordable = self.spent + set_aside + self._dearest <= self.budget
+        """Whether another simulation may begin.
+
+        Calls are set aside for those under way, or a small budget would leave all of them unfinished.
+        """
+        set_aside = sum(max(self._most_per_simulation - spent, 0) for spent in self._simulations.values())
+        is_affordable = self.spent + set_aside + self._most_per_simulation <= self.budget
         return is_affordable and len(self._simulations) - self._waiting < self.at_once
 
     def end_simulation(self) -> int:
-        """Gives what it has spent."""
+        """Returns the calls that this thread's simulation has made."""
         with self._turns:
             spent = self._simulations.pop(threading.get_ident())
-            self._dearest = max(self._dearest, spent)
+            self._most_per_simulation = max(self._most_per_simulation, spent)
             self._turns.notify()
             return spent
 
@@ -84,6 +86,6 @@ class Spending:
             self._turns.notify()
 
     def wake(self) -> None:
-        """After it has come to be over."""
+        """Wake the threads that wait for a turn, so that they see that the spending `is_over`."""
         with self._turns:
             self._turns.notify_all()
