@@ -1,7 +1,6 @@
 """The manual's reference covers every public name, and explains every argument, option and member."""
 
 import ast
-import dataclasses
 import inspect
 import re
 from pathlib import Path
@@ -53,7 +52,7 @@ def test_search_and_tree_explain_every_option_in_the_same_words():
         inspect.getdoc(one).partition("Keyword Args:")[2] for one in (playout.search, playout.Tree)
     )
     explained = re.findall(r"^    (\w+): ", of_tree, re.MULTILINE)
-    assert explained == [field.name for field in dataclasses.fields(Options)]
+    assert explained == [*Options._fields]
     assert of_search == of_tree
 
 

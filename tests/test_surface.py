@@ -43,7 +43,7 @@ def surface():
             if inspect.isclass(value) and module is playout:
                 members = {*vars(value), *getattr(value, "__annotations__", ())}
                 yield from (f"{full}.{member}" for member in members if member[0] != "_")
-    yield from (f"option {field.name}" for field in dataclasses.fields(Options))
+    yield from (f"option {name}" for name in Options._fields)
     for name, command in typer.main.get_command(app).commands.items():
         yield from (
             f"playout {name} {flag}" for one in command.params for flag in (*one.opts, *one.secondary_opts)
@@ -57,6 +57,4 @@ def test_the_public_surface_is_as_recorded():
 def test_every_public_name_and_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
     names = [name for module in (playout, games, go, adapters) for name in module.__all__]
-    assert [
-        name for name in names + [field.name for field in dataclasses.fields(Options)] if name not in manual
-    ] == []
+    assert [name for name in [*names, *Options._fields] if name not in manual] == []

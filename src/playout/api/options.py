@@ -1,12 +1,12 @@
 """The options of a search, and the checks on what callers pass."""
 
 import difflib
+import functools
 import math
 import numbers
 import re
 from collections.abc import Callable, Collection, Sequence, Set
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypedDict
 
 from playout.contract.arguments import require_count, require_number
 from playout.engine.selection.gumbel import Gumbel as Gumbel
@@ -45,8 +45,9 @@ class OptionArguments(TypedDict, total=False):
     target: float | None
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
+    """A search's options. `parse` makes them from what a caller has passed, and checks that."""
+
     selection: Selection | None = None
     final: Literal["visits", "mean"] = "visits"
     threads: int = 1
@@ -63,65 +64,94 @@ class Options:
     start: Sequence[Any] | None = None
     target: float | None = None
 
-    def __post_init__(self) -> None:
-        if self.selection is not None and not isinstance(self.selection, Selection):
-            raise TypeError(f"selection must be a value such as playout.UCT(c=1.4), not {self.selection!r}")
-        if self.final not in ("visits", "mean"):
-            raise ValueError(f"final must be 'visits' or 'mean', not {self.final!r}")
-        require_count("threads", self.threads, most=MOST_THREADS)
-        if self.seed is not None:
-            require_count("seed", self.seed, least=-math.inf)
-        for name in ("solve", "transpositions", "optimize"):
-            if getattr(self, name) not in ((True, False) if name == "solve" else (True, False, None)):
-                raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
-        if self.memory is not None:
-            read_memory(self.memory)
-        if self.function is not None and not callable(self.function):
-            raise TypeError(
-                "evaluator must be a playout.Model, or a function from features to (priors, values), "
-                f"not {self.evaluator!r}"
-            )
-        if self.batch is not None:
-            require_count("batch", self.batch, most=LARGEST_BATCH)
-            if self.evaluator is None:
-                raise ValueError(
-                    "batch is the number of leaves for one call of an evaluator, so it needs evaluator="
-                )
-        if self.player is not None:
-            require_count("player", self.player, least=0)
-        if self.horizon is not None:
-            require_count("horizon", self.horizon)
-        if require_number("discount", self.discount) > 1:
-            raise ValueError(f"discount must be above 0 and at most 1, not {self.discount!r}")
-        if self.start is not None and (
-            isinstance(self.start, str | Set) or not isinstance(self.start, Collection)
-        ):
-            raise TypeError(f"start must be a list of moves, such as result.best.moves, not {self.start!r}")
-        read_target(self.target)
-
     @property
     def model(self) -> "Model | None":
-        """The evaluator, if it is one. Its class is not imported to find out, since that loads NumPy."""
-        return cast("Model", self.evaluator) if hasattr(type(self.evaluator), "_guide") else None
+        """The evaluator, if it is a learned model."""
+        evaluator: Any = self.evaluator
+        return evaluator if evaluator is not None and _is_model(evaluator) else None
 
     @property
     def function(self) -> Evaluator | None:
         """The evaluator, if it is the user's own."""
-        return None if self.model else cast("Evaluator | None", self.evaluator)
+        evaluator: Any = self.evaluator
+        return None if evaluator is None or _is_model(evaluator) else evaluator
 
     @classmethod
     def parse(cls, given: Any) -> "Options":
-        for name in given:
-            if name == "executor":
-                raise TypeError("executor is for a one-shot playout.search; a Tree lives in one process")
-            if name not in _NAMES:
-                close = difflib.get_close_matches(name, [*_NAMES, "simulations", "seconds"], 1)
-                hint = f" Did you mean {close[0]!r}?" if close and close[0] != name else ""
-                raise TypeError(f"unknown option {name!r}.{hint} The options are: {', '.join(_NAMES)}")
+        for name, value in given.items():
+            if name not in _CHECKS:
+                _refuse_name(name)
+            if value is not cls._field_defaults[name]:
+                _CHECKS[name](name, value)
+        if given.get("batch") is not None and given.get("evaluator") is None:
+            raise ValueError(
+                "batch is the number of leaves for one call of an evaluator, so it needs evaluator="
+            )
         return cls(**given)
 
 
-_NAMES = [field.name for field in fields(Options)]
+def _refuse_name(name: str) -> NoReturn:
+    if name == "executor":
+        raise TypeError("executor is for a one-shot playout.search; a Tree lives in one process")
+    close = difflib.get_close_matches(name, [*Options._fields, "simulations", "seconds"], 1)
+    hint = f" Did you mean {close[0]!r}?" if close and close[0] != name else ""
+    raise TypeError(f"unknown option {name!r}.{hint} The options are: {', '.join(Options._fields)}")
+
+
+def _check_selection(name: str, value: Any) -> None:
+    if not isinstance(value, Selection):
+        raise TypeError(f"{name} must be a value such as playout.UCT(c=1.4), not {value!r}")
+
+
+def _check_final(name: str, value: Any) -> None:
+    if value not in ("visits", "mean"):
+        raise ValueError(f"{name} must be 'visits' or 'mean', not {value!r}")
+
+
+def _check_switch(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def _check_discount(name: str, value: Any) -> None:
+    if require_number(name, value) > 1:
+        raise ValueError(f"{name} must be above 0 and at most 1, not {value!r}")
+
+
+def _check_evaluator(name: str, value: Any) -> None:
+    if not (callable(value) or _is_model(value)):
+        raise TypeError(
+            f"{name} must be a playout.Model, or a function from features to (priors, values), not {value!r}"
+        )
+
+
+def _is_model(evaluator: Any) -> bool:
+    """`Model` is not imported to find out, since that loads NumPy."""
+    return hasattr(type(evaluator), "_guide")
+
+
+def _check_start(name: str, value: Any) -> None:
+    if isinstance(value, str | Set) or not isinstance(value, Collection):
+        raise TypeError(f"{name} must be a list of moves, such as result.best.moves, not {value!r}")
+
+
+_CHECKS: dict[str, Callable[[str, Any], object]] = {
+    "selection": _check_selection,
+    "final": _check_final,
+    "threads": functools.partial(require_count, most=MOST_THREADS),
+    "seed": functools.partial(require_count, least=-math.inf),
+    "solve": _check_switch,
+    "transpositions": _check_switch,
+    "memory": lambda _, value: read_memory(value),
+    "player": functools.partial(require_count, least=0),
+    "discount": _check_discount,
+    "horizon": require_count,
+    "evaluator": _check_evaluator,
+    "batch": functools.partial(require_count, most=LARGEST_BATCH),
+    "optimize": _check_switch,
+    "start": _check_start,
+    "target": lambda _, value: read_target(value),
+}
 
 
 def read_target(value: Any) -> float:

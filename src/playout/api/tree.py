@@ -1,7 +1,6 @@
 """`Tree`: the public face of the engine."""
 
 import contextlib
-import dataclasses
 import os
 import reprlib
 import threading
@@ -79,7 +78,7 @@ class Tree:
         rules = store.rules
         # Fix the searching seat now, unless hidden cards are still being dealt and no seat is to move.
         if options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
-            options = dataclasses.replace(options, player=rules.objective.seat)
+            options = options._replace(player=rules.objective.seat)
         self._store, self._options = store, options
         self._run: Run | None = None
 
@@ -250,7 +249,7 @@ class Tree:
     def _retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule between two searches."""
         with self._exclusively():
-            self._options = dataclasses.replace(self._options, selection=selection)
+            self._options = self._options._replace(selection=selection)
             self._store.retune(selection)
 
     def _summary(self) -> Result | None:

@@ -7,6 +7,8 @@ from typing import Any
 
 def require_count(name: str, value: Any, *, least: float = 1, most: float = math.inf) -> int:
     """An int, or a whole float such as 1e6."""
+    if type(value) is int and least <= value <= most:
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     number: Any = value

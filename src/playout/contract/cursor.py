@@ -1,7 +1,7 @@
 """Where the engine meets a game: one thread's line of play, and the two calls that follow it."""
 
-import ctypes
 import enum
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -12,9 +12,9 @@ from playout.contract.game import Game
 from playout.contract.objective import Objective
 from playout.contract.solutions import Solution
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
-from playout.native.region import Region
 from playout.native.rng import RngState
 from playout.native.structs import Array, Struct, struct
+from playout.native.workspace import Floorplan, Workspace
 
 OVER = 255  # `player` of a finished game
 BACK_TO_START = 2  # as `wants_root`: the first root is to be the root again
@@ -106,26 +106,21 @@ class Cursor(Struct):
     particle_count: int
 
 
-_CURSOR_BYTES = -(-ctypes.sizeof(Cursor) // 128) * 128
+@functools.cache
+def _floorplan(state_bytes: int) -> Floorplan[Cursor]:
+    zeroed = {"rng": 8, "luck": 8, "state": state_bytes}
+    zeroed |= dict.fromkeys(("scores", "choices", "offsets", "observations"), 8 * MOST_PLAYERS)
+    scratch = dict.fromkeys(("moves", "probabilities", "priors", "indices"), 8 * (MOST_MOVES + 1))
+    scratch |= dict.fromkeys(("trail", "movers", "best_trail"), 8 * (LONGEST_GAME + 2))
+    return Floorplan(Cursor, zeroed, scratch)
 
 
 class Walker:
     """Owns a cursor and its buffers. Each thread of a search has one."""
 
     def __init__(self, rules: "Rules", seed: int, state_bytes: int = 0) -> None:
-        moves, plies = 8 * (MOST_MOVES + 1), 8 * (LONGEST_GAME + 2)
-        seats = 8 * MOST_PLAYERS
-        sizes = {"rng": 64, "luck": 64, "scores": seats, "choices": seats, "offsets": seats}
-        sizes |= {"observations": seats, "state": -(-state_bytes // 64) * 64}
-        sizes |= dict.fromkeys(("moves", "probabilities", "priors", "indices"), moves)
-        sizes |= {"trail": plies, "movers": plies, "best_trail": plies}
-        # The cursor lies in the region too, so that no two threads write to one cache line.
-        self._region = Region(_CURSOR_BYTES + sum(sizes.values()))
-        cursor = self.cursor = Cursor.from_address(self._region.address)
-        address = self._region.address + _CURSOR_BYTES
-        for name, size in sizes.items():
-            setattr(cursor, name, address)
-            address += size
+        self._workspace = Workspace(_floorplan(state_bytes))
+        cursor = self.cursor = self._workspace.record
         cursor.players, cursor.best_score = rules.traits.players, -math.inf
         cursor.seat, cursor.discount, cursor.horizon = rules.objective
         cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0

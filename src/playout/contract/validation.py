@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import functools
 import inspect
 import itertools
 import math
@@ -31,6 +32,8 @@ HOOKS = (
     *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
 )
 _MEMBERS = ("moves", "play", "is_over", "score")
+_METHODS = (*_MEMBERS, *HOOKS, "copy", "move_name")
+_KEPT_CLASSES = 64
 _PAYABLE = (*_MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
 
 
@@ -58,29 +61,29 @@ class Traits:
     running_score: bool
     paid: frozenset[str] = frozenset()  # the members whose calls cost something
 
-    @property
+    @functools.cached_property
     def costly(self) -> bool:
         return bool(self.paid)
 
-    @property
+    @functools.cached_property
     def hidden(self) -> bool:
         return "resample" in self.hooks
 
-    @property
+    @functools.cached_property
     def sampled(self) -> bool:
         return "sample_move" in self.hooks
 
-    @property
+    @functools.cached_property
     def redrawn(self) -> bool:
         """Whether each simulation plays its way down anew, since moves alone do not fix a position."""
         return self.stochastic or self.hidden or "moves_for" in self.hooks
 
-    @property
+    @functools.cached_property
     def observed(self) -> bool:
         """Whether the tree branches on observations. Where moves fix the position, they add nothing."""
         return "observation_for" in self.hooks and self.redrawn
 
-    @property
+    @functools.cached_property
     def has_solutions(self) -> bool:
         """Whether a line of moves is a solution, with a score that it always gets."""
         return self.players == 1 and not self.redrawn and "chances" not in self.hooks
@@ -95,32 +98,60 @@ def traits_of(state: object) -> Traits:
         raise TypeError(f"expected an instance of a playout.Game subclass, not {own}{advice}")
     cls = type(state)
     name = cls.__name__
-    hooks = frozenset(hook for hook in HOOKS if callable(getattr(cls, hook, None)))
-    # With `sample_move` or `moves_for`, a game needs no `moves`.
-    for method in _MEMBERS[bool(hooks & {"sample_move", "moves_for"}) :]:
-        if getattr(cls, method) is getattr(Game, method) or not callable(getattr(cls, method)):
-            raise GameError(f"{name} has no {method} method. A game needs moves, play, is_over and score.")
-        if method in vars(state):
+    hooks, awaited = _methods_of(cls)
+    for method in _required_methods(hooks):
+        if method in state.__dict__:
             raise GameError(
                 f"{name} sets self.{method}, which hides its {method} method. Rename the attribute."
             )
     players = state.players
-    if not isinstance(players, numbers.Integral) or not 1 <= players <= MOST_PLAYERS:
+    if not isinstance(players, (int, numbers.Integral)) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
         raise GameError(
             f"{name}.players is {reprlib.repr(players)}. It must be a count from 1 to {MOST_PLAYERS}.{advice}"
         )
-    zero_sum, stochastic, running_score = (
-        bool(getattr(cls, flag, False) and getattr(state, flag))
-        for flag in ("zero_sum", "stochastic", "running_score")
-    )
+    zero_sum = bool(getattr(cls, "zero_sum", False) and state.zero_sum)
+    stochastic = bool(getattr(cls, "stochastic", False) and state.stochastic)
+    running_score = bool(getattr(cls, "running_score", False) and state.running_score)
     if zero_sum and players != 2:
         raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
     paid = _paid_members(state, hooks)
-    for member in (*_MEMBERS, *hooks, "copy", "move_name"):
-        if is_async(getattr(cls, member)) and not (paid and member in _PAYABLE):
+    for member in awaited:
+        if not (paid and member in _PAYABLE):
             raise GameError(_never_awaited(name, member))
-    return Traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score, paid)
+    return _traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score, paid)
+
+
+# Searches of one game share its `Traits`, so that what follows from them is worked out once.
+_traits = functools.lru_cache(maxsize=_KEPT_CLASSES)(Traits)
+
+
+def _required_methods(hooks: frozenset[str]) -> Sequence[str]:
+    return _MEMBERS[1:] if "sample_move" in hooks or "moves_for" in hooks else _MEMBERS
+
+
+def _methods_of(cls: type[Game]) -> tuple[frozenset[str], list[str]]:
+    """The optional methods that a class has, and all that are async. A class may be changed at any time."""
+    members = [*map(getattr, itertools.repeat(cls), _METHODS, itertools.repeat(None))]
+    former = _former_methods(cls)  # type: ignore[arg-type]
+    if not former or not all(map(operator.is_, members, former[0])):
+        former[:] = members, _sort_methods(cls, dict(zip(_METHODS, members, strict=True)))
+    return former[1]  # type: ignore[no-any-return]
+
+
+@functools.lru_cache(maxsize=_KEPT_CLASSES)
+def _former_methods(cls: type) -> list[Any]:
+    return []
+
+
+def _sort_methods(cls: type[Game], members: dict[str, Any]) -> tuple[frozenset[str], list[str]]:
+    hooks = frozenset(hook for hook in HOOKS if callable(members[hook]))
+    for method in _required_methods(hooks):
+        if members[method] is getattr(Game, method) or not callable(members[method]):
+            raise GameError(
+                f"{cls.__name__} has no {method} method. A game needs moves, play, is_over and score."
+            )
+    return hooks, [name for name, member in members.items() if is_async(member)]
 
 
 def is_async(member: Any) -> bool:

@@ -3,6 +3,12 @@
 import ctypes
 import mmap
 import sys
+from typing import TypeVar
+
+from playout.native.structs import Struct
+
+S = TypeVar("S", bound=Struct)
+CACHE_LINE = 64
 
 
 class Region:
@@ -17,4 +23,22 @@ class Region:
                 f"the system refuses another {size / 2**20:,.1f} MiB of address space ({error.strerror}). "
                 "Use fewer threads or parallel games or a smaller `memory`, or raise the limit (`ulimit -v`)"
             ) from None
-        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self._pages))
+        self.address = self.top = ctypes.addressof(ctypes.c_char.from_buffer(self._pages))
+        self._end = self.address + size
+
+    def allocate(self, size: int) -> int:
+        """The address of the next `size` bytes. They start a cache line."""
+        address, self.top = self.top, self.top + whole_lines(size)
+        assert address + size <= self._end
+        return address
+
+    def record(self, cls: type[S], **buffers: int) -> S:
+        """A new record. Each field that is named points to a new buffer of so many bytes."""
+        record = cls.from_address(self.allocate(ctypes.sizeof(cls)))
+        for name, size in buffers.items():
+            setattr(record, name, self.allocate(size))
+        return record
+
+
+def whole_lines(size: int) -> int:
+    return size + -size % CACHE_LINE

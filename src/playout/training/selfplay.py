@@ -75,10 +75,10 @@ def selfplay(
     if (traits := traits_of(state)).redrawn or traits.sampled:
         raise ValueError(f"selfplay records positions that moves fix, but {unfixed(traits)}")
     selection, executor = selection or Gumbel(), as_executor(executor, workers)
-    options = Options(
-        selection, seed=seed, solve=solve, transpositions=transpositions, evaluator=evaluator, batch=batch
-    )
-    plan = Tree(state, **vars(options))._store.plan  # compiles once rather than in every worker
+    given: dict[str, Any] = {"selection": selection, "seed": seed, "evaluator": evaluator, "batch": batch}
+    given |= {"solve": solve, "transpositions": transpositions}
+    options = Options.parse(given)
+    plan = Tree(state, **given)._store.plan  # compiles once rather than in every worker
     rules = fingerprint(state)
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     written = shards.find_shards(folder)

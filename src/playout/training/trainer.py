@@ -21,7 +21,7 @@ from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words
 from playout.engine.network import practice
 from playout.engine.network.layers import BIAS, FIRST_UNIT, UNITS, UNKNOWN_MOVE, Rates, Sample, head_size
 from playout.engine.network.practice import STRETCH, Practice
-from playout.native.region import Region
+from playout.native.region import CACHE_LINE, Region
 from playout.native.structs import address_of
 
 MOST_ROWS = 16_384
@@ -60,9 +60,9 @@ class _Learner:
         own.most_moves = min(2 * found.widest, _MOST_SAMPLE_MOVES)
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
         sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
-        self._regions = [Region(8 * words) for words in sizes.values()]
-        for name, region in zip(sizes, self._regions, strict=True):
-            setattr(own, name, region.address)
+        self._regions = [Region(8 * sum(sizes.values()) + len(sizes) * CACHE_LINE)]
+        for name, words in sizes.items():
+            setattr(own, name, self._regions[0].allocate(8 * words))
         self._slice = 1
 
     def make_room(self, tokens: int) -> None:

@@ -70,7 +70,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     header = {
         **(_checkpoint(rules) if isinstance(rules, CostlyRules) else _identity(rules.root)),
         "rules": rules_digest(store, restoring=False),
-        "options": vars(options)
+        "options": options._asdict()
         | {"selection": _selection_to_json(options.selection), "start": None}
         | {
             "evaluator": None if options.evaluator is None else repr(options.model) if options.model else True

@@ -164,7 +164,9 @@ class Build:
         return True
 
     def packer(self, elsewhere: dict[int, int] | None = None) -> Packer:
-        return Packer(self.unit.layout, self.unit.opaques, self._addresses | (elsewhere or {}))
+        return Packer(
+            self.unit.layout, self.unit.opaques, self._addresses | elsewhere if elsewhere else self._addresses
+        )
 
     def unpacker(self) -> Unpacker:
         return Unpacker(self.unit.layout, self.unit.opaques, self.constants)

@@ -39,9 +39,14 @@ class Codec:
 
     @classmethod
     def of(cls, move: Any) -> "Codec":
+        if type(move) is int:
+            return _WHOLE_NUMBERS
         is_packed = type(move) is tuple and len(move) <= _LONGEST_TUPLE and all(map(_is_int, move))
         parts = len(move) if is_packed else 0
         return cls(parts, isinstance(move, numbers.Real) and not _is_int(move), 64 // max(parts, 1))
+
+
+_WHOLE_NUMBERS = Codec(0, False, 64)
 
 
 @expanded

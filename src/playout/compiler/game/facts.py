@@ -1,6 +1,7 @@
 """What `entry.py` knows of a game and its search. Compiled, these are constants that choose its branches."""
 
 import contextlib
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,16 +47,22 @@ class Facts:
 def facts_of(
     root: Game, traits: Traits, objective: Objective, features: Features | None, codec: Codec, inputs: bool
 ) -> Facts:
-    hooks, tallies, dtype = traits.hooks, objective.tally(traits) is not None, None
-    if features:
+    single = "moves_for" not in traits.hooks or _has_single_moves(root, traits)
+    tallies, lists_moves = objective.tally(traits) is not None, type(root).moves is not Game.moves
+    return _facts(traits, tallies, features.dtype if features else None, codec, inputs, single, lists_moves)
+
+
+@functools.lru_cache(maxsize=256)
+def _facts(
+    traits: Traits, tallies: bool, numbers: str | None, codec: Codec, inputs: bool, single: bool, moves: bool
+) -> Facts:
+    """`numbers` names the type of the features, if there is an evaluator."""
+    hooks, dtype = traits.hooks, None
+    if numbers:
         import numpy
 
-        hooks, dtype = (
-            hooks - {"prior", "evaluate", "rollout", "random_move"},
-            numpy.dtype(features.dtype).type,
-        )
+        hooks, dtype = hooks - {"prior", "evaluate", "rollout", "random_move"}, numpy.dtype(numbers).type
     hooks -= {"rollout"} if tallies else set()  # it would not count its steps
-    single = "moves_for" not in hooks or _has_single_moves(root, traits)
     names = ("key", "prior", "evaluate", "rollout", "random_move", "chances", "resample", "sample_move")
     return Facts(
         codec,
@@ -65,7 +72,7 @@ def facts_of(
         own_features=inputs and "features" in hooks,
         running_score=inputs and traits.running_score,
         single_moves=single,
-        moves=single and type(root).moves is not Game.moves,
+        moves=single and moves,
         redrawn=traits.redrawn,
         observed=traits.observed,
         solutions=traits.has_solutions,

@@ -39,15 +39,19 @@ def build_for(
         if len(_builds) > _KEPT_CLASSES:
             _builds.clear()
         kept = _builds.setdefault(type(state), [])
-        kept[:] = [
-            entry for entry in kept[-_KEPT_BUILDS:] if entry[0] != facts or entry[1].world.reads.still_hold()
-        ]
-        earlier = [entry for entry in kept if entry[0] == facts]
-        for _, build, _ in reversed(earlier):
+        del kept[:-_KEPT_BUILDS]
+        earlier: list[tuple[Facts, Build, Game]] = []
+        for entry in kept[::-1]:
+            known, build, _ = entry
+            if known is not facts and known != facts:
+                continue
+            if not build.world.reads.still_hold():
+                kept[:] = [other for other in kept if other is not entry]
+                continue
             try:
                 return build, build.pack(copy(build)), False
             except Misfit:
-                pass
+                earlier.insert(0, entry)
         others = [root for _, _, root in earlier] if len(earlier) >= _MOST_EXACT_BUILDS else []
         positions, recipe = (
             [copy(None), *others],

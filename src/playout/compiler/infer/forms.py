@@ -10,7 +10,7 @@ import sys
 import types
 from typing import Any, NamedTuple
 
-from playout.compiler.infer.classes import is_transparent
+from playout.compiler.infer.classes import CONTAINERS, is_transparent
 from playout.compiler.runtime import dict_tables, packed, set_tables
 from playout.compiler.runtime.arrays.scalars import item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
@@ -43,6 +43,8 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
     cls = type(value)
     if cls is list:
         return Form({"size_": len(value), "room_": len(value), "items_": Run(value)})
+    if _is_plain_class(cls):  # type: ignore[arg-type]
+        return Form({**attributes(value)})
     if cls is tuple and (any_length or len(value) > LONGEST_FIXED_TUPLE):
         return Form({"size_": len(value), "items_": Run(value)})
     if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not attributes(value)):
@@ -54,6 +56,12 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
     if is_array(value):
         return _array_form(value)
     return Form(_contents(value) | attributes(value)) if is_transparent(cls) else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_plain_class(cls: type) -> bool:
+    """Whether an instance is its attributes and nothing else."""
+    return is_transparent(cls) and not issubclass(cls, (*CONTAINERS, Keywords))
 
 
 def _value_fields(value: Any) -> dict[str, Any] | None:

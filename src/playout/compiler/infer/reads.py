@@ -2,6 +2,7 @@
 
 import array
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,22 +12,32 @@ MISSING = object()
 
 class Reads:
     def __init__(self) -> None:
-        self._entries: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any]] = {}
-        self._attributes: dict[tuple[int, str], tuple[object, str, Any]] = {}
+        self._seen: dict[tuple[int, str, bool], object] = {}  # it keeps each owner, and so its id
+        # Side by side, so that all are checked without a loop in Python: `getter(name, MISSING) is value`.
+        self._getters: list[Callable[[str, Any], Any]] = []
+        self._names: list[str] = []
+        self._values: list[Any] = []
         self._tests: dict[Any, Callable[[], bool]] = {}
 
     def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
         """Look a name up in the namespace of `owner`, or give MISSING."""
         value = mapping.get(name, MISSING)
-        if not _is_the_compilers(owner):
-            self._entries[id(owner), name] = mapping, name, value
+        self._note(owner, mapping.get, name, value, is_entry=True)
         return value
 
     def attribute(self, owner: object, name: str) -> Any:
         """Get an attribute, or MISSING. It must stay the very same object."""
         value = _ask(owner, name)
-        self._attributes[id(owner), name] = owner, name, value
+        getter = _ask if value is MISSING else getattr
+        self._note(owner, functools.partial(getter, owner), name, value, is_entry=False)
         return value
+
+    def _note(self, owner: object, getter: Any, name: str, value: Any, *, is_entry: bool) -> None:
+        if (id(owner), name, is_entry) not in self._seen and not is_the_compilers(owner):
+            self._seen[id(owner), name, is_entry] = owner
+            self._getters.append(getter)
+            self._names.append(name)
+            self._values.append(value)
 
     def answer(self, question: Callable[[Any], Any], argument: Any) -> Any:
         """Call a function, which must go on giving an equal answer."""
@@ -45,28 +56,25 @@ class Reads:
             self._tests[id(array)] = lambda: (array.dtype, array.shape, array.tobytes()) == kept
 
     def still_hold(self) -> bool:
-        for mapping, name, value in self._entries.values():
-            if mapping.get(name, MISSING) is not value:
-                return False
+        now = map(operator.call, self._getters, self._names, itertools.repeat(MISSING))
         try:
-            for owner, name, value in self._attributes.values():
-                if getattr(owner, name, MISSING) is not value:
-                    return False
-        except ValueError:  # a cell is empty
+            is_unchanged = all(map(operator.is_, now, self._values))
+        except ValueError:  # a cell has been emptied
             return False
-        return all(map(operator.call, self._tests.values()))
+        return is_unchanged and all(map(operator.call, self._tests.values()))
 
 
-def _is_the_compilers(owner: object) -> bool:
+def is_the_compilers(owner: object) -> bool:
     """Its own classes and objects never change, and each search would pay for looking."""
-    return (owner if isinstance(owner, type) else type(owner)).__module__.startswith("playout.compiler.")
+    module = (owner if isinstance(owner, type) else type(owner)).__module__
+    return isinstance(module, str) and module.startswith("playout.compiler.")
 
 
-def _ask(owner: object, name: str) -> Any:
+def _ask(owner: object, name: str, default: Any = MISSING) -> Any:
     try:
         return getattr(owner, name)
     except (AttributeError, ValueError):  # an empty cell raises the latter
-        return MISSING
+        return default
 
 
 def _listed(container: Any) -> list[Any]:

@@ -29,7 +29,7 @@ from playout.compiler.infer.kinds import (
     Slot,
     join,
 )
-from playout.compiler.infer.reads import Reads
+from playout.compiler.infer.reads import Reads, is_the_compilers
 from playout.compiler.runtime.arrays.scalars import is_letter
 from playout.contract.randomness import is_generator, shared_generator_for
 from playout.contract.values import slot_names
@@ -163,7 +163,7 @@ class World:
             self.reads.items(value)
         if not form.is_value and not is_builtin_container(type(value)):
             self.constant_objects[id(value)] = value
-            self.reads.items(getattr(value, "__dict__", ()))
+            self.reads.items(() if is_the_compilers(value) else getattr(value, "__dict__", ()))
             for name in slot_names(type(value)):
                 self.reads.attribute(value, name)
 

@@ -31,6 +31,7 @@ from playout.contract.randomness import is_generator, shared_generator_for
 FLOAT_FORMATS = {"double": "<d", "float": "<f"}
 _BULK: dict[Kind, str] = {INT: "q", FLOAT: "d", BOOL: "?"}
 _MOST_OPAQUE = 1 << 20
+_pack_word = struct.Struct("q").pack_into
 
 
 class Misfit(Exception):
@@ -89,7 +90,9 @@ class Packer:
 
     def located(self, base: int) -> bytes:
         """The bytes as they must be at the address `base`, with offsets turned into pointers."""
-        data = self.data[:] if self.pointers else self.data
+        if not self.pointers:
+            return bytes(self.data)
+        data = self.data[:]
         with memoryview(data).cast("q") as words:
             for offset in self.pointers:
                 words[offset >> 3] += base
@@ -125,7 +128,7 @@ class Packer:
         if node is None:
             return 8 + 8 * len(value)
         if node.python is Buffer:
-            return max(self.layout.stride(node) * _count(value), 8)
+            return max(self.layout.items_of(node).stride * _count(value), 8)
         return self.layout.record(node).size
 
     def _fill(self, link: Link, offset: int) -> None:
@@ -135,27 +138,27 @@ class Packer:
         elif node.python is Buffer:
             self._fill_buffer(value, node, offset)
         else:
-            form, record = form_of(value, any_length=True), self.layout.record(node)
-            fields = form.fields if form else {}
-            required = record.offsets.keys() - record.flags.keys()
-            if not required <= fields.keys() <= record.offsets.keys():
+            form = form_of(value, any_length=True)
+            fields, (places, required) = form.fields if form else {}, self.layout.fields_of(node)
+            if not required <= fields.keys() <= places.keys():
                 raise Misfit
             for name, item in fields.items():
-                self._write(offset + record.offsets[name], item, node.slot(name).kind, node)
-                if name in record.flags:
-                    self.data[offset + record.flags[name]] = 1
+                start, kind, flag = places[name]
+                self._write(offset + start, item, kind, node)
+                if flag:
+                    self.data[offset + flag] = 1
             if "hashes_" in fields:
                 self.tables.append((node, offset))
 
     def _fill_buffer(self, run: Run, node: HeapKind, offset: int) -> None:
-        kind, stride, count = node.slot("item").kind, self.layout.stride(node), node.slot("count").kind
-        if run.dtype != node.tag or (self.layout.is_inline(node) and count != Constant(_count(run))):
+        kind, stride, count = self.layout.items_of(node)
+        if run.dtype != node.tag or (count is not None and count != _count(run)):
             raise Misfit
         if run.dtype:
             self.data[offset : offset + run.items.nbytes] = run.items.tobytes("A")
-        elif kind in _BULK and {*map(type, run.items)} == {kind.python}:
+        elif (code := _BULK.get(kind)) and {*map(type, run.items)} == {kind.python}:
             try:
-                struct.pack_into(f"{len(run.items)}{_BULK[kind]}", self.data, offset, *run.items)
+                struct.pack_into(f"{len(run.items)}{code}", self.data, offset, *run.items)
             except struct.error:
                 raise Misfit from None
         else:
@@ -164,10 +167,17 @@ class Packer:
                     self._write(offset + index * stride, item, kind, node)
 
     def _write(self, start: int, value: Any, kind: Kind, holder: HeapKind | None) -> None:
-        if kind == INT:
-            if type(value) is not int or not -(1 << 63) <= value < 1 << 63:
+        # The usual kinds go first, since every search begins by packing its position.
+        cls: Any = type(value)
+        if type(kind) is Int and kind.bits == 64 and not kind.loose:
+            if cls is not int or not -(1 << 63) <= value < 1 << 63:
                 raise Misfit
-            struct.pack_into("q", self.data, start, value)
+            _pack_word(self.data, start, value)
+            return
+        if cls is bool is kind.python and type(kind) is Simple:
+            self.data[start] = value
+            return
+        if cls is int is kind.python and type(kind) is Constant and value == kind.value:
             return
         parts = self.parts(value, kind)
         for part, (form, offset) in zip(parts, self.layout.shape(kind, holder).places, strict=True):

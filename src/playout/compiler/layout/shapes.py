@@ -83,6 +83,17 @@ class Fields(NamedTuple):
     flags: dict[str, int]  # for an attribute that may be missing: the byte that says it is there
 
 
+class Items(NamedTuple):
+    """What a buffer holds."""
+
+    kind: Kind
+    stride: int
+    length: int | None  # in a flat position, where it is fixed
+
+
+FieldPlaces = dict[str, tuple[int, Kind, int]]  # by name: the offset, the kind, and its flag's offset or 0
+
+
 def is_internal(name: str, cls: type = object) -> bool:
     """Whether a field is the runtime's own. Those end with `_`, but so may a user's, such as `from_`."""
     return name[-1] == "_" != name[0] and not _has_only_attributes(cls)
@@ -108,6 +119,8 @@ class Layout:
         self._inline = reachable_from(flat_root) if flat_root else {}
         self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
         self._records: dict[int, Fields] = {}
+        self._fields: dict[int, tuple[FieldPlaces, set[str]]] = {}
+        self._items: dict[int, Items] = {}
 
     def is_inline(self, node: HeapKind) -> bool:
         return id(node.root) in self._inline
@@ -137,6 +150,21 @@ class Layout:
         if id(node.root) not in self._records:
             self._records[id(node.root)] = self._lay_out(node)
         return self._records[id(node.root)]
+
+    def fields_of(self, node: HeapKind) -> tuple[FieldPlaces, set[str]]:
+        """All that packing needs to know of an object's fields, and the names of those that it must have."""
+        if id(root := node.root) not in self._fields:
+            _, offsets, flags = self.record(root)
+            places = {name: (at, root.slot(name).kind, flags.get(name, 0)) for name, at in offsets.items()}
+            self._fields[id(root)] = places, offsets.keys() - flags.keys()
+        return self._fields[id(root)]
+
+    def items_of(self, buffer: HeapKind) -> Items:
+        if id(root := buffer.root) not in self._items:
+            count: Any = root.slot("count").kind
+            length = count.value if self.is_inline(root) else None
+            self._items[id(root)] = Items(root.slot("item").kind, self.stride(root), length)
+        return self._items[id(root)]
 
     def _lay_out(self, node: HeapKind) -> Fields:
         if node.python is Buffer:

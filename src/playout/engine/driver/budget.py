@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from playout.engine.driver.evaluator import Batcher
 
 _SLICE_SECONDS = 0.004
-_FIRST_SLICE_MOVES = 64
+# The first slice's moves and simulations. It is short if anyone may be waiting for it to end.
+_SHORT_START, _LONG_START = (64, 1), (4096, 256)
 _MOST_GROWTH = 8  # a slice is at most this many times as long as the one before
 _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
@@ -163,9 +164,16 @@ class Run:
     def _work_in_batches(self, thread: Thread, batcher: "Batcher") -> None:
         worker, arena = thread.worker, thread.arena
         batcher.serve([thread])
-        while not (self._should_end() or self.needs_room) and (claimed := self._claim(batcher.each)):
+        is_alone = not (self._has_deadline or self._report or len(self._threads) > 1)
+        while not (self._should_end() or self.needs_room):
+            if not (claimed := self._claim(_UNLIMITED if is_alone else batcher.each)):
+                break
             goal = worker.goal = worker.simulations + claimed
-            if batcher.run():
+            faulty = batcher.run()
+            # With nothing to wait for or report, the batches follow each other with the least Python between.
+            while is_alone and not faulty and batcher.is_busy and arena.used <= arena.limit:
+                faulty = batcher.run()
+            if faulty:
                 thread.fail()
             if worker.simulations != goal:
                 self._claim(worker.simulations - goal)
@@ -179,7 +187,8 @@ class Run:
         should_halt = should_end if self._has_deadline or len(self._threads) > 1 else None
         thread.walker.halt_when(should_halt)
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
-        moves, share = _FIRST_SLICE_MOVES, 1
+        is_awaited = should_halt or self._report or thread.rules.in_interpreter
+        moves, share = _SHORT_START if is_awaited else _LONG_START
         try:
             _at_work.add(thread)
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):

@@ -1,7 +1,6 @@
 """Python's side of a batch: calling the evaluator, and checking its answer."""
 
 import array
-import ctypes
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -60,7 +59,10 @@ class Batcher:
         )
         self._batch.start = self._batch.top = start
         self._batch.end = start + paths + 2 * batch.LONGEST_PARKED
-        self.width = 0  # of the priors
+        self._priors: Any = ()
+        self._values: Any = ()
+        # By the form of an answer: views of those two, which machine code reads.
+        self._inboxes: dict[Any, tuple[Any, Any]] = {}
         self._address = address_of(self._batch)
         self._gather = specialised(variant, "gather", hold_gil=rules.in_interpreter)
         self._finish, self._abandon = (
@@ -72,22 +74,28 @@ class Batcher:
         """Whether the latest `run` found a tree short of its goal."""
         return bool(self._batch.busy)
 
+    @property
+    def width(self) -> int:
+        """Of the latest priors."""
+        return self._batch.width
+
     def serve(self, threads: Sequence["Thread"]) -> None:
         """Name the workers for `run`. The caller keeps them alive."""
         self._workers = array.array("q", [thread.address for thread in threads])
-        self._listed = self._workers.buffer_info()
+        self._batch.workers, self._batch.worker_count = self._workers.buffer_info()
 
     def run(self) -> int:
         """One batch. Returns the address of a worker whose game has a fault, or 0."""
+        own = self._batch
         try:
-            faulty = self._gather(self._address, *self._listed)
-            if not faulty and self._batch.rows:
-                self._value(self._batch.rows)
-            elif self._batch.top != self._batch.start:
+            faulty = self._gather(self._address)
+            if not faulty and (rows := own.rows):
+                self._value(rows)
+            elif own.top != own.start:
                 time.sleep(0)  # every path ran into another thread's leaf
             return faulty
         finally:
-            if self._batch.top != self._batch.start:
+            if own.top != own.start:
                 self._abandon(self._address)
 
     def _value(self, rows: int) -> None:
@@ -97,22 +105,40 @@ class Batcher:
         except Exception as error:
             error.add_note(f"It was raised by the evaluator {self._name()}. {self._expectation(rows)}")
             raise
-        priors, values = self._arrays(answer, rows)
-        seats, self.width = values.size // rows, priors.shape[-1] if priors.ndim else 0
-        shapes = (rows, self._players), *(((rows,), (rows, 1)) if self._players <= 2 else ())
-        if priors.ndim != 2 or len(priors) != rows or not priors.size or values.shape not in shapes:
-            self._refuse(f"priors of shape {priors.shape} and values of shape {values.shape}", rows)
-        if fault := self._finish(self._address, _start_of(priors), priors.shape[1], _start_of(values), seats):
-            self._refuse(_FAULTS.get(fault, f"priors of shape {priors.shape}, too few for move_index"), rows)
-
-    def _arrays(self, answer: Any, rows: int) -> tuple[Any, Any]:
-        if not isinstance(answer, tuple | list) or len(answer) != 2:
+        if not isinstance(answer, (tuple, list)) or len(answer) != 2:
             self._refuse(f"a {type(answer).__name__} that is not a pair", rows)
         try:
             priors, values = np.asarray(answer[0]), np.asarray(answer[1])
-            return priors.astype(np.float64, "C", "same_kind"), values.astype(np.float64, "C", "same_kind")
         except (TypeError, ValueError, RuntimeError) as error:
-            self._refuse(f"something that is not an array of numbers ({str(error).rstrip('.')})", rows)
+            self._refuse_non_numbers(error, rows)
+        form = rows, priors.shape, values.shape, priors.dtype, values.dtype
+        if (inbox := self._inboxes.get(form)) is None:
+            inbox = self._inboxes[form] = self._inbox_for(priors, values, rows)
+        inbox[0][...], inbox[1][...] = priors, values
+        if fault := self._finish(self._address):
+            self._refuse(_FAULTS.get(fault, f"priors of shape {priors.shape}, too few for move_index"), rows)
+
+    def _inbox_for(self, priors: Any, values: Any, rows: int) -> tuple[Any, Any]:
+        """Check an answer's shapes and types, and give the arrays to which such an answer is copied."""
+        try:
+            for numbers in (priors, values):
+                numbers.astype(np.float64, casting="same_kind")
+        except TypeError as error:
+            self._refuse_non_numbers(error, rows)
+        shapes = (rows, self._players), *(((rows,), (rows, 1)) if self._players <= 2 else ())
+        if priors.ndim != 2 or len(priors) != rows or not priors.size or values.shape not in shapes:
+            self._refuse(f"priors of shape {priors.shape} and values of shape {values.shape}", rows)
+        own, width, seats = self._batch, priors.shape[1], values.size // rows
+        if (width, seats) != (own.width, own.seats) or rows > len(self._priors):
+            self._inboxes.clear()
+            room = min(2 * rows, len(self.features))
+            self._priors, self._values = np.empty((room, width)), np.empty((room, seats))
+            own.priors, own.values = self._priors.ctypes.data, self._values.ctypes.data
+            own.width, own.seats = width, seats
+        return self._priors[:rows], self._values[:rows].reshape(values.shape)
+
+    def _refuse_non_numbers(self, error: Exception, rows: int) -> NoReturn:
+        self._refuse(f"something that is not an array of numbers ({str(error).rstrip('.')})", rows)
 
     def _refuse(self, what: str, rows: int) -> NoReturn:
         raise EvaluatorError(
@@ -128,7 +154,3 @@ class Batcher:
             f"Given features of shape {self.features[:rows].shape}, it must return (priors, values): "
             f"priors of shape ({rows}, n) with n at least {self._batch.needed}, and values of shape {values}."
         )
-
-
-def _start_of(numbers: Any) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(numbers))

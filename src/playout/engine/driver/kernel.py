@@ -28,7 +28,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
         new_nodes.new_sequel_node,
         sequels.sequel_label,
         sequels.add_to_hash,
-        arena.free_arena,
+        arena.free_nodes,
         formula_table.tabulate,
         reading.copy_out,
     ),
@@ -64,11 +64,11 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def ascend(worker: Worker) -> None:
         loop.ascend(worker, 0, variant)
 
-    def gather(leaves: batch.Batch, workers: int, count: int) -> int:
-        return batch.gather(leaves, workers, count, variant)
+    def gather(leaves: batch.Batch) -> int:
+        return batch.gather(leaves, variant)
 
-    def finish(leaves: batch.Batch, priors: int, width: int, values: int, seats: int) -> int:
-        return batch.finish(leaves, priors, width, values, seats, variant)
+    def finish(leaves: batch.Batch) -> int:
+        return batch.finish(leaves, variant)
 
     def move_on(lessons: self_play.Lessons, episodes: int, count: int) -> int:
         return self_play.move_on(lessons, episodes, count, variant)

@@ -1,7 +1,6 @@
 """Python's handle on a native tree."""
 
 import array
-import ctypes
 import math
 import struct
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from playout.contract.cursor import OVER, Rules
 from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
-from playout.engine.driver.kernel import specialised
+from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import Optimiser
 from playout.engine.driver.plan import Plan, describe_search, exploration_of, known_range, variant_for
 from playout.engine.driver.root_noise import RootNoise
@@ -18,7 +17,16 @@ from playout.engine.driver.threads import Thread, call
 from playout.engine.search import new_nodes
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import arena, reading, transpositions, traverse
-from playout.engine.tree.nodes import CUT, MOST_PLIES, MOST_VISITS, NODE_BYTES, PROVEN, TreeNode, edge_at
+from playout.engine.tree.nodes import (
+    CUT,
+    MOST_PLIES,
+    MOST_VISITS,
+    NODE_BYTES,
+    PROVEN,
+    Edge,
+    TreeNode,
+    edge_at,
+)
 from playout.native.structs import FIELDS, address_of, read, write
 
 if TYPE_CHECKING:
@@ -26,6 +34,8 @@ if TYPE_CHECKING:
 
 _EDGE = struct.Struct("=dQqq")
 _TURNS = [*Turn]
+_PLIES_SHIFT, _VERDICT_SHIFT = (FIELDS[Edge][name].shift for name in ("plies", "verdict"))
+_Shards = transpositions.Shard * transpositions.SHARDS
 # Pruning copies what it keeps, so the full tree and the kept part have to fit under the memory cap together.
 _FULL_SHARE = 0.72
 _KEPT_SHARE = 0.22
@@ -70,15 +80,14 @@ class Store:
         # Each seat's lowest score so far, and then each one's highest. Machine code widens them in place.
         self.extremes = array.array("d", [low] * traits.players + [high] * traits.players)
         self._declared_extremes = self.extremes[:]
-        self._shards = ctypes.create_string_buffer(
-            transpositions.SHARDS * transpositions.SHARD_BYTES * plan.transpositions
-        )
         rule, learned_priors = RULES[type(plan.selection)], plan.guide.gives_priors if plan.guide else None
         variant = self.variant = variant_for(traits, rule, plan.evaluator is not None, learned_priors)
         search = self.search = describe_search(rules, plan, variant, len(seeds))
         search.lows = self.extremes.buffer_info()[0]  # type: ignore[assignment]
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
-        search.table = address_of(self._shards) if plan.transpositions else 0
+        if plan.transpositions:
+            self._shards = _Shards()
+            search.table = address_of(self._shards)
         self._apply_selection()
         self.threads = [Thread(self.search, rules, variant, seed) for seed in seeds]
         for thread in self.threads:
@@ -162,7 +171,7 @@ class Store:
 
     def call(self, function: Callable[..., object], *arguments: int) -> int:
         """Call a short function of the kernel that does not involve the game."""
-        return call(function, *arguments, hold_gil=True)
+        return native(function, hold_gil=True)(*arguments)
 
     def read(self, address: int) -> NodeData:
         """A node as users see it, which skips a sequel node that has only one result."""
@@ -174,12 +183,12 @@ class Store:
     def read_exactly(self, address: int) -> NodeData:
         players = self.search.players
         header, room = NODE_BYTES + 8 * players, TreeNode.from_address(address).legal
-        buffer = ctypes.create_string_buffer(header + room * _EDGE.size)
-        self.call(reading.copy_out, address_of(self.search), address, address_of(buffer), room)
+        buffer = bytearray(header + room * _EDGE.size)
         node = TreeNode.from_buffer(buffer)
+        self.call(reading.copy_out, address_of(self.search), address, address_of(node), room)
         if node.tried > room:  # it has just grown
             return self.read_exactly(address)
-        rows = [*_EDGE.iter_unpack(buffer.raw[header : header + node.tried * _EDGE.size])]
+        rows = [*_EDGE.iter_unpack(buffer[header : header + node.tried * _EDGE.size])]
         edges = [_edge_data(*row) for row in rows if row[1] & MOST_VISITS]
         if node.turn == Turn.SIMULTANEOUS:
             edges = [edge._replace(child=rows[0][2]) for edge in edges]
@@ -296,7 +305,7 @@ class Store:
 
 def _edge_data(total: float, counts: int, child: int, move: int) -> EdgeData:
     """`counts` is the word that `Edge` divides into bit fields."""
-    visits, verdict = counts & MOST_VISITS, counts >> 61 & 3
+    visits, verdict = counts & MOST_VISITS, counts >> _VERDICT_SHIFT & 3
     if verdict == PROVEN:
-        return EdgeData(move, visits, total * visits, child, total, counts >> 51 & MOST_PLIES)
-    return EdgeData(move, visits, total, child, cut=verdict == CUT)
+        return EdgeData(move, visits, total * visits, child, total, counts >> _PLIES_SHIFT & MOST_PLIES)
+    return EdgeData(move, visits, total, child, None, 0, verdict == CUT)

@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
@@ -13,35 +12,26 @@ from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import TREE, Optimiser
 from playout.engine.search.other_seats import HISTORY_BYTES
 from playout.engine.search.variant import Variant
-from playout.engine.tree.arena import free_arena
+from playout.engine.tree.arena import free_nodes
 from playout.engine.tree.state import STEP_BYTES, Arena, Search, Worker
-from playout.native.region import Region
 from playout.native.structs import address_of
+from playout.native.workspace import Floorplan, Workspace
 
 if TYPE_CHECKING:
     from playout.engine.driver.weights import Guide
 
-_ALIGNMENT = 128  # two cache lines, which processors fetch as a pair
-_WORKER_BYTES = -(-ctypes.sizeof(Worker) // _ALIGNMENT) * _ALIGNMENT
-_BUFFERS = {
-    "arena": _ALIGNMENT,
-    "sums": 8 * MOST_PLAYERS,
-    "values": 8 * MOST_PLAYERS,
-    "spare": 16 * MOST_PLAYERS,
-    "path": STEP_BYTES * (LONGEST_GAME + 4),
-    "histories": HISTORY_BYTES * MOST_PLAYERS,
-    "codes": 32 * (MOST_MOVES + 1),
-}
+
+@functools.cache
+def _floorplan(rule_words: int) -> Floorplan[Worker]:
+    zeroed = {"arena": ctypes.sizeof(Arena), "marks": 8 * rule_words}
+    scratch = {"sums": 8 * MOST_PLAYERS, "values": 8 * MOST_PLAYERS, "spare": 16 * MOST_PLAYERS}
+    scratch |= {"path": STEP_BYTES * (LONGEST_GAME + 4), "histories": HISTORY_BYTES * MOST_PLAYERS}
+    return Floorplan(Worker, zeroed, scratch | {"codes": 32 * (MOST_MOVES + 1)})
 
 
 def call(function: Callable[..., object], *arguments: int, hold_gil: bool = False) -> int:
     """Call a function of the kernel."""
     return native(function, hold_gil=hold_gil)(*arguments)
-
-
-def _free(arena: Arena, _region: Region) -> None:
-    """`_region` holds the arena's own record, so it has to live until this has run."""
-    call(free_arena, address_of(arena))
 
 
 class Thread:
@@ -56,18 +46,10 @@ class Thread:
             traits.stochastic and not (traits.hidden or traits.observed)
         )
         cursor.wants_trail, cursor.wants_observations = variant.rule.learn is not None, traits.observed
-        buffers = _BUFFERS | {"marks": 8 * variant.rule.worker_words}
-        region = Region(_WORKER_BYTES + sum(buffers.values()))
-        self.address = region.address
-        worker = self.worker = Worker.from_address(self.address)
-        worker.search, worker.cursor = search, self.walker.cursor
-        address = self.address + _WORKER_BYTES
-        for name, size in buffers.items():
-            setattr(worker, name, address)
-            address += size
-        self.arena = worker.arena
-        native(free_arena, hold_gil=False)  # compiled now, not by the garbage collector
-        weakref.finalize(self, _free, self.arena, region).atexit = False
+        self._workspace = Workspace(_floorplan(variant.rule.worker_words), native(free_nodes))
+        worker = self.worker = self._workspace.record
+        worker.search, worker.cursor = search, cursor
+        self.address, self.arena = self._workspace.address, worker.arena
 
     def follow(self, guide: "Guide") -> None:
         """Value this thread's leaves with a learned model."""

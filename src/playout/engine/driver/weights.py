@@ -1,6 +1,5 @@
 """Python's handle on a network's weights, and on one thread's use of them."""
 
-import ctypes
 import math
 from typing import Any, NamedTuple
 
@@ -12,10 +11,8 @@ from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native
 from playout.engine.network.layers import FIRST_UNIT, UNITS, Network, Pass, head_size
 from playout.engine.network.vocabulary import Vocabulary, index_tokens
-from playout.native.region import Region
+from playout.native.region import CACHE_LINE, Region
 from playout.native.structs import address_of, write
-
-_CACHE_LINE = 64
 
 
 def _address(array: Any) -> Any:
@@ -29,8 +26,8 @@ def reserved_rows(players: int) -> int:
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Any:
     """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
@@ -90,9 +87,9 @@ class Reader:
         words = {"forms": 2 * len(forms), "tokens": MOST_TOKENS + 1, "gains": MOST_PLAYERS}
         own_words = {"wide": width, "errors": width, "rows": MOST_TOKENS + 2, "outputs": MOST_PLAYERS}
         own_words |= dict.fromkeys(("upper_rows", "sums"), UNITS + MOST_MOVES)
-        self._region = Region(8 * sum((words | own_words).values()) + 16 * _CACHE_LINE)
-        self._top = self._region.address
-        inputs, numbers = self._record(Inputs, words), self._record(Pass, own_words)
+        self._region = Region(8 * sum((words | own_words).values()) + 32 * CACHE_LINE)
+        inputs = self._region.record(Inputs, **{name: 8 * count for name, count in words.items()})
+        numbers = self._region.record(Pass, **{name: 8 * count for name, count in own_words.items()})
         write(inputs.forms, [number for pair in forms.items() for number in pair])
         inputs.form_count, inputs.from_features = len(forms), guide.reading.from_features
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
@@ -100,14 +97,3 @@ class Reader:
         numbers.playout_share = guide.playout_share
         self.inputs, self.numbers = inputs, numbers
         cursor.inputs, cursor.skips_priors = address_of(inputs), guide.gives_priors
-
-    def _allocate(self, size: int) -> int:
-        address = self._top
-        self._top += size + -size % _CACHE_LINE
-        return address
-
-    def _record(self, cls: Any, words: dict[str, int]) -> Any:
-        record = cls.from_address(self._allocate(ctypes.sizeof(cls)))
-        for name, count in words.items():
-            setattr(record, name, self._allocate(8 * count))
-        return record

@@ -41,6 +41,8 @@ class Parked(Struct):
 
 @struct
 class Batch(Struct):
+    workers: int  # address of the addresses of the trees' workers
+    worker_count: int
     each: int  # the most simulations that one tree may run for a batch
     rows: int  # of features, one for each leaf gathered so far
     busy: int  # some tree had work to do
@@ -50,17 +52,21 @@ class Batch(Struct):
     top: int
     end: int
     needed: int  # the priors that a row must have, for its highest move index
+    priors: int  # address of the evaluator's answer: `width` priors for each row
+    width: int
+    values: int  # and `seats` values for each row
+    seats: int
 
 
 PARKED_BYTES = ctypes.sizeof(Parked)
 LONGEST_PARKED = PARKED_BYTES + 8 * MOST_PLAYERS + STEP_BYTES * (LONGEST_GAME + 4)
 
 
-def gather(batch: Batch, workers: int, count: int, variant: Variant) -> int:
+def gather(batch: Batch, variant: Variant) -> int:
     """Fill the batch from workers that are short of their `goal`. Returns the one that has a fault, or 0."""
     batch.rows, batch.busy, batch.top, batch.needed = 0, 0, batch.start, 0
-    for place in range(count):
-        worker = view(Worker, ints_at(workers)[place])
+    for place in range(batch.worker_count):
+        worker = view(Worker, ints_at(batch.workers)[place])
         worker.cursor.fault = Fault.NONE
         if not _gather_from(batch, worker, variant):
             withdraw(worker, 0)
@@ -199,8 +205,9 @@ def _resume(parked: Parked) -> int:
     return _path_of(parked) + size
 
 
-def finish(batch: Batch, priors: int, width: int, values: int, seats: int, variant: Variant) -> int:
-    """Back up an answer: for each row `width` priors and `seats` values. Returns what is wrong, or 0."""
+def finish(batch: Batch, variant: Variant) -> int:
+    """Back up the evaluator's answer. Returns what is wrong with it, or 0."""
+    priors, width, values, seats = batch.priors, batch.width, batch.values, batch.seats
     if width < batch.needed:
         return TOO_FEW_PRIORS
     if not _all_within(floats_at(priors), batch.rows * width, 0.0):

@@ -1,12 +1,15 @@
 """What a search is compiled for. Each variant has machine code of its own, with no trace of the others."""
 
+import functools
 from dataclasses import dataclass
 
 from playout.engine.selection.rule import Candidates, Rule
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variant:
+    """`of` gives the same object for the same settings, so that looking up its code is quick."""
+
     rule: Rule
     is_redrawn: bool  # moves alone do not fix a position; see `redrawn.py`
     is_evaluated: bool  # leaves wait for an evaluator; see `batch.py`
@@ -18,9 +21,8 @@ class Variant:
     fixed: Candidates  # for nodes whose moves are the same in every simulation
     varying: Candidates  # for those of a redrawn game, whose legal moves may differ
 
-    @classmethod
+    @staticmethod
     def of(
-        cls,
         rule: Rule,
         *,
         redrawn: bool,
@@ -34,6 +36,9 @@ class Variant:
         has_priors = is_given or rule.needs_priors
         lists_all = (has_priors or rule.edge_words > 0) and not redrawn
         candidates = Candidates(False, has_priors), Candidates(True, has_priors)
-        return cls(
+        return _shared(
             rule, redrawn, evaluated, is_given, model, learned_priors, other_seats, lists_all, *candidates
         )
+
+
+_shared = functools.cache(Variant)

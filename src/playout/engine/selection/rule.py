@@ -65,7 +65,7 @@ class Branching:
     declines_repeat: Callable[[Worker, TreeNode, int], bool]  # this edge was sampled again: decide anew?
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """A selection rule, whose functions are compiled into the search.
 

@@ -1,6 +1,6 @@
 """Allocating the tree's memory."""
 
-from playout.engine.tree.state import Arena
+from playout.engine.tree.state import Arena, Worker
 from playout.native.primitives import release, reserve
 from playout.native.structs import ints_at
 
@@ -37,12 +37,17 @@ def reset_arena(arena: Arena) -> None:
     """Free everything, but keep the newest chunk for reuse, since it is the largest."""
     newest, end = arena.chunks, arena.end
     arena.chunks = ints_at(newest)[0]
-    free_arena(arena)
+    _free_chunks(arena)
     ints_at(newest)[0] = 0
     arena.chunks, arena.top, arena.end = newest, newest + _CHUNK_HEADER, end
 
 
-def free_arena(arena: Arena) -> None:
+def free_nodes(worker: Worker) -> None:
+    """Free all that one thread has added to the tree."""
+    _free_chunks(worker.arena)
+
+
+def _free_chunks(arena: Arena) -> None:
     while arena.chunks:
         chunk = arena.chunks
         arena.chunks = ints_at(chunk)[0]
