@@ -14,6 +14,13 @@ from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Each page has a window of its own, for which Chromium would load the address bar's pop-ups and start a spare
+# renderer. This list replaces Playwright's, so all but its first line are from that.
+_UNUSED = [
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    *("AimEnabled", "HttpsUpgrades", "LensOverlay", "MediaRouter", "OptimizationHints", "PaintHolding"),
+    *("NetworkTimeServiceQuerying", "PreconnectToSearch", "DestroyProfileOnBrowserClose"),
+]
 _AT_REST = "document.body.ariaBusy === 'false' && !document.querySelector('canvas[data-moving]')"
 _VIEWS = "(await import(document.querySelector('#saved') ? 'playout/main.js' : '/main.js')).views"
 
@@ -36,7 +43,9 @@ def chromium():
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=_QUIET, chromium_sandbox=not is_root
+            executable_path=find_chromium(),
+            args=[*_QUIET, f"--disable-features={','.join(_UNUSED)}"],
+            chromium_sandbox=not is_root,
         )
         yield browser
         browser.close()
