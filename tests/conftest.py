@@ -1,3 +1,5 @@
+import compileall
+import gc
 import os
 import signal
 import subprocess
@@ -6,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from toys import compiled_twin
 
 import playout
 
@@ -13,6 +16,19 @@ import playout
 os.environ["PLAYOUT_STRICT"] = "1"
 # Tests keep their machine code apart from the user's, but between runs.
 os.environ.setdefault("PLAYOUT_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "playout"))
+
+
+def pytest_configure(config):
+    # The tests' many subprocesses write no bytecode, and each would compile the package's source again.
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(playout.__file__).parent, quiet=2)
+    # The compiler makes many objects that last, and each full collection walks them all.
+    gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,10 +39,10 @@ def hear_ctrl_c():
 
 @pytest.fixture(params=["plain", "compiled"])
 def either(request):
-    """Turns a plain game class into the kind under test."""
+    """Turns a plain game class into the kind under test. Tests share that class, so none may change it."""
     if request.param == "plain":
         return lambda cls: cls
-    return lambda cls: playout.compiled(type(cls.__name__, (cls,), {}))
+    return compiled_twin
 
 
 @pytest.fixture

@@ -78,6 +78,12 @@ class Corridor(playout.Game):
         return 1
 
 
+@functools.cache
+def compiled_twin(cls):
+    """One compiled subclass for each class, because types are inferred anew for every class object."""
+    return playout.compiled(type(cls.__name__, (cls,), {}))
+
+
 def after(state, *moves):
     state = state.copy()
     for move in moves:
