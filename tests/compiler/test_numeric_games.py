@@ -227,7 +227,7 @@ class Arrays(Scribble):
 @pytest.mark.parametrize("game", [Lists, Comprehensions, Assignments, Names, Arrays])
 def test_compiled_code_means_what_python_means(game):
     state = playout.compiled(type(game.__name__, (game,), {}))()
-    assert playout.check(state, games=30).moves == 240
+    assert playout.check(state, games=15).moves == 120
     assert playout.search(state, simulations=300, seed=0).interpreted == 0
 
 

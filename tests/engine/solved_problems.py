@@ -9,7 +9,16 @@ from playout import CHANCE
 MOVES = 3
 
 
-class Network(playout.Game):
+class Tabled(playout.Game):
+    """Its lists never change, so copies share them."""
+
+    def copy(self):
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+
+class Network(Tabled):
     """Each move leads to one of two places. Those from `len(owners)` on end the game."""
 
     players = 1
@@ -108,7 +117,7 @@ def lottery(rng):
     return [0], targets, odds, [0.15, 0.25, prize, 0.0], [0.0] * MOVES
 
 
-class HeavyTails(playout.Game):
+class HeavyTails(Tabled):
     """Each move pays its scale times a Pareto draw. The best has the heaviest tail, and the lowest median."""
 
     players, stochastic = 1, True
@@ -205,12 +214,19 @@ KINDS = {
 }
 
 
+@functools.cache
+def exact_worths(kind, seed):
+    cls, draw, solve = KINDS[kind]
+    return solve(cls(*draw(random.Random(seed))))
+
+
 def mean_error(kind, form, problems, simulations, **options):
     """How far the value is from the exact one, plus what the chosen move gives up."""
-    cls, draw, solve = KINDS[kind]
+    cls, draw, _ = KINDS[kind]
     cls, total = form(cls), 0.0
     for seed in range(problems):
         game = cls(*draw(random.Random(seed)))
-        result, exact = playout.search(game, simulations=simulations, seed=seed, **options), solve(game)
+        result = playout.search(game, simulations=simulations, seed=seed, **options)
+        exact = exact_worths(kind, seed)
         total += abs(result.value - max(exact)) + max(exact) - exact[result.move]
     return total / problems

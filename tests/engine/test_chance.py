@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from toys import after, walk
+from toys import after, compiled_twin, walk
 
 import playout
 from playout import CHANCE
@@ -232,7 +232,7 @@ def expectimax(state):
     ],
 )
 def test_values_converge_to_expectimax(cls, options, players):
-    compiled = playout.compiled(type(cls.__name__, (cls,), {}))
+    compiled = compiled_twin(cls)
     for seed in range(4):
         tree, exact = (
             playout.Tree(compiled(seed, players), seed=seed, **options),
@@ -327,7 +327,7 @@ def test_a_deterministic_game_refuses_a_state_that_the_move_does_not_lead_to():
 
 def test_a_seed_repeats_a_stochastic_search_in_both_ways_to_run():
     results = [playout.search(cls(3, 2), simulations=500, seed=5) for cls in (Drawing, Drawing)]
-    compiled = playout.compiled(type("Drawing", (Drawing,), {}))
+    compiled = compiled_twin(Drawing)
     assert results[0] == results[1] == playout.search(compiled(3, 2), simulations=500, seed=5)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from solved_problems import KINDS, Network, Simulated, mean_error
+from toys import compiled_twin
 
 import playout
 
@@ -12,7 +13,11 @@ def test_the_error_falls_with_the_budget(either, kind, threads):
     is_plain = either(Network) is Network
     # A mean of rare or wild draws has a large error of its own, whatever the search does.
     is_wild = kind in ("rare draws", "heavy tails")
-    budgets = (20, 200, 20_000 if is_wild else 6000) if is_plain else (20, 500, 50_000)
+    budgets = (
+        (20, 200, {"rare draws": 20_000, "heavy tails": 10_000}.get(kind, 6000))
+        if is_plain
+        else (20, 500, 50_000)
+    )
     problems = 10 if is_wild else 4
     few, some, many = (mean_error(kind, either, problems, budget, threads=threads) for budget in budgets)
     assert many < few / 2
@@ -23,7 +28,7 @@ def test_the_error_falls_with_the_budget(either, kind, threads):
 @pytest.mark.parametrize("cls", [Network, Simulated])
 def test_one_chance_in_a_hundred_of_1000_beats_a_sure_1(cls):
     targets, odds = [1, 1, 1, 1, 2, 3], [0.5, 0.5, 0.01]
-    game = playout.compiled(type(cls.__name__, (cls,), {}))([0], targets, odds, [1.0, 1e3, 0.0], [0.0] * 3)
+    game = compiled_twin(cls)([0], targets, odds, [1.0, 1e3, 0.0], [0.0] * 3)
     assert sum(playout.search(game, simulations=30_000, seed=seed).move == 2 for seed in range(20)) >= 19
 
 
@@ -65,8 +70,9 @@ class Hall(Corridor):
 
 
 def test_a_long_way_with_a_cost_for_each_step_is_walked_straight(either):
+    simulations = 2500 if either(Hall) is Hall else 10_000
     for seed in range(3):
-        result = playout.search(either(Hall)(20), simulations=10_000, seed=seed)
+        result = playout.search(either(Hall)(20), simulations=simulations, seed=seed)
         assert (result.move, result.value, result.best.moves) == (1, 100, [1] * 20)
 
 

@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 from test_chance import Table, expectimax
-from toys import TEXTBOOK, Graph, Nim, after, walk
+from toys import TEXTBOOK, Graph, Nim, after, compiled_twin, walk
 
 import playout
 from playout import PUCT, Gumbel
@@ -187,7 +187,7 @@ def bandit_evaluator(priors, values):
 
 @pytest.mark.parametrize("simulations", [2, 4, 16, 64])
 def test_gumbel_improves_on_the_prior(simulations):
-    rng, game = np.random.default_rng(simulations), playout.compiled(type("Bandit", (Bandit,), {}))()
+    rng, game = np.random.default_rng(simulations), compiled_twin(Bandit)()
     for _ in range(3):
         priors, values = rng.dirichlet(np.ones(8)), rng.normal(500, 100, 8)
         options = {
@@ -240,7 +240,7 @@ def test_root_noise_is_a_dirichlet_draw():
         "evaluator": bandit_evaluator(np.eye(8)[0], np.zeros(8)),
         "selection": PUCT(noise=0.5, alpha=0.4),
     }
-    game = playout.compiled(type("Bandit", (Bandit,), {}))()
+    game = compiled_twin(Bandit)()
     results = [playout.search(game, simulations=400, seed=seed, batch=1, **options) for seed in range(150)]
     noise = 2 * np.array([[policy_of(result)[move] for move in range(1, 8)] for result in results])
     assert noise.mean() == pytest.approx(1 / 8, abs=0.01)

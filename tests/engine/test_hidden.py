@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from toys import after
+from toys import after, compiled_twin
 
 import playout
 from playout.games import KuhnPoker
@@ -200,7 +200,7 @@ def test_simultaneous_moves_near_the_equilibrium_from_either_seat(either, payoff
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("rounds", [2, 3])
 def test_the_luck_of_later_rounds_does_not_blur_the_first_mix(seat, rounds):
-    game = playout.compiled(type("Matrix", (Matrix,), {}))(UNEVEN, rounds)
+    game = compiled_twin(Matrix)(UNEVEN, rounds)
     for seed in range(4):
         result = playout.search(game, simulations=200_000, player=seat, seed=seed)
         policy = {stats.move: share for stats, share in zip(result.moves, result.policy, strict=True)}
@@ -239,7 +239,7 @@ def test_a_crowd_finds_its_dominant_move():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_repeated_rounds_and_advancing_by_a_joint_move(threads):
-    game = playout.compiled(type("Matrix", (Matrix,), {}))(UNEVEN, rounds=2)
+    game = compiled_twin(Matrix)(UNEVEN, rounds=2)
     tree = playout.Tree(game, seed=0, player=1, threads=threads)
     assert tree.search(simulations=200_000).value == pytest.approx(0, abs=0.2)
     with pytest.raises(ValueError, match="tuple of 2 choices"):

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+from toys import compiled_twin
 
 import playout
 
@@ -67,7 +68,7 @@ def test_whole_episodes_follow_the_optimal_policy(seed):
     world, lead = Tiger(), 0
     world.rng = playout.Rng(seed)
     world.resample(0, world.rng)
-    tree = playout.Tree(playout.compiled(type("Tiger", (Tiger,), {}))(), seed=seed, **PLANNING)
+    tree = playout.Tree(compiled_twin(Tiger)(), seed=seed, **PLANNING)
     while not world.is_over():
         move = tree.search(simulations=100_000).move
         assert worths(lead)[move] == max(worths(lead))

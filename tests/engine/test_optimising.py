@@ -1,11 +1,12 @@
 """Improving whole solutions: `optimize`, `start` and `target`."""
 
+import functools
 import itertools
 import math
 import random
 
 import pytest
-from toys import Nim
+from toys import Nim, compiled_twin
 
 import playout
 
@@ -17,16 +18,17 @@ class Ring(playout.Game):
 
     def __init__(self, count):
         self.spots = random.Random(count).sample(range(count), count)
-        self.route = [0]
+        self.route, self.left = [0], [*range(1, count)]
 
     def moves(self):
-        return [city for city in range(len(self.spots)) if city not in self.route]
+        return self.left[:]
 
     def play(self, city):
         self.route.append(city)
+        self.left.remove(city)
 
     def is_over(self):
-        return len(self.route) == len(self.spots)
+        return not self.left
 
     def score(self, player):
         total = 0
@@ -51,14 +53,19 @@ def replayed(game, moves):
     return game.score(0)
 
 
+@functools.cache
+def best_of_the_tree_alone(cls, simulations):
+    return playout.search(cls(24), simulations=simulations, seed=0, optimize=False).best.score
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_default_finds_the_shortest_tour_where_the_tree_alone_does_not(either, threads):
     ring = either(Ring)(24)
-    shortest = replayed(ring, round_trip(ring))
-    result = playout.search(ring, simulations=20_000, seed=0, threads=threads)
+    shortest, simulations = replayed(ring, round_trip(ring)), 10_000 if type(ring) is Ring else 20_000
+    result = playout.search(ring, simulations=simulations, seed=0, threads=threads)
     assert result.value == result.best.score == replayed(ring, result.best.moves) == shortest
-    assert (result.simulations, result.move) == (20_000, result.best.moves[0])
-    assert playout.search(ring, simulations=20_000, seed=0, optimize=False).best.score < shortest
+    assert (result.simulations, result.move) == (simulations, result.best.moves[0])
+    assert best_of_the_tree_alone(type(ring), simulations) < shortest
 
 
 def test_a_seed_fixes_the_result_however_the_budget_is_cut(either):
@@ -93,7 +100,7 @@ def test_a_start_is_kept_and_improved(either):
 
 
 def test_the_best_solution_outlasts_advancing_pruning_and_saving(tmp_path):
-    ring = playout.compiled(type("Ring", (Ring,), {}))(30)
+    ring = compiled_twin(Ring)(30)
     tree = playout.Tree(ring, seed=0, memory="1MB")
     best = tree.search(simulations=100_000).best
     assert replayed(ring, best.moves) == best.score

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from toys import Nim, after
+from toys import Nim, after, compiled_twin
 
 import playout
 
@@ -235,7 +235,7 @@ def test_continuous_moves(either, threads):
     ("cls", "shots", "options"), [(Aim, 1, {"solve": False}), (Aim, 2, {}), (NoisyAim, 1, {})]
 )
 def test_continuous_moves_without_proofs(cls, shots, options):
-    game = playout.compiled(type(cls.__name__, (cls,), {}))(shots)
+    game = compiled_twin(cls)(shots)
     for seed in range(5):
         tree = playout.Tree(game, seed=seed, **options)
         assert tree.search(simulations=50_000).move == pytest.approx(0.3, abs=0.15 if shots > 1 else 0.05)

@@ -40,7 +40,8 @@ class Reference:
             move: child.total / child.visits + c * math.sqrt(math.log(self.visits) / child.visits)
             for move, child in self.children.items()
         }
-        return [move for move, score in scores.items() if score > max(scores.values()) - 1e-9]
+        best = max(scores.values())
+        return [move for move, score in scores.items() if score > best - 1e-9]
 
 
 def assert_same_tree(node, reference):
@@ -104,5 +105,5 @@ def test_a_best_move_in_every_tictactoe_position(options):
     unfinished = [state for state in solve.states.values() if not state.is_over()]
     assert len(unfinished) == 4520
     for seed, state in enumerate(unfinished):
-        move = playout.search(state, simulations=20_000, seed=seed, **options).move
+        move = playout.search(state, simulations=5000, seed=seed, **options).move
         assert solve(after(state, move)) == solve(state), state

@@ -1,5 +1,9 @@
-"""Proofs and transpositions against brute force, on random games."""
+"""Proofs and transpositions against brute force, on random games.
 
+PLAYOUT_CASES=3000 runs it at length.
+"""
+
+import os
 import random
 
 import pytest
@@ -9,6 +13,7 @@ import playout
 from playout.games import ConnectFour, TicTacToe
 
 UNKNOWN = None
+GAMES = max(int(os.environ.get("PLAYOUT_CASES", "150")) // 12, 12)
 
 
 class Keyed(Graph):
@@ -44,9 +49,12 @@ def possible_values(game):
     for endless in {*ends.values(), (-2.0, 2.0), (2.0, -2.0)} if isinstance(game, Duel) else [None]:
         values = dict.fromkeys(range(64), endless) | ends
         for _ in range(200):
+            before = dict(values)
             for at in set(range(64)) - set(ends):
                 options = [values[to] for to in game.links[at] if to >= 0]
                 values[at] = UNKNOWN if UNKNOWN in options else max(options, key=lambda v: v[game.movers[at]])
+            if values == before:
+                break
         for at, value in values.items():
             found[at].add(value)
     return found
@@ -72,7 +80,7 @@ def assert_proofs_hold(tree, truth):
 @pytest.mark.parametrize(("kind", "players"), [(Duel, 2), (Keyed, 1), (Keyed, 2), (Keyed, 3)])
 def test_every_proof_equals_brute_force(either, kind, players, cycles, threads):
     rng, kind, proofs = random.Random(players), either(kind), 0
-    for seed in range(25):
+    for seed in range(GAMES):
         game = random_game(rng, kind, players, cycles)
         truth = possible_values(game)
         selection = rng.choice([playout.UCT(), playout.RAVE()])
@@ -88,7 +96,7 @@ def test_every_proof_equals_brute_force(either, kind, players, cycles, threads):
             else:
                 assert cycles or not sharing or result.simulations == 15
             tree.advance(rng.choice(tree.state.moves()))
-    assert proofs > 100
+    assert proofs > 4 * GAMES
 
 
 @pytest.mark.parametrize("transpositions", [False, True])

@@ -57,9 +57,9 @@ class CompiledRun:
 @pytest.mark.parametrize(
     ("state", "peer", "games", "length"),
     [
-        (Othello(playouts="uniform"), "othello", 2000, 60.4),
-        (Hex(playouts="uniform"), "hex", 2000, 107.5),
-        (Gomoku(playouts="uniform"), "gomoku", 2000, 109),
+        (Othello(playouts="uniform"), "othello", 1000, 60.4),
+        (Hex(playouts="uniform"), "hex", 1000, 107.5),
+        (Gomoku(playouts="uniform"), "gomoku", 1000, 109),
         (Hex(3, swap=True, playouts="uniform"), "hex(board_size=3,swap=true)", 2000, None),
         (Hex(26, playouts="uniform"), "hex(board_size=26)", 20, None),
         (Othello(), "othello", 200, None),

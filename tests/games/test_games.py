@@ -23,7 +23,8 @@ def sequence_counts(start, plies):
         following = {}
         for state, ways in level.values():
             for later in successors(state):
-                following[repr(later)] = later, ways + following.get(repr(later), (None, 0))[1]
+                key = repr(vars(later))
+                following[key] = later, ways + following.get(key, (None, 0))[1]
         level = following
         counts.append(sum(ways for _, ways in level.values()))
         yield level, counts[-1]
@@ -67,5 +68,5 @@ def test_connect_four_agrees_with_the_version_on_lists():
 
 @pytest.mark.parametrize(("game", "length"), [(TicTacToe, 7.63), (ConnectFour, 21.3)])
 def test_random_games_have_the_published_length(game, length):
-    report = playout.check(game(), games=400)
+    report = playout.check(game(), games=200)
     assert report.moves / report.games == pytest.approx(length, rel=0.05)

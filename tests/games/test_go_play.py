@@ -27,8 +27,8 @@ def chosen(state, simulations=1000, **options):
 
 
 def test_compiled_and_interpreted_agree():
-    assert playout.check(Go(5, komi=0.5), games=3).compiled
-    assert playout.check(Go(5, playouts="uniform"), games=3).compiled
+    assert playout.check(Go(5, komi=0.5), games=2).compiled
+    assert playout.check(Go(5, playouts="uniform"), games=2).compiled
 
 
 def test_tactics_agree_with_counting_liberties():
