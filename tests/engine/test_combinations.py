@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import playout
+from playout.engine.tree.nodes import edge_at, words_of
 
 
 class Stakes(playout.Game):
@@ -123,3 +124,35 @@ def test_priors_share_the_visits_among_sampled_moves(either, selection):
     first, second, *_ = playout.search(either(Dial)(), simulations=3000, seed=0, selection=selection).moves
     assert first.move == 7
     assert first.visits > 10 * second.visits
+
+
+class Wages(playout.Game):
+    """Both seats earn 100 a round, and a little more by their choices."""
+
+    running_score, player = True, playout.SIMULTANEOUS
+
+    def __init__(self):
+        self.earned, self.rounds = (0, 0), 0
+
+    def moves_for(self, player):
+        return 0, 1
+
+    def play(self, move):
+        self.earned = tuple(before + 100 + part for before, part in zip(self.earned, move, strict=True))
+        self.rounds += 1
+
+    def is_over(self):
+        return self.rounds == 3
+
+    def score(self, player):
+        return self.earned[player]
+
+
+def test_advancing_with_a_discount_rescales_what_joint_moves_have_earned():
+    tree = playout.Tree(Wages(), seed=0, discount=0.5)
+    tree.search(simulations=2000)
+    tree.advance((1, 1))
+    search = tree._store.search
+    edge = edge_at(search.root, 0)
+    earnings = [one for one in words_of(edge)[search.regret_word + 1 : search.edge_words] if one]
+    assert earnings == pytest.approx([edge.total / edge.visits] * 2, abs=2)

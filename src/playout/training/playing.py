@@ -23,6 +23,8 @@ from playout.engine.tree.nodes import totals_of
 from playout.native.region import Region
 from playout.native.structs import address_of, read
 
+_LARGEST_CHUNK = 1 << 20  # too small for a huge page, of which thousands of trees would each waste most
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -41,6 +43,7 @@ class _Table:
         self.store.plant()
         self.store.use_draws(RootNoise(MOST_MOVES, seed))
         self.thread, self._played = self.store.threads[0], Region(8 * LONGEST_GAME)
+        self.thread.arena.largest_chunk = _LARGEST_CHUNK
         self.episode = self_play.Episode()
         self.episode.worker, self.episode.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 

@@ -10,7 +10,7 @@ from playout.contract.cursor import Rules
 from playout.contract.validation import Traits
 from playout.engine.driver.kernel import native
 from playout.engine.search.variant import Variant
-from playout.engine.selection.formula_table import TABLE_SIZE, Formulas, tabulate
+from playout.engine.selection.formula_table import TABLE_WORDS, tabulate
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.regret import RIVAL_WORDS
 from playout.engine.selection.rule import Rule
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from playout.engine.driver.weights import Guide
 
 _UNBOUNDED = 1e300
-_FORMULAS = (Formulas * TABLE_SIZE)()
+_FORMULAS = (ctypes.c_double * TABLE_WORDS)()
 
 
 class Plan(NamedTuple):
@@ -85,7 +85,7 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
     search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
     search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
-    search.bursts = search.threaded or plan.bursts_alone
+    search.bursts, search.foresees = search.threaded or plan.bursts_alone, not search.threaded
     search.plays_out_cycles = traits.has_solutions
     search.is_redrawn, search.is_evaluated, search.lists_all = (
         traits.redrawn,

@@ -106,6 +106,7 @@ class Store:
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule. The rule itself cannot change."""
         self.plan = self.plan._replace(selection=selection, exploration=exploration_of(selection))
+        self.search.foresees = False  # what has been foreseen was by the old constants
         self._apply_selection()
 
     def _apply_selection(self) -> None:

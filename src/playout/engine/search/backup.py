@@ -1,6 +1,7 @@
 """Phase 4. Carry the result up the path."""
 
 from playout.contract.validation import Turn
+from playout.engine.search.foresight import foresee, is_foreseeing
 from playout.engine.search.solver import has_bounds, settle
 from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
@@ -22,21 +23,23 @@ def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant
     if variant.is_redrawn:
         _add_up_redrawn(worker, top, scores)
     elif worker.search.revalues:
-        _revalue_path(worker, top, scores, visits)
+        _revalue_path(worker, top, scores, visits, variant)
     else:
-        _add_up(worker, top, scores, visits)
+        _add_up(worker, top, scores, visits, variant)
     worker.depth = top
 
 
-def _add_up(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
+def _add_up(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
     """The textbook backup: add the scores to every edge of the path."""
-    search = worker.search
+    search, foresees = worker.search, is_foreseeing(worker.search, variant)
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
         node = step.node
         lock_node(search, node)
         edge = edge_at(node, step.edge)
         _add(search, node, edge, scores, visits)
+        if foresees:
+            foresee(worker, node, variant)
         _remove_virtual_loss(edge, step.pending)
         unlock_node(search, node)
 
@@ -89,14 +92,14 @@ def _add_up_redrawn(worker: Worker, top: int, scores: Array[float]) -> None:
         unlock_node(search, node)
 
 
-def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -> None:
+def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
     """The backup of a search that `revalues`: each edge takes the new value of the node below it."""
     search, below, plies = worker.search, worker.leaf, UNPROVEN
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
     if below:
         plies = appraise_under_lock(search, below, worker.values)
-    is_playout = not (below or worker.repeated)
+    is_playout, foresees = not (below or worker.repeated), is_foreseeing(search, variant)
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
         node = step.node
@@ -110,6 +113,8 @@ def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int) -
             if edge.verdict == PROVEN or (_solves(search, node) and has_bounds(search, node, below)):
                 settle(search, node)
         plies = appraise(search, node, worker.values)
+        if foresees:
+            foresee(worker, node, variant)
         _remove_virtual_loss(edge, step.pending)
         unlock_node(search, node)
         below, is_playout = address_of(node), False

@@ -2,6 +2,7 @@
 
 from playout.contract.cursor import OVER, TURN_SHIFT, Fault
 from playout.contract.validation import LONGEST_GAME, ZERO_SUM_TOLERANCE, Turn
+from playout.engine.search.foresight import note_wider_scores
 from playout.engine.tree.move_sets import has_duplicate
 from playout.engine.tree.nodes import CHILD_OFFSET, TreeNode, edge_at
 from playout.engine.tree.state import Worker, step_at
@@ -83,6 +84,7 @@ def accept_scores(worker: Worker) -> bool:
             search.lows[seat] = score
         if score > search.highs[seat]:
             search.highs[seat] = score
+        note_wider_scores(search)
         unlock(address_of(search))
     return True
 

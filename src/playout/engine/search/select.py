@@ -2,6 +2,7 @@
 
 from playout.contract.cursor import TURN_SHIFT
 from playout.contract.validation import Turn
+from playout.engine.search.foresight import foreseen_edge
 from playout.engine.search.path import take
 from playout.engine.search.priors import refresh_priors
 from playout.engine.search.variant import Variant
@@ -60,6 +61,8 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
 @in_line
 def _ask_rule(worker: Worker, node: TreeNode, variant: Variant, candidates: Candidates) -> int:
     if may_revisit(worker.search, node) and (index := starved_edge(worker, node, candidates)) >= 0:
+        return index
+    if (index := foreseen_edge(worker.search, node, variant)) >= 0:
         return index
     return variant.rule.choose(worker, node, candidates)
 

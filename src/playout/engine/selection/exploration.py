@@ -2,7 +2,7 @@
 
 import math
 
-from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.formula_table import TABLE_SIZE, root_logs
 from playout.engine.selection.rule import Candidates, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Search, Worker
@@ -32,7 +32,7 @@ def score_spread(search: Search, node: TreeNode) -> float:
 def root_log(search: Search, visits: int) -> float:
     """sqrt(ln visits)."""
     if visits < TABLE_SIZE:
-        return formulas_of(search.formulas, visits).root_log
+        return root_logs(search.formulas)[visits]
     return math.sqrt(math.log(visits))
 
 
@@ -43,7 +43,7 @@ def may_revisit(search: Search, node: TreeNode) -> bool:
     The count is hashed first, since a burst raises it by many at once.
     """
     visits = node.visits
-    return visits >= _FIRST_REVISIT and search.revisits != 0 and scramble(visits) % _REVISIT_PERIOD == 0
+    return search.revisits != 0 and visits >= _FIRST_REVISIT and scramble(visits) % _REVISIT_PERIOD == 0
 
 
 @out_of_line

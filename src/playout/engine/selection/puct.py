@@ -6,7 +6,7 @@ from typing import final
 
 from playout.contract.arguments import require_number
 from playout.engine.selection.exploration import exploration_constant, score_spread, worst_score
-from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.formula_table import TABLE_SIZE, inverses
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.selection.uct import first_choice
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, totals_of, words_of
@@ -78,8 +78,8 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
         tried_prior += prior
         total = edge.total + edge.pending * worst
         if visits + 1 < TABLE_SIZE:
-            mean = total * formulas_of(table, visits).inverse
-            score = mean + weight * prior * formulas_of(table, visits + 1).inverse
+            mean = total * inverses(table)[visits]
+            score = mean + weight * prior * inverses(table)[visits + 1]
         else:
             score = total / visits + weight * prior / (1 + visits)
         if score > best_score and edge.verdict == OPEN:

@@ -13,7 +13,7 @@ from playout.contract.cursor import TURN_SHIFT
 from playout.contract.validation import Turn
 from playout.engine.selection import uct
 from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
-from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
@@ -84,7 +84,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
                 best, best_score, best_untried = index, math.inf, rank
             continue
         count = visits + (visits == 0)
-        doubt = formulas_of(table, count).inverse_root if count < TABLE_SIZE else 1 / math.sqrt(count)
+        doubt = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
         weight = uct.exploration_weight(search, edge, c, common, candidates)
         score = (later_total + total * boost) / evidence + weight * doubt
         if score > best_score:

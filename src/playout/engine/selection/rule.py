@@ -85,3 +85,4 @@ class Rule:
     root_plan: RootPlan | None = None
     branching: Branching | None = None
     allows_bursts: bool = False  # `choose` only reads, so it can run without the lock; see `bursts.py`
+    allows_foresight: bool = False  # and it reads nothing but the node and `c`; see `foresight.py`

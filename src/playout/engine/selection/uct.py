@@ -6,7 +6,7 @@ from typing import final
 
 from playout.contract.arguments import require_number
 from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
-from playout.engine.selection.formula_table import TABLE_SIZE, formulas_of
+from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, plain_visits, words_of
 from playout.engine.tree.state import Search, Worker
@@ -47,8 +47,8 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
         weight = exploration_weight(search, edge, c, common, candidates)
         # The usual edge is open, and has been visited; no other thread is on it.
         if 0 < (visits := plain_visits(edge)) < TABLE_SIZE:
-            row = formulas_of(table, visits)
-            score = edge.total * row.inverse + weight * row.inverse_root
+            doubt = inverse_roots(table)[visits]
+            score = (edge.total * doubt + weight) * doubt
         elif edge.verdict != OPEN:
             score = -math.inf  # a `continue` here would have LLVM nest two loops, which is slower
         elif visits := edge.visits + edge.pending:
@@ -106,4 +106,4 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
     terms.exploration = terms.prior * weight / math.sqrt(edge.visits or 1)
 
 
-RULE = Rule(UCT, 0.7, choose, weigh_priors, explain, allows_bursts=True)
+RULE = Rule(UCT, 0.7, choose, weigh_priors, explain, allows_bursts=True, allows_foresight=True)

@@ -7,6 +7,7 @@ from playout.native.structs import ints_at
 SMALLEST_CHUNK = 16 << 10
 LARGEST_CHUNK = 16 << 20
 _CHUNK_HEADER = 16
+_SMALL_TREE = 512 << 10  # a larger one gets large chunks at once, for the sake of their huge pages
 
 
 def allocate(arena: Arena, size: int) -> int:
@@ -20,7 +21,7 @@ def allocate(arena: Arena, size: int) -> int:
 
 
 def _add_chunk(arena: Arena, needed: int) -> bool:
-    size = arena.used + SMALLEST_CHUNK
+    size = arena.used + SMALLEST_CHUNK if arena.used < _SMALL_TREE else LARGEST_CHUNK
     size = arena.largest_chunk if size > arena.largest_chunk else size
     size = needed + _CHUNK_HEADER if size < needed + _CHUNK_HEADER else size
     chunk = reserve(size)

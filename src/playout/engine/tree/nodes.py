@@ -54,7 +54,8 @@ class TreeNode(Struct):
     visits: Annotated[int, Bits(40)]  # the sum of its edges' visits
     edge_words: Annotated[int, Bits(8)]  # the size of each edge, in 64-bit words
     own: Annotated[int, Bits(16)]  # playouts made from here before the node existed; N is visits + own
-    edges: int  # address of the first edge
+    foreseen: Annotated[int, Bits(16)]  # 1 + the index of the edge to take next, or 0; see `foresight.py`
+    edges: Annotated[int, Bits(48)]  # address of the first edge
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
     listed: Annotated[int, Bits(16)]  # edges in memory: a random sample of the legal moves
     legal: Annotated[int, Bits(16)]  # the number of legal moves; `listed` where that is not known in advance

@@ -106,7 +106,7 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         numbers[6],
     )
     node.waiting = UNVALUED if words[0] >> 10 & 3 and search.is_evaluated else 0
-    node.edges, node.edge_words, node.lock = address + header, search.edge_words, 0
+    node.edges, node.edge_words, node.lock, node.foreseen = address + header, search.edge_words, 0, 0
     if source + _size(search, node) > end or not _is_sound(search, node):
         return 0
     copy_bytes(address + NODE_BYTES, source + 8 * NODE_WORDS, 8 * search.players)

@@ -27,7 +27,7 @@ class RootDraws(Struct):
 class Search(Struct):
     """The settings that all threads share.
 
-    Python sets them between searches. Threads write only `lows` and `highs`, under `lock`.
+    Python sets them between searches. Threads write only `lows`, `highs` and `foresees`, under `lock`.
     """
 
     lock: int
@@ -36,6 +36,7 @@ class Search(Struct):
     players: int
     threaded: int  # other simulations may be under way: on other threads, or in a batch
     bursts: int  # see `bursts.py`
+    foresees: int  # see `foresight.py`
     exploration: float  # the rule's c, in the unit of the game's scores
     adaptive: int  # `exploration` is instead a multiple of the range of the scores
     revisits: int  # a share of the visits goes to the least visited move; see `exploration.py`

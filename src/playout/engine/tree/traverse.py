@@ -88,7 +88,7 @@ def _copy_node(worker: Worker, node: TreeNode) -> int:
     copy_bytes(address, address_of(node), header)
     copy_bytes(address + header, node.edges, edges)
     copy = view(TreeNode, address)
-    copy.edges = address + header
+    copy.edges, copy.foreseen = address + header, 0
     if worker.cursor.position_bytes:
         for index in range(node.tried):
             worker.arena.used += worker.cursor.position_bytes if edge_at(node, index).visits else 0
@@ -130,6 +130,11 @@ def _rescale_edge(worker: Worker, node: TreeNode, edge: Edge) -> None:
     # A rule's words are pairs of a total and a count.
     for word in range(search.rule_words, search.rule_words_end, 2):
         words[word] = words[word + 1] * shift + factor * words[word]
+    if node.turn == Turn.SIMULTANEOUS:
+        # A regret is a difference of scores. The words after it are scores, or 0 where none has been seen.
+        words[search.regret_word] *= factor
+        for word in range(search.regret_word + 1, search.weight_word or search.edge_words):
+            words[word] = shift + factor * words[word] if words[word] else 0.0
 
 
 def first_moves(worker: Worker, address: int, room: int) -> int:
