@@ -6,8 +6,13 @@ import sys
 import types
 
 import pytest
+from differential import probe
 
 import playout
+from playout.compiler.game.comparison import Comparison
+from playout.compiler.game.rules import CompiledRules
+from playout.contract.objective import Objective
+from playout.contract.validation import traits_of
 from playout.native import cache
 
 GAME = """
@@ -167,3 +172,15 @@ def test_a_change_to_whatever_was_read_takes_effect(expression, top, edit):
         values.append(playout.search(namespace["Game"](), simulations=1).value)
         assert values[-1] == ended.score(0)
     assert values[0] != values[1]
+
+
+def test_code_that_was_cached_before_its_spot_check_is_still_checked(monkeypatch, tmp_path):
+    monkeypatch.setenv("PLAYOUT_CACHE_DIR", str(tmp_path))
+    checks, play = [], Comparison.play
+    monkeypatch.setattr(Comparison, "play", lambda *given, **more: checks.append(1) or play(*given, **more))
+    counts = []
+    for is_checked in (False, True, True):
+        state = probe("return m")  # a new class, as in a new process
+        CompiledRules(state, traits_of(state), Objective(), is_checked=is_checked)
+        counts.append(len(checks))
+    assert 0 == counts[0] < counts[1] == counts[2]

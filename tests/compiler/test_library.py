@@ -363,6 +363,21 @@ def test_a_deepcopy_hook_can_share_an_object_through_the_memo():
     compare("one = Sharing(Leaf(m))\nreturn copy.deepcopy(one).leaf is one.leaf", top=TOP + HOOKS)
 
 
+def test_a_deepcopy_hook_may_note_an_object_of_another_class():
+    top = """
+class Ring:
+    def __deepcopy__(self, memo):
+        memo[id(self)] = Leaf(7)
+        twin = Ring()
+        twin.size, twin.next = 1, copy.deepcopy(self.next, memo)
+        return twin
+"""
+    body = "ring = Ring()\nring.size, ring.next = m, ring\nreturn type(copy.deepcopy(ring).next) is Ring"
+    assert compare(body, top=TOP + HOOKS + top).raised == 0
+
+
 def test_a_view_of_a_dict_is_ordered_only_against_sets():
     native("keys = {m: 1}.keys()\nreturn keys <= {0, 1}, keys >= {0: 2}.keys(), {2} <= keys")
+    native("keys = {m: 1}.keys()\nreturn keys < {0, 1}, keys < {m}, keys > set(), {1, 2} > keys")
+    assert compare("return {m: 1} < {0: 1, 1: 2}").raised == 6
     assert compare("return {m: 1}.keys() <= [0, 1] if m % 2 else {m: 1}.keys() >= [0]").raised == 6

@@ -11,6 +11,7 @@ from playout.compiler.emit.builder import CALLBACK, REQUEST, STACK_FLOOR
 from playout.compiler.emit.calls import CallWriter, source_of
 from playout.compiler.emit.functions import Unsettled, prepare
 from playout.compiler.emit.records import kind_of_annotation
+from playout.compiler.emit.sharing import find_shared
 from playout.compiler.emit.unit import Settings, Unit, Version
 from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
@@ -108,6 +109,7 @@ class Program:
         for _ in range(_MOST_ATTEMPTS):
             self._settle()
             unit.start_text(self._layout())
+            unit.shared = find_shared(unit)
             try:
                 for version in self._exports.values():
                     prepare(CallWriter, unit, version)

@@ -93,13 +93,18 @@ class _Uncopied:
         return self
 
 
+def drop_supplied_rng(state: object) -> None:
+    """Remove an `Rng` that a state keeps as `self.rng`, so that it draws from the search's."""
+    if type(vars(state).get("rng")) is Rng:
+        del vars(state)["rng"]
+
+
 def unfreeze_generators(state: object, original: object, seed: int) -> None:
     """Replace the state's generators with ones that its copies share.
 
     Otherwise every copy would draw the same numbers, and a search would foresee them.
     """
-    if type(vars(state).get("rng")) is Rng:
-        del vars(state)["rng"]
+    drop_supplied_rng(state)
     for number, (holder, key) in enumerate(own_generators(state, original), seed & 0xFFFFFFF):
         old = holder[key]
         if isinstance(old, random.SystemRandom):

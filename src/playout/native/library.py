@@ -20,6 +20,7 @@ from playout.native import cache, symbols
 
 Announcer = Callable[[str], AbstractContextManager[Any]]
 _loading = threading.RLock()
+_APPROVED = b"!approved\n"
 _log = logging.getLogger("playout")
 # What each level of the x86-64 standard adds, in LLVM's words.
 _X86_LEVELS = {
@@ -51,9 +52,10 @@ class Library:
     def __init__(self, content: bytes, name: str = "") -> None:
         import llvmlite.binding as llvm
 
-        self._name = name
+        self._name, self._content = name, content
+        self.is_approved = content.startswith(_APPROVED)
         self._functions: dict[tuple[str, bool], Callable[..., int]] = {}
-        imports, exports, code = content.split(b"\n", 2)
+        imports, exports, code = content.removeprefix(_APPROVED).split(b"\n", 2)
         symbols.provide(imports.decode().split())
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -64,9 +66,11 @@ class Library:
         # At exit a daemon thread may still be running this code.
         engine.detach()
 
-    def forget(self) -> None:
-        """Empty its cache entry, so that the next process compiles it again."""
-        cache.store(self._name, b"")
+    def approve(self) -> None:
+        """Note in the cache that the code has passed a test, so that no later process need repeat it."""
+        if not self.is_approved:
+            self.is_approved = True
+            cache.store(self._name, _APPROVED + self._content)
 
     def address(self, name: str) -> int:
         return self._addresses[f"playout_export_{name}"]

@@ -101,7 +101,7 @@ def attribute(w: Writer, owner: Value, name: str) -> Value:
 def call(
     w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value], when: str = ""
 ) -> Value:
-    name = name_of(function)
+    name, w.effects.reaches_outside = name_of(function), True
     generators = [
         one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)
     ]

@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import memory, sharing
 from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
@@ -26,6 +26,7 @@ DEEP_RECURSION = "recursion that is deeper than the stack allows"
 _MOST_VERSIONS = 12  # of a user's function; further ones share a version
 _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
+_DEEPEST_NESTING = 100  # of one of the runtime's functions in itself, after which unlike kinds are joined too
 RELEASE_IF_USED = "@release_if_used"  # settled once it is known whether the function allocates
 _FINISHED = "-1"
 
@@ -164,7 +165,7 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
     while caller:
         callers += [caller] * (caller.source == source)
         caller = caller.caller
-    if not source.is_users and len(callers) < _DEEPEST_EXPANSION:
+    if not source.is_users and len(callers) < _DEEPEST_NESTING:
         # Kinds that hash alike differ only in their heap nodes, so joining them makes no union.
         callers = [caller for caller in callers if hash(caller.arguments) == hash(kinds)]
     wider = kinds
@@ -180,7 +181,7 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
 
 def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
     version = _version_for(w, source, tuple(value.kind for value in values))
-    w.version.callees[version] = None
+    w.version.callees[version] = w.effects.callees[version] = None
     values = [*map(w.coerce, values, version.arguments)]
     prepare(type(w), w.unit, version)
     kind = version.result.read(w.version)
@@ -241,13 +242,16 @@ def _write_body(w: FrameWriter) -> list[Arrival]:
     if code.co_flags & inspect.CO_GENERATOR:
         returns = _write_generator(w, values[0])
     else:
-        returns = w.walk(version.source, dict(zip(parameters_of(code), values, strict=True)))
+        returns = [sharing.take_kept(w, values[0])] if version is w.unit.shared else []
+        returns += w.walk(version.source, dict(zip(parameters_of(code), values, strict=True)))
     for _, [value] in returns:
         version.result.admit(w.join(version.result.kind, value.kind))
     coerced: list[Arrival] = []
     for w.block, [value] in returns:
         with contextlib.suppress(Unreachable):
             value = w.coerce(value, version.result.kind)
+            if version is w.unit.shared:
+                sharing.keep(w, values[0], value)
             coerced.append((w.block, [value]))
     return coerced
 

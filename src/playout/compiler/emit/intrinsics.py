@@ -165,6 +165,7 @@ def _flag(w: Writer, name: Value) -> Value:
 def _store_raw(w: Writer, address: Value, index: Value, number: Value) -> Value:
     [form], start = parts_of(number.kind), w.from_words([address.part], "ptr")
     at = w.emit(f"getelementptr [{bytes_in(form)} x i8], ptr {start}, i64 {memory.word(w, index)}")
+    w.effects.reaches_outside = True
     w.store(form, number.part, at, "raw")
     return w.constant(None)
 
@@ -173,6 +174,7 @@ def _store_raw(w: Writer, address: Value, index: Value, number: Value) -> Value:
 def _note_draw(w: Writer, given: Value) -> Value:
     generator, generators = known(w, given, "a generator"), w.unit.generators
     w.unit.draws.admit(NONE)
+    w.effects.reaches_outside = True
     w.note(Cause.DRAW)
     if generator is not None and not any(other is generator for other in generators):
         if len(generators) == p.MOST_DICE:

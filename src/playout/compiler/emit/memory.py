@@ -5,7 +5,7 @@ from typing import Any
 from playout.compiler.emit.builder import CONSTANTS_SIZE, END, TOP, Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
-from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, Slot, exact, settled
+from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, exact, settled
 from playout.compiler.layout.packing import Packer
 from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_of
 from playout.compiler.runtime.primitives import narrow
@@ -97,8 +97,9 @@ def placeholder(kind: Kind) -> Value:
     return Value(kind, *["undef"] * len(parts_of(kind)))
 
 
-def _read(w: Writer, slot: Slot) -> Kind:
-    if (kind := slot.read(w.version)) is NEVER:
+def _read(w: Writer, node: HeapKind, name: str) -> Kind:
+    w.effects.reads[id(node), name] = node
+    if (kind := node.slot(name).read(w.version)) is NEVER:
         w.fail()
     return kind
 
@@ -128,7 +129,7 @@ def has_field(w: Writer, owner: Value, name: str) -> Value:
 
 def load_field(w: Writer, owner: Value, name: str) -> Value:
     node = owner.kind
-    kind = _read(w, node.slot(name))
+    kind = _read(w, node, name)
     value = placeholder(kind)
     if w.unit.is_final:
         at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
@@ -142,8 +143,7 @@ def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Valu
     node = owner.kind
     node.slot(name).admit(kind)
     node.slot(name).is_assigned = True
-    if w.unit.is_final:
-        _check_writable(w, owner)
+    _note_write(w, owner)
     return w.coerce(value, node.slot(name).read(w.version))
 
 
@@ -165,8 +165,8 @@ def delete_field(w: Writer, owner: Value, name: str) -> None:
     if node.facts.never_deletes:
         node.facts.never_deletes = False
         node.facts.new_absences.alert()
+    _note_write(w, owner)
     if w.unit.is_final:
-        _check_writable(w, owner)
         at = w.offset(owner.part, w.unit.layout.record(node).flags[name])
         w.store("i1", "false", at, (node.python, name, "flag"))
 
@@ -182,9 +182,10 @@ def forbid(w: Writer, what: str) -> None:
     w.require("false", Cause.SHARED_WRITE, what)
 
 
-def _check_writable(w: Writer, owner: Value) -> None:
-    facts = owner.kind.facts
-    if facts.is_constant:
+def _note_write(w: Writer, owner: Value) -> None:
+    """Record a write to an object, and refuse it if the object is a constant."""
+    w.effects.writes[id(owner.kind)], facts = owner.kind, owner.kind.facts
+    if w.unit.is_final and facts.is_constant:
         if not (facts.is_made or facts.in_position):
             w.note(Cause.FORBIDDEN, SHARED_STATE, SHARED_STATE_ADVICE)
         w.require(w.negate(is_in_constants(w, owner.part)), Cause.SHARED_WRITE, SHARED_STATE)
@@ -199,7 +200,7 @@ def item_address(w: Writer, buffer: Value, index: str) -> str:
 
 def load_item(w: Writer, buffer: Value, index: str) -> Value:
     node = buffer.kind
-    kind = _read(w, node.slot("item"))
+    kind = _read(w, node, "item")
     if not w.unit.is_final:
         return placeholder(kind)
     return load_value(w, item_address(w, buffer, index), kind, node, _access(w, node, "item"))
@@ -214,8 +215,8 @@ def store_item(w: Writer, buffer: Value, index: str, value: Value) -> None:
 def move_items(w: Writer, target: Value, to: str, source: Value, start: str, count: str) -> None:
     target.kind.merge(source.kind)
     target.kind.slot("item").is_assigned = True
+    _note_write(w, target)
     if w.unit.is_final:
-        _check_writable(w, target)
         size = w.emit(f"mul i64 {count}, {w.unit.layout.stride(target.kind)}")
         ends = f"ptr {item_address(w, target, to)}", f"ptr {item_address(w, source, start)}"
         w.intrinsic("memmove.p0.p0.i64", "void", *ends, f"i64 {size}", "i1 false")

@@ -67,7 +67,7 @@ def _imported(w: Writer, name: str, address: int, result: str = "void", paramete
 
 
 def _in_a_row(w: Writer, words: list[str]) -> str:
-    row = w.on_stack(8 * len(words))
+    row, w.effects.reaches_outside = w.on_stack(8 * len(words)), True
     for place, word in enumerate(words):
         w.store("i64", word, w.offset(row, 8 * place), "raw")
     return row

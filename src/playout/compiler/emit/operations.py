@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import filters, memory
 from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import NO_VALUE, OPERATIONS, FrameWriter
 from playout.compiler.infer.kinds import (
@@ -269,6 +269,8 @@ def _choose(w: FrameWriter, test: Value, yes: Callable[[], Any], no: Callable[[]
 @_operation
 def _branch(w: FrameWriter, op: Op) -> NoReturn:
     test = w.call(bool, w[op.arguments[0]])
+    if op.detail and filters.append_if(w, test, op.detail):
+        w.go(op.edges[1 - op.detail.side])
 
     def follow(edge: Edge, side: int) -> NoReturn:
         if not test.test:

@@ -58,7 +58,7 @@ def load(w: Writer, record: Value, name: str) -> Value | None:
 
 
 def store(w: Writer, record: Value, name: str, value: Value) -> Value:
-    field = FIELDS[record.kind.python][name]
+    field, w.effects.reaches_outside = FIELDS[record.kind.python][name], True
     part = _number(w, value, kind_of_annotation(field.kind))
     form, at, shift, access = _locate(w, record, field)
     if field.width < 64 and form == "i64":
@@ -87,6 +87,7 @@ def load_element(w: Writer, array: Value, index: Value) -> Value:
 
 def store_element(w: Writer, array: Value, index: Value, value: Value) -> Value:
     kind, at = _element(w, array, index)
+    w.effects.reaches_outside = True
     w.store(parts_of(kind)[0], _number(w, value, kind), at, "raw")
     return w.constant(None)
 
@@ -107,5 +108,6 @@ def call_external(w: Writer, function: Any, arguments: list[Value]) -> Value:
     given = ", ".join(f"i64 {_number(w, argument, INT)}" for argument in arguments)
     if inspect.get_annotations(function)["return"] is int:
         return Value(INT, w.emit(f"call i64 @{SYMBOLS[function]}({given})"))
+    w.effects.reaches_outside = True
     w.do(f"call void @{SYMBOLS[function]}({given})")
     return w.constant(None)

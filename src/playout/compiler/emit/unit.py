@@ -6,6 +6,7 @@ import types
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from playout.compiler.emit.effects import Effects
 from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Opaques, Packer
@@ -78,6 +79,7 @@ class Version:
     callees: "dict[Version, None]" = field(default_factory=dict)
     nodes: dict[Any, HeapKind] = field(default_factory=dict)  # by the place that makes them
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
+    effects: Effects = field(default_factory=Effects)
     # The rest holds for the final text.
     symbol: str = ""
     can_fail: bool = True
@@ -120,12 +122,14 @@ class Unit:
         self._static: dict[Any, Any] = {}
         self.flags: dict[str, Slot] = collections.defaultdict(Slot)
         self.generators: list[Any] = []
+        self.questions: dict[Any, Effects] = {}  # of each that a playout asks the game; see `sharing.py`
         self.start_text(None)
 
     def start_text(self, layout: Layout | None) -> None:
         """Discard all text. With a layout the next walks write the final text, and without one they infer."""
         self.is_final, self.layout = layout is not None, layout or Layout(None)
         self.allocates = False
+        self.shared: Version | None = None  # see `sharing.py`
         self.written: list[Version] = []
         self.constants = Packer(self.layout, self.opaques)
         self.sites: dict[Site, int] = {Site(Cause.EXCEPTION): 0}

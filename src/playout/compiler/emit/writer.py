@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.builder import LIKELY, RAISED, SITE, BasicBlock, Builder, Unreachable, Value
+from playout.compiler.emit.effects import Effects
 from playout.compiler.emit.unit import Cause, Line, Site, Unit, Version
 from playout.compiler.infer.forms import form_of
 from playout.compiler.infer.kinds import (
@@ -40,6 +41,7 @@ class Writer(Builder, ABC):
     def __init__(self, unit: Unit, version: Version) -> None:
         super().__init__(unit.access_tag)
         self.unit, self.world, self.version = unit, unit.world, version
+        self.effects = Effects() if unit.is_final else version.effects  # only inference's are of use
         self.failure: BasicBlock | None = None  # returns from the function, once the context says why
         self._failures: dict[int, BasicBlock] = {}
 

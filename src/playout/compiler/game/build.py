@@ -17,7 +17,15 @@ from playout.compiler.layout.packing import Link, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.program import Program
 from playout.compiler.runtime import random_numbers
-from playout.compiler.runtime.primitives import Context, context, expanded, hand_over, position_at, table_at
+from playout.compiler.runtime.primitives import (
+    Context,
+    context,
+    expanded,
+    forget_answers,
+    hand_over,
+    position_at,
+    table_at,
+)
 from playout.contract.cursor import Cursor
 from playout.contract.game import Game
 from playout.native import library
@@ -41,6 +49,7 @@ def _note_entry() -> Cursor:
 @expanded
 def _enter() -> Cursor:
     cursor = _note_entry()
+    forget_answers()
     if ints_at(context().alarm)[0] | context().is_handed_over:
         hand_over()
     return cursor
@@ -121,7 +130,6 @@ class Build:
             not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         )
         self.draws = unit.draws.kind is not NEVER
-        self.is_fresh = False  # LLVM has built it in this process, so it has not passed a spot check before
         self.has_warned = False
         self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec)
@@ -129,14 +137,12 @@ class Build:
 
     def _load(self, text: str, name: str) -> None:
         inlining = _FLAT_INLINING if self.unit.layout.is_flat else _INLINING
-
-        def build() -> bytes:
-            self.is_fresh = True
-            return linker.build(text, inlining)
-
         digest = hashlib.sha256(f"{inlining}{text}".encode()).digest()
         self.library = library.load(
-            "game", digest + library.source_digest(*linker.SOURCES), build, title=name
+            "game",
+            digest + library.source_digest(*linker.SOURCES),
+            lambda: linker.build(text, inlining),
+            title=name,
         )
         self.constants_address = self.library.function("constants", 0)()
         constants = self.unit.constants

@@ -22,6 +22,8 @@ from playout.compiler.game.listing import (
 from playout.compiler.game.memory import after_move, back_to_start, make_root, restore
 from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
 from playout.compiler.runtime.primitives import (
+    Asking,
+    ask,
     context,
     expanded,
     hand_over,
@@ -231,7 +233,7 @@ def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
     """The playout: play on to the end or the horizon, adding each move to the trail. False on a fault."""
     rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
     for ply in range(cursor.length, LONGEST_GAME):
-        player = operator.index(game.player)
+        player = ask(Asking.PLAYER, _player, game)
         if 0 <= player < cursor.players and (facts.single_moves or not is_native()):
             if facts.random_move or facts.sample_move:
                 move = game.random_move(rng) if facts.random_move else game.sample_move(rng)
@@ -240,7 +242,7 @@ def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
                     cursor.count = 0
                     offer(cursor, facts, move)
             elif facts.moves or not is_native():
-                move, code = pick(cursor, facts, game.moves(), rng)
+                move, code = pick(cursor, facts, ask(Asking.MOVES, _moves, game), rng)
             else:
                 return False
             trail[ply], movers[ply] = code, player
@@ -254,10 +256,25 @@ def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
         else:
             return False
         after_move(game)
-        if game.is_over() or _is_cut_off(game, cursor, facts):
+        if ask(Asking.IS_OVER, _is_over, game) or _is_cut_off(game, cursor, facts):
             return True
     cursor.fault = Fault.ENDLESS
     return False
+
+
+@expanded
+def _is_over(game: Any) -> bool:
+    return bool(game.is_over())
+
+
+@expanded
+def _player(game: Any) -> int:
+    return operator.index(game.player)
+
+
+@expanded
+def _moves(game: Any) -> Any:
+    return game.moves()
 
 
 @wrapping

@@ -257,7 +257,7 @@ class Machine(Walker):
             return False
         own, cursor, started = self.context, self.cursor, time.perf_counter()
         number = own.site
-        site = self.build.sites[number]
+        site = self.build.sites[0 if number == _NO_ROOM_FOR_RESULT else number]
         goes_on = own.is_handed_over and own.first_played >= 0
         self.failed_length = cursor.length
         cursor.length, cursor.rng.state, cursor.fault = own.first_length, own.first_rng, Fault.NONE

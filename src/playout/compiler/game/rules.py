@@ -20,7 +20,7 @@ from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.randomness import may_draw, own_generators, shared_generator_for
+from playout.contract.randomness import drop_supplied_rng, may_draw, own_generators, shared_generator_for
 from playout.contract.replaying import require_repeatable
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
@@ -63,8 +63,7 @@ class CompiledRules(Rules):
     def _read_root(self, state: Game) -> None:
         # `Game.copy` is used, so that a fault in the game's own `copy` cannot spoil a compiled search.
         root = self.root = Game.copy(state)
-        if type(vars(root).get("rng")) is Rng:
-            del vars(root)["rng"]
+        drop_supplied_rng(root)
         try:
             turn = None if root.is_over() else validation.turn_of(root, self.traits)
             self._root_moves = (
@@ -85,8 +84,7 @@ class CompiledRules(Rules):
             if not kept:
                 return self.root
             root = copy_of(state, kept)
-            if type(vars(root).get("rng")) is Rng:
-                del vars(root)["rng"]
+            drop_supplied_rng(root)
             return root
 
         former = vars(self).get("build")
@@ -120,16 +118,17 @@ class CompiledRules(Rules):
         cls: type = type(self.root)
         if build.hands_over() and not self.traits.stochastic and may_draw(cls):
             self._require_repeatable()
-        left, comparison = _SPOT_CHECK_MOVES * build.is_fresh, self.comparison()
+        left, comparison = 0 if build.library.is_approved else _SPOT_CHECK_MOVES, self.comparison()
         try:
             while left > 0:
                 left -= comparison.play(left, left, playouts=False, stride=16)
         except Difference as difference:
             build.is_sound, build.has_warned = False, True
-            build.library.forget()
             warnings.warn(
                 f"{difference}\nIt is searched in the interpreter instead.", InterpretedWarning, stacklevel=2
             )
+        else:
+            build.library.approve()
 
     def _require_repeatable(self) -> None:
         """The compiler cannot see draws in the code that it leaves to the interpreter."""

@@ -126,9 +126,8 @@ def _better_recipe(machine: Machine) -> Recipe | None:
     if machine.examples:
         more = {key: [*recipe.examples.get(key, ()), *found] for key, found in machine.examples.items()}
         return recipe._replace(examples=recipe.examples | more)
-    overflows = [
-        build.sites[number] for number in machine.usage.sites if build.sites[number].cause is Cause.OVERFLOW
-    ]
+    sites = [build.sites[number] for number in machine.usage.sites if number >= 0]
+    overflows = [site for site in sites if site.cause is Cause.OVERFLOW]
     return _widened(build, overflows[0]) if overflows else None
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from playout.compiler.read.expressions import VERSION, ExpressionReader
 from playout.compiler.read.graph import RAISED, Block, Edge, analyse
+from playout.compiler.read.idioms import mark_idioms
 
 _HANDLED = "$handled"  # the exception that a bare `raise` raises again
 _IGNORED = frozenset({"NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "NOT_TAKEN", "TO_BOOL"})
@@ -78,7 +79,9 @@ class _Reader(ExpressionReader):
             self.ops, self.displays = self.blocks[offset].ops, {}
             self.read_block(self.places[offset])
         inside = _assigned_inside(self.code)
-        return analyse(entry, {name: name in inside for name in self.code.co_cellvars})
+        blocks = analyse(entry, {name: name in inside for name in self.code.co_cellvars})
+        mark_idioms(blocks)
+        return blocks
 
     def read_block(self, place: int) -> None:
         self.has_ended = False

@@ -22,12 +22,14 @@ from playout.compiler.runtime.primitives import (
     map_fields,
     move_items,
     replaces,
+    split,
     static,
     word_of,
 )
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.visits import Visits
 from playout.contract.game import Game
+from playout.contract.values import name_code
 from playout.native.structs import ints_at
 
 _HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__copy__", "__deepcopy__")
@@ -94,15 +96,20 @@ class Memo(Visits):
 
     def __init__(self) -> None:
         Visits.__init__(self)
-        # The address and the `id` of the object whose `__deepcopy__` is running.
-        self.current_, self.current_id_ = changing(0), changing(0)
+        # The address, the `id` and the class of the object whose `__deepcopy__` is running.
+        self.current_, self.current_id_, self.current_class_ = changing(0), changing(0), changing(0)
 
     def __setitem__(self, identity: int, twin: Any) -> None:
         if not is_object(twin):
             hand_over("this use of deepcopy's memo")
-        if identity != self.current_id_:
+        if identity != self.current_id_ or split(_class_code, twin) != self.current_class_:
             hand_over()
         ints_at(self.entry(self.current_))[0] = word_of(twin)
+
+
+@expanded
+def _class_code(value: Any) -> int:
+    return static(name_code, type(value))  # type: ignore[no-any-return]
 
 
 @by_member
@@ -142,10 +149,10 @@ def _deep(value: Any, memo: Memo) -> Any:
 def _deep_by_hook(value: Any, memo: Memo) -> Any:
     if not hasattr(type(value), "__deepcopy__"):
         hand_over("copying an object that has its own way to be pickled")
-    outer = memo.current_, memo.current_id_
-    memo.current_, memo.current_id_ = word_of(value), id(value)
+    outer = memo.current_, memo.current_id_, memo.current_class_
+    memo.current_, memo.current_id_, memo.current_class_ = word_of(value), id(value), _class_code(value)
     twin = value.__deepcopy__(memo)
-    memo.current_, memo.current_id_ = outer
+    memo.current_, memo.current_id_, memo.current_class_ = outer
     if type(twin) is not type(value):
         hand_over("a __deepcopy__ that returns another class")
     ints_at(memo.entry(word_of(value)))[0] = word_of(twin)

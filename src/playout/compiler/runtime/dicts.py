@@ -92,6 +92,12 @@ class SetLike(View):
     def __ge__(self, other: Any) -> Any:
         return all(item in self for item in other) if _is_set_like(other) else NotImplemented
 
+    def __lt__(self, other: Any) -> Any:
+        return len(self) < len(other) and self <= other if _is_set_like(other) else NotImplemented
+
+    def __gt__(self, other: Any) -> Any:
+        return len(self) > len(other) and self >= other if _is_set_like(other) else NotImplemented
+
     def isdisjoint(self, other: Any) -> bool:
         return not any(item in self for item in other)
 
@@ -313,7 +319,8 @@ class Dict(Keys):
         return NotImplemented
 
     # A view of keys has these set operators, but a dict does not.
-    __le__ = __ge__ = __sub__ = __rsub__ = __ror__ = __and__ = __rand__ = __xor__ = _refuse
+    __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __sub__ = __rsub__ = __ror__ = __and__ = __rand__ = __xor__ = _refuse
 
 
 def _copy_buffer(buffer: Any, room: int, used: int) -> Any:

@@ -58,6 +58,15 @@ def make_room(items: Any, size: int) -> None:
         items.items_ = _larger(items.items_, items.size_, room)
 
 
+@expanded
+@wrapping
+def push_if(items: Any, item: Any, is_wanted: bool) -> None:
+    size = items.size_
+    make_room(items, size + 1)
+    items.items_[size] = item
+    items.size_ = size + is_wanted
+
+
 @wrapping
 def copy_items(buffer: Any, to: int, items: Any, start: int, count: int, step: int) -> None:
     for at in range(count):

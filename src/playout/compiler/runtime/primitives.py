@@ -4,6 +4,7 @@ The compiler writes the code for each primitive itself, mostly in `emit/intrinsi
 The bodies here run only in the interpreter, and those that call `_native` have no meaning there.
 """
 
+import enum
 from collections.abc import Callable
 from typing import Annotated, Any, NoReturn, TypeVar
 
@@ -53,6 +54,14 @@ class Context(Struct):
     root_room: int  # a heap of up to this many bytes can become the root without being compacted
     start: int  # the address of a copy of the position at which each game of self-play begins
     start_bytes: int
+    asking: int  # what the playout is `Asking` the game
+    kept: int  # the address of a result of `is_over`'s that `moves` can use, or 0
+
+
+class Asking(enum.Enum):
+    """The playout's questions between two moves; see `emit/sharing.py`."""
+
+    NOTHING, IS_OVER, PLAYER, MOVES = range(4)
 
 
 class Keywords:
@@ -219,6 +228,15 @@ def note_draw(generator: Any) -> int:
 def may_draw() -> bool:
     """Whether any code in the program draws random numbers."""
     return _native()  # type: ignore[no-any-return]
+
+
+def ask(question: Asking, function: Callable[[Any], Any], game: Any) -> Any:
+    """`function(game)`, as one of a playout's questions. They are put in the order of `Asking`."""
+    return function(game)
+
+
+def forget_answers() -> None:
+    """Drop what `ask` has kept, and end a question that has failed."""
 
 
 def per_member(function: Callable[[Any], Any], member: Any) -> Any:

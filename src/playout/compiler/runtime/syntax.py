@@ -22,6 +22,7 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import same
 from playout.compiler.runtime.tuples import any_length as any_length
+from playout.native.primitives import wrapping
 
 _MISSING = NotImplemented
 _SELF_MATCHING = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
@@ -64,6 +65,19 @@ def stepping(iterator: Any) -> Iterator[Any]:
         except StopIteration:
             return
         yield item
+
+
+@expanded
+@wrapping
+def count_up(counter: int, step: int) -> int:
+    """For a counter that cannot overflow; see `read/idioms.py`."""
+    return counter + step
+
+
+@expanded
+@wrapping
+def count_down(counter: int, step: int) -> int:
+    return counter - step
 
 
 def operate(function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
