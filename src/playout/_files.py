@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
-def write_atomically(path: str | os.PathLike[str], *parts: bytes | bytearray, mode: int = 0o666) -> None:
-    """The file is either all new or left as it was."""
+def write_atomically(path: str | os.PathLike[str], *parts: bytes | bytearray, mode: int = 0) -> None:
+    """The file is either all new or left as it was. Without a `mode`, a private file stays private."""
     if os.path.exists(path) and not os.path.isfile(path):
         # A pipe or a device must not be replaced by a file.
         with _naming(path), open(path, "wb") as stream:
             stream.writelines(parts)
         return
     target = Path(os.path.realpath(path))
+    mode = mode or (target.stat().st_mode & 0o666 | 0o600 if os.path.exists(target) else 0o666)
     temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with _naming(path):

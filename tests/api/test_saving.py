@@ -156,6 +156,13 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     assert saved.read_bytes() == before
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_a_private_file_stays_private(tmp_path):
+    (path := tmp_path / "tree").touch(0o600)
+    playout.Tree(Nim()).save(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 def resealed(path, change):
     data = change(path.read_bytes()[:-32])
     path.write_bytes(data + hashlib.sha256(data).digest())

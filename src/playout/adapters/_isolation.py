@@ -8,6 +8,8 @@ from collections.abc import Callable
 from multiprocessing import Pipe
 from typing import Any, NoReturn, TypeVar
 
+from playout.adapters._libraries import quietly
+
 T = TypeVar("T")
 _MOST_SECONDS = 120
 
@@ -22,7 +24,8 @@ def isolated(job: Callable[[], T]) -> T:
     Windows cannot fork, so there the job runs unprotected in this process.
     """
     if not hasattr(os, "fork"):
-        return job()
+        with quietly():
+            return job()
     ours, theirs = Pipe(duplex=False)
     with warnings.catch_warnings():
         # Python warns that a fork of a threaded process may deadlock. The time limit covers that.

@@ -116,10 +116,10 @@ def _is_standard(file: str) -> bool:
 
 def _is_users(file: str) -> bool:
     ours = Path(file).is_relative_to(_PACKAGE) and not Path(file).is_relative_to(_PACKAGE / "games")
-    machinery = (
-        file.startswith("<frozen")
-        or Path(file).name in ("contextlib.py", "threading.py")
-        or "importlib" in file
+    path = Path(file)
+    machinery = file.startswith("<frozen") or (
+        path.is_relative_to(_STANDARD_LIBRARY)
+        and (path.name in ("contextlib.py", "threading.py") or "importlib" in path.parts)
     )
     return not (ours or machinery)
 

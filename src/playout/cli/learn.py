@@ -4,6 +4,8 @@ import json
 import math
 import os
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from playout.cli.positions import set_up
 from playout.cli.specs import is_compiling
 from playout.contract.arguments import require_number
 from playout.training.learn import learn
+
+_join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 
 
 def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
@@ -35,7 +39,7 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
     lines = [
         f"Learned {model.game} from {model.games:,} games. It searches by {model._mix}.",
         str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),
-        f"It is in {path}. Try: {shlex.join(words)}",
+        f"It is in {path}. Try: {_join(words)}",
     ]
     screen.console().print(screen.plain("\n".join(lines)), soft_wrap=True)
 
