@@ -190,3 +190,15 @@ def test_moves_are_listed_once_only_where_that_changes_nothing(name):
     assert compiled.interpreted == 0 < interpreted.interpreted
     assert compiled.moves == interpreted.moves
     assert is_shared in (None, trees[0]._store.rules.build.unit.shared is not None)
+
+
+def test_unpacking_an_array():
+    body = """
+        grid = np.arange(6).reshape(3, 2)
+        (a, b), row, last = grid
+        row[0] = m
+        first, *rest = grid[:, 0]
+        c, d = grid[:m, 1]
+        return a, b, last, grid, first, rest, c, d
+    """
+    assert compare(body, top="import numpy as np") == ([], 0, 5)
