@@ -11,6 +11,7 @@ import pytest
 from toys import compiled_twin
 
 import playout
+from playout.native.system import cores
 
 # A fault of the compiler's own is an error here, where a user would get the interpreter and a warning.
 os.environ["PLAYOUT_STRICT"] = "1"
@@ -29,6 +30,12 @@ def pytest_configure(config):
 def pytest_collection_finish():
     gc.collect()
     gc.freeze()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a browser or another process."""
+    return cores() + 1
 
 
 @pytest.fixture(scope="session", autouse=True)
