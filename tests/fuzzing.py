@@ -13,7 +13,10 @@ import re
 import sys
 import threading
 import warnings
+from fractions import Fraction
 from pathlib import Path
+
+import numpy as np
 
 import playout
 from playout.cli.failures import UsageError
@@ -136,7 +139,38 @@ def trees(rng):
     tree.search(simulations=40)
     tree.save("tree")
     damage_container(rng, Path("tree"))
-    assert str(playout.Tree.load("tree", state).search(simulations=40))
+    assert str(playout.Tree.load("tree", state).search(simulations=400))
+
+
+class Story(playout.Game):
+    """A costly game that can go on from whatever a damaged file leaves in its position."""
+
+    players, costly, told = 1, True, ""
+
+    def sample_move(self, rng):
+        return rng.integers(4), "word", Fraction(1, 3)
+
+    def play(self, move):
+        self.told, self.notes = f"{self.told!s:.99}.", {"last": [move, b"x", {0.5}, np.eye(2)]}
+
+    def is_over(self):
+        return len(str(self.told)) > 3
+
+    def score(self, player):
+        return 1
+
+    def evaluate(self, player):
+        return 0.5
+
+
+def checkpoints(rng):
+    tree = playout.Tree(Story(), seed=rng.getrandbits(30))
+    tree.search(calls=40)
+    tree.save("checkpoint")
+    damage_container(rng, Path("checkpoint"), header_share=0.9)
+    tree = playout.Tree.load("checkpoint", Story())
+    assert str(tree.search(calls=40, simulations=100)) and tree.top(3) and tree.to_text()
+    tree.save("checkpoint")
 
 
 @functools.cache
@@ -152,12 +186,12 @@ def models(rng):
     assert str(playout.search(Pig(goal=20), evaluator=model, simulations=40))
 
 
-def damage_container(rng, path):
+def damage_container(rng, path, header_share=0.5):
     """The checksum is made right again, or it would catch everything."""
     data = path.read_bytes()[:-32]
     end = 32 + int.from_bytes(data[20:24], "little")
     header, nodes = data[32:end], bytearray(data[end:])
-    if rng.random() < 0.5:
+    if rng.random() < header_share:
         header = damage(rng, header.decode()).encode(errors="surrogateescape")
     else:
         at = rng.randrange(len(nodes))
@@ -201,7 +235,10 @@ def viewer(rng):
         json.dumps(session.describe(), allow_nan=False)
 
 
-READERS = {reader.__name__: reader for reader in (moves, games, players, records, gtp, trees, models, viewer)}
+READERS = {
+    reader.__name__: reader
+    for reader in (moves, games, players, records, gtp, trees, checkpoints, models, viewer)
+}
 
 
 def main(name, cases, first="0"):

@@ -110,7 +110,8 @@ def folder(tmp_path, write):
     playout.search(Nim(), simulations=1)
     write("helpers.py", HELPERS)
     write("game.py", GAME + REPORT)
-    return shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("game-*"))
+    games = shutil.ignore_patterns("game-*")
+    return shutil.copytree(cache.folder(), tmp_path / "cache", ignore=games, copy_function=shutil.copyfile)
 
 
 def test_two_processes_compile_at_once_and_a_third_need_not(folder, python):
