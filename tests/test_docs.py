@@ -15,7 +15,7 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, write, python):
-    run = python(write("page.py", "\n".join(BLOCK.findall(page.read_text()))))
+    run = python(write("page.py", "\n".join(BLOCK.findall(page.read_text("utf-8")))), PYTHONUTF8=1)
     assert (run.returncode, run.stderr) == (0, "")
 
 

@@ -233,7 +233,7 @@ def test_the_command_analyses(spec, moves):
         ("openspiel:go:board_size=big", "takes a value like 19"),
         ("openspiel:go(board_size=9", "brackets"),
         ("openspiel:go(size=9)", "cannot be set up"),
-        ("openspiel:hanabi", "hidden information"),
+        ("openspiel:liars_dice", "hidden information"),
         ("gym:Frozenlake", "Did you mean FrozenLake-v1?"),
         ("gym:FrozenLake-v1:slippery=false", "unexpected keyword argument 'slippery'"),
         ("gym:FrozenLake-v1:map_name=3x3", "3x3"),

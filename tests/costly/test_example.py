@@ -62,7 +62,9 @@ def test_it_solves_a_puzzle_in_two_runs_and_judges_no_position_twice(server, pyt
     def run(calls):
         url = f"http://127.0.0.1:{server.server_port}/v1"
         options = "--base-url", url, "--model", "small", "--calls", calls, "--checkpoint", "tree"
-        return python(EXAMPLE, 4, 9, 10, 13, *options, no_proxy="127.0.0.1", OPENAI_API_KEY="none")
+        done = python(EXAMPLE, 4, 9, 10, 13, *options, no_proxy="127.0.0.1", OPENAI_API_KEY="none")
+        assert done.stdout, done.stderr
+        return done
 
     assert (run(4).stdout, len(server.prompts)) == ("No solution was found.\n", 4)
     numbers = [*map(Fraction, (4, 9, 10, 13))]
