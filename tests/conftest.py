@@ -55,7 +55,7 @@ def either(request):
 @pytest.fixture
 def write(tmp_path):
     def write(name, text):
-        (tmp_path / name).write_text(textwrap.dedent(text))
+        (tmp_path / name).write_text(textwrap.dedent(text), "utf-8")
         return tmp_path / name
 
     return write
