@@ -1,5 +1,6 @@
 """Runs the kernel in slices of a few milliseconds, which gives deadlines, Ctrl-C and progress alike."""
 
+import functools
 import math
 import threading
 import time
@@ -15,14 +16,20 @@ if TYPE_CHECKING:
     from playout.engine.driver.evaluator import Batcher
 
 _SLICE_SECONDS = 0.004
-# The first slice's moves and simulations. It is short if anyone may be waiting for it to end.
-_SHORT_START, _LONG_START = (64, 1), (4096, 256)
+# The moves and simulations of a search's first slice. It is longer only for a game that has proved quick.
+_SHORTEST_START, _LONGEST_START = (64, 1), (4096, 256)
 _MOST_GROWTH = 8  # a slice is at most this many times as long as the one before
 _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
 _POLL_SECONDS = 0.0005
 _REPORT_SECONDS = 0.1
 _at_work: set[Thread] = set()  # the running threads of all the searches in this process
+
+
+@functools.lru_cache(maxsize=64)
+def _first_slice(game: type) -> list[int]:
+    """Each search leaves the size of slice that it has reached here, for the next one of that game."""
+    return [*_SHORTEST_START]
 
 
 class StopSignal(Protocol):
@@ -188,7 +195,8 @@ class Run:
         thread.walker.halt_when(should_halt)
         # A slice is measured in moves, since one simulation may be a thousand times longer than the next.
         is_awaited = should_halt or self._report or thread.rules.in_interpreter
-        moves, share = _SHORT_START if is_awaited else _LONG_START
+        start = _first_slice(type(thread.rules.root))  # type: ignore[arg-type]
+        moves, share = _SHORTEST_START if is_awaited else start
         try:
             _at_work.add(thread)
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
@@ -207,6 +215,7 @@ class Run:
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
                 moves = max(int(min(moves * growth, 4 * share * max(thread.walker.cursor.length, 1))), 1)
+            start[:] = map(min, (moves, share), _LONGEST_START)
         except Halted:
             pass
         finally:
