@@ -93,9 +93,9 @@ LADDER = """
 
 def test_priors_read_ladders():
     state = diagram(LADDER)
-    assert prior(state, "D3") < prior(state, "F6")
+    doomed = prior(state, "D3")
     state.set_up(black=[state.parse_move("G7"), state.parse_move("H7")])
-    assert prior(state, "D3") > 2 * prior(state, "F6")
+    assert prior(state, "D3") > 5 * doomed
 
 
 SEKI = """

@@ -22,12 +22,6 @@ _FOR_X = """
     .*.   o*O   ?*?   o*o   X*O
     ?.?   ###   ###   ###   ###
 """
-# Poor for X: the empty triangle, with no opposing stone near.
-_POOR_FOR_X = """
-    .Xo   XXo
-    X*o   .*o
-    ooo   ooo
-"""
 _MEANINGS = {
     "X": [BLACK],
     "O": [WHITE],
@@ -37,7 +31,6 @@ _MEANINGS = {
     "?": [EMPTY, BLACK, WHITE],
     "#": [EDGE],
 }
-_POOR_SHIFT = 2
 
 
 def _mark(table: np.ndarray, diagrams: str, color: int, flag: int) -> None:
@@ -56,7 +49,6 @@ def _build_table() -> np.ndarray:
     for color in (BLACK, WHITE):
         _mark(table, _FOR_BOTH, color, BLACK | WHITE)
         _mark(table, _FOR_X, color, color)
-        _mark(table, _POOR_FOR_X, color, color << _POOR_SHIFT)
     return table.ravel()
 
 
@@ -65,7 +57,3 @@ _TABLE = _build_table()
 
 def is_good_shape(shape: int, color: int) -> bool:
     return int(_TABLE[shape & 0xFFFF]) & color != 0
-
-
-def is_poor_shape(shape: int, color: int) -> bool:
-    return int(_TABLE[shape & 0xFFFF]) >> _POOR_SHIFT & color != 0
