@@ -93,9 +93,18 @@ LADDER = """
 
 def test_priors_read_ladders():
     state = diagram(LADDER)
-    doomed = prior(state, "D3")
+    assert prior(state, "D3") < prior(state, "F6")
     state.set_up(black=[state.parse_move("G7"), state.parse_move("H7")])
-    assert prior(state, "D3") > 5 * doomed
+    assert prior(state, "D3") > 2 * prior(state, "F6")
+
+
+@pytest.mark.parametrize("size", [9, 19])
+def test_a_lost_ladder_is_not_among_the_likeliest_moves_however_far_it_has_run(size):
+    state = play(Go(size), "C3 B3 A9 C2 B9 D2 A8")
+    for atari, escape in [("C4", "D3"), ("E3", "D4"), ("D5", "E4"), ("F4", "E5")]:
+        play(state, atari)
+        assert sum(state.prior(move) > prior(state, escape) for move in state.moves()) > 10
+        play(state, escape)
 
 
 SEKI = """

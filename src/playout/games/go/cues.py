@@ -26,6 +26,7 @@ from playout.games.go.tactics import (
 
 _FAR = 10  # the distance from which all are alike
 _LINES = 5  # the fifth line stands for the whole centre
+_CAUGHT = 2  # the fate of an escape that dies in a ladder; 0 is a wide way out, and 1 a narrow one
 
 
 def _shape_numbers() -> np.ndarray:
@@ -91,6 +92,11 @@ def cues_of(board: Board, point: int, color: int) -> Iterator[int]:
         yield _SAME_FIGHT
 
 
+def runs_into_ladder(cue: int) -> bool:
+    """Whether this is the cue of an escape that ends in capture."""
+    return _ESCAPE <= cue < _ATARI and (cue - _ESCAPE) % 6 // 2 == _CAUGHT
+
+
 def _as_black(shape: int, color: int) -> int:
     """A shape with the colours swapped if White is to play."""
     stones = (shape ^ shape >> 1) & 0x5555
@@ -145,7 +151,7 @@ def _chain_cue(board: Board, point: int, color: int, stone: int) -> int:
         if not own:
             return _CAPTURE + 4 * size + 2 * (counter_capture(board, stone) != 0) + is_fresh
         is_narrow = open_sides(board, point) < 3
-        fate = 2 if is_narrow and dies_in_ladder(board, stone, point, color) else int(is_narrow)
+        fate = _CAUGHT if is_narrow and dies_in_ladder(board, stone, point, color) else int(is_narrow)
         return _ESCAPE + 6 * size + 2 * fate + is_fresh
     first, second = two_liberties(board, stone)
     if not first:
