@@ -10,6 +10,7 @@ from playout.engine.search.backup import back_up
 from playout.engine.search.loop import ascend, is_full, is_settled, reach_scores
 from playout.engine.search.path import start_from
 from playout.engine.search.variant import Variant
+from playout.engine.selection.exploration import deserves_burst
 from playout.engine.tree.nodes import edge_at
 from playout.engine.tree.state import Worker, step_at
 from playout.native.structs import address_of
@@ -43,7 +44,10 @@ def _trunk_length(worker: Worker) -> int:
     while trunk < worker.depth - 1:
         step = step_at(worker, trunk)
         # A burst below chance would give one outcome the weight of many draws.
-        if step.node.turn or edge_at(step.node, step.edge).visits < _BUSY_VISITS:
+        if step.node.turn:
+            break
+        visits = edge_at(step.node, step.edge).visits
+        if visits < _BUSY_VISITS and not deserves_burst(worker.search, step.node, visits, _BURST):
             break
         trunk += 1
     return trunk

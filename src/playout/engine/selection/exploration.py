@@ -54,10 +54,25 @@ def starved_edge(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     is hardly ever tried again. A minimum that grows as a power of N finds it, at a vanishing cost.
     """
     count = count_candidates(worker, node, candidates)
-    starved, fewest = -1, _LEAST_VISITS * node.visits ** (2 / 3) / count
+    starved, fewest = -1, _minimum_visits(node, count)
     for place in range(count):
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
         if edge.verdict == OPEN and edge.visits + edge.pending < fewest:
             starved, fewest = index, float(edge.visits + edge.pending)
     return starved
+
+
+@out_of_line
+def deserves_burst(search: Search, node: TreeNode, visits: int, burst: int) -> bool:
+    """Whether a move with `visits` is being revisited, at a node that can spare it `burst` visits at once.
+
+    Where the busy moves get a burst for each choice, a revisit needs one too to keep its share.
+    """
+    is_large = node.visits >= _REVISIT_PERIOD * burst
+    return is_large and may_revisit(search, node) and visits < _minimum_visits(node, node.tried)
+
+
+@in_line
+def _minimum_visits(node: TreeNode, moves: int) -> float:
+    return _LEAST_VISITS * node.visits ** (2 / 3) / moves
