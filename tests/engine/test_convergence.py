@@ -13,11 +13,9 @@ def test_the_error_falls_with_the_budget(either, kind, threads):
     is_plain = either(Network) is Network
     # A mean of rare or wild draws has a large error of its own, whatever the search does.
     is_wild = kind in ("rare draws", "heavy tails")
-    budgets = (
-        (20, 200, {"rare draws": 20_000, "heavy tails": 10_000}.get(kind, 6000))
-        if is_plain
-        else (20, 500, 50_000)
-    )
+    # Visits lag behind a prize that is found late, as it is if the thread that tries it is held up.
+    longest = {"rare outcomes": 50_000, "rare draws": 20_000, "heavy tails": 10_000}.get(kind, 6000)
+    budgets = (20, 200, longest) if is_plain else (20, 500, 50_000)
     problems = 10 if is_wild else 4
     few, some, many = (mean_error(kind, either, problems, budget, threads=threads) for budget in budgets)
     assert many < few / 2
