@@ -366,3 +366,40 @@ def test_faults_in_features_and_indices(either, cls, problem):
 def test_refusals(game, options, problem):
     with pytest.raises((ValueError, TypeError), match=problem):
         playout.search(game, simulations=10, **options)
+
+
+class Roads(playout.Game):
+    """The first move fixes the score. The best road is narrow, so a batch soon runs out of room on it."""
+
+    SCORES, WIDTHS = (16, 10, -16), (2, 4, 4)
+
+    def __init__(self):
+        self.road, self.steps = 0, 0
+
+    def moves(self):
+        return range(self.WIDTHS[self.road] if self.steps > 2 else 1 if self.steps else 3)
+
+    def play(self, move):
+        self.road = self.road if self.steps else move
+        self.player, self.steps = 1 - self.player, self.steps + 1
+
+    def is_over(self):
+        return self.steps == 30
+
+    def score(self, player):
+        return self.SCORES[self.road] * (1 - 2 * player)
+
+    def features(self):
+        return [self.score(self.player)]
+
+    def move_index(self, move):
+        return move
+
+
+@pytest.mark.parametrize("simulations", [50, 100, 200])
+def test_a_batch_does_not_send_a_small_search_to_a_move_that_is_known_to_be_worse(simulations):
+    def exact(features):
+        return np.ones((len(features), 4)), features[:, 0]
+
+    budget = {"evaluator": exact, "simulations": simulations, "batch": 16}
+    assert {playout.search(Roads(), seed=seed, **budget).move for seed in range(10)} == {0}

@@ -75,4 +75,4 @@ def deserves_burst(search: Search, node: TreeNode, visits: int, burst: int) -> b
 
 @in_line
 def _minimum_visits(node: TreeNode, moves: int) -> float:
-    return _LEAST_VISITS * node.visits ** (2 / 3) / moves
+    return _LEAST_VISITS * math.pow(node.visits, 2 / 3) / moves

@@ -76,7 +76,9 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
                 untried, untried_rank, untried_bonus = index, rank, weight * prior
             continue
         tried_prior += prior
-        total = edge.total + edge.pending * worst
+        # Simulations under way count at the move's mean. As losses, they would send a whole batch of a small
+        # search to worse moves, and those would end with the most visits.
+        total = edge.total + edge.pending * (edge.total / edge.visits if edge.visits else worst)
         if visits + 1 < TABLE_SIZE:
             mean = total * inverses(table)[visits]
             score = mean + weight * prior * inverses(table)[visits + 1]
