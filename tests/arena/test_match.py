@@ -172,7 +172,7 @@ def test_the_command(write):
     ("arguments", "words"),
     [
         (["connect4", "randum", "random"], "there is no player 'randum'"),
-        (["connect4", "threads=2", "random"], "needs simulations or seconds"),
+        (["connect4", "threads=2", "random"], "needs simulations or seconds, and this one has threads"),
         (["connect4", "seconds=1,solv=false", "random"], "Did you mean 'solve'"),
         (["connect4", "random", "random", "--sprt", "30"], "--sprt takes two"),
         (["randomtree", "random", "random"], "between two players"),

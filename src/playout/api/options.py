@@ -4,6 +4,7 @@ import difflib
 import functools
 import math
 import numbers
+import os
 import re
 from collections.abc import Callable, Collection, Sequence, Set
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypedDict
@@ -68,13 +69,13 @@ class Options(NamedTuple):
     def model(self) -> "Model | None":
         """The evaluator, if it is a learned model."""
         evaluator: Any = self.evaluator
-        return evaluator if evaluator is not None and _is_model(evaluator) else None
+        return evaluator if evaluator is not None and is_model(evaluator) else None
 
     @property
     def function(self) -> Evaluator | None:
         """The evaluator, if it is the user's own."""
         evaluator: Any = self.evaluator
-        return None if evaluator is None or _is_model(evaluator) else evaluator
+        return None if evaluator is None or is_model(evaluator) else evaluator
 
     @classmethod
     def parse(cls, given: Any) -> "Options":
@@ -119,13 +120,15 @@ def _check_discount(name: str, value: Any) -> None:
 
 
 def _check_evaluator(name: str, value: Any) -> None:
-    if not (callable(value) or _is_model(value)):
+    if not (callable(value) or is_model(value)):
+        advice = ". Load a file with playout.Model.load(path)" * isinstance(value, str | os.PathLike)
         raise TypeError(
             f"{name} must be a playout.Model, or a function from features to (priors, values), not {value!r}"
+            + advice
         )
 
 
-def _is_model(evaluator: Any) -> bool:
+def is_model(evaluator: Any) -> bool:
     """`Model` is not imported to find out, since that loads NumPy."""
     return hasattr(type(evaluator), "_guide")
 

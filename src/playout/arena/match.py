@@ -123,7 +123,8 @@ def _check_arguments(
 ) -> None:
     if setups.traits.players == 1:
         raise ValueError(
-            f"a match is between two players or more, and {setups.traits.name} has 1. A study takes it"
+            f"a match is between two players or more, and {setups.traits.name} has 1. "
+            "To measure a game for one, use a study"
         )
     if setups.vary and any(isinstance(one, Searching) and one.game is not None for one in players):
         raise ValueError("a player cannot search its own version of a game whose setups vary")

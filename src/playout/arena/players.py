@@ -249,7 +249,8 @@ def _searching(settings: dict[str, Any]) -> Searching:
         name: settings.pop(name) for name in ("simulations", "seconds") if name in settings
     }
     if not budget:
-        raise ValueError("a searching player needs simulations or seconds")
+        given = ", ".join(map(str, settings)) or "no settings"
+        raise ValueError(f"a searching player needs simulations or seconds, and this one has {given}")
     checked_budget(budget.get("simulations"), budget.get("seconds"), None)
     game = settings.pop("game", None)
     if "seed" in settings:

@@ -21,12 +21,12 @@ def require_count(name: str, value: Any, *, least: float = 1, most: float = math
 
 
 def require_number(name: str, value: Any, *, zero: bool = False) -> float:
-    """A finite number above zero, or from zero on."""
+    """A finite number above zero, or with `zero` also zero."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)
     if not (0 < number < math.inf or (zero and number == 0)):
         raise ValueError(
-            f"{name} must be a finite number {'from 0 on' if zero else 'above 0'}, not {value!r}"
+            f"{name} must be a finite number {'of 0 or more' if zero else 'above 0'}, not {value!r}"
         )
     return number

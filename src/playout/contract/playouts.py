@@ -102,4 +102,4 @@ class Playout:
                 return estimates(state, traits, tally)
             if should_halt and should_halt():
                 raise Halted
-        raise validation.endless(traits.name)
+        raise validation.endless(traits.name, state.player)

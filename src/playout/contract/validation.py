@@ -270,12 +270,13 @@ def outcomes(state: Game, *, distinct: bool = True) -> tuple[list[Any], list[flo
     except (TypeError, ValueError):
         shown = reprlib.repr(pairs)
         raise GameError(
-            f"{name}.chances() gave {shown}. It must give (outcome, probability) pairs."
+            f"{name}.chances() gave {shown}. It must give (outcome, probability) pairs, such as a dict's "
+            "items()."
         ) from None
     if not (min(odds) >= 0 and abs(sum(odds) - 1) <= PROBABILITY_TOLERANCE):
         raise GameError(
             f"{name}.chances() has the probabilities {reprlib.repr(odds)}, whose sum is {sum(odds):.7g}. "
-            "They must be from 0 on, and add up to 1."
+            "Each must be 0 or more, and they must add up to 1."
         )
     return _distinct(moves, state, "chances") if distinct else moves, odds
 
@@ -327,7 +328,7 @@ def priors(state: Any, moves: Sequence[Any]) -> list[float]:
     for move, weight in zip(moves, weights, strict=True):
         if not hasattr(weight, "__float__") or not 0 <= weight < 1e300:
             call = f"{type(state).__name__}.prior({reprlib.repr(move)})"
-            raise GameError(f"{call} is {weight!r}. A prior must be a finite number from 0 on.")
+            raise GameError(f"{call} is {weight!r}. A prior must be a finite number, 0 or more.")
     return [*map(float, weights)]
 
 
@@ -342,10 +343,12 @@ def key(state: Any) -> Any:
     return state.player, value
 
 
-def endless(name: str) -> GameError:
+def endless(name: str, last_player: int = 0) -> GameError:
+    hint = " Chance was still to move: does play(outcome) set player back to a seat?"
     return GameError(
         f"{name} is not over after {LONGEST_GAME:,} moves, and may never end. It needs a horizon: "
         "search with horizon=, which takes running_score or evaluate(), or have is_over() stop at a limit."
+        + (hint if last_player == CHANCE else "")
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playout._files import write_atomically
-from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options
+from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, is_model
 from playout.api.planning import unfixed
 from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, run_jobs
@@ -70,6 +70,8 @@ def selfplay(
     games, simulations = require_count("games", games), require_count("simulations", simulations)
     parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
     sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
+    if is_model(evaluator):
+        raise TypeError("selfplay takes a function as its evaluator. To train a Model on, use learn(resume=)")
     if not callable(evaluator):
         raise TypeError(f"evaluator must be a function from features to (priors, values), not {evaluator!r}")
     if (traits := traits_of(state)).redrawn or traits.sampled:

@@ -67,7 +67,7 @@ class Checker:
             if turn is None or len(played) == self._horizon:
                 return
             if len(played) == validation.LONGEST_GAME:
-                raise validation.endless(self._name)
+                raise validation.endless(self._name, state.player)
             self.widest = max(self.widest, len(answer))
             played.append(move := turns.random_move(state, self._traits, self._rng))
             if closely:
