@@ -168,6 +168,8 @@ def test_any_options_keep_the_tree_sound(case, tmp_path):
             best, chosen = (values(at)[here.player] for at in (here.at, here.links[here.at][result.move]))
             assert result.proven is None or (result.proven, chosen) == pytest.approx((best, best))
             is_thorough = budget == 30_000 and options["selection"] == playout.UCT() and game.players < 3
+            # With neither of these, UCT can overlook a deep gain for over a million simulations (case 2382).
+            is_thorough &= options["solve"] or options["transpositions"]
             assert not (is_thorough and (game.duel or game.players == 1)) or chosen > best - 0.25
         if rng.random() < 0.3:
             tree.save(tmp_path / "tree")
