@@ -220,7 +220,7 @@ def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
     discount, horizon = float(options.discount), options.horizon
     if discount < 1 and not traits.running_score:
         raise ValueError(
-            f"discount needs the reward of each step: set running_score = True in the body of class "
+            "discount needs the reward of each step: set running_score = True in the body of class "
             f"{traits.name}, and have score() give the total so far"
         )
     if horizon is not None and not (traits.running_score or "evaluate" in traits.hooks or options.evaluator):

@@ -76,9 +76,11 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
                 untried, untried_rank, untried_bonus = index, rank, weight * prior
             continue
         tried_prior += prior
-        # Simulations under way count at the move's mean. As losses, they would send a whole batch of a small
-        # search to worse moves, and those would end with the most visits.
-        total = edge.total + edge.pending * (edge.total / edge.visits if edge.visits else worst)
+        total = edge.total
+        if edge.pending:
+            # Simulations under way count at the move's mean. As losses, they would send a whole batch of a
+            # small search to worse moves, and those would end with the most visits.
+            total += edge.pending * (total / edge.visits if edge.visits else worst)
         if visits + 1 < TABLE_SIZE:
             mean = total * inverses(table)[visits]
             score = mean + weight * prior * inverses(table)[visits + 1]
