@@ -121,8 +121,9 @@ def test_an_engine_gets_the_position_and_its_arguments_as_they_are_and_may_resig
 
 
 def test_an_engine_that_cannot_play_stops_the_match_before_it_starts(match, scripted):
+    missing = ".*[Ff]ile" if sys.platform == "win32" else "No such file"
     for state, player, error, words in (
-        (Go(9), "gtp:/no/such/engine", playout.PlayoutError, "cannot be started: .*[Ff]ile"),
+        (Go(9), "gtp:/no/such/engine", playout.PlayoutError, f"cannot be started: {missing}"),
         (Go(7), scripted("0"), playout.PlayoutError, "refused `boardsize 7`: unacceptable size"),
         (Go(9), "gtp:", ValueError, "needs the engine's command"),
         (Go(9), "gtp:engine 'oops", ValueError, "no closing quotation"),
