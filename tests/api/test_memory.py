@@ -57,11 +57,21 @@ def test_pruning_keeps_the_counts_and_the_most_visited_part(options):
 @pytest.mark.parametrize("seed", [4, 8, 14])
 def test_pruning_spares_the_favourites_among_nearly_equal_moves(seed):
     tree = playout.Tree(Aim(6), memory="1MB", seed=seed, solve=False, transpositions=False)
-    tree.search(simulations=5000)
-    moves = tree.root.children
-    assert not all(move.children for move in moves)
-    for move in moves[:4]:
-        assert sum(reply.visits for reply in move.children) == move.visits - 1
+    for _ in range(250):
+        favourites = {move.move: len(move.children) for move in tree.root.children[:4]}
+        tree.search(simulations=20)
+        assert all(len(move.children) >= favourites.get(move.move, 0) for move in tree.root.children)
+    assert not all(move.children for move in tree.root.children)
+
+
+def test_a_seed_decides_the_pruning_whatever_instances_were_made_before():
+    game = type("Fresh", (Aim,), {})
+    options = {"simulations": 3000, "memory": "1MB", "seed": 0}
+    first = playout.search(game(6), **options)
+    unusual = game()
+    for index in range(20):
+        setattr(unusual, f"note_{index}", index)
+    assert playout.search(game(6), **options).moves == first.moves
 
 
 @pytest.mark.parametrize(("selection", "part"), [(None, 5000), (playout.UCT(c=1), 10_000)])

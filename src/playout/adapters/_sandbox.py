@@ -3,7 +3,6 @@
 import io
 import pickle
 import random
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -25,7 +24,7 @@ from playout.adapters._screens import is_screen_part, reduce_part
 from playout.adapters._settings import Setting, in_force
 from playout.adapters._spaces import SpacesByAgent, is_space
 from playout.contract.errors import GameError
-from playout.contract.values import ATOMS, attributes
+from playout.contract.values import ATOMS, attributes, own_bytes
 from playout.native.rng import Rng
 
 _DRAWS = frozenset(
@@ -169,7 +168,7 @@ class Sandbox:
             if id(value) in seen or type(value) in ATOMS or callable(value) or type(value) is ModuleType:
                 continue
             seen.add(id(value))
-            size += sys.getsizeof(value)
+            size += own_bytes(value)
             if is_screen_part(type(value)) and type(value).__name__ == "Surface":
                 size += value.get_pitch() * value.get_height()
             if isinstance(value, list | tuple | dict):

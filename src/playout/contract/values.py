@@ -202,6 +202,14 @@ def position_digest(state: Any) -> str:
     return hashlib.sha256(canonical({"player": state.player} | attributes(state)).encode()).hexdigest()
 
 
+def own_bytes(value: object) -> int:
+    """`sys.getsizeof`, except that an object's dict does not vary with the instances made before it.
+
+    Sizes decide when a tree is pruned, and a seed has to give the same search every time.
+    """
+    return sys.getsizeof(dict(value.items()) if type(value) is dict else value)
+
+
 def size_apart(state: Any, other: Any) -> int:
     """Roughly the bytes of a state that it does not share with another."""
     seen: set[int] = set()
@@ -211,7 +219,7 @@ def size_apart(state: Any, other: Any) -> int:
         if value is twin or id(value) in seen or isinstance(value, _SHARED):
             continue
         seen.add(id(value))
-        size += sys.getsizeof(value)
+        size += own_bytes(value)
         if isinstance(value, dict):
             waiting += [
                 (item, twin.get(key) if isinstance(twin, dict) else None) for key, item in value.items()
