@@ -73,12 +73,6 @@ def compiled_against_plain(rounds):
         )
 
 
-def threads(rounds):
-    for count in (100_000, 1_000_000):
-        rivals = {f"{n} thread(s)": ours(UNIFORM, count, threads=n) for n in (2, 1, 8)}
-        compare(f"Connect Four, {count:,}", rivals, rounds)
-
-
 def scale(rounds):
     rivals = {"10 million": ours(UNIFORM, 10_000_000), "1 million": ours(UNIFORM, 1_000_000)}
     compare("Connect Four", rivals, min(rounds, 2))
@@ -133,7 +127,6 @@ SECTIONS = {
     "open_spiel": against_open_spiel,
     "python": against_python,
     "compiled": compiled_against_plain,
-    "threads": threads,
     "scale": scale,
     "overhead": overhead,
     "start_up": start_up,

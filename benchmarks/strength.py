@@ -119,17 +119,6 @@ def options(arguments):
     report("ConnectFour: RAVE", ConnectFour(), rave, budget, arguments.games)
 
 
-def threads(arguments):
-    for one in ({"seconds": 0.01}, {"simulations": 4000}):
-        report(
-            f"Connect Four: two threads against one, {one}",
-            ConnectFour(),
-            one | {"threads": 2},
-            one,
-            arguments.games,
-        )
-
-
 def general_aids(arguments):
     for mixin in (trials.DecisiveMoves, trials.ShallowMinimax, trials.MoveAverages):
         for cls in (ListConnectFour, Mancala):
@@ -143,7 +132,6 @@ SECTIONS = {
     "bot": bot,
     "features": features,
     "options": options,
-    "threads": threads,
     "trials": general_aids,
 }
 

@@ -10,7 +10,7 @@ from typing import Generic
 
 from playout.native.region import Region, S, whole_lines
 
-_MOST_SPARE = 4
+_MOST_SPARE = 16  # each thread of a search takes one
 
 
 class Floorplan(Generic[S]):

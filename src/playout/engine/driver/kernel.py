@@ -51,7 +51,7 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
         return -1 if variant.rule.root_plan is None else variant.rule.root_plan.conclude(search)
 
     def run(worker: Worker, simulations: int, moves: int, spare: int) -> None:
-        if variant.rule.allows_bursts and not variant.is_redrawn and worker.search.bursts:
+        if variant.may_burst and worker.search.longest_burst > 1:
             bursts.run(worker, simulations, moves, spare, variant)
         else:
             loop.run(worker, simulations, moves, variant)

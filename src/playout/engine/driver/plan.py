@@ -85,7 +85,8 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
     search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
     search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
-    search.bursts, search.foresees = search.threaded or plan.bursts_alone, not search.threaded
+    search.shortest_burst, search.longest_burst = _burst_limits(plan, variant, threads)
+    search.foresees = not search.threaded
     search.plays_out_cycles = traits.has_solutions
     search.is_redrawn, search.is_evaluated, search.lists_all = (
         traits.redrawn,
@@ -94,6 +95,14 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     )
     _lay_out_edges(search, traits, variant)
     return search
+
+
+def _burst_limits(plan: Plan, variant: Variant, threads: int) -> tuple[int, int]:
+    """Threads must part early, and seldom meet at the top. One thread only saves the choices there."""
+    if variant.may_burst and threads > 1:
+        return 8, 512
+    saves_time = variant.may_burst and variant.rule.deferring is None
+    return (32, 32) if saves_time and plan.bursts_alone else (1, 1)
 
 
 def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:

@@ -231,7 +231,7 @@ class Store:
     def rescale(self, shifts: Sequence[float], factor: float) -> None:
         """Turn each value v of a seat into `shifts[seat] + factor * v`."""
         thread = self.threads[0]
-        write(thread.worker.sums, shifts)
+        write(thread.worker.spare, shifts)
         write(thread.worker.values, [factor] * len(shifts))
         call(traverse.rescale, thread.address)
 

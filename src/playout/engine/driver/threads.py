@@ -13,7 +13,7 @@ from playout.engine.driver.optimiser import TREE, Optimiser
 from playout.engine.search.other_seats import HISTORY_BYTES
 from playout.engine.search.variant import Variant
 from playout.engine.tree.arena import free_nodes
-from playout.engine.tree.state import STEP_BYTES, Arena, Search, Worker
+from playout.engine.tree.state import BURST_BYTES, MOST_BURSTS, STEP_BYTES, Arena, Search, Worker
 from playout.native.structs import address_of
 from playout.native.workspace import Floorplan, Workspace
 
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 @functools.cache
 def _floorplan(rule_words: int) -> Floorplan[Worker]:
     zeroed = {"arena": ctypes.sizeof(Arena), "marks": 8 * rule_words}
-    scratch = {"sums": 8 * MOST_PLAYERS, "values": 8 * MOST_PLAYERS, "spare": 16 * MOST_PLAYERS}
+    scratch = {
+        "values": 8 * MOST_PLAYERS,
+        "spare": 16 * MOST_PLAYERS,
+        "bursts": BURST_BYTES * (MOST_BURSTS + 1),
+    }
     scratch |= {"path": STEP_BYTES * (LONGEST_GAME + 4), "histories": HISTORY_BYTES * MOST_PLAYERS}
     return Floorplan(Worker, zeroed, scratch | {"codes": 32 * (MOST_MOVES + 1)})
 

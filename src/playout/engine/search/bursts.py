@@ -1,8 +1,9 @@
 """The loop for several threads, and for a large tree on one.
 
-One more simulation hardly changes the much-visited nodes at the top of a tree, the trunk. Choosing there
-again and again takes half of a search's time, and threads would pass those nodes between their caches. So a
-thread that has come through the trunk runs a burst of simulations below it, and reports their sum once.
+One more simulation hardly changes a much-visited move. Choosing at the top of the tree again and again takes
+half of a search's time, and threads would pass those nodes between their caches. So a thread that has taken
+such a move runs a burst of simulations below it, and reports their sum once. With several threads, the
+more visits a move has, the longer its burst is, and the shorter ones below it nest inside.
 """
 
 from playout.contract.cursor import Fault
@@ -10,63 +11,79 @@ from playout.engine.search.backup import back_up
 from playout.engine.search.loop import ascend, is_full, is_settled, reach_scores
 from playout.engine.search.path import start_from
 from playout.engine.search.variant import Variant
-from playout.engine.selection.exploration import deserves_burst
+from playout.engine.selection.exploration import burst_length, deserves_burst, is_busy
 from playout.engine.tree.nodes import edge_at
-from playout.engine.tree.state import Worker, step_at
-from playout.native.structs import address_of
+from playout.engine.tree.state import MOST_BURSTS, Burst, Worker, burst_at, step_at, sums_of
+from playout.native.structs import Array, address_of
 
-_BURST = 32  # the most simulations in one
-_BUSY_VISITS = 128  # an edge with this many is part of the trunk
 LARGE_TREE = 1 << 15  # once the root has this many visits, a single thread bursts too
 
 
 def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:
     """As `loop.run`. The last burst may take `spare` more simulations, so that no pause cuts it short."""
-    last_simulation, last_move = worker.simulations + simulations, worker.moves + moves
+    search, last_simulation, last_move = worker.search, worker.simulations + simulations, worker.moves + moves
     worker.cursor.fault = Fault.NONE
-    while worker.simulations < last_simulation and worker.moves < last_move and not is_settled(worker):
-        start_from(worker, 0, address_of(worker.search.root))
-        if not reach_scores(worker, 0, variant):
-            return
-        if trunk := _trunk_length(worker):
-            _burst(worker, trunk, last_simulation + spare, variant)
-        else:
-            ascend(worker, 0, variant)
-        if is_full(worker) or worker.cursor.fault:
+    # Level 0 stands for this whole call, which starts its simulations at the root.
+    level, whole = 0, burst_at(worker, 0)
+    whole.depth, whole.node, whole.end = 0, search.root, last_simulation + spare
+    while level or (
+        worker.simulations < last_simulation and worker.moves < last_move and not is_settled(worker)
+    ):
+        burst = burst_at(worker, level)
+        start_from(worker, burst.depth, address_of(burst.node))
+        if has_scores := reach_scores(worker, burst.depth, variant):
+            if search.threaded or (level == 0 and search.root.visits >= LARGE_TREE):
+                level = _begin_bursts(worker, level, variant)
+            ascend(worker, burst_at(worker, level).depth, variant)
+            _add_to_sums(worker, level, worker.cursor.scores)
+        must_pause = not has_scores or is_full(worker) or (search.threaded != 0 and worker.moves >= last_move)
+        while level and (must_pause or _is_over(worker, burst_at(worker, level))):
+            _end_burst(worker, level, variant)
+            level -= 1
+        if must_pause:
             return
 
 
-def _trunk_length(worker: Worker) -> int:
-    """How many steps at the top of the path are so well visited that a burst hardly changes them."""
-    if not worker.search.threaded and worker.search.root.visits < LARGE_TREE:
-        return 0
-    trunk = 0
-    while trunk < worker.depth - 1:
-        step = step_at(worker, trunk)
+def _begin_bursts(worker: Worker, level: int, variant: Variant) -> int:
+    """Give the much-visited moves that this simulation has chosen their bursts. Returns the new level."""
+    outer = level
+    for depth in range(burst_at(worker, level).depth, worker.depth - 1):
+        step = step_at(worker, depth)
         # A burst below chance would give one outcome the weight of many draws.
-        if step.node.turn:
+        if step.node.turn or level == MOST_BURSTS:
             break
         visits = edge_at(step.node, step.edge).visits
-        if visits < _BUSY_VISITS and not deserves_burst(worker.search, step.node, visits, _BURST):
+        if not is_busy(worker.search, visits) and not deserves_burst(worker.search, step.node, visits):
             break
-        trunk += 1
-    return trunk
+        length, outer_end = burst_length(worker.search, visits), burst_at(worker, level).end
+        end = worker.simulations + length if worker.simulations + length < outer_end else outer_end
+        # Moves whose bursts begin and end together share one.
+        level += level == outer or end < outer_end
+        burst = burst_at(worker, level)
+        burst.depth, burst.node = depth + 1, step_at(worker, depth + 1).node
+        burst.start, burst.end = worker.simulations, end
+        for seat in range(worker.cursor.players):
+            sums_of(burst)[seat] = 0.0
+        if variant.rule.deferring is not None:
+            variant.rule.deferring.begin(worker, depth)
+    return level
 
 
-def _burst(worker: Worker, trunk: int, last_simulation: int, variant: Variant) -> None:
-    """Simulate below the trunk, then back the sum up through it. The caller began the first simulation."""
-    cursor, end, count = worker.cursor, step_at(worker, trunk).node, 0
-    for seat in range(cursor.players):
-        worker.sums[seat] = 0.0
-    while True:
-        ascend(worker, trunk, variant)
-        count += 1
-        for seat in range(cursor.players):
-            worker.sums[seat] += cursor.scores[seat]
-        if count == _BURST or worker.simulations == last_simulation or end.proven or is_full(worker):
-            break
-        start_from(worker, trunk, address_of(end))
-        if not reach_scores(worker, trunk, variant):
-            break
-    worker.leaf, worker.repeated = address_of(end), 0
-    back_up(worker, 0, worker.sums, count, variant)
+def _is_over(worker: Worker, burst: Burst) -> bool:
+    return worker.simulations >= burst.end or burst.node.proven != 0
+
+
+def _end_burst(worker: Worker, level: int, variant: Variant) -> None:
+    """Back the burst's sum up to where the one around it starts its simulations."""
+    burst, top = burst_at(worker, level), burst_at(worker, level - 1).depth
+    if variant.rule.deferring is not None:
+        for depth in range(top, burst.depth):
+            variant.rule.deferring.end(worker, depth)
+    worker.leaf, worker.repeated = address_of(burst.node), 0
+    back_up(worker, top, sums_of(burst), worker.simulations - burst.start, variant)
+    _add_to_sums(worker, level - 1, sums_of(burst))
+
+
+def _add_to_sums(worker: Worker, level: int, scores: Array[float]) -> None:
+    for seat in range(worker.cursor.players if level else 0):
+        sums_of(burst_at(worker, level))[seat] += scores[seat]

@@ -13,9 +13,8 @@ from playout.native.structs import address_of
 
 def start_from(worker: Worker, depth: int, node: int) -> None:
     """Begin a simulation at the node with address `node`, keeping the path's first `depth` steps."""
-    worker.depth = worker.cursor.length = depth
+    worker.first_depth = worker.depth = worker.cursor.length = depth
     worker.leaf, worker.fresh, worker.repeated = node, False, 0
-    worker.in_burst = depth > 0
     worker.cursor.played, worker.cursor.wants_sample = -1, 0
     worker.cursor.trails += 1
     if worker.search.is_redrawn:

@@ -7,7 +7,7 @@ from playout.engine.search.path import take
 from playout.engine.search.priors import refresh_priors
 from playout.engine.search.variant import Variant
 from playout.engine.selection import chance, regret, sequels
-from playout.engine.selection.exploration import may_revisit, starved_edge
+from playout.engine.selection.exploration import is_busy, may_revisit, starved_edge
 from playout.engine.selection.rule import Candidates
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
@@ -18,9 +18,7 @@ from playout.native.primitives import in_line, order_reads, out_of_line
 @in_line
 def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     """Choose an edge of `node`, and add it to the path. False after a fault."""
-    # In a burst, the virtual loss further up already keeps other threads away. So a choice only reads, and
-    # needs no lock: a node's edges stay where they are once all have been tried.
-    claims = worker.search.threaded != 0 and (not worker.in_burst or node.turn != Turn.CHOICE)
+    claims = worker.search.threaded != 0 and not _is_sheltered(worker, node)
     if claims:
         lock_node(worker.search, node)
     order_reads()
@@ -32,6 +30,15 @@ def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     if claims:
         unlock_node(worker.search, node)
     return moved
+
+
+@in_line
+def _is_sheltered(worker: Worker, node: TreeNode) -> bool:
+    """Low in a burst, the virtual loss further up already keeps other threads away.
+
+    So a choice there only reads, and needs no lock: a node's edges stay where they are once all are tried.
+    """
+    return worker.first_depth > 0 and node.turn == Turn.CHOICE and not is_busy(worker.search, node.visits)
 
 
 @out_of_line

@@ -18,6 +18,7 @@ class Variant:
     has_learned_priors: bool
     has_other_seats: bool  # other players choose by their own observations; see `other_seats.py`
     lists_all: bool  # the rule also chooses among the untried moves
+    may_burst: bool  # see `bursts.py`
     may_foresee: bool  # a node's next edge can be chosen during the backup; see `foresight.py`
     fixed: Candidates  # for nodes whose moves are the same in every simulation
     varying: Candidates  # for those of a redrawn game, whose legal moves may differ
@@ -37,9 +38,10 @@ class Variant:
         has_priors = is_given or rule.needs_priors
         lists_all = (has_priors or rule.edge_words > 0) and not redrawn
         candidates = Candidates(False, has_priors), Candidates(True, has_priors)
-        may_foresee = rule.allows_foresight and not (redrawn or evaluated)
-        kinds = redrawn, evaluated, is_given, model, learned_priors, other_seats, lists_all, may_foresee
-        return _shared(rule, *kinds, *candidates)
+        is_direct = not (redrawn or evaluated)
+        shortcuts = rule.allows_bursts and is_direct, rule.allows_foresight and is_direct
+        kinds = redrawn, evaluated, is_given, model, learned_priors, other_seats, lists_all
+        return _shared(rule, *kinds, *shortcuts, *candidates)
 
 
 _shared = functools.cache(Variant)

@@ -11,6 +11,8 @@ from playout.native.primitives import in_line, out_of_line, scramble
 _FIRST_REVISIT = 128
 _REVISIT_PERIOD = 16
 _LEAST_VISITS = 2.0  # a move's minimum is this times N^(2/3), over the number of moves
+_BUSY_BURSTS = 4  # a move gets bursts once it has the visits of this many of the shortest
+_VISITS_PER_BURST = 16  # within the search's limits, a burst adds this small a part to a move's visits
 
 
 def worst_score(search: Search, node: TreeNode) -> float:
@@ -37,13 +39,28 @@ def root_log(search: Search, visits: int) -> float:
 
 
 @in_line
+def is_busy(search: Search, visits: int) -> bool:
+    return visits >= _BUSY_BURSTS * search.shortest_burst
+
+
+@in_line
+def burst_length(search: Search, visits: int) -> int:
+    """The simulations in a burst below a move with `visits`."""
+    length, shortest, longest = visits // _VISITS_PER_BURST, search.shortest_burst, search.longest_burst
+    return shortest if length < shortest else length if length < longest else longest
+
+
+@in_line
 def may_revisit(search: Search, node: TreeNode) -> bool:
     """Whether to look for a starved move, as at one visit in 16.
 
-    The count is hashed first, since a burst raises it by many at once.
+    The count is hashed first, since a burst raises it by many at once. Where bursts are long, a node chooses
+    seldom, and so looks at more of its choices.
     """
     visits = node.visits
-    return search.revisits != 0 and visits >= _FIRST_REVISIT and scramble(visits) % _REVISIT_PERIOD == 0
+    if not search.revisits or visits < _FIRST_REVISIT:
+        return False
+    return scramble(visits) % _REVISIT_PERIOD * search.shortest_burst < burst_length(search, visits)
 
 
 @out_of_line
@@ -64,12 +81,12 @@ def starved_edge(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
 
 
 @out_of_line
-def deserves_burst(search: Search, node: TreeNode, visits: int, burst: int) -> bool:
-    """Whether a move with `visits` is being revisited, at a node that can spare it `burst` visits at once.
+def deserves_burst(search: Search, node: TreeNode, visits: int) -> bool:
+    """Whether a move with `visits` is being revisited, at a node that can spare it a short burst.
 
     Where the busy moves get a burst for each choice, a revisit needs one too to keep its share.
     """
-    is_large = node.visits >= _REVISIT_PERIOD * burst
+    is_large = node.visits >= _REVISIT_PERIOD * search.shortest_burst
     return is_large and may_revisit(search, node) and visits < _minimum_visits(node, node.tried)
 
 

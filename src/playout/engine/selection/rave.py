@@ -14,11 +14,19 @@ from playout.contract.validation import Turn
 from playout.engine.selection import uct
 from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
 from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
-from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
+from playout.engine.selection.rule import (
+    Candidates,
+    Deferring,
+    Rule,
+    Terms,
+    break_tie,
+    count_candidates,
+    edge_index,
+)
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
-from playout.native.primitives import out_of_line
-from playout.native.structs import Struct, struct, view
+from playout.native.primitives import in_line, out_of_line
+from playout.native.structs import Array, Struct, address_of, struct, view
 
 # A prior also counts as games already played: some even ones, and a number of wins (or losses) for each
 # factor of e by which it lies above (or below) the typical prior.
@@ -31,6 +39,8 @@ _RECENCY = 1.0
 _SLOT_BITS = 12
 _GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
 _MOVER_BITS = 16
+# After the table comes room for the notes of a burst.
+_TABLE_WORDS, _NOTE_WORDS, _MOST_NOTES = 2 << _SLOT_BITS, 3, 4096
 
 
 @final
@@ -57,6 +67,15 @@ class RAVE:
 @struct
 class RaveSettings(Struct):
     equivalence: float
+
+
+@struct
+class Note(Struct):
+    """What a burst has yet to add to the two words of an edge above it."""
+
+    label: int
+    total: float
+    weight: float
 
 
 def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
@@ -150,18 +169,57 @@ def learn(worker: Worker) -> None:
 def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
     search, marks, simulation, player = worker.search, worker.marks, worker.simulations, node.player
     score, slope = worker.cursor.scores[player], _RECENCY / (worker.cursor.length - ply)
+    # Half of the edges match, at random, so adding zero is far quicker than a branch.
+    if ply < worker.first_depth and (notes := step_at(worker, ply).notes):
+        for index in range(node.tried):
+            note = _note_at(notes, index)
+            weight = _weight(marks, note.label, _tag(note.label, simulation, player), ply, slope)
+            note.total += weight * score
+            note.weight += weight
+        return
     label_mask, word = search.label_mask, search.rule_words
     lock_node(search, node)
-    # Half of the edges match, at random, so adding zero is far quicker than a branch.
     for index in range(node.tried):
         edge = edge_at(node, index)
         label = edge.move & label_mask
-        slot = _slot(label)
-        played = marks[slot] == _tag(label, simulation, player)
-        weight = played * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
+        weight = _weight(marks, label, _tag(label, simulation, player), ply, slope)
         words_of(edge)[word] += weight * score
         words_of(edge)[word + 1] += weight
     unlock_node(search, node)
+
+
+@in_line
+def _weight(marks: Array[int], label: int, tag: int, ply: int, slope: float) -> float:
+    """What a move counts for at `ply`: 0 unless its player made it there or later."""
+    slot = _slot(label)
+    return (marks[slot] == tag) * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
+
+
+def _note_at(notes: int, index: int) -> Note:
+    return view(Note, notes + 8 * _NOTE_WORDS * index)
+
+
+def begin_notes(worker: Worker, depth: int) -> None:
+    """Give a step above a burst a note for each edge, after those of the steps before, if there is room."""
+    step, first = step_at(worker, depth), 0
+    for above in range(depth):
+        first += step_at(worker, above).node.tried
+    has_room = first + step.node.tried <= _MOST_NOTES
+    step.notes = address_of(_note_at(address_of(worker.marks) + 8 * _TABLE_WORDS, first)) if has_room else 0
+    for index in range(step.node.tried if has_room else 0):
+        note = _note_at(step.notes, index)
+        note.label = edge_at(step.node, index).move & worker.search.label_mask
+        note.total = note.weight = 0.0
+
+
+def report_notes(worker: Worker, depth: int) -> None:
+    search, step = worker.search, step_at(worker, depth)
+    lock_node(search, step.node)
+    for index in range(step.node.tried if step.notes else 0):
+        note, words = _note_at(step.notes, index), words_of(edge_at(step.node, index))
+        words[search.rule_words] += note.total
+        words[search.rule_words + 1] += note.weight
+    unlock_node(search, step.node)
 
 
 def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
@@ -181,6 +239,8 @@ RULE = Rule(
     explain,
     RaveSettings,
     edge_words=2,
-    worker_words=2 << _SLOT_BITS,
+    worker_words=_TABLE_WORDS + _NOTE_WORDS * _MOST_NOTES,
     learn=learn,
+    allows_bursts=True,
+    deferring=Deferring(begin_notes, report_notes),
 )

@@ -65,6 +65,14 @@ class Branching:
     declines_repeat: Callable[[Worker, TreeNode, int], bool]  # this edge was sampled again: decide anew?
 
 
+@dataclass(frozen=True)
+class Deferring:
+    """For a rule whose `learn` saves up what a burst teaches the nodes above it. Each is given a depth."""
+
+    begin: Callable[[Worker, int], None]
+    end: Callable[[Worker, int], None]
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     """A selection rule, whose functions are compiled into the search.
@@ -85,4 +93,5 @@ class Rule:
     root_plan: RootPlan | None = None
     branching: Branching | None = None
     allows_bursts: bool = False  # `choose` only reads, so it can run without the lock; see `bursts.py`
-    allows_foresight: bool = False  # and it reads nothing but the node and `c`; see `foresight.py`
+    deferring: Deferring | None = None
+    allows_foresight: bool = False  # `choose` reads nothing but the node and `c`; see `foresight.py`

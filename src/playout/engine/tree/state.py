@@ -3,9 +3,10 @@
 import ctypes
 
 from playout.contract.cursor import Cursor
+from playout.contract.validation import MOST_PLAYERS
 from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode
 from playout.native.primitives import lock, unlock
-from playout.native.structs import Array, Struct, address_of, struct, view
+from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
 
 @struct
@@ -35,7 +36,8 @@ class Search(Struct):
     others_root: int  # address of the tree in which the other seats choose; see `other_seats.py`
     players: int
     threaded: int  # other simulations may be under way: on other threads, or in a batch
-    bursts: int  # see `bursts.py`
+    shortest_burst: int  # in simulations; both are 1 in a search without bursts. See `bursts.py`
+    longest_burst: int
     foresees: int  # see `foresight.py`
     exploration: float  # the rule's c, in the unit of the game's scores
     adaptive: int  # `exploration` is instead a multiple of the range of the scores
@@ -93,6 +95,17 @@ class Step(Struct):
     is_aside: int  # it is in the other seats' tree; see `other_seats.py`
     odds: float  # the probability with which a part of a joint move was drawn
     rivals: int  # a small hash of the joint move's other parts; see `regret.py`
+    notes: int  # in a burst, the address of what the rule has yet to report to the node; see `rave.py`
+
+
+@struct
+class Burst(Struct):
+    """Simulations that start below the root; see `bursts.py`. Their scores' sums follow it in memory."""
+
+    depth: int  # the steps of the path that they share
+    node: TreeNode  # where those steps lead
+    start: int  # the worker's count of simulations before the first of them
+    end: int  # and after the last
 
 
 @struct
@@ -108,8 +121,8 @@ class Worker(Struct):
     fresh: int  # the last edge had never been taken, so its position is to be valued
     repeated: int  # address of a node on the path to which the last edge has led back, or 0
     joint: int  # a hash of the parts of the latest joint move, or 0
-    in_burst: int  # the simulation began below the root; see `bursts.py`
-    sums: Array[float]  # by seat, the sum of a burst's scores
+    first_depth: int  # where the simulation began, which in a burst is below the root
+    bursts: int  # address of the bursts under way, the outermost first
     values: Array[float]  # by seat, what a backup passes on to the next node up
     spare: Array[float]  # scratch space: two numbers for each seat
     marks: Array[int]  # for the selection rule's own use
@@ -122,10 +135,21 @@ class Worker(Struct):
 
 
 STEP_BYTES = ctypes.sizeof(Step)
+MOST_BURSTS = 16  # inside each other
+_SUMS_OFFSET = ctypes.sizeof(Burst)
+BURST_BYTES = _SUMS_OFFSET + 8 * MOST_PLAYERS
 
 
 def step_at(worker: Worker, depth: int) -> Step:
     return view(Step, worker.path + depth * STEP_BYTES)
+
+
+def burst_at(worker: Worker, level: int) -> Burst:
+    return view(Burst, worker.bursts + level * BURST_BYTES)
+
+
+def sums_of(burst: Burst) -> Array[float]:
+    return floats_at(address_of(burst) + _SUMS_OFFSET)
 
 
 def lock_node(search: Search, node: TreeNode) -> None:

@@ -96,11 +96,11 @@ def _copy_node(worker: Worker, node: TreeNode) -> int:
 
 
 def rescale(worker: Worker) -> None:
-    """Turn each value v of a seat into `worker.sums[seat] + worker.values[seat] * v`.
+    """Turn each value v of a seat into `worker.spare[seat] + worker.values[seat] * v`.
 
     Proofs are kept, and bounds are reset.
     """
-    search, shifts, factors = worker.search, worker.sums, worker.values
+    search, shifts, factors = worker.search, worker.spare, worker.values
     begin_walk(worker, search.root)
     current = address_of(search.root)
     while current:
@@ -116,7 +116,7 @@ def rescale(worker: Worker) -> None:
 
 
 def _rescale_edge(worker: Worker, node: TreeNode, edge: Edge) -> None:
-    search, shifts, factors, words = worker.search, worker.sums, worker.values, words_of(edge)
+    search, shifts, factors, words = worker.search, worker.spare, worker.values, words_of(edge)
     count, shift, factor = (
         1 if edge.verdict == PROVEN else edge.visits,
         shifts[node.player],
