@@ -279,14 +279,20 @@ def test_a_helper_that_belongs_to_no_module_is_searched_for_draws():
     assert may_draw(Jittery)
 
 
+class Stuck(Nim):
+    def chances(self):
+        return [(1, 1.0)]
+
+    def play(self, move):
+        self.player = playout.CHANCE
+
+
 @finders
 def test_chance_that_never_hands_the_turn_back_is_named(find):
-    class Stuck(Nim):
-        def chances(self):
-            return [(1, 1.0)]
-
-        def play(self, move):
-            self.player = playout.CHANCE
-
     with pytest.raises(playout.GameError, match="set player back to a seat"):
         find(Stuck(5))
+
+
+def test_a_match_names_that_chance_too():
+    with pytest.raises(playout.GameError, match="set player back to a seat"):
+        playout.match(Stuck(5), "random", "random", games=2, workers=1)

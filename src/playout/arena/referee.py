@@ -138,7 +138,7 @@ class Referee:
         try:
             while not state.is_over():
                 if len(self.played) == validation.LONGEST_GAME:
-                    raise validation.endless(traits.name)
+                    raise validation.endless(traits.name, state.player)
                 turn = validation.turn_of(state, traits)
                 if turn == Turn.CHANCE:
                     self._play(self.live.outcome())

@@ -117,7 +117,7 @@ class _Table:
         names: list[str] = []
         while not state.is_over() and state.player == CHANCE:
             if len(names) == LONGEST_GAME:
-                raise endless(self._traits.name)
+                raise endless(self._traits.name, CHANCE)
             outcome = self._live.outcome()
             names.append(full_name(state, outcome))
             self._advance(outcome)

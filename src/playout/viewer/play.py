@@ -241,7 +241,7 @@ class Play:
             self.history.log += self.history.entries(live.state, outcome)
             self._advance(live, tree, outcome)
         else:
-            raise endless(self.traits.name)
+            raise endless(self.traits.name, CHANCE)
         self.history.add(live)
         self._choices = {}
         self._begin_decision(tree)
