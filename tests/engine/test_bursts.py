@@ -84,7 +84,7 @@ class Tokens(playout.Game):
 
 
 def busy_nodes(tree):
-    """Each node with over 100 visits, with its depth and its edges."""
+    """Each node with over 100 visits, with its depth and edges. They are valid only while the tree lives."""
     waiting = [(0, tree._store.root)]
     while waiting:
         depth, address = waiting.pop()
@@ -102,7 +102,8 @@ def averaged_tree(selection):
 
 @pytest.mark.parametrize("selection", [playout.UCT(c=0.5), playout.RAVE(c=0.5)])
 def test_nested_bursts_report_every_score_once_at_every_depth(selection):
-    nodes = list(busy_nodes(averaged_tree(selection)))
+    tree = averaged_tree(selection)
+    nodes = list(busy_nodes(tree))
     assert max(depth for depth, _, _ in nodes) >= 3
     for _, node, edges in nodes:
         assert node.visits == sum(edge.visits for edge in edges) and not any(edge.pending for edge in edges)
