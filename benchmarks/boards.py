@@ -7,8 +7,9 @@ import pyspiel
 
 import playout
 from benchmarks import peers
+from benchmarks.matches import report
 from benchmarks.speed import ours
-from benchmarks.strength import MOVE_SECONDS, report
+from benchmarks.strength import MOVE_SECONDS
 from benchmarks.timing import compare
 from playout.games import Gomoku, Hex, Othello
 

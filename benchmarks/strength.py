@@ -11,6 +11,7 @@ import pyspiel
 
 import playout
 from benchmarks import peers, trials
+from benchmarks.matches import report
 from benchmarks.speed import UNIFORM, ListConnectFour, Mancala, uncompiled
 from playout.games import ConnectFour
 
@@ -80,17 +81,6 @@ class Recorded(ConnectFour):
 
 def bot_player(state):
     return bot_move(state.columns[: state.filled.bit_count()], state.theirs % 2**31)
-
-
-def report(title, state, a, b, games):
-    result = playout.match(state, a, b, games=games, opening=2, seed=1)
-    assert not any(game.forfeit for game in result.games), result
-    low, high = result.elo_interval
-    counts = f"+{result.wins} ={result.draws} -{result.losses}"
-    print(
-        f"{title:52} {result.score:6.1%}  {counts:16} Elo {result.elo:+.0f} ({low:+.0f} to {high:+.0f})",
-        flush=True,
-    )
 
 
 def bot(arguments):

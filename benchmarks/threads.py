@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import playout
+from benchmarks.matches import report
 from benchmarks.timing import rates
 from playout.games import ConnectFour, Game2048, Go, Hex, Othello
 from playout.native.system import cores
@@ -54,10 +55,8 @@ def speed(arguments):
 
 def strength(arguments):
     for cls, budget in MATCHES:
-        players = budget | {"threads": arguments.threads}, budget
-        result = playout.match(cls(), *players, games=arguments.games, opening=2, seed=1)
-        title, (low, high) = f"{cls.__name__}, {budget}, {arguments.threads} against 1", result.elo_interval
-        print(f"{title:52} Elo {result.elo:+.0f} ({low:+.0f} to {high:+.0f})", flush=True)
+        title = f"{cls.__name__}, {budget}, {arguments.threads} against 1"
+        report(title, cls(), budget | {"threads": arguments.threads}, budget, arguments.games)
 
 
 if __name__ == "__main__":
