@@ -99,10 +99,12 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
 
 def _burst_limits(plan: Plan, variant: Variant, threads: int) -> tuple[int, int]:
     """Threads must part early, and seldom meet at the top. One thread only saves the choices there."""
-    if variant.may_burst and threads > 1:
+    if not variant.may_burst:
+        return 1, 1
+    if threads > 1:
         return 8, 512
-    saves_time = variant.may_burst and variant.rule.deferring is None
-    return (32, 32) if saves_time and plan.bursts_alone else (1, 1)
+    # A rule that learns at every step still has to visit the steps above a burst, so it would save little.
+    return (32, 32) if plan.bursts_alone and variant.rule.deferring is None else (1, 1)
 
 
 def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:

@@ -169,7 +169,6 @@ def learn(worker: Worker) -> None:
 def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
     search, marks, simulation, player = worker.search, worker.marks, worker.simulations, node.player
     score, slope = worker.cursor.scores[player], _RECENCY / (worker.cursor.length - ply)
-    # Half of the edges match, at random, so adding zero is far quicker than a branch.
     if ply < worker.first_depth and (notes := step_at(worker, ply).notes):
         for index in range(node.tried):
             note = _note_at(notes, index)
@@ -192,6 +191,7 @@ def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
 def _weight(marks: Array[int], label: int, tag: int, ply: int, slope: float) -> float:
     """What a move counts for at `ply`: 0 unless its player made it there or later."""
     slot = _slot(label)
+    # Half of the edges match, at random, so adding zero is far quicker than a branch.
     return (marks[slot] == tag) * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
 
 
