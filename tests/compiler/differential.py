@@ -4,12 +4,12 @@ import textwrap
 import warnings
 from typing import NamedTuple
 
-from playout.compiler.game import entry, reports
-from playout.compiler.game.comparison import agree
-from playout.compiler.game.rules import CompiledRules
-from playout.compiler.game.trials import start_trail
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled.comparison import agree
+from playout.cursors.compiled.rules import CompiledRules
+from playout.cursors.compiled.trials import start_trail
 
 GAME = """
 import playout

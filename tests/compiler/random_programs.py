@@ -22,10 +22,10 @@ from program_writer import PRELUDE, write_program
 
 from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings
-from playout.compiler.game import trials
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled import trials
+from playout.cursors.compiled.rules import CompiledRules
 from playout.native import library
 
 BATCH, INPUTS = 100, 4  # programs in one compilation, and runs of each

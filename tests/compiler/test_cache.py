@@ -9,10 +9,10 @@ import pytest
 from differential import probe
 
 import playout
-from playout.compiler.game.comparison import Comparison
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled.comparison import Comparison
+from playout.cursors.compiled.rules import CompiledRules
 from playout.native import cache
 
 GAME = """

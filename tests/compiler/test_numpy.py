@@ -5,9 +5,9 @@ import ctypes
 import pytest
 from differential import compare, native, probe
 
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled.rules import CompiledRules
 
 TOP = """
 import copy, enum

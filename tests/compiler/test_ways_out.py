@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import playout
-from playout.compiler.game import machine, trials
 from playout.contract.errors import InterpretedWarning
+from playout.cursors.compiled import machine, trials
 
 GAME = """
 import fractions, playout, random, statistics, threading, zlib

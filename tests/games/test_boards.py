@@ -10,9 +10,9 @@ import pytest
 from test_games import sequence_counts
 
 import playout
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled.rules import CompiledRules
 from playout.games import Gomoku, Hex, Othello
 from playout.native import structs
 

@@ -230,11 +230,3 @@ def test_analyze_and_play_go_on_from_a_record(save):
     run = command("play", path, "--seat", 1, "--simulations", 50, "--seed", 0, stdin="c7\ne5\nquit\n")
     assert "'c7' is not a legal move" in run.stdout
     assert "The engine plays" in run.stdout
-
-
-def test_a_record_can_be_read_through_its_earlier_path(tmp_path):
-    from playout.sgf.reading import Record
-
-    path = tmp_path / "game.sgf"
-    path.write_text(GAME.format(name="Black"))
-    assert summary(Record(path).positions(Go(size=9, komi=Record(path).komi()))[-1]) == POSITION

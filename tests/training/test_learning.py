@@ -15,10 +15,10 @@ from toys import after
 import playout
 from playout.api.model.model import Mix
 from playout.api.model.survey import survey
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.inputs import Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled.rules import CompiledRules
 from playout.games import KuhnPoker, Pig, TicTacToe
 from playout.training.trainer import Trainer
 

@@ -8,11 +8,11 @@ import pytest
 
 import playout
 from playout.api.model.survey import survey
-from playout.compiler.game import inputs
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.inputs import Form, Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled import inputs
+from playout.cursors.compiled.rules import CompiledRules
 from playout.engine.driver.kernel import native
 from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
 from playout.engine.network import layers

@@ -22,7 +22,7 @@ from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 
 if TYPE_CHECKING:
-    from playout.interpreter.costly.rules import CostlyRules
+    from playout.cursors.costly.rules import CostlyRules
 
 NOT_GIVEN: Any = object()  # None is an observation like any other
 _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000

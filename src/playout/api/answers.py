@@ -58,7 +58,7 @@ def require_positions(rules: Rules) -> None:
 
 def _in_ledger(rules: Any) -> Iterator[Answer]:
     """A costly game's answers. The ledger also has those of playouts, pruned nodes and unfinished work."""
-    from playout.interpreter.costly.ledger import positions_from
+    from playout.cursors.costly.ledger import positions_from
 
     seen = set()
     for position, line in positions_from(rules.root.position):

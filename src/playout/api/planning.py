@@ -14,13 +14,13 @@ from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import Traits, refuse_coroutine, traits_of
+from playout.cursors.plain.kept import PlainRules
+from playout.cursors.plain.redrawn import RedrawnRules
 from playout.engine.driver.plan import Plan, exploration_of
 from playout.engine.selection.branching import AdaptiveBranching
 from playout.engine.selection.puct import PUCT
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
-from playout.interpreter.plain import PlainRules
-from playout.interpreter.redrawn import RedrawnRules
 from playout.native.system import cores, safe_memory
 
 _BATCH = 16
@@ -203,14 +203,14 @@ def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rule
     objective = objective_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
     if is_compiled(state):
-        from playout.compiler.game.rules import CompiledRules
+        from playout.cursors.compiled.rules import CompiledRules
 
         return CompiledRules(state, traits, objective, features, for_model=plan.guide is not None)
     if traits.redrawn:
         return RedrawnRules(state, traits, objective, features)
     labels = RULES[type(plan.selection)].learn is not None
     if traits.costly:
-        from playout.interpreter.costly.rules import CostlyRules
+        from playout.cursors.costly.rules import CostlyRules
 
         return CostlyRules(state, traits, objective, keys=plan.transpositions, labels=labels)
     return PlainRules(state, traits, objective, features, keys=plan.transpositions, labels=labels)

@@ -77,8 +77,8 @@ def paid_run(
 
     That waits until now, when the calls can be counted, awaited and cancelled.
     """
+    from playout.cursors.costly.rules import CostlyRules
     from playout.engine.driver.paying import PaidRun
-    from playout.interpreter.costly.rules import CostlyRules
 
     store, rules = tree._store, tree._store.rules
     assert isinstance(rules, CostlyRules)

@@ -100,7 +100,7 @@ class Cursor(Struct):
     best_luck: int
     keeps_luck: int  # compiled games: a trail is being played again, so `luck_seed` is not to be drawn anew
     trails: int  # how many trails have been started
-    past: Array[int]  # compiled games with a belief; see `compiler/game/past.py`
+    past: Array[int]  # compiled games with a belief; see `cursors/compiled/past.py`
     past_length: int
     particles: int
     particle_count: int

@@ -48,7 +48,9 @@ def attributes(owner: object) -> dict[str, Any]:
 def has_attributes(cls: type) -> bool:
     """Whether its objects are a user's own, which hold nothing but their attributes."""
     is_library = cls.__module__.partition(".")[0] in (*sys.stdlib_module_names, "numpy")
-    is_ours = cls.__module__.startswith("playout.compiler") or cls.__name__ == "Rng"
+    is_ours = (
+        cls.__module__.startswith(("playout.compiler", "playout.cursors.compiled")) or cls.__name__ == "Rng"
+    )
     return not (is_library or is_ours or issubclass(cls, type))
 
 

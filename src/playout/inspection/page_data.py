@@ -11,6 +11,7 @@ from playout.contract.game import Game
 from playout.contract.picture import picture_of
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import ATOMS, canonical, same
+from playout.cursors.costly.replica import Replica
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
 from playout.inspection.masking import common_picture, common_text
@@ -19,7 +20,6 @@ from playout.inspection.places import Place, is_exact
 from playout.inspection.reader import Fork, TreeReader, mean_of
 from playout.inspection.terms import terms_of
 from playout.inspection.wording import rounded
-from playout.interpreter.costly.replica import Replica
 
 Json = dict[str, Any]
 _Drawing = TypeVar("_Drawing")

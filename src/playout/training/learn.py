@@ -17,13 +17,13 @@ from playout.api.options import MOST_THREADS
 from playout.api.planning import seeds_from
 from playout.api.progress import StatusLine
 from playout.api.tree import Tree
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import GameOverError
 from playout.contract.game import Game
 from playout.contract.inputs import Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
+from playout.cursors.compiled.rules import CompiledRules
 from playout.native.system import cores
 from playout.training.judging import Judge
 from playout.training.trainer import Trainer

@@ -10,9 +10,9 @@ from playout.contract.game import Game
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import attributes, same
-from playout.interpreter.costly.ledger import Ledger, Position
-from playout.interpreter.costly.replica import replica_of
-from playout.interpreter.costly.spending import Spending
+from playout.cursors.costly.ledger import Ledger, Position
+from playout.cursors.costly.replica import replica_of
+from playout.cursors.costly.spending import Spending
 from playout.native.rng import Rng
 
 _USUAL_CALLS = 20

@@ -66,7 +66,7 @@ def compare_with_interpreter(
     state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None
 ) -> tuple[str, ...]:
     """Raise if machine code and Python play differently. Returns the source lines that need Python."""
-    from playout.compiler.game.rules import CompiledRules
+    from playout.cursors.compiled.rules import CompiledRules
 
     rules = CompiledRules(state, traits_of(state), Objective(), is_checked=False)
     comparison = rules.comparison()

@@ -5,7 +5,7 @@ from typing import Any
 from playout.contract.game import Game
 from playout.contract.literals import from_json, to_json
 from playout.contract.values import attributes, canonical
-from playout.interpreter.costly.ledger import Ledger, Position
+from playout.cursors.costly.ledger import Ledger, Position
 
 
 def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:

@@ -29,14 +29,14 @@ from playout.contract.game import Game
 from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.solutions import Solution
 from playout.contract.values import position_digest, same
+from playout.cursors.costly.ledger import data_digest
+from playout.cursors.costly.replica import real_state
+from playout.cursors.costly.rules import CostlyRules
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
-from playout.interpreter.costly.ledger import data_digest
-from playout.interpreter.costly.replica import real_state
-from playout.interpreter.costly.rules import CostlyRules
 
 if TYPE_CHECKING:
     from playout.api.model.model import Model

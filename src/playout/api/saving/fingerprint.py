@@ -8,10 +8,10 @@ from playout.contract.cursor import OVER, Rules
 from playout.contract.game import Game, is_compiled
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
+from playout.cursors.costly.rules import CostlyRules
+from playout.cursors.plain.kept import PlainRules
 from playout.engine.driver.store import Store
 from playout.engine.tree.nodes import TreeNode, edge_at
-from playout.interpreter.costly.rules import CostlyRules
-from playout.interpreter.plain import PlainRules
 
 _SAMPLED_NODES = 200
 

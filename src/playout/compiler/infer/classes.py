@@ -16,7 +16,7 @@ from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 from playout.compiler.runtime.sequences import GROWING
 
 CONTAINERS = (*GROWING, dict, set, frozenset)
-OUR_PACKAGES = ("playout.compiler.", "playout.native.", "playout.engine.")
+OUR_PACKAGES = ("playout.compiler.", "playout.cursors.compiled.", "playout.native.", "playout.engine.")
 _TRANSPARENT = {
     *(object, abc.ABC, typing.Generic, typing.Protocol, types.SimpleNamespace, *CONTAINERS),
     *(collections.defaultdict, collections.Counter, collections.OrderedDict),

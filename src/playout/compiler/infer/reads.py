@@ -67,7 +67,7 @@ class Reads:
 def is_the_compilers(owner: object) -> bool:
     """Its own classes and objects never change, and each search would pay for looking."""
     module = (owner if isinstance(owner, type) else type(owner)).__module__
-    return isinstance(module, str) and module.startswith("playout.compiler.")
+    return isinstance(module, str) and module.startswith(("playout.compiler.", "playout.cursors.compiled."))
 
 
 def _ask(owner: object, name: str, default: Any = MISSING) -> Any:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from playout.contract.cursor import Halted
+from playout.cursors.costly.meter import Meter
+from playout.cursors.costly.spending import Spending
 from playout.engine.driver.budget import Budget, Run
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.threads import Thread
-from playout.interpreter.costly.meter import Meter
-from playout.interpreter.costly.spending import Spending
 
 _WATCH_SECONDS = 0.004
 # After this many simulations in a row without a call, a budget of calls alone is taken never to run out.

@@ -18,7 +18,7 @@ from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import ATOMS, attributes, canonical
-from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
+from playout.cursors.plain.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
 

@@ -8,7 +8,6 @@ import enum
 import operator
 from typing import Any
 
-from playout.compiler.game.listing import as_number
 from playout.compiler.runtime.digests import float_bits, fold_value
 from playout.compiler.runtime.primitives import (
     by_member,
@@ -26,6 +25,7 @@ from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.inputs import DEEPEST, ITEMS, MOST_TOKENS, Form, Inputs, joined
 from playout.contract.values import has_attributes, name_code
+from playout.cursors.compiled.listing import as_number
 from playout.native.primitives import wrapping
 from playout.native.structs import view
 

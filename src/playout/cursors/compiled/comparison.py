@@ -5,9 +5,6 @@ import math
 import reprlib
 from typing import Any
 
-from playout.compiler.game import entry
-from playout.compiler.game.machine import Machine
-from playout.compiler.game.trials import extend_trail, start_trail
 from playout.compiler.infer.forms import has_steady_hash
 from playout.compiler.infer.kinds import STR, Group, HeapKind, Kind, Member
 from playout.compiler.layout.unpacking import can_unpack
@@ -16,6 +13,9 @@ from playout.contract.errors import GameError
 from playout.contract.randomness import is_generator
 from playout.contract.validation import Turn
 from playout.contract.values import attributes, canonical, is_array
+from playout.cursors.compiled import entry
+from playout.cursors.compiled.machine import Machine
+from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native import structs
 from playout.native.rng import Rng
 

@@ -10,16 +10,16 @@ from collections.abc import Callable
 
 from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.emit.writer import SHIFT
-from playout.compiler.game.build import Build, Image, Recipe
-from playout.compiler.game.codes import UNUSUAL
-from playout.compiler.game.facts import Facts
-from playout.compiler.game.machine import Machine
 from playout.compiler.infer.world import WIDEST_INT
 from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, TURN_SHIFT
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
 from playout.contract.validation import Turn
+from playout.cursors.compiled.build import Build, Image, Recipe
+from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.facts import Facts
+from playout.cursors.compiled.machine import Machine
 from playout.native.rng import Rng
 
 _KEPT_BUILDS, _KEPT_CLASSES = 8, 64

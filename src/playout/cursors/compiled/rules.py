@@ -6,14 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.unit import Cause
-from playout.compiler.game import entry, past, replays, reports
-from playout.compiler.game.book import Book
-from playout.compiler.game.build import Build, Image
-from playout.compiler.game.codes import Codec, usual_code
-from playout.compiler.game.comparison import Comparison, Difference
-from playout.compiler.game.facts import facts_of
-from playout.compiler.game.machine import Machine, Usage
-from playout.compiler.game.trials import build_for
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules, Walker
 from playout.contract.errors import InterpretedWarning, attach_route
@@ -25,6 +17,14 @@ from playout.contract.replaying import require_repeatable
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import copy_of
+from playout.cursors.compiled import entry, past, replays, reports
+from playout.cursors.compiled.book import Book
+from playout.cursors.compiled.build import Build, Image
+from playout.cursors.compiled.codes import Codec, usual_code
+from playout.cursors.compiled.comparison import Comparison, Difference
+from playout.cursors.compiled.facts import facts_of
+from playout.cursors.compiled.machine import Machine, Usage
+from playout.cursors.compiled.trials import build_for
 from playout.native.rng import Rng
 
 _SPOT_CHECK_MOVES = 100

@@ -4,8 +4,8 @@ import ctypes
 from collections.abc import Iterable
 from typing import Any
 
-from playout.compiler.game import codes
 from playout.contract.values import deep_copy
+from playout.cursors.compiled import codes
 
 KNOWN_SLOTS, PROBES = 1 << 14, 8
 

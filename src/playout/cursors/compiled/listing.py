@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from playout.compiler.game import codes
-from playout.compiler.game.book import KNOWN_SLOTS, PROBES, Book
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.validation import MOST_MOVES
+from playout.cursors.compiled import codes
+from playout.cursors.compiled.book import KNOWN_SLOTS, PROBES, Book
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 

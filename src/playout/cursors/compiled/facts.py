@@ -5,13 +5,13 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from playout.compiler.game.codes import Codec
 from playout.contract import turns
 from playout.contract.features import Features
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.objective import Objective
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits
+from playout.cursors.compiled.codes import Codec
 from playout.native.rng import Rng
 
 _PROBED_MOVES = 300

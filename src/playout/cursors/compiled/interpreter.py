@@ -9,15 +9,15 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.game.book import Book
-from playout.compiler.game.build import Build
-from playout.compiler.game.generators import BorrowedGenerators
 from playout.contract.cursor import Cursor
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from, shared_generators
 from playout.contract.validation import Traits
 from playout.contract.values import copy_of
+from playout.cursors.compiled.book import Book
+from playout.cursors.compiled.build import Build
+from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.native.rng import LiveRng
 
 

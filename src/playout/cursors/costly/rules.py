@@ -9,11 +9,11 @@ from playout.contract.game import Game
 from playout.contract.objective import Objective
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
-from playout.interpreter.calls import InterpretedWalker
-from playout.interpreter.costly.ledger import Ledger, Position, data_digest
-from playout.interpreter.costly.replica import Replica, replica_of
-from playout.interpreter.costly.spending import Spending
-from playout.interpreter.plain import PlainCalls, PlainRules
+from playout.cursors.costly.ledger import Ledger, Position, data_digest
+from playout.cursors.costly.replica import Replica, replica_of
+from playout.cursors.costly.spending import Spending
+from playout.cursors.plain.calls import InterpretedWalker
+from playout.cursors.plain.kept import PlainCalls, PlainRules
 
 _BLANK = 0  # in place of a code, at a root that has not been described
 _USUAL_PLAYOUT = 10  # moves: a guess, until a simulation has cost more

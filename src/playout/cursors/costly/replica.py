@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from playout.contract import turns
 from playout.contract.game import Game
-from playout.interpreter.costly.ledger import Ledger, Position
+from playout.cursors.costly.ledger import Ledger, Position
 from playout.native.rng import Rng
 
 _SEEDS = 1 << 62

@@ -14,7 +14,7 @@ from typing import Any
 
 from playout.contract.cursor import Halted
 from playout.contract.errors import TreeStateError
-from playout.interpreter.costly.spending import Spending, running_loop
+from playout.cursors.costly.spending import Spending, running_loop
 
 _log = logging.getLogger("playout")
 _starting_loop = threading.Lock()

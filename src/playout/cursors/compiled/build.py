@@ -7,10 +7,6 @@ from typing import Any, NamedTuple
 
 from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings, Site
-from playout.compiler.game import entry, reports
-from playout.compiler.game.book import Book
-from playout.compiler.game.codes import UNUSUAL
-from playout.compiler.game.facts import Facts
 from playout.compiler.infer.kinds import NEVER, HeapKind
 from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Link, Packer
@@ -28,6 +24,10 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.contract.cursor import Cursor
 from playout.contract.game import Game
+from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled.book import Book
+from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.facts import Facts
 from playout.native import library
 from playout.native.region import Region
 from playout.native.structs import address_of, ints_at, view

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from playout.compiler.emit.memory import OUT_OF_MEMORY
 from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
-from playout.compiler.game.codes import UNUSUAL
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
+from playout.cursors.compiled.codes import UNUSUAL
 
 _DECLARE = "Set `stochastic = True` on the class, or declare the outcomes with chances()."
 _OVERFLOWS = {UNUSUAL: "a move that is too large for the form of the others"}

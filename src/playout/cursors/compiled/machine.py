@@ -13,11 +13,6 @@ from typing import Any, ClassVar
 from playout.compiler.emit.frames import ENDLESS_LOOP
 from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
 from playout.compiler.emit.unit import Cause, ForeignCall
-from playout.compiler.game import entry, reports
-from playout.compiler.game.book import Book
-from playout.compiler.game.build import CALLBACK, Build, Image
-from playout.compiler.game.interpreter import Interpreter
-from playout.compiler.game.memory import COMPACT, MAKE_ROOT
 from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
@@ -27,6 +22,11 @@ from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.values import deep_copy, same
+from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled.book import Book
+from playout.cursors.compiled.build import CALLBACK, Build, Image
+from playout.cursors.compiled.interpreter import Interpreter
+from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
 from playout.native.region import Region
 from playout.native.structs import address_of
 

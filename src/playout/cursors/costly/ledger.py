@@ -15,7 +15,7 @@ from playout.contract.literals import NotDataError, is_data, to_json
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Traits
 from playout.contract.values import attributes, canonical, same
-from playout.interpreter.costly.meter import Call, Meter
+from playout.cursors.costly.meter import Call, Meter
 from playout.native.rng import Rng
 
 

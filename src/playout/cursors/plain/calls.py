@@ -1,4 +1,4 @@
-"""The engine's calls into Python, as far as `plain.py` and `redrawn.py` share them."""
+"""The engine's calls into Python, as far as `kept.py` and `redrawn.py` share them."""
 
 import ctypes
 from abc import ABC, abstractmethod

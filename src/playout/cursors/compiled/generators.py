@@ -8,10 +8,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from playout.compiler.game.build import Build
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.random_numbers import TWISTER_WORDS
 from playout.contract.randomness import shared_generators
+from playout.cursors.compiled.build import Build
 from playout.native.structs import address_of
 
 _borrowing = threading.RLock()

@@ -17,8 +17,8 @@ from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical, size_apart
-from playout.interpreter.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
-from playout.interpreter.redrawn import RedrawnRules
+from playout.cursors.plain.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
+from playout.cursors.plain.redrawn import RedrawnRules
 from playout.native import structs
 
 # A move's code is its menu's number, a hash of the move for RAVE, and its place in that menu. So a code

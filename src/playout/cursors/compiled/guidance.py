@@ -3,11 +3,11 @@
 import operator
 from typing import Any
 
-from playout.compiler.game import codes
-from playout.compiler.game.listing import as_number
 from playout.compiler.runtime.primitives import by_member, cast, expanded, is_native, store_raw
 from playout.contract.cursor import Cursor
 from playout.contract.features import LARGEST_INDEX
+from playout.cursors.compiled import codes
+from playout.cursors.compiled.listing import as_number
 from playout.native.primitives import wrapping
 
 

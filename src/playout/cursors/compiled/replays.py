@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from playout.compiler.game import entry
-from playout.compiler.game.machine import Machine, OutOfHeap
 from playout.contract import validation
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import CompileError, GameError, attach_route
@@ -13,6 +11,8 @@ from playout.contract.game import Game
 from playout.contract.playouts import Playout
 from playout.contract.replaying import audit_position, moves_on_trail
 from playout.contract.solutions import Solution
+from playout.cursors.compiled import entry
+from playout.cursors.compiled.machine import Machine, OutOfHeap
 from playout.native import structs
 from playout.native.rng import Rng
 

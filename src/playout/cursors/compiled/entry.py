@@ -7,19 +7,6 @@ The interpreter runs the same functions for a simulation that is handed over. It
 import operator
 from typing import Any
 
-from playout.compiler.game import codes
-from playout.compiler.game.guidance import report_features, report_prior, report_weights
-from playout.compiler.game.inputs import report_inputs
-from playout.compiler.game.listing import (
-    as_number,
-    joint_move,
-    move_for,
-    offer,
-    offer_all,
-    offer_outcomes,
-    pick,
-)
-from playout.compiler.game.memory import after_move, back_to_start, make_root, restore
 from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
 from playout.compiler.runtime.primitives import (
     Asking,
@@ -36,6 +23,19 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
+from playout.cursors.compiled import codes
+from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
+from playout.cursors.compiled.inputs import report_inputs
+from playout.cursors.compiled.listing import (
+    as_number,
+    joint_move,
+    move_for,
+    offer,
+    offer_all,
+    offer_outcomes,
+    pick,
+)
+from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng, share_at
 from playout.native.structs import address_of, ints_at, view

@@ -1,1 +1,0 @@
-"""An earlier path to `playout.go.sgf`, kept for the programs that import it."""
