@@ -11,11 +11,11 @@ import numpy as np
 from playout.api.live_game import has_luck
 from playout.api.model.model import Mix, Model, declared_by
 from playout.api.model.survey import Survey
-from playout.compiler.game.machine import Machine
-from playout.compiler.game.rules import CompiledRules
 from playout.contract.errors import ModelError
 from playout.contract.inputs import MOST_TOKENS, Reading
 from playout.contract.validation import MOST_MOVES
+from playout.cursors.compiled.machine import Machine
+from playout.cursors.compiled.rules import CompiledRules
 from playout.engine.driver.kernel import native
 from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
 from playout.engine.network import practice
@@ -198,15 +198,15 @@ class Trainer:
             own.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
 
     def _merge(self) -> None:
-        """Add up the threads' changes, scaled by 1 / sqrt(threads), and give every thread the result."""
+        """Give every thread the mean of all their weights. A larger step overshoots with many threads."""
         size, copies = self._words.record.size, [learner.weights for learner in self._learners]
         self._rounds += 1
-        share, change_weight = min(1 / (_AVERAGED_SHARE * self._rounds), 1), 1 / math.sqrt(len(copies))
+        share = min(1 / (_AVERAGED_SHARE * self._rounds), 1)
         for merged, averaged, own in (
             (self._merged[0][:size], self._averaged[0][:size], [copy.table[:size] for copy in copies]),
             (self._merged[1], self._averaged[1], [copy.heads for copy in copies]),
         ):
-            merged += change_weight * (sum(own) - len(own) * merged)
+            merged[:] = sum(own) / len(own)
             averaged += share * (merged - averaged)
         if not np.abs(self._merged[1]).max() < 1e5:
             raise ModelError(f"learning {self._rules.traits.name} has diverged; are its scores very uneven?")
