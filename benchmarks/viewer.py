@@ -13,8 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "viewer"))
 
 from driving import Tab, chromium, serving
 
+from playout.export.reader import TreeReader
 from playout.games import ConnectFour
-from playout.inspection.reader import TreeReader
 from playout.viewer.watch import textbook_tree
 
 C = 1.4

@@ -27,7 +27,7 @@ from playout.games import ConnectFour, Go, KuhnPoker, Pig, TicTacToe
 from playout.go.gtp import commands
 from playout.go.gtp.channel import Channel
 from playout.go.gtp.serving import serve
-from playout.inspection.live import messages
+from playout.viewer import messages
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 

@@ -13,7 +13,6 @@ from playout.native.rng import Rng
 if _typing.TYPE_CHECKING:
     from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
-    from playout.api.model.model import Model
     from playout.api.options import PUCT, RAVE, UCT, Gumbel
     from playout.api.result import MoveStats, Result
     from playout.api.search import search, search_async
@@ -21,10 +20,11 @@ if _typing.TYPE_CHECKING:
     from playout.api.views import Node
     from playout.arena.match import match
     from playout.arena.result import MatchResult
+    from playout.learning.learn import learn
+    from playout.learning.model import Model
+    from playout.learning.selfplay import selfplay
     from playout.study.result import Study, Variants
     from playout.study.running import study, study_variants
-    from playout.training.learn import learn
-    from playout.training.selfplay import selfplay
 
 __all__ = [
     "CHANCE",
@@ -66,7 +66,7 @@ __all__ = [
 _LAZY_NAMES = {
     "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
-    "api.model.model": ("Model",),
+    "learning.model": ("Model",),
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
     "api.result": ("MoveStats", "Result"),
     "api.search": ("search", "search_async"),
@@ -76,8 +76,8 @@ _LAZY_NAMES = {
     "arena.result": ("MatchResult",),
     "study.result": ("Study", "Variants"),
     "study.running": ("study", "study_variants"),
-    "training.learn": ("learn",),
-    "training.selfplay": ("selfplay",),
+    "learning.learn": ("learn",),
+    "learning.selfplay": ("selfplay",),
 }
 
 if not _typing.TYPE_CHECKING:  # a type checker would take any misspelt name for one of these

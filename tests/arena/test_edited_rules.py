@@ -12,7 +12,7 @@ import pytest
 
 import playout
 from playout import games
-from playout.resuming.fingerprint import edit_between, fingerprint
+from playout.contract.fingerprints.rules import edit_between, fingerprint
 
 HELPERS = """
 BONUS = 77
@@ -175,7 +175,7 @@ def test_another_process_finds_the_same_fingerprints(python):
     script = """if True:
         import json, sys
         from playout.cli.specs import load_game
-        from playout.resuming.fingerprint import fingerprint
+        from playout.contract.fingerprints.rules import fingerprint
         print(json.dumps([fingerprint(load_game(name)) for name in sys.argv[1:]]))
     """
     runs = [python("-c", script, "kuhn", "pig", *examples, PYTHONHASHSEED=seed) for seed in (1, 2)]

@@ -12,7 +12,7 @@ from costly_games import AsyncDrafts, AsyncEssay, Drafts, Essay, Outage, Unjudge
 from interrupting import press_ctrl_c
 
 import playout
-from playout.inspection.live.own_tree import SharedTree, TreeSession
+from playout.viewer.own_tree import SharedTree, TreeSession
 
 GAMES = [Essay, Unjudged, Drafts, AsyncEssay, AsyncDrafts]
 

@@ -8,8 +8,8 @@ import sys
 import threading
 
 import playout
-from playout.inspection.live.own_tree import SharedTree, TreeSession
-from playout.inspection.live.server import create_server, listen
+from playout.viewer.own_tree import SharedTree, TreeSession
+from playout.viewer.server import create_server, listen
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 

@@ -19,8 +19,8 @@ from toys import after
 import playout
 from playout import PUCT, RAVE, UCT, Gumbel
 from playout.games import KuhnPoker, Pig, TicTacToe
-from playout.inspection.live.messages import BadMessageError
-from playout.inspection.live.own_tree import SharedTree, TreeSession
+from playout.viewer.messages import BadMessageError
+from playout.viewer.own_tree import SharedTree, TreeSession
 
 NEVER = threading.Event()
 GAMES = Path(__file__).with_name("guided_games.py")

@@ -10,13 +10,13 @@ from problems import Darts, Guessing, Orchard, OwnDice, Race, Signs
 from toys import after
 
 import playout
+from playout.export import page_data
+from playout.export.html_export import _saved
+from playout.export.masking import common_text
+from playout.export.outline import outline
 from playout.games import Game2048, Go, KuhnPoker, Pig
-from playout.inspection import page_data
-from playout.inspection.html_export import _saved
-from playout.inspection.live.messages import BadMessageError
-from playout.inspection.live.pane import Pane
-from playout.inspection.masking import common_text
-from playout.inspection.outline import outline
+from playout.viewer.messages import BadMessageError
+from playout.viewer.pane import Pane
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree

@@ -14,7 +14,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from playout.games import ConnectFour, TicTacToe
-from playout.inspection.live.server import MOST_TABS, listen
+from playout.viewer.server import MOST_TABS, listen
 
 
 def get(address, path="/", **headers):

@@ -8,10 +8,10 @@ from nim import Nim
 from noughts_and_crosses import NoughtsAndCrosses
 
 import playout
+from playout.export.outline import outline
 from playout.games import ConnectFour, RandomTree, TicTacToe
-from playout.inspection.live.messages import BadMessageError
-from playout.inspection.live.pane import Pane
-from playout.inspection.outline import outline
+from playout.viewer.messages import BadMessageError
+from playout.viewer.pane import Pane
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree

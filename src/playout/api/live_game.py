@@ -11,7 +11,7 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
-from playout.inspection.masking import view_of
+from playout.export.masking import view_of
 from playout.native.rng import Rng
 
 _SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn

@@ -17,7 +17,7 @@ from playout.engine.selection.registry import Selection as Selection
 from playout.engine.selection.uct import UCT as UCT
 
 if TYPE_CHECKING:
-    from playout.api.model.model import Model
+    from playout.learning.model import Model
 
 MOST_THREADS = 1024
 LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way

@@ -10,8 +10,8 @@ from typing import Any
 
 from playout.api.result import Result, describe_value
 from playout.contract.validation import is_async
+from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget
-from playout.inspection.wording import counted
 
 Progress = bool | Callable[[Result], Any] | None
 _BAR_WIDTH = 20

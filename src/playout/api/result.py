@@ -7,7 +7,7 @@ from typing import Any
 
 from playout.contract.arguments import require_count, require_number
 from playout.contract.solutions import Solution
-from playout.inspection.wording import counted, show_value
+from playout.contract.wording import counted, show_value
 
 _ROWS_SHOWN = 20
 

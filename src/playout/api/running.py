@@ -11,8 +11,8 @@ from playout.api.result import Result
 from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.contract.errors import BudgetError, GameOverError
+from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run
-from playout.inspection.wording import counted
 
 if TYPE_CHECKING:
     import asyncio

@@ -29,7 +29,7 @@ from playout.engine.selection.registry import Selection
 if TYPE_CHECKING:
     import asyncio
 
-    from playout.api.model.model import Model
+    from playout.learning.model import Model
 
 
 class Tree:
@@ -201,19 +201,19 @@ class Tree:
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
         """Write the most visited `nodes` to `path`, as a page of the viewer that needs no server."""
-        from playout.inspection.html_export import write_page
+        from playout.export.html_export import write_page
 
         write_page(self._store, path, require_count("nodes", nodes))
 
     def to_dot(self, *, nodes: int = 60) -> str:
         """The most visited `nodes`, in Graphviz's language."""
-        from playout.inspection.text_export import as_dot
+        from playout.export.text_export import as_dot
 
         return as_dot(self._store, require_count("nodes", nodes))
 
     def to_text(self, *, nodes: int = 30) -> str:
         """The most visited `nodes`, as an indented tree."""
-        from playout.inspection.text_export import as_text
+        from playout.export.text_export import as_text
 
         return as_text(self._store, require_count("nodes", nodes))
 
@@ -223,14 +223,14 @@ class Tree:
         The tree changes only if it is searched on from the page. `port` is on 127.0.0.1: by default 8765,
         or a free one. Without `browser`, the address is only printed.
         """
-        from playout.inspection.live.own_tree import view
+        from playout.viewer.own_tree import view
 
         view(
             self, None if port is None else require_count("port", port, least=0, most=65535), browser=browser
         )
 
     def _repr_html_(self) -> str:
-        from playout.inspection.html_export import notebook_frame
+        from playout.export.html_export import notebook_frame
 
         return notebook_frame(self._store)
 

@@ -6,9 +6,9 @@ from playout.api.answers import own_state, require_positions
 from playout.contract.cursor import OVER
 from playout.contract.errors import TreeStateError
 from playout.contract.validation import Turn
+from playout.contract.wording import show_value
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
-from playout.inspection.wording import show_value
 
 if TYPE_CHECKING:
     from playout.api.tree import Tree

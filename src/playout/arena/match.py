@@ -19,9 +19,9 @@ from playout.arena.setups import Setups, Start
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import PlayoutError
+from playout.contract.fingerprints.rules import fingerprint
 from playout.go.detect import is_go
 from playout.native.system import cores
-from playout.resuming.fingerprint import fingerprint
 
 _LARGEST_ELO = 2000
 _USUAL_OPENING = 2

@@ -11,8 +11,8 @@ from playout._files import append_durably, write_atomically
 from playout.arena.referee import MatchGame
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
+from playout.contract.fingerprints.rules import edit_between
 from playout.contract.validation import MOST_PLAYERS
-from playout.resuming.fingerprint import edit_between
 
 VERSION = 1
 _LARGEST_FILE = 1 << 30

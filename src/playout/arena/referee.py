@@ -15,7 +15,7 @@ from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE
 from playout.contract.validation import Turn
-from playout.inspection.wording import full_name
+from playout.contract.wording import full_name
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20

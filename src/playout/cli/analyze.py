@@ -12,8 +12,8 @@ from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
+from playout.export.masking import common_text
 from playout.go.detect import is_go
-from playout.inspection.masking import common_text
 
 if TYPE_CHECKING:
     from playout.cli.go import Territory

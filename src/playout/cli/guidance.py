@@ -9,7 +9,7 @@ from playout.cli.failures import UsageError
 from playout.cli.specs import load_function
 
 if TYPE_CHECKING:
-    from playout.api.model.model import Model
+    from playout.learning.model import Model
 
 _RULES = {rule.__name__.lower(): rule for rule in get_args(Selection)}
 _CONSTANTS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
@@ -36,7 +36,7 @@ def load_evaluator(spec: str) -> "Evaluator | Model":
     """A model's file, or a function."""
     source, _, name = str(spec).rpartition(":")
     if os.path.isfile(spec) and not str(spec).endswith(".py"):
-        from playout.api.model.model import Model
+        from playout.learning.model import Model
 
         return Model.load(spec)
     if not source or not name.isidentifier():

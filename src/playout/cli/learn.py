@@ -9,14 +9,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from playout.api.model.model import Model
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
 from playout.cli.many_games import keeping_stdout_for_json, require_folder
 from playout.cli.positions import set_up
 from playout.cli.specs import is_compiling
 from playout.contract.arguments import require_number
-from playout.training.learn import learn
+from playout.learning.learn import learn
+from playout.learning.model import Model
 
 _join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 

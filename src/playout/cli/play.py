@@ -15,9 +15,9 @@ from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import CHANCE, Game
 from playout.contract.validation import LONGEST_GAME, Turn, endless, final_scores, turn_of
+from playout.contract.wording import full_name, rounded
+from playout.export.masking import common_text
 from playout.go.detect import is_go
-from playout.inspection.masking import common_text
-from playout.inspection.wording import full_name, rounded
 from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."

@@ -13,7 +13,7 @@ from rich.text import Text
 from playout.api.result import Result, describe_value, show_proof, visit_shares
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.turns import name_of
-from playout.inspection.wording import rounded, show_value
+from playout.contract.wording import rounded, show_value
 from playout.native import library
 
 _ROWS_SHOWN = 12

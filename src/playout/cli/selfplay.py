@@ -11,8 +11,8 @@ from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_
 from playout.cli.guidance import load_evaluator, read_selection
 from playout.cli.many_games import keeping_stdout_for_json, playing_on, progress_bar
 from playout.cli.positions import set_up
-from playout.inspection.wording import counted
-from playout.training.selfplay import selfplay
+from playout.contract.wording import counted
+from playout.learning.selfplay import selfplay
 
 
 def run(

@@ -11,7 +11,7 @@ from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.errors import FileError
 from playout.contract.game import Game
-from playout.inspection.live.serving import claim_port, serve
+from playout.viewer.serving import claim_port, serve
 from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from playout.inspection.wording import counted
+from playout.contract.wording import counted
 from playout.study.estimates import FEWEST_GAMES, Estimate
 from playout.study.figures import Figures
 from playout.study.wording import Format, budget, listed, number, percent, stated

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from playout.inspection.wording import counted
+from playout.contract.wording import counted
 from playout.study.estimates import FEWEST_GAMES
 from playout.study.figures import Figures
 from playout.study.lead import LEAST_BUDGET

@@ -18,8 +18,8 @@ from playout.arena.setups import Setups, Start
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import route_of
+from playout.contract.fingerprints.rules import fingerprint
 from playout.contract.validation import LONGEST_GAME
-from playout.resuming.fingerprint import fingerprint
 from playout.study.figures import figures_of
 from playout.study.playing import MAIN, RANDOM, StudyGame, play_study_game, tables_for
 from playout.study.record import StudyRecord

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from playout.inspection.wording import counted
+from playout.contract.wording import counted
 from playout.study.estimates import Estimate
 
 Format = Callable[[float], str]

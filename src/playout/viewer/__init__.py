@@ -1,1 +1,1 @@
-"""What `playout view` does with a game: Watch, Compare and Play, which make trees for the live page."""
+"""The live page: its server, and the trees behind Watch, Compare, Play and `Tree.view`."""

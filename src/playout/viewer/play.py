@@ -15,12 +15,12 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.validation import LONGEST_GAME, endless, traits_of, turn_of
 from playout.contract.values import same
 from playout.engine.driver.budget import StopSignal
+from playout.export import page_data
 from playout.go.detect import is_go
-from playout.inspection import page_data
-from playout.inspection.live.messages import BadMessageError
-from playout.inspection.live.pane import Pane
 from playout.native.rng import Rng
 from playout.viewer.history import History
+from playout.viewer.messages import BadMessageError
+from playout.viewer.pane import Pane
 from playout.viewer.setup import Setup
 
 _RIVALS_SHOWN = 5

@@ -8,13 +8,13 @@ from typing import Any
 
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.inspection import page_data
-from playout.inspection.live import pacing
-from playout.inspection.live.messages import BadMessageError
-from playout.inspection.live.pane import Pane
-from playout.inspection.live.session import Session
+from playout.export import page_data
+from playout.viewer import pacing
+from playout.viewer.messages import BadMessageError
+from playout.viewer.pane import Pane
 from playout.viewer.play import Play
 from playout.viewer.setup import Setup
+from playout.viewer.tab import Session
 from playout.viewer.watch import Watch, score_spread
 
 # Exploration constants, as shares of the spread of the scores.

@@ -9,9 +9,9 @@ from playout.api.options import UCT
 from playout.api.tree import Tree
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.inspection import page_data
-from playout.inspection.live import pacing
-from playout.inspection.live.pane import Pane
+from playout.export import page_data
+from playout.viewer import pacing
+from playout.viewer.pane import Pane
 
 _LOOP_REST_SECONDS = 1.5
 _MOST_SIMULATIONS_PER_NODE = 5  # a greedy tree stops growing, so a loop cannot wait for its node limit alone

@@ -12,7 +12,7 @@ from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
 from playout.contract.validation import LONGEST_GAME, traits_of
-from playout.inspection.wording import counted
+from playout.contract.wording import counted
 from playout.native.rng import Rng
 
 _MOST_MOVES = 20_000  # over all games: long games get fewer

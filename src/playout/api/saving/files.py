@@ -20,11 +20,12 @@ from playout.api.planning import (
 )
 from playout.api.saving.checkpoint import ledger_from_json, ledger_to_json
 from playout.api.saving.container import LARGEST_HEADER, Container
-from playout.api.saving.fingerprint import declarations, rules_digest
+from playout.api.saving.node_digest import rules_digest
 from playout.contract import validation
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
+from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game
 from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.solutions import Solution
@@ -39,7 +40,7 @@ from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
 
 if TYPE_CHECKING:
-    from playout.api.model.model import Model
+    from playout.learning.model import Model
 
 _TREES = Container(b"\x89PLAYOUT TREE\r\n\n", 2, "saved Playout tree")
 _SELECTIONS = {rule.__name__: rule for rule in RULES}

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from playout._files import write_atomically
-from playout.inspection.html_export import PAGE
+from playout.export.html_export import PAGE
 from playout.study import differences
 from playout.study.figures import Figures
 from playout.study.findings import describe_play, findings_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from playout.inspection.wording import counted
+from playout.contract.wording import counted
 from playout.study import differences
 from playout.study.figures import Figures
 from playout.study.moves import MoveUse

@@ -1,1 +1,0 @@
-"""Learned models: how they read a game, and their files."""

@@ -1,0 +1,147 @@
+"""`selfplay`: which games are still to be played, and where they go."""
+
+import concurrent.futures as futures
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playout._files import write_atomically
+from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, is_model
+from playout.api.planning import unfixed
+from playout.api.tree import Tree
+from playout.cluster.jobs import as_executor, run_jobs
+from playout.contract.arguments import require_count
+from playout.contract.errors import FileError
+from playout.contract.fingerprints.rules import edit_between, fingerprint
+from playout.contract.game import Game
+from playout.contract.validation import traits_of
+from playout.contract.values import position_digest
+from playout.native.system import cores
+
+if TYPE_CHECKING:
+    from playout.learning.playing import Setting
+
+_MOST_PARALLEL = 4096
+
+
+@dataclass(frozen=True)
+class _Job:
+    setting: "Setting"
+    description: dict[str, Any]
+    shards: list[range]
+
+    def __call__(self, place: int) -> tuple[range, bytes]:
+        from playout.learning.playing import play_together
+        from playout.learning.shards import pack_shard
+
+        return self.shards[place], pack_shard(
+            play_together(self.setting, self.shards[place]), self.description
+        )
+
+
+def selfplay(
+    state: Game,
+    evaluator: Evaluator,
+    folder: str | os.PathLike[str],
+    *,
+    games: int,
+    simulations: int,
+    parallel: int = 64,
+    batch: int = 1,
+    selection: Gumbel | PUCT | UCT | None = None,
+    sampled_moves: int = 10,
+    solve: bool = True,
+    transpositions: bool | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    executor: futures.Executor | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> list[Path]:
+    """Play `games` from `state`, and write what they teach to `folder`. Returns the paths of the shards.
+
+    `parallel` games share each call of the evaluator, and make one shard. Shards that are there are kept.
+    """
+    from playout.learning import shards
+    from playout.learning.playing import Setting
+
+    games, simulations = require_count("games", games), require_count("simulations", simulations)
+    parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
+    sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
+    if is_model(evaluator):
+        raise TypeError("selfplay takes a function as its evaluator. To train a Model on, use learn(resume=)")
+    if not callable(evaluator):
+        raise TypeError(f"evaluator must be a function from features to (priors, values), not {evaluator!r}")
+    if (traits := traits_of(state)).redrawn or traits.sampled:
+        raise ValueError(f"selfplay records positions that moves fix, but {unfixed(traits)}")
+    selection, executor = selection or Gumbel(), as_executor(executor, workers)
+    given: dict[str, Any] = {"selection": selection, "seed": seed, "evaluator": evaluator, "batch": batch}
+    given |= {"solve": solve, "transpositions": transpositions}
+    options = Options.parse(given)
+    plan = Tree(state, **given)._store.plan  # compiles once rather than in every worker
+    rules = fingerprint(state)
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+    written = shards.find_shards(folder)
+    earlier = {path: shards.read_settings(path) for path in written.values()}
+    if seed is None:
+        seed = next((settings.get("seed") for settings in earlier.values()), None)
+        seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
+    description = {"game": type(state).__name__, "position": position_digest(state), "seed": int(seed)}
+    description |= {"simulations": simulations, "batch": plan.batch, "selection": repr(selection)}
+    description |= {
+        "sampled_moves": sampled_moves,
+        "solve": plan.solve,
+        "transpositions": plan.transpositions,
+    }
+    for path, settings in earlier.items():
+        _require_same_run(path, settings, description)
+        if edit := edit_between(settings.get("rules"), rules):
+            raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
+    job = _Job(
+        Setting(state, options, simulations, sampled_moves, int(seed)),
+        description | {"rules": rules},
+        [*_missing(games, parallel, [*written])],
+    )
+    done = games - sum(map(len, job.shards))
+    with contextlib.closing(_play(job, executor, workers)) as finished:  # type: ignore[type-var]
+        for numbers, packed in finished:
+            written[numbers] = shards.shard_path(folder, numbers)
+            write_atomically(written[numbers], packed)
+            done += len(numbers)
+            if progress:
+                progress(done)
+    return [
+        written[numbers]
+        for numbers in sorted(written, key=lambda numbers: numbers.start)
+        if numbers.start < games
+    ]
+
+
+def _require_same_run(path: Path, settings: dict[str, Any], description: dict[str, Any]) -> None:
+    for name, value in description.items():
+        if settings.get(name) != value:
+            difference = (
+                "another position" if name == "position" else f"{name} {settings.get(name)}, not {value}"
+            )
+            raise FileError(path, f"is from a run with {difference}. Use a new folder")
+
+
+def _missing(games: int, parallel: int, written: list[range]) -> Iterator[range]:
+    """The gaps between the shards, cut at the multiples of `parallel`."""
+    start = 0
+    for shard in [*written, range(games, games)]:
+        while start < min(shard.start, games):
+            stop = min(start - start % parallel + parallel, shard.start, games)
+            yield range(start, stop)
+            start = stop
+        start = max(start, shard.stop)
+
+
+def _play(job: _Job, executor: futures.Executor | None, workers: int | None) -> Iterator[tuple[range, bytes]]:
+    places, processes = range(len(job.shards)), min(int(workers or cores()), len(job.shards))
+    if executor is None and processes <= 1:
+        yield from map(job, places)
+    else:
+        yield from run_jobs(job, places, type(job.setting.start), executor, processes)

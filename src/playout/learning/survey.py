@@ -1,0 +1,193 @@
+"""Plays random games to decide how a model should read each part of a position.
+
+A part is named by its *path*, a hash of the attribute names that lead to it. `Form` lists the ways to read
+one.
+"""
+
+import collections
+import enum
+import itertools
+import numbers
+import statistics
+from collections.abc import Iterator, Mapping, Set
+from typing import Any, NamedTuple
+
+from playout.api.live_game import LiveGame
+from playout.contract import turns, validation
+from playout.contract.errors import GameError, attach_route
+from playout.contract.fingerprints.attributes import SEQUENCES, Layout, layout_of, shared
+from playout.contract.game import CHANCE, Game
+from playout.contract.inputs import DEEPEST, ITEMS, Form, joined
+from playout.contract.values import after_name, attributes, has_attributes
+from playout.native.rng import Rng
+
+_GAMES, _MOVES = 24, 3000  # at most, but the last game is finished
+_PARTS = 150_000  # the most values to look at. After that, games are played but not watched
+_LARGEST_READ_CONSTANT = 16  # a larger part that never varies is skipped. A small one may vary later
+_FEW_KINDS, _FEW_TEXTS = 8, 32
+_HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their record
+
+
+class Survey(NamedTuple):
+    forms: dict[int, Form]
+    layout: Layout
+    scores: list[float]  # of all seats, at the ends of the games
+    decisions: float  # the mean number in a game
+    widest: int  # the most legal moves in a position
+
+
+def survey(start: Game) -> Survey:
+    """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
+    watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
+    layout, moves = layout_of(start), 0
+    while len(lengths) < _GAMES and moves < _MOVES:
+        live, played, decisions = LiveGame(start, len(lengths)), list[Any](), 0
+        state, traits = live.state, live.traits
+        watcher.begin_game()
+        try:
+            while not state.is_over():
+                if len(played) == validation.LONGEST_GAME:
+                    raise GameError(
+                        f"{traits.name} is not over after {len(played):,} random moves, and a model learns "
+                        "from whole games. Have is_over() stop at a limit."
+                    )
+                if watcher.parts < _PARTS:
+                    watcher.look_at(state)
+                if state.player != CHANCE:
+                    decisions, widest = decisions + 1, max(widest, len(validation.listed_moves(state)))
+                played.append(turns.random_move(state, traits, rng))
+                live.play(played[-1])
+                layout = shared(layout, layout_of(state))
+            scores += validation.final_scores(state, traits)
+        except Exception as error:
+            attach_route(error, played)
+            raise
+        lengths.append(decisions)
+        moves += len(played)
+    return Survey(watcher.forms(), layout, scores, max(statistics.fmean(lengths), 1), widest)
+
+
+class _Sequence(tuple[Any, ...]):
+    """The items of a list or tuple, as they were."""
+
+
+class _Watcher:
+    """Keeps what each path has held in each position, in a form that can be compared and hashed."""
+
+    def __init__(self) -> None:
+        self.parts = 0
+        self._games: list[list[dict[int, list[Any]]]] = []
+        self._links: set[int] = set()
+        self._sizes: dict[int, int] = {}
+
+    def begin_game(self) -> None:
+        self._games.append([])
+
+    def look_at(self, state: Game) -> None:
+        self._held: dict[int, list[Any]] = collections.defaultdict(list)
+        self._fields(state, 0, (type(state),), DEEPEST)
+        self._games[-1].append(self._held)
+
+    def _fields(self, owner: Any, path: int, owners: tuple[type, ...], depth: int) -> tuple[Any, ...]:
+        fields = sorted(attributes(owner).items())
+        return tuple(
+            self._frozen(value, joined(path, after_name(0, name)), owners, depth) for name, value in fields
+        )
+
+    def _frozen(self, value: Any, path: int, owners: tuple[type, ...], depth: int) -> Any:
+        self.parts += 1
+        if value is None or isinstance(value, numbers.Number | enum.Enum):
+            return value
+        before, below = self.parts, joined(path, ITEMS)
+        frozen: Any = None
+        if isinstance(value, str):
+            frozen = value
+        elif not depth or type(value) in owners:
+            self._links.add(path)
+            return None
+        elif hasattr(value, "flat"):
+            frozen, self.parts = value.tobytes(), self.parts + value.size // 64
+            before -= value.size
+        elif isinstance(value, SEQUENCES):
+            frozen = _Sequence(self._frozen(item, below, owners, depth - 1) for item in value)
+        elif isinstance(value, Mapping):
+            items = value.items()
+            frozen = frozenset(
+                (_key(key), self._frozen(item, below, owners, depth - 1)) for key, item in items
+            )
+        elif isinstance(value, Set):
+            frozen, self.parts = frozenset((_key(item), None) for item in value), self.parts + len(value)
+        elif has_attributes(type(value)):
+            frozen = (type(value), self._fields(value, path, (*owners, type(value)), depth - 1))
+        self._sizes[path] = max(self._sizes.get(path, 0), self.parts - before)
+        self._held[path].append(frozen)
+        return frozen
+
+    def forms(self) -> dict[int, Form]:
+        forms = {path: self._form(path) for path in self._sizes} | dict.fromkeys(self._links, Form.SKIPPED)
+        # A history is redundant only beside something else that shows the position.
+        others = [path for path in self._sizes if forms[path] != Form.HISTORY and self._varies(path)]
+        histories = [path for path, form in forms.items() if form == Form.HISTORY]
+        within = {joined(path, ITEMS) for path in histories}
+        if not set(others) - within:
+            forms |= dict.fromkeys(histories, Form.STACK)
+        return {path: form for path, form in forms.items() if form != Form.USUAL}
+
+    def _positions(self, path: int) -> Iterator[list[Any]]:
+        return (position.get(path, []) for game in self._games for position in game)
+
+    def _varies(self, path: int) -> bool:
+        return any(one != other for one, other in itertools.pairwise(self._positions(path)))
+
+    def _form(self, path: int) -> Form:
+        if not self._varies(path):
+            return Form.SKIPPED if self._sizes[path] > _LARGEST_READ_CONSTANT else Form.USUAL
+        values = {value for position in self._positions(path) for value in position}
+        if all(isinstance(value, str) for value in values):
+            return Form.SPELLED if len(values) > _FEW_TEXTS else Form.USUAL
+        if all(isinstance(value, frozenset) for value in values):
+            return Form.SKIPPED if self._never_recurs(path, lambda pair: pair[0]) else Form.USUAL
+        lists = [value for value in values if isinstance(value, _Sequence)]
+        if len(lists) < len(values) or not self._changes_length(path):
+            return Form.USUAL
+        return self._form_of_lists(path, lists)
+
+    def _steps(self, path: int) -> Iterator[tuple[Any, Any]]:
+        """Each value at the path, before and after a move."""
+        for game in self._games:
+            for before, after in itertools.pairwise(game):
+                if len(before.get(path, ())) == len(after.get(path, ())):
+                    yield from zip(before.get(path, ()), after.get(path, ()), strict=True)
+
+    def _changes_length(self, path: int) -> bool:
+        return any(len(before) != len(after) for before, after in self._steps(path))
+
+    def _form_of_lists(self, path: int, lists: list[_Sequence]) -> Form:
+        steps = [*self._steps(path)]
+        changes_at_end = all(before[: len(after)] == after[: len(before)] for before, after in steps)
+        growth = statistics.fmean(len(after) > len(before) for before, after in steps)
+        is_alone = all(len(position) <= 1 for position in self._positions(path))
+        if self._never_recurs(path, lambda item: item):
+            return Form.SKIPPED
+        if changes_at_end and is_alone and growth > _HISTORY_GROWTH:
+            return Form.HISTORY
+        is_stack = changes_at_end and len({item for items in lists for item in items}) <= _FEW_KINDS
+        return Form.STACK if is_stack else Form.BAG
+
+    def _never_recurs(self, path: int, part: Any) -> bool:
+        """Whether nearly every key or item is seen in one game only, as hashes of past positions are."""
+        games = [
+            {part(item) for position in game for value in position.get(path, ()) for item in value}
+            for game in self._games
+            if game
+        ]
+        distinct = len(set().union(*games))
+        return len(games) > 1 and distinct > 100 and distinct > 0.9 * sum(map(len, games))
+
+
+def _key(value: Any) -> Any:
+    """A stand-in for a dict key or set member that is equal in copies of the position."""
+    cls: Any = type(value)
+    if not has_attributes(cls) or cls.__hash__ is not object.__hash__:
+        return value
+    return tuple(item for item in attributes(value).values() if isinstance(item, int | str))

@@ -1,1 +1,0 @@
-"""Self-play: the games that a network learns from."""

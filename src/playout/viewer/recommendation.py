@@ -1,0 +1,109 @@
+"""In words: which move a search would play, why that one, and how the search is set up."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from playout.contract.solutions import Solution
+from playout.contract.validation import Turn
+from playout.contract.values import same
+from playout.engine.driver.store import Store
+from playout.engine.driver.trace import candidates
+from playout.export.page_data import Json, move_name
+from playout.export.reader import RootDraw, TreeReader
+from playout.native.structs import read
+
+
+class Summary(Protocol):
+    """What is needed here of a search's `Result`."""
+
+    @property
+    def moves(self) -> Sequence[Any]: ...
+    @property
+    def policy(self) -> Sequence[float]: ...
+    @property
+    def proven(self) -> float | None: ...
+    @property
+    def best(self) -> Solution | None: ...
+
+
+def describe(reader: TreeReader, summary: Summary | None, final: str) -> Json | None:
+    """The move that the search plays and why, or None where no player has one to make.
+
+    It also tells the reader to rank that move first from now on.
+    """
+    store = reader.store
+    root = store.read(store.root)
+    reader.recommended, reader.root_draws = None, {}
+    if summary is None or root.turn == Turn.CHANCE:
+        return None
+    move = summary.moves[0].move
+    codes = (edge.move for edge in root.edges if same(reader.rules.move(edge.move), move))
+    reader.recommended, reader.root_draws = next(codes, None), _root_draws(store)
+    return {"name": move_name(reader.rules.root, move), "reason": _reason(reader, summary, root.turn, final)}
+
+
+def _root_draws(store: Store) -> dict[int, RootDraw]:
+    """Gumbel's draws, by move. The engine stores draw + ln prior, so the prior is taken out again."""
+    if not (planned := store.planned_choice()):
+        return {}
+    _, policy = planned
+    moves = [*candidates(store, store.root), *candidates(store, store.root, untried=True)]
+    priors = {one.move: one.prior for one in moves}
+    sums = read(store.draws.record.numbers, len(policy))
+    return {
+        code: RootDraw(total - math.log(prior), share)
+        for (code, share), total in zip(policy.items(), sums, strict=True)
+        if (prior := priors.get(code))
+    }
+
+
+def _reason(reader: TreeReader, summary: Summary, turn: Turn, final: str) -> str:
+    first, best = summary.moves[0], summary.best
+    if turn == Turn.SIMULTANEOUS:
+        return "It leads the mix. All move at once here, so a player should draw from the whole mix."
+    if summary.proven is not None:
+        return "It is proven that no move is better."
+    if reader.root_draws:
+        return "Of the moves that reached the last round, it has the highest draw + ln prior + σ."
+    if best and best.moves and summary.policy[0] == 1 and same(best.moves[0], first.move):
+        return f"It begins the best solution found so far, which scores {best.score:,.10g}."
+    if not first.visits:
+        return "It is untried, and every move that has been tried is a proven loss."
+    if first.proven is not None:
+        return "Its proven value is above the mean of the leading move that is still open."
+    among = " of the moves that are still open" * any(stats.proven is not None for stats in summary.moves)
+    return f"It has the {'best mean' if final == 'mean' else 'most visits'}{among}."
+
+
+def settings(store: Store) -> list[tuple[str, str]]:
+    """The search's settings, as headings and texts. What is switched off is left out."""
+    plan, objective, hooks = store.plan, store.rules.objective, store.rules.traits.hooks
+    evaluator = plan.evaluator
+    constants = (f"{name}={value:g}" for name, value in vars(plan.selection).items() if value is not None)
+    leaves, priors = (
+        "the game's evaluate" if "evaluate" in hooks else "playouts",
+        "the game's" * ("prior" in hooks),
+    )
+    if evaluator is not None:
+        name = getattr(evaluator, "__name__", type(evaluator).__name__)
+        leaves, priors = f"{name}, {plan.batch} at a time", "the evaluator's"
+    if plan.guide:
+        share = plan.guide.playout_share
+        leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
+        priors = "the model's" if plan.guide.gives_priors else priors
+    features = {
+        "proofs": plan.solve,
+        "shared positions": plan.transpositions,
+        "values that lean to the best move": plan.leans_to_best,
+        "revisits of neglected moves": plan.revisits,
+        "an optimiser beside the tree": plan.optimises,
+        f"a discount of {objective.discount:g}": objective.discount < 1,
+    }
+    listed = [
+        ("Rule", f"{type(plan.selection).__name__}({', '.join(constants)})"),
+        ("Priors", priors),
+        ("Leaves", leaves),
+        ("Also", ", ".join(name for name, is_on in features.items() if is_on)),
+    ]
+    return [(heading, text) for heading, text in listed if text]

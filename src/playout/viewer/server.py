@@ -1,0 +1,148 @@
+"""Serves the page on this machine only, and gives each tab a worker of its own over a WebSocket."""
+
+import asyncio
+import collections
+import contextlib
+import json
+import re
+import socket
+import time
+from collections.abc import Callable
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from playout.export.html_export import PAGE
+from playout.viewer.tab import Session
+from playout.viewer.tab_thread import TabThread
+
+MOST_TABS = 16
+_RELOAD_SECONDS = 1.0  # how long a reloaded page waits for its old connection to close
+# Any port, so that the page can be reached through a forwarded one.
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
+# Not from `mimetypes`: the Windows registry may call scripts plain text, which browsers refuse to run.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class LocalOnly:
+    """Turns away other sites' pages, whether they call us directly or point their own name at 127.0.0.1."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if _LOCAL_HOST.fullmatch(host) and headers.get("origin") in (None, f"http://{host}"):
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocket(scope, receive, send).close()
+        else:
+            await PlainTextResponse("The viewer answers only its own page, on 127.0.0.1.", 403)(
+                scope, receive, send
+            )
+
+
+class _Outbox:
+    """Keeps only the newest frame, so that a slow tab never holds the search up."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._errors: collections.deque[str] = collections.deque(maxlen=32)
+        self._frames: collections.deque[str] = collections.deque(maxlen=1)
+        self._filled = asyncio.Event()
+
+    def put(self, text: str, is_frame: bool) -> None:
+        (self._frames if is_frame else self._errors).append(text)
+        with contextlib.suppress(RuntimeError):  # the server has stopped
+            self._loop.call_soon_threadsafe(self._filled.set)
+
+    async def deliver(self, connection: WebSocket) -> None:
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+            while await self._filled.wait():
+                self._filled.clear()
+                while waiting := self._errors or self._frames:
+                    await connection.send_text(waiting.popleft())
+
+
+def create_app(open_session: Callable[[], Session]) -> Starlette:
+    files = {file.name: file for file in PAGE.iterdir() if file.suffix in _TYPES}
+    workers: set[TabThread] = set()
+    named: dict[str, TabThread] = {}  # open or closed, by the name that the page has made up for itself
+
+    async def opener_after(name: str) -> Callable[[], Session]:
+        """What opens the session for a page that was called `name` before it was loaded.
+
+        A reloaded page resumes its old session. A duplicated tab finds that in use, and gets a new one.
+        """
+        deadline = time.monotonic() + _RELOAD_SECONDS
+        while (worker := named.get(name)) and worker.thread.is_alive():
+            if worker in workers and time.monotonic() > deadline:
+                return open_session
+            await asyncio.sleep(0.01)
+        return named.pop(name).open_session if worker else open_session
+
+    async def page_file(request: Request) -> Response:
+        file = files.get(request.path_params["name"] or "index.html")
+        if file is None:
+            return PlainTextResponse("Not found.", 404)
+        return Response(file.read_bytes(), media_type=_TYPES[file.suffix], headers=_HEADERS)
+
+    async def tab(connection: WebSocket) -> None:
+        await connection.accept()
+        opener = await opener_after(connection.query_params.get("was", ""))
+        if len(workers) >= MOST_TABS:
+            title = f"{MOST_TABS} tabs are open already. Close one, and reload this one."
+            await connection.send_text(json.dumps({"type": "error", "title": title, "text": ""}))
+            await connection.close(1013)
+            return
+        outbox = _Outbox()
+        worker = TabThread(opener, outbox.put)
+        workers.add(worker)
+        if name := connection.query_params.get("tab"):
+            named[name] = worker
+        for closed in [name for name in named if named[name] not in workers][:-MOST_TABS]:
+            del named[closed]
+        delivery = asyncio.create_task(outbox.deliver(connection))
+        try:
+            while (message := await connection.receive())["type"] == "websocket.receive":
+                while worker.is_swamped and worker.thread.is_alive():
+                    await asyncio.sleep(0.01)
+                worker.submit(message.get("text"))
+        finally:
+            worker.close()
+            workers.discard(worker)
+            delivery.cancel()
+
+    routes = [WebSocketRoute("/socket", tab), Route("/{name:path}", page_file)]
+    return Starlette(routes=routes, middleware=[Middleware(LocalOnly)])
+
+
+def listen(port: int) -> socket.socket:
+    """Claim a port, or with 0 any free one. Connections queue up from now on."""
+    return socket.create_server(("127.0.0.1", port))
+
+
+def create_server(open_session: Callable[[], Session]) -> uvicorn.Server:
+    """Start it with `run([listener])`."""
+    config = uvicorn.Config(
+        create_app(open_session),
+        ws="websockets-sansio",
+        ws_per_message_deflate=False,
+        lifespan="off",
+        log_level="error",
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,73 @@
+"""What one tab sees and controls. Each method that `messages.py` lists is a command from the page."""
+
+import abc
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from playout.engine.driver.budget import StopSignal
+from playout.export import page_data
+from playout.export.places import Place
+from playout.viewer.pane import Pane
+
+
+class Session(abc.ABC):
+    """The commands that every view has."""
+
+    def __init__(self) -> None:
+        self.running = False
+        self._speed, self._budget = 3, 400
+        self._notice = ""
+
+    @property
+    @abc.abstractmethod
+    def _panes(self) -> list[Pane[Any]]: ...
+
+    @abc.abstractmethod
+    def work(self, seconds: float, stop: StopSignal) -> float:
+        """Search for at most `seconds`. Returns how long to wait before the next call."""
+
+    @abc.abstractmethod
+    def describe(self) -> page_data.Json:
+        """A frame for the page."""
+
+    @abc.abstractmethod
+    def close(self) -> "Callable[[], Session]":
+        """The tab has gone. Returns what opens it again, in case it was only reloaded."""
+
+    def turn(self) -> contextlib.AbstractContextManager[None]:
+        """Held during every other call. A session that shares its tree with other tabs makes it a lock."""
+        return contextlib.nullcontext()
+
+    @property
+    def has_work(self) -> bool:
+        return self.running
+
+    def recover(self) -> None:
+        """After an error in the game, stop, and look away from the position that may have caused it."""
+        self.pause()
+        for pane in self._panes:
+            pane.finish_simulation()
+            pane.top = pane.inspected = pane.reader.root
+
+    def pause(self) -> None:
+        self.running = False
+
+    def set_speed(self, speed: int) -> None:
+        self._speed = speed
+
+    def set_budget(self, nodes: int) -> None:
+        self._budget = nodes
+
+    def open(self, pane: int, node: int) -> None:
+        """Draw the subtree below a node, or with 0 the whole tree."""
+        if pane < len(self._panes) and (place := self._find(pane, node or self._panes[pane].reader.root.id)):
+            self._panes[pane].top = self._panes[pane].inspected = place
+
+    def inspect(self, pane: int, node: int) -> None:
+        if pane < len(self._panes):
+            self._panes[pane].inspected = self._find(pane, node) or self._panes[pane].top
+
+    def _find(self, pane: int, node: int) -> Place | None:
+        """None is no error: the page may still be showing a tree that has just been replaced."""
+        return self._panes[pane].reader.places.get(node) if pane < len(self._panes) else None

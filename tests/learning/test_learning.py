@@ -1,0 +1,275 @@
+"""`playout.learn`, and the models that it makes."""
+
+import dataclasses
+import functools
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from mancala import Mancala
+from problems import Darts, Signs
+from test_cli import command
+from toys import after
+
+import playout
+from playout.contract.inputs import Reading
+from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.validation import traits_of
+from playout.cursors.compiled.rules import CompiledRules
+from playout.games import KuhnPoker, Pig, TicTacToe
+from playout.learning.model import Mix
+from playout.learning.survey import survey
+from playout.learning.trainer import Trainer
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def trained(game, moves, mix=Mix(False, 0.2, 0.0)):  # noqa: B008
+    """By a count of moves, so that the seed fixes the result."""
+    rules, found = (
+        CompiledRules(game, traits_of(game), Objective(0, 1.0, NO_HORIZON), for_model=True),
+        survey(game),
+    )
+    trainer = Trainer(rules, found, [1, 2], (Reading(found.forms), 64))
+    for step in range(50):
+        trainer.train_by_moves(moves // 100, step / 50)
+    return trainer.model(mix)
+
+
+@playout.compiled
+class Heaps(playout.Game):
+    """Nim. The heaps are objects in a dict, and the moves are text."""
+
+    def __init__(self, sizes=(3, 4, 5)):
+        self.heaps = {name: {"left": size} for name, size in zip("abcd", sizes, strict=False)}
+
+    def moves(self):
+        return [f"{name}{take + 1}" for name, heap in self.heaps.items() for take in range(heap["left"])]
+
+    def play(self, move):
+        self.heaps[move[0]]["left"] -= int(move[1])
+        self.player = 1 - self.player
+
+    def is_over(self):
+        return not any(heap["left"] for heap in self.heaps.values())
+
+    def score(self, player):
+        return -1 if player == self.player else 1
+
+
+def nim_sum(state):
+    return functools.reduce(int.__xor__, (heap["left"] for heap in state.heaps.values()))
+
+
+@pytest.fixture(scope="module")
+def nim():
+    return trained(Heaps(), 400_000)
+
+
+def test_a_solved_game_is_learned(nim):
+    """With one simulation for each move, the model's values alone decide."""
+    starts = [after(Heaps(), one, other) for one in Heaps().moves() for other in after(Heaps(), one).moves()]
+    winnable = [state for state in starts if nim_sum(state)]
+    found = [playout.search(state, evaluator=nim, simulations=len(state.moves())) for state in winnable]
+    assert sum(
+        not nim_sum(after(state, one.move)) for state, one in zip(winnable, found, strict=True)
+    ) >= 0.95 * len(winnable)
+
+
+def test_the_priors_are_learned_too(nim):
+    result = playout.search(Heaps(), evaluator=nim, selection=playout.PUCT(), simulations=1)
+    assert result.move == "a2"
+
+
+@playout.compiled
+class Rolls(playout.Game):
+    """Five times, keep a die's roll or take a sure 3 in its place."""
+
+    players, running_score = 1, True
+
+    def __init__(self):
+        self.rolls, self.face, self.total, self.player = 0, 0, 0, playout.CHANCE
+
+    def moves(self):
+        return ["keep", "swap"]
+
+    def chances(self):
+        return [(face, 1 / 6) for face in range(1, 7)]
+
+    def play(self, move):
+        if self.player == playout.CHANCE:
+            self.face, self.player = move, 0
+        else:
+            self.total += self.face if move == "keep" else 3
+            self.rolls, self.face, self.player = self.rolls + 1, 0, playout.CHANCE
+
+    def is_over(self):
+        return self.rolls == 5
+
+    def score(self, player):
+        return self.total
+
+
+class DrawnRolls(Rolls):
+    stochastic = True
+
+    def __init__(self):
+        super().__init__()
+        self.face, self.player = 6, 0
+
+    def play(self, move):
+        super().play(move)
+        super().play(1 + self.rng.integers(6))
+
+
+@pytest.mark.parametrize("game", [after(Rolls(), 6), DrawnRolls()], ids=["declared", "drawn"])
+def test_a_solo_game_of_chance_is_worth_its_expectation(game):
+    result = playout.search(
+        game, evaluator=trained(game, 60_000), simulations=2, seed=0, selection=playout.UCT()
+    )
+    # The simulator's value is that after one draw, which is worth from 3 to 6.
+    assert result.moves[0].mean == pytest.approx(6 + 4 * 4, abs=2.5 if game.__class__ is DrawnRolls else 0.4)
+
+
+def test_learning_reports_its_progress_and_a_match_and_goes_on(tmp_path):
+    reports = []
+    model = playout.learn(Pig(players=3, goal=20), seconds=0.5, seed=0, progress=reports.append)
+    assert (reports[-1].stage, reports[-1].games, reports[-1].strength) == (
+        "done",
+        model.games,
+        model.strength,
+    )
+    assert model.strength.interval[0] <= model.strength.elo <= model.strength.interval[1]
+    assert model.strength.games % 3 == 0
+    later = playout.learn(Pig(players=3, goal=20), seconds=0.1, resume=model, threads=1)
+    assert later.games > model.games > 0
+    assert later._tokens[: len(model._tokens)].tolist() == model._tokens.tolist()
+
+
+def test_ctrl_c_gives_the_model_so_far():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    model = playout.learn(Mancala(), seconds=1000, progress=interrupt)
+    assert (model.strength, model.games > 0) == (None, True)
+    assert playout.search(Mancala(), evaluator=model, simulations=50).simulations == 50
+
+
+def test_a_fault_in_the_rules_comes_out_of_learning():
+    class Faulty(Heaps):
+        def score(self, player):
+            return [1, -1][player + 5]
+
+    with pytest.raises(IndexError):
+        playout.learn(Faulty(), seconds=0.1)
+
+
+@pytest.mark.parametrize("mix", [Mix(False, 0.2, 0.0), Mix(True, 0.5, 0.25)])
+def test_a_model_outlasts_files_pickles_and_saved_trees(nim, mix, tmp_path):
+    model = dataclasses.replace(nim, _mix=mix)
+    model.save(tmp_path / "model")
+    twins = model, playout.Model.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))
+    first, *others = (playout.search(Heaps(), evaluator=one, simulations=200, seed=0) for one in twins)
+    assert others == [first, first]
+    tree = playout.Tree(Heaps(), evaluator=model, seed=0)
+    tree.search(simulations=80)
+    tree.save(tmp_path / "tree")
+    loaded = playout.Tree.load(tmp_path / "tree", Heaps(), evaluator=twins[1])
+    assert loaded.search(simulations=120).moves == first.moves
+    with pytest.raises(playout.PlayoutError, match="another evaluator: Model"):
+        playout.Tree.load(
+            tmp_path / "tree", Heaps(), evaluator=dataclasses.replace(nim, _mix=Mix(False, 9, 0))
+        )
+    assert playout.search(Heaps(), evaluator=model, simulations=10**6, threads=2).proven == 1
+
+
+def test_a_file_of_format_1_opens_and_still_knows_its_game():
+    model = playout.Model.load(DATA / "heaps-1.model")
+    result = playout.search(Heaps(), evaluator=model, simulations=12)
+    assert (result.move, result.moves[0].mean > 0.5) == ("a2", True)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda data: b"", "is empty"),
+        (lambda data: data[:-1], "cut short"),
+        (lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], "checksum"),
+        (lambda data: data[:16] + b"\x02" + data[17:], "newer Playout"),
+        (lambda data: (DATA / "plain-1.tree").read_bytes(), "not a Playout model"),
+    ],
+)
+def test_a_spoilt_file(spoil, words, tmp_path):
+    (tmp_path / "model").write_bytes(spoil((DATA / "heaps-1.model").read_bytes()))
+    with pytest.raises(playout.PlayoutError, match=words):
+        playout.Model.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "words"),
+    [
+        (TicTacToe(), {}, "another game: Heaps, not TicTacToe"),
+        (Heaps((1, 2, 3, 4)), {}, r"another layout of Heaps: `len\(heaps\)` was 3, and is now 4"),
+        (type("Heaps", (Heaps,), {"players": 3})(), {}, "another version of Heaps: `players` was 2"),
+        (Heaps(), {"horizon": 3}, "neither discount nor horizon"),
+    ],
+)
+def test_a_model_is_for_its_own_game(nim, game, options, words):
+    with pytest.raises(ValueError, match=words):
+        playout.search(game, evaluator=nim, simulations=1, **options)
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        (KuhnPoker(), "hides something.*Search it without"),
+        (Signs(), "move at once"),
+        (Darts(), "has sample_move.*Give it moves"),
+        (
+            type(
+                "Plain",
+                (playout.Game,),
+                {name: vars(Heaps)[name] for name in ("__init__", "moves", "play", "is_over", "score")},
+            )(),
+            "not compiled.*--compile",
+        ),
+    ],
+)
+def test_other_games_are_refused_with_a_way_out(game, words):
+    with pytest.raises(playout.PlayoutError, match=words):
+        playout.learn(game, seconds=1)
+
+
+def test_the_command_learns_and_the_others_use_its_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    learned = command("learn", "tictactoe", "--seconds", "0.2")
+    assert "Elo" in learned.stdout, learned.output
+    assert "--resume TicTacToe.model" in command("learn", "tictactoe").output
+    again = json.loads(
+        command("learn", "tictactoe", "--seconds", "0.1", "--resume", "TicTacToe.model", "--json").stdout
+    )
+    assert again["games"] == playout.Model.load("TicTacToe.model").games
+    analysis = command(
+        "analyze", "tictactoe", "--evaluator", "TicTacToe.model", "--simulations", "30", "--json"
+    )
+    assert json.loads(analysis.stdout)["simulations"] == 30
+    played = command(
+        "match", "tictactoe", "simulations=30,evaluator=TicTacToe.model", "random", "--games", "2"
+    )
+    assert "2 games" in played.stdout and "forfeit" not in played.stdout, played.output
+
+
+@pytest.mark.parametrize("last_toll", [0, 40])
+def test_a_score_that_never_falls_is_never_expected_to(last_toll):
+    @playout.compiled
+    class Tolled(Rolls):
+        def score(self, player):
+            return self.total - last_toll * self.is_over()
+
+    model = playout.learn(Tolled(), seconds=0.5, seed=0)
+    gloomy = dataclasses.replace(model, _scaling=model._scaling._replace(mean=-1000.0))
+    state = Tolled()
+    state.play(6)
+    value = playout.search(state, evaluator=gloomy, simulations=2, seed=0).value
+    assert value < -500 if last_toll else value >= 3
