@@ -18,6 +18,7 @@ from playout.contract import glue
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import ATOMS, same
+from playout.contract.versions import require_known_python
 
 MOST_PLAYERS = 64
 MOST_MOVES = 65_535
@@ -96,6 +97,7 @@ def traits_of(state: object) -> Traits:
         own = type(state).__name__
         advice = "" if type(state).__module__ == "builtins" else f". {glue.WRAPPER.format(name=own)}"
         raise TypeError(f"expected an instance of a playout.Game subclass, not {own}{advice}")
+    require_known_python()
     cls = type(state)
     name = cls.__name__
     hooks, awaited = _methods_of(cls)

@@ -136,6 +136,8 @@ def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool
         name = parameters_of(source.code)[-1 - len(source.code.co_freevars)]
         if not is_only_consulted(graph_of(source.code), name):
             registers[name] = w.call(dict, registers[name])
+    if source.code.co_name == "<genexpr>":  # its outermost loop starts when it is made, not when it is run
+        registers[".0"] = w.call(syntax.start_loop, registers[".0"])
     if expand and len(w.frames) < _DEEPEST_EXPANSION:
         return w.meet(w.walk(source, registers))[0]
     names = parameters_of(source.code)

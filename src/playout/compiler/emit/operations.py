@@ -24,6 +24,7 @@ from playout.compiler.infer.reads import MISSING
 from playout.compiler.read.graph import Edge, Op
 from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Keywords
+from playout.contract.versions import global_value
 
 CLOSURE_FIELDS = ("closure", "defaults", "keyword_defaults")
 MORE_KEYWORDS = "**"  # the keyword of a mapping whose names are not known until the game runs
@@ -120,7 +121,7 @@ def _global(w: FrameWriter, op: Op) -> Value:
         if source.is_users:
             found = w.world.reads.entry(namespace, namespace, op.detail)
         else:
-            found = namespace.get(op.detail, MISSING)
+            found = global_value(namespace, op.detail, MISSING)
         if found is not MISSING:
             return w.constant(found)
     w.unsupported(f"the name {op.detail}, which is not defined")

@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from playout.contract.versions import global_value
+
 MISSING = object()
 
 
@@ -21,7 +23,7 @@ class Reads:
 
     def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
         """Look a name up in the namespace of `owner`, or give MISSING."""
-        value = mapping.get(name, MISSING)
+        value = global_value(mapping, name, MISSING)
         self._note(owner, mapping.get, name, value, is_entry=True)
         return value
 

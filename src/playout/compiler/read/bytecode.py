@@ -7,7 +7,7 @@ from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from playout.compiler.read.expressions import VERSION, ExpressionReader
+from playout.compiler.read.expressions import AFTER_ITERATOR, VERSION, ExpressionReader
 from playout.compiler.read.graph import RAISED, Block, Edge, analyse
 from playout.compiler.read.idioms import mark_idioms
 
@@ -21,8 +21,6 @@ _APPLIED: dict[str, tuple[Any, int]] = {
     "UNARY_INVERT": (operator.invert, 1),
     "UNARY_NOT": (operator.not_, 1),
     "BINARY_SUBSCR": (operator.getitem, 2),
-    "GET_ITER": ("start_loop", 1),
-    "GET_YIELD_FROM_ITER": ("start_loop", 1),
     "FORMAT_SIMPLE": (format, 1),
     "FORMAT_WITH_SPEC": (format, 2),
 }
@@ -135,19 +133,28 @@ class _Reader(ExpressionReader):
             test = self.apply(operator.is_, test, self.constant(None))
         self.end("branch", test, edges=edges[::-1] if "FALSE" in name or "NOT_NONE" in name else edges)
 
+    def read_get_iter(self, _: Any) -> None:
+        self.stack += [self.apply("start_loop", self.stack.pop()), *AFTER_ITERATOR]
+
+    read_get_yield_from_iter = read_get_iter
+
     def read_for_iter(self, one: Any) -> None:
-        self.next_item(one.argval, [] if VERSION < (3, 12) else [None, None], self.fresh())
+        self.next_item(one.argval, AFTER_ITERATOR, [None, None] * (VERSION >= (3, 12)), self.fresh())
 
     def read_send(self, one: Any) -> None:
         """`yield from` is a loop, since nothing is ever sent."""
         self.stack.pop()
-        self.next_item(one.argval, [*[None] * (VERSION >= (3, 12)), result := self.fresh()], result)
+        result = self.fresh()
+        self.next_item(one.argval, AFTER_ITERATOR, [*[None] * (VERSION >= (3, 12)), result], result)
 
     def read_end_for(self, _: Any) -> None:
         self.pop(2 if VERSION == (3, 12) else 1)
 
+    def read_pop_iter(self, _: Any) -> None:
+        self.pop(1 + len(AFTER_ITERATOR))
+
     def read_end_send(self, _: Any) -> None:
-        del self.stack[-2]
+        del self.stack[-2 - len(AFTER_ITERATOR) : -1]
 
     def read_return_value(self, _: Any) -> None:
         self.end("return", self.stack.pop())

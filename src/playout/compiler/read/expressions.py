@@ -9,6 +9,9 @@ from typing import Any
 from playout.compiler.read.stack import Stack
 
 VERSION = sys.version_info[:2]
+AFTER_ITERATOR = [None] * (
+    VERSION >= (3, 15)
+)  # the stack has an index there, which compiled code does not use
 _BINARY = {
     symbol + suffix: getattr(operator, f"__{prefix}{name}__")
     for symbol, name in zip(
@@ -27,9 +30,9 @@ _COMPARISONS = {
     ">=": operator.ge,
 }
 _CONVERSIONS = (None, str, repr, ascii)
-# Python 3.14 inlines a call of `tuple`, `all` or `any` if the name equals one of the last three constants.
-# With `...` in their place that test always fails, which leaves the ordinary call.
-_COMMON_CONSTANTS = (AssertionError, NotImplementedError, ..., ..., ...)
+# From 3.14 on, Python inlines a call of `tuple`, `all`, `any`, `list` or `set` if the name equals one of
+# these constants. With `...` in their places that test always fails, which leaves the ordinary call.
+_COMMON_CONSTANTS = (AssertionError, NotImplementedError, *[...] * 5, None, "", True, False, -1)
 _SPECIAL_METHODS = ("__enter__", "__exit__", "__aenter__", "__aexit__")
 _FUNCTION_PARTS = {8: "closure", 4: "annotations", 16: "annotations", 2: "keyword_defaults", 1: "defaults"}
 
@@ -105,8 +108,6 @@ class ExpressionReader(Stack):
 
     def read_pop_top(self, _: Any) -> None:
         self.stack.pop()
-
-    read_pop_iter = read_pop_top
 
     def read_push_null(self, _: Any) -> None:
         self.stack.append(None)

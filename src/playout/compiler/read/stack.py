@@ -65,11 +65,12 @@ class Stack:
         self.do("unpack", self.stack.pop(), detail=star, targets=targets)
         self.stack += targets[::-1]
 
-    def next_item(self, done: int, left_on_stack: list[Any], result: str) -> None:
-        loop, targets = self.stack.pop(), (self.fresh(), self.fresh())
+    def next_item(self, done: int, padding: list[None], left_on_stack: list[Any], result: str) -> None:
+        """`padding` lies on top of the iterator, for as long as that is on the stack."""
+        loop, targets = self.pop(1 + len(padding))[0], (self.fresh(), self.fresh())
         edges = (
-            self.edge(self.following, [*self.stack, *targets]),
-            self.edge(done, self.stack + left_on_stack),
+            self.edge(self.following, [*self.stack, targets[0], *padding, targets[1]]),
+            self.edge(done, self.stack + padding + left_on_stack),
         )
         self.end("next", loop, targets=(*targets, result), edges=edges)
 

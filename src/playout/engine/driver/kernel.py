@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Sequence
 
+from playout.contract.versions import require_known_python
 from playout.engine.network import layers, practice, vocabulary
 from playout.engine.optimise import trials
 from playout.engine.search import batch, bursts, expand, explaining, loop, new_nodes, particles, self_play
@@ -117,6 +118,7 @@ def _part(title: str, variant: Variant | None) -> library.Library:
         exports = (_parts_of(variant) if variant else _COMMON_PARTS)[title]
         return linker.build(Program(exports, Settings(is_engine=True)).text, _INLINING)
 
+    require_known_python()
     identity = variant and (vars(variant) | {"rule": variant.rule.options.__name__})
     digest = repr((title, identity)).encode() + library.source_digest(
         "engine", "contract", "native", "compiler"
