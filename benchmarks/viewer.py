@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "viewer"))
 
 from driving import Tab, chromium, serving
 
+from playout.api.tree import session_of
 from playout.export.reader import TreeReader
 from playout.games import ConnectFour
 from playout.viewer.watch import textbook_tree
@@ -62,7 +63,7 @@ def unwatched(seed, simulations):
     tree = textbook_tree(ConnectFour(), C, seed)
     started = time.perf_counter()
     tree.search(simulations=simulations)
-    return time.perf_counter() - started, TreeReader(tree._store).count_nodes(sys.maxsize)
+    return time.perf_counter() - started, TreeReader(session_of(tree).store).count_nodes(sys.maxsize)
 
 
 def main():

@@ -28,7 +28,7 @@ from playout.go.gtp import commands
 from playout.go.gtp.channel import Channel
 from playout.go.gtp.serving import serve
 from playout.viewer import messages
-from playout.viewer.session import GameSession
+from playout.viewer.game_tab import GameTab
 from playout.viewer.setup import Setup
 
 CASE_SECONDS = 90  # compiling included
@@ -220,19 +220,19 @@ MESSAGES = [
 
 
 def viewer(rng):
-    session = GameSession(Setup(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
+    tab = GameTab(Setup(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
     for last, message in enumerate(rng.choices(MESSAGES, k=12), -11):
         try:
             name, arguments = messages.parse(
                 damage(rng, json.dumps(message)) if last % 2 == 0 else json.dumps(message)
             )
-            getattr(session, name)(**arguments)
+            getattr(tab, name)(**arguments)
         except messages.BadMessageError:
             if last == 0:
                 raise
-        if session.running:
-            session.work(0.001, threading.Event())
-        json.dumps(session.describe(), allow_nan=False)
+        if tab.running:
+            tab.work(0.001, threading.Event())
+        json.dumps(tab.describe(), allow_nan=False)
 
 
 READERS = {

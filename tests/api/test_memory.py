@@ -48,7 +48,7 @@ def test_pruning_keeps_the_counts_and_the_most_visited_part(options):
     tree.search(simulations=5000)
     favourite = tree.root.children[0]
     result = tree.search(simulations=200_000)
-    assert tree._store.used_bytes < 1_000_000
+    assert tree._session.store.used_bytes < 1_000_000
     assert sum(stats.visits for stats in result.moves) == 205_000
     assert favourite.children[0].children
     assert result.move == 3 or "selection" in options
@@ -98,7 +98,7 @@ def test_a_plain_games_positions_count_and_are_freed():
 
     tree = playout.Tree(Heavy(), memory="2MB", seed=0)
     assert tree.search(simulations=2000).simulations == tree.root.visits == 2000
-    assert len(tree._store.rules._states) < 200
+    assert len(tree._session.store.rules._states) < 200
 
 
 def test_a_plain_position_counts_at_the_size_it_has_grown_to():
@@ -114,7 +114,7 @@ def test_a_plain_position_counts_at_the_size_it_has_grown_to():
 
     tree = playout.Tree(Diary(60), memory="4MB", seed=0)
     tree.search(simulations=3000)
-    assert sum(5000 * len(state.pages) for state in tree._store.rules._states.values()) < 4_000_000
+    assert sum(5000 * len(state.pages) for state in tree._session.store.rules._states.values()) < 4_000_000
 
 
 @pytest.mark.parametrize("memory", ["lots", "64 XB", "-5MB", 1000, "1e999"])

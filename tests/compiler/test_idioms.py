@@ -185,11 +185,13 @@ def test_moves_are_listed_once_only_where_that_changes_nothing(name):
     exec(GAME + textwrap.indent(textwrap.dedent(members), "    "), namespace := {"__name__": "heaps"})
     cls = playout.compiled(namespace["Variant"])
     trees = [playout.Tree(cls(), seed=1, **TEXTBOOK) for _ in range(2)]
-    trees[1]._store.rules.usage.alarm.value = True  # the interpreter plays, with the same random numbers
+    trees[
+        1
+    ]._session.store.rules.usage.alarm.value = True  # the interpreter plays, with the same random numbers
     compiled, interpreted = (tree.search(simulations=300) for tree in trees)
     assert compiled.interpreted == 0 < interpreted.interpreted
     assert compiled.moves == interpreted.moves
-    assert is_shared in (None, trees[0]._store.rules.build.unit.shared is not None)
+    assert is_shared in (None, trees[0]._session.store.rules.build.unit.shared is not None)
 
 
 def test_unpacking_an_array():

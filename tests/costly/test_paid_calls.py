@@ -12,7 +12,7 @@ from costly_games import AsyncDrafts, AsyncEssay, Drafts, Essay, Outage, Unjudge
 from interrupting import press_ctrl_c
 
 import playout
-from playout.viewer.own_tree import SharedTree, TreeSession
+from playout.viewer.own_tree import SharedTree, TreeTab
 
 GAMES = [Essay, Unjudged, Drafts, AsyncEssay, AsyncDrafts]
 
@@ -144,7 +144,7 @@ def test_looking_saving_and_loading_make_no_call(game, simulations, tmp_path):
 def test_pruning_loses_no_answer(game, caplog):
     game, model = with_model(game)
     tree = playout.Tree(game(), seed=4)
-    tree._store.plan = tree._store.plan._replace(memory=40_000)
+    tree._session.store.plan = tree._session.store.plan._replace(memory=40_000)
     with caplog.at_level(logging.INFO, "playout"):
         result = tree.search(simulations=500)
     assert "pruned the tree of" in caplog.text
@@ -159,12 +159,12 @@ def test_the_live_page_pays_only_for_its_steps_and_once(game, simulations):
     tree = playout.Tree(game(), seed=1)
     if simulations:
         tree.search(simulations=simulations)
-    before, session = model.begun, TreeSession(SharedTree(tree))
-    assert json.dumps(session.describe(), allow_nan=False)
+    before, tab = model.begun, TreeTab(SharedTree(tree))
+    assert json.dumps(tab.describe(), allow_nan=False)
     assert model.begun == before
     for _ in range(4 * 10):
-        session.step_phase()
-        assert json.dumps(session.describe(), allow_nan=False)
+        tab.step_phase()
+        assert json.dumps(tab.describe(), allow_nan=False)
     assert (sum(child.visits for child in tree.root.children), model.repeats) == (simulations + 10, [])
 
 

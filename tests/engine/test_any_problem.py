@@ -61,9 +61,9 @@ def test_pruning_keeps_the_counts_exact(either, kind, threads):
     game = either(cls)(*arguments)
     simulations = 60_000 if type(game) is not cls else 5000
     tree = playout.Tree(game, seed=0, memory="1MB", threads=threads, **options)
-    first = tree._store
+    first = tree._session.store
     result = tree.search(simulations=simulations)
-    assert tree._store is not first
+    assert tree._session.store is not first
     assert sum(stats.visits for stats in result.moves) == simulations
     assert any(child.children for child in tree.root.children)
 

@@ -85,7 +85,7 @@ class Tokens(playout.Game):
 
 def busy_nodes(tree):
     """Each node with over 100 visits, with its depth and edges. They are valid only while the tree lives."""
-    waiting = [(0, tree._store.root)]
+    waiting = [(0, tree._session.store.root)]
     while waiting:
         depth, address = waiting.pop()
         node = TreeNode.from_address(address)
@@ -115,7 +115,7 @@ def test_nested_bursts_report_every_score_once_at_every_depth(selection):
 
 def test_rave_credits_the_nodes_above_a_burst_with_each_of_its_simulations():
     tree = averaged_tree(playout.RAVE(c=0.5))
-    word = tree._store.search.rule_words
+    word = tree._session.store.search.rule_words
     for depth, node, edges in busy_nodes(tree):
         # A player lays all their tokens in every game, and a later one counts for less.
         left = 20 - depth

@@ -152,7 +152,7 @@ def test_advancing_with_a_discount_rescales_what_joint_moves_have_earned():
     tree = playout.Tree(Wages(), seed=0, discount=0.5)
     tree.search(simulations=2000)
     tree.advance((1, 1))
-    search = tree._store.search
+    search = tree._session.store.search
     edge = edge_at(search.root, 0)
     earnings = [one for one in words_of(edge)[search.regret_word + 1 : search.edge_words] if one]
     assert earnings == pytest.approx([edge.total / edge.visits] * 2, abs=2)

@@ -11,7 +11,7 @@ def inflated(visits, **options):
     """A tree whose root has that many visits, with its moves' means kept."""
     tree = playout.Tree(ConnectFour(), seed=1, **options)
     tree.search(simulations=1000)
-    root = tree._store.search.root
+    root = tree._session.store.search.root
     edges, factor = [edge_at(root, index) for index in range(7)], visits // 1000
     for edge in edges:
         edge.visits, edge.total = edge.visits * factor, edge.total * factor

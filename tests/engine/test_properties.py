@@ -129,7 +129,7 @@ def draw_options(rng, game):
 
 def audit(tree, values):
     """Every node's counts add up, nothing is left under way, and every proof and bound is true."""
-    store, game = tree._store, tree.state
+    store, game = tree._session.store, tree.state
     waiting, seen = [(store.root, game.at)], {}
     while waiting:
         address, at = waiting.pop()

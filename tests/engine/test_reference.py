@@ -66,8 +66,8 @@ class Wide(Nim):
 def test_every_simulation_is_one_that_the_reference_could_make(state, c):
     tree, reference = playout.Tree(state, selection=playout.UCT(c=c), seed=1, **TEXTBOOK), Reference()
     for _ in range(1500):
-        trace = tree._trace()
-        script = [*(tree._store.rules.move(choice.move) for choice in trace.path), *trace.playout]
+        trace = tree._session.trace()
+        script = [*(tree._session.store.rules.move(choice.move) for choice in trace.path), *trace.playout]
 
         def follow(allowed, script=script):
             assert script[0] in allowed

@@ -86,7 +86,7 @@ def test_every_proof_equals_brute_force(either, kind, players, cycles, threads):
         selection = rng.choice([playout.UCT(), playout.RAVE()])
         sharing = seed % 4 > 0
         tree = playout.Tree(game, seed=seed, threads=threads, transpositions=sharing, selection=selection)
-        while not tree.state.is_over() and len(tree._store.history) < 4:
+        while not tree.state.is_over() and len(tree._session.store.history) < 4:
             at, mover = tree.state.at, tree.state.player
             result = tree.search(simulations=rng.choice((15, 1500)))
             proofs += assert_proofs_hold(tree, truth)

@@ -8,9 +8,9 @@ import sys
 import threading
 
 import playout
-from playout.viewer.own_tree import SharedTree, TreeSession
+from playout.viewer.game_tab import GameTab
+from playout.viewer.own_tree import SharedTree, TreeTab
 from playout.viewer.server import create_server, listen
-from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -56,9 +56,7 @@ def serving(subject, **settings):
     """Yields the address of a viewer on a free port, for a position or a tree."""
     shared = SharedTree(subject) if isinstance(subject, playout.Tree) else None
     with listen(0) as listener:
-        server = create_server(
-            lambda: TreeSession(shared) if shared else GameSession(Setup(subject, **settings))
-        )
+        server = create_server(lambda: TreeTab(shared) if shared else GameTab(Setup(subject, **settings)))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread.start()

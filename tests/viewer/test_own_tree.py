@@ -20,7 +20,7 @@ import playout
 from playout import PUCT, RAVE, UCT, Gumbel
 from playout.games import KuhnPoker, Pig, TicTacToe
 from playout.viewer.messages import BadMessageError
-from playout.viewer.own_tree import SharedTree, TreeSession
+from playout.viewer.own_tree import SharedTree, TreeTab
 
 NEVER = threading.Event()
 GAMES = Path(__file__).with_name("guided_games.py")
@@ -32,11 +32,11 @@ class Peeking(Guessing):
 
 
 def opened(tree):
-    return TreeSession(SharedTree(tree))
+    return TreeTab(SharedTree(tree))
 
 
-def root_of(session):
-    return session.describe()["panes"][0]["detail"]
+def root_of(tab):
+    return tab.describe()["panes"][0]["detail"]
 
 
 def shares(weights):
@@ -72,15 +72,15 @@ def puct(row, c, parent, weights=WEIGHTS):
     ids=["default", "uct", "rave", "puct", "evaluator"],
 )
 def test_the_scores_follow_the_formula_and_foretell_the_next_simulation(options, c, formula):
-    session = opened(searched(Walk(), 300, **options)[0])
+    tab = opened(searched(Walk(), 300, **options)[0])
     for simulations in range(300, 320):
-        root = root_of(session)
+        root = root_of(tab)
         parent = root["children"][0]["terms"]["parentVisits"]
         assert parent == root["visits"] == simulations
         scores = {row["name"]: formula(row, c, parent) for row in root["children"]}
         assert {row["name"]: row["terms"]["score"] for row in root["children"]} == pytest.approx(scores)
-        session.step_simulation()
-        visits = {row["name"]: row["visits"] for row in root_of(session)["children"]}
+        tab.step_simulation()
+        visits = {row["name"]: row["visits"] for row in root_of(tab)["children"]}
         (taken,) = (row["name"] for row in root["children"] if visits[row["name"]] > row["visits"])
         assert scores[taken] == pytest.approx(max(scores.values()))
 
@@ -92,8 +92,8 @@ def test_a_move_that_the_evaluator_rules_out_is_listed_with_its_prior():
 
 def test_gumbels_choice_and_policy_follow_from_what_is_shown():
     tree, result = searched(Walk(), 60, evaluator=network, selection=Gumbel())
-    session = opened(tree)
-    rows = root_of(session)["children"]
+    tab = opened(tree)
+    rows = root_of(tab)["children"]
     means, most = [row["mean"] for row in rows], max(row["visits"] for row in rows)
     sigmas = [(50 + most) / 10 * (mean - min(means)) / (max(means) - min(means)) for mean in means]
     weights = {
@@ -105,10 +105,10 @@ def test_gumbels_choice_and_policy_follow_from_what_is_shown():
     winner = max(last_round, key=lambda row: row["terms"]["draw"] + math.log(weights[row["name"]]))
     assert winner["name"] == rows[0]["name"] == result.move
     with pytest.raises(BadMessageError, match="60 more simulations"):
-        session.step_simulation()
-    session.run()
-    session.work(60, NEVER)
-    assert (session.running, tree.root.visits) == (False, 120)
+        tab.step_simulation()
+    tab.run()
+    tab.work(60, NEVER)
+    assert (tab.running, tree.root.visits) == (False, 120)
 
 
 @pytest.mark.parametrize(
@@ -148,10 +148,10 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_phases_of_any_search_show_the_numbers_that_it_chose_by(kind):
     state, options = KINDS[kind]
-    session = opened(searched(state, 20, **options)[0])
+    tab = opened(searched(state, 20, **options)[0])
 
     def numbers():
-        pane = session.describe()["panes"][0]
+        pane = tab.describe()["panes"][0]
         return {
             node["id"]: (node["visits"], node["mean"], node["proven"])
             for node in pane["nodes"]
@@ -160,13 +160,13 @@ def test_the_phases_of_any_search_show_the_numbers_that_it_chose_by(kind):
 
     for _ in range(40):
         before = numbers()
-        session.step_phase()
-        if session.describe()["notice"]:
+        tab.step_phase()
+        if tab.describe()["notice"]:
             break
         assert numbers() == before
         for _ in range(3):
-            session.step_phase()
-        frame = json.loads(json.dumps(session.describe(), allow_nan=False))
+            tab.step_phase()
+        frame = json.loads(json.dumps(tab.describe(), allow_nan=False))
         for step in frame["panes"][0]["simulation"]["steps"]:
             assert not step["isOutscored"] or step["way"] == "sample"
             if step["byScore"]:
@@ -176,11 +176,11 @@ def test_the_phases_of_any_search_show_the_numbers_that_it_chose_by(kind):
 
 
 def simulations_of(tree, count):
-    session = opened(tree)
-    session.set_budget(20)
+    tab = opened(tree)
+    tab.set_budget(20)
     for _ in range(count):
-        session.step_simulation()
-        yield session.describe()["panes"][0]["simulation"]
+        tab.step_simulation()
+        yield tab.describe()["panes"][0]["simulation"]
 
 
 def test_a_path_that_ends_at_a_proof_or_in_a_cycle_says_so():
@@ -208,23 +208,23 @@ def test_a_revisit_is_not_shown_as_the_highest_score():
 
 def test_a_tree_that_is_new_proven_or_finished_says_so():
     tree = playout.Tree(Nim(2), seed=1)
-    session = opened(tree)
-    assert session.describe()["own"]["choice"] is None
-    session.run()
-    while session.running:
-        session.work(60, NEVER)
-    assert "The root is proven" in session.describe()["notice"]
+    tab = opened(tree)
+    assert tab.describe()["own"]["choice"] is None
+    tab.run()
+    while tab.running:
+        tab.work(60, NEVER)
+    assert "The root is proven" in tab.describe()["notice"]
     tree.advance(2)
-    (session := opened(tree)).step_phase()
-    assert "The game is over" in session.describe()["notice"]
+    (tab := opened(tree)).step_phase()
+    assert "The game is over" in tab.describe()["notice"]
 
 
 def test_looking_changes_nothing():
     (viewed, _), (twin, _) = (searched(Walk(), 200, selection=RAVE()) for _ in range(2))
-    session = opened(viewed)
-    for node in session.describe()["panes"][0]["nodes"][:20]:
-        session.inspect(0, node["id"])
-        session.describe()
+    tab = opened(viewed)
+    for node in tab.describe()["panes"][0]["nodes"][:20]:
+        tab.inspect(0, node["id"])
+        tab.describe()
     assert viewed.search(simulations=200) == twin.search(simulations=200)
 
 

@@ -36,7 +36,7 @@ def test_the_four_phases_show_the_engines_numbers(serve, visit):
     tree = twin(TicTacToe(), 1.4, 30)
     before = {child.move: (child.visits, child.mean) for child in tree.root.children}
     drawn_before = first_row(tab)
-    trace = tree._trace()
+    trace = tree._session.trace()
     line = [str(choice.move) for choice in trace.path]
 
     tab.click("#step-phase")

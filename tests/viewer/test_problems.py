@@ -15,9 +15,9 @@ from playout.export.html_export import _saved
 from playout.export.masking import common_text
 from playout.export.outline import outline
 from playout.games import Game2048, Go, KuhnPoker, Pig
+from playout.viewer.game_tab import GameTab
 from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
-from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
@@ -66,16 +66,16 @@ def nodes_of(pane, budget=300):
 
 
 def playing(state, **settings):
-    session = GameSession(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
-    session.set_mode("play")
-    return session
+    tab = GameTab(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
+    tab.set_mode("play")
+    return tab
 
 
-def settled(session):
-    session.run()
-    while session.running:
-        session.work(60, NEVER)
-    return session.describe()
+def settled(tab):
+    tab.run()
+    while tab.running:
+        tab.work(60, NEVER)
+    return tab.describe()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -94,7 +94,7 @@ def test_every_phase_and_export_of_every_kind(kind):
     nodes = nodes_of(pane)
     for parent in nodes:
         assert sum(node["visits"] for node in nodes if node["parent"] == parent["id"]) <= parent["visits"]
-    for detail in _saved(pane.tree._store, 40)["details"].values():
+    for detail in _saved(pane.tree._session.store, 40)["details"].values():
         for row in detail["children"]:
             assert (row["terms"] is None) == (row["odds"] is not None)
     assert pane.tree.to_dot(nodes=12).count("->") == 11
@@ -196,7 +196,7 @@ def test_exports_do_not_depend_on_a_secret():
     trees = [grown(Guessing((11, secret)), 300).tree for secret in (12, 27)]
     assert trees[0].to_dot() == trees[1].to_dot()
     assert "cards: 11 and ? " in trees[0].to_dot()
-    shapes = [_saved(tree._store, 30)["shapes"] for tree in trees]
+    shapes = [_saved(tree._session.store, 30)["shapes"] for tree in trees]
     assert shapes[0] == shapes[1]
     assert {shape[2] for shape in shapes[0]} == {"11", "?"}
 
@@ -218,42 +218,42 @@ def test_what_varies_is_masked(texts, common):
 @pytest.mark.parametrize("seat", [0, 1, -1, -2])
 def test_a_whole_game_in_play_with_undo(kind, seat):
     state, objective = KINDS[kind]
-    session = playing(state, **objective)
-    session.set_seat(seat)
-    while (play := settled(session)["play"])["mover"] is not None:
+    tab = playing(state, **objective)
+    tab.set_seat(seat)
+    while (play := settled(tab)["play"])["mover"] is not None:
         assert seat in (-1, play["mover"])
-        session.play(play["turn"], play["root"]["children"][0]["id"] if play["sampled"] else 0)
+        tab.play(play["turn"], play["root"]["children"][0]["id"] if play["sampled"] else 0)
     assert play["root"]["position"]["scores"] is not None
-    session.undo()
-    assert session.describe()["play"]["logLength"] < play["logLength"]
+    tab.undo()
+    assert tab.describe()["play"]["logLength"] < play["logLength"]
     for mode in ("compare", "play"):
-        session.set_mode(mode)
-    session.restart()
-    assert not any(entry["player"] >= 0 for entry in session.describe()["play"]["log"])
+        tab.set_mode(mode)
+    tab.restart()
+    assert not any(entry["player"] >= 0 for entry in tab.describe()["play"]["log"])
 
 
 def test_2048_is_dealt_and_undo_keeps_the_luck():
-    session = playing(Game2048())
+    tab = playing(Game2048())
     logs = []
     for _ in range(2):
-        play = session.describe()["play"]
+        play = tab.describe()["play"]
         assert [entry["player"] for entry in play["log"]] == [playout.CHANCE] * 2
-        session.play(play["turn"], 0)
-        logs.append([*session.describe()["play"]["log"]])
-        session.undo()
+        tab.play(play["turn"], 0)
+        logs.append([*tab.describe()["play"]["log"]])
+        tab.undo()
     assert logs[0] == logs[1]
     assert len(logs[0]) == 4
 
 
 def test_nothing_that_is_sent_tells_the_engines_card():
     def frames(secret):
-        session = playing(Guessing((secret, 11)), player=1)
-        session.set_seconds(60)  # the engine is still thinking, on any machine
-        session.work(0.0005, NEVER)
-        yield session.describe()
-        session.set_mode("watch")
-        session.step_simulation()
-        yield session.describe()
+        tab = playing(Guessing((secret, 11)), player=1)
+        tab.set_seconds(60)  # the engine is still thinking, on any machine
+        tab.work(0.0005, NEVER)
+        yield tab.describe()
+        tab.set_mode("watch")
+        tab.step_simulation()
+        yield tab.describe()
 
     def without_ids(data):
         if isinstance(data, dict):
@@ -271,34 +271,34 @@ def test_nothing_that_is_sent_tells_the_engines_card():
 def test_a_card_comes_out_at_a_showdown_but_not_after_a_fold(moves, seen, stochastic):
     members = {name: member for name, member in vars(KuhnPoker).items() if not name.startswith("_playout")}
     plain = type("Plain", (playout.Game,), members | {"stochastic": stochastic})
-    session = playing(after(plain(), 2, 0), is_start=False)
-    session.set_seat(-1)
+    tab = playing(after(plain(), 2, 0), is_start=False)
+    tab.set_seat(-1)
     for move in moves:
-        session.play(session.describe()["play"]["turn"], move)
-    session.set_seat(0)
-    words = [shape[2] for shape in session.describe()["play"]["root"]["position"]["picture"]["shapes"]]
+        tab.play(tab.describe()["play"]["turn"], move)
+    tab.set_seat(0)
+    words = [shape[2] for shape in tab.describe()["play"]["root"]["position"]["picture"]["shapes"]]
     assert [word for word in words if len(word) == 1] == ["K", seen]
 
 
 def test_a_sampled_move_can_be_typed():
-    session = playing(Darts())
-    turn = session.describe()["play"]["turn"]
+    tab = playing(Darts())
+    turn = tab.describe()["play"]["turn"]
     for text, words in (("far", "One looks like this"), ("7", "off the board")):
         with pytest.raises(BadMessageError, match=words):
-            session.play_typed(turn, text)
-    session.play_typed(turn, "0.3")
-    assert settled(session)["play"]["root"]["position"]["scores"][0] == 0
+            tab.play_typed(turn, text)
+    tab.play_typed(turn, "0.3")
+    assert settled(tab)["play"]["root"]["position"]["scores"][0] == 0
 
 
 def test_go_is_counted_without_its_dead_stones():
     game = Go(7, komi=0.5)
     game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7)], white=[21, *range(4, 49, 7), *range(5, 49, 7)])
-    session = playing(game)
-    session.set_seat(-1)
+    tab = playing(game)
+    tab.set_seat(-1)
     for _ in range(2):
-        play = session.describe()["play"]
-        session.play(play["turn"], [move["name"] for move in play["root"]["position"]["moves"]].index("pass"))
-    play = session.describe()["play"]
+        play = tab.describe()["play"]
+        tab.play(play["turn"], [move["name"] for move in play["root"]["position"]["moves"]].index("pass"))
+    play = tab.describe()["play"]
     assert play["remark"] == "Dead stones: A4. The count is B+6.5."
     assert play["root"]["position"]["scores"] == [1, -1]
 
@@ -306,8 +306,8 @@ def test_go_is_counted_without_its_dead_stones():
 def test_the_engine_resigns_a_hopeless_game_of_go():
     game = Go(7, komi=0.5)
     game.set_up(black=[*range(1, 49, 7), *range(3, 49, 7), *range(5, 49, 7)], player=1)
-    session = playing(game, player=0, seconds=0.3)
-    play = settled(session)["play"]
+    tab = playing(game, player=0, seconds=0.3)
+    play = settled(tab)["play"]
     assert (play["mover"], play["resigned"]) == (None, 1)
     with pytest.raises(BadMessageError, match="over"):
-        session.play(play["turn"], 0)
+        tab.play(play["turn"], 0)

@@ -14,7 +14,7 @@ def test_the_worked_example():
         state.play(move)
     tree = textbook_tree(state, 1.4, 3)
     tree.search(simulations=24)
-    trace = tree._trace()
+    trace = tree._session.trace()
     first, second, third = trace.path
     for rival in sorted(first.candidates, key=lambda rival: rival.mean + rival.exploration)[-3:]:
         terms = f"{rival.mean:.3f} | {rival.exploration:.3f} | {rival.mean + rival.exploration:.3f}"

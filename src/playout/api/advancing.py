@@ -3,9 +3,8 @@
 import numbers
 import reprlib
 import warnings
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
-from playout.api.answers import own_state
 from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.contract import turns, validation
@@ -21,40 +20,29 @@ from playout.engine.driver.store import EdgeData, Store
 from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 
-if TYPE_CHECKING:
-    from playout.cursors.costly.rules import CostlyRules
-
 NOT_GIVEN: Any = object()  # None is an observation like any other
 _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
 
 
-def advance(store: Store, options: Options, move: Any, state: Game | None, observation: Any) -> Store:
+def advance(
+    store: Store, options: Options, move: Any, state: Game | None, observation: Any, *, keep: bool
+) -> Store:
     """The store after a move. `state` is the position that it really led to, if the caller knows that."""
     rules, traits = store.rules, store.rules.traits
-    if state is not None and type(state) is not type(own_state(rules, rules.root)):
-        raise TypeError(
-            f"state must be the {traits.name} that the move has led to, not {reprlib.repr(state)}"
-        )
     needs_belief = traits.observed and (store.belief or not getattr(rules.root, "_resample_recalls", False))
     if observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
         return _after_observation(store, options, move, state, observation)
     # The subtree is dropped if it would mislead the next search: its values ended at an earlier horizon, or
     # rested on less information, or its transposition keys include the discounts from the old root.
-    stale = (
+    keep = keep and not (
         options.horizon is not None
         or traits.hidden
         or traits.observed
         or (options.discount < 1 and store.plan.transpositions)
     )
-    if traits.costly:
-        if not cast("CostlyRules", rules).pay_for_step(move, state):
-            stale, store.best = True, None
-        state = None
-    later = (_after_redrawn_move if traits.redrawn else _after_fixed_move)(
-        store, options, move, state, not stale
-    )
+    later = (_after_redrawn_move if traits.redrawn else _after_fixed_move)(store, options, move, state, keep)
     shifts, factor = _change_of_scale(rules, later)
-    if factor != 1 and not stale:
+    if factor != 1 and keep:
         later.rescale(shifts, factor)
     best = store.best
     if best and best.moves and same(best.moves[0], move):
@@ -157,7 +145,7 @@ def _after_observation(
             f"The observation {reprlib.repr(observation)} does not tell who moves next, so the search "
             f"assumes the likeliest. Include self.player in what {traits.name}.observation_for gives.",
             ObservationWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     successor = store.after(later, codes[0], None)
     successor.belief = held

@@ -3,7 +3,7 @@
 import heapq
 import reprlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,16 +36,9 @@ class Answer:
         return f"Answer(score={self.score:.4g}, is_over={self.is_over}, moves={reprlib.repr(self.moves)})"
 
 
-def top(store: Store, count: int) -> list[Answer]:
-    found = _in_ledger(store.rules) if store.rules.traits.costly else _in_tree(store)
-    best = heapq.nlargest(count, found, key=lambda answer: (answer.score, answer.is_over))
-    return [Answer(one.state.copy(), one.moves, one.score, one.is_over) for one in best]
-
-
-def own_state(rules: Rules, state: Any) -> Game:
-    """A copy of one of a tree's positions, in the user's class."""
-    own: Game = state.real if rules.traits.costly else state
-    return own.copy()
+def best(found: Iterable[Answer], count: int) -> list[Answer]:
+    chosen = heapq.nlargest(count, found, key=lambda answer: (answer.score, answer.is_over))
+    return [Answer(one.state.copy(), one.moves, one.score, one.is_over) for one in chosen]
 
 
 def require_positions(rules: Rules) -> None:
@@ -56,7 +49,7 @@ def require_positions(rules: Rules) -> None:
         )
 
 
-def _in_ledger(rules: Any) -> Iterator[Answer]:
+def in_ledger(rules: Any) -> Iterator[Answer]:
     """A costly game's answers. The ledger also has those of playouts, pruned nodes and unfinished work."""
     from playout.cursors.costly.ledger import positions_from
 
@@ -77,7 +70,7 @@ def _scoring_member(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
     return "score" if is_over or len(line) >= rules.objective.horizon else None
 
 
-def _in_tree(store: Store) -> Iterator[Answer]:
+def in_tree(store: Store) -> Iterator[Answer]:
     rules, traits = store.rules, store.rules.traits
     require_positions(rules)
     for state, line in _with_solution(store):

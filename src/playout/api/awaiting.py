@@ -7,13 +7,12 @@ import inspect
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from playout.api.progress import Progress, showing
 from playout.api.result import Result
+from playout.api.session import Session
 from playout.engine.driver.budget import Budget
-
-if TYPE_CHECKING:
-    from playout.api.tree import Tree
 
 # How long to wait for a cancelled search, which may be compiling, or in a slow call of a plain game.
 _PATIENCE_SECONDS = 0.02
@@ -50,12 +49,12 @@ _setups = _Setups()
 
 
 class AwaitedSearch:
-    """`make_tree` runs on the search's thread too. A tree that `is_dropped` is not searched again."""
+    """`start` runs on the search's thread too. A tree that `is_dropped` is not searched again."""
 
     def __init__(
-        self, make_tree: Callable[[], "Tree"], budget: Budget, target: float | None, *, is_dropped: bool
+        self, start: Callable[[], Session], budget: Budget, target: float | None, *, is_dropped: bool
     ) -> None:
-        self._make_tree, self._target, self._is_dropped = make_tree, target, is_dropped
+        self._start, self._target, self._is_dropped = start, target, is_dropped
         self._cancel, self._may_begin = threading.Event(), threading.Event()
         self._budget = budget._replace(cancel=self._cancel)
         self._loop = asyncio.get_running_loop()
@@ -64,7 +63,11 @@ class AwaitedSearch:
         self._outcome: Result | BaseException | None = None
         self._cancel_calls: Callable[[], None] = lambda: None
 
-    async def result(self, progress: Callable[[Result], Any] | None) -> Result:
+    async def result(self, progress: Progress) -> Result:
+        with showing(progress, self._budget, can_await=True) as show:
+            return await self._result(show)
+
+    async def _result(self, progress: Callable[[Result], Any] | None) -> Result:
         _setups.begin(self)
         work = contextvars.copy_context().run
         threading.Thread(target=work, args=(self._work, bool(progress)), name="playout", daemon=True).start()
@@ -98,18 +101,17 @@ class AwaitedSearch:
         self._may_begin.wait()
         try:
             try:
-                tree = self._make_tree()
+                session = self._start()
             finally:
                 _setups.finish(self)
             limit = self._budget.limit
             _setups.wait(
                 _COURTESY_SECONDS if limit is None else min(_COURTESY_SECONDS, _COURTESY_SHARE * limit)
             )
-            if tree._store.rules.traits.costly:
-                self._cancel_calls = tree._store.rules.drop_calls
+            self._cancel_calls = session.store.rules.drop_calls
             if not self._cancel.is_set():
                 report = self._report if reports else None
-                self._outcome = tree._search(self._budget, self._target, report, self._loop)
+                self._outcome = session.search(self._budget, self._target, report, self._loop)
         except BaseException as error:
             self._outcome = error
         self._on_loop(self._has_ended.set)

@@ -9,6 +9,7 @@ from typing import Any
 from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.api.result import MoveStats, Result
+from playout.api.session import Session
 from playout.api.summary import policy_by_visits
 from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, capacity, run_jobs
@@ -57,7 +58,7 @@ def search_apart(
     if traits_of(state).costly:
         raise ValueError(f"{type(state).__name__} is costly, and each worker would pay again; use threads=")
     # Making a tree here raises any error in this process, and compiles once for all the workers.
-    plan = Tree(state, **given)._store.plan
+    plan = Session.start(state, options).store.plan
     simulations, limit = budget.simulations, budget.limit
     seconds = None if limit is None else max(limit, _SHORTEST_SECONDS)
     # Another machine's monotonic clock starts elsewhere.

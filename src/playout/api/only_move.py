@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from playout.api.result import Result
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.contract.validation import Turn
 
 _LOOK_SECONDS = 0.01
@@ -24,7 +24,7 @@ class OnlyMove:
         return self._is_forced
 
     def _has_one_move_left(self) -> bool:
-        store = self._tree._store
+        store = session_of(self._tree).store
         # A redrawn game has no proofs, and a quick answer might give away a secret.
         if store.rules.traits.redrawn or store.search.root.turn != Turn.CHOICE:
             return False

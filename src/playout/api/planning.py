@@ -51,7 +51,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
             f"{traits.name} is stochastic and has resample, but no observation_for(player). The search will "
             "not plan on what a player learns from a move, so it sees no point in looking or listening.",
             ObservationWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     plan = Plan(
         selection,

@@ -1,12 +1,13 @@
 """`search` and `search_async`: one search of one position, on a tree that is then dropped."""
 
+import functools
 from typing import TYPE_CHECKING, Unpack
 
 from playout.api.budgets import checked_budget
-from playout.api.options import OptionArguments
+from playout.api.options import OptionArguments, Options
 from playout.api.progress import Progress, showing
 from playout.api.result import Result
-from playout.api.tree import Tree
+from playout.api.session import Session
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 
@@ -71,11 +72,11 @@ def search(
                 raise ValueError(f"{name} cannot reach an executor's workers; give simulations= or seconds=")
         return search_apart(state, executor, budget, {**options})
     with showing(progress, budget, can_await=False) as show:
-        tree = Tree(state, **options)
+        session = Session.start(state, Options.parse(options))
         try:
-            return tree._search(budget, options.get("target"), show)
+            return session.search(budget, options.get("target"), show)
         finally:
-            tree._store.rules.drop_calls()
+            session.store.rules.drop_calls()
 
 
 async def search_async(
@@ -98,7 +99,5 @@ async def search_async(
 
     target = options.get("target")
     budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
-    with showing(progress, budget, can_await=True) as show:
-        return await AwaitedSearch(lambda: Tree(state, **options), budget, target, is_dropped=True).result(
-            show
-        )
+    start = functools.partial(Session.start, state, Options.parse(options))
+    return await AwaitedSearch(start, budget, target, is_dropped=True).result(progress)

@@ -1,34 +1,21 @@
 """`Tree`: the public face of the engine."""
 
-import contextlib
 import os
-import reprlib
-import threading
-from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from playout.api.advancing import NOT_GIVEN, advance
-from playout.api.answers import Answer, own_state, top
+from playout.api.advancing import NOT_GIVEN
+from playout.api.answers import Answer
 from playout.api.budgets import checked_budget
 from playout.api.options import Evaluator, OptionArguments, Options
-from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
 from playout.api.progress import Progress, showing
 from playout.api.result import Result
-from playout.api.running import paid_run, run_search
-from playout.api.starting import start_from
-from playout.api.summary import summarise
+from playout.api.session import Session
 from playout.api.views import Node
 from playout.contract.arguments import require_count
-from playout.contract.errors import GameOverError, TreeStateError
-from playout.contract.game import CHANCE, Game
-from playout.engine.driver.budget import Budget, Run, StopSignal
-from playout.engine.driver.store import Store
-from playout.engine.driver.trace import Trace, trace_simulation
-from playout.engine.selection.registry import Selection
+from playout.contract.game import Game
+from playout.engine.driver.budget import StopSignal
 
 if TYPE_CHECKING:
-    import asyncio
-
     from playout.learning.model import Model
 
 
@@ -61,36 +48,17 @@ class Tree:
     """
 
     def __init__(self, state: Game, **options: Unpack[OptionArguments]) -> None:
-        chosen = Options.parse(options)
-        rules, plan = plan_for(state, chosen)
-        store = Store(rules, plan, seeds_from(chosen.seed, threads_for(rules, chosen.threads)))
-        store.plant()
-        if chosen.start is not None and not rules.traits.costly:
-            start_from(store, chosen.start)
-        self._set_up(store, chosen)
-
-    def _set_up(self, store: Store, options: Options) -> None:
-        self._in_use = threading.Lock()
-        self._cancel: StopSignal | None = None  # of the search that holds the tree
-        self._use_store(store, options)
-
-    def _use_store(self, store: Store, options: Options) -> None:
-        rules = store.rules
-        # Fix the searching seat now, unless hidden cards are still being dealt and no seat is to move.
-        if options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
-            options = options._replace(player=rules.objective.seat)
-        self._store, self._options = store, options
-        self._run: Run | None = None
+        self._session = Session.start(state, Options.parse(options))
 
     @property
     def root(self) -> Node:
         """The root node, from which `children` lead to all others."""
-        return Node(self, None, 0, len(self._store.history))
+        return Node(self._session, None, 0, len(self._session.store.history))
 
     @property
     def state(self) -> Game:
         """A copy of the position at the root."""
-        return own_state(self._store.rules, self._store.rules.root)
+        return self._session.own_form(self._session.store.rules.root).copy()
 
     def search(
         self,
@@ -114,10 +82,10 @@ class Tree:
             progress: `True` shows a bar. A function is called with the `Result` so far.
             target: With one player and no chance, a score at which the search may stop.
         """
-        target = self._options.target if target is None else target
+        target = self._session.options.target if target is None else target
         budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
         with showing(progress, budget, can_await=False) as show:
-            return self._search(budget, target, show)
+            return self._session.search(budget, target, show)
 
     async def search_async(
         self,
@@ -136,32 +104,13 @@ class Tree:
         """
         from playout.api.awaiting import AwaitedSearch
 
-        target = self._options.target if target is None else target
+        target = self._session.options.target if target is None else target
         budget = checked_budget(simulations, seconds, stop, target, deadline, calls)
-        with showing(progress, budget, can_await=True) as show:
-            return await AwaitedSearch(lambda: self, budget, target, is_dropped=False).result(show)
-
-    def _search(
-        self,
-        budget: Budget,
-        target: float | None,
-        progress: Callable[[Result], object] | None,
-        loop: "asyncio.AbstractEventLoop | None" = None,
-    ) -> Result:
-        traits = self._store.rules.traits
-        if target is not None:
-            require_solutions(traits, "target")
-        if budget.calls is not None and not traits.costly:
-            raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
-        with self._exclusively(budget.cancel):
-            return run_search(self, budget, target, progress, loop)
+        return await AwaitedSearch(lambda: self._session, budget, target, is_dropped=False).result(progress)
 
     def top(self, k: int = 1) -> list[Answer]:
         """The `k` best positions found, best first: finished ones by `score`, and others by `evaluate`."""
-        if not self._in_use.locked():
-            with self._exclusively():
-                self._store.collect_best()
-        return top(self._store, require_count("k", k))
+        return self._session.top(require_count("k", k))
 
     def advance(self, move: Any, *, state: Game | None = None, observation: Any = NOT_GIVEN) -> None:
         """Play `move`, or an outcome of chance, at the root. Its subtree is kept and the rest is freed.
@@ -170,19 +119,14 @@ class Tree:
         the game has `observation_for`, pass the `observation` that the searching player really made. The
         search then continues from all the positions that would explain it.
         """
-        with self._exclusively():
-            if self._store.is_over:
-                raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
-            self._store.collect_best()
-            self._use_store(advance(self._store, self._options, move, state, observation), self._options)
+        self._session.advance(move, state, observation)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tree, its options and its random state to `path`. A failed save keeps the old file."""
         from playout.api.saving.files import save
 
-        with self._exclusively():
-            self._store.collect_best()
-            save(self._store, self._options, path)
+        with self._session.held() as store:
+            save(store, self._session.options, path)
 
     @classmethod
     def load(
@@ -196,26 +140,26 @@ class Tree:
         from playout.api.saving.files import load
 
         tree = cls.__new__(cls)
-        tree._set_up(*load(path, state, evaluator))
+        tree._session = Session(*load(path, state, evaluator))
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
         """Write the most visited `nodes` to `path`, as a page of the viewer that needs no server."""
         from playout.export.html_export import write_page
 
-        write_page(self._store, path, require_count("nodes", nodes))
+        write_page(self._session.store, path, require_count("nodes", nodes))
 
     def to_dot(self, *, nodes: int = 60) -> str:
         """The most visited `nodes`, in Graphviz's language."""
         from playout.export.text_export import as_dot
 
-        return as_dot(self._store, require_count("nodes", nodes))
+        return as_dot(self._session.store, require_count("nodes", nodes))
 
     def to_text(self, *, nodes: int = 30) -> str:
         """The most visited `nodes`, as an indented tree."""
         from playout.export.text_export import as_text
 
-        return as_text(self._store, require_count("nodes", nodes))
+        return as_text(self._session.store, require_count("nodes", nodes))
 
     def view(self, *, port: int | None = None, browser: bool = True) -> None:
         """Open the viewer's live page on this tree, and wait for Ctrl-C.
@@ -225,56 +169,15 @@ class Tree:
         """
         from playout.viewer.own_tree import view
 
-        view(
-            self, None if port is None else require_count("port", port, least=0, most=65535), browser=browser
-        )
+        port = None if port is None else require_count("port", port, least=0, most=65535)
+        view(self, port, browser=browser)
 
     def _repr_html_(self) -> str:
         from playout.export.html_export import notebook_frame
 
-        return notebook_frame(self._store)
+        return notebook_frame(self._session.store)
 
-    def _trace(self) -> Trace:
-        """Run one simulation, and say what happened in each of its phases."""
-        with self._exclusively():
-            if self._store.is_over:
-                raise GameOverError("the game is already over, so there is nothing to search")
-            if self._store.search.root.proven:
-                raise GameOverError("the root is proven, so there is nothing left to simulate")
-            if self._store.rules.traits.costly:
-                with paid_run(self, Budget()).paying():
-                    return trace_simulation(self._store)
-            return trace_simulation(self._store)
 
-    def _retune(self, selection: Selection) -> None:
-        """Change the constants of the selection rule between two searches."""
-        with self._exclusively():
-            self._options = self._options._replace(selection=selection)
-            self._store.retune(selection)
-
-    def _summary(self) -> Result | None:
-        """What the tree recommends as it stands, if it has been searched."""
-        with self._exclusively():
-            store = self._store
-            store.collect_best()
-            return summarise(store, self._options.final, 0, 0.0) if store.read(store.root).edges else None
-
-    def _progress(self) -> Result | None:
-        """The result so far of the search under way. Any thread may ask."""
-        run, store = self._run, self._store
-        if run is None or not store.read(store.root).edges:
-            return None
-        return summarise(
-            store, self._options.final, run.simulations, run.seconds, calls=run.calls, finished=False
-        )
-
-    @contextlib.contextmanager
-    def _exclusively(self, cancel: StopSignal | None = None) -> Iterator[None]:
-        # A cancelled search is about to release the tree, so it is waited for.
-        if self._in_use.locked() and not (self._cancel and self._cancel.is_set()):
-            raise TreeStateError("the tree is being searched; it can be read now, but not changed")
-        with self._in_use:
-            self._cancel = cancel
-            if self._run:
-                self._run.wait()
-            yield
+def session_of(tree: Tree) -> Session:
+    """For Playout's own parts, which need more of a tree than its users do."""
+    return tree._session

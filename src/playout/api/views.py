@@ -1,17 +1,15 @@
 """Light, live views of a tree's nodes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from playout.api.answers import own_state, require_positions
+from playout.api.answers import require_positions
+from playout.api.session import Session
 from playout.contract.cursor import OVER
 from playout.contract.errors import TreeStateError
 from playout.contract.validation import Turn
 from playout.contract.wording import show_value
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
-
-if TYPE_CHECKING:
-    from playout.api.tree import Tree
 
 
 class Node:
@@ -20,10 +18,10 @@ class Node:
     It stays valid after `advance` or pruning if the tree has kept that position. Otherwise using it raises.
     """
 
-    __slots__ = ("_code", "_holder", "_layout", "_parent", "_ply", "_tree")
+    __slots__ = ("_code", "_holder", "_layout", "_parent", "_ply", "_session")
 
-    def __init__(self, tree: "Tree", parent: "Node | None", code: int, ply: int) -> None:
-        self._tree, self._parent, self._code, self._ply = tree, parent, code, ply
+    def __init__(self, session: Session, parent: "Node | None", code: int, ply: int) -> None:
+        self._session, self._parent, self._code, self._ply = session, parent, code, ply
         # The address of the node that holds this one's edge, as long as the tree's layout is `_layout`.
         self._holder = 0
         self._layout: object = None
@@ -40,10 +38,10 @@ class Node:
         """A copy of the position."""
         store, edge = self._locate()
         if not edge:
-            return own_state(store.rules, store.rules.root)
+            return self._session.own_form(store.rules.root).copy()
         require_positions(store.rules)
         line = [self._code] if store.rules.in_interpreter else self._line(store)
-        return own_state(store.rules, store.rules.states(line)[-1])
+        return self._session.own_form(store.rules.states(line)[-1]).copy()
 
     @property
     def visits(self) -> int:
@@ -80,7 +78,7 @@ class Node:
             return []
         node, children = store.read(address), []
         for below in ranked(node, "visits"):
-            child = Node(self._tree, self, below.move, self._ply + 1)
+            child = Node(self._session, self, below.move, self._ply + 1)
             child._holder, child._layout = node.address, store.layout
             children.append(child)
         return children
@@ -93,7 +91,7 @@ class Node:
 
     def _locate(self) -> tuple[Store, EdgeData | None]:
         """The store, which keeps the node's memory alive, and this node's edge unless it is the root."""
-        store = self._tree._store
+        store = self._session.store
         if self._layout is not store.layout:
             self._holder = self._find_holder(store)
             self._layout = store.layout

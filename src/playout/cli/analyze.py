@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from playout.api.live_game import searches_by_seat, versions_of
 from playout.api.result import Result
+from playout.api.tree import session_of
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
@@ -33,7 +34,7 @@ def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
         return
     state = set_up(game, moves, seed=settings["seed"])
     tree = searcher.tree(state)
-    output, traits, seat = screen.console(), traits_of(state), tree._store.rules.objective.seat
+    output, traits, seat = screen.console(), traits_of(state), session_of(tree).store.rules.objective.seat
     if is_go(state):
         output.print(_territory(state).drawing(output.width), end="\n\n", soft_wrap=True)
     else:

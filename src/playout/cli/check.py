@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 from playout.api.check.report import check, describe_ways_out
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.contract.errors import CompileError, InterpretedWarning
@@ -52,4 +52,4 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
     return (
         f"It would compile. With @playout.compiled or --compile it runs {change}: "
         f"{quick:,.0f} simulations a second, against {plain:,.0f}."
-    ) + describe_ways_out(tree._store.rules.ways_out())
+    ) + describe_ways_out(session_of(tree).store.rules.ways_out())

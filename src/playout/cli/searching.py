@@ -8,7 +8,7 @@ from rich.live import Live
 
 from playout.api.options import PUCT, UCT, Gumbel, Options
 from playout.api.result import Result
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
 from playout.cli.guidance import CONSTANTS, load_evaluator, read_selection
@@ -63,7 +63,7 @@ class Searcher:
         output, searching, state = screen.console(), threading.Event(), tree.state
 
         def table() -> RenderableType:
-            result = tree._progress() if searching.is_set() else None
+            result = session_of(tree).so_far() if searching.is_set() else None
             return screen.analysis(result, state, output) if result else "Searching"
 
         with Live(console=output, get_renderable=table, transient=True, refresh_per_second=8):
@@ -71,8 +71,7 @@ class Searcher:
             try:
                 return self.search(tree)
             except KeyboardInterrupt:
-                with tree._exclusively():
-                    tree._store.collect_best()
-                if result := tree._progress():
+                session_of(tree).settle()
+                if result := session_of(tree).so_far():
                     return result
                 raise

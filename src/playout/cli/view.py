@@ -11,8 +11,8 @@ from playout.cli.positions import set_up
 from playout.cli.searching import Searcher
 from playout.contract.errors import FileError
 from playout.contract.game import Game
+from playout.viewer.game_tab import GameTab
 from playout.viewer.serving import claim_port, serve
-from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 
 # Advice in the errors of `Tree.load`, and its wording for the command line.
@@ -84,4 +84,4 @@ def _view_game(
     with claim_port(port) as listener:
         # A game that cannot be searched at all is reported here, before a page opens.
         searcher.tree(played[-1][0] if played and state.is_over() else state)
-        serve(listener, lambda: GameSession(setup), type(state).__name__, browser=browser)
+        serve(listener, lambda: GameTab(setup), type(state).__name__, browser=browser)

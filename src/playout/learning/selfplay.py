@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from playout._files import write_atomically
 from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, is_model
 from playout.api.planning import unfixed
-from playout.api.tree import Tree
+from playout.api.session import Session
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
@@ -80,7 +80,7 @@ def selfplay(
     given: dict[str, Any] = {"selection": selection, "seed": seed, "evaluator": evaluator, "batch": batch}
     given |= {"solve": solve, "transpositions": transpositions}
     options = Options.parse(given)
-    plan = Tree(state, **given)._store.plan  # compiles once rather than in every worker
+    plan = Session.start(state, options).store.plan  # compiles once rather than in every worker
     rules = fingerprint(state)
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     written = shards.find_shards(folder)

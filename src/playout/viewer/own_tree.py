@@ -5,30 +5,24 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol
 
+from playout.api.tree import Tree, session_of
 from playout.engine.driver.budget import StopSignal
 from playout.engine.driver.store import Store
 from playout.export import page_data
 from playout.viewer import pacing, recommendation
 from playout.viewer.messages import BadMessageError
-from playout.viewer.pane import Pane, SearchTree
+from playout.viewer.pane import Pane
 from playout.viewer.serving import claim_port, serve
-from playout.viewer.tab import Session
+from playout.viewer.tab import Tab
 
 _USUAL_ROUNDS_BUDGET = 200  # a saved tree does not say what budget its rounds had
-
-
-class OwnTree(SearchTree, Protocol):
-    _options: Any
-
-    def _summary(self) -> recommendation.Summary | None: ...
 
 
 class SharedTree:
     """All tabs show the one tree, and take turns with it."""
 
-    def __init__(self, tree: OwnTree) -> None:
+    def __init__(self, tree: Tree) -> None:
         self.tree, self.closing = tree, threading.Event()
         self.changes = 0  # counts up whenever a tab grows the tree, so that the others notice
         self._next, self._turn = threading.Lock(), threading.Lock()
@@ -50,18 +44,17 @@ class SharedTree:
             pass
 
 
-def view(tree: OwnTree, port: int | None, *, browser: bool) -> None:
-    tree._summary()  # a tree that is in use is refused here, before a page opens
+def view(tree: Tree, port: int | None, *, browser: bool) -> None:
+    session = session_of(tree)
+    session.summary()  # a tree that is in use is refused here, before a page opens
     with claim_port(port) as listener, contextlib.closing(SharedTree(tree)) as shared:
-        serve(
-            listener, functools.partial(TreeSession, shared), tree._store.rules.traits.name, browser=browser
-        )
+        serve(listener, functools.partial(TreeTab, shared), session.store.rules.traits.name, browser=browser)
 
 
-class TreeSession(Session):
+class TreeTab(Tab):
     def __init__(self, shared: SharedTree) -> None:
         super().__init__()
-        self._shared, self._tree = shared, shared.tree
+        self._shared, self._session = shared, session_of(shared.tree)
         with shared.turn():
             self._pane = Pane(shared.tree)
             self._pane.count_earlier_visits()
@@ -70,10 +63,10 @@ class TreeSession(Session):
 
     @property
     def _store(self) -> Store:
-        return self._tree._store
+        return self._session.store
 
     @property
-    def _panes(self) -> list[Pane[Any]]:
+    def _panes(self) -> list[Pane]:
         return [self._pane]
 
     @contextlib.contextmanager
@@ -84,14 +77,14 @@ class TreeSession(Session):
                 self._catch_up()
             yield
 
-    def close(self) -> Callable[[], Session]:
-        return functools.partial(TreeSession, self._shared)
+    def close(self) -> Callable[[], Tab]:
+        return functools.partial(TreeTab, self._shared)
 
     def _catch_up(self) -> None:
         self._seen = self._shared.changes
         self._pane.reader.catch_up(self._store)
         if not self._pane.is_mid_simulation:
-            summary, final = self._tree._summary(), self._tree._options.final
+            summary, final = self._session.summary(), self._session.options.final
             self._choice = recommendation.describe(self._pane.reader, summary, final)
 
     @property
@@ -112,7 +105,7 @@ class TreeSession(Session):
 
     @property
     def _why_finished(self) -> str:
-        store, target = self._store, self._tree._options.target
+        store, target = self._store, self._session.options.target
         if self._shared.closing.is_set():
             return "The view has been closed."
         if self._pane.is_mid_simulation:

@@ -2,11 +2,12 @@
 
 import math
 import time
-from typing import Any, Generic, Protocol, TypeVar
 
+from playout.api.result import Result
+from playout.api.tree import Tree, session_of
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.engine.driver.store import EdgeData, Store
+from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Trace
 from playout.export import page_data
 from playout.export.outline import outline
@@ -20,35 +21,12 @@ _CHARTED_MOVES = 5
 _SAMPLE_GROWTH = 8  # the chart gets a sample each time the visits have grown by an eighth
 
 
-class SearchResult(Protocol):
-    """What a pane needs of a search's `Result`."""
-
-    @property
-    def simulations(self) -> int: ...
-    @property
-    def proven(self) -> float | None: ...
-
-
-class SearchTree(Protocol):
-    """What a pane needs of a `Tree`."""
-
-    _store: Store
-
-    def search(
-        self, *, simulations: int | None, seconds: float | None, stop: StopSignal | None
-    ) -> SearchResult: ...
-    def _trace(self) -> Trace: ...
-
-
-AnyTree = TypeVar("AnyTree", bound=SearchTree)
-
-
-class Pane(Generic[AnyTree]):
-    def __init__(self, tree: AnyTree, shown: list[Game] | None = None) -> None:
-        self.tree = tree
-        self.reader = TreeReader(tree._store, shown)
+class Pane:
+    def __init__(self, tree: Tree, shown: list[Game] | None = None) -> None:
+        self.tree, self.session = tree, session_of(tree)
+        self.reader = TreeReader(self.session.store, shown)
         self.top = self.inspected = self.reader.root
-        self.result: Any = None  # of the latest search
+        self.result: Result | None = None  # of the latest search
         self.simulations = 0
         self.is_solved = False
         self.phase: int | None = None
@@ -77,7 +55,7 @@ class Pane(Generic[AnyTree]):
         try:
             self.result = self.tree.search(simulations=simulations, seconds=seconds, stop=stop)
         finally:
-            self.reader.catch_up(self.tree._store)
+            self.reader.catch_up(self.session.store)
         self.is_solved = self.result.proven is not None
         self._count(self.result.simulations)
 
@@ -86,7 +64,7 @@ class Pane(Generic[AnyTree]):
         if self.phase is None or self.phase == BACK_UP:
             self.finish_simulation()
             self._root_before = self.reader.root_edge()
-            self._show(self.tree._trace(), SELECT)
+            self._show(self.session.trace(), SELECT)
         else:
             self._show(self._trace, self.phase + 1)
 

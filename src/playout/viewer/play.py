@@ -9,7 +9,7 @@ from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_
 from playout.api.options import PUCT, RAVE, UCT
 from playout.api.planning import seeds_from
 from playout.api.result import Result
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.validation import LONGEST_GAME, endless, traits_of, turn_of
@@ -40,8 +40,8 @@ def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tre
 
 class Play:
     history: History
-    pane: Pane[Tree]
-    _engine_pane: Pane[Tree]
+    pane: Pane
+    _engine_pane: Pane
 
     def __init__(self, setup: Setup, seed: int) -> None:
         self._setup, self._seed = setup, seed
@@ -229,7 +229,7 @@ class Play:
         self._follow(tree, move, live)
 
     def _follow(self, tree: Tree, move: Any, live: LiveGame) -> None:
-        seat = tree._store.rules.objective.seat
+        seat = session_of(tree).store.rules.objective.seat
         tree.advance(move, state=live.view(seat, self._rng) if self.traits.redrawn else None)
 
     def _play_chance(self, live: LiveGame, tree: Tree) -> None:

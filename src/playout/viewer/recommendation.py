@@ -1,10 +1,8 @@
 """In words: which move a search would play, why that one, and how the search is set up."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Protocol
 
-from playout.contract.solutions import Solution
+from playout.api.result import Result
 from playout.contract.validation import Turn
 from playout.contract.values import same
 from playout.engine.driver.store import Store
@@ -14,20 +12,7 @@ from playout.export.reader import RootDraw, TreeReader
 from playout.native.structs import read
 
 
-class Summary(Protocol):
-    """What is needed here of a search's `Result`."""
-
-    @property
-    def moves(self) -> Sequence[Any]: ...
-    @property
-    def policy(self) -> Sequence[float]: ...
-    @property
-    def proven(self) -> float | None: ...
-    @property
-    def best(self) -> Solution | None: ...
-
-
-def describe(reader: TreeReader, summary: Summary | None, final: str) -> Json | None:
+def describe(reader: TreeReader, summary: Result | None, final: str) -> Json | None:
     """The move that the search plays and why, or None where no player has one to make.
 
     It also tells the reader to rank that move first from now on.
@@ -58,7 +43,7 @@ def _root_draws(store: Store) -> dict[int, RootDraw]:
     }
 
 
-def _reason(reader: TreeReader, summary: Summary, turn: Turn, final: str) -> str:
+def _reason(reader: TreeReader, summary: Result, turn: Turn, final: str) -> str:
     first, best = summary.moves[0], summary.best
     if turn == Turn.SIMULTANEOUS:
         return "It leads the mix. All move at once here, so a player should draw from the whole mix."

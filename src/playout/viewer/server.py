@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from playout.export.html_export import PAGE
-from playout.viewer.tab import Session
+from playout.viewer.tab import Tab
 from playout.viewer.tab_thread import TabThread
 
 MOST_TABS = 16
@@ -77,22 +77,22 @@ class _Outbox:
                     await connection.send_text(waiting.popleft())
 
 
-def create_app(open_session: Callable[[], Session]) -> Starlette:
+def create_app(open_tab: Callable[[], Tab]) -> Starlette:
     files = {file.name: file for file in PAGE.iterdir() if file.suffix in _TYPES}
     workers: set[TabThread] = set()
     named: dict[str, TabThread] = {}  # open or closed, by the name that the page has made up for itself
 
-    async def opener_after(name: str) -> Callable[[], Session]:
-        """What opens the session for a page that was called `name` before it was loaded.
+    async def opener_after(name: str) -> Callable[[], Tab]:
+        """What opens the tab for a page that was called `name` before it was loaded.
 
-        A reloaded page resumes its old session. A duplicated tab finds that in use, and gets a new one.
+        A reloaded page resumes its old tab. A duplicated page finds that in use, and gets a new one.
         """
         deadline = time.monotonic() + _RELOAD_SECONDS
         while (worker := named.get(name)) and worker.thread.is_alive():
             if worker in workers and time.monotonic() > deadline:
-                return open_session
+                return open_tab
             await asyncio.sleep(0.01)
-        return named.pop(name).open_session if worker else open_session
+        return named.pop(name).open_tab if worker else open_tab
 
     async def page_file(request: Request) -> Response:
         file = files.get(request.path_params["name"] or "index.html")
@@ -100,7 +100,7 @@ def create_app(open_session: Callable[[], Session]) -> Starlette:
             return PlainTextResponse("Not found.", 404)
         return Response(file.read_bytes(), media_type=_TYPES[file.suffix], headers=_HEADERS)
 
-    async def tab(connection: WebSocket) -> None:
+    async def serve_tab(connection: WebSocket) -> None:
         await connection.accept()
         opener = await opener_after(connection.query_params.get("was", ""))
         if len(workers) >= MOST_TABS:
@@ -126,7 +126,7 @@ def create_app(open_session: Callable[[], Session]) -> Starlette:
             workers.discard(worker)
             delivery.cancel()
 
-    routes = [WebSocketRoute("/socket", tab), Route("/{name:path}", page_file)]
+    routes = [WebSocketRoute("/socket", serve_tab), Route("/{name:path}", page_file)]
     return Starlette(routes=routes, middleware=[Middleware(LocalOnly)])
 
 
@@ -135,10 +135,10 @@ def listen(port: int) -> socket.socket:
     return socket.create_server(("127.0.0.1", port))
 
 
-def create_server(open_session: Callable[[], Session]) -> uvicorn.Server:
+def create_server(open_tab: Callable[[], Tab]) -> uvicorn.Server:
     """Start it with `run([listener])`."""
     config = uvicorn.Config(
-        create_app(open_session),
+        create_app(open_tab),
         ws="websockets-sansio",
         ws_per_message_deflate=False,
         lifespan="off",

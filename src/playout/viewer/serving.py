@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from playout.contract.errors import PlayoutError
 from playout.viewer.server import create_server, listen
-from playout.viewer.tab import Session
+from playout.viewer.tab import Tab
 
 _USUAL_PORT = 8765
 _POLL_SECONDS = 0.1
@@ -28,8 +28,8 @@ def claim_port(port: int | None) -> socket.socket:
         raise PlayoutError(f"port {port} {problem}. Choose another, or leave the port out.") from None
 
 
-def serve(listener: socket.socket, open_session: Callable[[], Session], name: str, *, browser: bool) -> None:
-    server = create_server(open_session)
+def serve(listener: socket.socket, open_tab: Callable[[], Tab], name: str, *, browser: bool) -> None:
+    server = create_server(open_tab)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     # The server has a thread to itself, since a notebook has an event loop running in the main one.
     thread = threading.Thread(target=server.run, args=([listener],), name="playout-server", daemon=True)

@@ -3,7 +3,6 @@
 import abc
 import contextlib
 from collections.abc import Callable
-from typing import Any
 
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
@@ -11,7 +10,7 @@ from playout.export.places import Place
 from playout.viewer.pane import Pane
 
 
-class Session(abc.ABC):
+class Tab(abc.ABC):
     """The commands that every view has."""
 
     def __init__(self) -> None:
@@ -21,7 +20,7 @@ class Session(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def _panes(self) -> list[Pane[Any]]: ...
+    def _panes(self) -> list[Pane]: ...
 
     @abc.abstractmethod
     def work(self, seconds: float, stop: StopSignal) -> float:
@@ -32,11 +31,11 @@ class Session(abc.ABC):
         """A frame for the page."""
 
     @abc.abstractmethod
-    def close(self) -> "Callable[[], Session]":
+    def close(self) -> "Callable[[], Tab]":
         """The tab has gone. Returns what opens it again, in case it was only reloaded."""
 
     def turn(self) -> contextlib.AbstractContextManager[None]:
-        """Held during every other call. A session that shares its tree with other tabs makes it a lock."""
+        """Held during every other call. A tab that shares its tree with others makes it a lock."""
         return contextlib.nullcontext()
 
     @property

@@ -11,7 +11,7 @@ from pathlib import Path
 from playout.contract.errors import PlayoutError
 from playout.viewer import messages
 from playout.viewer.messages import BadMessageError
-from playout.viewer.tab import Session
+from playout.viewer.tab import Tab
 
 # Between two frames the search runs this many times as long as a frame takes, which bounds their cost.
 _SEARCH_PER_FRAME = 30
@@ -23,8 +23,8 @@ _PACKAGE = Path(__file__).parents[2]
 class TabThread:
     """`send(text, is_frame)` is called from the worker's thread. A frame makes earlier frames obsolete."""
 
-    def __init__(self, open_session: Callable[[], Session], send: Callable[[str, bool], None]) -> None:
-        self.open_session = open_session  # once the thread has ended, this resumes its session after a reload
+    def __init__(self, open_tab: Callable[[], Tab], send: Callable[[str, bool], None]) -> None:
+        self.open_tab = open_tab  # once the thread has ended, this resumes its tab after a reload
         self._send = send
         self._inbox: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._attention = threading.Event()  # wakes the thread, and stops its search, when a command comes
@@ -49,60 +49,60 @@ class TabThread:
 
     def _run(self) -> None:
         try:
-            session = self.open_session()
+            tab = self.open_tab()
         except Exception as error:
             self._report(error)
             return
         while not self._closed:
             try:
-                with session.turn():
-                    self._take_turn(session)
+                with tab.turn():
+                    self._take_turn(tab)
             except (Exception, SystemExit) as error:
                 self._report(error)
-                with session.turn():
-                    session.recover()
-                    self._publish_if_possible(session)
+                with tab.turn():
+                    tab.recover()
+                    self._publish_if_possible(tab)
             if self._inbox.empty():
-                self._attention.wait(max(self._due - time.perf_counter(), 0) if session.has_work else None)
-        self.open_session = session.close()
+                self._attention.wait(max(self._due - time.perf_counter(), 0) if tab.has_work else None)
+        self.open_tab = tab.close()
 
-    def _take_turn(self, session: Session) -> None:
+    def _take_turn(self, tab: Tab) -> None:
         self._attention.clear()
         if self._closed:
             self._attention.set()
             return
         commands = self._inbox.qsize()
         for _ in range(commands):
-            self._run_command(session, self._inbox.get())
+            self._run_command(tab, self._inbox.get())
         # What a person has done is shown before the search goes on.
-        if session.has_work and not commands and time.perf_counter() >= self._due:
-            wait = session.work(self._slice, self._attention)
+        if tab.has_work and not commands and time.perf_counter() >= self._due:
+            wait = tab.work(self._slice, self._attention)
             self._due = time.perf_counter() + wait
-        self._publish(session)
+        self._publish(tab)
 
-    def _run_command(self, session: Session, text: str | None) -> None:
+    def _run_command(self, tab: Tab, text: str | None) -> None:
         self._handled += 1
         try:
             name, arguments = messages.parse(text)
-            if not hasattr(session, name):
+            if not hasattr(tab, name):
                 raise BadMessageError(f"This view has no {name}.")
-            getattr(session, name)(**arguments)
+            getattr(tab, name)(**arguments)
         except BadMessageError as error:
             self._send(json.dumps({"type": "error", "title": str(error), "text": ""}), False)
             return
-        if name in ("run", "set_speed", "set_mode") or (name == "set_c" and not session.running):
+        if name in ("run", "set_speed", "set_mode") or (name == "set_c" and not tab.running):
             self._due = 0.0
 
-    def _publish(self, session: Session) -> None:
+    def _publish(self, tab: Tab) -> None:
         started = time.thread_time()
-        frame = session.describe() | {"handled": self._handled}
+        frame = tab.describe() | {"handled": self._handled}
         self._send(json.dumps(frame, separators=(",", ":"), allow_nan=False), True)
         cost = time.thread_time() - started
         self._slice = min(max(_SEARCH_PER_FRAME * cost, _SHORTEST_SLICE), _LONGEST_SLICE)
 
-    def _publish_if_possible(self, session: Session) -> None:
+    def _publish_if_possible(self, tab: Tab) -> None:
         try:
-            self._publish(session)
+            self._publish(tab)
         except Exception as error:
             self._report(error)
 

@@ -39,7 +39,7 @@ class Watch:
         self.state, self.constants, self.seed, self._objective = state, constants, seed, objective
         self.restart(seed)
 
-    def _fresh_panes(self) -> list[Pane[Tree]]:
+    def _fresh_panes(self) -> list[Pane]:
         return [Pane(textbook_tree(self.state, c, self.seed, **self._objective)) for c in self.constants]
 
     def restart(self, seed: int) -> None:
@@ -53,7 +53,7 @@ class Watch:
         self.constants[pane] = c
         if not (regrow or self.goal):
             self.panes[pane].finish_simulation()
-            self.panes[pane].tree._retune(UCT(c=c))
+            self.panes[pane].session.retune(UCT(c=c))
             return
         goal = self.goal or self.panes[0].simulations
         self.restart(self.seed)

@@ -1,14 +1,48 @@
-"""The part of a saved tree that holds all that a costly game has answered."""
+"""What a saved tree holds of its root. For a costly game, that includes all that the game has answered."""
 
 from typing import Any
 
+from playout.contract.cursor import Rules
+from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game
 from playout.contract.literals import from_json, to_json
-from playout.contract.values import attributes, canonical
-from playout.cursors.costly.ledger import Ledger, Position
+from playout.contract.validation import traits_of
+from playout.contract.values import attributes, canonical, position_digest
+from playout.cursors.costly.ledger import Ledger, Position, data_digest
+from playout.cursors.costly.replica import real_state
+from playout.cursors.costly.rules import CostlyRules
 
 
-def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
+def digest_of(state: Game) -> str:
+    return data_digest(state) if traits_of(state).costly else position_digest(state)
+
+
+def home_of(rules: Rules) -> str:
+    """The game's module, in which the classes of saved moves are looked up."""
+    return type(real_state(rules.root)).__module__
+
+
+def root_to_json(rules: Rules) -> dict[str, Any]:
+    if not isinstance(rules, CostlyRules):
+        return {"game": declarations(rules.root), "position": position_digest(rules.root)}
+    rules.ledger.meter.settle()
+    return {
+        "game": declarations(rules.ledger.origin),
+        "position": data_digest(rules.root.real),
+        # Loading also accepts the first position, as the root may be hard to remake.
+        "origins": [*{*rules.origins, data_digest(rules.ledger.origin)}],
+        "awaits_root": rules.awaits_root,
+        "ledger": _ledger_to_json(rules.ledger, rules.root.position),
+    }
+
+
+def restore(rules: Rules, header: dict[str, Any]) -> None:
+    if isinstance(rules, CostlyRules):
+        rules.root.position = _ledger_from_json(rules.ledger, header["ledger"])
+        rules.awaits_root, rules.origins = bool(header["awaits_root"]), [*map(str, header["origins"])]
+
+
+def _ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
     """A row for each position, the root's first. Rows name each other by their places."""
     home, positions, places, rows = type(ledger.origin).__module__, [root], {root: 0}, []
 
@@ -33,7 +67,7 @@ def ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
     return rows
 
 
-def ledger_from_json(ledger: Ledger, rows: list[Any]) -> Position:
+def _ledger_from_json(ledger: Ledger, rows: list[Any]) -> Position:
     """Fill the ledger from the rows, and return the root's position."""
     home, positions = type(ledger.origin).__module__, list[Position]()
     for row in rows:

@@ -1,10 +1,12 @@
 """Saved trees. Loading one runs no code from the file. `docs/saving.md` gives the format."""
 
 import array
+import contextlib
 import ctypes
 import dataclasses
 import json
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from playout.api.options import Evaluator, Options
@@ -18,21 +20,17 @@ from playout.api.planning import (
     threads_for,
     with_model,
 )
-from playout.api.saving.checkpoint import ledger_from_json, ledger_to_json
+from playout.api.saving import checkpoint
 from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.node_digest import rules_digest
 from playout.contract import validation
 from playout.contract.arguments import require_count
-from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
 from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game
 from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.solutions import Solution
-from playout.contract.values import position_digest, same
-from playout.cursors.costly.ledger import data_digest
-from playout.cursors.costly.replica import real_state
-from playout.cursors.costly.rules import CostlyRules
+from playout.contract.values import same
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
@@ -61,7 +59,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
             "a tree that holds a belief cannot be saved. Keep the moves and observations, "
             "and advance a new tree by them"
         )
-    rules, home = store.rules, _home(store.rules)
+    rules, home = store.rules, checkpoint.home_of(store.rules)
     worker, roots = store.threads[0].address, (store.root, store.search.others_root)
     own_size, others_size = (root and call(serialize.write_stream, worker, root, 0) for root in roots)
     nodes = bytearray(own_size + others_size)
@@ -69,7 +67,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         if root:
             call(serialize.write_stream, worker, root, _address(nodes) + offset)
     header = {
-        **(_checkpoint(rules) if isinstance(rules, CostlyRules) else _identity(rules.root)),
+        **checkpoint.root_to_json(rules),
         "rules": rules_digest(store, restoring=False),
         "options": options._asdict()
         | {"selection": _selection_to_json(options.selection), "start": None}
@@ -94,35 +92,14 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     _TREES.write(path, text, nodes)
 
 
-def _identity(state: Game) -> dict[str, Any]:
-    return {"game": declarations(state), "position": position_digest(state)}
-
-
-def _checkpoint(rules: CostlyRules) -> dict[str, Any]:
-    """A costly game's header. `load` also accepts the first position, as the root may be hard to remake."""
-    rules.ledger.meter.settle()
-    return {
-        "game": declarations(rules.ledger.origin),
-        "position": data_digest(rules.root.real),
-        "origins": [*{*rules.origins, data_digest(rules.ledger.origin)}],
-        "awaits_root": rules.awaits_root,
-        "ledger": ledger_to_json(rules.ledger, rules.root.position),
-    }
-
-
-def _restore(rules: CostlyRules, header: dict[str, Any], path: str | os.PathLike[str]) -> None:
+@contextlib.contextmanager
+def _reading(path: str | os.PathLike[str], part: str) -> Iterator[None]:
     try:
-        rules.root.position = ledger_from_json(rules.ledger, header["ledger"])
-        rules.awaits_root, rules.origins = bool(header["awaits_root"]), [*map(str, header["origins"])]
+        yield
     except NotDataError as error:
         raise FileError(path, f"cannot be loaded: {error}") from None
     except _DAMAGE:
-        raise FileError(path, "is damaged: its positions cannot be read") from None
-
-
-def _home(rules: Rules) -> str:
-    """The game's module, in which the classes of saved moves are looked up."""
-    return type(real_state(rules.root)).__module__
+        raise FileError(path, f"is damaged: {part} cannot be read") from None
 
 
 def load(
@@ -130,7 +107,7 @@ def load(
 ) -> tuple[Store, Options]:
     identity = declarations(state)
     text, nodes = _TREES.read(path)
-    try:
+    with _reading(path, "its header"):
         header = json.loads(text)
         saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
         had_evaluator = header["options"].get("evaluator") or False
@@ -141,10 +118,6 @@ def load(
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
         home, origins = type(state).__module__, [*header.get("origins", ())]
         moves = {int(code): [from_json(one, home) for one in own] for code, own in header.get("moves", ())}
-    except NotDataError as error:
-        raise FileError(path, f"cannot be loaded: {error}") from None
-    except _DAMAGE:
-        raise FileError(path, "is damaged: its header cannot be read") from None
     if bool(had_evaluator) != (evaluator is not None):
         raise FileError(
             path,
@@ -167,7 +140,7 @@ def load(
             path, f"is from another version of the game: `{changed[0]}` was {was}, and is now {now}"
         )
     traits = validation.traits_of(state)
-    if (data_digest if traits.costly else position_digest)(state) not in (position, *origins):
+    if checkpoint.digest_of(state) not in (position, *origins):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
     try:
         objective_for(state, traits, options)
@@ -175,8 +148,8 @@ def load(
         raise FileError(path, f"has options that do not suit the game: {error}") from None
     plan = with_model(plan, state, options)
     rules = rules_for(state, traits, plan, options)
-    if isinstance(rules, CostlyRules):
-        _restore(rules, header, path)
+    with _reading(path, "its positions"):
+        checkpoint.restore(rules, header)
     rules.adopt_moves(moves)
     count = threads_for(rules, options.threads)
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
@@ -262,7 +235,7 @@ def _solution_to_json(store: Store) -> Any:
     if store.best is None or store.rules.traits.sampled:
         return store.best and [
             store.best.score,
-            [to_json(one, _home(store.rules)) for one in store.best.moves],
+            [to_json(one, checkpoint.home_of(store.rules)) for one in store.best.moves],
         ]
     state, places = store.rules.root.copy(), []
     for move in store.best.moves:
@@ -276,7 +249,7 @@ def _solution_to_json(store: Store) -> Any:
 
 def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
     if store.rules.traits.sampled:
-        return Solution([from_json(one, _home(store.rules)) for one in saved], float(score))
+        return Solution([from_json(one, checkpoint.home_of(store.rules)) for one in saved], float(score))
     state, moves = store.rules.root.copy(), []
     for place in saved:
         moves.append(validation.listed_moves(state)[place])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from playout.api.result import Result
 from playout.api.summary import expected_line
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.games import Go
 from playout.go.gtp.protocol import GtpError, is_colour, read_colour, read_integer
 from playout.go.gtp.restrictions import Restriction, read_restriction
@@ -52,7 +52,7 @@ class Reporter:
         self._priors = {move: weight / total for move, weight in weights.items()}
 
     def line(self, tree: Tree, result: Result) -> str:
-        store, name = tree._store, self._state.move_name
+        store, name = session_of(tree).store, self._state.move_name
         edges = {store.rules.move(edge.move): edge for edge in store.read(store.root).edges}
         shown = [
             stats for rank, stats in enumerate(result.moves) if stats.visits or rank < self._request.fewest

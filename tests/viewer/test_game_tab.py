@@ -10,18 +10,18 @@ from noughts_and_crosses import NoughtsAndCrosses
 import playout
 from playout.export.outline import outline
 from playout.games import ConnectFour, RandomTree, TicTacToe
+from playout.viewer.game_tab import GameTab
 from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
-from playout.viewer.session import GameSession
 from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()
 
 
-def work(session):
-    session.work(60, NEVER)
-    return session.describe()
+def work(tab):
+    tab.work(60, NEVER)
+    return tab.describe()
 
 
 def first_row(frame):
@@ -30,54 +30,52 @@ def first_row(frame):
 
 @pytest.mark.parametrize("game", [TicTacToe, NoughtsAndCrosses])
 def test_any_mix_of_speeds_and_steps_gives_the_engines_tree(game):
-    session = GameSession(Setup(game(), c=1.0, seed=5))
+    tab = GameTab(Setup(game(), c=1.0, seed=5))
     for speed in (0, 0, 5, 0, 3, 6, 1, 1, 1, 4, 2):
-        session.set_speed(speed)
-        frame = work(session)
+        tab.set_speed(speed)
+        frame = work(tab)
     tree = textbook_tree(game(), 1.0, 5)
     tree.search(simulations=frame["panes"][0]["simulations"])
     assert first_row(frame) == {game().move_name(child.move): child.visits for child in tree.root.children}
 
 
 def test_no_number_changes_before_the_backup():
-    session = GameSession(Setup(Nim(4), seed=1))
+    tab = GameTab(Setup(Nim(4), seed=1))
     for _ in range(30):  # enough to reach finished games again and again
-        before = {
-            node["id"]: (node["visits"], node["mean"]) for node in session.describe()["panes"][0]["nodes"]
-        }
+        before = {node["id"]: (node["visits"], node["mean"]) for node in tab.describe()["panes"][0]["nodes"]}
         for _ in range(3):
-            session.step_phase()
-            nodes = session.describe()["panes"][0]["nodes"]
+            tab.step_phase()
+            nodes = tab.describe()["panes"][0]["nodes"]
             assert {n["id"]: (n["visits"], n["mean"]) for n in nodes if n["id"] in before} == before
-        session.step_phase()
+        tab.step_phase()
 
 
 def test_the_slider_acts_on_a_running_search_without_restarting_it():
-    session = GameSession(Setup(RandomTree(), c=0.0, seed=1))
-    session.set_speed(6)
-    session.run()
-    greedy = first_row(work(session))
-    session.set_c(0, 100.0)
-    later = first_row(work(session))
+    tab = GameTab(Setup(RandomTree(), c=0.0, seed=1))
+    tab.set_speed(6)
+    tab.run()
+    greedy = first_row(work(tab))
+    tab.set_c(0, 100.0)
+    later = first_row(work(tab))
     favourite = max(greedy, key=greedy.get)
     assert later[favourite] == greedy[favourite] > 400
     assert sum(later.values()) == 1000
 
 
 def test_a_loop_starts_afresh_at_the_node_limit():
-    session = GameSession(Setup(RandomTree(), c=2.0, seed=1))
-    session.set_speed(6)
-    session.set_loop(True, 200)
-    frames = [work(session) for _ in range(8)]
+    tab = GameTab(Setup(RandomTree(), c=2.0, seed=1))
+    tab.set_speed(6)
+    tab.set_loop(True, 200)
+    frames = [work(tab) for _ in range(8)]
     assert max(len(frame["panes"][0]["nodes"]) for frame in frames) == 200
     assert min(len(frame["panes"][0]["nodes"]) for frame in frames if frame["seed"] == "2") == 1
 
 
 def test_a_loop_ends_when_the_tree_stops_growing():
-    session = GameSession(Setup(RandomTree(depth=2), seed=1))
-    session.set_speed(6)
-    session.set_loop(True, 200)
-    assert "2" in [work(session)["seed"] for _ in range(12)]
+    tab = GameTab(Setup(RandomTree(depth=2), seed=1))
+    tab.set_speed(6)
+    tab.set_loop(True, 200)
+    assert "2" in [work(tab)["seed"] for _ in range(12)]
 
 
 def test_the_end_of_a_line_of_5000_moves_can_be_opened():
@@ -103,24 +101,24 @@ def test_a_pane_follows_its_tree_through_pruning(game):
 
 
 def test_moves_out_of_turn_are_refused():
-    session = GameSession(Setup(TicTacToe(), seed=1, seconds=0.01))
-    session.set_mode("play")
+    tab = GameTab(Setup(TicTacToe(), seed=1, seconds=0.01))
+    tab.set_mode("play")
     with pytest.raises(BadMessageError, match="only 9 legal"):
-        session.play(0, 9)
-    session.play(0, 4)
+        tab.play(0, 9)
+    tab.play(0, 4)
     with pytest.raises(BadMessageError, match="not your turn"):
-        session.play(1, 0)
-    while session.running:
-        frame = work(session)
+        tab.play(1, 0)
+    while tab.running:
+        frame = work(tab)
     assert [entry["player"] for entry in frame["play"]["log"]] == [0, 1]
     with pytest.raises(BadMessageError, match="not your turn"):
-        session.play(0, 0)
+        tab.play(0, 0)
 
 
 def test_watch_studies_the_position_of_the_game():
-    session = GameSession(Setup(TicTacToe(), seed=1))
-    session.set_mode("play")
-    session.play(0, 4)
-    session.set_mode("watch")
-    moves = session.describe()["panes"][0]["detail"]["position"]["moves"]
+    tab = GameTab(Setup(TicTacToe(), seed=1))
+    tab.set_mode("play")
+    tab.play(0, 4)
+    tab.set_mode("watch")
+    moves = tab.describe()["panes"][0]["detail"]["position"]["moves"]
     assert "".join(move["name"] for move in moves) == "01235678"

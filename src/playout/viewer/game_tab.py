@@ -14,14 +14,14 @@ from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
 from playout.viewer.play import Play
 from playout.viewer.setup import Setup
-from playout.viewer.tab import Session
+from playout.viewer.tab import Tab
 from playout.viewer.watch import Watch, score_spread
 
 # Exploration constants, as shares of the spread of the scores.
 _USUAL_C, _GREEDY_C, _HIGHEST_C = 0.7, 0.05, 2.0
 
 
-class GameSession(Session):
+class GameTab(Tab):
     def __init__(self, setup: Setup, play: Play | None = None) -> None:
         """`play` is the game that the tab had before it was reloaded."""
         super().__init__()
@@ -53,16 +53,16 @@ class GameSession(Session):
         return Watch(state, self._constants[mode], seed, objective)
 
     @property
-    def _panes(self) -> list[Pane[Any]]:
+    def _panes(self) -> list[Pane]:
         return [self._play.pane] if self._mode == "play" else self._watch.panes
 
     @property
     def has_work(self) -> bool:
         return self.running or (self._mode != "play" and self._watch.goal > 0)
 
-    def close(self) -> Callable[[], Session]:
+    def close(self) -> Callable[[], Tab]:
         self._play.put_away()
-        return functools.partial(GameSession, self._setup, self._play)
+        return functools.partial(GameTab, self._setup, self._play)
 
     def work(self, seconds: float, stop: StopSignal) -> float:
         if self._mode == "play":

@@ -1,0 +1,254 @@
+"""`Session`: what lies behind a `Tree`. It owns the store, the run under way, and the lock."""
+
+import contextlib
+import dataclasses
+import logging
+import math
+import reprlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Self, cast
+
+from playout.api import answers
+from playout.api.advancing import NOT_GIVEN, advance
+from playout.api.options import Options, read_target
+from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
+from playout.api.result import Result
+from playout.api.starting import start_from
+from playout.api.summary import summarise
+from playout.contract.errors import BudgetError, GameOverError, TreeStateError
+from playout.contract.game import CHANCE, Game
+from playout.contract.wording import counted
+from playout.engine.driver.budget import Budget, Run, StopSignal
+from playout.engine.driver.store import Store
+from playout.engine.driver.trace import Trace, trace_simulation
+from playout.engine.selection.registry import Selection
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+    from playout.cursors.costly.rules import CostlyRules
+    from playout.engine.driver.paying import PaidRun
+
+_log = logging.getLogger("playout")
+_NOTHING_TO_SEARCH = "the game is already over, so there is nothing to search"
+
+
+class Session:
+    """Any thread may read the `store`, but one at a time may change it. Pruning and advancing replace it."""
+
+    def __init__(self, store: Store, options: Options) -> None:
+        self._in_use = threading.Lock()
+        self._cancel: StopSignal | None = None  # of the search that holds the lock
+        self._is_costly = store.rules.traits.costly
+        self.options = options
+        self._use(store)
+
+    @classmethod
+    def start(cls, state: Game, options: Options) -> Self:
+        """A session whose tree has only its root."""
+        rules, plan = plan_for(state, options)
+        store = Store(rules, plan, seeds_from(options.seed, threads_for(rules, options.threads)))
+        store.plant()
+        if options.start is not None and not rules.traits.costly:
+            start_from(store, options.start)
+        return cls(store, options)
+
+    def _use(self, store: Store) -> None:
+        rules = store.rules
+        # Fix the searching seat now, unless hidden cards are still being dealt and no seat is to move.
+        if self.options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
+            self.options = self.options._replace(player=rules.objective.seat)
+        self.store = store
+        self._run: Run | None = None
+
+    @contextlib.contextmanager
+    def held(self, cancel: StopSignal | None = None) -> Iterator[Store]:
+        """Hold the lock. The store is at rest, and its `best` is up to date."""
+        # A cancelled search is about to release the tree, so it is waited for.
+        if self._in_use.locked() and not (self._cancel and self._cancel.is_set()):
+            raise TreeStateError("the tree is being searched; it can be read now, but not changed")
+        with self._in_use:
+            self._cancel = cancel
+            if self._run:
+                self._run.wait()
+            self.store.collect_best()
+            yield self.store
+
+    def settle(self) -> None:
+        """Bring the store up to date after an interrupted search, unless another is under way."""
+        if not self._in_use.locked():
+            with self.held():
+                pass
+
+    @contextlib.contextmanager
+    def _running(
+        self,
+        budget: Budget,
+        report: Callable[[], None] | None = None,
+        loop: "AbstractEventLoop | None" = None,
+    ) -> Iterator[Run]:
+        """Every run begins and ends here, whether a search or a traced simulation. The lock is held."""
+        try:
+            if self._is_costly:
+                yield self._paid_run(budget, report, loop)
+            else:
+                self._run = Run(self.store.plan, budget, report)
+                yield self._run
+        finally:
+            self.store.rules.verify()
+
+    def search(
+        self,
+        budget: Budget,
+        target: float | None = None,
+        progress: Callable[[Result], object] | None = None,
+        loop: "AbstractEventLoop | None" = None,
+    ) -> Result:
+        """Grow the tree. `loop` is for a costly game's `async def` members."""
+
+        def report() -> None:
+            if len(self.store.threads) == 1 or self._is_costly:
+                self.store.collect_best()
+            if progress and (result := self.so_far()):
+                progress(result)
+
+        traits = self.store.rules.traits
+        if target is not None:
+            require_solutions(traits, "target")
+        if budget.calls is not None and not self._is_costly:
+            raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
+        with self.held(budget.cancel):
+            self._require_unfinished()
+            if self.store.best and self.store.best.score >= read_target(target):
+                budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
+            self.store.begin_search(budget.simulations, read_target(target))
+            interpreted = self.store.rules.interpreted()
+            with self._running(budget, report if progress else None, loop) as run:
+                if self._is_costly:  # its root may have been planted only now
+                    self.store.begin_search(budget.simulations, read_target(target))
+                run.go_on(self.store.threads)
+                while run.needs_room:
+                    run.release()
+                    self._make_room()
+                    run.go_on(self.store.threads)
+            result = self._concluded(run, *interpreted)
+            if progress:
+                progress(result)
+            return result
+
+    def trace(self) -> Trace:
+        """Run one simulation, and say what happened in each of its phases."""
+        with self.held() as store:
+            self._require_unfinished()
+            if store.search.root.proven:
+                raise GameOverError("the root is proven, so there is nothing left to simulate")
+            with (
+                self._running(Budget()) as run,
+                cast("PaidRun", run).paying() if self._is_costly else contextlib.nullcontext(),
+            ):
+                return trace_simulation(store)
+
+    def _require_unfinished(self) -> None:
+        if self.store.is_over:
+            raise GameOverError(_NOTHING_TO_SEARCH)
+
+    def _paid_run(
+        self, budget: Budget, report: Callable[[], None] | None, loop: "AbstractEventLoop | None"
+    ) -> Run:
+        """Make a costly game's run, and describe its root if that has not been done.
+
+        That waits until now, when the calls can be counted, awaited and cancelled.
+        """
+        from playout.engine.driver.paying import PaidRun
+
+        store, rules = self.store, cast("CostlyRules", self.store.rules)
+        spending = rules.spending(budget=budget.calls, at_once=int(self.options.threads), loop=loop)
+        run = self._run = PaidRun(store.plan, budget, rules.ledger.meter, spending, report)
+
+        def describe_root() -> None:
+            if rules.root.is_over():
+                raise GameOverError(_NOTHING_TO_SEARCH)
+            if self.options.start is not None and not store.history:
+                start_from(store, self.options.start)
+            own = store.search.root.own
+            store.plant()
+            store.search.root.own = own
+
+        if rules.awaits_root:
+            run.prepare(describe_root)
+        if rules.awaits_root:  # the budget ran out first
+            raise _out_of_budget(run)
+        return run
+
+    def _make_room(self) -> None:
+        before, used = self.store.layout, self.store.used_bytes
+        self.store = self.store.make_room()
+        if self.store.layout is not before:
+            name, kept = self.store.rules.traits.name, self.store.used_bytes
+            _log.info("pruned the tree of %s from %.1f MB to %.1f MB", name, used / 1e6, kept / 1e6)
+
+    def _concluded(self, run: Run, interpreted_before: int, seconds_before: float) -> Result:
+        store, rules = self.store, self.store.rules
+        store.collect_best()
+        is_blank = not store.search.root.visits
+        if is_blank and (rules.traits.sampled or not self._is_costly):
+            raise _out_of_budget(run)
+        result = summarise(store, self.options.final, run.simulations, run.seconds, calls=run.calls)
+        if is_blank:
+            value, values = None if result.value is None else math.nan, (math.nan,) * len(result.values)
+            result = dataclasses.replace(result, value=value, values=values)
+        interpreted, seconds = rules.interpreted()
+        if needed := min(interpreted - interpreted_before, result.simulations):
+            rules.warn_if_slowed(needed / result.simulations, seconds - seconds_before, result.seconds)
+            result = dataclasses.replace(result, interpreted=needed)
+        return result
+
+    def so_far(self) -> Result | None:
+        """The result so far of the search under way, or of one that was interrupted. Any thread may ask."""
+        run, store = self._run, self.store
+        if run is None or not store.read(store.root).edges:
+            return None
+        final = self.options.final
+        return summarise(store, final, run.simulations, run.seconds, calls=run.calls, finished=False)
+
+    def summary(self) -> Result | None:
+        """What the tree recommends as it stands, if it has been searched."""
+        with self.held() as store:
+            return summarise(store, self.options.final, 0, 0.0) if store.read(store.root).edges else None
+
+    def top(self, count: int) -> list[answers.Answer]:
+        self.settle()
+        found = answers.in_ledger(self.store.rules) if self._is_costly else answers.in_tree(self.store)
+        return answers.best(found, count)
+
+    def own_form(self, state: Any) -> Game:
+        """One of the tree's positions in the user's class. It must not be changed."""
+        own: Game = state.real if self._is_costly else state
+        return own
+
+    def advance(self, move: Any, state: Game | None, observation: Any) -> None:
+        with self.held() as store:
+            rules, is_foreseen = store.rules, True
+            if store.is_over:
+                raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
+            if state is not None and type(state) is not type(self.own_form(rules.root)):
+                wanted = f"the {rules.traits.name} that the move has led to"
+                raise TypeError(f"state must be {wanted}, not {reprlib.repr(state)}")
+            if self._is_costly and observation is NOT_GIVEN:
+                is_foreseen, state = cast("CostlyRules", rules).pay_for_step(move, state), None
+                store.best = store.best if is_foreseen else None
+            self._use(advance(store, self.options, move, state, observation, keep=is_foreseen))
+
+    def retune(self, selection: Selection) -> None:
+        """Change the constants of the selection rule between two searches."""
+        with self.held() as store:
+            self.options = self.options._replace(selection=selection)
+            store.retune(selection)
+
+
+def _out_of_budget(run: Run) -> BudgetError:
+    return BudgetError(
+        f"the search ended after {counted(run.calls, 'call')}, before it had a move to recommend. "
+        "A Tree keeps their answers, and can search on"
+    )
