@@ -24,7 +24,7 @@ from playout.compiler.infer.forms import METHOD_FIELDS
 from playout.compiler.infer.kinds import INT, Constant, Group, HeapKind, Member, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
-from playout.compiler.runtime import instance_dicts, load_replacements
+from playout.compiler.runtime import instance_dicts, load_replacements, syntax
 from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
 from playout.contract.values import slot_names
@@ -63,21 +63,35 @@ def _has(w: Writer, owner: Value, given: Value) -> Value:
     return w.is_among(found, lambda kind: kind != absent.kind)
 
 
-def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
+def get_plainly(w: Writer, owner: Value, given: Value) -> Value:
+    """`object.__getattribute__`, which asks no hook of the class."""
+    return by_name(w, owner, given, lambda name: _get(w, owner, name, None, hooks=False))
+
+
+def _ask_hook(w: Writer, hook: Any, owner: Value, name: str, default: Missing | None) -> Value:
+    """Call `__getattr__` or `__getattribute__`. If it raises AttributeError, the default stands."""
+    if not default:
+        return w.call(hook, owner, w.constant(name))
+    found = w.call(syntax.attribute_from, w.constant(hook), owner, w.constant(name))
+    return w.split(found, lambda one: default() if one.kind.python is types.NotImplementedType else one)
+
+
+def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: bool = True) -> Value:
     kind, cls = owner.kind, owner.kind.python
 
     def missing() -> Value:
-        if is_compilable(fallback := find(w, cls, "__getattr__")) and not is_internal(name):
-            if default:
-                w.unsupported("hasattr or a default on a class with __getattr__")
-            return w.call(fallback, owner, w.constant(name))
+        if hooks and is_compilable(fallback := find(w, cls, "__getattr__")) and not is_internal(name):
+            return _ask_hook(w, fallback, owner, name, default)
         if default:
             return default()
         is_plain = is_transparent(cls) and not issubclass(cls, BaseException)
-        if w.is_guarded and (is_plain or cls is types.NoneType) and name[0] != "_" != name[-1]:
+        if w.is_guarded and (is_plain or cls is types.NoneType) and name[:2] != "__" and name[-1] != "_":
             w.throw(AttributeError)
         w.mistaken(f"{cls.__name__}.{name}")
 
+    if hooks and is_compilable(hook := find(w, cls, "__getattribute__")) and not is_internal(name):
+        has_fallback = is_compilable(find(w, cls, "__getattr__"))
+        return _ask_hook(w, hook, owner, name, missing if has_fallback else default)
     if name == "__class__":
         return w.constant(cls)
     if cls is super and type(kind) is Group:
@@ -97,7 +111,7 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
     found, base = look_up(w.world.reads, cls.__mro__, name)
     if type(kind) is Member and (own := _get_of_member(w, owner, name, found)):
         return own
-    if type(kind) is not HeapKind or _overrides_instances(found):
+    if type(kind) is not HeapKind or _hides_instances(found):
         return _describe(w, found, base, owner, name, missing)
     if (
         name == "__dict__"
@@ -106,8 +120,8 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None) -> Value:
         and not issubclass(cls, BaseException)
     ):
         return w.group(instance_dicts.Attributes, [owner], ["owner_"])
-    if is_compilable(find(w, cls, "__getattribute__")) or name == "__dict__":
-        w.unsupported("__dict__ or __getattribute__")
+    if name == "__dict__":
+        w.unsupported("this use of __dict__")
     is_method = type(found) is types.FunctionType and (is_builtin_container(cls) or base in IMPLEMENTATIONS)
     return w.either(
         w.constant(False) if is_method else memory.has_field(w, owner, name),
@@ -120,6 +134,11 @@ def _overrides_instances(found: Any) -> bool:
     """Whether it is a data descriptor, such as a property, which wins over an instance's own attribute."""
     is_storage = isinstance(found, types.MemberDescriptorType | types.GetSetDescriptorType)
     return hasattr(type(found), "__set__") and not is_storage
+
+
+def _hides_instances(found: Any) -> bool:
+    """A descriptor that has only `__set__` leaves reading to the instance."""
+    return _overrides_instances(found) and hasattr(type(found), "__get__")
 
 
 def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing: Missing) -> Value:
@@ -174,7 +193,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     own = getattr(value, "__dict__", None)
     if (
         own is not None
-        and not _overrides_instances(found)
+        and not _hides_instances(found)
         and (item := reads.entry(value, own, name)) is not MISSING
     ):
         return w.constant(item)
@@ -286,13 +305,12 @@ def _set(w: Writer, owners: Value, given: Value, value: Value) -> Value:
         if is_compilable(own := find(w, owner.kind.python, "__setattr__")):
             w.call(own, owner, given, value)
             return w.constant(None)
-        return _set_plainly(w, owner, given, value)
+        return set_plainly(w, owner, given, value)
 
     return w.split(owners, assign)
 
 
-@intrinsic(object.__setattr__)
-def _set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
+def set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
     return by_name(w, owner, given, lambda name: _set_named(w, owner, name, value), members=False)
 
 
@@ -329,20 +347,28 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
 
 @intrinsic(delattr)
 def _delete(w: Writer, owners: Value, given: Value) -> Value:
-    name = known(w, given, "an attribute's name")
-
     def delete(owner: Value) -> Value:
-        cls = owner.kind.python
-        if type(owner.kind) is Constant:
-            return _forbid(w, owner, name)
-        is_special = is_compilable(find(w, cls, "__delattr__")) or _overrides_instances(find(w, cls, name))
-        if type(owner.kind) is not HeapKind or is_special:
-            w.unsupported(f"deleting {cls.__name__}.{name}")
-
-        def remove() -> Value:
-            memory.delete_field(w, owner, name)
+        if is_compilable(own := find(w, owner.kind.python, "__delattr__")):
+            w.call(own, owner, given)
             return w.constant(None)
-
-        return w.either(memory.has_field(w, owner, name), remove, lambda: w.throw(AttributeError))
+        return delete_plainly(w, owner, given)
 
     return w.split(owners, delete)
+
+
+def delete_plainly(w: Writer, owner: Value, given: Value) -> Value:
+    return by_name(w, owner, given, lambda name: _delete_named(w, owner, name), members=False)
+
+
+def _delete_named(w: Writer, owner: Value, name: str) -> Value:
+    cls = owner.kind.python
+    if type(owner.kind) is Constant:
+        return _forbid(w, owner, name)
+    if type(owner.kind) is not HeapKind or _overrides_instances(find(w, cls, name)):
+        w.unsupported(f"deleting {cls.__name__}.{name}")
+
+    def remove() -> Value:
+        memory.delete_field(w, owner, name)
+        return w.constant(None)
+
+    return w.either(memory.has_field(w, owner, name), remove, lambda: w.throw(AttributeError))

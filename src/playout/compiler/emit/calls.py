@@ -1,10 +1,8 @@
 """What a call means, for each sort of callee."""
 
 import dataclasses
-import enum
 import functools
 import inspect
-import math
 import operator
 import types
 from typing import Any
@@ -12,8 +10,11 @@ from typing import Any
 # Importing some of these is what registers their intrinsics.
 from playout.compiler.emit import (  # noqa: F401
     attributes,
+    builtin_methods,
+    folding,
     foreign,
     heap,
+    hints,
     indexing,
     intrinsics,
     logs,
@@ -42,16 +43,19 @@ from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, F
 from playout.native.primitives import SYMBOLS
 
 _MOST_SPREAD = 8
-_ATOMS = (int, float, bool, str, types.NoneType, range, slice, type)
-# With constants for arguments, these are called while compiling.
-_PURE = frozenset(
-    {abs, bool, chr, divmod, float, int, len, max, min, ord, range, round, slice, str, issubclass, math.isqrt}
-    | {getattr(operator, name) for name in operator.__all__ if name not in ("call", "is_", "is_not")}
-) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
-_NAMING = frozenset({"getattr", "setattr", "hasattr", "delattr", "__getattr__", "__setattr__"})
-# Folding these could make a huge constant, or one that Numba would have wrapped.
-_GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
+_NAMING = frozenset(
+    {
+        "getattr",
+        "setattr",
+        "hasattr",
+        "delattr",
+        "__getattr__",
+        "__getattribute__",
+        "__setattr__",
+        "__delattr__",
+    }
+)
 
 
 class CallWriter(FrameWriter):
@@ -67,6 +71,8 @@ class CallWriter(FrameWriter):
             return _call_method(self, callee, [*arguments], keywords)
         if type(kind) is Group and kind.python is types.FunctionType:
             return _call_closure(self, callee, [*arguments], keywords)
+        if kind.python is hints.UnknownHint:
+            return hints.call_alias(self, None, kind.tag, [*arguments], keywords)
         return self.call(self.call(getattr, callee, self.constant("__call__")), *arguments, **keywords)
 
 
@@ -77,25 +83,30 @@ def _call_method(w: FrameWriter, method: Value, arguments: list[Value], keywords
     which the function belongs to another owner's class never occur, so they are not compiled.
     """
     functions, owners = w.items(method)
+    if type(owners.kind) is not Union or type(functions.kind) is not Union:
+        return w.split(owners, lambda owner: w.call(functions, owner, *arguments, **keywords))
+    # The places in `functions` of each owner's own methods, and of those that are no owner's.
+    options = functions.kind.options
+    places = {id(kind.value): place for place, kind in enumerate(options) if type(kind) is Constant}
+    own = {kind.python: _places_of_methods(kind.python, places) for kind in owners.kind.options}
+    others = {*range(len(options))}.difference(*own.values())
 
-    def call(function: Value, owner: Value) -> Value:
-        holders = [_has_method(kind, function.kind) for kind in (owner.kind, *owners.kind.members)]
-        if type(functions.kind) is Union and any(holders) and not holders[0]:
-            w.fail()
-        return w.call(function, owner, *arguments, **keywords)
+    def call(owner: Value) -> Value:
+        possible = sorted(own[owner.kind.python] | others)
+        blocks = w.switch_among(functions.part, possible)
 
-    if type(owners.kind) is not Union:
-        return w.call(functions, owners, *arguments, **keywords)
-    return w.split(owners, lambda owner: w.split(functions, lambda function: call(function, owner)))
+        def call_one(case: int) -> Value:
+            function = w.member(functions, possible[case]) if case < len(possible) else w.fail()
+            return w.call(function, owner, *arguments, **keywords)
+
+        return w.paths(blocks, call_one)
+
+    return w.split(owners, call)
 
 
-def _has_method(owner: Any, function: Any) -> bool:
-    bases = [
-        part for base in owner.python.__mro__ for part in (base, *IMPLEMENTATIONS.get(base, object).__mro__)
-    ]
-    return type(function) is Constant and any(
-        function.value is one for base in bases for one in vars(base).values()
-    )
+def _places_of_methods(cls: type, places: dict[int, int]) -> set[int]:
+    bases = [part for base in cls.__mro__ for part in (base, *IMPLEMENTATIONS.get(base, object).__mro__)]
+    return {places[id(one)] for base in {*bases} for one in vars(base).values() if id(one) in places}
 
 
 def source_of(function: Any, is_engine: bool) -> Source:
@@ -121,9 +132,9 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         return _spread(w, callee, arguments, keywords)
     if (
         (write or replacement)
-        and callee in _PURE
+        and callee in folding.PURE
         and not keywords
-        and (folded := _fold(w, callee, arguments))
+        and (folded := folding.fold(w, callee, arguments))
     ):
         return folded
     if write and not _can_bind(write, 1 + len(arguments), tuple(keywords)) and not replacement:
@@ -167,6 +178,10 @@ def _call_wrapped(
     if type(callee).__name__ == "CPUDispatcher":
         result = _call_function(w, callee.py_func, arguments, keywords, is_numba=True)
         return w.call(syntax.from_numba, result)
+    if isinstance(callee, builtin_methods.DESCRIPTORS):
+        return builtin_methods.call_unbound(w, callee, arguments, keywords)
+    if hints.is_alias(callee):
+        return hints.call_alias(w, w.constant(callee), callee.__origin__, arguments, keywords)
     if hasattr(callee, "__supertype__") and len(arguments) == 1:
         return arguments[0]  # a NewType
     owner, name = getattr(callee, "__self__", None), getattr(callee, "__name__", "")
@@ -176,7 +191,8 @@ def _call_wrapped(
             getattr(attributes.find(w, owner, name), "__func__", None)
         ):
             return w.call(w.call(getattr, w.constant(owner), w.constant(name)), *arguments, **keywords)
-        if is_compilable(method := attributes.find(w, type(owner), name)):
+        method = attributes.find(w, type(owner), name)
+        if is_compilable(method) or isinstance(method, builtin_methods.DESCRIPTORS):
             return w.call(method, w.constant(owner), *arguments, **keywords)
     if is_compilable(method := attributes.find(w, type(callee), "__call__")):
         return w.call(method, w.constant(callee), *arguments, **keywords)
@@ -193,51 +209,6 @@ def _without_cache(w: FrameWriter, result: Value) -> Value:
         if is_users and node.facts.is_made and cls.__eq__ is object.__eq__:
             w.unsupported(f"a cached function that returns a {cls.__name__}, which has no __eq__")
     return result
-
-
-def _fold(w: FrameWriter, callee: Any, arguments: list[Value]) -> Value | None:
-    """Constant folding: the result of a pure function of constants, or None if it must wait for run time."""
-    if not all(type(value.kind) is Constant for value in arguments):
-        return None
-    values = [value.kind.value for value in arguments]
-    reads = callee in (operator.getitem, operator.contains, len, bool) and values
-    if reads and type(values[0]) in (list, dict, tuple, frozenset, set):
-        w.world.reads.items(values[0])
-        is_plain = all(_is_plain(value) and type(value) is not slice for value in values[1:])
-        is_plain &= callee is not operator.contains or _is_plain(tuple(values[0]))
-        is_plain |= type(values[0]) is tuple and type(values[-1]) is slice
-    else:
-        is_plain = all(map(_is_plain, values))
-        is_plain &= not (w.is_numba and callee in _GROWING)
-    if not is_plain or (
-        callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])
-    ):
-        return None
-    try:
-        result = callee(*values)
-    except Exception:
-        return None
-    is_new = callee is not operator.getitem or type(values[-1]) is slice
-    if is_new and type(result) in (tuple, range, slice):
-        # Such constants are told apart by identity, so each walk must get the same object.
-        parts = result if type(result) is tuple else (result.start, result.stop, result.step)
-        result = w.unit.folded.setdefault((type(result), *map(Constant, parts)), result)
-    return w.constant(result)
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether operators on it run no code of the user's, and give the same answer every time."""
-    if type(value) in (tuple, frozenset):
-        return all(map(_is_plain, value))
-    if isinstance(value, enum.Enum):
-        own = (
-            name
-            for base in type(value).__mro__
-            for name, member in vars(base).items()
-            if is_compilable(member)
-        )
-        return not any(name.startswith("__") and name not in ("__init__", "__new__") for name in own)
-    return type(value) in _ATOMS
 
 
 def _takes_any_number(function: Any) -> bool:

@@ -10,7 +10,7 @@ import types
 import warnings
 from typing import Any
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import folding, memory
 from playout.compiler.emit.builder import ANSWER, ARGUMENTS, CALLBACK, LIKELY, RAISED, REQUEST, Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause, ForeignCall
@@ -101,7 +101,10 @@ def attribute(w: Writer, owner: Value, name: str) -> Value:
 def call(
     w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value], when: str = ""
 ) -> Value:
-    name, w.effects.reaches_outside = name_of(function), True
+    name = name_of(function)
+    if folded := folding.fold_library_call(w, function, name, arguments, keywords):
+        return folded
+    w.effects.reaches_outside = True
     generators = [
         one for one in (getattr(function, "__self__", None), *map(_value, arguments)) if is_generator(one)
     ]

@@ -23,7 +23,9 @@ from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Keywords
 
 DEEP_RECURSION = "recursion that is deeper than the stack allows"
-_MOST_VERSIONS = 12  # of a user's function; further ones share a version
+_MOST_VERSIONS = (
+    12  # of a user's function, for each class of its first argument; further ones share a version
+)
 _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
 _DEEPEST_NESTING = 100  # of one of the runtime's functions in itself, after which unlike kinds are joined too
@@ -174,8 +176,9 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
     has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
     if len(callers) >= (1 if source.is_users and not has_name else _DEEPEST_RUNTIME_RECURSION):
         wider = tuple(map(join, callers[0].arguments, kinds))
-    elif source.is_users and len(versions) >= _MOST_VERSIONS and not has_name:
-        wider = tuple(map(join, next(reversed(versions.values())).arguments, kinds))
+    elif source.is_users and kinds and not has_name:
+        alike = [one for (given, _), one in versions.items() if given[0].python is kinds[0].python]
+        wider = tuple(map(join, alike[-1].arguments, kinds)) if len(alike) >= _MOST_VERSIONS else kinds
     version = versions.get((wider, guarded)) or Version(source, wider, guarded, w.version)
     versions[wider, guarded] = versions[kinds, guarded] = version
     return version

@@ -228,7 +228,16 @@ def _own_attribute(w: Writer, owner: Value, given: Value) -> Value:
         has_it = memory.has_field(w, owner, name)
         return w.either(has_it, lambda: memory.load_field(w, owner, name), lambda: w.constant(NotImplemented))
 
-    return by_name(w, owner, given, get, members=False)
+    return by_name(w, owner, given, get, members=False, absent=lambda: w.constant(NotImplemented))
+
+
+@intrinsic(p.delete_own_attribute)
+def _delete_own_attribute(w: Writer, owner: Value, given: Value) -> Value:
+    def delete(name: str) -> Value:
+        memory.delete_field(w, owner, name)
+        return w.constant(None)
+
+    return by_name(w, owner, given, delete, members=False)
 
 
 @intrinsic(p.set_own_attribute)

@@ -3,7 +3,7 @@
 import operator
 import types
 
-from playout.compiler.emit import integers, memory, records
+from playout.compiler.emit import hints, integers, memory, records
 from playout.compiler.emit.builder import LIKELY, Value
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.operators import narrow, truth
@@ -99,6 +99,8 @@ def _constant_slice(w: Writer, value: Value) -> slice | None:
 def _get_item(w: Writer, owners: Value, key: Value) -> Value:
     def get(owner: Value) -> Value:
         cls = owner.kind.python
+        if hints.takes_parameters(w, owner):
+            return hints.subscript(w, owner, key)
         if cls is Buffer:
             return memory.load_item(w, owner, memory.word(w, key))
         if type(owner.kind) is Pointer:

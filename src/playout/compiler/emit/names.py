@@ -48,7 +48,7 @@ def by_name(
     own = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}
     names = fitting(own | (_likely_members(cls) if members else set()))
     names = {name for name in names if not is_internal(name, cls)}
-    inherited = w.world.reads.answer(_member_names, cls) if absent else set()
+    inherited = w.world.reads.answer(_member_names, cls) if absent and members else set()
     is_complete = names >= fitting(own | inherited) and not {"__getattr__"} & inherited
     is_complete &= all(is_library(base) or "__getattribute__" not in vars(base) for base in cls.__mro__)
     w.unit.flags[GUESSED_NAMES].admit(NONE)

@@ -6,7 +6,7 @@ import sys
 import types
 from typing import Any
 
-from playout.compiler.emit import foreign, integers, numbers
+from playout.compiler.emit import foreign, hints, integers, numbers
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import INTRINSICS, intrinsic
 from playout.compiler.emit.special_methods import (
@@ -51,6 +51,8 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
         if is_large and w.version.source.code is not syntax.operate.__code__:
             return w.call(syntax.operate, w.constant(function), left, right)
         return w.split(left, lambda one: w.split(right, lambda other: w.call(function, one, other)))
+    if name == "or" and (hint := hints.either(w, left, right)):
+        return hint
     mirrored = _MIRRORED.get(name) or f"r{name}"
     if not (numbers.is_number(left.kind) and numbers.is_number(right.kind)):
         given = left, right

@@ -13,7 +13,6 @@ from playout.compiler.infer.kinds import (
     BOOL,
     FLOAT,
     INT,
-    NEVER,
     Constant,
     Group,
     HeapKind,
@@ -148,12 +147,11 @@ class Writer(Builder, ABC):
         return Value(kind, part, *["false"] * kind.loose, bounds=None if kind.loose else bounds)
 
     def _wrap(self, value: Value, kind: Union) -> Value:
-        families = [member.family for member in kind.options]
-        family = value.kind.family
+        families, family = kind.places, value.kind.family
         family = (tuple, None) if family not in families and value.kind.python is tuple else family
         if family not in families:
             self.fail()
-        member = kind.options[tag := families.index(family)]
+        member = kind.options[tag := families[family]]
         value = self.coerce(value, member)
         if is_nullable(kind):
             return Value(kind, *value.parts or ["null"])
@@ -223,9 +221,15 @@ class Writer(Builder, ABC):
         return self.paths(blocks, lambda tag: action(self.member(value, tag)))
 
     def switch(self, number: str, count: int) -> list[BasicBlock]:
-        blocks = [self.new_block() for _ in range(count)]
-        cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(blocks[:-1]))
-        self.do(f"switch i64 {number}, label {blocks[-1].label} [{cases}]")
+        return self.switch_among(number, range(count - 1))
+
+    def switch_among(self, number: str, cases: Sequence[int]) -> list[BasicBlock]:
+        """A block for each case, and a last one for all other numbers."""
+        blocks = [self.new_block() for _ in range(len(cases) + 1)]
+        listed = " ".join(
+            f"i64 {case}, label {block.label}" for case, block in zip(cases, blocks, strict=False)
+        )
+        self.do(f"switch i64 {number}, label {blocks[-1].label} [{listed}]")
         return blocks
 
     # Paths
@@ -255,6 +259,11 @@ class Writer(Builder, ABC):
             return FLOAT if FLOAT in kind.options else INT
         return kind
 
+    def _join_all(self, kinds: list[Kind]) -> Kind:
+        """By halves, since each join takes as long as its unions are large."""
+        half = len(kinds) // 2
+        return self.join(self._join_all(kinds[:half]), self._join_all(kinds[half:])) if half else kinds[0]
+
     def meet(self, arrivals: Sequence[Arrival]) -> Sequence[Value]:
         """Merge several blocks into one, with phis for the values in which they differ."""
         if not arrivals:
@@ -265,9 +274,7 @@ class Writer(Builder, ABC):
         kinds: dict[int, Kind] = {}
         for place, value in enumerate(first):
             if any(values[place] is not value for _, values in arrivals):
-                kinds[place] = NEVER
-                for _, values in arrivals:
-                    kinds[place] = self.join(kinds[place], values[place].kind)
+                kinds[place] = self._join_all([values[place].kind for _, values in arrivals])
         target, sources = self.new_block(), []
         for self.block, values in arrivals:
             try:

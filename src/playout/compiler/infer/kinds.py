@@ -1,11 +1,17 @@
 """Kinds: the compiler's types. Joining two gives the narrowest that holds the values of both."""
 
 import dataclasses
+import functools
 import types
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 _COMPARED_BY_VALUE = (int, bool, str)
+_HASHED_BY_VALUE = (
+    *_COMPARED_BY_VALUE,
+    types.FunctionType,
+    type,
+)  # a union may hold hundreds of the last two
 
 
 class Kind:
@@ -101,7 +107,7 @@ class Constant(Kind):
         return self.value is other.value or (self.python is float and repr(self.value) == repr(other.value))
 
     def __hash__(self) -> int:
-        return hash(self.value if self.python in _COMPARED_BY_VALUE else self.python)
+        return hash(self.value if self.python in _HASHED_BY_VALUE else self.python)
 
     def __repr__(self) -> str:
         return f"Constant({self.value!r:.60})"
@@ -143,7 +149,7 @@ class Group(Kind):
         return Group(self.python, tuple(items), self.names, self.tag)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Union(Kind):
     """Held as a tag and the words of a member; None and one reference share a pointer."""
 
@@ -153,6 +159,11 @@ class Union(Kind):
     @property
     def members(self) -> tuple[Kind, ...]:
         return self.options
+
+    @functools.cached_property
+    def places(self) -> dict[Any, int]:
+        """The tag of each family."""
+        return {member.family: tag for tag, member in enumerate(self.options)}
 
 
 NEVER = Union(())

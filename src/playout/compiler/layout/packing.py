@@ -70,6 +70,7 @@ class Packer:
         self.data = bytearray()
         self.pointers: list[int] = []  # the offsets of words that hold offsets
         self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
+        self.borrowed: list[Link] = []  # links to objects that lie elsewhere
         self.offsets: dict[Any, tuple[int, Any]] = {}
         self._waiting: list[tuple[Link, int]] = []
 
@@ -186,6 +187,7 @@ class Packer:
                 self._place(part, at)
                 continue
             if type(part) is Link and id(part.value) in self._elsewhere:
+                self.borrowed.append(part)
                 part = self._elsewhere[id(part.value)]
             elif type(part) is Link:
                 self.pointers.append(at)

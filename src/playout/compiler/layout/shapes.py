@@ -48,11 +48,17 @@ def parts_of(kind: Any) -> tuple[str, ...]:
     if sort is Group:
         return tuple(part for item in kind.items for part in parts_of(item))
     if sort is Union:
-        if is_nullable(kind):
-            return ("ptr",)
-        widths = [sum(map(words_in, parts_of(member))) for member in kind.options]
-        return ("i64",) * (1 + max(widths)) if widths else ()
+        if "parts" not in (known := vars(kind)):  # a large union is asked once for each of its members
+            known["parts"] = _parts_of_union(kind)
+        return known["parts"]  # type: ignore[no-any-return]
     return ("i64",)
+
+
+def _parts_of_union(kind: Union) -> tuple[str, ...]:
+    if is_nullable(kind):
+        return ("ptr",)
+    widths = [sum(map(words_in, parts_of(member))) for member in kind.options]
+    return ("i64",) * (1 + max(widths)) if widths else ()
 
 
 def is_nullable(kind: Union) -> bool:

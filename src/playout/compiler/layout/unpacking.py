@@ -79,8 +79,15 @@ class Unpacker:
         """The address of each object that has been unpacked, by its `id`."""
         return {id(made): address for (address, node), made in self._made.items() if node.python is not tuple}
 
-    def is_viewed_by(self, packer: Packer) -> bool:
-        """Whether the packer has copied a view of native memory. Writes to the copy would be lost."""
+    def is_misread_by(self, packer: Packer) -> bool:
+        """Whether the packer has a wrong hold on something that was unpacked here.
+
+        A list that it links to as one of another node would be read in the wrong layout. Writes to its copy
+        of an array's view would be lost.
+        """
+        nodes = {id(made): node for (_, node), made in self._made.items()}
+        if any(nodes.get(id(value), node) != node for value, node in packer.borrowed):
+            return True
         ours = [made for (_, node), made in self._made.items() if node.python is Buffer]
         packed = [value.items for _, value in packer.offsets.values() if type(value) is Run and value.dtype]
         return any(sys.modules["numpy"].may_share_memory(one, other) for one in ours for other in packed)

@@ -110,6 +110,11 @@ def identity_of(value: Any) -> int:
     return word_of(value) - (constants_address() - 4 if is_in_constants(value) else context().heap)
 
 
+@expanded
+def hash_by_identity(value: Any) -> int:
+    return _valid_hash(scramble(identity_of(value)))
+
+
 @replaces(hash)
 @by_member
 def hash_of(value: Any) -> int:
@@ -121,7 +126,7 @@ def hash_of(value: Any) -> int:
     if cls.__hash__ is None:
         raise TypeError
     if cls.__hash__ is object.__hash__ or value is None or isinstance(value, type):  # type: ignore[comparison-overlap]
-        return _NONE if value is None else _valid_hash(scramble(identity_of(value)))
+        return _NONE if value is None else hash_by_identity(value)
     if hasattr(cls, "dtype") and hasattr(cls, "item"):
         return hash_of(value.item())
     code = value.__hash__()

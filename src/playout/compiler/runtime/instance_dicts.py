@@ -6,6 +6,7 @@ from playout.compiler.runtime.primitives import (
     Keywords,
     clone,
     copy_attributes,
+    delete_own_attribute,
     expanded,
     fold_fields,
     group,
@@ -63,6 +64,25 @@ class Attributes:
     @expanded
     def __setitem__(self, name: Any, value: Any) -> None:
         set_own_attribute(self.owner_, name, value)
+
+    @expanded
+    def __delitem__(self, name: Any) -> None:
+        self.pop(name)
+
+    @expanded
+    def pop(self, name: Any, default: Any = _MISSING, /) -> Any:
+        if (value := own_attribute(self.owner_, name)) is not _MISSING:
+            delete_own_attribute(self.owner_, name)
+            return value
+        if default is _MISSING:
+            raise KeyError
+        return default
+
+    @expanded
+    def setdefault(self, name: Any, default: Any = None, /) -> Any:
+        if name not in self:
+            self[name] = default
+        return self[name]
 
     @expanded
     def __eq__(self, other: Any) -> Any:

@@ -360,6 +360,11 @@ def set_own_attribute(owner: Any, name: Any, value: Any) -> None:
     _native()
 
 
+def delete_own_attribute(owner: Any, name: Any) -> None:
+    """The object must have the attribute."""
+    _native()
+
+
 def same_attributes(same: Callable[[Any, Any], bool], left: Any, right: Any) -> bool:
     """Whether two objects have the same attributes, with values for which `same` is true."""
     return _native()  # type: ignore[no-any-return]

@@ -123,6 +123,17 @@ def leave_with(leave: Callable[..., Any], error: Any) -> Any:
     return leave(type(error), error, primitives.group(Traceback))
 
 
+def attribute_from(hook: Callable[[Any, str], Any], owner: Any, name: Fixed) -> Any:
+    """What `__getattr__` or `__getattribute__` gives, or NotImplemented if there is no such attribute."""
+    try:
+        found = hook(owner, name)
+    except AttributeError:
+        return _MISSING
+    if found is _MISSING:
+        hand_over()
+    return found
+
+
 class Traceback:
     @expanded
     def __getattr__(self, name: str) -> Any:

@@ -243,7 +243,7 @@ class Machine(Walker):
             with contextlib.suppress(Exception):
                 self.examples.setdefault(call.key, [deep_copy(result, {})])
             return False
-        if unpacker.is_viewed_by(packer) or own.top + len(packer.data) > own.end:
+        if unpacker.is_misread_by(packer) or own.top + len(packer.data) > own.end:
             own.site = call.site if own.top + len(packer.data) <= own.end else _NO_ROOM_FOR_RESULT
             return False
         ctypes.memmove(own.top, packer.located(own.top), len(packer.data))

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.arranging import expand_dims
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array, promoted, zero_of
+from playout.compiler.runtime.arrays.making import (
+    NUMBERS,
+    as_array,
+    classes_of,
+    is_mixed,
+    on_array,
+    promoted,
+    zero_of,
+)
 from playout.compiler.runtime.arrays.views import (
     are_equal,
     axis_of,
@@ -65,6 +73,28 @@ def _dimensions_agree(parts: Any) -> bool:
     return len(parts) < 2 or (len(parts[0].shape_) == len(parts[1].shape_) and _dimensions_agree(parts[1:]))
 
 
+def _bits_for(number: Any) -> int:
+    return sum({1 << np.dtype(cls).num for cls in classes_of(number)})
+
+
+@expanded
+def _bit_of(array: Any) -> Any:
+    return static(_bits_for, _zero_of(array))
+
+
+@expanded
+def _scalar_of_list(arrays: Any) -> Any:
+    """The type that holds every sort of array that the list may have. Those that it has must need it."""
+    zero = split(_zero_of, arrays[0])
+    if (scalar := static(promoted, zero)) is not None and static(is_mixed, zero):
+        present = 0
+        for array in arrays:
+            present |= split(_bit_of, array)
+        if present != static(_bits_for, zero) and not present & static(_bits_for, zero_of(scalar)):
+            hand_over("an array whose dtype depends on the items of a list")
+    return scalar
+
+
 def _put_part(part: Any, made: Any, axis: Fixed, start: int) -> Any:
     if not are_equal(without(part.shape_, axis), without(made.shape_, axis)):
         raise ValueError
@@ -85,9 +115,10 @@ def _joined(given: Any, prepare: Any, extra: Any, axis: Any) -> Any:
             raise ValueError
         scalar = static(promoted, split(_zero_of, parts[changing(0)]))
     else:
-        parts = [_prepared(part, (prepare, extra)) for part in given]
-        scalar = scalar_of(as_array(parts[0]))
-    shape = parts[0].shape_
+        parts = [split(_prepared, part, (prepare, extra)) for part in given]
+        scalar = _scalar_of_list(parts)
+    if scalar is None or not is_fixed(shape := parts[0].shape_):
+        hand_over("joining arrays of these sorts")
     at = min(len(shape) - 1, 1) if axis is None else axis_of(axis, len(shape))
     length = _lengths(parts, at) if is_fixed(parts) else sum([part.shape_[at] for part in parts])
     made, start = blank(scalar, replaced(shape, at, length)), 0
