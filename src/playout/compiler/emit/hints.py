@@ -44,7 +44,7 @@ def takes_parameters(w: Writer, owner: Value) -> bool:
 
 
 def subscript(w: Writer, owner: Value, parameters: Value) -> Value:
-    known = getattr(owner.kind, "value", None)
+    known: Any = getattr(owner.kind, "value", None)
     if isinstance(known, type):
         maker = getattr(attributes.find(w, known, "__class_getitem__"), "__func__", None)
         if is_compilable(maker):
