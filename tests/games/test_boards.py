@@ -31,7 +31,7 @@ class CompiledRun:
     def __init__(self, state):
         self.rules = CompiledRules(state, traits_of(state), Objective())
         self.walker = self.rules.walker(1)
-        self.cursor, self.address = self.walker.cursor, self.walker.cursor.describe_argument
+        self.cursor, self.address = self.walker.cursor, self.walker.cursor.context
         self.describe, self.play_out = (
             self.rules.build.library.function(name, 1) for name in ("describe", "play_out")
         )

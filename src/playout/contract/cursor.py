@@ -1,7 +1,7 @@
-"""Where the engine meets a game: one thread's line of play, and the two calls that follow it."""
+"""Where the engine meets a game: one thread's line of play, and the calls that follow it."""
 
+import ctypes
 import enum
-import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -12,13 +12,23 @@ from playout.contract.game import Game
 from playout.contract.objective import Objective
 from playout.contract.solutions import Solution
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout.native.primitives import call, wrapping
 from playout.native.rng import RngState
-from playout.native.structs import Array, Struct, struct
+from playout.native.structs import Array, S, Struct, struct
 from playout.native.workspace import Floorplan, Workspace
 
 OVER = 255  # `player` of a finished game
-BACK_TO_START = 2  # as `wants_root`: the first root is to be the root again
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
+
+
+class Call(enum.IntEnum):
+    """What the engine may ask of a game. Each call begins by playing the trail to its end."""
+
+    DESCRIBE = 0  # report `turn` and `player`, with `moves` or else `scores`
+    PLAY_OUT = 1  # play on, and report `scores`. `player` is OVER if there was no move to make
+    MOVE_ROOT = 2  # self-play: this position becomes the root
+    RESET_ROOT = 3  # self-play: the first root is the root again
+    KEEP = 4  # the position just described is a particle of the next belief. A game may lack this call
 
 
 class Fault(enum.IntEnum):
@@ -30,103 +40,111 @@ class Fault(enum.IntEnum):
 
 
 @struct
+class Evaluation(Struct):
+    """What `DESCRIBE` adds for an evaluator."""
+
+    row: int  # the address at which the engine wants the position's features, or 0
+    player: int  # who is to move, even at the horizon
+    has_gains: int  # the evaluator values only the rewards to come, and `scores` has those so far
+    weight: float  # what the discounts leave of its value
+
+
+@struct
 class Cursor(Struct):
-    """The engine appends moves to `trail`, then makes one of the two calls. Either returns 0 on failure.
+    """The engine lays a trail of moves from the root, and then makes a `Call`. A move is an opaque code."""
 
-    `describe` reports the position at the trail's end: `turn` and `player`, with `moves` or else `scores`.
-    `play_out` plays on at random and reports `scores`; `player` is OVER if it had no move to make.
-    It appends the playout's moves to the trail.
-    To the engine a move is an opaque 64-bit code. A joint move is one entry for each seat, from `seat` on.
-    """
-
-    describe: int
-    describe_argument: int
-    play_out: int
-    play_out_argument: int
-    rng: RngState
-    trail: Array[int]
-    movers: Array[int]  # who made each move of the trail
-    length: int
-    played: int  # how much of the trail `state` has seen; the engine sets -1 when it starts a new trail
-    turn: int
-    player: int  # 0 where chance moves
+    functions: Array[int]  # by `Call`, the address of a C function, which returns 0 on failure
+    arguments: Array[int]  # and what to pass it
     players: int
-    moves: Array[int]
-    count: int
-    scores: Array[float]
-    probabilities: Array[float]  # beside `moves`, where chance moves
-    priors: Array[float]  # beside `moves`, unless `skips_priors`
-    skips_priors: int
-    indices: Array[float]  # beside `moves`, for an evaluator
-    observations: Array[int]  # by seat, if `wants_observations`: codes that are never 0
+    seat: int  # whose search it is
+    rng: RngState  # for the engine's draws, and a playout's
+    fault: int  # a `Fault`: why the engine has stopped
+
+    # The line of play. A joint move has an entry for each seat, from `seat` on.
+    trail: Array[int]
+    movers: Array[int]  # who made each move; see `TURN_SHIFT`
+    length: int
+    played: int  # how much of the trail the game has played, or -1 if it has to start from the root
+    trails: int  # how many have been begun
+    luck_seed: int  # decides all that a redrawn game draws along this one
+
+    # What the engine wants to be told.
+    wants_key: int
     wants_observations: int
     observes_end: int  # a finished game reports `observations` too
-    key: int  # of the position described, if `wants_key`; never 0
-    wants_key: int
-    wants_trail: int  # a plain game need append the playout's moves only for RAVE
-    off_trail: int  # how many of those moves it has left out
-    wants_root: int  # self-play: `describe` is only to make the trail's end the root
     wants_sample: int  # without it, a sampled position is described with no move
-    features: int  # where `describe` writes the features of a choice, and how many; or 0
-    feature_count: int
-    valued_player: int  # with an evaluator: who is to move, even at the horizon
-    has_gains: int  # the evaluator values only the rewards to come, and `scores` has those so far
-    value_weight: float  # what the discounts leave of that value
-    inputs: int  # with a learned model: the address of its `Inputs`
+    skips_priors: int
+    wants_trail: int  # a playout's moves must be appended to the trail, as RAVE needs
+    inputs: int  # with a learned model, the address of its `Inputs`
+    evaluation: Evaluation
+
+    # What the game has reported.
+    turn: int  # a `Turn`
+    player: int  # the seat to move, 0 where chance moves, or OVER
+    moves: Array[int]
+    count: int  # of `moves`
+    probabilities: Array[float]  # beside `moves`, where chance moves
+    priors: Array[float]  # beside `moves`, where a player does. For an evaluator, each one's `move_index`
+    scores: Array[float]  # by seat
+    observations: Array[int]  # by seat, codes that are never 0
+    key: int  # equal for equal positions, and never 0
+    off_trail: int  # the playout's moves that were not appended to the trail
     position_bytes: int  # what a position of the tree takes on the game's side
-    keep: int  # a third call, or 0. It keeps the position described as a particle of the next belief
-    keep_argument: int
-    seat: int  # whose search it is
-    luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
-    luck_seed: int  # where `luck` starts with each trail
-    fault: int
-    playout_length: int  # the trail's length and the generator's state when the playout began
-    playout_rng: int
-    root: int  # compiled games: the packed root position and its size, and this thread's context
-    state_bytes: int
-    state: int
-    choices: Array[int]  # compiled games: by seat, the `chosen` parts of a joint move
-    chosen: int
-    discount: float  # compiled games: an `Objective`, and the trail's `Tally`
-    horizon: int
-    steps: int
-    moved: int
-    weight: float
-    offsets: Array[float]
-    best_score: float  # of the best solution
-    best_trail: Array[int]  # compiled games: its moves, and the generator's state if `rollout` ended it
-    best_length: int
-    best_rng: int
-    best_luck: int
-    keeps_luck: int  # compiled games: a trail is being played again, so `luck_seed` is not to be drawn anew
-    trails: int  # how many trails have been started
-    past: Array[int]  # compiled games with a belief; see `cursors/compiled/past.py`
-    past_length: int
-    particles: int
-    particle_count: int
+    best_score: float  # of the best solution so far
 
 
-@functools.cache
-def _floorplan(state_bytes: int) -> Floorplan[Cursor]:
-    zeroed = {"rng": 8, "luck": 8, "state": state_bytes}
-    zeroed |= dict.fromkeys(("scores", "choices", "offsets", "observations"), 8 * MOST_PLAYERS)
-    scratch = dict.fromkeys(("moves", "probabilities", "priors", "indices"), 8 * (MOST_MOVES + 1))
-    scratch |= dict.fromkeys(("trail", "movers", "best_trail"), 8 * (LONGEST_GAME + 2))
-    return Floorplan(Cursor, zeroed, scratch)
+def call_game(cursor: Cursor, what: int) -> bool:
+    """Make a `Call`. False, with a fault in the cursor, if it fails."""
+    return call(cursor.functions[what], cursor.arguments[what]) != 0 or blame_rules(cursor)
+
+
+def blame_rules(cursor: Cursor) -> bool:
+    """Record a fault of the game's, unless there is one already. Returns False, for the caller to pass on."""
+    cursor.fault = cursor.fault or Fault.RULES
+    return False
+
+
+def begin_trail(cursor: Cursor, length: int = 0) -> None:
+    """Start from the root again, keeping so many moves of the last trail."""
+    cursor.length, cursor.played = length, -1
+    cursor.trails += 1
+
+
+def add_to_trail(cursor: Cursor, code: int, mover: int) -> None:
+    cursor.trail[cursor.length], cursor.movers[cursor.length] = code, mover
+    cursor.length += 1
+
+
+@wrapping
+def mover_of(cursor: Cursor) -> int:
+    """The entry of `movers` for a move in the position just described."""
+    return cursor.player | cursor.turn << TURN_SHIFT
+
+
+def floorplan(cls: type[S], zeroed: dict[str, int], scratch: dict[str, int]) -> Floorplan[S]:
+    """A cursor's buffers, together with those that its subclass adds."""
+    zeroed = zeroed | {"rng": 8, "evaluation": ctypes.sizeof(Evaluation)}
+    zeroed |= dict.fromkeys(("functions", "arguments"), 8 * len(Call))
+    zeroed |= dict.fromkeys(("scores", "observations"), 8 * MOST_PLAYERS)
+    scratch = scratch | dict.fromkeys(("moves", "probabilities", "priors"), 8 * (MOST_MOVES + 1))
+    return Floorplan(cls, zeroed, scratch | dict.fromkeys(("trail", "movers"), 8 * (LONGEST_GAME + 2)))
+
+
+_FLOORPLAN = floorplan(Cursor, {}, {})
 
 
 class Walker:
     """Owns a cursor and its buffers. Each thread of a search has one."""
 
-    def __init__(self, rules: "Rules", seed: int, state_bytes: int = 0) -> None:
-        self._workspace = Workspace(_floorplan(state_bytes))
+    cursor: Cursor
+
+    def __init__(self, rules: "Rules", seed: int, plan: Floorplan[Any] = _FLOORPLAN) -> None:
+        self._workspace = Workspace(plan)
         cursor = self.cursor = self._workspace.record
-        cursor.players, cursor.best_score = rules.traits.players, -math.inf
-        cursor.seat, cursor.discount, cursor.horizon = rules.objective
-        cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
-        cursor.rng.state, cursor.state_bytes = seed, state_bytes
-        cursor.has_gains = rules.traits.running_score and rules.objective.tally(rules.traits) is not None
-        cursor.position_bytes = rules.position_bytes()
+        cursor.players, cursor.seat, cursor.rng.state = rules.traits.players, rules.objective.seat, seed
+        cursor.position_bytes, cursor.best_score = rules.position_bytes(), -math.inf
+        if rules.features and rules.traits.running_score:
+            cursor.evaluation.has_gains = rules.objective.tally(rules.traits) is not None
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         """Give playouts that may be slow a test for giving up with `Halted`."""

@@ -29,6 +29,7 @@ class Bits:
 class Field:
     """Where a field lies. `kind` is `int`, `float`, an `Array` of either, or a `Struct` pointed to."""
 
+    owner: type  # the record that declares it
     kind: Any
     offset: int
     shift: int = 0
@@ -45,15 +46,16 @@ _NUMBERS: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 
 
 def struct(cls: type[S]) -> type[S]:
-    """Lay out a `Struct` from its annotations."""
+    """Lay out a `Struct` from its annotations. A subclass adds its fields to those of its base."""
     members: list[Any] = []
-    fields = FIELDS[cls] = {}
-    bit = 0
+    base = cls.__mro__[1]
+    fields = FIELDS[cls] = {**FIELDS.get(base, {})}
+    bit = 8 * ctypes.sizeof(base) if fields else 0
     for name, kind in inspect.get_annotations(cls).items():
         width = kind.__metadata__[0].width if hasattr(kind, "__metadata__") else 64
         if bit % 64 + width > 64:
             raise TypeError(f"{cls.__name__}.{name} straddles two words")
-        fields[name] = Field(kind if width == 64 else int, bit // 64 * 8, bit % 64, width)
+        fields[name] = Field(cls, kind if width == 64 else int, bit // 64 * 8, bit % 64, width)
         bit += width
         if width < 64:
             members.append((name, ctypes.c_uint64, width))

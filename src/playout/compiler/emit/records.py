@@ -42,7 +42,7 @@ def _locate(w: Writer, record: Value, field: Field) -> tuple[str, str, int, Any]
     alone = field.width in (8, 16, 32) and field.shift % field.width == 0
     form = f"i{field.width}" if alone else parts_of(kind_of_annotation(field.kind))[0]
     at = w.offset(record.part, field.offset + (field.shift // 8 if alone else 0))
-    owner = CONTEXT_ACCESS if record.kind.python is primitives.Context else record.kind.python
+    owner = CONTEXT_ACCESS if field.owner is primitives.Context else field.owner
     return form, at, 0 if alone else field.shift, (owner, field.offset // 8)
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn, TypeVar
 
 from playout.contract.values import after_name as after_name
 from playout.contract.values import attributes
+from playout.native.rng import RngState
 from playout.native.structs import Struct, struct
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -51,6 +52,7 @@ class Context(Struct):
     seed: int  # of `random` and NumPy's generators
     epoch: int  # goes up with each new seed, which tells each generator to start again
     dice: int  # the address of the generators' states
+    luck: RngState  # what a game's `self.rng` draws from
     root_room: int  # a heap of up to this many bytes can become the root without being compacted
     start: int  # the address of a copy of the position at which each game of self-play begins
     start_bytes: int

@@ -21,7 +21,6 @@ from playout.compiler.runtime.primitives import (
     replaces,
     word_of,
 )
-from playout.contract.cursor import Cursor
 from playout.contract.randomness import SuppliedRng
 from playout.native.primitives import scramble, wrapping
 from playout.native.rng import RngState, draw_below, draw_fraction
@@ -124,7 +123,7 @@ class Distributions:
 @expanded
 def _supplied(*_: Any) -> RngState:
     note_draw(None)
-    return view(Cursor, context().cursor).luck
+    return context().luck
 
 
 @implements(RngState)

@@ -16,17 +16,16 @@ from playout.compiler.runtime import random_numbers
 from playout.compiler.runtime.primitives import (
     Context,
     context,
-    expanded,
     forget_answers,
     hand_over,
     position_at,
     table_at,
 )
-from playout.contract.cursor import Cursor
 from playout.contract.game import Game
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.facts import Facts
 from playout.native import library
 from playout.native.region import Region
@@ -37,22 +36,23 @@ _FLAT_INLINING, _INLINING = 1500, 250
 _LINKING_BYTES = 64 << 20
 
 
-@expanded
-def _note_entry() -> Cursor:
-    """Keep what the interpreter would need to begin the call again."""
-    own, cursor = context(), view(Cursor, context().cursor)
-    own.first_length, own.first_rng, own.first_played = cursor.length, cursor.rng.state, cursor.played
-    own.is_handed_over &= cursor.played >= 0
-    return cursor
+def _export(call: Callable[..., bool], facts: Facts, refusal: str) -> Callable[[], bool]:
+    """One of the cursor's calls. With a `refusal`, it only hands over to the interpreter."""
 
+    def export() -> bool:
+        own, cursor = context(), view(CompiledCursor, context().cursor)
+        # The interpreter may have to begin the call again.
+        own.first_length, own.first_rng, own.first_played = cursor.length, cursor.rng.state, cursor.played
+        own.is_handed_over &= cursor.played >= 0
+        if refusal:
+            hand_over(refusal)
+        forget_answers()
+        if ints_at(own.alarm)[0] | own.is_handed_over:
+            hand_over()
+        return call(position_at(own.heap), cursor, facts)
 
-@expanded
-def _enter() -> Cursor:
-    cursor = _note_entry()
-    forget_answers()
-    if ints_at(context().alarm)[0] | context().is_handed_over:
-        hand_over()
-    return cursor
+    export.__name__ = call.__name__
+    return export
 
 
 def _relink(table: Any) -> None:
@@ -68,30 +68,6 @@ def list_seed_words() -> None:
     seed = random_numbers.seed_word(context().seed, -1 - context().request)
     for place in range(random_numbers.TWISTER_WORDS):
         ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
-
-
-def _exports(facts: Facts) -> Sequence[Callable[[], Any]]:
-    def describe() -> bool:
-        return entry.describe(position_at(context().heap), _enter(), facts)
-
-    def play_out() -> bool:
-        return entry.play_out(position_at(context().heap), _enter(), facts)
-
-    return describe, play_out, relink, list_seed_words
-
-
-def _refusals(reason: str) -> Sequence[Callable[[], Any]]:
-    """Exports that hand every call to the interpreter, for a game on which the compiler has failed."""
-
-    def describe() -> bool:
-        _note_entry()
-        hand_over(reason)
-
-    def play_out() -> bool:
-        _note_entry()
-        hand_over(reason)
-
-    return describe, play_out, list_seed_words
 
 
 class Recipe(NamedTuple):
@@ -118,7 +94,10 @@ class Build:
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
         self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
         self.is_refusal = bool(refusal)
-        exports, seeds = (_refusals(refusal), [Game()]) if refusal else (_exports(recipe.facts), positions)
+        self.calls = entry.calls_for(recipe.facts)
+        exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
+        exports += [list_seed_words] if refusal else [relink, list_seed_words]
+        seeds = [Game()] if refusal else positions
         program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
         unit = self.unit = program.unit
         if not isinstance(unit.position, HeapKind):

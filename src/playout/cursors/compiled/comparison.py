@@ -132,7 +132,7 @@ class Comparison:
         has_weights = ours.turn == Turn.CHANCE or (
             ours.turn == Turn.CHOICE and (facts.prior or facts.features)
         )
-        weights = "probabilities" if ours.turn == Turn.CHANCE else "indices" if facts.features else "priors"
+        weights = "probabilities" if ours.turn == Turn.CHANCE else "priors"
         offers = [
             sorted(
                 zip(

@@ -1,10 +1,11 @@
-"""The cursor's two calls for a compiled game. They are compiled with it, so its methods inline into them.
+"""The cursor's calls for a compiled game. They are compiled with it, so its methods inline into them.
 
 The interpreter runs the same functions for a simulation that is handed over. It then gives them an
 `Interpreter` as their `facts`.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
@@ -17,13 +18,14 @@ from playout.compiler.runtime.primitives import (
     is_native,
     may_draw,
 )
-from playout.contract.cursor import BACK_TO_START, OVER, TURN_SHIFT, Cursor, Fault
+from playout.contract.cursor import OVER, TURN_SHIFT, Fault, mover_of
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.cursors.compiled import codes
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
 from playout.cursors.compiled.inputs import report_inputs
 from playout.cursors.compiled.listing import (
@@ -49,12 +51,8 @@ def _rng(state: Any) -> Any:
     return state if is_native() else LiveRng(state)
 
 
-def describe(game: Any, cursor: Cursor, facts: Any) -> bool:
-    if facts.inputs and cursor.wants_root == BACK_TO_START:
-        return back_to_start(cursor)
+def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     catch_up(game, cursor, facts)
-    if (facts.features or facts.inputs) and cursor.wants_root:
-        return make_root(game, cursor, facts)
     if _report_end(game, cursor, facts):
         if facts.observed and cursor.observes_end:
             _report_observations(game, cursor)
@@ -81,13 +79,13 @@ def observation_code(observation: Any) -> int:
 
 
 @wrapping
-def _report_observations(game: Any, cursor: Cursor) -> None:
+def _report_observations(game: Any, cursor: CompiledCursor) -> None:
     for seat in range(cursor.players):
         if cursor.length or seat != cursor.seat:
             cursor.observations[seat] = observation_code(game.observation_for(seat))
 
 
-def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
+def play_out(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     cursor.playout_length = -1
     catch_up(game, cursor, facts)
     if _report_end(game, cursor, facts):
@@ -116,8 +114,23 @@ def play_out(game: Any, cursor: Cursor, facts: Any) -> bool:
     return True
 
 
+def move_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    catch_up(game, cursor, facts)
+    return make_root(game, cursor, facts)
+
+
+def reset_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    return back_to_start(cursor)
+
+
+def calls_for(facts: Any) -> tuple[Callable[[Any, CompiledCursor, Any], bool], ...]:
+    """In the order of `Call`. Only self-play moves the root, with an evaluator or a model."""
+    own = (move_root, reset_root) if facts.inputs else (move_root,) if facts.features else ()
+    return describe, play_out, *own
+
+
 @wrapping
-def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
+def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Play the moves of the trail that the position has not seen, from the root if the trail is new."""
     if cursor.played < 0:
         _start_over(game, cursor, facts)
@@ -130,7 +143,7 @@ def catch_up(game: Any, cursor: Cursor, facts: Any) -> None:
 
 @expanded
 @wrapping
-def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
+def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     restore(game, cursor)
     cursor.played = 0
     if facts.observed and cursor.past_length:
@@ -142,13 +155,13 @@ def _start_over(game: Any, cursor: Cursor, facts: Any) -> None:
             _seed_luck(cursor, facts, cursor.luck_seed)
         _resample(game, cursor, facts)
     if facts.tally:
-        cursor.steps, cursor.moved, cursor.weight = 0, 0, 1.0
+        cursor.decisions, cursor.has_moved, cursor.weight = 0, 0, 1.0
         for seat in range(cursor.players):
             cursor.offsets[seat] = 0.0
 
 
 @wrapping
-def _relive_past(game: Any, cursor: Cursor, facts: Any) -> None:
+def _relive_past(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Become one particle of the belief; see `past.py`."""
     particle = cursor.luck_seed % cursor.particle_count
     seeds = ints_at(cursor.particles + 8 * cursor.past_length * particle)
@@ -166,7 +179,7 @@ def _relive_past(game: Any, cursor: Cursor, facts: Any) -> None:
 
 @expanded
 @wrapping
-def _seed_luck(cursor: Cursor, facts: Any, seed: int) -> None:
+def _seed_luck(cursor: CompiledCursor, facts: Any, seed: int) -> None:
     cursor.chosen, cursor.luck.state = 0, seed
     if is_native():
         context().seed, context().epoch = seed, context().epoch + 1
@@ -175,7 +188,7 @@ def _seed_luck(cursor: Cursor, facts: Any, seed: int) -> None:
 
 
 @expanded
-def _resample(game: Any, cursor: Cursor, facts: Any) -> None:
+def _resample(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     if facts.resample and not game.is_over():
         if is_native():
             player = game.player
@@ -196,18 +209,18 @@ def _require_in_place(game: Any, returned: Any, method: str) -> None:
 
 @expanded
 @wrapping
-def _play(game: Any, cursor: Cursor, facts: Any, move: Any) -> None:
+def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any) -> None:
     if facts.tally:
         _discount(game, cursor, facts)
-        cursor.steps += 0 if game.player == CHANCE else 1
-        cursor.moved = 1
+        cursor.decisions += 0 if game.player == CHANCE else 1
+        cursor.has_moved = 1
     if not is_native():
         facts.played.append(move)
     _require_in_place(game, game.play(move), "play")
 
 
 @expanded
-def _play_code(game: Any, cursor: Cursor, facts: Any, code: int, mover: int) -> None:
+def _play_code(game: Any, cursor: CompiledCursor, facts: Any, code: int, mover: int) -> None:
     if facts.redrawn and mover >> TURN_SHIFT == Turn.SEQUEL:
         return
     if facts.seats and mover >> TURN_SHIFT == Turn.SIMULTANEOUS:
@@ -219,7 +232,7 @@ def _play_code(game: Any, cursor: Cursor, facts: Any, code: int, mover: int) -> 
 
 
 @wrapping
-def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None:
+def _choose(game: Any, cursor: CompiledCursor, facts: Any, seat: int, code: int) -> None:
     """Note one seat's part of a joint move, and play the move once all seats have chosen."""
     cursor.choices[seat] = code
     cursor.chosen += 1
@@ -229,7 +242,7 @@ def _choose(game: Any, cursor: Cursor, facts: Any, seat: int, code: int) -> None
 
 
 @wrapping
-def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
+def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """The playout: play on to the end or the horizon, adding each move to the trail. False on a fault."""
     rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
     for ply in range(cursor.length, LONGEST_GAME):
@@ -249,7 +262,7 @@ def _finish(game: Any, cursor: Cursor, facts: Any) -> bool:
             cursor.length = cursor.played = ply + 1
             _play(game, cursor, facts, move)
         elif (facts.chances or facts.seats) and _report_moves(game, cursor, facts):
-            code, mover = _draw(cursor, facts, rng), cursor.player | cursor.turn << TURN_SHIFT
+            code, mover = _draw(cursor, facts, rng), mover_of(cursor)
             trail[ply], movers[ply] = code, mover
             cursor.length = cursor.played = ply + 1
             _play_code(game, cursor, facts, code, mover)
@@ -278,14 +291,14 @@ def _moves(game: Any) -> Any:
 
 
 @wrapping
-def _draw(cursor: Cursor, facts: Any, rng: Any) -> int:
+def _draw(cursor: CompiledCursor, facts: Any, rng: Any) -> int:
     if facts.chances and cursor.turn == Turn.CHANCE:
         return cursor.moves[share_at(rng.random(), cursor.probabilities, cursor.count, 1)]
     return cursor.moves[rng.integers(cursor.count)]
 
 
 @in_line
-def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
+def _report_moves(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     player = operator.index(game.player)
     cursor.turn, cursor.player, cursor.count = Turn.CHOICE, player, 0
     if 0 <= player < cursor.players:
@@ -311,7 +324,7 @@ def _report_moves(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 
 @wrapping
-def _has_probabilities(cursor: Cursor) -> bool:
+def _has_probabilities(cursor: CompiledCursor) -> bool:
     total, sound = 0.0, True
     for index in range(cursor.count):
         total += cursor.probabilities[index]
@@ -320,7 +333,7 @@ def _has_probabilities(cursor: Cursor) -> bool:
 
 
 @wrapping
-def _key(game: Any, cursor: Cursor, facts: Any) -> int:
+def _key(game: Any, cursor: CompiledCursor, facts: Any) -> int:
     """The position's key for transpositions.
 
     A node's values include the rewards on the way to it, so those are part of the key.
@@ -332,11 +345,11 @@ def _key(game: Any, cursor: Cursor, facts: Any) -> int:
     else:
         key = position_digest(game) if is_native() else facts.position_digest(game)
     for seat in range(cursor.players if facts.keyed_tally else 0):
-        key = absorb(absorb(key, cursor.steps), float_bits(cursor.offsets[seat]))
+        key = absorb(absorb(key, cursor.decisions), float_bits(cursor.offsets[seat]))
     return key
 
 
-def _report_end(game: Any, cursor: Cursor, facts: Any) -> bool:
+def _report_end(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """Whether the line ends here. If so, the cursor is given its scores."""
     if game.is_over():
         cursor.turn = Turn.CHOICE
@@ -353,7 +366,7 @@ def _report_end(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 
 @wrapping
-def _report_scores(game: Any, cursor: Cursor, facts: Any) -> None:
+def _report_scores(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     for seat in range(cursor.players):
         cursor.scores[seat] = as_number(game.score(seat))
     _weigh(cursor, facts)
@@ -361,7 +374,7 @@ def _report_scores(game: Any, cursor: Cursor, facts: Any) -> None:
 
 
 @wrapping
-def _report_estimates(game: Any, cursor: Cursor, facts: Any) -> None:
+def _report_estimates(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     _discount(game, cursor, facts)
     for seat in range(cursor.players):
         cursor.scores[seat] = as_number(game.evaluate(seat) if facts.evaluate else game.score(seat))
@@ -370,7 +383,7 @@ def _report_estimates(game: Any, cursor: Cursor, facts: Any) -> None:
 
 @expanded
 @wrapping
-def _note_solution(cursor: Cursor, facts: Any) -> None:
+def _note_solution(cursor: CompiledCursor, facts: Any) -> None:
     if facts.solutions and cursor.best_score < cursor.scores[0] < 1e300:
         cursor.best_score, cursor.best_length = cursor.scores[0], cursor.length
         cursor.best_rng, cursor.best_luck = cursor.playout_rng, cursor.luck_seed
@@ -381,13 +394,13 @@ def _note_solution(cursor: Cursor, facts: Any) -> None:
 
 
 @expanded
-def _is_cut_off(game: Any, cursor: Cursor, facts: Any) -> bool:
-    return bool(facts.tally and cursor.steps >= cursor.horizon and game.player != CHANCE)
+def _is_cut_off(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    return bool(facts.tally and cursor.decisions >= cursor.horizon and game.player != CHANCE)
 
 
 @wrapping
-def _discount(game: Any, cursor: Cursor, facts: Any) -> None:
-    if facts.tally and cursor.discount < 1 and cursor.moved and game.player != CHANCE:
+def _discount(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+    if facts.tally and cursor.discount < 1 and cursor.has_moved and game.player != CHANCE:
         for seat in range(cursor.players):
             cursor.offsets[seat] += cursor.weight * (1 - cursor.discount) * as_number(game.score(seat))
         cursor.weight *= cursor.discount
@@ -395,7 +408,7 @@ def _discount(game: Any, cursor: Cursor, facts: Any) -> None:
 
 @expanded
 @wrapping
-def _weigh(cursor: Cursor, facts: Any) -> None:
+def _weigh(cursor: CompiledCursor, facts: Any) -> None:
     if facts.tally:
         for seat in range(cursor.players):
             cursor.scores[seat] = cursor.offsets[seat] + cursor.weight * cursor.scores[seat]

@@ -4,15 +4,15 @@ import operator
 from typing import Any
 
 from playout.compiler.runtime.primitives import by_member, cast, expanded, is_native, store_raw
-from playout.contract.cursor import Cursor
 from playout.contract.features import LARGEST_INDEX
 from playout.cursors.compiled import codes
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import as_number
 from playout.native.primitives import wrapping
 
 
 @wrapping
-def report_weights(game: Any, cursor: Cursor, facts: Any) -> bool:
+def report_weights(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """The priors of the cursor's moves, or for an evaluator their indices. False if one is not valid."""
     if cursor.skips_priors:
         return True
@@ -30,26 +30,26 @@ def report_weights(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 
 @expanded
-def _report_weight(game: Any, cursor: Cursor, facts: Any, place: int, move: Any) -> bool:
+def _report_weight(game: Any, cursor: CompiledCursor, facts: Any, place: int, move: Any) -> bool:
     if facts.features:
-        cursor.indices[place] = index = operator.index(game.move_index(move))
+        cursor.priors[place] = index = operator.index(game.move_index(move))
         return 0 <= index <= LARGEST_INDEX
     return report_prior(game, cursor, place, move)
 
 
 @expanded
-def report_prior(game: Any, cursor: Cursor, place: int, move: Any) -> bool:
+def report_prior(game: Any, cursor: CompiledCursor, place: int, move: Any) -> bool:
     cursor.priors[place] = weight = as_number(game.prior(move))
     return 0 <= weight < 1e300
 
 
 @wrapping
-def report_features(game: Any, cursor: Cursor, facts: Any) -> bool:
-    if not cursor.features:
+def report_features(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    if not cursor.evaluation.row:
         return True
-    cursor.valued_player = operator.index(game.player)
-    if facts.tally and cursor.has_gains:
-        cursor.value_weight = cursor.weight * (cursor.discount if cursor.moved else 1.0)
+    cursor.evaluation.player = operator.index(game.player)
+    if facts.tally and cursor.evaluation.has_gains:
+        cursor.evaluation.weight = cursor.weight * (cursor.discount if cursor.has_moved else 1.0)
         for seat in range(cursor.players):
             cursor.scores[seat] = cursor.offsets[seat] + cursor.weight * as_number(game.score(seat))
     if not is_native():
@@ -58,12 +58,12 @@ def report_features(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 
 @by_member
-def _write_features(numbers: Any, place: int, cursor: Cursor, facts: Any) -> int:
+def _write_features(numbers: Any, place: int, cursor: CompiledCursor, facts: Any) -> int:
     """Flatten numbers into the cursor's row, stopping at its end. Gives the place after the last one."""
     if hasattr(type(numbers), "__len__"):
         for item in numbers.flat if hasattr(type(numbers), "flat") else numbers:
             place = _write_features(item, place, cursor, facts)
         return place
     if place < cursor.feature_count:
-        store_raw(cursor.features, place, cast(facts.features, numbers))
+        store_raw(cursor.evaluation.row, place, cast(facts.features, numbers))
     return place + 1

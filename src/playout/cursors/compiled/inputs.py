@@ -21,10 +21,10 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.text import code_at
-from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.inputs import DEEPEST, ITEMS, MOST_TOKENS, Form, Inputs, joined
 from playout.contract.values import has_attributes, name_code
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import as_number
 from playout.native.primitives import wrapping
 from playout.native.structs import view
@@ -38,7 +38,7 @@ _NONE, _LENGTH, _LAST, _CLASS, _NEGATIVE, _COARSE, _FINE, _WHOLE, _LIMB = range(
 
 
 @wrapping
-def report_inputs(game: Any, cursor: Cursor, facts: Any) -> None:
+def report_inputs(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     inputs, player = view(Inputs, cursor.inputs), operator.index(game.player)
     inputs.count, inputs.mover = 0, player if 0 <= player < cursor.players else cursor.players
     _emit(inputs, 0, CHANCE - inputs.mover)

@@ -9,7 +9,6 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from playout.contract.cursor import Cursor
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from, shared_generators
@@ -17,6 +16,7 @@ from playout.contract.validation import Traits
 from playout.contract.values import copy_of
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.native.rng import LiveRng
 
@@ -35,7 +35,13 @@ class Interpreter:
     """The `facts` of `entry.py` in the interpreter: the build's `Facts`, with the methods that it calls."""
 
     def __init__(
-        self, build: Build, book: Book, cursor: Cursor, traits: Traits, features: Features | None, alarm: Any
+        self,
+        build: Build,
+        book: Book,
+        cursor: CompiledCursor,
+        traits: Traits,
+        features: Features | None,
+        alarm: Any,
     ) -> None:
         vars(self).update(vars(build.facts))
         self.book, self.traits, self.draws = book, traits, build.draws
@@ -46,7 +52,7 @@ class Interpreter:
         self.played: list[Any] = []
         self.new_root: Game | None = None
 
-    def run(self, function: Callable[[Any, Cursor, Any], Any], root: Game) -> Any:
+    def run(self, function: Callable[[Any, CompiledCursor, Any], Any], root: Game) -> Any:
         """From the root if the cursor has a new trail, and otherwise from where the last call ended."""
         if self._cursor.played < 0:
             self.state, self.played = self.copy(root), []
@@ -69,7 +75,7 @@ class Interpreter:
 
     def write_features(self, state: Game) -> bool:
         row = read_features(state, self._features).tobytes()
-        ctypes.memmove(self._cursor.features, row, len(row))
+        ctypes.memmove(self._cursor.evaluation.row, row, len(row))
         return True
 
     def position_digest(self, state: Game) -> int:

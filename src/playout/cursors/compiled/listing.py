@@ -3,11 +3,11 @@
 from typing import Any
 
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
-from playout.contract.cursor import Cursor
 from playout.contract.game import CHANCE
 from playout.contract.validation import MOST_MOVES
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.book import KNOWN_SLOTS, PROBES, Book
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 
@@ -39,7 +39,7 @@ def _remember(facts: Any, code: int, move: Any) -> None:
 
 @expanded
 @wrapping
-def offer(cursor: Cursor, facts: Any, move: Any) -> None:
+def offer(cursor: CompiledCursor, facts: Any, move: Any) -> None:
     count = cursor.count
     if count == MOST_MOVES:
         hand_over()
@@ -51,14 +51,14 @@ def offer(cursor: Cursor, facts: Any, move: Any) -> None:
 
 @expanded
 @wrapping
-def offer_all(cursor: Cursor, facts: Any, moves: Any) -> None:
+def offer_all(cursor: CompiledCursor, facts: Any, moves: Any) -> None:
     cursor.count = 0
     for move in moves:
         offer(cursor, facts, move)
 
 
 @wrapping
-def offer_outcomes(game: Any, cursor: Cursor, facts: Any) -> None:
+def offer_outcomes(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     cursor.count = 0
     for outcome, probability in game.chances():
         offer(cursor, facts, outcome)
@@ -113,7 +113,7 @@ def choice_for(game: Any, facts: Any, seat: int, code: int) -> Any:
 
 
 @expanded
-def joint_move(game: Any, cursor: Cursor, facts: Any, seat: int) -> Any:
+def joint_move(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> Any:
     """The choices from that seat on."""
     if seat == facts.seats:
         return ()
@@ -125,7 +125,7 @@ def joint_move(game: Any, cursor: Cursor, facts: Any, seat: int) -> Any:
 
 
 @expanded
-def pick(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
+def pick(cursor: CompiledCursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
     """A move chosen at random, and its code."""
     if isinstance(moves, (list, tuple, range)):
         return _pick_listed(cursor, facts, moves, rng)
@@ -137,7 +137,7 @@ def pick(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
 
 
 @expanded
-def _pick_listed(cursor: Cursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
+def _pick_listed(cursor: CompiledCursor, facts: Any, moves: Any, rng: Any) -> tuple[Any, int]:
     if len(moves) > MOST_MOVES:
         hand_over()
     move = moves[place := rng.integers(len(moves))]

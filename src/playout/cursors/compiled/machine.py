@@ -4,6 +4,7 @@ import collections
 import contextlib
 import ctypes
 import functools
+import math
 import time
 import weakref
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
 from playout.compiler.emit.unit import Cause, ForeignCall
 from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import can_unpack
-from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
+from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.ranges import LONG_RANGE
 from playout.contract import validation
 from playout.contract.cursor import Fault, Rules, Walker
@@ -25,6 +26,7 @@ from playout.contract.values import deep_copy, same
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import CALLBACK, Build, Image
+from playout.cursors.compiled.cursor import CompiledCursor, floorplan_of
 from playout.cursors.compiled.interpreter import Interpreter
 from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
 from playout.native.region import Region
@@ -33,9 +35,7 @@ from playout.native.structs import address_of
 LARGEST_HEAP = 256 << 20  # besides the position itself
 _FIRST_HEAP = 1 << 20
 _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
-_EXPORTS = ("describe", "play_out")
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
-_CONTEXT_BYTES = 256
 # In self-play a new root may keep this much garbage. Each simulation copies it, but removing it costs
 # a millisecond of Python.
 _ROOT_GARBAGE = 128 << 10
@@ -98,8 +98,10 @@ _CALLBACK_ADDRESS = ctypes.cast(_callback, ctypes.c_void_p).value or 0
 
 
 class Machine(Walker):
+    cursor: CompiledCursor
+
     def __init__(self, rules: Rules, seed: int, build: Build, image: Image, book: Book, usage: Usage) -> None:
-        super().__init__(rules, seed, _CONTEXT_BYTES + 8 * DICE_WORDS * MOST_DICE * build.draws)
+        super().__init__(rules, seed, floorplan_of(build.draws))
         self.build, self.book, self.usage, self._features = build, book, usage, rules.features
         self._traits = rules.traits
         self.error: BaseException | None = None
@@ -110,17 +112,17 @@ class Machine(Walker):
         self._past = getattr(rules, "past", None)
         if self._past:
             self._past.attach(cursor)
-        own = self.context = Context.from_address(cursor.state)
-        own.cursor, own.dice, own.callback = (
-            address_of(cursor),
-            cursor.state + _CONTEXT_BYTES,
-            _CALLBACK_ADDRESS,
-        )
+        cursor.discount, cursor.horizon = rules.objective.discount, rules.objective.horizon
+        cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
+        cursor.playout_length = -1
+        for number, call in enumerate(build.calls):
+            cursor.functions[number] = build.library.address(call.__name__)
+            cursor.arguments[number] = cursor.context
+        own = self.context = Context.from_address(cursor.context)
+        own.cursor, own.dice, own.luck = address_of(cursor), cursor.dice, cursor.luck
         own.known, own.alarm = address_of(book.known), address_of(usage.alarm)
-        own.constants_size = len(build.unit.constants.data)
-        cursor.describe, cursor.play_out = map(build.library.address, _EXPORTS)
-        cursor.describe_argument = cursor.play_out_argument = cursor.state
-        _machines[cursor.state] = self
+        own.constants_size, own.callback = len(build.unit.constants.data), _CALLBACK_ADDRESS
+        _machines[cursor.context] = self
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         self._start: Image | None = None
         self._load(image)
@@ -131,7 +133,7 @@ class Machine(Walker):
         return Machine(rules, 0, self.build, self._image._replace(state=root), self.book, Usage())
 
     def call(self, export: str) -> bool:
-        return bool(self.build.library.function(export, 1)(self.cursor.state))
+        return bool(self.build.library.function(export, 1)(self.cursor.context))
 
     @functools.cached_property
     def interpreter(self) -> Interpreter:
@@ -151,7 +153,7 @@ class Machine(Walker):
         self._image, padded = image, max(size, start_bytes) + _ROOT_GARBAGE * bool(self._start)
         padded += -padded % 64
         self._heap = _Lease(2 * padded + self._room + 64 + start_bytes)
-        cursor.root, cursor.state_bytes, own.heap = self._heap.address, size, self._heap.address + padded
+        cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
         if self._start and self.build.is_sound and self._place(self._start):
@@ -174,7 +176,7 @@ class Machine(Walker):
     def root(self) -> Game:
         if self.context.root_has_moved:
             # Its references point into the heap.
-            ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.state_bytes)
+            ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.root_bytes)
             self._image, self.context.root_has_moved = self.build.pack(self.unpack(self.context.heap)), False
             self.cursor.played = -1
         return self._image.state
@@ -207,7 +209,7 @@ class Machine(Walker):
             return True
         if request >= 0:
             return self._call_library(self.build.unit.foreign_calls[request])
-        return self._take_over(_EXPORTS[-1 - request])
+        return self._take_over(self.build.calls[-1 - request].__name__)
 
     def _count(self, site: int, started: float) -> None:
         usage = self.usage

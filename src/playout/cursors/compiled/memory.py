@@ -11,7 +11,7 @@ from playout.compiler.runtime.primitives import (
     release_heap,
     size_of,
 )
-from playout.contract.cursor import Cursor
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.native.primitives import call, copy_bytes
 from playout.native.structs import address_of
 
@@ -20,9 +20,9 @@ COMPACT, MAKE_ROOT = -100, -101
 
 
 @expanded
-def restore(game: Any, cursor: Cursor) -> None:
+def restore(game: Any, cursor: CompiledCursor) -> None:
     if is_native():
-        copy_bytes(context().heap, cursor.root, size_of(game) if is_flat(game) else cursor.state_bytes)
+        copy_bytes(context().heap, cursor.root, size_of(game) if is_flat(game) else cursor.root_bytes)
         release_heap(context().base, False)
 
 
@@ -45,7 +45,7 @@ def after_move(game: Any, is_last: bool = False) -> None:
 
 
 @expanded
-def make_root(game: Any, cursor: Cursor, facts: Any) -> bool:
+def make_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """Self-play goes on from this position."""
     if not is_native():
         facts.make_root(game)
@@ -60,13 +60,13 @@ def make_root(game: Any, cursor: Cursor, facts: Any) -> bool:
 
 
 @expanded
-def back_to_start(cursor: Cursor) -> bool:
+def back_to_start(cursor: CompiledCursor) -> bool:
     if is_native():
         _set_root(cursor, context().start, context().start_bytes)
     return is_native()
 
 
 @expanded
-def _set_root(cursor: Cursor, image: int, size: int) -> None:
+def _set_root(cursor: CompiledCursor, image: int, size: int) -> None:
     copy_bytes(cursor.root, image, size)
-    cursor.state_bytes, context().base, context().root_has_moved = size, context().heap + size, True
+    cursor.root_bytes, context().base, context().root_has_moved = size, context().heap + size, True

@@ -7,7 +7,7 @@ the moves played so far lead from that root to its position. Each simulation pla
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from playout.contract.cursor import Cursor
+from playout.cursors.compiled.cursor import CompiledCursor
 
 _MOST_SEEDS, _FEWEST_PARTICLES = 1 << 22, 1000
 
@@ -16,7 +16,7 @@ class Past(NamedTuple):
     moves: Any  # an array of (code, mover) rows; a joint move has one for each seat
     seeds: Any  # an array with a row for each particle, and a column for each row of `moves`
 
-    def attach(self, cursor: Cursor) -> None:
+    def attach(self, cursor: CompiledCursor) -> None:
         cursor.past, cursor.particles = self.moves.ctypes.data, self.seeds.ctypes.data
         cursor.particle_count, cursor.past_length = self.seeds.shape
 

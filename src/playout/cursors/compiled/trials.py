@@ -12,7 +12,7 @@ from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.emit.writer import SHIFT
 from playout.compiler.infer.world import WIDEST_INT
 from playout.compiler.layout.packing import Misfit
-from playout.contract.cursor import OVER, TURN_SHIFT
+from playout.contract.cursor import OVER, add_to_trail, begin_trail, mover_of
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
 from playout.contract.validation import Turn
@@ -86,16 +86,15 @@ def extend_trail(machine: Machine, rng: Rng) -> None:
     possible = [
         at for at in range(cursor.count) if cursor.turn != Turn.CHANCE or cursor.probabilities[at] > 0
     ]
-    cursor.trail[cursor.length] = sorted(cursor.moves[at] for at in possible)[rng.integers(len(possible))]
-    cursor.movers[cursor.length] = cursor.player | cursor.turn << TURN_SHIFT
-    cursor.length += 1
+    code = sorted(cursor.moves[at] for at in possible)[rng.integers(len(possible))]
+    add_to_trail(cursor, code, mover_of(cursor))
 
 
 def start_trail(machine: Machine, seed: int) -> None:
     cursor = machine.cursor
-    cursor.length, cursor.played, cursor.luck_seed, cursor.rng.state = 0, -1, seed, seed
+    begin_trail(cursor)
+    cursor.luck_seed = cursor.rng.state = seed
     cursor.wants_key = cursor.wants_sample = cursor.wants_observations = 1
-    cursor.trails += 1
 
 
 def _try_out(machine: Machine) -> None:

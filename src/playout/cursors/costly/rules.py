@@ -94,10 +94,10 @@ def _usual_cost(traits: Traits) -> int:
 
 
 class _Calls(PlainCalls):
-    _rules: CostlyRules
+    rules: CostlyRules
 
     def describe(self) -> None:
-        rules, cursor = self._rules, self.cursor
+        rules, cursor = self.rules, self.cursor
         if cursor.length:
             super().describe()
         elif rules.ledger.meter.may_call:
@@ -112,7 +112,7 @@ class _Calls(PlainCalls):
                 super().describe()
 
     def sample(self, state: Any) -> Any:
-        if unused := self._rules.unused_sample(state, self._line()):
+        if unused := self.rules.unused_sample(state, self.codes()):
             return unused[0]
         rng = self.playout.rng
         rng.state = self._rng_state.state

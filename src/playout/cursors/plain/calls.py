@@ -1,48 +1,125 @@
-"""The engine's calls into Python, as far as `kept.py` and `redrawn.py` share them."""
+"""Runs a game in the interpreter. `kept.py` and `redrawn.py` are the two ways to reach a trail's end."""
 
 import ctypes
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from playout.contract import validation
-from playout.contract.cursor import OVER, Rules, Walker
-from playout.contract.errors import attach_route
-from playout.contract.features import move_indices, read_features
+from playout.contract.cursor import OVER, Call, Fault, Halted, Rules, Walker
+from playout.contract.errors import GameError, attach_route
+from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
-from playout.contract.objective import Tally, estimates, gains, scores_at_end
+from playout.contract.objective import Objective, Tally, estimates, gains, scores_at_end
 from playout.contract.playouts import Playout
+from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
-from playout.contract.validation import Turn
+from playout.contract.validation import Traits, Turn
 from playout.native import structs
 from playout.native.rng import Rng
 
 # The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
 _CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
 # After each of this many first playouts, the root is checked for changes made through a shallow copy.
-CLOSELY_WATCHED_PLAYOUTS = 16
+_CLOSELY_WATCHED_PLAYOUTS = 16
+
+
+class InterpretedRules(Rules):
+    in_interpreter = True
+
+    def __init__(self, state: Game, traits: Traits, objective: Objective, features: Features | None) -> None:
+        self.traits, self.objective, self.features = traits, objective, features
+        self.root = state.copy()
+        self.shared = SharedParts(state, self.root)
+
+    def last_playout(self, walker: Walker, depth: int) -> list[Any]:
+        return [*calls_of(walker).playout.played]
+
+    def best(self, walker: Walker, than: float) -> Solution | None:
+        best: Solution | None = calls_of(walker).best
+        return best if best and best.score > than else None
+
+    def verify(self) -> None:
+        self.shared.verify()
+
+    def explain(self, walker: Walker) -> NoReturn:
+        """The game's faults are raised where they are found, which leaves those that the engine finds."""
+        name, moves = self.traits.name, calls_of(walker).line()
+        if walker.cursor.fault == Fault.ENDLESS:
+            raise GameError(validation.endless(name).args[0], moves)
+        raise GameError(
+            f"{name} offers two moves that cannot be told apart: give them attributes or a repr.", moves
+        )
 
 
 class Calls(ABC):
     """The cursor's calls. They are apart from the walker, so that no reference cycle keeps a tree alive."""
 
-    def __init__(self, rules: Rules, walker: Walker) -> None:
+    keeps_positions: bool  # so a playout needs a copy
+
+    def __init__(self, rules: InterpretedRules, walker: Walker) -> None:
         cursor = self.cursor = walker.cursor
-        self.traits, self.verify = rules.traits, rules.verify
+        self.rules, self.traits, self.features = rules, rules.traits, rules.features
         self.trail, self.moves, self.scores = cursor.trail, cursor.moves, cursor.scores
-        self._rng_state = cursor.rng
-        self.playout, self.features = Playout(rules.traits, Rng(0)), rules.features
+        self._rng_state, self._evaluation = cursor.rng, cursor.evaluation
+        self.playout = Playout(rules.traits, Rng(0))
         self.best: Solution | None = None
+        self._watched = _CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
 
     @abstractmethod
-    def describe(self) -> None: ...
+    def reach(self) -> tuple[Game, Tally | None]:
+        """The position at the trail's end."""
 
     @abstractmethod
-    def play_out(self) -> None: ...
+    def line(self) -> list[Any]:
+        """The moves that have led there."""
 
-    def keep(self) -> None:
-        """Keep the position just described as a particle of the next belief."""
-        raise NotImplementedError
+    @abstractmethod
+    def report_moves(self, state: Game, tally: Tally | None) -> None: ...
+
+    @abstractmethod
+    def label(self, move: Any) -> int:
+        """A playout's move as an entry of the trail."""
+
+    def by_call(self) -> dict[Call, Callable[[], None]]:
+        return {Call.DESCRIBE: self.describe, Call.PLAY_OUT: self.play_out}
+
+    def describe(self) -> None:
+        try:
+            state, tally = self.reach()
+            if self.report_end(state, tally):
+                self._note_solution([])
+            else:
+                self.report_moves(state, tally)
+        except Exception as error:
+            self.blame(error, [])
+            raise
+
+    def play_out(self) -> None:
+        cursor, playout = self.cursor, self.playout
+        playout.played, playout.movers = [], [] if cursor.wants_trail else None
+        if playout.should_halt and playout.should_halt():
+            raise Halted
+        try:
+            state, tally = self.reach()
+            if not (has_ended := self.report_end(state, tally)):
+                cursor.player, playout.rng.state = 0, self._rng_state.state
+                scores = playout.value(state, tally, cursor.length, keep=self.keeps_positions)
+                structs.write(self.scores, scores)
+                self._rng_state.state = playout.rng.state
+            if has_ended or playout.is_whole:
+                self._note_solution(playout.played)
+        except Exception as error:
+            self.blame(error, playout.played)
+            raise
+        self._extend_trail()
+        self.watch()
+
+    def watch(self) -> None:
+        if self._watched:
+            self._watched -= 1
+            self.rules.verify()
 
     def report_end(self, state: Game, tally: Tally | None) -> bool:
         """Whether the line ends here. If so, the cursor is given its scores."""
@@ -64,45 +141,37 @@ class Calls(ABC):
         """Give the cursor a choice's priors, or with an evaluator its features and move indices."""
         cursor = self.cursor
         if self.features:
-            if cursor.turn == Turn.CHOICE and (cursor.features or not self.traits.redrawn):
-                structs.write(cursor.indices, move_indices(state, moves))
+            if cursor.turn == Turn.CHOICE and (self._evaluation.row or not self.traits.redrawn):
+                structs.write(cursor.priors, move_indices(state, moves))
             self.report_features(state, tally)
         elif "prior" in self.traits.hooks and not cursor.skips_priors:
             structs.write(cursor.priors, validation.priors(state, moves))
 
     def report_features(self, state: Game, tally: Tally | None) -> None:
-        cursor = self.cursor
-        if not cursor.features:
+        evaluation = self._evaluation
+        if not evaluation.row:
             return
         row = read_features(state, self.features).tobytes()
-        ctypes.memmove(cursor.features, row, len(row))
-        cursor.valued_player = state.player
-        if tally and cursor.has_gains:
-            scores, cursor.value_weight = gains(state, self.traits, tally)
+        ctypes.memmove(evaluation.row, row, len(row))
+        evaluation.player = state.player
+        if tally and evaluation.has_gains:
+            scores, evaluation.weight = gains(state, self.traits, tally)
             structs.write(self.scores, scores)
 
-    def is_best_so_far(self) -> bool:
-        """Whether the cursor's scores, which end a line, are those of a better solution."""
-        is_estimate = self.features and self.cursor.turn == Turn.CUT_OFF
-        return self.traits.has_solutions and not is_estimate and self.scores[0] > self.cursor.best_score
+    def _note_solution(self, played: list[Any]) -> None:
+        """Keep the line that the cursor's scores end, if it is a better solution."""
+        cursor = self.cursor
+        is_estimate = self.features and cursor.turn == Turn.CUT_OFF
+        if self.traits.has_solutions and not is_estimate and self.scores[0] > cursor.best_score:
+            self.best, cursor.best_score = Solution([*self.line(), *played], self.scores[0]), self.scores[0]
 
-    def note_solution(self, moves: list[Any]) -> None:
-        self.best, self.cursor.best_score = Solution(moves, self.scores[0]), self.scores[0]
-
-    def report_playout(self, state: Game, tally: Tally | None, *, keep: bool) -> None:
-        cursor, playout = self.cursor, self.playout
-        cursor.player, playout.rng.state = 0, self._rng_state.state
-        structs.write(self.scores, playout.value(state, tally, cursor.length, keep=keep))
-        self._rng_state.state = playout.rng.state
-
-    def extend_trail(self, label: Callable[[Any], int]) -> None:
+    def _extend_trail(self) -> None:
         """Append the latest playout to the trail if the selection rule learns from it, or else count it."""
         cursor, playout = self.cursor, self.playout
         if playout.movers:
-            for ply, (move, mover) in enumerate(
-                zip(playout.played, playout.movers, strict=True), cursor.length
-            ):
-                self.trail[ply], cursor.movers[ply] = label(move), mover
+            movers, label = cursor.movers, self.label
+            for ply, move, mover in zip(itertools.count(cursor.length), playout.played, playout.movers):
+                self.trail[ply], movers[ply] = label(move), mover
             cursor.length += len(playout.played)
         elif "rollout" not in self.traits.hooks:
             cursor.off_trail = len(playout.played)
@@ -114,29 +183,23 @@ class Calls(ABC):
         self._rng_state.state = rng.state
         return move
 
-    def blame(self, error: Exception, moves: Sequence[Any]) -> None:
+    def blame(self, error: Exception, played: Sequence[Any]) -> None:
         """Attach to a game's error the moves that led to it."""
         # A broken copy makes rules fail in strange ways, so it is the better explanation.
-        self.verify()
-        attach_route(error, moves)
+        self.rules.verify()
+        attach_route(error, [*self.line(), *played])
 
 
 class InterpretedWalker(Walker):
     def __init__(self, rules: Rules, seed: int, calls: Callable[[Any, Walker], Calls]) -> None:
         super().__init__(rules, seed)
-        cursor = self.cursor
         self.calls = calls(rules, self)
-        self._bound = self.calls.describe, self.calls.play_out, self.calls.keep
-        cursor.describe = cursor.play_out = cursor.keep = _CALL_OBJECT
-        cursor.describe_argument, cursor.play_out_argument, cursor.keep_argument = map(id, self._bound)
+        self._methods = self.calls.by_call()
+        for call, method in self._methods.items():
+            self.cursor.functions[call], self.cursor.arguments[call] = _CALL_OBJECT, id(method)
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         self.calls.playout.should_halt = test
-
-
-def best_of(walker: Walker, than: float) -> Solution | None:
-    best: Solution | None = calls_of(walker).best
-    return best if best and best.score > than else None
 
 
 def calls_of(walker: Walker) -> Any:

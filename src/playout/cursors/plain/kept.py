@@ -4,20 +4,18 @@ import itertools
 import threading
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from playout.contract import turns, validation
-from playout.contract.cursor import Fault, Halted, Rules, Walker
+from playout.contract.cursor import Call, Rules, Walker
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
 from playout.contract.randomness import generator_states, may_draw
 from playout.contract.replaying import require_repeatable
-from playout.contract.sharing import SharedParts
-from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical, size_apart
-from playout.cursors.plain.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
+from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
 from playout.cursors.plain.redrawn import RedrawnRules
 from playout.native import structs
 
@@ -46,8 +44,7 @@ class _Menu(NamedTuple):
     places: dict[str, int] | None  # of the moves sampled so far, by their text
 
 
-class PlainRules(Rules):
-    in_interpreter = True
+class PlainRules(InterpretedRules):
     label_mask = _PLACE_MASK << _LABEL_SHIFT
 
     def __init__(
@@ -60,12 +57,10 @@ class PlainRules(Rules):
         keys: bool,
         labels: bool,
     ) -> None:
-        self.traits, self.objective, self._keys, self._labels = traits, objective, keys, labels
-        self.features = features
-        self.root = state.copy()
+        super().__init__(state, traits, objective, features)
+        self._keys, self._labels = keys, labels
         self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state, self.root)
         self.root_code = _FIRST_ROOT
-        self.shared = SharedParts(state, self.root)
         cls: type = type(state)
         self._may_be_random = not traits.costly and (may_draw(cls) or bool(generator_states(state)))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
@@ -190,12 +185,6 @@ class PlainRules(Rules):
     def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
         self._saved_samples = moves
 
-    def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        return [*calls_of(walker).playout.played]
-
-    def best(self, walker: Walker, than: float) -> Solution | None:
-        return best_of(walker, than)
-
     def for_whole_lines(self) -> Rules:
         return RedrawnRules(self.root, self.traits, self.objective)
 
@@ -227,16 +216,6 @@ class PlainRules(Rules):
         kept = {code: state for code, state in self._states.items() if code >> _MENU_SHIFT in numbers}
         self._states = kept | {self.root_code: self.root}
 
-    def verify(self) -> None:
-        self.shared.verify()
-
-    def explain(self, walker: Walker) -> NoReturn:
-        """Other faults are raised where they are found, so this one is a tree that has grown too deep."""
-        assert walker.cursor.fault == Fault.ENDLESS
-        error = validation.endless(self.traits.name)
-        error.moves = [self.move(code) for code in structs.read(walker.cursor.trail, walker.cursor.length)]
-        raise error
-
 
 def _label(move: Any) -> int:
     """A hash of a move that is the same in every position, which RAVE needs."""
@@ -245,71 +224,50 @@ def _label(move: Any) -> int:
 
 
 class PlainCalls(Calls):
+    rules: PlainRules
+    keeps_positions, label = True, staticmethod(_label)
+
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
         super().__init__(rules, walker)
-        self._rules = rules
-        self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
         self._has_tally = rules.tally([]) is not None
 
-    def describe(self) -> None:
-        cursor, rules = self.cursor, self._rules
-        # Only a tally needs more of the line than its last move.
-        length = cursor.length
-        line = self._line() if self._has_tally or not length else [self.trail[length - 1]]
+    def by_call(self) -> dict[Call, Callable[[], None]]:
+        return super().by_call() | {Call.MOVE_ROOT: self._move_root}
+
+    def _move_root(self) -> None:
         try:
-            if cursor.wants_root:
-                rules.start_anew(line[-1])
-                return
-            state = rules.state(line[-1]) if length else rules.root
-            cursor.position_bytes = rules.position_bytes()
-            tally = rules.tally(line) if self._has_tally else None
-            if self.report_end(state, tally):
-                self._note_solution([])
-                return
-            menu = rules.menu(line)
-            codes, moves = menu.codes, menu.moves if menu.codes else []
-            if cursor.wants_sample:
-                moves = [self.sample(menu.state)]
-                codes = [rules.add_sample(menu, moves[0])]
-            elif not codes:
-                # A node of sampled moves has no move yet, but its first edge must name this menu.
-                self.moves[0] = menu.number << _MENU_SHIFT
-            cursor.key, cursor.turn, cursor.count = menu.number, menu.turn, len(codes)
-            cursor.player = 0 if menu.odds else menu.state.player
-            structs.write(self.moves, codes)
-            if menu.odds:
-                structs.write(cursor.probabilities, menu.odds)
-            else:
-                self.report_weights(menu.state, tally, moves)
+            self.rules.start_anew(self.codes()[-1])
         except Exception as error:
-            self.blame(error, [*map(rules.move, self._line())])
+            self.blame(error, [])
             raise
 
-    def play_out(self) -> None:
-        cursor, rules, playout = self.cursor, self._rules, self.playout
-        depth = cursor.length
-        playout.played, playout.movers = [], [] if cursor.wants_trail else None
-        try:
-            if playout.should_halt and playout.should_halt():
-                raise Halted
-            state, cursor.position_bytes = rules.state(self.trail[depth - 1]), rules.position_bytes()
-            tally = rules.tally(self._line()) if self._has_tally else None
-            ended = self.report_end(state, tally)
-            if not ended:
-                self.report_playout(state, tally, keep=True)
-            if ended or playout.is_whole:
-                self._note_solution(playout.played)
-        except Exception as error:
-            self.blame(error, [*map(rules.move, self._line()), *playout.played])
-            raise
-        self.extend_trail(_label)
-        if self._watched:
-            self._watched -= 1
-            rules.verify()
-
-    def _line(self) -> list[int]:
+    def codes(self) -> list[int]:
         return structs.read(self.trail, self.cursor.length)
 
-    def _note_solution(self, played: list[Any]) -> None:
-        if self.is_best_so_far():
-            self.note_solution([*map(self._rules.move, self._line()), *played])
+    def line(self) -> list[Any]:
+        return [*map(self.rules.move, self.codes())]
+
+    def reach(self) -> tuple[Game, Tally | None]:
+        cursor, rules = self.cursor, self.rules
+        state = rules.state(self.trail[cursor.length - 1]) if cursor.length else rules.root
+        cursor.position_bytes = rules.position_bytes()
+        return state, rules.tally(self.codes()) if self._has_tally else None
+
+    def report_moves(self, state: Game, tally: Tally | None) -> None:
+        cursor, rules, length = self.cursor, self.rules, self.cursor.length
+        # Only a tally needs more of the line than its last move.
+        menu = rules.menu(self.codes() if tally or not length else [self.trail[length - 1]])
+        codes, moves = menu.codes, menu.moves if menu.codes else []
+        if cursor.wants_sample:
+            moves = [self.sample(menu.state)]
+            codes = [rules.add_sample(menu, moves[0])]
+        elif not codes:
+            # A node of sampled moves has no move yet, but its first edge must name this menu.
+            self.moves[0] = menu.number << _MENU_SHIFT
+        cursor.key, cursor.turn, cursor.count = menu.number, menu.turn, len(codes)
+        cursor.player = 0 if menu.odds else menu.state.player
+        structs.write(self.moves, codes)
+        if menu.odds:
+            structs.write(cursor.probabilities, menu.odds)
+        else:
+            self.report_weights(menu.state, tally, moves)

@@ -3,22 +3,19 @@
 import copy
 import enum
 import hashlib
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from playout.contract import turns, validation
-from playout.contract.cursor import OVER, TURN_SHIFT, Fault, Halted, Rules, Walker
-from playout.contract.errors import GameError
+from playout.contract.cursor import OVER, TURN_SHIFT, Call, Halted, Rules, Walker
 from playout.contract.features import Features
 from playout.contract.game import Game
-from playout.contract.objective import Objective
+from playout.contract.objective import Objective, Tally
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
-from playout.contract.sharing import SharedParts
-from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import ATOMS, attributes, canonical
-from playout.cursors.plain.calls import CLOSELY_WATCHED_PLAYOUTS, Calls, InterpretedWalker, best_of, calls_of
+from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -59,18 +56,14 @@ def _as_numbers(value: Any) -> Any:
     return int(value) if type(value) is bool or (type(value) is float and value.is_integer()) else value
 
 
-class RedrawnRules(Rules):
+class RedrawnRules(InterpretedRules):
     """A move's code is the same in every position and process: an int itself, or else a hash."""
-
-    in_interpreter = True
 
     def __init__(
         self, state: Game, traits: Traits, objective: Objective, features: Features | None = None
     ) -> None:
-        self.traits, self.objective, self.features = traits, objective, features
+        super().__init__(state, traits, objective, features)
         self.particles: list[Game] = []
-        self.root = state.copy()
-        self.shared = SharedParts(state, self.root)
         self.has_keys = traits.redrawn and (
             "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
         )
@@ -108,9 +101,6 @@ class RedrawnRules(Rules):
         later.root, later.particle_count = later.particles[0], len(seeds)
         return later
 
-    def best(self, walker: Walker, than: float) -> Solution | None:
-        return best_of(walker, than)
-
     def root_moves(self) -> list[tuple[int, Any]]:
         moves = turns.options(self.root, validation.turn_of(self.root, self.traits), self.objective.seat)
         return [(self.encode(move), move) for move in moves]
@@ -118,9 +108,6 @@ class RedrawnRules(Rules):
     def states(self, line: Sequence[int]) -> list[Game]:
         assert not line
         return [self.root]
-
-    def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        return [*calls_of(walker).playout.played]
 
     def after(self, code: int | None) -> "RedrawnRules":
         assert code is None
@@ -139,49 +126,53 @@ class RedrawnRules(Rules):
     def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
         self._moves |= {code: move for code, (move,) in moves.items()}
 
-    def verify(self) -> None:
-        self.shared.verify()
-
-    def explain(self, walker: Walker) -> NoReturn:
-        name, moves = self.traits.name, calls_of(walker).line
-        if walker.cursor.fault == Fault.ENDLESS:
-            raise GameError(validation.endless(name).args[0], moves)
-        raise GameError(
-            f"{name} offers two moves that cannot be told apart: give them attributes or a repr.", moves
-        )
-
 
 class _Calls(Calls):
+    rules: RedrawnRules
+    keeps_positions = False
+
     def __init__(self, rules: RedrawnRules, walker: Walker) -> None:
         super().__init__(rules, walker)
-        self._rules, self._movers = rules, walker.cursor.movers
-        self._luck = Rng(0)
+        self._movers, self._luck = walker.cursor.movers, Rng(0)
         self._start = rules.root.copy()
         if rules.traits.stochastic:
             unfreeze_generators(self._start, rules.root, walker.cursor.rng.state)
-        self._watched = CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
         self._offered: dict[int, Any] = {}  # a move may be an object of the position that offered it
         self._choices: dict[int, Any] = {}
-        self.line: list[Any] = []
+        self._line: list[Any] = []
         self.kept: list[Game] = []
 
-    def keep(self) -> None:
-        self.kept.append(self._state)
+    def by_call(self) -> dict[Call, Callable[[], None]]:
+        return super().by_call() | {Call.KEEP: lambda: self.kept.append(self._state)}
 
-    def _catch_up(self) -> None:
-        """Play the trail's moves that the position has not seen yet. A new trail starts from the root."""
-        cursor, rules = self.cursor, self._rules
+    def describe(self) -> None:
         if self.playout.should_halt and self.playout.should_halt():
             raise Halted
+        with drawing_from(self._luck):
+            super().describe()
+            if self.cursor.wants_observations:
+                self._report_observations(self._state)
+
+    def play_out(self) -> None:
+        with drawing_from(self._luck):
+            super().play_out()
+
+    def line(self) -> list[Any]:
+        return self._line
+
+    def label(self, move: Any) -> int:
+        return self.rules.encode(move)
+
+    def reach(self) -> tuple[Game, Tally | None]:
+        """Play the trail's moves that the position has not seen yet. A new trail starts from the root."""
+        cursor, rules = self.cursor, self.rules
         if cursor.played < 0:
-            if self._watched:
-                self._watched -= 1
-                rules.verify()
+            self.watch()
             start = (
                 rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else self._start
             )
             self._state, self._tally = start.copy(), rules.objective.tally(self.traits)
-            self._luck.state, cursor.played, self.line, self._choices = cursor.luck_seed, 0, [], {}
+            self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
             if self.traits.hidden and not (rules.particles or self._state.is_over()):
                 resample(self._state, self.traits, cursor.seat, self._luck)
         for ply in range(cursor.played, cursor.length):
@@ -194,6 +185,7 @@ class _Calls(Calls):
                 else:
                     self._play(move)
         cursor.played = cursor.length
+        return self._state, self._tally
 
     def _choose(self, seat: int, choice: Any) -> None:
         self._choices[seat] = choice
@@ -201,25 +193,11 @@ class _Calls(Calls):
             self._play(tuple(self._choices.pop(seat) for seat in range(self.traits.players)))
 
     def _play(self, move: Any) -> None:
-        self.line.append(move)
+        self._line.append(move)
         self._tally = self._tally and self._tally.leave(self._state)
         validation.play(self._state, move)
 
-    def describe(self) -> None:
-        try:
-            with drawing_from(self._luck):
-                self._catch_up()
-                if not self.report_end(self._state, self._tally):
-                    self._report_moves(self._state)
-                elif self.is_best_so_far():
-                    self.note_solution([*self.line])
-                if self.cursor.wants_observations:
-                    self._report_observations(self._state)
-        except Exception as error:
-            self.blame(error, self.line)
-            raise
-
-    def _report_moves(self, state: Any) -> None:
+    def report_moves(self, state: Any, tally: Tally | None) -> None:
         cursor, traits = self.cursor, self.traits
         turn = cursor.turn = validation.turn_of(state, traits)
         together = turn == Turn.SIMULTANEOUS
@@ -230,30 +208,22 @@ class _Calls(Calls):
         else:
             moves = [self.sample(state)] if cursor.wants_sample else turns.options(state, turn, seat)
             if not together:
-                self.report_weights(state, self._tally, moves)
-        codes = [*map(self._rules.encode, moves)]
+                self.report_weights(state, tally, moves)
+        codes = [*map(self.rules.encode, moves)]
         self._offered = dict(zip(codes, moves, strict=True))
         structs.write(self.moves, codes)
         cursor.player, cursor.count = seat, len(codes)
-        if cursor.wants_key and self._rules.has_keys and not (self._choices or cursor.wants_sample):
+        if cursor.wants_key and self.rules.has_keys and not (self._choices or cursor.wants_sample):
             cursor.key = _digest(state.key() if "key" in traits.hooks else attributes(state))
 
     def _report_observations(self, state: Any) -> None:
         cursor = self.cursor
         if self._choices or (cursor.player == OVER and not cursor.observes_end):
             return
-        for seat in range(self.traits.players):
-            if cursor.length or seat != cursor.seat:
-                cursor.observations[seat] = self._rules.observation_code(state.observation_for(seat))
-
-    def play_out(self) -> None:
-        self.playout.played, self.playout.movers = [], [] if self.cursor.wants_trail else None
         try:
-            with drawing_from(self._luck):
-                self._catch_up()
-                if not self.report_end(self._state, self._tally):
-                    self.report_playout(self._state, self._tally, keep=False)
+            for seat in range(self.traits.players):
+                if cursor.length or seat != cursor.seat:
+                    cursor.observations[seat] = self.rules.observation_code(state.observation_for(seat))
         except Exception as error:
-            self.blame(error, [*self.line, *self.playout.played])
+            self.blame(error, [])
             raise
-        self.extend_trail(self._rules.encode)

@@ -113,7 +113,7 @@ class Optimiser:
         rules, problem = self.rules, self.problem
         self._walker, self._region = rules.walker(self._seed ^ _SALT), Region(_REGION_BYTES)
         self._top = self._region.address
-        problem.cursor, problem.cursor.playout_length = self._walker.cursor, -1
+        problem.cursor = self._walker.cursor
         problem.has_priors, problem.replays_quickly = "prior" in rules.traits.hooks, not rules.in_interpreter
         shifts = self._allocate(8 * learning.MOST_CHOICES)
         self._methods = [self._annealer(), *(self._learner(by_depth, shifts) for by_depth in (True, False))]

@@ -6,10 +6,21 @@ went on from the move that was played. So an exploring move does not spoil the t
 
 import ctypes
 
-from playout.contract.cursor import BACK_TO_START, OVER, TURN_SHIFT, Cursor, Fault
+from playout.contract.cursor import (
+    OVER,
+    TURN_SHIFT,
+    Call,
+    Cursor,
+    Fault,
+    add_to_trail,
+    begin_trail,
+    blame_rules,
+    call_game,
+    mover_of,
+)
 from playout.contract.validation import Turn
 from playout.engine.network.layers import Pass, Rates, Sample, learn, look_up, move_row, softmax, write_values
-from playout.native.primitives import call, copy_bytes
+from playout.native.primitives import copy_bytes
 from playout.native.rng import draw_below, draw_bits, draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
@@ -65,31 +76,23 @@ def run(practice: Practice, moves: int) -> None:
     cursor.fault = Fault.NONE
     for _ in range(moves):
         if not _move(practice):
-            cursor.fault = cursor.fault or Fault.RULES
+            blame_rules(cursor)
             return
 
 
-def _begin_trail(cursor: Cursor, code: int, mover: int, length: int) -> None:
-    cursor.trail[0], cursor.movers[0], cursor.length, cursor.played = code, mover, length, -1
+def _begin_trail(cursor: Cursor) -> None:
+    begin_trail(cursor)
     cursor.luck_seed = draw_bits(cursor.rng)
-    cursor.trails += 1
-
-
-def _move_root(cursor: Cursor, how: int) -> bool:
-    cursor.wants_root = how
-    moved = call(cursor.describe, cursor.describe_argument)
-    cursor.wants_root = 0
-    return moved != 0
 
 
 def _move(practice: Practice) -> bool:
     cursor = practice.cursor
-    _begin_trail(cursor, 0, 0, 0)
-    if not call(cursor.describe, cursor.describe_argument):
+    _begin_trail(cursor)
+    if not call_game(cursor, Call.DESCRIBE):
         return False
     if cursor.player == OVER or practice.plies == _LONGEST_GAME:
         return _end_game(practice)
-    sample, mover = _new_sample(practice), cursor.player | cursor.turn << TURN_SHIFT
+    sample, mover = _new_sample(practice), mover_of(cursor)
     if cursor.turn == Turn.CHANCE:
         code = cursor.moves[share_at(draw_fraction(cursor.rng), cursor.probabilities, cursor.count, 1)]
     elif (place := _choose(practice, sample, mover)) >= 0:
@@ -103,8 +106,9 @@ def _move(practice: Practice) -> bool:
     )
     if practice.pending >= STRETCH and not mover >> TURN_SHIFT or practice.pending == 2 * STRETCH:  # noqa: RUF021
         _learn_stretch(practice, floats_at(address_of(practice.expected) + _last_offset(practice)))
-    _begin_trail(cursor, code, mover, 1)
-    return _move_root(cursor, 1)
+    _begin_trail(cursor)
+    add_to_trail(cursor, code, mover)
+    return call_game(cursor, Call.MOVE_ROOT)
 
 
 def _last_offset(practice: Practice) -> int:
@@ -161,8 +165,9 @@ def _value_move(practice: Practice, place: int, mover: int) -> bool:
     cursor, draws = practice.cursor, practice.draws or 1
     values = floats_at(address_of(practice.options) + 8 * place * cursor.players)
     for draw in range(draws):
-        _begin_trail(cursor, practice.codes[place], mover, 1)
-        if not call(cursor.play_out, cursor.play_out_argument):
+        _begin_trail(cursor)
+        add_to_trail(cursor, practice.codes[place], mover)
+        if not call_game(cursor, Call.PLAY_OUT):
             return False
         if cursor.player != OVER:
             write_values(practice.numbers, cursor.scores)
@@ -196,7 +201,7 @@ def _end_game(practice: Practice) -> bool:
     practice.games, practice.finished_plies = practice.games + 1, practice.finished_plies + practice.plies
     practice.made -= practice.pending
     practice.pending, practice.plies, practice.random_plies = 0, 0, draw_below(cursor.rng, practice.opening)
-    return _move_root(cursor, BACK_TO_START)
+    return call_game(cursor, Call.RESET_ROOT)
 
 
 def _learn_stretch(practice: Practice, outcome: Array[float]) -> None:

@@ -6,14 +6,12 @@ matter. Each cooling starts from the best line and is longer than the last, so n
 
 import math
 
-from playout.contract.cursor import Cursor
+from playout.contract.cursor import Cursor, add_to_trail, begin_trail
 from playout.engine.optimise import changes
 from playout.engine.optimise.changes import CHANGES, Wishes
 from playout.engine.optimise.lines import (
     UNFINISHED,
     Problem,
-    add_move,
-    begin_line,
     goes_on,
     note_best,
     score_of,
@@ -106,9 +104,9 @@ def _play(problem: Problem, wishes: Wishes) -> None:
     or a random move takes the illegal one's place.
     """
     cursor, codes = problem.cursor, wishes.codes
-    begin_line(problem)
+    begin_trail(problem.cursor)
     for at in range(wishes.unchanged if problem.replays_quickly else 0):
-        add_move(cursor, codes[at])
+        add_to_trail(cursor, codes[at], 0)
     at, look_ahead = cursor.length, _LOOK_AHEAD if draw_below(cursor.rng, 2) else 1
     cursor.skips_priors = True
     while goes_on(problem):
@@ -118,7 +116,7 @@ def _play(problem: Problem, wishes: Wishes) -> None:
         while found < end and not (is_redrawn or _is_legal(cursor, codes[found])):
             found += 1
         if found < end and not is_redrawn:
-            add_move(cursor, codes[found])
+            add_to_trail(cursor, codes[found], 0)
             for later in range(found, at, -1):
                 codes[later] = codes[later - 1]
         elif not _add_random_move(problem, codes[at], is_redrawn):
@@ -144,7 +142,7 @@ def _add_random_move(problem: Problem, code: int, avoids_it: bool) -> bool:
     for place in range(cursor.count):
         cursor.priors[place] *= not (avoids_it and cursor.moves[place] == code)
         total += cursor.priors[place]
-    add_move(
-        cursor, cursor.moves[share_at(total * draw_fraction(cursor.rng), cursor.priors, cursor.count, 1)]
+    add_to_trail(
+        cursor, cursor.moves[share_at(total * draw_fraction(cursor.rng), cursor.priors, cursor.count, 1)], 0
     )
     return True

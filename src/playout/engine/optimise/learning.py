@@ -7,11 +7,10 @@ level is done, all begins anew with longer levels, so no budget needs to be know
 
 import ctypes
 
+from playout.contract.cursor import add_to_trail, begin_trail
 from playout.engine.optimise.lines import (
     UNFINISHED,
     Problem,
-    add_move,
-    begin_line,
     goes_on,
     note_best,
     score_of,
@@ -105,7 +104,7 @@ def trial(problem: Problem, learner: Learner) -> None:
 def _play(problem: Problem, learner: Learner) -> None:
     cursor, line, weights = problem.cursor, _level(learner, 0), _level(learner, 1).weights
     line.count, cursor.skips_priors, mask = 0, False, learner.slots - 1
-    begin_line(problem)
+    begin_trail(problem.cursor)
     while goes_on(problem):
         count, length, drawn = cursor.count, cursor.length, 0
         if count > 1:
@@ -131,7 +130,7 @@ def _play(problem: Problem, learner: Learner) -> None:
             if is_kept:
                 _choice(line, line.count + drawn).played = 1.0
                 line.count += count
-        add_move(cursor, cursor.moves[drawn])
+        add_to_trail(cursor, cursor.moves[drawn], 0)
     line.score = score_of(cursor)
 
 

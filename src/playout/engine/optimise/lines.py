@@ -2,9 +2,8 @@
 
 import math
 
-from playout.contract.cursor import OVER, Cursor, Fault
+from playout.contract.cursor import OVER, Call, Cursor, blame_rules, call_game
 from playout.contract.validation import LONGEST_GAME
-from playout.native.primitives import call
 from playout.native.structs import Struct, struct
 
 UNFINISHED = -math.inf  # the score of a line that was given up
@@ -25,29 +24,18 @@ class Problem(Struct):
     moves: int  # played in them
 
 
-def begin_line(problem: Problem) -> None:
-    cursor = problem.cursor
-    cursor.length, cursor.played = 0, -1
-    cursor.trails += 1
-
-
 def goes_on(problem: Problem) -> bool:
     """Have the cursor list the moves at the line's end. False if there are none to make, or at a fault."""
     cursor = problem.cursor
-    if not call(cursor.describe, cursor.describe_argument) or (
-        cursor.player == OVER and not problem.lowest <= cursor.scores[0] <= problem.highest
-    ):
-        cursor.fault = cursor.fault or Fault.RULES
+    if not call_game(cursor, Call.DESCRIBE):
+        return False
+    if cursor.player == OVER and not problem.lowest <= cursor.scores[0] <= problem.highest:
+        return blame_rules(cursor)
     # A line that is learned or changed can go round in circles where a random one would not.
     limit = 4 * problem.longest + _SPARE_MOVES if problem.longest else LONGEST_GAME
     return (
         not cursor.fault and cursor.player != OVER and cursor.length < limit and cursor.length < LONGEST_GAME
     )
-
-
-def add_move(cursor: Cursor, code: int) -> None:
-    cursor.trail[cursor.length], cursor.movers[cursor.length] = code, 0
-    cursor.length += 1
 
 
 def score_of(cursor: Cursor) -> float:

@@ -85,7 +85,7 @@ def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
         batch.busy = 1
         start_from(worker, 0, address_of(search.root))
         # A redrawn game is described at every step, and only the last needs features.
-        cursor.features = 0 if variant.is_redrawn else _next_row(batch)
+        cursor.evaluation.row = 0 if variant.is_redrawn else _next_row(batch)
         if not descend(worker, variant):
             return False
         if _has_known_value(worker):
@@ -169,13 +169,13 @@ def _park_for_value(batch: Batch, worker: Worker, variant: Variant) -> bool:
     """Park the path, and write its leaf's features to the next row. False after a fault."""
     cursor, parked = worker.cursor, _park(batch, worker)
     # From here on a fault leaves the path to `abandon`.
-    parked.has_row, worker.depth, cursor.features = True, 0, _next_row(batch)
+    parked.has_row, worker.depth, cursor.evaluation.row = True, 0, _next_row(batch)
     batch.rows += 1
     if (variant.is_redrawn or cursor.played != cursor.length) and not describe(worker):
         return False
-    parked.player, parked.weight = cursor.valued_player, cursor.value_weight
+    parked.player, parked.weight = cursor.evaluation.player, cursor.evaluation.weight
     for seat in range(cursor.players):
-        _gains_of(parked)[seat] = cursor.scores[seat] if cursor.has_gains else 0.0
+        _gains_of(parked)[seat] = cursor.scores[seat] if cursor.evaluation.has_gains else 0.0
     node = view(TreeNode, worker.leaf)
     if not worker.leaf or node.turn != Turn.CHOICE:
         return True
@@ -192,7 +192,7 @@ def _list_indices(worker: Worker, node: TreeNode) -> bool:
     lock_node(worker.search, node)
     is_matched = match_moves(worker, node)
     for place in range(worker.cursor.count if is_matched else 0):
-        words_of(edge_at(node, worker.codes[place]))[worker.search.prior_word] = worker.cursor.indices[place]
+        words_of(edge_at(node, worker.codes[place]))[worker.search.prior_word] = worker.cursor.priors[place]
     unlock_node(worker.search, node)
     return is_matched
 
@@ -249,13 +249,14 @@ def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
     if search.zero_sum:
         high = -low if -low < high else high
         low = -high
-    mirror = 0.0 if worker.cursor.has_gains else low + high
+    mirror = 0.0 if worker.cursor.evaluation.has_gains else low + high
     for seat in range(search.players):
         if seats == search.players:
             value = (values[seat] - values[1 - seat]) / 2 if search.zero_sum else values[seat]
         else:
             value = values[0] if seat == parked.player else mirror - values[0]
-        value = _gains_of(parked)[seat] + parked.weight * value if worker.cursor.has_gains else value
+        if worker.cursor.evaluation.has_gains:
+            value = _gains_of(parked)[seat] + parked.weight * value
         worker.cursor.scores[seat] = low if value < low else high if value > high else value
     accept_scores(worker)
 

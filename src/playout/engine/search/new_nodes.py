@@ -108,14 +108,14 @@ def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
 def _draw_edges(worker: Worker, node: TreeNode, first: int, left: int, variant: Variant) -> None:
     """Fill the edges from `first` on, drawing without replacement from the cursor's first `left` moves."""
     cursor, word = worker.cursor, worker.search.prior_word
-    moves, numbers = cursor.moves, cursor.indices if variant.is_evaluated else cursor.priors
+    moves, priors = cursor.moves, cursor.priors
     for index in range(first, node.listed):
         drawn = draw_below(cursor.rng, left)
         left -= 1
         edge = edge_at(node, index)
         edge.move, moves[drawn] = moves[drawn], moves[left]
         if variant.is_given_priors:
-            words_of(edge)[word], numbers[drawn] = numbers[drawn], numbers[left]
+            words_of(edge)[word], priors[drawn] = priors[drawn], priors[left]
 
 
 def child_of(worker: Worker, node: TreeNode, index: int, is_sequel: bool, variant: Variant) -> int:

@@ -8,7 +8,7 @@ observations of the meantime. Its steps lie on the same path, so they are backed
 
 import ctypes
 
-from playout.contract.cursor import TURN_SHIFT
+from playout.contract.cursor import TURN_SHIFT, mover_of
 from playout.contract.validation import Turn
 from playout.engine.search.new_nodes import child_of
 from playout.engine.search.path import take
@@ -85,7 +85,7 @@ def _own_node(worker: Worker, history: History, variant: Variant) -> int:
         address = child_of(worker, step.node, step.edge, True, variant)
     if not address:
         return 0
-    sequel, mover = view(TreeNode, address), cursor.player | cursor.turn << TURN_SHIFT
+    sequel, mover = view(TreeNode, address), mover_of(cursor)
     lock_node(worker.search, sequel)
     index = sequels.choose(worker, sequel, history.moves, mover, history.observations)
     return child_of(worker, sequel, index, False, variant) if _step_aside(worker, sequel, index) else 0

@@ -4,13 +4,14 @@ The trail's `luck_seed` decides which particle the game starts from, and all lat
 to name a particle of the next belief.
 """
 
-from playout.contract.cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.cursor import OVER, Call, Fault, add_to_trail, call_game, mover_of
 from playout.contract.validation import Turn
-from playout.engine.search.path import blame_rules, describe, start_from
+from playout.engine.search.path import describe, start_from
 from playout.engine.tree.state import Worker
-from playout.native.primitives import call
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, Struct, struct
+
+_FORTY_BITS = (1 << 40) - 1
 
 
 @struct
@@ -36,16 +37,15 @@ def sift(worker: Worker, sieve: Sieve, attempts: int) -> None:
     while sieve.attempts < last and sieve.count < sieve.wanted and not cursor.fault:
         start_from(worker, 0, 0)
         # The game starts from particle `luck_seed % parents`. The rest of the seed stays random.
-        cursor.luck_seed = (
-            cursor.luck_seed >> 24 & (1 << 40) - 1
-        ) * sieve.parents + sieve.attempts % sieve.parents
+        random_part, parent = cursor.luck_seed >> 24 & _FORTY_BITS, sieve.attempts % sieve.parents
+        cursor.luck_seed = random_part * sieve.parents + parent
         sieve.attempts += 1
         if _explains(worker, sieve):
             sieve.seeds[sieve.count] = cursor.luck_seed
-            sieve.next_movers[sieve.count] = OVER if cursor.player == OVER else _mover(worker)
+            sieve.next_movers[sieve.count] = OVER if cursor.player == OVER else mover_of(cursor)
             sieve.count += 1
-            if cursor.keep and not call(cursor.keep, cursor.keep_argument):
-                blame_rules(worker)
+            if cursor.functions[Call.KEEP]:
+                call_game(cursor, Call.KEEP)
 
 
 def _explains(worker: Worker, sieve: Sieve) -> bool:
@@ -53,9 +53,8 @@ def _explains(worker: Worker, sieve: Sieve) -> bool:
     for part in range(sieve.parts):
         if not (describe(worker) and _allows(worker, sieve.codes[part])):
             return False
-        cursor.trail[part] = sieve.codes[part]
-        cursor.movers[part] = sieve.movers[part] = _mover(worker)
-        cursor.length = part + 1
+        sieve.movers[part] = mover_of(cursor)
+        add_to_trail(cursor, sieve.codes[part], sieve.movers[part])
     # A finished game is asked for no observation during a search, so it need not have one there.
     cursor.observes_end = True
     described = describe(worker)
@@ -72,7 +71,3 @@ def _allows(worker: Worker, code: int) -> bool:
             # A declared outcome is evidence too: it is the more likely where its probability is higher.
             return cursor.turn != Turn.CHANCE or draw_fraction(cursor.rng) < cursor.probabilities[place]
     return False
-
-
-def _mover(worker: Worker) -> int:
-    return worker.cursor.player | worker.cursor.turn << TURN_SHIFT

@@ -1,22 +1,22 @@
 """A simulation's path through the tree, and the cursor that follows it through the game."""
 
-from playout.contract.cursor import OVER, TURN_SHIFT, Fault
+from playout.contract.cursor import OVER, TURN_SHIFT, Call, Fault, begin_trail, blame_rules, call_game
 from playout.contract.validation import LONGEST_GAME, ZERO_SUM_TOLERANCE, Turn
 from playout.engine.search.foresight import note_wider_scores
 from playout.engine.tree.move_sets import has_duplicate
 from playout.engine.tree.nodes import CHILD_OFFSET, TreeNode, edge_at
 from playout.engine.tree.state import Worker, step_at
-from playout.native.primitives import acquire, call, in_line, lock, out_of_line, prefetch, unlock
+from playout.native.primitives import acquire, in_line, lock, out_of_line, prefetch, unlock
 from playout.native.rng import draw_bits
 from playout.native.structs import address_of
 
 
 def start_from(worker: Worker, depth: int, node: int) -> None:
     """Begin a simulation at the node with address `node`, keeping the path's first `depth` steps."""
-    worker.first_depth = worker.depth = worker.cursor.length = depth
+    worker.first_depth = worker.depth = depth
     worker.leaf, worker.fresh, worker.repeated = node, False, 0
-    worker.cursor.played, worker.cursor.wants_sample = -1, 0
-    worker.cursor.trails += 1
+    worker.cursor.wants_sample = False
+    begin_trail(worker.cursor, depth)
     if worker.search.is_redrawn:
         worker.cursor.luck_seed = draw_bits(worker.cursor.rng)
 
@@ -59,10 +59,10 @@ def stop_at_cycle(worker: Worker) -> None:
 def describe(worker: Worker) -> bool:
     """Ask the game about the position at the path's end, and check its answer."""
     cursor = worker.cursor
-    if not call(cursor.describe, cursor.describe_argument):
-        return blame_rules(worker)
+    if not call_game(cursor, Call.DESCRIBE):
+        return False
     if cursor.player != OVER:
-        return not has_duplicate(cursor, worker.codes) or blame_rules(worker)
+        return not has_duplicate(cursor, worker.codes) or blame_rules(cursor)
     # At the horizon, an evaluator has yet to add its part.
     return (cursor.turn == Turn.CUT_OFF and worker.search.is_evaluated != 0) or accept_scores(worker)
 
@@ -71,13 +71,13 @@ def accept_scores(worker: Worker) -> bool:
     """Check the cursor's scores, and learn the range of the game's scores from them."""
     search, scores = worker.search, worker.cursor.scores
     if search.zero_sum and abs(scores[0] + scores[1]) > ZERO_SUM_TOLERANCE * abs(scores[0]):
-        return blame_rules(worker)
+        return blame_rules(worker.cursor)
     for seat in range(search.players):
         score = scores[seat]
         if search.lows[seat] <= score <= search.highs[seat]:
             continue
         if not search.lowest <= score <= search.highest:  # NaN fails too
-            return blame_rules(worker)
+            return blame_rules(worker.cursor)
         lock(address_of(search))
         if score < search.lows[seat]:
             search.lows[seat] = score
@@ -86,9 +86,3 @@ def accept_scores(worker: Worker) -> bool:
         note_wider_scores(search)
         unlock(address_of(search))
     return True
-
-
-def blame_rules(worker: Worker) -> bool:
-    """Record a fault of the game's, unless there is one already. Returns False, for the caller to pass on."""
-    worker.cursor.fault = worker.cursor.fault or Fault.RULES
-    return False

@@ -5,11 +5,11 @@ is asked at every step what is legal this time. Below each move, a sequel node h
 A joint move is a chain of nodes, one for each seat; whatever a seat chooses, its first edge leads on.
 """
 
-from playout.contract.cursor import OVER
+from playout.contract.cursor import OVER, blame_rules
 from playout.contract.validation import Turn
 from playout.engine.search import other_seats
 from playout.engine.search.new_nodes import child_of
-from playout.engine.search.path import blame_rules, describe
+from playout.engine.search.path import describe
 from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import note_rivals
 from playout.engine.selection.sequels import add_to_hash
@@ -55,7 +55,7 @@ def _fits(worker: Worker, variant: Variant) -> bool:
     """Check that the leaf has the game's turn and player. False if not, or if it waits for an evaluator."""
     node = view(TreeNode, worker.leaf)
     if node.turn != worker.cursor.turn or node.player != worker.cursor.player:
-        return blame_rules(worker)  # `resample` has changed whose turn it is
+        return blame_rules(worker.cursor)  # `resample` has changed whose turn it is
     return not (variant.is_evaluated and node.waiting)
 
 

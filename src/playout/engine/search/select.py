@@ -1,6 +1,6 @@
 """Phase 1. At a node, ask its rule for an edge, and take it."""
 
-from playout.contract.cursor import TURN_SHIFT
+from playout.contract.cursor import mover_of
 from playout.contract.validation import Turn
 from playout.engine.search.foresight import foreseen_edge
 from playout.engine.search.path import take
@@ -53,7 +53,7 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
         return chance.choose_offered(worker, node)
     if node.turn == Turn.SEQUEL:
         key = cursor.observations[cursor.seat] if cursor.wants_observations else cursor.key * cursor.wants_key
-        return sequels.choose(worker, node, worker.joint, cursor.player | cursor.turn << TURN_SHIFT, key)
+        return sequels.choose(worker, node, worker.joint, mover_of(cursor), key)
     if not match_moves(worker, node):
         return -1
     if node.turn == Turn.SIMULTANEOUS:

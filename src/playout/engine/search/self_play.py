@@ -1,6 +1,6 @@
 """Self-play without Python between the moves: record a finished search, play its move, and start anew."""
 
-from playout.contract.cursor import OVER, Fault
+from playout.contract.cursor import OVER, Call, Fault, add_to_trail, call_game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.search.expand import new_root
 from playout.engine.search.path import describe, start_from
@@ -11,7 +11,7 @@ from playout.engine.tree.growing import find_edge
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Worker
 from playout.engine.tree.transpositions import SHARD_BYTES, SHARDS
-from playout.native.primitives import call, clear_bytes
+from playout.native.primitives import clear_bytes
 from playout.native.rng import draw_bits, draw_fraction, share_at
 from playout.native.structs import Array, Struct, ints_at, struct, view
 
@@ -79,13 +79,13 @@ def _record(lessons: Lessons, episode: Episode, place: int, variant: Variant) ->
         if episode.decisions < lessons.sampled_moves:
             chosen = share_at(draw_fraction(cursor.rng), shares, root.listed, 1)
     start_from(worker, 0, 0)
-    cursor.features = lessons.features + row * lessons.row_bytes
+    cursor.evaluation.row = lessons.features + row * lessons.row_bytes
     if not describe(worker):
         return -1
     for move in range(cursor.count):
         index = find_edge(root, cursor.moves[move], 0)
-        if index >= 0 and cursor.indices[move] < lessons.width:
-            lessons.policy[row * lessons.width + int(cursor.indices[move])] = shares[index]
+        if index >= 0 and cursor.priors[move] < lessons.width:
+            lessons.policy[row * lessons.width + int(cursor.priors[move])] = shares[index]
     lessons.sources[2 * row], lessons.sources[2 * row + 1] = place, root.player
     lessons.rows += 1
     episode.decisions += 1
@@ -122,12 +122,12 @@ def _play(episode: Episode, index: int, variant: Variant) -> bool:
     worker = episode.worker
     search, cursor = worker.search, worker.cursor
     start_from(worker, 0, 0)
-    cursor.trail[0], cursor.movers[0], cursor.length = edge_at(search.root, index).move, 0, 1
-    cursor.features, cursor.wants_root = 0, 1
-    moved = episode.length < LONGEST_GAME and call(cursor.describe, cursor.describe_argument) != 0
-    cursor.wants_root = 0
-    if not moved:
-        cursor.fault = Fault.RULES if episode.length < LONGEST_GAME else Fault.ENDLESS
+    add_to_trail(cursor, edge_at(search.root, index).move, 0)
+    cursor.evaluation.row = 0
+    if episode.length == LONGEST_GAME:
+        cursor.fault = Fault.ENDLESS
+        return False
+    if not call_game(cursor, Call.MOVE_ROOT):
         return False
     episode.played[episode.length] = cursor.trail[0]
     episode.length += 1

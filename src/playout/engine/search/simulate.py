@@ -1,14 +1,14 @@
 """Phase 3. Find out how the game ends from the leaf."""
 
-from playout.contract.cursor import OVER
+from playout.contract.cursor import OVER, Call, call_game
 from playout.engine.search.expand import attach_leaf
 from playout.engine.search.learned import value_leaf
-from playout.engine.search.path import accept_scores, blame_rules
+from playout.engine.search.path import accept_scores
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at
 from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise, appraise_under_lock
-from playout.native.primitives import call, out_of_line
+from playout.native.primitives import out_of_line
 from playout.native.structs import view
 
 _CYCLE_PLAYOUTS = 4.0  # the nth visit of an edge that closes a cycle gives its playout the share 4 / (3 + n)
@@ -22,8 +22,8 @@ def simulate(worker: Worker, variant: Variant) -> bool:
         return True
     if variant.is_redrawn and cursor.player == OVER:
         return True
-    if not call(cursor.play_out, cursor.play_out_argument):
-        return blame_rules(worker)
+    if not call_game(cursor, Call.PLAY_OUT):
+        return False
     worker.arena.used += cursor.position_bytes
     if variant.has_model and cursor.player != OVER:
         value_leaf(worker)

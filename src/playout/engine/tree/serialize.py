@@ -1,6 +1,6 @@
 """The nodes as a flat stream of 64-bit words that holds no address. `docs/saving.md` gives the format."""
 
-from playout.contract.cursor import OVER
+from playout.contract.cursor import OVER, Call, call_game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.tree.arena import allocate
 from playout.engine.tree.nodes import (
@@ -20,7 +20,7 @@ from playout.engine.tree.nodes import (
 from playout.engine.tree.state import Search, Worker, step_at
 from playout.engine.tree.transpositions import SHARD_BYTES, SHARDS, find_node, insert_node
 from playout.engine.tree.traverse import begin_walk, enter, next_edge, next_node
-from playout.native.primitives import call, clear_bytes, copy_bytes, scramble
+from playout.native.primitives import clear_bytes, copy_bytes, scramble
 from playout.native.structs import address_of, floats_at, ints_at, view
 
 NODE_WORDS = 7  # then a total for each seat
@@ -183,7 +183,7 @@ def renew_keys(worker: Worker) -> bool:
                 edge_at(step.node, step.edge).move,
                 0,
             )
-        if node.player != OVER and not call(cursor.describe, cursor.describe_argument):
+        if node.player != OVER and not call_game(cursor, Call.DESCRIBE):
             return False
         if node.key:
             node.key = cursor.key

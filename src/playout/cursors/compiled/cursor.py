@@ -1,0 +1,55 @@
+"""What a compiled game keeps between two calls. Its record begins with the engine's `Cursor`."""
+
+import ctypes
+import functools
+
+from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
+from playout.contract.cursor import Cursor, floorplan
+from playout.contract.validation import LONGEST_GAME, MOST_PLAYERS
+from playout.native.rng import RngState
+from playout.native.structs import Array, struct
+from playout.native.workspace import Floorplan
+
+
+@struct
+class CompiledCursor(Cursor):
+    root: int  # the address of the packed root position
+    root_bytes: int
+    luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
+    keeps_luck: int  # a trail is being played again, so `luck_seed` is not to be drawn anew
+    choices: Array[int]  # by seat, the parts of a joint move
+    chosen: int  # how many seats have chosen theirs
+    feature_count: int  # the length of an evaluator's row
+
+    # The `Objective`, and the trail's `Tally`. A line is worth `offsets[seat] + weight * score(seat)`.
+    discount: float
+    horizon: int
+    decisions: int  # the moves so far that chance did not make
+    has_moved: int  # the position is no longer the root
+    weight: float
+    offsets: Array[float]
+
+    # Enough to play the latest playout again, and the best solution; see `replays.py`.
+    playout_length: int  # the trail's length when the playout began, or -1
+    playout_rng: int  # the state of `rng` then
+    best_trail: Array[int]
+    best_length: int
+    best_rng: int  # its `playout_rng`, in case `rollout` ended it
+    best_luck: int  # its `luck_seed`
+
+    # A belief; see `past.py`.
+    past: Array[int]  # a code and a mover for each of `past_length` moves
+    past_length: int
+    particles: int  # the address of `past_length` seeds for each of `particle_count` particles
+    particle_count: int
+
+    context: int  # the address of the thread's `Context`
+    dice: int  # and of its generators' states
+
+
+@functools.cache
+def floorplan_of(draws: bool) -> Floorplan[CompiledCursor]:
+    """Only a game that draws random numbers pays for clearing its generators."""
+    zeroed = {"luck": 8, "choices": 8 * MOST_PLAYERS, "offsets": 8 * MOST_PLAYERS}
+    zeroed |= {"context": ctypes.sizeof(Context), "dice": 8 * DICE_WORDS * MOST_DICE * draws}
+    return floorplan(CompiledCursor, zeroed, {"best_trail": 8 * (LONGEST_GAME + 2)})
