@@ -10,9 +10,8 @@ import numpy as np
 from playout.adapters._environments import Environment, is_from, layers
 from playout.adapters._sandbox import Sandbox
 from playout.adapters._trials import NEEDS_OPTIONS
-from playout.contract import turns
+from playout.contract.random_games import RandomGame
 from playout.contract.randomness import drawing_from
-from playout.contract.validation import traits_of
 from playout.native.rng import Rng
 
 _FLAGS = frozenset({"terminated", "truncated", "done", "is_done", "game_over", "is_over", "episode_ended"})
@@ -127,13 +126,13 @@ def _is_out_of_time(env: Any) -> bool:
 
 
 def _every_step_ends_it(game: Environment) -> bool:
-    traits, rng = traits_of(game), Rng(0)
+    rng = Rng(0)
     for _ in range(_PROBES):
         twin = game.copy()
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                twin.play(turns.random_move(twin, traits, rng))
+                RandomGame(twin, rng, 1).finish()
         except Exception:  # as past the end of its data. A later trial raises a real fault
             continue
         if not twin.is_over() or _is_out_of_time(twin.sandbox.subject):
@@ -142,7 +141,7 @@ def _every_step_ends_it(game: Environment) -> bool:
 
 
 def _random_positions(sandbox: Sandbox, restart: Callable[[Sandbox, int], Environment]) -> Iterator[Any]:
-    rng, steps = Rng(0), 0
+    rng, left = Rng(0), _STEPS
     for seed in range(_EPISODES):
         copy = sandbox.copy(own_spaces=True)
         copy.seed(rng)
@@ -150,13 +149,12 @@ def _random_positions(sandbox: Sandbox, restart: Callable[[Sandbox, int], Enviro
             position = restart(copy, seed)
         except NEEDS_OPTIONS:
             return
-        traits = traits_of(position)
+        game = RandomGame(position, rng, left)
+        yield from game
         yield position
-        while not position.is_over():
-            if (steps := steps + 1) > _STEPS:
-                return
-            position.play(turns.random_move(position, traits, rng))
-            yield position
+        if not position.is_over():
+            return
+        left -= len(game.played)
 
 
 def _marks(game: Environment) -> set[Mark]:

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 from playout.adapters._environments import Environment, layers
 from playout.adapters._sandbox import Sandbox
 from playout.adapters._steering import Luck
-from playout.contract import turns
-from playout.contract.validation import traits_of
+from playout.contract.random_games import RandomGame
 from playout.native.rng import Rng
 
 
@@ -17,11 +16,7 @@ class Episode(NamedTuple):
 
 def play_on(game: Environment, steps: int, seed: int) -> Episode:
     """Play random moves in `game`. With one seed, two games get the same moves while they look the same."""
-    traits, rng, views = traits_of(game), Rng(seed), [game.view()]
-    while len(views) <= steps and not game.is_over():
-        game.play(turns.random_move(game, traits, rng))
-        views.append(game.view())
-    return Episode(views, game)
+    return Episode([*(one.view() for one in RandomGame(game, Rng(seed), steps)), game.view()], game)
 
 
 def modules_of(sandbox: Sandbox) -> set[str]:

@@ -21,6 +21,7 @@ from playout.adapters._libraries import RefusedError, no_features, require, requ
 from playout.adapters._sandbox import Sandbox
 from playout.adapters._steering import keeping_global_luck
 from playout.contract.game import Game
+from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
 from playout.native.rng import Rng
 
@@ -113,7 +114,7 @@ def _secret(game: "PettingZoo") -> str | None:
     with drawing_from(Rng(0)):
         found += [
             secrets.hidden_attribute(_successors(state))
-            for state, _ in trials.random_steps(game, _POSITIONS_TRIED)
+            for state in random_positions(game, Rng(1), _POSITIONS_TRIED)
         ]
     return next((secret for secret in found if secret is not None), None)
 

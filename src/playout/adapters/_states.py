@@ -10,7 +10,9 @@ from playout.adapters._libraries import RefusedError, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
 from playout.contract.errors import GameError
 from playout.contract.game import Game, compiled
+from playout.contract.random_games import random_positions
 from playout.contract.values import attributes, canonical
+from playout.native.rng import Rng
 
 _TRIAL_STEPS = 4
 
@@ -88,7 +90,7 @@ def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | 
 def _behaviour(game: "MctsState") -> tuple[bool, bool]:
     """Whether a move changes the state that it is made in, and whether its result varies."""
     changes = varies = False
-    for state, _ in trials.random_steps(game, _TRIAL_STEPS):
+    for state in random_positions(game, Rng(1), _TRIAL_STEPS):
         first, second = state.copy(), state.copy()
         former = first.state
         for twin in (first, second):

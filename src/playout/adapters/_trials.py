@@ -10,8 +10,8 @@ import numpy as np
 
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
-from playout.contract import turns
 from playout.contract.game import Game
+from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import traits_of
 from playout.contract.values import same
@@ -50,21 +50,11 @@ def _names(code: types.CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-def random_steps(game: Game, count: int = _TRIAL_STEPS) -> Iterator[tuple[Any, Any]]:
-    """Positions and the move that is about to be made in each, in as many games as it takes."""
-    traits, rng, state = traits_of(game), Rng(1), game.copy()
-    for _ in range(0 if game.is_over() else count):
-        state = game.copy() if state.is_over() else state
-        move = turns.random_move(state, traits, rng)
-        yield state, move
-        state.play(move)
-
-
 def draws(sealed: Game) -> bool:
     """Whether random play draws from the game's own generators, or from Python's or NumPy's."""
     before = random.getstate(), np.random.get_state()
     try:
-        for _ in random_steps(sealed):
+        for _ in random_positions(sealed, Rng(1), _TRIAL_STEPS):
             pass
     except UnexpectedDrawError:
         return True
@@ -74,7 +64,7 @@ def draws(sealed: Game) -> bool:
 def require_faithful_copies(game: Any) -> None:
     """Refuse a game that plays differently when it is copied between moves."""
     moves: list[tuple[Any, Any]] = []
-    traits, rng, state = traits_of(game), Rng(2), game.copy()
+    traits = traits_of(game)
 
     def step(position: Any, move: Any, luck: int) -> Any:
         position.sandbox.is_seeded = False
@@ -91,9 +81,10 @@ def require_faithful_copies(game: Any) -> None:
                 return False
         return True
 
-    while len(moves) < _COMPARED_STEPS and not state.is_over():
-        move = turns.random_move(state, traits, rng)
-        moves.append((move, step(state, move, len(moves))))
+    def record(position: Any, move: Any) -> None:
+        moves.append((move, step(position, move, len(moves))))
+
+    RandomGame(game.copy(), Rng(2), _COMPARED_STEPS, play=record).finish()
     if not goes_alike(copying=False):
         if not traits.stochastic:
             raise RefusedError(

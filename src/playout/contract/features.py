@@ -5,9 +5,9 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from playout.contract import turns
 from playout.contract.errors import GameError
 from playout.contract.game import Game
+from playout.contract.random_games import random_positions
 from playout.contract.validation import Traits, Turn, turn_of
 from playout.native.rng import Rng
 
@@ -24,13 +24,8 @@ class Features(NamedTuple):
 
 def first_features(root: Game, traits: Traits) -> Features:
     """The shape and type of a game's features. Chance is never asked for them, so its moves are played."""
-    state, rng = root.copy(), Rng(0)
-    for _ in range(_MOST_DRAWS):
-        if turn_of(state, traits) != Turn.CHANCE:
-            break
-        state.play(turns.random_move(state, traits, rng))
-        state = root.copy() if state.is_over() else state
-    array = read_features(state, None)
+    positions = random_positions(root, Rng(0), _MOST_DRAWS)
+    array = read_features(next((one for one in positions if turn_of(one, traits) != Turn.CHANCE), root), None)
     return Features(array.shape, array.dtype.name)
 
 

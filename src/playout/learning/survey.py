@@ -13,11 +13,12 @@ from collections.abc import Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
 from playout.api.live_game import LiveGame
-from playout.contract import turns, validation
-from playout.contract.errors import GameError, attach_route
+from playout.contract import validation
+from playout.contract.errors import GameError
 from playout.contract.fingerprints.attributes import SEQUENCES, Layout, layout_of, shared
 from playout.contract.game import CHANCE, Game
 from playout.contract.inputs import DEEPEST, ITEMS, Form, joined
+from playout.contract.random_games import RandomGame
 from playout.contract.values import after_name, attributes, has_attributes
 from playout.native.rng import Rng
 
@@ -40,30 +41,29 @@ def survey(start: Game) -> Survey:
     """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
     watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
     layout, moves = layout_of(start), 0
+
+    def play(_: Game, move: Any) -> None:
+        live.play(move)
+
     while len(lengths) < _GAMES and moves < _MOVES:
-        live, played, decisions = LiveGame(start, len(lengths)), list[Any](), 0
-        state, traits = live.state, live.traits
+        live, decisions = LiveGame(start, len(lengths)), 0
         watcher.begin_game()
-        try:
-            while not state.is_over():
-                if len(played) == validation.LONGEST_GAME:
-                    raise GameError(
-                        f"{traits.name} is not over after {len(played):,} random moves, and a model learns "
-                        "from whole games. Have is_over() stop at a limit."
-                    )
+        with RandomGame(live.state, rng, validation.LONGEST_GAME, play=play) as game:
+            for state in game:
+                layout = shared(layout, layout_of(state))
                 if watcher.parts < _PARTS:
                     watcher.look_at(state)
                 if state.player != CHANCE:
                     decisions, widest = decisions + 1, max(widest, len(validation.listed_moves(state)))
-                played.append(turns.random_move(state, traits, rng))
-                live.play(played[-1])
-                layout = shared(layout, layout_of(state))
-            scores += validation.final_scores(state, traits)
-        except Exception as error:
-            attach_route(error, played)
-            raise
+            if not live.state.is_over():
+                raise GameError(
+                    f"{live.traits.name} is not over after {len(game.played):,} random moves, and a model "
+                    "learns from whole games. Have is_over() stop at a limit."
+                )
+            layout = shared(layout, layout_of(live.state))
+            scores += validation.final_scores(live.state, live.traits)
         lengths.append(decisions)
-        moves += len(played)
+        moves += len(game.played)
     return Survey(watcher.forms(), layout, scores, max(statistics.fmean(lengths), 1), widest)
 
 

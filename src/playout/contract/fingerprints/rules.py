@@ -7,6 +7,7 @@ from typing import Any
 from playout.contract import turns, validation
 from playout.contract.fingerprints.definitions import Definitions, digest
 from playout.contract.game import Game, is_compiled
+from playout.contract.random_games import random_positions
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 
@@ -75,17 +76,23 @@ def _trial_games(start: Game) -> str | None:
     traits = validation.traits_of(start)
     if traits.stochastic or traits.sampled or getattr(start, "costly", False):
         return None
-    # Python promises the sequence of `random()` for good, and that of no other method.
-    rng, state, seen = random.Random(0), start.copy(), []
+    seen: list[str] = []
+
+    def pick(state: Game, traits: Traits, rng: random.Random) -> Any:
+        # Python promises the sequence of `random()` for good, and that of no other method.
+        choices = _choices(state, traits)
+        parts = [listed[int(rng.random() * len(listed))] for listed in choices]
+        seen.append(digest(choices))
+        return parts[0] if len(parts) == 1 else tuple(parts)
+
+    def play(state: Game, move: Any) -> None:
+        validation.play(state, move)
+        if state.is_over():
+            seen.append(digest(validation.final_scores(state, traits)))
+
     try:
-        for _ in range(_TRIAL_MOVES):
-            choices = _choices(state, traits)
-            parts = [listed[int(rng.random() * len(listed))] for listed in choices]
-            seen.append(digest(choices))
-            validation.play(state, parts[0] if len(parts) == 1 else tuple(parts))
-            if state.is_over():
-                seen.append(digest(validation.final_scores(state, traits)))
-                state = start.copy()
+        for _ in random_positions(start, random.Random(0), _TRIAL_MOVES, pick=pick, play=play):
+            pass
     except Exception:
         return None  # the real games report a fault, with the moves that lead to it
     return digest(seen)

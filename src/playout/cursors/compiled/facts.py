@@ -5,10 +5,10 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from playout.contract import turns
 from playout.contract.features import Features
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.objective import Objective
+from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits
 from playout.cursors.compiled.codes import Codec
@@ -47,7 +47,7 @@ class Facts:
 def facts_of(
     root: Game, traits: Traits, objective: Objective, features: Features | None, codec: Codec, inputs: bool
 ) -> Facts:
-    single = "moves_for" not in traits.hooks or _has_single_moves(root, traits)
+    single = "moves_for" not in traits.hooks or _has_single_moves(root)
     tallies, lists_moves = objective.tally(traits) is not None, type(root).moves is not Game.moves
     return _facts(traits, tallies, features.dtype if features else None, codec, inputs, single, lists_moves)
 
@@ -83,14 +83,11 @@ def _facts(
     )
 
 
-def _has_single_moves(root: Game, traits: Traits) -> bool:
+def _has_single_moves(root: Game) -> bool:
     """Whether a game with joint moves has others too. If that is misjudged, the interpreter plays them."""
-    state, rng = Game.copy(root), Rng(0)
     # A fault in the rules is left for the search to report.
-    with contextlib.suppress(Exception), drawing_from(rng):
-        for _ in range(_PROBED_MOVES):
-            if state.player != SIMULTANEOUS:
-                return True
-            state.play(turns.random_move(state, traits, rng))
-            state = Game.copy(root) if state.is_over() else state
+    with contextlib.suppress(Exception), drawing_from(rng := Rng(0)):
+        return any(
+            one.player != SIMULTANEOUS for one in random_positions(Game.copy(root), rng, _PROBED_MOVES)
+        )
     return False

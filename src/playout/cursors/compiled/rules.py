@@ -12,6 +12,7 @@ from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.random_games import RandomGame
 from playout.contract.randomness import drop_supplied_rng, may_draw, own_generators, shared_generator_for
 from playout.contract.replaying import require_repeatable
 from playout.contract.solutions import Solution
@@ -132,16 +133,15 @@ class CompiledRules(Rules):
 
     def _require_repeatable(self) -> None:
         """The compiler cannot see draws in the code that it leaves to the interpreter."""
-        state, rng, played = Game.copy(self.root), Rng(0), list[Any]()
-        while len(played) < _REPEATED_MOVES and not state.is_over():
-            played.append(turns.random_move(before := Game.copy(state), self.traits, rng))
-            try:
-                state = Game.copy(before)
-                state.play(turns.counterpart(state, self.traits, played[-1]))
-                require_repeatable(before, played[-1], state, self.traits, _REPEATS)
-            except Exception as error:
-                attach_route(error, played)
-                raise
+
+        def play(before: Game, move: Any) -> Game:
+            after = Game.copy(before)
+            after.play(turns.counterpart(after, self.traits, move))
+            require_repeatable(before, move, after, self.traits, _REPEATS)
+            return after
+
+        with RandomGame(Game.copy(self.root), Rng(0), _REPEATED_MOVES, play=play) as game:
+            game.finish()
 
     def walker(self, seed: int) -> Walker:
         assert self.book

@@ -1,0 +1,67 @@
+"""Games of random moves in the interpreter, for all that tests or samples a game's rules."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+from playout.contract import turns, validation
+from playout.contract.errors import attach_route
+from playout.contract.game import Game
+from playout.contract.validation import Traits
+
+Pick = Callable[[Any, Traits, Any], Any]
+Play = Callable[[Any, Any], Game | None]
+
+
+class RandomGame:
+    """A loop over it plays the game, and gets each unfinished position before its move is drawn.
+
+    As a context manager, it attaches the moves so far to any error.
+    """
+
+    def __init__(
+        self,
+        state: Any,
+        rng: Any,
+        longest: int | None = None,
+        *,
+        pick: Pick = turns.random_move,
+        play: Play = validation.play,
+    ) -> None:
+        """It stops after `longest` moves, or else refuses a game that may never end.
+
+        The moves are played on `state` itself, unless `play` returns a new position.
+        """
+        self.state, self.played = state, list[Any]()
+        self._traits, self._rng, self._longest = validation.traits_of(state), rng, longest
+        self._pick, self._play = pick, play
+
+    def __iter__(self) -> Iterator[Any]:
+        while len(self.played) != self._longest and not self.state.is_over():
+            if len(self.played) == validation.LONGEST_GAME:
+                raise validation.endless(self._traits.name, self.state.player)
+            yield self.state
+            self.played.append(self._pick(self.state, self._traits, self._rng))
+            later = self._play(self.state, self.played[-1])
+            self.state = self.state if later is None else later
+
+    def finish(self) -> Self:
+        for _ in self:
+            pass
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error:
+            attach_route(error, self.played)
+
+
+def random_positions(
+    start: Game, rng: Any, moves: int, *, pick: Pick = turns.random_move, play: Play = validation.play
+) -> Iterator[Any]:
+    """The positions before so many moves, in as many games as it takes. Each is changed by the next move."""
+    while moves and not start.is_over():
+        game = RandomGame(start.copy(), rng, moves, pick=pick, play=play)
+        yield from game
+        moves -= len(game.played) or moves
