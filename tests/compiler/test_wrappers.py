@@ -1,4 +1,4 @@
-"""Functions that the standard library has wrapped: partial, cached, and managers of a context."""
+"""Functions that the standard library has wrapped: partial, and managers of a context."""
 
 import pytest
 from differential import compare, native, probe
@@ -6,7 +6,7 @@ from differential import compare, native, probe
 import playout
 
 TOP = """
-import contextlib, dataclasses, functools, copy
+import contextlib, functools, copy
 
 class Tally:
     def __init__(self):
@@ -21,16 +21,6 @@ class Tally:
             yield self.total
         finally:
             self.total -= count
-
-class Card:
-    def __init__(self, rank):
-        self.rank = rank
-
-@dataclasses.dataclass(frozen=True)
-class Square:
-    file: int
-
-card, square = functools.cache(Card), functools.cache(lambda file: [Square(file)])
 """
 PARTIALS = """
     self.tally, self.log = Tally(), []
@@ -53,13 +43,6 @@ def test_a_partial_in_the_position_acts_on_that_position():
 
 def test_check_takes_methods_in_the_position_for_no_fault():
     assert playout.check(probe("return self.actions[m % 2]()", PARTIALS, TOP), games=3, seed=0)
-
-
-def test_a_cache_that_gives_objects_their_identity_is_kept():
-    outcome = compare("return card(m) in [card(1), card(2)]", top=TOP)
-    assert all("a cached function that returns a Card" in reason for reason in outcome.handed_over)
-    assert len(outcome.handed_over) == 6
-    native("return square(m) == square(2)", top=TOP)
 
 
 def test_a_manager_made_of_a_generator():

@@ -24,7 +24,7 @@ from playout.compiler.infer.forms import METHOD_FIELDS
 from playout.compiler.infer.kinds import INT, Constant, Group, HeapKind, Member, Opaque, Pointer
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
-from playout.compiler.runtime import instance_dicts, load_replacements, syntax
+from playout.compiler.runtime import caches, instance_dicts, load_replacements, syntax
 from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
 from playout.contract.values import slot_names
@@ -159,7 +159,7 @@ def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing
     if sort is functools.cached_property:
         value = w.call(found.func, owner)
         if type(owner.kind) is HeapKind:
-            memory.store_field(w, owner, name, value)
+            memory.store_field(w, w.call(caches.fills, owner, w.constant(name)), name, value)
         return value
     if not hasattr(sort, "__get__"):
         return w.constant(found)

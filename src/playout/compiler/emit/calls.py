@@ -11,6 +11,7 @@ from typing import Any
 from playout.compiler.emit import (  # noqa: F401
     attributes,
     builtin_methods,
+    caches,
     folding,
     foreign,
     heap,
@@ -36,7 +37,7 @@ from playout.compiler.infer.classes import (
     is_library_module,
     is_transparent,
 )
-from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, reachable_from
+from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.runtime import contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
@@ -170,8 +171,6 @@ def _call_wrapped(
     """A callable object that stands for a function."""
     if type(callee) is types.MethodType and is_compilable(callee.__func__):
         return w.call(callee.__func__, w.constant(callee.__self__), *arguments, **keywords)
-    if isinstance(callee, functools._lru_cache_wrapper):
-        return _without_cache(w, w.call(callee.__wrapped__, *arguments, **keywords))
     if type(callee) is functools.partial:
         given = {name: w.constant(value) for name, value in callee.keywords.items()}
         return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
@@ -197,18 +196,6 @@ def _call_wrapped(
     if is_compilable(method := attributes.find(w, type(callee), "__call__")):
         return w.call(method, w.constant(callee), *arguments, **keywords)
     return None if callable(callee) else w.mistaken(f"a call of {type(callee).__name__}")
-
-
-def _without_cache(w: FrameWriter, result: Value) -> Value:
-    """Compiled code ignores `functools.cache`. Refuse a result that equals only itself, where that shows."""
-    for node in reachable_from(result.kind).values():
-        for slot in (node.facts.new_absences, node.facts.new_slots, *node.facts.slots.values()):
-            slot.read(w.version)
-        cls = node.python
-        is_users = is_transparent(cls) and not cls.__module__.startswith(OUR_PACKAGES)
-        if is_users and node.facts.is_made and cls.__eq__ is object.__eq__:
-            w.unsupported(f"a cached function that returns a {cls.__name__}, which has no __eq__")
-    return result
 
 
 def _takes_any_number(function: Any) -> bool:

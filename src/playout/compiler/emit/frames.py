@@ -88,6 +88,10 @@ class FrameWriter(Writer):
     def is_guarded(self) -> bool:
         return self.version.is_guarded or self.catcher is not None
 
+    def constant(self, value: Any) -> Value:
+        known = super().constant(value)
+        return self.general(known) if self.unit.caches.is_filled(value, self.version) else known
+
     def walk(self, source: Source, registers: Registers) -> list[Arrival]:
         """Write a function's body from the current block on, and give the ways in which it returns."""
         former = self.line, self.wraps, self.is_numba, self.path, self.catcher
@@ -203,6 +207,8 @@ class FrameWriter(Writer):
     def may_escape(self, node: HeapKind) -> bool:
         """An object can escape only if a kind that outlasts the call, or a loop's round, reaches its node."""
         unit, version = self.unit, self.version
+        if id(node.root) in unit.caches.plan.held:
+            return True
         lasting = [*version.arguments, version.result.kind, unit.raised, unit.position or NEVER]
         for frame in self.frames:
             for block, header in frame.headers.items():

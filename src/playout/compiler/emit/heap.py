@@ -3,7 +3,7 @@
 import functools
 import operator
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import barriers, memory
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import RELEASE_IF_USED
@@ -105,7 +105,7 @@ def _clone(w: Writer, value: Value, deep: Value | None = None) -> Value:
         "memcpy.p0.p0.i64",
         "void",
         f"ptr {twin.part}",
-        f"ptr {value.part}",
+        f"ptr {barriers.contents_of(w, value)}",
         f"i64 {_size_of(w, value).part}",
         "i1 false",
     )
@@ -142,7 +142,7 @@ def _is_in_constants(w: Writer, value: Value) -> Value:
     ):
         return w.constant(True)
     may_be = not w.unit.is_final or value.kind.facts.is_constant
-    return Value(BOOL, memory.is_in_constants(w, value.part) if may_be else "false")
+    return Value(BOOL, barriers.is_in_constants(w, value.part) if may_be else "false")
 
 
 @intrinsic(p.constants_address)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from playout.compiler.emit.builder import CONSTANTS_SIZE, END, TOP, Value
+from playout.compiler.emit import barriers
+from playout.compiler.emit.barriers import SHARED_STATE, contents_of
+from playout.compiler.emit.builder import END, TOP, Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, exact, settled
@@ -11,7 +13,6 @@ from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_
 from playout.compiler.runtime.primitives import narrow
 
 OUT_OF_MEMORY = "more memory than one simulation may take"
-SHARED_STATE = "changes an object that belongs to a module or a class"
 SHARED_STATE_ADVICE = (
     "All simulations and threads would share the change. Keep what changes in an attribute of the game, "
     "or fill the object before the search."
@@ -124,7 +125,9 @@ def has_field(w: Writer, owner: Value, name: str) -> Value:
     if not may_lack(node, name):
         return w.constant(True)
     offset = w.unit.layout.record(node).flags[name] if w.unit.is_final else 0
-    return Value(BOOL, w.load("i1", w.offset(owner.part, offset), (node.python, name, "flag")))
+    return Value(
+        BOOL, w.load("i1", w.offset(contents_of(w, owner, name), offset), (node.python, name, "flag"))
+    )
 
 
 def load_field(w: Writer, owner: Value, name: str) -> Value:
@@ -132,7 +135,7 @@ def load_field(w: Writer, owner: Value, name: str) -> Value:
     kind = _read(w, node, name)
     value = placeholder(kind)
     if w.unit.is_final:
-        at = w.offset(owner.part, w.unit.layout.record(node).offsets.get(name, 0))
+        at = w.offset(contents_of(w, owner, name), w.unit.layout.record(node).offsets.get(name, 0))
         value = load_value(w, at, kind, node, _access(w, node, name))
     if name == "size_" and is_internal(name, node.python):
         value.bounds = 0, _MOST_ITEMS
@@ -143,8 +146,9 @@ def _admit(w: Writer, owner: Value, name: str, value: Value, kind: Kind) -> Valu
     node = owner.kind
     node.slot(name).admit(kind)
     node.slot(name).is_assigned = True
-    _note_write(w, owner)
-    return w.coerce(value, node.slot(name).read(w.version))
+    value = w.coerce(value, node.slot(name).read(w.version))  # first, since it may allocate
+    _note_write(w, owner, name)
+    return value
 
 
 def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
@@ -154,10 +158,10 @@ def store_field(w: Writer, owner: Value, name: str, value: Value) -> None:
         w, owner, name, value, exact(value.kind) if is_internal(name, node.python) else settled(value.kind)
     )
     if w.unit.is_final:
-        record = w.unit.layout.record(node)
-        store_value(w, w.offset(owner.part, record.offsets.get(name, 0)), value, _access(w, node, name))
+        record, start = w.unit.layout.record(node), contents_of(w, owner, name)
+        store_value(w, w.offset(start, record.offsets.get(name, 0)), value, _access(w, node, name))
         if name in record.flags:
-            w.store("i1", "true", w.offset(owner.part, record.flags[name]), (node.python, name, "flag"))
+            w.store("i1", "true", w.offset(start, record.flags[name]), (node.python, name, "flag"))
 
 
 def delete_field(w: Writer, owner: Value, name: str) -> None:
@@ -165,15 +169,10 @@ def delete_field(w: Writer, owner: Value, name: str) -> None:
     if node.facts.never_deletes:
         node.facts.never_deletes = False
         node.facts.new_absences.alert()
-    _note_write(w, owner)
+    _note_write(w, owner, name)
     if w.unit.is_final:
-        at = w.offset(owner.part, w.unit.layout.record(node).flags[name])
+        at = w.offset(contents_of(w, owner, name), w.unit.layout.record(node).flags[name])
         w.store("i1", "false", at, (node.python, name, "flag"))
-
-
-def is_in_constants(w: Writer, pointer: str) -> str:
-    distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, ptrtoint (ptr @constants to i64)")
-    return w.emit(f"icmp ult i64 {distance}, {w.load_context(CONSTANTS_SIZE)}")
 
 
 def forbid(w: Writer, what: str) -> None:
@@ -182,20 +181,23 @@ def forbid(w: Writer, what: str) -> None:
     w.require("false", Cause.SHARED_WRITE, what)
 
 
-def _note_write(w: Writer, owner: Value) -> None:
-    """Record a write to an object, and refuse it if the object is a constant."""
+def _note_write(w: Writer, owner: Value, name: str) -> None:
+    """Record a write to an object, and refuse it if the object is a constant other than a cache."""
     w.effects.writes[id(owner.kind)], facts = owner.kind, owner.kind.facts
-    if w.unit.is_final and facts.is_constant:
+    if not w.unit.is_final:
+        return
+    if facts.is_constant and not barriers.is_filled(w, owner.kind, name):
         if not (facts.is_made or facts.in_position):
             w.note(Cause.FORBIDDEN, SHARED_STATE, SHARED_STATE_ADVICE)
-        w.require(w.negate(is_in_constants(w, owner.part)), Cause.SHARED_WRITE, SHARED_STATE)
+        w.require(w.negate(barriers.is_in_constants(w, owner.part)), Cause.SHARED_WRITE, SHARED_STATE)
+    barriers.note_write(w, owner, name)
 
 
 def item_address(w: Writer, buffer: Value, index: str) -> str:
     if not w.unit.is_final:
         return "undef"
     stride = w.unit.layout.stride(buffer.kind)
-    return w.emit(f"getelementptr inbounds [{stride} x i8], ptr {buffer.part}, i64 {index}")
+    return w.emit(f"getelementptr inbounds [{stride} x i8], ptr {contents_of(w, buffer)}, i64 {index}")
 
 
 def load_item(w: Writer, buffer: Value, index: str) -> Value:
@@ -215,7 +217,7 @@ def store_item(w: Writer, buffer: Value, index: str, value: Value) -> None:
 def move_items(w: Writer, target: Value, to: str, source: Value, start: str, count: str) -> None:
     target.kind.merge(source.kind)
     target.kind.slot("item").is_assigned = True
-    _note_write(w, target)
+    _note_write(w, target, "item")
     if w.unit.is_final:
         size = w.emit(f"mul i64 {count}, {w.unit.layout.stride(target.kind)}")
         ends = f"ptr {item_address(w, target, to)}", f"ptr {item_address(w, source, start)}"
@@ -226,7 +228,7 @@ def constant_at(w: Writer, known: Any, index: str) -> Value:
     """`known[index]` for a sequence of constants. LLVM can see into the table unless it holds pointers."""
     kinds = {*map(w.world.constant, known)}
     if len(kinds) < 2:
-        return Value(kinds.pop()) if kinds else w.fail()
+        return w.constant(known[0]) if kinds else w.fail()
     kind = w.world.kind_of_constants(known)
     value = _load_constant(w, known, kind, index) if w.unit.is_final else placeholder(kind)
     # Bounds decide how wide a result is, so inference has to see them too.

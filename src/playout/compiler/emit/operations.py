@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from playout.compiler.emit import filters, memory
+from playout.compiler.emit import barriers, filters, memory
 from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import NO_VALUE, OPERATIONS, FrameWriter
 from playout.compiler.infer.kinds import (
@@ -151,6 +151,9 @@ def _attribute(w: FrameWriter, op: Op) -> Value:
 
 @_operation
 def _apply(w: FrameWriter, op: Op) -> Value:
+    if op.detail in (operator.setitem, setattr) and w.frame.source.is_users:
+        owner, key, _ = _arguments(w, op)
+        barriers.refuse_other_writes(w, owner, key.kind.value if op.detail is setattr else None)
     return w.call(getattr(syntax, op.detail) if type(op.detail) is str else op.detail, *_arguments(w, op))
 
 

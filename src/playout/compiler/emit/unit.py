@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from playout.compiler.emit.effects import Effects
+from playout.compiler.infer.caches import Caches
 from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Opaques, Packer
@@ -115,6 +116,7 @@ class Unit:
         self.raised = HeapKind(BaseException, "box")
         self.foreign_results: dict[Any, Slot] = {}
         self.opaques = Opaques()
+        self.caches = Caches(world)
         # Flags that only ever turn on. Each is a slot, so that code which has read it is then walked again.
         self.not_flat, self.draws = Slot(), Slot()
         self.loose_operators: set[str] = set()  # those whose overflow is found only later
@@ -129,6 +131,7 @@ class Unit:
         """Discard all text. With a layout the next walks write the final text, and without one they infer."""
         self.is_final, self.layout = layout is not None, layout or Layout(None)
         self.allocates = False
+        self.caches.forget_plan()
         self.shared: Version | None = None  # see `sharing.py`
         self.written: list[Version] = []
         self.constants = Packer(self.layout, self.opaques)

@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from playout.compiler.runtime.caches import is_blank
+from playout.contract.values import attributes, same
 from playout.contract.versions import global_value
 
 MISSING = object()
@@ -14,12 +16,13 @@ MISSING = object()
 
 class Reads:
     def __init__(self) -> None:
-        self._seen: dict[tuple[int, str, bool], object] = {}  # it keeps each owner, and so its id
+        self._seen: dict[tuple[int, str, bool], tuple[object, int]] = {}  # each owner, and its place below
         # Side by side, so that all are checked without a loop in Python: `getter(name, MISSING) is value`.
         self._getters: list[Callable[[str, Any], Any]] = []
         self._names: list[str] = []
         self._values: list[Any] = []
         self._tests: dict[Any, Callable[[], bool]] = {}
+        self._filled: dict[int, set[str]] = {}  # the attributes that are caches, by their owners' ids
 
     def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
         """Look a name up in the namespace of `owner`, or give MISSING."""
@@ -36,7 +39,7 @@ class Reads:
 
     def _note(self, owner: object, getter: Any, name: str, value: Any, *, is_entry: bool) -> None:
         if (id(owner), name, is_entry) not in self._seen and not is_the_compilers(owner):
-            self._seen[id(owner), name, is_entry] = owner
+            self._seen[id(owner), name, is_entry] = owner, len(self._values)
             self._getters.append(getter)
             self._names.append(name)
             self._values.append(value)
@@ -51,6 +54,24 @@ class Reads:
         """Note the items of a list, set, dict or deque, which must stay the same."""
         if id(container) not in self._tests and not isinstance(container, tuple | frozenset):
             self._tests[id(container)] = functools.partial(_holds, container, _listed(container))
+
+    def let_dict_grow(self, table: dict[Any, Any]) -> None:
+        """It is a cache, so it may gain entries. A defaultdict may gain only its default."""
+        self._tests[id(table)] = functools.partial(_has_only_grown, table, dict(table))
+
+    def let_attribute_be_filled(self, owner: object, name: str) -> None:
+        """It is a cache, so it may be set if it is blank now."""
+        if not is_blank(attributes(owner).get(name)):
+            return
+        for is_entry in (False, True):
+            if noted := self._seen.get((id(owner), name, is_entry)):
+                self._getters[noted[1]], self._values[noted[1]] = (lambda _, default: default), MISSING
+        if hasattr(owner, "__dict__"):
+            self._filled.setdefault(id(owner), set()).add(name)
+            steady = {key: one for key, one in vars(owner).items() if key not in self._filled[id(owner)]}
+            self._tests[id(vars(owner))] = functools.partial(
+                _holds_but, vars(owner), steady, self._filled[id(owner)]
+            )
 
     def array(self, array: Any) -> None:
         if id(array) not in self._tests:
@@ -88,3 +109,14 @@ def _holds(container: Any, items: list[Any]) -> bool:
         return container.tolist() == items
     now = container if type(container) is list else _listed(container)
     return len(now) == len(items) and all(map(operator.is_, now, items))
+
+
+def _has_only_grown(table: dict[Any, Any], former: dict[Any, Any]) -> bool:
+    if not all(dict.get(table, key, MISSING) is value for key, value in former.items()):
+        return False
+    factory = getattr(table, "default_factory", None)
+    return not factory or all(same(value, factory()) for key, value in table.items() if key not in former)
+
+
+def _holds_but(own: dict[str, Any], steady: dict[str, Any], filled: set[str]) -> bool:
+    return own.keys() - filled == steady.keys() and all(own[name] is steady[name] for name in steady)

@@ -8,6 +8,7 @@ from types import CodeType
 from typing import Any
 
 from playout.compiler.read.expressions import AFTER_ITERATOR, VERSION, ExpressionReader
+from playout.compiler.read.fills import mark_fills
 from playout.compiler.read.graph import RAISED, Block, Edge, analyse
 from playout.compiler.read.idioms import mark_idioms
 
@@ -79,6 +80,7 @@ class _Reader(ExpressionReader):
         inside = _assigned_inside(self.code)
         blocks = analyse(entry, {name: name in inside for name in self.code.co_cellvars})
         mark_idioms(blocks)
+        mark_fills(blocks, self.code.co_name)
         return blocks
 
     def read_block(self, place: int) -> None:

@@ -22,7 +22,7 @@ _ALWAYS = (
     *("builtins", "byte_strings", "combinatorics", "complex_numbers", "contexts", "copying", "data_classes"),
     *("dicts", "enums", "formatting", "functions", "generators", "iteration", "lists", "mapping_proxies"),
     *("mappings", "mathematics", "numeric", "packed", "queues", "random_numbers", "ranges", "sets"),
-    *("strings", "text", "tuples"),
+    *("cached_functions", "strings", "text", "tuples"),
 )
 # Each is loaded once the program has imported the library that it stands in for.
 _ON_DEMAND = {

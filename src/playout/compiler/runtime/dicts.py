@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from playout.compiler.runtime.caches import fills
 from playout.compiler.runtime.dict_tables import (
     DELETED,
     MISSING,
@@ -244,7 +245,7 @@ class Dict(Keys):
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
         if (at := find(self, key, code := hash_of(key))) >= 0:
             return self.values_[at]
-        append(self, key, code, default)
+        append(fills(self), key, code, default)
         return default
 
     def pop(self, key: Any, default: Any = MISSING, /) -> Any:

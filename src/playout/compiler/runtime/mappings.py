@@ -5,15 +5,13 @@ import types
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from playout.compiler.runtime.caches import fills
 from playout.compiler.runtime.dict_tables import DELETED, append, delete, find, locate
 from playout.compiler.runtime.dicts import Dict, copy_entries
 from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     expanded,
-    hand_over,
-    holds_references,
     implements,
-    is_in_constants,
     names_of,
 )
 from playout.compiler.runtime.sequences import same
@@ -37,11 +35,7 @@ class DefaultDict:
     def __missing__(self: Any, key: Any) -> Any:
         if (factory := self.default_factory) is None:
             raise KeyError
-        value = factory()
-        if not is_in_constants(self):
-            self[key] = value
-        elif holds_references(value):
-            hand_over()  # a module's table is read-only, so later changes to the value would be lost
+        fills(self)[key] = value = factory()
         return value
 
     @expanded

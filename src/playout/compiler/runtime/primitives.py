@@ -48,7 +48,7 @@ class Context(Struct):
     crowded: int  # past this address, the heap is compacted
     root_has_moved: int  # compiled code has changed the root, so Python's copy of it is out of date
     heap: int  # where the position lies
-    base: int  # the first byte after it
+    base: int  # the first byte after it, and after what caches keep
     seed: int  # of `random` and NumPy's generators
     epoch: int  # goes up with each new seed, which tells each generator to start again
     dice: int  # the address of the generators' states
@@ -58,6 +58,13 @@ class Context(Struct):
     start_bytes: int
     asking: int  # what the playout is `Asking` the game
     kept: int  # the address of a result of `is_over`'s that `moves` can use, or 0
+    # For a program with caches; see `caches.py`.
+    cache_shift: int  # from the address of a constant to that of this thread's copy
+    cache_start: int  # the first byte after the position's image. From here to `base`, the heap is kept
+    cache_earlier: int  # the end of what earlier simulations have kept
+    is_cache_changed: int  # by this simulation
+    is_cache_stale: int  # the next simulation must begin with empty caches
+    simulations: int  # that this thread has begun
 
 
 class Asking(enum.Enum):

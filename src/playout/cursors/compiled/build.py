@@ -109,6 +109,7 @@ class Build:
             not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         )
         self.draws = unit.draws.kind is not NEVER
+        unit.caches.let_python_fill(value for _, value in unit.constants.offsets.values())
         self.has_warned = False
         self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec)

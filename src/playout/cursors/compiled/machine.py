@@ -155,6 +155,7 @@ class Machine(Walker):
         self._heap = _Lease(2 * padded + self._room + 64 + start_bytes)
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
+        own.cache_start, own.is_cache_stale = own.base, True
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
         if self._start and self.build.is_sound and self._place(self._start):
             own.start, own.start_bytes, own.root_room = own.end + 64, start_bytes, padded

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from playout.compiler.runtime.caches import begin_simulation, empty_caches, has_caches
 from playout.compiler.runtime.primitives import (
     context,
     expanded,
@@ -23,6 +24,8 @@ COMPACT, MAKE_ROOT = -100, -101
 def restore(game: Any, cursor: CompiledCursor) -> None:
     if is_native():
         copy_bytes(context().heap, cursor.root, size_of(game) if is_flat(game) else cursor.root_bytes)
+        if has_caches():
+            begin_simulation()
         release_heap(context().base, False)
 
 
@@ -42,6 +45,9 @@ def after_move(game: Any, is_last: bool = False) -> None:
         release_heap(context().base, not is_last)
     elif context().top > context().crowded:
         _ask(COMPACT)
+        if has_caches():
+            empty_caches(max(context().top, context().cache_start))
+            context().is_cache_stale = True  # they will point into a position that the next root overwrites
 
 
 @expanded
@@ -52,7 +58,7 @@ def make_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     elif is_flat(game):
         copy_bytes(cursor.root, context().heap, size_of(game))
         context().root_has_moved = True
-    elif context().top - context().heap <= context().root_room:
+    elif not has_caches() and context().top - context().heap <= context().root_room:
         _set_root(cursor, context().heap, context().top - context().heap)
     else:
         _ask(MAKE_ROOT)
@@ -70,3 +76,5 @@ def back_to_start(cursor: CompiledCursor) -> bool:
 def _set_root(cursor: CompiledCursor, image: int, size: int) -> None:
     copy_bytes(cursor.root, image, size)
     cursor.root_bytes, context().base, context().root_has_moved = size, context().heap + size, True
+    if has_caches():
+        context().cache_start, context().is_cache_stale = context().base, True

@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable
 
+from playout.compiler.emit.caches import FIRST_FILL
 from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.emit.writer import SHIFT
 from playout.compiler.infer.world import WIDEST_INT
@@ -116,7 +117,7 @@ def _try_out(machine: Machine) -> None:
 
 
 def _better_recipe(machine: Machine) -> Recipe | None:
-    """One with wider ints, or with what a library has returned, if the trial has failed for lack of that."""
+    """One to build again with, if the trial lacked wider ints, a library's result or a filled global."""
     machine.on_trial, build = True, machine.build
     _try_out(machine)
     if isinstance(machine.error, KeyboardInterrupt):
@@ -126,6 +127,10 @@ def _better_recipe(machine: Machine) -> Recipe | None:
         more = {key: [*recipe.examples.get(key, ()), *found] for key, found in machine.examples.items()}
         return recipe._replace(examples=recipe.examples | more)
     sites = [build.sites[number] for number in machine.usage.sites if number >= 0]
+    if any(site.what.startswith(FIRST_FILL) for site in sites):
+        machine.on_trial = False  # so the interpreter fills them, and they become constants
+        _try_out(machine)
+        return None if build.world.reads.still_hold() else recipe
     overflows = [site for site in sites if site.cause is Cause.OVERFLOW]
     return _widened(build, overflows[0]) if overflows else None
 
