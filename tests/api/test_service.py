@@ -5,6 +5,7 @@ import collections
 import contextvars
 import dataclasses
 import logging
+import random
 import sys
 import threading
 import time
@@ -222,6 +223,12 @@ def test_the_bar_in_a_log_a_terminal_and_a_notebook(capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "IPython.display", types.SimpleNamespace(display=display))
     assert bar() == ""
     assert shown[-1].startswith('<progress value="1.000"></progress> 1,000 simulations')
+
+
+def test_the_first_bar_leaves_a_seeded_generator_alone(python):
+    script = "import random, playout; random.seed(1)\n"
+    script += "playout.search(playout.games.ConnectFour(), simulations=9, progress=True)\n"
+    assert python("-c", script + "print(random.random())").stdout == f"{random.Random(1).random()}\n"
 
 
 def test_the_bar_is_half_full_halfway_to_a_deadline(capsys):

@@ -185,9 +185,8 @@ def test_moves_are_listed_once_only_where_that_changes_nothing(name):
     exec(GAME + textwrap.indent(textwrap.dedent(members), "    "), namespace := {"__name__": "heaps"})
     cls = playout.compiled(namespace["Variant"])
     trees = [playout.Tree(cls(), seed=1, **TEXTBOOK) for _ in range(2)]
-    trees[
-        1
-    ]._session.store.rules.usage.alarm.value = True  # the interpreter plays, with the same random numbers
+    # The interpreter plays, with the same random numbers.
+    trees[1]._session.store.rules.usage.alarm.value = True
     compiled, interpreted = (tree.search(simulations=300) for tree in trees)
     assert compiled.interpreted == 0 < interpreted.interpreted
     assert compiled.moves == interpreted.moves

@@ -4,16 +4,16 @@ import collections
 from typing import Any
 
 from playout.api.planning import seeds_from
-from playout.api.result import Result
 from playout.contract import turns, validation
 from playout.contract.errors import GameError
-from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.game import CHANCE, Game
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
 from playout.export.masking import view_of
 from playout.native.rng import Rng
 
+RESIGN = object()  # in place of a move
 _SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn
 VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
 
@@ -124,10 +124,3 @@ def searches_by_seat(traits: Traits) -> bool:
 def has_luck(traits: Traits) -> bool:
     """Whether two games can differ even if the players choose alike."""
     return traits.redrawn or "chances" in traits.hooks
-
-
-def move_to_play(state: Game, result: Result, rng: Rng) -> Any:
-    """The best move; but a seat's part of a joint move is drawn, since a fixed one could be exploited."""
-    if state.player != SIMULTANEOUS:
-        return result.move
-    return result.moves[turns.draw_index(result.policy, rng.random())].move

@@ -39,7 +39,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     refuse_coroutine(state, "is_over", over)
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
-    selection = options.selection or _usual_selection(state, options)
+    selection = options.selection or usual_selection(state, options)
     if traits.costly:
         require_ledger_fits(state, traits, options)
         is_unchosen = options.selection is None and not hasattr(type(state), "selection")
@@ -68,7 +68,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     return rules_for(state, traits, plan, options), plan
 
 
-def _usual_selection(state: Game, options: Options) -> Selection:
+def usual_selection(state: Game, options: Options) -> Selection:
     if options.model:
         return options.model._selection()
     return _own_selection(state) if options.evaluator is None else PUCT()

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from playout.api.result import MoveStats, Result
-from playout.contract import turns, validation
+from playout.contract import validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
@@ -13,6 +13,7 @@ from playout.contract.solutions import Solution
 from playout.contract.turns import name_of
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical, same
+from playout.contract.wording import names_along
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
 
@@ -52,7 +53,7 @@ def summarise(
     best, values = _best(store, edge), _without_rounding(store, root)
     if best and _beats_tree(store, best, root, edge):
         moves, line, values = _led_by(best.moves[0], moves), best.moves[:_LONGEST_LINE], (best.score,)
-        policy, line_names = [float(stats is moves[0]) for stats in moves], _names_along(rules, line)
+        policy, line_names = [float(stats is moves[0]) for stats in moves], names_along(rules.root, line)
     else:
         codes = expected_line(store, edge)[0] if edge else []
         line = [moves[0].move, *map(rules.move, codes[1:])]
@@ -103,16 +104,6 @@ def _beats_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | N
 def _led_by(move: Any, moves: list[MoveStats]) -> list[MoveStats]:
     first = next((stats for stats in moves if same(stats.move, move)), MoveStats(move, 0, None))
     return [first, *(stats for stats in moves if stats is not first)]
-
-
-def _names_along(rules: Rules, line: list[Any]) -> list[str]:
-    if type(rules.root).move_name is Game.move_name:
-        return [name_of(None, move) for move in line]
-    state, names = rules.root.copy(), []
-    for move in line:
-        names.append(name_of(state, move))
-        validation.play(state, turns.legal_form(state, rules.traits, move))
-    return names
 
 
 def _root_moves(

@@ -20,7 +20,7 @@ from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import PlayoutError
 from playout.contract.fingerprints.rules import fingerprint
-from playout.go.detect import is_go
+from playout.go.customs import refuse_other_games
 from playout.native.system import cores
 
 _LARGEST_ELO = 2000
@@ -137,8 +137,7 @@ def _check_arguments(
 def _sgf_writer(
     folder: str | os.PathLike[str], state: Any, names: tuple[str, str], games: int, known: Container[int]
 ) -> Callable[[MatchGame], None]:
-    if not is_go(state):
-        raise ValueError(f"sgf is for games of Go, not of {type(state).__name__}")
+    refuse_other_games(state, "sgf is")
     from playout.go.records import GoRecords
 
     records = GoRecords(folder, state, names)

@@ -5,7 +5,8 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from playout.arena.seats import RESIGN, ForfeitError, Seated
+from playout.api.live_game import RESIGN
+from playout.arena.seats import ForfeitError, Seated
 from playout.contract.game import Game
 from playout.games import Go
 from playout.go.gtp.client import Engine, EngineError
@@ -73,8 +74,8 @@ class _Controller(Seated):
         except EngineError as error:
             raise ForfeitError(str(error)) from None
 
-    def choose(self, state: Game) -> Any:
-        answer = self._ask(f"genmove {'bw'[state.player]}")
+    def choose(self, state: Game, seat: int) -> Any:
+        answer = self._ask(f"genmove {'bw'[seat]}")
         if answer.lower() == "resign":
             return RESIGN
         try:

@@ -7,18 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from playout.api.budgets import checked_budget
-from playout.api.live_game import move_to_play
-from playout.api.only_move import search_to_play
 from playout.api.options import Options
-from playout.api.result import Result
 from playout.api.specs import read_options
 from playout.api.tree import Tree
-from playout.arena.seats import RESIGN, Player, Seated
+from playout.arena.engine_player import EnginePlayer
+from playout.arena.seats import Player, Seated
 from playout.contract import turns, validation
 from playout.contract.arguments import require_count
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import canonical
-from playout.go.detect import is_go
 from playout.native.rng import Rng
 
 PlayerSpec = str | Mapping[str, Any] | Callable[..., Any]
@@ -46,63 +43,16 @@ class Searching:
                 f"a player cannot search its own version of {traits.name}, "
                 "whose positions do not follow from the moves alone"
             )
-        options: dict[str, Any] = self.options | {"seed": seed, "player": place}
+        options, rng = {**self.options}, Rng(seed)
         resigns = options.pop("resign", True)
-        if traits.hidden:
-            return _HiddenSearcher(options, self.budget, Rng(seed))
-        tree = Tree(own, **options)
-        if is_go(own):
-            return _GoSearcher(tree, self.budget, Rng(seed), resigns)
-        return _Searcher(tree, self.budget, Rng(seed))
 
+        def new_tree(view: Game, seat: int) -> Tree:
+            return Tree(view, **options, seed=rng.integers(1 << 62) if traits.hidden else seed, player=seat)
 
-@dataclass
-class _Searcher(Seated):
-    tree: Tree
-    budget: dict[str, Any]
-    rng: Rng
-
-    def choose(self, state: Game) -> Any:
-        return move_to_play(state, self._search(), self.rng)
-
-    def _search(self) -> Result:
-        result = search_to_play(self.tree, **self.budget)
-        self.expected = result.values
-        return result
-
-    def observe(self, move: Any, drawn: Game | None) -> None:
-        self.tree.advance(move, state=drawn)
-
-
-@dataclass
-class _HiddenSearcher(Seated):
-    """With hidden information, each decision is searched afresh."""
-
-    options: dict[str, Any]
-    budget: dict[str, Any]
-    rng: Rng
-
-    def choose(self, state: Game) -> Any:
-        options: dict[str, Any] = self.options | {"seed": self.rng.integers(1 << 62)}
-        result = Tree(state, **options).search(**self.budget)
-        self.expected = result.values
-        return move_to_play(state, result, self.rng)
-
-
-@dataclass
-class _GoSearcher(_Searcher):
-    resigns: bool
-
-    def choose(self, state: Any) -> Any:
-        from playout.games.go import choose_move
-
-        move = choose_move(state, self._search(), resign=self.resigns)
-        return RESIGN if move is None else move
-
-    def dead_stones(self, state: Any) -> set[int]:
-        from playout.games.go import dead_stones
-
-        return set(dead_stones(state))
+        engine = EnginePlayer(new_tree, rng, not traits.hidden, self.budget, resigns)
+        if engine.keeps_tree:
+            engine.tree(own, place)
+        return engine
 
 
 @dataclass(frozen=True)
@@ -166,7 +116,7 @@ class Minimax:
 class _Caller(Seated):
     function: Callable[[Game], Any]
 
-    def choose(self, state: Game) -> Any:
+    def choose(self, state: Game, seat: int) -> Any:
         return self.function(state)
 
 
@@ -215,8 +165,8 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
 def try_seating(player: Player, state: Game) -> None:
     """Seat a player once, so that bad settings show before any game and workers need not compile."""
     seated = player.seat(state.copy(), 0, 0)
-    if isinstance(seated, _HiddenSearcher):
-        Tree(state.copy(), **seated.options)
+    if isinstance(seated, EnginePlayer):
+        seated.tree(state.copy(), 0)
     seated.close()
 
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.api.live_game import LiveGame
-from playout.arena.seats import RESIGN, ForfeitError, Player, Seated
+from playout.api.live_game import RESIGN, LiveGame
+from playout.arena.seats import ForfeitError, Player, Seated
 from playout.arena.setups import Setups, game_seeds, round_seeds
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
@@ -168,7 +168,7 @@ class Referee:
     def ask(self, turn: Turn, seat: int, legal: list[Any]) -> Any:
         view = self.live.view(seat, self._rng)
         try:
-            wish = self.seated[seat].choose(view)
+            wish = self.seated[seat].choose(view, seat)
         except (Exception, SystemExit) as error:
             raise self.blame(seat, error) from None
         if wish is RESIGN:

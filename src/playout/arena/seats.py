@@ -1,11 +1,10 @@
-"""What the referee asks of a player, and the two ways in which a player leaves a game early."""
+"""What the referee asks of a player."""
 
 from typing import Any, Protocol
 
+from playout.api.result import Result
 from playout.contract.errors import PlayoutError
 from playout.contract.game import Game
-
-RESIGN = object()
 
 
 class ForfeitError(PlayoutError):
@@ -16,9 +15,9 @@ class Seated:
     """A player during one game."""
 
     leaves_dead_stones = False  # in Go, it may pass and expect dead stones to be taken off
-    expected: tuple[float, ...] | None = None  # each seat's score, as its last search saw it
+    result: Result | None = None  # of the search behind its latest move
 
-    def choose(self, state: Game) -> Any:
+    def choose(self, state: Game, seat: int) -> Any:
         """A move, its own part of a joint move, or RESIGN. What it cannot see in `state` is redrawn."""
         raise NotImplementedError
 

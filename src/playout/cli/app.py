@@ -1,5 +1,6 @@
-"""The command's arguments. Each subcommand imports its work when it runs, so that `--help` is quick."""
+"""The command's arguments. A subcommand's work is imported when it runs, so that `--help` is quick."""
 
+import functools
 import inspect
 import sys
 from collections.abc import Callable
@@ -48,6 +49,7 @@ Workers = Annotated[int | None, typer.Option(min=1, help="Local processes.  [def
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
 ]
+RecordFile = Annotated[Path | None, typer.Option(help="Write each game here at once, and resume from it.")]
 PlayerName = Annotated[
     str,
     typer.Argument(
@@ -55,14 +57,6 @@ PlayerName = Annotated[
         "or a Go engine ('gtp:gnugo --mode gtp')."
     ),
 ]
-
-
-def _run(module: str, *arguments: Any, compile: bool = False, **options: Any) -> None:
-    from playout.cli.failures import reporting_failures
-    from playout.cli.specs import compiling_games
-
-    with reporting_failures(), compiling_games(compile):
-        import_module(f"playout.cli.{module}").run(*arguments, **options)
 
 
 def _search_flags(
@@ -107,16 +101,28 @@ def _search_flags(
     """The flags of every subcommand that searches. Each reaches `Searcher` under its own name."""
 
 
-def _with_search_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer those flags in place of a subcommand's `**settings`."""
-    *own, _ = inspect.signature(command).parameters.values()
-    flags = inspect.signature(_search_flags).parameters.values()
-    command.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
-    return command
+def _subcommand(declaration: Callable[..., None]) -> None:
+    """Add a subcommand. Its arguments go by name to `run` in the file that is named after it.
+
+    `**settings` stands for the search flags.
+    """
+
+    @functools.wraps(declaration)
+    def command(compile: bool = False, **arguments: Any) -> None:
+        from playout.cli.failures import reporting_failures
+        from playout.cli.specs import compiling_games
+
+        with reporting_failures(), compiling_games(compile):
+            import_module(f"playout.cli.{declaration.__name__}").run(**arguments)
+
+    flags = dict(inspect.signature(declaration).parameters)
+    if flags.pop("settings", None):
+        flags |= inspect.signature(_search_flags).parameters
+    command.__signature__ = inspect.Signature([*flags.values()])  # type: ignore[attr-defined]
+    app.command()(command)
 
 
-@app.command()
-@_with_search_flags
+@_subcommand
 def play(
     game: GameName,
     seat: Annotated[
@@ -127,11 +133,9 @@ def play(
     **settings: Any,
 ) -> None:
     """Play against the engine in the terminal."""
-    _run("play", game, moves, seat, compile=compile, **settings)
 
 
-@app.command()
-@_with_search_flags
+@_subcommand
 def analyze(
     game: GameName,
     moves: Moves = "",
@@ -141,10 +145,9 @@ def analyze(
     **settings: Any,
 ) -> None:
     """Search a position and rank its moves."""
-    _run("analyze", game, moves, as_json, player=player, compile=compile, **settings)
 
 
-@app.command()
+@_subcommand
 def view(
     game: GameName = "connect4",
     moves: Moves = "",
@@ -170,24 +173,9 @@ def view(
     compile: Compile = False,
 ) -> None:
     """Watch the tree grow, step through a search, or play, in the browser."""
-    objective = {"discount": discount, "horizon": horizon, "player": player}
-    _run(
-        "view",
-        game,
-        moves,
-        port,
-        not no_browser,
-        tree,
-        evaluator,
-        seconds=seconds,
-        seed=seed,
-        c=c,
-        compile=compile,
-        **objective,
-    )
 
 
-@app.command()
+@_subcommand
 def check(
     game: GameName,
     moves: Moves = "",
@@ -199,10 +187,9 @@ def check(
     compile: Compile = False,
 ) -> None:
     """Test a game's rules with random games."""
-    _run("check", game, moves, games, seed, horizon, compile=compile)
 
 
-@app.command()
+@_subcommand
 def match(
     game: GameName,
     a: PlayerName,
@@ -222,9 +209,7 @@ def match(
     sprt: Annotated[
         str | None, typer.Option(help="Stop once one of two Elo differences is likelier: 0,30.")
     ] = None,
-    record: Annotated[
-        Path | None, typer.Option(help="Write each game here at once, and resume from it.")
-    ] = None,
+    record: RecordFile = None,
     sgf: Annotated[Path | None, typer.Option(help="A folder that gets each game of Go as SGF.")] = None,
     timeout: Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")] = 300,
     workers: Workers = None,
@@ -233,25 +218,9 @@ def match(
     compile: Compile = False,
 ) -> None:
     """Measure player A against player B."""
-    options = {"games": games, "opening": opening, "seed": seed, "sgf": sgf, "timeout": timeout}
-    _run(
-        "match",
-        game,
-        a,
-        b,
-        moves,
-        sprt,
-        record,
-        scheduler,
-        as_json,
-        fresh,
-        workers=workers,
-        compile=compile,
-        **options,
-    )
 
 
-@app.command()
+@_subcommand
 def study(
     game: GameName,
     games: Annotated[int, typer.Option(min=1, help="Games between equal players.")] = 200,
@@ -272,33 +241,16 @@ def study(
     search: Annotated[str, typer.Option(help="The players' options, such as c=1,horizon=20.")] = "",
     moves: Moves = "",
     seed: Annotated[int | None, typer.Option(help="Decides the setups, the luck and the searches.")] = None,
-    record: Annotated[
-        Path | None, typer.Option(help="Write each game here at once, and resume from it.")
-    ] = None,
+    record: RecordFile = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
     compile: Compile = False,
 ) -> None:
     """Playtest a design: its balance, skill, tension, pace and useless moves."""
-    options = {"games": games, "simulations": simulations, "ladder": ladder, "opening": opening, "seed": seed}
-    places = {"longest": longest, "record": record, "workers": workers}
-    _run(
-        "study",
-        game,
-        moves,
-        vary or [],
-        search,
-        html,
-        scheduler,
-        as_json,
-        compile=compile,
-        **options,
-        **places,
-    )
 
 
-@app.command()
+@_subcommand
 def learn(
     game: GameName,
     seconds: Annotated[float, typer.Option(help="Time for learning, tuning and a last match.")] = 120,
@@ -313,21 +265,9 @@ def learn(
     compile: Compile = False,
 ) -> None:
     """Learn a stronger player from the rules alone. Ctrl-C stops early, and keeps the model."""
-    _run(
-        "learn",
-        game,
-        moves,
-        out,
-        resume,
-        as_json,
-        compile=compile,
-        seconds=seconds,
-        threads=threads,
-        seed=seed,
-    )
 
 
-@app.command()
+@_subcommand
 def selfplay(
     game: GameName,
     evaluator: Annotated[
@@ -356,14 +296,9 @@ def selfplay(
     compile: Compile = False,
 ) -> None:
     """Have a network play itself, and write what it can learn from."""
-    rule = {"selection": selection, "considered": considered, "c": c, "noise": noise, "alpha": alpha}
-    options = {"games": games, "simulations": simulations, "parallel": parallel, "batch": batch, "seed": seed}
-    options |= {"sampled_moves": sampled_moves, "workers": workers}
-    _run("selfplay", game, evaluator, out, moves, scheduler, as_json, rule, compile=compile, **options)
 
 
-@app.command()
-@_with_search_flags
+@_subcommand
 def gtp(
     game: Annotated[str, typer.Argument(metavar="GAME", help="The first board, such as go:size=9.")] = "go",
     resign: Annotated[bool, typer.Option(help="Give up a hopeless game.")] = True,
@@ -376,13 +311,11 @@ def gtp(
     **settings: Any,
 ) -> None:
     """Be a Go engine for Sabaki, GoGui, Lizzie or a server. A budget limits each move, even on a clock."""
-    _run("gtp", game, reported_version, resign, capture_dead, **settings)
 
 
-@app.command()
+@_subcommand
 def games() -> None:
     """List the built-in games."""
-    _run("games")
 
 
 def main() -> None:

@@ -15,12 +15,11 @@ _TIMED_SECONDS = 0.4
 
 def run(game: str, moves: str, games: int, seed: int, horizon: int | None) -> None:
     state = set_up(game, moves)
-    with screen.announcing_compilation(), screen.working(f"Checking {type(state).__name__}"):
+    with screen.working(f"Checking {type(state).__name__}"):
         report = check(state, games=games, seed=seed, horizon=horizon)
     print(report, flush=True)
     if not (is_compiled(state) or report.calls) and not type(state).__module__.startswith("playout.adapters"):
-        with screen.announcing_compilation():
-            print(_forecast(state, seed, horizon))
+        print(_forecast(state, seed, horizon))
 
 
 def _timed(state: Game, **options: Any) -> tuple[float, Tree]:

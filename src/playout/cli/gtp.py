@@ -11,7 +11,7 @@ from playout.go.gtp.commands import Commands, Settings
 from playout.go.gtp.serving import serve
 
 
-def run(game: str, version: str | None, resigns: bool, captures_dead: bool, **settings: Any) -> None:
+def run(game: str, reported_version: str | None, resign: bool, capture_dead: bool, **settings: Any) -> None:
     searcher, channel = Searcher(**settings), take_standard_streams()
     if names_record(game):
         raise UsageError("an engine starts from a board such as go:size=9, and gets a record by loadsgf")
@@ -22,6 +22,12 @@ def run(game: str, version: str | None, resigns: bool, captures_dead: bool, **se
         return load_game(game, {"size": size, "handicap": 0})
 
     chosen = Settings(
-        new_board, searcher.tree, searcher.seconds, searcher.simulations, version, resigns, captures_dead
+        new_board,
+        searcher.tree,
+        searcher.seconds,
+        searcher.simulations,
+        reported_version,
+        resign,
+        capture_dead,
     )
     serve(Commands(start, chosen, channel), channel)

@@ -1,7 +1,5 @@
 """playout learn"""
 
-import json
-import math
 import os
 import shlex
 import subprocess
@@ -11,7 +9,7 @@ from typing import Any
 
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors
-from playout.cli.many_games import keeping_stdout_for_json, require_folder
+from playout.cli.many_games import require_file_place
 from playout.cli.positions import set_up
 from playout.cli.specs import is_compiling
 from playout.contract.arguments import require_number
@@ -24,16 +22,16 @@ _join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
     with as_usage_errors("--"):
         require_number("seconds", options["seconds"])
-    with keeping_stdout_for_json(as_json):
+    with screen.keeping_stdout_for_json(as_json):
         state = set_up(game, moves, seed=options["seed"])
         earlier = Model.load(resume) if resume else None
         path = out or resume or Path(f"{type(state).__name__}.model")
         _require_writable(path, may_replace=bool(out or resume))
-        with screen.announcing_compilation():
-            model = learn(state, resume=earlier, **options)
+        model = learn(state, resume=earlier, **options)
     model.save(path)
     if as_json:
-        print(json.dumps(_as_json(model, path)))
+        strength = model.strength and model.strength._asdict()
+        screen.print_json({"game": model.game, "games": model.games, "strength": strength, "path": str(path)})
         return
     words = ["playout", "play", game, *["--compile"] * is_compiling(), "--evaluator", str(path)]
     lines = [
@@ -41,14 +39,12 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
         str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),
         f"It is in {path}. Try: {_join(words)}",
     ]
-    screen.console().print(screen.plain("\n".join(lines)), soft_wrap=True)
+    screen.say("\n".join(lines))
 
 
 def _require_writable(path: Path, *, may_replace: bool) -> None:
     """Refuse a path that the model could not be saved to, before time is spent on learning."""
-    require_folder("--out", path)
-    if path.is_dir():
-        raise UsageError(f"--out: {path} is a folder")
+    require_file_place("--out", path)
     if path.exists() and not may_replace:
         raise UsageError(
             f"{path} exists. Go on from it with --resume {path}, or replace it with --out {path}"
@@ -56,16 +52,3 @@ def _require_writable(path: Path, *, may_replace: bool) -> None:
     folder = path.resolve().parent
     if (path.is_file() or not path.exists()) and not os.access(folder, os.W_OK):
         raise UsageError(f"no file can be written in {folder}. Name another place with --out")
-
-
-def _as_json(model: Model, path: Path) -> dict[str, Any]:
-    """JSON has no infinity, so an open end of the interval is null."""
-
-    def finite(number: float | None) -> float | None:
-        return number if number is not None and math.isfinite(number) else None
-
-    strength = model.strength and model.strength._asdict() | {
-        "elo": finite(model.strength.elo),
-        "interval": [*map(finite, model.strength.interval)],
-    }
-    return {"game": model.game, "games": model.games, "strength": strength, "path": str(path)}

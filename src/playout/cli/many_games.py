@@ -2,13 +2,9 @@
 
 import contextlib
 import functools
-import os
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from playout.arena.setups import takes_seed
 from playout.cli import screen
@@ -16,6 +12,8 @@ from playout.cli.failures import UsageError, cleaning_up_when_terminated
 from playout.cli.specs import named_class
 from playout.cluster.scheduler import connected
 from playout.contract.game import Game
+
+Report = Callable[..., None]  # takes the games done, the games in all, and perhaps a remark
 
 
 def fresh_setups(spec: str, overrides: dict[str, Any] | None = None) -> Callable[[int], Game] | None:
@@ -39,35 +37,21 @@ def require_folder(flag: str, file: Path | None) -> None:
         raise UsageError(f"{flag}: there is no folder {file.parent}")
 
 
-@contextlib.contextmanager
-def keeping_stdout_for_json(as_json: bool) -> Iterator[None]:
-    """Whatever the game prints goes to standard error, also in the workers, which inherit the descriptor."""
-    with contextlib.ExitStack() as stack:
-        if as_json:
-            output = os.dup(1)
-            stack.callback(os.close, output)
-            stack.callback(os.dup2, output, 1)
-            os.dup2(2, 1)
-            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
-        yield
+def require_file_place(flag: str, file: Path | None) -> None:
+    require_folder(flag, file)
+    if file and file.is_dir():
+        raise UsageError(f"{flag}: {file} is a folder")
 
 
 @contextlib.contextmanager
-def playing_on(scheduler: str | None, workers: int | None) -> Iterator[Any]:
-    """Yields the scheduler's client, or None for local processes."""
+def playing(scheduler: str | None, workers: int | None, as_json: bool) -> Iterator[tuple[Any, Report]]:
+    """Yields the scheduler's client, or None for local processes, and a function that shows progress."""
     if scheduler and workers:
         raise UsageError("--workers counts local processes, so it does not go with --scheduler")
-    with cleaning_up_when_terminated(), connected(scheduler) as client, screen.announcing_compilation():
-        yield client
-
-
-@contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[..., None] | None]:
-    """Yields a function of the games done, the games in all and a remark; or None if the output is piped."""
-    if not screen.shows_progress():
-        yield None
-        return
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=screen.console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total, remark="": bar.update(task, completed=done, total=total, description=remark)
+    with (
+        cleaning_up_when_terminated(),
+        connected(scheduler) as client,
+        screen.working("Starting") as show,
+        screen.keeping_stdout_for_json(as_json),
+    ):
+        yield client, lambda done, total, remark="": show(done / total, f"{done:,}/{total:,} {remark}")

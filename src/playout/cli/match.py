@@ -1,13 +1,10 @@
 """playout match"""
 
 import dataclasses
-import functools
 import inspect
-import json
 import math
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from playout.api.specs import read_options
@@ -17,64 +14,46 @@ from playout.arena.result import MatchResult
 from playout.arena.setups import Setups, Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import (
-    fresh_setups,
-    keeping_stdout_for_json,
-    playing_on,
-    progress_bar,
-    require_folder,
-)
+from playout.cli.many_games import fresh_setups, playing, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
 from playout.contract.arguments import require_number
 from playout.contract.game import Game
-from playout.go.detect import is_go
+from playout.go.customs import refuse_other_games
 
+_FIGURES = "wins", "draws", "losses", "by_seat", "score", "margin", "elo", "elo_interval", "margin_interval"
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)")
 
 
 def run(
-    game: str,
-    a: str,
-    b: str,
-    moves: str,
-    sprt: str | None,
-    record: Path | None,
-    scheduler: str | None,
-    as_json: bool,
-    fresh: bool,
-    **options: Any,
+    game: str, a: str, b: str, moves: str, scheduler: str | None, as_json: bool, fresh: bool, **options: Any
 ) -> None:
-    with keeping_stdout_for_json(as_json):
+    with screen.keeping_stdout_for_json(as_json):
         state = set_up(game, moves)
         if state.players == 1:
             name = type(state).__name__
             raise UsageError(f"a match is between two players or more, and {name} has 1. Try playout study")
         players = [_read_player(text, state, lambda own: set_up(game, moves, own)) for text in (a, b)]
         start = _fresh_start(game, moves, players) if fresh else state
-        if not is_go(state) and (options["sgf"] or any(map(_is_engine, (a, b)))):
-            raise UsageError(f"--sgf and GTP engines are for Go, not for {type(state).__name__}")
+        if options["sgf"] or any(map(_is_engine, (a, b))):
+            with as_usage_errors():
+                refuse_other_games(state, "--sgf and GTP engines are")
         with as_usage_errors("--"):
             require_number("timeout", options["timeout"])
-        require_folder("--record", record)
+        require_folder("--record", options["record"])
         for text, player in zip((a, b), players, strict=True):
             if not _is_engine(text):
-                with screen.announcing_compilation(), refusals_as_usage_errors(f"player {text}: "):
+                with refusals_as_usage_errors(f"player {text}: "):
                     try_seating(player_from(player), state)
-    options |= {"sprt": _read_sprt(sprt), "record": record}
-    with (
-        playing_on(scheduler, options["workers"]) as client,
-        progress_bar() as bar,
-        keeping_stdout_for_json(as_json),
-    ):
-        progress = bar and functools.partial(_show, bar, options["games"])
-        result = match(start, *players, executor=client, progress=progress, **options)
-    result = dataclasses.replace(result, players=(a, b))
+    options["sprt"] = _read_sprt(options["sprt"])
+    with playing(scheduler, options["workers"], as_json) as (client, report):
+        options["progress"] = lambda so_far: report(len(so_far.games), options["games"], _standing(so_far))
+        result = dataclasses.replace(match(start, *players, executor=client, **options), players=(a, b))
     if as_json:
-        print(json.dumps(_as_json(result)))
+        screen.print_json({name: getattr(result, name) for name in _FIGURES} | dataclasses.asdict(result))
     else:
-        screen.console().print(screen.plain(str(result)), soft_wrap=True)
+        screen.say(str(result))
 
 
 def _fresh_start(game: str, moves: str, players: list[PlayerSpec]) -> Start:
@@ -120,15 +99,5 @@ def _read_sprt(text: str | None) -> tuple[float, float] | None:
     return (low, high) if text else None
 
 
-def _show(bar: Callable[..., None], games: int, so_far: MatchResult) -> None:
-    bar(len(so_far.games), games, f"+{so_far.wins} ={so_far.draws} -{so_far.losses}  Elo {so_far.elo:+.0f}")
-
-
-def _as_json(result: MatchResult) -> dict[str, Any]:
-    def finite(value: float) -> float | None:
-        return value if math.isfinite(value) else None
-
-    names = ("wins", "draws", "losses", "by_seat", "score", "margin")
-    figures = {name: getattr(result, name) for name in names} | {"elo": finite(result.elo)}
-    intervals = {name: [*map(finite, getattr(result, name))] for name in ("elo_interval", "margin_interval")}
-    return figures | intervals | dataclasses.asdict(result)
+def _standing(so_far: MatchResult) -> str:
+    return f"+{so_far.wins} ={so_far.draws} -{so_far.losses}  Elo {so_far.elo:+.0f}"

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_seat
-from playout.api.only_move import search_to_play
+from rich.text import Text
+
+from playout.api.live_game import RESIGN, LiveGame, has_luck, searches_by_seat
 from playout.api.planning import seeds_from
 from playout.api.result import describe_value
 from playout.api.tree import Tree
+from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
+from playout.cli.screen import say
 from playout.cli.searching import Searcher
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
@@ -17,7 +20,7 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.validation import LONGEST_GAME, Turn, endless, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
 from playout.export.masking import common_text
-from playout.go.detect import is_go
+from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 
 _HELP = "Type a move, or: hint, undo, moves, quit."
@@ -32,7 +35,7 @@ def run(game: str, moves: str, seat: int, **settings: Any) -> None:
         raise UsageError(f"--seat must be from 0 to {state.players - 1}, not {seat}")
     if state.is_over():
         raise GameOverError("the game is already over, so there is nothing to play")
-    _Table(state, seat, searcher, settings["seed"]).play()
+    _TerminalGame(state, seat, searcher, settings["seed"]).play()
 
 
 class _LeavingError(Exception):
@@ -43,7 +46,7 @@ class _UndoneError(Exception):
     """The game has gone back to an earlier position."""
 
 
-class _Table:
+class _TerminalGame:
     """One game between the person at the terminal and the engine."""
 
     def __init__(self, state: Game, seat: int, searcher: Searcher, seed: int | None) -> None:
@@ -52,25 +55,23 @@ class _Table:
         _, luck, choices = seeds_from(seed, 3)
         self._live, self._rng = LiveGame(state, luck), Rng(choices)
         self._traits = self._live.traits
-        self._tree = self._new_tree(seat)
+        keeps_tree = not searches_by_seat(self._traits)
+        self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree, searcher.budget)
+        self._engine.tree(self._view(seat), seat)  # bad settings show before the first move
         self._turns: list[LiveGame] = []  # the positions in which the person has moved
-        self._output = screen.console()
-
-    def _say(self, message: str, style: str = "") -> None:
-        self._output.print(screen.plain(message, style), soft_wrap=True)
 
     def _show(self) -> None:
         text = common_text(self._live.versions(self._seat))
-        self._output.print("\n", screen.board(text), "\n", sep="", soft_wrap=True)
+        say(Text.assemble("\n", screen.board(text), "\n"))
 
-    def _new_tree(self, seat: int) -> Tree:
-        return self._searcher.tree(self._live.view(seat, self._rng), player=seat)
+    def _view(self, seat: int) -> Game:
+        return self._live.view(seat, self._rng)
 
-    def _tree_for(self, seat: int) -> Tree:
-        return self._new_tree(seat) if searches_by_seat(self._traits) else self._tree
+    def _new_tree(self, view: Game, seat: int) -> Tree:
+        return self._searcher.tree(view, player=seat)
 
     def play(self) -> None:
-        self._say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
+        say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
         while not (state := self._live.state).is_over():
             try:
                 self._take_turn(state, turn_of(state, self._traits))
@@ -79,11 +80,9 @@ class _Table:
             except _LeavingError:
                 return
         self._show()
-        if is_go(state):
-            from playout.cli.go import take_off_dead
-
-            self._say(take_off_dead(state))
-        self._say(self._verdict(final_scores(state, self._traits)), "bold")
+        if count := take_off_dead(state):
+            say(count)
+        say(self._verdict(final_scores(state, self._traits)), "bold")
 
     def _take_turn(self, state: Game, turn: Turn) -> None:
         if turn == Turn.CHANCE:
@@ -94,14 +93,14 @@ class _Table:
             move = tuple(own if seat == self._seat else self._engine_choice(turn, seat)[0] for seat in seats)
             for seat in seats:
                 if seat != self._seat:
-                    self._say(f"{self._who(seat)} plays {turns.name_of(state, move[seat])}.")
+                    say(f"{self._who(seat)} plays {turns.name_of(state, move[seat])}.")
             self._advance(move)
         elif state.player == self._seat:
             self._advance(self._person_choice(state, turn))
         else:
             move, remark = self._engine_choice(turn, state.player)
             name = rounded(full_name(state, move)) if turn == Turn.SAMPLED else full_name(state, move)
-            self._say(f"{self._who(state.player)} plays {name}{remark}.")
+            say(f"{self._who(state.player)} plays {name}{remark}.")
             self._advance(move)
 
     def _who(self, seat: int) -> str:
@@ -109,9 +108,7 @@ class _Table:
 
     def _advance(self, move: Any) -> None:
         self._live.play(move)
-        if not searches_by_seat(self._traits):
-            drawn = self._live.view(self._seat, self._rng) if self._traits.stochastic else None
-            self._tree.advance(move, state=drawn)
+        self._engine.observe(move, self._view(self._seat) if self._traits.stochastic else None)
 
     def _chance_turns(self, state: Game) -> None:
         names: list[str] = []
@@ -122,29 +119,21 @@ class _Table:
             names.append(full_name(state, outcome))
             self._advance(outcome)
         # An outcome may be another player's card. The position shows what the person has learned.
-        self._say("Chance moves." if self._traits.hidden else f"Chance gives {' '.join(names)}.", "cyan")
+        say("Chance moves." if self._traits.hidden else f"Chance gives {' '.join(names)}.", "cyan")
 
     def _engine_choice(self, turn: Turn, seat: int) -> tuple[Any, str]:
         """The engine's move, and a remark with its value. Hidden games get none, as it would leak secrets."""
-        state: Any = self._live.state
-        legal = turns.options(state, turn, seat)
-        # In a hidden game, a quick answer would tell that there was no other.
-        if len(legal) == 1 and has_luck(self._traits) and not self._traits.hidden:
+        legal = turns.options(self._live.state, turn, seat)
+        if may_answer_at_once(self._traits, legal):
             return legal[0], ""
         with screen.working("Thinking"):
-            result = search_to_play(self._tree_for(seat), **self._searcher.budget)
-        move = move_to_play(state, result, self._rng)
-        if is_go(state):
-            from playout.games.go import choose_move
-
-            with screen.announcing_compilation():
-                move = choose_move(state, result)
-            if move is None:
-                self._say("The engine resigns. You win.", "bold")
-                raise _LeavingError
-        # The value belongs to the search's own move, which Go may have declined.
-        is_silent = self._traits.hidden or (is_go(state) and move != result.move)
-        remark = "" if is_silent else f" ({describe_value(result)})"
+            move, result = self._engine.choose(self._view(seat), seat), self._engine.result
+        if move is RESIGN:
+            say("The engine resigns. You win.", "bold")
+            raise _LeavingError
+        assert result
+        # The value belongs to the search's own move, which the engine may have declined.
+        remark = "" if self._traits.hidden or move is not result.move else f" ({describe_value(result)})"
         return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:
@@ -156,7 +145,7 @@ class _Table:
             try:
                 text = input(prompt).strip()
             except EOFError:
-                self._say("")
+                say("")
                 raise _LeavingError from None
             try:
                 move = self._read(state, turn, text, names)
@@ -184,7 +173,7 @@ class _Table:
     def _require_playable(self, move: Any) -> Any:
         """Try a sampled move on a copy. With no list of moves, only the game can tell that it is illegal."""
         try:
-            self._live.view(self._seat, self._rng).play(move)
+            self._view(self._seat).play(move)
         except Exception as error:
             raise IllegalMoveError(f"The game refuses that move: {type(error).__name__}: {error}") from None
         return move
@@ -195,21 +184,21 @@ class _Table:
             raise _LeavingError
         if word in ("undo", "u") and self._turns:
             self._live = self._turns.pop()
-            self._tree = self._new_tree(self._seat)
+            self._engine.forget()
             raise _UndoneError
         if word in ("undo", "u"):
-            self._say("There is no move of yours to take back.")
+            say("There is no move of yours to take back.")
         elif word in ("hint", "h"):
-            tree = self._tree_for(self._seat)
-            self._output.print(screen.analysis(self._searcher.search_live(tree), tree.state, self._output))
+            tree = self._engine.tree(self._view(self._seat), self._seat)
+            self._searcher.analyze(tree)
         elif word == "moves" and names:
-            self._say(" ".join(names))
+            say(" ".join(names))
         elif word == "moves":
-            view = self._live.view(self._seat, self._rng)
+            view = self._view(self._seat)
             samples = (turns.random_move(view, self._traits, self._rng) for _ in range(_SAMPLES_SHOWN))
-            self._say(f"Moves such as: {rounded('  '.join(map(view.move_name, samples)))}")
+            say(f"Moves such as: {rounded('  '.join(map(view.move_name, samples)))}")
         else:
-            self._say(_HELP if word in ("", "help", "?") else f"{not_a_move}\n{_HELP}", "yellow")
+            say(_HELP if word in ("", "help", "?") else f"{not_a_move}\n{_HELP}", "yellow")
 
     def _verdict(self, scores: list[float]) -> str:
         mine = scores[self._seat]

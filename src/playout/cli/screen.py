@@ -1,20 +1,21 @@
 """Draws boards, results and progress. A game's text is always shown as text, never read as markup."""
 
 import contextlib
+import json
+import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from playout._display import Show, is_terminal, terminal_row
 from playout.api.result import Result, describe_value, show_proof, visit_shares
 from playout.contract.game import SIMULTANEOUS, Game
-from playout.contract.turns import name_of
-from playout.contract.wording import rounded, show_value
-from playout.native import library
+from playout.contract.wording import names_along, rounded, show_value
 
 _ROWS_SHOWN = 12
 _MOVES_SHOWN = 24
@@ -29,8 +30,17 @@ _PIECES = {
 }
 
 
-def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+def console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def say(message: str | Text, style: str = "") -> None:
+    console().print(plain(message, style) if isinstance(message, str) else message, soft_wrap=True)
+
+
+def print_json(data: dict[str, Any]) -> None:
+    """JSON has no infinity, so a number that is not finite becomes null."""
+    print(json.dumps(json.loads(json.dumps(data), parse_constant=lambda _: None)))
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -51,8 +61,9 @@ def _bar(share: float, ascii_only: bool) -> str:
     return ("#" * whole if ascii_only else "█" * whole + _EIGHTHS[rest]).ljust(_BAR_WIDTH)[:_BAR_WIDTH]
 
 
-def analysis(result: Result, state: Game, output: Console) -> RenderableType:
+def analysis(result: Result, state: Game) -> RenderableType:
     """The table of a search's moves. Its bars are visits, or odds at chance, or the mix at a joint turn."""
+    output = console()
     by_chance, together = result.value is None, state.player == SIMULTANEOUS
     shorten = rounded if hasattr(type(state), "sample_move") else str
     table = Table(box=None, pad_edge=False, header_style="dim")
@@ -71,7 +82,7 @@ def analysis(result: Result, state: Game, output: Console) -> RenderableType:
     lines.append(Text())
 
     def add(label: str, *parts: Text | str) -> None:
-        lines.append(Text.assemble((f"{label:6}", "dim"), *parts))
+        lines.append(labelled(label, *parts))
 
     if by_chance:
         whose = "; the means are seat 0's" if state.players > 1 else ""
@@ -83,7 +94,7 @@ def analysis(result: Result, state: Game, output: Console) -> RenderableType:
     if not together:
         add("line", plain(shorten(" ".join(result._line_names[:_MOVES_SHOWN]))))
     if best := result.best:
-        names = shorten(" ".join(line_names(state, best.moves[:_MOVES_SHOWN])))
+        names = shorten(" ".join(names_along(state, best.moves[:_MOVES_SHOWN])))
         rest = f" ... ({len(best.moves):,} moves)" if len(best.moves) > _MOVES_SHOWN else ""
         add("found", plain(f"{best.score:.10g}", "bold"), " by ", plain(names + rest))
     speed = result.simulations / max(result.seconds, 1e-9)
@@ -91,27 +102,31 @@ def analysis(result: Result, state: Game, output: Console) -> RenderableType:
     return Group(table, *lines)
 
 
-def line_names(start: Game, moves: list[Any]) -> list[str]:
-    """The names of a line's moves. Steps may be costly, so it is played only if the game names its moves."""
-    if type(start).move_name is Game.move_name:
-        return [name_of(None, move) for move in moves]
-    state, names = start.copy(), []
-    for move in moves:
-        names.append(name_of(state, move))
-        state.play(move)
-    return names
+def labelled(label: str, *parts: Text | str) -> Text:
+    return Text.assemble((f"{label:6}", "dim"), *parts)
 
 
 def shows_progress() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.__stdout__, sys.__stderr__))
+    return is_terminal(sys.__stdout__) and is_terminal(sys.__stderr__)
+
+
+def working(
+    words: str, below: Callable[[], RenderableType] | None = None
+) -> contextlib.AbstractContextManager[Show]:
+    """A row of progress that goes away afterwards, unless the output is piped."""
+    if shows_progress():
+        return terminal_row(words, below=below)
+    return contextlib.nullcontext(lambda share, words: None)
 
 
 @contextlib.contextmanager
-def working(message: str) -> Iterator[None]:
-    """A spinner, unless the output is piped."""
-    with console(stderr=True).status(plain(message)) if shows_progress() else contextlib.nullcontext():
+def keeping_stdout_for_json(as_json: bool) -> Iterator[None]:
+    """Whatever the game prints goes to standard error, also in the workers, which inherit the descriptor."""
+    with contextlib.ExitStack() as stack:
+        if as_json:
+            output = os.dup(1)
+            stack.callback(os.close, output)
+            stack.callback(os.dup2, output, 1)
+            os.dup2(2, 1)
+            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         yield
-
-
-def announcing_compilation() -> contextlib.AbstractContextManager[None]:
-    return library.announcing(lambda title: working(f"Compiling {title}"))

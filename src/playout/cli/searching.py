@@ -1,12 +1,10 @@
 """The search flags that commands share, and a search that shows its progress."""
 
-import threading
+import collections
 from typing import Any
 
-from rich.console import RenderableType
-from rich.live import Live
-
-from playout.api.options import PUCT, UCT, Gumbel, Options
+from playout.api.options import Gumbel, Options
+from playout.api.planning import usual_selection
 from playout.api.result import Result
 from playout.api.tree import Tree, session_of
 from playout.cli import screen
@@ -16,19 +14,18 @@ from playout.contract.arguments import require_count, require_number
 from playout.contract.game import Game, is_compiled
 
 
-def search_options(state: Game | None, selection: str | None = None, **given: Any) -> dict[str, Any]:
+def search_options(state: Game, selection: str | None = None, **given: Any) -> dict[str, Any]:
     """Options as the command line has them: the selection rule by name and constants, the evaluator by file.
 
     What is not given stays as the game's own rule has it.
     """
     options = {name: value for name, value in given.items() if value is not None}
     constants = {name: options.pop(name) for name in CONSTANTS if name in options}
-    own = state.selection if hasattr(type(state), "selection") else None  # type: ignore[union-attr]
     if "evaluator" in options:
-        evaluator = options["evaluator"] = load_evaluator(options["evaluator"])
-        own = PUCT() if callable(evaluator) else evaluator._selection()
+        options["evaluator"] = load_evaluator(options["evaluator"])
     if selection or constants:
-        options["selection"] = read_selection(own or UCT(), selection, **constants)
+        usual = usual_selection(state, Options(evaluator=options.get("evaluator")))
+        options["selection"] = read_selection(usual, selection, **constants)
     return options
 
 
@@ -37,7 +34,7 @@ class Searcher:
         with as_usage_errors("--"):
             self.seconds = None if seconds is None else require_number("seconds", seconds)
             self.simulations = None if simulations is None else require_count("simulations", simulations)
-            chosen = Options.parse(search_options(None, **options))
+            chosen = Options.parse(search_options(Game(), **options))
         if isinstance(chosen.selection, Gumbel) and simulations is None:
             raise UsageError("--selection gumbel needs --simulations")
         self._options = options
@@ -45,7 +42,7 @@ class Searcher:
     def tree(self, state: Game, **overrides: Any) -> Tree:
         if self._options.get("transpositions") and not (is_compiled(state) or hasattr(type(state), "key")):
             raise UsageError("--transpositions needs a compiled game, or one with key()")
-        with screen.announcing_compilation(), refusals_as_usage_errors():
+        with refusals_as_usage_errors():
             return Tree(state, **search_options(state, **self._options | overrides))
 
     @property
@@ -53,25 +50,16 @@ class Searcher:
         seconds = self.seconds or (None if self.simulations else 1.0)
         return {"seconds": seconds, "simulations": self.simulations}
 
-    def search(self, tree: Tree) -> Result:
-        return tree.search(**self.budget)
-
-    def search_live(self, tree: Tree) -> Result:
-        """Search with the table redrawn as it goes. Ctrl-C ends the search early, and keeps its result."""
-        if not screen.shows_progress():
-            return self.search(tree)
-        output, searching, state = screen.console(), threading.Event(), tree.state
-
-        def table() -> RenderableType:
-            result = session_of(tree).so_far() if searching.is_set() else None
-            return screen.analysis(result, state, output) if result else "Searching"
-
-        with Live(console=output, get_renderable=table, transient=True, refresh_per_second=8):
-            searching.set()
+    def analyze(self, tree: Tree) -> None:
+        """Search with the table redrawn as it goes. On a terminal Ctrl-C ends that, and keeps the result."""
+        state, latest = tree.state, collections.deque[Result](maxlen=1)
+        progress = latest.append if screen.shows_progress() else None
+        with screen.working("Searching", below=lambda: screen.analysis(latest[0], state) if latest else ""):
             try:
-                return self.search(tree)
+                result = tree.search(**self.budget, progress=progress)
             except KeyboardInterrupt:
+                if not latest:
+                    raise
                 session_of(tree).settle()
-                if result := session_of(tree).so_far():
-                    return result
-                raise
+                result = session_of(tree).so_far() or latest[0]
+        screen.console().print(screen.analysis(result, state))

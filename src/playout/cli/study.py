@@ -1,6 +1,5 @@
 """playout study"""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,7 @@ from playout.api.specs import read_options
 from playout.arena.setups import Start
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_errors
-from playout.cli.many_games import (
-    fresh_setups,
-    keeping_stdout_for_json,
-    playing_on,
-    progress_bar,
-    require_folder,
-)
+from playout.cli.many_games import fresh_setups, playing, require_file_place, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.contract.game import Game
@@ -28,44 +21,36 @@ _TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 def run(
     game: str,
     moves: str,
-    vary: list[str],
-    search: str,
+    vary: list[str] | None,
     html: Path | None,
     scheduler: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    variants = _read_variants(vary)
-    with keeping_stdout_for_json(as_json):
+    variants = _read_variants(vary or [])
+    with screen.keeping_stdout_for_json(as_json):
         firsts = {name: set_up(game, moves, overrides) for name, overrides in variants.items()}
         starts = {name: _start(game, moves, variants[name], state) for name, state in firsts.items()}
     first = next(iter(firsts.values()))
     with as_usage_errors("--search: "):
-        options["search"] = search_options(first, **read_options(search))
+        options["search"] = search_options(first, **read_options(options["search"]))
         player_for(1, options["search"])
     if html is None and not as_json:
         html = Path(f"{type(first).__name__}-study.html")
     require_folder("--record", options["record"])
-    require_folder("--html", html)
-    if html and html.is_dir():
-        raise UsageError(f"--html: {html} is a folder")
+    require_file_place("--html", html)
     result: Study | Variants
-    with (
-        playing_on(scheduler, options["workers"]) as client,
-        progress_bar() as bar,
-        keeping_stdout_for_json(as_json),
-        refusals_as_usage_errors(),
-    ):
-        options |= {"executor": client, "progress": bar}
+    with playing(scheduler, options["workers"], as_json) as (client, report), refusals_as_usage_errors():
+        options |= {"executor": client, "progress": report}
         result = study_variants(starts, **options) if vary else study(starts[""], **options)
     if as_json:
-        print(json.dumps(result.to_dict()))
+        screen.print_json(result.to_dict())
     else:
-        screen.console().print(screen.plain(str(result)), soft_wrap=True)
+        screen.say(str(result))
     if html:
         result.to_html(html)
     if html and not as_json:
-        screen.console().print(screen.plain(f"\nThe report is in {html}"), soft_wrap=True)
+        screen.say(f"\nThe report is in {html}")
 
 
 def _start(game: str, moves: str, overrides: dict[str, Any], first: Game) -> Start:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from playout.api.tree import Tree
-from playout.cli import screen
+from playout.api.tree import Tree, session_of
 from playout.cli.failures import UsageError
 from playout.cli.guidance import load_evaluator
 from playout.cli.positions import set_up
@@ -23,29 +22,24 @@ _ADVICE = {
 
 
 def run(
-    game: str,
-    moves: str,
-    port: int | None,
-    browser: bool,
-    tree: Path | None,
-    evaluator: str | None,
-    **settings: Any,
+    game: str, moves: str, tree: Path | None, port: int | None, no_browser: bool, **settings: Any
 ) -> None:
     if tree is not None:
-        _load(tree, game, moves, evaluator, **settings).view(port=port, browser=browser)
-    else:
-        _view_game(game, moves, port, browser, evaluator=evaluator, **settings)
+        _load(tree, game, moves, **settings).view(port=port, browser=not no_browser)
+        return
+    setup = _set_up(game, moves, **settings)
+    with claim_port(port) as listener:
+        serve(listener, lambda: GameTab(setup), type(setup.state).__name__, browser=not no_browser)
 
 
 def _load(
-    path: Path, game: str, moves: str, evaluator: str | None, *, seed: int | None, **settings: Any
+    path: Path, game: str, moves: str, evaluator: str | None, seed: int | None, **settings: Any
 ) -> Tree:
     if given := [name for name, value in settings.items() if value is not None]:
         raise UsageError(f"--{given[0]} does not go with --tree: a saved tree has its own settings")
     state = set_up(game, moves, seed=seed)
     try:
-        with screen.announcing_compilation():
-            return Tree.load(path, state, evaluator=None if evaluator is None else load_evaluator(evaluator))
+        return Tree.load(path, state, evaluator=None if evaluator is None else load_evaluator(evaluator))
     except FileError as error:
         for program, command in _ADVICE.items():
             if program in str(error):
@@ -53,35 +47,19 @@ def _load(
         raise
 
 
-def _view_game(
-    game: str,
-    moves: str,
-    port: int | None,
-    browser: bool,
-    *,
-    seconds: float | None,
-    seed: int | None,
-    c: float | None,
-    evaluator: str | None,
-    **objective: Any,
-) -> None:
+def _set_up(game: str, moves: str, seconds: float | None, evaluator: str | None, **settings: Any) -> Setup:
     seconds = Setup.seconds if seconds is None else seconds
-    searcher = Searcher(seconds=seconds, simulations=None, c=c, seed=seed, evaluator=evaluator, **objective)
+    searcher = Searcher(seconds=seconds, simulations=None, evaluator=evaluator, **settings)
     played: list[tuple[Game, Any]] = []
-    state = set_up(game, moves, seed=seed, played=played)
-    is_start = not played
-    setup = Setup(
+    state = set_up(game, moves, seed=settings["seed"], played=played)
+    # A game that cannot be searched at all is reported here, before a page opens.
+    tree = searcher.tree(played[-1][0] if played and state.is_over() else state)
+    return Setup(
         state,
-        c,
-        seed,
-        seconds,
-        is_start=is_start,
-        deals_first_game=is_start and "=" not in game,  # options may name a deal, which must then be kept
+        seconds=seconds,
+        evaluator=session_of(tree).options.evaluator,
+        is_start=not played,
+        deals_first_game=not played and "=" not in game,  # options may name a deal, which must then be kept
         played=played,
-        evaluator=None if evaluator is None else load_evaluator(evaluator),
-        **objective,
+        **settings,
     )
-    with claim_port(port) as listener:
-        # A game that cannot be searched at all is reported here, before a page opens.
-        searcher.tree(played[-1][0] if played and state.is_over() else state)
-        serve(listener, lambda: GameTab(setup), type(state).__name__, browser=browser)

@@ -1,9 +1,10 @@
 """Moves and values as people read them."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from playout.contract import turns
+from playout.contract import turns, validation
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.move_text import join_names
 
@@ -12,6 +13,11 @@ _LONG_DECIMAL = re.compile(r"\d+\.\d{7,}(?:e-?\d+)?")
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def printable(text: str) -> str:
+    """Text from a game or another program, with nothing in it that could steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def show_value(value: float | None) -> str:
@@ -25,6 +31,17 @@ def full_name(state: Game, move: Any) -> str:
     if state.player != SIMULTANEOUS:
         return turns.name_of(state, move)
     return join_names([turns.name_of(state, part) for part in move])
+
+
+def names_along(start: Game, line: Sequence[Any]) -> list[str]:
+    """The names of a line's moves. Steps may be slow, so it is played only if the game names its moves."""
+    if type(start).move_name is Game.move_name:
+        return [turns.name_of(None, move) for move in line]
+    state, traits, names = start.copy(), validation.traits_of(start), []
+    for move in line:
+        names.append(turns.name_of(state, move))
+        validation.play(state, turns.legal_form(state, traits, move))
+    return names
 
 
 def rounded(name: str) -> str:

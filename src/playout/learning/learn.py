@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from playout._display import is_terminal, progress_row
 from playout.api.live_game import has_luck
 from playout.api.options import MOST_THREADS
 from playout.api.planning import seeds_from
-from playout.api.progress import StatusLine
 from playout.api.tree import Tree
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import GameOverError
@@ -91,18 +91,16 @@ def learn(
 def _showing(
     progress: bool | Callable[[LearningProgress], object] | None,
 ) -> Iterator[Callable[[LearningProgress], object]]:
-    if callable(progress):
-        yield progress
-        return
-    line = StatusLine()
+    if progress is True or (progress is None and is_terminal(sys.stderr)):
+        with progress_row() as show:
+            yield lambda now: show(now.share, _in_words(now))
+    else:
+        yield progress if callable(progress) else lambda _: None
 
-    def show(now: LearningProgress) -> None:
-        if progress or (progress is None and sys.stderr and sys.stderr.isatty()):
-            strength = f", {_in_brief(now.strength)}" if now.strength else ""
-            line.show(now.share, f"{now.stage}, {now.games:,} games{strength}")
 
-    with contextlib.closing(line):
-        yield show
+def _in_words(now: LearningProgress) -> str:
+    strength = f", {_in_brief(now.strength)}" if now.strength else ""
+    return f"{now.stage}, {now.games:,} games{strength}"
 
 
 def _in_brief(strength: Strength) -> str:

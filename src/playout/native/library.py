@@ -10,15 +10,13 @@ import platform
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from playout.native import cache, symbols
 
-Announcer = Callable[[str], AbstractContextManager[Any]]
 _loading = threading.RLock()
 _APPROVED = b"!approved\n"
 _log = logging.getLogger("playout")
@@ -28,22 +26,6 @@ _X86_LEVELS = {
     "x86-64-v2": ("cx16", "sahf", "popcnt", "sse3", "sse4.1", "sse4.2", "ssse3"),
     "x86-64-v3": ("avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"),
 }
-
-
-@contextlib.contextmanager
-def _on_the_terminal(title: str) -> Iterator[None]:
-    """Say on one line what is being compiled, and wipe the line afterwards."""
-    message = f"Playout is compiling {title}..." if sys.stderr and sys.stderr.isatty() else ""
-    if message:
-        print(message, end="", file=sys.stderr, flush=True)
-    try:
-        yield
-    finally:
-        if message:
-            print(f"\r{' ' * len(message)}\r", end="", file=sys.stderr, flush=True)
-
-
-_announcer: ContextVar[Announcer] = ContextVar("announcer", default=_on_the_terminal)
 
 
 class Library:
@@ -92,25 +74,18 @@ def load(kind: str, digest: bytes, build: Callable[[], bytes], *, title: str) ->
         if not (content := cache.load(name)):
             started = time.perf_counter()
             _log.info("compiling %s", title)
-            with compiling(title):
+            with _announced(title):
                 content = build()
             _log.info("compiled %s in %.1f s", title, time.perf_counter() - started)
             cache.store(name, content)
         return Library(content, name)
 
 
-def compiling(title: str) -> AbstractContextManager[Any]:
-    return _announcer.get()(title)
+def _announced(title: str) -> AbstractContextManager[Any]:
+    from playout._display import is_terminal, terminal_row
 
-
-@contextlib.contextmanager
-def announcing(announcer: Announcer) -> Iterator[None]:
-    """Have each compilation inside this block run within `announcer(title)`."""
-    token = _announcer.set(announcer)
-    try:
-        yield
-    finally:
-        _announcer.reset(token)
+    row = terminal_row if is_terminal(sys.stderr) else contextlib.nullcontext
+    return row(f"Playout is compiling {title}")
 
 
 @functools.cache

@@ -122,8 +122,8 @@ class _NoteTaker(Referee):
         move = legal[0] if is_forced else super().ask(turn, seat, legal)
         if not self._takes_notes:
             return move
-        if not is_forced and (expected := self.seated[seat].expected):
-            self.forecasts.append([self.length, seat, *expected])
+        if not is_forced and (result := self.seated[seat].result):
+            self.forecasts.append([self.length, seat, *result.values])
         if turn != Turn.SAMPLED:
             state = self.live.state
             names, chosen = [turns.name_of(state, one) for one in legal], turns.name_of(state, move)

@@ -5,18 +5,20 @@ import math
 import time
 from typing import Any
 
-from playout.api.live_game import LiveGame, has_luck, move_to_play, searches_by_seat
-from playout.api.options import PUCT, RAVE, UCT
-from playout.api.planning import seeds_from
+from playout.api.live_game import RESIGN, LiveGame, has_luck, searches_by_seat
+from playout.api.options import PUCT, RAVE, UCT, Options
+from playout.api.planning import seeds_from, usual_selection
 from playout.api.result import Result
-from playout.api.tree import Tree, session_of
+from playout.api.tree import Tree
+from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.validation import LONGEST_GAME, endless, traits_of, turn_of
 from playout.contract.values import same
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
-from playout.go.detect import is_go
+from playout.export.masking import view_of
+from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 from playout.viewer.history import History
 from playout.viewer.messages import BadMessageError
@@ -29,13 +31,10 @@ _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 
 def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tree:
     """The engine as it plays by default."""
-    own = getattr(type(state), "selection", None) and state.selection
-    if evaluator := options.get("evaluator"):
-        own = PUCT() if callable(evaluator) else evaluator._selection()
-    selection = (
-        None if c is None else dataclasses.replace(own if isinstance(own, RAVE | PUCT) else UCT(), c=c)
-    )
-    return Tree(state, selection=selection, seed=seed, **options)
+    if c is not None:
+        usual = usual_selection(state, Options(evaluator=options.get("evaluator")))
+        options["selection"] = dataclasses.replace(usual if isinstance(usual, RAVE | PUCT) else UCT(), c=c)
+    return Tree(state, seed=seed, **options)
 
 
 class Play:
@@ -47,13 +46,14 @@ class Play:
         self._setup, self._seed = setup, seed
         self.traits, self.seconds = traits_of(setup.state), setup.seconds
         self._rng = Rng(seeds_from(seed, 2)[1])
+        self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree=not searches_by_seat(self.traits))
         self._choices: dict[int, tuple[Any, page_data.Json]] = {}  # the parts of a joint move so far
         self.turn = 0  # changes with the position, so that a late click is not taken for the next move
         self._deal(History(setup.player or 0), shuffles=setup.deals_first_game)
         if setup.player is None and self.state.player > 0 and not self.state.is_over():
             self.history.seat = int(self.state.player)
             self.history.watchers.clear()
-            self._begin_decision(self.pane.tree)
+            self._begin_decision()
         self.turn = 0
 
     @property
@@ -117,8 +117,7 @@ class Play:
         if self._is_over:
             return False
         pane, started, allowed = self._engine_pane, time.perf_counter(), self.seconds
-        # In a hidden game, a quick answer would tell that there was no other.
-        if has_luck(self.traits) and not self.traits.hidden and len(self._options()) == 1:
+        if may_answer_at_once(self.traits, self._options()):
             allowed = min(allowed, _FORCED_MOVE_SECONDS)
         pane.grow(math.inf, min(seconds, allowed - self._seconds_thought), stop)
         self._seconds_thought += time.perf_counter() - started
@@ -126,13 +125,9 @@ class Play:
             return True
         if not self.engine_moves or pane.result is None:
             return False
-        move = move_to_play(self.state, pane.result, self._rng)
-        if is_go(self.state):
-            from playout.games.go import choose_move
-
-            if (move := choose_move(self.state, pane.result)) is None:  # type: ignore[arg-type]
-                self.history.resigned = self._mover
-                return False
+        if (move := self._engine.decide(self.state, pane.result)) is RESIGN:
+            self.history.resigned = self._mover
+            return False
         is_secret = self.traits.hidden and self.history.seat >= 0
         self._choose(move, None if is_secret else self._verdict(pane.result, move))
         return not self._is_over
@@ -205,15 +200,15 @@ class Play:
         if state.player == SIMULTANEOUS:
             if len(choices) < self.traits.players:
                 self._choices = choices
-                self._begin_decision(self.pane.tree)
+                self._begin_decision()
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
         live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
         ply = self.history.shown
         try:
-            self._advance(live, self.pane.tree, move)
+            self._advance(live, move)
             self.history.log += entries
-            self._play_chance(live, self.pane.tree)
+            self._play_chance(live)
         except Exception:
             # The tree may have gone ahead of the game.
             self.history.cut_after(ply)
@@ -221,69 +216,59 @@ class Play:
             raise
         self.history.has_begun = True
 
-    def _advance(self, live: LiveGame, tree: Tree, move: Any) -> None:
+    def _advance(self, live: LiveGame, move: Any) -> None:
         before = live.state.copy()
         live.play(move)
         if live.state.is_over():
             self.history.last_step = before, move
-        self._follow(tree, move, live)
+        self._engine.observe(move, live.view(0, self._rng) if self.traits.stochastic else None)
 
-    def _follow(self, tree: Tree, move: Any, live: LiveGame) -> None:
-        seat = session_of(tree).store.rules.objective.seat
-        tree.advance(move, state=live.view(seat, self._rng) if self.traits.redrawn else None)
-
-    def _play_chance(self, live: LiveGame, tree: Tree) -> None:
+    def _play_chance(self, live: LiveGame) -> None:
         """Let chance move, up to the next decision."""
         for _ in range(LONGEST_GAME):
             if live.state.is_over() or live.state.player != CHANCE:
                 break
             outcome = live.outcome()
             self.history.log += self.history.entries(live.state, outcome)
-            self._advance(live, tree, outcome)
+            self._advance(live, outcome)
         else:
             raise endless(self.traits.name, CHANCE)
         self.history.add(live)
         self._choices = {}
-        self._begin_decision(tree)
+        self._begin_decision()
 
     def _begin_turn(self) -> None:
         self._choices = {}
-        self._begin_decision(None)
+        self._engine.forget()
+        self._begin_decision()
 
-    def _begin_decision(self, tree: Tree | None) -> None:
-        """Set up the searches for this position, on `tree` if it can be reused.
+    def _begin_decision(self) -> None:
+        """Set up the searches for this position.
 
         The page sees only `pane`. A search that knows another seat's secrets gets `_engine_pane` to itself.
         """
-        live, by_seat = self.history.live, searches_by_seat(self.traits) and not self.state.is_over()
         self._seconds_thought, self._remark = 0.0, ""
         self.history.watchers.add(self.watcher)
         self.turn += 1
-        shown = live.versions(self.watcher) if self.traits.hidden else None
-        if is_go(self.state) and self.state.is_over():
-            shown = [self._count_go_board(self.state.copy())]
-        self.pane = Pane(self._tree(live, self.watcher) if by_seat or tree is None else tree, shown)
-        is_apart = by_seat and self.engine_moves and self._mover != self.watcher
-        self._engine_pane = Pane(self._tree(live, self._mover)) if is_apart else self.pane
+        shown = self.history.live.versions(self.watcher) if self.traits.hidden else None
+        if self.state.is_over():
+            self._remark = take_off_dead(counted := self.state.copy())
+            shown = [counted] if self._remark else shown
+        self.pane = Pane(self._tree(self.watcher), shown)
+        is_apart = searches_by_seat(self.traits) and self.engine_moves and self._mover != self.watcher
+        self._engine_pane = Pane(self._tree(self._mover)) if is_apart else self.pane
 
-    def _count_go_board(self, board: Any) -> Game:
-        """Take the dead stones off a finished game of Go, and put the count in the remark."""
-        from playout.games.go import dead_stones
-        from playout.go.sgf.writing import describe_margin
+    def _tree(self, seat: int) -> Tree:
+        view = self.history.live.view(seat, self._rng)
+        if not (view.is_over() and self.history.last_step):
+            return self._engine.tree(view, seat)
+        # No tree can start where the game is over, but one can get there.
+        before, move = self.history.last_step
+        tree = self._new_tree(view_of(before, self.traits, seat, self._rng), seat)
+        tree.advance(move, state=view if self.traits.redrawn else None)
+        return tree
 
-        board.set_up(empty=(dead := dead_stones(board)))
-        board.passes = 2
-        removed = f"Dead stones: {' '.join(map(board.move_name, dead))}. " if dead else ""
-        self._remark = f"{removed}The count is {describe_margin(board.margin())}."
-        return board  # type: ignore[no-any-return]
-
-    def _tree(self, live: LiveGame, seat: int) -> Tree:
-        if live.state.is_over() and self.history.last_step:
-            # No tree can start where the game is over, but one can get there.
-            before, move = self.history.last_step
-            self._follow(tree := self._tree(LiveGame(before, 0), seat), move, live)
-            return tree
-        view = live.view(seat, self._rng)
+    def _new_tree(self, view: Game, seat: int) -> Tree:
         options = self._setup.objective | {"player": seat, "evaluator": self._setup.evaluator}
         return playing_tree(view, self._setup.c, self._seed + self.turn, **options)
 
@@ -319,6 +304,7 @@ class Play:
             self._deal(new, shuffles=self._setup.is_start)
         except Exception:
             self.history = old
+            self._engine.forget()
             raise
 
     def _deal(self, history: History, *, shuffles: bool) -> None:
@@ -332,11 +318,13 @@ class Play:
         live = LiveGame(self._setup.state, luck)
         if shuffles and not live.state.is_over():
             live.shuffle()
-        self._play_chance(live, self._tree(live, 0))
+        self._engine.forget()
+        self._play_chance(live)
 
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""
         del self.pane, self._engine_pane
+        self._engine.forget()
 
     def take_up(self) -> None:
         """Make the trees again after `put_away`."""

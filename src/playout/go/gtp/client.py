@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import IO
 
 from playout.contract.errors import PlayoutError
+from playout.contract.wording import printable
 
 _LONGEST_REPLY = 1 << 20
 _SECONDS_TO_QUIT = 2.0
@@ -64,7 +65,7 @@ class Engine:
         status, text = self._receive(command)
         self._answering = True
         if status == "?":
-            raise RefusalError(f"refused `{command[:40]}`: {_printable(text)}")
+            raise RefusalError(f"refused `{command[:40]}`: {_quoted(text)}")
         return text
 
     def _receive(self, command: str) -> tuple[str, str]:
@@ -93,9 +94,7 @@ class Engine:
             raise EngineError(f"closed its output at `{command[:40]}`") from None
         self._log_reader.join(_SECONDS_TO_QUIT)
         how = f"signal {-code}" if code < 0 else f"exit status {code}"
-        said = "".join(
-            f": {_printable(line.decode(errors='replace'))}" for line in self._last_log_line.copy()
-        )
+        said = "".join(f": {_quoted(line.decode(errors='replace'))}" for line in self._last_log_line.copy())
         raise EngineError(f"crashed at `{command[:40]}`, with {how}{said}")
 
     def close(self) -> None:
@@ -116,5 +115,5 @@ class Engine:
             self._lines.get_nowait()  # the reader may be waiting for room
 
 
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text.strip()[:200])
+def _quoted(text: str) -> str:
+    return printable(text.strip()[:200])

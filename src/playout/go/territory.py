@@ -1,11 +1,8 @@
-"""What the command shows of Go beyond any other game: who owns what, and the count."""
+"""Who owns what in a position of Go, and the count that follows."""
 
 from typing import Any
 
-from rich.text import Text
-
-from playout.cli import screen
-from playout.games.go import Go, dead_stones, ownership
+from playout.games.go import Go, ownership
 from playout.games.go.dead import judge_dead
 from playout.go.sgf.writing import describe_margin
 
@@ -16,16 +13,15 @@ _GAP = 4
 class Territory:
     def __init__(self, state: Go) -> None:
         self._state = state
-        with screen.announcing_compilation():
-            self._owned = ownership(state)
-            self._dead = [state.move_name(point) for point in judge_dead(state, self._owned)]
+        self._owned = ownership(state)
+        self._dead = [state.move_name(point) for point in judge_dead(state, self._owned)]
         self._margin = round(sum(self._owned) - state.komi, 1)
 
     def fields(self) -> dict[str, Any]:
         owned = {self._state.move_name(point): round(share, 3) for point, share in enumerate(self._owned)}
         return {"ownership": owned, "dead": self._dead, "margin": self._margin}
 
-    def drawing(self, width: int) -> Text:
+    def drawing(self, width: int) -> str:
         """The board, with a map of its owners beside it where there is room, and otherwise below."""
         state, size = self._state, self._state.size
         board = [f"{('Black (X)', 'White (O)')[state.player]} to play", *str(state).split("\n")]
@@ -37,23 +33,13 @@ class Territory:
             lines = [stones.ljust(left) + owned for stones, owned in zip(board, owners, strict=True)]
         else:
             lines = [*board, "", *owners]
-        text = screen.board("\n".join(lines))
-        score = f"{describe_margin(self._margin)} on average, with komi {state.komi:g}"
-        text.append_text(Text.assemble(("\n\nscore ", "dim"), score))
-        if self._dead:
-            text.append_text(Text.assemble(("\ndead  ", "dim"), " ".join(self._dead)))
-        return text
+        return "\n".join(lines)
+
+    def notes(self) -> dict[str, str]:
+        score = f"{describe_margin(self._margin)} on average, with komi {self._state.komi:g}"
+        return {"score": score} | ({"dead": " ".join(self._dead)} if self._dead else {})
 
 
 def _mark(share: float) -> str:
     marks = "Xx" if share > 0 else "Oo"
     return marks[0] if abs(share) >= _LIKELY else marks[1] if abs(share) >= _LEANING else "."
-
-
-def take_off_dead(state: Any) -> str:
-    """Ready a finished game for scoring as people score it, and say what the count is."""
-    with screen.announcing_compilation():
-        dead = dead_stones(state)
-    state.set_up(empty=dead)
-    removed = f"Dead stones: {' '.join(map(state.move_name, dead))}. " if dead else ""
-    return f"{removed}The count is {describe_margin(state.margin())}."
