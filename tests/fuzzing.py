@@ -29,7 +29,7 @@ from playout.go.gtp.channel import Channel
 from playout.go.gtp.serving import serve
 from playout.viewer import messages
 from playout.viewer.game_tab import GameTab
-from playout.viewer.setup import Setup
+from playout.viewer.options import ViewerOptions
 
 CASE_SECONDS = 90  # compiling included
 MOST_BYTES = 3 << 30
@@ -220,7 +220,7 @@ MESSAGES = [
 
 
 def viewer(rng):
-    tab = GameTab(Setup(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
+    tab = GameTab(ViewerOptions(rng.choice([TicTacToe(), Pig(goal=20), KuhnPoker()]), seed=1, seconds=0.001))
     for last, message in enumerate(rng.choices(MESSAGES, k=12), -11):
         try:
             name, arguments = messages.parse(

@@ -18,14 +18,14 @@ from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled.rules import CompiledRules
 from playout.games import KuhnPoker, Pig, TicTacToe
-from playout.learning.model import Mix
+from playout.learning.model import Tuning
 from playout.learning.survey import survey
 from playout.learning.trainer import Trainer
 
 DATA = Path(__file__).parents[1] / "data"
 
 
-def trained(game, moves, mix=Mix(False, 0.2, 0.0)):  # noqa: B008
+def trained(game, moves, tuning=Tuning(False, 0.2, 0.0)):  # noqa: B008
     """By a count of moves, so that the seed fixes the result."""
     rules, found = (
         CompiledRules(game, traits_of(game), Objective(0, 1.0, NO_HORIZON), for_model=True),
@@ -34,7 +34,7 @@ def trained(game, moves, mix=Mix(False, 0.2, 0.0)):  # noqa: B008
     trainer = Trainer(rules, found, [1, 2], (Reading(found.forms), 64))
     for step in range(50):
         trainer.train_by_moves(moves // 100, step / 50)
-    return trainer.model(mix)
+    return trainer.model(tuning)
 
 
 @playout.compiled
@@ -165,9 +165,9 @@ def test_a_fault_in_the_rules_comes_out_of_learning():
         playout.learn(Faulty(), seconds=0.1)
 
 
-@pytest.mark.parametrize("mix", [Mix(False, 0.2, 0.0), Mix(True, 0.5, 0.25)])
-def test_a_model_outlasts_files_pickles_and_saved_trees(nim, mix, tmp_path):
-    model = dataclasses.replace(nim, _mix=mix)
+@pytest.mark.parametrize("tuning", [Tuning(False, 0.2, 0.0), Tuning(True, 0.5, 0.25)])
+def test_a_model_outlasts_files_pickles_and_saved_trees(nim, tuning, tmp_path):
+    model = dataclasses.replace(nim, _tuning=tuning)
     model.save(tmp_path / "model")
     twins = model, playout.Model.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))
     first, *others = (playout.search(Heaps(), evaluator=one, simulations=200, seed=0) for one in twins)
@@ -179,7 +179,7 @@ def test_a_model_outlasts_files_pickles_and_saved_trees(nim, mix, tmp_path):
     assert loaded.search(simulations=120).moves == first.moves
     with pytest.raises(playout.PlayoutError, match="another evaluator: Model"):
         playout.Tree.load(
-            tmp_path / "tree", Heaps(), evaluator=dataclasses.replace(nim, _mix=Mix(False, 9, 0))
+            tmp_path / "tree", Heaps(), evaluator=dataclasses.replace(nim, _tuning=Tuning(False, 9, 0))
         )
     assert playout.search(Heaps(), evaluator=model, simulations=10**6, threads=2).proven == 1
 
@@ -188,6 +188,7 @@ def test_a_file_of_format_1_opens_and_still_knows_its_game():
     model = playout.Model.load(DATA / "heaps-1.model")
     result = playout.search(Heaps(), evaluator=model, simulations=12)
     assert (result.move, result.moves[0].mean > 0.5) == ("a2", True)
+    assert repr(model) == "Model(Heaps, 18,519 games, d05af3d4)"  # by which a saved tree knows it
 
 
 @pytest.mark.parametrize(

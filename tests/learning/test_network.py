@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import playout
-from playout.contract.inputs import Form, Reading
+from playout.contract.inputs import InputForm, Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled import inputs
@@ -133,13 +133,24 @@ class Attic(playout.Game):
 
 def test_the_survey_tells_the_kinds_of_lists_and_texts_apart():
     found = sorted(survey(Attic()).forms.values())
-    assert found == [Form.SKIPPED, Form.SKIPPED, Form.STACK, Form.BAG, Form.HISTORY, Form.SPELLED]
+    assert found == [
+        InputForm.SKIPPED,
+        InputForm.SKIPPED,
+        InputForm.STACK,
+        InputForm.BAG,
+        InputForm.HISTORY,
+        InputForm.SPELLED,
+    ]
 
 
 def test_every_part_of_a_position_gives_tokens_and_the_interpreter_gives_the_same():
     machine, forms = machine_for(Attic()), survey(Attic()).forms
     # Without the text and the history, which tell every move apart on their own.
-    forms |= {path: Form.SKIPPED for path, form in forms.items() if form in (Form.SPELLED, Form.HISTORY)}
+    forms |= {
+        path: InputForm.SKIPPED
+        for path, form in forms.items()
+        if form in (InputForm.SPELLED, InputForm.HISTORY)
+    }
     reader = Reader(Guide(random_weights(np.random.default_rng(0)), Reading(forms)), machine.cursor)
     cursor, found = machine.cursor, set()
 

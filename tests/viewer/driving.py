@@ -9,9 +9,9 @@ import threading
 
 import playout
 from playout.viewer.game_tab import GameTab
+from playout.viewer.options import ViewerOptions
 from playout.viewer.own_tree import SharedTree, TreeTab
 from playout.viewer.server import create_server, listen
-from playout.viewer.setup import Setup
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # Each page has a window of its own, for which Chromium would load the address bar's pop-ups and start a spare
@@ -56,7 +56,9 @@ def serving(subject, **settings):
     """Yields the address of a viewer on a free port, for a position or a tree."""
     shared = SharedTree(subject) if isinstance(subject, playout.Tree) else None
     with listen(0) as listener:
-        server = create_server(lambda: TreeTab(shared) if shared else GameTab(Setup(subject, **settings)))
+        server = create_server(
+            lambda: TreeTab(shared) if shared else GameTab(ViewerOptions(subject, **settings))
+        )
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread.start()

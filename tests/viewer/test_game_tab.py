@@ -12,8 +12,8 @@ from playout.export.outline import outline
 from playout.games import ConnectFour, RandomTree, TicTacToe
 from playout.viewer.game_tab import GameTab
 from playout.viewer.messages import BadMessageError
+from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
-from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()
@@ -30,7 +30,7 @@ def first_row(frame):
 
 @pytest.mark.parametrize("game", [TicTacToe, NoughtsAndCrosses])
 def test_any_mix_of_speeds_and_steps_gives_the_engines_tree(game):
-    tab = GameTab(Setup(game(), c=1.0, seed=5))
+    tab = GameTab(ViewerOptions(game(), c=1.0, seed=5))
     for speed in (0, 0, 5, 0, 3, 6, 1, 1, 1, 4, 2):
         tab.set_speed(speed)
         frame = work(tab)
@@ -40,7 +40,7 @@ def test_any_mix_of_speeds_and_steps_gives_the_engines_tree(game):
 
 
 def test_no_number_changes_before_the_backup():
-    tab = GameTab(Setup(Nim(4), seed=1))
+    tab = GameTab(ViewerOptions(Nim(4), seed=1))
     for _ in range(30):  # enough to reach finished games again and again
         before = {node["id"]: (node["visits"], node["mean"]) for node in tab.describe()["panes"][0]["nodes"]}
         for _ in range(3):
@@ -51,7 +51,7 @@ def test_no_number_changes_before_the_backup():
 
 
 def test_the_slider_acts_on_a_running_search_without_restarting_it():
-    tab = GameTab(Setup(RandomTree(), c=0.0, seed=1))
+    tab = GameTab(ViewerOptions(RandomTree(), c=0.0, seed=1))
     tab.set_speed(6)
     tab.run()
     greedy = first_row(work(tab))
@@ -63,7 +63,7 @@ def test_the_slider_acts_on_a_running_search_without_restarting_it():
 
 
 def test_a_loop_starts_afresh_at_the_node_limit():
-    tab = GameTab(Setup(RandomTree(), c=2.0, seed=1))
+    tab = GameTab(ViewerOptions(RandomTree(), c=2.0, seed=1))
     tab.set_speed(6)
     tab.set_loop(True, 200)
     frames = [work(tab) for _ in range(8)]
@@ -72,7 +72,7 @@ def test_a_loop_starts_afresh_at_the_node_limit():
 
 
 def test_a_loop_ends_when_the_tree_stops_growing():
-    tab = GameTab(Setup(RandomTree(depth=2), seed=1))
+    tab = GameTab(ViewerOptions(RandomTree(depth=2), seed=1))
     tab.set_speed(6)
     tab.set_loop(True, 200)
     assert "2" in [work(tab)["seed"] for _ in range(12)]
@@ -101,7 +101,7 @@ def test_a_pane_follows_its_tree_through_pruning(game):
 
 
 def test_moves_out_of_turn_are_refused():
-    tab = GameTab(Setup(TicTacToe(), seed=1, seconds=0.01))
+    tab = GameTab(ViewerOptions(TicTacToe(), seed=1, seconds=0.01))
     tab.set_mode("play")
     with pytest.raises(BadMessageError, match="only 9 legal"):
         tab.play(0, 9)
@@ -116,7 +116,7 @@ def test_moves_out_of_turn_are_refused():
 
 
 def test_watch_studies_the_position_of_the_game():
-    tab = GameTab(Setup(TicTacToe(), seed=1))
+    tab = GameTab(ViewerOptions(TicTacToe(), seed=1))
     tab.set_mode("play")
     tab.play(0, 4)
     tab.set_mode("watch")

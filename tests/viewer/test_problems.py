@@ -17,8 +17,8 @@ from playout.export.outline import outline
 from playout.games import Game2048, Go, KuhnPoker, Pig
 from playout.viewer.game_tab import GameTab
 from playout.viewer.messages import BadMessageError
+from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
-from playout.viewer.setup import Setup
 from playout.viewer.watch import textbook_tree
 
 NEVER = threading.Event()
@@ -66,7 +66,7 @@ def nodes_of(pane, budget=300):
 
 
 def playing(state, **settings):
-    tab = GameTab(Setup(state, **({"seed": 1, "seconds": 0.002} | settings)))
+    tab = GameTab(ViewerOptions(state, **({"seed": 1, "seconds": 0.002} | settings)))
     tab.set_mode("play")
     return tab
 

@@ -16,7 +16,7 @@ from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
 from playout.contract.values import first_difference, same
 from playout.engine.driver import belief
-from playout.engine.driver.store import EdgeData, Store
+from playout.engine.driver.store import Belief, EdgeData, Evidence, Store
 from playout.engine.driver.trace import sequel_labels
 from playout.native.rng import Rng
 
@@ -123,8 +123,8 @@ def _after_observation(
     wanted = min(max(store.search.root.visits, _FEWEST_PARTICLES), _MOST_PARTICLES)
     drawn = belief.draw_observation(rules, plan, codes, seeds[4], 10 * wanted)
     code = drawn if observation is NOT_GIVEN else rules.observation_code(observation)
-    origin, steps = store.belief or belief.Belief(rules)
-    held = belief.Belief(origin, (*steps, belief.Evidence(codes, code or belief.ANY_OBSERVATION)))
+    origin, steps = store.belief or Belief(rules)
+    held = Belief(origin, (*steps, Evidence(codes, code or belief.ANY_OBSERVATION)))
     later, movers = belief.update(rules, held, plan, seeds[:4], wanted)
     if later is None and state is not None:
         return _after_redrawn_move(store, options, move, state, keep=False)

@@ -21,7 +21,7 @@ _LINGER_SECONDS = 0.1  # before a finished search frees its tree
 _COURTESY_SECONDS, _COURTESY_SHARE = 0.1, 0.25
 
 
-class _Setups:
+class _StartingGate:
     """Holds back searches that were started together until all of them have built their trees.
 
     Otherwise the first would take the processor, and the last could miss its deadline during its setup.
@@ -45,7 +45,7 @@ class _Setups:
                 self._unfinished.clear()  # they are compiling, so nobody is to wait for them again
 
 
-_setups = _Setups()
+_gate = _StartingGate()
 
 
 class AwaitedSearch:
@@ -68,7 +68,7 @@ class AwaitedSearch:
             return await self._result(show)
 
     async def _result(self, progress: Callable[[Result], Any] | None) -> Result:
-        _setups.begin(self)
+        _gate.begin(self)
         work = contextvars.copy_context().run
         threading.Thread(target=work, args=(self._work, bool(progress)), name="playout", daemon=True).start()
         try:
@@ -103,9 +103,9 @@ class AwaitedSearch:
             try:
                 session = self._start()
             finally:
-                _setups.finish(self)
+                _gate.finish(self)
             limit = self._budget.limit
-            _setups.wait(
+            _gate.wait(
                 _COURTESY_SECONDS if limit is None else min(_COURTESY_SECONDS, _COURTESY_SHARE * limit)
             )
             self._cancel_calls = session.store.rules.drop_calls

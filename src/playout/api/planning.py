@@ -63,7 +63,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
         batch_for(options),
     )
     if options.model and options.selection is None:
-        plan = plan._replace(exploration=options.model._mix.exploration)
+        plan = plan._replace(exploration=options.model._tuning.exploration)
     plan = _with_refinements(with_model(plan, state, options), traits, options)
     return rules_for(state, traits, plan, options), plan
 

@@ -222,17 +222,12 @@ class Session:
         found = answers.in_ledger(self.store.rules) if self._is_costly else answers.in_tree(self.store)
         return answers.best(found, count)
 
-    def own_form(self, state: Any) -> Game:
-        """One of the tree's positions in the user's class. It must not be changed."""
-        own: Game = state.real if self._is_costly else state
-        return own
-
     def advance(self, move: Any, state: Game | None, observation: Any) -> None:
         with self.held() as store:
             rules, is_foreseen = store.rules, True
             if store.is_over:
                 raise GameOverError(f"the game is already over, so {reprlib.repr(move)} cannot be played")
-            if state is not None and type(state) is not type(self.own_form(rules.root)):
+            if state is not None and type(state) is not type(rules.real(rules.root)):
                 wanted = f"the {rules.traits.name} that the move has led to"
                 raise TypeError(f"state must be {wanted}, not {reprlib.repr(state)}")
             if self._is_costly and observation is NOT_GIVEN:

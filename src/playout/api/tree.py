@@ -58,7 +58,8 @@ class Tree:
     @property
     def state(self) -> Game:
         """A copy of the position at the root."""
-        return self._session.own_form(self._session.store.rules.root).copy()
+        rules = self._session.store.rules
+        return rules.real(rules.root).copy()
 
     def search(
         self,

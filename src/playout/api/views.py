@@ -38,10 +38,10 @@ class Node:
         """A copy of the position."""
         store, edge = self._locate()
         if not edge:
-            return self._session.own_form(store.rules.root).copy()
+            return store.rules.real(store.rules.root).copy()
         require_positions(store.rules)
         line = [self._code] if store.rules.in_interpreter else self._line(store)
-        return self._session.own_form(store.rules.states(line)[-1]).copy()
+        return store.rules.real(store.rules.states(line)[-1]).copy()
 
     @property
     def visits(self) -> int:

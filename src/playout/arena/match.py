@@ -10,7 +10,7 @@ from typing import Any
 
 from playout.api.live_game import has_luck
 from playout.arena import statistics
-from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, Searching, player_from, try_seating
+from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, SearchPlayer, player_from, try_seating
 from playout.arena.record import MatchRecord, seed_for
 from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult
@@ -114,7 +114,9 @@ def match(
 
 
 def processes_for(players: Iterable[Player], workers: int | None) -> int:
-    threads = max(int(one.options.get("threads", 1)) if isinstance(one, Searching) else 1 for one in players)
+    threads = max(
+        int(one.options.get("threads", 1)) if isinstance(one, SearchPlayer) else 1 for one in players
+    )
     return int(workers or max(cores() // threads, 1))
 
 
@@ -126,7 +128,7 @@ def _check_arguments(
             f"a match is between two players or more, and {setups.traits.name} has 1. "
             "To measure a game for one, use a study"
         )
-    if setups.vary and any(isinstance(one, Searching) and one.game is not None for one in players):
+    if setups.vary and any(isinstance(one, SearchPlayer) and one.game is not None for one in players):
         raise ValueError("a player cannot search its own version of a game whose setups vary")
     if setups.vary and sgf is not None:
         raise ValueError("sgf needs all games to start from one position")
@@ -138,7 +140,7 @@ def _sgf_writer(
     folder: str | os.PathLike[str], state: Any, names: tuple[str, str], games: int, known: Container[int]
 ) -> Callable[[MatchGame], None]:
     refuse_other_games(state, "sgf is")
-    from playout.go.records import GoRecords
+    from playout.arena.go_records import GoRecords
 
     records = GoRecords(folder, state, names)
     records.check(games, known)

@@ -23,7 +23,7 @@ USUAL_TIMEOUT = 300.0
 
 
 @dataclass(frozen=True)
-class Searching:
+class SearchPlayer:
     budget: dict[str, Any]
     options: dict[str, Any]
     game: Game | None  # its own version of the starting position, such as one with other playouts
@@ -194,7 +194,7 @@ def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
     return Minimax(require_count("depth", settings.get("depth", 4), most=200))
 
 
-def _searching(settings: dict[str, Any]) -> Searching:
+def _searching(settings: dict[str, Any]) -> SearchPlayer:
     budget: dict[str, Any] = {
         name: settings.pop(name) for name in ("simulations", "seconds") if name in settings
     }
@@ -210,4 +210,4 @@ def _searching(settings: dict[str, Any]) -> Searching:
     if not isinstance(settings.get("resign", True), bool):
         raise TypeError(f"resign must be True or False, not {settings['resign']!r}")
     Options.parse({name: value for name, value in settings.items() if name != "resign"})
-    return Searching(budget, settings, game)
+    return SearchPlayer(budget, settings, game)

@@ -7,7 +7,7 @@ from playout.api.result import Result
 from playout.api.tree import session_of
 from playout.cli import screen
 from playout.cli.positions import set_up
-from playout.cli.searching import Searcher
+from playout.cli.searching import SearchFlags
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.contract.wording import names_along
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 def run(game: str, moves: str, as_json: bool, **settings: Any) -> None:
     with screen.keeping_stdout_for_json(as_json):
-        searcher, state = Searcher(**settings), set_up(game, moves, seed=settings["seed"])
-        tree, territory = searcher.tree(state), territory_of(state)
+        flags, state = SearchFlags(**settings), set_up(game, moves, seed=settings["seed"])
+        tree, territory = flags.tree(state), territory_of(state)
         if not as_json:
             _show_position(state, session_of(tree).store.rules.objective.seat, territory)
-            searcher.analyze(tree)
+            flags.analyze(tree)
             return
         with screen.working("Searching"):
-            fields = _as_json(tree.search(**searcher.budget), state)
+            fields = _as_json(tree.search(**flags.budget), state)
     screen.print_json(fields | (territory.fields() if territory else {}))
 
 

@@ -98,7 +98,7 @@ def _search_flags(
     ] = None,
     target: Annotated[float | None, typer.Option(help="Stop at a solution with this score.")] = None,
 ) -> None:
-    """The flags of every subcommand that searches. Each reaches `Searcher` under its own name."""
+    """The flags of every subcommand that searches. Each reaches `SearchFlags` under its own name."""
 
 
 def _subcommand(declaration: Callable[..., None]) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from playout.cli.failures import UsageError
-from playout.cli.searching import Searcher
+from playout.cli.searching import SearchFlags
 from playout.cli.specs import load_game, names_record
 from playout.games import Go
 from playout.go.gtp.channel import take_standard_streams
@@ -12,7 +12,7 @@ from playout.go.gtp.serving import serve
 
 
 def run(game: str, reported_version: str | None, resign: bool, capture_dead: bool, **settings: Any) -> None:
-    searcher, channel = Searcher(**settings), take_standard_streams()
+    flags, channel = SearchFlags(**settings), take_standard_streams()
     if names_record(game):
         raise UsageError("an engine starts from a board such as go:size=9, and gets a record by loadsgf")
     if not isinstance(start := load_game(game), Go):
@@ -23,9 +23,9 @@ def run(game: str, reported_version: str | None, resign: bool, capture_dead: boo
 
     chosen = Settings(
         new_board,
-        searcher.tree,
-        searcher.seconds,
-        searcher.simulations,
+        flags.tree,
+        flags.seconds,
+        flags.simulations,
         reported_version,
         resign,
         capture_dead,

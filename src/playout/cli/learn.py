@@ -35,7 +35,7 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
         return
     words = ["playout", "play", game, *["--compile"] * is_compiling(), "--evaluator", str(path)]
     lines = [
-        f"Learned {model.game} from {model.games:,} games. It searches by {model._mix}.",
+        f"Learned {model.game} from {model.games:,} games. It searches by {model._tuning}.",
         str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),
         f"It is in {path}. Try: {_join(words)}",
     ]

@@ -13,7 +13,7 @@ from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
 from playout.cli.screen import say
-from playout.cli.searching import Searcher
+from playout.cli.searching import SearchFlags
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import CHANCE, Game
@@ -29,13 +29,13 @@ _SAMPLES_SHOWN = 5
 
 
 def run(game: str, moves: str, seat: int, **settings: Any) -> None:
-    searcher = Searcher(**settings)
+    flags = SearchFlags(**settings)
     state = set_up(game, moves, seed=settings["seed"])
     if not 0 <= seat < state.players:
         raise UsageError(f"--seat must be from 0 to {state.players - 1}, not {seat}")
     if state.is_over():
         raise GameOverError("the game is already over, so there is nothing to play")
-    _TerminalGame(state, seat, searcher, settings["seed"]).play()
+    _TerminalGame(state, seat, flags, settings["seed"]).play()
 
 
 class _LeavingError(Exception):
@@ -49,14 +49,14 @@ class _UndoneError(Exception):
 class _TerminalGame:
     """One game between the person at the terminal and the engine."""
 
-    def __init__(self, state: Game, seat: int, searcher: Searcher, seed: int | None) -> None:
-        self._seat, self._searcher = seat, searcher
+    def __init__(self, state: Game, seat: int, flags: SearchFlags, seed: int | None) -> None:
+        self._seat, self._flags = seat, flags
         # The first of these seeds is the search's. The dice need another, or it could foresee them.
         _, luck, choices = seeds_from(seed, 3)
         self._live, self._rng = LiveGame(state, luck), Rng(choices)
         self._traits = self._live.traits
         keeps_tree = not searches_by_seat(self._traits)
-        self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree, searcher.budget)
+        self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree, flags.budget)
         self._engine.tree(self._view(seat), seat)  # bad settings show before the first move
         self._turns: list[LiveGame] = []  # the positions in which the person has moved
 
@@ -68,7 +68,7 @@ class _TerminalGame:
         return self._live.view(seat, self._rng)
 
     def _new_tree(self, view: Game, seat: int) -> Tree:
-        return self._searcher.tree(view, player=seat)
+        return self._flags.tree(view, player=seat)
 
     def play(self) -> None:
         say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
@@ -190,7 +190,7 @@ class _TerminalGame:
             say("There is no move of yours to take back.")
         elif word in ("hint", "h"):
             tree = self._engine.tree(self._view(self._seat), self._seat)
-            self._searcher.analyze(tree)
+            self._flags.analyze(tree)
         elif word == "moves" and names:
             say(" ".join(names))
         elif word == "moves":

@@ -29,7 +29,7 @@ def search_options(state: Game, selection: str | None = None, **given: Any) -> d
     return options
 
 
-class Searcher:
+class SearchFlags:
     def __init__(self, seconds: float | None, simulations: int | None, **options: Any) -> None:
         with as_usage_errors("--"):
             self.seconds = None if seconds is None else require_number("seconds", seconds)

@@ -7,12 +7,12 @@ from playout.api.tree import Tree, session_of
 from playout.cli.failures import UsageError
 from playout.cli.guidance import load_evaluator
 from playout.cli.positions import set_up
-from playout.cli.searching import Searcher
+from playout.cli.searching import SearchFlags
 from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.viewer.game_tab import GameTab
+from playout.viewer.options import ViewerOptions
 from playout.viewer.serving import claim_port, serve
-from playout.viewer.setup import Setup
 
 # Advice in the errors of `Tree.load`, and its wording for the command line.
 _ADVICE = {
@@ -27,9 +27,9 @@ def run(
     if tree is not None:
         _load(tree, game, moves, **settings).view(port=port, browser=not no_browser)
         return
-    setup = _set_up(game, moves, **settings)
+    given = _viewer_options(game, moves, **settings)
     with claim_port(port) as listener:
-        serve(listener, lambda: GameTab(setup), type(setup.state).__name__, browser=not no_browser)
+        serve(listener, lambda: GameTab(given), type(given.state).__name__, browser=not no_browser)
 
 
 def _load(
@@ -47,14 +47,16 @@ def _load(
         raise
 
 
-def _set_up(game: str, moves: str, seconds: float | None, evaluator: str | None, **settings: Any) -> Setup:
-    seconds = Setup.seconds if seconds is None else seconds
-    searcher = Searcher(seconds=seconds, simulations=None, evaluator=evaluator, **settings)
+def _viewer_options(
+    game: str, moves: str, seconds: float | None, evaluator: str | None, **settings: Any
+) -> ViewerOptions:
+    seconds = ViewerOptions.seconds if seconds is None else seconds
+    flags = SearchFlags(seconds=seconds, simulations=None, evaluator=evaluator, **settings)
     played: list[tuple[Game, Any]] = []
     state = set_up(game, moves, seed=settings["seed"], played=played)
     # A game that cannot be searched at all is reported here, before a page opens.
-    tree = searcher.tree(played[-1][0] if played and state.is_over() else state)
-    return Setup(
+    tree = flags.tree(played[-1][0] if played and state.is_over() else state)
+    return ViewerOptions(
         state,
         seconds=seconds,
         evaluator=session_of(tree).options.evaluator,

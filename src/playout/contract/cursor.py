@@ -165,6 +165,7 @@ class Rules(ABC):
     features: Features | None = None  # for an evaluator
     root: Game
     particle_count = 0  # of its belief, of which `root` is one; 0 without a belief
+    awaits_root = False  # the tree's root is a blank, since describing it would take a paid call
 
     @abstractmethod
     def walker(self, seed: int) -> Walker: ...
@@ -252,6 +253,14 @@ class Rules(ABC):
 
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:  # noqa: B027
         """Forget what no longer belongs to the tree. `codes()` has one move of each node that is left."""
+
+    def real(self, state: Game) -> Game:
+        """One of the tree's positions as the user's own class has it. It must not be changed."""
+        return state
+
+    def knows_moves(self, state: Game) -> bool:
+        """Whether a position's moves may be listed outside a search."""
+        return True
 
     def drop_calls(self) -> None:  # noqa: B027
         """Cancel a costly game's calls that are under way, where that is possible."""

@@ -58,8 +58,6 @@ class Game:
 
         A joint move is each seat's choice in turn. A sampled move is read in the form that samples have.
         """
-        from playout.contract.turns import name_of
-
         game: Any = self
 
         def named(moves: Iterable[Any]) -> list[tuple[str, Any]]:
@@ -184,3 +182,16 @@ def is_compiled(state: Game) -> bool:
 
 def checks_bounds(cls: type[Game]) -> bool:
     return bool(getattr(cls, "_playout_boundscheck", True))
+
+
+def name_of(state: Game | None, move: Any) -> str:
+    """A move's name in a position, or without one its default name."""
+    if state is None:
+        return Game.move_name(Game(), move)
+    try:
+        return str(state.move_name(move))
+    except (LookupError, TypeError, ValueError):
+        # A `move_name` that was written for the players' moves need not know the outcomes.
+        if state.player != CHANCE:
+            raise
+        return name_of(None, move)

@@ -12,7 +12,7 @@ ITEMS = 1  # in a path, in place of any index or key
 _SALT = 0x2545F4914F6CDD1D
 
 
-class Form(enum.IntEnum):
+class InputForm(enum.IntEnum):
     """How all the values at one path are read."""
 
     USUAL = 0  # a list by its indices, and text as a whole
@@ -26,7 +26,7 @@ class Form(enum.IntEnum):
 class Reading(NamedTuple):
     """How a model reads a game's positions."""
 
-    forms: dict[int, Form]  # by path; `USUAL` is left out
+    forms: dict[int, InputForm]  # by path; `USUAL` is left out
     from_features: bool = False
 
 
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 class Inputs(Struct):
     """Given one of these, `play_out` reports the position as tokens, unless the game is over."""
 
-    forms: Array[int]  # pairs of a path and its `Form`
+    forms: Array[int]  # pairs of a path and its `InputForm`
     form_count: int
     from_features: int
     in_describe: int  # `describe` reports it too

@@ -9,7 +9,8 @@ from typing import Any
 
 from playout.contract import validation
 from playout.contract.errors import IllegalMoveError
-from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.game import name_of as name_of
 from playout.contract.move_text import illegal_move
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import ATOMS, same
@@ -94,16 +95,3 @@ def among(legal: list[Any], move: Any) -> Any:
     if not found:
         raise illegal_move(reprlib.repr(move), [*map(reprlib.repr, legal)])
     return found[0]
-
-
-def name_of(state: Game | None, move: Any) -> str:
-    """A move's name in a position, or without one its default name."""
-    if state is None:
-        return Game.move_name(Game(), move)
-    try:
-        return str(state.move_name(move))
-    except (LookupError, TypeError, ValueError):
-        # A `move_name` that was written for the players' moves need not know the outcomes.
-        if state.player != CHANCE:
-            raise
-        return name_of(None, move)

@@ -12,7 +12,6 @@ from playout.contract.picture import picture_of
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.contract.values import ATOMS, canonical, same
 from playout.contract.wording import rounded
-from playout.cursors.costly.replica import Replica
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
 from playout.export.masking import common_picture, common_text
@@ -107,8 +106,6 @@ def offered(versions: list[Game], seat: int) -> list[Any]:
     """The moves that are legal in every version of a position; at a joint turn, `seat`'s."""
     if not versions or any(one.is_over() or one.player != versions[0].player for one in versions):
         return []
-    if isinstance(versions[0], Replica) and not versions[0].knows_its_moves:
-        return []
     turn = turn_of(versions[0], traits_of(versions[0]))
     moves, *others = (turns.options(version, turn, seat) for version in versions)
     for other in others:
@@ -131,7 +128,7 @@ def _attempt(faults: list[str], member: str, draw: Callable[[], _Drawing]) -> _D
 def position(
     versions: list[Game], moves: list[Any], *, detailed: Place | None = None, guessed: bool = False
 ) -> Json:
-    """What all the versions have in common. `detailed` is the place that keeps the costly picture."""
+    """What all the versions have in common. `detailed` is the place that keeps the detailed picture."""
     faults, picture, text = list[str](), None, _NO_EXAMPLE
     if detailed:
         picture = detailed.picture = detailed.picture or _attempt(
@@ -180,7 +177,7 @@ def route(reader: TreeReader, place: Place) -> list[Json]:
 def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, closely: bool = False) -> Json:
     """All about one node, or about its nearest ancestor that the tree holds.
 
-    `closely` adds what is costly: the detailed picture, and below the root the untried moves.
+    `closely` adds what is slow to make: the detailed picture, and below the root the untried moves.
     """
     place, edge, above = [*reader.descend(wanted)][-1]
     fork, versions = reader.fork(place, edge), reader.versions(place)
@@ -188,7 +185,8 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
         own = rows(reader, place.parent, above, [edge])[0]
     else:
         own = row(place.id, "", edge, None, None)
-    moves = offered(versions, reader.rules.objective.seat) if fork.turn != Turn.SEQUEL else []
+    has_moves = fork.turn != Turn.SEQUEL and all(map(reader.rules.knows_moves, versions))
+    moves = offered(versions, reader.rules.objective.seat) if has_moves else []
     detailed = place if closely and len(versions) == 1 and not reader.traits.redrawn else None
     return own | {
         "route": route(reader, place),

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from playout.api.live_game import has_luck
 from playout.arena import statistics
-from playout.arena.players import Searching
+from playout.arena.players import SearchPlayer
 from playout.arena.referee import Fixture, Referee
 from playout.arena.setups import Setups
-from playout.contract.fingerprints.attributes import layout_of, shared
+from playout.contract.fingerprints.invariants import invariants_of, shared
 from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.learning.model import Model, Strength
@@ -37,7 +37,7 @@ class _Referee(Referee):
     def __init__(self, fixture: Fixture, number: int, stopped: threading.Event, longest: int) -> None:
         super().__init__(fixture, number)
         self._stopped, self._longest, self._turns = stopped, longest, 0
-        self.layout = layout_of(fixture.setups.first)
+        self.invariants = invariants_of(fixture.setups.first)
 
     def take_turn(self, turn: Turn) -> None:
         if self._stopped.is_set():
@@ -45,7 +45,10 @@ class _Referee(Referee):
         if self._turns == self._longest or len(self.played) > LONGEST_GAME // 2:
             raise _UnfinishedError
         super().take_turn(turn)
-        self._turns, self.layout = self._turns + 1, shared(self.layout, layout_of(self.live.state))
+        self._turns, self.invariants = (
+            self._turns + 1,
+            shared(self.invariants, invariants_of(self.live.state)),
+        )
 
     def blame(self, seat: int, error: BaseException, reason: str | None = None) -> BaseException:
         """Both players are searches, so a failure is the game's."""
@@ -70,11 +73,11 @@ class Judge:
     ) -> None:
         """`tick` is called now and then during a match."""
         self._state, self._found, self._pool, self._threads, self._seed = state, found, pool, threads, seed
-        self._tick, self._layout, self._lock = tick, found.layout, threading.Lock()
+        self._tick, self._invariants, self._lock = tick, found.invariants, threading.Lock()
 
     def fitted(self, model: Model) -> Model:
-        """The model, with a layout that also fits the matches' positions. Random play may not reach them."""
-        return dataclasses.replace(model, _layout=shared(model._layout, self._layout))
+        """The model, with invariants that also hold in the matches, which go where random play may not."""
+        return dataclasses.replace(model, _invariants=shared(model._invariants, self._invariants))
 
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
         """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
@@ -99,9 +102,9 @@ class Judge:
         affordable = seconds * self._threads / (_WANTED_GAMES * length)
         move_seconds = min(max(affordable, _QUICKEST_MOVE), _SLOWEST_MOVE)
         longest = int(max(seconds / move_seconds, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
-        # The models get no layout to check, since these games may reach positions that it does not cover yet.
-        models = (model and dataclasses.replace(model, _layout={}) for model in (a, b))
-        one, other = (Searching({"seconds": move_seconds}, {"evaluator": model}, None) for model in models)
+        # The models get no invariants to check, since these games may show that some do not hold.
+        models = (model and dataclasses.replace(model, _invariants={}) for model in (a, b))
+        one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in models)
         self._seed += 1
         setups, seats = Setups(self._state, self._seed), self._state.players
         opening = 0 if has_luck(setups.traits) or seats == 1 else 2
@@ -119,7 +122,7 @@ class Judge:
                 return self._unfinished_worth(referee.live.state, setups.traits.running_score)
             finally:
                 with self._lock:
-                    self._layout = shared(self._layout, referee.layout)
+                    self._invariants = shared(self._invariants, referee.invariants)
             return game.scores[0] if seats == 1 and game.scores else game.points
 
         def play_rounds(deadline: float) -> None:

@@ -16,14 +16,14 @@ from playout.api.planning import seeds_from
 from playout.api.tree import Tree
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import GameOverError
-from playout.contract.fingerprints.attributes import shared
+from playout.contract.fingerprints.invariants import shared
 from playout.contract.game import Game
 from playout.contract.inputs import Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled.rules import CompiledRules
 from playout.learning.judging import Judge
-from playout.learning.model import Mix, Model, Strength, require_learnable
+from playout.learning.model import Model, Strength, Tuning, require_learnable
 from playout.learning.survey import survey
 from playout.learning.trainer import Trainer
 from playout.native.system import cores
@@ -80,11 +80,11 @@ def learn(
     if state.is_over():
         raise GameOverError("the game is already over, so there is nothing to learn")
     with futures.ThreadPoolExecutor(threads, "playout") as pool, _showing(progress) as report:
-        course = _Course(state, seconds, pool, seeds_from(seed, threads), resume, report)
+        run = _LearningRun(state, seconds, pool, seeds_from(seed, threads), resume, report)
         try:
-            return course.complete()
+            return run.complete()
         except KeyboardInterrupt:
-            return course.best_so_far()
+            return run.best_so_far()
 
 
 @contextlib.contextmanager
@@ -113,7 +113,7 @@ def _in_brief(strength: Strength) -> str:
     return f"score {own} vs {other}"
 
 
-class _Course:
+class _LearningRun:
     """One run of `learn`: choose the inputs, train, tune the search settings, and measure the model."""
 
     def __init__(
@@ -128,7 +128,7 @@ class _Course:
         self._state, self._seconds, self._pool, self._report = state, seconds, pool, report
         traits, found = traits_of(state), survey(state)
         if resume:
-            found = found._replace(layout=shared(found.layout, resume._layout))
+            found = found._replace(invariants=shared(found.invariants, resume._invariants))
         rules = CompiledRules(state, traits, Objective(0, 1.0, NO_HORIZON), for_model=True)
         width = _WIDE if seconds * len(seeds) >= _LEAST_FOR_WIDE else _NARROW
         self._trainer = Trainer(rules, found, seeds, resume or (Reading(found.forms), width))
@@ -140,32 +140,32 @@ class _Course:
             self._trainer, self._rival = self._rival, self._trainer
         self._judge = Judge(state, found, pool, len(seeds), seeds[0] % 2**31, self._report_progress)
         self._first_rate = _RESUMED_AT if resume else 0.0
-        self._mix = resume._mix if resume else self._first_mix()
+        self._tuning = resume._tuning if resume else self._first_tuning()
         # Each search that the matches will use is compiled before the clock starts.
         Tree(state)
-        for mix in (self._mix, _other_rule(self._mix))[: 1 + self._is_long]:
-            Tree(state, evaluator=self._trainer.model(mix))
+        for tuning in (self._tuning, _other_rule(self._tuning))[: 1 + self._is_long]:
+            Tree(state, evaluator=self._trainer.model(tuning))
         self._checked = [resume] if resume else []
         self._strength: Strength | None = None
         self._stage = "learning"
         self._started = self._reported = time.perf_counter()
 
-    def _first_mix(self) -> Mix:
+    def _first_tuning(self) -> Tuning:
         """The search settings to start with.
 
         Playouts see tactics that the network misses, but are worth their time only if quick or informed.
         """
         traits = traits_of(self._state)
         if "random_move" in traits.hooks and not traits.running_score:
-            return Mix(False, 0.2, _INFORMED_SHARE)
-        model, rates = self._trainer.model(Mix(False, 0.2, 0.0)), []
+            return Tuning(False, 0.2, _INFORMED_SHARE)
+        model, rates = self._trainer.model(Tuning(False, 0.2, 0.0)), []
         for options in ({"evaluator": model}, {}):
             result = Tree(self._state, seed=0, solve=False, optimize=False, **options).search(seconds=0.03)  # type: ignore[arg-type]
             rates.append(result.simulations / result.seconds)
         are_quick = rates[0] < 1.6 * rates[1] and not traits.running_score
-        mix = Mix(False, 0.2, _UNIFORM_SHARE if are_quick else 0.0)
+        tuning = Tuning(False, 0.2, _UNIFORM_SHARE if are_quick else 0.0)
         # Priors make a search deep, which pays against an opponent but not against luck.
-        return mix if has_luck(traits) or traits.players == 1 else _other_rule(mix)
+        return tuning if has_luck(traits) or traits.players == 1 else _other_rule(tuning)
 
     def _match_seconds(self, share: float) -> float:
         return min(share * self._seconds, _LONGEST_MATCH)
@@ -209,7 +209,7 @@ class _Course:
             now = time.perf_counter()
             self._train(trainer, now + self._match_seconds(_CONTEST), now, now + self._seconds)
         self._report_progress("trying features()")
-        models = rival.model(self._mix), self._trainer.model(self._mix)
+        models = rival.model(self._tuning), self._trainer.model(self._tuning)
         if self._judge.prefers(*models, self._match_seconds(_CONTEST), rival.length):
             self._trainer = rival
 
@@ -217,14 +217,14 @@ class _Course:
         trainer = self._trainer
         for challenge in (_other_rule, _other_playouts, _other_exploration):
             self._report_progress("tuning")
-            mix = challenge(self._mix)
-            models = trainer.model(mix), trainer.model(self._mix)
+            tuning = challenge(self._tuning)
+            models = trainer.model(tuning), trainer.model(self._tuning)
             if self._judge.prefers(*models, self._match_seconds(_CHALLENGE), trainer.length):
-                self._mix = mix
+                self._tuning = tuning
 
     def _measure(self, share: float) -> Model:
         self._report_progress("measuring")
-        model = self._trainer.model(self._mix)
+        model = self._trainer.model(self._tuning)
         self._strength = self._judge.strength(model, self._match_seconds(share), self._trainer.length)
         self._checked.append(dataclasses.replace(self._judge.fitted(model), strength=self._strength))
         return self._checked[-1]
@@ -236,16 +236,18 @@ class _Course:
             (least, _), best = max(measured, key=lambda pair: pair[0][0])
             if least > measured[-1][0][1]:
                 return best
-        return self._judge.fitted(self._trainer.model(self._mix))
+        return self._judge.fitted(self._trainer.model(self._tuning))
 
 
-def _other_rule(mix: Mix) -> Mix:
-    return mix._replace(priors=not mix.priors, exploration=mix.exploration * (0.4 if mix.priors else 2.5))
+def _other_rule(tuning: Tuning) -> Tuning:
+    return tuning._replace(
+        priors=not tuning.priors, exploration=tuning.exploration * (0.4 if tuning.priors else 2.5)
+    )
 
 
-def _other_playouts(mix: Mix) -> Mix:
-    return mix._replace(playout_share=0.0 if mix.playout_share else _UNIFORM_SHARE)
+def _other_playouts(tuning: Tuning) -> Tuning:
+    return tuning._replace(playout_share=0.0 if tuning.playout_share else _UNIFORM_SHARE)
 
 
-def _other_exploration(mix: Mix) -> Mix:
-    return mix._replace(exploration=mix.exploration / 2)
+def _other_exploration(tuning: Tuning) -> Tuning:
+    return tuning._replace(exploration=tuning.exploration / 2)

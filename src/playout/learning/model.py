@@ -3,22 +3,33 @@
 import dataclasses
 import functools
 import hashlib
+import json
+import math
 import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from playout.contract.errors import ModelError
-from playout.contract.fingerprints.attributes import Layout, difference, layout_of
+import numpy as np
+
+from playout.api.saving.container import Container
+from playout.contract.arguments import require_count
+from playout.contract.errors import FileError, ModelError
+from playout.contract.fingerprints.invariants import Invariants, difference, invariants_of
 from playout.contract.game import Game, is_compiled
-from playout.contract.inputs import Reading
-from playout.contract.validation import Traits
-from playout.engine.driver.weights import Guide, Scaling, Weights, Words
+from playout.contract.inputs import InputForm, Reading
+from playout.contract.validation import MOST_PLAYERS, Traits
+from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
+from playout.engine.network.layers import head_size
 from playout.engine.selection.puct import PUCT
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
 
+MODELS = Container(b"\x89PLAYOUT MODEL\r\n", 1, "Playout model")
+_LARGEST_WEIGHT = 1e6  # sums of such weights cannot overflow
+_MOST_ROWS, _WIDEST, _MOST_FORMS = 1 << 20, 4096, 4096
 
-class Mix(NamedTuple):
+
+class Tuning(NamedTuple):
     """How a search uses a model."""
 
     priors: bool  # it selects by PUCT with the model's priors, or else by UCT
@@ -79,9 +90,9 @@ class Model:
     games: int  # that it has learned from
     strength: Strength | None  # None if learning was interrupted, and no match has measured these weights
     _declared: dict[str, Any]
-    _layout: Layout
+    _invariants: Invariants
     _reading: Reading
-    _mix: Mix
+    _tuning: Tuning
     _scaling: Scaling
     _tokens: Any
     _table: Any
@@ -89,16 +100,29 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to `path`. A failed save keeps the old file."""
-        from playout.learning.model_file import save
-
-        save(self, path)
+        header = {
+            "game": self.game,
+            "games": self.games,
+            "strength": self.strength,
+            "declared": self._declared,
+            "layout": self._invariants,
+            "forms": [*self._reading.forms.items()],
+            "from_features": self._reading.from_features,
+            "mix": self._tuning,
+            "scaling": self._scaling,
+            "shape": self._table.shape,
+        }
+        arrays = self._tokens.astype("<i8"), self._heads.astype("<f8"), self._table.astype("<f4")
+        MODELS.write(path, json.dumps(header).encode(), b"".join(array.tobytes() for array in arrays))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a model from `path`. Loading runs no code from the file."""
-        from playout.learning.model_file import load
-
-        return cls(**load(path))
+        text, body = MODELS.read(path)
+        try:
+            return cls(**_fields(json.loads(text), body))
+        except (ValueError, TypeError, LookupError, OverflowError, RecursionError, AttributeError):
+            raise FileError(path, "is damaged: what it holds is no model") from None
 
     def __repr__(self) -> str:
         """A saved tree tells models apart by this."""
@@ -109,7 +133,9 @@ class Model:
 
     @functools.cached_property
     def _digest(self) -> str:
-        return hashlib.sha256(self._table.tobytes() + repr(self._mix).encode()).hexdigest()[:8]
+        """Saved trees hold it, so the text that it hashes must not change."""
+        tuning = "Mix(priors={!r}, exploration={!r}, playout_share={!r})".format(*self._tuning)
+        return hashlib.sha256(self._table.tobytes() + tuning.encode()).hexdigest()[:8]
 
     @functools.cached_property
     def _weights(self) -> Weights:
@@ -118,11 +144,11 @@ class Model:
 
     def _guide(self, selection: Selection) -> Guide:
         return Guide(
-            self._weights, self._reading, self._mix.playout_share, RULES[type(selection)].needs_priors
+            self._weights, self._reading, self._tuning.playout_share, RULES[type(selection)].needs_priors
         )
 
     def _selection(self) -> Selection:
-        return PUCT() if self._mix.priors else UCT()
+        return PUCT() if self._tuning.priors else UCT()
 
     def _require_fit(self, state: Game, traits: Traits) -> None:
         if traits.name != self.game:
@@ -130,7 +156,7 @@ class Model:
         require_learnable(state, traits)
         for kind, then, now in (
             ("version", self._declared, declared_by(traits)),
-            ("layout", self._layout, layout_of(state)),
+            ("layout", self._invariants, invariants_of(state)),
         ):
             if change := difference(then, now):
                 raise ModelError(
@@ -172,3 +198,52 @@ def require_learnable(state: Game, traits: Traits) -> None:
     ):
         if applies:
             raise ModelError(f"{name} {problem}. {way}.")
+
+
+def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
+    """The fields of a `Model` from its file. `docs/learning.md` gives the format."""
+    declared = {name: header["declared"][name] for name in ("players", "zero_sum", "running_score")}
+    players = require_count("players", declared["players"], most=MOST_PLAYERS)
+    rows = require_count("rows", header["shape"][0], least=reserved_rows(players), most=_MOST_ROWS)
+    width = require_count("width", header["shape"][1], most=_WIDEST)
+    tokens = np.frombuffer(body, "<i8", rows)
+    heads = np.frombuffer(body, "<f8", (players + 1) * head_size(players), tokens.nbytes)
+    table = np.frombuffer(body, "<f4", offset=tokens.nbytes + heads.nbytes).reshape(rows, width)
+    priors, exploration, share = header["mix"]
+    tuning, scaling = (
+        Tuning(bool(priors), float(exploration), float(share)),
+        Scaling(*map(float, header["scaling"])),
+    )
+    forms = {
+        require_count("path", key, least=-(1 << 63), most=(1 << 63) - 1): InputForm(form)
+        for key, form in header["forms"]
+    }
+    if not (
+        width % 64 == 0
+        and len(forms) <= _MOST_FORMS
+        and all((np.abs(array) < _LARGEST_WEIGHT).all() for array in (heads, table))
+        and 0 <= tuning.exploration < math.inf
+        and 0 <= tuning.playout_share <= 1
+        and all(abs(number) <= 1e300 for number in scaling)
+        and scaling.scale > 0
+        and scaling.lowest <= scaling.highest
+    ):
+        raise ValueError
+    strength = None
+    if header["strength"]:
+        games, seconds, score, baseline, elo, (low, high), *unfinished = header["strength"]
+        figures = float(seconds), float(score), float(baseline), None if elo is None else float(elo)
+        strength = Strength(int(games), *figures, (float(low), float(high)), *map(int, unfinished))
+    return {
+        "game": str(header["game"]),
+        "games": require_count("games", header["games"], least=0),
+        "strength": strength,
+        "_declared": declared,
+        "_invariants": dict(header["layout"].items()),
+        "_reading": Reading(forms, bool(header["from_features"])),
+        "_tuning": tuning,
+        "_scaling": scaling,
+        "_tokens": tokens,
+        "_table": table,
+        "_heads": heads.reshape(players + 1, -1),
+    }

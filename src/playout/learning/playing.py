@@ -27,7 +27,7 @@ _LARGEST_CHUNK = 1 << 20  # too small for a huge page, of which thousands of tre
 
 
 @dataclass(frozen=True)
-class Setting:
+class SelfPlayTerms:
     start: Game
     options: Options
     simulations: int
@@ -35,7 +35,7 @@ class Setting:
     seed: int
 
 
-class _Table:
+class _GameInProgress:
     """One game in progress. The kernel plays its moves, and advances the root of its store."""
 
     def __init__(self, rules: Rules, plan: Plan, seed: int) -> None:
@@ -44,8 +44,8 @@ class _Table:
         self.store.use_draws(RootNoise(MOST_MOVES, seed))
         self.thread, self._played = self.store.threads[0], Region(8 * LONGEST_GAME)
         self.thread.arena.largest_chunk = _LARGEST_CHUNK
-        self.episode = self_play.Episode()
-        self.episode.worker, self.episode.played = self.thread.worker, self._played.address  # type: ignore[assignment]
+        self.record = self_play.SelfPlayGame()
+        self.record.worker, self.record.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 
     def fail(self) -> NoReturn:
         """Raise the game's fault, with the moves that led to it.
@@ -54,7 +54,7 @@ class _Table:
         """
         thread, moves = self.thread, []
         thread.walker.cursor.fault = thread.walker.cursor.fault or Fault.RULES
-        for code in () if thread.rules.in_interpreter else read(self.episode.played, self.episode.length):
+        for code in () if thread.rules.in_interpreter else read(self.record.played, self.record.length):
             moves.append(thread.rules.move(code))
             thread.rules = thread.rules.after(code)
         try:
@@ -70,47 +70,47 @@ class _Table:
 class _Rows:
     """The growing arrays to which the kernel writes one training row for each decision."""
 
-    def __init__(self, setting: Setting, features: Any) -> None:
-        self.lessons = self_play.Lessons(
-            setting.simulations, setting.sampled_moves, row_bytes=features[0].nbytes
+    def __init__(self, terms: SelfPlayTerms, features: Any) -> None:
+        self.record = self_play.TrainingRows(
+            terms.simulations, terms.sampled_moves, row_bytes=features[0].nbytes
         )
         self.features, self.policy, self.sources = features[:0], np.empty((0, 0)), np.empty((0, 2), np.int64)
 
     def reserve(self, rows: int, width: int) -> None:
-        lessons = self.lessons
-        if lessons.rows + rows <= len(self.sources) and width <= lessons.width:
+        record = self.record
+        if record.rows + rows <= len(self.sources) and width <= record.width:
             return
-        more, wider = lessons.rows + 8 * rows, max(width - lessons.width, 0)
+        more, wider = record.rows + 8 * rows, max(width - record.width, 0)
         self.features = np.pad(self.features, [(0, more), *[(0, 0)] * (self.features.ndim - 1)])
         self.policy = np.pad(self.policy, [(0, more), (0, wider)])
         self.sources = np.pad(self.sources, [(0, more), (0, 0)])
-        lessons.width += wider
+        record.width += wider
         for name in ("features", "policy", "sources"):
-            setattr(lessons, name, getattr(self, name).ctypes.data)
+            setattr(record, name, getattr(self, name).ctypes.data)
 
 
-def play_together(setting: Setting, numbers: range) -> dict[str, Any]:
+def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
     """The arrays of a shard. Each game depends on the seed and its number alone."""
-    rules, plan = plan_for(setting.start, setting.options)
+    rules, plan = plan_for(terms.start, terms.options)
     assert plan.evaluator is not None
-    tables = [_Table(rules, plan, seeds_from(setting.seed << 64 | number, 1)[0]) for number in numbers]
-    variant = tables[0].store.variant
-    batcher = Batcher(rules, variant, plan.evaluator, plan.batch, len(tables), threading.Lock())
-    batcher.serve([table.thread for table in tables])
-    rows = _Rows(setting, batcher.features)
-    listed = array.array("q", [address_of(table.episode) for table in tables])
+    games = [_GameInProgress(rules, plan, seeds_from(terms.seed << 64 | number, 1)[0]) for number in numbers]
+    variant = games[0].store.variant
+    batcher = Batcher(rules, variant, plan.evaluator, plan.batch, len(games), threading.Lock())
+    batcher.serve([game.thread for game in games])
+    rows = _Rows(terms, batcher.features)
+    listed = array.array("q", [address_of(game.record) for game in games])
     move_on, arguments = specialised(variant, "move_on", hold_gil=rules.in_interpreter), listed.buffer_info()
     while True:
-        rows.reserve(len(tables), batcher.width)
-        if faulty := move_on(address_of(rows.lessons), *arguments):
-            tables[faulty - 1].fail()
+        rows.reserve(len(games), batcher.width)
+        if faulty := move_on(address_of(rows.record), *arguments):
+            games[faulty - 1].fail()
         if faulty := batcher.run():
-            next(table for table in tables if table.thread.address == faulty).fail()
+            next(game for game in games if game.thread.address == faulty).fail()
         if not batcher.is_busy:
             break
-    order = np.argsort(rows.sources[: rows.lessons.rows, 0], kind="stable")
+    order = np.argsort(rows.sources[: rows.record.rows, 0], kind="stable")
     places, movers = rows.sources[order].T
-    scores = [totals_of(table.store.search.root)[: rules.traits.players] for table in tables]  # type: ignore[index]
+    scores = [totals_of(game.store.search.root)[: rules.traits.players] for game in games]  # type: ignore[index]
     return {
         "features": rows.features[order],
         "policy": rows.policy[order].astype(np.float32),

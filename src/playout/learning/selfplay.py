@@ -22,14 +22,14 @@ from playout.contract.values import position_digest
 from playout.native.system import cores
 
 if TYPE_CHECKING:
-    from playout.learning.playing import Setting
+    from playout.learning.playing import SelfPlayTerms
 
 _MOST_PARALLEL = 4096
 
 
 @dataclass(frozen=True)
 class _Job:
-    setting: "Setting"
+    terms: "SelfPlayTerms"
     description: dict[str, Any]
     shards: list[range]
 
@@ -37,9 +37,7 @@ class _Job:
         from playout.learning.playing import play_together
         from playout.learning.shards import pack_shard
 
-        return self.shards[place], pack_shard(
-            play_together(self.setting, self.shards[place]), self.description
-        )
+        return self.shards[place], pack_shard(play_together(self.terms, self.shards[place]), self.description)
 
 
 def selfplay(
@@ -65,7 +63,7 @@ def selfplay(
     `parallel` games share each call of the evaluator, and make one shard. Shards that are there are kept.
     """
     from playout.learning import shards
-    from playout.learning.playing import Setting
+    from playout.learning.playing import SelfPlayTerms
 
     games, simulations = require_count("games", games), require_count("simulations", simulations)
     parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
@@ -100,7 +98,7 @@ def selfplay(
         if edit := edit_between(settings.get("rules"), rules):
             raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
     job = _Job(
-        Setting(state, options, simulations, sampled_moves, int(seed)),
+        SelfPlayTerms(state, options, simulations, sampled_moves, int(seed)),
         description | {"rules": rules},
         [*_missing(games, parallel, [*written])],
     )
@@ -144,4 +142,4 @@ def _play(job: _Job, executor: futures.Executor | None, workers: int | None) -> 
     if executor is None and processes <= 1:
         yield from map(job, places)
     else:
-        yield from run_jobs(job, places, type(job.setting.start), executor, processes)
+        yield from run_jobs(job, places, type(job.terms.start), executor, processes)

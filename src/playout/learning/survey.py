@@ -1,7 +1,7 @@
 """Plays random games to decide how a model should read each part of a position.
 
-A part is named by its *path*, a hash of the attribute names that lead to it. `Form` lists the ways to read
-one.
+A part is named by its *path*, a hash of the attribute names that lead to it. `InputForm` lists the ways to
+read one.
 """
 
 import collections
@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from playout.api.live_game import LiveGame
 from playout.contract import validation
 from playout.contract.errors import GameError
-from playout.contract.fingerprints.attributes import SEQUENCES, Layout, layout_of, shared
+from playout.contract.fingerprints.invariants import SEQUENCES, Invariants, invariants_of, shared
 from playout.contract.game import CHANCE, Game
-from playout.contract.inputs import DEEPEST, ITEMS, Form, joined
+from playout.contract.inputs import DEEPEST, ITEMS, InputForm, joined
 from playout.contract.random_games import RandomGame
 from playout.contract.values import after_name, attributes, has_attributes
 from playout.native.rng import Rng
@@ -30,8 +30,8 @@ _HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their
 
 
 class Survey(NamedTuple):
-    forms: dict[int, Form]
-    layout: Layout
+    forms: dict[int, InputForm]
+    invariants: Invariants
     scores: list[float]  # of all seats, at the ends of the games
     decisions: float  # the mean number in a game
     widest: int  # the most legal moves in a position
@@ -40,7 +40,7 @@ class Survey(NamedTuple):
 def survey(start: Game) -> Survey:
     """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
     watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
-    layout, moves = layout_of(start), 0
+    invariants, moves = invariants_of(start), 0
 
     def play(_: Game, move: Any) -> None:
         live.play(move)
@@ -50,7 +50,7 @@ def survey(start: Game) -> Survey:
         watcher.begin_game()
         with RandomGame(live.state, rng, validation.LONGEST_GAME, play=play) as game:
             for state in game:
-                layout = shared(layout, layout_of(state))
+                invariants = shared(invariants, invariants_of(state))
                 if watcher.parts < _PARTS:
                     watcher.look_at(state)
                 if state.player != CHANCE:
@@ -60,11 +60,11 @@ def survey(start: Game) -> Survey:
                     f"{live.traits.name} is not over after {len(game.played):,} random moves, and a model "
                     "learns from whole games. Have is_over() stop at a limit."
                 )
-            layout = shared(layout, layout_of(live.state))
+            invariants = shared(invariants, invariants_of(live.state))
             scores += validation.final_scores(live.state, live.traits)
         lengths.append(decisions)
         moves += len(game.played)
-    return Survey(watcher.forms(), layout, scores, max(statistics.fmean(lengths), 1), widest)
+    return Survey(watcher.forms(), invariants, scores, max(statistics.fmean(lengths), 1), widest)
 
 
 class _Sequence(tuple[Any, ...]):
@@ -123,15 +123,17 @@ class _Watcher:
         self._held[path].append(frozen)
         return frozen
 
-    def forms(self) -> dict[int, Form]:
-        forms = {path: self._form(path) for path in self._sizes} | dict.fromkeys(self._links, Form.SKIPPED)
+    def forms(self) -> dict[int, InputForm]:
+        forms = {path: self._form(path) for path in self._sizes} | dict.fromkeys(
+            self._links, InputForm.SKIPPED
+        )
         # A history is redundant only beside something else that shows the position.
-        others = [path for path in self._sizes if forms[path] != Form.HISTORY and self._varies(path)]
-        histories = [path for path, form in forms.items() if form == Form.HISTORY]
+        others = [path for path in self._sizes if forms[path] != InputForm.HISTORY and self._varies(path)]
+        histories = [path for path, form in forms.items() if form == InputForm.HISTORY]
         within = {joined(path, ITEMS) for path in histories}
         if not set(others) - within:
-            forms |= dict.fromkeys(histories, Form.STACK)
-        return {path: form for path, form in forms.items() if form != Form.USUAL}
+            forms |= dict.fromkeys(histories, InputForm.STACK)
+        return {path: form for path, form in forms.items() if form != InputForm.USUAL}
 
     def _positions(self, path: int) -> Iterator[list[Any]]:
         return (position.get(path, []) for game in self._games for position in game)
@@ -139,17 +141,17 @@ class _Watcher:
     def _varies(self, path: int) -> bool:
         return any(one != other for one, other in itertools.pairwise(self._positions(path)))
 
-    def _form(self, path: int) -> Form:
+    def _form(self, path: int) -> InputForm:
         if not self._varies(path):
-            return Form.SKIPPED if self._sizes[path] > _LARGEST_READ_CONSTANT else Form.USUAL
+            return InputForm.SKIPPED if self._sizes[path] > _LARGEST_READ_CONSTANT else InputForm.USUAL
         values = {value for position in self._positions(path) for value in position}
         if all(isinstance(value, str) for value in values):
-            return Form.SPELLED if len(values) > _FEW_TEXTS else Form.USUAL
+            return InputForm.SPELLED if len(values) > _FEW_TEXTS else InputForm.USUAL
         if all(isinstance(value, frozenset) for value in values):
-            return Form.SKIPPED if self._never_recurs(path, lambda pair: pair[0]) else Form.USUAL
+            return InputForm.SKIPPED if self._never_recurs(path, lambda pair: pair[0]) else InputForm.USUAL
         lists = [value for value in values if isinstance(value, _Sequence)]
         if len(lists) < len(values) or not self._changes_length(path):
-            return Form.USUAL
+            return InputForm.USUAL
         return self._form_of_lists(path, lists)
 
     def _steps(self, path: int) -> Iterator[tuple[Any, Any]]:
@@ -162,17 +164,17 @@ class _Watcher:
     def _changes_length(self, path: int) -> bool:
         return any(len(before) != len(after) for before, after in self._steps(path))
 
-    def _form_of_lists(self, path: int, lists: list[_Sequence]) -> Form:
+    def _form_of_lists(self, path: int, lists: list[_Sequence]) -> InputForm:
         steps = [*self._steps(path)]
         changes_at_end = all(before[: len(after)] == after[: len(before)] for before, after in steps)
         growth = statistics.fmean(len(after) > len(before) for before, after in steps)
         is_alone = all(len(position) <= 1 for position in self._positions(path))
         if self._never_recurs(path, lambda item: item):
-            return Form.SKIPPED
+            return InputForm.SKIPPED
         if changes_at_end and is_alone and growth > _HISTORY_GROWTH:
-            return Form.HISTORY
+            return InputForm.HISTORY
         is_stack = changes_at_end and len({item for items in lists for item in items}) <= _FEW_KINDS
-        return Form.STACK if is_stack else Form.BAG
+        return InputForm.STACK if is_stack else InputForm.BAG
 
     def _never_recurs(self, path: int, part: Any) -> bool:
         """Whether nearly every key or item is seen in one game only, as hashes of past positions are."""

@@ -16,10 +16,10 @@ from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.rules import CompiledRules
 from playout.engine.driver.kernel import native
 from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
-from playout.engine.network import practice
+from playout.engine.network import training
 from playout.engine.network.layers import BIAS, FIRST_UNIT, UNITS, UNKNOWN_MOVE, Rates, Sample, head_size
-from playout.engine.network.practice import STRETCH, Practice
-from playout.learning.model import Mix, Model, declared_by
+from playout.engine.network.training import STRETCH, LearnerState
+from playout.learning.model import Model, Tuning, declared_by
 from playout.learning.survey import Survey
 from playout.native.region import CACHE_LINE, Region
 from playout.native.structs import address_of
@@ -55,7 +55,7 @@ class _Learner:
         self._reader = Reader(guide, self.machine.cursor)
         self._reader.inputs.in_describe = self.machine.cursor.skips_priors = True
         self.rates = Rates()
-        own = self.practice = Practice(lowest=math.inf, highest=-math.inf, room=_SAMPLES, opening=1)
+        own = self.state = LearnerState(lowest=math.inf, highest=-math.inf, room=_SAMPLES, opening=1)
         own.cursor, own.numbers, own.rates = self.machine.cursor, self._reader.numbers, self.rates
         own.most_moves = min(2 * found.widest, _MOST_SAMPLE_MOVES)
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
@@ -67,7 +67,7 @@ class _Learner:
 
     def make_room(self, tokens: int) -> None:
         """Allocate the ring of samples, each with room for up to `tokens` tokens."""
-        own = self.practice
+        own = self.state
         own.most_rows = min(tokens, MOST_TOKENS + 1)
         sizes = {"rows": own.most_rows, "targets": self.rules.traits.players}
         sizes |= dict.fromkeys(("move_rows", "shares"), own.most_moves)
@@ -79,7 +79,7 @@ class _Learner:
         own.samples = self._samples.ctypes.data
 
     def play(self, moves: int) -> None:
-        native(practice.run)(address_of(self.practice), moves)
+        native(training.run)(address_of(self.state), moves)
         if not self.machine.cursor.fault:
             return
         if self.rules.usage.alarm.value and not self.machine.error:  # type: ignore[attr-defined]
@@ -147,7 +147,7 @@ class Trainer:
         """The most tokens that a position has in a few random games. It also notes their mean."""
         learner = _Learner(self._rules, Guide(self._learners[0].weights, self.reading), self._found, 0)
         learner.make_room(MOST_TOKENS + 1)
-        learner.practice.random_share = 1.0
+        learner.state.random_share = 1.0
         learner.play(min(int(4 * self._found.decisions), 500))
         counts = learner._samples["count"]
         self._usual_tokens = float(counts[counts > 0].mean())
@@ -155,10 +155,10 @@ class Trainer:
 
     @property
     def games(self) -> int:
-        return self._earlier_games + sum(learner.practice.games for learner in self._learners)
+        return self._earlier_games + sum(learner.state.games for learner in self._learners)
 
     def _moves(self) -> int:
-        return sum(learner.practice.made for learner in self._learners)
+        return sum(learner.state.made for learner in self._learners)
 
     def train(self, pool: futures.Executor, done: float) -> None:
         """Train for one round on every thread. `done` is the share of the training that is over."""
@@ -187,7 +187,7 @@ class Trainer:
         traits, rate = self._rules.traits, _RATE * (1 - (1 - _LAST_RATE) * done)
         is_lucky = has_luck(traits)
         for learner in self._learners:
-            own, rates = learner.practice, learner.rates
+            own, rates = learner.state, learner.rates
             rates.narrow, rates.head, rates.moves = _NARROW_RATE * rate, _HEAD_RATE * rate, _MOVE_WEIGHT
             rates.wide = _WIDE_RATE * rate / math.sqrt(self._usual_tokens)
             own.trace, own.draws = _TRACE, 3 * traits.stochastic
@@ -217,37 +217,37 @@ class Trainer:
 
     def _follow_scores(self) -> None:
         """Keep the outputs near 1 as the scores grow, with no change to the values that they stand for."""
-        practices, old = [learner.practice for learner in self._learners], self._scaling
-        games, plies = (sum(getattr(own, name) for own in practices) for name in ("games", "finished_plies"))
+        states, old = [learner.state for learner in self._learners], self._scaling
+        games, plies = (sum(getattr(own, name) for own in states) for name in ("games", "finished_plies"))
         if games > self._counted[0] + 10:
             self.length = max((plies - self._counted[1]) / (games - self._counted[0]), 1)
             self._counted = games, plies
         bounds = self._bounds(
-            min(old.lowest, *(own.lowest for own in practices)),
-            max(old.highest, *(own.highest for own in practices)),
+            min(old.lowest, *(own.lowest for own in states)),
+            max(old.highest, *(own.highest for own in states)),
         )
-        mean, scale, count = old.mean, old.scale, sum(own.targets for own in practices)
+        mean, scale, count = old.mean, old.scale, sum(own.targets for own in states)
         if count >= 2000 and games:
             mean += (
-                0.1 * (sum(own.total for own in practices) / count - mean) * (not self._rules.traits.zero_sum)
+                0.1 * (sum(own.total for own in states) / count - mean) * (not self._rules.traits.zero_sum)
             )
-            spread = sum(own.squares - 2 * mean * own.total for own in practices) / count + mean * mean
+            spread = sum(own.squares - 2 * mean * own.total for own in states) / count + mean * mean
             # The scale has a floor: good play may always score the same, while mistakes still cost as much.
             scale = max(scale + 0.1 * (math.sqrt(max(spread, 0)) - scale), self._first_scaling().scale / 2)
-            for own in practices:
+            for own in states:
                 own.total = own.squares = own.targets = 0
         for heads in (self._merged[1], self._averaged[1]):
             outputs = heads[:, UNITS:].reshape(len(heads), -1, UNITS + 1) * (old.scale / scale)
             outputs[:, :, -1] += (old.mean - mean) / scale
             heads[:, UNITS:] = outputs.reshape(len(heads), -1)
-        only_gains = self._rules.traits.running_score and games and not any(own.falls for own in practices)
+        only_gains = self._rules.traits.running_score and games and not any(own.falls for own in states)
         self._scaling = Scaling(mean, scale, *bounds, 0.0 if only_gains else -_UNBOUNDED)
 
-    def model(self, mix: Mix) -> Model:
+    def model(self, tuning: Tuning) -> Model:
         traits, size = self._rules.traits, self._words.record.size
         arrays = self._words.tokens[:size].copy(), self._averaged[0][:size].copy(), self._averaged[1].copy()
-        described = declared_by(traits), self._found.layout, self.reading
-        return Model(traits.name, self.games, None, *described, mix, self._scaling, *arrays)
+        described = declared_by(traits), self._found.invariants, self.reading
+        return Model(traits.name, self.games, None, *described, tuning, self._scaling, *arrays)
 
 
 def _first_weights(players: int, width: int, rng: np.random.Generator) -> tuple[Any, Any]:

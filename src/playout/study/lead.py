@@ -13,7 +13,7 @@ from playout.study.playing import StudyGame
 _CLEAR_LEAD = 0.2
 _STAGES = 10
 LEAST_BUDGET = 100  # with fewer simulations, the noise in an estimate would pass for a clear lead
-Course = list[tuple[float, frozenset[int]]]  # the share of the game that has gone by, and who then leads
+LeadHistory = list[tuple[float, frozenset[int]]]  # the share of the game that has gone by, and who then leads
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,19 @@ def lead_of(games: Sequence[StudyGame], *, winners_view: bool) -> Lead | None:
     if not any(game.forecasts for game in won):
         return None
     gap = _CLEAR_LEAD * fmean(max(game.scores) - min(game.scores) for game in won)
-    courses = [(_course(game, gap, winners_view), _within(game.scores, 0)) for game in won]
+    histories = [(_lead_history(game, gap, winners_view), _within(game.scores, 0)) for game in won]
     stages = []
     for time in (stage / _STAGES for stage in range(_STAGES)):
-        now = [([seats for at, seats in course if at <= time][-1], winners) for course, winners in courses]
+        now = [
+            ([seats for at, seats in history if at <= time][-1], winners) for history, winners in histories
+        ]
         ahead = share([seats <= winners for seats, winners in now])
         stages.append(Stage(time, ahead, share([not seats & winners for seats, winners in now])))
     return Lead(
         len(won),
-        mean([_decided(*one) for one in courses], 0, 1),
-        mean([_changes(*one) for one in courses], 0),
-        share([any(not seats & winners for _, seats in course) for course, winners in courses]),
+        mean([_decided(*one) for one in histories], 0, 1),
+        mean([_changes(*one) for one in histories], 0),
+        share([any(not seats & winners for _, seats in history) for history, winners in histories]),
         stages,
     )
 
@@ -64,7 +66,7 @@ def _within(scores: Sequence[float], gap: float) -> frozenset[int]:
     return frozenset(seat for seat, score in enumerate(scores) if score >= max(scores) - gap)
 
 
-def _course(game: StudyGame, gap: float, winners_view: bool) -> Course:
+def _lead_history(game: StudyGame, gap: float, winners_view: bool) -> LeadHistory:
     """Who leads after each search: the seats within `gap` of the best expected score. At first all do."""
     winner = game.scores.index(max(game.scores))
     return [(0, frozenset(range(len(game.scores))))] + [
@@ -74,19 +76,19 @@ def _course(game: StudyGame, gap: float, winners_view: bool) -> Course:
     ]
 
 
-def _decided(course: Course, winners: frozenset[int]) -> float:
+def _decided(history: LeadHistory, winners: frozenset[int]) -> float:
     decided = 1.0
-    for time, seats in reversed(course):
+    for time, seats in reversed(history):
         if not seats <= winners:
             break
         decided = time
     return decided
 
 
-def _changes(course: Course, winners: frozenset[int]) -> int:
+def _changes(history: LeadHistory, winners: frozenset[int]) -> int:
     """How often all who held the lead were clearly overtaken. The final result counts as a last step."""
-    holders, changes = course[0][1], 0
-    for seats in (*(seats for _, seats in course), winners):
+    holders, changes = history[0][1], 0
+    for seats in (*(seats for _, seats in history), winners):
         changes += not holders & seats
         holders = holders & seats or seats
     return changes

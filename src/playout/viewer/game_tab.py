@@ -11,9 +11,9 @@ from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
 from playout.viewer import pacing
 from playout.viewer.messages import BadMessageError
+from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
 from playout.viewer.play import Play
-from playout.viewer.setup import Setup
 from playout.viewer.tab import Tab
 from playout.viewer.watch import Watch, score_spread
 
@@ -22,16 +22,16 @@ _USUAL_C, _GREEDY_C, _HIGHEST_C = 0.7, 0.05, 2.0
 
 
 class GameTab(Tab):
-    def __init__(self, setup: Setup, play: Play | None = None) -> None:
+    def __init__(self, given: ViewerOptions, play: Play | None = None) -> None:
         """`play` is the game that the tab had before it was reloaded."""
         super().__init__()
-        seed = secrets.randbelow(10_000) if setup.seed is None else setup.seed
-        self._setup = dataclasses.replace(setup, state=setup.state.copy())
-        self._play = play or Play(self._setup, seed)
+        seed = secrets.randbelow(10_000) if given.seed is None else given.seed
+        self._given = dataclasses.replace(given, state=given.state.copy())
+        self._play = play or Play(self._given, seed)
         if play:
             play.take_up()
         spread = score_spread(*self._position_to_watch())
-        usual = float(f"{_USUAL_C * spread:.2g}") if setup.c is None else setup.c
+        usual = float(f"{_USUAL_C * spread:.2g}") if given.c is None else given.c
         self._constants = {"watch": [usual], "compare": [float(f"{_GREEDY_C * spread:.2g}"), usual]}
         self._highest_c = max(float(f"{_HIGHEST_C * spread:.1g}"), usual)
         self._watch = self._new_watch("watch", seed)
@@ -41,12 +41,12 @@ class GameTab(Tab):
 
     def _position_to_watch(self) -> tuple[Game, dict[str, Any]]:
         """Watch and Compare study the position that the game has reached, or its last one with a move."""
-        play, setup = self._play, self._setup
+        play, given = self._play, self._given
         is_given = not (
-            setup.is_start or play.history.has_begun or play.traits.hidden or setup.state.is_over()
+            given.is_start or play.history.has_begun or play.traits.hidden or given.state.is_over()
         )
-        state = setup.state if is_given else play.last_open_position()
-        return state, setup.objective | {"player": play.watcher}
+        state = given.state if is_given else play.last_open_position()
+        return state, given.objective | {"player": play.watcher}
 
     def _new_watch(self, mode: str, seed: int) -> Watch:
         state, objective = self._position_to_watch()
@@ -62,7 +62,7 @@ class GameTab(Tab):
 
     def close(self) -> Callable[[], Tab]:
         self._play.put_away()
-        return functools.partial(GameTab, self._setup, self._play)
+        return functools.partial(GameTab, self._given, self._play)
 
     def work(self, seconds: float, stop: StopSignal) -> float:
         if self._mode == "play":

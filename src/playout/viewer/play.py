@@ -22,8 +22,8 @@ from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 from playout.viewer.history import History
 from playout.viewer.messages import BadMessageError
+from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
-from playout.viewer.setup import Setup
 
 _RIVALS_SHOWN = 5
 _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
@@ -42,15 +42,15 @@ class Play:
     pane: Pane
     _engine_pane: Pane
 
-    def __init__(self, setup: Setup, seed: int) -> None:
-        self._setup, self._seed = setup, seed
-        self.traits, self.seconds = traits_of(setup.state), setup.seconds
+    def __init__(self, given: ViewerOptions, seed: int) -> None:
+        self._given, self._seed = given, seed
+        self.traits, self.seconds = traits_of(given.state), given.seconds
         self._rng = Rng(seeds_from(seed, 2)[1])
         self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree=not searches_by_seat(self.traits))
         self._choices: dict[int, tuple[Any, page_data.Json]] = {}  # the parts of a joint move so far
         self.turn = 0  # changes with the position, so that a late click is not taken for the next move
-        self._deal(History(setup.player or 0), shuffles=setup.deals_first_game)
-        if setup.player is None and self.state.player > 0 and not self.state.is_over():
+        self._deal(History(given.player or 0), shuffles=given.deals_first_game)
+        if given.player is None and self.state.player > 0 and not self.state.is_over():
             self.history.seat = int(self.state.player)
             self.history.watchers.clear()
             self._begin_decision()
@@ -63,7 +63,7 @@ class Play:
 
     def last_open_position(self) -> Game:
         states = (ply.live.state for ply in self.history.plies[self.history.shown :: -1])
-        return next((state for state in states if not state.is_over()), self._setup.state)
+        return next((state for state in states if not state.is_over()), self._given.state)
 
     @property
     def _resigned(self) -> int | None:
@@ -101,7 +101,7 @@ class Play:
         """Change the person's seat. Returns whether it dealt anew, as they had seen another's secrets."""
         if seat == self.history.seat:
             return False
-        if self.traits.hidden and self._setup.is_start and seat >= 0 and self.history.watchers - {seat}:
+        if self.traits.hidden and self._given.is_start and seat >= 0 and self.history.watchers - {seat}:
             self.restart(seat)
             return True
         self.history.seat = seat
@@ -269,8 +269,8 @@ class Play:
         return tree
 
     def _new_tree(self, view: Game, seat: int) -> Tree:
-        options = self._setup.objective | {"player": seat, "evaluator": self._setup.evaluator}
-        return playing_tree(view, self._setup.c, self._seed + self.turn, **options)
+        options = self._given.objective | {"player": seat, "evaluator": self._given.evaluator}
+        return playing_tree(view, self._given.c, self._seed + self.turn, **options)
 
     def undo(self) -> None:
         """Go back to the person's previous turn. The same luck lies ahead."""
@@ -301,7 +301,7 @@ class Play:
         old = self.history
         new = History(seat, replaced=old if old.has_begun else old.replaced)
         try:
-            self._deal(new, shuffles=self._setup.is_start)
+            self._deal(new, shuffles=self._given.is_start)
         except Exception:
             self.history = old
             self._engine.forget()
@@ -309,13 +309,13 @@ class Play:
 
     def _deal(self, history: History, *, shuffles: bool) -> None:
         self.history, luck = history, self._rng.integers(1 << 62)
-        for before, move in self._setup.played:
+        for before, move in self._given.played:
             if before.player != CHANCE:
                 history.add(LiveGame(before, luck))
             history.log += history.entries(before, move)
             history.last_step = before, move
         history.first_own = len(history.plies)
-        live = LiveGame(self._setup.state, luck)
+        live = LiveGame(self._given.state, luck)
         if shuffles and not live.state.is_over():
             live.shuffle()
         self._engine.forget()

@@ -9,7 +9,6 @@ from playout.contract.literals import from_json, to_json
 from playout.contract.validation import traits_of
 from playout.contract.values import attributes, canonical, position_digest
 from playout.cursors.costly.ledger import Ledger, Position, data_digest
-from playout.cursors.costly.replica import real_state
 from playout.cursors.costly.rules import CostlyRules
 
 
@@ -19,7 +18,7 @@ def digest_of(state: Game) -> str:
 
 def home_of(rules: Rules) -> str:
     """The game's module, in which the classes of saved moves are looked up."""
-    return type(real_state(rules.root)).__module__
+    return type(rules.real(rules.root)).__module__
 
 
 def root_to_json(rules: Rules) -> dict[str, Any]:

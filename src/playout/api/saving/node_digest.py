@@ -6,7 +6,6 @@ from playout.contract import turns, validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
-from playout.cursors.costly.rules import CostlyRules
 from playout.cursors.plain.kept import PlainRules
 from playout.engine.driver.store import Store
 from playout.engine.tree.nodes import TreeNode, edge_at
@@ -21,7 +20,7 @@ def rules_digest(store: Store, *, restoring: bool) -> str | None:
     asked at a sample, and a redrawn one at the root.
     """
     rules, digest = store.rules, hashlib.sha256()
-    if isinstance(rules, CostlyRules) and rules.awaits_root:
+    if rules.awaits_root:
         return "" if not store.search.root.tried else None
     if rules.traits.redrawn:
         if _repeats_a_move(store.search.root):

@@ -1,35 +1,9 @@
-"""What code reads and changes, as inference has seen it."""
+"""What follows from the reads and writes that inference has seen."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from playout.compiler.emit.unit import Effects
 from playout.compiler.infer.kinds import HeapKind, nodes_in
-
-if TYPE_CHECKING:
-    from playout.compiler.emit.unit import Version
-
-
-class Effects:
-    """Those of one stretch of code, without its callees'. They only grow, so they may be overstated."""
-
-    def __init__(self) -> None:
-        # Nodes are keyed by `id`, since their own equality changes as they are merged.
-        self.reads: dict[tuple[int, str], HeapKind] = {}  # by the node and its field
-        self.writes: dict[int, HeapKind] = {}
-        self.callees: dict[Version, None] = {}
-        self.reaches_outside = False  # it writes to raw memory, as a random draw does, or calls a library
-
-    def called(self, *, without: "Version | None" = None) -> "list[Version]":
-        """All versions that the code can reach, the nearest first. `without` is not entered."""
-        found = [version for version in self.callees if version is not without]
-        seen = {*found, without}
-        for version in found:
-            found += [callee for callee in version.effects.callees if callee not in seen]
-            seen.update(version.effects.callees)
-        return found
-
-    def with_callees(self, *, without: "Version | None" = None) -> "list[Effects]":
-        return [self, *(version.effects for version in self.called(without=without))]
 
 
 def written(effects: Iterable[Effects]) -> set[int]:

@@ -6,9 +6,9 @@ call one method, and nothing changes in between, the first call keeps its result
 
 from playout.compiler.emit import records
 from playout.compiler.emit.builder import Value
-from playout.compiler.emit.effects import Effects, leaves_alone, written
+from playout.compiler.emit.effects import leaves_alone, written
 from playout.compiler.emit.registry import intrinsic, known
-from playout.compiler.emit.unit import Unit, Version
+from playout.compiler.emit.unit import Effects, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
 from playout.compiler.infer.kinds import INT, HeapKind, reachable_from
 from playout.compiler.runtime import primitives

@@ -6,7 +6,6 @@ import types
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playout.compiler.emit.effects import Effects
 from playout.compiler.infer.caches import Caches
 from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
@@ -64,6 +63,29 @@ class Source(NamedTuple):
 
     def __hash__(self) -> int:
         return id(self.code)
+
+
+class Effects:
+    """What some code reads and changes, without its callees. They only grow, so they may be overstated."""
+
+    def __init__(self) -> None:
+        # Nodes are keyed by `id`, since their own equality changes as they are merged.
+        self.reads: dict[tuple[int, str], HeapKind] = {}  # by the node and its field
+        self.writes: dict[int, HeapKind] = {}
+        self.callees: dict[Version, None] = {}
+        self.reaches_outside = False  # it writes to raw memory, as a random draw does, or calls a library
+
+    def called(self, *, without: "Version | None" = None) -> "list[Version]":
+        """All versions that the code can reach, the nearest first. `without` is not entered."""
+        found = [version for version in self.callees if version is not without]
+        seen = {*found, without}
+        for version in found:
+            found += [callee for callee in version.effects.callees if callee not in seen]
+            seen.update(version.effects.callees)
+        return found
+
+    def with_callees(self, *, without: "Version | None" = None) -> "list[Effects]":
+        return [self, *(version.effects for version in self.called(without=without))]
 
 
 @dataclass(eq=False)

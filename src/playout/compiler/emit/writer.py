@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.builder import LIKELY, RAISED, SITE, BasicBlock, Builder, Unreachable, Value
-from playout.compiler.emit.effects import Effects
-from playout.compiler.emit.unit import Cause, Line, Site, Unit, Version
+from playout.compiler.emit.unit import Cause, Effects, Line, Site, Unit, Version
 from playout.compiler.infer.forms import form_of
 from playout.compiler.infer.kinds import (
     BOOL,

@@ -22,7 +22,7 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.text import code_at
 from playout.contract.game import CHANCE
-from playout.contract.inputs import DEEPEST, ITEMS, MOST_TOKENS, Form, Inputs, joined
+from playout.contract.inputs import DEEPEST, ITEMS, MOST_TOKENS, InputForm, Inputs, joined
 from playout.contract.values import has_attributes, name_code
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import as_number
@@ -61,7 +61,7 @@ def _form_at(inputs: Inputs, path: int) -> int:
     for at in range(inputs.form_count):
         if inputs.forms[2 * at] == path:
             return inputs.forms[2 * at + 1]
-    return Form.USUAL + 0 if inputs.count < MOST_TOKENS else Form.SKIPPED + 0
+    return InputForm.USUAL + 0 if inputs.count < MOST_TOKENS else InputForm.SKIPPED + 0
 
 
 def _read_field(value: Any, name: int, owner: Any) -> int:
@@ -91,7 +91,7 @@ def _read(value: Any, inputs: Inputs, place: int, path: int, depth: int) -> None
         _read(value.item(), inputs, place, path, depth)
     elif cls is str:
         _read_text(value, inputs, place, _form_at(inputs, path))
-    elif depth > 0 and (form := _form_at(inputs, path)) != Form.SKIPPED:
+    elif depth > 0 and (form := _form_at(inputs, path)) != InputForm.SKIPPED:
         _read_whole(value, inputs, place, path, depth - 1, form)
 
 
@@ -119,12 +119,12 @@ def _read_whole(value: Any, inputs: Inputs, place: int, path: int, depth: int, f
 
 @expanded
 def _read_sequence(items: Any, inputs: Inputs, place: int, below: int, depth: int, form: int) -> None:
-    if form != Form.USUAL:
+    if form != InputForm.USUAL:
         _read_int(len(items), inputs, joined(place, _LENGTH))
-    if form == Form.BAG or form == Form.HISTORY:
+    if form == InputForm.BAG or form == InputForm.HISTORY:
         if len(items):
             _emit(inputs, joined(place, _LAST), fold_value(items[-1], 0, _DEEPEST_ITEM))
-        if form == Form.BAG:
+        if form == InputForm.BAG:
             _read_bag(items, inputs, place)
         return
     # A short tuple, such as a square's row and column, also gets one token as a whole.
@@ -148,9 +148,9 @@ def _read_bag(items: Any, inputs: Inputs, place: int) -> None:
 
 
 def _read_text(text: str, inputs: Inputs, place: int, form: int) -> None:
-    if form == Form.USUAL:
+    if form == InputForm.USUAL:
         _emit(inputs, place, fold_value(text, 0, 0))
-    for at in range(len(text) if form == Form.SPELLED else 0):
+    for at in range(len(text) if form == InputForm.SPELLED else 0):
         _emit(inputs, joined(place, at), code_at(text, at) if is_native() else ord(text[at]))
 
 

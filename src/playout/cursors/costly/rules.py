@@ -1,7 +1,7 @@
 """A costly game as a tree sees it: a plain game, played on replicas."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from typing import Any, cast
 
 from playout.contract import turns, validation
 from playout.contract.cursor import Walker
@@ -31,7 +31,6 @@ class CostlyRules(PlainRules):
         replica = replica_of(ledger, Position(state=ledger.origin))
         super().__init__(replica, traits, objective, None, keys=keys, labels=labels)
         self.ledger, self.shared = ledger, ledger.shared_parts
-        self.awaits_root = False  # the tree's root is a blank, since describing it would take a call
         # Hashes of the positions that this tree was begun from, before any member left a note on them.
         self.origins = [data_digest(state)]
 
@@ -51,6 +50,12 @@ class CostlyRules(PlainRules):
 
     def keep_only(self, codes: Callable[[], Collection[int]]) -> None:
         super().keep_only(lambda: [code for code in codes() if code != _BLANK])
+
+    def real(self, state: Any) -> Game:
+        return cast("Replica", state).real
+
+    def knows_moves(self, state: Any) -> bool:
+        return cast("Replica", state).knows_its_moves
 
     def drop_calls(self) -> None:
         self.ledger.meter.cancel()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from playout.contract.cursor import OVER, Rules
 from playout.engine.driver.kernel import native
 from playout.engine.driver.plan import Plan
-from playout.engine.driver.store import Store
+from playout.engine.driver.store import Belief, Evidence, Store
 from playout.engine.search import particles
 from playout.native.structs import address_of
 
@@ -17,18 +17,6 @@ _ATTEMPTS = 10  # for each particle that is wanted
 _FEWEST = 32  # distinct particles. With fewer, all the steps are sifted again with more effort
 _EFFORTS = (1, 8, 64)  # times the attempts. A plain game skips the last, which is too slow
 _SLICE = 500  # attempts in one call of machine code
-
-
-class Evidence(NamedTuple):
-    codes: Sequence[int]  # of a move, or of the parts of a joint one from the searcher's seat on
-    observation: int
-
-
-class Belief(NamedTuple):
-    """The evidence so far. It starts from the root of `origin`, with whatever `resample` may draw there."""
-
-    origin: Rules
-    steps: tuple[Evidence, ...] = ()
 
 
 def draw_observation(rules: Rules, plan: Plan, codes: Sequence[int], seed: int, attempts: int) -> int | None:

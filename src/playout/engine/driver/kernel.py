@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from playout.contract.versions import require_known_python
-from playout.engine.network import layers, practice, vocabulary
+from playout.engine.network import layers, training, vocabulary
 from playout.engine.optimise import trials
 from playout.engine.search import batch, bursts, expand, explaining, loop, new_nodes, particles, self_play
 from playout.engine.search.path import start_from
@@ -38,7 +38,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
     "a model's inputs": (vocabulary.index_tokens,),
-    "learning": (practice.run, layers.learn),
+    "learning": (training.run, layers.learn),
 }
 
 
@@ -71,8 +71,8 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def finish(leaves: batch.Batch) -> int:
         return batch.finish(leaves, variant)
 
-    def move_on(lessons: self_play.Lessons, episodes: int, count: int) -> int:
-        return self_play.move_on(lessons, episodes, count, variant)
+    def move_on(rows: self_play.TrainingRows, games: int, count: int) -> int:
+        return self_play.move_on(rows, games, count, variant)
 
     def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int) -> int:
         return explaining.write_terms(search, node, target, room, ahead, variant)

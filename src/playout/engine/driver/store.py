@@ -4,7 +4,7 @@ import array
 import math
 import struct
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from playout.contract.cursor import OVER, Rules
 from playout.contract.solutions import Solution
@@ -28,9 +28,6 @@ from playout.engine.tree.nodes import (
     edge_at,
 )
 from playout.native.structs import FIELDS, address_of, read, write
-
-if TYPE_CHECKING:
-    from playout.engine.driver.belief import Belief
 
 _EDGE = struct.Struct("=dQqq")
 _TURNS = [*Turn]
@@ -68,6 +65,18 @@ class NodeData(NamedTuple):
     middle: float  # the midpoint of the mover's scores. A proven value below it counts as a loss
     turn: Turn
     address: int
+
+
+class Evidence(NamedTuple):
+    codes: Sequence[int]  # of a move, or of the parts of a joint one from the searcher's seat on
+    observation: int
+
+
+class Belief(NamedTuple):
+    """The evidence so far. It starts from the root of `origin`, with whatever `resample` may draw there."""
+
+    origin: Rules
+    steps: tuple[Evidence, ...] = ()
 
 
 class Store:

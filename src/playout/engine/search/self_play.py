@@ -17,7 +17,7 @@ from playout.native.structs import Array, Struct, ints_at, struct, view
 
 
 @struct
-class Episode(Struct):
+class SelfPlayGame(Struct):
     """One game of self-play."""
 
     worker: Worker
@@ -27,8 +27,8 @@ class Episode(Struct):
 
 
 @struct
-class Lessons(Struct):
-    """The training rows, one for each decision. There must be room for one more from every episode."""
+class TrainingRows(Struct):
+    """The training rows, one for each decision. There must be room for one more from every game."""
 
     simulations: int  # for each decision
     sampled_moves: int  # a game's first this many decisions are drawn from the policy
@@ -37,58 +37,58 @@ class Lessons(Struct):
     row_bytes: int
     policy: Array[float]  # zeroed, `width` to a row
     width: int
-    sources: Array[int]  # for each row, a pair: the episode's index and the seat that moved
+    sources: Array[int]  # for each row, a pair: the game's index and the seat that moved
 
 
-def move_on(lessons: Lessons, episodes: int, count: int, variant: Variant) -> int:
-    """Move in each episode whose search is done. Returns 1 + the place of one that has a fault, or 0."""
+def move_on(training: TrainingRows, games: int, count: int, variant: Variant) -> int:
+    """Move in each game whose search is done. Returns 1 + the place of one that has a fault, or 0."""
     for place in range(count):
-        episode = view(Episode, ints_at(episodes)[place])
-        worker = episode.worker
+        game = view(SelfPlayGame, ints_at(games)[place])
+        worker = game.worker
         root = worker.search.root
         if root.player == OVER or (worker.simulations < worker.goal and not root.proven):
             continue
-        # Without a goal, the episode has yet to begin.
+        # Without a goal, the game has yet to begin.
         if worker.goal:
-            index = _record(lessons, episode, place, variant)
-            if index < 0 or not _play(episode, index, variant):
+            index = _record(training, game, place, variant)
+            if index < 0 or not _play(game, index, variant):
                 return place + 1
         while worker.search.root.player != OVER and worker.search.root.turn == Turn.CHANCE:
-            if not _play(episode, choose_listed(worker.search, worker.search.root), variant):
+            if not _play(game, choose_listed(worker.search, worker.search.root), variant):
                 return place + 1
         draws = worker.search.draws
         draws.seed, draws.drawn, draws.given, draws.budget = (
             draw_bits(worker.cursor.rng),
             0,
             0,
-            lessons.simulations,
+            training.simulations,
         )
-        worker.goal = worker.simulations + lessons.simulations
+        worker.goal = worker.simulations + training.simulations
     return 0
 
 
-def _record(lessons: Lessons, episode: Episode, place: int, variant: Variant) -> int:
+def _record(training: TrainingRows, game: SelfPlayGame, place: int, variant: Variant) -> int:
     """Write a row, and return the index of the edge to play; or -1 after a fault."""
-    worker, row = episode.worker, lessons.rows
+    worker, row = game.worker, training.rows
     search, cursor, root = worker.search, worker.cursor, worker.search.root
     shares = search.draws.values
     if variant.rule.root_plan is not None and not root.proven:
         chosen = variant.rule.root_plan.conclude(search)
     else:
         chosen = _share_by_visits(root, shares)
-        if episode.decisions < lessons.sampled_moves:
+        if game.decisions < training.sampled_moves:
             chosen = share_at(draw_fraction(cursor.rng), shares, root.listed, 1)
     start_from(worker, 0, 0)
-    cursor.evaluation.row = lessons.features + row * lessons.row_bytes
+    cursor.evaluation.row = training.features + row * training.row_bytes
     if not describe(worker):
         return -1
     for move in range(cursor.count):
         index = find_edge(root, cursor.moves[move], 0)
-        if index >= 0 and cursor.priors[move] < lessons.width:
-            lessons.policy[row * lessons.width + int(cursor.priors[move])] = shares[index]
-    lessons.sources[2 * row], lessons.sources[2 * row + 1] = place, root.player
-    lessons.rows += 1
-    episode.decisions += 1
+        if index >= 0 and cursor.priors[move] < training.width:
+            training.policy[row * training.width + int(cursor.priors[move])] = shares[index]
+    training.sources[2 * row], training.sources[2 * row + 1] = place, root.player
+    training.rows += 1
+    game.decisions += 1
     return chosen
 
 
@@ -117,20 +117,20 @@ def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
     return chosen
 
 
-def _play(episode: Episode, index: int, variant: Variant) -> bool:
+def _play(game: SelfPlayGame, index: int, variant: Variant) -> bool:
     """Play a root move. The next search gets a fresh tree, so that its policy is its own."""
-    worker = episode.worker
+    worker = game.worker
     search, cursor = worker.search, worker.cursor
     start_from(worker, 0, 0)
     add_to_trail(cursor, edge_at(search.root, index).move, 0)
     cursor.evaluation.row = 0
-    if episode.length == LONGEST_GAME:
+    if game.length == LONGEST_GAME:
         cursor.fault = Fault.ENDLESS
         return False
     if not call_game(cursor, Call.MOVE_ROOT):
         return False
-    episode.played[episode.length] = cursor.trail[0]
-    episode.length += 1
+    game.played[game.length] = cursor.trail[0]
+    game.length += 1
     reset_arena(worker.arena)
     clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
     root = new_root(worker, variant)

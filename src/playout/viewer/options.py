@@ -8,7 +8,7 @@ from playout.contract.game import Game
 
 
 @dataclass(frozen=True)
-class Setup:
+class ViewerOptions:
     state: Game
     c: float | None = None
     seed: int | None = None

@@ -4,15 +4,12 @@ import datetime
 import os
 from collections.abc import Container
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from playout._files import write_atomically
+from playout.arena.referee import MatchGame
 from playout.contract.errors import FileError
 from playout.games import Go
 from playout.go.sgf.writing import as_sgf, describe_margin
-
-if TYPE_CHECKING:
-    from playout.arena.referee import MatchGame
 
 
 class GoRecords:
@@ -35,7 +32,7 @@ class GoRecords:
                 raise FileError(path, "is from another match. Name a new folder")
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def add(self, game: "MatchGame") -> None:
+    def add(self, game: MatchGame) -> None:
         if (path := self._path(game.number)).exists():
             return
         state, moves = self._start.copy(), []

@@ -14,8 +14,8 @@ from playout.contract.inputs import Reading
 from playout.games import TicTacToe
 from playout.go.gtp.serving import _explain
 from playout.learning import judging
-from playout.learning.learn import _Course, _in_brief
-from playout.learning.model import Mix, Strength
+from playout.learning.learn import _in_brief, _LearningRun
+from playout.learning.model import Strength, Tuning
 from playout.viewer.play import playing_tree
 
 
@@ -47,28 +47,28 @@ class Balance(Beam):
 @pytest.fixture
 def counted_moves(monkeypatch):
     """Matches by simulations, so that the clock decides nothing."""
-    searching = judging.Searching
-    monkeypatch.setattr(judging, "Searching", lambda _, *rest: searching({"simulations": 300}, *rest))
+    searching = judging.SearchPlayer
+    monkeypatch.setattr(judging, "SearchPlayer", lambda _, *rest: searching({"simulations": 300}, *rest))
     monkeypatch.setattr(judging, "_LEAST_MOVES", 30)
     monkeypatch.setattr(judging, "_LEAST_RANDOM_GAMES", 0)
 
 
-def course_of(game, seconds=1.0):
-    return _Course(game, seconds, futures.ThreadPoolExecutor(1), [0], None, lambda _: None)
+def run_of(game, seconds=1.0):
+    return _LearningRun(game, seconds, futures.ThreadPoolExecutor(1), [0], None, lambda _: None)
 
 
-def measured(course):
+def measured(run):
     """By the two rounds that a match always has."""
-    with course._pool:
-        return course._measure(0.0)
+    with run._pool:
+        return run._measure(0.0)
 
 
 @pytest.mark.parametrize(("game", "score"), [(Beam(), 0.5), (Balance(1), 30)], ids=["duel", "solo"])
 def test_games_that_good_play_never_ends_are_cut_off(game, score, counted_moves, tmp_path):
-    course = course_of(game)
+    run = run_of(game)
     for step in range(20):
-        course._trainer.train_by_moves(500, step / 20)
-    model = measured(course)
+        run._trainer.train_by_moves(500, step / 20)
+    model = measured(run)
     assert (model.strength.score, model.strength.unfinished) == (score, 4)
     assert "cut off before their end: 4" in str(model.strength)
     model.save(tmp_path / "model")
@@ -101,9 +101,9 @@ class Lock(playout.Game):
 
 
 def test_a_model_accepts_the_positions_that_only_good_play_reaches(counted_moves):
-    course = course_of(Lock())
-    assert course._trainer.model(course._mix)._layout["len(bag)"] == 3
-    model = measured(course)
+    run = run_of(Lock())
+    assert run._trainer.model(run._tuning)._invariants["len(bag)"] == 3
+    model = measured(run)
     assert playout.search(after(Lock(), *[1] * 9), evaluator=model, simulations=50).move == 1
 
 
@@ -119,14 +119,14 @@ class Cluttered(TicTacToe):
 
 
 def test_features_are_the_first_choice_only_where_the_position_is_too_large():
-    assert course_of(Cluttered())._trainer.reading.from_features
-    usual = course_of(TicTacToe(), 20.0)
+    assert run_of(Cluttered())._trainer.reading.from_features
+    usual = run_of(TicTacToe(), 20.0)
     assert (usual._trainer.reading.from_features, usual._rival.reading.from_features) == (False, True)
 
 
 @pytest.fixture(scope="module")
 def model():
-    return course_of(Beam())._trainer.model(Mix(False, 0.2, 0.0))
+    return run_of(Beam())._trainer.model(Tuning(False, 0.2, 0.0))
 
 
 def test_a_model_that_reads_features_needs_them(model):
@@ -137,7 +137,7 @@ def test_a_model_that_reads_features_needs_them(model):
 
 @pytest.mark.parametrize(("priors", "rule"), [(False, playout.UCT), (True, playout.PUCT)])
 def test_a_constant_alone_keeps_the_rule_of_the_model(model, priors, rule, tmp_path):
-    model = dataclasses.replace(model, _mix=Mix(priors, 0.2, 0.0))
+    model = dataclasses.replace(model, _tuning=Tuning(priors, 0.2, 0.0))
     model.save(path := tmp_path / "model")
     assert search_options(Beam(), c=0.3, evaluator=str(path))["selection"] == rule(c=0.3)
     trees = (

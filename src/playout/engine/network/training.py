@@ -31,7 +31,7 @@ _LEAD_RATE = 0.001  # the weight of one position in the running mean `lead`
 
 
 @struct
-class Practice(Struct):
+class LearnerState(Struct):
     """One thread's self-play. Its samples form a ring, and the latest `pending` have no targets yet."""
 
     cursor: Cursor
@@ -70,12 +70,12 @@ class Practice(Struct):
 SAMPLE_BYTES = ctypes.sizeof(Sample)
 
 
-def run(practice: Practice, moves: int) -> None:
+def run(learner: LearnerState, moves: int) -> None:
     """Play and learn for so many moves, or until there is a fault."""
-    cursor = practice.cursor
+    cursor = learner.cursor
     cursor.fault = Fault.NONE
     for _ in range(moves):
-        if not _move(practice):
+        if not _move(learner):
             blame_rules(cursor)
             return
 
@@ -85,92 +85,92 @@ def _begin_trail(cursor: Cursor) -> None:
     cursor.luck_seed = draw_bits(cursor.rng)
 
 
-def _move(practice: Practice) -> bool:
-    cursor = practice.cursor
+def _move(learner: LearnerState) -> bool:
+    cursor = learner.cursor
     _begin_trail(cursor)
     if not call_game(cursor, Call.DESCRIBE):
         return False
-    if cursor.player == OVER or practice.plies == _LONGEST_GAME:
-        return _end_game(practice)
-    sample, mover = _new_sample(practice), mover_of(cursor)
+    if cursor.player == OVER or learner.plies == _LONGEST_GAME:
+        return _end_game(learner)
+    sample, mover = _new_sample(learner), mover_of(cursor)
     if cursor.turn == Turn.CHANCE:
         code = cursor.moves[share_at(draw_fraction(cursor.rng), cursor.probabilities, cursor.count, 1)]
-    elif (place := _choose(practice, sample, mover)) >= 0:
-        code = practice.codes[place]
+    elif (place := _choose(learner, sample, mover)) >= 0:
+        code = learner.codes[place]
     else:
         return False
-    practice.made, practice.pending, practice.plies = (
-        practice.made + 1,
-        practice.pending + 1,
-        practice.plies + 1,
+    learner.made, learner.pending, learner.plies = (
+        learner.made + 1,
+        learner.pending + 1,
+        learner.plies + 1,
     )
-    if practice.pending >= STRETCH and not mover >> TURN_SHIFT or practice.pending == 2 * STRETCH:  # noqa: RUF021
-        _learn_stretch(practice, floats_at(address_of(practice.expected) + _last_offset(practice)))
+    if learner.pending >= STRETCH and not mover >> TURN_SHIFT or learner.pending == 2 * STRETCH:  # noqa: RUF021
+        _learn_stretch(learner, floats_at(address_of(learner.expected) + _last_offset(learner)))
     _begin_trail(cursor)
     add_to_trail(cursor, code, mover)
     return call_game(cursor, Call.MOVE_ROOT)
 
 
-def _last_offset(practice: Practice) -> int:
-    return 8 * (practice.pending - 1) * practice.cursor.players
+def _last_offset(learner: LearnerState) -> int:
+    return 8 * (learner.pending - 1) * learner.cursor.players
 
 
-def _sample(practice: Practice, number: int) -> Sample:
-    return view(Sample, practice.samples + number % practice.room * SAMPLE_BYTES)
+def _sample(learner: LearnerState, number: int) -> Sample:
+    return view(Sample, learner.samples + number % learner.room * SAMPLE_BYTES)
 
 
-def _new_sample(practice: Practice) -> Sample:
-    numbers, sample, players = practice.numbers, _sample(practice, practice.made), practice.cursor.players
+def _new_sample(learner: LearnerState) -> Sample:
+    numbers, sample, players = learner.numbers, _sample(learner, learner.made), learner.cursor.players
     look_up(numbers, True)
     sample.side, sample.moves = numbers.inputs.mover, 0
-    sample.count = numbers.count if numbers.count < practice.most_rows else practice.most_rows
+    sample.count = numbers.count if numbers.count < learner.most_rows else learner.most_rows
     copy_bytes(address_of(sample.rows), address_of(numbers.rows), 8 * sample.count)
     if sample.side == players:
         write_values(numbers, sample.targets)
     for seat in range(players):
-        at = practice.pending * players + seat
-        practice.gains[at], practice.expected[at] = numbers.inputs.gains[seat], sample.targets[seat]
-        practice.falls += practice.pending > 0 and practice.gains[at] < practice.gains[at - players]
+        at = learner.pending * players + seat
+        learner.gains[at], learner.expected[at] = numbers.inputs.gains[seat], sample.targets[seat]
+        learner.falls += learner.pending > 0 and learner.gains[at] < learner.gains[at - players]
     return sample
 
 
-def _choose(practice: Practice, sample: Sample, mover: int) -> int:
+def _choose(learner: LearnerState, sample: Sample, mover: int) -> int:
     """Value every move, and give the place of the one to play; -1 after a fault."""
-    cursor, shares, count = practice.cursor, practice.shares, practice.cursor.count
+    cursor, shares, count = learner.cursor, learner.shares, learner.cursor.count
     players, player, best, mean = cursor.players, cursor.player, 0, 0.0
-    copy_bytes(address_of(practice.codes), address_of(cursor.moves), 8 * count)
-    sample.moves = count if 1 < count <= practice.most_moves else 0
+    copy_bytes(address_of(learner.codes), address_of(cursor.moves), 8 * count)
+    sample.moves = count if 1 < count <= learner.most_moves else 0
     for place in range(sample.moves):
-        sample.move_rows[place] = move_row(practice.numbers, practice.codes[place], True)
+        sample.move_rows[place] = move_row(learner.numbers, learner.codes[place], True)
     for place in range(count):
-        if not _value_move(practice, place, mover):
+        if not _value_move(learner, place, mover):
             return -1
-        shares[place] = practice.options[place * players + player]
+        shares[place] = learner.options[place * players + player]
         best, mean = place if shares[place] > shares[best] else best, mean + shares[place] / count
     if count > 1:
-        practice.lead += (_LEAD_RATE if practice.lead else 1.0) * (shares[best] - mean - practice.lead)
-    softmax(shares, count, _SHARPNESS / practice.lead if practice.lead > 1e-100 else 0.0)
+        learner.lead += (_LEAD_RATE if learner.lead else 1.0) * (shares[best] - mean - learner.lead)
+    softmax(shares, count, _SHARPNESS / learner.lead if learner.lead > 1e-100 else 0.0)
     copy_bytes(address_of(sample.shares), address_of(shares), 8 * sample.moves)
     # The best of several noisy values is biased upwards, so the best move is valued again.
-    if practice.draws and not _value_move(practice, best, mover):
+    if learner.draws and not _value_move(learner, best, mover):
         return -1
-    played = _explore(practice, count, best)
+    played = _explore(learner, count, best)
     for seat in range(players):
-        sample.targets[seat] = practice.options[best * players + seat]
-        practice.expected[practice.pending * players + seat] = practice.options[played * players + seat]
+        sample.targets[seat] = learner.options[best * players + seat]
+        learner.expected[learner.pending * players + seat] = learner.options[played * players + seat]
     return played
 
 
-def _value_move(practice: Practice, place: int, mover: int) -> bool:
-    cursor, draws = practice.cursor, practice.draws or 1
-    values = floats_at(address_of(practice.options) + 8 * place * cursor.players)
+def _value_move(learner: LearnerState, place: int, mover: int) -> bool:
+    cursor, draws = learner.cursor, learner.draws or 1
+    values = floats_at(address_of(learner.options) + 8 * place * cursor.players)
     for draw in range(draws):
         _begin_trail(cursor)
-        add_to_trail(cursor, practice.codes[place], mover)
+        add_to_trail(cursor, learner.codes[place], mover)
         if not call_game(cursor, Call.PLAY_OUT):
             return False
         if cursor.player != OVER:
-            write_values(practice.numbers, cursor.scores)
+            write_values(learner.numbers, cursor.scores)
         for seat in range(cursor.players):
             if not -1e300 < cursor.scores[seat] < 1e300:
                 return False
@@ -178,47 +178,47 @@ def _value_move(practice: Practice, place: int, mover: int) -> bool:
     return True
 
 
-def _explore(practice: Practice, count: int, best: int) -> int:
-    rng = practice.cursor.rng
-    point = draw_fraction(rng) - practice.random_share
-    if point < 0 or practice.plies < practice.random_plies:
+def _explore(learner: LearnerState, count: int, best: int) -> int:
+    rng = learner.cursor.rng
+    point = draw_fraction(rng) - learner.random_share
+    if point < 0 or learner.plies < learner.random_plies:
         return draw_below(rng, count)
-    return share_at(draw_fraction(rng), practice.shares, count, 1) if point < practice.varied_share else best
+    return share_at(draw_fraction(rng), learner.shares, count, 1) if point < learner.varied_share else best
 
 
-def _end_game(practice: Practice) -> bool:
-    cursor = practice.cursor
+def _end_game(learner: LearnerState) -> bool:
+    cursor = learner.cursor
     for seat in range(cursor.players if cursor.player == OVER else 0):
         score = cursor.scores[seat]
         if not -1e300 < score < 1e300:
             return False
-        last = (practice.pending - 1) * cursor.players + seat
-        practice.falls += practice.pending > 0 and score < practice.gains[last]
-        practice.lowest = score if score < practice.lowest else practice.lowest
-        practice.highest = score if score > practice.highest else practice.highest
+        last = (learner.pending - 1) * cursor.players + seat
+        learner.falls += learner.pending > 0 and score < learner.gains[last]
+        learner.lowest = score if score < learner.lowest else learner.lowest
+        learner.highest = score if score > learner.highest else learner.highest
     if cursor.player == OVER:
-        _learn_stretch(practice, cursor.scores)
-    practice.games, practice.finished_plies = practice.games + 1, practice.finished_plies + practice.plies
-    practice.made -= practice.pending
-    practice.pending, practice.plies, practice.random_plies = 0, 0, draw_below(cursor.rng, practice.opening)
+        _learn_stretch(learner, cursor.scores)
+    learner.games, learner.finished_plies = learner.games + 1, learner.finished_plies + learner.plies
+    learner.made -= learner.pending
+    learner.pending, learner.plies, learner.random_plies = 0, 0, draw_below(cursor.rng, learner.opening)
     return call_game(cursor, Call.RESET_ROOT)
 
 
-def _learn_stretch(practice: Practice, outcome: Array[float]) -> None:
+def _learn_stretch(learner: LearnerState, outcome: Array[float]) -> None:
     """Give the pending samples their targets, from the last one back, and learn from random ones."""
-    players, first = practice.cursor.players, practice.made - practice.pending
+    players, first = learner.cursor.players, learner.made - learner.pending
     for seat in range(players):
         later = outcome[seat]
-        for at in range(practice.pending - 1, -1, -1):
-            sample = _sample(practice, first + at)
-            trace = 1.0 if sample.side == players else practice.trace
-            later = sample.targets[seat] + trace * (later - practice.expected[at * players + seat])
-            later = later if later > practice.numbers.network.lowest else practice.numbers.network.lowest
-            later = later if later < practice.numbers.network.highest else practice.numbers.network.highest
-            target = sample.targets[seat] = later - practice.gains[at * players + seat]
-            practice.total, practice.squares = practice.total + target, practice.squares + target * target
-    practice.targets += players * practice.pending
-    kept = practice.made if practice.made < practice.room else practice.room
-    for _ in range(int(practice.pending * practice.replays + draw_fraction(practice.cursor.rng))):
-        learn(practice.numbers, _sample(practice, draw_below(practice.cursor.rng, kept)), practice.rates)
-    practice.pending = 0
+        for at in range(learner.pending - 1, -1, -1):
+            sample = _sample(learner, first + at)
+            trace = 1.0 if sample.side == players else learner.trace
+            later = sample.targets[seat] + trace * (later - learner.expected[at * players + seat])
+            later = later if later > learner.numbers.network.lowest else learner.numbers.network.lowest
+            later = later if later < learner.numbers.network.highest else learner.numbers.network.highest
+            target = sample.targets[seat] = later - learner.gains[at * players + seat]
+            learner.total, learner.squares = learner.total + target, learner.squares + target * target
+    learner.targets += players * learner.pending
+    kept = learner.made if learner.made < learner.room else learner.room
+    for _ in range(int(learner.pending * learner.replays + draw_fraction(learner.cursor.rng))):
+        learn(learner.numbers, _sample(learner, draw_below(learner.cursor.rng, kept)), learner.rates)
+    learner.pending = 0

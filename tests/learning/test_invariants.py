@@ -8,7 +8,7 @@ import pytest
 from toys import after
 
 import playout
-from playout.contract.fingerprints.attributes import difference, layout_of, shared
+from playout.contract.fingerprints.invariants import difference, invariants_of, shared
 from playout.learning.survey import survey
 
 Rule = enum.Enum("Rule", "SHORT LONG")
@@ -38,7 +38,7 @@ class Row(playout.Game):
 
 def change(start, other):
     """As after saving and loading."""
-    return difference(json.loads(json.dumps(survey(start).layout)), layout_of(other))
+    return difference(json.loads(json.dumps(survey(start).invariants)), invariants_of(other))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_new_attribute_is_noticed():
 
 
 def test_a_file_that_kept_only_the_names_of_its_settings_accepts_any():
-    assert difference({"setting": "present"}, layout_of(Row(True))) is None
+    assert difference({"setting": "present"}, invariants_of(Row(True))) is None
 
 
 def test_a_list_that_changes_late_in_a_large_position_is_not_fixed():
@@ -89,6 +89,6 @@ def test_a_list_that_changes_late_in_a_large_position_is_not_fixed():
             self.steps += 1
             del self.deck[: self.steps == 3]
 
-    layout = survey(Large()).layout
+    layout = survey(Large()).invariants
     assert (layout["len(table)"], "len(deck)" in layout) == (80_000, False)
-    assert "len(deck)" not in shared(layout_of(Large()), layout)
+    assert "len(deck)" not in shared(invariants_of(Large()), layout)

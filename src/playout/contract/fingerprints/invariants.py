@@ -12,7 +12,7 @@ from playout.contract.game import Game
 from playout.contract.inputs import DEEPEST
 from playout.contract.values import attributes
 
-Layout = dict[str, Any]
+Invariants = dict[str, Any]
 SEQUENCES = (list, tuple, collections.deque, bytearray)
 _PRESENT = "present"  # marks an attribute that must exist, but may have any value
 _NAMES = "vars(self)"
@@ -20,36 +20,36 @@ _LONGEST_SETTING = 16  # items of a tuple
 _UNCHECKED = ("rng", "player")
 
 
-def layout_of(state: Game) -> Layout:
+def invariants_of(state: Game) -> Invariants:
     """Its attributes' names, the lengths of its containers, and the settings that it was made with."""
     cls: type = type(state)
     arguments, played, names = _declared(cls)
-    layout: Layout = {}
+    invariants: Invariants = {}
     for name, value in attributes(state).items():
         if name in _UNCHECKED:
             continue
         # A flag that `play` can set may stay as it is through all of learning, so it must not count.
         is_setting = name.lstrip("_") in arguments and (name not in played or type(value) in (int, float))
-        layout[name] = _as_setting(value) if is_setting else _PRESENT
+        invariants[name] = _as_setting(value) if is_setting else _PRESENT
         for _ in range(DEEPEST):
             is_container = isinstance(value, (*SEQUENCES, dict)) or getattr(value, "shape", None)
             if not is_container or len(value) < 2:
                 break
-            layout[f"len({name})"] = len(value)
+            invariants[f"len({name})"] = len(value)
             name, value = f"{name}[0]", None if isinstance(value, dict) else value[0]
-    return layout | {_NAMES: names}
+    return invariants | {_NAMES: names}
 
 
-def shared(layout: Layout, other: Layout) -> Layout:
-    """What two layouts of one game agree on."""
+def shared(invariants: Invariants, other: Invariants) -> Invariants:
+    """What two positions of one game agree on."""
     return {
         name: value if other[name] == value else _PRESENT
-        for name, value in layout.items()
+        for name, value in invariants.items()
         if name in other and (other[name] == value or not name.startswith("len("))
     }
 
 
-def difference(then: Layout, now: Layout) -> str | None:
+def difference(then: Invariants, now: Invariants) -> str | None:
     """The first difference in words, or None."""
     for name, value in then.items():
         if name not in now:
