@@ -1,0 +1,128 @@
+"""python -m benchmarks.engines [ENGINE ...]: published engines through a whole game, compiled against plain.
+
+It needs the extra `engines`. With `--catan GAMES` it plays Catanatron's own bots instead.
+"""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import random
+import statistics
+import tempfile
+import time
+from unittest import mock
+
+import playout
+from benchmarks import wrapped
+from playout.arena.statistics import wilson_interval
+from playout.cursors.compiled.build import Build
+
+ENGINES = [module.name for module in pkgutil.iter_modules(wrapped.__path__) if module.name[0] != "_"]
+BARE = {"solve": False, "transpositions": False}
+FOR_A_MOVE = {"seconds": 0.02, "simulations": 300}
+# A longer search of a short game mostly goes down lines that have ended, and runs none of the game's code.
+FOR_A_TIMING = {"seconds": 0.3, "simulations": 5000}
+TIMED_POSITIONS = 6
+
+
+def compiled(cls):
+    return playout.compiled(type(cls.__name__, (cls,), {}))
+
+
+def timed(state, **options):
+    """The result, and the seconds of the whole call, with its copying and packing."""
+    started = time.perf_counter()
+    result = playout.search(state, **options)
+    return result, time.perf_counter() - started
+
+
+def play_through(state, options):
+    """Search each position with a choice. Yields a copy of it, the result and the seconds."""
+    while not state.is_over():
+        move, *others = state.moves()
+        if others:
+            result, seconds = timed(state, **FOR_A_MOVE, **options)
+            yield state.copy(), result, seconds
+            move = result.move
+        state.play(move)
+
+
+def measure(title, cls, options):
+    """Prints one line, and returns the median ratio."""
+    random.seed(1)
+    options, rates, ratios = {"seed": 0} | BARE | options, [], []
+    with mock.patch.object(Build, "__init__", autospec=True, side_effect=Build.__init__) as builds:
+        positions, results, waits = map(list, zip(*play_through(compiled(cls)(), options), strict=True))
+        count = min(TIMED_POSITIONS, len(positions))
+        for state in (positions[at * len(positions) // count] for at in range(count)):
+            quick, quick_seconds = timed(state, **FOR_A_TIMING, **options)
+            state.__class__ = cls
+            playout.search(state, simulations=1, **options)  # the engine's own code may still be compiled
+            slow, slow_seconds = timed(state, **FOR_A_TIMING, **options)
+            results.append(quick)
+            rates.append(quick.simulations / quick_seconds)
+            ratios.append(rates[-1] / (slow.simulations / slow_seconds))
+    share = max(result.interpreted / max(result.simulations, 1) for result in results)
+    print(
+        f"{title:13} {len(positions):4} positions   compiled {statistics.median(rates):>9,.0f}/s   "
+        f"median {statistics.median(ratios):5.1f}x   worst {min(ratios):5.1f}x   interpreted {share:6.1%}   "
+        f"builds {builds.call_count}   first search {waits[0]:4.1f} s",
+        flush=True,
+    )
+    return statistics.median(ratios)
+
+
+def play_catan(games, simulations):
+    """Playout moves first in every other game. A game that reaches the limit of turns is not a win."""
+    from catanatron import Game, Player, RandomPlayer
+    from catanatron.players.search import VictoryPointPlayer
+    from catanatron.players.weighted_random import WeightedRandomPlayer
+
+    from benchmarks.wrapped.catan import COLORS, Wrapped
+
+    game_class = compiled(Wrapped)
+
+    class Searcher(Player):
+        def decide(self, game, actions):
+            if len(actions) == 1:
+                return actions[0]
+            state = game_class(game.copy())
+            # The search must not know the order of the development cards.
+            random.shuffle(state.engine.state.development_listdeck)
+            return playout.search(state, simulations=simulations, seed=random.getrandbits(32)).move
+
+    for bot in (RandomPlayer, WeightedRandomPlayer, VictoryPointPlayer):
+        wins, seed = 0, 0
+        for number in range(games):
+            # The engine draws the seats from the seed.
+            while (game := Game([Searcher(COLORS[0]), bot(COLORS[1])], seed=(seed := seed + 1))).state.colors[
+                number % 2
+            ] != COLORS[0]:
+                pass
+            wins += game.play() == COLORS[0]
+        low, high = wilson_interval(wins / games, games)
+        print(f"against {bot.__name__:22} {wins} of {games}   {wins / games:6.1%} ({low:.1%} to {high:.1%})", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("engines", nargs="*", metavar="ENGINE", help=f"any of {', '.join(ENGINES)}; default: all")
+    parser.add_argument("--catan", type=int, metavar="GAMES", help="games against each of Catanatron's bots")
+    parser.add_argument("--simulations", type=int, default=100, help="for a move of those games (default: 100)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.engines) - set(ENGINES):
+        parser.error(f"no engine {unknown.pop()!r}; choose from {', '.join(ENGINES)}")
+    if arguments.catan:
+        play_catan(arguments.catan, arguments.simulations)
+        return
+    ratios = []
+    with tempfile.TemporaryDirectory() as os.environ["PLAYOUT_CACHE_DIR"]:
+        for name in arguments.engines or ENGINES:
+            module = importlib.import_module(f"{wrapped.__name__}.{name}")
+            ratios.append(measure(name, module.Wrapped, getattr(module, "OPTIONS", {})))
+    print(f"median {statistics.median(ratios):.1f}x")
+
+
+if __name__ == "__main__":
+    main()
