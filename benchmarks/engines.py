@@ -102,14 +102,21 @@ def play_catan(games, simulations):
                 pass
             wins += game.play() == COLORS[0]
         low, high = wilson_interval(wins / games, games)
-        print(f"against {bot.__name__:22} {wins} of {games}   {wins / games:6.1%} ({low:.1%} to {high:.1%})", flush=True)
+        print(
+            f"against {bot.__name__:22} {wins} of {games}   {wins / games:6.1%} ({low:.1%} to {high:.1%})",
+            flush=True,
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engines", nargs="*", metavar="ENGINE", help=f"any of {', '.join(ENGINES)}; default: all")
+    parser.add_argument(
+        "engines", nargs="*", metavar="ENGINE", help=f"any of {', '.join(ENGINES)}; default: all"
+    )
     parser.add_argument("--catan", type=int, metavar="GAMES", help="games against each of Catanatron's bots")
-    parser.add_argument("--simulations", type=int, default=100, help="for a move of those games (default: 100)")
+    parser.add_argument(
+        "--simulations", type=int, default=100, help="for a move of those games (default: 100)"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.engines) - set(ENGINES):
         parser.error(f"no engine {unknown.pop()!r}; choose from {', '.join(ENGINES)}")

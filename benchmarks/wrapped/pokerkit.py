@@ -39,6 +39,8 @@ class Wrapped(playout.Game):
 
     def resample(self, player, rng):
         table, deck = self.table, list(self.table.deck_cards)
-        redeal([table.hole_cards[1 - player], table.burn_cards, deck], rng, lambda card: (card.rank, card.suit))
+        redeal(
+            [table.hole_cards[1 - player], table.burn_cards, deck], rng, lambda card: (card.rank, card.suit)
+        )
         table.deck_cards.clear()
         table.deck_cards += deck

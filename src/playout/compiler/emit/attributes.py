@@ -84,8 +84,13 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
             return _ask_hook(w, fallback, owner, name, default)
         if default:
             return default()
-        is_plain = is_transparent(cls) and not issubclass(cls, BaseException)
-        if w.is_guarded and (is_plain or cls is types.NoneType) and name[:2] != "__" and name[-1] != "_":
+        # Exceptions and bound methods have attributes that compiled code does not keep.
+        if (
+            w.is_guarded
+            and not issubclass(cls, BaseException | types.MethodType)
+            and name[:2] != "__"
+            and name[-1] != "_"
+        ):
             w.throw(AttributeError)
         w.mistaken(f"{cls.__name__}.{name}")
 

@@ -275,6 +275,20 @@ def _fixed_parameters(function: Any) -> frozenset[str]:
     return frozenset(name for name, kind in inspect.get_annotations(function).items() if kind is Fixed)
 
 
+def _switches_of(function: Any) -> list[str]:
+    """The parameters whose default is a bool. A function is compiled apart for each constant setting.
+
+    Libraries use them to choose what a function returns, and the other result would widen its callers' kinds.
+    """
+    code = function.__code__
+    defaults = zip(
+        code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False
+    )
+    return [
+        name for name, value in (*defaults, *(function.__kwdefaults__ or {}).items()) if type(value) is bool
+    ]
+
+
 def _call_function(
     w: FrameWriter,
     function: Any,
@@ -302,6 +316,8 @@ def _call_function(
     fixed = {*source.code.co_freevars, *(() if source.is_users else _fixed_parameters(function))}
     if source.is_users and _NAMING & {source.code.co_name, *source.code.co_names}:
         fixed |= {name for name, value in registers.items() if value.kind.python is str}
+    if source.is_users:
+        fixed |= {name for name in _switches_of(function) if registers[name].kind.python is bool}
     return invoke(w, source, registers, expand=options.get("is_expanded", False), fixed=fixed)
 
 
