@@ -1,4 +1,4 @@
-"""pyminion's Dominion: a class for each card. The search chooses what to buy, and the engine's bot the rest."""
+"""pyminion's Dominion: a class for each card. The search chooses what to buy, and a bot the rest."""
 
 import logging
 

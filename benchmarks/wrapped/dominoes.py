@@ -1,4 +1,4 @@
-"""The dominoes package, for two teams of two: named tuples with methods, and classes that act as sequences."""
+"""The dominoes package, for two teams: named tuples with methods, and classes that act as sequences."""
 
 import dominoes
 

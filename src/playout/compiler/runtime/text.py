@@ -27,6 +27,7 @@ from playout.native.primitives import out_of_line, scramble, wrapping
 from playout.native.structs import ints_at
 
 _SHORT = 7
+_MIXER = 0x2545F4914F6CDD1D
 
 
 def short_word(text: str) -> int:
@@ -78,8 +79,13 @@ def finished(address: int) -> str:
 
 @wrapping
 def copy_codes(address: int, to: int, text: str, start: int, count: int, step: int) -> None:
-    for at in range(count):
-        ints_at(address)[1 + to + at] = code_at(text, start + at * step)
+    target = ints_at(address + 8 * to)
+    if (word := _word(text)) & 1:
+        for at in range(count):
+            target[1 + at] = word >> 8 + 8 * (start + at * step) & 255
+    else:
+        for at in range(count):
+            target[1 + at] = ints_at(word)[1 + start + at * step]
 
 
 @out_of_line
@@ -163,7 +169,17 @@ def compare(left: str, right: str) -> int:
 @wrapping
 def equal(left: str, right: str) -> bool:
     one, other = _word(left), _word(right)
-    return one == other or (not (one | other) & 1 and _compare_codes(left, right) == 0)
+    return one == other or (not (one | other) & 1 and _are_equal_on_heap(one, other))
+
+
+@out_of_line
+@wrapping
+def _are_equal_on_heap(one: int, other: int) -> bool:
+    left, right = ints_at(one), ints_at(other)
+    for at in range(left[0] + 1):  # noqa: SIM110  # the lengths come first
+        if left[at] != right[at]:
+            return False
+    return True
 
 
 @wrapping
@@ -218,10 +234,12 @@ def search(text: str, part: str, start: int, stop: int) -> int:
 @out_of_line
 @wrapping
 def _hash_of_long(text: str) -> int:
-    code = 0
-    for at in range(length(text)):
-        code = scramble(code + code_at(text, at) + 0x2545F4914F6CDD1D)
-    return code
+    """Three code points fit in a word. Only one product is made for them, since the next must wait for it."""
+    words = ints_at(_word(text))
+    code = size = words[0]
+    for at in range(1, size - 1, 3):
+        code = (code ^ code >> 32) * _MIXER + (words[at] | words[at + 1] << 21 | words[at + 2] << 42)
+    return scramble(code * _MIXER + (words[size] | words[size - 1] << 21))
 
 
 class Characters:
