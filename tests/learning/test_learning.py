@@ -25,15 +25,15 @@ from playout.learning.trainer import Trainer
 DATA = Path(__file__).parents[1] / "data"
 
 
-def trained(game, moves, tuning=Tuning(False, 0.2, 0.0)):  # noqa: B008
+def trained(game, moves, tuning=Tuning(False, 0.2, 0.0), learners=2):  # noqa: B008
     """By a count of moves, so that the seed fixes the result."""
     rules, found = (
         CompiledRules(game, traits_of(game), Objective(0, 1.0, NO_HORIZON), for_model=True),
         survey(game),
     )
-    trainer = Trainer(rules, found, [1, 2], (Reading(found.forms), 64))
+    trainer = Trainer(rules, found, [*range(1, learners + 1)], (Reading(found.forms), 64))
     for step in range(50):
-        trainer.train_by_moves(moves // 100, step / 50)
+        trainer.train_by_moves(moves // (50 * learners), step / 50)
     return trainer.model(tuning)
 
 
@@ -67,14 +67,23 @@ def nim():
     return trained(Heaps(), 400_000)
 
 
+def share_of_wins_found(model, start):
+    """Among the won positions two moves in. With one simulation for each move, the values alone decide."""
+    states = [after(start.copy(), one) for one in start.moves()]
+    states = [after(state.copy(), other) for state in states for other in state.moves()]
+    won = [state for state in states if nim_sum(state)]
+    found = [playout.search(state, evaluator=model, simulations=len(state.moves()), seed=0) for state in won]
+    return sum(not nim_sum(after(state, one.move)) for state, one in zip(won, found, strict=True)) / len(won)
+
+
 def test_a_solved_game_is_learned(nim):
-    """With one simulation for each move, the model's values alone decide."""
-    starts = [after(Heaps(), one, other) for one in Heaps().moves() for other in after(Heaps(), one).moves()]
-    winnable = [state for state in starts if nim_sum(state)]
-    found = [playout.search(state, evaluator=nim, simulations=len(state.moves())) for state in winnable]
-    assert sum(
-        not nim_sum(after(state, one.move)) for state, one in zip(winnable, found, strict=True)
-    ) >= 0.95 * len(winnable)
+    assert share_of_wins_found(nim, Heaps()) >= 0.95
+
+
+def test_sixteen_learners_still_learn():
+    """If their merged step overshoots, the model finds under half of the wins."""
+    start = Heaps((2, 3, 4))
+    assert share_of_wins_found(trained(start, 400_000, learners=16), start) >= 0.85
 
 
 def test_the_priors_are_learned_too(nim):
