@@ -87,7 +87,7 @@ def _run(rules, m):
     if not succeeded:
         found = reports.findings(rules.build.unit, [compiled.context.site])
         return f"m = {m}: {'; '.join(one.what for one in found)}", 0, 0
-    ours, theirs = compiled.unpack(compiled.context.heap), interpreted.interpreter.state
+    ours, theirs = compiled.unpack(), interpreted.interpreter.state
     assert agree(ours, theirs, {}), f"for m = {m}:\ncompiled    {ours!r}\ninterpreted {theirs!r}"
     return None, compiled.usage.simulations, 0
 

@@ -169,7 +169,7 @@ def _run(machine, cls, move, tally):
         tally.handed_over["overflow" if site.cause is Cause.OVERFLOW else site.what or "no reason given"] += 1
         return None
     tally.native += 1
-    found = machine.build.unpacker().object_at(machine.context.heap, machine.build.position)
+    found = machine.unpack()
     ours, theirs = (dict(snapshot(state, {})[1:]) for state in (found, expected))
     names = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
     return "\n".join(f"{name}: compiled {ours.get(name)}, interpreted {theirs.get(name)}" for name in names)

@@ -15,8 +15,9 @@ from playout.compiler.emit.sharing import find_shared
 from playout.compiler.emit.unit import Settings, Unit, Version
 from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
+from playout.compiler.layout.fixtures import layouts_for, pack_fixtures
 from playout.compiler.layout.packing import Link, Misfit, Packer
-from playout.compiler.layout.shapes import Layout, could_be_flat, parts_of
+from playout.compiler.layout.shapes import Layout, parts_of
 from playout.compiler.runtime import load_replacements
 
 STACK_BYTES = 400 << 10  # that compiled code may use
@@ -84,7 +85,11 @@ class Program:
     def _settle(self) -> None:
         """Walk stale versions until no kind changes any more."""
         unit, walks = self.unit, 0
-        while any(version.is_stale for version in self._reachable()):
+        while True:
+            if not any(version.is_stale for version in self._reachable()):
+                unit.world.prepare_for_packing(unit.position, is_flat=unit.not_flat.kind is NEVER)
+                if not any(version.is_stale for version in self._reachable()):
+                    return
             for version in self._reachable():
                 walks += version.is_stale
                 prepare(CallWriter, unit, version)
@@ -94,14 +99,18 @@ class Program:
     def _layout(self) -> Layout:
         """A flat layout if every given position fits one. Otherwise inference is redone without it."""
         unit, root = self.unit, self.unit.position
-        if unit.not_flat.kind is NEVER and type(root) is HeapKind and could_be_flat(root):
-            with contextlib.suppress(Misfit):
-                for position in self._positions:
-                    Packer(Layout(root), unit.opaques).add(Link(position, root))
-                return Layout(root)
+        if unit.not_flat.kind is NEVER and type(root) is HeapKind:
+            for layout in layouts_for(root, flat=True, has_fixtures=not unit.world.is_whole):
+                with contextlib.suppress(Misfit):
+                    for position in self._positions:
+                        pack_fixtures(fixtures := Packer(layout, unit.opaques), Link(position, root))
+                        Packer(layout, unit.opaques, fixtures=(fixtures, 0)).add(Link(position, root))
+                    return layout
         unit.not_flat.admit(NONE)
         self._settle()
-        return Layout(None)
+        if type(root) is not HeapKind:
+            return Layout(None)
+        return next(layouts_for(root, flat=False, has_fixtures=not unit.world.is_whole))
 
     def _write(self) -> None:
         """Write the final text. If that widens a kind, discard the text and go back to inference."""

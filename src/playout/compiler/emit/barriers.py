@@ -26,7 +26,7 @@ def contents_of(w: Writer, owner: Value, name: str | None = None) -> str:
     """The address at which this thread has the object's field. A cache's is in its copy of the constants."""
     if not (owner.kind.facts.is_constant and is_filled(w, owner.kind, name)):
         return owner.part
-    shift = w.select(is_in_constants(w, owner.part), "i64", _load(w, "cache_shift"), 0)
+    shift = w.select(is_in_constants(w, owner.part), "i64", records.load_own(w, "cache_shift"), 0)
     return w.from_words([w.emit(f"add i64 {w.words(owner.part, 'ptr')[0]}, {shift}")], "ptr")
 
 
@@ -47,7 +47,7 @@ def note_write(w: Writer, owner: Value, name: str) -> None:
         _store(w, "is_cache_changed", "1")
         if _may_point(node.slot(name).kind):
             # Outside a simulation there is no copy of the constants, and no heap that lasts.
-            w.require(w.emit(f"icmp ne i64 {_load(w, 'cache_shift')}, 0"), Cause.EXCEPTION)
+            w.require(w.emit(f"icmp ne i64 {records.load_own(w, 'cache_shift')}, 0"), Cause.EXCEPTION)
             _store(w, "base", w.load_context(TOP))
         return w.constant(None)
 
@@ -71,21 +71,15 @@ def refuse_other_writes(w: Writer, owners: Value, name: str | None) -> None:
 
 def _lies_before(w: Writer, pointer: str, end: str) -> str:
     """Whether it is a constant, or lies between the position's image and that field of the context."""
-    start = _load(w, "cache_start")
+    start = records.load_own(w, "cache_start")
     distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, {start}")
-    is_kept = w.emit(f"icmp ult i64 {distance}, {w.emit(f'sub i64 {_load(w, end)}, {start}')}")
+    is_kept = w.emit(f"icmp ult i64 {distance}, {w.emit(f'sub i64 {records.load_own(w, end)}, {start}')}")
     return w.emit(f"or i1 {is_kept}, {is_in_constants(w, pointer)}")
 
 
 def _may_point(kind: Kind) -> bool:
     inner = kind.items if type(kind) is Group else kind.options if type(kind) is Union else ()
     return type(kind) is HeapKind or kind == STR or any(map(_may_point, inner))
-
-
-def _load(w: Writer, field: str) -> str:
-    value = records.load(w, w.call(context), field)
-    assert value
-    return value.part
 
 
 def _store(w: Writer, field: str, word: str) -> None:

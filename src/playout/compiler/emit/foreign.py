@@ -18,6 +18,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.forms import METHOD_FIELDS
 from playout.compiler.infer.kinds import (
     NONE,
+    Buffer,
     Constant,
     Group,
     HeapKind,
@@ -113,9 +114,8 @@ def call(
     # A generator can be passed on as the list of its items.
     arguments = [w.call(list, one) if _is_our_iterable(one.kind.python) else one for one in arguments]
     given = w.group(tuple, [w.group(tuple, arguments), w.group(Keywords, [*keywords.values()], [*keywords])])
-    for node in reachable_from(given.kind).values():
-        for slot in node.facts.slots.values():
-            slot.read(w.version)
+    is_ours = name.startswith("playout.Book.")
+    _expose(w, given.kind, may_write=not is_ours)
     if (
         generators
         or name.startswith(_UNREPEATABLE)
@@ -125,7 +125,7 @@ def call(
         w.unsupported(f"{name}() with these arguments" if function not in _NOT_CALLABLE else f"{name}()")
     key = name, _outline(given.kind)
     result = _result_slot(w, function, given.kind, key).read(w.version)
-    site = 0 if name.startswith("playout.Book.") else w.note(Cause.CALL, f"{name}()", when)
+    site = 0 if is_ours else w.note(Cause.CALL, f"{name}()", when)
     if not w.unit.is_final:
         return _finish(w, result, "undef")
     w.unit.foreign_calls.append(ForeignCall(function, given.kind, result, key, site))
@@ -141,6 +141,18 @@ def call(
     w.jump(w.failure_block())
     w.block = good
     return _finish(w, result, answer)
+
+
+def _expose(w: Writer, kind: Kind, *, may_write: bool) -> None:
+    """The interpreter may read any attribute that the arguments reach, and change an array in place."""
+    while unread := [node for node in reachable_from(kind).values() if not node.facts.is_read_whole]:
+        for node in unread:
+            node.read_whole()
+    for node in reachable_from(kind).values():
+        for slot in (node.facts.new_slots, *node.facts.slots.values()):
+            slot.read(w.version)
+        if may_write and node.python is Buffer and node.tag:
+            node.slot("item").is_assigned = True
 
 
 def _is_our_iterable(cls: Any) -> bool:

@@ -3,7 +3,7 @@
 import functools
 import operator
 
-from playout.compiler.emit import barriers, memory
+from playout.compiler.emit import barriers, memory, records
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import RELEASE_IF_USED
@@ -25,6 +25,7 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.layout.shapes import is_internal, is_nullable, parts_of
 from playout.compiler.runtime import primitives as p
+from playout.compiler.runtime.visits import Visits
 
 
 def _count(w: Writer, count: Value) -> int | str:
@@ -145,12 +146,26 @@ def _is_in_constants(w: Writer, value: Value) -> Value:
     return Value(BOOL, barriers.is_in_constants(w, value.part) if may_be else "false")
 
 
+@intrinsic(p.is_fixture)
+def _is_fixture(w: Writer, value: Value) -> Value:
+    if type(value.kind) is not HeapKind:
+        return w.constant(False)
+    if not w.unit.layout.is_fixture(value.kind):
+        return Value(BOOL, "false")  # not a constant, since inference has to follow both branches
+    start, size = (records.load_own(w, name) for name in ("fixtures", "fixtures_size"))
+    distance = w.emit(f"sub i64 {w.words(value.part, 'ptr')[0]}, {start}")
+    return Value(BOOL, w.emit(f"icmp ult i64 {distance}, {size}"))
+
+
 @intrinsic(p.constants_address)
 def _constants_address(w: Writer) -> Value:
     return Value(INT, "ptrtoint (ptr @constants to i64)")
 
 
-def _attribute_names(w: Writer, value: Value) -> list[str]:
+def _attribute_names(w: Writer, value: Value, *, reads_all: bool = True) -> list[str]:
+    """Unless the caller `reads_all`, the attributes that no other code reads are one field, `UNREAD`."""
+    if reads_all:
+        value.kind.read_whole()
     value.kind.facts.new_slots.read(w.version)
     names = [name for name, slot in [*value.kind.facts.slots.items()] if slot.read(w.version) is not NEVER]
     return sorted(name for name in names if not is_internal(name, value.kind.python))
@@ -165,7 +180,8 @@ def _fold_fields(
         return functools.reduce(
             lambda so_far, item: w.call(function, item, so_far, extra), w.items(value), state
         )
-    for name in _attribute_names(w, value):
+    # A position's key only has to tell objects apart. It is the one fold that keeps `Visits`.
+    for name in _attribute_names(w, value, reads_all=extra.kind.python is not Visits):
 
         def fold(state: Value = state, name: str = name) -> Value:
             return w.call(
@@ -195,7 +211,7 @@ def _map_fields(w: Writer, function: Value, value: Value, extra: Value) -> Value
         return w.group(
             value.kind.python, items, getattr(value.kind, "names", ()), getattr(value.kind, "tag", None)
         )
-    for name in _attribute_names(w, value):
+    for name in _attribute_names(w, value, reads_all=False):
 
         def replace(name: str = name) -> Value:
             if nodes_in((item := memory.load_field(w, value, name)).kind):
@@ -210,7 +226,7 @@ def _map_fields(w: Writer, function: Value, value: Value, extra: Value) -> Value
 def _copy_attributes(w: Writer, target: Value, source: Value) -> Value:
     if type(target.kind) is not HeapKind or type(source.kind) is not HeapKind:
         w.unsupported("this use of __dict__")
-    for name in _attribute_names(w, source):
+    for name in _attribute_names(w, source, reads_all=source.kind != target.kind):
 
         def copy(name: str = name) -> Value:
             memory.store_field(w, target, name, memory.load_field(w, source, name))

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from playout.compiler.emit import barriers
+from playout.compiler.emit import barriers, records
 from playout.compiler.emit.barriers import SHARED_STATE, contents_of
 from playout.compiler.emit.builder import END, TOP, Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, exact, settled
 from playout.compiler.layout.packing import Packer
-from playout.compiler.layout.shapes import INLINE, is_internal, may_lack, parts_of
+from playout.compiler.layout.shapes import INDIRECT, INLINE, is_internal, may_lack, parts_of
 from playout.compiler.runtime.primitives import narrow
 
 OUT_OF_MEMORY = "more memory than one simulation may take"
@@ -85,7 +85,11 @@ def load_value(w: Writer, pointer: str, kind: Kind, holder: HeapKind | None, acc
     parts = []
     for form, offset in w.unit.layout.shape(kind, holder).places:
         at = w.offset(pointer, offset)
-        parts.append(at if form == INLINE else w.load(form, at, access))
+        if form == INDIRECT:
+            link = w.emit(f"add i64 {records.load_own(w, 'heap')}, {w.load('i64', at, access)}")
+            parts.append(w.load("ptr", w.from_words([link], "ptr"), INDIRECT))
+        else:
+            parts.append(at if form == INLINE else w.load(form, at, access))
     return Value(kind, *parts)
 
 

@@ -43,6 +43,7 @@ def by_name(
     def fitting(names: set[str]) -> set[str]:
         return {name for name in names if name.startswith(prefix) and name.endswith(suffix)}
 
+    node.read_whole()
     node.facts.new_absences.read(w.version)
     node.facts.new_slots.read(w.version)
     own = {name for name, slot in [*node.facts.slots.items()] if slot.read(w.version).members}

@@ -167,8 +167,17 @@ def _call(w: FrameWriter, op: Op) -> Value:
 @_operation
 def _tuple(w: FrameWriter, op: Op) -> Value:
     made = w.group(tuple, _arguments(w, op))
-    # A tuple that holds its own predecessor would otherwise get a deeper kind in each round.
-    return w.call(syntax.any_length, made) if made.kind.depth > _DEEPEST_GROUP else made
+    if made.kind.depth > _DEEPEST_GROUP and not w.frame.source.is_users:
+        # The runtime takes its own pairs apart again, so they stay as they are and their items give way.
+        made = w.group(tuple, [w.split(item, lambda one: _shallower(w, one)) for item in w.items(made)])
+        return made if made.kind.depth <= 3 * _DEEPEST_GROUP else w.call(syntax.any_length, made)
+    return _shallower(w, made, _DEEPEST_GROUP + 1)
+
+
+def _shallower(w: FrameWriter, value: Value, depth: int = _DEEPEST_GROUP) -> Value:
+    """A tuple that holds its own predecessor would otherwise get a deeper kind in each round."""
+    is_deep = type(value.kind) is Group and value.kind.python is tuple and value.kind.depth >= depth
+    return w.call(syntax.any_length, value) if is_deep else value
 
 
 @_operation

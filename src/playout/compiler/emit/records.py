@@ -9,6 +9,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import FLOAT, INT, Kind, Pointer
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.runtime import primitives
+from playout.compiler.runtime.primitives import context
 from playout.native import structs
 from playout.native.primitives import SYMBOLS
 from playout.native.structs import FIELDS, Array, Field
@@ -111,3 +112,10 @@ def call_external(w: Writer, function: Any, arguments: list[Value]) -> Value:
     w.effects.reaches_outside = True
     w.do(f"call void @{SYMBOLS[function]}({given})")
     return w.constant(None)
+
+
+def load_own(w: Writer, name: str) -> str:
+    """A word of the thread's `Context`."""
+    value = load(w, w.call(context), name)
+    assert value
+    return value.part

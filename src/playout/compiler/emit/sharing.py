@@ -59,7 +59,7 @@ def _forget(w: Writer) -> Value:
 
 def take_kept(w: Writer, game: Value) -> Arrival:
     """At the start of the shared method: the way out with the kept result. The current block goes on."""
-    kept = _load(w, "kept")
+    kept = records.load_own(w, "kept")
     is_there = w.emit(f"and i1 {_is_asked(w, Asking.MOVES, game)}, {w.emit(f'icmp ne i64 {kept}, 0')}")
     w.block, body = w.fork(is_there)
     _store(w, "kept", 0)  # `moves` may change it
@@ -70,20 +70,14 @@ def take_kept(w: Writer, game: Value) -> Arrival:
 
 def keep(w: Writer, game: Value, result: Value) -> None:
     word = w.words(result.part, "ptr")[0]
-    _store(w, "kept", w.select(_is_asked(w, Asking.IS_OVER, game), "i64", word, _load(w, "kept")))
+    _store(w, "kept", w.select(_is_asked(w, Asking.IS_OVER, game), "i64", word, records.load_own(w, "kept")))
 
 
 def _is_asked(w: Writer, question: Asking, game: Value) -> str:
     """Whether the playout is asking that, and of this very position."""
-    is_ours = w.emit(f"icmp eq i64 {w.words(game.part, 'ptr')[0]}, {_load(w, 'heap')}")
-    is_now = w.emit(f"icmp eq i64 {_load(w, 'asking')}, {question.value}")
+    is_ours = w.emit(f"icmp eq i64 {w.words(game.part, 'ptr')[0]}, {records.load_own(w, 'heap')}")
+    is_now = w.emit(f"icmp eq i64 {records.load_own(w, 'asking')}, {question.value}")
     return w.emit(f"and i1 {is_ours}, {is_now}")
-
-
-def _load(w: Writer, field: str) -> str:
-    value = records.load(w, w.call(primitives.context), field)
-    assert value
-    return value.part
 
 
 def _store(w: Writer, field: str, word: int | str) -> None:

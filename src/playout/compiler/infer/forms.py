@@ -19,6 +19,7 @@ from playout.compiler.runtime.sequences import GROWING
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
 LONGEST_FIXED_TUPLE = 8
+_SORTING_DEPTH = 3
 HOLE = object()
 ARRAY_FIELDS = ("data_", "room_", "offset_", "shape_", "strides_")
 RANGE_FIELDS = ("start", "stop", "step")
@@ -130,6 +131,19 @@ def has_steady_hash(value: Any) -> bool:
     return is_number and type(value).__hash__ is not enum.Enum.__hash__  # type: ignore[comparison-overlap]
 
 
+def _sorting_text(value: Any, depth: int = _SORTING_DEPTH) -> str:
+    """Text that puts a set's items in one order in every process. It does not follow links far."""
+    if isinstance(value, tuple | frozenset):
+        parts = [_sorting_text(item, depth - 1) for item in value] if depth else []
+        return f"[{','.join(parts if isinstance(value, tuple) else sorted(parts))}]"
+    if isinstance(value, CONTAINERS) or is_array(value):
+        return ""
+    if _is_plain_class(type(value)):  # type: ignore[arg-type]
+        own = sorted(attributes(value).items()) if depth else ()
+        return type(value).__name__ + ",".join(_sorting_text(item, depth - 1) for _, item in own)
+    return canonical(value)
+
+
 def _set_fields(value: Any) -> dict[str, Any]:
     """A set with steady hashes is copied slot by slot from CPython's table, which keeps its order.
 
@@ -146,7 +160,7 @@ def _set_fields(value: Any) -> dict[str, Any]:
         ]
         fill, finger = header.fill, header.finger
     else:
-        items = sorted(value, key=canonical)
+        items = sorted(value, key=_sorting_text)
         items += [HOLE] * (set_tables.table_size(2 * len(items)) - len(items))
         hashes, fill, finger = [set_tables.EMPTY] * len(items), set_tables.UNPLACED, 0
     counts = {"size_": len(value), "fill_": fill, "mask_": len(items) - 1, "finger_": finger}

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import types
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -12,6 +13,8 @@ _HASHED_BY_VALUE = (
     types.FunctionType,
     type,
 )  # a union may hold hundreds of the last two
+# The one field that stands for all the attributes of an object that no compiled code asks for.
+UNREAD = "<unread>"
 
 
 class Kind:
@@ -213,6 +216,9 @@ class Facts:
     is_constant: bool = False  # some instances belong to a module or a class
     never_deletes: bool = True  # no attribute is ever deleted
     common: frozenset[str] | None = None  # the attributes that all instances from Python have
+    # An attribute gets its slot and its kind only once code asks for it. This has the function to call then.
+    unread: dict[str, Callable[[], None]] = dataclasses.field(default_factory=dict)
+    is_read_whole: bool = False  # some code goes through all the attributes, whatever their names
 
 
 class Buffer:
@@ -255,7 +261,18 @@ class HeapKind(Kind):
         if name not in facts.slots:
             facts.slots[name] = Slot()
             facts.new_slots.alert()
+            if infer := facts.unread.pop(name, None):
+                infer()
         return facts.slots[name]
+
+    def read_whole(self) -> None:
+        """Give every attribute a slot, now and in the objects that are met later."""
+        facts = self.facts
+        facts.is_read_whole = True
+        if facts.slots.pop(UNREAD, None):
+            facts.new_slots.alert()
+        for name in [*facts.unread]:
+            self.slot(name)
 
     def fields(self) -> list[tuple[str, Kind]]:
         return sorted((name, slot.kind) for name, slot in self.facts.slots.items() if slot.kind != NEVER)
@@ -279,13 +296,27 @@ class HeapKind(Kind):
         ours.is_constant |= theirs.is_constant
         ours.new_absences.readers |= theirs.new_absences.readers
         ours.new_slots.readers |= theirs.new_slots.readers
+        # Joining the slots merges further nodes. They wait here, so that a long chain needs no recursion.
+        is_outermost = not _merging
+        _merging.append((kept, theirs))
+        if is_outermost:
+            try:
+                for node, facts in _merging:
+                    node._take_slots(facts)
+            finally:
+                _merging.clear()
+
+    def _take_slots(self, theirs: Facts) -> None:
         for name, slot in [*theirs.slots.items()]:
-            kept.slot(name).admit(slot.kind)
-            merged = kept.slot(name)
+            self.slot(name).admit(slot.kind)
+            merged = self.slot(name)
             merged.is_assigned |= slot.is_assigned
             merged.readers |= slot.readers
             if merged.kind != slot.kind:
                 slot.alert()
+
+
+_merging: list[tuple[HeapKind, Facts]] = []  # only one program is compiled at a time
 
 
 def settled(kind: Kind) -> Kind:

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import itertools
 import logging
 import operator
 import sys
@@ -17,6 +18,7 @@ from playout.compiler.infer.kinds import (
     INT,
     NEVER,
     STR,
+    UNREAD,
     Buffer,
     Constant,
     Group,
@@ -28,14 +30,17 @@ from playout.compiler.infer.kinds import (
     Simple,
     Slot,
     join,
+    nodes_in,
+    reachable_from,
 )
 from playout.compiler.infer.reads import Reads, is_the_compilers
 from playout.compiler.runtime.arrays.scalars import is_letter
 from playout.contract.randomness import is_generator, shared_generator_for
-from playout.contract.values import slot_names
+from playout.contract.values import attributes, slot_names
 
 WIDEST_INT = 1024
 _MOST_TUPLE_LENGTHS = 3  # among a list's items; more are held as tuples of any length
+_DEEPEST_TUPLE = 6  # one that lies deeper in other tuples is held as a tuple of any length
 _PLAIN: dict[type, Kind] = {bool: BOOL, float: FLOAT, str: STR}
 _ONE_OF_A_KIND = (
     *(types.NoneType, types.NotImplementedType, types.EllipsisType, type, types.ModuleType),
@@ -71,8 +76,9 @@ def bits_for(low: int, high: int) -> int:
 
 
 class World:
-    def __init__(self, *, foresees_draws: bool = False) -> None:
+    def __init__(self, *, foresees_draws: bool = False, is_whole: bool = False) -> None:
         self.reads = Reads()
+        self.is_whole = is_whole  # a position is packed in one piece, with every attribute
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
         self.widest = 64
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
@@ -81,7 +87,9 @@ class World:
         self._classes: dict[type, HeapKind] = {}
         # Each entry holds its object too, so that no other can take its `id`.
         self._known: dict[tuple[int, Origin, Any], tuple[Any, Kind]] = {}
-        self._waiting: list[tuple[HeapKind, Form, Origin]] = []
+        # The values that a node's slot has yet to admit: soon, or if code ever asks for that attribute.
+        self._waiting: list[tuple[HeapKind, str, Any, Origin]] = []
+        self._unread: dict[tuple[HeapKind, str], dict[Origin, list[Any]]] = {}
 
     def constant(self, value: Any) -> Constant:
         return Constant(value, self)
@@ -97,6 +105,22 @@ class World:
         self._tables = [*{id(node.root): node.root for node in self._tables}.values()]
         return self._tables
 
+    def prepare_for_packing(self, position: Kind | None, *, is_flat: bool) -> None:
+        """Once inference has settled, provide for every position that the code can make."""
+        nodes = [*reachable_from(position or NEVER).values()]
+        known = {*map(id, self.distinct_tables())}
+        if tables := [node for node in nodes if "hashes_" in node.facts.slots and id(node) not in known]:
+            for node, name in itertools.product(tables, ("hashes_", "index_")):
+                for buffer in nodes_in(node.facts.slots.get(name, Slot()).kind):
+                    buffer.slot("item").admit(INT)  # even if the code never puts anything into the table
+            self._tables += tables
+            self.new_tables.alert()
+        # In a flat position, an object's place tells which it is. The game itself may gain attributes
+        # outside its rules, such as a picture that it keeps.
+        for node in () if is_flat else self._classes.values():
+            if (node.facts.unread or node == position) and not node.facts.is_read_whole:
+                node.slot(UNREAD).admit(INT)
+
     def kind_of_constant(self, value: Any) -> Kind:
         return self.kind_of(value, Origin.CONSTANT)
 
@@ -107,12 +131,20 @@ class World:
         return self._finish(self._kind(value, origin))
 
     def _finish(self, kind: Kind) -> Kind:
-        # Objects wait their turn, so that a long chain of them needs no recursion.
+        # The contents of objects wait their turn, so that a long chain of them needs no recursion.
         while self._waiting:
-            self._fill(*self._waiting.pop())
+            node, name, values, origin = self._waiting.pop()
+            held = self._items(values, origin)
+            node.slot(name).admit(held)
         return kind
 
-    def _kind(self, value: Any, origin: Origin, any_length: bool = False) -> Kind:
+    def _read(self, node: HeapKind, name: str) -> None:
+        self._waiting += [
+            (node, name, values, origin) for origin, values in self._unread.pop((node, name)).items()
+        ]
+        self._finish(NEVER)
+
+    def _kind(self, value: Any, origin: Origin, any_length: bool = False, depth: int = 0) -> Kind:
         cls = type(value)
         if cls is int:
             bits = bits_for(value, value)
@@ -130,10 +162,11 @@ class World:
             return Constant(value)
         if is_generator(value) and not (self.foresees_draws and origin is Origin.POSITION):
             return Constant(value if origin is Origin.CONSTANT else shared_generator_for(value))
+        any_length |= cls is tuple and depth >= _DEEPEST_TUPLE
         known = self._known.get((id(value), origin, any_length))
-        return known[1] if known else self._compound(value, origin, any_length)
+        return known[1] if known else self._compound(value, origin, any_length, depth)
 
-    def _compound(self, value: Any, origin: Origin, any_length: bool) -> Kind:
+    def _compound(self, value: Any, origin: Origin, any_length: bool, depth: int) -> Kind:
         cls, form = type(value), form_of(value, any_length=any_length)
         if form is None:
             return Opaque(cls)
@@ -141,8 +174,10 @@ class World:
             self._note_contents(value, form)
         if form.is_value:
             names = () if isinstance(value, tuple) else tuple(form.fields)
-            items = [self._field(name, item, origin) for name, item in form.fields.items()]
+            items = [self._field(name, item, origin, depth + 1) for name, item in form.fields.items()]
             group = Group(cls, tuple(items), names, form.tag)
+            if cls is tuple and group.depth > _DEEPEST_TUPLE:
+                return self._kind(value, origin, any_length=True)
             self._known[id(value), origin, any_length] = value, group
             return group
         node = HeapKind(cls) if is_builtin_container(cls) else self.class_node(cls)
@@ -150,10 +185,7 @@ class World:
         if "hashes_" in form.fields:
             self._tables.append(node)
             self.new_tables.alert()
-        if is_builtin_container(cls):
-            self._fill(node, form, origin)
-        else:
-            self._waiting.append((node, form, origin))
+        self._fill(node, form, {} if is_builtin_container(cls) else attributes(value), origin)
         return node
 
     def _note_contents(self, value: Any, form: Form) -> None:
@@ -167,24 +199,33 @@ class World:
             for name in slot_names(type(value)):
                 self.reads.attribute(value, name)
 
-    def _fill(self, node: HeapKind, form: Form, origin: Origin) -> None:
+    def _fill(self, node: HeapKind, form: Form, own: dict[str, Any], origin: Origin) -> None:
+        """`own` are the fields that are the object's attributes."""
         _mark(node, origin)
-        common = node.facts.common
-        node.facts.common = frozenset(form.fields) if common is None else common.intersection(form.fields)
-        if node.facts.common != common or origin is Origin.RESULT:
-            node.facts.new_absences.alert()
+        facts, common = node.facts, node.facts.common
+        facts.common = frozenset(form.fields) if common is None else common.intersection(form.fields)
+        if facts.common != common or origin is Origin.RESULT:
+            facts.new_absences.alert()
+        if self.is_whole or origin is Origin.RESULT:
+            node.read_whole()
         for name, item in form.fields.items():
-            kind = INT if "hashes_" in form.fields and name in _LENGTHS else self._field(name, item, origin)
-            node.slot(name).admit(kind)
+            if name not in own:
+                is_count = "hashes_" in form.fields and name in _LENGTHS
+                node.slot(name).admit(INT if is_count else self._field(name, item, origin))
+            elif name in facts.slots or facts.is_read_whole:
+                self._waiting.append((node, name, [item], origin))
+            else:
+                self._unread.setdefault((node, name), {}).setdefault(origin, []).append(item)
+                facts.unread.setdefault(name, functools.partial(self._read, node, name))
 
-    def _field(self, name: str, item: Any, origin: Origin) -> Kind:
+    def _field(self, name: str, item: Any, origin: Origin, depth: int = 0) -> Kind:
         if type(item) is Run:
             return self._buffer(item, origin)
         if origin is not Origin.RESULT and name in _LENGTHS:
             return self.constant(item)
         if origin is not Origin.RESULT and name in ("shape_", "strides_"):
             return Group(tuple, tuple(map(self.constant, item)))
-        return self._kind(item, origin)
+        return self._kind(item, origin, depth=depth)
 
     def _buffer(self, run: Run, origin: Origin) -> Kind:
         if run.dtype and (id(run.items), origin, Buffer) in self._known:
@@ -194,12 +235,17 @@ class World:
         node.slot("count").admit(self.constant(run.items.size if run.dtype else len(run.items)))
         if run.dtype:
             self._known[id(run.items), origin, Buffer] = run.items, node
-        node.slot("item").admit(Simple(run.dtype) if run.dtype else self._items(run.items, origin))
+            node.slot("item").admit(Simple(run.dtype))
+        else:
+            self._waiting.append((node, "item", run.items, origin))
         return node
 
     def _items(self, items: Any, origin: Origin) -> Kind:
-        if items and {*map(type, items)} == {int}:
+        classes = {*map(type, items)}
+        if classes == {int}:
             items = min(items), max(items)
+        elif classes <= _PLAIN.keys():
+            items = dict(zip(map(type, items), items, strict=True)).values()
         any_length = len({len(item) for item in items if type(item) is tuple}) > _MOST_TUPLE_LENGTHS
         kind: Kind = NEVER
         for item in items:

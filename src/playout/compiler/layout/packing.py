@@ -1,17 +1,21 @@
 """Live objects as bytes."""
 
+import contextlib
 import enum
+import operator
 import struct
+import sys
 import types
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
-from playout.compiler.infer.classes import is_held_as_value, members_of
+from playout.compiler.infer.classes import is_builtin_container, is_held_as_value, members_of
 from playout.compiler.infer.forms import HOLE, Run, form_of, scalar_class
 from playout.compiler.infer.kinds import (
     BOOL,
     FLOAT,
     INT,
     STR,
+    UNREAD,
     Buffer,
     Constant,
     Group,
@@ -23,19 +27,27 @@ from playout.compiler.infer.kinds import (
     Simple,
     Union,
 )
-from playout.compiler.layout.shapes import INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
+from playout.compiler.layout.shapes import INDIRECT, INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
+from playout.compiler.layout.unread import Unread, take_unread
 from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class
 from playout.compiler.runtime.text import short_word
 from playout.contract.randomness import is_generator, shared_generator_for
+from playout.contract.values import is_array, owner_of_memory
 
 FLOAT_FORMATS = {"double": "<d", "float": "<f"}
-_BULK: dict[Kind, str] = {INT: "q", FLOAT: "d", BOOL: "?"}
+BULK: dict[Kind, str] = {INT: "q", FLOAT: "d", BOOL: "?"}
 _MOST_OPAQUE = 1 << 20
+_GETTERS = (operator.itemgetter, operator.attrgetter, operator.methodcaller)
 _pack_word = struct.Struct("q").pack_into
 
 
 class Misfit(Exception):
     """A value is not of the kind that the code was compiled for."""
+
+    attribute: "Attribute | None" = None  # the nearest one that holds the value
+
+
+Attribute = tuple[Any, str]  # an object, and a name
 
 
 class Link(NamedTuple):
@@ -64,15 +76,33 @@ class Opaques:
 
 
 class Packer:
-    def __init__(self, layout: Layout, opaques: Opaques, elsewhere: dict[int, int] | None = None) -> None:
-        """`elsewhere` has the addresses of objects that lie in memory already, by their identities."""
-        self.layout, self.opaques, self._elsewhere = layout, opaques, elsewhere or {}
+    def __init__(
+        self,
+        layout: Layout,
+        opaques: Opaques,
+        elsewhere: dict[int, int] | None = None,
+        fixtures: "tuple[Packer, int] | None" = None,
+    ) -> None:
+        """`elsewhere` has the addresses of objects that lie in memory already, by their identities.
+
+        So do the position's `fixtures`, which come with the address of their packer's data.
+        """
+        self.layout, self.opaques, self._elsewhere, self._fixtures = (
+            layout,
+            opaques,
+            elsewhere or {},
+            fixtures,
+        )
         self.data = bytearray()
         self.pointers: list[int] = []  # the offsets of words that hold offsets
         self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
         self.borrowed: list[Link] = []  # links to objects that lie elsewhere
-        self.offsets: dict[Any, tuple[int, Any]] = {}
-        self._waiting: list[tuple[Link, int]] = []
+        self.offsets: dict[Any, tuple[int, Link]] = {}
+        self.unread = Unread()
+        self._arrays: dict[int, list[Any]] = {}  # by the owner of their memory
+        self._rearranged: dict[int, Any] = {}  # the copies that stand in for some of those
+        self._waiting: list[tuple[Link, int, Attribute | None]] = []
+        self._attribute: Attribute | None = None
 
     def add(self, link: Link) -> int:
         """The offset of the object, which is packed with all that it reaches."""
@@ -88,6 +118,9 @@ class Packer:
             self._write(start + index * stride, value, kind, None)
         self._drain()
         return start
+
+    def has_elsewhere(self, value: Any) -> bool:
+        return id(value) in self._elsewhere
 
     def located(self, base: int) -> bytes:
         """The bytes as they must be at the address `base`, with offsets turned into pointers."""
@@ -105,24 +138,36 @@ class Packer:
         return start
 
     def _drain(self) -> None:
-        while self._waiting:
-            self._fill(*self._waiting.pop())
+        try:
+            while self._waiting:
+                link, offset, self._attribute = self._waiting.pop()
+                self._fill(link, offset)
+        except Misfit as misfit:
+            misfit.attribute = self._attribute
+            raise
 
     def _place(self, link: Link, inline_at: int | None = None) -> int:
-        value, node = link
-        is_run = type(value) is Run
-        key = value if node is None else (id(value.items), Buffer) if is_run else id(value)
-        # Equal tuples may be one object in Python, and of two kinds here.
-        if type(value) is tuple or (is_run and not value.dtype):
-            key = (key, node, inline_at)
-        if key in self.offsets:
-            if inline_at is not None:
-                raise Misfit
-            return self.offsets[key][0]
+        if placed := self.offsets.get(key := key_of(link)):
+            return _offset_for(link, placed) if inline_at is None else _refuse()
         offset = self._reserve(self._size(link)) if inline_at is None else inline_at
-        self.offsets[key] = offset, value
-        self._waiting.append((link, offset))
+        if inline_at is None or type(key) is int or link.node.tag:  # type: ignore[union-attr]
+            self.offsets[key] = offset, link
+        self._waiting.append((link, offset, self._attribute))
         return offset
+
+    def _point(self, at: int, link: Link) -> None:
+        if address := self._elsewhere.get(id(link.value)):
+            self.borrowed.append(link)
+        elif self._fixtures and link.node and self.layout.is_fixture(link.node):
+            fixtures, base = self._fixtures
+            if placed := fixtures.offsets.get(key_of(link)):
+                address = base + _offset_for(link, placed)
+            elif self.layout.is_flat:
+                raise Misfit
+        if address is None:
+            self.pointers.append(at)
+            address = self._place(link)
+        _pack_word(self.data, at, address)
 
     def _size(self, link: Link) -> int:
         value, node = link
@@ -139,17 +184,32 @@ class Packer:
         elif node.python is Buffer:
             self._fill_buffer(value, node, offset)
         else:
-            form = form_of(value, any_length=True)
-            fields, (places, required) = form.fields if form else {}, self.layout.fields_of(node)
-            if not required <= fields.keys() <= places.keys():
-                raise Misfit
-            for name, item in fields.items():
-                start, kind, flag = places[name]
-                self._write(offset + start, item, kind, node)
-                if flag:
-                    self.data[offset + flag] = 1
-            if "hashes_" in fields:
-                self.tables.append((node, offset))
+            self._fill_record(value, node, offset)
+
+    def _fill_record(self, value: Any, node: HeapKind, offset: int) -> None:
+        form = form_of(value, any_length=True) or _refuse()
+        fields, (places, required) = form.fields, self.layout.fields_of(node)
+        has_attributes = not is_builtin_container(node.python)
+        if UNREAD in places:
+            unread = take_unread(fields, node)
+            fields[UNREAD] = self.unread.add(unread, node, offset + places[UNREAD][0])
+        elif has_attributes and self.layout.is_flat and not node.facts.is_read_whole:
+            take_unread(fields, node)
+        if "room_" in fields:
+            _leave_room(fields, node)
+        if not required <= fields.keys() <= places.keys():
+            if has_attributes:
+                self._attribute = value, min((required - fields.keys()) | (fields.keys() - places.keys()))
+            raise Misfit
+        for name, item in fields.items():
+            if has_attributes:
+                self._attribute = value, name
+            start, kind, flag = places[name]
+            self._write(offset + start, item, kind, node)
+            if flag:
+                self.data[offset + flag] = 1
+        if "hashes_" in fields:
+            self.tables.append((node, offset))
 
     def _fill_buffer(self, run: Run, node: HeapKind, offset: int) -> None:
         kind, stride, count = self.layout.items_of(node)
@@ -157,7 +217,7 @@ class Packer:
             raise Misfit
         if run.dtype:
             self.data[offset : offset + run.items.nbytes] = run.items.tobytes("A")
-        elif (code := _BULK.get(kind)) and {*map(type, run.items)} == {kind.python}:
+        elif (code := BULK.get(kind)) and {*map(type, run.items)} == {kind.python}:
             try:
                 struct.pack_into(f"{len(run.items)}{code}", self.data, offset, *run.items)
             except struct.error:
@@ -185,14 +245,13 @@ class Packer:
             at = start + offset
             if form == INLINE:
                 self._place(part, at)
-                continue
-            if type(part) is Link and id(part.value) in self._elsewhere:
-                self.borrowed.append(part)
-                part = self._elsewhere[id(part.value)]
+            elif form == INDIRECT:
+                _pack_word(self.data, at, link_at := self._reserve(8))
+                self._point(link_at, part)
             elif type(part) is Link:
-                self.pointers.append(at)
-                part = self._place(part)
-            self.data[at : at + bytes_in(form)] = _as_bytes(part, form)
+                self._point(at, part)
+            else:
+                self.data[at : at + bytes_in(form)] = _as_bytes(part, form)
 
     def parts(self, value: Any, kind: Any) -> list[Any]:
         """Numbers and links, one for each of `parts_of(kind)`."""
@@ -207,6 +266,8 @@ class Packer:
             return [value]
         if sort is HeapKind:
             return [Link(value, kind)]
+        if sort is Group and is_array(value):
+            return self._array_parts(value, kind)
         if sort is Group:
             form = form_of(value)
             fields = value if isinstance(value, tuple) else form.fields.values() if form else ()
@@ -221,6 +282,25 @@ class Packer:
             return [value.item() if hasattr(value, "item") else value]
         return [self.opaques.number(value)] if sort is Opaque else []
 
+    def _array_parts(self, array: Any, kind: Group) -> list[Any]:
+        """NumPy may have arranged an array's numbers in another way than compiled code does.
+
+        A copy then stands in for it, unless another array shares its memory.
+        """
+
+        def parts(one: Any) -> list[Any]:
+            fields = (form_of(one) or _refuse()).fields.values()
+            return [part for pair in zip(fields, kind.items, strict=True) for part in self.parts(*pair)]
+
+        owner = id(owner_of_memory(array) if array.base is not None else array)
+        sharers = self._arrays.setdefault(owner, [])
+        sharers.append(array)
+        if owner not in self._rearranged:
+            with contextlib.suppress(Misfit):
+                return parts(array)
+            self._rearranged[owner] = array.copy()
+        return parts(self._rearranged[owner]) if all(one is array for one in sharers) else _refuse()
+
     def _union_parts(self, value: Any, kind: Union) -> list[Any]:
         tag = next((tag for tag, member in enumerate(kind.options) if _is_of_family(value, member)), None)
         if tag is None:
@@ -233,6 +313,35 @@ class Packer:
             padded = b"" if type(part) is Link else _as_bytes(part, form).ljust(8, b"\0")
             words += struct.unpack(f"{words_in(form)}q", padded) if padded else [part]
         return words + [0] * (len(parts_of(kind)) - len(words))
+
+
+def _refuse() -> NoReturn:
+    raise Misfit
+
+
+def key_of(link: Link) -> Any:
+    """What links to one and the same packed object share."""
+    value, node = link
+    if node is None:
+        return value
+    if type(value) is Run:
+        return id(value.items), node.tag or node
+    # Equal tuples may be one object in Python, and of two kinds here.
+    return (id(value), node) if type(value) in (tuple, frozenset) else id(value)
+
+
+def _offset_for(link: Link, placed: tuple[int, Link]) -> int:
+    """The offset of an object that is met again. Another node would read it in another layout."""
+    offset, first = placed
+    return offset if link.node == first.node or type(link.value) is Run else _refuse()
+
+
+def _leave_room(fields: dict[str, Any], node: HeapKind) -> None:
+    """A list that never grows has a constant room in compiled code, however many items it has left."""
+    room = node.slot("room_").kind
+    if type(room) is Constant and room.value > fields["size_"] and "items_" in fields:
+        spare = [HOLE] * (room.value - fields["size_"])
+        fields |= {"room_": room.value, "items_": Run([*fields["items_"].items, *spare])}
 
 
 def _count(run: Run) -> int:
@@ -264,7 +373,11 @@ def _is_of_family(value: Any, kind: Any) -> bool:
 
 
 def _is_alike(value: Any, constant: Any) -> bool:
-    """Each new position may have its own generator, or its own copy of a lambda."""
+    """Each new position may have its own generator, or its own copy of a lambda, a getter or a dtype."""
+    if type(value) is type(constant) and isinstance(value, _GETTERS):
+        return bool(value.__reduce__() == constant.__reduce__())
+    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.dtype):
+        return type(value) is type(constant) and bool(value == constant)
     if is_generator(value):
         return shared_generator_for(value) is constant
     if type(value) is types.FunctionType is type(constant) and value.__code__ is constant.__code__:

@@ -1,12 +1,15 @@
 """A value's parts, which are LLVM's scalars, and where those of an object lie."""
 
 import functools
+import graphlib
 import types
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import is_builtin_container, is_transparent
 from playout.compiler.infer.kinds import (
     STR,
+    UNREAD,
     Buffer,
     Constant,
     Group,
@@ -23,6 +26,9 @@ from playout.compiler.infer.kinds import (
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 
 INLINE = "inline"  # in place of a pointer: the object itself lies there
+# In place of a flat position's pointer to a fixture: the pointer's offset on the heap. Such a position's key
+# comes from its bytes, which must be the same in every run.
+INDIRECT = "indirect"
 _SIMPLE = {
     "bool": "i1",
     "float": "double",
@@ -32,6 +38,7 @@ _SIMPLE = {
     "str_": "i32",
 }
 _BYTES = {"i1": 1, "float": 4, "double": 8, "ptr": 8}
+_MOST_FLAT_NODES = 1000  # each lies inside another, so laying them out takes recursion
 
 
 def parts_of(kind: Any) -> tuple[str, ...]:
@@ -120,9 +127,13 @@ class Layout:
     inside its owner, so that every address is a constant offset from the game's.
     """
 
-    def __init__(self, flat_root: Kind | None) -> None:
-        self.is_flat = flat_root is not None
-        self._inline = reachable_from(flat_root) if flat_root else {}
+    def __init__(
+        self, flat_root: Kind | None, fixtures: Collection[int] = (), holders: Collection[int] = ()
+    ) -> None:
+        """By their `id`, the nodes of the objects that lie apart, and of those that lead to one."""
+        self.is_flat, self.has_fixtures = flat_root is not None, bool(fixtures)
+        self._fixtures, self._holders = fixtures, holders
+        self._inline = reachable_from(flat_root).keys() - fixtures if flat_root else set()
         self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
         self._records: dict[int, Fields] = {}
         self._fields: dict[int, tuple[FieldPlaces, set[str]]] = {}
@@ -130,6 +141,12 @@ class Layout:
 
     def is_inline(self, node: HeapKind) -> bool:
         return id(node.root) in self._inline
+
+    def is_fixture(self, node: HeapKind) -> bool:
+        return id(node.root) in self._fixtures
+
+    def holds_fixtures(self, node: HeapKind) -> bool:
+        return id(node.root) in self._holders
 
     def shape(self, kind: Kind, holder: HeapKind | None) -> Shape:
         key = id(kind), id(holder)
@@ -143,7 +160,8 @@ class Layout:
         for part in parts_of(kind):
             size, align = bytes_in(part), min(bytes_in(part), 8)
             if part == "ptr" and inline:
-                part, size = INLINE, self.record(inline.pop()).size
+                node = inline.pop()
+                part, size = (INLINE, self.record(node).size) if self.is_inline(node) else (INDIRECT, size)
             offset += -offset % align
             places.append((part, offset))
             offset, alignment = offset + size, max(alignment, align)
@@ -200,21 +218,30 @@ def may_lack(node: HeapKind, name: str) -> bool:
         or node.python is types.GeneratorType
     ):
         return False
+    if name == UNREAD:
+        return facts.is_made
     return facts.is_made or not facts.never_deletes or name not in (facts.common or ())
 
 
-def could_be_flat(root: Kind, above: tuple[HeapKind, ...] = ()) -> bool:
-    """Whether the kinds allow it. The objects themselves must also form a tree."""
-    for node in nodes_in(root):
+def could_be_flat(root: Kind, fixtures: Collection[int]) -> bool:
+    """Whether the kinds allow it, if the `fixtures` lie apart. The other objects must also form a tree."""
+    nodes = {key: node for key, node in reachable_from(root).items() if key not in fixtures}
+    order = graphlib.TopologicalSorter[int]()
+    for key, node in nodes.items():
         facts = node.facts
-        if facts.is_made or facts.is_constant or node in above or "hashes_" in facts.slots:
+        if facts.is_made or facts.is_constant or "hashes_" in facts.slots:
             return False
         if node.python is Buffer and type(node.slot("count").kind) is not Constant:
             return False
         for slot in facts.slots.values():
-            if not _is_plain(slot.kind, not slot.is_assigned) or not could_be_flat(slot.kind, (*above, node)):
+            if not _is_plain(slot.kind, not slot.is_assigned):
                 return False
-    return True
+            order.add(key, *map(id, nodes_in(slot.kind)))
+    try:
+        order.prepare()
+    except graphlib.CycleError:
+        return False
+    return len(nodes) <= _MOST_FLAT_NODES
 
 
 def _is_plain(kind: Kind, may_link: bool) -> bool:

@@ -7,13 +7,21 @@ import functools
 import struct
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, MutableMapping, Sequence
 from typing import Any
 
-from playout.compiler.infer.classes import CONTAINERS, HEAP_TYPE, is_held_as_value, is_transparent, members_of
+from playout.compiler.infer.classes import (
+    CONTAINERS,
+    HEAP_TYPE,
+    is_builtin_container,
+    is_held_as_value,
+    is_transparent,
+    members_of,
+)
 from playout.compiler.infer.forms import Run
 from playout.compiler.infer.kinds import (
     STR,
+    UNREAD,
     Buffer,
     Constant,
     Group,
@@ -24,27 +32,32 @@ from playout.compiler.infer.kinds import (
     Opaque,
     Pointer,
     Union,
+    nodes_in,
     reachable_from,
 )
-from playout.compiler.layout.packing import FLOAT_FORMATS, Opaques, Packer
+from playout.compiler.layout.packing import BULK, FLOAT_FORMATS, Packer
 from playout.compiler.layout.shapes import (
+    INDIRECT,
     INLINE,
-    Layout,
     bytes_in,
     is_internal,
     is_nullable,
     parts_of,
     words_in,
 )
+from playout.compiler.layout.unread import Attributes, take_unread
 from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class
 from playout.compiler.runtime.primitives import Keywords
+from playout.contract.values import ATOMS, attributes, deep_copy
 from playout.native.structs import ints_at, read
 
 _VALUES = (
     *(tuple, range, slice, complex, bytes, Keywords),
     *(types.MethodType, types.MappingProxyType, functools.partial),
 )
+# A step of unpacking. It yields the address and the node of each object that it needs, and is sent that.
+Step = Generator[tuple[int, HeapKind], Any, Any]
 
 
 def can_unpack(kind: Kind) -> bool:
@@ -69,10 +82,16 @@ def _has_python_form(kind: Any) -> bool:
 class Unpacker:
     """Arrays come out as views of the native memory."""
 
-    def __init__(self, layout: Layout, opaques: Opaques, constants: dict[int, Any] | None = None) -> None:
-        """`constants` are objects of Python's own, by the addresses of their copies."""
-        self._layout, self._opaques, self._constants = layout, opaques, constants or {}
+    def __init__(self, packer: Packer, constants: dict[int, Any], heap: int) -> None:
+        """`constants` are objects of Python's own, by the addresses of the copies that `packer` has made."""
+        self._layout, self._opaques, self._constants = packer.layout, packer.opaques, constants
+        self._heap = heap
         self._made: dict[tuple[int, HeapKind], Any] = {}
+        # Items are hashed last, when all the attributes that a hash may need are there.
+        self._tables: list[tuple[Any, list[Any]]] = []
+        self._unread: MutableMapping[int, Attributes] = packer.unread.by_number
+        self._originals: dict[tuple[int, HeapKind | None], Any] = {}  # of a flat position's objects
+        self._holders: list[tuple[Any, Attributes]] = []  # objects with unread attributes
 
     @property
     def addresses(self) -> dict[int, int]:
@@ -89,38 +108,96 @@ class Unpacker:
         if any(nodes.get(id(value), node) != node for value, node in packer.borrowed):
             return True
         ours = [made for (_, node), made in self._made.items() if node.python is Buffer]
-        packed = [value.items for _, value in packer.offsets.values() if type(value) is Run and value.dtype]
+        packed = [
+            value.items for _, (value, _) in packer.offsets.values() if type(value) is Run and value.dtype
+        ]
         return any(sys.modules["numpy"].may_share_memory(one, other) for one in ours for other in packed)
 
     def value_at(self, address: int, kind: Kind) -> Any:
-        return self._read(address, kind, None)
+        return self._run(self._read(address, kind, None))
 
-    def _read(self, address: int, kind: Kind, holder: HeapKind | None) -> Any:
+    def position_at(
+        self, address: int, node: HeapKind, sources: Sequence[tuple[Packer, int]], kept: dict[int, Any]
+    ) -> Any:
+        """A position that has come from these packers, whose data lay at these addresses.
+
+        Its unread attributes are copied, and then refer to its own objects. `kept` is that copy's memo.
+        """
+        self._unread = collections.ChainMap(*[packer.unread.by_number for packer, _ in sources], self._unread)
+        for packer, base in sources if self._layout.is_flat else ():
+            self._originals |= {(base + at, link.node): link.value for at, link in packer.offsets.values()}
+        position = self._run(self._object(address, node))
+        if not all(ATOMS.issuperset(map(type, unread.values())) for _, unread in self._holders):
+            copies = kept | dict(self._counterparts(sources))
+            for holder, unread in self._holders:
+                for name, value in unread.items():
+                    object.__setattr__(holder, name, deep_copy(value, copies))
+        return position
+
+    def _counterparts(self, sources: Sequence[tuple[Packer, int]]) -> Iterator[tuple[int, Any]]:
+        """The `id` of each object that was packed, with what it has become."""
+        for packer, base in sources:
+            for offset, (value, node) in packer.offsets.values():
+                if node and node.python is not Buffer and type(value) is not tuple:
+                    yield id(value), self._run(self._object(base + offset, node))
+                elif node and node.tag:
+                    owner, numpy = value.items, sys.modules["numpy"]
+                    memory = (ctypes.c_char * owner.nbytes).from_address(base + offset)
+                    whole = self._made.setdefault(
+                        (base + offset, node), numpy.ndarray(owner.size, owner.dtype, memory)
+                    )
+                    yield id(owner), numpy.ndarray(owner.shape, owner.dtype, whole, 0, owner.strides)
+
+    def _run(self, first: Step) -> Any:
+        """Each object's step waits on a stack of our own, so that a long chain of them needs no recursion."""
+        steps, answer = [first], None
+        while steps:
+            try:
+                steps.append(self._object(*steps[-1].send(answer)))
+                answer = None
+            except StopIteration as finished:
+                steps.pop()
+                answer = finished.value
+        for table, items in self._tables:
+            if isinstance(table, set):
+                set.update(table, items)
+            else:
+                base: Any = collections.OrderedDict if isinstance(table, collections.OrderedDict) else dict
+                for pair in items:
+                    base.__setitem__(table, *pair)
+        self._tables.clear()
+        return answer
+
+    def _read(self, address: int, kind: Kind, holder: HeapKind | None) -> Step:
         places = self._layout.shape(kind, holder).places
-        parts = [
-            (address + at).to_bytes(8, "little")
-            if form == INLINE
-            else ctypes.string_at(address + at, bytes_in(form))
-            for form, at in places
-        ]
-        return self._value(iter(parts), kind)
+        return self._value(iter([self._part(address + at, form) for form, at in places]), kind)
 
-    def _value(self, parts: Iterator[bytes], kind: Any) -> Any:
+    def _part(self, address: int, form: str) -> bytes:
+        if form == INDIRECT:
+            return ctypes.string_at(self._heap + ints_at(address)[0], 8)
+        return address.to_bytes(8, "little") if form == INLINE else ctypes.string_at(address, bytes_in(form))
+
+    def _value(self, parts: Iterator[bytes], kind: Any) -> Step:
         sort = type(kind)
         if sort is Constant:
             return kind.value
         if sort is Group:
-            return self._group(kind, [self._value(parts, item) for item in kind.items])
+            items = []
+            for item in kind.items:
+                items.append((yield from self._value(parts, item)))
+            return self._group(kind, items)
         if sort is Union:
-            return self._member([next(parts) for _ in parts_of(kind)], kind)
-        raw, form = next(parts), parts_of(kind)[0]
+            return (yield from self._member([next(parts) for _ in parts_of(kind)], kind))
+        if sort is HeapKind:
+            address = int.from_bytes(next(parts), "little")
+            return address if kind.python is Buffer else (yield address, kind)
+        return self._scalar(next(parts), kind)
+
+    def _scalar(self, raw: bytes, kind: Any) -> Any:
+        sort, form = type(kind), parts_of(kind)[0]
         if form in FLOAT_FORMATS:
             return kind.python(struct.unpack(FLOAT_FORMATS[form], raw)[0])
-        number = int.from_bytes(
-            raw, "little", signed=not kind.python.__name__.startswith("uint") or sort is HeapKind
-        )
-        if sort is HeapKind:
-            return self.object_at(number, kind)
+        number = int.from_bytes(raw, "little", signed=not kind.python.__name__.startswith("uint"))
         if sort is Member:
             return kind.python(number) if is_held_as_value(kind.python) else members_of(kind.python)[number]
         if sort is Opaque:
@@ -133,7 +210,7 @@ class Unpacker:
             return "".join(map(chr, read(ints_at(number + 8), ints_at(number)[0])))
         return number if sort is Int else kind.python(number & 1 if form == "i1" else number)
 
-    def _member(self, words: list[bytes], kind: Union) -> Any:
+    def _member(self, words: list[bytes], kind: Union) -> Step:
         if is_nullable(kind):
             return self._value(iter(words), kind.options[any(words[0])])
         member, rest = kind.options[words[0][0] | words[0][1] << 8], iter(words[1:])
@@ -161,59 +238,80 @@ class Unpacker:
         steps = [stride * dtype.itemsize for stride in strides]
         return numpy.ndarray(shape, dtype, self._made[key], offset * dtype.itemsize * all(shape), steps)  # type: ignore[index]
 
-    def object_at(self, address: int, node: HeapKind) -> Any:
-        cls = node.python
-        if cls is Buffer:
-            return address
+    def _field(self, address: int, node: HeapKind, name: str) -> Step:
+        return self._read(address + self._layout.record(node).offsets[name], node.slot(name).kind, node)
+
+    def _items(self, address: int, node: HeapKind, name: str, places: Sequence[int]) -> Step:
+        """Those at some places of the buffer that is the object's field `name`."""
+        buffer: Any = node.slot(name).kind
+        start, (kind, stride, _) = (
+            (yield from self._field(address, node, name)),
+            self._layout.items_of(buffer),
+        )
+        if type(places) is range and (code := BULK.get(kind)):
+            return [*struct.unpack(f"{len(places)}{code}", ctypes.string_at(start, len(places) * stride))]
+        items = []
+        for place in places:
+            items.append((yield from self._read(start + place * stride, kind, buffer)))
+        return items
+
+    def _contents(self, address: int, node: HeapKind) -> Step:
+        """The items of a container. Those of a dict are pairs."""
+        field = functools.partial(self._field, address, node)
+        items = functools.partial(self._items, address, node)
+        if "hashes_" not in node.facts.slots:
+            return (yield from items("items_", range((yield from field("size_")))))
+        is_dict = issubclass(node.python, dict)
+        count = (yield from field("used_")) if is_dict else (yield from field("mask_")) + 1
+        vacant = (dict_tables.DELETED,) if is_dict else (set_tables.EMPTY, set_tables.DUMMY)
+        hashes = read(ints_at((yield from field("hashes_"))), count)
+        places = [at for at, code in enumerate(hashes) if code not in vacant]
+        if not is_dict:
+            return (yield from items("items_", places))
+        return [*zip((yield from items("keys_", places)), (yield from items("values_", places)), strict=True)]
+
+    def _object(self, address: int, node: HeapKind) -> Step:
         if address in self._constants:
             return self._constants[address]
         if (address, node) in self._made:
             return self._made[address, node]
-        record = self._layout.record(node)
-
-        def field(name: str) -> Any:
-            return self._read(address + record.offsets[name], node.slot(name).kind, node)
-
-        def items(name: str, places: Any) -> list[Any]:
-            buffer: Any = node.slot(name).kind
-            start, stride, kind = field(name), self._layout.stride(buffer), buffer.slot("item").kind
-            return [self._read(start + place * stride, kind, buffer) for place in places]
-
-        def occupied(count: int, *vacant: int) -> list[int]:
-            return [
-                at for at, code in enumerate(read(ints_at(field("hashes_")), count)) if code not in vacant
-            ]
-
-        if cls is tuple:
-            return tuple(items("items_", range(field("size_"))))
-        base: Any = next((base for base in CONTAINERS if issubclass(cls, base)), None)
-        if base in (set, frozenset):
-            found = items("items_", occupied(field("mask_") + 1, set_tables.EMPTY, set_tables.DUMMY))
-            made = frozenset.__new__(cls, found) if base is frozenset else set.__new__(cls)
-        elif base is array.array:
-            made = base.__new__(cls, field("typecode_"), items("items_", range(field("size_"))))
+        cls = node.python
+        base: Any = next((base for base in (tuple, *CONTAINERS) if issubclass(cls, base)), None)
+        if base in (tuple, frozenset, array.array):
+            code = [(yield from self._field(address, node, "typecode_"))] if base is array.array else []
+            made = base.__new__(cls, *code, (yield from self._contents(address, node)))
+            if (address, node) in self._made:  # one of its items has led back to it
+                return self._made[address, node]
         else:
             maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & HEAP_TYPE)
             made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(
                 cls
             )
         self._made[address, node] = made
-        for name in record.offsets:
-            is_there = name not in record.flags or ctypes.string_at(address + record.flags[name], 1) == b"\1"
-            if (
-                is_there
-                and not is_internal(name, cls)
-                and (name != "maxlen" or base is not collections.deque)
-            ):
-                object.__setattr__(made, name, field(name))
-        if base is set:
-            set.update(made, found)
-        elif base is dict:
-            places = occupied(field("used_"), dict_tables.DELETED)
-            base = collections.OrderedDict if isinstance(made, collections.OrderedDict) else dict
-            for pair in zip(items("keys_", places), items("values_", places), strict=True):
-                base.__setitem__(made, *pair)
+        yield from self._set_attributes(made, address, node)
+        if base in (set, dict):
+            self._tables.append((made, (yield from self._contents(address, node))))
         elif base in (list, bytearray, collections.deque):
-            bound = [field("maxlen")] if base is collections.deque else []
-            base.__init__(made, items("items_", range(field("size_"))), *bound)
+            bound = [(yield from self._field(address, node, "maxlen"))] if base is collections.deque else []
+            base.__init__(made, (yield from self._contents(address, node)), *bound)
         return made
+
+    def _set_attributes(self, made: Any, address: int, node: HeapKind) -> Step:
+        record, cls = self._layout.record(node), node.python
+        names = [name for name in record.offsets if not is_internal(name, cls)]
+        if (address, node) in self._originals and not is_builtin_container(cls):
+            self._set_unread(made, take_unread({**attributes(self._originals[address, node])}, node))
+        # Links go last, since a frozenset among them may hash this very object.
+        for name in sorted(names, key=lambda name: bool(nodes_in(node.slot(name).kind))):
+            if name in record.flags and ctypes.string_at(address + record.flags[name], 1) != b"\1":
+                continue
+            value = yield from self._field(address, node, name)
+            if name == UNREAD:
+                self._set_unread(made, self._unread[value])
+            elif name != "maxlen" or not isinstance(made, collections.deque):
+                object.__setattr__(made, name, value)
+
+    def _set_unread(self, made: Any, unread: Attributes) -> None:
+        self._holders.append((made, unread))
+        for name, value in unread.items():
+            object.__setattr__(made, name, value)

@@ -11,6 +11,7 @@ from playout.compiler.runtime.primitives import (
     expanded,
     hand_over,
     is_fixed,
+    is_fixture,
     is_in_constants,
     is_object,
     item_at,
@@ -98,7 +99,7 @@ def _hash_of_name(value: Any) -> int:
 @by_member
 @wrapping
 def identity_of(value: Any) -> int:
-    """`id`, as an offset into the heap or the constants, so that it is the same in every run."""
+    """`id`, as an offset into the memory that holds the object, so that it is the same in every run."""
     if value is None:
         return _NONE
     if isinstance(value, enum.Enum):
@@ -107,6 +108,8 @@ def identity_of(value: Any) -> int:
         return static(_hash_of_name, value)  # type: ignore[no-any-return]
     if not is_object(value):
         hand_over("the identity of a value")
+    if is_fixture(value):
+        return word_of(value) - context().fixtures + 2
     return word_of(value) - (constants_address() - 4 if is_in_constants(value) else context().heap)
 
 

@@ -49,6 +49,9 @@ class Context(Struct):
     root_has_moved: int  # compiled code has changed the root, so Python's copy of it is out of date
     heap: int  # where the position lies
     base: int  # the first byte after it, and after what caches keep
+    is_compacted: int  # the objects no longer lie where they do in the root
+    fixtures: int  # where the parts of the position that never change lie, for all threads
+    fixtures_size: int
     seed: int  # of `random` and NumPy's generators
     epoch: int  # goes up with each new seed, which tells each generator to start again
     dice: int  # the address of the generators' states
@@ -345,6 +348,11 @@ def from_word(example: Any, word: int) -> Any:
 
 def is_in_constants(value: Any) -> bool:
     """Whether the object is shared and read-only, as a module's table is."""
+    return False
+
+
+def is_fixture(value: Any) -> bool:
+    """Whether the object or buffer is a part of the position that lies apart, since play never changes it."""
     return False
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.infer.kinds import NEVER, HeapKind
 from playout.compiler.infer.world import World
+from playout.compiler.layout.fixtures import pack_fixtures
 from playout.compiler.layout.packing import Link, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.program import Program
@@ -78,11 +80,24 @@ class Recipe(NamedTuple):
     examples: dict[Any, list[Any]]
 
 
+class Fixtures:
+    """The memory of a position's fixtures. All threads share it, as do positions that have equal ones."""
+
+    def __init__(self, packer: Packer) -> None:
+        self.size = len(packer.data)
+        self._words = (ctypes.c_int64 * (self.size >> 3))()
+        self.address = ctypes.addressof(self._words)
+        ctypes.memmove(self.address, packer.located(self.address), self.size)
+        self.is_sound = True
+
+
 class Image(NamedTuple):
     """A packed position."""
 
     packer: Packer
     state: Game
+    fixtures: Fixtures
+    fixtures_packer: Packer
 
 
 class Build:
@@ -92,7 +107,9 @@ class Build:
         With a `refusal`, which is the reason to show, the code only hands over to the interpreter.
         """
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
-        self.world = World(foresees_draws=getattr(cls, "stochastic", None) is False)
+        self.world = World(
+            foresees_draws=getattr(cls, "stochastic", None) is False, is_whole=recipe.facts.inputs
+        )
         self.is_refusal = bool(refusal)
         self.calls = entry.calls_for(recipe.facts)
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
@@ -109,10 +126,11 @@ class Build:
             not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         )
         self.draws = unit.draws.kind is not NEVER
-        unit.caches.let_python_fill(value for _, value in unit.constants.offsets.values())
+        unit.caches.let_python_fill(value for _, (value, _) in unit.constants.offsets.values())
         self.has_warned = False
         self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec)
+        self._fixtures = weakref.WeakValueDictionary[bytes, Fixtures]()
         self._load(program.text, cls.__name__)
 
     def _load(self, text: str, name: str) -> None:
@@ -127,21 +145,25 @@ class Build:
         self.constants_address = self.library.function("constants", 0)()
         constants = self.unit.constants
         ctypes.memmove(self.constants_address, constants.located(self.constants_address), len(constants.data))
-        placed = [(self.constants_address + offset, value) for offset, value in constants.offsets.values()]
+        placed = [
+            (self.constants_address + offset, value) for offset, (value, _) in constants.offsets.values()
+        ]
         self.constants = {
             address: value for address, value in placed if id(value) in self.world.constant_objects
         }
         self._addresses = {id(value): address for address, value in self.constants.items()}
-        self.is_sound = self.relink(constants, self.constants_address)
+        self._latest_fixtures = Fixtures(self.packer())
+        self._table_numbers = {id(node): number for number, node in enumerate(self.world.distinct_tables())}
+        self.is_sound = self.relink(constants, self.constants_address, self._latest_fixtures)
 
-    def relink(self, packer: Packer, base: int, heap: int = 0) -> bool:
+    def relink(self, packer: Packer, base: int, fixtures: Fixtures, heap: int = 0) -> bool:
         """Have the code find the hashes in the dicts and sets that have been packed. False if it cannot."""
         if not packer.tables:
             return True
         region, relink = Region(_LINKING_BYTES), self.library.function("relink", 1, hold_gil=True)
         own = Context(heap=heap, end=region.address + _LINKING_BYTES, callback=_REFUSE_ADDRESS)
         own.constants_size = len(self.unit.constants.data) if heap else 0
-        numbers = {id(node): number for number, node in enumerate(self.world.distinct_tables())}
+        own.fixtures, own.fixtures_size, numbers = fixtures.address, fixtures.size, self._table_numbers
         # A set that is a key was packed after its dict, and needs its own hashes first.
         for node, offset in reversed(packer.tables):
             own.top, own.request, own.arguments = region.address, numbers[id(node.root)], base + offset
@@ -154,14 +176,30 @@ class Build:
             self.unit.layout, self.unit.opaques, self._addresses | elsewhere if elsewhere else self._addresses
         )
 
-    def unpacker(self) -> Unpacker:
-        return Unpacker(self.unit.layout, self.unit.opaques, self.constants)
+    def unpacker(self, heap: int) -> Unpacker:
+        return Unpacker(self.unit.constants, self.constants, heap)
 
-    def pack(self, state: Game) -> Image:
-        """Raises Misfit if the position has a value of a kind that the code was not compiled for."""
-        packer = self.packer()
-        packer.add(Link(Game() if self.is_refusal else state, self.position))
-        return Image(packer, state)
+    def pack(self, state: Game, fixtures: Fixtures | None = None) -> Image:
+        """Raises Misfit if the position has a value of a kind that the code was not compiled for.
+
+        If other `fixtures` are to stay in use, the position is packed in one piece.
+        """
+        root, apart, beside = Link(Game() if self.is_refusal else state, self.position), self.packer(), None
+        if self.unit.layout.has_fixtures and not fixtures:
+            pack_fixtures(apart, root)
+            fixtures = self._latest_fixtures = self._fixtures_like(apart)
+            beside = apart, fixtures.address
+        packer = Packer(self.unit.layout, self.unit.opaques, self._addresses, beside)
+        packer.add(root)
+        packer.unread.number_as_position(packer.data)
+        return Image(packer, state, fixtures or self._latest_fixtures, apart)
+
+    def _fixtures_like(self, packer: Packer) -> Fixtures:
+        if not (fixtures := self._fixtures.get(data := bytes(packer.data))):
+            fixtures = Fixtures(packer)
+            fixtures.is_sound = self.relink(packer, fixtures.address, fixtures)
+            self._fixtures[data] = fixtures
+        return fixtures
 
     def kept_objects(self, state: Game) -> dict[int, Any]:
         """The constants that a game's own `copy` would share, and that `is` may be asked about."""

@@ -71,6 +71,7 @@ class Comparison:
         rng, cursor = Rng(seed), self._compiled.cursor
         for machine in (self._compiled, self._interpreted):
             start_trail(machine, seed)
+        self._interpreted.cursor.wants_key = False  # the two sides' keys cannot be compared
         try:
             while self._compare("describe") and cursor.player != OVER and cursor.length < most_moves:
                 if playouts and self._is_conclusive and not rng.integers(_MOVES_PER_PLAYOUT):
@@ -114,7 +115,7 @@ class Comparison:
             and ours.length < _CLOSELY_COMPARED
         ):
             compiled, interpreted = (
-                self._compiled.unpack(self._compiled.context.heap),
+                self._compiled.unpack(),
                 self._interpreted.interpreter.state,
             )
             pairs = {id(compiled): id(interpreted)}

@@ -60,7 +60,10 @@ class Interpreter:
             return function(self.state, self._cursor, self)
 
     def copy(self, state: Game) -> Game:
-        return copy_of(state, {id(one): one for one in shared_generators()} | self._build.kept_objects(state))
+        return copy_of(state, self.kept_objects(state))
+
+    def kept_objects(self, state: Game) -> dict[int, Any]:
+        return {id(one): one for one in shared_generators()} | self._build.kept_objects(state)
 
     def remember(self, code: int, move: Any) -> None:
         self.book.remember(code, move)

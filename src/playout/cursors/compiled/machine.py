@@ -156,6 +156,7 @@ class Machine(Walker):
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.cache_start, own.is_cache_stale = own.base, True
+        own.is_compacted = False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
         if self._start and self.build.is_sound and self._place(self._start):
             own.start, own.start_bytes, own.root_room = own.end + 64, start_bytes, padded
@@ -168,18 +169,26 @@ class Machine(Walker):
         own, size = self.context, len(image.packer.data)
         ctypes.memmove(own.heap, image.packer.located(own.heap), size)
         own.top = own.heap + size
-        return self.build.relink(image.packer, own.heap, own.heap)
+        own.fixtures, own.fixtures_size = image.fixtures.address, image.fixtures.size
+        return image.fixtures.is_sound and self.build.relink(image.packer, own.heap, image.fixtures, own.heap)
 
-    def unpack(self, address: int) -> Game:
-        return self.interpreter.copy(self.build.unpacker().object_at(address, self.build.position))
+    def unpack(self) -> Game:
+        """The position that is on the heap."""
+        own = self.context
+        image = self._compacted if own.is_compacted else self._image
+        sources = [(image.packer, own.heap), (image.fixtures_packer, image.fixtures.address)]
+        kept = self.interpreter.kept_objects(image.state)
+        return self.interpreter.copy(
+            self.build.unpacker(self.context.heap).position_at(own.heap, self.build.position, sources, kept)
+        )
 
     @property
     def root(self) -> Game:
         if self.context.root_has_moved:
             # Its references point into the heap.
             ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.root_bytes)
-            self._image, self.context.root_has_moved = self.build.pack(self.unpack(self.context.heap)), False
-            self.cursor.played = -1
+            self.context.is_compacted, self.cursor.played = False, -1
+            self._take_root(self.unpack())
         return self._image.state
 
     def _take_root(self, state: Game) -> None:
@@ -195,7 +204,11 @@ class Machine(Walker):
     def _compact(self) -> bool:
         if not can_unpack(self.build.position):
             return False
-        image = self.build.pack(self.unpack(self.context.heap))
+        try:
+            image = self.build.pack(self.unpack(), self._image.fixtures)
+        except Misfit:
+            return False
+        self._compacted, self.context.is_compacted = image, True
         return len(image.packer.data) < LARGEST_HEAP // 4 and self._place(image)
 
     # The code's requests
@@ -206,7 +219,7 @@ class Machine(Walker):
         if request == COMPACT:
             return self._compact()
         if request == MAKE_ROOT:
-            self._take_root(self.unpack(self.context.heap))
+            self._take_root(self.unpack())
             return True
         if request >= 0:
             return self._call_library(self.build.unit.foreign_calls[request])
@@ -220,7 +233,7 @@ class Machine(Walker):
         self._counted = self.cursor.trails
 
     def _call_library(self, call: ForeignCall) -> bool:
-        own, started, unpacker = self.context, time.perf_counter(), self.build.unpacker()
+        own, started, unpacker = self.context, time.perf_counter(), self.build.unpacker(self.context.heap)
         arguments, keywords = unpacker.value_at(own.arguments, call.arguments)
         is_ours = call.function in (Book.remember, Book.recall)
         own.site = call.site
@@ -236,7 +249,10 @@ class Machine(Walker):
         if (
             not is_ours
             and addresses
-            and not same((arguments, keywords), self.build.unpacker().value_at(own.arguments, call.arguments))
+            and not same(
+                (arguments, keywords),
+                self.build.unpacker(self.context.heap).value_at(own.arguments, call.arguments),
+            )
         ):
             return False
         packer = self.build.packer(addresses)
@@ -252,7 +268,7 @@ class Machine(Walker):
         ctypes.memmove(own.top, packer.located(own.top), len(packer.data))
         ctypes.memmove(own.answer, own.top, self.build.unit.layout.shape(call.result, None).size)
         start, own.top = own.top, own.top + len(packer.data)
-        return self.build.relink(packer, start, own.heap)
+        return self.build.relink(packer, start, self._image.fixtures, own.heap)
 
     def _take_over(self, export: str) -> bool:
         """Redo a failed call: with a larger heap if that was the cause, and otherwise in the interpreter."""
@@ -268,7 +284,7 @@ class Machine(Walker):
         is_full = number == _NO_ROOM_FOR_RESULT or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
             self._room = self.build.room = min(16 * self._room, LARGEST_HEAP)
-            self._load(self.build.pack(self.root))
+            self._take_root(self.root)
             return self.call(export)
         if self.on_trial:
             self.usage.sites[number] += 1

@@ -27,6 +27,8 @@ def restore(game: Any, cursor: CompiledCursor) -> None:
         if has_caches():
             begin_simulation()
         release_heap(context().base, False)
+        if not is_flat(game):
+            context().is_compacted = False
 
 
 @expanded
@@ -58,7 +60,9 @@ def make_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     elif is_flat(game):
         copy_bytes(cursor.root, context().heap, size_of(game))
         context().root_has_moved = True
-    elif not has_caches() and context().top - context().heap <= context().root_room:
+    elif (
+        not (has_caches() or context().is_compacted) and context().top - context().heap <= context().root_room
+    ):
         _set_root(cursor, context().heap, context().top - context().heap)
     else:
         _ask(MAKE_ROOT)

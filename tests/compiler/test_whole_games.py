@@ -1,0 +1,261 @@
+"""One build serves every move of a game, and what a position only carries along costs nothing."""
+
+import collections
+import copy
+import operator
+import random
+
+import numpy as np
+import pytest
+
+import playout
+from playout.contract.objective import Objective
+from playout.contract.validation import traits_of
+from playout.cursors.compiled import machine, trials
+from playout.cursors.compiled.rules import CompiledRules
+
+TURNS = 5
+
+
+class Base(playout.Game):
+    """Its score sums up all that a subclass does, so a wrong value anywhere changes the best score."""
+
+    players = 1
+
+    def __init__(self, *setup):
+        self.turn = self.total = 0
+        self.start(*setup)
+
+    def moves(self):
+        return [0, 1, 2]
+
+    def play(self, move):
+        self.total = (3 * self.total + self.step(move)) % 1009
+        self.turn += 1
+
+    def is_over(self):
+        return self.turn == TURNS
+
+    def score(self, player):
+        return self.total
+
+
+def best_score(game, line=()):
+    """By brute force. Each position is made anew, so no copy is trusted."""
+    state = game()
+    for move in line:
+        state.play(move)
+    return state.score(0) if state.is_over() else max(best_score(game, (*line, m)) for m in state.moves())
+
+
+def compiled(cls):
+    return playout.compiled(type(cls.__name__, (cls,), {}))
+
+
+@pytest.fixture
+def builds(monkeypatch):
+    made, make = [], trials.Build
+    monkeypatch.setattr(trials, "Build", lambda *given: made.append(make(*given)) or made[-1])
+    return made
+
+
+def play_whole_games(game, builds, line=(1, 0, 2, 2, 1)):
+    """With fresh searches and with one tree. Gives the number of simulations that were interpreted."""
+    state, tree, interpreted = game(), playout.Tree(game(), seed=0, optimize=False), 0
+    first_builds = len(builds)
+    for turn, move in enumerate(line):
+        results = (
+            playout.search(state, simulations=2000, seed=0, optimize=False),
+            tree.search(simulations=2000),
+        )
+        assert [result.proven for result in results] == [best_score(game, line[:turn])] * 2
+        assert len(builds) == first_builds, f"compiled again after {turn} moves"
+        interpreted += sum(result.interpreted for result in results)
+        state.play(move), tree.advance(move)
+    return interpreted
+
+
+def machine_at(state, *line):
+    runner = CompiledRules(state, traits_of(state), Objective()).walker(0)
+    trials.start_trail(runner, 0)
+    for place, move in enumerate(line):
+        runner.cursor.trail[place], runner.cursor.movers[place], runner.cursor.length = move, 0, place + 1
+    assert runner.call("describe") and not runner.usage.simulations
+    return runner
+
+
+class Note:
+    def __init__(self, move):
+        self.marks, self.seen, self.pair = [], {}, [move, move]
+
+
+class Growing(Base):
+    def start(self):
+        self.groups, self.tallies, self.note, self.path, self.chain = [], [], None, (), None
+        self.stock, self.queues, self.grid = [5, 4, 3, 2, 1, 0], {}, np.arange(6).reshape(2, 3)
+        self.view = {"log": [], "options": ["ab", "cd"]}
+        self.kind, self.first = np.dtype("int8"), operator.itemgetter(0)
+
+    def step(self, move):
+        self.groups.append({move, self.turn})
+        self.tallies.append(collections.Counter("ab" * move))
+        self.note, self.path, self.chain = Note(move), (*self.path, move), ((move, 1), (self.chain, 0))
+        self.note.pair.pop()
+        self.queues.setdefault(move, collections.deque()).append(frozenset(self.path))
+        self.grid = self.grid[::-1] + move
+        self.view["log"].append((move, sorted(self.view["options"])[0]))
+        if move == 2:
+            self.later = [self.turn]
+        sizes = len(self.groups[-1]), self.tallies[0]["a"], len(self.note.marks), len(self.queues[move])
+        numbers = (
+            self.stock.pop(),
+            int(self.grid[0, 1]),
+            self.first(self.path),
+            self.chain[0][0],
+        )
+        return sum(sizes) + sum(numbers) + len(getattr(self, "later", ())) + len(np.zeros(2, self.kind))
+
+
+class Shrinking(Base):
+    """Its position is flat."""
+
+    def start(self):
+        self.stock, self.bits = [8, 1, 6, 3, 7, 2], 1
+
+    def step(self, move):
+        self.bits = self.bits << 20 | move
+        return self.stock.pop() * move + self.bits % 7
+
+
+@pytest.mark.parametrize("cls", [Growing, Shrinking])
+def test_every_position_of_a_game_fits_its_first_build(cls, builds):
+    assert play_whole_games(compiled(cls), builds) == 0
+
+
+class Screen:
+    def __init__(self, game):
+        self.game, self.rows, self.corner = game, game.rows, game.grid[:1]
+
+
+class Piece:
+    def __init__(self, name):
+        self.name, self.steps, self.sprite = name, 0, np.asarray(["ab", "cd"], dtype="c")
+
+
+class Decorated(Base):
+    def start(self, title="a game with a long title"):
+        self.rows, self.grid, self.pieces = [], np.zeros(3, int), [Piece("a"), Piece("b")]
+        self.title, self.screen, self.words = title, Screen(self), np.array(["some", "words"])
+
+    def step(self, move):
+        self.rows.append(move)
+        self.grid[0] += move
+        self.pieces.append(copy.copy(self.pieces[move % 2]))
+        self.pieces[-1].steps += move
+        return sum(piece.steps for piece in self.pieces) + int(self.grid[0])
+
+
+def test_attributes_that_the_rules_never_read_take_no_room_and_survive(builds):
+    game = compiled(Decorated)
+    assert play_whole_games(game, builds) == 0
+    heavy = game({"any": [[0.5] * 1000, 10**400]})
+    heavy.added = "later"
+    runners = machine_at(game(), 1, 2), machine_at(heavy, 1, 2)
+    assert (len(builds), runners[0].cursor.root_bytes) == (1, runners[1].cursor.root_bytes)
+    found = runners[1].unpack()
+    assert (found.title, found.added, [*found.words]) == (heavy.title, "later", ["some", "words"])
+    assert [piece.name for piece in found.pieces] == ["a", "b", "b", "a"]
+    assert found.screen.game is found and found.screen.rows is found.rows == [1, 2]
+    found.grid[0] += 10
+    assert (found.screen.corner[0], heavy.grid[0], heavy.rows) == (13, 0, [])
+
+
+@pytest.mark.filterwarnings("ignore:.*in the interpreter")
+def test_objects_that_only_the_interpreter_tells_apart_share_no_node():
+    class Hidden(Base):
+        def start(self):
+            self.pieces = [Piece("a"), Piece("bb"), Piece("ccc")]
+
+        def step(self, move):
+            self.pieces.append(self.pieces.pop(move))
+            if self.turn == TURNS - 1 and move == 2:
+
+                class Local:
+                    size = len(self.pieces[0].name) * 10 + len(self.pieces[1].name)
+
+                return Local.size
+            return 0
+
+    assert (
+        playout.search(compiled(Hidden)(), simulations=2000, seed=0, optimize=False).proven
+        == best_score(Hidden)
+        == 32
+    )
+
+
+class Town:
+    def __init__(self, number):
+        self.toll = number % 2
+
+
+class Touring(Base):
+    def start(self, size):
+        rng = random.Random(size)
+        self.far = [[rng.randrange(99) for _ in range(size)] for _ in range(size)]
+        self.heights, self.names = np.arange(size * size), {str(n): n for n in range(size)}
+        self.slopes, self.at = tuple(range(10 * size)), 0
+
+    def step(self, move):
+        former, self.at = self.at, (2 * self.at + move) % 7
+        numbers = self.far[former][self.at], self.heights[self.at], self.names[str(move)], self.slopes[move]
+        return int(numbers[0] + numbers[1] + numbers[2] + numbers[3])
+
+
+class Visiting(Touring):
+    """It is not flat, and its towns are alike but for their identities."""
+
+    def start(self, size):
+        super().start(size)
+        self.towns = [Town(number) for number in range(size)]
+        self.town, self.places = self.towns[0], {town: at for at, town in enumerate(self.towns)}
+
+    def step(self, move):
+        former, self.town = self.places[self.town], self.towns[2 * move]
+        return (super().step(0) + self.town.toll + 100 * former) * (self.turn == TURNS - 1)
+
+
+@pytest.mark.parametrize("cls", [Touring, Visiting])
+def test_a_table_that_play_never_changes_is_not_copied(cls, builds):
+    game = compiled(cls)
+    assert play_whole_games(lambda: game(40), builds) == 0
+    runner = machine_at(game(40), 1)
+    assert (runner.cursor.root_bytes < 200, builds[0].unit.layout.is_flat) == (True, cls is Touring)
+    assert runner.unpack().far == game(40).far
+    other = game(40)
+    other.far[0][0] += 500
+    for threads in (1, 2, 16):
+        found = playout.search(other, simulations=2000, threads=threads, optimize=False).proven
+        assert found == best_score(lambda: copy.deepcopy(other))
+
+
+def test_a_compacted_position_keeps_all_that_it_had(monkeypatch, builds):
+    class Littering(Growing, Decorated, Visiting):
+        def start(self):
+            Growing.start(self), Visiting.start(self, 9)
+            self.rows = []
+            self.screen = Screen(self)
+
+        def step(self, move):
+            self.rows.append(len([move] * (40_000 + move)))
+            return Growing.step(self, move) + Visiting.step(self, move)
+
+    compactions, compact = [], machine.Machine._compact
+    monkeypatch.setattr(machine, "LARGEST_HEAP", 1 << 20)
+    monkeypatch.setattr(machine.Machine, "_compact", lambda self: compactions.append(0) or compact(self))
+    state = compiled(Littering)()
+    runner = machine_at(state, 1, 0, 2, 2, 1)
+    for move in (1, 0, 2, 2, 1):
+        state.play(move)
+    found = runner.unpack()
+    assert compactions and (found.total, found.groups) == (state.total, state.groups)
+    assert found.screen.rows is found.rows == state.rows
