@@ -10,7 +10,7 @@ import pytest
 import playout
 from playout import adapters, games
 from playout.api.options import Options
-from playout.contract.validation import HOOKS
+from playout.contract.declarations import HOOKS
 from playout.games import go
 
 ROOT = Path(__file__).parent.parent

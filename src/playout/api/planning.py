@@ -9,6 +9,7 @@ from typing import cast
 from playout.api.options import LARGEST_BATCH, Options, read_memory
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
+from playout.contract.declarations import declared
 from playout.contract.errors import GameError, GameOverError, ObservationWarning, attach_route
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
@@ -42,7 +43,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     selection = options.selection or usual_selection(state, options)
     if traits.costly:
         require_ledger_fits(state, traits, options)
-        is_unchosen = options.selection is None and not hasattr(type(state), "selection")
+        is_unchosen = options.selection is None and declared(state, "selection") is None
         if is_unchosen and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
             selection = cast("Selection", AdaptiveBranching())
     _require_sound(traits, options, selection)
@@ -238,7 +239,7 @@ def objective_for(state: Game, traits: Traits, options: Options) -> Objective:
 
 
 def _own_selection(state: Game) -> Selection:
-    selection = state.selection if hasattr(type(state), "selection") else None
+    selection = declared(state, "selection")
     if selection is not None and not isinstance(selection, Selection):
         raise GameError(
             f"{type(state).__name__}.selection is {selection!r}. It must be a value such as playout.RAVE()."

@@ -20,6 +20,7 @@ from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
+from playout.engine.driver.keys import verify_merges
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import Trace, trace_simulation
 from playout.engine.selection.registry import Selection
@@ -133,6 +134,7 @@ class Session:
                     self._make_room()
                     run.go_on(self.store.threads)
             result = self._concluded(run, *interpreted)
+            verify_merges(self.store)
             if progress:
                 progress(result)
             return result

@@ -75,6 +75,7 @@ class Cursor(Struct):
     wants_sample: int  # without it, a sampled position is described with no move
     skips_priors: int
     wants_trail: int  # a playout's moves must be appended to the trail, as RAVE needs
+    wants_checks: int  # every move of `random_move` is to be verified, and not just a few
     inputs: int  # with a learned model, the address of its `Inputs`
     evaluation: Evaluation
 

@@ -1,8 +1,10 @@
 """How a position is valued in the interpreter: by `evaluate`, `rollout`, or moves at random."""
 
+import enum
 import itertools
+import reprlib
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,14 +14,53 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objective import Tally, estimates, scores_at_end
 from playout.contract.validation import LONGEST_GAME, Traits
+from playout.contract.values import same
+from playout.native.primitives import wrapping
 from playout.native.rng import Rng
+
+
+@wrapping
+def moves_between_checks(listed: int, playouts: int) -> int:
+    """How many playout moves to trust after one was found among so many `listed` moves.
+
+    The first playouts are checked closely, and then listing takes a few hundredths of their time.
+    The remainder keeps the checks from falling on the same ply in every playout.
+    """
+    return listed * (playouts if playouts < 128 else 128) // 8 + playouts % 3
+
+
+def require_legal(state: Game, move: Any, hook: str) -> int:
+    """Raise unless `moves` has what the hook has chosen. Gives the number of moves."""
+    legal = validation.listed_moves(state)
+    if not any(same(other, move) for other in legal):
+        verb = "returned" if hook == "random_move" else "played"
+        raise GameError(
+            f"{type(state).__name__}.{hook}() {verb} {reprlib.repr(move)}, which is not a legal move."
+        )
+    return len(legal)
+
+
+def require_legal_line(state: Game, traits: Traits, moves: Sequence[Any]) -> None:
+    """Play a playout's moves on `state`, and raise at one that is not legal."""
+    hook = "rollout" if "rollout" in traits.hooks else "random_move"
+    for ply, move in enumerate(moves):
+        # Such a move is one of the playout's own objects, which it may have changed since.
+        is_own = type(move).__eq__ is object.__eq__ and not isinstance(move, enum.Enum | None)
+        if is_own and not turns.is_legal(state, traits, move):
+            return
+        try:
+            require_legal(state, move, hook)
+        except GameError as error:
+            error.moves = [*moves[:ply]]
+            raise
+        validation.play(state, turns.counterpart(state, traits, move))
 
 
 class _Recorder:
     """Stands in for a state's `play` during `rollout`, to learn the moves of a solution."""
 
-    def __init__(self, state: Any, played: list[Any]) -> None:
-        self._state, self._played = state, played
+    def __init__(self, state: Any, played: list[Any], checks: bool) -> None:
+        self._state, self._played, self._checks = state, played, checks
 
     def rollout(self, rng: Rng) -> None:
         vars(self._state)["play"] = self
@@ -29,6 +70,8 @@ class _Recorder:
             del vars(self._state)["play"]
 
     def __call__(self, move: Any) -> Any:
+        if self._checks and self._state.player in range(self._state.players):
+            require_legal(self._state, move, "rollout")
         self._played.append(move)
         return type(self._state).play(self._state, move)
 
@@ -43,11 +86,13 @@ class Playout:
 
     traits: Traits
     rng: Rng
+    checks_all: bool = False  # every move of `random_move` or `rollout` is verified, and not just a few
     should_halt: Callable[[], bool] | None = None
     played: list[Any] = field(default_factory=list)  # the latest playout's moves
     movers: list[int] | None = None  # who made them, if that is wanted
     is_whole: bool = False  # `played` leads all the way to the scores
-    _seats: range | None = None  # the seats whose moves are picked without `turns.random_move` and its checks
+    _count: int = 0  # of the playouts so far
+    _trusted: int = 0  # how many moves may pass before the next is verified
 
     def value(
         self, state: Any, tally: Tally | None = None, depth: int = 0, *, keep: bool = True
@@ -64,7 +109,10 @@ class Playout:
         return self._play_on(state, tally, LONGEST_GAME - depth)
 
     def _roll_out(self, state: Any) -> list[float]:
-        (_Recorder(state, self.played) if self.traits.has_solutions else state).rollout(self.rng)
+        if self.traits.has_solutions:
+            _Recorder(state, self.played, self.checks_all and self.traits.lists_moves).rollout(self.rng)
+        else:
+            state.rollout(self.rng)
         if not state.is_over():
             raise GameError(
                 f"{self.traits.name}.rollout() left the game unfinished. It must play self to the end."
@@ -75,15 +123,18 @@ class Playout:
     def _play_on(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
         traits, rng, played, movers = self.traits, self.rng, self.played, self.movers
         below, should_halt, chooses = rng.integers, self.should_halt, "random_move" in traits.hooks
-        if self._seats is None:
-            listing = not traits.sampled and type(state).moves is not Game.moves
-            self._seats = range(traits.players if chooses or listing else 0)
-        seats = self._seats
+        # These seats' moves are picked without `turns.random_move` and its checks.
+        seats = range(traits.players if chooses or traits.lists_moves else 0)
+        self._count += 1
         for _ in range(longest):
             if state.player not in seats:
                 move = turns.random_move(state, traits, rng)
             elif chooses:
                 move = state.random_move(rng)
+                self._trusted -= 1
+                if (self._trusted < 0 or self.checks_all) and traits.lists_moves:
+                    listed = require_legal(state, move, "random_move")
+                    self._trusted = moves_between_checks(listed, self._count)
             else:
                 moves = state.moves()
                 if type(moves) is not list and type(moves) is not range and moves is not None:

@@ -60,9 +60,7 @@ def require_repeatable(
     before: Game, move: Any, after: Game, traits: Traits, repeats: int, place: int = 0
 ) -> None:
     """Raise if a move does not always lead to `after`, in a game that has declared no randomness."""
-    if not hasattr(type(before), "stochastic") and not same(
-        generator_states(before), generator_states(after)
-    ):
+    if not traits.foresees_draws and not same(generator_states(before), generator_states(after)):
         raise GameError(
             f"{traits.name}.play() draws from a generator that is copied with the position: undeclared "
             "randomness. Set `stochastic = True` on the class, or False to plan with the draws foreseen."

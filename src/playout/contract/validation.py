@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playout.contract import glue
+from playout.contract.declarations import HOOKS, MEMBERS, PAYABLE, declared, is_flag, refuse_misplaced_methods
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import ATOMS, same
@@ -28,14 +29,8 @@ _NUMBERS = frozenset({int, float})
 _OURS = ("playout.api", "playout.contract", "playout.compiler", "playout.cursors.compiled")
 ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
-HOOKS = (
-    *("key", "prior", "evaluate", "rollout", "random_move"),
-    *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
-)
-_MEMBERS = ("moves", "play", "is_over", "score")
-_METHODS = (*_MEMBERS, *HOOKS, "copy", "move_name")
+_METHODS = (*MEMBERS, *HOOKS, "copy", "move_name")
 _KEPT_CLASSES = 64
-_PAYABLE = (*_MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
 
 
 class Turn(enum.IntEnum):
@@ -58,7 +53,9 @@ class Traits:
     score_range: tuple[float, float] | None
     zero_sum: bool
     hooks: frozenset[str]
+    lists_moves: bool  # a player's moves come from `moves`
     stochastic: bool
+    foresees_draws: bool  # `stochastic` is False, so a generator in the position is part of it
     running_score: bool
     paid: frozenset[str] = frozenset()  # the members whose calls cost something
 
@@ -85,6 +82,11 @@ class Traits:
         return "observation_for" in self.hooks and self.redrawn
 
     @functools.cached_property
+    def picks_own_moves(self) -> bool:
+        """Whether the game chooses its playouts' moves, so that they may be illegal."""
+        return self.lists_moves and not self.costly and not self.hooks.isdisjoint(("random_move", "rollout"))
+
+    @functools.cached_property
     def has_solutions(self) -> bool:
         """Whether a line of moves is a solution, with a score that it always gets."""
         return self.players == 1 and not self.redrawn and "chances" not in self.hooks
@@ -101,35 +103,32 @@ def traits_of(state: object) -> Traits:
     cls = type(state)
     name = cls.__name__
     hooks, awaited = _methods_of(cls)
-    for method in _required_methods(hooks):
-        if method in state.__dict__:
-            raise GameError(
-                f"{name} sets self.{method}, which hides its {method} method. Rename the attribute."
-            )
+    refuse_misplaced_methods(state, _required_methods(hooks), hooks)
     players = state.players
     if not isinstance(players, (int, numbers.Integral)) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
         raise GameError(
             f"{name}.players is {reprlib.repr(players)}. It must be a count from 1 to {MOST_PLAYERS}.{advice}"
         )
-    zero_sum = bool(getattr(cls, "zero_sum", False) and state.zero_sum)
-    stochastic = bool(getattr(cls, "stochastic", False) and state.stochastic)
-    running_score = bool(getattr(cls, "running_score", False) and state.running_score)
+    zero_sum, running_score = bool(declared(state, "zero_sum")), bool(declared(state, "running_score"))
+    stochastic = declared(state, "stochastic")
     if zero_sum and players != 2:
         raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
     paid = _paid_members(state, hooks)
     for member in awaited:
-        if not (paid and member in _PAYABLE):
+        if not (paid and member in PAYABLE):
             raise GameError(_never_awaited(name, member))
-    return _traits(name, int(players), _score_range(state), zero_sum, hooks, stochastic, running_score, paid)
+    methods = hooks, "sample_move" not in hooks and cls.moves is not Game.moves
+    luck = bool(stochastic), stochastic is not None and not stochastic
+    return _traits(name, int(players), _score_range(state), zero_sum, *methods, *luck, running_score, paid)
 
 
 # Searches of one game share its `Traits`, so that what follows from them is worked out once.
 _traits = functools.lru_cache(maxsize=_KEPT_CLASSES)(Traits)
 
 
-def _required_methods(hooks: frozenset[str]) -> Sequence[str]:
-    return _MEMBERS[1:] if "sample_move" in hooks or "moves_for" in hooks else _MEMBERS
+def _required_methods(hooks: frozenset[str]) -> tuple[str, ...]:
+    return MEMBERS[1:] if "sample_move" in hooks or "moves_for" in hooks else MEMBERS
 
 
 def _methods_of(cls: type[Game]) -> tuple[frozenset[str], list[str]]:
@@ -162,36 +161,36 @@ def is_async(member: Any) -> bool:
 
 
 def _never_awaited(name: str, member: str) -> str:
-    advice = "Only a game with costly = True may have that." if member in _PAYABLE else "Make it a plain def."
+    advice = "Only a game with costly = True may have that." if member in PAYABLE else "Make it a plain def."
     return f"{name}.{member} is async, and would never be awaited. {advice}"
 
 
 def _paid_members(state: Any, hooks: frozenset[str]) -> frozenset[str]:
-    declared = getattr(type(state), "costly", False) and state.costly
-    if not declared:
+    costly = declared(state, "costly")
+    if not costly:
         return frozenset()
-    own = [member for member in _PAYABLE if member in hooks or member in _MEMBERS]
+    own = [member for member in PAYABLE if member in hooks or member in MEMBERS]
     own = own[1:] if "sample_move" in hooks else own
-    if declared is True:
+    if is_flag(costly):
         return frozenset(own)
-    if not isinstance(declared, tuple | list | set | frozenset) or not all(one in own for one in declared):
+    if not isinstance(costly, tuple | list | set | frozenset) or not all(one in own for one in costly):
         raise GameError(
-            f"{type(state).__name__}.costly is {declared!r}. It must be True, or a tuple of the members that "
+            f"{type(state).__name__}.costly is {costly!r}. It must be True, or a tuple of the members that "
             f"cost something, from: {', '.join(own)}."
         )
-    return frozenset(declared)
+    return frozenset(costly)
 
 
 def _score_range(state: Game) -> tuple[float, float] | None:
-    declared = state.score_range if hasattr(type(state), "score_range") else None
-    if declared is None:
+    ends = declared(state, "score_range")
+    if ends is None:
         return None
     try:
-        low, high = map(float, declared)
+        low, high = map(float, ends)
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low <= high < math.inf:
-        raise GameError(f"{type(state).__name__}.score_range is {declared!r}. It must be (lowest, highest).")
+        raise GameError(f"{type(state).__name__}.score_range is {ends!r}. It must be (lowest, highest).")
     return low, high
 
 

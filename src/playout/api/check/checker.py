@@ -4,10 +4,12 @@ import contextlib
 from typing import Any
 
 from playout.contract import turns, validation
-from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.errors import GameError, GameOverError
 from playout.contract.features import Features, move_indices, read_features
+from playout.contract.futures import LONGEST_FUTURE, have_same_future, same_members, wrong_key
 from playout.contract.game import Game, is_compiled
-from playout.contract.playouts import Playout
+from playout.contract.playouts import Playout, require_legal
+from playout.contract.random_games import RandomGame
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import require_repeatable, resample
 from playout.contract.sharing import SharedParts
@@ -17,6 +19,7 @@ from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
 _MOVES_PER_PLAYOUT = 20
+_FIRST_KEY_EFFORT = 5000  # moves for testing keys. Each move of a game adds one
 _SEEDS = 1 << 62
 
 
@@ -26,7 +29,9 @@ class Checker:
         self._traits = validation.traits_of(start)
         self._name = self._traits.name
         self.widest = 0
-        self._keys: dict[Any, tuple[list[Any], Game]] = {}
+        self._keys: dict[Any, tuple[list[Any], Game, list[Any]]] = {}
+        self._key_effort = _FIRST_KEY_EFFORT
+        self.longest: tuple[list[Game], list[Any]] = [], []  # a game's unfinished positions, and its moves
         self.scores: set[float] = set()
         self._has_redrawn = False
         self._features: Features | None = None
@@ -37,43 +42,35 @@ class Checker:
             unfreeze_generators(self._start, start, rng.integers(_SEEDS))
 
     def play_game(self) -> int:
-        moves: list[Any] = []
-        try:
-            state, seed = self._start, self._rng.integers(_SEEDS)
-            self._luck = Rng(seed)
-            with validation.stopping_endless_loops(), drawing_from(self._luck):
-                self._play(state, moves)
-        except Exception as error:
-            attach_route(error, moves)
-            raise
-        return len(moves)
+        self._luck, states = Rng(self._rng.integers(_SEEDS)), []
+        game = self._game = RandomGame(self._start, self._rng, self._horizon, play=self._step)
+        with game, validation.stopping_endless_loops(), drawing_from(self._luck):
+            for state in game:
+                self._examine(state)
+                states += [state] * (len(game.played) < _CLOSELY_CHECKED_MOVES)
+            self._examine(game.state)
+        if len(states) > len(self.longest[0]):
+            self.longest = states, game.played
+        self._key_effort += len(game.played)
+        return len(game.played)
 
     def conclude(self) -> None:
         """Make the tests that need all the games together."""
         if self._traits.hidden and not self._has_redrawn:
             raise GameError(f"{self._name}.resample() never changes anything, so it leaks the true deal.")
 
-    def _play(self, state: Game, played: list[Any]) -> None:
-        while True:
-            closely, luck = len(played) < _CLOSELY_CHECKED_MOVES, self._luck.state
-            turn, answer = self._inspect(state) if closely else self._ask(state)
-            if turn is None or self._traits.running_score:
-                self.scores.update(validation.final_scores(state, self._traits))
-            if turn is not None and closely:
-                self._try_hooks(
-                    state, turn, answer, playout=not played or not self._rng.integers(_MOVES_PER_PLAYOUT)
-                )
-            self._luck.state = luck
-            if turn is None or len(played) == self._horizon:
-                return
-            if len(played) == validation.LONGEST_GAME:
-                raise validation.endless(self._name, state.player)
+    def _examine(self, state: Game) -> None:
+        ply, luck = len(self._game.played), self._luck.state
+        turn, answer = self._inspect(state) if ply < _CLOSELY_CHECKED_MOVES else self._ask(state)
+        if turn is None or self._traits.running_score:
+            self.scores.update(validation.final_scores(state, self._traits))
+        if turn is not None:
             self.widest = max(self.widest, len(answer))
-            played.append(move := turns.random_move(state, self._traits, self._rng))
-            if closely:
-                state = self._step(state, move)
-            else:
-                validation.play(state, move)
+            if ply < _CLOSELY_CHECKED_MOVES:
+                self._try_hooks(
+                    state, turn, answer, playout=not ply or not self._rng.integers(_MOVES_PER_PLAYOUT)
+                )
+        self._luck.state = luck
 
     def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
         """The kind of turn and its moves; or None and the scores, if the game is over."""
@@ -87,7 +84,7 @@ class Checker:
         """Ask twice: the answers must not change."""
         (turn, answer), (turn_again, again) = self._ask(state), self._ask(state)
         agree = (
-            (same(answer, again) or self._traits.stochastic) if turn is None else _same_members(answer, again)
+            (same(answer, again) or self._traits.stochastic) if turn is None else same_members(answer, again)
         )
         if turn != turn_again or not agree:
             method = "is_over" if turn != turn_again else "score" if turn is None else "moves"
@@ -104,14 +101,9 @@ class Checker:
         if "prior" in hooks and turn == Turn.SAMPLED:
             validation.priors(state, [state.sample_move(self._rng)])
         if "random_move" in hooks and turn == Turn.CHOICE:
-            chosen = state.random_move(self._rng)
-            if not any(same(chosen, move) for move in moves):
-                raise GameError(f"{self._name}.random_move() returned {chosen!r}, which is not a legal move.")
+            require_legal(state, state.random_move(self._rng), "random_move")
         if "key" in hooks:
-            key = (state.player, canonical(state.key())) if is_compiled(state) else validation.key(state)
-            known, other = self._keys.setdefault(key, (moves, state))
-            if not _same_members(known, moves):
-                raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+            self._try_key(state, moves)
         if {"features", "move_index"} <= hooks and turn == Turn.CHOICE and playout:
             with contextlib.suppress(NotImplementedError):  # as an adapted game says that it has none
                 self._try_features(state, moves)
@@ -128,7 +120,22 @@ class Checker:
         ):
             seed = self._rng.integers(_SEEDS)
             with drawing_from(Rng(luck)):
-                Playout(self._traits, Rng(seed)).value(state)
+                Playout(self._traits, Rng(seed), checks_all=True).value(state)
+
+    def _try_key(self, state: Any, moves: list[Any]) -> None:
+        traits, line = self._traits, [*self._game.played]
+        key = (state.player, canonical(state.key())) if is_compiled(state) else validation.key(state)
+        # A search keeps positions apart by their running scores, whether or not the key does.
+        gains = (*validation.final_scores(state, traits),) if traits.running_score else ()
+        known, other, other_line = self._keys.setdefault((key, gains), (moves, state, line))
+        if not same_members(known, moves):
+            raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
+        if traits.redrawn or self._key_effort <= 0 or other is state or not first_difference(state, other):
+            return
+        agree, effort = have_same_future(state, other, traits, self._rng, self._horizon or LONGEST_FUTURE)
+        self._key_effort -= effort
+        if not agree:
+            raise wrong_key(traits, line, other_line)
 
     def _try_features(self, state: Game, moves: list[Any]) -> None:
         array = read_features(state, self._features)
@@ -149,9 +156,7 @@ class Checker:
                 "you shuffle them."
             )
         moves_now = turn == Turn.SIMULTANEOUS or state.player == seat
-        if moves_now and not _same_members(
-            turns.options(state, turn, seat), turns.options(other, turn, seat)
-        ):
+        if moves_now and not same_members(turns.options(state, turn, seat), turns.options(other, turn, seat)):
             raise GameError(
                 f"{call} changes that player's own moves. It may redraw only what they cannot see."
             )
@@ -167,6 +172,9 @@ class Checker:
 
     def _step(self, state: Game, move: Any) -> Game:
         """Play a move on a copy, which must leave the original alone."""
+        if len(self._game.played) > _CLOSELY_CHECKED_MOVES:
+            validation.play(state, move)
+            return state
         later = state.copy()
         shared = SharedParts(state, later)
         if lost := first_difference(state, later):
@@ -178,9 +186,3 @@ class Checker:
         if not self._traits.stochastic:
             require_repeatable(state, move, later, self._traits, 1)
         return later
-
-
-def _same_members(left: list[Any], right: list[Any]) -> bool:
-    if same(left, right):
-        return True
-    return len(left) == len(right) and all(any(same(one, other) for other in right) for one in left)

@@ -1,12 +1,14 @@
 """`check` for a costly game: a few steps of one game, and no call twice."""
 
+import contextlib
 import sys
 from typing import Any, NamedTuple
 
 from playout.contract import turns, validation
 from playout.contract.cursor import Halted
-from playout.contract.errors import GameError, GameOverError, attach_route
+from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import Game
+from playout.contract.random_games import RandomGame
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import attributes, same
@@ -33,27 +35,23 @@ def check_costly(state: Game, traits: Traits, rng: Rng, horizon: int | None, cal
         Spending(ledger.meter.lock, budget=calls),
         replica_of(ledger, Position(state=state.copy())),
     )
-    played, widest, scores = list[Any](), 0, list[float]()
-    try:
-        with ledger.meter.charging(spending):
-            if replica.is_over():
-                raise GameOverError("the game is already over, so there is nothing to check")
-            while not replica.is_over() and len(played) < (horizon or validation.LONGEST_GAME):
-                widest = max(widest, len(turns.options(replica, validation.turn_of(replica, traits), 0)))
-                move = _tried_move(replica, traits, rng)
-                shared = _watch_copy(replica.real, ledger)
-                played.append(move)
-                replica.play(move)
-                shared.verify()
-                if replica.is_over() or "evaluate" in traits.hooks:
-                    member = "score" if replica.is_over() else "evaluate"
-                    scores += validation.final_scores(replica, traits, member)
-    except Halted:
-        pass
-    except Exception as error:
-        attach_route(error, played)
-        raise
-    return Coverage(len(played), widest, scores, spending.spent)
+    widest, scores = 0, list[float]()
+
+    def play(_: Game, move: Any) -> None:
+        shared = _watch_copy(replica.real, ledger)
+        replica.play(move)
+        shared.verify()
+        if replica.is_over() or "evaluate" in traits.hooks:
+            member = "score" if replica.is_over() else "evaluate"
+            scores.extend(validation.final_scores(replica, traits, member))
+
+    game = RandomGame(replica, rng, horizon or validation.LONGEST_GAME, pick=_tried_move, play=play)
+    with game, contextlib.suppress(Halted), ledger.meter.charging(spending):
+        if replica.is_over():
+            raise GameOverError("the game is already over, so there is nothing to check")
+        for _ in game:
+            widest = max(widest, len(turns.options(replica, validation.turn_of(replica, traits), 0)))
+    return Coverage(len(game.played), widest, scores, spending.spent)
 
 
 def _tried_move(replica: Any, traits: Traits, rng: Rng) -> Any:

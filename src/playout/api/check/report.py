@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playout.api.check.checker import Checker
+from playout.api.check.searches import search_along
 from playout.api.options import Options
 from playout.api.planning import require_ledger_fits, seeds_from
 from playout.contract.arguments import require_count
@@ -16,6 +17,7 @@ from playout.contract.wording import counted
 from playout.native.rng import Rng
 
 _MOST_MOVES = 20_000  # over all games: long games get fewer
+_MOST_SIMULATIONS = 64  # in each of the searches, which have one for each game played
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def compare_with_interpreter(
 def check(
     state: Game, *, games: int = 100, seed: int = 0, horizon: int | None = None, calls: int | None = None
 ) -> CheckReport:
-    """Test a game's rules by playing random games, and raise `GameError` at the first fault.
+    """Test a game's rules by random games and short searches, and raise `GameError` at the first fault.
 
     Args:
         state: The position that the games start from.
@@ -110,6 +112,8 @@ def check(
     checker.conclude()
     # A fault in the rules themselves would explain a difference better, so they come first.
     ways_out = compare_with_interpreter(state, lengths, rng, horizon) if is_compiled(state) else ()
+    simulations = max(min(len(lengths), _MOST_SIMULATIONS), 2)
+    search_along(*checker.longest, traits, simulations, seed, horizon)
     extremes = min(checker.scores, default=math.nan), max(checker.scores, default=math.nan)
     seconds = time.perf_counter() - started
     return CheckReport(

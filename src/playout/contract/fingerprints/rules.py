@@ -74,7 +74,7 @@ def edit_between(earlier: Any, present: dict[str, Any]) -> str | None:
 def _trial_games(start: Game) -> str | None:
     """A digest of the choices and scores in some random games, where moves alone decide them."""
     traits = validation.traits_of(start)
-    if traits.stochastic or traits.sampled or getattr(start, "costly", False):
+    if traits.stochastic or traits.sampled or traits.costly:
         return None
     seen: list[str] = []
 

@@ -19,6 +19,7 @@ class CompiledCursor(Cursor):
     keeps_luck: int  # a trail is being played again, so `luck_seed` is not to be drawn anew
     choices: Array[int]  # by seat, the parts of a joint move
     chosen: int  # how many seats have chosen theirs
+    trusted: int  # how many moves of `random_move` may pass before the next is verified
     feature_count: int  # the length of an evaluator's row
 
     # The `Objective`, and the trail's `Tally`. A line is worth `offsets[seat] + weight * score(seat)`.
@@ -34,7 +35,8 @@ class CompiledCursor(Cursor):
     playout_rng: int  # the state of `rng` then
     best_trail: Array[int]
     best_length: int
-    best_rng: int  # its `playout_rng`, in case `rollout` ended it
+    best_start: int  # how many of its moves came before the playout
+    best_rng: int  # its `playout_rng`
     best_luck: int  # its `luck_seed`
 
     # A belief; see `past.py`.

@@ -36,6 +36,7 @@ from playout.cursors.compiled.listing import (
     offer_all,
     offer_outcomes,
     pick,
+    verify,
 )
 from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
 from playout.native.primitives import copy_bytes, in_line, wrapping
@@ -52,6 +53,8 @@ def _rng(state: Any) -> Any:
 
 
 def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    if facts.solutions:
+        cursor.playout_length = -1
     catch_up(game, cursor, facts)
     if _report_end(game, cursor, facts):
         if facts.observed and cursor.observes_end:
@@ -245,12 +248,16 @@ def _choose(game: Any, cursor: CompiledCursor, facts: Any, seat: int, code: int)
 def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """The playout: play on to the end or the horizon, adding each move to the trail. False on a fault."""
     rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
+    checks = facts.random_move and facts.moves and not facts.sample_move
+    next_check = cursor.length + (0 if not checks or cursor.wants_checks else cursor.trusted)
     for ply in range(cursor.length, LONGEST_GAME):
         player = ask(Asking.PLAYER, _player, game)
         if 0 <= player < cursor.players and (facts.single_moves or not is_native()):
             if facts.random_move or facts.sample_move:
                 move = game.random_move(rng) if facts.random_move else game.sample_move(rng)
                 code = codes.code_of(move, facts.codec)[0]
+                if checks and ply >= next_check:
+                    next_check = ply + 1 + verify(game, cursor, facts, move, code)
                 if facts.sample_move and facts.solutions and not codes.is_direct(facts.codec):
                     cursor.count = 0
                     offer(cursor, facts, move)
@@ -270,6 +277,8 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
             return False
         after_move(game)
         if ask(Asking.IS_OVER, _is_over, game) or _is_cut_off(game, cursor, facts):
+            if checks:
+                cursor.trusted = next_check - ply - 1
             return True
     cursor.fault = Fault.ENDLESS
     return False
@@ -386,6 +395,7 @@ def _report_estimates(game: Any, cursor: CompiledCursor, facts: Any) -> None:
 def _note_solution(cursor: CompiledCursor, facts: Any) -> None:
     if facts.solutions and cursor.best_score < cursor.scores[0] < 1e300:
         cursor.best_score, cursor.best_length = cursor.scores[0], cursor.length
+        cursor.best_start = cursor.length if cursor.playout_length < 0 else cursor.playout_length
         cursor.best_rng, cursor.best_luck = cursor.playout_rng, cursor.luck_seed
         copy_bytes(address_of(cursor.best_trail), address_of(cursor.trail), 8 * cursor.length)
 

@@ -28,6 +28,7 @@ class Facts:
     single_moves: bool  # not all moves are joint ones
     moves: bool  # single moves are listed by `moves`
     redrawn: bool
+    foresees_draws: bool
     observed: bool
     solutions: bool
     tally: bool  # there is a discount or a horizon
@@ -74,6 +75,7 @@ def _facts(
         single_moves=single,
         moves=single and moves,
         redrawn=traits.redrawn,
+        foresees_draws=traits.foresees_draws,
         observed=traits.observed,
         solutions=traits.has_solutions,
         tally=tallies,

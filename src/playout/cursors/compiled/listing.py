@@ -4,11 +4,12 @@ from typing import Any
 
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.game import CHANCE
+from playout.contract.playouts import moves_between_checks, require_legal
 from playout.contract.validation import MOST_MOVES
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.book import KNOWN_SLOTS, PROBES, Book
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.native.primitives import scramble, wrapping
+from playout.native.primitives import out_of_line, scramble, wrapping
 from playout.native.structs import ints_at
 
 _SALT = 0x2545F4914F6CDD1D
@@ -122,6 +123,23 @@ def joint_move(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> Any:
         joint_move(game, cursor, facts, seat + 1),
     )
     return as_tuple(tuple, (choice,), rest) if is_native() else (choice, *rest)
+
+
+@out_of_line
+@wrapping
+def verify(game: Any, cursor: CompiledCursor, facts: Any, move: Any, code: int) -> int:
+    """See that `random_move` has given a legal move. Returns how many more to trust."""
+    if is_native():
+        listed, is_legal = 0, False
+        for other in game.moves():
+            listed, is_legal = listed + 1, is_legal | (codes.code_of(other, facts.codec)[0] == code)
+            if listed > MOST_MOVES:
+                hand_over()
+        if not is_legal:
+            hand_over()
+    else:
+        listed = require_legal(game, move, "random_move")
+    return 0 if cursor.wants_checks else moves_between_checks(listed, cursor.trails)
 
 
 @expanded

@@ -8,7 +8,7 @@ from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import CompileError, GameError, attach_route
 from playout.contract.features import move_indices, read_features
 from playout.contract.game import Game
-from playout.contract.playouts import Playout
+from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.replaying import audit_position, moves_on_trail
 from playout.contract.solutions import Solution
 from playout.cursors.compiled import entry
@@ -17,6 +17,15 @@ from playout.native import structs
 from playout.native.rng import Rng
 
 _NAMED_MOVES = 100  # of a trail that is not played again in full
+
+
+def _twin_on(rules: Rules, machine: Machine, codes: list[int], movers: list[int], luck: int) -> Machine:
+    twin = machine.twin(rules)
+    cursor = twin.cursor
+    structs.write(cursor.trail, codes)
+    structs.write(cursor.movers, movers)
+    cursor.length, cursor.played, cursor.luck_seed, cursor.keeps_luck = len(codes), -1, luck, True
+    return twin
 
 
 def _replay(
@@ -28,11 +37,7 @@ def _replay(
     then: Callable[[Game, list[Any]], None] | None = None,
 ) -> Machine:
     """A twin machine that has played the moves and called `then`. Its `error` holds what was raised."""
-    twin = machine.twin(rules)
-    cursor = twin.cursor
-    structs.write(cursor.trail, codes)
-    structs.write(cursor.movers, movers)
-    cursor.length, cursor.played, cursor.luck_seed, cursor.keeps_luck = len(codes), -1, luck, True
+    twin = _twin_on(rules, machine, codes, movers, luck)
     try:
         twin.interpret(entry.catch_up)
         if then:
@@ -63,21 +68,40 @@ def first_particle(rules: Rules, machine: Machine) -> Game:
 
 
 def best_solution(rules: Rules, machine: Machine) -> Solution | None:
-    cursor, rolls_out, rest = machine.cursor, machine.build.facts.rollout, list[Any]()
+    """Raises if the game's own playout has made an illegal move in it."""
+    cursor, facts = machine.cursor, machine.build.facts
     codes = structs.read(cursor.best_trail, cursor.best_length)
+    has_picks = rules.traits.picks_own_moves and cursor.best_start < cursor.best_length
+    is_verified = not has_picks or _repeats_legally(rules, machine, codes)
+    playout = Playout(rules.traits, Rng(cursor.best_rng), checks_all=True)
 
     def roll_out(state: Game, _: list[Any]) -> None:
         # Only the interpreter can see the moves that `rollout` makes.
-        if rolls_out and not state.is_over():
-            playout = Playout(rules.traits, Rng(cursor.best_rng))
-            if playout.value(state, keep=False)[0] != cursor.best_score or not playout.is_whole:
-                raise LookupError
-            rest.extend(playout.played)
+        is_wanted = facts.rollout and not state.is_over()
+        if is_wanted and (playout.value(state, keep=False)[0] != cursor.best_score or not playout.is_whole):
+            raise LookupError
 
-    needs_replay = rolls_out or not machine.build.is_direct
-    if needs_replay and _replay(rules, machine, codes, [0] * len(codes), cursor.best_luck, roll_out).error:
+    error = None
+    if facts.rollout or not machine.build.is_direct:
+        error = _replay(rules, machine, codes, [0] * len(codes), cursor.best_luck, roll_out).error
+    if error and not isinstance(error, GameError):
         return None
-    return Solution([*map(rules.move, codes), *rest], cursor.best_score)
+    moves = [*map(rules.move, codes), *playout.played]
+    if error:
+        raise GameError(error.args[0], moves)
+    if not is_verified:
+        require_legal_line(Game.copy(rules.root), rules.traits, moves)
+    return Solution(moves, cursor.best_score)
+
+
+def _repeats_legally(rules: Rules, machine: Machine, codes: list[int]) -> bool:
+    """Play the best solution's playout again with every move verified. False if it goes another way."""
+    start = machine.cursor.best_start
+    twin = _twin_on(rules, machine, codes[:start], [0] * start, machine.cursor.best_luck)
+    twin.cursor.rng.state, twin.cursor.wants_checks = machine.cursor.best_rng, True
+    if not twin.call("play_out"):
+        explain(rules, twin)
+    return structs.read(twin.cursor.trail, twin.cursor.length) == codes
 
 
 def explain(rules: Rules, machine: Machine) -> NoReturn:
@@ -118,7 +142,7 @@ def _audit(rules: Rules, machine: Machine) -> Machine:
             read_features(state, rules.features)
 
     def play_on(state: Game, played: list[Any]) -> None:
-        playout = Playout(traits, Rng(cursor.playout_rng))
+        playout = Playout(traits, Rng(cursor.playout_rng), checks_all=True)
         try:
             state.is_over() or playout.value(state, rules.objective.tally(traits), keep=False)
         finally:

@@ -8,6 +8,7 @@ from playout.compiler.emit.memory import OUT_OF_MEMORY
 from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
+from playout.contract.validation import traits_of
 from playout.cursors.compiled.codes import UNUSUAL
 
 _DECLARE = "Set `stochastic = True` on the class, or declare the outcomes with chances()."
@@ -73,7 +74,7 @@ def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     if unit.flags[GUESSED_NAMES].kind.members:
         forbidden = []  # those lines may never run. One that does is refused then
     draws: set[int] = set()
-    if not (hasattr(cls, "stochastic") and state.stochastic):
+    if not traits_of(state).stochastic:
         rules = [getattr(getattr(cls, name), "__code__", None) for name in ("play", "score")]
         reached = [version.sites for version in unit.written if version.source.code in rules]
         draws = set().union(*reached).intersection(numbers_of(unit, Cause.DRAW))

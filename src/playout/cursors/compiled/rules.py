@@ -77,7 +77,7 @@ class CompiledRules(Rules):
     def _find_build(self, state: Game) -> None:
         def copy_for(build: Build | None) -> Game:
             kept = build.kept_objects(state) if build else {}
-            if getattr(type(state), "stochastic", None) is not False:
+            if not self.traits.foresees_draws:
                 kept |= {
                     id(holder[key]): shared_generator_for(holder[key])
                     for holder, key in own_generators(state)

@@ -3,7 +3,6 @@
 So the search, its playouts, the viewer and the saved form treat it as any plain game.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -15,7 +14,7 @@ from playout.native.rng import Rng
 _SEEDS = 1 << 62
 _ASKED_HOOKS = ("key", "evaluate", "chances")
 _FREE_HOOKS = ("move_name", "parse_move", "picture", "detailed_picture")
-_DECLARATIONS = ("players", "player", "score_range", "zero_sum", "running_score", "costly")
+_DECLARATIONS = ("players", "score_range", "zero_sum", "running_score")
 
 
 class Replica(Game):
@@ -100,15 +99,10 @@ def replica_of(ledger: Ledger, position: Position) -> Replica:
     for name in _FREE_HOOKS:
         if getattr(game, name, None) is not getattr(Game, name, None):
             members[name] = _passing_on(name)
-    for name in _DECLARATIONS:
-        if hasattr(game, name):
-            members[name] = property(functools.partial(_declared, name))
+    members |= {name: getattr(ledger.traits, name) for name in _DECLARATIONS}
+    members |= {"costly": ledger.traits.paid, "player": property(lambda self: self.real.player)}
     replica: Replica = type(game.__name__, (Replica,), members)(ledger, position)
     return replica
-
-
-def _declared(name: str, replica: Replica) -> Any:
-    return getattr(replica.real, name)
 
 
 def real_state(state: Game) -> Game:

@@ -4,7 +4,7 @@ import ctypes
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from playout.contract import validation
 from playout.contract.cursor import OVER, Call, Fault, Halted, Rules, Walker
@@ -12,10 +12,11 @@ from playout.contract.errors import GameError, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally, estimates, gains, scores_at_end
-from playout.contract.playouts import Playout
+from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.sharing import SharedParts
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
+from playout.contract.values import same
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -23,6 +24,15 @@ from playout.native.rng import Rng
 _CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
 # After each of this many first playouts, the root is checked for changes made through a shallow copy.
 _CLOSELY_WATCHED_PLAYOUTS = 16
+
+
+class _Start(NamedTuple):
+    """How a playout began."""
+
+    state: Game
+    tally: Tally | None
+    seed: int
+    depth: int
 
 
 class InterpretedRules(Rules):
@@ -37,8 +47,8 @@ class InterpretedRules(Rules):
         return [*calls_of(walker).playout.played]
 
     def best(self, walker: Walker, than: float) -> Solution | None:
-        best: Solution | None = calls_of(walker).best
-        return best if best and best.score > than else None
+        calls: Calls = calls_of(walker)
+        return calls.verified_best() if calls.best and calls.best.score > than else None
 
     def verify(self) -> None:
         self.shared.verify()
@@ -65,6 +75,7 @@ class Calls(ABC):
         self._rng_state, self._evaluation = cursor.rng, cursor.evaluation
         self.playout = Playout(rules.traits, Rng(0))
         self.best: Solution | None = None
+        self._best_playout: _Start | None = None  # until its moves have been verified
         self._watched = _CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
 
     @abstractmethod
@@ -89,7 +100,7 @@ class Calls(ABC):
         try:
             state, tally = self.reach()
             if self.report_end(state, tally):
-                self._note_solution([])
+                self._note_solution([], None)
             else:
                 self.report_moves(state, tally)
         except Exception as error:
@@ -99,17 +110,18 @@ class Calls(ABC):
     def play_out(self) -> None:
         cursor, playout = self.cursor, self.playout
         playout.played, playout.movers = [], [] if cursor.wants_trail else None
+        playout.checks_all, seed = cursor.wants_checks, self._rng_state.state
         if playout.should_halt and playout.should_halt():
             raise Halted
         try:
             state, tally = self.reach()
             if not (has_ended := self.report_end(state, tally)):
-                cursor.player, playout.rng.state = 0, self._rng_state.state
+                cursor.player, playout.rng.state = 0, seed
                 scores = playout.value(state, tally, cursor.length, keep=self.keeps_positions)
                 structs.write(self.scores, scores)
                 self._rng_state.state = playout.rng.state
-            if has_ended or playout.is_whole:
-                self._note_solution(playout.played)
+            if self.traits.has_solutions and (has_ended or playout.is_whole):
+                self._note_solution(playout.played, _Start(state, tally, seed, cursor.length))
         except Exception as error:
             self.blame(error, playout.played)
             raise
@@ -158,12 +170,29 @@ class Calls(ABC):
             scores, evaluation.weight = gains(state, self.traits, tally)
             structs.write(self.scores, scores)
 
-    def _note_solution(self, played: list[Any]) -> None:
+    def _note_solution(self, played: list[Any], start: _Start | None) -> None:
         """Keep the line that the cursor's scores end, if it is a better solution."""
         cursor = self.cursor
         is_estimate = self.features and cursor.turn == Turn.CUT_OFF
         if self.traits.has_solutions and not is_estimate and self.scores[0] > cursor.best_score:
             self.best, cursor.best_score = Solution([*self.line(), *played], self.scores[0]), self.scores[0]
+            self._best_playout = start if played and self.traits.picks_own_moves else None
+
+    def verified_best(self) -> Solution | None:
+        """Raises if the game's own playout has made an illegal move in it."""
+        if self.best and (start := self._best_playout):
+            line, played = self.best.moves[: start.depth], self.best.moves[start.depth :]
+            again = Playout(self.traits, Rng(start.seed), checks_all=True)
+            try:
+                again.value(start.state, start.tally, start.depth)
+            except Exception as error:
+                attach_route(error, [*line, *again.played])
+                raise
+            # A playout that draws from a generator of its own goes another way.
+            if not same(again.played, played):
+                require_legal_line(self.rules.root.copy(), self.traits, self.best.moves)
+            self._best_playout = None
+        return self.best
 
     def _extend_trail(self) -> None:
         """Append the latest playout to the trail if the selection rule learns from it, or else count it."""

@@ -7,7 +7,17 @@ from collections.abc import Callable, Sequence
 from playout.contract.versions import require_known_python
 from playout.engine.network import layers, training, vocabulary
 from playout.engine.optimise import trials
-from playout.engine.search import batch, bursts, expand, explaining, loop, new_nodes, particles, self_play
+from playout.engine.search import (
+    batch,
+    bursts,
+    expand,
+    explaining,
+    loop,
+    merges,
+    new_nodes,
+    particles,
+    self_play,
+)
 from playout.engine.search.path import start_from
 from playout.engine.search.variant import Variant
 from playout.engine.selection import formula_table, sequels
@@ -35,6 +45,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     ),
     "the engine's discounts": (traverse.rescale,),
     "the engine's saved form": (serialize.write_stream, serialize.read_stream, serialize.renew_keys),
+    "the engine's test of keys": (merges.list_edges, merges.follow),
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
     "a model's inputs": (vocabulary.index_tokens,),

@@ -109,6 +109,7 @@ class Store:
         self.start: Sequence[Any] = ()  # moves for the optimiser to begin from, until there is a `best`
         self.belief: Belief | None = None
         self.history: list[int] = []  # the moves that earlier stores were advanced by
+        self.tested_work = 0  # how much of its search `keys.py` has accounted for
         self.layout = object()  # addresses of nodes hold for as long as this stays the same
         self._least_visits = 4  # the latest pruning kept the nodes with at least this many
 

@@ -122,7 +122,11 @@ def trace_simulation(store: Store) -> Trace:
     thread = store.threads[0]
     worker, cursor = thread.worker, thread.walker.cursor
     known = store.extremes[:]
-    thread.run_part("reach_scores")
+    cursor.wants_checks = True  # the playout is to be shown
+    try:
+        thread.run_part("reach_scores")
+    finally:
+        cursor.wants_checks = False
     try:
         steps = [Step.from_address(worker.path + depth * STEP_BYTES) for depth in range(worker.depth)]
         nodes = [address_of(step.node) for step in steps if not step.is_aside]

@@ -1,0 +1,111 @@
+"""Tests a game's own `key()` after a search, by playing on from positions that have come to share a node."""
+
+import array
+import functools
+from collections.abc import Iterator
+
+from playout.contract.cursor import OVER, Rules
+from playout.contract.futures import LONGEST_FUTURE, are_close, have_same_future, wrong_key
+from playout.contract.validation import Turn
+from playout.contract.values import first_difference
+from playout.engine.driver.kernel import native
+from playout.engine.driver.store import Store
+from playout.engine.search import merges
+from playout.engine.tree.nodes import OPEN, edge_at
+from playout.native.rng import Rng
+from playout.native.structs import address_of, read, write
+
+# Effort is counted in moves played.
+_SHARE = 64  # a search spends one part in this many, and a proven one as much again as it took
+_LEAST_WORTHWHILE = {True: 100, False: 10_000}  # in the interpreter or not: less would be all overhead
+_EXTRA = 500  # while a class is on probation, or a root move is proven
+_PROBATION = 20_000
+_ROUNDS = 8  # lines for each pair of positions, at most
+_MOST_EDGES = 1 << 16
+_LISTED_FOR_A_MOVE = 4  # listing so many moves takes as long as playing one
+
+Line = tuple[int, ...]
+
+
+@functools.lru_cache(maxsize=64)
+def _probation(game: type) -> list[int]:
+    """The effort that is still to be spent on a class before its key is taken for probably right."""
+    return [_PROBATION]
+
+
+def verify_merges(store: Store) -> None:
+    """Raise if the tree has merged two positions that go on differently, as far as a sample shows."""
+    rules, root = store.rules, store.search.root
+    if not (store.plan.transpositions and "key" in rules.traits.hooks) or rules.traits.costly:
+        return
+    work = sum(thread.worker.moves + thread.worker.simulations for thread in store.threads)
+    probation = _probation(type(rules.root))  # type: ignore[arg-type]
+    effort = work if root.proven else (work - store.tested_work) // _SHARE
+    if probation[0] > 0 or any(edge_at(root, index).verdict != OPEN for index in range(root.tried)):
+        effort += _EXTRA + min(max(probation[0], 0), work)
+    elif effort < _LEAST_WORTHWHILE[rules.in_interpreter]:
+        return
+    spent, pairs = 0, _merged_lines(store, min(effort, _MOST_EDGES))
+    test = _Interpreted(rules) if rules.in_interpreter or not pairs else _Compiled(rules)
+    for seed, pair in enumerate(pairs * _ROUNDS):
+        agree, moves = test(*pair, seed)
+        if not agree:
+            raise wrong_key(rules.traits, *([*map(rules.move, line)] for line in pair))
+        if (spent := spent + moves) >= effort:
+            break
+    store.tested_work, probation[0] = work, probation[0] - max(spent, _EXTRA)
+
+
+def _merged_lines(store: Store, room: int) -> list[tuple[Line, Line]]:
+    """Pairs of lines that reach one node, in random order, but those on which a proof rests first."""
+    words = array.array("q", bytes(8 * merges.EDGE_WORDS * room))
+    least_visits = 8 * store.search.root.visits // room if room < store.search.root.visits else 0
+    count = store.call(
+        merges.list_edges, store.threads[0].address, words.buffer_info()[0], room, least_visits
+    )
+    line: Line = ()
+    first, later = {store.root: line}, list[tuple[int, Line, int]]()
+    for depth, code, node, kind in _rows(words[: count * merges.EDGE_WORDS]):
+        line = (*line[: depth - 1], code)
+        if kind == merges.FIRST:
+            first[node] = line
+        else:
+            later.append((kind, line, node))
+    Rng(0).shuffle(later)
+    later.sort(key=lambda merge: merge[0] != merges.SHARED_IN_PROOF)
+    return [(line, first[node]) for _, line, node in later if node in first]
+
+
+def _rows(words: "array.array[int]") -> Iterator[tuple[int, ...]]:
+    return zip(*[iter(words)] * merges.EDGE_WORDS, strict=True)
+
+
+class _Interpreted:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def __call__(self, line: Line, other_line: Line, seed: int) -> tuple[bool, int]:
+        rules = self._rules
+        one, other = rules.states(line)[-1], rules.states(other_line)[-1]
+        if first_difference(one, other) is None:
+            return True, 4
+        return have_same_future(one, other, rules.traits, Rng(seed), rules.objective.horizon - len(line))
+
+
+class _Compiled:
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._walker, self._follow = rules, rules.walker(0), native(merges.follow)
+        self._walker.cursor.skips_priors = True
+
+    def __call__(self, line: Line, other_line: Line, seed: int) -> tuple[bool, int]:
+        cursor, future, ends = self._walker.cursor, merges.Future(seed << 32, LONGEST_FUTURE), []
+        for codes in (line, other_line):
+            write(cursor.trail, codes)
+            write(cursor.movers, [0] * len(codes))
+            if not self._follow(address_of(cursor), address_of(future), len(codes)):
+                self._rules.explain(self._walker)
+            has_scores = cursor.player == OVER and cursor.turn != Turn.CUT_OFF
+            ends.append((future.digest, read(cursor.scores, cursor.players * has_scores)))
+        (digest, scores), (other_digest, other_scores) = ends
+        agree = digest == other_digest and are_close(scores, other_scores)
+        return agree, 2 * cursor.length + future.listed // _LISTED_FOR_A_MOVE + 20
