@@ -45,7 +45,8 @@ def require_legal_line(state: Game, traits: Traits, moves: Sequence[Any]) -> Non
     hook = "rollout" if "rollout" in traits.hooks else "random_move"
     for ply, move in enumerate(moves):
         # Such a move is one of the playout's own objects, which it may have changed since.
-        is_own = type(move).__eq__ is object.__eq__ and not isinstance(move, enum.Enum | None)
+        cls: Any = type(move)
+        is_own = cls.__eq__ is object.__eq__ and not isinstance(move, enum.Enum | None)
         if is_own and not turns.is_legal(state, traits, move):
             return
         try:

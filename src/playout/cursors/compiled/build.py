@@ -107,9 +107,7 @@ class Build:
         With a `refusal`, which is the reason to show, the code only hands over to the interpreter.
         """
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
-        self.world = World(
-            foresees_draws=getattr(cls, "stochastic", None) is False, is_whole=recipe.facts.inputs
-        )
+        self.world = World(foresees_draws=recipe.facts.foresees_draws, is_whole=recipe.facts.inputs)
         self.is_refusal = bool(refusal)
         self.calls = entry.calls_for(recipe.facts)
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]

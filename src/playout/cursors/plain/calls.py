@@ -110,7 +110,7 @@ class Calls(ABC):
     def play_out(self) -> None:
         cursor, playout = self.cursor, self.playout
         playout.played, playout.movers = [], [] if cursor.wants_trail else None
-        playout.checks_all, seed = cursor.wants_checks, self._rng_state.state
+        playout.checks_all, seed = bool(cursor.wants_checks), self._rng_state.state
         if playout.should_halt and playout.should_halt():
             raise Halted
         try:
