@@ -37,9 +37,9 @@ from playout.compiler.infer.classes import (
     is_library_module,
     is_transparent,
 )
-from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union
+from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, is_fixed_tuple
 from playout.compiler.infer.reads import MISSING
-from playout.compiler.runtime import contexts, dicts, load_replacements, syntax
+from playout.compiler.runtime import arrays, contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
 
@@ -142,6 +142,8 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         w.mistaken(f"a call of {foreign.name_of(callee)} with these arguments")
     if write and (value := write(w, *arguments, **keywords)):
         return value
+    if replacement and _is_of_numpy(replacement) and (place := _place_of_mixed_array(arguments)) is not None:
+        return _call_for_each_array(w, callee, arguments, keywords, place)
     if replacement:
         # The interpreter takes over a library's function for the arguments that ours does not know.
         if not _accepts(replacement, arguments, keywords):
@@ -163,6 +165,39 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
     if load_replacements():
         return _call_known(w, callee, arguments, keywords)
     return foreign.call(w, callee, arguments, keywords)
+
+
+def _is_of_numpy(replacement: Any) -> bool:
+    return bool(replacement.__module__.startswith(arrays.__name__))
+
+
+def _is_mixed_array(kind: Any) -> bool:
+    return type(kind) is Union and sum("strides_" in getattr(one, "names", ()) for one in kind.options) > 1
+
+
+def _place_of_mixed_array(arguments: list[Value]) -> int | None:
+    """Of the first argument that may be one of several sorts of array, or is a tuple that holds such."""
+    for place, value in enumerate(arguments):
+        if any(map(_is_mixed_array, value.kind.items if is_fixed_tuple(value.kind) else [value.kind])):
+            return place
+    return None
+
+
+def _call_for_each_array(
+    w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value], place: int
+) -> Value:
+    """NumPy's functions are compiled for one dtype and number of dimensions at a time."""
+
+    def call(value: Value) -> Value:
+        return w.call(callee, *arguments[:place], value, *arguments[place + 1 :], **keywords)
+
+    if type((given := arguments[place]).kind) is Union:
+        return w.split(given, call)
+    items = w.items(given)
+    at = next(at for at, item in enumerate(items) if _is_mixed_array(item.kind))
+    return w.split(
+        items[at], lambda one: call(w.group(given.kind.python, [*items[:at], one, *items[at + 1 :]]))
+    )
 
 
 def _call_wrapped(

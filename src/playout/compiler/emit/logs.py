@@ -32,7 +32,21 @@ def _ask(w: Writer, logger: Value, level: Value) -> Value | None:
     return None if answer is None else w.constant(answer)
 
 
-INTRINSICS[logging.Logger.isEnabledFor] = _ask
+def _log_at(w: Writer, logger: Value, level: Value, /, *_: Value, **__: Value) -> Value | None:
+    answer = _ask(w, logger, level)
+    return w.constant(None) if answer and not answer.kind.value else None
+
+
+def _find_logger(w: Writer, name: Value | None = None) -> Value | None:
+    """A name always gives the same logger."""
+    if name and (type(name.kind) is not Constant or name.kind.python is not str):
+        return None
+    return w.constant(logging.getLogger(name and name.kind.value))
+
+
+INTRINSICS.update(
+    {logging.Logger.isEnabledFor: _ask, logging.Logger.log: _log_at, logging.getLogger: _find_logger}
+)
 for _name, _level in _LEVELS.items():
     INTRINSICS[getattr(logging.Logger, _name)] = functools.partial(_log, _level)
     INTRINSICS[getattr(logging, _name)] = functools.partial(_log_to_root, _level)
