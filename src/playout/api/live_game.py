@@ -1,11 +1,12 @@
 """A game that is really being played, as in a match: its luck, and what each seat may see of it."""
 
 import collections
+from collections.abc import Iterator
 from typing import Any
 
 from playout.api.planning import seeds_from
 from playout.contract import turns, validation
-from playout.contract.errors import GameError
+from playout.contract.errors import GameError, PlayoutError
 from playout.contract.game import CHANCE, Game
 from playout.contract.randomness import drawing_from, unfreeze_generators
 from playout.contract.replaying import resample
@@ -16,6 +17,10 @@ from playout.native.rng import Rng
 RESIGN = object()  # in place of a move
 _SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn
 VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
+
+
+class ForfeitError(PlayoutError):
+    """A player cannot go on. The message follows the player's name, as in "played the illegal move A1"."""
 
 
 class LiveGame:
@@ -56,6 +61,14 @@ class LiveGame:
     def outcome(self) -> Any:
         """What chance does here. It is not played yet."""
         return turns.random_move(self.state, self.traits, self._luck())
+
+    def outcomes(self) -> Iterator[Any]:
+        """What chance does up to the next decision. The caller plays each outcome before it gets the next."""
+        for _ in range(validation.LONGEST_GAME):
+            if self.state.is_over() or self.state.player != CHANCE:
+                return
+            yield self.outcome()
+        raise validation.endless(self.traits.name, CHANCE)
 
     def play(self, move: Any) -> None:
         if self.state.player != CHANCE:

@@ -2,6 +2,7 @@
 
 import concurrent.futures as futures
 import dataclasses
+import functools
 import math
 import time
 from typing import Any
@@ -11,7 +12,6 @@ from playout.api.planning import objective_for, seeds_from
 from playout.api.result import MoveStats, Result
 from playout.api.session import Session
 from playout.api.summary import policy_by_visits
-from playout.api.tree import Tree
 from playout.cluster.jobs import as_executor, capacity, run_jobs
 from playout.contract import turns
 from playout.contract.game import Game
@@ -25,33 +25,18 @@ from playout.engine.selection.registry import RULES
 _SHORTEST_SECONDS = 1e-6
 
 
-@dataclasses.dataclass(frozen=True)
-class _TreeJob:
-    """Calling it with a tree's number searches that tree, on its part of the simulations."""
-
-    state: Game
-    options: dict[str, Any]
-    seeds: list[int]
-    simulations: int | None
-    seconds: float | None
-    due: float | None  # by `time.time`
-
-    def __call__(self, number: int) -> tuple[int, Result]:
-        trees = len(self.seeds)
-        simulations = self.simulations and (self.simulations + number) // trees
-        options: dict[str, Any] = self.options | {"seed": self.seeds[number]}
-        deadline = None if self.due is None else time.monotonic() + self.due - time.time()
-        tree = Tree(self.state, **options)
-        return number, tree.search(simulations=simulations, seconds=self.seconds, deadline=deadline)
+def _search_one(
+    state: Game, options: Options, seeds: list[int], budget: Budget, due: float | None, number: int
+) -> tuple[int, Result]:
+    """Search one of the trees, on its part of the simulations. `due` is by `time.time`."""
+    simulations = budget.simulations and (budget.simulations + number) // len(seeds)
+    deadline = None if due is None else time.monotonic() + due - time.time()
+    session = Session.start(state, options._replace(seed=seeds[number]))
+    return number, session.search(budget._replace(simulations=simulations, deadline=deadline), options.target)
 
 
-def search_apart(
-    state: Game,
-    executor: futures.Executor,
-    budget: Budget,
-    given: dict[str, Any],
-) -> Result:
-    options, executor = Options.parse(given), as_executor(executor) or executor
+def search_apart(state: Game, executor: futures.Executor, budget: Budget, options: Options) -> Result:
+    executor = as_executor(executor) or executor
     if options.selection and RULES[type(options.selection)].root_plan:
         name = type(options.selection).__name__
         raise ValueError(f"{name}'s rounds belong to one tree, so it does not go with an executor")
@@ -64,7 +49,8 @@ def search_apart(
     # Another machine's monotonic clock starts elsewhere.
     due = None if budget.deadline is None else time.time() + budget.deadline - time.monotonic()
     trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
-    job = _TreeJob(state, given, seeds_from(options.seed, int(trees)), simulations, seconds, due)
+    seeds = seeds_from(options.seed, int(trees))
+    job = functools.partial(_search_one, state, options, seeds, Budget(simulations, seconds), due)
     found = dict(run_jobs(job, range(int(trees)), type(state), executor, 0))
     merged = _merge([found[number] for number in sorted(found)], state, options, plan.is_textbook)
     return dataclasses.replace(merged, seconds=time.perf_counter() - started)

@@ -70,7 +70,7 @@ def search(
         for name, given in (("stop", stop), ("calls", calls), ("progress", progress or None)):
             if given is not None:
                 raise ValueError(f"{name} cannot reach an executor's workers; give simulations= or seconds=")
-        return search_apart(state, executor, budget, {**options})
+        return search_apart(state, executor, budget, Options.parse(options))
     with showing(progress, budget, can_await=False) as show:
         session = Session.start(state, Options.parse(options))
         try:

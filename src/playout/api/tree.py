@@ -146,9 +146,9 @@ class Tree:
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:
         """Write the most visited `nodes` to `path`, as a page of the viewer that needs no server."""
-        from playout.export.html_export import write_page
+        from playout.export.html_export import tree_page, write_page
 
-        write_page(self._session.store, path, require_count("nodes", nodes))
+        write_page(tree_page(self._session.store, require_count("nodes", nodes)), path)
 
     def to_dot(self, *, nodes: int = 60) -> str:
         """The most visited `nodes`, in Graphviz's language."""
@@ -174,9 +174,9 @@ class Tree:
         view(self, port, browser=browser)
 
     def _repr_html_(self) -> str:
-        from playout.export.html_export import notebook_frame
+        from playout.export.html_export import notebook_frame, tree_page
 
-        return notebook_frame(self._session.store)
+        return notebook_frame(tree_page(self._session.store, nodes=300), "Search tree", height=600)
 
 
 def session_of(tree: Tree) -> Session:

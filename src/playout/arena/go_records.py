@@ -4,26 +4,30 @@ import datetime
 import os
 from collections.abc import Container
 from pathlib import Path
+from typing import Any
 
 from playout._files import write_atomically
 from playout.arena.referee import MatchGame
 from playout.contract.errors import FileError
-from playout.games import Go
+from playout.go.customs import refuse_other_games
 from playout.go.sgf.writing import as_sgf, describe_margin
 
 
 class GoRecords:
-    def __init__(self, folder: str | os.PathLike[str], start: Go, names: tuple[str, str]) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        start: Any,
+        names: tuple[str, str],
+        games: int,
+        known: Container[int],
+    ) -> None:
+        """It refuses to write over games that are not among this match's `known` ones."""
+        refuse_other_games(start, "sgf is")
         self._folder, self._start = Path(folder), start
         self._names = [
             f"{side}: {name.partition(',game=')[0]}" for side, name in zip("AB", names, strict=True)
         ]
-
-    def _path(self, number: int) -> Path:
-        return self._folder / f"game-{number + 1:04}.sgf"
-
-    def check(self, games: int, known: Container[int]) -> None:
-        """Refuse to write over games that are not this match's."""
         if self._folder.exists() and not self._folder.is_dir():
             raise FileError(self._folder, "is not a folder, which is what the SGF files need")
         for path in sorted(self._folder.glob("game-*.sgf")):
@@ -33,7 +37,7 @@ class GoRecords:
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def add(self, game: MatchGame) -> None:
-        if (path := self._path(game.number)).exists():
+        if (path := self._folder / f"game-{game.number + 1:04}.sgf").exists():
             return
         state, moves = self._start.copy(), []
         for name in game.moves:

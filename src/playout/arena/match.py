@@ -5,26 +5,24 @@ import contextlib
 import dataclasses
 import functools
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from playout.api.live_game import has_luck
+from playout.api.live_game import ForfeitError
 from playout.arena import statistics
 from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, SearchPlayer, player_from, try_seating
 from playout.arena.record import MatchRecord, seed_for
 from playout.arena.referee import Fixture, MatchGame, play_game
 from playout.arena.result import MatchResult
-from playout.arena.seats import ForfeitError, Player
+from playout.arena.seats import Player
 from playout.arena.setups import Setups, Start
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count, require_number
 from playout.contract.errors import PlayoutError
 from playout.contract.fingerprints.rules import fingerprint
-from playout.go.customs import refuse_other_games
 from playout.native.system import cores
 
 _LARGEST_ELO = 2000
-_USUAL_OPENING = 2
 
 
 def match(
@@ -74,7 +72,7 @@ def match(
     _check_arguments(setups, players, sprt, sgf)
     state, seats = setups.first, setups.traits.players
     if opening is None:
-        opening = 0 if has_luck(setups.traits) or setups.vary else _USUAL_OPENING
+        opening = setups.usual_opening
     fixture = Fixture(setups, players, seed, require_count("opening", opening, least=0))
     rules = fingerprint(state) if file else {}
     for player in players:
@@ -84,17 +82,20 @@ def match(
             raise PlayoutError(f"the player {player.name} {error}") from None
     names = players[0].name, players[1].name
     known = {number: game for number, game in sorted(file.games.items()) if number < games} if file else {}
-    writers = [] if sgf is None else [_sgf_writer(sgf, state, names, games, known)]
+    go_records = None
+    if sgf is not None:
+        from playout.arena.go_records import GoRecords
+
+        go_records = GoRecords(sgf, state, names, games, known)
     if file:
-        writers.insert(0, file.add)
         game: dict[str, Any] = {"game": type(state).__name__, "position": setups.digest()}
         game |= {"seats": seats} if seats > 2 else {}
         file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening}, rules)
     tally = _Tally(MatchResult(names, [], None, seats, setups.could_vary), sprt)
     for played in known.values():
         tally.add(played)
-        if sgf is not None:
-            writers[-1](played)
+        if go_records:
+            go_records.add(played)
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
     processes = processes_for(players, workers)
     job = functools.partial(play_game, fixture)
@@ -103,8 +104,10 @@ def match(
     jobs = run_jobs(job, missing, type(state), executor, processes, reusable=reusable)
     with contextlib.closing(jobs) as finished:
         for played in finished:
-            for write in writers:
-                write(played)
+            if file:
+                file.add(played)
+            if go_records:
+                go_records.add(played)
             tally.add(played)
             if progress:
                 progress(tally.result())
@@ -134,17 +137,6 @@ def _check_arguments(
         raise ValueError("sgf needs all games to start from one position")
     if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
         raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
-
-
-def _sgf_writer(
-    folder: str | os.PathLike[str], state: Any, names: tuple[str, str], games: int, known: Container[int]
-) -> Callable[[MatchGame], None]:
-    refuse_other_games(state, "sgf is")
-    from playout.arena.go_records import GoRecords
-
-    records = GoRecords(folder, state, names)
-    records.check(games, known)
-    return records.add
 
 
 class _Tally:

@@ -5,11 +5,11 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from playout.api.live_game import RESIGN
-from playout.arena.seats import ForfeitError, Seated
+from playout.api.live_game import RESIGN, ForfeitError
+from playout.arena.seats import Seated
 from playout.contract.game import Game
 from playout.games import Go
-from playout.go.gtp.client import Engine, EngineError
+from playout.go.gtp.client import Engine
 from playout.go.gtp.protocol import GtpError, read_vertex
 from playout.go.sgf.reading import stones
 
@@ -48,10 +48,7 @@ class _Controller(Seated):
 
     def __init__(self, command: list[str], timeout: float, start: Go) -> None:
         self._state, self._chosen = start.copy(), False
-        try:
-            self._engine = Engine(command, timeout)
-        except EngineError as error:
-            raise ForfeitError(str(error)) from None
+        self._engine = Engine(command, timeout)
         try:
             self._set_up(start)
         except BaseException:
@@ -60,22 +57,16 @@ class _Controller(Seated):
 
     def _set_up(self, start: Go) -> None:
         for command in (f"boardsize {start.size}", "clear_board", f"komi {start.komi:g}"):
-            self._ask(command)
+            self._engine.ask(command)
         # Every part of a legal position is legal, so its stones can be played in any order.
         for point in range(start.size**2):
             if (player := start.stone(point)) is not None:
-                self._ask(f"play {'bw'[player]} {start.move_name(point)}")
+                self._engine.ask(f"play {'bw'[player]} {start.move_name(point)}")
         if start.passes:
-            self._ask(f"play {'wb'[start.player]} pass")
-
-    def _ask(self, command: str) -> str:
-        try:
-            return self._engine.ask(command)
-        except EngineError as error:
-            raise ForfeitError(str(error)) from None
+            self._engine.ask(f"play {'wb'[start.player]} pass")
 
     def choose(self, state: Game, seat: int) -> Any:
-        answer = self._ask(f"genmove {'bw'[seat]}")
+        answer = self._engine.ask(f"genmove {'bw'[seat]}")
         if answer.lower() == "resign":
             return RESIGN
         try:
@@ -89,7 +80,7 @@ class _Controller(Seated):
 
     def observe(self, move: Any, drawn: Game | None) -> None:
         if not self._chosen:
-            self._ask(f"play {'bw'[self._state.player]} {self._state.move_name(move)}")
+            self._engine.ask(f"play {'bw'[self._state.player]} {self._state.move_name(move)}")
         self._chosen = False
         self._state.play(move)
 
@@ -97,7 +88,7 @@ class _Controller(Seated):
         try:
             words = self._engine.ask("final_status_list dead").split()
             points = {read_vertex(word, self._state.size) for word in words}
-        except (EngineError, GtpError):
+        except (ForfeitError, GtpError):
             return set()  # the command is optional, and the game has been played in full
         return {point for point in stones(self._state, 0) + stones(self._state, 1) if point in points}
 

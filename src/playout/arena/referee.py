@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.api.live_game import RESIGN, LiveGame
-from playout.arena.seats import ForfeitError, Player, Seated
+from playout.api.live_game import RESIGN, ForfeitError, LiveGame
+from playout.arena.seats import Player, Seated
 from playout.arena.setups import Setups, game_seeds, round_seeds
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route

@@ -3,12 +3,7 @@
 from typing import Any, Protocol
 
 from playout.api.result import Result
-from playout.contract.errors import PlayoutError
 from playout.contract.game import Game
-
-
-class ForfeitError(PlayoutError):
-    """A player cannot go on. The message follows the player's name, as in "played the illegal move A1"."""
 
 
 class Seated:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from playout.api.live_game import require_playable
+from playout.api.live_game import has_luck, require_playable
 from playout.api.planning import seeds_from
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import CHANCE, Game
@@ -83,6 +83,11 @@ class Setups:
         if not self.vary:
             return position_digest(self.first)
         return hashlib.sha256("".join(self._digests).encode()).hexdigest()
+
+    @property
+    def usual_opening(self) -> int:
+        """How many random moves make the games differ, where luck or the setups do not."""
+        return 0 if has_luck(self.traits) or self.vary or self.traits.players == 1 else 2
 
     @property
     def could_vary(self) -> bool:

@@ -16,8 +16,8 @@ from playout.cli.screen import say
 from playout.cli.searching import SearchFlags
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
-from playout.contract.game import CHANCE, Game
-from playout.contract.validation import LONGEST_GAME, Turn, endless, final_scores, turn_of
+from playout.contract.game import Game
+from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
 from playout.export.masking import common_text
 from playout.go.customs import take_off_dead
@@ -112,10 +112,7 @@ class _TerminalGame:
 
     def _chance_turns(self, state: Game) -> None:
         names: list[str] = []
-        while not state.is_over() and state.player == CHANCE:
-            if len(names) == LONGEST_GAME:
-                raise endless(self._traits.name, CHANCE)
-            outcome = self._live.outcome()
+        for outcome in self._live.outcomes():
             names.append(full_name(state, outcome))
             self._advance(outcome)
         # An outcome may be another player's card. The position shows what the person has learned.

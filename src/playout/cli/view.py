@@ -12,7 +12,7 @@ from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.viewer.game_tab import GameTab
 from playout.viewer.options import ViewerOptions
-from playout.viewer.serving import claim_port, serve
+from playout.viewer.server import serve
 
 # Advice in the errors of `Tree.load`, and its wording for the command line.
 _ADVICE = {
@@ -28,8 +28,7 @@ def run(
         _load(tree, game, moves, **settings).view(port=port, browser=not no_browser)
         return
     given = _viewer_options(game, moves, **settings)
-    with claim_port(port) as listener:
-        serve(listener, lambda: GameTab(given), type(given.state).__name__, browser=not no_browser)
+    serve(lambda: GameTab(given), type(given.state).__name__, port, browser=not no_browser)
 
 
 def _load(

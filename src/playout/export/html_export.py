@@ -14,26 +14,24 @@ from playout.export.reader import TreeReader
 from playout.export.terms import rule_of
 
 PAGE = Path(__file__).with_name("page")
-_NOTEBOOK_NODES = 300
 _ROWS_BELOW_THE_ROOT = 24
 _DEEPEST = 200
 _POLICY = "default-src 'none'; script-src data: 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 
 
-def write_page(store: Store, path: str | os.PathLike[str], nodes: int) -> None:
-    write_atomically(path, _page(store, nodes).encode())
+def write_page(page: str, path: str | os.PathLike[str]) -> None:
+    write_atomically(path, page.encode(errors="backslashreplace"))
 
 
-def notebook_frame(store: Store) -> str:
+def notebook_frame(page: str, title: str, height: int) -> str:
     """A frame keeps the page's style and scripts apart from the notebook's."""
-    page = html.escape(_page(store, _NOTEBOOK_NODES))
     return (
-        f'<iframe title="Search tree" sandbox="allow-scripts" srcdoc="{page}" '
-        'style="width: 100%; height: 600px; border: 1px solid #8884; border-radius: 8px"></iframe>'
+        f'<iframe title="{title}" sandbox="allow-scripts" srcdoc="{html.escape(page)}" '
+        f'style="width: 100%; height: {height}px; border: 1px solid #8884; border-radius: 8px"></iframe>'
     )
 
 
-def _page(store: Store, nodes: int) -> str:
+def tree_page(store: Store, nodes: int) -> str:
     # With "<" escaped, no text from the game can close the element that holds it.
     data = json.dumps(_saved(store, nodes), separators=(",", ":")).replace("<", "\\u003c")
     modules = {f"playout/{file.name}": _as_data_url(file) for file in sorted(PAGE.glob("*.js"))}

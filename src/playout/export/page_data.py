@@ -14,6 +14,7 @@ from playout.contract.values import ATOMS, canonical, same
 from playout.contract.wording import rounded
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
+from playout.engine.driver.trace import Candidate
 from playout.export.masking import common_picture, common_text
 from playout.export.outline import Entry
 from playout.export.places import Place, is_exact
@@ -241,8 +242,15 @@ def choice_rows(reader: TreeReader, state: Game | None, edges: list[EdgeData], v
     ]
 
 
-def rows(reader: TreeReader, above: Place, fork: Fork, edges: list[EdgeData]) -> list[Json]:
-    rivals = reader.candidates(above, fork)
+def rows(
+    reader: TreeReader,
+    above: Place,
+    fork: Fork,
+    edges: list[EdgeData],
+    rivals: dict[int, Candidate] | None = None,
+) -> list[Json]:
+    """`rivals` has the moves' terms by code, if they are not to be those of the tree as it stands."""
+    rivals = reader.candidates(above, fork) if rivals is None else rivals
     places = [reader.child(above, edge.move, fork.turn) for edge in edges]
     return [
         row(

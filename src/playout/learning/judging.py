@@ -9,7 +9,6 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import NamedTuple
 
-from playout.api.live_game import has_luck
 from playout.arena import statistics
 from playout.arena.players import SearchPlayer
 from playout.arena.referee import Fixture, Referee
@@ -107,7 +106,7 @@ class Judge:
         one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in models)
         self._seed += 1
         setups, seats = Setups(self._state, self._seed), self._state.players
-        opening = 0 if has_luck(setups.traits) or seats == 1 else 2
+        opening = setups.usual_opening
         fixtures = [Fixture(setups, players, self._seed, opening) for players in ((one, other), (other, one))]
         stopped, numbers = threading.Event(), itertools.count()
         rounds, unfinished = list[tuple[float, float]](), list[int]()

@@ -2,11 +2,11 @@
 
 import concurrent.futures as futures
 import contextlib
+import functools
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playout._files import write_atomically
 from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, is_model
@@ -19,25 +19,11 @@ from playout.contract.fingerprints.rules import edit_between, fingerprint
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
+from playout.learning import shards
+from playout.learning.playing import SelfPlayTerms, play_together
 from playout.native.system import cores
 
-if TYPE_CHECKING:
-    from playout.learning.playing import SelfPlayTerms
-
 _MOST_PARALLEL = 4096
-
-
-@dataclass(frozen=True)
-class _Job:
-    terms: "SelfPlayTerms"
-    description: dict[str, Any]
-    shards: list[range]
-
-    def __call__(self, place: int) -> tuple[range, bytes]:
-        from playout.learning.playing import play_together
-        from playout.learning.shards import pack_shard
-
-        return self.shards[place], pack_shard(play_together(self.terms, self.shards[place]), self.description)
 
 
 def selfplay(
@@ -62,9 +48,6 @@ def selfplay(
 
     `parallel` games share each call of the evaluator, and make one shard. Shards that are there are kept.
     """
-    from playout.learning import shards
-    from playout.learning.playing import SelfPlayTerms
-
     games, simulations = require_count("games", games), require_count("simulations", simulations)
     parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
     sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
@@ -97,24 +80,22 @@ def selfplay(
         _require_same_run(path, settings, description)
         if edit := edit_between(settings.get("rules"), rules):
             raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
-    job = _Job(
-        SelfPlayTerms(state, options, simulations, sampled_moves, int(seed)),
-        description | {"rules": rules},
-        [*_missing(games, parallel, [*written])],
-    )
-    done = games - sum(map(len, job.shards))
-    with contextlib.closing(_play(job, executor, workers)) as finished:  # type: ignore[type-var]
+    terms = SelfPlayTerms(state, options, simulations, sampled_moves, int(seed))
+    missing = [*_missing(games, parallel, [*written])]
+    job = functools.partial(_play_shard, terms, description | {"rules": rules}, missing)
+    done, places = games - sum(map(len, missing)), range(len(missing))
+    jobs: Generator[tuple[range, bytes], None, None] = (job(place) for place in places)
+    if (processes := min(int(workers or cores()), len(missing))) > 1 or executor is not None:
+        jobs = run_jobs(job, places, type(state), executor, processes)
+    with contextlib.closing(jobs) as finished:
         for numbers, packed in finished:
             written[numbers] = shards.shard_path(folder, numbers)
             write_atomically(written[numbers], packed)
             done += len(numbers)
             if progress:
                 progress(done)
-    return [
-        written[numbers]
-        for numbers in sorted(written, key=lambda numbers: numbers.start)
-        if numbers.start < games
-    ]
+    in_order = sorted(written, key=lambda numbers: numbers.start)
+    return [written[numbers] for numbers in in_order if numbers.start < games]
 
 
 def _require_same_run(path: Path, settings: dict[str, Any], description: dict[str, Any]) -> None:
@@ -137,9 +118,7 @@ def _missing(games: int, parallel: int, written: list[range]) -> Iterator[range]
         start = max(start, shard.stop)
 
 
-def _play(job: _Job, executor: futures.Executor | None, workers: int | None) -> Iterator[tuple[range, bytes]]:
-    places, processes = range(len(job.shards)), min(int(workers or cores()), len(job.shards))
-    if executor is None and processes <= 1:
-        yield from map(job, places)
-    else:
-        yield from run_jobs(job, places, type(job.terms.start), executor, processes)
+def _play_shard(
+    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], place: int
+) -> tuple[range, bytes]:
+    return missing[place], shards.pack_shard(play_together(terms, missing[place]), description)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from playout.api.live_game import has_luck
+from playout.api.live_game import has_luck, searches_by_seat
 from playout.arena.referee import Fixture
 from playout.study import estimates, outcomes
 from playout.study.estimates import Bar, Estimate
@@ -57,7 +57,7 @@ def figures_of(fixture: Fixture, tables: Sequence[Table], played: Sequence[Seque
     rungs = [outcomes.rung_of(*one) for one in [*zip(tables, scores, strict=True)][RANDOM + 1 :] if one[1]]
     choices = [game.choices for game in main if game.choices]
     moves, kinds = uses_of(game.uses for game in main), uses_of(game.kinds for game in main)
-    hidden = traits.hidden or "moves_for" in traits.hooks
+    hidden = searches_by_seat(traits)
     differ_anyway = has_luck(traits) or setups.vary
     return Figures(
         name=traits.name,

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from playout.export.html_export import notebook_frame, write_page
 from playout.study import differences
 from playout.study.estimates import Estimate
 from playout.study.figures import Figures
@@ -16,7 +17,7 @@ from playout.study.outcomes import Seat
 from playout.study.report import page
 from playout.study.wording import aligned, budget, percent, stated
 
-_WIDTH, _INDENT = 100, 9
+_WIDTH, _INDENT, _FRAME_HEIGHT = 100, 9, 760
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,10 +35,10 @@ class Study(Figures):
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write the report to `path`, as one self-contained page."""
-        page.write(page.of_study(self), path)
+        write_page(page.of_study(self), path)
 
     def _repr_html_(self) -> str:
-        return page.notebook_frame(page.of_study(self))
+        return notebook_frame(page.of_study(self), "Study", _FRAME_HEIGHT)
 
     def __repr__(self) -> str:
         return f"Study({self.name}, games={self.games}, simulations={self.simulations})"
@@ -85,10 +86,10 @@ class Variants:
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write the report to `path`: the variants side by side, and then each in full."""
-        page.write(page.of_variants(self.studies), path)
+        write_page(page.of_variants(self.studies), path)
 
     def _repr_html_(self) -> str:
-        return page.notebook_frame(page.of_variants(self.studies))
+        return notebook_frame(page.of_variants(self.studies), "Study", _FRAME_HEIGHT)
 
     def __repr__(self) -> str:
         return f"Variants({', '.join(self.studies)})"

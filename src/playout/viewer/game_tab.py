@@ -9,7 +9,6 @@ from typing import Any
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
-from playout.viewer import pacing
 from playout.viewer.messages import BadMessageError
 from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
@@ -37,7 +36,6 @@ class GameTab(Tab):
         self._watch = self._new_watch("watch", seed)
         self._mode = "watch"
         self._loop, self._limit = False, 200
-        self._run_began = 0
 
     def _position_to_watch(self) -> tuple[Game, dict[str, Any]]:
         """Watch and Compare study the position that the game has reached, or its last one with a move."""
@@ -71,10 +69,8 @@ class GameTab(Tab):
         if self._watch.goal:
             self._watch.regrow(seconds, stop)
             return 0.0
-        wait = self._watch.work(self._speed, self._loop_limit, seconds, stop)
-        pane = self._panes[0]
-        if pane.simulations - self._run_began >= pacing.longest_run(pane.reader.store):
-            self.running, self._notice = False, pacing.RUN_IS_LONG
+        wait = self._watch.work(*self._pace, self._loop_limit, seconds, stop)
+        self._pause_if_long()
         return wait
 
     @property
@@ -83,13 +79,8 @@ class GameTab(Tab):
 
     def describe(self) -> page_data.Json:
         playing = self._mode == "play"
-        return {
-            "type": "frame",
-            "game": page_data.game_facts(self._watch.state),
-            "mode": self._mode,
-            "running": self.has_work,
+        return self._frame(self._watch.state, self._mode) | {
             "regrowing": not playing and self._watch.goal > 0,
-            "speed": self._speed,
             "seed": str(self._watch.seed),
             "highestC": self._highest_c,
             "loop": self._loop,
@@ -98,11 +89,11 @@ class GameTab(Tab):
             "play": self._play.describe() if playing else None,
             "panes": [self._play.pane.describe(self._budget, with_phases=False)]
             if playing
-            else self._watch.describe(self._budget, self._speed if self.running else None, self._loop_limit),
+            else self._watch.describe(self._budget, self._shows_phases, self._loop_limit),
         }
 
     def run(self) -> None:
-        self.running, self._notice, self._run_began = True, "", self._panes[0].simulations
+        super().run()
         if self._mode == "play" and not self._play.engine_moves:
             self._play.think_again()
 

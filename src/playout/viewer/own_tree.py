@@ -10,10 +10,10 @@ from playout.api.tree import Tree, session_of
 from playout.engine.driver.budget import StopSignal
 from playout.engine.driver.store import Store
 from playout.export import page_data
-from playout.viewer import pacing, recommendation
+from playout.viewer import recommendation
 from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
-from playout.viewer.serving import claim_port, serve
+from playout.viewer.server import serve
 from playout.viewer.tab import Tab
 
 _USUAL_ROUNDS_BUDGET = 200  # a saved tree does not say what budget its rounds had
@@ -47,8 +47,8 @@ class SharedTree:
 def view(tree: Tree, port: int | None, *, browser: bool) -> None:
     session = session_of(tree)
     session.summary()  # a tree that is in use is refused here, before a page opens
-    with claim_port(port) as listener, contextlib.closing(SharedTree(tree)) as shared:
-        serve(listener, functools.partial(TreeTab, shared), session.store.rules.traits.name, browser=browser)
+    with contextlib.closing(SharedTree(tree)) as shared:
+        serve(functools.partial(TreeTab, shared), session.store.rules.traits.name, port, browser=browser)
 
 
 class TreeTab(Tab):
@@ -58,7 +58,6 @@ class TreeTab(Tab):
         with shared.turn():
             self._pane = Pane(shared.tree)
             self._pane.count_earlier_visits()
-            self._run_began = self._pane.simulations
             self._catch_up()
 
     @property
@@ -90,7 +89,8 @@ class TreeTab(Tab):
     @property
     def _why_no_phases(self) -> str:
         if self._store.variant.rule.root_plan:
-            return f"Gumbel splits a whole budget into rounds, so Run makes a search of {self._budget_words}."
+            more = f"{self._rounds_budget:,} more simulations"
+            return f"Gumbel splits a whole budget into rounds, so Run makes a search of {more}."
         if self._store.plan.evaluator is not None:
             return "An evaluator values leaves in batches, so the phases of one simulation are not shown."
         return ""
@@ -98,10 +98,6 @@ class TreeTab(Tab):
     @property
     def _rounds_budget(self) -> int:
         return self._store.draws.record.budget or _USUAL_ROUNDS_BUDGET
-
-    @property
-    def _budget_words(self) -> str:
-        return f"{self._rounds_budget:,} more simulations"
 
     @property
     def _why_finished(self) -> str:
@@ -127,7 +123,7 @@ class TreeTab(Tab):
 
     def work(self, seconds: float, stop: StopSignal) -> float:
         pane, started = self._pane, time.perf_counter()
-        interval, simulations = pacing.pace(self._speed)
+        interval, simulations = self._pace
         if self._store.variant.rule.root_plan:
             self._grow(lambda: pane.search_once(self._rounds_budget, self._shared.closing))
             self.running = False
@@ -135,12 +131,8 @@ class TreeTab(Tab):
             self._grow(lambda: pane.grow(max(simulations, 1), seconds, stop))
         else:
             self._grow(pane.step_simulation if simulations else pane.step_phase)
-        if self.running and pane.simulations - self._run_began >= pacing.longest_run(self._store):
-            self.running, self._notice = False, pacing.RUN_IS_LONG
+        self._pause_if_long()
         return interval - (time.perf_counter() - started)
-
-    def run(self) -> None:
-        self.running, self._notice, self._run_began = True, "", self._pane.simulations
 
     def step_phase(self) -> None:
         if self._why_no_phases:
@@ -156,16 +148,8 @@ class TreeTab(Tab):
 
     def describe(self) -> page_data.Json:
         pane = self._pane
-        shown = pane.describe(
-            self._budget, with_phases=pacing.shows_phases(self._speed if self.running else None)
-        )
-        return {
-            "type": "frame",
-            "game": page_data.game_facts(pane.reader.rules.root),
-            "mode": "tree",
-            "running": self.running,
-            "speed": self._speed,
-            "notice": self._notice,
+        shown = pane.describe(self._budget, with_phases=self._shows_phases)
+        return self._frame(pane.reader.rules.root, "tree") | {
             "own": {
                 "choice": self._choice,
                 "settings": recommendation.settings(self._store),

@@ -17,7 +17,6 @@ from playout.engine.driver.trace import Candidate, Trace
 from playout.export import page_data
 from playout.export.page_data import MOST_STEPS, Json
 from playout.export.reader import Fork, PathStep, TreeReader
-from playout.export.terms import terms_of
 from playout.native.rng import Rng
 
 _MOST_BOARDS = 60  # the most positions of a playout that are shown
@@ -139,17 +138,7 @@ def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
         name, odds = own_row["name"], None
     else:
         fork = Fork(choice.player, visits, edges, choice.turn)
-        places = [reader.child(above, edge.move, choice.turn) for edge in edges]
-        rows = [
-            page_data.row(
-                one.id,
-                page_data.place_name(reader, one),
-                edge,
-                terms_of(reader, above, rival),
-                reader.odds(above, fork, edge),
-            )
-            for one, edge, rival in zip(places, edges, rivals, strict=False)
-        ]
+        rows = page_data.rows(reader, above, fork, edges, {one.move: one for one in rivals})
         number, name = place.id, page_data.place_name(reader, place)
         odds = reader.odds(above, fork, taken) if way == "chance" else None
     own = next((rival for rival in rivals if rival.move == choice.move), None)

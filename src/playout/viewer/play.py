@@ -13,7 +13,7 @@ from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.validation import LONGEST_GAME, endless, traits_of, turn_of
+from playout.contract.validation import traits_of, turn_of
 from playout.contract.values import same
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
@@ -225,14 +225,9 @@ class Play:
 
     def _play_chance(self, live: LiveGame) -> None:
         """Let chance move, up to the next decision."""
-        for _ in range(LONGEST_GAME):
-            if live.state.is_over() or live.state.player != CHANCE:
-                break
-            outcome = live.outcome()
+        for outcome in live.outcomes():
             self.history.log += self.history.entries(live.state, outcome)
             self._advance(live, outcome)
-        else:
-            raise endless(self.traits.name, CHANCE)
         self.history.add(live)
         self._choices = {}
         self._begin_decision()

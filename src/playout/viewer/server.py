@@ -3,10 +3,14 @@
 import asyncio
 import collections
 import contextlib
+import errno
 import json
+import os
 import re
 import socket
+import threading
 import time
+import webbrowser
 from collections.abc import Callable
 
 import uvicorn
@@ -19,6 +23,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from playout.contract.errors import PlayoutError
 from playout.export.html_export import PAGE
 from playout.viewer.tab import Tab
 from playout.viewer.tab_thread import TabThread
@@ -34,6 +39,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+_USUAL_PORT = 8765
+_POLL_SECONDS = 0.1
 
 
 class LocalOnly:
@@ -146,3 +153,35 @@ def create_server(open_tab: Callable[[], Tab]) -> uvicorn.Server:
         timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)
+
+
+def _claim_port(port: int | None) -> socket.socket:
+    try:
+        return listen(_USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        reason = os.strerror(error.errno or 0)  # the error's own text repeats the address
+        problem = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({reason})"
+        raise PlayoutError(f"port {port} {problem}. Choose another, or leave the port out.") from None
+
+
+def serve(open_tab: Callable[[], Tab], name: str, port: int | None, *, browser: bool) -> None:
+    """Put the page on a port, say where it is, and wait for Ctrl-C."""
+    server, listener = create_server(open_tab), _claim_port(port)
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    # The server has a thread to itself, since a notebook has an event loop running in the main one.
+    thread = threading.Thread(target=server.run, args=([listener],), name="playout-server", daemon=True)
+    thread.start()
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            print(f"Viewing {name} at {address} (Ctrl-C stops it)", flush=True)
+            if browser:
+                # A browser that runs in the terminal would not return until it is closed.
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            while thread.is_alive():
+                time.sleep(_POLL_SECONDS)  # Ctrl-C during `join` would lose track of the thread
+    finally:
+        server.should_exit = True
+        thread.join()
+        listener.close()

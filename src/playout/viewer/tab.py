@@ -2,12 +2,20 @@
 
 import abc
 import contextlib
+import math
 from collections.abc import Callable
 
+from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
 from playout.export.places import Place
 from playout.viewer.pane import Pane
+
+# The speeds below full speed: the seconds between two steps, and the simulations in each (0 for one phase).
+_PACES = ((1.0, 0), (0.33, 0), (0.5, 1), (0.1, 1), (0.04, 2), (0.05, 25), (0.05, 500))
+_PHASES_SHOWN_UP_TO = 2  # the highest speed at which the phases are explained
+# A forgotten tab must not fill the memory, so a run pauses after this many simulations.
+_LONGEST_COMPILED_RUN, _LONGEST_PLAIN_RUN = 10_000_000, 200_000
 
 
 class Tab(abc.ABC):
@@ -17,6 +25,7 @@ class Tab(abc.ABC):
         self.running = False
         self._speed, self._budget = 3, 400
         self._notice = ""
+        self._run_began = 0  # the simulations that there were then
 
     @property
     @abc.abstractmethod
@@ -48,6 +57,33 @@ class Tab(abc.ABC):
         for pane in self._panes:
             pane.finish_simulation()
             pane.top = pane.inspected = pane.reader.root
+
+    @property
+    def _pace(self) -> tuple[float, float]:
+        return _PACES[self._speed] if self._speed < len(_PACES) else (0.0, math.inf)
+
+    @property
+    def _shows_phases(self) -> bool:
+        return not self.running or self._speed <= _PHASES_SHOWN_UP_TO
+
+    def _pause_if_long(self) -> None:
+        pane = self._panes[0]
+        longest = _LONGEST_PLAIN_RUN if pane.reader.rules.in_interpreter else _LONGEST_COMPILED_RUN
+        if self.running and pane.simulations - self._run_began >= longest:
+            self.running, self._notice = False, "Paused to spare memory. Run goes on from here."
+
+    def _frame(self, state: Game, mode: str) -> page_data.Json:
+        return {
+            "type": "frame",
+            "game": page_data.game_facts(state),
+            "mode": mode,
+            "running": self.has_work,
+            "speed": self._speed,
+            "notice": self._notice,
+        }
+
+    def run(self) -> None:
+        self.running, self._notice, self._run_began = True, "", self._panes[0].simulations
 
     def pause(self) -> None:
         self.running = False

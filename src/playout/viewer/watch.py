@@ -10,7 +10,6 @@ from playout.api.tree import Tree
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
-from playout.viewer import pacing
 from playout.viewer.pane import Pane
 
 _LOOP_REST_SECONDS = 1.5
@@ -83,10 +82,11 @@ class Watch:
             pane.finish_simulation()
             pane.grow(first.simulations - pane.simulations)
 
-    def work(self, speed: int, limit: int | None, seconds: float, stop: StopSignal) -> float:
-        """Take one step at this speed, and return the seconds until the next one."""
+    def work(
+        self, interval: float, simulations: float, limit: int | None, seconds: float, stop: StopSignal
+    ) -> float:
+        """Take one step of so many simulations, or of one phase, and return the seconds until the next."""
         started = time.perf_counter()
-        interval, simulations = pacing.pace(speed)
         room = math.inf if limit is None or self.panes[0].is_mid_simulation else self._room(limit)
         if room <= 0:
             if self._loop_has_ended:
@@ -116,9 +116,9 @@ class Watch:
             reason = f"had only {nodes:,} nodes after {self.panes[0].simulations:,} simulations"
         return f"Seed {self.seed} {reason}, so the loop goes on to seed {self.seed + 1}."
 
-    def describe(self, budget: int, speed: int | None, limit: int | None) -> list[page_data.Json]:
+    def describe(self, budget: int, with_phases: bool, limit: int | None) -> list[page_data.Json]:
         return [
-            pane.describe(budget // len(self.panes), with_phases=pacing.shows_phases(speed))
+            pane.describe(budget // len(self.panes), with_phases=with_phases)
             | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit)}
             for pane, c in zip(self.panes, self.constants, strict=True)
         ]

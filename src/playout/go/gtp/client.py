@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from typing import IO
 
-from playout.contract.errors import PlayoutError
+from playout.api.live_game import ForfeitError
 from playout.contract.wording import printable
 
 _LONGEST_REPLY = 1 << 20
@@ -20,11 +20,7 @@ _SECONDS_TO_QUIT = 2.0
 _REPLY = re.compile(r"([=?])[0-9]*(?:\s+|$)(.*)")
 
 
-class EngineError(PlayoutError):
-    """The engine did not do as it was asked. The message completes a sentence that starts with its name."""
-
-
-class RefusalError(EngineError):
+class RefusalError(ForfeitError):
     """The engine answered, with a failure."""
 
 
@@ -38,7 +34,7 @@ class Engine:
                 command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except (OSError, ValueError) as error:
-            raise EngineError(f"cannot be started: {getattr(error, 'strerror', error)}") from None
+            raise ForfeitError(f"cannot be started: {getattr(error, 'strerror', error)}") from None
         self._lines: queue.Queue[bytes] = queue.Queue(1000)
         self._last_log_line: collections.deque[bytes] = collections.deque(maxlen=1)
         self._answering, self._closed = True, False
@@ -80,7 +76,7 @@ class Engine:
                 lines.append(line)
             elif first := _REPLY.fullmatch(line):  # what comes before it is a banner, or a stray log
                 status, lines = first[1], [first[2]]
-        raise EngineError(f"wrote over 1 MB without finishing its reply to `{command[:40]}`")
+        raise ForfeitError(f"wrote over 1 MB without finishing its reply to `{command[:40]}`")
 
     def _next_line(self, command: str, deadline: float) -> bytes:
         try:
@@ -89,13 +85,13 @@ class Engine:
                 return line
             code = self._process.wait(_SECONDS_TO_QUIT)
         except queue.Empty:
-            raise EngineError(f"hung: no reply to `{command[:40]}` in {self._timeout:g} s") from None
+            raise ForfeitError(f"hung: no reply to `{command[:40]}` in {self._timeout:g} s") from None
         except subprocess.TimeoutExpired:
-            raise EngineError(f"closed its output at `{command[:40]}`") from None
+            raise ForfeitError(f"closed its output at `{command[:40]}`") from None
         self._log_reader.join(_SECONDS_TO_QUIT)
         how = f"signal {-code}" if code < 0 else f"exit status {code}"
         said = "".join(f": {_quoted(line.decode(errors='replace'))}" for line in self._last_log_line.copy())
-        raise EngineError(f"crashed at `{command[:40]}`, with {how}{said}")
+        raise ForfeitError(f"crashed at `{command[:40]}`, with {how}{said}")
 
     def close(self) -> None:
         process = self._process

@@ -1,10 +1,8 @@
 """The report as one file, with nothing left to load."""
 
-import os
 import re
 from pathlib import Path
 
-from playout._files import write_atomically
 from playout.export.html_export import PAGE
 from playout.study import differences
 from playout.study.figures import Figures
@@ -63,13 +61,3 @@ def _page(title: str, description: str, *content: Content) -> str:
     )
     titled = tag("head", head, tag("title", f"{title}: a study"), tag("style", Markup("\n".join(style))))
     return "<!doctype html>\n" + tag("html", titled, tag("body", body), lang="en")
-
-
-def write(page: str, path: str | os.PathLike[str]) -> None:
-    write_atomically(path, page.encode(errors="backslashreplace"))
-
-
-def notebook_frame(page: str) -> str:
-    """A frame keeps the page's style apart from the notebook's."""
-    style = "width: 100%; height: 760px; border: 1px solid #8884; border-radius: 8px"
-    return str(tag("iframe", title="Study", sandbox="allow-scripts", srcdoc=page, style=style))
