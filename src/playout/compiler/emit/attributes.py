@@ -12,6 +12,7 @@ from playout.compiler.emit.names import by_name
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import (
+    OUR_PACKAGES,
     is_builtin_container,
     is_compilable,
     is_held_as_value,
@@ -41,6 +42,13 @@ def find(w: Writer, cls: type, name: str) -> Any:
     if cls.__module__.startswith("numpy"):
         load_replacements()
     return look_up(w.world.reads, cls.__mro__, name)[0]
+
+
+def _hook_of(w: Writer, cls: type, name: str) -> Any:
+    """The class's own `__getattr__` or the like, which may be borrowed, as in `__getattr__ = dict.get`."""
+    found = find(w, cls, name)
+    is_borrowed = isinstance(found, _FUNCTIONS) and found.__name__ != name
+    return found if is_compilable(found) or is_borrowed else None
 
 
 def bound(w: Writer, function: Any, owner: Value) -> Value:
@@ -80,14 +88,15 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
     kind, cls = owner.kind, owner.kind.python
 
     def missing() -> Value:
-        if hooks and is_compilable(fallback := find(w, cls, "__getattr__")) and not is_internal(name):
+        if hooks and (fallback := _hook_of(w, cls, "__getattr__")) and not is_internal(name):
             return _ask_hook(w, fallback, owner, name, default)
         if default:
             return default()
-        # Exceptions and bound methods have attributes that compiled code does not keep.
+        # Exceptions, bound methods and the runtime's stand-ins lack attributes that Python's have.
         if (
             w.is_guarded
             and not issubclass(cls, BaseException | types.MethodType)
+            and not cls.__module__.startswith(OUR_PACKAGES)
             and name[:2] != "__"
             and name[-1] != "_"
         ):
@@ -95,10 +104,17 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
         w.mistaken(f"{cls.__name__}.{name}")
 
     if hooks and is_compilable(hook := find(w, cls, "__getattribute__")) and not is_internal(name):
-        has_fallback = is_compilable(find(w, cls, "__getattr__"))
+        has_fallback = _hook_of(w, cls, "__getattr__")
         return _ask_hook(w, hook, owner, name, missing if has_fallback else default)
+    getter = getattr(find(w, cls, name), "fget", None) if w.is_guarded and is_transparent(cls) else None
+    if getter and (default or (hooks and _hook_of(w, cls, "__getattr__"))):  # it may raise AttributeError
+        return _ask_hook(w, w.unit.static_result(syntax.as_hook, getter), owner, name, missing)
     if name == "__class__":
-        return w.constant(cls)
+        return (
+            w.constant(cls)
+            if type(find(w, cls, name)) is not property
+            else w.unsupported("a false __class__")
+        )
     if cls is super and type(kind) is Group:
         return _get_inherited(w, owner, name, missing)
     if type(kind) is Pointer and (field := records.load(w, owner, name)):
@@ -307,12 +323,17 @@ def _forbid(w: Writer, owner: Value, name: str) -> Value:
 @intrinsic(setattr)
 def _set(w: Writer, owners: Value, given: Value, value: Value) -> Value:
     def assign(owner: Value) -> Value:
-        if is_compilable(own := find(w, owner.kind.python, "__setattr__")):
+        if (own := _hook_of(w, owner.kind.python, "__setattr__")) and not _is_field(owner, given):
             w.call(own, owner, given, value)
             return w.constant(None)
         return set_plainly(w, owner, given, value)
 
     return w.split(owners, assign)
+
+
+def _is_field(owner: Value, name: Value) -> bool:
+    """Whether it is one of the runtime's own, of which a container's hooks must not hear."""
+    return type(name.kind) is Constant and is_internal(name.kind.value, owner.kind.python)
 
 
 def set_plainly(w: Writer, owner: Value, given: Value, value: Value) -> Value:
@@ -325,6 +346,8 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         return records.store(w, owner, name, value)
     found = find(w, cls, name)
     if isinstance(found, property):
+        if not (found.fset or is_transparent(cls)):
+            w.unsupported(f"assigning to {cls.__name__}.{name}")
         w.call(found.fset, owner, value) if found.fset else w.throw(AttributeError)
     elif _overrides_instances(found):
         w.call(type(found).__set__, w.constant(found), owner, value)
@@ -353,7 +376,7 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
 @intrinsic(delattr)
 def _delete(w: Writer, owners: Value, given: Value) -> Value:
     def delete(owner: Value) -> Value:
-        if is_compilable(own := find(w, owner.kind.python, "__delattr__")):
+        if own := _hook_of(w, owner.kind.python, "__delattr__"):
             w.call(own, owner, given)
             return w.constant(None)
         return delete_plainly(w, owner, given)

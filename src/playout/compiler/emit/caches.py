@@ -98,15 +98,21 @@ def _refuse_if_shared(w: Writer, owner: Value) -> Value:
 def _require_no_twin(w: Writer, value: Value, sees_pythons: Value) -> Value:
     if w.unit.is_final:
         for node in identities_in(value.kind.general):
-            is_in_position = any(w.unit.reaches(start, node) for start in _position_nodes(w))
-            if is_in_position or (node.facts.is_constant and not known(w, sees_pythons)):
+            if _is_in_position(w, node) or (node.facts.is_constant and not known(w, sees_pythons)):
                 what = f"a cache that gives a new {node.python.__name__}, which has no __eq__"
                 w.require("false", Cause.UNSUPPORTED, what)
     return w.constant(None)
 
 
-def _position_nodes(w: Writer) -> list[HeapKind]:
-    return [w.unit.position] if type(w.unit.position) is HeapKind else []
+@intrinsic(caches.require_outside_position)
+def _require_outside_position(w: Writer, value: Value, reason: Value) -> Value:
+    if w.unit.is_final and _is_in_position(w, value.kind):
+        w.require("false", Cause.UNSUPPORTED, known(w, reason))
+    return w.constant(None)
+
+
+def _is_in_position(w: Writer, node: HeapKind) -> bool:
+    return type(w.unit.position) is HeapKind and w.unit.reaches(w.unit.position, node)
 
 
 intrinsic(caches.has_caches)(lambda w: w.constant(w.unit.caches.any.read(w.version) is not NEVER))

@@ -10,7 +10,7 @@ import types
 import warnings
 from typing import Any
 
-from playout.compiler.emit import folding, memory
+from playout.compiler.emit import folding, memory, stand_ins
 from playout.compiler.emit.builder import ANSWER, ARGUMENTS, CALLBACK, LIKELY, RAISED, REQUEST, Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause, ForeignCall
@@ -111,8 +111,7 @@ def call(
     ]
     for generator in generators:
         w.call(primitives.note_draw, w.constant(generator))
-    # A generator can be passed on as the list of its items.
-    arguments = [w.call(list, one) if _is_our_iterable(one.kind.python) else one for one in arguments]
+    called, arguments = stand_ins.substitute(w, function, arguments)
     given = w.group(tuple, [w.group(tuple, arguments), w.group(Keywords, [*keywords.values()], [*keywords])])
     is_ours = name.startswith("playout.Book.")
     _expose(w, given.kind, may_write=not is_ours)
@@ -125,10 +124,14 @@ def call(
         w.unsupported(f"{name}() with these arguments" if function not in _NOT_CALLABLE else f"{name}()")
     key = name, _outline(given.kind)
     result = _result_slot(w, function, given.kind, key).read(w.version)
+    if (arguments or keywords) and any(
+        type(one) is Constant and is_generator(one.value) for one in result.members
+    ):
+        w.unsupported(f"{name}() with a seed")  # the search's own generator would stand in for the result
     site = 0 if is_ours else w.note(Cause.CALL, f"{name}()", when)
     if not w.unit.is_final:
         return _finish(w, result, "undef")
-    w.unit.foreign_calls.append(ForeignCall(function, given.kind, result, key, site))
+    w.unit.foreign_calls.append(ForeignCall(called, given.kind, result, key, site))
     room, answer = (w.on_stack(w.unit.layout.shape(kind, None).size + 8) for kind in (given.kind, result))
     memory.store_value(w, room, given, "raw")
     w.unit.allocates = w.version.allocates = True
@@ -153,10 +156,6 @@ def _expose(w: Writer, kind: Kind, *, may_write: bool) -> None:
             slot.read(w.version)
         if may_write and node.python is Buffer and node.tag:
             node.slot("item").is_assigned = True
-
-
-def _is_our_iterable(cls: Any) -> bool:
-    return cls is types.GeneratorType or hasattr(cls, "start_")
 
 
 def _finish(w: Writer, result: Kind, answer: str) -> Value:

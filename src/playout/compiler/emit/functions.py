@@ -19,7 +19,7 @@ from playout.compiler.infer.world import is_one_of_a_kind
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import is_only_consulted
-from playout.compiler.runtime import syntax
+from playout.compiler.runtime import generators, syntax
 from playout.compiler.runtime.primitives import Keywords
 
 DEEP_RECURSION = "recursion that is deeper than the stack allows"
@@ -30,7 +30,7 @@ _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is fin
 _DEEPEST_EXPANSION = 100
 _DEEPEST_NESTING = 100  # of one of the runtime's functions in itself, after which unlike kinds are joined too
 RELEASE_IF_USED = "@release_if_used"  # settled once it is known whether the function allocates
-_FINISHED = "-1"
+_FINISHED, _INTERRUPTED = "-1", "-2"
 
 
 class Unsettled(Exception):
@@ -265,9 +265,13 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
     """A generator's version jumps to where it last yielded, and returns whether it has yielded again."""
     source, w.generator = w.version.source, generator
     state = memory.load_field(w, generator, "state_").part
-    # It counts as finished until it yields again.
-    memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
-    dispatch, finished = w.block, w.new_block()
+    # Until it yields or returns, it is running or has raised. The user's generator is then at its end or in
+    # error, while one of Python's iterators would go on. The interpreter knows which.
+    memory.store_field(w, generator, "state_", Value(INT, _INTERRUPTED))
+    dispatch, finished, w.block = w.block, w.new_block(), w.new_block()
+    interrupted = w.block
+    with contextlib.suppress(Unreachable):
+        w.fail()
     w.block = finished
     memory.store_field(w, generator, "result_", w.constant(None))
     returns: list[Arrival] = [(w.block, [Value(BOOL, "false")])]
@@ -278,9 +282,21 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
             name: memory.load_field(w, generator, saved_name(0, name)) for name in parameters_of(source.code)
         }
         returns += w.walk(source, saved)
+    for place, (w.block, [goes_on]) in enumerate(returns):
+        if goes_on.part == "false" and _stays_finished(w, source):
+            memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
+            returns[place] = w.block, [goes_on]
     cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(w.resumptions))
-    dispatch.lines.append(f"switch i64 {state}, label {finished.label} [{cases}]")
+    dispatch.lines.append(
+        f"switch i64 {state}, label {interrupted.label} [i64 {_FINISHED}, label {finished.label} {cases}]"
+    )
     return returns
+
+
+def _stays_finished(w: FrameWriter, source: Source) -> bool:
+    """Python's own iterators ask their sources again, which only the user's iterators and `zip` show."""
+    is_steady = w.unit.flags[syntax.OWN_ITERATORS].read(w.version) is NEVER
+    return source.is_users or (is_steady and source.code not in generators.ZIPPING)
 
 
 def _define(w: FrameWriter) -> None:

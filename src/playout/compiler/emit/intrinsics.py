@@ -5,6 +5,7 @@ from typing import Any
 
 from playout.compiler.emit import attributes, memory
 from playout.compiler.emit.builder import Value
+from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import call_version
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.registry import intrinsic, known
@@ -34,14 +35,25 @@ def classes_in(w: Writer, given: Value) -> Any:
     )
 
 
+def _has_own_test(w: Writer, classes: Any) -> bool:
+    if type(classes) is tuple:
+        return any(_has_own_test(w, one) for one in classes)
+    return type(classes) is not type and is_compilable(attributes.find(w, type(classes), "__instancecheck__"))
+
+
 @intrinsic(isinstance)
-def _isinstance(w: Writer, value: Value, given: Value) -> Value:
+def _isinstance(w: FrameWriter, value: Value, given: Value) -> Value:
     def test(one: Value) -> Value:
         classes = classes_in(w, one)
         try:
             issubclass(int, classes)
         except TypeError:
             w.unsupported("isinstance with this class")
+        may_pretend = w.frame.source.is_users and any(
+            type(attributes.find(w, kind.python, "__class__")) is property for kind in value.kind.members
+        )
+        if may_pretend or _has_own_test(w, classes):
+            w.unsupported("isinstance with a class that has its own answer")
         return w.is_among(value, lambda kind: issubclass(kind.python, classes))
 
     return w.split(given, test)

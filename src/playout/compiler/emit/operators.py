@@ -178,7 +178,7 @@ def _is(w: Writer, left: Value, right: Value) -> Value:
         return Value(
             BOOL, w.emit(f"icmp eq {form} {left.part}, {right.part}") if left.kind == right.kind else "false"
         )
-    if left.kind.python in (bool, int, str):
+    if left.kind.python in (bool, str):
         return w.call(operator.eq, left, right)
     return w.call(syntax.is_same_value, left, right)
 

@@ -56,7 +56,9 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
         return Form(fields, True)
     if is_array(value):
         return _array_form(value)
-    return Form(_contents(value) | attributes(value)) if is_transparent(cls) else None
+    if not is_transparent(cls) or getattr(value, "__dict__", None) is value:  # its items are its attributes
+        return None
+    return Form(_contents(value) | attributes(value))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -91,7 +93,9 @@ def _contents(value: Any) -> dict[str, Any]:
         fields = {"size_": len(items), "room_": len(items), "items_": Run(items)}
         if isinstance(value, array.array):
             return fields | {"typecode_": value.typecode, "limits_": packed.limits_of(value.typecode)}
-        return fields | ({"maxlen": value.maxlen} if isinstance(value, collections.deque) else {})
+        return fields | (
+            {"maxlen": value.maxlen, "changes_": 0} if isinstance(value, collections.deque) else {}
+        )
     if isinstance(value, dict):
         return _dict_fields(value)
     return _set_fields(value) if isinstance(value, set | frozenset) else {}
@@ -171,12 +175,12 @@ def _array_form(array: Any) -> Form | None:
     numpy, dtype = sys.modules["numpy"], item_class(array.dtype)
     if type(array) is not numpy.ndarray or not (dtype and array.ndim and array.itemsize):
         return None
-    owner = owner_of_memory(array)
+    owner, is_writable = owner_of_memory(array), array.flags.writeable
     if owner is None:
         owner = array = array.copy()
     elif owner.dtype != array.dtype:
         return None
     offset = (array.ctypes.data - owner.ctypes.data) // array.itemsize
     strides = tuple(stride // array.itemsize for stride in array.strides)
-    values = Run(owner, dtype), owner.size, offset, array.shape, strides
+    values = Run(owner, dtype), owner.size if is_writable else ~owner.size, offset, array.shape, strides
     return Form(dict(zip(ARRAY_FIELDS, values, strict=True)), True, (dtype, array.ndim))

@@ -52,6 +52,7 @@ from playout.compiler.runtime.primitives import Keywords
 from playout.contract.values import ATOMS, attributes, deep_copy
 from playout.native.structs import ints_at, read
 
+_VIEWABLE = (Buffer, bytearray, array.array)
 _VALUES = (
     *(tuple, range, slice, complex, bytes, Keywords),
     *(types.MethodType, types.MappingProxyType, functools.partial),
@@ -102,12 +103,12 @@ class Unpacker:
         """Whether the packer has a wrong hold on something that was unpacked here.
 
         A list that it links to as one of another node would be read in the wrong layout. Writes to its copy
-        of an array's view would be lost.
+        of a view, of an array or of bytes, would be lost.
         """
         nodes = {id(made): node for (_, node), made in self._made.items()}
         if any(nodes.get(id(value), node) != node for value, node in packer.borrowed):
             return True
-        ours = [made for (_, node), made in self._made.items() if node.python is Buffer]
+        ours = [made for (_, node), made in self._made.items() if issubclass(node.python, _VIEWABLE)]
         packed = [
             value.items for _, (value, _) in packer.offsets.values() if type(value) is Run and value.dtype
         ]
@@ -232,11 +233,14 @@ class Unpacker:
             return kind.python(*items)
         (address, room, offset, shape, strides), numpy = items, sys.modules["numpy"]
         dtype, key = dtype_of(kind.tag[0]), (address, kind.items[0])
+        is_writable, room = room >= 0, max(room, ~room)
         if key not in self._made:
             memory = (ctypes.c_char * (room * dtype.itemsize)).from_address(address)
             self._made[key] = numpy.ndarray(room, dtype, memory)  # type: ignore[index]
         steps = [stride * dtype.itemsize for stride in strides]
-        return numpy.ndarray(shape, dtype, self._made[key], offset * dtype.itemsize * all(shape), steps)  # type: ignore[index]
+        made = numpy.ndarray(shape, dtype, self._made[key], offset * dtype.itemsize * all(shape), steps)  # type: ignore[index]
+        made.flags.writeable = is_writable
+        return made
 
     def _field(self, address: int, node: HeapKind, name: str) -> Step:
         return self._read(address + self._layout.record(node).offsets[name], node.slot(name).kind, node)

@@ -15,6 +15,7 @@ from playout.compiler.runtime.primitives import (
     replaces,
     values_of,
 )
+from playout.compiler.runtime.sorting import sort_items
 
 _MISSING = NotImplemented
 _COMPENSATES = sys.version_info >= (3, 12)
@@ -39,7 +40,7 @@ def _all(items: Any, /) -> bool:
 
 @replaces(sum)
 def _sum(items: Any, /, start: Any = 0) -> Any:
-    if isinstance(start, str):
+    if isinstance(start, (str, bytes, bytearray)):
         hand_over()
     total, lost, is_plain = start, 0.0, True
     for item in items:
@@ -126,8 +127,8 @@ def _max(*given: Any, key: Any = None, default: Any = _MISSING) -> Any:
 @replaces(sorted)
 @expanded
 def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    listed = list(items)
-    listed.sort(key=key, reverse=reverse)
+    listed: Any = list(items)
+    sort_items(listed.items_, listed.size_, key, reverse)
     return listed
 
 

@@ -50,6 +50,10 @@ def require_no_twin(value: Any, sees_pythons: bool) -> None:
     """
 
 
+def require_outside_position(value: Any, reason: str) -> None:
+    """Hand over if the position may come to hold the object."""
+
+
 def may_change(value: Any) -> bool:
     """Whether it may hold an object of the position that play changes."""
     return True

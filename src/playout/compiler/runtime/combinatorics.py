@@ -16,7 +16,7 @@ from playout.compiler.runtime.primitives import (
     new_buffer,
     replaces,
 )
-from playout.compiler.runtime.queues import reverse_between
+from playout.compiler.runtime.timsort import reverse_between
 from playout.native.primitives import wrapping
 
 _LONGEST_FIXED = 8

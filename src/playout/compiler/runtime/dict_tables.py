@@ -6,6 +6,7 @@ from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     buffer_like,
     expanded,
+    word_of,
 )
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import out_of_line, wrapping
@@ -129,4 +130,4 @@ def next_entry(hashes: Any, at: int, used: int) -> int:
 @wrapping
 def stamp_of(table: Any) -> int:
     """A number that changes when an entry comes or goes, so that a loop can notice."""
-    return table.used_ << 32 | table.size_  # type: ignore[no-any-return]
+    return (table.used_ << 32 | table.size_) ^ word_of(table.hashes_) << 16  # type: ignore[no-any-return]

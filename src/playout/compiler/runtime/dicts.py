@@ -28,6 +28,7 @@ from playout.compiler.runtime.primitives import (
     implements,
     move_items,
     new_buffer,
+    static,
 )
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import wrapping
@@ -66,14 +67,18 @@ class View:
     def __iter__(self) -> Any:
         return iter(self)
 
+    @expanded
     def __reversed__(self) -> Iterator[Any]:
-        table = self.table_
-        stamp = stamp_of(table)
-        for at in range(table.used_ - 1, -1, -1):
-            if table.hashes_[at] != DELETED:
-                yield self.entry_(at)
-                if stamp != stamp_of(table):
-                    hand_over()
+        return _backwards(self, self.table_.used_, stamp_of(self.table_))
+
+
+def _backwards(view: Any, at: int, stamp: int) -> Iterator[Any]:
+    while stamp == stamp_of(view.table_):
+        if (at := at - 1) < 0:
+            return
+        if view.table_.hashes_[at] != DELETED:
+            yield view.entry_(at)
+    hand_over()
 
 
 @expanded
@@ -162,16 +167,26 @@ class Items(SetLike):
         return (at := locate(self.table_, pair[0])) >= 0 and same(self.table_.values_[at], pair[1])
 
 
+def _keeps_iter(cls: type) -> bool:
+    return issubclass(cls, dict) and cls.__iter__ is dict.__iter__
+
+
 def _update(table: Any, source: Any) -> None:
-    if type(source) is dict:
-        for key, value in source.items():
+    if static(_keeps_iter, type(source)):  # then Python asks none of a subclass's methods
+        for key, value in Dict.items(source):
             store(table, key, value)
-    elif hasattr(source, "keys"):
+    else:
+        put_each(store, table, source)
+
+
+@expanded
+def put_each(put: Any, table: Any, source: Any) -> None:
+    if hasattr(source, "keys"):
         for key in source.keys():  # noqa: SIM118
-            store(table, key, source[key])
+            put(table, key, source[key])
     else:
         for key, value in source:
-            store(table, key, value)
+            put(table, key, value)
 
 
 @implements(dict)
@@ -296,7 +311,7 @@ class Dict(Keys):
     def __eq__(self, other: Any) -> Any:
         if not isinstance(other, dict):
             return NotImplemented
-        if self.size_ != len(other):
+        if self.size_ != other.size_:  # type: ignore[attr-defined]
             return False
         for key, value in Dict.items(self):
             if (at := locate(other, key)) < 0 or not same(value, other.values_[at]):  # type: ignore[attr-defined]

@@ -15,8 +15,9 @@ from playout.compiler.runtime.primitives import (
     replaces,
     resume,
     split,
+    static,
 )
-from playout.compiler.runtime.sequences import same
+from playout.compiler.runtime.sequences import length, same
 from playout.compiler.runtime.syntax import iterator_of, start_loop
 
 _MISSING = NotImplemented
@@ -105,11 +106,23 @@ def _numbered(loop: Any, number: int) -> Iterator[Any]:
 @replaces(reversed)
 @expanded
 def _reversed(items: Any, /) -> Any:
-    if hasattr(type(items), "__reversed__") and not isinstance(items, list):
+    if isinstance(items, list) and static(_keeps_reversed, type(items)):
+        return _list_backwards(items, length(items))
+    if hasattr(type(items), "__reversed__"):
         return items.__reversed__()
     if not hasattr(type(items), "__getitem__"):
         hand_over()
     return backwards(items, len(items))
+
+
+def _keeps_reversed(cls: Any) -> bool:
+    return cls.__reversed__ is list.__reversed__
+
+
+def _list_backwards(items: Any, count: int) -> Iterator[Any]:
+    while 0 < count <= length(items):
+        count -= 1
+        yield item_at(items, count)
 
 
 def backwards(items: Any, count: int) -> Iterator[Any]:
@@ -183,6 +196,9 @@ def _zip_any(loops: Any, strict: Any) -> Iterator[Any]:
             items.append(stepped[0])
             loops[at] = stepped[1]
         yield tuple(items)
+
+
+ZIPPING = (_zip_fixed.__code__, _zip_any.__code__)
 
 
 @replaces(map)

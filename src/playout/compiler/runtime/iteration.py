@@ -53,20 +53,28 @@ def _flattened(loop: Any) -> Iterator[Any]:
 
 
 @replaces(itertools.count)
-def _count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+@expanded
+def _count(start: Any = 0, step: Any = 1) -> Any:
     if isinstance(start, bool) or not hasattr(type(start), "__floordiv__"):
         hand_over("counting from this")
+    return _counting(start, step)
+
+
+def _counting(start: Any, step: Any) -> Iterator[Any]:
     while True:
         yield start
         start = start + step
 
 
 @replaces(itertools.repeat)
-def _repeat(object: Any, times: Any = _MISSING) -> Iterator[Any]:
-    while times is _MISSING:
-        yield object
-    for _ in range(times):
-        yield object
+@expanded
+def _repeat(object: Any, times: Any = _MISSING) -> Any:
+    return _forever(object) if times is _MISSING else (object for _ in range(times))
+
+
+def _forever(item: Any) -> Iterator[Any]:
+    while True:
+        yield item
 
 
 @replaces(itertools.cycle)

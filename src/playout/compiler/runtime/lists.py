@@ -1,4 +1,4 @@
-"""Lists, and sorting."""
+"""Lists."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,12 +17,13 @@ from playout.compiler.runtime.primitives import (
     place,
 )
 from playout.compiler.runtime.sequences import Sequence, clamp, find, span
+from playout.compiler.runtime.sorting import are_ordered, sort_items
+from playout.compiler.runtime.timsort import reverse_between
 from playout.compiler.runtime.tuples import copy_fixed
 from playout.native.primitives import out_of_line, wrapping
 
 _MISSING = NotImplemented
 _FIRST_ROOM = 8
-_SORTED_BY_INSERTION = 16  # the length of the runs that are then merged; a power of two
 
 
 @expanded
@@ -122,7 +123,7 @@ class Growing(Sequence):
 
     @expanded
     def reverse(self) -> None:
-        _reverse(self.items_, self.size_)
+        reverse_between(self.items_, 0, self.size_ - 1)
 
 
 @implements(list)
@@ -225,10 +226,20 @@ class List(Growing):
 
     @expanded
     def sort(self, *, key: Callable[[Any], Any] | None = None, reverse: Any = False) -> None:
-        if key is None:
-            _sort(self.items_, self.size_, _is_less, reverse)
-        else:
-            _sort_by(self, key, reverse)
+        buffer, size, room = self.items_, self.size_, self.room_
+        if key is None and are_ordered(buffer, size):
+            sort_items(buffer, size, None, reverse)
+            return
+        # To the user's code that it calls, the list looks empty. An item that is added then is an error.
+        self.size_ = self.room_ = 0
+        try:
+            sort_items(buffer, size, key, reverse)
+        except BaseException:
+            hand_over()
+            raise
+        if self.room_:
+            hand_over()
+        self.size_, self.room_ = size, room
 
 
 @wrapping
@@ -256,74 +267,3 @@ def _set_slice(target: Any, key: Any, values: Any) -> None:
         target.size_ = size + given - count
     for at in range(given):
         target.items_[start + at * step] = item_at(values, at)
-
-
-@wrapping
-def _reverse(buffer: Any, size: int) -> None:
-    for at in range(size >> 1):
-        buffer[at], buffer[size - 1 - at] = buffer[size - 1 - at], buffer[at]
-
-
-@expanded
-def _is_nan(value: Any) -> bool:
-    return isinstance(value, float) and value != value
-
-
-def _is_less(left: Any, right: Any) -> bool:
-    # Without a total order, the result depends on which pairs Python's own algorithm compares.
-    if isinstance(left, (set, frozenset)) or _is_nan(left) or _is_nan(right):
-        hand_over()
-    return bool(left < right)
-
-
-def _has_lesser_key(left: Any, right: Any) -> bool:
-    return _is_less(left[0], right[0])
-
-
-def _sort_by(items: Any, key: Callable[[Any], Any], reverse: Any) -> None:
-    size = items.size_
-    pairs = new_buffer(size)
-    for at in range(size):
-        pairs[at] = key(item := items.items_[at]), item
-    _sort(pairs, size, _has_lesser_key, reverse)
-    for at in range(size):
-        items.items_[at] = pairs[at][1]
-
-
-@expanded
-def _sort(buffer: Any, size: int, is_less: Callable[[Any, Any], bool], reverse: Any) -> None:
-    """Equal items keep their order, in reverse too."""
-    if reverse:
-        _reverse(buffer, size)
-    _merge_sort(buffer, size, is_less)
-    if reverse:
-        _reverse(buffer, size)
-
-
-@out_of_line
-@wrapping
-def _merge_sort(buffer: Any, size: int, is_less: Callable[[Any, Any], bool]) -> None:
-    for at in range(1, size):
-        item = buffer[at]
-        while at & _SORTED_BY_INSERTION - 1 and is_less(item, buffer[at - 1]):
-            buffer[at] = buffer[at - 1]
-            at -= 1
-        buffer[at] = item
-    if size <= _SORTED_BY_INSERTION:
-        return
-    spare, width = new_buffer(size), _SORTED_BY_INSERTION
-    while width < size:
-        middle = width
-        while middle < size:
-            to, right, end, left = middle - width, middle, min(middle + width, size), 0
-            if is_less(buffer[middle], buffer[middle - 1]):
-                for at in range(width):
-                    spare[at] = buffer[to + at]
-                while left < width:
-                    if right < end and is_less(buffer[right], spare[left]):
-                        buffer[to], right = buffer[right], right + 1
-                    else:
-                        buffer[to], left = spare[left], left + 1
-                    to += 1
-            middle += 2 * width
-        width *= 2

@@ -1,13 +1,14 @@
 """`defaultdict`, `Counter`, `OrderedDict` and `SimpleNamespace`."""
 
 import collections
+import operator
 import types
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from playout.compiler.runtime.caches import fills
-from playout.compiler.runtime.dict_tables import DELETED, append, delete, find, locate
-from playout.compiler.runtime.dicts import Dict, copy_entries
+from playout.compiler.runtime.dict_tables import DELETED, MISSING, append, delete, find, locate
+from playout.compiler.runtime.dicts import Dict, copy_entries, put_each
 from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     expanded,
@@ -146,10 +147,9 @@ class Counter:
             del ranked[max(n, 0) :]
         return ranked
 
+    @expanded
     def elements(self: Any) -> Iterator[Any]:
-        for key, count in self.items():
-            for _ in range(count):
-                yield key
+        return (key for key, count in self.items() for _ in range(count))
 
     @expanded
     def copy(self: Any) -> Any:
@@ -233,6 +233,28 @@ class Counter:
 
 @implements(collections.OrderedDict)
 class OrderedDict(Dict):
+    """Unlike a dict's, its methods go through a subclass's `__setitem__`."""
+
+    @expanded
+    def update(self, source: Any = MISSING, /, **more: Any) -> None:
+        if source is not MISSING:
+            put_each(operator.setitem, self, source)
+        if more:
+            put_each(operator.setitem, self, more)
+
+    __init__ = update
+
+    def setdefault(self: Any, key: Any, default: Any = None) -> Any:
+        if key in self:
+            return self[key]
+        fills(self)[key] = default
+        return default
+
+    @expanded
+    def __ior__(self, other: Any) -> Any:
+        OrderedDict.update(self, other)
+        return self
+
     def move_to_end(self: Any, key: Any, last: Any = True) -> None:
         if (at := locate(self, key)) < 0:
             raise KeyError
@@ -243,6 +265,7 @@ class OrderedDict(Dict):
                 append(self, key, code, value)
             return
         delete(self, at)
+        self.detach_()  # which a loop over it notices
         others = Dict.copy(self)
         Dict.clear(self)
         append(self, key, code, value)

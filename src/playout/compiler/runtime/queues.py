@@ -8,6 +8,7 @@ from typing import Any
 from playout.compiler.runtime.lists import Growing, List
 from playout.compiler.runtime.primitives import (
     buffer_after,
+    changing,
     expanded,
     hand_over,
     implements,
@@ -15,8 +16,9 @@ from playout.compiler.runtime.primitives import (
     narrow,
     place,
     replaces,
-    word_of,
 )
+from playout.compiler.runtime.sorting import has_total_order
+from playout.compiler.runtime.timsort import reverse_between
 from playout.native.primitives import wrapping
 
 
@@ -26,6 +28,7 @@ class Deque(Growing):
 
     __hash__ = None  # type: ignore[assignment]
     maxlen: Any = None
+    changes_: int  # how often an item has come, gone or moved, which is an error during a loop
 
     @expanded
     def is_kin_(self, other: Any) -> bool:
@@ -34,7 +37,7 @@ class Deque(Growing):
     @expanded
     def blank_(self) -> None:
         Growing.blank_(self)
-        self.maxlen = None
+        self.maxlen, self.changes_ = None, changing(0)
 
     @expanded
     def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
@@ -42,22 +45,21 @@ class Deque(Growing):
             if maxlen < 0:
                 raise ValueError
             self.maxlen = narrow(maxlen)
-        self.size_ = 0
+        Deque.clear(self)
         Deque.extend(self, iterable)
 
     @expanded
     @wrapping
-    def stamp_(self) -> int:
-        """A number that changes when an item comes or goes, which is an error during a loop."""
-        return word_of(self.items_) ^ self.size_ << 48
+    def change_(self) -> None:
+        self.changes_ += 1
 
     @expanded
     def start_(self) -> Any:
-        return 0, self.stamp_()
+        return 0, self.changes_
 
     @expanded
     def more_(self, cursor: Any) -> bool:
-        if cursor[1] != self.stamp_():
+        if cursor[1] != self.changes_:
             hand_over()
         return bool(cursor[0] < self.size_)
 
@@ -66,25 +68,29 @@ class Deque(Growing):
     def take_(self, cursor: Any) -> Any:
         return item_at(self, cursor[0]), (cursor[0] + 1, cursor[1])
 
+    @expanded
     def __reversed__(self) -> Any:
-        return reversed(list(self))
+        return _backwards(self, self.size_, self.changes_)
 
     @expanded
     def is_overfull_(self) -> bool:
         return (limit := self.maxlen) is not None and self.size_ > limit
 
     def append(self, item: Any, /) -> None:
+        self.change_()
         self.push_(item)
         if self.is_overfull_():
             Deque.popleft(self)
 
     def appendleft(self, item: Any, /) -> None:
+        self.change_()
         Growing.insert(self, 0, item)
         self.size_ -= self.is_overfull_()
 
     def insert(self, index: Any, item: Any, /) -> None:
         if self.size_ == self.maxlen:
             raise IndexError
+        self.change_()
         Growing.insert(self, index, item)
 
     def extend(self, items: Any, /) -> None:
@@ -97,16 +103,34 @@ class Deque(Growing):
 
     @expanded
     def pop(self: Any) -> Any:
+        self.change_()
         return List.pop(self)
+
+    @expanded
+    def close_gap_(self, at: int, count: int) -> None:
+        self.change_()
+        Growing.close_gap_(self, at, count)
+
+    @expanded
+    def clear(self) -> None:
+        self.change_()
+        self.size_ = 0
+
+    @expanded
+    def reverse(self) -> None:
+        self.change_()
+        Growing.reverse(self)
 
     @wrapping
     def popleft(self) -> Any:
+        self.change_()
         item = self.items_[place(0, self.size_)]
         self.items_, self.size_, self.room_ = buffer_after(self.items_, 1), self.size_ - 1, self.room_ - 1
         return item
 
     def rotate(self, n: Any = 1, /) -> None:
         if (size := self.size_) > 1:
+            self.change_()
             turn = narrow(n) % size
             reverse_between(self.items_, 0, size - 1)
             reverse_between(self.items_, 0, turn - 1)
@@ -139,11 +163,11 @@ class Deque(Growing):
         return Deque.__iadd__(Deque.copy(self), other) if self.is_kin_(other) else NotImplemented
 
 
-@wrapping
-def reverse_between(buffer: Any, first: int, last: int) -> None:
-    while first < last:
-        buffer[first], buffer[last] = buffer[last], buffer[first]
-        first, last = first + 1, last - 1
+def _backwards(line: Any, count: int, changes: int) -> Any:
+    for at in range(count - 1, -1, -1):
+        if changes != line.changes_:
+            hand_over()
+        yield item_at(line, at)
 
 
 # Heaps. A game can read the list, so the items move exactly as `heapq` moves them.
@@ -158,19 +182,24 @@ def _items_of(heap: Any) -> Any:
 
 @wrapping
 def _rise(items: Any, item: Any, at: int, top: int) -> None:
-    while at > top and item < items[above := at - 1 >> 1]:
-        items[at], at = items[above], above
-    items[at] = item
+    try:
+        while at > top and item < items[above := at - 1 >> 1]:
+            items[at], at = items[above], above
+    finally:  # a comparison that raises loses no item
+        items[at] = item
 
 
 @wrapping
 def _sink(items: Any, item: Any, top: int, size: int) -> None:
     """The gap at `top` goes down to a leaf, and the item rises from there."""
     at = top
-    while (below := 2 * at + 1) < size:
-        if below + 1 < size and not items[below] < items[below + 1]:
-            below += 1
-        items[at], at = items[below], below
+    try:
+        while (below := 2 * at + 1) < size:
+            if below + 1 < size and not items[below] < items[below + 1]:
+                below += 1
+            items[at], at = items[below], below
+    finally:
+        items[at] = item
     _rise(items, item, at, top)
 
 
@@ -207,7 +236,17 @@ def _heapify(heap: Any, /) -> None:
 
 @expanded
 def _first_sorted(count: Any, items: Any, key: Any, reverse: bool) -> Any:
-    ranked = sorted(items, key=key, reverse=reverse) if count > 0 else []
+    if count == 1:
+        return [(max if reverse else min)(listed, key=key)] if (listed := list(items)) else []
+    is_all = hasattr(type(items), "__len__") and count >= len(items)
+
+    def rank(item: Any) -> Any:
+        found = item if key is None else key(item)
+        if not is_all and not has_total_order(found):
+            hand_over("nsmallest or nlargest of items that your own code compares")
+        return found
+
+    ranked = sorted(items, key=rank, reverse=reverse) if count > 0 else []
     del ranked[count:]
     return ranked
 

@@ -2,6 +2,9 @@
 
 A twister's first state is 624 words that follow from the search's seed. Native code makes each only as
 it is needed, and the interpreter is given them all, so both draw the very same numbers.
+
+A generator is known by a number. The program's shared ones count from 0, and one that the code makes with a
+seed has the address of its state.
 """
 
 import _random
@@ -9,16 +12,23 @@ import math
 import random
 from typing import Any
 
+from playout.compiler.runtime.caches import require_outside_position
 from playout.compiler.runtime.primitives import (
     DICE_WORDS,
+    MOST_DICE,
     context,
     expanded,
     from_word,
+    group,
     hand_over,
     implements,
+    interpreted,
+    is_constant,
     narrow,
+    new_buffer,
     note_draw,
     replaces,
+    split,
     word_of,
 )
 from playout.contract.randomness import SuppliedRng
@@ -27,6 +37,7 @@ from playout.native.rng import RngState, draw_below, draw_fraction
 from playout.native.structs import Struct, ints_at, struct, view
 
 TWISTER_WORDS = 624
+LOW_HALF = 0xFFFFFFFF
 _MIDDLE = 397  # the twister mixes each word with the one this far ahead
 _STEP = 0x2545F4914F6CDD1D
 
@@ -48,6 +59,8 @@ _HEADER_BYTES = 64
 @wrapping
 def dice_of(number: int) -> tuple[Dice, int]:
     """The state of the program's generator with that number, and the address of its words."""
+    if number >= MOST_DICE:
+        return view(Dice, number), words_at(number)
     address = context().dice + 8 * DICE_WORDS * number
     dice = view(Dice, address)
     if dice.epoch != context().epoch:
@@ -87,14 +100,95 @@ def twisted_fraction(number: int) -> float:
     return (high * 67108864 + (twist(number) >> 6)) / 9007199254740992
 
 
+@expanded
+def number_of(generator: Any) -> int:
+    """The number to draw with. Only a draw from a shared generator is luck."""
+    return note_draw(generator) if is_constant(generator) else word_of(generator.dice_)
+
+
+@expanded
+@wrapping
+def words_at(number: int) -> int:
+    return number + _HEADER_BYTES
+
+
+@expanded
+def new_generator(cls: Any) -> Any:
+    """One of the code's own, whose words are still to be set."""
+    require_outside_position(state := new_buffer(DICE_WORDS), "keeping a generator that was made with a seed")
+    state[0] = 0  # so that its items are words
+    dice = view(Dice, word_of(state))
+    dice.drawn, dice.has_spare = TWISTER_WORDS, 0
+    return group(cls, dice_=state)
+
+
+@expanded
+def unseeded(maker: Any, seed: Any) -> Any:
+    if seed is not None:
+        hand_over("a generator whose seed is no int")
+    return interpreted(maker)
+
+
+def halves_of(seed: Any) -> list[int]:
+    """A number's words of 32 bits, the lowest first."""
+    halves = [narrow(seed & LOW_HALF)]
+    while seed := seed >> 32:
+        halves.append(narrow(seed & LOW_HALF))
+    return halves
+
+
+@expanded
+@wrapping
+def _spread(word: int, factor: int) -> int:
+    return (word ^ word >> 30) * factor
+
+
+@wrapping
+def start_twister(number: int, seed: int) -> None:
+    words = ints_at(words_at(number))
+    words[0] = seed
+    for at in range(1, TWISTER_WORDS):
+        words[at] = _spread(words[at - 1], 1812433253) + at & LOW_HALF
+
+
+@wrapping
+def _seed_twister(number: int, halves: list[int]) -> None:
+    """The twister's way to take a seed of any length, which is at most `TWISTER_WORDS` here."""
+    start_twister(number, 19650218)
+    words, at = ints_at(words_at(number)), 1
+    for step in range(2 * TWISTER_WORDS - 1):
+        if step < TWISTER_WORDS:
+            place = step % len(halves)
+            words[at] = (words[at] ^ _spread(words[at - 1], 1664525)) + halves[place] + place & LOW_HALF
+        else:
+            words[at] = (words[at] ^ _spread(words[at - 1], 1566083941)) - at & LOW_HALF
+        if (at := at + 1) == TWISTER_WORDS:
+            words[0], at = words[at - 1], 1
+    words[0] = 0x80000000
+
+
+@expanded
+def _random_for(seed: Any) -> Any:
+    if type(seed) is not int:
+        return unseeded(random.Random, seed)
+    _seed_twister(number_of(made := new_generator(random.Random)), halves_of(abs(seed)))
+    return made
+
+
+@replaces(random.Random)
+@expanded
+def _make_random(x: Any = None) -> Any:
+    return split(_random_for, x)
+
+
 @implements(_random.Random)
 class Twister:
     @expanded
     def random(self) -> float:
-        return twisted_fraction(note_draw(self))
+        return twisted_fraction(number_of(self))
 
     def getrandbits(self, k: Any, /) -> int:
-        number, count = note_draw(self), narrow(k)
+        number, count = number_of(self), narrow(k)
         if count < 0:
             hand_over()
         if count <= 32:
@@ -109,7 +203,7 @@ class Twister:
 class Distributions:
     def gauss(self: Any, mu: Any = 0.0, sigma: Any = 1.0) -> Any:
         """Python's version stores a spare draw on the generator object, which is read-only here."""
-        dice, _ = dice_of(note_draw(self))
+        dice, _ = dice_of(number_of(self))
         dice.has_spare ^= 1
         if not dice.has_spare:
             return mu + from_word(0.0, dice.spare) * sigma

@@ -68,11 +68,18 @@ def fixed_equal(left: Any, right: Any) -> bool:
     return len(left) == len(right) and _fixed_equal(left, right, 0)
 
 
+@expanded
+def length(items: Any) -> int:
+    """As `len`, but it does not ask a subclass, and neither do the methods of Python's own classes."""
+    is_derived = isinstance(items, GROWING) and type(items) is not list
+    return items.size_ if is_derived else len(items)
+
+
 @wrapping
 def equal(left: Any, right: Any) -> bool:
-    if len(left) != len(right):
+    if length(left) != length(right):
         return False
-    for at in range(len(left)):  # noqa: SIM110
+    for at in range(length(left)):  # noqa: SIM110
         if not same(item_at(left, at), item_at(right, at)):
             return False
     return True
@@ -80,8 +87,8 @@ def equal(left: Any, right: Any) -> bool:
 
 @expanded
 def _fixed_order(test: Callable[[Any, Any], Any], left: Any, right: Any, at: int) -> Any:
-    if at == len(left) or at == len(right):
-        return test(len(left), len(right))
+    if at == length(left) or at == length(right):
+        return test(length(left), length(right))
     if same(item_at(left, at), item_at(right, at)):
         return _fixed_order(test, left, right, at + 1)
     return test(item_at(left, at), item_at(right, at))
@@ -91,11 +98,11 @@ def order(test: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
     if is_fixed(left) and is_fixed(right):
         return _fixed_order(test, left, right, 0)
     at = 0
-    while at < len(left) and at < len(right):
+    while at < length(left) and at < length(right):
         if not same(item_at(left, at), item_at(right, at)):
             return test(item_at(left, at), item_at(right, at))
         at += 1
-    return test(len(left), len(right))
+    return test(length(left), length(right))
 
 
 @expanded
@@ -105,9 +112,9 @@ def _fixed_has(items: Any, wanted: Any, at: int) -> bool:
 
 @wrapping
 def find(items: Any, wanted: Any, start: int, stop: int) -> int:
-    """The index, or -1."""
+    """The index, or -1. A comparison may shorten the sequence."""
     for at in range(start, stop):
-        if same(item_at(items, at), wanted):
+        if at < length(items) and same(item_at(items, at), wanted):
             return at
     return -1
 
@@ -130,7 +137,7 @@ class Sequence:
 
     @expanded
     def more_(self, cursor: int) -> bool:
-        return cursor < len(self)
+        return cursor < length(self)
 
     @expanded
     @wrapping
@@ -165,12 +172,12 @@ class Sequence:
 
     @expanded
     def __contains__(self, wanted: Any) -> bool:
-        if is_fixed(self) and len(self) <= 8:
+        if is_fixed(self) and length(self) <= 8:
             return _fixed_has(self, wanted, 0)
-        return find(self, wanted, 0, len(self)) >= 0
+        return find(self, wanted, 0, length(self)) >= 0
 
     def index(self, wanted: Any, start: Any = None, stop: Any = None) -> int:
-        at = find(self, wanted, clamp(start, len(self), 0, 0), clamp(stop, len(self), len(self), 0))
+        at = find(self, wanted, clamp(start, length(self), 0, 0), clamp(stop, length(self), length(self), 0))
         if at < 0:
             raise ValueError
         return at
@@ -178,6 +185,6 @@ class Sequence:
     @wrapping
     def count(self, wanted: Any) -> int:
         count = 0
-        for at in range(len(self)):
-            count += same(item_at(self, at), wanted)
+        for at in range(length(self)):
+            count += at < length(self) and same(item_at(self, at), wanted)
         return count

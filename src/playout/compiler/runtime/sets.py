@@ -142,8 +142,10 @@ class FrozenSet:
         made = self.kin_()
         if not is_set(other):
             for item in other:
-                if item in self:
+                if FrozenSet.__contains__(self, item):
                     made.put_(item)
+                    if made.size_ >= self.size_:
+                        break
         elif other is self:
             merge_sets(made, self)
         elif other.size_ > self.size_:
@@ -157,7 +159,7 @@ class FrozenSet:
     @expanded
     def difference(self, other: Any, *more: Any) -> Any:
         made = self.kin_()
-        if not (is_set(other) or type(other) is dict) or self.size_ >> 2 > len(other):
+        if not (is_set(other) or type(other) is dict) or self.size_ >> 2 > other.size_:
             merge_sets(made, self)
             subtract(made, other)
         elif is_set(other):
@@ -179,10 +181,14 @@ class FrozenSet:
         return is_subset(self, other if is_set(other) else set(other))
 
     def issuperset(self, other: Any) -> bool:
-        return all(item in self for item in other)
+        return (
+            is_subset(other, self)
+            if is_set(other)
+            else all(FrozenSet.__contains__(self, item) for item in other)
+        )
 
     def isdisjoint(self, other: Any) -> bool:
-        return not any(item in self for item in other)
+        return not any(FrozenSet.__contains__(self, item) for item in other)
 
     @expanded
     def __or__(self, other: Any) -> Any:

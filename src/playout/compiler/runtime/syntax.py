@@ -24,7 +24,9 @@ from playout.compiler.runtime.sequences import same
 from playout.compiler.runtime.tuples import any_length as any_length
 from playout.native.primitives import wrapping
 
+OWN_ITERATORS = "own iterators"  # a flag: the user has some, and they may go on after their end
 _MISSING = NotImplemented
+_SHARED_INTS = range(-5, 257)  # Python has one object for each of these
 _SELF_MATCHING = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
 
@@ -59,6 +61,7 @@ def _indexing(source: Any) -> Iterator[Any]:
 
 def stepping(iterator: Any) -> Iterator[Any]:
     """A generator over an object that has its own `__next__`."""
+    primitives.flag(OWN_ITERATORS)
     while True:
         try:
             item = iterator.__next__()
@@ -99,8 +102,10 @@ def is_among(items: Any, wanted: Any) -> bool:
 @expanded
 def is_same_value(left: Any, right: Any) -> bool:
     """`is` on values that have no identity here. Only Python knows whether equal ones are one object."""
-    if isinstance(left, (tuple, float, range)) and left != right and left == left:
+    if isinstance(left, (tuple, float, range, int)) and left != right and left == left:
         return False
+    if isinstance(left, int) and _SHARED_INTS.start <= left < _SHARED_INTS.stop:
+        return True
     hand_over("`is` on two equal values")
 
 
@@ -132,6 +137,10 @@ def attribute_from(hook: Callable[[Any, str], Any], owner: Any, name: Fixed) -> 
     if found is _MISSING:
         hand_over()
     return found
+
+
+def as_hook(getter: Callable[[Any], Any]) -> Callable[[Any, str], Any]:
+    return lambda owner, _: getter(owner)
 
 
 class Traceback:

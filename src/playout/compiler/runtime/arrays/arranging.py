@@ -17,6 +17,7 @@ from playout.compiler.runtime.arrays.views import (
     packed_copy,
     per_axis,
     product,
+    read_only,
     replaced,
     scalar_of,
     section,
@@ -194,8 +195,13 @@ def _rot90(m: Any, k: Fixed = 1, axes: Fixed = (0, 1)) -> Any:
 
 @replaces(np.diagonal)
 @on_array
+@expanded
+def diagonal(a: Any, offset: Any = 0) -> Any:
+    return read_only(_diagonal(a, offset))
+
+
 @wrapping
-def diagonal(a: Any, offset: Fixed = 0) -> Any:
+def _diagonal(a: Any, offset: Fixed = 0) -> Any:
     if len(a.shape_) != 2:
         hand_over("the diagonal of an array that is no matrix")
     above = narrow(offset)
@@ -211,7 +217,7 @@ def _diag(v: Any, k: Fixed = 0) -> Any:
     if len(v.shape_) != 1:
         return diagonal(v, k)
     size = len(v) + abs(narrow(k))
-    transfer(diagonal(made := zeros((size, size), scalar_of(v)), k), v)
+    transfer(_diagonal(made := zeros((size, size), scalar_of(v)), k), v)
     return made
 
 
@@ -226,7 +232,7 @@ def trace(a: Any, offset: Any = 0) -> Any:
 def _fill_diagonal(a: Any, val: Any) -> None:
     if not isinstance(a, np.ndarray) or not isinstance(val, NUMBERS):
         hand_over("np.fill_diagonal with these arguments")
-    diagonal(a)[:] = val
+    _diagonal(a)[:] = val
 
 
 @replaces(np.roll)

@@ -52,7 +52,7 @@ def words_of(number: int) -> int:
 
 
 @wrapping
-def _next_word(number: int) -> int:
+def next_word(number: int) -> int:
     words = ints_at(words_of(number))
     low = words[0] * _FACTOR_LOW + words[2]
     high = _high_product(words[0], _FACTOR_LOW) + words[0] * _FACTOR_HIGH + words[1] * _FACTOR_LOW
@@ -69,7 +69,7 @@ def _next_half(number: int) -> int:
     if dice.has_spare:
         dice.has_spare = 0
         return dice.spare
-    word = _next_word(number)
+    word = next_word(number)
     dice.has_spare, dice.spare = 1, _shifted(word, 32)
     return word & _LOW
 
@@ -77,7 +77,7 @@ def _next_half(number: int) -> int:
 @expanded
 def fraction(source: Any) -> float:
     number, is_pcg = source
-    return _shifted(_next_word(number), 11) / 2.0**53 if is_pcg else twisted_fraction(number)
+    return _shifted(next_word(number), 11) / 2.0**53 if is_pcg else twisted_fraction(number)
 
 
 @wrapping
@@ -91,7 +91,7 @@ def by_mask(source: Any, most: int) -> int:
         if most <= _LOW:
             bits = _next_half(number) if is_pcg else twist(number)
         else:
-            bits = _next_word(number) if is_pcg else twist(number) << 32 | twist(number)
+            bits = next_word(number) if is_pcg else twist(number) << 32 | twist(number)
         if bits & mask <= most:
             return bits & mask
 
@@ -104,7 +104,7 @@ def _by_product(number: int, most: int) -> int:
         if most >> 62:
             hand_over()
         threshold = (1 << 62) % count * 2 % count * 2 % count
-        while _is_below((word := _next_word(number)) * count, threshold):
+        while _is_below((word := next_word(number)) * count, threshold):
             pass
         return _high_product(word, count)
     while (scaled := _next_half(number) * count) & _LOW < count and scaled & _LOW < (_LOW - most) % count:

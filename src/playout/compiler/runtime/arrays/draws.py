@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from playout.compiler.runtime.arrays import seeding  # noqa: F401
 from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to, words_of
 from playout.compiler.runtime.arrays.filling import counted, shape_from
 from playout.compiler.runtime.arrays.making import NUMBERS, as_array, scalar_named
@@ -15,14 +16,15 @@ from playout.compiler.runtime.primitives import (
     expanded,
     hand_over,
     implements,
+    is_constant,
     narrow,
-    note_draw,
     numpy_draw,
     replaces,
     split,
     static,
     word_of,
 )
+from playout.compiler.runtime.random_numbers import number_of
 
 _INTS = (int, np.integer)
 _MOST_FOR_FLOYD = 10000  # from a larger population, `Generator.choice` may sample in another way
@@ -45,7 +47,9 @@ def _algorithm(generator: Any) -> str:
 @expanded
 def _source(generator: Any) -> Any:
     """The pair `(number, is_pcg)` that the functions of `bits.py` draw from."""
-    number = note_draw(generator)
+    number = number_of(generator)
+    if not is_constant(generator):
+        return number, isinstance(generator, np.random.Generator)
     if not (name := static(_algorithm, generator)):
         hand_over("this bit generator")
     return number, name == "PCG64"

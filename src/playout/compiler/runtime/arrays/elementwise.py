@@ -23,6 +23,7 @@ from playout.compiler.runtime.arrays.views import (
     scalar_of,
     stretched,
     transfer,
+    writable,
 )
 from playout.compiler.runtime.primitives import (
     c_math,
@@ -308,7 +309,7 @@ def in_place(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def update(target: Any, other: Any, /) -> Any:
         if not isinstance(other, _OPERANDS):
             hand_over("changing an array by something other than numbers")
-        split(_store, function(target, other), target)
+        split(_store, function(writable(target), other), target)
         return target
 
     return update

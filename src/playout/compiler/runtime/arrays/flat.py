@@ -6,7 +6,15 @@ import numpy as np
 
 from playout.compiler.runtime.arrays.indexing import checked_place, nth_offset
 from playout.compiler.runtime.arrays.making import NUMBERS, as_array
-from playout.compiler.runtime.arrays.views import inlined, is_packed, line, packed_copy, product, scalar_of
+from playout.compiler.runtime.arrays.views import (
+    inlined,
+    is_packed,
+    line,
+    packed_copy,
+    product,
+    scalar_of,
+    writable,
+)
 from playout.compiler.runtime.primitives import (
     as_tuple,
     cast,
@@ -60,7 +68,7 @@ class Flat:
 
     @expanded
     def __setitem__(self, key: Any, value: Any) -> None:
-        at = flat_offset(self.source, checked_place(key, len(self)))
+        at = flat_offset(writable(self.source), checked_place(key, len(self)))
         self.source.data_[at] = cast(scalar_of(self.source), value, True)
 
     def __eq__(self, other: object) -> Any:

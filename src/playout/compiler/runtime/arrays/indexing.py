@@ -30,6 +30,7 @@ from playout.compiler.runtime.arrays.views import (
     stretched,
     transfer,
     view,
+    writable,
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
@@ -353,6 +354,7 @@ def get(key: Any, array: Any) -> Any:
 
 @expanded
 def put(key: Any, array: Any, value: Any) -> None:
+    writable(array)
     keys = _keys_in(key, len(array.shape_))
     sorts = static(_sorts_of, keys)
     if sorts == _INT * len(array.shape_):

@@ -184,7 +184,7 @@ def _append(arr: Any, values: Any, axis: Any = None) -> Any:
 def _delete(arr: Any, obj: Any, axis: Fixed = None) -> Any:
     array, at = (line(arr), 0) if axis is None else (arr, axis_of(axis, len(arr.shape_)))
     kept = np.ones(array.shape_[at], np.bool)
-    kept[obj] = False
+    kept[list(obj) if isinstance(obj, tuple) else obj] = False
     if is_turned(array):
         hand_over(_TURNED)
     made, length = blank(scalar_of(array), replaced(array.shape_, at, int(kept.sum()))), 0

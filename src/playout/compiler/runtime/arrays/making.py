@@ -1,6 +1,7 @@
 """Arrays that are made from other arrays and from nested lists, and the types of their items."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -239,8 +240,11 @@ def _copy(a: Any) -> Any:
 
 @replaces(np.fromiter)
 @expanded
-def _fromiter(iter: Any, dtype: Any) -> Any:
-    return from_nested(list(iter), scalar_named(dtype))
+def _fromiter(iter: Any, dtype: Any, count: Any = -1) -> Any:
+    items = list(iter if count < 0 else itertools.islice(iter, count))
+    if len(items) < count:
+        raise ValueError
+    return from_nested(items, scalar_named(dtype))
 
 
 def _constructor(scalar: Any) -> Callable[..., Any]:

@@ -33,6 +33,7 @@ from playout.compiler.runtime.arrays.views import (
     shaped,
     transfer,
     transposed,
+    writable,
 )
 from playout.compiler.runtime.byte_strings import of_text
 from playout.compiler.runtime.primitives import (
@@ -190,7 +191,11 @@ class Array:
 
     @expanded
     def fill(self, value: Any) -> None:
-        fill(self, value)
+        fill(writable(self), value)
+
+    @expanded
+    def setflags(self, *_: Any, **__: Any) -> None:
+        hand_over("setflags()")
 
     @expanded
     def flatten(self) -> Any:
@@ -210,7 +215,7 @@ class Array:
 
     @expanded
     def sort(self, axis: Any = -1, kind: Any = None) -> None:
-        transfer(self, searching.sort(self, axis.__index__(), kind))
+        transfer(writable(self), searching.sort(self, axis.__index__(), kind))
 
 
 for _name, _ufunc in (elementwise.ARITHMETIC | elementwise.COMPARISONS | elementwise.UNARY).items():

@@ -110,6 +110,20 @@ def view(array: Any, offset: int, shape: Any, strides: Any) -> Any:
 
 
 @expanded
+def read_only(array: Any) -> Any:
+    """A view that refuses writes, as do all views of it. Its `room_` is complemented to say so."""
+    room = array.room_ if array.room_ < 0 else ~array.room_
+    return _array(scalar_of(array), array.data_, room, array.offset_, array.shape_, array.strides_)
+
+
+@expanded
+def writable(array: Any) -> Any:
+    if array.room_ < 0:
+        raise ValueError
+    return array
+
+
+@expanded
 def blank(scalar: Any, shape: Any) -> Any:
     """An array whose items are still to be set."""
     size = product(shape)
