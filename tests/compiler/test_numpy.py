@@ -105,6 +105,17 @@ EXPRESSIONS = {
         np.argsort(f[0]); np.argsort(v, kind="stable"); np.unique(b, return_counts=True); np.bincount(v)
         b.take([1, m]); np.isin(b, (1, m)); np.unravel_index(m, b.shape)
     """,
+    "composed": """
+        np.tile(v, m); np.tile(b[:, ::2], (2, 1, m)); np.insert(b, m - 2, 2.5); np.triu(b, m - 2); np.tril(f)
+        np.squeeze(TABLE[:1, :, :1]); b[:1].squeeze(0); np.moveaxis(TABLE, 0, -1); np.atleast_2d(m)
+        np.searchsorted(np.sort(v), m); np.sort(v).searchsorted(m / 2, "right"); np.ndim(b); np.isscalar(m)
+        np.isclose(f * m, 1.5); np.allclose(v, v + 10.0**-m); np.isclose(m, np.inf); np.isscalar(v)
+        np.ravel_multi_index((m % 3, 2), b.shape); np.ascontiguousarray(b.T); np.shares_memory(b, v)
+        np.convolve(v, [1] * (m + 3), "same"); np.convolve(b[0], v[: m + 1], "valid"); np.convolve(v, b[2])
+        np.unpackbits(b.astype(np.uint8)); np.logical_or.reduce([v > m, v == 0]); np.maximum.reduce(b, 1)
+        np.bitwise_xor.reduce(v[: m + 1]); np.add.reduce(b); np.copyto(v, v[m : m + 1])
+        np.append(v if m % 2 else f[0], 0.5); np.hstack((v if m % 2 else b[0], f[0] if m > 2 else v))
+    """,
 }
 
 

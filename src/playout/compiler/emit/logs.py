@@ -41,7 +41,7 @@ def _find_logger(w: Writer, name: Value | None = None) -> Value | None:
     """A name always gives the same logger."""
     if name and (type(name.kind) is not Constant or name.kind.python is not str):
         return None
-    return w.constant(logging.getLogger(name and name.kind.value))
+    return w.constant(logging.getLogger(name.kind.value if name else None))
 
 
 INTRINSICS.update(

@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from playout.compiler.emit import barriers, filters, memory
+from playout.compiler.emit import barriers, filters, memory, pickling
 from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import NO_VALUE, OPERATIONS, FrameWriter
 from playout.compiler.infer.kinds import (
@@ -161,6 +161,8 @@ def _apply(w: FrameWriter, op: Op) -> Value:
 def _call(w: FrameWriter, op: Op) -> Value:
     values = _arguments(w, op)
     count = len(values) - len(op.detail)
+    if copied := pickling.round_trip(w, op, values):
+        return copied
     return w.call(*values[:count], **dict(zip(op.detail, values[count:], strict=True)))
 
 

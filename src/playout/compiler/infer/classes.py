@@ -20,6 +20,7 @@ OUR_PACKAGES = ("playout.compiler.", "playout.cursors.compiled.", "playout.nativ
 _TRANSPARENT = {
     *(object, abc.ABC, typing.Generic, typing.Protocol, types.SimpleNamespace, *CONTAINERS),
     *(collections.defaultdict, collections.Counter, collections.OrderedDict),
+    *(collections.UserList, collections.UserDict, collections.ChainMap),
 }
 _LIBRARIES = ("numpy", "numba", "scipy")
 # These draw exactly as the interpreter does, since they are its own code.
@@ -104,5 +105,7 @@ def is_compilable(function: Any) -> bool:
     module, name = str(function.__globals__.get("__name__")), function.__code__.co_qualname
     if module == "random":
         return name.removeprefix("Random.") in _COMPILED_DRAWS
+    if module == "collections":
+        return name.startswith(("UserList.", "UserDict.", "ChainMap."))
     is_comparison = module == "functools" and "_from_" in name  # those of `total_ordering`
     return is_comparison or module in ("collections.abc", "_collections_abc") or not is_library_module(module)

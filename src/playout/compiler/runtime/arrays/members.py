@@ -7,6 +7,7 @@ import numpy as np
 
 from playout.compiler.runtime.arrays import (  # noqa: F401
     arranging,
+    composed,
     elementwise,
     formulas,
     indexing,
@@ -93,7 +94,7 @@ class Array:
     sum, prod, mean, cumsum = sums.total, sums.prod, sums.mean, sums.cumsum
     any, all, min, max = reducing.any_of, reducing.all_of, reducing.smallest, reducing.largest
     argmin, argmax, argsort, nonzero = reducing.argmin, reducing.argmax, searching.argsort, searching.nonzero
-    take = searching.take
+    take, searchsorted, squeeze = searching.take, composed.searchsorted, composed.squeeze
     ravel, swapaxes, repeat = arranging.ravel, arranging.swapaxes, arranging.repeat
     diagonal, trace, round = arranging.diagonal, arranging.trace, formulas.rounded
     T, flat = property(transposed), property(flat_of)
