@@ -10,7 +10,7 @@ import pytest
 from toys import TEXTBOOK, Corridor, Nim, after, walk
 
 import playout
-from playout.engine.search.bursts import LARGE_TREE
+from playout.engine.tuning import LARGE_TREE
 from playout.games import ConnectFour, TicTacToe
 
 DATA = Path(__file__).parents[1] / "data"

@@ -4,8 +4,8 @@ import pytest
 
 import playout
 from playout.engine.driver import budget
-from playout.engine.search.bursts import LARGE_TREE
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
+from playout.engine.tuning import LARGE_TREE
 from playout.games import ConnectFour
 
 BUDGET = LARGE_TREE + 10_001

@@ -18,6 +18,8 @@ from playout.contract.values import same
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 
+_CLOSELY_CHECKED, _TRUSTED_PER_LISTED = 128, 16  # playouts, and moves
+
 
 @wrapping
 def moves_between_checks(listed: int, playouts: int) -> int:
@@ -26,7 +28,8 @@ def moves_between_checks(listed: int, playouts: int) -> int:
     The first playouts are checked closely, and then listing takes a few hundredths of their time.
     The remainder keeps the checks from falling on the same ply in every playout.
     """
-    return listed * (playouts if playouts < 128 else 128) // 8 + playouts % 3
+    spacing = playouts if playouts < _CLOSELY_CHECKED else _CLOSELY_CHECKED
+    return listed * spacing * _TRUSTED_PER_LISTED // _CLOSELY_CHECKED + playouts % 3
 
 
 def require_legal(state: Game, move: Any, hook: str) -> int:

@@ -14,6 +14,7 @@ from playout.engine.driver.kernel import specialised
 from playout.engine.search import batch
 from playout.engine.search.variant import Variant
 from playout.engine.tree.state import STEP_BYTES
+from playout.engine.tuning import COLLISIONS_PER_SIMULATION
 from playout.native.region import Region
 from playout.native.structs import address_of
 
@@ -47,7 +48,7 @@ class Batcher:
         self._evaluator, self._players, self._turn, self.each = evaluator, rules.traits.players, turn, each
         self.features = np.empty((each * trees + 1, *rules.features.shape), rules.features.dtype)
         paths = (
-            (2 + batch.COLLISIONS_PER_SIMULATION)
+            (2 + COLLISIONS_PER_SIMULATION)
             * each
             * trees
             * (batch.PARKED_BYTES + 8 * self._players + _USUAL_DEPTH * STEP_BYTES)

@@ -8,6 +8,7 @@ from playout.contract.versions import require_known_python
 from playout.engine.network import layers, training, vocabulary
 from playout.engine.optimise import trials
 from playout.engine.search import (
+    backup,
     batch,
     bursts,
     expand,
@@ -68,13 +69,13 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
         else:
             loop.run(worker, simulations, moves, variant)
 
-    def reach_scores(worker: Worker) -> bool:
+    def select_expand_simulate(worker: Worker) -> int:
         worker.cursor.fault = 0
         start_from(worker, 0, address_of(worker.search.root))
-        return loop.reach_scores(worker, 0, variant)
+        return loop.select_expand_simulate(worker, 0, variant)
 
-    def ascend(worker: Worker) -> None:
-        loop.ascend(worker, 0, variant)
+    def back_up(worker: Worker, found: int) -> None:
+        backup.back_up(worker, 0, found, variant)
 
     def gather(leaves: batch.Batch) -> int:
         return batch.gather(leaves, variant)
@@ -88,7 +89,7 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int) -> int:
         return explaining.write_terms(search, node, target, room, ahead, variant)
 
-    own = (gather, finish, batch.abandon) if variant.is_evaluated else (run, reach_scores, ascend)
+    own = (gather, finish, batch.abandon) if variant.is_evaluated else (run, select_expand_simulate, back_up)
     return {
         "the search": (new_root, conclude, *own),
         "self-play": (move_on,),

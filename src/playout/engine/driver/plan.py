@@ -16,6 +16,7 @@ from playout.engine.selection.regret import RIVAL_WORDS
 from playout.engine.selection.rule import Rule
 from playout.engine.tree.nodes import EDGE_WORDS
 from playout.engine.tree.state import Search
+from playout.engine.tuning import LONE_BURSTS, THREADS_BURSTS
 
 if TYPE_CHECKING:
     from playout.engine.driver.weights import Guide
@@ -98,13 +99,12 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
 
 
 def _burst_limits(plan: Plan, variant: Variant, threads: int) -> tuple[int, int]:
-    """Threads must part early, and seldom meet at the top. One thread only saves the choices there."""
     if not variant.may_burst:
         return 1, 1
     if threads > 1:
-        return 8, 512
+        return THREADS_BURSTS
     # A rule that learns at every step still has to visit the steps above a burst, so it would save little.
-    return (32, 32) if plan.bursts_alone and variant.rule.deferring is None else (1, 1)
+    return LONE_BURSTS if plan.bursts_alone and variant.rule.deferring is None else (1, 1)
 
 
 def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:

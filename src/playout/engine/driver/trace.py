@@ -11,7 +11,7 @@ from playout.engine.driver.kernel import specialised
 from playout.engine.driver.store import EdgeData, NodeData, Store
 from playout.engine.selection import sequels
 from playout.engine.selection.rule import Terms
-from playout.engine.tree.state import STEP_BYTES, Step
+from playout.engine.tree.state import STEP_BYTES, Found, Step
 from playout.native.structs import address_of, read
 
 
@@ -124,7 +124,7 @@ def trace_simulation(store: Store) -> Trace:
     known = store.extremes[:]
     cursor.wants_checks = True  # the playout is to be shown
     try:
-        thread.run_part("reach_scores")
+        found = thread.run_part("select_expand_simulate")
     finally:
         cursor.wants_checks = False
     try:
@@ -135,11 +135,11 @@ def trace_simulation(store: Store) -> Trace:
         learned, store.extremes[:] = store.extremes[:], known
         seen = [(store.read_exactly(node), candidates(store, node, ahead=0)) for node in nodes]
         store.extremes[:] = learned
-        has_ended = worker.leaf or cursor.player == OVER
+        has_ended = found == Found.VALUED_NODE or cursor.player == OVER
         playout = [] if has_ended else store.rules.last_playout(thread.walker, len(steps))
         scores = read(cursor.scores, cursor.players)
     finally:
-        specialised(store.variant, "ascend", hold_gil=True)(thread.address)
+        specialised(store.variant, "back_up", hold_gil=True)(thread.address, found)
     path = []
     for address, code, (node, rivals) in zip(nodes, codes, seen, strict=True):
         before, after = (

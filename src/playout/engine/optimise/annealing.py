@@ -121,7 +121,7 @@ def _play(problem: Problem, wishes: Wishes) -> None:
                 codes[later] = codes[later - 1]
         elif not _add_random_move(problem, codes[at], is_redrawn):
             return
-        at += at < wishes.length
+        at = at + 1 if at < wishes.length else at
 
 
 def _is_legal(cursor: Cursor, code: int) -> bool:
@@ -140,7 +140,8 @@ def _add_random_move(problem: Problem, code: int, avoids_it: bool) -> bool:
         cursor.skips_priors = True
     weigh_moves(problem)
     for place in range(cursor.count):
-        cursor.priors[place] *= not (avoids_it and cursor.moves[place] == code)
+        if avoids_it and cursor.moves[place] == code:
+            cursor.priors[place] = 0.0
         total += cursor.priors[place]
     add_to_trail(
         cursor, cursor.moves[share_at(total * draw_fraction(cursor.rng), cursor.priors, cursor.count, 1)], 0

@@ -4,10 +4,10 @@ import math
 
 from playout.contract.cursor import OVER, Call, Cursor, blame_rules, call_game
 from playout.contract.validation import LONGEST_GAME
+from playout.engine.tuning import LEAST_PRIOR
 from playout.native.structs import Struct, struct
 
 UNFINISHED = -math.inf  # the score of a line that was given up
-_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 _SPARE_MOVES = 256
 
 
@@ -54,4 +54,4 @@ def weigh_moves(problem: Problem) -> None:
         total += cursor.priors[place]
     for place in range(cursor.count):
         relative = cursor.priors[place] * cursor.count / total if total > 0 else 1.0
-        cursor.priors[place] = _LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative
+        cursor.priors[place] = LEAST_PRIOR + (1 - LEAST_PRIOR) * relative

@@ -6,7 +6,7 @@ from playout.engine.search.solver import has_bounds, settle
 from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
 from playout.engine.tree.nodes import OPEN, PROVEN, Edge, TreeNode, edge_at, totals_of, words_of
-from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import (
     UNPROVEN,
     appraise,
@@ -15,15 +15,29 @@ from playout.engine.tree.values import (
     set_seat_total,
     weigh,
 )
+from playout.native.primitives import out_of_line
 from playout.native.structs import Array, address_of, floats_at
 
 
-def back_up(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
+@out_of_line
+def back_up(worker: Worker, top: int, found: int, variant: Variant) -> None:
+    """Back up the cursor's scores until the path has `top` steps left, and count the simulation."""
+    if variant.rule.learn is not None:
+        variant.rule.learn(worker, found)
+    credit_path(worker, top, found, worker.cursor.scores, 1, variant)
+    worker.simulations += 1
+    worker.moves += worker.cursor.length + worker.cursor.off_trail
+    worker.cursor.off_trail = 0
+
+
+def credit_path(
+    worker: Worker, top: int, found: int, scores: Array[float], visits: int, variant: Variant
+) -> None:
     """Shorten the path to `top` steps, crediting each with `visits` simulations that sum to `scores`."""
     if variant.is_redrawn:
         _add_up_redrawn(worker, top, scores)
     elif worker.search.revalues:
-        _revalue_path(worker, top, scores, visits, variant)
+        _revalue_path(worker, top, found == Found.CYCLE, scores, visits, variant)
     else:
         _add_up(worker, top, scores, visits, variant)
     worker.depth = top
@@ -92,14 +106,16 @@ def _add_up_redrawn(worker: Worker, top: int, scores: Array[float]) -> None:
         unlock_node(search, node)
 
 
-def _revalue_path(worker: Worker, top: int, scores: Array[float], visits: int, variant: Variant) -> None:
+def _revalue_path(
+    worker: Worker, top: int, is_cycle: bool, scores: Array[float], visits: int, variant: Variant
+) -> None:
     """The backup of a search that `revalues`: each edge takes the new value of the node below it."""
-    search, below, plies = worker.search, worker.leaf, UNPROVEN
+    search, below, plies = worker.search, 0 if is_cycle else worker.leaf, UNPROVEN
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
     if below:
         plies = appraise_under_lock(search, below, worker.values)
-    is_playout, foresees = not (below or worker.repeated), is_foreseeing(search, variant)
+    is_playout, foresees = not (below or is_cycle), is_foreseeing(search, variant)
     for depth in range(worker.depth - 1, top - 1, -1):
         step = step_at(worker, depth)
         node = step.node

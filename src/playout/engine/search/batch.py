@@ -8,23 +8,21 @@ import ctypes
 
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import LONGEST_GAME, MOST_PLAYERS, Turn
-from playout.engine.search.backup import back_up, withdraw
-from playout.engine.search.loop import descend, is_settled
+from playout.engine.search.backup import credit_path, withdraw
+from playout.engine.search.loop import is_settled, select_and_expand
 from playout.engine.search.path import accept_scores, describe, start_from
 from playout.engine.search.priors import LEAST_WEIGHT
 from playout.engine.search.select import match_moves
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import QUEUED, UNVALUED, TreeNode, edge_at, totals_of, words_of
-from playout.engine.tree.state import STEP_BYTES, Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import STEP_BYTES, Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise_under_lock
+from playout.engine.tuning import COLLISIONS_PER_SIMULATION
 from playout.native.primitives import copy_bytes
 from playout.native.structs import Array, Struct, address_of, floats_at, ints_at, struct, view
 
 # What `finish` can find wrong with an answer.
 BAD_PRIOR, BAD_VALUE, TOO_FEW_PRIORS = 1, 2, 3
-# A path collides when it reaches a leaf that is parked already. A tree stops gathering after this many
-# collisions for each simulation that it may run.
-COLLISIONS_PER_SIMULATION = 1
 
 
 @struct
@@ -86,10 +84,10 @@ def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
         start_from(worker, 0, address_of(search.root))
         # A redrawn game is described at every step, and only the last needs features.
         cursor.evaluation.row = 0 if variant.is_redrawn else _next_row(batch)
-        if not descend(worker, variant):
+        if not (found := select_and_expand(worker, variant)):
             return False
-        if _has_known_value(worker):
-            _back_up_known(worker, variant)
+        if _has_known_value(worker, found):
+            _back_up_known(worker, found, variant)
         elif not worker.leaf or _claim(search, view(TreeNode, worker.leaf)):
             if not _park_for_value(batch, worker, variant):
                 return False
@@ -116,11 +114,11 @@ def _next_row(batch: Batch) -> int:
     return batch.features + batch.rows * batch.row_bytes
 
 
-def _has_known_value(worker: Worker) -> bool:
+def _has_known_value(worker: Worker, found: int) -> bool:
     """The leaf is proven, the game is over, or the path has come round to a node on it."""
-    if worker.leaf:
+    if found == Found.VALUED_NODE:
         return view(TreeNode, worker.leaf).proven != 0
-    return worker.repeated != 0 or (worker.cursor.player == OVER and worker.cursor.turn != Turn.CUT_OFF)
+    return found == Found.CYCLE or (worker.cursor.player == OVER and worker.cursor.turn != Turn.CUT_OFF)
 
 
 def _depends_on_luck(worker: Worker, variant: Variant) -> bool:
@@ -130,13 +128,13 @@ def _depends_on_luck(worker: Worker, variant: Variant) -> bool:
     return False
 
 
-def _back_up_known(worker: Worker, variant: Variant) -> None:
+def _back_up_known(worker: Worker, found: int, variant: Variant) -> None:
     search, scores = worker.search, worker.cursor.scores
-    if known := worker.leaf or worker.repeated:
+    if worker.leaf:
         for seat in range(search.players):
             scores[seat] = (search.lowest + search.highest) / 2
-        appraise_under_lock(search, known, scores)
-    back_up(worker, 0, scores, 1, variant)
+        appraise_under_lock(search, worker.leaf, scores)
+    credit_path(worker, 0, found, scores, 1, variant)
     worker.simulations += 1
 
 
@@ -201,7 +199,7 @@ def _resume(parked: Parked) -> int:
     """Put a path back into its worker. Returns the address of the next one."""
     worker, size = parked.worker, STEP_BYTES * parked.depth
     copy_bytes(worker.path, _path_of(parked), size)
-    worker.depth, worker.leaf, worker.repeated = parked.depth, parked.leaf, 0
+    worker.depth, worker.leaf = parked.depth, parked.leaf
     return _path_of(parked) + size
 
 
@@ -226,7 +224,7 @@ def finish(batch: Batch, variant: Variant) -> int:
             _value_leaf(worker, floats_at(priors), variant)
         priors, values = priors + 8 * width, values + 8 * seats
         if parked.depth:
-            back_up(worker, 0, worker.cursor.scores, 1, variant)
+            credit_path(worker, 0, Found.NEW_POSITION, worker.cursor.scores, 1, variant)
             worker.simulations += 1
     batch.top = batch.start
     return 0

@@ -7,16 +7,15 @@ more visits a move has, the longer its burst is, and the shorter ones below it n
 """
 
 from playout.contract.cursor import Fault
-from playout.engine.search.backup import back_up
-from playout.engine.search.loop import ascend, is_full, is_settled, reach_scores
+from playout.engine.search.backup import back_up, credit_path
+from playout.engine.search.loop import is_full, is_settled, select_expand_simulate
 from playout.engine.search.path import start_from
 from playout.engine.search.variant import Variant
 from playout.engine.selection.exploration import burst_length, deserves_burst, is_busy
 from playout.engine.tree.nodes import edge_at
-from playout.engine.tree.state import MOST_BURSTS, Burst, Worker, burst_at, step_at, sums_of
+from playout.engine.tree.state import MOST_BURSTS, Burst, Found, Worker, burst_at, step_at, sums_of
+from playout.engine.tuning import LARGE_TREE
 from playout.native.structs import Array, address_of
-
-LARGE_TREE = 1 << 15  # once the root has this many visits, a single thread bursts too
 
 
 def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:
@@ -31,12 +30,12 @@ def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Varia
     ):
         burst = burst_at(worker, level)
         start_from(worker, burst.depth, address_of(burst.node))
-        if has_scores := reach_scores(worker, burst.depth, variant):
+        if found := select_expand_simulate(worker, burst.depth, variant):
             if search.threaded or (level == 0 and search.root.visits >= LARGE_TREE):
                 level = _begin_bursts(worker, level, variant)
-            ascend(worker, burst_at(worker, level).depth, variant)
+            back_up(worker, burst_at(worker, level).depth, found, variant)
             _add_to_sums(worker, level, worker.cursor.scores)
-        must_pause = not has_scores or is_full(worker) or (search.threaded != 0 and worker.moves >= last_move)
+        must_pause = not found or is_full(worker) or (search.threaded != 0 and worker.moves >= last_move)
         while level and (must_pause or _is_over(worker, burst_at(worker, level))):
             _end_burst(worker, level, variant)
             level -= 1
@@ -58,7 +57,8 @@ def _begin_bursts(worker: Worker, level: int, variant: Variant) -> int:
         length, outer_end = burst_length(worker.search, visits), burst_at(worker, level).end
         end = worker.simulations + length if worker.simulations + length < outer_end else outer_end
         # Moves whose bursts begin and end together share one.
-        level += level == outer or end < outer_end
+        if level == outer or end < outer_end:
+            level += 1
         burst = burst_at(worker, level)
         burst.depth, burst.node = depth + 1, step_at(worker, depth + 1).node
         burst.start, burst.end = worker.simulations, end
@@ -79,8 +79,8 @@ def _end_burst(worker: Worker, level: int, variant: Variant) -> None:
     if variant.rule.deferring is not None:
         for depth in range(top, burst.depth):
             variant.rule.deferring.end(worker, depth)
-    worker.leaf, worker.repeated = address_of(burst.node), 0
-    back_up(worker, top, sums_of(burst), worker.simulations - burst.start, variant)
+    worker.leaf = address_of(burst.node)
+    credit_path(worker, top, Found.NODE, sums_of(burst), worker.simulations - burst.start, variant)
     _add_to_sums(worker, level - 1, sums_of(burst))
 
 

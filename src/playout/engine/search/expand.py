@@ -3,13 +3,13 @@
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import Turn
 from playout.engine.search.new_nodes import list_more, new_node
-from playout.engine.search.path import describe, start_from, stop_at_cycle, take
+from playout.engine.search.path import closes_cycle, describe, start_from, take
 from playout.engine.search.priors import add_sample_prior
 from playout.engine.search.variant import Variant
 from playout.engine.selection.widening import wants_sample
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import CHILD_OFFSET, PROVEN, Edge, TreeNode, edge_at, totals_of
-from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.transpositions import find_node, insert_node
 from playout.engine.tree.values import seat_total
 from playout.native.primitives import in_line, out_of_line, publish
@@ -19,27 +19,29 @@ _MOST_OWN = 0xFFFF
 
 
 @in_line
-def reach_node(worker: Worker, variant: Variant) -> bool:
-    """Make `worker.leaf` the node at the path's end. False if the descent ends here."""
-    if not worker.leaf and not _add_leaf(worker, variant):
-        return False
-    node = view(TreeNode, worker.leaf)
-    return not (node.proven or (variant.is_evaluated and node.waiting))
-
-
-def _add_leaf(worker: Worker, variant: Variant) -> bool:
+def reach_node(worker: Worker, found: int, variant: Variant) -> int:
+    """Give the position that was `found` a node, if it is to have one. Returns what is `Found` then."""
     # Most positions are visited once, and a playout needs no node. An evaluator's priors do.
-    if worker.repeated or (worker.fresh and not variant.is_evaluated) or not describe(worker):
-        return False
+    if found == Found.OLD_POSITION or (variant.is_evaluated and found == Found.NEW_POSITION):
+        found = _add_leaf(worker, found, variant)
+    if found != Found.NODE:
+        return found
+    node = view(TreeNode, worker.leaf)
+    return Found.VALUED_NODE if node.proven or (variant.is_evaluated and node.waiting) else Found.NODE
+
+
+def _add_leaf(worker: Worker, found: int, variant: Variant) -> int:
+    if not describe(worker):
+        return Found.FAULT
     if variant.is_evaluated:
         worker.cursor.played = worker.cursor.length
         worker.arena.used += worker.cursor.position_bytes
         if worker.cursor.turn == Turn.CUT_OFF:
-            return False
-    return attach_leaf(worker, variant) and worker.leaf != 0
+            return found
+    return attach_leaf(worker, variant)
 
 
-def attach_leaf(worker: Worker, variant: Variant) -> bool:
+def attach_leaf(worker: Worker, variant: Variant) -> int:
     """Hang a node on the path's last edge: one from the transposition table, or else a new one."""
     search, cursor, step = worker.search, worker.cursor, step_at(worker, worker.depth - 1)
     known = find_node(search, cursor.key) if search.table and cursor.player != OVER else 0
@@ -58,9 +60,9 @@ def attach_leaf(worker: Worker, variant: Variant) -> bool:
     unlock_node(search, step.node)
     if not worker.leaf:
         cursor.fault = Fault.MEMORY
-    elif shared:
-        stop_at_cycle(worker)
-    return not cursor.fault
+    if cursor.fault:
+        return Found.FAULT
+    return Found.CYCLE if shared and closes_cycle(worker) else Found.NODE
 
 
 def _inherit(search: Search, parent: TreeNode, edge: Edge, node: TreeNode) -> None:
@@ -82,41 +84,42 @@ def has_untried_move(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     return not (variant.lists_all or variant.is_redrawn) and node.tried < node.legal
 
 
-def expand(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """Take an untried move. False after a fault."""
+def expand(worker: Worker, node: TreeNode, variant: Variant) -> int:
+    """Take an untried move. Returns what is `Found` there."""
     if node.turn == Turn.SAMPLED or variant.lists_all or variant.is_redrawn:
         return _take_sample(worker, node, variant)
     if node.tried == node.listed < node.legal and not (describe(worker) and list_more(worker, node, variant)):
-        return False
+        return Found.FAULT
     lock_node(worker.search, node)
     # Another thread may have taken the last one; then selection goes on from here.
-    if node.tried < node.listed and take(worker, node, node.tried, worker.search.threaded != 0):
+    found: int = Found.NODE
+    if node.tried < node.listed and (found := take(worker, node, node.tried, worker.search.threaded != 0)):
         node.tried += 1
     unlock_node(worker.search, node)
-    return not worker.cursor.fault
+    return found
 
 
 @out_of_line
-def _take_sample(worker: Worker, node: TreeNode, variant: Variant) -> bool:
+def _take_sample(worker: Worker, node: TreeNode, variant: Variant) -> int:
     """Have the game sample a move, and take it. A repeat goes down the edge that it has already."""
     cursor = worker.cursor
     cursor.wants_sample = 1
     described = describe(worker)
     cursor.wants_sample = 0
     if not described:
-        return False
+        return Found.FAULT
     lock_node(worker.search, node)
     known = node.tried
     index = edge_for(worker, node, cursor.moves[0], 0)
     branching = variant.rule.branching
     if branching is not None and 0 <= index < known and branching.declines_repeat(worker, node, index):
         unlock_node(worker.search, node)
-        return True
+        return Found.NODE
     if variant.fixed.have_priors and index >= 0:
         add_sample_prior(worker, node, index, variant)
-    moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0)
+    found = take(worker, node, index, worker.search.threaded != 0) if index >= 0 else Found.FAULT
     unlock_node(worker.search, node)
-    return moved
+    return found
 
 
 def new_root(worker: Worker, variant: Variant) -> int:

@@ -11,15 +11,14 @@ from playout.engine.search.variant import Variant
 from playout.engine.selection.formula_table import prefetch_formulas
 from playout.engine.tree.nodes import TreeNode
 from playout.engine.tree.state import Search, Worker
+from playout.engine.tuning import FORESIGHT_VISITS
 from playout.native.primitives import in_line
 from playout.native.structs import address_of
-
-_FIRST_VISITS = 256  # of the root. By then most games have shown the range of their scores
 
 
 @in_line
 def is_foreseeing(search: Search, variant: Variant) -> bool:
-    return variant.may_foresee and search.foresees != 0 and search.root.visits >= _FIRST_VISITS
+    return variant.may_foresee and search.foresees != 0 and search.root.visits >= FORESIGHT_VISITS
 
 
 @in_line
@@ -40,5 +39,5 @@ def foreseen_edge(search: Search, node: TreeNode, variant: Variant) -> int:
 
 def note_wider_scores(search: Search) -> None:
     """An exploration constant that follows the range of the scores has changed, so the choices are stale."""
-    if search.adaptive and address_of(search.root) and search.root.visits >= _FIRST_VISITS:
+    if search.adaptive and address_of(search.root) and search.root.visits >= FORESIGHT_VISITS:
         search.foresees = 0

@@ -9,7 +9,7 @@ from playout.engine.search.select import select
 from playout.engine.search.simulate import simulate
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode
-from playout.engine.tree.state import Worker
+from playout.engine.tree.state import Found, Worker
 from playout.native.primitives import in_line, out_of_line
 from playout.native.structs import address_of, view
 
@@ -20,47 +20,37 @@ def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
     worker.cursor.fault = Fault.NONE
     while worker.simulations < last_simulation and worker.moves < last_move and not is_settled(worker):
         start_from(worker, 0, address_of(worker.search.root))
-        if not reach_scores(worker, 0, variant):
+        if not (found := select_expand_simulate(worker, 0, variant)):
             return
-        ascend(worker, 0, variant)
+        back_up(worker, 0, found, variant)
         if is_full(worker):
             return
 
 
 @out_of_line
-def reach_scores(worker: Worker, top: int, variant: Variant) -> bool:
-    """Select, expand and simulate. After a fault, the path is taken back to `top` steps."""
-    if descend(worker, variant) and simulate(worker, variant):
-        return True
+def select_expand_simulate(worker: Worker, top: int, variant: Variant) -> int:
+    """Returns what was `Found`, with its scores in the cursor. A fault takes the path back to `top` steps."""
+    found = select_and_expand(worker, variant)
+    if found and simulate(worker, found, variant):
+        return found
     withdraw(worker, top)
-    return False
+    return Found.FAULT
 
 
 @in_line
-def descend(worker: Worker, variant: Variant) -> bool:
-    """Select and expand down to a new position, or one whose value is known or awaited. False on a fault."""
-    while redrawn.reach_node(worker, variant) if variant.is_redrawn else reach_node(worker, variant):
+def select_and_expand(worker: Worker, variant: Variant) -> int:
+    """Go down the tree, and return the first thing `Found` that is not a node to choose at."""
+    reach = redrawn.reach_node if variant.is_redrawn else reach_node
+    found: int = Found.NODE
+    while found and (found := reach(worker, found, variant)) == Found.NODE:
         node = view(TreeNode, worker.leaf)
         if has_untried_move(worker, node, variant):
-            moved = expand(worker, node, variant)
+            found = expand(worker, node, variant)
         elif variant.has_other_seats and other_seats.chooses_at(worker, node):
-            moved = other_seats.follow(worker, node, variant)
+            found = other_seats.follow(worker, node, variant)
         else:
-            moved = select(worker, node, variant)
-        if not moved:
-            break
-    return not worker.cursor.fault
-
-
-@out_of_line
-def ascend(worker: Worker, top: int, variant: Variant) -> None:
-    """Back up the cursor's scores until the path has `top` steps left, and count the simulation."""
-    if variant.rule.learn is not None:
-        variant.rule.learn(worker)
-    back_up(worker, top, worker.cursor.scores, 1, variant)
-    worker.simulations += 1
-    worker.moves += worker.cursor.length + worker.cursor.off_trail
-    worker.cursor.off_trail = 0
+            found = select(worker, node, variant)
+    return found
 
 
 def is_settled(worker: Worker) -> bool:

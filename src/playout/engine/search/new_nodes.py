@@ -17,13 +17,11 @@ from playout.engine.tree.nodes import (
     words_of,
 )
 from playout.engine.tree.state import Worker, lock_node, unlock_node
+from playout.engine.tuning import FIRST_INSTALMENT, INSTALMENT_GROWTH
 from playout.native.primitives import clear_bytes, copy_bytes, out_of_line, publish
 from playout.native.rng import draw_below
 from playout.native.structs import address_of, view
 
-# Most nodes are visited only a few times, so a wide one lists its moves in instalments.
-_FIRST_INSTALMENT = 9
-_GROWTH = 4
 _FIRST_ROOM = 2  # edges, in a node whose moves are not known in advance
 
 
@@ -32,7 +30,7 @@ def new_node(worker: Worker, variant: Variant) -> int:
     search, cursor = worker.search, worker.cursor
     legal = 0 if cursor.player == OVER else cursor.count if cursor.count else _FIRST_ROOM
     at_once = variant.lists_all or variant.is_redrawn or cursor.turn != Turn.CHOICE
-    listed = legal if at_once or legal < _FIRST_INSTALMENT else _FIRST_INSTALMENT
+    listed = legal if at_once or legal < FIRST_INSTALMENT else FIRST_INSTALMENT
     address = _empty_node(worker, cursor.turn, cursor.player, listed)
     if not address:
         return 0
@@ -88,7 +86,7 @@ def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     cursor, size = worker.cursor, 8 * node.edge_words
     lock_node(worker.search, node)
     if node.tried == node.listed < node.legal:
-        first, wanted = node.listed, node.listed * _GROWTH
+        first, wanted = node.listed, node.listed * INSTALMENT_GROWTH
         listed = node.legal if node.legal < wanted + wanted // 2 else wanted
         unlisted = drop_listed(cursor, node, worker.codes)
         edges = allocate(worker.arena, listed * size)

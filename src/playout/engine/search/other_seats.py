@@ -18,7 +18,7 @@ from playout.engine.selection import sequels
 from playout.engine.selection.sequels import add_to_hash
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import TreeNode
-from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import Found, Worker, lock_node, step_at, unlock_node
 from playout.native.primitives import out_of_line
 from playout.native.structs import Struct, struct, view
 
@@ -57,24 +57,24 @@ def chooses_at(worker: Worker, node: TreeNode) -> bool:
 
 
 @out_of_line
-def follow(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """Let the seat choose in the second tree, and take that move at `node`. False after a fault."""
+def follow(worker: Worker, node: TreeNode, variant: Variant) -> int:
+    """Let the seat choose in the second tree, and take that move at `node`. Returns what is `Found`."""
     search, history = worker.search, _history(worker, node.player)
     own = _own_node(worker, history, variant)
     if not own:
-        return False
+        return Found.FAULT
     chooser = view(TreeNode, own)
     lock_node(search, chooser)
     chooser.waiting = 0  # an evaluator is asked at the searcher's nodes alone
     if not _step_aside(worker, chooser, choose_edge(worker, chooser, variant)):
-        return False
+        return Found.FAULT
     history.depth, history.moves, history.observations = worker.depth - 1, 0, 0
     lock_node(search, node)
     index = edge_for(worker, node, worker.cursor.trail[history.depth], 0)
-    moved = index >= 0 and take(worker, node, index, search.threaded != 0)
+    found = take(worker, node, index, search.threaded != 0) if index >= 0 else Found.FAULT
     unlock_node(search, node)
     step_at(worker, history.depth + 1).odds = 1.0
-    return moved
+    return found
 
 
 def _own_node(worker: Worker, history: History, variant: Variant) -> int:
@@ -93,7 +93,7 @@ def _own_node(worker: Worker, history: History, variant: Variant) -> int:
 
 def _step_aside(worker: Worker, node: TreeNode, index: int) -> bool:
     """Take an edge of a locked node in the second tree, and unlock it. The game plays no move for it."""
-    moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0)
+    moved = index >= 0 and take(worker, node, index, worker.search.threaded != 0) != Found.FAULT
     unlock_node(worker.search, node)
     if moved:
         step_at(worker, worker.depth - 1).is_aside = True

@@ -5,7 +5,7 @@ from playout.contract.validation import LONGEST_GAME, ZERO_SUM_TOLERANCE, Turn
 from playout.engine.search.foresight import note_wider_scores
 from playout.engine.tree.move_sets import has_duplicate
 from playout.engine.tree.nodes import CHILD_OFFSET, TreeNode, edge_at
-from playout.engine.tree.state import Worker, step_at
+from playout.engine.tree.state import Found, Worker, step_at
 from playout.native.primitives import acquire, in_line, lock, out_of_line, prefetch, unlock
 from playout.native.rng import draw_bits
 from playout.native.structs import address_of
@@ -13,8 +13,7 @@ from playout.native.structs import address_of
 
 def start_from(worker: Worker, depth: int, node: int) -> None:
     """Begin a simulation at the node with address `node`, keeping the path's first `depth` steps."""
-    worker.first_depth = worker.depth = depth
-    worker.leaf, worker.fresh, worker.repeated = node, False, 0
+    worker.first_depth, worker.depth, worker.leaf = depth, depth, node
     worker.cursor.wants_sample = False
     begin_trail(worker.cursor, depth)
     if worker.search.is_redrawn:
@@ -22,19 +21,19 @@ def start_from(worker: Worker, depth: int, node: int) -> None:
 
 
 @in_line
-def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
+def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> int:
     """Add an edge to the path. With `claims` it gets a virtual loss, and the node must be locked."""
     edge, depth, cursor = edge_at(node, index), worker.depth, worker.cursor
     if depth >= LONGEST_GAME:
         cursor.fault = Fault.ENDLESS
-        return False
+        return Found.FAULT
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
     if child:
         for line in range(1, 6):
             prefetch(child + 64 * line)
     worker.leaf = child
-    worker.fresh = not (child or edge.visits or edge.pending)
+    found = Found.NODE if child else Found.OLD_POSITION if edge.visits or edge.pending else Found.NEW_POSITION
     if claims:
         edge.pending += 1
     step = step_at(worker, depth)
@@ -42,18 +41,16 @@ def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> bool:
     cursor.trail[depth] = edge.move
     cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
     worker.depth = cursor.length = depth + 1
-    if edge.shared:
-        stop_at_cycle(worker)
-    return True
+    return Found.CYCLE if edge.shared and closes_cycle(worker) else found
 
 
 @out_of_line
-def stop_at_cycle(worker: Worker) -> None:
-    """End the path if it has come back to one of its nodes. Every cycle has a shared edge."""
-    for depth in range(worker.depth):
-        if address_of(step_at(worker, depth).node) == worker.leaf:
-            worker.leaf, worker.repeated = 0, worker.leaf
-            return
+def closes_cycle(worker: Worker) -> bool:
+    """Whether the path has come back to one of its nodes. Every cycle has a shared edge."""
+    depth = 0
+    while depth < worker.depth and address_of(step_at(worker, depth).node) != worker.leaf:
+        depth += 1
+    return depth < worker.depth
 
 
 def describe(worker: Worker) -> bool:

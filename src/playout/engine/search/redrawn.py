@@ -14,11 +14,18 @@ from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import note_rivals
 from playout.engine.selection.sequels import add_to_hash
 from playout.engine.tree.nodes import TreeNode
-from playout.engine.tree.state import Worker, step_at
+from playout.engine.tree.state import Found, Worker, step_at
 from playout.native.structs import view
 
 
-def reach_node(worker: Worker, variant: Variant) -> bool:
+def reach_node(worker: Worker, found: int, variant: Variant) -> int:
+    """As `expand.reach_node`."""
+    if _goes_on(worker, found == Found.NEW_POSITION, variant):
+        return Found.NODE
+    return Found.FAULT if worker.cursor.fault else Found.VALUED_NODE if worker.leaf else Found.NEW_POSITION
+
+
+def _goes_on(worker: Worker, is_fresh: bool, variant: Variant) -> bool:
     """Make `worker.leaf` the node at the path's end. False if the descent ends here."""
     cursor = worker.cursor
     if not worker.depth:
@@ -33,10 +40,10 @@ def reach_node(worker: Worker, variant: Variant) -> bool:
     if above.turn == Turn.SEQUEL:
         # A new result ends the descent with a playout. The first one goes on, since the move's own first
         # visit has had that playout already.
-        is_new, worker.joint = worker.fresh and (above.tried > 1 or worker.joint != 0), 0
+        is_new, worker.joint = is_fresh and (above.tried > 1 or worker.joint != 0), 0
         return (variant.is_evaluated or not is_new) and _enter(worker, above, step.edge, variant)
     if above.turn != Turn.SIMULTANEOUS:
-        if worker.fresh and not variant.is_evaluated:
+        if is_fresh and not variant.is_evaluated:
             return False
         return _enter_sequel(worker, above, step.edge, cursor.trail[worker.depth - 1], variant)
     worker.joint = add_to_hash(worker.joint, cursor.trail[worker.depth - 1])

@@ -11,13 +11,13 @@ from playout.engine.selection.exploration import is_busy, may_revisit, starved_e
 from playout.engine.selection.rule import Candidates
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
-from playout.engine.tree.state import Worker, lock_node, unlock_node
+from playout.engine.tree.state import Found, Worker, lock_node, unlock_node
 from playout.native.primitives import in_line, order_reads, out_of_line
 
 
 @in_line
-def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
-    """Choose an edge of `node`, and add it to the path. False after a fault."""
+def select(worker: Worker, node: TreeNode, variant: Variant) -> int:
+    """Choose an edge of `node`, and add it to the path. Returns what is `Found` there."""
     claims = worker.search.threaded != 0 and not _is_sheltered(worker, node)
     if claims:
         lock_node(worker.search, node)
@@ -26,10 +26,10 @@ def select(worker: Worker, node: TreeNode, variant: Variant) -> bool:
         index = choose_edge(worker, node, variant)
     else:
         index = _ask_rule(worker, node, variant, variant.fixed)
-    moved = index >= 0 and take(worker, node, index, claims)
+    found = take(worker, node, index, claims) if index >= 0 else Found.FAULT
     if claims:
         unlock_node(worker.search, node)
-    return moved
+    return found
 
 
 @in_line
@@ -52,7 +52,8 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
     if node.turn == Turn.CHANCE:
         return chance.choose_offered(worker, node)
     if node.turn == Turn.SEQUEL:
-        key = cursor.observations[cursor.seat] if cursor.wants_observations else cursor.key * cursor.wants_key
+        key = cursor.key if cursor.wants_key else 0
+        key = cursor.observations[cursor.seat] if cursor.wants_observations else key
         return sequels.choose(worker, node, worker.joint, mover_of(cursor), key)
     if not match_moves(worker, node):
         return -1

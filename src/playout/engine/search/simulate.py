@@ -6,18 +6,17 @@ from playout.engine.search.learned import value_leaf
 from playout.engine.search.path import accept_scores
 from playout.engine.search.variant import Variant
 from playout.engine.tree.nodes import TreeNode, edge_at
-from playout.engine.tree.state import Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import Found, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise, appraise_under_lock
+from playout.engine.tuning import CYCLE_PLAYOUTS
 from playout.native.primitives import out_of_line
 from playout.native.structs import view
 
-_CYCLE_PLAYOUTS = 4.0  # the nth visit of an edge that closes a cycle gives its playout the share 4 / (3 + n)
 
-
-def simulate(worker: Worker, variant: Variant) -> bool:
-    """Leave every seat's score in the cursor: a proven position's own, or those of a playout."""
+def simulate(worker: Worker, found: int, variant: Variant) -> bool:
+    """Leave every seat's score in the cursor: a proven position's own, or a playout's. False on a fault."""
     cursor = worker.cursor
-    if worker.leaf:
+    if found == Found.VALUED_NODE:
         appraise_under_lock(worker.search, worker.leaf, cursor.scores)
         return True
     if variant.is_redrawn and cursor.player == OVER:
@@ -31,10 +30,10 @@ def simulate(worker: Worker, variant: Variant) -> bool:
         return False
     if variant.is_redrawn:
         return True
-    if worker.repeated:
+    if found == Found.CYCLE:
         _value_cycle(worker)
     # A finished game gets its node at once, so the game is never asked about it again.
-    return cursor.player != OVER or attach_leaf(worker, variant)
+    return cursor.player != OVER or attach_leaf(worker, variant) != Found.FAULT
 
 
 @out_of_line
@@ -44,12 +43,12 @@ def _value_cycle(worker: Worker) -> None:
     On its own, that would let a loop that costs nothing keep an error for ever, so a fading share of a
     playout is mixed in. A puzzle takes the playout alone, since no solution goes round in circles.
     """
-    search, node, scores = worker.search, view(TreeNode, worker.repeated), worker.cursor.scores
+    search, node, scores = worker.search, view(TreeNode, worker.leaf), worker.cursor.scores
     if search.plays_out_cycles:
-        worker.repeated = 0
+        worker.leaf = 0
         return
     step = step_at(worker, worker.depth - 1)
-    share = _CYCLE_PLAYOUTS / (_CYCLE_PLAYOUTS + edge_at(step.node, step.edge).visits)
+    share = CYCLE_PLAYOUTS / (CYCLE_PLAYOUTS + edge_at(step.node, step.edge).visits)
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
     lock_node(search, node)

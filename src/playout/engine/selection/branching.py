@@ -12,14 +12,12 @@ from typing import final
 from playout.engine.selection import uct
 from playout.engine.selection.exploration import score_spread, worst_score
 from playout.engine.selection.rule import Branching, Candidates, Rule
-from playout.engine.selection.widening import MOST_SAMPLES
 from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at
-from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tree.state import Found, Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tuning import BRANCHING_EXPLORATION, FIRST_DEVIATION, MOST_SAMPLES, OWN_WEIGHT
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, address_of, floats_at, view
 
-_OWN_WEIGHT = 5.0  # a position's own score counts as this many samples from it
-_FIRST_DEVIATION = 0.3  # the deviation assumed at the root before any scores, as a share of their range
 _LOGISTIC_SCALE = 0.55  # gives the noise a deviation of 1
 
 # The indices of an edge's words. They come in pairs of a score and a count, as `rescale` expects: the
@@ -77,7 +75,7 @@ def wants_sample(worker: Worker, node: TreeNode) -> bool:
     if worker.depth:
         step = step_at(worker, worker.depth - 1)
         words = _words(search, edge_at(step.node, step.edge))
-        own, own_weight = words[_OWN], _OWN_WEIGHT * words[_IS_VALUED]
+        own, own_weight = words[_OWN], OWN_WEIGHT * words[_IS_VALUED]
     lock_node(search, node)
     worker.marks[_DRAWN] = _draw(worker, node, own, own_weight)
     unlock_node(search, node)
@@ -87,7 +85,7 @@ def wants_sample(worker: Worker, node: TreeNode) -> bool:
 def _draw(worker: Worker, node: TreeNode, own: float, own_weight: float) -> int:
     search, carried = worker.search, floats_at(address_of(worker.marks))
     expected, count = _next_sample(search, node, own, own_weight)
-    first = _FIRST_DEVIATION * score_spread(search, node)
+    first = FIRST_DEVIATION * score_spread(search, node)
     guess = carried[_VARIANCE] if worker.depth else first * first
     variance = _variance(search, node, own if own_weight else expected, guess)
     unit = search.exploration * math.sqrt(variance)
@@ -128,18 +126,18 @@ def declines_repeat(worker: Worker, node: TreeNode, index: int) -> bool:
     if words[_IS_VALUED] and _is_open(edge):
         return True
     floats_at(address_of(worker.marks))[_VARIANCE] = (
-        _FIRST_DEVIATION * score_spread(worker.search, node)
+        FIRST_DEVIATION * score_spread(worker.search, node)
     ) ** 2
     return False
 
 
-def learn(worker: Worker) -> None:
+def learn(worker: Worker, found: int) -> None:
     """Note the new position's score, and pass the promises up."""
     search, score, below = worker.search, worker.cursor.scores[0], 0
     for depth in range(worker.depth - 1, -1, -1):
         step = step_at(worker, depth)
         words = _words(search, edge_at(step.node, step.edge))
-        is_new = not words[_IS_VALUED] or (not below and worker.fresh != 0)
+        is_new = not words[_IS_VALUED] or (not below and found == Found.NEW_POSITION)
         own = score if is_new else words[_OWN]
         if below:
             promise = _promise(search, view(TreeNode, below), own)
@@ -155,7 +153,7 @@ def learn(worker: Worker) -> None:
 
 def _promise(search: Search, node: TreeNode, own: float) -> float:
     lock_node(search, node)
-    promise = _next_sample(search, node, own, _OWN_WEIGHT)[0]
+    promise = _next_sample(search, node, own, OWN_WEIGHT)[0]
     for index in range(node.tried):
         edge = edge_at(node, index)
         words = _words(search, edge)
@@ -167,7 +165,7 @@ def _promise(search: Search, node: TreeNode, own: float) -> float:
 
 RULE = Rule(
     AdaptiveBranching,
-    0.6,
+    BRANCHING_EXPLORATION,
     choose,
     uct.weigh_priors,
     uct.explain,

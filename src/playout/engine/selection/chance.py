@@ -5,13 +5,11 @@ from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import ChanceNode, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker
 from playout.engine.tree.values import tries_all_outcomes
+from playout.engine.tuning import PATIENCE
 from playout.native.rng import draw_fraction, share_at
 from playout.native.structs import address_of, floats_at, view
 
 _GOLDEN_STEP = 0.6180339887498949
-# An unvisited outcome that another thread is trying is left to it, until the node has this many visits for
-# each such thread. By then that thread must have been held up.
-_PATIENCE = 64
 
 
 def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
@@ -27,7 +25,7 @@ def choose_listed(search: Search, node: TreeNode) -> int:
     """Choose among a node's own edges: an unvisited outcome if one is due, or else by probability."""
     for index in range(node.tried if tries_all_outcomes(search, node) else 0):
         edge = edge_at(node, index)
-        is_due = not edge.visits and edge.pending * _PATIENCE <= node.visits
+        is_due = not edge.visits and edge.pending * PATIENCE <= node.visits
         if is_due and words_of(edge)[search.probability_word] > 0:
             return index
     return share_at(

@@ -6,13 +6,8 @@ from playout.engine.selection.formula_table import TABLE_SIZE, root_logs
 from playout.engine.selection.rule import Candidates, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Search, Worker
+from playout.engine.tuning import BUSY_BURSTS, FIRST_REVISIT, LEAST_VISITS, REVISIT_PERIOD, VISITS_PER_BURST
 from playout.native.primitives import in_line, out_of_line, scramble
-
-_FIRST_REVISIT = 128
-_REVISIT_PERIOD = 16
-_LEAST_VISITS = 2.0  # a move's minimum is this times N^(2/3), over the number of moves
-_BUSY_BURSTS = 4  # a move gets bursts once it has the visits of this many of the shortest
-_VISITS_PER_BURST = 16  # within the search's limits, a burst adds this small a part to a move's visits
 
 
 def worst_score(search: Search, node: TreeNode) -> float:
@@ -40,13 +35,13 @@ def root_log(search: Search, visits: int) -> float:
 
 @in_line
 def is_busy(search: Search, visits: int) -> bool:
-    return visits >= _BUSY_BURSTS * search.shortest_burst
+    return visits >= BUSY_BURSTS * search.shortest_burst
 
 
 @in_line
 def burst_length(search: Search, visits: int) -> int:
     """The simulations in a burst below a move with `visits`."""
-    length, shortest, longest = visits // _VISITS_PER_BURST, search.shortest_burst, search.longest_burst
+    length, shortest, longest = visits // VISITS_PER_BURST, search.shortest_burst, search.longest_burst
     return shortest if length < shortest else length if length < longest else longest
 
 
@@ -58,9 +53,9 @@ def may_revisit(search: Search, node: TreeNode) -> bool:
     seldom, and so looks at more of its choices.
     """
     visits = node.visits
-    if not search.revisits or visits < _FIRST_REVISIT:
+    if not search.revisits or visits < FIRST_REVISIT:
         return False
-    return scramble(visits) % _REVISIT_PERIOD * search.shortest_burst < burst_length(search, visits)
+    return scramble(visits) % REVISIT_PERIOD * search.shortest_burst < burst_length(search, visits)
 
 
 @out_of_line
@@ -86,10 +81,10 @@ def deserves_burst(search: Search, node: TreeNode, visits: int) -> bool:
 
     Where the busy moves get a burst for each choice, a revisit needs one too to keep its share.
     """
-    is_large = node.visits >= _REVISIT_PERIOD * search.shortest_burst
+    is_large = node.visits >= REVISIT_PERIOD * search.shortest_burst
     return is_large and may_revisit(search, node) and visits < _minimum_visits(node, node.tried)
 
 
 @in_line
 def _minimum_visits(node: TreeNode, moves: int) -> float:
-    return _LEAST_VISITS * math.pow(node.visits, 2 / 3) / moves
+    return LEAST_VISITS * math.pow(node.visits, 2 / 3) / moves

@@ -15,12 +15,10 @@ from playout.engine.selection.puct import position_mean
 from playout.engine.selection.rule import Candidates, RootPlan, Rule, Terms, count_candidates
 from playout.engine.tree.nodes import CUT, PROVEN, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker
+from playout.engine.tuning import PUCT_EXPLORATION, VALUE_SCALE, VISIT_OFFSET
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import Array, Struct, address_of, struct, view
 
-# Values in [0, 1] become logits by the factor (_VISIT_OFFSET + the most visits) * _VALUE_SCALE.
-_VISIT_OFFSET = 50.0
-_VALUE_SCALE = 0.1
 _LEAST_PRIOR = 1e-30
 _COUNT_WEIGHT = 1e9  # makes a move's count of simulations outweigh all else in its rank
 
@@ -93,8 +91,7 @@ def _schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
     while 1 << rounds < alive:
         rounds += 1
     while True:
-        each = budget // (rounds * alive)
-        each += each == 0
+        each = budget // (rounds * alive) or 1
         if place < each * alive or alive == 2:
             return level + place // alive, place == 0
         place, level, alive = place - each * alive, level + each, alive // 2 if alive > 3 else 2
@@ -140,7 +137,7 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
         )
     # Values that differ only by rounding are equal.
     spread = high - low > 1e-9 * (abs(high) + abs(low))
-    scale = (_VISIT_OFFSET + most) * _VALUE_SCALE / (high - low) if spread else 0.0
+    scale = (VISIT_OFFSET + most) * VALUE_SCALE / (high - low) if spread else 0.0
     for index in range(node.tried):
         values[index] = (values[index] - low) * scale
 
@@ -171,5 +168,12 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
 
 _ROUNDS = RootPlan(begins_round, take_back, improve_policy)
 RULE = Rule(
-    Gumbel, 0.8, choose, puct.weigh_priors, explain, GumbelSettings, needs_priors=True, root_plan=_ROUNDS
+    Gumbel,
+    PUCT_EXPLORATION,
+    choose,
+    puct.weigh_priors,
+    explain,
+    GumbelSettings,
+    needs_priors=True,
+    root_plan=_ROUNDS,
 )

@@ -11,12 +11,9 @@ from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, co
 from playout.engine.selection.uct import first_choice
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Worker
+from playout.engine.tuning import FIRST_PLAY_REDUCTION, PUCT_EXPLORATION
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import Struct, address_of, struct, view
-
-# An untried move is taken to be as good as its position, less this share of the scores' range times the
-# square root of the prior that has been tried: the better-looking moves came first.
-_FIRST_PLAY_REDUCTION = 0.1
 
 
 @final
@@ -61,7 +58,8 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
     search = worker.search
     worst, table = worst_score(search, node), search.formulas
     # While all scores are equal, a virtual loss has to be worse than any of them.
-    worst -= search.highs[node.player] <= search.lows[node.player]
+    if search.highs[node.player] <= search.lows[node.player]:
+        worst -= 1
     c = exploration_constant(search, node)
     weight = c * math.sqrt(node.visits + node.own or 1)
     best, best_score = first_choice(node), -math.inf
@@ -92,7 +90,7 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
         return best
     # Noise is meant to get more moves tried, so with it an untried move's value is not reduced.
     reduction = (
-        0.0 if noise > 0 else _FIRST_PLAY_REDUCTION * score_spread(search, node) * math.sqrt(tried_prior)
+        0.0 if noise > 0 else FIRST_PLAY_REDUCTION * score_spread(search, node) * math.sqrt(tried_prior)
     )
     return untried if position_mean(search, node) - reduction + untried_bonus > best_score else best
 
@@ -162,4 +160,4 @@ def explain_with_noise(search: Search, node: TreeNode, index: int, terms: Terms,
     terms.exploration = weight * terms.prior / (1 + edge_at(node, index).visits)
 
 
-RULE = Rule(PUCT, 0.8, choose, weigh_priors, explain, PuctSettings, needs_priors=True)
+RULE = Rule(PUCT, PUCT_EXPLORATION, choose, weigh_priors, explain, PuctSettings, needs_priors=True)

@@ -25,16 +25,10 @@ from playout.engine.selection.rule import (
 )
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker, lock_node, step_at, unlock_node
+from playout.engine.tuning import EVEN_GAMES, GAMES_PER_FACTOR, RAVE_EXPLORATION, RECENCY
 from playout.native.primitives import in_line, out_of_line
 from playout.native.structs import Array, Struct, address_of, struct, view
 
-# A prior also counts as games already played: some even ones, and a number of wins (or losses) for each
-# factor of e by which it lies above (or below) the typical prior.
-_EVEN_GAMES = 10.0
-_GAMES_PER_FACTOR = 10.0
-# A move says more about a position the sooner it follows. Over the rest of a simulation its weight falls by
-# this much, with an average of 1.
-_RECENCY = 1.0
 # `worker.marks` is a hash table of the simulation's moves. A slot has a tag, and the move's first ply.
 _SLOT_BITS = 12
 _GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
@@ -102,7 +96,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
             ) > best_untried:
                 best, best_score, best_untried = index, math.inf, rank
             continue
-        count = visits + (visits == 0)
+        count = visits or 1
         doubt = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
         weight = uct.exploration_weight(search, edge, c, common, candidates)
         score = (later_total + total * boost) / evidence + weight * doubt
@@ -135,8 +129,8 @@ def _add_experience(search: Search, node: TreeNode) -> None:
     typical /= node.tried
     for index in range(node.tried):
         words = words_of(edge_at(node, index))
-        wins = _GAMES_PER_FACTOR * (words[word] - typical)
-        games = _EVEN_GAMES + abs(wins)
+        wins = GAMES_PER_FACTOR * (words[word] - typical)
+        games = EVEN_GAMES + abs(wins)
         words[word], words[word + 1] = (games * (high + low) + wins * (high - low)) / 2, games
 
 
@@ -151,7 +145,7 @@ def _tag(label: int, simulation: int, mover: int) -> int:
 
 
 @out_of_line
-def learn(worker: Worker) -> None:
+def learn(worker: Worker, found: int) -> None:
     """At each node of the path, credit the scores to every move that its player made there or later."""
     cursor, marks = worker.cursor, worker.marks
     for ply in range(cursor.length - 1, -1, -1):
@@ -168,7 +162,7 @@ def learn(worker: Worker) -> None:
 
 def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
     search, marks, simulation, player = worker.search, worker.marks, worker.simulations, node.player
-    score, slope = worker.cursor.scores[player], _RECENCY / (worker.cursor.length - ply)
+    score, slope = worker.cursor.scores[player], RECENCY / (worker.cursor.length - ply)
     if ply < worker.first_depth and (notes := step_at(worker, ply).notes):
         for index in range(node.tried):
             note = _note_at(notes, index)
@@ -192,7 +186,7 @@ def _weight(marks: Array[int], label: int, tag: int, ply: int, slope: float) -> 
     """What a move counts for at `ply`: 0 unless its player made it there or later."""
     slot = _slot(label)
     # Half of the edges match, at random, so adding zero is far quicker than a branch.
-    return (marks[slot] == tag) * (1 + _RECENCY / 2 - (marks[slot + 1] - ply) * slope)
+    return (marks[slot] == tag) * (1 + RECENCY / 2 - (marks[slot + 1] - ply) * slope)
 
 
 def _note_at(notes: int, index: int) -> Note:
@@ -233,7 +227,7 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
 
 RULE = Rule(
     RAVE,
-    0.1,
+    RAVE_EXPLORATION,
     choose,
     weigh_priors,
     explain,

@@ -7,6 +7,7 @@ proportion to it, and in a zero-sum duel their shares of the visits tend to an e
 from playout.contract.validation import Turn
 from playout.engine.tree.nodes import MOST_SEQUELS, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Step, Worker, lock_node, step_at, unlock_node
+from playout.engine.tuning import LEARNING_RATE, REGRET_EXPLORATION
 from playout.native.primitives import out_of_line
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, view
@@ -14,9 +15,7 @@ from playout.native.structs import Array, view
 # Beside its regret, an edge keeps what it has lately earned against each choice of the other seats. Those
 # choices are hashed to this many words, and a collision only makes the estimate rougher.
 RIVAL_WORDS = 8
-_LEARNING_RATE = 0.25
 _ALMOST_ZERO = 1e-300  # 0 itself stands for a choice that has not been met
-_EXPLORATION = 0.5  # the share of uniform draws is this, over the cube root of the visits per move
 
 
 def choose(worker: Worker, node: TreeNode) -> int:
@@ -25,7 +24,7 @@ def choose(worker: Worker, node: TreeNode) -> int:
     total = 0.0
     for place in range(count):
         total += _positive(words_of(edge_at(node, indices[place]))[word])
-    uniform = _EXPLORATION / (1 + node.visits / count) ** (1 / 3) if total > 0 else 1.0
+    uniform = REGRET_EXPLORATION / (1 + node.visits / count) ** (1 / 3) if total > 0 else 1.0
     point, drawn = draw_fraction(worker.cursor.rng), 0
     for place in range(count):
         regret = _positive(words_of(edge_at(node, indices[place]))[word])
@@ -68,7 +67,7 @@ def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
         if index == step.edge:
             words_of(edge)[word] += (score - guess) / step.odds
             place = word + 1 + step.rivals
-            earned = guess + _LEARNING_RATE * (score - guess) if words_of(edge)[place] else score
+            earned = guess + LEARNING_RATE * (score - guess) if words_of(edge)[place] else score
             words_of(edge)[place] = earned if earned else _ALMOST_ZERO
 
 

@@ -89,7 +89,7 @@ class Rule:
     edge_words: int = 0  # its own, from `search.rule_words` on: pairs of a total of scores and a count
     worker_words: int = 0  # of its own, in `worker.marks`
     needs_priors: bool = False  # if the game has none, it gets uniform ones
-    learn: Callable[[Worker], None] | None = None  # is shown each whole simulation before its backup
+    learn: Callable[[Worker, int], None] | None = None  # is shown each simulation, and what it has `Found`
     root_plan: RootPlan | None = None
     branching: Branching | None = None
     allows_bursts: bool = False  # `choose` only reads, so it can run without the lock; see `bursts.py`

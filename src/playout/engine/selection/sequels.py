@@ -3,9 +3,9 @@
 from playout.engine.tree.growing import add_edge, edge_for, find_edge
 from playout.engine.tree.nodes import MOST_SEQUELS, TreeNode
 from playout.engine.tree.state import Worker
+from playout.engine.tuning import FIRST_DRAWS
 from playout.native.primitives import scramble
 
-_FIRST_DRAWS = 8  # this many results get a subtree at first sight, and later ones only when they recur
 _SALT = 0x2545F4914F6CDD1D
 
 
@@ -28,10 +28,10 @@ def choose(worker: Worker, node: TreeNode, moves: int, mover: int, key: int) -> 
     if key:
         label = sequel_label(moves, mover, key)
         index = find_edge(node, label, 0)
-        if index >= 0 or node.tried < _FIRST_DRAWS:
+        if index >= 0 or node.tried < FIRST_DRAWS:
             return index if index >= 0 else add_edge(worker, node, label)
         # Add an edge to recognise the key by next time, as long as the edges grow only as sqrt(N).
-        watched = node.tried < MOST_SEQUELS and (node.tried - _FIRST_DRAWS) ** 2 < 4 * node.visits
+        watched = node.tried < MOST_SEQUELS and (node.tried - FIRST_DRAWS) ** 2 < 4 * node.visits
         if watched and add_edge(worker, node, label) < 0:
             return -1
     index = find_edge(node, sequel_label(moves, mover, 0), 0)

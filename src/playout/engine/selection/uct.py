@@ -10,9 +10,8 @@ from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, plain_visits, words_of
 from playout.engine.tree.state import Search, Worker
+from playout.engine.tuning import LEAST_PRIOR, UCT_EXPLORATION
 from playout.native.primitives import in_line
-
-_LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 
 
 @final
@@ -96,7 +95,7 @@ def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None
     for place in range(count):
         words = words_of(edge_at(node, edge_index(worker, place, candidates)))
         relative = words[word] / total * count if total > 0 else 1.0
-        words[word] = math.sqrt(_LEAST_PRIOR + (1 - _LEAST_PRIOR) * relative)
+        words[word] = math.sqrt(LEAST_PRIOR + (1 - LEAST_PRIOR) * relative)
 
 
 def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
@@ -106,4 +105,4 @@ def explain(search: Search, node: TreeNode, index: int, terms: Terms) -> None:
     terms.exploration = terms.prior * weight / math.sqrt(edge.visits or 1)
 
 
-RULE = Rule(UCT, 0.7, choose, weigh_priors, explain, allows_bursts=True, allows_foresight=True)
+RULE = Rule(UCT, UCT_EXPLORATION, choose, weigh_priors, explain, allows_bursts=True, allows_foresight=True)

@@ -4,9 +4,7 @@ import math
 
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Search, lock_node, unlock_node
-
-MOST_SAMPLES = 20_000
-_WIDTH = 2.0
+from playout.engine.tuning import MOST_SAMPLES, WIDTH
 
 
 def wants_sample(search: Search, node: TreeNode) -> bool:
@@ -21,5 +19,5 @@ def wants_sample(search: Search, node: TreeNode) -> bool:
     if not tried or tried >= MOST_SAMPLES:
         return not tried
     if settled:
-        return int(_WIDTH * (visits + 1) ** (2 / 3)) > int(_WIDTH * visits ** (2 / 3))
-    return int(_WIDTH * math.sqrt(visits + 1)) > int(_WIDTH * math.sqrt(visits))
+        return int(WIDTH * (visits + 1) ** (2 / 3)) > int(WIDTH * visits ** (2 / 3))
+    return int(WIDTH * math.sqrt(visits + 1)) > int(WIDTH * math.sqrt(visits))

@@ -1,6 +1,7 @@
 """What the threads of a search share, and what each has to itself."""
 
 import ctypes
+import enum
 
 from playout.contract.cursor import Cursor
 from playout.contract.validation import MOST_PLAYERS
@@ -108,6 +109,17 @@ class Burst(Struct):
     end: int  # and after the last
 
 
+class Found(enum.IntEnum):
+    """What a phase has found at the path's end. Only `FAULT` is false."""
+
+    FAULT = 0  # the cursor says which
+    NODE = 1  # `Worker.leaf`, from which selection goes on
+    VALUED_NODE = 2  # likewise, but it is proven, or awaits an evaluator
+    NEW_POSITION = 3  # the last edge had never been taken
+    OLD_POSITION = 4  # it had, but its position has no node
+    CYCLE = 5  # the last edge has led back to `Worker.leaf`, which is on the path
+
+
 @struct
 class Worker(Struct):
     """One thread's simulation under way, and its scratch space. No other thread writes to it."""
@@ -118,8 +130,6 @@ class Worker(Struct):
     path: int  # address of the steps from the root
     depth: int  # the number of steps
     leaf: int  # address of the node at the path's end; 0 while that position has none
-    fresh: int  # the last edge had never been taken, so its position is to be valued
-    repeated: int  # address of a node on the path to which the last edge has led back, or 0
     joint: int  # a hash of the parts of the latest joint move, or 0
     first_depth: int  # where the simulation began, which in a burst is below the root
     bursts: int  # address of the bursts under way, the outermost first

@@ -60,7 +60,8 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
         if node.proven or not node.weight or best.total >= values[node.player]:
             for seat in range(search.players):
                 values[seat] = seat_total(search, node, best, seat)
-            return best.plies + (best.plies < MOST_PLIES) if node.proven else UNPROVEN
+            plies = best.plies + 1 if best.plies < MOST_PLIES else MOST_PLIES
+            return plies if node.proven else UNPROVEN
     return UNPROVEN
 
 
