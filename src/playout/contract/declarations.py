@@ -61,8 +61,9 @@ def declared(state: Any, name: str) -> Any:
     if default or (name in ("score_range", "selection") and hasattr(cls, name)):
         return getattr(state, name)
     own = state.__dict__.get(name)
-    is_declaration = own is not None and _LOOKS[name](own) and ("STORE", name) not in _accesses(cls)
-    return own if is_declaration else default
+    if own is None or not _LOOKS[name](own) or name in attributes_in(cls, ("play",), "STORE_ATTR"):
+        return default
+    return own
 
 
 def refuse_misplaced_methods(state: Game, required: tuple[str, ...], hooks: frozenset[str]) -> None:
@@ -85,7 +86,7 @@ def refuse_misplaced_methods(state: Game, required: tuple[str, ...], hooks: froz
 
 def _is_meant_as_hook(cls: type, name: str, value: Any) -> bool:
     """A function that could be the hook, and that the rules have no use for themselves."""
-    if not isinstance(value, _ROUTINES) or ("LOAD", name) in _accesses(cls):
+    if not isinstance(value, _ROUTINES) or name in attributes_in(cls, MEMBERS, "LOAD_ATTR", "LOAD_METHOD"):
         return False
     try:
         inspect.signature(value).bind(*range(HOOKS[name]))
@@ -94,22 +95,20 @@ def _is_meant_as_hook(cls: type, name: str, value: Any) -> bool:
     return True
 
 
-@functools.lru_cache(maxsize=64)
-def _accesses(cls: type) -> set[tuple[str, str]]:
-    """The attributes that the four rules "LOAD" and "STORE", with the methods of the class that they use."""
-    found, waiting = set[tuple[str, str]](), [code for name in MEMBERS for code in _codes(cls, name)]
+@functools.lru_cache(maxsize=256)
+def attributes_in(cls: type, methods: tuple[str, ...], *operations: str) -> frozenset[str]:
+    """The attributes that the methods apply these bytecodes to, or the other methods that they name."""
+    found, seen = set[str](), set[types.CodeType]()
+    waiting = [code for method in methods for code in _codes(cls, method)]
     while waiting:
-        code = waiting.pop()
-        waiting += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
-        for step in dis.get_instructions(code):
-            access = step.opname.partition("_")[0], step.argval
-            if step.opname.endswith(("_ATTR", "_METHOD")) and access not in found:
-                found.add(access)
-                waiting += _codes(cls, step.argval)
-    return found
+        if (code := waiting.pop()) not in seen:
+            seen.add(code)
+            found |= {one.argval for one in dis.get_instructions(code) if one.opname in operations}
+            waiting += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
+            waiting += [other for name in code.co_names if name != "copy" for other in _codes(cls, name)]
+    return frozenset(found)
 
 
 def _codes(cls: type, name: str) -> list[types.CodeType]:
-    members = [vars(base)[name] for base in cls.__mro__ if base is not Game and name in vars(base)]
-    functions = [inspect.unwrap(getattr(member, "fget", member)) for member in members]
-    return [function.__code__ for function in functions if hasattr(function, "__code__")]
+    members = (vars(base).get(name) for base in cls.__mro__ if base is not Game)
+    return [inspect.unwrap(member).__code__ for member in members if inspect.isfunction(member)]

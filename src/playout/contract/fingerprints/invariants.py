@@ -1,13 +1,12 @@
 """What all the positions of a game have in common. A model uses it to notice that the game has changed."""
 
 import collections
-import dis
 import enum
 import functools
 import inspect
-from types import CodeType
 from typing import Any
 
+from playout.contract.declarations import attributes_in
 from playout.contract.game import Game
 from playout.contract.inputs import DEEPEST
 from playout.contract.values import attributes
@@ -79,25 +78,8 @@ def _as_setting(value: Any) -> Any:
 
 
 @functools.lru_cache(64)
-def _declared(cls: type[Game]) -> tuple[set[str], set[str], str]:
+def _declared(cls: Any) -> tuple[set[str], frozenset[str], str]:
     """The arguments of `__init__`, the attributes that `play` may set, and those that `__init__` does."""
     arguments = set(inspect.signature(cls.__init__).parameters) - {"seed"}
-    names = _assigned(cls, "__init__") - {*_UNCHECKED}
-    return arguments, _assigned(cls, "play"), ", ".join(sorted(names))
-
-
-def _assigned(cls: type, method: str) -> set[str]:
-    """The attributes that a method assigns to, itself or through the other methods that it names."""
-    found, seen, waiting = set[str](), set[CodeType](), _codes(cls, method)
-    while waiting:
-        if (code := waiting.pop()) not in seen:
-            seen.add(code)
-            found |= {one.argval for one in dis.get_instructions(code) if one.opname == "STORE_ATTR"}
-            waiting += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-            waiting += [other for name in code.co_names if name != "copy" for other in _codes(cls, name)]
-    return found
-
-
-def _codes(cls: type, name: str) -> list[CodeType]:
-    members = (vars(base).get(name) for base in cls.__mro__ if base is not Game)
-    return [inspect.unwrap(member).__code__ for member in members if inspect.isfunction(member)]
+    names = attributes_in(cls, ("__init__",), "STORE_ATTR") - {*_UNCHECKED}
+    return arguments, attributes_in(cls, ("play",), "STORE_ATTR"), ", ".join(sorted(names))
