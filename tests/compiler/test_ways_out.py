@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import playout
+from playout.api import planning
 from playout.contract.errors import InterpretedWarning
 from playout.cursors.compiled import machine, trials
 
@@ -41,7 +42,9 @@ quiet = pytest.mark.filterwarnings("ignore:.*in the interpreter")
 
 
 @pytest.fixture
-def game(write):
+def game(write, monkeypatch):
+    monkeypatch.setattr(planning, "_MOST_INTERPRETED", float("inf"))  # or most of these would run plain
+
     def make(play="pass", init="pass", decorator="@playout.compiled"):
         play = play.replace("\n", "\n        ")
         path = write("game.py", GAME.format(play=play, init=init, decorator=decorator))

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import functools
 import operator
 import random
 
@@ -15,6 +16,7 @@ from playout.cursors.compiled import machine, trials
 from playout.cursors.compiled.rules import CompiledRules
 
 TURNS = 5
+quiet = pytest.mark.filterwarnings("ignore:.*in the interpreter")
 
 
 class Base(playout.Game):
@@ -170,7 +172,7 @@ def test_attributes_that_the_rules_never_read_take_no_room_and_survive(builds):
     assert (found.screen.corner[0], heavy.grid[0], heavy.rows) == (13, 0, [])
 
 
-@pytest.mark.filterwarnings("ignore:.*in the interpreter")
+@quiet
 def test_objects_that_only_the_interpreter_tells_apart_share_no_node():
     class Hidden(Base):
         def start(self):
@@ -259,3 +261,85 @@ def test_a_compacted_position_keeps_all_that_it_had(monkeypatch, builds):
     found = runner.unpack()
     assert compactions and (found.total, found.groups) == (state.total, state.groups)
     assert found.screen.rows is found.rows == state.rows
+
+
+@quiet
+def test_what_only_the_interpreter_makes_fits_the_first_build(builds):
+    class Gathering(Base):
+        def start(self):
+            self.found, self.note = [], None
+
+        def step(self, move):
+            if self.turn == 1 and move == 0:
+
+                class Local:
+                    pair = {"a": (1.5, "b")}
+
+                self.found.append(Local.pair)
+                self.note, self.extra, self.unseen = Note(move), {1, 2}, [self]
+            return (
+                move + len(self.found) + len(getattr(self, "extra", ())) + bool(self.note and self.note.pair)
+            )
+
+    assert play_whole_games(compiled(Gathering), builds) > 0
+
+
+def test_the_form_of_the_first_move_may_change(builds, tmp_path):
+    class Phases(Base):
+        def start(self):
+            pass
+
+        def moves(self):
+            return [[(0, 1), (1, 1)], ["pass", 3], [2.5, (1, 2, 3)]][self.turn % 3]
+
+        def step(self, move):
+            return sum(move) if isinstance(move, tuple) else 7 if move == "pass" else int(move)
+
+    game = compiled(Phases)
+    assert play_whole_games(game, builds, [(1, 1), "pass", 2.5, (0, 1), 3]) == 0
+    tree = playout.Tree(game(), seed=0, optimize=False)
+    tree.advance((0, 1))
+    tree.search(simulations=10)
+    tree.save(tmp_path / "tree")
+    trials._builds.clear()
+    loaded = playout.Tree.load(tmp_path / "tree", tree.state)
+    assert loaded.root.visits == 10
+    assert loaded.search(simulations=2000).proven == best_score(game, [(0, 1)])
+
+
+def test_tables_of_another_size_fit_the_first_build(builds):
+    class Roads(Base):
+        def start(self, size):
+            self.far = [[row * column for column in range(size)] for row in range(size)]
+
+        def step(self, move):
+            return self.far[-1][move + self.turn] + len(self.far)
+
+    game = compiled(Roads)
+    for size in (30, 41):
+        assert play_whole_games(functools.partial(game, size), builds) == 0
+    assert len(builds) == 1
+
+
+@quiet
+def test_ints_that_outgrow_the_trials_are_widened_once(builds):
+    class Doubling(Base):
+        def start(self):
+            self.stake = 1
+
+        def step(self, move):
+            self.stake *= 2 + move
+            return self.stake % 11
+
+    game = compiled(Doubling)
+
+    def rich():
+        state = game()
+        state.stake = 1 << 61
+        return state
+
+    results = [
+        playout.search(state, simulations=2000, seed=0, optimize=False) for state in (game(), rich(), rich())
+    ]
+    assert [result.proven for result in results] == [best_score(game), best_score(rich), best_score(rich)]
+    assert (len(builds), results[-1].interpreted) == (2, 0)

@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 from playout.api.options import Options
-from playout.api.planning import objective_for, seeds_from
+from playout.api.planning import change_over, objective_for, seeds_from
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import IllegalMoveError, ObservationError, ObservationWarning
@@ -41,6 +41,11 @@ def advance(
         or (options.discount < 1 and store.plan.transpositions)
     )
     later = (_after_redrawn_move if traits.redrawn else _after_fixed_move)(store, options, move, state, keep)
+    if changed := change_over(later.rules, options):
+        # Moves have other codes now, so no node of the old tree is to be found in the new one.
+        history, later, keep = later.history, Store(*changed, later.seeds), False
+        later.history = [*history[:-1], ~history[-1]]
+        later.plant()
     shifts, factor = _change_of_scale(rules, later)
     if factor != 1 and keep:
         later.rescale(shifts, factor)

@@ -4,7 +4,7 @@ import hashlib
 import math
 import os
 import warnings
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from playout.api.options import LARGEST_BATCH, Options, read_memory
 from playout.contract.arguments import require_count
@@ -24,6 +24,13 @@ from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
 from playout.native.system import cores, safe_memory
 
+if TYPE_CHECKING:
+    from playout.cursors.compiled.codes import Codec
+    from playout.cursors.compiled.rules import CompiledRules
+
+# A compiled game runs plain if the interpreter would take more than this share of a plain search's time.
+# A tree loses its nodes when it changes over, so it does that only for a clear gain.
+_MOST_INTERPRETED, _TO_PLAIN, _TO_COMPILED = 0.8, 1.0, 0.4
 _BATCH = 16
 # A costly search starts spare threads, but no more than an edge's virtual loss can count, which is 2,047.
 _SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000
@@ -40,13 +47,7 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     refuse_coroutine(state, "is_over", over)
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
-    selection = options.selection or usual_selection(state, options)
-    if traits.costly:
-        require_ledger_fits(state, traits, options)
-        is_unchosen = options.selection is None and declared(state, "selection") is None
-        if is_unchosen and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
-            selection = cast("Selection", AdaptiveBranching())
-    _require_sound(traits, options, selection)
+    plan = _plan(state, traits, options, is_native=is_compiled(state))
     if traits.stochastic and traits.hidden and not traits.observed:
         warnings.warn(
             f"{traits.name} is stochastic and has resample, but no observation_for(player). The search will "
@@ -54,19 +55,57 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
             ObservationWarning,
             stacklevel=4,
         )
+    if not is_compiled(state):
+        return plain_rules(state, traits, plan, options), plan
+    rules = compiled_rules(state, traits, plan, options, any_codec=True)
+    if _may_run_plain(traits, options) and rules.is_slower_than_plain(_MOST_INTERPRETED):
+        return _as_plain(state, traits, options)
+    return rules, plan
+
+
+def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:
+    """Where a tree of a compiled game has come to a root that is better searched in the other way."""
+    state, traits = rules.root, rules.traits
+    if not (is_compiled(state) and _may_run_plain(traits, options)) or state.is_over():
+        return None
+    if not rules.in_interpreter:
+        is_slower = cast("CompiledRules", rules).is_slower_than_plain(_TO_PLAIN)
+        return _as_plain(state, traits, options) if is_slower else None
+    plan = _plan(state, traits, options, is_native=True)
+    native = compiled_rules(state, traits, plan, options, any_codec=True)
+    return None if native.is_slower_than_plain(_TO_COMPILED) else (native, plan)
+
+
+def _may_run_plain(traits: Traits, options: Options) -> bool:
+    """A model reads a position, and keys come without `key`, only in compiled code."""
+    return not (options.model or (options.transpositions and "key" not in traits.hooks))
+
+
+def _as_plain(state: Game, traits: Traits, options: Options) -> tuple[Rules, Plan]:
+    plan = _plan(state, traits, options, is_native=False)
+    return plain_rules(state, traits, plan, options), plan
+
+
+def _plan(state: Game, traits: Traits, options: Options, *, is_native: bool) -> Plan:
+    selection = options.selection or usual_selection(state, options)
+    if traits.costly:
+        require_ledger_fits(state, traits, options)
+        is_unchosen = options.selection is None and declared(state, "selection") is None
+        if is_unchosen and traits.sampled and traits.has_solutions and "prior" not in traits.hooks:
+            selection = cast("Selection", AdaptiveBranching())
+    _require_sound(traits, options, selection)
     plan = Plan(
         selection,
         exploration_of(selection),
         bool(options.solve) and not traits.redrawn,
-        _shares_positions(state, traits, options),
+        _shares_positions(traits, options, is_native),
         memory_for(options),
         options.function,
         batch_for(options),
     )
     if options.model and options.selection is None:
         plan = plan._replace(exploration=options.model._tuning.exploration)
-    plan = _with_refinements(with_model(plan, state, options), traits, options)
-    return rules_for(state, traits, plan, options), plan
+    return _with_refinements(with_model(plan, state, options), traits, options)
 
 
 def usual_selection(state: Game, options: Options) -> Selection:
@@ -189,8 +228,8 @@ def unfixed(traits: Traits) -> str:
     return f"{traits.name} has {members[0]}"
 
 
-def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
-    has_keys = is_compiled(state) or "key" in traits.hooks
+def _shares_positions(traits: Traits, options: Options, is_native: bool) -> bool:
+    has_keys = is_native or "key" in traits.hooks
     if options.transpositions and traits.redrawn:
         raise ValueError(f"transpositions=True needs moves that fix a position, but {unfixed(traits)}")
     if options.transpositions and not has_keys:
@@ -200,13 +239,27 @@ def _shares_positions(state: Game, traits: Traits, options: Options) -> bool:
     return bool(options.transpositions)
 
 
-def rules_for(state: Game, traits: Traits, plan: Plan, options: Options) -> Rules:
+def compiled_rules(
+    state: Game,
+    traits: Traits,
+    plan: Plan,
+    options: Options,
+    codec: "Codec | None" = None,
+    *,
+    any_codec: bool = False,
+) -> "CompiledRules":
+    from playout.cursors.compiled.rules import CompiledRules
+
     objective = objective_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
-    if is_compiled(state):
-        from playout.cursors.compiled.rules import CompiledRules
+    return CompiledRules(
+        state, traits, objective, features, for_model=plan.guide is not None, codec=codec, any_codec=any_codec
+    )
 
-        return CompiledRules(state, traits, objective, features, for_model=plan.guide is not None)
+
+def plain_rules(state: Game, traits: Traits, plan: Plan, options: Options) -> Rules:
+    objective = objective_for(state, traits, options)
+    features = None if plan.evaluator is None else first_features(state, traits)
     if traits.redrawn:
         return RedrawnRules(state, traits, objective, features)
     labels = RULES[type(plan.selection)].learn is not None

@@ -17,7 +17,7 @@ from playout.api.result import Result
 from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.contract.errors import BudgetError, GameOverError, TreeStateError
-from playout.contract.game import CHANCE, Game
+from playout.contract.game import CHANCE, Game, is_compiled
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges
@@ -200,6 +200,8 @@ class Session:
         if is_blank:
             value, values = None if result.value is None else math.nan, (math.nan,) * len(result.values)
             result = dataclasses.replace(result, value=value, values=values)
+        if rules.in_interpreter and is_compiled(rules.root):
+            return dataclasses.replace(result, interpreted=result.simulations)
         interpreted, seconds = rules.interpreted()
         if needed := min(interpreted - interpreted_before, result.simulations):
             rules.warn_if_slowed(needed / result.simulations, seconds - seconds_before, result.seconds)

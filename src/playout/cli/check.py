@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 from playout.api.check.report import check, describe_ways_out
+from playout.api.planning import compiled_rules
 from playout.api.tree import Tree, session_of
 from playout.cli import screen
 from playout.cli.positions import set_up
@@ -41,6 +42,10 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", InterpretedWarning)
             quick, tree = _timed(state, seed=seed, horizon=horizon)
+            session = session_of(tree)
+            rules = session.store.rules
+            if rules.in_interpreter:
+                rules = compiled_rules(state, rules.traits, session.store.plan, session.options)
     except CompileError as error:
         return f"With @playout.compiled, {error}"
     finally:
@@ -51,4 +56,4 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
     return (
         f"It would compile. With @playout.compiled or --compile it runs {change}: "
         f"{quick:,.0f} simulations a second, against {plain:,.0f}."
-    ) + describe_ways_out(session_of(tree).store.rules.ways_out())
+    ) + describe_ways_out(rules.ways_out())

@@ -15,7 +15,7 @@ from playout.compiler.emit.sharing import find_shared
 from playout.compiler.emit.unit import Settings, Unit, Version
 from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
-from playout.compiler.layout.fixtures import layouts_for, pack_fixtures
+from playout.compiler.layout.fixtures import free_lengths, layouts_for, pack_fixtures
 from playout.compiler.layout.packing import Link, Misfit, Packer
 from playout.compiler.layout.shapes import Layout, parts_of
 from playout.compiler.runtime import load_replacements
@@ -117,7 +117,11 @@ class Program:
         unit = self.unit
         for _ in range(_MOST_ATTEMPTS):
             self._settle()
-            unit.start_text(self._layout())
+            layout = self._layout()
+            while type(unit.position) is HeapKind and free_lengths(unit.position, layout):
+                self._settle()
+                layout = self._layout()
+            unit.start_text(layout)
             unit.shared = find_shared(unit)
             try:
                 for version in self._exports.values():

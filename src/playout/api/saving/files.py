@@ -7,15 +7,16 @@ import dataclasses
 import json
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from playout.api.options import Evaluator, Options
 from playout.api.planning import (
     allows_refinements,
     batch_for,
+    compiled_rules,
     memory_for,
     objective_for,
-    rules_for,
+    plain_rules,
     seeds_from,
     threads_for,
     with_model,
@@ -25,9 +26,10 @@ from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.node_digest import rules_digest
 from playout.contract import validation
 from playout.contract.arguments import require_count
+from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
 from playout.contract.fingerprints.rules import declarations
-from playout.contract.game import Game
+from playout.contract.game import Game, is_compiled
 from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.solutions import Solution
 from playout.contract.values import same
@@ -38,6 +40,8 @@ from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import serialize
 
 if TYPE_CHECKING:
+    from playout.cursors.compiled.codes import Codec
+    from playout.cursors.compiled.rules import CompiledRules
     from playout.learning.model import Model
 
 _TREES = Container(b"\x89PLAYOUT TREE\r\n\n", 2, "saved Playout tree")
@@ -84,6 +88,11 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "moves": [[code, [to_json(move, home) for move in own]] for code, own in rules.own_moves().items()],
         "best": _solution_to_json(store),
     }
+    if is_compiled(rules.root) and rules.in_interpreter:
+        header["runs_plain"] = True
+    elif is_compiled(rules.root):
+        codec = cast("CompiledRules", rules).codec
+        header["codec"] = codec.parts, codec.is_real
     text = json.dumps(header, default=lambda number: number.item()).encode()
     if len(text) > LARGEST_HEADER:
         raise ValueError(
@@ -102,6 +111,15 @@ def _reading(path: str | os.PathLike[str], part: str) -> Iterator[None]:
         raise FileError(path, f"is damaged: {part} cannot be read") from None
 
 
+def _read_codec(header: dict[str, Any]) -> "Codec | None":
+    """How a compiled game's moves were coded. Where a file does not say, the root's first move does."""
+    if "codec" not in header:
+        return None
+    from playout.cursors.compiled.codes import Codec
+
+    return Codec.having(*header["codec"])
+
+
 def load(
     path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None"
 ) -> tuple[Store, Options]:
@@ -116,6 +134,7 @@ def load(
         own_size = len(nodes) - require_count("size", header.get("others_bytes", 0), least=0, most=len(nodes))
         seeds = [*array.array("q", header["seeds"])]
         extremes = array.array("d", map(float.fromhex, header["extremes"]))
+        runs_plain, codec = header.get("runs_plain"), _read_codec(header)
         home, origins = type(state).__module__, [*header.get("origins", ())]
         moves = {int(code): [from_json(one, home) for one in own] for code, own in header.get("moves", ())}
     if bool(had_evaluator) != (evaluator is not None):
@@ -147,7 +166,10 @@ def load(
     except ValueError as error:
         raise FileError(path, f"has options that do not suit the game: {error}") from None
     plan = with_model(plan, state, options)
-    rules = rules_for(state, traits, plan, options)
+    if is_compiled(state) and not runs_plain:
+        rules: Rules = compiled_rules(state, traits, plan, options, codec)
+    else:
+        rules = plain_rules(state, traits, plan, options)
     with _reading(path, "its positions"):
         checkpoint.restore(rules, header)
     rules.adopt_moves(moves)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playout.compiler.infer.forms import HOLE, form_of
-from playout.compiler.infer.kinds import Buffer, HeapKind, Kind, nodes_in, reachable_from
+from playout.compiler.infer.kinds import Buffer, Constant, HeapKind, Kind, nodes_in, reachable_from
 from playout.compiler.layout.packing import Link, Misfit, Packer, key_of
 from playout.compiler.layout.shapes import Layout, could_be_flat
 
@@ -33,6 +33,16 @@ def layouts_for(root: HeapKind, *, flat: bool, has_fixtures: bool) -> Iterator[L
         if not flat or could_be_flat(root, apart):
             holders = _leading_to(nodes, [*apart.values()], _steady_children)
             yield Layout(root if flat else None, apart, holders)
+
+
+def free_lengths(root: HeapKind, layout: Layout) -> bool:
+    """Let the lists among the fixtures have any length, so that another setup fits. Whether that is news."""
+    fixtures = [node for node in reachable_from(root).values() if layout.is_fixture(node)]
+    lengths = [node.facts.slots.get(name) for node in fixtures for name in ("size_", "room_")]
+    fixed = [slot for slot in lengths if slot and type(slot.kind) is Constant]
+    for slot in fixed:
+        slot.admit(slot.kind.general)
+    return bool(fixed)
 
 
 def _children(node: HeapKind) -> list[HeapKind]:

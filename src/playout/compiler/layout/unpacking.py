@@ -86,7 +86,7 @@ class Unpacker:
     def __init__(self, packer: Packer, constants: dict[int, Any], heap: int) -> None:
         """`constants` are objects of Python's own, by the addresses of the copies that `packer` has made."""
         self._layout, self._opaques, self._constants = packer.layout, packer.opaques, constants
-        self._heap = heap
+        self._heap, self.count = heap, 0  # of the values that have been read one by one
         self._made: dict[tuple[int, HeapKind], Any] = {}
         # Items are hashed last, when all the attributes that a hash may need are there.
         self._tables: list[tuple[Any, list[Any]]] = []
@@ -179,7 +179,7 @@ class Unpacker:
         return address.to_bytes(8, "little") if form == INLINE else ctypes.string_at(address, bytes_in(form))
 
     def _value(self, parts: Iterator[bytes], kind: Any) -> Step:
-        sort = type(kind)
+        sort, self.count = type(kind), self.count + 1
         if sort is Constant:
             return kind.value
         if sort is Group:

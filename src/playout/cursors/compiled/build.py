@@ -1,6 +1,7 @@
 """A game's program as machine code in this process, with its constants."""
 
 import ctypes
+import functools
 import hashlib
 import weakref
 from collections.abc import Callable, Sequence
@@ -126,6 +127,9 @@ class Build:
         self.draws = unit.draws.kind is not NEVER
         unit.caches.let_python_fill(value for _, (value, _) in unit.constants.offsets.values())
         self.has_warned = False
+        self.unhashed: list[reports.Finding] = []  # why `relink` has last failed
+        self.has_handed_over = False  # in its trial
+        self.overflow: Site | None = None  # one that a search has met often, so that wider ints are due
         self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec)
         self._fixtures = weakref.WeakValueDictionary[bytes, Fixtures]()
@@ -166,6 +170,7 @@ class Build:
         for node, offset in reversed(packer.tables):
             own.top, own.request, own.arguments = region.address, numbers[id(node.root)], base + offset
             if not relink(address_of(own)):
+                self.unhashed = reports.describe_unhashed(self.unit, own.site, node)
                 return False
         return True
 
@@ -212,6 +217,10 @@ class Build:
 
     def hands_over(self) -> bool:
         return any(site.cause in (Cause.UNSUPPORTED, Cause.CALL) for site in self.sites)
+
+    @functools.cached_property
+    def may_need_interpreter(self) -> bool:
+        return self.has_handed_over or self.hands_over()
 
 
 CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)

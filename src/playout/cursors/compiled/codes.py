@@ -43,7 +43,17 @@ class Codec:
             return _WHOLE_NUMBERS
         is_packed = type(move) is tuple and len(move) <= _LONGEST_TUPLE and all(map(_is_int, move))
         parts = len(move) if is_packed else 0
-        return cls(parts, isinstance(move, numbers.Real) and not _is_int(move), 64 // max(parts, 1))
+        return cls.having(parts, isinstance(move, numbers.Real) and not _is_int(move))
+
+    @classmethod
+    def having(cls, parts: int, is_real: bool) -> "Codec":
+        if (
+            type(parts) is not int
+            or type(is_real) is not bool
+            or not 0 <= parts <= _LONGEST_TUPLE * (not is_real)
+        ):
+            raise ValueError("no move has this form")
+        return cls(parts, is_real, 64 // max(parts, 1))
 
 
 _WHOLE_NUMBERS = Codec(0, False, 64)

@@ -36,6 +36,7 @@ LARGEST_HEAP = 256 << 20  # besides the position itself
 _FIRST_HEAP = 1 << 20
 _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
+_RUNAWAYS = (ENDLESS_LOOP, LONG_RANGE)
 # In self-play a new root may keep this much garbage. Each simulation copies it, but removing it costs
 # a millisecond of Python.
 _ROOT_GARBAGE = 128 << 10
@@ -51,7 +52,9 @@ class Usage:
 
     simulations: int = 0
     seconds: float = 0.0
+    values: int = 0  # that have been converted for the calls of libraries
     sites: collections.Counter[int] = field(default_factory=collections.Counter)
+    reasons: dict[reports.Finding, None] = field(default_factory=dict)  # those that have no site
     # While it is set, no compiled code runs.
     alarm: ctypes.c_int64 = field(default_factory=ctypes.c_int64)
 
@@ -107,6 +110,7 @@ class Machine(Walker):
         self.error: BaseException | None = None
         self.failed_length = 0  # of the trail when the code last failed
         self.on_trial = False  # in a trial, a failure is counted and not handed to the interpreter
+        self.failure: int | None = None  # the site of the trial's latest failure
         self.examples: dict[Any, list[Any]] = {}  # results of calls that did not fit their kinds
         cursor, self._counted = self.cursor, -1
         self._past = getattr(rules, "past", None)
@@ -162,6 +166,7 @@ class Machine(Walker):
             own.start, own.start_bytes, own.root_room = own.end + 64, start_bytes, padded
             ctypes.memmove(own.start, own.heap, start_bytes)
         if not (self.build.is_sound and self._place(image)):
+            self.usage.reasons |= dict.fromkeys(self.build.unhashed)
             self.usage.alarm.value = True
         ctypes.memmove(cursor.root, own.heap, size)
 
@@ -194,7 +199,8 @@ class Machine(Walker):
     def _take_root(self, state: Game) -> None:
         try:
             image = self.build.pack(state)
-        except Misfit:
+        except Misfit as misfit:
+            self.usage.reasons[reports.describe_misfit(misfit, state)] = None
             self._image, self.usage.alarm.value = self._image._replace(state=state), True
             self.context.root_has_moved = False
         else:
@@ -205,8 +211,9 @@ class Machine(Walker):
         if not can_unpack(self.build.position):
             return False
         try:
-            image = self.build.pack(self.unpack(), self._image.fixtures)
-        except Misfit:
+            image = self.build.pack(state := self.unpack(), self._image.fixtures)
+        except Misfit as misfit:
+            self.usage.reasons[reports.describe_misfit(misfit, state)] = None
             return False
         self._compacted, self.context.is_compacted = image, True
         return len(image.packer.data) < LARGEST_HEAP // 4 and self._place(image)
@@ -245,6 +252,7 @@ class Machine(Walker):
             if not is_ours:
                 self._count(call.site, started)
         addresses = unpacker.addresses
+        self.usage.values += unpacker.count
         # Arrays are changed where they lie. A change to anything else would be lost.
         if (
             not is_ours
@@ -288,6 +296,7 @@ class Machine(Walker):
             return self.call(export)
         if self.on_trial:
             self.usage.sites[number] += 1
+            self.failure = number
             return False
         if site.cause is Cause.SHARED_WRITE:
             found = [
@@ -315,10 +324,16 @@ class Machine(Walker):
             self.interpreter.new_root = None
         return succeeded
 
+    def may_hand_over(self) -> bool:
+        """Whether a search would let the interpreter go on from the trial's failure."""
+        if self.error or self.failure in (None, _NO_ROOM_FOR_RESULT):
+            return False
+        site = self.build.sites[self.failure or 0]
+        return site.cause is not Cause.SHARED_WRITE and site.what not in (OUT_OF_MEMORY, *_RUNAWAYS)
+
     def _limits(self, reason: str) -> contextlib.AbstractContextManager[None]:
         """What has run away in compiled code would do so in the interpreter too."""
-        has_run_away = reason in (ENDLESS_LOOP, LONG_RANGE)
-        return validation.stopping_endless_loops() if has_run_away else contextlib.nullcontext()
+        return validation.stopping_endless_loops() if reason in _RUNAWAYS else contextlib.nullcontext()
 
     def interpret(self, function: Callable[..., Any]) -> Any:
         return self.interpreter.run(function, self.root)

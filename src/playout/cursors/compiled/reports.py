@@ -2,10 +2,14 @@
 
 import linecache
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playout.compiler.emit.memory import OUT_OF_MEMORY
 from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
+from playout.compiler.infer.kinds import NEVER, HeapKind, nodes_in, reachable_from
+from playout.compiler.layout.packing import Misfit
+from playout.compiler.layout.shapes import is_internal
+from playout.compiler.program import TooIntricate
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
@@ -56,6 +60,41 @@ def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
         ):
             found.add(Finding(line, _describe(site), site.advice))
     return sorted(found, key=lambda finding: (finding.line or ("~", 0), finding.what))
+
+
+def describe_misfit(misfit: Misfit, state: Game) -> Finding:
+    holder, name = misfit.attribute or (state, "")
+    where = f"{path_to(holder, state)}.{name}" if name else "the position"
+    return Finding(None, f"{where} holds a value that compiled code has no form for")
+
+
+def describe_unhashed(unit: Unit, number: int, table: HeapKind) -> list[Finding]:
+    """Why compiled code cannot take over a dict or a set from Python."""
+    nodes = reachable_from(unit.position or NEVER).values()
+    holders = [
+        f"{node.python.__name__}.{name}"
+        for node in nodes
+        for name, kind in node.fields()
+        if not is_internal(name, node.python) and table.root in nodes_in(kind)
+    ]
+    where = " or ".join(holders) or f"a {table.python.__name__}"
+    return [
+        Finding(None, f"compiled code cannot hash the keys of {where}"),
+        *findings(unit, [number] if number else []),
+    ]
+
+
+def describe_failure(error: Exception, state: Game) -> str:
+    """The reason for a build that hands everything over."""
+    if isinstance(error, Misfit):
+        return f"the whole game, since {describe_misfit(error, state).what}"
+    if isinstance(error, TooIntricate | RecursionError):
+        return "the whole game, whose values are nested too deeply or in too many ways to be given types"
+    return f"the whole game, on which the compiler has failed with {error!r:.200}"
+
+
+def path_to(value: Any, state: Game) -> str:
+    return "self" if type(value) is type(state) else f"a {type(value).__name__}"
 
 
 def numbers_of(unit: Unit, *causes: Cause) -> list[int]:

@@ -24,14 +24,16 @@ from playout.cursors.compiled.build import Build, Image
 from playout.cursors.compiled.codes import Codec, usual_code
 from playout.cursors.compiled.comparison import Comparison, Difference
 from playout.cursors.compiled.facts import facts_of
+from playout.cursors.compiled.forecast import forecast
 from playout.cursors.compiled.machine import Machine, Usage
-from playout.cursors.compiled.trials import build_for
+from playout.cursors.compiled.trials import build_for, widened
 from playout.native.rng import Rng
 
 _SPOT_CHECK_MOVES = 100
 _LARGEST_SHARED_BOOK = 100_000
 _REPEATED_MOVES, _REPEATS = 32, 16
 _NOTABLE_SECONDS, _NOTABLE_SHARE = 0.05, 0.1
+_WIDENING_SHARE = 0.02  # of the simulations
 
 
 class CompiledRules(Rules):
@@ -47,19 +49,30 @@ class CompiledRules(Rules):
         *,
         is_checked: bool = True,
         for_model: bool = False,
+        codec: Codec | None = None,
+        any_codec: bool = False,
     ) -> None:
-        """If `is_checked`, new code is compared with the interpreter here. Otherwise the caller does it."""
+        """If `is_checked`, new code is compared with the interpreter here. Otherwise the caller does it.
+
+        The root's first move sets the codec, unless one is given or `any_codec` that has a build will do.
+        """
         self._is_checked = is_checked
         self.traits, self.objective, self.features, self.usage = traits, objective, features, Usage()
         self._read_root(state)
         try:
             first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))
-            self._facts = facts_of(self.root, traits, objective, features, Codec.of(first), for_model)
+            self._facts = facts_of(
+                self.root, traits, objective, features, codec or Codec.of(first), for_model
+            )
         except Exception as error:
             attach_route(error, [])
             raise
-        self.book = Book(self._facts.codec) if traits.sampled else None
-        self._find_build(state)
+        self.book: Book | None = None
+        self._find_build(state, any_codec=any_codec and not for_model)
+
+    @property
+    def codec(self) -> Codec:
+        return self._facts.codec
 
     def _read_root(self, state: Game) -> None:
         # `Game.copy` is used, so that a fault in the game's own `copy` cannot spoil a compiled search.
@@ -74,7 +87,7 @@ class CompiledRules(Rules):
             attach_route(error, [])
             raise
 
-    def _find_build(self, state: Game) -> None:
+    def _find_build(self, state: Game, *, any_codec: bool = False) -> None:
         def copy_for(build: Build | None) -> Game:
             kept = build.kept_objects(state) if build else {}
             if not self.traits.foresees_draws:
@@ -89,12 +102,14 @@ class CompiledRules(Rules):
             return root
 
         former = vars(self).get("build")
-        self.build, self._image, is_new = build_for(state, self._facts, copy_for, self._spare_machine)
+        (self._facts, self.build, _), self._image, is_new = build_for(
+            state, self._facts, copy_for, self._spare_machine, any_codec=any_codec
+        )
         if self.build is not former:
             self.usage = Usage()
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
             self.build.book = Book(self._facts.codec)
-        self.book = self.book or self.build.book
+        self.book = self.book or (Book(self.codec) if self.traits.sampled else self.build.book)
         if is_new and self._is_checked and self.build.is_sound:
             self._spot_check()
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
@@ -237,22 +252,52 @@ class CompiledRules(Rules):
     def ways_out(self, usage: Usage | None = None) -> list[str]:
         unit, seen = self.build.unit, [number for number in (usage or self.usage).sites if number >= 0]
         numbers = {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen}
-        return [*map(str, reports.findings(unit, numbers))]
+        return [*map(str, [*(usage or self.usage).reasons, *reports.findings(unit, numbers)])]
+
+    def is_slower_than_plain(self, most: float) -> bool:
+        """Whether the interpreter would take over this share of a plain search's time. If so, it warns."""
+        if not (self.build.may_need_interpreter or self.usage.alarm.value):
+            return False
+        machine = self._spare_machine(self.build, self._image)
+        machine.usage.alarm.value |= self.usage.alarm.value
+        cost, share = forecast(machine)
+        if self._note_overflow(machine.usage, share):
+            self._find_build(self.root)
+            return self.is_slower_than_plain(most)
+        if cost > most:
+            self._warn("is searched as plain Python, since it would spend", share, machine.usage)
+        return cost > most
+
+    def _note_overflow(self, usage: Usage, share: float) -> bool:
+        """Ints may grow further late in a game than they did in the trials. Whether wider ones are due."""
+        sites = [self.build.sites[number] for number, _ in usage.sites.most_common(1) if number >= 0]
+        if (
+            sites
+            and sites[0].cause is Cause.OVERFLOW
+            and share >= _WIDENING_SHARE
+            and widened(self.build, sites[0])
+        ):
+            self.build.overflow = sites[0]
+        return bool(self.build.overflow)
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
+        self._note_overflow(self.usage, share)
         # One slow call in a short search may be no more than the interpreter warming up.
         is_notable = seconds >= _NOTABLE_SECONDS or share >= _NOTABLE_SHARE
-        is_slowed = self.build.is_refusal or (is_notable and 2 * seconds >= total_seconds)
-        if self.build.has_warned or not is_slowed:
+        if self.build.is_refusal or (is_notable and 2 * seconds >= total_seconds):
+            self._warn("spent", share, self.usage)
+
+    def _warn(self, verb: str, share: float, usage: Usage) -> None:
+        if self.build.has_warned:
             return
         self.build.has_warned = True
-        commonest = [number for number, _ in self.usage.sites.most_common(10) if number >= 0]
+        commonest = [number for number, _ in usage.sites.most_common(10) if number >= 0]
         lines = [
-            f"{self.traits.name} spent most of its search in the interpreter, "
-            f"which {share:.0%} of the simulations needed:",
-            *map(str, reports.findings(self.build.unit, commonest)),
+            f"{self.traits.name} {verb} most of its search in the interpreter, "
+            f"which {share:.0%} of the simulations need:",
+            *map(str, usage.reasons or reports.findings(self.build.unit, commonest)),
         ]
-        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=5)
+        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=6)
 
     def explain(self, walker: Walker) -> NoReturn:
         assert isinstance(walker, Machine)

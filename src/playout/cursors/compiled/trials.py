@@ -1,12 +1,15 @@
 """Finds the build for a position: one from an earlier search, or a new one that has passed its trials.
 
-A trial plays random games. If an int overflows or a library returns a new kind, the game is compiled again.
+A trial plays random games. If an int overflows, a library returns a new kind, or the interpreter makes a
+position that the build could not start from, the game is compiled again. So it need not be later on.
 """
 
 import dataclasses
+import itertools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from playout.compiler.emit.caches import FIRST_FILL
 from playout.compiler.emit.unit import Cause, Settings, Site
@@ -17,6 +20,7 @@ from playout.contract.cursor import OVER, add_to_trail, begin_trail, mover_of
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
 from playout.contract.validation import Turn
+from playout.cursors.compiled import reports
 from playout.cursors.compiled.build import Build, Image, Recipe
 from playout.cursors.compiled.codes import UNUSUAL
 from playout.cursors.compiled.facts import Facts
@@ -27,37 +31,56 @@ _KEPT_BUILDS, _KEPT_CLASSES = 8, 64
 _MOST_EXACT_BUILDS = 3  # of a class whose positions keep changing their lengths; the next serves them all
 _MOST_REBUILDS = 8
 _TRIAL_LINES, _TRIAL_MOVES, _LONGEST_TRIAL_LINE = 30, 2000, 400
-_builds: dict[type, list[tuple[Facts, Build, Game]]] = {}
+_INTERPRETED_TRIAL_MOVES, _MOST_SAMPLES = 1000, 40
 _building = threading.RLock()
 Copier = Callable[[Build | None], Game]
 
 
+class Kept(NamedTuple):
+    """A build, and what it was made for."""
+
+    facts: Facts
+    build: Build
+    positions: list[Game]
+
+
+_builds: dict[type, list[Kept]] = {}
+
+
 def build_for(
-    state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine]
-) -> tuple[Build, Image, bool]:
-    """The build, the packed root, and whether the build is new. `copy` gives the root for a given build."""
+    state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine], *, any_codec: bool
+) -> tuple[Kept, Image, bool]:
+    """The build, the packed root, and whether the build is new. `copy` gives the root for a given build.
+
+    With `any_codec`, the build may code moves by the form of an earlier position's first move.
+    """
     with _building:
         if len(_builds) > _KEPT_CLASSES:
             _builds.clear()
         kept = _builds.setdefault(type(state), [])
         del kept[:-_KEPT_BUILDS]
-        earlier: list[tuple[Facts, Build, Game]] = []
+        earlier: list[Kept] = []
+        recipe, others = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}), []
         for entry in kept[::-1]:
-            known, build, _ = entry
-            if known is not facts and known != facts:
+            build = entry.build
+            if not _serves(entry, facts, any_codec):
                 continue
             if not build.world.reads.still_hold():
                 kept[:] = [other for other in kept if other is not entry]
                 continue
             try:
-                return build, build.pack(copy(build)), False
+                image = build.pack(copy(build))
             except Misfit:
                 earlier.insert(0, entry)
-        others = [root for _, _, root in earlier] if len(earlier) >= _MOST_EXACT_BUILDS else []
-        positions, recipe = (
-            [copy(None), *others],
-            Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}),
-        )
+                continue
+            if not (build.overflow and (wider := widened(build, build.overflow))):
+                return entry, image, False
+            kept[:] = [other for other in kept if other is not entry]
+            facts, recipe, others, earlier = entry.facts, wider, entry.positions, []
+            break
+        if len(earlier) >= _MOST_EXACT_BUILDS:
+            others = [position for entry in earlier for position in entry.positions]
+        positions = [copy(None), *others]
         try:
             build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(copy(build))))
         except CompileError:
@@ -65,17 +88,28 @@ def build_for(
         except Exception as error:
             if os.environ.get("PLAYOUT_STRICT"):
                 raise
-            build = Build(
-                positions, recipe, f"the whole game, on which the compiler has failed with {error!r:.200}"
-            )
-        kept.append((facts, build, positions[0]))
-        return build, build.pack(copy(build)), True
+            build = Build(positions, recipe, reports.describe_failure(error, positions[0]))
+        kept.append(Kept(facts, build, positions))
+        return kept[-1], build.pack(copy(build)), True
+
+
+def _serves(entry: Kept, facts: Facts, any_codec: bool) -> bool:
+    """Some facts are guessed from the root, and the guess may change as a game goes on."""
+    known = entry.facts
+    if known is facts:
+        return True
+    if any_codec and not entry.build.is_direct:
+        facts = dataclasses.replace(facts, codec=known.codec)
+    if known.single_moves:
+        facts = dataclasses.replace(facts, single_moves=True, moves=known.moves)
+    return known == facts
 
 
 def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build], Machine]) -> Build:
+    """It adds to `positions`."""
     for _ in range(_MOST_REBUILDS):
         build = Build(positions, recipe)
-        if not (better := _better_recipe(machine(build))):
+        if not (better := _better_recipe(machine(build), positions)):
             break
         recipe = better
     return build
@@ -98,16 +132,18 @@ def start_trail(machine: Machine, seed: int) -> None:
     cursor.wants_key = cursor.wants_sample = cursor.wants_observations = 1
 
 
-def _try_out(machine: Machine) -> None:
-    """Random games, until the code would need the interpreter."""
-    cursor, rng, left = machine.cursor, Rng(0), _TRIAL_MOVES
+def _try_out(machine: Machine, moves: int) -> Iterator[None]:
+    """Random games, until a call fails. It stops for a moment at each position that is not a game's last."""
+    cursor, rng, left = machine.cursor, Rng(0), moves
     for line in range(_TRIAL_LINES):
         start_trail(machine, line)
+        cursor.wants_key = machine.on_trial
         while (left := left - 1) > 0 and cursor.length < _LONGEST_TRIAL_LINE:
             if not machine.call("describe"):
                 return
             if cursor.player == OVER:
                 break
+            yield
             if line % 2 and not machine.build.facts.features and not rng.integers(4):
                 if not machine.call("play_out"):
                     return
@@ -116,26 +152,55 @@ def _try_out(machine: Machine) -> None:
             extend_trail(machine, rng)
 
 
-def _better_recipe(machine: Machine) -> Recipe | None:
-    """One to build again with, if the trial lacked wider ints, a library's result or a filled global."""
-    machine.on_trial, build = True, machine.build
-    _try_out(machine)
+def _better_recipe(machine: Machine, positions: list[Game]) -> Recipe | None:
+    """One to build again with, if the trial has lacked something. That may be more `positions`."""
+    machine.on_trial, build, misfits = True, machine.build, list[Game]()
+    machine.cursor.horizon = max(machine.cursor.horizon, _LONGEST_TRIAL_LINE)  # later roots will see further
+    for _ in _try_out(machine, _TRIAL_MOVES):
+        pass
+    if not (better := _mended(machine)) and machine.failure is not None and machine.may_hand_over():
+        # The interpreter takes over from here. It also fills the globals that are caches.
+        machine.on_trial, build.has_handed_over = False, True
+        misfits = [*itertools.islice(_misfits(machine), _MOST_SAMPLES)]
+        better = _mended(machine)
+        if (
+            any(site.what.startswith(FIRST_FILL) for site in _sites(machine))
+            and not build.world.reads.still_hold()
+        ):
+            better = better or build.recipe
     if isinstance(machine.error, KeyboardInterrupt):
         raise machine.error
-    recipe = build.recipe
+    positions += misfits
+    return better or (build.recipe if misfits else None)
+
+
+def _misfits(machine: Machine) -> Iterator[Game]:
+    """Positions that the interpreter makes, and that the build could not start from."""
+    for count, _ in enumerate(_try_out(machine, _INTERPRETED_TRIAL_MOVES)):
+        # Packing is slow, so a long trial is looked at less and less often.
+        if machine.context.is_handed_over and count % (1 + count // 32) == 0:
+            try:
+                machine.build.pack(machine.interpreter.state)
+            except Misfit:
+                yield machine.interpreter.copy(machine.interpreter.state)
+
+
+def _sites(machine: Machine) -> list[Site]:
+    return [machine.build.sites[number] for number in machine.usage.sites if number >= 0]
+
+
+def _mended(machine: Machine) -> Recipe | None:
+    """With what a library has returned, or with wider ints."""
+    recipe = machine.build.recipe
     if machine.examples:
         more = {key: [*recipe.examples.get(key, ()), *found] for key, found in machine.examples.items()}
         return recipe._replace(examples=recipe.examples | more)
-    sites = [build.sites[number] for number in machine.usage.sites if number >= 0]
-    if any(site.what.startswith(FIRST_FILL) for site in sites):
-        machine.on_trial = False  # so the interpreter fills them, and they become constants
-        _try_out(machine)
-        return None if build.world.reads.still_hold() else recipe
-    overflows = [site for site in sites if site.cause is Cause.OVERFLOW]
-    return _widened(build, overflows[0]) if overflows else None
+    wider = (widened(machine.build, site) for site in _sites(machine) if site.cause is Cause.OVERFLOW)
+    return next(filter(None, wider), None)
 
 
-def _widened(build: Build, site: Site) -> Recipe | None:
+def widened(build: Build, site: Site) -> Recipe | None:
+    """One in which the overflow at the site is put off, if it can be."""
     recipe, settings = build.recipe, build.recipe.settings
     if site.what == UNUSUAL:
         codec = dataclasses.replace(recipe.facts.codec, may_be_direct=False)
