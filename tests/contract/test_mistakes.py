@@ -3,6 +3,7 @@
 import itertools
 import random
 
+import numpy as np
 import pytest
 
 import playout
@@ -210,6 +211,23 @@ def test_a_key_that_forgets_something_gives_no_proof(either):
         playout.check(either(Errands)(11))
     unshared = playout.search(either(Errands)(11), simulations=5000, seed=0, transpositions=False)
     assert unshared.proven == pytest.approx(58.8)
+
+
+def test_matches_and_self_play_refuse_it_too(either, tmp_path):
+    class Seen(Errands):
+        def features(self):
+            return [float(len(self.history))]
+
+        def move_index(self, move):
+            return move
+
+    def evaluator(rows):
+        return np.ones((len(rows), 3)), np.zeros(len(rows))
+
+    with pytest.raises(playout.GameError, match="play goes on differently"):
+        playout.selfplay(either(Seen)(11), evaluator, tmp_path, games=1, simulations=200, seed=0, workers=1)
+    with pytest.raises(playout.GameError, match="play goes on differently"):
+        playout.match(either(Errands)(11), {"simulations": 500}, "random", games=2, seed=0, workers=1)
 
 
 def test_a_key_may_leave_out_a_history(either):

@@ -15,6 +15,7 @@ from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.engine.driver.evaluator import Batcher
 from playout.engine.driver.kernel import specialised
+from playout.engine.driver.keys import verify_merges
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.root_noise import RootNoise
 from playout.engine.driver.store import Store
@@ -46,6 +47,12 @@ class _GameInProgress:
         self.thread.arena.largest_chunk = _LARGEST_CHUNK
         self.record = self_play.SelfPlayGame()
         self.record.worker, self.record.played = self.thread.worker, self._played.address  # type: ignore[assignment]
+
+    def verify_keys(self) -> None:
+        """Test the first search once it is done. After it, the root moves on in machine code alone."""
+        worker = self.thread.worker
+        if not self.record.length and (worker.simulations >= worker.goal or worker.search.root.proven):
+            verify_merges(self.store)
 
     def fail(self) -> NoReturn:
         """Raise the game's fault, with the moves that led to it.
@@ -106,6 +113,7 @@ def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
             games[faulty - 1].fail()
         if faulty := batcher.run():
             next(game for game in games if game.thread.address == faulty).fail()
+        games[0].verify_keys()
         if not batcher.is_busy:
             break
     order = np.argsort(rows.sources[: rows.record.rows, 0], kind="stable")

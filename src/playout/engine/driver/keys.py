@@ -1,8 +1,10 @@
 """Tests a game's own `key()` after a search, by playing on from positions that have come to share a node."""
 
 import array
+import collections
 import functools
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from playout.contract.cursor import OVER, Rules
 from playout.contract.futures import LONGEST_FUTURE, are_close, have_same_future, wrong_key
@@ -19,18 +21,27 @@ from playout.native.structs import address_of, read, write
 _SHARE = 64  # a search spends one part in this many, and a proven one as much again as it took
 _LEAST_WORTHWHILE = {True: 100, False: 10_000}  # in the interpreter or not: less would be all overhead
 _EXTRA = 500  # while a class is on probation, or a root move is proven
-_PROBATION = 20_000
-_ROUNDS = 8  # lines for each pair of positions, at most
+_PROBATION = 20_000  # a class's first searches are tested with this much more in all
+_PROOFS_ON_PROBATION = 16  # and so many of its proofs with this much more each
+_ROUNDS = 64  # lines for each pair of positions, at most
 _MOST_EDGES = 1 << 16
+_OVERHEAD = 8  # of one comparison
 _LISTED_FOR_A_MOVE = 4  # listing so many moves takes as long as playing one
 
 Line = tuple[int, ...]
 
 
+@dataclass
+class _Probation:
+    """What is still to be spent on a class before its key is taken for probably right."""
+
+    effort: int = _PROBATION
+    proofs: int = _PROOFS_ON_PROBATION
+
+
 @functools.lru_cache(maxsize=64)
-def _probation(game: type) -> list[int]:
-    """The effort that is still to be spent on a class before its key is taken for probably right."""
-    return [_PROBATION]
+def _probation_of(game: type) -> _Probation:
+    return _Probation()
 
 
 def verify_merges(store: Store) -> None:
@@ -39,21 +50,39 @@ def verify_merges(store: Store) -> None:
     if not (store.plan.transpositions and "key" in rules.traits.hooks) or rules.traits.costly:
         return
     work = sum(thread.worker.moves + thread.worker.simulations for thread in store.threads)
-    probation = _probation(type(rules.root))  # type: ignore[arg-type]
-    effort = work if root.proven else (work - store.tested_work) // _SHARE
-    if probation[0] > 0 or any(edge_at(root, index).verdict != OPEN for index in range(root.tried)):
-        effort += _EXTRA + min(max(probation[0], 0), work)
+    probation = _probation_of(type(rules.root))  # type: ignore[arg-type]
+    effort = (work - store.tested_work) // _SHARE
+    if root.proven:
+        effort = work + (_PROBATION if probation.proofs > 0 else _EXTRA)
+    elif probation.effort > 0:
+        effort += _EXTRA + min(probation.effort, work)
+    elif any(edge_at(root, index).verdict != OPEN for index in range(root.tried)):
+        effort += _EXTRA
     elif effort < _LEAST_WORTHWHILE[rules.in_interpreter]:
         return
-    spent, pairs = 0, _merged_lines(store, min(effort, _MOST_EDGES))
-    test = _Interpreted(rules) if rules.in_interpreter or not pairs else _Compiled(rules)
-    for seed, pair in enumerate(pairs * _ROUNDS):
-        agree, moves = test(*pair, seed)
+    spent = _compare(rules, _merged_lines(store, min(effort, _MOST_EDGES)), effort)
+    store.tested_work = work
+    probation.effort -= max(spent, _EXTRA)
+    if root.proven and spent:
+        probation.proofs -= 1
+
+
+def _compare(rules: Rules, pairs: list[tuple[Line, Line]], effort: int) -> int:
+    """Play lines on from one pair after another. Returns the effort that this has taken."""
+    if not pairs:
+        return 0
+    test = functools.partial(_in_python, rules) if rules.in_interpreter else _InMachineCode(rules)
+    waiting, spent = collections.deque(pairs), 0
+    for seed in range(_ROUNDS * len(pairs)):
+        if not waiting or spent >= effort:
+            break
+        agree, moves = test(*(pair := waiting.popleft()), seed)
         if not agree:
             raise wrong_key(rules.traits, *([*map(rules.move, line)] for line in pair))
-        if (spent := spent + moves) >= effort:
-            break
-    store.tested_work, probation[0] = work, probation[0] - max(spent, _EXTRA)
+        if moves:
+            waiting.append(pair)
+        spent += moves + _OVERHEAD
+    return spent
 
 
 def _merged_lines(store: Store, room: int) -> list[tuple[Line, Line]]:
@@ -80,19 +109,15 @@ def _rows(words: "array.array[int]") -> Iterator[tuple[int, ...]]:
     return zip(*[iter(words)] * merges.EDGE_WORDS, strict=True)
 
 
-class _Interpreted:
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-
-    def __call__(self, line: Line, other_line: Line, seed: int) -> tuple[bool, int]:
-        rules = self._rules
-        one, other = rules.states(line)[-1], rules.states(other_line)[-1]
-        if first_difference(one, other) is None:
-            return True, 4
-        return have_same_future(one, other, rules.traits, Rng(seed), rules.objective.horizon - len(line))
+def _in_python(rules: Rules, line: Line, other_line: Line, seed: int) -> tuple[bool, int]:
+    """The verdict, and the moves played. Positions that are equal in every attribute need none."""
+    one, other = rules.states(line)[-1], rules.states(other_line)[-1]
+    if first_difference(one, other) is None:
+        return True, 0
+    return have_same_future(one, other, rules.traits, Rng(seed), rules.objective.horizon - len(line))
 
 
-class _Compiled:
+class _InMachineCode:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._walker, self._follow = rules, rules.walker(0), native(merges.follow)
         self._walker.cursor.skips_priors = True
@@ -108,4 +133,4 @@ class _Compiled:
             ends.append((future.digest, read(cursor.scores, cursor.players * has_scores)))
         (digest, scores), (other_digest, other_scores) = ends
         agree = digest == other_digest and are_close(scores, other_scores)
-        return agree, 2 * cursor.length + future.listed // _LISTED_FOR_A_MOVE + 20
+        return agree, 2 * cursor.length + future.listed // _LISTED_FOR_A_MOVE
