@@ -213,7 +213,7 @@ def test_a_key_that_forgets_something_gives_no_proof(either):
     assert unshared.proven == pytest.approx(58.8)
 
 
-def test_matches_and_self_play_refuse_it_too(either, tmp_path):
+def test_studies_and_self_play_refuse_it_too(either, tmp_path):
     class Seen(Errands):
         def features(self):
             return [float(len(self.history))]
@@ -227,7 +227,7 @@ def test_matches_and_self_play_refuse_it_too(either, tmp_path):
     with pytest.raises(playout.GameError, match="play goes on differently"):
         playout.selfplay(either(Seen)(11), evaluator, tmp_path, games=1, simulations=200, seed=0, workers=1)
     with pytest.raises(playout.GameError, match="play goes on differently"):
-        playout.match(either(Errands)(11), {"simulations": 500}, "random", games=2, seed=0, workers=1)
+        playout.study(either(Errands)(11), simulations=500, games=2, seed=0, workers=1)
 
 
 def test_a_key_may_leave_out_a_history(either):
