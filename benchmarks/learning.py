@@ -54,7 +54,7 @@ def main():
         scores.append(result.score)
         print(
             f"{name:16} {result.score:.1%}, Elo {result.elo:+.0f} ({low:+.0f} to {high:+.0f}); "
-            f"a simulation costs {cost(game, model):.2f}; {model.games:,} games; {model._mix}",
+            f"a simulation costs {cost(game, model):.2f}; {model.games:,} games; {model._tuning}",
             flush=True,
         )
     print(f"median {statistics.median(scores):.1%}")

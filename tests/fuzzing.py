@@ -90,7 +90,7 @@ def players(rng):
         [
             "simulations=10,c=1.4,threads=2,solve=false",
             "seconds=0.1,memory=64MB,final=mean,playouts=uniform",
-            "mcts:simulations=5,selection=puct,discount=1,horizon=3",
+            "simulations=5,selection=puct,discount=1,horizon=3",
             "simulations=5,selection=gumbel,transpositions=true,batch=4",
             "minimax:depth=3",
             "gtp:engine --level 'a b'",  # read, and never started

@@ -78,7 +78,7 @@ def _read_player(text: str, state: Game, variant: Callable[[dict[str, Any]], Gam
         return load_function(function[1], function[2])
     with as_usage_errors(f"player {text}: "):
         if "=" in text and not text.lower().startswith("minimax") and not _is_engine(text):
-            settings = read_options(text.removeprefix("mcts:"))
+            settings = read_options(text)
             own = {
                 name: settings.pop(name)
                 for name in inspect.signature(type(state)).parameters

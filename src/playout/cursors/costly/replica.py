@@ -103,7 +103,3 @@ def replica_of(ledger: Ledger, position: Position) -> Replica:
     members |= {"costly": ledger.traits.paid, "player": property(lambda self: self.real.player)}
     replica: Replica = type(game.__name__, (Replica,), members)(ledger, position)
     return replica
-
-
-def real_state(state: Game) -> Game:
-    return state.real if isinstance(state, Replica) else state
