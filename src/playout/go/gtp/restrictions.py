@@ -7,6 +7,7 @@ from typing import Any
 
 from playout.games import Go
 from playout.go.gtp.protocol import GtpError, read_colour, read_integer, read_vertex, syntax_error
+from playout.native.rng import Rng
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def restricted(state: Go, restrictions: Sequence[Restriction]) -> Go:
         if rule.allows:
             confined[rule.player] = max(confined[rule.player], rule.turns)
     narrowed._avoided_until, narrowed._allowed_until, narrowed._confined_until = avoided, allowed, confined
-    narrowed._turns_searched = 0
+    narrowed._turns_searched, narrowed._is_in_playout = 0, False
     if not any(map(narrowed._is_permitted, state.moves())):
         raise GtpError("allow and avoid leave no move")
     return narrowed  # type: ignore[no-any-return]
@@ -82,11 +83,16 @@ def _restricted_class(rules: Any) -> type[Go]:
         def moves(self) -> Iterator[int]:
             stuck = True
             for move in rules.moves(self):
-                if self._is_permitted(move):
+                if self._is_in_playout or self._is_permitted(move):
                     stuck = False
                     yield move
             if stuck:
                 yield self.size * self.size
+
+        def random_move(self, rng: Rng) -> Any:
+            """A playout's move must be among `moves`, so its first one lifts the restrictions."""
+            self._is_in_playout = True
+            return rules.random_move(self, rng)
 
         def play(self, move: int) -> None:
             rules.play(self, move)
