@@ -1,4 +1,5 @@
 import compileall
+import contextlib
 import gc
 import os
 import signal
@@ -74,5 +75,29 @@ def python(tmp_path):
             timeout=120,
             check=False,
         )
+
+    return run
+
+
+@pytest.fixture
+def on_terminal(tmp_path):
+    """Runs Python on a pseudo-terminal, and gives all that it has shown there."""
+
+    def run(*arguments):
+        if sys.platform == "win32":
+            pytest.skip("needs a pseudo-terminal")
+        ours, theirs = os.openpty()
+        command, environment = [sys.executable, "-B", *arguments], os.environ | {"TERM": "xterm-256color"}
+        with subprocess.Popen(
+            command, cwd=tmp_path, stdout=theirs, stderr=theirs, env=environment
+        ) as process:
+            os.close(theirs)
+            shown = b""
+            with contextlib.suppress(OSError):  # Linux ends the output with an error
+                while chunk := os.read(ours, 65536):
+                    shown += chunk
+        os.close(ours)
+        assert process.returncode == 0, shown
+        return shown
 
     return run

@@ -1,9 +1,6 @@
 """The command, as a person uses it."""
 
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -115,24 +112,11 @@ def test_a_games_text_stays_text(write):
     assert "[red]1\ufffd" in run.stdout
 
 
-def test_progress_is_shown_on_a_terminal_only(python):
+def test_progress_is_shown_on_a_terminal_only(python, on_terminal):
     arguments = ["-m", "playout", "analyze", "connect4", "--seconds", "0.5"]
     piped = python(*arguments)
     assert (piped.stderr, piped.stdout.count("speed"), "\x1b" in piped.stdout) == ("", 1, False)
-    if sys.platform == "win32":
-        pytest.skip("the rest needs a pseudo-terminal")
-    ours, theirs = os.openpty()
-    environment = os.environ | {"TERM": "xterm-256color"}
-    with subprocess.Popen([sys.executable, *arguments], stdout=theirs, stderr=theirs, env=environment):
-        os.close(theirs)
-        shown = b""
-        try:
-            while chunk := os.read(ours, 65536):
-                shown += chunk
-        except OSError:
-            pass
-    os.close(ours)
-    assert shown.count(b"speed") > 1
+    assert on_terminal(*arguments).count(b"speed") > 1
 
 
 def test_c_alone_keeps_the_games_own_selection_rule():

@@ -3,8 +3,6 @@
 import json
 import logging
 import os
-import subprocess
-import sys
 import traceback
 import warnings
 
@@ -268,13 +266,9 @@ def test_check_says_what_compiling_would_do(game, python):
     assert (run.returncode, "cannot be compiled" in run.stdout, "LOG.append" in run.stdout) == (0, True, True)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_library_says_on_a_terminal_that_it_is_compiling(game, tmp_path):
+def test_a_library_says_on_a_terminal_that_it_is_compiling(game, tmp_path, on_terminal):
     game(f"self.total += {os.getpid()} + {len(str(tmp_path))}")
-    ours, theirs = os.openpty()
     script = "import game, playout; from playout.native import cache; load = cache.load\n"
     script += "cache.load = lambda name: None if name.startswith('game') else load(name)\n"
     script += "playout.search(game.Game(), simulations=1)"
-    subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, stderr=theirs, check=True)
-    assert b"compiling Game" in os.read(ours, 4096)
-    os.close(ours), os.close(theirs)
+    assert b"compiling Game" in on_terminal("-c", script)
