@@ -22,7 +22,7 @@ from playout.compiler.infer.classes import (
     members_of,
 )
 from playout.compiler.infer.forms import METHOD_FIELDS
-from playout.compiler.infer.kinds import INT, Constant, Group, HeapKind, Member, Opaque, Pointer
+from playout.compiler.infer.kinds import INT, Constant, Group, HeapKind, Member, Opaque, Pointer, is_derived
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.layout.shapes import is_internal
 from playout.compiler.runtime import caches, instance_dicts, load_replacements, syntax
@@ -167,7 +167,7 @@ def _describe(w: Writer, found: Any, base: Any, owner: Value, name: str, missing
     sort, cls = type(found), owner.kind.python
     if found is MISSING or (sort is types.MemberDescriptorType and is_transparent(cls)):
         return missing()
-    if (issubclass(cls, enum.Enum) or is_letter_class(cls)) and base in (int, str, float):
+    if base in (int, str, float, bytes) and wraps_value(owner):
         owner = member_value(w, owner)
     if isinstance(found, _FUNCTIONS):
         return bound(w, found, owner)
@@ -204,7 +204,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
         return _get_of_class(w, owner, name, missing)
     if cls.__module__.startswith("numpy"):
         load_replacements()
-    if is_letter_class(cls):
+    if is_letter_class(cls) or (name == "_value_" and is_derived(owner.kind)):
         return _get(w, w.general(owner), name, missing)
     found, base = look_up(reads, cls.__mro__, name)
     if found is MISSING and is_internal(name, cls) and type(owner.kind.general) in (HeapKind, Group):
@@ -271,7 +271,14 @@ def _super(w: Writer, *arguments: Value) -> Value:
     return w.group(super, arguments) if len(arguments) == 2 else w.unsupported("super() outside a method")
 
 
-# Members of an Enum
+# Members of an Enum, and other values that wrap a number or a text
+
+
+def wraps_value(value: Value) -> bool:
+    """Whether `member_value` gives the number or the text that its class derives from."""
+    cls = value.kind.python
+    is_letter = is_letter_class(cls) and type(value.kind.general) is not Opaque
+    return is_letter or issubclass(cls, enum.Enum) or is_derived(value.kind)
 
 
 def member_value(w: Writer, member: Value) -> Value:

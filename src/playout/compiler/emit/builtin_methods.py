@@ -1,6 +1,5 @@
 """Methods of built-in types that are called as plain functions, such as `int.bit_count` or `str.__add__`."""
 
-import enum
 import operator
 import types
 from typing import Any
@@ -10,7 +9,6 @@ from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable
 from playout.compiler.infer.kinds import Opaque
-from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.hashing import hash_by_identity
 
 DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -51,9 +49,9 @@ def call_unbound(w: Writer, method: Any, arguments: list[Value], keywords: dict[
 
 
 def _as_base(w: Writer, value: Value) -> Value:
-    """A bool, a member of an Enum or one of NumPy's values as the int, float or str that it derives from."""
+    """The int, float or str that the value's class derives from."""
     cls = value.kind.python
-    if issubclass(cls, enum.Enum) or is_letter_class(cls):
+    if attributes.wraps_value(value):
         return attributes.member_value(w, value)
     return value if cls in (int, float, str) else w.call(int if issubclass(cls, int) else float, value)
 

@@ -9,6 +9,7 @@ from playout.compiler.emit import attributes, foreign, memory
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.functions import bind
+from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.infer.classes import (
     OUR_PACKAGES,
@@ -16,7 +17,10 @@ from playout.compiler.infer.classes import (
     is_compilable,
     is_transparent,
     look_up,
+    value_base,
 )
+from playout.compiler.infer.forms import LONGEST_FIXED_TUPLE
+from playout.compiler.infer.kinds import DERIVED_FIELDS
 from playout.compiler.runtime import enums, load_replacements
 
 _PLAIN_EXCEPTIONS = (
@@ -36,7 +40,7 @@ def construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[s
         return w.group(cls, [bound[name] for name in cls._fields])
     if typing.is_typeddict(cls):
         return w.call(dict, *arguments, **keywords)
-    if not is_transparent(cls):
+    if not (is_transparent(cls) or value_base(cls)):
         return (
             w.call(cls, *arguments, **keywords)
             if load_replacements()
@@ -45,7 +49,7 @@ def construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[s
     is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")
     if inspect.isabstract(cls) or is_special:
         w.unsupported(f"making a {cls.__name__}")
-    if is_compilable(maker):
+    if is_compilable(maker) or value_base(cls):
         made = w.call(maker, w.constant(cls), *arguments, **keywords)
     else:
         made = _blank(w, w.constant(cls))
@@ -56,7 +60,9 @@ def construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[s
         own = one.kind.python  # `__new__` may have chosen another class
         if cls in own.__mro__ and is_compilable(method := attributes.find(w, own, "__init__")):
             w.call(method, one, *arguments, **keywords)
-        elif (arguments or keywords) and not (is_compilable(maker) or issubclass(cls, BaseException)):
+        elif (arguments or keywords) and not (
+            is_compilable(maker) or issubclass(cls, BaseException) or value_base(cls)
+        ):
             w.unsupported(f"making a {cls.__name__} with arguments")
         return one
 
@@ -67,6 +73,18 @@ def construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[s
 def _start_exception(w: FrameWriter, exception: Value, *arguments: Value) -> Value:
     memory.store_field(w, exception, "args", w.group(tuple, arguments))
     return w.constant(None)
+
+
+@intrinsic(int.__new__, float.__new__, str.__new__, tuple.__new__)
+def _derived_value(w: FrameWriter, given: Value, /, *arguments: Value, **keywords: Value) -> Value | None:
+    cls = known(w, given, "a class")
+    if not (base := value_base(cls)):
+        return None
+    if base is tuple:
+        is_known = len(arguments) == 1 and not keywords and has_known_items(arguments[0])
+        is_short = is_known and len(w.items(arguments[0])) <= LONGEST_FIXED_TUPLE
+        return w.group(cls, w.items(arguments[0])) if is_short else None
+    return w.group(cls, [w.settled(w.call(base, *arguments, **keywords))], DERIVED_FIELDS)
 
 
 @intrinsic(object.__new__)

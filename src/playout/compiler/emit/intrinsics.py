@@ -20,6 +20,7 @@ from playout.compiler.infer.kinds import (
     Group,
     HeapKind,
     Opaque,
+    is_derived,
 )
 from playout.compiler.layout.shapes import bytes_in, parts_of
 from playout.compiler.runtime import primitives as p
@@ -120,6 +121,7 @@ intrinsic(p.names_of)(lambda w, keywords: w.constant(w.unit.static_result(tuple,
 intrinsic(p.values_of)(lambda w, keywords: w.group(tuple, w.items(keywords)))
 intrinsic(Loop.at_)(lambda w, loop, at: w.group(Loop, [w.items(loop)[0], at], loop.kind.names, loop.kind.tag))
 intrinsic(p.is_flagged)(lambda w, name: w.constant(w.unit.flags[known(w, name)].read(w.version) is not NEVER))
+intrinsic(p.is_derived)(lambda w, value: w.constant(is_derived(value.kind)))
 intrinsic(p.is_opaque)(lambda w, value: w.constant(type(value.kind.general) is Opaque))
 intrinsic(p.is_caller_checked)(lambda w: w.constant(len(w.frames) < 2 or not w.frames[-2].source.wraps))
 intrinsic(p.changing)(lambda w, value: w.settled(value))

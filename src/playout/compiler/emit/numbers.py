@@ -13,7 +13,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int, Opaque, Simple
 from playout.compiler.layout.shapes import parts_of
-from playout.compiler.runtime import numeric, primitives, text
+from playout.compiler.runtime import byte_strings, numeric, primitives, text
 from playout.compiler.runtime.arrays.scalars import is_letter_class
 
 _FLOAT_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
@@ -281,8 +281,10 @@ def _cast(w: Writer, dtype: Value, value: Value, checked: Value | None = None) -
         if is_letter_class(letter := known(w, dtype, "a dtype")):
             if one.kind.general == Simple(letter):
                 return w.general(one)
-            code = w.general(w.call(text.letter_code, one))
-            return Value(Simple(letter), w.emit(f"trunc i64 {code.part} to i32"))
+            code = w.general(
+                w.call(byte_strings.letter_code if issubclass(letter, bytes) else text.letter_code, one)
+            )
+            return Value(Simple(letter), w.emit(f"trunc i64 {code.part} to {parts_of(Simple(letter))[0]}"))
         if not is_number(one.kind):
             if not issubclass(one.kind.python, int | float):
                 w.mistaken(f"{one.kind.python.__name__} as a number in an array")

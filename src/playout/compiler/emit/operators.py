@@ -26,6 +26,7 @@ from playout.compiler.infer.kinds import (
     Opaque,
     Pointer,
     Union,
+    is_derived,
     union_of,
 )
 from playout.compiler.runtime import primitives, syntax
@@ -44,6 +45,17 @@ def _beside_numpy(w: Writer, plain: Value, given: Value, other: Value) -> Value:
     return plain
 
 
+def _plain_operands(w: Writer, name: str, mirrored: str, left: Value, right: Value) -> tuple[Value, Value]:
+    """A user's method, and `%` on text, must get a derived value as it is."""
+    one, other = plain_value(w, left, name), plain_value(w, right, name, mirrored)
+    if is_derived(left.kind) and is_users_method(special_method(w, right, mirrored)):
+        one = left
+    is_shown = name == "mod" and one.kind.python is str
+    if is_derived(right.kind) and (is_shown or is_users_method(special_method(w, left, name))):
+        other = right
+    return one, other
+
+
 def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> Value:
     if type(left.kind) is Union or type(right.kind) is Union:
         function = getattr(operator, f"__{'i' * in_place}{name}__")
@@ -56,7 +68,7 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
     mirrored = _MIRRORED.get(name) or f"r{name}"
     if not (numbers.is_number(left.kind) and numbers.is_number(right.kind)):
         given = left, right
-        left, right = plain_value(w, left, name), plain_value(w, right, name, mirrored)
+        left, right = _plain_operands(w, name, mirrored, left, right)
         left, right = _beside_numpy(w, left, given[0], right), _beside_numpy(w, right, given[1], left)
     if numbers.is_number(left.kind) and numbers.is_number(right.kind):
         return numbers.operate(w, name, left, right)

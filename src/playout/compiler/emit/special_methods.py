@@ -6,7 +6,7 @@ import types
 from typing import Any
 
 from playout.compiler.emit import foreign, numbers
-from playout.compiler.emit.attributes import find, member_value
+from playout.compiler.emit.attributes import find, member_value, wraps_value
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable
@@ -45,11 +45,11 @@ def is_users_method(method: Any) -> bool:
 
 
 def plain_value(w: Writer, value: Value, *names: str) -> Value:
-    """A letter as a str, and a member of an IntEnum or a StrEnum as its value unless it has the operator."""
+    """The number or text that the value wraps, unless its class has one of these operators of its own."""
     cls = value.kind.python
     if is_letter_class(cls) and type(value.kind.general) is not Opaque:
         return member_value(w, value)
-    if issubclass(cls, enum.Enum) and issubclass(cls, int | str | float):
+    if issubclass(cls, int | str | float) and wraps_value(value):
         keeps_class = issubclass(cls, enum.Flag) and names[0] in ("and", "or", "xor", "invert", "contains")
         if not keeps_class and not any(is_users_method(special_method(w, value, name)) for name in names):
             return member_value(w, value)

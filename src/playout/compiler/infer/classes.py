@@ -71,6 +71,22 @@ def is_transparent(cls: type) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=1024)
+def value_base(cls: type) -> Any:
+    """For a user's class that derives from int, float, str or tuple: that type. Otherwise None.
+
+    An instance that has no attributes of its own is held as a value of that type.
+    """
+    base = next((base for base in (int, float, str, tuple) if base in cls.__mro__[1:]), None)
+    others = [one for one in cls.__mro__ if one is not base and one not in _TRANSPARENT]
+    if not base or not all(one.__flags__ & HEAP_TYPE and not is_library(one) for one in others):
+        return None
+    # The compiler would not see these.
+    hooks = ("__del__", "__iter__", "__len__") if base is tuple else ("__del__",)
+    is_plain = not any(name in vars(one) for one in others for name in hooks)
+    return base if is_plain and not is_compilable(type(cls).__call__) else None
+
+
 def is_builtin_container(cls: type) -> bool:
     return cls is tuple or (cls in _TRANSPARENT and issubclass(cls, CONTAINERS))
 

@@ -10,9 +10,9 @@ import sys
 import types
 from typing import Any, NamedTuple
 
-from playout.compiler.infer.classes import CONTAINERS, is_transparent
+from playout.compiler.infer.classes import CONTAINERS, is_transparent, value_base
 from playout.compiler.runtime import dict_tables, packed, set_tables
-from playout.compiler.runtime.arrays.scalars import item_class
+from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.compiler.runtime.sequences import GROWING
@@ -50,6 +50,13 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
         return Form({"size_": len(value), "items_": Run(value)})
     if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not attributes(value)):
         return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
+    if (base := value_base(cls)) and not attributes(value):  # type: ignore[arg-type]
+        if base is not tuple:
+            return Form({"_value_": base.__getnewargs__(value)[0]}, True)
+        if len(value) <= LONGEST_FIXED_TUPLE:
+            return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
+    if is_letter_class(cls) and isinstance(value, str) and len(value) > 1:
+        return Form({"_value_": str(value)}, True)
     if cls is range or cls is slice:
         return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
     if (fields := _value_fields(value)) is not None:

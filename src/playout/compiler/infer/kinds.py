@@ -169,6 +169,7 @@ class Union(Kind):
         return {member.family: tag for tag, member in enumerate(self.options)}
 
 
+DERIVED_FIELDS = ("_value_",)  # the name under which a member of an Enum has its value too
 NEVER = Union(())
 INT, BOOL, FLOAT, STR = Int(), Simple(bool), Simple(float), Simple(str)
 NONE, UNBOUND = Constant(None), Constant(Unbound())
@@ -327,6 +328,11 @@ def settled(kind: Kind) -> Kind:
 def exact(kind: Kind) -> Kind:
     """The kind of a loose int once its overflow has been checked. Any other kind is unchanged."""
     return Int(kind.bits) if type(kind) is Int and kind.loose else kind
+
+
+def is_derived(kind: Kind) -> bool:
+    """Whether it is a number or a text whose class derives from int, float or str, and is no Enum."""
+    return type(general := kind.general) is Group and general.names == DERIVED_FIELDS
 
 
 def is_fixed_tuple(kind: Kind) -> bool:

@@ -276,7 +276,7 @@ class Packer:
             return [value._value_ if is_held_as_value(kind.python) else members_of(kind.python).index(value)]
         if kind == STR:
             return [short_word(value) or Link(value, None)]
-        if sort is Simple and isinstance(value, str):
+        if sort is Simple and isinstance(value, str | bytes):
             return [ord(value or "\0")]
         if sort is Simple:
             return [value.item() if hasattr(value, "item") else value]

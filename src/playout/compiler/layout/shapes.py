@@ -36,6 +36,7 @@ _SIMPLE = {
     "float32": "float",
     "str": "i64",
     "str_": "i32",
+    "bytes_": "i8",
 }
 _BYTES = {"i1": 1, "float": 4, "double": 8, "ptr": 8}
 _MOST_FLAT_NODES = 1000  # each lies inside another, so laying them out takes recursion

@@ -32,6 +32,7 @@ from playout.compiler.infer.kinds import (
     Opaque,
     Pointer,
     Union,
+    is_derived,
     nodes_in,
     reachable_from,
 )
@@ -47,7 +48,7 @@ from playout.compiler.layout.shapes import (
 )
 from playout.compiler.layout.unread import Attributes, take_unread
 from playout.compiler.runtime import dict_tables, set_tables
-from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class
+from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords
 from playout.contract.values import ATOMS, attributes, deep_copy
 from playout.native.structs import ints_at, read
@@ -72,7 +73,7 @@ def _has_python_form(kind: Any) -> bool:
     if type(kind) is Union:
         return all(map(_has_python_form, kind.options))
     if type(kind) is Group:
-        is_known = issubclass(cls, _VALUES) or cls.__module__ in ("numpy", "fractions")
+        is_known = issubclass(cls, _VALUES) or is_derived(kind) or cls.__module__ in ("numpy", "fractions")
         return is_known and all(map(_has_python_form, kind.items))
     if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
@@ -204,7 +205,7 @@ class Unpacker:
         if sort is Opaque:
             return self._opaques.objects[number]
         if is_letter_class(kind.python):
-            return kind.python(chr(number) if number else "")
+            return letter_with(kind.python, number)
         if kind == STR:
             if number & 1:
                 return raw[1 : 1 + (raw[0] >> 1)].decode("latin-1")
@@ -229,6 +230,8 @@ class Unpacker:
             return items[0].encode("latin-1")
         if kind.python is functools.partial:
             return functools.partial(items[0], *items[1], **items[2])
+        if is_derived(kind) and not is_letter_class(kind.python):
+            return type(items[0]).__new__(kind.python, items[0])
         if kind.tag is None:
             return kind.python(*items)
         (address, room, offset, shape, strides), numpy = items, sys.modules["numpy"]

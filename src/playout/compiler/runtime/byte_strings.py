@@ -18,12 +18,21 @@ from playout.compiler.runtime.text import code_at, draft, finished, plain
 from playout.native.structs import ints_at
 
 _BEYOND_ASCII = "Only for text beyond ASCII, or an unusual encoding."
+_DECODE = bytes.decode  # in compiled code, that expression would give our own method
 _UNRELATED = (int, float, str, tuple, list, type(None))
 
 
 @expanded
 def of_text(text: str) -> Any:
     return group(bytes, text_=text)
+
+
+@expanded
+def letter_code(data: Any) -> int:
+    """The code that an array of bytes holds for one byte, or 0 for none."""
+    if type(data) is not bytes or len(data) > 1:
+        hand_over("something other than one byte in an array of bytes")
+    return data[0] if data else 0
 
 
 @replaces(bytes)
@@ -81,6 +90,8 @@ class ByteString:
 
     @expanded
     def __eq__(self, other: Any) -> Any:
+        if hasattr(other, "strides_"):
+            return NotImplemented
         if type(other) is bytes:
             return self.text_ == other.text_  # type: ignore[attr-defined]
         return NotImplemented if type(other) in _UNRELATED else interpreted(operator.eq, self, other)
@@ -119,12 +130,14 @@ class ByteString:
     def decode(self, encoding: Any = "utf-8", errors: Any = "strict") -> Any:
         if _is_own_encoding(self.text_, encoding):
             return self.text_
-        return rarely_interpreted(_BEYOND_ASCII, bytes.decode, self, encoding, errors)
+        return rarely_interpreted(_BEYOND_ASCII, _DECODE, self, encoding, errors)
 
 
 @expanded
 def _as_text(part: Any) -> Any:
     """What is sought in bytes: other bytes, or one of them as a number."""
+    if isinstance(part, bytes) and hasattr(type(part), "item"):  # one of NumPy's
+        return part.item().text_  # type: ignore[attr-defined]
     if not isinstance(part, (bytes, bytearray, int)):
         hand_over("seeking this in bytes")
     return (

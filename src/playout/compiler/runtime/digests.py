@@ -15,6 +15,7 @@ from playout.compiler.runtime.primitives import (
     fold_fields,
     hand_over,
     is_constant,
+    is_derived,
     is_fixed,
     is_flat,
     is_in_constants,
@@ -28,7 +29,7 @@ from playout.compiler.runtime.primitives import (
     word_of,
 )
 from playout.compiler.runtime.sequences import GROWING
-from playout.compiler.runtime.text import code_at
+from playout.compiler.runtime.text import code_at, plain
 from playout.compiler.runtime.visits import Visits
 from playout.contract.values import name_code
 from playout.native.primitives import scramble, wrapping
@@ -95,9 +96,9 @@ def fold_value(value: Any, state: int, depth: int) -> int:
         return fold_value(value.imag, absorb(state, 6 << 50), 0) if value.imag else state
     if cls is bytes:
         return _fold_text(value.text_ if is_native() else value.decode("latin-1"), absorb(state, 7 << 50))
-    if cls is str or (isinstance(value, str) and hasattr(cls, "flat")):
-        return _fold_text(str(value), state)
-    if hasattr(cls, "flat") and hasattr(cls, "__len__"):
+    if isinstance(value, str):
+        return _fold_text(plain(value) if is_native() else str.__str__(value), state)
+    if hasattr(cls, "flat") and hasattr(cls, "__len__") and not isinstance(value, bytes):
         for number in value.flat:
             state = fold_value(number, state, 0)
         return absorb(state, value.size)
@@ -151,6 +152,8 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
         return _fold_int(value, state)
     if cls is str:
         return absorb(state, word_of(value)) if word_of(value) & 1 else _fold_text(value, state)
+    if is_derived(value):
+        return _fold_state(value._value_, state, visits)
     if hasattr(value, "strides_"):
         return _fold_array(value, state, visits)
     if isinstance(value, (bool, float, enum.Enum)) or hasattr(cls, "flat") or is_opaque(value):

@@ -18,6 +18,7 @@ from playout.compiler.runtime.primitives import (
     hand_over,
     interpreted,
     is_constant,
+    is_derived,
     is_fixed,
     is_opaque,
     narrow,
@@ -27,7 +28,7 @@ from playout.compiler.runtime.primitives import (
     split,
     static,
 )
-from playout.compiler.runtime.text import code_at, draft, finished, length
+from playout.compiler.runtime.text import code_at, draft, finished, length, plain
 from playout.native.primitives import wrapping
 from playout.native.structs import ints_at
 
@@ -143,8 +144,8 @@ def _text_of(value: Any) -> Any:
         return _checked(value.__str__())
     if isinstance(value, enum.Enum):
         return _of_member(str, value)
-    if static(is_letter_class, cls) and not is_opaque(value):
-        return value.item()
+    if isinstance(value, str) and not is_opaque(value):
+        return plain(value)
     if static(_is_numpy_int, cls):
         return _repr(int(value))
     return _repr(value) if static(_is_inherited, cls, "__str__", object) else interpreted(str, value)
@@ -166,6 +167,8 @@ def _repr(value: Any, /) -> Any:
         return _checked(value.__repr__())
     if isinstance(value, enum.Enum):
         return _of_member(repr, value)
+    if is_derived(value) and not static(is_letter_class, cls):
+        return _repr(value._value_)
     if cls is list:
         return "[" + ", ".join([_repr(item) for item in value]) + "]"
     if cls is tuple:
@@ -253,8 +256,8 @@ def _format_one(value: Any, spec: Any) -> Any:
             return str(value)
         show = static(_formatter, cls, spec)
         return interpreted(format, value, spec) if show is None else per_member(show, value)
-    if static(is_letter_class, cls) and not is_opaque(value):
-        return _format_one(value.item(), spec)
+    if is_derived(value) or (isinstance(value, str) and cls is not str and not is_opaque(value)):
+        return _format_one(value._value_, spec) if spec else str(value)
     is_int = cls is int or cls is bool or static(_is_numpy_int, cls)
     if (is_int or isinstance(value, float)) and (fixed := static(float_text.read_spec, spec)) is not None:
         return _format_float(float(value), spec, *fixed)

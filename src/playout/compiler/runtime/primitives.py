@@ -193,6 +193,11 @@ def is_object(value: Any) -> bool:
     return _native()  # type: ignore[no-any-return]
 
 
+def is_derived(value: Any) -> bool:
+    """Whether its class derives from int, float or str, and it is held as its `_value_`. No Enum is."""
+    return False
+
+
 def is_opaque(value: Any) -> bool:
     """Whether it is an object that stays in the interpreter, which compiled code can only pass around."""
     return False

@@ -102,9 +102,9 @@ def is_among(items: Any, wanted: Any) -> bool:
 @expanded
 def is_same_value(left: Any, right: Any) -> bool:
     """`is` on values that have no identity here. Only Python knows whether equal ones are one object."""
-    if isinstance(left, (tuple, float, range, int)) and left != right and left == left:
+    if isinstance(left, (tuple, float, range, int, str)) and left != right and left == left:
         return False
-    if isinstance(left, int) and _SHARED_INTS.start <= left < _SHARED_INTS.stop:
+    if type(left) is int and _SHARED_INTS.start <= left < _SHARED_INTS.stop:
         return True
     hand_over("`is` on two equal values")
 

@@ -41,6 +41,7 @@ from playout.compiler.runtime.primitives import (
 
 _INTS = (int, np.integer)
 _REDUCTIONS = {np.logical_and: np.all, np.logical_or: np.any, np.maximum: np.max, np.minimum: np.min}
+_REDUCE = np.ufunc.reduce  # in compiled code, that expression would give our own method
 _BITWISE = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
 
 
@@ -50,7 +51,7 @@ _BITWISE = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
 @replaces(np.isscalar)
 @expanded
 def _isscalar(element: Any) -> Any:
-    if isinstance(element, (ITEMS, bytes, complex)):
+    if isinstance(element, (ITEMS, complex)):
         return isinstance(element, (np.generic, int, float, complex)) or type(element) in (str, bytes)
     is_known = element is None or isinstance(element, (np.ndarray, SEQUENCES, dict, set))
     return False if is_known else interpreted(np.isscalar, element)
@@ -314,12 +315,12 @@ class Ufunc:
             return np.sum(array, axis=axis)
         if not options and static(operator.contains, _BITWISE, self) and axis == 0:
             return _reduce_bits(self, as_array(array))
-        return interpreted(np.ufunc.reduce, self, array, axis, **options)
+        return interpreted(_REDUCE, self, array, axis, **options)
 
 
 def _reduce_bits(ufunc: Any, array: Any) -> Any:
     if len(array.shape_) > 1 or not len(array):
-        return interpreted(np.ufunc.reduce, ufunc, array)
+        return interpreted(_REDUCE, ufunc, array)
     total = array[0]
     for at in range(1, len(array)):
         total = ufunc(total, array[at])

@@ -7,13 +7,15 @@ import numpy as np
 from playout.compiler.runtime.arrays import seeding  # noqa: F401
 from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to, words_of
 from playout.compiler.runtime.arrays.filling import counted, shape_from
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, scalar_named
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, classes_of, scalar_named
 from playout.compiler.runtime.arrays.views import blank, packed_copy, product, scalar_of, shaped
 from playout.compiler.runtime.primitives import (
     Fixed,
     c_math,
     cast,
+    changing,
     expanded,
+    group,
     hand_over,
     implements,
     is_constant,
@@ -214,7 +216,33 @@ def _places(source: Any, count: int, size: Any, replace: Any, weights: Any) -> A
     return int(places[0]) if size is None else shaped(places, shape)
 
 
+def _are_texts(item: Any) -> bool:
+    return all(cls in (str, np.str_) for cls in classes_of(item))
+
+
+def _are_objects(item: Any) -> bool:
+    """Whether NumPy would put such items into an array as they are."""
+    signs = ("__len__", "__getitem__", "__float__", "__array__", "__array_interface__")
+    return not any(name in vars(base) for cls in classes_of(item) for base in cls.__mro__ for name in signs)
+
+
+@expanded
+def _as_numpy_text(text: Any) -> Any:
+    text = str(text)
+    if text.endswith("\0"):
+        hand_over()
+    return cast(np.str_, text) if len(text) < 2 else group(np.str_, _value_=text)
+
+
 def _choice(given: Any, source: Fixed, size: Fixed, replace: Fixed, weights: Any) -> Any:
+    if size is None and isinstance(given, (list, tuple)):
+        if not given:
+            raise ValueError
+        # One word or one object can be picked without the array that would hold them.
+        if static(_are_texts, given[changing(0)]):
+            return _as_numpy_text(given[_places(source, len(given), None, replace, weights)])
+        if static(_are_objects, given[changing(0)]):
+            return given[_places(source, len(given), None, replace, weights)]
     items = None if isinstance(given, _INTS) else as_array(given)
     count = narrow(given) if items is None else len(items)
     if count <= 0 or (items is not None and items.ndim > 1 and not source[1]):

@@ -157,6 +157,8 @@ def _operand(value: Any) -> Any:
         return from_nested(value, None)
     if isinstance(value, str):
         return cast(np.str_, value)
+    if isinstance(value, bytes):
+        return cast(np.bytes_, value)
     if isinstance(value, (np.ndarray, np.generic)) or type(value) is int or type(value) is float:
         return value
     return cast(static(promoted, value), value)
@@ -210,7 +212,7 @@ def _laid_out(made: Any, left: Any, right: Any) -> Any:
 
 @expanded
 def _compute(kernel: Any, scalar: Any, casts: bool, left: Any, right: Any) -> Any:
-    if isinstance(left, str) and not casts:
+    if isinstance(left, (str, bytes)) and not casts:
         return cast(scalar, kernel(left, right))
     if casts:
         return kernel(cast(scalar, left, type(left) is int), cast(scalar, right, type(right) is int))

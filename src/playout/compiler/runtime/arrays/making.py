@@ -24,7 +24,7 @@ from playout.compiler.runtime.primitives import (
 )
 
 NUMBERS = (int, float, np.number, np.bool)
-ITEMS = (*NUMBERS, str)
+ITEMS = (*NUMBERS, str, bytes)
 SEQUENCES = (list, tuple, range)
 _MOST_DIMENSIONS = 8
 
@@ -74,7 +74,7 @@ def promoted(*numbers: Any) -> Any:
 
 @expanded
 def zero_of(scalar: Any) -> Any:
-    return cast(scalar, "" if scalar is np.str_ else 0)
+    return cast(scalar, "" if scalar is np.str_ else b"" if scalar is np.bytes_ else 0)
 
 
 def is_mixed(value: Any) -> bool:

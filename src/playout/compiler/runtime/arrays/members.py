@@ -45,6 +45,7 @@ from playout.compiler.runtime.primitives import (
     implements,
     interpreted,
     is_constant,
+    is_derived,
     is_opaque,
     replaces,
     split,
@@ -119,6 +120,16 @@ class Array:
     @expanded
     def dtype(self) -> Any:
         return static(dtype_of, scalar_of(self))
+
+    @property
+    @expanded
+    def itemsize(self) -> Any:
+        return static(item_size, scalar_of(self))
+
+    @property
+    @expanded
+    def nbytes(self) -> Any:
+        return self.size * self.itemsize
 
     @expanded
     def __len__(self) -> Any:
@@ -305,15 +316,18 @@ class Floating(Scalar):
         return float(self).is_integer()
 
 
-@implements(np.str_)
+@implements(np.str_, np.bytes_)
 class Letter:
-    """An item of an array of text. For everything but `item`, it acts as a str."""
+    """An item of an array of text or of bytes. For everything but `item`, it acts as a str or as bytes."""
 
     @expanded
     def item(self) -> Any:
         if is_opaque(self):
-            return interpreted(str, self)
-        return character(code) if (code := word_of(self)) else ""
+            return interpreted(np.generic.item, self)
+        if is_derived(self):
+            return self._value_
+        text = character(code) if (code := word_of(self)) else ""
+        return of_text(text) if isinstance(self, bytes) else text
 
     _value_ = property(item)
 
@@ -340,7 +354,7 @@ def _known_while_compiling(function: Any) -> None:
     @replaces(function)
     @expanded
     def call(dtype: Any, /) -> Any:
-        if (scalar := scalar_named(dtype)) is np.str_:
+        if issubclass(scalar := scalar_named(dtype), np.character):
             hand_over("a dtype of text")
         return static(function, scalar)
 

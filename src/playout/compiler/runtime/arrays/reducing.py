@@ -132,7 +132,7 @@ def _count_nonzero(a: Any, axis: Any = None) -> Any:
 
 @expanded
 def _extreme(items: Any, pick: Any) -> Any:
-    if scalar_of(items) is np.str_:
+    if issubclass(scalar_of(items), np.character):
         hand_over()
     if not len(items):
         raise ValueError

@@ -18,23 +18,30 @@ def scalar_class(cls: type) -> Any:
 
 
 def is_letter_class(cls: type) -> bool:
-    """A letter is an item of an array of text: NumPy's str, of at most one character, held as its code."""
-    return cls.__name__ == "str_" and cls.__module__ == "numpy"
+    """A letter is NumPy's str or bytes, of at most one character, held as its code. Arrays hold them."""
+    return cls.__name__ in ("str_", "bytes_") and cls.__module__ == "numpy"
 
 
 def is_letter(value: Any) -> bool:
-    return is_letter_class(type(value)) and len(value) < 2 and value != "\0"
+    return is_letter_class(type(value)) and len(value) < 2 and (not value or ord(value) != 0)
+
+
+def letter_with(cls: Any, code: int) -> Any:
+    if issubclass(cls, bytes):
+        return cls(bytes([code & 255]).strip(b"\0"))
+    return cls(chr(code).strip("\0"))
 
 
 def item_class(dtype: Any) -> Any:
     """The class of an array's items, or None if such arrays do not compile."""
     if not dtype.isnative:
         return None
-    return dtype.type if dtype.kind == "U" and dtype.itemsize <= 4 else scalar_class(dtype.type)
+    holds_letters = dtype.itemsize <= {"U": 4, "S": 1}.get(dtype.kind, -1)
+    return dtype.type if holds_letters else scalar_class(dtype.type)
 
 
 def dtype_of(cls: type) -> Any:
-    return sys.modules["numpy"].dtype("U1" if is_letter_class(cls) else cls)
+    return sys.modules["numpy"].dtype((cls, 1) if is_letter_class(cls) else cls)
 
 
 def item_size(cls: type) -> int:

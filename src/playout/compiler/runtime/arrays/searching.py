@@ -184,7 +184,8 @@ def _isin(element: Any, test_elements: Any) -> Any:
 
 
 def has(array: Any, wanted: Any) -> bool:
-    if not isinstance(wanted, str if scalar_of(array) is np.str_ else NUMBERS) or not len(array):
+    sort = str if scalar_of(array) is np.str_ else bytes if scalar_of(array) is np.bytes_ else NUMBERS
+    if not isinstance(wanted, sort) or not len(array):
         return bool((array == wanted).any())
     for number in line(array):  # noqa: SIM110
         if number == wanted:

@@ -35,7 +35,7 @@ _UNKNOWN_ORDER = "a sum of floats whose order only NumPy knows"
 
 
 def _total_type(scalar: Any) -> Any:
-    return None if scalar is np.str_ else np.zeros(1, scalar).sum().dtype.type
+    return None if issubclass(scalar, np.character) else np.zeros(1, scalar).sum().dtype.type
 
 
 @wrapping
