@@ -176,6 +176,11 @@ def _column_stack(tup: Any) -> Any:
 @replaces(np.append)
 @expanded
 def _append(arr: Any, values: Any, axis: Any = None) -> Any:
+    return split(_appended, values, arr, axis)
+
+
+@expanded
+def _appended(values: Any, arr: Any, axis: Any) -> Any:
     return _concatenate((_lifted(arr), _lifted(values)) if axis is None else (arr, values), axis)
 
 
