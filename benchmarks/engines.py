@@ -5,6 +5,7 @@ It needs the extra `engines`. With `--catan GAMES` it plays Catanatron's own bot
 
 import argparse
 import importlib
+import itertools
 import os
 import pkgutil
 import random
@@ -92,15 +93,14 @@ def play_catan(games, simulations):
             random.shuffle(state.engine.state.development_listdeck)
             return playout.search(state, simulations=simulations, seed=random.getrandbits(32)).move
 
+    def new_game(bot, seat, seeds):
+        """The engine draws the seats from the seed."""
+        dealt = (Game([Searcher(COLORS[0]), bot(COLORS[1])], seed=seed) for seed in seeds)
+        return next(game for game in dealt if game.state.colors[seat] == COLORS[0])
+
     for bot in (RandomPlayer, WeightedRandomPlayer, VictoryPointPlayer):
-        wins, seed = 0, 0
-        for number in range(games):
-            # The engine draws the seats from the seed.
-            while (game := Game([Searcher(COLORS[0]), bot(COLORS[1])], seed=(seed := seed + 1))).state.colors[
-                number % 2
-            ] != COLORS[0]:
-                pass
-            wins += game.play() == COLORS[0]
+        seeds = itertools.count(1)
+        wins = sum(new_game(bot, number % 2, seeds).play() == COLORS[0] for number in range(games))
         low, high = wilson_interval(wins / games, games)
         print(
             f"against {bot.__name__:22} {wins} of {games}   {wins / games:6.1%} ({low:.1%} to {high:.1%})",
