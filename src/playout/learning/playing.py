@@ -99,11 +99,9 @@ class _Rows:
 def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
     """The arrays of a shard. Each game depends on the seed and its number alone."""
     rules, plan = plan_for(terms.start, terms.options)
-    assert plan.evaluator is not None
     games = [_GameInProgress(rules, plan, seeds_from(terms.seed << 64 | number, 1)[0]) for number in numbers]
     variant = games[0].store.variant
-    batcher = Batcher(rules, variant, plan.evaluator, plan.batch, len(games), threading.Lock())
-    batcher.serve([game.thread for game in games])
+    batcher = Batcher([game.thread for game in games], plan, threading.Lock())
     rows = _Rows(terms, batcher.features)
     listed = array.array("q", [address_of(game.record) for game in games])
     move_on, arguments = specialised(variant, "move_on", hold_gil=rules.in_interpreter), listed.buffer_info()

@@ -1,19 +1,17 @@
 """Runs the kernel in slices of a few milliseconds, which gives deadlines, Ctrl-C and progress alike."""
 
+import contextlib
 import functools
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 from playout.contract.cursor import Halted
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.threads import Thread
 from playout.engine.tree.nodes import MOST_VISITS
-
-if TYPE_CHECKING:
-    from playout.engine.driver.evaluator import Batcher
 
 _SLICE_SECONDS = 0.004
 # The moves and simulations of a search's first slice. It is longer only for a game that has proved quick.
@@ -106,14 +104,19 @@ class Run:
         self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
 
     def _work_together(self, threads: Sequence[Thread]) -> None:
+        with self._helped_by([functools.partial(self._work, thread) for thread in threads[1:]]):
+            self._work(threads[0])
+
+    @contextlib.contextmanager
+    def _helped_by(self, jobs: Sequence[Callable[[], None]]) -> Iterator[list[threading.Thread]]:
+        """Run each job on a thread of its own, and at the end wait for them. An error cancels the search."""
         helpers = [
-            threading.Thread(target=self._help, args=(thread,), name="playout", daemon=True)
-            for thread in threads[1:]
+            threading.Thread(target=self._help, args=(job,), name="playout", daemon=True) for job in jobs
         ]
         try:
             for helper in helpers:
                 helper.start()
-            self._work(threads[0])
+            yield helpers
             for helper in helpers:
                 helper.join()
         except BaseException as error:
@@ -138,42 +141,35 @@ class Run:
         while self._helping and time.perf_counter() < deadline:
             time.sleep(_POLL_SECONDS)
 
-    def _help(self, thread: Thread) -> None:
-        self._helping.add(thread)
+    def _help(self, job: Callable[[], None]) -> None:
+        self._helping.add(job)
         try:
             # A helper that starts after the search was cancelled must not touch a tree that is in use again.
             if not self._cancelled:
-                self._work(thread)
+                job()
         except BaseException as error:
             self._errors.append(error)
             self._cancelled = True
         finally:
-            self._helping.remove(thread)
+            self._helping.remove(job)
 
     def _work(self, thread: Thread) -> None:
         if self._plan.evaluator is None:
             self._work_in_slices(thread)
         else:
-            from playout.engine.driver.evaluator import Batcher
+            self._work_in_batches(thread)
 
-            self._work_in_batches(
-                thread,
-                Batcher(
-                    thread.rules,
-                    thread.variant,
-                    self._plan.evaluator,
-                    self._plan.batch,
-                    1,
-                    self._evaluators_turn,
-                ),
-            )
+    def _work_in_batches(self, thread: Thread) -> None:
+        from playout.engine.driver.evaluator import Batcher
 
-    def _work_in_batches(self, thread: Thread, batcher: "Batcher") -> None:
-        worker, arena = thread.worker, thread.arena
-        batcher.serve([thread])
+        worker, arena, batcher = (
+            thread.worker,
+            thread.arena,
+            Batcher([thread], self._plan, self._evaluators_turn),
+        )
         is_alone = not (self._has_deadline or self._report or len(self._threads) > 1)
         while not (self._should_end() or self.needs_room):
-            if not (claimed := self._claim(_UNLIMITED if is_alone else batcher.each)):
+            if not (claimed := self._claim(_UNLIMITED if is_alone else self._plan.batch)):
                 break
             goal = worker.goal = worker.simulations + claimed
             faulty = batcher.run()

@@ -3,23 +3,20 @@
 import array
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 
-from playout.contract.cursor import Rules
 from playout.contract.errors import EvaluatorError
 from playout.engine.driver.kernel import specialised
+from playout.engine.driver.plan import Plan
+from playout.engine.driver.threads import Thread
 from playout.engine.search import batch
-from playout.engine.search.variant import Variant
 from playout.engine.tree.state import STEP_BYTES
 from playout.engine.tuning import COLLISIONS_PER_SIMULATION
 from playout.native.region import Region
 from playout.native.structs import address_of
-
-if TYPE_CHECKING:
-    from playout.engine.driver.threads import Thread
 
 _USUAL_DEPTH = 128  # sizes the room for parked paths. Deeper paths only make for smaller batches
 _FAULTS = {
@@ -31,35 +28,23 @@ _FAULTS = {
 class Batcher:
     """Runs simulations on some trees of one game, whose leaves share the evaluator's calls."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        variant: Variant,
-        evaluator: Callable[[Any], Any],
-        each: int,
-        trees: int,
-        turn: threading.Lock,
-    ) -> None:
-        """Each of `trees` trees may add `each` leaves to a batch.
+    def __init__(self, threads: Sequence[Thread], plan: Plan, turn: threading.Lock) -> None:
+        """Each thread's tree may add `plan.batch` leaves to a batch. The caller keeps the threads alive.
 
-        Threads that share the lock `turn` call the evaluator one at a time.
+        Batchers that share the lock `turn` call the evaluator one at a time.
         """
+        rules, variant, leaves = threads[0].rules, threads[0].variant, plan.batch * len(threads)
         assert rules.features is not None
-        self._evaluator, self._players, self._turn, self.each = evaluator, rules.traits.players, turn, each
-        self.features = np.empty((each * trees + 1, *rules.features.shape), rules.features.dtype)
-        paths = (
-            (2 + COLLISIONS_PER_SIMULATION)
-            * each
-            * trees
-            * (batch.PARKED_BYTES + 8 * self._players + _USUAL_DEPTH * STEP_BYTES)
-        )
-        self._region = Region(paths + 2 * batch.LONGEST_PARKED)
-        start = self._region.address
-        self._batch = batch.Batch(
-            each=each, features=self.features.ctypes.data, row_bytes=self.features[0].nbytes
-        )
-        self._batch.start = self._batch.top = start
-        self._batch.end = start + paths + 2 * batch.LONGEST_PARKED
+        assert plan.evaluator is not None
+        self._evaluator, self._players, self._turn = plan.evaluator, rules.traits.players, turn
+        self.features = np.empty((leaves + 1, *rules.features.shape), rules.features.dtype)
+        usual_path = batch.PARKED_BYTES + 8 * self._players + _USUAL_DEPTH * STEP_BYTES
+        room = (2 + COLLISIONS_PER_SIMULATION) * leaves * usual_path + 2 * batch.LONGEST_PARKED
+        self._region, self._workers = Region(room), array.array("q", [thread.address for thread in threads])
+        own = self._batch = batch.Batch(*self._workers.buffer_info(), plan.batch)
+        own.features, own.row_bytes = self.features.ctypes.data, self.features[0].nbytes
+        own.start = own.top = self._region.address
+        own.end = own.start + room
         self._priors: Any = ()
         self._values: Any = ()
         # By the form of an answer: views of those two, which machine code reads.
@@ -79,11 +64,6 @@ class Batcher:
     def width(self) -> int:
         """Of the latest priors."""
         return self._batch.width
-
-    def serve(self, threads: Sequence["Thread"]) -> None:
-        """Name the workers for `run`. The caller keeps them alive."""
-        self._workers = array.array("q", [thread.address for thread in threads])
-        self._batch.workers, self._batch.worker_count = self._workers.buffer_info()
 
     def run(self) -> int:
         """One batch. Returns the address of a worker whose game has a fault, or 0."""

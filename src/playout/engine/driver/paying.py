@@ -69,33 +69,22 @@ class PaidRun(Run):
         if len(jobs) == 1 and not (self._spending.may_leave_calls or self._report):
             attempt(jobs[0])
         else:
-            self._watch([threading.Thread(target=self._sign_in, args=(attempt, job)) for job in jobs])
+            with self._helped_by([functools.partial(attempt, job) for job in jobs]) as helpers:
+                for helper in helpers:
+                    self._watch(helper)
         if self._spending.error:
             raise self._spending.error
 
-    def _sign_in(self, attempt: Callable[[Callable[[], None]], None], job: Callable[[], None]) -> None:
-        self._helping.add(job)
-        try:
-            if not self._cancelled:
-                attempt(job)
-        finally:
-            self._helping.remove(job)
+    def _watch(self, helper: threading.Thread) -> None:
+        while helper.is_alive():
+            if not self._spending.is_halted and self._should_end():
+                self._meter.halt(self._spending)
+            self._tell_progress()
+            helper.join(_WATCH_SECONDS)
 
-    def _watch(self, helpers: list[threading.Thread]) -> None:
-        try:
-            for helper in helpers:
-                helper.name, helper.daemon = "playout", True
-                helper.start()
-            for helper in helpers:
-                while helper.is_alive():
-                    if not self._spending.is_halted and self._should_end():
-                        self._meter.halt(self._spending)
-                    self._tell_progress()
-                    helper.join(_WATCH_SECONDS)
-        except BaseException as error:
-            self._meter.halt(self._spending)
-            self._abandon(error)
-            raise
+    def _abandon(self, error: BaseException) -> None:
+        self._meter.halt(self._spending)
+        super()._abandon(error)
 
     def _work(self, thread: Thread) -> None:
         spending = self._spending

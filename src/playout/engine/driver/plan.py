@@ -13,7 +13,6 @@ from playout.engine.search.variant import Variant
 from playout.engine.selection.formula_table import TABLE_WORDS, tabulate
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.regret import RIVAL_WORDS
-from playout.engine.selection.rule import Rule
 from playout.engine.tree.nodes import EDGE_WORDS
 from playout.engine.tree.state import Search
 from playout.engine.tuning import LONE_BURSTS, THREADS_BURSTS
@@ -61,39 +60,19 @@ def known_range(rules: Rules) -> tuple[float, float] | None:
     return rules.traits.score_range if rules.objective.discount == 1 else None
 
 
-@functools.lru_cache(maxsize=256)
-def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: bool | None = None) -> Variant:
-    """`learned_priors` is None without a model."""
-    return Variant.of(
-        rule,
-        redrawn=traits.redrawn,
-        evaluated=evaluated,
-        priors="prior" in traits.hooks,
-        other_seats=traits.observed and traits.players > 1,
-        model=learned_priors is not None,
-        learned_priors=bool(learned_priors),
-    )
-
-
 def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) -> Search:
     traits = rules.traits
     search = Search(players=traits.players, zero_sum=traits.zero_sum, solves=plan.solve, target=math.inf)
-    search.threaded, search.formulas, search.label_mask = (
-        threads > 1 or plan.batch > 1,
-        _formulas(),
-        rules.label_mask,
-    )
+    search.threaded = threads > 1 or plan.batch > 1
+    search.formulas, search.label_mask = _formulas(), rules.label_mask
     search.lowest, search.highest = known_range(rules) or (-_UNBOUNDED, _UNBOUNDED)
     search.revalues = (plan.solve or plan.transpositions or plan.leans_to_best) and not traits.redrawn
     search.leans_to_best, search.revisits = plan.leans_to_best, plan.revisits
     search.shortest_burst, search.longest_burst = _burst_limits(plan, variant, threads)
     search.foresees = not search.threaded
     search.plays_out_cycles = traits.has_solutions
-    search.is_redrawn, search.is_evaluated, search.lists_all = (
-        traits.redrawn,
-        variant.is_evaluated,
-        variant.lists_all,
-    )
+    search.is_redrawn, search.is_evaluated = variant.is_redrawn, variant.is_evaluated
+    search.lists_all = variant.lists_all
     _lay_out_edges(search, traits, variant)
     return search
 

@@ -11,10 +11,11 @@ from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
 from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import Optimiser
-from playout.engine.driver.plan import Plan, describe_search, exploration_of, known_range, variant_for
+from playout.engine.driver.plan import Plan, describe_search, exploration_of, known_range
 from playout.engine.driver.root_noise import RootNoise
 from playout.engine.driver.threads import Thread, call
 from playout.engine.search import new_nodes
+from playout.engine.search.variant import variant_for
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import arena, reading, transpositions, traverse
 from playout.engine.tree.nodes import (

@@ -88,12 +88,7 @@ def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
             return False
         if _has_known_value(worker, found):
             _back_up_known(worker, found, variant)
-        elif not worker.leaf or _claim(search, view(TreeNode, worker.leaf)):
-            if not _park_for_value(batch, worker, variant):
-                return False
-        elif _depends_on_luck(worker, variant):
-            # Dropping this draw would favour the outcomes that need no evaluator, such as the game's end.
-            worker.leaf = 0
+        elif _needs_row(worker, variant):
             if not _park_for_value(batch, worker, variant):
                 return False
         else:
@@ -121,9 +116,14 @@ def _has_known_value(worker: Worker, found: int) -> bool:
     return found == Found.CYCLE or (worker.cursor.player == OVER and worker.cursor.turn != Turn.CUT_OFF)
 
 
-def _depends_on_luck(worker: Worker, variant: Variant) -> bool:
+def _needs_row(worker: Worker, variant: Variant) -> bool:
+    """Whether the leaf goes to the evaluator. If another path has claimed it, that depends on luck."""
+    if not worker.leaf or _claim(worker.search, view(TreeNode, worker.leaf)):
+        return True
     for depth in range(worker.depth):
+        # Dropping a draw would favour the outcomes that need no evaluator, such as the game's end.
         if variant.is_redrawn or step_at(worker, depth).node.turn == Turn.CHANCE:
+            worker.leaf = 0
             return True
     return False
 

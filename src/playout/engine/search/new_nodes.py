@@ -6,6 +6,7 @@ from playout.engine.search.learned import give_priors
 from playout.engine.search.variant import Variant
 from playout.engine.selection.chance import list_outcomes
 from playout.engine.tree.arena import allocate
+from playout.engine.tree.growing import grow
 from playout.engine.tree.move_sets import drop_listed
 from playout.engine.tree.nodes import (
     CHILD_OFFSET,
@@ -18,7 +19,7 @@ from playout.engine.tree.nodes import (
 )
 from playout.engine.tree.state import Worker, lock_node, unlock_node
 from playout.engine.tuning import FIRST_INSTALMENT, INSTALMENT_GROWTH
-from playout.native.primitives import clear_bytes, copy_bytes, out_of_line, publish
+from playout.native.primitives import clear_bytes, out_of_line, publish
 from playout.native.rng import draw_below
 from playout.native.structs import address_of, view
 
@@ -83,21 +84,15 @@ def _first_edges(worker: Worker, node: TreeNode, variant: Variant) -> None:
 @out_of_line
 def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     """Give a wide node its next instalment of edges. False after a fault."""
-    cursor, size = worker.cursor, 8 * node.edge_words
+    cursor = worker.cursor
     lock_node(worker.search, node)
     if node.tried == node.listed < node.legal:
         first, wanted = node.listed, node.listed * INSTALMENT_GROWTH
         listed = node.legal if node.legal < wanted + wanted // 2 else wanted
         unlisted = drop_listed(cursor, node, worker.codes)
-        edges = allocate(worker.arena, listed * size)
-        if not edges:
-            cursor.fault = Fault.MEMORY
-        elif cursor.player != node.player or first + unlisted != node.legal:
+        if cursor.player != node.player or first + unlisted != node.legal:
             cursor.fault = Fault.RULES  # the same moves have led to another position
-        else:
-            copy_bytes(edges, node.edges, first * size)
-            clear_bytes(edges + first * size, (listed - first) * size)
-            node.edges, node.listed = edges, listed
+        elif grow(worker, node, listed):
             _draw_edges(worker, node, first, unlisted, variant)
     unlock_node(worker.search, node)
     return not cursor.fault

@@ -3,13 +3,12 @@
 import functools
 from dataclasses import dataclass
 
+from playout.contract.validation import Traits
 from playout.engine.selection.rule import Candidates, Rule
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """`of` gives the same object for the same settings, so that looking up its code is quick."""
-
     rule: Rule
     is_redrawn: bool  # moves alone do not fix a position; see `redrawn.py`
     is_evaluated: bool  # leaves wait for an evaluator; see `batch.py`
@@ -23,25 +22,26 @@ class Variant:
     fixed: Candidates  # for nodes whose moves are the same in every simulation
     varying: Candidates  # for those of a redrawn game, whose legal moves may differ
 
-    @staticmethod
-    def of(
-        rule: Rule,
-        *,
-        redrawn: bool,
-        evaluated: bool,
-        priors: bool,
-        other_seats: bool,
-        model: bool = False,
-        learned_priors: bool = False,
-    ) -> "Variant":
-        is_given = priors or evaluated or learned_priors
-        has_priors = is_given or rule.needs_priors
-        lists_all = (has_priors or rule.edge_words > 0) and not redrawn
-        candidates = Candidates(False, has_priors), Candidates(True, has_priors)
-        is_direct = not (redrawn or evaluated)
-        shortcuts = rule.allows_bursts and is_direct, rule.allows_foresight and is_direct
-        kinds = redrawn, evaluated, is_given, model, learned_priors, other_seats, lists_all
-        return _shared(rule, *kinds, *shortcuts, *candidates)
+
+_shared = functools.cache(Variant)  # the same settings give one object, so that looking up its code is quick
 
 
-_shared = functools.cache(Variant)
+@functools.lru_cache(maxsize=256)
+def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: bool | None = None) -> Variant:
+    """`learned_priors` is None without a model."""
+    is_given = "prior" in traits.hooks or evaluated or bool(learned_priors)
+    has_priors, is_direct = is_given or rule.needs_priors, not (traits.redrawn or evaluated)
+    return _shared(
+        rule,
+        is_redrawn=traits.redrawn,
+        is_evaluated=evaluated,
+        is_given_priors=is_given,
+        has_model=learned_priors is not None,
+        has_learned_priors=bool(learned_priors),
+        has_other_seats=traits.observed and traits.players > 1,
+        lists_all=(has_priors or rule.edge_words > 0) and not traits.redrawn,
+        may_burst=rule.allows_bursts and is_direct,
+        may_foresee=rule.allows_foresight and is_direct,
+        fixed=Candidates(False, has_priors),
+        varying=Candidates(True, has_priors),
+    )

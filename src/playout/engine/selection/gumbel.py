@@ -131,10 +131,8 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
     low, high = math.inf, -math.inf
     for index in range(node.tried):
         values[index] = values[index] if edge_at(node, index).visits else mixed
-        low, high = (
-            values[index] if values[index] < low else low,
-            values[index] if values[index] > high else high,
-        )
+        low = values[index] if values[index] < low else low
+        high = values[index] if values[index] > high else high
     # Values that differ only by rounding are equal.
     spread = high - low > 1e-9 * (abs(high) + abs(low))
     scale = (VISIT_OFFSET + most) * VALUE_SCALE / (high - low) if spread else 0.0

@@ -144,9 +144,9 @@ def _draw_gamma(rng: RngState, shape: float) -> float:
         normal = math.sqrt(-2 * math.log(1 - draw_fraction(rng))) * math.cos(2 * math.pi * draw_fraction(rng))
         root = 1 + normal / math.sqrt(9 * d)
         cube = root * root * root
-        if cube > 0 and math.log(1 - draw_fraction(rng)) < normal * normal / 2 + d - d * cube + d * math.log(
-            cube
-        ):
+        if cube <= 0:
+            continue
+        if math.log(1 - draw_fraction(rng)) < normal * normal / 2 + d - d * cube + d * math.log(cube):
             return d * cube * math.exp(math.log(1 - draw_fraction(rng)) / shape)
 
 

@@ -91,9 +91,8 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
         boost = 1 + later * fading
         evidence = later + visits * boost
         if evidence == 0:
-            if (
-                rank := break_tie(worker, uct.prior_factor(search, edge, candidates), candidates)
-            ) > best_untried:
+            rank = break_tie(worker, uct.prior_factor(search, edge, candidates), candidates)
+            if rank > best_untried:
                 best, best_score, best_untried = index, math.inf, rank
             continue
         count = visits or 1

@@ -32,15 +32,22 @@ def add_edge(worker: Worker, node: TreeNode, code: int) -> int:
         if node.listed == MOST_EDGES:
             worker.cursor.fault = Fault.WIDE
             return -1
-        room, size = 2 * node.listed if 2 * node.listed < MOST_EDGES else MOST_EDGES, 8 * node.edge_words
-        edges = allocate(worker.arena, room * size)
-        if not edges:
-            worker.cursor.fault = Fault.MEMORY
+        if not grow(worker, node, 2 * node.listed if 2 * node.listed < MOST_EDGES else MOST_EDGES):
             return -1
-        copy_bytes(edges, node.edges, node.listed * size)
-        clear_bytes(edges + node.listed * size, (room - node.listed) * size)
-        node.edges, node.listed, node.legal = edges, room, room
+        node.legal = node.listed
     index = node.tried
     edge_at(node, index).move = code
     node.tried = index + 1
     return index
+
+
+def grow(worker: Worker, node: TreeNode, room: int) -> bool:
+    """Move a locked node's edges to where there is room for so many. False after a fault."""
+    size = 8 * node.edge_words
+    if not (edges := allocate(worker.arena, room * size)):
+        worker.cursor.fault = Fault.MEMORY
+        return False
+    copy_bytes(edges, node.edges, node.listed * size)
+    clear_bytes(edges + node.listed * size, (room - node.listed) * size)
+    node.edges, node.listed = edges, room
+    return True

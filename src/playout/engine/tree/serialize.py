@@ -1,6 +1,6 @@
 """The nodes as a flat stream of 64-bit words that holds no address. `docs/saving.md` gives the format."""
 
-from playout.contract.cursor import OVER, Call, call_game
+from playout.contract.cursor import OVER, Call, add_to_trail, begin_trail, call_game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.tree.arena import allocate
 from playout.engine.tree.nodes import (
@@ -98,13 +98,8 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
     node = view(TreeNode, address)
     node.player, node.proven, node.best, node.own = words[0], words[0] >> 8, words[0] >> 16, words[0] >> 32
     node.turn, node.legal, node.listed, node.tried = words[0] >> 12, words[1], listed, words[1] >> 32
-    node.visits, node.weight, node.key, node.lower, node.upper = (
-        words[2],
-        words[3],
-        words[4],
-        numbers[5],
-        numbers[6],
-    )
+    node.visits, node.weight, node.key = words[2], words[3], words[4]
+    node.lower, node.upper = numbers[5], numbers[6]
     node.waiting = UNVALUED if words[0] >> 10 & 3 and search.is_evaluated else 0
     node.edges, node.edge_words, node.lock, node.foreseen = address + header, search.edge_words, 0, 0
     if source + _size(search, node) > end or not _is_sound(search, node):
@@ -114,11 +109,8 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         edge, at = edge_at(node, index), NODE_WORDS + search.players + index * node.edge_words
         counts, link = words[at + 2], words[at + 2] >> 60
         edge.move, edge.total, edge.pending = words[at], numbers[at + 1], 0
-        edge.visits, edge.plies, edge.verdict = (
-            counts & MOST_VISITS,
-            counts >> 40 & MOST_PLIES,
-            counts >> 56 & 3,
-        )
+        edge.visits, edge.plies = counts & MOST_VISITS, counts >> 40 & MOST_PLIES
+        edge.verdict = counts >> 56 & 3
         # Until the child is built, `child` holds the link's kind, or the key of a shared node.
         edge.shared, edge.child = link == CHILD_SHARED, words[at + 3] if link == CHILD_SHARED else link
         untried_link = link != NO_CHILD and index >= node.tried
@@ -171,18 +163,16 @@ def _link_shared(worker: Worker, root: TreeNode) -> bool:
 def renew_keys(worker: Worker) -> bool:
     """Ask a compiled game for the key of each loaded node, since keys may differ between its builds."""
     search, cursor = worker.search, worker.cursor
+    cursor.wants_sample = False
     clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
     begin_walk(worker, search.root)
     current = address_of(search.root)
     while current:
         node = view(TreeNode, current)
-        cursor.length, cursor.played, cursor.wants_sample = worker.depth - 1, -1, 0
-        if cursor.length:
-            step = step_at(worker, cursor.length - 1)
-            cursor.trail[cursor.length - 1], cursor.movers[cursor.length - 1] = (
-                edge_at(step.node, step.edge).move,
-                0,
-            )
+        begin_trail(cursor, worker.depth - 2 if worker.depth > 1 else 0)
+        if worker.depth > 1:
+            step = step_at(worker, cursor.length)
+            add_to_trail(cursor, edge_at(step.node, step.edge).move, 0)
         if node.player != OVER and not call_game(cursor, Call.DESCRIBE):
             return False
         if node.key:
