@@ -120,7 +120,7 @@ def _compile(state, optimised, wide):
         mock.patch.object(
             library, "load", lambda kind, digest, build, title: library.Library(build(), title)
         ),
-        mock.patch.object(trials, "_better_recipe", lambda machine: None),
+        mock.patch.object(trials, "_better_recipe", lambda *_: None),
         mock.patch.object(trials, "_builds", {}),
         mock.patch.dict(os.environ, PLAYOUT_STRICT="1"),
         mock.patch.object(

@@ -16,8 +16,9 @@ from playout.compiler.emit.unit import Settings, Unit, Version
 from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
 from playout.compiler.layout.fixtures import free_lengths, layouts_for, pack_fixtures
-from playout.compiler.layout.packing import Link, Misfit, Packer
+from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.shapes import Layout, parts_of
+from playout.compiler.layout.writers import Link
 from playout.compiler.runtime import load_replacements
 
 STACK_BYTES = 400 << 10  # that compiled code may use

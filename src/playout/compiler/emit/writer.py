@@ -23,8 +23,8 @@ from playout.compiler.infer.kinds import (
     settled,
     union_of,
 )
-from playout.compiler.layout.packing import Link
 from playout.compiler.layout.shapes import is_nullable, parts_of, words_in
+from playout.compiler.layout.writers import Link
 from playout.compiler.runtime import tuples
 
 SHIFT = "lshift"

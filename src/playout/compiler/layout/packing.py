@@ -6,14 +6,11 @@ import operator
 import struct
 import sys
 import types
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
-from playout.compiler.infer.classes import is_builtin_container, is_held_as_value, members_of
+from playout.compiler.infer.classes import is_held_as_value, members_of
 from playout.compiler.infer.forms import HOLE, Run, form_of, scalar_class
 from playout.compiler.infer.kinds import (
-    BOOL,
-    FLOAT,
-    INT,
     STR,
     UNREAD,
     Buffer,
@@ -29,16 +26,15 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.layout.shapes import INDIRECT, INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
 from playout.compiler.layout.unread import Unread, take_unread
+from playout.compiler.layout.writers import Link, Places, Plan, pack_word, plan_for
 from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class
 from playout.compiler.runtime.text import short_word
 from playout.contract.randomness import is_generator, shared_generator_for
 from playout.contract.values import is_array, owner_of_memory
 
 FLOAT_FORMATS = {"double": "<d", "float": "<f"}
-BULK: dict[Kind, str] = {INT: "q", FLOAT: "d", BOOL: "?"}
 _MOST_OPAQUE = 1 << 20
 _GETTERS = (operator.itemgetter, operator.attrgetter, operator.methodcaller)
-_pack_word = struct.Struct("q").pack_into
 
 
 class Misfit(Exception):
@@ -48,13 +44,6 @@ class Misfit(Exception):
 
 
 Attribute = tuple[Any, str]  # an object, and a name
-
-
-class Link(NamedTuple):
-    """A pointer that is still to be packed: to an object of that node, or without a node to a long str."""
-
-    value: Any
-    node: HeapKind | None
 
 
 class Opaques:
@@ -87,12 +76,8 @@ class Packer:
 
         So do the position's `fixtures`, which come with the address of their packer's data.
         """
-        self.layout, self.opaques, self._elsewhere, self._fixtures = (
-            layout,
-            opaques,
-            elsewhere or {},
-            fixtures,
-        )
+        self.layout, self.opaques = layout, opaques
+        self._elsewhere, self._fixtures = elsewhere or {}, fixtures
         self.data = bytearray()
         self.pointers: list[int] = []  # the offsets of words that hold offsets
         self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
@@ -101,7 +86,7 @@ class Packer:
         self.unread = Unread()
         self._arrays: dict[int, list[Any]] = {}  # by the owner of their memory
         self._rearranged: dict[int, Any] = {}  # the copies that stand in for some of those
-        self._waiting: list[tuple[Link, int, Attribute | None]] = []
+        self._waiting: list[tuple[Link, Plan, int, Attribute | None]] = []
         self._attribute: Attribute | None = None
 
     def add(self, link: Link) -> int:
@@ -112,10 +97,10 @@ class Packer:
 
     def add_values(self, values: Any, kind: Kind) -> int:
         """Pack values of one kind side by side, and give the offset of the first."""
-        stride = self.layout.shape(kind, None).size
+        stride, places = self.layout.shape(kind, None)
         start = self._reserve(stride * len(values))
         for index, value in enumerate(values):
-            self._write(start + index * stride, value, kind, None)
+            self.write_parts(start + index * stride, value, kind, places)
         self._drain()
         return start
 
@@ -140,8 +125,13 @@ class Packer:
     def _drain(self) -> None:
         try:
             while self._waiting:
-                link, offset, self._attribute = self._waiting.pop()
-                self._fill(link, offset)
+                (value, node), plan, offset, self._attribute = self._waiting.pop()
+                if plan.size:
+                    self._fill_record(value, node, plan, offset)  # type: ignore[arg-type]
+                elif node:
+                    self._fill_buffer(value, node, plan, offset)
+                else:
+                    struct.pack_into(f"{len(value) + 1}q", self.data, offset, len(value), *map(ord, value))
         except Misfit as misfit:
             misfit.attribute = self._attribute
             raise
@@ -149,13 +139,14 @@ class Packer:
     def _place(self, link: Link, inline_at: int | None = None) -> int:
         if placed := self.offsets.get(key := key_of(link)):
             return _offset_for(link, placed) if inline_at is None else _refuse()
-        offset = self._reserve(self._size(link)) if inline_at is None else inline_at
+        plan = plan_for(self.layout, link.node)
+        offset = self._reserve(plan.size or _size(link, plan)) if inline_at is None else inline_at
         if inline_at is None or type(key) is int or link.node.tag:  # type: ignore[union-attr]
             self.offsets[key] = offset, link
-        self._waiting.append((link, offset, self._attribute))
+        self._waiting.append((link, plan, offset, self._attribute))
         return offset
 
-    def _point(self, at: int, link: Link) -> None:
+    def point(self, at: int, link: Link) -> None:
         if address := self._elsewhere.get(id(link.value)):
             self.borrowed.append(link)
         elif self._fixtures and link.node and self.layout.is_fixture(link.node):
@@ -167,89 +158,61 @@ class Packer:
         if address is None:
             self.pointers.append(at)
             address = self._place(link)
-        _pack_word(self.data, at, address)
+        pack_word(self.data, at, address)
 
-    def _size(self, link: Link) -> int:
-        value, node = link
-        if node is None:
-            return 8 + 8 * len(value)
-        if node.python is Buffer:
-            return max(self.layout.items_of(node).stride * _count(value), 8)
-        return self.layout.record(node).size
-
-    def _fill(self, link: Link, offset: int) -> None:
-        value, node = link
-        if node is None:
-            struct.pack_into(f"{len(value) + 1}q", self.data, offset, len(value), *map(ord, value))
-        elif node.python is Buffer:
-            self._fill_buffer(value, node, offset)
-        else:
-            self._fill_record(value, node, offset)
-
-    def _fill_record(self, value: Any, node: HeapKind, offset: int) -> None:
-        form = form_of(value, any_length=True) or _refuse()
-        fields, (places, required) = form.fields, self.layout.fields_of(node)
-        has_attributes = not is_builtin_container(node.python)
+    def _fill_record(self, value: Any, node: HeapKind, plan: Plan, offset: int) -> None:
+        fields, places = (form_of(value, any_length=True) or _refuse()).fields, plan.fields
         if UNREAD in places:
-            unread = take_unread(fields, node)
-            fields[UNREAD] = self.unread.add(unread, node, offset + places[UNREAD][0])
-        elif has_attributes and self.layout.is_flat and not node.facts.is_read_whole:
+            fields[UNREAD] = self.unread.add(take_unread(fields, node), node, offset + places[UNREAD][0])
+        elif plan.drops_unread:
             take_unread(fields, node)
-        if "room_" in fields:
-            _leave_room(fields, node)
-        if not required <= fields.keys() <= places.keys():
-            if has_attributes:
-                self._attribute = value, min((required - fields.keys()) | (fields.keys() - places.keys()))
+        # A list that never grows has a constant room in compiled code, however many items it has left.
+        if plan.room and plan.room > fields["size_"]:
+            spare = [HOLE] * (plan.room - fields["size_"])
+            fields |= {"room_": plan.room, "items_": Run([*fields["items_"].items, *spare])}
+        if not plan.required <= fields.keys() <= places.keys():
+            if plan.has_attributes:
+                self._attribute = (
+                    value,
+                    min((plan.required - fields.keys()) | (fields.keys() - places.keys())),
+                )
             raise Misfit
         for name, item in fields.items():
-            if has_attributes:
+            if plan.has_attributes:
                 self._attribute = value, name
-            start, kind, flag = places[name]
-            self._write(offset + start, item, kind, node)
+            start, write, flag = places[name]
+            write(self, offset + start, item)
             if flag:
                 self.data[offset + flag] = 1
         if "hashes_" in fields:
             self.tables.append((node, offset))
 
-    def _fill_buffer(self, run: Run, node: HeapKind, offset: int) -> None:
-        kind, stride, count = self.layout.items_of(node)
-        if run.dtype != node.tag or (count is not None and count != _count(run)):
+    def _fill_buffer(self, run: Run, node: HeapKind, plan: Plan, offset: int) -> None:
+        if run.dtype != node.tag or (plan.count is not None and plan.count != _count(run)):
             raise Misfit
         if run.dtype:
             self.data[offset : offset + run.items.nbytes] = run.items.tobytes("A")
-        elif (code := BULK.get(kind)) and {*map(type, run.items)} == {kind.python}:
+        elif plan.bulk and {*map(type, run.items)} == {plan.item_class}:
             try:
-                struct.pack_into(f"{len(run.items)}{code}", self.data, offset, *run.items)
+                struct.pack_into(f"{len(run.items)}{plan.bulk}", self.data, offset, *run.items)
             except struct.error:
                 raise Misfit from None
         else:
+            write, stride = plan.write_item, plan.stride
             for index, item in enumerate(run.items):
                 if item is not HOLE:
-                    self._write(offset + index * stride, item, kind, node)
+                    write(self, offset + index * stride, item)
 
-    def _write(self, start: int, value: Any, kind: Kind, holder: HeapKind | None) -> None:
-        # The usual kinds go first, since every search begins by packing its position.
-        cls: Any = type(value)
-        if type(kind) is Int and kind.bits == 64 and not kind.loose:
-            if cls is not int or not -(1 << 63) <= value < 1 << 63:
-                raise Misfit
-            _pack_word(self.data, start, value)
-            return
-        if cls is bool is kind.python and type(kind) is Simple:
-            self.data[start] = value
-            return
-        if cls is int is kind.python and type(kind) is Constant and value == kind.value:
-            return
-        parts = self.parts(value, kind)
-        for part, (form, offset) in zip(parts, self.layout.shape(kind, holder).places, strict=True):
+    def write_parts(self, start: int, value: Any, kind: Kind, places: Places) -> None:
+        for part, (form, offset) in zip(self.parts(value, kind), places, strict=True):
             at = start + offset
             if form == INLINE:
                 self._place(part, at)
             elif form == INDIRECT:
-                _pack_word(self.data, at, link_at := self._reserve(8))
-                self._point(link_at, part)
+                pack_word(self.data, at, link_at := self._reserve(8))
+                self.point(link_at, part)
             elif type(part) is Link:
-                self._point(at, part)
+                self.point(at, part)
             else:
                 self.data[at : at + bytes_in(form)] = _as_bytes(part, form)
 
@@ -336,12 +299,8 @@ def _offset_for(link: Link, placed: tuple[int, Link]) -> int:
     return offset if link.node == first.node or type(link.value) is Run else _refuse()
 
 
-def _leave_room(fields: dict[str, Any], node: HeapKind) -> None:
-    """A list that never grows has a constant room in compiled code, however many items it has left."""
-    room = node.slot("room_").kind
-    if type(room) is Constant and room.value > fields["size_"] and "items_" in fields:
-        spare = [HOLE] * (room.value - fields["size_"])
-        fields |= {"room_": room.value, "items_": Run([*fields["items_"].items, *spare])}
+def _size(link: Link, plan: Plan) -> int:
+    return max(plan.stride * _count(link.value), 8) if link.node else 8 + 8 * len(link.value)
 
 
 def _count(run: Run) -> int:

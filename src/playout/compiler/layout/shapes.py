@@ -105,9 +105,6 @@ class Items(NamedTuple):
     length: int | None  # in a flat position, where it is fixed
 
 
-FieldPlaces = dict[str, tuple[int, Kind, int]]  # by name: the offset, the kind, and its flag's offset or 0
-
-
 def is_internal(name: str, cls: type = object) -> bool:
     """Whether a field is the runtime's own. Those end with `_`, but so may a user's, such as `from_`."""
     return name[-1] == "_" != name[0] and not _has_only_attributes(cls)
@@ -137,7 +134,7 @@ class Layout:
         self._inline = reachable_from(flat_root).keys() - fixtures if flat_root else set()
         self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
         self._records: dict[int, Fields] = {}
-        self._fields: dict[int, tuple[FieldPlaces, set[str]]] = {}
+        self.plans: dict[int, Any] = {}  # see `writers.py`
         self._items: dict[int, Items] = {}
 
     def is_inline(self, node: HeapKind) -> bool:
@@ -175,14 +172,6 @@ class Layout:
         if id(node.root) not in self._records:
             self._records[id(node.root)] = self._lay_out(node)
         return self._records[id(node.root)]
-
-    def fields_of(self, node: HeapKind) -> tuple[FieldPlaces, set[str]]:
-        """All that packing needs to know of an object's fields, and the names of those that it must have."""
-        if id(root := node.root) not in self._fields:
-            _, offsets, flags = self.record(root)
-            places = {name: (at, root.slot(name).kind, flags.get(name, 0)) for name, at in offsets.items()}
-            self._fields[id(root)] = places, offsets.keys() - flags.keys()
-        return self._fields[id(root)]
 
     def items_of(self, buffer: HeapKind) -> Items:
         if id(root := buffer.root) not in self._items:

@@ -36,7 +36,7 @@ from playout.compiler.infer.kinds import (
     nodes_in,
     reachable_from,
 )
-from playout.compiler.layout.packing import BULK, FLOAT_FORMATS, Packer
+from playout.compiler.layout.packing import FLOAT_FORMATS, Packer
 from playout.compiler.layout.shapes import (
     INDIRECT,
     INLINE,
@@ -47,6 +47,7 @@ from playout.compiler.layout.shapes import (
     words_in,
 )
 from playout.compiler.layout.unread import Attributes, take_unread
+from playout.compiler.layout.writers import BULK
 from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords

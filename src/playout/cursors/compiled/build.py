@@ -12,8 +12,9 @@ from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.infer.kinds import NEVER, HeapKind
 from playout.compiler.infer.world import World
 from playout.compiler.layout.fixtures import pack_fixtures
-from playout.compiler.layout.packing import Link, Packer
+from playout.compiler.layout.packing import Packer
 from playout.compiler.layout.unpacking import Unpacker
+from playout.compiler.layout.writers import Link
 from playout.compiler.program import Program
 from playout.compiler.runtime import random_numbers
 from playout.compiler.runtime.primitives import (
