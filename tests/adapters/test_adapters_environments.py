@@ -1,6 +1,7 @@
 """Gymnasium. The real environment judges: what a search finds must replay on it."""
 
 import copy
+import io
 import pickle
 import random
 import threading
@@ -94,14 +95,14 @@ def test_what_cannot_be_copied_is_named():
 
 
 def test_a_loss_that_only_play_can_show_is_explained():
-    class Leaky(bytearray):
+    class Leaky(io.BytesIO):
         def __deepcopy__(self, memo):
             return Leaky()
 
     class Logged(Walk):
         def step(self, action):
-            self.log.append(action)
-            return len(self.log), *super().step(action)[1:]
+            self.log.write(b"step")
+            return self.log.tell(), *super().step(action)[1:]
 
     env = started(Logged())
     env.log = Leaky()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled import entry, reports
-from playout.cursors.compiled.comparison import agree
+from playout.cursors.compiled.comparison import disagreement
 from playout.cursors.compiled.rules import CompiledRules
 from playout.cursors.compiled.trials import start_trail
 
@@ -88,7 +88,7 @@ def _run(rules, m):
         found = reports.findings(rules.build.unit, [compiled.context.site])
         return f"m = {m}: {'; '.join(one.what for one in found)}", 0, 0
     ours, theirs = compiled.unpack(), interpreted.interpreter.state
-    assert agree(ours, theirs, {}), f"for m = {m}:\ncompiled    {ours!r}\ninterpreted {theirs!r}"
+    assert not disagreement(ours, theirs), f"for m = {m}:\ncompiled    {ours!r}\ninterpreted {theirs!r}"
     return None, compiled.usage.simulations, 0
 
 

@@ -11,7 +11,6 @@ from toys import Nim, after
 import playout
 from playout.compiler.runtime import load_replacements
 from playout.compiler.runtime.primitives import REPLACEMENTS
-from playout.contract.randomness import may_draw
 
 
 def searching(state):
@@ -132,7 +131,7 @@ def test_a_copy_that_shares_its_board(find, board):
 
     state, untouched = Shallow(), Shallow()
     state.board, untouched.board = board(), board()
-    with pytest.raises(playout.GameError, match="shares `board`"):
+    with pytest.raises(playout.GameError, match=r"shares `self\.board"):
         find(state)
     assert state == untouched
 
@@ -142,7 +141,7 @@ def test_check_finds_a_copy_that_loses_something():
         def copy(self):
             return Forgetful(self.stones)
 
-    with pytest.raises(playout.GameError, match="does not reproduce `player`"):
+    with pytest.raises(playout.GameError, match=r"does not reproduce `self\.player`"):
         playout.check(Forgetful())
 
 
@@ -276,7 +275,8 @@ def test_a_helper_that_belongs_to_no_module_is_searched_for_draws():
         def score(self, player):
             return jitter()
 
-    assert may_draw(Jittery)
+    with pytest.raises(playout.GameError, match="undeclared randomness"):
+        searching(Jittery())
 
 
 class Stuck(Nim):

@@ -314,7 +314,7 @@ def test_a_copy_that_shares_data_is_caught():
             self.notes.append(move)
 
     for use in (lambda: playout.search(Shallow(), calls=20), lambda: playout.check(Shallow())):
-        with pytest.raises(playout.GameError, match="shares `notes`"):
+        with pytest.raises(playout.GameError, match=r"shares `self\.notes`"):
             use()
 
 

@@ -1,6 +1,5 @@
 """Our own copy of the caller's object. It can be copied, compared and pickled, and each copy is reseeded."""
 
-import io
 import pickle
 import random
 from collections import deque
@@ -11,20 +10,16 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from playout.adapters._copying import (
-    Copier,
-    UncopyableError,
-    difference,
-    is_copied_by_attributes,
-    is_data,
-    set_attributes,
-)
+from playout.adapters._copying import SubjectCopier, difference, is_data, reach_of_subject
 from playout.adapters._libraries import RefusedError
 from playout.adapters._screens import is_screen_part, reduce_part
 from playout.adapters._settings import Setting, in_force
 from playout.adapters._spaces import SpacesByAgent, is_space
-from playout.contract.errors import GameError
-from playout.contract.values import ATOMS, attributes, own_bytes
+from playout.contract.errors import GameError, UncopyableError
+from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.reach import Reach
+from playout.contract.objects.walking import own_bytes, walk
+from playout.contract.randomness import reseed
 from playout.native.rng import Rng
 
 _DRAWS = frozenset(
@@ -32,7 +27,7 @@ _DRAWS = frozenset(
 )
 _UNSEEDED = 0x5D1E7A93  # not a seed that the real environment is likely to have
 _AS_IT_IS = nullcontext()
-_MOST_OBJECTS, _DEEPEST = 100_000, 40
+_DEEPEST = 40
 
 
 class UnexpectedDrawError(GameError):
@@ -63,19 +58,10 @@ def _renewed(generator: Any) -> Any:
     return type(generator)(_UNSEEDED)
 
 
-def _reseed(generator: Any, seed: int) -> None:
-    if isinstance(generator, np.random.Generator):
-        generator.bit_generator.state = np.random.PCG64(seed).state
-    elif isinstance(generator, Rng):
-        generator.state = seed
-    else:
-        generator.seed(seed & 0xFFFFFFFF)
-
-
 class Sandbox:
     """Holds the `subject`, an environment or a state, and makes independent copies of it.
 
-    It has slots and no `__dict__`, so that the search does not look inside for generators and shared parts.
+    To the search it is opaque, since it has a `__deepcopy__` of Playout's own.
     """
 
     __slots__ = ("constants", "generators", "is_seeded", "name", "settings", "shown", "subject")
@@ -113,20 +99,19 @@ class Sandbox:
     def _copy(self, renew: Callable[[Any], Any], without: Iterable[Any], own_spaces: bool) -> Self:
         twin = type(self)(self.name, None)
         twin.constants, twin.settings, twin.shown = self.constants, self.settings, self.shown
-        shared = self.constants.copy()
+        shared = self.constants
         if own_spaces:
             shared = {key: value for key, value in shared.items() if not is_space(type(value))}
-        copier = Copier(shared, renew)
+        stand_ins = [(wrapper, wrapper.env) for wrapper in without]
         try:
             with self.running():
-                for wrapper in without:
-                    copier.copies[id(wrapper)] = copier(wrapper.env)
-                twin.subject = copier(self.subject)
+                copier = SubjectCopier(reach_of_subject(self.subject), shared, renew)
+                twin.subject = copier.copy(self.subject, stand_ins=stand_ins)
         except UncopyableError as error:
-            where = f"`{'.'.join(error.path)}` holds" if error.path else "it is"
+            where = "it is" if error.path == "self" else f"`{error.path.removeprefix('self.')}` holds"
             raise RefusedError(
                 self.name,
-                f"{where} a {error}, which cannot be copied. Give the environment a __deepcopy__",
+                f"{where} a {error.what}, which cannot be copied. Give the environment a __deepcopy__",
             ) from None
         return twin
 
@@ -142,7 +127,7 @@ class Sandbox:
         if not self.is_seeded:
             self.is_seeded = True
             for generator in self.generators:
-                _reseed(generator, rng.integers(1 << 62))
+                reseed(generator, rng.integers(1 << 62))
 
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
@@ -162,35 +147,24 @@ class Sandbox:
 
     def __sizeof__(self) -> int:
         """Roughly the bytes that this copy does not share with others, for the tree's memory cap."""
-        waiting, seen, size = [self.subject], set(self.constants), 0
-        while waiting and len(seen) < _MOST_OBJECTS:
-            value = waiting.pop()
-            if id(value) in seen or type(value) in ATOMS or callable(value) or type(value) is ModuleType:
-                continue
-            seen.add(id(value))
-            size += own_bytes(value)
-            if is_screen_part(type(value)) and type(value).__name__ == "Surface":
-                size += value.get_pitch() * value.get_height()
-            if isinstance(value, list | tuple | dict):
-                waiting += value.values() if isinstance(value, dict) else value
-            else:
-                waiting.append(getattr(value, "__dict__", None))
-        return size
+        visits = [*walk(self.subject, self.constants | reach_of_subject(self.subject).shared)]
+        surfaces = [visit.value for visit in visits if type(visit.value).__name__ == "Surface"]
+        return sum(map(own_bytes, visits)) + sum(one.get_pitch() * one.get_height() for one in surfaces)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Sandbox"], tuple[bytes]]:
-        import cloudpickle
+        from playout.contract.pickling import Pickler
 
-        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        subject = self.subject
+
+        class SubjectPickler(Pickler):
+            def reach_for(self, value: Any) -> Reach | None:
+                return reach_of_subject(value) if value is subject and attributes(value) else None
+
             def reducer_override(self, value: Any) -> Any:
-                if is_screen_part(type(value)):
-                    return reduce_part(value)
-                if is_copied_by_attributes(type(value)):
-                    return _blank, (type(value),), dict(attributes(value)), None, None, set_attributes
-                return super().reducer_override(value)
+                return reduce_part(value) if is_screen_part(type(value)) else super().reducer_override(value)
 
-        stream = io.BytesIO()
-        Pickler(stream).dump((self.name, self.subject, [*self.constants.values()], self.settings, self.shown))
-        return _unpickle, (stream.getvalue(),)
+        held = self.name, subject, [*self.constants.values()], self.settings, self.shown
+        return _unpickle, (SubjectPickler.dumps(held),)
 
 
 def _data(value: Any, inside: tuple[int, ...]) -> Any:
@@ -216,13 +190,9 @@ def _repeats_class(owner: Any, name: str, part: Any) -> bool:
     return is_space(type(part)) and bool(part == getattr(type(owner), name, None))
 
 
-def _blank(kind: type) -> Any:
-    return object.__new__(kind)
-
-
 def _unpickle(data: bytes) -> Sandbox:
-    name, subject, constants, *notes = pickle.loads(data)
+    name, subject, constants, settings, shown = pickle.loads(data)
     sandbox = Sandbox(name, subject)
-    sandbox.settings, sandbox.shown = notes or ((), None)
+    sandbox.settings, sandbox.shown = settings, shown
     sandbox.share(constants)
     return sandbox.copy()

@@ -5,9 +5,7 @@ values there, so they are noted when the environment is wrapped, and restored ar
 """
 
 import contextlib
-import dis
 import functools
-import itertools
 import sys
 import threading
 import types
@@ -16,7 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playout.contract.values import ATOMS
+from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.code import names_in
 
 _DATA: tuple[Any, ...] = (*ATOMS, list, tuple, dict, set, frozenset, np.ndarray, np.generic)
 _ABSENT = object()
@@ -71,13 +70,16 @@ def _assigned(kind: type, method: str) -> Iterator[tuple[Any, str]]:
             continue
         seen.add(function)
         names, module = function.__globals__, sys.modules.get(function.__module__)
-        for before, now in itertools.pairwise(dis.get_instructions(function)):
-            if now.opname == "STORE_GLOBAL" and getattr(module, "__dict__", None) is names:
-                # Pickle sends the main module's functions with their globals.
-                yield from [(module, now.argval)] if function.__module__ != "__main__" else ()
-            elif now.opname == "STORE_ATTR" and before.opname == "LOAD_GLOBAL":
-                owner = names.get(before.argval)
-                if isinstance(owner, type | types.ModuleType):
-                    yield owner, now.argval
-        for name in function.__code__.co_names:
+        used = names_in(function.__code__)
+        for holder, name in used.stores:
+            # Pickle sends the main module's functions with their globals.
+            if (
+                holder is None
+                and getattr(module, "__dict__", None) is names
+                and function.__module__ != "__main__"
+            ):
+                yield module, name
+            elif holder and isinstance(names.get(holder), type | types.ModuleType):
+                yield names[holder], name
+        for name in (*used.globals, *used.attributes):
             waiting += [names.get(name), *(vars(base).get(name) for base in kind.__mro__)]

@@ -15,28 +15,21 @@ from typing import Any
 import numpy as np
 from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, default_rng
 
-from playout.contract.randomness import drawing_from
+from playout.contract.objects.anatomy import global_generators
+from playout.contract.randomness import ALL_ONES, TWISTER_WORDS, borrowed, drawing_from
 from playout.native.rng import Rng
 
-_WORDS = 624
-_COMPLEMENT = 0x12DD9BB3  # XOR on a word of state inverts every bit that the Twister gives out for it
 _replacing = threading.RLock()
 
 
-@contextlib.contextmanager
-def keeping_global_luck() -> Iterator[None]:
-    """A trial's `reset` may seed `random` or `numpy.random`, from which the real environment draws."""
-    python, numpy = random.getstate(), np.random.get_state(legacy=False)
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+def keeping_global_luck() -> contextlib.AbstractContextManager[None]:
+    """A trial draws from `random` and `numpy.random`, or seeds them, and so does the real environment."""
+    return borrowed(global_generators())
 
 
 @functools.lru_cache(maxsize=256)
 def _words(seed: int, number: int) -> Any:
-    return default_rng([seed, number]).integers(1 << 32, size=_WORDS, dtype=np.uint32)
+    return default_rng([seed, number]).integers(1 << 32, size=TWISTER_WORDS, dtype=np.uint32)
 
 
 class Luck:
@@ -73,7 +66,7 @@ class Luck:
         number = len(self._loaded)
         words = _words(self.seed, number).copy()
         if self._changed is not None and self._changed[0] == number:
-            words[self._changed[1]] ^= _COMPLEMENT
+            words[self._changed[1]] ^= ALL_ONES  # which inverts every bit of its draw
         if isinstance(generator, random.Random):
             generator.setstate((3, (*words.tolist(), 0), None))
         elif isinstance(generator, BitGenerator):
@@ -88,7 +81,7 @@ class Luck:
         for number, (generator, words) in enumerate(self._loaded):
             if number not in self._used and (only is None or only is generator):
                 first, count = _progress(generator)
-                self._used[number] = count if first == words[0] else _WORDS
+                self._used[number] = count if first == words[0] else TWISTER_WORDS
 
     @contextlib.contextmanager
     def steering(self, modules: Iterable[str]) -> Iterator[None]:

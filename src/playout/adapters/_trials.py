@@ -11,6 +11,7 @@ import numpy as np
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract.game import Game
+from playout.contract.objects.code import names_in
 from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import traits_of
@@ -35,19 +36,15 @@ def names_randomness(kind: type, *methods: str) -> bool:
             return True
         if isinstance(function, types.FunctionType) and function not in seen:
             seen.add(function)
-            names = [name for name in _names(function.__code__) if not _NOT_PART_OF_A_STEP.search(name)]
+            used = names_in(function.__code__)
+            names = [
+                name for name in (*used.globals, *used.attributes) if not _NOT_PART_OF_A_STEP.search(name)
+            ]
             if any(map(_TELLING_NAME.search, names)):
                 return True
             waiting += [vars(base).get(name) for name in names for base in kind.__mro__]
             waiting += [function.__globals__.get(name) for name in names]
     return False
-
-
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names(constant)
 
 
 def draws(sealed: Game) -> bool:

@@ -8,7 +8,7 @@ from playout.api.planning import seeds_from
 from playout.contract import turns, validation
 from playout.contract.errors import GameError, PlayoutError
 from playout.contract.game import CHANCE, Game
-from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.randomness import drawing_from, following, with_fresh_luck
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
 from playout.export.masking import view_of
@@ -33,19 +33,17 @@ class LiveGame:
     def __init__(self, start: Game, seed: int) -> None:
         self.traits = validation.traits_of(start)
         require_playable(self.traits)
-        self.state = start.copy()
+        self.state: Game = with_fresh_luck(start, seed) if self.traits.stochastic else start.copy()
         self._seed, self._seat = seed, CHANCE
         self._latest: tuple[Game, Any] | None = None  # hidden games: the previous position and move
         self._draws = collections.Counter[int]()
-        if self.traits.stochastic:
-            unfreeze_generators(self.state, start, seed)
 
     def copy(self) -> "LiveGame":
         """A snapshot to go back to. It has the same luck ahead of it."""
         twin = LiveGame(self.state, self._seed)
         twin._seat, twin._draws, twin._latest = self._seat, self._draws.copy(), self._latest
         if self.traits.stochastic:
-            unfreeze_generators(twin.state, self.state, self._seed + self._draws.total())
+            twin.state = with_fresh_luck(self.state, self._seed + self._draws.total())
         return twin
 
     def _luck(self) -> Rng:
@@ -79,7 +77,7 @@ class LiveGame:
             return
         luck = self._luck()
         untouched = luck.state
-        with drawing_from(luck):
+        with drawing_from(luck), following(self.state, untouched):
             validation.play(self.state, move)
         # `versions` must not replay a move that drew random numbers, since they would come out differently.
         self._latest = self._latest if luck.state == untouched else None

@@ -7,7 +7,7 @@ import math
 import reprlib
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from playout.api import answers
 from playout.api.advancing import NOT_GIVEN, advance
@@ -18,6 +18,9 @@ from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game, is_compiled
+from playout.contract.randomness import following
+from playout.contract.tables import TableChanged
+from playout.contract.validation import traits_of
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from playout.cursors.costly.rules import CostlyRules
     from playout.engine.driver.paying import PaidRun
 
+T = TypeVar("T")
 _log = logging.getLogger("playout")
 _NOTHING_TO_SEARCH = "the game is already over, so there is nothing to search"
 
@@ -42,17 +46,19 @@ class Session:
         self._in_use = threading.Lock()
         self._cancel: StopSignal | None = None  # of the search that holds the lock
         self._is_costly = store.rules.traits.costly
-        self.options = options
+        self.options, self._holds = options, 0
         self._use(store)
 
     @classmethod
     def start(cls, state: Game, options: Options) -> Self:
         """A session whose tree has only its root."""
-        rules, plan = plan_for(state, options)
-        store = Store(rules, plan, seeds_from(options.seed, threads_for(rules, options.threads)))
-        store.plant()
-        if options.start is not None and not rules.traits.costly:
-            start_from(store, options.start)
+        traits_of(state)  # it refuses what is no game
+        with following(state, seeds_from(options.seed, 1)[0]):
+            rules, plan = plan_for(state, options)
+            store = Store(rules, plan, seeds_from(options.seed, threads_for(rules, options.threads)))
+            store.plant()
+            if options.start is not None and not rules.traits.costly:
+                start_from(store, options.start)
         return cls(store, options)
 
     def _use(self, store: Store) -> None:
@@ -73,8 +79,10 @@ class Session:
             self._cancel = cancel
             if self._run:
                 self._run.wait()
-            self.store.collect_best()
-            yield self.store
+            self._holds += 1
+            with following(self.store.rules.root, self.store.seeds[0] + self._holds):
+                self.store.collect_best()
+                yield self.store
 
     def settle(self) -> None:
         """Bring the store up to date after an interrupted search, unless another is under way."""
@@ -95,9 +103,20 @@ class Session:
                 yield self._paid_run(budget, report, loop)
             else:
                 self._run = Run(self.store.plan, budget, report)
-                yield self._run
+                with self.store.rules.searched():
+                    yield self._run
         finally:
             self.store.rules.verify()
+
+    def _surely(self, step: Callable[[], T]) -> T:
+        """Take a step, and if play changes what was taken for a table, take it again on a new tree."""
+        while True:
+            try:
+                return step()
+            except TableChanged:
+                if self._run:
+                    self._run.wait()
+                self._use(self.store.anew(self.store.rules.without_spoilt_tables()))
 
     def search(
         self,
@@ -114,15 +133,7 @@ class Session:
             if progress and (result := self.so_far()):
                 progress(result)
 
-        traits = self.store.rules.traits
-        if target is not None:
-            require_solutions(traits, "target")
-        if budget.calls is not None and not self._is_costly:
-            raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
-        with self.held(budget.cancel):
-            self._require_unfinished()
-            if self.store.best and self.store.best.score >= read_target(target):
-                budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
+        def run_once() -> Result:
             self.store.begin_search(budget.simulations, read_target(target))
             interpreted = self.store.rules.interpreted()
             with self._running(budget, report if progress else None, loop) as run:
@@ -133,7 +144,18 @@ class Session:
                     run.release()
                     self._make_room()
                     run.go_on(self.store.threads)
-            result = self._concluded(run, *interpreted)
+            return self._concluded(run, *interpreted)
+
+        traits = self.store.rules.traits
+        if target is not None:
+            require_solutions(traits, "target")
+        if budget.calls is not None and not self._is_costly:
+            raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
+        with self.held(budget.cancel):
+            self._require_unfinished()
+            if self.store.best and self.store.best.score >= read_target(target):
+                budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
+            result = self._surely(run_once)
             verify_merges(self.store)
             if progress:
                 progress(result)
@@ -145,11 +167,14 @@ class Session:
             self._require_unfinished()
             if store.search.root.proven:
                 raise GameOverError("the root is proven, so there is nothing left to simulate")
-            with (
-                self._running(Budget()) as run,
-                cast("PaidRun", run).paying() if self._is_costly else contextlib.nullcontext(),
-            ):
-                return trace_simulation(store)
+            return self._surely(self._traced)
+
+    def _traced(self) -> Trace:
+        with (
+            self._running(Budget()) as run,
+            cast("PaidRun", run).paying() if self._is_costly else contextlib.nullcontext(),
+        ):
+            return trace_simulation(self.store)
 
     def _require_unfinished(self) -> None:
         if self.store.is_over:
@@ -237,7 +262,10 @@ class Session:
             if self._is_costly and observation is NOT_GIVEN:
                 is_foreseen, state = cast("CostlyRules", rules).pay_for_step(move, state), None
                 store.best = store.best if is_foreseen else None
-            self._use(advance(store, self.options, move, state, observation, keep=is_foreseen))
+            options = self.options
+            self._use(
+                self._surely(lambda: advance(self.store, options, move, state, observation, keep=is_foreseen))
+            )
 
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule between two searches."""

@@ -56,7 +56,7 @@ def summarise(
         policy, line_names = [float(stats is moves[0]) for stats in moves], names_along(rules.root, line)
     else:
         codes = expected_line(store, edge)[0] if edge else []
-        line = [moves[0].move, *map(rules.move, codes[1:])]
+        line = [moves[0].move, *rules.moves_along(codes)[1:]]
         line_names = _line_names(rules, codes, line)
         if best and not (store.plan.is_textbook or root.proven):
             values = (max(values[0], best.score),)
@@ -169,7 +169,7 @@ def _best(store: Store, edge: EdgeData | None) -> Solution | None:
         and not (best and best.score >= edge.proven)
     ):
         codes, is_whole = expected_line(store, edge, LONGEST_GAME)
-        best = Solution([*map(store.rules.move, codes)], edge.proven) if is_whole else best
+        best = Solution(store.rules.moves_along(codes), edge.proven) if is_whole else best
     return best and Solution([*best.moves], best.score)
 
 

@@ -23,6 +23,8 @@ def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
     """
     import cloudpickle
 
+    from playout.contract.pickling import Pickler
+
     with _registering:
         known = cloudpickle.list_registry_pickle_by_value()
         modules = (
@@ -32,7 +34,7 @@ def pack(job: Callable[[int], Any], game: type, *, with_code: bool) -> bytes:
             cloudpickle.register_pickle_by_value(module)
         try:
             # `--compile` marks a class after its import, so the worker has to mark its own import too.
-            return bytes(cloudpickle.dumps((job, game if hasattr(game, "_playout_boundscheck") else None)))
+            return Pickler.dumps((job, game if hasattr(game, "_playout_boundscheck") else None))
         except (TypeError, ValueError, pickle.PicklingError, RecursionError) as error:
             if not modules:
                 raise PlayoutError(

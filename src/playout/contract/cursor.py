@@ -1,5 +1,6 @@
 """Where the engine meets a game: one thread's line of play, and the calls that follow it."""
 
+import contextlib
 import ctypes
 import enum
 import math
@@ -265,6 +266,18 @@ class Rules(ABC):
 
     def drop_calls(self) -> None:  # noqa: B027
         """Cancel a costly game's calls that are under way, where that is possible."""
+
+    def searched(self) -> contextlib.AbstractContextManager[None]:
+        """The context of a run. It raises if play has changed something that all positions share."""
+        return contextlib.nullcontext()
+
+    def without_spoilt_tables(self) -> "Rules":
+        """The rules to start again with, once `verify` has raised `TableChanged`."""
+        raise NotImplementedError
+
+    def moves_along(self, line: Sequence[int]) -> list[Any]:
+        """The moves of a line in the tree."""
+        return [*map(self.move, line)]
 
     def verify(self) -> None:  # noqa: B027
         """Raise if searching has been seen to disturb the root position."""

@@ -25,6 +25,20 @@ class GameError(PlayoutError):
         return f"{self.args[0]}\n{describe_route(self.moves)}" if self.moves else str(self.args[0])
 
 
+class UncopyableError(GameError, TypeError):
+    """A position holds an object that cannot be copied."""
+
+    def __init__(self, path: str, what: str = "") -> None:
+        super().__init__(
+            f"`{path}` is a {what}, which cannot be copied. If play does not change it, keep it on the "
+            "class or in a global, or write a copy() that shares it. Otherwise keep its state in ordinary "
+            "attributes."
+            if what
+            else path
+        )
+        self.path, self.what = path, what
+
+
 class CompileError(PlayoutError):
     """A compiled game does something that is refused in machine code, such as changing a global."""
 

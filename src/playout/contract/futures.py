@@ -10,7 +10,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.random_games import RandomGame
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import same
+from playout.contract.values import canonical, same
 from playout.native.rng import Rng
 
 LONGEST_FUTURE = 1000  # moves
@@ -56,7 +56,10 @@ def are_close(ours: Sequence[float], theirs: Sequence[float]) -> bool:
 def same_members(left: list[Any], right: list[Any]) -> bool:
     if same(left, right):
         return True
-    return len(left) == len(right) and all(any(same(one, other) for other in right) for one in left)
+    return len(left) == len(right) and (
+        same(sorted(left, key=canonical), sorted(right, key=canonical))
+        or all(any(same(one, other) for other in right) for one in left)
+    )
 
 
 def wrong_key(traits: Traits, moves: Sequence[Any], other_moves: Sequence[Any]) -> GameError:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from playout.contract.move_text import by_name, joint_by_name, like_sample
+from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.comparing import first_difference
+from playout.contract.objects.copying import copy_of
 from playout.contract.picture import picture_of
 from playout.contract.randomness import SuppliedRng
-from playout.contract.values import attributes, copy_of, same
 from playout.native.rng import Rng
 
 CHANCE = -1
@@ -47,7 +49,7 @@ class Game:
 
     def copy(self) -> Self:
         """An independent copy. The default copies deeply, and you may write a quicker one."""
-        return copy_of(self, {})
+        return copy_of(self)
 
     def move_name(self, move: Any) -> str:
         """How people write a move, an outcome, or one seat's part of a joint move, in this position."""
@@ -133,7 +135,7 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return same(_position(self), _position(other), {(id(self), id(other)): (self, other)})
+        return first_difference(self, other) is None
 
     __eq__.by_attributes = True  # type: ignore[attr-defined]
 
@@ -146,11 +148,6 @@ class Game:
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={value!r}" for name, value in attributes(self).items())
         return f"{type(self).__name__}({shown})"
-
-
-def _position(state: Any) -> dict[str, Any]:
-    """A state's attributes, with `player` whether it has been set or is still the class's."""
-    return {"player": state.player} | attributes(state)
 
 
 G = TypeVar("G", bound=type[Game])

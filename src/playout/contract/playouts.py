@@ -2,6 +2,7 @@
 
 import enum
 import itertools
+import operator
 import reprlib
 import types
 from collections.abc import Callable, Sequence
@@ -91,6 +92,7 @@ class Playout:
     traits: Traits
     rng: Rng
     checks_all: bool = False  # every move of `random_move` or `rollout` is verified, and not just a few
+    copy: Callable[[Game], Game] = operator.methodcaller("copy")
     should_halt: Callable[[], bool] | None = None
     played: list[Any] = field(default_factory=list)  # the latest playout's moves
     movers: list[int] | None = None  # who made them, if that is wanted
@@ -105,7 +107,7 @@ class Playout:
         self.played, self.is_whole, hooks = [], False, self.traits.hooks
         if "evaluate" in hooks:
             return estimates(state, self.traits, tally)
-        state = state.copy() if keep else state
+        state = self.copy(state) if keep else state
         # `rollout` cannot be used with a discount or a horizon, since its moves are not counted.
         if "rollout" in hooks and not tally:
             return self._roll_out(state)

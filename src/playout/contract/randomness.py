@@ -1,21 +1,30 @@
-"""Where a game's random numbers come from, and catching those that it has not declared."""
+"""Where a game's random numbers come from during a search: all of them follow its seed."""
 
 import contextlib
+import copy
+import ctypes
 import functools
 import os
 import random
 import sys
 import threading
-from collections.abc import Iterator
-from types import CodeType, FunctionType
-from typing import Any, Self
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
-from playout.contract.values import ATOMS, attributes
+from playout.contract.objects.anatomy import global_generators
+from playout.contract.objects.anatomy import is_generator as is_generator
+from playout.contract.objects.copying import Copier
+from playout.contract.objects.reach import reach_in, reach_of
+from playout.contract.objects.walking import generators_in, leading_to, walk
 from playout.native.rng import Rng
 
-_TELLING_NAMES = frozenset({"rng", "random", "secrets", "urandom", "uuid4"})
-_MOST_FUNCTIONS = 500
-_MOST_OBJECTS = 2000
+T = TypeVar("T")
+TWISTER_WORDS = 624
+ALL_ONES = 0x12DD9BB3  # the word of state for which a Mersenne Twister gives out only ones
+_EXTREME_WORDS = 4
+_SEEDS = 1 << 62
+_NOT_NEEDED = contextlib.nullcontext()
 
 
 class _Supply(threading.local):
@@ -36,19 +45,24 @@ class SuppliedRng:
         return _supply.rng
 
 
-@contextlib.contextmanager
-def drawing_from(rng: Rng) -> Iterator[None]:
-    former = _supply.rng, _supply.process
-    _supply.rng, _supply.process = rng, 0
-    try:
-        yield
-    finally:
-        _supply.rng, _supply.process = former
+class drawing_from:
+    """In the block, `self.rng` is this generator. It is a class, since every simulation enters it."""
+
+    def __init__(self, rng: Rng) -> None:
+        self._rng = rng
+
+    def __enter__(self) -> None:
+        self._former = _supply.rng, _supply.process
+        _supply.rng, _supply.process = self._rng, 0
+
+    def __exit__(self, *_: object) -> None:
+        _supply.rng, _supply.process = self._former
 
 
-def is_generator(value: object) -> bool:
-    numpy = sys.modules.get("numpy.random")
-    return isinstance(value, (random.Random, Rng, *((numpy.Generator, numpy.RandomState) if numpy else ())))
+def drop_supplied_rng(state: object) -> None:
+    """Remove an `Rng` that a state keeps as `self.rng`, so that it draws from the search's."""
+    if type(vars(state).get("rng")) is Rng:
+        del vars(state)["rng"]
 
 
 def shared_generator_for(generator: Any) -> Any:
@@ -59,8 +73,7 @@ def shared_generator_for(generator: Any) -> Any:
 
 
 def shared_generators() -> list[Any]:
-    numpy = sys.modules.get("numpy.random")
-    return [random._inst, *([numpy.mtrand._rand, _shared_generator()] if numpy else [])]
+    return [*global_generators(), *([_shared_generator()] if "numpy.random" in sys.modules else [])]
 
 
 @functools.cache
@@ -68,101 +81,141 @@ def _shared_generator() -> Any:
     return sys.modules["numpy.random"].default_rng(0)
 
 
-def own_generators(state: object, original: object = None) -> Iterator[tuple[Any, Any]]:
-    """Each container and key under which a state keeps a generator that it does not share with `original`."""
-    shared = {id(holder) for holder, _ in own_generators(original)} if original is not None else set()
-    waiting, seen = [vars(state)], set[int]()
-    while waiting and len(seen) < _MOST_OBJECTS:
-        holder: Any = waiting.pop()
-        if id(holder) in seen or id(holder) in shared or len(holder) > _MOST_OBJECTS:
-            continue
-        seen.add(id(holder))
-        for key, value in [*(holder.items() if type(holder) is dict else enumerate(holder))]:
-            if type(value) in ATOMS:
-                continue
-            if is_generator(value):
-                yield holder, key
-            elif type(value) in (list, dict):
-                waiting.append(value)
-            elif type(getattr(value, "__dict__", None)) is dict and not callable(value):
-                waiting += [] if type(value).__name__ == "module" else [vars(value)]
+# The state of a generator of any kind
 
 
-class _Uncopied:
-    def __deepcopy__(self, _: object) -> Self:
-        return self
+def _bits_of(generator: Any) -> Any:
+    """What makes the numbers of one of NumPy's generators."""
+    return getattr(generator, "_bit_generator", generator)
 
 
-def drop_supplied_rng(state: object) -> None:
-    """Remove an `Rng` that a state keeps as `self.rng`, so that it draws from the search's."""
-    if type(vars(state).get("rng")) is Rng:
-        del vars(state)["rng"]
+def state_of(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return random.Random.getstate(generator)
+    return generator.get_state(legacy=False) if hasattr(generator, "get_state") else _bits_of(generator).state
 
 
-def unfreeze_generators(state: object, original: object, seed: int) -> None:
-    """Replace the state's generators with ones that its copies share.
-
-    Otherwise every copy would draw the same numbers, and a search would foresee them.
-    """
-    drop_supplied_rng(state)
-    for number, (holder, key) in enumerate(own_generators(state, original), seed & 0xFFFFFFF):
-        old = holder[key]
-        if isinstance(old, random.SystemRandom):
-            continue
-        base_class: type = next(base for base in type(old).__mro__ if not issubclass(base, _Uncopied))
-        kind: Any = _uncopied(base_class)
-        holder[key] = kind(type(old.bit_generator)(number) if hasattr(old, "bit_generator") else number)
+def set_state(generator: Any, state: Any) -> None:
+    if isinstance(generator, random.Random):
+        random.Random.setstate(generator, state)
+    elif hasattr(generator, "set_state"):
+        generator.set_state(state)
+    else:
+        _bits_of(generator).state = state
 
 
-@functools.cache
-def _uncopied(kind: type) -> type:
-    return type(kind.__name__, (_Uncopied, kind), {})
+def reseed(generator: Any, seed: int) -> None:
+    bits = _bits_of(generator)
+    if isinstance(generator, random.Random):
+        random.Random.seed(generator, seed)
+    elif isinstance(generator, Rng):
+        generator.state = seed
+    elif hasattr(generator, "set_state") and type(bits).__name__ == "MT19937":
+        generator.seed(seed & 0xFFFFFFFF)
+    else:
+        bits.state = type(bits)(seed).state
 
 
-def generator_states(state: object) -> list[Any]:
-    """The states of a position's own generators, which change when it draws from one."""
-    generators = [holder[key] for holder, key in own_generators(state)]
-    return [_state_of(one) for one in generators if not isinstance(one, random.SystemRandom)]
+def make_extreme(generator: Any, *, is_high: bool) -> None:
+    """Have a Mersenne Twister's next draws be its lowest or highest, which brings on the rarest of events."""
+    state, words = state_of(generator), [ALL_ONES * is_high] * _EXTREME_WORDS
+    if isinstance(generator, random.Random):
+        set_state(generator, (state[0], (*words, *state[1][_EXTREME_WORDS:TWISTER_WORDS], 0), None))
+    elif isinstance(state, dict) and state["bit_generator"] == "MT19937":
+        state["state"]["key"][:_EXTREME_WORDS], state["state"]["pos"] = words, 0
+        set_state(generator, state)
 
 
-def _state_of(generator: Any) -> Any:
-    if hasattr(generator, "bit_generator"):
-        return generator.bit_generator.state
-    return next(
-        (getattr(generator, name)() for name in ("getstate", "get_state") if hasattr(generator, name)),
-        attributes(generator).get("state"),
-    )
+def progress_of(generator: Any) -> Callable[[], Any]:
+    """A function whose answer changes whenever the generator draws. It is quick enough for every move."""
+    bits = _bits_of(generator)
+    if isinstance(generator, random.Random):
+        address = id(generator) + object.__basicsize__  # its place among its words, then the first word
+    elif type(bits).__name__ == "MT19937":
+        address = bits.ctypes.state_address + 4 * (TWISTER_WORDS - 1)  # the last word, then its place
+    else:
+        return lambda: repr(state_of(generator))
+    return functools.partial(getattr, ctypes.c_int64.from_address(address), "value")
 
 
-@functools.lru_cache(maxsize=256)
-def may_draw(cls: type) -> bool:
-    """Whether the code that `play` and `score` reach names a source of random numbers."""
-    waiting = [getattr(cls, name) for name in ("play", "score")]
-    seen: set[FunctionType] = set()
-    while waiting and len(seen) < _MOST_FUNCTIONS:
-        value = waiting.pop()
-        if is_generator(value) or is_generator(getattr(value, "__self__", None)):
-            return True
-        value = value.fget if isinstance(value, property) else value
-        if not isinstance(value, FunctionType) or value in seen or _is_ours(value):
-            continue
-        seen.add(value)
-        names = _names(value.__code__)
-        if names & _TELLING_NAMES:
-            return True
-        waiting += [
-            found for name in names for found in (getattr(cls, name, None), value.__globals__.get(name))
-        ]
-        for cell in value.__closure__ or ():
-            with contextlib.suppress(ValueError):
-                waiting.append(cell.cell_contents)
-    return False
+# Generators that the rules can name
 
 
-def _is_ours(function: FunctionType) -> bool:
-    return (function.__module__ or "").startswith("playout.")  # one made by `exec` may have no module
+class _Loans:
+    """Searches may overlap. The first to borrow a generator notes its state, and the last puts that back."""
+
+    lock = threading.Lock()
+    counts = Counter[int]()
+    states: dict[int, Any] = {}
 
 
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    return set(code.co_names).union(*inner)
+@contextlib.contextmanager
+def borrowed(generators: Sequence[Any], seed: int | None = None) -> Iterator[None]:
+    """In the block these generators follow `seed`. Afterwards they are as they were."""
+    with _Loans.lock:
+        for generator in generators:
+            if not _Loans.counts[id(generator)]:
+                _Loans.states[id(generator)] = state_of(generator)
+            _Loans.counts[id(generator)] += 1
+    try:
+        if seed is not None:
+            reseed_all(generators, seed)
+        yield
+    finally:
+        with _Loans.lock:
+            for generator in generators:
+                _Loans.counts[id(generator)] -= 1
+                if not _Loans.counts[id(generator)]:
+                    del _Loans.counts[id(generator)]
+                    set_state(generator, _Loans.states.pop(id(generator)))
+
+
+def reseed_all(generators: Sequence[Any], seed: int) -> None:
+    seeds = Rng(seed)
+    for generator in generators:
+        reseed(generator, seeds.integers(_SEEDS))
+
+
+def named_generators(state: object) -> list[Any]:
+    """A stochastic game may use the global ones through a library, whose code is not followed."""
+    reach = reach_of(type(state))
+    reach = reach if reach.has_met_position else reach_in(state)
+    if not (reach.uses_global_luck or getattr(state, "stochastic", None) is True):
+        return reach.generators
+    return [*{id(one): one for one in (*global_generators(), *reach.generators)}.values()]
+
+
+def following(state: object, seed: int) -> contextlib.AbstractContextManager[None]:
+    """In the block, what a game draws from `random` or from a module's generator follows `seed`."""
+    generators = named_generators(state)
+    return borrowed(generators, seed) if generators else _NOT_NEEDED
+
+
+# Generators that a position holds
+
+
+def own_generators(state: object) -> list[Any]:
+    return generators_in(state, reach_of(type(state)).shared)
+
+
+def with_fresh_luck(state: Any, seed: int) -> Any:
+    """A copy whose generators follow `seed`. With their own states, a search would foresee their draws."""
+    twin = state.copy()
+    drop_supplied_rng(twin)
+    if generators := own_generators(twin):
+        if not {*map(id, own_generators(state))}.isdisjoint(map(id, generators)):
+            twin = with_generators(twin, copy.deepcopy)  # its own `copy` shares them
+            generators = own_generators(twin)
+        reseed_all(generators, seed)
+    return twin
+
+
+def with_generators(state: T, renew: Callable[[Any], Any]) -> T:
+    """The position with other generators. Only what leads to one is copied."""
+    if not (generators := own_generators(state)):
+        return state
+    reach = reach_of(type(state))
+    visits = [*walk(state, reach.shared)]
+    copied = leading_to(generators, visits)
+    kept = {id(visit.value): visit.value for visit in visits if id(visit.value) not in copied}
+    return Copier(reach, kept, renew).copy(state)

@@ -1,4 +1,4 @@
-"""Playing a line again in the interpreter: to explain a fault, to find chance in it, or to show it."""
+"""Playing a line again in the interpreter: to explain a fault, or to show it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,13 +7,11 @@ from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.randomness import drawing_from, generator_states
+from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import first_difference, same
 from playout.native.rng import Rng
 
 _ATTEMPTS = 16
-_DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
 
 
 def moves_on_trail(
@@ -54,32 +52,6 @@ def audit_position(state: Any, traits: Traits) -> None:
         validation.priors(state, legal)
     if traits.running_score:
         validation.final_scores(state, traits)
-
-
-def require_repeatable(
-    before: Game, move: Any, after: Game, traits: Traits, repeats: int, place: int = 0
-) -> None:
-    """Raise if a move does not always lead to `after`, in a game that has declared no randomness."""
-    if not traits.foresees_draws and not same(generator_states(before), generator_states(after)):
-        raise GameError(
-            f"{traits.name}.play() draws from a generator that is copied with the position: undeclared "
-            "randomness. Set `stochastic = True` on the class, or False to plan with the draws foreseen."
-        )
-    scores = after.is_over() and validation.final_scores(after, traits)
-    for _ in range(repeats):
-        again = before.copy()
-        validation.play(again, turns.counterpart(again, traits, move, place))
-        # Make the same calls as on `after`, since they may fill a cache in the position.
-        scores_again = again.is_over() and validation.final_scores(again, traits)
-        if varying := first_difference(after, again):
-            raise GameError(
-                f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
-                f"undeclared randomness. {_DECLARE}"
-            )
-        if scores_again != scores:
-            raise GameError(
-                f"{traits.name}.score() gives two answers in one position: undeclared randomness. {_DECLARE}"
-            )
 
 
 def example_states(root: Game, traits: Traits, seat: int, moves: Sequence[Any]) -> list[Game]:

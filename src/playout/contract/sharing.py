@@ -1,22 +1,40 @@
-"""Catches a game's own `copy` that shares something which `play` changes."""
+"""Catches changes to what positions share. A cache may change, but nothing on which the game depends."""
 
-import enum
-from collections import deque
-from collections.abc import Container, Iterator
+import contextlib
+import time
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any
 
-from playout.contract import glue
+from playout.contract import glue, randomness, turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.values import ATOMS, attributes, is_array, same
+from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.reach import Reach, reach_of
+from playout.contract.objects.snapshots import Record, Snapshot, can_change, changed, weight
+from playout.contract.objects.walking import Visit, walk
+from playout.contract.validation import Traits
+from playout.contract.values import canonical
+from playout.native.rng import Rng
 
-# What is bigger, such as a model or a table, is taken to be shared on purpose.
-_MOST_ITEMS = 50_000
-_CONTAINERS = (list, dict, set, deque, bytearray)
+_MOST_WATCHED = 200_000  # by `weight`. What is bigger, such as a model, is taken to be shared on purpose
+_TRIAL_GAMES, _TRIAL_MOVES, _RIVAL_MOVES, _TRIAL_SECONDS = 24, 200, 4, 0.5
+
+
+def common_parts(state: Game, twin: Game, ignored: Container[str] = ()) -> list[Record]:
+    """Snapshots of what a state and its copy both hold, unless the rules can name it."""
+    skipped = reach_of(type(state)).shared
+    left_out = {id(value) for name, value in attributes(state).items() if name in ignored}
+    theirs, room, found = {id(visit.value) for visit in walk(twin, skipped)}, _MOST_WATCHED, list[Record]()
+    for visit in walk(state, skipped, lambda value: id(value) not in left_out):
+        is_watched = id(visit.value) in theirs and id(visit.value) not in left_out and can_change(visit)
+        if is_watched and weight(visit) <= room:
+            room -= weight(visit)
+            found.append(Snapshot.of(visit))
+    return found
 
 
 class SharedParts:
-    """Watches the mutable objects that a state and its copy both hold."""
+    """Watches what a game's own `copy` shares with the original."""
 
     def __init__(self, state: Game, twin: Game, ignored: Container[str] = ()) -> None:
         self._game = type(state).__name__
@@ -26,55 +44,145 @@ class SharedParts:
             raise GameError(
                 f"{self._game}.copy() returned {returned}. It must return a new {self._game}.{advice}"
             )
-        self._watched: list[tuple[str, Any, Any]] = []
-        if type(state).copy is Game.copy:
-            return
-        theirs = {id(part) for value in attributes(twin).values() for part in _mutable_parts(value)}
-        for name, value in attributes(state).items():
-            shared = (
-                part for part in _mutable_parts(None if name in ignored else value) if id(part) in theirs
-            )
-            self._watched += [(name, part, part.copy()) for part in shared]
+        self._watched = [] if type(state).copy is Game.copy else common_parts(state, twin, ignored)
 
     def __bool__(self) -> bool:
         return bool(self._watched)
 
     def verify(self) -> None:
         """If a shared part has changed, put it back as it was and raise."""
-        changed = [(name, part, former) for name, part, former in self._watched if not same(part, former)]
-        for _, part, former in changed:
-            _restore(part, former)
-        if changed:
+        if spoilt := changed(self._watched):
+            path = spoilt[0].path()
+            _restore(spoilt)
             raise GameError(
-                f"{self._game}.copy() shares `{changed[0][0]}` with the original, so a move in one changes "
+                f"{self._game}.copy() shares `{path}` with the original, so a move in one changes "
                 "both. Copy it all the way down, or delete copy(): the inherited one does that."
             )
 
 
-def _mutable_parts(value: Any) -> Iterator[Any]:
-    waiting, seen, room = [value], set(), _MOST_ITEMS
-    while waiting and room > 0:
-        part = waiting.pop()
-        if type(part) in ATOMS or id(part) in seen or callable(part) or isinstance(part, enum.Enum):
-            continue
-        seen.add(id(part))
-        if is_array(part):
-            room -= part.size
-            if room > 0 and part.flags.writeable:
-                yield part
-        elif isinstance(part, (*_CONTAINERS, tuple)):
-            room -= len(part)
-            if room > 0:
-                if not isinstance(part, tuple):
-                    yield part
-                waiting += part.values() if isinstance(part, dict) else part
-        elif type(getattr(part, "__dict__", None)) is dict and type(part).__name__ != "module":
-            waiting.append(vars(part))
-
-
-def _restore(part: Any, former: Any) -> None:
-    if is_array(part):
-        part[...] = former
+@contextlib.contextmanager
+def guarding(root: Game, traits: Traits, more: list[Record] | None = None) -> Iterator[None]:
+    """Raise if play in the block changes something shared, or one of `more`, on which the game depends."""
+    reach, more = reach_of(type(root)), more or []
+    reach.refresh()
+    more[:] = [record if record.holds() else record.again() for record in more]
+    with reach.lock:
+        reach.searches += 1
+    try:
+        yield
+    except GameError:
+        _judge(root, traits, reach, more)  # it is the better explanation of strange faults
+        raise
+    except Exception as error:
+        try:
+            _judge(root, traits, reach, more)
+        except GameError as cause:
+            error.add_note(f"A likely cause: {cause}")
+        raise
     else:
-        part.clear()
-        (part.update if isinstance(part, dict | set) else part.extend)(former)
+        _judge(root, traits, reach, more)
+    finally:
+        with reach.lock:
+            reach.searches -= 1
+
+
+def _judge(root: Game, traits: Traits, reach: Reach, more: list[Record]) -> None:
+    touched = changed([*reach.records, *more])
+    if not (touched or reach.has_blind_spots) or root.is_over():
+        return
+    with reach.lock:
+        path = touched[0].path() if touched else "something that the rules can name"
+        present = [record.again() for record in touched]
+        # Taking a change back would pull a cache from under another search.
+        earlier = touched if reach.searches == 1 else []
+        if _depends_on_others(root, traits, lambda: _restore(earlier)):
+            _restore(touched)
+            reach.refresh()
+            raise GameError(
+                f"{traits.name} changes `{path}`, which all of its positions share, and plays differently "
+                "afterwards. Keep what changes in an attribute that __init__ makes for each game, with "
+                "copy.deepcopy if it starts from a global."
+            )
+        _restore(present if earlier else [])
+        harmless = {*map(id, touched)}
+        for records in (reach.records, more):
+            records[:] = [record for record in records if id(record) not in harmless]
+        reach.has_blind_spots = False
+
+
+def _restore(records: Sequence[Record]) -> None:
+    for record in records:
+        record.restore()
+
+
+def _depends_on_others(root: Game, traits: Traits, reset: Callable[[], None]) -> bool:
+    """Whether a game goes another way when other games are played before it and beside it."""
+
+    def told(seed: int, has_rivals: bool = False) -> list[Any]:
+        return transcript(randomness.with_fresh_luck(root, seed), traits, seed, has_rivals=has_rivals)
+
+    deadline = time.monotonic() + _TRIAL_SECONDS
+    for seed in range(_TRIAL_GAMES):
+        after_others = told(seed, has_rivals=True)
+        reset()
+        alone = told(seed)
+        beside_others = told(seed, has_rivals=True)
+        has_raised = isinstance(alone[-1], type)  # as when a server is down
+        if not (has_raised or alone == after_others == beside_others):
+            reset()
+            # A game that never repeats itself gives no evidence, unless it is a change that cannot be undone.
+            return alone == told(seed) or not reach_of(type(root)).makes_luck
+        if time.monotonic() > deadline:
+            break
+    return False
+
+
+def transcript(state: Game, traits: Traits, seed: int, *, has_rivals: bool = False) -> list[Any]:
+    """Play a random game, and list what a search would be told. Rivals play on from each of its positions."""
+    told: list[Any] = []
+    rng = Rng(seed)
+    try:
+        while len(told) < _TRIAL_MOVES and (not told or told[-1][0] is not None):
+            if has_rivals:
+                _play_rival(state, traits, len(told), _RIVAL_MOVES if told else _TRIAL_MOVES)
+            luck = rng.integers(1 << 62)
+            with randomness.following(state, luck), randomness.drawing_from(Rng(luck)):
+                told.append(_step(state, traits, rng))
+    except Exception as error:
+        told.append(type(error))
+    return told
+
+
+def _step(state: Any, traits: Traits, rng: Rng) -> tuple[Any, ...]:
+    """Make a random move. The answer starts with None if the game is over."""
+    if state.is_over():
+        return None, validation.final_scores(state, traits)
+    estimate = state.evaluate(0) if "evaluate" in traits.hooks else traits.running_score and state.score(0)
+    player, moves = state.player, turns.options(state, validation.turn_of(state, traits), 0)
+    # Objects may be in a set, whose order goes by their addresses.
+    moves = sorted(moves, key=canonical) if player >= 0 else []
+    validation.play(
+        state, moves[rng.integers(len(moves))] if moves else turns.random_move(state, traits, rng)
+    )
+    return player, estimate, len(moves), [move for move in moves if type(move) in ATOMS]
+
+
+def _play_rival(state: Game, traits: Traits, seed: int, longest: int) -> None:
+    rival, rng = randomness.with_fresh_luck(state, seed), Rng(~seed)
+    with contextlib.suppress(Exception), randomness.following(rival, seed), randomness.drawing_from(rng):
+        for _ in range(longest):
+            if _step(rival, traits, rng)[0] is None:
+                break
+
+
+def held_singletons(state: Game, reach: Reach) -> dict[int, Visit]:
+    """The shared instances that a position holds, by their ids."""
+    visits = walk(state, enters=lambda value: value is state or id(value) not in reach.shared)
+    return {
+        id(visit.value): visit
+        for visit in visits
+        if id(visit.value) in reach.shared
+        and visit.anatomy.base is object
+        and visit.anatomy.blank
+        and visit.holder
+    }

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from playout.contract.game import Game
 from playout.contract.picture import Picture, picture_of
-from playout.contract.randomness import unfreeze_generators
+from playout.contract.randomness import with_fresh_luck
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
 from playout.native.rng import Rng
@@ -21,9 +21,7 @@ _MOST_TOKENS_ALIGNED = 400  # in one line; aligning takes quadratic time
 
 def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
     """A copy that tells `seat` neither a secret nor a coming draw."""
-    view = state.copy()
-    if traits.stochastic:
-        unfreeze_generators(view, state, rng.integers(1 << 28))
+    view: Game = with_fresh_luck(state, rng.integers(1 << 28)) if traits.stochastic else state.copy()
     if traits.hidden and not view.is_over():
         resample(view, traits, seat, rng)
     return view

@@ -4,6 +4,7 @@ import itertools
 
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import join_names
+from playout.contract.positions import faithful_copy
 from playout.contract.turns import name_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
@@ -35,7 +36,7 @@ class Positions:
             else:
                 for above, step in itertools.pairwise(path):
                     if step not in self._states:
-                        later = Game.copy(self._states[above])
+                        later = faithful_copy(self._states[above])
                         later.play(self.rules.move(step.code))
                         self._states[step] = later
         return self._states[place]

@@ -76,9 +76,13 @@ def _replay(reader: TreeReader, trace: Trace) -> _Replay | None:
     replay = _Replay(reader, trace)
     if not reader.traits.stochastic:
         return replay if replay.is_legal else None
-    if not replay.is_legal or any(key != "rng" for _, key in own_generators(reader.rules.root)):
+    if not replay.is_legal or _has_own_luck(reader.rules.root):
         return None
     return replay if _Replay(reader, trace).boards == replay.boards else None
+
+
+def _has_own_luck(root: Game) -> bool:
+    return any(generator is not vars(root).get("rng") for generator in own_generators(root))
 
 
 def simulation(reader: TreeReader, trace: Trace) -> Json:

@@ -4,14 +4,21 @@ import contextlib
 from typing import Any
 
 from playout.contract import turns, validation
+from playout.contract.dice import FEW_REPEATS, require_repeatable
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.futures import LONGEST_FUTURE, have_same_future, same_members, wrong_key
 from playout.contract.game import Game, is_compiled
 from playout.contract.playouts import Playout, require_legal
 from playout.contract.random_games import RandomGame
-from playout.contract.randomness import drawing_from, unfreeze_generators
-from playout.contract.replaying import require_repeatable, resample
+from playout.contract.randomness import (
+    drawing_from,
+    following,
+    named_generators,
+    own_generators,
+    with_fresh_luck,
+)
+from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Turn
 from playout.contract.values import canonical, first_difference, same
@@ -35,16 +42,16 @@ class Checker:
         self.scores: set[float] = set()
         self._has_redrawn = False
         self._features: Features | None = None
+        self._may_draw = bool(named_generators(start) or own_generators(start))
         if start.is_over():
             raise GameOverError("the game is already over, so there is nothing to check")
-        if self._traits.stochastic:
-            self._start = start.copy()
-            unfreeze_generators(self._start, start, rng.integers(_SEEDS))
 
     def play_game(self) -> int:
         self._luck, states = Rng(self._rng.integers(_SEEDS)), []
-        game = self._game = RandomGame(self._start, self._rng, self._horizon, play=self._step)
-        with game, validation.stopping_endless_loops(), drawing_from(self._luck):
+        seed = self._luck.state
+        start = with_fresh_luck(self._start, seed) if self._traits.stochastic else self._start
+        game = self._game = RandomGame(start, self._rng, self._horizon, play=self._step)
+        with game, validation.stopping_endless_loops(), drawing_from(self._luck), following(start, seed):
             for state in game:
                 self._examine(state)
                 states += [state] * (len(game.played) < _CLOSELY_CHECKED_MOVES)
@@ -184,5 +191,5 @@ class Checker:
         finally:
             shared.verify()
         if not self._traits.stochastic:
-            require_repeatable(state, move, later, self._traits, 1)
+            require_repeatable(state, move, self._traits, FEW_REPEATS if self._may_draw else 1)
         return later

@@ -51,7 +51,10 @@ from playout.compiler.layout.writers import BULK
 from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords
-from playout.contract.values import ATOMS, attributes, deep_copy
+from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.copying import Copier
+from playout.contract.objects.reach import reach_of
+from playout.contract.randomness import shared_generator_for
 from playout.native.structs import ints_at, read
 
 _VIEWABLE = (Buffer, bytearray, array.array)
@@ -119,22 +122,21 @@ class Unpacker:
     def value_at(self, address: int, kind: Kind) -> Any:
         return self._run(self._read(address, kind, None))
 
-    def position_at(
-        self, address: int, node: HeapKind, sources: Sequence[tuple[Packer, int]], kept: dict[int, Any]
-    ) -> Any:
+    def position_at(self, address: int, node: HeapKind, sources: Sequence[tuple[Packer, int]]) -> Any:
         """A position that has come from these packers, whose data lay at these addresses.
 
-        Its unread attributes are copied, and then refer to its own objects. `kept` is that copy's memo.
+        Its unread attributes are copied, and then refer to its own objects.
         """
         self._unread = collections.ChainMap(*[packer.unread.by_number for packer, _ in sources], self._unread)
         for packer, base in sources if self._layout.is_flat else ():
             self._originals |= {(base + at, link.node): link.value for at, link in packer.offsets.values()}
         position = self._run(self._object(address, node))
         if not all(ATOMS.issuperset(map(type, unread.values())) for _, unread in self._holders):
-            copies = kept | dict(self._counterparts(sources))
-            for holder, unread in self._holders:
+            copier = Copier(reach_of(type(position)), dict(self._counterparts(sources)), shared_generator_for)
+            copies = copier.copy([unread for _, unread in self._holders])
+            for (holder, _), unread in zip(self._holders, copies, strict=True):
                 for name, value in unread.items():
-                    object.__setattr__(holder, name, deep_copy(value, copies))
+                    object.__setattr__(holder, name, value)
         return position
 
     def _counterparts(self, sources: Sequence[tuple[Packer, int]]) -> Iterator[tuple[int, Any]]:

@@ -4,15 +4,15 @@ import ctypes
 from collections.abc import Iterable
 from typing import Any
 
-from playout.contract.values import deep_copy
+from playout.contract.objects.copying import copy_of_part
 from playout.cursors.compiled import codes
 
 KNOWN_SLOTS, PROBES = 1 << 14, 8
 
 
 class Book:
-    def __init__(self, codec: codes.Codec) -> None:
-        self.codec = codec
+    def __init__(self, codec: codes.Codec, game: type) -> None:
+        self.codec, self._game = codec, game
         self.moves: dict[int, Any] = {}  # those that are not just what their codes decode to
         # A hash table of the codes that native code has reported. One that is pushed out is reported again.
         self.known = (ctypes.c_int64 * (KNOWN_SLOTS + PROBES))()
@@ -20,10 +20,14 @@ class Book:
     def remember(self, code: int, move: Any) -> None:
         is_usual = codes.has_usual_class(self.codec, move) and codes.usual_code(self.codec, move) is not None
         if not is_usual and code not in self.moves:
-            self.moves[code] = deep_copy(move, {})
+            self.moves[code] = copy_of_part(move, self._game)
 
     def recall(self, code: int) -> Any:
-        return deep_copy(self.moves[code], {}) if code in self.moves else codes.usual_move(self.codec, code)
+        return (
+            copy_of_part(self.moves[code], self._game)
+            if code in self.moves
+            else codes.usual_move(self.codec, code)
+        )
 
     def codes_of(self, moves: Iterable[Any]) -> list[int]:
         """The codes of all the moves of one position."""

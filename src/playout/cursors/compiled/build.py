@@ -127,12 +127,12 @@ class Build:
         )
         self.draws = unit.draws.kind is not NEVER
         unit.caches.let_python_fill(value for _, (value, _) in unit.constants.offsets.values())
-        self.has_warned = False
+        self.has_warned = self.is_tried = False
         self.unhashed: list[reports.Finding] = []  # why `relink` has last failed
         self.has_handed_over = False  # in its trial
         self.overflow: Site | None = None  # one that a search has met often, so that wider ints are due
         self.room = 0  # the bytes of heap that its machines have needed
-        self.book = Book(recipe.facts.codec)
+        self.book = Book(recipe.facts.codec, cls)
         self._fixtures = weakref.WeakValueDictionary[bytes, Fixtures]()
         self._load(program.text, cls.__name__)
 
@@ -205,23 +205,11 @@ class Build:
             self._fixtures[data] = fixtures
         return fixtures
 
-    def kept_objects(self, state: Game) -> dict[int, Any]:
-        """The constants that a game's own `copy` would share, and that `is` may be asked about."""
-        if type(state).copy is Game.copy:
-            return {}
-        return {
-            id(value): value
-            for value in self.constants.values()
-            if self.world.class_node(type(value)).facts.is_made
-            or not any(slot.is_assigned for slot in self.world.class_node(type(value)).facts.slots.values())
-        }
-
-    def hands_over(self) -> bool:
-        return any(site.cause in (Cause.UNSUPPORTED, Cause.CALL) for site in self.sites)
-
     @functools.cached_property
     def may_need_interpreter(self) -> bool:
-        return self.has_handed_over or self.hands_over()
+        return self.has_handed_over or any(
+            site.cause in (Cause.UNSUPPORTED, Cause.CALL) for site in self.sites
+        )
 
 
 CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)

@@ -1,7 +1,5 @@
 """Plays a compiled game beside its interpreted twin, and raises at the first difference."""
 
-import collections
-import math
 import reprlib
 from typing import Any
 
@@ -10,9 +8,9 @@ from playout.compiler.infer.kinds import STR, Group, HeapKind, Kind, Member
 from playout.compiler.layout.unpacking import can_unpack
 from playout.contract.cursor import OVER
 from playout.contract.errors import GameError
-from playout.contract.randomness import is_generator
+from playout.contract.objects import comparing
 from playout.contract.validation import Turn
-from playout.contract.values import attributes, canonical, is_array
+from playout.contract.values import is_array
 from playout.cursors.compiled import entry
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import extend_trail, start_trail
@@ -114,15 +112,7 @@ class Comparison:
             and (ours.length % self._stride == 0 or ours.player == OVER)
             and ours.length < _CLOSELY_COMPARED
         ):
-            compiled, interpreted = (
-                self._compiled.unpack(),
-                self._interpreted.interpreter.state,
-            )
-            pairs = {id(compiled): id(interpreted)}
-            for name in attributes(compiled) | attributes(interpreted):
-                self._expect(
-                    f"self.{name}", getattr(compiled, name, ...), getattr(interpreted, name, ...), pairs=pairs
-                )
+            self._expect("self", self._compiled.unpack(), self._interpreted.interpreter.state)
         self._expect("the player, or the end", (ours.player, ours.turn), (theirs.player, theirs.turn))
         if ours.player == OVER or export == "play_out":
             self._expect(
@@ -150,12 +140,11 @@ class Comparison:
             self._expect("the moves' weights", *([weight for _, weight in offer] for offer in offers))
         return True
 
-    def _expect(
-        self, what: str, compiled: Any, interpreted: Any, *, pairs: dict[int, Any] | None = None
-    ) -> None:
-        if not agree(compiled, interpreted, {} if pairs is None else pairs):
+    def _expect(self, what: str, compiled: Any, interpreted: Any) -> None:
+        if found := disagreement(compiled, interpreted):
             raise self._difference(
-                f"{what} is {_show(compiled)} compiled, but {_show(interpreted)} in the interpreter"
+                f"{found.path(what)} is {_show(found.left)} compiled, "
+                f"but {_show(found.right)} in the interpreter"
             )
 
     def _difference(self, what: str) -> Difference:
@@ -165,41 +154,23 @@ class Comparison:
         )
 
 
-def agree(one: Any, other: Any, pairs: dict[int, Any]) -> bool:
-    """Whether two values have the same classes, contents and sharing. `pairs` are the objects met so far."""
-    if one is other or is_generator(one):
-        return True
-    if is_array(one) and is_array(other):
-        return bool(one.dtype == other.dtype and agree(one.tolist(), other.tolist(), {}))
+def disagreement(compiled: Any, interpreted: Any) -> comparing.Pair | None:
+    """The nearest parts that differ in class, contents or sharing."""
+    return comparing.Comparison(comparing.Rigour.IDENTITY, _are_alike).differing(compiled, interpreted)
+
+
+def _are_alike(one: Any, other: Any) -> bool:
     if type(one).__name__ != type(other).__name__ and getattr(one, "dtype", 0) != getattr(other, "dtype", 1):
         return False
-    if isinstance(one, float) or hasattr(one, "dtype"):
-        # NumPy may sum in another order, and has functions of its own for exp and the like.
-        return bool(one == other) or (one != one and other != other) or math.isclose(one, other, rel_tol=1e-6)
-    is_container = isinstance(one, list | tuple | collections.deque | dict | set | frozenset)
-    if not is_container and not attributes(one):
-        return bool(one == other) or type(one).__eq__ is object.__eq__  # type: ignore[comparison-overlap]
-    if not isinstance(one, tuple | frozenset) and not getattr(
-        getattr(one, "__dataclass_params__", None), "frozen", False
-    ):
-        if id(one) in pairs:
-            return pairs[id(one)] == id(other)  # type: ignore[no-any-return]
-        pairs[id(one)] = id(other)
-        pairs[-id(one)] = one  # keeps it alive
-    if is_container:
-        sides = [
-            [*side.items()]
-            if isinstance(side, dict)
-            else sorted(side, key=canonical)
-            if isinstance(side, set | frozenset)
-            else side
-            for side in (one, other)
-        ]
-        inner = {} if isinstance(one, set | frozenset) else pairs
-        if len(sides[0]) != len(sides[1]) or not all(agree(a, b, inner) for a, b in zip(*sides, strict=True)):
-            return False
-    ours, theirs = attributes(one), attributes(other)
-    return ours.keys() == theirs.keys() and all(agree(ours[name], theirs[name], pairs) for name in ours)
+    if is_array(one) and (one.dtype, one.shape) != (other.dtype, other.shape):
+        return False
+    is_float = isinstance(one, float) or getattr(getattr(one, "dtype", None), "kind", "") == "f"
+    # NumPy may sum in another order, and has functions of its own for exp and the like.
+    if (is_equal := comparing.are_equal(one, other)) or not is_float:
+        return is_equal
+    import numpy as np
+
+    return np.allclose(one, other, 1e-6, 0, equal_nan=True)
 
 
 def _show(value: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from playout.contract.features import Features
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.objective import Objective
+from playout.contract.positions import faithful_copy
 from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits
@@ -90,6 +91,6 @@ def _has_single_moves(root: Game) -> bool:
     # A fault in the rules is left for the search to report.
     with contextlib.suppress(Exception), drawing_from(rng := Rng(0)):
         return any(
-            one.player != SIMULTANEOUS for one in random_positions(Game.copy(root), rng, _PROBED_MOVES)
+            one.player != SIMULTANEOUS for one in random_positions(faithful_copy(root), rng, _PROBED_MOVES)
         )
     return False

@@ -1,34 +1,22 @@
 """The interpreter runs `entry.py` for a simulation that compiled code cannot finish."""
 
 import ctypes
-import hashlib
-import io
-import os
-import pickle
-import types
+from collections import ChainMap
 from collections.abc import Callable
 from typing import Any
 
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
-from playout.contract.randomness import drawing_from, shared_generators
+from playout.contract.objects.reach import reach_of
+from playout.contract.objects.walking import digest
+from playout.contract.positions import faithful_copy
+from playout.contract.randomness import drawing_from, shared_generator_for, shared_generators
 from playout.contract.validation import Traits
-from playout.contract.values import copy_of
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.native.rng import LiveRng
-
-
-class _StructurePickler(pickle.Pickler):
-    """Its output only has to differ where positions do."""
-
-    shared: list[Any]
-
-    def persistent_id(self, value: Any) -> int | None:
-        is_shared = isinstance(value, type | types.FunctionType | types.ModuleType)
-        return id(value) if is_shared or any(value is one for one in self.shared) else None
 
 
 class Interpreter:
@@ -60,10 +48,7 @@ class Interpreter:
             return function(self.state, self._cursor, self)
 
     def copy(self, state: Game) -> Game:
-        return copy_of(state, self.kept_objects(state))
-
-    def kept_objects(self, state: Game) -> dict[int, Any]:
-        return {id(one): one for one in shared_generators()} | self._build.kept_objects(state)
+        return faithful_copy(state, None if self.traits.foresees_draws else shared_generator_for)
 
     def remember(self, code: int, move: Any) -> None:
         self.book.remember(code, move)
@@ -82,10 +67,5 @@ class Interpreter:
         return True
 
     def position_digest(self, state: Game) -> int:
-        pickler = _StructurePickler(pickled := io.BytesIO())
-        pickler.shared = shared_generators()
-        try:
-            pickler.dump(state)
-        except Exception:
-            pickled.write(os.urandom(16))  # then it is shared with no other
-        return int.from_bytes(hashlib.blake2b(pickled.getvalue(), digest_size=8).digest(), signed=True)
+        shared = ChainMap(reach_of(type(state)).shared, {id(one): one for one in shared_generators()})
+        return int.from_bytes(digest(state, shared), signed=True)

@@ -22,7 +22,8 @@ from playout.contract import validation
 from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.values import deep_copy, same
+from playout.contract.objects.copying import copy_of_part
+from playout.contract.values import same
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import CALLBACK, Build, Image
@@ -182,9 +183,8 @@ class Machine(Walker):
         own = self.context
         image = self._compacted if own.is_compacted else self._image
         sources = [(image.packer, own.heap), (image.fixtures_packer, image.fixtures.address)]
-        kept = self.interpreter.kept_objects(image.state)
         return self.interpreter.copy(
-            self.build.unpacker(self.context.heap).position_at(own.heap, self.build.position, sources, kept)
+            self.build.unpacker(self.context.heap).position_at(own.heap, self.build.position, sources)
         )
 
     @property
@@ -268,7 +268,7 @@ class Machine(Walker):
             packer.add_values([result], call.result)
         except Misfit:
             with contextlib.suppress(Exception):
-                self.examples.setdefault(call.key, [deep_copy(result, {})])
+                self.examples.setdefault(call.key, [copy_of_part(result, type(self._image.state))])
             return False
         if unpacker.is_misread_by(packer) or own.top + len(packer.data) > own.end:
             own.site = call.site if own.top + len(packer.data) <= own.end else _NO_ROOM_FOR_RESULT

@@ -9,6 +9,7 @@ from playout.contract.errors import CompileError, GameError, attach_route
 from playout.contract.features import move_indices, read_features
 from playout.contract.game import Game
 from playout.contract.playouts import Playout, require_legal_line
+from playout.contract.positions import faithful_copy
 from playout.contract.replaying import audit_position, moves_on_trail
 from playout.contract.solutions import Solution
 from playout.cursors.compiled import entry
@@ -86,11 +87,11 @@ def best_solution(rules: Rules, machine: Machine) -> Solution | None:
         error = _replay(rules, machine, codes, [0] * len(codes), cursor.best_luck, roll_out).error
     if error and not isinstance(error, GameError):
         return None
-    moves = [*map(rules.move, codes), *playout.played]
+    moves = [*rules.moves_along(codes), *playout.played]
     if error:
         raise GameError(error.args[0], moves)
     if not is_verified:
-        require_legal_line(Game.copy(rules.root), rules.traits, moves)
+        require_legal_line(faithful_copy(rules.root), rules.traits, moves)
     return Solution(moves, cursor.best_score)
 
 

@@ -1,5 +1,6 @@
 """A compiled game as the engine sees it."""
 
+import contextlib
 import copy
 import warnings
 from collections.abc import Iterable, Sequence
@@ -8,20 +9,28 @@ from typing import Any, NoReturn
 from playout.compiler.emit.unit import Cause
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules, Walker
+from playout.contract.dice import require_repeatable
 from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.objects.reach import reach_in, reach_of
+from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
-from playout.contract.randomness import drop_supplied_rng, may_draw, own_generators, shared_generator_for
-from playout.contract.replaying import require_repeatable
+from playout.contract.randomness import (
+    drawing_from,
+    drop_supplied_rng,
+    named_generators,
+    shared_generator_for,
+    with_generators,
+)
+from playout.contract.sharing import guarding
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import copy_of
 from playout.cursors.compiled import entry, past, replays, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build, Image
-from playout.cursors.compiled.codes import Codec, usual_code
+from playout.cursors.compiled.codes import Codec, code_of, usual_code
 from playout.cursors.compiled.comparison import Comparison, Difference
 from playout.cursors.compiled.facts import facts_of
 from playout.cursors.compiled.forecast import forecast
@@ -60,7 +69,7 @@ class CompiledRules(Rules):
         self.traits, self.objective, self.features, self.usage = traits, objective, features, Usage()
         self._read_root(state)
         try:
-            first = self._root_moves[0] if self._root_moves else Game.copy(self.root).sample_move(Rng(0))
+            first = self._root_moves[0] if self._root_moves else faithful_copy(self.root).sample_move(Rng(0))
             self._facts = facts_of(
                 self.root, traits, objective, features, codec or Codec.of(first), for_model
             )
@@ -68,57 +77,57 @@ class CompiledRules(Rules):
             attach_route(error, [])
             raise
         self.book: Book | None = None
-        self._find_build(state, any_codec=any_codec and not for_model)
+        self._find_build(any_codec=any_codec and not for_model)
 
     @property
     def codec(self) -> Codec:
         return self._facts.codec
 
     def _read_root(self, state: Game) -> None:
-        # `Game.copy` is used, so that a fault in the game's own `copy` cannot spoil a compiled search.
-        root = self.root = Game.copy(state)
+        root = self.root = faithful_copy(state)
         drop_supplied_rng(root)
         try:
             turn = None if root.is_over() else validation.turn_of(root, self.traits)
             self._root_moves = (
-                [] if turn is None else turns.options(Game.copy(root), turn, self.objective.seat)
+                [] if turn is None else turns.options(faithful_copy(root), turn, self.objective.seat)
             )
         except Exception as error:
             attach_route(error, [])
             raise
 
-    def _find_build(self, state: Game, *, any_codec: bool = False) -> None:
-        def copy_for(build: Build | None) -> Game:
-            kept = build.kept_objects(state) if build else {}
-            if not self.traits.foresees_draws:
-                kept |= {
-                    id(holder[key]): shared_generator_for(holder[key])
-                    for holder, key in own_generators(state)
-                }
-            if not kept:
-                return self.root
-            root = copy_of(state, kept)
-            drop_supplied_rng(root)
-            return root
-
-        former = vars(self).get("build")
+    def _find_build(self, *, any_codec: bool = False) -> None:
+        former, root = vars(self).get("build"), self._packable_root()
         (self._facts, self.build, _), self._image, is_new = build_for(
-            state, self._facts, copy_for, self._spare_machine, any_codec=any_codec
+            root, self._facts, self._spare_machine, any_codec=any_codec
         )
         if self.build is not former:
             self.usage = Usage()
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
-            self.build.book = Book(self._facts.codec)
-        self.book = self.book or (Book(self.codec) if self.traits.sampled else self.build.book)
+            self.build.book = Book(self.codec, type(root))
+        self.book = self.book or (Book(self.codec, type(root)) if self.traits.sampled else self.build.book)
+        if self._is_checked and not self.build.is_tried:
+            self._try_in_the_interpreter()
         if is_new and self._is_checked and self.build.is_sound:
             self._spot_check()
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
 
+    def _packable_root(self) -> Game:
+        """The root with the generators that machine code draws from in place of its own."""
+        reach = reach_of(type(self.root))
+        if self.traits.foresees_draws or not reach.has_met_luck:
+            return self.root
+        return with_generators(self.root, shared_generator_for)
+
     def _spare_machine(self, build: Build, image: Image) -> Machine:
         """A machine for trials, whose use of the interpreter is not counted."""
         return Machine(
-            self, 0, build, image, Book(self._facts.codec) if self.traits.sampled else build.book, Usage()
+            self,
+            0,
+            build,
+            image,
+            Book(self._facts.codec, type(self.root)) if self.traits.sampled else build.book,
+            Usage(),
         )
 
     def comparison(self) -> Comparison:
@@ -131,9 +140,6 @@ class CompiledRules(Rules):
     def _spot_check(self) -> None:
         """New code plays beside the interpreter. A fault in the rules is left for the search to report."""
         build = self.build
-        cls: type = type(self.root)
-        if build.hands_over() and not self.traits.stochastic and may_draw(cls):
-            self._require_repeatable()
         left, comparison = 0 if build.library.is_approved else _SPOT_CHECK_MOVES, self.comparison()
         try:
             while left > 0:
@@ -146,17 +152,25 @@ class CompiledRules(Rules):
         else:
             build.library.approve()
 
-    def _require_repeatable(self) -> None:
-        """The compiler cannot see draws in the code that it leaves to the interpreter."""
+    def _try_in_the_interpreter(self) -> None:
+        """The compiler sees no draws in the code that it leaves out, and cannot tell what a cache decides."""
+        traits, is_fixed = self.traits, self.build.may_need_interpreter and not self.traits.stochastic
+        may_draw = is_fixed and bool(reach_in(self.root).makes_luck or named_generators(self.root))
 
-        def play(before: Game, move: Any) -> Game:
-            after = Game.copy(before)
-            after.play(turns.counterpart(after, self.traits, move))
-            require_repeatable(before, move, after, self.traits, _REPEATS)
-            return after
+        def play(before: Game, move: Any) -> None:
+            if may_draw and len(game.played) <= _REPEATED_MOVES:
+                require_repeatable(before, move, traits, _REPEATS)
+            validation.play(before, move)
 
-        with RandomGame(Game.copy(self.root), Rng(0), _REPEATED_MOVES, play=play) as game:
-            game.finish()
+        if may_draw or self.build.unit.caches.any.kind.members:
+            game = RandomGame(faithful_copy(self.root), Rng(0), _SPOT_CHECK_MOVES, play=play)
+            with guarding(self.root, traits), game, drawing_from(Rng(0)), validation.stopping_endless_loops():
+                game.finish()
+        self.build.is_tried = True
+
+    def searched(self) -> contextlib.AbstractContextManager[None]:
+        may_interpret = self.build.may_need_interpreter or self.usage.alarm.value
+        return guarding(self.root, self.traits) if may_interpret else contextlib.nullcontext()
 
     def walker(self, seed: int) -> Walker:
         assert self.book
@@ -204,9 +218,16 @@ class CompiledRules(Rules):
     def states(self, line: Sequence[int]) -> list[Game]:
         states = [self.root]
         for code in line:
-            states.append(Game.copy(states[-1]))
+            states.append(faithful_copy(states[-1]))
             states[-1].play(self._own_move(states[-1], code))
         return states
+
+    def moves_along(self, line: Sequence[int]) -> list[Any]:
+        """Objects that look alike share a code from one position to the next, so they are looked up."""
+        moves = super().moves_along(line)
+        if self.traits.redrawn or not any(code_of(move, self._facts.codec)[1] for move in moves):
+            return moves
+        return [self._own_move(state, code) for state, code in zip(self.states(line), line, strict=False)]
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         assert isinstance(walker, Machine)
@@ -228,7 +249,7 @@ class CompiledRules(Rules):
             later.usage, later._image = Usage(), self._image._replace(state=later.root)
             later.usage.alarm.value = True
         else:
-            later._find_build(state)
+            later._find_build()
         return later
 
     def observation_code(self, observation: Any) -> int:

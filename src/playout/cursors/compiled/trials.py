@@ -33,7 +33,6 @@ _MOST_REBUILDS = 8
 _TRIAL_LINES, _TRIAL_MOVES, _LONGEST_TRIAL_LINE = 30, 2000, 400
 _INTERPRETED_TRIAL_MOVES, _MOST_SAMPLES = 1000, 40
 _building = threading.RLock()
-Copier = Callable[[Build | None], Game]
 
 
 class Kept(NamedTuple):
@@ -48,9 +47,9 @@ _builds: dict[type, list[Kept]] = {}
 
 
 def build_for(
-    state: Game, facts: Facts, copy: Copier, machine: Callable[[Build, Image], Machine], *, any_codec: bool
+    state: Game, facts: Facts, machine: Callable[[Build, Image], Machine], *, any_codec: bool
 ) -> tuple[Kept, Image, bool]:
-    """The build, the packed root, and whether the build is new. `copy` gives the root for a given build.
+    """The build, the packed root, and whether the build is new.
 
     With `any_codec`, the build may code moves by the form of an earlier position's first move.
     """
@@ -69,7 +68,7 @@ def build_for(
                 kept[:] = [other for other in kept if other is not entry]
                 continue
             try:
-                image = build.pack(copy(build))
+                image = build.pack(state)
             except Misfit:
                 earlier.insert(0, entry)
                 continue
@@ -80,9 +79,9 @@ def build_for(
             break
         if len(earlier) >= _MOST_EXACT_BUILDS:
             others = [position for entry in earlier for position in entry.positions]
-        positions = [copy(None), *others]
+        positions = [state, *others]
         try:
-            build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(copy(build))))
+            build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(state)))
         except CompileError:
             raise
         except Exception as error:
@@ -90,7 +89,7 @@ def build_for(
                 raise
             build = Build(positions, recipe, reports.describe_failure(error, positions[0]))
         kept.append(Kept(facts, build, positions))
-        return kept[-1], build.pack(copy(build)), True
+        return kept[-1], build.pack(state), True
 
 
 def _serves(entry: Kept, facts: Facts, any_codec: bool) -> bool:

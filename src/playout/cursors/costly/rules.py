@@ -30,7 +30,7 @@ class CostlyRules(PlainRules):
         ledger = Ledger(state, traits, shares=keys)
         replica = replica_of(ledger, Position(state=ledger.origin))
         super().__init__(replica, traits, objective, None, keys=keys, labels=labels)
-        self.ledger, self.shared = ledger, ledger.shared_parts
+        self.ledger, self.positions.shared_parts = ledger, ledger.shared_parts
         # Hashes of the positions that this tree was begun from, before any member left a note on them.
         self.origins = [data_digest(state)]
 

@@ -4,6 +4,7 @@ import ctypes
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, NoReturn
 
 from playout.contract import validation
@@ -12,8 +13,9 @@ from playout.contract.errors import GameError, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally, estimates, gains, scores_at_end
+from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
-from playout.contract.sharing import SharedParts
+from playout.contract.positions import Positions
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import same
@@ -22,7 +24,7 @@ from playout.native.rng import Rng
 
 # The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
 _CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
-# After each of this many first playouts, the root is checked for changes made through a shallow copy.
+# What copies share is checked after each of this many first playouts, and then ever more seldom.
 _CLOSELY_WATCHED_PLAYOUTS = 16
 
 
@@ -40,8 +42,9 @@ class InterpretedRules(Rules):
 
     def __init__(self, state: Game, traits: Traits, objective: Objective, features: Features | None) -> None:
         self.traits, self.objective, self.features = traits, objective, features
+        reach_in(state).refresh()
         self.root = state.copy()
-        self.shared = SharedParts(state, self.root)
+        self.positions = Positions(state, self.root, traits)
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         return [*calls_of(walker).playout.played]
@@ -51,7 +54,14 @@ class InterpretedRules(Rules):
         return calls.verified_best() if calls.best and calls.best.score > than else None
 
     def verify(self) -> None:
-        self.shared.verify()
+        self.positions.verify()
+
+    def searched(self) -> AbstractContextManager[None]:
+        return self.positions.searched(self.root)
+
+    def without_spoilt_tables(self) -> Rules:
+        self.positions.give_up_tables()
+        return self.at(self.root, self.objective)
 
     def explain(self, walker: Walker) -> NoReturn:
         """The game's faults are raised where they are found, which leaves those that the engine finds."""
@@ -73,10 +83,10 @@ class Calls(ABC):
         self.rules, self.traits, self.features = rules, rules.traits, rules.features
         self.trail, self.moves, self.scores = cursor.trail, cursor.moves, cursor.scores
         self._rng_state, self._evaluation = cursor.rng, cursor.evaluation
-        self.playout = Playout(rules.traits, Rng(0))
+        self.playout = Playout(rules.traits, Rng(0), copy=rules.positions.copy)
         self.best: Solution | None = None
         self._best_playout: _Start | None = None  # until its moves have been verified
-        self._watched = _CLOSELY_WATCHED_PLAYOUTS if rules.shared else 0
+        self._watches = 0
 
     @abstractmethod
     def reach(self) -> tuple[Game, Tally | None]:
@@ -93,6 +103,9 @@ class Calls(ABC):
     def label(self, move: Any) -> int:
         """A playout's move as an entry of the trail."""
 
+    def look_for_dice(self, state: Game, played: list[Any]) -> None:  # noqa: B027
+        """Raise if the call has met undeclared luck, at the trail's end or in the moves played from there."""
+
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return {Call.DESCRIBE: self.describe, Call.PLAY_OUT: self.play_out}
 
@@ -103,6 +116,7 @@ class Calls(ABC):
                 self._note_solution([], None)
             else:
                 self.report_moves(state, tally)
+            self.look_for_dice(state, [])
         except Exception as error:
             self.blame(error, [])
             raise
@@ -122,6 +136,7 @@ class Calls(ABC):
                 self._rng_state.state = playout.rng.state
             if self.traits.has_solutions and (has_ended or playout.is_whole):
                 self._note_solution(playout.played, _Start(state, tally, seed, cursor.length))
+            self.look_for_dice(state, playout.played)
         except Exception as error:
             self.blame(error, playout.played)
             raise
@@ -129,8 +144,8 @@ class Calls(ABC):
         self.watch()
 
     def watch(self) -> None:
-        if self._watched:
-            self._watched -= 1
+        self._watches += 1
+        if self._watches <= _CLOSELY_WATCHED_PLAYOUTS or self._watches.bit_count() == 1:
             self.rules.verify()
 
     def report_end(self, state: Game, tally: Tally | None) -> bool:

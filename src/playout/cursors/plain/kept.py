@@ -1,5 +1,6 @@
 """Runs a game in the interpreter. Each position of the tree is kept, so no move is played twice."""
 
+import contextlib
 import itertools
 import threading
 import zlib
@@ -8,13 +9,13 @@ from typing import Any, NamedTuple
 
 from playout.contract import turns, validation
 from playout.contract.cursor import Call, Rules, Walker
+from playout.contract.dice import NO_MOVE, DiceWatch
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
-from playout.contract.randomness import generator_states, may_draw
-from playout.contract.replaying import require_repeatable
+from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import canonical, size_apart
+from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
 from playout.cursors.plain.redrawn import RedrawnRules
 from playout.native import structs
@@ -26,9 +27,6 @@ _PLACE_MASK = (1 << _LABEL_SHIFT) - 1
 _FIRST_ROOT = 0
 _BOOKKEEPING_BYTES = 200  # for each position: its entry here, and its share of the menus
 _CLOSELY_MEASURED, _MEASURED_ONE_IN = 8, 16  # the first few positions are sized, then one in 16
-# If a game's code names a source of random numbers, its moves are replayed to see that they repeat: the first
-# moves many times, and later ones once.
-_CLOSELY_WATCHED_MOVES, _REPEATS = 32, 48
 
 
 class _Menu(NamedTuple):
@@ -59,10 +57,8 @@ class PlainRules(InterpretedRules):
     ) -> None:
         super().__init__(state, traits, objective, features)
         self._keys, self._labels = keys, labels
-        self._position_bytes = _BOOKKEEPING_BYTES + size_apart(state, self.root)
+        self._position_bytes = _BOOKKEEPING_BYTES + self.positions.bytes_apart(state, self.root)
         self.root_code = _FIRST_ROOT
-        cls: type = type(state)
-        self._may_be_random = not traits.costly and (may_draw(cls) or bool(generator_states(state)))
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
         self._tallies = {_FIRST_ROOT: objective.tally(traits)}
         self._menus: dict[int, _Menu] = {}
@@ -102,19 +98,19 @@ class PlainRules(InterpretedRules):
         self._in_progress.pop(code, None)
         return state
 
+    def has_played(self, code: int) -> bool:
+        return code in self._states
+
     def _play(self, code: int) -> Game:
         menu = self.menu_with(code)
-        state, move, place = menu.state.copy(), self.move(code), code & _PLACE_MASK
+        state, move, place = self.positions.copy(menu.state), self.move(code), code & _PLACE_MASK
         validation.play(
             state, move if type(move) is int else turns.counterpart(state, self.traits, move, place)
         )
-        if self._may_be_random:
-            repeats = _REPEATS if len(self._states) <= _CLOSELY_WATCHED_MOVES else 1
-            require_repeatable(menu.state, move, state, self.traits, repeats, place)
         self._states[code] = state
         # Positions may grow, so their size is measured again and again.
         if len(self._states) < _CLOSELY_MEASURED or not len(self._states) % _MEASURED_ONE_IN:
-            size = _BOOKKEEPING_BYTES + size_apart(state, menu.state)
+            size = _BOOKKEEPING_BYTES + self.positions.bytes_apart(state, menu.state)
             self._position_bytes += (size - self._position_bytes) // (2 if size > self._position_bytes else 8)
         return state
 
@@ -186,7 +182,9 @@ class PlainRules(InterpretedRules):
         self._saved_samples = moves
 
     def for_whole_lines(self) -> Rules:
-        return RedrawnRules(self.root, self.traits, self.objective)
+        lines = RedrawnRules(self.root, self.traits, self.objective)
+        lines.root, lines.positions = self.root, self.positions
+        return lines
 
     def position_bytes(self) -> int:
         return self._position_bytes
@@ -230,6 +228,32 @@ class PlainCalls(Calls):
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
         super().__init__(rules, walker)
         self._has_tally = rules.tally([]) is not None
+        self._dice = None if rules.traits.costly else rules.positions.dice_watch(walker.cursor.rng.state)
+        self._supplying = drawing_from(self._dice.rng) if self._dice else contextlib.nullcontext()
+        self._best_tested = self.best
+
+    def describe(self) -> None:
+        with self._supplying:
+            super().describe()
+
+    def play_out(self) -> None:
+        with self._supplying:
+            super().play_out()
+
+    def look_for_dice(self, state: Game, played: list[Any]) -> None:
+        dice = self._dice
+        if dice and played and dice.may_have_drawn():
+            is_reported, self._best_tested = self.best is not self._best_tested, self.best
+            dice.test_line(state, played, is_reported=is_reported)
+        elif dice and not played and (dice.has_drawn() if self.cursor.length else dice.may_have_drawn()):
+            self._test_latest_move(dice)
+
+    def _test_latest_move(self, dice: DiceWatch) -> None:
+        if length := self.cursor.length:
+            code = self.trail[length - 1]
+            dice.test_move(self.rules.menu_with(code).state, self.rules.move(code))
+        else:
+            dice.test_move(self.rules.root, NO_MOVE)
 
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return super().by_call() | {Call.MOVE_ROOT: self._move_root}
@@ -249,7 +273,10 @@ class PlainCalls(Calls):
 
     def reach(self) -> tuple[Game, Tally | None]:
         cursor, rules = self.cursor, self.rules
-        state = rules.state(self.trail[cursor.length - 1]) if cursor.length else rules.root
+        code = self.trail[cursor.length - 1] if cursor.length else rules.root_code
+        is_new, state = not rules.has_played(code), rules.state(code)
+        if is_new and self._dice and self._dice.may_have_drawn():
+            self._test_latest_move(self._dice)
         cursor.position_bytes = rules.position_bytes()
         return state, rules.tally(self.codes()) if self._has_tally else None
 

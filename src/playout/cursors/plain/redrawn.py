@@ -2,6 +2,7 @@
 
 import copy
 import enum
+import functools
 import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,7 +12,7 @@ from playout.contract.cursor import OVER, TURN_SHIFT, Call, Halted, Rules, Walke
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
-from playout.contract.randomness import drawing_from, unfreeze_generators
+from playout.contract.randomness import drawing_from
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import ATOMS, attributes, canonical
@@ -64,11 +65,20 @@ class RedrawnRules(InterpretedRules):
     ) -> None:
         super().__init__(state, traits, objective, features)
         self.particles: list[Game] = []
-        self.has_keys = traits.redrawn and (
-            "key" in traits.hooks or len(canonical(attributes(state))) <= _LARGEST_UNKEYED
-        )
         self._moves: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
+
+    @functools.cached_property
+    def has_keys(self) -> bool:
+        return self.traits.redrawn and (
+            "key" in self.traits.hooks or len(canonical(self._changing_part(self.root))) <= _LARGEST_UNKEYED
+        )
+
+    def key_of(self, state: Any) -> int:
+        return _digest(state.key() if "key" in self.traits.hooks else self._changing_part(state))
+
+    def _changing_part(self, state: Game) -> dict[str, Any]:
+        return {name: part for name, part in attributes(state).items() if not self.positions.is_table(part)}
 
     def walker(self, seed: int) -> Walker:
         return InterpretedWalker(self, seed, _Calls)
@@ -134,9 +144,7 @@ class _Calls(Calls):
     def __init__(self, rules: RedrawnRules, walker: Walker) -> None:
         super().__init__(rules, walker)
         self._movers, self._luck = walker.cursor.movers, Rng(0)
-        self._start = rules.root.copy()
-        if rules.traits.stochastic:
-            unfreeze_generators(self._start, rules.root, walker.cursor.rng.state)
+        rules.positions.draw_from(rules.root, walker.cursor.rng.state)
         self._offered: dict[int, Any] = {}  # a move may be an object of the position that offered it
         self._choices: dict[int, Any] = {}
         self._line: list[Any] = []
@@ -169,9 +177,10 @@ class _Calls(Calls):
         if cursor.played < 0:
             self.watch()
             start = (
-                rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else self._start
+                rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else rules.root
             )
-            self._state, self._tally = start.copy(), rules.objective.tally(self.traits)
+            self._state = rules.positions.start(start, cursor.luck_seed)
+            self._tally = rules.objective.tally(self.traits)
             self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
             if self.traits.hidden and not (rules.particles or self._state.is_over()):
                 resample(self._state, self.traits, cursor.seat, self._luck)
@@ -214,7 +223,7 @@ class _Calls(Calls):
         structs.write(self.moves, codes)
         cursor.player, cursor.count = seat, len(codes)
         if cursor.wants_key and self.rules.has_keys and not (self._choices or cursor.wants_sample):
-            cursor.key = _digest(state.key() if "key" in traits.hooks else attributes(state))
+            cursor.key = self.rules.key_of(state)
 
     def _report_observations(self, state: Any) -> None:
         cursor = self.cursor

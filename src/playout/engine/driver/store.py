@@ -239,6 +239,13 @@ class Store:
         later.rules.keep_only(later._first_moves)
         return later
 
+    def anew(self, rules: Rules) -> "Store":
+        """A store with the same history, and nothing but its root."""
+        fresh = Store(rules, self.plan, self.seeds)
+        fresh.history, fresh.start = [*self.history], self.start
+        fresh.plant()
+        return fresh
+
     def rescale(self, shifts: Sequence[float], factor: float) -> None:
         """Turn each value v of a seat into `shifts[seat] + factor * v`."""
         thread = self.threads[0]

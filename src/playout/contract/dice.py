@@ -1,0 +1,151 @@
+"""Finds random draws that a game has not declared, by watching generators and playing moves again.
+
+A draw that changes nothing, such as a shuffle of the legal moves, is no randomness.
+"""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from playout.contract import randomness, turns, validation
+from playout.contract.errors import GameError
+from playout.contract.futures import same_members
+from playout.contract.game import Game
+from playout.contract.objects.anatomy import global_generators
+from playout.contract.objects.comparing import first_difference, same
+from playout.contract.validation import Traits, Turn
+from playout.native.rng import Rng
+
+_DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
+# The first moves that draw are repeated often, and later ones only with the lowest and the highest draws.
+_CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 32, 48, 2
+
+
+class DiceWatch:
+    """One thread's watch over a game that is searched as if its moves fixed its positions."""
+
+    def __init__(self, traits: Traits, generators: Sequence[Any], seed: int, *, is_blind: bool) -> None:
+        """It `is_blind` if the game may draw from something other than `generators` and the global ones."""
+        self.rng, self._traits, self._is_blind = Rng(seed), traits, is_blind
+        self._generators = [self.rng, *global_generators(), *generators]  # kept alive for `_gauges`
+        self._gauges = [lambda: self.rng.state, *map(randomness.progress_of, self._generators[1:])]
+        self._readings: list[Any] = []
+        self._moves = self._lines = 0
+        self.may_have_drawn()
+
+    def has_drawn(self) -> bool:
+        """From one of the watched generators, since this was last asked."""
+        former, self._readings = self._readings, [*map(operator.call, self._gauges)]
+        return former != self._readings
+
+    def may_have_drawn(self) -> bool:
+        return self.has_drawn() or self._is_blind
+
+    def test_move(self, before: Game, move: Any) -> None:
+        self._moves += 1
+        repeats = MANY_REPEATS if self._moves <= _CLOSELY_WATCHED_MOVES else FEW_REPEATS
+        require_repeatable(before, move, self._traits, repeats)
+        self.may_have_drawn()
+
+    def test_line(self, start: Game, played: list[Any], *, is_reported: bool) -> None:
+        """Test a playout, if it is a reported solution or its number is a power of two.
+
+        Most draw only to pick their moves. On a fault, `played` is cut short after the faulty move.
+        """
+        self._lines += 1
+        if not (is_reported or self._lines.bit_count() == 1):
+            return
+        state = start.copy()
+        for count, move in enumerate(played, 1):
+            before = state.copy()
+            if state.is_over() or not turns.is_legal(state, self._traits, move):
+                break
+            self.may_have_drawn()
+            validation.play(state, turns.counterpart(state, self._traits, move))
+            _answers(state, self._traits)
+            if self.may_have_drawn():
+                try:
+                    self.test_move(before, move)
+                except GameError:
+                    del played[count:]
+                    raise
+
+
+NO_MOVE: Any = object()
+
+
+def require_repeatable(before: Game, move: Any, traits: Traits, repeats: int) -> None:
+    """Raise if a move does not always have one result. With `NO_MOVE`, the position itself is tested."""
+    is_foreseen = traits.foresees_draws
+    named = randomness.named_generators(before)
+    first: tuple[Game, dict[str, Any]] | None = None
+    with randomness.borrowed(named):
+        for seed in range(1 + repeats):
+            after = before.copy() if is_foreseen or not first else randomness.with_fresh_luck(before, seed)
+            own = [] if is_foreseen else randomness.own_generators(after)
+            randomness.reseed_all(named, seed)
+            for generator in (*named, *own) if seed in (1, 2) else ():
+                randomness.make_extreme(generator, is_high=seed == 2)
+            gauges = [*map(randomness.progress_of, own)]
+            with randomness.drawing_from(Rng(seed)):
+                played = move if move is NO_MOVE else turns.counterpart(after, traits, move)
+                readings = [*map(operator.call, gauges)]
+                if move is not NO_MOVE:
+                    validation.play(after, played)
+                if readings != [*map(operator.call, gauges)] and not _shuffles_moves(before, traits):
+                    raise GameError(
+                        f"{traits.name}.play() draws from a generator that is copied with the position: "
+                        "undeclared randomness. Set `stochastic = True` on the class, or False to plan with "
+                        "the draws foreseen."
+                    )
+                answers = _answers(after, traits)
+            if not first:
+                first = after, answers
+                if not is_foreseen:
+                    randomness.drop_supplied_rng(after)  # as the others have
+            else:
+                _require_alike(*first, after, answers, traits)
+
+
+def _require_alike(
+    first: Game, expected: dict[str, Any], again: Game, answers: dict[str, Any], traits: Traits
+) -> None:
+    if (varying := first_difference(first, again)) and not _differs_only_in_order(first, again, traits):
+        raise GameError(
+            f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
+            f"undeclared randomness. {_DECLARE}"
+        )
+    for method, answer in expected.items():
+        if not (same_members if method == "moves" else same)(answer, answers[method]):
+            raise GameError(
+                f"{traits.name}.{method}() gives two answers in one position: "
+                f"undeclared randomness. {_DECLARE}"
+            )
+
+
+def _answers(state: Game, traits: Traits) -> dict[str, Any]:
+    """What a search asks of a position, by method. Asking may fill a cache in the position."""
+    if state.is_over():
+        return {"is_over": True, "score": validation.final_scores(state, traits)}
+    turn = validation.turn_of(state, traits)
+    seats = range(traits.players if turn == Turn.SIMULTANEOUS else 1)
+    return {"is_over": False, "moves": [move for seat in seats for move in turns.options(state, turn, seat)]}
+
+
+def _shuffles_moves(state: Game, traits: Traits) -> bool:
+    """Whether listing the moves draws from the position's generators. `play` may list them too."""
+    twin = state.copy()
+    gauges = [*map(randomness.progress_of, generators := randomness.own_generators(twin))]
+    readings = [*map(operator.call, gauges)]
+    _answers(twin, traits)
+    return bool(generators) and readings != [*map(operator.call, gauges)]
+
+
+def _differs_only_in_order(first: Game, again: Game, traits: Traits) -> bool:
+    """Whether the positions are equal but for a shuffled list of their legal moves that they keep."""
+    moves = _answers(first, traits).get("moves", [])
+
+    def is_list_of_moves(_: str, one: Any, other: Any) -> bool:
+        return type(one) is list is type(other) and same_members(one, moves) and same_members(other, moves)
+
+    return bool(moves) and first_difference(first, again, ignores=is_list_of_moves) is None

@@ -1,0 +1,90 @@
+"""Whose code a function is, and which names it uses."""
+
+import dis
+import functools
+import itertools
+import sys
+import sysconfig
+import types
+from typing import Any, NamedTuple
+
+# They are written in C, or keep their state in ways of their own.
+_LIBRARIES = frozenset({"numpy", "numba", "scipy", "pandas", "torch", "jax", "tensorflow", "sklearn"})
+_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
+_ADDERS = ("append", "add", "appendleft", "extend")
+
+
+class Names(NamedTuple):
+    """Of one function, with the functions inside it. Each lists its names in the order of their use."""
+
+    globals: tuple[str, ...]
+    attributes: tuple[str, ...]  # and texts that may be given to `getattr`
+    imports: tuple[tuple[str, int], ...]  # a module, and the dots before its name
+    stores: tuple[tuple[str | None, str], ...]  # `global name = ...` with no owner, and `Owner.name = ...`
+
+
+@functools.lru_cache(maxsize=8192)
+def names_in(code: types.CodeType) -> Names:
+    """The names that code reads or assigns. One that it only appends to, such as a log's, is not read."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    found: tuple[list[Any], ...] = ([], [], [], [])
+    loaded, attributes, imports, stores = found
+    for at, (step, following) in enumerate(itertools.pairwise(steps)):
+        is_read = following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and is_read:
+            loaded.append(step.argval)
+            if following.opname == "STORE_ATTR":
+                stores.append((step.argval, following.argval))
+        elif step.opname in _ATTRIBUTE_LOADS and is_read:
+            attributes.append(step.argval)
+        elif step.opname == "STORE_ATTR":
+            attributes.append(step.argval)  # it may run a property's setter
+        elif step.opname == "STORE_GLOBAL":
+            stores.append((None, step.argval))
+        elif step.opname == "IMPORT_NAME":
+            imports.append((step.argval, steps[at - 2].argval))
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            for names, inner in zip(found, names_in(constant), strict=True):
+                names += inner
+        elif isinstance(constant, str) and constant.isidentifier() and "getattr" in code.co_names:
+            attributes.append(constant)
+    return Names(*(tuple(dict.fromkeys(names)) for names in found))
+
+
+def is_library(value: Any) -> bool:
+    """Whether a module, class or function is of the standard library, NumPy or the like."""
+    name = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
+    return isinstance(name, str) and is_library_module(name)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_library_module(name: str) -> bool:
+    return name.partition(".")[0] in _LIBRARIES or is_standard_module(name)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_standard_module(name: str) -> bool:
+    top = name.partition(".")[0]
+    # A user's file may be called `game.py`, but also `this.py` or `code.py`.
+    file = getattr(sys.modules.get(top), "__file__", None)
+    return top in sys.stdlib_module_names and (not file or file.startswith(_standard_folders()))
+
+
+@functools.cache
+def _standard_folders() -> tuple[str, ...]:
+    return sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED") or sys.base_prefix
+
+
+def is_users_module(name: object) -> bool:
+    """The built-in games count as a user's, and so does code from `exec`, which may have no module."""
+    if not isinstance(name, str):
+        return True
+    is_ours = name.partition(".")[0] == "playout" and not name.startswith("playout.games")
+    return not (is_ours or is_library_module(name))
+
+
+def installed_package(module: object) -> str | None:
+    """The package that the module is of, unless it is among the user's own files."""
+    top = str(module).partition(".")[0]
+    return top if "-packages" in str(vars(sys.modules.get(top, sys)).get("__file__")) else None

@@ -1,0 +1,397 @@
+"""The objects that a game's searched methods can name: globals, class attributes, and all that those hold.
+
+They are shared. A copy of `KING` would not be `KING`, so every position keeps the very same one.
+"""
+
+import contextlib
+import enum
+import functools
+import gc
+import importlib.util
+import itertools
+import operator
+import os
+import random
+import sys
+import threading
+import types
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes
+from playout.contract.objects.code import installed_package, is_users_module, names_in
+from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, can_change, weight
+from playout.contract.objects.walking import Visit, walk
+
+SEARCHED = (
+    *("moves", "play", "is_over", "score", "player", "key", "prior", "evaluate", "rollout", "random_move"),
+    *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
+)
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+_NOT_IN_PLAY = {*_CONSTRUCTORS, "__init_subclass__", "__set_name__", "__del__", "__annotate_func__"}
+_NOT_IN_PLAY |= {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
+_BY_COMPUTED_NAME = {"getattr", "__getattribute__", "attrgetter", "methodcaller"}
+# Their objects only hold others. The rest of the standard library's, such as a queue, are tools.
+_HOLDING_MODULES = {
+    "builtins",
+    "collections",
+    "functools",
+    "itertools",
+    "types",
+    "array",
+    "numpy",
+    "argparse",
+}
+_WRAPPERS = (property, staticmethod, classmethod, types.MethodType, functools._lru_cache_wrapper)
+_MOST_WATCHED = 200_000  # by `weight`; each search compares them all
+_KEPT_CLASSES = 256
+_reaches: dict[tuple[type, tuple[str, ...]], "Reach"] = {}
+
+
+def reach_of(cls: type, entries: tuple[str, ...] = SEARCHED) -> "Reach":
+    """What the methods called `entries` can name. It is found anew once a name stands for something else."""
+    reach = _reaches.get((cls, entries))
+    if reach is None or not reach.is_current():
+        if len(_reaches) > _KEPT_CLASSES:
+            _reaches.clear()
+        reach = _reaches[cls, entries] = Reach(cls, entries)
+    return reach
+
+
+def reach_in(state: object) -> "Reach":
+    """The reach of a game, once it has met all that this position holds."""
+    reach = reach_of(type(state))
+    reach.has_grown()
+    for visit in walk(state, reach.shared):
+        reach.meet(type(visit.value))
+        if issubclass(type(visit.value), type | types.FunctionType | types.ModuleType):
+            reach.meet(visit.value)
+    reach.has_met_position = True
+    return reach
+
+
+class Reach:
+    """A method counts as searched if searched code names it, and an object of its class can be met.
+
+    So the reach grows as copies `meet` a position's classes and closures. An installed package is looked into
+    only once a position holds something of it. Until then it is a tool, such as a server's client.
+    """
+
+    def __init__(self, cls: type, entries: tuple[str, ...]) -> None:
+        self.shared: dict[int, Any] = {id(one): one for one in (sys.stdin, sys.stdout, sys.stderr)}
+        self.has_met_position = False
+        self.has_met_luck = False  # a position has held a generator
+        self.searches = 0  # that are under way
+        self.records: list[Record] = []  # of what is shared and may change
+        self.has_blind_spots = False  # something shared may change with no record to show it
+        self.generators: list[Any] = []
+        self.uses_global_luck = False  # it names `random` or `numpy.random`
+        self.makes_luck = False  # it can make a generator, or ask the system for random bytes
+        self.notes: dict[Any, Any] = {}  # what others have found out about this game's classes
+        self.lock = threading.RLock()
+        self._root, self._room = cls, _MOST_WATCHED
+        self._met: set[Any] = set()
+        self._held: set[Any] = set()  # the classes and functions that positions hold
+        self._packages: set[str | None] = {None}
+        self._deferred: defaultdict[str | None, list[Callable[[], None]]] = defaultdict(list)  # by package
+        self._names: set[str] = set()
+        self._unnamed: defaultdict[str, list[type]] = defaultdict(list)  # the classes that have each name
+        self._setup_names: set[str] = set()
+        self._has_computed_names = False
+        self._work: deque[Callable[[], None]] = deque()
+        # Side by side, so that all are checked without a loop in Python.
+        self._lookups: list[Callable[[], Any]] = []
+        self._values: list[Any] = []
+        self._registries: list[Any] = []
+        self._sizes: list[int] = []
+        self._caches: dict[Any, int] = {}  # a cached function's misses so far
+        self._name(entries)
+        self.meet(cls)
+
+    def is_current(self) -> bool:
+        return all(map(operator.is_, map(operator.call, self._lookups), self._values))
+
+    def meet(self, thing: Any) -> bool:
+        """Take in a class, function or module that a position holds. True if more is shared now."""
+        identity = _identity(thing) if type(thing) is types.FunctionType else thing
+        if identity in self._held:
+            return False
+
+        def take() -> None:
+            self._held.add(identity)
+            for part in getattr(thing, "__mro__", [thing]):
+                self._packages.add(package := installed_package(getattr(part, "__module__", None)))
+                self._work += self._deferred.pop(package, ())
+            if isinstance(thing, type):
+                self.has_met_luck |= anatomy_of(thing).sort is Sort.LUCK
+                self._take_class(thing)
+            elif isinstance(thing, types.ModuleType):
+                self._take_module(thing, sorted(self._names))
+            else:
+                self._take_function(thing)
+
+        return self._extend(take)
+
+    def has_grown(self) -> bool:
+        """Take in what registries and caches have gained, such as a new card. True if more is shared now."""
+        is_unchanged = [*map(len, self._registries)] == self._sizes
+        if is_unchanged and all(cached.cache_info().misses == seen for cached, seen in self._caches.items()):
+            return False
+        return self._extend(self._take_growth)
+
+    def refresh(self) -> None:
+        """Take what is shared as it is now."""
+
+        def retake() -> None:
+            for at, record in enumerate(self.records):
+                if record.holds():
+                    continue
+                self.records[at] = later = record.again()
+                parts = (
+                    [later.value]
+                    if isinstance(later, Binding)
+                    else [*later.items, *later.attributes.values()]
+                )
+                self._take(parts, later.path())
+
+        self._extend(retake)
+
+    def _extend(self, step: Callable[[], None]) -> bool:
+        with self.lock:
+            count = len(self.shared)
+            self._work.append(step)
+            while self._work:
+                self._work.popleft()()
+                if self._has_computed_names and not self._work:
+                    self._name(sorted(self._unnamed.keys() - self._setup_names))
+            return len(self.shared) > count
+
+    # Code
+
+    def _follows(self, module: Any, later: Callable[[], None]) -> bool:
+        """Whether to look into what this module has made. If not yet, `later` is done when the time comes."""
+        if is_users_module(module) and (package := installed_package(module)) not in self._packages:
+            self._deferred[package].append(later)
+            return False
+        return is_users_module(module)
+
+    def _name(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._names.add(name)
+            for owner in self._unnamed.pop(name, ()):
+                self._bind(owner, name)
+
+    def _take_class(self, cls: type, *, is_made: bool = False) -> None:
+        """`is_made`: searched code names the class, and so may call it."""
+        for base in (*cls.__mro__, *type(cls).__mro__):
+            if not self._follows(base.__module__, lambda: self._take_class(cls, is_made=is_made)):
+                continue
+            if is_made and base not in self._root.__mro__:
+                for name in sorted(vars(base).keys() & _CONSTRUCTORS):
+                    self._bind(base, name)
+            if base not in self._met:
+                for name, member in [*vars(base).items()]:
+                    self._take_member(base, name, member)
+            self._met.add(base)
+
+    def _take_member(self, owner: type, name: str, member: Any) -> None:
+        if not (name.startswith("__") and name.endswith("__")):
+            self._unnamed[name].append(owner)
+            self._name([name] * (name in self._names))
+        elif name not in _NOT_IN_PLAY and isinstance(member, (types.FunctionType, *_WRAPPERS)):
+            self._bind(owner, name)  # Python calls it without its name
+        elif name in _CONSTRUCTORS:
+            self._note_setup(owner, member)
+
+    def _note_setup(self, owner: type, constructor: Any) -> None:
+        """Note the methods that set an object up. A computed name is taken to mean any but those."""
+        waiting = [constructor]
+        for function in waiting:
+            if code := getattr(getattr(function, "__func__", function), "__code__", None):
+                new = {*names_in(code).attributes} - self._setup_names
+                self._setup_names |= new
+                waiting += [vars(base)[name] for base in owner.__mro__ for name in new & vars(base).keys()]
+
+    def _take_function(self, function: types.FunctionType) -> None:
+        code, space = function.__code__, function.__globals__
+        if _identity(function) in self._met or not self._follows(
+            space.get("__name__"), lambda: self._take_function(function)
+        ):
+            return
+        self._met.add(_identity(function))
+        names = names_in(code)
+        self._has_computed_names |= not _BY_COMPUTED_NAME.isdisjoint((*names.globals, *names.attributes))
+        modules = [_imported(space, *module) for module in names.imports]
+        modules += [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
+        for name in filter(str.isidentifier, names.globals):  # pytest adds others
+            modules.append(self._bind(space, name))
+        for owner, name in names.stores:
+            holder = space if owner is None else space.get(owner)
+            if holder is space or isinstance(holder, type | types.ModuleType):
+                self._bind(vars(holder) if isinstance(holder, types.ModuleType) else holder, name)
+        for module in modules:
+            if isinstance(module, types.ModuleType):
+                self._take_module(module, names.attributes)
+        self._name(names.attributes)
+
+    def _take_module(self, module: types.ModuleType, names: Iterable[str]) -> None:
+        waiting = [module]
+        for module in waiting:
+            is_users = is_users_module(module.__name__)
+            self._note_luck(module)
+            for name in names:
+                value = vars(module).get(name)
+                if name == "random" and module.__name__ == "numpy":
+                    value = importlib.import_module("numpy.random")  # NumPy loads it on first use
+                if is_users and name in vars(module):
+                    self._bind(vars(module), name)
+                elif not is_users:
+                    self._note_luck(value)
+                if isinstance(value, types.ModuleType) and value not in waiting:
+                    waiting.append(value)
+
+    def _bind(self, owner: Any, name: str) -> Any:
+        """Take the value of a global or of a class's attribute."""
+        binding = Binding.of(owner, name)
+        if (id(owner), name) not in self._met:
+            self._met.add((id(owner), name))
+            self.records.append(binding)
+            if binding.value is None or type(binding.value) not in ATOMS:
+                self._lookups.append(
+                    functools.partial((owner if type(owner) is dict else vars(owner)).get, name, ABSENT)
+                )
+                self._values.append(binding.value)
+                self._take([binding.value], binding.path())
+        return binding.value
+
+    # Data
+
+    def _take(self, values: Iterable[Any], name: str) -> None:
+        self._work += [functools.partial(self._share, one, name) for one in values if type(one) not in ATOMS]
+
+    def _share(self, root: Any, name: str, *, again: bool = False) -> None:
+        if (id(root) in self.shared and not again) or root is ABSENT:
+            return
+
+        def is_open(value: Any) -> bool:
+            home = type(value).__module__
+            return home in _HOLDING_MODULES or self._follows(
+                home, lambda: self._share(value, name, again=True)
+            )
+
+        for visit in walk(root, self.shared, is_open):
+            value = self.shared[id(visit.value)] = visit.value
+            if type(value) not in (list, tuple, dict, set, frozenset):
+                self._look_into(value, name)
+            if can_change(visit) and is_open(value):
+                self._watch(visit, name)
+            self.has_blind_spots |= (
+                visit.anatomy.sort is Sort.OPAQUE
+                and hasattr(type(value), "__next__")
+                and not hasattr(type(value), "fileno")
+            )
+
+    def _look_into(self, value: Any, name: str) -> None:
+        kind = type(value)  # `isinstance` would wake a lazy proxy
+        self._note_luck(value)
+        if kind is types.FunctionType:
+            self._take_function(value)
+        elif issubclass(kind, _WRAPPERS):
+            parts = ("fget", "fset", "__func__", "__wrapped__")
+            self._take([getattr(value, part, None) for part in parts], name)
+            if kind is functools._lru_cache_wrapper:
+                self._caches[value] = value.cache_info().misses
+                self._take(self._plain_entries(_entries_of_cache(value)), name)
+        elif issubclass(kind, enum.EnumType):
+            members = value.__members__.values()
+            self._take([part for member in members for part in attributes(member).values()], name)
+        self._take_class(value if issubclass(kind, type) else kind, is_made=issubclass(kind, type))
+
+    def _watch(self, visit: Visit, name: str) -> None:
+        if issubclass(type(visit.value), dict | list) and _may_register(visit):
+            self._registries.append(visit.value)
+            self._sizes.append(len(visit.value))
+        if weight(visit) <= self._room:
+            self._room -= weight(visit)
+            self.records.append(Snapshot.of(visit, name))
+        else:
+            self.has_blind_spots = True
+
+    def _take_growth(self) -> None:
+        for at, (registry, size) in enumerate(zip(self._registries, self._sizes, strict=True)):
+            self._sizes[at] = len(registry)
+            if (count := self._sizes[at] - size) > 0:
+                latest = reversed(
+                    registry.items() if isinstance(registry, dict) else [*enumerate(registry[size:])]
+                )
+                self._take(self._plain_entries([*itertools.islice(latest, count)]), "a registry's item")
+        for cached, seen in self._caches.items():
+            self._caches[cached] = misses = cached.cache_info().misses
+            if misses != seen:
+                entries = _entries_of_cache(cached, None if misses < seen else misses - seen)
+                self._take(self._plain_entries(entries), f"{cached.__name__}(...)")
+
+    def _plain_entries(self, entries: Iterable[tuple[Any, Any]]) -> list[Any]:
+        """The values whose keys hold none of a position's objects. The others may be that position's too."""
+
+        def is_plain(visit: Visit) -> bool:
+            return visit.anatomy.blank is None or (visit.holder is None and isinstance(visit.value, list))
+
+        return [
+            value
+            for key, value in entries
+            if type(value) not in ATOMS and all(map(is_plain, walk(key, self.shared)))
+        ]
+
+    def _note_luck(self, value: Any) -> None:
+        kind = type(value)
+        if issubclass(kind, types.ModuleType):
+            home = value.__name__
+        elif issubclass(kind, type) or (not is_users_module(kind.__module__) and callable(value)):
+            home = getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__
+        else:
+            home = kind.__module__
+        if anatomy_of(kind).sort is Sort.LUCK:
+            self.generators.append(value)
+        is_lucky = f"{home}.".startswith(("random.", "numpy.random."))
+        self.uses_global_luck |= is_lucky
+        is_maker = issubclass(kind, type | random.SystemRandom) or (
+            is_lucky and getattr(value, "__name__", "") in ("default_rng", "seed")
+        )
+        self.makes_luck |= (is_lucky and is_maker) or value is os.urandom or home in ("secrets", "uuid")
+
+
+def _identity(function: types.FunctionType) -> tuple[types.CodeType, int]:
+    """The same for all closures from one `def`."""
+    return function.__code__, id(function.__globals__)
+
+
+def _may_register(visit: Visit) -> bool:
+    """Whether it is empty, or holds objects that have an identity. A table of numbers is no registry."""
+    values = visit.value.values() if isinstance(visit.value, dict) else visit.parts
+    return not values or any(
+        anatomy_of(kind).base is object and anatomy_of(kind).blank for kind in {*map(type, values)}
+    )
+
+
+def _entries_of_cache(cached: Any, latest: int | None = None) -> list[tuple[Any, Any]]:
+    """The keys and results of an `lru_cache`, which shows them only to the garbage collector."""
+    held = gc.get_referents(cached)
+    table = next((one for one in reversed(held) if type(one) is dict and one is not vars(cached)), {})
+    keys = [*itertools.islice(reversed(table), latest)]
+    if cached.cache_info().maxsize is None:
+        return [(key, table[key]) for key in keys]
+    # With a bound, each key is listed just before its result.
+    results: dict[int, Any] = {}
+    for key, result in itertools.pairwise(held):
+        if type(result) not in ATOMS and not isinstance(result, type):
+            results[id(key)] = result
+    return [(key, results.get(id(key))) for key in keys]
+
+
+def _imported(space: dict[str, Any], name: str, dots: int) -> Any:
+    """The module that an `import` in a function gives, if it has been loaded."""
+    with contextlib.suppress(ImportError, TypeError, ValueError):
+        return sys.modules.get(importlib.util.resolve_name("." * dots + name, space.get("__package__")))
+    return None

@@ -1,0 +1,116 @@
+"""Objects as they once were: to notice a change to them, and to take it back."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from playout.contract.objects.anatomy import ATOMS, Anatomy
+from playout.contract.objects.walking import Visit
+
+ABSENT: Any = object()
+
+
+class Snapshot(NamedTuple):
+    """One object, with the very parts that it had."""
+
+    visit: Visit
+    start: str  # the name of the walk's root
+    model: Any  # a shallow copy
+    frame: Any
+    items: Sequence[Any]
+    attributes: dict[str, Any]
+
+    @classmethod
+    def of(cls, visit: Visit, start: str = "self") -> "Snapshot":
+        value, anatomy = visit.value, visit.anatomy
+        items, model = anatomy.items(value), None
+        if anatomy.blank and anatomy.base is not object:
+            anatomy.fill(model := anatomy.blank(value), value, items)
+        return cls(visit, start, model, anatomy.frame(value), items, anatomy.attributes(value).copy())
+
+    def again(self) -> "Snapshot":
+        return Snapshot.of(self.visit, self.start)
+
+    def path(self) -> str:
+        own, path = self.visit.anatomy.attributes(self.visit.value), self.visit.path(self.start)
+        changed = (
+            name for name in own | self.attributes if not _is_kept(own.get(name), self.attributes.get(name))
+        )
+        return path + next((f".{name}" for name in changed), "")
+
+    def holds(self) -> bool:
+        value, anatomy = self.visit.value, self.visit.anatomy
+        if not _are_kept(value if type(value) is list else anatomy.items(value), self.items):
+            return False
+        own = anatomy.attributes(value)
+        is_kept = own.keys() == self.attributes.keys() and _are_kept(own.values(), self.attributes.values())
+        return is_kept and bool(anatomy.frame(value) == self.frame)
+
+    def restore(self) -> None:
+        anatomy: Anatomy = self.visit.anatomy
+        anatomy.fill(self.visit.value, self.model, self.items)
+        anatomy.set_attributes(self.visit.value, self.attributes)
+
+
+class Binding(NamedTuple):
+    """A global or an attribute of a class, with the value that it had."""
+
+    owner: Any  # a class, or the globals
+    name: str
+    value: Any
+
+    @classmethod
+    def of(cls, owner: Any, name: str) -> "Binding":
+        return cls(owner, name, (owner if type(owner) is dict else vars(owner)).get(name, ABSENT))
+
+    def again(self) -> "Binding":
+        return Binding.of(self.owner, self.name)
+
+    def path(self) -> str:
+        return self.name if type(self.owner) is dict else f"{self.owner.__name__}.{self.name}"
+
+    def holds(self) -> bool:
+        return _is_kept(self.again().value, self.value)
+
+    def restore(self) -> None:
+        if type(self.owner) is not dict:
+            setattr(self.owner, self.name, self.value)
+            if self.value is ABSENT:
+                delattr(self.owner, self.name)
+        elif self.value is ABSENT:
+            self.owner.pop(self.name, None)
+        else:
+            self.owner[self.name] = self.value
+
+
+Record = Snapshot | Binding
+
+
+def can_change(visit: Visit) -> bool:
+    """Whether a `Snapshot` would show a change to it."""
+    anatomy, flags = (
+        visit.anatomy,
+        getattr(visit.value, "flags", None) if visit.anatomy.base.__name__ == "ndarray" else None,
+    )
+    return anatomy.blank is not None and (flags is None or flags.writeable)
+
+
+def weight(visit: Visit) -> int:
+    """Roughly the work of copying one object or looking at it, counted in the items of a list."""
+    return (
+        1 + len(visit.parts) + (visit.value.nbytes // 128 if visit.anatomy.base.__name__ == "ndarray" else 0)
+    )
+
+
+def changed(records: Iterable[Record]) -> list[Record]:
+    return [record for record in records if not record.holds()]
+
+
+def _is_kept(now: Any, before: Any) -> bool:
+    return now is before or (type(now) in ATOMS and type(now) is type(before) and now == before)
+
+
+def _are_kept(now: Any, before: Any) -> bool:
+    return len(now) == len(before) and (
+        all(map(operator.is_, now, before)) or all(map(_is_kept, now, before))
+    )

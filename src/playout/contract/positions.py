@@ -1,0 +1,147 @@
+"""How one search copies a game's positions, and makes sure that they stay apart."""
+
+import contextlib
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from playout.contract import randomness, sharing
+from playout.contract.dice import DiceWatch
+from playout.contract.errors import GameError, UncopyableError
+from playout.contract.game import Game
+from playout.contract.objects.comparing import first_difference
+from playout.contract.objects.copying import Copier, copy_of
+from playout.contract.objects.reach import Reach, reach_of
+from playout.contract.objects.snapshots import changed
+from playout.contract.objects.walking import size_apart
+from playout.contract.tables import Tables
+from playout.contract.validation import Traits, traits_of
+
+_TRIAL_GAMES = 8
+_OWN_COPY = "whether the game's own copy is needed"
+
+
+class Positions:
+    """A plain game's positions."""
+
+    def __init__(self, state: Game, root: Game, traits: Traits) -> None:
+        """`root` is a copy of the caller's `state`, which is never touched."""
+        self._traits, self._reach = traits, reach_of(type(state))
+        self._has_own_copy = type(state).copy is not Game.copy
+        self.shared_parts = sharing.SharedParts(state, root)
+        if self._has_own_copy and not traits.costly:
+            needs_own_copy(state)
+        # A hook may share an object, and so may a closure that cannot be copied.
+        self._lent = [] if self._has_own_copy else sharing.common_parts(state, root)
+        self._tables: Tables | None = None
+        self._kept: dict[int, Any] = {}
+        self._generators = randomness.own_generators(root)
+        # Unless its draws are to be foreseen, a generator's state is no part of a position.
+        self._renew = None if traits.foresees_draws else _itself
+
+    def copy(self, state: Game) -> Game:
+        """It shares tables and generators with its original, so it is for the search alone."""
+        return (
+            state.copy() if self._has_own_copy else Copier(self._reach, self._kept, self._renew).copy(state)
+        )
+
+    def start(self, state: Game, seed: int) -> Game:
+        """A copy of the root or of a particle, with luck that is not the original's."""
+        if self._has_own_copy and self._generators and self._renew:
+            return randomness.with_fresh_luck(state, seed)  # type: ignore[no-any-return]
+        return self.copy(state)
+
+    def draw_from(self, root: Game, seed: int) -> None:
+        """Have the generators of a redrawn game follow a seed, and not the real game's luck."""
+        if self._traits.stochastic:
+            randomness.drop_supplied_rng(root)
+        if self._traits.redrawn and self._renew and not self._has_own_copy:
+            randomness.reseed_all(self._generators, seed)
+
+    def dice_watch(self, seed: int) -> DiceWatch:
+        own = self._generators if self._renew else []
+        is_blind = self._reach.makes_luck or (self._has_own_copy and bool(own))
+        return DiceWatch(self._traits, [*self._reach.generators, *own], seed, is_blind=is_blind)
+
+    def bytes_apart(self, state: Game, other: Game) -> int:
+        return size_apart(state, other, ChainMap(self._reach.shared, self._kept))
+
+    def is_table(self, value: Any) -> bool:
+        return id(value) in self._kept
+
+    @contextlib.contextmanager
+    def searched(self, root: Game) -> Iterator[None]:
+        """The context of a run. Only a run can start again, so tables are shared from the first one on."""
+        if self._tables is None and not (self._has_own_copy or self._traits.observed):
+            self._tables = Tables(root, self._reach)
+            self._kept = self._tables.objects
+        with sharing.guarding(root, self._traits, self._lent):
+            yield
+
+    def verify(self) -> None:
+        self.shared_parts.verify()
+        if self._tables:
+            self._tables.verify()
+
+    def give_up_tables(self) -> None:
+        assert self._tables
+        self._tables.give_up()
+
+
+def _itself(generator: Any) -> Any:
+    return generator
+
+
+def faithful_copy(state: Game, renew: Callable[[Any], Any] | None = None) -> Game:
+    """A compiled game's copy. Its own `copy` is only a quicker way, unless it does what ours cannot.
+
+    `renew` gives what stands for each of its generators.
+    """
+    if type(state).copy is Game.copy or not needs_own_copy(state):
+        return Copier(reach_of(type(state)), renew=renew).copy(state)
+    return randomness.with_generators(state.copy(), renew) if renew else state.copy()
+
+
+def needs_own_copy(state: Game) -> bool:
+    """Whether the game's own `copy` does what the inherited one cannot. It raises if it is unfit."""
+    reach = reach_of(type(state))
+    if _OWN_COPY not in reach.notes:
+        try:
+            inherited = copy_of(state)
+        except UncopyableError:
+            return True
+        own = state.copy()
+        if type(own) is not type(state):
+            return False
+        has_handles = (
+            first_difference(own, state.copy()) is not None and first_difference(state, own) is not None
+        )
+        reach.notes[_OWN_COPY] = _parts_from_globals(inherited, own, reach) or has_handles
+    is_needed: bool = reach.notes[_OWN_COPY]
+    return is_needed
+
+
+def _parts_from_globals(inherited: Game, own: Game, reach: Reach) -> bool:
+    """Whether `own` has copies of shared objects because play changes them.
+
+    Otherwise such copies can only do harm, and this raises if it sees any.
+    """
+    kept = sharing.held_singletons(own, reach)
+    copied = [visit for key, visit in sharing.held_singletons(inherited, reach).items() if key not in kept]
+    if not copied:
+        return False
+    traits = traits_of(own)
+    reach.refresh()
+    for seed in range(_TRIAL_GAMES):
+        told = sharing.transcript(copy_of(inherited), traits, seed)
+        if touched := changed(reach.records):
+            for record in touched:
+                record.restore()
+            return True
+        if told != sharing.transcript(own.copy(), traits, seed):
+            raise GameError(
+                f"{traits.name}.copy() copies `{copied[0].path()}`, which the rules know by its "
+                "identity, so the copy plays differently. Share it, or "
+                "delete copy(): the inherited one does that."
+            )
+    return False
