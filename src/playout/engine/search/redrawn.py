@@ -15,9 +15,11 @@ from playout.engine.selection.regret import note_rivals
 from playout.engine.selection.sequels import add_to_hash
 from playout.engine.tree.nodes import TreeNode
 from playout.engine.tree.state import Found, Worker, step_at
+from playout.native.primitives import in_line
 from playout.native.structs import view
 
 
+@in_line
 def reach_node(worker: Worker, found: int, variant: Variant) -> int:
     """As `expand.reach_node`."""
     if _goes_on(worker, found == Found.NEW_POSITION, variant):
@@ -25,6 +27,7 @@ def reach_node(worker: Worker, found: int, variant: Variant) -> int:
     return Found.FAULT if worker.cursor.fault else Found.VALUED_NODE if worker.leaf else Found.NEW_POSITION
 
 
+@in_line
 def _goes_on(worker: Worker, is_fresh: bool, variant: Variant) -> bool:
     """Make `worker.leaf` the node at the path's end. False if the descent ends here."""
     cursor = worker.cursor
