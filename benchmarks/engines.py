@@ -39,13 +39,17 @@ def timed(state, **options):
 
 
 def play_through(state, options):
-    """Search each position with a choice. Yields a copy of it, the result and the seconds."""
+    """Search each position with a choice. Yields a copy of it, the result and the seconds.
+
+    Where the search has not tried every move, the game goes on with a random one.
+    """
+    rng = random.Random(1)
     while not state.is_over():
-        move, *others = state.moves()
-        if others:
+        move = rng.choice(moves := list(state.moves()))
+        if len(moves) > 1:
             result, seconds = timed(state, **FOR_A_MOVE, **options)
             yield state.copy(), result, seconds
-            move = result.move
+            move = result.move if result.simulations >= len(moves) else move
         state.play(move)
 
 
@@ -53,13 +57,13 @@ def measure(title, cls, options):
     """Prints one line, and returns the median ratio."""
     random.seed(1)
     options, rates, ratios = {"seed": 0} | BARE | options, [], []
+    playout.search(cls(), simulations=1, **options)  # compiles the search itself, which all games share
     with mock.patch.object(Build, "__init__", autospec=True, side_effect=Build.__init__) as builds:
         positions, results, waits = map(list, zip(*play_through(compiled(cls)(), options), strict=True))
         count = min(TIMED_POSITIONS, len(positions))
         for state in (positions[at * len(positions) // count] for at in range(count)):
             quick, quick_seconds = timed(state, **FOR_A_TIMING, **options)
             state.__class__ = cls
-            playout.search(state, simulations=1, **options)  # the engine's own code may still be compiled
             slow, slow_seconds = timed(state, **FOR_A_TIMING, **options)
             results.append(quick)
             rates.append(quick.simulations / quick_seconds)
