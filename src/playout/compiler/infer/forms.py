@@ -116,6 +116,7 @@ def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
     return {
         "size_": size,
         "used_": size,
+        "changes_": 0,
         "room_": room,
         "keys_": Run([*base.keys(value), *spare]),
         "values_": Run([*base.values(value), *spare]),

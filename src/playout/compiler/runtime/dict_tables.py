@@ -6,7 +6,6 @@ from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     buffer_like,
     expanded,
-    word_of,
 )
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import out_of_line, wrapping
@@ -94,7 +93,7 @@ def append(table: Any, key: Any, code: int, value: Any) -> None:
         _rebuild(table)
     at = table.used_
     table.keys_[at], table.values_[at], table.hashes_[at] = key, value, code
-    table.used_, table.size_ = at + 1, table.size_ + 1
+    table.used_, table.size_, table.changes_ = at + 1, table.size_ + 1, table.changes_ + 1
     _enter(table.index_, table.room_, code, at)
 
 
@@ -110,7 +109,7 @@ def store(table: Any, key: Any, value: Any) -> None:
 @wrapping
 def delete(table: Any, at: int) -> None:
     table.hashes_[at] = DELETED
-    table.size_ -= 1
+    table.size_, table.changes_ = table.size_ - 1, table.changes_ + 1
 
 
 @expanded
@@ -124,10 +123,3 @@ def next_entry(hashes: Any, at: int, used: int) -> int:
     while at < used and hashes[at] == DELETED:
         at += 1
     return at
-
-
-@expanded
-@wrapping
-def stamp_of(table: Any) -> int:
-    """A number that changes when an entry comes or goes, so that a loop can notice."""
-    return (table.used_ << 32 | table.size_) ^ word_of(table.hashes_) << 16  # type: ignore[no-any-return]

@@ -15,7 +15,6 @@ from playout.compiler.runtime.dict_tables import (
     locate,
     make_index,
     next_entry,
-    stamp_of,
     store,
 )
 from playout.compiler.runtime.hashing import hash_of
@@ -49,11 +48,11 @@ class View:
     @expanded
     def start_(self) -> tuple[int, int]:
         table = self.table_
-        return next_entry(table.hashes_, 0, table.used_), stamp_of(table)
+        return next_entry(table.hashes_, 0, table.used_), table.changes_
 
     @expanded
     def more_(self, cursor: tuple[int, int]) -> bool:
-        if cursor[1] != stamp_of(self.table_):
+        if cursor[1] != self.table_.changes_:
             hand_over()
         return cursor[0] < self.table_.used_  # type: ignore[no-any-return]
 
@@ -69,11 +68,11 @@ class View:
 
     @expanded
     def __reversed__(self) -> Iterator[Any]:
-        return _backwards(self, self.table_.used_, stamp_of(self.table_))
+        return _backwards(self, self.table_.used_, self.table_.changes_)
 
 
-def _backwards(view: Any, at: int, stamp: int) -> Iterator[Any]:
-    while stamp == stamp_of(view.table_):
+def _backwards(view: Any, at: int, changes: int) -> Iterator[Any]:
+    while changes == view.table_.changes_:
         if (at := at - 1) < 0:
             return
         if view.table_.hashes_[at] != DELETED:
@@ -197,6 +196,7 @@ class Dict(Keys):
     size_: int
     used_: int  # entries, the deleted ones included
     room_: int
+    changes_: int  # how often an entry has come or gone, so that a loop can notice
     keys_: Any
     values_: Any
     hashes_: Any
@@ -210,6 +210,7 @@ class Dict(Keys):
     @expanded
     def blank_(self) -> None:
         self.size_, self.used_, self.room_ = changing(0), changing(0), changing(UNINDEXED)
+        self.changes_ = changing(0)
         self.keys_, self.values_ = new_buffer(UNINDEXED), new_buffer(UNINDEXED)
         self.hashes_, self.index_ = new_buffer(UNINDEXED), new_buffer(0)
 
@@ -278,8 +279,9 @@ class Dict(Keys):
                 return self.keys_[at], self.values_[at]
         raise KeyError
 
+    @wrapping
     def clear(self) -> None:
-        self.size_ = self.used_ = 0
+        self.size_, self.used_, self.changes_ = 0, 0, self.changes_ + 1
         make_index(self.index_, self.room_, self.hashes_, 0)
 
     @expanded

@@ -265,7 +265,6 @@ class OrderedDict(Dict):
                 append(self, key, code, value)
             return
         delete(self, at)
-        self.detach_()  # which a loop over it notices
         others = Dict.copy(self)
         Dict.clear(self)
         append(self, key, code, value)

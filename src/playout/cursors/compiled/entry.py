@@ -71,7 +71,7 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     if (
         (facts.prior or facts.features)
         and cursor.turn == Turn.CHOICE
-        and not report_weights(game, cursor, facts)
+        and not _listing(cursor, facts, report_weights, game, cursor, facts)
     ):
         return False
     return not facts.features or cursor.turn == Turn.CHANCE or report_features(game, cursor, facts)
@@ -191,6 +191,31 @@ def _seed_luck(cursor: CompiledCursor, facts: Any, seed: int) -> None:
 
 
 @expanded
+def _listing(cursor: CompiledCursor, facts: Any, action: Any, *arguments: Any) -> Any:
+    """`action(*arguments)`, which lists the moves and gives them codes.
+
+    Moves that look alike are numbered in their order, so a shuffle of them must fall the same way each time.
+    """
+    is_direct = codes.is_direct(facts.codec) if is_native() else facts.is_direct
+    if facts.redrawn or is_direct or not (may_draw() if is_native() else facts.draws):
+        return action(*arguments)
+    _seed_luck(cursor, facts, 0)
+    result = action(*arguments)
+    _seed_luck(cursor, facts, cursor.luck_seed ^ cursor.length)
+    return result
+
+
+@expanded
+def _offer_moves(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+    offer_all(cursor, facts, game.moves())
+
+
+@expanded
+def _pick_move(game: Any, cursor: CompiledCursor, facts: Any, rng: Any) -> Any:
+    return pick(cursor, facts, ask(Asking.MOVES, _moves, game), rng)
+
+
+@expanded
 def _resample(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     if facts.resample and not game.is_over():
         if is_native():
@@ -229,7 +254,7 @@ def _play_code(game: Any, cursor: CompiledCursor, facts: Any, code: int, mover: 
     if facts.seats and mover >> TURN_SHIFT == Turn.SIMULTANEOUS:
         _choose(game, cursor, facts, mover & _SEAT_MASK, code)
     elif facts.single_moves or not is_native():
-        _play(game, cursor, facts, move_for(game, facts, code))
+        _play(game, cursor, facts, _listing(cursor, facts, move_for, game, facts, code))
     else:
         hand_over()
 
@@ -262,7 +287,7 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
                     cursor.count = 0
                     offer(cursor, facts, move)
             elif facts.moves or not is_native():
-                move, code = pick(cursor, facts, ask(Asking.MOVES, _moves, game), rng)
+                move, code = _listing(cursor, facts, _pick_move, game, cursor, facts, rng)
             else:
                 return False
             trail[ply], movers[ply] = code, player
@@ -319,7 +344,7 @@ def _report_moves(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
                 return not facts.prior or report_prior(game, cursor, 0, sample)
             return True
         if facts.moves or not is_native():
-            offer_all(cursor, facts, game.moves())
+            _listing(cursor, facts, _offer_moves, game, cursor, facts)
         else:
             hand_over()
     elif facts.chances and player == CHANCE:

@@ -3,11 +3,11 @@
 import operator
 from typing import Any
 
-from playout.compiler.runtime.primitives import by_member, cast, expanded, is_native, store_raw
+from playout.compiler.runtime.primitives import by_member, cast, expanded, is_native, may_draw, store_raw
 from playout.contract.features import LARGEST_INDEX
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.cursors.compiled.listing import as_number
+from playout.cursors.compiled.listing import as_number, offer_all
 from playout.native.primitives import wrapping
 
 
@@ -23,7 +23,10 @@ def report_weights(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
             ):
                 return False
         return True
-    for place, move in enumerate(list(game.moves())):
+    moves = list(game.moves())
+    if may_draw() if is_native() else facts.draws:
+        offer_all(cursor, facts, moves)  # they may have been shuffled anew
+    for place, move in enumerate(moves):
         if place == cursor.count or not _report_weight(game, cursor, facts, place, move):
             return False
     return True

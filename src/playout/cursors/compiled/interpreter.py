@@ -35,7 +35,7 @@ class Interpreter:
         self.book, self.traits, self.draws = book, traits, build.draws
         self._build, self._cursor, self._features, self._alarm = build, cursor, features, alarm
         self._dice = BorrowedGenerators(build, build.draws or build.facts.redrawn)
-        self.reseed = self._dice.reseed
+        self.reseed, self.is_direct = self._dice.reseed, build.is_direct
         self.state: Any = None
         self.played: list[Any] = []
         self.new_root: Game | None = None

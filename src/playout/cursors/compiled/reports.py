@@ -14,6 +14,7 @@ from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.draws import draws_in_rules, may_only_order_moves
 
 _DECLARE = "Set `stochastic = True` on the class, or declare the outcomes with chances()."
 _OVERFLOWS = {UNUSUAL: "a move that is too large for the form of the others"}
@@ -112,16 +113,15 @@ def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     forbidden = [one for one in findings(unit, numbers_of(unit, Cause.FORBIDDEN)) if one.line]
     if unit.flags[GUESSED_NAMES].kind.members:
         forbidden = []  # those lines may never run. One that does is refused then
-    draws: set[int] = set()
-    if not traits_of(state).stochastic:
-        rules = [getattr(getattr(cls, name), "__code__", None) for name in ("play", "score")]
-        reached = [version.sites for version in unit.written if version.source.code in rules]
-        draws = set().union(*reached).intersection(numbers_of(unit, Cause.DRAW))
-    if draws:
-        undeclared = [
-            one._replace(what=f"{one.what}: undeclared randomness", advice=_DECLARE)
-            for one in findings(unit, draws)
-        ]
-        raise compile_error(cls.__name__, forbidden + undeclared, UndeclaredRandomnessError)
+    if not traits_of(state).stochastic and draws_in_rules(cls, unit) and not may_only_order_moves(cls, unit):
+        raise undeclared_randomness(cls, unit, forbidden)
     if forbidden:
         raise compile_error(cls.__name__, forbidden)
+
+
+def undeclared_randomness(cls: type, unit: Unit, others: Iterable[Finding] = ()) -> CompileError:
+    undeclared = [
+        one._replace(what=f"{one.what}: undeclared randomness", advice=_DECLARE)
+        for one in findings(unit, draws_in_rules(cls, unit))
+    ]
+    return compile_error(cls.__name__, [*others, *undeclared], UndeclaredRandomnessError)

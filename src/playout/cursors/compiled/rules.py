@@ -34,6 +34,7 @@ from playout.cursors.compiled.codes import Codec, code_of, usual_code
 from playout.cursors.compiled.comparison import Comparison, Difference
 from playout.cursors.compiled.facts import facts_of
 from playout.cursors.compiled.forecast import forecast
+from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.cursors.compiled.machine import Machine, Usage
 from playout.cursors.compiled.trials import build_for, widened
 from playout.native.rng import Rng
@@ -105,6 +106,9 @@ class CompiledRules(Rules):
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
             self.build.book = Book(self.codec, type(root))
         self.book = self.book or (Book(self.codec, type(root)) if self.traits.sampled else self.build.book)
+        if self._root_moves and self._has_shuffles():
+            listed = faithful_copy(self.root, None if self.traits.foresees_draws else shared_generator_for)
+            self._root_moves = self._options(listed, validation.turn_of(listed, self.traits))
         if self._is_checked and not self.build.is_tried:
             self._try_in_the_interpreter()
         if is_new and self._is_checked and self.build.is_sound:
@@ -208,10 +212,20 @@ class CompiledRules(Rules):
         self.book.moves |= {code: move for code, (move,) in moves.items()}
         self.usage.alarm.value |= self.build.is_direct and bool(moves)
 
+    def _has_shuffles(self) -> bool:
+        return self.build.draws and not (self.traits.redrawn or self.build.is_direct)
+
+    def _options(self, state: Game, turn: Turn) -> list[Any]:
+        """In the order in which machine code numbers the moves that look alike; see `entry._listing`."""
+        dice = BorrowedGenerators(self.build, self._has_shuffles())
+        with dice.borrowed(), drawing_from(Rng(0)):
+            dice.reseed(0)
+            return turns.options(state, turn, 0)
+
     def _own_move(self, state: Game, code: int) -> Any:
         """The move as this position lists it, since it may be one of the position's own objects."""
         turn = Turn.SAMPLED if self.build.is_direct else validation.turn_of(state, self.traits)
-        moves = turns.options(state, turn, 0)
+        moves = self._options(state, turn)
         found = self.codes_of(moves)
         return moves[found.index(code)] if code in found else self.move(code)
 

@@ -9,7 +9,7 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playout.compiler.emit.caches import FIRST_FILL
 from playout.compiler.emit.unit import Cause, Settings, Site
@@ -19,12 +19,14 @@ from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, add_to_trail, begin_trail, mover_of
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds
-from playout.contract.validation import Turn
+from playout.contract.validation import Turn, traits_of
 from playout.cursors.compiled import reports
 from playout.cursors.compiled.build import Build, Image, Recipe
 from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.draws import draws_in_rules
 from playout.cursors.compiled.facts import Facts
 from playout.cursors.compiled.machine import Machine
+from playout.native import structs
 from playout.native.rng import Rng
 
 _KEPT_BUILDS, _KEPT_CLASSES = 8, 64
@@ -43,6 +45,7 @@ class Kept(NamedTuple):
     positions: list[Game]
 
 
+_SHUFFLED_TRIAL_MOVES = 3000
 _builds: dict[type, list[Kept]] = {}
 
 
@@ -111,7 +114,36 @@ def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build
         if not (better := _better_recipe(machine(build), positions)):
             break
         recipe = better
+    cls = type(positions[0])
+    if not traits_of(positions[0]).stochastic and draws_in_rules(cls, build.unit):
+        _require_order_to_be_idle(cls, machine(build), machine(build))
     return build
+
+
+def _require_order_to_be_idle(cls: type, one: Machine, other: Machine) -> None:
+    """The rules list shuffled moves. Play the same games with different shuffles, and compare what shows."""
+    rng, left = Rng(0), _SHUFFLED_TRIAL_MOVES
+    while left > 0:
+        for machine in (one, other):
+            start_trail(machine, rng.integers(1 << 62))
+        while (left := left - 1) > 0 and one.call("describe") and other.call("describe"):
+            if _shown(one) != _shown(other):
+                raise reports.undeclared_randomness(cls, one.build.unit)
+            if one.cursor.player == OVER or one.cursor.turn == Turn.SAMPLED or not one.cursor.count:
+                break
+            seed = rng.integers(1 << 62)
+            for machine in (one, other):
+                extend_trail(machine, Rng(seed))
+        if one.error or other.error:
+            return  # the search reports it
+
+
+def _shown(machine: Machine) -> tuple[int, list[Any]]:
+    cursor = machine.cursor
+    if cursor.player == OVER:
+        return OVER, [*map(repr, structs.read(cursor.scores, cursor.players))]
+    is_sampled = cursor.turn == Turn.SAMPLED
+    return cursor.player, [] if is_sampled else sorted(structs.read(cursor.moves, cursor.count))
 
 
 def extend_trail(machine: Machine, rng: Rng) -> None:
