@@ -1,5 +1,6 @@
 """What cannot run as machine code: it is run right, counted and reported, or else refused."""
 
+import copy
 import json
 import logging
 import os
@@ -11,6 +12,7 @@ import pytest
 
 import playout
 from playout.api import planning
+from playout.compiler.layout import packing
 from playout.contract.errors import InterpretedWarning
 from playout.cursors.compiled import machine, trials
 
@@ -115,6 +117,25 @@ def test_one_warning_names_the_lines(game):
     with pytest.warns(UserWarning, match=r'(?s)most of its search.*game.py", line 17.*class Local') as caught:
         outcome(state), outcome(state)
     assert [warning.category for warning in caught].count(InterpretedWarning) == 1
+
+
+def test_a_failure_that_has_no_reason_still_names_its_line(game):
+    state = game("self.total += len(copy.deepcopy([self.row, self.row[move:]]))", "self.row = None")
+    type(state).play.__globals__["copy"], state.row = copy, np.zeros(4)
+    with pytest.warns(
+        InterpretedWarning, match=r'(?s)game.py", line 17: the interpreter takes over.*deepcopy'
+    ):
+        outcome(state)
+
+
+def test_a_value_that_has_no_compiled_form_is_named_by_its_path(game, monkeypatch):
+    monkeypatch.delenv("PLAYOUT_STRICT")
+    monkeypatch.setattr(packing, "_MOST_OPAQUE", 0)
+    init = "import decimal; self.rows = [0, type('Box', (), {})()]; self.rows[1].rate = decimal.Decimal(2)"
+    with pytest.warns(InterpretedWarning, match=r"self\.rows\[1\]\.rate holds a value") as caught:
+        found, _ = outcome(game("self.total += int(self.rows[1].rate)", init))
+    assert "Misfit" not in str(caught[0].message)
+    assert found == outcome(game("self.total += 2", decorator=""))[0]
 
 
 def test_check_lists_every_line_even_if_it_is_never_reached(game):

@@ -77,9 +77,10 @@ def play_whole_games(game, builds, line=(1, 0, 2, 2, 1)):
     return interpreted
 
 
-def machine_at(state, *line):
+def machine_at(state, *line, wants_key=True):
     runner = CompiledRules(state, traits_of(state), Objective()).walker(0)
     trials.start_trail(runner, 0)
+    runner.cursor.wants_key = wants_key
     for place, move in enumerate(line):
         runner.cursor.trail[place], runner.cursor.movers[place], runner.cursor.length = move, 0, place + 1
     assert runner.call("describe") and not runner.usage.simulations
@@ -235,6 +236,7 @@ def test_a_table_that_play_never_changes_is_not_copied(cls, builds):
     assert runner.unpack().far == game(40).far
     other = game(40)
     other.far[0][0] += 500
+    assert machine_at(other, 1).cursor.key == runner.cursor.key  # so the table is no part of it
     for threads in (1, 2, 16):
         found = playout.search(other, simulations=2000, threads=threads, optimize=False).proven
         assert found == best_score(lambda: copy.deepcopy(other))
@@ -322,13 +324,16 @@ def test_tables_of_another_size_fit_the_first_build(builds):
 
 
 @quiet
-def test_ints_that_outgrow_the_trials_are_widened_once(builds):
+@pytest.mark.parametrize("has_forecast", [False, True])
+def test_ints_that_outgrow_the_trials_are_widened_once(has_forecast, builds):
     class Doubling(Base):
         def start(self):
             self.stake = 1
 
         def step(self, move):
             self.stake *= 2 + move
+            if has_forecast and move > 2:
+                print(move)
             return self.stake % 11
 
     game = compiled(Doubling)
@@ -343,3 +348,126 @@ def test_ints_that_outgrow_the_trials_are_widened_once(builds):
     ]
     assert [result.proven for result in results] == [best_score(game), best_score(rich), best_score(rich)]
     assert (len(builds), results[-1].interpreted) == (2, 0)
+    assert (results[1].interpreted == 0) == has_forecast
+
+
+def counter(step):
+    count = 0
+
+    def advance():
+        nonlocal count
+        count += step
+        return count
+
+    return advance, lambda: count
+
+
+def doubled(function):
+    @functools.wraps(function)
+    def wrapper(*given):
+        return 2 * function(*given)
+
+    return wrapper
+
+
+@doubled
+def named_effect(game):
+    return game.gold
+
+
+class Effects(Base):
+    def start(self):
+        self.gold, self.log, self.pending = 0, [], []
+        self.cards = [
+            lambda: self.gain(1),
+            functools.partial(self.gain, 5),
+            lambda n=3, *, k=2: self.gain(n * k),
+        ]
+        self.note, self.spend, self.effect = self.log.append, self.gain, named_effect
+        self.advance, self.peek = counter(2)
+
+    def gain(self, amount):
+        self.gold += amount
+        return self.gold
+
+    def step(self, move):
+        self.note(self.cards[move]())
+        owed = sum(effect() for effect in self.pending)
+        self.pending.append((lambda: self.gold * move) if move else (lambda: len(self.log)))
+        self.advance(), self.spend(-1)
+        self.latest = self.log.pop
+        return owed + self.peek() + sum(self.log) + self.effect(self) + (self.effect is named_effect)
+
+
+def test_closures_and_bound_methods_follow_the_position(builds):
+    game = compiled(Effects)
+    assert play_whole_games(game, builds) == 0
+    state, found = game(), machine_at(game(), 1, 0, 2).unpack()
+    for move in (1, 0, 2):
+        state.play(move)
+    state.play(2), found.play(2)
+    assert (found.total, found.latest(), found.log) == (state.total, state.latest(), state.log)
+
+
+def test_positions_that_differ_only_in_a_closure_share_no_node():
+    class Choosing(Base):
+        def start(self):
+            self.bonuses = [lambda: self.turn, lambda: 7 * self.turn, lambda: 3 * self.turn]
+            self.bonus = self.bonuses[0]
+
+        def step(self, move):
+            if self.turn == 0:
+                self.bonus = self.bonuses[move]
+            return self.bonus() * (self.turn == TURNS - 1)
+
+    game = compiled(Choosing)
+    assert len({machine_at(game(), move).cursor.key for move in range(3)}) == 3
+    assert playout.search(game(), simulations=2000, seed=0, optimize=False).proven == 28
+
+
+ROWS, SPARE = [[1, 2], [3, 4], [5, 6]], Note(4)
+
+
+def test_what_a_module_holds_may_come_into_the_position(builds):
+    class Borrowing(Base):
+        def start(self):
+            self.row = self.note = None
+
+        def step(self, move):
+            same = (self.row == ROWS[move]) + (self.note is SPARE)
+            self.row, self.note = ROWS[move], SPARE if move else None
+            return self.row[0] + 10 * same
+
+    assert play_whole_games(compiled(Borrowing), builds) == 0
+
+
+class Cell:
+    def __init__(self):
+        self.owner, self.neighbours = 0, []
+
+
+class Linked(Base):
+    """Each of its chains is far longer than Python's stack is deep."""
+
+    def start(self, side=100):
+        self.cells = [Cell() for _ in range(side * side)]
+        for at, cell in enumerate(self.cells):
+            near = (at - 1, at + 1, at - side, at + side)
+            cell.neighbours = [self.cells[other] for other in near if 0 <= other < side * side]
+        self.dicts = self.pairs = None
+        for number in range(3000):
+            self.dicts, self.pairs = {"next": self.dicts}, (number, self.pairs)
+
+    def step(self, move):
+        self.cells[move].neighbours[-1].owner += 1
+        self.dicts, (number, self.pairs) = self.dicts["next"], self.pairs
+        return number + sum(cell.owner for cell in self.cells[1].neighbours)
+
+
+def test_depth_is_no_limit():
+    state = compiled(Linked)()
+    runner = machine_at(state, 2, 0, wants_key=False)
+    found = runner.unpack()
+    state.play(2), state.play(0)
+    assert found == state
+    assert found.cells[-1].neighbours[-1] is found.cells[-101]

@@ -1,6 +1,7 @@
 """A whole program: inference to a fixed point, and then its text."""
 
 import contextlib
+import functools
 import inspect
 import sys
 import threading
@@ -61,7 +62,7 @@ class Program:
     ) -> None:
         load_replacements()
         unit = self.unit = Unit(world or World(), settings, examples or {})
-        self._positions = positions
+        self._positions, unit.world.source_of = positions, functools.partial(source_of, is_engine=False)
         with _room_to_recurse():
             for position in positions:
                 unit.position = join(unit.position or NEVER, unit.world.kind_of(position, Origin.POSITION))

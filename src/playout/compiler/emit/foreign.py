@@ -36,7 +36,7 @@ from playout.contract.randomness import is_generator
 
 # Objects of these modules never change, or may be shared by all copies of a position.
 _SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "logging", "uuid", "_hashlib")
-_MUTABLE = (bytearray, memoryview, types.GeneratorType)
+_MUTABLE = (bytearray, memoryview, types.GeneratorType, types.FunctionType)
 # Functions of these can be tried on made-up arguments, to learn what they return.
 _HARMLESS = (
     "math",

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from playout.compiler.emit import memory
 from playout.compiler.emit.builder import RAISED as RAISED_FIELD
-from playout.compiler.emit.builder import BasicBlock, Phi, Unreachable, Value
+from playout.compiler.emit.builder import SITE, BasicBlock, Phi, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
 from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, HeapKind, Kind, nodes_in
@@ -240,6 +240,10 @@ class FrameWriter(Writer):
 
     def pass_failure_on(self) -> NoReturn:
         """After a call has failed: throw its exception to a handler here, or else fail in turn."""
+        if self.unit.settings.notes_lines and self.line:
+            site = self.load_context(SITE)
+            has_none = self.emit(f"icmp eq i64 {site}, 0")
+            self.store_context(SITE, self.select(has_none, "i64", self.note(Cause.EXCEPTION), site))
         if self.catcher or (self.resumptions and self.is_guarded):
             box = self.load_context(RAISED_FIELD)
             raised, given_up = self.fork(self.emit(f"icmp ne i64 {box}, 0"))

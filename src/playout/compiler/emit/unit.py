@@ -120,6 +120,7 @@ class Settings(NamedTuple):
     checks_bounds: bool = True
     wide_operators: frozenset[str] = frozenset()  # those whose results may take `wide_bits`
     wide_bits: int = 128
+    notes_lines: bool = False  # even a failure without a reason has a site, at the cost of more code
 
 
 class ForeignCall(NamedTuple):
@@ -145,6 +146,7 @@ class Unit:
         self.folded: dict[Any, Any] = {}  # tuples, ranges and slices that compiling has made, by their parts
         self._static: dict[Any, Any] = {}
         self.flags: dict[str, Slot] = collections.defaultdict(Slot)
+        self.closures: dict[Source, int] = {}  # the numbers by which a key tells their codes apart
         self.generators: list[Any] = []
         self.questions: dict[Any, Effects] = {}  # of each that a playout asks the game; see `sharing.py`
         self.start_text(None)

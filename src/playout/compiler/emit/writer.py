@@ -296,7 +296,7 @@ class Writer(Builder, ABC):
     # Failure
 
     def note(self, cause: Cause, what: str = "", advice: str = "") -> int:
-        is_anonymous = cause is Cause.EXCEPTION and not what
+        is_anonymous = cause is Cause.EXCEPTION and not (what or self.unit.settings.notes_lines)
         number = self.unit.site_number(Site(cause, what, None if is_anonymous else self.line, advice))
         if self.unit.is_final:
             self.version.sites.add(number)

@@ -11,6 +11,7 @@ import types
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import CONTAINERS, is_transparent, value_base
+from playout.compiler.infer.closures import is_filled
 from playout.compiler.runtime import dict_tables, packed, set_tables
 from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
@@ -57,6 +58,8 @@ def form_of(value: Any, *, any_length: bool = False) -> Form | None:
             return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
     if is_letter_class(cls) and isinstance(value, str) and len(value) > 1:
         return Form({"_value_": str(value)}, True)
+    if cls is types.CellType:
+        return Form({"contents": value.cell_contents} if is_filled(value) else {})
     if cls is range or cls is slice:
         return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
     if (fields := _value_fields(value)) is not None:

@@ -8,8 +8,10 @@ import logging
 import operator
 import sys
 import types
+from collections.abc import Callable, Container
 from typing import Any
 
+from playout.compiler.infer import closures
 from playout.compiler.infer.classes import CONTAINERS, is_builtin_container
 from playout.compiler.infer.forms import HOLE, Form, Run, form_of, scalar_class
 from playout.compiler.infer.kinds import (
@@ -76,8 +78,12 @@ def bits_for(low: int, high: int) -> int:
 
 
 class World:
-    def __init__(self, *, foresees_draws: bool = False, is_whole: bool = False) -> None:
+    def __init__(
+        self, *, foresees_draws: bool = False, is_whole: bool = False, named: Container[int] = ()
+    ) -> None:
         self.reads = Reads()
+        self._named = named  # the ids of the objects that the rules can name, which no position owns
+        self.source_of: Callable[[Any], Any] = id  # gives the tag of a closure's kind
         self.is_whole = is_whole  # a position is packed in one piece, with every attribute
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
         self.widest = 64
@@ -158,6 +164,10 @@ class World:
             return Simple(scalar)
         if is_letter(value):
             return Simple(cls)
+        if origin is Origin.POSITION and callable(value) and id(value) not in self._named:
+            if closures.holds_values(value):
+                return self._closure(value, depth)
+            value = closures.as_method(value)
         if is_one_of_a_kind(value):
             return Constant(value)
         if is_generator(value) and not (self.foresees_draws and origin is Origin.POSITION):
@@ -165,6 +175,19 @@ class World:
         any_length |= cls is tuple and depth >= _DEEPEST_TUPLE
         known = self._known.get((id(value), origin, any_length))
         return known[1] if known else self._compound(value, origin, any_length, depth)
+
+    def _closure(self, function: Any, depth: int) -> Kind:
+        if not closures.can_compile(function) or depth > _DEEPEST_TUPLE:
+            return Opaque(types.FunctionType)
+        cells, defaults, keywords = closures.held_by(function)
+        items: list[Kind] = [
+            Group(tuple, tuple(self._kind(item, Origin.POSITION, depth=depth + 1) for item in held))
+            for held in (cells, defaults)
+        ]
+        items.append(self._kind(keywords, Origin.POSITION, depth=depth + 1))
+        return Group(
+            types.FunctionType, tuple(items), closures.field_names(function), self.source_of(function)
+        )
 
     def _compound(self, value: Any, origin: Origin, any_length: bool, depth: int) -> Kind:
         cls, form = type(value), form_of(value, any_length=any_length)
@@ -175,12 +198,14 @@ class World:
         if form.is_value:
             names = () if isinstance(value, tuple) else tuple(form.fields)
             items = [self._field(name, item, origin, depth + 1) for name, item in form.fields.items()]
+            if cls is types.MethodType and type(value.__func__) is types.FunctionType:
+                items[0] = Constant(value.__func__)  # copies of a bound method share it
             group = Group(cls, tuple(items), names, form.tag)
             if cls is tuple and group.depth > _DEEPEST_TUPLE:
                 return self._kind(value, origin, any_length=True)
             self._known[id(value), origin, any_length] = value, group
             return group
-        node = HeapKind(cls) if is_builtin_container(cls) else self.class_node(cls)
+        node = HeapKind(cls) if is_builtin_container(cls) or cls is types.CellType else self.class_node(cls)
         self._known[id(value), origin, any_length] = value, node
         if "hashes_" in form.fields:
             self._tables.append(node)

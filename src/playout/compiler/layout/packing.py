@@ -8,10 +8,12 @@ import sys
 import types
 from typing import Any, NoReturn
 
+from playout.compiler.infer import closures
 from playout.compiler.infer.classes import is_held_as_value, members_of
 from playout.compiler.infer.forms import HOLE, Run, form_of, scalar_class
 from playout.compiler.infer.kinds import (
     STR,
+    UNBOUND,
     UNREAD,
     Buffer,
     Constant,
@@ -221,8 +223,11 @@ class Packer:
         sort = type(kind)
         if sort is Union:
             return self._union_parts(value, kind)
+        value = closures.as_method(value) if kind.python is types.MethodType else value
         if not _is_of_family(value, kind):
             raise Misfit
+        if sort is Group and kind.python is types.FunctionType:
+            return self._closure_parts(value, kind)
         if sort is Int:
             if (value if value >= 0 else ~value).bit_length() >= kind.bits:
                 raise Misfit
@@ -245,6 +250,19 @@ class Packer:
             return [value.item() if hasattr(value, "item") else value]
         return [self.opaques.number(value)] if sort is Opaque else []
 
+    def _closure_parts(self, function: Any, kind: Any) -> list[Any]:
+        cells, *defaults = closures.held_by(function)
+        captured = [
+            cell
+            if held.python is types.CellType
+            else cell.cell_contents
+            if closures.is_filled(cell)
+            else UNBOUND.value
+            for cell, held in zip(cells, getattr(kind.items[0], "items", ()), strict=True)
+        ]
+        fields = zip((tuple(captured), *defaults), kind.items, strict=True)
+        return [part for pair in fields for part in self.parts(*pair)]
+
     def _array_parts(self, array: Any, kind: Group) -> list[Any]:
         """NumPy may have arranged an array's numbers in another way than compiled code does.
 
@@ -265,9 +283,17 @@ class Packer:
         return parts(self._rearranged[owner]) if all(one is array for one in sharers) else _refuse()
 
     def _union_parts(self, value: Any, kind: Union) -> list[Any]:
-        tag = next((tag for tag, member in enumerate(kind.options) if _is_of_family(value, member)), None)
-        if tag is None:
-            raise Misfit
+        forms = (value,) if (method := closures.as_method(value)) is value else (value, method)
+        tags = [
+            tag for tag, member in enumerate(kind.options) if any(_is_of_family(one, member) for one in forms)
+        ]
+        # A closure may fit several members. One that stays in the interpreter is the last resort.
+        for tag in sorted(tags, key=lambda tag: type(kind.options[tag]) is Opaque):
+            with contextlib.suppress(Misfit):
+                return self._member_parts(value, kind, tag)
+        raise Misfit
+
+    def _member_parts(self, value: Any, kind: Union, tag: int) -> list[Any]:
         parts = self.parts(value, kind.options[tag])
         if is_nullable(kind):
             return parts or [0]
@@ -321,6 +347,11 @@ def _is_of_family(value: Any, kind: Any) -> bool:
     if cls is Run:
         return kind.python is Buffer
     if sort is Group and cls is kind.python:
+        if cls is types.FunctionType:
+            is_plain = (
+                kind.names == closures.WRAPPER_FIELDS or closures.field_names(value) == closures.HELD_FIELDS
+            )
+            return is_plain and value.__code__ is kind.tag.code and value.__globals__ is kind.tag.namespace
         if isinstance(value, tuple):
             return len(value) == len(kind.items)
         return (form := form_of(value)) is not None and (form.tag, *form.fields) == (kind.tag, *kind.names)
@@ -337,6 +368,8 @@ def _is_alike(value: Any, constant: Any) -> bool:
         return bool(value.__reduce__() == constant.__reduce__())
     if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.dtype):
         return type(value) is type(constant) and bool(value == constant)
+    if closures.stands_for(constant, value):
+        return True
     if is_generator(value):
         return shared_generator_for(value) is constant
     if type(value) is types.FunctionType is type(constant) and value.__code__ is constant.__code__:

@@ -18,9 +18,11 @@ from playout.compiler.infer.classes import (
     is_transparent,
     members_of,
 )
+from playout.compiler.infer.closures import WRAPPER_FIELDS
 from playout.compiler.infer.forms import Run
 from playout.compiler.infer.kinds import (
     STR,
+    UNBOUND,
     UNREAD,
     Buffer,
     Constant,
@@ -66,23 +68,42 @@ _VALUES = (
 Step = Generator[tuple[int, HeapKind], Any, Any]
 
 
-def can_unpack(kind: Kind) -> bool:
-    """A running generator or a local function cannot leave native code."""
+def can_unpack(kind: Kind, *, closures: bool = False) -> bool:
+    """A running generator cannot leave native code. A local function can, but as another object each time."""
     inner = [slot.kind for node in reachable_from(kind).values() for slot in node.facts.slots.values()]
-    return all(map(_has_python_form, (kind, *inner)))
+    return all(_has_python_form(one, closures) for one in (kind, *inner))
 
 
-def _has_python_form(kind: Any) -> bool:
+def _has_python_form(kind: Any, closures: bool) -> bool:
     cls = kind.python
     if type(kind) is Union:
-        return all(map(_has_python_form, kind.options))
+        return all(_has_python_form(member, closures) for member in kind.options)
     if type(kind) is Group:
         is_known = issubclass(cls, _VALUES) or is_derived(kind) or cls.__module__ in ("numpy", "fractions")
-        return is_known and all(map(_has_python_form, kind.items))
+        if cls is types.FunctionType:
+            is_known = closures and kind.tag.is_users and kind.names != WRAPPER_FIELDS
+        return is_known and all(_has_python_form(item, closures) for item in kind.items)
+    if cls is types.CellType:
+        return closures
     if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
         return cls is Buffer or cls is tuple or (is_transparent(cls) and not is_ours)
     return type(kind) is not Pointer
+
+
+def _is_built_in(method: Any) -> bool:
+    """Whether it is a built-in type's, or the runtime's in place of one."""
+    return hasattr(method, "__objclass__") or str(method.__module__).startswith("playout.compiler.")
+
+
+def _closure(kind: Any, captured: Any, defaults: Any, keywords: Any) -> Any:
+    cells = [
+        one if type(one) is types.CellType else types.CellType(*[one] * (one is not UNBOUND.value))
+        for one in captured
+    ]
+    function = types.FunctionType(kind.tag.code, kind.tag.namespace, None, defaults or None, tuple(cells))
+    function.__kwdefaults__ = keywords or None
+    return function
 
 
 class Unpacker:
@@ -233,6 +254,10 @@ class Unpacker:
             return items[0].encode("latin-1")
         if kind.python is functools.partial:
             return functools.partial(items[0], *items[1], **items[2])
+        if kind.python is types.FunctionType:
+            return _closure(kind, *items)
+        if kind.python is types.MethodType and _is_built_in(items[0]):
+            return getattr(items[1], items[0].__name__)
         if is_derived(kind) and not is_letter_class(kind.python):
             return type(items[0]).__new__(kind.python, items[0])
         if kind.tag is None:
@@ -319,7 +344,7 @@ class Unpacker:
             if name == UNREAD:
                 self._set_unread(made, self._unread[value])
             elif name != "maxlen" or not isinstance(made, collections.deque):
-                object.__setattr__(made, name, value)
+                object.__setattr__(made, "cell_contents" if cls is types.CellType else name, value)
 
     def _set_unread(self, made: Any, unread: Attributes) -> None:
         self._holders.append((made, unread))

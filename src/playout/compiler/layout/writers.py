@@ -5,6 +5,7 @@ A writer is made once for each field. What it does not expect, it leaves to `Pac
 
 import functools
 import struct
+import types
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
@@ -186,7 +187,7 @@ def _union_writer(kind: Union, places: Places, otherwise: Writer) -> Writer:
         return writer_for(kind.options[tag], own)
 
     def write(target: Target, start: int, value: Any) -> None:
-        if (tag := tags.get(type(value))) is None:
+        if (tag := tags.get(type(value))) is None or type(value) is types.BuiltinMethodType:
             otherwise(target, start, value)
             return
         if has_tag:

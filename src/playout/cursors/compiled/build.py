@@ -26,6 +26,7 @@ from playout.compiler.runtime.primitives import (
     table_at,
 )
 from playout.contract.game import Game
+from playout.contract.objects.reach import reach_of
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.codes import UNUSUAL
@@ -109,7 +110,11 @@ class Build:
         With a `refusal`, which is the reason to show, the code only hands over to the interpreter.
         """
         cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
-        self.world = World(foresees_draws=recipe.facts.foresees_draws, is_whole=recipe.facts.inputs)
+        self.world = World(
+            foresees_draws=recipe.facts.foresees_draws,
+            is_whole=recipe.facts.inputs,
+            named=reach_of(cls).shared,
+        )
         self.is_refusal = bool(refusal)
         self.calls = entry.calls_for(recipe.facts)
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]

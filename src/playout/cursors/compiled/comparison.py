@@ -58,7 +58,7 @@ class Comparison:
         compiled.on_trial = True
         # Where a game depends on hashes or addresses, the two sides may differ and both be right.
         self._is_conclusive = not _depends_on_hashes(compiled)
-        self._compares_heaps = can_unpack(compiled.build.position)
+        self._compares_heaps = can_unpack(compiled.build.position, closures=True)
 
     def play(self, seed: int, most_moves: int, *, playouts: bool, stride: int = 1) -> int:
         """One random game, as far as both sides get. Gives the number of its moves.

@@ -208,7 +208,7 @@ class Machine(Walker):
             self._load(image)
 
     def _compact(self) -> bool:
-        if not can_unpack(self.build.position):
+        if not can_unpack(self.build.position, closures=True):
             return False
         try:
             image = self.build.pack(state := self.unpack(), self._image.fixtures)

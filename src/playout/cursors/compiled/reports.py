@@ -2,7 +2,7 @@
 
 import linecache
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from playout.compiler.emit.memory import OUT_OF_MEMORY
 from playout.compiler.emit.unit import GUESSED_NAMES, Cause, Line, Site, Unit
@@ -12,6 +12,7 @@ from playout.compiler.layout.shapes import is_internal
 from playout.compiler.program import TooIntricate
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
+from playout.contract.objects.walking import walk
 from playout.contract.validation import traits_of
 from playout.cursors.compiled.codes import UNUSUAL
 from playout.cursors.compiled.draws import draws_in_rules, may_only_order_moves
@@ -65,7 +66,8 @@ def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
 
 def describe_misfit(misfit: Misfit, state: Game) -> Finding:
     holder, name = misfit.attribute or (state, "")
-    where = f"{path_to(holder, state)}.{name}" if name else "the position"
+    paths = (visit.path() for visit in walk(state) if visit.value is holder)
+    where = f"{next(paths, type(holder).__name__)}.{name}" if name else "the position"
     return Finding(None, f"{where} holds a value that compiled code has no form for")
 
 
@@ -92,10 +94,6 @@ def describe_failure(error: Exception, state: Game) -> str:
     if isinstance(error, TooIntricate | RecursionError):
         return "the whole game, whose values are nested too deeply or in too many ways to be given types"
     return f"the whole game, on which the compiler has failed with {error!r:.200}"
-
-
-def path_to(value: Any, state: Game) -> str:
-    return "self" if type(value) is type(state) else f"a {type(value).__name__}"
 
 
 def numbers_of(unit: Unit, *causes: Cause) -> list[int]:

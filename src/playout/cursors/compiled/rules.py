@@ -297,7 +297,7 @@ class CompiledRules(Rules):
         machine.usage.alarm.value |= self.usage.alarm.value
         cost, share = forecast(machine)
         if self._note_overflow(machine.usage, share):
-            self._find_build(self.root)
+            self._find_build()
             return self.is_slower_than_plain(most)
         if cost > most:
             self._warn("is searched as plain Python, since it would spend", share, machine.usage)

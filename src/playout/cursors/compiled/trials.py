@@ -193,7 +193,7 @@ def _better_recipe(machine: Machine, positions: list[Game]) -> Recipe | None:
         # The interpreter takes over from here. It also fills the globals that are caches.
         machine.on_trial, build.has_handed_over = False, True
         misfits = [*itertools.islice(_misfits(machine), _MOST_SAMPLES)]
-        better = _mended(machine)
+        better = _mended(machine) or _with_lines(machine)
         if (
             any(site.what.startswith(FIRST_FILL) for site in _sites(machine))
             and not build.world.reads.still_hold()
@@ -228,6 +228,19 @@ def _mended(machine: Machine) -> Recipe | None:
         return recipe._replace(examples=recipe.examples | more)
     wider = (widened(machine.build, site) for site in _sites(machine) if site.cause is Cause.OVERFLOW)
     return next(filter(None, wider), None)
+
+
+def _with_lines(machine: Machine) -> Recipe | None:
+    """One that can tell the user where the interpreter takes over, if this build cannot."""
+    recipe = machine.build.recipe
+    if (
+        0 not in machine.usage.sites
+        or machine.error
+        or recipe.settings.notes_lines
+        or machine.usage.alarm.value
+    ):
+        return None
+    return recipe._replace(settings=recipe.settings._replace(notes_lines=True))
 
 
 def widened(build: Build, site: Site) -> Recipe | None:
