@@ -9,7 +9,7 @@ import cloudpickle
 
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.objects.anatomy import anatomy_of, attributes, is_array, owner_of_memory
+from playout.contract.objects.anatomy import BLANK_INSTANCE, anatomy_of, attributes, is_array, owner_of_memory
 from playout.contract.objects.copying import is_copied_by_parts
 from playout.contract.objects.reach import Reach, reach_in, reach_of
 from playout.contract.objects.snapshots import Binding
@@ -55,7 +55,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             elif is_array(value) and (owner := owner_of_memory(value)) is not value and id(owner) in held:
                 offset = value.ctypes.data - owner.ctypes.data
                 self._recipes[id(value)] = _view, (owner, offset, value.shape, value.dtype, value.strides)
-            elif value is root or (anatomy.base is object and is_copied_by_parts(value, reach)):
+            elif value is root or (anatomy.blank is BLANK_INSTANCE and is_copied_by_parts(value, reach)):
                 recipe = object.__new__, (type(value),)
                 if value is root or value.__class__.__hash__ in (None, object.__hash__):
                     later.append((value, dict(attributes(value))))

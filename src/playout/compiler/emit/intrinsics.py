@@ -26,6 +26,7 @@ from playout.compiler.layout.shapes import bytes_in, parts_of
 from playout.compiler.runtime import primitives as p
 from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Loop
+from playout.contract.values import name_code
 
 
 def classes_in(w: Writer, given: Value) -> Any:
@@ -150,6 +151,29 @@ def _is_object(w: Writer, value: Value) -> Value:
 def _static(w: Writer, function: Value, *given: Value) -> Value:
     arguments = [one.kind.value if type(one.kind) is Constant else one.kind for one in given]
     return w.constant(w.unit.static_result(known(w, function), *arguments))
+
+
+def _number_of(w: Writer, named: Any, identity: Any) -> Value:
+    """Each name has a count of its own, so that the numbers hardly depend on the order of compiling."""
+    namesakes = w.unit.static_result(_new_list, code := name_code(named))
+    if identity not in namesakes:
+        namesakes.append(identity)
+    return w.constant(code + (namesakes.index(identity) << 32))
+
+
+def _new_list(_: int) -> list[Any]:
+    return []
+
+
+@intrinsic(p.number_of_class)
+def _number_of_class(w: Writer, value: Value) -> Value:
+    kind = value.kind.general
+    return _number_of(w, kind.python, (kind.python, kind.tag if type(kind) is Group else None))
+
+
+@intrinsic(p.number_of_constant)
+def _number_of_constant(w: Writer, value: Value) -> Value:
+    return _number_of(w, value.kind.value, value.kind)
 
 
 @intrinsic(p.hand_over)

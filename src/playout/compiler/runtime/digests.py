@@ -3,6 +3,7 @@
 `fold_value` also runs in the interpreter, and gives the same bits there and in every process.
 """
 
+import array
 import enum
 import struct
 import types
@@ -11,24 +12,29 @@ from typing import Any
 from playout.compiler.runtime.primitives import (
     by_member,
     constants_address,
+    context,
     expanded,
     fold_fields,
     hand_over,
     is_constant,
     is_derived,
     is_fixed,
+    is_fixture,
     is_flat,
     is_in_constants,
     is_native,
     is_object,
     is_opaque,
     narrow,
+    number_of_class,
+    number_of_constant,
     per_member,
     size_of,
     static,
     word_of,
 )
 from playout.compiler.runtime.sequences import GROWING
+from playout.compiler.runtime.set_tables import DUMMY, is_taken
 from playout.compiler.runtime.text import code_at, plain
 from playout.compiler.runtime.visits import Visits
 from playout.contract.values import name_code
@@ -37,6 +43,7 @@ from playout.native.structs import ints_at
 
 HAS_IDENTITY = 1  # set in a digest if the value holds an object that equals only itself
 _SALT = 0x2545F4914F6CDD1D
+_DEEPEST = 200  # objects inside one another. A deeper one waits until it is met again, higher up
 _LIMB = (1 << 62) - 1  # a large int is absorbed 62 bits at a time
 
 
@@ -128,14 +135,18 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     return fold_fields(fold_value, state, value, depth - 1) if depth > 0 else state
 
 
-def _is_frozen(cls: type) -> bool:
-    return cls in (tuple, frozenset) or getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
+def _is_by_value(cls: type) -> bool:
+    """Whether nothing but `is` could tell two equal ones apart."""
+    options = getattr(cls, "__dataclass_params__", None)
+    return cls in (tuple, frozenset) or bool(options and options.frozen and options.eq)
 
 
 @wrapping
 def position_digest(game: Any) -> int:
+    """It is 0 if the position has a chain of objects that is too long to follow."""
     if not is_flat(game):
-        return _fold_state(game, 0, Visits())
+        state = _fold_state(game, 0, visits := Visits())
+        return 0 if visits.put_off_ else state
     state, words = 0, ints_at(word_of(game))
     for at in range(size_of(game) >> 3):
         state = scramble(state + _SALT ^ words[at])
@@ -145,9 +156,9 @@ def position_digest(game: Any) -> int:
 @by_member
 @wrapping
 def _fold_state(value: Any, state: int, visits: Visits) -> int:
-    """Mix in all that code could observe: classes, a dict's order, and which references share an object."""
+    """Mix in all that code could observe: classes, order, and which references share an object."""
     cls = type(value)
-    state += static(name_code, cls) << 1
+    state += number_of_class(value) << 1
     if cls is int:
         return _fold_int(value, state)
     if cls is str:
@@ -159,31 +170,40 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
     if isinstance(value, (bool, float, enum.Enum)) or hasattr(cls, "flat") or is_opaque(value):
         return absorb(state, word_of(value))
     if is_constant(value) and not is_fixed(value):
-        return absorb(state, static(id, value) if static(_is_anonymous, value) else static(name_code, value))
+        return absorb(state, number_of_constant(value))
     if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
         return fold_fields(_fold_state, state, value, visits)
-    if not static(_is_frozen, cls):
+    if is_fixture(value):
+        return absorb(state, word_of(value) - context().fixtures ^ 8 << 50)
+    if not static(_is_by_value, cls):
         if is_in_constants(value):
             return absorb(state, word_of(value) - constants_address())
         entry = ints_at(visits.entry(word_of(value)))
-        if entry[0]:
-            return absorb(state, ~entry[0])
-        entry[0] = visits.count_
-    return absorb(fold_fields(_fold_state, _fold_items(value, state, visits), value, visits), 5 << 50)
-
-
-def _is_anonymous(value: Any) -> bool:
-    return getattr(value, "__name__", "") == "<lambda>"
+        number, is_too_deep = entry[0], visits.depth_ > _DEEPEST  # the number is negative while it waits
+        if number > 0 or (number and is_too_deep):
+            return absorb(state, ~abs(number))
+        visits.put_off_ += is_too_deep - (number < 0)
+        entry[0] = -visits.count_ if is_too_deep else -number or visits.count_
+        state = absorb(state, entry[0])
+        if is_too_deep:
+            return state
+    visits.depth_ += 1
+    state = fold_fields(_fold_state, _fold_items(value, state, visits), value, visits)
+    visits.depth_ -= 1
+    return absorb(state, 5 << 50)
 
 
 @expanded
-def _fold_array(array: Any, state: int, visits: Visits) -> int:
-    entry = ints_at(visits.entry(word_of(array.data_)))
+def _fold_array(view: Any, state: int, visits: Visits) -> int:
+    state = _fold_state(view.strides_, _fold_state(view.shape_, absorb(state, view.offset_), visits), visits)
+    if is_fixture(view.data_):
+        return absorb(state, word_of(view.data_) - context().fixtures ^ 8 << 50)
+    entry = ints_at(visits.entry(word_of(view.data_)))
     entry[0] = entry[0] or visits.count_
-    state = absorb(absorb(state, entry[0]), array.offset_)
-    for number in array.flat:
+    state = absorb(state, entry[0])
+    for number in view.flat:
         state = absorb(state, word_of(number))
-    return _fold_state(array.shape_, state, visits)
+    return state
 
 
 @expanded
@@ -195,11 +215,16 @@ def _fold_items(value: Any, state: int, visits: Visits) -> int:
         for key, item in dict.items(value):
             state = _fold_state(item, _fold_state(key, state, visits), visits)
     elif isinstance(value, (set, frozenset)):
-        total = 0
-        for item in value:
-            total += _fold_state(item, 0, visits)
-        state = absorb(state, total)
+        table: Any = value
+        state = absorb(state, table.mask_ << 32 | table.finger_ & table.mask_)
+        for at in range(table.mask_ + 1):
+            if is_taken(table.hashes_[at]):
+                state = _fold_state(table.items_[at], state + at, visits)
+            elif table.hashes_[at] == DUMMY:
+                state = absorb(state, ~at)
     elif isinstance(value, (tuple, GROWING)):
+        if isinstance(value, array.array):
+            state = _fold_state(value.typecode, state, visits)
         for at in range(value.size_):  # type: ignore[union-attr]
             state = _fold_state(value.items_[at], state, visits)  # type: ignore[union-attr]
     return state

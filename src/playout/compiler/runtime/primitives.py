@@ -256,6 +256,16 @@ def forget_answers() -> None:
     """Drop what `ask` has kept, and end a question that has failed."""
 
 
+def number_of_class(value: Any) -> int:
+    """A number for its class, with what else is fixed of it: a closure's code, or an array's type."""
+    return _native()  # type: ignore[no-any-return]
+
+
+def number_of_constant(value: Any) -> int:
+    """A number that no other constant of the program has."""
+    return _native()  # type: ignore[no-any-return]
+
+
 def per_member(function: Callable[[Any], Any], member: Any) -> Any:
     """`function(member)` for a member of an Enum, from a table that is made while compiling."""
     return function(member)

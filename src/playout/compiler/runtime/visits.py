@@ -10,6 +10,7 @@ _FIRST_SLOTS = 32
 class Visits:
     def __init__(self) -> None:
         self.count_, self.mask_, self.slots_ = 0, -1, 0
+        self.depth_ = self.put_off_ = 0  # of a walk that leaves deep objects for later
 
     @out_of_line
     @wrapping

@@ -231,6 +231,7 @@ def _iterator_items(iterator: Any) -> Sequence[Any]:
     return [*arguments, *state]
 
 
+BLANK_INSTANCE = _blank_of(object)
 _BY_METHOD_NAME = _rigid(
     types.BuiltinMethodType,
     lambda method: (method.__self__,),
@@ -238,7 +239,7 @@ _BY_METHOD_NAME = _rigid(
     frame=operator.attrgetter("__qualname__"),
 )
 _BASES: dict[type, Anatomy] = {
-    object: Anatomy(blank=_blank_of(object)),
+    object: Anatomy(blank=BLANK_INSTANCE),
     types.SimpleNamespace: Anatomy(blank=_blank_of(types.SimpleNamespace)),
     list: _sequence(list),
     collections.deque: _sequence(collections.deque, operator.attrgetter("maxlen")),

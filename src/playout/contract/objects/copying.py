@@ -19,6 +19,7 @@ from playout.contract.errors import UncopyableError
 from playout.contract.objects import sets
 from playout.contract.objects.anatomy import (
     ATOMS,
+    BLANK_INSTANCE,
     Anatomy,
     Sort,
     anatomy_of,
@@ -375,7 +376,7 @@ class Copier:
 
 
 def _by_parts(anatomy: Anatomy) -> Way:
-    if anatomy.base is object and anatomy.has_dict and not anatomy.slots:
+    if anatomy.blank is BLANK_INSTANCE and anatomy.has_dict and not anatomy.slots:
         return Copier._instance
     return Copier.mutable if anatomy.blank else Copier._rigid
 

@@ -91,6 +91,7 @@ class Reach:
         self.notes: dict[Any, Any] = {}  # what others have found out about this game's classes
         self.lock = threading.RLock()
         self._root, self._room = cls, _MOST_WATCHED
+        self.classes: list[type] = []  # the user's, in the order of meeting
         self._met: set[Any] = set()
         self._held: set[Any] = set()  # the classes and functions that positions hold
         self._packages: set[str | None] = {None}
@@ -191,6 +192,7 @@ class Reach:
                 for name in sorted(vars(base).keys() & _CONSTRUCTORS):
                     self._bind(base, name)
             if base not in self._met:
+                self.classes.append(base)
                 for name, member in [*vars(base).items()]:
                     self._take_member(base, name, member)
             self._met.add(base)

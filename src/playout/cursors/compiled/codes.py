@@ -6,7 +6,7 @@ bits equally. A move of that form is its own code, and any other gets a digest.
 
 import numbers
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from playout.compiler.runtime.digests import HAS_IDENTITY, float_bits, fold_value
@@ -23,6 +23,7 @@ from playout.compiler.runtime.primitives import (
     overflow,
 )
 from playout.contract.validation import MOST_MOVES
+from playout.cursors.compiled.namesakes import Namesakes, with_ranks
 from playout.native.primitives import wrapping
 
 _LONGEST_TUPLE = 8
@@ -36,6 +37,9 @@ class Codec:
     is_real: bool
     bits: int
     may_be_direct: bool = True
+    # A build keeps those that it was made with.
+    namesakes: Namesakes | None = field(default=None, compare=False)
+    namesakes_in_keys: Namesakes | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, move: Any) -> "Codec":
@@ -121,7 +125,7 @@ def code_of(move: Any, codec: Codec) -> tuple[int, bool]:
         return code, False
     if is_direct(codec):
         overflow(UNUSUAL)
-    code = fold_value(move, 0, _DEPTH)
+    code = with_ranks(fold_value(move, 0, _DEPTH), move, codec.namesakes)
     return code, bool(code & HAS_IDENTITY)
 
 

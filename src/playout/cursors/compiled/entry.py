@@ -39,6 +39,7 @@ from playout.cursors.compiled.listing import (
     verify,
 )
 from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
+from playout.cursors.compiled.namesakes import with_ranks
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng, share_at
 from playout.native.structs import address_of, ints_at, view
@@ -373,11 +374,13 @@ def _key(game: Any, cursor: CompiledCursor, facts: Any) -> int:
     A node's values include the rewards on the way to it, so those are part of the key.
     """
     if facts.key:
-        key = fold_value(game.key(), absorb(0, operator.index(game.player)), _DEEPEST_KEY)
+        key = fold_value(own := game.key(), absorb(0, operator.index(game.player)), _DEEPEST_KEY)
+        key = with_ranks(key, own, facts.codec.namesakes_in_keys)
         for seat in range(cursor.players if facts.keyed_scores else 0):
             key = absorb(key, float_bits(as_number(game.score(seat))))
     else:
         key = position_digest(game) if is_native() else facts.position_digest(game)
+        key = key or absorb(absorb(address_of(cursor) + cursor.length, cursor.trails), cursor.rng.state)
     for seat in range(cursor.players if facts.keyed_tally else 0):
         key = absorb(absorb(key, cursor.decisions), float_bits(cursor.offsets[seat]))
     return key

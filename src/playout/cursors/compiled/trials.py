@@ -26,6 +26,7 @@ from playout.cursors.compiled.codes import UNUSUAL
 from playout.cursors.compiled.draws import draws_in_rules
 from playout.cursors.compiled.facts import Facts
 from playout.cursors.compiled.machine import Machine
+from playout.cursors.compiled.namesakes import namesakes_of
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -80,6 +81,9 @@ def build_for(
             kept[:] = [other for other in kept if other is not entry]
             facts, recipe, others, earlier = entry.facts, wider, entry.positions, []
             break
+        else:
+            facts = _with_namesakes(facts, type(state))
+            recipe = recipe._replace(facts=facts)
         if len(earlier) >= _MOST_EXACT_BUILDS:
             others = [position for entry in earlier for position in entry.positions]
         positions = [state, *others]
@@ -93,6 +97,12 @@ def build_for(
             build = Build(positions, recipe, reports.describe_failure(error, positions[0]))
         kept.append(Kept(facts, build, positions))
         return kept[-1], build.pack(state), True
+
+
+def _with_namesakes(facts: Facts, game: type) -> Facts:
+    in_moves, in_keys = namesakes_of(game)
+    codec = dataclasses.replace(facts.codec, namesakes=in_moves, namesakes_in_keys=in_keys)
+    return dataclasses.replace(facts, codec=codec) if in_keys else facts
 
 
 def _serves(entry: Kept, facts: Facts, any_codec: bool) -> bool:
