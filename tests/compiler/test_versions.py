@@ -63,3 +63,18 @@ def test_lazy_imports():
         "return no_such_module.x if m == 5 else (gcd(m, 4), heapq.nsmallest(1, [m, 3]))", top=top
     )
     assert outcome == ([], 0, 1)
+
+
+@from_3_15
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_an_object_that_is_imported_lazily_keeps_its_identity(tmp_path, monkeypatch, is_compiled):
+    (tmp_path / "lazy_pieces.py").write_text("class Piece:\n    pass\nKING = Piece()\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lazy_pieces", raising=False)
+    setup = "import lazy_pieces; self.pieces = [lazy_pieces.Piece(), lazy_pieces.KING]"
+    state = probe("return int(self.pieces[m] is KING)", setup, "lazy from lazy_pieces import KING\n", 2)
+    members = {name: vars(type(state))[name] for name in ("moves", "function", "play", "is_over")}
+    cls = type("Finding", (playout.Game,), members | {"players": 1, "score": lambda self, _: self.out})
+    vars(game := (playout.compiled(cls) if is_compiled else cls)()).update(vars(state))
+    result = playout.search(game, simulations=10, seed=0)
+    assert (result.move, result.proven) == (1, 1)

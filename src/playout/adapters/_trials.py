@@ -16,6 +16,7 @@ from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.validation import traits_of
 from playout.contract.values import same
+from playout.contract.versions import global_value
 from playout.native.rng import Rng
 
 _TELLING_NAME = re.compile(r"(^|_)(random|rng|urandom|secrets|sample)($|_)")
@@ -43,7 +44,7 @@ def names_randomness(kind: type, *methods: str) -> bool:
             if any(map(_TELLING_NAME.search, names)):
                 return True
             waiting += [vars(base).get(name) for name in names for base in kind.__mro__]
-            waiting += [function.__globals__.get(name) for name in names]
+            waiting += [global_value(function.__globals__, name) for name in names]
     return False
 
 

@@ -1,6 +1,5 @@
 """What a game declares, on its class or in `__init__`, as opposed to attributes that are ordinary state."""
 
-import dis
 import functools
 import inspect
 import numbers
@@ -10,6 +9,7 @@ from typing import Any
 
 from playout.contract.errors import GameError
 from playout.contract.game import Game
+from playout.contract.objects.code import mentioned_in, operands_of
 
 MEMBERS = ("moves", "play", "is_over", "score")
 PAYABLE = (*MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
@@ -103,9 +103,8 @@ def attributes_in(cls: type, methods: tuple[str, ...], *operations: str) -> froz
     while waiting:
         if (code := waiting.pop()) not in seen:
             seen.add(code)
-            found |= {one.argval for one in dis.get_instructions(code) if one.opname in operations}
-            waiting += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
-            waiting += [other for name in code.co_names if name != "copy" for other in _codes(cls, name)]
+            found |= operands_of(code, *operations)
+            waiting += [other for name in mentioned_in(code) - {"copy"} for other in _codes(cls, name)]
     return frozenset(found)
 
 

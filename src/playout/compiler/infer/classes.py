@@ -4,8 +4,6 @@ import abc
 import collections
 import enum
 import functools
-import sys
-import sysconfig
 import types
 import typing
 from collections.abc import Iterable
@@ -14,6 +12,7 @@ from typing import Any
 from playout.compiler.infer.reads import MISSING, Reads
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 from playout.compiler.runtime.sequences import GROWING
+from playout.contract.objects.code import is_standard_module
 
 CONTAINERS = (*GROWING, dict, set, frozenset)
 OUR_PACKAGES = ("playout.compiler.", "playout.cursors.compiled.", "playout.native.", "playout.engine.")
@@ -41,19 +40,8 @@ def is_library(value: Any) -> bool:
     return isinstance(name, str) and is_library_module(name)
 
 
-@functools.lru_cache(maxsize=1024)
 def is_library_module(name: str) -> bool:
-    top = name.partition(".")[0]
-    # A user's file may be called `game.py`, but also `this.py` or `code.py`.
-    file = getattr(sys.modules.get(top), "__file__", None)
-    return top in _LIBRARIES or (
-        top in sys.stdlib_module_names and (not file or file.startswith(_standard()))
-    )
-
-
-@functools.cache
-def _standard() -> tuple[str, ...]:
-    return sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED") or sys.base_prefix
+    return name.partition(".")[0] in _LIBRARIES or is_standard_module(name)
 
 
 def is_transparent(cls: type) -> bool:

@@ -4,34 +4,28 @@ They come from the loaded objects, since a notebook has no source and a file may
 """
 
 import collections
-import dis
 import functools
 import hashlib
 import inspect
 import re
 import sys
-from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+from playout.contract.objects.code import (
+    GLOBAL_LOADS,
+    instructions_of,
+    mentioned_in,
+    operands_of,
+    written_through,
+)
 from playout.contract.values import ATOMS, attributes, canonical
+from playout.contract.versions import global_value
 
 _MOST_OBJECTS = 200_000
 _DISPLAY_METHODS = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_picture")
 _CONTAINERS = (list, tuple, set, frozenset, collections.deque)
 _DATA: tuple[Any, ...] = (*ATOMS, *_CONTAINERS, dict)
-_STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
-_CHANGING_METHODS = (
-    "add",
-    "append",
-    "appendleft",
-    "clear",
-    "extend",
-    "insert",
-    "pop",
-    "setdefault",
-    "update",
-)
 _WIDE_NUMBER = re.compile(r"0x([0-9a-f]{7,})")
 
 
@@ -107,18 +101,11 @@ class Definitions:
         code, name = function.__code__, function.__qualname__
         if name.rpartition(".")[2] in _DISPLAY_METHODS:
             return
-        self._code[name].add(digest(_instructions(code)))
-        nested = [*_with_nested(code)]
-        self._written.update(*map(_names_written, nested))
-        words = sorted({word for one in nested for word in one.co_names})
-        read = {
-            str(step.argval)
-            for one in nested
-            for step in dis.get_instructions(one)
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME")
-        }
-        for word in sorted(read):
-            self._note_global(word, function.__globals__.get(word, sys.modules.get(word)), words)
+        self._code[name].add(digest(instructions_of(code)))
+        self._written |= written_through(code)
+        words = sorted(mentioned_in(code))
+        for word in sorted(operands_of(code, *GLOBAL_LOADS, "IMPORT_NAME")):
+            self._note_global(word, global_value(function.__globals__, word, sys.modules.get(word)), words)
         defaults = zip(
             code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False
         )
@@ -138,7 +125,7 @@ class Definitions:
             for word in words:
                 if word in vars(value):
                     others = [other for other in words if other != word]
-                    self._note_global(f"{name}.{word}", vars(value)[word], others)
+                    self._note_global(f"{name}.{word}", global_value(vars(value), word), others)
 
     def _note(self, name: str, value: Any) -> None:
         self._waiting.append(value)
@@ -150,49 +137,6 @@ class Definitions:
 
 def digest(value: Any) -> str:
     return hashlib.sha256(canonical(value).encode()).hexdigest()[:16]
-
-
-def _with_nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_nested(constant)
-
-
-def _instructions(code: CodeType) -> list[Any]:
-    """The instructions, without what depends on where they stand in the file."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
-
-    def operand(step: dis.Instruction) -> Any:
-        if step.opcode in dis.hasjrel:
-            return sum(other.offset < step.argval for other in steps)
-        if isinstance(step.argval, CodeType):
-            return _instructions(step.argval)
-        return step.arg if step.opcode in dis.haslocal or step.opcode in dis.hasfree else step.argval
-
-    return [(step.opname, operand(step)) for step in steps]
-
-
-def _names_written(code: CodeType) -> set[str]:
-    """The names that the code writes through, such as `a` and `b` in `a.b[c] = x` or `a.b.append(x)`.
-
-    The instructions that load them start at the same line and column as the one that writes.
-    """
-    starting: dict[tuple[Any, Any], list[dis.Instruction]] = collections.defaultdict(list)
-    for step in dis.get_instructions(code):
-        if step.positions and step.positions.col_offset is not None:
-            starting[step.positions.lineno, step.positions.col_offset].append(step)
-    return {
-        step.argval
-        for steps in starting.values()
-        if any(step.opname in _STORES or _calls_changing_method(step) for step in steps)
-        for step in steps
-        if isinstance(step.argval, str)
-    }
-
-
-def _calls_changing_method(step: dis.Instruction) -> bool:
-    return step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _CHANGING_METHODS
 
 
 def _looks_random(text: str) -> bool:

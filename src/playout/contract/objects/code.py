@@ -1,16 +1,31 @@
-"""Whose code a function is, and which names it uses."""
+"""Whose code a function is, and which names it uses. Outside the compiler, only this file reads bytecode."""
 
+import collections
 import dis
 import functools
 import itertools
 import sys
 import sysconfig
 import types
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 # They are written in C, or keep their state in ways of their own.
 _LIBRARIES = frozenset({"numpy", "numba", "scipy", "pandas", "torch", "jax", "tensorflow", "sklearn"})
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
+GLOBAL_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
+_STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
+_CHANGING_METHODS = (
+    "add",
+    "append",
+    "appendleft",
+    "clear",
+    "extend",
+    "insert",
+    "pop",
+    "setdefault",
+    "update",
+)
 _ADDERS = ("append", "add", "appendleft", "extend")
 
 
@@ -31,7 +46,7 @@ def names_in(code: types.CodeType) -> Names:
     loaded, attributes, imports, stores = found
     for at, (step, following) in enumerate(itertools.pairwise(steps)):
         is_read = following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and is_read:
+        if step.opname in GLOBAL_LOADS and is_read:
             loaded.append(step.argval)
             if following.opname == "STORE_ATTR":
                 stores.append((step.argval, following.argval))
@@ -50,6 +65,60 @@ def names_in(code: types.CodeType) -> Names:
         elif isinstance(constant, str) and constant.isidentifier() and "getattr" in code.co_names:
             attributes.append(constant)
     return Names(*(tuple(dict.fromkeys(names)) for names in found))
+
+
+def mentioned_in(code: types.CodeType) -> set[str]:
+    """Every global, attribute and module that the code names, whatever it does with them."""
+    return {name for one in _with_nested(code) for name in one.co_names}
+
+
+def operands_of(code: types.CodeType, *operations: str) -> set[str]:
+    """The names that the code applies these instructions to."""
+    steps = (step for one in _with_nested(code) for step in dis.get_instructions(one))
+    return {step.argval for step in steps if step.opname in operations}
+
+
+def _with_nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _with_nested(constant)
+
+
+def instructions_of(code: types.CodeType) -> list[Any]:
+    """The instructions, without what depends on their place in the file. Saved files hold their digest."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
+
+    def operand(step: dis.Instruction) -> Any:
+        if step.opcode in dis.hasjrel:
+            return sum(other.offset < step.argval for other in steps)
+        if isinstance(step.argval, types.CodeType):
+            return instructions_of(step.argval)
+        return step.arg if step.opcode in dis.haslocal or step.opcode in dis.hasfree else step.argval
+
+    return [(step.opname, operand(step)) for step in steps]
+
+
+def written_through(code: types.CodeType) -> set[str]:
+    """The names that the code writes through, such as `a` and `b` in `a.b[c] = x` or `a.b.append(x)`.
+
+    The instructions that load them start at the same line and column as the one that writes.
+    """
+    starting: dict[tuple[Any, ...], list[dis.Instruction]] = collections.defaultdict(list)
+    for inner, step in ((one, step) for one in _with_nested(code) for step in dis.get_instructions(one)):
+        if step.positions and step.positions.col_offset is not None:
+            starting[id(inner), step.positions.lineno, step.positions.col_offset].append(step)
+    return {
+        step.argval
+        for steps in starting.values()
+        if any(step.opname in _STORES or _calls_changing_method(step) for step in steps)
+        for step in steps
+        if isinstance(step.argval, str)
+    }
+
+
+def _calls_changing_method(step: dis.Instruction) -> bool:
+    return step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _CHANGING_METHODS
 
 
 def is_library(value: Any) -> bool:

@@ -23,6 +23,7 @@ from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes
 from playout.contract.objects.code import installed_package, is_users_module, names_in
 from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, can_change, weight
 from playout.contract.objects.walking import Visit, walk
+from playout.contract.versions import global_value
 
 SEARCHED = (
     *("moves", "play", "is_over", "score", "player", "key", "prior", "evaluate", "rollout", "random_move"),
@@ -229,7 +230,7 @@ class Reach:
         for name in filter(str.isidentifier, names.globals):  # pytest adds others
             modules.append(self._bind(space, name))
         for owner, name in names.stores:
-            holder = space if owner is None else space.get(owner)
+            holder = space if owner is None else global_value(space, owner)
             if holder is space or isinstance(holder, type | types.ModuleType):
                 self._bind(vars(holder) if isinstance(holder, types.ModuleType) else holder, name)
         for module in modules:
@@ -243,7 +244,7 @@ class Reach:
             is_users = is_users_module(module.__name__)
             self._note_luck(module)
             for name in names:
-                value = vars(module).get(name)
+                value = global_value(vars(module), name) if is_users else vars(module).get(name)
                 if name == "random" and module.__name__ == "numpy":
                     value = importlib.import_module("numpy.random")  # NumPy loads it on first use
                 if is_users and name in vars(module):

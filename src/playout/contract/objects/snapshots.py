@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from playout.contract.objects.anatomy import ATOMS, Anatomy
 from playout.contract.objects.walking import Visit
+from playout.contract.versions import global_value
 
 ABSENT: Any = object()
 
@@ -61,7 +62,7 @@ class Binding(NamedTuple):
 
     @classmethod
     def of(cls, owner: Any, name: str) -> "Binding":
-        return cls(owner, name, (owner if type(owner) is dict else vars(owner)).get(name, ABSENT))
+        return cls(owner, name, global_value(owner if type(owner) is dict else vars(owner), name, ABSENT))
 
     def again(self) -> "Binding":
         return Binding.of(self.owner, self.name)
