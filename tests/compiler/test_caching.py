@@ -265,3 +265,15 @@ def test_a_global_that_is_filled_on_first_use():
     type(state).score = lambda self, player: self.out
     result = playout.search(state, simulations=20, seed=0)
     assert (result.proven, result.interpreted) == (25, 0)
+
+
+def test_caches_survive_the_compaction_of_a_long_game():
+    source = WALK.replace("self.total > 11", "self.total > 400").replace("SIZE", "2").replace("TRAIL", "()")
+    source = source.replace("GROWN", "(*self.trail[-3:], step)").replace("WASTE", "150_000")
+    exec(source, names := {"__name__": "walk"})
+    best = playout.search(playout.compiled(names["Walk"])(), simulations=3, seed=0, threads=1).best
+    judge = names["Walk"]()
+    for move in best.moves:
+        judge.play(move)
+    assert judge.is_over()
+    assert judge.points == best.score

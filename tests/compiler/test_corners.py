@@ -52,6 +52,12 @@ class Lacking:
             raise AttributeError(name)
         return 5
 
+class Point(collections.namedtuple("Point", "x y name")):
+    def __iter__(self):
+        return iter((self.x, self.y))
+    def __len__(self):
+        return 2
+
 class Bag(set):
     def __contains__(self, item):
         return True
@@ -134,6 +140,7 @@ def test_subclasses_are_asked_only_where_python_asks_them():
         table.setdefault(5, 6)
         record, bag, rest = Record(gone=1), Bag({1, 2}), iter([1, 2, 3])
         record.kept = m
+        x, y = point = Point(m, 1, 7)
         del record.gone
         items = [Emptying(), m]
         items[0].items = items
@@ -141,6 +148,7 @@ def test_subclasses_are_asked_only_where_python_asks_them():
             [x for x in ring], list(reversed(ring)), m in ring, ring.count(2), list(reversed(Backwards())),
             list(table.items()), dict(Masked({1: m})), list(record.items()), record.kept, record.gone,
             attempt(lambda: Lacking().size), bag.issuperset([7]), bag.isdisjoint([7]), bag.intersection([7]),
+            x, y, len(point), (*point, 0), max(*point),
             {1}.intersection(rest), list(rest), m in items, m + 1 is 1 + m,
         )
     """

@@ -5,6 +5,7 @@ import types
 
 from playout.compiler.emit import hints, integers, memory, records
 from playout.compiler.emit.builder import LIKELY, Value
+from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.operators import narrow, truth
 from playout.compiler.emit.registry import intrinsic
@@ -31,9 +32,11 @@ _LONGEST_TABLE = 1024  # a longer constant sequence is read like any other, not 
 
 
 @intrinsic(len)
-def _len(w: Writer, given: Value) -> Value:
+def _len(w: FrameWriter, given: Value) -> Value:
     def measure(value: Value) -> Value:
-        if has_known_items(value):
+        if has_known_items(value) and (
+            value.kind.python.__len__ is tuple.__len__ or not w.frame.source.is_users
+        ):
             return w.constant(len(w.items(value)))
         return call_special(w, "len", plain_value(w, value, "len"))
 

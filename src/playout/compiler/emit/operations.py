@@ -51,6 +51,11 @@ def has_known_items(value: Value) -> bool:
     return is_short_constant or is_fixed_tuple(kind)
 
 
+def _gives_known_items(value: Value) -> bool:
+    """Whether a loop over it gives those items. A named tuple may have its own `__iter__`."""
+    return has_known_items(value) and value.kind.python.__iter__ is tuple.__iter__
+
+
 # Variables
 
 
@@ -185,7 +190,7 @@ def _shallower(w: FrameWriter, value: Value, depth: int = _DEEPEST_GROUP) -> Val
 @_operation
 def _spread(w: FrameWriter, op: Op) -> Value:
     parts = [*zip(op.detail, _arguments(w, op), strict=True)]
-    if all(has_known_items(value) or not starred for starred, value in parts):
+    if all(_gives_known_items(value) or not starred for starred, value in parts):
         items = [item for starred, value in parts for item in (w.items(value) if starred else [value])]
         if len(items) <= _MOST_SPREAD:
             return w.group(tuple, items)
@@ -224,7 +229,7 @@ def _call_spread(w: FrameWriter, op: Op) -> Value:
     def call(items: Value) -> Value:
         if type(items.kind) is Group and "strides_" in items.kind.names:
             items = w.call(tuple, items)  # a short array has a known number of items
-        if has_known_items(items):
+        if _gives_known_items(items):
             return w.call(callee, *w.items(items), **keywords)
         items = w.general(w.call(syntax.as_sequence, items))
         return w.call(callee, Rest(items.kind, *items.parts), **keywords)
@@ -237,7 +242,7 @@ def _unpack(w: FrameWriter, op: Op) -> None:
     count, star = len(op.targets), op.detail
 
     def unpack(value: Value) -> Value:
-        if star is None and has_known_items(value):
+        if star is None and _gives_known_items(value):
             return w.group(tuple, w.items(value)) if len(w.items(value)) == count else w.throw(ValueError)
         items = w.call(syntax.first_items, value, w.constant(count + 1 if star is None else -1))
         w.call(syntax.require_length, items, w.constant(count), w.constant(star is not None))

@@ -63,7 +63,7 @@ def _add(shelf: Shelf, key: Any, result: Any, limit: int) -> None:
     else:
         number = shelf.newer[0]
         if locate(shelf.entries, oldest := shelf.keys[number - 1]) < 0:
-            hand_over("a key of a cache that has changed")
+            hand_over()  # the key has changed since it was stored
         del shelf.entries[oldest]
         shelf.keys[number - 1] = key
     _make_newest(shelf.older, shelf.newer, number)

@@ -16,6 +16,7 @@ from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native.rng import Rng
 
 _FEWEST_SIMULATIONS, _MOST_SIMULATIONS, _ENOUGH_CALLS = 6, 24, 100
+_WARMING_SIMULATIONS, _WARMING_CALLS = 100, 1000
 _DEEPEST = 4  # of a trial simulation's moves before its playout
 _TRACED_LINES = 10_000
 # In lines of Python: what a plain search adds to the game's own, and what a call of a library takes.
@@ -68,6 +69,8 @@ class _Lines:
 def forecast(machine: Machine) -> Forecast:
     """The machine's `usage` is left with the sites. An error in the game is left for the search to report."""
     machine.on_trial, usage, rng = True, machine.usage, Rng(0)
+    if machine.build.unit.caches.any.kind.members:
+        _warm_up(machine, rng)
     simulations = handed_over = needing = calls = moves = 0
     while simulations < _MOST_SIMULATIONS and calls < _ENOUGH_CALLS:
         if simulations == _FEWEST_SIMULATIONS and (not needing or handed_over == simulations):
@@ -93,6 +96,16 @@ def forecast(machine: Machine) -> Forecast:
         plain * max(moves / simulations / traced_moves, 1)
     )
     return Forecast((interpreted + in_calls) / simulations, needing / simulations)
+
+
+def _warm_up(machine: Machine, rng: Rng) -> None:
+    """What fills a cache is paid for only once, so it must not count."""
+    usage = machine.usage
+    for number in range(_WARMING_SIMULATIONS):
+        if usage.sites.total() > _WARMING_CALLS or not _simulate(machine, _MOST_SIMULATIONS + number, rng):
+            break
+    usage.sites.clear()
+    usage.values = 0
 
 
 def _simulate(machine: Machine, number: int, rng: Rng) -> bool:
