@@ -267,9 +267,10 @@ def test_a_global_that_is_filled_on_first_use():
     assert (result.proven, result.interpreted) == (25, 0)
 
 
-def test_caches_survive_the_compaction_of_a_long_game():
+def test_caches_survive_the_compaction_of_a_long_game(monkeypatch):
+    monkeypatch.setattr("playout.cursors.compiled.machine.LARGEST_HEAP", 1 << 20)
     source = WALK.replace("self.total > 11", "self.total > 400").replace("SIZE", "2").replace("TRAIL", "()")
-    source = source.replace("GROWN", "(*self.trail[-3:], step)").replace("WASTE", "150_000")
+    source = source.replace("GROWN", "(*self.trail[-3:], step)").replace("WASTE", "1500")
     exec(source, names := {"__name__": "walk"})
     best = playout.search(playout.compiled(names["Walk"])(), simulations=3, seed=0, threads=1).best
     judge = names["Walk"]()

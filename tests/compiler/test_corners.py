@@ -1,9 +1,11 @@
 """Corners of Python's behaviour, where the obvious way to compile would give another answer."""
 
 import random
+import warnings
 
-from differential import compare, native
+from differential import compare, native, probe
 
+import playout
 from playout.compiler.runtime.timsort import timsort
 
 TOP = """
@@ -247,3 +249,13 @@ def test_a_read_only_array_in_the_position():
     setup = "self.table = np.arange(4); self.table.flags.writeable = False"
     outcome = each("self.table[0] = 5", "return self.table[1:].fill(2)", "return self.table + 1", setup=setup)
     assert outcome.handed_over == []
+
+
+def test_an_iterator_in_the_position_follows_its_list():
+    setup = "self.items = [1, 2, 3]; self.rest = iter(self.items)"
+    state = probe("self.items[0] = m\nreturn next(self.rest) + 10 * next(self.rest)", setup)
+    type(state).score = lambda self, player: self.out
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        result = playout.search(state, simulations=50, seed=0)
+    assert {one.move: one.mean for one in result.moves} == {m: m + 20 for m in range(6)}

@@ -1,6 +1,6 @@
 """Calls a library's function in the interpreter, after which native code goes on.
 
-The other way out of native code hands over a whole simulation; see `game/interpreter.py`.
+The other way out of native code hands over a whole simulation; see `cursors/compiled/interpreter.py`.
 """
 
 import contextlib
@@ -8,6 +8,7 @@ import operator
 import sys
 import types
 import warnings
+from collections.abc import Iterator, MappingView
 from typing import Any
 
 from playout.compiler.emit import folding, memory, stand_ins
@@ -36,7 +37,7 @@ from playout.contract.randomness import is_generator
 
 # Objects of these modules never change, or may be shared by all copies of a position.
 _SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "logging", "uuid", "_hashlib")
-_MUTABLE = (bytearray, memoryview, types.GeneratorType, types.FunctionType)
+_MUTABLE = (bytearray, memoryview, Iterator, MappingView, types.FunctionType)
 # Functions of these can be tried on made-up arguments, to learn what they return.
 _HARMLESS = (
     "math",
@@ -74,7 +75,7 @@ def _is_shareable(kind: Kind) -> bool:
         one: Any = waiting.pop()
         waiting += getattr(one, "items", None) or getattr(one, "options", ())
         if type(one) is Opaque and (
-            one.python.__module__.partition(".")[0] not in _SHAREABLE or one.python in _MUTABLE
+            one.python.__module__.partition(".")[0] not in _SHAREABLE or issubclass(one.python, _MUTABLE)
         ):
             return False
         if type(one) is Constant and is_generator(one.value):

@@ -9,6 +9,7 @@ from playout.compiler.layout.unpacking import can_unpack
 from playout.contract.cursor import OVER
 from playout.contract.errors import GameError
 from playout.contract.objects import comparing
+from playout.contract.objects.code import mentioned_in
 from playout.contract.validation import Turn
 from playout.contract.values import is_array
 from playout.cursors.compiled import entry
@@ -43,7 +44,7 @@ def _depends_on_hashes(machine: Machine) -> bool:
     sets = [kind for kind in kinds if type(kind) is HeapKind and issubclass(kind.python, set | frozenset)]
     buffers: list[Any] = [node.slot("items_").kind for node in sets]
     uses_hash = any(
-        "hash" in version.source.code.co_names or "id" in version.source.code.co_names
+        mentioned_in(version.source.code) & {"hash", "id"}
         for version in machine.build.unit.written
         if version.source.is_users and version.source.code.co_name != "__hash__"
     )
