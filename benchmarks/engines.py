@@ -24,6 +24,7 @@ BARE = {"solve": False, "transpositions": False}
 FOR_A_MOVE = {"seconds": 0.02, "simulations": 300}
 # A longer search of a short game mostly goes down lines that have ended, and runs none of the game's code.
 FOR_A_TIMING = {"seconds": 0.3, "simulations": 5000}
+FOR_A_STRETCH = {"seconds": 0.1, "simulations": 1700}
 TIMED_POSITIONS = 6
 
 
@@ -31,11 +32,20 @@ def compiled(cls):
     return playout.compiled(type(cls.__name__, (cls,), {}))
 
 
-def timed(state, **options):
-    """The result, and the seconds of the whole call, with its copying and packing."""
+def timed(search, *arguments, **options):
+    """The result, and the seconds of the whole call, with any copying and packing."""
     started = time.perf_counter()
-    result = playout.search(state, **options)
+    result = search(*arguments, **options)
     return result, time.perf_counter() - started
+
+
+def plain_rate(state, options):
+    """The best of three stretches of one search, since a plain search tests the rules in its first."""
+    tree = playout.Tree(state, **options)
+    return max(
+        result.simulations / seconds
+        for result, seconds in (timed(tree.search, **FOR_A_STRETCH) for _ in range(3))
+    )
 
 
 def play_through(state, options):
@@ -47,7 +57,7 @@ def play_through(state, options):
     while not state.is_over():
         move = rng.choice(moves := list(state.moves()))
         if len(moves) > 1:
-            result, seconds = timed(state, **FOR_A_MOVE, **options)
+            result, seconds = timed(playout.search, state, **FOR_A_MOVE, **options)
             yield state.copy(), result, seconds
             move = result.move if result.simulations >= len(moves) else move
         state.play(move)
@@ -62,12 +72,11 @@ def measure(title, cls, options):
         positions, results, waits = map(list, zip(*play_through(compiled(cls)(), options), strict=True))
         count = min(TIMED_POSITIONS, len(positions))
         for state in (positions[at * len(positions) // count] for at in range(count)):
-            quick, quick_seconds = timed(state, **FOR_A_TIMING, **options)
+            quick, quick_seconds = timed(playout.search, state, **FOR_A_TIMING, **options)
             state.__class__ = cls
-            slow, slow_seconds = timed(state, **FOR_A_TIMING, **options)
             results.append(quick)
             rates.append(quick.simulations / quick_seconds)
-            ratios.append(rates[-1] / (slow.simulations / slow_seconds))
+            ratios.append(rates[-1] / plain_rate(state, options))
     share = max(result.interpreted / max(result.simulations, 1) for result in results)
     print(
         f"{title:13} {len(positions):4} positions   compiled {statistics.median(rates):>9,.0f}/s   "

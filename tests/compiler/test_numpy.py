@@ -114,6 +114,7 @@ EXPRESSIONS = {
         np.convolve(v, [1] * (m + 3), "same"); np.convolve(b[0], v[: m + 1], "valid"); np.convolve(v, b[2])
         np.unpackbits(b.astype(np.uint8)); np.logical_or.reduce([v > m, v == 0]); np.maximum.reduce(b, 1)
         np.bitwise_xor.reduce(v[: m + 1]); np.add.reduce(b); np.copyto(v, v[m : m + 1])
+        np.dstack((b, b > m, TABLE.transpose(1, 2, 0).copy()[:, :, m:])); np.dstack([v, v])
         np.append(v if m % 2 else f[0], [0.5, 1][m // 3])
         np.hstack((v if m % 2 else b[0], f[0] if m > 2 else v))
     """,

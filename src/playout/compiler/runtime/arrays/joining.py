@@ -173,6 +173,18 @@ def _column_stack(tup: Any) -> Any:
     return _joined(tup, _as_matrix, 1, 1)
 
 
+@expanded
+def _as_block(array: Any, _: None) -> Any:
+    if len(array.shape_) > 2:
+        return array
+    return expand_dims(_as_matrix(array, 0), 2)
+
+
+@replaces(np.dstack)
+def _dstack(tup: Any) -> Any:
+    return _joined(tup, _as_block, None, 2)
+
+
 @replaces(np.append)
 @expanded
 def _append(arr: Any, values: Any, axis: Any = None) -> Any:
