@@ -38,7 +38,7 @@ _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no
 
 
 def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
-    traits = traits_of(state)
+    traits = options.model._traits_of(state) if options.model else traits_of(state)
     try:
         over = not traits.costly and state.is_over()
     except Exception as error:
@@ -105,7 +105,7 @@ def _plan(state: Game, traits: Traits, options: Options, *, is_native: bool) -> 
     )
     if options.model and options.selection is None:
         plan = plan._replace(exploration=options.model._tuning.exploration)
-    return _with_refinements(with_model(plan, state, options), traits, options)
+    return _with_refinements(with_model(plan, state, traits, options), traits, options)
 
 
 def usual_selection(state: Game, options: Options) -> Selection:
@@ -114,10 +114,10 @@ def usual_selection(state: Game, options: Options) -> Selection:
     return _own_selection(state) if options.evaluator is None else PUCT()
 
 
-def with_model(plan: Plan, state: Game, options: Options) -> Plan:
+def with_model(plan: Plan, state: Game, traits: Traits, options: Options) -> Plan:
     if not (model := options.model):
         return plan
-    model._require_fit(state, traits_of(state))
+    model._require_fit(state, traits)
     if options.discount < 1 or options.horizon is not None:
         raise ValueError("a model values the whole rest of a game, so it takes neither discount nor horizon")
     return plan._replace(guide=model._guide(plan.selection))

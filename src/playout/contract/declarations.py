@@ -52,6 +52,7 @@ _LOOKS: dict[str, Callable[[Any], bool]] = {
     "score_range": _is_range,
     "selection": lambda value: str(getattr(value, "__module__", "")).startswith("playout.engine.selection."),
 }
+DECLARATIONS = frozenset(_LOOKS)
 
 
 def declared(state: Any, name: str) -> Any:

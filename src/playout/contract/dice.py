@@ -110,7 +110,9 @@ def require_repeatable(before: Game, move: Any, traits: Traits, repeats: int) ->
 def _require_alike(
     first: Game, expected: dict[str, Any], again: Game, answers: dict[str, Any], traits: Traits
 ) -> None:
-    if (varying := first_difference(first, again)) and not _differs_only_in_order(first, again, traits):
+    has_ended_alike = expected["is_over"] and same(expected, answers)
+    varying = None if has_ended_alike else first_difference(first, again)
+    if varying and not _differs_only_in_order(first, again, traits):
         raise GameError(
             f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
             f"undeclared randomness. {_DECLARE}"

@@ -33,6 +33,7 @@ class Positions:
             needs_own_copy(state)
         # A hook may share an object, and so may a closure that cannot be copied.
         self._lent = [] if self._has_own_copy else sharing.common_parts(state, root)
+        self._guard: sharing.Guard | None = None
         self._tables: Tables | None = None
         self._kept: dict[int, Any] = {}
         self._generators = randomness.own_generators(root)
@@ -75,11 +76,16 @@ class Positions:
         if self._tables is None and not (self._has_own_copy or self._traits.observed):
             self._tables = Tables(root, self._reach)
             self._kept = self._tables.objects
-        with sharing.guarding(root, self._traits, self._lent):
-            yield
+        try:
+            with sharing.Guard(root, self._traits, self._lent) as self._guard:
+                yield
+        finally:
+            self._guard = None
 
     def verify(self) -> None:
         self.shared_parts.verify()
+        if self._guard:
+            self._guard.glance()
         if self._tables:
             self._tables.verify()
 

@@ -2,8 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Container, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Container, Sequence
+from typing import Any, Self
 
 from playout.contract import glue, randomness, turns, validation
 from playout.contract.errors import GameError
@@ -60,54 +60,67 @@ class SharedParts:
             )
 
 
-@contextlib.contextmanager
-def guarding(root: Game, traits: Traits, more: list[Record] | None = None) -> Iterator[None]:
-    """Raise if play in the block changes something shared, or one of `more`, on which the game depends."""
-    reach, more = reach_of(type(root)), more or []
-    reach.refresh()
-    more[:] = [record if record.holds() else record.again() for record in more]
-    with reach.lock:
-        reach.searches += 1
-    try:
-        yield
-    except GameError:
-        _judge(root, traits, reach, more)  # it is the better explanation of strange faults
-        raise
-    except Exception as error:
+class Guard:
+    """Raises if play in its block changes something shared on which the game depends.
+
+    That is what the rules can name, and `more`.
+    """
+
+    def __init__(self, root: Game, traits: Traits, more: list[Record] | None = None) -> None:
+        self._root, self._traits, self._more = root, traits, more or []
+        self._reach = reach_of(type(root))
+        self._touched: dict[int, Record] = {}
+
+    def __enter__(self) -> Self:
+        self._reach.refresh()
+        self._more[:] = [record if record.holds() else record.again() for record in self._more]
+        with self._reach.lock:
+            self._reach.searches += 1
+        return self
+
+    def glance(self) -> None:
+        """Note what has changed so far, since it may change back. One search of a game need do this."""
+        if Guard not in self._reach.notes:
+            self._note_changes()
+
+    def _note_changes(self) -> None:
+        self._touched |= {id(record): record for record in changed([*self._reach.records, *self._more])}
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
-            _judge(root, traits, reach, more)
+            if error is None or isinstance(error, Exception):
+                self._judge()
         except GameError as cause:
+            # It explains strange faults, but the game's own exceptions come through as they are.
+            if error is None or isinstance(error, GameError):
+                raise
             error.add_note(f"A likely cause: {cause}")
-        raise
-    else:
-        _judge(root, traits, reach, more)
-    finally:
-        with reach.lock:
-            reach.searches -= 1
+        finally:
+            with self._reach.lock:
+                self._reach.searches -= 1
 
-
-def _judge(root: Game, traits: Traits, reach: Reach, more: list[Record]) -> None:
-    touched = changed([*reach.records, *more])
-    if not (touched or reach.has_blind_spots) or root.is_over():
-        return
-    with reach.lock:
-        path = touched[0].path() if touched else "something that the rules can name"
-        present = [record.again() for record in touched]
-        # Taking a change back would pull a cache from under another search.
-        earlier = touched if reach.searches == 1 else []
-        if _depends_on_others(root, traits, lambda: _restore(earlier)):
-            _restore(touched)
-            reach.refresh()
-            raise GameError(
-                f"{traits.name} changes `{path}`, which all of its positions share, and plays differently "
-                "afterwards. Keep what changes in an attribute that __init__ makes for each game, with "
-                "copy.deepcopy if it starts from a global."
-            )
-        _restore(present if earlier else [])
-        harmless = {*map(id, touched)}
-        for records in (reach.records, more):
-            records[:] = [record for record in records if id(record) not in harmless]
-        reach.has_blind_spots = False
+    def _judge(self) -> None:
+        reach, traits = self._reach, self._traits
+        self._note_changes()
+        touched = [*self._touched.values()]
+        if touched or reach.has_blind_spots:
+            with reach.lock:
+                path = touched[0].path() if touched else "something that the rules can name"
+                present = [record.again() for record in touched]
+                # Taking a change back would pull a cache from under another search.
+                earlier = touched if reach.searches == 1 else []
+                if _depends_on_others(self._root, traits, lambda: _restore(earlier)):
+                    _restore(touched)
+                    raise GameError(
+                        f"{traits.name} changes `{path}`, which all of its positions share, and plays "
+                        "differently afterwards. Keep what changes in an attribute that __init__ makes for "
+                        "each game, with copy.deepcopy if it starts from a global."
+                    )
+                _restore(present if earlier else [])
+                for records in (reach.records, self._more):
+                    records[:] = [record for record in records if id(record) not in self._touched]
+                reach.has_blind_spots = False
+        reach.notes[Guard] = True
 
 
 def _restore(records: Sequence[Record]) -> None:

@@ -10,12 +10,20 @@ import numbers
 import operator
 import reprlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from playout.contract import glue
-from playout.contract.declarations import HOOKS, MEMBERS, PAYABLE, declared, is_flag, refuse_misplaced_methods
+from playout.contract.declarations import (
+    DECLARATIONS,
+    HOOKS,
+    MEMBERS,
+    PAYABLE,
+    declared,
+    is_flag,
+    refuse_misplaced_methods,
+)
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import ATOMS, same
@@ -121,6 +129,17 @@ def traits_of(state: object) -> Traits:
     methods = hooks, "sample_move" not in hooks and cls.moves is not Game.moves
     luck = bool(stochastic), stochastic is not None and not stochastic
     return _traits(name, int(players), _score_range(state), zero_sum, *methods, *luck, running_score, paid)
+
+
+def traits_fitting(state: Game, fits: Callable[[Traits], bool]) -> Traits:
+    """The traits for a stored file. One that does not fit may have been made without those of `__init__`."""
+    if fits(traits := traits_of(state)):
+        return traits
+    bare = object.__new__(type(state))
+    vars(bare).update({name: value for name, value in vars(state).items() if name not in DECLARATIONS})
+    with contextlib.suppress(GameError, AttributeError):
+        return by_class if fits(by_class := traits_of(bare)) else traits
+    return traits
 
 
 # Searches of one game share its `Traits`, so that what follows from them is worked out once.

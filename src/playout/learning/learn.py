@@ -74,7 +74,9 @@ def learn(
         raise TypeError(f"resume must be a playout.Model, such as Model.load(path), not {resume!r}")
     if not (callable(progress) or progress in (True, False, None)):
         raise TypeError(f"progress must be True, False or a function, not {progress!r}")
-    require_learnable(state, traits := traits_of(state))
+    require_learnable(
+        state, traits := resume._traits_of(state) if isinstance(resume, Model) else traits_of(state)
+    )
     if resume:
         resume._require_fit(state, traits)
     if state.is_over():

@@ -17,7 +17,7 @@ from playout.contract.errors import FileError, ModelError
 from playout.contract.fingerprints.invariants import Invariants, difference, invariants_of
 from playout.contract.game import Game, is_compiled
 from playout.contract.inputs import InputForm, Reading
-from playout.contract.validation import MOST_PLAYERS, Traits
+from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
 from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
 from playout.engine.network.layers import head_size
 from playout.engine.selection.puct import PUCT
@@ -149,6 +149,9 @@ class Model:
 
     def _selection(self) -> Selection:
         return PUCT() if self._tuning.priors else UCT()
+
+    def _traits_of(self, state: Game) -> Traits:
+        return traits_fitting(state, lambda traits: declared_by(traits) == self._declared)
 
     def _require_fit(self, state: Game, traits: Traits) -> None:
         if traits.name != self.game:

@@ -6,14 +6,14 @@ from playout.contract.cursor import Rules
 from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game
 from playout.contract.literals import from_json, to_json
-from playout.contract.validation import traits_of
+from playout.contract.validation import Traits
 from playout.contract.values import attributes, canonical, position_digest
 from playout.cursors.costly.ledger import Ledger, Position, data_digest
 from playout.cursors.costly.rules import CostlyRules
 
 
-def digest_of(state: Game) -> str:
-    return data_digest(state) if traits_of(state).costly else position_digest(state)
+def digest_of(state: Game, traits: Traits) -> str:
+    return data_digest(state) if traits.costly else position_digest(state)
 
 
 def home_of(rules: Rules) -> str:
@@ -23,10 +23,10 @@ def home_of(rules: Rules) -> str:
 
 def root_to_json(rules: Rules) -> dict[str, Any]:
     if not isinstance(rules, CostlyRules):
-        return {"game": declarations(rules.root), "position": position_digest(rules.root)}
+        return {"game": declarations(rules.root, rules.traits), "position": position_digest(rules.root)}
     rules.ledger.meter.settle()
     return {
-        "game": declarations(rules.ledger.origin),
+        "game": declarations(rules.ledger.origin, rules.traits),
         "position": data_digest(rules.root.real),
         # Loading also accepts the first position, as the root may be hard to remake.
         "origins": [*{*rules.origins, data_digest(rules.ledger.origin)}],

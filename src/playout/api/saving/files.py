@@ -120,10 +120,14 @@ def _read_codec(header: dict[str, Any]) -> "Codec | None":
     return Codec.having(*header["codec"])
 
 
+def _changes(saved: dict[str, Any], present: dict[str, Any]) -> list[str]:
+    return [name for name in present if saved.get(name) != present[name]]
+
+
 def load(
     path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None"
 ) -> tuple[Store, Options]:
-    identity = declarations(state)
+    validation.traits_of(state)  # it refuses what is no game
     text, nodes = _TREES.read(path)
     with _reading(path, "its header"):
         header = json.loads(text)
@@ -150,22 +154,22 @@ def load(
     if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
         # The file is from before this adapter had `observation_for`. The user's game has not changed.
         state = state._without_observations()
-        identity = declarations(state)
+    traits = validation.traits_fitting(state, lambda one: not _changes(saved_game, declarations(state, one)))
+    identity = declarations(state, traits)
     if saved_game.get("name") != identity["name"]:
         raise FileError(path, f"is a tree of another game: {saved_game.get('name')}, not {identity['name']}")
-    if changed := [name for name in identity if saved_game.get(name) != identity[name]]:
+    if changed := _changes(saved_game, identity):
         was, now = saved_game.get(changed[0]), identity[changed[0]]
         raise FileError(
             path, f"is from another version of the game: `{changed[0]}` was {was}, and is now {now}"
         )
-    traits = validation.traits_of(state)
-    if checkpoint.digest_of(state) not in (position, *origins):
+    if checkpoint.digest_of(state, traits) not in (position, *origins):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")
     try:
         objective_for(state, traits, options)
     except ValueError as error:
         raise FileError(path, f"has options that do not suit the game: {error}") from None
-    plan = with_model(plan, state, options)
+    plan = with_model(plan, state, traits, options)
     if is_compiled(state) and not runs_plain:
         rules: Rules = compiled_rules(state, traits, plan, options, codec)
     else:

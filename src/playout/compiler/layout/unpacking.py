@@ -2,6 +2,7 @@
 
 import array
 import collections
+import contextlib
 import ctypes
 import functools
 import struct
@@ -53,6 +54,7 @@ from playout.compiler.layout.writers import BULK
 from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords
+from playout.contract.errors import UncopyableError
 from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.copying import Copier
 from playout.contract.objects.reach import reach_of
@@ -154,7 +156,9 @@ class Unpacker:
         position = self._run(self._object(address, node))
         if not all(ATOMS.issuperset(map(type, unread.values())) for _, unread in self._holders):
             copier = Copier(reach_of(type(position)), dict(self._counterparts(sources)), shared_generator_for)
-            copies = copier.copy([unread for _, unread in self._holders])
+            copies = [unread for _, unread in self._holders]
+            with contextlib.suppress(UncopyableError):  # then the game has a `copy` of its own, which follows
+                copies = copier.copy(copies)
             for (holder, _), unread in zip(self._holders, copies, strict=True):
                 for name, value in unread.items():
                     object.__setattr__(holder, name, value)

@@ -15,9 +15,8 @@ _TRIAL_MOVES = 400
 _NAMES_SHOWN = 3
 
 
-def declarations(state: Game) -> dict[str, Any]:
+def declarations(state: Game, traits: Traits) -> dict[str, Any]:
     """What a game declares, as a saved tree records it."""
-    traits = validation.traits_of(state)
     return {
         "name": traits.name,
         "players": traits.players,

@@ -19,7 +19,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes
+from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
 from playout.contract.objects.code import installed_package, is_users_module, names_in
 from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, can_change, weight
 from playout.contract.objects.walking import Visit, walk
@@ -351,7 +351,7 @@ class Reach:
         kind = type(value)
         if issubclass(kind, types.ModuleType):
             home = value.__name__
-        elif issubclass(kind, type) or (not is_users_module(kind.__module__) and callable(value)):
+        elif callable(value) and (issubclass(kind, type) or not is_python_class(kind)):
             home = getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__
         else:
             home = kind.__module__

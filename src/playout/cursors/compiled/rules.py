@@ -24,7 +24,7 @@ from playout.contract.randomness import (
     shared_generator_for,
     with_generators,
 )
-from playout.contract.sharing import guarding
+from playout.contract.sharing import Guard
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.cursors.compiled import entry, past, replays, reports
@@ -168,13 +168,13 @@ class CompiledRules(Rules):
 
         if may_draw or self.build.unit.caches.any.kind.members:
             game = RandomGame(faithful_copy(self.root), Rng(0), _SPOT_CHECK_MOVES, play=play)
-            with guarding(self.root, traits), game, drawing_from(Rng(0)), validation.stopping_endless_loops():
+            with Guard(self.root, traits), game, drawing_from(Rng(0)), validation.stopping_endless_loops():
                 game.finish()
         self.build.is_tried = True
 
     def searched(self) -> contextlib.AbstractContextManager[None]:
         may_interpret = self.build.may_need_interpreter or self.usage.alarm.value
-        return guarding(self.root, self.traits) if may_interpret else contextlib.nullcontext()
+        return Guard(self.root, self.traits) if may_interpret else contextlib.nullcontext()
 
     def walker(self, seed: int) -> Walker:
         assert self.book
