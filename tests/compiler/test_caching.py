@@ -278,3 +278,14 @@ def test_caches_survive_the_compaction_of_a_long_game(monkeypatch):
         judge.play(move)
     assert judge.is_over()
     assert judge.points == best.score
+
+
+def test_a_cached_result_that_was_filled_beforehand_is_pythons():
+    top = """
+        import functools
+        @functools.lru_cache(maxsize=9)
+        def exits(room):
+            return [room]
+        exits(4).append(30)
+    """
+    assert compare("return sum(exits(m))", top=top).handed_over == []

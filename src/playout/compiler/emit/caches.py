@@ -1,6 +1,7 @@
 """The code that fills a cache, whether the user's own or that of `functools`. See `runtime/caches.py`."""
 
 import contextlib
+import enum
 import operator
 import types
 from typing import Any
@@ -16,7 +17,11 @@ from playout.compiler.infer.classes import is_transparent
 from playout.compiler.infer.kinds import BOOL, NEVER, NONE, Constant, HeapKind
 from playout.compiler.read.graph import Op
 from playout.compiler.runtime import caches
+from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.comparing import same
+from playout.contract.objects.reach import entries_of_cache
 
+_COMPARED_RESULTS = 1000  # the latest of each cached function
 FIRST_FILL = "the first filling of the cache"
 
 
@@ -160,9 +165,27 @@ def _compute(w: Writer, given: Value, /, *arguments: Value, **keywords: Value) -
         if _has_site(w, Cause.UNSUPPORTED, Cause.DRAW):
             needs_python.admit(NONE)
         raise
-    if _has_site(w, Cause.DRAW):
+    if _has_site(w, Cause.DRAW) or (w.unit.is_final and w.unit.static_result(_has_altered_result, function)):
         needs_python.admit(NONE)
     return result
+
+
+def _has_altered_result(function: Any) -> bool:
+    """Whether Python's cache holds something that was changed after it was returned, as a registry is."""
+    for key, result in entries_of_cache(function, _COMPARED_RESULTS):
+        arguments = key if type(key) is tuple else (key,)
+        arguments = arguments[: len(arguments) // 2] if function.cache_parameters()["typed"] else arguments
+        if not _is_value(result) and _is_value(arguments):
+            with contextlib.suppress(Exception):
+                if not same(result, function.__wrapped__(*arguments)):
+                    return True
+    return False
+
+
+def _is_value(value: Any) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_value, value))
+    return type(value) in ATOMS or isinstance(value, enum.Enum)
 
 
 def _has_site(w: Writer, *causes: Cause) -> bool:

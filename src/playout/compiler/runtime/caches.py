@@ -72,7 +72,8 @@ def only_answer(function: Any) -> Any:
 def compute(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """What a cached function gives for new arguments.
 
-    Python's cache is asked if the function draws random numbers, or does not compile.
+    Python's cache is asked if the function draws random numbers or does not compile, or if a result in that
+    cache has been altered.
     """
     return function(*arguments, **keywords)
 

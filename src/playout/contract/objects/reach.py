@@ -305,7 +305,7 @@ class Reach:
             self._take([getattr(value, part, None) for part in parts], name)
             if kind is functools._lru_cache_wrapper:
                 self._caches[value] = value.cache_info().misses
-                self._take(self._plain_entries(_entries_of_cache(value)), name)
+                self._take(self._plain_entries(entries_of_cache(value)), name)
         elif issubclass(kind, enum.EnumType):
             members = value.__members__.values()
             self._take([part for member in members for part in attributes(member).values()], name)
@@ -332,7 +332,7 @@ class Reach:
         for cached, seen in self._caches.items():
             self._caches[cached] = misses = cached.cache_info().misses
             if misses != seen:
-                entries = _entries_of_cache(cached, None if misses < seen else misses - seen)
+                entries = entries_of_cache(cached, None if misses < seen else misses - seen)
                 self._take(self._plain_entries(entries), f"{cached.__name__}(...)")
 
     def _plain_entries(self, entries: Iterable[tuple[Any, Any]]) -> list[Any]:
@@ -378,7 +378,7 @@ def _may_register(visit: Visit) -> bool:
     )
 
 
-def _entries_of_cache(cached: Any, latest: int | None = None) -> list[tuple[Any, Any]]:
+def entries_of_cache(cached: Any, latest: int | None = None) -> list[tuple[Any, Any]]:
     """The keys and results of an `lru_cache`, which shows them only to the garbage collector."""
     held = gc.get_referents(cached)
     table = next((one for one in reversed(held) if type(one) is dict and one is not vars(cached)), {})
