@@ -98,6 +98,23 @@ def test_a_shared_object_that_decides_the_game_is_refused_and_put_back(make, thr
     assert [game().gain(move) for move in (2, 1, 2)] == [untouched().gain(move) for move in (2, 1, 2)]
 
 
+def test_a_global_board_that_the_position_holds_is_refused(either):
+    board = [0, 0, 0]
+
+    class Aliased(Three):
+        def __init__(self):
+            super().__init__()
+            self.board = board
+
+        def gain(self, move):
+            self.board[move] += 1
+            return board[0]
+
+    with pytest.raises(playout.GameError, match=r"changes `.*board"):
+        playout.search(either(Aliased)(), simulations=100, seed=0)
+    assert board == [0, 0, 0]
+
+
 def test_caches_counters_and_logs_keep_working():
     class Busy(Three):
         squares, log, calls = {}, [], 0

@@ -132,8 +132,8 @@ def _parts_from_globals(inherited: Game, own: Game, reach: Reach) -> bool:
 
     Otherwise such copies can only do harm, and this raises if it sees any.
     """
-    kept = sharing.held_singletons(own, reach)
-    copied = [visit for key, visit in sharing.held_singletons(inherited, reach).items() if key not in kept]
+    kept = sharing.held_by_name(own)
+    copied = [visit for key, visit in sharing.held_by_name(inherited).items() if key not in kept]
     if not copied:
         return False
     traits = traits_of(own)

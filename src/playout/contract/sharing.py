@@ -9,7 +9,7 @@ from playout.contract import glue, randomness, turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import ATOMS, attributes
-from playout.contract.objects.reach import Reach, reach_of
+from playout.contract.objects.reach import reach_of
 from playout.contract.objects.snapshots import Record, Snapshot, can_change, changed, weight
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.validation import Traits
@@ -188,14 +188,10 @@ def _play_rival(state: Game, traits: Traits, seed: int, longest: int) -> None:
                 break
 
 
-def held_singletons(state: Game, reach: Reach) -> dict[int, Visit]:
-    """The shared instances that a position holds, by their ids."""
-    visits = walk(state, enters=lambda value: value is state or id(value) not in reach.shared)
+def held_by_name(state: Game) -> dict[int, Visit]:
+    """The objects that a position holds, that the rules can also name, and that may change."""
+    shared = reach_of(type(state)).shared
+    visits = walk(state, enters=lambda value: value is state or id(value) not in shared)
     return {
-        id(visit.value): visit
-        for visit in visits
-        if id(visit.value) in reach.shared
-        and visit.anatomy.base is object
-        and visit.anatomy.blank
-        and visit.holder
+        id(one.value): one for one in visits if id(one.value) in shared and one.holder and can_change(one)
     }

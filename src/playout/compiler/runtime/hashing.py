@@ -24,6 +24,7 @@ from playout.native.primitives import scramble, wrapping
 
 _MODULUS = sys.hash_info.modulus
 _INFINITY = float("inf")
+CONSTANT_IDENTITIES = 4  # added to their offsets, to keep them apart from the heap's
 _NONE = 0xFCA86420  # `hash(None)` from Python 3.12 on
 # CPython hashes a tuple with these constants of xxHash.
 _PRIME_1, _PRIME_2, _PRIME_5 = (
@@ -110,7 +111,9 @@ def identity_of(value: Any) -> int:
         hand_over("the identity of a value")
     if is_fixture(value):
         return word_of(value) - context().fixtures + 2
-    return word_of(value) - (constants_address() - 4 if is_in_constants(value) else context().heap)
+    return word_of(value) - (
+        constants_address() - CONSTANT_IDENTITIES if is_in_constants(value) else context().heap
+    )
 
 
 @expanded

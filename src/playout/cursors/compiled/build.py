@@ -17,6 +17,7 @@ from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.layout.writers import Link
 from playout.compiler.program import Program
 from playout.compiler.runtime import random_numbers
+from playout.compiler.runtime.hashing import CONSTANT_IDENTITIES
 from playout.compiler.runtime.primitives import (
     Context,
     context,
@@ -170,7 +171,10 @@ class Build:
             return True
         region, relink = Region(_LINKING_BYTES), self.library.function("relink", 1, hold_gil=True)
         own = Context(heap=heap, end=region.address + _LINKING_BYTES, callback=_REFUSE_ADDRESS)
-        own.constants_size = len(self.unit.constants.data) if heap else 0
+        if heap:
+            own.constants_size = len(self.unit.constants.data)
+        else:  # constants may be written to here, so they pass for the heap, and must still hash alike
+            own.heap = self.constants_address - CONSTANT_IDENTITIES
         own.fixtures, own.fixtures_size, numbers = fixtures.address, fixtures.size, self._table_numbers
         # A set that is a key was packed after its dict, and needs its own hashes first.
         for node, offset in reversed(packer.tables):

@@ -24,7 +24,7 @@ from playout.contract.randomness import (
     shared_generator_for,
     with_generators,
 )
-from playout.contract.sharing import Guard
+from playout.contract.sharing import Guard, held_by_name
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
 from playout.cursors.compiled import entry, past, replays, reports
@@ -157,7 +157,9 @@ class CompiledRules(Rules):
             build.library.approve()
 
     def _try_in_the_interpreter(self) -> None:
-        """The compiler sees no draws in the code that it leaves out, and cannot tell what a cache decides."""
+        """The compiler sees no draws in the code that it leaves out, cannot tell what a cache decides, and
+        takes a global list that the position holds for the position's own.
+        """
         traits, is_fixed = self.traits, self.build.may_need_interpreter and not self.traits.stochastic
         may_draw = is_fixed and bool(reach_in(self.root).makes_luck or named_generators(self.root))
 
@@ -166,7 +168,7 @@ class CompiledRules(Rules):
                 require_repeatable(before, move, traits, _REPEATS)
             validation.play(before, move)
 
-        if may_draw or self.build.unit.caches.any.kind.members:
+        if may_draw or self.build.unit.caches.any.kind.members or held_by_name(self.root):
             game = RandomGame(faithful_copy(self.root), Rng(0), _SPOT_CHECK_MOVES, play=play)
             with Guard(self.root, traits), game, drawing_from(Rng(0)), validation.stopping_endless_loops():
                 game.finish()
