@@ -89,6 +89,7 @@ def _run(rules, m):
         return f"m = {m}: {'; '.join(one.what for one in found)}", 0, 0
     ours, theirs = compiled.unpack(), interpreted.interpreter.state
     assert not disagreement(ours, theirs), f"for m = {m}:\ncompiled    {ours!r}\ninterpreted {theirs!r}"
+    rules.build.pack(theirs)  # a search could go on from there without another build
     return None, compiled.usage.simulations, 0
 
 

@@ -270,7 +270,7 @@ class Packer:
         """
 
         def parts(one: Any) -> list[Any]:
-            fields = (form_of(one) or _refuse()).fields.values()
+            fields = _with_idle_steps((form_of(one) or _refuse()).fields, kind).values()
             return [part for pair in zip(fields, kind.items, strict=True) for part in self.parts(*pair)]
 
         owner = id(owner_of_memory(array) if array.base is not None else array)
@@ -327,6 +327,17 @@ def _offset_for(link: Link, placed: tuple[int, Link]) -> int:
 
 def _size(link: Link, plan: Plan) -> int:
     return max(plan.stride * _count(link.value), 8) if link.node else 8 + 8 * len(link.value)
+
+
+def _with_idle_steps(array: dict[str, Any], kind: Any) -> dict[str, Any]:
+    """An array's fields, with the kind's own constants for a stride or an offset that is never used."""
+    own, is_empty = dict(zip(kind.names, kind.items, strict=True)), 0 in array["shape_"]
+    steps = zip(array["shape_"], array["strides_"], own["strides_"].items, strict=True)
+    strides = [
+        getattr(known, "value", step) if is_empty or size == 1 else step for size, step, known in steps
+    ]
+    offset = getattr(own["offset_"], "value", 0) if is_empty else array["offset_"]
+    return array | {"strides_": tuple(strides), "offset_": offset}
 
 
 def _count(run: Run) -> int:
