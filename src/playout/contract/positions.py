@@ -12,7 +12,6 @@ from playout.contract.game import Game
 from playout.contract.objects.comparing import first_difference
 from playout.contract.objects.copying import Copier, copy_of
 from playout.contract.objects.reach import Reach, reach_of
-from playout.contract.objects.snapshots import changed
 from playout.contract.objects.walking import size_apart
 from playout.contract.tables import Tables
 from playout.contract.validation import Traits, traits_of
@@ -140,7 +139,7 @@ def _parts_from_globals(inherited: Game, own: Game, reach: Reach) -> bool:
     reach.refresh()
     for seed in range(_TRIAL_GAMES):
         told = sharing.transcript(copy_of(inherited), traits, seed)
-        if touched := changed(reach.records):
+        if touched := reach.changed():
             for record in touched:
                 record.restore()
             return True

@@ -84,7 +84,7 @@ class Guard:
             self._note_changes()
 
     def _note_changes(self) -> None:
-        self._touched |= {id(record): record for record in changed([*self._reach.records, *self._more])}
+        self._touched |= {id(record): record for record in (*self._reach.changed(), *changed(self._more))}
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:

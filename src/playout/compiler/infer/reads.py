@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from playout.compiler.runtime.caches import is_blank
+from playout.contract.objects.contents import PLAIN_CONTAINERS, Contents
 from playout.contract.values import attributes, same
 from playout.contract.versions import global_value
 
@@ -22,6 +23,8 @@ class Reads:
         self._names: list[str] = []
         self._values: list[Any] = []
         self._tests: dict[Any, Callable[[], bool]] = {}
+        self._containers: dict[int, tuple[Any, list[Any]]] = {}  # the plain ones, each with its items
+        self._contents: Contents | None = None  # of those
         self._filled: dict[int, set[str]] = {}  # the attributes that are caches, by their owners' ids
 
     def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
@@ -52,12 +55,16 @@ class Reads:
 
     def items(self, container: Any) -> None:
         """Note the items of a list, set, dict or deque, which must stay the same."""
-        if id(container) not in self._tests and not isinstance(container, tuple | frozenset):
+        if id(container) in self._tests or id(container) in self._containers:
+            return
+        if type(container) in PLAIN_CONTAINERS:
+            self._containers[id(container)], self._contents = (container, _listed(container)), None
+        elif not isinstance(container, tuple | frozenset):
             self._tests[id(container)] = functools.partial(_holds, container, _listed(container))
 
     def let_dict_grow(self, table: dict[Any, Any]) -> None:
         """It is a cache, so it may gain entries. A defaultdict may gain only its default."""
-        self._tests[id(table)] = functools.partial(_has_only_grown, table, dict(table))
+        self._test_instead(table, functools.partial(_has_only_grown, table, dict(table)))
 
     def let_attribute_be_filled(self, owner: object, name: str) -> None:
         """It is a cache, so it may be set if it is blank now."""
@@ -69,9 +76,13 @@ class Reads:
         if hasattr(owner, "__dict__"):
             self._filled.setdefault(id(owner), set()).add(name)
             steady = {key: one for key, one in vars(owner).items() if key not in self._filled[id(owner)]}
-            self._tests[id(vars(owner))] = functools.partial(
-                _holds_but, vars(owner), steady, self._filled[id(owner)]
+            self._test_instead(
+                vars(owner), functools.partial(_holds_but, vars(owner), steady, self._filled[id(owner)])
             )
+
+    def _test_instead(self, container: Any, test: Callable[[], bool]) -> None:
+        self._containers.pop(id(container), None)
+        self._tests[id(container)], self._contents = test, None
 
     def array(self, array: Any) -> None:
         if id(array) not in self._tests:
@@ -84,7 +95,11 @@ class Reads:
             is_unchanged = all(map(operator.is_, now, self._values))
         except ValueError:  # a cell has been emptied
             return False
-        return is_unchanged and all(map(operator.call, self._tests.values()))
+        if not self._contents:
+            self._contents = Contents()
+            for container, items in self._containers.values():
+                self._contents.add(container, items)
+        return is_unchanged and self._contents.are_kept() and all(map(operator.call, self._tests.values()))
 
 
 def is_the_compilers(owner: object) -> bool:
@@ -107,7 +122,7 @@ def _listed(container: Any) -> list[Any]:
 def _holds(container: Any, items: list[Any]) -> bool:
     if isinstance(container, array.array):  # its items are new objects each time
         return container.tolist() == items
-    now = container if type(container) is list else _listed(container)
+    now = _listed(container)
     return len(now) == len(items) and all(map(operator.is_, now, items))
 
 

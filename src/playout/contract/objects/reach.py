@@ -21,7 +21,7 @@ from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
 from playout.contract.objects.code import installed_package, is_users_module, names_in
-from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, can_change, weight
+from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, Watch, can_change, weight
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.versions import global_value
 
@@ -85,6 +85,7 @@ class Reach:
         self.has_met_luck = False  # a position has held a generator
         self.searches = 0  # that are under way
         self.records: list[Record] = []  # of what is shared and may change
+        self._watch_of_records = Watch([])
         self.has_blind_spots = False  # something shared may change with no record to show it
         self.generators: list[Any] = []
         self.uses_global_luck = False  # it names `random` or `numpy.random`
@@ -142,12 +143,18 @@ class Reach:
             return False
         return self._extend(self._take_growth)
 
+    def changed(self) -> list[Record]:
+        if not self._watch_of_records.is_for(self.records):
+            self._watch_of_records = Watch(self.records)
+        return self._watch_of_records.changed()
+
     def refresh(self) -> None:
         """Take what is shared as it is now."""
 
         def retake() -> None:
-            for at, record in enumerate(self.records):
-                if record.holds():
+            stale = {*map(id, self.changed())}
+            for at, record in enumerate(self.records if stale else ()):
+                if id(record) not in stale:
                     continue
                 self.records[at] = later = record.again()
                 parts = (

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from playout.contract.objects.anatomy import ATOMS, Anatomy
+from playout.contract.objects.contents import PLAIN_CONTAINERS, Contents
 from playout.contract.objects.walking import Visit
 from playout.contract.versions import global_value
 
@@ -105,6 +106,44 @@ def weight(visit: Visit) -> int:
 
 def changed(records: Iterable[Record]) -> list[Record]:
     return [record for record in records if not record.holds()]
+
+
+class Watch:
+    """Finds the changed ones among the same records again and again, and quickly while there are none."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._records, self._contents = [*records], Contents()
+        self._others: list[Record] = []
+        self._owners: list[Any] = []
+        for record in records:
+            if isinstance(record, Snapshot) and type(value := record.visit.value) in PLAIN_CONTAINERS:
+                self._contents.add(value, record.items)
+            elif isinstance(record, Snapshot) and _has_only_a_dict(record.visit):
+                self._owners.append(value)
+                self._contents.add(vars(value), [*record.attributes, *record.attributes.values()])
+            else:
+                self._others.append(record)
+        self._dicts = [*map(vars, self._owners)]
+
+    def is_for(self, records: Sequence[Record]) -> bool:
+        return len(records) == len(self._records) and all(map(operator.is_, records, self._records))
+
+    def changed(self) -> list[Record]:
+        is_kept = self._contents.are_kept() and all(map(operator.is_, map(vars, self._owners), self._dicts))
+        return changed(self._others if is_kept else self._records)
+
+
+def _has_only_a_dict(visit: Visit) -> bool:
+    """And `vars` gives it without running any of the user's code."""
+    anatomy, cls = visit.anatomy, type(visit.value)
+    is_usual = cls.__getattribute__ is object.__getattribute__  # type: ignore[comparison-overlap]
+    return (
+        is_usual
+        and anatomy.base is object
+        and anatomy.has_dict
+        and not anatomy.slots
+        and type(vars(visit.value)) is dict
+    )
 
 
 def _is_kept(now: Any, before: Any) -> bool:
