@@ -52,6 +52,26 @@ def test_each_copy_plays_its_own_objects(problem, optimize):
     assert result.value == -5
 
 
+@pytest.mark.parametrize("name", ["worth", "size", "rank", "suit"])
+def test_objects_that_look_alike_are_told_apart_whatever_their_attributes_are_called(either, name):
+    class Card:
+        pass
+
+    cards = [Card() for _ in range(4)]
+    for card in cards:
+        setattr(card, name, 1)
+
+    class Alike(Round):
+        def __init__(self):
+            self.towns, self.route = cards[:], []
+
+        def score(self, player):
+            return sum(at * cards.index(card) for at, card in enumerate(self.route))
+
+    best = playout.search(either(Alike)(), simulations=500, seed=0).best
+    assert (best.moves, best.score) == (cards, 14)
+
+
 @pytest.mark.parametrize("problem", [Round, Ticked])
 def test_check_accepts_them(problem):
     assert playout.check(problem(), games=5, seed=0).games == 5

@@ -41,7 +41,7 @@ from playout.contract.values import name_code
 from playout.native.primitives import scramble, wrapping
 from playout.native.structs import ints_at
 
-HAS_IDENTITY = 1  # set in a digest if the value holds an object that equals only itself
+_MARK = 1  # a bit that objects without `__eq__` set. It means nothing more, but stored codes have it
 _SALT = 0x2545F4914F6CDD1D
 _DEEPEST = 200  # objects inside one another. A deeper one waits until it is met again, higher up
 _LIMB = (1 << 62) - 1  # a large int is absorbed 62 bits at a time
@@ -49,8 +49,8 @@ _LIMB = (1 << 62) - 1  # a large int is absorbed 62 bits at a time
 
 @wrapping
 def absorb(state: int, word: int) -> int:
-    """Mix a word into a digest, and keep its `HAS_IDENTITY` bit."""
-    return scramble(state + _SALT ^ word) & ~HAS_IDENTITY | state & HAS_IDENTITY
+    """Mix a word into a digest, and keep its `_MARK`."""
+    return scramble(state + _SALT ^ word) & ~_MARK | state & _MARK
 
 
 def _is_by_identity(cls: type) -> bool:
@@ -135,6 +135,29 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     return fold_fields(fold_value, state, value, depth - 1) if depth > 0 else state
 
 
+@by_member
+def holds_identity(value: Any, found: int, depth: int) -> int:
+    """Whether it is `found`, or the value holds an object that equals only itself or lies too deep."""
+    cls = type(value)
+    if (
+        isinstance(value, (int, float, str, bytes, range, enum.Enum, type))
+        or value is None
+        or hasattr(cls, "flat")
+    ):
+        return found
+    if is_fixed(value):
+        return fold_fields(holds_identity, found, value, depth, False)
+    if isinstance(value, (tuple, GROWING, set, frozenset, dict)):
+        for item in value.items() if isinstance(value, dict) else value:
+            found = holds_identity(item, found, depth)
+        return found
+    if isinstance(value, (types.FunctionType, types.MethodType)) or (is_native() and not is_object(value)):
+        return found
+    if static(_is_by_identity, cls) or depth <= 0:
+        return 1
+    return fold_fields(holds_identity, found, value, depth - 1, False)
+
+
 def _is_by_value(cls: type) -> bool:
     """Whether nothing but `is` could tell two equal ones apart."""
     options = getattr(cls, "__dataclass_params__", None)
@@ -172,7 +195,7 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
     if is_constant(value) and not is_fixed(value):
         return absorb(state, number_of_constant(value))
     if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
-        return fold_fields(_fold_state, state, value, visits)
+        return absorb(fold_fields(_fold_state, state, value, visits), 2 << 50)
     if is_fixture(value):
         return absorb(state, word_of(value) - context().fixtures ^ 8 << 50)
     if not static(_is_by_value, cls):
@@ -219,7 +242,7 @@ def _fold_items(value: Any, state: int, visits: Visits) -> int:
         state = absorb(state, table.mask_ << 32 | table.finger_ & table.mask_)
         for at in range(table.mask_ + 1):
             if is_taken(table.hashes_[at]):
-                state = _fold_state(table.items_[at], state + at, visits)
+                state = _fold_state(table.items_[at], absorb(state, at), visits)
             elif table.hashes_[at] == DUMMY:
                 state = absorb(state, ~at)
     elif isinstance(value, (tuple, GROWING)):

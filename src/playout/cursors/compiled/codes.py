@@ -9,7 +9,7 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any
 
-from playout.compiler.runtime.digests import HAS_IDENTITY, float_bits, fold_value
+from playout.compiler.runtime.digests import float_bits, fold_value, holds_identity
 from playout.compiler.runtime.primitives import (
     as_tuple,
     by_member,
@@ -126,7 +126,7 @@ def code_of(move: Any, codec: Codec) -> tuple[int, bool]:
     if is_direct(codec):
         overflow(UNUSUAL)
     code = with_ranks(fold_value(move, 0, _DEPTH), move, codec.namesakes)
-    return code, bool(code & HAS_IDENTITY)
+    return code, bool(holds_identity(move, 0, _DEPTH))
 
 
 @wrapping
