@@ -24,8 +24,8 @@ BARE = {"solve": False, "transpositions": False}
 FOR_A_MOVE = {"seconds": 0.02, "simulations": 300}
 # A longer search of a short game mostly goes down lines that have ended, and runs none of the game's code.
 FOR_A_TIMING = {"seconds": 0.3, "simulations": 5000}
-FOR_A_STRETCH = {"seconds": 0.1, "simulations": 1700}
-TIMED_POSITIONS = 6
+FOR_A_START = {"seconds": 3, "simulations": 16}
+TIMED_POSITIONS = 5
 
 
 def compiled(cls):
@@ -40,12 +40,11 @@ def timed(search, *arguments, **options):
 
 
 def plain_rate(state, options):
-    """The best of three stretches of one search, since a plain search tests the rules in its first."""
+    """A plain search tests the rules in its first simulations, so those are left out of its time."""
     tree = playout.Tree(state, **options)
-    return max(
-        result.simulations / seconds
-        for result, seconds in (timed(tree.search, **FOR_A_STRETCH) for _ in range(3))
-    )
+    tree.search(**FOR_A_START)
+    result, seconds = timed(tree.search, **FOR_A_TIMING)
+    return result.simulations / seconds
 
 
 def play_through(state, options):
