@@ -4,6 +4,7 @@ It counts lines of Python in a few trial simulations. A clock would keep a seed 
 """
 
 import contextlib
+import math
 import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from playout.native.rng import Rng
 _FEWEST_SIMULATIONS, _MOST_SIMULATIONS, _ENOUGH_CALLS = 6, 24, 100
 _WARMING_SIMULATIONS, _WARMING_CALLS = 100, 1000
 _DEEPEST = 4  # of a trial simulation's moves before its playout
-_TRACED_LINES = 10_000
+_TRACED_LINES = 4000
 # In lines of Python: what a plain search adds to the game's own, and what a call of a library takes.
 _PLAIN_SIMULATION, _PLAIN_MOVE = 100, 15
 _CALL, _CALL_VALUE = 500, 100
@@ -86,6 +87,11 @@ def forecast(machine: Machine) -> Forecast:
         calls = sum(count for at, count in usage.sites.items() if machine.build.sites[at].cause is Cause.CALL)
     if not needing:
         return Forecast(0.0)
+    # Any other failure may be the game's own error, which only the interpreter can tell.
+    if handed_over == simulations and all(
+        machine.build.sites[at].cause is not Cause.EXCEPTION for at in usage.sites
+    ):
+        return Forecast(math.inf, 1.0)
     try:
         lines, traced_moves = _trace(machine)
     except Exception:
