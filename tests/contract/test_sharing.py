@@ -1,6 +1,7 @@
 """What all positions share: the rules' own objects, tables, and the generators of `random` and NumPy."""
 
 import copy
+import functools
 import itertools
 import random
 import threading
@@ -92,9 +93,10 @@ def in_a_set_that_only_grows():
 @pytest.mark.parametrize("make", [on_the_class, in_a_global, in_shared_cards, in_a_set_that_only_grows])
 def test_a_shared_object_that_decides_the_game_is_refused_and_put_back(make, threads):
     (game, path), (untouched, _) = make(), make()
-    for _ in range(2):
+    search = functools.partial(playout.search, simulations=100, seed=0, threads=threads)
+    for find in (search, search, playout.check):
         with pytest.raises(playout.GameError, match=rf"changes `.*{path}`.*__init__"):
-            playout.search(game(), simulations=100, seed=0, threads=threads)
+            find(game())
     assert [game().gain(move) for move in (2, 1, 2)] == [untouched().gain(move) for move in (2, 1, 2)]
 
 

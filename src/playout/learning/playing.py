@@ -13,6 +13,8 @@ from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES
+from playout.contract.randomness import following
+from playout.contract.sharing import Guard
 from playout.engine.driver.evaluator import Batcher
 from playout.engine.driver.kernel import specialised
 from playout.engine.driver.keys import verify_merges
@@ -98,7 +100,13 @@ class _Rows:
 
 def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
     """The arrays of a shard. Each game depends on the seed and its number alone."""
-    rules, plan = plan_for(terms.start, terms.options)
+    with following(terms.start, seeds_from(terms.seed << 64 | numbers.start, 1)[0]):
+        rules, plan = plan_for(terms.start, terms.options)
+        with Guard(rules.root, rules.traits):
+            return _played(terms, numbers, rules, plan)
+
+
+def _played(terms: SelfPlayTerms, numbers: range, rules: Rules, plan: Plan) -> dict[str, Any]:
     games = [_GameInProgress(rules, plan, seeds_from(terms.seed << 64 | number, 1)[0]) for number in numbers]
     variant = games[0].store.variant
     batcher = Batcher([game.thread for game in games], plan, threading.Lock())

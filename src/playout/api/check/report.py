@@ -12,6 +12,7 @@ from playout.api.planning import require_ledger_fits, seeds_from
 from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
+from playout.contract.sharing import Guard
 from playout.contract.validation import LONGEST_GAME, traits_of
 from playout.contract.wording import counted
 from playout.native.rng import Rng
@@ -107,8 +108,10 @@ def check(
         raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
     checker = Checker(state, rng, horizon)
     lengths: list[int] = []
-    while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:
-        lengths.append(checker.play_game())
+    with Guard(state, traits) as guard:
+        while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:
+            lengths.append(checker.play_game())
+            guard.glance()
     checker.conclude()
     # A fault in the rules themselves would explain a difference better, so they come first.
     ways_out = compare_with_interpreter(state, lengths, rng, horizon) if is_compiled(state) else ()
