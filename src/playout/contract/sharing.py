@@ -100,27 +100,33 @@ class Guard:
                 self._reach.searches -= 1
 
     def _judge(self) -> None:
-        reach, traits = self._reach, self._traits
         self._note_changes()
-        touched = [*self._touched.values()]
-        if touched or reach.has_blind_spots:
-            with reach.lock:
-                path = touched[0].path() if touched else "something that the rules can name"
-                present = [record.again() for record in touched]
-                # Taking a change back would pull a cache from under another search.
-                earlier = touched if reach.searches == 1 else []
-                if _depends_on_others(self._root, traits, lambda: _restore(earlier)):
-                    _restore(touched)
-                    raise GameError(
-                        f"{traits.name} changes `{path}`, which all of its positions share, and plays "
-                        "differently afterwards. Keep what changes in an attribute that __init__ makes for "
-                        "each game, with copy.deepcopy if it starts from a global."
-                    )
-                _restore(present if earlier else [])
-                for records in (reach.records, self._more):
-                    records[:] = [record for record in records if id(record) not in self._touched]
-                reach.has_blind_spots = False
-        reach.notes[Guard] = True
+        if self._touched or self._reach.has_blind_spots:
+            with self._reach.lock:
+                self._require_harmless([*self._touched.values()])
+        self._reach.notes[Guard] = True
+
+    def _require_harmless(self, touched: list[Record]) -> None:
+        reach, traits = self._reach, self._traits
+        path = touched[0].path() if touched else "something that the rules can name"
+        present = [record.again() for record in touched]
+        is_alone = reach.searches == 1  # or else taking a change back would pull a cache from under another
+
+        def take_back(*, anyway: bool = False) -> None:
+            _restore(changed([*reach.records, *self._more]) if is_alone or anyway else [])
+
+        if _depends_on_others(self._root, traits, take_back):
+            take_back(anyway=True)
+            raise GameError(
+                f"{traits.name} changes `{path}`, which all of its positions share, and plays differently "
+                "afterwards. Keep what changes in an attribute that __init__ makes for each game, with "
+                "copy.deepcopy if it starts from a global."
+            )
+        take_back()
+        _restore(present if is_alone else [])
+        for records in (reach.records, self._more):
+            records[:] = [record for record in records if id(record) not in self._touched]
+        reach.has_blind_spots = False
 
 
 def _restore(records: Sequence[Record]) -> None:

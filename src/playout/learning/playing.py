@@ -12,9 +12,9 @@ from playout.api.planning import plan_for, seeds_from
 from playout.contract.cursor import Fault, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.contract.randomness import following
 from playout.contract.sharing import Guard
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.engine.driver.evaluator import Batcher
 from playout.engine.driver.kernel import specialised
 from playout.engine.driver.keys import verify_merges
