@@ -381,3 +381,26 @@ def test_a_view_of_a_dict_is_ordered_only_against_sets():
     native("keys = {m: 1}.keys()\nreturn keys < {0, 1}, keys < {m}, keys > set(), {1, 2} > keys")
     assert compare("return {m: 1} < {0: 1, 1: 2}").raised == 6
     assert compare("return {m: 1}.keys() <= [0, 1] if m % 2 else {m: 1}.keys() >= [0]").raised == 6
+
+
+def test_singledispatch_and_the_attributes_of_several_classes():
+    top = """
+class Base:
+    pass
+
+class Derived(Base):
+    pass
+
+@functools.singledispatch
+def describe(value, more):
+    return more
+
+describe.register(int, lambda value, more: value + more)
+describe.register(Base, lambda value, more: 10 * ("extra" in vars(value)))
+"""
+    body = """
+        things = [Base(), Derived()]
+        vars(things[m % 2])["extra"] = m
+        return [describe(one, more=m) for one in (m, True, "text", *things)]
+    """
+    native(body, top=TOP + top)

@@ -80,6 +80,8 @@ EXPRESSIONS = {
         bits(NOISE.sum()); bits(NOISE[m].sum()); bits(NOISE[:, m].sum()); bits(NOISE.sum(0)[m])
         bits(NOISE.sum(1)[m]); bits(NOISE.T.sum()); bits((NOISE.T * 3).sum())
         bits(NOISE.astype(np.float32).mean()); bits(NOISE[m:].mean()); bits(NOISE[m, ::-1].sum())
+        bits(np.var(NOISE[m:], axis=0)[1]); bits(NOISE[m].astype(np.float32).std()); bits(np.var(v))
+        bits(np.float32(NOISE[m, 1] + 9) ** 2); bits(np.float32(m + 0.3) ** 1.7)
     """,
     "products": """
         exact(NOISE @ NOISE[m]); exact(NOISE[m:].T @ NOISE[m:]); exact(NOISE.dot(NOISE.T.copy()))
@@ -98,6 +100,7 @@ EXPRESSIONS = {
         np.flip(b); np.fliplr(b); np.flipud(b); np.rot90(b, m); np.diag(b, m - 3); np.diag(v[:2], 1)
         b[::-1].trace(); np.roll(b, m); np.roll(b, -m, axis=1); np.concatenate([v, v[:m]])
         np.concatenate((b, f[:, :1] * b[0])); np.stack([b, b], axis=-1); np.vstack((v, v))
+        np.dstack((b, b > m)); np.dstack([v, v]); np.stack([v, v], out=np.ones((2, len(v))))
         np.hstack((b, b)); np.append(v, m); np.delete(v, m); v.repeat(2); np.pad(b, m, constant_values=-1)
     """,
     "searching": """

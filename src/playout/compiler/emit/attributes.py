@@ -140,7 +140,7 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
         and not slot_names(cls)
         and not issubclass(cls, BaseException)
     ):
-        return w.group(instance_dicts.Attributes, [owner], ["owner_"])
+        return w.group(instance_dicts.Attributes, [owner], ["owner_"], cls)  # the tag keeps classes apart
     if name == "__dict__":
         w.unsupported("this use of __dict__")
     is_method = type(found) is types.FunctionType and (is_builtin_container(cls) or base in IMPLEMENTATIONS)

@@ -158,6 +158,8 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         if is_compilable(generator := contexts.generator_of(callee)):
             started = _call_function(w, generator, arguments, keywords, is_managed=True)
             return w.call(contexts.managing, started)
+        if callee.__code__ is _DISPATCHER and arguments:
+            return _dispatch(w, callee, arguments, keywords)
     elif isinstance(callee, type):
         return construct(w, callee, arguments, keywords)
     elif other := _call_wrapped(w, callee, arguments, keywords):
@@ -165,6 +167,21 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
     if load_replacements():
         return _call_known(w, callee, arguments, keywords)
     return foreign.call(w, callee, arguments, keywords)
+
+
+_DISPATCHER = functools.singledispatch(len).__code__  # type: ignore[attr-defined]
+
+
+def _dispatch(w: FrameWriter, generic: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """A call of a `singledispatch` function."""
+
+    def call_for(first: Value) -> Value:
+        if first.kind.python.__module__.startswith(OUR_PACKAGES):  # it stands in for one of Python's classes
+            w.unsupported(f"{generic.__name__}() of this kind of value")
+        chosen = w.world.reads.answer(generic.dispatch, first.kind.python)
+        return w.call(chosen, first, *arguments[1:], **keywords)
+
+    return w.split(arguments[0], call_for)
 
 
 def _is_of_numpy(replacement: Any) -> bool:

@@ -82,6 +82,10 @@ def _group(w: Writer, cls: Value, tag: Value | None = None, /, **items: Value) -
 
 @intrinsic(p.as_tuple)
 def _as_tuple(w: Writer, cls: Value, *parts: Value) -> Value:
+    for at, part in enumerate(parts):
+        if len(part.kind.members) > 1:
+            before, after = parts[:at], parts[at + 1 :]
+            return w.split(part, lambda one: _as_tuple(w, cls, *before, one, *after))  # noqa: B023
     return w.group(known(w, cls), [item for part in parts for item in w.items(part)])
 
 

@@ -107,6 +107,12 @@ def _operate_on_floats(w: Writer, name: str, left: Value, right: Value) -> Value
         return Value(BOOL, w.emit(f"fcmp {_FLOAT_PREDICATES[name]} {form} {left.part}, {right.part}"))
     if name in _FLOAT_INSTRUCTIONS:
         return Value(left.kind, w.emit(f"{_FLOAT_INSTRUCTIONS[name]} {form} {left.part}, {right.part}"))
+    if form == "float" and name == "pow":
+        w.declare("float @powf(float, float) nobuiltin nounwind willreturn memory(none)")
+        power = w.emit(f"call float @powf(float {left.part}, float {right.part})")
+        size = w.intrinsic("fabs.f32", "float", f"float {power}")
+        w.require(w.emit(f"fcmp olt float {size}, 0x7FF0000000000000"), Cause.EXCEPTION)  # NumPy may warn
+        return Value(left.kind, power)
     if form == "float":
         w.unsupported(f"{name} of float32")
     function = {"floordiv": numeric.float_floordiv, "mod": numeric.float_mod, "pow": numeric.float_power}[

@@ -154,8 +154,14 @@ def _concatenate(arrays: Any, /, axis: Fixed = 0) -> Any:
 
 
 @replaces(np.stack)
-def _stack(arrays: Any, axis: Fixed = 0) -> Any:
-    return _joined(arrays, expand_dims, axis, axis)
+def _stack(arrays: Any, axis: Fixed = 0, out: Any = None) -> Any:
+    made = _joined(arrays, expand_dims, axis, axis)
+    if out is None:
+        return made
+    if not static(np.can_cast, scalar_of(made), scalar_of(out), "same_kind") or made.shape != out.shape:
+        hand_over()
+    out[...] = made
+    return out
 
 
 @replaces(np.vstack)

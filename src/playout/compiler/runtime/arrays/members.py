@@ -93,6 +93,7 @@ class Array:
     __contains__ = searching.has
     __matmul__, dot = products.matmul, products.dot
     sum, prod, mean, cumsum = sums.total, sums.prod, sums.mean, sums.cumsum
+    var, std = sums.variance, sums.deviation
     any, all, min, max = reducing.any_of, reducing.all_of, reducing.smallest, reducing.largest
     argmin, argmax, argsort, nonzero = reducing.argmin, reducing.argmax, searching.argsort, searching.nonzero
     take, searchsorted, squeeze = searching.take, composed.searchsorted, composed.squeeze

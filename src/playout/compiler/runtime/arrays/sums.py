@@ -128,6 +128,17 @@ def mean(a: Any, axis: Fixed = None, *, keepdims: Fixed = False) -> Any:
     return scalar(sums / np.float64(size // sums.size))
 
 
+@reduction(np.var)
+def variance(a: Any, axis: Fixed = None, *, keepdims: Fixed = False) -> Any:
+    gaps = a - mean(a, axis, keepdims=True)
+    return mean(gaps * gaps, axis, keepdims=keepdims)
+
+
+@reduction(np.std)
+def deviation(a: Any, axis: Fixed = None, *, keepdims: Fixed = False) -> Any:
+    return np.sqrt(variance(a, axis, keepdims=keepdims))
+
+
 def _multiplied(items: Any, scalar: Any) -> Any:
     result = cast(scalar, 1)
     for number in items:
