@@ -58,6 +58,7 @@ HIDERS = {
 def test_a_mask_holds_under_observation_wrappers(wrap):
     result = playout.search(from_gymnasium(started(HIDERS[wrap](Errands()))), simulations=60, seed=0)
     assert (result.best.moves, result.proven) == ([0, 1, 2], 8)
+    assert isinstance(Errands.observation_space["count"].np_random, np.random.Generator)
 
 
 def test_a_hidden_mask_is_recovered_or_asked_for_in_mid_episode():

@@ -4,6 +4,7 @@ import contextlib
 import reprlib
 from typing import Any, Self
 
+from playout.adapters._compiling import compilable, in_form
 from playout.adapters._libraries import RefusedError, require, wrong_type
 from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
@@ -16,14 +17,19 @@ _FILLED_PIECES = " ♟♞♝♜♛♚"
 _AS_TEXT = "\ufe0e"  # or else a pawn is drawn as an emoji
 
 
-def from_chess(board: Any) -> Game:
-    """Turn a python-chess `board` into a game. White is seat 0, and moves are `chess.Move` objects."""
+def from_chess(board: Any, *, compiled: bool = False) -> Game:
+    """Turn a python-chess board into a game. White is seat 0, and moves are `chess.Move` objects.
+
+    Args:
+        board: A `chess.Board`, or a variant's. It is copied, and never changed.
+        compiled: Whether searches run python-chess as machine code.
+    """
     chess = require("chess")
     if not isinstance(board, chess.Board):
         raise wrong_type("a chess.Board", board)
     if board.status() & chess.STATUS_OPPOSITE_CHECK:
         raise RefusedError(board.fen(), "the side that is not to move is in check")
-    return Chess(board)
+    return in_form(Chess(board), compiled)
 
 
 def _copied(board: Any) -> Any:
@@ -34,6 +40,7 @@ def _copied(board: Any) -> Any:
     return board.copy(stack=hasattr(board, "pockets") or board.halfmove_clock)
 
 
+@compilable
 class Chess(Game):
     score_range = (-1, 1)
     zero_sum = True

@@ -20,6 +20,13 @@ _SEARCHED = (
 )
 
 
+class IdleDraws:
+    """Stands in for the generator of a grid world whose draws decide nothing."""
+
+    def random(self) -> float:
+        return 0.5
+
+
 def reach_of_subject(subject: Any) -> Reach:
     return reach_of(type(subject), _SEARCHED)
 
@@ -27,7 +34,8 @@ def reach_of_subject(subject: Any) -> Reach:
 class SubjectCopier(Copier):
     def may_share(self, value: Any) -> bool:
         """A class's space or a module's generator has the caller's luck in it."""
-        return not (is_space(type(value)) or is_generator(value))
+        parts = value.values() if isinstance(value, dict) else value if type(value) is tuple else ()
+        return not (is_space(type(value)) or is_generator(value) or is_space(type(next(iter(parts), None))))
 
     def way_for(self, kind: type) -> Way:
         if kind is type(SPACE_LUCK):
@@ -62,7 +70,8 @@ def is_opaque(value: Any) -> bool:
 
 def is_data(value: Any) -> bool:
     """Whether a value is part of a position. Code, generators and rendering objects are not."""
-    return not (callable(value) or is_generator(value) or value is SPACE_LUCK or is_screen_part(type(value)))
+    is_luck = is_generator(value) or isinstance(value, IdleDraws | type(SPACE_LUCK))
+    return not (is_luck or callable(value) or is_screen_part(type(value)))
 
 
 def difference(left: Any, right: Any, alike: Callable[[Any, Any], bool] = comparing.are_equal) -> str | None:

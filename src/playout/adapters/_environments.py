@@ -2,6 +2,7 @@
 
 import copy
 import re
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from playout.adapters._libraries import RefusedError, no_features
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.adapters._screens import forget_pictures
 from playout.adapters._settings import settings_of
+from playout.compiler.runtime.primitives import is_native
 from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
 from playout.native.rng import Rng
@@ -29,7 +31,7 @@ _ESCAPE = re.compile(r"\x1b\[[\d;]*m")
 def layers(env: Any) -> list[Any]:
     """The wrappers from the outside in, and then the environment."""
     found = [env]
-    while found[-1] is not env.unwrapped and "env" in vars(found[-1]):
+    while found[-1] is not env.unwrapped and hasattr(found[-1], "env"):
         found.append(found[-1].env)
     return found
 
@@ -120,15 +122,22 @@ class Environment(Game):
     def play(self, move: Any) -> None:
         if self.mask is not None and move - self.action_space().start not in self.mask:
             raise illegal_move(repr(move), [*map(str, self.moves())])
+        self.steps += 1
+        action = move if type(move) is int else copy.deepcopy(move)  # an environment may clip it in place
+        if is_native():
+            self.step(action)
+            return
         rng = self.rng
         self.sandbox.seed(rng)
-        self.steps += 1
         luck = rng.state
         with self.sandbox.running():
-            # An environment may clip its action in place.
-            self.step(move if type(move) is int else copy.deepcopy(move))
+            self.step(action)
         if rng.state != luck and not self.stochastic:
             raise UnexpectedDrawError  # the step sampled a space, which draws from `rng`
+
+    def _playout_surroundings(self) -> AbstractContextManager[None]:
+        """Machine code takes globals for constants, so it is made while the settings are in force."""
+        return self.sandbox.running()
 
     def is_over(self) -> bool:
         return self.over

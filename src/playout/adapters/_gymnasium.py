@@ -10,6 +10,8 @@ from playout.adapters import _masks as masks
 from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
+from playout.adapters._compiling import compilable, in_form
+from playout.adapters._copying import IdleDraws
 from playout.adapters._environments import (
     Environment,
     Sampling,
@@ -37,6 +39,7 @@ def from_gymnasium(
     ended: bool | None = None,
     stochastic: bool | None = None,
     perfect_information: bool = False,
+    compiled: bool = False,
 ) -> Game:
     """Turn a Gymnasium environment into a one-player game, whose score is the reward from now on.
 
@@ -47,6 +50,7 @@ def from_gymnasium(
         ended: Whether the episode is already over. By default the adapter finds out.
         stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
         perfect_information: Let the search use what the observations leave out.
+        compiled: Whether searches run the environment as machine code.
     """
     gymnasium = require("gymnasium")
     if not isinstance(env, gymnasium.Env):
@@ -69,7 +73,8 @@ def from_gymnasium(
         sandbox.shown = shown[0][0]
         if observation is None and info is None:
             observation = identifying_observation(sandbox)
-        return _wrap_after_trials(sandbox, observation, shown, ended, stochastic, perfect_information)
+        game = _wrap_after_trials(sandbox, observation, shown, ended, stochastic, perfect_information)
+    return in_form(game, compiled)
 
 
 def _wrap_after_trials(
@@ -100,7 +105,7 @@ def _wrap_after_trials(
     if mask is None and not ended:
         _require_no_mask(sandbox)
     if stochastic is None and _has_deterministic_table(env):
-        stochastic = False
+        stochastic, sandbox.subject.unwrapped._np_random = False, IdleDraws()
     if stochastic is None:
         sealed = build(sandbox.copy(sealed=True), False)
         named = any(trials.names_randomness(type(layer), "step") for layer in layers(env))
@@ -144,7 +149,10 @@ def _shows_its_state(env: Any) -> bool:
 
 
 def _has_only_time_limits(env: Any) -> bool:
-    return all(type(wrapper).__name__ == "TimeLimit" for wrapper in layers(env)[:-1])
+    """It goes by the classes alone, so that the compiler knows the answer."""
+    if type(env).__name__ == "TimeLimit":
+        return _has_only_time_limits(env.env)
+    return type(env) is type(env.unwrapped)
 
 
 def _has_deterministic_table(env: Any) -> bool:
@@ -170,6 +178,7 @@ def _require_no_mask(sandbox: Sandbox) -> None:
         )
 
 
+@compilable
 class Gymnasium(Environment):
     def __init__(self, sandbox: Sandbox, observation: Any, mask: tuple[int, ...] | None) -> None:
         super().__init__(sandbox, 1)
@@ -194,28 +203,29 @@ class Gymnasium(Environment):
 
             # The deck is endless, so the dealer's secret card may as well be drawn now.
             env.unwrapped.dealer[1] = draw_card(env.np_random)
-        if self.mask is None or _has_only_time_limits(env):
+        if _has_only_time_limits(env) or self.mask is None:
             returned = env.step(action)
             shown = [(returned[0], returned[-1])]
         else:
             returned, shown = masks.listening(env, "step", action)
         observation, reward, terminated, truncated, info = returned
         self.observation, self.over = observation, bool(terminated or truncated)
-        self.totals = (
-            self.totals[0] + float(reward if type(reward) is float else np.asarray(reward).item()),
-        )
-        if self._asks_for_mask or info or isinstance(observation, dict) or self.mask is not None:
+        self.totals = (self.totals[0] + float(reward.item() if isinstance(reward, np.ndarray) else reward),)
+        if self._asks_for_mask or self.mask is not None or spaces.mask_in(info, observation) is not None:
             self.mask = None if self.over else masks.legal_places(self.sandbox.name, env, shown)
 
 
+@compilable
 class StochasticGymnasium(Stochastic, Gymnasium):
     pass
 
 
+@compilable
 class SampledGymnasium(Sampling, Gymnasium):
     pass
 
 
+@compilable
 class StochasticSampledGymnasium(Stochastic, Sampling, Gymnasium):
     pass
 

@@ -8,6 +8,7 @@ import numpy as np
 from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
+from playout.adapters._compiling import compilable, in_form
 from playout.adapters._copying import difference
 from playout.adapters._environments import (
     Environment,
@@ -20,6 +21,7 @@ from playout.adapters._environments import (
 from playout.adapters._libraries import RefusedError, no_features, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
 from playout.adapters._steering import keeping_global_luck
+from playout.compiler.runtime.primitives import is_native
 from playout.contract.game import Game
 from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
@@ -30,13 +32,16 @@ _CARD_GAMES = ("rlcard_envs", "hanabi")
 _POSITIONS_TRIED, _MOVES_TRIED = 12, 4
 
 
-def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_information: bool = False) -> Game:
+def from_pettingzoo(
+    env: Any, *, stochastic: bool | None = None, perfect_information: bool = False, compiled: bool = False
+) -> Game:
     """Turn a PettingZoo environment into a game, whose scores are the rewards from now on.
 
     Args:
         env: A turn-based `AECEnv` that has been reset. Seats follow its `possible_agents`.
         stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
         perfect_information: Let the search use what the observations leave out.
+        compiled: Whether searches run the environment as machine code.
     """
     pettingzoo = require("pettingzoo")
     if not isinstance(env, pettingzoo.AECEnv | pettingzoo.ParallelEnv):
@@ -69,9 +74,9 @@ def from_pettingzoo(env: Any, *, stochastic: bool | None = None, perfect_informa
     if len(layers(sandbox.subject)) == 1 and any(
         is_from(f"pettingzoo.classic.{game}", inner) for game in _BOARD_GAMES
     ):
-        return PettingZooDuel(sandbox.copy(sealed=True))
+        return in_form(PettingZooDuel(sandbox.copy(sealed=True)), compiled)
     with keeping_global_luck():
-        return _wrap_after_trials(sandbox, stochastic, perfect_information)
+        return in_form(_wrap_after_trials(sandbox, stochastic, perfect_information), compiled)
 
 
 def _wrap_after_trials(sandbox: Sandbox, stochastic: bool | None, perfect_information: bool) -> "PettingZoo":
@@ -135,6 +140,7 @@ def _successors(state: "PettingZoo") -> Iterator[tuple[Any, Any]]:
             yield (later.player, later.mask, spaces.frozen(later.observation)), later.sandbox.subject
 
 
+@compilable
 class PettingZoo(Environment):
     def __init__(self, sandbox: Sandbox) -> None:
         self.agents = tuple(sandbox.subject.possible_agents)
@@ -148,12 +154,13 @@ class PettingZoo(Environment):
 
     def observed(self) -> tuple[Any, Any]:
         env = self.sandbox.subject
-        if type(env.unwrapped).observation_space is require("pettingzoo").AECEnv.observation_space:
-            raise no_features(self.sandbox.name, "it has no observation_space(agent)")
+        if not is_native():  # the root's features are always read in the interpreter first
+            if type(env.unwrapped).observation_space is require("pettingzoo").AECEnv.observation_space:
+                raise no_features(self.sandbox.name, "it has no observation_space(agent)")
+            if len({spaces.layout_of(env.observation_space(agent)) for agent in self.agents}) > 1:
+                raise no_features(self.sandbox.name, "its agents' observations differ in shape")
         space = env.observation_space(self.agents[self.player])
-        if len({spaces.layout_of(env.observation_space(agent)) for agent in self.agents}) > 1:
-            raise no_features(self.sandbox.name, "its agents' observations differ in shape")
-        if spaces.kind_of(space) == "Dict" and space.keys() == {"observation", "action_mask"}:
+        if spaces.kind_of(space) == "Dict" and space.spaces.keys() == {"observation", "action_mask"}:
             return space["observation"], self.observation["observation"]
         return space, self.observation
 
@@ -182,10 +189,12 @@ class PettingZoo(Environment):
             self.mask = spaces.allowed(spaces.mask_in(self.observation, env.infos.get(agent)))
 
 
+@compilable
 class StochasticPettingZoo(Stochastic, PettingZoo):
     pass
 
 
+@compilable
 class PettingZooDuel(PettingZoo):
     """The library's own board games, which need no trial."""
 

@@ -13,13 +13,14 @@ import numpy as np
 from playout.adapters._copying import SubjectCopier, difference, is_data, reach_of_subject
 from playout.adapters._libraries import RefusedError
 from playout.adapters._screens import is_screen_part, reduce_part
-from playout.adapters._settings import Setting, in_force
+from playout.adapters._settings import Setting, in_force, interned
 from playout.adapters._spaces import SpacesByAgent, is_space
 from playout.contract.errors import GameError, UncopyableError
 from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.reach import Reach
 from playout.contract.objects.walking import own_bytes, walk
-from playout.contract.randomness import reseed
+from playout.contract.randomness import reseed, shared_generator_for
+from playout.contract.values import members_of
 from playout.native.rng import Rng
 
 _DRAWS = frozenset(
@@ -58,6 +59,13 @@ def _renewed(generator: Any) -> Any:
     return type(generator)(_UNSEEDED)
 
 
+class _Constants(dict[int, Any]):
+    """What copies share, by id. A copy of it would hold the ids of other objects."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 class Sandbox:
     """Holds the `subject`, an environment or a state, and makes independent copies of it.
 
@@ -69,7 +77,7 @@ class Sandbox:
     def __init__(self, name: str, subject: Any) -> None:
         """`subject` is not copied. If it is the caller's, step only copies of this sandbox."""
         self.name, self.subject = name, subject
-        self.constants: dict[int, Any] = {}  # what copies share, by id
+        self.constants = _Constants()
         self.generators: list[Any] = []
         self.is_seeded = False
         self.settings: tuple[Setting, ...] = ()
@@ -99,7 +107,7 @@ class Sandbox:
     def _copy(self, renew: Callable[[Any], Any], without: Iterable[Any], own_spaces: bool) -> Self:
         twin = type(self)(self.name, None)
         twin.constants, twin.settings, twin.shown = self.constants, self.settings, self.shown
-        shared = self.constants
+        shared: dict[int, Any] = self.constants
         if own_spaces:
             shared = {key: value for key, value in shared.items() if not is_space(type(value))}
         stand_ins = [(wrapper, wrapper.env) for wrapper in without]
@@ -120,20 +128,24 @@ class Sandbox:
         return in_force(self.settings) if self.settings else _AS_IT_IS
 
     def share(self, constants: Iterable[Any]) -> None:
-        self.constants = self.constants | {id(value): value for value in constants}
+        self.constants = _Constants(self.constants | {id(value): value for value in constants})
 
     def seed(self, rng: Rng) -> None:
         """Call before each step. The first call after a copy reseeds the subject's generators from `rng`."""
-        if not self.is_seeded:
+        if self.generators and not self.is_seeded:
             self.is_seeded = True
             for generator in self.generators:
                 reseed(generator, rng.integers(1 << 62))
 
-    def __deepcopy__(self, _: object) -> Self:
-        return self.copy()
+    def __deepcopy__(self, memo: object) -> Self:
+        """Where the interpreter stands in for machine code, it draws from the same generators."""
+        is_beside_native = getattr(memo, "renew", None) is shared_generator_for
+        return self._copy(shared_generator_for, (), own_spaces=False) if is_beside_native else self.copy()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sandbox) and difference(self.subject, other.subject) is None
+
+    __eq__.by_attributes = True  # type: ignore[attr-defined]  # so machine code is compared part by part
 
     def tolist(self) -> Any:
         """The subject's data, without its generators, by which positions are told apart.
@@ -179,7 +191,7 @@ def _data(value: Any, inside: tuple[int, ...]) -> Any:
         return [_data(item, inside) for item in value.items() if item[0] != "_np_random_seed"]
     if type(value) is ModuleType:
         return None
-    own = {name: part for name, part in attributes(value).items() if not _repeats_class(value, name, part)}
+    own = {name: part for name, part in members_of(value).items() if not _repeats_class(value, name, part)}
     return _data(own, inside)
 
 
@@ -193,6 +205,6 @@ def _repeats_class(owner: Any, name: str, part: Any) -> bool:
 def _unpickle(data: bytes) -> Sandbox:
     name, subject, constants, settings, shown = pickle.loads(data)
     sandbox = Sandbox(name, subject)
-    sandbox.settings, sandbox.shown = settings, shown
+    sandbox.settings, sandbox.shown = tuple(map(interned, settings)), shown
     sandbox.share(constants)
     return sandbox.copy()

@@ -16,10 +16,12 @@ import numpy as np
 
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.code import names_in
+from playout.contract.objects.comparing import Rigour, are_equal, difference
 
 _DATA: tuple[Any, ...] = (*ATOMS, list, tuple, dict, set, frozenset, np.ndarray, np.generic)
 _ABSENT = object()
 _in_use = threading.RLock()
+_latest: dict[tuple[Any, str], "Setting"] = {}
 
 
 class Setting(NamedTuple):
@@ -32,7 +34,23 @@ def settings_of(layers: Iterable[Any]) -> tuple[Setting, ...]:
     """The present values of the settings that these layers' constructors assign."""
     places = (place for layer in layers for place in _places(type(layer)))  # type: ignore[arg-type]
     found = (Setting(owner, name, vars(owner).get(name, _ABSENT)) for owner, name in places)
-    return tuple(setting for setting in found if isinstance(setting.value, _DATA))
+    return tuple(interned(setting) for setting in found if isinstance(setting.value, _DATA))
+
+
+def interned(setting: Setting) -> Setting:
+    """The former setting if it is equal, so that the machine code which has read it still serves."""
+    former = _latest.setdefault(setting[:2], setting)
+    if difference(former.value, setting.value, rigour=Rigour.IDENTITY, alike=_are_identical):
+        _latest[setting[:2]] = setting
+    return _latest[setting[:2]]
+
+
+def _are_identical(one: Any, other: Any) -> bool:
+    return (
+        type(one) is type(other)
+        and getattr(one, "dtype", 0) == getattr(other, "dtype", 0)
+        and are_equal(one, other)
+    )
 
 
 @contextlib.contextmanager

@@ -7,14 +7,14 @@ import math
 import re
 import reprlib
 from collections.abc import Iterator
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from playout.adapters._libraries import require
+from playout.adapters._libraries import RefusedError
+from playout.compiler.runtime.primitives import by_member, static
 from playout.contract.errors import IllegalMoveError
-from playout.contract.game import Game
+from playout.contract.randomness import SuppliedRng
 from playout.native.rng import Rng
 
 _MOST_LISTED = 50_000
@@ -25,10 +25,12 @@ _KINDS = ("Discrete", "Box", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
 class _SpaceLuck:
     """A generator for spaces that keeps no state, so that `space.sample()` follows the search's seed."""
 
+    rng = SuppliedRng()
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.random.Generator, name):
             raise AttributeError(name)
-        return getattr(np.random.default_rng(Game.rng.integers(1 << 62)), name)
+        return getattr(np.random.default_rng(self.rng.integers(1 << 62)), name)
 
     def __reduce__(self) -> str:
         return "SPACE_LUCK"
@@ -57,9 +59,9 @@ def make_shareable(space: Any) -> None:
         make_shareable(part)
 
 
+@by_member
 def kind_of(space: Any) -> str | None:
-    kind: type = type(space)
-    return _kind_of_class(kind)
+    return static(_kind_of_class, type(space))  # type: ignore[no-any-return]
 
 
 @functools.lru_cache(maxsize=256)
@@ -145,9 +147,11 @@ def as_array(space: Any, observation: Any) -> Any:
     """An array keeps its shape and type, and the rest is flattened. None if it fits no array of the space."""
     with contextlib.suppress(NotImplementedError, AttributeError, LookupError, TypeError, ValueError):
         if kind_of(space) in ("Box", "MultiBinary"):
-            return np.array(observation, space.dtype).reshape(space.shape)
+            array = np.array(observation, space.dtype)
+            return array if array.shape == space.shape else array.reshape(space.shape)
         if space.is_np_flattenable:
-            spaces = require("gymnasium").spaces
+            from gymnasium import spaces
+
             return spaces.flatten(space, observation).astype(np.float32).reshape(spaces.flatdim(space))
     return None
 
@@ -162,17 +166,18 @@ def sample(space: Any, rng: Rng) -> Any:
         cells: list[float] = [cell.start + rng.integers(cell.stop - cell.start) for cell in ranges]
     else:
         bounds = zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)
-        cells = [_between(low, high, rng.random()) for low, high in bounds]
+        cells = [_between(low, high, rng) for low, high in bounds]
     return np.array(cells, space.dtype).reshape(space.shape)
 
 
-def _between(low: float, high: float, share: float) -> float:
+def _between(low: float, high: float, rng: Rng) -> float:
     """Uniform between two bounds, exponential from one, and normal with none, as in Gymnasium."""
+    share = rng.random()
     if math.isfinite(low) and math.isfinite(high):
         return min(max(low * (1 - share) + high * share, low), high)
     if math.isfinite(low) or math.isfinite(high):
         return low - math.log1p(-share) if math.isfinite(low) else high + math.log1p(-share)
-    return NormalDist().inv_cdf(share or 0.5)
+    return math.sqrt(-2 * math.log1p(-share)) * math.cos(math.tau * rng.random())  # Box and Muller
 
 
 def _numbers(action: Any) -> Iterator[Any]:
@@ -211,8 +216,13 @@ def parse(space: Any, text: str) -> Any:
 
 def mask_in(*sources: Any) -> Any:
     """The first action mask in these observations and infos, under its conventional key."""
-    found = (source.get("action_mask") for source in sources if isinstance(source, dict))
-    return next((mask for mask in found if mask is not None), None)
+    for source in sources:
+        mask = source.get("action_mask") if isinstance(source, dict) else None
+        if isinstance(mask, (int, float, str)):
+            raise RefusedError("The environment", "an action mask needs one entry for each action")
+        if mask is not None:
+            return mask
+    return None
 
 
 def allowed(mask: Any) -> tuple[int, ...] | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from playout.adapters._chess import from_chess
+from playout.adapters._compiling import in_form
 from playout.adapters._gymnasium import from_gymnasium
 from playout.adapters._isolation import CrashError, isolated
 from playout.adapters._libraries import MissingLibraryError, quietly, require
@@ -21,13 +22,15 @@ _OPTIONS_START = re.compile(r"[:,](?=\s*\w+\s*=)")
 _ADAPTER_OPTIONS = ("stochastic", "perfect_information")
 
 
-def from_spec(spec: str, overrides: dict[str, Any] | None = None) -> Game:
+def from_spec(spec: str, overrides: dict[str, Any] | None = None, *, compiled: bool = False) -> Game:
     """`openspiel:go:board_size=9`, `gym:FrozenLake-v1:is_slippery=false`, `pettingzoo:go_v6` or `chess:FEN`.
 
     Raises ValueError or TypeError for a bad or refused game, and ImportError for a missing library.
     """
     library, _, rest = spec.partition(":")
     load = _LOADERS[library.lower()]
+    if compiled and load is _openspiel:
+        raise ValueError("--compile is for games in Python. OpenSpiel's are C++ already")
     # OpenSpiel's own spelling, go(board_size=9,komi=7.5), has its options inside the brackets.
     if load is _openspiel and "(" in rest.partition(":")[0]:
         name, *options = re.split(r"(?<=\)):", rest, maxsplit=1)
@@ -38,7 +41,7 @@ def from_spec(spec: str, overrides: dict[str, Any] | None = None) -> Game:
         game = load(name.removeprefix(":").strip(), read_options("".join(options)) | (overrides or {}))
     for doubt in doubts:
         print(f"Warning: {doubt.message}", file=sys.stderr)
-    return game
+    return in_form(game, compiled)
 
 
 def _unknown(library: str, name: str, known: Iterable[str]) -> ValueError:

@@ -43,7 +43,7 @@ Searched = Annotated[
         help="The seat to search for, with hidden information or joint moves.  [default: who moves, or 0]"
     ),
 ]
-Compile = Annotated[bool, typer.Option("--compile", help="Compile a class that has no @playout.compiled.")]
+Compile = Annotated[bool, typer.Option("--compile", help="Compile a class of yours, or a library's game.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes.  [default: one for each core]")]
 Scheduler = Annotated[

@@ -53,8 +53,6 @@ def load_game(
     """`played` is filled with a record's earlier positions, each with the move from it."""
     state = _load(spec, overrides, played)
     if _compiles.get() and not is_compiled(state):
-        if _names_library(spec):
-            raise UsageError("--compile is for your own class. A library's game runs at that library's pace")
         compiled(type(state))
     return state
 
@@ -102,7 +100,7 @@ def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
     from playout.adapters._specs import from_spec
 
     with as_usage_errors():
-        return from_spec(spec, overrides)
+        return from_spec(spec, overrides, compiled=is_compiling())
 
 
 def names_record(spec: str) -> bool:

@@ -70,12 +70,12 @@ def _text(value: Any, around: tuple[int, ...], circles: list[int]) -> str:
     if isinstance(value, set | frozenset | dict):
         items = value.items() if isinstance(value, dict) else value
         return f"{{{','.join(sorted([_text(item, inside, circles) for item in items]))}}}"
-    if not isinstance(value, _NAMED) and (own := _members(value)):
+    if not isinstance(value, _NAMED) and (own := members_of(value)):
         return type(value).__name__ + _text(own, inside, circles)
     return _without_address(value)
 
 
-def _members(owner: object) -> dict[str, Any]:
+def members_of(owner: object) -> dict[str, Any]:
     """Its attributes, with those that a class in C shows as slots, such as a `partial`'s function."""
     cls: Any = type(owner)
     names = [name for name in _slots_of(cls) if hasattr(owner, name)]

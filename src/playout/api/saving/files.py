@@ -92,7 +92,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         header["runs_plain"] = True
     elif is_compiled(rules.root):
         codec = cast("CompiledRules", rules).codec
-        header["codec"] = codec.parts, codec.is_real
+        header["codec"] = codec.parts, codec.is_real, *([codec.dtype] if codec.dtype else [])
     text = json.dumps(header, default=lambda number: number.item()).encode()
     if len(text) > LARGEST_HEADER:
         raise ValueError(

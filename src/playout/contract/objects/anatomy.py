@@ -63,6 +63,7 @@ class Anatomy(NamedTuple):
     base: type = object  # the built-in class that holds the items
     has_dict: bool = False
     slots: tuple[Any, ...] = ()  # their descriptors
+    is_closed: bool = False  # it copies itself, and its attributes are its own business
 
     def attributes(self, value: Any) -> dict[str, Any]:
         """It runs none of the user's code. Without slots, this is the object's own dict."""
@@ -91,7 +92,8 @@ class Anatomy(NamedTuple):
 
     def parts(self, value: Any) -> Sequence[Any]:
         items = self.items(value)
-        return [*items, *self.attributes(value).values()] if self.has_dict or self.slots else items
+        has_attributes = (self.has_dict or self.slots) and not self.is_closed
+        return [*items, *self.attributes(value).values()] if has_attributes else items
 
     def label(self, value: Any, place: int) -> str:
         """How code gets from an object to one of its `parts`."""
@@ -322,7 +324,7 @@ def _find_anatomy(cls: type) -> Anatomy:
         return _ARRAY._replace(base=cls)
     native = next(base for base in cls.__mro__ if not is_python_class(base))
     if _is_copied_by_a_library(cls):
-        return Anatomy(Sort.OPAQUE, base=native)
+        return Anatomy(Sort.OPAQUE, base=native, is_closed=True, **own)
     if native in _BASES and not hasattr(cls, "thisown"):  # SWIG's proxies have that
         return _BASES[native]._replace(**own)
     is_iterator = issubclass(cls, Iterator) and is_standard_module(native.__module__)

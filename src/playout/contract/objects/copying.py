@@ -421,7 +421,7 @@ class _Memo(dict[int, Any]):
     """What `copy.deepcopy` is to use inside an object's own hook. C++ classes insist on a real dict."""
 
     def __init__(self, copier: Copier) -> None:
-        self._copier = copier
+        self._copier, self.renew = copier, copier._renew
         self[id(self)] = copier._alive
 
     def __missing__(self, key: int) -> Any:

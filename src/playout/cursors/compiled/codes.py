@@ -1,7 +1,7 @@
 """Moves as codes of 64 bits. The functions run compiled and in the interpreter, with the same results.
 
-The first move that is seen sets the usual form: an int, a float, or a tuple of up to 8 ints that share the
-bits equally. A move of that form is its own code, and any other gets a digest.
+The first move that is seen sets the usual form: an int, a float, a tuple of up to 8 ints that share the
+bits equally, or a short array that is sampled. A move of that form is its own code. Any other gets a digest.
 """
 
 import numbers
@@ -23,6 +23,7 @@ from playout.compiler.runtime.primitives import (
     overflow,
 )
 from playout.contract.validation import MOST_MOVES
+from playout.contract.values import is_array
 from playout.cursors.compiled.namesakes import Namesakes, with_ranks
 from playout.native.primitives import wrapping
 
@@ -33,34 +34,46 @@ UNUSUAL = "unusual moves"
 
 @dataclass(frozen=True)
 class Codec:
-    parts: int  # of a tuple; 0 for a number
+    parts: int  # of a tuple or an array; 0 for a number
     is_real: bool
     bits: int
+    dtype: str = ""  # of an array
     may_be_direct: bool = True
     # A build keeps those that it was made with.
     namesakes: Namesakes | None = field(default=None, compare=False)
     namesakes_in_keys: Namesakes | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, move: Any) -> "Codec":
+    def of(cls, move: Any, *, is_sampled: bool = False) -> "Codec":
         if type(move) is int:
             return _WHOLE_NUMBERS
+        if is_sampled and is_array(move) and (str(move.dtype), *move.shape) in _arrays().FORMS:
+            return cls.having(len(move), False, str(move.dtype))
         is_packed = type(move) is tuple and len(move) <= _LONGEST_TUPLE and all(map(_is_int, move))
         parts = len(move) if is_packed else 0
         return cls.having(parts, isinstance(move, numbers.Real) and not _is_int(move))
 
     @classmethod
-    def having(cls, parts: int, is_real: bool) -> "Codec":
+    def having(cls, parts: int, is_real: bool, dtype: str = "") -> "Codec":
         if (
             type(parts) is not int
             or type(is_real) is not bool
             or not 0 <= parts <= _LONGEST_TUPLE * (not is_real)
+            or (dtype != "" and (dtype, parts) not in _arrays().FORMS)
         ):
             raise ValueError("no move has this form")
-        return cls(parts, is_real, 64 // max(parts, 1))
+        return cls(parts, is_real, 64 // max(parts, 1), dtype)
 
 
 _WHOLE_NUMBERS = Codec(0, False, 64)
+
+
+@expanded
+def _arrays() -> Any:
+    """Imported late, since other games need no NumPy."""
+    from playout.cursors.compiled import array_codes
+
+    return array_codes
 
 
 @expanded
@@ -81,6 +94,8 @@ def _are_plain_ints(parts: Any) -> bool:
 
 @expanded
 def has_usual_class(codec: Codec, move: Any) -> bool:
+    if codec.dtype:
+        return _arrays().has_form(move, codec.dtype, codec.parts)  # type: ignore[no-any-return]
     if not codec.parts:
         return type(move) is (float if codec.is_real else int)
     is_tuple = type(move) is tuple and (is_fixed(move) or not is_native())
@@ -108,6 +123,8 @@ def _packed(codec: Codec, parts: Any, at: int, code: int) -> int | None:
 
 @expanded
 def usual_code(codec: Codec, move: Any) -> int | None:
+    if codec.dtype:
+        return _arrays().code_of(move, codec.dtype, codec.parts) if has_usual_class(codec, move) else None
     if codec.is_real:
         return float_bits(float(move)) if isinstance(move, numbers.Real) else None
     if not codec.parts:
@@ -115,10 +132,16 @@ def usual_code(codec: Codec, move: Any) -> int | None:
     return _packed(codec, move, 0, 0) if isinstance(move, tuple) and len(move) == codec.parts else None
 
 
+@expanded
+def _may_be_usual(codec: Codec, move: Any) -> bool:
+    """As far as is known while compiling, which an array's length is not."""
+    return isinstance(move, _arrays().ARRAY) if codec.dtype else has_usual_class(codec, move)
+
+
 @by_member
 def code_of(move: Any, codec: Codec) -> tuple[int, bool]:
     """A move's code, and whether a different move of the same position may have that code too."""
-    if is_native() and not has_usual_class(codec, move):
+    if is_native() and not _may_be_usual(codec, move):
         flag(UNUSUAL)
     code = usual_code(codec, move)
     if code is not None:
@@ -157,6 +180,8 @@ def _unpacked(code: int, count: int, bits: int) -> Any:
 
 @expanded
 def usual_move(codec: Codec, code: int) -> Any:
+    if codec.dtype:
+        return _arrays().move_of(code, codec.dtype, codec.parts)
     if codec.is_real:
         return from_word(0.0, code) if is_native() else struct.unpack("d", struct.pack("q", code))[0]
     return _unpacked(code, codec.parts, codec.bits) if codec.parts else code

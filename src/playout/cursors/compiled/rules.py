@@ -71,9 +71,8 @@ class CompiledRules(Rules):
         self._read_root(state)
         try:
             first = self._root_moves[0] if self._root_moves else faithful_copy(self.root).sample_move(Rng(0))
-            self._facts = facts_of(
-                self.root, traits, objective, features, codec or Codec.of(first), for_model
-            )
+            codec = codec or Codec.of(first, is_sampled=traits.sampled)
+            self._facts = facts_of(self.root, traits, objective, features, codec, for_model)
         except Exception as error:
             attach_route(error, [])
             raise
@@ -98,9 +97,10 @@ class CompiledRules(Rules):
 
     def _find_build(self, *, any_codec: bool = False) -> None:
         former, root = vars(self).get("build"), self._packable_root()
-        (self._facts, self.build, _), self._image, is_new = build_for(
-            root, self._facts, self._spare_machine, any_codec=any_codec
-        )
+        with getattr(root, "_playout_surroundings", contextlib.nullcontext)():
+            (self._facts, self.build, _), self._image, is_new = build_for(
+                root, self._facts, self._spare_machine, any_codec=any_codec
+            )
         if self.build is not former:
             self.usage = Usage()
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
