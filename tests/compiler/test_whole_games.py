@@ -77,10 +77,9 @@ def play_whole_games(game, builds, line=(1, 0, 2, 2, 1)):
     return interpreted
 
 
-def machine_at(state, *line, wants_key=True):
+def machine_at(state, *line):
     runner = CompiledRules(state, traits_of(state), Objective()).walker(0)
     trials.start_trail(runner, 0)
-    runner.cursor.wants_key = wants_key
     for place, move in enumerate(line):
         runner.cursor.trail[place], runner.cursor.movers[place], runner.cursor.length = move, 0, place + 1
     assert runner.call("describe") and not runner.usage.simulations
@@ -434,7 +433,7 @@ def test_what_a_module_holds_may_come_into_the_position(builds):
             self.row = self.note = None
 
         def step(self, move):
-            same = (self.row == ROWS[move]) + (self.note is SPARE)
+            same = (self.row is ROWS[move]) + (self.note is SPARE)
             self.row, self.note = ROWS[move], SPARE if move else None
             return self.row[0] + 10 * same
 
@@ -466,7 +465,7 @@ class Linked(Base):
 
 def test_depth_is_no_limit():
     state = compiled(Linked)()
-    runner = machine_at(state, 2, 0, wants_key=False)
+    runner = machine_at(state, 2, 0)
     found = runner.unpack()
     state.play(2), state.play(0)
     assert found == state

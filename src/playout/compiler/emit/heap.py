@@ -2,7 +2,6 @@
 
 import functools
 import operator
-import types
 
 from playout.compiler.emit import barriers, memory, records
 from playout.compiler.emit.builder import Value
@@ -26,7 +25,6 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.layout.shapes import is_internal, is_nullable, parts_of
 from playout.compiler.runtime import primitives as p
-from playout.compiler.runtime.digests import absorb
 from playout.compiler.runtime.visits import Visits
 
 
@@ -181,19 +179,13 @@ def _attribute_names(w: Writer, value: Value, *, reads_all: bool = True) -> list
 def _fold_fields(
     w: Writer, function: Value, state: Value, value: Value, extra: Value, named: Value | None = None
 ) -> Value:
-    # A position's key only has to tell objects apart. It is the one fold that keeps `Visits`.
-    value, is_key = w.general(value), extra.kind.python is Visits
-    if is_key and value.kind.python is types.FunctionType:
-        number = w.unit.closures.setdefault(value.kind.tag, len(w.unit.closures))
-        state = w.call(absorb, state, w.constant(number))
+    value = w.general(value)
     if type(value.kind) is Group:
         return functools.reduce(
             lambda so_far, item: w.call(function, item, so_far, extra), w.items(value), state
         )
-    for name in _attribute_names(w, value, reads_all=not is_key):
-        if is_key and w.unit.layout.is_unkeyed(value.kind.slot(name).kind):
-            state = w.general(state)
-            continue
+    # A position's key only has to tell objects apart. It is the one fold that keeps `Visits`.
+    for name in _attribute_names(w, value, reads_all=extra.kind.python is not Visits):
 
         def fold(state: Value = state, name: str = name) -> Value:
             return w.call(

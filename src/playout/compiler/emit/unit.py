@@ -146,7 +146,6 @@ class Unit:
         self.folded: dict[Any, Any] = {}  # tuples, ranges and slices that compiling has made, by their parts
         self._static: dict[Any, Any] = {}
         self.flags: dict[str, Slot] = collections.defaultdict(Slot)
-        self.closures: dict[Source, int] = {}  # the numbers by which a key tells their codes apart
         self.generators: list[Any] = []
         self.questions: dict[Any, Effects] = {}  # of each that a playout asks the game; see `sharing.py`
         self.start_text(None)

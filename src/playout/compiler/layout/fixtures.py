@@ -33,7 +33,7 @@ def layouts_for(root: HeapKind, *, flat: bool, has_fixtures: bool) -> Iterator[L
         apart = reachable_from(*chosen)
         if not flat or could_be_flat(root, apart):
             holders = _leading_to(nodes, [*apart.values()], _steady_children)
-            yield Layout(root if flat else None, apart, holders, _beyond_play(nodes, apart))
+            yield Layout(root if flat else None, apart, holders)
 
 
 def free_lengths(root: HeapKind, layout: Layout) -> bool:
@@ -93,20 +93,6 @@ def _leading_to(nodes: Nodes, ends: list[HeapKind], children: Callable[[HeapKind
     return found
 
 
-def _beyond_play(nodes: Nodes, fixtures: Nodes) -> set[int]:
-    """The fixtures of which no changing field ever holds a part. They tell no two positions apart."""
-    changing = [
-        node.slot(name).kind
-        for node in nodes.values()
-        if id(node) not in fixtures
-        for name in node.facts.slots.keys() - _steady_fields(node).keys()
-    ]
-    held = [
-        node for node in reachable_from(*changing).values() if id(node) in fixtures and not _is_contents(node)
-    ]
-    return fixtures.keys() - _leading_to(fixtures, held, _children).keys()
-
-
 def _is_small(node: HeapKind) -> bool:
     return could_be_flat(node, {}) and Layout(node).record(node).size <= _LARGEST_INLINE
 
@@ -118,7 +104,7 @@ def pack_fixtures(packer: Packer, root: Link) -> None:
         value, node = link = waiting.pop()
         assert node
         if layout.is_fixture(node):
-            if not packer.has_elsewhere(value):
+            if not packer.constant_address(link):
                 packer.add(link)
             continue
         for held, kind in _steady_values(layout, value, node):

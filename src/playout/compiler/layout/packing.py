@@ -73,13 +73,14 @@ class Packer:
         opaques: Opaques,
         elsewhere: dict[int, int] | None = None,
         fixtures: "tuple[Packer, int] | None" = None,
+        constants: "tuple[Packer, int] | None" = None,
     ) -> None:
         """`elsewhere` has the addresses of objects that lie in memory already, by their identities.
 
-        So do the position's `fixtures`, which come with the address of their packer's data.
+        So do the position's `fixtures` and the program's `constants`. Each comes with its data's address.
         """
         self.layout, self.opaques = layout, opaques
-        self._elsewhere, self._fixtures = elsewhere or {}, fixtures
+        self._elsewhere, self._fixtures, self._constants = elsewhere or {}, fixtures, constants
         self.data = bytearray()
         self.pointers: list[int] = []  # the offsets of words that hold offsets
         self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
@@ -106,8 +107,12 @@ class Packer:
         self._drain()
         return start
 
-    def has_elsewhere(self, value: Any) -> bool:
-        return id(value) in self._elsewhere
+    def constant_address(self, link: Link) -> int | None:
+        """Of an object that a module or a class holds, and that the code may have put into the position."""
+        if self._constants and (placed := self._constants[0].offsets.get(id(link.value))):
+            offset, (_, node) = placed
+            return self._constants[1] + offset if node == link.node else None
+        return None
 
     def located(self, base: int) -> bytes:
         """The bytes as they must be at the address `base`, with offsets turned into pointers."""
@@ -149,7 +154,7 @@ class Packer:
         return offset
 
     def point(self, at: int, link: Link) -> None:
-        if address := self._elsewhere.get(id(link.value)):
+        if address := self.constant_address(link) or self._elsewhere.get(id(link.value)):
             self.borrowed.append(link)
         elif self._fixtures and link.node and self.layout.is_fixture(link.node):
             fixtures, base = self._fixtures

@@ -126,17 +126,11 @@ class Layout:
     """
 
     def __init__(
-        self,
-        flat_root: Kind | None,
-        fixtures: Collection[int] = (),
-        holders: Collection[int] = (),
-        unkeyed: Collection[int] = (),
+        self, flat_root: Kind | None, fixtures: Collection[int] = (), holders: Collection[int] = ()
     ) -> None:
-        """By their `id`, the nodes of the objects that lie apart, of those that lead to one, and of those
-        among the first that a key can leave out.
-        """
+        """By their `id`, the nodes of the objects that lie apart, and of those that lead to one."""
         self.is_flat, self.has_fixtures = flat_root is not None, bool(fixtures)
-        self._fixtures, self._holders, self._unkeyed = fixtures, holders, unkeyed
+        self._fixtures, self._holders = fixtures, holders
         self._inline = reachable_from(flat_root).keys() - fixtures if flat_root else set()
         self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
         self._records: dict[int, Fields] = {}
@@ -151,10 +145,6 @@ class Layout:
 
     def holds_fixtures(self, node: HeapKind) -> bool:
         return id(node.root) in self._holders
-
-    def is_unkeyed(self, kind: Kind) -> bool:
-        """Whether an attribute of the kind holds the same fixture in all positions of a game."""
-        return bool(nodes := nodes_in(kind)) and all(id(node) in self._unkeyed for node in nodes)
 
     def shape(self, kind: Kind, holder: HeapKind | None) -> Shape:
         key = id(kind), id(holder)

@@ -27,6 +27,7 @@ from playout.compiler.runtime.primitives import (
     table_at,
 )
 from playout.contract.game import Game
+from playout.contract.objects.contents import PLAIN_CONTAINERS
 from playout.contract.objects.reach import reach_of
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
@@ -160,7 +161,9 @@ class Build:
         self.constants = {
             address: value for address, value in placed if id(value) in self.world.constant_objects
         }
-        self._addresses = {id(value): address for address, value in self.constants.items()}
+        self._shared = {
+            address: value for address, value in placed if type(value) in PLAIN_CONTAINERS
+        } | self.constants
         self._latest_fixtures = Fixtures(self.packer())
         self._table_numbers = {id(node): number for number, node in enumerate(self.world.distinct_tables())}
         self.is_sound = self.relink(constants, self.constants_address, self._latest_fixtures)
@@ -184,13 +187,15 @@ class Build:
                 return False
         return True
 
-    def packer(self, elsewhere: dict[int, int] | None = None) -> Packer:
-        return Packer(
-            self.unit.layout, self.unit.opaques, self._addresses | elsewhere if elsewhere else self._addresses
-        )
+    def packer(
+        self, elsewhere: dict[int, int] | None = None, fixtures: tuple[Packer, int] | None = None
+    ) -> Packer:
+        constants = self.unit.constants, self.constants_address
+        return Packer(self.unit.layout, self.unit.opaques, elsewhere, fixtures, constants)
 
-    def unpacker(self, heap: int) -> Unpacker:
-        return Unpacker(self.unit.constants, self.constants, heap)
+    def unpacker(self, heap: int, *, for_library: bool = False) -> Unpacker:
+        """A library is given copies of a module's lists and dicts, since it might change them."""
+        return Unpacker(self.unit.constants, self.constants if for_library else self._shared, heap)
 
     def pack(self, state: Game, fixtures: Fixtures | None = None) -> Image:
         """Raises Misfit if the position has a value of a kind that the code was not compiled for.
@@ -202,7 +207,7 @@ class Build:
             pack_fixtures(apart, root)
             fixtures = self._latest_fixtures = self._fixtures_like(apart)
             beside = apart, fixtures.address
-        packer = Packer(self.unit.layout, self.unit.opaques, self._addresses, beside)
+        packer = self.packer(fixtures=beside)
         packer.add(root)
         packer.unread.number_as_position(packer.data)
         return Image(packer, state, fixtures or self._latest_fixtures, apart)

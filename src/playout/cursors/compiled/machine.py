@@ -240,7 +240,11 @@ class Machine(Walker):
         self._counted = self.cursor.trails
 
     def _call_library(self, call: ForeignCall) -> bool:
-        own, started, unpacker = self.context, time.perf_counter(), self.build.unpacker(self.context.heap)
+        own, started, unpacker = (
+            self.context,
+            time.perf_counter(),
+            self.build.unpacker(self.context.heap, for_library=True),
+        )
         arguments, keywords = unpacker.value_at(own.arguments, call.arguments)
         is_ours = call.function in (Book.remember, Book.recall)
         own.site = call.site
@@ -259,7 +263,9 @@ class Machine(Walker):
             and addresses
             and not same(
                 (arguments, keywords),
-                self.build.unpacker(self.context.heap).value_at(own.arguments, call.arguments),
+                self.build.unpacker(self.context.heap, for_library=True).value_at(
+                    own.arguments, call.arguments
+                ),
             )
         ):
             return False
