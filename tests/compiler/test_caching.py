@@ -153,6 +153,7 @@ def test_a_cached_object_that_the_position_holds_too_is_left_to_python():
     assert "a cache that gives a new Card" in outcome.handed_over[0]
 
 
+@pytest.mark.filterwarnings("ignore:.*in the interpreter")  # whether it warns depends on the clock
 def test_a_function_that_draws_or_does_not_compile_is_asked_once_for_each_key():
     top = """
         import functools, random
