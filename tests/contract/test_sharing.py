@@ -165,6 +165,19 @@ def test_an_own_copy_may_share_what_cannot_be_copied(either):
     assert playout.search(either(Locked)(), simulations=100, seed=0).proven == 3
 
 
+@pytest.mark.filterwarnings("ignore:(?s).*most of its search in the interpreter")
+def test_a_cache_around_a_closure_follows_the_copy(either):
+    class Cached(Three):
+        def __init__(self):
+            super().__init__()
+            self.bonus = functools.cache(lambda turn, move: (self.total + move) % 4)
+
+        def gain(self, move):
+            return self.bonus(self.turn, move)
+
+    assert playout.search(either(Cached)(), simulations=100, seed=0).proven == best_of(Cached)
+
+
 class Mapped(Three):
     length = 5
 

@@ -77,7 +77,7 @@ class LiveGame:
             return
         luck = self._luck()
         untouched = luck.state
-        with drawing_from(luck), following(self.state, untouched):
+        with following(self.state, luck):
             validation.play(self.state, move)
         # `versions` must not replay a move that drew random numbers, since they would come out differently.
         self._latest = self._latest if luck.state == untouched else None

@@ -20,13 +20,14 @@ from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game, is_compiled
 from playout.contract.randomness import following
 from playout.contract.tables import TableChanged
-from playout.contract.validation import traits_of
+from playout.contract.validation import require_game
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import Trace, trace_simulation
 from playout.engine.selection.registry import Selection
+from playout.native.rng import Rng
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -52,8 +53,8 @@ class Session:
     @classmethod
     def start(cls, state: Game, options: Options) -> Self:
         """A session whose tree has only its root."""
-        traits_of(state)  # it refuses what is no game
-        with following(state, seeds_from(options.seed, 1)[0]):
+        require_game(state)
+        with following(state, Rng(seeds_from(options.seed, 1)[0])):
             rules, plan = plan_for(state, options)
             store = Store(rules, plan, seeds_from(options.seed, threads_for(rules, options.threads)))
             store.plant()
@@ -80,7 +81,7 @@ class Session:
             if self._run:
                 self._run.wait()
             self._holds += 1
-            with following(self.store.rules.root, self.store.seeds[0] + self._holds):
+            with following(self.store.rules.root, Rng(self.store.seeds[0] + self._holds)):
                 self.store.collect_best()
                 yield self.store
 

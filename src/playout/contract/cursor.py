@@ -267,7 +267,7 @@ class Rules(ABC):
     def drop_calls(self) -> None:  # noqa: B027
         """Cancel a costly game's calls that are under way, where that is possible."""
 
-    def searched(self) -> contextlib.AbstractContextManager[None]:
+    def searched(self) -> contextlib.AbstractContextManager[object]:
         """The context of a run. It raises if play has changed something that all positions share."""
         return contextlib.nullcontext()
 

@@ -18,25 +18,27 @@ from playout.native.rng import Rng
 
 _DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
 # The first moves that draw are repeated often, and later ones only with the lowest and the highest draws.
-_CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 32, 48, 2
+_CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 12, 48, 2
 
 
 class DiceWatch:
     """One thread's watch over a game that is searched as if its moves fixed its positions."""
 
-    def __init__(self, traits: Traits, generators: Sequence[Any], seed: int, *, is_blind: bool) -> None:
+    def __init__(self, traits: Traits, generators: Sequence[Any], *, is_blind: bool) -> None:
         """It `is_blind` if the game may draw from something other than `generators` and the global ones."""
-        self.rng, self._traits, self._is_blind = Rng(seed), traits, is_blind
-        self._generators = [self.rng, *global_generators(), *generators]  # kept alive for `_gauges`
-        self._gauges = [lambda: self.rng.state, *map(randomness.progress_of, self._generators[1:])]
-        self._readings: list[Any] = []
+        self._traits, self._is_blind = traits, is_blind
+        self.is_wary = is_blind  # the game may draw, so each new move is looked at by itself
+        self._generators = [*global_generators(), *generators]  # kept alive for `_gauges`
+        self._gauges = [randomness.supplied_progress, *map(randomness.progress_of, self._generators)]
+        self._readings = [*map(operator.call, self._gauges)]
         self._moves = self._lines = 0
-        self.may_have_drawn()
 
     def has_drawn(self) -> bool:
         """From one of the watched generators, since this was last asked."""
-        former, self._readings = self._readings, [*map(operator.call, self._gauges)]
-        return former != self._readings
+        if (readings := [*map(operator.call, self._gauges)]) == self._readings:
+            return False
+        self._readings = readings
+        return True
 
     def may_have_drawn(self) -> bool:
         return self.has_drawn() or self._is_blind

@@ -10,7 +10,7 @@ from playout.contract.dice import DiceWatch
 from playout.contract.errors import GameError, UncopyableError
 from playout.contract.game import Game
 from playout.contract.objects.comparing import first_difference
-from playout.contract.objects.copying import Copier, copy_of
+from playout.contract.objects.copying import Copier, copy_of, flat_copy
 from playout.contract.objects.reach import Reach, reach_of
 from playout.contract.objects.walking import size_apart
 from playout.contract.tables import Tables
@@ -41,9 +41,10 @@ class Positions:
 
     def copy(self, state: Game) -> Game:
         """It shares tables and generators with its original, so it is for the search alone."""
-        return (
-            state.copy() if self._has_own_copy else Copier(self._reach, self._kept, self._renew).copy(state)
-        )
+        if self._has_own_copy:
+            return state.copy()
+        twin = flat_copy(state)
+        return Copier(self._reach, self._kept, self._renew).copy(state) if twin is None else twin
 
     def start(self, state: Game, seed: int) -> Game:
         """A copy of the root or of a particle, with luck that is not the original's."""
@@ -58,10 +59,10 @@ class Positions:
         if self._traits.redrawn and self._renew and not self._has_own_copy:
             randomness.reseed_all(self._generators, seed)
 
-    def dice_watch(self, seed: int) -> DiceWatch:
+    def dice_watch(self) -> DiceWatch:
         own = self._generators if self._renew else []
         is_blind = self._reach.makes_luck or (self._has_own_copy and bool(own))
-        return DiceWatch(self._traits, [*self._reach.generators, *own], seed, is_blind=is_blind)
+        return DiceWatch(self._traits, [*self._reach.generators, *own], is_blind=is_blind)
 
     def bytes_apart(self, state: Game, other: Game) -> int:
         return size_apart(state, other, ChainMap(self._reach.shared, self._kept))
@@ -103,7 +104,7 @@ def faithful_copy(state: Game, renew: Callable[[Any], Any] | None = None) -> Gam
     `renew` gives what stands for each of its generators.
     """
     if type(state).copy is Game.copy or not needs_own_copy(state):
-        return Copier(reach_of(type(state)), renew=renew).copy(state)
+        return copy_of(state, renew)
     return randomness.with_generators(state.copy(), renew) if renew else state.copy()
 
 

@@ -24,11 +24,11 @@ TWISTER_WORDS = 624
 ALL_ONES = 0x12DD9BB3  # the word of state for which a Mersenne Twister gives out only ones
 _EXTREME_WORDS = 4
 _SEEDS = 1 << 62
-_NOT_NEEDED = contextlib.nullcontext()
 
 
 class _Supply(threading.local):
     rng: Rng | None = None
+    requests = 0
     process = 0  # the id of the process that seeded `rng`, or 0 if a search has supplied it
 
 
@@ -39,6 +39,7 @@ class SuppliedRng:
     """`Game.rng`: the generator of the search that this thread is running, or else a freshly seeded one."""
 
     def __get__(self, *_: object) -> Rng:
+        _supply.requests += 1
         # A forked process must not repeat its parent's numbers.
         if _supply.rng is None or (_supply.process and _supply.process != os.getpid()):
             _supply.rng, _supply.process = Rng(int.from_bytes(os.urandom(8))), os.getpid()
@@ -57,6 +58,11 @@ class drawing_from:
 
     def __exit__(self, *_: object) -> None:
         _supply.rng, _supply.process = self._former
+
+
+def supplied_progress() -> int:
+    """It changes whenever this thread asks for `self.rng`."""
+    return _supply.requests
 
 
 def drop_supplied_rng(state: object) -> None:
@@ -185,10 +191,15 @@ def named_generators(state: object) -> list[Any]:
     return [*{id(one): one for one in (*global_generators(), *reach.generators)}.values()]
 
 
-def following(state: object, seed: int) -> contextlib.AbstractContextManager[None]:
-    """In the block, what a game draws from `random` or from a module's generator follows `seed`."""
-    generators = named_generators(state)
-    return borrowed(generators, seed) if generators else _NOT_NEEDED
+def following(state: object, rng: Rng) -> contextlib.AbstractContextManager[object]:
+    """In the block, `self.rng` is `rng`. Draws from `random` or a module's generator follow it too."""
+    return _following(generators, rng) if (generators := named_generators(state)) else drawing_from(rng)
+
+
+@contextlib.contextmanager
+def _following(generators: Sequence[Any], rng: Rng) -> Iterator[None]:
+    with drawing_from(rng), borrowed(generators, rng.state):
+        yield
 
 
 # Generators that a position holds

@@ -164,8 +164,7 @@ def transcript(state: Game, traits: Traits, seed: int, *, has_rivals: bool = Fal
         while len(told) < _TRIAL_MOVES and (not told or told[-1][0] is not None):
             if has_rivals:
                 _play_rival(state, traits, len(told), _RIVAL_MOVES if told else _TRIAL_MOVES)
-            luck = rng.integers(1 << 62)
-            with randomness.following(state, luck), randomness.drawing_from(Rng(luck)):
+            with randomness.following(state, Rng(rng.integers(1 << 62))):
                 told.append(_step(state, traits, rng))
     except Exception as error:
         told.append(type(error))
@@ -188,7 +187,7 @@ def _step(state: Any, traits: Traits, rng: Rng) -> tuple[Any, ...]:
 
 def _play_rival(state: Game, traits: Traits, seed: int, longest: int) -> None:
     rival, rng = randomness.with_fresh_luck(state, seed), Rng(~seed)
-    with contextlib.suppress(Exception), randomness.following(rival, seed), randomness.drawing_from(rng):
+    with contextlib.suppress(Exception), randomness.following(rival, rng):
         for _ in range(longest):
             if _step(rival, traits, rng)[0] is None:
                 break

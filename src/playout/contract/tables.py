@@ -80,7 +80,7 @@ def _try_out(root: Game, reach: Reach) -> dict[Any, bool]:
         _large_attributes(visits),
         [Snapshot.of(visit) for visit in visits if can_change(visit)],
     )
-    with contextlib.suppress(Exception), randomness.following(state, 0), randomness.drawing_from(Rng(0)):
+    with contextlib.suppress(Exception), randomness.following(state, Rng(0)):
         game = RandomGame(state, Rng(0), _TRIAL_MOVES).finish()
         if game.state.is_over():
             game.state.score(0)

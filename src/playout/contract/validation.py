@@ -100,7 +100,7 @@ class Traits:
         return self.players == 1 and not self.redrawn and "chances" not in self.hooks
 
 
-def traits_of(state: object) -> Traits:
+def require_game(state: object) -> None:
     if isinstance(state, type):
         raise TypeError(f"expected a position, not a class: write {state.__name__}()")
     if not isinstance(state, Game):
@@ -108,11 +108,15 @@ def traits_of(state: object) -> Traits:
         advice = "" if type(state).__module__ == "builtins" else f". {glue.WRAPPER.format(name=own)}"
         raise TypeError(f"expected an instance of a playout.Game subclass, not {own}{advice}")
     require_known_python()
+
+
+def traits_of(state: Any) -> Traits:
+    require_game(state)
     cls = type(state)
     name = cls.__name__
     hooks, awaited = _methods_of(cls)
     refuse_misplaced_methods(state, _required_methods(hooks), hooks)
-    players = state.players
+    players: Any = state.players
     if not isinstance(players, (int, numbers.Integral)) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
         raise GameError(

@@ -24,6 +24,7 @@ from playout.engine.driver.store import Store
 from playout.engine.search import self_play
 from playout.engine.tree.nodes import totals_of
 from playout.native.region import Region
+from playout.native.rng import Rng
 from playout.native.structs import address_of, read
 
 _LARGEST_CHUNK = 1 << 20  # too small for a huge page, of which thousands of trees would each waste most
@@ -100,7 +101,7 @@ class _Rows:
 
 def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
     """The arrays of a shard. Each game depends on the seed and its number alone."""
-    with following(terms.start, seeds_from(terms.seed << 64 | numbers.start, 1)[0]):
+    with following(terms.start, Rng(seeds_from(terms.seed << 64 | numbers.start, 1)[0])):
         rules, plan = plan_for(terms.start, terms.options)
         with Guard(rules.root, rules.traits):
             return _played(terms, numbers, rules, plan)

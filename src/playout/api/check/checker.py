@@ -51,7 +51,7 @@ class Checker:
         seed = self._luck.state
         start = with_fresh_luck(self._start, seed) if self._traits.stochastic else self._start
         game = self._game = RandomGame(start, self._rng, self._horizon, play=self._step)
-        with game, validation.stopping_endless_loops(), drawing_from(self._luck), following(start, seed):
+        with game, validation.stopping_endless_loops(), following(start, self._luck):
             for state in game:
                 self._examine(state)
                 states += [state] * (len(game.played) < _CLOSELY_CHECKED_MOVES)

@@ -127,7 +127,7 @@ def _changes(saved: dict[str, Any], present: dict[str, Any]) -> list[str]:
 def load(
     path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None"
 ) -> tuple[Store, Options]:
-    validation.traits_of(state)  # it refuses what is no game
+    validation.require_game(state)
     text, nodes = _TREES.read(path)
     with _reading(path, "its header"):
         header = json.loads(text)

@@ -1,5 +1,6 @@
 """Functions and built-in methods that belong to a position, since they hold some of its objects."""
 
+import functools
 import types
 from typing import Any
 
@@ -18,6 +19,12 @@ def holds_values(value: Any) -> bool:
         return False
     is_local = "<" in value.__code__.co_qualname
     return is_local and bool(value.__closure__ or value.__defaults__ or value.__kwdefaults__)
+
+
+def wraps_values(value: Any) -> bool:
+    """Whether it is a cache around a closure or a bound method."""
+    inner = value.__wrapped__ if type(value) is functools._lru_cache_wrapper else None
+    return holds_values(inner) or type(inner) is types.MethodType
 
 
 def can_compile(function: types.FunctionType) -> bool:

@@ -167,6 +167,8 @@ class World:
         if origin is Origin.POSITION and callable(value) and id(value) not in self._named:
             if closures.holds_values(value):
                 return self._closure(value, depth)
+            if closures.wraps_values(value):
+                return Opaque(cls)
             value = closures.as_method(value)
         if is_one_of_a_kind(value):
             return Constant(value)

@@ -90,8 +90,9 @@ def _has_python_form(kind: Any, closures: bool) -> bool:
     if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
         return cls is Buffer or cls is tuple or (is_transparent(cls) and not is_ours)
-    # An iterator would still run over the list that was packed, and not over the one that comes out.
-    return type(kind) is not Pointer and not (closures and hasattr(cls, "__next__"))
+    # An iterator or a cache would still refer to the objects that were packed, not to those that come out.
+    holds_others = hasattr(cls, "__next__") or (type(kind) is Opaque and hasattr(cls, "cache_info"))
+    return type(kind) is not Pointer and not (closures and holds_others)
 
 
 def _is_built_in(method: Any) -> bool:

@@ -32,7 +32,7 @@ _SINGULAR = {
     *("builtins.type", "builtins.module", "builtins.code", "builtins.property", "builtins.ellipsis"),
     *("builtins.NotImplementedType", "builtins.method_descriptor", "builtins.wrapper_descriptor"),
     *("enum.Enum", "logging.Logger", "logging.LoggerAdapter", "logging.Handler", "random.SystemRandom"),
-    *("functools._lru_cache_wrapper", "numpy.ufunc", "numpy._ArrayFunctionDispatcher", "_struct.Struct"),
+    *("numpy.ufunc", "numpy._ArrayFunctionDispatcher", "_struct.Struct"),
     *("numba.core.dispatcher.Dispatcher", "types.GenericAlias", "types.UnionType", "typing._Final"),
     *("typing.TypeVar", "typing.Union"),
     *("operator.itemgetter", "operator.attrgetter", "operator.methodcaller"),
@@ -301,6 +301,13 @@ _BASES: dict[type, Anatomy] = {
         weakref.ProxyType, lambda proxy: (proxy.__repr__.__self__,), lambda _, items: weakref.proxy(items[0])
     ),
 }
+PLAIN_INSTANCE = _BASES[object]._replace(has_dict=True)  # it is its `__dict__` and no more
+# A copy starts with an empty cache.
+_CACHED_FUNCTION = _rigid(
+    functools._lru_cache_wrapper,
+    lambda cached: (cached.__wrapped__,),
+    lambda model, items: functools.lru_cache(**model.cache_parameters())(items[0]),
+)
 _ARRAY = Anatomy(
     items=lambda value: value.ravel().tolist() if value.dtype.kind == "O" else (),
     frame=lambda value: (value.dtype, value.shape, value.dtype.kind == "O" or value.tobytes()),
@@ -318,6 +325,8 @@ def _find_anatomy(cls: type) -> Anatomy:
     own: dict[str, Any] = {"has_dict": bool(cls.__dictoffset__), "slots": slots}
     if cls is object or names & _SINGULAR or cls.__name__ == "cython_function_or_method":
         return Anatomy(Sort.SINGULAR, **own) if not issubclass(cls, type) else Anatomy(Sort.SINGULAR)
+    if cls is functools._lru_cache_wrapper:
+        return _CACHED_FUNCTION
     if names & _GENERATORS:
         return Anatomy(Sort.LUCK, **own)
     if "numpy.ndarray" in names and cls.__name__ == "ndarray":
@@ -326,7 +335,7 @@ def _find_anatomy(cls: type) -> Anatomy:
     if _is_copied_by_a_library(cls):
         return Anatomy(Sort.OPAQUE, base=native, is_closed=True, **own)
     if native in _BASES and not hasattr(cls, "thisown"):  # SWIG's proxies have that
-        return _BASES[native]._replace(**own)
+        return PLAIN_INSTANCE if (found := _BASES[native]._replace(**own)) == PLAIN_INSTANCE else found
     is_iterator = issubclass(cls, Iterator) and is_standard_module(native.__module__)
     return Anatomy(Sort.OPAQUE, _iterator_items if is_iterator else lambda _: (), base=native, **own)
 

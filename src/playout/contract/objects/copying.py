@@ -19,7 +19,7 @@ from playout.contract.errors import UncopyableError
 from playout.contract.objects import sets
 from playout.contract.objects.anatomy import (
     ATOMS,
-    BLANK_INSTANCE,
+    PLAIN_INSTANCE,
     Anatomy,
     Sort,
     anatomy_of,
@@ -50,9 +50,19 @@ class CannotCopy(Exception):
     """Its arguments are the object, and perhaps what to call it."""
 
 
-def copy_of(state: T, kept: Mapping[int, Any] = _NOTHING) -> T:
-    """A position's copy. `kept` has what stands for some objects, by their ids."""
-    return Copier(reach_of(type(state)), kept).copy(state)
+def copy_of(state: T, renew: Callable[[Any], Any] | None = None) -> T:
+    """A position's copy. See `Copier` for `renew`."""
+    twin = flat_copy(state)
+    return Copier(reach_of(type(state)), renew=renew).copy(state) if twin is None else twin
+
+
+def flat_copy(state: T) -> T | None:
+    """The copy of a position that holds only numbers and texts. For any other, None."""
+    values = state.__dict__
+    if not _are_atoms(map(type, values.values())) or anatomy_of(type(state)) is not PLAIN_INSTANCE:
+        return None
+    _set(twin := _new(type(state)), "__dict__", values.copy())
+    return twin
 
 
 def copy_of_part(value: T, game: type) -> T:
@@ -376,7 +386,7 @@ class Copier:
 
 
 def _by_parts(anatomy: Anatomy) -> Way:
-    if anatomy.blank is BLANK_INSTANCE and anatomy.has_dict and not anatomy.slots:
+    if anatomy is PLAIN_INSTANCE:
         return Copier._instance
     return Copier.mutable if anatomy.blank else Copier._rigid
 

@@ -174,7 +174,7 @@ class CompiledRules(Rules):
                 game.finish()
         self.build.is_tried = True
 
-    def searched(self) -> contextlib.AbstractContextManager[None]:
+    def searched(self) -> contextlib.AbstractContextManager[object]:
         may_interpret = self.build.may_need_interpreter or self.usage.alarm.value
         return Guard(self.root, self.traits) if may_interpret else contextlib.nullcontext()
 
@@ -241,7 +241,11 @@ class CompiledRules(Rules):
     def moves_along(self, line: Sequence[int]) -> list[Any]:
         """Objects that look alike share a code from one position to the next, so they are looked up."""
         moves = super().moves_along(line)
-        if self.traits.redrawn or not any(code_of(move, self._facts.codec)[1] for move in moves):
+        if (
+            self.build.is_direct
+            or self.traits.redrawn
+            or not any(code_of(move, self._facts.codec)[1] for move in moves)
+        ):
             return moves
         return [self._own_move(state, code) for state, code in zip(self.states(line), line, strict=False)]
 

@@ -106,6 +106,9 @@ class Calls(ABC):
     def look_for_dice(self, state: Game, played: list[Any]) -> None:  # noqa: B027
         """Raise if the call has met undeclared luck, at the trail's end or in the moves played from there."""
 
+    def halt_when(self, test: Callable[[], bool] | None) -> None:
+        self.playout.should_halt = test
+
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return {Call.DESCRIBE: self.describe, Call.PLAY_OUT: self.play_out}
 
@@ -243,7 +246,7 @@ class InterpretedWalker(Walker):
             self.cursor.functions[call], self.cursor.arguments[call] = _CALL_OBJECT, id(method)
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
-        self.calls.playout.should_halt = test
+        self.calls.halt_when(test)
 
 
 def calls_of(walker: Walker) -> Any:

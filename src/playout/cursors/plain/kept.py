@@ -1,6 +1,5 @@
 """Runs a game in the interpreter. Each position of the tree is kept, so no move is played twice."""
 
-import contextlib
 import itertools
 import threading
 import zlib
@@ -13,7 +12,6 @@ from playout.contract.dice import NO_MOVE, DiceWatch
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
-from playout.contract.randomness import drawing_from
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
@@ -228,25 +226,24 @@ class PlainCalls(Calls):
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
         super().__init__(rules, walker)
         self._has_tally = rules.tally([]) is not None
-        self._dice = None if rules.traits.costly else rules.positions.dice_watch(walker.cursor.rng.state)
-        self._supplying = drawing_from(self._dice.rng) if self._dice else contextlib.nullcontext()
+        self._dice = None if rules.traits.costly else rules.positions.dice_watch()
         self._best_tested = self.best
 
-    def describe(self) -> None:
-        with self._supplying:
-            super().describe()
-
-    def play_out(self) -> None:
-        with self._supplying:
-            super().play_out()
+    def halt_when(self, test: Callable[[], bool] | None) -> None:
+        super().halt_when(test)
+        if self._dice:
+            self._dice.has_drawn()  # a run begins or ends, and what is drawn between runs is not the game's
 
     def look_for_dice(self, state: Game, played: list[Any]) -> None:
         dice = self._dice
-        if dice and played and dice.may_have_drawn():
+        if not dice or not (dice.may_have_drawn() if played or not self.cursor.length else dice.has_drawn()):
+            return
+        if not (played and dice.is_wary):
+            dice.is_wary = True
+            self._test_latest_move(dice)
+        if played:
             is_reported, self._best_tested = self.best is not self._best_tested, self.best
             dice.test_line(state, played, is_reported=is_reported)
-        elif dice and not played and (dice.has_drawn() if self.cursor.length else dice.may_have_drawn()):
-            self._test_latest_move(dice)
 
     def _test_latest_move(self, dice: DiceWatch) -> None:
         if length := self.cursor.length:
@@ -274,9 +271,10 @@ class PlainCalls(Calls):
     def reach(self) -> tuple[Game, Tally | None]:
         cursor, rules = self.cursor, self.rules
         code = self.trail[cursor.length - 1] if cursor.length else rules.root_code
-        is_new, state = not rules.has_played(code), rules.state(code)
-        if is_new and self._dice and self._dice.may_have_drawn():
-            self._test_latest_move(self._dice)
+        dice = self._dice if self._dice and self._dice.is_wary and not rules.has_played(code) else None
+        state = rules.state(code)
+        if dice and dice.may_have_drawn():
+            self._test_latest_move(dice)
         cursor.position_bytes = rules.position_bytes()
         return state, rules.tally(self.codes()) if self._has_tally else None
 
