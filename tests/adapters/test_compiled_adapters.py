@@ -208,9 +208,28 @@ def test_an_evaluator_is_shown_the_same_features(name):
     assert shown(True) == shown(False)
 
 
+def test_a_model_is_for_one_environment():
+    model = playout.learn(from_pettingzoo(zoo("tictactoe-v3"), compiled=True), seconds=1, threads=1, seed=0)
+    game = from_pettingzoo(zoo("tictactoe-v3"), compiled=True)
+    assert playout.search(game, evaluator=model, simulations=50, seed=0).interpreted == 0
+    with pytest.raises(playout.PlayoutError, match="was tictactoe_v3, and is now connect_four_v3"):
+        playout.search(from_pettingzoo(zoo("connect_four-v3"), compiled=True), evaluator=model, simulations=5)
+
+
 def test_the_command_line():
     def run(*words):
         return CliRunner().invoke(app, [*words, "--compile"], catch_exceptions=False)
 
     assert "Compiled and interpreted" in run("check", "pettingzoo:tictactoe", "--games", "3").stdout
+    played = run(
+        "match",
+        "pettingzoo:tictactoe",
+        "simulations=3000",
+        "simulations=2000",
+        "--games",
+        "2",
+        "--workers",
+        "2",
+    )
+    assert "0 won, 2 drawn, 0 lost" in played.stdout
     assert "C++ already" in run("analyze", "openspiel:tic_tac_toe").output

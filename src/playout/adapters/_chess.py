@@ -53,6 +53,10 @@ class Chess(Game):
         # `outcome` takes moves back to count repetitions, so it is asked before threads share the board.
         self.player, self.outcome = int(not self.board.turn), self.board.outcome()
 
+    @property
+    def _playout_wraps(self) -> str:
+        return type(self.board).__name__
+
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), board=_copied(self.board))

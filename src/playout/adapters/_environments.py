@@ -135,6 +135,11 @@ class Environment(Game):
         if rng.state != luck and not self.stochastic:
             raise UnexpectedDrawError  # the step sampled a space, which draws from `rng`
 
+    @property
+    def _playout_wraps(self) -> str:
+        *wrappers, _ = layers(self.sandbox.subject)
+        return " of ".join([*(type(wrapper).__name__ for wrapper in wrappers), self.sandbox.name])
+
     def _playout_surroundings(self) -> AbstractContextManager[None]:
         """Machine code takes globals for constants, so it is made while the settings are in force."""
         return self.sandbox.running()

@@ -137,11 +137,13 @@ class MctsState(Game):
 
     def play(self, move: Any) -> None:
         self.sandbox.seed(self.rng)
-        later = getattr(self.state, self.names.play)(move)
-        if later is None:
-            raise GameError(f"{self.title}.{self.names.play}() must return the next state, not None.")
-        self.sandbox.subject = later
+        self.sandbox.subject = self._after(move)
         self._note_turn()
+
+    def _after(self, move: Any) -> Any:
+        if (later := getattr(self.state, self.names.play)(move)) is None:
+            raise GameError(f"{self.title}.{self.names.play}() must return the next state, not None.")
+        return later
 
     def _note_turn(self) -> None:
         self._over = bool(_value(getattr(self.state, self.names.is_over)))
@@ -188,7 +190,10 @@ class MctspyState(MctsState):
 
 
 class CompiledState(MctsState):
-    """Holds the state without a sandbox. Its traits are class attributes, which the compiler can read."""
+    """Holds the state without a sandbox. Its traits are class attributes, which the compiler can read.
+
+    Saved trees hold a digest of its attributes, so it cannot have those of the plain form.
+    """
 
     names: _Names
     copy = Game.copy
@@ -202,10 +207,7 @@ class CompiledState(MctsState):
         return self.subject
 
     def play(self, move: Any) -> None:
-        later = getattr(self.subject, self.names.play)(move)
-        if later is None:
-            raise GameError(f"{self.title}.{self.names.play}() must return the next state, not None.")
-        self.subject = later
+        self.subject = self._after(move)
         self._note_turn()
 
     def __reduce__(self) -> tuple[Any, ...]:

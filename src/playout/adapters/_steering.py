@@ -16,7 +16,7 @@ import numpy as np
 from numpy.random import MT19937, PCG64, BitGenerator, Generator, RandomState, default_rng
 
 from playout.contract.objects.anatomy import global_generators
-from playout.contract.randomness import ALL_ONES, TWISTER_WORDS, borrowed, drawing_from
+from playout.contract.randomness import ALL_ONES, TWISTER_WORDS, borrowed, drawing_from, set_state, state_of
 from playout.native.rng import Rng
 
 _replacing = threading.RLock()
@@ -68,11 +68,9 @@ class Luck:
         if self._changed is not None and self._changed[0] == number:
             words[self._changed[1]] ^= ALL_ONES  # which inverts every bit of its draw
         if isinstance(generator, random.Random):
-            generator.setstate((3, (*words.tolist(), 0), None))
-        elif isinstance(generator, BitGenerator):
-            generator.state = {"bit_generator": "MT19937", "state": {"key": words, "pos": 0}}
+            set_state(generator, (3, (*words.tolist(), 0), None))
         else:
-            generator.set_state(("MT19937", words, 0))
+            set_state(generator, {"bit_generator": "MT19937", "state": {"key": words, "pos": 0}})
         self._loaded.append((generator, words))
         return generator
 
@@ -135,10 +133,9 @@ class Luck:
 
 def _progress(generator: Any) -> tuple[int, int]:
     """A Twister's first word of state, which changes once all are used, and its position among them."""
+    state = state_of(generator)
     if isinstance(generator, random.Random):
-        state = generator.getstate()[1]
-        return state[0], state[-1]
-    state = generator.state if isinstance(generator, BitGenerator) else generator.get_state(legacy=False)
+        return state[1][0], state[1][-1]
     return state["state"]["key"][0], state["state"]["pos"]
 
 

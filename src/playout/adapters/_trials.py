@@ -11,9 +11,10 @@ import numpy as np
 from playout.adapters._libraries import RefusedError
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.code import names_in
 from playout.contract.random_games import RandomGame, random_positions
-from playout.contract.randomness import drawing_from
+from playout.contract.randomness import drawing_from, state_of
 from playout.contract.validation import traits_of
 from playout.contract.values import same
 from playout.contract.versions import global_value
@@ -50,13 +51,13 @@ def names_randomness(kind: type, *methods: str) -> bool:
 
 def draws(sealed: Game) -> bool:
     """Whether random play draws from the game's own generators, or from Python's or NumPy's."""
-    before = random.getstate(), np.random.get_state()
+    before = [*map(state_of, global_generators())]
     try:
         for _ in random_positions(sealed, Rng(1), _TRIAL_STEPS):
             pass
     except UnexpectedDrawError:
         return True
-    return not same(before, (random.getstate(), np.random.get_state()))
+    return not same(before, [*map(state_of, global_generators())])
 
 
 def require_faithful_copies(game: Any) -> None:

@@ -177,6 +177,11 @@ def is_compiled(state: Game) -> bool:
     return hasattr(type(state), "_playout_boundscheck")
 
 
+def wrapped_by(state: Game) -> str:
+    """The names of the classes that hold an adapted game's rules, since one adapter serves many games."""
+    return state._playout_wraps if hasattr(type(state), "_playout_wraps") else ""  # type: ignore[attr-defined]
+
+
 def checks_bounds(cls: type[Game]) -> bool:
     return bool(getattr(cls, "_playout_boundscheck", True))
 

@@ -7,7 +7,7 @@ import inspect
 from typing import Any
 
 from playout.contract.declarations import attributes_in
-from playout.contract.game import Game
+from playout.contract.game import Game, wrapped_by
 from playout.contract.inputs import DEEPEST
 from playout.contract.values import attributes
 
@@ -23,7 +23,7 @@ def invariants_of(state: Game) -> Invariants:
     """Its attributes' names, the lengths of its containers, and the settings that it was made with."""
     cls: type = type(state)
     arguments, played, names = _declared(cls)
-    invariants: Invariants = {}
+    invariants: Invariants = {"the game": wrapped} if (wrapped := wrapped_by(state)) else {}
     for name, value in attributes(state).items():
         if name in _UNCHECKED:
             continue

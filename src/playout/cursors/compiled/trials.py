@@ -18,7 +18,7 @@ from playout.compiler.infer.world import WIDEST_INT
 from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, add_to_trail, begin_trail, mover_of
 from playout.contract.errors import CompileError
-from playout.contract.game import Game, checks_bounds
+from playout.contract.game import Game, checks_bounds, wrapped_by
 from playout.contract.validation import Turn, traits_of
 from playout.cursors.compiled import reports
 from playout.cursors.compiled.build import Build, Image, Recipe
@@ -47,7 +47,7 @@ class Kept(NamedTuple):
 
 
 _SHUFFLED_TRIAL_MOVES = 3000
-_builds: dict[type, list[Kept]] = {}
+_builds: dict[Any, list[Kept]] = {}  # by class, and by what an adapter wraps
 
 
 def build_for(
@@ -60,7 +60,7 @@ def build_for(
     with _building:
         if len(_builds) > _KEPT_CLASSES:
             _builds.clear()
-        kept = _builds.setdefault(type(state), [])
+        kept = _builds.setdefault((type(state), wrapped_by(state)), [])
         del kept[:-_KEPT_BUILDS]
         earlier: list[Kept] = []
         recipe, others = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}), []
