@@ -134,8 +134,7 @@ class Machine(Walker):
 
     def twin(self, rules: Rules) -> "Machine":
         """Another machine at the same root, whose use of the interpreter is not counted."""
-        root = self.root
-        return Machine(rules, 0, self.build, self._image._replace(state=root), self.book, Usage())
+        return Machine(rules, 0, self.build, self._root_image(), self.book, Usage())
 
     def call(self, export: str) -> bool:
         return bool(self.build.library.function(export, 1)(self.cursor.context))
@@ -189,12 +188,15 @@ class Machine(Walker):
 
     @property
     def root(self) -> Game:
+        return self._root_image().state
+
+    def _root_image(self) -> Image:
         if self.context.root_has_moved:
             # Its references point into the heap.
             ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.root_bytes)
             self.context.is_compacted, self.cursor.played = False, -1
             self._take_root(self.unpack())
-        return self._image.state
+        return self._image
 
     def _take_root(self, state: Game) -> None:
         try:
@@ -298,7 +300,7 @@ class Machine(Walker):
         is_full = number == _NO_ROOM_FOR_RESULT or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
             self._room = self.build.room = min(16 * self._room, LARGEST_HEAP)
-            self._take_root(self.root)
+            self._load(self._root_image())
             return self.call(export)
         if self.on_trial:
             self.usage.sites[number] += 1
