@@ -87,3 +87,11 @@ class Guess(gymnasium.Env):
     def step(self, action):
         draws = self.np_random.integers(2), self.dice.randrange(2), random.randrange(2), self.coin.sample()
         return 0, float(draws[action // 2] == action % 2), True, False, {}
+
+
+class Wide(Cart):
+    action_space = spaces.Box(-2, 2, (3,), np.float32)
+
+
+def wide():
+    return wrappers.TimeLimit(Wide(), 50)

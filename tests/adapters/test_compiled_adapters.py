@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import playout
 from playout.adapters import from_chess, from_gymnasium, from_pettingzoo
 from playout.cli.app import app
+from playout.contract.errors import InterpretedWarning
 from playout.contract.objects.comparing import difference
 from playout.cursors.compiled.build import Build
 
@@ -175,6 +176,13 @@ def test_a_tree_is_saved_and_loaded(name, tmp_path):
     )
     assert loaded.to_text() == tree.to_text()
     assert loaded.search(simulations=100).interpreted == 0
+
+
+def test_long_sampled_actions_of_a_cheap_environment_are_searched_plain():
+    with pytest.warns(InterpretedWarning, match="Python keeps each sampled move"):
+        result = playout.search(from_gymnasium(started(own.wide), compiled=True), simulations=20, seed=0)
+    assert result.interpreted == 20
+    assert result.move.shape == (3,)
 
 
 def test_released_trees_load():

@@ -132,6 +132,8 @@ class Build:
         self.is_direct = (
             not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
         )
+        # A solution's sampled moves cannot be found again from their codes.
+        self.books_every_move = recipe.facts.sample_move and recipe.facts.solutions and not self.is_direct
         self.draws = unit.draws.kind is not NEVER
         unit.caches.let_python_fill(value for _, (value, _) in unit.constants.offsets.values())
         self.has_warned = self.is_tried = False

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from playout.compiler.emit.unit import Cause
 from playout.contract.cursor import OVER
-from playout.cursors.compiled import entry
+from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native.rng import Rng
@@ -23,6 +23,7 @@ _TRACED_LINES = 4000
 # In lines of Python: what a plain search adds to the game's own, and what a call of a library takes.
 _PLAIN_SIMULATION, _PLAIN_MOVE = 100, 15
 _CALL, _CALL_VALUE = 500, 100
+_BOOKED = "Python keeps each sampled move that is more than a number, a few small ints or 8 bytes of an array"
 _OUR_MODULES = ("playout.compiler.", "playout.contract.", "playout.cursors.", "playout.native.")
 
 
@@ -87,6 +88,9 @@ def forecast(machine: Machine) -> Forecast:
         needing += has_failed or usage.simulations > counted
         moves += machine.failed_length if has_failed else machine.cursor.length
         calls = sum(count for at, count in usage.sites.items() if machine.build.sites[at].cause is Cause.CALL)
+    if machine.build.books_every_move:
+        usage.reasons[reports.Finding(None, _BOOKED)] = None
+        needing, calls = simulations, calls + moves
     if not needing:
         return Forecast(0.0)
     # Any other failure may be the game's own error, which only the interpreter can tell.

@@ -297,7 +297,7 @@ class CompiledRules(Rules):
 
     def is_slower_than_plain(self, most: float) -> bool:
         """Whether the interpreter would take over this share of a plain search's time. If so, it warns."""
-        if not (self.build.may_need_interpreter or self.usage.alarm.value):
+        if not (self.build.may_need_interpreter or self.build.books_every_move or self.usage.alarm.value):
             return False
         machine = self._spare_machine(self.build, self._image)
         machine.usage.alarm.value |= self.usage.alarm.value
