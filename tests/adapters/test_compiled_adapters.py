@@ -185,6 +185,13 @@ def test_long_sampled_actions_of_a_cheap_environment_are_searched_plain():
     assert result.move.shape == (3,)
 
 
+def test_a_generator_that_is_never_drawn_from_costs_nothing():
+    env = started(gym("MountainCarContinuous-v0"))
+    result = playout.search(from_gymnasium(env, stochastic=False, compiled=True), simulations=50, seed=0)
+    assert result.interpreted == 0
+    assert result.best.score == pytest.approx(sum(env.step(action)[1] for action in result.best.moves))
+
+
 def test_released_trees_load():
     games = {
         "lake": from_gymnasium(started(gym("FrozenLake-v1", None, is_slippery=False))),

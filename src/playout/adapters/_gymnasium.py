@@ -104,7 +104,7 @@ def _wrap_after_trials(
         ended = endings.by_trial(build(sandbox, True), _restart)
     if mask is None and not ended:
         _require_no_mask(sandbox)
-    if stochastic is None and _has_deterministic_table(env):
+    if not stochastic and _has_deterministic_table(env):
         stochastic, sandbox.subject.unwrapped._np_random = False, IdleDraws()
     if stochastic is None:
         sealed = build(sandbox.copy(sealed=True), False)

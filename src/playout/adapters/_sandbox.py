@@ -73,6 +73,7 @@ class Sandbox:
     """
 
     __slots__ = ("constants", "generators", "is_seeded", "name", "settings", "shown", "subject")
+    _playout_holds = "subject"  # what is compared, part by part, when machine code is tested
 
     def __init__(self, name: str, subject: Any) -> None:
         """`subject` is not copied. If it is the caller's, step only copies of this sandbox."""
@@ -132,7 +133,7 @@ class Sandbox:
 
     def seed(self, rng: Rng) -> None:
         """Call before each step. The first call after a copy reseeds the subject's generators from `rng`."""
-        if self.generators and not self.is_seeded:
+        if not self.is_seeded:
             self.is_seeded = True
             for generator in self.generators:
                 reseed(generator, rng.integers(1 << 62))
@@ -144,8 +145,6 @@ class Sandbox:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sandbox) and difference(self.subject, other.subject) is None
-
-    __eq__.by_attributes = True  # type: ignore[attr-defined]  # so machine code is compared part by part
 
     def tolist(self) -> Any:
         """The subject's data, without its generators, by which positions are told apart.

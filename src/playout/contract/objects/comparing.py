@@ -108,8 +108,10 @@ class Comparison:
         self._met[id(left), id(right)] = pair
         is_game = getattr(type(left).__eq__, "by_attributes", not holder and self._shared is not None)
         has_a_say = ours.sort is Sort.OPAQUE or (self._rigour is Rigour.EQUALITY and not is_game)
-        if ours.is_closed and is_game and self._rigour is Rigour.IDENTITY:
-            return type(left) is type(right) and self._pair_attributes(pair, ours, theirs, is_game)
+        held = ours.is_closed and getattr(type(left), "_playout_holds", None)  # in an adapter's sandbox
+        if held and self._rigour is Rigour.IDENTITY and type(left) is type(right):
+            self._waiting.append((getattr(left, held), getattr(right, held), pair, f".{held}"))
+            return True
         if has_a_say and (verdict := _own_verdict(left, right, ours)) is not None:
             return verdict
         if not self._are_of_one_shape(left, right, ours, theirs) or self._is_miscast(pair, ours):
