@@ -116,7 +116,7 @@ def traits_of(state: Any) -> Traits:
     name = cls.__name__
     hooks, awaited = _methods_of(cls)
     refuse_misplaced_methods(state, _required_methods(hooks), hooks)
-    players: Any = state.players
+    players: int = state.players
     if not isinstance(players, (int, numbers.Integral)) or not 1 <= players <= MOST_PLAYERS:
         advice = "" if isinstance(players, numbers.Real) else f" {glue.PLAYERS.format(name='YourClass')}"
         raise GameError(

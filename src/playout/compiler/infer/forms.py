@@ -17,6 +17,7 @@ from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.compiler.runtime.sequences import GROWING
+from playout.contract.objects import sets
 from playout.contract.values import attributes, canonical, is_array, owner_of_memory
 
 LONGEST_FIXED_TUPLE = 8
@@ -128,12 +129,6 @@ def _dict_fields(value: dict[Any, Any]) -> dict[str, Any]:
     } | ({"default_factory": value.default_factory} if isinstance(value, collections.defaultdict) else {})
 
 
-class _SetHeader(ctypes.Structure):
-    """CPython's `PySetObject`, after the header that all objects have."""
-
-    _fields_ = tuple((name, ctypes.c_ssize_t) for name in ("fill", "used", "mask", "table", "hash", "finger"))
-
-
 def has_steady_hash(value: Any) -> bool:
     """Whether every run of Python hashes it alike."""
     if isinstance(value, tuple | frozenset):
@@ -165,8 +160,7 @@ def _set_fields(value: Any) -> dict[str, Any]:
     The items of any other are sorted, and the machine code later moves them to their slots.
     """
     if all(map(has_steady_hash, value)):
-        header = _SetHeader.from_address(id(value) + object.__basicsize__)
-        words = (ctypes.c_ssize_t * (2 * header.mask + 2)).from_address(header.table)[:]
+        header, words = sets.header_of(value), sets.slots_of(value)
         by_address = {id(item): item for item in value}
         items = [by_address.get(address, HOLE) for address in words[::2]]
         hashes = [

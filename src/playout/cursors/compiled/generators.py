@@ -10,26 +10,11 @@ from typing import Any
 
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.random_numbers import TWISTER_WORDS
-from playout.contract.randomness import shared_generators
+from playout.contract.randomness import set_state, state_of, shared_generators
 from playout.cursors.compiled.build import Build
 from playout.native.structs import address_of
 
 _borrowing = threading.RLock()
-
-
-def _state_of(generator: Any) -> Any:
-    if isinstance(generator, random.Random):
-        return generator.getstate()
-    return generator.bit_generator.state if hasattr(generator, "bit_generator") else generator.get_state()
-
-
-def _set_state(generator: Any, state: Any) -> None:
-    if isinstance(generator, random.Random):
-        generator.setstate(state)
-    elif hasattr(generator, "bit_generator"):
-        generator.bit_generator.state = state
-    else:
-        generator.set_state(state)
 
 
 def _seeded(generator: Any, words: list[int]) -> Any:
@@ -67,18 +52,18 @@ class BorrowedGenerators:
         for number, generator in enumerate(self._generators):
             context = Context(seed=seed, request=number, arguments=address_of(words))
             self._list_words(address_of(context))
-            _set_state(generator, _seeded(generator, words[:]))
+            set_state(generator, _seeded(generator, words[:]))
 
     @contextlib.contextmanager
     def borrowed(self) -> Iterator[None]:
         """In the block the generators go on from the last such block. Afterwards they are as they were."""
         with _borrowing if self._generators else contextlib.nullcontext():
-            theirs = [*map(_state_of, self._generators)]
+            theirs = [*map(state_of, self._generators)]
             for generator, state in zip(self._generators, self._states, strict=False):
-                _set_state(generator, state)
+                set_state(generator, state)
             try:
                 yield
             finally:
-                self._states = [*map(_state_of, self._generators)]
+                self._states = [*map(state_of, self._generators)]
                 for generator, state in zip(self._generators, theirs, strict=True):
-                    _set_state(generator, state)
+                    set_state(generator, state)

@@ -123,7 +123,7 @@ def _fold_ranks(value: Any, ranks: int, namesakes: Namesakes) -> int:
         return ranks
     rank: int
     for rank, one in static(_ranked_of, namesakes, cls):
-        ranks += rank * (value is one)
+        ranks += rank if value is one else 0
     if isinstance(value, (enum.Enum, type, types.FunctionType, types.MethodType)):
         return ranks
     rank = static(_rank_of_class, namesakes, cls)
