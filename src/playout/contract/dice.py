@@ -3,8 +3,9 @@
 A draw that changes nothing, such as a shuffle of the legal moves, is no randomness.
 """
 
+import itertools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from playout.contract import randomness, turns, validation
@@ -19,19 +20,24 @@ from playout.native.rng import Rng
 _DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
 # The first moves that draw are repeated often, and later ones only with the lowest and the highest draws.
 _CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 12, 48, 2
+# Where draws cannot be seen, a first search tests so many moves and playouts, and then one in so many.
+_BLIND_SHARE = 32
 
 
 class DiceWatch:
     """One thread's watch over a game that is searched as if its moves fixed its positions."""
 
-    def __init__(self, traits: Traits, generators: Sequence[Any], *, is_blind: bool) -> None:
+    def __init__(
+        self, traits: Traits, generators: Sequence[Any], *, is_blind: bool, has_been_tested: bool
+    ) -> None:
         """It `is_blind` if the game may draw from something other than `generators` and the global ones."""
-        self._traits, self._is_blind = traits, is_blind
+        self._traits, self.is_blind = traits, is_blind
         self.is_wary = is_blind  # the game may draw, so each new move is looked at by itself
         self._generators = [*global_generators(), *generators]  # kept alive for `_gauges`
         self._gauges = [randomness.supplied_progress, *map(randomness.progress_of, self._generators)]
         self._readings = [*map(operator.call, self._gauges)]
         self._moves = self._lines = 0
+        self._unwatched = _BLIND_SHARE * has_been_tested
 
     def has_drawn(self) -> bool:
         """From one of the watched generators, since this was last asked."""
@@ -40,32 +46,60 @@ class DiceWatch:
         self._readings = readings
         return True
 
-    def may_have_drawn(self) -> bool:
-        return self.has_drawn() or self._is_blind
+    def after_move(self, before: Game, move: Any) -> None:
+        """Test a move that the tree has just gained, if it has drawn or its turn has come."""
+        if self.has_drawn():
+            self.test_move(before, move)
+        elif self.is_blind and self._is_due():
+            require_repeatable(before, move, self._traits, FEW_REPEATS)
+            self.has_drawn()
+
+    def _is_due(self) -> bool:
+        self._unwatched += 1
+        return self._unwatched <= _BLIND_SHARE or self._unwatched % (_BLIND_SHARE + 1) == 0
 
     def test_move(self, before: Game, move: Any) -> None:
         self._moves += 1
         repeats = MANY_REPEATS if self._moves <= _CLOSELY_WATCHED_MOVES else FEW_REPEATS
         require_repeatable(before, move, self._traits, repeats)
-        self.may_have_drawn()
+        self.has_drawn()
 
-    def test_line(self, start: Game, played: list[Any], *, is_reported: bool) -> None:
-        """Test a playout, if it is a reported solution or its number is a power of two.
+    def after_line(self, start: Game, played: list[Any], *, has_drawn: bool, is_reported: bool) -> None:
+        """Test some playouts, and all that are reported as solutions. Most draw only to pick their moves.
 
-        Most draw only to pick their moves. On a fault, `played` is cut short after the faulty move.
+        On a fault, `played` is cut short after the faulty move.
         """
-        self._lines += 1
-        if not (is_reported or self._lines.bit_count() == 1):
-            return
+        self._lines += has_drawn
+        if has_drawn and (is_reported or self._lines.bit_count() == 1):
+            self._test_line(start, played, self.has_drawn)
+        elif self.is_blind and (is_reported or self._is_due()) and self._varies(start, played):
+            self._test_line(start, played, lambda: True)
+        self.has_drawn()
+
+    def _varies(self, start: Game, played: list[Any]) -> bool:
+        ends = (
+            start.copy(),
+            start.copy() if self._traits.foresees_draws else randomness.with_fresh_luck(start, 0),
+        )
+        try:
+            for state, move in itertools.product(ends, played):
+                validation.play(state, turns.counterpart(state, self._traits, move))
+            return first_difference(*ends) is not None or not same(
+                *(_answers(end, self._traits) for end in ends)
+            )
+        except Exception:
+            return True
+
+    def _test_line(self, start: Game, played: list[Any], is_suspect: Callable[[], bool]) -> None:
         state = start.copy()
         for count, move in enumerate(played, 1):
             before = state.copy()
             if state.is_over() or not turns.is_legal(state, self._traits, move):
                 break
-            self.may_have_drawn()
+            self.has_drawn()
             validation.play(state, turns.counterpart(state, self._traits, move))
             _answers(state, self._traits)
-            if self.may_have_drawn():
+            if is_suspect():
                 try:
                     self.test_move(before, move)
                 except GameError:

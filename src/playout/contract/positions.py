@@ -62,7 +62,12 @@ class Positions:
     def dice_watch(self) -> DiceWatch:
         own = self._generators if self._renew else []
         is_blind = self._reach.makes_luck or (self._has_own_copy and bool(own))
-        return DiceWatch(self._traits, [*self._reach.generators, *own], is_blind=is_blind)
+        return DiceWatch(
+            self._traits,
+            [*self._reach.generators, *own],
+            is_blind=is_blind,
+            has_been_tested=sharing.Guard in self._reach.notes,
+        )
 
     def bytes_apart(self, state: Game, other: Game) -> int:
         return size_apart(state, other, ChainMap(self._reach.shared, self._kept))

@@ -2,7 +2,6 @@
 
 import array
 import collections
-import ctypes
 import enum
 import functools
 import gc

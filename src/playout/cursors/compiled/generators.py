@@ -10,7 +10,7 @@ from typing import Any
 
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.random_numbers import TWISTER_WORDS
-from playout.contract.randomness import set_state, state_of, shared_generators
+from playout.contract.randomness import set_state, shared_generators, state_of
 from playout.cursors.compiled.build import Build
 from playout.native.structs import address_of
 

@@ -121,13 +121,11 @@ def _fold_ranks(value: Any, ranks: int, namesakes: Namesakes) -> int:
         for item in value.items() if isinstance(value, dict) else value:
             ranks += _fold_ranks(item, 0, namesakes) & _MASK
         return ranks
-    rank: int
     for rank, one in static(_ranked_of, namesakes, cls):
-        ranks += rank if value is one else 0
+        ranks += int(rank) if value is one else 0
     if isinstance(value, (enum.Enum, type, types.FunctionType, types.MethodType)):
         return ranks
-    rank = static(_rank_of_class, namesakes, cls)
-    ranks += rank << 20
+    ranks += int(static(_rank_of_class, namesakes, cls)) << 20
     if static(_deeper, namesakes) is None or (is_native() and not is_object(value)):
         return ranks
     return fold_fields(_fold_ranks, ranks, value, static(_deeper, namesakes), False)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from playout.contract import turns, validation
 from playout.contract.cursor import Call, Rules, Walker
-from playout.contract.dice import NO_MOVE, DiceWatch
+from playout.contract.dice import NO_MOVE
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
@@ -236,21 +236,21 @@ class PlainCalls(Calls):
 
     def look_for_dice(self, state: Game, played: list[Any]) -> None:
         dice = self._dice
-        if not dice or not (dice.may_have_drawn() if played or not self.cursor.length else dice.has_drawn()):
+        if not dice or not ((has_drawn := dice.has_drawn()) or dice.is_blind):
             return
-        if not (played and dice.is_wary):
+        if has_drawn and not (played and dice.is_wary):
             dice.is_wary = True
-            self._test_latest_move(dice)
+            dice.test_move(*self._latest_move())
         if played:
             is_reported, self._best_tested = self.best is not self._best_tested, self.best
-            dice.test_line(state, played, is_reported=is_reported)
+            dice.after_line(state, played, has_drawn=has_drawn, is_reported=is_reported)
+        elif not self.cursor.length:
+            dice.after_move(*self._latest_move())
 
-    def _test_latest_move(self, dice: DiceWatch) -> None:
-        if length := self.cursor.length:
-            code = self.trail[length - 1]
-            dice.test_move(self.rules.menu_with(code).state, self.rules.move(code))
-        else:
-            dice.test_move(self.rules.root, NO_MOVE)
+    def _latest_move(self) -> tuple[Game, Any]:
+        if not (length := self.cursor.length):
+            return self.rules.root, NO_MOVE
+        return self.rules.menu_with(code := self.trail[length - 1]).state, self.rules.move(code)
 
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return super().by_call() | {Call.MOVE_ROOT: self._move_root}
@@ -273,8 +273,8 @@ class PlainCalls(Calls):
         code = self.trail[cursor.length - 1] if cursor.length else rules.root_code
         dice = self._dice if self._dice and self._dice.is_wary and not rules.has_played(code) else None
         state = rules.state(code)
-        if dice and dice.may_have_drawn():
-            self._test_latest_move(dice)
+        if dice:
+            dice.after_move(*self._latest_move())
         cursor.position_bytes = rules.position_bytes()
         return state, rules.tally(self.codes()) if self._has_tally else None
 
