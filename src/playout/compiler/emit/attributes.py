@@ -123,7 +123,7 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
         return _get_of_constant(w, owner, name, missing)
     if type(kind) is Group and name in (names := kind.names or getattr(cls, "_fields", ())):
         return w.items(owner)[names.index(name)]
-    if type(kind) is Opaque and default and is_internal(name, cls) and not w.frame.source.is_users:
+    if type(kind) is Opaque and default and is_internal(name, cls) and not w.frame.source.is_users:  # type: ignore[attr-defined]
         return default()  # the runtime asks whether it is one of its own
     if type(kind) is Opaque:
         return (

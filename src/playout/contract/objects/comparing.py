@@ -110,7 +110,7 @@ class Comparison:
         has_a_say = ours.sort is Sort.OPAQUE or (self._rigour is Rigour.EQUALITY and not is_game)
         held = ours.is_closed and getattr(type(left), "_playout_holds", None)  # in an adapter's sandbox
         if held and self._rigour is Rigour.IDENTITY and type(left) is type(right):
-            self._waiting.append((getattr(left, held), getattr(right, held), pair, f".{held}"))
+            self._waiting.append(Pair(getattr(left, held), getattr(right, held), pair, f".{held}"))
             return True
         if has_a_say and (verdict := _own_verdict(left, right, ours)) is not None:
             return verdict
