@@ -144,6 +144,22 @@ class Court(Three):
         return self.row[move] is KING
 
 
+def test_a_modules_list_in_the_position_is_that_list(either):
+    rows, named = [[1, 2], [1, 2], [3, 4]], {"a": {1: 2}, "b": {1: 2}}
+
+    class Holding(Three):
+        def __init__(self, number):
+            super().__init__()
+            self.row, self.table = (*rows, [1, 2])[number], named["ab"[number % 2]]
+
+        def gain(self, move):
+            return (self.row is rows[1]) + 2 * (self.table is named["a"]) + 10 * self.row[0]
+
+    for number in (3, 1, 0, 2):
+        result = playout.search(either(Holding)(number), simulations=50, seed=0)
+        assert (result.proven, result.interpreted) == (3 * Holding(number).gain(0), 0)
+
+
 def test_an_own_copy_that_copies_a_singleton_is_refused(either):
     class Copying(Court):
         def copy(self):

@@ -82,7 +82,6 @@ class Reach:
     def __init__(self, cls: type, entries: tuple[str, ...]) -> None:
         self.shared: dict[int, Any] = {id(one): one for one in (sys.stdin, sys.stdout, sys.stderr)}
         self.has_met_position = False
-        self.has_met_luck = False  # a position has held a generator
         self.searches = 0  # that are under way
         self.records: list[Record] = []  # of what is shared and may change
         self._watch_of_records = Watch([])
@@ -127,7 +126,6 @@ class Reach:
                 self._packages.add(package := installed_package(getattr(part, "__module__", None)))
                 self._work += self._deferred.pop(package, ())
             if isinstance(thing, type):
-                self.has_met_luck |= anatomy_of(thing).sort is Sort.LUCK
                 self._take_class(thing)
             elif isinstance(thing, types.ModuleType):
                 self._take_module(thing, sorted(self._names))
@@ -332,10 +330,7 @@ class Reach:
         for at, (registry, size) in enumerate(zip(self._registries, self._sizes, strict=True)):
             self._sizes[at] = len(registry)
             if (count := self._sizes[at] - size) > 0:
-                latest = reversed(
-                    registry.items() if isinstance(registry, dict) else [*enumerate(registry[size:])]
-                )
-                self._take(self._plain_entries([*itertools.islice(latest, count)]), "a registry's item")
+                self._take(self._plain_entries(_latest_entries(registry, count)), "a registry's item")
         for cached, seen in self._caches.items():
             self._caches[cached] = misses = cached.cache_info().misses
             if misses != seen:
@@ -385,19 +380,28 @@ def _may_register(visit: Visit) -> bool:
     )
 
 
+def _latest_entries(registry: Any, count: int | None) -> list[tuple[Any, Any]]:
+    while True:
+        with contextlib.suppress(RuntimeError):  # another thread has just added one
+            entries = (
+                reversed(registry.items()) if isinstance(registry, dict) else enumerate(reversed(registry))
+            )
+            return [*itertools.islice(entries, count)]
+
+
 def entries_of_cache(cached: Any, latest: int | None = None) -> list[tuple[Any, Any]]:
     """The keys and results of an `lru_cache`, which shows them only to the garbage collector."""
     held = gc.get_referents(cached)
     table = next((one for one in reversed(held) if type(one) is dict and one is not vars(cached)), {})
-    keys = [*itertools.islice(reversed(table), latest)]
+    entries = _latest_entries(table, latest)
     if cached.cache_info().maxsize is None:
-        return [(key, table[key]) for key in keys]
+        return entries
     # With a bound, each key is listed just before its result.
     results: dict[int, Any] = {}
     for key, result in itertools.pairwise(held):
         if type(result) not in ATOMS and not isinstance(result, type):
             results[id(key)] = result
-    return [(key, results.get(id(key))) for key in keys]
+    return [(key, results.get(id(key))) for key, _ in entries]
 
 
 def _imported(space: dict[str, Any], name: str, dots: int) -> Any:

@@ -12,7 +12,7 @@ from playout.compiler.emit.unit import Cause, Settings, Site
 from playout.compiler.infer.kinds import NEVER, HeapKind
 from playout.compiler.infer.world import World
 from playout.compiler.layout.fixtures import pack_fixtures
-from playout.compiler.layout.packing import Packer
+from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.layout.writers import Link
 from playout.compiler.program import Program
@@ -211,6 +211,11 @@ class Build:
             beside = apart, fixtures.address
         packer = self.packer(fixtures=beside)
         packer.add(root)
+        # In another layout, a module's list would not be that list. The next build gives the two one.
+        named = self.world.constant_containers
+        for one in (packer, apart):
+            if any(one.offsets[key][1].node != named[key] for key in named.keys() & one.offsets.keys()):
+                raise Misfit
         packer.unread.number_as_position(packer.data)
         return Image(packer, state, fixtures or self._latest_fixtures, apart)
 

@@ -14,7 +14,7 @@ from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.objects.reach import reach_in, reach_of
+from playout.contract.objects.reach import reach_in
 from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
 from playout.contract.randomness import (
@@ -22,7 +22,6 @@ from playout.contract.randomness import (
     drop_supplied_rng,
     named_generators,
     shared_generator_for,
-    with_generators,
 )
 from playout.contract.sharing import Guard, held_by_name
 from playout.contract.solutions import Solution
@@ -96,7 +95,7 @@ class CompiledRules(Rules):
             raise
 
     def _find_build(self, *, any_codec: bool = False) -> None:
-        former, root = vars(self).get("build"), self._packable_root()
+        former, root = vars(self).get("build"), self.root
         with getattr(root, "_playout_surroundings", contextlib.nullcontext)():
             (self._facts, self.build, _), self._image, is_new = build_for(
                 root, self._facts, self._spare_machine, any_codec=any_codec
@@ -115,13 +114,6 @@ class CompiledRules(Rules):
             self._spot_check()
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
-
-    def _packable_root(self) -> Game:
-        """The root with the generators that machine code draws from in place of its own."""
-        reach = reach_of(type(self.root))
-        if self.traits.foresees_draws or not reach.has_met_luck:
-            return self.root
-        return with_generators(self.root, shared_generator_for)
 
     def _spare_machine(self, build: Build, image: Image) -> Machine:
         """A machine for trials, whose use of the interpreter is not counted."""
