@@ -17,7 +17,7 @@ from playout.adapters._recorded_data import replayed_table
 from playout.adapters._sandbox import Sandbox
 from playout.adapters._steering import Luck
 from playout.adapters._trials import NEEDS_OPTIONS
-from playout.contract.values import same
+from playout.contract.objects.comparing import same
 from playout.native.rng import Rng
 
 _SEEDS_TRIED, _WORDS_AT_EACH_END, _OPENING = 3, 6, 4

@@ -11,8 +11,9 @@ from playout.adapters._sandbox import Sandbox
 from playout.adapters._steering import keeping_global_luck
 from playout.contract.errors import GameError
 from playout.contract.game import Game, compiled
+from playout.contract.objects.anatomy import attributes
 from playout.contract.random_games import random_positions
-from playout.contract.values import attributes, canonical
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 _TRIAL_STEPS = 4

@@ -13,10 +13,10 @@ from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.code import names_in
+from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import drawing_from, state_of
 from playout.contract.validation import traits_of
-from playout.contract.values import same
 from playout.contract.versions import global_value
 from playout.native.rng import Rng
 

@@ -11,10 +11,10 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import IllegalMoveError, ObservationError, ObservationWarning
 from playout.contract.game import Game
+from playout.contract.objects.comparing import first_difference, same
 from playout.contract.randomness import drawing_from
 from playout.contract.solutions import Solution
 from playout.contract.validation import Turn
-from playout.contract.values import first_difference, same
 from playout.engine.driver import belief
 from playout.engine.driver.store import Belief, EdgeData, Evidence, Store
 from playout.engine.driver.trace import sequel_labels

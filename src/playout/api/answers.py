@@ -12,7 +12,7 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import TreeStateError
 from playout.contract.game import Game
-from playout.contract.values import same
+from playout.contract.objects.comparing import same
 from playout.engine.driver.store import Store
 
 

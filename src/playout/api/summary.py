@@ -8,11 +8,12 @@ from playout.contract import validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
+from playout.contract.objects.comparing import same
 from playout.contract.replaying import example_states
 from playout.contract.solutions import Solution
 from playout.contract.turns import name_of
 from playout.contract.validation import LONGEST_GAME, Turn
-from playout.contract.values import canonical, same
+from playout.contract.values import canonical
 from playout.contract.wording import names_along
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store

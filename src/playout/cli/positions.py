@@ -11,8 +11,8 @@ from playout.contract import turns
 from playout.contract.errors import IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.move_text import WORD, by_name, illegal_move, listing
+from playout.contract.objects.comparing import same
 from playout.contract.validation import Turn, traits_of, turn_of
-from playout.contract.values import same
 from playout.native.rng import Rng
 
 _SEPARATORS = re.compile(r"[\s,;()\[\]]*")

@@ -8,9 +8,10 @@ from typing import Any
 from playout.contract import turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import Game
+from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import canonical, same
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 LONGEST_FUTURE = 1000  # moves

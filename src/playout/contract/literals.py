@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from playout.contract.values import attributes, is_array
+from playout.contract.objects.anatomy import attributes, is_array
 
 _PLAIN = (int, float, bool, str, type(None))
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}

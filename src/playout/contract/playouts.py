@@ -14,8 +14,8 @@ from playout.contract.cursor import Halted
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objective import Tally, estimates, scores_at_end
+from playout.contract.objects.comparing import same
 from playout.contract.validation import LONGEST_GAME, Traits
-from playout.contract.values import same
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from playout.contract.objects.anatomy import global_generators
-from playout.contract.objects.anatomy import is_generator as is_generator
 from playout.contract.objects.copying import Copier
 from playout.contract.objects.reach import reach_in, reach_of
 from playout.contract.objects.walking import generators_in, leading_to, walk

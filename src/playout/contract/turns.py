@@ -12,8 +12,9 @@ from playout.contract.errors import IllegalMoveError
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.game import name_of as name_of
 from playout.contract.move_text import illegal_move
+from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.comparing import same
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import ATOMS, same
 from playout.native.rng import Rng, share_at
 
 

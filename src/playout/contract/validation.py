@@ -26,7 +26,8 @@ from playout.contract.declarations import (
 )
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.values import ATOMS, same
+from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.comparing import same
 from playout.contract.versions import require_known_python
 
 MOST_PLAYERS = 64

@@ -10,13 +10,7 @@ import zlib
 from collections import deque
 from typing import Any
 
-from playout.contract.objects.anatomy import ATOMS as ATOMS
-from playout.contract.objects.anatomy import attributes as attributes
-from playout.contract.objects.anatomy import is_array as is_array
-from playout.contract.objects.anatomy import owner_of_memory as owner_of_memory
-from playout.contract.objects.anatomy import slot_names as slot_names
-from playout.contract.objects.comparing import first_difference as first_difference
-from playout.contract.objects.comparing import same as same
+from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.walking import walk
 
 _NAMED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from playout.contract import turns
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import attributes
 from playout.contract.randomness import drawing_from
 from playout.contract.turns import is_legal
 from playout.contract.validation import Turn, turn_of
-from playout.contract.values import attributes, canonical
+from playout.contract.values import canonical
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import sequel_labels
 from playout.export.masking import view_of

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from playout.contract import turns
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.comparing import same
 from playout.contract.picture import picture_of
 from playout.contract.validation import Turn, traits_of, turn_of
-from playout.contract.values import ATOMS, canonical, same
+from playout.contract.values import canonical
 from playout.contract.wording import rounded
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData

@@ -18,8 +18,9 @@ from playout.contract.errors import GameError
 from playout.contract.fingerprints.invariants import SEQUENCES, Invariants, invariants_of, shared
 from playout.contract.game import CHANCE, Game
 from playout.contract.inputs import DEEPEST, ITEMS, InputForm, joined
+from playout.contract.objects.anatomy import attributes
 from playout.contract.random_games import RandomGame
-from playout.contract.values import after_name, attributes, has_attributes
+from playout.contract.values import after_name, has_attributes
 from playout.native.rng import Rng
 
 _GAMES, _MOVES = 24, 3000  # at most, but the last game is finished

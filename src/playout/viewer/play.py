@@ -13,8 +13,8 @@ from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.objects.comparing import same
 from playout.contract.validation import traits_of, turn_of
-from playout.contract.values import same
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
 from playout.export.masking import view_of

@@ -3,8 +3,8 @@
 import math
 
 from playout.api.result import Result
+from playout.contract.objects.comparing import same
 from playout.contract.validation import Turn
-from playout.contract.values import same
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import candidates
 from playout.export.page_data import Json, move_name

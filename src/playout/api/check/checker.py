@@ -9,6 +9,7 @@ from playout.contract.errors import GameError, GameOverError
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.futures import LONGEST_FUTURE, have_same_future, same_members, wrong_key
 from playout.contract.game import Game, is_compiled
+from playout.contract.objects.comparing import first_difference, same
 from playout.contract.playouts import Playout, require_legal
 from playout.contract.random_games import RandomGame
 from playout.contract.randomness import (
@@ -21,7 +22,7 @@ from playout.contract.randomness import (
 from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Turn
-from playout.contract.values import canonical, first_difference, same
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run

@@ -8,10 +8,11 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Halted
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import attributes, same
 from playout.cursors.costly.ledger import Ledger, Position
 from playout.cursors.costly.replica import replica_of
 from playout.cursors.costly.spending import Spending

@@ -31,8 +31,8 @@ from playout.contract.errors import FileError, TreeStateError
 from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game, is_compiled
 from playout.contract.literals import NotDataError, from_json, to_json
+from playout.contract.objects.comparing import same
 from playout.contract.solutions import Solution
-from playout.contract.values import same
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call

@@ -28,7 +28,7 @@ from playout.compiler.layout.shapes import is_internal
 from playout.compiler.runtime import caches, instance_dicts, load_replacements, syntax
 from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS
-from playout.contract.values import slot_names
+from playout.contract.objects.anatomy import slot_names
 
 _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),

@@ -33,7 +33,7 @@ from playout.compiler.infer.world import Origin
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime import primitives
 from playout.compiler.runtime.primitives import Keywords
-from playout.contract.randomness import is_generator
+from playout.contract.objects.anatomy import is_generator
 
 # Objects of these modules never change, or may be shared by all copies of a position.
 _SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "logging", "uuid", "_hashlib")

@@ -17,7 +17,8 @@ from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.compiler.runtime.sequences import GROWING
 from playout.contract.objects import sets
-from playout.contract.values import attributes, canonical, is_array, owner_of_memory
+from playout.contract.objects.anatomy import attributes, is_array, owner_of_memory
+from playout.contract.values import canonical
 
 LONGEST_FIXED_TUPLE = 8
 _SORTING_DEPTH = 3

@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from playout.compiler.runtime.caches import is_blank
+from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.comparing import same
 from playout.contract.objects.contents import PLAIN_CONTAINERS, Contents
-from playout.contract.values import attributes, same
 from playout.contract.versions import global_value
 
 MISSING = object()

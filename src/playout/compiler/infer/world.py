@@ -37,8 +37,8 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.infer.reads import Reads, is_the_compilers
 from playout.compiler.runtime.arrays.scalars import is_letter
-from playout.contract.randomness import is_generator, shared_generator_for
-from playout.contract.values import attributes, slot_names
+from playout.contract.objects.anatomy import attributes, is_generator, slot_names
+from playout.contract.randomness import shared_generator_for
 
 WIDEST_INT = 1024
 _MOST_TUPLE_LENGTHS = 3  # among a list's items; more are held as tuples of any length

@@ -31,8 +31,8 @@ from playout.compiler.layout.unread import Unread, take_unread
 from playout.compiler.layout.writers import Link, Places, Plan, pack_word, plan_for
 from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class
 from playout.compiler.runtime.text import short_word
-from playout.contract.randomness import is_generator, shared_generator_for
-from playout.contract.values import is_array, owner_of_memory
+from playout.contract.objects.anatomy import is_array, is_generator, owner_of_memory
+from playout.contract.randomness import shared_generator_for
 
 FLOAT_FORMATS = {"double": "<d", "float": "<f"}
 _MOST_OPAQUE = 1 << 20

@@ -8,8 +8,8 @@ import enum
 from collections.abc import Callable
 from typing import Annotated, Any, NoReturn, TypeVar
 
+from playout.contract.objects.anatomy import attributes
 from playout.contract.values import after_name as after_name
-from playout.contract.values import attributes
 from playout.native.rng import RngState
 from playout.native.structs import Struct, struct
 

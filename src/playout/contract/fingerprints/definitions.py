@@ -12,6 +12,7 @@ import sys
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.code import (
     GLOBAL_LOADS,
     instructions_of,
@@ -19,7 +20,7 @@ from playout.contract.objects.code import (
     operands_of,
     written_through,
 )
-from playout.contract.values import ATOMS, attributes, canonical
+from playout.contract.values import canonical
 from playout.contract.versions import global_value
 
 _MOST_OBJECTS = 200_000

@@ -9,7 +9,7 @@ from typing import Any
 from playout.contract.declarations import attributes_in
 from playout.contract.game import Game, wrapped_by
 from playout.contract.inputs import DEEPEST
-from playout.contract.values import attributes
+from playout.contract.objects.anatomy import attributes
 
 Invariants = dict[str, Any]
 SEQUENCES = (list, tuple, collections.deque, bytearray)

@@ -22,8 +22,8 @@ from playout.compiler.runtime.primitives import (
     narrow,
     overflow,
 )
+from playout.contract.objects.anatomy import is_array
 from playout.contract.validation import MOST_MOVES
-from playout.contract.values import is_array
 from playout.cursors.compiled.namesakes import Namesakes, with_ranks
 from playout.native.primitives import wrapping
 

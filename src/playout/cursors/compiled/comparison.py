@@ -9,9 +9,9 @@ from playout.compiler.layout.unpacking import can_unpack
 from playout.contract.cursor import OVER
 from playout.contract.errors import GameError
 from playout.contract.objects import comparing
+from playout.contract.objects.anatomy import is_array
 from playout.contract.objects.code import mentioned_in
 from playout.contract.validation import Turn
-from playout.contract.values import is_array
 from playout.cursors.compiled import entry
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import extend_trail, start_trail

@@ -22,8 +22,8 @@ from playout.contract import validation
 from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
+from playout.contract.objects.comparing import same
 from playout.contract.objects.copying import copy_of_part
-from playout.contract.values import same
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import CALLBACK, Build, Image

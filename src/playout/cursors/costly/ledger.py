@@ -12,9 +12,11 @@ from playout.contract import validation
 from playout.contract.errors import UnsavableWarning
 from playout.contract.game import Game
 from playout.contract.literals import NotDataError, is_data, to_json
+from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.comparing import same
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Traits
-from playout.contract.values import attributes, canonical, same
+from playout.contract.values import canonical
 from playout.cursors.costly.meter import Call, Meter
 from playout.native.rng import Rng
 

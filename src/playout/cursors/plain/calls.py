@@ -13,12 +13,12 @@ from playout.contract.errors import GameError, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally, estimates, gains, scores_at_end
+from playout.contract.objects.comparing import same
 from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.positions import Positions
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import same
 from playout.native import structs
 from playout.native.rng import Rng
 

@@ -12,10 +12,11 @@ from playout.contract.cursor import OVER, TURN_SHIFT, Call, Halted, Rules, Walke
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
+from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.randomness import drawing_from
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import ATOMS, attributes, canonical
+from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker, calls_of
 from playout.native import structs
 from playout.native.rng import Rng

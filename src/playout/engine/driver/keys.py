@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from playout.contract.cursor import OVER, Rules
 from playout.contract.futures import LONGEST_FUTURE, are_close, have_same_future, wrong_key
+from playout.contract.objects.comparing import first_difference
 from playout.contract.validation import Turn
-from playout.contract.values import first_difference
 from playout.engine.driver.kernel import native
 from playout.engine.driver.store import Store
 from playout.engine.search import merges
