@@ -38,6 +38,12 @@ class Step:
     square: int
 
 
+class Bust(Exception):
+    def __init__(self, seat, cards):
+        super().__init__(f"{seat} is bust")
+        self.cards = cards
+
+
 class Record(dict):
     def __init__(self, **items):
         super().__init__(**items)
@@ -186,7 +192,7 @@ def test_containers_keep_their_class_and_their_settings():
         collections.namedtuple("Pair", "one other")([1], 2),
         collections.UserList([[1]]),
         array.array("h", [1]),
-        *(slotted, Record(size=[1]), read_only, read_only[1:], boxes, ValueError([1])),
+        *(slotted, Record(size=[1]), read_only, read_only[1:], boxes, ValueError([1]), Bust(0, [1])),
     ]
     twins = copied(held)
     assert difference(held, twins, rigour=Rigour.IDENTITY) is None

@@ -1,10 +1,13 @@
 """What all positions share: the rules' own objects, tables, and the generators of `random` and NumPy."""
 
+import collections
 import copy
 import functools
 import itertools
 import random
 import threading
+import time
+import uuid
 
 import numpy as np
 import pytest
@@ -130,6 +133,53 @@ def test_caches_counters_and_logs_keep_working():
     assert [playout.search(Busy(), simulations=100, seed=0).proven for _ in range(2)] == [best, best]
     Busy.squares[0] = 50  # the user may change it between searches
     assert playout.search(Busy(), simulations=100, seed=0).proven == best_of(Busy) > best
+
+
+class Unit:
+    by_number, numbers, window = {}, itertools.count(), Card(0)
+
+    def __init__(self, health):
+        self.health, self.name, self.born = health, uuid.uuid4(), time.time()
+        Unit.by_number[next(Unit.numbers)] = self
+
+
+class Spawning(Three):
+    """A registry, a window and a global all lead to its objects, but the rules read none of those."""
+
+    def __init__(self):
+        super().__init__()
+        self.units, Unit.window.game = [Unit(1), Unit(2), Unit(3)], self
+
+    def gain(self, move):
+        global LATEST
+        LATEST = self.units
+        Unit.window.worth += 1
+        self.units[move].health += self.turn
+        self.units.append(Unit(move))
+        return self.units[move].health * self.units[0].health % 7
+
+
+def test_objects_that_outsiders_only_look_at_are_the_positions_own():
+    assert playout.search(Spawning(), simulations=100, seed=0).proven == best_of(Spawning)
+    assert playout.check(Spawning(), games=3).games == 3
+
+
+def test_a_table_of_random_keys_gets_no_key_twice():
+    keys = collections.defaultdict(lambda: random.getrandbits(64))
+
+    class Hashed(Three):
+        length, hashed = 5, 0
+
+        def gain(self, move):
+            self.hashed ^= keys[self.turn, move]
+            return move * self.turn % 3
+
+        def key(self):
+            return self.hashed
+
+    for simulations in (1, 2, 2000):
+        result = playout.search(Hashed(), simulations=simulations, seed=1)
+    assert len({*keys.values()}) == len(keys) == 15 and result.proven == best_of(Hashed)
 
 
 KING, PAWN = Card(9), Card(1)

@@ -3,6 +3,7 @@
 A draw that changes nothing, such as a shuffle of the legal moves, is no randomness.
 """
 
+import contextlib
 import itertools
 import operator
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from typing import Any
 
 from playout.contract import randomness, turns, validation
 from playout.contract.errors import GameError
-from playout.contract.futures import same_members
+from playout.contract.futures import have_same_future, same_members
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.comparing import first_difference, same
@@ -22,6 +23,7 @@ _DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or
 _CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 12, 48, 2
 # Where draws cannot be seen, a first search tests so many moves and playouts, and then one in so many.
 _BLIND_SHARE = 32
+_FUTURES, _FUTURE_MOVES = 8, 200
 
 
 class DiceWatch:
@@ -34,7 +36,8 @@ class DiceWatch:
         self._traits, self.is_blind = traits, is_blind
         self.is_wary = is_blind  # the game may draw, so each new move is looked at by itself
         self._generators = [*global_generators(), *generators]  # kept alive for `_gauges`
-        self._gauges = [randomness.supplied_progress, *map(randomness.progress_of, self._generators)]
+        self._gauges = [*map(randomness.progress_of, self._generators)]
+        self._gauges += [] if traits.foresees_draws else [randomness.supplied_progress]
         self._readings = [*map(operator.call, self._gauges)]
         self._moves = self._lines = 0
         self._unwatched = _BLIND_SHARE * has_been_tested
@@ -115,11 +118,13 @@ def require_repeatable(before: Game, move: Any, traits: Traits, repeats: int) ->
     is_foreseen = traits.foresees_draws
     named = randomness.named_generators(before)
     first: tuple[Game, dict[str, Any]] | None = None
-    with randomness.borrowed(named):
+    with randomness.borrowed(named), contextlib.ExitStack() as stack:
         for seed in range(1 + repeats):
+            if seed == 1:  # the first try draws as usual, since a cache may keep what it draws
+                stack.enter_context(randomness.going_on_afterwards(named))
             after = before.copy() if is_foreseen or not first else randomness.with_fresh_luck(before, seed)
             own = [] if is_foreseen else randomness.own_generators(after)
-            randomness.reseed_all(named, seed)
+            randomness.reseed_all(named if seed else (), seed)
             for generator in (*named, *own) if seed in (1, 2) else ():
                 randomness.make_extreme(generator, is_high=seed == 2)
             gauges = [*map(randomness.progress_of, own)]
@@ -148,7 +153,7 @@ def _require_alike(
 ) -> None:
     has_ended_alike = expected["is_over"] and same(expected, answers)
     varying = None if has_ended_alike else first_difference(first, again)
-    if varying and not _differs_only_in_order(first, again, traits):
+    if varying and not _go_on_alike(first, again, traits):
         raise GameError(
             f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
             f"undeclared randomness. {_DECLARE}"
@@ -179,11 +184,17 @@ def _shuffles_moves(state: Game, traits: Traits) -> bool:
     return bool(generators) and readings != [*map(operator.call, gauges)]
 
 
-def _differs_only_in_order(first: Game, again: Game, traits: Traits) -> bool:
-    """Whether the positions are equal but for a shuffled list of their legal moves that they keep."""
-    moves = _answers(first, traits).get("moves", [])
-
-    def is_list_of_moves(_: str, one: Any, other: Any) -> bool:
-        return type(one) is list is type(other) and same_members(one, moves) and same_members(other, moves)
-
-    return bool(moves) and first_difference(first, again, ignores=is_list_of_moves) is None
+def _go_on_alike(first: Game, again: Game, traits: Traits) -> bool:
+    """Whether two positions differ only in what play does not show, such as a serial number."""
+    if traits.redrawn or traits.sampled:
+        return False
+    rng = Rng(0)
+    try:
+        for _ in range(_FUTURES):
+            agree, moves = have_same_future(first, again, traits, rng, _FUTURE_MOVES)
+            # An unfinished line shows the score only if that is a running one.
+            if not agree or (moves > 2 * _FUTURE_MOVES and not traits.running_score):
+                return False
+    except Exception:
+        return False
+    return True

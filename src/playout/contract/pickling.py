@@ -9,11 +9,18 @@ import cloudpickle
 
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.objects.anatomy import BLANK_INSTANCE, anatomy_of, attributes, is_array, owner_of_memory
+from playout.contract.objects.anatomy import (
+    ATOMS,
+    BLANK_INSTANCE,
+    anatomy_of,
+    attributes,
+    is_array,
+    owner_of_memory,
+)
 from playout.contract.objects.copying import is_copied_by_parts
 from playout.contract.objects.reach import Reach, reach_in, reach_of
 from playout.contract.objects.snapshots import Binding
-from playout.contract.objects.walking import walk
+from playout.contract.objects.walking import Visit, walk
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -82,21 +89,37 @@ def _addresses(reach: Reach) -> dict[int, Any]:
             for visit in walk(
                 binding.value, found, lambda one: not isinstance(one, set | frozenset | types.FunctionType)
             ):
-                if visit.anatomy.base is object and (visit.anatomy.blank or type(visit.value) is object):
+                if (
+                    id(visit.value) in reach.shared
+                    and visit.anatomy.base is object
+                    and (visit.anatomy.blank or type(visit.value) is object)
+                ):
                     places = [step.place for step in visit.lineage() if step.holder][::-1]
-                    found[id(visit.value)] = owner, binding.name, places, type(visit.value)
+                    found[id(visit.value)] = owner, binding.name, places, type(visit.value), _entry(visit)
     return found
 
 
-def _find(owner: Any, name: str, places: list[int], kind: type) -> Any:
+def _entry(visit: Visit) -> Any:
+    """For a simple object in a dict, its key and attributes. The other process may not have made it yet."""
+    pool, own = visit.holder.value if visit.holder else None, attributes(visit.value)
+    if type(pool) is not dict or visit.place < len(pool) or not ATOMS.issuperset(map(type, own.values())):
+        return None
+    key = [*pool][visit.place - len(pool)]
+    return (key, dict(own)) if type(key) in ATOMS or isinstance(key, type) else None
+
+
+def _find(owner: Any, name: str, places: list[int], kind: type, entry: Any) -> Any:
     value = vars(owner).get(name)
-    for place in places:
+    for place in places[:-1] if entry else places:
         parts = anatomy_of(type(value)).parts(value)
         value = parts[place] if place < len(parts) else None
+    if entry and type(value) is dict:
+        _fill(None, [(made := object.__new__(kind), entry[1])])
+        value = value.setdefault(entry[0], made)
     if type(value) is not kind:
         raise GameError(
             f"The position holds a {kind.__name__} from {owner.__name__}.{name}, which a worker that imports "
-            "your code does not have. Make it when the module is imported, or use workers=1."
+            "your code does not have. Make it when the module is imported."
         )
     return value
 

@@ -27,7 +27,6 @@ _SEEDS = 1 << 62
 
 class _Supply(threading.local):
     rng: Rng | None = None
-    requests = 0
     process = 0  # the id of the process that seeded `rng`, or 0 if a search has supplied it
 
 
@@ -38,7 +37,6 @@ class SuppliedRng:
     """`Game.rng`: the generator of the search that this thread is running, or else a freshly seeded one."""
 
     def __get__(self, *_: object) -> Rng:
-        _supply.requests += 1
         # A forked process must not repeat its parent's numbers.
         if _supply.rng is None or (_supply.process and _supply.process != os.getpid()):
             _supply.rng, _supply.process = Rng(int.from_bytes(os.urandom(8))), os.getpid()
@@ -60,8 +58,8 @@ class drawing_from:
 
 
 def supplied_progress() -> int:
-    """It changes whenever this thread asks for `self.rng`."""
-    return _supply.requests
+    """It changes whenever this thread draws from `self.rng`."""
+    return _supply.rng.state if _supply.rng else 0
 
 
 def drop_supplied_rng(state: object) -> None:
@@ -175,6 +173,17 @@ def borrowed(generators: Sequence[Any], seed: int | None = None) -> Iterator[Non
                     set_state(generator, _Loans.states.pop(id(generator)))
 
 
+@contextlib.contextmanager
+def going_on_afterwards(generators: Sequence[Any]) -> Iterator[None]:
+    """After the block these generators go on from where they were, in a search too."""
+    states = [*map(state_of, generators)]
+    try:
+        yield
+    finally:
+        for generator, state in zip(generators, states, strict=True):
+            set_state(generator, state)
+
+
 def reseed_all(generators: Sequence[Any], seed: int) -> None:
     seeds = Rng(seed)
     for generator in generators:
@@ -192,12 +201,16 @@ def named_generators(state: object) -> list[Any]:
 
 def following(state: object, rng: Rng) -> contextlib.AbstractContextManager[object]:
     """In the block, `self.rng` is `rng`. Draws from `random` or a module's generator follow it too."""
-    return _following(generators, rng) if (generators := named_generators(state)) else drawing_from(rng)
+    if not (generators := named_generators(state)):
+        return drawing_from(rng)
+    # A cache may keep draws, as a table of Zobrist keys does. Once it has grown, they must not come again.
+    kept = 0 if getattr(state, "stochastic", None) is True else reach_of(type(state)).registry_entries()
+    return _following(generators, rng, rng.state + (kept << 32))
 
 
 @contextlib.contextmanager
-def _following(generators: Sequence[Any], rng: Rng) -> Iterator[None]:
-    with drawing_from(rng), borrowed(generators, rng.state):
+def _following(generators: Sequence[Any], rng: Rng, seed: int) -> Iterator[None]:
+    with drawing_from(rng), borrowed(generators, seed):
         yield
 
 

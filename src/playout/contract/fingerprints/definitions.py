@@ -12,7 +12,7 @@ import sys
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.code import (
     GLOBAL_LOADS,
     instructions_of,
@@ -20,7 +20,7 @@ from playout.contract.objects.code import (
     operands_of,
     written_through,
 )
-from playout.contract.values import canonical
+from playout.contract.values import canonical, members_of
 from playout.contract.versions import global_value
 
 _MOST_OBJECTS = 200_000
@@ -82,7 +82,7 @@ class Definitions:
             self._waiting += [value.func, value.args, value.keywords]
         elif not isinstance(value, ModuleType):
             # A library's object may hold the user's, as an adapter or a decorator does.
-            self._waiting += attributes(value).values()
+            self._waiting += members_of(value).values()
         self._waiting.append(type(value))
 
     def _read_class(self, cls: type) -> None:

@@ -171,6 +171,13 @@ def _mapping(base: Any) -> Anatomy:
     return Anatomy(items=items, blank=_blank_of(base), fill=fill, base=base)
 
 
+def _exception(base: type) -> Anatomy:
+    def fill(target: Any, _: Any, items: Sequence[Any]) -> None:
+        target.args = tuple(items)
+
+    return Anatomy(items=operator.attrgetter("args"), blank=_blank_of(base), fill=fill, base=base)
+
+
 def _fill_set(target: Any, model: Any, items: Sequence[Any]) -> None:
     set.clear(target)
     set.update(target, items)
@@ -332,6 +339,8 @@ def _find_anatomy(cls: type) -> Anatomy:
     if "numpy.ndarray" in names and cls.__name__ == "ndarray":
         return _ARRAY._replace(base=cls)
     native = next(base for base in cls.__mro__ if not is_python_class(base))
+    if issubclass(cls, BaseException) and native is not cls:  # its `__init__` may not take its `args`
+        return _exception(native)._replace(**own)
     if _is_copied_by_a_library(cls):
         return Anatomy(Sort.OPAQUE, base=native, is_closed=True, **own)
     if native in _BASES and not hasattr(cls, "thisown"):  # SWIG's proxies have that

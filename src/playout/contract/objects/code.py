@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 # They are written in C, or keep their state in ways of their own.
-_LIBRARIES = frozenset({"numpy", "numba", "scipy", "pandas", "torch", "jax", "tensorflow", "sklearn"})
+_LIBRARIES = frozenset(
+    {"numpy", "numba", "scipy", "pandas", "torch", "jax", "tensorflow", "sklearn", "pydantic"}
+)
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
 GLOBAL_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 _STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
@@ -44,8 +46,13 @@ def names_in(code: types.CodeType) -> Names:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     found: tuple[list[Any], ...] = ([], [], [], [])
     loaded, attributes, imports, stores = found
+    # Where a constructor enters its object in a registry, as in `Unit.by_id[number] = self`.
+    entering = {
+        _start(step) for step in steps if step.opname == "STORE_SUBSCR" and code.co_name == "__init__"
+    }
     for at, (step, following) in enumerate(itertools.pairwise(steps)):
         is_read = following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
+        is_read &= _start(step) not in entering - {None} or following.opname in _ATTRIBUTE_LOADS
         if step.opname in GLOBAL_LOADS and is_read:
             loaded.append(step.argval)
             if following.opname == "STORE_ATTR":
@@ -65,6 +72,11 @@ def names_in(code: types.CodeType) -> Names:
         elif isinstance(constant, str) and constant.isidentifier() and "getattr" in code.co_names:
             attributes.append(constant)
     return Names(*(tuple(dict.fromkeys(names)) for names in found))
+
+
+def _start(step: dis.Instruction) -> Any:
+    place = step.positions
+    return (place.lineno, place.col_offset) if place and place.col_offset is not None else None
 
 
 def mentioned_in(code: types.CodeType) -> set[str]:
@@ -119,12 +131,6 @@ def written_through(code: types.CodeType) -> set[str]:
 
 def _calls_changing_method(step: dis.Instruction) -> bool:
     return step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in _CHANGING_METHODS
-
-
-def is_library(value: Any) -> bool:
-    """Whether a module, class or function is of the standard library, NumPy or the like."""
-    name = value.__name__ if isinstance(value, types.ModuleType) else getattr(value, "__module__", None)
-    return isinstance(name, str) and is_library_module(name)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -137,7 +137,7 @@ class Comparison:
                 return True
         if not anatomy.blank:
             return False
-        is_frozen = getattr(getattr(left, "__dataclass_params__", None), "frozen", False)
+        is_frozen = getattr(getattr(type(left), "__dataclass_params__", None), "frozen", False)
         firsts = self._partners[0].setdefault(id(left), right), self._partners[1].setdefault(id(right), left)
         return (
             self._rigour is Rigour.IDENTITY

@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
-from playout.contract.objects.code import installed_package, is_users_module, names_in
+from playout.contract.objects.code import installed_package, is_users_module, mentioned_in, names_in
 from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, Watch, can_change, weight
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.versions import global_value
@@ -141,6 +141,9 @@ class Reach:
             return False
         return self._extend(self._take_growth)
 
+    def registry_entries(self) -> int:
+        return sum(map(len, self._registries))
+
     def changed(self) -> list[Record]:
         if not self._watch_of_records.is_for(self.records):
             self._watch_of_records = Watch(self.records)
@@ -217,7 +220,7 @@ class Reach:
         waiting = [constructor]
         for function in waiting:
             if code := getattr(getattr(function, "__func__", function), "__code__", None):
-                new = {*names_in(code).attributes} - self._setup_names
+                new = mentioned_in(code) - self._setup_names
                 self._setup_names |= new
                 waiting += [vars(base)[name] for base in owner.__mro__ for name in new & vars(base).keys()]
 
@@ -235,8 +238,7 @@ class Reach:
         for name in filter(str.isidentifier, names.globals):  # pytest adds others
             modules.append(self._bind(space, name))
         for owner, name in names.stores:
-            holder = space if owner is None else global_value(space, owner)
-            if holder is space or isinstance(holder, type | types.ModuleType):
+            if owner and isinstance(holder := global_value(space, owner), type | types.ModuleType):
                 self._bind(vars(holder) if isinstance(holder, types.ModuleType) else holder, name)
         for module in modules:
             if isinstance(module, types.ModuleType):
@@ -283,6 +285,8 @@ class Reach:
             return
 
         def is_open(value: Any) -> bool:
+            if value is not root and self._root in type(value).__mro__:
+                return False  # a position that a window or the like looks at
             home = type(value).__module__
             return home in _HOLDING_MODULES or self._follows(
                 home, lambda: self._share(value, name, again=True)
@@ -305,6 +309,7 @@ class Reach:
         self._note_luck(value)
         if kind is types.FunctionType:
             self._take_function(value)
+            self._take([vars(value)] if _has_own_state(value) else [], f"vars({value.__name__})")
         elif issubclass(kind, _WRAPPERS):
             parts = ("fget", "fset", "__func__", "__wrapped__")
             self._take([getattr(value, part, None) for part in parts], name)
@@ -314,6 +319,8 @@ class Reach:
         elif issubclass(kind, enum.EnumType):
             members = value.__members__.values()
             self._take([part for member in members for part in attributes(member).values()], name)
+            for member in filter(_has_own_state, members):
+                self._take([vars(member)], f"vars({value.__name__}.{member._name_})")
         self._take_class(value if issubclass(kind, type) else kind, is_made=issubclass(kind, type))
 
     def _watch(self, visit: Visit, name: str) -> None:
@@ -367,6 +374,11 @@ class Reach:
         self.makes_luck |= (is_lucky and is_maker) or value is os.urandom or home in ("secrets", "uuid")
 
 
+def _has_own_state(owner: Any) -> bool:
+    """Whether a function or a member of an enum has been given attributes."""
+    return any(not name.startswith("_") for name in vars(owner))
+
+
 def _identity(function: types.FunctionType) -> tuple[types.CodeType, int]:
     """The same for all closures from one `def`."""
     return function.__code__, id(function.__globals__)
@@ -375,8 +387,10 @@ def _identity(function: types.FunctionType) -> tuple[types.CodeType, int]:
 def _may_register(visit: Visit) -> bool:
     """Whether it is empty, or holds objects that have an identity. A table of numbers is no registry."""
     values = visit.value.values() if isinstance(visit.value, dict) else visit.parts
-    return not values or any(
-        anatomy_of(kind).base is object and anatomy_of(kind).blank for kind in {*map(type, values)}
+    return (
+        not values
+        or isinstance(visit.value, defaultdict)
+        or any(anatomy_of(kind).base is object and anatomy_of(kind).blank for kind in {*map(type, values)})
     )
 
 

@@ -21,10 +21,15 @@ class GoCapture(Go):
         self._in_space = [False] * len(self._colors)
         for point in points_in(space):
             self._in_space[point] = True
+        self._is_in_playout = False
+
+    def random_move(self, rng: playout.Rng) -> int:
+        self._is_in_playout = True
+        return super().random_move(rng)
 
     def moves(self) -> Iterator[int]:
         for move in range(self.size * self.size):
-            if self._in_space[point_of(self.size, move)] and self.is_legal(move):
+            if (self._is_in_playout or self._in_space[point_of(self.size, move)]) and self.is_legal(move):
                 yield move
         yield self.size * self.size
 
