@@ -241,10 +241,7 @@ def test_the_command_line():
         "pettingzoo:tictactoe",
         "simulations=3000",
         "simulations=2000",
-        "--games",
-        "2",
-        "--workers",
-        "2",
+        *("--games", "2", "--workers", "2", "--opening", "0", "--seed", "0"),
     )
     assert "0 won, 2 drawn, 0 lost" in played.stdout
     assert "C++ already" in run("analyze", "openspiel:tic_tac_toe").output
