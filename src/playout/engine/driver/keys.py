@@ -3,8 +3,8 @@
 import array
 import collections
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 from playout.contract.cursor import OVER, Rules
 from playout.contract.futures import LONGEST_FUTURE, are_close, have_same_future, wrong_key
@@ -87,26 +87,32 @@ def _compare(rules: Rules, pairs: list[tuple[Line, Line]], effort: int) -> int:
 
 def _merged_lines(store: Store, room: int) -> list[tuple[Line, Line]]:
     """Pairs of lines that reach one node, in random order, but those on which a proof rests first."""
-    words = array.array("q", bytes(8 * merges.EDGE_WORDS * room))
+    words = array.array("q", [0]) * (merges.EDGE_WORDS * room)
     least_visits = 8 * store.search.root.visits // room if room < store.search.root.visits else 0
     count = store.call(
         merges.list_edges, store.threads[0].address, words.buffer_info()[0], room, least_visits
     )
-    line: Line = ()
-    first, later = {store.root: line}, list[tuple[int, Line, int]]()
-    for depth, code, node, kind in _rows(words[: count * merges.EDGE_WORDS]):
-        line = (*line[: depth - 1], code)
-        if kind == merges.FIRST:
-            first[node] = line
-        else:
-            later.append((kind, line, node))
+    _, above, codes, nodes, kinds = (
+        memoryview(words)[column : count * merges.EDGE_WORDS : merges.EDGE_WORDS]
+        for column in range(merges.EDGE_WORDS)
+    )
+
+    def line_to(edge: int) -> Line:
+        line = []
+        while edge != merges.NO_EDGE:
+            line.append(codes[edge])
+            edge = above[edge]
+        return tuple(reversed(line))
+
+    # Few edges are merges, and a loop in Python over all of them would take a tenth of a quick search.
+    later = list(compress(range(count), kinds))
+    merged = {nodes[edge] for edge in later}
+    to_merged = compress(range(count), map(merged.__contains__, nodes)) if merged else ()
+    first = {nodes[edge]: edge for edge in to_merged if kinds[edge] == merges.FIRST}
+    first[store.root] = merges.NO_EDGE
     Rng(0).shuffle(later)
-    later.sort(key=lambda merge: merge[0] != merges.SHARED_IN_PROOF)
-    return [(line, first[node]) for _, line, node in later if node in first]
-
-
-def _rows(words: "array.array[int]") -> Iterator[tuple[int, ...]]:
-    return zip(*[iter(words)] * merges.EDGE_WORDS, strict=True)
+    later.sort(key=lambda edge: kinds[edge] != merges.SHARED_IN_PROOF)
+    return [(line_to(edge), line_to(first[nodes[edge]])) for edge in later if nodes[edge] in first]
 
 
 def _in_python(rules: Rules, line: Line, other_line: Line, seed: int) -> tuple[bool, int]:

@@ -8,7 +8,8 @@ from playout.engine.tree.traverse import begin_walk, enter, next_edge
 from playout.native.primitives import scramble
 from playout.native.structs import Struct, ints_at, struct, view
 
-EDGE_WORDS = 4  # its depth, its move, its node, and one of these:
+NO_EDGE = -1  # what leads to the root
+EDGE_WORDS = 5  # its depth, the place of the edge above it, its move, its node, and one of these:
 FIRST, SHARED, SHARED_IN_PROOF = range(3)
 
 
@@ -30,10 +31,14 @@ def list_edges(worker: Worker, address: int, room: int, least_visits: int) -> in
         edge = view(Edge, found)
         child, at = view(TreeNode, edge.child), count * EDGE_WORDS
         if child.key:
-            words[at], words[at + 1], words[at + 2] = worker.depth, edge.move, edge.child
-            words[at + 3] = (SHARED if edge.verdict == OPEN else SHARED_IN_PROOF) if edge.shared else FIRST
+            above = count - 1
+            while above != NO_EDGE and words[above * EDGE_WORDS] >= worker.depth:
+                above = words[above * EDGE_WORDS + 1]
+            words[at], words[at + 1] = worker.depth, above
+            words[at + 2], words[at + 3] = edge.move, edge.child
+            words[at + 4] = (SHARED if edge.verdict == OPEN else SHARED_IN_PROOF) if edge.shared else FIRST
             count += 1
-            if not edge.shared and edge.visits >= least_visits:
+            if not edge.shared and edge.visits >= least_visits and child.visits:
                 enter(worker, child)
     return count
 
