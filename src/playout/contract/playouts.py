@@ -19,14 +19,14 @@ from playout.contract.validation import LONGEST_GAME, Traits
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 
-_CLOSELY_CHECKED, _TRUSTED_PER_LISTED = 128, 16  # playouts, and moves
+_CLOSELY_CHECKED, _TRUSTED_PER_LISTED = 1024, 128  # playouts, and moves
 
 
 @wrapping
 def moves_between_checks(listed: int, playouts: int) -> int:
     """How many playout moves to trust after one was found among so many `listed` moves.
 
-    The first playouts are checked closely, and then listing takes a few hundredths of their time.
+    The first playouts are checked closely, and later ones so seldom that listing costs next to nothing.
     The remainder keeps the checks from falling on the same ply in every playout.
     """
     spacing = playouts if playouts < _CLOSELY_CHECKED else _CLOSELY_CHECKED

@@ -26,6 +26,7 @@ _PROOFS_ON_PROBATION = 16  # and so many of its proofs with this much more each
 _ROUNDS = 64  # lines for each pair of positions, at most
 _MOST_EDGES = 1 << 16
 _OVERHEAD = 8  # of one comparison
+_MOVES_FOR_AN_EDGE = 8  # so many moves in machine code take as long as listing one edge of the tree
 _LISTED_FOR_A_MOVE = 4  # listing so many moves takes as long as playing one
 
 Line = tuple[int, ...]
@@ -51,7 +52,7 @@ def verify_merges(store: Store) -> None:
         return
     work = sum(thread.worker.moves + thread.worker.simulations for thread in store.threads)
     probation = _probation_of(type(rules.root))  # type: ignore[arg-type]
-    effort = (work - store.tested_work) // _SHARE
+    effort, edge_cost = (work - store.tested_work) // _SHARE, 1
     if root.proven:
         effort = work + (_PROBATION if probation.proofs > 0 else _EXTRA)
     elif probation.effort > 0:
@@ -60,7 +61,9 @@ def verify_merges(store: Store) -> None:
         effort += _EXTRA
     elif effort < _LEAST_WORTHWHILE[rules.in_interpreter]:
         return
-    spent = _compare(rules, _merged_lines(store, min(effort, _MOST_EDGES)), effort)
+    elif not rules.in_interpreter:
+        edge_cost = _MOVES_FOR_AN_EDGE
+    spent = _compare(rules, _merged_lines(store, min(effort // edge_cost, _MOST_EDGES)), effort)
     store.tested_work = work
     probation.effort -= max(spent, _EXTRA)
     if root.proven and spent:
