@@ -114,7 +114,8 @@ def _find(owner: Any, name: str, places: list[int], kind: type, entry: Any) -> A
         parts = anatomy_of(type(value)).parts(value)
         value = parts[place] if place < len(parts) else None
     if entry and type(value) is dict:
-        _fill(None, [(made := object.__new__(kind), entry[1])])
+        made: Any = object.__new__(kind)
+        _fill(None, [(made, entry[1])])
         value = value.setdefault(entry[0], made)
     if type(value) is not kind:
         raise GameError(
