@@ -4,6 +4,7 @@ import pytest
 from differential import compare, native, probe
 
 import playout
+from playout.cursors.compiled import trials
 
 FUNCTIONS = """
 import functools, random
@@ -290,3 +291,12 @@ def test_a_cached_result_that_was_filled_beforehand_is_pythons():
         exits(4).append(30)
     """
     assert compare("return sum(exits(m))", top=top).handed_over == []
+
+
+def test_the_latest_game_keeps_its_build_when_too_many_are_kept(monkeypatch):
+    monkeypatch.setattr(trials, "_builds", {object(): [] for _ in range(trials._KEPT_CLASSES)})
+    state = probe("return m")
+    playout.search(state, simulations=20, seed=0)
+    monkeypatch.setattr(trials, "Build", None)  # so that a second build fails
+    assert playout.search(state, simulations=20, seed=0).simulations
+    assert len(trials._builds) == trials._KEPT_CLASSES

@@ -58,9 +58,10 @@ def build_for(
     With `any_codec`, the build may code moves by the form of an earlier position's first move.
     """
     with _building:
+        game = type(state), wrapped_by(state)
+        kept = _builds[game] = _builds.pop(game, [])  # the latest to be searched comes last
         if len(_builds) > _KEPT_CLASSES:
-            _builds.clear()
-        kept = _builds.setdefault((type(state), wrapped_by(state)), [])
+            del _builds[next(iter(_builds))]
         del kept[:-_KEPT_BUILDS]
         earlier: list[Kept] = []
         recipe, others = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}), []
