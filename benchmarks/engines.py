@@ -47,18 +47,26 @@ def plain_rate(state, options):
     return result.simulations / seconds
 
 
+def ends_game(state, move):
+    after = state.copy()
+    after.play(move)
+    return after.is_over()
+
+
 def play_through(state, options):
     """Search each position with a choice. Yields a copy of it, the result and the seconds.
 
-    Where the search has not tried every move, the game goes on with a random one.
+    Where the search has not tried every move, the game goes on with a random one. It never folds early.
     """
-    rng = random.Random(1)
+    rng, choices = random.Random(1), itertools.count(1)
     while not state.is_over():
         move = rng.choice(moves := list(state.moves()))
         if len(moves) > 1:
             result, seconds = timed(playout.search, state, **FOR_A_MOVE, **options)
             yield state.copy(), result, seconds
             move = result.move if result.simulations >= len(moves) else move
+            if next(choices) < TIMED_POSITIONS:
+                move = next((other for other in [move, *moves] if not ends_game(state, other)), move)
         state.play(move)
 
 
