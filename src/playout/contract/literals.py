@@ -5,12 +5,12 @@ import dataclasses
 import enum
 import reprlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from playout.contract.objects.anatomy import attributes, is_array
+from playout.contract.objects.anatomy import BLANK_INSTANCE, anatomy_of, attributes, is_array
 
 _PLAIN = (int, float, bool, str, type(None))
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -20,6 +20,7 @@ _NUMPY_KINDS = "biufU"
 # By type: its tag, its parts, and how it is made from them.
 _IN_PARTS: dict[type, tuple[str, Callable[[Any], list[Any]], Callable[..., Any]]] = {
     bytes: ("bytes", lambda value: [value.hex()], bytes.fromhex),
+    bytearray: ("bytearray", lambda value: [value.hex()], bytearray.fromhex),
     complex: ("complex", lambda value: [value.real, value.imag], complex),
     range: ("range", lambda value: [value.start, value.stop, value.step], range),
     Fraction: ("Fraction", lambda value: [value.numerator, value.denominator], Fraction),
@@ -32,16 +33,19 @@ class NotDataError(ValueError):
     """A file cannot hold the value, or names a class that this process lacks."""
 
 
-def to_json(value: Any, home: str = "") -> Any:
-    """Classes of the module `home` are filed without its name, which in a script is `__main__`."""
+def to_json(value: Any, home: str = "", classes: Collection[type] = ()) -> Any:
+    """Classes of the module `home` are filed without its name, which in a script is `__main__`.
+
+    Ordinary objects are data too if they are of the `classes`, which reading must then be given.
+    """
     try:
-        return _Writer(home).write(value)
+        return _Writer(home, classes).write(value)
     except RecursionError:
         raise NotDataError(f"a {type(value).__name__} is nested too deeply") from None
 
 
-def from_json(saved: Any, home: str = "") -> Any:
-    return _Reader(home).read(saved)
+def from_json(saved: Any, home: str = "", classes: Collection[type] = ()) -> Any:
+    return _Reader(home, classes).read(saved)
 
 
 def is_data(value: Any) -> bool:
@@ -55,8 +59,8 @@ def is_data(value: Any) -> bool:
 class _Writer:
     """A value that occurs twice is written once, so that its two places still share it."""
 
-    def __init__(self, home: str) -> None:
-        self._home = home
+    def __init__(self, home: str, classes: Collection[type]) -> None:
+        self._home, self._classes = home, classes
         # By `id`: a value's number, and the value itself so that no other can take its `id`.
         self._written: dict[int, tuple[int, Any]] = {}
         self._open: set[int] = set()
@@ -66,6 +70,10 @@ class _Writer:
             return value
         if id(value) in self._written:
             return ["again", self._written[id(value)][0]]
+        if type(value) in self._classes and anatomy_of(type(value)).blank is BLANK_INSTANCE:
+            self._written[id(value)] = len(self._written), value  # first, since its parts may lead back to it
+            parts = {name: self.write(part) for name, part in attributes(value).items()}
+            return ["object", [*map(list, parts.items())], type(value).__qualname__]
         if id(value) in self._open:
             raise NotDataError(f"{reprlib.repr(value)} contains itself")
         self._open.add(id(value))
@@ -102,8 +110,8 @@ class _Writer:
 
 
 class _Reader:
-    def __init__(self, home: str) -> None:
-        self._home = home
+    def __init__(self, home: str, classes: Collection[type]) -> None:
+        self._home, self._classes = home, classes
         self._values: list[Any] = []
 
     def read(self, saved: Any) -> Any:
@@ -111,6 +119,11 @@ class _Reader:
             return saved
         if saved[0] == "again":
             return self._values[saved[1]]
+        if saved[0] == "object":
+            kind = {one.__qualname__: one for one in self._classes}[saved[2]]
+            self._values.append(blank := object.__new__(kind))
+            anatomy_of(kind).set_attributes(blank, {name: self.read(part) for name, part in saved[1]})
+            return blank
         value = self._compound(*saved)
         self._values.append(value)
         return value
@@ -147,6 +160,7 @@ class _Reader:
         found: Any = sys.modules.get(module)
         for part in name.split("."):
             found = getattr(found, "__dict__", {}).get(part)
+        found = next((one for one in self._classes if one.__qualname__ == name), found)
         if found is None:
             named = (one for one in _subclasses(base) if one.__qualname__ == name)
             found = [None, *(one for one in named if one.__module__ == module)][-1]

@@ -1,15 +1,13 @@
 """What trees, records and shards keep of a game's rules, so that they never resume by other rules."""
 
-import random
 import sys
 from typing import Any
 
-from playout.contract import turns, validation
+from playout.contract import validation
 from playout.contract.fingerprints.definitions import Definitions, digest
+from playout.contract.fingerprints.trials import Extent, Trial
 from playout.contract.game import Game, is_compiled
-from playout.contract.random_games import random_positions
-from playout.contract.validation import Traits, Turn
-from playout.contract.values import canonical
+from playout.contract.validation import Traits
 
 _TRIAL_MOVES = 400
 _NAMES_SHOWN = 3
@@ -64,10 +62,14 @@ def edit_between(earlier: Any, present: dict[str, Any]) -> str | None:
         if earlier[kind].get(name, value) != value
     )
     if edited:
-        more = f" and {len(edited) - _NAMES_SHOWN} more" * (len(edited) > _NAMES_SHOWN)
-        return f"{', '.join(edited[:_NAMES_SHOWN])}{more} {'has' if len(edited) == 1 else 'have'} changed"
+        return listed(edited)
     trials = earlier.get("trials"), present["trials"]
     return "the same moves now lead to other games" if all(trials) and trials[0] != trials[1] else None
+
+
+def listed(edited: list[str]) -> str:
+    more = f" and {len(edited) - _NAMES_SHOWN} more" * (len(edited) > _NAMES_SHOWN)
+    return f"{', '.join(edited[:_NAMES_SHOWN])}{more} {'has' if len(edited) == 1 else 'have'} changed"
 
 
 def _trial_games(start: Game) -> str | None:
@@ -75,30 +77,5 @@ def _trial_games(start: Game) -> str | None:
     traits = validation.traits_of(start)
     if traits.stochastic or traits.sampled or traits.costly:
         return None
-    seen: list[str] = []
-
-    def pick(state: Game, traits: Traits, rng: random.Random) -> Any:
-        # Python promises the sequence of `random()` for good, and that of no other method.
-        choices = _choices(state, traits)
-        parts = [listed[int(rng.random() * len(listed))] for listed in choices]
-        seen.append(digest(choices))
-        return parts[0] if len(parts) == 1 else tuple(parts)
-
-    def play(state: Game, move: Any) -> None:
-        validation.play(state, move)
-        if state.is_over():
-            seen.append(digest(validation.final_scores(state, traits)))
-
-    try:
-        for _ in random_positions(start, random.Random(0), _TRIAL_MOVES, pick=pick, play=play):
-            pass
-    except Exception:
-        return None  # the real games report a fault, with the moves that lead to it
-    return digest(seen)
-
-
-def _choices(state: Game, traits: Traits) -> list[list[Any]]:
-    """The options of each seat that moves, sorted since a set of strings has no fixed order."""
-    turn = validation.turn_of(state, traits)
-    seats = range(traits.players if turn == Turn.SIMULTANEOUS else 1)
-    return [sorted(turns.options(state, turn, seat), key=canonical) for seat in seats]
+    trial = Trial(start, Extent(_TRIAL_MOVES, 0))
+    return None if trial.failure else digest(trial.lines)
