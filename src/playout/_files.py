@@ -2,8 +2,20 @@
 
 import contextlib
 import os
+import re
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+if sys.platform != "win32":
+    import fcntl
+
+_TEMPORARY = re.compile(
+    r"\.(playout-)?[0-9a-f]{16}\.tmp"
+)  # earlier releases wrote no prefix, and took no lock
+_ABANDONED_AFTER = 24 * 3600  # seconds, for a file whose lock says nothing
 
 
 def write_atomically(path: str | os.PathLike[str], *parts: bytes | bytearray, mode: int = 0) -> None:
@@ -15,17 +27,58 @@ def write_atomically(path: str | os.PathLike[str], *parts: bytes | bytearray, mo
         return
     target = Path(os.path.realpath(path))
     mode = mode or (target.stat().st_mode & 0o666 | 0o600 if os.path.exists(target) else 0o666)
-    temporary = target.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with _naming(path):
+    _remove_abandoned(target.parent)
+    with _naming(path), _temporary_in(target.parent, mode) as (file, temporary):
+        file.writelines(parts)
+        file.flush()
+        os.fsync(file.fileno())
+        if sys.platform == "win32":
+            file.close()  # an open file cannot be renamed there
+        os.replace(temporary, target)
+
+
+@contextlib.contextmanager
+def _temporary_in(folder: Path, mode: int) -> Iterator[tuple[BinaryIO, Path]]:
+    """A new file, locked for as long as its writer lives."""
+    while True:
+        temporary = folder / f".playout-{os.urandom(8).hex()}.tmp"
+        try:
             with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(temporary, target)
-    finally:
-        if os.path.lexists(temporary):
-            temporary.unlink()
+                # Another process may have taken it for abandoned just before the lock.
+                if _lock(file.fileno()) is not False and os.path.lexists(temporary):
+                    yield file, temporary
+                    return
+        finally:
+            with contextlib.suppress(OSError):
+                temporary.unlink()
+
+
+def _lock(descriptor: int) -> bool | None:
+    """False if another holds the lock, and None where there are no locks."""
+    if sys.platform == "win32":
+        return None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return False if isinstance(error, BlockingIOError) else None
+    return True
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Remove the temporary files of writers that were killed."""
+    try:
+        names = [name for name in os.listdir(folder) if name.endswith(".tmp")]
+    except OSError:
+        return
+    for found in filter(None, map(_TEMPORARY.fullmatch, names)):
+        path = folder / found[0]
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            if path.is_symlink() or not path.is_file():
+                continue
+            can_lock = found[1] and sys.platform != "win32"
+            is_free = _lock(stack.enter_context(open(path, "r+b")).fileno()) if can_lock else None
+            if is_free or (is_free is None and time.time() - path.stat().st_mtime > _ABANDONED_AFTER):
+                path.unlink()
 
 
 def append_durably(path: str | os.PathLike[str], content: bytes) -> None:

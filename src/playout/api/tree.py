@@ -131,17 +131,23 @@ class Tree:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], state: Game, *, evaluator: "Evaluator | Model | None" = None
+        cls,
+        path: str | os.PathLike[str],
+        state: Game,
+        *,
+        evaluator: "Evaluator | Model | None" = None,
+        ignore_edits: bool = False,
     ) -> Self:
         """Read a saved tree from `path`.
 
         The file does not hold the game, so pass the `state` that was at the root, and the `evaluator` if the
-        tree had one.
+        tree had one. A file from before an edit of either is refused, unless the edit can be shown to change
+        nothing, or you vouch for that with `ignore_edits`.
         """
         from playout.api.saving.files import load
 
         tree = cls.__new__(cls)
-        tree._session = Session(*load(path, state, evaluator))
+        tree._session = Session(*load(path, state, evaluator, ignore_edits))
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from playout.api.live_game import ForfeitError
 from playout.arena import statistics
+from playout.arena.fingerprints import player_fingerprints
 from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, SearchPlayer, player_from, try_seating
 from playout.arena.record import MatchRecord, seed_for
 from playout.arena.referee import Fixture, MatchGame, play_game
@@ -90,7 +91,8 @@ def match(
     if file:
         game: dict[str, Any] = {"game": type(state).__name__, "position": setups.digest()}
         game |= {"seats": seats} if seats > 2 else {}
-        file.begin(game | {"players": [*names], "seed": seed, "opening": fixture.opening}, rules)
+        game |= {"players": [*names], "seed": seed, "opening": fixture.opening}
+        file.begin(game, rules, player_fingerprints(players, state))
     tally = _Tally(MatchResult(names, [], None, seats, setups.could_vary), sprt)
     for played in known.values():
         tally.add(played)

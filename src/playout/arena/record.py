@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from playout._files import append_durably, write_atomically
+from playout.arena.fingerprints import other_player
 from playout.arena.referee import MatchGame
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
@@ -74,7 +75,7 @@ class GameRecord(Generic[G]):
                 raise FileError(self._path, f"is damaged: line {number} is not a game")
             self.games[game.number] = game
 
-    def begin(self, settings: dict[str, Any], rules: dict[str, Any]) -> None:
+    def begin(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
         """Start the file, or make sure that it is of this very match or study."""
         for name, value in settings.items() if self.header else ():
             if self.header.get(name) != value:
@@ -82,7 +83,10 @@ class GameRecord(Generic[G]):
                 raise FileError(self._path, f"records another {self.kind}: {difference}. Name a new file")
         if self.games and (edit := edit_between(self.header.get("rules"), rules)):
             raise FileError(self._path, f"records a {self.kind} by other rules: {edit}. Name a new file")
-        header = {"format": f"playout {self.kind}", "version": VERSION} | settings | {"rules": rules}
+        if self.games and (edit := other_player(self.header.get("player_hashes"), players)):
+            raise FileError(self._path, f"records a {self.kind} with {edit}. Name a new file")
+        header = {"format": f"playout {self.kind}", "version": VERSION} | settings
+        header |= {"rules": rules} | ({"player_hashes": players} if players else {})
         write_atomically(self._path, _line(header), *(_line(vars(game)) for game in self.games.values()))
 
     def add(self, game: G) -> None:

@@ -15,6 +15,7 @@ from playout.api.session import Session
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
+from playout.contract.fingerprints.callables import evaluator_fingerprint, other_evaluator
 from playout.contract.fingerprints.rules import edit_between, fingerprint
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
@@ -62,7 +63,7 @@ def selfplay(
     given |= {"solve": solve, "transpositions": transpositions}
     options = Options.parse(given)
     plan = Session.start(state, options).store.plan  # compiles once rather than in every worker
-    rules = fingerprint(state)
+    rules, network = fingerprint(state), evaluator_fingerprint(evaluator, state)
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     written = shards.find_shards(folder)
     earlier = {path: shards.read_settings(path) for path in written.values()}
@@ -80,9 +81,11 @@ def selfplay(
         _require_same_run(path, settings, description)
         if edit := edit_between(settings.get("rules"), rules):
             raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
+        if edit := other_evaluator(settings.get("evaluator"), network):
+            raise FileError(path, f"is from a run with another evaluator: {edit}. Use a new folder")
     terms = SelfPlayTerms(state, options, simulations, sampled_moves, int(seed))
     missing = [*_missing(games, parallel, [*written])]
-    job = functools.partial(_play_shard, terms, description | {"rules": rules}, missing)
+    job = functools.partial(_play_shard, terms, description | {"rules": rules, "evaluator": network}, missing)
     done, places = games - sum(map(len, missing)), range(len(missing))
     jobs: Generator[tuple[range, bytes], None, None] = (job(place) for place in places)
     if (processes := min(int(workers or cores()), len(missing))) > 1 or executor is not None:

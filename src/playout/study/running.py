@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from playout.api.options import OptionArguments
+from playout.arena.fingerprints import player_fingerprints
 from playout.arena.match import processes_for
 from playout.arena.players import player_from, try_seating
 from playout.arena.record import seed_for
@@ -153,7 +154,7 @@ class _Schedule:
         if self.record:
             game = {"game": setups.traits.name, "position": setups.digest(), "seats": setups.traits.players}
             settings = {"player": player.name, "seed": fixture.seed, "opening": fixture.opening}
-            self.record.begin(game | settings, rules)
+            self.record.begin(game | settings, rules, player_fingerprints([player], setups.first))
 
     def missing(self) -> list[int]:
         return sorted(number for table in self.numbers for number in table if number not in self.played)

@@ -21,7 +21,7 @@ from playout.api.planning import (
     threads_for,
     with_model,
 )
-from playout.api.saving import checkpoint
+from playout.api.saving import checkpoint, edits
 from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.node_digest import rules_digest
 from playout.contract import validation
@@ -73,6 +73,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     header = {
         **checkpoint.root_to_json(rules),
         "rules": rules_digest(store, restoring=False),
+        **edits.fingerprints_of(store, options),
         "options": options._asdict()
         | {"selection": _selection_to_json(options.selection), "start": None}
         | {
@@ -125,13 +126,14 @@ def _changes(saved: dict[str, Any], present: dict[str, Any]) -> list[str]:
 
 
 def load(
-    path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None"
+    path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None", ignore_edits: bool
 ) -> tuple[Store, Options]:
     validation.require_game(state)
     text, nodes = _TREES.read(path)
     with _reading(path, "its header"):
         header = json.loads(text)
         saved_game, position, saved_rules = dict(header["game"]), header["position"], header["rules"]
+        edits.check_form(header)
         had_evaluator = header["options"].get("evaluator") or False
         options, plan = _read_settings(header, evaluator)
         noise_seed = int(header.get("noise_seed", 0))
@@ -206,6 +208,8 @@ def load(
         store.best = _solution_from_json(store, *header["best"]) if header.get("best") else None
     except (TypeError, LookupError, NotDataError, TreeStateError):
         raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
+    if not ignore_edits and (edit := edits.edit_since(header, state, traits, options)):
+        raise FileError(path, f"{edit}. If that makes no difference, load it with ignore_edits=True")
     return store, options
 
 

@@ -12,6 +12,7 @@ from playout.contract.fingerprints.rules import listed
 from playout.contract.fingerprints.trials import MOST_MOVES, Extent, Trial
 from playout.contract.fingerprints.writes import with_nested
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import ATOMS
 
 RULES = ("moves", "play", "is_over", "score", "player", "players", "chances", "moves_for", "sample_move")
 _NUMBER = re.compile(r"-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[0-9a-f]{64})\b")
@@ -20,15 +21,27 @@ _NUMBER = re.compile(r"-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[0-9a-f]{6
 class Behaviour:
     """The code and constants that a game's rules use. Playout policies, priors and pictures are no rules."""
 
-    def __init__(self, state: Game, entries: Iterable[str] = RULES, *, libraries: bool = False) -> None:
+    def __init__(
+        self, state: Game, entries: Iterable[str] = RULES, *, libraries: bool = False, has_tools: bool = False
+    ) -> None:
+        """If it `has_tools`, only numbers and texts count as constants."""
         self.everything = Definitions(state, libraries=libraries)
         self.definitions = Definitions(state, entries, libraries=libraries)
         self.definitions.written |= self.everything.written  # a constructor may fill a cache that play reads
+        if has_tools:
+            held = self.definitions.held.items()
+            tools = (name for name, values in held if not ATOMS.issuperset(map(type, values)))
+            self.definitions.written |= {name.rpartition(".")[2] for name in tools}
         self._code, self._texts = self.definitions.code(), self.definitions.constant_texts()
 
-    def record(self, starts: Sequence[Game], names: Iterable[str] = ()) -> dict[str, Any]:
-        """As JSON, with trial games from each start. The attributes in `names` have to keep their meaning."""
-        trials, kept, names = [self._trial(start) for start in starts], [], [*names]
+    def record(
+        self, starts: Sequence[Game], names: Iterable[str] = (), most: int = MOST_MOVES
+    ) -> dict[str, Any]:
+        """As JSON, with trial games of `most` moves at most from each start.
+
+        The attributes in `names` have to keep their meaning.
+        """
+        trials, kept, names = [self._trial(start, most=most) for start in starts], [], [*names]
         for start, trial in zip(starts, trials, strict=True):
             again = Trial(start, trial.extent)
             kept.append(
@@ -59,10 +72,15 @@ class Behaviour:
         code = _differing(record["code"], self._code) if _is_comparable(record) else []
         return sorted({*code, *_differing(record["constants"], constants)})
 
-    def change_since(self, record: dict[str, Any], starts: Callable[[], Sequence[Game]]) -> str | None:
-        """How it plays differently, in words. `starts` gives the record's, or none if they cannot be had."""
+    def change_since(
+        self, record: dict[str, Any], starts: Callable[[], Sequence[Game]], *, always: bool = False
+    ) -> str | None:
+        """How it plays differently, in words. `starts` gives the record's, or none if they cannot be had.
+
+        Unchanged code is not tried out, unless `always`.
+        """
         edited = self.edits_since(record)
-        if not edited and _is_comparable(record):
+        if not (edited or always) and _is_comparable(record):
             return None
         # Random games may never meet a limit or a prize, and nobody changes only a number for tidiness.
         if not _is_comparable(record) or record["wording"] == self.definitions.code(_without_numbers):
@@ -83,9 +101,9 @@ class Behaviour:
         )
         return f"{listed(unsure)} in a part that random games do not reach" if unsure else None
 
-    def _trial(self, start: Game, extent: Extent | None = None) -> Trial:
+    def _trial(self, start: Game, extent: Extent | None = None, most: int = MOST_MOVES) -> Trial:
         functions = self.definitions.functions
-        return Trial(start, extent, [code for one in functions for code in with_nested(one.__code__)])
+        return Trial(start, extent, [code for one in functions for code in with_nested(one.__code__)], most)
 
     def _untried(self, trials: Sequence[Trial]) -> dict[str, list[str]]:
         found: dict[str, set[str]] = {}

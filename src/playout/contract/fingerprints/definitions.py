@@ -49,14 +49,14 @@ class Definitions:
         With `libraries`, built-in games and installed packages count as the user's.
         """
         self._root, self._libraries = type(root), libraries
-        home = root.__module__ if isinstance(root, FunctionType) else type(root).__module__
+        home = root.__module__ if isinstance(root, FunctionType | MethodType) else type(root).__module__
         self._package = str(home).partition(".")[0]
-        self.functions: list[FunctionType] = []
-        self.classes: list[type] = []
+        self._defined: list[FunctionType | type] = []
         self.mentioned = set(entries or ())
         self.written: set[str] = set()  # the names of caches and counters
         self._is_selective = entries is not None
         self._unnamed: dict[str, list[type]] = collections.defaultdict(list)  # the classes with each member
+        self.held: dict[str, list[Any]] = {}  # the values that the code names, other than code
         self._data: dict[str, Any] = {}
         self._bindings: dict[tuple[int, str], tuple[Callable[[], Any], Any]] = {}
         self._waiting: list[Any] = [root]
@@ -65,17 +65,19 @@ class Definitions:
             if type(value := self._waiting.pop()) not in ATOMS and id(value) not in seen:
                 seen[id(value)] = value
                 self._look_into(value)
+        self.functions = [one for one in self._defined if isinstance(one, FunctionType)]
+        self.classes = [one for one in self._defined if isinstance(one, type)]
 
     def code(self, describe: Callable[[CodeType], Any] = instructions_of) -> dict[str, str]:
         """A digest of each function and class. Comments, docstrings, layout and local names do not count."""
         found: dict[str, set[str]] = collections.defaultdict(set)
-        for function in self.functions:
-            found[function.__qualname__].add(_code_digest(function.__code__, describe))
-        for cls in () if self._is_selective else self.classes:
-            members = vars(cls).items()
-            methods = {name for name, member in members if isinstance(member, FunctionType)}
-            bases = [base.__name__ for base in cls.__bases__]
-            found[cls.__qualname__].add(digest([bases, sorted(methods - {*_DISPLAY_METHODS})]))
+        for one in self._defined:
+            if isinstance(one, FunctionType):
+                found[one.__qualname__].add(_code_digest(one.__code__, describe))
+            elif not self._is_selective:
+                methods = {name for name, member in vars(one).items() if isinstance(member, FunctionType)}
+                bases = [base.__name__ for base in one.__bases__]
+                found[one.__qualname__].add(digest([bases, sorted(methods - {*_DISPLAY_METHODS})]))
         return {name: digest(sorted(versions)) for name, versions in found.items()}
 
     def constants(self) -> dict[str, str]:
@@ -86,9 +88,12 @@ class Definitions:
         texts = {
             name: canonical([*map(_brief, values)] if self._is_selective else values)
             for name, values in self._data.items()
-            if name.rpartition(".")[2] not in self.written
+            if self.is_constant(name)
         }
         return {name: text for name, text in texts.items() if not looks_random(text)}
+
+    def is_constant(self, name: str) -> bool:
+        return name.rpartition(".")[2] not in self.written
 
     def has_hash_keys(self) -> bool:
         return any(is_table_of_keys(canonical([*map(_brief, values)])) for values in self._data.values())
@@ -102,7 +107,7 @@ class Definitions:
         tables = (
             [*walk(value, enters=lambda part: not callable(part))]
             for name, named in self._data.items()
-            if name.rpartition(".")[2] not in self.written
+            if self.is_constant(name)
             for value in named
         )
         for size, visits in sorted(
@@ -157,12 +162,11 @@ class Definitions:
     def _read_class(self, cls: type) -> None:
         if not self._is_users(cls.__module__):
             return
-        self.classes.append(cls)
+        self._defined.append(cls)
         self._waiting += cls.__bases__
         for name in [name for name in vars(cls) if name not in _DISPLAY_METHODS]:
-            is_implied = (
-                name.startswith("__") and name not in CONSTRUCTORS
-            )  # Python calls it without its name
+            # Python calls a special method without its name.
+            is_implied = name.startswith("__") and name not in (*CONSTRUCTORS, "__annotate_func__")
             if is_implied or name in self.mentioned or not self._is_selective:
                 self._note_member(cls, name)
             else:
@@ -190,7 +194,7 @@ class Definitions:
         code, name = function.__code__, function.__qualname__
         if name.rpartition(".")[2] in _DISPLAY_METHODS:
             return
-        self.functions.append(function)
+        self._defined.append(function)
         written, words, loaded = _names_in(code)
         self.written |= written
         is_constructor = code.co_name in CONSTRUCTORS  # which names its base's, and not the game's
@@ -227,11 +231,15 @@ class Definitions:
 
     def _note(self, name: str, value: Any) -> None:
         self._waiting.append(value)
+        if self._is_selective and any(value is other for other in self.held.get(name, ())):
+            return  # how many functions name it does not count
         if self._is_selective and isinstance(value, type) and value not in self._root.__mro__:
             # Code that names a class may call it.
             self._waiting += [vars(base).get(word) for base in value.__mro__ for word in CONSTRUCTORS]
         is_plain = isinstance(value, _DATA) or hasattr(type(value), "tolist")
         is_own_object = self._is_users(type(value).__module__) and not inspect.isclass(value)
+        if not (inspect.isroutine(value) or isinstance(value, type | property) or name.startswith("__")):
+            self.held.setdefault(name, []).append(value)
         if (is_plain or is_own_object) and not name.startswith("__"):
             self._data.setdefault(name, []).append(value)
 
@@ -243,7 +251,8 @@ _code_of = operator.attrgetter("__code__")
 def _names_in(code: CodeType) -> tuple[set[str], list[str], list[str]]:
     """Those that it writes through, all that it mentions, and the globals and modules among them."""
     loaded = operands_of(code, *GLOBAL_LOADS, "IMPORT_NAME")
-    return written_through(code), sorted(mentioned_in(code)), sorted(loaded)
+    counters = operands_of(code, "STORE_DEREF") & {*code.co_freevars}
+    return written_through(code) | counters, sorted(mentioned_in(code)), sorted(loaded)
 
 
 @functools.lru_cache(maxsize=4096)

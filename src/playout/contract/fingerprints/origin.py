@@ -11,7 +11,7 @@ import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from playout.contract import randomness
+from playout.contract import randomness, turns, validation
 from playout.contract.fingerprints import setups
 from playout.contract.fingerprints.behaviour import (
     RULES,
@@ -36,6 +36,7 @@ _ENTRIES = (*RULES, "features")
 _REPLAYED_STARTS = 2
 _LARGEST_START = 1 << 22  # characters of JSON
 _WATCHED_GAMES, _WATCHED_MOVES = 8, 40
+_MOST_FIRST_MOVES = 64
 _KEPT_VERDICTS = 64
 _MISSING = object()
 
@@ -59,7 +60,7 @@ def origin_of(starts: Sequence[Game], *, setups_vary: bool) -> Origin:
     origin: Origin = {"setup": setup, "rules": behaviour.record(replayed, names), "start": {}, "clock": None}
     if not setups_vary:
         origin["start"] = {name: digest(attributes(first)[name]) for name in names if name in counting}
-        origin["clock"] = _clock_of(games, writes)
+        origin["clock"] = _clock_of([*games, *_first_steps(first)], writes)
     made = None if setups_vary else _constructed(type(first))
     origin["is_constructed"] = made is not None and canonical(made) == canonical(first)
     origin["starts"] = _packed(replayed, names, origin, behaviour)
@@ -175,6 +176,18 @@ def _positions(start: Game, seed: int) -> Iterator[Game]:
     with contextlib.suppress(Exception):  # learning reports the fault
         yield from (state.copy() for state in game)
     yield game.state
+
+
+def _first_steps(start: Game) -> list[list[Game]]:
+    """The start, paired with the position after each of its moves."""
+    steps = []
+    with contextlib.suppress(Exception), _seeded():
+        turn = validation.turn_of(start, validation.traits_of(start))
+        for place in range(min(len(turns.options(start.copy(), turn, 0)), _MOST_FIRST_MOVES)):
+            after = start.copy()
+            after.play(turns.options(after, turn, 0)[place])
+            steps.append([start, after])
+    return steps
 
 
 def _setup_of(positions: list[Game], starts: int, writes: Writes, counting: set[str]) -> dict[str, list[Any]]:

@@ -63,7 +63,7 @@ def edit_between(earlier: Any, present: dict[str, Any]) -> str | None:
     )
     if edited:
         return listed(edited)
-    trials = earlier.get("trials"), present["trials"]
+    trials = earlier.get("trials"), present.get("trials")
     return "the same moves now lead to other games" if all(trials) and trials[0] != trials[1] else None
 
 

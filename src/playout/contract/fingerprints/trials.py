@@ -36,8 +36,14 @@ class _Runaway(BaseException):
 
 
 class Trial:
-    def __init__(self, start: Game, extent: Extent | None = None, watched: Iterable[CodeType] = ()) -> None:
-        """Without an `extent`, it plays for a fixed amount of work, and to the end of the first game.
+    def __init__(
+        self,
+        start: Game,
+        extent: Extent | None = None,
+        watched: Iterable[CodeType] = (),
+        most: int = MOST_MOVES,
+    ) -> None:
+        """Without an `extent`, it plays for a fixed amount of work, and to the first end or `most` moves.
 
         It notes which instructions of the `watched` code have run.
         """
@@ -50,7 +56,7 @@ class Trial:
         self._traits, self.extent = validation.traits_of(start), Extent(0, 0)
         with randomness.borrowed(global_generators(), 0), randomness.following(start, Rng(0)):
             try:
-                self._play(start, extent)
+                self._play(start, extent, min(most, MOST_MOVES))
             except (Exception, _Runaway) as error:
                 self.failure = type(error).__name__  # a real game reports it, with the moves that lead to it
 
@@ -80,7 +86,7 @@ class Trial:
                 stretch |= _effect_of(step)
         return found | stretch
 
-    def _play(self, start: Game, wanted: Extent | None) -> None:
+    def _play(self, start: Game, wanted: Extent | None, most: int) -> None:
         moves = watched = 0
         while not start.is_over():
             state = randomness.with_fresh_luck(start, moves) if self._traits.stochastic else start.copy()
@@ -89,9 +95,7 @@ class Trial:
                 is_early = (
                     moves < wanted.watched if wanted else self._work < _USUAL_WORK and moves < _USUAL_MOVES
                 )
-                if moves == (wanted.moves if wanted else MOST_MOVES) or not (
-                    wanted or is_early or not self.ends
-                ):
+                if moves == (wanted.moves if wanted else most) or not (wanted or is_early or not self.ends):
                     return
                 self.extent = Extent(moves := moves + 1, watched := watched + is_early)
                 with self._watching(is_early or not moves % _WATCHED_LATER):

@@ -224,6 +224,8 @@ class Writes:
             stack.append(_Value(self._call(callee, arguments, has_keywords, has_out)))
         elif name in ("RETURN_VALUE", "YIELD_VALUE"):
             self._flow(code.co_name, _below(stack[-1].places, -(name == "YIELD_VALUE")))
+        elif name == "GET_ITER":
+            stack += stack[-1:] * effect  # since Python 3.15 an iterator takes two places
         elif name == "FOR_ITER":
             stack.append(_Value(_below(stack[-1].places | {("__iter__", 0)}, 1)))
         elif name.startswith("UNPACK_"):

@@ -1,0 +1,64 @@
+"""A saved tree is refused after an edit that its nodes cannot show. A killed save is cleared up."""
+
+import os
+import sys
+
+import pytest
+
+import playout
+from playout import _files
+
+LOCK = """
+import playout
+PRIZE = 100
+class Lock(playout.Game):
+    players = 1
+    def __init__(self): self.dialled, self.luck = (), 0.0
+    def moves(self): return range(3)
+    def play(self, move):
+        self.dialled += (move,)
+    def is_over(self): return len(self.dialled) == 9
+    def score(self, player):
+        return PRIZE if self.dialled == (2, 1, 0, 2, 1, 0, 1, 0, 0) else self.luck + sum(self.dialled)
+"""
+KINDS = {
+    "plain": LOCK,
+    "stochastic": LOCK.replace("players = 1", "players, stochastic = 1, True").replace(
+        "(move,)", "(move,); self.luck += self.rng.random()"
+    ),
+    "costly": LOCK.replace("players = 1", "players, costly = 1, True"),
+}
+
+
+def lock(kind, old="", new=""):
+    exec(KINDS[kind].replace(old, new), names := {"__name__": "__main__"})
+    return names["Lock"]()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_edits_beyond_the_nodes_are_refused(kind, tmp_path):
+    tree, path = playout.Tree(lock(kind), seed=0), tmp_path / "tree"
+    tree.search(simulations=10)
+    tree.save(path)
+    for edit in (("100", "0"), ("PRIZE if", "-PRIZE if"), ("+ sum", "- sum"), ("1, 0, 0)", "1, 0, 2)")):
+        with pytest.raises(playout.PlayoutError, match="other rules"):
+            playout.Tree.load(path, lock(kind, *edit))
+    harmless = "len(self.dialled) == 9", "9 == len(self.dialled)"
+    for state, options in (
+        (lock(kind, "    def play", "    # Turn the dial.\n    def play"), {}),
+        (lock(kind, *harmless), {"ignore_edits": kind == "costly"}),
+        (lock(kind, "100", "0"), {"ignore_edits": True}),
+    ):
+        assert playout.Tree.load(path, state, **options).root.visits == tree.root.visits
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such locks")
+def test_a_save_removes_only_what_dead_writers_have_left(tmp_path):
+    dead, old, recent = (tmp_path / f".{name}.tmp" for name in (f"playout-{'a' * 16}", "b" * 16, "c" * 16))
+    for path in (dead, old, recent, foreign := tmp_path / ".notes.tmp"):
+        path.touch()
+    for path in (old, foreign):
+        os.utime(path, (0, 0))
+    with _files._temporary_in(tmp_path, 0o600) as (_, in_use):
+        _files.write_atomically(tmp_path / "saved", b"all")
+        assert {*tmp_path.iterdir()} == {recent, foreign, in_use, tmp_path / "saved"}
