@@ -245,6 +245,8 @@ class Trail(playout.Game):
         row, town = self.pay[len(self.path)], self.towns[move % 2]
         spare = list(row)
         spare.sort()
+        height = self.heights[move]
+        height += np.median(self.heights)
         town.visits += 1
         self.total += row[move] + max(row) + int(self.heights[move]) - town.toll + self.prices["salt"][0]
         self.marks[len(self.path)] = spare[0]
@@ -312,6 +314,9 @@ def test_setups_that_vary_need_only_what_they_share():
         "playout.Rng(1).shuffle(row)",
         "view = self.heights[1:]; view += 1",
         "np.add(self.heights, 1, out=self.heights)",
+        "np.negative(self.heights, self.heights)",
+        "np.copyto(self.heights, 0)",
+        "np.flip(self.heights)[0] = -1",
         "town.toll += 1",
         "self.towns.reverse(); self.towns.append(Town(5))",
         "setattr(self, 'lim' + 'it', -1)",

@@ -121,7 +121,8 @@ class _Reader:
             return self._values[saved[1]]
         if saved[0] == "object":
             kind = {one.__qualname__: one for one in self._classes}[saved[2]]
-            self._values.append(blank := object.__new__(kind))
+            blank: Any = object.__new__(kind)
+            self._values.append(blank)
             anatomy_of(kind).set_attributes(blank, {name: self.read(part) for name, part in saved[1]})
             return blank
         value = self._compound(*saved)

@@ -44,7 +44,8 @@ class _Outliner:
 
     def _mark(self, value: Any, depth: int, kind: Write) -> None:
         if is_array(value):
-            self._written[id(owner_of_memory(value))] = Write.ITEMS
+            if depth < max(value.ndim, 1):  # below that are its numbers, which cannot change
+                self._written[id(owner_of_memory(value))] = Write.ITEMS
         elif not depth:
             self._written[id(value)] = max(kind, self._written.get(id(value), kind))
         elif isinstance(value, (*_SEQUENCES, dict)):

@@ -10,6 +10,7 @@ import dis
 import enum
 import inspect
 import math
+import sys
 from collections.abc import Hashable, Iterable
 from types import CodeType, FunctionType
 from typing import NamedTuple
@@ -32,11 +33,10 @@ _GIVE_NUMBERS = {
 _GIVE_COPIES = {"list", "tuple", "set", "frozenset", "sorted", "reversed", "copy", "deepcopy", "array"}
 _READERS = {
     *(name for kind in (builtins, dict, frozenset, str, int) for name in dir(kind) if name[0] != "_"),
-    *("argmax", "argmin", "argsort", "array_equal", "asarray", "astype", "clip", "concatenate", "cumsum"),
-    *("count_nonzero", "diagonal", "dot", "flatnonzero", "flatten", "maximum", "mean", "minimum", "nonzero"),
-    *("ravel", "reshape", "roll", "stack", "take", "tolist", "where", "bisect", "bisect_left", "chain"),
+    *("astype", "flatten", "item", "tolist", "norm", "bisect", "bisect_left", "bisect_right", "chain"),
     *("choice", "choices", "combinations", "pairwise", "permutations", "product", "sample"),
 } - _CHANGERS
+_NUMPY_CHANGERS = {"copyto", "fill_diagonal", "nditer", "place", "put_along_axis", "putmask"}
 _PUSH_NOTHING = ("POP_", "JUMP", "STORE_", "DELETE_", "RETURN_", "RAISE_", "RERAISE", "END_FOR")
 _LEAVE_THE_STACK = ("NOP", "EXTENDED_ARG", "PRECALL", "KW_NAMES", "RESUME", "NOT_TAKEN", "RETURN_GENERATOR")
 _ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
@@ -274,7 +274,8 @@ class Writes:
             if name in ("add", "put"):  # NumPy has functions of these names
                 self._write(given if has_out or len(arguments) > 2 else frozenset(), Write.ITEMS)
             return result | _below(owner, 1) | given
-        if has_out or not (name in self._named or name in _GIVE_NUMBERS | _GIVE_COPIES | _READERS):
+        is_reader = name in _READERS or (name not in self._named and _numpy_only_reads(name, len(arguments)))
+        if has_out or not (is_reader or name in self._named or name in _GIVE_NUMBERS or name in _GIVE_COPIES):
             # It may be `heappush`, or a function in a variable.
             self._write(_below(given | owner, 0, 1, 2), Write.ANYTHING, given)
             return result | _below(given | owner, -1, 0, 1) | {("<lambda>", 0)}
@@ -282,7 +283,7 @@ class Writes:
             return result | self._copy(given | owner)
         if name in ("min", "max", "sum") and len(arguments) == 1:
             return result | _below(given, 1)
-        return result | _below(given | owner, -1, 0, 1) if name in _READERS - _GIVE_NUMBERS else result
+        return result | _below(given | owner, -1, 0, 1) if is_reader and name not in _GIVE_NUMBERS else result
 
     def _pass(
         self, code: CodeType, outer: CodeType, owner: list[_Value], arguments: list[_Value], *, in_order: bool
@@ -301,6 +302,16 @@ class Writes:
         else:
             for word in words:
                 self._flow((outer, word), _below(_any_of(owner + arguments), 0, -bool(gathering)))
+
+
+def _numpy_only_reads(name: str | None, arguments: int) -> bool:
+    function = vars(sys.modules["numpy"]).get(name or "") if "numpy" in sys.modules else None
+    # A ufunc writes to the argument that follows its inputs.
+    return (
+        callable(function)
+        and name not in _NUMPY_CHANGERS
+        and arguments <= getattr(function, "nin", arguments)
+    )
 
 
 def _joined(one: list[_Value] | None, other: list[_Value] | None) -> list[_Value]:
