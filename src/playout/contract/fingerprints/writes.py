@@ -113,6 +113,10 @@ class Writes:
         """The variable may hold these. Only a write at least `least` subscripts down reaches them."""
         self._sources[variable] |= {(source, depth, least) for source, depth in places}
 
+    def _from(self, method: str) -> Places:
+        """What a special method returns, if there is one."""
+        return frozenset({(method, 0)} if method in self._named else ())
+
     def _copy(self, places: Places) -> Places:
         self._flow(variable := object(), places, least=1)
         return frozenset({(variable, 0)})
@@ -187,7 +191,7 @@ class Writes:
                 else:
                     self._flow((outer, word), stack.pop().places)
         elif name in ("LOAD_GLOBAL", "LOAD_NAME"):
-            stack += [_Value(frozenset({(step.argval, 0)}), step.argval), *[_NULL] * (effect - 1)]
+            stack += [*[_NULL] * (effect - 1), _Value(frozenset({(step.argval, 0)}), step.argval)]
         elif name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
             owner = _any_of(taken := take(3 if "SUPER" in name else 1))
             places = frozenset({(step.argval, 0)}) | (owner if step.argval in ("T", "flat") else frozenset())
@@ -206,7 +210,9 @@ class Writes:
         elif name in ("BINARY_SUBSCR", "BINARY_SLICE") or (name == "BINARY_OP" and step.argrepr == "[]"):
             whole, *index = take(1 - effect)
             is_slice = name == "BINARY_SLICE" or index == [_SLICE]  # which of an array is a view
-            stack.append(_Value(whole.places if is_slice else _below(whole.places, 1) | {("__getitem__", 0)}))
+            stack.append(
+                _Value(whole.places if is_slice else _below(whole.places, 1) | self._from("__getitem__"))
+            )
         elif name == "BINARY_OP":
             left, right = take(2)
             result = self._copy(left.places | right.places) if step.argrepr in ("+", "*") else _COMPUTED
@@ -227,7 +233,7 @@ class Writes:
         elif name == "GET_ITER":
             stack += stack[-1:] * effect  # since Python 3.15 an iterator takes two places
         elif name == "FOR_ITER":
-            stack.append(_Value(_below(stack[-1].places | {("__iter__", 0)}, 1)))
+            stack.append(_Value(_below(stack[-1].places | self._from("__iter__"), 1)))
         elif name.startswith("UNPACK_"):
             items = _below(
                 stack.pop().places, 1, 0 if name == "UNPACK_EX" else 1
@@ -263,7 +269,10 @@ class Writes:
 
     def _call(self, callee: _Value, arguments: list[_Value], has_keywords: bool, has_out: bool) -> Places:
         name, given, owner = callee.name, _any_of(arguments), callee.owner or frozenset()
-        result = callee.places | {(name, 0)}
+        is_built_in = name not in self._named and (
+            name in _READERS or name in _GIVE_NUMBERS or name in _CHANGERS
+        )
+        result = _COMPUTED if is_built_in else callee.places | {(name, 0)}
         for code, outer in self._named.get(name, ()):
             self._pass(code, outer, [_Value(owner)], arguments, in_order=not has_keywords)
         for code, outer in (found for value in arguments for found in self._named.get(value.name, ())):
