@@ -25,6 +25,9 @@ class Card:
     def turned(self, by=1):
         return self.rank + by
 
+    def flipped(self):
+        return -self.rank
+
 class Point(NamedTuple):
     x: int
     y: int = 0
@@ -53,6 +56,11 @@ CASES = {
     "a module's object": "return ORIGIN == Spot(x=m, y=0), Spot(x=m) != ORIGIN",
     "setting": "self.__dict__['n'] = m\nvars(self).update(k=[m])\nreturn self.__dict__.get('q', 1), self.n",
     "a namespace": "self.seat.n += m\nreturn self.seat",
+    "equal namespaces": "a = types.SimpleNamespace(n=m)\nreturn a == self.seat, a != self.seat, a == m",
+    "equal methods": (
+        "a, b = Card(1), Card(1)\nf = [a.turned, b.turned, a.flipped, None][m % 4]\n"
+        "return f == a.turned, f != b.turned, f in [a.flipped, 3], a.turned == m"
+    ),
 }
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,7 @@ from playout.compiler.runtime.primitives import (
     with_keyword,
 )
 from playout.compiler.runtime.sequences import same
+from playout.contract.objects.code import is_users_module
 
 _MISSING = NotImplemented
 
@@ -44,6 +46,30 @@ class Partial:
     @expanded
     def __call__(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return split(_call_partial, self.keywords, self.func, self.args, arguments, keywords)
+
+
+@implements(types.MethodType)
+class BoundMethod:
+    @expanded
+    def __eq__(self: Any, other: Any) -> Any:
+        if not issubclass(type(other), types.MethodType):
+            return NotImplemented
+        if not (split(_is_users, self.function) and split(_is_users, other.function)):
+            hand_over("comparing a library's methods")  # one of the runtime's may stand for several
+        return self.function is other.function and self.__self__ is other.__self__
+
+    @expanded
+    def __hash__(self) -> int:
+        hand_over("hashing a bound method")
+
+
+@expanded
+def _is_users(function: Any) -> Any:
+    return is_constant(function) and static(_is_users_function, function)
+
+
+def _is_users_function(function: Any) -> bool:
+    return type(function) is types.FunctionType and is_users_module(function.__module__)
 
 
 @expanded

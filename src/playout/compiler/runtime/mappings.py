@@ -297,6 +297,10 @@ class Namespace:
     def __init__(self, /, **values: Any) -> None:
         _set_each(self, values, names_of(values))
 
+    @expanded
+    def __eq__(self, other: Any) -> Any:
+        return vars(self) == vars(other) if isinstance(other, types.SimpleNamespace) else NotImplemented
+
 
 @expanded
 def _set_each(target: Any, values: Any, names: Any) -> None:
