@@ -258,3 +258,27 @@ def test_study_is_the_function_whatever_was_imported_first(python):
 def test_an_opening_longer_than_the_game_is_refused(study):
     with pytest.raises(playout.GameError, match="over within each opening of 9 random turns"):
         study(TicTacToe(), games=2, simulations=0, opening=9)
+
+
+def test_moves_that_are_named_by_address_are_counted_together():
+    class Coin:
+        pass
+
+    class Take(playout.Game):
+        def __init__(self):
+            self.coins = [Coin(), Coin()]
+
+        def moves(self):
+            return [*self.coins, "stop"]
+
+        def play(self, move):
+            self.coins = []
+
+        def is_over(self):
+            return not self.coins
+
+        def score(self, player):
+            return 0
+
+    moves = playout.study(Take(), games=12, simulations=0, seed=0, workers=1).to_dict()["moves"]
+    assert len(moves) == 2 and [move["legal"] for move in moves] == [12, 12]

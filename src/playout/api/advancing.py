@@ -83,7 +83,7 @@ def _after_redrawn_move(store: Store, options: Options, move: Any, state: Game |
     if state is None:
         state = rules.root.copy()
         with drawing_from(Rng(seeds_from(store.seeds[0], 1)[0])):
-            validation.play(state, turns.counterpart(state, traits, move))
+            validation.play(state, turns.carried_over(rules.root, state, traits, move))
     codes = _codes_of(store, move)
     later = rules.at(state, objective_for(state, traits, options))
     fresh = store.after(later, codes[0], None)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from playout.api import answers
 from playout.api.advancing import NOT_GIVEN, advance
+from playout.api.callers import CallersPosition
 from playout.api.options import Options, read_target
 from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
 from playout.api.result import Result
@@ -48,6 +49,7 @@ class Session:
         self._cancel: StopSignal | None = None  # of the search that holds the lock
         self._is_costly = store.rules.traits.costly
         self.options, self._holds = options, 0
+        self.caller = CallersPosition(None)
         self._use(store)
 
     @classmethod
@@ -60,7 +62,16 @@ class Session:
             store.plant()
             if options.start is not None and not rules.traits.costly:
                 start_from(store, options.start)
-        return cls(store, options)
+        session = cls(store, options)
+        session.follow(state, is_about_to_move=False)
+        return session
+
+    def follow(self, state: Game, *, is_about_to_move: bool = True) -> None:
+        """From now on, moves come and go as those of this position, which equals the root."""
+        if not self._is_costly:
+            self.caller.state = state
+            if is_about_to_move:
+                self.caller.pair_ahead(self.store.rules.root)
 
     def _use(self, store: Store) -> None:
         rules = store.rules
@@ -156,7 +167,7 @@ class Session:
             self._require_unfinished()
             if self.store.best and self.store.best.score >= read_target(target):
                 budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
-            result = self._surely(run_once)
+            result = self.caller.theirs(self._surely(run_once), self.store.rules.root)
             verify_merges(self.store)
             if progress:
                 progress(result)
@@ -263,10 +274,12 @@ class Session:
             if self._is_costly and observation is NOT_GIVEN:
                 is_foreseen, state = cast("CostlyRules", rules).pay_for_step(move, state), None
                 store.best = store.best if is_foreseen else None
-            options = self.options
+            options, own = self.options, self.caller.ours(move, rules.root)
             self._use(
-                self._surely(lambda: advance(self.store, options, move, state, observation, keep=is_foreseen))
+                self._surely(lambda: advance(self.store, options, own, state, observation, keep=is_foreseen))
             )
+            self.caller.move_on(None if self._is_costly else state)
+            self.caller.pair_ahead(self.store.rules.root)
 
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule between two searches."""

@@ -49,6 +49,7 @@ class Tree:
 
     def __init__(self, state: Game, **options: Unpack[OptionArguments]) -> None:
         self._session = Session.start(state, Options.parse(options))
+        self._session.follow(state)
 
     @property
     def root(self) -> Node:
@@ -59,7 +60,8 @@ class Tree:
     def state(self) -> Game:
         """A copy of the position at the root."""
         rules = self._session.store.rules
-        return rules.real(rules.root).copy()
+        self._session.caller.copies.append(state := rules.real(rules.root).copy())
+        return state
 
     def search(
         self,
@@ -148,6 +150,7 @@ class Tree:
 
         tree = cls.__new__(cls)
         tree._session = Session(*load(path, state, evaluator, ignore_edits))
+        tree._session.follow(state)
         return tree
 
     def to_html(self, path: str | os.PathLike[str], *, nodes: int = 1000) -> None:

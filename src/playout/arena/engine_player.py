@@ -7,7 +7,7 @@ from typing import Any
 from playout.api.live_game import has_luck
 from playout.api.only_move import search_to_play
 from playout.api.result import Result
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.arena.seats import Seated
 from playout.contract import turns
 from playout.contract.game import SIMULTANEOUS, Game
@@ -26,6 +26,8 @@ class EnginePlayer(Seated):
     _kept: Tree | None = None
 
     def tree(self, view: Game, seat: int) -> Tree:
+        if self._kept:
+            session_of(self._kept).follow(view, is_about_to_move=False)
         tree = self._kept or self.new_tree(view, seat)
         self._kept = tree if self.keeps_tree else None
         return tree
@@ -33,6 +35,10 @@ class EnginePlayer(Seated):
     def forget(self) -> None:
         """Drop the tree, when the game has jumped to another position."""
         self._kept = None
+
+    def follow(self, state: Game) -> None:
+        if self._kept:
+            session_of(self._kept).follow(state)
 
     def observe(self, move: Any, drawn: Game | None) -> None:
         if self._kept:

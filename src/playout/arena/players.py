@@ -129,9 +129,9 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
     me = state.player
     even = sum(traits.score_range or (0,)) / 2
 
-    def value(parent: Game, move: Any, left: int, alpha: float, beta: float) -> float:
+    def value(parent: Game, move: Any, place: int, left: int, alpha: float, beta: float) -> float:
         node: Any = parent.copy()
-        node.play(move)
+        node.play(turns.counterpart(node, traits, move, place))
         if node.is_over():
             return float(node.score(me))
         # Chance after a move costs no depth. Chance after chance does, since such a chain need not end.
@@ -141,25 +141,27 @@ def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
                 return float(node.evaluate(me))
             return float(node.score(me) if traits.running_score else even)
         if node.player == CHANCE:
-            outcomes = zip(*validation.outcomes(node), strict=True)
-            return sum(odds * value(node, one, left, -math.inf, math.inf) for one, odds in outcomes if odds)
-        for reply in list(node.moves()):
-            found = value(node, reply, left - 1, alpha, beta)
+            outcomes = enumerate(zip(*validation.outcomes(node), strict=True))
+            return sum(
+                odds * value(node, one, at, left, -math.inf, math.inf) for at, (one, odds) in outcomes if odds
+            )
+        for at, reply in enumerate(list(node.moves())):
+            found = value(node, reply, at, left - 1, alpha, beta)
             alpha, beta = (max(alpha, found), beta) if node.player == me else (alpha, min(beta, found))
             if alpha >= beta:
                 break
         return alpha if node.player == me else beta
 
-    moves = list(state.moves())
+    moves = [*enumerate(state.moves())]
     rng.shuffle(moves)
     # Deepening one ply at a time keeps the earlier best among equals, and so prefers the quicker win.
     for plies in range(depth):
         best, best_value = 0, -math.inf
-        for index, move in enumerate(moves):
-            if (found := value(state, move, plies, best_value, math.inf)) > best_value:
+        for index, (at, move) in enumerate(moves):
+            if (found := value(state, move, at, plies, best_value, math.inf)) > best_value:
                 best, best_value = index, found
         moves.insert(0, moves.pop(best))
-    return moves[0]
+    return moves[0][1]
 
 
 def try_seating(player: Player, state: Game) -> None:

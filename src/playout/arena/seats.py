@@ -16,6 +16,9 @@ class Seated:
         """A move, its own part of a joint move, or RESIGN. What it cannot see in `state` is redrawn."""
         raise NotImplementedError
 
+    def follow(self, state: Game) -> None:
+        """The move that it next observes holds objects of this position."""
+
     def observe(self, move: Any, drawn: Game | None) -> None:
         """Called with every move and outcome, unless the game has secrets.
 

@@ -17,6 +17,7 @@ from playout.cli.searching import SearchFlags
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
+from playout.contract.objects.pairing import carried
 from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
 from playout.export.masking import common_text
@@ -107,6 +108,7 @@ class _TerminalGame:
         return "The engine" if self._traits.players == 2 else f"The engine in seat {seat}"
 
     def _advance(self, move: Any) -> None:
+        self._engine.follow(self._live.state)
         self._live.play(move)
         self._engine.observe(move, self._view(self._seat) if self._traits.stochastic else None)
 
@@ -124,13 +126,14 @@ class _TerminalGame:
         if may_answer_at_once(self._traits, legal):
             return legal[0], ""
         with screen.working("Thinking"):
-            move, result = self._engine.choose(self._view(seat), seat), self._engine.result
+            move, result = self._engine.choose(view := self._view(seat), seat), self._engine.result
         if move is RESIGN:
             say("The engine resigns. You win.", "bold")
             raise _LeavingError
         assert result
         # The value belongs to the search's own move, which the engine may have declined.
         remark = "" if self._traits.hidden or move is not result.move else f" ({describe_value(result)})"
+        (move,) = carried([move], view, self._live.state)
         return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:

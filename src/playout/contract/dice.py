@@ -159,7 +159,11 @@ def _require_alike(
             f"undeclared randomness. {_DECLARE}"
         )
     for method, answer in expected.items():
-        if not (same_members if method == "moves" else same)(answer, answers[method]):
+        if not (
+            same_members(answer, answers[method], first)
+            if method == "moves"
+            else same(answer, answers[method])
+        ):
             raise GameError(
                 f"{traits.name}.{method}() gives two answers in one position: "
                 f"undeclared randomness. {_DECLARE}"

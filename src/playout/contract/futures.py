@@ -1,5 +1,6 @@
 """Whether two positions with one `key()` really have the same future."""
 
+import functools
 import math
 import reprlib
 from collections.abc import Sequence
@@ -8,7 +9,6 @@ from typing import Any
 from playout.contract import turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
@@ -22,7 +22,7 @@ def have_same_future(one: Game, other: Game, traits: Traits, rng: Rng, longest: 
     twin = other.copy()
 
     def play(state: Game, move: Any) -> None:
-        validation.play(twin, turns.counterpart(twin, traits, move))
+        validation.play(twin, turns.carried_over(state, twin, traits, move))
         validation.play(state, move)
 
     game = RandomGame(one.copy(), rng, min(longest, LONGEST_FUTURE), play=play)
@@ -41,12 +41,12 @@ def _look_alike(one: Game, other: Game, traits: Traits) -> bool:
         return is_over
     turn = validation.turn_of(one, traits)
     if turn != Turn.CHANCE:
-        return same_members(turns.options(one, turn, 0), turns.options(other, turn, 0))
+        return same_members(turns.options(one, turn, 0), turns.options(other, turn, 0), one)
     ours, theirs = (
         [(move, round(odds, 6)) for move, odds in zip(*validation.outcomes(state), strict=True) if odds]
         for state in (one, other)
     )
-    return same_members(ours, theirs)
+    return same_members(ours, theirs, one)
 
 
 def are_close(ours: Sequence[float], theirs: Sequence[float]) -> bool:
@@ -54,7 +54,9 @@ def are_close(ours: Sequence[float], theirs: Sequence[float]) -> bool:
     return all(math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9) for a, b in zip(ours, theirs, strict=True))
 
 
-def same_members(left: list[Any], right: list[Any]) -> bool:
+def same_members(left: list[Any], right: list[Any], state: Game) -> bool:
+    """Whether two lists have the same moves. They may hold the objects of two copies of `state`."""
+    same = functools.partial(turns.are_alike, state)
     if same(left, right):
         return True
     return len(left) == len(right) and (

@@ -3,6 +3,7 @@
 import io
 import sys
 import types
+import weakref
 from typing import Any
 
 import cloudpickle
@@ -12,6 +13,7 @@ from playout.contract.game import Game
 from playout.contract.objects.anatomy import (
     ATOMS,
     BLANK_INSTANCE,
+    WEAK,
     anatomy_of,
     attributes,
     is_array,
@@ -21,6 +23,8 @@ from playout.contract.objects.copying import is_copied_by_parts
 from playout.contract.objects.reach import Reach, reach_in, reach_of
 from playout.contract.objects.snapshots import Binding
 from playout.contract.objects.walking import Visit, walk
+
+_outsiders: dict[int, Any] = {}  # what positions from other processes refer to only weakly
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -54,6 +58,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         visits, later = [*walk(root, enters=lambda one: one is root or id(one) not in reach.shared)], []
         self._alive.append(visits)
         named, held = _addresses(reach), {id(visit.value) for visit in visits}
+        strong: set[int] = set()
         for value, anatomy, *_ in visits:
             if id(value) in self._recipes:
                 continue
@@ -62,6 +67,11 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             elif is_array(value) and (owner := owner_of_memory(value)) is not value and id(owner) in held:
                 offset = value.ctypes.data - owner.ctypes.data
                 self._recipes[id(value)] = _view, (owner, offset, value.shape, value.dtype, value.strides)
+            elif anatomy.base in WEAK:
+                strong = strong or {id(one.value) for one in walk(root, reach.shared, _is_strong)}
+                items, state = anatomy.items(value), [(value, dict(attributes(value)))]
+                arguments = anatomy.base is weakref.ref and type(value), id(items[0]) in strong, *items
+                self._recipes[id(value)] = _weak, arguments, state, None, None, _fill
             elif value is root or (anatomy.blank is BLANK_INSTANCE and is_copied_by_parts(value, reach)):
                 recipe = object.__new__, (type(value),)
                 if value is root or value.__class__.__hash__ in (None, object.__hash__):
@@ -123,6 +133,19 @@ def _find(owner: Any, name: str, places: list[int], kind: type, entry: Any) -> A
             "your code does not have. Make it when the module is imported."
         )
     return value
+
+
+def _is_strong(value: Any) -> bool:
+    return not issubclass(type(value), WEAK)
+
+
+def _weak(kind: Any, is_held: bool, target: Any, *callback: Any) -> Any:
+    """A weak reference of this class, or else a proxy. What kept its target alive may have stayed behind."""
+    if target is None:
+        target, callback = set(), ()  # it dies at once
+    elif not is_held:
+        _outsiders[id(target)] = target
+    return weakref.ref.__new__(kind, target, *callback) if kind else weakref.proxy(target)
 
 
 def _fill(_: Any, objects: list[tuple[Any, dict[str, Any]]]) -> None:

@@ -15,6 +15,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objective import Tally, estimates, scores_at_end
 from playout.contract.objects.comparing import same
+from playout.contract.objects.walking import Visit, walk
 from playout.contract.validation import LONGEST_GAME, Traits
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
@@ -48,10 +49,8 @@ def require_legal_line(state: Game, traits: Traits, moves: Sequence[Any]) -> Non
     """Play a playout's moves on `state`, and raise at one that is not legal."""
     hook = "rollout" if "rollout" in traits.hooks else "random_move"
     for ply, move in enumerate(moves):
-        # Such a move is one of the playout's own objects, which it may have changed since.
-        cls: Any = type(move)
-        is_own = cls.__eq__ is object.__eq__ and not isinstance(move, enum.Enum | None)
-        if is_own and not turns.is_legal(state, traits, move):
+        # Such a move holds one of the playout's own objects, which it may have changed since.
+        if any(map(_goes_by_identity, walk(move))) and not turns.is_legal(state, traits, move):
             return
         try:
             require_legal(state, move, hook)
@@ -59,6 +58,11 @@ def require_legal_line(state: Game, traits: Traits, moves: Sequence[Any]) -> Non
             error.moves = [*moves[:ply]]
             raise
         validation.play(state, turns.counterpart(state, traits, move))
+
+
+def _goes_by_identity(visit: Visit) -> bool:
+    cls: Any = type(visit.value)
+    return cls.__eq__ is object.__eq__ and not issubclass(cls, enum.Enum | type(None))
 
 
 class _Recorder:

@@ -13,7 +13,9 @@ from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.game import name_of as name_of
 from playout.contract.move_text import illegal_move
 from playout.contract.objects.anatomy import ATOMS
-from playout.contract.objects.comparing import same
+from playout.contract.objects.comparing import distance, same
+from playout.contract.objects.pairing import Pairing, holds_part_of
+from playout.contract.objects.reach import reach_of
 from playout.contract.validation import Traits, Turn
 from playout.native.rng import Rng, share_at
 
@@ -66,20 +68,40 @@ def counterpart(twin: Game, traits: Traits, move: Any, place: int = 0) -> Any:
 
     The search for it starts at the index `place`.
     """
-    if _is_value(move):
+    if is_value(move):
         return move
     listed = options(twin, validation.turn_of(twin, traits), 0) if twin.player != SIMULTANEOUS else []
     if any(other is move for other in listed):
         return move
     # An `==` that compares arrays, or goes round a cycle, has no answer.
     with contextlib.suppress(ValueError, RuntimeError):
-        return next((other for other in listed[place:] + listed[:place] if same(other, move)), move)
+        return next(
+            (other for other in listed[place:] + listed[:place] if are_alike(twin, other, move)), move
+        )
     return move
 
 
-def _is_value(move: Any) -> bool:
+def carried_over(state: Game, twin: Game, traits: Traits, move: Any) -> Any:
+    """The `counterpart` of one of `state`'s moves, even among objects that look alike."""
+    if is_value(move):
+        return move
+    if not holds_part_of(state, [move]):
+        return counterpart(twin, traits, move)
+    if (own := Pairing(state, twin).forth(move)) is not move:
+        return own
+    listed = options(state, validation.turn_of(state, traits), 0) if state.player != SIMULTANEOUS else []
+    gaps = [(gap, at) for at, other in enumerate(listed) if (gap := distance(other, move)) is not None]
+    return counterpart(twin, traits, move, min(gaps, default=(0, 0))[1])
+
+
+def are_alike(state: Game, move: Any, other: Any) -> bool:
+    """Whether two moves are the same, but for which copy of the position their objects belong to."""
+    return same(move, other) or distance(move, other, reach_of(type(state)).shared) is not None
+
+
+def is_value(move: Any) -> bool:
     if isinstance(move, tuple):
-        return all(map(_is_value, move))
+        return all(map(is_value, move))
     return type(move) in ATOMS or isinstance(move, enum.Enum | numbers.Number)
 
 
@@ -95,4 +117,5 @@ def among(legal: list[Any], move: Any) -> Any:
     found = [other for other in legal if other is move] or [other for other in legal if same(other, move)]
     if not found:
         raise illegal_move(reprlib.repr(move), [*map(reprlib.repr, legal)])
-    return found[0]
+    # Of moves with objects that look alike, the one with these very objects.
+    return found[0] if len(found) == 1 else min(found, key=lambda other: distance(other, move) or 0)

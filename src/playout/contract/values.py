@@ -66,7 +66,7 @@ def _text(value: Any, around: tuple[int, ...], circles: list[int]) -> str:
         return f"{{{','.join(sorted([_text(item, inside, circles) for item in items]))}}}"
     if not isinstance(value, _NAMED) and (own := members_of(value)):
         return type(value).__name__ + _text(own, inside, circles)
-    return _without_address(value)
+    return without_addresses(repr(value))
 
 
 def members_of(owner: object) -> dict[str, Any]:
@@ -84,8 +84,8 @@ def _slots_of(cls: type) -> list[str]:
     return [name for name in slots if name not in ("__dict__", "__vectorcalloffset__")]
 
 
-def _without_address(value: object) -> str:
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+def without_addresses(text: str) -> str:
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
 def _listing(root: Any) -> str:

@@ -15,6 +15,7 @@ from playout.arena.setups import round_seeds, seeding_global_generators
 from playout.contract import turns
 from playout.contract.errors import GameError, describe_route, route_of
 from playout.contract.validation import Turn
+from playout.contract.values import without_addresses
 
 _STEP, _LEAST_BUDGET = 10, 4  # of the ladder, in simulations
 _FIRST_WORD = re.compile(r"[^\W\d]{2,}")
@@ -125,8 +126,10 @@ class _NoteTaker(Referee):
         if not is_forced and (result := self.seated[seat].result):
             self.forecasts.append([self.length, seat, *result.values])
         if turn != Turn.SAMPLED:
-            state = self.live.state
-            names, chosen = [turns.name_of(state, one) for one in legal], turns.name_of(state, move)
+            # An object's default name has its address, which no other game would share.
+            *names, chosen = [
+                without_addresses(turns.name_of(self.live.state, one)) for one in (*legal, move)
+            ]
             self.choices.append(len(legal))
             _note_choice(self.uses, names, chosen)
             _note_choice(self.kinds, [*map(kind_of, names)], kind_of(chosen))

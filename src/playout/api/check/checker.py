@@ -92,7 +92,9 @@ class Checker:
         """Ask twice: the answers must not change."""
         (turn, answer), (turn_again, again) = self._ask(state), self._ask(state)
         agree = (
-            (same(answer, again) or self._traits.stochastic) if turn is None else same_members(answer, again)
+            (same(answer, again) or self._traits.stochastic)
+            if turn is None
+            else same_members(answer, again, state)
         )
         if turn != turn_again or not agree:
             method = "is_over" if turn != turn_again else "score" if turn is None else "moves"
@@ -136,7 +138,7 @@ class Checker:
         # A search keeps positions apart by their running scores, whether or not the key does.
         gains = (*validation.final_scores(state, traits),) if traits.running_score else ()
         known, other, other_line = self._keys.setdefault((key, gains), (moves, state, line))
-        if not same_members(known, moves):
+        if not same_members(known, moves, state):
             raise GameError(f"{self._name}.key() is the same for {other!r}, which has other legal moves.")
         if traits.redrawn or self._key_effort <= 0 or other is state or not first_difference(state, other):
             return
@@ -164,7 +166,9 @@ class Checker:
                 "you shuffle them."
             )
         moves_now = turn == Turn.SIMULTANEOUS or state.player == seat
-        if moves_now and not same_members(turns.options(state, turn, seat), turns.options(other, turn, seat)):
+        if moves_now and not same_members(
+            turns.options(state, turn, seat), turns.options(other, turn, seat), state
+        ):
             raise GameError(
                 f"{call} changes that player's own moves. It may redraw only what they cannot see."
             )
@@ -188,7 +192,7 @@ class Checker:
         if lost := first_difference(state, later):
             raise GameError(f"{self._name}.copy() does not reproduce `{lost}`.")
         try:
-            validation.play(later, turns.counterpart(later, self._traits, move))
+            validation.play(later, turns.carried_over(state, later, self._traits, move))
         finally:
             shared.verify()
         if not self._traits.stochastic:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from playout.api.tree import Tree
+from playout.api.tree import Tree, session_of
 from playout.contract.errors import InterpretedWarning, ObservationWarning, attach_route, route_of
 from playout.contract.game import Game
 from playout.contract.validation import Traits
@@ -37,6 +37,7 @@ def search_along(
         for ply in range(min(last, _MOST_ADVANCES) + 1):
             with _after(moves[:ply]):
                 if ply:
+                    session_of(tree).follow(states[ply - 1])
                     tree.advance(moves[ply - 1], state=states[ply] if traits.redrawn else None)
                 if ply in plies:
                     tree.search(simulations=simulations)

@@ -55,7 +55,7 @@ from playout.compiler.runtime import dict_tables, set_tables
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords
 from playout.contract.errors import UncopyableError
-from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes
 from playout.contract.objects.copying import Copier
 from playout.contract.objects.reach import reach_of
 from playout.contract.randomness import shared_generator_for
@@ -90,8 +90,10 @@ def _has_python_form(kind: Any, closures: bool) -> bool:
     if type(kind) is HeapKind:
         is_ours = cls.__module__.startswith("playout.compiler") or issubclass(cls, BaseException)
         return cls is Buffer or cls is tuple or (is_transparent(cls) and not is_ours)
-    # An iterator or a cache would still refer to the objects that were packed, not to those that come out.
-    holds_others = hasattr(cls, "__next__") or (type(kind) is Opaque and hasattr(cls, "cache_info"))
+    # An iterator, a cache or a weak reference would still lead to the objects that were packed.
+    holds_others = hasattr(cls, "__next__") or (
+        type(kind) is Opaque and anatomy_of(cls).sort is Sort.READABLE
+    )
     return type(kind) is not Pointer and not (closures and holds_others)
 
 

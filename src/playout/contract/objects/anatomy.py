@@ -21,6 +21,7 @@ from playout.contract.objects.code import is_standard_module, is_users_module
 from playout.native.rng import Rng
 
 ATOMS = frozenset({int, float, bool, str, bytes, complex, range, type(None)})
+WEAK: tuple[type, ...] = (weakref.ref, *weakref.ProxyTypes)
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # CPython's bits in `type.__flags__`
 # By module and name, since asking must not import them.
 _VALUES = {
@@ -111,7 +112,11 @@ class Anatomy(NamedTuple):
 
 def is_array(value: object) -> bool:
     numpy = sys.modules.get("numpy")
-    return numpy is not None and isinstance(value, numpy.ndarray)
+    return numpy is not None and issubclass(type(value), numpy.ndarray)  # a proxy may be dead
+
+
+def is_frozen(cls: type) -> bool:
+    return bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
 
 
 def owner_of_memory(view: Any) -> Any:
@@ -240,6 +245,14 @@ def _iterator_items(iterator: Any) -> Sequence[Any]:
     return [*arguments, *state]
 
 
+def _proxy_items(proxy: Any) -> Sequence[Any]:
+    """What it stands for, which only a bound method gives away. None if that has died."""
+    try:
+        return (getattr(proxy, "mro" if isinstance(proxy, type) else "__repr__").__self__,)
+    except ReferenceError:
+        return (None,)
+
+
 BLANK_INSTANCE = _blank_of(object)
 _BY_METHOD_NAME = _rigid(
     types.BuiltinMethodType,
@@ -304,9 +317,12 @@ _BASES: dict[type, Anatomy] = {
         lambda reference: (weakref.ref.__call__(reference), reference.__callback__),
         lambda model, items: model if items[0] is None else weakref.ref.__new__(type(model), *items),
     ),
-    weakref.ProxyType: _rigid(
-        weakref.ProxyType, lambda proxy: (proxy.__repr__.__self__,), lambda _, items: weakref.proxy(items[0])
-    ),
+    **{
+        base: _rigid(
+            base, _proxy_items, lambda model, items: model if items[0] is None else weakref.proxy(items[0])
+        )
+        for base in weakref.ProxyTypes
+    },
 }
 PLAIN_INSTANCE = _BASES[object]._replace(has_dict=True)  # it is its `__dict__` and no more
 # A copy starts with an empty cache.

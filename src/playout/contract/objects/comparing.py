@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from playout.contract.objects.anatomy import ATOMS, Anatomy, Sort, anatomy_of, is_array
+from playout.contract.objects.anatomy import ATOMS, Anatomy, Sort, anatomy_of, is_array, is_frozen
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import shortened
 
@@ -54,6 +54,12 @@ def same(left: Any, right: Any) -> bool:
     return Comparison().differing(left, right) is None
 
 
+def distance(left: Any, right: Any, shared: Container[int] | None = None) -> int | None:
+    """None if they differ. Otherwise the number of objects in which they are only alike, and not the same."""
+    comparison = Comparison(shared=shared)
+    return None if comparison.differing((left,), (right,)) else len(comparison._met)
+
+
 def difference(left: Any, right: Any, **options: Any) -> str | None:
     """The path, from `self`, of the nearest part in which two objects differ. See `Comparison`."""
     pair = Comparison(**options).differing(left, right)
@@ -84,7 +90,8 @@ class Comparison:
         self._waiting: deque[Pair] = deque()
         self._sets: list[Pair] = []
         self._met: dict[tuple[int, int], Pair] = {}  # a pair is kept, so that its ids stay in use
-        self._partners: tuple[dict[int, Any], dict[int, Any]] = {}, {}
+        # For each side, by id: the other side's object that was first met in the same place.
+        self.partners: tuple[dict[int, Any], dict[int, Any]] = {}, {}
 
     def differing(self, left: Any, right: Any) -> Pair | None:
         self._waiting.append(Pair(left, right))
@@ -113,7 +120,10 @@ class Comparison:
             self._waiting.append(Pair(getattr(left, held), getattr(right, held), pair, f".{held}"))
             return True
         if has_a_say and (verdict := _own_verdict(left, right, ours)) is not None:
-            return verdict
+            # Between two positions, `==` fails on any part that goes by identity, as in a `WeakSet`.
+            is_owned = self._shared is not None and not any(id(one) in self._shared for one in (left, right))
+            if verdict or not is_owned or ours.sort is not Sort.READABLE:
+                return verdict
         if not self._are_of_one_shape(left, right, ours, theirs) or self._is_miscast(pair, ours):
             return False
         return ours.is_closed or (
@@ -137,11 +147,10 @@ class Comparison:
                 return True
         if not anatomy.blank:
             return False
-        is_frozen = getattr(getattr(type(left), "__dataclass_params__", None), "frozen", False)
-        firsts = self._partners[0].setdefault(id(left), right), self._partners[1].setdefault(id(right), left)
+        firsts = self.partners[0].setdefault(id(left), right), self.partners[1].setdefault(id(right), left)
         return (
             self._rigour is Rigour.IDENTITY
-            and not is_frozen
+            and not is_frozen(type(left))
             and (firsts[0] is not right or firsts[1] is not left)
         )
 
@@ -187,7 +196,7 @@ class Comparison:
         left, right = pair[:2]
         unmatched, rest = {member: member for member in right}, []
         for member in left:
-            partner = unmatched.pop(self._partners[0].get(id(member), member), MISSING)
+            partner = unmatched.pop(self.partners[0].get(id(member), member), MISSING)
             if partner is MISSING:
                 rest.append(member)
             else:
@@ -202,7 +211,7 @@ class Comparison:
 
     def _looks_different(self, left: Any, right: Any) -> bool:
         trial = Comparison(self._rigour, self._alike, self._ignores, self._shared)
-        trial._met, trial._partners = self._met.copy(), (self._partners[0].copy(), self._partners[1].copy())
+        trial._met, trial.partners = self._met.copy(), (self.partners[0].copy(), self.partners[1].copy())
         return trial.differing(left, right) is not None
 
 

@@ -11,7 +11,6 @@ import itertools
 import operator
 import sys
 import types
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +19,7 @@ from playout.contract.objects import sets
 from playout.contract.objects.anatomy import (
     ATOMS,
     PLAIN_INSTANCE,
+    WEAK,
     Anatomy,
     Sort,
     anatomy_of,
@@ -37,7 +37,7 @@ Way = Callable[[Any, Any, int], Any]  # a method of `Copier`, given an object an
 _DEEPEST = 24  # what lies deeper waits its turn, so that no chain of objects is too long
 _LARGEST_OWNER = 1000  # times the size of its view. A larger one is copied only if the position holds it
 _PICKLE_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
-_INDIRECT = (types.CellType, weakref.ref, weakref.ProxyType)
+_INDIRECT = (types.CellType, *WEAK)
 _NOTHING: Mapping[int, Any] = {}
 _are_atoms = ATOMS.issuperset
 
@@ -273,7 +273,7 @@ class Copier:
     def _holds(self, value: Any) -> bool:
         """Whether the position holds it, by more than a weak reference or a closure."""
         if id(value) not in self.copies and self._held is None:
-            visits = walk(self._root, self._shared, lambda one: not isinstance(one, _INDIRECT))
+            visits = walk(self._root, self._shared, lambda one: not issubclass(type(one), _INDIRECT))
             self._held = {id(visit.value) for visit in visits}
         return id(value) in self.copies or id(value) in (self._held or ())
 

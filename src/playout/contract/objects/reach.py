@@ -47,17 +47,19 @@ _HOLDING_MODULES = {
 _WRAPPERS = (property, staticmethod, classmethod, types.MethodType, functools._lru_cache_wrapper)
 _MOST_WATCHED = 200_000  # by `weight`; each search compares them all
 _KEPT_CLASSES = 256
-_reaches: dict[tuple[type, tuple[str, ...]], "Reach"] = {}
 
 
 def reach_of(cls: type, entries: tuple[str, ...] = SEARCHED) -> "Reach":
     """What the methods called `entries` can name. It is found anew once a name stands for something else."""
-    reach = _reaches.get((cls, entries))
-    if reach is None or not reach.is_current():
-        if len(_reaches) > _KEPT_CLASSES:
-            _reaches.clear()
-        reach = _reaches[cls, entries] = Reach(cls, entries)
-    return reach
+    kept = _kept_reach(cls, entries)
+    if not kept or not kept[0].is_current():
+        kept[:] = [Reach(cls, entries)]
+    return kept[0]
+
+
+@functools.lru_cache(maxsize=_KEPT_CLASSES)
+def _kept_reach(cls: type, entries: tuple[str, ...]) -> list["Reach"]:
+    return []
 
 
 def reach_in(state: object) -> "Reach":

@@ -14,6 +14,7 @@ from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.objects.pairing import carried
 from playout.contract.objects.reach import reach_in
 from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
@@ -87,9 +88,10 @@ class CompiledRules(Rules):
         drop_supplied_rng(root)
         try:
             turn = None if root.is_over() else validation.turn_of(root, self.traits)
-            self._root_moves = (
-                [] if turn is None else turns.options(faithful_copy(root), turn, self.objective.seat)
-            )
+            self._root_moves = []
+            if turn is not None:
+                listed = faithful_copy(root)
+                self._root_moves = carried(turns.options(listed, turn, self.objective.seat), listed, root)
         except Exception as error:
             attach_route(error, [])
             raise
@@ -107,7 +109,9 @@ class CompiledRules(Rules):
         self.book = self.book or (Book(self.codec, type(root)) if self.traits.sampled else self.build.book)
         if self._root_moves and self._has_shuffles():
             listed = faithful_copy(self.root, None if self.traits.foresees_draws else shared_generator_for)
-            self._root_moves = self._options(listed, validation.turn_of(listed, self.traits))
+            self._root_moves = carried(
+                self._options(listed, validation.turn_of(listed, self.traits)), listed, self.root
+            )
         if self._is_checked and not self.build.is_tried:
             self._try_in_the_interpreter()
         if is_new and self._is_checked and self.build.is_sound:

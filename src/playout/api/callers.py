@@ -1,0 +1,64 @@
+"""Lets a caller play a tree's moves on their own position, and advance the tree by that position's moves."""
+
+import collections
+import dataclasses
+from typing import Any
+
+from playout.api.result import Result
+from playout.contract.game import Game
+from playout.contract.objects.pairing import Pairing, holds_part_of
+from playout.contract.objects.reach import reach_of
+from playout.contract.turns import is_value
+
+_KEPT_COPIES = 4
+
+
+class CallersPosition:
+    """It matters only where moves hold a position's objects, since a tree has copies of those.
+
+    The caller may play a move before or after telling the tree, so objects are paired whenever the two agree.
+    """
+
+    def __init__(self, state: Game | None) -> None:
+        self.state = state
+        self.copies = collections.deque[Game](maxlen=_KEPT_COPIES)  # of the root, that the caller has had
+        self._pairings = collections.deque[Pairing](maxlen=_KEPT_COPIES)
+
+    def pair_with(self, root: Game) -> Pairing | None:
+        if self.state is None or not (pairing := Pairing(self.state, root)).are_equal:
+            return None
+        self._pairings.append(pairing)
+        return pairing
+
+    def pair_ahead(self, root: Game) -> None:
+        """Pair them before any move is known, unless the game has no objects of its own making."""
+        kind = type(root)
+        if any(one not in kind.__mro__ for one in reach_of(kind).classes):
+            self.pair_with(root)
+
+    def theirs(self, result: Result, root: Game) -> Result:
+        """The result, with the root's moves made of the caller's objects."""
+        moves = [stats.move for stats in result.moves]
+        if all(map(is_value, moves)) or not (
+            holds_part_of(root, moves) and (pairing := self.pair_with(root))
+        ):
+            return result
+        listed = [dataclasses.replace(stats, move=pairing.back(stats.move)) for stats in result.moves]
+        move = None if result.move is None else listed[0].move
+        return dataclasses.replace(result, move=move, moves=listed, line=[listed[0].move, *result.line[1:]])
+
+    def ours(self, move: Any, root: Game) -> Any:
+        """A move of the caller's, made of the root's objects."""
+        if is_value(move):
+            return move
+        for state in (self.state, *self.copies):
+            if state is not None and holds_part_of(state, [move]) and (new := Pairing(state, root)).are_equal:
+                return new.forth(move)
+        carried = (pairing.forth(move) for pairing in reversed(self._pairings))
+        return next((one for one in carried if one is not move), move)
+
+    def move_on(self, state: Game | None) -> None:
+        """The root has changed. `state` is the caller's position now, if they have said."""
+        self.state = self.state if state is None else state
+        self.copies.clear()
+        self._pairings.clear()
