@@ -19,7 +19,7 @@ from playout.compiler.read.graph import Op
 from playout.compiler.runtime import caches
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
-from playout.contract.objects.reach import entries_of_cache
+from playout.contract.objects.registries import entries_of_cache
 
 _COMPARED_RESULTS = 1000  # the latest of each cached function
 FIRST_FILL = "the first filling of the cache"

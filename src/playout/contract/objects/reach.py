@@ -6,9 +6,7 @@ They are shared. A copy of `KING` would not be `KING`, so every position keeps t
 import contextlib
 import enum
 import functools
-import gc
 import importlib.util
-import itertools
 import operator
 import os
 import random
@@ -21,6 +19,7 @@ from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
 from playout.contract.objects.code import installed_package, is_users_module, mentioned_in, names_in
+from playout.contract.objects.registries import Registries
 from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, Watch, can_change, weight
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.versions import global_value
@@ -107,9 +106,7 @@ class Reach:
         # Side by side, so that all are checked without a loop in Python.
         self._lookups: list[Callable[[], Any]] = []
         self._values: list[Any] = []
-        self._registries: list[Any] = []
-        self._sizes: list[int] = []
-        self._caches: dict[Any, int] = {}  # a cached function's misses so far
+        self._registries = Registries(self.shared, self._take)
         self._name(entries)
         self.meet(cls)
 
@@ -138,13 +135,10 @@ class Reach:
 
     def has_grown(self) -> bool:
         """Take in what registries and caches have gained, such as a new card. True if more is shared now."""
-        is_unchanged = [*map(len, self._registries)] == self._sizes
-        if is_unchanged and all(cached.cache_info().misses == seen for cached, seen in self._caches.items()):
-            return False
-        return self._extend(self._take_growth)
+        return self._registries.have_grown() and self._extend(self._registries.take_growth)
 
     def registry_entries(self) -> int:
-        return sum(map(len, self._registries))
+        return self._registries.entries()
 
     def changed(self) -> list[Record]:
         if not self._watch_of_records.is_for(self.records):
@@ -316,8 +310,7 @@ class Reach:
             parts = ("fget", "fset", "__func__", "__wrapped__")
             self._take([getattr(value, part, None) for part in parts], name)
             if kind is functools._lru_cache_wrapper:
-                self._caches[value] = value.cache_info().misses
-                self._take(self._plain_entries(entries_of_cache(value)), name)
+                self._registries.add_cache(value, name)
         elif issubclass(kind, enum.EnumType):
             members = value.__members__.values()
             self._take([part for member in members for part in attributes(member).values()], name)
@@ -326,37 +319,12 @@ class Reach:
         self._take_class(value if issubclass(kind, type) else kind, is_made=issubclass(kind, type))
 
     def _watch(self, visit: Visit, name: str) -> None:
-        if issubclass(type(visit.value), dict | list) and _may_register(visit):
-            self._registries.append(visit.value)
-            self._sizes.append(len(visit.value))
+        self._registries.consider(visit)
         if weight(visit) <= self._room:
             self._room -= weight(visit)
             self.records.append(Snapshot.of(visit, name))
         else:
             self.has_blind_spots = True
-
-    def _take_growth(self) -> None:
-        for at, (registry, size) in enumerate(zip(self._registries, self._sizes, strict=True)):
-            self._sizes[at] = len(registry)
-            if (count := self._sizes[at] - size) > 0:
-                self._take(self._plain_entries(_latest_entries(registry, count)), "a registry's item")
-        for cached, seen in self._caches.items():
-            self._caches[cached] = misses = cached.cache_info().misses
-            if misses != seen:
-                entries = entries_of_cache(cached, None if misses < seen else misses - seen)
-                self._take(self._plain_entries(entries), f"{cached.__name__}(...)")
-
-    def _plain_entries(self, entries: Iterable[tuple[Any, Any]]) -> list[Any]:
-        """The values whose keys hold none of a position's objects. The others may be that position's too."""
-
-        def is_plain(visit: Visit) -> bool:
-            return visit.anatomy.blank is None or (visit.holder is None and isinstance(visit.value, list))
-
-        return [
-            value
-            for key, value in entries
-            if type(value) not in ATOMS and all(map(is_plain, walk(key, self.shared)))
-        ]
 
     def _note_luck(self, value: Any) -> None:
         kind = type(value)
@@ -384,40 +352,6 @@ def _has_own_state(owner: Any) -> bool:
 def _identity(function: types.FunctionType) -> tuple[types.CodeType, int]:
     """The same for all closures from one `def`."""
     return function.__code__, id(function.__globals__)
-
-
-def _may_register(visit: Visit) -> bool:
-    """Whether it is empty, or holds objects that have an identity. A table of numbers is no registry."""
-    values = visit.value.values() if isinstance(visit.value, dict) else visit.parts
-    return (
-        not values
-        or isinstance(visit.value, defaultdict)
-        or any(anatomy_of(kind).base is object and anatomy_of(kind).blank for kind in {*map(type, values)})
-    )
-
-
-def _latest_entries(registry: Any, count: int | None) -> list[tuple[Any, Any]]:
-    while True:
-        with contextlib.suppress(RuntimeError):  # another thread has just added one
-            entries = (
-                reversed(registry.items()) if isinstance(registry, dict) else enumerate(reversed(registry))
-            )
-            return [*itertools.islice(entries, count)]
-
-
-def entries_of_cache(cached: Any, latest: int | None = None) -> list[tuple[Any, Any]]:
-    """The keys and results of an `lru_cache`, which shows them only to the garbage collector."""
-    held = gc.get_referents(cached)
-    table = next((one for one in reversed(held) if type(one) is dict and one is not vars(cached)), {})
-    entries = _latest_entries(table, latest)
-    if cached.cache_info().maxsize is None:
-        return entries
-    # With a bound, each key is listed just before its result.
-    results: dict[int, Any] = {}
-    for key, result in itertools.pairwise(held):
-        if type(result) not in ATOMS and not isinstance(result, type):
-            results[id(key)] = result
-    return [(key, results.get(id(key))) for key, _ in entries]
 
 
 def _imported(space: dict[str, Any], name: str, dots: int) -> Any:
