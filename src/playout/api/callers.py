@@ -9,6 +9,7 @@ from playout.contract.game import Game
 from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.objects.reach import reach_of
 from playout.contract.turns import is_value
+from playout.engine.driver.store import Store
 
 _KEPT_COPIES = 4
 
@@ -30,11 +31,17 @@ class CallersPosition:
         self._pairings.append(pairing)
         return pairing
 
-    def pair_ahead(self, root: Game) -> None:
-        """Pair them before any move is known, unless the game has no objects of its own making."""
-        kind = type(root)
-        if any(one not in kind.__mro__ for one in reach_of(kind).classes):
-            self.pair_with(root)
+    def pair_ahead(self, store: Store) -> None:
+        """Pair them before a move is played, if that move may hold an object."""
+        if self.state is None or store.is_over:
+            return
+        rules, kind = store.rules, type(store.rules.root)
+        if rules.traits.redrawn:  # its moves are not kept, and listing them may draw
+            may_hold = any(one not in kind.__mro__ for one in reach_of(kind).classes)
+        else:
+            may_hold = holds_part_of(rules.root, [move for _, move in rules.root_moves()])
+        if may_hold:
+            self.pair_with(rules.root)
 
     def theirs(self, result: Result, root: Game) -> Result:
         """The result, with the root's moves made of the caller's objects."""

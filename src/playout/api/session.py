@@ -71,7 +71,7 @@ class Session:
         if not self._is_costly:
             self.caller.state = state
             if is_about_to_move:
-                self.caller.pair_ahead(self.store.rules.root)
+                self.caller.pair_ahead(self.store)
 
     def _use(self, store: Store) -> None:
         rules = store.rules
@@ -279,7 +279,7 @@ class Session:
                 self._surely(lambda: advance(self.store, options, own, state, observation, keep=is_foreseen))
             )
             self.caller.move_on(None if self._is_costly else state)
-            self.caller.pair_ahead(self.store.rules.root)
+            self.caller.pair_ahead(self.store)
 
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule between two searches."""
