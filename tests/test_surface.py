@@ -4,10 +4,11 @@ import dataclasses
 import inspect
 import re
 from pathlib import Path
+from typing import get_args
 
 import playout
 from playout import adapters, games
-from playout.api.options import Options
+from playout.api.options import Options, Selection
 from playout.cli.app import app
 from playout.games import go
 
@@ -32,7 +33,7 @@ def surface():
         for name in module.__all__:
             value, full = getattr(module, name), f"{module.__name__}.{name}"
             yield full
-            made_by_users = not dataclasses.is_dataclass(value) or name in ("UCT", "RAVE", "PUCT", "Gumbel")
+            made_by_users = not dataclasses.is_dataclass(value) or value in get_args(Selection)
             if inspect.isfunction(value) or (
                 inspect.isclass(value) and made_by_users and "__init__" in vars(value) and name != "Node"
             ):

@@ -13,7 +13,7 @@ from playout.native.rng import Rng
 if _typing.TYPE_CHECKING:
     from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
-    from playout.api.options import PUCT, RAVE, UCT, Gumbel
+    from playout.api.options import PUCT, RAVE, UCT, Gumbel, Lookahead
     from playout.api.result import MoveStats, Result
     from playout.api.search import search, search_async
     from playout.api.tree import Tree
@@ -38,6 +38,7 @@ __all__ = [
     "Game",
     "GameError",
     "Gumbel",
+    "Lookahead",
     "MatchResult",
     "Model",
     "MoveStats",
@@ -67,7 +68,7 @@ _LAZY_NAMES = {
     "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
     "learning.model": ("Model",),
-    "api.options": ("PUCT", "RAVE", "UCT", "Gumbel"),
+    "api.options": ("PUCT", "RAVE", "UCT", "Gumbel", "Lookahead"),
     "api.result": ("MoveStats", "Result"),
     "api.search": ("search", "search_async"),
     "api.tree": ("Tree",),

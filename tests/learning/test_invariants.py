@@ -1,4 +1,4 @@
-"""Which positions a model accepts as being of its own game."""
+"""Which positions a model of format 1 accepts as being of its own game."""
 
 import enum
 import json
@@ -8,8 +8,7 @@ import pytest
 from toys import after
 
 import playout
-from playout.contract.fingerprints.invariants import difference, invariants_of, shared
-from playout.learning.survey import survey
+from playout.contract.fingerprints.invariants import difference, invariants_of
 
 Rule = enum.Enum("Rule", "SHORT LONG")
 
@@ -38,7 +37,7 @@ class Row(playout.Game):
 
 def change(start, other):
     """As after saving and loading."""
-    return difference(json.loads(json.dumps(survey(start).invariants)), invariants_of(other))
+    return difference(json.loads(json.dumps(invariants_of(start))), invariants_of(other))
 
 
 @pytest.mark.parametrize(
@@ -77,18 +76,3 @@ def test_a_new_attribute_is_noticed():
 
 def test_a_file_that_kept_only_the_names_of_its_settings_accepts_any():
     assert difference({"setting": "present"}, invariants_of(Row(True))) is None
-
-
-def test_a_list_that_changes_late_in_a_large_position_is_not_fixed():
-    class Large(Row):
-        def __init__(self):
-            super().__init__()
-            self.table, self.deck = [0] * 80_000, [1, 2, 3]
-
-        def play(self, move):
-            self.steps += 1
-            del self.deck[: self.steps == 3]
-
-    layout = survey(Large()).invariants
-    assert (layout["len(table)"], "len(deck)" in layout) == (80_000, False)
-    assert "len(deck)" not in shared(invariants_of(Large()), layout)

@@ -1,5 +1,6 @@
 """`playout.learn`, and the models that it makes."""
 
+import concurrent.futures
 import dataclasses
 import functools
 import json
@@ -7,34 +8,17 @@ import pickle
 from pathlib import Path
 
 import pytest
+from learned import first_values, new_trainer, train, trained
 from mancala import Mancala
 from problems import Darts, Signs
 from test_cli import command
 from toys import after
 
 import playout
-from playout.contract.inputs import Reading
-from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.validation import traits_of
-from playout.cursors.compiled.rules import CompiledRules
 from playout.games import KuhnPoker, Pig, TicTacToe
 from playout.learning.model import Tuning
-from playout.learning.survey import survey
-from playout.learning.trainer import Trainer
 
 DATA = Path(__file__).parents[1] / "data"
-
-
-def trained(game, moves, tuning=Tuning(False, 0.2, 0.0), learners=2):  # noqa: B008
-    """By a count of moves, so that the seed fixes the result."""
-    rules, found = (
-        CompiledRules(game, traits_of(game), Objective(0, 1.0, NO_HORIZON), for_model=True),
-        survey(game),
-    )
-    trainer = Trainer(rules, found, [*range(1, learners + 1)], (Reading(found.forms), 64))
-    for step in range(50):
-        trainer.train_by_moves(moves // (50 * learners), step / 50)
-    return trainer.model(tuning)
 
 
 @playout.compiled
@@ -64,7 +48,7 @@ def nim_sum(state):
 
 @pytest.fixture(scope="module")
 def nim():
-    return trained(Heaps(), 400_000)
+    return trained(Heaps(), 6000)
 
 
 def share_of_wins_found(model, start):
@@ -80,10 +64,29 @@ def test_a_solved_game_is_learned(nim):
     assert share_of_wins_found(nim, Heaps()) >= 0.95
 
 
-def test_sixteen_learners_still_learn():
-    """If their merged step overshoots, the model finds under half of the wins."""
-    start = Heaps((2, 3, 4))
-    assert share_of_wins_found(trained(start, 400_000, learners=16), start) >= 0.85
+def test_sixteen_learners_learn_as_much_as_two():
+    """From the same work as the two learners of `nim`."""
+    assert share_of_wins_found(trained(Heaps(), 6000, learners=16), Heaps()) >= 0.95
+
+
+@pytest.mark.parametrize("threads", [1, 2, 16])
+def test_threads_that_really_run_at_once_learn_too(threads):
+    trainer = new_trainer(Heaps(), threads)
+    with concurrent.futures.ThreadPoolExecutor(threads) as pool:
+        while (done := trainer._tasks.steps / 8000) < 1:
+            trainer.train(pool, done, 0.01)
+    assert share_of_wins_found(trainer.model(Tuning("UCT", 0.2)), Heaps()) >= 0.9
+
+
+def test_a_longer_run_widens_the_network_and_keeps_what_it_knew(nim):
+    trainer, tuning = new_trainer(Heaps(), resume=nim, work=2000), Tuning("Lookahead")
+    before, wider = dataclasses.replace(nim, _tuning=tuning), trainer.model(tuning)
+    assert (before._table.shape[1], wider._table.shape[1]) == (128, 384)
+    assert first_values(playout.Tree(Heaps(), evaluator=wider)) == first_values(
+        playout.Tree(Heaps(), evaluator=before)
+    )
+    train(trainer, 10)
+    assert trainer.model(tuning)._table[2:18, 128:].any()
 
 
 def test_the_priors_are_learned_too(nim):
@@ -135,7 +138,7 @@ class DrawnRolls(Rolls):
 @pytest.mark.parametrize("game", [after(Rolls(), 6), DrawnRolls()], ids=["declared", "drawn"])
 def test_a_solo_game_of_chance_is_worth_its_expectation(game):
     result = playout.search(
-        game, evaluator=trained(game, 60_000), simulations=2, seed=0, selection=playout.UCT()
+        game, evaluator=trained(game, 2000), simulations=2, seed=0, selection=playout.UCT()
     )
     # The simulator's value is that after one draw, which is worth from 3 to 6.
     assert result.moves[0].mean == pytest.approx(6 + 4 * 4, abs=2.5 if game.__class__ is DrawnRolls else 0.4)
@@ -174,7 +177,15 @@ def test_a_fault_in_the_rules_comes_out_of_learning():
         playout.learn(Faulty(), seconds=0.1)
 
 
-@pytest.mark.parametrize("tuning", [Tuning(False, 0.2, 0.0), Tuning(True, 0.5, 0.25)])
+@pytest.mark.parametrize(
+    "tuning",
+    [
+        Tuning("UCT", 0.2),
+        Tuning("PUCT", 0.5, 0.25),
+        Tuning("Lookahead", 0.1, 0.25),
+        Tuning("own", 0.0, 1.0, True),
+    ],
+)
 def test_a_model_outlasts_files_pickles_and_saved_trees(nim, tuning, tmp_path):
     model = dataclasses.replace(nim, _tuning=tuning)
     model.save(tmp_path / "model")
@@ -188,7 +199,7 @@ def test_a_model_outlasts_files_pickles_and_saved_trees(nim, tuning, tmp_path):
     assert loaded.search(simulations=120).moves == first.moves
     with pytest.raises(playout.PlayoutError, match="another evaluator: Model"):
         playout.Tree.load(
-            tmp_path / "tree", Heaps(), evaluator=dataclasses.replace(nim, _tuning=Tuning(False, 9, 0))
+            tmp_path / "tree", Heaps(), evaluator=dataclasses.replace(nim, _tuning=Tuning("UCT", 9))
         )
     assert playout.search(Heaps(), evaluator=model, simulations=10**6, threads=2).proven == 1
 
@@ -197,6 +208,10 @@ def test_a_file_of_format_1_opens_and_still_knows_its_game():
     model = playout.Model.load(DATA / "heaps-1.model")
     result = playout.search(Heaps(), evaluator=model, simulations=12)
     assert (result.move, result.moves[0].mean > 0.5) == ("a2", True)
+    with pytest.raises(playout.PlayoutError, match=r"layout of Heaps: `len\(heaps\)` was 3, and is now 4"):
+        playout.Tree(Heaps((1, 2, 3, 4)), evaluator=model)
+    later = playout.learn(Heaps(), seconds=0.05, threads=1, resume=model)
+    assert later.games > model.games and later._origin
     assert repr(model) == "Model(Heaps, 18,519 games, d05af3d4)"  # by which a saved tree knows it
 
 
@@ -206,7 +221,7 @@ def test_a_file_of_format_1_opens_and_still_knows_its_game():
         (lambda data: b"", "is empty"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], "checksum"),
-        (lambda data: data[:16] + b"\x02" + data[17:], "newer Playout"),
+        (lambda data: data[:16] + b"\x03" + data[17:], "newer Playout"),
         (lambda data: (DATA / "plain-1.tree").read_bytes(), "not a Playout model"),
     ],
 )
@@ -220,7 +235,7 @@ def test_a_spoilt_file(spoil, words, tmp_path):
     ("game", "options", "words"),
     [
         (TicTacToe(), {}, "another game: Heaps, not TicTacToe"),
-        (Heaps((1, 2, 3, 4)), {}, r"another layout of Heaps: `len\(heaps\)` was 3, and is now 4"),
+        (Heaps((1, 2, 3, 4)), {}, "another version or setup of Heaps: .*heaps"),
         (type("Heaps", (Heaps,), {"players": 3})(), {}, "another version of Heaps: `players` was 2"),
         (Heaps(), {"horizon": 3}, "neither discount nor horizon"),
     ],
@@ -277,7 +292,7 @@ def test_a_score_that_never_falls_is_never_expected_to(last_toll):
         def score(self, player):
             return self.total - last_toll * self.is_over()
 
-    model = playout.learn(Tolled(), seconds=0.5, seed=0)
+    model = trained(Tolled(), 200)
     gloomy = dataclasses.replace(model, _scaling=model._scaling._replace(mean=-1000.0))
     state = Tolled()
     state.play(6)

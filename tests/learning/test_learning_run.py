@@ -5,6 +5,7 @@ import dataclasses
 import json
 
 import pytest
+from learned import train
 from test_cli import command
 from toys import after
 
@@ -14,8 +15,9 @@ from playout.contract.inputs import Reading
 from playout.games import TicTacToe
 from playout.go.gtp.serving import _explain
 from playout.learning import judging
-from playout.learning.learn import _in_brief, _LearningRun
+from playout.learning.learn import _in_brief
 from playout.learning.model import Strength, Tuning
+from playout.learning.run import LearningRun
 from playout.viewer.play import playing_tree
 
 
@@ -54,7 +56,7 @@ def counted_moves(monkeypatch):
 
 
 def run_of(game, seconds=1.0):
-    return _LearningRun(game, seconds, futures.ThreadPoolExecutor(1), [0], None, lambda _: None)
+    return LearningRun(game, seconds, futures.ThreadPoolExecutor(1), [0], None, None, lambda _: None)
 
 
 def measured(run):
@@ -66,8 +68,7 @@ def measured(run):
 @pytest.mark.parametrize(("game", "score"), [(Beam(), 0.5), (Balance(1), 30)], ids=["duel", "solo"])
 def test_games_that_good_play_never_ends_are_cut_off(game, score, counted_moves, tmp_path):
     run = run_of(game)
-    for step in range(20):
-        run._trainer.train_by_moves(500, step / 20)
+    train(run._trainer, 500)
     model = measured(run)
     assert (model.strength.score, model.strength.unfinished) == (score, 4)
     assert "cut off before their end: 4" in str(model.strength)
@@ -101,9 +102,7 @@ class Lock(playout.Game):
 
 
 def test_a_model_accepts_the_positions_that_only_good_play_reaches(counted_moves):
-    run = run_of(Lock())
-    assert run._trainer.model(run._tuning)._invariants["len(bag)"] == 3
-    model = measured(run)
+    model = measured(run_of(Lock()))
     assert playout.search(after(Lock(), *[1] * 9), evaluator=model, simulations=50).move == 1
 
 
@@ -126,7 +125,7 @@ def test_features_are_the_first_choice_only_where_the_position_is_too_large():
 
 @pytest.fixture(scope="module")
 def model():
-    return run_of(Beam())._trainer.model(Tuning(False, 0.2, 0.0))
+    return run_of(Beam())._trainer.model(Tuning("UCT", 0.2))
 
 
 def test_a_model_that_reads_features_needs_them(model):
@@ -135,9 +134,9 @@ def test_a_model_that_reads_features_needs_them(model):
         playout.search(Beam(), evaluator=reader, simulations=1)
 
 
-@pytest.mark.parametrize(("priors", "rule"), [(False, playout.UCT), (True, playout.PUCT)])
-def test_a_constant_alone_keeps_the_rule_of_the_model(model, priors, rule, tmp_path):
-    model = dataclasses.replace(model, _tuning=Tuning(priors, 0.2, 0.0))
+@pytest.mark.parametrize("rule", [playout.UCT, playout.PUCT, playout.Lookahead])
+def test_a_constant_alone_keeps_the_rule_of_the_model(model, rule, tmp_path):
+    model = dataclasses.replace(model, _tuning=Tuning(rule.__name__, 0.2))
     model.save(path := tmp_path / "model")
     assert search_options(Beam(), c=0.3, evaluator=str(path))["selection"] == rule(c=0.3)
     trees = (
@@ -203,5 +202,5 @@ def test_the_command_suggests_one_that_works_and_keeps_its_json_clean(tmp_path, 
 
 def test_the_command_finds_out_first_that_it_cannot_save(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("playout.cli.learn.os.access", lambda *_: False)
+    monkeypatch.setattr("playout.learning.learn.os.access", lambda *_: False)
     assert "no file can be written in" in command("learn", "tictactoe", "--seconds", "0.1").output

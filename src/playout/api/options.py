@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypedDict
 
 from playout.contract.arguments import require_count, require_number
 from playout.engine.selection.gumbel import Gumbel as Gumbel
+from playout.engine.selection.lookahead import Lookahead as Lookahead
 from playout.engine.selection.puct import PUCT as PUCT
 from playout.engine.selection.rave import RAVE as RAVE
 from playout.engine.selection.registry import Selection as Selection

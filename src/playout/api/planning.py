@@ -103,15 +103,15 @@ def _plan(state: Game, traits: Traits, options: Options, *, is_native: bool) -> 
         options.function,
         batch_for(options),
     )
-    if options.model and options.selection is None:
-        plan = plan._replace(exploration=options.model._tuning.exploration)
+    if options.model and options.selection is None and (share := options.model._exploration()):
+        plan = plan._replace(exploration=share)
     return _with_refinements(with_model(plan, state, traits, options), traits, options)
 
 
 def usual_selection(state: Game, options: Options) -> Selection:
-    if options.model:
-        return options.model._selection()
-    return _own_selection(state) if options.evaluator is None else PUCT()
+    if options.function is not None:
+        return PUCT()
+    return (options.model and options.model._selection()) or _own_selection(state)
 
 
 def with_model(plan: Plan, state: Game, traits: Traits, options: Options) -> Plan:
@@ -120,7 +120,8 @@ def with_model(plan: Plan, state: Game, traits: Traits, options: Options) -> Pla
     model._require_fit(state, traits)
     if options.discount < 1 or options.horizon is not None:
         raise ValueError("a model values the whole rest of a game, so it takes neither discount nor horizon")
-    return plan._replace(guide=model._guide(plan.selection))
+    is_usual = type(plan.selection) is type(model._selection() or _own_selection(state))
+    return plan._replace(guide=model._guide(plan.selection, is_usual))
 
 
 def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
@@ -132,9 +133,8 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     has_luck = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
-    can_optimise = (
-        traits.has_solutions and not (traits.sampled or traits.costly) and options.evaluator is None
-    )
+    is_evaluated = plan.evaluator is not None or plan.guide is not None
+    can_optimise = traits.has_solutions and not (traits.sampled or traits.costly or is_evaluated)
     if options.optimize and not can_optimise:
         raise ValueError(f"optimize=True {_needs_solutions(traits, 'listed moves and no evaluator')}")
     # Whoever picks a rule wants to see it at work, and `evaluate` suggests that whole lines are slow to play.
@@ -198,14 +198,20 @@ def _require_sound(traits: Traits, options: Options, selection: Selection) -> No
         raise ValueError(
             f"{what} needs all of the root's moves at the start, but {traits.name} has sample_move"
         )
-    if options.evaluator is None:
+    if rule.looks_ahead and not options.model:
+        raise ValueError(
+            f"{name} values moves with a model, so it needs one from playout.learn as evaluator="
+        )
+    if rule.looks_ahead and traits.redrawn:
+        raise ValueError(f"{name} needs moves that fix a position, but {unfixed(traits)}")
+    if options.function is None:
         return
-    if "moves_for" in traits.hooks and not options.model:
+    if "moves_for" in traits.hooks:
         raise ValueError(f"an evaluator gives priors for one player's moves, but {traits.name} has moves_for")
     needed = {"features"} if traits.sampled else {"features", "move_index"}
-    if not options.model and (missing := sorted(needed - traits.hooks)):
+    if missing := sorted(needed - traits.hooks):
         raise ValueError(f"an evaluator needs {' and '.join(f'{traits.name}.{name}()' for name in missing)}")
-    if rule.learn:
+    if rule.reads_playouts:
         raise ValueError(
             f"{name} learns from playouts, which an evaluator replaces; select by PUCT or Gumbel"
         )
@@ -262,7 +268,7 @@ def plain_rules(state: Game, traits: Traits, plan: Plan, options: Options) -> Ru
     features = None if plan.evaluator is None else first_features(state, traits)
     if traits.redrawn:
         return RedrawnRules(state, traits, objective, features)
-    labels = RULES[type(plan.selection)].learn is not None
+    labels = RULES[type(plan.selection)].reads_playouts
     if traits.costly:
         from playout.cursors.costly.rules import CostlyRules
 
@@ -311,7 +317,7 @@ def threads_for(rules: Rules, wanted: int) -> int:
     if rules.traits.costly and wanted > 1:
         # The spare ones stand in for those that wait for another's answer.
         return min(_SPARE_FACTOR * int(wanted), _MOST_UNDER_WAY)
-    return int(wanted) if rules.in_interpreter else min(int(wanted), cores())
+    return int(wanted) if rules.in_interpreter or wanted == 1 else min(int(wanted), cores())
 
 
 def memory_for(options: Options) -> int:

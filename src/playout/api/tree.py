@@ -26,8 +26,8 @@ class Tree:
         state: The position at the root. It is not changed.
 
     Keyword Args:
-        selection: The rule that picks the move to explore: `UCT`, `RAVE`, `PUCT` or `Gumbel`. By default it
-            is the evaluator's rule, or the game's own `selection`, or else `UCT()`.
+        selection: The rule that picks the move to explore: `UCT`, `RAVE`, `PUCT`, `Gumbel` or
+            `Lookahead`. By default it is the evaluator's rule, or the game's own `selection`, or `UCT()`.
         final: Recommend the move with the most `"visits"` (the default) or the best `"mean"`.
         threads: How many threads share the tree. The default is 1.
         seed: With one thread and a budget in simulations, a seed makes the search repeatable.

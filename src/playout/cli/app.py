@@ -74,7 +74,7 @@ def _search_flags(
         Literal["visits", "mean"], typer.Option(help="Pick the move with the most visits, or the best mean.")
     ] = "visits",
     selection: Annotated[
-        str | None, typer.Option(help="uct, rave, puct or gumbel.  [default: the game's, or uct]")
+        str | None, typer.Option(help="uct, rave, puct, gumbel or lookahead.  [default: the game's, or uct]")
     ] = None,
     evaluator: Annotated[
         str | None,
@@ -264,7 +264,7 @@ def learn(
     as_json: AsJson = False,
     compile: Compile = False,
 ) -> None:
-    """Learn a stronger player from the rules alone. Ctrl-C stops early, and keeps the model."""
+    """Learn a stronger player from the rules alone. It saves as it goes, and Ctrl-C stops it early."""
 
 
 @_subcommand

@@ -46,15 +46,16 @@ def refusals_as_usage_errors(prefix: str = "") -> Iterator[None]:
 
 @contextlib.contextmanager
 def cleaning_up_when_terminated() -> Iterator[None]:
-    """Let `kill` unwind the command as Ctrl-C does, so that workers stop and the terminal is put back."""
+    """Let `kill` or a closed terminal unwind the command, so that workers stop and work is saved."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
+    with contextlib.ExitStack() as stack:
+        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", None)):
+            if number and signal.getsignal(number) != signal.SIG_IGN:  # as under `nohup`
+                earlier = signal.signal(number, lambda number, _: sys.exit(128 + number))
+                stack.callback(signal.signal, number, earlier)
         yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
 
 
 @contextlib.contextmanager

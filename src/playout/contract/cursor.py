@@ -19,6 +19,7 @@ from playout.native.structs import Array, S, Struct, struct
 from playout.native.workspace import Floorplan, Workspace
 
 OVER = 255  # `player` of a finished game
+FROM_SAVED = -2  # `played`; see `branch_off`
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
 
 
@@ -65,7 +66,7 @@ class Cursor(Struct):
     trail: Array[int]
     movers: Array[int]  # who made each move; see `TURN_SHIFT`
     length: int
-    played: int  # how much of the trail the game has played, or -1 if it has to start from the root
+    played: int  # how much of the trail the game has played, or below 0 if it has to start again
     trails: int  # how many have been begun
     luck_seed: int  # decides all that a redrawn game draws along this one
 
@@ -110,6 +111,14 @@ def begin_trail(cursor: Cursor, length: int = 0) -> None:
     """Start from the root again, keeping so many moves of the last trail."""
     cursor.length, cursor.played = length, -1
     cursor.trails += 1
+
+
+def branch_off(cursor: Cursor, length: int) -> None:
+    """Go back to the position last described, `length` moves down the trail.
+
+    A game that has saved it starts from there, and any other from the root.
+    """
+    cursor.length, cursor.played = length, FROM_SAVED
 
 
 def add_to_trail(cursor: Cursor, code: int, mover: int) -> None:

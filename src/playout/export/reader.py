@@ -200,7 +200,7 @@ class TreeReader(Positions):
         }
 
     def untried(self, place: Place, fork: Fork) -> list[Candidate]:
-        """The untried moves on which priors or RAVE have an opinion already, the most promising first."""
+        """The untried moves that the rule has an opinion on already, the most promising first."""
         variant = self.store.variant
         if not (fork.address and (variant.fixed.have_priors or variant.rule.learn)) or place in self._rewound:
             return []

@@ -13,6 +13,7 @@ def rule_of(reader: TreeReader) -> dict[str, Any]:
         "name": type(plan.selection).__name__,
         "equivalence": getattr(plan.selection, "equivalence", 0),
         "noise": getattr(plan.selection, "noise", 0),
+        "minimaxShare": getattr(plan.selection, "share", 0),
         "shareOfRange": plan.exploration if plan.is_adaptive else None,
         "hasPriors": reader.store.variant.fixed.have_priors,
         "movesVary": reader.traits.redrawn,
@@ -35,8 +36,10 @@ def terms_of(reader: TreeReader, above: Place, move: Candidate | None) -> dict[s
             "laterVisits": move.later_visits,
             "laterShare": move.later_share,
         }
+    if reader.store.variant.rule.looks_ahead:
+        terms["minimax"] = move.later_mean
     # Without a mean of any kind a move has no score. PUCT still adds its bonus to a guess.
-    if move.visits or move.later_visits:
+    if move.visits or move.later_visits or "minimax" in terms:
         terms["score"] = move.score
     if "score" in terms or reader.store.variant.rule.needs_priors:
         terms["exploration"] = move.exploration

@@ -1,7 +1,6 @@
 """Short matches at equal time, by which learning chooses its search settings and measures its model."""
 
 import concurrent.futures as futures
-import dataclasses
 import itertools
 import threading
 import time
@@ -12,8 +11,7 @@ from typing import NamedTuple
 from playout.arena import statistics
 from playout.arena.players import SearchPlayer
 from playout.arena.referee import Fixture, Referee
-from playout.arena.setups import Setups
-from playout.contract.fingerprints.invariants import invariants_of, shared
+from playout.arena.setups import Setups, Start
 from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.learning.model import Model, Strength
@@ -22,8 +20,10 @@ from playout.learning.survey import Survey
 _WANTED_GAMES = 60
 _TICK_SECONDS = 0.25
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
+_CLEAR_DOUBT = 0.002  # for ending a match early, which is asked after each round
 _DOUBT = 0.25  # two-sided. A change that is no better is let through once in eight times, and costs little
 _FEW_ROUNDS = 8  # fewer mean long games, where a wrong change costs much, so it needs a clearer lead
+_HARMLESS = 0.02  # a model may lose this share of the points, or alone of the range of the scores
 # A game is cut off once it has taken the whole match's time, and is longer than both of these.
 _LEAST_MOVES, _LEAST_RANDOM_GAMES = 1000, 10
 
@@ -36,7 +36,6 @@ class _Referee(Referee):
     def __init__(self, fixture: Fixture, number: int, stopped: threading.Event, longest: int) -> None:
         super().__init__(fixture, number)
         self._stopped, self._longest, self._turns = stopped, longest, 0
-        self.invariants = invariants_of(fixture.setups.first)
 
     def take_turn(self, turn: Turn) -> None:
         if self._stopped.is_set():
@@ -44,10 +43,7 @@ class _Referee(Referee):
         if self._turns == self._longest or len(self.played) > LONGEST_GAME // 2:
             raise _UnfinishedError
         super().take_turn(turn)
-        self._turns, self.invariants = (
-            self._turns + 1,
-            shared(self.invariants, invariants_of(self.live.state)),
-        )
+        self._turns += 1
 
     def blame(self, seat: int, error: BaseException, reason: str | None = None) -> BaseException:
         """Both players are searches, so a failure is the game's."""
@@ -60,10 +56,20 @@ class _Match(NamedTuple):
     unfinished: int
 
 
+def _lead(rounds: list[tuple[float, float]], doubt: float) -> tuple[float, float]:
+    return statistics.mean_interval([own - other for own, other in rounds], doubt)
+
+
+def _is_clear(rounds: list[tuple[float, float]]) -> bool:
+    low, high = _lead(rounds, _CLEAR_DOUBT)
+    return low > 0 or high < 0
+
+
 class Judge:
     def __init__(
         self,
-        state: Game,
+        start: Start,
+        seats: int,
         found: Survey,
         pool: futures.Executor,
         threads: int,
@@ -71,24 +77,30 @@ class Judge:
         tick: Callable[[], None],
     ) -> None:
         """`tick` is called now and then during a match."""
-        self._state, self._found, self._pool, self._threads, self._seed = state, found, pool, threads, seed
-        self._tick, self._invariants, self._lock = tick, found.invariants, threading.Lock()
-
-    def fitted(self, model: Model) -> Model:
-        """The model, with invariants that also hold in the matches, which go where random play may not."""
-        return dataclasses.replace(model, _invariants=shared(model._invariants, self._invariants))
+        self._start, self._seats, self._found, self._seed, self._tick = start, seats, found, seed, tick
+        self._pool, self._threads = pool, threads
+        self.compiling_seconds = 0.0  # before the matches, which is not on their clock
 
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
         """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
-        rounds = self._play(challenger, holder, seconds, length).rounds
-        leads = [own - other for own, other in rounds]
-        return statistics.mean_interval(leads, _DOUBT if len(leads) >= _FEW_ROUNDS else _DOUBT / 10)[0] > 0
+        rounds = self._play(challenger, holder, seconds, length, may_stop=True).rounds
+        return _lead(rounds, _DOUBT if len(rounds) >= _FEW_ROUNDS else _DOUBT / 10)[0] > 0
 
-    def strength(self, model: Model, seconds: float, length: float) -> Strength:
-        rounds, move_seconds, unfinished = self._play(model, None, seconds, length)
-        (own, other), seats = zip(*rounds, strict=True), self._state.players
+    def measure(self, model: Model, seconds: float, length: float, *, doubted: bool) -> tuple[Strength, bool]:
+        """A match against the search without the model, and whether searches should use the model.
+
+        A `doubted` one has to show that it does no harm. Any other is used unless it is shown to.
+        """
+        match = self._play(model, None, seconds, length, may_stop=False)
+        scores = [*self._found.scores, *itertools.chain(*match.rounds)] if self._seats == 1 else [0, 1]
+        lead = _lead(match.rounds, _DOUBT)[0] if doubted else _lead(match.rounds, statistics.DOUBT)[1]
+        return self._strength(match), lead >= -_HARMLESS * (max(scores) - min(scores))
+
+    def _strength(self, match: _Match) -> Strength:
+        rounds, move_seconds, unfinished = match
+        (own, other), seats = zip(*rounds, strict=True), self._seats
         if seats == 1:
-            gain = statistics.mean_interval([one - baseline for one, baseline in rounds])
+            gain = _lead(rounds, statistics.DOUBT)
             return Strength(len(rounds), move_seconds, fmean(own), fmean(other), None, gain, unfinished)
         low, high = (statistics.elo(share, seats) for share in statistics.score_interval(own))
         elo = statistics.elo(fmean(own), seats)
@@ -96,16 +108,17 @@ class Judge:
             seats * len(rounds), move_seconds, fmean(own), 1 / seats, elo, (low, high), unfinished
         )
 
-    def _play(self, a: Model, b: Model | None, seconds: float, length: float) -> _Match:
-        """Play A against B for about `seconds`. If B is None, it is a search without a model."""
+    def _play(self, a: Model, b: Model | None, seconds: float, length: float, *, may_stop: bool) -> _Match:
+        """Play A against B for about `seconds`, or if it `may_stop`, until one is clearly the better.
+
+        If B is None, it is a search without a model.
+        """
         affordable = seconds * self._threads / (_WANTED_GAMES * length)
         move_seconds = min(max(affordable, _QUICKEST_MOVE), _SLOWEST_MOVE)
         longest = int(max(seconds / move_seconds, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
-        # The models get no invariants to check, since these games may show that some do not hold.
-        models = (model and dataclasses.replace(model, _invariants={}) for model in (a, b))
-        one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in models)
+        one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in (a, b))
         self._seed += 1
-        setups, seats = Setups(self._state, self._seed), self._state.players
+        setups, seats = Setups(self._start, self._seed), self._seats
         opening = setups.usual_opening
         fixtures = [Fixture(setups, players, self._seed, opening) for players in ((one, other), (other, one))]
         stopped, numbers = threading.Event(), itertools.count()
@@ -119,21 +132,22 @@ class Judge:
             except _UnfinishedError:
                 unfinished.append(number)
                 return self._unfinished_worth(referee.live.state, setups.traits.running_score)
-            finally:
-                with self._lock:
-                    self._invariants = shared(self._invariants, referee.invariants)
             return game.scores[0] if seats == 1 and game.scores else game.points
 
         def play_rounds(deadline: float) -> None:
             while (number := next(numbers)) < 2 or time.perf_counter() < deadline:
+                if may_stop and len(rounds) >= _FEW_ROUNDS and _is_clear([*rounds]):
+                    return
                 if seats == 1:
                     rounds.append((worth(fixtures[0], number), worth(fixtures[1], number)))
                 else:
                     points = fmean(worth(fixtures[0], seats * number + seat) for seat in range(seats))
                     rounds.append((points, 1 / seats))
 
+        started = time.perf_counter()
         for player in (one, other):
-            player.seat(self._state, 0, 0)  # whatever has to be compiled is not on the match's clock
+            player.seat(setups.first, 0, 0)
+        self.compiling_seconds += time.perf_counter() - started
         jobs, deadline = list[futures.Future[None]](), time.perf_counter() + seconds
         try:
             for _ in range(self._threads):

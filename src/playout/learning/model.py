@@ -15,31 +15,43 @@ from playout.api.saving.container import Container
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError, ModelError
 from playout.contract.fingerprints.invariants import Invariants, difference, invariants_of
+from playout.contract.fingerprints.origin import Origin, change_since, require_origin
 from playout.contract.game import Game, is_compiled
 from playout.contract.inputs import InputForm, Reading
 from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
 from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
-from playout.engine.network.layers import head_size
+from playout.engine.network.layout import MOST_ROWS, WIDEST, head_size
+from playout.engine.selection.lookahead import Lookahead
 from playout.engine.selection.puct import PUCT
 from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
 
-MODELS = Container(b"\x89PLAYOUT MODEL\r\n", 1, "Playout model")
+MODELS = Container(b"\x89PLAYOUT MODEL\r\n", 2, "Playout model")
+OWN_RULE = "own"
+_RULES: dict[str, Selection | None] = {"Lookahead": Lookahead(), "PUCT": PUCT(), "UCT": UCT(), OWN_RULE: None}
+_LEAST_PLAYOUT_SHARE = 0.5  # under a rule that learns from playouts, where the model's settings have none
 _LARGEST_WEIGHT = 1e6  # sums of such weights cannot overflow
-_MOST_ROWS, _WIDEST, _MOST_FORMS = 1 << 20, 4096, 4096
+_MOST_FORMS = 4096
+_ANEW = "Learn a new one."
 
 
 class Tuning(NamedTuple):
     """How a search uses a model."""
 
-    priors: bool  # it selects by PUCT with the model's priors, or else by UCT
-    exploration: float  # as a share of the range of the scores
-    playout_share: float  # the weight of a playout in a leaf's value
+    rule: str  # one of `_RULES`
+    exploration: float = 0.0  # as a share of the range of the scores; 0 for what the rule has by itself
+    playout_share: float = 0.0  # the weight of a playout in a leaf's value
+    priors: bool = False  # the model's replace the game's, even if the rule could do without
+    is_used: bool = True  # if not, it has lost to the game's own search, which is then left as it is
 
     def __str__(self) -> str:
-        playouts = f", playouts count {self.playout_share:.0%}" if self.playout_share else ""
-        rule = "PUCT with learned priors" if self.priors else "UCT"
-        return f"{rule}, c = {self.exploration:.2g} of the scores' range{playouts}"
+        parts = [
+            ("the game's own rule" if self.rule == OWN_RULE else self.rule)
+            + " with learned priors" * (self.priors or self.rule == "PUCT"),
+            f"c = {self.exploration:.2g} of the scores' range" * bool(self.exploration),
+            f"playouts count {self.playout_share:.0%}" * bool(self.playout_share),
+        ]
+        return ", ".join(filter(None, parts))
 
 
 class Strength(NamedTuple):
@@ -90,13 +102,20 @@ class Model:
     games: int  # that it has learned from
     strength: Strength | None  # None if learning was interrupted, and no match has measured these weights
     _declared: dict[str, Any]
-    _invariants: Invariants
+    _origin: Origin | None  # None in format 1, and in the matches of learning
     _reading: Reading
     _tuning: Tuning
     _scaling: Scaling
     _tokens: Any
     _table: Any
     _heads: Any
+    _work: float = 0.0  # the seconds that it has learned for, summed over the threads
+    _invariants: Invariants = dataclasses.field(default_factory=dict)  # format 1's stand-in for an origin
+
+    @property
+    def is_used(self) -> bool:
+        """False if it has not held its own against the game's usual search, which is then left as it is."""
+        return self._tuning.is_used
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to `path`. A failed save keeps the old file."""
@@ -105,10 +124,12 @@ class Model:
             "games": self.games,
             "strength": self.strength,
             "declared": self._declared,
+            "origin": self._origin,
             "layout": self._invariants,
             "forms": [*self._reading.forms.items()],
             "from_features": self._reading.from_features,
-            "mix": self._tuning,
+            "tuning": self._tuning,
+            "work": self._work,
             "scaling": self._scaling,
             "shape": self._table.shape,
         }
@@ -134,21 +155,32 @@ class Model:
     @functools.cached_property
     def _digest(self) -> str:
         """Saved trees hold it, so the text that it hashes must not change."""
-        tuning = "Mix(priors={!r}, exploration={!r}, playout_share={!r})".format(*self._tuning)
+        rule, exploration, share, priors, is_used = self._tuning
+        tuning = f"Mix(priors={rule == 'PUCT'!r}, exploration={exploration!r}, playout_share={share!r})"
+        tuning += "" if rule in ("UCT", "PUCT") and is_used and not priors else f"{rule} {priors} {is_used}"
         return hashlib.sha256(self._table.tobytes() + tuning.encode()).hexdigest()[:8]
 
     @functools.cached_property
     def _weights(self) -> Weights:
         words = Words(self._tokens, len(self._heads) - 1, len(self._tokens))
-        return Weights(words, self._table, self._heads, self._declared["zero_sum"], self._scaling)
+        zero_sum = self._declared["zero_sum"]
+        return Weights(words, self._table, self._heads, zero_sum, self._scaling, self._reading)
 
-    def _guide(self, selection: Selection) -> Guide:
-        return Guide(
-            self._weights, self._reading, self._tuning.playout_share, RULES[type(selection)].needs_priors
-        )
+    def _guide(self, selection: Selection, is_usual: bool) -> Guide | None:
+        """`is_usual` says that the rule is the one that a search has if the user picks none."""
+        tuning, rule = self._tuning, RULES[type(selection)]
+        if is_usual and not tuning.is_used:
+            return None
+        share = tuning.playout_share or _LEAST_PLAYOUT_SHARE * rule.reads_playouts
+        gives_priors = rule.needs_priors or (is_usual and tuning.priors)
+        return Guide(self._weights, share, gives_priors, rule.looks_ahead)
 
-    def _selection(self) -> Selection:
-        return PUCT() if self._tuning.priors else UCT()
+    def _selection(self) -> Selection | None:
+        """None for the game's own."""
+        return _RULES[self._tuning.rule] if self._tuning.is_used else None
+
+    def _exploration(self) -> float:
+        return self._tuning.exploration * self._tuning.is_used
 
     def _traits_of(self, state: Game) -> Traits:
         return traits_fitting(state, lambda traits: declared_by(traits) == self._declared)
@@ -159,16 +191,14 @@ class Model:
         require_learnable(state, traits)
         for kind, then, now in (
             ("version", self._declared, declared_by(traits)),
-            ("layout", self._invariants, invariants_of(state)),
+            ("layout", self._invariants, invariants_of(state) if self._invariants else {}),
         ):
             if change := difference(then, now):
-                raise ModelError(
-                    f"this model is for another {kind} of {self.game}: {change}. Learn a new one."
-                )
+                raise ModelError(f"this model is for another {kind} of {self.game}: {change}. {_ANEW}")
+        if self._origin and (change := change_since(self._origin, state)):
+            raise ModelError(f"this model is for another version or setup of {self.game}: {change}. {_ANEW}")
         if self._reading.from_features and "features" not in traits.hooks:
-            raise ModelError(
-                f"this model reads {self.game}.features(), which is now missing. Learn a new one."
-            )
+            raise ModelError(f"this model reads {self.game}.features(), which is now missing. {_ANEW}")
 
 
 def declared_by(traits: Traits) -> dict[str, Any]:
@@ -207,16 +237,13 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
     """The fields of a `Model` from its file. `docs/learning.md` gives the format."""
     declared = {name: header["declared"][name] for name in ("players", "zero_sum", "running_score")}
     players = require_count("players", declared["players"], most=MOST_PLAYERS)
-    rows = require_count("rows", header["shape"][0], least=reserved_rows(players), most=_MOST_ROWS)
-    width = require_count("width", header["shape"][1], most=_WIDEST)
+    rows = require_count("rows", header["shape"][0], least=reserved_rows(players), most=MOST_ROWS)
+    width = require_count("width", header["shape"][1], most=WIDEST)
     tokens = np.frombuffer(body, "<i8", rows)
     heads = np.frombuffer(body, "<f8", (players + 1) * head_size(players), tokens.nbytes)
     table = np.frombuffer(body, "<f4", offset=tokens.nbytes + heads.nbytes).reshape(rows, width)
-    priors, exploration, share = header["mix"]
-    tuning, scaling = (
-        Tuning(bool(priors), float(exploration), float(share)),
-        Scaling(*map(float, header["scaling"])),
-    )
+    tuning, work, bounds = _tuning_in(header), float(header.get("work", 0)), header["scaling"]
+    scaling = Scaling(*map(float, bounds[:5]))._replace(is_squashed=any(bounds[5:]))  # type: ignore[arg-type]
     forms = {
         require_count("path", key, least=-(1 << 63), most=(1 << 63) - 1): InputForm(form)
         for key, form in header["forms"]
@@ -225,13 +252,18 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         width % 64 == 0
         and len(forms) <= _MOST_FORMS
         and all((np.abs(array) < _LARGEST_WEIGHT).all() for array in (heads, table))
+        and tuning.rule in _RULES
+        and 0 <= work < math.inf
         and 0 <= tuning.exploration < math.inf
         and 0 <= tuning.playout_share <= 1
         and all(abs(number) <= 1e300 for number in scaling)
         and scaling.scale > 0
         and scaling.lowest <= scaling.highest
+        and (scaling.lowest < scaling.highest or not scaling.is_squashed)
     ):
         raise ValueError
+    if (origin := header.get("origin")) is not None:
+        require_origin(origin)
     strength = None
     if header["strength"]:
         games, seconds, score, baseline, elo, (low, high), *unfinished = header["strength"]
@@ -242,6 +274,7 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         "games": require_count("games", header["games"], least=0),
         "strength": strength,
         "_declared": declared,
+        "_origin": origin,
         "_invariants": dict(header["layout"].items()),
         "_reading": Reading(forms, bool(header["from_features"])),
         "_tuning": tuning,
@@ -249,4 +282,13 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         "_tokens": tokens,
         "_table": table,
         "_heads": heads.reshape(players + 1, -1),
+        "_work": work,
     }
+
+
+def _tuning_in(header: dict[str, Any]) -> Tuning:
+    if "mix" in header:  # format 1
+        has_priors, exploration, share = header["mix"]
+        return Tuning("PUCT" if has_priors else "UCT", float(exploration), float(share))
+    rule, exploration, share, priors, is_used = header["tuning"]
+    return Tuning(rule, float(exploration), float(share), bool(priors), bool(is_used))

@@ -8,16 +8,17 @@ import collections
 import enum
 import itertools
 import numbers
+import operator
 import statistics
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from playout.api.live_game import LiveGame
 from playout.contract import validation
 from playout.contract.errors import GameError
-from playout.contract.fingerprints.invariants import SEQUENCES, Invariants, invariants_of, shared
+from playout.contract.fingerprints.invariants import SEQUENCES
 from playout.contract.game import CHANCE, Game
-from playout.contract.inputs import DEEPEST, ITEMS, InputForm, joined
+from playout.contract.inputs import DEEPEST, ITEMS, LEAST_WHOLE, MOST_WHOLE, InputForm, joined
 from playout.contract.objects.anatomy import attributes
 from playout.contract.random_games import RandomGame
 from playout.contract.values import after_name, has_attributes
@@ -27,32 +28,35 @@ _GAMES, _MOVES = 24, 3000  # at most, but the last game is finished
 _PARTS = 150_000  # the most values to look at. After that, games are played but not watched
 _LARGEST_READ_CONSTANT = 16  # a larger part that never varies is skipped. A small one may vary later
 _FEW_KINDS, _FEW_TEXTS = 8, 32
+_WIDEST_SMALL_BOARD = 24  # bits. Up to here, an int is as likely a count as a bitboard
+_EVEN_USE = 0.3
+_MOST_INTS = 4000  # at one path, that are looked at
 _HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their record
 
 
 class Survey(NamedTuple):
     forms: dict[int, InputForm]
-    invariants: Invariants
     scores: list[float]  # of all seats, at the ends of the games
     decisions: float  # the mean number in a game
     widest: int  # the most legal moves in a position
 
 
-def survey(start: Game) -> Survey:
+def survey(starts: Sequence[Game]) -> Survey:
     """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
     watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
-    invariants, moves = invariants_of(start), 0
+    moves = 0
 
     def play(_: Game, move: Any) -> None:
         live.play(move)
 
-    while len(lengths) < _GAMES and moves < _MOVES:
-        live, decisions = LiveGame(start, len(lengths)), 0
+    while len(lengths) < min(len(starts), 2) or (len(lengths) < _GAMES and moves < _MOVES):
+        live, decisions = LiveGame(starts[len(lengths) % len(starts)], len(lengths)), 0
         watcher.begin_game()
+        # Only a second setup can show which parts of a position are its map.
+        most_parts = _PARTS // 2 if len(starts) > 1 and not lengths else _PARTS
         with RandomGame(live.state, rng, validation.LONGEST_GAME, play=play) as game:
             for state in game:
-                invariants = shared(invariants, invariants_of(state))
-                if watcher.parts < _PARTS:
+                if watcher.parts < most_parts:
                     watcher.look_at(state)
                 if state.player != CHANCE:
                     decisions, widest = decisions + 1, max(widest, len(validation.listed_moves(state)))
@@ -61,11 +65,10 @@ def survey(start: Game) -> Survey:
                     f"{live.traits.name} is not over after {len(game.played):,} random moves, and a model "
                     "learns from whole games. Have is_over() stop at a limit."
                 )
-            invariants = shared(invariants, invariants_of(live.state))
             scores += validation.final_scores(live.state, live.traits)
         lengths.append(decisions)
         moves += len(game.played)
-    return Survey(watcher.forms(), invariants, scores, max(statistics.fmean(lengths), 1), widest)
+    return Survey(watcher.forms(), scores, max(statistics.fmean(lengths), 1), widest)
 
 
 class _Sequence(tuple[Any, ...]):
@@ -80,6 +83,7 @@ class _Watcher:
         self._games: list[list[dict[int, list[Any]]]] = []
         self._links: set[int] = set()
         self._sizes: dict[int, int] = {}
+        self._large_ints: dict[int, list[int]] = collections.defaultdict(list)
 
     def begin_game(self) -> None:
         self._games.append([])
@@ -97,6 +101,8 @@ class _Watcher:
 
     def _frozen(self, value: Any, path: int, owners: tuple[type, ...], depth: int) -> Any:
         self.parts += 1
+        if isinstance(value, numbers.Integral) and not LEAST_WHOLE <= int(value) <= MOST_WHOLE:
+            self._large_ints[path].append(int(value))
         if value is None or isinstance(value, numbers.Number | enum.Enum):
             return value
         before, below = self.parts, joined(path, ITEMS)
@@ -134,6 +140,7 @@ class _Watcher:
         within = {joined(path, ITEMS) for path in histories}
         if not set(others) - within:
             forms |= dict.fromkeys(histories, InputForm.STACK)
+        forms = {path: _form_of_ints(values) for path, values in self._large_ints.items()} | forms
         return {path: form for path, form in forms.items() if form != InputForm.USUAL}
 
     def _positions(self, path: int) -> Iterator[list[Any]]:
@@ -186,6 +193,22 @@ class _Watcher:
         ]
         distinct = len(set().union(*games))
         return len(games) > 1 and distinct > 100 and distinct > 0.9 * sum(map(len, games))
+
+
+def _form_of_ints(seen: list[int]) -> InputForm:
+    """Tell bitboards from hashes, and from counts and packed digits. `seen` is in the order of play."""
+    width = max(number.bit_length() + (number < 0) for number in seen)
+    values = [number & (1 << width) - 1 for number, _ in itertools.groupby(seen[:_MOST_INTS])]
+    if width <= _WIDEST_SMALL_BOARD or len(values) < 2:
+        return InputForm.USUAL
+    # Half of a hash's bits are set, and half of them change with each move.
+    counts = [one.bit_count() for one in (*values, *map(operator.xor, values, values[1:]))]
+    if statistics.fmean(abs(count - width / 2) < 1.25 * width**0.5 for count in counts) > 0.9:
+        return InputForm.HASHED
+    # Digits use their low bits far more than their high ones.
+    lowest_bits = int("1" * (width // 4 + 1), 16)
+    uses = [sum((value >> shift & lowest_bits).bit_count() for value in values) for shift in range(4)]
+    return InputForm.BITS if uses[3] > _EVEN_USE * uses[0] else InputForm.USUAL
 
 
 def _key(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Trains one network by self-play. Each thread changes its own copy, and they are merged after each round."""
+"""Trains one network by self-play, on any number of threads. `engine/network/training.py` has their loop."""
 
 import concurrent.futures as futures
 import math
@@ -9,252 +9,208 @@ from typing import Any
 import numpy as np
 
 from playout.api.live_game import has_luck
-from playout.contract.errors import ModelError
 from playout.contract.inputs import MOST_TOKENS, Reading
-from playout.contract.validation import MOST_MOVES
-from playout.cursors.compiled.machine import Machine
-from playout.cursors.compiled.rules import CompiledRules
-from playout.engine.driver.kernel import native
-from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
-from playout.engine.network import training
-from playout.engine.network.layers import BIAS, FIRST_UNIT, UNITS, UNKNOWN_MOVE, Rates, Sample, head_size
-from playout.engine.network.training import STRETCH, LearnerState
+from playout.engine.driver.weights import Weights, Words, address_of_array, aligned_zeros, reserved_rows
+from playout.engine.network.descent import Adam, Descent
+from playout.engine.network.layout import BIAS, FIRST_UNIT, MOST_ROWS, UNITS, UNKNOWN, head_size
+from playout.engine.network.targets import Habits
+from playout.engine.network.training import TASK_SAMPLES, Tasks
+from playout.learning.learner import Learner
 from playout.learning.model import Model, Tuning, declared_by
+from playout.learning.scaling import first_scaling, follow_scores
+from playout.learning.starts import Starts
 from playout.learning.survey import Survey
-from playout.native.region import CACHE_LINE, Region
 from playout.native.structs import address_of
+from playout.native.vectors import BLOCK
 
-MOST_ROWS = 16_384
-_ROUND_SECONDS = 0.05  # between merges
-_SLICE_SECONDS = 0.005  # between a thread's looks at the clock
-_SAMPLES = 20_000  # that each thread keeps
+_ROUND_SECONDS = 0.1  # between Python's turns
+_SETUP_SHARE = 0.2  # of a round, in which new setups are made
+_KEPT_STARTS, _FEWEST_KEPT_STARTS = 128, 4  # by all threads together, and by each
 _MOST_SAMPLE_MOVES = 400
-_UNBOUNDED = 1e300
-_FIRST_SPREAD = 0.05  # the standard deviation of the initial weights
-_LARGEST_SCORE = 1e100  # and its inverse the least. Sums of their squares must fit in a float
-# Chosen by matches, in games of several kinds.
-_RATE, _LAST_RATE = 0.008, 0.05  # the first learning rate, and the share of it that is left at the end
-_WIDE_RATE, _NARROW_RATE, _HEAD_RATE = 16.0, 0.1, 0.02  # times `_RATE`. The first is for a single token
+_SAMPLE_MEMORY = 256 << 20  # for all threads
+_REHEARSALS, _REHEARSED_MOVES = 6, 200
+
+# The rest was chosen by matches, in games of several kinds. `work` is seconds, summed over the threads.
+_USUAL_WORK, _USUAL_WIDTH, _WIDEST = 240, 256, 1024  # the width grows as the fourth root of the work
+_USUAL_BATCH = 1024  # and the samples of a step as its square root
+_KEPT_BATCHES = 128  # the samples that are kept, in steps
+_RATE, _LAST_RATE = 0.002, 0.01  # the first learning rate, and the share of it that is left at the end
+_USUAL_TOKENS = 10  # a position with more has a lower rate for them
+_DECAY = 0.03  # of the weights, times the rate
+_MEAN_SHARE, _SQUARE_SHARE = 0.1, 0.01  # Adam's 1 - beta
+_FIRST_SPREAD = 0.08  # the standard deviation of a token's initial weights
 _MOVE_WEIGHT = 0.2  # of the priors' loss, beside that of the values
-_TRACE = 0.6  # the lambda of TD(lambda)
+_TRACE = 0.7  # the lambda of TD(lambda)
 _RANDOM_MOVES = 2.0  # uniformly random moves in a game
 _VARIED_SHARE = 0.1  # the share of moves that are drawn by their values
-_FEWEST_REPLAYS, _MOST_REPLAYS = 2.0, 24.0  # steps of learning for each sample
-_SECONDS_A_WEIGHT = 3e-10  # roughly what a step of learning takes for each weight that it changes
-_AVERAGED_SHARE = 0.04  # of the rounds so far, over which the weights of a model are averaged
+_LED_SHARE = 0.3  # of the games, which begin by following a solution if there is one
+_FEWEST_REPLAYS, _MOST_REPLAYS = 1.0, 16.0  # how often a sample is learned from
+_LEARNING_SHARE = 0.5  # the time for learning, beside that for playing
+_STEADY_REPLAYS = 2.0  # where the clock must decide nothing
+_REPLAYS_FOR_ALL_PRIORS = 8.0  # with fewer, samples are cheap, and only some teach the priors
 
 
-class _Learner:
-    """One thread's game, samples and copy of the weights."""
-
-    def __init__(self, rules: CompiledRules, guide: Guide, found: Survey, seed: int) -> None:
-        self.rules, self.weights, players = rules, guide.weights, rules.traits.players
-        self.machine = rules.walker(seed)
-        assert isinstance(self.machine, Machine)
-        self.machine.keep_start()
-        self._reader = Reader(guide, self.machine.cursor)
-        self._reader.inputs.in_describe = self.machine.cursor.skips_priors = True
-        self.rates = Rates()
-        own = self.state = LearnerState(lowest=math.inf, highest=-math.inf, room=_SAMPLES, opening=1)
-        own.cursor, own.numbers, own.rates = self.machine.cursor, self._reader.numbers, self.rates
-        own.most_moves = min(2 * found.widest, _MOST_SAMPLE_MOVES)
-        sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
-        sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
-        self._regions = [Region(8 * sum(sizes.values()) + len(sizes) * CACHE_LINE)]
-        for name, words in sizes.items():
-            setattr(own, name, self._regions[0].allocate(8 * words))
-        self._slice = 1
-
-    def make_room(self, tokens: int) -> None:
-        """Allocate the ring of samples, each with room for up to `tokens` tokens."""
-        own = self.state
-        own.most_rows = min(tokens, MOST_TOKENS + 1)
-        sizes = {"rows": own.most_rows, "targets": self.rules.traits.players}
-        sizes |= dict.fromkeys(("move_rows", "shares"), own.most_moves)
-        self._samples = np.zeros(_SAMPLES, np.dtype(Sample))
-        self._regions.append(Region(8 * sum(sizes.values()) * _SAMPLES))
-        addresses = self._regions[-1].address + 8 * sum(sizes.values()) * np.arange(_SAMPLES)
-        for name, words in sizes.items():
-            self._samples[f"_{name}"], addresses = addresses, addresses + 8 * words
-        own.samples = self._samples.ctypes.data
-
-    def play(self, moves: int) -> None:
-        native(training.run)(address_of(self.state), moves)
-        if not self.machine.cursor.fault:
-            return
-        if self.rules.usage.alarm.value and not self.machine.error:  # type: ignore[attr-defined]
-            lines = "".join(f"\n{line}" for line in self.rules.ways_out())
-            raise ModelError(
-                f"{self.rules.traits.name} runs only in the interpreter, too slowly to learn.{lines}"
-            )
-        self.rules.explain(self.machine)
-
-    def play_until(self, deadline: float) -> None:
-        while (started := time.perf_counter()) < deadline:
-            self.play(self._slice)
-            self._slice = max(int(self._slice * min(_SLICE_SECONDS / (time.perf_counter() - started), 2)), 1)
+def _width_for(work: float) -> int:
+    return min(max(round(_USUAL_WIDTH * (work / _USUAL_WORK) ** 0.25 / BLOCK), 1) * BLOCK, _WIDEST)
 
 
 class Trainer:
-    def __init__(
-        self, rules: CompiledRules, found: Survey, seeds: list[int], start: Model | tuple[Reading, int]
-    ) -> None:
-        """`start` is a model to go on from, or a new network's way to read positions and its width."""
-        self._rules, self._found, traits = rules, found, rules.traits
-        self.reading, width = (start._reading, start._table.shape[1]) if isinstance(start, Model) else start
-        table, heads = _first_weights(traits.players, width, np.random.default_rng(seeds[0] % 2**63))
-        tokens = np.zeros(reserved_rows(traits.players))
-        self._scaling, self._earlier_games = self._first_scaling(), 0
-        if isinstance(start, Model):
-            table = np.concatenate([start._table, table[len(start._table) :]])
-            tokens, heads, self._scaling = start._tokens, np.array(start._heads), start._scaling
-            self._earlier_games = start.games
-        self._words = Words(tokens, traits.players, len(table))
-        self._merged, self._averaged = [table, heads], [table.copy(), heads.copy()]
-        self._learners = [
-            _Learner(rules, Guide(self._new_weights(), self.reading), found, seed) for seed in seeds
-        ]
-        self._rounds, self.length, self._counted = 0, found.decisions, (0, 0)
-        self._replays, most_tokens = _FEWEST_REPLAYS, self._count_tokens()
-        self.is_cut_short = most_tokens > MOST_TOKENS  # positions are too large to be read whole
-        for learner in self._learners:
-            learner.make_room(2 * most_tokens + 32)
-
-    def _new_weights(self) -> Weights:
-        return Weights(
-            self._words, self._merged[0], self._merged[1], self._rules.traits.zero_sum, self._scaling
+    def __init__(self, starts: Starts, found: Survey, seeds: list[int], start: Model | Reading, work: float):
+        """`start` is a model to go on from, or a new one's way to read. There is a thread for each seed."""
+        self._starts, self._found, self.traits = starts, found, starts.traits
+        self._rng, self.length, self._counted = (
+            np.random.default_rng(seeds[0] % 2**63),
+            found.decisions,
+            (0, 0),
         )
+        self._earlier = start if isinstance(start, Model) else None
+        self.reading, self._spent = start._reading if isinstance(start, Model) else start, 0.0
+        self._scaling = first_scaling(self.traits, found.scores)
+        self._least_scale = self._scaling.scale / 2
+        self._make_network(work)
+        self._make_descent()
+        self._habits = Habits(random_share=1.0, opening=1)
+        counts, self._replays = self._rehearse()
+        self.is_cut_short = max(counts) > MOST_TOKENS  # positions are too large to be read whole
+        self._usual_rows = statistics.fmean(counts)
+        self._seed_rows()
+        batch = _USUAL_BATCH * math.sqrt(work / _USUAL_WORK)
+        self._tasks = Tasks(sampling=math.ceil(batch / TASK_SAMPLES), descending=2 * len(seeds))
+        kept = max(_KEPT_STARTS // len(seeds), _FEWEST_KEPT_STARTS)
+        self._learners = [self._learner(self._tasks, seed, kept) for seed in seeds]
+        self._slopes = np.array([address_of(learner.slopes) for learner in self._learners], np.int64)
+        self._descent.slopes, self._descent.threads = address_of_array(self._slopes), len(seeds)
+        room = min(2 * max(counts) + 32, MOST_TOKENS + 1), min(2 * found.widest, _MOST_SAMPLE_MOVES)
+        for learner in self._learners:
+            learner.make_ring(*room, int(_KEPT_BATCHES * batch / len(seeds)), _SAMPLE_MEMORY // len(seeds))
 
-    def _first_scaling(self) -> Scaling:
-        traits, scores = self._rules.traits, self._found.scores
-        if (largest := max(map(abs, scores))) and not 1 / _LARGEST_SCORE < largest < _LARGEST_SCORE:
-            raise ModelError(
-                f"{traits.name} has scores such as {largest:.3g}, too extreme to learn. "
-                "Have score() give them in another unit, or their logarithm."
+    def _make_network(self, work: float) -> None:
+        """An earlier model keeps its values: any new units of the wide layer have no say at first."""
+        earlier, players, rng = self._earlier, self.traits.players, self._rng
+        width, reserved = _width_for(work + (earlier._work if earlier else 0)), reserved_rows(players)
+        if earlier:
+            tokens, heads, self._scaling, old = (
+                earlier._tokens,
+                earlier._heads,
+                earlier._scaling,
+                earlier._table,
             )
-        mean = 0.0 if traits.zero_sum else statistics.fmean(scores)
-        scale = statistics.pstdev(scores, mean) or abs(mean) or 1.0
-        return Scaling(mean, scale, *self._bounds(min(scores), max(scores)))
+            width = max(width, old.shape[1] + -old.shape[1] % BLOCK)
+        else:
+            tokens, heads = np.zeros(reserved), 0.3 * rng.standard_normal((players + 1, head_size(players)))
+            heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0
+        table = self._table = aligned_zeros((MOST_ROWS, width), np.float32)
+        if earlier:
+            table[reserved : len(old)] = _FIRST_SPREAD * rng.standard_normal((len(old) - reserved, width))
+            table[: len(old), : old.shape[1]] = old
+        else:
+            table[FIRST_UNIT:reserved] = rng.standard_normal((reserved - FIRST_UNIT, width)) / math.sqrt(
+                width
+            )
+            table[UNKNOWN], table[BIAS] = 0, 0.05
+        words, self._seeded = Words(tokens, players, MOST_ROWS), len(tokens)
+        zero_sum = self.traits.zero_sum
+        self._weights = Weights(words, table[: len(tokens)], heads, zero_sum, self._scaling, self.reading)
 
-    def _bounds(self, lowest: float, highest: float) -> tuple[float, float]:
-        """Values stay within the scores seen, unless those are bound to grow with skill."""
-        traits = self._rules.traits
-        if traits.score_range or traits.running_score or traits.players == 1:
-            return traits.score_range or (-_UNBOUNDED, _UNBOUNDED)
-        return (min(lowest, -highest), max(highest, -lowest)) if traits.zero_sum else (lowest, highest)
+    def _learner(self, tasks: Tasks, seed: int, most_starts: int) -> Learner:
+        learner = Learner(self._weights, self._habits, self._starts.first, seed, most_starts)
+        learner.record.tasks, learner.record.descent = tasks, self._descent
+        return learner
 
-    def _count_tokens(self) -> int:
-        """The most tokens that a position has in a few random games. It also notes their mean."""
-        learner = _Learner(self._rules, Guide(self._learners[0].weights, self.reading), self._found, 0)
-        learner.make_room(MOST_TOKENS + 1)
-        learner.state.random_share = 1.0
-        learner.play(min(int(4 * self._found.decisions), 500))
-        counts = learner._samples["count"]
-        self._usual_tokens = float(counts[counts > 0].mean())
-        return int(counts.max())
+    def _rehearse(self) -> tuple[list[int], float]:
+        """Play a few random games, and give the rows of each position, and how often to learn from one.
+
+        Learning gets a fixed share of the time, so the positions of a slow game are used more often.
+        """
+        tasks, seconds = Tasks(sampling=1 << 62), dict[float, float]()
+        learner, moves = self._learner(tasks, 0, 1), min(int(2 * self._found.decisions), _REHEARSED_MOVES)
+        learner.make_ring(MOST_TOKENS + 1, 0, _REHEARSALS * _REHEARSED_MOVES, 1 << 62)
+        for tasks.moves in (*[moves] * _REHEARSALS, *[0] * _REHEARSALS):
+            started = time.perf_counter()
+            learner.work(1)
+            seconds[tasks.moves] = min(time.perf_counter() - started, seconds.get(tasks.moves, math.inf))
+        replays = _LEARNING_SHARE * (seconds[moves] - seconds[0]) / moves / (seconds[0] / TASK_SAMPLES)
+        return learner.row_counts(), min(max(replays, _FEWEST_REPLAYS), _MOST_REPLAYS)
+
+    def _seed_rows(self) -> None:
+        """Give the first tokens random weights, which make the wide units differ. Later ones start at 0."""
+        rows = self._table[self._seeded : self._weights.words.record.size]
+        if not self._earlier:
+            rows[:] = _FIRST_SPREAD * self._token_factor() * self._rng.standard_normal(rows.shape)
+            self._weights.round_rows(self._seeded, rows)
+
+    def _token_factor(self) -> float:
+        return min(math.sqrt(_USUAL_TOKENS / self._usual_rows), 1)
+
+    def _make_descent(self) -> None:
+        self._moments = aligned_zeros((MOST_ROWS, 2, self._table.shape[1]), np.float32)
+        self._head_moments = np.zeros((self._weights.heads.size, 2))
+        self._adams = [Adam(mean_share=_MEAN_SHARE, square_share=_SQUARE_SHARE) for _ in range(2)]
+        own = self._descent = Descent(move_weight=_MOVE_WEIGHT)
+        own.network, (own.tokens, own.upper) = self._weights.record, self._adams
+        own.table, own.moments = address_of_array(self._table), address_of_array(self._moments)
+        own.head_moments = address_of_array(self._head_moments)
 
     @property
     def games(self) -> int:
-        return self._earlier_games + sum(learner.state.games for learner in self._learners)
+        earlier = self._earlier.games if self._earlier else 0
+        return earlier + sum(learner.player.games for learner in self._learners)
 
-    def _moves(self) -> int:
-        return sum(learner.state.made for learner in self._learners)
-
-    def train(self, pool: futures.Executor, done: float) -> None:
-        """Train for one round on every thread. `done` is the share of the training that is over."""
-        self._set_rates(done)
-        deadline, moves = time.perf_counter() + _ROUND_SECONDS, self._moves()
-        jobs = [pool.submit(learner.play_until, deadline) for learner in self._learners]
+    def train(self, pool: futures.Executor, done: float, seconds: float = _ROUND_SECONDS) -> None:
+        """Train on every thread for one round, of at most `seconds`. `done` is the share that is over."""
+        self._prepare(done)
+        started, seconds = time.perf_counter(), min(seconds, _ROUND_SECONDS)
+        jobs, fresh = [], []
         try:
-            for job in jobs:
-                job.result()
+            for learner in self._learners:
+                jobs.append(pool.submit(learner.work, 1 << 62))
+            fresh = self._starts.fresh(_SETUP_SHARE * seconds, _KEPT_STARTS)
+            futures.wait(jobs, started + seconds - time.perf_counter(), futures.FIRST_COMPLETED)
         finally:
+            self._tasks.is_paused = True
             futures.wait(jobs)
-        # Learning gets about as much time as playing, so the positions of a slow game are used more often.
-        step = _SECONDS_A_WEIGHT * (self._usual_tokens + 2 * UNITS) * self._merged[0].shape[1]
-        playing = _ROUND_SECONDS * len(jobs) / max(self._moves() - moves, 1) / step - self._replays
-        self._replays += 0.1 * (min(max(playing, _FEWEST_REPLAYS), _MOST_REPLAYS) - self._replays)
-        self._merge()
+        for job in jobs:
+            job.result()
+        self._spent += (time.perf_counter() - started) * len(jobs)
+        self._conclude(fresh)
 
-    def train_by_moves(self, moves: int, done: float) -> None:
-        """As `train`, but the seeds fix the result."""
-        self._set_rates(done)
-        for learner in self._learners:
-            learner.play(moves)
-        self._merge()
+    def train_by_steps(self, steps: int, done: float) -> None:
+        """As `train`, but the learners take turns on one thread, so that the seeds fix the result."""
+        self._replays = _STEADY_REPLAYS
+        self._prepare(done)
+        for number in range(steps * (self._tasks.sampling + self._tasks.descending)):
+            self._learners[(number + self._tasks.steps) % len(self._learners)].work(1)
+        self._conclude(self._starts.fresh(math.inf, len(self._learners)))
 
-    def _set_rates(self, done: float) -> None:
-        traits, rate = self._rules.traits, _RATE * (1 - (1 - _LAST_RATE) * done)
-        is_lucky = has_luck(traits)
-        for learner in self._learners:
-            own, rates = learner.state, learner.rates
-            rates.narrow, rates.head, rates.moves = _NARROW_RATE * rate, _HEAD_RATE * rate, _MOVE_WEIGHT
-            rates.wide = _WIDE_RATE * rate / math.sqrt(self._usual_tokens)
-            own.trace, own.draws = _TRACE, 3 * traits.stochastic
-            own.replays = self._replays
-            # Luck already varies the games, so they need fewer exploring moves.
-            own.random_share = min(_RANDOM_MOVES / self.length / (4 if is_lucky else 1), 0.25)
-            own.varied_share = _VARIED_SHARE * (not is_lucky)
-            own.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
+    def _prepare(self, done: float) -> None:
+        rate, is_lucky, habits = _RATE * (1 - (1 - _LAST_RATE) * done), has_luck(self.traits), self._habits
+        for adam, own_rate in zip(self._adams, (rate * self._token_factor(), rate), strict=True):
+            adam.rate, adam.keeping = own_rate, 1 - _DECAY * rate
+        self._tasks.moves, self._tasks.is_paused = TASK_SAMPLES / self._replays, False
+        habits.trace, habits.draws, habits.led_share = _TRACE, 3 * self.traits.stochastic, _LED_SHARE
+        habits.prior_share = self._replays / _REPLAYS_FOR_ALL_PRIORS
+        # Luck already varies the games, so they need fewer exploring moves.
+        habits.random_share = min(_RANDOM_MOVES / self.length / (4 if is_lucky else 1), 0.25)
+        habits.varied_share = _VARIED_SHARE * (not is_lucky)
+        habits.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
 
-    def _merge(self) -> None:
-        """Give every thread the mean of all their weights. A larger step overshoots with many threads."""
-        size, copies = self._words.record.size, [learner.weights for learner in self._learners]
-        self._rounds += 1
-        share = min(1 / (_AVERAGED_SHARE * self._rounds), 1)
-        for merged, averaged, own in (
-            (self._merged[0][:size], self._averaged[0][:size], [copy.table[:size] for copy in copies]),
-            (self._merged[1], self._averaged[1], [copy.heads for copy in copies]),
-        ):
-            merged[:] = sum(own) / len(own)
-            averaged += share * (merged - averaged)
-        if not np.abs(self._merged[1]).max() < 1e5:
-            raise ModelError(f"learning {self._rules.traits.name} has diverged; are its scores very uneven?")
-        self._follow_scores()
-        for copy in copies:
-            copy.table[:size], copy.heads[:] = self._merged[0][:size], self._merged[1]
-            copy.rescale(self._scaling)
-
-    def _follow_scores(self) -> None:
-        """Keep the outputs near 1 as the scores grow, with no change to the values that they stand for."""
-        states, old = [learner.state for learner in self._learners], self._scaling
-        games, plies = (sum(getattr(own, name) for own in states) for name in ("games", "finished_plies"))
+    def _conclude(self, fresh: list[Any]) -> None:
+        first, count = int(self._rng.integers(len(self._learners))), len(self._learners)
+        for number in range(min(len(fresh), count)):
+            self._learners[(first + number) % count].add_starts(fresh[number::count])
+        players = [learner.player for learner in self._learners]
+        games, plies = (sum(getattr(own, name) for own in players) for name in ("games", "finished_plies"))
         if games > self._counted[0] + 10:
             self.length = max((plies - self._counted[1]) / (games - self._counted[0]), 1)
             self._counted = games, plies
-        bounds = self._bounds(
-            min(old.lowest, *(own.lowest for own in states)),
-            max(old.highest, *(own.highest for own in states)),
-        )
-        mean, scale, count = old.mean, old.scale, sum(own.targets for own in states)
-        if count >= 2000 and games:
-            mean += (
-                0.1 * (sum(own.total for own in states) / count - mean) * (not self._rules.traits.zero_sum)
-            )
-            spread = sum(own.squares - 2 * mean * own.total for own in states) / count + mean * mean
-            # The scale has a floor: good play may always score the same, while mistakes still cost as much.
-            scale = max(scale + 0.1 * (math.sqrt(max(spread, 0)) - scale), self._first_scaling().scale / 2)
-            for own in states:
-                own.total = own.squares = own.targets = 0
-        for heads in (self._merged[1], self._averaged[1]):
-            outputs = heads[:, UNITS:].reshape(len(heads), -1, UNITS + 1) * (old.scale / scale)
-            outputs[:, :, -1] += (old.mean - mean) / scale
-            heads[:, UNITS:] = outputs.reshape(len(heads), -1)
-        only_gains = self._rules.traits.running_score and games and not any(own.falls for own in states)
-        self._scaling = Scaling(mean, scale, *bounds, 0.0 if only_gains else -_UNBOUNDED)
+        heads = self._weights.heads
+        self._scaling = follow_scores(self.traits, self._scaling, self._least_scale, players, heads)
+        self._weights.rescale(self._scaling)
 
     def model(self, tuning: Tuning) -> Model:
-        traits, size = self._rules.traits, self._words.record.size
-        arrays = self._words.tokens[:size].copy(), self._averaged[0][:size].copy(), self._averaged[1].copy()
-        described = declared_by(traits), self._found.invariants, self.reading
-        return Model(traits.name, self.games, None, *described, tuning, self._scaling, *arrays)
-
-
-def _first_weights(players: int, width: int, rng: np.random.Generator) -> tuple[Any, Any]:
-    table = _FIRST_SPREAD * rng.standard_normal((MOST_ROWS, width), np.float32)
-    units = slice(FIRST_UNIT, reserved_rows(players))
-    table[UNKNOWN_MOVE], table[BIAS] = 0, 0.05
-    table[units] = table[units] / _FIRST_SPREAD * math.sqrt(2 / width)  # He initialisation
-    heads = 0.5 * rng.standard_normal((players + 1, head_size(players)))
-    heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0
-    return table, heads
+        """With no origin, so that it takes any position."""
+        words = self._weights.words
+        size, work = words.record.size, self._spent + (self._earlier._work if self._earlier else 0)
+        arrays = words.tokens[:size].copy(), self._table[:size].copy(), self._weights.heads.copy()
+        described = declared_by(self.traits), None, self.reading
+        return Model(self.traits.name, self.games, None, *described, tuning, self._scaling, *arrays, work)

@@ -50,6 +50,11 @@ def unlock(address: int) -> None:
 
 
 @external
+def give_way() -> None:
+    """Let another thread have this processor, if one is waiting for it."""
+
+
+@external
 def publish(address: int, value: int) -> None:
     """Store a word so that a thread which reads it also sees all that was written before."""
 
@@ -104,6 +109,11 @@ def scramble(state: int) -> int:
 
 
 SYMBOLS[scramble] = "playout_scramble"
+
+
+@external
+def lowest_bit(bits: int) -> int:  # type: ignore[empty-body]
+    """The position of the lowest set bit. There must be one."""
 
 
 @external

@@ -2,14 +2,16 @@
 
 import contextlib
 import functools
-import os
 from pathlib import Path
 
 _LARGEST_DEFAULT_MEMORY = 2 << 30
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """As many as this process may use, also under a container's quota."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 @functools.cache

@@ -1,20 +1,29 @@
-"""Rows of 32-bit floats, for a network. Each function's body is in `compiler/emit/vectors.ll`.
+"""Rows of numbers, for a network. Each function's body is in `compiler/emit/vectors.ll`.
 
-All arguments but counts are addresses. `rows` has 64-bit indices into `table`, and `scales` and `results`
-have 64-bit floats. A `width` is a multiple of 64.
+A *rounded* row has 16-bit ints that stand for multiples of 1 / `ONE`, so that sums are exact in any order.
+Other rows have 32-bit floats. All arguments but counts are addresses: `rows` has 64-bit indices into `table`,
+`factors` 64-bit ints, and `scales` and `results` 64-bit floats. A `width` is a multiple of `BLOCK`.
 """
 
 from playout.native.primitives import external
 
+ONE, BLOCK = 1024, 128  # `vectors.ll` has them too
+LARGEST_WEIGHT = 31.0  # that can be rounded
+
 
 @external
-def sum_rows(target: int, table: int, rows: int, count: int, width: int) -> None:
-    """The sum of one row or more, with 0 in place of whatever is negative."""
+def add_rows(sums: int, positive: int, table: int, rows: int, factors: int, count: int, width: int) -> None:
+    """Add each rounded row times its factor to `sums`. `positive` gets them, with 0 for what is negative."""
 
 
 @external
 def dot_rows(results: int, table: int, rows: int, count: int, vector: int, width: int) -> None:
-    """Each row's product with a vector."""
+    """Each rounded row's product with a rounded vector. It goes on to a multiple of four rows."""
+
+
+@external
+def unround_row(target: int, source: int, width: int) -> None:
+    """The floats that a rounded row stands for."""
 
 
 @external
@@ -25,3 +34,13 @@ def mix_rows(target: int, table: int, rows: int, count: int, scales: int, mask: 
 @external
 def add_to_rows(table: int, rows: int, count: int, scales: int, stride: int, vector: int, width: int) -> None:
     """Add a vector times a scale to each row. With a `stride` of 0 they all have the first scale."""
+
+
+@external
+def move_into_row(target: int, source: int, width: int) -> None:
+    """Add `source` to `target`, and clear it."""
+
+
+@external
+def adam_row(weights: int, rounded: int, moments: int, slopes: int, settings: int, width: int) -> None:
+    """A step of Adam along `slopes`, which is cleared. `settings` is an `Adam`, and `moments` two rows."""

@@ -100,13 +100,18 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
         is_over = not (values_itself or has_horizon)
     is_proven, is_cycle = _early_stops(reader, trace)
     limit = "horizon" if replay else "either"
+    ending = "over" if is_over else "proven" if is_proven else "valued" if values_itself else limit
+    guide = reader.store.plan.guide
+    if guide and not (is_proven or trace.is_over):
+        ending = "modelled"
     return {
         "path": [place.id for place in places],
         "steps": [_step(reader, step, replay) for step in reader.steps(trace)[-MOST_STEPS:]],
         "scores": trace.scores,
         "redrawn": traits.redrawn,
         "guessed": traits.hidden,
-        "ending": "over" if is_over else "proven" if is_proven else "valued" if values_itself else limit,
+        "ending": ending,
+        "playoutShare": guide.playout_share if guide else 1.0,
         "isCycle": is_cycle,
         "playoutLength": len(trace.playout),
         "playout": [page_data.shortened(rounded(name) if traits.sampled else name) for name in names],

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from playout.api.live_game import RESIGN, LiveGame, has_luck, searches_by_seat
-from playout.api.options import PUCT, RAVE, UCT, Options
+from playout.api.options import PUCT, RAVE, UCT, Lookahead, Options
 from playout.api.planning import seeds_from, usual_selection
 from playout.api.result import Result
 from playout.api.tree import Tree
@@ -33,7 +33,9 @@ def playing_tree(state: Game, c: float | None, seed: int, **options: Any) -> Tre
     """The engine as it plays by default."""
     if c is not None:
         usual = usual_selection(state, Options(evaluator=options.get("evaluator")))
-        options["selection"] = dataclasses.replace(usual if isinstance(usual, RAVE | PUCT) else UCT(), c=c)
+        options["selection"] = dataclasses.replace(
+            usual if isinstance(usual, RAVE | PUCT | Lookahead) else UCT(), c=c
+        )
     return Tree(state, seed=seed, **options)
 
 

@@ -76,7 +76,7 @@ def settings(store: Store) -> list[tuple[str, str]]:
     if plan.guide:
         share = plan.guide.playout_share
         leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
-        priors = "the model's" if plan.guide.gives_priors else priors
+        priors = "the model's" if plan.guide.gives_priors else priors * (not plan.guide.looks_ahead)
     features = {
         "proofs": plan.solve,
         "shared positions": plan.transpositions,

@@ -7,6 +7,7 @@ declare i32 @playout_madvise(i64, i64, i32)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare i64 @llvm.ctpop.i64(i64)
+declare i64 @llvm.cttz.i64(i64, i1)
 declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 
 define linkonce_odr void @playout_lock(i64 %address) alwaysinline {
@@ -42,6 +43,11 @@ rest:
   call i32 @playout_yield()
   br label %look
 done:
+  ret void
+}
+
+define linkonce_odr void @playout_give_way() noinline {
+  call i32 @playout_yield()
   ret void
 }
 
@@ -121,6 +127,11 @@ define linkonce_odr i64 @playout_scramble(i64 %state) alwaysinline {
   %folded = xor i128 %product, %high
   %bits = trunc i128 %folded to i64
   ret i64 %bits
+}
+
+define linkonce_odr i64 @playout_lowest_bit(i64 %bits) alwaysinline {
+  %position = call i64 @llvm.cttz.i64(i64 %bits, i1 true)
+  ret i64 %position
 }
 
 define linkonce_odr i64 @playout_scale_down(i64 %bits, i64 %limit) alwaysinline {

@@ -1,4 +1,4 @@
-"""What all the positions of a game have in common. A model uses it to notice that the game has changed."""
+"""What a model of format 1 keeps of its game: what all its positions have in common."""
 
 import collections
 import enum
@@ -37,15 +37,6 @@ def invariants_of(state: Game) -> Invariants:
             invariants[f"len({name})"] = len(value)
             name, value = f"{name}[0]", None if isinstance(value, dict) else value[0]
     return invariants | {_NAMES: names}
-
-
-def shared(invariants: Invariants, other: Invariants) -> Invariants:
-    """What two positions of one game agree on."""
-    return {
-        name: value if other[name] == value else _PRESENT
-        for name, value in invariants.items()
-        if name in other and (other[name] == value or not name.startswith("len("))
-    }
 
 
 def difference(then: Invariants, now: Invariants) -> str | None:

@@ -15,6 +15,10 @@ from playout.native.workspace import Floorplan
 class CompiledCursor(Cursor):
     root: int  # the address of the packed root position
     root_bytes: int
+    saved: int  # the address of the heap as it was in the position last described
+    saved_room: int
+    saved_bytes: int  # 0 if it has not been saved
+    saved_length: int  # of the trail there
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
     keeps_luck: int  # a trail is being played again, so `luck_seed` is not to be drawn anew
     choices: Array[int]  # by seat, the parts of a joint move

@@ -38,7 +38,7 @@ from playout.cursors.compiled.listing import (
     pick,
     verify,
 )
-from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
+from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore, resume, save
 from playout.cursors.compiled.namesakes import with_ranks
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng, share_at
@@ -61,6 +61,8 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         if facts.observed and cursor.observes_end:
             _report_observations(game, cursor)
         return not facts.features or cursor.turn != Turn.CUT_OFF or report_features(game, cursor, facts)
+    if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).saves:
+        save(game, cursor)
     if not _report_moves(game, cursor, facts):
         return False
     if facts.observed and not cursor.chosen:
@@ -136,7 +138,7 @@ def calls_for(facts: Any) -> tuple[Callable[[Any, CompiledCursor, Any], bool], .
 @wrapping
 def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Play the moves of the trail that the position has not seen, from the root if the trail is new."""
-    if cursor.played < 0:
+    if cursor.played < 0 and not (facts.inputs and resume(game, cursor)):
         _start_over(game, cursor, facts)
     for index in range(cursor.played, cursor.length):
         after_move(game)

@@ -22,25 +22,37 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.text import code_at
 from playout.contract.game import CHANCE
-from playout.contract.inputs import DEEPEST, ITEMS, MOST_TOKENS, InputForm, Inputs, joined
+from playout.contract.inputs import (
+    DEEPEST,
+    ITEMS,
+    LEAST_WHOLE,
+    MOST_BOARDS,
+    MOST_TOKENS,
+    MOST_WHOLE,
+    InputForm,
+    Inputs,
+    joined,
+)
 from playout.contract.values import has_attributes, name_code
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import as_number
 from playout.native.primitives import wrapping
 from playout.native.structs import view
 
-_LEAST_WHOLE, _MOST_WHOLE = -16, 63  # other ints are read four bits at a time
 _LIMB_BITS = 60
+_SIGN = 1 << 63
 _LONGEST_WHOLE_TUPLE = 3
 _DEEPEST_ITEM = 2
 # Markers that are hashed into a token in place of a value or an index.
 _NONE, _LENGTH, _LAST, _CLASS, _NEGATIVE, _COARSE, _FINE, _WHOLE, _LIMB = range(1 << 40, (1 << 40) + 9)
+_BITS = _LIMB + 1
 
 
 @wrapping
 def report_inputs(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     inputs, player = view(Inputs, cursor.inputs), operator.index(game.player)
-    inputs.count, inputs.mover = 0, player if 0 <= player < cursor.players else cursor.players
+    inputs.count = inputs.board_count = 0
+    inputs.mover = player if 0 <= player < cursor.players else cursor.players
     _emit(inputs, 0, CHANCE - inputs.mover)
     if facts.own_features and inputs.from_features:
         _read(game.features(), inputs, _WHOLE, _WHOLE, DEEPEST)
@@ -58,9 +70,11 @@ def _emit(inputs: Inputs, place: int, value: int) -> None:
 
 @wrapping
 def _form_at(inputs: Inputs, path: int) -> int:
-    for at in range(inputs.form_count):
+    at = path & inputs.form_mask
+    while inputs.forms[2 * at + 1]:
         if inputs.forms[2 * at] == path:
             return inputs.forms[2 * at + 1]
+        at = at + 1 & inputs.form_mask
     return InputForm.USUAL + 0 if inputs.count < MOST_TOKENS else InputForm.SKIPPED + 0
 
 
@@ -84,7 +98,7 @@ def _read(value: Any, inputs: Inputs, place: int, path: int, depth: int) -> None
     elif isinstance(value, enum.Enum):
         _emit(inputs, place, fold_value(value, 0, 0))
     elif isinstance(value, int):
-        _read_int(int(value), inputs, place)
+        _read_int_at(int(value), inputs, place, path)
     elif isinstance(value, float):
         _read_float(float(value), inputs, place)
     elif hasattr(cls, "flat") and (isinstance(value, str) or not hasattr(cls, "__len__")):
@@ -138,7 +152,7 @@ def _read_sequence(items: Any, inputs: Inputs, place: int, below: int, depth: in
 
 
 def _is_of_numbers(items: Any) -> bool:
-    return all(isinstance(item, int) and _LEAST_WHOLE <= item <= _MOST_WHOLE for item in items)
+    return all(isinstance(item, int) and LEAST_WHOLE <= item <= MOST_WHOLE for item in items)
 
 
 @expanded
@@ -155,8 +169,33 @@ def _read_text(text: str, inputs: Inputs, place: int, form: int) -> None:
 
 
 @expanded
+def _read_int_at(number: int, inputs: Inputs, place: int, path: int) -> None:
+    form = InputForm.USUAL + 0 if LEAST_WHOLE <= number <= MOST_WHOLE else _form_at(inputs, path)
+    if form == InputForm.BITS:
+        _read_bits(number, inputs, place)
+    elif form != InputForm.HASHED:
+        _read_int(number, inputs, place)
+
+
+def _read_bits(number: int, inputs: Inputs, place: int) -> None:
+    """In two's complement, so that a board may keep a square in its sign."""
+    while True:
+        word, place = (number & 2 * _SIGN - 1 ^ _SIGN) - _SIGN, joined(place, _BITS)
+        _emit_board(inputs, place, narrow(word) if is_native() else word)
+        number >>= 64
+        if -1 <= number <= 0:
+            return
+
+
+@wrapping
+def _emit_board(inputs: Inputs, token: int, word: int) -> None:
+    inputs.boards[2 * inputs.board_count], inputs.boards[2 * inputs.board_count + 1] = token, word
+    inputs.board_count += inputs.board_count < MOST_BOARDS
+
+
+@expanded
 def _read_int(number: int, inputs: Inputs, place: int) -> None:
-    if _LEAST_WHOLE <= number <= _MOST_WHOLE:
+    if LEAST_WHOLE <= number <= MOST_WHOLE:
         if number:
             _emit(inputs, place, narrow(number) if is_native() else number)
     else:
@@ -164,7 +203,7 @@ def _read_int(number: int, inputs: Inputs, place: int) -> None:
 
 
 def _read_wide(number: int, inputs: Inputs, place: int) -> None:
-    """A bitboard, packed digits, or a large count."""
+    """Packed digits, a small bitboard, or a large count."""
     if number < 0:
         number, place = ~number, joined(place, _NEGATIVE)
     while number:
@@ -185,7 +224,7 @@ def _read_digits(limb: int, inputs: Inputs, place: int) -> None:
 @wrapping
 def _read_float(number: float, inputs: Inputs, place: int) -> None:
     """By its sign, exponent and first bits, at two finenesses, so that near values share a token."""
-    if _LEAST_WHOLE <= number <= _MOST_WHOLE and number == int(number):
+    if LEAST_WHOLE <= number <= MOST_WHOLE and number == int(number):
         _read_int(int(number), inputs, place)
     else:
         _emit(inputs, joined(place, _COARSE), float_bits(number) >> 51)

@@ -41,6 +41,7 @@ _RUNAWAYS = (ENDLESS_LOOP, LONG_RANGE)
 # In self-play a new root may keep this much garbage. Each simulation copies it, but removing it costs
 # a millisecond of Python.
 _ROOT_GARBAGE = 128 << 10
+_SAVED_GARBAGE = 128 << 10  # a position with more is not saved for a look ahead, but played to again
 
 
 class OutOfHeap(GameError):
@@ -156,10 +157,12 @@ class Machine(Walker):
         start_bytes = len(self._start.packer.data) if self._start else 0
         self._image, padded = image, max(size, start_bytes) + _ROOT_GARBAGE * bool(self._start)
         padded += -padded % 64
-        self._heap = _Lease(2 * padded + self._room + 64 + start_bytes)
+        cursor.saved_room, cursor.saved_bytes = (size + _SAVED_GARBAGE) * self.build.facts.inputs, 0
+        self._heap = _Lease(2 * padded + self._room + 64 + start_bytes + cursor.saved_room)
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.cache_start, own.is_cache_stale = own.base, True
+        cursor.saved = own.end + 64 + start_bytes
         own.is_compacted = False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
         if self._start and self.build.is_sound and self._place(self._start):

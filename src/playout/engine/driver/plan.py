@@ -97,6 +97,7 @@ def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:
         "probability_word": ("chances" in traits.hooks or traits.redrawn)
         + RIVAL_WORDS * ("moves_for" in traits.hooks),
         "weight_word": has_priors and (traits.sampled or (traits.redrawn and variant.is_evaluated)),
+        "minimax_words": variant.rule.looks_ahead * (1 if traits.zero_sum else traits.players),
     }
     search.edge_words = EDGE_WORDS
     for name, words in sizes.items():

@@ -49,7 +49,7 @@ class Thread:
         cursor.wants_key = bool(search.table) or (
             traits.stochastic and not (traits.hidden or traits.observed)
         )
-        cursor.wants_trail, cursor.wants_observations = variant.rule.learn is not None, traits.observed
+        cursor.wants_trail, cursor.wants_observations = variant.rule.reads_playouts, traits.observed
         self._workspace = Workspace(_floorplan(variant.rule.worker_words), native(free_nodes))
         worker = self.worker = self._workspace.record
         worker.search, worker.cursor = search, cursor
@@ -59,7 +59,8 @@ class Thread:
         """Value this thread's leaves with a learned model."""
         from playout.engine.driver.weights import Reader
 
-        self._reader = Reader(guide, self.walker.cursor)
+        self._reader = Reader(guide)
+        self._reader.attach(self.walker.cursor)
         self.worker.model = address_of(self._reader.numbers)
 
     @property

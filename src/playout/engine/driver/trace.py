@@ -11,6 +11,7 @@ from playout.engine.driver.kernel import specialised
 from playout.engine.driver.store import EdgeData, NodeData, Store
 from playout.engine.selection import sequels
 from playout.engine.selection.rule import Terms
+from playout.engine.tree.nodes import TreeNode
 from playout.engine.tree.state import STEP_BYTES, Found, Step
 from playout.native.structs import address_of, read
 
@@ -25,7 +26,7 @@ class Candidate(NamedTuple):
     exploration: float | None = None
     parent_visits: int = 0  # the N in that term
     prior: float | None = None  # UCT and RAVE: the factor on that term. PUCT: the prior, with its noise
-    later_mean: float = 0.0  # RAVE's, and its share in the blend with `mean`
+    later_mean: float = 0.0  # RAVE's, or Lookahead's minimax value; and its share in the blend with `mean`
     later_share: float = 0.0
     later_visits: float = 0.0
     constant: float = 0.0  # the c in the exploration term
@@ -55,6 +56,7 @@ class Trace(NamedTuple):
     playout: list[Any]  # the game's own moves, from the path's end on
     scores: list[float]
     luck_seed: int  # in a redrawn game, where `resample` and `self.rng` began
+    is_over: bool = False  # the game ends with the path
 
 
 def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = False) -> list[Candidate]:
@@ -135,6 +137,7 @@ def trace_simulation(store: Store) -> Trace:
         learned, store.extremes[:] = store.extremes[:], known
         seen = [(store.read_exactly(node), candidates(store, node, ahead=0)) for node in nodes]
         store.extremes[:] = learned
+        is_over = cursor.player == OVER if found != Found.VALUED_NODE else _is_end(worker.leaf)
         has_ended = found == Found.VALUED_NODE or cursor.player == OVER
         playout = [] if has_ended else store.rules.last_playout(thread.walker, len(steps))
         scores = read(cursor.scores, cursor.players)
@@ -147,4 +150,8 @@ def trace_simulation(store: Store) -> Trace:
             for data in (node, store.read_exactly(address))
         )
         path.append(Choice(node.player, node.visits + node.own, rivals, code, before, after, node.turn))
-    return Trace(path, playout, scores, cursor.luck_seed)
+    return Trace(path, playout, scores, cursor.luck_seed, is_over)
+
+
+def _is_end(address: int) -> bool:
+    return TreeNode.from_address(address).player == OVER

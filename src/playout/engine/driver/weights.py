@@ -6,16 +6,42 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playout.contract.cursor import Cursor
-from playout.contract.inputs import MOST_TOKENS, Inputs, Reading
+from playout.contract.inputs import MOST_BOARDS, MOST_TOKENS, Inputs, Reading
 from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native
-from playout.engine.network.layers import FIRST_UNIT, UNITS, Network, Pass, head_size
+from playout.engine.network.layout import (
+    BOARD_ROWS,
+    FIRST_UNIT,
+    HELD_BYTES,
+    MOST_INPUTS,
+    MOST_ROWS,
+    UNITS,
+    WIDEST,
+    Network,
+    Pass,
+    head_size,
+    held_by,
+)
 from playout.engine.network.vocabulary import Vocabulary, index_tokens
-from playout.native.region import CACHE_LINE, Region
-from playout.native.structs import address_of, write
+from playout.native.region import CACHE_LINE
+from playout.native.structs import address_of
+from playout.native.vectors import BLOCK, LARGEST_WEIGHT, ONE
+from playout.native.workspace import Floorplan, Workspace
+
+_LONGEST_LIST = max(2 * MOST_INPUTS, UNITS + MOST_MOVES) + 4  # of rows
+_PASS = Floorplan(
+    Pass,
+    {},
+    {"held": HELD_BYTES * (MOST_PLAYERS + 1), "tally": 8 * MOST_ROWS, "wide": 2 * WIDEST}
+    | dict.fromkeys(("rows", "factors", "upper_rows", "upper"), 8 * _LONGEST_LIST)
+    | {"outputs": 8 * MOST_PLAYERS},
+)
+_INPUTS = Floorplan(
+    Inputs, {"gains": 8 * MOST_PLAYERS}, {"tokens": 8 * (MOST_TOKENS + 1), "boards": 16 * (MOST_BOARDS + 1)}
+)
 
 
-def _address(array: Any) -> Any:
+def address_of_array(array: Any) -> Any:
     return array.ctypes.data
 
 
@@ -39,7 +65,7 @@ class Words:
         self._entries, self.tokens = np.zeros(2 * slots, np.int64), np.zeros(room, np.int64)
         self.tokens[: len(tokens)] = tokens
         record = self.record = Vocabulary(mask=slots - 1, size=reserved_rows(players), room=room)
-        record.entries, record.tokens = _address(self._entries), _address(self.tokens)
+        record.entries, record.tokens = address_of_array(self._entries), address_of_array(self.tokens)
         native(index_tokens)(address_of(record), len(tokens))
 
 
@@ -51,19 +77,42 @@ class Scaling(NamedTuple):
     lowest: float
     highest: float
     least_to_come: float = -1e300
+    is_squashed: bool = False
+
+
+def _form_table(reading: Reading) -> Any:
+    """As `Inputs.forms` has them."""
+    table = np.zeros((4 << len(reading.forms).bit_length(), 2), np.int64)
+    for path, form in reading.forms.items():
+        at = path % len(table)
+        while table[at, 1]:
+            at = (at + 1) % len(table)
+        table[at] = path, form
+    return table
 
 
 class Weights:
-    def __init__(self, words: Words, table: Any, heads: Any, zero_sum: bool, scaling: Scaling) -> None:
+    """A network as machine code reads it, with a rounded row for each that `words` has room for."""
+
+    def __init__(
+        self, words: Words, table: Any, heads: Any, zero_sum: bool, scaling: Scaling, reading: Reading
+    ) -> None:
         """Both arrays are copied. `heads` has a row for each side."""
-        self.words, self.table = words, aligned_zeros(table.shape, np.float32)
-        self.table[:], self.heads = table, np.array(heads, np.float64, order="C")
+        self.words, self.reading, self.forms = words, reading, _form_table(reading)
+        # A board's bits may reach past the last row, in a damaged file.
+        shape = words.record.room + BOARD_ROWS, table.shape[1] + -table.shape[1] % BLOCK
+        self.table, self.heads = aligned_zeros(shape, np.int16), np.array(heads, np.float64, order="C")
+        self.round_rows(0, table)
         players = len(heads) - 1
         assert self.heads.shape[1] == head_size(players)
-        self.record = Network(width=table.shape[1], players=players, zero_sum=zero_sum)
+        self.record = Network(width=shape[1], players=players, zero_sum=zero_sum)
         self.record.vocabulary, self.record.table = words.record, self.table.ctypes.data
-        self.record.heads = _address(self.heads)
+        self.record.heads = address_of_array(self.heads)
         self.rescale(scaling)
+
+    def round_rows(self, first: int, rows: Any) -> None:
+        rounded = np.rint(np.clip(rows, -LARGEST_WEIGHT, LARGEST_WEIGHT) * ONE)
+        self.table[first : first + len(rows), : rows.shape[1]] = rounded
 
     def rescale(self, scaling: Scaling) -> None:
         for name, value in scaling._asdict().items():
@@ -74,26 +123,25 @@ class Guide(NamedTuple):
     """A model, as a search uses it."""
 
     weights: Weights
-    reading: Reading
     playout_share: float = 0.0
     gives_priors: bool = False
+    looks_ahead: bool = False
 
 
 class Reader:
-    """Has a cursor report its positions as tokens, and holds the `Pass` that takes them through a network."""
+    """Has cursors report their positions as tokens, and holds the `Pass` that takes them further."""
 
-    def __init__(self, guide: Guide, cursor: Cursor) -> None:
-        self.guide, forms, width = guide, guide.reading.forms, guide.weights.record.width
-        words = {"forms": 2 * len(forms), "tokens": MOST_TOKENS + 1, "gains": MOST_PLAYERS}
-        own_words = {"wide": width, "errors": width, "rows": MOST_TOKENS + 2, "outputs": MOST_PLAYERS}
-        own_words |= dict.fromkeys(("upper_rows", "sums"), UNITS + MOST_MOVES)
-        self._region = Region(8 * sum((words | own_words).values()) + 32 * CACHE_LINE)
-        inputs = self._region.record(Inputs, **{name: 8 * count for name, count in words.items()})
-        numbers = self._region.record(Pass, **{name: 8 * count for name, count in own_words.items()})
-        write(inputs.forms, [number for pair in forms.items() for number in pair])
-        inputs.form_count, inputs.from_features = len(forms), guide.reading.from_features
+    def __init__(self, guide: Guide) -> None:
+        self.guide, weights = guide, guide.weights
+        self._workspaces = Workspace(_INPUTS), Workspace(_PASS)
+        inputs, numbers = self.inputs, self.numbers = self._workspaces[0].record, self._workspaces[1].record
+        inputs.forms, inputs.form_mask = address_of_array(weights.forms), len(weights.forms) - 1
+        inputs.from_features, inputs.saves = weights.reading.from_features, guide.looks_ahead
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
-        numbers.network, numbers.inputs = guide.weights.record, inputs
-        numbers.playout_share = guide.playout_share
-        self.inputs, self.numbers = inputs, numbers
-        cursor.inputs, cursor.skips_priors = address_of(inputs), guide.gives_priors
+        numbers.network, numbers.inputs, numbers.playout_share = weights.record, inputs, guide.playout_share
+        for side in range(len(weights.heads)):
+            held_by(numbers, side).is_begun = False
+
+    def attach(self, cursor: Cursor) -> None:
+        cursor.inputs = address_of(self.inputs)
+        cursor.skips_priors = self.guide.gives_priors or self.guide.looks_ahead

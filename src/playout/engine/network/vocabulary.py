@@ -1,5 +1,6 @@
 """Which row of weights a token has. Tokens are given rows as training meets them."""
 
+from playout.contract.inputs import joined
 from playout.native.primitives import acquire, in_line, lock, out_of_line, publish, unlock
 from playout.native.structs import Array, Struct, address_of, struct
 
@@ -25,22 +26,24 @@ def _entry(vocabulary: Vocabulary, token: int) -> int:
 
 
 @in_line
-def row_of(vocabulary: Vocabulary, token: int, may_add: bool) -> int:
-    """A token's row, or 0 if it has none. With `may_add`, a new token gets one while there is room."""
+def row_of(vocabulary: Vocabulary, token: int, wanted: int) -> int:
+    """A token's first row, or 0 if it has none. A new token gets `wanted` rows, while there is room."""
     at = _entry(vocabulary, token)
     if vocabulary.entries[at] == token:
         return vocabulary.entries[at + 1]
-    return _add(vocabulary, token) if may_add and vocabulary.size < vocabulary.room else 0
+    return _add(vocabulary, token, wanted) if 0 < wanted <= vocabulary.room - vocabulary.size else 0
 
 
 @out_of_line
-def _add(vocabulary: Vocabulary, token: int) -> int:
+def _add(vocabulary: Vocabulary, token: int, wanted: int) -> int:
     lock(address_of(vocabulary))
     at = _entry(vocabulary, token)
-    if not vocabulary.entries[at + 1] and vocabulary.size < vocabulary.room:
+    if not vocabulary.entries[at + 1] and wanted <= vocabulary.room - vocabulary.size:
+        for later in range(1, wanted):
+            vocabulary.tokens[vocabulary.size + later] = joined(token, later)
         vocabulary.entries[at] = vocabulary.tokens[vocabulary.size] = token
         publish(address_of(vocabulary.entries) + 8 * at + 8, vocabulary.size)
-        vocabulary.size += 1
+        vocabulary.size += wanted
     row = vocabulary.entries[at + 1]
     unlock(address_of(vocabulary))
     return row

@@ -64,7 +64,7 @@ def _begin_bursts(worker: Worker, level: int, variant: Variant) -> int:
         burst.start, burst.end = worker.simulations, end
         for seat in range(worker.cursor.players):
             sums_of(burst)[seat] = 0.0
-        if variant.rule.deferring is not None:
+        if variant.rule.deferring is not None and variant.rule.deferring.begin is not None:
             variant.rule.deferring.begin(worker, depth)
     return level
 
@@ -77,7 +77,7 @@ def _end_burst(worker: Worker, level: int, variant: Variant) -> None:
     """Back the burst's sum up to where the one around it starts its simulations."""
     burst, top = burst_at(worker, level), burst_at(worker, level - 1).depth
     if variant.rule.deferring is not None:
-        for depth in range(top, burst.depth):
+        for depth in range(burst.depth - 1, top - 1, -1):
             variant.rule.deferring.end(worker, depth)
     worker.leaf = address_of(burst.node)
     credit_path(worker, top, Found.NODE, sums_of(burst), worker.simulations - burst.start, variant)

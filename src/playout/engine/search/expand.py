@@ -2,6 +2,7 @@
 
 from playout.contract.cursor import OVER, Fault
 from playout.contract.validation import Turn
+from playout.engine.search.children import value_children
 from playout.engine.search.new_nodes import list_more, new_node
 from playout.engine.search.path import closes_cycle, describe, start_from, take
 from playout.engine.search.priors import add_sample_prior
@@ -21,8 +22,9 @@ _MOST_OWN = 0xFFFF
 @in_line
 def reach_node(worker: Worker, found: int, variant: Variant) -> int:
     """Give the position that was `found` a node, if it is to have one. Returns what is `Found` then."""
-    # Most positions are visited once, and a playout needs no node. An evaluator's priors do.
-    if found == Found.OLD_POSITION or (variant.is_evaluated and found == Found.NEW_POSITION):
+    # Most positions are visited once, and a playout needs no node. Priors and children do.
+    is_eager = variant.is_evaluated or variant.rule.looks_ahead
+    if found == Found.OLD_POSITION or (is_eager and found == Found.NEW_POSITION):
         found = _add_leaf(worker, found, variant)
     if found != Found.NODE:
         return found
@@ -46,6 +48,8 @@ def attach_leaf(worker: Worker, variant: Variant) -> int:
     search, cursor, step = worker.search, worker.cursor, step_at(worker, worker.depth - 1)
     known = find_node(search, cursor.key) if search.table and cursor.player != OVER else 0
     made = 0 if known else new_node(worker, variant)
+    if not (found := _look_ahead(worker, made, variant)):
+        return Found.FAULT
     lock_node(search, step.node)
     edge = edge_at(step.node, step.edge)
     # Another thread may have been quicker.
@@ -53,6 +57,8 @@ def attach_leaf(worker: Worker, variant: Variant) -> int:
         if made:
             node = view(TreeNode, made)
             _inherit(search, step.node, edge, node)
+            if variant.rule.looks_ahead and found == Found.NODE and not (node.proven or edge.visits):
+                node.own = 0  # this simulation goes on, and is counted below
             known = insert_node(search, worker.arena, node) if node.key else made
         edge.shared = known != 0 and known != made
         publish(address_of(edge) + CHILD_OFFSET, known)
@@ -62,7 +68,13 @@ def attach_leaf(worker: Worker, variant: Variant) -> int:
         cursor.fault = Fault.MEMORY
     if cursor.fault:
         return Found.FAULT
-    return Found.CYCLE if shared and closes_cycle(worker) else Found.NODE
+    return Found.CYCLE if shared and closes_cycle(worker) else found if worker.leaf == made else Found.NODE
+
+
+def _look_ahead(worker: Worker, made: int, variant: Variant) -> int:
+    if variant.rule.looks_ahead and made and not view(TreeNode, made).proven:
+        return value_children(worker, view(TreeNode, made))
+    return Found.NODE + 0
 
 
 def _inherit(search: Search, parent: TreeNode, edge: Edge, node: TreeNode) -> None:
@@ -127,6 +139,8 @@ def new_root(worker: Worker, variant: Variant) -> int:
     worker.cursor.fault = Fault.NONE
     start_from(worker, 0, 0)
     root = new_node(worker, variant) if describe(worker) else 0
+    if not _look_ahead(worker, root, variant):
+        return 0
     if root and view(TreeNode, root).key:
         return insert_node(worker.search, worker.arena, view(TreeNode, root))
     return root

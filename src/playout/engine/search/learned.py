@@ -1,15 +1,22 @@
 """A learned model's part in a search: a leaf's value, and a new node's priors."""
 
-from playout.engine.network.layers import Pass, write_priors, write_values
+from playout.engine.network.layers import write_priors, write_values
+from playout.engine.network.layout import Pass
 from playout.engine.tree.state import Worker
 from playout.native.structs import view
 
 
 def value_leaf(worker: Worker) -> None:
     """Write the model's value to the cursor's scores, blended with the playout's if there was one."""
-    numbers, scores = view(Pass, worker.model), worker.cursor.scores
-    write_values(numbers, worker.values)
-    share = numbers.playout_share
+    numbers = view(Pass, worker.model)
+    if numbers.playout_share < 1:
+        write_values(numbers, worker.values)
+        blend(worker, numbers)
+
+
+def blend(worker: Worker, numbers: Pass) -> None:
+    """Move the playout's scores, in the cursor, towards the model's, in the worker's `values`."""
+    scores, share = worker.cursor.scores, numbers.playout_share
     for seat in range(worker.cursor.players):
         value = worker.values[seat]
         scores[seat] = value + share * (scores[seat] - value) if share else value

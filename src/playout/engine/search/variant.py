@@ -29,7 +29,7 @@ _shared = functools.cache(Variant)  # the same settings give one object, so that
 @functools.lru_cache(maxsize=256)
 def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: bool | None = None) -> Variant:
     """`learned_priors` is None without a model."""
-    is_given = "prior" in traits.hooks or evaluated or bool(learned_priors)
+    is_given = ("prior" in traits.hooks and not rule.looks_ahead) or evaluated or bool(learned_priors)
     has_priors, is_direct = is_given or rule.needs_priors, not (traits.redrawn or evaluated)
     return _shared(
         rule,
@@ -39,7 +39,7 @@ def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: boo
         has_model=learned_priors is not None,
         has_learned_priors=bool(learned_priors),
         has_other_seats=traits.observed and traits.players > 1,
-        lists_all=(has_priors or rule.edge_words > 0) and not traits.redrawn,
+        lists_all=(has_priors or rule.edge_words > 0 or rule.looks_ahead) and not traits.redrawn,
         may_burst=rule.allows_bursts and is_direct,
         may_foresee=rule.allows_foresight and is_direct,
         fixed=Candidates(False, has_priors),

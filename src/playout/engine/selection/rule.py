@@ -43,8 +43,8 @@ class Terms(Struct):
     prior: float  # as it enters the exploration term
     parent_visits: float  # the N of that term
     constant: float  # its c
-    later_visits: float  # these three are RAVE's
-    later_mean: float
+    later_visits: float  # RAVE's
+    later_mean: float  # RAVE's, or Lookahead's minimax value
     later_share: float
 
 
@@ -69,8 +69,8 @@ class Branching:
 class Deferring:
     """For a rule whose `learn` saves up what a burst teaches the nodes above it. Each is given a depth."""
 
-    begin: Callable[[Worker, int], None]
-    end: Callable[[Worker, int], None]
+    begin: Callable[[Worker, int], None] | None
+    end: Callable[[Worker, int], None]  # is called from the burst upwards
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +90,13 @@ class Rule:
     worker_words: int = 0  # of its own, in `worker.marks`
     needs_priors: bool = False  # if the game has none, it gets uniform ones
     learn: Callable[[Worker, int], None] | None = None  # is shown each simulation, and what it has `Found`
+    looks_ahead: bool = False  # a model values all moves of a new node; see `children.py`
     root_plan: RootPlan | None = None
     branching: Branching | None = None
     allows_bursts: bool = False  # `choose` only reads, so it can run without the lock; see `bursts.py`
     deferring: Deferring | None = None
     allows_foresight: bool = False  # `choose` reads nothing but the node and `c`; see `foresight.py`
+
+    @property
+    def reads_playouts(self) -> bool:
+        return self.learn is not None and not self.looks_ahead

@@ -68,6 +68,7 @@ class Search(Struct):
     rule_words_end: int
     prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
     weight_word: int  # the prior as it was given, where the moves that share it may change
+    minimax_words: int  # see `lookahead.py`
     # No node needs two of these, so they share one word.
     probability_word: int  # of a chance outcome
     availability_word: int  # the visits of its node at which the move was legal

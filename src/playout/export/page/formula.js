@@ -34,12 +34,13 @@ export function termColumns(rows) {
     { key: "laterVisits", heading: "m", title: "Later plays, m", write: (m) => fixed(m, m < 1000 ? 1 : 0) },
     { key: "laterMean", heading: "later", title: "Their mean", write: value },
     { key: "laterShare", heading: "β", title: "Their share, β", write: (share) => fixed(share, 3) },
+    { key: "minimax", heading: "minimax", title: "Minimax value", write: value },
     { key: "prior", heading: prior, title: name === "PUCT" ? "Prior" : "Prior's factor", write: fraction },
     { key: "parentVisits", heading: "N", title: "Visits with it legal, N", write: count },
     { key: "draw", heading: "draw", title: "Gumbel draw", write: (draw) => fixed(draw, 3) },
     { key: "policy", heading: "policy", title: "Share of the policy", write: fraction },
     { key: "exploration", heading: "+ explore", title: "Exploration", write: value },
-    { key: "score", heading: `= ${name}`, title: `${name} score`, write: value },
+    { key: "score", heading: name === "Lookahead" ? "= score" : `= ${name}`, title: `${name} score`, write: value },
   ];
   return columns.filter(
     ({ key }) =>
@@ -50,6 +51,10 @@ export function termColumns(rows) {
 /** @type {(parts: Record<"mean" | "later" | "β" | "c" | "prior" | "N" | "n", string>, blends: boolean, times: string) => string} */
 function sum({ mean, later, β, c, prior, N, n }, blends, times) {
   if (formulaName() === "PUCT") return `${mean} + ${c} × ${prior} × √${N} / (1 + ${n})`;
+  if (formulaName() === "Lookahead") {
+    const [own, best] = [brief(1 - rule.minimaxShare), brief(rule.minimaxShare)];
+    return `${own} × ${mean} + ${best} × ${later} + ${c}${times}√(ln ${N} / (1 + ${n}))`;
+  }
   const exploit = blends ? `(1 − ${β}) × ${mean} + ${β} × ${later}` : mean;
   return `${exploit} + ${c}${rule.hasPriors ? ` × ${prior} × ` : times}√(ln ${N} / ${n})`;
 }
@@ -59,17 +64,18 @@ export function formula(rows) {
   const c = rows.find((row) => row.terms?.c !== undefined)?.terms?.c;
   if (c === undefined) return null;
   const prior = formulaName() === "PUCT" ? "prior" : "factor";
-  const parts = { mean: "mean", later: "later", β: "β", c: brief(c), prior, N: "N", n: "n" };
+  const later = rule.name === "Lookahead" ? "minimax" : "later";
+  const parts = { mean: "mean", later, β: "β", c: brief(c), prior, N: "N", n: "n" };
   return sum(parts, rule.name === "RAVE", " ");
 }
 
 /** @param {Row} row The formula with this move's numbers in it. */
 export function workedSum({ mean, visits, terms }) {
-  const { c, score, prior = 1, parentVisits = 0, laterMean, laterShare = 0 } = terms ?? {};
+  const { c, score, prior = 1, parentVisits = 0, laterMean, laterShare = 0, minimax } = terms ?? {};
   if (c === undefined || score === undefined || mean === null) return null;
   const parts = {
     mean: value(mean),
-    later: value(laterMean ?? 0),
+    later: value(laterMean ?? minimax ?? 0),
     β: fixed(laterShare, 3),
     c: brief(c),
     prior: fraction(prior),
@@ -92,6 +98,8 @@ export function explanation(rows, isRoot) {
     rule.name === "RAVE" &&
       `“Later” is the mean of the m simulations that made the move here or further on, and β = m / (m + n + m n / ${brief(rule.equivalence)}).`,
     rule.name === "RAVE" && rule.hasPriors && "A prior also counts as some of those simulations.",
+    rule.name === "Lookahead" &&
+      "“Minimax” is the model's value at the end of the best line so far. It is also an untried move's mean.",
     !isPuct && rule.hasPriors && "A factor is √(0.01 + 0.99 × the move's prior / the average prior).",
     isRoot && rule.noise > 0 && `Here ${percent(rule.noise)} of the priors is noise.`,
     isPuct &&

@@ -2,7 +2,7 @@
 
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
-import { count, counted, estimate, odds, outcome, player, sumOf, value } from "./format.js";
+import { count, counted, estimate, odds, outcome, percent, player, sumOf, value } from "./format.js";
 import { currentRule, formula } from "./formula.js";
 import { moveTable } from "./move_table.js";
 import { scoreList, seatDot, seatName } from "./node_panel.js";
@@ -19,6 +19,7 @@ const STOPS = {
   horizon: "lies at the horizon",
   either: "ends the game or lies at the horizon",
   proven: "is proven",
+  modelled: "has been dropped from the tree, and is valued anew",
   cycle: "is one that the path has passed already",
 };
 const replay = { of: "", began: 0, timer: 0 };
@@ -95,7 +96,7 @@ function select(simulation, players) {
 /** @type {(simulation: Simulation) => keyof typeof STOPS} Why a path ends, if it adds no node. */
 function stopOf({ ending, boards, isCycle }) {
   if (isCycle) return "cycle";
-  if (ending === "proven" || ending === "either") return ending;
+  if (ending === "proven" || ending === "either" || ending === "modelled") return ending;
   return ending === "over" || boards[0].over ? "over" : "horizon";
 }
 
@@ -161,7 +162,8 @@ function expand(simulation) {
 }
 
 /** @type {(simulation: Simulation, shown: number) => Child[]} */
-function simulate({ boards, playout, playoutLength, scores, ending, guessed, isCycle }, shown) {
+function simulate(simulation, shown) {
+  const { boards, playout, playoutLength, scores, ending, guessed, isCycle } = simulation;
   const names = playout.slice(0, shown);
   if (shown && shown === playout.length && playoutLength > shown) names.splice(-1, 0, "…");
   const isOver = shown === boards.length - 1;
@@ -173,6 +175,7 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed, isC
       : "This is the horizon, so the score so far counts.";
   if (ending === "either") intro = "Play random moves, if any are left before the end or the horizon.";
   if (ending === "valued") intro = "The game values this position with its own rollout or evaluate.";
+  if (ending === "modelled") intro = modelled(simulation);
   if (ending === "proven") intro = "The position's value is proven, so that counts, and nothing is played.";
   if (isCycle) intro += " In a cycle, the position's value so far may count as well.";
   if (playoutLength && !playout.length)
@@ -193,6 +196,16 @@ function simulate({ boards, playout, playoutLength, scores, ending, guessed, isC
     ),
     html("p", { class: "note", id: "playout" }, names.join(" ")),
   ];
+}
+
+/** @param {Simulation} simulation */
+function modelled({ playoutShare }) {
+  if (playoutShare === 1) return "A playout gives the scores. The model gives only the priors.";
+  const model =
+    currentRule().name === "Lookahead"
+      ? "The model values every move here. The best of them counts, or at chance their expectation."
+      : "The model values this position.";
+  return playoutShare ? `${model} A playout makes up ${percent(playoutShare)} of the scores.` : model;
 }
 
 /** @type {(simulation: Simulation, players: number) => Child[]} */
@@ -217,8 +230,9 @@ function backUp({ steps, scores }, players) {
   const revaluing =
     "On the way up, each move gains a visit, and its mean follows the new value of the position below it. " +
     "So proofs and what other routes have learned count too, and a total may change by more than the score.";
+  const minimax = " Each also takes the minimax value of the position below it.";
   return [
-    html("p", {}, revalues ? revaluing : adding),
+    html("p", {}, revalues ? revaluing : adding, currentRule().name === "Lookahead" && minimax),
     table(["move", revalues ? "" : "score", "before", "after", "mean"], rows),
   ];
 }

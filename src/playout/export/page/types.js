@@ -53,6 +53,7 @@
  * @property {string} name
  * @property {number} equivalence RAVE's.
  * @property {number} noise PUCT's.
+ * @property {number} minimaxShare Lookahead's.
  * @property {number | null} shareOfRange c as a share of the range of the scores, or null if c is fixed.
  * @property {boolean} hasPriors
  * @property {boolean} movesVary Whether each move has its own N.
@@ -62,7 +63,7 @@
 /**
  * A move's terms in the rule. The `later` ones are RAVE's; `draw` and `policy` are Gumbel's at the root.
  * @typedef {Partial<Record<"c" | "parentVisits" | "prior" | "laterVisits" | "laterMean" | "laterShare"
- *   | "draw" | "policy" | "exploration" | "score", number>>} Terms
+ *   | "minimax" | "draw" | "policy" | "exploration" | "score", number>>} Terms
  */
 
 /**
@@ -89,7 +90,9 @@
  * @property {number[]} scores
  * @property {boolean} redrawn Whether each simulation plays down from the root, and may meet other moves.
  * @property {boolean} guessed Whether it began by guessing the hidden information.
- * @property {"over" | "proven" | "horizon" | "either" | "valued"} ending "either": the end or the horizon.
+ * @property {"over" | "proven" | "horizon" | "either" | "valued" | "modelled"} ending
+ *   "either": the end or the horizon.
+ * @property {number} playoutShare With a model, the weight of a playout in the scores.
  * @property {boolean} isCycle Whether the path ends at a position that it has passed.
  * @property {number} playoutLength
  * @property {string[]} playout

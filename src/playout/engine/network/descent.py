@@ -1,0 +1,164 @@
+"""Gradient descent. Each thread adds up the slopes of its samples, and one step of Adam follows them all.
+
+A slope is minus the gradient of the loss. That is the priors' cross-entropy, plus half the values' squared
+error, or its counterpart for squashed values, whose slope is also the error.
+"""
+
+import math
+
+from playout.engine.network.layers import forward, score_to_come, softmax
+from playout.engine.network.layout import LEAK, UNITS, Network, Pass, head_of, head_size
+from playout.engine.network.samples import (
+    WHOLE_SHARE,
+    Ring,
+    Sample,
+    moves_of,
+    rows_of,
+    shares_of,
+    targets_of,
+    unpack,
+)
+from playout.native.primitives import clear_bytes
+from playout.native.structs import Array, Struct, address_of, floats_at, ints_at, struct, view
+from playout.native.vectors import adam_row, add_rows, add_to_rows, mix_rows, move_into_row, unround_row
+
+_TOKEN, _UPPER = 1, 2  # the kinds of row
+_LARGEST_ERROR = 2.0  # errors are clipped to this, in units of `scale`
+_ROWS_TOGETHER = 8  # their marks share a cache line, so one thread takes them all
+
+
+@struct
+class Adam(Struct):
+    """`vectors.ll` reads these fields by position."""
+
+    rate: float
+    keeping: float  # the share of a weight that decay leaves
+    mean_share: float  # the weight of one slope in their running mean
+    square_share: float  # and in that of their squares
+
+
+@struct
+class Descent(Struct):
+    """What all threads share. It changes only while no thread is finding slopes."""
+
+    network: Network
+    table: int  # the address of the rows as floats, from which the network's are rounded
+    moments: int  # for each row, two: the running means of its slopes and of their squares
+    head_moments: Array[float]  # likewise, a pair for each number of the heads
+    tokens: Adam  # for the tokens' rows
+    upper: Adam  # for all other weights
+    move_weight: float  # of the priors' loss, beside that of the values
+    slopes: Array[int]  # the address of each thread's `Slopes`
+    threads: int
+
+
+@struct
+class Slopes(Struct):
+    """One thread's sums since the last step, and its scratch space."""
+
+    table: int  # the address of a row of floats for each of the network's
+    marks: Array[int]  # by row, its kind if it has a slope, or else 0
+    heads: Array[float]
+    ones: Array[int]
+    sums: int  # the addresses of three rows: the wide layer before its clipping,
+    wide: int  # that layer as floats,
+    errors: int  # and its slopes
+
+
+def add_slopes(descent: Descent, own: Slopes, numbers: Pass, ring: Ring, sample: Sample) -> None:
+    network, width, upper_count = descent.network, descent.network.width, UNITS + sample.moves
+    rows, upper_rows, upper = (
+        address_of(numbers.rows),
+        address_of(numbers.upper_rows),
+        address_of(numbers.upper),
+    )
+    unpack(numbers.rows, rows_of(ring, sample), sample.count)
+    unpack(ints_at(upper_rows + 8 * UNITS), moves_of(ring, sample), sample.moves)
+    clear_bytes(own.sums, 2 * width)
+    add_rows(own.sums, numbers.wide, network.table, rows, address_of(own.ones), sample.count, width)
+    forward(numbers, sample.side, sample.moves)
+    _back_from_values(own, numbers, sample)
+    _back_from_priors(numbers, ring, sample, descent.move_weight)
+    unround_row(own.wide, numbers.wide, width)
+    mix_rows(own.errors, descent.table, upper_rows, upper_count, upper, own.wide, width)
+    add_to_rows(own.table, upper_rows, upper_count, upper, 1, own.wide, width)
+    numbers.outputs[0] = 1.0
+    add_to_rows(own.table, rows, sample.count, address_of(numbers.outputs), 0, own.errors, width)
+    for place in range(upper_count):
+        own.marks[numbers.upper_rows[place]] = _UPPER
+    for place in range(sample.count):
+        own.marks[numbers.rows[place]] = _TOKEN
+
+
+def _back_from_values(own: Slopes, numbers: Pass, sample: Sample) -> None:
+    """Add up the head's slopes, and put the narrow units' in place of their outputs."""
+    network, upper, errors = numbers.network, numbers.upper, numbers.outputs
+    head = head_of(network.heads, network.players, sample.side)
+    slopes = head_of(own.heads, network.players, sample.side)
+    seats = 1 if network.zero_sum else network.players
+    for seat in range(seats):
+        errors[seat] = _error(network, targets_of(sample)[seat], errors[seat])
+        slopes[UNITS + seat * (UNITS + 1) + UNITS] += errors[seat]
+    for unit in range(UNITS):
+        slope = 0.0
+        for seat in range(seats):
+            at = UNITS + seat * (UNITS + 1) + unit
+            slope += errors[seat] * head[at]
+            slopes[at] += errors[seat] * upper[unit]
+        upper[unit] = slope * (LEAK + (1 - LEAK) * (upper[unit] > 0))
+        slopes[unit] += upper[unit]
+
+
+def _error(network: Network, target: float, output: float) -> float:
+    error = (target - score_to_come(network, output)) / network.scale
+    # An output beyond a bound is clipped to it, so it is no worse than one on it.
+    if (target >= network.highest and error < 0) or (target <= network.lowest and error > 0):
+        return 0.0
+    return _LARGEST_ERROR if error > _LARGEST_ERROR else error if error > -_LARGEST_ERROR else -_LARGEST_ERROR
+
+
+def _back_from_priors(numbers: Pass, ring: Ring, sample: Sample, weight: float) -> None:
+    logits, shares = floats_at(address_of(numbers.upper) + 8 * UNITS), numbers.factors
+    softmax(logits, sample.moves, 1.0)
+    unpack(shares, shares_of(ring, sample), sample.moves)
+    for place in range(sample.moves):
+        logits[place] = weight * (shares[place] * (1 / WHOLE_SHARE) - logits[place])
+
+
+def descend(descent: Descent, part: int, parts: int) -> None:
+    """Take the step for one of so many parts of the weights. A row without a slope stays as it is."""
+    size = descent.network.vocabulary.size
+    for first in range(part * _ROWS_TOGETHER, size, parts * _ROWS_TOGETHER):
+        for row in range(first, first + _ROWS_TOGETHER if first + _ROWS_TOGETHER < size else size):
+            _descend_row(descent, row)
+    if part == 0:
+        _descend_heads(descent)
+
+
+def _descend_row(descent: Descent, row: int) -> None:
+    width, total, kind = descent.network.width, 0, 0
+    offset = 4 * row * width
+    for thread in range(descent.threads):
+        own = view(Slopes, descent.slopes[thread])
+        if own.marks[row]:
+            kind, own.marks[row] = own.marks[row], 0
+            if total:
+                move_into_row(total, own.table + offset, width)
+            total = total or own.table + offset
+    if total:
+        rounded, moments = descent.network.table + offset // 2, descent.moments + 2 * offset
+        settings = address_of(descent.tokens if kind == _TOKEN else descent.upper)
+        adam_row(descent.table + offset, rounded, moments, total, settings, width)
+
+
+def _descend_heads(descent: Descent) -> None:
+    network, moments, adam = descent.network, descent.head_moments, descent.upper
+    for at in range((network.players + 1) * head_size(network.players)):
+        slope = 0.0
+        for thread in range(descent.threads):
+            slopes = view(Slopes, descent.slopes[thread]).heads
+            slope, slopes[at] = slope + slopes[at], 0.0
+        if slope * slope > 1e-30:
+            moments[2 * at] += adam.mean_share * (slope - moments[2 * at])
+            moments[2 * at + 1] += adam.square_share * (slope * slope - moments[2 * at + 1])
+            network.heads[at] += adam.rate * moments[2 * at] / math.sqrt(moments[2 * at + 1])

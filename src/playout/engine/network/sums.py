@@ -1,0 +1,120 @@
+"""From a position's tokens to the wide layer.
+
+One position is much like the last that the same side had, above all among the children of a node. So each
+side keeps its sums, and only the rows that differ are added or taken away. The sums are ints, so they come
+out the same whatever went before.
+"""
+
+from playout.contract.inputs import joined
+from playout.engine.network.layout import (
+    BIAS,
+    BOARD_ROWS,
+    HELD_BOARDS,
+    HELD_SUMS,
+    HELD_TOKENS,
+    UNKNOWN,
+    Held,
+    Pass,
+    held_by,
+)
+from playout.engine.network.vocabulary import row_of
+from playout.native.primitives import clear_bytes, in_line, lowest_bit
+from playout.native.structs import address_of, ints_at
+from playout.native.vectors import add_rows
+
+_MOVES = 1 << 50  # keeps the tokens of moves apart from those of positions
+_SIDE_SHIFT = 8  # each side to move has rows of its own
+
+
+def move_row(numbers: Pass, code: int, may_add: bool) -> int:
+    return row_of(numbers.network.vocabulary, joined(_MOVES + numbers.inputs.mover, code), int(may_add))
+
+
+def list_rows(numbers: Pass) -> int:
+    """Write all of the position's rows to `rows`, and count them. New tokens get rows if there is room."""
+    inputs, rows, vocabulary, count = numbers.inputs, numbers.rows, numbers.network.vocabulary, 1
+    rows[0], side = BIAS, inputs.mover << _SIDE_SHIFT
+    for at in range(inputs.count):
+        rows[count] = row_of(vocabulary, inputs.tokens[at] + side, 1)
+        count += rows[count] != UNKNOWN
+    for at in range(inputs.board_count):
+        first, word = row_of(vocabulary, inputs.boards[2 * at] + side, BOARD_ROWS), inputs.boards[2 * at + 1]
+        count = _list_bits(numbers, count, first, word, word)
+    return count
+
+
+def forget_sums(numbers: Pass) -> None:
+    """Call it when the weights have changed."""
+    for side in range(numbers.network.players + 1):
+        held_by(numbers, side).is_begun = False
+
+
+def update_sums(numbers: Pass) -> None:
+    """Fill `wide` for the position that the game has just reported."""
+    network, held, count = numbers.network, held_by(numbers, numbers.inputs.mover), 0
+    sums = address_of(held) + HELD_SUMS
+    if not held.is_begun:
+        clear_bytes(sums, 2 * network.width)
+        held.is_begun, held.count, held.board_count = True, 0, 0
+        numbers.rows[0], numbers.factors[0], count = BIAS, 1, 1
+    count = _list_changed_boards(numbers, held, _list_changed_tokens(numbers, held, count))
+    rows, factors = address_of(numbers.rows), address_of(numbers.factors)
+    add_rows(sums, numbers.wide, network.table, rows, factors, count, network.width)
+
+
+@in_line
+def _list_changed_tokens(numbers: Pass, held: Held, first: int) -> int:
+    """Add to `rows` and `factors` from `first` on, and give their new length."""
+    inputs, rows, tally, vocabulary = numbers.inputs, numbers.rows, numbers.tally, numbers.network.vocabulary
+    pairs = ints_at(address_of(held) + HELD_TOKENS)  # each token, and its row
+    tokens, now, before, listed = inputs.tokens, inputs.count, held.count, first
+    for at in range(before, now):
+        pairs[2 * at], pairs[2 * at + 1] = ~tokens[at], UNKNOWN
+    for at in range(now):
+        if tokens[at] != pairs[2 * at]:
+            old, new = pairs[2 * at + 1], row_of(vocabulary, tokens[at] + (inputs.mover << _SIDE_SHIFT), 0)
+            pairs[2 * at], pairs[2 * at + 1] = tokens[at], new
+            rows[listed], rows[listed + 1], listed = old, new, listed + 2
+            tally[old] -= 1
+            tally[new] += 1
+    for at in range(now, before):
+        rows[listed], listed = pairs[2 * at + 1], listed + 1
+        tally[pairs[2 * at + 1]] -= 1
+    held.count, tally[UNKNOWN], count, factors = now, 0, first, numbers.factors
+    # A token that has only moved to another place in the list comes to nothing.
+    for place in range(first, listed):
+        row = rows[place]
+        factor, tally[row] = tally[row], 0
+        rows[count], factors[count] = row, factor
+        count += factor != 0
+    return count
+
+
+@in_line
+def _list_changed_boards(numbers: Pass, held: Held, count: int) -> int:
+    inputs, triples = numbers.inputs, ints_at(address_of(held) + HELD_BOARDS)  # token, first row and word
+    now, before, side = inputs.board_count, held.board_count, inputs.mover << _SIDE_SHIFT
+    for at in range(now):
+        token, word = inputs.boards[2 * at], inputs.boards[2 * at + 1]
+        if at >= before or token != triples[3 * at]:
+            if at < before:
+                count = _list_bits(numbers, count, triples[3 * at + 1], triples[3 * at + 2], 0)
+            first = row_of(numbers.network.vocabulary, token + side, 0)
+            triples[3 * at], triples[3 * at + 1], triples[3 * at + 2] = token, first, 0
+        count = _list_bits(numbers, count, triples[3 * at + 1], word ^ triples[3 * at + 2], word)
+        triples[3 * at + 2] = word
+    for at in range(now, before):
+        count = _list_bits(numbers, count, triples[3 * at + 1], triples[3 * at + 2], 0)
+    held.board_count = now
+    return count
+
+
+@in_line
+def _list_bits(numbers: Pass, count: int, first: int, changed: int, word: int) -> int:
+    """List the row of each changed bit: to be added if `word` has that bit, and otherwise taken away."""
+    rows, factors, changed = numbers.rows, numbers.factors, 0 if first == UNKNOWN else changed
+    while changed:
+        bit = lowest_bit(changed)
+        rows[count], factors[count] = first + bit, 2 * (word >> bit & 1) - 1
+        count, changed = count + 1, changed & changed - 1
+    return count

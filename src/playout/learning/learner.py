@@ -1,0 +1,100 @@
+"""Python's handle on one thread of training: its games, its samples and its slopes."""
+
+import collections
+import ctypes
+import math
+
+import numpy as np
+
+from playout.contract.errors import ModelError
+from playout.contract.validation import MOST_MOVES
+from playout.cursors.compiled.machine import Machine
+from playout.engine.driver.kernel import native
+from playout.engine.driver.weights import Guide, Reader, Weights, address_of_array
+from playout.engine.network import targets, training
+from playout.engine.network.descent import Slopes
+from playout.engine.network.layout import MOST_INPUTS, MOST_ROWS
+from playout.engine.network.samples import Ring, bytes_of_sample, sample_at
+from playout.engine.network.targets import STRETCH, Habits, Player
+from playout.learning.starts import Start
+from playout.native.region import CACHE_LINE, Region
+from playout.native.rng import Rng
+from playout.native.structs import address_of, write
+
+_FEWEST_SAMPLES = 4 * STRETCH  # in a ring; half of them may lack their targets
+
+
+class _Seat:
+    """A start, with the machine that plays from it."""
+
+    def __init__(self, start: Start, seed: int, reader: Reader) -> None:
+        self.rules, machine = start.rules, start.rules.walker(seed)
+        assert isinstance(machine, Machine)
+        self.machine, self._solution = machine, np.array(start.solution, np.int64)
+        machine.keep_start()
+        reader.attach(machine.cursor)
+        self.record = targets.Start(solution_length=len(start.solution))
+        self.record.cursor, self.record.solution = machine.cursor, address_of_array(self._solution)
+
+    def raise_any_fault(self) -> None:
+        if not self.machine.cursor.fault:
+            return
+        if self.rules.usage.alarm.value and not self.machine.error:
+            lines = "".join(f"\n{line}" for line in self.rules.ways_out())
+            raise ModelError(
+                f"{self.rules.traits.name} runs only in the interpreter, too slowly to learn.{lines}"
+            )
+        self.rules.explain(self.machine)
+
+
+class Learner:
+    def __init__(self, weights: Weights, habits: Habits, first: Start, seed: int, most_starts: int) -> None:
+        self._reader, self._rng = Reader(Guide(weights, gives_priors=True)), Rng(seed)
+        players, width = first.rules.traits.players, weights.record.width
+        sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
+        sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
+        sizes |= {"starts": most_starts, "rng": 1, "ring": ctypes.sizeof(Ring) // 8}
+        slopes = {"table": MOST_ROWS * width // 2, "marks": MOST_ROWS, "heads": weights.heads.size}
+        slopes |= {"ones": MOST_INPUTS} | dict.fromkeys(("sums", "wide", "errors"), width)
+        self._region = Region(8 * sum((*sizes.values(), *slopes.values())) + 64 * CACHE_LINE)
+        own = self.player = self._region.record(Player, **{name: 8 * size for name, size in sizes.items()})
+        self.slopes = self._region.record(Slopes, **{name: 8 * size for name, size in slopes.items()})
+        write(self.slopes.ones, [1] * MOST_INPUTS)
+        own.habits, own.numbers, own.lowest, own.highest = habits, self._reader.numbers, math.inf, -math.inf
+        own.rng.state, own.ring.players = self._rng.integers(1 << 62), players
+        self.record = self._region.record(training.Learner)
+        self.record.player, self.record.slopes = own, self.slopes
+        self._seats = collections.deque[_Seat](maxlen=most_starts)
+        self._playing: _Seat | None = None  # it outlives its place among the others
+        self.add_starts([first])
+        own.start = self._seats[0].record
+
+    def make_ring(self, rows: int, moves: int, samples: int, memory: int) -> None:
+        """Allocate so many samples, or as many as fit in `memory`, with room for those rows and moves."""
+        ring = self.player.ring
+        ring.most_rows, ring.most_moves = rows, moves
+        ring.sample_bytes = bytes_of_sample(ring)
+        ring.room = max(min(samples, memory // ring.sample_bytes), _FEWEST_SAMPLES)
+        self._samples = Region(ring.room * ring.sample_bytes)
+        ring.samples = self._samples.address
+
+    def add_starts(self, starts: list[Start]) -> None:
+        """They take the place of the oldest."""
+        self._playing = self._seat_in_use() if self._seats else None
+        self._seats.extend(_Seat(start, self._rng.integers(1 << 62), self._reader) for start in starts)
+        write(self.player.starts, [address_of(seat.record) for seat in self._seats])
+        self.player.start_count = len(self._seats)
+
+    def _seat_in_use(self) -> _Seat:
+        seats = filter(None, (*self._seats, self._playing))
+        return next(seat for seat in seats if address_of(seat.record) == address_of(self.player.start))
+
+    def work(self, tasks: int) -> None:
+        """Do so many tasks, or stop at a pause."""
+        native(training.run)(address_of(self.record), tasks)
+        self._seat_in_use().raise_any_fault()
+
+    def row_counts(self) -> list[int]:
+        """Of each sample in the ring."""
+        ring = self.player.ring
+        return [sample_at(ring, number).count for number in range(min(ring.made, ring.room))]
