@@ -9,8 +9,7 @@ import math
 import numbers
 import operator
 import reprlib
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,13 +28,12 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
 from playout.contract.versions import require_known_python
+from playout.contract.watchdog import stopping_endless_loops as stopping_endless_loops
 
 MOST_PLAYERS = 64
 MOST_MOVES = 65_535
 LONGEST_GAME = 100_000
-_LONGEST_TRACED_CALL = 2_000_000  # lines
 _NUMBERS = frozenset({int, float})
-_OURS = ("playout.api", "playout.contract", "playout.compiler", "playout.cursors.compiled")
 ZERO_SUM_TOLERANCE = 1e-5  # relative; an evaluation may be rounded
 PROBABILITY_TOLERANCE = 1e-6
 _METHODS = (*MEMBERS, *HOOKS, "copy", "move_name")
@@ -375,33 +373,3 @@ def endless(name: str, last_player: int = 0) -> GameError:
         "search with horizon=, which takes running_score or evaluate(), or have is_over() stop at a limit."
         + (hint if last_player == CHANCE else "")
     )
-
-
-@contextlib.contextmanager
-def stopping_endless_loops() -> Iterator[None]:
-    """Raise, at the line it has reached, in a call that goes on for too long."""
-
-    def watch_call(frame: Any, *_: Any) -> Any:
-        if frame.f_globals.get("__name__", "").startswith(_OURS):
-            return None
-        if frame.f_trace:  # a generator goes on counting
-            return frame.f_trace
-        lines = 0
-
-        def count_line(frame: Any, *_: Any) -> Any:
-            nonlocal lines
-            lines += 1
-            if lines > _LONGEST_TRACED_CALL:
-                code = frame.f_code
-                where = f'"{code.co_filename}", line {frame.f_lineno}'
-                raise GameError(f"{code.co_qualname} is in a loop that does not end, at {where}.")
-            return count_line
-
-        return count_line
-
-    former = sys.gettrace()
-    sys.settrace(watch_call)
-    try:
-        yield
-    finally:
-        sys.settrace(former)

@@ -23,6 +23,7 @@ from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
+from playout.contract.watchdog import stopping_endless_loops
 from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
@@ -52,7 +53,7 @@ class Checker:
         seed = self._luck.state
         start = with_fresh_luck(self._start, seed) if self._traits.stochastic else self._start
         game = self._game = RandomGame(start, self._rng, self._horizon, play=self._step)
-        with game, validation.stopping_endless_loops(), following(start, self._luck):
+        with game, stopping_endless_loops(), following(start, self._luck):
             for state in game:
                 self._examine(state)
                 states += [state] * (len(game.played) < _CLOSELY_CHECKED_MOVES)

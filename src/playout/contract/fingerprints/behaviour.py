@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from types import CodeType
 from typing import Any
 
-from playout.contract.fingerprints.definitions import Definitions, digest, steps_of
+from playout.contract.fingerprints.definitions import Definitions, digest
 from playout.contract.fingerprints.rules import listed
 from playout.contract.fingerprints.trials import MOST_MOVES, Extent, Trial
-from playout.contract.fingerprints.writes import with_nested
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import ATOMS
+from playout.contract.objects.code import steps_of, with_nested
 
 RULES = ("moves", "play", "is_over", "score", "player", "players", "chances", "moves_for", "sample_move")
 _NUMBER = re.compile(r"-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[0-9a-f]{64})\b")

@@ -4,7 +4,6 @@ They come from the loaded objects, since a notebook has no source and a file may
 """
 
 import collections
-import dis
 import functools
 import hashlib
 import inspect
@@ -15,7 +14,7 @@ from collections.abc import Callable, Iterable
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from playout.contract.fingerprints.writes import CONSTRUCTORS, with_nested
+from playout.contract.fingerprints.writes import CONSTRUCTORS
 from playout.contract.objects.anatomy import ATOMS, is_array
 from playout.contract.objects.code import (
     GLOBAL_LOADS,
@@ -23,6 +22,7 @@ from playout.contract.objects.code import (
     is_users_module,
     mentioned_in,
     operands_of,
+    with_nested,
     written_through,
 )
 from playout.contract.objects.contents import PLAIN_CONTAINERS, Contents
@@ -258,10 +258,6 @@ def _names_in(code: CodeType) -> tuple[set[str], list[str], list[str]]:
 @functools.lru_cache(maxsize=4096)
 def _code_digest(code: CodeType, describe: Callable[[CodeType], Any]) -> str:
     return digest(describe(code))
-
-
-def steps_of(code: CodeType) -> list[dis.Instruction]:
-    return [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
 
 
 def _size(visits: list[Any]) -> int:

@@ -10,9 +10,10 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from playout.contract import randomness, turns, validation
-from playout.contract.fingerprints.definitions import digest, looks_random, steps_of
+from playout.contract.fingerprints.definitions import digest, looks_random
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import attributes, global_generators
+from playout.contract.objects.code import steps_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.native.rng import Rng

@@ -15,6 +15,8 @@ from collections.abc import Hashable, Iterable
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from playout.contract.objects.code import with_nested
+
 _DEEPEST = 4
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _FILL_NEW_OBJECTS = (*CONSTRUCTORS, "copy", "__copy__", "__deepcopy__", "__setstate__")
@@ -329,10 +331,3 @@ def _joined(one: list[_Value] | None, other: list[_Value] | None) -> list[_Value
         return one or other or []
     pairs = zip(one[::-1], other[::-1], strict=False)
     return [a if a == b else _Value(a.places | b.places) for a, b in pairs][::-1]
-
-
-def with_nested(code: CodeType) -> list[CodeType]:
-    return [
-        code,
-        *(inner for one in code.co_consts if isinstance(one, CodeType) for inner in with_nested(one)),
-    ]

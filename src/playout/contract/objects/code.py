@@ -1,4 +1,7 @@
-"""Whose code a function is, and which names it uses. Outside the compiler, only this file reads bytecode."""
+"""Whose code a function is, and which names it uses.
+
+Outside the compiler, bytecode is read here and in `fingerprints`, which follows what the instructions do.
+"""
 
 import collections
 import dis
@@ -81,25 +84,29 @@ def _start(step: dis.Instruction) -> Any:
 
 def mentioned_in(code: types.CodeType) -> set[str]:
     """Every global, attribute and module that the code names, whatever it does with them."""
-    return {name for one in _with_nested(code) for name in one.co_names}
+    return {name for one in with_nested(code) for name in one.co_names}
 
 
 def operands_of(code: types.CodeType, *operations: str) -> set[str]:
     """The names that the code applies these instructions to."""
-    steps = (step for one in _with_nested(code) for step in dis.get_instructions(one))
+    steps = (step for one in with_nested(code) for step in dis.get_instructions(one))
     return {step.argval for step in steps if step.opname in operations}
 
 
-def _with_nested(code: types.CodeType) -> Iterator[types.CodeType]:
+def with_nested(code: types.CodeType) -> Iterator[types.CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _with_nested(constant)
+            yield from with_nested(constant)
+
+
+def steps_of(code: types.CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
 
 
 def instructions_of(code: types.CodeType) -> list[Any]:
     """The instructions, without what depends on their place in the file. Saved files hold their digest."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
+    steps = steps_of(code)
 
     def operand(step: dis.Instruction) -> Any:
         if step.opcode in dis.hasjrel:
@@ -117,7 +124,7 @@ def written_through(code: types.CodeType) -> set[str]:
     The instructions that load them start at the same line and column as the one that writes.
     """
     starting: dict[tuple[Any, ...], list[dis.Instruction]] = collections.defaultdict(list)
-    for inner, step in ((one, step) for one in _with_nested(code) for step in dis.get_instructions(one)):
+    for inner, step in ((one, step) for one in with_nested(code) for step in dis.get_instructions(one)):
         if step.positions and step.positions.col_offset is not None:
             starting[id(inner), step.positions.lineno, step.positions.col_offset].append(step)
     return {

@@ -18,12 +18,12 @@ from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.ranges import LONG_RANGE
-from playout.contract import validation
 from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.comparing import same
 from playout.contract.objects.copying import copy_of_part
+from playout.contract.watchdog import stopping_endless_loops
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import CALLBACK, Build, Image
@@ -344,7 +344,7 @@ class Machine(Walker):
 
     def _limits(self, reason: str) -> contextlib.AbstractContextManager[None]:
         """What has run away in compiled code would do so in the interpreter too."""
-        return validation.stopping_endless_loops() if reason in _RUNAWAYS else contextlib.nullcontext()
+        return stopping_endless_loops() if reason in _RUNAWAYS else contextlib.nullcontext()
 
     def interpret(self, function: Callable[..., Any]) -> Any:
         return self.interpreter.run(function, self.root)

@@ -27,6 +27,7 @@ from playout.contract.randomness import (
 from playout.contract.sharing import Guard, held_by_name
 from playout.contract.solutions import Solution
 from playout.contract.validation import Traits, Turn
+from playout.contract.watchdog import stopping_endless_loops
 from playout.cursors.compiled import entry, past, replays, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build, Image
@@ -166,7 +167,7 @@ class CompiledRules(Rules):
 
         if may_draw or self.build.unit.caches.any.kind.members or held_by_name(self.root):
             game = RandomGame(faithful_copy(self.root), Rng(0), _SPOT_CHECK_MOVES, play=play)
-            with Guard(self.root, traits), game, drawing_from(Rng(0)), validation.stopping_endless_loops():
+            with Guard(self.root, traits), game, drawing_from(Rng(0)), stopping_endless_loops():
                 game.finish()
         self.build.is_tried = True
 
