@@ -19,7 +19,8 @@ def balance(seed, simulations=20):
     """The number of steps that the real environment lasts, out of 500."""
     env = gymnasium.make("CartPole-v1")
     env.reset(seed=seed)
-    tree = playout.Tree(playout.adapters.from_gymnasium(NearTheMiddle(env)), seed=seed)
+    game = playout.adapters.from_gymnasium(NearTheMiddle(env), perfect_information=True)
+    tree = playout.Tree(game, seed=seed)
     steps, done = 0, False
     while not done:
         action = tree.search(simulations=simulations).move

@@ -1,10 +1,16 @@
 """Environments as users write them, behind common wrappers."""
 
+import functools
 import random
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces, wrappers
+
+from playout import adapters
+
+# For tests that are not about secrets.
+from_gymnasium = functools.partial(adapters.from_gymnasium, perfect_information=True)
 
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 from gymnasium.utils import EzPickle
+from own_environments import from_gymnasium
 
 import playout
-from playout.adapters import from_gymnasium
 
 
 def started(env, seed=0, **options):
@@ -220,27 +220,8 @@ def test_blackjack_does_not_peek():
     for hole in (6, 10):
         env = started("Blackjack-v1")
         env.unwrapped.player, env.unwrapped.dealer = [10, 9], [10, hole]
-        results.append(playout.search(from_gymnasium(env), simulations=200, seed=0))
+        results.append(playout.search(playout.adapters.from_gymnasium(env), simulations=200, seed=0))
     assert results[0].moves == results[1].moves and results[0].move == 0
-
-
-def test_a_secret_is_refused():
-    class Secret(Walk):
-        def reset(self, *, seed=None, options=None):
-            returned = super().reset(seed=seed)
-            self.answer = 1 + self.np_random.integers(2)
-            return returned
-
-        def step(self, action):
-            return 0, float(action == self.answer), True, False, {}
-
-    env = started(Secret())
-    with pytest.raises(playout.PlayoutError, match="do not show `answer`"):
-        from_gymnasium(env)
-    game = from_gymnasium(env, perfect_information=True)
-    assert playout.search(game, simulations=9, seed=0).move == env.answer
-    with pytest.raises(playout.PlayoutError, match="fickle"):
-        from_gymnasium(started("Taxi-v4", fickle_passenger=True))
 
 
 def test_limits_of_time():

@@ -1,7 +1,6 @@
 """PettingZoo's environments."""
 
 import pickle
-import random
 
 import pettingzoo
 import pytest
@@ -68,36 +67,16 @@ class Counting(pettingzoo.AECEnv):
 
 
 def test_agents_that_drop_out_one_by_one():
-    game = from_pettingzoo(started(Counting()))
+    game = from_pettingzoo(started(Counting()), perfect_information=True)
     playout.check(game, games=5)
     for action in (2, 2, 1, 2):
         game.play(action)
     assert game.is_over() and [*map(game.score, range(3))] == [4, 2, 1]
 
 
-def test_pettingzoo_secrets_are_refused():
-    class Blind(Counting):
-        def observe(self, agent):
-            return 0
-
-    class Dealt(Counting):
-        def reset(self, seed=None, options=None):
-            super().reset()
-            self.hands = {agent: random.Random(f"{seed}{agent}").random() for agent in "abc"}
-
-        def observe(self, agent):
-            return self.count, self.hands[agent]
-
-    parallel = pettingzoo.make("parallel", "classic/rps")
-    refused = [
-        (zoo("rps"), "at once"),
-        (parallel, "at once"),
-        (started(Blind()), "`count`"),
-        (started(Dealt()), "`hands`"),
-    ]
-    for env, reason in refused:
-        with pytest.raises(playout.PlayoutError, match=reason):
-            from_pettingzoo(env)
-    assert from_pettingzoo(started(Blind()), perfect_information=True).players == 3
+def test_what_cannot_be_played_in_turns_is_refused():
+    for env in (zoo("rps"), pettingzoo.make("parallel", "classic/rps")):
+        with pytest.raises(playout.PlayoutError, match="at once"):
+            from_pettingzoo(env, resample=lambda env, agent, rng: None)
     with pytest.raises(ValueError, match="reset"):
         from_pettingzoo(pettingzoo.make("aec", "classic/tictactoe"))

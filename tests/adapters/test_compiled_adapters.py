@@ -80,6 +80,7 @@ def test_an_episode_beside_the_real_environment(name, builds):
     untouched.reset(seed=3)
     while not has_ended:
         latest = {"observation": observation, "info": info, "ended": False}
+        latest["perfect_information"] = name in ("orchard", "cart")
         game = from_gymnasium(env, compiled=True, **latest)
         result = search(game, not played)
         if not hasattr(game, "sample_move"):
@@ -137,7 +138,7 @@ def test_chess_to_the_end_of_a_game(builds):
 def test_luck_follows_the_seed_and_is_not_foreseen():
     env = started(own.Guess)
     generators = env.np_random.bit_generator.state, env.dice.getstate(), random.getstate()
-    game = from_gymnasium(env, compiled=True)
+    game = own.from_gymnasium(env, compiled=True)
     first, again, other = (playout.search(game, simulations=8000, seed=seed, threads=1) for seed in (0, 0, 1))
     assert first == again != other
     assert first.interpreted == 0
@@ -180,7 +181,7 @@ def test_a_tree_is_saved_and_loaded(name, tmp_path):
 
 def test_long_sampled_actions_of_a_cheap_environment_are_searched_plain():
     with pytest.warns(InterpretedWarning, match="Python keeps each sampled move"):
-        result = playout.search(from_gymnasium(started(own.wide), compiled=True), simulations=20, seed=0)
+        result = playout.search(own.from_gymnasium(started(own.wide), compiled=True), simulations=20, seed=0)
     assert result.interpreted == 20
     assert result.move.shape == (3,)
 

@@ -1,288 +1,191 @@
-"""An environment whose copy holds a secret or the future is refused, or warned of. An open one is not."""
+"""An environment is known to hide nothing, or its caller says what the agent may know."""
 
-import array
-import functools
-import random
+import pickle
 
 import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-from gymnasium import spaces
-from numpy.random import default_rng
+from gymnasium import spaces, wrappers
+from gymnasium.envs.classic_control import CartPoleEnv
+from pettingzoo.classic.tictactoe.tictactoe import raw_env as TicTacToe
+from pettingzoo.utils import BaseWrapper
+from test_adapters_environments import started
+from typer.testing import CliRunner
 
 import playout
 from playout.adapters import from_gymnasium, from_pettingzoo
-from playout.adapters._steering import Luck
-from playout.cli.specs import load_game
+from playout.cli.app import app
+
+BOTH_WAYS = r"would cheat.*perfect_information=True.*resample="
+pytestmark = pytest.mark.filterwarnings("error::playout.contract.errors.InterpretedWarning")
 
 
-def started(env, seed=0):
-    env.reset(seed=seed)
-    return env
+class Doors(gymnasium.Env):
+    """Open door 0 or 1, of which one pays 1. Action 2 looks behind them first, and costs 0.25."""
 
+    action_space, observation_space = spaces.Discrete(3), spaces.Discrete(3)
 
-class Market(gymnasium.Env):
-    """Hold a share or not, for each change of its price."""
-
-    action_space, observation_space = spaces.Discrete(2), spaces.Box(-np.inf, np.inf, (1,))
-
-    def __init__(self, draw):
-        self.draw = draw
-
-    def look(self):
-        return np.float32([self.prices[self.day]])
+    def __init__(self, prize=0):
+        self.prize = prize
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.prices, self.day = self.draw(self, seed), 0
-        return self.look(), {}
+        self.has_looked = False
+        return 2, {}
 
     def step(self, action):
-        self.day += 1
-        gain = action * (self.prices[self.day] - self.prices[self.day - 1])
-        return self.look(), float(gain), self.day == len(self.prices) - 1, False, {}
+        if action == 2:
+            is_over, self.has_looked = self.has_looked, True
+            return self.prize, -0.25, is_over, False, {}
+        return 2, float(action == self.prize), True, False, {}
 
 
-def seeded_globally(module, seed):
-    module.seed(seed)
-    return [module.random() for _ in range(6)]
+def hide_prize(env, rng):
+    if not env.unwrapped.has_looked:
+        env.unwrapped.prize = rng.integers(2)
 
 
-def several(generator):
-    return [generator.random() for _ in range(6)]
+def hide_by_its_own_luck(env, rng):
+    if not env.unwrapped.has_looked:
+        env.unwrapped.prize = int(env.np_random.integers(2))
 
 
-SOURCES = {
-    "np_random": lambda env, _: env.np_random.normal(size=6).cumsum(),
-    "a long series": lambda env, _: env.np_random.normal(size=3000).cumsum(),
-    "one step ahead": lambda env, _: env.np_random.random(2),
-    "backwards": lambda env, _: env.np_random.random(6)[::-1],
-    "default_rng": lambda _, seed: np.random.default_rng(seed).random(6),
-    "imported by name": lambda _, seed: default_rng(seed + 1).random(6),
-    "unseeded": lambda *_: np.random.default_rng().random(6),
-    "a child generator": lambda env, _: several(np.random.default_rng(env.np_random.integers(99999))),
-    "RandomState": lambda _, seed: np.random.RandomState(seed).rand(6),
-    "Random": lambda _, seed: several(random.Random(seed)),
-    "numpy.random": lambda *_: np.random.rand(6),
-    "random": lambda *_: several(random),
-    "numpy.random.seed": lambda _, seed: seeded_globally(np.random, seed),
-    "random.seed": lambda _, seed: seeded_globally(random, seed),
-    "a space": lambda *_: spaces.Box(0, 1, (6,)).sample(),
-}
+def doors(prize=0):
+    return started(wrappers.TimeLimit(Doors(prize), 5))
 
 
-@pytest.mark.parametrize("source", SOURCES)
-def test_prices_that_reset_draws_are_refused(source):
-    env = started(Market(SOURCES[source]))
-    makers = np.random.default_rng, np.random.RandomState, random.seed, random.Random.seed, default_rng
-    luck = random.getstate(), np.random.get_state()[1].tolist()
-    with pytest.raises(playout.PlayoutError, match=r"do not show `prices`.*perfect_information=True"):
-        from_gymnasium(env)
-    assert luck == (random.getstate(), np.random.get_state()[1].tolist())
-    assert makers == (
-        np.random.default_rng,
-        np.random.RandomState,
-        random.seed,
-        random.Random.seed,
-        default_rng,
-    )
+def test_the_libraries_open_environments_need_no_word():
+    names = ["Acrobot-v1", "CartPole-v1", "MountainCar-v0", "MountainCarContinuous-v0", "Pendulum-v1"]
+    names += ["Blackjack-v1", "CliffWalking-v1", "FrozenLake-v1", "Taxi-v4"]
+    wrapped = wrappers.ClipAction(wrappers.NormalizeObservation(gymnasium.make("Pendulum-v1")))
+    wrapped = wrappers.FlattenObservation(wrappers.FrameStackObservation(wrapped, 2))
+    for env in [*names, wrappers.RecordEpisodeStatistics(wrappers.ClipReward(wrapped, -1, 0))]:
+        assert not from_gymnasium(started(env)).is_over()
 
 
-class Feed(Market):
-    """Its prices are in something without attributes. `read` gives a day's."""
+def test_any_other_environment_has_to_say():
+    def pole():
+        return gymnasium.make("CartPole-v1")
 
-    def __init__(self, hold, read):
-        self.hold, self.read = hold, read
-
-    def reset(self, *, seed=None, options=None):
-        gymnasium.Env.reset(self, seed=seed)
-        self.feed, self.day = self.hold(self.np_random.random(6).tolist()), 0
-        self.price = self.read(self.feed, 0)
-        return np.float32([self.price]), {}
-
-    def step(self, action):
-        self.day += 1
-        before, self.price = self.price, self.read(self.feed, self.day)
-        return np.float32([self.price]), action * (self.price - before), self.day == 5, False, {}
-
-
-FEEDS = {
-    "iterator": (iter, lambda feed, _: next(feed)),
-    "over an array": (lambda prices: iter(np.array(prices)), lambda feed, _: float(next(feed))),
-    "enumerate": (enumerate, lambda feed, _: next(feed)[1]),
-    "closure": (lambda prices: lambda day: prices[day], lambda feed, day: feed(day)),
-    "partial": (lambda prices: functools.partial(np.take, prices), lambda feed, day: float(feed(day))),
-    "array.array": (lambda prices: array.array("d", prices), lambda feed, day: feed[day]),
-}
+    patched = pole()
+    patched.unwrapped.step = lambda action: CartPoleEnv.step(patched.unwrapped, action)
+    doubted = [
+        (Doors(), "it may hold"),
+        (type("CartPoleEnv", (CartPoleEnv,), {})(), "it may hold"),
+        (type("TimeLimit", (wrappers.TimeLimit,), {})(pole(), 5), "wrapper TimeLimit"),
+        (wrappers.TimeLimit(wrappers.DelayObservation(pole(), 2), 5), "wrapper DelayObservation"),
+        (wrappers.TransformObservation(pole(), np.sign, None), "wrapper TransformObservation"),
+        (wrappers.TransformReward(pole(), abs), "wrapper TransformReward"),
+        (wrappers.StickyAction(pole(), 0.5, (1, 4)), "wrapper StickyAction"),
+        (gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle_step"),
+        (patched, "`step` has been replaced"),
+    ]
+    for env, doubt in doubted:
+        with pytest.raises(playout.PlayoutError, match=rf"{doubt}.*{BOTH_WAYS}.*\(env, rng\)"):
+            from_gymnasium(started(env))
+    for env in (Bet(0), type("raw_env", (TicTacToe,), {})(), type("Own", (BaseWrapper,), {})(TicTacToe())):
+        with pytest.raises(playout.PlayoutError, match=rf"{BOTH_WAYS}.*\(env, agent, rng\)"):
+            from_pettingzoo(started(env))
 
 
-@pytest.mark.parametrize("feed", FEEDS)
-def test_drawn_prices_are_refused_whatever_holds_them(feed):
-    with pytest.raises(playout.PlayoutError, match="do not show `feed`"):
-        from_gymnasium(started(Feed(*FEEDS[feed])))
-
-
-def test_foresight_can_be_asked_for():
-    env = started(Market(SOURCES["np_random"]))
-    result = playout.search(from_gymnasium(env, perfect_information=True), simulations=300, seed=0)
-    assert result.proven == pytest.approx(np.diff(env.prices).clip(0).sum())
+@pytest.mark.parametrize("prize", [0, 1])
+def test_foresight_can_be_asked_for(prize):
+    result = playout.search(from_gymnasium(doors(prize), perfect_information=True), simulations=50, seed=0)
+    assert (result.move, result.proven) == (prize, 1)
 
 
 @pytest.mark.parametrize(
-    "draw",
-    [lambda *_: np.sin(np.arange(50)), lambda *_: [3, 1, 4, 5, 9, 2], lambda *_: default_rng(7).random(30)],
-    ids=["array", "list", "constant seed"],
+    ("resample", "compiled"), [(hide_prize, False), (hide_by_its_own_luck, False), (hide_prize, True)]
 )
-def test_recorded_prices_are_warned_of(draw):
-    env = started(Market(draw))
-    with pytest.warns(UserWarning, match="show `prices` a row at a time") as caught:
-        from_gymnasium(env)
-    assert caught[0].filename == __file__
-    assert from_gymnasium(env, perfect_information=True).moves() == range(2)
+def test_a_redrawn_secret_is_not_known_and_is_worth_a_look(resample, compiled):
+    envs = doors(0), doors(1)
+    games = [from_gymnasium(env, resample=resample, compiled=compiled) for env in envs]
+    games[1] = pickle.loads(pickle.dumps(games[1]))
+    one, other = (playout.search(game, simulations=700, seed=0, threads=1) for game in games)
+    assert one == other and (one.move, one.interpreted) == (2, 0)
+    assert one.value == pytest.approx(0.75, abs=0.15)
+    assert [env.unwrapped.prize for env in envs] == [0, 1]
+    playout.check(games[0], games=5, seed=0)
 
 
-def test_the_command_line_gives_the_warning_in_a_line(capsys, monkeypatch):
-    spec = gymnasium.envs.registration.EnvSpec("Tape-v0", lambda: Market(lambda *_: np.arange(9.0)))
-    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
-    load_game("gym:Tape-v0")
-    assert capsys.readouterr().err.startswith("Warning: A search of Tape-v0 may cheat")
+def test_a_tree_follows_what_was_seen():
+    env = doors(1)
+    tree = playout.Tree(from_gymnasium(env, resample=hide_prize), seed=0)
+    observation, reward, *_ = env.step(tree.search(simulations=500).move)
+    tree.advance(2, state=from_gymnasium(env, observation=observation, ended=False, resample=hide_prize))
+    assert (reward, tree.search(simulations=100).move) == (-0.25, 1)
 
 
-def test_prices_that_are_all_shown_are_no_secret():
-    class Open(Market):
-        def look(self):
-            return np.float32([self.day, *self.prices])
+def test_a_bad_resample_is_explained():
+    mistakes = [
+        ({"resample": 3}, TypeError, r"function of \(env, rng\), not 3"),
+        ({"resample": lambda env: None}, TypeError, r"function of \(env, rng\)"),
+        ({"resample": hide_prize, "perfect_information": True}, ValueError, "not both"),
+        ({"resample": lambda env, rng: Doors()}, playout.GameError, "return nothing"),
+        ({"resample": lambda env, rng: setattr(env, "prize", 0)}, ValueError, "Set env.unwrapped.prize"),
+    ]
+    for options, kind, message in mistakes:
+        with pytest.raises(kind, match=message):
+            from_gymnasium(doors(), **options)
 
-    env = started(Open(SOURCES["np_random"]))
-    result = playout.search(from_gymnasium(env), simulations=300, seed=0)
-    assert result.proven == pytest.approx(np.diff(env.prices).clip(0).sum())
 
+class Bet(pettingzoo.AECEnv):
+    """b holds a card, 0 or 1. a stops (0) or bets (1), and b then folds for 1 or shows it for 3."""
 
-class Drift(gymnasium.Env):
-    """A point that is pushed along a line, and paid for staying near 0."""
+    possible_agents, metadata, choice = ["a", "b"], {}, spaces.Discrete(2)
 
-    action_space, observation_space = spaces.Discrete(2), spaces.Box(-np.inf, np.inf, (1,))
+    def __init__(self, card):
+        self.card = card
 
-    def look(self):
-        return np.float32([self.place])
+    def action_space(self, agent):
+        return self.choice
 
-    def wind(self):
-        return 0
+    def observe(self, agent):
+        return self.card if agent == "b" else 2
 
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.place, self.time = self.np_random.normal(), 0
-        return self.look(), {}
+    def reset(self, seed=None, options=None):
+        self.agents, self.agent_selection, self.infos = ["a", "b"], "a", {"a": {}, "b": {}}
+        self.rewards = {"a": 0, "b": 0}
+        self.terminations, self.truncations = {"a": False, "b": False}, {"a": False, "b": False}
 
     def step(self, action):
-        self.place, self.time = self.place + action - 0.5 + self.wind(), self.time + 1
-        return self.look(), -abs(self.place), self.time == 12, False, {}
+        if self.agent_selection == "a" and action:
+            self.agent_selection = "b"
+            return
+        won = 0 if self.agent_selection == "a" else (3 - 6 * self.card) if action else 1
+        self.rewards, self.terminations = {"a": won, "b": -won}, {"a": True, "b": True}
 
 
-def test_a_dealt_secret_beside_observations_that_never_recur():
-    class Biased(Drift):
-        def reset(self, *, seed=None, options=None):
-            returned = super().reset(seed=seed)
-            self.bias = self.np_random.choice([-1, 1])
-            return returned
-
-        def wind(self):
-            return self.bias
-
-    with pytest.raises(playout.PlayoutError, match="do not show `bias`"):
-        from_gymnasium(started(Biased()))
+def hide_card(env, agent, rng):
+    if agent == "a":
+        env.unwrapped.card = rng.integers(2)
 
 
-def test_a_secret_in_a_wrapper():
-    class Toll(gymnasium.RewardWrapper):
-        def reset(self, **options):
-            returned = super().reset(**options)
-            self.tolls = [*self.np_random.random(12)]
-            return returned
-
-        def reward(self, reward):
-            return reward - self.tolls.pop()
-
-    with pytest.raises(playout.PlayoutError, match="do not show `tolls`"):
-        from_gymnasium(started(Toll(Drift())))
+@pytest.mark.parametrize("compiled", [False, True])
+def test_each_agent_chooses_by_its_own_cards(compiled):
+    games = [from_pettingzoo(started(Bet(card)), resample=hide_card, compiled=compiled) for card in (0, 1)]
+    one, other = (playout.search(game, simulations=800, seed=0, threads=1) for game in games)
+    assert one == other and (one.move, one.interpreted) == (0, 0)
+    assert one.moves[1].mean < -0.3  # b shows only the winning card, so a bet is worth -1
+    playout.check(games[0], games=10, seed=0)
+    for card, game in enumerate(games):
+        game.play(1)
+        assert playout.search(game, simulations=50, seed=0).move == card
 
 
-def test_a_gust_that_is_drawn_a_step_ahead():
-    class Gusty(Drift):
-        coming = 0.0
+def test_the_command_line(monkeypatch, tmp_path):
+    spec = gymnasium.envs.registration.EnvSpec("Doors-v0", Doors)
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    (path := tmp_path / "hiding.py").write_text(f"from {__name__} import hide_prize")
 
-        def wind(self):
-            now, self.coming = self.coming, self.np_random.normal()
-            return now
+    def said(options):
+        words = ["analyze", f"gym:Doors-v0{options}", "--simulations", "700", "--seed", "0"]
+        return " ".join(CliRunner().invoke(app, words).output.split())
 
-    with pytest.warns(UserWarning, match="draws `coming`"):
-        from_gymnasium(started(Gusty()))
-
-
-def test_a_noisy_sensor():
-    class Noisy(Drift):
-        def look(self):
-            return super().look() + self.np_random.normal()
-
-    with pytest.warns(UserWarning, match="noise"):
-        from_gymnasium(started(Noisy()))
-
-
-def test_open_environments_pass_in_silence():
-    class Windy(Drift):
-        def wind(self):
-            self.last_gust = self.np_random.normal()
-            return self.last_gust
-
-    class Hilly(Drift):
-        def reset(self, *, seed=None, options=None):
-            self.slopes = default_rng(5).random(40)
-            return super().reset(seed=seed)
-
-        def wind(self):
-            return self.slopes[int(self.place * 7) % 40] - 0.5
-
-    scaled = gymnasium.wrappers.TransformObservation(gymnasium.make("CartPole-v1"), np.tanh, None)
-    games = [from_gymnasium(started(env, 3)) for env in (Drift(), Windy(), Hilly(), scaled)]
-    assert [game.stochastic for game in games] == [False, True, False, False]
-
-
-def test_one_changed_word_changes_one_draw():
-    def draws(changed):
-        luck = Luck(0, changed=changed)
-        with luck.steering([]):
-            numbers = np.random.default_rng().integers(1 << 32, size=5, dtype=np.uint32)
-        assert luck.words_used() == [(2, word) for word in range(5)]
-        return numbers
-
-    assert (draws(None) ^ draws((2, 3))).tolist() == [0, 0, 0, 0xFFFFFFFF, 0]
-
-
-def test_a_pettingzoo_deck_that_nobody_sees():
-    class Bids(pettingzoo.AECEnv):
-        possible_agents, metadata = ["a", "b"], {}
-
-        @functools.cache  # noqa: B019
-        def action_space(self, agent):
-            return spaces.Discrete(2)
-
-        def observe(self, agent):
-            return self.lots[0], [*self.rewards.values()]
-
-        def reset(self, seed=None, options=None):
-            self.agents, self.agent_selection = ["a", "b"], "a"
-            self.lots, self.infos = [*np.random.default_rng(seed).normal(size=5)], {}
-            self.rewards = {"a": 0, "b": 0}
-            self.terminations = self.truncations = {"a": False, "b": False}
-
-        def step(self, action):
-            self.rewards = {self.agent_selection: action * self.lots.pop(0)}
-            self.agent_selection = "ab"[self.agent_selection == "a"]
-            self.terminations = dict.fromkeys("ab", len(self.lots) == 1)
-
-    env = started(Bids())
-    with pytest.raises(playout.PlayoutError, match="do not show `lots`"):
-        from_pettingzoo(env)
-    playout.search(from_pettingzoo(env, perfect_information=True), simulations=30, seed=0)
-    assert Bids.action_space.cache_info().currsize == 2
+    refusal = said("")
+    assert "perfect_information=true" in refusal and "resample=FILE.py:FUNCTION" in refusal
+    assert "best 1 " in said(":prize=1,perfect_information=true")
+    assert "best 2 " in said(f":resample={path}:hide_prize,prize=1")
+    assert "no function called 'hide'" in said(f":resample={path}:hide")
+    assert "file.py:function" in said(":resample=true")

@@ -10,9 +10,10 @@ import pettingzoo
 import pygame
 import pytest
 from gymnasium import spaces, wrappers
+from own_environments import from_gymnasium
 
 import playout
-from playout.adapters import from_gymnasium, from_pettingzoo
+from playout.adapters import from_pettingzoo
 
 
 def started(env, seed=0, **options):

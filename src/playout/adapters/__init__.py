@@ -1,6 +1,6 @@
 """Adapters that turn other libraries' games into Playout games. No library loads until it is used.
 
-An environment does not declare whether it draws random numbers, hides information or has ended. The adapters
+An environment does not declare whether it draws random numbers or has ended. The adapters
 find out by *trials*: short random episodes, played on copies when the environment is wrapped.
 """
 

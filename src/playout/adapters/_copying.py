@@ -2,7 +2,6 @@
 
 import array
 import re
-from collections.abc import Callable
 from typing import Any
 
 from playout.adapters._screens import copy_part, is_screen_part, shows_pixels
@@ -74,10 +73,10 @@ def is_data(value: Any) -> bool:
     return not (is_luck or callable(value) or is_screen_part(type(value)))
 
 
-def difference(left: Any, right: Any, alike: Callable[[Any, Any], bool] = comparing.are_equal) -> str | None:
+def difference(left: Any, right: Any) -> str | None:
     """The path of an attribute in which two environments differ, or None if none is found."""
     path = comparing.difference(
-        left, right, rigour=comparing.Rigour.CONTENTS, alike=alike, ignores=_is_ignored
+        left, right, rigour=comparing.Rigour.CONTENTS, alike=comparing.are_equal, ignores=_is_ignored
     )
     return path and re.split(r"\[|\.<", path)[0].removeprefix("self").removeprefix(".")
 

@@ -13,12 +13,13 @@ from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.adapters._screens import forget_pictures
 from playout.adapters._settings import settings_of
 from playout.compiler.runtime.primitives import is_native
+from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
 from playout.native.rng import Rng
 
 # Wrappers that check, record or show an episode without changing it. A search's copies leave them out.
-_PASSIVE_WRAPPERS = frozenset(
+PASSIVE_WRAPPERS = frozenset(
     {"PassiveEnvChecker", "OrderEnforcing", "RecordEpisodeStatistics", "RecordVideo", "HumanRendering"}
     | {"RenderCollection", "OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper"}
     | {"CaptureStdoutWrapper"}
@@ -48,7 +49,7 @@ def adopt(name: str, env: Any) -> Sandbox:
     passive = [
         layer
         for layer in reversed(layers(env))
-        if type(layer).__name__ in _PASSIVE_WRAPPERS
+        if type(layer).__name__ in PASSIVE_WRAPPERS
         and (is_from("gymnasium", layer) or is_from("pettingzoo", layer))
     ]
     sandbox = Sandbox(name, env).copy(without=passive)
@@ -194,6 +195,26 @@ class Stochastic(Environment):
     def key(self) -> Any:
         """Outcomes share a node if they look the same, so that a plan depends only on what the agent sees."""
         return self.view()
+
+
+class Hidden(Environment):
+    """Mixed in where the caller's function `redraw` deals the secrets anew."""
+
+    stochastic = True
+    redraw: Any
+
+    def call_redraw(self, player: int, rng: Rng) -> Any:
+        raise NotImplementedError
+
+    def resample(self, player: int, rng: Rng) -> None:
+        if is_native():
+            returned = self.call_redraw(player, rng)
+        else:
+            self.sandbox.seed(rng)  # the function may draw from the environment's own generators
+            with self.sandbox.running():
+                returned = self.call_redraw(player, rng)
+        if returned is not None:
+            raise GameError("resample= must change the environment that it is given, and return nothing.")
 
 
 class Sampling(Environment):

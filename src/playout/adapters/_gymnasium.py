@@ -1,6 +1,7 @@
 """Gymnasium's environments, as games for one."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from playout.adapters._compiling import compilable, in_form
 from playout.adapters._copying import IdleDraws
 from playout.adapters._environments import (
     Environment,
+    Hidden,
     Sampling,
     Stochastic,
     adopt,
@@ -24,8 +26,9 @@ from playout.adapters._environments import (
 from playout.adapters._latest import identifying_observation, latest, reset
 from playout.adapters._libraries import RefusedError, no_features, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
-from playout.adapters._steering import keeping_global_luck
 from playout.contract.game import Game
+from playout.contract.randomness import drawing_from
+from playout.native.rng import Rng
 
 _TOY_TEXT = "gymnasium.envs.toy_text"
 _HIDDEN_MASK = "a wrapper hides it, so pass info={'action_mask': ...}, or give it an action_masks() method"
@@ -39,6 +42,7 @@ def from_gymnasium(
     ended: bool | None = None,
     stochastic: bool | None = None,
     perfect_information: bool = False,
+    resample: Callable[[Any, Rng], None] | None = None,
     compiled: bool = False,
 ) -> Game:
     """Turn a Gymnasium environment into a one-player game, whose score is the reward from now on.
@@ -49,7 +53,9 @@ def from_gymnasium(
         info: The latest info, for an action mask.
         ended: Whether the episode is already over. By default the adapter finds out.
         stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
-        perfect_information: Let the search use what the observations leave out.
+        perfect_information: The agent may know all that the environment holds. It needs this or `resample`,
+            unless it is one of Gymnasium's own that are known to hide nothing.
+        resample: A function of `(env, rng)` that redraws, in a copy, all that the agent cannot know.
         compiled: Whether searches run the environment as machine code.
     """
     gymnasium = require("gymnasium")
@@ -57,23 +63,21 @@ def from_gymnasium(
         raise wrong_type("one gymnasium.Env, such as gymnasium.make() returns", env)
     require_flag("ended", ended, None)
     require_flag("stochastic", stochastic, None)
-    require_flag("perfect_information", perfect_information)
     name = env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__
     if any(vars(layer).get("_has_reset") is False for layer in layers(env)):
         raise ValueError(f"{name} has not started: call env.reset() first")
     if is_from("gymnasium.envs.phys2d", env.unwrapped) or is_from("gymnasium.envs.tabular", env.unwrapped):
         raise RefusedError(name, "a copy of its JAX key would foresee every draw. Use the NumPy version")
     require_supported(name, env.action_space)
-    if not perfect_information and getattr(env.unwrapped, "fickle_passenger", False):
-        raise secrets.refusal(name, "fickle_step")
-    with keeping_global_luck():
+    secrets.require_declared(name, env, perfect_information, resample, "env", "rng")
+    with trials.keeping_global_luck():
         sandbox = _adopt(name, env)
         observation = copy.deepcopy(observation)  # the environment may write into it again
         shown = latest(sandbox, observation, info)
         sandbox.shown = shown[0][0]
         if observation is None and info is None:
             observation = identifying_observation(sandbox)
-        game = _wrap_after_trials(sandbox, observation, shown, ended, stochastic, perfect_information)
+        game = _wrap_after_trials(sandbox, observation, shown, ended, stochastic, resample)
     return in_form(game, compiled)
 
 
@@ -83,15 +87,10 @@ def _wrap_after_trials(
     shown: masks.Shown,
     ended: bool | None,
     stochastic: bool | None,
-    perfect_information: bool,
+    resample: Callable[[Any, Rng], None] | None,
 ) -> "Gymnasium":
-    """Find out what the caller has not said, refuse what would cheat, and build the game."""
+    """Find out what the caller has not said, and build the game."""
     env = sandbox.subject
-    may_hide = not perfect_information and not _is_blackjack(env) and not _shows_its_state(env)
-    if may_hide:
-        starts = ((spaces.frozen(first[0][0]), start) for first, start in trials.fresh_starts(sandbox, reset))
-        if (secret := secrets.hidden_attribute(starts)) is not None:
-            raise secrets.refusal(sandbox.name, secret)
     ended = endings.by_its_rules(env) if ended is None else ended
     mask = None if ended else masks.legal_places(sandbox.name, sandbox.copy().subject, shown)
 
@@ -104,6 +103,13 @@ def _wrap_after_trials(
         ended = endings.by_trial(build(sandbox, True), _restart)
     if mask is None and not ended:
         _require_no_mask(sandbox)
+    if resample is not None:
+        kind = HiddenGymnasium if spaces.is_listed(env.action_space) else HiddenSampledGymnasium
+        hidden = kind(sandbox, observation, None if ended else mask)
+        hidden.over, hidden.redraw, hidden._has_hole_card = ended, resample, False
+        trials.require_faithful_copies(hidden)
+        secrets.require_working_resample(hidden)
+        return hidden
     if not stochastic and _has_deterministic_table(env):
         stochastic, sandbox.subject.unwrapped._np_random = False, IdleDraws()
     if stochastic is None:
@@ -113,8 +119,6 @@ def _wrap_after_trials(
     else:
         game = build(sandbox, stochastic)
     trials.require_faithful_copies(game)
-    if may_hide and not ended:
-        secrets.require_none(build(sandbox, True), _restart)
     return game
 
 
@@ -138,16 +142,6 @@ def _adopt(name: str, env: Any) -> Sandbox:
     return sandbox.copy()
 
 
-def _is_blackjack(env: Any) -> bool:
-    return any(base.__module__ == f"{_TOY_TEXT}.blackjack" for base in type(env.unwrapped).__mro__)
-
-
-def _shows_its_state(env: Any) -> bool:
-    """Gymnasium's own small environments need no trial for secrets."""
-    is_known = is_from(_TOY_TEXT, env.unwrapped) or is_from("gymnasium.envs.classic_control", env.unwrapped)
-    return is_known and _has_only_time_limits(env)
-
-
 def _has_only_time_limits(env: Any) -> bool:
     """It goes by the classes alone, so that the compiler knows the answer."""
     if type(env).__name__ == "TimeLimit":
@@ -169,7 +163,13 @@ def _has_deterministic_table(env: Any) -> bool:
 
 def _require_no_mask(sandbox: Sandbox) -> None:
     """Raise if the environment masks its actions, for use when the present mask is not known."""
-    shown = next(trials.fresh_starts(sandbox, reset), [()])[0]
+    fresh = sandbox.copy(own_spaces=True)
+    fresh.seed(Rng(0))
+    try:
+        with drawing_from(Rng(0)):
+            shown = reset(fresh.subject, 0)
+    except trials.NEEDS_OPTIONS:
+        shown = []
     if masks.is_declared(sandbox.subject) or any(spaces.mask_in(*layer) is not None for layer in shown):
         is_outermost = not shown or spaces.mask_in(*shown[0]) is not None
         raise ValueError(
@@ -184,7 +184,7 @@ class Gymnasium(Environment):
         super().__init__(sandbox, 1)
         env = sandbox.subject
         self.observation, self.mask = observation, mask
-        self._has_hole_card = _is_blackjack(env)
+        self._has_hole_card = type(env.unwrapped).__module__ == f"{_TOY_TEXT}.blackjack"
         self._asks_for_mask = env.has_wrapper_attr("action_masks")
 
     def action_space(self) -> Any:
@@ -227,6 +227,20 @@ class SampledGymnasium(Sampling, Gymnasium):
 
 @compilable
 class StochasticSampledGymnasium(Stochastic, Sampling, Gymnasium):
+    pass
+
+
+@compilable
+class HiddenGymnasium(Hidden, Gymnasium):
+    def call_redraw(self, player: int, rng: Rng) -> Any:
+        return self.redraw(self.sandbox.subject, rng)
+
+    def observation_for(self, player: int) -> Any:
+        return self.view()
+
+
+@compilable
+class HiddenSampledGymnasium(Sampling, HiddenGymnasium):
     pass
 
 

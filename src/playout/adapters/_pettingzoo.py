@@ -1,6 +1,6 @@
 """PettingZoo's turn-based (AEC) environments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,9 @@ from playout.adapters import _secrets as secrets
 from playout.adapters import _spaces as spaces
 from playout.adapters import _trials as trials
 from playout.adapters._compiling import compilable, in_form
-from playout.adapters._copying import difference
 from playout.adapters._environments import (
     Environment,
+    Hidden,
     Stochastic,
     adopt,
     is_from,
@@ -20,34 +20,33 @@ from playout.adapters._environments import (
 )
 from playout.adapters._libraries import RefusedError, no_features, require, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
-from playout.adapters._steering import keeping_global_luck
 from playout.compiler.runtime.primitives import is_native
 from playout.contract.game import Game
-from playout.contract.random_games import random_positions
-from playout.contract.randomness import drawing_from
 from playout.native.rng import Rng
-
-_BOARD_GAMES = ("tictactoe", "connect_four", "chess", "go")
-_CARD_GAMES = ("rlcard_envs", "hanabi")
-_POSITIONS_TRIED, _MOVES_TRIED = 12, 4
 
 
 def from_pettingzoo(
-    env: Any, *, stochastic: bool | None = None, perfect_information: bool = False, compiled: bool = False
+    env: Any,
+    *,
+    stochastic: bool | None = None,
+    perfect_information: bool = False,
+    resample: Callable[[Any, Any, Rng], None] | None = None,
+    compiled: bool = False,
 ) -> Game:
     """Turn a PettingZoo environment into a game, whose scores are the rewards from now on.
 
     Args:
         env: A turn-based `AECEnv` that has been reset. Seats follow its `possible_agents`.
         stochastic: Whether steps draw random numbers. By default the adapter finds out by trying.
-        perfect_information: Let the search use what the observations leave out.
+        perfect_information: Every agent may know all that the environment holds. It needs this or
+            `resample`, unless it is one of PettingZoo's own board games.
+        resample: A function of `(env, agent, rng)` that redraws, in a copy, all that the agent cannot know.
         compiled: Whether searches run the environment as machine code.
     """
     pettingzoo = require("pettingzoo")
     if not isinstance(env, pettingzoo.AECEnv | pettingzoo.ParallelEnv):
         raise wrong_type("a pettingzoo.AECEnv", env)
     require_flag("stochastic", stochastic, None)
-    require_flag("perfect_information", perfect_information)
     inner, metadata = env.unwrapped, getattr(env, "metadata", {})
     name = metadata.get("name", type(inner).__name__)
     if (
@@ -60,8 +59,6 @@ def from_pettingzoo(
             "its agents choose at once, and in turns the later ones would see the earlier ones' actions. "
             "Write it as a playout.Game with moves_for()",
         )
-    if not perfect_information and any(is_from(f"pettingzoo.classic.{game}", inner) for game in _CARD_GAMES):
-        raise RefusedError(name, "it has hidden cards, and PettingZoo has no way to redraw them")
     if any(vars(layer).get("_has_reset") is False for layer in layers(env)) or not hasattr(
         env, "agent_selection"
     ):
@@ -70,74 +67,30 @@ def from_pettingzoo(
         require_supported(name, env.action_space(agent))
         if not spaces.is_listed(env.action_space(agent)):
             raise RefusedError(name, f"the actions in {env.action_space(agent)} are too many to list")
+    secrets.require_declared(name, env, perfect_information, resample, "env", "agent", "rng")
     sandbox = adopt(name, env).copy()
-    if len(layers(sandbox.subject)) == 1 and any(
-        is_from(f"pettingzoo.classic.{game}", inner) for game in _BOARD_GAMES
-    ):
+    if resample is None and not secrets.doubt_about(env):
         return in_form(PettingZooDuel(sandbox.copy(sealed=True)), compiled)
-    with keeping_global_luck():
-        return in_form(_wrap_after_trials(sandbox, stochastic, perfect_information), compiled)
+    with trials.keeping_global_luck():
+        return in_form(_wrap_after_trials(sandbox, stochastic, resample), compiled)
 
 
-def _wrap_after_trials(sandbox: Sandbox, stochastic: bool | None, perfect_information: bool) -> "PettingZoo":
-    if not perfect_information and (secret := _secret(StochasticPettingZoo(sandbox.copy()))) is not None:
-        raise secrets.refusal(sandbox.name, secret)
+def _wrap_after_trials(
+    sandbox: Sandbox, stochastic: bool | None, resample: Callable[[Any, Any, Rng], None] | None
+) -> "PettingZoo":
     game: PettingZoo
-    if stochastic is None:
+    if resample is not None:
+        game = HiddenPettingZoo(sandbox)
+        game.redraw = resample
+        secrets.require_working_resample(game)
+    elif stochastic is None:
         sealed = PettingZoo(sandbox.copy(sealed=True))
         named = any(trials.names_randomness(type(layer), "step") for layer in layers(sandbox.subject))
         game = StochasticPettingZoo(sandbox) if named or trials.draws(sealed) else sealed
     else:
         game = StochasticPettingZoo(sandbox) if stochastic else PettingZoo(sandbox)
     trials.require_faithful_copies(game)
-    if not perfect_information:
-        secrets.require_none(StochasticPettingZoo(sandbox.copy()), _restart)
     return game
-
-
-def _reset(env: Any, seed: int) -> None:
-    env.reset(seed=seed)
-
-
-def _restart(sandbox: Sandbox, seed: int) -> "PettingZoo":
-    _reset(sandbox.subject, seed)
-    return StochasticPettingZoo(sandbox)
-
-
-def _secret(game: "PettingZoo") -> str | None:
-    """An attribute that is dealt, drawn or chosen, and that the agent to move is not shown."""
-    starts = [env for _, env in trials.fresh_starts(game.sandbox, _reset)]
-    for env in starts:
-        dealt = difference(starts[0].unwrapped, env.unwrapped)
-        if dealt is not None and len({_seen(env, agent) for agent in env.agents}) > 1:
-            return dealt
-    found = [
-        secrets.hidden_attribute(
-            ((env.agent_selection, _seen(env, env.agent_selection)), env) for env in starts
-        )
-    ]
-    with drawing_from(Rng(0)):
-        found += [
-            secrets.hidden_attribute(_successors(state))
-            for state in random_positions(game, Rng(1), _POSITIONS_TRIED)
-        ]
-    return next((secret for secret in found if secret is not None), None)
-
-
-def _seen(env: Any, agent: Any) -> Any:
-    observation = env.observe(agent)
-    if isinstance(observation, dict):
-        observation = {name: part for name, part in observation.items() if name != "action_mask"}
-    return spaces.frozen(observation)
-
-
-def _successors(state: "PettingZoo") -> Iterator[tuple[Any, Any]]:
-    """What is seen after a few moves, with the environment. Each is played twice, to show any draws."""
-    for move in [*state.moves()[:_MOVES_TRIED]] * 2:
-        later = state.copy()
-        later.play(move)
-        if not later.is_over():
-            yield (later.player, later.mask, spaces.frozen(later.observation)), later.sandbox.subject
 
 
 @compilable
@@ -192,6 +145,19 @@ class PettingZoo(Environment):
 @compilable
 class StochasticPettingZoo(Stochastic, PettingZoo):
     pass
+
+
+@compilable
+class HiddenPettingZoo(Hidden, PettingZoo):
+    def call_redraw(self, player: int, rng: Rng) -> Any:
+        returned = self.redraw(self.sandbox.subject, self.agents[player], rng)
+        self._note_turn()  # another agent may be to move, and now has other cards
+        return returned
+
+    def observation_for(self, player: int) -> Any:
+        env, agent = self.sandbox.subject, self.agents[player]
+        seen = spaces.frozen(env.observe(agent)) if agent in env.agents else None
+        return seen, self.totals[player], self.player, self.over
 
 
 @compilable

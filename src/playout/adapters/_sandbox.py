@@ -101,10 +101,6 @@ class Sandbox:
         twin.generators = generators
         return twin
 
-    def steered(self, renew: Callable[[Any], Any]) -> Self:
-        """A copy with its own spaces, and with generators that `renew` gives and no step reseeds."""
-        return self._copy(renew, (), own_spaces=True)
-
     def _copy(self, renew: Callable[[Any], Any], without: Iterable[Any], own_spaces: bool) -> Self:
         twin = type(self)(self.name, None)
         twin.constants, twin.settings, twin.shown = self.constants, self.settings, self.shown

@@ -1,148 +1,96 @@
-"""Trials for what a copy of an environment holds and its agent is not shown: secrets, and the future.
+"""What the agent may know. A copy of an environment holds its secrets too, and no trial finds them all.
 
-Each looks for two episodes that the agent cannot tell apart. Finding none is no proof.
+So an environment is either on the list here, or its caller says whether it has any.
 """
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+import inspect
+import reprlib
 from typing import Any
 
-import numpy as np
-
-from playout.adapters._copying import difference, is_opaque
-from playout.adapters._environments import Environment, layers
-from playout.adapters._episodes import Episode, modules_of, play_on, play_on_copy
-from playout.adapters._libraries import RefusedError
-from playout.adapters._recorded_data import replayed_table
-from playout.adapters._sandbox import Sandbox
-from playout.adapters._steering import Luck
-from playout.adapters._trials import NEEDS_OPTIONS
-from playout.contract.objects.comparing import same
+from playout.adapters._environments import PASSIVE_WRAPPERS, Hidden, is_from, layers
+from playout.adapters._libraries import RefusedError, require_flag
 from playout.native.rng import Rng
 
-_SEEDS_TRIED, _WORDS_AT_EACH_END, _OPENING = 3, 6, 4
-_FUTURES, _FUTURE_STEPS, _MOST_PURSUED = 3, 50, 6
-_WAY_OUT = "Write it as a playout.Game with resample(), or pass perfect_information=True if that is no secret"
+# In these, the observations so far tell all that bears on what follows. Blackjack's hole card is the
+# exception, and the adapter redraws it.
+_OPEN_CLASSES = {
+    "gymnasium.envs.classic_control": (
+        *("AcrobotEnv", "CartPoleEnv", "Continuous_MountainCarEnv", "MountainCarEnv", "PendulumEnv"),
+    ),
+    "gymnasium.envs.toy_text": ("BlackjackEnv", "CliffWalkingEnv", "FrozenLakeEnv", "TaxiEnv"),
+    "gymnasium.envs.mujoco": (
+        *("AntEnv", "HalfCheetahEnv", "HopperEnv", "HumanoidEnv", "HumanoidStandupEnv", "PusherEnv"),
+        *("InvertedDoublePendulumEnv", "InvertedPendulumEnv", "ReacherEnv", "SwimmerEnv", "Walker2dEnv"),
+    ),
+    # Not those that drop, blur or delay observations, draw ahead, or call a function of the user's.
+    "gymnasium.wrappers": (
+        *PASSIVE_WRAPPERS,
+        *("TimeLimit", "Autoreset", "ClipReward", "NormalizeReward"),
+        *("ClipAction", "DiscretizeAction", "RepeatAction", "RescaleAction"),
+        *("FlattenObservation", "FrameStackObservation", "NormalizeObservation", "RescaleObservation"),
+        *("ReshapeObservation", "TimeAwareObservation"),
+    ),
+    "pettingzoo.utils.wrappers": PASSIVE_WRAPPERS,
+    **{f"pettingzoo.classic.{game}": ("raw_env",) for game in ("chess", "connect_four", "go", "tictactoe")},
+}
 
-# Resets a copy with a seed, and wraps it as a stochastic game.
-Restart = Callable[[Sandbox, int], Environment]
+
+class UndeclaredSecretsError(RefusedError):
+    """Its arguments are the name, the doubt, and how to write each of the two ways out."""
+
+    def __str__(self) -> str:
+        name, doubt, openly, redrawn = self.args
+        return (
+            f"{name} cannot be searched yet: {doubt}, and a search would cheat with whatever a copy holds. "
+            f"If the agent may know all of that, pass {openly}. Otherwise pass {redrawn}, which redraws "
+            "what the agent cannot know, such as hidden cards or prices to come."
+        )
 
 
-def refusal(name: str, path: str) -> RefusedError:
-    return RefusedError(
-        name, f"its observations do not show `{path}`, so a search of a copy would cheat. {_WAY_OUT}"
-    )
-
-
-def hidden_attribute(environments: Iterable[tuple[Any, Any]]) -> str | None:
-    """From (observation, environment) pairs, an attribute that differs under equal observations."""
-    first: dict[Any, Any] = {}
-    for seen, env in environments:
-        if (path := difference(first.setdefault(seen, env).unwrapped, env.unwrapped)) is not None:
-            return path
+def doubt_about(env: Any) -> str | None:
+    """Why it may hide something, or None if it is known not to. A subclass inherits no trust."""
+    for layer in reversed(layers(env)):
+        kind = type(layer)
+        if not any(is_from(home, layer) and kind.__name__ in names for home, names in _OPEN_CLASSES.items()):
+            whose = "it" if layer is env.unwrapped else f"its wrapper {kind.__name__}"
+            return f"{whose} may hold more than the observations show"
+        for name in vars(layer):
+            if inspect.isfunction(getattr(kind, name, None)):
+                return f"its `{name}` has been replaced"
+    if getattr(env.unwrapped, "fickle_passenger", False):
+        return "its observations do not show `fickle_step`"
     return None
 
 
-def require_none(game: Environment, restart: Restart) -> None:
-    """Refuses a secret that is dealt and seen to matter. Weaker evidence gets a warning."""
-    name = game.sandbox.name
-    if doubt := _ChangedDraws(game.sandbox, restart).doubt() or replayed_table(game):
-        warnings.warn(f"A search of {name} may cheat: {doubt}. {_WAY_OUT}.", stacklevel=4)
+def require_declared(name: str, env: Any, perfect_information: bool, resample: Any, *takes: str) -> None:
+    """`takes` names the parameters of `resample`."""
+    require_flag("perfect_information", perfect_information)
+    form = f"({', '.join(takes)})"
+    if resample is None:
+        if not perfect_information and (doubt := doubt_about(env)):
+            raise UndeclaredSecretsError(
+                name, doubt, "perfect_information=True", f"resample=, a function of {form}"
+            )
+        return
+    if perfect_information:
+        raise ValueError("pass perfect_information=True or resample=, not both")
+    try:
+        inspect.signature(resample).bind(*takes)
+    except TypeError:
+        raise TypeError(f"resample must be a function of {form}, not {reprlib.repr(resample)}") from None
 
 
-def _are_close(left: Any, right: Any) -> bool:
-    """An observation in float32 hides the last digits of a state, and that is no secret."""
-    if same(left, right):
-        return True
-    left, right = np.asarray(left), np.asarray(right)
-    are_floats = left.dtype.kind == right.dtype.kind == "f" and left.shape == right.shape
-    return are_floats and np.allclose(left, right, rtol=1e-4, atol=1e-5, equal_nan=True)
-
-
-def _state_difference(one: Environment, other: Environment) -> str | None:
-    pairs = zip(layers(one.sandbox.subject)[::-1], layers(other.sandbox.subject)[::-1], strict=True)
-    return next((path for pair in pairs if (path := difference(*pair, _are_close)) is not None), None)
-
-
-class _ChangedDraws:
-    """Plays an opening again with one draw changed. What changes while no observation does is hidden."""
-
-    def __init__(self, sandbox: Sandbox, restart: Restart) -> None:
-        self._sandbox, self._restart, self._modules = sandbox, restart, modules_of(sandbox)
-        self._constant_seeds = frozenset[str]()
-
-    def doubt(self) -> str | None:
-        """A warning's text, or None. It raises if a reset deals a secret that changes what follows."""
-        lucks = Luck(_SEEDS_TRIED + 1), Luck(_SEEDS_TRIED + 2)
-        try:
-            for luck in lucks:
-                self._episode(luck, _OPENING)
-        except NEEDS_OPTIONS:
-            return None
-        # A seed that turns up under both lucks is written into the rules, as for a fixed maze.
-        self._constant_seeds = frozenset(lucks[0].seeds_met & lucks[1].seeds_met)
-        return self._doubt_after(0) or self._doubt_after(_OPENING)
-
-    def _doubt_after(self, steps: int) -> str | None:
-        doubt, pursued, has_noise, has_drawn_state = None, 0, False, False
-        for first, second in self._pairs(steps):
-            path = _state_difference(first.end, second.end)
-            has_drawn_state |= path is not None
-            if first.views != second.views:
-                has_noise |= _is_noise(first, second)
-            elif path is not None and not first.end.is_over() and pursued < _MOST_PURSUED:
-                pursued += 1
-                matters = self._diverge(first.end, second.end)
-                if matters and not steps:
-                    raise refusal(self._sandbox.name, path)
-                if matters or not steps:
-                    doubt = doubt or f"it draws `{path}`, which its observations do not show"
-        if has_noise and has_drawn_state:
-            return doubt or "its observations carry noise, and a copy holds the true state"
-        return doubt
-
-    def _episode(self, luck: Luck, steps: int) -> Episode:
-        copy = self._sandbox.steered(luck.renew)
-        with luck.steering(self._modules):
-            return play_on(self._restart(copy, luck.seed), steps, luck.seed)
-
-    def _pairs(self, steps: int) -> Iterator[tuple[Episode, Episode]]:
-        """Episodes that differ in one draw: of the reset if `steps` is 0, and otherwise of a step."""
-        for seed in range(_SEEDS_TRIED):
-            luck, opening = Luck(seed, self._constant_seeds), Luck(seed, self._constant_seeds)
-            first = self._episode(luck, steps)
-            words = luck.words_used()
-            if steps:
-                self._episode(opening, 0)
-                words = sorted({*words} - {*opening.words_used()})
-            for word in _sample_words(words, seed):
-                yield first, self._episode(Luck(seed, self._constant_seeds, word), steps)
-
-    def _diverge(self, one: Environment, other: Environment) -> bool:
-        """Whether the two look different later on, under luck with which `one` repeats itself."""
-
-        def future(game: Environment, seed: int) -> list[Any]:
-            return play_on_copy(game, _FUTURE_STEPS, Luck(seed, self._constant_seeds)).views
-
-        seeds = range(_SEEDS_TRIED, _SEEDS_TRIED + _FUTURES)
-        return any(future(one, seed) == future(one, seed) != future(other, seed) for seed in seeds)
-
-
-def _sample_words(words: list[tuple[int, int]], seed: int) -> list[tuple[int, int]]:
-    """The first few, the last few, and some between."""
-    middle = words[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
-    Rng(seed).shuffle(middle)
-    ends = words[:_WORDS_AT_EACH_END] + words[-_WORDS_AT_EACH_END:]
-    return [*dict.fromkeys(ends + middle[: 2 * _WORDS_AT_EACH_END])]
-
-
-def _is_noise(first: Episode, second: Episode) -> bool:
-    """Whether one state gives two observations."""
-    env = first.end.sandbox.subject.unwrapped
-    return (
-        first.views[:-1] == second.views[:-1]
-        and not first.end.is_over()
-        and not same(first.end.observation, second.end.observation)
-        and difference(env, second.end.sandbox.subject.unwrapped) is None
-        and not any(map(is_opaque, vars(env).values()))
-    )
+def require_working_resample(game: Hidden) -> None:
+    """Refuse a function that sets a secret on a wrapper, which leaves the true one in place beneath it."""
+    twin = game.copy()
+    stack = layers(twin.sandbox.subject)
+    before = [{*vars(layer)} for layer in stack]
+    twin.resample(twin.player, Rng(0))
+    for depth, layer in enumerate(stack):
+        for name in vars(layer).keys() - before[depth]:
+            if any(hasattr(inner, name) for inner in stack[depth + 1 :]):
+                raise RefusedError(
+                    game.sandbox.name,
+                    f"resample sets `{name}` on the wrapper {type(layer).__name__}, so the true one stays. "
+                    f"Set env.unwrapped.{name}",
+                )

@@ -5,7 +5,7 @@ import difflib
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from playout.adapters._chess import from_chess
@@ -15,16 +15,20 @@ from playout.adapters._isolation import CrashError, isolated
 from playout.adapters._libraries import MissingLibraryError, quietly, require
 from playout.adapters._openspiel import from_openspiel
 from playout.adapters._pettingzoo import from_pettingzoo
+from playout.adapters._secrets import UndeclaredSecretsError
 from playout.api.specs import read_options
 from playout.contract.game import Game
 
 _OPTIONS_START = re.compile(r"[:,](?=\s*\w+\s*=)")
-_ADAPTER_OPTIONS = ("stochastic", "perfect_information")
+_ADAPTER_OPTIONS = ("stochastic", "perfect_information", "resample")
 
 
-def from_spec(spec: str, overrides: dict[str, Any] | None = None, *, compiled: bool = False) -> Game:
+def from_spec(
+    spec: str, overrides: dict[str, Any] | None, find_function: Callable[[str], Any], *, compiled: bool
+) -> Game:
     """`openspiel:go:board_size=9`, `gym:FrozenLake-v1:is_slippery=false`, `pettingzoo:go_v6` or `chess:FEN`.
 
+    `find_function` loads what the option `resample` names.
     Raises ValueError or TypeError for a bad or refused game, and ImportError for a missing library.
     """
     library, _, rest = spec.partition(":")
@@ -36,9 +40,16 @@ def from_spec(spec: str, overrides: dict[str, Any] | None = None, *, compiled: b
         name, *options = re.split(r"(?<=\)):", rest, maxsplit=1)
     else:
         name, *options = _OPTIONS_START.split(f":{rest}", maxsplit=1)
+    given = read_options("".join(options)) | (overrides or {})
+    if "resample" in given and load in (_gymnasium, _pettingzoo):
+        given["resample"] = find_function(str(given["resample"]))
     with warnings.catch_warnings(record=True) as doubts:
         warnings.filterwarnings("always", category=UserWarning, module=__name__)
-        game = load(name.removeprefix(":").strip(), read_options("".join(options)) | (overrides or {}))
+        try:
+            game = load(name.removeprefix(":").strip(), given)
+        except UndeclaredSecretsError as error:
+            ways = "the option perfect_information=true", "the option resample=FILE.py:FUNCTION"
+            raise UndeclaredSecretsError(*error.args[:2], *ways) from None
     for doubt in doubts:
         print(f"Warning: {doubt.message}", file=sys.stderr)
     return in_form(game, compiled)

@@ -8,7 +8,6 @@ from playout.adapters import _trials as trials
 from playout.adapters._copying import difference
 from playout.adapters._libraries import RefusedError, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
-from playout.adapters._steering import keeping_global_luck
 from playout.contract.errors import GameError
 from playout.contract.game import Game, compiled
 from playout.contract.objects.anatomy import attributes
@@ -82,7 +81,7 @@ def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | 
     except RefusedError:
         # It holds a model or a connection. Its library never copies it, and trusts it to stay as it is.
         return cls(original, names, named if stochastic is None else stochastic, is_shared=True)
-    with keeping_global_luck():
+    with trials.keeping_global_luck():
         changes, varies = _behaviour(cls(sandbox, names, True, is_shared=False))
     stochastic = (named or varies) if stochastic is None else stochastic
     # A move may refer to a part of its state, so a state that moves never change is best left uncopied.

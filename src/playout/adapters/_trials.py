@@ -3,19 +3,19 @@
 import random
 import re
 import types
-from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 
 from playout.adapters._libraries import RefusedError
-from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
+from playout.adapters._sandbox import UnexpectedDrawError
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.code import names_in
 from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame, random_positions
-from playout.contract.randomness import drawing_from, state_of
+from playout.contract.randomness import borrowed, drawing_from, state_of
 from playout.contract.validation import traits_of
 from playout.contract.versions import global_value
 from playout.native.rng import Rng
@@ -25,7 +25,12 @@ _NOT_PART_OF_A_STEP = re.compile(r"render|reset|^__init__$")
 # What a trial's `reset` raises if it needs options that only the caller has.
 NEEDS_OPTIONS = (TypeError, LookupError, NotImplementedError)
 _MOST_FUNCTIONS = 200
-_TRIAL_STEPS, _COMPARED_STEPS, _RESETS = 60, 8, 24
+_TRIAL_STEPS, _COMPARED_STEPS, _REPEATS = 60, 8, 24
+
+
+def keeping_global_luck() -> AbstractContextManager[None]:
+    """A trial draws from `random` and `numpy.random`, or seeds them, and so does the real environment."""
+    return borrowed(global_generators())
 
 
 def names_randomness(kind: type, *methods: str) -> bool:
@@ -91,22 +96,5 @@ def require_faithful_copies(game: Any) -> None:
                 "two copies answer the same actions differently. If it draws random numbers, pass "
                 "stochastic=True. Otherwise it keeps state outside itself, which no copy can leave alone",
             )
-    elif not goes_alike(copying=True) and all(goes_alike(copying=False) for _ in range(_RESETS)):
+    elif not goes_alike(copying=True) and all(goes_alike(copying=False) for _ in range(_REPEATS)):
         raise RefusedError(game.sandbox.name, "a copy loses some of its state, and then answers differently")
-
-
-def fresh_starts(sandbox: Sandbox, reset: Callable[[Any, int], Any]) -> Iterator[tuple[Any, Any]]:
-    """What `reset` returns, and the environment, for several seeds. It stops early if they change nothing."""
-    first = None
-    for seed in range(_RESETS):
-        copy = sandbox.copy(own_spaces=True)
-        copy.seed(Rng(seed))
-        try:
-            with drawing_from(Rng(seed)):
-                returned = reset(copy.subject, seed)
-        except NEEDS_OPTIONS:
-            return
-        yield returned, copy.subject
-        first = copy if first is None else first
-        if seed == _RESETS // 3 and copy == first:
-            return

@@ -100,7 +100,17 @@ def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
     from playout.adapters._specs import from_spec
 
     with as_usage_errors():
-        return from_spec(spec, overrides, compiled=is_compiling())
+        return from_spec(spec, overrides, _load_function, compiled=is_compiling())
+
+
+def _load_function(spec: str) -> Any:
+    home, _, name = spec.rpartition(":")
+    if not (home and name):
+        raise UsageError(f"name the function as file.py:function or package.module:function, not {spec!r}")
+    module = _load_file(home) if _FILE.fullmatch(home) else _load_module(home)
+    if not callable(function := getattr(module, name, None)):
+        raise UsageError(f"{home} has no function called {name!r}")
+    return function
 
 
 def names_record(spec: str) -> bool:
