@@ -96,6 +96,9 @@ HARMLESS = [
     ("[(0, 0.75), (1, 0.25)]", "[(1, 0.25), (0, 0.75)]"),
     ("self.moves()[0]", "self.moves()[-1]"),
     ("goal=30", "goal=40"),
+    ("bonus = 2", "bonus = 2.0"),
+    ("else -1", "else -1.0"),
+    ("[Runner(), Runner()]", "[Runner() for _ in range(2)]"),
     ("    def is_over", "    def prior(self, move):\n        return move\n    def is_over"),
     ("    def is_over", "    def __str__(self):\n        return 'race'\n    def is_over"),
     ("    def is_over", "    def reset(self):\n        self.goal = 3\n    def is_over"),
@@ -132,6 +135,7 @@ def test_an_edit_that_changes_nothing_is_accepted(race, old, new):
         ("runner.at += move", "runner.at += move + self.wind", "now fail", True),
         ("runner.at += move", "runner.at += move\n            while move: pass", None, True),
         ("1000", "999", "JACKPOT", True),
+        ("Runner()], 0, 0", "Runner()], 1, 1", "starts with another `turns`", True),
         ("7 * player", "8 * player", "Race.score", False),
         ("7 * player", "7 - player", "do not reach", False),
         ("runner.at += move", "runner.at += 9 if self.turns > 500 else move", "do not reach", False),
@@ -144,6 +148,14 @@ def test_rules_that_play_differently_are_refused(race, old, new, named, shows_in
     assert (named or "now fail") in change_since(race, state)
     if shows_in_play:
         assert change_since(race | {"rules": race["rules"] | {"python": "another"}}, state)
+
+
+@pytest.mark.parametrize("keeping", ["global JACKPOT; JACKPOT = goal", "Race.bonus = goal"])
+def test_a_setting_that_all_positions_share_is_not_reset_to_its_default(keeping):
+    module = define(RACE, "goal=30):", f"goal=30):\n        {keeping}")
+    state = module.Race(12)
+    assert change_since(saved(state), state) is None
+    assert 12 in (module.names["JACKPOT"], module.Race.bonus)
 
 
 def test_a_change_to_loaded_rules_is_noticed_and_so_is_its_undoing(race, monkeypatch):

@@ -16,6 +16,7 @@ from playout.contract.objects.code import steps_of, with_nested
 
 RULES = ("moves", "play", "is_over", "score", "player", "players", "chances", "moves_for", "sample_move")
 _NUMBER = re.compile(r"-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[0-9a-f]{64})\b")
+_WHOLE = re.compile(r"-?\d{1,20}(?:\.0)?")
 
 
 class Behaviour:
@@ -117,7 +118,7 @@ class Behaviour:
 
     def _numbers(self, texts: dict[str, str]) -> dict[str, str]:
         """Of each function and constant, in any order, since the order of moves may come from a table."""
-        constants = {name: digest(sorted(_NUMBER.findall(text))) for name, text in texts.items()}
+        constants = {name: digest(sorted(_numbers_in_text(text))) for name, text in texts.items()}
         return self.definitions.code(_numbers_in) | constants
 
 
@@ -178,6 +179,14 @@ def _differing(one: dict[str, str], other: dict[str, str]) -> list[str]:
     return [name for name in one | other if one.get(name) != other.get(name)]
 
 
+def _numbers_in_text(text: str) -> list[str]:
+    """A whole number is spelled as `canonical` spells an int, so that 1.0 in place of 1 is no new number."""
+    return [
+        hex(int(number.removesuffix(".0"))) if _WHOLE.fullmatch(number) else number
+        for number in _NUMBER.findall(text)
+    ]
+
+
 @functools.lru_cache(maxsize=4096)
 def _split(code: CodeType) -> tuple[list[Any], list[str]]:
     """The code's operations and names, and apart from them its numbers."""
@@ -186,7 +195,7 @@ def _split(code: CodeType) -> tuple[list[Any], list[str]]:
         if type(step.argval) in (int, float, tuple, frozenset) and step.opname.endswith(
             ("_CONST", "_SMALL_INT")
         ):
-            numbers += _NUMBER.findall(repr(step.argval))
+            numbers += _numbers_in_text(repr(step.argval))
         else:
             wording.append(
                 (step.opname, step.argrepr if step.opname.endswith(("_ATTR", "_GLOBAL", "_OP")) else None)

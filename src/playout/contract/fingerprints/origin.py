@@ -22,7 +22,7 @@ from playout.contract.fingerprints.behaviour import (
 )
 from playout.contract.fingerprints.definitions import Definitions, digest, is_table_of_keys, looks_random
 from playout.contract.fingerprints.trials import Extent, Trial
-from playout.contract.fingerprints.writes import Writes
+from playout.contract.fingerprints.writes import CONSTRUCTORS, Writes
 from playout.contract.game import Game
 from playout.contract.literals import from_json, to_json
 from playout.contract.objects.anatomy import anatomy_of, attributes, global_generators, is_generator
@@ -61,8 +61,10 @@ def origin_of(starts: Sequence[Game], *, setups_vary: bool) -> Origin:
     if not setups_vary:
         origin["start"] = {name: digest(attributes(first)[name]) for name in names if name in counting}
         origin["clock"] = _clock_of([*games, *_first_steps(first)], writes)
-    made = None if setups_vary else _constructed(type(first))
+    made = None if setups_vary else _constructed(type(first), behaviour)
     origin["is_constructed"] = made is not None and canonical(made) == canonical(first)
+    if origin["is_constructed"] and (defaults := _defaults_of(type(first))):
+        origin["defaults"] = digest(defaults)
     origin["starts"] = _packed(replayed, names, origin, behaviour)
     return origin
 
@@ -136,7 +138,9 @@ class _Verdict:
         is_current, change = self._rules
         if not is_current():
             origin, behaviour = self._origin, Behaviour(state, _ENTRIES, libraries=True)
-            made = _constructed(type(state)) if origin["is_constructed"] else None
+            made = _constructed(type(state), behaviour) if origin["is_constructed"] else None
+            if made is not None and digest(_defaults_of(type(state))) != origin.get("defaults", digest({})):
+                made = None  # the class may still be given the old values
 
             def starts() -> list[Game]:
                 return [made] if made is not None else _unpacked(origin["starts"], state, behaviour)
@@ -255,10 +259,25 @@ def _clock_of(games: list[list[Game]], writes: Writes) -> list[Any] | None:
     return None
 
 
-def _constructed(cls: type[Game]) -> Game | None:
-    """The start, if the class takes no arguments."""
+def _defaults_of(cls: type[Game]) -> dict[str, Any]:
+    with contextlib.suppress(ValueError):  # a base in C may have no signature
+        parameters = inspect.signature(cls).parameters
+        return {name: one.default for name, one in parameters.items() if one.default is not one.empty}
+    return {}
+
+
+def _constructed(cls: type[Game], behaviour: Behaviour) -> Game | None:
+    """The start that the class makes without arguments, if it is safe to ask for.
+
+    A default of None may stand for fresh luck. And a class that keeps its settings where all positions share
+    them would put the defaults in place of the user's.
+    """
+    defaults, code = _defaults_of(cls).values(), behaviour.everything
+    shared = (name for name in code.held if name.split(".")[-2:][0] not in CONSTRUCTORS)
+    if defaults and not (all(one is not None for one in defaults) and all(map(code.is_constant, shared))):
+        return None
     with contextlib.suppress(Exception), _seeded():
-        return None if inspect.signature(cls).parameters else cls()
+        return cls()
     return None
 
 
