@@ -1,12 +1,20 @@
 """Moves that are, or hold, objects of the position which look alike. Only their places tell them apart."""
 
+import copy
 import dataclasses
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import playout
+from playout.viewer.options import ViewerOptions
+from playout.viewer.play import Play
 
 WORTH = (1, 2, 9, 4)
+RANKS = (3, 7, 1, 6, 2, 5, 4)
+BEST_ORDER = sorted(range(len(RANKS)), key=RANKS.__getitem__)
+BEST_TOTAL = sum(rank * rank for rank in RANKS)
 
 
 class Coin:
@@ -115,3 +123,185 @@ def test_a_key_that_ignores_a_history_is_not_blamed():
 
 def test_check_finds_no_fault(game):
     assert "No faults" in str(playout.check(game, games=3, seed=0))
+
+
+class Queue(playout.Game):
+    """One player serves all soldiers, and a later turn counts for more."""
+
+    players = 1
+
+    def __init__(self, wrapper=None, kind=list):
+        self.pieces, self.wrapper = [Soldier() for _ in RANKS], wrapper
+        self.left, self.total, self.player = kind(self.pieces), 0, 0
+
+    moves, is_over = Draft.moves, Draft.is_over
+
+    def play(self, move):
+        piece = move.piece if self.wrapper else move
+        self.left.remove(piece)
+        piece.is_taken = True
+        self.total += RANKS[self.pieces.index(piece)] * (len(RANKS) - len(self.left))
+
+    def score(self, player):
+        return self.total
+
+
+@playout.compiled
+class CompiledQueue(Queue):
+    pass
+
+
+class RolledQueue(Queue):
+    def rollout(self, rng):
+        while self.left:
+            self.play(self.left[rng.integers(len(self.left))])
+
+
+@playout.compiled
+class CompiledRolledQueue(RolledQueue):
+    pass
+
+
+class CopiedQueue(Queue):
+    def copy(self):
+        return copy.deepcopy(self)
+
+
+class KeyedQueue(Queue):
+    history = ()
+
+    def play(self, move):
+        self.history += (self.pieces.index(move),)
+        super().play(move)
+
+    def key(self):
+        return *(piece.is_taken for piece in self.pieces), self.total
+
+
+class NamedQueue(Queue):
+    def move_name(self, move):
+        return str(self.pieces.index(move))
+
+
+@pytest.fixture(
+    params=[
+        (Queue,),
+        (Queue, Order),
+        (Queue, None, set),
+        (RolledQueue,),
+        (CopiedQueue,),
+        (KeyedQueue,),
+        (NamedQueue,),
+        (CompiledQueue,),
+        (CompiledRolledQueue,),
+    ],
+    ids=lambda parts: "-".join(part.__name__ for part in parts if part),
+)
+def queue(request):
+    return request.param[0](*request.param[1:])
+
+
+def total_after(queue, moves):
+    """It plays on a copy, in which an object of any other position is a stranger."""
+    twin, moves = copy.deepcopy((queue, moves))
+    for move in moves:
+        twin.play(move)
+    return twin.total
+
+
+def in_order(queue, places):
+    return [queue.wrapper(queue.pieces[at]) if queue.wrapper else queue.pieces[at] for at in places]
+
+
+@pytest.mark.parametrize("simulations", [5, 400])
+def test_lines_are_played_on_the_callers_position(queue, simulations):
+    tree = playout.Tree(queue, seed=0)
+    result = tree.search(simulations=simulations)
+    assert total_after(queue, result.best.moves) == result.best.score
+    assert total_after(queue, result.line) > total_after(queue, [result.move]) * (len(result.line) > 1)
+    for answer in tree.top(3):
+        assert total_after(queue, answer.moves) == answer.score
+
+
+def test_a_solution_outlives_only_its_own_first_move(queue):
+    tree = playout.Tree(queue, seed=0, start=in_order(queue, BEST_ORDER))
+    for place, total in ((BEST_ORDER[0], BEST_TOTAL), (BEST_ORDER[-1], None)):
+        (move,) = in_order(queue, [place])
+        tree.advance(move)
+        queue.play(move)
+        best = tree.search(simulations=1).best
+        assert total_after(queue, best.moves) == best.score
+        assert best.score == total if total else best.score < BEST_TOTAL
+
+
+def test_a_start_is_the_solution_that_was_meant(queue):
+    result = playout.search(queue, simulations=1, seed=0, start=in_order(queue, BEST_ORDER))
+    assert result.best.score == total_after(queue, result.best.moves) == BEST_TOTAL
+
+
+def test_a_saved_solution_is_played_on_the_loaders_position(queue, tmp_path):
+    if isinstance(queue.left, set):
+        queue.left = [*queue.pieces]  # a file holds places in `moves`, which a set of objects does not fix
+    tree = playout.Tree(queue, seed=0)
+    found = tree.search(simulations=40).best.score
+    tree.save(tmp_path / "tree")
+    other = copy.deepcopy(queue)
+    best = playout.Tree.load(tmp_path / "tree", other).search(simulations=1).best
+    assert total_after(other, best.moves) == best.score >= found
+
+
+def test_workers_keep_moves_apart(game):
+    with ThreadPoolExecutor(2) as executor:
+        result = playout.search(game, simulations=600, seed=0, executor=executor)
+    assert len(result.moves) == len(WORTH)
+    game.play(result.move)
+    assert game.points == [9, 0]
+
+
+def test_a_workers_solution_is_played_on_the_callers_position(queue):
+    with ThreadPoolExecutor(2) as executor:
+        result = playout.search(queue, simulations=2, executor=executor, start=in_order(queue, BEST_ORDER))
+    assert total_after(queue, result.best.moves) == BEST_TOTAL
+
+
+class SecretDraft(Draft):
+    secret = 0
+
+    def resample(self, player, rng):
+        self.secret = rng.integers(1000)
+
+
+@playout.compiled
+class CompiledSecretDraft(SecretDraft):
+    pass
+
+
+def greedy(state):
+    return max(state.left, key=lambda piece: WORTH[state.pieces.index(piece)])
+
+
+@pytest.mark.parametrize(
+    ("kind", "player"), [(SecretDraft, greedy), (CompiledSecretDraft, {"simulations": 2000})]
+)
+def test_players_of_a_hidden_game_make_the_moves_that_they_chose(kind, player):
+    result = playout.match(kind(Soldier, None), player, greedy, games=2, opening=0, seed=0, workers=1)
+    assert [one.scores for one in result.games] == [[6, -6]] * 2
+
+
+def check_the_viewer_plays(game):
+    play = Play(ViewerOptions(game, seconds=1e9), seed=0)
+    for place in (1, 1):
+        play.play(play.turn, place)
+        play._engine_pane.grow(1000)
+        play.seconds = 0
+        play.work(0, threading.Event())
+        play.describe()
+    assert play.state.points == [2 + 4, 9 + 1]
+
+
+def test_the_viewer_plays_the_moves_that_were_chosen(game):
+    check_the_viewer_plays(game)
+
+
+def test_the_viewer_plays_those_of_a_hidden_game():
+    check_the_viewer_plays(CompiledSecretDraft(Soldier, None))

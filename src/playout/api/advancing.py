@@ -11,9 +11,11 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import IllegalMoveError, ObservationError, ObservationWarning
 from playout.contract.game import Game
+from playout.contract.lines import Replay, carried_line
 from playout.contract.objects.comparing import first_difference, same
+from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from
-from playout.contract.solutions import Solution
+from playout.contract.solutions import Found, moves_of_root
 from playout.contract.validation import Turn
 from playout.engine.driver import belief
 from playout.engine.driver.store import Belief, EdgeData, Evidence, Store
@@ -50,11 +52,25 @@ def advance(
     if factor != 1 and keep:
         later.rescale(shifts, factor)
     best = store.best
-    if best and best.moves and same(best.moves[0], move):
+    if best and (rest := _rest_of(moves_of_root(best), move, rules, later.rules.root)) is not None:
         later.start = best.moves[1:]
         if options.horizon is None:
-            later.best = Solution(best.moves[1:], shifts[0] + factor * best.score)
+            later.best = Found(best.moves[1:], shifts[0] + factor * best.score, lambda: rest)
     return later
+
+
+def _rest_of(line: list[Any], move: Any, rules: Rules, later: Game) -> list[Any] | None:
+    """If a line of the root's begins with the move: its other moves, as the next root has them."""
+    if not (line and same(line[0], move)):
+        return None
+    if rules.traits.costly or not holds_part_of(rules.root, line):
+        return line[1:]
+    legal = [other for _, other in rules.root_moves()]
+    if turns.place_among(legal, line[0]) != turns.place_among(legal, move):
+        return None
+    replay = Replay(rules.root, rules.traits)
+    replay.play(replay.legal_form(line[0]))
+    return carried_line([*map(replay.carried, line[1:])], replay.state, later, rules.traits)
 
 
 def _after_fixed_move(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:

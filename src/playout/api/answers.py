@@ -4,7 +4,7 @@ import heapq
 import reprlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from playout.api.planning import unfixed
@@ -12,7 +12,9 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Rules
 from playout.contract.errors import TreeStateError
 from playout.contract.game import Game
+from playout.contract.lines import Replay
 from playout.contract.objects.comparing import same
+from playout.contract.solutions import moves_of_root
 from playout.engine.driver.store import Store
 
 
@@ -70,44 +72,48 @@ def _scoring_member(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
     return "score" if is_over or len(line) >= rules.objective.horizon else None
 
 
-def in_tree(store: Store) -> Iterator[Answer]:
-    rules, traits = store.rules, store.rules.traits
+def in_tree(store: Store, count: int) -> list[Answer]:
+    """The tree's best positions, and the solution's, which may have come from a playout or the optimiser."""
+    rules, solution = store.rules, store.best
     require_positions(rules)
-    for state, line in _with_solution(store):
+    # Until the best are known, `moves` holds codes.
+    found = best(_scored(rules, _positions(store)), count)
+    found = [replace(one, moves=rules.line_of_root(one.moves)) for one in found]
+    if solution is None:
+        return found
+    replay, moves = Replay(rules.root, rules.traits), [*moves_of_root(solution)]
+    for move in moves:
+        replay.play(replay.legal_form(move))
+    for answer in _scored(rules, [(replay.state, moves)]):
+        if not any(one.score == answer.score and same(one.moves, moves) for one in found):
+            found.append(answer)
+    return best(found, count)
+
+
+def _scored(rules: Rules, positions: Iterable[tuple[Game, list[Any]]]) -> Iterator[Answer]:
+    for state, line in positions:
         if member := _scoring_member(rules, is_over := bool(state.is_over()), line):
-            yield Answer(
-                state, line, validation.final_scores(state, traits, member)[rules.objective.seat], is_over
-            )
+            score = validation.final_scores(state, rules.traits, member)[rules.objective.seat]
+            yield Answer(state, line, score, is_over)
 
 
-def _with_solution(store: Store) -> Iterator[tuple[Game, list[Any]]]:
-    """The tree's positions, and the best solution's, which may have come from a playout or the optimiser."""
-    rules, best = store.rules, store.best
-    for state, line in _positions(store):
-        best = None if best and same(line, best.moves) else best
-        yield state, line
-    if best:
-        state = rules.root.copy()
-        for move in best.moves:
-            validation.play(state, turns.legal_form(state, rules.traits, move))
-        yield state, [*best.moves]
-
-
-def _positions(store: Store) -> Iterator[tuple[Game, list[Any]]]:
+def _positions(store: Store) -> Iterator[tuple[Game, list[int]]]:
     rules, seen = store.rules, {store.root}
-    waiting = deque([(store.root, rules.root, list[Any]())])
+    waiting = deque([(store.root, rules.root, list[int]())])
     while waiting:
         address, before, line = waiting.popleft()
         for edge in store.read(address).edges:
             if edge.child in seen:
                 continue
-            move = rules.move(edge.move)
+            move, codes = rules.move(edge.move), [*line, edge.move]
             if rules.in_interpreter:
                 state = rules.states([edge.move])[-1]
-            else:
+            elif turns.is_value(move):
                 state = before.copy()
                 state.play(turns.legal_form(state, rules.traits, move))
-            yield state, [*line, move]
+            else:
+                state = rules.states(codes)[-1]
+            yield state, codes
             if edge.child:
                 seen.add(edge.child)
-                waiting.append((edge.child, state, [*line, move]))
+                waiting.append((edge.child, state, codes))

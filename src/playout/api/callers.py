@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 from playout.api.result import Result
@@ -12,6 +13,26 @@ from playout.contract.turns import is_value
 from playout.engine.driver.store import Store
 
 _KEPT_COPIES = 4
+
+
+def moves_in(result: Result) -> list[Any]:
+    return [
+        *(stats.move for stats in result.moves),
+        *result.line,
+        *(result.best.moves if result.best else ()),
+    ]
+
+
+def with_moves(result: Result, carry: Callable[[Any], Any]) -> Result:
+    """The result, with each of its moves carried to another position."""
+    listed = [dataclasses.replace(stats, move=carry(stats.move)) for stats in result.moves]
+    return dataclasses.replace(
+        result,
+        move=None if result.move is None else listed[0].move,
+        moves=listed,
+        line=[listed[0].move, *map(carry, result.line[1:])],
+        best=result.best and dataclasses.replace(result.best, moves=[*map(carry, result.best.moves)]),
+    )
 
 
 class CallersPosition:
@@ -45,14 +66,16 @@ class CallersPosition:
 
     def theirs(self, result: Result, root: Game) -> Result:
         """The result, with the root's moves made of the caller's objects."""
-        moves = [stats.move for stats in result.moves]
-        if all(map(is_value, moves)) or not (
-            holds_part_of(root, moves) and (pairing := self.pair_with(root))
-        ):
-            return result
-        listed = [dataclasses.replace(stats, move=pairing.back(stats.move)) for stats in result.moves]
-        move = None if result.move is None else listed[0].move
-        return dataclasses.replace(result, move=move, moves=listed, line=[listed[0].move, *result.line[1:]])
+        pairing = self._pairing_for(moves_in(result), root)
+        return with_moves(result, pairing.back) if pairing else result
+
+    def their_line(self, line: list[Any], root: Game) -> list[Any]:
+        pairing = self._pairing_for(line, root)
+        return [*map(pairing.back, line)] if pairing else line
+
+    def _pairing_for(self, moves: list[Any], root: Game) -> Pairing | None:
+        is_needed = self.state is not None and not all(map(is_value, moves)) and holds_part_of(root, moves)
+        return self.pair_with(root) if is_needed else None
 
     def ours(self, move: Any, root: Game) -> Any:
         """A move of the caller's, made of the root's objects."""

@@ -8,6 +8,7 @@ from playout.api.planning import seeds_from
 from playout.contract import turns, validation
 from playout.contract.errors import GameError, PlayoutError
 from playout.contract.game import CHANCE, Game
+from playout.contract.objects.pairing import with_copy
 from playout.contract.randomness import drawing_from, following, with_fresh_luck
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
@@ -71,7 +72,7 @@ class LiveGame:
     def play(self, move: Any) -> None:
         if self.state.player != CHANCE:
             self._seat = int(self.state.player)
-        self._latest = (self.state.copy(), move) if self.traits.hidden else None
+        self._latest = with_copy(self.state, move) if self.traits.hidden else None
         if not self.traits.stochastic:
             validation.play(self.state, move)
             return
@@ -95,11 +96,12 @@ class LiveGame:
         (before, move), traits, rng = self._latest, self.traits, Rng(1)
 
         def endings(versions: list[Game]) -> list[Game]:
-            playable = [version for version in versions if turns.is_legal(version, traits, move)]
-            for version in playable:
+            steps = [(one, turns.carried_over(before, one, traits, move)) for one in versions]
+            playable = [(one, own) for one, own in steps if turns.is_legal(one, traits, own)]
+            for version, own in playable:
                 with drawing_from(rng):
-                    version.play(turns.legal_form(version, traits, move))
-            return playable
+                    version.play(turns.legal_form(version, traits, own))
+            return [version for version, _ in playable]
 
         own = endings(versions_of(before, traits, seat))
         rival = (seat + 1) % traits.players

@@ -4,19 +4,21 @@ import concurrent.futures as futures
 import dataclasses
 import functools
 import math
+import pickle
 import time
 from typing import Any
 
+from playout.api.callers import moves_in, with_moves
 from playout.api.options import Options
 from playout.api.planning import objective_for, seeds_from
 from playout.api.result import MoveStats, Result
 from playout.api.session import Session
-from playout.api.summary import policy_by_visits
+from playout.api.summary import keys_among, policy_by_visits
 from playout.cluster.jobs import as_executor, capacity, run_jobs
 from playout.contract import turns
 from playout.contract.game import Game
+from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.validation import Turn, traits_of, turn_of
-from playout.contract.values import canonical
 from playout.engine.driver.budget import Budget
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData, NodeData
@@ -27,12 +29,27 @@ _SHORTEST_SECONDS = 1e-6
 
 def _search_one(
     state: Game, options: Options, seeds: list[int], budget: Budget, due: float | None, number: int
-) -> tuple[int, Result]:
+) -> tuple[int, Result | bytes]:
     """Search one of the trees, on its part of the simulations. `due` is by `time.time`."""
     simulations = budget.simulations and (budget.simulations + number) // len(seeds)
     deadline = None if due is None else time.monotonic() + due - time.time()
     session = Session.start(state, options._replace(seed=seeds[number]))
-    return number, session.search(budget._replace(simulations=simulations, deadline=deadline), options.target)
+    result = session.search(budget._replace(simulations=simulations, deadline=deadline), options.target)
+    if not holds_part_of(state, moves_in(result)):
+        return number, result
+    from playout.contract.pickling import Pickler
+
+    return number, Pickler.dumps((state, result))  # only the position tells which object is which
+
+
+def _brought_home(sent: Result | bytes, state: Game, seat: int) -> Result:
+    """A worker's result, with moves that are made of the caller's objects."""
+    if isinstance(sent, Result):
+        return sent
+    theirs, result = pickle.loads(sent)
+    pairing = Pairing(theirs, state, has_travelled=True)
+    carry = pairing.forth if pairing.are_equal else turns.carrier(theirs, state, traits_of(state), seat)
+    return with_moves(result, carry)
 
 
 def search_apart(state: Game, executor: futures.Executor, budget: Budget, options: Options) -> Result:
@@ -52,22 +69,23 @@ def search_apart(state: Game, executor: futures.Executor, budget: Budget, option
     seeds = seeds_from(options.seed, int(trees))
     job = functools.partial(_search_one, state, options, seeds, Budget(simulations, seconds), due)
     found = dict(run_jobs(job, range(int(trees)), type(state), executor, 0))
-    merged = _merge([found[number] for number in sorted(found)], state, options, plan.is_textbook)
+    seat = objective_for(state, traits_of(state), options).seat
+    results = [_brought_home(found[number], state, seat) for number in sorted(found)]
+    merged = _merge(results, state, seat, options, plan.is_textbook)
     return dataclasses.replace(merged, seconds=time.perf_counter() - started)
 
 
-def _merge(results: list[Result], state: Game, options: Options, is_textbook: bool) -> Result:
+def _merge(results: list[Result], state: Game, seat: int, options: Options, is_textbook: bool) -> Result:
     traits = traits_of(state)
     turn = turn_of(state, traits)
-    own = {
-        canonical(move): move
-        for move in turns.options(state, turn, objective_for(state, traits, options).seat)
-    }
+    legal = turns.options(state, turn, seat)
+    key_of = keys_among(legal)
+    own = {key_of(move): move for move in legal}
     seen: dict[str, list[MoveStats]] = {}
     names, odds = {}, {}
     for result in results:
         for stats, name, share in zip(result.moves, result._names, result.policy, strict=True):
-            seen.setdefault(text := canonical(stats.move), []).append(stats)
+            seen.setdefault(text := key_of(stats.move), []).append(stats)
             names[text], odds[text] = name, share
     summed = {text: _sum(own.get(text, parts[0].move), parts) for text, parts in seen.items()}
     order = _order(summed, turn, options.final)
@@ -78,12 +96,12 @@ def _merge(results: list[Result], state: Game, options: Options, is_textbook: bo
     # So does the tree that found the best solution of all, if its result follows that solution.
     if finder and finder.best and finder.value == finder.best.score and not is_textbook:
         proof = proof or finder
-    order.sort(key=lambda text: bool(proof and text != canonical(proof.move)))
+    order.sort(key=lambda text: bool(proof and text != key_of(proof.move)))
     moves = [summed[text] for text in order]
     leader = proof or max(
-        results, key=lambda result: (canonical(result.line[0]) == order[0], result.moves[0].visits)
+        results, key=lambda result: (key_of(result.line[0]) == order[0], result.moves[0].visits)
     )
-    agrees, total = canonical(leader.line[0]) == order[0], sum(result.simulations for result in results)
+    agrees, total = key_of(leader.line[0]) == order[0], sum(result.simulations for result in results)
 
     def mean(values: list[float]) -> float:
         return sum(value * result.simulations for value, result in zip(values, results, strict=True)) / total
@@ -98,7 +116,7 @@ def _merge(results: list[Result], state: Game, options: Options, is_textbook: bo
         value=leader.value if proof or is_chance else mean([result.value for result in results]),
         values=leader.values
         if proof
-        else tuple(mean([*seat]) for seat in zip(*(result.values for result in results), strict=True)),
+        else tuple(mean([*column]) for column in zip(*(result.values for result in results), strict=True)),
         moves=moves,
         policy=policy,
         line=[moves[0].move, *leader.line[1:] * agrees],

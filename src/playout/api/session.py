@@ -19,6 +19,7 @@ from playout.api.starting import start_from
 from playout.api.summary import summarise
 from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game, is_compiled
+from playout.contract.objects.pairing import carried
 from playout.contract.randomness import following
 from playout.contract.tables import TableChanged
 from playout.contract.validation import require_game
@@ -61,7 +62,7 @@ class Session:
             store = Store(rules, plan, seeds_from(options.seed, threads_for(rules, options.threads)))
             store.plant()
             if options.start is not None and not rules.traits.costly:
-                start_from(store, options.start)
+                start_from(store, carried([*options.start], state, rules.root))
         session = cls(store, options)
         session.follow(state, is_about_to_move=False)
         return session
@@ -143,7 +144,7 @@ class Session:
             if len(self.store.threads) == 1 or self._is_costly:
                 self.store.collect_best()
             if progress and (result := self.so_far()):
-                progress(result)
+                progress(self.caller.theirs(result, self.store.rules.root))
 
         def run_once() -> Result:
             self.store.begin_search(budget.simulations, read_target(target))
@@ -260,8 +261,10 @@ class Session:
 
     def top(self, count: int) -> list[answers.Answer]:
         self.settle()
-        found = answers.in_ledger(self.store.rules) if self._is_costly else answers.in_tree(self.store)
-        return answers.best(found, count)
+        if self._is_costly:
+            return answers.best(answers.in_ledger(self.store.rules), count)
+        root, found = self.store.rules.root, answers.in_tree(self.store, count)
+        return [dataclasses.replace(one, moves=self.caller.their_line(one.moves, root)) for one in found]
 
     def advance(self, move: Any, state: Game | None, observation: Any) -> None:
         with self.held() as store:

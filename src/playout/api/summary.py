@@ -1,6 +1,7 @@
 """From a tree to its result: which move is best, and what is expected to follow."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from playout.api.result import MoveStats, Result
@@ -8,10 +9,10 @@ from playout.contract import validation
 from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.objects.comparing import same
+from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
-from playout.contract.solutions import Solution
-from playout.contract.turns import name_of
+from playout.contract.solutions import Solution, moves_of_root
+from playout.contract.turns import is_value, name_of, place_among
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical
 from playout.contract.wording import names_along
@@ -59,6 +60,8 @@ def summarise(
         codes = expected_line(store, edge)[0] if edge else []
         line = [moves[0].move, *rules.moves_along(codes)[1:]]
         line_names = _line_names(rules, codes, line)
+        if not all(map(is_value, line[1:])):
+            line[1:] = rules.line_of_root(codes)[1:]
         if best and not (store.plan.is_textbook or root.proven):
             values = (max(values[0], best.score),)
     chooses = root.turn != Turn.CHANCE
@@ -103,7 +106,8 @@ def _beats_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | N
 
 
 def _led_by(move: Any, moves: list[MoveStats]) -> list[MoveStats]:
-    first = next((stats for stats in moves if same(stats.move, move)), MoveStats(move, 0, None))
+    place = place_among([stats.move for stats in moves], move)
+    first = MoveStats(move, 0, None) if place is None else moves[place]
     return [first, *(stats for stats in moves if stats is not first)]
 
 
@@ -140,9 +144,23 @@ def policy_by_visits(moves: list[MoveStats]) -> list[float]:
 
 
 def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
-    odds = zip(rules.root_moves(), validation.outcomes(rules.root)[1], strict=True)
-    by_move = {canonical(move): probability for (_, move), probability in odds}
-    return [by_move[canonical(stats.move)] for stats in moves]
+    outcomes = [move for _, move in rules.root_moves()]
+    key_of = keys_among(outcomes)
+    odds = dict(zip(map(key_of, outcomes), validation.outcomes(rules.root)[1], strict=True))
+    return [odds[key_of(stats.move)] for stats in moves]
+
+
+def keys_among(legal: list[Any]) -> Callable[[Any], str]:
+    """What gives each of these moves a text of its own, even where they look alike."""
+    alike: dict[str, list[Any]] = {}
+    for move in legal:
+        alike.setdefault(canonical(move), []).append(move)
+
+    def key_of(move: Any) -> str:
+        group = alike.get(text := canonical(move), [])
+        return f"{text} {place_among(group, move)}" if len(group) > 1 else text
+
+    return key_of
 
 
 def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) -> tuple[list[int], bool]:
@@ -170,8 +188,8 @@ def _best(store: Store, edge: EdgeData | None) -> Solution | None:
         and not (best and best.score >= edge.proven)
     ):
         codes, is_whole = expected_line(store, edge, LONGEST_GAME)
-        best = Solution(store.rules.moves_along(codes), edge.proven) if is_whole else best
-    return best and Solution([*best.moves], best.score)
+        best = Solution(store.rules.line_of_root(codes), edge.proven) if is_whole else best
+    return best and Solution([*moves_of_root(best)], best.score)
 
 
 def _line_names(rules: Rules, codes: list[int], line: list[Any]) -> list[str]:
@@ -181,4 +199,6 @@ def _line_names(rules: Rules, codes: list[int], line: list[Any]) -> list[str]:
         states = example_states(rules.root, rules.traits, rules.objective.seat, line)[:-1]
     else:
         states = rules.states([] if rules.traits.redrawn else codes[:-1])
+    if states and not (rules.traits.redrawn or rules.traits.costly) and holds_part_of(rules.root, line[:1]):
+        return names_along(rules.root, rules.line_of_root(codes) or line)
     return [name_of(states[ply] if ply < len(states) else None, move) for ply, move in enumerate(line)]

@@ -14,7 +14,7 @@ from playout.arena.setups import Setups, game_seeds, round_seeds
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE
-from playout.contract.objects.pairing import Pairing, holds_part_of
+from playout.contract.objects.pairing import holds_part_of
 from playout.contract.validation import Turn
 from playout.contract.wording import full_name
 from playout.native.rng import Rng
@@ -168,7 +168,8 @@ class Referee:
 
     def ask(self, turn: Turn, seat: int, legal: list[Any]) -> Any:
         view = self.live.view(seat, self._rng)
-        pairing = Pairing(view, self.live.state) if holds_part_of(self.live.state, legal) else None
+        state, traits = self.live.state, self.live.traits
+        carry = turns.carrier(view, state, traits, seat) if holds_part_of(state, legal) else None
         try:
             wish = self.seated[seat].choose(view, seat)
         except (Exception, SystemExit) as error:
@@ -176,9 +177,7 @@ class Referee:
         if wish is RESIGN:
             raise _LeavingError(seat)
         try:
-            return (
-                wish if turn == Turn.SAMPLED else turns.among(legal, pairing.forth(wish) if pairing else wish)
-            )
+            return wish if turn == Turn.SAMPLED else turns.among(legal, carry(wish) if carry else wish)
         except IllegalMoveError as error:
             raise self.blame(seat, error, f"played the illegal move {reprlib.repr(wish)}") from None
 

@@ -17,7 +17,6 @@ from playout.cli.searching import SearchFlags
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
-from playout.contract.objects.pairing import carried
 from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
 from playout.export.masking import common_text
@@ -133,7 +132,7 @@ class _TerminalGame:
         assert result
         # The value belongs to the search's own move, which the engine may have declined.
         remark = "" if self._traits.hidden or move is not result.move else f" ({describe_value(result)})"
-        (move,) = carried([move], view, self._live.state)
+        move = turns.carried_over(view, self._live.state, self._traits, move, seat)
         return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:

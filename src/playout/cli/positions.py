@@ -11,7 +11,7 @@ from playout.contract import turns
 from playout.contract.errors import IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.move_text import WORD, by_name, illegal_move, listing
-from playout.contract.objects.comparing import same
+from playout.contract.objects.pairing import with_copy
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.native.rng import Rng
 
@@ -52,7 +52,7 @@ def set_up(
             at = _skip(moves, at)
         move = tuple(choices) if turn == Turn.SIMULTANEOUS else choices[0]
         if played is not None:
-            played.append((state.copy(), move))
+            played.append(with_copy(state, move))
         (live or state).play(move)
         number += 1
     return state
@@ -78,9 +78,8 @@ def read_move(state: Game, text: str, seat: int = 0) -> Any:
             move = state.parse_move(spelling)
         except (ValueError, LookupError):
             continue
-        for other in legal:
-            if same(move, other):
-                return other
+        if (place := turns.place_among(legal, move)) is not None:
+            return legal[place]
     return by_name(text, [(turns.name_of(state, move), move) for move in legal])
 
 

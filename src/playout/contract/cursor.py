@@ -288,6 +288,10 @@ class Rules(ABC):
         """The moves of a line in the tree."""
         return [*map(self.move, line)]
 
+    def line_of_root(self, line: Sequence[int]) -> list[Any]:
+        """The same moves, made of the root's objects, if the moves fix a position."""
+        return self.moves_along(line)
+
     def verify(self) -> None:  # noqa: B027
         """Raise if searching has been seen to disturb the root position."""
 

@@ -11,10 +11,11 @@ from playout.contract.errors import GameError, UncopyableError
 from playout.contract.game import Game
 from playout.contract.objects.comparing import first_difference
 from playout.contract.objects.copying import Copier, copy_of, flat_copy
+from playout.contract.objects.pairing import CopyPairing, Pairing, holds_part_of
 from playout.contract.objects.reach import Reach, reach_of
 from playout.contract.objects.walking import size_apart
 from playout.contract.tables import Tables
-from playout.contract.validation import Traits, traits_of
+from playout.contract.validation import Traits, listed_moves, traits_of
 
 _TRIAL_GAMES = 8
 _OWN_COPY = "whether the game's own copy is needed"
@@ -46,11 +47,20 @@ class Positions:
         twin = flat_copy(state)
         return Copier(self._reach, self._kept, self._renew).copy(state) if twin is None else twin
 
-    def start(self, state: Game, seed: int) -> Game:
+    def paired_copy(self, state: Game) -> tuple[Game, Pairing | None]:
+        """A `copy`, and its pairing with `state` where that comes free."""
+        if self._has_own_copy:
+            return state.copy(), None
+        if (twin := flat_copy(state)) is not None:
+            return twin, None
+        copier = Copier(self._reach, self._kept, self._renew)
+        return copier.copy(state), CopyPairing(state, copier)
+
+    def start(self, state: Game, seed: int, copy: Callable[[Game], Game]) -> Game:
         """A copy of the root or of a particle, with luck that is not the original's."""
         if self._has_own_copy and self._generators and self._renew:
             return randomness.with_fresh_luck(state, seed)  # type: ignore[no-any-return]
-        return self.copy(state)
+        return copy(state)
 
     def draw_from(self, root: Game, seed: int) -> None:
         """Have the generators of a redrawn game follow a seed, and not the real game's luck."""
@@ -97,6 +107,24 @@ class Positions:
     def give_up_tables(self) -> None:
         assert self._tables
         self._tables.give_up()
+
+
+class Tracer:
+    """Copies positions for a search of solutions, and can lead the latest copy's moves back."""
+
+    def __init__(self, positions: Positions, traits: Traits) -> None:
+        self._positions, self._traits = positions, traits
+        self._copies_moves: bool | None = None if traits.lists_moves and not traits.costly else False
+        self.latest: Pairing | None = None
+
+    def __call__(self, state: Game) -> Game:
+        twin, self.latest = self._positions.paired_copy(state)
+        if self.latest is None and self._copies_moves is None:
+            moves = listed_moves(twin)
+            self._copies_moves = holds_part_of(twin, moves) and not holds_part_of(state, moves)
+        if self.latest is None and self._copies_moves:
+            self.latest = Pairing(state, twin)
+        return twin
 
 
 def _itself(generator: Any) -> Any:

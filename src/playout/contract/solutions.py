@@ -1,5 +1,7 @@
 """The best whole solution of a one-player problem."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,3 +17,19 @@ class Solution:
 
     moves: list[Any]
     score: float
+
+
+@dataclass(frozen=True)
+class Found(Solution):
+    """Its `moves` are only for `Rules.encode`. The root's are made on demand, as most are soon beaten."""
+
+    make_moves_of_root: Callable[[], list[Any]]
+
+    @functools.cached_property
+    def moves_of_root(self) -> list[Any]:
+        return self.make_moves_of_root()
+
+
+def moves_of_root(solution: Solution) -> list[Any]:
+    """The moves of a tree's solution, made of the objects of its root."""
+    return solution.moves_of_root if isinstance(solution, Found) else solution.moves

@@ -4,7 +4,7 @@ import contextlib
 import enum
 import numbers
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from playout.contract import validation
@@ -71,6 +71,10 @@ def counterpart(twin: Game, traits: Traits, move: Any, place: int = 0) -> Any:
     if is_value(move):
         return move
     listed = options(twin, validation.turn_of(twin, traits), 0) if twin.player != SIMULTANEOUS else []
+    return _alike_among(listed, twin, move, place)
+
+
+def _alike_among(listed: list[Any], twin: Game, move: Any, place: int) -> Any:
     if any(other is move for other in listed):
         return move
     # An `==` that compares arrays, or goes round a cycle, has no answer.
@@ -81,17 +85,26 @@ def counterpart(twin: Game, traits: Traits, move: Any, place: int = 0) -> Any:
     return move
 
 
-def carried_over(state: Game, twin: Game, traits: Traits, move: Any) -> Any:
+def carried_over(state: Game, twin: Game, traits: Traits, move: Any, seat: int | None = None) -> Any:
     """The `counterpart` of one of `state`'s moves, even among objects that look alike."""
     if is_value(move):
         return move
     if not holds_part_of(state, [move]):
         return counterpart(twin, traits, move)
-    if (own := Pairing(state, twin).forth(move)) is not move:
-        return own
-    listed = options(state, validation.turn_of(state, traits), 0) if state.player != SIMULTANEOUS else []
-    gaps = [(gap, at) for at, other in enumerate(listed) if (gap := distance(other, move)) is not None]
-    return counterpart(twin, traits, move, min(gaps, default=(0, 0))[1])
+    return carrier(state, twin, traits, seat)(move)
+
+
+def carrier(state: Game, twin: Game, traits: Traits, seat: int | None = None) -> Callable[[Any], Any]:
+    """What carries moves of `state`, or a `seat`'s parts of joint ones, over to `twin` as both are now.
+
+    Where the two differ, as in a secret, a move goes by its looks and its place among the legal ones.
+    """
+    if (pairing := Pairing(state, twin)).are_equal:
+        return pairing.forth
+    if seat is None and state.player == SIMULTANEOUS:
+        return lambda move: move
+    ours, theirs = (options(one, validation.turn_of(one, traits), seat or 0) for one in (state, twin))
+    return lambda move: _alike_among(theirs, twin, move, place_among(ours, move) or 0)
 
 
 def are_alike(state: Game, move: Any, other: Any) -> bool:
@@ -114,8 +127,15 @@ def is_legal(state: Game, traits: Traits, move: Any) -> bool:
 
 
 def among(legal: list[Any], move: Any) -> Any:
-    found = [other for other in legal if other is move] or [other for other in legal if same(other, move)]
-    if not found:
+    if (place := place_among(legal, move)) is None:
         raise illegal_move(reprlib.repr(move), [*map(reprlib.repr, legal)])
+    return legal[place]
+
+
+def place_among(legal: Sequence[Any], move: Any) -> int | None:
+    found = [at for at, other in enumerate(legal) if other is move]
+    found = found or [at for at, other in enumerate(legal) if same(other, move)]
+    if len(found) < 2:
+        return found[0] if found else None
     # Of moves with objects that look alike, the one with these very objects.
-    return found[0] if len(found) == 1 else min(found, key=lambda other: distance(other, move) or 0)
+    return min(found, key=lambda at: distance(legal[at], move) or 0)

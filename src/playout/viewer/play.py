@@ -13,7 +13,7 @@ from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.objects.comparing import same
+from playout.contract.objects.pairing import carried, holds_part_of, with_copy
 from playout.contract.validation import traits_of, turn_of
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
@@ -131,11 +131,12 @@ class Play:
             self.history.resigned = self._mover
             return False
         is_secret = self.traits.hidden and self.history.seat >= 0
-        self._choose(move, None if is_secret else self._verdict(pane.result, move))
+        verdict = None if is_secret else self._verdict(pane.result, move)
+        self._choose(self._true_form(move, pane.session.caller.state), verdict)
         return not self._is_over
 
     def _verdict(self, result: Result, move: Any) -> page_data.Json:
-        played = next(stats for stats in result.moves if stats.move is move or same(stats.move, move))
+        played = result.moves[turns.place_among([stats.move for stats in result.moves], move) or 0]
         reader, share = self._engine_pane.reader, played.visits / sum(stats.visits for stats in result.moves)
         fork = reader.root_fork()
         rivals = page_data.rows(reader, reader.root, fork, fork.edges[:_RIVALS_SHOWN])
@@ -144,6 +145,20 @@ class Play:
 
     def _options(self) -> list[Any]:
         return turns.options(self.state, turn_of(self.state, self.traits), self._mover)
+
+    def _true_form(self, move: Any, view: Game | None) -> Any:
+        """A move of a view's, made of the objects of the true position."""
+        if view is None or not holds_part_of(view, [move]):
+            return move
+        return turns.carried_over(view, self.state, self.traits, move, self._mover)
+
+    def _offered(self) -> list[Any]:
+        """The moves on the page."""
+        versions = self.pane.reader.versions(self.pane.reader.root)
+        moves = page_data.offered(versions, self._mover)
+        if moves and holds_part_of(versions[0], moves):
+            return [*map(turns.carrier(versions[0], self.state, self.traits, self._mover), moves)]
+        return moves
 
     def play(self, turn: int, index: int) -> None:
         """Play the person's move: by its place among the legal ones, or a sampled one by its node's id."""
@@ -155,7 +170,7 @@ class Play:
                 raise BadMessageError("That is not a move from this position.")
             self._choose(reader.rules.move(place.code), None)
             return
-        moves = page_data.offered(reader.versions(reader.root), self._mover)
+        moves = self._offered()
         if index >= len(moves):
             raise BadMessageError(f"There are only {len(moves)} legal moves.")
         self._choose(moves[index], None)
@@ -163,7 +178,7 @@ class Play:
     def play_named(self, name: str) -> None:
         """Play the move of this name, if there is one. A key can be pressed before the page is up to date."""
         if self._person_moves:
-            moves = page_data.offered(self.pane.reader.versions(self.pane.reader.root), self._mover)
+            moves = self._offered()
             named = [move for move in moves if page_data.move_name(self.state, move).lower() == name.lower()]
             exact = [move for move in named if page_data.move_name(self.state, move) == name] or named
             if len(exact) == 1:
@@ -208,7 +223,7 @@ class Play:
         live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
         ply = self.history.shown
         try:
-            self._advance(live, move)
+            self._advance(live, carried([move], state, live.state)[0])
             self.history.log += entries
             self._play_chance(live)
         except Exception:
@@ -219,10 +234,11 @@ class Play:
         self.history.has_begun = True
 
     def _advance(self, live: LiveGame, move: Any) -> None:
-        before = live.state.copy()
+        step = with_copy(live.state, move)
+        self._engine.follow(live.state)
         live.play(move)
         if live.state.is_over():
-            self.history.last_step = before, move
+            self.history.last_step = step
         self._engine.observe(move, live.view(0, self._rng) if self.traits.stochastic else None)
 
     def _play_chance(self, live: LiveGame) -> None:
@@ -261,7 +277,8 @@ class Play:
             return self._engine.tree(view, seat)
         # No tree can start where the game is over, but one can get there.
         before, move = self.history.last_step
-        tree = self._new_tree(view_of(before, self.traits, seat, self._rng), seat)
+        start = view_of(before, self.traits, seat, self._rng)
+        tree, move = self._new_tree(start, seat), turns.carried_over(before, start, self.traits, move)
         tree.advance(move, state=view if self.traits.redrawn else None)
         return tree
 

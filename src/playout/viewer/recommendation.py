@@ -4,6 +4,7 @@ import math
 
 from playout.api.result import Result
 from playout.contract.objects.comparing import same
+from playout.contract.turns import place_among
 from playout.contract.validation import Turn
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import candidates
@@ -23,8 +24,10 @@ def describe(reader: TreeReader, summary: Result | None, final: str) -> Json | N
     if summary is None or root.turn == Turn.CHANCE:
         return None
     move = summary.moves[0].move
-    codes = (edge.move for edge in root.edges if same(reader.rules.move(edge.move), move))
-    reader.recommended, reader.root_draws = next(codes, None), _root_draws(store)
+    rules, codes = reader.rules, [edge.move for edge in root.edges]
+    listed = {} if rules.traits.redrawn or rules.traits.costly else dict(rules.root_moves())
+    place = place_among([listed[code] if code in listed else rules.move(code) for code in codes], move)
+    reader.recommended, reader.root_draws = None if place is None else codes[place], _root_draws(store)
     return {"name": move_name(reader.rules.root, move), "reason": _reason(reader, summary, root.turn, final)}
 
 

@@ -30,9 +30,10 @@ from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
 from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game, is_compiled
+from playout.contract.lines import Replay
 from playout.contract.literals import NotDataError, from_json, to_json
-from playout.contract.objects.comparing import same
-from playout.contract.solutions import Solution
+from playout.contract.solutions import Solution, moves_of_root
+from playout.contract.turns import place_among
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
@@ -265,23 +266,22 @@ def _solution_to_json(store: Store) -> Any:
     if store.best is None or store.rules.traits.sampled:
         return store.best and [
             store.best.score,
-            [to_json(one, checkpoint.home_of(store.rules)) for one in store.best.moves],
+            [to_json(one, checkpoint.home_of(store.rules)) for one in moves_of_root(store.best)],
         ]
-    state, places = store.rules.root.copy(), []
-    for move in store.best.moves:
-        legal = validation.listed_moves(state)
-        places.append(next((place for place, other in enumerate(legal) if same(other, move)), None))
-        if places[-1] is None:
+    replay, places = Replay(store.rules.root, store.rules.traits), []
+    for move in moves_of_root(store.best):
+        legal = validation.listed_moves(replay.state)
+        if (place := place_among(legal, replay.carried(move))) is None:
             return None
-        state.play(legal[places[-1]])
+        places.append(place)
+        replay.play(legal[place])
     return [store.best.score, places]
 
 
 def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
     if store.rules.traits.sampled:
         return Solution([from_json(one, checkpoint.home_of(store.rules)) for one in saved], float(score))
-    state, moves = store.rules.root.copy(), []
+    replay = Replay(store.rules.root, store.rules.traits)
     for place in saved:
-        moves.append(validation.listed_moves(state)[place])
-        state.play(moves[-1])
-    return Solution(moves, float(score))
+        replay.play(validation.listed_moves(replay.state)[place])
+    return Solution(replay.moves, float(score))

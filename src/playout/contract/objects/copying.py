@@ -75,7 +75,7 @@ class Copier:
         self, reach: Reach, kept: Mapping[int, Any] = _NOTHING, renew: Callable[[Any], Any] | None = None
     ) -> None:
         """`renew` gives what stands for a generator. By default it is copied, with the draws ahead of it."""
-        self.reach, self._kept, self._renew = reach, kept, renew
+        self.reach, self.kept, self._renew = reach, kept, renew
         self._shared, self._notes = reach.shared, reach.notes
 
     def copy(self, root: T, *, is_owned: bool = True, stand_ins: Sequence[tuple[Any, Any]] = ()) -> T:
@@ -109,8 +109,8 @@ class Copier:
             return value
         if key in self.copies:
             return self.copies[key]
-        if key in self._kept:
-            return self._kept[key]
+        if key in self.kept:
+            return self.kept[key]
         if key in self._shared and self.may_share(value):
             return value
         if kind is not list:
@@ -436,7 +436,7 @@ class _Memo(dict[int, Any]):
 
     def __missing__(self, key: int) -> Any:
         copier = self._copier
-        return next((known for known in (copier.copies, copier._kept) if key in known), copier._shared)[key]
+        return next((known for known in (copier.copies, copier.kept) if key in known), copier._shared)[key]
 
     def __contains__(self, key: Any) -> bool:
         return self.get(key, self) is not self

@@ -13,9 +13,11 @@ from playout.contract.dice import require_repeatable
 from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
+from playout.contract.lines import Replay
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.pairing import carried
 from playout.contract.objects.reach import reach_in
+from playout.contract.playouts import Playout
 from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
 from playout.contract.randomness import (
@@ -25,7 +27,7 @@ from playout.contract.randomness import (
     shared_generator_for,
 )
 from playout.contract.sharing import Guard, held_by_name
-from playout.contract.solutions import Solution
+from playout.contract.solutions import Found, Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.watchdog import stopping_endless_loops
 from playout.cursors.compiled import entry, past, replays, reports
@@ -38,6 +40,7 @@ from playout.cursors.compiled.forecast import forecast
 from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.cursors.compiled.machine import Machine, Usage
 from playout.cursors.compiled.trials import build_for, widened
+from playout.native import structs
 from playout.native.rng import Rng
 
 _SPOT_CHECK_MOVES = 100
@@ -45,6 +48,10 @@ _LARGEST_SHARED_BOOK = 100_000
 _REPEATED_MOVES, _REPEATS = 32, 16
 _NOTABLE_SECONDS, _NOTABLE_SHARE = 0.05, 0.1
 _WIDENING_SHARE = 0.02  # of the simulations
+
+
+class _Code(int):
+    """Stands for a move of a solution. Away from its position, an object's looks do not give its code."""
 
 
 class CompiledRules(Rules):
@@ -195,6 +202,8 @@ class CompiledRules(Rules):
         return [*zip(self.codes_of(self._root_moves), self._root_moves, strict=True)]
 
     def encode(self, move: Any) -> int:
+        if type(move) is _Code:
+            return int(move)
         if self.build.is_direct and (code := usual_code(self._facts.codec, move)) is not None:
             return code
         own = [code for code, other in self.root_moves() if other is move]
@@ -246,13 +255,52 @@ class CompiledRules(Rules):
             return moves
         return [self._own_move(state, code) for state, code in zip(self.states(line), line, strict=False)]
 
+    def line_of_root(self, line: Sequence[int]) -> list[Any]:
+        if self.build.is_direct or self.traits.redrawn:
+            return self.moves_along(line)
+        return self._replayed(line).moves
+
+    def _replayed(self, line: Sequence[int]) -> Replay:
+        replay = Replay(self.root, self.traits, faithful_copy(self.root))
+        for code in line:
+            replay.play(self._own_move(replay.state, code))
+        return replay
+
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         assert isinstance(walker, Machine)
         return replays.moves_between(self, walker, depth, walker.cursor.length, named=walker.cursor.length)
 
     def best(self, walker: Walker, than: float) -> Solution | None:
         assert isinstance(walker, Machine)
-        return replays.best_solution(self, walker) if walker.cursor.best_score > than else None
+        cursor, rolls_out = walker.cursor, walker.build.facts.rollout
+        best = replays.best_solution(self, walker) if cursor.best_score > than else None
+        if best is None or all(map(turns.is_value, best.moves)):
+            return best
+        codes, seed = structs.read(cursor.best_trail, cursor.best_length), cursor.best_rng
+
+        def moves_of_root() -> list[Any]:
+            replay, playout = self._replayed(codes), Playout(self.traits, Rng(seed))
+            is_open = rolls_out and not replay.state.is_over()
+            if is_open and playout.value(replay.state, keep=False)[0] != best.score:
+                return best.moves  # it draws from a generator of its own, and has gone another way
+            return [*replay.moves, *map(replay.of_root, playout.played)]
+
+        if self.traits.sampled:
+            return Found(best.moves, best.score, moves_of_root)
+        if rolls_out:
+            if (moves := moves_of_root()) is best.moves:
+                return best
+            return Found([*map(_Code, self._codes_along(moves))], best.score, lambda: moves)
+        return Found([*map(_Code, codes)], best.score, moves_of_root)
+
+    def _codes_along(self, moves: Sequence[Any]) -> list[int]:
+        replay, codes = Replay(self.root, self.traits, faithful_copy(self.root)), []
+        for move in moves:
+            legal = self._options(replay.state, Turn.CHOICE)
+            own = turns.among(legal, replay.carried(move))
+            codes.append(self.codes_of(legal)[turns.place_among(legal, own) or 0])
+            replay.play(own)
+        return codes
 
     def after(self, code: int | None) -> "CompiledRules":
         return self if code is None else self.at(self.states([code])[-1], self.objective)

@@ -16,8 +16,9 @@ from playout.contract.objective import Objective, Tally, estimates, gains, score
 from playout.contract.objects.comparing import same
 from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
-from playout.contract.positions import Positions
-from playout.contract.solutions import Solution
+from playout.contract.positions import Positions, Tracer
+from playout.contract.solutions import Found, Solution
+from playout.contract.turns import is_value
 from playout.contract.validation import Traits, Turn
 from playout.native import structs
 from playout.native.rng import Rng
@@ -83,7 +84,9 @@ class Calls(ABC):
         self.rules, self.traits, self.features = rules, rules.traits, rules.features
         self.trail, self.moves, self.scores = cursor.trail, cursor.moves, cursor.scores
         self._rng_state, self._evaluation = cursor.rng, cursor.evaluation
-        self.playout = Playout(rules.traits, Rng(0), copy=rules.positions.copy)
+        self.tracer = Tracer(rules.positions, rules.traits)
+        copy = self.tracer if rules.traits.has_solutions else rules.positions.copy
+        self.playout = Playout(rules.traits, Rng(0), copy=copy)
         self.best: Solution | None = None
         self._best_playout: _Start | None = None  # until its moves have been verified
         self._watches = 0
@@ -95,6 +98,10 @@ class Calls(ABC):
     @abstractmethod
     def line(self) -> list[Any]:
         """The moves that have led there."""
+
+    @abstractmethod
+    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
+        """What will give the line and this playout from its end, made of the root's objects."""
 
     @abstractmethod
     def report_moves(self, state: Game, tally: Tally | None) -> None: ...
@@ -193,7 +200,10 @@ class Calls(ABC):
         cursor = self.cursor
         is_estimate = self.features and cursor.turn == Turn.CUT_OFF
         if self.traits.has_solutions and not is_estimate and self.scores[0] > cursor.best_score:
-            self.best, cursor.best_score = Solution([*self.line(), *played], self.scores[0]), self.scores[0]
+            moves, score = [*self.line(), *played], self.scores[0]
+            is_plain = all(map(is_value, moves))
+            self.best = Solution(moves, score) if is_plain else Found(moves, score, self.way_to_root(played))
+            cursor.best_score = score
             self._best_playout = start if played and self.traits.picks_own_moves else None
 
     def verified_best(self) -> Solution | None:

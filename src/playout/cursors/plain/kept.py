@@ -6,12 +6,13 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from playout.contract import turns, validation
+from playout.contract import lines, turns, validation
 from playout.contract.cursor import Call, Rules, Walker
 from playout.contract.dice import NO_MOVE
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
+from playout.contract.objects.pairing import holds_part_of
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
@@ -77,7 +78,18 @@ class PlainRules(InterpretedRules):
 
     def root_moves(self) -> list[tuple[int, Any]]:
         menu = self.menu([])
-        return [] if menu.turn == Turn.SAMPLED else list(zip(menu.codes, menu.moves, strict=True))
+        if menu.turn == Turn.SAMPLED:
+            return []
+        moves, is_borrowed = menu.moves, menu.state is not self.root and not self.traits.costly
+        if is_borrowed and holds_part_of(menu.state, moves):  # the menu of a position with the same key
+            moves = [*map(turns.carrier(menu.state, self.root, self.traits), moves)]
+        return list(zip(menu.codes, moves, strict=True))
+
+    def steps(self, line: Sequence[int]) -> lines.Steps:
+        return [(self.menu_with(code).state, self.move(code)) for code in line]
+
+    def line_of_root(self, line: Sequence[int]) -> list[Any]:
+        return lines.joined(self.root, self.traits, self.steps(line))
 
     def encode(self, move: Any) -> int:
         return self.add_sample(self.menu([]), move)
@@ -101,10 +113,13 @@ class PlainRules(InterpretedRules):
 
     def _play(self, code: int) -> Game:
         menu = self.menu_with(code)
-        state, move, place = self.positions.copy(menu.state), self.move(code), code & _PLACE_MASK
-        validation.play(
-            state, move if type(move) is int else turns.counterpart(state, self.traits, move, place)
-        )
+        if turns.is_value(move := self.move(code)):
+            state, own = self.positions.copy(menu.state), move
+        else:
+            state, pairing = self.positions.paired_copy(menu.state)
+            if (own := pairing.forth(move) if pairing else move) is move:
+                own = turns.counterpart(state, self.traits, move, code & _PLACE_MASK)
+        validation.play(state, own)
         self._states[code] = state
         # Positions may grow, so their size is measured again and again.
         if len(self._states) < _CLOSELY_MEASURED or not len(self._states) % _MEASURED_ONE_IN:
@@ -267,6 +282,14 @@ class PlainCalls(Calls):
 
     def line(self) -> list[Any]:
         return [*map(self.rules.move, self.codes())]
+
+    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
+        rules, codes, pairing = self.rules, self.codes(), self.tracer.latest
+        root, traits, steps = rules.root, rules.traits, rules.steps(codes)
+        end = rules.state(codes[-1]) if codes else root
+        return lambda: lines.joined(
+            root, traits, steps, end, [*map(pairing.back, played)] if pairing else played
+        )
 
     def reach(self) -> tuple[Game, Tally | None]:
         cursor, rules = self.cursor, self.rules

@@ -169,6 +169,10 @@ class _Calls(Calls):
     def line(self) -> list[Any]:
         return self._line
 
+    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
+        moves, pairing = [*self._line, *played], self.tracer.latest
+        return lambda: [*map(pairing.back, moves)] if pairing else moves
+
     def label(self, move: Any) -> int:
         return self.rules.encode(move)
 
@@ -180,7 +184,7 @@ class _Calls(Calls):
             start = (
                 rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else rules.root
             )
-            self._state = rules.positions.start(start, cursor.luck_seed)
+            self._state = rules.positions.start(start, cursor.luck_seed, self.playout.copy)
             self._tally = rules.objective.tally(self.traits)
             self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
             if self.traits.hidden and not (rules.particles or self._state.is_over()):
