@@ -4,7 +4,6 @@ import dataclasses
 
 from playout.api.tree import session_of
 from playout.arena.setups import Setups
-from playout.contract.fingerprints.origin import origin_of
 from playout.contract.inputs import Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
@@ -36,10 +35,7 @@ def train(trainer, steps, rounds=ROUNDS):
 def trained(start, steps, tuning=Tuning("UCT", 0.2), learners=2, rounds=ROUNDS):  # noqa: B008
     """Each step learns from 96 samples."""
     train(trainer := new_trainer(start, learners), steps, rounds)
-    starts = trainer._starts
-    return dataclasses.replace(
-        trainer.model(tuning), _origin=origin_of(starts.sample, setups_vary=starts.vary)
-    )
+    return dataclasses.replace(trainer.model(tuning), _origin=trainer._starts.origin)
 
 
 def first_values(tree):

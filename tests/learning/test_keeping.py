@@ -9,10 +9,12 @@ import sys
 import time
 
 import pytest
-from learned import first_values, train, trained
+from learned import first_values, new_trainer, train, trained
 from test_cli import command
+from toys import after
 
 import playout
+from playout.contract.fingerprints.origin import change_since
 from playout.games import Hex, Pig
 from playout.learning import judging
 from playout.learning.model import Tuning
@@ -155,3 +157,38 @@ def test_the_command_varies_a_seed_that_is_not_fixed(options, serves_all, tmp_pa
     command("learn", game + options, "--seconds", "0.1", "--out", str(path))
     analysis = command("analyze", f"{game}:seed=2", "--evaluator", str(path), "--simulations", "5")
     assert ("another version or setup" not in analysis.output, path.exists()) == (serves_all, True)
+
+
+class Prized(Doors):
+    def __init__(self, seed=0):
+        super().__init__(seed)
+        self.bonus = 1 + (seed % 97 == 0)
+
+    def score(self, player):
+        return self.bonus * super().score(player)
+
+
+def test_what_few_setups_have_is_accepted_once_learning_has_met_it():
+    trainer = new_trainer(lambda seed: Prized(seed), learners=16)
+    assert change_since(trainer._starts.origin, Prized(97))
+    train(trainer, 20, rounds=20)
+    assert change_since(trainer._starts.origin, Prized(97)) is None
+
+
+def test_setups_that_are_over_are_passed_over():
+    def make(seed):
+        return Doors(seed) if seed % 5 == 0 else after(Doors(seed), 0, 0, 0)
+
+    assert playout.learn(make, seconds=0.05, threads=1, seed=0).games > 0
+
+
+def test_a_fault_that_only_good_play_meets_is_traced_from_the_start():
+    class Jamming(Safe):
+        running_score = True
+
+        def score(self, player):
+            return self.right / 12 if self.right < 12 else 1 / 0
+
+    with pytest.raises(ZeroDivisionError) as raised:
+        trained(Jamming(), 2000)
+    assert after(Jamming(), *eval(raised.value.__notes__[-1].partition(": ")[2])).right == 12

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from playout.arena.setups import takes_seed
 from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, cleaning_up_when_terminated
 from playout.cli.many_games import fresh_setups, require_file_place
@@ -28,7 +27,7 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
         earlier = Model.load(resume) if resume else None
         path = out or resume or Path(f"{type(state).__name__}.model")
         _require_free(path, may_replace=bool(out or resume))
-        setups = None if moves.strip() or not takes_seed(type(state)) else fresh_setups(game)
+        setups = None if moves.strip() else fresh_setups(game)
         model = learn(setups or state, resume=earlier, out=path, **options)
     if as_json:
         strength = model.strength and model.strength._asdict()

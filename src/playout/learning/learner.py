@@ -3,23 +3,24 @@
 import collections
 import ctypes
 import math
+from typing import NoReturn, cast
 
 import numpy as np
 
 from playout.contract.errors import ModelError
 from playout.contract.validation import MOST_MOVES
-from playout.cursors.compiled.machine import Machine
+from playout.cursors.compiled.machine import Machine, OutOfHeap
 from playout.engine.driver.kernel import native
 from playout.engine.driver.weights import Guide, Reader, Weights, address_of_array
 from playout.engine.network import targets, training
 from playout.engine.network.descent import Slopes
 from playout.engine.network.layout import MOST_INPUTS, MOST_ROWS
 from playout.engine.network.samples import Ring, bytes_of_sample, sample_at
-from playout.engine.network.targets import STRETCH, Habits, Player
+from playout.engine.network.targets import LONGEST_SELF_PLAY, STRETCH, Habits, Player
 from playout.learning.starts import Start
 from playout.native.region import CACHE_LINE, Region
 from playout.native.rng import Rng
-from playout.native.structs import address_of, write
+from playout.native.structs import address_of, read, write
 
 _FEWEST_SAMPLES = 4 * STRETCH  # in a ring; half of them may lack their targets
 
@@ -36,15 +37,32 @@ class _Seat:
         self.record = targets.Start(solution_length=len(start.solution))
         self.record.cursor, self.record.solution = machine.cursor, address_of_array(self._solution)
 
-    def raise_any_fault(self) -> None:
-        if not self.machine.cursor.fault:
-            return
+    def raise_fault(self, player: Player, reader: Reader) -> NoReturn:
         if self.rules.usage.alarm.value and not self.machine.error:
             lines = "".join(f"\n{line}" for line in self.rules.ways_out())
             raise ModelError(
                 f"{self.rules.traits.name} runs only in the interpreter, too slowly to learn.{lines}"
             )
-        self.rules.explain(self.machine)
+        if not (self.rules.traits.redrawn or isinstance(self.machine.error, OutOfHeap)):
+            self.rules.explain(self._replayed(player, reader))
+        try:
+            self.rules.explain(self.machine)
+        except Exception as error:
+            error.add_note(
+                f"Any moves that are listed come after the first {player.plies} of a game of self-play."
+            )
+            raise
+
+    def _replayed(self, player: Player, reader: Reader) -> Machine:
+        """The machine's root has moved on with the game, so another goes the whole way to the fault."""
+        twin, failed = cast(Machine, self.rules.walker(0)), self.machine.cursor
+        cursor = twin.cursor
+        reader.attach(cursor)
+        write(cursor.trail, read(player.line, player.plies) + read(failed.trail, failed.length))
+        write(cursor.movers, read(player.movers, player.plies) + read(failed.movers, failed.length))
+        cursor.length, cursor.played = player.plies + failed.length, -1
+        twin.call("describe")
+        return twin
 
 
 class Learner:
@@ -53,6 +71,7 @@ class Learner:
         players, width = first.rules.traits.players, weights.record.width
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
         sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
+        sizes |= dict.fromkeys(("line", "movers"), LONGEST_SELF_PLAY)
         sizes |= {"starts": most_starts, "rng": 1, "ring": ctypes.sizeof(Ring) // 8}
         slopes = {"table": MOST_ROWS * width // 2, "marks": MOST_ROWS, "heads": weights.heads.size}
         slopes |= {"ones": MOST_INPUTS} | dict.fromkeys(("sums", "wide", "errors"), width)
@@ -92,7 +111,8 @@ class Learner:
     def work(self, tasks: int) -> None:
         """Do so many tasks, or stop at a pause."""
         native(training.run)(address_of(self.record), tasks)
-        self._seat_in_use().raise_any_fault()
+        if self.player.start.cursor.fault:
+            self._seat_in_use().raise_fault(self.player, self._reader)
 
     def row_counts(self) -> list[int]:
         """Of each sample in the ring."""

@@ -12,14 +12,13 @@ from typing import NamedTuple
 from playout.api.tree import Tree
 from playout.arena.setups import Setups, Start
 from playout.contract.errors import GameOverError
-from playout.contract.fingerprints.origin import origin_of
 from playout.contract.game import Game
 from playout.contract.inputs import Reading
 from playout.contract.validation import traits_of
 from playout.learning.challenges import best_tuning, first_tuning, has_own_knowledge
 from playout.learning.judging import Judge
 from playout.learning.model import Model, Strength, Tuning, require_learnable
-from playout.learning.starts import Starts
+from playout.learning.starts import Starts, without_finished_setups
 from playout.learning.survey import survey
 from playout.learning.trainer import Trainer
 
@@ -56,9 +55,13 @@ class LearningRun:
         report: Callable[[LearningProgress], object],
     ) -> None:
         self._seconds, self._pool, self._out, self._report = seconds, pool, out, report
-        starts = _starts_of(start, seeds[0] % 2**31, resume)
+        start = (
+            without_finished_setups(start)
+            if callable(start) and not isinstance(start, Game | type)
+            else start
+        )
+        starts = self._starts = _starts_of(start, seeds[0] % 2**31, resume)
         self._state, self._traits, found = starts.sample[0], starts.traits, survey(starts.sample)
-        self._origin = (resume and resume._origin) or origin_of(starts.sample, setups_vary=starts.vary)
         Tree(self._state)  # compiling is not on the clock
         usual_score, count = collections.Counter(found.scores).most_common(1)[0]
         sought = time.perf_counter()
@@ -158,7 +161,7 @@ class LearningRun:
 
     def _latest(self) -> Model:
         model = self._trainer.model(self._tuning._replace(is_used=self._is_used))
-        return dataclasses.replace(model, _origin=self._origin)
+        return dataclasses.replace(model, _origin=self._starts.origin)
 
     def _best_so_far(self) -> Model:
         """The latest weights, unless matches have shown that training was doing harm."""
@@ -183,7 +186,7 @@ def _starts_of(start: Start, seed: int, resume: Model | None) -> Starts:
             raise GameOverError("the game is already over, so there is nothing to learn")
     setups = Setups(start, seed)
     require_learnable(setups.first, setups.traits)
-    starts = Starts(setups)
+    starts = Starts(setups, resume._origin if resume else None)
     for state in starts.sample if resume else ():
         resume._require_fit(state, resume._traits_of(state))  # type: ignore[union-attr]
     return starts

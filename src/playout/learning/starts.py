@@ -2,12 +2,13 @@
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from playout.api.tree import Tree
 from playout.arena.setups import Setups
 from playout.contract.errors import ModelError
+from playout.contract.fingerprints.origin import Origin, change_since, origin_of
 from playout.contract.game import Game
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.comparing import same
@@ -15,6 +16,8 @@ from playout.contract.solutions import Solution
 from playout.cursors.compiled.rules import CompiledRules
 
 _SAMPLED = 24  # setups, from which the survey tells what they share
+_MOST_SURPRISES = 16  # later setups that differ in what those share
+_MOST_FINISHED = 100  # setups in a row
 _FEWEST_SIMULATIONS = 1000
 
 
@@ -23,23 +26,37 @@ class Start(NamedTuple):
     solution: list[int]  # the codes of a good line from there; empty if none is known
 
 
+def without_finished_setups(make: Callable[[int], Game]) -> Callable[[int], Game]:
+    """A setup that happens to be over has nothing to teach, so the next seed's takes its place."""
+
+    def unfinished(seed: int) -> Game:
+        for later in range(_MOST_FINISHED):
+            state = make((seed + later) % 2**31)
+            if not (isinstance(state, Game) and state.is_over()):
+                break
+        return state
+
+    return unfinished
+
+
 class Starts:
-    def __init__(self, setups: Setups) -> None:
+    def __init__(self, setups: Setups, origin: Origin | None = None) -> None:
+        """`origin` is that of a model to go on from."""
         self._setups, self.vary, self.traits = setups, setups.vary, setups.traits
         self._numbers = itertools.count(1)
         self.sample = [setups.first, *(self._next() for _ in range((_SAMPLED - 1) * self.vary))]
         self.first = Start(self._rules(setups.first, None), [])
+        self.origin = origin or origin_of(self.sample, setups_vary=self.vary)
         self._simulations = 0  # that a search of each new setup gets; 0 unless rewards are rare
 
     def _next(self) -> Game:
-        """A setup that happens to be over has nothing to teach. The first is not, so it can stand in."""
         state, first = self._setups.at(number := next(self._numbers)), self._setups.first
         if type(state) is not type(first):
             raise ModelError(
                 f"the setup with seed {self._setups.seed_of(number)} is a {type(state).__name__}, and the "
                 f"first was a {type(first).__name__}. A model is for one class."
             )
-        return first if state.is_over() else state
+        return state
 
     def _rules(self, state: Game, codec: Any) -> CompiledRules:
         return CompiledRules(state, self.traits, Objective(0, 1.0, NO_HORIZON), for_model=True, codec=codec)
@@ -65,6 +82,9 @@ class Starts:
         made, deadline = list[Start](), time.perf_counter() + seconds
         while self.vary and len(made) < most and not (made and time.perf_counter() > deadline):
             state, best = self._next(), None
+            if len(self.sample) < _SAMPLED + _MOST_SURPRISES and change_since(self.origin, state):
+                self.sample.append(state)
+                self.origin = origin_of(self.sample, setups_vary=True)
             if self._simulations:
                 best = Tree(state, seed=0).search(simulations=self._simulations, seconds=seconds).best
             made.append(self._with_solution(self._rules(state, self.first.rules.codec), best))

@@ -34,7 +34,7 @@ from playout.native.rng import RngState, draw_below, draw_bits, draw_fraction, s
 from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
 STRETCH = 256  # moves of a long game that get their targets at once
-_LONGEST_GAME = 50_000  # moves, after which a game is given up
+LONGEST_SELF_PLAY = 50_000  # moves, after which a game is given up
 _SHARPNESS = 4.0  # of the priors' targets, in units of the usual lead of the best move over the mean
 _LEAD_RATE = 0.001  # the weight of one position in the running mean `lead`
 
@@ -78,7 +78,9 @@ class Player(Struct):
     expected: Array[float]  # by pending sample and seat: the value of the move played
     gains: Array[float]  # likewise: the score so far
     lead: float  # how far the best move's value usually lies above the mean
-    plies: int  # of the game under way
+    line: Array[int]  # the codes of the game under way, so that a fault can be traced from its start
+    movers: Array[int]
+    plies: int  # their number
     random_plies: int  # how many of them are uniform
     led_plies: int  # or follow the solution
     games: int  # finished so far. From here on, the fields are statistics for Python
@@ -97,7 +99,7 @@ def play_move(own: Player) -> bool:
     _begin_trail(cursor)
     if not call_game(cursor, Call.DESCRIBE):
         return False
-    if cursor.player == OVER or own.plies == _LONGEST_GAME:
+    if cursor.player == OVER or own.plies == LONGEST_SELF_PLAY:
         return _end_game(own)
     sample, mover = _new_sample(own), mover_of(cursor)
     if cursor.turn == Turn.CHANCE:
@@ -106,12 +108,16 @@ def play_move(own: Player) -> bool:
         code = own.codes[place]
     else:
         return False
-    ring.made, ring.pending, own.plies = ring.made + 1, ring.pending + 1, own.plies + 1
+    own.line[own.plies], own.movers[own.plies] = code, mover
+    ring.made, ring.pending = ring.made + 1, ring.pending + 1
     if (ring.pending >= STRETCH and not mover >> TURN_SHIFT) or ring.pending == 2 * STRETCH:
         _give_targets(own, floats_at(address_of(own.expected) + 8 * (ring.pending - 1) * ring.players))
     _begin_trail(cursor)
     add_to_trail(cursor, code, mover)
-    return call_game(cursor, Call.MOVE_ROOT)
+    if not call_game(cursor, Call.MOVE_ROOT):
+        return False
+    own.plies += 1
+    return True
 
 
 def _begin_trail(cursor: Cursor) -> None:
