@@ -8,7 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import playout
+from playout.api.tree import session_of
+from playout.viewer import phases
 from playout.viewer.options import ViewerOptions
+from playout.viewer.pane import Pane
 from playout.viewer.play import Play
 
 WORTH = (1, 2, 9, 4)
@@ -162,6 +165,12 @@ class CompiledRolledQueue(RolledQueue):
     pass
 
 
+@playout.compiled
+class CompiledPickingQueue(Queue):
+    def random_move(self, rng):
+        return self.left[rng.integers(len(self.left))]
+
+
 class CopiedQueue(Queue):
     def copy(self):
         return copy.deepcopy(self)
@@ -194,6 +203,7 @@ class NamedQueue(Queue):
         (NamedQueue,),
         (CompiledQueue,),
         (CompiledRolledQueue,),
+        (CompiledPickingQueue,),
     ],
     ids=lambda parts: "-".join(part.__name__ for part in parts if part),
 )
@@ -305,3 +315,37 @@ def test_the_viewer_plays_the_moves_that_were_chosen(game):
 
 def test_the_viewer_plays_those_of_a_hidden_game():
     check_the_viewer_plays(CompiledSecretDraft(Soldier, None))
+
+
+def test_the_viewer_shows_the_playout_that_was_scored(game):
+    pane = Pane(playout.Tree(game, seed=0))
+    for _ in range(8):
+        trace = pane.session.trace()
+        pane.reader.catch_up(pane.session.store)
+        end = phases._replay(pane.reader, trace).boards[-1]
+        assert [end.score(0), end.score(1)] == [*trace.scores]
+
+
+class Recruits(Queue):
+    def __init__(self):
+        self.pieces, self.left, self.wrapper, self.total, self.player = [], [], None, 0, 0
+
+    def moves(self):
+        return self.left[:] or ["recruit"]
+
+    def play(self, move):
+        if self.pieces:
+            super().play(move)
+        else:
+            super().__init__()
+
+    def is_over(self):
+        return bool(self.pieces) and not self.left
+
+
+def test_a_saved_solution_with_new_objects_claims_only_what_its_moves_reach(tmp_path):
+    tree = playout.Tree(Recruits(), seed=0)
+    tree.search(simulations=30)
+    tree.save(tmp_path / "tree")
+    saved = session_of(playout.Tree.load(tmp_path / "tree", Recruits())).store.best
+    assert saved.score == sum(turn * rank for turn, rank in enumerate(RANKS, 1))  # the first that looks alike

@@ -220,7 +220,10 @@ class Rules(ABC):
 
     @abstractmethod
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        """The moves of the walker's latest playout, which began `depth` moves below the root."""
+        """The moves of the walker's latest playout, which began `depth` moves below the root.
+
+        Unless the game is redrawn, they are made of the root's objects.
+        """
 
     @abstractmethod
     def after(self, code: int | None) -> "Rules":

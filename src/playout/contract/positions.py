@@ -110,11 +110,13 @@ class Positions:
 
 
 class Tracer:
-    """Copies positions for a search of solutions, and can lead the latest copy's moves back."""
+    """Copies positions for playouts, and can lead the latest copy's moves back."""
 
     def __init__(self, positions: Positions, traits: Traits) -> None:
-        self._positions, self._traits = positions, traits
-        self._copies_moves: bool | None = None if traits.lists_moves and not traits.costly else False
+        self._positions = positions
+        # The game's own copy has to be compared with its original, which takes time.
+        is_worth_pairing = traits.has_solutions and traits.lists_moves and not traits.costly
+        self._copies_moves: bool | None = None if is_worth_pairing else False
         self.latest: Pairing | None = None
 
     def __call__(self, state: Game) -> Game:

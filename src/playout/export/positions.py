@@ -5,7 +5,7 @@ import itertools
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.move_text import join_names
 from playout.contract.positions import faithful_copy
-from playout.contract.turns import name_of
+from playout.contract.turns import is_value, name_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.contract.wording import rounded
@@ -31,7 +31,9 @@ class Positions:
             return example.after if example else None
         if place not in self._states:
             path = place.path()
-            if self.rules.in_interpreter:
+            if self.rules.in_interpreter or not all(
+                is_value(self.rules.move(step.code)) for step in path[1:]
+            ):
                 self._states[place] = self.rules.states([step.code for step in path[1:]])[-1]
             else:
                 for above, step in itertools.pairwise(path):

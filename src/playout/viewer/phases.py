@@ -6,7 +6,9 @@ from typing import Any
 from playout.contract import turns, validation
 from playout.contract.cursor import TURN_SHIFT
 from playout.contract.game import Game
+from playout.contract.lines import Replay
 from playout.contract.objective import NO_HORIZON
+from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from, own_generators
 from playout.contract.replaying import moves_on_trail, resample
 from playout.contract.turns import is_legal
@@ -31,6 +33,7 @@ class _Replay:
         self.names: list[str] = []
         self.boards: list[Game] = []
         self.is_legal = True
+        self._line: Replay | None = None  # from the root, if the playout's moves hold its objects
         luck = Rng(trace.luck_seed)
         with drawing_from(luck):
             if self._traits.redrawn:
@@ -38,6 +41,11 @@ class _Replay:
                 if self._traits.hidden:
                     resample(state, self._traits, rules.objective.seat, luck)
                 self._descend(state, reader, trace)
+            elif not self._traits.costly and holds_part_of(rules.root, [*trace.playout]):
+                self._line = Replay(rules.root, self._traits)
+                for move in rules.line_of_root([choice.move for choice in trace.path]):
+                    self._line.play(self._line.legal_form(move))
+                state = self._line.state
             else:
                 state = reader.versions(reader.follow(trace)[-1])[0].copy()
             self.boards.append(state.copy())
@@ -59,7 +67,8 @@ class _Replay:
                 codes, movers = [], []
 
     def _play(self, state: Game, move: Any, *, named: bool) -> str:
-        if self._traits.redrawn:
+        move = self._line.carried(move) if self._line else move
+        if self._traits.redrawn or self._line:
             self.is_legal = self.is_legal and not state.is_over() and is_legal(state, self._traits, move)
             if not self.is_legal:
                 return ""

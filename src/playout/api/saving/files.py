@@ -5,6 +5,7 @@ import contextlib
 import ctypes
 import dataclasses
 import json
+import math
 import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
@@ -275,7 +276,12 @@ def _solution_to_json(store: Store) -> Any:
             return None
         places.append(place)
         replay.play(legal[place])
-    return [store.best.score, places]
+    rules, score = store.rules, store.best.score
+    # Objects that the line has created go by their looks, which may have led another way.
+    if not (rules.traits.costly or rules.objective.tally(rules.traits)) and replay.state.is_over():
+        reached = validation.final_scores(replay.state, rules.traits)[0]
+        score = score if math.isclose(reached, score) else reached
+    return [score, places]
 
 
 def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:

@@ -160,8 +160,8 @@ def _pick_listed(cursor: CompiledCursor, facts: Any, moves: Any, rng: Any) -> tu
         hand_over()
     move = moves[place := rng.integers(len(moves))]
     code, may_repeat = codes.code_of(move, facts.codec)
-    # Only a solution's moves must be found again from their codes.
-    if may_repeat and (facts.solutions or not is_native()):
+    # Only the moves of a solution, or of a playout that is shown, must be found again from their codes.
+    if may_repeat and (facts.solutions or cursor.wants_checks or not is_native()):
         offer_all(cursor, facts, moves)
         code = cursor.moves[place]
     return move, code

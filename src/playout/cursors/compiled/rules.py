@@ -268,30 +268,38 @@ class CompiledRules(Rules):
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         assert isinstance(walker, Machine)
-        return replays.moves_between(self, walker, depth, walker.cursor.length, named=walker.cursor.length)
+        length = walker.cursor.length
+        moves = replays.moves_between(self, walker, depth, length, named=length)
+        if self.traits.redrawn or all(map(turns.is_value, moves)):
+            return moves
+        return self.line_of_root(structs.read(walker.cursor.trail, length))[depth:]
 
     def best(self, walker: Walker, than: float) -> Solution | None:
         assert isinstance(walker, Machine)
-        cursor, rolls_out = walker.cursor, walker.build.facts.rollout
+        cursor, facts = walker.cursor, walker.build.facts
         best = replays.best_solution(self, walker) if cursor.best_score > than else None
         if best is None or all(map(turns.is_value, best.moves)):
             return best
-        codes, seed = structs.read(cursor.best_trail, cursor.best_length), cursor.best_rng
-
-        def moves_of_root() -> list[Any]:
-            replay, playout = self._replayed(codes), Playout(self.traits, Rng(seed))
-            is_open = rolls_out and not replay.state.is_over()
-            if is_open and playout.value(replay.state, keep=False)[0] != best.score:
-                return best.moves  # it draws from a generator of its own, and has gone another way
-            return [*replay.moves, *map(replay.of_root, playout.played)]
-
-        if self.traits.sampled:
-            return Found(best.moves, best.score, moves_of_root)
-        if rolls_out:
-            if (moves := moves_of_root()) is best.moves:
+        codes = structs.read(cursor.best_trail, cursor.best_length)
+        # Codes do not tell which of the moves that look alike the game's own playout has chosen.
+        start = cursor.best_start if self.traits.picks_own_moves and not facts.rollout else len(codes)
+        if facts.rollout or start < len(codes):
+            if moves := self._played_out(codes[:start], cursor.best_rng, best.score):
+                coded = best.moves if self.traits.sampled else [*map(_Code, self._codes_along(moves))]
+                return Found(coded, best.score, lambda: moves)
+            if len(best.moves) > len(codes):
                 return best
-            return Found([*map(_Code, self._codes_along(moves))], best.score, lambda: moves)
-        return Found([*map(_Code, codes)], best.score, moves_of_root)
+        coded = best.moves if self.traits.sampled else [*map(_Code, codes)]
+        return Found(coded, best.score, lambda: self.line_of_root(codes))
+
+    def _played_out(self, line: Sequence[int], seed: int, score: float) -> list[Any] | None:
+        """A line and its playout, of the root's objects. None if the playout goes another way this time."""
+        replay, playout = self._replayed(line), Playout(self.traits, Rng(seed))
+        if self.objective.tally(self.traits) or replay.state.is_over():
+            return None
+        if playout.value(replay.state, keep=False)[0] != score:
+            return None
+        return [*replay.moves, *map(replay.of_root, playout.played)]
 
     def _codes_along(self, moves: Sequence[Any]) -> list[int]:
         replay, codes = Replay(self.root, self.traits, faithful_copy(self.root)), []

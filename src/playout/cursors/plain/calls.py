@@ -48,7 +48,11 @@ class InterpretedRules(Rules):
         self.positions = Positions(state, self.root, traits)
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
-        return [*calls_of(walker).playout.played]
+        calls: Calls = calls_of(walker)
+        played = [*calls.playout.played]
+        if self.traits.redrawn or all(map(is_value, played)):
+            return played
+        return calls.way_to_root(played, depth)()[depth:]
 
     def best(self, walker: Walker, than: float) -> Solution | None:
         calls: Calls = calls_of(walker)
@@ -85,7 +89,7 @@ class Calls(ABC):
         self.trail, self.moves, self.scores = cursor.trail, cursor.moves, cursor.scores
         self._rng_state, self._evaluation = cursor.rng, cursor.evaluation
         self.tracer = Tracer(rules.positions, rules.traits)
-        copy = self.tracer if rules.traits.has_solutions else rules.positions.copy
+        copy = rules.positions.copy if rules.traits.redrawn else self.tracer
         self.playout = Playout(rules.traits, Rng(0), copy=copy)
         self.best: Solution | None = None
         self._best_playout: _Start | None = None  # until its moves have been verified
@@ -100,8 +104,8 @@ class Calls(ABC):
         """The moves that have led there."""
 
     @abstractmethod
-    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
-        """What will give the line and this playout from its end, made of the root's objects."""
+    def way_to_root(self, played: list[Any], depth: int) -> Callable[[], list[Any]]:
+        """What will give the first `depth` moves and this playout, made of the root's objects."""
 
     @abstractmethod
     def report_moves(self, state: Game, tally: Tally | None) -> None: ...
@@ -202,7 +206,8 @@ class Calls(ABC):
         if self.traits.has_solutions and not is_estimate and self.scores[0] > cursor.best_score:
             moves, score = [*self.line(), *played], self.scores[0]
             is_plain = all(map(is_value, moves))
-            self.best = Solution(moves, score) if is_plain else Found(moves, score, self.way_to_root(played))
+            way = None if is_plain else self.way_to_root(played, cursor.length)
+            self.best = Found(moves, score, way) if way else Solution(moves, score)
             cursor.best_score = score
             self._best_playout = start if played and self.traits.picks_own_moves else None
 

@@ -283,8 +283,8 @@ class PlainCalls(Calls):
     def line(self) -> list[Any]:
         return [*map(self.rules.move, self.codes())]
 
-    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
-        rules, codes, pairing = self.rules, self.codes(), self.tracer.latest
+    def way_to_root(self, played: list[Any], depth: int) -> Callable[[], list[Any]]:
+        rules, codes, pairing = self.rules, structs.read(self.trail, depth), self.tracer.latest
         root, traits, steps = rules.root, rules.traits, rules.steps(codes)
         end = rules.state(codes[-1]) if codes else root
         return lambda: lines.joined(

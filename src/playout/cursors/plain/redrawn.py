@@ -169,7 +169,7 @@ class _Calls(Calls):
     def line(self) -> list[Any]:
         return self._line
 
-    def way_to_root(self, played: list[Any]) -> Callable[[], list[Any]]:
+    def way_to_root(self, played: list[Any], depth: int) -> Callable[[], list[Any]]:
         moves, pairing = [*self._line, *played], self.tracer.latest
         return lambda: [*map(pairing.back, moves)] if pairing else moves
 
