@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from playout.contract.dealing import deal
 from playout.contract.errors import CompileError, GameError, PlayoutError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game, compiled
 from playout.contract.picture import Picture
@@ -53,6 +54,7 @@ __all__ = [
     "Variants",
     "check",
     "compiled",
+    "deal",
     "learn",
     "match",
     "nth_bit",
