@@ -1,5 +1,8 @@
 """Hidden information and simultaneous moves."""
 
+import collections
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from toys import after, compiled_twin
@@ -197,6 +200,30 @@ def test_simultaneous_moves_near_the_equilibrium_from_either_seat(either, payoff
         assert result.value == result.values[seat]
 
 
+def test_the_move_is_drawn_from_the_policy(either):
+    game, drawn, expected, ties = either(Matrix)(UNEVEN), collections.Counter(), collections.Counter(), 0
+    for seed in range(200):
+        result, rival = (playout.search(game, simulations=60, player=seat, seed=seed) for seat in (0, 1))
+        drawn[result.move] += 1
+        expected.update({one.move: share for one, share in zip(result.moves, result.policy, strict=True)})
+        ties += result.move == rival.move
+        assert result.line == [result.move] and f"drew {result.move} from" in str(result)
+    assert drawn == pytest.approx(expected, abs=20) and ties < 110
+    assert result == playout.search(game, simulations=60, player=0, seed=seed)
+
+
+def test_the_draw_changes_along_a_tree_and_with_workers():
+    game = compiled_twin(Matrix)(UNEVEN)
+    tree = playout.Tree(game, seed=0)
+    tree.search(simulations=5000)
+    assert {tree.search(simulations=1).move for _ in range(40)} == {0, 1, 2}
+    with ThreadPoolExecutor(2) as pool:
+        moves = [
+            playout.search(game, simulations=5000, seed=seed % 20, executor=pool).move for seed in range(40)
+        ]
+    assert {*moves} == {0, 1, 2} and moves[:20] == moves[20:]
+
+
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("rounds", [2, 3])
 def test_the_luck_of_later_rounds_does_not_blur_the_first_mix(seat, rounds):
@@ -233,7 +260,7 @@ class Crowd(playout.Game):
 
 def test_a_crowd_finds_its_dominant_move():
     result = playout.search(Crowd(), simulations=100_000, player=4, seed=0)
-    assert result.move == 99
+    assert result.moves[0].move == 99
     assert result.value > 175  # of 198
 
 

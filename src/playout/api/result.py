@@ -34,7 +34,7 @@ class Result:
     """What a search found. Values are in the unit of the game's scores, and `print` shows a table.
 
     Attributes:
-        move: The move to play, or None if chance moves next.
+        move: The move to play, or None if chance moves next. At a joint move, it is drawn from `policy`.
         value: The expected score of the player to move, or None if chance moves next.
         values: The expected score of every seat.
         moves: The statistics of every legal move, best first.
@@ -62,6 +62,7 @@ class Result:
     _line_names: list[str] = field(compare=False)
     interpreted: int = 0
     calls: int = 0
+    _is_drawn: bool = field(default=False, compare=False)
 
     def sample(self, temperature: float = 1.0, seed: int | None = None) -> Any:
         """Draw a move at random, for varied or weaker play.
@@ -109,7 +110,10 @@ class Result:
         if len(self.moves) > _ROWS_SHOWN:
             lines.append(f"... and {len(self.moves) - _ROWS_SHOWN} more")
         choice = "chance moves" if self.value is None else f"best {self._names[0]}"
-        lines.append(f"{choice}, {describe_value(self)}, line {' '.join(self._line_names)}")
+        if self._is_drawn:
+            lines.append(f"drew {self._line_names[0]} from the policy, {describe_value(self)}")
+        else:
+            lines.append(f"{choice}, {describe_value(self)}, line {' '.join(self._line_names)}")
         if self.best:
             length = counted(len(self.best.moves), "move")
             lines.append(f"the best solution scores {self.best.score:g} in {length}")

@@ -8,7 +8,8 @@ from playout.api.options import OptionArguments, Options
 from playout.api.progress import Progress, showing
 from playout.api.result import Result
 from playout.api.session import Session
-from playout.contract.game import Game
+from playout.api.summary import with_move_drawn
+from playout.contract.game import SIMULTANEOUS, Game
 from playout.engine.driver.budget import StopSignal
 
 if TYPE_CHECKING:
@@ -70,7 +71,10 @@ def search(
         for name, given in (("stop", stop), ("calls", calls), ("progress", progress or None)):
             if given is not None:
                 raise ValueError(f"{name} cannot reach an executor's workers; give simulations= or seconds=")
-        return search_apart(state, executor, budget, Options.parse(options))
+        parsed = Options.parse(options)
+        result = search_apart(state, executor, budget, parsed)
+        is_joint = state.player == SIMULTANEOUS
+        return with_move_drawn(result, parsed.player or 0, parsed.seed) if is_joint else result
     with showing(progress, budget, can_await=False) as show:
         session = Session.start(state, Options.parse(options))
         try:

@@ -16,13 +16,13 @@ from playout.api.options import Options, read_target
 from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
 from playout.api.result import Result
 from playout.api.starting import start_from
-from playout.api.summary import summarise
+from playout.api.summary import summarise, with_move_drawn
 from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game, is_compiled
 from playout.contract.objects.pairing import carried
 from playout.contract.randomness import following
 from playout.contract.tables import TableChanged
-from playout.contract.validation import require_game
+from playout.contract.validation import Turn, require_game
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges
@@ -144,7 +144,7 @@ class Session:
             if len(self.store.threads) == 1 or self._is_costly:
                 self.store.collect_best()
             if progress and (result := self.so_far()):
-                progress(self.caller.theirs(result, self.store.rules.root))
+                progress(self._drawn(self.caller.theirs(result, self.store.rules.root)))
 
         def run_once() -> Result:
             self.store.begin_search(budget.simulations, read_target(target))
@@ -168,7 +168,7 @@ class Session:
             self._require_unfinished()
             if self.store.best and self.store.best.score >= read_target(target):
                 budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
-            result = self.caller.theirs(self._surely(run_once), self.store.rules.root)
+            result = self._drawn(self.caller.theirs(self._surely(run_once), self.store.rules.root))
             verify_merges(self.store)
             if progress:
                 progress(result)
@@ -252,7 +252,15 @@ class Session:
         if run is None or not store.read(store.root).edges:
             return None
         final = self.options.final
-        return summarise(store, final, run.simulations, run.seconds, calls=run.calls, finished=False)
+        result = summarise(store, final, run.simulations, run.seconds, calls=run.calls, finished=False)
+        return self._drawn(result)
+
+    def _drawn(self, result: Result) -> Result:
+        """The store's seeds move on as it searches, so each search and each turn has a draw of its own."""
+        store = self.store
+        if store.search.root.turn != Turn.SIMULTANEOUS:
+            return result
+        return with_move_drawn(result, store.rules.objective.seat, store.seeds[0])
 
     def summary(self) -> Result | None:
         """What the tree recommends as it stands, if it has been searched."""

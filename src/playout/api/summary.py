@@ -1,9 +1,11 @@
 """From a tree to its result: which move is best, and what is expected to follow."""
 
+import dataclasses
 import math
 from collections.abc import Callable
 from typing import Any
 
+from playout.api.planning import seeds_from
 from playout.api.result import MoveStats, Result
 from playout.contract import validation
 from playout.contract.cursor import OVER, Rules
@@ -12,12 +14,13 @@ from playout.contract.game import Game
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
 from playout.contract.solutions import Solution, moves_of_root
-from playout.contract.turns import is_value, name_of, place_among
+from playout.contract.turns import draw_index, is_value, name_of, place_among
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical
 from playout.contract.wording import names_along
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
+from playout.native.rng import Rng
 
 _LONGEST_LINE = 100
 
@@ -80,6 +83,15 @@ def summarise(
         _names=[name_of(rules.root, stats.move) for stats in moves],
         _line_names=line_names,
     )
+
+
+def with_move_drawn(result: Result, seat: int, seed: int | None) -> Result:
+    """The result at a joint move, with its move drawn from the policy, as a fixed one could be exploited."""
+    # Seats that search with one seed must not draw alike.
+    rng = Rng(seeds_from(seed, seat + 1)[seat])
+    place = draw_index(result.policy, rng.random())
+    move, name = result.moves[place].move, result._names[place]
+    return dataclasses.replace(result, move=move, line=[move], _line_names=[name], _is_drawn=True)
 
 
 def _without_rounding(store: Store, root: NodeData) -> tuple[float, ...]:
