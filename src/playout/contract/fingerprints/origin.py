@@ -23,7 +23,7 @@ from playout.contract.fingerprints.behaviour import (
 from playout.contract.fingerprints.definitions import Definitions, digest, is_table_of_keys, looks_random
 from playout.contract.fingerprints.trials import Extent, Trial
 from playout.contract.fingerprints.writes import CONSTRUCTORS, Writes
-from playout.contract.game import Game
+from playout.contract.game import Game, wrapped_by
 from playout.contract.literals import from_json, to_json
 from playout.contract.objects.anatomy import anatomy_of, attributes, global_generators, is_generator
 from playout.contract.objects.reach import SEARCHED
@@ -65,6 +65,8 @@ def origin_of(starts: Sequence[Game], *, setups_vary: bool) -> Origin:
     origin["is_constructed"] = made is not None and canonical(made) == canonical(first)
     if origin["is_constructed"] and (defaults := _defaults_of(type(first))):
         origin["defaults"] = digest(defaults)
+    if wrapped := wrapped_by(first):
+        origin["wraps"] = wrapped
     origin["starts"] = _packed(replayed, names, origin, behaviour)
     return origin
 
@@ -111,6 +113,8 @@ class _Verdict:
         self._rules: tuple[Callable[[], bool], str | None] = (lambda: False, None)
 
     def on_setup(self, state: Game) -> str | None:
+        if (wrapped := self._origin.get("wraps")) and wrapped != wrapped_by(state):
+            return f"the game was {wrapped}, and is now {wrapped_by(state)}"
         own = attributes(state)
         for name, (outline, wanted, shown) in self._origin["setup"].items():
             if (value := own.get(name, _MISSING)) is _MISSING:
