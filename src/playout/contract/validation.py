@@ -28,7 +28,6 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
 from playout.contract.versions import require_known_python
-from playout.contract.watchdog import stopping_endless_loops as stopping_endless_loops
 
 MOST_PLAYERS = 64
 MOST_MOVES = 65_535

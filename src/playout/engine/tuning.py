@@ -2,7 +2,7 @@
 
 # Exploration. Without a `c`, each rule takes this share of the range of the scores.
 UCT_EXPLORATION, RAVE_EXPLORATION, BRANCHING_EXPLORATION = 0.7, 0.1, 0.6
-LOOKAHEAD_EXPLORATION = 0.12
+LOOKAHEAD_EXPLORATION = 0.1
 PUCT_EXPLORATION = 0.8  # also Gumbel's, below the root
 LEAST_PRIOR = 0.01  # of the average: no prior rules a move out for good
 # In PUCT an untried move is taken to be as good as its position, less this share of the scores' range times

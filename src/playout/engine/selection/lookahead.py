@@ -30,7 +30,7 @@ class Lookahead:
     It selects the move with the highest `(1 - share) * mean + share * minimax + c * sqrt(ln N / (1 + n))`.
 
     Attributes:
-        c: How much to explore, in the unit of the game's scores. The default is 0.12 times their range.
+        c: How much to explore, in the unit of the game's scores. The default is 0.1 times their range.
         share: The weight of the minimax value.
     """
 
