@@ -21,7 +21,7 @@ def machine_for(game):
     return CompiledRules(game, traits_of(game), Objective(0, 1.0, NO_HORIZON), for_model=True).walker(0)
 
 
-def new_trainer(start, learners=2, resume=None, work=2.0):
+def new_trainer(start, learners=2, resume=None, work=6.5):
     starts = Starts(Setups(start, 0))
     found = survey(starts.sample)
     return Trainer(starts, found, [*range(1, learners + 1)], resume or Reading(found.forms), work)

@@ -19,7 +19,7 @@ from playout.engine.network import descent
 from playout.engine.network.layout import BIAS, FIRST_UNIT, LEAK, UNITS, head_size
 from playout.engine.network.samples import WHOLE_SHARE, moves_of, rows_of, sample_at, shares_of, targets_of
 from playout.games import ConnectFour, Game2048, Othello, Pig
-from playout.learning import trainer
+from playout.learning import parameters
 from playout.learning.model import Tuning
 from playout.learning.survey import survey
 from playout.native.structs import address_of, read, write
@@ -51,11 +51,11 @@ def bench(rng):
     """A trainer of two learners with random weights that need no rounding, and its table and heads."""
     own = new_trainer(Pig(players=PLAYERS, goal=5), learners=2)
     size = own._weights.words.record.size
-    own._table[:size] = np.rint(0.2 * ONE * rng.standard_normal((size, WIDTH))) / ONE
-    own._weights.round_rows(0, own._table[:size])
+    own._parameters.table[:size] = np.rint(0.2 * ONE * rng.standard_normal((size, WIDTH))) / ONE
+    own._weights.round_rows(0, own._parameters.table[:size])
     own._weights.heads[:] = 0.2 * rng.standard_normal(own._weights.heads.shape)
     own._weights.rescale(SCALING)
-    return own, own._table[:size], own._weights.heads
+    return own, own._parameters.table[:size], own._weights.heads
 
 
 def add_slopes(own, learner, rows, targets, moves, shares):
@@ -89,7 +89,7 @@ def test_the_slopes_are_those_of_the_numerical_gradient(seed):
             ends, kept = [], array[at]
             for step in (1e-6, -1e-6) if at[1] % 5 == seed else ():
                 array[at] = kept + step
-                ends.append(loss(*weights, *sample, trainer._MOVE_WEIGHT))
+                ends.append(loss(*weights, *sample, parameters._MOVE_WEIGHT))
             gradient[at], array[at] = (ends[0] - ends[1]) / 2e-6 if ends else 0, kept
         assert np.abs(gradient).max() > 0.01 and not is_bent.any()
         assert -slopes[:, seed::5] == pytest.approx(gradient[:, seed::5], abs=2e-4)

@@ -23,50 +23,43 @@ def has_own_knowledge(state: Game, traits: Traits) -> bool:
 
 
 def first_tuning(state: Game, traits: Traits, widest: int) -> Tuning:
-    if widest > _MOST_VALUED_MOVES:
-        return _with_own_rule(traits) if declared(state, "selection") else _without_lookahead(traits)
-    return _without_lookahead(traits) if traits.redrawn else Tuning("Lookahead", _EXPLORATION["Lookahead"])
+    tunings = _rules_for(state, traits)
+    return tunings[-1] if widest > _MOST_VALUED_MOVES and not traits.redrawn else tunings[0]
+
+
+def best_tuning(state: Game, traits: Traits, holder: Tuning, wins: Callable[..., bool]) -> Tuning:
+    """`wins(challenger, holder)` plays a match."""
+    holder = challenger if wins(challenger := _other_playouts(traits, holder), holder) else holder
+    for challenger in [one for one in _rules_for(state, traits) if one.rule != holder.rule]:
+        holder = challenger if wins(challenger, holder) else holder
+    return next((one for one in _other_exploration(holder) if wins(one, holder)), holder)
+
+
+def _rules_for(state: Game, traits: Traits) -> list[Tuning]:
+    """From the one for few moves to the one for many. Priors make a search deep, which is lost on luck."""
+    rules = ("UCT", "PUCT") if traits.redrawn else ("Lookahead", "UCT" if has_luck(traits) else "PUCT")
+    share = _INFORMED_SHARE * _is_informed(traits)
+    own = [Tuning(OWN_RULE, 0.0, _playout_share(traits), priors=True)] if declared(state, "selection") else []
+    return [*(Tuning(rule, _EXPLORATION[rule], share) for rule in rules), *own]
+
+
+def _is_informed(traits: Traits) -> bool:
+    return "random_move" in traits.hooks and not traits.running_score
 
 
 def _playout_share(traits: Traits) -> float:
-    return _INFORMED_SHARE if "random_move" in traits.hooks and not traits.running_score else _UNIFORM_SHARE
+    return _INFORMED_SHARE if _is_informed(traits) else _UNIFORM_SHARE
 
 
-def _with_own_rule(traits: Traits) -> Tuning:
-    return Tuning(OWN_RULE, playout_share=_playout_share(traits), priors=True)
+def _other_playouts(traits: Traits, holder: Tuning) -> Tuning:
+    # The game's own rule may learn from playouts, so there it is the model's value that can go.
+    without = 1.0 if holder.rule == OWN_RULE else 0.0
+    return holder._replace(
+        playout_share=_playout_share(traits) if holder.playout_share == without else without
+    )
 
 
-def _without_lookahead(traits: Traits) -> Tuning:
-    """Priors make a search deep, which pays against an opponent but not against luck."""
-    rule, share = "UCT" if has_luck(traits) else "PUCT", _playout_share(traits)
-    return Tuning(rule, _EXPLORATION[rule], share if share == _INFORMED_SHARE else 0.0)
-
-
-def best_tuning(
-    state: Game, traits: Traits, holder: Tuning, wins: Callable[[Tuning, Tuning], bool]
-) -> Tuning:
-    """`wins(challenger, holder)` plays a match."""
-    for challenger in _other_rules(state, traits, holder):
-        holder = challenger if wins(challenger, holder) else holder
-    for challengers in (_other_playouts, _other_exploration):
-        holder = next((one for one in challengers(traits, holder) if wins(one, holder)), holder)
-    return holder
-
-
-def _other_rules(state: Game, traits: Traits, holder: Tuning) -> list[Tuning]:
-    usual = Tuning(rule := "PUCT" if traits.redrawn else "Lookahead", _EXPLORATION[rule])
-    own = [_with_own_rule(traits)] if declared(state, "selection") else []
-    return [one for one in (usual, _without_lookahead(traits), *own) if one.rule != holder.rule]
-
-
-def _other_playouts(traits: Traits, holder: Tuning) -> Iterator[Tuning]:
-    if holder.rule == OWN_RULE:
-        yield holder._replace(playout_share=1.0 if holder.playout_share < 1 else _playout_share(traits))
-    else:
-        yield holder._replace(playout_share=0.0 if holder.playout_share else _playout_share(traits))
-
-
-def _other_exploration(traits: Traits, holder: Tuning) -> Iterator[Tuning]:
+def _other_exploration(holder: Tuning) -> Iterator[Tuning]:
     if holder.rule == OWN_RULE:
         yield holder._replace(priors=not holder.priors)
     for factor in (0.5, 2.0) if holder.exploration else ():

@@ -17,7 +17,7 @@ from playout.contract.validation import LONGEST_GAME, Turn
 from playout.learning.model import Model, Strength
 from playout.learning.survey import Survey
 
-_WANTED_GAMES = 60
+_WANTED_GAMES, _WANTED_FOR_CHOICE = 60, 240  # moves are made quick enough for these, if they can be
 _TICK_SECONDS = 0.25
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
 _CLEAR_DOUBT = 0.002  # for ending a match early, which is asked after each round
@@ -115,7 +115,7 @@ class Judge:
 
         If B is None, it is a search without a model.
         """
-        affordable = seconds * self._threads / (_WANTED_GAMES * length)
+        affordable = seconds * self._threads / ((_WANTED_FOR_CHOICE if may_stop else _WANTED_GAMES) * length)
         move_seconds = min(max(affordable, _QUICKEST_MOVE), _SLOWEST_MOVE)
         longest = int(max(seconds / move_seconds, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
         one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in (a, b))

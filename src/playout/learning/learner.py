@@ -22,17 +22,18 @@ from playout.native.region import CACHE_LINE, Region
 from playout.native.rng import Rng
 from playout.native.structs import address_of, read, write
 
+KEPT_STARTS, _FEWEST_KEPT_STARTS = 128, 4  # by all threads together, and by each
 _FEWEST_SAMPLES = 4 * STRETCH  # in a ring; half of them may lack their targets
 
 
 class _Seat:
     """A start, with the machine that plays from it."""
 
-    def __init__(self, start: Start, seed: int, reader: Reader) -> None:
+    def __init__(self, start: Start, seed: int, reader: Reader, threads: int) -> None:
         self.rules, machine = start.rules, start.rules.walker(seed)
         assert isinstance(machine, Machine)
         self.machine, self._solution = machine, np.array(start.solution, np.int64)
-        machine.keep_start()
+        machine.keep_start(threads)
         reader.attach(machine.cursor)
         self.record = targets.Start(solution_length=len(start.solution))
         self.record.cursor, self.record.solution = machine.cursor, address_of_array(self._solution)
@@ -66,7 +67,9 @@ class _Seat:
 
 
 class Learner:
-    def __init__(self, weights: Weights, habits: Habits, first: Start, seed: int, most_starts: int) -> None:
+    def __init__(self, weights: Weights, habits: Habits, first: Start, seed: int, threads: int) -> None:
+        """It is one of so many `threads`."""
+        self._threads, most_starts = threads, max(KEPT_STARTS // threads, _FEWEST_KEPT_STARTS)
         self._reader, self._rng = Reader(Guide(weights, gives_priors=True)), Rng(seed)
         players, width = first.rules.traits.players, weights.record.width
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
@@ -100,7 +103,9 @@ class Learner:
     def add_starts(self, starts: list[Start]) -> None:
         """They take the place of the oldest."""
         self._playing = self._seat_in_use() if self._seats else None
-        self._seats.extend(_Seat(start, self._rng.integers(1 << 62), self._reader) for start in starts)
+        self._seats.extend(
+            _Seat(start, self._rng.integers(1 << 62), self._reader, self._threads) for start in starts
+        )
         write(self.player.starts, [address_of(seat.record) for seat in self._seats])
         self.player.start_count = len(self._seats)
 

@@ -4,42 +4,34 @@ import concurrent.futures as futures
 import math
 import statistics
 import time
-from typing import Any
 
 import numpy as np
 
 from playout.api.live_game import has_luck
 from playout.contract.inputs import MOST_TOKENS, Reading
-from playout.engine.driver.weights import Weights, Words, address_of_array, aligned_zeros, reserved_rows
-from playout.engine.network.descent import Adam, Descent
-from playout.engine.network.layout import BIAS, FIRST_UNIT, MOST_ROWS, UNITS, UNKNOWN, head_size
+from playout.engine.driver.weights import address_of_array
 from playout.engine.network.targets import Habits
 from playout.engine.network.training import TASK_SAMPLES, Tasks
-from playout.learning.learner import Learner
+from playout.learning.learner import KEPT_STARTS, Learner
 from playout.learning.model import Model, Tuning, declared_by
+from playout.learning.parameters import Parameters
 from playout.learning.scaling import first_scaling, follow_scores
-from playout.learning.starts import Starts
+from playout.learning.starts import Start, Starts
 from playout.learning.survey import Survey
 from playout.native.structs import address_of
 from playout.native.vectors import BLOCK
 
 _ROUND_SECONDS = 0.1  # between Python's turns
 _SETUP_SHARE = 0.2  # of a round, in which new setups are made
-_KEPT_STARTS, _FEWEST_KEPT_STARTS = 128, 4  # by all threads together, and by each
 _MOST_SAMPLE_MOVES = 400
 _SAMPLE_MEMORY = 256 << 20  # for all threads
 _REHEARSALS, _REHEARSED_MOVES = 6, 200
 
-# The rest was chosen by matches, in games of several kinds. `work` is seconds, summed over the threads.
+# The rest was chosen by matches, in Othello and Connect Four. `work` is seconds, summed over the threads.
 _USUAL_WORK, _USUAL_WIDTH, _WIDEST = 240, 256, 1024  # the width grows as the fourth root of the work
-_USUAL_BATCH = 1024  # and the samples of a step as its square root
+_USUAL_BATCH = 1024  # and the samples of a step as its power of 2/3
 _KEPT_BATCHES = 256  # the samples that are kept, in steps
 _RATE, _LAST_RATE = 0.002, 0.01  # the first learning rate, and the share of it that is left at the end
-_USUAL_TOKENS = 10  # a position with more has a lower rate for them
-_DECAY = 0.03  # of the weights, times the rate
-_MEAN_SHARE, _SQUARE_SHARE = 0.3, 0.01  # Adam's 1 - beta
-_FIRST_SPREAD = 0.08  # the standard deviation of a token's initial weights
-_MOVE_WEIGHT = 0.2  # of the priors' loss, beside that of the values
 _TRACE = 0.8  # the lambda of TD(lambda)
 _RANDOM_MOVES = 2.0  # uniformly random moves in a game
 _VARIED_SHARE = 0.3  # the share of moves that are drawn by their values
@@ -58,62 +50,33 @@ class Trainer:
     def __init__(self, starts: Starts, found: Survey, seeds: list[int], start: Model | Reading, work: float):
         """`start` is a model to go on from, or a new one's way to read. There is a thread for each seed."""
         self._starts, self._found, self.traits = starts, found, starts.traits
-        self._rng, self.length, self._counted = (
+        self._rng, self._scaling = (
             np.random.default_rng(seeds[0] % 2**63),
-            found.decisions,
-            (0, 0),
+            first_scaling(self.traits, found.scores),
         )
-        self._earlier = start if isinstance(start, Model) else None
-        self.reading, self._spent = start._reading if isinstance(start, Model) else start, 0.0
-        self._scaling = first_scaling(self.traits, found.scores)
-        self._least_scale = self._scaling.scale / 2
-        self._make_network(work)
-        self._make_descent()
+        self._least_scale, self._earlier_games, self._work = self._scaling.scale / 2, 0, 0.0
+        if isinstance(start, Model):
+            self._scaling, self._earlier_games, self._work = start._scaling, start.games, start._work
+        self._parameters = Parameters(
+            self.traits, start, _width_for(self._work + work), self._scaling, self._rng
+        )
+        self._weights, self._descent = self._parameters.weights, self._parameters.descent
+        self.reading, self.length, self._counted = self._weights.reading, found.decisions, (0, 0)
         self._habits = Habits(random_share=1.0, opening=1)
         counts, self._replays = self._rehearse()
         self.is_cut_short = max(counts) > MOST_TOKENS  # positions are too large to be read whole
-        self._usual_rows = statistics.fmean(counts)
-        self._seed_rows()
-        batch = _USUAL_BATCH * math.sqrt(work / _USUAL_WORK)
+        self._parameters.suit(statistics.fmean(counts))
+        batch = _USUAL_BATCH * (work / _USUAL_WORK) ** (2 / 3)
         self._tasks = Tasks(sampling=math.ceil(batch / TASK_SAMPLES), descending=2 * len(seeds))
-        kept = max(_KEPT_STARTS // len(seeds), _FEWEST_KEPT_STARTS)
-        self._learners = [self._learner(self._tasks, seed, kept) for seed in seeds]
+        self._learners = [self._learner(self._tasks, seed, len(seeds)) for seed in seeds]
         self._slopes = np.array([address_of(learner.slopes) for learner in self._learners], np.int64)
         self._descent.slopes, self._descent.threads = address_of_array(self._slopes), len(seeds)
         room = min(2 * max(counts) + 32, MOST_TOKENS + 1), min(2 * found.widest, _MOST_SAMPLE_MOVES)
         for learner in self._learners:
             learner.make_ring(*room, int(_KEPT_BATCHES * batch / len(seeds)), _SAMPLE_MEMORY // len(seeds))
 
-    def _make_network(self, work: float) -> None:
-        """An earlier model keeps its values: any new units of the wide layer have no say at first."""
-        earlier, players, rng = self._earlier, self.traits.players, self._rng
-        width, reserved = _width_for(work + (earlier._work if earlier else 0)), reserved_rows(players)
-        if earlier:
-            tokens, heads, self._scaling, old = (
-                earlier._tokens,
-                earlier._heads,
-                earlier._scaling,
-                earlier._table,
-            )
-            width = max(width, old.shape[1] + -old.shape[1] % BLOCK)
-        else:
-            tokens, heads = np.zeros(reserved), 0.3 * rng.standard_normal((players + 1, head_size(players)))
-            heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0
-        table = self._table = aligned_zeros((MOST_ROWS, width), np.float32)
-        if earlier:
-            table[reserved : len(old)] = _FIRST_SPREAD * rng.standard_normal((len(old) - reserved, width))
-            table[: len(old), : old.shape[1]] = old
-        else:
-            table[FIRST_UNIT:reserved] = rng.standard_normal((reserved - FIRST_UNIT, width)) / math.sqrt(
-                width
-            )
-            table[UNKNOWN], table[BIAS] = 0, 0.05
-        words, self._seeded = Words(tokens, players, MOST_ROWS), len(tokens)
-        zero_sum = self.traits.zero_sum
-        self._weights = Weights(words, table[: len(tokens)], heads, zero_sum, self._scaling, self.reading)
-
-    def _learner(self, tasks: Tasks, seed: int, most_starts: int) -> Learner:
-        learner = Learner(self._weights, self._habits, self._starts.first, seed, most_starts)
+    def _learner(self, tasks: Tasks, seed: int, threads: int) -> Learner:
+        learner = Learner(self._weights, self._habits, self._starts.first, seed, threads)
         learner.record.tasks, learner.record.descent = tasks, self._descent
         return learner
 
@@ -132,29 +95,9 @@ class Trainer:
         replays = _LEARNING_SHARE * (seconds[moves] - seconds[0]) / moves / (seconds[0] / TASK_SAMPLES)
         return learner.row_counts(), min(max(replays, _FEWEST_REPLAYS), _MOST_REPLAYS)
 
-    def _seed_rows(self) -> None:
-        """Give the first tokens random weights, which make the wide units differ. Later ones start at 0."""
-        rows = self._table[self._seeded : self._weights.words.record.size]
-        if not self._earlier:
-            rows[:] = _FIRST_SPREAD * self._token_factor() * self._rng.standard_normal(rows.shape)
-            self._weights.round_rows(self._seeded, rows)
-
-    def _token_factor(self) -> float:
-        return min(math.sqrt(_USUAL_TOKENS / self._usual_rows), 1)
-
-    def _make_descent(self) -> None:
-        self._moments = aligned_zeros((MOST_ROWS, 2, self._table.shape[1]), np.float32)
-        self._head_moments = np.zeros((self._weights.heads.size, 2))
-        self._adams = [Adam(mean_share=_MEAN_SHARE, square_share=_SQUARE_SHARE) for _ in range(2)]
-        own = self._descent = Descent(move_weight=_MOVE_WEIGHT)
-        own.network, (own.tokens, own.upper) = self._weights.record, self._adams
-        own.table, own.moments = address_of_array(self._table), address_of_array(self._moments)
-        own.head_moments = address_of_array(self._head_moments)
-
     @property
     def games(self) -> int:
-        earlier = self._earlier.games if self._earlier else 0
-        return earlier + sum(learner.player.games for learner in self._learners)
+        return self._earlier_games + sum(learner.player.games for learner in self._learners)
 
     def train(self, pool: futures.Executor, done: float, seconds: float = _ROUND_SECONDS) -> None:
         """Train on every thread for one round, of at most `seconds`. `done` is the share that is over."""
@@ -164,14 +107,14 @@ class Trainer:
         try:
             for learner in self._learners:
                 jobs.append(pool.submit(learner.work, 1 << 62))
-            fresh = self._starts.fresh(_SETUP_SHARE * seconds, _KEPT_STARTS)
+            fresh = self._starts.fresh(_SETUP_SHARE * seconds, KEPT_STARTS)
             futures.wait(jobs, started + seconds - time.perf_counter(), futures.FIRST_COMPLETED)
         finally:
             self._tasks.is_paused = True
             futures.wait(jobs)
         for job in jobs:
             job.result()
-        self._spent += (time.perf_counter() - started) * len(jobs)
+        self._work += (time.perf_counter() - started) * len(jobs)
         self._conclude(fresh)
 
     def train_by_steps(self, steps: int, done: float) -> None:
@@ -183,9 +126,8 @@ class Trainer:
         self._conclude(self._starts.fresh(math.inf, len(self._learners)))
 
     def _prepare(self, done: float) -> None:
-        rate, is_lucky, habits = _RATE * (1 - (1 - _LAST_RATE) * done), has_luck(self.traits), self._habits
-        for adam, own_rate in zip(self._adams, (rate * self._token_factor(), rate), strict=True):
-            adam.rate, adam.keeping = own_rate, 1 - _DECAY * rate
+        is_lucky, habits = has_luck(self.traits), self._habits
+        self._parameters.set_rate(_RATE * (1 - (1 - _LAST_RATE) * done))
         self._tasks.moves, self._tasks.is_paused = TASK_SAMPLES / self._replays, False
         habits.trace, habits.draws, habits.led_share = _TRACE, 3 * self.traits.stochastic, _LED_SHARE
         habits.prior_share = self._replays / _REPLAYS_FOR_ALL_PRIORS
@@ -194,7 +136,7 @@ class Trainer:
         habits.varied_share = _VARIED_SHARE * (not is_lucky)
         habits.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
 
-    def _conclude(self, fresh: list[Any]) -> None:
+    def _conclude(self, fresh: list[Start]) -> None:
         first, count = int(self._rng.integers(len(self._learners))), len(self._learners)
         for number in range(min(len(fresh), count)):
             self._learners[(first + number) % count].add_starts(fresh[number::count])
@@ -209,8 +151,5 @@ class Trainer:
 
     def model(self, tuning: Tuning) -> Model:
         """With no origin, so that it takes any position."""
-        words = self._weights.words
-        size, work = words.record.size, self._spent + (self._earlier._work if self._earlier else 0)
-        arrays = words.tokens[:size].copy(), self._table[:size].copy(), self._weights.heads.copy()
-        described = declared_by(self.traits), None, self.reading
-        return Model(self.traits.name, self.games, None, *described, tuning, self._scaling, *arrays, work)
+        described = self.traits.name, self.games, None, declared_by(self.traits), None, self.reading
+        return Model(*described, tuning, self._scaling, *self._parameters.copies(), self._work)

@@ -38,9 +38,9 @@ _FIRST_HEAP = 1 << 20
 _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
 _RUNAWAYS = (ENDLESS_LOOP, LONG_RANGE)
-# In self-play a new root may keep this much garbage. Each simulation copies it, but removing it costs
-# a millisecond of Python.
-_ROOT_GARBAGE = 128 << 10
+# In self-play a new root may keep this much garbage for each thread. Each simulation copies it, but removing
+# it costs a millisecond of Python, which the threads have to take in turn.
+_ROOT_GARBAGE = 192 << 10
 _SAVED_GARBAGE = 128 << 10  # a position with more is not saved for a look ahead, but played to again
 
 
@@ -131,6 +131,7 @@ class Machine(Walker):
         _machines[cursor.context] = self
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         self._start: Image | None = None
+        self._root_garbage = 0
         self._load(image)
 
     def twin(self, rules: Rules) -> "Machine":
@@ -146,16 +147,16 @@ class Machine(Walker):
 
     # The heap
 
-    def keep_start(self) -> None:
-        """Prepare for one game after another from the present root."""
-        self._start = self._image
+    def keep_start(self, threads: int) -> None:
+        """Prepare for one game after another from the present root, beside other threads that do so."""
+        self._start, self._root_garbage = self._image, _ROOT_GARBAGE * threads
         self._load(self._image)
 
     def _load(self, image: Image) -> None:
         """Take a root, in new memory: its image, then the working copy, then the room to grow."""
         own, cursor, size = self.context, self.cursor, len(image.packer.data)
         start_bytes = len(self._start.packer.data) if self._start else 0
-        self._image, padded = image, max(size, start_bytes) + _ROOT_GARBAGE * bool(self._start)
+        self._image, padded = image, max(size, start_bytes) + self._root_garbage
         padded += -padded % 64
         cursor.saved_room, cursor.saved_bytes = (size + _SAVED_GARBAGE) * self.build.facts.inputs, 0
         self._heap = _Lease(2 * padded + self._room + 64 + start_bytes + cursor.saved_room)
