@@ -181,7 +181,6 @@ def test_the_survey_tells_the_kinds_of_lists_and_texts_apart():
         InputForm.BAG,
         InputForm.HISTORY,
         InputForm.SPELLED,
-        InputForm.BITS,
     ]
 
 

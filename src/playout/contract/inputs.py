@@ -36,13 +36,14 @@ class Reading(NamedTuple):
 
 @struct
 class Inputs(Struct):
-    """Given one of these, `play_out` reports the position as tokens, unless the game is over."""
+    """Where a game reports a position as tokens, unless it is over."""
 
     forms: Array[int]  # an open hash table of pairs: a path and its `InputForm`, which is 0 in a free one
     form_mask: int
     from_features: int
-    in_describe: int  # `describe` reports it too
-    plays_on: int  # `play_out` then goes on as usual
+    in_describe: int  # `describe` reports it
+    in_play_out: int  # `play_out` does
+    plays_on: int  # and then goes on as usual
     saves: int  # `describe` keeps the position, if it can; see `branch_off`
     tokens: Array[int]
     count: int

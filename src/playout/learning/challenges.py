@@ -15,11 +15,13 @@ _UNIFORM_SHARE, _INFORMED_SHARE = 0.25, 0.6
 _MOST_VALUED_MOVES = 64  # with more moves in a position, priors are a better guess than valuing them all
 
 
-def has_own_knowledge(state: Game, traits: Traits) -> bool:
-    """Whether the search without a model already knows something of the game."""
-    return bool(
-        traits.hooks & {"random_move", "rollout", "prior", "evaluate"} or declared(state, "selection")
-    )
+def is_hard_to_beat(state: Game, traits: Traits, *, is_long: bool) -> bool:
+    """Whether a model has to show that it does no harm, since the usual search knows something of the game.
+
+    The match of a short run can show too little, so there only a rule of the game's own counts.
+    """
+    hooks = traits.hooks & {"random_move", "rollout", "prior", "evaluate"}
+    return bool(declared(state, "selection") or (hooks and is_long))
 
 
 def first_tuning(state: Game, traits: Traits, widest: int) -> Tuning:
@@ -60,7 +62,7 @@ def _other_playouts(traits: Traits, holder: Tuning) -> Tuning:
 
 
 def _other_exploration(holder: Tuning) -> Iterator[Tuning]:
-    if holder.rule == OWN_RULE:
+    if holder.rule == OWN_RULE and holder.playout_share < 1:
         yield holder._replace(priors=not holder.priors)
     for factor in (0.5, 2.0) if holder.exploration else ():
         yield holder._replace(exploration=factor * holder.exploration)

@@ -95,6 +95,8 @@ class Judge:
         """
         match = self._play(model, None, seconds, length, may_stop=False)
         scores = [*self._found.scores, *itertools.chain(*match.rounds)] if self._seats == 1 else [0, 1]
+        if doubted and len(match.rounds) < _FEW_ROUNDS:
+            return self._strength(match), all(own > other for own, other in match.rounds)
         lead = _lead(match.rounds, _DOUBT)[0] if doubted else _lead(match.rounds, statistics.DOUBT)[1]
         return self._strength(match), lead >= -_HARMLESS * (max(scores) - min(scores))
 

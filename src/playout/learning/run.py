@@ -15,7 +15,7 @@ from playout.contract.errors import GameOverError
 from playout.contract.game import Game
 from playout.contract.inputs import Reading
 from playout.contract.validation import traits_of
-from playout.learning.challenges import best_tuning, first_tuning, has_own_knowledge
+from playout.learning.challenges import best_tuning, first_tuning, is_hard_to_beat
 from playout.learning.judging import Judge
 from playout.learning.model import Model, Strength, Tuning, require_learnable
 from playout.learning.starts import Starts, without_finished_setups
@@ -79,7 +79,7 @@ class LearningRun:
         self._judge = Judge(start, players, found, pool, len(seeds), seed, self._report_progress)
         self._done = _RESUMED_AT if resume else 0.0  # how far the learning rates have fallen
         self._tuning = resume._tuning if resume else first_tuning(self._state, self._traits, found.widest)
-        self._is_doubted = self._is_long and has_own_knowledge(self._state, self._traits)
+        self._is_doubted = is_hard_to_beat(self._state, self._traits, is_long=self._is_long)
         self._is_used = self._tuning.is_used and (resume is not None or not self._is_doubted)
         self._tuning = self._tuning._replace(is_used=True)
         self._checked = [resume] if resume else []

@@ -97,7 +97,7 @@ def play_out(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     if _report_end(game, cursor, facts):
         return True
     cursor.playout_length, cursor.playout_rng = cursor.length, cursor.rng.state
-    if facts.inputs and cursor.inputs:
+    if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).in_play_out:
         report_inputs(game, cursor, facts)
         if not view(Inputs, cursor.inputs).plays_on:
             cursor.player = 0

@@ -138,6 +138,7 @@ class Reader:
         inputs.forms, inputs.form_mask = address_of_array(weights.forms), len(weights.forms) - 1
         inputs.from_features, inputs.saves = weights.reading.from_features, guide.looks_ahead
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
+        inputs.in_play_out = guide.looks_ahead or guide.playout_share < 1
         numbers.network, numbers.inputs, numbers.playout_share = weights.record, inputs, guide.playout_share
         for side in range(len(weights.heads)):
             held_by(numbers, side).is_begun = False
