@@ -1,11 +1,12 @@
 """The rule that values all children at once, against the tree's own leaves and brute force."""
 
+import copy
 import functools
 import math
 import zlib
 
 import pytest
-from learned import first_values, trained
+from learned import trained, value_from_scratch
 from toys import after
 
 import playout
@@ -136,9 +137,37 @@ class Littering(Duel):
         self.line = [[*self.line] for _ in range(3000)][-1]
 
 
+class Numbered(Duel):
+    """Its moves need no list to be found again, and its position has a fixed shape."""
+
+    def __init__(self, *settings):
+        super().__init__(*settings)
+        self.line = [0] * 3
+
+    def moves(self):
+        return range(2 + self.state % 3)
+
+    def play(self, move):
+        self.state = (self.state * 7919 + 104729 * move + 13) % 1000003
+        self.player, self.depth = self.state // 5 % 2, self.depth - 1
+
+    def is_over(self):
+        return self.depth == 0
+
+
+class Wrapped(Numbered):
+    """Its moves are new lists, which play uses up."""
+
+    def moves(self):
+        return [[move, move] for move in super().moves()]
+
+    def play(self, move):
+        super().play(move.pop() + len(move))
+
+
 @pytest.mark.filterwarnings("ignore:.*interpreter")
-@pytest.mark.parametrize("cls", [Duel, Detour, Littering])
-def test_children_deep_in_the_tree_are_valued_as_they_are_from_their_own_parent(cls):
+@pytest.mark.parametrize("cls", [Duel, Detour, Littering, Numbered, Wrapped])
+def test_children_deep_in_the_tree_are_valued_as_the_interpreter_and_numpy_have_it(cls):
     """The tree goes back to a saved parent, unless that holds too much garbage."""
     model, state = model_of(cls, 2, 14), cls(2, 14)
     tree = playout.Tree(state, evaluator=model, selection=Lookahead(c=1), seed=0)
@@ -146,14 +175,15 @@ def test_children_deep_in_the_tree_are_valued_as_they_are_from_their_own_parent(
     store, compared = session_of(tree).store, 0
     waiting = [(store.root, state)]
     for address, state in waiting:
-        untried = {
-            store.rules.move(one.move): one.later_mean for one in candidates(store, address, untried=True)
-        }
-        if not state.is_over():
-            assert untried.items() <= first_values(playout.Tree(state, evaluator=model)).items()
-        compared += len(untried) * (len(state.line) > 2)
+        untried = {one.move: one.later_mean for one in candidates(store, address, untried=True)}
+        for code, value in untried.items():
+            assert value == pytest.approx(
+                value_from_scratch(model, after(state, copy.deepcopy(store.rules.move(code))), state.player),
+                abs=0.003,
+            )
+        compared += len(untried) * (address != store.root)
         edges = store.read_exactly(address).edges
-        waiting += [(edge.child, after(state, store.rules.move(edge.move))) for edge in edges]
+        waiting += [(edge.child, after(state, copy.deepcopy(store.rules.move(edge.move)))) for edge in edges]
     assert compared > 20
 
 

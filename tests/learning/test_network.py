@@ -7,7 +7,7 @@ import random
 
 import numpy as np
 import pytest
-from learned import first_values, machine_for, new_trainer, trained
+from learned import first_values, machine_for, new_trainer, outputs_of, trained, value_from_scratch
 from toys import after
 
 import playout
@@ -16,7 +16,7 @@ from playout.cursors.compiled import inputs
 from playout.engine.driver.kernel import native
 from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
 from playout.engine.network import descent
-from playout.engine.network.layout import BIAS, FIRST_UNIT, LEAK, UNITS, head_size
+from playout.engine.network.layout import head_size
 from playout.engine.network.samples import WHOLE_SHARE, moves_of, rows_of, sample_at, shares_of, targets_of
 from playout.games import ConnectFour, Game2048, Othello, Pig
 from playout.learning import parameters
@@ -27,12 +27,6 @@ from playout.native.vectors import ONE
 
 PLAYERS, WIDTH, SIDE = 3, 128, 1
 SCALING = Scaling(0.5, 2.0, -1e300, 1e300)
-
-
-def outputs_of(table, heads, rows, side):
-    wide = np.maximum(table[rows].sum(axis=0), 0)
-    units = table[FIRST_UNIT + side * UNITS :][:UNITS] @ wide + heads[side, :UNITS]
-    return wide, heads[side, UNITS:].reshape(-1, UNITS + 1) @ [*np.maximum(units, LEAK * units), 1]
 
 
 def loss(table, heads, rows, targets, moves, shares, move_weight):
@@ -247,37 +241,17 @@ def test_the_survey_tells_bitboards_from_digits_counts_and_hashes(game, forms):
     assert sorted(form.name for form in survey([game]).forms.values()) == forms
 
 
-def value_from_scratch(model, state):
-    """By the interpreter and NumPy, with no sums kept from other positions."""
-    reader, machine = Reader(Guide(model._weights)), machine_for(state)
-    reader.attach(machine.cursor)
-    inputs.report_inputs(state, machine.cursor, machine.build.facts)
-    own, row_of = reader.inputs, {token % 2**64: row for row, token in enumerate(model._tokens.tolist())}
-    found = [row_of.get((token + (own.mover << 8)) % 2**64) for token in read(own.tokens, own.count)]
-    pairs = read(own.boards, 2 * own.board_count)
-    for token, word in zip(pairs[::2], pairs[1::2], strict=True):
-        if first := row_of.get((token + (own.mover << 8)) % 2**64):
-            found += [first + bit for bit in range(64) if word >> bit & 1]
-    table, scaling = np.rint(model._table.astype(float) * ONE) / ONE, model._scaling
-    outputs = (
-        scaling.mean
-        + scaling.scale * outputs_of(table, model._heads, [BIAS, *filter(None, found)], own.mover)[1]
-    )
-    middle, reach = (scaling.highest + scaling.lowest) / 2, (scaling.highest - scaling.lowest) / 2
-    return middle + reach * np.tanh((outputs[0] - middle) / reach)
-
-
 @pytest.mark.parametrize("game", [Attic(), Othello()], ids=["everything", "bitboards"])
 def test_sums_that_are_kept_up_give_the_values_of_sums_from_scratch(game):
     model, rng, checked = trained(game, 30, Tuning("Lookahead")), random.Random(0), 0
     for _ in range(3):
         state = game.copy()
         while not state.is_over():
-            tree, sign = playout.Tree(state, evaluator=model, seed=0), -1 if state.player else 1
-            for name, value in rng.sample(sorted(first_values(tree).items()), 1):
-                if not (child := after(state, name)).is_over():
-                    # The network's tanh is a near one.
-                    assert sign * value == pytest.approx(value_from_scratch(model, child), abs=0.003)
-                    checked += 1
+            move, value = rng.choice(sorted(first_values(playout.Tree(state, evaluator=model)).items()))
+            # The network's tanh is a near one.
+            assert value == pytest.approx(
+                value_from_scratch(model, after(state, move), state.player), abs=0.003
+            )
+            checked += 1
             state.play(rng.choice([*state.moves()]))
     assert checked > 30

@@ -70,7 +70,7 @@ class Learner:
     def __init__(self, weights: Weights, habits: Habits, first: Start, seed: int, threads: int) -> None:
         """It is one of so many `threads`."""
         self._threads, most_starts = threads, max(KEPT_STARTS // threads, _FEWEST_KEPT_STARTS)
-        self._reader, self._rng = Reader(Guide(weights, gives_priors=True)), Rng(seed)
+        self._reader, self._rng = Reader(Guide(weights, gives_priors=True, looks_ahead=True)), Rng(seed)
         players, width = first.rules.traits.players, weights.record.width
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
         sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)

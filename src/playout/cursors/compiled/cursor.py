@@ -5,7 +5,7 @@ import functools
 
 from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
 from playout.contract.cursor import Cursor, floorplan
-from playout.contract.validation import LONGEST_GAME, MOST_PLAYERS
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
 from playout.native.rng import RngState
 from playout.native.structs import Array, struct
 from playout.native.workspace import Floorplan
@@ -15,10 +15,6 @@ from playout.native.workspace import Floorplan
 class CompiledCursor(Cursor):
     root: int  # the address of the packed root position
     root_bytes: int
-    saved: int  # the address of the heap as it was in the position last described
-    saved_room: int
-    saved_bytes: int  # 0 if it has not been saved
-    saved_length: int  # of the trail there
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
     keeps_luck: int  # a trail is being played again, so `luck_seed` is not to be drawn anew
     choices: Array[int]  # by seat, the parts of a joint move
@@ -43,6 +39,15 @@ class CompiledCursor(Cursor):
     best_rng: int  # its `playout_rng`
     best_luck: int  # its `luck_seed`
 
+    # The position last described; see `parents.py`.
+    saved: int  # the address of a copy of the heap
+    saved_room: int
+    saved_bytes: int  # 0 if it has not been saved
+    saved_length: int  # of the trail there
+    saved_moves: int  # the address on that heap of a list of its moves, or 0
+    saved_codes: Array[int]  # theirs, `saved_count` of them
+    saved_count: int
+
     # A belief; see `past.py`.
     past: Array[int]  # a code and a mover for each of `past_length` moves
     past_length: int
@@ -58,4 +63,6 @@ def floorplan_of(draws: bool) -> Floorplan[CompiledCursor]:
     """Only a game that draws random numbers pays for clearing its generators."""
     zeroed = {"luck": 8, "choices": 8 * MOST_PLAYERS, "offsets": 8 * MOST_PLAYERS}
     zeroed |= {"context": ctypes.sizeof(Context), "dice": 8 * DICE_WORDS * MOST_DICE * draws}
-    return floorplan(CompiledCursor, zeroed, {"best_trail": 8 * (LONGEST_GAME + 2)})
+    return floorplan(
+        CompiledCursor, zeroed, {"best_trail": 8 * (LONGEST_GAME + 2), "saved_codes": 8 * MOST_MOVES}
+    )

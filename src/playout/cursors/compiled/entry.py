@@ -24,7 +24,7 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
-from playout.cursors.compiled import codes
+from playout.cursors.compiled import codes, parents
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
 from playout.cursors.compiled.inputs import report_inputs
@@ -38,7 +38,7 @@ from playout.cursors.compiled.listing import (
     pick,
     verify,
 )
-from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore, resume, save
+from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
 from playout.cursors.compiled.namesakes import with_ranks
 from playout.native.primitives import copy_bytes, in_line, wrapping
 from playout.native.rng import LiveRng, share_at
@@ -61,8 +61,8 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         if facts.observed and cursor.observes_end:
             _report_observations(game, cursor)
         return not facts.features or cursor.turn != Turn.CUT_OFF or report_features(game, cursor, facts)
-    if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).saves:
-        save(game, cursor)
+    if facts.inputs:
+        parents.save(game, cursor, facts)
     if not _report_moves(game, cursor, facts):
         return False
     if facts.observed and not cursor.chosen:
@@ -138,8 +138,12 @@ def calls_for(facts: Any) -> tuple[Callable[[Any, CompiledCursor, Any], bool], .
 @wrapping
 def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Play the moves of the trail that the position has not seen, from the root if the trail is new."""
-    if cursor.played < 0 and not (facts.inputs and resume(game, cursor)):
-        _start_over(game, cursor, facts)
+    if cursor.played < 0:
+        if not (facts.inputs and parents.resume(game, cursor, facts)):
+            _start_over(game, cursor, facts)
+        elif parents.may_keep_moves(facts) and (place := parents.kept_place(cursor)) >= 0:
+            _play(game, cursor, facts, parents.kept_move(game, cursor, place))
+            cursor.played += 1
     for index in range(cursor.played, cursor.length):
         after_move(game)
         _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index])
@@ -210,7 +214,10 @@ def _listing(cursor: CompiledCursor, facts: Any, action: Any, *arguments: Any) -
 
 @expanded
 def _offer_moves(game: Any, cursor: CompiledCursor, facts: Any) -> None:
-    offer_all(cursor, facts, game.moves())
+    if parents.may_keep_moves(facts) and cursor.saved_bytes and not cursor.saved_moves:
+        parents.offer_and_keep_moves(game, cursor, facts)
+    else:
+        offer_all(cursor, facts, game.moves())
 
 
 @expanded

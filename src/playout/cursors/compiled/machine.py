@@ -158,7 +158,7 @@ class Machine(Walker):
         start_bytes = len(self._start.packer.data) if self._start else 0
         self._image, padded = image, max(size, start_bytes) + self._root_garbage
         padded += -padded % 64
-        cursor.saved_room, cursor.saved_bytes = (size + _SAVED_GARBAGE) * self.build.facts.inputs, 0
+        cursor.saved_room, cursor.saved_bytes = (padded + _SAVED_GARBAGE) * self.build.facts.inputs, 0
         self._heap = _Lease(2 * padded + self._room + 64 + start_bytes + cursor.saved_room)
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False

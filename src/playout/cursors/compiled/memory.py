@@ -9,11 +9,9 @@ from playout.compiler.runtime.primitives import (
     hand_over,
     is_flat,
     is_native,
-    may_draw,
     release_heap,
     size_of,
 )
-from playout.contract.cursor import FROM_SAVED
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.native.primitives import call, copy_bytes
 from playout.native.structs import address_of
@@ -31,29 +29,6 @@ def restore(game: Any, cursor: CompiledCursor) -> None:
         release_heap(context().base, False)
         if not is_flat(game):
             context().is_compacted = False
-
-
-@expanded
-def save(game: Any, cursor: CompiledCursor) -> None:
-    """Keep this position for `resume`, if the heap is all there is to it."""
-    cursor.saved_bytes, cursor.saved_length = 0, cursor.length
-    if is_native() and not (has_caches() or may_draw() or context().is_compacted):
-        size = size_of(game) if is_flat(game) else context().top - context().heap
-        if size <= cursor.saved_room:
-            cursor.saved_bytes = size
-            copy_bytes(cursor.saved, context().heap, size)
-
-
-@expanded
-def resume(game: Any, cursor: CompiledCursor) -> bool:
-    """Go back to the saved position, if the engine asks for that and there is one."""
-    if not (is_native() and cursor.played == FROM_SAVED and cursor.saved_bytes):
-        return False
-    cursor.played = cursor.saved_length
-    copy_bytes(context().heap, cursor.saved, size_of(game) if is_flat(game) else cursor.saved_bytes)
-    release_heap(context().base if is_flat(game) else context().heap + cursor.saved_bytes, False)
-    context().is_compacted = False
-    return True
 
 
 @expanded

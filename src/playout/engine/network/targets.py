@@ -11,6 +11,7 @@ from playout.contract.cursor import (
     Cursor,
     add_to_trail,
     begin_trail,
+    branch_off,
     call_game,
     mover_of,
 )
@@ -172,6 +173,7 @@ def _value_move(own: Player, place: int, mover: int) -> bool:
     values = floats_at(address_of(own.options) + 8 * place * cursor.players)
     for draw in range(draws):
         _begin_trail(cursor)
+        branch_off(cursor, 0)
         add_to_trail(cursor, own.codes[place], mover)
         if not call_game(cursor, Call.PLAY_OUT):
             return False
