@@ -8,11 +8,13 @@ import pytest
 from awkward_games import Envelopes
 from driving import number
 from guided_games import NETWORK_WEIGHTS, Walk, network, searched
+from learned import trained
 from test_watch_page import CUT_OFF
 from toys import after
 
 from playout import PUCT, RAVE, Gumbel
-from playout.games import TicTacToe
+from playout.games import ConnectFour, TicTacToe
+from playout.learning.model import Tuning
 
 GAMES = Path(__file__).with_name("guided_games.py")
 
@@ -43,6 +45,21 @@ def test_each_rules_terms_add_up(serve, visit, selection, name):
     formula, score = tab.press("ArrowDown", "ArrowDown").text("#sum").split(" = ")
     assert worked_out(formula) == pytest.approx(number(score), abs=0.003)
     assert not any(tab.page.is_visible(one) for one in ("#restart", "#reseed", ".c", "[data-view=play]"))
+
+
+def test_the_terms_of_a_look_ahead_add_up_and_its_phases_name_the_model(serve, visit):
+    model = trained(ConnectFour(), 50, Tuning("Lookahead", 0.1, 0.6))
+    tab = visit(serve(searched(ConnectFour(), 200, evaluator=model)[0]))
+    assert tab.page.evaluate(CUT_OFF) == []
+    for row in table(tab).values():
+        terms = {heading: number(text) for heading, text in row.items() if text != "–"}
+        score = worked_out(
+            tab.text("#formula b"), N=201, n=terms["visits"], **{"mean": terms["minimax"]} | terms
+        )
+        assert score == pytest.approx(terms["= score"], abs=0.003)
+    tab.press("n", "n", "n")
+    assert "The model values every move here" in tab.text("#phase")
+    assert "A playout makes up 60" in tab.text("#phase")
 
 
 def test_a_saved_tree_opens_with_its_evaluator(command, visit, tmp_path):

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from playout.contract.values import position_digest
 
 Start = Game | Callable[[int], Game]
 _COMPARED = 8  # so many setups tell whether a function makes use of its seed
+_making = (
+    threading.RLock()
+)  # threads share the global generators, and the user's function may not expect them
 
 
 class RoundSeeds(NamedTuple):
@@ -70,7 +74,7 @@ class Setups:
         seed = self.seed_of(round_number)
         assert self._make and seed is not None
         try:
-            with seeding_global_generators(seed):
+            with _making, seeding_global_generators(seed):
                 state = self._make(seed)
             traits_of(state)
         except Exception as error:

@@ -55,17 +55,15 @@ class LearningRun:
         report: Callable[[LearningProgress], object],
     ) -> None:
         self._seconds, self._pool, self._out, self._report = seconds, pool, out, report
-        start = (
-            without_finished_setups(start)
-            if callable(start) and not isinstance(start, Game | type)
-            else start
-        )
+        if callable(start) and not isinstance(start, Game | type):
+            start = without_finished_setups(start)
         starts = self._starts = _starts_of(start, seeds[0] % 2**31, resume)
         self._state, self._traits, found = starts.sample[0], starts.traits, survey(starts.sample)
         Tree(self._state)  # compiling is not on the clock
         usual_score, count = collections.Counter(found.scores).most_common(1)[0]
         sought = time.perf_counter()
         if self._traits.has_solutions and count > _RARE_REWARDS * len(found.scores):
+            report(LearningProgress("searching for a reward", 0.0, 0, None))
             found.scores.append(starts.seek_reward(usual_score, _SEEKING * seconds))
         sought, work = time.perf_counter() - sought, seconds * len(seeds)
         self._trainer = Trainer(starts, found, seeds, resume or Reading(found.forms), work)
