@@ -23,6 +23,12 @@ def think(_):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"], start_new_session=True)
     os.write(1, b"thinking\\n")
     child.wait()
+
+def hire(*_):
+    for number in range(500):
+        subprocess.Popen(["sleep", "100"])
+        if number == 5:
+            os.write(1, b"thinking\\n")
 """
 EVEN = """
 import numpy as np
@@ -49,6 +55,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a device or
         pytest.param(
             "match tictactoe stuck.py:think stuck.py:think --workers 1", "terminate", marks=on_posix
         ),
+        pytest.param("match tictactoe stuck.py:hire stuck.py:hire --workers 1", "kill", marks=on_posix),
         ("selfplay tictactoe --evaluator stuck.py:think --out out --workers 2", "kill"),
     ],
 )

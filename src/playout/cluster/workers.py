@@ -5,10 +5,13 @@ import multiprocessing
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any
 
 _MOST_ON_WINDOWS = 60  # Windows cannot wait on more processes at once
+_STARTS_A_PROCESS = ("subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system")
+_STARTING_SECONDS = 0.1  # for a start that is already under way
 
 
 @contextlib.contextmanager
@@ -36,7 +39,16 @@ def _exit_with_parent(lifeline: Any) -> None:
 
     with contextlib.suppress(EOFError, OSError):
         lifeline.recv_bytes()
+    watcher = threading.get_ident()
+
+    def hold_back(event: str, _: Any) -> None:
+        if event in _STARTS_A_PROCESS and threading.get_ident() != watcher:
+            threading.Event().wait()
+
     try:
+        # A process that began after the others had been listed would be left behind.
+        sys.addaudithook(hold_back)
+        time.sleep(_STARTING_SECONDS)
         kill_process_tree(multiprocessing.current_process())  # with any engine that it has started
     finally:
         os._exit(1)
