@@ -17,7 +17,7 @@ from playout.games import TicTacToe
 
 # The child has the command's output open too, as an engine or a tool of the user's may.
 STUCK = """
-import os, subprocess, sys
+import multiprocessing, os, subprocess, sys
 
 def think(_):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"], start_new_session=True)

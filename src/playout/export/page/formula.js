@@ -40,7 +40,12 @@ export function termColumns(rows) {
     { key: "draw", heading: "draw", title: "Gumbel draw", write: (draw) => fixed(draw, 3) },
     { key: "policy", heading: "policy", title: "Share of the policy", write: fraction },
     { key: "exploration", heading: "+ explore", title: "Exploration", write: value },
-    { key: "score", heading: name === "Lookahead" ? "= score" : `= ${name}`, title: `${name} score`, write: value },
+    {
+      key: "score",
+      heading: name === "Lookahead" ? "= score" : `= ${name}`,
+      title: `${name} score`,
+      write: value,
+    },
   ];
   return columns.filter(
     ({ key }) =>
@@ -53,7 +58,7 @@ function sum({ mean, later, β, c, prior, N, n }, blends, times) {
   if (formulaName() === "PUCT") return `${mean} + ${c} × ${prior} × √${N} / (1 + ${n})`;
   if (formulaName() === "Lookahead") {
     const [own, best] = [brief(1 - rule.minimaxShare), brief(rule.minimaxShare)];
-    return `${own} × ${mean} + ${best} × ${later} + ${c}${times}√(ln ${N} / (1 + ${n}))`;
+    return `${own} × ${mean} + ${best} × ${later} + ${c} × √(ln ${N} / (1 + ${n}))`;
   }
   const exploit = blends ? `(1 − ${β}) × ${mean} + ${β} × ${later}` : mean;
   return `${exploit} + ${c}${rule.hasPriors ? ` × ${prior} × ` : times}√(ln ${N} / ${n})`;
