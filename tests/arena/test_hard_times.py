@@ -20,6 +20,8 @@ STUCK = """
 import multiprocessing, os, subprocess, sys
 
 def think(_):
+    if not multiprocessing.parent_process():
+        return None  # the command itself asks an evaluator for a few answers
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"], start_new_session=True)
     os.write(1, b"thinking\\n")
     child.wait()
