@@ -64,5 +64,6 @@ def _other_playouts(traits: Traits, holder: Tuning) -> Tuning:
 def _other_exploration(holder: Tuning) -> Iterator[Tuning]:
     if holder.rule == OWN_RULE and holder.playout_share < 1:
         yield holder._replace(priors=not holder.priors)
-    for factor in (0.5, 2.0) if holder.exploration else ():
+    # The quick moves of these matches favour a narrow search, so the step down is the smaller one.
+    for factor in (0.7, 2.0) if holder.exploration else ():
         yield holder._replace(exploration=factor * holder.exploration)
