@@ -82,6 +82,10 @@ class Judge:
         self._pool, self._threads = pool, threads
         self.compiling_seconds = 0.0  # before the matches, which is not on their clock
 
+    def can_tell(self, seconds: float, length: float) -> bool:
+        """Whether a match of about that time has enough rounds to show anything."""
+        return _FEW_ROUNDS * max(self._seats, 2) * length * _QUICKEST_MOVE <= 2 * seconds * self._threads
+
     def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
         """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
         rounds = self._play(challenger, holder, seconds, length, may_stop=True).rounds
@@ -96,7 +100,8 @@ class Judge:
         match = self._play(model, None, seconds, length, may_stop=False)
         scores = [*self._found.scores, *itertools.chain(*match.rounds)] if self._seats == 1 else [0, 1]
         if doubted and len(match.rounds) < _FEW_ROUNDS:
-            return self._strength(match), all(own > other for own, other in match.rounds)
+            leads = [own - other for own, other in match.rounds]
+            return self._strength(match), (fmean(leads) if self._seats == 1 else min(leads)) > 0
         lead = _lead(match.rounds, _DOUBT)[0] if doubted else _lead(match.rounds, statistics.DOUBT)[1]
         return self._strength(match), lead >= -_HARMLESS * (max(scores) - min(scores))
 

@@ -114,7 +114,8 @@ class LearningRun:
             self._hold_contest(self._rival)
         for share in _CHECKS_AT if self._is_long else ():
             self._train(self._trainer, share * self._seconds, end)
-            self._measure(_CHECK)
+            if self._can_tell(_CHALLENGE):
+                self._measure(_CHECK)
         if self._is_long:
             self._train(self._trainer, _TUNING_AT * self._seconds, end)
             self._tuning = best_tuning(self._state, self._traits, self._tuning, self._wins)
@@ -145,7 +146,12 @@ class LearningRun:
             self._trainer = rival
         self._rival = None
 
+    def _can_tell(self, share: float) -> bool:
+        return self._judge.can_tell(self._match_seconds(share), self._trainer.length)
+
     def _wins(self, challenger: Tuning, holder: Tuning) -> bool:
+        if not self._can_tell(_CHALLENGE):
+            return False
         self._report_progress("tuning")
         models = self._trainer.model(challenger), self._trainer.model(holder)
         return self._judge.prefers(*models, self._match_seconds(_CHALLENGE), self._trainer.length)
