@@ -57,7 +57,8 @@ def test_the_terms_of_a_look_ahead_add_up_and_its_phases_name_the_model(serve, v
             tab.text("#formula b"), N=201, n=terms["visits"], **{"mean": terms["minimax"]} | terms
         )
         assert score == pytest.approx(terms["= score"], abs=0.003)
-    tab.press("n", "n", "n")
+    assert "with N = 201" in tab.press("n").text("#phase")
+    tab.press("n", "n")
     assert "The model values every move here" in tab.text("#phase")
     assert "A playout makes up 60" in tab.text("#phase")
 

@@ -27,7 +27,8 @@ _MOST_SAMPLE_MOVES = 400
 _SAMPLE_MEMORY = 256 << 20  # for all threads
 _REHEARSALS, _REHEARSED_MOVES = 6, 200
 
-# The rest was chosen by matches, in Othello and Connect Four. `work` is seconds, summed over the threads.
+# Matches in Othello and Connect Four chose the rates, the batch and the exploration; the growth is a guess.
+# `work` is seconds, summed over the threads.
 _USUAL_WORK, _USUAL_WIDTH, _WIDEST = 240, 256, 1024  # the width grows as the fourth root of the work
 _USUAL_BATCH = 1024  # and the samples of a step as its power of 2/3
 _KEPT_BATCHES = 256  # the samples that are kept, in steps

@@ -171,7 +171,7 @@ def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
         "isOutscored": is_outscored,
         "odds": odds,
         "chooser": choice.player,
-        "parentVisits": choice.parent_visits,
+        "parentVisits": choice.parent_visits + (way == "choice" and reader.store.variant.rule.looks_ahead),
         "before": choice.before,
         "after": choice.after,
         "tried": len(rivals),
