@@ -110,7 +110,8 @@ def folder(tmp_path, write):
     playout.search(Nim(), simulations=1)
     write("helpers.py", HELPERS)
     write("game.py", GAME + REPORT)
-    games = shutil.ignore_patterns("game-*")
+    # Another process may be writing to the cache, and its temporary file would vanish under the copy.
+    games = shutil.ignore_patterns("game-*", "*.tmp")
     return shutil.copytree(cache.folder(), tmp_path / "cache", ignore=games, copy_function=shutil.copyfile)
 
 
