@@ -212,6 +212,17 @@ def test_what_is_written_reads_back_here_and_in_sgfmill(save, handicap):
     assert (game.get_player_name("b"), game.get_handicap()) == ("a]b\\ 碁", handicap or None)
 
 
+@pytest.mark.parametrize("komi", [7.25, 3.75, -0.75, 350, 650, 0, 1e-5, 123456.5])
+def test_a_komi_that_playout_wrote_is_in_points(save, komi):
+    data = as_sgf(Go(size=9, komi=komi), [])
+    assert load_game(save(data)).komi == sgf.Sgf_game.from_bytes(data).get_komi() == komi
+
+
+@pytest.mark.parametrize(("root", "komi"), [("KM[3.75]PB[B: random]PW[A: random]", 3.75), ("KM[7.25]", 7.25)])
+def test_komi_is_in_points_in_an_early_match_and_where_stones_make_no_sense(save, root, komi):
+    assert load_game(save(f"(;SZ[9]{root})")).komi == komi
+
+
 def test_analyze_shows_ownership(save):
     path = save("(;SZ[9]KM[7.5]AB[ea:ei][ac:dc][ag:dg][ca][ci][he]AW[fa:fi][gc:ic][gg:ig][ha][hi][be])")
     fields = json.loads(command("analyze", path, "--simulations", 50, "--json", "--seed", 0).stdout)

@@ -12,11 +12,14 @@ from playout.go.foreign_rules import ForbiddenMoveError, after_move, allows_suic
 from playout.go.sgf.nodes import Properties, SgfError, main_line
 
 MOST_STEPS = 3_000  # nodes of the main line that move or set up stones
+APPLICATION = "Playout"  # in the AP of the records that it writes
+_MOST_KOMI_STONES = 5  # a larger komi is in points, even if it ends in a quarter
 _COLOURS = {"B": 0, "W": 1}
 _NAMES = ("Black", "White")
 _SETUP = ("AB", "AW", "AE")
 _SIZE = re.compile(r"(\d{1,4})(?:\s*[:xX]\s*(\d{1,4}))?", re.ASCII)
 _VERTEX = re.compile(rb"([a-hj-t])([0-9]{1,2})")
+_REAL = re.compile(r"-?\d{1,308}(?:\.\d+)?", re.ASCII)
 _KOMI = re.compile(r"([-+]?(?:\d{1,4}(?:[.,]\d*)?|[.,]\d+))\s*(?:points?|pts?\.?|moku|目)?", re.ASCII)
 
 
@@ -54,6 +57,8 @@ class Record:
         """The komi in points. If the record has none it is `default`, or else the usual one."""
         if not (text := self._text("KM")):
             return default if default is not None else 0.5 if self._handicap > 1 else 7.5
+        if _REAL.fullmatch(text) and self._is_own():
+            return float(text)
         if not (found := _KOMI.fullmatch(text)):
             raise FileError(self._path, f"has KM[{_shown(text)}], which is no komi. Write one like KM[6.5]")
         komi = float(found[1].replace(",", "."))
@@ -62,7 +67,12 @@ class Record:
         # The Fox server writes hundredths. Chinese records count stones, which are two points each.
         if komi >= 200 and komi % 25 == 0:
             return komi / 50 if komi < 500 else komi / 100
-        return 2 * komi if komi % 0.5 == 0.25 else komi
+        return 2 * komi if komi % 0.5 == 0.25 and 0 < komi < _MOST_KOMI_STONES else komi
+
+    def _is_own(self) -> bool:
+        """Whether Playout wrote it, so that its komi is in points. Early matches left only their players."""
+        labels = {self._text(name)[:3] for name in ("PB", "PW")}
+        return self._text("AP").partition(":")[0] == APPLICATION or labels == {"A: ", "B: "}
 
     def _is_from_fox(self) -> bool:
         """The Fox server writes KM[0] in even games that had komi. Its name may be any of AP's values."""

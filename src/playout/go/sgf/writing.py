@@ -1,11 +1,13 @@
 """A game of Go as a record."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from importlib import metadata
 
 from sgfmill import sgf
 
 from playout.games import Go
-from playout.go.sgf.reading import stones
+from playout.go.sgf.reading import APPLICATION, stones
 
 
 def as_sgf(start: Go, moves: Sequence[int], **properties: str) -> bytes:
@@ -17,7 +19,8 @@ def as_sgf(start: Go, moves: Sequence[int], **properties: str) -> bytes:
 
     game = sgf.Sgf_game(size)
     root = game.get_root()
-    root.set("KM", start.komi)
+    root.set("AP", (APPLICATION, metadata.version("playout")))
+    root.set_raw("KM", format(Decimal(repr(start.komi)), "f").removesuffix(".0").encode())
     root.set("RU", "Chinese")
     for name, text in properties.items():
         root.set(name, text.encode(errors="replace").decode())
