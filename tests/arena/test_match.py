@@ -148,6 +148,35 @@ def test_the_sequential_test_errs_5_times_in_100(elo, right):
     assert verdicts.count(right) / 400 > 0.92
 
 
+@pytest.mark.parametrize(
+    ("null", "alternative", "sides", "draws"),
+    [(200, 300, 2, 0), (400, 600, 2, 0), (0, 40, 2, 0.8), (0, 150, 4, 0)],
+)
+def test_the_sequential_test_keeps_its_rate_far_from_even_and_with_many_draws(
+    null, alternative, sides, draws
+):
+    rng, wrong = random.Random(2), 0
+    for elo, mistake in [(null, "H1"), (alternative, "H0")] * 300:
+        wins, rounds = statistics.expected_score(elo, sides) - draws / 2, []
+        while not (verdict := statistics.sprt(rounds, null, alternative, sides)):
+            rounds.append(sum(rng.choices((1, 0.5, 0), (wins, draws, 1 - wins - draws), k=sides)) / sides)
+        wrong += verdict == mistake
+    assert wrong / 600 < 0.06
+
+
+@pytest.mark.parametrize("counts", [(3, 9, 20), (0, 5, 7), (4, 0, 0), (0, 12, 0), (6, 1, 0)])
+@pytest.mark.parametrize("mean", [0.2, 0.5, 0.93])
+def test_the_likeliest_distribution_with_a_mean_is_the_one_that_brute_force_finds(counts, mean):
+    def likelihood(odds):
+        return sum(count * math.log(max(one, 1e-300)) for count, one in zip(counts, odds, strict=True))
+
+    halves = [2 * min(mean, 1 - mean) * step / 4000 for step in range(4001)]
+    best = max(likelihood((1 - mean - half / 2, half, mean - half / 2)) for half in halves)
+    loss = likelihood([count / sum(counts) for count in counts]) - best
+    seen = {score: count for score, count in zip((0, 0.5, 1), counts, strict=True) if count}
+    assert statistics.misfit(seen, mean) == pytest.approx(loss, abs=1e-4)
+
+
 def test_the_command(write):
     run = command(
         "match",

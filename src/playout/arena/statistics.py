@@ -1,23 +1,26 @@
 """Intervals, Elo and the sequential test. The games of a round count as one observation."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist, fmean
 
 DOUBT = 0.05  # the chance that an interval misses the truth
-_FEWEST_ROUNDS = 15  # before the SPRT decides, since it needs an estimate of their variance
+_FEWEST_ROUNDS = 15  # before the SPRT decides, since it needs an estimate of their distribution
 _SPRT_BOUND = math.log(0.95 / 0.05)  # both kinds of error at 5%
+_NEARLY_ONE = 1 - 1e-9
+_TOLERANCE = 1e-9  # in a log-likelihood
 
 
-def elo(score: float, seats: int = 2) -> float:
-    """Each seat is taken to win in proportion to its strength, so a score of 1 / `seats` is 0."""
+def elo(score: float, sides: int = 2) -> float:
+    """Each side is taken to win in proportion to its strength, so a score of 1 / `sides` is 0."""
     if not 0 < score < 1:
         return math.copysign(math.inf, score - 0.5)
-    return 400 * math.log10(score * (seats - 1) / (1 - score))
+    return 400 * math.log10(score * (sides - 1) / (1 - score))
 
 
-def expected_score(difference: float, seats: int = 2) -> float:
-    return 1 / (1 + (seats - 1) * 10 ** (-difference / 400))
+def expected_score(difference: float, sides: int = 2) -> float:
+    return 1 / (1 + (sides - 1) * 10 ** (-difference / 400))
 
 
 def wilson_interval(share: float, trials: float, doubt: float = DOUBT) -> tuple[float, float]:
@@ -62,17 +65,46 @@ def _mean_and_variance(rounds: Sequence[float]) -> tuple[float, float]:
     return mean, squares / (len(rounds) + 1)
 
 
-def score_interval(rounds: Sequence[float]) -> tuple[float, float]:
+def score_interval(rounds: Sequence[float], doubt: float = DOUBT) -> tuple[float, float]:
     """Wilson's interval, for as many independent games as would give the variance seen among the rounds."""
     mean, variance = _mean_and_variance(rounds)
-    return wilson_interval(mean, max(len(rounds) * mean * (1 - mean) / variance, len(rounds)))
+    return wilson_interval(mean, max(len(rounds) * mean * (1 - mean) / variance, len(rounds)), doubt)
 
 
-def sprt(rounds: Sequence[float], null: float, alternative: float, seats: int = 2) -> str | None:
-    """Which of two Elo differences the results favour: "H0", "H1", or None if it is too early to say."""
+def sprt(rounds: Sequence[float], null: float, alternative: float, sides: int = 2) -> str | None:
+    """Which of two Elo differences the results favour: "H0", "H1", or None if it is too early to say.
+
+    This is the generalised test. Each difference is represented by the likeliest of all distributions of a
+    round's score that have its mean, so nothing is assumed about draws, or about what a round's games share.
+    """
     if len(rounds) < _FEWEST_ROUNDS:
         return None
-    mean, variance = _mean_and_variance(rounds)
-    low, high = expected_score(null, seats), expected_score(alternative, seats)
-    log_ratio = len(rounds) * (high - low) * (2 * mean - low - high) / (2 * variance)
-    return "H1" if log_ratio >= _SPRT_BOUND else "H0" if log_ratio <= -_SPRT_BOUND else None
+    counts = Counter(rounds)
+    low, high = (misfit(counts, expected_score(lead, sides)) for lead in (null, alternative))
+    return "H1" if low - high >= _SPRT_BOUND else "H0" if high - low >= _SPRT_BOUND else None
+
+
+def misfit(counts: Mapping[float, int], mean: float) -> float:
+    """The log-likelihood that scores from 0 to 1 lose if their distribution must have this mean.
+
+    The likeliest such distribution divides each score's frequency by 1 + tilt * (score - mean). The loss is
+    concave in the tilt, and the right tilt is where it peaks. At either end of the tilt's range, the
+    distribution also gives weight to a score of 0 or 1 that has not been seen.
+    """
+    gaps = [(score - mean, count) for score, count in counts.items()]
+    low, high, tilt = -_NEARLY_ONE / (1 - mean), _NEARLY_ONE / mean, 0.0
+
+    def slope_at(tilt: float) -> float:
+        return sum(count * gap / (1 + tilt * gap) for gap, count in gaps)
+
+    if slope_at(low) <= 0:
+        tilt = low
+    elif slope_at(high) >= 0:
+        tilt = high
+    while low < tilt < high:  # Newton's method, which bisects when a step leaves the bracket
+        slope, bend = slope_at(tilt), sum(count * (gap / (1 + tilt * gap)) ** 2 for gap, count in gaps)
+        if slope**2 < _TOLERANCE * bend:
+            break
+        low, high = (tilt, high) if slope > 0 else (low, tilt)
+        tilt = step if low < (step := tilt + slope / bend) < high else (low + high) / 2
+    return sum(count * math.log1p(tilt * gap) for gap, count in gaps)
