@@ -15,7 +15,7 @@ from playout.contract.lines import Replay, carried_line
 from playout.contract.objects.comparing import first_difference, same
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from
-from playout.contract.solutions import Found, moves_of_root
+from playout.contract.solutions import Found, Solution, moves_of_root, sighting_of
 from playout.contract.validation import Turn
 from playout.engine.driver import belief
 from playout.engine.driver.store import Belief, EdgeData, Evidence, Store
@@ -51,11 +51,16 @@ def advance(
     shifts, factor = _change_of_scale(rules, later)
     if factor != 1 and keep:
         later.rescale(shifts, factor)
-    best = store.best
-    if best and (rest := _rest_of(moves_of_root(best), move, rules, later.rules.root)) is not None:
-        later.start = best.moves[1:]
-        if options.horizon is None:
-            later.best = Found(best.moves[1:], shifts[0] + factor * best.score, lambda: rest)
+
+    def carried(solution: Solution | None) -> Solution | None:
+        if not solution or (rest := _rest_of(moves_of_root(solution), move, rules, later.rules.root)) is None:
+            return None
+        return Found(solution.moves[1:], shifts[0] + factor * solution.score, lambda: rest)
+
+    if best := carried(store.best):
+        later.start, later.best = best.moves, best if options.horizon is None else None
+    if options.horizon is None and not traits.costly:
+        later.inherited = [sighting_of(one) for one in map(carried, store.runners_up()) if one]
     return later
 
 

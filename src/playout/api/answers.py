@@ -5,16 +5,27 @@ import reprlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from playout.api.planning import unfixed
 from playout.contract import turns, validation
-from playout.contract.cursor import Rules
+from playout.contract.cursor import OVER, Rules
 from playout.contract.errors import TreeStateError
 from playout.contract.game import Game
 from playout.contract.lines import Replay
+from playout.contract.loops import without_loops
 from playout.contract.objects.comparing import same
-from playout.contract.solutions import moves_of_root
+from playout.contract.solutions import (
+    MOST_SOLUTIONS,
+    Rank,
+    Sighting,
+    Solution,
+    merged,
+    moves_of_root,
+    rank_of,
+    sighting_of,
+)
 from playout.engine.driver.store import Store
 
 
@@ -72,22 +83,66 @@ def _scoring_member(rules: Rules, is_over: bool, line: list[Any]) -> str | None:
     return "score" if is_over or len(line) >= rules.objective.horizon else None
 
 
-def in_tree(store: Store, count: int) -> list[Answer]:
-    """The tree's best positions, and the solution's, which may have come from a playout or the optimiser."""
-    rules, solution = store.rules, store.best
+def in_tree(store: Store, count: int, seen: list[Sighting] | None) -> list[Answer]:
+    """The tree's best positions, and the solutions of all methods. `seen` is None during a search."""
+    rules, plan = store.rules, store.plan
     require_positions(rules)
+    sightings = merged([sighting_of(store.best)] if store.best else [], seen or store.inherited)
+    if rules.traits.has_solutions and not ("evaluate" in rules.traits.hooks or plan.evaluator or plan.guide):
+        own_visits = sum(thread.worker.simulations for thread in store.threads)
+        if seen is None or count > MOST_SOLUTIONS or store.search.root.visits > own_visits:
+            sightings = merged(sightings, _endings(store))
+        return sorted(_solutions(rules, sightings, count), key=lambda one: (-one.score, len(one.moves)))
     # Until the best are known, `moves` holds codes.
     found = best(_scored(rules, _positions(store)), count)
     found = [replace(one, moves=rules.line_of_root(one.moves)) for one in found]
-    if solution is None:
-        return found
-    replay, moves = Replay(rules.root, rules.traits), [*moves_of_root(solution)]
-    for move in moves:
-        replay.play(replay.legal_form(move))
-    for answer in _scored(rules, [(replay.state, moves)]):
-        if not any(one.score == answer.score and same(one.moves, moves) for one in found):
-            found.append(answer)
-    return best(found, count)
+    solutions = [one for one in _solutions(rules, sightings, count) if not _is_among(one, found)]
+    return best([*found, *solutions], count)
+
+
+def _solutions(rules: Rules, sightings: Iterable[Sighting], count: int) -> list[Answer]:
+    """The first so many that differ, once their loops are cut."""
+    by_rank: dict[Rank, list[list[Any]]] = {}
+    positions: list[tuple[Game, list[Any]]] = []
+    for sighting in sightings:
+        if not (solution := sighting.read()) or not solution.moves:
+            continue
+        solution = without_loops(rules, solution)
+        moves, alike = [*moves_of_root(solution)], by_rank.setdefault(rank_of(solution), [])
+        if any(same(moves, other) for other in alike):
+            continue
+        replay = Replay(rules.root, rules.traits)
+        for move in moves:
+            validation.play(replay.state, replay.own_form(move))
+        alike.append(moves)
+        positions.append((replay.state, moves))
+        if len(positions) == count:
+            break
+    return [*_scored(rules, positions)]
+
+
+def _is_among(answer: Answer, others: Iterable[Answer]) -> bool:
+    return any(other.score == answer.score and same(other.moves, answer.moves) for other in others)
+
+
+def _endings(store: Store) -> list[Sighting]:
+    """The lines that end within the tree, best first."""
+    rules, seen, found = store.rules, {0, store.root}, []
+    waiting = deque([(store.root, list[int]())])
+
+    def solution(line: list[int], score: float) -> Solution:
+        return Solution(rules.line_of_root(line), score)
+
+    while waiting:
+        address, line = waiting.popleft()
+        node = store.read(address)
+        if node.player == OVER and line:
+            found.append(Sighting(node.values[0], len(line), partial(solution, line, node.values[0])))
+        for edge in node.edges:
+            if edge.child not in seen:
+                seen.add(edge.child)
+                waiting.append((edge.child, [*line, edge.move]))
+    return sorted(found, key=lambda sighting: sighting.rank, reverse=True)
 
 
 def _scored(rules: Rules, positions: Iterable[tuple[Game, list[Any]]]) -> Iterator[Answer]:

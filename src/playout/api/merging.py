@@ -18,6 +18,7 @@ from playout.cluster.jobs import as_executor, capacity, run_jobs
 from playout.contract import turns
 from playout.contract.game import Game
 from playout.contract.objects.pairing import Pairing, holds_part_of
+from playout.contract.solutions import rank_of
 from playout.contract.validation import Turn, traits_of, turn_of
 from playout.engine.driver.budget import Budget
 from playout.engine.driver.ranking import ranked
@@ -92,7 +93,7 @@ def _merge(results: list[Result], state: Game, seat: int, options: Options, is_t
     # A tree that has proven the root knows the answer.
     proof = next((result for result in results if result.proven is not None), None)
     solved = [result for result in results if result.best]
-    finder = max(solved, key=lambda result: result.best.score, default=None)  # type: ignore[union-attr]
+    finder = max(solved, key=lambda result: rank_of(result.best), default=None)
     # So does the tree that found the best solution of all, if its result follows that solution.
     if finder and finder.best and finder.value == finder.best.score and not is_textbook:
         proof = proof or finder

@@ -271,7 +271,11 @@ class Session:
         self.settle()
         if self._is_costly:
             return answers.best(answers.in_ledger(self.store.rules), count)
-        root, found = self.store.rules.root, answers.in_tree(self.store, count)
+        store, holds = self.store, self._holds
+        sightings = None if self._in_use.locked() else [*store.sightings()]
+        if self._in_use.locked() or holds != self._holds:  # a search may have been writing them
+            sightings = None
+        root, found = store.rules.root, answers.in_tree(store, count, sightings)
         return [dataclasses.replace(one, moves=self.caller.their_line(one.moves, root)) for one in found]
 
     def advance(self, move: Any, state: Game | None, observation: Any) -> None:

@@ -13,7 +13,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
-from playout.contract.solutions import Solution, moves_of_root
+from playout.contract.solutions import Solution, moves_of_root, rank_of
 from playout.contract.turns import draw_index, is_value, name_of, place_among
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical
@@ -103,14 +103,14 @@ def _without_rounding(store: Store, root: NodeData) -> tuple[float, ...]:
 def _beats_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | None) -> bool:
     """Whether to recommend the best solution's move over the tree's.
 
-    A solution in hand is certain, so the tree needs a higher estimate, or a proof of as much.
+    A solution in hand is certain, so the tree needs a higher estimate, or a proof of as much in as few moves.
     """
-    if store.plan.is_textbook or root.proven or not best.moves:
+    if store.plan.is_textbook or not best.moves:
         return False
     if edge is None:
         return True
     if edge.proven is not None:
-        return best.score > edge.proven
+        return rank_of(best) > (edge.proven, -1 - edge.plies)
     if not (store.plan.evaluator or store.plan.guide) and "evaluate" not in store.rules.traits.hooks:
         # The mean is over whole solutions, so if it equals the best, the tree's move is as good.
         return not math.isclose(best.score, mean_of(edge), rel_tol=1e-12)
@@ -197,10 +197,11 @@ def _best(store: Store, edge: EdgeData | None) -> Solution | None:
         store.rules.traits.has_solutions
         and edge
         and edge.proven is not None
-        and not (best and best.score >= edge.proven)
+        and rank_of(best) < (edge.proven, -1 - edge.plies)
     ):
         codes, is_whole = expected_line(store, edge, LONGEST_GAME)
-        best = Solution(store.rules.line_of_root(codes), edge.proven) if is_whole else best
+        if is_whole and rank_of(best) < (edge.proven, -len(codes)):
+            best = Solution(store.rules.line_of_root(codes), edge.proven)
     return best and Solution([*moves_of_root(best)], best.score)
 
 

@@ -112,7 +112,10 @@ class Tree:
         return await AwaitedSearch(lambda: self._session, budget, target, is_dropped=False).result(progress)
 
     def top(self, k: int = 1) -> list[Answer]:
-        """The `k` best positions found, best first: finished ones by `score`, and others by `evaluate`."""
+        """The `k` best positions found, best first: finished ones by `score`, and others by `evaluate`.
+
+        With one player and no chance, that includes the distinct solutions of playouts and of the optimiser.
+        """
         return self._session.top(require_count("k", k))
 
     def advance(self, move: Any, *, state: Game | None = None, observation: Any = NOT_GIVEN) -> None:

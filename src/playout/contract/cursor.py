@@ -5,13 +5,14 @@ import ctypes
 import enum
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, NoReturn
 
 from playout.contract.features import Features
 from playout.contract.game import Game
+from playout.contract.lines import keys_of, positions_along
 from playout.contract.objective import Objective
-from playout.contract.solutions import Solution
+from playout.contract.solutions import Sighting, Solution, moves_of_root
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
 from playout.native.primitives import call, wrapping
 from playout.native.rng import RngState
@@ -21,6 +22,7 @@ from playout.native.workspace import Floorplan, Workspace
 OVER = 255  # `player` of a finished game
 FROM_SAVED = -2  # `played`; see `branch_off`
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
+WAYPOINT_BYTES = 256 << 10
 
 
 class Call(enum.IntEnum):
@@ -52,6 +54,16 @@ class Evaluation(Struct):
 
 
 @struct
+class Waypoints(Struct):
+    """Room for a game to save every `spacing`th position of a line that many trails begin with."""
+
+    memory: int  # the address of `WAYPOINT_BYTES` for each
+    spacing: int
+    count: int  # saved so far. The engine lowers it when the line changes
+    steady: int  # how many of this trail's first moves are the line's
+
+
+@struct
 class Cursor(Struct):
     """The engine lays a trail of moves from the root, and then makes a `Call`. A move is an opaque code."""
 
@@ -69,6 +81,11 @@ class Cursor(Struct):
     played: int  # how much of the trail the game has played, or below 0 if it has to start again
     trails: int  # how many have been begun
     luck_seed: int  # decides all that a redrawn game draws along this one
+
+    # The optimiser's short cuts, which a game may ignore.
+    wished: int  # the trail goes on to this length, with moves that `DESCRIBE` may play while they are legal
+    waypoints: Waypoints
+    is_unchecked: int  # the trail's moves are only presumed to be legal
 
     # What the engine wants to be told.
     wants_key: int
@@ -93,7 +110,7 @@ class Cursor(Struct):
     key: int  # equal for equal positions, and never 0
     off_trail: int  # the playout's moves that were not appended to the trail
     position_bytes: int  # what a position of the tree takes on the game's side
-    best_score: float  # of the best solution so far
+    best_score: float  # of the best solution so far that is known to be legal
 
 
 def call_game(cursor: Cursor, what: int) -> bool:
@@ -134,7 +151,11 @@ def mover_of(cursor: Cursor) -> int:
 
 def floorplan(cls: type[S], zeroed: dict[str, int], scratch: dict[str, int]) -> Floorplan[S]:
     """A cursor's buffers, together with those that its subclass adds."""
-    zeroed = zeroed | {"rng": 8, "evaluation": ctypes.sizeof(Evaluation)}
+    zeroed = zeroed | {
+        "rng": 8,
+        "evaluation": ctypes.sizeof(Evaluation),
+        "waypoints": ctypes.sizeof(Waypoints),
+    }
     zeroed |= dict.fromkeys(("functions", "arguments"), 8 * len(Call))
     zeroed |= dict.fromkeys(("scores", "observations"), 8 * MOST_PLAYERS)
     scratch = scratch | dict.fromkeys(("moves", "probabilities", "priors"), 8 * (MOST_MOVES + 1))
@@ -233,9 +254,13 @@ class Rules(ABC):
     def at(self, state: Game, objective: Objective) -> "Rules":
         """The rules for a later position. In a redrawn game, codes keep their meaning."""
 
-    def best(self, walker: Walker, than: float) -> Solution | None:
-        """The walker's best solution, if it scores more `than` that."""
-        return None
+    def sightings(self, walker: Walker) -> Iterable[Sighting]:
+        """The walker's best distinct solutions, best first. Go through them before it plays on."""
+        return ()
+
+    def keys_along(self, solution: Solution) -> Sequence[Hashable]:
+        """For the position before each of its moves, something that is equal for equal positions."""
+        return keys_of(lambda: positions_along(self.root, self.traits, moves_of_root(solution)), self.traits)
 
     def for_whole_lines(self) -> "Rules":
         """The same game for the optimiser: a move has one code everywhere, and no position is kept."""

@@ -365,6 +365,13 @@ def key(state: Any) -> Any:
     return state.player, value
 
 
+def unrepeatable(name: str) -> GameError:
+    return GameError(
+        f"{name} has given different answers in one position. It has undeclared randomness, "
+        "or a key() that two positions with different moves share."
+    )
+
+
 def endless(name: str, last_player: int = 0) -> GameError:
     hint = " Chance was still to move: does play(outcome) set player back to a seat?"
     return GameError(

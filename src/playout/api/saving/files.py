@@ -33,7 +33,7 @@ from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game, is_compiled
 from playout.contract.lines import Replay
 from playout.contract.literals import NotDataError, from_json, to_json
-from playout.contract.solutions import Solution, moves_of_root
+from playout.contract.solutions import Solution, moves_of_root, sighting_of
 from playout.contract.turns import place_among
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.store import Store
@@ -89,7 +89,8 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "seeds": store.seeds,
         "extremes": [value.hex() for value in store.extremes],
         "moves": [[code, [to_json(move, home) for move in own]] for code, own in rules.own_moves().items()],
-        "best": _solution_to_json(store),
+        "best": _solution_to_json(store, store.best),
+        "runners_up": _runners_up_to_json(store),
     }
     if is_compiled(rules.root) and rules.in_interpreter:
         header["runs_plain"] = True
@@ -208,6 +209,9 @@ def load(
         )
     try:
         store.best = _solution_from_json(store, *header["best"]) if header.get("best") else None
+        store.inherited = [
+            sighting_of(_solution_from_json(store, *one)) for one in header.get("runners_up", ())
+        ]
     except (TypeError, LookupError, NotDataError, TreeStateError):
         raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
     if not ignore_edits and (edit := edits.edit_since(header, state, traits, options)):
@@ -262,21 +266,28 @@ def _selection_from_json(saved: Any) -> Selection:
     return selection
 
 
-def _solution_to_json(store: Store) -> Any:
+def _runners_up_to_json(store: Store) -> list[Any]:
+    """A costly game's ledger has all its solutions. Sampled moves may have no form in a file."""
+    traits = store.rules.traits
+    solutions = [] if traits.costly or traits.sampled else store.runners_up()
+    return [saved for solution in solutions if (saved := _solution_to_json(store, solution))]
+
+
+def _solution_to_json(store: Store, solution: Solution | None) -> Any:
     """Moves that can be listed are kept as their places in the list, so they may be any objects."""
-    if store.best is None or store.rules.traits.sampled:
-        return store.best and [
-            store.best.score,
-            [to_json(one, checkpoint.home_of(store.rules)) for one in moves_of_root(store.best)],
+    if solution is None or store.rules.traits.sampled:
+        return solution and [
+            solution.score,
+            [to_json(one, checkpoint.home_of(store.rules)) for one in moves_of_root(solution)],
         ]
     replay, places = Replay(store.rules.root, store.rules.traits), []
-    for move in moves_of_root(store.best):
+    for move in moves_of_root(solution):
         legal = validation.listed_moves(replay.state)
         if (place := place_among(legal, replay.carried(move))) is None:
             return None
         places.append(place)
         replay.play(legal[place])
-    rules, score = store.rules, store.best.score
+    rules, score = store.rules, solution.score
     # Objects that the line has created go by their looks, which may have led another way.
     if not (rules.traits.costly or rules.objective.tally(rules.traits)) and replay.state.is_over():
         reached = validation.final_scores(replay.state, rules.traits)[0]

@@ -5,10 +5,13 @@ import functools
 
 from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
 from playout.contract.cursor import Cursor, floorplan
-from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
+from playout.contract.solutions import MOST_SOLUTIONS
+from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
 from playout.native.rng import RngState
 from playout.native.structs import Array, struct
 from playout.native.workspace import Floorplan
+
+SHELF_BYTES = 16 << 20
 
 
 @struct
@@ -30,14 +33,15 @@ class CompiledCursor(Cursor):
     weight: float
     offsets: Array[float]
 
-    # Enough to play the latest playout again, and the best solution; see `replays.py`.
+    # Enough to play the latest playout again; see `replays.py`.
     playout_length: int  # the trail's length when the playout began, or -1
     playout_rng: int  # the state of `rng` then
-    best_trail: Array[int]
-    best_length: int
-    best_start: int  # how many of its moves came before the playout
-    best_rng: int  # its `playout_rng`
-    best_luck: int  # its `luck_seed`
+
+    # The best solutions; see `shelf.py`.
+    shelf: Array[int]  # the addresses of `shelved` entries, the best first
+    shelved: int
+    shelf_memory: int  # where they lie
+    shelf_used: int  # bytes
 
     # The position last described; see `parents.py`.
     saved: int  # the address of a copy of the heap
@@ -59,10 +63,9 @@ class CompiledCursor(Cursor):
 
 
 @functools.cache
-def floorplan_of(draws: bool) -> Floorplan[CompiledCursor]:
+def floorplan_of(draws: bool, has_solutions: bool) -> Floorplan[CompiledCursor]:
     """Only a game that draws random numbers pays for clearing its generators."""
     zeroed = {"luck": 8, "choices": 8 * MOST_PLAYERS, "offsets": 8 * MOST_PLAYERS}
     zeroed |= {"context": ctypes.sizeof(Context), "dice": 8 * DICE_WORDS * MOST_DICE * draws}
-    return floorplan(
-        CompiledCursor, zeroed, {"best_trail": 8 * (LONGEST_GAME + 2), "saved_codes": 8 * MOST_MOVES}
-    )
+    shelf = {"shelf": 8 * MOST_SOLUTIONS, "shelf_memory": SHELF_BYTES} if has_solutions else {}
+    return floorplan(CompiledCursor, zeroed, {"saved_codes": 8 * MOST_MOVES} | shelf)

@@ -24,7 +24,7 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
-from playout.cursors.compiled import codes, parents
+from playout.cursors.compiled import codes, parents, tally, waypoints
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
 from playout.cursors.compiled.inputs import report_inputs
@@ -35,12 +35,14 @@ from playout.cursors.compiled.listing import (
     offer,
     offer_all,
     offer_outcomes,
+    offer_unless_among,
     pick,
     verify,
 )
 from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
 from playout.cursors.compiled.namesakes import with_ranks
-from playout.native.primitives import copy_bytes, in_line, wrapping
+from playout.cursors.compiled.shelf import note_solution
+from playout.native.primitives import in_line, wrapping
 from playout.native.rng import LiveRng, share_at
 from playout.native.structs import address_of, ints_at, view
 
@@ -57,6 +59,8 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     if facts.solutions:
         cursor.playout_length = -1
     catch_up(game, cursor, facts)
+    if is_native() and facts.solutions and not facts.sample_move and _grant_wishes(game, cursor, facts):
+        return cursor.count > 0
     if _report_end(game, cursor, facts):
         if facts.observed and cursor.observes_end:
             _report_observations(game, cursor)
@@ -78,6 +82,34 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     ):
         return False
     return not facts.features or cursor.turn == Turn.CHANCE or report_features(game, cursor, facts)
+
+
+@wrapping
+def _grant_wishes(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    """Play on while the wished moves are legal. True if it has stopped where it has listed all the moves."""
+    while cursor.length < cursor.wished and not (game.is_over() or tally.is_cut_off(game, cursor, facts)):
+        code = cursor.trail[cursor.length]
+        if game.player != 0:
+            return False
+        if not codes.is_direct(facts.codec):
+            if may_draw() or not _play_if_listed(game, cursor, facts, code):
+                return False
+        elif offer_unless_among(cursor, facts, game.moves(), code):
+            cursor.turn, cursor.player = Turn.CHOICE, 0
+            return True
+        else:
+            _play(game, cursor, facts, codes.usual_move(facts.codec, code))
+        cursor.length = cursor.played = cursor.length + 1
+        after_move(game)
+    return False
+
+
+def _play_if_listed(game: Any, cursor: CompiledCursor, facts: Any, code: int) -> bool:
+    for move in game.moves():
+        if codes.code_of(move, facts.codec)[0] == code:
+            _play(game, cursor, facts, move)
+            return True
+    return False
 
 
 def observation_code(observation: Any) -> int:
@@ -138,14 +170,18 @@ def calls_for(facts: Any) -> tuple[Callable[[Any, CompiledCursor, Any], bool], .
 @wrapping
 def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Play the moves of the trail that the position has not seen, from the root if the trail is new."""
-    if cursor.played < 0:
+    if cursor.played < 0 and not (waypoints.may_save(facts) and waypoints.resume(game, cursor)):
         if not (facts.inputs and parents.resume(game, cursor, facts)):
             _start_over(game, cursor, facts)
         elif parents.may_keep_moves(facts) and (place := parents.kept_place(cursor)) >= 0:
             _play(game, cursor, facts, parents.kept_move(game, cursor, place))
             cursor.played += 1
+    due = waypoints.next_due(cursor) if waypoints.may_save(facts) else -1
     for index in range(cursor.played, cursor.length):
         after_move(game)
+        if waypoints.may_save(facts) and index == due:
+            waypoints.save(game, cursor)
+            due = waypoints.next_due(cursor)
         _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index])
     cursor.played = cursor.length
     after_move(game, True)
@@ -249,7 +285,7 @@ def _require_in_place(game: Any, returned: Any, method: str) -> None:
 @wrapping
 def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any) -> None:
     if facts.tally:
-        _discount(game, cursor, facts)
+        tally.discount(game, cursor, facts)
         cursor.decisions += 0 if game.player == CHANCE else 1
         cursor.has_moved = 1
     if not is_native():
@@ -311,7 +347,7 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         else:
             return False
         after_move(game)
-        if ask(Asking.IS_OVER, _is_over, game) or _is_cut_off(game, cursor, facts):
+        if ask(Asking.IS_OVER, _is_over, game) or tally.is_cut_off(game, cursor, facts):
             if checks:
                 cursor.trusted = next_check - ply - 1
             return True
@@ -400,11 +436,11 @@ def _report_end(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     if game.is_over():
         cursor.turn = Turn.CHOICE
         _report_scores(game, cursor, facts)
-    elif facts.tally and _is_cut_off(game, cursor, facts):
+    elif facts.tally and tally.is_cut_off(game, cursor, facts):
         cursor.turn = Turn.CUT_OFF
         if not facts.features:
             _report_estimates(game, cursor, facts)
-            _note_solution(cursor, facts)
+            note_solution(game, cursor, facts)
     else:
         return False
     cursor.player = OVER
@@ -415,47 +451,13 @@ def _report_end(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
 def _report_scores(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     for seat in range(cursor.players):
         cursor.scores[seat] = as_number(game.score(seat))
-    _weigh(cursor, facts)
-    _note_solution(cursor, facts)
+    tally.weigh(cursor, facts)
+    note_solution(game, cursor, facts)
 
 
 @wrapping
 def _report_estimates(game: Any, cursor: CompiledCursor, facts: Any) -> None:
-    _discount(game, cursor, facts)
+    tally.discount(game, cursor, facts)
     for seat in range(cursor.players):
         cursor.scores[seat] = as_number(game.evaluate(seat) if facts.evaluate else game.score(seat))
-    _weigh(cursor, facts)
-
-
-@expanded
-@wrapping
-def _note_solution(cursor: CompiledCursor, facts: Any) -> None:
-    if facts.solutions and cursor.best_score < cursor.scores[0] < 1e300:
-        cursor.best_score, cursor.best_length = cursor.scores[0], cursor.length
-        cursor.best_start = cursor.length if cursor.playout_length < 0 else cursor.playout_length
-        cursor.best_rng, cursor.best_luck = cursor.playout_rng, cursor.luck_seed
-        copy_bytes(address_of(cursor.best_trail), address_of(cursor.trail), 8 * cursor.length)
-
-
-# The rest keeps a tally, as `Tally` does for a plain game.
-
-
-@expanded
-def _is_cut_off(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
-    return bool(facts.tally and cursor.decisions >= cursor.horizon and game.player != CHANCE)
-
-
-@wrapping
-def _discount(game: Any, cursor: CompiledCursor, facts: Any) -> None:
-    if facts.tally and cursor.discount < 1 and cursor.has_moved and game.player != CHANCE:
-        for seat in range(cursor.players):
-            cursor.offsets[seat] += cursor.weight * (1 - cursor.discount) * as_number(game.score(seat))
-        cursor.weight *= cursor.discount
-
-
-@expanded
-@wrapping
-def _weigh(cursor: CompiledCursor, facts: Any) -> None:
-    if facts.tally:
-        for seat in range(cursor.players):
-            cursor.scores[seat] = cursor.offsets[seat] + cursor.weight * cursor.scores[seat]
+    tally.weigh(cursor, facts)

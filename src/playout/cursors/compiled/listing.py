@@ -58,6 +58,22 @@ def offer_all(cursor: CompiledCursor, facts: Any, moves: Any) -> None:
         offer(cursor, facts, move)
 
 
+@expanded
+@wrapping
+def offer_unless_among(cursor: CompiledCursor, facts: Any, moves: Any, code: int) -> bool:
+    """False as soon as a move has the code. Otherwise all are offered. It is for a direct codec."""
+    if isinstance(moves, (list, tuple, range)):
+        for move in moves:
+            if codes.code_of(move, facts.codec)[0] == code:
+                return False
+    cursor.count = 0
+    for move in moves:
+        offer(cursor, facts, move)
+        if cursor.moves[cursor.count - 1] == code:
+            return False
+    return True
+
+
 @wrapping
 def offer_outcomes(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     cursor.count = 0

@@ -106,7 +106,7 @@ class Machine(Walker):
     cursor: CompiledCursor
 
     def __init__(self, rules: Rules, seed: int, build: Build, image: Image, book: Book, usage: Usage) -> None:
-        super().__init__(rules, seed, floorplan_of(build.draws))
+        super().__init__(rules, seed, floorplan_of(build.draws, build.facts.solutions))
         self.build, self.book, self.usage, self._features = build, book, usage, rules.features
         self._traits = rules.traits
         self.error: BaseException | None = None

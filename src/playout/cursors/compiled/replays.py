@@ -1,10 +1,11 @@
 """Following a machine's trail again in the interpreter: to name its moves, or to explain its fault."""
 
-from collections.abc import Callable
+import ctypes
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from playout.contract import validation
-from playout.contract.cursor import Fault, Rules
+from playout.contract.cursor import OVER, Fault, Rules
 from playout.contract.errors import CompileError, GameError, attach_route
 from playout.contract.features import move_indices, read_features
 from playout.contract.game import Game
@@ -13,7 +14,9 @@ from playout.contract.positions import faithful_copy
 from playout.contract.replaying import audit_position, moves_on_trail
 from playout.contract.solutions import Solution
 from playout.cursors.compiled import entry
+from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.machine import Machine, OutOfHeap
+from playout.cursors.compiled.shelf import ENTRY_BYTES, Entry
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -21,7 +24,10 @@ _NAMED_MOVES = 100  # of a trail that is not played again in full
 
 
 def _twin_on(rules: Rules, machine: Machine, codes: list[int], movers: list[int], luck: int) -> Machine:
-    twin = machine.twin(rules)
+    return _lay_trail(machine.twin(rules), codes, movers, luck)
+
+
+def _lay_trail(twin: Machine, codes: list[int], movers: list[int], luck: int) -> Machine:
     cursor = twin.cursor
     structs.write(cursor.trail, codes)
     structs.write(cursor.movers, movers)
@@ -68,23 +74,31 @@ def first_particle(rules: Rules, machine: Machine) -> Game:
     return state
 
 
-def best_solution(rules: Rules, machine: Machine) -> Solution | None:
+def shelved(machine: Machine) -> Iterator[tuple[Entry, bytes]]:
+    """Copies of the machine's best solutions, best first, each with its codes."""
+    cursor = machine.cursor
+    for place in range(cursor.shelved):
+        found = Entry.from_buffer_copy(Entry.from_address(address := cursor.shelf[place]))
+        yield found, ctypes.string_at(address + ENTRY_BYTES, 8 * found.length)
+
+
+def solution_of(rules: Rules, machine: Machine, found: Entry, codes: list[int]) -> Solution | None:
     """Raises if the game's own playout has made an illegal move in it."""
-    cursor, facts = machine.cursor, machine.build.facts
-    codes = structs.read(cursor.best_trail, cursor.best_length)
-    has_picks = rules.traits.picks_own_moves and cursor.best_start < cursor.best_length
-    is_verified = not has_picks or _repeats_legally(rules, machine, codes)
-    playout = Playout(rules.traits, Rng(cursor.best_rng), checks_all=True)
+    if found.is_unchecked and not _is_legal(rules, machine, found, codes):
+        return None
+    facts, has_picks = machine.build.facts, rules.traits.picks_own_moves and found.start < found.length
+    is_verified = not has_picks or _repeats_legally(rules, machine, found, codes)
+    playout = Playout(rules.traits, Rng(found.rng), checks_all=True)
 
     def roll_out(state: Game, _: list[Any]) -> None:
         # Only the interpreter can see the moves that `rollout` makes.
         is_wanted = facts.rollout and not state.is_over()
-        if is_wanted and (playout.value(state, keep=False)[0] != cursor.best_score or not playout.is_whole):
+        if is_wanted and (playout.value(state, keep=False)[0] != found.score or not playout.is_whole):
             raise LookupError
 
     error = None
     if facts.rollout or not machine.build.is_direct:
-        error = _replay(rules, machine, codes, [0] * len(codes), cursor.best_luck, roll_out).error
+        error = _replay(rules, machine, codes, [0] * len(codes), found.luck, roll_out).error
     if error and not isinstance(error, GameError):
         return None
     moves = [*rules.moves_along(codes), *playout.played]
@@ -92,14 +106,40 @@ def best_solution(rules: Rules, machine: Machine) -> Solution | None:
         raise GameError(error.args[0], moves)
     if not is_verified:
         require_legal_line(faithful_copy(rules.root), rules.traits, moves)
-    return Solution(moves, cursor.best_score)
+    return Solution(moves, found.score)
 
 
-def _repeats_legally(rules: Rules, machine: Machine, codes: list[int]) -> bool:
-    """Play the best solution's playout again with every move verified. False if it goes another way."""
-    start = machine.cursor.best_start
-    twin = _twin_on(rules, machine, codes[:start], [0] * start, machine.cursor.best_luck)
-    twin.cursor.rng.state, twin.cursor.wants_checks = machine.cursor.best_rng, True
+def _positions_on(spare: Machine, codes: list[int], luck: int) -> Iterator[CompiledCursor]:
+    """The cursor at each position of a line, up to its end or the first move that is not legal."""
+    cursor = _lay_trail(spare, codes, [0] * len(codes), luck).cursor
+    cursor.length, cursor.wants_key, cursor.skips_priors = 0, True, True
+    while spare.call("describe"):
+        yield cursor
+        if cursor.player == OVER or cursor.length == len(codes):
+            return
+        if codes[cursor.length] not in structs.read(cursor.moves, cursor.count):
+            return
+        cursor.length += 1
+
+
+def keys_along(spare: Machine, codes: list[int]) -> list[int]:
+    return [cursor.key for cursor in _positions_on(spare, codes, 0) if cursor.player != OVER]
+
+
+def _is_legal(rules: Rules, machine: Machine, found: Entry, codes: list[int]) -> bool:
+    twin = machine.twin(rules)
+    twin.cursor.wished = len(codes)
+    return any(
+        cursor.player == OVER and (cursor.length, cursor.scores[0]) == (found.length, found.score)
+        for cursor in _positions_on(twin, codes, found.luck)
+    )
+
+
+def _repeats_legally(rules: Rules, machine: Machine, found: Entry, codes: list[int]) -> bool:
+    """Play a solution's playout again with every move verified. False if it goes another way."""
+    start = found.start
+    twin = _twin_on(rules, machine, codes[:start], [0] * start, found.luck)
+    twin.cursor.rng.state, twin.cursor.wants_checks = found.rng, True
     if not twin.call("play_out"):
         explain(rules, twin)
     return structs.read(twin.cursor.trail, twin.cursor.length) == codes
@@ -121,10 +161,7 @@ def explain(rules: Rules, machine: Machine) -> NoReturn:
         # A broken promise explains an exception in our own code, such as one at a score that is no number.
         if isinstance(twin.error, GameError) or not raised:
             raised, played = twin.error, twin.interpreter.played
-    raised = raised or GameError(
-        f"{rules.traits.name} has given different answers in one position. It has undeclared randomness, "
-        "or a key() that two positions with different moves share."
-    )
+    raised = raised or validation.unrepeatable(rules.traits.name)
     attach_route(raised, played)
     raise raised
 

@@ -2,8 +2,9 @@
 
 import contextlib
 import copy
+import functools
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.unit import Cause
@@ -27,7 +28,7 @@ from playout.contract.randomness import (
     shared_generator_for,
 )
 from playout.contract.sharing import Guard, held_by_name
-from playout.contract.solutions import Found, Solution
+from playout.contract.solutions import Found, Sighting, Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.watchdog import stopping_endless_loops
 from playout.cursors.compiled import entry, past, replays, reports
@@ -39,6 +40,7 @@ from playout.cursors.compiled.facts import facts_of
 from playout.cursors.compiled.forecast import forecast
 from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.cursors.compiled.machine import Machine, Usage
+from playout.cursors.compiled.shelf import Entry
 from playout.cursors.compiled.trials import build_for, widened
 from playout.native import structs
 from playout.native.rng import Rng
@@ -274,17 +276,28 @@ class CompiledRules(Rules):
             return moves
         return self.line_of_root(structs.read(walker.cursor.trail, length))[depth:]
 
-    def best(self, walker: Walker, than: float) -> Solution | None:
+    def sightings(self, walker: Walker) -> Iterator[Sighting]:
         assert isinstance(walker, Machine)
-        cursor, facts = walker.cursor, walker.build.facts
-        best = replays.best_solution(self, walker) if cursor.best_score > than else None
+        for found, codes in replays.shelved(walker):
+            read = functools.partial(self._solution, walker, found, codes)
+            yield Sighting(found.score, found.length, read, bool(found.is_unchecked))
+
+    def keys_along(self, solution: Solution) -> Sequence[Hashable]:
+        if self.traits.sampled or self.objective.tally(self.traits):  # machine code's keys include the tally
+            return super().keys_along(solution)
+        return replays.keys_along(
+            self._spare_machine(self.build, self._image), [*map(self.encode, solution.moves)]
+        )
+
+    def _solution(self, machine: Machine, found: Entry, packed: bytes) -> Solution | None:
+        codes, facts = memoryview(packed).cast("q").tolist(), machine.build.facts
+        best = replays.solution_of(self, machine, found, codes)
         if best is None or all(map(turns.is_value, best.moves)):
             return best
-        codes = structs.read(cursor.best_trail, cursor.best_length)
         # Codes do not tell which of the moves that look alike the game's own playout has chosen.
-        start = cursor.best_start if self.traits.picks_own_moves and not facts.rollout else len(codes)
+        start = found.start if self.traits.picks_own_moves and not facts.rollout else len(codes)
         if facts.rollout or start < len(codes):
-            if moves := self._played_out(codes[:start], cursor.best_rng, best.score):
+            if moves := self._played_out(codes[:start], found.rng, best.score):
                 coded = best.moves if self.traits.sampled else [*map(_Code, self._codes_along(moves))]
                 return Found(coded, best.score, lambda: moves)
             if len(best.moves) > len(codes):

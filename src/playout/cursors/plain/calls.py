@@ -1,9 +1,10 @@
 """Runs a game in the interpreter. `kept.py` and `redrawn.py` are the two ways to reach a trail's end."""
 
 import ctypes
+import functools
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,14 +13,17 @@ from playout.contract.cursor import OVER, Call, Fault, Halted, Rules, Walker
 from playout.contract.errors import GameError, attach_route
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.game import Game
+from playout.contract.lines import score_along
 from playout.contract.objective import Objective, Tally, estimates, gains, scores_at_end
+from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
 from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.positions import Positions, Tracer
-from playout.contract.solutions import Found, Solution
+from playout.contract.solutions import Found, Sighting, Solution, moves_of_root
 from playout.contract.turns import is_value
 from playout.contract.validation import Traits, Turn
+from playout.cursors.plain.shelf import Shelf
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -54,9 +58,9 @@ class InterpretedRules(Rules):
             return played
         return calls.way_to_root(played, depth)()[depth:]
 
-    def best(self, walker: Walker, than: float) -> Solution | None:
+    def sightings(self, walker: Walker) -> Iterable[Sighting]:
         calls: Calls = calls_of(walker)
-        return calls.verified_best() if calls.best and calls.best.score > than else None
+        return calls.shelf.sightings
 
     def verify(self) -> None:
         self.positions.verify()
@@ -91,8 +95,7 @@ class Calls(ABC):
         self.tracer = Tracer(rules.positions, rules.traits)
         copy = rules.positions.copy if rules.traits.redrawn else self.tracer
         self.playout = Playout(rules.traits, Rng(0), copy=copy)
-        self.best: Solution | None = None
-        self._best_playout: _Start | None = None  # until its moves have been verified
+        self.shelf = Shelf()
         self._watches = 0
 
     @abstractmethod
@@ -200,32 +203,31 @@ class Calls(ABC):
             structs.write(self.scores, scores)
 
     def _note_solution(self, played: list[Any], start: _Start | None) -> None:
-        """Keep the line that the cursor's scores end, if it is a better solution."""
-        cursor = self.cursor
-        is_estimate = self.features and cursor.turn == Turn.CUT_OFF
-        if self.traits.has_solutions and not is_estimate and self.scores[0] > cursor.best_score:
-            moves, score = [*self.line(), *played], self.scores[0]
-            is_plain = all(map(is_value, moves))
-            way = None if is_plain else self.way_to_root(played, cursor.length)
-            self.best = Found(moves, score, way) if way else Solution(moves, score)
-            cursor.best_score = score
-            self._best_playout = start if played and self.traits.picks_own_moves else None
-
-    def verified_best(self) -> Solution | None:
-        """Raises if the game's own playout has made an illegal move in it."""
-        if self.best and (start := self._best_playout):
-            line, played = self.best.moves[: start.depth], self.best.moves[start.depth :]
-            again = Playout(self.traits, Rng(start.seed), checks_all=True)
-            try:
-                again.value(start.state, start.tally, start.depth)
-            except Exception as error:
-                attach_route(error, [*line, *again.played])
-                raise
-            # A playout that draws from a generator of its own goes another way.
-            if not same(again.played, played):
-                require_legal_line(self.rules.root.copy(), self.traits, self.best.moves)
-            self._best_playout = None
-        return self.best
+        """Keep the line that the cursor's scores end, if it is among the best solutions."""
+        cursor, traits, score = self.cursor, self.traits, self.scores[0]
+        if not traits.has_solutions or (self.features and cursor.turn == Turn.CUT_OFF):
+            return
+        if not self.shelf.has_room_for(score, length := cursor.length + len(played)):
+            return
+        moves, root = [*self.line(), *played], self.rules.root
+        identity: Hashable
+        read: Callable[[], Solution | None]
+        if ATOMS.issuperset(map(type, moves)) or all(map(is_value, moves)):
+            solution, identity = Solution(moves, score), tuple(moves)
+        else:
+            # Such moves are slow to compare, so the line goes by how it came about.
+            solution = Found(moves, score, self.way_to_root(played, cursor.length))
+            identity = (
+                tuple(structs.read(self.trail, cursor.length)),
+                start.seed if start and played else None,
+            )
+        if cursor.is_unchecked:
+            read = functools.partial(_if_legal, root, traits, self.rules.objective, solution)
+        else:
+            start = start if played and traits.picks_own_moves else None
+            read = functools.partial(_verified, root, traits, solution, start)
+            cursor.best_score = max(cursor.best_score, score)
+        self.shelf.add(identity, Sighting(score, length, read, bool(cursor.is_unchecked)))
 
     def _extend_trail(self) -> None:
         """Append the latest playout to the trail if the selection rule learns from it, or else count it."""
@@ -250,6 +252,26 @@ class Calls(ABC):
         # A broken copy makes rules fail in strange ways, so it is the better explanation.
         self.rules.verify()
         attach_route(error, [*self.line(), *played])
+
+
+def _verified(root: Game, traits: Traits, solution: Solution, start: _Start | None) -> Solution:
+    """Raises if the game's own playout, which began at `start`, has made an illegal move in it."""
+    if start:
+        line, played = solution.moves[: start.depth], solution.moves[start.depth :]
+        again = Playout(traits, Rng(start.seed), checks_all=True)
+        try:
+            again.value(start.state, start.tally, start.depth)
+        except Exception as error:
+            attach_route(error, [*line, *again.played])
+            raise
+        # A playout that draws from a generator of its own goes another way.
+        if not same(again.played, played):
+            require_legal_line(root.copy(), traits, solution.moves)
+    return solution
+
+
+def _if_legal(root: Game, traits: Traits, objective: Objective, solution: Solution) -> Solution | None:
+    return solution if score_along(root, traits, objective, moves_of_root(solution)) is not None else None
 
 
 class InterpretedWalker(Walker):

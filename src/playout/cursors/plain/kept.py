@@ -3,7 +3,7 @@
 import itertools
 import threading
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from playout.contract import lines, turns, validation
@@ -13,10 +13,11 @@ from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
 from playout.contract.objects.pairing import holds_part_of
+from playout.contract.solutions import Sighting, Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
-from playout.cursors.plain.redrawn import RedrawnRules
+from playout.cursors.plain.whole_lines import WholeLineRules
 from playout.native import structs
 
 # A move's code is its menu's number, a hash of the move for RAVE, and its place in that menu. So a code
@@ -194,8 +195,21 @@ class PlainRules(InterpretedRules):
     def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
         self._saved_samples = moves
 
+    def keys_along(self, solution: Solution) -> Sequence[Hashable]:
+        """With `evaluate`, a solution lies within the tree, and its moves may be slow to play again."""
+        line: list[int] = []
+        for move in solution.moves if "evaluate" in self.traits.hooks else ():
+            menu = self.menu(line)
+            place = turns.place_among(menu.moves, move)
+            if place is None or not self.has_played(code := self.codes_on(menu)[place]):
+                break
+            line.append(code)
+        if len(line) < len(solution.moves):
+            return super().keys_along(solution)
+        return lines.keys_of(lambda: self.states(line)[:-1], self.traits)
+
     def for_whole_lines(self) -> Rules:
-        lines = RedrawnRules(self.root, self.traits, self.objective)
+        lines = WholeLineRules(self.root, self.traits, self.objective)
         lines.root, lines.positions = self.root, self.positions
         return lines
 
@@ -242,7 +256,7 @@ class PlainCalls(Calls):
         super().__init__(rules, walker)
         self._has_tally = rules.tally([]) is not None
         self._dice = None if rules.traits.costly else rules.positions.dice_watch()
-        self._best_tested = self.best
+        self._best_tested: Sighting | None = None
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         super().halt_when(test)
@@ -257,7 +271,8 @@ class PlainCalls(Calls):
             dice.is_wary = True
             dice.test_move(*self._latest_move())
         if played:
-            is_reported, self._best_tested = self.best is not self._best_tested, self.best
+            best = next(iter(self.shelf.sightings), None)
+            is_reported, self._best_tested = best is not self._best_tested, best
             dice.after_line(state, played, has_drawn=has_drawn, is_reported=is_reported)
         elif not self.cursor.length:
             dice.after_move(*self._latest_move())

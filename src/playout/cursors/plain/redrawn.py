@@ -82,7 +82,7 @@ class RedrawnRules(InterpretedRules):
         return {name: part for name, part in attributes(state).items() if not self.positions.is_table(part)}
 
     def walker(self, seed: int) -> Walker:
-        return InterpretedWalker(self, seed, _Calls)
+        return InterpretedWalker(self, seed, RedrawnCalls)
 
     def move(self, code: int) -> Any:
         return self._moves.get(code, code)
@@ -138,7 +138,7 @@ class RedrawnRules(InterpretedRules):
         self._moves |= {code: move for code, (move,) in moves.items()}
 
 
-class _Calls(Calls):
+class RedrawnCalls(Calls):
     rules: RedrawnRules
     keeps_positions = False
 
@@ -180,15 +180,7 @@ class _Calls(Calls):
         """Play the trail's moves that the position has not seen yet. A new trail starts from the root."""
         cursor, rules = self.cursor, self.rules
         if cursor.played < 0:
-            self.watch()
-            start = (
-                rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else rules.root
-            )
-            self._state = rules.positions.start(start, cursor.luck_seed, self.playout.copy)
-            self._tally = rules.objective.tally(self.traits)
-            self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
-            if self.traits.hidden and not (rules.particles or self._state.is_over()):
-                resample(self._state, self.traits, cursor.seat, self._luck)
+            self.start_over()
         for ply in range(cursor.played, cursor.length):
             turn, seat = divmod(self._movers[ply], 1 << TURN_SHIFT)
             if turn != Turn.SEQUEL:
@@ -200,6 +192,16 @@ class _Calls(Calls):
                     self._play(move)
         cursor.played = cursor.length
         return self._state, self._tally
+
+    def start_over(self) -> None:
+        cursor, rules = self.cursor, self.rules
+        self.watch()
+        start = rules.particles[cursor.luck_seed % len(rules.particles)] if rules.particles else rules.root
+        self._state = rules.positions.start(start, cursor.luck_seed, self.playout.copy)
+        self._tally = rules.objective.tally(self.traits)
+        self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
+        if self.traits.hidden and not (rules.particles or self._state.is_over()):
+            resample(self._state, self.traits, cursor.seat, self._luck)
 
     def _choose(self, seat: int, choice: Any) -> None:
         self._choices[seat] = choice

@@ -2,11 +2,11 @@
 
 import ctypes
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from playout.contract.cursor import Rules
-from playout.contract.solutions import Solution
+from playout.contract.solutions import Sighting, best_of
 from playout.contract.validation import LONGEST_GAME
 from playout.engine.driver.kernel import native
 from playout.engine.optimise import changes, learning, trials
@@ -70,9 +70,9 @@ class Optimiser:
         moves: int,
         target: float,
         should_halt: Any,
-        trees_best: Callable[[float], Solution | None],
+        trees_best: Iterable[Sighting],
     ) -> None:
-        """Trials of the method whose turn it is. `trees_best(score)` is the tree's solution above that."""
+        """Trials of the method whose turn it is. `trees_best` has the tree's solutions, best first."""
         if not self._methods:
             self._set_up()
         if self.turns.method == ANNEALER:
@@ -90,14 +90,14 @@ class Optimiser:
         if problem.cursor.fault:
             self.rules.explain(self._walker)
 
-    def _hand_to_annealer(self, trees_best: Callable[[float], Solution | None]) -> None:
+    def _hand_to_annealer(self, trees_best: Iterable[Sighting]) -> None:
         """Give the annealer the tree's solution if it is better, as it may be with good playouts.
 
         Only what annealing adds to it counts as the annealer's own. The learners' solutions are not handed
         on: any small gain on one would take their lead away.
         """
         line = self._methods[0].best
-        if found := trees_best(line.score):
+        if found := best_of(trees_best, (line.score, math.inf)):
             write(line.codes, [*map(self.rules.encode, found.moves)])
             line.length, line.score, self._handed = len(found.moves), found.score, found.score
             self.problem.longest = max(self.problem.longest, line.length)
@@ -106,8 +106,8 @@ class Optimiser:
     def best_score(self) -> float:
         return self.problem.cursor.best_score if self._methods else -math.inf
 
-    def best(self, than: float) -> Solution | None:
-        return self.rules.best(self._walker, than) if self._methods else None
+    def sightings(self) -> Iterable[Sighting]:
+        return self.rules.sightings(self._walker) if self._methods else ()
 
     def _set_up(self) -> None:
         rules, problem = self.rules, self.problem

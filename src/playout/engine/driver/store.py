@@ -1,13 +1,23 @@
 """Python's handle on a native tree."""
 
 import array
+import itertools
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from playout.contract.cursor import OVER, Rules
-from playout.contract.solutions import Solution
+from playout.contract.loops import without_loops
+from playout.contract.solutions import (
+    CARRIED_SOLUTIONS,
+    MOST_SOLUTIONS,
+    Sighting,
+    Solution,
+    best_of,
+    merged,
+    rank_of,
+)
 from playout.contract.validation import Turn
 from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import Optimiser
@@ -107,6 +117,7 @@ class Store:
             thread.arena.largest_chunk = max(chunk, arena.SMALLEST_CHUNK)
         self.root = 0
         self.best: Solution | None = None  # up to the latest `collect_best`
+        self.inherited: list[Sighting] = []  # the best solutions of earlier stores, best first
         self.start: Sequence[Any] = ()  # moves for the optimiser to begin from, until there is a `best`
         self.belief: Belief | None = None
         self.history: list[int] = []  # the moves that earlier stores were advanced by
@@ -216,13 +227,24 @@ class Store:
 
     def collect_best(self) -> None:
         """Update `best` from the threads' solutions. Call it while no thread is searching."""
-        for thread in self.threads if self.rules.traits.has_solutions else ():
-            self.best = self.rules.best(thread.walker, self._best_score) or self.best
-            self.best = (thread.optimiser and thread.optimiser.best(self._best_score)) or self.best
+        for sightings in self._shelves():
+            if found := best_of(sightings, rank_of(self.best)):
+                self.best = without_loops(self.rules, found)
 
-    @property
-    def _best_score(self) -> float:
-        return self.best.score if self.best else -math.inf
+    def sightings(self) -> Iterator[Sighting]:
+        """The best solutions of all methods, best first, and some twice. No thread may be searching."""
+        return merged(self.inherited, *self._shelves())
+
+    def runners_up(self) -> list[Solution]:
+        """The few best solutions, for a later store to inherit. `best` may be among them."""
+        sightings = itertools.islice(self.sightings(), CARRIED_SOLUTIONS)
+        return [solution for sighting in sightings if (solution := sighting.read())]
+
+    def _shelves(self) -> Iterator[Iterable[Sighting]]:
+        for thread in self.threads if self.rules.traits.has_solutions else ():
+            yield self.rules.sightings(thread.walker)
+            if thread.optimiser:
+                yield thread.optimiser.sightings()
 
     def after(self, rules: Rules, code: int, edge: EdgeData | None) -> "Store":
         """The store one move later, with a copy of the subtree on `edge`."""
@@ -266,6 +288,8 @@ class Store:
         later.best, later.belief, later.search.target = self.best, self.belief, self.search.target
         for thread, successor in zip(self.threads, later.threads, strict=True):
             successor.optimiser = thread.optimiser
+        own = (self.rules.sightings(thread.walker) for thread in self.threads)
+        later.inherited = [*itertools.islice(merged(self.inherited, *own), MOST_SOLUTIONS)]
         later.use_draws(self.draws)
         later.rules.keep_only(later._first_moves)
         return later

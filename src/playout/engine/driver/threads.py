@@ -79,7 +79,7 @@ class Thread:
         if optimiser is None:
             self.run_part("run", count, moves, spare)
         elif optimiser.turns.method != TREE:
-            count, best = min(count, optimiser.turns.left), functools.partial(self.rules.best, self.walker)
+            count, best = min(count, optimiser.turns.left), self.rules.sightings(self.walker)
             optimiser.run(count, moves, worker.search.target, should_halt, best)
         else:
             before = worker.simulations, worker.moves
