@@ -21,6 +21,8 @@ if _typing.TYPE_CHECKING:
     from playout.api.views import Node
     from playout.arena.match import match
     from playout.arena.result import MatchResult
+    from playout.arena.standings import TournamentResult
+    from playout.arena.tournament import tournament
     from playout.learning.learn import learn
     from playout.learning.model import Model
     from playout.learning.selfplay import selfplay
@@ -50,6 +52,7 @@ __all__ = [
     "Rng",
     "Solution",
     "Study",
+    "TournamentResult",
     "Tree",
     "Variants",
     "check",
@@ -63,6 +66,7 @@ __all__ = [
     "selfplay",
     "study",
     "study_variants",
+    "tournament",
 ]
 
 # What a game's rules do not need loads on first use, so that `playout --help` is quick.
@@ -77,6 +81,8 @@ _LAZY_NAMES = {
     "api.views": ("Node",),
     "arena.match": ("match",),
     "arena.result": ("MatchResult",),
+    "arena.standings": ("TournamentResult",),
+    "arena.tournament": ("tournament",),
     "study.result": ("Study", "Variants"),
     "study.running": ("study", "study_variants"),
     "learning.learn": ("learn",),

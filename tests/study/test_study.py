@@ -12,10 +12,11 @@ from problems import Darts, Guessing, OwnDice, Race, Signs
 from toys import Corridor, Nim, after
 
 import playout
+from playout.arena.sides import Sides
 from playout.games import KuhnPoker, TicTacToe
 from playout.study import estimates
+from playout.study.balance import sides_of
 from playout.study.moves import uses_of
-from playout.study.outcomes import seats_of
 
 
 @pytest.fixture
@@ -235,7 +236,7 @@ def test_a_share_of_turns_allows_for_the_turns_of_a_game_being_alike():
 
 
 def test_four_wins_in_four_favour_no_seat():
-    assert [seats_of([[1, 0]] * games, "ab", None)[0].edge for games in (4, 10)] == [0, 1]
+    assert [sides_of([[1, 0]] * games, Sides.apart(2), "ab", False)[0].edge for games in (4, 10)] == [0, 1]
 
 
 def test_many_seats_and_moves_raise_no_more_false_alarms():
@@ -243,7 +244,7 @@ def test_many_seats_and_moves_raise_no_more_false_alarms():
     for _ in range(200):
         winners = [rng.randrange(6) for _ in range(40)]
         games = [[float(seat == winner) for seat in range(6)] for winner in winners]
-        seats += any(seat.edge for seat in seats_of(games, names, None))
+        seats += any(seat.edge for seat in sides_of(games, Sides.apart(6), names, False))
         picks = [rng.randrange(20) for _ in range(80)]
         uses = [{str(move): [1, move == pick, 1 / 20, 0] for move in range(20)} for pick in picks]
         moves += any(use.verdict for use in uses_of(uses))

@@ -121,3 +121,12 @@ def test_what_a_game_prints_stays_out_of_the_json(write, words):
     )
     assert json.loads(run.stdout)["games"]
     assert {*run.stderr.splitlines()} == {"set up", "played"}
+
+
+def test_an_earlier_report_is_replaced_only_if_it_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("Pig-study.html", "Pig-study-2.html"):
+        Path(name).write_text("earlier")
+    assert "in Pig-study-3.html" in command("study", "pig:goal=5", *QUICK, "--simulations", 0).stdout
+    command("study", "pig:goal=5", *QUICK, "--simulations", 0, "--html", "Pig-study-2.html")
+    assert [path.read_bytes() == b"earlier" for path in sorted(tmp_path.iterdir())] == [False, False, True]

@@ -24,9 +24,8 @@ _ENGINE_FILES = (".py", ".sh", ".jar", ".js", ".cfg", ".conf", ".gz", ".bin", ".
 def player_fingerprints(players: Sequence[Player], start: Game) -> dict[str, Any]:
     """By what an error message calls each part."""
     found = {}
-    for label, player in zip(
-        ("player A", "player B") if len(players) > 1 else ("the player",), players, strict=True
-    ):
+    labels = [f"player {_letters(at)}" for at in range(len(players))] if len(players) > 1 else ["the player"]
+    for label, player in zip(labels, players, strict=True):
         if isinstance(player, Function):
             found[label] = callable_fingerprint(player.function)
         elif isinstance(player, SearchPlayer):
@@ -39,6 +38,11 @@ def player_fingerprints(players: Sequence[Player], start: Game) -> dict[str, Any
         elif command := getattr(player, "command", None):
             found[label] = {"python": None, "code": {}, "constants": _engine_digests(command)}
     return found
+
+
+def _letters(place: int) -> str:
+    """A to Z, and then AA."""
+    return (_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
 
 
 def other_player(earlier: Any, present: dict[str, Any]) -> str | None:

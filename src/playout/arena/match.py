@@ -5,23 +5,16 @@ import contextlib
 import dataclasses
 import functools
 import os
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
-from playout.api.live_game import ForfeitError
 from playout.arena import statistics
-from playout.arena.fingerprints import player_fingerprints
-from playout.arena.players import USUAL_TIMEOUT, Function, PlayerSpec, SearchPlayer, player_from, try_seating
-from playout.arena.record import MatchRecord, seed_for
-from playout.arena.referee import Fixture, MatchGame, play_game
+from playout.arena.contest import Contest
+from playout.arena.players import USUAL_TIMEOUT, PlayerSpec, player_from
+from playout.arena.record import MatchRecord
+from playout.arena.referee import MatchGame, play_game
 from playout.arena.result import MatchResult
-from playout.arena.seats import Player
-from playout.arena.setups import Setups, Start
-from playout.cluster.jobs import as_executor, run_jobs
+from playout.arena.setups import Start
 from playout.contract.arguments import require_count, require_number
-from playout.contract.errors import PlayoutError
-from playout.contract.fingerprints.rules import fingerprint
-from playout.native.system import cores
 
 _LARGEST_ELO = 2000
 
@@ -33,6 +26,7 @@ def match(
     *,
     games: int = 100,
     opening: int | None = None,
+    longest: int | None = None,
     seed: int | None = None,
     sprt: tuple[float, float] | None = None,
     record: str | os.PathLike[str] | None = None,
@@ -44,8 +38,8 @@ def match(
 ) -> MatchResult:
     """Measure player A against player B.
 
-    Games come in rounds, in which A takes each seat in turn and B takes the others. The games of a round have
-    the same setup, luck and opening.
+    Games come in rounds, in which A takes each side in turn and B takes the others. The games of a round have
+    the same setup, luck and opening. A side is a seat, or a team of seats that share their score.
 
     Args:
         state: The starting position, or a function from a seed to a position.
@@ -55,6 +49,7 @@ def match(
         games: How many games to play.
         opening: How many random moves start each round. The default is 2, or 0 if luck or setups already make
             the games differ.
+        longest: The turns after which a game is stopped, and counts as a draw. The default is 100,000.
         seed: Decides the openings, the luck and the players' seeds.
         sprt: Two Elo differences. The match stops early once the results favour one of them.
         record: A file that gets each game as it ends. Running the same match again resumes from it.
@@ -66,48 +61,30 @@ def match(
     """
     games, timeout = require_count("games", games), require_number("timeout", timeout)
     players = player_from(a, timeout), player_from(b, timeout)
-    executor = as_executor(executor, workers)
     file = None if record is None else MatchRecord(record)
-    seed = seed_for(seed, file)
-    setups = Setups(state, seed)
-    _check_arguments(setups, players, sprt, sgf)
-    state, seats = setups.first, setups.traits.players
-    if opening is None:
-        opening = setups.usual_opening
-    fixture = Fixture(setups, players, seed, require_count("opening", opening, least=0))
-    rules = fingerprint(state) if file else {}
-    for player in players:
-        try:
-            try_seating(player, state)
-        except ForfeitError as error:
-            raise PlayoutError(f"the player {player.name} {error}") from None
+    contest = Contest(
+        state, players, file, seed=seed, opening=opening, longest=longest, workers=workers, executor=executor
+    )
+    if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
+        raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
     names = players[0].name, players[1].name
     known = {number: game for number, game in sorted(file.games.items()) if number < games} if file else {}
     go_records = None
     if sgf is not None:
         from playout.arena.go_records import GoRecords
 
-        go_records = GoRecords(sgf, state, names, games, known)
-    if file:
-        game: dict[str, Any] = {"game": type(state).__name__, "position": setups.digest()}
-        game |= {"seats": seats} if seats > 2 else {}
-        game |= {"players": [*names], "seed": seed, "opening": fixture.opening}
-        file.begin(game, rules, player_fingerprints(players, state))
-    tally = _Tally(MatchResult(names, [], None, seats, setups.could_vary), sprt)
+        if contest.setups.vary:
+            raise ValueError("sgf needs all games to start from one position")
+        go_records = GoRecords(sgf, contest.setups.first, names, games, known)
+    fixture = contest.begin()
+    tally = _Tally(MatchResult._of(fixture, names, []), sprt)
     for played in known.values():
         tally.add(played)
         if go_records:
             go_records.add(played)
     missing = [] if tally.verdict else (number for number in range(games) if number not in tally.games)
-    processes = processes_for(players, workers)
-    job = functools.partial(play_game, fixture)
-    # A user's callable may keep state, so each game gets a fresh copy of it.
-    reusable = not any(isinstance(player, Function) for player in players)
-    jobs = run_jobs(job, missing, type(state), executor, processes, reusable=reusable)
-    with contextlib.closing(jobs) as finished:
+    with contextlib.closing(contest.play(functools.partial(play_game, fixture), missing)) as finished:
         for played in finished:
-            if file:
-                file.add(played)
             if go_records:
                 go_records.add(played)
             tally.add(played)
@@ -118,34 +95,11 @@ def match(
     return tally.result()
 
 
-def processes_for(players: Iterable[Player], workers: int | None) -> int:
-    threads = max(
-        int(one.options.get("threads", 1)) if isinstance(one, SearchPlayer) else 1 for one in players
-    )
-    return int(workers or max(cores() // threads, 1))
-
-
-def _check_arguments(
-    setups: Setups, players: Iterable[Player], sprt: tuple[float, float] | None, sgf: object
-) -> None:
-    if setups.traits.players == 1:
-        raise ValueError(
-            f"a match is between two players or more, and {setups.traits.name} has 1. "
-            "To measure a game for one, use a study"
-        )
-    if setups.vary and any(isinstance(one, SearchPlayer) and one.game is not None for one in players):
-        raise ValueError("a player cannot search its own version of a game whose setups vary")
-    if setups.vary and sgf is not None:
-        raise ValueError("sgf needs all games to start from one position")
-    if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
-        raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
-
-
 class _Tally:
     """The games so far. The sequential test takes rounds in order, so workers' timing cannot change it."""
 
     def __init__(self, empty: MatchResult, sprt: tuple[float, float] | None) -> None:
-        self._empty, self._seats, self._sprt = empty, empty.seats, sprt
+        self._empty, self._size, self._sprt = empty, empty.sides.round_size, sprt
         self._tested: list[float] = []
         self.games: dict[int, MatchGame] = {}
         self.verdict: str | None = None
@@ -153,13 +107,13 @@ class _Tally:
     def add(self, game: MatchGame) -> None:
         self.games[game.number] = game
         while self._sprt and not self.verdict:
-            numbers = [self._seats * len(self._tested) + seat for seat in range(self._seats)]
+            numbers = [self._size * len(self._tested) + side for side in range(self._size)]
             if any(number not in self.games for number in numbers):
                 break
-            self._tested.append(sum(self.games[number].points for number in numbers) / self._seats)
-            self.verdict = statistics.sprt(self._tested, *self._sprt, self._seats)
+            self._tested.append(sum(self.games[number].points for number in numbers) / self._size)
+            self.verdict = statistics.sprt(self._tested, *self._sprt, self._empty.sides.rivals)
 
     def result(self) -> MatchResult:
-        numbers = range(self._seats * len(self._tested)) if self.verdict else sorted(self.games)
+        numbers = range(self._size * len(self._tested)) if self.verdict else sorted(self.games)
         games = [self.games[number] for number in numbers]
         return dataclasses.replace(self._empty, games=games, sprt=self.verdict)

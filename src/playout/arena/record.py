@@ -10,6 +10,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from playout._files import append_durably, write_atomically
 from playout.arena.fingerprints import other_player
 from playout.arena.referee import MatchGame
+from playout.arena.sides import Sides
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.fingerprints.rules import edit_between
@@ -61,7 +62,11 @@ class GameRecord(Generic[G]):
             raise FileError(self._path, "is damaged: its version is not a whole number")
         if header.get("version") != VERSION:
             raise FileError(self._path, f"has format {header.get('version')}, from a newer Playout")
-        self.header = header
+        self.header, seats = header, header.get("seats", 2)
+        is_table = type(seats) is int and 1 <= seats <= MOST_PLAYERS
+        if not (sides := is_table and Sides.read(header.get("sides"), seats)):
+            raise FileError(self._path, "is damaged: its seats or sides make no sense")
+        self.sides: Sides = sides
         for number, line in lines[1:]:
             fields = _parse(line)
             # A kill may cut the last line short. That game is simply played again.
@@ -75,8 +80,18 @@ class GameRecord(Generic[G]):
                 raise FileError(self._path, f"is damaged: line {number} is not a game")
             self.games[game.number] = game
 
-    def begin(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
-        """Start the file, or make sure that it is of this very match or study."""
+    def begin(
+        self, sides: Sides, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]
+    ) -> None:
+        """Write the file anew with the games that it has. A setting that is None is left out."""
+        header = {"format": f"playout {self.kind}", "version": VERSION}
+        header |= {name: value for name, value in settings.items() if value is not None}
+        header |= {"sides": written} if (written := sides.written()) else {}
+        header |= {"rules": rules} | ({"player_hashes": players} if players else {})
+        write_atomically(self._path, _line(header), *(_line(vars(game)) for game in self.games.values()))
+
+    def require_same(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
+        """Make sure that the file is new, or of this very match or study."""
         for name, value in settings.items() if self.header else ():
             if self.header.get(name) != value:
                 difference = f"`{name}` is {self.header.get(name)} there, and {value} here"
@@ -85,9 +100,6 @@ class GameRecord(Generic[G]):
             raise FileError(self._path, f"records a {self.kind} by other rules: {edit}. Name a new file")
         if self.games and (edit := other_player(self.header.get("player_hashes"), players)):
             raise FileError(self._path, f"records a {self.kind} with {edit}. Name a new file")
-        header = {"format": f"playout {self.kind}", "version": VERSION} | settings
-        header |= {"rules": rules} | ({"player_hashes": players} if players else {})
-        write_atomically(self._path, _line(header), *(_line(vars(game)) for game in self.games.values()))
 
     def add(self, game: G) -> None:
         append_durably(self._path, _line(vars(game)))
@@ -97,13 +109,46 @@ class MatchRecord(GameRecord[MatchGame]):
     kind = "match"
 
     def read_game(self, fields: Any) -> MatchGame | None:
-        game, seats = MatchGame(**fields), self.header.get("seats", 2)
-        if type(seats) is not int or not 2 <= seats <= MOST_PLAYERS or type(game.number) is not int:
+        game, seats, sides = MatchGame(**fields), self.header.get("seats", 2), self.sides
+        if seats < 2 or type(game.number) is not int or game.number < 0:
             return None
+        teams = sides if game.sides is None else Sides.read({"kind": sides.kind, "groups": game.sides}, seats)
+        if not teams or teams.round_size != sides.round_size:
+            return None
+        own = teams.groups[game.number // self._pairings() % sides.round_size]
         shares = [0, *(1 / winners for winners in range(1, seats + 1))]
-        sound = game.number >= 0 and game.a_seat == game.number % seats and game.points in shares
-        sound = sound and _are_names(game.moves) and _are_names(game.dead)
-        return game if sound and (game.scores is None or are_scores(game.scores, seats)) else None
+        sound = game.a_seat == own[0] and game.points in shares and type(game.unfinished) is bool
+        sound = sound and all(map(_are_names, (game.moves, game.dead, game.b_moves or [])))
+        is_together = sides.kind == "together"
+        sound = sound and is_together == (game.b_moves is not None)
+        return (
+            game
+            if sound and (game.scores is None or are_scores(game.scores, 2 if is_together else seats))
+            else None
+        )
+
+    def _pairings(self) -> int:
+        return 1
+
+    def require_same(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
+        """`longest` may change, as after an endless game, if it would have changed no game so far."""
+        limit = settings["longest"] or math.inf
+        lengths = (
+            math.inf if one.unfinished else max(len(one.moves), len(one.b_moves or ()))
+            for one in self.games.values()
+        )
+        if all(length <= limit and length < math.inf for length in lengths):
+            settings = {name: value for name, value in settings.items() if name != "longest"}
+        super().require_same(settings, rules, players)
+
+
+class TournamentRecord(MatchRecord):
+    """Its games are numbered across the pairings in turn."""
+
+    kind = "tournament"
+
+    def _pairings(self) -> int:
+        return max(math.comb(len(self.header.get("players") or ()), 2), 1) * self.sides.matches_per_pair
 
 
 def _are_names(value: Any) -> bool:

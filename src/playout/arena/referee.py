@@ -2,15 +2,17 @@
 
 import contextlib
 import errno
+import itertools
 import reprlib
 import traceback
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playout.api.live_game import RESIGN, ForfeitError, LiveGame
 from playout.arena.seats import Player, Seated
-from playout.arena.setups import Setups, game_seeds, round_seeds
+from playout.arena.setups import Setups, game_seeds, round_seeds, seeding_global_generators
+from playout.arena.sides import Groups, Sides, equal_seats, margin, side_scores, win_share
 from playout.contract import turns, validation
 from playout.contract.errors import IllegalMoveError, attach_route
 from playout.contract.game import CHANCE
@@ -20,6 +22,8 @@ from playout.contract.wording import full_name
 from playout.native.rng import Rng
 
 _OPENING_ATTEMPTS = 20
+_SIDE_ATTEMPTS = 30  # random games, to tell the sides of one deal apart
+_LONGEST_RANDOM_GAME = 20_000
 _OUT_OF_ROOM = (errno.ENOMEM, errno.ENOSPC, errno.EDQUOT)
 
 
@@ -35,16 +39,65 @@ class MatchGame:
     forfeit: str | None = None
     resigned: bool = False
     dead: list[str] = field(default_factory=list)  # stones that were taken off before counting
+    sides: list[list[int]] | None = None  # the seats of each team. A has the one with `a_seat`
+    unfinished: bool = False  # it was stopped as too long, and is a draw
+    b_moves: list[str] | None = None  # a cooperative game is played by each. `scores` are A's and B's
+
+    @property
+    def a_seats(self) -> list[int]:
+        return next(side for side in self.sides or [[self.a_seat]] if self.a_seat in side)
+
+    @property
+    def margin(self) -> float | None:
+        """The score of A's side less the mean of the other sides'. None unless it was played out."""
+        if not (self.scores and self.sides and self.b_moves is None):
+            return margin(self.scores, self.a_seat) if self.scores else None
+        return margin(side_scores(self.scores, self.sides), self.sides.index(self.a_seats))
 
 
 @dataclass(frozen=True)
 class Fixture:
-    """What fixes a match's games. In each round of them, A takes each seat in turn and B the others."""
+    """What fixes a match's games. In each round of them, A takes each side in turn and B the others."""
 
     setups: Setups
     players: tuple[Player, Player]
     seed: int
     opening: int
+    longest: int | None = None  # the turns after which a game is a draw
+    known_sides: Sides | None = None
+
+    @property
+    def sides(self) -> Sides:
+        return self.known_sides or Sides.apart(self.setups.traits.players)
+
+    def sides_at(self, round_number: int) -> Groups:
+        """The seats of each side in one round. Where the deal decides them, random games on it show them."""
+        if self.sides.kind != "dealt":
+            return self.sides.groups
+        count, games = self.sides.round_size, []
+        rng = Rng(round_seeds(self.seed, round_number).opening + 1)
+        for _ in range(_SIDE_ATTEMPTS):
+            if scores := self.random_game(round_number, rng)[0]:
+                games.append(scores)
+            if len(groups := equal_seats(games)) >= count:
+                groups.sort(key=len)
+                return [sorted(itertools.chain(*groups[side::count])) for side in range(count)]
+        return self.sides.groups
+
+    def random_game(self, round_number: int, rng: Rng) -> tuple[list[float] | None, int]:
+        """The scores and length of random play on a round's deal. One that fails or goes on has no scores."""
+        moves = 0
+        with seeding_global_generators(round_seeds(self.seed, round_number).global_generators):
+            live = self.live(round_number)
+            with contextlib.suppress(
+                Exception, SystemExit
+            ):  # a real game then meets the fault, and reports it
+                while moves < _LONGEST_RANDOM_GAME:
+                    if live.state.is_over():
+                        return validation.final_scores(live.state, live.traits), moves
+                    _play_at_random(live, rng)
+                    moves += 1
+        return None, moves
 
     def live(self, round_number: int) -> LiveGame:
         """The games of a round have the same deal, and each seat the same luck."""
@@ -68,26 +121,31 @@ class Fixture:
                         break
                     if not left:
                         return attempt
-                    chooses = state.player != CHANCE
-                    live.play(turns.random_move(state, live.traits, rng) if chooses else live.outcome())
-                    left -= chooses
+                    left -= state.player != CHANCE
+                    _play_at_random(live, rng)
             except Exception:
                 return attempt  # the game itself then meets the fault, and reports the moves to it
         return None
 
 
+def _play_at_random(live: LiveGame, rng: Rng) -> None:
+    live.play(
+        live.outcome() if live.state.player == CHANCE else turns.random_move(live.state, live.traits, rng)
+    )
+
+
 def play_game(fixture: Fixture, number: int) -> MatchGame:
-    return Referee(fixture, number).run()
-
-
-def win_share(scores: Sequence[float], seat: int) -> float:
-    """The seats with the highest score share one point."""
-    return (scores[seat] == max(scores)) / scores.count(max(scores))
-
-
-def margin(scores: Sequence[float], seat: int) -> float:
-    """A seat's score less the mean of the others', so that equal players expect 0 at any table."""
-    return sum(scores[seat] - score for score in scores) / max(len(scores) - 1, 1)
+    """A cooperative game is played twice, once by each player in all seats, and the higher score wins."""
+    own = Referee(fixture, number).run()
+    if fixture.sides.kind != "together":
+        return own
+    if not own.scores:
+        return replace(own, b_moves=[])
+    other = Referee(fixture, number, a_plays=False).run()
+    if not other.scores:
+        return replace(other, moves=own.moves, b_moves=other.moves)
+    scores = [side_scores(one, fixture.sides.groups)[0] for one in (own.scores, other.scores)]
+    return replace(own, scores=scores, points=win_share(scores, 0), b_moves=other.moves)
 
 
 class _LeavingError(Exception):
@@ -100,51 +158,69 @@ class _LeavingError(Exception):
 class Referee:
     """Runs one game. A subclass can watch it in `take_turn` and `ask`, and handle failures in `blame`."""
 
-    def __init__(self, fixture: Fixture, number: int, round_number: int | None = None) -> None:
+    def __init__(
+        self, fixture: Fixture, number: int, round_number: int | None = None, *, a_plays: bool = True
+    ) -> None:
         self.fixture, self._number, self._seats = fixture, number, fixture.setups.traits.players
-        self._a_seat = number % self._seats
-        self.round = number // self._seats if round_number is None else round_number
+        own_round, self._a_side = divmod(number, fixture.sides.round_size)
+        self.round, self._a_plays = own_round if round_number is None else round_number, a_plays
         self.seated: dict[int, Seated] = {}
         self.played: list[Any] = []
+        self.length = 0  # in turns, of which chance takes none
         self._names: list[str] = []
 
     def run(self) -> MatchGame:
-        number, a_seat, names = self._number, self._a_seat, self._names
+        sides, groups = self.fixture.sides, self.fixture.sides_at(self.round)
+        a_seats = groups[self._a_side] if self._a_plays else ()
+        teams = None if len(groups) == self._seats else [*map(list, groups)]
+        game = MatchGame(
+            self._number, groups[self._a_side][0], self._names, None, 1 / sides.rivals, sides=teams
+        )
         self.live = self.fixture.live(self.round)
         with contextlib.ExitStack() as stack:
             try:
-                self._seat_players(stack)
+                self._seat_players(stack, a_seats)
                 scores, dead = self._play_out()
             except _LeavingError as left:
-                is_b = left.seat != a_seat
+                is_b = left.seat not in a_seats
                 forfeit = left.reason and f"{'AB'[is_b]} {left.reason}"
-                return MatchGame(number, a_seat, names, None, float(is_b), forfeit, not forfeit)
-        return MatchGame(number, a_seat, names, scores, win_share(scores, a_seat), dead=dead)
+                return replace(game, points=float(is_b), forfeit=forfeit, resigned=not forfeit)
+        if scores is None:
+            return replace(game, unfinished=True)
+        return replace(
+            game, scores=scores, points=win_share(side_scores(scores, groups), self._a_side), dead=dead
+        )
 
-    def _seat_players(self, stack: contextlib.ExitStack) -> None:
+    def _seat_players(self, stack: contextlib.ExitStack, a_seats: Container[int]) -> None:
         *seeds, views = game_seeds(self.fixture.seed, self._number, self._seats + 1)
         self._rng = Rng(views)
-        a_first = sorted(range(self._seats), key=lambda seat: seat != self._a_seat)
+        a_first = sorted(range(self._seats), key=lambda seat: seat not in a_seats)
         for seat, seed in zip(a_first, seeds, strict=True) if not self.live.state.is_over() else ():
-            player = self.fixture.players[seat != self._a_seat]
+            player = self.fixture.players[seat not in a_seats]
             try:
                 seated = player.seat(self.live.view(seat, self._rng), seed, seat)
             except ForfeitError as error:
                 raise _LeavingError(seat, str(error)) from None
             self.seated[seat] = stack.enter_context(contextlib.closing(seated))
 
-    def _play_out(self) -> tuple[list[float], list[str]]:
+    def _play_out(self) -> tuple[list[float] | None, list[str]]:
+        """The scores, which a game that is stopped as too long has not, and the dead stones."""
         state, traits = self.live.state, self.live.traits
         self._opening, self._opening_left = self.fixture.opening_rng(self.round), self.fixture.opening
+        unlimited_from = 0  # the moves up to here are limited by `longest`
         try:
             while not state.is_over():
-                if len(self.played) == validation.LONGEST_GAME:
-                    raise validation.endless(traits.name, state.player)
                 turn = validation.turn_of(state, traits)
+                if turn != Turn.CHANCE and self.length == self.fixture.longest:
+                    return None, []
+                if len(self.played) - unlimited_from == validation.LONGEST_GAME:
+                    raise validation.endless(traits.name, state.player)
                 if turn == Turn.CHANCE:
                     self._play(self.live.outcome())
                 else:
                     self.take_turn(turn)
+                    self.length += 1
+                    unlimited_from = len(self.played) if self.fixture.longest else 0
             dead = _remove_dead(state, [*self.seated.values()])
             return validation.final_scores(state, traits), dead
         except _LeavingError:

@@ -1,18 +1,17 @@
 """What a match showed."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Self
 
 from playout.arena import statistics
-from playout.arena.referee import MatchGame, margin
+from playout.arena.referee import Fixture, MatchGame
+from playout.arena.sides import Sides, is_draw
+from playout.contract.wording import counted, listed
 
 _FORFEITS_SHOWN = 3
-_SHARED_SETUP = (
-    "All games share one setup, but for any secrets. "
-    "To vary it, use --fresh, or pass a function from a seed to a position."
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,33 +24,43 @@ class MatchResult:
         sprt: `"H0"` if the sequential test chose the lower Elo difference, `"H1"` for the higher, or None.
         seats: The number of seats in the game.
         shared_setup: Whether all games had the same setup, although the game seems to have many.
+        sides: Which seats play together. Its `kind` is `"alone"`, `"fixed"`, `"dealt"`, `"shifting"` or
+            `"together"`, and its `groups` are the seats of fixed teams.
     """
 
     players: tuple[str, str]
     games: list[MatchGame]
-    sprt: str | None = None
-    seats: int = 2
-    shared_setup: bool = False
+    sprt: str | None
+    seats: int
+    shared_setup: bool
+    sides: Sides
+
+    @classmethod
+    def _of(cls, fixture: Fixture, players: tuple[str, str], games: list[MatchGame]) -> Self:
+        setups = fixture.setups
+        return cls(players, games, None, setups.traits.players, setups.could_vary, fixture.sides)
 
     @property
     def wins(self) -> int:
-        """How many games A won alone."""
-        return _tally(self.games)[0]
+        """How many games A's side won."""
+        return self._tally(self.games)[0]
 
     @property
     def draws(self) -> int:
-        """How many games A tied for the win."""
-        return _tally(self.games)[1]
+        """How many games A's side tied for the win."""
+        return self._tally(self.games)[1]
 
     @property
     def losses(self) -> int:
         """How many games A lost."""
-        return _tally(self.games)[2]
+        return self._tally(self.games)[2]
 
     @property
     def by_seat(self) -> list[tuple[int, int, int]]:
         """A's wins, draws and losses in each seat."""
-        return [_tally([game for game in self.games if game.a_seat == seat]) for seat in range(self.seats)]
+        return [
+            self._tally([game for game in self.games if seat in game.a_seats]) for seat in range(self.seats)
+        ]
 
     @property
     def score(self) -> float:
@@ -61,18 +70,17 @@ class MatchResult:
     @property
     def elo(self) -> float:
         """A's lead over B in Elo. It is infinite if one side took every point."""
-        return statistics.elo(self.score, self.seats)
+        return statistics.elo(self.score, self.sides.rivals)
 
     @property
     def elo_interval(self) -> tuple[float, float]:
         """The 95% interval of `elo`. One end is infinite if one side took every point."""
-        rounds = round_means(((game.number, game.points) for game in self.games), self.seats)
-        low, high = statistics.score_interval(rounds)
-        return statistics.elo(low, self.seats), statistics.elo(high, self.seats)
+        low, high = statistics.score_interval(self._round_scores())
+        return statistics.elo(low, self.sides.rivals), statistics.elo(high, self.sides.rivals)
 
     @property
     def margin(self) -> float | None:
-        """A's score less the mean of the other seats', in the game's unit. None if no game was played out."""
+        """A's score less the mean of the other sides', in the game's unit. None if no game was played out."""
         return fmean(margins) if (margins := self._margins()) else None
 
     @property
@@ -81,8 +89,19 @@ class MatchResult:
         return statistics.mean_interval(self._margins())
 
     def _margins(self) -> list[float]:
-        scored = ((game.number, margin(game.scores, game.a_seat)) for game in self.games if game.scores)
-        return round_means(scored, self.seats)
+        scored = ((game.number, game.margin) for game in self.games if game.margin is not None)
+        return round_means(scored, self.sides.round_size)
+
+    def _round_scores(self) -> list[float]:
+        return round_means(((game.number, game.points) for game in self.games), self.sides.round_size)
+
+    def _tally(self, games: list[MatchGame]) -> tuple[int, int, int]:
+        """Where teams form during play, A has one seat and one share of its team's win."""
+        shared = [game for game in games if 0 < game.points < 1]
+        if self.sides.kind == "shifting":
+            shared = [game for game in shared if not game.scores or is_draw(game.scores)]
+        losses = sum(not game.points for game in games)
+        return len(games) - len(shared) - losses, len(shared), losses
 
     def __repr__(self) -> str:
         return f"MatchResult(wins={self.wins}, draws={self.draws}, losses={self.losses})"
@@ -93,17 +112,19 @@ class MatchResult:
 
         low, high = self.elo_interval
         lines = [f"A: {self.players[0]}", f"B: {self.players[1]}"]
-        lines.append(f"A scores {self.score:.1%} in {len(self.games)} games: {counts(_tally(self.games))}")
-        if self.seats > 2:
-            lines.append(f"  among {self.seats} seats, an equal player would score {1 / self.seats:.1%}")
-        lines += [f"  in seat {seat}: {counts(tally)}" for seat, tally in enumerate(self.by_seat)]
+        lines.append(
+            f"A scores {self.score:.1%} in {len(self.games)} games: {counts(self._tally(self.games))}"
+        )
+        if (rivals := self.sides.rivals) > 2:
+            noun = "seats" if rivals == self.seats else "sides"
+            lines.append(f"  among {rivals} {noun}, an equal player would score {1 / rivals:.1%}")
+        lines += [f"  {place}: {counts(self._tally(games))}" for place, games in self._by_place().items()]
         lines.append(f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}")
         if self.margin is not None:
             low, high = self.margin_interval
             whose = "" if all(game.scores for game in self.games) else " that was played out"
             lines.append(f"Margin {self.margin:+.4g} a game{whose}, 95% interval {low:+.4g} to {high:+.4g}")
-        if self.shared_setup:
-            lines.append(_SHARED_SETUP)
+        lines += [*describe_sides(self.sides, "A"), *setup_caution(self)]
         if self.sprt:
             lines.append(
                 f"SPRT accepts {self.sprt}, the {'higher' if self.sprt == 'H1' else 'lower'} Elo difference"
@@ -111,27 +132,65 @@ class MatchResult:
         resigned = [game.points for game in self.games if game.resigned]
         if resigned:
             lines.append(f"Resignations: {resigned.count(0)} by A, {resigned.count(1)} by B")
-        forfeits = [
-            f"Game {game.number + 1} is forfeit: {game.forfeit}" for game in self.games if game.forfeit
-        ]
-        if len(forfeits) > _FORFEITS_SHOWN:
-            forfeits[_FORFEITS_SHOWN:] = [f"{len(forfeits) - _FORFEITS_SHOWN} more games are forfeit"]
-        return "\n".join(lines + forfeits)
+        return "\n".join([*lines, *mishaps([(f"Game {game.number + 1}", game) for game in self.games])])
+
+    def _by_place(self) -> dict[str, list[MatchGame]]:
+        """The games by A's seats, or where these differ from deal to deal, by their number."""
+        if self.sides.kind == "together":
+            return {}
+        if self.sides.kind == "dealt":
+            sizes = sorted({len(game.a_seats) for game in self.games})
+            return {
+                f"with {counted(size, 'seat')}": [game for game in self.games if len(game.a_seats) == size]
+                for size in sizes
+            }
+        return {
+            f"in {name_seats(side)}": [game for game in self.games if game.a_seat in side]
+            for side in self.sides.groups
+        }
 
 
-def _tally(games: list[MatchGame]) -> tuple[int, int, int]:
-    points = [game.points for game in games]
-    return points.count(1), sum(0 < share < 1 for share in points), points.count(0)
+def name_seats(seats: Sequence[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {listed([*map(str, seats)])}"
 
 
-def round_means(numbered: Iterable[tuple[int, float]], seats: int) -> list[float]:
+def describe_sides(sides: Sides, player: str) -> Iterator[str]:
+    if sides.kind == "fixed":
+        yield f"{player} plays a whole side: {', or '.join(map(name_seats, sides.groups))}."
+    elif sides.kind == "dealt":
+        yield f"{player} plays a whole side, whose seats differ from deal to deal."
+    elif sides.kind == "shifting":
+        yield f"{player} plays one seat, and shares its side's win with the other seats of that side."
+    elif sides.kind == "together":
+        yield "All seats share one score. Each player plays every game in all seats. The higher score wins."
+
+
+def setup_caution(match: MatchResult) -> Iterator[str]:
+    if match.shared_setup:
+        yield (
+            "All games share one setup, but for any secrets. "
+            "To vary it, use --fresh, or pass a function from a seed to a position."
+        )
+
+
+def mishaps(games: Sequence[tuple[str, MatchGame]]) -> Iterator[str]:
+    """A line for the games that were stopped, and for each of the first forfeits, by its title."""
+    if unfinished := sum(game.unfinished for _, game in games):
+        yield f"Stopped as too long, and counted as drawn: {counted(unfinished, 'game')}"
+    forfeits = [f"{title} is forfeit: {game.forfeit}" for title, game in games if game.forfeit]
+    yield from forfeits[:_FORFEITS_SHOWN]
+    if len(forfeits) > _FORFEITS_SHOWN:
+        yield f"{len(forfeits) - _FORFEITS_SHOWN} more games are forfeit"
+
+
+def round_means(numbered: Iterable[tuple[int, float]], round_size: int) -> list[float]:
     """From a figure for each game, with the game's number, to one for each round.
 
     A round with fewer games is drawn towards the mean, so that the rounds' mean is that of the games.
     """
     rounds = defaultdict(list)
     for number, figure in numbered:
-        rounds[number // seats].append(figure)
+        rounds[number // round_size].append(figure)
     if len({*map(len, rounds.values())}) < 2:
         return [fmean(figures) for figures in rounds.values()]
     mean = fmean(figure for figures in rounds.values() for figure in figures)

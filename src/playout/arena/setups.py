@@ -1,6 +1,7 @@
 """Where games start: from one position, or each from a new one that a function makes of a seed."""
 
 import contextlib
+import copy
 import hashlib
 import inspect
 import random
@@ -54,6 +55,12 @@ class Setups:
             raise GameOverError("the game is already over, so there is nothing to play")
         self._digests = [position_digest(self.at(number)) for number in range(_COMPARED) if self._make]
         self.vary = len(set(self._digests)) > 1
+
+    def with_seed(self, seed: int) -> "Setups":
+        """Other setups from the same function. `first` stays, as a sample."""
+        other = copy.copy(self)
+        other._seed = seed
+        return other
 
     def seed_of(self, round_number: int) -> int | None:
         """The seed that the setup function gets, cut to the 31 bits that every library accepts."""

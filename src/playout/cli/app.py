@@ -50,13 +50,23 @@ Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
 ]
 RecordFile = Annotated[Path | None, typer.Option(help="Write each game here at once, and resume from it.")]
-PlayerName = Annotated[
-    str,
-    typer.Argument(
-        help="Search settings (seconds=0.1,threads=2), random, minimax:depth=4, your file.py:function, "
-        "or a Go engine ('gtp:gnugo --mode gtp')."
-    ),
+_PLAYERS = (
+    "Search settings (seconds=0.1,threads=2), random, minimax:depth=4, your file.py:function, "
+    "or a Go engine ('gtp:gnugo --mode gtp')."
+)
+PlayerName = Annotated[str, typer.Argument(help=_PLAYERS)]
+Opening = Annotated[
+    int | None,
+    typer.Option(min=0, help="Random moves that start each round.  [default: 2, or 0 in a game of luck]"),
 ]
+Longest = Annotated[
+    int | None, typer.Option(min=1, help="Turns after which a game is a draw.  [default: 100,000]")
+]
+ContestSeed = Annotated[
+    int | None, typer.Option(help="Decides the openings, the luck and the players' seeds.")
+]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Give the game's __init__ a new seed for each round.")]
+Timeout = Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")]
 
 
 def _search_flags(
@@ -194,30 +204,44 @@ def match(
     game: GameName,
     a: PlayerName,
     b: PlayerName,
-    games: Annotated[int, typer.Option(min=1, help="Games to play. A takes each seat in turn.")] = 100,
-    opening: Annotated[
-        int | None,
-        typer.Option(min=0, help="Random moves that start each round.  [default: 2, or 0 in a game of luck]"),
-    ] = None,
+    games: Annotated[int, typer.Option(min=1, help="Games to play. A takes each side in turn.")] = 100,
+    opening: Opening = None,
+    longest: Longest = None,
     moves: Moves = "",
-    seed: Annotated[
-        int | None, typer.Option(help="Decides the openings, the luck and the players' seeds.")
-    ] = None,
-    fresh: Annotated[
-        bool, typer.Option("--fresh", help="Give the game's __init__ a new seed for each round.")
-    ] = False,
+    seed: ContestSeed = None,
+    fresh: Fresh = False,
     sprt: Annotated[
         str | None, typer.Option(help="Stop once one of two Elo differences is likelier: 0,30.")
     ] = None,
     record: RecordFile = None,
     sgf: Annotated[Path | None, typer.Option(help="A folder that gets each game of Go as SGF.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")] = 300,
+    timeout: Timeout = 300,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
     compile: Compile = False,
 ) -> None:
     """Measure player A against player B."""
+
+
+@_subcommand
+def tournament(
+    game: GameName,
+    players: Annotated[list[str], typer.Argument(help=f"Two or more. {_PLAYERS}")],
+    games: Annotated[int, typer.Option(min=1, help="Games for each pair of players.")] = 100,
+    opening: Opening = None,
+    longest: Longest = None,
+    moves: Moves = "",
+    seed: ContestSeed = None,
+    fresh: Fresh = False,
+    record: RecordFile = None,
+    timeout: Timeout = 300,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+    compile: Compile = False,
+) -> None:
+    """Have every two of several players meet, and rate them all."""
 
 
 @_subcommand
@@ -230,7 +254,7 @@ def study(
         typer.Option(metavar="OPTION=A,B", help="Set variants side by side, such as players=2,3,4."),
     ] = None,
     html: Annotated[
-        Path | None, typer.Option(help="The report.  [default: CLASS-study.html, or none with --json]")
+        Path | None, typer.Option(help="The report.  [default: a new CLASS-study.html, or none with --json]")
     ] = None,
     ladder: Annotated[
         int | None,

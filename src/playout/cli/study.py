@@ -1,5 +1,7 @@
 """playout study"""
 
+import itertools
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -35,8 +37,6 @@ def run(
     with as_usage_errors("--search: "):
         options["search"] = search_options(first, **read_options(options["search"]))
         player_for(1, options["search"])
-    if html is None and not as_json:
-        html = Path(f"{type(first).__name__}-study.html")
     require_folder("--record", options["record"])
     require_file_place("--html", html)
     result: Study | Variants
@@ -47,10 +47,18 @@ def run(
         screen.print_json(result.to_dict())
     else:
         screen.say(str(result))
+    if html is None and not as_json:
+        html = _unused_path(f"{type(first).__name__}-study")
     if html:
         result.to_html(html)
     if html and not as_json:
         screen.say(f"\nThe report is in {html}")
+
+
+def _unused_path(stem: str) -> Path:
+    """The first of STEM.html, STEM-2.html and so on that does not exist, so that no report is replaced."""
+    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.html") for number in itertools.count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _start(game: str, moves: str, overrides: dict[str, Any], first: Game) -> Start:

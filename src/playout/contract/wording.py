@@ -1,5 +1,7 @@
 """Moves and values as people read them."""
 
+import math
+import operator
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -48,3 +50,16 @@ def names_along(start: Game, line: Sequence[Any]) -> list[str]:
 def rounded(name: str) -> str:
     """A sampled move's name, for a table that has no room for seventeen digits."""
     return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.5g}", name)
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def aligned(rows: Sequence[Sequence[str]], numbers_from: float = math.inf) -> list[str]:
+    """The lines of a table. Its columns of numbers are set to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.ljust if column < numbers_from else str.rjust for column in range(len(widths))]
+    return ["  ".join(map(operator.call, pads, row, widths)).rstrip() for row in rows]

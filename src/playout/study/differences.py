@@ -1,12 +1,15 @@
 """Variants side by side: the figures that can be compared, and where they are shown to differ."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from playout.contract.wording import counted
+from playout.arena.statistics import DOUBT
+from playout.contract.wording import counted, listed
+from playout.study.balance import RECHECK_DOUBT, edge_among
 from playout.study.estimates import FEWEST_GAMES, Estimate
 from playout.study.figures import Figures
-from playout.study.wording import Format, budget, listed, number, percent, stated
+from playout.study.wording import Format, budget, number, percent, stated
 
 Studies = Mapping[str, Figures]
 _TOPICS = ("Balance", "Score", "Skill", "Tension", "Pace")
@@ -46,8 +49,15 @@ def _figures(study: Figures) -> Iterator[tuple[str, str, str, Format, Estimate |
     if study.goal is not None:
         yield "Score", "Mean score", "Scores are higher", number, study.seats[0].score
     else:
-        for seat in study.seats:
-            yield "Balance", f"{seat.name}'s wins", f"{seat.name} wins more often", percent, seat.wins
+        for side in study.sides:
+            yield "Balance", f"{side.name}'s wins", f"{side.name} wins more often", percent, side.wins
+        yield (
+            "Balance",
+            "Games won by the smaller team",
+            "The smaller team wins more often",
+            percent,
+            study.smaller_side,
+        )
         yield "Balance", "Draws", "Draws are commoner", percent, study.draws
         if rung := study.against_random:
             yield "Skill", "Points against random play", "Skill earns more points", percent, rung.wins
@@ -66,15 +76,19 @@ def _figures(study: Figures) -> Iterator[tuple[str, str, str, Format, Estimate |
 
 
 def findings_of(studies: Studies) -> dict[str, str]:
+    """Half of the risk of a false finding goes to the favoured sides, and half to all the comparisons."""
     sentences: dict[str, list[str]] = {}
     if rivals := {name: study for name, study in studies.items() if study.goal is None}:
         sentences["Balance"] = [*_favoured(rivals)]
     rows = rows_of(studies)
+    doubt = DOUBT / max(sum(len(_comparisons(row, studies)) for row in rows), 1)  # each pair counts twice
     for topic in dict.fromkeys(row.topic for row in rows):
-        found = [text for row in rows if row.topic == topic and (text := _difference(row, studies))]
+        found = [text for row in rows if row.topic == topic and (text := _difference(row, studies, doubt))]
+        if found and topic == "Balance":
+            found.append("How the variants compare in this depends on the players.")
         sentences.setdefault(topic, []).extend(found)
         if not sentences[topic]:
-            seats_differ = len({len(study.seats) for study in studies.values()}) > 1 and topic == "Skill"
+            seats_differ = len({study.rivals for study in studies.values()}) > 1 and topic == "Skill"
             sentences[topic] = ["No difference is shown."]
             sentences[topic] += ["Points at tables of different sizes are not compared."] * seats_differ
     if shared := [name for name, study in studies.items() if study.setups == "shared"]:
@@ -85,32 +99,45 @@ def findings_of(studies: Studies) -> dict[str, str]:
 def _favoured(studies: Studies) -> Iterator[str]:
     by_verdict: dict[str, list[str]] = {}
     for name, study in studies.items():
-        ahead, behind = ([seat.name for seat in study.seats if seat.edge == edge] for edge in (1, -1))
+        # An edge that has passed a recheck has already run a smaller risk.
+        findings = 2 * len(studies) * (RECHECK_DOUBT / 2 if study.recheck else 1)
+        ahead, behind = (
+            [one.name for one in study.sides if edge_among(one, findings) == edge] for edge in (1, -1)
+        )
         if study.draws >= 1:
             verdict = "every game was drawn"
         elif ahead or behind:
             verdict = f"the game {'favours' if ahead else 'works against'} {listed(ahead or behind)}"
         else:
-            verdict = "no seat is shown to win more often"
+            verdict = f"no {'side' if study.teams == 'fixed' else 'seat'} is shown to win more often"
         by_verdict.setdefault(verdict, []).append(name)
     for verdict, names in by_verdict.items():
         yield f"{'In every variant' if len(names) == len(studies) else f'With {listed(names)}'}, {verdict}."
+    if any("the game" in verdict for verdict in by_verdict) and not next(iter(studies.values())).simulations:
+        yield "That is in random play, so it depends on the players."
+    if unsteady := [
+        name for name, one in studies.items() if any(side.depends_on_players for side in one.sides)
+    ]:
+        yield f"With {listed(unsteady)}, the balance depends on the players, as far as these games tell."
 
 
-def _difference(row: Measure, studies: Studies) -> str | None:
-    """The widest gap between two intervals, if any lie apart."""
+def _comparisons(row: Measure, studies: Studies) -> list[tuple[str, str]]:
+    """Each two variants whose figures can be compared, in both orders."""
 
     def sample(name: str) -> int:
         lead = studies[name].lead
         return lead.games if lead and row.topic == "Tension" else studies[name].games
 
-    values = {name: value for name, value in row.values.items() if sample(name) >= FEWEST_GAMES}
+    pairs = itertools.permutations([name for name in row.values if sample(name) >= FEWEST_GAMES], 2)
+    sizes = {name: (len(study.sides), study.rivals) for name, study in studies.items()}
+    return [(one, other) for one, other in pairs if not row.by_seats or sizes[one] == sizes[other]]
+
+
+def _difference(row: Measure, studies: Studies, doubt: float) -> str | None:
+    """The widest gap that is shown, if any is."""
+    values = row.values
     pairs = [
-        (high, low)
-        for high in values
-        for low in values
-        if values[high].exceeds(values[low])
-        and not (row.by_seats and len(studies[high].seats) != len(studies[low].seats))
+        (high, low) for high, low in _comparisons(row, studies) if values[high].exceeds(values[low], doubt)
     ]
     if not pairs:
         return None

@@ -3,8 +3,9 @@
 import collections
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Self
 
@@ -12,33 +13,52 @@ from playout.arena.statistics import DOUBT, mean_interval, student_quantile, wil
 
 FEWEST_GAMES = 10  # to claim anything: fewer may all agree by chance, which makes intervals too narrow
 _MOST_BARS = 45
+_ROUNDING = 1e-12
+Bounds = Callable[[float], tuple[float, float]]  # an interval, from the chance that it misses the truth
 Parts = Sequence[tuple[float, float]]  # each game's numerator and denominator, such as forced and all turns
 
 
 class Estimate(float):
-    """A number with an `interval`."""
+    """A number with a 95% `interval`."""
 
     interval: tuple[float, float]
+    _bounds: Bounds
 
-    def __new__(cls, value: float, interval: tuple[float, float] = (-math.inf, math.inf)) -> Self:
+    def __new__(cls, value: float, bounds: Bounds | None = None) -> Self:
         self = super().__new__(cls, value)
-        self.interval = interval
+        self._bounds = bounds or partial(mean_interval, ())
+        self.interval = self._bounds(DOUBT)
         return self
 
-    def exceeds(self, other: "Estimate") -> bool:
-        """Whether the intervals lie apart. That happens by chance about once in 200 times."""
-        return self.interval[0] > other.interval[1]
+    def less(self, level: float) -> "Estimate":
+        return Estimate(self - level, partial(_moved, self._bounds, -level, -math.inf, math.inf))
+
+    def side_of(self, level: float, doubt: float = DOUBT) -> int:
+        """1 if it is shown to be above `level`, -1 if below, and else 0."""
+        low, high = self._bounds(doubt)
+        return (low > level + _ROUNDING) - (high < level - _ROUNDING)
+
+    def exceeds(self, other: "Estimate", doubt: float = DOUBT) -> bool:
+        """Whether Newcombe's interval of the difference lies above 0."""
+        reach = math.hypot(self - self._bounds(doubt)[0], other._bounds(doubt)[1] - other)
+        return self - other > reach + _ROUNDING * max(abs(self), abs(other))
 
 
-def share(outcomes: Sequence[float], doubt: float = DOUBT) -> Estimate:
+def _moved(bounds: Bounds, shift: float, least: float, most: float, doubt: float) -> tuple[float, float]:
+    low, high = bounds(doubt)
+    return max(low + shift, least), min(high + shift, most)
+
+
+def share(outcomes: Sequence[float]) -> Estimate:
     """The mean of one outcome from 0 to 1 for each game, with Wilson's interval."""
     value = fmean(outcomes)
-    return Estimate(value, wilson_interval(value, len(outcomes), doubt))
+    return Estimate(value, partial(wilson_interval, value, len(outcomes)))
 
 
 def mean(values: Sequence[float], least: float = -math.inf, most: float = math.inf) -> Estimate:
-    low, high = mean_interval(values)
-    return Estimate(fmean(values), (max(low, least), min(high, most)))
+    is_telling = len(values) >= FEWEST_GAMES or min(values) < max(values)
+    bounds = partial(mean_interval, values if is_telling else ())
+    return Estimate(fmean(values), partial(_moved, bounds, 0, least, most))
 
 
 def _ratio(parts: Parts) -> tuple[float, float]:
@@ -49,19 +69,23 @@ def _ratio(parts: Parts) -> tuple[float, float]:
     return value, squares / total**2 * len(parts) / (len(parts) - 1) if len(parts) > 1 else math.inf
 
 
-def share_of_turns(parts: Parts, doubt: float = DOUBT) -> Estimate:
+def share_of_turns(parts: Parts) -> Estimate:
     """Wilson's interval, for as many independent turns as would give the variance seen among games."""
     value, variance = _ratio(parts)
     trials = float(len(parts))
     if 0 < value < 1 and variance:
         trials = min(max(value * (1 - value) / variance, 1), sum(whole for _, whole in parts))
-    return Estimate(value, wilson_interval(value, trials, doubt))
+    return Estimate(value, partial(wilson_interval, value, trials))
 
 
 def mean_of_turns(parts: Parts) -> Estimate:
     value, variance = _ratio(parts)
-    reach = student_quantile(max(len(parts) - 1, 1)) * math.sqrt(variance)
-    return Estimate(value, (max(value - reach, 0), value + reach))
+    return Estimate(value, partial(_student, value, math.sqrt(variance), max(len(parts) - 1, 1)))
+
+
+def _student(value: float, error: float, freedom: int, doubt: float) -> tuple[float, float]:
+    reach = student_quantile(freedom, doubt) * error
+    return max(value - reach, 0), value + reach
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """What the figures show, in sentences. Nothing is claimed that their intervals leave open."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from playout.contract.wording import counted
+from playout.arena.statistics import DOUBT
+from playout.contract.wording import counted, listed
+from playout.study.balance_findings import balance
 from playout.study.estimates import FEWEST_GAMES
 from playout.study.figures import Figures
+from playout.study.ladder import Rung
 from playout.study.lead import LEAST_BUDGET
-from playout.study.outcomes import Rung, side_of
+from playout.study.moves import label_kinds
 from playout.study.playing import kind_of
-from playout.study.wording import budget, listed, number, percent, short, span, stated
+from playout.study.wording import budget, number, percent, short, stated
 
 _EARLY, _LATE = 1 / 3, 2 / 3  # of a game
-_MANY_DRAWS = 0.5
 _NOTABLE_EDGE = 0.1  # in the share of the points
 _VERDICTS = {
     "never": "Never chosen over another move",
@@ -25,7 +27,7 @@ def findings_of(study: Figures) -> dict[str, str]:
     """The findings by topic. The first sentence of each is its verdict."""
     together = study.goal is not None
     topics = {
-        "Score" if together else "Balance": _score(study) if together else _balance(study),
+        "Score" if together else "Balance": _score(study) if together else balance(study),
         "Skill": _skill_together(study) if together else _skill(study),
         "Tension": _tension(study),
         "Moves": _moves(study),
@@ -43,29 +45,6 @@ def describe_play(study: Figures) -> str:
     return f"{', '.join(parts)}. Seed {study.seed}. Ranges in brackets are 95% intervals."
 
 
-def _balance(study: Figures) -> Iterator[str]:
-    seats, even = study.seats, (1 - study.draws) / len(study.seats)
-    if study.draws >= 1:
-        yield f"Every game was drawn. The share of draws in such play is {span(study.draws, percent)}."
-        return
-    for edge, word in ((1, "favoured"), (-1, "at a disadvantage"))[: len(seats) - 1]:
-        if found := [seat for seat in seats if seat.edge == edge]:
-            wins = listed([stated(seat.wins, percent) for seat in found])
-            verb, wins_verb = ("is", "It wins") if len(found) == 1 else ("are", "They win")
-            yield f"{listed([seat.name for seat in found])} {verb} {word}."
-            yield f"{wins_verb} {wins} of games, where an even share is {percent(even)}."
-    if not any(seat.edge for seat in seats):
-        best = max(seats, key=lambda seat: seat.wins)
-        yield f"No seat is shown to {'win more often' if study.stakes else 'be favoured'}."
-        yield f"{best.name} won most: {stated(best.wins, percent)}, where an even share is {percent(even)}."
-    for seat in seats if study.stakes else ():
-        if seat.score_edge > 0:
-            yield f"{seat.name} outscores the others, with {stated(seat.score, unit=' a game')}."
-    if study.draws:
-        lead_in = "Most games are drawn:" if study.draws.interval[0] > _MANY_DRAWS else "Draws make up"
-        yield f"{lead_in} {stated(study.draws, percent)}."
-
-
 def _score(study: Figures) -> Iterator[str]:
     assert study.goal is not None
     seat = study.seats[0]
@@ -77,9 +56,9 @@ def _score(study: Figures) -> Iterator[str]:
 
 def gain(study: Figures, rung: Rung) -> int:
     """1 if the larger budget is shown to do better, and -1 if worse. Where wins differ in size, by margin."""
-    by_wins = side_of(rung.wins.interval, 1 / len(study.seats))
-    has_margin = study.stakes and rung.games >= FEWEST_GAMES * len(study.seats)
-    return (has_margin and side_of(rung.margin.interval, 0)) or by_wins
+    has_margin = study.stakes and rung.games >= FEWEST_GAMES * study.rivals
+    doubt = DOUBT / (2 if has_margin else 1)
+    return (has_margin and rung.margin.side_of(0, doubt)) or rung.wins.side_of(1 / study.rivals, doubt)
 
 
 def _outcome(study: Figures, rung: Rung) -> str:
@@ -91,13 +70,13 @@ def _skill(study: Figures) -> Iterator[str]:
     if not (whole := study.against_random):
         return
     verdicts = {1: "Skill matters.", 0: "No skill was found.", -1: "The search does worse than random play."}
-    if not gain(study, whole) and whole.wins.interval[1] > 1 / len(study.seats) + _NOTABLE_EDGE:
+    if not gain(study, whole) and whole.wins.interval[1] > 1 / study.rivals + _NOTABLE_EDGE:
         yield f"No skill was found, but {counted(whole.games, 'game')} are too few to rule it out."
     else:
         yield verdicts[gain(study, whole)]
     yield (
         f"Against random play, a search of {budget(whole.simulations)} takes {_outcome(study, whole)}; "
-        f"an equal would take {percent(1 / len(study.seats))}."
+        f"an equal would take {percent(1 / study.rivals)}."
     )
     if gain(study, whole) > 0 and (last := study.ladder[-1]).against:
         verdict = {1: "still pays", 0: "is not shown to pay", -1: "does harm"}[gain(study, last)]
@@ -125,7 +104,7 @@ def _tension(study: Figures) -> Iterator[str]:
         yield "Games stay open until late."
     yield f"On average the winner leads for good after {stated(lead.decided, percent)} of the game."
     yield (
-        f"The lead changes {stated(lead.changes, unit=' times a game')}, "
+        f"The lead changes {stated(lead.changes, unit=' time(s) a game')}, "
         f"and {stated(lead.comebacks, percent)} of winners come from behind."
     )
 
@@ -134,16 +113,33 @@ def _moves(study: Figures) -> Iterator[str]:
     if not (study.simulations and any(use.legal for use in study.moves)):
         return
     judged = {use.name: use.verdict for use in study.kinds if use.verdict}
-    uses = [use for use in study.kinds if use.verdict]
-    uses += [use for use in study.moves if use.verdict and use.verdict != judged.get(kind_of(use.name))]
+    labels = label_kinds(study.kinds, study.moves)
+    uses = [(labels[use.name], use) for use in study.kinds if use.verdict]
+    uses += [
+        (use.name, use) for use in study.moves if use.verdict not in (None, judged.get(kind_of(use.name)))
+    ]
     if not uses:
         yield "No move is shown to be useless, or always best."
     for verdict, words in _VERDICTS.items():
-        found = sorted((use for use in uses if use.verdict == verdict), key=lambda use: -use.legal)
-        if names := [f"{short(use.name)} ({use.chosen:,} of {use.legal:,} turns)" for use in found]:
+        found = sorted((one for one in uses if one[1].verdict == verdict), key=lambda one: -one[1].legal)
+        if names := [f"{short(name)} ({use.chosen:,} of {use.legal:,} turns)" for name, use in found]:
             yield f"{words}: {listed(names)}."
+    yield from namesake_note(study, [use.name for _, use in uses])
     if unsure := sum(bool(use.legal and not use.chosen and not use.verdict) for use in study.moves):
         yield f"{counted(unsure, 'move')} went unchosen, but had too few chances to be judged."
+
+
+def namesake_note(study: Figures, names: Container[str]) -> Iterator[str]:
+    """Why a kind and a move differ, if one of these names is that of both."""
+    labels = label_kinds(study.kinds, study.moves)
+    both = [
+        use.name for use in study.moves if use.name in names and labels.get(use.name, use.name) != use.name
+    ]
+    for name in map(short, both[:1]):
+        yield (
+            f'"{name}" is one move, and "any {name}" is every move that starts with that word. '
+            "They are legal in different turns, so their shares differ."
+        )
 
 
 def _pace(study: Figures) -> Iterator[str]:
@@ -151,11 +147,19 @@ def _pace(study: Figures) -> Iterator[str]:
     if least == most:
         yield f"Every game lasted {counted(most, 'turn')}."
     else:
-        yield f"A game lasts {stated(study.length, unit=' turns')}."
+        yield f"A game lasts {stated(study.length, unit=' turn(s)')}."
         yield f"The shortest took {least:,} and the longest {most:,}."
     if study.choices is not None and study.forced is not None:
-        forced = f"{stated(study.forced, percent)} of turns are" if study.forced else "none was"
-        yield f"A turn offers {stated(study.choices, unit=' moves')}, and {forced} forced."
+        fewest, most = study.choice_counts[0].least, study.choice_counts[-1].most
+        if fewest == most:
+            yield f"Every turn offered {counted(most, 'move')}."
+        else:
+            yield f"A turn offers {fewest:,} to {most:,} moves, and {stated(study.choices)} on average."
+            yield (
+                f"{stated(study.forced, percent)} of turns are forced."
+                if study.forced
+                else "None was forced."
+            )
 
 
 def _cautions(study: Figures) -> Iterator[str]:

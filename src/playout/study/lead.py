@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from playout.arena.sides import is_draw
 from playout.study.estimates import Estimate, mean, share
-from playout.study.outcomes import is_draw
 from playout.study.playing import StudyGame
 
 # A lead is clear from this share of the mean final gap between the winner and the last seat.

@@ -1,12 +1,13 @@
 """How often each move is chosen when there is a choice."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from playout.arena.statistics import DOUBT
 from playout.study.estimates import Estimate, share_of_turns
+from playout.study.playing import kind_of
 
 _RARELY = 0.2  # as a share of how often random play would choose the move
 _NEARLY_ALWAYS = 0.9
@@ -30,6 +31,12 @@ class MoveUse:
     verdict: Verdict | None
 
 
+def label_kinds(kinds: Sequence[MoveUse], moves: Sequence[MoveUse]) -> dict[str, str]:
+    """What to call each kind, so that one of several moves is not taken for a move of the same name."""
+    several = {kind_of(use.name) for use in moves if kind_of(use.name) != use.name}
+    return {use.name: f"any {use.name}" if use.name in several else use.name for use in kinds}
+
+
 def uses_of(games: Iterable[dict[str, list[float]]]) -> list[MoveUse]:
     """Each move's use over all games, the most chosen first. `games` has each game's `StudyGame.uses`."""
     by_name = collections.defaultdict(list)
@@ -46,10 +53,10 @@ def _use(name: str, rows: list[list[float]], doubt: float) -> MoveUse:
     if not legal:
         return MoveUse(name, 0, 0, int(forced), None, None, None)
     parts, random_share = [(row[1], row[0]) for row in rows if row[0]], at_random / legal
-    low, high = share_of_turns(parts, doubt).interval
+    share = share_of_turns(parts)
     verdict: Verdict | None = None
-    if high < random_share * (_RARELY if chosen else 1):
+    if share.side_of(random_share * (_RARELY if chosen else 1), doubt) < 0:
         verdict = "rarely" if chosen else "never"
-    elif low > max(_NEARLY_ALWAYS, random_share):
+    elif share.side_of(max(_NEARLY_ALWAYS, random_share), doubt) > 0:
         verdict = "always" if chosen == legal else "nearly always"
-    return MoveUse(name, int(legal), int(chosen), int(forced), share_of_turns(parts), random_share, verdict)
+    return MoveUse(name, int(legal), int(chosen), int(forced), share, random_share, verdict)

@@ -1,7 +1,8 @@
 """The games of a study, and the notes taken during one. This is what runs in a worker process.
 
 A *table* is a pairing of two budgets. Equal searches play at the main table, and random players at the next.
-The remaining tables form the *ladder*, on which unequal budgets meet to measure skill.
+The remaining tables form the *ladder*, on which unequal budgets meet to measure skill. If a side
+seems favoured at the main table, equal searches with a larger budget play *rechecks*.
 """
 
 import collections
@@ -20,6 +21,7 @@ from playout.contract.values import without_addresses
 _STEP, _LEAST_BUDGET = 10, 4  # of the ladder, in simulations
 _FIRST_WORD = re.compile(r"[^\W\d]{2,}")
 MAIN, RANDOM = 0, 1  # the first two tables. The ladder's follow
+FIRST_RECHECK = 1 << 40  # its number, beyond those of the tables
 
 
 class Table(NamedTuple):
@@ -74,8 +76,13 @@ def kind_of(name: str) -> str:
 
 
 def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> StudyGame:
-    at_table, table = divmod(number, len(fixtures))
-    referee = _NoteTaker(fixtures[table], at_table, table, longest)
+    """The fixtures are those of the tables, and last that of the rechecks."""
+    at_table, table = (
+        divmod(number, len(fixtures) - 1) if number < FIRST_RECHECK else (number, len(fixtures) - 1)
+    )
+    # Between equal players, a second game on the same deal would tell little.
+    own_round = at_table if table <= RANDOM or number >= FIRST_RECHECK else None
+    referee = _NoteTaker(fixtures[table], at_table, own_round, longest, takes_notes=table == MAIN)
     try:
         with seeding_global_generators(round_seeds(fixtures[table].seed, at_table).global_generators):
             played = referee.run()
@@ -93,12 +100,12 @@ def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> Study
 class _NoteTaker(Referee):
     """A study's referee. All players are Playout's own, so any failure is the game's and nobody forfeits."""
 
-    def __init__(self, fixture: Fixture, number: int, table: int, longest: int) -> None:
-        # Between equal players, a second game on the same deal would tell little.
-        super().__init__(fixture, number, number if table <= RANDOM else None)
-        self._takes_notes, self._longest, self._traits = table == MAIN, longest, fixture.setups.traits
+    def __init__(
+        self, fixture: Fixture, number: int, round_number: int | None, longest: int, *, takes_notes: bool
+    ) -> None:
+        super().__init__(fixture, number, round_number)
+        self._takes_notes, self._longest, self._traits = takes_notes, longest, fixture.setups.traits
         self._searched: list[Any] | None = None  # the moves by which a search went on to a fault
-        self.length = 0
         self.choices: list[int] = []
         self.uses: dict[str, list[float]] = {}
         self.kinds: dict[str, list[float]] = {}
@@ -116,7 +123,6 @@ class _NoteTaker(Referee):
                 "that was tried. Choose a shorter `opening`."
             )
         super().take_turn(turn)
-        self.length += 1
 
     def ask(self, turn: Turn, seat: int, legal: list[Any]) -> Any:
         is_forced = len(legal) == 1

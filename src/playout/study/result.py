@@ -8,14 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from playout.contract.wording import aligned
 from playout.export.html_export import notebook_frame, write_page
 from playout.study import differences
+from playout.study.balance import Seat
 from playout.study.estimates import Estimate
 from playout.study.figures import Figures
 from playout.study.findings import describe_play, findings_of
-from playout.study.outcomes import Seat
 from playout.study.report import page
-from playout.study.wording import aligned, budget, percent, stated
+from playout.study.wording import budget, percent, stated
 
 _WIDTH, _INDENT, _FRAME_HEIGHT = 100, 9, 760
 
@@ -44,7 +45,7 @@ class Study(Figures):
         return f"Study({self.name}, games={self.games}, simulations={self.simulations})"
 
     def __str__(self) -> str:
-        seats = [(seat.name, stated(seat.wins, percent), stated(seat.score)) for seat in self.seats]
+        seats = [(seat.name, stated(seat.wins, percent), stated(seat.score)) for seat in self.sides]
         parts = [_summary(f"{self.name}: {describe_play(self)}", self.findings)]
         parts.append(aligned([("", "wins", "mean score"), *seats]))
         if self.goal is not None:
@@ -121,6 +122,8 @@ def _plain(value: Any) -> Any:
         return value
     fields = {}
     for name, figure in vars(value).items():
+        if name.startswith("_"):
+            continue
         fields[name] = _plain(figure)
         if isinstance(figure, Estimate):
             fields["interval" if isinstance(value, Seat) and name == "wins" else f"{name}_interval"] = _plain(

@@ -3,29 +3,34 @@
 import concurrent.futures as futures
 import contextlib
 import functools
+import itertools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from playout.api.options import OptionArguments
+from playout.arena.contest import processes_for
 from playout.arena.fingerprints import player_fingerprints
-from playout.arena.match import processes_for
 from playout.arena.players import player_from, try_seating
 from playout.arena.record import seed_for
 from playout.arena.referee import Fixture
+from playout.arena.scouting import sides_to_seat
 from playout.arena.seats import Player
 from playout.arena.setups import Setups, Start
+from playout.arena.sides import Sides
 from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import route_of
 from playout.contract.fingerprints.rules import fingerprint
 from playout.contract.validation import LONGEST_GAME
-from playout.study.figures import figures_of
-from playout.study.playing import MAIN, RANDOM, StudyGame, play_study_game, tables_for
+from playout.study.balance import LARGER_BUDGET, recheck_size
+from playout.study.figures import Figures, figures_of
+from playout.study.playing import FIRST_RECHECK, MAIN, RANDOM, StudyGame, play_study_game, tables_for
 from playout.study.record import StudyRecord
 from playout.study.result import Study, Variants
 
+T = TypeVar("T")
 Progress = Callable[[int, int], object]
 _LADDER_SHARE, _SHORTEST_LADDER = 5, 60  # by default a ladder's table plays a fifth of the games, or 60
 
@@ -60,11 +65,13 @@ def study(
         record: A file that gets each game as it ends. Running the same study again resumes from it.
         workers: How many local processes to use. The default is one for each core.
         executor: A `concurrent.futures.Executor` or a Dask client, in place of local processes.
-        progress: Called with the number of games done and the number in all.
+        progress: Called with the number of games done and the number in all, which grows if a side seems
+            favoured and is tested again.
     """
-    executor = as_executor(executor, workers)
-    schedule = _Schedule(state, seed, record, games, simulations, ladder, opening, longest, search)
-    (result,) = _play([schedule], executor, workers, progress)
+    settings = _Settings(
+        games, simulations, ladder, opening, longest, search, as_executor(executor, workers), workers
+    )
+    (result,) = _play([_Schedule(state, seed, record, settings)], progress)
     return result
 
 
@@ -91,12 +98,15 @@ def study_variants(
     """
     if not isinstance(variants, Mapping) or len({*map(str, variants)}) != len(variants) or len(variants) < 2:
         raise ValueError("variants must be a dict of two or more names, each with a position or a function")
-    executor, schedules = as_executor(executor, workers), list[_Schedule]()
+    settings = _Settings(
+        games, simulations, ladder, opening, longest, search, as_executor(executor, workers), workers
+    )
+    schedules = list[_Schedule]()
     for number, state in enumerate(variants.values(), 1):
         file = None if record is None else Path(record).with_stem(f"{Path(record).stem}-{number}")
-        schedules.append(_Schedule(state, seed, file, games, simulations, ladder, opening, longest, search))
+        schedules.append(_Schedule(state, seed, file, settings))
         seed = schedules[0].fixtures[MAIN].seed
-    studies, results = {}, _play(schedules, executor, workers, progress)
+    studies, results = {}, _play(schedules, progress)
     for name in variants:
         try:
             studies[str(name)] = next(results)
@@ -106,62 +116,114 @@ def study_variants(
     return Variants(studies)
 
 
+class _Settings(NamedTuple):
+    games: int
+    simulations: int
+    ladder: int | None
+    opening: int
+    longest: int
+    search: OptionArguments | None
+    executor: futures.Executor | None
+    workers: int | None
+
+
 class _Schedule:
     """The games of one study, and those of them that have been played."""
 
     def __init__(
-        self,
-        state: Start,
-        seed: int | None,
-        record: str | os.PathLike[str] | None,
-        games: int,
-        simulations: int,
-        ladder: int | None,
-        opening: int,
-        longest: int,
-        search: OptionArguments | None,
+        self, state: Start, seed: int | None, record: str | os.PathLike[str] | None, settings: _Settings
     ) -> None:
-        games, opening = require_count("games", games), require_count("opening", opening, least=0)
-        if ladder is None:
-            ladder = max(games // _LADDER_SHARE, min(games, _SHORTEST_LADDER))
-        ladder = require_count("ladder", ladder, least=0)
-        self.longest = require_count("longest", longest, most=LONGEST_GAME)
-        self.tables = tables_for(require_count("simulations", simulations, least=0))
-        players = {table.a: player_for(table.a, search) for table in self.tables}
-        self.record = None if record is None else StudyRecord(record)
-        seed = seed_for(seed, self.record)
-        setups = Setups(state, seed)
-        self.fixtures = [Fixture(setups, (players[a], players[b]), seed, opening) for a, b in self.tables]
-        seats, tables = setups.traits.players, len(self.tables)
+        games = require_count("games", settings.games)
+        opening = require_count("opening", settings.opening, least=0)
+        usual_ladder = max(games // _LADDER_SHARE, min(games, _SHORTEST_LADDER))
+        ladder = require_count(
+            "ladder", usual_ladder if settings.ladder is None else settings.ladder, least=0
+        )
+        self._longest = require_count("longest", settings.longest, most=LONGEST_GAME)
+        simulations = require_count("simulations", settings.simulations, least=0)
+        self._tables, larger = tables_for(simulations), LARGER_BUDGET * simulations
+        players = {
+            budget: player_for(budget, settings.search) for budget in (*(a for a, _ in self._tables), larger)
+        }
+        self._executor, self._processes = settings.executor, processes_for(players.values(), settings.workers)
+        self._record = None if record is None else StudyRecord(record)
+        seed = seed_for(seed, self._record)
+        self._setups = Setups(state, seed)
+        sides = self._begin(Fixture(self._setups, (players[simulations], players[0]), seed, opening))
+        self.fixtures = [
+            Fixture(self._setups, (players[a], players[b]), seed, opening, None, None if a == b else sides)
+            for a, b in (*self._tables, (larger, larger))
+        ]
         # The games at each table. Those of the ladder are rounded up to whole rounds.
-        counts = [games, games if ladder else 0, *[ladder + -ladder % seats] * tables][:tables]
+        tables = len(self._tables)
+        counts = [games, games if ladder else 0, *[ladder + -ladder % sides.round_size] * tables][:tables]
         if tables > RANDOM + 1:
             counts[-1] *= 2  # the verdict on skill rests on this table, and its games are cheap
         # A game keeps its number however many are played, so that a record can be extended.
-        self.numbers = [range(table, count * tables, tables) for table, count in enumerate(counts)]
-        self.played: dict[int, StudyGame] = dict(self.record.games) if self.record else {}
-        self._begin(players[self.tables[MAIN].a])
+        self._numbers = [range(table, count * tables, tables) for table, count in enumerate(counts)]
+        self._rechecks = range(0)
+        self._played: dict[int, StudyGame] = dict(self._record.games) if self._record else {}
+        self.total = sum(counts)
+        self.done = self.total - len(self._missing())
 
-    def _begin(self, player: Player) -> None:
-        fixture, setups = self.fixtures[MAIN], self.fixtures[MAIN].setups
-        rules = fingerprint(setups.first) if self.record else {}
+    def _begin(self, fixture: Fixture) -> Sides:
+        """Try the search, find the sides and start the record."""
+        player, setups, record = fixture.players[0], self._setups, self._record
+        rules = fingerprint(setups.first) if record else {}
         try:
             try_seating(player, setups.first)
         except Exception as error:
             if setups.vary and route_of(error) is not None:
                 error.add_note(f"The game starts from the setup with seed {setups.seed_of(0)}.")
             raise
-        if self.record:
-            game = {"game": setups.traits.name, "position": setups.digest(), "seats": setups.traits.players}
-            settings = {"player": player.name, "seed": fixture.seed, "opening": fixture.opening}
-            self.record.begin(game | settings, rules, player_fingerprints([player], setups.first))
+        run = self._run if len(self._tables) > 1 else None
+        if not record:
+            return sides_to_seat(fixture, None, run)
+        settings = {"game": setups.traits.name, "position": setups.digest(), "seats": setups.traits.players}
+        settings |= {"player": player.name, "seed": fixture.seed, "opening": fixture.opening}
+        hashes = player_fingerprints([player], setups.first)
+        record.require_same(settings, rules, hashes)
+        sides = sides_to_seat(fixture, record, run)
+        record.begin(sides, settings, rules, hashes)
+        return sides
 
-    def missing(self) -> list[int]:
-        return sorted(number for table in self.numbers for number in table if number not in self.played)
+    def _run(self, job: Callable[[int], T], numbers: Iterable[int]) -> Generator[T, None, None]:
+        return run_jobs(
+            job, numbers, type(self._setups.first), self._executor, self._processes, reusable=True
+        )
 
-    def result(self) -> Study:
-        played = [[self.played[number] for number in table] for table in self.numbers]
-        return Study(**vars(figures_of(self.fixtures[MAIN], self.tables, played)))
+    def _missing(self) -> list[int]:
+        numbers = itertools.chain(*self._numbers, self._rechecks)
+        return sorted(number for number in numbers if number not in self._played)
+
+    def play(self, after_game: Callable[[], object]) -> Study:
+        self._play_missing(after_game)
+        figures = self._figures()
+        if (
+            figures.simulations
+            and figures.goal is None
+            and (count := recheck_size(figures.sides, figures.games))
+        ):
+            self._rechecks = range(FIRST_RECHECK, FIRST_RECHECK + count)
+            self.total += count
+            self.done = self.total - len(self._missing())
+            self._play_missing(after_game)
+            figures = self._figures()
+        return Study(**vars(figures))
+
+    def _play_missing(self, after_game: Callable[[], object]) -> None:
+        job = functools.partial(play_study_game, self.fixtures, self._longest)
+        with contextlib.closing(self._run(job, self._missing())) as finished:
+            for game in finished:
+                self._played[game.number] = game
+                if self._record:
+                    self._record.add(game)
+                self.done += 1
+                after_game()
+
+    def _figures(self) -> Figures:
+        *played, rechecks = ([self._played[at] for at in table] for table in (*self._numbers, self._rechecks))
+        return figures_of(self.fixtures[:-1], self._tables, played, rechecks)
 
 
 def player_for(simulations: int, search: OptionArguments | None) -> Player:
@@ -173,25 +235,9 @@ def player_for(simulations: int, search: OptionArguments | None) -> Player:
     return player_from(options | {"simulations": simulations, "resign": False} if simulations else "random")
 
 
-def _play(
-    schedules: Sequence[_Schedule],
-    executor: futures.Executor | None,
-    workers: int | None,
-    progress: Progress | None,
-) -> Iterator[Study]:
-    total = sum(len(table) for schedule in schedules for table in schedule.numbers)
-    done = total - sum(len(schedule.missing()) for schedule in schedules)
-    for schedule in schedules:
-        main = schedule.fixtures[MAIN]
-        job = functools.partial(play_study_game, schedule.fixtures, schedule.longest)
-        processes = processes_for(main.players, workers)
-        jobs = run_jobs(job, schedule.missing(), type(main.setups.first), executor, processes, reusable=True)
-        with contextlib.closing(jobs) as finished:
-            for game in finished:
-                schedule.played[game.number] = game
-                if schedule.record:
-                    schedule.record.add(game)
-                done += 1
-                if progress:
-                    progress(done, total)
-        yield schedule.result()
+def _play(schedules: Sequence[_Schedule], progress: Progress | None) -> Iterator[Study]:
+    def report() -> None:
+        if progress:
+            progress(sum(one.done for one in schedules), sum(one.total for one in schedules))
+
+    return (schedule.play(report) for schedule in schedules)

@@ -1,14 +1,13 @@
 """A study's numbers and names as people read them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from playout.contract.wording import counted
 from playout.study.estimates import Estimate
 
 Format = Callable[[float], str]
 _LONGEST_NAME = 60
-_MOST_LISTED = 5
 
 
 def percent(share: float) -> str:
@@ -30,14 +29,17 @@ def fitted(estimate: Estimate, show: Format) -> Format:
 
 
 def span(estimate: Estimate, show: Format = number) -> str:
+    """The interval in words. There are none if the figure was the same in every game or round."""
     (low, high), show = estimate.interval, fitted(estimate, show)
-    if low == high:
-        return "never varied"
+    if math.isclose(low, high, abs_tol=1e-12):
+        return ""
     return f"{show(low)} to {show(high)}" if math.isfinite(high - low) else "too few games for an interval"
 
 
 def stated(estimate: Estimate, show: Format = number, unit: str = "") -> str:
-    return f"{fitted(estimate, show)(estimate)}{unit} ({span(estimate, show)})"
+    """The figure and its interval. A `unit` marks its plural ending, as in " turn(s)"."""
+    figure, interval = fitted(estimate, show)(estimate), span(estimate, show)
+    return figure + unit.replace("(s)", "s" * (figure != "1")) + f" ({interval})" * bool(interval)
 
 
 def budget(simulations: int) -> str:
@@ -48,14 +50,3 @@ def short(name: str) -> str:
     """The name on one line, cut short if it is long."""
     name = " ".join(name.split())
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_LISTED + 1:
-        names = [*names[:_MOST_LISTED], f"{len(names) - _MOST_LISTED:,} more"]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

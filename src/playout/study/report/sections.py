@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from playout.contract.wording import counted
+from playout.contract.wording import counted, listed
 from playout.study import differences
+from playout.study.balance import Seat
+from playout.study.balance_findings import even_share
 from playout.study.figures import Figures
-from playout.study.moves import MoveUse
-from playout.study.outcomes import Rung, Seat
+from playout.study.findings import namesake_note
+from playout.study.ladder import Rung
+from playout.study.moves import MoveUse, label_kinds
 from playout.study.report.charts import COLORS, Row, bars, histogram, lead_curves
 from playout.study.report.markup import Content, Markup, tag
-from playout.study.wording import budget, listed, number, percent, short, stated
+from playout.study.wording import budget, number, percent, short, stated
 
 _MOVES_AT_EACH_END, _MOST_MOVES = 7, 400
 _SENTENCE_END = re.compile(r"(?<=[^.]\.) ")
@@ -32,14 +36,18 @@ def findings(found: Mapping[str, str]) -> Markup:
 
 def cards(study: Figures) -> Markup:
     charts = (card(study) for card in (_seats, _skill, _length, _choices, _lead))
-    kinds = _moves("Kinds of move", "Moves whose names start with the same word count as one.", study.kinds)
+    labels = label_kinds(study.kinds, study.moves)
+    notes = ["Moves whose names start with the same word count as one.", *namesake_note(study, labels)]
+    kinds = _moves(
+        "Kinds of move", " ".join(notes), [replace(use, name=labels[use.name]) for use in study.kinds]
+    )
     moves = _moves("Moves", "Turns with one legal move are left out.", study.moves)
     return tag("div.cards", charts, kinds, moves)
 
 
 def _seats(study: Figures) -> Markup:
     def wins(seats: Sequence[Seat]) -> list[Row]:
-        even = sum(seat.wins for seat in seats) / len(seats)
+        even = even_share(seats)
         return [Row(seat.name, seat.wins, COLORS[at % len(COLORS)], even) for at, seat in enumerate(seats)]
 
     if study.goal is not None:
@@ -48,18 +56,36 @@ def _seats(study: Figures) -> Markup:
         return _card(
             "Score", "What the players achieve.", bars([Row("Mean score", seat.score)], number), reached
         )
-    level = sum(seat.score for seat in study.seats) / len(study.seats)
+    level = sum(side.score for side in study.sides) / len(study.sides)
     scores = [
-        Row(seat.name, seat.score, COLORS[at % len(COLORS)], level) for at, seat in enumerate(study.seats)
+        Row(side.name, side.score, COLORS[at % len(COLORS)], level) for at, side in enumerate(study.sides)
     ]
-    at_random = f"Wins in {counted(study.random_games, 'game')} of random play"
+    others = (
+        [(study.recheck.games, f"with {budget(study.recheck.simulations)}", study.recheck.sides)]
+        if study.recheck
+        else []
+    )
+    others += [(study.random_games, "of random play", study.random_sides)] if study.random_sides else []
+    ties = (
+        "Each winner counts a whole win"
+        if study.teams in ("dealt", "shifting")
+        else "Those who tie for a win share it"
+    )
+    rest = [Row("Drawn", study.draws, "var(--outline)")]
+    rest += (
+        []
+        if study.smaller_side is None
+        else [Row("The smaller team", study.smaller_side, "var(--outline)", 0.5)]
+    )
     return _card(
         "Balance",
-        "The dashed mark is an even share. Seats that tie for a win share it, and a draw is a tie of all.",
-        tag("h3", "Wins"),
-        bars([*wins(study.seats), Row("Drawn", study.draws, "var(--outline)")], percent),
+        f"The dashed mark is an even share. {ties}, and a draw is a tie of all.",
+        (tag("h3", "Wins"), bars([*wins(study.sides), *rest], percent)),
         (tag("h3", "Mean score"), bars(scores, number)),
-        (tag("h3", at_random), bars(wins(study.random_seats), percent)) if study.random_seats else None,
+        (
+            (tag("h3", f"Wins in {counted(games, 'game')} {players}"), bars(wins(sides), percent))
+            for games, players, sides in others
+        ),
     )
 
 
@@ -69,9 +95,7 @@ def _skill(study: Figures) -> Markup | None:
     if study.goal is not None:
         rows = [Row("Random play", study.random_seats[0].score, "var(--outline)")]
         rows += [Row(budget(rung.simulations), rung.score) for rung in study.ladder]
-        partners = " The other seats have the budget one step below." * (len(study.seats) > 1)
-        note = f"The mean score at each budget.{partners}"
-        return _card("Skill", note, bars(rows, number))
+        return _card("Skill", "The mean score at each budget.", bars(rows, number))
 
     def label(rung: Rung) -> str:
         return f"{rung.simulations:,} against {f'{rung.against:,}' if rung.against else 'random'}"
@@ -80,17 +104,17 @@ def _skill(study: Figures) -> Markup | None:
     rungs = [(rung, "var(--exploit)") for rung in study.ladder if rung != whole] + [(whole, "var(--accent)")]
     return _card(
         "Skill",
-        "A player with more simulations takes each seat in turn among weaker ones, "
+        "A player with more simulations takes each side in turn against weaker ones, "
         f"for {counted(study.ladder[0].games, 'game')} a step{last}. The dashed mark is an equal's.",
         tag("h3", "Share of the points"),
-        bars([Row(label(rung), rung.wins, color, 1 / len(study.seats)) for rung, color in rungs], percent),
+        bars([Row(label(rung), rung.wins, color, 1 / study.rivals) for rung, color in rungs], percent),
         tag("h3", "Margin over the others' mean score"),
         bars([Row(label(rung), rung.margin, color, 0) for rung, color in rungs], number),
     )
 
 
 def _length(study: Figures) -> Markup:
-    note = f"The mean is {stated(study.length, unit=' turns')}."
+    note = f"The mean is {stated(study.length, unit=' turn(s)')}."
     return _card("Length", note, histogram(study.lengths, "Turns in a game", "var(--exploit)"))
 
 
@@ -156,8 +180,8 @@ def side_by_side(studies: differences.Studies) -> Markup:
     colors = {name: COLORS[at % len(COLORS)] for at, name in enumerate(studies)}
 
     def even(row: differences.Measure, study: Figures) -> float | None:
-        decisive = 1 - study.draws if row.topic == "Balance" else 1
-        return decisive / len(study.seats) if row.by_seats else None
+        level = even_share(study.sides) if row.topic == "Balance" else 1 / study.rivals
+        return level if row.by_seats else None
 
     def card(row: differences.Measure) -> Markup:
         rows = [

@@ -1,0 +1,90 @@
+"""Finds a game's sides before a match, from the scores of games that do not count."""
+
+import dataclasses
+import functools
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from playout.arena.record import GameRecord
+from playout.arena.referee import Fixture, Referee, is_out_of_room
+from playout.arena.setups import round_seeds, seeding_global_generators
+from playout.arena.sides import Scores, Sides, changing_sides, equal_seats, fixed_sides
+from playout.native.rng import Rng
+
+Runner = Callable[[Callable[[int], Any], Iterable[int]], Iterator[Any]]  # runs a job for each number
+_DEALS, _PLAYOUTS = 12, 12  # of random play, the second for each deal
+_SAMPLED_DEALS = 200  # with one game each, if seats have won together, to tell teams from ties
+_MOST_MOVES = 50_000  # in either kind of random play, after which no deal is begun
+_PILOTS, _LONGEST_PILOT = 8, 2000  # games by the players themselves, and their turns
+
+
+def sides_to_seat(fixture: Fixture, record: GameRecord[Any] | None, run: Runner | None) -> Sides:
+    """The sides that the players take. A record that has games is resumed as they were seated."""
+    if not (record and record.games):
+        return find_sides(fixture, run)
+    sides = record.sides
+    if sides.kind == "alone" and (found := find_sides(fixture, None)).kind not in ("alone", "shifting"):
+        warnings.warn(
+            f"the record was begun with player A in one seat of {fixture.setups.traits.name}, and goes on "
+            "that way. Name a new file to have A play a whole side.",
+            stacklevel=2,
+        )
+        sides = sides if found.kind == "together" else dataclasses.replace(sides, kind="shifting")
+    return sides
+
+
+def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides:
+    """From random play, and the scores of any `more` games.
+
+    Where random play leaves seats with one constant score, the players try some games by `run`.
+    """
+    seats = fixture.setups.traits.players
+    if seats <= (2 if fixture.setups.traits.zero_sum else 1):
+        return Sides.apart(seats)
+    deals = _random_deals(fixture, range(_DEALS), _PLAYOUTS)
+    games, sample = [scores for deal in deals for scores in deal], [deal[0] for deal in deals]
+    if any(scores.count(max(scores)) > 1 for scores in games) and (seats > 2 or len(equal_seats(games)) == 1):
+        sample += [scores for (scores,) in _random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1)]
+    games += [*sample, *more]
+    if run and not (games and _is_settled(games)):
+        games += filter(None, run(functools.partial(_pilot_scores, fixture), range(_PILOTS)))
+    return fixed_sides(games) or (changing_sides(deals, sample) if deals else None) or Sides.apart(seats)
+
+
+def _is_settled(games: list[list[float]]) -> bool:
+    """Whether all seats that have kept equal scores have done so through a change."""
+    return all(len({scores[seat] for scores in games}) > 1 for seat, *others in equal_seats(games) if others)
+
+
+def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> list[list[list[float]]]:
+    """The scores of several random games on each of some deals. A game that fails is left to the match."""
+    deals, moves, seats = [], 0, fixture.setups.traits.players
+    for number in rounds:
+        games, rng = [], Rng(round_seeds(fixture.seed, number).opening + 1)
+        for _ in range(playouts):
+            scores, length = fixture.random_game(number, rng)
+            moves += length
+            if scores is None:
+                break
+            games.append(scores)
+            if seats == len({*scores}):  # it shows that no two seats are partners in this deal
+                break
+        deals += [games] if games else []
+        if moves > _MOST_MOVES or (seats == 2 and len(equal_seats(games)) == 2):
+            break
+    return deals
+
+
+def _pilot_scores(fixture: Fixture, number: int) -> list[float] | None:
+    """Each player gets to play every seat, and to meet the other."""
+    a, b = fixture.players
+    players = ((a, a), (b, b), (a, b), (b, a))[number // 2 % 4]
+    fixture = dataclasses.replace(fixture, players=players, longest=_LONGEST_PILOT)
+    try:
+        with seeding_global_generators(round_seeds(fixture.seed, number).global_generators):
+            return Referee(fixture, number, number).run().scores
+    except (Exception, SystemExit) as error:
+        if is_out_of_room(error):
+            raise
+        return None
