@@ -46,7 +46,7 @@ def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides
     games, sample = [scores for deal in deals for scores in deal], [deal[0] for deal in deals]
     if any(scores.count(max(scores)) > 1 for scores in games) and (seats > 2 or len(equal_seats(games)) == 1):
         sample += [scores for (scores,) in _random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1)]
-    games += [*sample, *more]
+    games += [*sample, *map(list, more)]
     if run and not (games and _is_settled(games)):
         games += filter(None, run(functools.partial(_pilot_scores, fixture), range(_PILOTS)))
     return fixed_sides(games) or (changing_sides(deals, sample) if deals else None) or Sides.apart(seats)
