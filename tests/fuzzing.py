@@ -19,8 +19,8 @@ from pathlib import Path
 import numpy as np
 
 import playout
+from playout.cli.contestants import _read_player
 from playout.cli.failures import UsageError
-from playout.cli.match import _read_player
 from playout.cli.positions import set_up
 from playout.cli.specs import load_game
 from playout.games import ConnectFour, Go, KuhnPoker, Pig, TicTacToe

@@ -14,7 +14,7 @@ from playout.native.rng import Rng
 
 Runner = Callable[[Callable[[int], Any], Iterable[int]], Iterator[Any]]  # runs a job for each number
 _DEALS, _PLAYOUTS = 12, 12  # of random play, the second for each deal
-_SAMPLED_DEALS = 200  # with one game each, if seats have won together, to tell teams from ties
+_SAMPLED_DEALS = 200  # with one game each, to tell teams from ties where that is in doubt
 _MOST_MOVES = 50_000  # in either kind of random play, after which no deal is begun
 _PILOTS, _LONGEST_PILOT = 8, 2000  # games by the players themselves, and their turns
 
@@ -44,11 +44,15 @@ def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides
         return Sides.apart(seats)
     deals = _random_deals(fixture, range(_DEALS), _PLAYOUTS)
     games, sample = [scores for deal in deals for scores in deal], [deal[0] for deal in deals]
-    if any(scores.count(max(scores)) > 1 for scores in games) and (seats > 2 or len(equal_seats(games)) == 1):
+    is_win_or_lose = all(len({*scores}) <= 2 for scores in games)
+    wins_are_shared = any(1 < scores.count(max(scores)) < seats for scores in games)
+    if games and (len(equal_seats(games)) < seats or (is_win_or_lose and wins_are_shared)):
         sample += [scores for (scores,) in _random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1)]
     games += [*sample, *map(list, more)]
     if run and not (games and _is_settled(games)):
-        games += filter(None, run(functools.partial(_pilot_scores, fixture), range(_PILOTS)))
+        job = functools.partial(_pilot_scores, fixture)
+        games += filter(None, run(job, range(2)))
+        games += filter(None, run(job, range(2, _PILOTS))) if games else []  # or else no game seems to end
     return fixed_sides(games) or (changing_sides(deals, sample) if deals else None) or Sides.apart(seats)
 
 
@@ -79,11 +83,11 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> list[list[l
 def _pilot_scores(fixture: Fixture, number: int) -> list[float] | None:
     """Each player gets to play every seat, and to meet the other."""
     a, b = fixture.players
-    players = ((a, a), (b, b), (a, b), (b, a))[number // 2 % 4]
+    players = ((a, a), (b, b), (a, b), (b, a))[number % 4]
     fixture = dataclasses.replace(fixture, players=players, longest=_LONGEST_PILOT)
     try:
         with seeding_global_generators(round_seeds(fixture.seed, number).global_generators):
-            return Referee(fixture, number, number).run().scores
+            return Referee(fixture, number // 4, number).run().scores
     except (Exception, SystemExit) as error:
         if is_out_of_room(error):
             raise
