@@ -76,6 +76,16 @@ class Heavy(Tug):
         return int(min(self.pulls) == 3)
 
 
+class Sabotage(Traitor):
+    """The traitor wins unless all the others pull their hardest, which random play hardly ever does."""
+
+    moves = Heavy.moves
+
+    def score(self, player):
+        others = [pull for pull, team in zip(self.pulls, self.teams, strict=True) if not team]
+        return int(self.teams[player] == (min(others) < 3))
+
+
 class Siege(Tug):
     """Seat 0 against the rest. A coin decides, and `holds` is the chance of seat 0."""
 

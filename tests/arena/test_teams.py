@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from designs import Endless, Harvest, Lottery
-from team_games import Haul, Heavy, Partners, Siege, Traitor, Tug, hard, shuffled, soft
+from team_games import Haul, Heavy, Partners, Sabotage, Siege, Traitor, Tug, hard, shuffled, soft
 from test_cli import command
 
 import playout
@@ -30,6 +30,7 @@ def match():
         (Tug((0, 1, 1)), "fixed", 2),
         (Tug((0, 1, 2, 2, 1, 0)), "fixed", 3),
         (Traitor(), "dealt", 2),
+        (Sabotage(), "dealt", 2),
         (functools.partial(shuffled, (0, 0, 1, 1, 1)), "dealt", 2),
         (functools.partial(shuffled, (0, 0, 1, 1, 2, 2)), "dealt", 3),
     ],

@@ -50,8 +50,10 @@ class MatchGame:
     @property
     def margin(self) -> float | None:
         """The score of A's side less the mean of the other sides'. None unless it was played out."""
-        if not (self.scores and self.sides and self.b_moves is None):
-            return margin(self.scores, self.a_seat) if self.scores else None
+        if not self.scores:
+            return None
+        if not self.sides or self.b_moves is not None:
+            return margin(self.scores, self.a_seat)
         return margin(side_scores(self.scores, self.sides), self.sides.index(self.a_seats))
 
 
@@ -89,9 +91,8 @@ class Fixture:
         moves = 0
         with seeding_global_generators(round_seeds(self.seed, round_number).global_generators):
             live = self.live(round_number)
-            with contextlib.suppress(
-                Exception, SystemExit
-            ):  # a real game then meets the fault, and reports it
+            # A real game then meets the fault, and reports it.
+            with contextlib.suppress(Exception, SystemExit):
                 while moves < _LONGEST_RANDOM_GAME:
                     if live.state.is_over():
                         return validation.final_scores(live.state, live.traits), moves

@@ -2,21 +2,22 @@
 
 import dataclasses
 import functools
+import itertools
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from playout.arena.record import GameRecord
 from playout.arena.referee import Fixture, Referee, is_out_of_room
 from playout.arena.setups import round_seeds, seeding_global_generators
-from playout.arena.sides import Scores, Sides, changing_sides, equal_seats, fixed_sides
+from playout.arena.sides import FEWEST_DEALS, Scores, Sides, changing_sides, equal_seats, fixed_sides, varies
 from playout.native.rng import Rng
 
 Runner = Callable[[Callable[[int], Any], Iterable[int]], Iterator[Any]]  # runs a job for each number
 _DEALS, _PLAYOUTS = 12, 12  # of random play, the second for each deal
 _SAMPLED_DEALS = 200  # with one game each, to tell teams from ties where that is in doubt
 _MOST_MOVES = 50_000  # in either kind of random play, after which no deal is begun
-_PILOTS, _LONGEST_PILOT = 8, 2000  # games by the players themselves, and their turns
+_LONGEST_PILOT = 2000  # in turns. A pilot is a game by the players themselves, on one of those deals
 
 
 def sides_to_seat(fixture: Fixture, record: GameRecord[Any] | None, run: Runner | None) -> Sides:
@@ -37,35 +38,47 @@ def sides_to_seat(fixture: Fixture, record: GameRecord[Any] | None, run: Runner 
 def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides:
     """From random play, and the scores of any `more` games.
 
-    Where random play leaves seats with one constant score, the players try some games by `run`.
+    Where random play never changes the scores that seats share, the players try some games by `run`.
     """
     seats = fixture.setups.traits.players
     if seats <= (2 if fixture.setups.traits.zero_sum else 1):
         return Sides.apart(seats)
     deals = _random_deals(fixture, range(_DEALS), _PLAYOUTS)
-    games, sample = [scores for deal in deals for scores in deal], [deal[0] for deal in deals]
+    games, sample = [*itertools.chain(*deals.values())], [deal[0] for deal in deals.values()]
     is_win_or_lose = all(len({*scores}) <= 2 for scores in games)
     wins_are_shared = any(1 < scores.count(max(scores)) < seats for scores in games)
     if games and (len(equal_seats(games)) < seats or (is_win_or_lose and wins_are_shared)):
-        sample += [scores for (scores,) in _random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1)]
-    games += [*sample, *map(list, more)]
-    if run and not (games and _is_settled(games)):
-        job = functools.partial(_pilot_scores, fixture)
-        games += filter(None, run(job, range(2)))
-        games += filter(None, run(job, range(2, _PILOTS))) if games else []  # or else no game seems to end
-    return fixed_sides(games) or (changing_sides(deals, sample) if deals else None) or Sides.apart(seats)
+        sample += itertools.chain(*_random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1).values())
+    games += [*sample, *more]
+    if run and _is_in_doubt(games, deals.values()):
+        for numbers in (range(2), range(2, _DEALS)):
+            for number, scores in run(functools.partial(_pilot_scores, fixture), numbers):
+                if scores:
+                    games.append(scores)
+                    deals.setdefault(number, []).append(scores)
+            if not games:
+                break  # no game seems to end
+    changing = changing_sides([*deals.values()], sample) if sample else None
+    return fixed_sides(games) or changing or Sides.apart(seats)
 
 
-def _is_settled(games: list[list[float]]) -> bool:
-    """Whether all seats that have kept equal scores have done so through a change."""
-    return all(len({scores[seat] for scores in games}) > 1 for seat, *others in equal_seats(games) if others)
+def _is_in_doubt(games: Scores, deals: Iterable[Scores]) -> bool:
+    """Whether seats may be partners that random play never helped to a win."""
+    if not games or any(others and not varies(games, seat) for seat, *others in equal_seats(games)):
+        return True
+    seats = len(games[0])
+    moves_mattered = sum(any(varies(deal, seat) for seat in range(seats)) for deal in deals) >= FEWEST_DEALS
+    return not (
+        seats == 2 or moves_mattered or fixed_sides(games) or all(len({*one}) == seats for one in games)
+    )
 
 
-def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> list[list[list[float]]]:
+def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, list[Sequence[float]]]:
     """The scores of several random games on each of some deals. A game that fails is left to the match."""
-    deals, moves, seats = [], 0, fixture.setups.traits.players
+    deals: dict[int, list[Sequence[float]]] = {}
+    moves, seats = 0, fixture.setups.traits.players
     for number in rounds:
-        games, rng = [], Rng(round_seeds(fixture.seed, number).opening + 1)
+        games, rng = list[Sequence[float]](), Rng(round_seeds(fixture.seed, number).opening + 1)
         for _ in range(playouts):
             scores, length = fixture.random_game(number, rng)
             moves += length
@@ -74,21 +87,21 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> list[list[l
             games.append(scores)
             if seats == len({*scores}):  # it shows that no two seats are partners in this deal
                 break
-        deals += [games] if games else []
+        deals |= {number: games} if games else {}
         if moves > _MOST_MOVES or (seats == 2 and len(equal_seats(games)) == 2):
             break
     return deals
 
 
-def _pilot_scores(fixture: Fixture, number: int) -> list[float] | None:
+def _pilot_scores(fixture: Fixture, number: int) -> tuple[int, list[float] | None]:
     """Each player gets to play every seat, and to meet the other."""
     a, b = fixture.players
     players = ((a, a), (b, b), (a, b), (b, a))[number % 4]
     fixture = dataclasses.replace(fixture, players=players, longest=_LONGEST_PILOT)
     try:
         with seeding_global_generators(round_seeds(fixture.seed, number).global_generators):
-            return Referee(fixture, number // 4, number).run().scores
+            return number, Referee(fixture, number // 4, number).run().scores
     except (Exception, SystemExit) as error:
         if is_out_of_room(error):
             raise
-        return None
+        return number, None

@@ -12,7 +12,7 @@ Kind = Literal["alone", "fixed", "dealt", "shifting", "together"]
 
 _OFTEN = 1 / 3  # of the decided games. Rivals who merely tie for a win do so less often
 _MOSTLY = 0.75  # of the deals, since a few may have special rules, or too few playouts to tell
-_FEWEST_DEALS = 3
+FEWEST_DEALS = 2  # in which the moves changed the result, to tell partners by
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def equal_seats(games: Scores) -> list[list[int]]:
     return [*groups.values()]
 
 
-def _varies(games: Scores, seat: int) -> bool:
+def varies(games: Scores, seat: int) -> bool:
     return len({scores[seat] for scores in games}) > 1
 
 
@@ -116,7 +116,7 @@ def fixed_sides(games: Scores) -> Sides | None:
     groups = equal_seats(games)
     for seat, *partners in groups:
         has_won = any(scores[seat] == max(scores) > min(scores) for scores in games)
-        if partners and (has_won or _varies(games, seat)):
+        if partners and (has_won or varies(games, seat)):
             return Sides.of("fixed" if len(groups) > 1 else "together", groups)
     return None
 
@@ -130,13 +130,13 @@ def changing_sides(deals: Sequence[Scores], sample: Scores) -> Sides | None:
     wins_are_shared = _share_wins(sample)
     # Where the moves changed the result, partners show by keeping one score through the changes.
     telling = [
-        any(len(group) > 1 and _varies(games, group[0]) for group in sides)
+        any(len(group) > 1 and varies(games, group[0]) for group in sides)
         for games, sides in zip(deals, groups, strict=True)
-        if len(sides) > 1 and any(_varies(games, seat) for seat in range(seats))
+        if len(sides) > 1 and any(varies(games, seat) for seat in range(seats))
     ]
     counts = collections.Counter(len(sides) for sides in groups if len(sides) > 1)
     for count, times in counts.most_common(1):
-        is_told = len(telling) >= _FEWEST_DEALS and fmean(telling) >= _MOSTLY
+        is_told = len(telling) >= FEWEST_DEALS and fmean(telling) >= _MOSTLY
         if count < seats and times >= _MOSTLY * counts.total() and (is_told or wins_are_shared):
             return Sides.of("dealt", [range(side, seats, count) for side in range(count)])
     return Sides.apart(seats, "shifting") if wins_are_shared else None

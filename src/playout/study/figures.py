@@ -59,6 +59,8 @@ class _Standing:
 
     def __init__(self, fixture: Fixture, everything: Scores) -> None:
         traits, sides = fixture.setups.traits, find_sides(fixture, None, everything)
+        if sides.kind == "alone" and fixture.sides.change:  # as only the players' own games have shown
+            sides = fixture.sides
         self.sides = Sides.apart(traits.players, sides.kind) if sides.change else sides
         self.stakes = balance.has_stakes(everything, self.sides)
         self.goal: float | None = None
@@ -96,7 +98,7 @@ def figures_of(
     fixture, main = fixtures[MAIN], played[MAIN]
     setups, traits = fixture.setups, fixture.setups.traits
     scores = [[game.scores for game in games] for games in played]
-    standing = _Standing(fixture, [one for table in scores for one in table])
+    standing = _Standing(fixtures[-1], [one for table in scores for one in table])
     sides, recheck, goal = standing.by_side(scores[MAIN]), None, standing.goal
     if rechecks:
         again = standing.by_side([game.scores for game in rechecks])
