@@ -131,9 +131,8 @@ def test_an_observation_that_nothing_explains_leaves_the_tree_as_it_was(either):
     assert tree.root.visits == 100
 
 
-def test_a_game_that_does_not_say_what_is_perceived_is_told_so():
-    with pytest.warns(UserWarning, match=r"Deaf .* no observation_for.*not plan on what a player learns"):
-        tree = playout.Tree(Deaf(), **PLANNING)
+def test_a_game_that_does_not_say_what_is_perceived_cannot_be_told_an_observation():
+    tree = playout.Tree(Deaf(), **PLANNING)
     with pytest.raises(ValueError, match="needs observation_for"):
         tree.advance(LISTEN, observation=LEFT)
 
@@ -174,6 +173,7 @@ class Bet(playout.Game):
         return self.coin if player == self.witness else -1
 
 
+@pytest.mark.filterwarnings("ignore:.*takes all of this position as known")
 @pytest.mark.parametrize(("witness", "move", "worth"), [(0, 1, 0.5), (1, 0, -0.1)])
 def test_the_others_choose_by_their_own_observations(either, witness, move, worth):
     result = playout.search(either(Bet)(witness), simulations=8000, seed=0)
@@ -227,6 +227,7 @@ def test_a_joint_move_may_show_that_the_root_was_a_wrong_guess(either, shown):
     assert tree.search(simulations=300).move == tree.state.card == shown
 
 
+@pytest.mark.filterwarnings("ignore:.*takes all of this position as known")
 def test_an_observation_that_hides_who_moves_next_is_reported(either):
     class Unsure(Bet):
         def play(self, move):

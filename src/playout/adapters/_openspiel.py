@@ -239,6 +239,9 @@ class OpenSpielHidden(OpenSpielChance):
         is_shown = player == self.player or (self._has_sound_views and not self._is_being_dealt())
         return self._view(player) if is_shown else None
 
+    def _playout_view(self, player: int) -> Any:
+        return (player >= 0 and OpenSpielHidden.observation_for(self, player)) or self.state.history()
+
     def _is_being_dealt(self) -> bool:
         return self.player == CHANCE and is_dealing(self.state)
 

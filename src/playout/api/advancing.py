@@ -1,5 +1,6 @@
 """Moving a tree's root on by one move, keeping what still holds."""
 
+import itertools
 import numbers
 import reprlib
 import warnings
@@ -15,15 +16,19 @@ from playout.contract.lines import Replay, carried_line
 from playout.contract.objects.comparing import first_difference, same
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from
+from playout.contract.rebuilding import belief_of
 from playout.contract.solutions import Found, Solution, moves_of_root, sighting_of
-from playout.contract.validation import Turn
+from playout.contract.validation import Traits, Turn
+from playout.contract.views import is_secret
 from playout.engine.driver import belief
 from playout.engine.driver.store import Belief, EdgeData, Evidence, Store
 from playout.engine.driver.trace import sequel_labels
+from playout.export.masking import view_of
 from playout.native.rng import Rng
 
 NOT_GIVEN: Any = object()  # None is an observation like any other
 _FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
+_GUESSES = 100
 
 
 def advance(
@@ -32,7 +37,9 @@ def advance(
     """The store after a move. `state` is the position that it really led to, if the caller knows that."""
     rules, traits = store.rules, store.rules.traits
     needs_belief = traits.observed and (store.belief or not getattr(rules.root, "_resample_recalls", False))
-    if observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
+    if traits.rebuilds:
+        state = _rebuilt_after(store, options, move, observation) if state is None else state
+    elif observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
         return _after_observation(store, options, move, state, observation)
     # The subtree is dropped if it would mislead the next search: its values ended at an earlier horizon, or
     # rested on less information, or its transposition keys include the discounts from the old root.
@@ -135,15 +142,7 @@ def _after_observation(
 ) -> Store:
     """A new tree on the positions that would explain all observations so far."""
     rules, traits, plan = store.rules, store.rules.traits, store.plan
-    if not traits.observed:
-        lack = (
-            "a stochastic game or resample"
-            if "observation_for" in traits.hooks
-            else "observation_for(player)"
-        )
-        raise ValueError(f"observation= needs {lack}, which {traits.name} does not have")
-    if options.player is None:
-        raise ValueError("observation= needs to know whose it is: make the tree with player=")
+    _require_observable(traits, options)
     move = _believed_form(rules, move)
     codes, seeds = _codes_of(store, move), seeds_from(store.seeds[0], 6)
     wanted = min(max(store.search.root.visits, _FEWEST_PARTICLES), _MOST_PARTICLES)
@@ -159,13 +158,7 @@ def _after_observation(
             f"{reprlib.repr(move)} is not legal in any position that the search believes in"
         )
     if later is None:
-        raise ObservationError(
-            f"No position that the search believes in gives player {rules.objective.seat} the observation "
-            f"{reprlib.repr(observation)} after {reprlib.repr(move)}. Check that it has the form of "
-            f"{traits.name}.observation_for, and that resample can draw the true position. "
-            "Round a continuous reading. The tree is unchanged; advance(move, state=) goes on from "
-            "a position of yours."
-        )
+        raise _unexplained(rules, move, observation)
     if movers > 1 and observation is not NOT_GIVEN:
         warnings.warn(
             f"The observation {reprlib.repr(observation)} does not tell who moves next, so the search "
@@ -173,11 +166,61 @@ def _after_observation(
             ObservationWarning,
             stacklevel=5,
         )
+    if _may_be_secret(rules, move):
+        # The particles have all made the true move, so only `resample` can say what the searcher knows now.
+        return _after_redrawn_move(store, options, move, later.root, keep=False)
     successor = store.after(later, codes[0], None)
     successor.belief = held
     # The belief's draws came from this seed, so the next ones must not.
     successor.threads[0].walker.cursor.rng.state = seeds[5]
     return successor
+
+
+def _may_be_secret(rules: Rules, move: Any) -> bool:
+    """The root is only a guess, so the move is judged in the first guess that allows it."""
+    traits, seat, rng = rules.traits, rules.objective.seat, Rng(0)
+    guesses = (view_of(rules.root, traits, seat, rng) for _ in range(_GUESSES * traits.hidden))
+    state = next(
+        (one for one in itertools.chain([rules.root], guesses) if turns.is_legal(one, traits, move)), None
+    )
+    return state is not None and is_secret(state, traits, turns.legal_form(state, traits, move), seat)
+
+
+def _rebuilt_after(store: Store, options: Options, move: Any, observation: Any) -> Game:
+    """A position after the move that gives the observation. The root itself is tried first."""
+    rules, traits, seat = store.rules, store.rules.traits, store.rules.objective.seat
+    if observation is not NOT_GIVEN:
+        _require_observable(traits, options)
+    guesses = [rules.root, *belief_of(rules.root, traits, seat).states]
+    playable = [one for one in guesses if turns.is_legal(one, traits, move)]
+    for guess in playable or guesses[:1]:
+        state: Any = guess.copy()
+        validation.play(state, turns.legal_form(state, traits, move))
+        if observation is NOT_GIVEN or same(state.observation_for(seat), observation):
+            return state  # type: ignore[no-any-return]
+    raise _unexplained(rules, move, observation)
+
+
+def _require_observable(traits: Traits, options: Options) -> None:
+    if not traits.observed:
+        lack = (
+            "a stochastic game or resample"
+            if "observation_for" in traits.hooks
+            else "observation_for(player)"
+        )
+        raise ValueError(f"observation= needs {lack}, which {traits.name} does not have")
+    if options.player is None:
+        raise ValueError("observation= needs to know whose it is: make the tree with player=")
+
+
+def _unexplained(rules: Rules, move: Any, observation: Any) -> ObservationError:
+    return ObservationError(
+        f"No position that the search believes in gives player {rules.objective.seat} the observation "
+        f"{reprlib.repr(observation)} after {reprlib.repr(move)}. Check that it has the form of "
+        f"{rules.traits.name}.observation_for, and that resample can draw the true position. "
+        "Round a continuous reading. The tree is unchanged; advance(move, state=) goes on from "
+        "a position of yours."
+    )
 
 
 def _believed_form(rules: Rules, move: Any) -> Any:

@@ -14,7 +14,9 @@ from playout.contract.errors import GameError, GameOverError, ObservationWarning
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
+from playout.contract.objects.reach import reach_of
 from playout.contract.validation import Traits, refuse_coroutine, traits_of
+from playout.contract.views import require_observation_kept
 from playout.cursors.plain.kept import PlainRules
 from playout.cursors.plain.redrawn import RedrawnRules
 from playout.engine.driver.plan import Plan, exploration_of
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # A tree loses its nodes when it changes over, so it does that only for a clear gain.
 _MOST_INTERPRETED, _TO_PLAIN, _TO_COMPILED = 0.8, 1.0, 0.4
 _BATCH = 16
+_FIRST_REDRAWS, _LATER_REDRAWS = 16, 3
 # A costly search starts spare threads, but no more than an edge's virtual loss can count, which is 2,047.
 _SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
@@ -48,19 +51,35 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     if over:
         raise GameOverError("the game is already over, so there is nothing to search")
     plan = _plan(state, traits, options, is_native=is_compiled(state))
-    if traits.stochastic and traits.hidden and not traits.observed:
+    if "observation_for" in traits.hooks and not traits.hidden:
         warnings.warn(
-            f"{traits.name} is stochastic and has resample, but no observation_for(player). The search will "
-            "not plan on what a player learns from a move, so it sees no point in looking or listening.",
+            f"{traits.name} has observation_for, but neither resample nor seen_as. So the search takes all "
+            "of this position as known to the player. If some of it is secret, write resample(player, rng).",
             ObservationWarning,
             stacklevel=4,
         )
+    _try_observations(state, traits, options)
     if not is_compiled(state):
         return plain_rules(state, traits, plan, options), plan
     rules = compiled_rules(state, traits, plan, options, any_codec=True)
     if _may_run_plain(traits, options) and rules.is_slower_than_plain(_MOST_INTERPRETED):
         return _as_plain(state, traits, options)
     return rules, plan
+
+
+def _try_observations(state: Game, traits: Traits, options: Options) -> None:
+    """A class's first search tests every seat at length. Later ones only glance at the searcher."""
+    if not traits.observed or "resample" not in traits.hooks:
+        return
+    notes, searcher = reach_of(type(state)).notes, objective_for(state, traits, options).seat
+    is_first = _try_observations not in notes
+    try:
+        for seat in range(traits.players) if is_first else [searcher]:
+            require_observation_kept(state, traits, seat, _FIRST_REDRAWS if is_first else _LATER_REDRAWS)
+    except Exception as error:
+        attach_route(error, [])
+        raise
+    notes[_try_observations] = True
 
 
 def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:
@@ -230,7 +249,10 @@ def batch_for(options: Options) -> int:
 
 def unfixed(traits: Traits) -> str:
     """For messages: why this game's moves alone do not fix a position."""
-    members = [*sorted(traits.hooks & {"resample", "moves_for", "sample_move"}), "stochastic = True"]
+    members = [
+        *sorted(traits.hooks & {"resample", "seen_as", "moves_for", "sample_move"}),
+        "stochastic = True",
+    ]
     return f"{traits.name} has {members[0]}"
 
 

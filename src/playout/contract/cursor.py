@@ -20,6 +20,7 @@ from playout.native.structs import Array, S, Struct, struct
 from playout.native.workspace import Floorplan, Workspace
 
 OVER = 255  # `player` of a finished game
+ALL_SEEING = -1  # a `viewer` for whom nothing is redrawn
 FROM_SAVED = -2  # `played`; see `branch_off`
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
 WAYPOINT_BYTES = 256 << 10
@@ -33,6 +34,7 @@ class Call(enum.IntEnum):
     MOVE_ROOT = 2  # self-play: this position becomes the root
     RESET_ROOT = 3  # self-play: the first root is the root again
     KEEP = 4  # the position just described is a particle of the next belief. A game may lack this call
+    VIEW = 5  # a game with `resample` reports the `view` of `viewer`, and stays as it is
 
 
 class Fault(enum.IntEnum):
@@ -97,6 +99,9 @@ class Cursor(Struct):
     wants_checks: int  # every move of `random_move` is to be verified, and not just a few
     inputs: int  # with a learned model, the address of its `Inputs`
     evaluation: Evaluation
+    viewer: int
+    peeks: int  # the view is to be taken one move further on, after `peeked`
+    peeked: int
 
     # What the game has reported.
     turn: int  # a `Turn`
@@ -107,6 +112,9 @@ class Cursor(Struct):
     priors: Array[float]  # beside `moves`, where a player does. For an evaluator, each one's `move_index`
     scores: Array[float]  # by seat
     observations: Array[int]  # by seat, codes that are never 0
+    seen: Array[int]  # by seat, codes of `seen_as` for the latest move, or at the root for all before it
+    is_seen_whole: int  # `seat` has seen that move as it is
+    view: int  # equal for positions that the viewer cannot tell apart, and never 0
     key: int  # equal for equal positions, and never 0
     off_trail: int  # the playout's moves that were not appended to the trail
     position_bytes: int  # what a position of the tree takes on the game's side
@@ -157,7 +165,7 @@ def floorplan(cls: type[S], zeroed: dict[str, int], scratch: dict[str, int]) -> 
         "waypoints": ctypes.sizeof(Waypoints),
     }
     zeroed |= dict.fromkeys(("functions", "arguments"), 8 * len(Call))
-    zeroed |= dict.fromkeys(("scores", "observations"), 8 * MOST_PLAYERS)
+    zeroed |= dict.fromkeys(("scores", "observations", "seen"), 8 * MOST_PLAYERS)
     scratch = scratch | dict.fromkeys(("moves", "probabilities", "priors"), 8 * (MOST_MOVES + 1))
     return Floorplan(cls, zeroed, scratch | dict.fromkeys(("trail", "movers"), 8 * (LONGEST_GAME + 2)))
 

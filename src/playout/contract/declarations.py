@@ -27,6 +27,7 @@ HOOKS = {
     "features": 0,
     "move_index": 1,
     "observation_for": 1,
+    "seen_as": 2,
 }
 _ROUTINES = types.FunctionType, types.MethodType, functools.partial
 

@@ -4,8 +4,9 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
+from playout.contract.history import note_moves_of
 from playout.contract.move_text import by_name, joint_by_name, like_sample
-from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.anatomy import Unremarked, attributes
 from playout.contract.objects.comparing import first_difference
 from playout.contract.objects.copying import copy_of
 from playout.contract.picture import picture_of
@@ -30,6 +31,11 @@ class Game:
     """The seat that moves now, counted from 0, or `CHANCE` or `SIMULTANEOUS`."""
     rng = SuppliedRng()
     """The `Rng` for a stochastic game to draw from. During a search it follows the search's seed."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if callable(getattr(cls, "seen_as", None)) and not hasattr(cls, "resample"):
+            note_moves_of(cls, has_own_copy=cls.copy is not Game.copy)
 
     def moves(self) -> Iterable[Any]:
         """The legal moves: a list, a range, or yielded one by one."""
@@ -117,6 +123,9 @@ class Game:
         def observation_for(self, player: int, /) -> Any:
             """What `player` has just perceived, in a stochastic game or one with hidden information."""
 
+        def seen_as(self, move: Any, player: int, /) -> Any:
+            """What `player` sees of a move or outcome that is about to be played. By default, the move."""
+
         def moves_for(self, player: int, /) -> Any:
             """One seat's moves while all move at once. `play` gets a tuple of every seat's choice."""
 
@@ -146,7 +155,8 @@ class Game:
 
     @reprlib.recursive_repr()
     def __repr__(self) -> str:
-        shown = ", ".join(f"{name}={value!r}" for name, value in attributes(self).items())
+        own = [(name, value) for name, value in attributes(self).items() if not isinstance(value, Unremarked)]
+        shown = ", ".join(f"{name}={value!r}" for name, value in own)
         return f"{type(self).__name__}({shown})"
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from playout.contract import randomness, sharing
@@ -62,6 +62,10 @@ class Positions:
             return randomness.with_fresh_luck(state, seed)  # type: ignore[no-any-return]
         return copy(state)
 
+    def spare(self, state: Game, seed: int) -> Game:
+        """A copy with generators of its own."""
+        return randomness.with_fresh_luck(state, seed) if self._generators else self.copy(state)
+
     def draw_from(self, root: Game, seed: int) -> None:
         """Have the generators of a redrawn game follow a seed, and not the real game's luck."""
         if self._traits.stochastic:
@@ -82,8 +86,10 @@ class Positions:
     def bytes_apart(self, state: Game, other: Game) -> int:
         return size_apart(state, other, ChainMap(self._reach.shared, self._kept))
 
-    def is_table(self, value: Any) -> bool:
-        return id(value) in self._kept
+    @property
+    def tables(self) -> Container[int]:
+        """The ids of the objects that play never changes."""
+        return self._kept
 
     @contextlib.contextmanager
     def searched(self, root: Game) -> Iterator[None]:

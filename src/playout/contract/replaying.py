@@ -8,6 +8,7 @@ from playout.contract.cursor import TURN_SHIFT
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from
+from playout.contract.rebuilding import rebuild
 from playout.contract.validation import Traits, Turn
 from playout.native.rng import Rng
 
@@ -32,6 +33,9 @@ def moves_on_trail(
 
 def resample(state: Any, traits: Traits, seat: int, rng: Rng) -> None:
     """Redraw what `seat` cannot see."""
+    if traits.rebuilds:
+        rebuild(state, traits, seat, rng)
+        return
     player = state.player
     returned = state.resample(seat, rng)
     if returned is not state and isinstance(returned, Game):

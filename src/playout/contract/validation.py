@@ -71,7 +71,12 @@ class Traits:
 
     @functools.cached_property
     def hidden(self) -> bool:
-        return "resample" in self.hooks
+        return not self.hooks.isdisjoint(("resample", "seen_as"))
+
+    @functools.cached_property
+    def rebuilds(self) -> bool:
+        """Whether its deals are rebuilt from the moves so far, for lack of `resample`."""
+        return self.hidden and "resample" not in self.hooks
 
     @functools.cached_property
     def sampled(self) -> bool:
@@ -124,6 +129,8 @@ def traits_of(state: Any) -> Traits:
     stochastic = declared(state, "stochastic")
     if zero_sum and players != 2:
         raise GameError(f"{name} declares zero_sum, which is for two players, but has {players}.")
+    if "seen_as" in hooks and "resample" not in hooks:
+        _require_rebuildable(cls, hooks, bool(stochastic))
     paid = _paid_members(state, hooks)
     for member in awaited:
         if not (paid and member in PAYABLE):
@@ -131,6 +138,19 @@ def traits_of(state: Any) -> Traits:
     methods = hooks, "sample_move" not in hooks and cls.moves is not Game.moves
     luck = bool(stochastic), stochastic is not None and not stochastic
     return _traits(name, int(players), _score_range(state), zero_sum, *methods, *luck, running_score, paid)
+
+
+def _require_rebuildable(cls: type[Game], hooks: frozenset[str], is_stochastic: bool) -> None:
+    for applies, problem in (
+        (is_stochastic, "it is stochastic, so its luck does not all come from chances()"),
+        ("sample_move" in hooks, "sample_move does not list its moves"),
+        (not hasattr(cls.play, "unnoted"), "seen_as or play was set after the class was made"),
+    ):
+        if applies:
+            raise GameError(
+                f"{cls.__name__} has seen_as, but its deals cannot be rebuilt from its moves: {problem}. "
+                "Write resample(player, rng), which redraws what a player cannot see."
+            )
 
 
 def traits_fitting(state: Game, fits: Callable[[Traits], bool]) -> Traits:

@@ -10,10 +10,10 @@ import zlib
 from collections import deque
 from typing import Any
 
-from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.anatomy import ATOMS, Unremarked, attributes
 from playout.contract.objects.walking import walk
 
-_NAMED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+_NAMED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType, Unremarked)
 _DEEPEST = 50
 # Text follows every route to an object, and a board of linked cells has too many. So after this many routes
 # have ended in a circle, the objects are listed once each instead.
@@ -46,6 +46,12 @@ def canonical(value: Any, circles: int = _MOST_CIRCLES) -> str:
         return _text(value, (), [circles])
     except _Tangled:
         return _listing(value)
+
+
+def code_of_value(value: Any) -> int:
+    """A digest of 64 bits that is never 0."""
+    text = canonical(value).encode(errors="backslashreplace")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
 
 
 def _text(value: Any, around: tuple[int, ...], circles: list[int]) -> str:

@@ -44,6 +44,14 @@ PATIENCE = 64
 # many collisions for each simulation that it may run.
 COLLISIONS_PER_SIMULATION = 1
 
+# Secrets; see `search/secrets.py`. A node is tested once it has this many visits for each move, and at least
+# 1 / LEAST_TESTED_SHARE of the root's. It is tested again whenever they have doubled TEST_GROWTH times.
+VISITS_BEFORE_TEST, LEAST_TESTED_SHARE, TEST_GROWTH = 8, 512, 4
+# The searcher's view is taken at a node from visit FIRST_LOOK to twice that, and then once in LOOK_PERIOD.
+FIRST_LOOK, LOOK_PERIOD = 4, 16
+BLUR = 0.4  # where moves are secret, an exploration term varies at random within this share of itself
+SAMPLED_HANDS = 24  # deals, among which another seat's view has to recur
+
 # Simultaneous moves; see `selection/regret.py`.
 LEARNING_RATE = 0.25  # the weight of one result in what an edge has lately earned
 REGRET_EXPLORATION = 0.5  # the share of uniform draws is this, over the cube root of the visits per move

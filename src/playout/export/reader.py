@@ -52,6 +52,8 @@ class TreeReader(Positions):
         self.places = {self.root.id: self.root}
         self._odds: dict[Place, dict[str, float]] = {}
         self._rewound: dict[Place, Choice] = {}
+        self._veiled: set[Place] = set()  # where the searcher cannot tell the moves apart
+        self._chosen_apart: set[Place] = set()
         self._shows_new_node = False
         self._earlier_root: EdgeData | None = None
         self.recommended: int | None = None  # the code of the root's move that is ranked first
@@ -70,6 +72,9 @@ class TreeReader(Positions):
             place = parent.below[code] = Place(parent, code, link)
             self.places[place.id] = place
         return place
+
+    def name(self, place: Place) -> str:
+        return "unseen" if place.parent in self._veiled else super().name(place)
 
     def steps(self, trace: Trace) -> list[PathStep]:
         steps, above, joint = [], self.root, list[int]()
@@ -156,12 +161,24 @@ class TreeReader(Positions):
 
     def _node(self, place: Place, address: int) -> NodeData | None:
         if place.link != Turn.SIMULTANEOUS:
-            return self.store.read(address)
+            node = self.store.read(address)
+            if node.stand_in is not None:
+                self._veiled.add(place)
+            if self._is_chosen_apart(node):
+                self._chosen_apart.add(place)
+            return node.as_seen()
         *_, sequel = self.chain(address)
         if sequel.turn != Turn.SEQUEL:
             return None
         own = self.replies(place)
         return sequel._replace(edges=[edge for edge in sequel.edges if edge.move in own])
+
+    def _is_chosen_apart(self, node: NodeData) -> bool:
+        """Whether another seat chooses here by what it knows itself, so that this tree has no formula."""
+        if not self.store.variant.has_other_seats or node.turn != Turn.CHOICE:
+            return False
+        is_rival = node.player != self.rules.objective.seat
+        return is_rival and any(one.exploration is None for one in candidates(self.store, node.address))
 
     def replies(self, place: Place) -> Container[int]:
         """Of a joint move's sequels, the codes of those in which the searcher made this place's choice."""
@@ -209,6 +226,8 @@ class TreeReader(Positions):
 
     def way(self, above: Place, turn: Turn) -> str:
         """How the steps from a place come about. `page/types.js` explains the words."""
+        if above in self._chosen_apart:
+            return "rival"
         if turn == Turn.SEQUEL:
             return "reply" if above.link == Turn.SIMULTANEOUS else "draw"
         if turn == Turn.CHANCE:
@@ -233,7 +252,7 @@ class TreeReader(Positions):
             return "horizon" if fork.turn == Turn.CUT_OFF else "end"
         if fork.edges or (fork.player is not None and not self._examples):
             way = self.way(place, fork.turn)
-            return {"draw": "chance", "reply": "joint", "sample": "choice"}.get(way, way)
+            return {"draw": "chance", "reply": "joint", "sample": "choice", "rival": "choice"}.get(way, way)
         varies = self.traits.hooks & {"chances", "moves_for"} or (
             self._examples and place.link != Turn.SEQUEL
         )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from playout.contract.validation import Turn
 from playout.engine.driver.trace import Candidate
 from playout.export.places import Place
 from playout.export.reader import TreeReader
@@ -23,7 +24,11 @@ def rule_of(reader: TreeReader) -> dict[str, Any]:
 
 def terms_of(reader: TreeReader, above: Place, move: Candidate | None) -> dict[str, Any] | None:
     """A move's terms in the selection rule, without those that the rule lacks. None if no rule chooses."""
-    if move is None or (move.exploration is None and move.prior is None):
+    if (
+        move is None
+        or (move.exploration is None and move.prior is None)
+        or reader.way(above, Turn.CHOICE) == "rival"
+    ):
         return None
     terms: dict[str, Any] = {} if move.prior is None else {"prior": move.prior}
     if move.exploration is None:

@@ -12,7 +12,6 @@ from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from, own_generators
 from playout.contract.replaying import moves_on_trail, resample
 from playout.contract.turns import is_legal
-from playout.contract.validation import Turn
 from playout.contract.wording import full_name, rounded
 from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Candidate, Trace
@@ -60,7 +59,7 @@ class _Replay:
         codes, movers = [], []
         for choice in trace.path:
             self.path.append(state.copy())
-            codes.append(choice.move)
+            codes.append(choice.played)
             movers.append(choice.player | choice.turn << TURN_SHIFT)
             for move in moves_on_trail(codes, movers, self._traits.players, reader.rules.move):
                 self._play(state, move, named=False)
@@ -196,7 +195,7 @@ def _rivals(reader: TreeReader, step: PathStep, state: Game | None) -> list[Cand
     rivals = sorted(choice.candidates, key=_score, reverse=True)
     if reader.way(step.above, choice.turn) == "reply":
         return [rival for rival in rivals if rival.move in reader.replies(step.above)]
-    if choice.turn != Turn.CHOICE or not reader.traits.redrawn:
+    if reader.way(step.above, choice.turn) != "choice" or not reader.traits.redrawn:
         return rivals
     if state is not None:
         legal = {*map(reader.rules.encode, validation.distinct_moves(state))}

@@ -1,6 +1,7 @@
 """The tests that `check` makes along one random game."""
 
 import contextlib
+import reprlib
 from typing import Any
 
 from playout.contract import turns, validation
@@ -8,7 +9,7 @@ from playout.contract.dice import FEW_REPEATS, require_repeatable
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.features import Features, move_indices, read_features
 from playout.contract.futures import LONGEST_FUTURE, have_same_future, same_members, wrong_key
-from playout.contract.game import Game, is_compiled
+from playout.contract.game import SIMULTANEOUS, Game, is_compiled
 from playout.contract.objects.comparing import first_difference, same
 from playout.contract.playouts import Playout, require_legal
 from playout.contract.random_games import RandomGame
@@ -23,6 +24,7 @@ from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
+from playout.contract.views import look_alike, require_observation_kept
 from playout.contract.watchdog import stopping_endless_loops
 from playout.native.rng import Rng
 
@@ -65,7 +67,7 @@ class Checker:
 
     def conclude(self) -> None:
         """Make the tests that need all the games together."""
-        if self._traits.hidden and not self._has_redrawn:
+        if "resample" in self._traits.hooks and not self._has_redrawn:
             raise GameError(f"{self._name}.resample() never changes anything, so it leaks the true deal.")
 
     def _examine(self, state: Game) -> None:
@@ -166,12 +168,30 @@ class Checker:
                 "cannot see. Draw from what they can see and from rng alone; sort the unseen cards before "
                 "you shuffle them."
             )
+        if self._traits.observed:
+            require_observation_kept(state, self._traits, seat, 2)
         moves_now = turn == Turn.SIMULTANEOUS or state.player == seat
         if moves_now and not same_members(
             turns.options(state, turn, seat), turns.options(other, turn, seat), state
         ):
             raise GameError(
                 f"{call} changes that player's own moves. It may redraw only what they cannot see."
+            )
+
+    def _try_seen_as(self, state: Any, move: Any, seat: int) -> None:
+        """What a seat has been shown, its `resample` must not redraw."""
+        traits, call = self._traits, f"{self._name}.seen_as({reprlib.repr(move)}, {seat})"
+        seen = canonical(state.seen_as(move, seat))
+        if seen != canonical(state.seen_as(move, seat)):
+            raise GameError(f"{call} gives two answers in one position.")
+        if traits.rebuilds or state.player in (seat, SIMULTANEOUS):
+            return
+        other = turns.random_move(state, traits, self._rng)
+        is_shown = canonical(state.seen_as(other, seat)) != seen
+        if is_shown and look_alike(state, traits, move, other, seat):
+            raise GameError(
+                f"{call} tells that move from {reprlib.repr(other)}, but resample({seat}, rng) then forgets "
+                "which it was. Either seen_as shows a secret, or resample redraws what this player has seen."
             )
 
     def _redrawn(self, state: Game, seat: int, seed: int) -> Game:
@@ -188,6 +208,8 @@ class Checker:
         if len(self._game.played) > _CLOSELY_CHECKED_MOVES:
             validation.play(state, move)
             return state
+        if "seen_as" in self._traits.hooks:
+            self._try_seen_as(state, move, self._rng.integers(self._traits.players))
         later = state.copy()
         shared = SharedParts(state, later)
         if lost := first_difference(state, later):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from playout.api.tree import Tree, session_of
-from playout.contract.errors import InterpretedWarning, ObservationWarning, attach_route, route_of
+from playout.contract.errors import InterpretedWarning, attach_route, route_of
 from playout.contract.game import Game
 from playout.contract.validation import Traits
 
@@ -29,7 +29,6 @@ def search_along(
     plies = {last * part // (_SEARCHED_PLIES - 1) for part in range(_SEARCHED_PLIES)}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InterpretedWarning)
-        warnings.simplefilter("ignore", ObservationWarning)
         for ply in sorted(plies - {0}):
             with _after(moves[:ply]):
                 Tree(states[ply], seed=seed, horizon=horizon).search(simulations=simulations)

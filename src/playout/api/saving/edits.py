@@ -10,7 +10,7 @@ from playout.contract.validation import Traits
 from playout.cursors.costly.rules import CostlyRules
 from playout.engine.driver.store import Store
 
-_ENTRIES = (*RULES, "evaluate", "resample", "observation_for")
+_ENTRIES = (*RULES, "evaluate", "resample", "observation_for", "seen_as")
 _FEWEST_MOVES = 200  # in the trial games. Above that, they cost no more than the search has
 
 

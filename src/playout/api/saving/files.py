@@ -186,7 +186,7 @@ def load(
     store = Store(rules, plan, [*seeds, *seeds_from(options.seed, count)[len(seeds) :]][:count])
     worker, start = store.threads[0].address, _address(nodes)
     root = call(serialize.read_stream, worker, start, start + own_size)
-    if store.variant.has_other_seats:
+    if store.variant.has_other_seats and own_size < len(nodes):
         store.search.others_root = call(serialize.read_stream, worker, start + own_size, start + len(nodes))
     if (
         not root

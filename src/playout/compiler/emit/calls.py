@@ -152,6 +152,7 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
     if type(callee) is types.FunctionType:
         if callee in SYMBOLS:
             return records.call_external(w, callee, arguments)
+        callee = getattr(callee, "unnoted", callee)  # see `contract/history.py`
         callee = REPLACEMENTS.get(callee.__code__, callee)
         if is_compilable(callee):
             return _call_function(w, callee, arguments, keywords)

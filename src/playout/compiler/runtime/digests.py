@@ -176,6 +176,40 @@ def position_digest(game: Any) -> int:
     return state
 
 
+def looks_digest(game: Any) -> int:
+    """Unlike `position_digest`, it does not tell apart objects that look alike, or the orders of a set."""
+    return _fold_looks(game, 0, Visits())
+
+
+@by_member
+@wrapping
+def _fold_looks(value: Any, state: int, visits: Visits) -> int:
+    is_number = isinstance(value, (int, float, complex)) or hasattr(type(value), "flat")
+    if is_number or isinstance(value, (str, bytes, range, enum.Enum)) or value is None:
+        return fold_value(value, state, 0)
+    if is_fixed(value):
+        return absorb(fold_fields(_fold_looks, state, value, visits), 2 << 50)
+    if is_opaque(value) or is_constant(value) or not (type(value) is tuple or is_object(value)):
+        return _fold_state(value, state, visits)
+    if visits.depth_ > _DEEPEST:
+        return state
+    visits.depth_ += 1
+    if isinstance(value, (set, frozenset, dict)):
+        own = 0
+        for item in value.items() if isinstance(value, dict) else value:
+            own += _fold_looks(item, 0, visits)
+    elif isinstance(value, (tuple, GROWING)):
+        own = len(value)
+        for item in value:
+            own = _fold_looks(item, own, visits)
+    elif not (own := ints_at(visits.entry(word_of(value)))[0]):
+        ints_at(visits.entry(word_of(value)))[0] = 1  # what it counts as, if it is met inside itself
+        own = fold_fields(_fold_looks, number_of_class(value) << 1, value, visits) | 1
+        ints_at(visits.entry(word_of(value)))[0] = own
+    visits.depth_ -= 1
+    return absorb(state, own)
+
+
 @by_member
 @wrapping
 def _fold_state(value: Any, state: int, visits: Visits) -> int:

@@ -11,6 +11,7 @@ from playout.contract.validation import Traits
 
 _TRIAL_MOVES = 400
 _NAMES_SHOWN = 3
+_DECIDING_HOOKS = ("chances", "resample", "moves_for", "sample_move", "seen_as")
 
 
 def declarations(state: Game, traits: Traits) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def declarations(state: Game, traits: Traits) -> dict[str, Any]:
         "running_score": traits.running_score or None,
         "observation_for": traits.observed or None,
         "costly": traits.costly or None,
-    } | {hook: hook in traits.hooks or None for hook in ("chances", "resample", "moves_for", "sample_move")}
+    } | {hook: hook in traits.hooks or None for hook in _DECIDING_HOOKS}
 
 
 def fingerprint(state: Game) -> dict[str, Any]:

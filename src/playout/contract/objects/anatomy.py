@@ -44,6 +44,21 @@ _GENERATORS = {
 }
 
 
+class Unremarked:
+    """A note that Playout keeps on a position. It never changes, and all are equal, so it tells no secret."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unremarked)
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __repr__(self) -> str:
+        return "..."
+
+
 class Sort(enum.Enum):
     VALUE = enum.auto()  # it cannot change, and `==` says all about it
     SINGULAR = enum.auto()  # a class, a module or the like: there is only one
@@ -341,7 +356,7 @@ _ARRAY = Anatomy(
 
 def _find_anatomy(cls: type) -> Anatomy:
     names = {f"{base.__module__}.{base.__name__}" for base in cls.__mro__}
-    if cls in ATOMS or names & _VALUES:
+    if cls in ATOMS or names & _VALUES or issubclass(cls, Unremarked):
         return Anatomy(Sort.VALUE)
     members = (member for base in cls.__mro__ if is_python_class(base) for member in vars(base).values())
     slots = tuple(member for member in members if isinstance(member, types.MemberDescriptorType))

@@ -27,6 +27,7 @@ from playout.contract.versions import global_value
 SEARCHED = (
     *("moves", "play", "is_over", "score", "player", "key", "prior", "evaluate", "rollout", "random_move"),
     *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
+    "seen_as",
 )
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _NOT_IN_PLAY = {*_CONSTRUCTORS, "__init_subclass__", "__set_name__", "__del__", "__annotate_func__"}

@@ -118,7 +118,7 @@ class Build:
             named=reach_of(cls).shared,
         )
         self.is_refusal = bool(refusal)
-        self.calls = entry.calls_for(recipe.facts)
+        self.calls = [*entry.calls_for(recipe.facts).values()]
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
         exports += [list_seed_words] if refusal else [relink, list_seed_words]
         seeds = [Game()] if refusal else positions

@@ -52,6 +52,12 @@ class CompiledCursor(Cursor):
     saved_codes: Array[int]  # theirs, `saved_count` of them
     saved_count: int
 
+    # A position that waits in `saved` while a view is taken; see `views.py`.
+    aside_bytes: int  # 0 if it could not be kept
+    aside_top: int
+    aside_luck: int
+    aside_chosen: int
+
     # A belief; see `past.py`.
     past: Array[int]  # a code and a mover for each of `past_length` moves
     past_length: int

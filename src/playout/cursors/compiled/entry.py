@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.runtime.digests import absorb, float_bits, fold_value, position_digest
+from playout.compiler.runtime.digests import absorb, float_bits, fold_value, looks_digest, position_digest
 from playout.compiler.runtime.primitives import (
     Asking,
     ask,
@@ -18,13 +18,14 @@ from playout.compiler.runtime.primitives import (
     is_native,
     may_draw,
 )
-from playout.contract.cursor import OVER, TURN_SHIFT, Fault, mover_of
+from playout.contract.cursor import ALL_SEEING, OVER, TURN_SHIFT, Call, Fault, mover_of
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
-from playout.cursors.compiled import codes, parents, tally, waypoints
+from playout.contract.views import VIEW_SEED
+from playout.cursors.compiled import codes, parents, tally, views, waypoints
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
 from playout.cursors.compiled.inputs import report_inputs
@@ -48,6 +49,8 @@ from playout.native.structs import address_of, ints_at, view
 
 _SEAT_MASK = (1 << TURN_SHIFT) - 1
 _DEEPEST_KEY = 50
+# Whether `seen_as` is asked about a move: not in a playout, and before the root its answers are added up.
+_UNSEEN, _SEEN, _RECALLED = 0, 1, 2
 
 
 @expanded
@@ -161,10 +164,34 @@ def reset_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     return back_to_start(cursor)
 
 
-def calls_for(facts: Any) -> tuple[Callable[[Any, CompiledCursor, Any], bool], ...]:
-    """In the order of `Call`. Only self-play moves the root, with an evaluator or a model."""
-    own = (move_root, reset_root) if facts.inputs else (move_root,) if facts.features else ()
-    return describe, play_out, *own
+def take_view(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    catch_up(game, cursor, facts)
+    views.set_aside(game, cursor)
+    if cursor.peeks and (facts.single_moves or not is_native()):
+        game.play(move_for(game, facts, cursor.peeked))
+    if game.is_over():
+        cursor.view = absorb(1, cursor.peeked)  # nobody is left to choose, so no two are alike
+    else:
+        if cursor.viewer != ALL_SEEING:
+            become_view(game, cursor, facts, cursor.viewer)
+        cursor.view = (looks_digest(game) if is_native() else facts.looks_digest(game)) or 1
+    views.take_back(cursor)
+    return True
+
+
+@expanded
+def become_view(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> None:
+    """Call it between `views.set_aside` and `views.take_back`."""
+    _seed_luck(cursor, facts, VIEW_SEED)
+    _resample(game, cursor, facts, seat)
+
+
+def calls_for(facts: Any) -> dict[Call, Callable[[Any, CompiledCursor, Any], bool]]:
+    """Only self-play moves the root, with an evaluator or a model."""
+    calls = {Call.DESCRIBE: describe, Call.PLAY_OUT: play_out}
+    calls |= {Call.MOVE_ROOT: move_root} if facts.inputs or facts.features else {}
+    calls |= {Call.RESET_ROOT: reset_root} if facts.inputs else {}
+    return calls | ({Call.VIEW: take_view} if facts.resample else {})
 
 
 @wrapping
@@ -182,7 +209,7 @@ def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
         if waypoints.may_save(facts) and index == due:
             waypoints.save(game, cursor)
             due = waypoints.next_due(cursor)
-        _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index])
+        _play_code(game, cursor, facts, cursor.trail[index], cursor.movers[index], _SEEN)
     cursor.played = cursor.length
     after_move(game, True)
 
@@ -192,14 +219,16 @@ def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
 def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     restore(game, cursor)
     cursor.played = 0
-    if facts.observed and cursor.past_length:
+    for seat in range(cursor.players if facts.seen_as else 0):
+        cursor.seen[seat] = 0
+    if (facts.observed or facts.rebuilds) and cursor.past_length:
         _relive_past(game, cursor, facts)
     else:
         if facts.redrawn or (may_draw() if is_native() else facts.draws):
             if not (facts.redrawn or cursor.keeps_luck):
                 cursor.luck_seed = _rng(cursor.rng).integers(1 << 62)
             _seed_luck(cursor, facts, cursor.luck_seed)
-        _resample(game, cursor, facts)
+        _resample(game, cursor, facts, cursor.seat)
     if facts.tally:
         cursor.decisions, cursor.has_moved, cursor.weight = 0, 0, 1.0
         for seat in range(cursor.players):
@@ -212,12 +241,13 @@ def _relive_past(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     particle = cursor.luck_seed % cursor.particle_count
     seeds = ints_at(cursor.particles + 8 * cursor.past_length * particle)
     _seed_luck(cursor, facts, seeds[0])
-    _resample(game, cursor, facts)
+    _resample(game, cursor, facts, cursor.seat)
     for at in range(cursor.past_length):
-        if at and seeds[at] != seeds[at - 1]:
+        if at and seeds[at] != seeds[at - 1] and not facts.rebuilds:
             _seed_luck(cursor, facts, seeds[at])
         after_move(game)
-        _play_code(game, cursor, facts, cursor.past[2 * at], cursor.past[2 * at + 1])
+        code = seeds[at] if facts.rebuilds else cursor.past[2 * at]
+        _play_code(game, cursor, facts, code, cursor.past[2 * at + 1], _RECALLED)
     _seed_luck(cursor, facts, cursor.luck_seed)
     if not is_native():
         facts.played.clear()
@@ -262,15 +292,15 @@ def _pick_move(game: Any, cursor: CompiledCursor, facts: Any, rng: Any) -> Any:
 
 
 @expanded
-def _resample(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+def _resample(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> None:
     if facts.resample and not game.is_over():
         if is_native():
             player = game.player
-            _require_in_place(game, game.resample(cursor.seat, cursor.luck), "resample")
+            _require_in_place(game, game.resample(seat, cursor.luck), "resample")
             if game.player != player:
                 hand_over()
         else:
-            resample(game, facts.traits, cursor.seat, _rng(cursor.luck))
+            resample(game, facts.traits, seat, _rng(cursor.luck))
 
 
 @expanded
@@ -283,7 +313,9 @@ def _require_in_place(game: Any, returned: Any, method: str) -> None:
 
 @expanded
 @wrapping
-def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any) -> None:
+def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any, sight: int = _UNSEEN) -> None:
+    if facts.seen_as and sight != _UNSEEN:
+        _report_seen(game, cursor, move, sight == _RECALLED)
     if facts.tally:
         tally.discount(game, cursor, facts)
         cursor.decisions += 0 if game.player == CHANCE else 1
@@ -293,26 +325,36 @@ def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any) -> None:
     _require_in_place(game, game.play(move), "play")
 
 
+@wrapping
+def _report_seen(game: Any, cursor: CompiledCursor, move: Any, adds: bool) -> None:
+    for seat in range(cursor.players):
+        seen = observation_code(game.seen_as(move, seat))
+        cursor.seen[seat] = absorb(cursor.seen[seat], seen) if adds else seen
+    cursor.is_seen_whole = cursor.seen[cursor.seat] == observation_code(move)
+
+
 @expanded
-def _play_code(game: Any, cursor: CompiledCursor, facts: Any, code: int, mover: int) -> None:
+def _play_code(
+    game: Any, cursor: CompiledCursor, facts: Any, code: int, mover: int, sight: int = _UNSEEN
+) -> None:
     if facts.redrawn and mover >> TURN_SHIFT == Turn.SEQUEL:
         return
     if facts.seats and mover >> TURN_SHIFT == Turn.SIMULTANEOUS:
-        _choose(game, cursor, facts, mover & _SEAT_MASK, code)
+        _choose(game, cursor, facts, mover & _SEAT_MASK, code, sight)
     elif facts.single_moves or not is_native():
-        _play(game, cursor, facts, _listing(cursor, facts, move_for, game, facts, code))
+        _play(game, cursor, facts, _listing(cursor, facts, move_for, game, facts, code), sight)
     else:
         hand_over()
 
 
 @wrapping
-def _choose(game: Any, cursor: CompiledCursor, facts: Any, seat: int, code: int) -> None:
+def _choose(game: Any, cursor: CompiledCursor, facts: Any, seat: int, code: int, sight: int) -> None:
     """Note one seat's part of a joint move, and play the move once all seats have chosen."""
     cursor.choices[seat] = code
     cursor.chosen += 1
     if cursor.chosen == cursor.players:
         cursor.chosen = 0
-        _play(game, cursor, facts, joint_move(game, cursor, facts, 0))
+        _play(game, cursor, facts, joint_move(game, cursor, facts, 0), sight)
 
 
 @wrapping

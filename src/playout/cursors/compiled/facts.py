@@ -31,6 +31,7 @@ class Facts:
     redrawn: bool
     foresees_draws: bool
     observed: bool
+    rebuilds: bool
     solutions: bool
     tally: bool  # there is a discount or a horizon
     keyed_tally: bool  # the tally is part of a position's key
@@ -44,6 +45,7 @@ class Facts:
     chances: bool
     resample: bool
     sample_move: bool
+    seen_as: bool
 
 
 def facts_of(
@@ -78,11 +80,12 @@ def _facts(
         redrawn=traits.redrawn,
         foresees_draws=traits.foresees_draws,
         observed=traits.observed,
+        rebuilds=traits.rebuilds,
         solutions=traits.has_solutions,
         tally=tallies,
         keyed_tally=tallies and not traits.redrawn,
         keyed_scores=traits.running_score and not traits.redrawn,
-        **{name: name in hooks for name in names},
+        **{name: name in hooks for name in (*names, "seen_as")},
     )
 
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from playout.contract.features import Features, read_features
 from playout.contract.game import Game
+from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import digest
 from playout.contract.positions import faithful_copy
 from playout.contract.randomness import drawing_from, shared_generator_for, shared_generators
 from playout.contract.validation import Traits
+from playout.contract.values import code_of_value
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build
 from playout.cursors.compiled.cursor import CompiledCursor
@@ -65,6 +67,9 @@ class Interpreter:
         row = read_features(state, self._features).tobytes()
         ctypes.memmove(self._cursor.evaluation.row, row, len(row))
         return True
+
+    def looks_digest(self, state: Game) -> int:
+        return code_of_value(attributes(state))
 
     def position_digest(self, state: Game) -> int:
         shared = ChainMap(reach_of(type(state)).shared, {id(one): one for one in shared_generators()})

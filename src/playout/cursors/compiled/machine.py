@@ -121,7 +121,7 @@ class Machine(Walker):
         cursor.discount, cursor.horizon = rules.objective.discount, rules.objective.horizon
         cursor.feature_count = math.prod(rules.features.shape) if rules.features else 0
         cursor.playout_length = -1
-        for number, call in enumerate(build.calls):
+        for number, call in entry.calls_for(build.facts).items():
             cursor.functions[number] = build.library.address(call.__name__)
             cursor.arguments[number] = cursor.context
         own = self.context = Context.from_address(cursor.context)
@@ -158,7 +158,8 @@ class Machine(Walker):
         start_bytes = len(self._start.packer.data) if self._start else 0
         self._image, padded = image, max(size, start_bytes) + self._root_garbage
         padded += -padded % 64
-        cursor.saved_room, cursor.saved_bytes = (padded + _SAVED_GARBAGE) * self.build.facts.inputs, 0
+        saves = self.build.facts.inputs or self.build.facts.resample
+        cursor.saved_room, cursor.saved_bytes = (padded + _SAVED_GARBAGE) * saves, 0
         self._heap = _Lease(2 * padded + self._room + 64 + start_bytes + cursor.saved_room)
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False

@@ -2,11 +2,16 @@
 
 Compiled code has one packed root, and its heap cannot be moved. So a particle is stored as seeds: with them,
 the moves played so far lead from that root to its position. Each simulation plays those moves again.
+A game whose deals are rebuilt has no luck but its outcomes, so there the moves' codes stand in for the seeds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from playout.contract import turns, validation
+from playout.contract.cursor import TURN_SHIFT, Rules
+from playout.contract.rebuilding import belief_of, line_of
+from playout.contract.validation import Turn
 from playout.cursors.compiled.cursor import CompiledCursor
 
 _MOST_SEEDS, _FEWEST_PARTICLES = 1 << 22, 1000
@@ -19,6 +24,23 @@ class Past(NamedTuple):
     def attach(self, cursor: CompiledCursor) -> None:
         cursor.past, cursor.particles = self.moves.ctypes.data, self.seeds.ctypes.data
         cursor.particle_count, cursor.past_length = self.seeds.shape
+
+
+def rebuilt(rules: Rules) -> Past | None:
+    """The lines that may have led to the root of a game with `seen_as`, from its first position."""
+    import numpy as np
+
+    belief = belief_of(rules.root, rules.traits, rules.objective.seat)
+    lines = np.array([[*_coded_line(rules, state)] for state in belief.states], np.int64)
+    return Past(lines[0].copy(), lines[belief.spread(), :, 0].copy()) if lines.size else None
+
+
+def _coded_line(rules: Rules, end: Any) -> Iterator[tuple[int, int]]:
+    for state, move in line_of(end, rules.traits):
+        turn = validation.turn_of(state, rules.traits)
+        for seat, part in enumerate(move) if turn == Turn.SIMULTANEOUS else [(max(state.player, 0), move)]:
+            legal = turns.options(state, turn, seat)
+            yield rules.codes_of(legal)[turns.place_among(legal, part) or 0], seat | turn << TURN_SHIFT
 
 
 def extended(past: Past | None, codes: Sequence[int], movers: Sequence[int], seeds: Sequence[int]) -> Past:

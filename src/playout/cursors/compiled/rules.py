@@ -14,6 +14,7 @@ from playout.contract.dice import require_repeatable
 from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game
+from playout.contract.history import history_of
 from playout.contract.lines import Replay
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.pairing import carried
@@ -108,6 +109,8 @@ class CompiledRules(Rules):
 
     def _find_build(self, *, any_codec: bool = False) -> None:
         former, root = vars(self).get("build"), self.root
+        if self.traits.rebuilds:
+            root = history_of(root).origin.state  # type: ignore[union-attr]
         with getattr(root, "_playout_surroundings", contextlib.nullcontext)():
             (self._facts, self.build, _), self._image, is_new = build_for(
                 root, self._facts, self._spare_machine, any_codec=any_codec
@@ -122,6 +125,8 @@ class CompiledRules(Rules):
             self._root_moves = carried(
                 self._options(listed, validation.turn_of(listed, self.traits)), listed, self.root
             )
+        if self.traits.rebuilds and not self.root.is_over():
+            self.past = past.rebuilt(self)
         if self._is_checked and not self.build.is_tried:
             self._try_in_the_interpreter()
         if is_new and self._is_checked and self.build.is_sound:

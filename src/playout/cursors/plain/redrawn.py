@@ -3,7 +3,6 @@
 import copy
 import enum
 import functools
-import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,12 +10,15 @@ from playout.contract import turns, validation
 from playout.contract.cursor import OVER, TURN_SHIFT, Call, Halted, Rules, Walker
 from playout.contract.features import Features
 from playout.contract.game import Game
+from playout.contract.history import without_notes
 from playout.contract.objective import Objective, Tally
 from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.randomness import drawing_from
+from playout.contract.rebuilding import belief_of, line_of
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits, Turn
-from playout.contract.values import canonical
+from playout.contract.values import canonical, code_of_value
+from playout.contract.views import VIEW_SEED, fixed_luck, key_of_spare
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker, calls_of
 from playout.native import structs
 from playout.native.rng import Rng
@@ -25,11 +27,6 @@ _LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would co
 _SIMPLE = frozenset({int, str})
 _MOST_KEPT_CODES = 100_000
 _OUTLINED_DEPTH = 4
-
-
-def _digest(value: Any) -> int:
-    text = canonical(value).encode(errors="backslashreplace")
-    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
 
 
 def _outline(value: Any, depth: int = _OUTLINED_DEPTH, *, follows: bool = True, owned: bool = False) -> Any:
@@ -66,6 +63,10 @@ class RedrawnRules(InterpretedRules):
     ) -> None:
         super().__init__(state, traits, objective, features)
         self.particles: list[Game] = []
+        if traits.rebuilds and not state.is_over():
+            belief = belief_of(self.root, traits, objective.seat)
+            self.particles = [belief.states[place] for place in belief.spread()]
+        self._recalled: dict[int, list[int]] = {}
         self._moves: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
 
@@ -76,10 +77,12 @@ class RedrawnRules(InterpretedRules):
         )
 
     def key_of(self, state: Any) -> int:
-        return _digest(state.key() if "key" in self.traits.hooks else self._changing_part(state))
+        return code_of_value(state.key() if "key" in self.traits.hooks else self._changing_part(state))
 
     def _changing_part(self, state: Game) -> dict[str, Any]:
-        return {name: part for name, part in attributes(state).items() if not self.positions.is_table(part)}
+        return {
+            name: part for name, part in attributes(state).items() if id(part) not in self.positions.tables
+        }
 
     def walker(self, seed: int) -> Walker:
         return InterpretedWalker(self, seed, RedrawnCalls)
@@ -93,7 +96,7 @@ class RedrawnRules(InterpretedRules):
         is_simple = type(move) is str or (type(move) is tuple and _SIMPLE.issuperset(map(type, move)))
         if is_simple and move in self._codes:
             return self._codes[move]
-        code = _digest(move if self.traits.redrawn else _outline(move))
+        code = code_of_value(move if self.traits.redrawn else _outline(move))
         # The optimiser needs no move back from its code.
         if self.traits.redrawn:
             self._moves.setdefault(code, move)
@@ -102,7 +105,17 @@ class RedrawnRules(InterpretedRules):
         return code
 
     def observation_code(self, observation: Any) -> int:
-        return _digest(_as_numbers(observation))
+        return code_of_value(_as_numbers(observation))
+
+    def seen_codes(self, state: Any, move: Any) -> list[int]:
+        return [self.observation_code(state.seen_as(move, seat)) for seat in range(self.traits.players)]
+
+    def recalled_in(self, particle: Game) -> list[int]:
+        """By seat, a code for all that it has seen on the way to a rebuilt position."""
+        if id(particle) not in self._recalled:
+            seen = [self.seen_codes(*step) for step in line_of(particle, self.traits)]
+            self._recalled[id(particle)] = [hash(codes) for codes in zip(*seen, strict=True)]
+        return self._recalled[id(particle)]
 
     def with_particles(
         self, walker: Walker, codes: Sequence[int], movers: Sequence[int], seeds: dict[int, int]
@@ -152,7 +165,7 @@ class RedrawnCalls(Calls):
         self.kept: list[Game] = []
 
     def by_call(self) -> dict[Call, Callable[[], None]]:
-        return super().by_call() | {Call.KEEP: lambda: self.kept.append(self._state)}
+        return super().by_call() | {Call.KEEP: lambda: self.kept.append(self._state), Call.VIEW: self.view}
 
     def describe(self) -> None:
         if self.playout.should_halt and self.playout.should_halt():
@@ -166,6 +179,27 @@ class RedrawnCalls(Calls):
         with drawing_from(self._luck):
             super().play_out()
 
+    def view(self) -> None:
+        cursor, positions = self.cursor, self.rules.positions
+        try:
+            with drawing_from(self._luck):
+                state = self.reach()[0]
+            spare = positions.spare(state, VIEW_SEED)
+            if cursor.peeks:
+                move = turns.carried_over(state, spare, self.traits, self._move(cursor.peeked))
+                with fixed_luck(spare):
+                    validation.play(spare, move)
+            if spare.is_over():
+                cursor.view = code_of_value(cursor.peeked)  # nobody is left to choose, so no two are alike
+            else:
+                cursor.view = key_of_spare(spare, self.traits, cursor.viewer, positions.tables)
+        except Exception as error:
+            self.blame(error, [self._move(cursor.peeked)] if cursor.peeks else [])
+            raise
+
+    def _move(self, code: int) -> Any:
+        return self._offered[code] if code in self._offered else self.rules.move(code)
+
     def line(self) -> list[Any]:
         return self._line
 
@@ -178,14 +212,13 @@ class RedrawnCalls(Calls):
 
     def reach(self) -> tuple[Game, Tally | None]:
         """Play the trail's moves that the position has not seen yet. A new trail starts from the root."""
-        cursor, rules = self.cursor, self.rules
+        cursor = self.cursor
         if cursor.played < 0:
             self.start_over()
         for ply in range(cursor.played, cursor.length):
             turn, seat = divmod(self._movers[ply], 1 << TURN_SHIFT)
             if turn != Turn.SEQUEL:
-                code = self.trail[ply]
-                move = self._offered[code] if code in self._offered else rules.move(code)
+                move = self._move(self.trail[ply])
                 if turn == Turn.SIMULTANEOUS:
                     self._choose(seat, move)
                 else:
@@ -202,6 +235,11 @@ class RedrawnCalls(Calls):
         self._luck.state, cursor.played, self._line, self._choices = cursor.luck_seed, 0, [], {}
         if self.traits.hidden and not (rules.particles or self._state.is_over()):
             resample(self._state, self.traits, cursor.seat, self._luck)
+        if "seen_as" in self.traits.hooks:
+            recalled = rules.recalled_in(start) if self.traits.rebuilds else []
+            structs.write(cursor.seen, recalled or [0] * self.traits.players)
+        if self.traits.rebuilds:
+            without_notes(self._state)
 
     def _choose(self, seat: int, choice: Any) -> None:
         self._choices[seat] = choice
@@ -209,6 +247,9 @@ class RedrawnCalls(Calls):
             self._play(tuple(self._choices.pop(seat) for seat in range(self.traits.players)))
 
     def _play(self, move: Any) -> None:
+        if "seen_as" in self.traits.hooks:
+            structs.write(self.cursor.seen, seen := self.rules.seen_codes(self._state, move))
+            self.cursor.is_seen_whole = seen[self.cursor.seat] == self.rules.observation_code(move)
         self._line.append(move)
         self._tally = self._tally and self._tally.leave(self._state)
         validation.play(self._state, move)

@@ -34,6 +34,7 @@ from playout.engine.tree.nodes import (
     MOST_VISITS,
     NODE_BYTES,
     PROVEN,
+    VEILED,
     Edge,
     TreeNode,
     edge_at,
@@ -76,6 +77,14 @@ class NodeData(NamedTuple):
     middle: float  # the midpoint of the mover's scores. A proven value below it counts as a loss
     turn: Turn
     address: int
+    stand_in: int | None = None  # if the searcher cannot tell its moves apart: the one by which all lead on
+
+    def as_seen(self) -> "NodeData":
+        """With all such moves as one."""
+        if self.stand_in is None:
+            return self
+        visits, total = sum(edge.visits for edge in self.edges), sum(edge.total for edge in self.edges)
+        return self._replace(edges=[EdgeData(self.stand_in, visits, total, self.edges[0].child)])
 
 
 class Evidence(NamedTuple):
@@ -213,7 +222,9 @@ class Store:
             return self.read_exactly(address)
         rows = [*_EDGE.iter_unpack(buffer[header : header + node.tried * _EDGE.size])]
         edges = [_edge_data(*row) for row in rows if row[1] & MOST_VISITS]
-        if node.turn == Turn.SIMULTANEOUS:
+        is_own = node.turn != Turn.CHANCE and node.player == self.rules.objective.seat
+        is_veiled = self.search.is_redrawn and node.notes & VEILED and not is_own
+        if node.turn == Turn.SIMULTANEOUS or is_veiled:
             edges = [edge._replace(child=rows[0][2]) for edge in edges]
         values = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
         best = rows[node.best - 1][3] if node.best else None
@@ -223,7 +234,10 @@ class Store:
         middle = (low + high) / 2 if low != high else sum(self.extremes[:players]) / players
         middle = middle if players > 1 else -math.inf
         counts = node.player, node.visits, node.own
-        return NodeData(*counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address)
+        stand_in = rows[0][3] if is_veiled and edges and node.turn != Turn.SIMULTANEOUS else None
+        return NodeData(
+            *counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address, stand_in
+        )
 
     def collect_best(self) -> None:
         """Update `best` from the threads' solutions. Call it while no thread is searching."""

@@ -49,6 +49,7 @@ class Choice(NamedTuple):
     before: tuple[float, int]  # the edge's total and visits
     after: tuple[float, int]
     turn: Turn
+    played: int  # the same as `move`, unless that stands in for secret ones
 
 
 class Trace(NamedTuple):
@@ -65,7 +66,7 @@ def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = Fa
     In a redrawn game each move has its own N, which selection raises before it chooses. `ahead` is 1 for the
     next choice, and 0 for the one just made.
     """
-    node = store.read_exactly(address)
+    node = store.read_exactly(address).as_seen()
     found, has_priors = _terms(store, node, ahead), store.variant.fixed.have_priors
     is_planned = store.variant.rule.root_plan is not None and address == store.root
     visited = {edge.move for edge in node.edges}
@@ -90,7 +91,11 @@ def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = Fa
 
 def _terms(store: Store, node: NodeData, ahead: int) -> dict[int, Terms]:
     # Adaptive branching chooses at random, so it has no formula to show.
-    if node.turn not in (Turn.CHOICE, Turn.SAMPLED) or store.variant.rule.branching:
+    if (
+        node.turn not in (Turn.CHOICE, Turn.SAMPLED)
+        or store.variant.rule.branching
+        or node.stand_in is not None
+    ):
         return {}
     rows, write_terms = (Terms * node.legal)(), specialised(store.variant, "write_terms", hold_gil=True)
     count = write_terms(address_of(store.search), node.address, address_of(rows), len(rows), ahead)
@@ -145,11 +150,13 @@ def trace_simulation(store: Store) -> Trace:
         specialised(store.variant, "back_up", hold_gil=True)(thread.address, found)
     path = []
     for address, code, (node, rivals) in zip(nodes, codes, seen, strict=True):
+        later = store.read_exactly(address)
+        move = code if later.stand_in is None else later.stand_in
         before, after = (
-            next(((edge.total, edge.visits) for edge in data.edges if edge.move == code), (0.0, 0))
-            for data in (node, store.read_exactly(address))
+            next(((edge.total, edge.visits) for edge in data.as_seen().edges if edge.move == move), (0.0, 0))
+            for data in (node, later)
         )
-        path.append(Choice(node.player, node.visits + node.own, rivals, code, before, after, node.turn))
+        path.append(Choice(node.player, node.visits + node.own, rivals, move, before, after, node.turn, code))
     return Trace(path, playout, scores, cursor.luck_seed, is_over)
 
 

@@ -25,7 +25,7 @@ def is_foreseeing(search: Search, variant: Variant) -> bool:
 def foresee(worker: Worker, node: TreeNode, variant: Variant) -> None:
     """Note the edge to take next, at a node that has tried them all."""
     if node.tried == node.legal <= node.visits and node.turn == Turn.CHOICE:
-        node.foreseen = 1 + variant.rule.choose(worker, node, variant.fixed)
+        node.notes = 1 + variant.rule.choose(worker, node, variant.fixed)
 
 
 @in_line
@@ -34,7 +34,7 @@ def foreseen_edge(search: Search, node: TreeNode, variant: Variant) -> int:
     if not (variant.may_foresee and search.foresees):
         return -1
     prefetch_formulas(search.formulas, node.visits + node.own + 1)  # for the backup, once the playout is over
-    return node.foreseen - 1
+    return node.notes - 1
 
 
 def note_wider_scores(search: Search) -> None:

@@ -44,10 +44,10 @@ def select_and_expand(worker: Worker, variant: Variant) -> int:
     found: int = Found.NODE
     while found and (found := reach(worker, found, variant)) == Found.NODE:
         node = view(TreeNode, worker.leaf)
-        if has_untried_move(worker, node, variant):
-            found = expand(worker, node, variant)
-        elif variant.has_other_seats and other_seats.chooses_at(worker, node):
+        if variant.has_other_seats and other_seats.chooses_at(worker, node):
             found = other_seats.follow(worker, node, variant)
+        elif has_untried_move(worker, node, variant):
+            found = expand(worker, node, variant)
         else:
             found = select(worker, node, variant)
     return found

@@ -9,6 +9,7 @@ from playout.engine.search.variant import Variant
 from playout.engine.selection import chance, regret, sequels
 from playout.engine.selection.exploration import is_busy, may_revisit, starved_edge
 from playout.engine.selection.rule import Candidates
+from playout.engine.selection.sequels import add_to_hash
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
 from playout.engine.tree.state import Found, Worker, lock_node, unlock_node
@@ -54,6 +55,7 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
     if node.turn == Turn.SEQUEL:
         key = cursor.key if cursor.wants_key else 0
         key = cursor.observations[cursor.seat] if cursor.wants_observations else key
+        key = add_to_hash(key, worker.view) if worker.view else key
         return sequels.choose(worker, node, worker.joint, mover_of(cursor), key)
     if not match_moves(worker, node):
         return -1

@@ -16,6 +16,9 @@ class Variant:
     has_model: bool  # a learned model values the leaves; see `learned.py`
     has_learned_priors: bool
     has_other_seats: bool  # other players choose by their own observations; see `other_seats.py`
+    declares_secrets: bool  # the game has `seen_as`
+    derives_secrets: bool  # it has `resample` instead; see `secrets.py`
+    derives_observations: bool  # it has `resample`, and no `observation_for`
     lists_all: bool  # the rule also chooses among the untried moves
     may_burst: bool  # see `bursts.py`
     may_foresee: bool  # a node's next edge can be chosen during the backup; see `foresight.py`
@@ -38,7 +41,10 @@ def variant_for(traits: Traits, rule: Rule, evaluated: bool, learned_priors: boo
         is_given_priors=is_given,
         has_model=learned_priors is not None,
         has_learned_priors=bool(learned_priors),
-        has_other_seats=traits.observed and traits.players > 1,
+        has_other_seats=(traits.observed or traits.hidden) and traits.players > 1,
+        declares_secrets="seen_as" in traits.hooks,
+        derives_secrets=traits.hidden and "seen_as" not in traits.hooks,
+        derives_observations="resample" in traits.hooks and not traits.observed,
         lists_all=(has_priors or rule.edge_words > 0 or rule.looks_ahead) and not traits.redrawn,
         may_burst=rule.allows_bursts and is_direct,
         may_foresee=rule.allows_foresight and is_direct,

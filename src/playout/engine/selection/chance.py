@@ -2,7 +2,7 @@
 
 from playout.contract.cursor import Cursor
 from playout.engine.tree.growing import edge_for
-from playout.engine.tree.nodes import ChanceNode, TreeNode, edge_at, words_of
+from playout.engine.tree.nodes import VEILED, ChanceNode, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search, Worker
 from playout.engine.tree.values import tries_all_outcomes
 from playout.engine.tuning import PATIENCE
@@ -36,7 +36,9 @@ def choose_listed(search: Search, node: TreeNode) -> int:
 def choose_offered(worker: Worker, node: TreeNode) -> int:
     """Choose among the outcomes that a redrawn game offers in this simulation."""
     cursor = worker.cursor
-    drawn = share_at(_next_point(node), cursor.probabilities, cursor.count, 1)
+    # All outcomes of a veiled node lead to the same next node, whose even steps would keep time with these.
+    point = draw_fraction(cursor.rng) if node.notes & VEILED else _next_point(node)
+    drawn = share_at(point, cursor.probabilities, cursor.count, 1)
     return edge_for(worker, node, cursor.moves[drawn], 0)
 
 

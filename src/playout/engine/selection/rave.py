@@ -97,7 +97,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
             continue
         count = visits or 1
         doubt = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
-        weight = uct.exploration_weight(search, edge, c, common, candidates)
+        weight = uct.blurred(worker, uct.exploration_weight(search, edge, c, common, candidates), candidates)
         score = (later_total + total * boost) / evidence + weight * doubt
         if score > best_score:
             best, best_score = index, score

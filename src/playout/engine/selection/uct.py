@@ -10,8 +10,9 @@ from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, plain_visits, words_of
 from playout.engine.tree.state import Search, Worker
-from playout.engine.tuning import LEAST_PRIOR, UCT_EXPLORATION
+from playout.engine.tuning import BLUR, LEAST_PRIOR, UCT_EXPLORATION
 from playout.native.primitives import in_line
+from playout.native.rng import draw_fraction
 
 
 @final
@@ -43,7 +44,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     for place in range(count):
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
-        weight = exploration_weight(search, edge, c, common, candidates)
+        weight = blurred(worker, exploration_weight(search, edge, c, common, candidates), candidates)
         # The usual edge is open, and has been visited; no other thread is on it.
         if 0 < (visits := plain_visits(edge)) < TABLE_SIZE:
             doubt = inverse_roots(table)[visits]
@@ -82,6 +83,14 @@ def exploration_weight(search: Search, edge: Edge, c: float, common: float, cand
         c * root_log(search, int(words_of(edge)[search.availability_word])) if candidates.vary else common
     )
     return prior_factor(search, edge, candidates) * weight
+
+
+@in_line
+def blurred(worker: Worker, weight: float, candidates: Candidates) -> float:
+    """Two seats that choose by a fixed formula fall into step, and one then foresees the other's secret."""
+    if not (candidates.vary and worker.is_guessing):
+        return weight
+    return weight * (1 + BLUR * (draw_fraction(worker.cursor.rng) - 0.5))
 
 
 def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None:

@@ -19,6 +19,8 @@ CUT = 2  # it is bound to be no better than another move
 UNVALUED = 1
 QUEUED = 2  # it is in a batch
 
+VEILED = 1  # in a redrawn game's `notes`: all of the node's moves lead on by its first edge
+
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
 MOST_SEQUELS = 4096  # the most results of one move that get an edge each; see `sequels.py`
@@ -54,7 +56,9 @@ class TreeNode(Struct):
     visits: Annotated[int, Bits(40)]  # the sum of its edges' visits
     edge_words: Annotated[int, Bits(8)]  # the size of each edge, in 64-bit words
     own: Annotated[int, Bits(16)]  # playouts made from here before the node existed; N is visits + own
-    foreseen: Annotated[int, Bits(16)]  # 1 + the index of the edge to take next, or 0; see `foresight.py`
+    # In a redrawn game, the bits that `secrets.py` lists. In any other, 1 + the index of the edge that
+    # `foresight.py` has chosen to take next, or 0.
+    notes: Annotated[int, Bits(16)]
     edges: Annotated[int, Bits(48)]  # address of the first edge
     tried: Annotated[int, Bits(16)]  # edges handed out so far, from the first on
     listed: Annotated[int, Bits(16)]  # edges in memory: a random sample of the legal moves

@@ -51,7 +51,7 @@ def _write_node(search: Search, node: TreeNode, target: int) -> None:
         | node.best << 16
         | node.own << 32
     )
-    words[1] = node.legal | node.listed << 16 | node.tried << 32
+    words[1] = node.legal | node.listed << 16 | node.tried << 32 | node.notes * search.is_redrawn << 48
     words[2], words[3], words[4] = node.visits, node.weight, node.key
     numbers[5], numbers[6] = node.lower, node.upper
     copy_bytes(target + 8 * NODE_WORDS, address_of(totals_of(node)), 8 * search.players)
@@ -101,7 +101,8 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
     node.visits, node.weight, node.key = words[2], words[3], words[4]
     node.lower, node.upper = numbers[5], numbers[6]
     node.waiting = UNVALUED if words[0] >> 10 & 3 and search.is_evaluated else 0
-    node.edges, node.edge_words, node.lock, node.foreseen = address + header, search.edge_words, 0, 0
+    node.edges, node.edge_words, node.lock = address + header, search.edge_words, 0
+    node.notes = (words[1] >> 48) * search.is_redrawn
     if source + _size(search, node) > end or not _is_sound(search, node):
         return 0
     copy_bytes(address + NODE_BYTES, source + 8 * NODE_WORDS, 8 * search.players)

@@ -131,7 +131,12 @@ class Worker(Struct):
     path: int  # address of the steps from the root
     depth: int  # the number of steps
     leaf: int  # address of the node at the path's end; 0 while that position has none
-    joint: int  # a hash of the parts of the latest joint move, or 0
+    joint: int  # a hash of what the searcher has seen of the latest move, where its node does not say; or 0
+    own_part: int  # the searcher's part of the latest joint move
+    is_apart: int  # the other seats choose in a tree of their own; see `other_seats.py`
+    is_guessing: int  # seats have secret moves to outguess; see `uct.blurred`
+    view: int  # the searcher's, if the sequel node at the path's end is to branch on it; or 0
+    needs_view: int  # a veiled move has been made since the searcher last chose; see `secrets.py`
     first_depth: int  # where the simulation began, which in a burst is below the root
     bursts: int  # address of the bursts under way, the outermost first
     values: Array[float]  # by seat, what a backup passes on to the next node up

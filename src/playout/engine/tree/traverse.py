@@ -88,7 +88,7 @@ def _copy_node(worker: Worker, node: TreeNode) -> int:
     copy_bytes(address, address_of(node), header)
     copy_bytes(address + header, node.edges, edges)
     copy = view(TreeNode, address)
-    copy.edges, copy.foreseen = address + header, 0
+    copy.edges, copy.notes = address + header, node.notes * search.is_redrawn
     if worker.cursor.position_bytes:
         for index in range(node.tried):
             worker.arena.used += worker.cursor.position_bytes if edge_at(node, index).visits else 0

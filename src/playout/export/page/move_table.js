@@ -10,7 +10,7 @@ import { isLuck } from "./types.js";
 /** @import {Row, Way} from "./types.js" */
 
 /** @type {Partial<Record<Way, string>>} What stands in place of the terms, for a step that is drawn. */
-export const ODDS = { chance: "odds", draw: "share", joint: "mix", reply: "share" };
+export const ODDS = { chance: "odds", draw: "share", joint: "mix", reply: "share", rival: "share" };
 
 /**
  * Each move has a bar, for its visits or for the two parts of its score.

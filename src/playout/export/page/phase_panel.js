@@ -120,6 +120,7 @@ function describeStep(
   if (way === "chance")
     return ["Chance draws ", what, chance === null ? "" : `, whose odds are ${odds(chance)}`];
   if (way === "draw") return ["The game's own luck leads to ", what];
+  if (way === "rival") return [who, " takes ", what, ", going by what that player alone knows"];
   if (way === "joint") return [who, " draws ", what, " by regret matching, without seeing the others"];
   if (way === "reply") return ["The joint move goes on under ", what];
   if (currentRule().name === "AdaptiveBranching") return [who, " follows ", what, ", which drew the highest"];
@@ -146,6 +147,7 @@ function expand(simulation) {
   const origin = {
     choice: `${pick} the untried moves`,
     sample: "a new sample from the game",
+    rival: "which another player has chosen",
     chance: `which chance has drawn${last.odds === null ? "" : ` at odds of ${odds(last.odds)}`}`,
     draw: "which the game's own luck has led to",
     joint: "",

@@ -5,7 +5,8 @@
  * - choice: a player picks among the legal moves; sample: among the moves sampled so far.
  * - chance: an outcome with declared odds; draw: one whose odds are known only by how often it has come.
  * - joint: the searcher's part of a joint move; reply: the other seats' parts.
- * @typedef {"choice" | "sample" | "chance" | "draw" | "joint" | "reply"} Way
+ * - rival: another seat's choice, made by what that seat knows and the searcher does not.
+ * @typedef {"choice" | "rival" | "sample" | "chance" | "draw" | "joint" | "reply"} Way
  */
 
 /** @typedef {"choice" | "chance" | "joint" | "end" | "horizon"} Kind What comes next at a node. */

@@ -1,0 +1,131 @@
+"""A seat's view of a position: what is left of it once `resample` has redrawn the rest.
+
+Under one fixed seed, two positions give the same view exactly if the seat cannot tell them apart.
+"""
+
+import contextlib
+import reprlib
+from collections.abc import Container, Iterator
+from typing import Any
+
+from playout.contract import turns, validation
+from playout.contract.cursor import ALL_SEEING
+from playout.contract.errors import GameError
+from playout.contract.game import Game
+from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.comparing import first_difference
+from playout.contract.randomness import (
+    drawing_from,
+    going_on_afterwards,
+    named_generators,
+    reseed_all,
+    with_fresh_luck,
+)
+from playout.contract.replaying import resample
+from playout.contract.validation import Traits, Turn
+from playout.contract.values import canonical, code_of_value
+from playout.native.rng import Rng
+
+VIEW_SEED = 0x5EED
+_COMPARED_SAMPLES = 16
+
+
+@contextlib.contextmanager
+def fixed_luck(state: Game) -> Iterator[Rng]:
+    """In the block, every generator that the rules can name draws as it did in the last such block."""
+    rng, generators = Rng(VIEW_SEED), named_generators(state)
+    with drawing_from(rng), going_on_afterwards(generators):
+        reseed_all(generators, VIEW_SEED)
+        yield rng
+
+
+def view_of(state: Game, traits: Traits, seat: int) -> Game:
+    view: Game = with_fresh_luck(state, VIEW_SEED)
+    _become_view(view, traits, seat)
+    return view
+
+
+def view_key(state: Game, traits: Traits, seat: int) -> int:
+    """A code for the view that is the same in every process. A finished game hides nothing."""
+    return key_of_spare(with_fresh_luck(state, VIEW_SEED), traits, seat)
+
+
+def key_of_spare(spare: Any, traits: Traits, seat: int, tables: Container[int] = ()) -> int:
+    """The `view_key` of a copy that may be spoilt. Attributes whose ids are among `tables` are left out."""
+    if hasattr(type(spare), "_playout_view"):  # a library that says itself what a seat knows
+        return code_of_value(spare._playout_view(seat))
+    if seat != ALL_SEEING:
+        _become_view(spare, traits, seat)
+    return code_of_value({name: part for name, part in attributes(spare).items() if id(part) not in tables})
+
+
+def _become_view(state: Game, traits: Traits, seat: int) -> None:
+    if traits.hidden and not state.is_over():
+        with fixed_luck(state) as rng:
+            resample(state, traits, seat, rng)
+
+
+def require_observation_kept(state: Game, traits: Traits, seat: int, redraws: int) -> None:
+    """What a seat observes, it knows. So its `resample` has to leave that alone.
+
+    A lone player's `resample` need only describe the start, since a tree tracks all that they observe later.
+    """
+    if traits.players == 1 or hasattr(state, "_playout_view"):
+        return
+    spare: Any = with_fresh_luck(state, VIEW_SEED)
+    with fixed_luck(spare) as rng:
+        try:
+            observed = canonical(spare.observation_for(seat))
+        except (AttributeError, LookupError, TypeError):
+            return  # before the first move there need not be one
+        for _ in range(redraws):
+            resample(spare, traits, seat, rng)
+            if canonical(later := spare.observation_for(seat)) != observed:
+                raise GameError(
+                    f"{traits.name}.resample({seat}, rng) changes what observation_for({seat}) gives, from "
+                    f"{reprlib.repr(state.observation_for(seat))} to {reprlib.repr(later)}. Either the "
+                    "observation shows a secret, or resample redraws something that this player can see."
+                )
+
+
+def is_secret(state: Any, traits: Traits, move: Any, seat: int) -> bool:
+    """Whether `seat` may be unable to tell a legal move from another."""
+    turn = validation.turn_of(state, traits)
+    if not traits.hidden or (turn in (Turn.CHOICE, Turn.SAMPLED) and state.player == seat):
+        return False
+    others = _other_moves(state, traits, move, seat)
+    if "seen_as" not in traits.hooks:
+        return any(look_alike(state, traits, move, other, seat) for other in others)
+    seen = canonical(state.seen_as(move, seat))
+    return seen != canonical(move) or any(canonical(state.seen_as(other, seat)) == seen for other in others)
+
+
+def _other_moves(state: Any, traits: Traits, move: Any, seat: int) -> list[Any]:
+    """Those that might have been made instead. A joint move is varied one part at a time."""
+    turn, rng = validation.turn_of(state, traits), Rng(VIEW_SEED)
+    if turn == Turn.SAMPLED:
+        moves = [state.sample_move(rng) for _ in range(_COMPARED_SAMPLES)]
+    elif turn == Turn.SIMULTANEOUS:
+        rivals = [other for other in range(traits.players) if other != seat]
+        moves = [
+            (*move[:at], part, *move[at + 1 :]) for at in rivals for part in turns.options(state, turn, at)
+        ]
+    else:
+        moves = turns.options(state, turn, 0)
+    return [other for other in moves if canonical(other) != canonical(move)]
+
+
+def look_alike(state: Game, traits: Traits, move: Any, other: Any, seat: int) -> bool:
+    """Whether the two moves lead to different positions, of which `resample` gives the seat one view."""
+    first, second = (_played_on_copy(state, traits, one) for one in (move, other))
+    if not first_difference(first, second):
+        return False
+    return key_of_spare(first, traits, seat) == key_of_spare(second, traits, seat)
+
+
+def _played_on_copy(state: Game, traits: Traits, move: Any) -> Game:
+    """Every move has the same luck."""
+    later: Game = with_fresh_luck(state, VIEW_SEED)
+    with fixed_luck(state):
+        validation.play(later, turns.carried_over(state, later, traits, move))
+    return later

@@ -1,0 +1,37 @@
+"""Turns a compiled position into a seat's view of it, and back; see `contract/views.py`."""
+
+from typing import Any
+
+from playout.compiler.runtime.caches import has_caches
+from playout.compiler.runtime.primitives import (
+    context,
+    expanded,
+    is_flat,
+    is_native,
+    may_draw,
+    release_heap,
+    size_of,
+)
+from playout.cursors.compiled.cursor import CompiledCursor
+from playout.native.primitives import copy_bytes
+
+
+@expanded
+def set_aside(game: Any, cursor: CompiledCursor) -> None:
+    """Keep the position for `take_back`, where the heap is all there is to it."""
+    cursor.aside_bytes, cursor.aside_luck, cursor.aside_chosen = 0, cursor.luck.state, cursor.chosen
+    if is_native() and not (has_caches() or may_draw()):
+        size = size_of(game) if is_flat(game) else context().top - context().heap
+        cursor.aside_bytes, cursor.aside_top = size if size <= cursor.saved_room else 0, context().top
+        copy_bytes(cursor.saved, context().heap, cursor.aside_bytes)
+
+
+@expanded
+def take_back(cursor: CompiledCursor) -> None:
+    """Undo all since `set_aside`. If the position could not be kept, the next call plays to it again."""
+    cursor.luck.state, cursor.chosen = cursor.aside_luck, cursor.aside_chosen
+    if is_native() and cursor.aside_bytes:
+        copy_bytes(context().heap, cursor.saved, cursor.aside_bytes)
+        release_heap(cursor.aside_top, False)
+    else:
+        cursor.played = -1
