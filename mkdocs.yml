@@ -64,6 +64,7 @@ nav:
       - learn.md
   - Write a game:
       - games.md
+      - scripts.md
       - positions.md
       - compiling.md
       - problems.md

@@ -7,6 +7,7 @@ from playout.contract.dealing import deal
 from playout.contract.errors import CompileError, GameError, PlayoutError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game, compiled
 from playout.contract.picture import Picture
+from playout.contract.scripts.script import Script
 from playout.contract.solutions import Solution
 from playout.native.bits import nth_bit
 from playout.native.rng import Rng
@@ -50,6 +51,7 @@ __all__ = [
     "PlayoutError",
     "Result",
     "Rng",
+    "Script",
     "Solution",
     "Study",
     "TournamentResult",

@@ -19,7 +19,7 @@ from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
-from playout.export.masking import common_text
+from playout.export.masking import common_question, common_text
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 
@@ -137,6 +137,8 @@ class _TerminalGame:
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:
         self._show()
+        if question := common_question([state]):
+            say(question, "bold")
         names = [turns.name_of(state, move) for move in turns.options(state, turn, self._seat)]
         listed = has_luck(self._traits) and 0 < len(names) <= _MOVES_IN_A_PROMPT
         prompt = screen.plain(f"Your move ({', '.join(names)}): " if listed else "Your move: ").plain

@@ -9,7 +9,7 @@ from typing import Any
 
 from playout.contract.errors import GameError
 from playout.contract.game import Game
-from playout.contract.objects.code import mentioned_in, operands_of
+from playout.contract.objects.code import entries_of, mentioned_in, operands_of
 
 MEMBERS = ("moves", "play", "is_over", "score")
 PAYABLE = (*MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
@@ -101,7 +101,7 @@ def _is_meant_as_hook(cls: type, name: str, value: Any) -> bool:
 def attributes_in(cls: type, methods: tuple[str, ...], *operations: str) -> frozenset[str]:
     """The attributes that the methods apply these bytecodes to, or the other methods that they name."""
     found, seen = set[str](), set[types.CodeType]()
-    waiting = [code for method in methods for code in _codes(cls, method)]
+    waiting = [code for method in entries_of(cls, methods) for code in _codes(cls, method)]
     while waiting:
         if (code := waiting.pop()) not in seen:
             seen.add(code)

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 _MOVES_SHOWN = 60
+_AS_A_SCRIPT = (
+    " If it runs the game's loop and yields for each answer, derive from playout.Script, write the loop as "
+    "step(), and call self.choose(player, options) in place of each yield."
+)
 
 
 class PlayoutError(Exception):
@@ -32,7 +36,7 @@ class UncopyableError(GameError, TypeError):
         super().__init__(
             f"`{path}` is a {what}, which cannot be copied. If play does not change it, keep it on the "
             "class or in a global, or write a copy() that shares it. Otherwise keep its state in ordinary "
-            "attributes."
+            f"attributes.{_AS_A_SCRIPT if what in ('generator', 'coroutine') else ''}"
             if what
             else path
         )

@@ -135,6 +135,9 @@ class Game:
         def move_index(self, move: Any, /) -> Any:
             """The index of `move` among a network's priors, from 0."""
 
+        def question(self) -> Any:
+            """What the player to move is asked, for the terminal and the viewer."""
+
         def picture(self) -> Any:
             """The position as a `Picture`, for the viewer and notebooks."""
 

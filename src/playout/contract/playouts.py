@@ -116,6 +116,8 @@ class Playout:
         if "rollout" in hooks and not tally:
             return self._roll_out(state)
         self.is_whole = True
+        if hasattr(type(state), "_playout_play_on") and "random_move" not in hooks:
+            return self._answer_all(state, tally, LONGEST_GAME - depth)
         return self._play_on(state, tally, LONGEST_GAME - depth)
 
     def _roll_out(self, state: Any) -> list[float]:
@@ -129,6 +131,31 @@ class Playout:
             )
         self.is_whole = bool(self.played)
         return validation.final_scores(state, self.traits)
+
+    def _answer_all(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
+        """For a game that plays on by itself, and asks for each move."""
+        rng, played = self.rng, self.played
+
+        def answer(options: Sequence[Any], odds: Sequence[float] | None, advised: int | None) -> int | None:
+            nonlocal tally
+            if tally and tally.cuts_off(state):
+                return None
+            if len(played) == longest:
+                raise validation.endless(self.traits.name)
+            if self.should_halt and self.should_halt():
+                raise Halted
+            if odds:
+                place = turns.draw_index(odds, rng.random())
+            else:
+                place = rng.integers(len(options)) if advised is None else advised
+            played.append(options[place])
+            if self.movers is not None:
+                self.movers.append(state.player)
+            tally = tally and tally.leave(state)
+            return place
+
+        state._playout_play_on(answer)
+        return (scores_at_end if state.is_over() else estimates)(state, self.traits, tally)
 
     def _play_on(self, state: Any, tally: Tally | None, longest: int) -> list[float]:
         traits, rng, played, movers = self.traits, self.rng, self.played, self.movers

@@ -12,8 +12,9 @@ from playout.contract import turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS
 from playout.contract.history import ATTRIBUTE, History, Origin, history_of, note_of
-from playout.contract.objects.anatomy import anatomy_of, attributes
+from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.comparing import first_difference
+from playout.contract.objects.copying import take_place_of
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import code_of_value
 from playout.native.rng import Rng
@@ -68,8 +69,7 @@ def rebuild(state: Any, traits: Traits, seat: int, rng: Rng) -> None:
     if ATTRIBUTE not in vars(state):
         return
     belief = belief_of(state, traits, seat)
-    guess = belief.states[_spread(belief.weights, 1, rng.random())[0]].copy()
-    anatomy_of(type(state)).set_attributes(state, attributes(guess))
+    take_place_of(state, belief.states[_spread(belief.weights, 1, rng.random())[0]].copy())
 
 
 def line_of(state: Any, traits: Traits) -> Iterator[tuple[Any, Any]]:

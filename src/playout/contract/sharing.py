@@ -12,8 +12,10 @@ from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.snapshots import Record, Snapshot, can_change, changed, weight
 from playout.contract.objects.walking import Visit, walk
+from playout.contract.random_games import RandomGame
 from playout.contract.validation import Traits
 from playout.contract.values import canonical
+from playout.contract.watchdog import finding_line
 from playout.native.rng import Rng
 
 _MOST_WATCHED = 200_000  # by `weight`. What is bigger, such as a model, is taken to be shared on purpose
@@ -117,16 +119,34 @@ class Guard:
 
         if _depends_on_others(self._root, traits, take_back):
             take_back(anyway=True)
+            where, moves = _first_change(self._root, touched[0]) if touched else ("", [])
+            take_back(anyway=True)
             raise GameError(
                 f"{traits.name} changes `{path}`, which all of its positions share, and plays differently "
                 "afterwards. Keep what changes in an attribute that __init__ makes for each game, with "
-                "copy.deepcopy if it starts from a global."
+                f"copy.deepcopy if it starts from a global.{where}",
+                moves,
             )
         take_back()
         _restore(present if is_alone else [])
         for records in (reach.records, self._more):
             records[:] = [record for record in records if id(record) not in self._touched]
         reach.has_blind_spots = False
+
+
+def _first_change(root: Game, record: Record) -> tuple[str, list[Any]]:
+    """A sentence on the line that makes a change, and the moves of a random game that lead there."""
+    deadline = time.monotonic() + _TRIAL_SECONDS
+    for seed in range(_TRIAL_GAMES if record.holds() else 0):
+        game = RandomGame(randomness.with_fresh_luck(root, seed), Rng(seed), _TRIAL_MOVES)
+        with contextlib.suppress(Exception), randomness.following(root, Rng(seed)):
+            with finding_line(lambda: not record.holds()) as lines:
+                for _ in game:
+                    if lines or time.monotonic() > deadline:
+                        break
+            if lines:
+                return f" The change is at {lines[0]}.", game.played
+    return "", []
 
 
 def _restore(records: Sequence[Record]) -> None:

@@ -118,6 +118,8 @@ def traits_of(state: Any) -> Traits:
     cls = type(state)
     name = cls.__name__
     hooks, awaited = _methods_of(cls)
+    if hasattr(cls, "_playout_unused_hooks"):
+        hooks -= state._playout_unused_hooks()
     refuse_misplaced_methods(state, _required_methods(hooks), hooks)
     players: int = state.players
     if not isinstance(players, (int, numbers.Integral)) or not 1 <= players <= MOST_PLAYERS:
@@ -306,21 +308,25 @@ def _distinct(moves: list[Any], state: Game, method: str) -> list[Any]:
 
 def outcomes(state: Game, *, distinct: bool = True) -> tuple[list[Any], list[float]]:
     """What `chances` offers, and the probabilities."""
-    pairs, name = listed_moves(state, "chances"), type(state).__name__
+    name = type(state).__name__
+    moves, odds = split_outcomes(listed_moves(state, "chances"), f"{name}.chances()")
+    return _distinct(moves, state, "chances") if distinct else moves, odds
+
+
+def split_outcomes(pairs: list[Any], giver: str) -> tuple[list[Any], list[float]]:
     try:
         moves, odds = [move for move, _ in pairs], [float(probability) for _, probability in pairs]
     except (TypeError, ValueError):
         shown = reprlib.repr(pairs)
         raise GameError(
-            f"{name}.chances() gave {shown}. It must give (outcome, probability) pairs, such as a dict's "
-            "items()."
+            f"{giver} gave {shown}. It must give (outcome, probability) pairs, such as a dict's items()."
         ) from None
     if not (min(odds) >= 0 and abs(sum(odds) - 1) <= PROBABILITY_TOLERANCE):
         raise GameError(
-            f"{name}.chances() has the probabilities {reprlib.repr(odds)}, whose sum is {sum(odds):.7g}. "
+            f"{giver} has the probabilities {reprlib.repr(odds)}, whose sum is {sum(odds):.7g}. "
             "Each must be 0 or more, and they must add up to 1."
         )
-    return _distinct(moves, state, "chances") if distinct else moves, odds
+    return moves, odds
 
 
 def play(state: Game, move: Any) -> None:

@@ -28,7 +28,7 @@ def has_attributes(cls: type) -> bool:
     """Whether its objects are a user's own, which hold nothing but their attributes."""
     is_library = cls.__module__.partition(".")[0] in (*sys.stdlib_module_names, "numpy")
     is_ours = cls.__module__.startswith(("playout.compiler", "playout.cursors.compiled"))
-    return not (is_library or is_ours or cls.__name__ == "Rng" or issubclass(cls, type))
+    return not (is_library or is_ours or cls.__name__ == "Rng" or issubclass(cls, type | Unremarked))
 
 
 def name_code(named: Any) -> int:

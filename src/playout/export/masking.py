@@ -27,7 +27,14 @@ def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
     return view
 
 
-def common_text(versions: Sequence[Game]) -> str:
+def common_question(versions: Sequence[Game]) -> str:
+    """What the player to move is asked, if the game says."""
+    if not versions or not callable(getattr(type(versions[0]), "question", None)):
+        return ""
+    return common_text(["" if one.is_over() else one.question() or "" for one in versions])
+
+
+def common_text(versions: Sequence[object]) -> str:
     first, *others = dict.fromkeys(map(str, versions))
     if not others:
         return first

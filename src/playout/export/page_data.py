@@ -17,7 +17,7 @@ from playout.contract.wording import rounded
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Candidate
-from playout.export.masking import common_picture, common_text
+from playout.export.masking import common_picture, common_question, common_text
 from playout.export.outline import Entry
 from playout.export.places import Place, is_exact
 from playout.export.reader import Fork, TreeReader, mean_of
@@ -152,6 +152,9 @@ def position(
         "guessed": guessed,
         "faults": faults,
         "text": shortened(text, _LONGEST_TEXT),
+        "question": shortened(
+            _attempt(faults, "question", lambda: common_question(versions)) or "", _LONGEST_TEXT
+        ),
         "picture": picture
         and {"width": picture._width, "height": picture._height, "shapes": picture._shapes},
         "moves": [

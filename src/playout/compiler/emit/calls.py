@@ -118,6 +118,8 @@ def source_of(function: Any, is_engine: bool) -> Source:
 
 
 def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    if type(callee) is types.FunctionType:
+        callee = getattr(callee, "unnoted", callee)  # see `contract/history.py`
     try:
         write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
     except TypeError:
@@ -152,7 +154,6 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
     if type(callee) is types.FunctionType:
         if callee in SYMBOLS:
             return records.call_external(w, callee, arguments)
-        callee = getattr(callee, "unnoted", callee)  # see `contract/history.py`
         callee = REPLACEMENTS.get(callee.__code__, callee)
         if is_compilable(callee):
             return _call_function(w, callee, arguments, keywords)

@@ -47,6 +47,7 @@ class Frame:
     registers: Registers
     rounds: tuple[int, ...] = ()  # of the loops that are being unrolled
     rank: int = 0  # of the current block
+    place: tuple[Block, Op] | None = None  # what is being written
     arrivals: dict[Block, list[Arrival]] = field(default_factory=dict)
     headers: dict[Block, _Header] = field(default_factory=dict)
     returns: list[Arrival] = field(default_factory=list)
@@ -78,6 +79,7 @@ class FrameWriter(Writer):
         self.catcher: tuple[Frame, Edge] | None = None
         self.resumptions: list[BasicBlock] = []  # of a generator, by its state
         self.generator = NO_VALUE
+        self.pause_exits: list[Arrival] | None = None  # inside `until_paused`
         self._rounds = ""
 
     @property
@@ -134,6 +136,7 @@ class FrameWriter(Writer):
         if block.changed_in_loop is not None and not is_unrolled:
             self._open_loop(frame, block)
         for op in block.ops:
+            frame.place = block, op
             self.path = (*frame.path, frame.rounds, op) if frame.rounds else (*frame.path, op)
             if source.is_users:
                 self.line = source.code.co_filename, op.line

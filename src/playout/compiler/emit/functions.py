@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.emit import memory, sharing
+from playout.compiler.emit import memory, pausing, sharing
 from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
@@ -200,8 +200,9 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
     result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
     parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
     # Inference takes every call to reach the handler, whose kinds must be the same in the final walk.
-    if version.can_fail or w.catcher:
+    if version.can_fail or w.catcher or version.pauses.kind is not NEVER:
         succeeded, w.block = w.fork(parts.pop(0) if version.can_fail else "true", LIKELY)
+        pausing.pass_pause_on(w, version)
         with contextlib.suppress(Unreachable):
             w.pass_failure_on()
         w.block = succeeded

@@ -28,6 +28,7 @@ class Cause(enum.Enum):
     FORBIDDEN = enum.auto()  # a write to shared state, for which the game is refused
     SHARED_WRITE = enum.auto()  # forbidden, but only the running code can tell
     DRAW = enum.auto()
+    PAUSE = enum.auto()  # see `pausing.py`
 
 
 class Site(NamedTuple):
@@ -103,6 +104,7 @@ class Version:
     nodes: dict[Any, HeapKind] = field(default_factory=dict)  # by the place that makes them
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
     effects: Effects = field(default_factory=Effects)
+    pauses: Slot = field(default_factory=Slot)  # a flag: it may be left by a pause
     # The rest holds for the final text.
     symbol: str = ""
     can_fail: bool = True

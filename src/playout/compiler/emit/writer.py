@@ -307,7 +307,7 @@ class Writer(Builder, ABC):
         self.failure = self.failure or self.new_block()
         return self.failure
 
-    def _failing(self, site: int) -> BasicBlock:
+    def failing(self, site: int) -> BasicBlock:
         if site not in self._failures:
             former, self.block = self.block, self.new_block()
             self._failures[site] = self.block
@@ -319,7 +319,7 @@ class Writer(Builder, ABC):
 
     def fail(self, cause: Cause = Cause.EXCEPTION, what: str = "", advice: str = "") -> NoReturn:
         """Leave the simulation to the interpreter."""
-        self.jump(self._failing(self.note(cause, what, advice)))
+        self.jump(self.failing(self.note(cause, what, advice)))
         raise Unreachable
 
     def unsupported(self, what: str) -> NoReturn:
@@ -333,7 +333,7 @@ class Writer(Builder, ABC):
         """Go on only if the condition holds. An exception is thrown if a handler may catch it."""
         good = self.new_block()
         if isinstance(cause, Cause) or not self.is_guarded:
-            bad = self._failing(self.note(cause, what) if isinstance(cause, Cause) else 0)
+            bad = self.failing(self.note(cause, what) if isinstance(cause, Cause) else 0)
             self.do(f"br i1 {condition}, label {good.label}, label {bad.label}, {LIKELY}")
         else:
             good, self.block = self.fork(condition, LIKELY)

@@ -122,21 +122,30 @@ def _is_assigned_after_capture(blocks: list[Block], name: str) -> bool:
     return False
 
 
-def _find_live_registers(blocks: list[Block]) -> None:
-    def needed(edge: Edge) -> Iterator[str]:
-        return (edge.renames.get(name, name) for name in edge.block.live)
+def _needed(edge: Edge | None) -> set[str]:
+    return {edge.renames.get(name, name) for name in edge.block.live} if edge else set()
 
+
+def _live_before(block: Block, place: int) -> set[str]:
+    live = {name for edge in block.ops[-1].edges for name in _needed(edge)}
+    for op in reversed(block.ops[place:]):
+        is_idle = op.name == "move" and op.targets[0] not in live
+        live.difference_update(op.targets)
+        live.update(() if is_idle else op.arguments, _needed(op.handler) if op.handler else ())
+    return live - {RAISED}
+
+
+def live_after(block: Block, op: Op) -> set[str]:
+    """The registers that keep their values through an operation, and may be read afterwards."""
+    return (_live_before(block, block.ops.index(op) + 1) - {*op.targets} | _needed(op.handler)) - {RAISED}
+
+
+def _find_live_registers(blocks: list[Block]) -> None:
     changed = True
     while changed:
         changed = False
         for block in reversed(blocks):
-            live = {name for edge in block.ops[-1].edges for name in needed(edge)}
-            for op in reversed(block.ops):
-                is_idle = op.name == "move" and op.targets[0] not in live
-                live.difference_update(op.targets)
-                live.update(() if is_idle else op.arguments, needed(op.handler) if op.handler else ())
-            live.discard(RAISED)
-            if live != block.live:
+            if (live := _live_before(block, 0)) != block.live:
                 block.live, changed = frozenset(live), True
 
 

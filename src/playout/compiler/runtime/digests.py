@@ -168,7 +168,7 @@ def _is_by_value(cls: type) -> bool:
 def position_digest(game: Any) -> int:
     """It is 0 if the position has a chain of objects that is too long to follow."""
     if not is_flat(game):
-        state = _fold_state(game, 0, visits := Visits())
+        state = fold_state(game, 0, visits := Visits())
         return 0 if visits.put_off_ else state
     state, words = 0, ints_at(word_of(game))
     for at in range(size_of(game) >> 3):
@@ -190,7 +190,7 @@ def _fold_looks(value: Any, state: int, visits: Visits) -> int:
     if is_fixed(value):
         return absorb(fold_fields(_fold_looks, state, value, visits), 2 << 50)
     if is_opaque(value) or is_constant(value) or not (type(value) is tuple or is_object(value)):
-        return _fold_state(value, state, visits)
+        return fold_state(value, state, visits)
     if visits.depth_ > _DEEPEST:
         return state
     visits.depth_ += 1
@@ -212,7 +212,7 @@ def _fold_looks(value: Any, state: int, visits: Visits) -> int:
 
 @by_member
 @wrapping
-def _fold_state(value: Any, state: int, visits: Visits) -> int:
+def fold_state(value: Any, state: int, visits: Visits) -> int:
     """Mix in all that code could observe: classes, order, and which references share an object."""
     cls = type(value)
     state += number_of_class(value) << 1
@@ -221,7 +221,7 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
     if cls is str:
         return absorb(state, word_of(value)) if word_of(value) & 1 else _fold_text(value, state)
     if is_derived(value):
-        return _fold_state(value._value_, state, visits)
+        return fold_state(value._value_, state, visits)
     if hasattr(value, "strides_"):
         return _fold_array(value, state, visits)
     if isinstance(value, (bool, float, enum.Enum)) or hasattr(cls, "flat") or is_opaque(value):
@@ -229,9 +229,11 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
     if is_constant(value) and not is_fixed(value):
         return absorb(state, number_of_constant(value))
     if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
-        return absorb(fold_fields(_fold_state, state, value, visits), 2 << 50)
+        return absorb(fold_fields(fold_state, state, value, visits), 2 << 50)
     if is_fixture(value):
         return absorb(state, word_of(value) - context().fixtures ^ 8 << 50)
+    if is_flat(value):  # a variable that holds a part of the position; see `pausing.py`
+        return absorb(state, word_of(value) - context().heap ^ 9 << 50)
     if not static(_is_by_value, cls):
         if is_in_constants(value):
             return absorb(state, word_of(value) - constants_address())
@@ -245,16 +247,18 @@ def _fold_state(value: Any, state: int, visits: Visits) -> int:
         if is_too_deep:
             return state
     visits.depth_ += 1
-    state = fold_fields(_fold_state, _fold_items(value, state, visits), value, visits)
+    state = fold_fields(fold_state, _fold_items(value, state, visits), value, visits)
     visits.depth_ -= 1
     return absorb(state, 5 << 50)
 
 
 @expanded
 def _fold_array(view: Any, state: int, visits: Visits) -> int:
-    state = _fold_state(view.strides_, _fold_state(view.shape_, absorb(state, view.offset_), visits), visits)
+    state = fold_state(view.strides_, fold_state(view.shape_, absorb(state, view.offset_), visits), visits)
     if is_fixture(view.data_):
         return absorb(state, word_of(view.data_) - context().fixtures ^ 8 << 50)
+    if is_flat(view.data_):
+        return absorb(state, word_of(view.data_) - context().heap ^ 9 << 50)
     entry = ints_at(visits.entry(word_of(view.data_)))
     entry[0] = entry[0] or visits.count_
     state = absorb(state, entry[0])
@@ -270,18 +274,18 @@ def _fold_items(value: Any, state: int, visits: Visits) -> int:
         hand_over("a position that holds a generator")
     if isinstance(value, dict):
         for key, item in dict.items(value):
-            state = _fold_state(item, _fold_state(key, state, visits), visits)
+            state = fold_state(item, fold_state(key, state, visits), visits)
     elif isinstance(value, (set, frozenset)):
         table: Any = value
         state = absorb(state, table.mask_ << 32 | table.finger_ & table.mask_)
         for at in range(table.mask_ + 1):
             if is_taken(table.hashes_[at]):
-                state = _fold_state(table.items_[at], absorb(state, at), visits)
+                state = fold_state(table.items_[at], absorb(state, at), visits)
             elif table.hashes_[at] == DUMMY:
                 state = absorb(state, ~at)
     elif isinstance(value, (tuple, GROWING)):
         if isinstance(value, array.array):
-            state = _fold_state(value.typecode, state, visits)
+            state = fold_state(value.typecode, state, visits)
         for at in range(value.size_):  # type: ignore[union-attr]
-            state = _fold_state(value.items_[at], state, visits)  # type: ignore[union-attr]
+            state = fold_state(value.items_[at], state, visits)  # type: ignore[union-attr]
     return state

@@ -68,6 +68,11 @@ class Context(Struct):
     is_cache_changed: int  # by this simulation
     is_cache_stale: int  # the next simulation must begin with empty caches
     simulations: int  # that this thread has begun
+    # The latest pause; see `pausing.py`.
+    paused_with: int  # the address of its values
+    wants_digest: int
+    pause_digest: int
+    is_digest_partial: int  # equal digests may then stand for different calls
 
 
 class Asking(enum.Enum):

@@ -51,6 +51,7 @@ class Dice(Struct):
     drawn: int
     has_spare: int  # some draws come in pairs
     spare: int
+    is_given: int  # a twister's first words are in place, and do not follow from `seed`
 
 
 _HEADER_BYTES = 64
@@ -65,7 +66,7 @@ def dice_of(number: int) -> tuple[Dice, int]:
     dice = view(Dice, address)
     if dice.epoch != context().epoch:
         dice.epoch, dice.seed = context().epoch, seed_word(context().seed, -1 - number)
-        dice.drawn = dice.has_spare = 0
+        dice.drawn = dice.has_spare = dice.is_given = 0
     return dice, address + _HEADER_BYTES
 
 
@@ -81,7 +82,7 @@ def twist(number: int) -> int:
     dice, address = dice_of(number)
     words, drawn = ints_at(address), dice.drawn
     if drawn < TWISTER_WORDS:
-        bits = words[drawn] = seed_word(dice.seed, drawn) & 0xFFFFFFFF
+        bits = words[drawn] = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & 0xFFFFFFFF
     else:
         at = drawn % TWISTER_WORDS
         mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF

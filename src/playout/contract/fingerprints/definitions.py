@@ -18,6 +18,7 @@ from playout.contract.fingerprints.writes import CONSTRUCTORS
 from playout.contract.objects.anatomy import ATOMS, is_array
 from playout.contract.objects.code import (
     GLOBAL_LOADS,
+    entries_of,
     instructions_of,
     is_users_module,
     mentioned_in,
@@ -52,7 +53,7 @@ class Definitions:
         home = root.__module__ if isinstance(root, FunctionType | MethodType) else type(root).__module__
         self._package = str(home).partition(".")[0]
         self._defined: list[FunctionType | type] = []
-        self.mentioned = set(entries or ())
+        self.mentioned = set(entries_of(type(root), entries or ()))
         self.written: set[str] = set()  # the names of caches and counters
         self._is_selective = entries is not None
         self._unnamed: dict[str, list[type]] = collections.defaultdict(list)  # the classes with each member

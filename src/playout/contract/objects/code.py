@@ -10,7 +10,7 @@ import itertools
 import sys
 import sysconfig
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 # They are written in C, or keep their state in ways of their own.
@@ -80,6 +80,12 @@ def names_in(code: types.CodeType) -> Names:
 def _start(step: dis.Instruction) -> Any:
     place = step.positions
     return (place.lineno, place.col_offset) if place and place.col_offset is not None else None
+
+
+def entries_of(cls: type, names: Iterable[str]) -> tuple[str, ...]:
+    """These methods, and with an inherited `play` those of the user's that it calls."""
+    names = tuple(names)
+    return names + getattr(cls, "_playout_rules", ()) if "play" in names else names
 
 
 def mentioned_in(code: types.CodeType) -> set[str]:

@@ -70,6 +70,15 @@ def copy_of_part(value: T, game: type) -> T:
     return value if type(value) in ATOMS else Copier(reach_of(game)).copy(value, is_owned=False)
 
 
+def take_place_of(state: T, other: T) -> None:
+    """Give `state` the attributes of a spare position. What leads back to that one will lead to `state`."""
+    reach, own = reach_of(type(state)), attributes(other)
+    visits = [*walk(other, reach.shared)]
+    if any(hasattr(one.value, "_playout_copy") or any(part is other for part in one.parts) for one in visits):
+        own = Copier(reach, {id(other): state}, lambda generator: generator).copy(own)
+    anatomy_of(type(state)).set_attributes(state, own)
+
+
 class Copier:
     def __init__(
         self, reach: Reach, kept: Mapping[int, Any] = _NOTHING, renew: Callable[[Any], Any] | None = None
@@ -140,6 +149,8 @@ class Copier:
         exact: dict[type, Way] = {dict: Copier._dict, set: Copier._set, types.FunctionType: Copier._function}
         if kind in exact:
             return exact[kind]
+        if hasattr(kind, "_playout_copy"):
+            return Copier._note
         if anatomy.sort is not Sort.READABLE:
             by_sort = {Sort.LUCK: Copier._generator, Sort.OPAQUE: Copier._by_itself}
             return (
@@ -167,6 +178,10 @@ class Copier:
 
     def itself(self, value: Any, depth: int) -> Any:
         return value
+
+    def _note(self, value: Any, depth: int) -> Any:
+        """One of Playout's own, which no walk enters, and which holds some of the position's objects."""
+        return value._playout_copy(lambda part: part if type(part) in ATOMS else self.twin(part, depth))
 
     def _named(self, value: Any, depth: int) -> Any:
         if self.reach.meet(value):

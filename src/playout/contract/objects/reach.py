@@ -18,7 +18,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
-from playout.contract.objects.code import installed_package, is_users_module, mentioned_in, names_in
+from playout.contract.objects.code import (
+    entries_of,
+    installed_package,
+    is_users_module,
+    mentioned_in,
+    names_in,
+)
 from playout.contract.objects.registries import Registries
 from playout.contract.objects.snapshots import ABSENT, Binding, Record, Snapshot, Watch, can_change, weight
 from playout.contract.objects.walking import Visit, walk
@@ -108,8 +114,12 @@ class Reach:
         self._lookups: list[Callable[[], Any]] = []
         self._values: list[Any] = []
         self._registries = Registries(self.shared, self._take)
-        self._name(entries)
+        self._name(entries_of(cls, entries))
         self.meet(cls)
+
+    def has_name(self, name: str) -> bool:
+        """Whether searched code uses an attribute of that name."""
+        return name in self._names
 
     def is_current(self) -> bool:
         return all(map(operator.is_, map(operator.call, self._lookups), self._values))

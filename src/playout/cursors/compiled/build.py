@@ -34,6 +34,7 @@ from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.codes import UNUSUAL
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.facts import Facts
+from playout.cursors.compiled.scripts import roots
 from playout.native import library
 from playout.native.region import Region
 from playout.native.structs import address_of, ints_at, view
@@ -103,6 +104,7 @@ class Image(NamedTuple):
     state: Game
     fixtures: Fixtures
     fixtures_packer: Packer
+    log: roots.Log | None = None  # of a script, whose step has begun at the packed position
 
 
 class Build:
@@ -121,7 +123,7 @@ class Build:
         self.calls = [*entry.calls_for(recipe.facts).values()]
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
         exports += [list_seed_words] if refusal else [relink, list_seed_words]
-        seeds = [Game()] if refusal else positions
+        seeds = [Game()] if refusal else [*map(roots.as_packed, positions)]
         program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
         unit = self.unit = program.unit
         if not isinstance(unit.position, HeapKind):
@@ -204,7 +206,8 @@ class Build:
 
         If other `fixtures` are to stay in use, the position is packed in one piece.
         """
-        root, apart, beside = Link(Game() if self.is_refusal else state, self.position), self.packer(), None
+        packed = Game() if self.is_refusal else roots.as_packed(state)
+        root, apart, beside = Link(packed, self.position), self.packer(), None
         if self.unit.layout.has_fixtures and not fixtures:
             pack_fixtures(apart, root)
             fixtures = self._latest_fixtures = self._fixtures_like(apart)
@@ -217,7 +220,9 @@ class Build:
             if any(one.offsets[key][1].node != named[key] for key in named.keys() & one.offsets.keys()):
                 raise Misfit
         packer.unread.number_as_position(packer.data)
-        return Image(packer, state, fixtures or self._latest_fixtures, apart)
+        has_log = roots.is_waiting(state) and not self.is_refusal
+        log = roots.Log(state, self.facts.codec, self.unit.generators) if has_log else None
+        return Image(packer, state, fixtures or self._latest_fixtures, apart, log)
 
     def _fixtures_like(self, packer: Packer) -> Fixtures:
         if not (fixtures := self._fixtures.get(data := bytes(packer.data))):

@@ -9,7 +9,7 @@ from playout.compiler.layout.unpacking import can_unpack
 from playout.contract.cursor import OVER
 from playout.contract.errors import GameError
 from playout.contract.objects import comparing
-from playout.contract.objects.anatomy import is_array
+from playout.contract.objects.anatomy import Unremarked, is_array
 from playout.contract.objects.code import mentioned_in
 from playout.contract.validation import Turn
 from playout.cursors.compiled import entry
@@ -157,7 +157,13 @@ class Comparison:
 
 def disagreement(compiled: Any, interpreted: Any) -> comparing.Pair | None:
     """The nearest parts that differ in class, contents or sharing."""
-    return comparing.Comparison(comparing.Rigour.IDENTITY, _are_alike).differing(compiled, interpreted)
+    return comparing.Comparison(comparing.Rigour.IDENTITY, _are_alike, _is_note).differing(
+        compiled, interpreted
+    )
+
+
+def _is_note(name: str, compiled: Any, interpreted: Any) -> bool:
+    return isinstance(interpreted, Unremarked)
 
 
 def _are_alike(one: Any, other: Any) -> bool:

@@ -64,6 +64,7 @@ class CompiledCursor(Cursor):
     particles: int  # the address of `past_length` seeds for each of `particle_count` particles
     particle_count: int
 
+    track: int  # the address of a script's `Track`
     context: int  # the address of the thread's `Context`
     dice: int  # and of its generators' states
 

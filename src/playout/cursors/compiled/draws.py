@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from playout.compiler.emit.unit import Cause, Unit, Version
 from playout.compiler.read.bytecode import graph_of
+from playout.contract.objects.code import entries_of
 
 
 def draws_in_rules(cls: type, unit: Unit) -> set[int]:
@@ -34,7 +35,7 @@ def may_only_order_moves(cls: type, unit: Unit) -> bool:
 
 
 def _versions_of(cls: type, unit: Unit, *methods: str) -> list[Version]:
-    codes = [getattr(getattr(cls, name), "__code__", None) for name in methods]
+    codes = [getattr(getattr(cls, name), "__code__", None) for name in entries_of(cls, methods)]
     return [version for version in unit.written if version.source.code in codes]
 
 

@@ -42,6 +42,7 @@ from playout.cursors.compiled.listing import (
 )
 from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
 from playout.cursors.compiled.namesakes import with_ranks
+from playout.cursors.compiled.scripts import steps, track
 from playout.cursors.compiled.shelf import note_solution
 from playout.native.primitives import in_line, wrapping
 from playout.native.rng import LiveRng, share_at
@@ -90,6 +91,9 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
 @wrapping
 def _grant_wishes(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """Play on while the wished moves are legal. True if it has stopped where it has listed all the moves."""
+    if facts.script and not facts.tally:
+        steps.grant_wishes(game, cursor)
+        return False
     while cursor.length < cursor.wished and not (game.is_over() or tally.is_cut_off(game, cursor, facts)):
         code = cursor.trail[cursor.length]
         if game.player != 0:
@@ -157,10 +161,12 @@ def play_out(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
 
 def move_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     catch_up(game, cursor, facts)
-    return make_root(game, cursor, facts)
+    return track.make_root() if steps.is_in_use(facts) else make_root(game, cursor, facts)
 
 
 def reset_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    if steps.is_in_use(facts):
+        track.back_to_start()
     return back_to_start(cursor)
 
 
@@ -174,8 +180,11 @@ def take_view(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     else:
         if cursor.viewer != ALL_SEEING:
             become_view(game, cursor, facts, cursor.viewer)
-        cursor.view = (looks_digest(game) if is_native() else facts.looks_digest(game)) or 1
-    views.take_back(cursor)
+        looks = looks_digest(game) if is_native() else facts.looks_digest(game)
+        if steps.is_in_use(facts) and cursor.viewer in (game.player, ALL_SEEING):  # see `redraw_at_pause`
+            looks = steps.with_waiting_calls(looks, facts)
+        cursor.view = looks or 1
+    views.take_back(game, cursor)
     return True
 
 
@@ -203,6 +212,10 @@ def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
         elif parents.may_keep_moves(facts) and (place := parents.kept_place(cursor)) >= 0:
             _play(game, cursor, facts, parents.kept_move(game, cursor, place))
             cursor.played += 1
+    if steps.is_in_use(facts):
+        if not (facts.tally or facts.seen_as):  # these look at the position before each move
+            steps.queue_trail(cursor)
+        steps.catch_up(game)
     due = waypoints.next_due(cursor) if waypoints.may_save(facts) else -1
     for index in range(cursor.played, cursor.length):
         after_move(game)
@@ -217,7 +230,10 @@ def catch_up(game: Any, cursor: CompiledCursor, facts: Any) -> None:
 @expanded
 @wrapping
 def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
-    restore(game, cursor)
+    if steps.is_in_use(facts):
+        steps.start_over(game, facts)
+    else:
+        restore(game, cursor)
     cursor.played = 0
     for seat in range(cursor.players if facts.seen_as else 0):
         cursor.seen[seat] = 0
@@ -259,6 +275,8 @@ def _seed_luck(cursor: CompiledCursor, facts: Any, seed: int) -> None:
     cursor.chosen, cursor.luck.state = 0, seed
     if is_native():
         context().seed, context().epoch = seed, context().epoch + 1
+        if facts.script and facts.redrawn:
+            track.note(track.SEED, seed)
     else:
         facts.reseed(seed)
 
@@ -316,10 +334,7 @@ def _require_in_place(game: Any, returned: Any, method: str) -> None:
 def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any, sight: int = _UNSEEN) -> None:
     if facts.seen_as and sight != _UNSEEN:
         _report_seen(game, cursor, move, sight == _RECALLED)
-    if facts.tally:
-        tally.discount(game, cursor, facts)
-        cursor.decisions += 0 if game.player == CHANCE else 1
-        cursor.has_moved = 1
+    tally.count_move(game, cursor, facts)
     if not is_native():
         facts.played.append(move)
     _require_in_place(game, game.play(move), "play")
@@ -360,6 +375,8 @@ def _choose(game: Any, cursor: CompiledCursor, facts: Any, seat: int, code: int,
 @wrapping
 def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     """The playout: play on to the end or the horizon, adding each move to the trail. False on a fault."""
+    if facts.script and not facts.random_move:
+        return steps.play_on(game, cursor, facts)
     rng, trail, movers = _rng(cursor.rng), cursor.trail, cursor.movers
     checks = facts.random_move and facts.moves and not facts.sample_move
     next_check = cursor.length + (0 if not checks or cursor.wants_checks else cursor.trusted)
@@ -467,6 +484,9 @@ def _key(game: Any, cursor: CompiledCursor, facts: Any) -> int:
             key = absorb(key, float_bits(as_number(game.score(seat))))
     else:
         key = position_digest(game) if is_native() else facts.position_digest(game)
+    if steps.is_in_use(facts):
+        key = steps.with_waiting_calls(key, facts)
+    if facts.script or not facts.key:
         key = key or absorb(absorb(address_of(cursor) + cursor.length, cursor.trails), cursor.rng.state)
     for seat in range(cursor.players if facts.keyed_tally else 0):
         key = absorb(absorb(key, cursor.decisions), float_bits(cursor.offsets[seat]))

@@ -11,6 +11,7 @@ from playout.contract.objective import Objective
 from playout.contract.positions import faithful_copy
 from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
+from playout.contract.scripts.script import Script
 from playout.contract.validation import Traits
 from playout.cursors.compiled.codes import Codec
 from playout.native.rng import Rng
@@ -26,6 +27,7 @@ class Facts:
     inputs: bool  # positions are reported as tokens, for a learned model
     own_features: bool  # those tokens may come from the game's `features`
     running_score: bool  # the model is also told the score so far
+    script: bool
     single_moves: bool  # not all moves are joint ones
     moves: bool  # single moves are listed by `moves`
     redrawn: bool
@@ -53,12 +55,22 @@ def facts_of(
 ) -> Facts:
     single = "moves_for" not in traits.hooks or _has_single_moves(root)
     tallies, lists_moves = objective.tally(traits) is not None, type(root).moves is not Game.moves
-    return _facts(traits, tallies, features.dtype if features else None, codec, inputs, single, lists_moves)
+    is_script = isinstance(root, Script)
+    return _facts(
+        traits, tallies, features.dtype if features else None, codec, inputs, single, lists_moves, is_script
+    )
 
 
 @functools.lru_cache(maxsize=256)
 def _facts(
-    traits: Traits, tallies: bool, numbers: str | None, codec: Codec, inputs: bool, single: bool, moves: bool
+    traits: Traits,
+    tallies: bool,
+    numbers: str | None,
+    codec: Codec,
+    inputs: bool,
+    single: bool,
+    moves: bool,
+    script: bool,
 ) -> Facts:
     """`numbers` names the type of the features, if there is an evaluator."""
     hooks, dtype = traits.hooks, None
@@ -75,6 +87,7 @@ def _facts(
         inputs=inputs,
         own_features=inputs and "features" in hooks,
         running_score=inputs and traits.running_score,
+        script=script,
         single_moves=single,
         moves=single and moves,
         redrawn=traits.redrawn,

@@ -72,5 +72,7 @@ class Interpreter:
         return code_of_value(attributes(state))
 
     def position_digest(self, state: Game) -> int:
+        if self._build.facts.script and not self.traits.redrawn:
+            return 0  # the interpreter cannot see all that a waiting step holds, and proofs rest on this
         shared = ChainMap(reach_of(type(state)).shared, {id(one): one for one in shared_generators()})
         return int.from_bytes(digest(state, shared), signed=True)

@@ -30,6 +30,7 @@ from playout.cursors.compiled.build import CALLBACK, Build, Image
 from playout.cursors.compiled.cursor import CompiledCursor, floorplan_of
 from playout.cursors.compiled.interpreter import Interpreter
 from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
+from playout.cursors.compiled.scripts import roots
 from playout.native.region import Region
 from playout.native.structs import address_of
 
@@ -132,6 +133,7 @@ class Machine(Walker):
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         self._start: Image | None = None
         self._root_garbage = 0
+        self._track = roots.TrackMemory(cursor) if build.facts.script else None
         self._load(image)
 
     def twin(self, rules: Rules) -> "Machine":
@@ -174,6 +176,11 @@ class Machine(Walker):
             self.usage.reasons |= dict.fromkeys(self.build.unhashed)
             self.usage.alarm.value = True
         ctypes.memmove(cursor.root, own.heap, size)
+        if self._track and image.log:
+            self._track.load(image.log, self._start and self._start.log)
+            if problem := image.log.problem or roots.problem_for(image.state, cursor.seat):
+                self.usage.reasons[reports.Finding(None, problem)] = None
+                self.usage.alarm.value = True
 
     def _place(self, image: Image) -> bool:
         own, size = self.context, len(image.packer.data)
@@ -196,7 +203,13 @@ class Machine(Walker):
         return self._root_image().state
 
     def _root_image(self) -> Image:
-        if self.context.root_has_moved:
+        if self.context.root_has_moved and self._track:
+            self.cursor.played = -1
+            given = self._start if self._start and self._track.is_from_start() else self._image
+            self.interpreter.run(roots.move_to_root, given.state)
+            self.cursor.played = -1
+            self._take_root(self.interpreter.copy(self.interpreter.state))
+        elif self.context.root_has_moved:
             # Its references point into the heap.
             ctypes.memmove(self.context.heap, self.cursor.root, self.cursor.root_bytes)
             self.context.is_compacted, self.cursor.played = False, -1

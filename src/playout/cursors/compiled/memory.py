@@ -12,6 +12,7 @@ from playout.compiler.runtime.primitives import (
     release_heap,
     size_of,
 )
+from playout.contract.scripts.script import Script
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.native.primitives import call, copy_bytes
 from playout.native.structs import address_of
@@ -40,9 +41,13 @@ def _ask(request: int) -> None:
 
 @expanded
 def after_move(game: Any, is_last: bool = False) -> None:
-    """Free garbage. Between two moves, only what the position reaches is still needed."""
-    if not is_native():
-        return
+    """Between two moves, only what the position reaches is still needed. A script frees it between steps."""
+    if is_native() and not isinstance(game, Script):
+        collect_garbage(game, is_last)
+
+
+@expanded
+def collect_garbage(game: Any, is_last: bool) -> None:
     if is_flat(game):
         release_heap(context().base, not is_last)
     elif context().top > context().crowded:

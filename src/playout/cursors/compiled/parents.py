@@ -29,7 +29,9 @@ from playout.native.structs import address_of, view
 @expanded
 def may_save(facts: Any) -> bool:
     """Whether the heap is all there is to a position."""
-    return bool(is_native() and facts.inputs and not (facts.redrawn or has_caches() or may_draw()))
+    return bool(
+        is_native() and facts.inputs and not (facts.redrawn or facts.script or has_caches() or may_draw())
+    )
 
 
 @expanded

@@ -24,6 +24,16 @@ def discount(game: Any, cursor: CompiledCursor, facts: Any) -> None:
 
 @expanded
 @wrapping
+def count_move(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+    """Call it before the move is played."""
+    if facts.tally:
+        discount(game, cursor, facts)
+        cursor.decisions += 0 if game.player == CHANCE else 1
+        cursor.has_moved = 1
+
+
+@expanded
+@wrapping
 def weigh(cursor: CompiledCursor, facts: Any) -> None:
     if facts.tally:
         for seat in range(cursor.players):

@@ -12,7 +12,9 @@ from playout.compiler.runtime.primitives import (
     release_heap,
     size_of,
 )
+from playout.contract.scripts.script import Script
 from playout.cursors.compiled.cursor import CompiledCursor
+from playout.cursors.compiled.scripts import track
 from playout.native.primitives import copy_bytes
 
 
@@ -24,13 +26,15 @@ def set_aside(game: Any, cursor: CompiledCursor) -> None:
         size = size_of(game) if is_flat(game) else context().top - context().heap
         cursor.aside_bytes, cursor.aside_top = size if size <= cursor.saved_room else 0, context().top
         copy_bytes(cursor.saved, context().heap, cursor.aside_bytes)
+        if isinstance(game, Script):
+            track.set_aside()
 
 
 @expanded
-def take_back(cursor: CompiledCursor) -> None:
+def take_back(game: Any, cursor: CompiledCursor) -> None:
     """Undo all since `set_aside`. If the position could not be kept, the next call plays to it again."""
     cursor.luck.state, cursor.chosen = cursor.aside_luck, cursor.aside_chosen
-    if is_native() and cursor.aside_bytes:
+    if is_native() and cursor.aside_bytes and (not isinstance(game, Script) or track.take_back()):
         copy_bytes(context().heap, cursor.saved, cursor.aside_bytes)
         release_heap(cursor.aside_top, False)
     else:

@@ -36,7 +36,7 @@ _HEADER_BYTES = ctypes.sizeof(_Header)
 @expanded
 def may_save(facts: Any) -> bool:
     """Whether the heap and the tally are all there is to a position."""
-    return bool(is_native() and facts.solutions and not (has_caches() or may_draw()))
+    return bool(is_native() and facts.solutions and not (facts.script or has_caches() or may_draw()))
 
 
 @expanded

@@ -11,13 +11,14 @@ const NARROW_COLUMNS = 16; // the widest text board that fits beside a node's nu
 
 /** @type {(position: Position, options?: Options) => HTMLElement} */
 export function board(position, options = {}) {
-  const { picture, text, moves, guessed, faults } = position;
+  const { picture, text, question, moves, guessed, faults } = position;
   const lines = text.split("\n");
   const columns = Math.max(...lines.map((line) => line.length), 1);
   return html(
     "div",
     { class: columns > NARROW_COLUMNS ? "board wide" : "board" },
     picture ? drawing(picture, moves, options) : text !== "" && textBoard(lines, columns),
+    question !== "" && html("p", { class: "question" }, question),
     guessed && html("p", { class: "guess" }, "Others' secrets: a guess"),
     ...faults.map((fault) => html("p", { class: "fault" }, fault)),
   );

@@ -45,6 +45,7 @@
  * @property {string[]} faults The errors that the game raised when it was asked to show itself.
  * @property {number[] | null} scores
  * @property {string} text
+ * @property {string} question What the player to move is asked, if the game says.
  * @property {{width: number, height: number, shapes: Shape[]} | null} picture
  * @property {{name: string, area: Area | null}[]} moves
  */

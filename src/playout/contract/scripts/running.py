@@ -1,0 +1,408 @@
+"""Runs a script's steps in the interpreter: again through the answers so far, and on to the next choice."""
+
+import contextlib
+import inspect
+import itertools
+import operator
+import reprlib
+import sys
+import threading
+import traceback
+import types
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from playout.contract import randomness, validation
+from playout.contract.declarations import declared
+from playout.contract.errors import GameError
+from playout.contract.game import CHANCE
+from playout.contract.objects.anatomy import Unremarked
+from playout.contract.scripts.frames import LineCounter, call_in, describe_variables, frames_between, is_users
+from playout.contract.scripts.luck import Draws, Luck
+from playout.contract.scripts.pause import Answer, Early, Event, Pause, Redraw, place_of
+from playout.contract.scripts.undoing import Memory, undo
+from playout.contract.turns import is_value
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES
+from playout.contract.watchdog import Overdue, Patience
+from playout.native.rng import Rng
+
+# Given the options, their odds if chance chooses, and the place of the bot's answer if there is one. It
+# returns the place of its own answer, or None to stop there.
+Answerer = Callable[[Sequence[Any], Sequence[Any] | None, int | None], int | None]
+_MOST_CHOICES_AFTER_A_PAUSE = 100
+_ANSWERS_SHOWN = 30
+# A step that is run again sets the state of generators which other threads draw from too.
+_drawing = threading.RLock()
+
+
+class NoBot:
+    """The default of `bot`, since None may be an option."""
+
+
+class StepPaused(BaseException):
+    """Leaves `step` at a choice that has no answer yet. `except Exception` lets it through."""
+
+
+class Observer:
+    """Looks on while a step is run again."""
+
+    def at_answer(self, options: Sequence[Any], place: int) -> None: ...
+
+    def at_line(self, count: int) -> None:
+        """After an `Early` event."""
+
+    def at_pause(self) -> None: ...
+
+
+class Run(Unremarked):
+    """One call of `step`. While it lasts, it is the script's `_pause`."""
+
+    def __init__(
+        self, script: Any, earlier: Pause | None, answerer: Answerer | None, has_chance: bool
+    ) -> None:
+        """It repeats the step that has led to `earlier`, whose changes must have been undone."""
+        self._script, self._answerer, self.has_chance = script, answerer, has_chance
+        self._earlier = earlier
+        self._log: tuple[Event, ...] = earlier.log if earlier else ()
+        self._luck = Luck(script, [*earlier.sources] if earlier else [])
+        self._read = 0  # events of the log
+        self._start = None if answerer else Memory(script)
+        self._first_key = script.key() if self._start and hasattr(type(script), "key") else None
+        self.given: list[Any] = []
+        self.observer: Observer | None = None
+        self._lines: LineCounter | None = None
+        self._has_stopped, self._choices_since, self._line = False, 0, ""
+        self._pause: Pause | None = None
+        self._fault: BaseException | None = None
+        self._at_pause: Memory | None = None
+
+    def _playout_copy(self, copied: Callable[[Any], Any]) -> None:
+        """A copy that the step itself makes has the attributes alone."""
+
+    def finish(self) -> Pause | None:
+        """Call `step`. None if it returns without a pause."""
+        script, has_returned = self._script, False
+        vars(script)["_pause"] = self
+        try:
+            self._go_on()
+            self._refuse_suspended(script.step())
+            has_returned = True
+        except StepPaused:
+            if not self._has_stopped:
+                raise
+        except Overdue as error:
+            places = [one for one in traceback.walk_tb(error.__traceback__) if is_users(one[0])]
+            where = _line_of(*places[-1]) if places else self._first_line()
+            raise self._error("is in a loop that neither ends nor asks anybody", where) from None
+        except Exception:
+            # A handler may trip over a pause that it has not swallowed, and that is undone below.
+            if not self._has_stopped:
+                raise
+        finally:
+            if self._lines:
+                self._lines.stop()
+            self._luck.stop_repeating()
+            vars(script).pop("_pause", None)
+        if self._fault:
+            raise self._fault
+        if has_returned and self._has_stopped:
+            raise self._swallowed()
+        if self._read < len(self._log):
+            raise self._asks_differently("it ended without asking", self._first_line())
+        return self._pause and self._completed(self._pause)
+
+    def _refuse_suspended(self, returned: Any) -> None:
+        if inspect.isgenerator(returned) or inspect.iscoroutine(returned):
+            returned.close()
+            advice = "Make it a plain def, which calls self.choose(player, options) for each answer."
+            raise self._error("is a generator or is async", self._first_line(), advice)
+
+    def _completed(self, pause: Pause) -> Pause:
+        if self._at_pause:
+            undo(self._at_pause.changes())  # what `finally` and `with` have done on the way out
+            vars(self._script).pop("_pause", None)
+        pause.changes = self._start.changes() if self._start else None
+        return pause
+
+    # Choices
+
+    def ask(self, player: Any, options: Any, odds: list[Any] | None, question: str, bot: Any) -> Any:
+        Patience.note_progress()
+        if self._lines:
+            self._lines.stop()
+        if type(options) not in (list, tuple, range):
+            options = self._listed(options)
+        if self._has_stopped:
+            return self._after_stopping(options)
+        if not 0 < len(options) <= MOST_MOVES:
+            many = f"more than {MOST_MOVES:,} options, which is the limit"
+            advice = "" if options else "Skip the choice then, or offer a pass."
+            self._fail(self._error(f"offers {many if options else 'no option'}", self._here(), advice))
+        if odds is None and (type(player) is not int or not 0 <= player < self._script.players):
+            player = self._seat(player)
+        place = self._repeat(player, options) if self._read < len(self._log) else None
+        if place is None and self._answerer:
+            place = self._answer(player, options, odds, bot)
+        if place is None:
+            self._stop_at(player, [*options], odds, question)
+        return self.given[-1]
+
+    def _listed(self, options: Any) -> list[Any]:
+        if not (hasattr(options, "__iter__") or hasattr(options, "__getitem__")):
+            advice = "Give a list, a range or any other iterable."
+            self._fail(self._error(f"offers {reprlib.repr(options)} as options", self._here(), advice))
+        return [*itertools.islice(options, MOST_MOVES + 1)]
+
+    def outcomes(self, pairs: Any) -> tuple[list[Any], list[Any]]:
+        """The argument of `chance`, taken apart."""
+        pairs = self._listed(pairs.items() if isinstance(pairs, dict) else pairs)
+        if not self.has_chance:
+            advice = "Write `self.chance(...)` in a method that `step` names."
+            self._fail(self._error("reaches `chance` by a computed name", self._here(), advice))
+        try:
+            return validation.split_outcomes(pairs, "The call") if pairs else ([], [])
+        except GameError as error:
+            self._fail(self._error("gives `chance` bad odds", self._here(), error.args[0]))
+
+    def _seat(self, player: Any) -> int:
+        if not (hasattr(player, "__index__") and 0 <= operator.index(player) < self._script.players):
+            advice = f"The seats are the ints from 0 to {self._script.players - 1}."
+            self._fail(self._error(f"asks player {reprlib.repr(player)}", self._here(), advice))
+        return operator.index(player)
+
+    def _repeat(self, player: int, options: Sequence[Any]) -> int | None:
+        """Give the log's next answer."""
+        offered = [*options]  # `resample` may change the list
+        self._redraw(player)
+        if self._read == len(self._log):
+            return None
+        event = self._log[self._read]
+        assert isinstance(event, Answer)
+        assert self._earlier
+        place = _place_again(event, self._earlier.chosen[len(self.given)], player, offered)
+        if place is None:
+            whom = "chance" if player == CHANCE else f"player {player}"
+            before = f"{event.count} options" if event.values is None else reprlib.repr({*event.values})
+            first = "chance" if event.player == CHANCE else f"player {event.player}"
+            change = f"it offered {whom} {reprlib.repr(offered)}, where it had offered {first} {before}"
+            self._fail(self._asks_differently(change, self._here()))
+        if self.observer:
+            self.observer.at_answer(offered, place)
+        self._read += 1
+        self.given.append(offered[place])
+        self._go_on()
+        return place
+
+    def _upcoming(self) -> Event | None:
+        return self._log[self._read] if self._read < len(self._log) else None
+
+    def _redraw(self, player: int) -> None:
+        while isinstance(event := self._upcoming(), Redraw):
+            self._read += 1
+            with self._standing_at(player):
+                self._script.resample(event.seat, Rng(event.seed))
+
+    def _go_on(self) -> None:
+        """Set up what happens from here to the next choice."""
+        if self._read == len(self._log):
+            self._luck.stop_repeating()
+            if self._start:
+                self._luck.watch(self._start.generators)
+        if isinstance(event := self._upcoming(), Draws):
+            self._read += 1
+            self._luck.repeat(event)
+        if isinstance(early := self._upcoming(), Early):
+            self._read += 1
+
+            def at_line(count: int) -> None:
+                if self.observer:
+                    self.observer.at_line(count)
+                if count == early.line:
+                    self._redraw(early.player)
+
+            self._lines = LineCounter(early.callers, at_line, _waiting_frames())
+
+    def _answer(self, player: int, options: Sequence[Any], odds: list[Any] | None, bot: Any) -> int | None:
+        assert self._answerer
+        advised = None if bot is NoBot else place_of(bot, options)
+        if advised is None and bot is not NoBot:
+            problem = f"gives bot={reprlib.repr(bot)}, which is not among {reprlib.repr(options)}"
+            self._fail(self._error(problem, self._here()))
+        try:
+            with self._standing_at(player):
+                place = self._answerer(options, odds, advised)
+        except GameError as error:
+            self._fail(GameError(f"{error.args[0]} The step was at {self._here()}.", error.moves))
+        except Overdue:
+            raise
+        except BaseException as error:
+            self._fail(error)
+        if place is not None:
+            self.given.append(options[place])
+        return place
+
+    def _standing_at(self, player: int) -> "_Turn":
+        return _Turn(vars(self._script), player)
+
+    # Stopping
+
+    def _stop_at(self, player: int, options: list[Any], odds: list[Any] | None, question: str) -> NoReturn:
+        script, frames = self._script, _waiting_frames()
+        if self.observer:
+            self.observer.at_pause()
+        self._has_stopped, self._line, draws = True, self._here(), self._luck.drawn()
+        told = [script.player, len(self.given), describe_variables(script, frames) if self._start else None]
+        if not hasattr(type(script), "resample"):  # or else these may be secrets
+            told.append([option for option in options if is_value(option)])
+            if not declared(script, "stochastic"):
+                told.append([event.place for event in self._log if isinstance(event, Answer)])
+        vars(script)["player"] = player
+        self._pause = Pause(
+            mark=zlib.crc32(repr(told).encode(errors="replace")),
+            options=options,
+            odds=odds,
+            question=question,
+            changes=None,
+            log=(*self._log, draws) if draws.states else self._log,
+            chosen=self.given[:],
+            sources=self._luck.sources,
+            first_key=self._first_key,
+            has_chance=self.has_chance,
+            callers=tuple(frame.f_code.co_qualname for frame in frames),
+        )
+        if any(call_in(frame).has_handler for frame in frames):
+            self._at_pause = Memory(script, [options])
+        raise StepPaused
+
+    def _fail(self, fault: BaseException) -> NoReturn:
+        """Leave the step as a pause does, since the user's `except Exception` would catch the fault."""
+        self._has_stopped, self._fault = True, self._fault or fault
+        raise StepPaused
+
+    def _after_stopping(self, options: Sequence[Any]) -> Any:
+        """A choice in a handler, such as a `finally`, or after one that has swallowed the pause."""
+        self._choices_since += 1
+        if not self._fault and not _is_pausing(sys.exception()):
+            self._fault = self._swallowed()
+        if self._choices_since < _MOST_CHOICES_AFTER_A_PAUSE or not options:
+            raise StepPaused
+        # A loop that catches everything ends only if it gets answers.
+        return options[Rng(self._choices_since).integers(len(options))]
+
+    def _here(self) -> str:
+        frame = _waiting_frames()[0]
+        return _line_of(frame, frame.f_lineno)
+
+    def _first_line(self) -> str:
+        return first_line_of_step(self._script)
+
+    def _swallowed(self) -> GameError:
+        return self._error(
+            "swallows the exception by which a choice pauses it",
+            self._line,
+            "Write `except Exception:` in place of a bare `except:` or `except BaseException:`, and do not "
+            "return from a `finally`.",
+        )
+
+    def _asks_differently(self, change: str, where: str) -> GameError:
+        return self._error(
+            "asks differently when it is run again",
+            where,
+            f"This time {change}. A step must depend on nothing but the position, its answers and its random "
+            "draws: not on a global that changes, the clock, or an edit of the position while it waits.",
+        )
+
+    def _error(self, problem: str, where: str, advice: str = "") -> GameError:
+        shown = [
+            *["..."] * (len(self.given) > _ANSWERS_SHOWN),
+            *map(reprlib.repr, self.given[-_ANSWERS_SHOWN:]),
+        ]
+        answers = f"after the answers [{', '.join(shown)}] in this step" if shown else "before any answer"
+        return GameError(
+            f"{type(self._script).__name__}.step() {problem}, at {where}, {answers}. {advice}".strip()
+        )
+
+
+class _Turn:
+    """In the block, `player` is the seat that is asked. The step may use that attribute in its own way."""
+
+    def __init__(self, own: dict[str, Any], player: int) -> None:
+        self._own, self._player = own, player
+
+    def __enter__(self) -> None:
+        self._own["player"], self._player = self._player, self._own["player"]
+
+    def __exit__(self, *_: object) -> None:
+        self._own["player"] = self._player
+
+
+def _place_again(answer: Answer, chosen: Any, player: int, options: list[Any]) -> int | None:
+    """Where an earlier answer is among the options, whose order may be a set's. None if they are others."""
+    if player != answer.player or len(options) != answer.count:
+        return None
+    if answer.values is None:
+        same_object = (at for at, option in enumerate(options) if option is chosen)
+        return answer.place if options[answer.place] is chosen else next(same_object, answer.place)
+    try:
+        if frozenset(options) != answer.values:
+            return None
+    except TypeError:
+        return None
+    return answer.place if options[answer.place] == chosen else options.index(chosen)
+
+
+def _waiting_frames() -> list[types.FrameType]:
+    return [*frames_between(sys._getframe(), Run.finish.__code__)]
+
+
+def _line_of(frame: types.FrameType, line: int) -> str:
+    return f'"{frame.f_code.co_filename}", line {line}'
+
+
+def _is_pausing(error: BaseException | None) -> bool:
+    while error and not isinstance(error, StepPaused):
+        error = error.__context__
+    return error is not None
+
+
+def first_line_of_step(script: Any) -> str:
+    code = getattr(inspect.unwrap(type(script).step), "__code__", None)
+    return f'"{code.co_filename}", line {code.co_firstlineno}' if code else "its start"
+
+
+def rewind(script: Any) -> Pause:
+    """Take a paused script back to the start of its step."""
+    pause: Pause = script._pause
+    if pause.changes is None:
+        raise GameError(f"This {type(script).__name__} has been used for a playout, and cannot play on.")
+    undo(pause.changes)
+    vars(script).pop("_pause", None)
+    return pause
+
+
+def run_on(
+    script: Any,
+    earlier: Pause | None,
+    answerer: Answerer | None = None,
+    *,
+    has_chance: bool,
+    observer: Observer | None = None,
+) -> None:
+    """From the start of a step, through the log of `earlier`, to a choice without an answer or the end."""
+    idle = 0
+    may_draw = declared(script, "stochastic") or randomness.named_generators(script)
+    with _drawing if may_draw else contextlib.nullcontext(), Patience():
+        while earlier or not script.is_over():
+            run = Run(script, earlier, answerer, has_chance)
+            run.observer = observer
+            if pause := run.finish():
+                vars(script)["_pause"] = pause
+                return
+            earlier, idle = None, 0 if run.given else idle + 1
+            Patience.note_progress()
+            if idle == LONGEST_GAME:
+                raise GameError(
+                    f"{type(script).__name__}.step(), at {first_line_of_step(script)}, has run {idle:,} "
+                    "times without asking anybody, and is_over() is still false. The game may never end."
+                )

@@ -1,0 +1,391 @@
+"""A script is a game like any other: by hand, in a search, with luck and with secrets."""
+
+import copy
+import functools
+import itertools
+import pickle
+import random
+
+import numpy as np
+import pytest
+from deck_builder import DeckBuilder
+
+import playout
+from playout.contract.validation import traits_of
+from playout.contract.views import view_key
+
+
+@functools.cache
+def quick(cls):
+    return playout.compiled(type(cls.__name__, (cls,), {}))
+
+
+both_ways = pytest.mark.parametrize("form", [lambda cls: cls, quick], ids=["plain", "compiled"])
+
+
+def played(state, *moves):
+    for move in moves:
+        state.play(move)
+    return state
+
+
+class Nim(playout.Script):
+    score_range, zero_sum = (-1, 1), True
+
+    def __init__(self, stones=10, is_whole=False):
+        self.stones, self.is_whole = stones, is_whole
+
+    def step(self):
+        self.stones -= self.choose(self.player, range(1, min(3, self.stones) + 1), "Take how many?")
+        self.player = 1 - self.player
+        if self.is_whole and self.stones:
+            self.step()
+
+    def is_over(self):
+        return self.stones == 0
+
+    def score(self, player):
+        return -1 if player == self.player else 1
+
+
+class Soldier:
+    def __init__(self):
+        self.health = 2
+
+
+class Skirmish(playout.Script):
+    """The soldiers look alike. It scores 3 to strike the last one twice, with the second new weapon."""
+
+    players = 1
+
+    def __init__(self):
+        self.army, self.phase, self.blows, self.bonus = [Soldier() for _ in range(3)], "rest", 0, 0
+
+    def step(self):
+        self.phase = "fight"
+        try:
+            for _ in range(2):
+                self.choose(0, self.army).health -= 1
+                self.blows += 1
+            weapons = [Soldier(), Soldier()]
+            self.bonus = self.choose(0, weapons) is weapons[1]
+        finally:
+            self.phase = "done"
+
+    def is_over(self):
+        return self.blows == 2
+
+    def score(self, player):
+        return 2 - self.army[2].health + self.bonus
+
+
+def test_the_attributes_show_the_game_at_the_choice_and_stay_the_same_objects():
+    game = Skirmish()
+    army, last = game.army, game.army[2]
+    played(game, last, last)
+    assert (game.phase, game.blows, last.health, game.is_over()) == ("fight", 2, 0, False)
+    for twin in (game.copy(), copy.deepcopy(game), pickle.loads(pickle.dumps(game))):
+        assert twin == game
+        assert played(twin, twin.moves()[1]).score(0) == 3
+    game.play(game.moves()[0])
+    assert (game.phase, game.score(0), game.is_over()) == ("done", 2, True)
+    assert game.army is army
+    assert army[2] is last
+
+
+@both_ways
+def test_options_may_be_objects_that_look_alike(form):
+    game = form(Skirmish)()
+    result = playout.search(game, simulations=300, seed=0)
+    assert (result.proven, result.interpreted) == (3, 0)
+    assert result.best.moves[:2] == [game.army[2]] * 2
+    played(game, game.army[2], game.army[1])
+    assert playout.search(game, simulations=50).proven == 2
+    assert playout.check(form(Skirmish)(), games=3)
+
+
+def test_a_new_script_may_be_set_up_by_hand():
+    game = Nim()
+    game.stones, game.player = 2, 1
+    for one in (game.copy(), game):
+        assert (one.moves(), one.player, one.question()) == ([1, 2], 1, "Take how many?")
+    game = Skirmish()
+    game.phase = "truce"
+    with pytest.raises(playout.GameError, match=r"`self.phase` has been edited"):
+        game.moves()
+
+
+def test_an_iterator_in_the_position_is_taken_back():
+    class Rota(Nim):
+        def __init__(self):
+            self.stones, self.seats = 6, itertools.cycle([0, 1, 1])
+
+        def step(self):
+            for _ in range(2):
+                self.stones -= self.choose(next(self.seats), [1])
+
+    game = Rota()
+    assert [(game.player, game.play(1))[0] for _ in range(6)] == [0, 1, 1, 0, 1, 1]
+
+
+@both_ways
+@pytest.mark.parametrize("is_whole", [False, True])
+def test_trees_matches_and_files(form, is_whole, tmp_path):
+    game = played(form(Nim)(11, is_whole), 1)
+    tree = playout.Tree(game, seed=0)
+    tree.search(simulations=30)
+    tree.save(tmp_path / "nim.tree")
+    tree = playout.Tree.load(tmp_path / "nim.tree", game)
+    assert (tree.search(simulations=5000).move, tree.search(simulations=1).proven) == (2, 1)
+    tree.advance(2)
+    assert tree.search(simulations=5000).proven == -1
+    assert game.stones == 10
+
+
+def test_transpositions_reach_inside_a_step_that_is_the_whole_game():
+    class Long(Nim):
+        def step(self):
+            while self.stones:
+                super().step()
+
+    result = playout.search(quick(Long)(61), simulations=50_000, transpositions=True, seed=0)
+    assert (result.move, result.proven) == (1, 1)
+
+
+@both_ways
+def test_a_key_need_not_know_the_variables_of_a_step(form):
+    class Echo(playout.Script):
+        score_range, won = (0, 1), None
+
+        def step(self):
+            first = self.choose(0, range(3))
+            self.choose(1, range(2))
+            self.won = self.choose(0, range(3)) == first == 2
+
+        def key(self):
+            return self.won
+
+        def is_over(self):
+            return self.won is not None
+
+        def score(self, player):
+            return self.won == (player == 0)
+
+    result = playout.search(form(Echo)(), simulations=500, transpositions=True, seed=0)
+    assert (result.move, result.proven) == (2, 1)
+
+
+class Walk(playout.Script):
+    players, running_score, steps = 1, True, 0
+
+    def __init__(self, length):
+        self.length, self.total = length, 0
+
+    def step(self):
+        for _ in range(self.length):
+            self.total += self.choose(0, [0, 1, 2], bot=2)
+
+    def is_over(self):
+        return self.total >= 10**6
+
+    def score(self, player):
+        return self.total
+
+
+@both_ways
+def test_playouts_follow_the_bot_and_stop_at_the_horizon(form):
+    result = playout.search(form(Walk)(1000), simulations=60, horizon=40, discount=0.5, seed=0)
+    assert result.move == 2
+    assert result.best.score == pytest.approx(4 * (1 - 0.5**40))
+    assert len(result.best.moves) == 40
+
+
+def test_a_simulation_asks_in_proportion_to_the_games_length():
+    class Counted(playout.Script):
+        asked = []
+
+        def __init__(self, length):
+            self.length = length
+
+        def step(self):
+            while self.length:
+                self.asked.append(0)
+                self.length -= self.choose(self.length % 2, "ab") in "ab"
+
+        def is_over(self):
+            return not self.length
+
+        def score(self, player):
+            return 0
+
+    counts = []
+    for length in (100, 100, 800):  # the first search also tests the rules
+        game = played(Counted(length), *"ab" * 10)
+        Counted.asked.clear()
+        playout.search(game, simulations=40, seed=0)
+        counts.append(len(Counted.asked))
+    assert 40 * 780 < counts[2] < 8 * counts[1]
+
+
+# Luck
+
+DICE = np.random.default_rng(5)
+
+
+class Reroll(playout.Script):
+    """Roll a die and keep it, or take a second. The first roll lies only in a variable."""
+
+    players, stochastic, score_range = 1, True, (0, 99)
+
+    def __init__(self, source, rounds=1):
+        self.source, self.rounds, self.total, self.seen, self.own = source, rounds, 0, -1, random.Random(3)
+
+    def roll(self):
+        if self.source == 0:
+            return self.rng.integers(100)
+        if self.source == 1:
+            return random.randrange(100)
+        if self.source == 2:
+            return int(np.random.randint(100))
+        return int(DICE.integers(100)) if self.source == 3 else self.own.randrange(100)
+
+    def step(self):
+        first = self.roll()
+        self.choose(0, ["go on"])
+        self.seen = first = (first + self.roll()) % 100
+        self.total = first if self.choose(0, ["keep", "again"]) == "keep" else self.roll()
+        self.rounds -= 1
+
+    def is_over(self):
+        return not self.rounds
+
+    def score(self, player):
+        return self.total
+
+
+@both_ways
+def test_luck_that_has_fallen_stays_and_the_rest_is_fresh(form):
+    for source in range(5):
+        game = played(form(Reroll)(source), "go on")
+        result = playout.search(game, simulations=600, seed=0, selection=playout.UCT(300))
+        again, keep = sorted(result.moves, key=lambda one: one.move)
+        assert (keep.mean, result.interpreted) == (pytest.approx(game.seen), 0)
+        assert again.mean == pytest.approx(49.5, abs=5 * 29 / again.visits**0.5)
+        assert again.mean % 1
+        assert played(game.copy(), "keep").total == game.seen
+
+
+def test_a_script_played_by_hand_draws_as_its_loop_would():
+    random.seed(4)
+    rolls = [random.randrange(100) for _ in range(6)]
+    random.seed(4)
+    game = played(Reroll(1, 2), "go on", "again", "go on")
+    assert (game.total, game.seen) == (rolls[2], (rolls[3] + rolls[4]) % 100)
+    assert played(game, "again").total == rolls[5]
+
+
+@both_ways
+def test_the_search_branches_on_a_roll_that_only_a_variable_holds(form):
+    class Call(playout.Script):
+        players, stochastic, right = 1, True, None
+
+        def step(self):
+            self.choose(0, ["toss"])
+            coin = self.rng.integers(2)
+            self.right = self.choose(0, ["heads", "tails"]) == ["heads", "tails"][coin]
+
+        def is_over(self):
+            return self.right is not None
+
+        def score(self, player):
+            return self.right
+
+    assert playout.search(form(Call)(), simulations=1500, seed=0).value > 0.9
+
+
+# Secrets
+
+
+class Guess(playout.Script):
+    """Seat 1 is dealt two of four cards and puts one down. Seat 0 scores by naming the other."""
+
+    score_range = (0, 1)
+
+    def __init__(self):
+        self.deck, self.hand, self.down, self.right = [0, 1, 2, 3], [], None, None
+
+    def step(self):
+        for _ in range(2):
+            card = self.chance([(card, 1 / len(self.deck)) for card in self.deck])
+            self.deck.remove(card)
+            self.hand.append(card)
+        legal = sorted(self.hand)
+        self.down = self.choose(1, legal, f"Put down {legal[0]} or {legal[1]}?")
+        self.hand.remove(self.down)
+        self.right = self.choose(0, range(4)) == self.hand[0]
+
+    def is_over(self):
+        return self.right is not None
+
+    def score(self, player):
+        return self.right == (player == 0)
+
+
+class Resampled(Guess):
+    def resample(self, player, rng):
+        if player == 0:
+            unseen, held = sorted(self.deck + self.hand), len(self.hand)
+            rng.shuffle(unseen)
+            self.hand, self.deck = unseen[:held], sorted(unseen[held:])
+
+
+class Declared(Guess):
+    def seen_as(self, move, player):
+        return "?" if self.player == playout.CHANCE and player == 0 else move
+
+
+@both_ways
+@pytest.mark.parametrize("cls", [Resampled, Declared])
+def test_no_seat_sees_a_secret_of_a_waiting_step(form, cls):
+    game = played(form(cls)(), 3, 1, 1)
+    result = playout.search(game, simulations=1000, seed=0, selection=playout.UCT(5))
+    means = {one.move: one.mean for one in result.moves}
+    assert [means[card] for card in range(4)] == pytest.approx([1 / 3, 0, 1 / 3, 1 / 3], abs=0.1)
+    assert result.interpreted == 0
+    # Seeing the cards would give 1. Knowing which one seat 1 puts down from each hand gives 2/3 at most.
+    assert playout.search(form(cls)(), simulations=1500, seed=0, player=0).values[0] < 2 / 3
+    assert playout.check(form(cls)(), games=5)
+
+
+def test_views_of_a_waiting_step_differ_only_by_what_the_seat_knows():
+    def view(seat, *moves):
+        game = played(Resampled(), *moves)
+        return view_key(game, traits_of(game), seat)
+
+    assert view(0, 3, 1) == view(0, 0, 2)
+    assert view(1, 3, 1) != view(1, 0, 2)
+    assert view(0, 3, 1, 1) == view(0, 1, 2, 1) != view(0, 1, 2, 2)
+
+
+def test_another_seats_options_follow_its_redrawn_secrets():
+    hands = set()
+    for seed in range(20):
+        game = played(Resampled(), 3, 1)
+        game.resample(0, playout.Rng(seed))
+        hands.add(hand := tuple(sorted(game.hand)))
+        assert (game.moves(), game.question()) == ([*hand], f"Put down {hand[0]} or {hand[1]}?")
+        assert played(game, hand[0]).hand == [hand[1]]
+    assert len(hands) > 3
+
+
+def test_the_deck_builder_runs_as_machine_code_and_beats_random_play():
+    assert playout.check(DeckBuilder(), games=1).compiled
+    game, rng = DeckBuilder(), random.Random(0)
+    while not game.is_over():
+        move = rng.choice(game.moves())
+        if game.player == 0:
+            result = playout.search(game, simulations=200, seed=0, threads=1 + game.turn % 3)
+            move = result.move
+            assert result.interpreted == 0
+        game.play(move)
+    assert game.score(0) == 1
