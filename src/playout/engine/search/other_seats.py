@@ -70,7 +70,7 @@ def perceive(worker: Worker, move: int, mover: int, is_veiled: bool, variant: Va
 
 
 def chooses_at(worker: Worker, node: TreeNode) -> bool:
-    is_choice = node.turn == Turn.CHOICE or node.turn == Turn.SIMULTANEOUS
+    is_choice = (node.turn == Turn.CHOICE and worker.cursor.count > 1) or node.turn == Turn.SIMULTANEOUS
     is_choice |= node.turn == Turn.SAMPLED and node.tried < MOST_SAMPLES
     return worker.is_apart != 0 and node.player != worker.cursor.seat and is_choice
 
