@@ -6,7 +6,6 @@ import numpy as np
 
 from playout.api.tree import session_of
 from playout.arena.setups import Setups
-from playout.contract.inputs import Reading
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled import inputs
@@ -15,9 +14,9 @@ from playout.engine.driver.trace import candidates
 from playout.engine.driver.weights import Guide, Reader
 from playout.engine.network.layout import BIAS, FIRST_UNIT, LEAK, UNITS
 from playout.learning.model import Tuning
-from playout.learning.starts import Starts
+from playout.learning.run import trainer_for
+from playout.learning.starts import Starts, over_all_deals
 from playout.learning.survey import survey
-from playout.learning.trainer import Trainer
 from playout.native.structs import read
 from playout.native.vectors import ONE
 
@@ -29,9 +28,9 @@ def machine_for(game):
 
 
 def new_trainer(start, learners=2, resume=None, work=6.5):
-    starts = Starts(Setups(start, 0))
+    starts = Starts(Setups(over_all_deals(start), 0), resume)
     found = survey(starts.sample)
-    return Trainer(starts, found, [*range(1, learners + 1)], resume or Reading(found.forms), work)
+    return trainer_for(starts, found, [*range(1, learners + 1)], resume, work)
 
 
 def train(trainer, steps, rounds=ROUNDS):

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from learned import first_values, new_trainer, train, trained
 from mancala import Mancala
-from problems import Darts, Signs
+from problems import Darts
 from test_cli import command
 from toys import after
 
 import playout
-from playout.games import KuhnPoker, Pig, TicTacToe
+from playout.games import Pig, TicTacToe
 from playout.learning.model import Tuning
 
 DATA = Path(__file__).parents[1] / "data"
@@ -248,8 +248,6 @@ def test_a_model_is_for_its_own_game(nim, game, options, words):
 @pytest.mark.parametrize(
     ("game", "words"),
     [
-        (KuhnPoker(), "hides something.*Search it without"),
-        (Signs(), "move at once"),
         (Darts(), "has sample_move.*Give it moves"),
         (
             type(

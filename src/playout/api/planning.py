@@ -140,7 +140,7 @@ def with_model(plan: Plan, state: Game, traits: Traits, options: Options) -> Pla
     if options.discount < 1 or options.horizon is not None:
         raise ValueError("a model values the whole rest of a game, so it takes neither discount nor horizon")
     is_usual = type(plan.selection) is type(model._selection() or _own_selection(state))
-    return plan._replace(guide=model._guide(plan.selection, is_usual))
+    return plan._replace(guide=model._guide(plan.selection, is_usual, options.selection is None))
 
 
 def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
@@ -280,6 +280,7 @@ def compiled_rules(
 
     objective = objective_for(state, traits, options)
     features = None if plan.evaluator is None else first_features(state, traits)
+    codec = codec or (options.model._codec() if options.model else None)
     return CompiledRules(
         state, traits, objective, features, for_model=plan.guide is not None, codec=codec, any_codec=any_codec
     )

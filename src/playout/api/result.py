@@ -34,7 +34,8 @@ class Result:
     """What a search found. Values are in the unit of the game's scores, and `print` shows a table.
 
     Attributes:
-        move: The move to play, or None if chance moves next. At a joint move, it is drawn from `policy`.
+        move: The move to play, or None if chance moves next. At a joint move, and where a model plays
+            alone, it is drawn from `policy`.
         value: The expected score of the player to move, or None if chance moves next.
         values: The expected score of every seat.
         moves: The statistics of every legal move, best first.
@@ -96,9 +97,8 @@ class Result:
 
     def __str__(self) -> str:
         rows = [("move", "visits", "share", "mean", "")]
-        for name, stats, share in list(zip(self._names, self.moves, visit_shares(self), strict=True))[
-            :_ROWS_SHOWN
-        ]:
+        shares = self.policy if self._is_drawn else visit_shares(self)
+        for name, stats, share in list(zip(self._names, self.moves, shares, strict=True))[:_ROWS_SHOWN]:
             rows.append(
                 (name, f"{stats.visits:,}", f"{share:.1%}", show_value(stats.mean), show_proof(stats.proven))
             )

@@ -72,9 +72,10 @@ def search(
             if given is not None:
                 raise ValueError(f"{name} cannot reach an executor's workers; give simulations= or seconds=")
         parsed = Options.parse(options)
-        result = search_apart(state, executor, budget, parsed)
-        is_joint = state.player == SIMULTANEOUS
-        return with_move_drawn(result, parsed.player or 0, parsed.seed) if is_joint else result
+        if not (parsed.model and parsed.model.plays_alone and parsed.selection is None):
+            result = search_apart(state, executor, budget, parsed)
+            is_joint = state.player == SIMULTANEOUS
+            return with_move_drawn(result, parsed.player or 0, parsed.seed) if is_joint else result
     with showing(progress, budget, can_await=False) as show:
         session = Session.start(state, Options.parse(options))
         try:

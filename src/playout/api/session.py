@@ -26,6 +26,7 @@ from playout.contract.validation import Turn, require_game
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges
+from playout.engine.driver.policy import plays_by_policy
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import Trace, trace_simulation
 from playout.engine.selection.registry import Selection
@@ -166,8 +167,10 @@ class Session:
             raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
         with self.held(budget.cancel):
             self._require_unfinished()
-            if self.store.best and self.store.best.score >= read_target(target):
-                budget = budget._replace(simulations=1)  # the target is met, but a result needs one visit
+            is_met = self.store.best and self.store.best.score >= read_target(target)
+            if is_met or plays_by_policy(self.store):
+                # Nothing is left to find, but a result needs one visit.
+                budget = budget._replace(simulations=1)
             result = self._drawn(self.caller.theirs(self._surely(run_once), self.store.rules.root))
             verify_merges(self.store)
             if progress:
@@ -258,7 +261,7 @@ class Session:
     def _drawn(self, result: Result) -> Result:
         """The store's seeds move on as it searches, so each search and each turn has a draw of its own."""
         store = self.store
-        if store.search.root.turn != Turn.SIMULTANEOUS:
+        if store.search.root.turn != Turn.SIMULTANEOUS and not plays_by_policy(store):
             return result
         return with_move_drawn(result, store.rules.objective.seat, store.seeds[0])
 

@@ -15,9 +15,10 @@ from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
 from playout.contract.solutions import Solution, moves_of_root, rank_of
 from playout.contract.turns import draw_index, is_value, name_of, place_among
-from playout.contract.validation import LONGEST_GAME, Turn
+from playout.contract.validation import LONGEST_GAME, Traits, Turn
 from playout.contract.values import canonical
 from playout.contract.wording import names_along
+from playout.engine.driver.policy import ask_policy, plays_by_policy
 from playout.engine.driver.ranking import mean_of, ranked
 from playout.engine.driver.store import EdgeData, NodeData, Store
 from playout.native.rng import Rng
@@ -53,6 +54,8 @@ def _recommend(
 def summarise(
     store: Store, final: str, simulations: int, seconds: float, *, calls: int = 0, finished: bool = True
 ) -> Result:
+    if plays_by_policy(store):
+        return _by_policy(store, simulations, seconds)
     rules, root = store.rules, store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
     best, values = _best(store, edge), _without_rounding(store, root)
@@ -85,8 +88,29 @@ def summarise(
     )
 
 
+def _by_policy(store: Store, simulations: int, seconds: float) -> Result:
+    """What a model that plays without a search says, the likeliest move first."""
+    rules, root, (odds, values) = store.rules, store.read(store.root), ask_policy(store)
+    tried = {edge.move: (edge.visits, mean_of(edge)) for edge in root.edges}
+    legal = sorted(rules.root_moves(), key=lambda pair: -odds.get(pair[0], 0))
+    if odds.keys() != dict(legal).keys():
+        raise _other_moves(rules.traits)
+    moves = [MoveStats(move, *tried.get(code, (0, None))) for code, move in legal]
+    policy, names = [odds[code] for code, _ in legal], [name_of(rules.root, move) for _, move in legal]
+    found = moves[0].move, values[root.player], values, moves, policy, [moves[0].move], None, None
+    return Result(*found, simulations, seconds, names, names[:1])
+
+
+def _other_moves(traits: Traits) -> GameError:
+    cause = "a key() that merges positions with other moves, or rules that run differently compiled"
+    return GameError(
+        f"{traits.name}'s moves here differ from the tree's. playout.check finds the usual causes: "
+        f"{'a resample() that changes what the searcher can do' if traits.hidden else cause}."
+    )
+
+
 def with_move_drawn(result: Result, seat: int, seed: int | None) -> Result:
-    """The result at a joint move, with its move drawn from the policy, as a fixed one could be exploited."""
+    """The result with its move drawn from the policy, where a fixed one could be exploited."""
     # Seats that search with one seed must not draw alike.
     rng = Rng(seeds_from(seed, seat + 1)[seat])
     place = draw_index(result.policy, rng.random())
@@ -135,11 +159,7 @@ def _root_moves(
     else:
         legal = {edge.move: rules.move(edge.move) for edge in edges}
     if any(edge.move not in legal for edge in edges):
-        cause = "a key() that merges positions with other moves, or rules that run differently compiled"
-        raise GameError(
-            f"{traits.name}'s moves here differ from the tree's. playout.check finds the usual causes: "
-            f"{'a resample() that changes what the searcher can do' if traits.hidden else cause}."
-        )
+        raise _other_moves(traits)
     moves = [MoveStats(legal.pop(edge.move), edge.visits, mean_of(edge), edge.proven) for edge in edges]
     return moves, [MoveStats(move, 0, None) for move in legal.values()]
 

@@ -8,7 +8,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playout.api.live_game import has_luck, require_playable
 from playout.api.planning import seeds_from
@@ -109,6 +109,10 @@ class Setups:
 
 def takes_seed(cls: type[Game]) -> bool:
     return "seed" in inspect.signature(cls).parameters
+
+
+def construct(cls: Callable[..., Game], options: dict[str, Any], is_seeded: bool, seed: int) -> Game:
+    return cls(**options, seed=seed) if is_seeded else cls(**options)
 
 
 @contextlib.contextmanager

@@ -42,7 +42,9 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
         )
         return
     words = ["playout", "play", game, *["--compile"] * is_compiling(), "--evaluator", str(path)]
-    usage = f"It searches by {model._tuning}." if model.is_used else _UNUSED
+    usage = (
+        f"It {'plays' if model.plays_alone else 'searches'} by {model._tuning}." if model.is_used else _UNUSED
+    )
     lines = [
         f"Learned {model.game} from {model.games:,} games. {usage}",
         str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from playout.arena.setups import takes_seed
+from playout.arena.setups import construct, takes_seed
 from playout.cli import screen
 from playout.cli.failures import UsageError, cleaning_up_when_terminated
 from playout.cli.specs import named_class
@@ -24,11 +24,7 @@ def fresh_setups(spec: str, overrides: dict[str, Any] | None = None) -> Callable
     if not (named := named_class(spec)):
         return None
     cls, options = named[0], named[1] | (overrides or {})
-    return functools.partial(_construct, cls, options, takes_seed(cls) and "seed" not in options)
-
-
-def _construct(cls: Callable[..., Game], options: dict[str, Any], is_seeded: bool, seed: int) -> Game:
-    return cls(**options, seed=seed) if is_seeded else cls(**options)
+    return functools.partial(construct, cls, options, takes_seed(cls) and "seed" not in options)
 
 
 def require_folder(flag: str, file: Path | None) -> None:

@@ -1,6 +1,7 @@
 """What a compiled game tells a learned model: its position as tokens, each a hash of a place and a value."""
 
 import enum
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from playout.native.primitives import scramble, wrapping
@@ -8,9 +9,12 @@ from playout.native.structs import Array, Struct, struct
 
 MOST_TOKENS = 2048  # of one position; the rest of it is not read
 MOST_BOARDS = 128  # likewise, its words of 64 bits that are read one bit at a time
+MOST_MEMORIES = 256  # of each kind, that a seat keeps in a game whose deals are rebuilt
 LEAST_WHOLE, MOST_WHOLE = -16, 63  # other ints are read in parts
 DEEPEST = 8  # containers and objects within one another
 ITEMS = 1  # in a path, in place of any index or key
+SEATS = 1 << 41  # plus a seat that is counted from the mover, it takes the place of an index
+LONGEST_RECORD = 4  # in a view, each part of a tuple up to this length has a path of its own
 _SALT = 0x2545F4914F6CDD1D
 
 
@@ -27,11 +31,38 @@ class InputForm(enum.IntEnum):
     HASHED = 7  # a large int that is only a hash, and is left out
 
 
+class ViewForm(enum.IntEnum):
+    """How a policy reads all the values at one path of a seat's view. A form is a sum of these, or 0."""
+
+    SKIPPED = 1  # as in `InputForm`, or it is only what `resample` has drawn
+    POOLED = 2  # it counts among the things that lie somewhere unseen
+    WHOLE = 4  # it has one token as a whole
+    UNDIVIDED = 8  # and none for its parts
+    SEAT = 16  # an int that may be a seat, so it is also counted from the mover
+    SPELLED = 32
+    BITS = 64
+    # A container's items are read by their indices, and as these say.
+    UNPLACED = 128  # not by their indices
+    BY_SEAT = 256  # by their indices or keys, as seats that are counted from the mover
+    BAG = 512  # wherever they stand
+    LATEST = 1024  # the last few, from the end
+
+
+class Viewpoint(NamedTuple):
+    """What a policy knows of its game, besides the forms."""
+
+    shares_tokens: bool  # among the seats. Otherwise each has its own weights, and its own paths
+    shares_moves: bool
+    recalls: bool  # it reads what a seat has perceived, and no view
+    codec: tuple[int, bool, str]  # the fields of the `Codec` that gives the moves their codes
+
+
 class Reading(NamedTuple):
     """How a model reads a game's positions."""
 
-    forms: dict[int, InputForm]  # by path; `USUAL` is left out
+    forms: Mapping[int, int]  # by path, an `InputForm`, or with a viewpoint a `ViewForm`; 0 is left out
     from_features: bool = False
+    viewpoint: Viewpoint | None = None  # only a policy has one
 
 
 @struct
@@ -40,11 +71,19 @@ class Inputs(Struct):
 
     forms: Array[int]  # an open hash table of pairs: a path and its `InputForm`, which is 0 in a free one
     form_mask: int
+    usual_form: int  # the `ViewForm` of any other path
     from_features: int
     in_describe: int  # `describe` reports it
     in_play_out: int  # `play_out` does
     plays_on: int  # and then goes on as usual
     saves: int  # `describe` keeps the position, if it can; see `branch_off`
+    in_self_play: int  # a policy is being trained, so the position is the true one, and no seat's view
+    needs_views: int  # one of them has been seen to give other tokens than the true position does
+    decisions: int  # of self-play so far
+    has_own_paths: int  # each seat has
+    is_idle: int  # luck ended the game before any seat could choose, so `play_out` gave its scores instead
+    memories: int  # the address of what each seat has perceived; see `policy_inputs.py`
+    players: int
     tokens: Array[int]
     count: int
     boards: Array[int]  # pairs of a token and a word, each of whose set bits counts as a token

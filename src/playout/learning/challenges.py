@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from playout.api.live_game import has_luck
+from playout.api.live_game import has_luck, searches_by_seat
 from playout.contract.declarations import declared
 from playout.contract.game import Game
 from playout.contract.validation import Traits
 from playout.engine.tuning import LOOKAHEAD_EXPLORATION
-from playout.learning.model import OWN_RULE, Tuning
+from playout.learning.model import OWN_RULE, POLICY_ALONE, Tuning
 
 _EXPLORATION = {"Lookahead": LOOKAHEAD_EXPLORATION, "UCT": 0.2, "PUCT": 0.5}
 # What a playout counts for in a leaf's value: with uniform moves, and with the game's own `random_move`.
@@ -25,12 +25,17 @@ def is_hard_to_beat(state: Game, traits: Traits, *, is_long: bool) -> bool:
 
 
 def first_tuning(state: Game, traits: Traits, widest: int) -> Tuning:
+    if searches_by_seat(traits):
+        return Tuning(POLICY_ALONE)
     tunings = _rules_for(state, traits)
     return tunings[-1] if widest > _MOST_VALUED_MOVES and not traits.redrawn else tunings[0]
 
 
 def best_tuning(state: Game, traits: Traits, holder: Tuning, wins: Callable[..., bool]) -> Tuning:
     """`wins(challenger, holder)` plays a match."""
+    if searches_by_seat(traits):
+        searching, alone = Tuning("PUCT", _EXPLORATION["PUCT"]), Tuning(POLICY_ALONE)
+        return searching if wins(searching, alone) else alone
     holder = challenger if wins(challenger := _other_playouts(traits, holder), holder) else holder
     for challenger in [one for one in _rules_for(state, traits) if one.rule != holder.rule]:
         holder = challenger if wins(challenger, holder) else holder

@@ -86,10 +86,14 @@ class Judge:
         """Whether a match of about that time has enough rounds to show anything."""
         return _FEW_ROUNDS * max(self._seats, 2) * length * _QUICKEST_MOVE <= 2 * seconds * self._threads
 
-    def prefers(self, challenger: Model, holder: Model, seconds: float, length: float) -> bool:
+    def prefers(
+        self, challenger: Model, holder: Model, seconds: float, length: float, *, clearly: bool = False
+    ) -> bool:
         """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
         rounds = self._play(challenger, holder, seconds, length, may_stop=True).rounds
         factor = 0.1 if len(rounds) < _FEW_ROUNDS else 1 if len(rounds) < _MANY_ROUNDS else 3
+        if clearly:
+            return len(rounds) >= _FEW_ROUNDS and _lead(rounds, _CLEAR_DOUBT)[0] > 0
         return _lead(rounds, factor * _DOUBT)[0] > 0
 
     def measure(self, model: Model, seconds: float, length: float, *, doubted: bool) -> tuple[Strength, bool]:

@@ -17,7 +17,7 @@ from playout.engine.network.descent import Slopes
 from playout.engine.network.layout import MOST_INPUTS, MOST_ROWS
 from playout.engine.network.samples import Ring, bytes_of_sample, sample_at
 from playout.engine.network.targets import LONGEST_SELF_PLAY, STRETCH, Habits, Player
-from playout.learning.starts import Start
+from playout.learning.starts import PreparedStart
 from playout.native.region import CACHE_LINE, Region
 from playout.native.rng import Rng
 from playout.native.structs import address_of, read, write
@@ -29,21 +29,29 @@ _FEWEST_SAMPLES = 4 * STRETCH  # in a ring; half of them may lack their targets
 class _Seat:
     """A start, with the machine that plays from it."""
 
-    def __init__(self, start: Start, seed: int, reader: Reader, threads: int) -> None:
+    def __init__(self, start: PreparedStart, seed: int, reader: Reader, threads: int) -> None:
         self.rules, machine = start.rules, start.rules.walker(seed)
         assert isinstance(machine, Machine)
         self.machine, self._solution = machine, np.array(start.solution, np.int64)
-        machine.keep_start(threads)
+        if reader.inputs.in_self_play:
+            machine.cursor.redeals = True
+        else:
+            machine.keep_start(threads)
         reader.attach(machine.cursor)
-        self.record = targets.Start(solution_length=len(start.solution))
+        self.record = targets.StartRecord(solution_length=len(start.solution))
         self.record.cursor, self.record.solution = machine.cursor, address_of_array(self._solution)
 
-    def raise_fault(self, player: Player, reader: Reader) -> NoReturn:
+    def require_machine_code(self) -> None:
         if self.rules.usage.alarm.value and not self.machine.error:
             lines = "".join(f"\n{line}" for line in self.rules.ways_out())
             raise ModelError(
                 f"{self.rules.traits.name} runs only in the interpreter, too slowly to learn.{lines}"
             )
+
+    def raise_fault(self, player: Player, reader: Reader) -> NoReturn:
+        self.require_machine_code()
+        if reader.inputs.in_self_play:  # its trail has the whole game
+            self.rules.explain(self.machine)
         if not (self.rules.traits.redrawn or isinstance(self.machine.error, OutOfHeap)):
             self.rules.explain(self._replayed(player, reader))
         try:
@@ -67,10 +75,13 @@ class _Seat:
 
 
 class Learner:
-    def __init__(self, weights: Weights, habits: Habits, first: Start, seed: int, threads: int) -> None:
+    def __init__(
+        self, weights: Weights, habits: Habits, first: PreparedStart, seed: int, threads: int
+    ) -> None:
         """It is one of so many `threads`."""
         self._threads, most_starts = threads, max(KEPT_STARTS // threads, _FEWEST_KEPT_STARTS)
         self._reader, self._rng = Reader(Guide(weights, gives_priors=True, looks_ahead=True)), Rng(seed)
+        self._reader.inputs.in_self_play = weights.reading.viewpoint is not None
         players, width = first.rules.traits.players, weights.record.width
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
         sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
@@ -100,7 +111,7 @@ class Learner:
         self._samples = Region(ring.room * ring.sample_bytes)
         ring.samples = self._samples.address
 
-    def add_starts(self, starts: list[Start]) -> None:
+    def add_starts(self, starts: list[PreparedStart]) -> None:
         """They take the place of the oldest."""
         self._playing = self._seat_in_use() if self._seats else None
         self._seats.extend(
@@ -118,6 +129,8 @@ class Learner:
         native(training.run)(address_of(self.record), tasks)
         if self.player.start.cursor.fault:
             self._seat_in_use().raise_fault(self.player, self._reader)
+        if self._reader.inputs.in_self_play:
+            self._seat_in_use().require_machine_code()
 
     def row_counts(self) -> list[int]:
         """Of each sample in the ring."""

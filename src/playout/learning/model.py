@@ -11,14 +11,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from playout.api.live_game import searches_by_seat
 from playout.api.saving.container import Container
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError, ModelError
 from playout.contract.fingerprints.invariants import Invariants, difference, invariants_of
 from playout.contract.fingerprints.origin import Origin, change_since, require_origin
 from playout.contract.game import Game, is_compiled
-from playout.contract.inputs import InputForm, Reading
+from playout.contract.inputs import InputForm, Reading, ViewForm, Viewpoint
 from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
+from playout.cursors.compiled.codes import Codec
 from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
 from playout.engine.network.layout import MOST_ROWS, WIDEST, head_size
 from playout.engine.selection.lookahead import Lookahead
@@ -27,11 +29,12 @@ from playout.engine.selection.registry import RULES, Selection
 from playout.engine.selection.uct import UCT
 
 MODELS = Container(b"\x89PLAYOUT MODEL\r\n", 2, "Playout model")
-OWN_RULE = "own"
+OWN_RULE, POLICY_ALONE = "own", "policy"
 _RULES: dict[str, Selection | None] = {"Lookahead": Lookahead(), "PUCT": PUCT(), "UCT": UCT(), OWN_RULE: None}
+_RULES[POLICY_ALONE] = PUCT()  # for the positions in which the searching seat has no choice to make
 _LEAST_PLAYOUT_SHARE = 0.5  # under a rule that learns from playouts, where the model's settings have none
 _LARGEST_WEIGHT = 1e6  # sums of such weights cannot overflow
-_MOST_FORMS = 4096
+_MOST_FORMS = 1 << 16
 _ANEW = "Learn a new one."
 
 
@@ -45,6 +48,8 @@ class Tuning(NamedTuple):
     is_used: bool = True  # if not, it has lost to the game's own search, which is then left as it is
 
     def __str__(self) -> str:
+        if self.rule == POLICY_ALONE:
+            return "its policy alone"
         parts = [
             ("the game's own rule" if self.rule == OWN_RULE else self.rule)
             + " with learned priors" * (self.priors or self.rule == "PUCT"),
@@ -117,6 +122,11 @@ class Model:
         """False if it has not held its own against the game's usual search, which is then left as it is."""
         return self._tuning.is_used
 
+    @property
+    def plays_alone(self) -> bool:
+        """Whether its policy chooses each move with no search, as it may with secrets or joint moves."""
+        return self.is_used and self._tuning.rule == POLICY_ALONE
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to `path`. A failed save keeps the old file."""
         header = {
@@ -132,7 +142,7 @@ class Model:
             "work": self._work,
             "scaling": self._scaling,
             "shape": self._table.shape,
-        }
+        } | ({"viewpoint": self._reading.viewpoint} if self._reading.viewpoint else {})
         arrays = self._tokens.astype("<i8"), self._heads.astype("<f8"), self._table.astype("<f4")
         MODELS.write(path, json.dumps(header).encode(), b"".join(array.tobytes() for array in arrays))
 
@@ -166,14 +176,18 @@ class Model:
         zero_sum = self._declared["zero_sum"]
         return Weights(words, self._table, self._heads, zero_sum, self._scaling, self._reading)
 
-    def _guide(self, selection: Selection, is_usual: bool) -> Guide | None:
-        """`is_usual` says that the rule is the one that a search has if the user picks none."""
+    def _guide(self, selection: Selection, is_usual: bool, is_unchosen: bool) -> Guide | None:
+        """`is_usual` says that the rule is of the kind that a search has if it `is_unchosen` by the user."""
         tuning, rule = self._tuning, RULES[type(selection)]
         if is_usual and not tuning.is_used:
             return None
         share = tuning.playout_share or _LEAST_PLAYOUT_SHARE * rule.reads_playouts
         gives_priors = rule.needs_priors or (is_usual and tuning.priors)
-        return Guide(self._weights, share, gives_priors, rule.looks_ahead)
+        return Guide(self._weights, share, gives_priors, rule.looks_ahead, is_unchosen and self.plays_alone)
+
+    def _codec(self) -> Codec | None:
+        """A policy knows moves by their codes, so those must not depend on where a search begins."""
+        return Codec.having(*self._reading.viewpoint.codec) if self._reading.viewpoint else None
 
     def _selection(self) -> Selection | None:
         """None for the game's own."""
@@ -189,6 +203,12 @@ class Model:
         if traits.name != self.game:
             raise ModelError(f"this model is for another game: {self.game}, not {traits.name}")
         require_learnable(state, traits)
+        viewpoint = self._reading.viewpoint
+        if (searches_by_seat(traits), traits.rebuilds) != (
+            bool(viewpoint),
+            bool(viewpoint and viewpoint.recalls),
+        ):
+            raise ModelError(f"this model is for a version of {self.game} that hides other things. {_ANEW}")
         for kind, then, now in (
             ("version", self._declared, declared_by(traits)),
             ("layout", self._invariants, invariants_of(state) if self._invariants else {}),
@@ -209,14 +229,9 @@ def require_learnable(state: Game, traits: Traits) -> None:
     name, network = traits.name, "a network of your own as evaluator="
     for applies, problem, way in (
         (
-            traits.hidden or traits.observed,
-            "hides something from its players, and a model would see it",
-            f"Search it without a model, or with {network} and features() that show what the mover knows",
-        ),
-        (
-            "moves_for" in traits.hooks,
-            "has players who move at once, whose best play is a mixture",
-            "Search it without a model, or write evaluate()",
+            traits.observed and not searches_by_seat(traits),
+            "has observation_for, but does not say what its players cannot see, so a model would see it all",
+            "Write resample(player, rng), which redraws that",
         ),
         (
             traits.sampled,
@@ -244,8 +259,11 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
     table = np.frombuffer(body, "<f4", offset=tokens.nbytes + heads.nbytes).reshape(rows, width)
     tuning, work, bounds = _tuning_in(header), float(header.get("work", 0)), header["scaling"]
     scaling = Scaling(*map(float, bounds[:5]))._replace(is_squashed=any(bounds[5:]))  # type: ignore[arg-type]
+    viewpoint = _viewpoint_in(header)
     forms = {
-        require_count("path", key, least=-(1 << 63), most=(1 << 63) - 1): InputForm(form)
+        require_count("path", key, least=-(1 << 63), most=(1 << 63) - 1): (
+            require_count("form", form, most=sum(ViewForm)) if viewpoint else InputForm(form)
+        )
         for key, form in header["forms"]
     }
     if not (
@@ -253,6 +271,7 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         and len(forms) <= _MOST_FORMS
         and all((np.abs(array) < _LARGEST_WEIGHT).all() for array in (heads, table))
         and tuning.rule in _RULES
+        and (viewpoint or tuning.rule != POLICY_ALONE)
         and 0 <= work < math.inf
         and 0 <= tuning.exploration < math.inf
         and 0 <= tuning.playout_share <= 1
@@ -276,7 +295,7 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         "_declared": declared,
         "_origin": origin,
         "_invariants": dict(header["layout"].items()),
-        "_reading": Reading(forms, bool(header["from_features"])),
+        "_reading": Reading(forms, bool(header["from_features"]), viewpoint),
         "_tuning": tuning,
         "_scaling": scaling,
         "_tokens": tokens,
@@ -284,6 +303,14 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
         "_heads": heads.reshape(players + 1, -1),
         "_work": work,
     }
+
+
+def _viewpoint_in(header: dict[str, Any]) -> Viewpoint | None:
+    if "viewpoint" not in header:
+        return None
+    shares_tokens, shares_moves, recalls, (parts, is_real, dtype) = header["viewpoint"]
+    Codec.having(parts, is_real, dtype)
+    return Viewpoint(bool(shares_tokens), bool(shares_moves), bool(recalls), (parts, is_real, dtype))
 
 
 def _tuning_in(header: dict[str, Any]) -> Tuning:

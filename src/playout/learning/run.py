@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from playout.api.live_game import searches_by_seat
 from playout.api.tree import Tree
 from playout.arena.setups import Setups, Start
 from playout.contract.errors import GameOverError
@@ -17,9 +18,10 @@ from playout.contract.inputs import Reading
 from playout.contract.validation import traits_of
 from playout.learning.challenges import best_tuning, first_tuning, is_hard_to_beat
 from playout.learning.judging import Judge
-from playout.learning.model import Model, Strength, Tuning, require_learnable
-from playout.learning.starts import Starts, without_finished_setups
-from playout.learning.survey import survey
+from playout.learning.model import POLICY_ALONE, Model, Strength, Tuning, require_learnable
+from playout.learning.policy_trainer import PolicyTrainer, reading_of_views
+from playout.learning.starts import Starts, over_all_deals, without_finished_setups
+from playout.learning.survey import Survey, survey
 from playout.learning.trainer import Trainer
 
 # The share of the time for each kind of match: the contest between two kinds of input, a check during
@@ -57,6 +59,8 @@ class LearningRun:
         self._seconds, self._pool, self._out, self._report = seconds, pool, out, report
         if callable(start) and not isinstance(start, Game | type):
             start = without_finished_setups(start)
+        _require_learnable(start)
+        start = over_all_deals(start)
         starts = self._starts = _starts_of(start, seeds[0] % 2**31, resume)
         self._state, self._traits, found = starts.sample[0], starts.traits, survey(starts.sample)
         Tree(self._state)  # compiling is not on the clock
@@ -66,9 +70,10 @@ class LearningRun:
             report(LearningProgress("searching for a reward", 0.0, 0, None))
             found.scores.append(starts.seek_reward(usual_score, _SEEKING * seconds))
         sought, work = time.perf_counter() - sought, seconds * len(seeds)
-        self._trainer = Trainer(starts, found, seeds, resume or Reading(found.forms), work)
+        self._trainer = trainer_for(starts, found, seeds, resume, work)
         self._is_long, self._rival = seconds >= _LEAST_FOR_TUNING, None
-        if "features" in self._traits.hooks and not resume and (self._is_long or self._trainer.is_cut_short):
+        has_choice = "features" in self._traits.hooks and not (resume or self._trainer.reading.viewpoint)
+        if has_choice and (self._is_long or self._trainer.is_cut_short):
             with contextlib.suppress(NotImplementedError):  # an adapted game may turn out to have no features
                 self._rival = Trainer(starts, found, seeds, Reading({}, from_features=True), work)
         if self._rival and self._trainer.is_cut_short and not self._rival.is_cut_short:
@@ -154,7 +159,9 @@ class LearningRun:
             return False
         self._report_progress("tuning")
         models = self._trainer.model(challenger), self._trainer.model(holder)
-        return self._judge.prefers(*models, self._match_seconds(_CHALLENGE), self._trainer.length)
+        # A search does not bluff, which a match against a fixed policy cannot show, so it needs a clear lead.
+        match = self._match_seconds(_CHALLENGE), self._trainer.length
+        return self._judge.prefers(*models, *match, clearly=holder.rule == POLICY_ALONE)
 
     def _measure(self, share: float) -> Model:
         self._report_progress("measuring")
@@ -182,15 +189,28 @@ class LearningRun:
         return model
 
 
-def _starts_of(start: Start, seed: int, resume: Model | None) -> Starts:
-    """Refuses a game that cannot be learned, or that the earlier model does not fit."""
+def trainer_for(
+    starts: Starts, found: Survey, seeds: list[int], resume: Model | None, work: float
+) -> Trainer:
+    if searches_by_seat(starts.traits):
+        return PolicyTrainer(starts, found, seeds, resume or reading_of_views(starts, found), work)
+    return Trainer(starts, found, seeds, resume or Reading(found.forms), work)
+
+
+def _require_learnable(start: Start) -> None:
     if isinstance(start, Game):
         require_learnable(start, traits_of(start))
         if start.is_over():
             raise GameOverError("the game is already over, so there is nothing to learn")
+
+
+def _starts_of(start: Start, seed: int, resume: Model | None) -> Starts:
+    """Refuses a game that cannot be learned, or that the earlier model does not fit."""
     setups = Setups(start, seed)
     require_learnable(setups.first, setups.traits)
-    starts = Starts(setups, resume._origin if resume else None)
+    if resume:
+        resume._require_fit(setups.first, resume._traits_of(setups.first))
+    starts = Starts(setups, resume)
     for state in starts.sample if resume else ():
         resume._require_fit(state, resume._traits_of(state))  # type: ignore[union-attr]
     return starts

@@ -13,14 +13,15 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from playout.api.live_game import LiveGame
-from playout.contract import validation
+from playout.api.live_game import LiveGame, searches_by_seat
+from playout.contract import turns, validation
 from playout.contract.errors import GameError
 from playout.contract.fingerprints.invariants import SEQUENCES
-from playout.contract.game import CHANCE, Game
+from playout.contract.game import Game
 from playout.contract.inputs import DEEPEST, ITEMS, LEAST_WHOLE, MOST_WHOLE, InputForm, joined
 from playout.contract.objects.anatomy import attributes
 from playout.contract.random_games import RandomGame
+from playout.contract.validation import Traits, Turn
 from playout.contract.values import after_name, has_attributes
 from playout.native.rng import Rng
 
@@ -39,12 +40,13 @@ class Survey(NamedTuple):
     scores: list[float]  # of all seats, at the ends of the games
     decisions: float  # the mean number in a game
     widest: int  # the most legal moves in a position
+    positions: list[list[Game]]  # of each game, the first ones. They are kept only for a policy
 
 
 def survey(starts: Sequence[Game]) -> Survey:
     """It takes no seed, so that learning that goes on from a saved model reads the game as before."""
     watcher, rng, scores, lengths, widest = _Watcher(), Rng(0), list[float](), list[int](), 1
-    moves = 0
+    moves, positions = 0, list[list[Game]]()
 
     def play(_: Game, move: Any) -> None:
         live.play(move)
@@ -52,14 +54,16 @@ def survey(starts: Sequence[Game]) -> Survey:
     while len(lengths) < min(len(starts), 2) or (len(lengths) < _GAMES and moves < _MOVES):
         live, decisions = LiveGame(starts[len(lengths) % len(starts)], len(lengths)), 0
         watcher.begin_game()
+        positions.append([])
         # Only a second setup can show which parts of a position are its map.
         most_parts = _PARTS // 2 if len(starts) > 1 and not lengths else _PARTS
         with RandomGame(live.state, rng, validation.LONGEST_GAME, play=play) as game:
             for state in game:
                 if watcher.parts < most_parts:
                     watcher.look_at(state)
-                if state.player != CHANCE:
-                    decisions, widest = decisions + 1, max(widest, len(validation.listed_moves(state)))
+                    positions[-1] += [state.copy()] if searches_by_seat(live.traits) else []
+                for _, moves_there in choices_in(state, live.traits):
+                    decisions, widest = decisions + 1, max(widest, len(moves_there))
             if not live.state.is_over():
                 raise GameError(
                     f"{live.traits.name} is not over after {len(game.played):,} random moves, and a model "
@@ -68,7 +72,16 @@ def survey(starts: Sequence[Game]) -> Survey:
             scores += validation.final_scores(live.state, live.traits)
         lengths.append(decisions)
         moves += len(game.played)
-    return Survey(watcher.forms(), scores, max(statistics.fmean(lengths), 1), widest)
+    return Survey(watcher.forms(), scores, max(statistics.fmean(lengths), 1), widest, positions)
+
+
+def choices_in(state: Game, traits: Traits) -> list[tuple[int, list[Any]]]:
+    """Each seat that has to choose here, with its moves."""
+    turn = validation.turn_of(state, traits)
+    seats = (
+        range(traits.players) if turn == Turn.SIMULTANEOUS else [int(state.player)] * (turn != Turn.CHANCE)
+    )
+    return [(seat, turns.options(state, turn, seat)) for seat in seats]
 
 
 class _Sequence(tuple[Any, ...]):

@@ -16,7 +16,7 @@ from playout.learning.learner import KEPT_STARTS, Learner
 from playout.learning.model import Model, Tuning, declared_by
 from playout.learning.parameters import Parameters
 from playout.learning.scaling import first_scaling, follow_scores
-from playout.learning.starts import Start, Starts
+from playout.learning.starts import PreparedStart, Starts
 from playout.learning.survey import Survey
 from playout.native.structs import address_of
 from playout.native.vectors import BLOCK
@@ -72,9 +72,14 @@ class Trainer:
         self._learners = [self._learner(self._tasks, seed, len(seeds)) for seed in seeds]
         self._slopes = np.array([address_of(learner.slopes) for learner in self._learners], np.int64)
         self._descent.slopes, self._descent.threads = address_of_array(self._slopes), len(seeds)
-        room = min(2 * max(counts) + 32, MOST_TOKENS + 1), min(2 * found.widest, _MOST_SAMPLE_MOVES)
+        self._make_rings(max(counts), batch)
+
+    def _make_rings(self, rows: int, batch: float) -> None:
+        """`rows` is the most that a position has been seen to have."""
+        room = min(2 * rows + 32, MOST_TOKENS + 1), min(2 * self._found.widest, _MOST_SAMPLE_MOVES)
+        threads = len(self._learners)
         for learner in self._learners:
-            learner.make_ring(*room, int(_KEPT_BATCHES * batch / len(seeds)), _SAMPLE_MEMORY // len(seeds))
+            learner.make_ring(*room, int(_KEPT_BATCHES * batch / threads), _SAMPLE_MEMORY // threads)
 
     def _learner(self, tasks: Tasks, seed: int, threads: int) -> Learner:
         learner = Learner(self._weights, self._habits, self._starts.first, seed, threads)
@@ -137,7 +142,7 @@ class Trainer:
         habits.varied_share = _VARIED_SHARE * (not is_lucky)
         habits.opening = 1 if is_lucky else 1 + int(min(self.length / 4, 10))
 
-    def _conclude(self, fresh: list[Start]) -> None:
+    def _conclude(self, fresh: list[PreparedStart]) -> None:
         first, count = int(self._rng.integers(len(self._learners))), len(self._learners)
         for number in range(min(len(fresh), count)):
             self._learners[(first + number) % count].add_starts(fresh[number::count])

@@ -20,6 +20,7 @@ class CompiledCursor(Cursor):
     root_bytes: int
     luck: RngState  # for `resample` and `self.rng`. Apart from `rng`, so that a trail can be played again
     keeps_luck: int  # a trail is being played again, so `luck_seed` is not to be drawn anew
+    redeals: int  # a trail begins with `resample` for every seat in turn
     choices: Array[int]  # by seat, the parts of a joint move
     chosen: int  # how many seats have chosen theirs
     trusted: int  # how many moves of `random_move` may pass before the next is verified

@@ -18,14 +18,14 @@ from playout.compiler.runtime.primitives import (
     is_native,
     may_draw,
 )
-from playout.contract.cursor import ALL_SEEING, OVER, TURN_SHIFT, Call, Fault, mover_of
+from playout.contract.cursor import ALL_SEEING, OVER, TURN_SHIFT, Call, Fault, add_to_trail, mover_of
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
 from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
 from playout.contract.views import VIEW_SEED
-from playout.cursors.compiled import codes, parents, tally, views, waypoints
+from playout.cursors.compiled import codes, parents, policy_inputs, tally, views, waypoints
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.guidance import report_features, report_prior, report_weights
 from playout.cursors.compiled.inputs import report_inputs
@@ -76,7 +76,10 @@ def describe(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     if facts.observed and not cursor.chosen:
         _report_observations(game, cursor)
     if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).in_describe:
-        report_inputs(game, cursor, facts)
+        if not policy_inputs.has_policy(facts):
+            report_inputs(game, cursor, facts)
+        elif cursor.turn != Turn.CHANCE:
+            _report_decision(game, cursor, facts)
     if cursor.wants_key:
         cursor.key = _key(game, cursor, facts) or 1
     if (
@@ -137,8 +140,11 @@ def play_out(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         return True
     cursor.playout_length, cursor.playout_rng = cursor.length, cursor.rng.state
     if facts.inputs and cursor.inputs and view(Inputs, cursor.inputs).in_play_out:
-        report_inputs(game, cursor, facts)
-        if not view(Inputs, cursor.inputs).plays_on:
+        if not policy_inputs.has_policy(facts):
+            report_inputs(game, cursor, facts)
+        elif not _report_next_decision(game, cursor, facts):
+            return False
+        if not view(Inputs, cursor.inputs).plays_on or view(Inputs, cursor.inputs).is_idle:
             cursor.player = 0
             return True
     if facts.evaluate:
@@ -157,6 +163,37 @@ def play_out(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         return False
     cursor.player = 0
     return True
+
+
+@wrapping
+def _report_next_decision(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
+    """A policy values only the positions in which a seat chooses, so chance plays first. False on a fault."""
+    inputs = view(Inputs, cursor.inputs)
+    inputs.is_idle = False
+    while cursor.length < LONGEST_GAME and _report_moves(game, cursor, facts):
+        if not facts.chances or cursor.turn != Turn.CHANCE:
+            _report_decision(game, cursor, facts)
+            return True
+        add_to_trail(cursor, _draw(cursor, facts, _rng(cursor.rng)), mover_of(cursor))
+        catch_up(game, cursor, facts)
+        if _report_end(game, cursor, facts):
+            inputs.is_idle = True
+            return True
+    return False
+
+
+@wrapping
+def _report_decision(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+    policy_inputs.report_decision(game, cursor, facts, _redraw_for_mover)
+    if cursor.played < 0:  # the view could not be taken back
+        catch_up(game, cursor, facts)
+
+
+@wrapping
+def _redraw_for_mover(game: Any, cursor: CompiledCursor, facts: Any) -> None:
+    """With fresh luck. From one fixed seed, a network might learn to undo a shuffle."""
+    _seed_luck(cursor, facts, _rng(cursor.rng).integers(1 << 62))
+    _resample(game, cursor, facts, cursor.player)
 
 
 def move_root(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
@@ -237,6 +274,8 @@ def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     cursor.played = 0
     for seat in range(cursor.players if facts.seen_as else 0):
         cursor.seen[seat] = 0
+    if facts.inputs and facts.rebuilds and cursor.inputs:
+        policy_inputs.forget(view(Inputs, cursor.inputs))
     if (facts.observed or facts.rebuilds) and cursor.past_length:
         _relive_past(game, cursor, facts)
     else:
@@ -245,6 +284,8 @@ def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
                 cursor.luck_seed = _rng(cursor.rng).integers(1 << 62)
             _seed_luck(cursor, facts, cursor.luck_seed)
         _resample(game, cursor, facts, cursor.seat)
+        for seat in range(1, cursor.players if facts.inputs and facts.resample and cursor.redeals else 0):
+            _resample(game, cursor, facts, (cursor.seat + seat) % cursor.players)
     if facts.tally:
         cursor.decisions, cursor.has_moved, cursor.weight = 0, 0, 1.0
         for seat in range(cursor.players):
@@ -337,7 +378,11 @@ def _play(game: Any, cursor: CompiledCursor, facts: Any, move: Any, sight: int =
     tally.count_move(game, cursor, facts)
     if not is_native():
         facts.played.append(move)
+    if facts.inputs and facts.rebuilds and sight != _UNSEEN and cursor.inputs:
+        policy_inputs.remember_move(game, cursor, move)
     _require_in_place(game, game.play(move), "play")
+    if facts.inputs and facts.rebuilds and facts.observed and sight != _UNSEEN and cursor.inputs:
+        policy_inputs.remember_observations(game, cursor)
 
 
 @wrapping

@@ -53,23 +53,29 @@ def report_inputs(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     inputs, player = view(Inputs, cursor.inputs), operator.index(game.player)
     inputs.count = inputs.board_count = 0
     inputs.mover = player if 0 <= player < cursor.players else cursor.players
-    _emit(inputs, 0, CHANCE - inputs.mover)
+    emit(inputs, 0, CHANCE - inputs.mover)
     if facts.own_features and inputs.from_features:
         _read(game.features(), inputs, _WHOLE, _WHOLE, DEEPEST)
     else:
         fold_fields(_read_field, 0, game, (inputs, 0, 0, DEEPEST))
-    for seat in range(cursor.players if facts.running_score else 0):
+    report_gains(game, inputs, facts)
+
+
+@expanded
+@wrapping
+def report_gains(game: Any, inputs: Inputs, facts: Any) -> None:
+    for seat in range(inputs.players if facts.running_score else 0):
         inputs.gains[seat] = as_number(game.score(seat))
 
 
 @wrapping
-def _emit(inputs: Inputs, place: int, value: int) -> None:
+def emit(inputs: Inputs, place: int, value: int) -> None:
     inputs.tokens[inputs.count] = joined(place, value)
     inputs.count += inputs.count < MOST_TOKENS
 
 
 @wrapping
-def _form_at(inputs: Inputs, path: int) -> int:
+def form_at(inputs: Inputs, path: int) -> int:
     at = path & inputs.form_mask
     while inputs.forms[2 * at + 1]:
         if inputs.forms[2 * at] == path:
@@ -94,18 +100,18 @@ def _read_part(value: Any, index: int, owner: Any) -> int:
 def _read(value: Any, inputs: Inputs, place: int, path: int, depth: int) -> None:
     cls = type(value)
     if value is None:
-        _emit(inputs, place, _NONE)
+        emit(inputs, place, _NONE)
     elif isinstance(value, enum.Enum):
-        _emit(inputs, place, fold_value(value, 0, 0))
+        emit(inputs, place, fold_value(value, 0, 0))
     elif isinstance(value, int):
         _read_int_at(int(value), inputs, place, path)
     elif isinstance(value, float):
-        _read_float(float(value), inputs, place)
+        read_float(float(value), inputs, place)
     elif hasattr(cls, "flat") and (isinstance(value, str) or not hasattr(cls, "__len__")):
         _read(value.item(), inputs, place, path, depth)
     elif cls is str:
-        _read_text(value, inputs, place, _form_at(inputs, path))
-    elif depth > 0 and (form := _form_at(inputs, path)) != InputForm.SKIPPED:
+        read_text(value, inputs, place, form_at(inputs, path))
+    elif depth > 0 and (form := form_at(inputs, path)) != InputForm.SKIPPED:
         _read_whole(value, inputs, place, path, depth - 1, form)
 
 
@@ -122,28 +128,28 @@ def _read_whole(value: Any, inputs: Inputs, place: int, path: int, depth: int, f
             own, before = joined(place, fold_value(key, 0, _DEEPEST_ITEM)), inputs.count
             _read(item, inputs, own, below, depth)
             if inputs.count == before:
-                _emit(inputs, own, 0)
+                emit(inputs, own, 0)
     elif isinstance(value, (set, frozenset)):
         _read_bag(value, inputs, place)
-        _read_int(len(value), inputs, joined(place, _LENGTH))
+        read_int(len(value), inputs, joined(place, _LENGTH))
     elif static(has_attributes, cls) and (not is_native() or is_object(value)):
-        _emit(inputs, joined(place, _CLASS), static(name_code, cls))
+        emit(inputs, joined(place, _CLASS), static(name_code, cls))
         fold_fields(_read_field, 0, value, (inputs, place, path, depth))
 
 
 @expanded
 def _read_sequence(items: Any, inputs: Inputs, place: int, below: int, depth: int, form: int) -> None:
     if form != InputForm.USUAL:
-        _read_int(len(items), inputs, joined(place, _LENGTH))
+        read_int(len(items), inputs, joined(place, _LENGTH))
     if form == InputForm.BAG or form == InputForm.HISTORY:
         if len(items):
-            _emit(inputs, joined(place, _LAST), fold_value(items[-1], 0, _DEEPEST_ITEM))
+            emit(inputs, joined(place, _LAST), fold_value(items[-1], 0, _DEEPEST_ITEM))
         if form == InputForm.BAG:
             _read_bag(items, inputs, place)
         return
     # A short tuple, such as a square's row and column, also gets one token as a whole.
     if isinstance(items, tuple) and len(items) <= _LONGEST_WHOLE_TUPLE and _is_of_numbers(items):
-        _emit(inputs, joined(place, _WHOLE), fold_value(items, 0, 0))
+        emit(inputs, joined(place, _WHOLE), fold_value(items, 0, 0))
     if is_fixed(items):
         fold_fields(_read_part, 0, items, (inputs, place, below, depth))
     else:
@@ -158,26 +164,26 @@ def _is_of_numbers(items: Any) -> bool:
 @expanded
 def _read_bag(items: Any, inputs: Inputs, place: int) -> None:
     for item in items:
-        _emit(inputs, place, fold_value(item, 0, _DEEPEST_ITEM))
+        emit(inputs, place, fold_value(item, 0, _DEEPEST_ITEM))
 
 
-def _read_text(text: str, inputs: Inputs, place: int, form: int) -> None:
+def read_text(text: str, inputs: Inputs, place: int, form: int) -> None:
     if form == InputForm.USUAL:
-        _emit(inputs, place, fold_value(text, 0, 0))
+        emit(inputs, place, fold_value(text, 0, 0))
     for at in range(len(text) if form == InputForm.SPELLED else 0):
-        _emit(inputs, joined(place, at), code_at(text, at) if is_native() else ord(text[at]))
+        emit(inputs, joined(place, at), code_at(text, at) if is_native() else ord(text[at]))
 
 
 @expanded
 def _read_int_at(number: int, inputs: Inputs, place: int, path: int) -> None:
-    form = InputForm.USUAL + 0 if LEAST_WHOLE <= number <= MOST_WHOLE else _form_at(inputs, path)
+    form = InputForm.USUAL + 0 if LEAST_WHOLE <= number <= MOST_WHOLE else form_at(inputs, path)
     if form == InputForm.BITS:
-        _read_bits(number, inputs, place)
+        read_bits(number, inputs, place)
     elif form != InputForm.HASHED:
-        _read_int(number, inputs, place)
+        read_int(number, inputs, place)
 
 
-def _read_bits(number: int, inputs: Inputs, place: int) -> None:
+def read_bits(number: int, inputs: Inputs, place: int) -> None:
     """In two's complement, so that a board may keep a square in its sign."""
     while True:
         word, place = (number & 2 * _SIGN - 1 ^ _SIGN) - _SIGN, joined(place, _BITS)
@@ -194,10 +200,10 @@ def _emit_board(inputs: Inputs, token: int, word: int) -> None:
 
 
 @expanded
-def _read_int(number: int, inputs: Inputs, place: int) -> None:
+def read_int(number: int, inputs: Inputs, place: int) -> None:
     if LEAST_WHOLE <= number <= MOST_WHOLE:
         if number:
-            _emit(inputs, place, narrow(number) if is_native() else number)
+            emit(inputs, place, narrow(number) if is_native() else number)
     else:
         _read_wide(number, inputs, place)
 
@@ -222,10 +228,10 @@ def _read_digits(limb: int, inputs: Inputs, place: int) -> None:
 
 
 @wrapping
-def _read_float(number: float, inputs: Inputs, place: int) -> None:
+def read_float(number: float, inputs: Inputs, place: int) -> None:
     """By its sign, exponent and first bits, at two finenesses, so that near values share a token."""
     if LEAST_WHOLE <= number <= MOST_WHOLE and number == int(number):
-        _read_int(int(number), inputs, place)
+        read_int(int(number), inputs, place)
     else:
-        _emit(inputs, joined(place, _COARSE), float_bits(number) >> 51)
-        _emit(inputs, joined(place, _FINE), float_bits(number) >> 48)
+        emit(inputs, joined(place, _COARSE), float_bits(number) >> 51)
+        emit(inputs, joined(place, _FINE), float_bits(number) >> 48)

@@ -24,7 +24,9 @@ _NAMED_MOVES = 100  # of a trail that is not played again in full
 
 
 def _twin_on(rules: Rules, machine: Machine, codes: list[int], movers: list[int], luck: int) -> Machine:
-    return _lay_trail(machine.twin(rules), codes, movers, luck)
+    twin = machine.twin(rules)
+    twin.cursor.redeals = machine.cursor.redeals
+    return _lay_trail(twin, codes, movers, luck)
 
 
 def _lay_trail(twin: Machine, codes: list[int], movers: list[int], luck: int) -> Machine:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from playout.contract.versions import require_known_python
-from playout.engine.network import descent, training, vocabulary
+from playout.engine.network import descent, layers, training, vocabulary
 from playout.engine.optimise import trials
 from playout.engine.search import (
     backup,
@@ -50,6 +50,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
     "a model's inputs": (vocabulary.index_tokens,),
+    "a policy": (layers.write_priors, layers.write_values),
     "learning": (training.run, descent.add_slopes, descent.descend),
 }
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playout.contract.cursor import Cursor
-from playout.contract.inputs import MOST_BOARDS, MOST_TOKENS, Inputs, Reading
+from playout.contract.inputs import MOST_BOARDS, MOST_MEMORIES, MOST_TOKENS, Inputs, Reading, ViewForm
 from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native
 from playout.engine.network.layout import (
@@ -37,7 +37,10 @@ _PASS = Floorplan(
     | {"outputs": 8 * MOST_PLAYERS},
 )
 _INPUTS = Floorplan(
-    Inputs, {"gains": 8 * MOST_PLAYERS}, {"tokens": 8 * (MOST_TOKENS + 1), "boards": 16 * (MOST_BOARDS + 1)}
+    Inputs,
+    {"gains": 8 * MOST_PLAYERS},
+    {"tokens": 8 * (MOST_TOKENS + 1), "boards": 16 * (MOST_BOARDS + 1)}
+    | {"memories": 16 * (MOST_MEMORIES + 1) * MOST_PLAYERS},
 )
 
 
@@ -107,6 +110,11 @@ class Weights:
         assert self.heads.shape[1] == head_size(players)
         self.record = Network(width=shape[1], players=players, zero_sum=zero_sum)
         self.record.vocabulary, self.record.table = words.record, self.table.ctypes.data
+        if viewpoint := reading.viewpoint:
+            self.record.shares_tokens, self.record.shares_moves = (
+                viewpoint.shares_tokens,
+                viewpoint.shares_moves,
+            )
         self.record.heads = address_of_array(self.heads)
         self.rescale(scaling)
 
@@ -126,6 +134,7 @@ class Guide(NamedTuple):
     playout_share: float = 0.0
     gives_priors: bool = False
     looks_ahead: bool = False
+    plays_alone: bool = False  # its policy chooses the move, and nothing is searched
 
 
 class Reader:
@@ -139,6 +148,10 @@ class Reader:
         inputs.from_features, inputs.saves = weights.reading.from_features, guide.looks_ahead
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
         inputs.in_play_out = guide.looks_ahead or guide.playout_share < 1
+        inputs.players, inputs.has_own_paths = weights.record.players, not weights.record.shares_tokens
+        inputs.usual_form = ViewForm.BAG * bool(
+            weights.reading.viewpoint and weights.reading.viewpoint.recalls
+        )
         numbers.network, numbers.inputs, numbers.playout_share = weights.record, inputs, guide.playout_share
         for side in range(len(weights.heads)):
             held_by(numbers, side).is_begun = False

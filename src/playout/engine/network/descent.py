@@ -1,7 +1,8 @@
 """Gradient descent. Each thread adds up the slopes of its samples, and one step of Adam follows them all.
 
 A slope is minus the gradient of the loss. That is the priors' cross-entropy, plus half the values' squared
-error, or its counterpart for squashed values, whose slope is also the error.
+error, or its counterpart for squashed values, whose slope is also the error. A policy has no priors to match.
+It follows the policy gradient instead, with a bonus for its entropy.
 """
 
 import math
@@ -48,6 +49,7 @@ class Descent(Struct):
     tokens: Adam  # for the tokens' rows
     upper: Adam  # for all other weights
     move_weight: float  # of the priors' loss, beside that of the values
+    entropy_bonus: float  # above 0 for a policy, in units of `scale`
     slopes: Array[int]  # the address of each thread's `Slopes`
     threads: int
 
@@ -65,8 +67,16 @@ class Slopes(Struct):
     errors: int  # and its slopes
 
 
+def forward_afresh(own: Slopes, numbers: Pass, side: int, count: int, moves: int) -> None:
+    """As `forward`, from the first `count` of `rows`, with no sums kept from another position."""
+    network, rows = numbers.network, address_of(numbers.rows)
+    clear_bytes(own.sums, 2 * network.width)
+    add_rows(own.sums, numbers.wide, network.table, rows, address_of(own.ones), count, network.width)
+    forward(numbers, side, moves)
+
+
 def add_slopes(descent: Descent, own: Slopes, numbers: Pass, ring: Ring, sample: Sample) -> None:
-    network, width, upper_count = descent.network, descent.network.width, UNITS + sample.moves
+    width, upper_count = descent.network.width, UNITS + sample.moves
     rows, upper_rows, upper = (
         address_of(numbers.rows),
         address_of(numbers.upper_rows),
@@ -74,11 +84,12 @@ def add_slopes(descent: Descent, own: Slopes, numbers: Pass, ring: Ring, sample:
     )
     unpack(numbers.rows, rows_of(ring, sample), sample.count)
     unpack(ints_at(upper_rows + 8 * UNITS), moves_of(ring, sample), sample.moves)
-    clear_bytes(own.sums, 2 * width)
-    add_rows(own.sums, numbers.wide, network.table, rows, address_of(own.ones), sample.count, width)
-    forward(numbers, sample.side, sample.moves)
+    forward_afresh(own, numbers, sample.side, sample.count, sample.moves)
     _back_from_values(own, numbers, sample)
-    _back_from_priors(numbers, ring, sample, descent.move_weight)
+    if descent.entropy_bonus:
+        _back_from_policy(descent, numbers, sample)
+    else:
+        _back_from_priors(numbers, ring, sample, descent.move_weight)
     unround_row(own.wide, numbers.wide, width)
     mix_rows(own.errors, descent.table, upper_rows, upper_count, upper, own.wide, width)
     add_to_rows(own.table, upper_rows, upper_count, upper, 1, own.wide, width)
@@ -123,6 +134,19 @@ def _back_from_priors(numbers: Pass, ring: Ring, sample: Sample, weight: float) 
     unpack(shares, shares_of(ring, sample), sample.moves)
     for place in range(sample.moves):
         logits[place] = weight * (shares[place] * (1 / WHOLE_SHARE) - logits[place])
+
+
+def _back_from_policy(descent: Descent, numbers: Pass, sample: Sample) -> None:
+    odds, logs = floats_at(address_of(numbers.upper) + 8 * UNITS), floats_at(address_of(numbers.factors))
+    softmax(odds, sample.moves, 1.0)
+    entropy = 0.0
+    for place in range(sample.moves):
+        logs[place] = math.log(odds[place])
+        entropy -= odds[place] * logs[place]
+    for place in range(sample.moves):
+        gain = sample.advantage * ((place == sample.played) - odds[place])
+        bonus = -descent.entropy_bonus * odds[place] * (logs[place] + entropy)
+        odds[place] = descent.move_weight * (gain + bonus)
 
 
 def descend(descent: Descent, part: int, parts: int) -> None:

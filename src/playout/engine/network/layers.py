@@ -43,9 +43,14 @@ def score_to_come(network: Network, output: float) -> float:
 
 def write_values(numbers: Pass, values: Array[float]) -> None:
     """Each seat's expected score in the position that the game has just reported."""
-    network, inputs = numbers.network, numbers.inputs
     update_sums(numbers)
-    forward(numbers, inputs.mover, 0)
+    forward(numbers, numbers.inputs.mover, 0)
+    values_of_outputs(numbers, values)
+
+
+@in_line
+def values_of_outputs(numbers: Pass, values: Array[float]) -> None:
+    network, inputs = numbers.network, numbers.inputs
     for seat in range(1 if network.zero_sum else network.players):
         value = score_to_come(network, numbers.outputs[seat])
         value = inputs.gains[seat] + (value if value > network.least_to_come else network.least_to_come)

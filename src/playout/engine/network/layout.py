@@ -34,6 +34,8 @@ class Network(Struct):
     highest: float
     least_to_come: float  # a floor on the future rewards: 0 if a running score never falls
     is_squashed: int  # values approach those bounds as tanh does, and are not cut off there
+    shares_tokens: int  # all sides have the same rows for them
+    shares_moves: int
 
 
 @struct

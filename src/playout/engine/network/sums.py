@@ -27,13 +27,20 @@ _SIDE_SHIFT = 8  # each side to move has rows of its own
 
 
 def move_row(numbers: Pass, code: int, may_add: bool) -> int:
-    return row_of(numbers.network.vocabulary, joined(_MOVES + numbers.inputs.mover, code), int(may_add))
+    side = 0 if numbers.network.shares_moves else numbers.inputs.mover
+    return row_of(numbers.network.vocabulary, joined(_MOVES + side, code), int(may_add))
+
+
+@in_line
+def _side(numbers: Pass) -> int:
+    """What is added to each token."""
+    return 0 if numbers.network.shares_tokens else numbers.inputs.mover << _SIDE_SHIFT
 
 
 def list_rows(numbers: Pass) -> int:
     """Write all of the position's rows to `rows`, and count them. New tokens get rows if there is room."""
     inputs, rows, vocabulary, count = numbers.inputs, numbers.rows, numbers.network.vocabulary, 1
-    rows[0], side = BIAS, inputs.mover << _SIDE_SHIFT
+    rows[0], side = BIAS, _side(numbers)
     for at in range(inputs.count):
         rows[count] = row_of(vocabulary, inputs.tokens[at] + side, 1)
         count += rows[count] != UNKNOWN
@@ -67,12 +74,12 @@ def _list_changed_tokens(numbers: Pass, held: Held, first: int) -> int:
     """Add to `rows` and `factors` from `first` on, and give their new length."""
     inputs, rows, tally, vocabulary = numbers.inputs, numbers.rows, numbers.tally, numbers.network.vocabulary
     pairs = ints_at(address_of(held) + HELD_TOKENS)  # each token, and its row
-    tokens, now, before, listed = inputs.tokens, inputs.count, held.count, first
+    tokens, now, before, listed, side = inputs.tokens, inputs.count, held.count, first, _side(numbers)
     for at in range(before, now):
         pairs[2 * at], pairs[2 * at + 1] = ~tokens[at], UNKNOWN
     for at in range(now):
         if tokens[at] != pairs[2 * at]:
-            old, new = pairs[2 * at + 1], row_of(vocabulary, tokens[at] + (inputs.mover << _SIDE_SHIFT), 0)
+            old, new = pairs[2 * at + 1], row_of(vocabulary, tokens[at] + side, 0)
             pairs[2 * at], pairs[2 * at + 1] = tokens[at], new
             rows[listed], rows[listed + 1], listed = old, new, listed + 2
             tally[old] -= 1
@@ -93,7 +100,7 @@ def _list_changed_tokens(numbers: Pass, held: Held, first: int) -> int:
 @in_line
 def _list_changed_boards(numbers: Pass, held: Held, count: int) -> int:
     inputs, triples = numbers.inputs, ints_at(address_of(held) + HELD_BOARDS)  # token, first row and word
-    now, before, side = inputs.board_count, held.board_count, inputs.mover << _SIDE_SHIFT
+    now, before, side = inputs.board_count, held.board_count, _side(numbers)
     for at in range(now):
         token, word = inputs.boards[2 * at], inputs.boards[2 * at + 1]
         if at >= before or token != triples[3 * at]:

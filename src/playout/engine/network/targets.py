@@ -41,7 +41,7 @@ _LEAD_RATE = 0.001  # the weight of one position in the running mean `lead`
 
 
 @struct
-class Start(Struct):
+class StartRecord(Struct):
     """A position from which games begin."""
 
     cursor: Cursor
@@ -72,7 +72,7 @@ class Player(Struct):
     rng: RngState
     starts: Array[int]  # addresses
     start_count: int
-    start: Start  # of the game under way
+    start: StartRecord  # of the game under way
     options: Array[float]  # each move's values by seat
     shares: Array[float]
     codes: Array[int]
@@ -126,12 +126,18 @@ def _begin_trail(cursor: Cursor) -> None:
     cursor.luck_seed = draw_bits(cursor.rng)
 
 
-def _new_sample(own: Player) -> Sample:
-    numbers, ring, players = own.numbers, own.ring, own.ring.players
+def begin_sample(numbers: Pass, ring: Ring) -> Sample:
+    """The ring's next one, with the rows of the position that the game has just reported."""
     sample, count = sample_at(ring, ring.made), list_rows(numbers)
     sample.side, sample.moves = numbers.inputs.mover, 0
     sample.count = count if count < ring.most_rows else ring.most_rows
     pack(rows_of(ring, sample), numbers.rows, sample.count)
+    return sample
+
+
+def _new_sample(own: Player) -> Sample:
+    numbers, ring, players = own.numbers, own.ring, own.ring.players
+    sample = begin_sample(numbers, ring)
     if sample.side == players:
         write_values(numbers, targets_of(sample))
     for seat in range(players):
@@ -204,7 +210,8 @@ def _explore(own: Player, sample: Sample, count: int, best: int) -> int:
     return share_at(draw_fraction(own.rng), own.shares, count, 1) if is_varied else best
 
 
-def _end_game(own: Player) -> bool:
+def count_game(own: Player) -> bool:
+    """Add a game that has ended, or been given up, to the statistics. False if a score is no number."""
     cursor, ring = own.start.cursor, own.ring
     for seat in range(cursor.players if cursor.player == OVER else 0):
         score = cursor.scores[seat]
@@ -213,13 +220,20 @@ def _end_game(own: Player) -> bool:
         own.falls += ring.pending > 0 and score < own.gains[(ring.pending - 1) * cursor.players + seat]
         own.lowest = score if score < own.lowest else own.lowest
         own.highest = score if score > own.highest else own.highest
+    own.games, own.finished_plies = own.games + 1, own.finished_plies + own.plies
+    return True
+
+
+def _end_game(own: Player) -> bool:
+    cursor, ring = own.start.cursor, own.ring
+    if not count_game(own):
+        return False
     if cursor.player == OVER:
         _give_targets(own, cursor.scores)
-    own.games, own.finished_plies = own.games + 1, own.finished_plies + own.plies
     ring.made, ring.pending, own.plies = ring.made - ring.pending, 0, 0
     if not call_game(cursor, Call.RESET_ROOT):
         return False
-    own.start = view(Start, own.starts[draw_below(own.rng, own.start_count)])
+    own.start = view(StartRecord, own.starts[draw_below(own.rng, own.start_count)])
     is_led = own.start.solution_length > 0 and draw_fraction(own.rng) < own.habits.led_share
     own.led_plies = 1 + draw_below(own.rng, own.start.solution_length) if is_led else 0
     own.random_plies = 0 if is_led else draw_below(own.rng, own.habits.opening)

@@ -6,6 +6,7 @@ sum of all threads' slopes. So the number of threads changes how fast the steps 
 """
 
 from playout.contract.cursor import blame_rules
+from playout.engine.network import actor
 from playout.engine.network.descent import Descent, Slopes, add_slopes, descend
 from playout.engine.network.samples import Sample, sample_at
 from playout.engine.network.sums import forget_sums
@@ -54,6 +55,8 @@ def run(learner: Learner, count: int) -> None:
         unlock(address_of(tasks))
         if not is_ready:
             _wait(tasks, finished)
+        elif task < tasks.sampling and learner.descent.entropy_bonus:
+            _act(learner)
         elif task < tasks.sampling:
             _play(learner, step)
             _sample(learner)
@@ -91,8 +94,20 @@ def _play(learner: Learner, step: int) -> None:
     while learner.owed_moves >= 1 and not acquire(address_of(tasks) + _PAUSED):
         learner.owed_moves -= 1
         if not play_move(player):
-            blame_rules(player.start.cursor)
-            publish(address_of(tasks) + _PAUSED, True)
+            _fail(learner)
+
+
+def _act(learner: Learner) -> None:
+    """A policy learns only from what it has just played, so its samples give their slopes once."""
+    for _ in range(TASK_SAMPLES):
+        if not actor.decide(learner.player, learner.descent, learner.slopes):
+            _fail(learner)
+            return
+
+
+def _fail(learner: Learner) -> None:
+    blame_rules(learner.player.start.cursor)
+    publish(address_of(learner.tasks) + _PAUSED, True)
 
 
 def _sample(learner: Learner) -> None:

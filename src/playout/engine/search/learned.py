@@ -9,7 +9,7 @@ from playout.native.structs import view
 def value_leaf(worker: Worker) -> None:
     """Write the model's value to the cursor's scores, blended with the playout's if there was one."""
     numbers = view(Pass, worker.model)
-    if numbers.playout_share < 1:
+    if numbers.playout_share < 1 and not numbers.inputs.is_idle:
         write_values(numbers, worker.values)
         blend(worker, numbers)
 

@@ -1,0 +1,110 @@
+"""Self-play by a policy, which learns as an actor with a critic.
+
+Each seat draws its moves from the policy for its own view. A decision's target is the value at that seat's
+next one, with a fading share of the later ones. The move's advantage is how far that lies above its own
+value. A game is one trail, since a new trail would redraw the secrets.
+"""
+
+from playout.contract.cursor import OVER, Call, add_to_trail, begin_trail, call_game, mover_of
+from playout.contract.validation import Turn
+from playout.engine.network.descent import Descent, Slopes, add_slopes, forward_afresh
+from playout.engine.network.layers import softmax, values_of_outputs
+from playout.engine.network.layout import UNITS
+from playout.engine.network.samples import Sample, moves_of, pack, sample_at, targets_of
+from playout.engine.network.sums import move_row
+from playout.engine.network.targets import (
+    LONGEST_SELF_PLAY,
+    STRETCH,
+    Player,
+    StartRecord,
+    begin_sample,
+    count_game,
+)
+from playout.native.primitives import clear_bytes, copy_bytes
+from playout.native.rng import draw_below, draw_bits, draw_fraction, share_at
+from playout.native.structs import Array, address_of, floats_at, ints_at, view
+
+
+def decide(own: Player, descent: Descent, slopes: Slopes) -> bool:
+    """Play on until a seat has made a choice, or the game has ended. False after a fault."""
+    cursor, is_choice = own.start.cursor, False
+    if not own.plies:
+        begin_trail(cursor)
+        cursor.luck_seed = draw_bits(cursor.rng)
+    while not is_choice:
+        if not call_game(cursor, Call.DESCRIBE):
+            return False
+        if cursor.player == OVER or own.plies == LONGEST_SELF_PLAY:
+            return _end_game(own, descent, slopes)
+        place, is_choice = 0, cursor.turn != Turn.CHANCE and cursor.count > 1
+        if is_choice:
+            place = _choose(own, slopes)
+        elif cursor.turn == Turn.CHANCE:
+            place = share_at(draw_fraction(own.rng), cursor.probabilities, cursor.count, 1)
+        add_to_trail(cursor, cursor.moves[place], mover_of(cursor))
+        own.plies += 1
+    if own.ring.pending == STRETCH:
+        _learn(own, descent, slopes, False)
+    return True
+
+
+def _by_seat(numbers: Array[float], number: int, players: int) -> Array[float]:
+    return floats_at(address_of(numbers) + 8 * number * players)
+
+
+def _choose(own: Player, slopes: Slopes) -> int:
+    """Make a sample of the view that the game has just reported, and give the place of the move drawn."""
+    cursor, numbers, ring, players = own.start.cursor, own.numbers, own.ring, own.ring.players
+    sample, count = begin_sample(numbers, ring), cursor.count
+    moves = ints_at(address_of(numbers.upper_rows) + 8 * UNITS)
+    for place in range(count):
+        moves[place] = move_row(numbers, cursor.moves[place], True)
+    clear_bytes(address_of(moves) + 8 * count, 24)  # `pack` and `dot_rows` read up to three more
+    sample.moves = count if count <= ring.most_moves else 0
+    pack(moves_of(ring, sample), moves, sample.moves)
+    forward_afresh(slopes, numbers, sample.side, sample.count, count)
+    values_of_outputs(numbers, _by_seat(own.expected, ring.pending, players))
+    for seat in range(players):
+        at = ring.pending * players + seat
+        own.gains[at] = numbers.inputs.gains[seat]
+        own.falls += ring.pending > 0 and own.gains[at] < own.gains[at - players]
+    odds = floats_at(address_of(numbers.upper) + 8 * UNITS)
+    softmax(odds, count, 1.0)
+    sample.played = share_at(draw_fraction(own.rng), odds, count, 1)
+    ring.made, ring.pending = ring.made + 1, ring.pending + 1
+    return sample.played
+
+
+def _end_game(own: Player, descent: Descent, slopes: Slopes) -> bool:
+    if not count_game(own):
+        return False
+    _learn(own, descent, slopes, own.start.cursor.player == OVER)
+    own.start, own.plies = view(StartRecord, own.starts[draw_below(own.rng, own.start_count)]), 0
+    return True
+
+
+def _pending(own: Player, at: int) -> Sample:
+    return sample_at(own.ring, own.ring.made - own.ring.pending + at)
+
+
+def _learn(own: Player, descent: Descent, slopes: Slopes, is_over: bool) -> None:
+    """Add up the slopes of the pending samples, from the last one back.
+
+    `options` has, for each seat, the scores that all seats came to after its next decision. In a game that
+    goes on, those begin as the values at its latest.
+    """
+    ring, players = own.ring, own.ring.players
+    for at in range(ring.pending):
+        last = own.start.cursor.scores if is_over else _by_seat(own.expected, at, players)
+        later = _by_seat(own.options, _pending(own, at).side, players)
+        copy_bytes(address_of(later), address_of(last), 8 * players)
+    for at in range(ring.pending - 1, -1, -1):
+        sample, values = _pending(own, at), _by_seat(own.expected, at, players)
+        later = _by_seat(own.options, sample.side, players)
+        sample.advantage = (later[sample.side] - values[sample.side]) / descent.network.scale
+        for seat in range(players):
+            target = targets_of(sample)[seat] = later[seat] - own.gains[at * players + seat]
+            own.total, own.squares = own.total + target, own.squares + target * target
+            later[seat] = values[seat] + own.habits.trace * (later[seat] - values[seat])
+        add_slopes(descent, slopes, own.numbers, ring, sample)
+    own.targets, ring.pending = own.targets + players * ring.pending, 0
