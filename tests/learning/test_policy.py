@@ -27,7 +27,7 @@ def compiled(cls):
 
 @functools.cache
 def kuhn_model():
-    return trained(KuhnPoker(), 3000, ALONE)
+    return trained(KuhnPoker(), 6000, ALONE, rounds=100)
 
 
 def odds_of(game, model, **options):
@@ -76,7 +76,7 @@ def test_kuhn_poker_is_learned_with_its_bluffs():
 @pytest.mark.parametrize("learners", [1, 2, 16])
 def test_joint_moves_are_learned_as_a_mixture(learners):
     game = compiled(Signs)()
-    model = trained(game, 1500, ALONE, learners)
+    model = trained(game, 3000, ALONE, learners, rounds=100)
     for seat in (0, 1):
         assert odds_of(game, model, player=seat) == pytest.approx({0: 0.25, 1: 0.5, 2: 0.25}, abs=0.08)
 

@@ -13,7 +13,7 @@ _RATE, _LAST_RATE = 0.002, 0.01  # the first learning rate, and the share of it 
 _TRACE = 0.8  # the lambda of TD(lambda)
 _POLICY_WEIGHT = 2.0  # of the policy's slopes, beside those of the values
 # The bonus for entropy over all of a seat's decisions in a game, as a share of the spread of the scores.
-_FIRST_BONUS, _LAST_BONUS = 0.25, 0.03
+_FIRST_BONUS, _LAST_BONUS = 0.25, 0.05
 
 
 def reading_of_views(starts: Starts, found: Survey) -> Reading:
