@@ -200,6 +200,16 @@ def check(
 
 
 @_subcommand
+def profile(
+    game: GameName,
+    moves: Moves = "",
+    seconds: Annotated[float, typer.Option(help="How long to search.")] = 4,
+    horizon: Horizon = None,
+) -> None:
+    """Show where a compiled search spends its time, by the lines of the rules."""
+
+
+@_subcommand
 def match(
     game: GameName,
     a: PlayerName,

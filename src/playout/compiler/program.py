@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from playout.compiler.emit import marks
 from playout.compiler.emit.builder import CALLBACK, REQUEST, STACK_FLOOR
 from playout.compiler.emit.calls import CallWriter, source_of
 from playout.compiler.emit.functions import Unsettled, prepare
@@ -155,6 +156,7 @@ class Program:
                 if not unit.allocates
                 else _RELEASE_HEAP,
                 _RELEASE_NOTHING,
+                *[marks.DEFINITIONS] * unit.settings.marks_lines,
                 *[text.replace("@SYMBOL", symbol, 1) for text, symbol in unit.definitions.items()],
                 *exports,
                 *unit.declarations,
@@ -187,7 +189,9 @@ class Program:
         returned = ["i1"] * version.can_fail + [*parts_of(result)]
         shape = f"{{{', '.join(returned)}}}"
         given = ", ".join(["ptr %context", *[f"{form} %a{at}" for at, form in enumerate(forms)]])
-        lines.append(f"%result = call fastcc {shape} {version.symbol}({given})")
+        call = [f"%result = call fastcc {shape} {version.symbol}({given})"]
+        marked = [marks.setting(marks.NO_LINE), *call, marks.setting(marks.NOT_RUNNING)]
+        lines += marked if self.unit.settings.marks_lines else call
         if version.can_fail:
             lines += [
                 f"%fine = extractvalue {shape} %result, 0",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from playout.compiler.emit import memory
+from playout.compiler.emit import marks, memory
 from playout.compiler.emit.builder import RAISED as RAISED_FIELD
 from playout.compiler.emit.builder import SITE, BasicBlock, Phi, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
@@ -139,7 +139,9 @@ class FrameWriter(Writer):
             frame.place = block, op
             self.path = (*frame.path, frame.rounds, op) if frame.rounds else (*frame.path, op)
             if source.is_users:
-                self.line = source.code.co_filename, op.line
+                former, self.line = self.line, (source.code.co_filename, op.line)
+                if self.line != former or op is block.ops[0]:
+                    marks.mark_line(self, source)
             # A handler that only cleans up is of no use unless another one catches the exception.
             catches = op.handler and (frame.is_guarded or op.handler.block.can_finish)
             self.catcher = (frame, op.handler) if catches else outer_catcher  # type: ignore[assignment]

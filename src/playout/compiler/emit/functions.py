@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from playout.compiler.emit import memory, pausing, sharing
+from playout.compiler.emit import marks, memory, pausing, sharing
 from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
@@ -141,7 +141,8 @@ def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool
     if source.code.co_name == "<genexpr>":  # its outermost loop starts when it is made, not when it is run
         registers[".0"] = w.call(syntax.start_loop, registers[".0"])
     if expand and len(w.frames) < _DEEPEST_EXPANSION:
-        return w.meet(w.walk(source, registers))[0]
+        with marks.keeping_mark(w, source.is_users):
+            return w.meet(w.walk(source, registers))[0]
     names = parameters_of(source.code)
     kinds = [registers[name].kind if name in fixed else _passed(registers[name].kind) for name in names]
     kinds = kinds if source.is_users else [*map(exact, kinds)]
@@ -197,7 +198,8 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
         f"{form} {part}" for one in values for form, part in zip(parts_of(one.kind), one.parts, strict=True)
     ]
     shape = _struct(forms)
-    result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
+    with marks.keeping_mark(w, source.is_users):
+        result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
     parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
     # Inference takes every call to reach the handler, whose kinds must be the same in the final walk.
     if version.can_fail or w.catcher or version.pauses.kind is not NEVER:

@@ -123,6 +123,7 @@ class Settings(NamedTuple):
     wide_operators: frozenset[str] = frozenset()  # those whose results may take `wide_bits`
     wide_bits: int = 128
     notes_lines: bool = False  # even a failure without a reason has a site, at the cost of more code
+    marks_lines: bool = False  # see `marks.py`
 
 
 class ForeignCall(NamedTuple):
@@ -162,6 +163,7 @@ class Unit:
         self.constants = Packer(self.layout, self.opaques)
         self.sites: dict[Site, int] = {Site(Cause.EXCEPTION): 0}
         self.lines: dict[int, dict[Line, None]] = {}  # for sites in the runtime, the lines that reach them
+        self.marked_lines: dict[tuple[Line, str], int] = {}  # the mark of each, with its function's name
         self.foreign_calls: list[ForeignCall] = []
         self.definitions: dict[str, str] = {}  # symbols by their texts
         self.declarations: dict[str, None] = {}

@@ -4,6 +4,7 @@ A trial plays random games. If an int overflows, a library returns a new kind, o
 position that the build could not start from, the game is compiled again. So it need not be later on.
 """
 
+import contextlib
 import dataclasses
 import itertools
 import os
@@ -98,6 +99,20 @@ def build_for(
             build = Build(positions, recipe, reports.describe_failure(error, positions[0]))
         kept.append(Kept(facts, build, positions))
         return kept[-1], build.pack(state), True
+
+
+@contextlib.contextmanager
+def marking_lines(build: Build) -> Iterator[Build]:
+    """In the block, a twin that can be profiled serves in place of this build."""
+    kept, entry = next((kept, entry) for kept in _builds.values() for entry in kept if entry.build is build)
+    settings = build.recipe.settings._replace(marks_lines=True)
+    twin = Build(entry.positions, build.recipe._replace(settings=settings))
+    twin.has_handed_over = build.has_handed_over
+    kept.append(entry._replace(build=twin))
+    try:
+        yield twin
+    finally:
+        kept[:] = [other for other in kept if other.build is not twin]
 
 
 def _with_namesakes(facts: Facts, game: type) -> Facts:
