@@ -20,7 +20,7 @@ def mixed(number):
 
 class Heavy(playout.Game):
     def __init__(self):
-        self.left, self.total, self.numbers = 12, 1, [number * 7919 % 3001 for number in range(3000)]
+        self.left, self.total, self.numbers = 60, 1, [number * 7919 % 3001 for number in range(3000)]
 
     def moves(self):
         return [1, 2]
