@@ -76,6 +76,11 @@ def _fold_text(text: str, state: int) -> int:
 
 
 @by_member
+def _code_of_name(function: Any) -> int:
+    return static(name_code, function)  # type: ignore[no-any-return]
+
+
+@by_member
 def fold_value(value: Any, state: int, depth: int) -> int:
     """Mix a value into the digest `state`, so that equal values give the same result.
 
@@ -126,7 +131,8 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if value is None or isinstance(value, (type, types.FunctionType)):
         return absorb(state, static(name_code, value) | 4 << 50)
     if isinstance(value, types.MethodType):
-        return absorb(state, static(name_code, value.__func__))
+        function = value.function if is_native() else value.__func__  # type: ignore[attr-defined]
+        return absorb(state, _code_of_name(function))
     if is_native() and not is_object(value):
         hand_over("a move or key of this kind")
     state = absorb(state, static(name_code, cls)) | static(_is_by_identity, cls)
@@ -151,7 +157,9 @@ def holds_identity(value: Any, found: int, depth: int) -> int:
         for item in value.items() if isinstance(value, dict) else value:
             found = holds_identity(item, found, depth)
         return found
-    if isinstance(value, (types.FunctionType, types.MethodType)) or (is_native() and not is_object(value)):
+    if isinstance(value, (types.FunctionType, types.MethodType)):
+        return 1  # its digest has its name, but not its variables or its owner
+    if is_native() and not is_object(value):
         return found
     if static(_is_by_identity, cls) or depth <= 0:
         return 1
