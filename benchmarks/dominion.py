@@ -1,6 +1,7 @@
 """python -m benchmarks.dominion: pyminion's own turn loop as a script, against its BigMoneyUltimate.
 
-It needs the extra `engines`. `Dominion` and `Asker` are the whole wrapper, and the rest plays the match.
+It needs the extra `engines`. `Dominion` is the whole wrapper. pyminion calls it for each decision, and it
+asks, with the bot's own answer for playouts and as a prior. The other seat always gives that answer.
 """
 
 import argparse
@@ -17,60 +18,50 @@ import playout
 from benchmarks.wrapped._cards import redeal
 from playout.arena.statistics import wilson_interval
 
-KINGDOM = "cellar festival gardens laboratory market militia moat smithy village witch"
+NAMES = "cellar festival gardens laboratory market militia moat smithy village witch"
+KINGDOM = [getattr(base, name) for name in NAMES.split()]
 
 
-class Asker(BigMoneyUltimateDecider):
-    """pyminion calls it for each decision. It asks the script, with the bot's own answer for playouts."""
+@playout.compiled
+class Dominion(playout.Script, BigMoneyUltimateDecider):
+    stochastic = True
 
-    def __init__(self, script, seat):
-        self.script, self.seat = script, seat
+    def __init__(self):
+        seats = [Player(decider=self, player_id=str(seat)) for seat in range(2)]
+        self.engine = Game(seats, [base.base_set], [*KINGDOM], random_order=False, log_stdout=False)
+        self.engine.start()
 
-    def ask(self, question, options, advice):
-        self.script.advice = advice
-        return self.script.choose(self.seat, options, question, bot=advice)
+    def step(self):
+        min(self.engine.players, key=lambda player: player.turns).take_turn(self.engine)
+
+    def ask(self, player, question, options, advice):
+        self.advice = advice
+        return self.choose(self.engine.players.index(player), options, question, bot=advice)
 
     def action_phase_decision(self, cards, player, game):
-        return self.ask("Play which card?", [*cards, None], cards[0])
+        return self.ask(player, "Play which card?", [*cards, None], cards[0])
 
     def buy_phase_decision(self, valid_cards, player, game):
         advice = super().buy_phase_decision(valid_cards, player, game)
-        return self.ask("Buy which card?", [*valid_cards, None], advice)
+        return self.ask(player, "Buy which card?", [*valid_cards, None], advice)
 
     def binary_decision(self, prompt, card, player, game, relevant_cards=None):
-        return self.ask(prompt, [True, False], True)
+        return self.ask(player, prompt, [True, False], True)
 
-    def discard_decision(
-        self, prompt, card, valid_cards, player, game, min_num_discard=0, max_num_discard=-1
-    ):
+    def discard_decision(self, prompt, valid_cards, player, min_num_discard=0, max_num_discard=-1, **_):
         left, picked = [*valid_cards], []
         while left and len(picked) != max_num_discard:
-            stop = [None] * (len(picked) >= min_num_discard)
-            if (pick := self.ask(prompt, left + stop, (stop + left)[0])) is None:
+            options = [None] * (len(picked) >= min_num_discard) + left
+            if (pick := self.ask(player, prompt, options, options[0])) is None:
                 break
             picked.append(left.pop(left.index(pick)))
         return picked
 
-
-@playout.compiled
-class Dominion(playout.Script):
-    stochastic = True
-
-    def __init__(self):
-        seats = [Player(Asker(self, seat), player_id=str(seat)) for seat in range(2)]
-        kingdom = [getattr(base, name) for name in KINGDOM.split()]
-        self.engine, self.turn = (
-            Game(seats, [base.base_set], kingdom, random_order=False, log_stdout=False),
-            0,
-        )
-        self.engine.start()
-
-    def step(self):
-        self.engine.players[self.turn % 2].take_turn(self.engine)
-        self.turn += 1
+    def prior(self, move):
+        return 10 if move is self.advice else 1
 
     def is_over(self):
-        return self.engine.is_over() or self.turn == 200
+        return self.engine.is_over() or self.engine.players[1].turns == 100
 
     def score(self, player):
         winners = self.engine.get_winners()
@@ -88,7 +79,8 @@ def play(number, simulations):
     game, seat = Dominion(), number % 2
     while not game.is_over():
         if game.player == seat and len(game.moves()) > 1:
-            game.play(playout.search(game, simulations=simulations, seed=random.getrandbits(32)).move)
+            seed = random.getrandbits(32)
+            game.play(playout.search(game, simulations=simulations, seed=seed, threads=1).move)
         else:
             game.play(game.advice)
     return game.score(seat)
@@ -97,7 +89,7 @@ def play(number, simulations):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=100, help="default: 100")
-    parser.add_argument("--simulations", type=int, default=500, help="for each choice (default: 500)")
+    parser.add_argument("--simulations", type=int, default=1000, help="for each choice (default: 1000)")
     arguments = parser.parse_args()
     logging.getLogger().setLevel(logging.WARNING)
     scores = [play(number, arguments.simulations) for number in range(arguments.games)]
