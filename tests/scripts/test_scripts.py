@@ -52,6 +52,9 @@ class Soldier:
     def __init__(self):
         self.health = 2
 
+    def wound(self):
+        self.health -= 1
+
 
 class Skirmish(playout.Script):
     """The soldiers look alike. It scores 3 to strike the last one twice, with the second new weapon."""
@@ -102,6 +105,24 @@ def test_options_may_be_objects_that_look_alike(form):
     played(game, game.army[2], game.army[1])
     assert playout.search(game, simulations=50).proven == 2
     assert playout.check(form(Skirmish)(), games=3)
+
+
+@both_ways
+def test_options_may_be_methods(form):
+    class Orders(Skirmish):
+        def rest(self):
+            self.bonus += 1
+
+        def step(self):
+            self.choose(0, [self.rest, self.charge])()
+            self.choose(0, [soldier.wound for soldier in self.army])()
+            self.blows = 2
+
+        def charge(self):
+            self.bonus += 2
+
+    result = playout.search(form(Orders)(), simulations=100, seed=0)
+    assert (result.proven, result.interpreted) == (3, 0)
 
 
 def test_a_new_script_may_be_set_up_by_hand():
@@ -355,6 +376,45 @@ def test_no_seat_sees_a_secret_of_a_waiting_step(form, cls):
     # Seeing the cards would give 1. Knowing which one seat 1 puts down from each hand gives 2/3 at most.
     assert playout.search(form(cls)(), simulations=1500, seed=0, player=0).values[0] < 2 / 3
     assert playout.check(form(cls)(), games=5)
+
+
+class Peek(playout.Script):
+    """A face-down card is read on the way to the guess, in one of several ways."""
+
+    players, score_range = 1, (0, 1)
+
+    def __init__(self, way):
+        self.way, self.pile, self.stakes, self.right = way, [2], 0, None
+
+    def step(self):
+        if self.way == "dealt":
+            self.pile = [self.chance([(card, 1 / 4) for card in range(4)])]
+        card, pile = self.pile[0], self.pile
+        self.stakes += self.choose(0, [1])
+        if self.way == "operand":
+            self.right = self.pile[0] == self.choose(0, range(4))
+        else:
+            self.right = self.choose(0, range(4)) == (pile[0] if self.way == "list" else card)
+
+    def is_over(self):
+        return self.right is not None
+
+    def score(self, player):
+        return self.right
+
+    def resample(self, player, rng):
+        self.pile = [rng.integers(4)]
+
+
+@pytest.mark.parametrize(
+    ("way", "moves"), [("variable", [1]), ("list", [1]), ("operand", []), ("dealt", [2, 1]), ("dealt", [])]
+)
+def test_a_secret_that_the_step_has_read_is_redrawn_too(way, moves):
+    assert playout.search(played(Peek(way), *moves), simulations=300, seed=0).values[0] < 0.4
+    marked = playout.compiled(type("Peek", (Peek,), {}))
+    with pytest.warns(Warning, match="reads a secret before the choice"):
+        result = playout.search(played(marked(way), *moves), simulations=300, seed=0)
+    assert result.values[0] < 0.4
 
 
 def test_views_of_a_waiting_step_differ_only_by_what_the_seat_knows():

@@ -3,9 +3,10 @@
 import dis
 import enum
 import functools
+import itertools
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of
@@ -109,25 +110,39 @@ def describe_variables(state: Any, frames: list[types.FrameType]) -> list[Any]:
     return found
 
 
-class LineCounter:
-    """Calls `action` with the count before each line of the functions that have these names."""
+class Alarms:
+    """Counts the lines of some functions as they run, and calls an action at a given count."""
 
-    def __init__(self, names: tuple[str, ...], action: Callable[[int], None], running: Iterable[Any]) -> None:
-        self._names, self._action, self._count = names, action, 0
-        self._former, self._is_on = sys.gettrace(), True
-        sys.settrace(self._trace)
-        for frame in running:
-            frame.f_trace = self._trace
+    def __init__(self) -> None:
+        self._alarms: list[_Alarm] = []
+        self._former: Any = None
+
+    def add(self, names: tuple[str, ...], line: int | None, action: Callable[[int], None]) -> None:
+        """`action` gets the count before that line of the functions with these names, or before each."""
+        if not self._alarms:
+            self._former = sys.gettrace()
+            sys.settrace(self._trace)
+        self._alarms.append(_Alarm(names, line, action, itertools.count(1)))
 
     def _trace(self, frame: types.FrameType, event: str, _: Any) -> Any:
-        if not (self._is_on and frame.f_code.co_qualname in self._names):
-            return None
-        if event == "line":
-            self._count += 1
-            self._action(self._count)
-        return self._trace
+        concerned = [alarm for alarm in self._alarms if frame.f_code.co_qualname in alarm.names]
+        for alarm in concerned if event == "line" else ():
+            if alarm.line in (count := next(alarm.counts), None):
+                alarm.action(count)
+            if alarm.line == count:
+                self._alarms.remove(alarm)
+                if not self._alarms:
+                    sys.settrace(self._former)
+        return self._trace if concerned else None
 
-    def stop(self) -> None:
-        if self._is_on:
-            self._is_on = False
+    def cancel(self) -> None:
+        if self._alarms:
+            self._alarms = []
             sys.settrace(self._former)
+
+
+class _Alarm(NamedTuple):
+    names: tuple[str, ...]
+    line: int | None
+    action: Callable[[int], None]
+    counts: Iterator[int]

@@ -22,22 +22,23 @@ class Answer(NamedTuple):
     values: frozenset[Any] | None  # the options, if they are numbers, texts or tuples of those
 
 
+class Early(NamedTuple):
+    """A moment on the way to a choice."""
+
+    player: int  # who is asked there
+    callers: tuple[str, ...]  # the functions whose lines count
+    line: int  # how many of those have begun in the step
+
+
 class Redraw(NamedTuple):
     """In a step's log: a call of `resample` while the step was waiting for the next answer."""
 
     seat: int
     seed: int  # the state of its `rng`
+    early: Early | None = None  # when it is repeated, if not at the choice; see `redrawing.py`
 
 
-class Early(NamedTuple):
-    """In a step's log: the `Redraw`s that follow happen before the choice; see `redrawing.py`."""
-
-    player: int  # who is asked
-    callers: tuple[str, ...]  # the functions whose lines count
-    line: int  # how many of those begin, since the last answer, up to that moment
-
-
-Event = Answer | Redraw | Early | Draws
+Event = Answer | Redraw | Draws
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -55,8 +56,9 @@ class Pause(Unremarked):
     first_key: Any  # the game's own key at the step's start
     has_chance: bool  # the rules may call `chance`
     callers: tuple[str, ...]  # the functions that wait
-    is_stale: bool = False  # the options may come from secrets that have been redrawn since
-    calm_line: list[int] = dataclasses.field(default_factory=list)  # once it is known; copies share it
+    line: str  # of the choice
+    is_stale: bool = False  # the step may have read secrets that have been redrawn since
+    lines_after_changes: list[int] = dataclasses.field(default_factory=list)  # once known; copies share it
     # Before the first move, the position may still be set up by hand.
     unedited: Memory | None = None
     edits: list[Former] = dataclasses.field(default_factory=list)

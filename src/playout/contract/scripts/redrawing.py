@@ -1,10 +1,11 @@
 """`resample` on a step that waits.
 
-The secrets change at the choice, so the step redraws them there whenever it is run again. If the choice is
-another seat's, its options may have come from those secrets. They are then found anew, by redrawing at the
-first line from which the attributes no longer change on the way to the choice.
+The secrets change at the choice, so the step redraws them whenever it is run again. But it may have read them
+on its way there: into a variable, or into another seat's options. So the redraw is moved up, to the first
+line from which it leads to the same choice with the same attributes.
 """
 
+import bisect
 import contextlib
 import dataclasses
 from collections.abc import Callable
@@ -14,12 +15,14 @@ from playout.contract.objects.comparing import first_difference
 from playout.contract.scripts.pause import Early, Event, Pause, Redraw
 from playout.contract.scripts.running import Observer, rewind, run_on
 from playout.contract.scripts.undoing import Memory
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 
 def redraw_at_pause(script: Any, resample: Callable[[Any, int, Any], Any], seat: int, rng: Any) -> Any:
+    """The attributes change, and the step's variables do not. `move_redraws_up` sees to those."""
     rng = rng if isinstance(rng, Rng) else Rng(int(rng.random() * (1 << 53)))
-    event, is_own = Redraw(seat, rng.state), seat == script.player
+    event = Redraw(seat, rng.state)
     pause: Pause = vars(script).pop("_pause")  # so that `super().resample` logs nothing
     before = Memory(script)
     try:
@@ -28,57 +31,74 @@ def redraw_at_pause(script: Any, resample: Callable[[Any, int, Any], Any], seat:
         changes = before.changes()
         script._pause = dataclasses.replace(
             pause,
-            mark=pause.mark if is_own else 0,  # the variables may hold the secrets of the seat that is asked
+            # The variables may hold the secrets of the seat that is asked.
+            mark=pause.mark if seat == script.player else 0,
             log=(*pause.log, event),
             changes=None if pause.changes is None else changes + pause.changes,
-            is_stale=pause.is_stale or (bool(changes) and not is_own),
+            is_stale=pause.changes is not None and (pause.is_stale or bool(changes)),
             unedited=None,
         )
 
 
-def renew_options(script: Any) -> None:
-    """They stay as they are if the step would not have asked this with the new secrets."""
+def move_redraws_up(script: Any) -> None:
+    """They stay at the choice if the step would not have asked this with the new secrets."""
     pause: Pause = script._pause
-    script._pause = dataclasses.replace(pause, is_stale=False, question="")
     count = next((at for at, event in enumerate(pause.log[::-1]) if not isinstance(event, Redraw)), None)
-    redraws = pause.log[len(pause.log) - count :] if count is not None else pause.log
-    before = pause.log[: len(pause.log) - len(redraws)]
-    before = before[:-1] if before and isinstance(before[-1], Early) else before
-    if not pause.calm_line:
-        finder = _CalmFinder(twin := script.copy())
-        _run_again(twin, (*before, Early(script.player, pause.callers, 0)), finder)
-        pause.calm_line.append(finder.line)
-    if pause.calm_line[0]:
-        log, twin = (
-            (*before, Early(script.player, pause.callers, pause.calm_line[0]), *redraws),
-            script.copy(),
-        )
+    before = pause.log[: len(pause.log) - count] if count is not None else ()
+    redraws = [event for event in pause.log[len(before) :] if isinstance(event, Redraw)]
+    is_own = all(redraw.seat == script.player for redraw in redraws)
+    script._pause = dataclasses.replace(pause, is_stale=False, question=pause.question if is_own else "")
+
+    def log_at(line: int) -> tuple[Event, ...]:
+        early = Early(script.player, pause.callers, line)
+        return *before, *(redraw if redraw.early else redraw._replace(early=early) for redraw in redraws)
+
+    def fits(line: int) -> bool:
         with contextlib.suppress(Exception):
-            _run_again(twin, log)
-        later = twin._pause
-        is_there = later and later.log == log and later.callers == pause.callers
-        if is_there and first_difference(script, twin) is None:
-            _run_again(script, log)
+            _run_again(twin := script.copy(), log := log_at(line))
+            later, twin._pause.mark = twin._pause, pause.mark
+            is_there = later.log == log and later.callers == pause.callers
+            is_alike = not is_own or _told(later) == _told(pause)
+            return is_there and is_alike and first_difference(script, twin) is None
+        return False
+
+    line = 1
+    if not fits(line):
+        lines = _lines_after_changes(script, before)
+        if (place := bisect.bisect_left(lines, True, key=fits)) == len(lines):
+            return
+        line = lines[place]
+    _run_again(script, log_at(line))
+    script._pause.lines_after_changes = pause.lines_after_changes
+    script._pause.mark = script._pause.mark if is_own else 0
+
+
+def _told(pause: Pause) -> str:
+    return canonical([pause.question, pause.options])
 
 
 def _run_again(script: Any, log: tuple[Event, ...], observer: Observer | None = None) -> None:
     pause = dataclasses.replace(rewind(script), log=log)
     run_on(script, pause, has_chance=pause.has_chance, observer=observer)
-    if script._pause:
-        script._pause.mark, script._pause.calm_line = pause.mark, pause.calm_line
 
 
-class _CalmFinder(Observer):
-    """Finds the first `line` from which the attributes stay as they are; 0 if there is none."""
+def _lines_after_changes(script: Any, log: tuple[Event, ...]) -> list[int]:
+    pause: Pause = script._pause
+    if not pause.lines_after_changes:
+        finder = _ChangeFinder(twin := script.copy())
+        _run_again(twin, log, finder)
+        pause.lines_after_changes[:] = finder.lines
+    return pause.lines_after_changes[1:]
+
+
+class _ChangeFinder(Observer):
+    """Lists the first line, and each one before which the attributes have changed."""
 
     def __init__(self, script: Any) -> None:
-        self._script, self.line = script, 0
+        self._script, self.callers, self.lines = script, script._pause.callers, list[int]()
         self._memory: Memory | None = None
 
     def at_line(self, count: int) -> None:
         if not self._memory or self._memory.changes():
-            self._memory, self.line = Memory(self._script, is_for_undoing=False), count
-
-    def at_pause(self) -> None:
-        if self._memory and self._memory.changes():
-            self.line = 0
+            self._memory = Memory(self._script, is_for_undoing=False)
+            self.lines.append(count)

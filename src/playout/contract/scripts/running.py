@@ -1,6 +1,7 @@
 """Runs a script's steps in the interpreter: again through the answers so far, and on to the next choice."""
 
 import contextlib
+import functools
 import inspect
 import itertools
 import operator
@@ -18,9 +19,9 @@ from playout.contract.declarations import declared
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE
 from playout.contract.objects.anatomy import Unremarked
-from playout.contract.scripts.frames import LineCounter, call_in, describe_variables, frames_between, is_users
+from playout.contract.scripts.frames import Alarms, call_in, describe_variables, frames_between, is_users
 from playout.contract.scripts.luck import Draws, Luck
-from playout.contract.scripts.pause import Answer, Early, Event, Pause, Redraw, place_of
+from playout.contract.scripts.pause import Answer, Event, Pause, Redraw, place_of
 from playout.contract.scripts.undoing import Memory, undo
 from playout.contract.turns import is_value
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES
@@ -47,12 +48,11 @@ class StepPaused(BaseException):
 class Observer:
     """Looks on while a step is run again."""
 
+    callers: tuple[str, ...] = ()  # the functions whose lines it is told of
+
     def at_answer(self, options: Sequence[Any], place: int) -> None: ...
 
-    def at_line(self, count: int) -> None:
-        """After an `Early` event."""
-
-    def at_pause(self) -> None: ...
+    def at_line(self, count: int) -> None: ...
 
 
 class Run(Unremarked):
@@ -71,7 +71,7 @@ class Run(Unremarked):
         self._first_key = script.key() if self._start and hasattr(type(script), "key") else None
         self.given: list[Any] = []
         self.observer: Observer | None = None
-        self._lines: LineCounter | None = None
+        self._alarms = Alarms()
         self._has_stopped, self._choices_since, self._line = False, 0, ""
         self._pause: Pause | None = None
         self._fault: BaseException | None = None
@@ -86,6 +86,7 @@ class Run(Unremarked):
         vars(script)["_pause"] = self
         try:
             self._go_on()
+            self._set_alarms()
             self._refuse_suspended(script.step())
             has_returned = True
         except StepPaused:
@@ -100,8 +101,7 @@ class Run(Unremarked):
             if not self._has_stopped:
                 raise
         finally:
-            if self._lines:
-                self._lines.stop()
+            self._alarms.cancel()
             self._luck.stop_repeating()
             vars(script).pop("_pause", None)
         if self._fault:
@@ -129,8 +129,6 @@ class Run(Unremarked):
 
     def ask(self, player: Any, options: Any, odds: list[Any] | None, question: str, bot: Any) -> Any:
         Patience.note_progress()
-        if self._lines:
-            self._lines.stop()
         if type(options) not in (list, tuple, range):
             options = self._listed(options)
         if self._has_stopped:
@@ -200,8 +198,21 @@ class Run(Unremarked):
     def _redraw(self, player: int) -> None:
         while isinstance(event := self._upcoming(), Redraw):
             self._read += 1
-            with self._standing_at(player):
-                self._script.resample(event.seat, Rng(event.seed))
+            if not event.early:
+                self._resample(event, player)
+
+    def _resample(self, event: Redraw, player: int, _: int = 0) -> None:
+        with self._standing_at(player):
+            self._script.resample(event.seat, Rng(event.seed))
+
+    def _set_alarms(self) -> None:
+        for event in self._log:
+            if isinstance(event, Redraw) and (early := event.early):
+                self._alarms.add(
+                    early.callers, early.line, functools.partial(self._resample, event, early.player)
+                )
+        if self.observer and self.observer.callers:
+            self._alarms.add(self.observer.callers, None, self.observer.at_line)
 
     def _go_on(self) -> None:
         """Set up what happens from here to the next choice."""
@@ -212,16 +223,6 @@ class Run(Unremarked):
         if isinstance(event := self._upcoming(), Draws):
             self._read += 1
             self._luck.repeat(event)
-        if isinstance(early := self._upcoming(), Early):
-            self._read += 1
-
-            def at_line(count: int) -> None:
-                if self.observer:
-                    self.observer.at_line(count)
-                if count == early.line:
-                    self._redraw(early.player)
-
-            self._lines = LineCounter(early.callers, at_line, _waiting_frames())
 
     def _answer(self, player: int, options: Sequence[Any], odds: list[Any] | None, bot: Any) -> int | None:
         assert self._answerer
@@ -249,8 +250,7 @@ class Run(Unremarked):
 
     def _stop_at(self, player: int, options: list[Any], odds: list[Any] | None, question: str) -> NoReturn:
         script, frames = self._script, _waiting_frames()
-        if self.observer:
-            self.observer.at_pause()
+        self._alarms.cancel()
         self._has_stopped, self._line, draws = True, self._here(), self._luck.drawn()
         told = [script.player, len(self.given), describe_variables(script, frames) if self._start else None]
         if not hasattr(type(script), "resample"):  # or else these may be secrets
@@ -270,6 +270,7 @@ class Run(Unremarked):
             first_key=self._first_key,
             has_chance=self.has_chance,
             callers=tuple(frame.f_code.co_qualname for frame in frames),
+            line=self._line,
         )
         if any(call_in(frame).has_handler for frame in frames):
             self._at_pause = Memory(script, [options])

@@ -21,7 +21,7 @@ from playout.contract.move_text import illegal_move
 from playout.contract.objects.reach import reach_in, reach_of
 from playout.contract.objects.walking import walk
 from playout.contract.scripts.pause import Answer, Pause, place_of, places_of_firsts
-from playout.contract.scripts.redrawing import redraw_at_pause, renew_options
+from playout.contract.scripts.redrawing import move_redraws_up, redraw_at_pause
 from playout.contract.scripts.running import Answerer, NoBot, Run, rewind, run_on
 from playout.contract.scripts.undoing import Memory, overlap
 from playout.contract.turns import is_value
@@ -188,8 +188,8 @@ def _start_again(script: Any, pause: Pause, edits: list[Any]) -> None:
 
 def _pause_of(script: Any) -> Pause:
     if is_paused(script):
-        if script._pause.is_stale and script._pause.changes is not None:
-            renew_options(script)
+        if script._pause.is_stale:
+            move_redraws_up(script)
         return script._pause  # type: ignore[no-any-return]
     if script._pause is None and script.is_over():
         raise GameOverError("the game is over, so no choice is waiting")
@@ -234,7 +234,12 @@ def _logged_resample(own: Callable[[Any, int, Any], Any]) -> Callable[[Any, int,
 
 
 def redraw(script: Any, resample: Callable[[Any, int, Any], Any], seat: int, rng: Any) -> Any:
-    return redraw_at_pause(script, resample, seat, rng) if is_paused(script) else resample(script, seat, rng)
+    if not is_paused(script):
+        return resample(script, seat, rng)
+    returned = redraw_at_pause(script, resample, seat, rng)
+    if script._pause.is_stale and seat == script.player:  # the variables count in this seat's view
+        move_redraws_up(script)
+    return returned
 
 
 _WRAPPERS: dict[str, Callable[[Any], Any]] = {

@@ -30,7 +30,7 @@ from playout.cursors.compiled.build import CALLBACK, Build, Image
 from playout.cursors.compiled.cursor import CompiledCursor, floorplan_of
 from playout.cursors.compiled.interpreter import Interpreter
 from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
-from playout.cursors.compiled.scripts import roots
+from playout.cursors.compiled.scripts import roots, secrets
 from playout.native.region import Region
 from playout.native.structs import address_of
 
@@ -178,7 +178,7 @@ class Machine(Walker):
         ctypes.memmove(cursor.root, own.heap, size)
         if self._track and image.log:
             self._track.load(image.log, self._start and self._start.log)
-            if problem := image.log.problem or roots.problem_for(image.state, cursor.seat):
+            if problem := image.log.problem or secrets.problem_for(image.state, cursor.seat):
                 self.usage.reasons[reports.Finding(None, problem)] = None
                 self.usage.alarm.value = True
 

@@ -13,14 +13,14 @@ from playout.contract.game import Game
 from playout.contract.objects.copying import copy_of
 from playout.contract.randomness import drawing_from, shared_generator_for
 from playout.contract.scripts import luck
-from playout.contract.scripts.pause import Answer, Early, Pause, Redraw
+from playout.contract.scripts.pause import Answer, Pause, Redraw
 from playout.contract.scripts.running import Observer, rewind, run_on
-from playout.contract.values import canonical
 from playout.cursors.compiled.codes import Codec
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import move_for
 from playout.cursors.compiled.scripts import track as tracks
 from playout.cursors.compiled.scripts.options import code_at
+from playout.cursors.compiled.scripts.secrets import ANOTHER_SEATS
 from playout.cursors.compiled.scripts.track import Track
 from playout.native import structs
 from playout.native.rng import LiveRng, Rng
@@ -28,8 +28,6 @@ from playout.native.structs import address_of, ints_at
 from playout.native.workspace import Floorplan, Workspace
 
 _WORD = (1 << 64) - 1
-_TRIAL_REDRAWS = 8
-_SECRET_OPTIONS = "the search begins at another seat's choice, whose options depend on that seat's secrets"
 
 
 def is_waiting(state: Game) -> bool:
@@ -57,8 +55,8 @@ class Log:
                 events.append((tracks.ANSWER, next(answers)))
             elif isinstance(event, Redraw):
                 events.append((tracks.REDRAW + event.seat, event.seed))
-            elif isinstance(event, Early):
-                self.problem = _SECRET_OPTIONS
+                if event.early and event.early.player != event.seat:
+                    self.problem = ANOTHER_SEATS
             elif words := _luck_words(event, sources, generators):
                 self._lucks.append(words)
                 events.insert(-1, (tracks.DRAWS if events else tracks.FIRST_DRAWS, address_of(words)))
@@ -128,16 +126,6 @@ def _write_dice(address: int, generator: Any, state: Any) -> bool:
     dice.is_given = 1
     structs.write(ints_at(words_at(address)), words)
     return True
-
-
-def problem_for(state: Any, seat: int) -> str:
-    """Why a search for that seat needs the interpreter, which alone can find a choice's options anew."""
-    if state.player != seat and hasattr(type(state), "resample"):
-        for seed in range(_TRIAL_REDRAWS):
-            (twin := copy_of(state)).resample(seat, Rng(seed))
-            if canonical([twin.moves(), twin.chances()]) != canonical([state.moves(), state.chances()]):
-                return _SECRET_OPTIONS
-    return ""
 
 
 class TrackMemory:
