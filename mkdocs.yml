@@ -68,6 +68,7 @@ nav:
       - positions.md
       - compiling.md
       - problems.md
+      - cards.md
       - adapters.md
   - Search it:
       - search.md

@@ -186,6 +186,15 @@ def models(rng):
     assert str(playout.search(Pig(goal=20), evaluator=model, simulations=40))
 
 
+def strategies(rng):
+    Path("strategy").write_bytes((Path(__file__).parent / "data" / "kuhn-1.strategy").read_bytes())
+    damage_container(rng, Path("strategy"), header_share=0.8)
+    strategy = playout.Strategy.load("strategy")
+    assert str(strategy) and strategy._repr_html_()
+    assert playout.exploitability(KuhnPoker(), strategy) >= 0
+    assert str(playout.Strategy.load("strategy", KuhnPoker()))
+
+
 def damage_container(rng, path, header_share=0.5):
     """The checksum is made right again, or it would catch everything."""
     data = path.read_bytes()[:-32]
@@ -237,7 +246,7 @@ def viewer(rng):
 
 READERS = {
     reader.__name__: reader
-    for reader in (moves, games, players, records, gtp, trees, checkpoints, models, viewer)
+    for reader in (moves, games, players, records, gtp, trees, checkpoints, models, strategies, viewer)
 }
 
 

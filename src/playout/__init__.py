@@ -4,7 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 from playout.contract.dealing import deal
-from playout.contract.errors import CompileError, GameError, PlayoutError
+from playout.contract.errors import CompileError, GameError, PlayoutError, UnsolvableError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game, compiled
 from playout.contract.picture import Picture
 from playout.contract.scripts.script import Script
@@ -27,6 +27,9 @@ if _typing.TYPE_CHECKING:
     from playout.learning.learn import learn
     from playout.learning.model import Model
     from playout.learning.selfplay import selfplay
+    from playout.solving.equilibrium import equilibrium
+    from playout.solving.exploitability import exploitability
+    from playout.solving.strategy import Strategy
     from playout.study.result import Study, Variants
     from playout.study.running import study, study_variants
 
@@ -53,13 +56,17 @@ __all__ = [
     "Rng",
     "Script",
     "Solution",
+    "Strategy",
     "Study",
     "TournamentResult",
     "Tree",
+    "UnsolvableError",
     "Variants",
     "check",
     "compiled",
     "deal",
+    "equilibrium",
+    "exploitability",
     "learn",
     "match",
     "nth_bit",
@@ -85,6 +92,9 @@ _LAZY_NAMES = {
     "arena.result": ("MatchResult",),
     "arena.standings": ("TournamentResult",),
     "arena.tournament": ("tournament",),
+    "solving.equilibrium": ("equilibrium",),
+    "solving.exploitability": ("exploitability",),
+    "solving.strategy": ("Strategy",),
     "study.result": ("Study", "Variants"),
     "study.running": ("study", "study_variants"),
     "learning.learn": ("learn",),

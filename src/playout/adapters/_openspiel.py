@@ -207,7 +207,20 @@ class OpenSpielJoint(OpenSpielChance):
         return "pass" if move == _PASS else super()._name(seat, move)
 
 
-class OpenSpielHidden(OpenSpielChance):
+class _Recalling:
+    """Tells the solver all that a seat has seen."""
+
+    state: Any
+
+    def _information_state(self, player: int) -> str:
+        return self.state.information_state_string(player)  # type: ignore[no-any-return]
+
+
+class OpenSpielRecalled(_Recalling, OpenSpielJoint):
+    """A game with hidden information, for the solver alone. It cannot be redrawn."""
+
+
+class OpenSpielHidden(_Recalling, OpenSpielChance):
     """A game with hidden information.
 
     The tree treats every move in it as public. So during a search, `play` goes on to make the moves that the

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 import re
 import sys
 import warnings
@@ -14,6 +15,7 @@ from playout.adapters._gymnasium import from_gymnasium
 from playout.adapters._isolation import CrashError, isolated
 from playout.adapters._libraries import MissingLibraryError, quietly, require
 from playout.adapters._openspiel import from_openspiel
+from playout.adapters._openspiel_solving import as_solvable
 from playout.adapters._pettingzoo import from_pettingzoo
 from playout.adapters._secrets import UndeclaredSecretsError
 from playout.api.specs import read_options
@@ -24,7 +26,12 @@ _ADAPTER_OPTIONS = ("stochastic", "perfect_information", "resample")
 
 
 def from_spec(
-    spec: str, overrides: dict[str, Any] | None, find_function: Callable[[str], Any], *, compiled: bool
+    spec: str,
+    overrides: dict[str, Any] | None,
+    find_function: Callable[[str], Any],
+    *,
+    compiled: bool,
+    to_solve: bool = False,
 ) -> Game:
     """`openspiel:go:board_size=9`, `gym:FrozenLake-v1:is_slippery=false`, `pettingzoo:go_v6` or `chess:FEN`.
 
@@ -41,6 +48,8 @@ def from_spec(
     else:
         name, *options = _OPTIONS_START.split(f":{rest}", maxsplit=1)
     given = read_options("".join(options)) | (overrides or {})
+    if to_solve and load is _openspiel:
+        load = functools.partial(_openspiel, to_solve=True)
     if "resample" in given and load in (_gymnasium, _pettingzoo):
         given["resample"] = find_function(str(given["resample"]))
     with warnings.catch_warnings(record=True) as doubts:
@@ -76,7 +85,7 @@ def _explaining_failures(name: str) -> Iterator[None]:
         raise ValueError(f"{name} cannot be set up: {kind}{problem[:500]}") from None
 
 
-def _openspiel(name: str, options: dict[str, Any]) -> Game:
+def _openspiel(name: str, options: dict[str, Any], *, to_solve: bool = False) -> Game:
     pyspiel = require("pyspiel")
     short_name = name.partition("(")[0].strip()
     kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
@@ -114,6 +123,8 @@ def _openspiel(name: str, options: dict[str, Any]) -> Game:
         raise ValueError(f"{short_name} cannot be set up: with these options, OpenSpiel {crash}") from None
     with _explaining_failures(short_name), quietly():
         state = start()
+    if to_solve and not perfect_information:
+        return as_solvable(state)  # type: ignore[no-any-return]
     return from_openspiel(state, perfect_information=perfect_information)
 
 

@@ -1,7 +1,7 @@
 """A game that is really being played, as in a match: its luck, and what each seat may see of it."""
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from playout.api.planning import seeds_from
@@ -38,14 +38,20 @@ class LiveGame:
         self._seed, self._seat = seed, CHANCE
         self._latest: tuple[Game, Any] | None = None  # hidden games: the previous position and move
         self._draws = collections.Counter[int]()
+        self.past: tuple[tuple[Game, Any], ...] | None = None  # see `keep_past`
 
     def copy(self) -> "LiveGame":
         """A snapshot to go back to. It has the same luck ahead of it."""
         twin = LiveGame(self.state, self._seed)
         twin._seat, twin._draws, twin._latest = self._seat, self._draws.copy(), self._latest
+        twin.past = self.past
         if self.traits.stochastic:
             twin.state = with_fresh_luck(self.state, self._seed + self._draws.total())
         return twin
+
+    def keep_past(self, earlier: Sequence[tuple[Game, Any]] = ()) -> None:
+        """Keep each position and move from now on. They tell a strategy what a seat has perceived."""
+        self.past = self.past or tuple(earlier)
 
     def _luck(self) -> Rng:
         self._draws[self._seat] += 1
@@ -73,6 +79,8 @@ class LiveGame:
         if self.state.player != CHANCE:
             self._seat = int(self.state.player)
         self._latest = with_copy(self.state, move) if self.traits.hidden else None
+        if self.past is not None:
+            self.past += (self._latest or with_copy(self.state, move),)
         if not self.traits.stochastic:
             validation.play(self.state, move)
             return

@@ -18,7 +18,7 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
-PlayerSpec = str | Mapping[str, Any] | Callable[..., Any]
+PlayerSpec = str | Mapping[str, Any] | Callable[..., Any] | Player
 USUAL_TIMEOUT = 300.0
 
 
@@ -177,9 +177,12 @@ def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
         return _searching(dict(spec))
     if callable(spec):
         return Function(spec)
+    if isinstance(spec, Player):
+        return spec
     if not isinstance(spec, str):
         raise TypeError(
-            f"a player is a dict of search settings, a name such as 'random', or a callable, not {spec!r}"
+            "a player is a dict of search settings, a name such as 'random', a Strategy or a callable, "
+            f"not {spec!r}"
         )
     kind, _, rest = spec.strip().partition(":")
     if kind.lower() == "gtp":

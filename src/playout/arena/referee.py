@@ -203,6 +203,7 @@ class Referee:
             except ForfeitError as error:
                 raise _LeavingError(seat, str(error)) from None
             self.seated[seat] = stack.enter_context(contextlib.closing(seated))
+            seated.attend(self.live)
 
     def _play_out(self) -> tuple[list[float] | None, list[str]]:
         """The scores, which a game that is stopped as too long has not, and the dead stones."""

@@ -1,7 +1,8 @@
 """What the referee asks of a player."""
 
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
+from playout.api.live_game import LiveGame
 from playout.api.result import Result
 from playout.contract.game import Game
 
@@ -11,6 +12,9 @@ class Seated:
 
     leaves_dead_stones = False  # in Go, it may pass and expect dead stones to be taken off
     result: Result | None = None  # of the search behind its latest move
+
+    def attend(self, live: LiveGame) -> None:
+        """Called before the first move. It has the true position, so no user's code may be given it."""
 
     def choose(self, state: Game, seat: int) -> Any:
         """A move, its own part of a joint move, or RESIGN. What it cannot see in `state` is redrawn."""
@@ -33,6 +37,7 @@ class Seated:
         """Called however the game ends."""
 
 
+@runtime_checkable
 class Player(Protocol):
     @property
     def name(self) -> str: ...

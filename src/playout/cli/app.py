@@ -51,8 +51,8 @@ Scheduler = Annotated[
 ]
 RecordFile = Annotated[Path | None, typer.Option(help="Write each game here at once, and resume from it.")]
 _PLAYERS = (
-    "Search settings (seconds=0.1,threads=2), random, minimax:depth=4, your file.py:function, "
-    "or a Go engine ('gtp:gnugo --mode gtp')."
+    "Search settings (seconds=0.1,threads=2), random, minimax:depth=4, a strategy's file, "
+    "your file.py:function, or a Go engine ('gtp:gnugo --mode gtp')."
 )
 PlayerName = Annotated[str, typer.Argument(help=_PLAYERS)]
 Opening = Annotated[
@@ -66,6 +66,9 @@ ContestSeed = Annotated[
     int | None, typer.Option(help="Decides the openings, the luck and the players' seeds.")
 ]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Give the game's __init__ a new seed for each round.")]
+StrategyFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Play by this strategy, from `playout equilibrium`.")
+]
 Timeout = Annotated[float, typer.Option(help="Seconds that a GTP engine may take to reply.")]
 
 
@@ -139,6 +142,7 @@ def play(
         int, typer.Option("--seat", "--player", help="Your seat, from 0. The engine takes the others.")
     ] = 0,
     moves: Moves = "",
+    strategy: StrategyFile = None,
     compile: Compile = False,
     **settings: Any,
 ) -> None:
@@ -167,6 +171,7 @@ def view(
     evaluator: Annotated[
         str | None, typer.Option(metavar="FILE", help="A model or file.py:function, for Play or for --tree.")
     ] = None,
+    strategy: StrategyFile = None,
     seconds: Annotated[
         float | None, typer.Option(help="The engine's time for a move when you play it.  [default: 1]")
     ] = None,
@@ -273,6 +278,7 @@ def study(
     opening: Annotated[int, typer.Option(min=0, help="Random moves that start each game.")] = 0,
     longest: Annotated[int, typer.Option(min=1, help="Turns after which a game counts as endless.")] = 10_000,
     search: Annotated[str, typer.Option(help="The players' options, such as c=1,horizon=20.")] = "",
+    strategy: StrategyFile = None,
     moves: Moves = "",
     seed: Annotated[int | None, typer.Option(help="Decides the setups, the luck and the searches.")] = None,
     record: RecordFile = None,
@@ -282,6 +288,25 @@ def study(
     compile: Compile = False,
 ) -> None:
     """Playtest a design: its balance, skill, tension, pace and useless moves."""
+
+
+@_subcommand
+def equilibrium(
+    game: GameName,
+    target: Annotated[
+        float | None,
+        typer.Option(help="The exploitability to reach.  [default: 1/20,000 of the scores' range]"),
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="A limit.  [default: 60, without --target]")] = None,
+    memory: Annotated[str | None, typer.Option(help="A cap such as 4GB. A larger tree is sampled.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Save the strategy in this file.")] = None,
+    rows: Annotated[int, typer.Option(min=0, help="Rows of the strategy's table to show.")] = 40,
+    seed: Annotated[int | None, typer.Option(help="For sampling.")] = None,
+    moves: Moves = "",
+    as_json: AsJson = False,
+    compile: Compile = False,
+) -> None:
+    """Solve a small game for two, bluffs included. Ctrl-C stops it early, with its best strategy."""
 
 
 @_subcommand

@@ -1,6 +1,7 @@
 """The game and the players of a match or a tournament, from the command line."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from playout.cli.many_games import fresh_setups, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
 from playout.cli.specs import load_function
+from playout.cli.strategies import load_strategy
 from playout.contract.arguments import require_number
 from playout.contract.game import Game
 from playout.go.customs import refuse_other_games
@@ -63,6 +65,8 @@ def _read_player(text: str, state: Game, variant: Callable[[dict[str, Any]], Gam
     player: PlayerSpec = text
     if not _is_engine(text) and (function := _FUNCTION.fullmatch(text)):
         return load_function(function[1], function[2])
+    if text.endswith(".strategy") or (text != "random" and os.path.isfile(text) and not text.endswith(".py")):
+        return load_strategy(text, state)
     with as_usage_errors(f"player {text}: "):
         if "=" in text and not text.lower().startswith("minimax") and not _is_engine(text):
             settings = read_options(text)

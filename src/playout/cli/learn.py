@@ -1,8 +1,5 @@
 """playout learn"""
 
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +7,12 @@ from playout.cli import screen
 from playout.cli.failures import UsageError, as_usage_errors, cleaning_up_when_terminated
 from playout.cli.many_games import fresh_setups, require_file_place
 from playout.cli.positions import set_up
-from playout.cli.specs import is_compiling
+from playout.cli.specs import command_line
 from playout.contract.arguments import require_number
 from playout.learning.learn import learn
 from playout.learning.model import Model
 
 _UNUSED = "It has not been shown to help, so a search leaves it out. A longer run may change that."
-_join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 
 
 def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: bool, **options: Any) -> None:
@@ -41,14 +37,13 @@ def run(game: str, moves: str, out: Path | None, resume: Path | None, as_json: b
             }
         )
         return
-    words = ["playout", "play", game, *["--compile"] * is_compiling(), "--evaluator", str(path)]
     usage = (
         f"It {'plays' if model.plays_alone else 'searches'} by {model._tuning}." if model.is_used else _UNUSED
     )
     lines = [
         f"Learned {model.game} from {model.games:,} games. {usage}",
         str(model.strength or "Learning was stopped early, so the latest weights have not been measured."),
-        f"It is in {path}. Try: {_join(words)}",
+        f"It is in {path}. Try: {command_line('play', game, '--evaluator', str(path))}",
     ]
     screen.say("\n".join(lines))
 

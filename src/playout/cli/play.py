@@ -1,6 +1,7 @@
 """playout play"""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
@@ -14,6 +15,7 @@ from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
 from playout.cli.screen import say
 from playout.cli.searching import SearchFlags
+from playout.cli.strategies import load_strategy
 from playout.contract import turns
 from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
@@ -23,19 +25,26 @@ from playout.export.masking import common_question, common_text
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 
+if TYPE_CHECKING:
+    from playout.solving.strategy import Strategy
+
 _HELP = "Type a move, or: hint, undo, moves, quit."
 _MOVES_IN_A_PROMPT = 6
 _SAMPLES_SHOWN = 5
 
 
-def run(game: str, moves: str, seat: int, **settings: Any) -> None:
+def run(game: str, moves: str, seat: int, strategy: Path | None, **settings: Any) -> None:
     flags = SearchFlags(**settings)
-    state = set_up(game, moves, seed=settings["seed"])
+    played: list[tuple[Game, Any]] = []
+    state = set_up(game, moves, seed=settings["seed"], played=played if strategy else None)
     if not 0 <= seat < state.players:
         raise UsageError(f"--seat must be from 0 to {state.players - 1}, not {seat}")
     if state.is_over():
         raise GameOverError("the game is already over, so there is nothing to play")
-    _TerminalGame(state, seat, flags, settings["seed"]).play()
+    terminal = _TerminalGame(state, seat, flags, settings["seed"])
+    if strategy:
+        terminal.follow(load_strategy(strategy, played[0][0] if played else state), played)
+    terminal.play()
 
 
 class _LeavingError(Exception):
@@ -59,6 +68,12 @@ class _TerminalGame:
         self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree, flags.budget)
         self._engine.tree(self._view(seat), seat)  # bad settings show before the first move
         self._turns: list[LiveGame] = []  # the positions in which the person has moved
+        self._strategy: Strategy | None = None
+
+    def follow(self, strategy: "Strategy", played: list[tuple[Game, Any]]) -> None:
+        """Have the engine play by a strategy, which needs the moves that have set the position up."""
+        self._strategy = strategy
+        self._live.keep_past(played)
 
     def _show(self) -> None:
         text = common_text(self._live.versions(self._seat))
@@ -124,6 +139,8 @@ class _TerminalGame:
         legal = turns.options(self._live.state, turn, seat)
         if may_answer_at_once(self._traits, legal):
             return legal[0], ""
+        if self._strategy:
+            return self._strategy._choice_in(self._live, seat, self._rng), ""
         with screen.working("Thinking"):
             move, result = self._engine.choose(view := self._view(seat), seat), self._engine.result
         if move is RESIGN:
@@ -189,6 +206,8 @@ class _TerminalGame:
             raise _UndoneError
         if word in ("undo", "u"):
             say("There is no move of yours to take back.")
+        elif word in ("hint", "h") and self._strategy:
+            say(f"The strategy plays {self._strategy._advice_in(self._live, self._seat)}.")
         elif word in ("hint", "h"):
             tree = self._engine.tree(self._view(self._seat), self._seat)
             self._flags.analyze(tree)

@@ -8,6 +8,8 @@ import importlib.util
 import inspect
 import os
 import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -27,6 +29,7 @@ _LIBRARIES = ("openspiel", "gym", "gymnasium", "pettingzoo", "chess")
 _UNIMPORTABLE = "_playout_game"  # the module name for a file whose own name is taken, or has a dot
 _loaded: dict[Path, ModuleType] = {}
 _compiles = ContextVar("compiles", default=False)
+_solves = ContextVar("solves", default=False)
 _LONGEST_SPEC = 4096
 _RECORD_OPTIONS = ("move", "game", "komi", "playouts")
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)
@@ -45,6 +48,22 @@ def compiling_games(wanted: bool) -> Iterator[None]:
 
 def is_compiling() -> bool:
     return _compiles.get()
+
+
+@contextlib.contextmanager
+def solving_games() -> Iterator[None]:
+    """Have the block also load the games that only the solver can take."""
+    token = _solves.set(True)
+    try:
+        yield
+    finally:
+        _solves.reset(token)
+
+
+def command_line(command: str, game: str, *flags: str) -> str:
+    """Another command on the same game, for the user to type."""
+    words = ["playout", command, game, *["--compile"] * is_compiling(), *flags]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def load_game(
@@ -100,7 +119,7 @@ def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
     from playout.adapters._specs import from_spec
 
     with as_usage_errors():
-        return from_spec(spec, overrides, _load_function, compiled=is_compiling())
+        return from_spec(spec, overrides, _load_function, compiled=is_compiling(), to_solve=_solves.get())
 
 
 def _load_function(spec: str) -> Any:

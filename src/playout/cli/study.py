@@ -13,6 +13,7 @@ from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_
 from playout.cli.many_games import fresh_setups, playing, require_file_place, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
+from playout.cli.strategies import load_strategy
 from playout.contract.game import Game
 from playout.study.result import Study, Variants
 from playout.study.running import player_for, study, study_variants
@@ -37,6 +38,10 @@ def run(
     with as_usage_errors("--search: "):
         options["search"] = search_options(first, **read_options(options["search"]))
         player_for(1, options["search"])
+    if options["strategy"] and vary:
+        raise UsageError("--strategy is for one version of the game, so it does not go with --vary")
+    if path := options.pop("strategy"):
+        options["strategy"] = load_strategy(path, first)
     require_folder("--record", options["record"])
     require_file_place("--html", html)
     result: Study | Variants

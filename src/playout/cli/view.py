@@ -8,6 +8,7 @@ from playout.cli.failures import UsageError
 from playout.cli.guidance import load_evaluator
 from playout.cli.positions import set_up
 from playout.cli.searching import SearchFlags
+from playout.cli.strategies import load_strategy
 from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.viewer.game_tab import GameTab
@@ -47,7 +48,12 @@ def _load(
 
 
 def _viewer_options(
-    game: str, moves: str, seconds: float | None, evaluator: str | None, **settings: Any
+    game: str,
+    moves: str,
+    seconds: float | None,
+    evaluator: str | None,
+    strategy: Path | None,
+    **settings: Any,
 ) -> ViewerOptions:
     seconds = ViewerOptions.seconds if seconds is None else seconds
     flags = SearchFlags(seconds=seconds, simulations=None, evaluator=evaluator, **settings)
@@ -59,6 +65,7 @@ def _viewer_options(
         state,
         seconds=seconds,
         evaluator=session_of(tree).options.evaluator,
+        strategy=load_strategy(strategy, played[0][0] if played else state) if strategy else None,
         is_start=not played,
         deals_first_game=not played and "=" not in game,  # options may name a deal, which must then be kept
         played=played,

@@ -147,6 +147,8 @@ def _try(
     choices: list[int], room: list[int], order: list[int], limits: list[int], holders: list[int], rng: Rng
 ) -> bool:
     """Fill in `holders`, or fail. Each open slot has odds of 1 in the limit, whatever came before."""
+    if hasattr(type(rng), "branch"):  # the solver follows every draw, and tries would multiply them
+        return False
     left = list(room)
     for place in range(len(order)):
         if limits[place] <= 0:

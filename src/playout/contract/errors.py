@@ -75,6 +75,14 @@ class ModelError(PlayoutError, ValueError):
     """A game cannot be learned, or a model is not for this one."""
 
 
+class UnsolvableError(PlayoutError, ValueError):
+    """The solver cannot take a game: it is too large, or not for two seats with opposed scores."""
+
+
+class StrategyError(PlayoutError, ValueError):
+    """A strategy is not for this game."""
+
+
 class EvaluatorError(PlayoutError, ValueError):
     """An evaluator's answer has the wrong form."""
 

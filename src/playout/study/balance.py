@@ -14,6 +14,7 @@ from playout.study.estimates import FEWEST_GAMES, Estimate, mean, share
 LARGER_BUDGET = 4  # times the study's, at which a finding about a side is tested again
 RECHECK_DOUBT = 2 * DOUBT  # two-sided, and only one side counts
 _FEWEST_RECHECKS = 30
+_ROUNDING = 1e-9
 _WANTED_CLARITY = 1.85  # a lead over its interval's reach, at which a recheck finds it 19 times in 20
 
 
@@ -55,6 +56,29 @@ class Recheck:
     simulations: int
     games: int
     sides: list[Seat]
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """Of the strategy by which the equal players played. Both are None if it was too large to measure."""
+
+    values: list[float] | None
+    exploitability: float | None
+
+
+def at_equilibrium(sides: list[Seat], solved: Equilibrium, stakes: bool) -> list[Seat]:
+    """The values say who scores more, which is also who wins more unless wins differ in size."""
+    if solved.values is None or solved.exploitability is None or len(sides) != 2:
+        return sides
+    lead = (solved.values[0] - solved.values[1]) / 2
+    # The game's true value is within the sum of what the two best replies gain.
+    edge = int(math.copysign(abs(lead) > 2 * solved.exploitability + _ROUNDING, lead))
+    return [
+        dataclasses.replace(side, score_edge=own)
+        if stakes
+        else dataclasses.replace(side, edge=own, score_edge=own, _evidence=None)
+        for side, own in zip(sides, (edge, -edge), strict=True)
+    ]
 
 
 def has_stakes(games: Scores, sides: Sides) -> bool:

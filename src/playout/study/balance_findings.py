@@ -1,5 +1,6 @@
 """What a study says about its seats and teams."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from playout.arena.result import name_seats
@@ -15,8 +16,9 @@ def balance(study: Figures) -> Iterator[str]:
     if study.draws >= 1:
         yield f"Every game was drawn. The share of draws in such play is {span(study.draws, percent)}."
         return
-    yield from _wins(study)
-    for side in study.sides if study.stakes else ():
+    is_solved = study.equilibrium and study.equilibrium.values and len(study.sides) == 2
+    yield from _best_play(study) if is_solved else _wins(study)
+    for side in study.sides if study.stakes and not is_solved else ():
         if side.score_edge > 0:
             others = "the other" if len(study.sides) == 2 else "the mean of the others"
             yield f"{side.name} outscores {others}, with {stated(side.score, unit=' a game')}."
@@ -25,6 +27,20 @@ def balance(study: Figures) -> Iterator[str]:
     if study.draws:
         lead_in = "Most games are drawn:" if study.draws.interval[0] > _MANY_DRAWS else "Draws make up"
         yield f"{lead_in} {stated(study.draws, percent)}."
+
+
+def _best_play(study: Figures) -> Iterator[str]:
+    assert study.equilibrium and study.equilibrium.values
+    values, error = study.equilibrium.values, 2 * (study.equilibrium.exploitability or 0)
+    best = max((0, 1), key=lambda seat: (study.sides[seat].score_edge, -seat))
+    side = study.sides[best]
+    if side.score_edge:
+        yield f"{side.name} is favoured with best play."
+    else:
+        yield "No seat is shown to be favoured with best play."
+    figure = f"{values[best]:z.{min(max(-math.floor(math.log10(error or 1e-4)), 2), 6)}f}"
+    yield f"At the equilibrium, {side.name} scores {figure} a game{f', to within {error:.1g}' * bool(error)}."
+    yield f"In the study's games it won {stated(side.wins, percent)}."
 
 
 def _wins(study: Figures) -> Iterator[str]:

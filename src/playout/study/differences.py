@@ -9,7 +9,8 @@ from playout.contract.wording import counted, listed
 from playout.study.balance import RECHECK_DOUBT, edge_among
 from playout.study.estimates import FEWEST_GAMES, Estimate
 from playout.study.figures import Figures
-from playout.study.wording import Format, budget, number, percent, stated
+from playout.study.findings import equal_players
+from playout.study.wording import Format, number, percent, stated
 
 Studies = Mapping[str, Figures]
 _TOPICS = ("Balance", "Score", "Skill", "Tension", "Pace")
@@ -28,7 +29,7 @@ class Measure(NamedTuple):
 
 def describe(studies: Studies) -> str:
     first = next(iter(studies.values()))
-    players = f"searches of {budget(first.simulations)} a move" if first.simulations else "random players"
+    players = " or ".join(dict.fromkeys(map(equal_players, studies.values())))
     return (
         f"{counted(len(studies), 'variant')}, each with {counted(first.games, 'game')} played by {players}. "
         f"Seed {first.seed}. Ranges in brackets are 95% intervals."

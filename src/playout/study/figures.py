@@ -8,8 +8,9 @@ from playout.api.live_game import has_luck, searches_by_seat
 from playout.arena.referee import Fixture
 from playout.arena.scouting import find_sides
 from playout.arena.sides import Kind, Scores, Sides, is_draw
+from playout.solving.strategy import Strategy
 from playout.study import balance, estimates
-from playout.study.balance import Recheck, Seat
+from playout.study.balance import Equilibrium, Recheck, Seat
 from playout.study.estimates import Bar, Estimate
 from playout.study.ladder import Rung, rung_of
 from playout.study.lead import LEAST_BUDGET, Lead, lead_of
@@ -38,6 +39,7 @@ class Figures:
     sides: list[Seat]
     smaller_side: Estimate | None
     recheck: Recheck | None
+    equilibrium: Equilibrium | None
     draws: Estimate
     length: Estimate
     lengths: list[Bar]
@@ -93,8 +95,12 @@ def figures_of(
     tables: Sequence[Table],
     played: Sequence[Sequence[StudyGame]],
     rechecks: Sequence[StudyGame] = (),
+    strategy: Strategy | None = None,
 ) -> Figures:
-    """`played` has each table's games, in their order, and `rechecks` those at the larger budget."""
+    """`played` has each table's games, in their order, and `rechecks` those at the larger budget.
+
+    The `strategy` is the one that has played at the main table, if any.
+    """
     fixture, main = fixtures[MAIN], played[MAIN]
     setups, traits = fixture.setups, fixture.setups.traits
     scores = [[game.scores for game in games] for games in played]
@@ -104,6 +110,10 @@ def figures_of(
         again = standing.by_side([game.scores for game in rechecks])
         recheck = Recheck(balance.LARGER_BUDGET * tables[MAIN].a, len(rechecks), again)
         sides = [*map(balance.rechecked, sides, again)]
+    solved = None
+    if strategy:
+        solved = Equilibrium([*strategy.values] if strategy.values else None, strategy.exploitability)
+        sides = balance.at_equilibrium(sides, solved, standing.stakes)
     at_random = scores[RANDOM] if len(scores) > RANDOM else []
     random_sides = standing.by_side(at_random)
     rungs = [rung_of(*one) for one in [*zip(tables, fixtures, scores, strict=True)][RANDOM + 1 :] if one[2]]
@@ -129,6 +139,7 @@ def figures_of(
         sides=sides,
         smaller_side=balance.smaller_side_wins(scores[MAIN]) if standing.sides.change else None,
         recheck=recheck,
+        equilibrium=solved,
         draws=estimates.share([goal is None and is_draw(one) for one in scores[MAIN]]),
         length=estimates.mean([game.length for game in main], 0),
         lengths=estimates.distribution([[game.length] for game in main]),

@@ -37,8 +37,14 @@ def findings_of(study: Figures) -> dict[str, str]:
     return {topic: text for topic, sentences in topics.items() if (text := " ".join(sentences))}
 
 
+def equal_players(study: Figures) -> str:
+    if study.equilibrium:
+        return "the game's equilibrium"
+    return f"searches of {budget(study.simulations)} a move" if study.simulations else "random players"
+
+
 def describe_play(study: Figures) -> str:
-    players = f"searches of {budget(study.simulations)} a move" if study.simulations else "random players"
+    players = equal_players(study)
     parts = [f"{counted(study.games, 'game')} for {counted(len(study.seats), 'seat')}, played by {players}"]
     parts += ["each from a new setup"] * (study.setups == "fresh")
     parts += [f"after {counted(study.opening, 'random move')}"] * bool(study.opening)
@@ -94,7 +100,7 @@ def _skill_together(study: Figures) -> Iterator[str]:
 
 
 def _tension(study: Figures) -> Iterator[str]:
-    if 0 < study.simulations < LEAST_BUDGET and study.goal is None:
+    if 0 < study.simulations < LEAST_BUDGET and study.goal is None and not study.equilibrium:
         yield f"The lead is not judged. That takes {budget(LEAST_BUDGET)} a move, or more."
     if not (lead := study.lead) or lead.games < FEWEST_GAMES:
         return

@@ -2,6 +2,7 @@
 
 import concurrent.futures as futures
 import contextlib
+import dataclasses
 import functools
 import itertools
 import os
@@ -9,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from playout.api.live_game import searches_by_seat
 from playout.api.options import OptionArguments
 from playout.arena.contest import processes_for
 from playout.arena.fingerprints import player_fingerprints
@@ -24,6 +26,8 @@ from playout.contract.arguments import require_count
 from playout.contract.errors import route_of
 from playout.contract.fingerprints.rules import fingerprint
 from playout.contract.validation import LONGEST_GAME
+from playout.solving.equilibrium import equilibrium_if_small
+from playout.solving.strategy import Strategy
 from playout.study.balance import LARGER_BUDGET, recheck_size
 from playout.study.figures import Figures, figures_of
 from playout.study.playing import FIRST_RECHECK, MAIN, RANDOM, StudyGame, play_study_game, tables_for
@@ -45,6 +49,7 @@ def study(
     opening: int = 0,
     longest: int = 10_000,
     search: OptionArguments | None = None,
+    strategy: Strategy | None = None,
     record: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     executor: futures.Executor | None = None,
@@ -62,6 +67,8 @@ def study(
         opening: How many random turns start each game.
         longest: The number of turns after which a game counts as endless.
         search: A dict of options for the players' searches.
+        strategy: What the equal players play by, in place of searches. A small game for two with secrets or
+            joint moves gets its equilibrium, unless there is an `opening` or a `search`.
         record: A file that gets each game as it ends. Running the same study again resumes from it.
         workers: How many local processes to use. The default is one for each core.
         executor: A `concurrent.futures.Executor` or a Dask client, in place of local processes.
@@ -71,7 +78,7 @@ def study(
     settings = _Settings(
         games, simulations, ladder, opening, longest, search, as_executor(executor, workers), workers
     )
-    (result,) = _play([_Schedule(state, seed, record, settings)], progress)
+    (result,) = _play([_Schedule(state, seed, record, settings, strategy)], progress)
     return result
 
 
@@ -131,7 +138,12 @@ class _Schedule:
     """The games of one study, and those of them that have been played."""
 
     def __init__(
-        self, state: Start, seed: int | None, record: str | os.PathLike[str] | None, settings: _Settings
+        self,
+        state: Start,
+        seed: int | None,
+        record: str | os.PathLike[str] | None,
+        settings: _Settings,
+        strategy: Strategy | None = None,
     ) -> None:
         games = require_count("games", settings.games)
         opening = require_count("opening", settings.opening, least=0)
@@ -149,11 +161,14 @@ class _Schedule:
         self._record = None if record is None else StudyRecord(record)
         seed = seed_for(seed, self._record)
         self._setups = Setups(state, seed)
+        self._strategy = self._strategy_for(state, settings, strategy)
         sides = self._begin(Fixture(self._setups, (players[simulations], players[0]), seed, opening))
         self.fixtures = [
             Fixture(self._setups, (players[a], players[b]), seed, opening, None, None if a == b else sides)
             for a, b in (*self._tables, (larger, larger))
         ]
+        if self._strategy:
+            self.fixtures[MAIN] = dataclasses.replace(self.fixtures[MAIN], players=(self._strategy,) * 2)
         # The games at each table. Those of the ladder are rounded up to whole rounds.
         tables = len(self._tables)
         counts = [games, games if ladder else 0, *[ladder + -ladder % sides.round_size] * tables][:tables]
@@ -165,6 +180,21 @@ class _Schedule:
         self._played: dict[int, StudyGame] = dict(self._record.games) if self._record else {}
         self.total = sum(counts)
         self.done = self.total - len(self._missing())
+
+    def _strategy_for(self, state: Start, settings: _Settings, given: Strategy | None) -> Strategy | None:
+        """No search bluffs, so where an equilibrium can be had, that tells the truth about the seats."""
+        if given is not None:
+            if not isinstance(given, Strategy):
+                raise TypeError(f"strategy must be a playout.Strategy, not {given!r}")
+            if not settings.simulations:
+                raise ValueError("with 0 simulations play is random, so it does not go with a strategy")
+            try_seating(given, self._setups.first)
+            return given
+        header = self._record.header if self._record else {}
+        is_searched = settings.opening or settings.search or (header and "strategy" not in header)
+        if is_searched or not settings.simulations or not searches_by_seat(self._setups.traits):
+            return None
+        return equilibrium_if_small(state)
 
     def _begin(self, fixture: Fixture) -> Sides:
         """Try the search, find the sides and start the record."""
@@ -181,6 +211,7 @@ class _Schedule:
             return sides_to_seat(fixture, None, run)
         settings = {"game": setups.traits.name, "position": setups.digest(), "seats": setups.traits.players}
         settings |= {"player": player.name, "seed": fixture.seed, "opening": fixture.opening}
+        settings |= {"strategy": self._strategy and self._strategy.name}
         hashes = player_fingerprints([player], setups.first)
         record.require_same(settings, rules, hashes)
         sides = sides_to_seat(fixture, record, run)
@@ -201,6 +232,7 @@ class _Schedule:
         figures = self._figures()
         if (
             figures.simulations
+            and not self._strategy
             and figures.goal is None
             and (count := recheck_size(figures.sides, figures.games))
         ):
@@ -223,7 +255,7 @@ class _Schedule:
 
     def _figures(self) -> Figures:
         *played, rechecks = ([self._played[at] for at in table] for table in (*self._numbers, self._rechecks))
-        return figures_of(self.fixtures[:-1], self._tables, played, rechecks)
+        return figures_of(self.fixtures[:-1], self._tables, played, rechecks, self._strategy)
 
 
 def player_for(simulations: int, search: OptionArguments | None) -> Player:

@@ -17,6 +17,7 @@ class ViewerOptions:
     horizon: int | None = None
     player: int | None = None
     evaluator: Any = None  # for Play
+    strategy: Any = None  # by which the engine then plays
     is_start: bool = True  # no moves have set the position up, so what chance does first is the deal
     deals_first_game: bool = False  # the secrets in `state` are not ones that the person has asked for
     played: Sequence[tuple[Game, Any]] = ()  # each position on the way to `state`, and the move from it

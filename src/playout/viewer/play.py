@@ -119,7 +119,7 @@ class Play:
         if self._is_over:
             return False
         pane, started, allowed = self._engine_pane, time.perf_counter(), self.seconds
-        if may_answer_at_once(self.traits, self._options()):
+        if may_answer_at_once(self.traits, self._options()) or (self._given.strategy and self.engine_moves):
             allowed = min(allowed, _FORCED_MOVE_SECONDS)
         pane.grow(math.inf, min(seconds, allowed - self._seconds_thought), stop)
         self._seconds_thought += time.perf_counter() - started
@@ -127,6 +127,9 @@ class Play:
             return True
         if not self.engine_moves or pane.result is None:
             return False
+        if strategy := self._given.strategy:
+            self._choose(strategy._choice_in(self.history.live, self._mover, self._rng), None)
+            return not self._is_over
         if (move := self._engine.decide(self.state, pane.result)) is RESIGN:
             self.history.resigned = self._mover
             return False
@@ -323,17 +326,24 @@ class Play:
 
     def _deal(self, history: History, *, shuffles: bool) -> None:
         self.history, luck = history, self._rng.integers(1 << 62)
-        for before, move in self._given.played:
+        for count, (before, move) in enumerate(self._given.played):
             if before.player != CHANCE:
-                history.add(LiveGame(before, luck))
+                history.add(self._live(before, luck, count))
             history.log += history.entries(before, move)
             history.last_step = before, move
         history.first_own = len(history.plies)
-        live = LiveGame(self._given.state, luck)
+        live = self._live(self._given.state, luck, len(self._given.played))
         if shuffles and not live.state.is_over():
             live.shuffle()
         self._engine.forget()
         self._play_chance(live)
+
+    def _live(self, state: Game, luck: int, played: int) -> LiveGame:
+        """After so many of the moves that have set the game up."""
+        live = LiveGame(state, luck)
+        if self._given.strategy:
+            live.keep_past(self._given.played[:played])
+        return live
 
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""

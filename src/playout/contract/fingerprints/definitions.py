@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from playout.contract.fingerprints.writes import CONSTRUCTORS
-from playout.contract.objects.anatomy import ATOMS, is_array
+from playout.contract.objects.anatomy import ATOMS, Unremarked, is_array
 from playout.contract.objects.code import (
     GLOBAL_LOADS,
     entries_of,
@@ -39,6 +39,13 @@ _DISPLAY_METHODS = ("__str__", "__repr__", "_repr_svg_", "picture", "detailed_pi
 _CONTAINERS = (list, tuple, set, frozenset, collections.deque)
 _DATA: tuple[Any, ...] = (*ATOMS, *_CONTAINERS, dict)
 _WIDE_NUMBER = re.compile(r"0x([0-9a-f]{7,})")
+
+
+def _is_our_wrapper(function: FunctionType) -> bool:
+    """As of a script's methods. Its globals would lead to all that the process has imported."""
+    return "__wrapped__" in vars(function) and function.__globals__.get("__name__", "").startswith(
+        "playout.contract."
+    )
 
 
 class Definitions:
@@ -141,6 +148,10 @@ class Definitions:
     def _look_into(self, value: Any) -> None:
         if isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
             self._read_function(value)
+        elif isinstance(value, FunctionType) and _is_our_wrapper(value):
+            self._waiting.append(vars(value)["__wrapped__"])
+        elif isinstance(value, Unremarked):
+            return
         elif isinstance(value, type):
             self._read_class(value)
         elif isinstance(value, dict):

@@ -120,7 +120,7 @@ class Build:
             named=reach_of(cls).shared,
         )
         self.is_refusal = bool(refusal)
-        self.calls = [*entry.calls_for(recipe.facts).values()]
+        self.calls = [*entry.calls_for(recipe.facts).values(), *recipe.facts.own_calls]
         exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
         exports += [list_seed_words] if refusal else [relink, list_seed_words]
         seeds = [Game()] if refusal else [*map(roots.as_packed, positions)]

@@ -48,6 +48,7 @@ class Facts:
     resample: bool
     sample_move: bool
     seen_as: bool
+    own_calls: tuple[Any, ...]  # for another cursor than the search's, such as the solver's
 
 
 def facts_of(
@@ -98,6 +99,7 @@ def _facts(
         tally=tallies,
         keyed_tally=tallies and not traits.redrawn,
         keyed_scores=traits.running_score and not traits.redrawn,
+        own_calls=(),
         **{name: name in hooks for name in (*names, "seen_as")},
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from playout.contract.versions import require_known_python
 from playout.engine.network import descent, layers, training, vocabulary
 from playout.engine.optimise import trials
+from playout.engine.regret import discounted, form, listing, sampling
 from playout.engine.search import (
     backup,
     batch,
@@ -49,6 +50,15 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the engine's test of keys": (merges.list_edges, merges.follow),
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
+    "the solver": (
+        form.index_sets,
+        listing.list_histories,
+        sampling.sample_histories,
+        discounted.iterate,
+        discounted.add_gains,
+        discounted.make_plan,
+        discounted.reply_best,
+    ),
     "a model's inputs": (vocabulary.index_tokens,),
     "a policy": (layers.write_priors, layers.write_values),
     "learning": (training.run, descent.add_slopes, descent.descend),

@@ -1,0 +1,1 @@
+"""Runs a game for the solver: one history after another, with what each seat knows there."""

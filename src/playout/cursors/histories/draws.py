@@ -1,0 +1,148 @@
+"""Every way in which some code can use an `Rng`, each with its exact probability."""
+
+import math
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
+from typing import Any, TypeVar
+
+from playout.contract.turns import is_value
+from playout.native.rng import Rng
+
+T = TypeVar("T")
+_NEGLIGIBLE = 1e-14  # a loop that draws until it is content is cut off at this probability
+_MOST_MISSED = 1e-10
+_UNEVENNESS = 100  # how far the first way's branches may overstate the number of ways
+
+
+class Unlistable(Exception):
+    """The draws can fall in too many ways."""
+
+
+class _Negligible(BaseException):
+    pass
+
+
+def all_draws(action: Callable[[Rng], T], most: int) -> Iterator[tuple[T, float]]:
+    """What `action` returns for each way, and that way's probability. There may be `most` ways."""
+    script: list[list[int]] = []
+    total = 0.0
+    for number in range(most):
+        rng = ScriptedRng(script, most)
+        try:
+            result = action(rng)
+        except _Negligible:
+            pass
+        except TypeError as error:
+            raise Unlistable if rng.has_given_fraction else error from None
+        else:
+            if not number and math.prod(count for _, count in script) > most * _UNEVENNESS:
+                raise Unlistable
+            total += rng.odds
+            yield result, rng.odds
+        while script and script[-1][0] + 1 == script[-1][1]:
+            script.pop()
+        if not script:
+            break
+        script[-1][0] += 1
+    if total < 1 - _MOST_MISSED:
+        raise Unlistable
+
+
+class ScriptedRng(Rng):
+    """It follows a script of branches, and beyond its end adds the first branch of each draw."""
+
+    __slots__ = ("_most", "_script", "_taken", "has_given_fraction", "odds")
+
+    def __init__(self, script: list[list[int]], most: int) -> None:
+        """The script has, for each draw, the branch to take and the number of branches."""
+        super().__init__(0)
+        self._script, self._most, self._taken = script, most, 0
+        self.odds, self.has_given_fraction = 1.0, False
+
+    def _next(self, count: int) -> int:
+        if count > self._most:
+            raise Unlistable
+        if self.odds < _NEGLIGIBLE:
+            raise _Negligible
+        if self._taken == len(self._script):
+            self._script.append([0, count])
+        self._taken += 1
+        return self._script[self._taken - 1][0]
+
+    def branch(self, weights: Sequence[float]) -> int:
+        taken = self._next(len(weights))
+        self.odds *= weights[taken] / sum(weights)
+        return taken
+
+    def integers(self, limit: int) -> int:
+        if limit <= 0:
+            return super().integers(limit)
+        taken = self._next(int(limit))
+        self.odds /= limit
+        return taken
+
+    def random(self) -> Any:
+        self.has_given_fraction = True
+        return Uniform(self, [0.0, 1.0])
+
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        """Orders that only exchange equal items count as one."""
+        alike: dict[Any, list[Any]] = {}
+        for item in items:
+            alike.setdefault((type(item), item) if is_value(item) else id(item), []).append(item)
+        piles = [*alike.values()]
+        if math.factorial(len(items)) > self._most * math.prod(math.factorial(len(pile)) for pile in piles):
+            raise Unlistable
+        for place in range(len(items)):
+            items[place] = piles[taken := self.branch([*map(len, piles)])].pop()
+            if not piles[taken]:
+                del piles[taken]
+
+
+class Uniform:
+    """What `rng.random()` gives: a number that is narrowed down only as far as comparisons need."""
+
+    def __init__(self, rng: ScriptedRng, ends: list[float], scale: float = 1.0, shift: float = 0.0) -> None:
+        """It is `shift + scale * u`, where u lies between the `ends`, which derived numbers share."""
+        self._rng, self._ends, self._scale, self._shift = rng, ends, scale, shift
+
+    def __add__(self, other: float) -> "Uniform":
+        return Uniform(self._rng, self._ends, self._scale, self._shift + float(other))
+
+    def __mul__(self, other: float) -> "Uniform | float":
+        factor = float(other)
+        return Uniform(self._rng, self._ends, self._scale * factor, self._shift * factor) if factor else 0.0
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: float) -> "Uniform":
+        return self + -other
+
+    def __rsub__(self, other: float) -> "Uniform | float":
+        return self * -1 + other
+
+    def __truediv__(self, other: float) -> "Uniform | float":
+        return self * (1 / other)
+
+    def __lt__(self, other: float) -> bool:
+        (low, high), point = self._ends, (float(other) - self._shift) / self._scale
+        is_below = point >= high
+        if low < point < high:
+            is_below = not self._rng.branch([point - low, high - point])
+            self._ends[is_below] = point
+        return is_below == (self._scale > 0)
+
+    def __gt__(self, other: float) -> bool:
+        return not self < other
+
+    __le__, __ge__ = __lt__, __gt__
+
+    def __floor__(self) -> int:
+        low, high = sorted(self._shift + self._scale * end for end in self._ends)
+        low, high = math.floor(low), math.ceil(high)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self < middle else (middle, high)
+        return low
+
+    def __int__(self) -> int:
+        return (whole := math.floor(self)) + (whole < 0)
