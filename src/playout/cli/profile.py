@@ -37,13 +37,18 @@ def run(game: str, moves: str, seconds: float, horizon: int | None) -> None:
     )
     functions = collections.defaultdict[tuple[str, str], float](float)
     for ((file, _), function), share in found.lines.items():
-        functions[function, Path(file).name] += share
+        functions[function, _short_name(file)] += share
     _show("function", _largest(((share, *place) for place, share in functions.items()), _FUNCTIONS_SHOWN))
     lines = collections.defaultdict[tuple[str, str], float](float)
     for ((file, number), _), share in found.lines.items():
-        lines[f"{Path(file).name}:{number}", linecache.getline(file, number).strip()] += share
+        lines[f"{_short_name(file)}:{number}", linecache.getline(file, number).strip()] += share
     _show("line", _largest(((share, *place) for place, share in lines.items()), _LINES_SHOWN))
     screen.say(describe_ways_out(found.ways_out))
+
+
+def _short_name(file: str) -> str:
+    path = Path(file)
+    return f"{path.parent.name}/{path.name}" if path.stem == "__init__" else path.name
 
 
 def _largest(rows: Iterable[Row], count: int) -> list[Row]:

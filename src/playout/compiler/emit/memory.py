@@ -230,9 +230,10 @@ def move_items(w: Writer, target: Value, to: str, source: Value, start: str, cou
 
 def constant_at(w: Writer, known: Any, index: str) -> Value:
     """`known[index]` for a sequence of constants. LLVM can see into the table unless it holds pointers."""
-    kinds = {*map(w.world.constant, known)}
-    if len(kinds) < 2:
-        return w.constant(known[0]) if kinds else w.fail()
+    if not known:
+        w.fail()
+    if all(w.world.constant(item) == w.world.constant(known[0]) for item in known):
+        return w.constant(known[0])
     kind = w.world.kind_of_constants(known)
     value = _load_constant(w, known, kind, index) if w.unit.is_final else placeholder(kind)
     # Bounds decide how wide a result is, so inference has to see them too.
@@ -242,14 +243,18 @@ def constant_at(w: Writer, known: Any, index: str) -> Value:
 
 
 def _load_constant(w: Writer, known: Any, kind: Kind, index: str) -> Value:
+    if (key := (id(known), kind)) not in w.unit.tables:
+        w.unit.tables[key] = _table_of(w, known, kind), known
+    stride = w.unit.layout.shape(kind, None).size
+    at = w.emit(f"getelementptr inbounds [{stride} x i8], ptr {w.unit.tables[key][0]}, i64 {index}")
+    return load_value(w, at, kind, None, "table")
+
+
+def _table_of(w: Writer, known: Any, kind: Kind) -> str:
     packer = Packer(w.unit.layout, w.unit.opaques)
     packer.add_values(known, kind)
     if packer.pointers:
-        table = f"getelementptr inbounds (i8, ptr @constants, i64 {w.unit.constants.add_values(known, kind)})"
-    else:
-        escaped = "".join(f"\\{byte:02x}" for byte in packer.data)
-        text = f'@SYMBOL = private unnamed_addr constant [{len(packer.data)} x i8] c"{escaped}", align 8'
-        table = w.unit.definitions.setdefault(text, f"@table{len(w.unit.definitions)}")
-    stride = w.unit.layout.shape(kind, None).size
-    at = w.emit(f"getelementptr inbounds [{stride} x i8], ptr {table}, i64 {index}")
-    return load_value(w, at, kind, None, "table")
+        return f"getelementptr inbounds (i8, ptr @constants, i64 {w.unit.constants.add_values(known, kind)})"
+    escaped = "".join(f"\\{byte:02x}" for byte in packer.data)
+    text = f'@SYMBOL = private unnamed_addr constant [{len(packer.data)} x i8] c"{escaped}", align 8'
+    return w.unit.definitions.setdefault(text, f"@table{len(w.unit.definitions)}")

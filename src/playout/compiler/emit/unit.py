@@ -166,6 +166,8 @@ class Unit:
         self.marked_lines: dict[tuple[Line, str], int] = {}  # the mark of each, with its function's name
         self.foreign_calls: list[ForeignCall] = []
         self.definitions: dict[str, str] = {}  # symbols by their texts
+        # The address of each constant sequence that is indexed. It is held too, so that its id is not reused.
+        self.tables: dict[tuple[int, Kind], tuple[str, Any]] = {}
         self.declarations: dict[str, None] = {}
         self.access_tags: dict[Any, int] = {}
         self._reach: dict[int, dict[int, HeapKind]] = {}
