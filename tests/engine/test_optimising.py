@@ -110,6 +110,58 @@ def test_the_best_solution_outlasts_advancing_pruning_and_saving(tmp_path):
     assert replayed(tree.state, later.moves) == later.score >= best.score
 
 
+@pytest.mark.parametrize(("threads", "simulations"), [(1, 25_000), (2, 50_000), (16, 60_000)])
+def test_a_long_tour_is_close_to_the_shortest(threads, simulations):
+    ring = compiled_twin(Ring)(150)
+    best = playout.search(ring, simulations=simulations, seed=0, threads=threads).best
+    assert replayed(ring, best.moves) == best.score >= 1.1 * replayed(ring, round_trip(ring))
+
+
+class Fussy(Ring):
+    """The last four cities must not be neighbours in a row. Random tours hardly ever meet that rule."""
+
+    def is_barred(self, city):
+        spots = [self.spots[one] for one in self.route[-3:]] + [self.spots[city]]
+        gaps = [abs(one - other) for one, other in itertools.pairwise(spots)]
+        return len(self.left) > 1 and gaps == [1, 1, 1]
+
+    def moves(self):
+        return [city for city in self.left if not self.is_barred(city)]
+
+
+class Strict(Fussy):
+    def play(self, city):
+        if self.is_barred(city):
+            raise ValueError("barred")
+        Ring.play(self, city)
+
+
+@pytest.mark.parametrize("cls", [Fussy, Strict])
+def test_a_rule_that_only_good_lines_meet_is_kept(either, cls):
+    ring = either(cls)(20)
+    tree = playout.Tree(ring, seed=0)
+    for simulations in (300, 150, 150, 1400):
+        best = tree.search(simulations=simulations).best
+        assert replayed(ring, best.moves) == best.score
+        assert all(replayed(ring, one.moves) == one.score for one in tree.top(10))
+    assert best.score > 1.6 * replayed(Ring(20), round_trip(ring))
+
+
+class Likeliest(Ring):
+    def moves(self):
+        return sorted(
+            self.left, key=lambda city: self.spots[city] - self.spots[0] + 99 * self.is_behind(city)
+        )
+
+    def is_behind(self, city):
+        return self.spots[city] < self.spots[0]
+
+
+def test_the_line_of_the_first_listed_moves_is_tried_at_once():
+    ring = Likeliest(30)
+    assert playout.search(ring, simulations=70, seed=0).best.moves == round_trip(ring)
+
+
 class Needle(playout.Game):
     """Only twelve sevens in a row pay, and the prior knows it."""
 

@@ -12,20 +12,22 @@ from playout.engine.optimise.lines import (
     UNFINISHED,
     Problem,
     goes_on,
+    listing_work,
     note_best,
     score_of,
     weigh_moves,
 )
+from playout.engine.optimise.numbering import number_of
 from playout.native.primitives import copy_bytes, scramble
 from playout.native.rng import draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, struct, view
 
 LEVELS = 3
 MOST_WEIGHTS = 1 << 16
-NUMBER_SLOTS = 1 << 14
 MOST_CHOICES = 1 << 18  # legal moves along a line. What comes after them is played, but not learned
 _FIRST_ITERATIONS, _MOST_ITERATIONS, _GROWTH = 5.0, 100.0, 1.35
 _STEP = 1.0
+_WEIGHING_WORK = 3.0  # a move takes this many times as long as in a plain playout
 _LARGEST_WEIGHT = 1e100
 _SALT = 0x2545F4914F6CDD1D
 
@@ -59,8 +61,6 @@ class Learner(Struct):
     iterations: float  # of each level
     shifts: Array[float]  # room for one number for each choice
     best: float
-    numbers: Array[int]  # an open hash table of pairs: a move's code, and its number from 1
-    numbered: int
 
 
 CHOICE_BYTES, LEVEL_BYTES = ctypes.sizeof(Choice), ctypes.sizeof(Level)
@@ -74,21 +74,15 @@ def _choice(level: Level, index: int) -> Choice:
     return view(Choice, level.choices + index * CHOICE_BYTES)
 
 
-def _number_of(learner: Learner, code: int) -> int:
-    """Moves are numbered as they are met, since a plain and a compiled game give one move different codes."""
-    numbers, at = learner.numbers, scramble(code) & NUMBER_SLOTS - 1
-    while numbers[2 * at + 1] and numbers[2 * at] != code:
-        at = at + 1 & NUMBER_SLOTS - 1
-    if not numbers[2 * at + 1] and learner.numbered < NUMBER_SLOTS // 2:
-        learner.numbered += 1
-        numbers[2 * at], numbers[2 * at + 1] = code, learner.numbered
-    return numbers[2 * at + 1] or code
+def _number_of(problem: Problem, code: int) -> int:
+    return number_of(problem.numbering, code) or code
 
 
 def trial(problem: Problem, learner: Learner) -> None:
     _play(problem, learner)
     if problem.cursor.fault:
         return
+    problem.work += int(_WEIGHING_WORK * listing_work(problem, problem.cursor.length))
     if _level(learner, 0).score > learner.best:
         learner.best = _level(learner, 0).score
         note_best(problem)
@@ -104,18 +98,19 @@ def trial(problem: Problem, learner: Learner) -> None:
 def _play(problem: Problem, learner: Learner) -> None:
     cursor, line, weights = problem.cursor, _level(learner, 0), _level(learner, 1).weights
     line.count, cursor.skips_priors, mask = 0, False, learner.slots - 1
-    begin_trail(problem.cursor)
+    cursor.waypoints.steady, cursor.is_unchecked = 0, False
+    begin_trail(cursor)
     while goes_on(problem):
         count, length, drawn = cursor.count, cursor.length, 0
         if count > 1:
             before = (
-                length if learner.by_depth or not length else ~_number_of(learner, cursor.trail[length - 1])
+                length if learner.by_depth or not length else ~_number_of(problem, cursor.trail[length - 1])
             )
             context = scramble(_SALT + before)
             is_kept, total = line.count + count <= MOST_CHOICES, 0.0
             weigh_moves(problem)
             for place in range(count):
-                slot = scramble(context + _number_of(learner, cursor.moves[place])) & mask
+                slot = scramble(context + _number_of(problem, cursor.moves[place])) & mask
                 if is_kept:
                     choice = _choice(line, line.count + place)
                     choice.slot, choice.prior, choice.rivals, choice.played = (

@@ -4,11 +4,21 @@ import math
 
 from playout.contract.cursor import OVER, Call, Cursor, blame_rules, call_game
 from playout.contract.validation import LONGEST_GAME
+from playout.engine.optimise.numbering import Numbering
 from playout.engine.tuning import LEAST_PRIOR
-from playout.native.structs import Struct, struct
+from playout.native.structs import Array, Struct, struct
 
 UNFINISHED = -math.inf  # the score of a line that was given up
+NO_ORDERING, DISPROVED = -1, -2  # the latter until the annealer has dropped its unchecked lines
 _SPARE_MOVES = 256
+_LISTED_PER_MOVE = 8.0  # listing so many moves takes about as long as playing one
+
+
+@struct
+class Line(Struct):
+    codes: Array[int]
+    length: int
+    score: float
 
 
 @struct
@@ -18,10 +28,12 @@ class Problem(Struct):
     highest: float
     target: float
     has_priors: int
-    replays_quickly: int  # the game can play known moves without listing the legal ones
+    numbering: Numbering
+    breadth: float  # the usual number of legal moves
+    ordering: int  # how many first moves may come in any order, or 0 until that is known; see `wishes.py`
     longest: int  # the length of the longest line that has been a method's best
     trials: int  # made so far
-    moves: int  # played in them
+    work: int  # what they took, with a move that is played but not listed as the unit
 
 
 def goes_on(problem: Problem) -> bool:
@@ -36,6 +48,11 @@ def goes_on(problem: Problem) -> bool:
     return (
         not cursor.fault and cursor.player != OVER and cursor.length < limit and cursor.length < LONGEST_GAME
     )
+
+
+def listing_work(problem: Problem, plies: int) -> float:
+    """The `work` of so many moves, if the legal ones are listed before each."""
+    return plies * (1 + problem.breadth / _LISTED_PER_MOVE)
 
 
 def score_of(cursor: Cursor) -> float:

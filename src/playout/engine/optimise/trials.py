@@ -6,11 +6,11 @@ from playout.engine.optimise.lines import Problem
 from playout.native.structs import view
 
 
-def run(problem: Problem, method: int, is_annealer: int, trials: int, moves: int) -> None:
+def run(problem: Problem, method: int, is_annealer: int, trials: int, work: int) -> None:
     """Run trials until either count is used up, the target is reached, or there is a fault."""
-    cursor, last_trial, last_move = problem.cursor, problem.trials + trials, problem.moves + moves
+    cursor, last_trial, last_work = problem.cursor, problem.trials + trials, problem.work + work
     cursor.fault = Fault.NONE
-    while problem.trials < last_trial and problem.moves < last_move and cursor.best_score < problem.target:
+    while problem.trials < last_trial and problem.work < last_work and cursor.best_score < problem.target:
         if is_annealer:
             annealing.trial(problem, view(annealing.Annealer, method))
         else:
@@ -18,4 +18,3 @@ def run(problem: Problem, method: int, is_annealer: int, trials: int, moves: int
         if cursor.fault:
             return
         problem.trials += 1
-        problem.moves += cursor.length
