@@ -2,13 +2,14 @@
 
 import linecache
 import re
+import time
 
 import pytest
 
 import playout
 from playout.contract import watchdog
 
-CALLS = [0]
+CALLS, LOG, SQUARES = [0], [], {}
 
 
 class Faulty(playout.Script):
@@ -56,6 +57,8 @@ class Plainly(Faulty):
         if self.fault == "differs":
             CALLS[0] += 1
             self.choose(0, range(CALLS[0], CALLS[0] + 2))  # differs
+        elif self.fault == "clock":
+            self.choose(0, [0, time.perf_counter_ns()])
         elif self.fault == "swallows":
             try:  # noqa: SIM105
                 self.choose(0, "pq")  # swallows
@@ -132,10 +135,33 @@ def test_a_step_that_changes_something_outside_the_game_is_refused():
         playout.search(playout.compiled(type("Quick", (Tallying,), {}))(""), simulations=200)
 
 
+def test_a_step_may_fill_a_cache_but_not_a_log():
+    class Caching(Faulty):
+        def go_wrong(self):
+            self.count = SQUARES.setdefault(3, 9)
+
+    class Logging(Faulty):
+        def go_wrong(self):
+            LOG.append("here")  # log
+
+    assert playout.search(Caching(""), simulations=200).proven == 0
+    error, comment = error_of(Logging(""))
+    assert ("changes `LOG`" in str(error), comment, error.moves, LOG) == (True, "log", ["a", "y"], [])
+
+
+@pytest.mark.parametrize(
+    ("cls", "fault", "words"), [(Faulty, "asking", "may never end"), (Plainly, "clock", "asks differently")]
+)
+def test_check_finds_the_line_too(cls, fault, words):
+    with pytest.raises(playout.GameError, match=rf"{words}.* line \d+"):
+        playout.check(cls(fault), games=30, seed=0)
+
+
 @pytest.mark.parametrize(
     ("members", "words"),
     [
-        ({"step": lambda self: None}, "without asking anybody"),
+        ({"step": lambda self: None}, "101 times without asking anybody"),
+        ({"step": lambda self: setattr(self, "count", self.count + 1)}, "200 times without asking anybody"),
         ({"step": lambda self: (yield)}, "is a generator"),
         ({"step": playout.Script.step}, "has no step method"),
         ({"moves": lambda self: [1]}, "`moves` of its own"),
@@ -144,7 +170,7 @@ def test_a_step_that_changes_something_outside_the_game_is_refused():
     ],
 )
 def test_a_class_that_is_no_script_is_refused_at_once(members, words, monkeypatch):
-    monkeypatch.setattr("playout.contract.scripts.running.LONGEST_GAME", 100)
+    monkeypatch.setattr("playout.contract.scripts.running.LONGEST_GAME", 200)
     with pytest.raises(playout.GameError, match=words):
         type("Odd", (Faulty,), members)("")
 

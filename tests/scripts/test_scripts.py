@@ -11,6 +11,7 @@ import pytest
 from deck_builder import DeckBuilder
 
 import playout
+from playout.contract.scripts.running import Run
 from playout.contract.validation import traits_of
 from playout.contract.views import view_key
 
@@ -221,16 +222,16 @@ def test_playouts_follow_the_bot_and_stop_at_the_horizon(form):
     assert len(result.best.moves) == 40
 
 
-def test_a_simulation_asks_in_proportion_to_the_games_length():
-    class Counted(playout.Script):
-        asked = []
+def test_a_simulation_asks_in_proportion_to_the_games_length(monkeypatch):
+    asked, ask = [], Run.ask
+    monkeypatch.setattr(Run, "ask", lambda *arguments: asked.append(0) or ask(*arguments))
 
+    class Counted(playout.Script):
         def __init__(self, length):
             self.length = length
 
         def step(self):
             while self.length:
-                self.asked.append(0)
                 self.length -= self.choose(self.length % 2, "ab") in "ab"
 
         def is_over(self):
@@ -242,9 +243,9 @@ def test_a_simulation_asks_in_proportion_to_the_games_length():
     counts = []
     for length in (100, 100, 800):  # the first search also tests the rules
         game = played(Counted(length), *"ab" * 10)
-        Counted.asked.clear()
+        asked.clear()
         playout.search(game, simulations=40, seed=0)
-        counts.append(len(Counted.asked))
+        counts.append(len(asked))
     assert 40 * 780 < counts[2] < 8 * counts[1]
 
 

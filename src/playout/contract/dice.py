@@ -154,6 +154,8 @@ def _require_alike(
     has_ended_alike = expected["is_over"] and same(expected, answers)
     varying = None if has_ended_alike else first_difference(first, again)
     if varying and not _go_on_alike(first, again, traits):
+        if hasattr(first, "_playout_unrepeatable"):
+            raise GameError(f"{first._playout_unrepeatable(varying)} {_DECLARE}")
         raise GameError(
             f"{traits.name}.play() gave two values of `{varying}` for one move in one position: "
             f"undeclared randomness. {_DECLARE}"

@@ -1,15 +1,17 @@
 """Games of random moves in the interpreter, for all that tests or samples a game's rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 from playout.contract import turns, validation
 from playout.contract.errors import attach_route
 from playout.contract.game import Game
 from playout.contract.validation import Traits
+from playout.native.rng import Rng
 
 Pick = Callable[[Any, Traits, Any], Any]
 Play = Callable[[Any, Any], Game | None]
+_LONG_GAME = 200  # moves
 
 
 class RandomGame:
@@ -39,10 +41,24 @@ class RandomGame:
         while len(self.played) != self._longest and not self.state.is_over():
             if len(self.played) == validation.LONGEST_GAME:
                 raise validation.endless(self._traits.name, self.state.player)
+            if len(self.played) == _LONG_GAME and not self._longest:
+                self._require_end()
             yield self.state
             self.played.append(self._pick(self.state, self._traits, self._rng))
             later = self._play(self.state, self.played[-1])
             self.state = self.state if later is None else later
+
+    def _require_end(self) -> None:
+        """Each move of a script may repeat all the others, so only a playout reaches the limit in time."""
+        left, rng = iter(range(validation.LONGEST_GAME - len(self.played))), Rng(0)
+
+        def answer(options: Sequence[Any], odds: Sequence[float] | None, _: int | None) -> int:
+            if next(left, None) is None:
+                raise validation.endless(self._traits.name)
+            return turns.draw_index(odds, rng.random()) if odds else rng.integers(len(options))
+
+        if hasattr(self.state, "_playout_play_on"):
+            self.state.copy()._playout_play_on(answer)
 
     def finish(self) -> Self:
         for _ in self:

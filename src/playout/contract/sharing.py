@@ -119,14 +119,16 @@ class Guard:
 
         if _depends_on_others(self._root, traits, take_back):
             take_back(anyway=True)
-            where, moves = _first_change(self._root, touched[0]) if touched else ("", [])
+            line, moves = _first_change(self._root, touched[0]) if touched else ("", [])
             take_back(anyway=True)
             raise GameError(
                 f"{traits.name} changes `{path}`, which all of its positions share, and plays differently "
                 "afterwards. Keep what changes in an attribute that __init__ makes for each game, with "
-                f"copy.deepcopy if it starts from a global.{where}",
+                f"copy.deepcopy if it starts from a global.{line and f' The change is at {line}.'}",
                 moves,
             )
+        if hasattr(self._root, "_playout_play_on"):
+            _refuse_repeated_changes(self._root, touched, traits, take_back)
         take_back()
         _restore(present if is_alone else [])
         for records in (reach.records, self._more):
@@ -134,8 +136,30 @@ class Guard:
         reach.has_blind_spots = False
 
 
+def _refuse_repeated_changes(
+    root: Game, touched: list[Record], traits: Traits, take_back: Callable[..., None]
+) -> None:
+    """A script's step runs again for each choice. That leaves a cache as it is, but spoils a log."""
+    deadline = time.monotonic() + _TRIAL_SECONDS
+    for seed in range(_TRIAL_GAMES if touched else 0):
+        for _ in range(2):
+            earlier = [record.again() for record in touched]
+            transcript(randomness.with_fresh_luck(root, seed), traits, seed)
+        for record in changed(earlier):
+            line, moves = _first_change(root, record.again())
+            if line and "-packages" not in line:  # a library's own counts are beyond the user's reach
+                take_back(anyway=True)
+                raise GameError(
+                    f"{traits.name}.step() changes `{record.path()}`, which is outside the game, at {line}. "
+                    "A step is run again for each choice, so keep what it changes in an attribute.",
+                    moves,
+                )
+        if time.monotonic() > deadline:
+            break
+
+
 def _first_change(root: Game, record: Record) -> tuple[str, list[Any]]:
-    """A sentence on the line that makes a change, and the moves of a random game that lead there."""
+    """The line that makes a change, and the moves of a random game that lead there."""
     deadline = time.monotonic() + _TRIAL_SECONDS
     for seed in range(_TRIAL_GAMES if record.holds() else 0):
         game = RandomGame(randomness.with_fresh_luck(root, seed), Rng(seed), _TRIAL_MOVES)
@@ -145,7 +169,7 @@ def _first_change(root: Game, record: Record) -> tuple[str, list[Any]]:
                     if lines or time.monotonic() > deadline:
                         break
             if lines:
-                return f" The change is at {lines[0]}.", game.played
+                return lines[0], game.played
     return "", []
 
 

@@ -44,8 +44,8 @@ class Names(NamedTuple):
 
 
 @functools.lru_cache(maxsize=8192)
-def names_in(code: types.CodeType) -> Names:
-    """The names that code reads or assigns. One that it only appends to, such as a log's, is not read."""
+def names_in(code: types.CodeType, *, with_logs: bool = False) -> Names:
+    """The names that code reads or assigns. One that it only appends to is a log's, and is not read."""
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     found: tuple[list[Any], ...] = ([], [], [], [])
     loaded, attributes, imports, stores = found
@@ -54,7 +54,7 @@ def names_in(code: types.CodeType) -> Names:
         _start(step) for step in steps if step.opname == "STORE_SUBSCR" and code.co_name == "__init__"
     }
     for at, (step, following) in enumerate(itertools.pairwise(steps)):
-        is_read = following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
+        is_read = with_logs or following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
         is_read &= _start(step) not in entering - {None} or following.opname in _ATTRIBUTE_LOADS
         if step.opname in GLOBAL_LOADS and is_read:
             loaded.append(step.argval)
@@ -70,7 +70,7 @@ def names_in(code: types.CodeType) -> Names:
             imports.append((step.argval, steps[at - 2].argval))
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            for names, inner in zip(found, names_in(constant), strict=True):
+            for names, inner in zip(found, names_in(constant, with_logs=with_logs), strict=True):
                 names += inner
         elif isinstance(constant, str) and constant.isidentifier() and "getattr" in code.co_names:
             attributes.append(constant)

@@ -238,7 +238,7 @@ class Reach:
         ):
             return
         self._met.add(_identity(function))
-        names = names_in(code)
+        names = names_in(code, with_logs=hasattr(self._root, "_playout_rules"))  # a script may keep none
         self._has_computed_names |= not _BY_COMPUTED_NAME.isdisjoint((*names.globals, *names.attributes))
         modules = [_imported(space, *module) for module in names.imports]
         modules += [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]

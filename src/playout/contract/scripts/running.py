@@ -33,6 +33,7 @@ from playout.native.rng import Rng
 Answerer = Callable[[Sequence[Any], Sequence[Any] | None, int | None], int | None]
 _MOST_CHOICES_AFTER_A_PAUSE = 100
 _ANSWERS_SHOWN = 30
+_IDLE_STEPS = 100  # after so many without a choice, one that changes nothing shows that the game is stuck
 # A step that is run again sets the state of generators which other threads draw from too.
 _drawing = threading.RLock()
 
@@ -395,6 +396,7 @@ def run_on(
     may_draw = declared(script, "stochastic") or randomness.named_generators(script)
     with _drawing if may_draw else contextlib.nullcontext(), Patience():
         while earlier or not script.is_over():
+            before = Memory(script, is_for_undoing=False) if idle == _IDLE_STEPS and not may_draw else None
             run = Run(script, earlier, answerer, has_chance)
             run.observer = observer
             if pause := run.finish():
@@ -402,7 +404,8 @@ def run_on(
                 return
             earlier, idle = None, 0 if run.given else idle + 1
             Patience.note_progress()
-            if idle == LONGEST_GAME:
+            is_stuck = before and idle and before.is_complete and not before.changes()
+            if is_stuck or idle == LONGEST_GAME:
                 raise GameError(
                     f"{type(script).__name__}.step(), at {first_line_of_step(script)}, has run {idle:,} "
                     "times without asking anybody, and is_over() is still false. The game may never end."

@@ -22,7 +22,7 @@ from playout.contract.objects.reach import reach_in, reach_of
 from playout.contract.objects.walking import walk
 from playout.contract.scripts.pause import Answer, Pause, place_of, places_of_firsts
 from playout.contract.scripts.redrawing import move_redraws_up, redraw_at_pause
-from playout.contract.scripts.running import Answerer, NoBot, Run, rewind, run_on
+from playout.contract.scripts.running import Answerer, NoBot, Run, first_line_of_step, rewind, run_on
 from playout.contract.scripts.undoing import Memory, overlap
 from playout.contract.turns import is_value
 from playout.contract.values import canonical
@@ -114,6 +114,15 @@ class Script(Game, metaclass=_Starting):
         """Play to the end in one go, or until the `answerer` has no answer."""
         pause = _pause_of(self)
         run_on(self, rewind(self), answerer, has_chance=pause.has_chance)
+
+    def _playout_unrepeatable(self, varying: str) -> str:
+        """What is wrong, if the same answers have led to positions that differ in that attribute."""
+        fault = "asks differently" if varying == "self._pause" else f"gives `{varying}` another value"
+        line = self._pause.line if self._pause else first_line_of_step(self)
+        return (
+            f"{type(self).__name__}.step() {fault} when it is run again, at {line}. It depends on undeclared "
+            "randomness, or on something outside the game."
+        )
 
     def _playout_unused_hooks(self) -> set[str]:
         is_waiting = isinstance(self._pause, Pause | Run)

@@ -51,6 +51,7 @@ class Memory:
                 if type(part) not in ATOMS and id(part) not in seen and id(part) not in shared:
                     seen.add(id(part))
                     self.objects.append(part)
+        self.is_complete = not (has_opaques or self.generators)  # `changes` would show any change
         if has_opaques and is_for_undoing:
             # An object written in C cannot be refilled, so its holder will get a copy in its place.
             kept = [*(former.holder for former in self._formers), *self.generators]
