@@ -28,7 +28,7 @@ class DeckBuilder(playout.Script):
     score_range = (0, 1)
 
     def __init__(self):
-        self.seats, self.turn, self.castles, self.coins = [Seat(), Seat()], 0, 5, 0
+        self.seats, self.turn, self.castles = [Seat(), Seat()], 0, 5
         for seat in self.seats:
             self.draw(seat, HAND)
 
@@ -45,7 +45,7 @@ class DeckBuilder(playout.Script):
                 self.sweep(player)
         self.buy(player)
         me.discards += me.hand
-        me.hand, self.coins = [], 0
+        me.hand = []
         self.draw(me, HAND)
         self.turn += 1
 
@@ -79,10 +79,11 @@ class DeckBuilder(playout.Script):
 
     def buy(self, player):
         me = self.seats[player]
-        self.coins = sum(COINS.get(card, 0) for card in me.hand)
-        affordable = [card for card, cost in COST.items() if cost <= self.coins]
+        coins = sum(COINS.get(card, 0) for card in me.hand)
+        affordable = [card for card, cost in COST.items() if cost <= coins]
         usual = next((card for card in ("castle", "ingot", "crown") if card in affordable), "none")
-        if (card := self.choose(player, [*affordable, "none"], "Buy which card?", bot=usual)) != "none":
+        card = self.choose(player, [*affordable, "none"], f"Buy which card, for up to {coins}?", bot=usual)
+        if card != "none":
             me.discards.append(card)
             self.castles -= card == "castle"
 
@@ -111,7 +112,7 @@ class DeckBuilder(playout.Script):
 
     def __str__(self):
         rows = [f"seat {n}, {s.points():2} points: {' '.join(s.hand)}" for n, s in enumerate(self.seats)]
-        return "\n".join([f"turn {self.turn + 1}, {self.castles} castles left, {self.coins} coins", *rows])
+        return "\n".join([f"turn {self.turn + 1}, {self.castles} castles left", *rows])
 
 
 if __name__ == "__main__":

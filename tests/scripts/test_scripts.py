@@ -428,6 +428,26 @@ def test_views_of_a_waiting_step_differ_only_by_what_the_seat_knows():
     assert view(0, 3, 1, 1) == view(0, 1, 2, 1) != view(0, 1, 2, 2)
 
 
+def test_a_variable_that_only_a_comprehension_has_used_is_no_part_of_a_view():
+    class Dealt(Peek):
+        def step(self):
+            card = self.chance([(card, 1 / 4) for card in range(4)])
+            self.pile = [card for _ in range(1)]
+            self.right = self.choose(0, range(4)) == self.pile[0]
+
+    games = [played(Dealt(""), card) for card in range(4)]
+    assert len({view_key(game, traits_of(game), 0) for game in games}) == 1
+
+
+def test_a_new_deal_is_searched_in_machine_code():
+    for seed in range(5):
+        game = DeckBuilder()
+        for seat in (1, 0):
+            game.resample(seat, playout.Rng(seed))
+        assert game.question() == f"Buy which card, for up to {game.seats[0].hand.count('penny')}?"
+        assert playout.search(game, simulations=20).interpreted == 0
+
+
 def test_another_seats_options_follow_its_redrawn_secrets():
     hands = set()
     for seed in range(20):

@@ -65,7 +65,10 @@ def _call_at(code: types.CodeType, offset: int) -> Call:
                 waiting += [] if use else following(at)
         return False
 
-    live = {*code.co_cellvars, *code.co_freevars, *filter(is_read_later, code.co_varnames)}
+    # A comprehension or a lambda is as a rule used up where it is written. A def may be called at any time.
+    inner = [one for one in code.co_consts if isinstance(one, types.CodeType) and one.co_name.isidentifier()]
+    live = {name for one in (code, *inner) for name in one.co_freevars}
+    live.update(filter(is_read_later, (*code.co_varnames, *code.co_cellvars)))
     number = sum(step.opname in ("CALL", "CALL_KW", "CALL_FUNCTION_EX") for step in steps[:here])
     order = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
     return Call(f"{code.co_name}.{number}", tuple(filter(live.__contains__, order)), bool(handlers_of(here)))
@@ -73,7 +76,7 @@ def _call_at(code: types.CodeType, offset: int) -> Call:
 
 def _first_use(step: dis.Instruction, name: str) -> str | None:
     """LOAD, STORE or DELETE. One instruction may stand for two, as STORE_FAST_LOAD_FAST does."""
-    if step.opcode not in dis.haslocal or step.opname == "LOAD_FAST_AND_CLEAR":
+    if step.opcode not in (*dis.haslocal, *dis.hasfree) or step.opname == "LOAD_FAST_AND_CLEAR":
         return None
     verbs = [word for word in step.opname.split("_") if word in ("LOAD", "STORE", "DELETE")]
     names = step.argval if isinstance(step.argval, tuple) else (step.argval,)

@@ -13,7 +13,7 @@ from typing import Any
 
 from playout.contract.objects.comparing import first_difference
 from playout.contract.scripts.pause import Early, Event, Pause, Redraw
-from playout.contract.scripts.running import Observer, rewind, run_on
+from playout.contract.scripts.running import Observer, repeat_redraw, rewind, run_on
 from playout.contract.scripts.undoing import Memory
 from playout.contract.values import canonical
 from playout.native.rng import Rng
@@ -35,7 +35,7 @@ def redraw_at_pause(script: Any, resample: Callable[[Any, int, Any], Any], seat:
             mark=pause.mark if seat == script.player else 0,
             log=(*pause.log, event),
             changes=None if pause.changes is None else changes + pause.changes,
-            is_stale=pause.changes is not None and (pause.is_stale or bool(changes)),
+            is_stale=pause.changes is not None and bool(pause.is_stale or changes or not pause.mark),
             unedited=None,
         )
 
@@ -49,44 +49,47 @@ def move_redraws_up(script: Any) -> None:
     is_own = all(redraw.seat == script.player for redraw in redraws)
     script._pause = dataclasses.replace(pause, is_stale=False, question=pause.question if is_own else "")
 
-    def log_at(line: int) -> tuple[Event, ...]:
-        early = Early(script.player, pause.callers, line)
-        return *before, *(redraw if redraw.early else redraw._replace(early=early) for redraw in redraws)
+    early, late = [one for one in redraws if one.early], [one for one in redraws if not one.early]
+
+    def run_again(state: Any, line: int) -> tuple[Event, ...]:
+        """At line 0, the redraws become part of the step's start, which machine code can begin from."""
+        moment = Early(state.player, pause.callers, line)
+        log = *before, *early, *(redraw._replace(early=moment) for redraw in late if line)
+        earlier = dataclasses.replace(rewind(state), log=log)
+        for redraw in () if line else late:
+            repeat_redraw(state, redraw, moment.player)
+        run_on(state, earlier, has_chance=pause.has_chance)
+        return log
 
     def fits(line: int) -> bool:
         with contextlib.suppress(Exception):
-            _run_again(twin := script.copy(), log := log_at(line))
+            log = run_again(twin := script.copy(), line)
             later, twin._pause.mark = twin._pause, pause.mark
             is_there = later.log == log and later.callers == pause.callers
             is_alike = not is_own or _told(later) == _told(pause)
             return is_there and is_alike and first_difference(script, twin) is None
         return False
 
-    line = 1
+    line = 0
     if not fits(line):
-        lines = _lines_after_changes(script, before)
+        lines = _lines_after_changes(script, (*before, *early))
         if (place := bisect.bisect_left(lines, True, key=fits)) == len(lines):
             return
         line = lines[place]
-    _run_again(script, log_at(line))
+    run_again(script, line)
     script._pause.lines_after_changes = pause.lines_after_changes
-    script._pause.mark = script._pause.mark if is_own else 0
+    script._pause.mark = script._pause.mark if redraws[-1].seat == script.player else 0
 
 
 def _told(pause: Pause) -> str:
     return canonical([pause.question, pause.options])
 
 
-def _run_again(script: Any, log: tuple[Event, ...], observer: Observer | None = None) -> None:
-    pause = dataclasses.replace(rewind(script), log=log)
-    run_on(script, pause, has_chance=pause.has_chance, observer=observer)
-
-
 def _lines_after_changes(script: Any, log: tuple[Event, ...]) -> list[int]:
     pause: Pause = script._pause
     if not pause.lines_after_changes:
         finder = _ChangeFinder(twin := script.copy())
-        _run_again(twin, log, finder)
+        run_on(twin, dataclasses.replace(rewind(twin), log=log), has_chance=pause.has_chance, observer=finder)
         pause.lines_after_changes[:] = finder.lines
     return pause.lines_after_changes[1:]
 

@@ -203,8 +203,7 @@ class Run(Unremarked):
                 self._resample(event, player)
 
     def _resample(self, event: Redraw, player: int, _: int = 0) -> None:
-        with self._standing_at(player):
-            self._script.resample(event.seat, Rng(event.seed))
+        repeat_redraw(self._script, event, player)
 
     def _set_alarms(self) -> None:
         for event in self._log:
@@ -232,7 +231,7 @@ class Run(Unremarked):
             problem = f"gives bot={reprlib.repr(bot)}, which is not among {reprlib.repr(options)}"
             self._fail(self._error(problem, self._here()))
         try:
-            with self._standing_at(player):
+            with _Turn(self._script, player):
                 place = self._answerer(options, odds, advised)
         except GameError as error:
             self._fail(GameError(f"{error.args[0]} The step was at {self._here()}.", error.moves))
@@ -243,9 +242,6 @@ class Run(Unremarked):
         if place is not None:
             self.given.append(options[place])
         return place
-
-    def _standing_at(self, player: int) -> "_Turn":
-        return _Turn(vars(self._script), player)
 
     # Stopping
 
@@ -329,14 +325,19 @@ class Run(Unremarked):
 class _Turn:
     """In the block, `player` is the seat that is asked. The step may use that attribute in its own way."""
 
-    def __init__(self, own: dict[str, Any], player: int) -> None:
-        self._own, self._player = own, player
+    def __init__(self, script: Any, player: int) -> None:
+        self._own, self._player = vars(script), player
 
     def __enter__(self) -> None:
         self._own["player"], self._player = self._player, self._own["player"]
 
     def __exit__(self, *_: object) -> None:
         self._own["player"] = self._player
+
+
+def repeat_redraw(script: Any, event: Redraw, player: int) -> None:
+    with _Turn(script, player):
+        script.resample(event.seat, Rng(event.seed))
 
 
 def _place_again(answer: Answer, chosen: Any, player: int, options: list[Any]) -> int | None:

@@ -72,7 +72,8 @@ def _has_read_secret(state: Any, seat: int, seed: int) -> bool:
 
 
 def _differ(one: Any, other: Any, seed: int) -> bool:
-    if one._pause != other._pause or canonical(one._pause.options) != canonical(other._pause.options):
+    first, second = one._pause, other._pause
+    if (first.mark and first != second) or canonical(first.options) != canonical(second.options):
         return True
     for state in (one, other):
         with contextlib.suppress(Exception), following(state, Rng(seed)):
