@@ -15,7 +15,6 @@ from pyminion.game import Game
 from pyminion.player import Player
 
 import playout
-from benchmarks.wrapped._cards import redeal
 from playout.arena.statistics import wilson_interval
 
 NAMES = "cellar festival gardens laboratory market militia moat smithy village witch"
@@ -64,13 +63,15 @@ class Dominion(playout.Script, BigMoneyUltimateDecider):
         return self.engine.is_over() or self.engine.players[1].turns == 100
 
     def score(self, player):
-        winners = self.engine.get_winners()
-        return winners.count(self.engine.players[player]) / len(winners)
+        return (winners := self.engine.get_winners()).count(self.engine.players[player]) / len(winners)
 
     def resample(self, player, rng):
         own, rival = self.engine.players[player], self.engine.players[1 - player]
-        for piles in ([own.deck.cards], [rival.deck.cards, rival.hand.cards]):
-            redeal(piles, rng, lambda card: card.name)
+        unseen, held = rival.hand.cards + rival.deck.cards, len(rival.hand.cards)
+        for cards in (own.deck.cards, unseen):
+            cards.sort(key=lambda card: card.name)
+            rng.shuffle(cards)
+        rival.hand.cards[:], rival.deck.cards[:] = unseen[:held], unseen[held:]
 
 
 def play(number, simulations):
