@@ -448,6 +448,59 @@ def test_a_new_deal_is_searched_in_machine_code():
         assert playout.search(game, simulations=20).interpreted == 0
 
 
+@playout.compiled
+class Tricks(playout.Script):
+    score_range = (0, 2)
+
+    def __init__(self):
+        self.hands, self.rest, self.won, self.led = [[0, 3], [1, 4]], [2, 5], [0, 0], -1
+
+    def step(self):
+        self.led = self.choose(0, self.hands[0])
+        self.hands[0].remove(self.led)
+        self.hands[1].remove(card := self.choose(1, self.hands[1]))
+        self.won[card > self.led] += 1
+
+    def is_over(self):
+        return not self.hands[1]
+
+    def score(self, player):
+        return self.won[player]
+
+    def resample(self, player, rng):
+        unseen = sorted(self.hands[1 - player] + self.rest)
+        rng.shuffle(unseen)
+        self.hands[1 - player][:], self.rest = sorted(unseen[2:]), unseen[:2]
+
+
+def test_self_play_deals_anew_before_a_choice_among_the_cards():
+    assert playout.learn(Tricks(), seconds=0.5, threads=1, seed=0).games > 0
+
+
+def test_kuhn_poker_has_its_published_value_though_a_variable_knows_who_is_ahead():
+    class Kuhn(playout.Script):
+        def __init__(self):
+            self.cards, self.said, self.won = [0, 1], "", None
+
+        def step(self):
+            ahead = 1 if self.cards[0] > self.cards[1] else -1
+            while not self.said.endswith(("pp", "bb", "bp")):
+                self.said += self.choose(len(self.said) % 2, "pb")
+            self.won = {"pp": ahead, "bp": 1, "pbp": -1}.get(self.said, 2 * ahead)
+
+        def is_over(self):
+            return self.won is not None
+
+        def score(self, player):
+            return -self.won if player else self.won
+
+        def resample(self, player, rng):
+            unseen = [card for card in range(3) if card != self.cards[player]]
+            self.cards[1 - player] = unseen[rng.integers(2)]
+
+    assert playout.equilibrium(Kuhn(), target=0.001).values[0] == pytest.approx(-1 / 18, abs=0.002)
+
+
 def test_another_seats_options_follow_its_redrawn_secrets():
     hands = set()
     for seed in range(20):

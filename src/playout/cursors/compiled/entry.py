@@ -286,6 +286,8 @@ def _start_over(game: Any, cursor: CompiledCursor, facts: Any) -> None:
         _resample(game, cursor, facts, cursor.seat)
         for seat in range(1, cursor.players if facts.inputs and facts.resample and cursor.redeals else 0):
             _resample(game, cursor, facts, (cursor.seat + seat) % cursor.players)
+        if steps.is_in_use(facts) and facts.inputs and cursor.redeals:
+            steps.finish_deal(game)
     if facts.tally:
         cursor.decisions, cursor.has_moved, cursor.weight = 0, 0, 1.0
         for seat in range(cursor.players):

@@ -178,6 +178,8 @@ class Machine(Walker):
         ctypes.memmove(cursor.root, own.heap, size)
         if self._track and image.log:
             self._track.load(image.log, self._start and self._start.log)
+            if self.build.facts.inputs:
+                self._track.prepare_deals(image.state)
             if problem := image.log.problem or secrets.problem_for(image.state, cursor.seat):
                 self.usage.reasons[reports.Finding(None, problem)] = None
                 self.usage.alarm.value = True

@@ -242,9 +242,12 @@ class Scripted(Knowledge):
         raise Unlistable
 
     def _looking(self, chain: int, state: Any, seat: int, *, with_view: bool) -> int:
-        """The seat that is asked also knows the variables of the step."""
+        """The seat that is asked also knows the variables of the step, but not what they hold of a secret."""
         chain = super()._looking(chain, state, seat, with_view=with_view)
-        return absorb(chain, state._pause.mark) if with_view and state.player == seat else chain
+        if not (with_view and state.player == seat):
+            return chain
+        view: Any = self.redrawn(state, seat, Rng(VIEW_SEED)) if self.senses.resample else state
+        return absorb(chain, view._pause.mark)
 
 
 def is_recalled(state: Game) -> bool:

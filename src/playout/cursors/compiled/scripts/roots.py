@@ -20,7 +20,7 @@ from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import move_for
 from playout.cursors.compiled.scripts import track as tracks
 from playout.cursors.compiled.scripts.options import code_at
-from playout.cursors.compiled.scripts.secrets import ANOTHER_SEATS
+from playout.cursors.compiled.scripts.secrets import ANOTHER_SEATS, may_deal_first
 from playout.cursors.compiled.scripts.track import Track
 from playout.native import structs
 from playout.native.rng import LiveRng, Rng
@@ -37,6 +37,7 @@ def is_waiting(state: Game) -> bool:
 def as_packed(state: Game) -> Game:
     """What lies on the heap for a position. Of a script, that is the start of its step."""
     if is_waiting(state):
+        state.moves()  # a redraw for another seat takes full effect only when the options are wanted
         rewind(state := copy_of(state, lambda generator: generator))
     return state
 
@@ -143,6 +144,9 @@ class TrackMemory:
         ctypes.memmove(address_of(track.log), log.words, 16 * log.length)
         if start:
             track.start_log, track.start_length = address_of(start.words), start.length
+
+    def prepare_deals(self, state: Any) -> None:
+        self._track.may_deal_first = may_deal_first(state)
 
     def is_from_start(self) -> bool:
         return bool(self._track.is_from_start)

@@ -42,6 +42,18 @@ def problem_for(state: Any, seat: int) -> str:
     return trials.problem
 
 
+def may_deal_first(state: Any) -> bool:
+    """Whether a redraw for every seat comes to the same before the waiting step as at its choice."""
+    if state._pause.log or not hasattr(type(state), "resample"):
+        return False
+    twin = with_fresh_luck(state, 0)
+    with following(state, rng := Rng(0)):
+        for seat in range(state.players):
+            redraw_at_pause(twin, type(state).resample, seat, rng)
+        move_redraws_up(twin)
+    return not twin._pause.log
+
+
 def _try_positions(root: Any, deadline: float) -> str:
     with contextlib.suppress(Exception), following(root, Rng(0)):  # the search will report a fault
         later = random_positions(with_fresh_luck(root, 0), Rng(0), _TRIAL_POSITIONS)

@@ -56,6 +56,14 @@ def start_over(game: Any, facts: Any) -> None:
 
 
 @expanded
+def finish_deal(game: Any) -> None:
+    """Every seat's secrets have been redrawn, so the first choice may have other options."""
+    if current().may_deal_first:
+        current().dealt = current().length
+        _run(game)
+
+
+@expanded
 def catch_up(game: Any) -> None:
     if current().is_behind:
         _run(game)
@@ -120,6 +128,9 @@ def _run(game: Any) -> None:
         hand_over()
     rewind(game)
     track.state, track.is_behind, track.has_run = RUNNING, False, True
+    while track.read < track.dealt:
+        track.read += 1
+        _repeat(game, game.player, track.log[2 * track.read - 2], track.log[2 * track.read - 1])
     for count in range(_MOST_STEPS):
         if count and game.is_over():
             if track.read < track.length and track.log[2 * track.length - 2] == ANSWER:

@@ -63,6 +63,8 @@ class Track(Struct):
     is_spent: int  # a playout has left the log
     plays_out: int  # once the log has been read
     wishes: int  # once the log has been read, the cursor's wished moves are played while they are legal
+    may_deal_first: int  # at the root, `resample` may come before the step as well as at its choice
+    dealt: int  # so many events, of a new deal, come before the step
     aside_length: int  # of the log, when the heap was set aside
     has_run: int  # since then
     latest: Checkpoint
@@ -154,7 +156,7 @@ def rewind(game: Any) -> None:
 def back_to_root() -> None:
     track = current()
     track.length, track.latest.size, track.is_behind, track.is_spent = track.root_length, 0, True, False
-    track.state, track.plays_out, track.wishes = IDLE, False, False
+    track.state, track.plays_out, track.wishes, track.dealt = IDLE, False, False, 0
 
 
 @expanded
