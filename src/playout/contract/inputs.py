@@ -12,9 +12,14 @@ MOST_BOARDS = 128  # likewise, its words of 64 bits that are read one bit at a t
 MOST_MEMORIES = 256  # of each kind, that a seat keeps in a game whose deals are rebuilt
 LEAST_WHOLE, MOST_WHOLE = -16, 63  # other ints are read in parts
 DEEPEST = 8  # containers and objects within one another
+DEEPEST_ITEM = 3  # the same, within something that is read as a whole
 ITEMS = 1  # in a path, in place of any index or key
 SEATS = 1 << 41  # plus a seat that is counted from the mover, it takes the place of an index
 LONGEST_RECORD = 4  # in a view, each part of a tuple up to this length has a path of its own
+MOST_SUITS, MOST_RANKS = 16, 60
+MOST_SHOWN = 6  # cards of a view that the others are compared with
+CARD_KEY, MOVE_KEY = 1 << 45, 1 << 46  # joined with a card's digest or a move's code, in `Viewpoint.cards`
+ROWS_OF_CARD_MOVE, MOST_CARD_MOVES = 6, 256  # among more moves, each has only its own row
 _SALT = 0x2545F4914F6CDD1D
 
 
@@ -46,6 +51,10 @@ class ViewForm(enum.IntEnum):
     BY_SEAT = 256  # by their indices or keys, as seats that are counted from the mover
     BAG = 512  # wherever they stand
     LATEST = 1024  # the last few, from the end
+    # A card with a suit and a rank.
+    HELD = 2048  # in the mover's hand
+    UNSEEN = 4096
+    SHOWN = 8192  # in a place of its own
 
 
 class Viewpoint(NamedTuple):
@@ -55,6 +64,7 @@ class Viewpoint(NamedTuple):
     shares_moves: bool
     recalls: bool  # it reads what a seat has perceived, and no view
     codec: tuple[int, bool, str]  # the fields of the `Codec` that gives the moves their codes
+    cards: Mapping[int, int]  # by key, 1 + suit + `MOST_SUITS` * rank; empty if the game has no such cards
 
 
 class Reading(NamedTuple):
@@ -69,7 +79,7 @@ class Reading(NamedTuple):
 class Inputs(Struct):
     """Where a game reports a position as tokens, unless it is over."""
 
-    forms: Array[int]  # an open hash table of pairs: a path and its `InputForm`, which is 0 in a free one
+    forms: Array[int]  # an open hash table of pairs: a path and its form, or a key and its card; 0 is free
     form_mask: int
     usual_form: int  # the `ViewForm` of any other path
     from_features: int
@@ -84,6 +94,14 @@ class Inputs(Struct):
     is_idle: int  # luck ended the game before any seat could choose, so `play_out` gave its scores instead
     memories: int  # the address of what each seat has perceived; see `policy_inputs.py`
     players: int
+    suits: int  # 0 if the game has no cards; see `card_inputs.py`
+    held: Array[int]  # by suit, a bit for each rank
+    unseen: Array[int]
+    shown: Array[int]  # pairs of a place and a card
+    shown_count: int
+    bags_entered: int  # around the value that is being read
+    rows_of_move: int  # each move's own, and those of its tokens
+    move_tokens: Array[int]  # the first of each move, then the second, and so on
     tokens: Array[int]
     count: int
     boards: Array[int]  # pairs of a token and a word, each of whose set bits counts as a token

@@ -18,7 +18,7 @@ from playout.contract.errors import FileError, ModelError
 from playout.contract.fingerprints.invariants import Invariants, difference, invariants_of
 from playout.contract.fingerprints.origin import Origin, change_since, require_origin
 from playout.contract.game import Game, is_compiled
-from playout.contract.inputs import InputForm, Reading, ViewForm, Viewpoint
+from playout.contract.inputs import MOST_RANKS, MOST_SUITS, InputForm, Reading, ViewForm, Viewpoint
 from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
 from playout.cursors.compiled.codes import Codec
 from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
@@ -261,9 +261,7 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
     scaling = Scaling(*map(float, bounds[:5]))._replace(is_squashed=any(bounds[5:]))  # type: ignore[arg-type]
     viewpoint = _viewpoint_in(header)
     forms = {
-        require_count("path", key, least=-(1 << 63), most=(1 << 63) - 1): (
-            require_count("form", form, most=sum(ViewForm)) if viewpoint else InputForm(form)
-        )
+        _word(key): (require_count("form", form, most=sum(ViewForm)) if viewpoint else InputForm(form))
         for key, form in header["forms"]
     }
     if not (
@@ -308,9 +306,19 @@ def _fields(header: dict[str, Any], body: bytearray) -> dict[str, Any]:
 def _viewpoint_in(header: dict[str, Any]) -> Viewpoint | None:
     if "viewpoint" not in header:
         return None
-    shares_tokens, shares_moves, recalls, (parts, is_real, dtype) = header["viewpoint"]
+    shares_tokens, shares_moves, recalls, (parts, is_real, dtype), table = header["viewpoint"]
     Codec.having(parts, is_real, dtype)
-    return Viewpoint(bool(shares_tokens), bool(shares_moves), bool(recalls), (parts, is_real, dtype))
+    cards = {
+        _word(int(key)): require_count("card", card, most=MOST_SUITS * MOST_RANKS)
+        for key, card in table.items()
+    }
+    if len(cards) > _MOST_FORMS:
+        raise ValueError
+    return Viewpoint(bool(shares_tokens), bool(shares_moves), bool(recalls), (parts, is_real, dtype), cards)
+
+
+def _word(key: Any) -> int:
+    return require_count("key", key, least=-(1 << 63), most=(1 << 63) - 1)
 
 
 def _tuning_in(header: dict[str, Any]) -> Tuning:

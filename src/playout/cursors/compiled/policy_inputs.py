@@ -5,8 +5,8 @@ from typing import Any
 from playout.compiler.runtime.digests import absorb, fold_value
 from playout.compiler.runtime.primitives import expanded
 from playout.contract.game import SIMULTANEOUS
-from playout.contract.inputs import MOST_MEMORIES, Inputs, joined
-from playout.cursors.compiled import views
+from playout.contract.inputs import DEEPEST_ITEM, MOST_MEMORIES, Inputs, joined
+from playout.cursors.compiled import card_inputs, views
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.inputs import emit, report_gains
 from playout.cursors.compiled.view_inputs import read_observation, read_view
@@ -15,8 +15,7 @@ from playout.native.structs import Array, ints_at, view
 
 _MOST_READ_MOVES = 32  # legal ones
 _NUMBERED_MOVES, _LATEST_MOVES = 32, 3  # past ones, which are also told by their place from either end
-_DEEPEST_MOVE = 3
-_MOVER, _LEGAL, _SEEN, _OBSERVED, _EARLIER, _NTH = range(1 << 43, (1 << 43) + 6)  # markers in tokens
+_MOVER, _LEGAL, _SEEN, _OBSERVED, _EARLIER, _NTH = range(1 << 48, 7 << 48, 1 << 48)  # markers in tokens
 # In self-play, the first positions are all compared with their views, and then one in so many.
 _FIRST_CHECKS, _CHECK_STRIDE = 1000, 61
 
@@ -76,7 +75,10 @@ def _report(game: Any, cursor: CompiledCursor, inputs: Inputs, facts: Any) -> No
     if facts.rebuilds:
         _recall(game, inputs, facts)
     else:
+        card_inputs.clear_cards(inputs)
         read_view(game, inputs)
+        if inputs.suits:
+            card_inputs.report_cards(inputs, cursor)
     report_gains(game, inputs, facts)
 
 
@@ -100,9 +102,9 @@ def remember_move(game: Any, cursor: CompiledCursor, move: Any) -> None:
     """Call it before the move is played."""
     inputs, mover = view(Inputs, cursor.inputs), int(game.player)
     for seat in range(inputs.players):
-        seen, moves = fold_value(game.seen_as(move, seat), mover, _DEEPEST_MOVE), _memory(inputs, seat, 0)
+        seen, moves = fold_value(game.seen_as(move, seat), mover, DEEPEST_ITEM), _memory(inputs, seat, 0)
         if mover == seat:
-            seen = fold_value(move, seen, _DEEPEST_MOVE)
+            seen = fold_value(move, seen, DEEPEST_ITEM)
         elif mover == SIMULTANEOUS:
             seen = absorb(seen, cursor.choices[seat])
         moves[1 + moves[0] % MOST_MEMORIES] = seen

@@ -19,13 +19,24 @@ from playout.compiler.runtime.primitives import (
     static,
 )
 from playout.compiler.runtime.sequences import GROWING
-from playout.contract.inputs import DEEPEST, ITEMS, LONGEST_RECORD, SEATS, InputForm, Inputs, ViewForm, joined
+from playout.contract.inputs import (
+    DEEPEST,
+    DEEPEST_ITEM,
+    ITEMS,
+    LONGEST_RECORD,
+    SEATS,
+    InputForm,
+    Inputs,
+    ViewForm,
+    joined,
+)
 from playout.contract.values import has_attributes, name_code
+from playout.cursors.compiled.card_inputs import note_card
 from playout.cursors.compiled.inputs import emit, form_at, read_bits, read_float, read_int, read_text
 from playout.native.primitives import wrapping
 
-_DEEPEST_ITEM = 3
 _LATEST_ITEMS = 2
+_CARD = ViewForm.HELD + ViewForm.UNSEEN + ViewForm.SHOWN
 # Markers that are hashed into a token in place of a value or an index.
 _LENGTH, _CLASS, _WHOLE, _POOL, _BAG, _FROM_END = range(1 << 42, (1 << 42) + 6)
 
@@ -52,8 +63,8 @@ def _read(value: Any, inputs: Inputs, place: int, path: int, depth: int) -> None
     if hasattr(cls, "flat") and (isinstance(value, str) or not hasattr(cls, "__len__")):
         _read(value.item(), inputs, place, path, depth)
     elif _is_readable(value):
-        if form & (ViewForm.POOLED + ViewForm.WHOLE):
-            _read_as_one(fold_value(value, 0, _DEEPEST_ITEM), inputs, place, form)
+        if form & (ViewForm.POOLED + ViewForm.WHOLE + _CARD):
+            _read_as_one(fold_value(value, 0, DEEPEST_ITEM), inputs, place, form)
         if not form & (ViewForm.SKIPPED + ViewForm.UNDIVIDED):
             _read_parts(value, inputs, place, path, depth, form)
 
@@ -73,6 +84,8 @@ def _read_as_one(digest: int, inputs: Inputs, place: int, form: int) -> None:
         emit(inputs, _POOL, digest)
     if form & ViewForm.WHOLE:
         emit(inputs, joined(place, _WHOLE), digest)
+    if form & _CARD:
+        note_card(digest, inputs, place, form)
 
 
 @expanded
@@ -132,8 +145,10 @@ def _read_container(value: Any, inputs: Inputs, place: int, path: int, depth: in
             _read_entry(key, item, inputs, place, path, depth, form)
     elif isinstance(value, (set, frozenset)):
         read_int(len(value), inputs, joined(place, _LENGTH))
+        inputs.bags_entered += 1
         for item in value:
             _read(item, inputs, joined(place, _BAG), joined(path, ITEMS), depth)
+        inputs.bags_entered -= 1
     else:
         if not form & ViewForm.WHOLE:
             emit(inputs, joined(place, _CLASS), static(name_code, cls))
@@ -150,7 +165,9 @@ def _read_item(item: Any, index: int, owner: Any) -> int:
     if not form & ViewForm.UNPLACED:
         _read(item, inputs, joined(place, index), below, depth)
     if form & ViewForm.BAG:
+        inputs.bags_entered += 1
         _read(item, inputs, joined(place, _BAG), below, depth)
+        inputs.bags_entered -= 1
     if form & ViewForm.LATEST and length - index <= _LATEST_ITEMS:
         _read(item, inputs, joined(place, _FROM_END + length - index), below, depth)
     return index + 1
@@ -158,7 +175,7 @@ def _read_item(item: Any, index: int, owner: Any) -> int:
 
 @by_member
 def _read_entry(key: Any, item: Any, inputs: Inputs, place: int, path: int, depth: int, form: int) -> None:
-    own, below, before = fold_value(key, 0, _DEEPEST_ITEM), ITEMS, inputs.count
+    own, below, before = fold_value(key, 0, DEEPEST_ITEM), ITEMS, inputs.count
     if type(key) is int and form & ViewForm.BY_SEAT and 0 <= key < inputs.players:
         own = below = _from_mover(narrow(key) if is_native() else key, inputs)
     _read(item, inputs, joined(place, own), joined(path, below), depth)

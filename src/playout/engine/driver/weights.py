@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playout.contract.cursor import Cursor
-from playout.contract.inputs import MOST_BOARDS, MOST_MEMORIES, MOST_TOKENS, Inputs, Reading, ViewForm
+from playout.contract.inputs import (
+    MOST_BOARDS,
+    MOST_CARD_MOVES,
+    MOST_MEMORIES,
+    MOST_SHOWN,
+    MOST_SUITS,
+    MOST_TOKENS,
+    ROWS_OF_CARD_MOVE,
+    Inputs,
+    Reading,
+    ViewForm,
+)
 from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native
 from playout.engine.network.layout import (
@@ -40,7 +51,9 @@ _INPUTS = Floorplan(
     Inputs,
     {"gains": 8 * MOST_PLAYERS},
     {"tokens": 8 * (MOST_TOKENS + 1), "boards": 16 * (MOST_BOARDS + 1)}
-    | {"memories": 16 * (MOST_MEMORIES + 1) * MOST_PLAYERS},
+    | {"memories": 16 * (MOST_MEMORIES + 1) * MOST_PLAYERS}
+    | {"held": 8 * MOST_SUITS, "unseen": 8 * MOST_SUITS, "shown": 16 * MOST_SHOWN}
+    | {"move_tokens": 8 * ROWS_OF_CARD_MOVE * MOST_CARD_MOVES},
 )
 
 
@@ -85,8 +98,9 @@ class Scaling(NamedTuple):
 
 def _form_table(reading: Reading) -> Any:
     """As `Inputs.forms` has them."""
-    table = np.zeros((4 << len(reading.forms).bit_length(), 2), np.int64)
-    for path, form in reading.forms.items():
+    forms = {**reading.forms, **(reading.viewpoint.cards if reading.viewpoint else {})}
+    table = np.zeros((4 << len(forms).bit_length(), 2), np.int64)
+    for path, form in forms.items():
         at = path % len(table)
         while table[at, 1]:
             at = (at + 1) % len(table)
@@ -111,10 +125,8 @@ class Weights:
         self.record = Network(width=shape[1], players=players, zero_sum=zero_sum)
         self.record.vocabulary, self.record.table = words.record, self.table.ctypes.data
         if viewpoint := reading.viewpoint:
-            self.record.shares_tokens, self.record.shares_moves = (
-                viewpoint.shares_tokens,
-                viewpoint.shares_moves,
-            )
+            self.record.shares_tokens = viewpoint.shares_tokens
+            self.record.shares_moves = viewpoint.shares_moves
         self.record.heads = address_of_array(self.heads)
         self.rescale(scaling)
 
@@ -149,9 +161,10 @@ class Reader:
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
         inputs.in_play_out = guide.looks_ahead or guide.playout_share < 1
         inputs.players, inputs.has_own_paths = weights.record.players, not weights.record.shares_tokens
-        inputs.usual_form = ViewForm.BAG * bool(
-            weights.reading.viewpoint and weights.reading.viewpoint.recalls
-        )
+        inputs.rows_of_move = 1
+        if viewpoint := weights.reading.viewpoint:
+            inputs.usual_form = ViewForm.BAG * viewpoint.recalls
+            inputs.suits = max(((card - 1) % MOST_SUITS + 1 for card in viewpoint.cards.values()), default=0)
         numbers.network, numbers.inputs, numbers.playout_share = weights.record, inputs, guide.playout_share
         for side in range(len(weights.heads)):
             held_by(numbers, side).is_begun = False

@@ -8,10 +8,9 @@ value. A game is one trail, since a new trail would redraw the secrets.
 from playout.contract.cursor import OVER, Call, add_to_trail, begin_trail, call_game, mover_of
 from playout.contract.validation import Turn
 from playout.engine.network.descent import Descent, Slopes, add_slopes, forward_afresh
-from playout.engine.network.layers import softmax, values_of_outputs
+from playout.engine.network.layers import add_up_logits, list_move_rows, softmax, values_of_outputs
 from playout.engine.network.layout import UNITS
 from playout.engine.network.samples import Sample, moves_of, pack, sample_at, targets_of
-from playout.engine.network.sums import move_row
 from playout.engine.network.targets import (
     LONGEST_SELF_PLAY,
     STRETCH,
@@ -20,7 +19,7 @@ from playout.engine.network.targets import (
     begin_sample,
     count_game,
 )
-from playout.native.primitives import clear_bytes, copy_bytes
+from playout.native.primitives import copy_bytes
 from playout.native.rng import draw_below, draw_bits, draw_fraction, share_at
 from playout.native.structs import Array, address_of, floats_at, ints_at, view
 
@@ -57,18 +56,17 @@ def _choose(own: Player, slopes: Slopes) -> int:
     cursor, numbers, ring, players = own.start.cursor, own.numbers, own.ring, own.ring.players
     sample, count = begin_sample(numbers, ring), cursor.count
     moves = ints_at(address_of(numbers.upper_rows) + 8 * UNITS)
-    for place in range(count):
-        moves[place] = move_row(numbers, cursor.moves[place], True)
-    clear_bytes(address_of(moves) + 8 * count, 24)  # `pack` and `dot_rows` read up to three more
-    sample.moves = count if count <= ring.most_moves else 0
+    rows = list_move_rows(numbers, cursor, moves, True)
+    sample.moves, sample.choices = (rows, count) if rows <= ring.most_moves else (0, 0)
     pack(moves_of(ring, sample), moves, sample.moves)
-    forward_afresh(slopes, numbers, sample.side, sample.count, count)
+    forward_afresh(slopes, numbers, sample.side, sample.count, rows)
     values_of_outputs(numbers, _by_seat(own.expected, ring.pending, players))
     for seat in range(players):
         at = ring.pending * players + seat
         own.gains[at] = numbers.inputs.gains[seat]
         own.falls += ring.pending > 0 and own.gains[at] < own.gains[at - players]
     odds = floats_at(address_of(numbers.upper) + 8 * UNITS)
+    add_up_logits(odds, count, rows)
     softmax(odds, count, 1.0)
     sample.played = share_at(draw_fraction(own.rng), odds, count, 1)
     ring.made, ring.pending = ring.made + 1, ring.pending + 1

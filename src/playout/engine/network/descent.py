@@ -7,7 +7,7 @@ It follows the policy gradient instead, with a bonus for its entropy.
 
 import math
 
-from playout.engine.network.layers import forward, score_to_come, softmax
+from playout.engine.network.layers import add_up_logits, forward, score_to_come, softmax
 from playout.engine.network.layout import LEAK, UNITS, Network, Pass, head_of, head_size
 from playout.engine.network.samples import (
     WHOLE_SHARE,
@@ -26,6 +26,7 @@ from playout.native.vectors import adam_row, add_rows, add_to_rows, mix_rows, mo
 _TOKEN, _UPPER = 1, 2  # the kinds of row
 _LARGEST_ERROR = 2.0  # errors are clipped to this, in units of `scale`
 _ROWS_TOGETHER = 8  # their marks share a cache line, so one thread takes them all
+_LIFT = 3.0  # how firmly a policy is held above its floor, as an advantage
 
 
 @struct
@@ -50,6 +51,7 @@ class Descent(Struct):
     upper: Adam  # for all other weights
     move_weight: float  # of the priors' loss, beside that of the values
     entropy_bonus: float  # above 0 for a policy, in units of `scale`
+    floor: float  # a policy's moves are lifted towards this probability, divided by their number
     slopes: Array[int]  # the address of each thread's `Slopes`
     threads: int
 
@@ -138,15 +140,20 @@ def _back_from_priors(numbers: Pass, ring: Ring, sample: Sample, weight: float) 
 
 def _back_from_policy(descent: Descent, numbers: Pass, sample: Sample) -> None:
     odds, logs = floats_at(address_of(numbers.upper) + 8 * UNITS), floats_at(address_of(numbers.factors))
-    softmax(odds, sample.moves, 1.0)
-    entropy = 0.0
-    for place in range(sample.moves):
+    add_up_logits(odds, sample.choices, sample.moves)
+    softmax(odds, sample.choices, 1.0)
+    entropy, lacking, floor = 0.0, 0.0, descent.floor / (sample.choices or 1)
+    for place in range(sample.choices):
         logs[place] = math.log(odds[place])
         entropy -= odds[place] * logs[place]
-    for place in range(sample.moves):
+        lacking += floor - odds[place] if odds[place] < floor else 0.0
+    for place in range(sample.choices):
         gain = sample.advantage * ((place == sample.played) - odds[place])
         bonus = -descent.entropy_bonus * odds[place] * (logs[place] + entropy)
-        odds[place] = descent.move_weight * (gain + bonus)
+        lift = (floor - odds[place] if odds[place] < floor else 0.0) - lacking * odds[place]
+        odds[place] = descent.move_weight * (gain + bonus + _LIFT * lift)
+    for at in range(sample.choices, sample.moves):
+        odds[at] = odds[at - sample.choices]
 
 
 def descend(descent: Descent, part: int, parts: int) -> None:

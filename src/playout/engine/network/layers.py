@@ -60,14 +60,31 @@ def values_of_outputs(numbers: Pass, values: Array[float]) -> None:
         values[1] = 0.0 - values[0]
 
 
+def list_move_rows(numbers: Pass, cursor: Cursor, rows: Array[int], may_add: bool) -> int:
+    """Write a row for each listed move, and then those of the moves' tokens, and count them all."""
+    inputs, moves = numbers.inputs, cursor.count
+    count = moves * inputs.rows_of_move
+    for at in range(count):
+        rows[at] = move_row(
+            numbers, cursor.moves[at] if at < moves else inputs.move_tokens[at - moves], may_add
+        )
+    clear_bytes(address_of(rows) + 8 * count, 24)  # `pack` and `dot_rows` read up to three more
+    return count
+
+
+def add_up_logits(products: Array[float], moves: int, count: int) -> None:
+    """A move's logit is the sum over its rows, which are in the order of `list_move_rows`."""
+    for at in range(count - 1, moves - 1, -1):
+        products[at - moves] += products[at]
+
+
 def write_priors(numbers: Pass, cursor: Cursor) -> None:
     """Write to the cursor the priors of the moves that the game has just listed."""
     network, logits, rows = numbers.network, address_of(numbers.upper), numbers.upper_rows
     update_sums(numbers)
-    for place in range(cursor.count):
-        rows[place] = move_row(numbers, cursor.moves[place], False)
-    clear_bytes(address_of(rows) + 8 * cursor.count, 24)  # `dot_rows` reads up to three more
-    dot_rows(logits, network.table, address_of(rows), cursor.count, numbers.wide, network.width)
+    count = list_move_rows(numbers, cursor, rows, False)
+    dot_rows(logits, network.table, address_of(rows), count, numbers.wide, network.width)
+    add_up_logits(numbers.upper, cursor.count, count)
     copy_bytes(address_of(cursor.priors), logits, 8 * cursor.count)
     softmax(cursor.priors, cursor.count, 1.0)
 

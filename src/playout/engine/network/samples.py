@@ -15,7 +15,8 @@ class Sample(Struct):
     side: int
     count: int  # of its rows
     moves: int  # 0 if it teaches no priors
-    played: int  # for a policy: the place of the move that it drew
+    choices: int  # for a policy: the legal moves. `moves` counts their rows, of which each may have several
+    played: int  # the place of the move that it drew
     advantage: float  # and how much better than expected that went for the mover, in units of `scale`
 
 

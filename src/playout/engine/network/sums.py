@@ -28,6 +28,8 @@ _SIDE_SHIFT = 8  # each side to move has rows of its own
 
 def move_row(numbers: Pass, code: int, may_add: bool) -> int:
     side = 0 if numbers.network.shares_moves else numbers.inputs.mover
+    if numbers.network.shares_tokens:  # only this tells the sides apart, so no code may undo it
+        side <<= 32
     return row_of(numbers.network.vocabulary, joined(_MOVES + side, code), int(may_add))
 
 
