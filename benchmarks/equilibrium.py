@@ -37,10 +37,16 @@ def ours(game):
 
 
 def until_solved(iterate, exploitability):
-    seconds = iterations = 0
-    while not iterations or exploitability() > TARGET:
-        seconds, iterations = seconds + timed(iterate)[1], iterations + 1
-    return seconds, iterations
+    """Slow measures are taken seldom. A peer is charged up to its last one that fell short."""
+    seconds, iterations, is_cheap = 0, 0, False
+    while True:
+        count = 1 if is_cheap else iterations // 8 + 4
+        more = sum(timed(iterate)[1] for _ in range(count))
+        figure, cost = timed(exploitability)
+        is_cheap = cost < 0.1
+        if figure <= TARGET:
+            return seconds + more / count, iterations + 1
+        seconds, iterations = seconds + more, iterations + count
 
 
 def openspiel(name):
@@ -95,22 +101,22 @@ def peers():
 
 @playout.compiled
 class LargerDice(LiarsDice):
-    """With eight faces and one more bid, it has 64 deals of 262,143 histories."""
+    """With nine faces and sixteen bids, it has 81 deals of 131,071 histories."""
 
     def moves(self):
-        return range(self.bid + 1, 17 + (self.bid >= 0))
+        return range(self.bid + 1, 16 + (self.bid >= 0))
 
     def play(self, move):
-        if move == 17:
-            count, face = self.bid // 8 + 1, self.bid % 8 + 1
-            shown = sum(die in (face, 8) for die in self.dice)
+        if move == 16:
+            count, face = self.bid // 9 + 1, self.bid % 9 + 1
+            shown = sum(die in (face, 9) for die in self.dice)
             self.winner = 1 - self.player if shown >= count else self.player
         else:
             self.bid = move
         self.player = 1 - self.player
 
     def resample(self, player, rng):
-        self.dice[1 - player] = 1 + rng.integers(8)
+        self.dice[1 - player] = 1 + rng.integers(9)
 
 
 def large():

@@ -2,12 +2,14 @@
 
 import itertools
 import random
+import runpy
 
 import pytest
 from leduc import Leduc
 from liars_dice import LiarsDice
 from secret_games import look_alikes
 from solvable import GUESS_VALUE, OPPOSED_FORMS, Guess, Odds, judge
+from test_cli import EXAMPLES
 from toys import compiled_twin
 
 import playout
@@ -166,6 +168,60 @@ def test_other_ways_to_write_one_game(cls, either):
     assert not any(game.forfeit for game in playout.match(either(cls)(), strategy, "random", workers=1).games)
 
 
+class Deck(playout.Game):
+    """Each has a card of nine. After a call, seat 0 adds the stock's top card to its own."""
+
+    def __init__(self):
+        self.cards, self.stock, self.said, self.player = [0, 1], [*range(2, 9)], [], 0
+
+    moves, is_over = Guess.moves, Guess.is_over
+
+    def play(self, move):
+        self.said.append(move)
+        self.player = 1
+
+    def top(self):
+        return self.stock[-1]
+
+    def score(self, player):
+        own = self.cards[0] + (self.top() - 4) * (self.said[-1] == "call")
+        won = 1 if self.said[-1] == "fold" else len(self.said) * (1 if own > self.cards[1] else -1)
+        return -won if player else won
+
+    def resample(self, player, rng):
+        unseen = sorted([*self.stock, self.cards[1 - player]])
+        rng.shuffle(unseen)
+        self.cards[1 - player], self.stock = unseen[0], unseen[1:]
+
+
+class DeckByChance(playout.Game):
+    def __init__(self):
+        self.cards, self.said, self.player = [], [], playout.CHANCE
+
+    moves, is_over, score = Deck.moves, Deck.is_over, Deck.score
+
+    def chances(self):
+        return [(card, 1 / (9 - len(self.cards))) for card in range(9) if card not in self.cards]
+
+    def seen_as(self, move, player):
+        return move if self.player != playout.CHANCE or len(self.cards) == player else None
+
+    def play(self, move):
+        (self.cards if self.player == playout.CHANCE else self.said).append(move)
+        self.player = len(self.said) % 2 if len(self.cards) == 3 else playout.CHANCE
+
+    def top(self):
+        return self.cards[2]
+
+
+def test_only_the_cards_that_count_tell_deals_apart():
+    assert len(GameTree(Deck(), None, 60).deals.states) == 9 * 8 * 7
+    dealt, by_chance = (playout.equilibrium(game, target=1e-4) for game in (Deck(), DeckByChance()))
+    assert dealt.values == pytest.approx(by_chance.values, abs=4e-4)
+    figures = [playout.exploitability(game, "random") for game in (Deck(), DeckByChance())]
+    assert figures[0] == pytest.approx(figures[1])
+
+
 # Sampling
 
 
@@ -243,6 +299,10 @@ class Undeclared(Guess):
     ("game", "words"),
     [
         (ConnectFour(), "too large to solve"),
+        (
+            runpy.run_path(f"{EXAMPLES}/everyday/love_letter.py")["LoveLetter"](players=2),
+            "too large to solve",
+        ),
         (Pig(players=3), "3 seats"),
         (Forgets(), r"forget .* resample\(0, rng\) redraws a part of self.card"),
         (Absent(), r"forget .* self.said"),

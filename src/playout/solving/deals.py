@@ -5,8 +5,9 @@ probabilities are those that redrawing for one seat after the other settles on, 
 """
 
 import functools
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,16 +16,25 @@ from playout.arena.setups import Setups
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.randomness import drop_supplied_rng
+from playout.contract.scripts.script import Script
 from playout.cursors.histories.compiled import SHUFFLES
-from playout.cursors.histories.draws import Unlistable, all_draws
+from playout.cursors.histories.draws import DrawnRng, Ends, Unlistable, all_draws
 from playout.cursors.histories.knowledge import Knowledge, is_recalled
 from playout.native.rng import Rng
+from playout.solving.piles import ends_that_count
 
 _MOST_DRAWS, _MOST_DRAWS_AT_ONCE = 300_000, 50_000
 _FEWEST_SETUPS, _SETUPS_FOR_EACH, _MOST_SETUPS = 64, 500, 20_000
 _SAMPLED_SETUPS = 1000
+_DRAWS_BEFORE_ESTIMATE, _ESTIMATING_DEALS = 5000, 1500
 _MOST_ROUNDS, _SETTLED = 100_000, 1e-15
 _LEAST_ODDS = 1e-13
+
+
+def count_kinds(drawn: Sequence[Hashable]) -> float:
+    """How many values there seem to be, by how often two draws are equal."""
+    equal_pairs = sum(math.comb(count, 2) for count in Counter(drawn).values())
+    return math.comb(len(drawn), 2) / max(equal_pairs, 1)
 
 
 class Deals(NamedTuple):
@@ -68,8 +78,11 @@ class _Closure:
         self._guess_at: tuple[dict[int, int], ...] = ({}, {})  # by seat and deal
         self._guesses: tuple[list[dict[int, float]], ...] = ([], [])  # by seat
         self._closed = 0
+        self._ends: list[Ends] = [{}, {}]  # by seat
 
     def deals(self, setups: Setups) -> Deals:
+        if self._knowledge.senses.resample and not isinstance(setups.first, Script):
+            self._ends = [ends_that_count(self._knowledge, _own_copy(setups.first), seat) for seat in (0, 1)]
         starts = Counter(self._starts(setups))
         odds = np.zeros(len(self._states))
         odds[[*starts]] = [count / starts.total() for count in starts.values()]
@@ -114,10 +127,12 @@ class _Closure:
         """All the deals in a guess look alike to the seat, so they lead to that same guess."""
         guess: dict[int, float] = {}
         redraw = functools.partial(self._knowledge.redrawn, self._states[number], seat)
-        for state, odds in all_draws(redraw, min(self._draws_left, _MOST_DRAWS_AT_ONCE)):
+        for state, odds in all_draws(redraw, min(self._draws_left, _MOST_DRAWS_AT_ONCE), self._ends[seat]):
             if (other := self._numbers.get(self._knowledge.identity(state))) is None:
                 other = self._number(self._knowledge.playable(self._states[number], seat, state))
             guess[other], self._draws_left = guess.get(other, 0.0) + odds, self._draws_left - 1
+            if self._draws_left == _MOST_DRAWS - _DRAWS_BEFORE_ESTIMATE:
+                self._require_few(self._states[number])
         guesses, guess_at = self._guesses[seat], self._guess_at[seat]
         known = {guess_at.get(other) for other in guess}
         if known == {None}:
@@ -130,6 +145,17 @@ class _Closure:
                 f"{self._knowledge.traits.name}.resample({seat}, rng) offers other deals after it has been "
                 "called once, so it goes by something that this player cannot see. It must redraw all that."
             )
+
+    def _require_few(self, state: Game) -> None:
+        """Give up early on deals so many that random ones hardly ever recur."""
+        rng, drawn = Rng(0), []
+        for _ in range(_ESTIMATING_DEALS):
+            for seat in (0, 1):
+                own = DrawnRng(rng, self._ends[seat]) if self._ends[seat] else rng
+                state = self._knowledge.redrawn(state, seat, own)
+            drawn.append(self._knowledge.identity(state))
+        if count_kinds(drawn) > _MOST_DRAWS:
+            raise Unlistable
 
     def _settled(self, odds: Any) -> Any:
         steps = []

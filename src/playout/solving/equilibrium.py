@@ -24,6 +24,7 @@ _USUAL_TARGET, _STUDY_TARGET = 5e-5, 2e-4  # of the range of the scores
 _FINEST_TARGET = 1e-13  # likewise; rounding allows no better
 _SLICE_BYTES = 1 << 26  # that one call of machine code goes through, between two looks at the clock
 _LISTING_SHARE = 0.75  # of the time; a game that has not been listed by then is sampled
+_LEAST_LISTING = 0.5  # seconds, in which sampling would get nowhere
 _MEASURING_SHARE = 0.3  # of the time, at most, for the exploitability of a sampled strategy
 _MEASURING_STRIDE = 8  # a measure costs about an iteration, so one comes each time they have grown by 1/8
 
@@ -87,6 +88,8 @@ class _Goal(NamedTuple):
 
 def _solve(tree: GameTree, goal: _Goal, seed: int, report: Report) -> Strategy:
     tree.require_recall()
+    if goal.seconds is None and not tree.deals.are_all:
+        raise size.unmeasurable(tree.name, tree.deals)
     return tree.persisting(lambda: _Run(tree, goal, seed, report).complete())
 
 
@@ -118,8 +121,8 @@ class _Run:
     def _list(self) -> bool:
         """False if the tree is too large for the memory or the time."""
         tree = self._tree
-        limit = _LISTING_SHARE * self._seconds if self._goal.seconds else math.inf
-        if tree.histories > 10 * tree.pace * min(self._seconds, 100 * USUAL_SECONDS):
+        limit = max(_LISTING_SHARE * self._seconds, _LEAST_LISTING) if self._goal.seconds else math.inf
+        if tree.histories > 10 * tree.pace * min(max(self._seconds, _LEAST_LISTING), 100 * USUAL_SECONDS):
             return False
         for status in tree.slices(tree.form.list_histories):
             if status == Status.FULL or (status == Status.GOING and self._elapsed > limit):
@@ -151,11 +154,10 @@ class _Run:
             self._show("solving", min(max(nearness, self._elapsed / self._seconds), 1.0))
 
     def _sample(self) -> None:
-        tree, target = self._tree, self._goal.target
+        tree = self._tree
         if self._goal.seconds is None:
-            if target is not None and not self._can_measure(math.inf):
-                what = f"{size.unlisted(tree.deals)}, so no exploitability can be measured"
-                raise size.too_large(tree.name, what, ", or give seconds in place of a target, to sample it")
+            if not self._can_measure(math.inf):
+                raise size.unmeasurable(tree.name, tree.deals)
             self._started = time.perf_counter()
         tree.open(self._seed)
         with contextlib.suppress(KeyboardInterrupt):
@@ -164,7 +166,7 @@ class _Run:
             warnings.warn(
                 f"the situations of {tree.name} do not all fit in {tree.memory / 1e6:,.0f} MB, so in the "
                 "rarer ones the strategy plays at random. Give it more memory.",
-                stacklevel=6,
+                stacklevel=8,
             )
 
     def _can_measure(self, seconds: float) -> bool:

@@ -68,12 +68,15 @@ class _Step:
     seat: int
     own_code: int | None  # of its own move
     rng: Rng
+    _names: tuple[str, ...] = ()  # of the attributes that are still of interest
 
     def loses(self, end: Game) -> set[Fact]:
         """What `resample` changes at the end, though it holds whatever the secrets and the others' moves."""
         redraw = functools.partial(self.knowledge.redrawn, self.start.state, self.seat)
+        self._names = self.knowledge.senses.attributes
         views = (self.knowledge.redrawn(end, self.seat, self.rng) for _ in range(_REDRAWS))
         lost = self._facts(end) - set.intersection(*map(self._facts, views))
+        self._names = tuple(name for name in self._names if any(name in path for path, _, _ in lost))
         # A few guesses nearly always settle it, before all are gone through.
         some = (next(self._ends(redraw(self.rng), self.own_code), end) for _ in range(_QUICK_VERSIONS))
         versions = (version for version, _ in all_draws(redraw, _MOST_VERSIONS))
@@ -102,8 +105,8 @@ class _Step:
                     yield later.state
 
     def _facts(self, state: Game) -> set[Fact]:
-        names = self.knowledge.senses.attributes
-        found = (pair for name in names for pair in _contents(getattr(state, name, None), f"self.{name}", 0))
+        parts = ((getattr(state, name, None), f"self.{name}") for name in self._names)
+        found = (pair for part, path in parts for pair in _contents(part, path, 0))
         return {(*pair, nth) for pair, count in collections.Counter(found).items() for nth in range(count)}
 
 

@@ -5,7 +5,6 @@ numbers of moves along it.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,10 +24,10 @@ from playout.cursors.histories.knowledge import Knowledge, has_generators, is_re
 from playout.cursors.histories.plain import History
 from playout.engine.regret.walk import DEEPEST
 from playout.native.rng import Rng
-from playout.solving.deals import Deals
+from playout.solving.deals import Deals, count_kinds
 
 OTHER_WAYS = "playout.learn() can learn a player for it, and playout.search() can choose its moves"
-_GAMES, _GAMES_FOR_SETS = 12, 4
+_GAMES, _GAMES_FOR_SETS = 12, 24
 _HUGE = 1e30
 _COMPARED_MOVES, _COMPARED_DEALS = 8, 48
 _REPEATS, _REPEATED_MOVES = 6, 60
@@ -85,6 +84,11 @@ def unlisted(deals: Deals) -> str:
     if deals.are_all:
         return "its histories are too many to list"
     return "its deals cannot be listed, since they are too many or resample() does not draw them from its rng"
+
+
+def unmeasurable(name: str, deals: Deals) -> UnsolvableError:
+    what = f"{unlisted(deals)}, so no exploitability can be measured"
+    return too_large(name, what, ", or give it `seconds`, to sample it for that long")
 
 
 def out_of_memory(name: str, memory: int) -> UnsolvableError:
@@ -165,7 +169,7 @@ def information_sets(knowledge: Knowledge, deals: Deals, enough: float) -> float
     starts = [
         History.at_start(knowledge, deals.drawn(knowledge, one, seed)) for seed, one in enumerate(numbers)
     ]
-    first_weights = [_kinds([start.chains[seat] for start in starts]) for seat in (0, 1)]
+    first_weights = [count_kinds([start.chains[seat] for start in starts]) for seat in (0, 1)]
     for start in starts[:_GAMES_FOR_SETS]:
         for weight in _weights_along(start, [*first_weights], rng):
             if (total := total + weight / _GAMES_FOR_SETS) > enough:
@@ -173,21 +177,35 @@ def information_sets(knowledge: Knowledge, deals: Deals, enough: float) -> float
     return total
 
 
-def _kinds(drawn: list[int]) -> float:
-    """How many values there seem to be, by how often two draws are equal."""
-    equal_pairs = sum(math.comb(count, 2) for count in Counter(drawn).values())
-    return math.comb(len(drawn), 2) / max(equal_pairs, 1)
-
-
 def _weights_along(here: History, weights: list[float], rng: Rng) -> Iterator[float]:
     """For each decision of a random game, how many of the mover's sets it stands for."""
     while here.mover != OVER:
         if here.mover != CHANCE:
             yield weights[here.mover]
-        places = [place for place in range(len(here.codes)) if not here.odds or here.odds[place]]
+        places = _possible(here)
         rng.shuffle(places)
         children = [here.after(place) for place in places[:_COMPARED_MOVES]]
         for seat in (0, 1):
-            kinds = len({here.knowledge.key(one.chains, one.state, seat, []) for one in children})
-            weights[seat] *= len(places) if kinds == len(children) or seat == here.mover else kinds
+            kinds = len({_known_to(seat, one) for one in children})
+            by_moves = len(places) if kinds == len(children) or seat == here.mover else kinds
+            weights[seat] *= max(by_moves, _kinds_by_secrets(here, seat, rng))
         here = children[0]
+
+
+def _kinds_by_secrets(here: History, seat: int, rng: Rng) -> float:
+    """What a move shows a seat may also hang on what it has not seen, such as the top card of the deck."""
+    knowledge = here.knowledge
+    if not knowledge.senses.resample or is_recalled(here.state) or here.is_drawn or here.first_choice:
+        return 1
+    states = (knowledge.redrawn(here.state, seat, rng) for _ in range(_COMPARED_MOVES))
+    versions = [History(knowledge, state, here.chains) for state in states]
+    sequels = (one.after((places := _possible(one))[rng.integers(len(places))]) for one in versions)
+    return len({_known_to(seat, one) for one in sequels if one.mover != OVER})
+
+
+def _possible(here: History) -> list[int]:
+    return [place for place in range(len(here.codes)) if not here.odds or here.odds[place]]
+
+
+def _known_to(seat: int, here: History) -> int:
+    return here.knowledge.key(here.chains, here.state, seat, [])

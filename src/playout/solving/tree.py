@@ -4,6 +4,7 @@ import ctypes
 import dataclasses
 import functools
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -42,9 +43,13 @@ _SLICE_SECONDS, _FIRST_SLICE = 0.02, 256
 _CLEARLY_SMALL = 1e6  # histories in a deal
 _BYTES_FOR_A_SET = SET_BYTES + 2 * SEQUENCE_BYTES + WITNESS_BYTES
 _ESTIMATE_SLACK = 4
+_VISITS_IN_SAMPLING = (
+    100  # the histories for each set, below which a sampled strategy is little better than none
+)
 # Roughly the histories that a second is enough for.
 _COMPILED_PACE, _PLAIN_PACE = 5e6, 5e4
-_COMPARED_LINES = 2
+_COMPARED_LINES = 8
+_compared = weakref.WeakSet[Any]()  # the builds whose keys have been found to be the interpreter's
 
 
 class Restart(Exception):
@@ -88,7 +93,7 @@ class GameTree:
         if not may_sample and (not self.deals.are_all or self.histories > self.pace * seconds):
             raise size.too_large(self.name, size.unlisted(self.deals))
         if not self.deals.are_all:
-            self.persisting(lambda: self._require_few_sets(seconds))
+            self.persisting(lambda: self._require_few_sets(seconds / _VISITS_IN_SAMPLING))
 
     def require_recall(self) -> None:
         if not self.knowledge.senses.resample or is_recalled(self.setups.first):
@@ -148,7 +153,9 @@ class GameTree:
         if self._machine:
             cursor, call = self._machine.cursor, (self._machine.function, self._machine.cursor.context)
             self._machine.line.shuffles = not self.deals.are_all
-            self._compare_with_interpreter()
+            if self._machine.build not in _compared:
+                self._compare_with_interpreter()
+                _compared.add(self._machine.build)
         else:
             self._may_compile, self._workspace = False, Workspace(_FLOORPLAN)
             cursor = self._workspace.record

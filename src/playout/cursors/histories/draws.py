@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from typing import Any, TypeVar
 
-from playout.contract.turns import is_value
+from playout.contract.turns import draw_index, is_value
+from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 T = TypeVar("T")
+Ends = dict[int, tuple[int, int]]  # by a pile's length: the first and last cards whose order counts
 _NEGLIGIBLE = 1e-14  # a loop that draws until it is content is cut off at this probability
 _MOST_MISSED = 1e-10
 _UNEVENNESS = 100  # how far the first way's branches may overstate the number of ways
@@ -21,12 +23,12 @@ class _Negligible(BaseException):
     pass
 
 
-def all_draws(action: Callable[[Rng], T], most: int) -> Iterator[tuple[T, float]]:
+def all_draws(action: Callable[[Rng], T], most: int, ends: Ends | None = None) -> Iterator[tuple[T, float]]:
     """What `action` returns for each way, and that way's probability. There may be `most` ways."""
     script: list[list[int]] = []
     total = 0.0
     for number in range(most):
-        rng = ScriptedRng(script, most)
+        rng = ScriptedRng(script, most, ends or {})
         try:
             result = action(rng)
         except _Negligible:
@@ -50,12 +52,12 @@ def all_draws(action: Callable[[Rng], T], most: int) -> Iterator[tuple[T, float]
 class ScriptedRng(Rng):
     """It follows a script of branches, and beyond its end adds the first branch of each draw."""
 
-    __slots__ = ("_most", "_script", "_taken", "has_given_fraction", "odds")
+    __slots__ = ("_ends", "_most", "_script", "_taken", "has_given_fraction", "odds")
 
-    def __init__(self, script: list[list[int]], most: int) -> None:
+    def __init__(self, script: list[list[int]], most: int, ends: Ends) -> None:
         """The script has, for each draw, the branch to take and the number of branches."""
         super().__init__(0)
-        self._script, self._most, self._taken = script, most, 0
+        self._script, self._most, self._ends, self._taken = script, most, ends, 0
         self.odds, self.has_given_fraction = 1.0, False
 
     def _next(self, count: int) -> int:
@@ -85,17 +87,36 @@ class ScriptedRng(Rng):
         return Uniform(self, [0.0, 1.0])
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
-        """Orders that only exchange equal items count as one."""
+        """Orders count as one if they only exchange equal items, or items between the `ends`."""
         alike: dict[Any, list[Any]] = {}
         for item in items:
             alike.setdefault((type(item), item) if is_value(item) else id(item), []).append(item)
         piles = [*alike.values()]
-        if math.factorial(len(items)) > self._most * math.prod(math.factorial(len(pile)) for pile in piles):
+        first, last = self._ends.get(length := len(items), (length, 0))
+        if first < length:
+            piles.sort(key=lambda pile: canonical(pile[0]))
+        elif math.factorial(length) > self._most * math.prod(math.factorial(len(pile)) for pile in piles):
             raise Unlistable
-        for place in range(len(items)):
+        for place in (*range(first), *range(length - last, length)):
             items[place] = piles[taken := self.branch([*map(len, piles)])].pop()
             if not piles[taken]:
                 del piles[taken]
+        for place, item in enumerate((item for pile in piles for item in pile), first):
+            items[place] = item
+
+
+class DrawnRng(ScriptedRng):
+    """One of the ways, at random."""
+
+    def __init__(self, source: Rng, ends: Ends) -> None:
+        super().__init__([], 1 << 62, ends)
+        self._source = source
+
+    def branch(self, weights: Sequence[float]) -> int:
+        return draw_index(weights, self._source.random())
+
+    def integers(self, limit: int) -> int:
+        return self._source.integers(limit)
 
 
 class Uniform:
