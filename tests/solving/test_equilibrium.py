@@ -215,11 +215,31 @@ class DeckByChance(playout.Game):
 
 
 def test_only_the_cards_that_count_tell_deals_apart():
-    assert len(GameTree(Deck(), None, 60).deals.states) == 9 * 8 * 7
+    assert len(GameTree(Deck(), None, 60).deals.states) == 2 * 9 * 8 * 7  # each in two orders
     dealt, by_chance = (playout.equilibrium(game, target=1e-4) for game in (Deck(), DeckByChance()))
     assert dealt.values == pytest.approx(by_chance.values, abs=4e-4)
     figures = [playout.exploitability(game, "random") for game in (Deck(), DeckByChance())]
     assert figures[0] == pytest.approx(figures[1])
+
+
+class RareDraw(Deck):
+    """Only in one deal of 72, and after one line of twenty, is a card drawn at all."""
+
+    def moves(self):
+        return ["call", "fold"] if self.said else range(10)
+
+    def is_over(self):
+        return len(self.said) == 2
+
+    def score(self, player):
+        won = self.top() - 4 if (self.cards, self.said) == ([8, 7], [9, "call"]) else 0
+        return -won if player else won
+
+
+def test_a_card_that_seldom_counts_is_found(either):
+    assert len(GameTree(RareDraw(), None, 60).deals.states) == 2 * 9 * 8  # random games miss it
+    # The cards 0 to 6 are worth -1 on average. Seat 0 avoids that line, and seat 1 takes it one time in ten.
+    assert playout.exploitability(either(RareDraw)(), "random") == pytest.approx(1 / 10 / 72 / 2)
 
 
 # Sampling

@@ -41,6 +41,7 @@ class Deals(NamedTuple):
     states: list[Game]
     odds: list[float]
     are_all: bool = True  # otherwise there are too many, and these are starts whose secrets are to be redrawn
+    in_pairs: bool = False  # two neighbours differ only in the order of cards that should not count
 
     def drawn(self, knowledge: Knowledge, number: int, seed: int) -> Game:
         state, rng = self.states[number], Rng(seed)
@@ -49,11 +50,12 @@ class Deals(NamedTuple):
         return state
 
 
-def deals_of(setups: Setups, knowledge: Knowledge) -> Deals:
+def deals_of(setups: Setups, knowledge: Knowledge, refuted: int = 0) -> Deals:
+    """`refuted` is how often the deals of a pair have turned out to differ."""
     if not setups.vary and (is_recalled(setups.first) or not knowledge.senses.resample):
         return Deals([_own_copy(setups.first)], [1.0])
     try:
-        return _Closure(knowledge).deals(setups)
+        return _Closure(knowledge).deals(setups, refuted)
     except Unlistable:
         return some_deals(setups, _SAMPLED_SETUPS)
 
@@ -79,17 +81,25 @@ class _Closure:
         self._guesses: tuple[list[dict[int, float]], ...] = ([], [])  # by seat
         self._closed = 0
         self._ends: list[Ends] = [{}, {}]  # by seat
+        self._reordered: dict[int, Game] = {}  # by deal
 
-    def deals(self, setups: Setups) -> Deals:
+    def deals(self, setups: Setups, refuted: int) -> Deals:
         if self._knowledge.senses.resample and not isinstance(setups.first, Script):
-            self._ends = [ends_that_count(self._knowledge, _own_copy(setups.first), seat) for seat in (0, 1)]
+            first = _own_copy(setups.first)
+            self._ends = [ends_that_count(self._knowledge, first, seat, refuted) for seat in (0, 1)]
         starts = Counter(self._starts(setups))
         odds = np.zeros(len(self._states))
         odds[[*starts]] = [count / starts.total() for count in starts.values()]
         if self._knowledge.senses.resample:
             odds = self._settled(odds)
         kept = np.flatnonzero(odds > _LEAST_ODDS)
-        return Deals([self._states[number] for number in kept], (odds[kept] / odds[kept].sum()).tolist())
+        odds = odds[kept] / odds[kept].sum()
+        if not self._reordered:
+            return Deals([self._states[number] for number in kept], odds.tolist())
+        pairs = ((state := self._states[number], self._reordered.get(number, state)) for number in kept)
+        return Deals(
+            [state for pair in pairs for state in pair], (odds / 2).repeat(2).tolist(), in_pairs=True
+        )
 
     def _starts(self, setups: Setups) -> Iterator[int]:
         """Setups may differ in what both seats see. Only many of them tell how often each kind comes up."""
@@ -127,9 +137,12 @@ class _Closure:
         """All the deals in a guess look alike to the seat, so they lead to that same guess."""
         guess: dict[int, float] = {}
         redraw = functools.partial(self._knowledge.redrawn, self._states[number], seat)
-        for state, odds in all_draws(redraw, min(self._draws_left, _MOST_DRAWS_AT_ONCE), self._ends[seat]):
+        most, ends = min(self._draws_left, _MOST_DRAWS_AT_ONCE), self._ends[seat]
+        for (state, rng), odds in all_draws(lambda rng: (redraw(rng), rng), most, ends):
             if (other := self._numbers.get(self._knowledge.identity(state))) is None:
                 other = self._number(self._knowledge.playable(self._states[number], seat, state))
+            if ends and other not in self._reordered:
+                self._reordered[other] = redraw(rng.with_other_order(other))
             guess[other], self._draws_left = guess.get(other, 0.0) + odds, self._draws_left - 1
             if self._draws_left == _MOST_DRAWS - _DRAWS_BEFORE_ESTIMATE:
                 self._require_few(self._states[number])

@@ -88,14 +88,14 @@ class _Goal(NamedTuple):
 
 def _solve(tree: GameTree, goal: _Goal, seed: int, report: Report) -> Strategy:
     tree.require_recall()
-    if goal.seconds is None and not tree.deals.are_all:
-        raise size.unmeasurable(tree.name, tree.deals)
     return tree.persisting(lambda: _Run(tree, goal, seed, report).complete())
 
 
 class _Run:
     def __init__(self, tree: GameTree, goal: _Goal, seed: int, report: Report) -> None:
         self._tree, self._goal, self._seed, self._report = tree, goal, seed, report
+        if goal.seconds is None and not tree.deals.are_all:
+            raise size.unmeasurable(tree.name, tree.deals)
         tree.open(seed)
         self._started = time.perf_counter()
         self._seconds = goal.seconds or (USUAL_SECONDS if goal.target is None else math.inf)

@@ -1,8 +1,10 @@
 """Finds the part of a shuffled pile whose order makes no difference, such as a stock that is never reached.
 
 Deals that differ only there count as one. Otherwise a deck of ten cards would already give millions of them.
+Random games only suggest that part. The tree is then listed with two orders of it, which have to agree.
 """
 
+import itertools
 from collections.abc import MutableSequence
 from typing import Any
 
@@ -19,14 +21,15 @@ _GAMES, _COMPARED_MOVES = 48, 8
 _SEEDS = 1 << 62
 
 
-def ends_that_count(knowledge: Knowledge, start: Game, seat: int) -> Ends:
-    """Of the piles that the seat's `resample` shuffles."""
+def ends_that_count(knowledge: Knowledge, start: Game, seat: int, refuted: int) -> Ends:
+    """Of the piles that the seat's `resample` shuffles. The first `refuted` suggestions are passed over."""
     knowledge.redrawn(start, seat, watcher := _Stirring(0, {}))
     found: Ends = {}
     for length in {length for length in watcher.lengths if length >= _SHORTEST_PILE}:
         counts = range(min(length - 1, _MOST_COUNTING + 1))
         tried = (found | {length: (first, count - first)} for count in counts for first in range(count + 1))
-        found = next((ends for ends in tried if _is_idle(knowledge, start, seat, ends)), found)
+        suggested = (ends for ends in tried if _is_idle(knowledge, start, seat, ends))
+        found = next(itertools.islice(suggested, refuted, None), found)
     return found
 
 

@@ -24,7 +24,7 @@ from playout.cursors.histories.plain import History
 from playout.engine.driver.sequence_form import Measure
 from playout.native.rng import Rng
 from playout.solving import files, origins, table
-from playout.solving.deals import deals_of
+from playout.solving.deals import Deals, deals_of
 from playout.solving.files import Contents
 from playout.solving.odds import Odds
 from playout.solving.table import Row
@@ -41,9 +41,11 @@ class Strategy:
     It is a player for `match`, `study` and `exploitability`, and prints as a table.
     """
 
-    def __init__(self, _contents: Contents, _setups: Setups | None = None) -> None:
+    def __init__(
+        self, _contents: Contents, _setups: Setups | None = None, _deals: Deals | None = None
+    ) -> None:
         """Get one from `playout.equilibrium` or `Strategy.load`."""
-        self._contents, self._setups = _contents, _setups
+        self._contents, self._setups, self._deals = _contents, _setups, _deals
         self._knowing: dict[tuple[type, str | None], Knowledge] = {}
 
     @classmethod
@@ -51,7 +53,7 @@ class Strategy:
         odds = Odds.of(tree.form, best.policies if best else tree.form.average()[0])
         values = best and (best.value, tree.score_sum - best.value)
         figures = values, best and best.exploitability, tree.form.set_count, is_sampled
-        return cls(Contents(tree.name, *figures, tree.knowledge.senses, odds), tree.setups)
+        return cls(Contents(tree.name, *figures, tree.knowledge.senses, odds), tree.setups, tree.deals)
 
     @property
     def game(self) -> str:
@@ -112,7 +114,8 @@ class Strategy:
         if not self._setups:
             return iter(self._contents.rows)
         knowledge = self._knowledge_of(self._setups.first)
-        return table.rows_of(knowledge, deals_of(self._setups, knowledge), self._contents.odds)
+        self._deals = self._deals or deals_of(self._setups, knowledge)
+        return table.rows_of(knowledge, self._deals, self._contents.odds)
 
     def table(self, rows: int | None = _SHOWN_ROWS) -> str:
         """Its first `rows` rows as text, or with None all of them."""
@@ -186,7 +189,7 @@ class Strategy:
     def __getstate__(self) -> dict[str, Any]:
         """A match's workers need no setups, which need not pickle."""
         contents = dataclasses.replace(self._contents, origin=self._origin)
-        return {"_contents": contents, "_setups": None, "_knowing": {}}
+        return {"_contents": contents, "_setups": None, "_deals": None, "_knowing": {}}
 
     def _knowledge_of(self, state: Game) -> Knowledge:
         if change := origins.change_since(self._origin, self.game, state):

@@ -43,9 +43,7 @@ _SLICE_SECONDS, _FIRST_SLICE = 0.02, 256
 _CLEARLY_SMALL = 1e6  # histories in a deal
 _BYTES_FOR_A_SET = SET_BYTES + 2 * SEQUENCE_BYTES + WITNESS_BYTES
 _ESTIMATE_SLACK = 4
-_VISITS_IN_SAMPLING = (
-    100  # the histories for each set, below which a sampled strategy is little better than none
-)
+_VISITS_IN_SAMPLING = 100  # histories for each set; with fewer, a sampled strategy is little better than none
 # Roughly the histories that a second is enough for.
 _COMPILED_PACE, _PLAIN_PACE = 5e6, 5e4
 _COMPARED_LINES = 8
@@ -54,6 +52,10 @@ _compared = weakref.WeakSet[Any]()  # the builds whose keys have been found to b
 
 class Restart(Exception):
     """The keys so far cannot be relied on. The tree has changed its ways, and the work has to begin again."""
+
+
+class _OrderCounts(Exception):
+    """The two deals of a pair have led to different games."""
 
 
 class GameTree:
@@ -88,12 +90,17 @@ class GameTree:
         if histories > _CLEARLY_SMALL:
             self.deals = some_deals(setups, 16)
             self.persisting(lambda: self._require_few_sets(seconds))
-        self.deals = deals_of(setups, self.knowledge)
-        self.histories = histories * len(self.deals.states)  # an estimate
-        if not may_sample and (not self.deals.are_all or self.histories > self.pace * seconds):
+        self._histories_in_a_deal, self._seconds, self._may_sample = histories, seconds, may_sample
+        self._refuted = 0
+        self._find_deals()
+
+    def _find_deals(self) -> None:
+        self.deals = deals_of(self.setups, self.knowledge, self._refuted)
+        self.histories = self._histories_in_a_deal * len(self.deals.states)  # an estimate
+        if not self._may_sample and (not self.deals.are_all or self.histories > self.pace * self._seconds):
             raise size.too_large(self.name, size.unlisted(self.deals))
         if not self.deals.are_all:
-            self.persisting(lambda: self._require_few_sets(seconds / _VISITS_IN_SAMPLING))
+            self.persisting(lambda: self._require_few_sets(self._seconds / _VISITS_IN_SAMPLING))
 
     def require_recall(self) -> None:
         if not self.knowledge.senses.resample or is_recalled(self.setups.first):
@@ -126,6 +133,9 @@ class GameTree:
                 return work()
             except Restart:
                 self._may_compile = False
+            except _OrderCounts:
+                self._refuted += 1
+                self._find_deals()
             except UnsteadyView:
                 senses = dataclasses.replace(self.knowledge.senses, by_all_draws=True)
                 self.knowledge = knowledge_for(self.setups.first, self.setups.traits, senses)
@@ -199,6 +209,8 @@ class GameTree:
         walk = self.form.walk
         if status == Status.FAILED:
             self._explain_failure()
+        if status == Status.DONE and self.deals.in_pairs and walk.difference:
+            raise _OrderCounts
         if status == Status.TOO_DEEP:
             raise size.too_deep(self.name)
         if status == Status.FORGETS:

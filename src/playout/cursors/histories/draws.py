@@ -23,7 +23,9 @@ class _Negligible(BaseException):
     pass
 
 
-def all_draws(action: Callable[[Rng], T], most: int, ends: Ends | None = None) -> Iterator[tuple[T, float]]:
+def all_draws(
+    action: Callable[["ScriptedRng"], T], most: int, ends: Ends | None = None
+) -> Iterator[tuple[T, float]]:
     """What `action` returns for each way, and that way's probability. There may be `most` ways."""
     script: list[list[int]] = []
     total = 0.0
@@ -52,13 +54,19 @@ def all_draws(action: Callable[[Rng], T], most: int, ends: Ends | None = None) -
 class ScriptedRng(Rng):
     """It follows a script of branches, and beyond its end adds the first branch of each draw."""
 
-    __slots__ = ("_ends", "_most", "_script", "_taken", "has_given_fraction", "odds")
+    __slots__ = ("_ends", "_most", "_script", "_taken", "_turn", "has_given_fraction", "odds")
 
     def __init__(self, script: list[list[int]], most: int, ends: Ends) -> None:
         """The script has, for each draw, the branch to take and the number of branches."""
         super().__init__(0)
         self._script, self._most, self._ends, self._taken = script, most, ends, 0
-        self.odds, self.has_given_fraction = 1.0, False
+        self.odds, self.has_given_fraction, self._turn = 1.0, False, 0
+
+    def with_other_order(self, number: int) -> "ScriptedRng":
+        """For the same way again, but with the items between the `ends` in other places."""
+        twin = ScriptedRng(self._script, self._most, self._ends)
+        twin._turn = number + 1
+        return twin
 
     def _next(self, count: int) -> int:
         if count > self._most:
@@ -101,7 +109,9 @@ class ScriptedRng(Rng):
             items[place] = piles[taken := self.branch([*map(len, piles)])].pop()
             if not piles[taken]:
                 del piles[taken]
-        for place, item in enumerate((item for pile in piles for item in pile), first):
+        middle = [item for pile in piles for item in pile]
+        turn = self._turn and 1 + self._turn % max(len(middle) - 1, 1)
+        for place, item in enumerate(middle[turn:] + middle[:turn], first):
             items[place] = item
 
 

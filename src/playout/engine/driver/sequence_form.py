@@ -85,7 +85,7 @@ class SequenceForm:
         first = frame_at(self.walk, 0)
         first.seat, first.count, first.next, first.end = BY_CHANCE, self._deals, 0, self._deals
         first.odds, first.witness = 1.0, -1
-        self.walk.depth = self.walk.histories = self._form.leaves = 0
+        self.walk.depth = self.walk.histories = self.walk.difference = self._form.leaves = 0
 
     # What it holds
 

@@ -14,6 +14,9 @@ from playout.engine.regret.walk import (
     note_scores,
 )
 from playout.native.primitives import scramble
+from playout.native.structs import address_of, ints_at
+
+_SALT, _ODDS_SCALE = 0x2545F4914F6CDD1D, 2.0**60
 
 
 def list_histories(walk: Walk, count: int) -> int:
@@ -38,19 +41,20 @@ def list_histories(walk: Walk, count: int) -> int:
 
 def _end_game(walk: Walk, frame: Frame) -> int:
     end = follow(walk, frame)
-    payoff = end.odds * walk.cursor.scores[0]
-    if payoff != 0 and not _add_leaf(
-        walk.form, end.first_sequence << HALF_WORD | end.second_sequence, payoff
-    ):
+    pair, payoff = end.first_sequence << HALF_WORD | end.second_sequence, end.odds * walk.cursor.scores[0]
+    if payoff != 0 and not _add_leaf(walk.form, pair, payoff):
         return Status.FULL
     note_scores(walk)
+    score_bits = ints_at(address_of(walk.cursor.scores))[0]
+    mark = int(end.odds * _ODDS_SCALE) * scramble(scramble(pair + _SALT) + score_bits)
+    walk.difference += -mark if walk.cursor.trail[0] & 1 else mark
     frame.next += 1
     return Status.GOING
 
 
 def _add_leaf(form: Form, pair: int, payoff: float) -> bool:
     """Games that differ only in luck that nobody acts on share a leaf, if they come close enough together."""
-    slot = scramble(pair + 0x2545F4914F6CDD1D) & RECENT_LEAVES - 1
+    slot = scramble(pair + _SALT) & RECENT_LEAVES - 1
     leaf = form.recent[slot]
     if leaf < form.leaves and form.pairs[leaf] == pair:
         form.payoffs[leaf] += payoff

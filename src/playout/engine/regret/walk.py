@@ -67,6 +67,7 @@ class Walk(Struct):
     highest_sum: float
     lowest_score: float  # seat 0's
     highest_score: float
+    difference: int  # a checksum of those of the even deals, less one of the odd deals'
 
     is_closed: int  # there is no room for more information sets, so in any other the moves are random
     rounds: int  # in sampling: the traversals that have begun. The seats take turns to learn from them
