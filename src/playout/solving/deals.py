@@ -92,7 +92,7 @@ class _Closure:
         odds[[*starts]] = [count / starts.total() for count in starts.values()]
         if self._knowledge.senses.resample:
             odds = self._settled(odds)
-        kept = np.flatnonzero(odds > _LEAST_ODDS)
+        kept = np.flatnonzero(odds > _LEAST_ODDS).tolist()
         odds = odds[kept] / odds[kept].sum()
         if not self._reordered:
             return Deals([self._states[number] for number in kept], odds.tolist())

@@ -93,10 +93,11 @@ class ViewRng:
         return self.source.integers(limit)
 
     def shuffle(self, items: Any) -> None:
+        codes = [value_code(item) for item in items]
         for end in range(1, len(items)):
-            item, place = items[end], end
-            code = value_code(item)
-            while place and value_code(items[place - 1]) > code:
-                items[place], place = items[place - 1], place - 1
-            items[place] = item
+            item, code, place = items[end], codes[end], end
+            while place and codes[place - 1] > code:
+                items[place], codes[place] = items[place - 1], codes[place - 1]
+                place -= 1
+            items[place], codes[place] = item, code
         self.source.shuffle(items)
