@@ -286,3 +286,44 @@ def test_observations_without_a_way_to_redraw_get_a_warning():
     for ask in (lambda game: playout.search(game, simulations=10), lambda game: playout.check(game, games=2)):
         with pytest.warns(ObservationWarning, match="takes all of this position as known"):
             ask(Unshuffled())
+
+
+class Unsorted(playout.Game):
+    """A card is drawn face down, and then named. The redeal is fair, but sorts nothing."""
+
+    players = 1
+
+    def __init__(self, deals):
+        self.deals, self.stock, self.drawn, self.named, self.player = deals, [0, 1, 2, 3], [], -1, CHANCE
+
+    def chances(self):
+        return [(card, 1 / 4) for card in self.stock]
+
+    def moves(self):
+        return range(4)
+
+    def play(self, move):
+        if self.drawn:
+            self.named = move
+        else:
+            self.stock.remove(move)
+            self.drawn, self.player = [move], 0
+
+    def is_over(self):
+        return self.named >= 0
+
+    def score(self, player):
+        return float(self.named == self.drawn[0])
+
+    def resample(self, player, rng):
+        cards, size = self.drawn + self.stock, len(self.drawn)
+        if self.deals:
+            self.drawn, self.stock = playout.deal(cards, [size, 4 - size], rng, lambda card, hand: True)
+        else:
+            rng.shuffle(cards)
+            self.drawn, self.stock = cards[:size], cards[size:]
+
+
+@pytest.mark.parametrize("deals", [False, True])
+def test_a_draw_stays_secret_if_the_redeal_sorts_nothing(either, deals):
+    assert playout.search(either(Unsorted)(deals), simulations=4000, seed=0).values[0] < 0.32

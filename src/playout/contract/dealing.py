@@ -38,6 +38,8 @@ def deal(
         raise ValueError(
             f"deal has {len(deck)} cards for hands of {sum(room)} in all. A stock needs a size of its own"
         )
+    if allowed is not None and hasattr(type(rng), "sort"):  # for a view, to which their order is a secret
+        rng.sort(deck)  # type: ignore[attr-defined]
     hands: list[list[T]] = [[] for _ in room]
     free: list[T] = []
     bound: list[T] = []

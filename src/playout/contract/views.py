@@ -6,7 +6,7 @@ Under one fixed seed, two positions give the same view exactly if the seat canno
 import contextlib
 import reprlib
 from collections.abc import Container, Iterator
-from typing import Any
+from typing import Any, cast
 
 from playout.contract import turns, validation
 from playout.contract.cursor import ALL_SEEING
@@ -30,6 +30,30 @@ VIEW_SEED = 0x5EED
 _COMPARED_SAMPLES = 16
 
 
+class ViewRng:
+    """The `rng` for a view. It shuffles equal items alike whatever their order, which may be a secret."""
+
+    def __init__(self, rng: Any) -> None:
+        self.source = rng
+
+    def rank(self, item: Any) -> Any:
+        return canonical(item)
+
+    def random(self) -> Any:
+        return self.source.random()
+
+    def integers(self, limit: Any) -> Any:
+        return self.source.integers(limit)
+
+    def sort(self, items: Any) -> None:
+        for place, item in enumerate(sorted(items, key=self.rank)):
+            items[place] = item
+
+    def shuffle(self, items: Any) -> None:
+        self.sort(items)
+        self.source.shuffle(items)
+
+
 @contextlib.contextmanager
 def fixed_luck(state: Game) -> Iterator[Rng]:
     """In the block, every generator that the rules can name draws as it did in the last such block."""
@@ -37,12 +61,6 @@ def fixed_luck(state: Game) -> Iterator[Rng]:
     with drawing_from(rng), going_on_afterwards(generators):
         reseed_all(generators, VIEW_SEED)
         yield rng
-
-
-def view_of(state: Game, traits: Traits, seat: int) -> Game:
-    view: Game = with_fresh_luck(state, VIEW_SEED)
-    _become_view(view, traits, seat)
-    return view
 
 
 def view_key(state: Game, traits: Traits, seat: int) -> int:
@@ -62,7 +80,7 @@ def key_of_spare(spare: Any, traits: Traits, seat: int, tables: Container[int] =
 def _become_view(state: Game, traits: Traits, seat: int) -> None:
     if traits.hidden and not state.is_over():
         with fixed_luck(state) as rng:
-            resample(state, traits, seat, rng)
+            resample(state, traits, seat, cast(Rng, ViewRng(rng)))
 
 
 def require_observation_kept(state: Game, traits: Traits, seat: int, redraws: int) -> None:

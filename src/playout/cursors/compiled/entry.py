@@ -229,7 +229,9 @@ def take_view(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
 def become_view(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> None:
     """Call it between `views.set_aside` and `views.take_back`."""
     _seed_luck(cursor, facts, VIEW_SEED)
-    _resample(game, cursor, facts, seat)
+    # A script notes its redraws by their seeds, to make them again.
+    rng = _rng(cursor.luck) if facts.script else views.NativeViewRng(_rng(cursor.luck))
+    _resample_with(game, facts, seat, rng)
 
 
 def calls_for(facts: Any) -> dict[Call, Callable[[Any, CompiledCursor, Any], bool]]:
@@ -354,14 +356,19 @@ def _pick_move(game: Any, cursor: CompiledCursor, facts: Any, rng: Any) -> Any:
 
 @expanded
 def _resample(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> None:
+    _resample_with(game, facts, seat, _rng(cursor.luck))
+
+
+@expanded
+def _resample_with(game: Any, facts: Any, seat: int, rng: Any) -> None:
     if facts.resample and not game.is_over():
         if is_native():
             player = game.player
-            _require_in_place(game, game.resample(seat, cursor.luck), "resample")
+            _require_in_place(game, game.resample(seat, rng), "resample")
             if game.player != player:
                 hand_over()
         else:
-            resample(game, facts.traits, seat, _rng(cursor.luck))
+            resample(game, facts.traits, seat, rng)
 
 
 @expanded

@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.compiler.runtime.caches import has_caches
+from playout.compiler.runtime.digests import fold_value
 from playout.compiler.runtime.primitives import (
     context,
     expanded,
@@ -13,9 +14,24 @@ from playout.compiler.runtime.primitives import (
     size_of,
 )
 from playout.contract.scripts.script import Script
+from playout.contract.views import ViewRng
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.scripts import track
 from playout.native.primitives import copy_bytes
+
+VIEW_DEPTH = 6  # of the objects that count
+
+
+@expanded
+def value_code(value: Any) -> int:
+    return fold_value(value, 0, VIEW_DEPTH)
+
+
+class NativeViewRng(ViewRng):
+    """It sorts alike in machine code and in the interpreter."""
+
+    def rank(self, item: Any) -> Any:
+        return value_code(item)
 
 
 @expanded

@@ -17,6 +17,7 @@ from playout.contract.views import VIEW_SEED
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import as_number
 from playout.cursors.compiled.memory import restore
+from playout.cursors.compiled.views import NativeViewRng, value_code
 from playout.cursors.histories import keys
 from playout.native.primitives import copy_bytes, wrapping
 from playout.native.structs import Struct, struct, view
@@ -203,7 +204,7 @@ def _play(game: Any, facts: Any, level: Level, move: Any, code: int, is_new: boo
 @expanded
 def _shown(game: Any, facts: Any, move: Any, code: int, seat: int) -> int:
     if facts.senses.seen_as:
-        return keys.value_code(game.seen_as(move, seat))
+        return value_code(game.seen_as(move, seat))
     return code if keys.shows_moves(facts.senses) else 0
 
 
@@ -248,8 +249,8 @@ def _look_around(game: Any, cursor: CompiledCursor, facts: Any, depth: int) -> b
     has_views = facts.senses.resample and (
         not depth or (keys.needs_views(facts.senses) and not level.is_dealing)
     )
-    first = keys.value_code(game.observation_for(0)) if facts.senses.observation_for and depth else 0
-    second = keys.value_code(game.observation_for(1)) if facts.senses.observation_for and depth else 0
+    first = value_code(game.observation_for(0)) if facts.senses.observation_for and depth else 0
+    second = value_code(game.observation_for(1)) if facts.senses.observation_for and depth else 0
     for seat in range(2):
         code = 0
         if facts.senses.resample and has_views:
@@ -271,5 +272,5 @@ def _look_around(game: Any, cursor: CompiledCursor, facts: Any, depth: int) -> b
 
 def _view_code(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> int:
     cursor.luck.state = VIEW_SEED
-    game.resample(seat, keys.ViewRng(cursor.luck))
+    game.resample(seat, NativeViewRng(cursor.luck))
     return keys.attributes_code(game, facts.senses.attributes, 0)

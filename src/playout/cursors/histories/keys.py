@@ -11,10 +11,11 @@ from typing import Any
 from playout.compiler.runtime.digests import absorb, fold_value, holds_identity
 from playout.compiler.runtime.primitives import expanded
 from playout.cursors.compiled.codes import told_apart
+from playout.cursors.compiled.views import VIEW_DEPTH
 from playout.native.primitives import wrapping
 
 OTHER_SEED = 0x07E2  # of a redraw that must leave the view as it is
-_MOVE_DEPTH, _VIEW_DEPTH = 3, 6  # of the objects that count
+_MOVE_DEPTH = 3  # of the objects that count
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,6 @@ def needs_views(senses: Senses) -> bool:
 
 
 @expanded
-def value_code(value: Any) -> int:
-    return fold_value(value, 0, _VIEW_DEPTH)
-
-
-@expanded
 def move_code(move: Any, earlier: Any, count: int) -> int:
     """It differs from the codes of the `count` moves that were listed earlier, even if they look alike."""
     code = fold_value(move, 0, _MOVE_DEPTH)
@@ -58,7 +54,7 @@ def move_code(move: Any, earlier: Any, count: int) -> int:
 def attributes_code(game: Any, names: Any, code: int) -> int:
     if not names:
         return code
-    return attributes_code(game, names[1:], fold_value(getattr(game, names[0], None), code, _VIEW_DEPTH))
+    return attributes_code(game, names[1:], fold_value(getattr(game, names[0], None), code, VIEW_DEPTH))
 
 
 @wrapping
@@ -78,26 +74,3 @@ def after_move(chain: int, mover: int, shown: int) -> int:
 @wrapping
 def after_looking(chain: int, observation: int, view: int) -> int:
     return absorb(absorb(chain, observation), view)
-
-
-class ViewRng:
-    """The `rng` for a view. It shuffles equal items alike whatever their order, which may be a secret."""
-
-    def __init__(self, rng: Any) -> None:
-        self.source = rng
-
-    def random(self) -> Any:
-        return self.source.random()
-
-    def integers(self, limit: Any) -> Any:
-        return self.source.integers(limit)
-
-    def shuffle(self, items: Any) -> None:
-        codes = [value_code(item) for item in items]
-        for end in range(1, len(items)):
-            item, code, place = items[end], codes[end], end
-            while place and codes[place - 1] > code:
-                items[place], codes[place] = items[place - 1], codes[place - 1]
-                place -= 1
-            items[place], codes[place] = item, code
-        self.source.shuffle(items)

@@ -28,6 +28,7 @@ from playout.contract.scripts.script import Script
 from playout.contract.validation import Traits
 from playout.contract.values import canonical
 from playout.contract.views import VIEW_SEED
+from playout.cursors.compiled.views import NativeViewRng, value_code
 from playout.cursors.histories import keys
 from playout.cursors.histories.draws import Unlistable, all_draws
 from playout.cursors.histories.keys import Senses
@@ -107,7 +108,7 @@ class Knowledge:
         return found
 
     def _code(self, value: Any) -> int:
-        return self._recall("value", value, lambda: keys.value_code(value))
+        return self._recall("value", value, lambda: value_code(value))
 
     def _parts(self, state: Game) -> list[Any]:
         return [getattr(state, name, None) for name in self.senses.attributes]
@@ -159,7 +160,7 @@ class Knowledge:
             views = all_draws(functools.partial(self.redrawn, state, seat), _MOST_DRAWS_IN_A_VIEW)
             return min(self.position_code(view) for view, _ in views)
         code, again = (
-            self.position_code(self.redrawn(one, seat, keys.ViewRng(Rng(VIEW_SEED))))
+            self.position_code(self.redrawn(one, seat, NativeViewRng(Rng(VIEW_SEED))))
             for one in (state, self.redrawn(state, seat, Rng(keys.OTHER_SEED)))
         )
         if code != again:
