@@ -74,6 +74,42 @@ def test_a_cooperative_game_is_judged_by_its_score(match, game, lead, tmp_path):
     assert match(game, soft, hard, games=2).losses == 2
 
 
+class Lockpick(playout.Game):
+    """Rivals tie unless one of them hits on the whole code, as random play never does."""
+
+    def __init__(self):
+        self.player, self.dialled = 0, []
+
+    def moves(self):
+        return range(10)
+
+    def play(self, move):
+        self.dialled.append(move)
+        self.player = len(self.dialled) % 2
+
+    def is_over(self):
+        return len(self.dialled) == 12
+
+    def score(self, player):
+        return self.dialled[0] % 2 + 5 * (self.dialled[player::2] == [7] * 6 != self.dialled[1 - player :: 2])
+
+
+class Alarmed(Lockpick):
+    def score(self, player):
+        return self.dialled[0] % 2 + 5 * (player == 0 and self.dialled == [7] * 12)
+
+
+def test_rivals_who_mostly_tie_are_not_taken_for_partners(match):
+    def expert(state):
+        return 7
+
+    players = {"soft": soft, "hard": hard, "expert": expert}
+    result = playout.tournament(Lockpick(), players, games=2, workers=1, seed=0, opening=0)
+    assert result.ratings[0].name == "expert"
+    assert result.ratings[0].score == 1
+    assert match(Alarmed(), expert, soft, games=2).sides.kind == "alone"
+
+
 def test_a_forfeit_in_any_seat_is_its_players(match):
     def careless(state):
         return 9 if state.player == 2 else 3

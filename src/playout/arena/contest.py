@@ -79,7 +79,8 @@ class Contest:
             record.require_same(settings, rules, hashes)
         pair, longest = (players[0], players[1]), self._longest or LONGEST_GAME
         fixture = Fixture(self.setups, pair, self._seed, self._opening, longest)
-        fixture = dataclasses.replace(fixture, known_sides=sides_to_seat(fixture, record, self._run))
+        sides = sides_to_seat(fixture, record, self._run, players)
+        fixture = dataclasses.replace(fixture, known_sides=sides)
         if record:
             record.begin(fixture.sides, settings, rules, hashes)
         return fixture

@@ -12,9 +12,9 @@ from typing import Any
 from playout.api.live_game import RESIGN, ForfeitError, LiveGame
 from playout.arena.seats import Player, Seated
 from playout.arena.setups import Setups, game_seeds, round_seeds, seeding_global_generators
-from playout.arena.sides import Groups, Sides, equal_seats, margin, side_scores, win_share
+from playout.arena.sides import Groups, Sides, equal_seats, is_draw, margin, side_scores, win_share
 from playout.contract import turns, validation
-from playout.contract.errors import IllegalMoveError, attach_route
+from playout.contract.errors import GameError, IllegalMoveError, attach_route
 from playout.contract.game import CHANCE
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.validation import Turn
@@ -145,7 +145,13 @@ def play_game(fixture: Fixture, number: int) -> MatchGame:
     other = Referee(fixture, number, a_plays=False).run()
     if not other.scores:
         return replace(other, moves=own.moves, b_moves=other.moves)
-    scores = [side_scores(one, fixture.sides.groups)[0] for one in (own.scores, other.scores)]
+    if unequal := [one for one in (own.scores, other.scores) if not is_draw(one)]:
+        raise GameError(
+            f"{fixture.setups.traits.name} was taken for a cooperative game, since its seats shared one "
+            f"score in all trial games, but game {number + 1} ended with {unequal[0]}. Give partners the "
+            "same score. If the seats are rivals, score each one's lead, and set zero_sum = True."
+        )
+    scores = [own.scores[0], other.scores[0]]
     return replace(own, scores=scores, points=win_share(scores, 0), b_moves=other.moves)
 
 

@@ -119,7 +119,7 @@ class MatchResult:
             noun = "seats" if rivals == self.seats else "sides"
             lines.append(f"  among {rivals} {noun}, an equal player would score {1 / rivals:.1%}")
         lines += [f"  {place}: {counts(self._tally(games))}" for place, games in self._by_place().items()]
-        lines.append(f"Elo {self.elo:+.0f}, 95% interval {low:+.0f} to {high:+.0f}")
+        lines.append(f"Elo {self.elo:+z.0f}, 95% interval {low:+z.0f} to {high:+z.0f}")
         if self.margin is not None:
             low, high = self.margin_interval
             whose = "" if all(game.scores for game in self.games) else " that was played out"

@@ -9,6 +9,7 @@ from typing import Any
 
 from playout.arena.record import GameRecord
 from playout.arena.referee import Fixture, Referee, is_out_of_room
+from playout.arena.seats import Player
 from playout.arena.setups import round_seeds, seeding_global_generators
 from playout.arena.sides import FEWEST_DEALS, Scores, Sides, changing_sides, equal_seats, fixed_sides, varies
 from playout.native.rng import Rng
@@ -20,10 +21,12 @@ _MOST_MOVES = 50_000  # in either kind of random play, after which no deal is be
 _LONGEST_PILOT = 2000  # in turns. A pilot is a game by the players themselves, on one of those deals
 
 
-def sides_to_seat(fixture: Fixture, record: GameRecord[Any] | None, run: Runner | None) -> Sides:
+def sides_to_seat(
+    fixture: Fixture, record: GameRecord[Any] | None, run: Runner | None, players: Sequence[Player] = ()
+) -> Sides:
     """The sides that the players take. A record that has games is resumed as they were seated."""
     if not (record and record.games):
-        return find_sides(fixture, run)
+        return find_sides(fixture, run, players=players)
     sides = record.sides
     if sides.kind == "alone" and (found := find_sides(fixture, None)).kind not in ("alone", "shifting"):
         warnings.warn(
@@ -35,10 +38,13 @@ def sides_to_seat(fixture: Fixture, record: GameRecord[Any] | None, run: Runner 
     return sides
 
 
-def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides:
+def find_sides(
+    fixture: Fixture, run: Runner | None, more: Scores = (), players: Sequence[Player] = ()
+) -> Sides:
     """From random play, and the scores of any `more` games.
 
     Where random play never changes the scores that seats share, the players try some games by `run`.
+    They are the fixture's two, unless a tournament has more.
     """
     seats = fixture.setups.traits.players
     if seats <= (2 if fixture.setups.traits.zero_sum else 1):
@@ -51,8 +57,9 @@ def find_sides(fixture: Fixture, run: Runner | None, more: Scores = ()) -> Sides
         sample += itertools.chain(*_random_deals(fixture, range(_DEALS, _SAMPLED_DEALS), 1).values())
     games += [*sample, *more]
     if run and _is_in_doubt(games, deals.values()):
-        for numbers in (range(2), range(2, _DEALS)):
-            for number, scores in run(functools.partial(_pilot_scores, fixture), numbers):
+        pilot = functools.partial(_pilot_scores, fixture, players or fixture.players)
+        for numbers in (range(2), range(2, max(_DEALS, 2 * len(players) + 2))):
+            for number, scores in run(pilot, numbers):
                 if scores:
                     games.append(scores)
                     deals.setdefault(number, []).append(scores)
@@ -66,6 +73,8 @@ def _is_in_doubt(games: Scores, deals: Iterable[Scores]) -> bool:
     """Whether seats may be partners that random play never helped to a win."""
     if not games or any(others and not varies(games, seat) for seat, *others in equal_seats(games)):
         return True
+    if len(equal_seats(games)) == 1:
+        return True  # or rivals, whom it never helped to a lead
     seats = len(games[0])
     moves_mattered = sum(any(varies(deal, seat) for seat in range(seats)) for deal in deals) >= FEWEST_DEALS
     return not (
@@ -93,9 +102,9 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, l
     return deals
 
 
-def _pilot_scores(fixture: Fixture, number: int) -> tuple[int, list[float] | None]:
-    """Each player gets to play every seat, and to meet the other."""
-    a, b = fixture.players
+def _pilot_scores(fixture: Fixture, field: Sequence[Player], number: int) -> tuple[int, list[float] | None]:
+    """Each player gets to play every seat, and to meet another."""
+    a, b = (field[(number // 4 * 2 + place) % len(field)] for place in range(2))
     players = ((a, a), (b, b), (a, b), (b, a))[number % 4]
     fixture = dataclasses.replace(fixture, players=players, longest=_LONGEST_PILOT)
     try:

@@ -41,4 +41,4 @@ def _read_sprt(text: str | None) -> tuple[float, float] | None:
 
 
 def _standing(so_far: MatchResult) -> str:
-    return f"+{so_far.wins} ={so_far.draws} -{so_far.losses}  Elo {so_far.elo:+.0f}"
+    return f"+{so_far.wins} ={so_far.draws} -{so_far.losses}  Elo {so_far.elo:+z.0f}"

@@ -89,9 +89,8 @@ class Strength(NamedTuple):
         if self.elo is None:
             figures = f"in {setting}: a gain of {low:+,.5g} to {high:+,.5g}"
         else:
-            figures = (
-                f"against the search without it in {setting}: Elo {self.elo:+.0f} ({low:+.0f} to {high:+.0f})"
-            )
+            elo = f"Elo {self.elo:+z.0f} ({low:+z.0f} to {high:+z.0f})"
+            figures = f"against the search without it in {setting}: {elo}"
         verdict = (
             "" if self.is_better else " It is worse." if high < 0 else " That does not show it to be better."
         )
