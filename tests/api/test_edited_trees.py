@@ -52,6 +52,33 @@ def test_edits_beyond_the_nodes_are_refused(kind, tmp_path):
         assert playout.Tree.load(path, state, **options).root.visits == tree.root.visits
 
 
+SECRET = """
+    def resample(self, player, rng):
+        kept, redrawn = self.dialled[:1], tuple(rng.integers(3) for _ in self.dialled)
+        self.dialled = kept + redrawn[len(kept):]
+    def evaluate(self, player):
+        low, high = min(self.dialled, default=0), max(self.dialled, default=0)
+        return high - low
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "aspect"),
+    [
+        ("= kept + redrawn[len(kept):]", "= redrawn[len(kept):] + kept", "secrets"),
+        ("high - low", "low - high", "estimates"),
+    ],
+)
+def test_an_edit_that_only_reorders_is_refused(old, new, aspect, tmp_path, monkeypatch):
+    monkeypatch.setitem(KINDS, "secret", LOCK + SECRET)
+    tree, path = playout.Tree(lock("secret"), seed=0), tmp_path / "tree"
+    tree.search(simulations=10)
+    tree.save(path)
+    with pytest.raises(playout.PlayoutError, match=f"have other {aspect}"):
+        playout.Tree.load(path, lock("secret", old, new))
+    assert playout.Tree.load(path, lock("secret", "redrawn", "others")).root.visits == tree.root.visits
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such locks")
 def test_a_save_removes_only_what_dead_writers_have_left(tmp_path):
     dead, old, recent = (tmp_path / f".{name}.tmp" for name in (f"playout-{'a' * 16}", "b" * 16, "c" * 16))

@@ -15,6 +15,7 @@ from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.code import steps_of, with_nested
 
 RULES = ("moves", "play", "is_over", "score", "player", "players", "chances", "moves_for", "sample_move")
+_ASPECTS = ("moves", "turns", "probabilities", "scores", "features", "estimates", "observations", "secrets")
 _NUMBER = re.compile(r"-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?|[0-9a-f]{64})\b")
 _WHOLE = re.compile(r"-?\d{1,20}(?:\.0)?")
 
@@ -26,6 +27,7 @@ class Behaviour:
         self, state: Game, entries: Iterable[str] = RULES, *, libraries: bool = False, has_tools: bool = False
     ) -> None:
         """If it `has_tools`, only numbers and texts count as constants."""
+        self._entries = entries = tuple(entries)
         self.everything = Definitions(state, libraries=libraries)
         self.definitions = Definitions(state, entries, libraries=libraries)
         self.definitions.written |= self.everything.written  # a constructor may fill a cache that play reads
@@ -44,7 +46,7 @@ class Behaviour:
         """
         trials, kept, names = [self._trial(start, most=most) for start in starts], [], [*names]
         for start, trial in zip(starts, trials, strict=True):
-            again = Trial(start, trial.extent)
+            again = Trial(start, trial.extent, asked=self._entries)
             kept.append(
                 {
                     "extent": [*trial.extent],
@@ -103,8 +105,8 @@ class Behaviour:
         return f"{listed(unsure)} in a part that random games do not reach" if unsure else None
 
     def _trial(self, start: Game, extent: Extent | None = None, most: int = MOST_MOVES) -> Trial:
-        functions = self.definitions.functions
-        return Trial(start, extent, [code for one in functions for code in with_nested(one.__code__)], most)
+        watched = [code for one in self.definitions.functions for code in with_nested(one.__code__)]
+        return Trial(start, extent, watched, most, self._entries)
 
     def _untried(self, trials: Sequence[Trial]) -> dict[str, list[str]]:
         found: dict[str, set[str]] = {}
@@ -127,7 +129,7 @@ def difference_in(saved: dict[str, Any], trial: Trial) -> str | None:
     if trial.failure and trial.failure != saved["failure"]:
         return "games that could be played now fail"
     games, ends = trial.digests(), trial.final_attributes(saved["ends"])
-    for aspect in ("moves", "turns", "probabilities", "scores", "features"):
+    for aspect in _ASPECTS:
         if saved["games"].get(aspect, games.get(aspect)) != games.get(aspect):
             return f"the same random games now have other {aspect}"
     for name, value in saved["ends"].items():

@@ -10,17 +10,17 @@ from typing import Any
 
 from playout.contract import randomness, turns, validation
 from playout.contract.features import first_features, read_features
-from playout.contract.fingerprints.definitions import Definitions, digest, looks_random
+from playout.contract.fingerprints.definitions import Definitions, brief, digest, looks_random
 from playout.contract.fingerprints.rules import edit_between
 from playout.contract.game import Game
-from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, global_generators
+from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, global_generators, is_array
 from playout.contract.random_games import random_positions
 from playout.contract.validation import Traits, Turn
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 _MOST_OBJECTS = 200_000
-_SAMPLED_WEIGHTS = 256  # of each array
+_SAMPLED_WEIGHTS = 256  # of each tensor
 _PROBE_MOVES, _PROBES, _KEPT_ANSWERS = 48, 8, 256
 _TOLERANCE = 1e-3  # of the largest answer. Other hardware rounds differently
 _CONTAINERS = (list, tuple, collections.deque, dict)
@@ -49,9 +49,11 @@ def _substance(root: Any, definitions: Definitions) -> Iterator[Any]:
             yield from [value] * is_own
         elif id(value) in seen or len(seen) > _MOST_OBJECTS:
             continue
-        elif hasattr(kind, "tolist") and hasattr(kind, "reshape"):
+        elif is_array(value):
+            yield brief(value)
+        elif hasattr(kind, "tolist") and hasattr(kind, "reshape"):  # a tensor, which may lie on a GPU
             flat = value.reshape(-1)
-            yield flat[:: len(flat) // _SAMPLED_WEIGHTS + 1].tolist()
+            yield flat[:: len(flat) // _SAMPLED_WEIGHTS + 1].tolist(), f"{abs(flat).sum().tolist():.4g}"
         elif hasattr(kind, "_guide"):  # a `Model`
             yield repr(value)
         elif isinstance(value, dict):

@@ -94,7 +94,7 @@ class Definitions:
 
     def constant_texts(self) -> dict[str, str]:
         texts = {
-            name: canonical([*map(_brief, values)] if self._is_selective else values)
+            name: canonical([*map(brief, values)] if self._is_selective else values)
             for name, values in self._data.items()
             if self.is_constant(name)
         }
@@ -104,7 +104,7 @@ class Definitions:
         return name.rpartition(".")[2] not in self.written
 
     def has_hash_keys(self) -> bool:
-        return any(is_table_of_keys(canonical([*map(_brief, values)])) for values in self._data.values())
+        return any(is_table_of_keys(canonical([*map(brief, values)])) for values in self._data.values())
 
     def watch(self) -> Callable[[], bool]:
         """A quick test of whether all names still stand for the same things. It skips large tables' items."""
@@ -278,7 +278,7 @@ def _size(visits: list[Any]) -> int:
     )
 
 
-def _brief(value: Any) -> Any:
+def brief(value: Any) -> Any:
     """A large array as a hash, since writing out its numbers is slow."""
     is_large = is_array(value) and value.size > _LARGE_ARRAY and not value.dtype.hasobject
     if not is_large or looks_random(canonical(value.flat[:_LARGE_ARRAY])):

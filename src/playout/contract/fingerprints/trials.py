@@ -5,7 +5,7 @@ import contextlib
 import dis
 import random
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from playout.contract.objects.anatomy import attributes, global_generators
 from playout.contract.objects.code import steps_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
+from playout.contract.views import fixed_luck
 from playout.native.rng import Rng
 
 MOST_MOVES = 5000
@@ -25,6 +26,24 @@ _WORK_OF_AN_OPTION = 10
 _RUNAWAY = 20_000_000  # instructions in one move
 _WATCHED_LATER = 16  # once the usual work is done, one move in so many is watched, since watching is slow
 _ENDS_KEPT = 3
+_ASKED_MOVES = 12
+
+
+def _redrawn(state: Any, seat: int, _: Any, rng: Rng) -> list[str]:
+    """The attributes that change, without their names."""
+    before = {name: canonical(part) for name, part in attributes(state).items()}
+    state.resample(seat, rng)
+    return sorted(
+        text for name, part in attributes(state).items() if (text := canonical(part)) != before[name]
+    )
+
+
+_QUESTIONS: dict[str, tuple[str, Callable[[Any, int, Any, Rng], Any]]] = {
+    "evaluate": ("estimates", lambda state, seat, move, rng: _rounded([state.evaluate(seat)])),
+    "observation_for": ("observations", lambda state, seat, move, rng: state.observation_for(seat)),
+    "resample": ("secrets", _redrawn),
+    "seen_as": ("secrets", lambda state, seat, move, rng: state.seen_as(move, seat)),
+}
 
 
 class Extent(NamedTuple):
@@ -43,10 +62,11 @@ class Trial:
         extent: Extent | None = None,
         watched: Iterable[CodeType] = (),
         most: int = MOST_MOVES,
+        asked: Iterable[str] = (),
     ) -> None:
         """Without an `extent`, it plays for a fixed amount of work, and to the first end or `most` moves.
 
-        It notes which instructions of the `watched` code have run.
+        It notes which instructions of the `watched` code have run, and what the members in `asked` answer.
         """
         self.failure: str | None = None
         self.lines: list[str] = []  # a digest of each position's options and of each game's scores
@@ -55,6 +75,7 @@ class Trial:
         self._seen: dict[str, list[Any]] = collections.defaultdict(list)
         self._rng, self._work, self._most_work = random.Random(0), 0, 0
         self._traits, self.extent = validation.traits_of(start), Extent(0, 0)
+        self._asked = sorted(self._traits.hooks.intersection(asked, _QUESTIONS))
         with randomness.borrowed(global_generators(), 0), randomness.following(start, Rng(0)):
             try:
                 self._play(start, extent, min(most, MOST_MOVES))
@@ -62,7 +83,7 @@ class Trial:
                 self.failure = type(error).__name__  # a real game reports it, with the moves that lead to it
 
     def digests(self) -> dict[str, str]:
-        """Of the moves, turns, probabilities, scores and features."""
+        """Of the moves, turns, probabilities, scores and features, and of what was asked."""
         return {name: digest(repr(seen)) for name, seen in self._seen.items()}
 
     def final_attributes(self, names: Iterable[str]) -> dict[str, str]:
@@ -100,13 +121,27 @@ class Trial:
                     return
                 self.extent = Extent(moves := moves + 1, watched := watched + is_early)
                 with self._watching(is_early or not moves % _WATCHED_LATER):
-                    validation.play(state, self._pick(state))
+                    move = self._pick(state)
+                if moves <= _ASKED_MOVES:
+                    self._ask(state, move)
+                with self._watching(is_early or not moves % _WATCHED_LATER):
+                    validation.play(state, move)
                     is_over = state.is_over()
             with self._watching(True):
                 scores = validation.final_scores(state, self._traits)
             self.lines.append(digest(scores))
             self._seen["scores"].append(_rounded(scores))
             self.ends += [state] * (len(self.ends) < _ENDS_KEPT)
+
+    def _ask(self, state: Game, move: Any) -> None:
+        """It goes unwatched, so these members' code still counts as untried."""
+        for name in self._asked:
+            for seat in range(self._traits.players):
+                spare = randomness.with_fresh_luck(state, 0)
+                aspect, question = _QUESTIONS[name]
+                # The games themselves must go as they would have without this.
+                with fixed_luck(spare) as rng, contextlib.suppress(Exception):
+                    self._seen[aspect].append(digest(question(spare, seat, move, rng)))
 
     def _pick(self, state: Any) -> Any:
         traits, seen, turn = self._traits, self._seen, validation.turn_of(state, self._traits)
