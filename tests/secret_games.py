@@ -70,6 +70,36 @@ class Observed(Derived):
 FORMS = [Derived, Rebuilt, Declared, Observed]
 
 
+class FaceDown(Derived):
+    """Seat 0 moves unseen, and then seat 1 in the open."""
+
+    def __init__(self):
+        super().__init__(movers=[0, 1], sights=[[WHOLE, NOTHING], [WHOLE, WHOLE]])
+
+
+class Veiled(FaceDown, Rebuilt):
+    pass
+
+
+class Forced(FaceDown):
+    """Seat 0 has one card, so it has no choice."""
+
+    def __init__(self):
+        super().__init__()
+        self.hand = [2]
+
+    def moves(self):
+        return self.hand or range(OPTIONS)
+
+    def play(self, move):
+        super().play(move)
+        self.hand = []
+
+    def resample(self, player, rng):
+        super().resample(player, rng)
+        self.hand = [rng.integers(OPTIONS) if player else card for card in self.hand]
+
+
 def after(game, moves):
     game = game.copy()
     for move in moves:

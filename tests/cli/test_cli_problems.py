@@ -98,6 +98,12 @@ def test_nothing_that_play_prints_depends_on_the_engines_card():
     assert "value" not in shown
 
 
+@pytest.mark.parametrize("kind", ["FaceDown", "Forced", "Veiled"])
+def test_play_names_no_move_that_is_made_face_down(kind):
+    shown = play(f"{GAMES.parent / 'secret_games.py'}:{kind}", ["0"], "--seat", 1)
+    assert re.findall(r"engine plays (\w+ \w*)", shown) == ["a secret"]
+
+
 def test_undo_brings_the_same_tile_again():
     shown = play("game2048", ["l", "undo", "le", "hint"])
     first, second, third = re.findall(r"Chance gives (.*)\.", shown)

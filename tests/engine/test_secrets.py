@@ -327,3 +327,45 @@ class Unsorted(playout.Game):
 @pytest.mark.parametrize("deals", [False, True])
 def test_a_draw_stays_secret_if_the_redeal_sorts_nothing(either, deals):
     assert playout.search(either(Unsorted)(deals), simulations=4000, seed=0).values[0] < 0.32
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_tree_plays_each_seat_by_what_that_seat_knows(either, form):
+    """Seat 1 sees its own card, and not seat 0's. It wins by naming one of them."""
+
+    class Naming(form):
+        def score(self, player):
+            return float((self.made[-1] == self.made[self.salt]) == (player == 1))
+
+    sights = [[WHOLE, NOTHING], [NOTHING, WHOLE], [WHOLE, WHOLE], [WHOLE, WHOLE]]
+    for named, worth in enumerate([0.25, 1]):
+        game = either(Naming)(named, movers=[CHANCE, CHANCE, 0, 1], sights=sights)
+        tree = playout.Tree(after(game, [2, 3]), seed=0)
+        tree.advance(tree.search(simulations=50).move)
+        result = tree.search(simulations=2000)
+        assert result.moves[0].mean == pytest.approx(worth, abs=0.08)
+    assert result.move == 3
+
+
+def test_an_observation_is_that_of_whoever_decided_first():
+    class Told(Derived):
+        def observation_for(self, player):
+            return self.known_to(player)
+
+    sights = [[WHOLE, NOTHING], *[[WHOLE, WHOLE]] * 3]
+    game = after(Told(movers=[CHANCE, 0, 1, 0], sights=sights), [3])
+    tree = playout.Tree(game, seed=0)
+    tree.advance(1)
+    tree.advance(2, observation=(3, 1, 2))
+    scores = [after(game, [1, 2, move]).score(0) for move in range(4)]
+    assert tree.search(simulations=200).moves[0].mean == pytest.approx(max(scores))
+
+
+def test_an_observation_that_shows_a_later_secret_is_refused():
+    class Peeking(Derived):
+        def observation_for(self, player):
+            return tuple(self.made)
+
+    game = Peeking(movers=[0, 1, 0, 1], sights=[[WHOLE, WHOLE], [NOTHING, WHOLE], *[[WHOLE, WHOLE]] * 2])
+    with pytest.raises(playout.GameError, match=r"resample\(0, rng\) changes what observation_for"):
+        playout.search(game, simulations=10)

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 from problems import Darts, Guessing, Orchard, OwnDice, Race, Signs
+from secret_games import FaceDown
 from toys import after
 
 import playout
@@ -76,6 +77,13 @@ def settled(tab):
     while tab.running:
         tab.work(60, NEVER)
     return tab.describe()
+
+
+def test_the_log_names_no_move_that_is_made_face_down():
+    tab = playing(FaceDown())
+    tab._play.take_seat(1)
+    settled(tab)
+    assert [entry["name"] for entry in tab._play.history.log] == ["a secret move"]
 
 
 @pytest.mark.parametrize("kind", KINDS)

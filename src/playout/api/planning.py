@@ -16,7 +16,7 @@ from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.reach import reach_of
 from playout.contract.validation import Traits, refuse_coroutine, traits_of
-from playout.contract.views import require_observation_kept
+from playout.contract.views import require_observation_kept, require_observations_kept
 from playout.cursors.plain.kept import PlainRules
 from playout.cursors.plain.redrawn import RedrawnRules
 from playout.engine.driver.plan import Plan, exploration_of
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 # A tree loses its nodes when it changes over, so it does that only for a clear gain.
 _MOST_INTERPRETED, _TO_PLAIN, _TO_COMPILED = 0.8, 1.0, 0.4
 _BATCH = 16
-_FIRST_REDRAWS, _LATER_REDRAWS = 16, 3
+_REDRAWS = 3
 # A costly search starts spare threads, but no more than an edge's virtual loss can count, which is 2,047.
 _SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
@@ -72,14 +72,14 @@ def _try_observations(state: Game, traits: Traits, options: Options) -> None:
     if not traits.observed or "resample" not in traits.hooks:
         return
     notes, searcher = reach_of(type(state)).notes, objective_for(state, traits, options).seat
-    is_first = _try_observations not in notes
+    if _try_observations not in notes:
+        require_observations_kept(state, traits)
+        notes[_try_observations] = True
     try:
-        for seat in range(traits.players) if is_first else [searcher]:
-            require_observation_kept(state, traits, seat, _FIRST_REDRAWS if is_first else _LATER_REDRAWS)
+        require_observation_kept(state, traits, searcher, _REDRAWS)
     except Exception as error:
         attach_route(error, [])
         raise
-    notes[_try_observations] = True
 
 
 def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:

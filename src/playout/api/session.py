@@ -13,15 +13,17 @@ from playout.api import answers
 from playout.api.advancing import NOT_GIVEN, advance
 from playout.api.callers import CallersPosition
 from playout.api.options import Options, read_target
-from playout.api.planning import plan_for, require_solutions, seeds_from, threads_for
+from playout.api.planning import objective_for, plan_for, require_solutions, seeds_from, threads_for
 from playout.api.result import Result
 from playout.api.starting import start_from
 from playout.api.summary import summarise, with_move_drawn
+from playout.contract.cursor import Rules
 from playout.contract.errors import BudgetError, GameOverError, TreeStateError
 from playout.contract.game import CHANCE, Game, is_compiled
 from playout.contract.objects.pairing import carried
 from playout.contract.randomness import following
 from playout.contract.tables import TableChanged
+from playout.contract.turns import is_legal
 from playout.contract.validation import Turn, require_game
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
@@ -51,6 +53,7 @@ class Session:
         self._cancel: StopSignal | None = None  # of the search that holds the lock
         self._is_costly = store.rules.traits.costly
         self.options, self._holds = options, 0
+        self._first_seat: int | None = None  # whoever made the first decision
         self.caller = CallersPosition(None)
         self._use(store)
 
@@ -77,9 +80,12 @@ class Session:
 
     def _use(self, store: Store) -> None:
         rules = store.rules
-        # Fix the searching seat now, unless hidden cards are still being dealt and no seat is to move.
-        if self.options.player is None and not (rules.traits.hidden and rules.root.player == CHANCE):
-            self.options = self.options._replace(player=rules.objective.seat)
+        # While hidden cards are still being dealt, no seat is to move.
+        if self._first_seat is None and not (rules.traits.hidden and rules.root.player == CHANCE):
+            self._first_seat = rules.objective.seat
+        # Among players with secrets a search is for the mover, who must not choose by another's cards.
+        if self.options.player is None and not (rules.traits.hidden and rules.traits.players > 1):
+            self.options = self.options._replace(player=self._first_seat)
         self.store = store
         self._run: Run | None = None
 
@@ -292,18 +298,34 @@ class Session:
             if self._is_costly and observation is NOT_GIVEN:
                 is_foreseen, state = cast("CostlyRules", rules).pay_for_step(move, state), None
                 store.best = store.best if is_foreseen else None
-            options, own = self.options, self.caller.ours(move, rules.root)
+            own = self.caller.ours(move, rules.root)
+            if self.options.player is None and _needs_belief(rules, own, state, observation):
+                self._keep_to_first_seat()
+            options = self.options
             self._use(
                 self._surely(lambda: advance(self.store, options, own, state, observation, keep=is_foreseen))
             )
             self.caller.move_on(None if self._is_costly else state)
             self.caller.pair_ahead(self.store)
 
+    def _keep_to_first_seat(self) -> None:
+        """A belief is one seat's, so from now on the tree searches for that one alone."""
+        self.options, rules = self.options._replace(player=self._first_seat), self.store.rules
+        if (objective := objective_for(rules.root, rules.traits, self.options)) != rules.objective:
+            self._use(self.store.anew(rules.at(rules.root, objective)))
+
     def retune(self, selection: Selection) -> None:
         """Change the constants of the selection rule between two searches."""
         with self.held() as store:
             self.options = self.options._replace(selection=selection)
             store.retune(selection)
+
+
+def _needs_belief(rules: Rules, move: Any, state: Game | None, observation: Any) -> bool:
+    """A move that is not legal shows that the root is only a guess."""
+    if observation is not NOT_GIVEN:
+        return True
+    return rules.traits.observed and state is None and not is_legal(rules.root, rules.traits, move)
 
 
 def _out_of_budget(run: Run) -> BudgetError:

@@ -21,7 +21,7 @@ from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
-from playout.export.masking import common_question, common_text
+from playout.export.masking import common_question, common_text, veiled_name
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 
@@ -106,16 +106,18 @@ class _TerminalGame:
             own = self._person_choice(state, turn)
             seats = range(self._traits.players)
             move = tuple(own if seat == self._seat else self._engine_choice(turn, seat)[0] for seat in seats)
+            veiled = veiled_name(state, self._traits, move, self._seat)
             for seat in seats:
                 if seat != self._seat:
-                    say(f"{self._who(seat)} plays {turns.name_of(state, move[seat])}.")
+                    say(f"{self._who(seat)} plays {veiled or turns.name_of(state, move[seat])}.")
             self._advance(move)
         elif state.player == self._seat:
             self._advance(self._person_choice(state, turn))
         else:
             move, remark = self._engine_choice(turn, state.player)
             name = rounded(full_name(state, move)) if turn == Turn.SAMPLED else full_name(state, move)
-            say(f"{self._who(state.player)} plays {name}{remark}.")
+            veiled = veiled_name(state, self._traits, move, self._seat)
+            say(f"{self._who(state.player)} plays {veiled or name}{remark}.")
             self._advance(move)
 
     def _who(self, seat: int) -> str:

@@ -14,6 +14,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.comparing import first_difference
+from playout.contract.random_games import RandomGame
 from playout.contract.randomness import (
     drawing_from,
     going_on_afterwards,
@@ -27,7 +28,7 @@ from playout.contract.values import canonical, code_of_value
 from playout.native.rng import Rng
 
 VIEW_SEED = 0x5EED
-_COMPARED_SAMPLES = 16
+_COMPARED_SAMPLES, _TESTED_POSITIONS = 16, 30
 
 
 class ViewRng:
@@ -83,6 +84,19 @@ def _become_view(state: Game, traits: Traits, seat: int) -> None:
             resample(state, traits, seat, cast(Rng, ViewRng(rng)))
 
 
+def require_observations_kept(state: Game, traits: Traits) -> None:
+    """Test every seat, here and along some random lines."""
+    with fixed_luck(state) as rng:
+        left = _TESTED_POSITIONS * (traits.players > 1)
+        while left:
+            with RandomGame(with_fresh_luck(state, VIEW_SEED), rng, left) as game:
+                for position in game:
+                    redraws = _COMPARED_SAMPLES if left == _TESTED_POSITIONS and not game.played else 4
+                    for seat in range(traits.players):
+                        require_observation_kept(position, traits, seat, redraws)
+            left -= len(game.played)
+
+
 def require_observation_kept(state: Game, traits: Traits, seat: int, redraws: int) -> None:
     """What a seat observes, it knows. So its `resample` has to leave that alone.
 
@@ -113,9 +127,25 @@ def is_secret(state: Any, traits: Traits, move: Any, seat: int) -> bool:
         return False
     others = _other_moves(state, traits, move, seat)
     if "seen_as" not in traits.hooks:
-        return any(look_alike(state, traits, move, other, seat) for other in others)
+        is_alike = any(look_alike(state, traits, move, other, seat) for other in others)
+        return is_alike or (turn == Turn.CHOICE and _passes_for_another_hands(state, traits, move, seat))
     seen = canonical(state.seen_as(move, seat))
     return seen != canonical(move) or any(canonical(state.seen_as(other, seat)) == seen for other in others)
+
+
+def _passes_for_another_hands(state: Game, traits: Traits, move: Any, seat: int) -> bool:
+    """Even a forced move is secret, if it looks like one that only other cards would have allowed."""
+    later, rng = _played_on_copy(state, traits, move), Rng(VIEW_SEED)
+    seen, tried = key_of_spare(later, traits, seat), {*map(canonical, turns.options(state, Turn.CHOICE, 0))}
+    for _ in range(_COMPARED_SAMPLES):
+        guess: Game = with_fresh_luck(state, VIEW_SEED)
+        resample(guess, traits, seat, rng)
+        for other in turns.options(guess, Turn.CHOICE, 0):
+            if canonical(other) not in tried:
+                tried.add(canonical(other))
+                if key_of_spare(_played_on_copy(guess, traits, other), traits, seat) == seen:
+                    return True
+    return False
 
 
 def _other_moves(state: Any, traits: Traits, move: Any, seat: int) -> list[Any]:

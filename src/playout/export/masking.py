@@ -6,12 +6,14 @@ The versions come from `resample`, so a secret cannot show, whatever the game pr
 import difflib
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from playout.contract.game import Game
 from playout.contract.picture import Picture, picture_of
 from playout.contract.randomness import with_fresh_luck
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
+from playout.contract.views import is_secret
 from playout.native.rng import Rng
 
 UNKNOWN = "?"
@@ -25,6 +27,14 @@ def view_of(state: Game, traits: Traits, seat: int, rng: Rng) -> Game:
     if traits.hidden and not view.is_over():
         resample(view, traits, seat, rng)
     return view
+
+
+def veiled_name(state: Any, traits: Traits, move: Any, seat: int) -> str | None:
+    """What to tell `seat` of a move that is secret from it. None if the move can be named."""
+    if not is_secret(state, traits, move, seat):
+        return None
+    seen = state.seen_as(move, seat) if "seen_as" in traits.hooks else None
+    return "a secret move" if seen is None else f"a secret move (seen as {seen})"
 
 
 def common_question(versions: Sequence[Game]) -> str:

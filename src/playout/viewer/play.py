@@ -17,7 +17,7 @@ from playout.contract.objects.pairing import carried, holds_part_of, with_copy
 from playout.contract.validation import traits_of, turn_of
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
-from playout.export.masking import view_of
+from playout.export.masking import veiled_name, view_of
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 from playout.viewer.history import History
@@ -224,6 +224,8 @@ class Play:
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
         live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
+        if self.history.seat >= 0 and (veiled := veiled_name(state, self.traits, move, self.history.seat)):
+            entries = [entry if entry["yours"] else entry | {"name": veiled} for entry in entries]
         ply = self.history.shown
         try:
             self._advance(live, carried([move], state, live.state)[0])
