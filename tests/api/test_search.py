@@ -226,7 +226,8 @@ def test_a_plain_game_never_repeats_a_move_to_walk_down():
             super().play(move)
 
     playout.search(Counted(10), simulations=100, seed=0, **TEXTBOOK)
-    assert len(calls) == sum(range(11))  # ten playouts, each one move shorter
+    # Ten playouts, each one move shorter, and one replay that looks for loops in the best solution.
+    assert len(calls) == sum(range(11)) + 10
 
 
 def test_a_draw_is_not_reported_as_a_rounding_error():

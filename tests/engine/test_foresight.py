@@ -53,7 +53,7 @@ def results(make, options, foresees, monkeypatch):
         patch.setattr(store, "describe_search", describing)
         tree, simulations = playout.Tree(make(), seed=3, **options), 20_000 if "memory" in options else 3000
         found = [tree.search(simulations=simulations)]
-        has_foreseen = bool(tree._session.store.search.root.foreseen)
+        has_foreseen = bool(tree._session.store.search.root.notes)
         tree._session.retune(playout.UCT(c=0.3))
         found.append(tree.search(simulations=300))
         tree.advance(found[-1].moves[0].move)
