@@ -159,8 +159,14 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     # Whoever picks a rule wants to see it at work, and `evaluate` suggests that whole lines are slow to play.
     is_picked = options.selection is not None or plan.selection != UCT()
     optimises = can_optimise and not (is_textbook or is_picked or "evaluate" in traits.hooks)
+    leans = may_refine and (traits.players == 1 or (has_luck and not has_secrets))
+    # Only a value that leans to the best move can afford so many visits to the others.
+    may_doubt = leans and not (is_evaluated or traits.sampled or traits.costly or "moves_for" in traits.hooks)
+    # Between opponents random play's errors largely cancel, and a declared range hides no prize.
+    is_bounded_contest = traits.players > 1 and traits.score_range is not None
     return plan._replace(
-        leans_to_best=may_refine and (traits.players == 1 or (has_luck and not has_secrets)),
+        leans_to_best=leans,
+        heeds_spread=may_doubt and (has_luck or traits.hidden) and not is_bounded_contest,
         revisits=may_refine and traits.score_range is None and not RULES[type(plan.selection)].branching,
         bursts_alone=may_refine,
         optimises=optimises if options.optimize is None else bool(options.optimize),

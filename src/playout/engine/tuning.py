@@ -23,6 +23,11 @@ FIRST_REVISIT = 128  # the visits of a node before it begins
 REVISIT_PERIOD = 16  # it then looks for one at one visit in this many
 LEAST_VISITS = 2.0  # a move's minimum is this times N^(2/3), over the number of moves
 
+# Revisiting unlucky moves; see `selection/spread.py`.
+FIRST_DOUBT = 256  # the visits of a node before it begins
+RIVALS_SHARE = 0.6  # of the leader's visits, at most. It is below 1, so that visits still tell the best move
+LEAST_DOUBT = 0.8  # without `score_range`, each of k moves keeps at least this over k of that share
+
 # Bursts; see `search/bursts.py`. Threads must part early, and seldom meet at the top. One thread only saves
 # the choices there.
 THREADS_BURSTS, LONE_BURSTS = (8, 512), (32, 32)  # the fewest and the most simulations in one

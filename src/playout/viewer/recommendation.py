@@ -84,7 +84,7 @@ def settings(store: Store) -> list[tuple[str, str]]:
         "proofs": plan.solve,
         "shared positions": plan.transpositions,
         "values that lean to the best move": plan.leans_to_best,
-        "revisits of neglected moves": plan.revisits,
+        "revisits of neglected moves": plan.revisits or plan.heeds_spread,
         "an optimiser beside the tree": plan.optimises,
         f"a discount of {objective.discount:g}": objective.discount < 1,
     }

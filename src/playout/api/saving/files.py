@@ -85,6 +85,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "selection": _selection_to_json(store.plan.selection),
         "exploration": store.plan.exploration,
         **{name: getattr(store.plan, name) for name in _SWITCHES},
+        "heeds_spread": store.plan.heeds_spread,
         "others_bytes": others_size,
         "seeds": store.seeds,
         "extremes": [value.hex() for value in store.extremes],
@@ -233,6 +234,7 @@ def _read_settings(header: dict[str, Any], evaluator: "Evaluator | Model | None"
         header = _from_format_1(header, options)
     selection, exploration = _selection_from_json(header["selection"]), float(header["exploration"])
     switches: dict[str, Any] = {name: bool(header[name]) for name in _SWITCHES}
+    switches["heeds_spread"] = bool(header.get("heeds_spread"))  # older trees have no word for it
     switches |= {"memory": memory_for(options), "evaluator": options.function, "batch": batch_for(options)}
     plan = Plan(selection, exploration, **switches)
     # The file does not hold this switch, since it follows from the others.

@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     is_textbook: bool = False  # the result is the tree's own, even if a playout has found a better solution
     leans_to_best: bool = False  # see `values.py`
     revisits: bool = False  # see `exploration.py`
+    heeds_spread: bool = False  # see `spread.py`
     bursts_alone: bool = False  # a single thread bursts too; see `bursts.py`
     optimises: bool = False
     guide: "Guide | None" = None  # a learned model
@@ -73,7 +74,7 @@ def describe_search(rules: Rules, plan: Plan, variant: Variant, threads: int) ->
     search.plays_out_cycles = traits.has_solutions
     search.is_redrawn, search.is_evaluated = variant.is_redrawn, variant.is_evaluated
     search.lists_all = variant.lists_all
-    _lay_out_edges(search, traits, variant)
+    _lay_out_edges(search, traits, plan, variant)
     return search
 
 
@@ -86,7 +87,7 @@ def _burst_limits(plan: Plan, variant: Variant, threads: int) -> tuple[int, int]
     return LONE_BURSTS if plan.bursts_alone and variant.rule.deferring is None else (1, 1)
 
 
-def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:
+def _lay_out_edges(search: Search, traits: Traits, plan: Plan, variant: Variant) -> None:
     """Give each extra word of an edge its index. Saved trees depend on this order."""
     needs_seats = (search.revalues or search.leans_to_best) and traits.players > 1 and not traits.zero_sum
     has_priors = variant.fixed.have_priors
@@ -98,6 +99,7 @@ def _lay_out_edges(search: Search, traits: Traits, variant: Variant) -> None:
         + RIVAL_WORDS * ("moves_for" in traits.hooks),
         "weight_word": has_priors and (traits.sampled or (traits.redrawn and variant.is_evaluated)),
         "minimax_words": variant.rule.looks_ahead * (1 if traits.zero_sum else traits.players),
+        "spread_word": plan.heeds_spread,
     }
     search.edge_words = EDGE_WORDS
     for name, words in sizes.items():

@@ -5,6 +5,7 @@ from playout.engine.search.foresight import foresee, is_foreseeing
 from playout.engine.search.solver import has_bounds, settle
 from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
+from playout.engine.selection.spread import note_results
 from playout.engine.tree.nodes import OPEN, PROVEN, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import (
@@ -95,6 +96,7 @@ def _add_up_redrawn(worker: Worker, top: int, scores: Array[float]) -> None:
             learn_regret(worker, depth, scores)
         if leans:
             appraise(search, node, before)
+        note_results(search, edge, scores[node.player], 1)
         _add(search, node, edge, gains, 1)
         for seat in range(search.players if search.seat_words else 0):
             words_of(edge)[search.seat_words + seat] += gains[seat]
@@ -125,6 +127,7 @@ def _revalue_path(
         if edge.verdict == PROVEN:
             edge.visits += visits
         else:
+            note_results(search, edge, scores[node.player], visits)
             _revalue(search, node, edge, worker.values, is_playout, visits, plies)
             if edge.verdict == PROVEN or (_solves(search, node) and has_bounds(search, node, below)):
                 settle(search, node)

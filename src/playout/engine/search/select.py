@@ -10,6 +10,7 @@ from playout.engine.selection import chance, regret, sequels
 from playout.engine.selection.exploration import is_busy, may_revisit, starved_edge
 from playout.engine.selection.rule import Candidates
 from playout.engine.selection.sequels import add_to_hash
+from playout.engine.selection.spread import may_doubt, unlucky_edge
 from playout.engine.tree.growing import edge_for
 from playout.engine.tree.nodes import TreeNode, edge_at, words_of
 from playout.engine.tree.state import Found, Worker, lock_node, unlock_node
@@ -71,6 +72,8 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
 @in_line
 def _ask_rule(worker: Worker, node: TreeNode, variant: Variant, candidates: Candidates) -> int:
     if may_revisit(worker.search, node) and (index := starved_edge(worker, node, candidates)) >= 0:
+        return index
+    if may_doubt(worker, node) and (index := unlucky_edge(worker, node, candidates)) >= 0:
         return index
     if (index := foreseen_edge(worker.search, node, variant)) >= 0:
         return index

@@ -69,6 +69,7 @@ class Search(Struct):
     prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
     weight_word: int  # the prior as it was given, where the moves that share it may change
     minimax_words: int  # see `lookahead.py`
+    spread_word: int  # the sum of the squares by which its results have missed its mean; see `spread.py`
     # No node needs two of these, so they share one word.
     probability_word: int  # of a chance outcome
     availability_word: int  # the visits of its node at which the move was legal

@@ -130,6 +130,8 @@ def _rescale_edge(worker: Worker, node: TreeNode, edge: Edge) -> None:
     # A rule's words are pairs of a total and a count.
     for word in range(search.rule_words, search.rule_words_end, 2):
         words[word] = words[word + 1] * shift + factor * words[word]
+    if search.spread_word:
+        words[search.spread_word] *= factor * factor
     if node.turn == Turn.SIMULTANEOUS:
         # A regret is a difference of scores. The words after it are scores, or 0 where none has been seen.
         words[search.regret_word] *= factor
