@@ -1,14 +1,21 @@
-"""python -m benchmarks.optimising [PROBLEM ...]: the gap to the optimum, with and without `optimize`."""
+"""python -m benchmarks.optimising [PROBLEM ...]: the gap to the optimum, beside the tree alone and OR-Tools.
+
+Each method takes 15 seconds for each problem.
+"""
 
 import argparse
+import functools
 import itertools
 import math
 import statistics
+from pathlib import Path
 
 import numpy as np
 
 import playout
 from examples.job_shop import FT10, JobShop
+
+INSTANCES = Path(__file__).parent / "instances"
 
 
 @playout.compiled
@@ -89,24 +96,59 @@ def ft10():
     return JobShop(FT10), -930
 
 
-PROBLEMS = {make.__name__: make for make in (tour, grid_tour, knapsack, ft10)}
+def tsplib(name, optimum):
+    """The cities are shuffled, since a280's file lists them along a good tour."""
+    lines = (INSTANCES / f"{name}.tsp").read_text().splitlines()
+    cities = [[float(word) for word in line.split()[1:]] for line in lines if line.strip()[:1].isdigit()]
+    return Tour(np.random.default_rng(0).permutation(cities).tolist()), -optimum
+
+
+def ta01():
+    _, table = (INSTANCES / "ta01.txt").read_text().split("\n", 1)
+    return JobShop(table), -1231
+
+
+PROBLEMS = {make.__name__: make for make in (tour, grid_tour, knapsack, ft10, ta01)} | {
+    "kroA100": functools.partial(tsplib, "kroA100", 21282),
+    "a280": functools.partial(tsplib, "a280", 2579),
+}
+
+
+def searched(game, seconds, seed, **options):
+    """The best solution's score, by playing its moves again."""
+    state = game.copy()
+    for move in playout.search(game, seconds=seconds, seed=seed, **options).best.moves:
+        assert move in state.moves()
+        state.play(move)
+    assert state.is_over()
+    return state.score(0)
+
+
+def by_or_tools(game, seconds, seed):
+    from benchmarks import or_tools
+
+    solve = or_tools.shortest_tour if isinstance(game, Tour) else or_tools.shortest_schedule
+    return -solve(game, seconds, seed)
+
+
+METHODS = {"defaults": searched, "tree": functools.partial(searched, optimize=False), "or-tools": by_or_tools}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", metavar="PROBLEM", help=f"any of {', '.join(PROBLEMS)}")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=[*METHODS])
     parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    for name in arguments.problems or PROBLEMS:
-        game, optimum = PROBLEMS[name]()
-        for options in ({}, {"optimize": False}):
-            results = (
-                playout.search(game, seconds=arguments.seconds, seed=seed, **options)
-                for seed in range(arguments.seeds)
-            )
-            gaps = [abs(result.best.score / optimum - 1) for result in results]
-            print(f"{name:10} {options!s:20} mean {statistics.mean(gaps):.2%}, worst {max(gaps):.2%}")
+    if unknown := set(arguments.problems) - set(PROBLEMS):
+        parser.error(f"no problem {unknown.pop()!r}; choose from {', '.join(PROBLEMS)}")
+    for name, method in itertools.product(arguments.problems or PROBLEMS, arguments.methods):
+        if (name, method) != ("knapsack", "or-tools"):
+            game, optimum = PROBLEMS[name]()
+            scores = [METHODS[method](game, arguments.seconds, seed) for seed in range(arguments.seeds)]
+            gaps = [abs(score / optimum - 1) for score in scores]
+            print(f"{name:10} {method:9} mean {statistics.mean(gaps):.2%}, worst {max(gaps):.2%}", flush=True)
 
 
 if __name__ == "__main__":
