@@ -15,6 +15,7 @@ from playout.native.rng import Rng
 if _typing.TYPE_CHECKING:
     from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
+    from playout.api.many.search_many import search_many
     from playout.api.options import PUCT, RAVE, UCT, Gumbel, Lookahead
     from playout.api.result import MoveStats, Result
     from playout.api.search import search, search_async
@@ -72,6 +73,7 @@ __all__ = [
     "nth_bit",
     "search",
     "search_async",
+    "search_many",
     "selfplay",
     "study",
     "study_variants",
@@ -86,6 +88,7 @@ _LAZY_NAMES = {
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel", "Lookahead"),
     "api.result": ("MoveStats", "Result"),
     "api.search": ("search", "search_async"),
+    "api.many.search_many": ("search_many",),
     "api.tree": ("Tree",),
     "api.views": ("Node",),
     "arena.match": ("match",),

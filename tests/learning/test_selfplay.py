@@ -196,3 +196,46 @@ def test_the_commands_take_an_evaluator(write, python):
     games = json.loads(played.stdout)["games"]
     assert [game["moves"] for game in games] == [[*game.moves] for game in direct.games]
     assert [game["forfeit"] for game in games] == [None] * 4
+
+
+def by_contents(features):
+    sums = features.reshape(len(features), -1).astype(np.int64) @ np.arange(features[0].size)
+    return (sums[:, None] * np.arange(1, 10)) % 7 + 1, sums % 11 / 10 - 0.5
+
+
+@pytest.mark.parametrize("parallel", [7, 520])
+def test_the_games_are_the_same_on_any_number_of_threads(tmp_path, parallel):
+    options = {"games": 2 * parallel + 3, "simulations": 6, "parallel": parallel}
+    one, *more = (read(run(tmp_path / str(n), by_contents, threads=n, **options)) for n in (1, 2, 16))
+    for other in more:
+        assert_same(one, other)
+    few = read(run(tmp_path / "few", by_contents, **options | {"games": 5, "parallel": 1}))
+    assert_same(few, {name: rows[one["game"] < 5] for name, rows in one.items()})
+
+
+def test_finished_games_are_replaced_and_batches_keep_their_shape(tmp_path):
+    batches = []
+
+    def watched(features):
+        batches.append(features)
+        return by_contents(features)
+
+    run(tmp_path, watched, games=200, parallel=10, threads=1, solve=False)
+    batches = [batch for batch in batches if len(batch) > 1]  # single positions are for its fingerprint
+    assert {batch.shape for batch in batches} == {(10, 2, 3, 3)}
+    distinct = [len({row.tobytes() for row in batch}) for batch in batches]
+    assert np.mean(distinct) > 8
+    # Spare rows hold real positions, which the mover never leads in stones.
+    assert all(0 <= row[1].sum() - row[0].sum() <= 1 for batch in batches for row in batch)
+
+
+def test_finished_shards_are_kept_when_the_evaluator_fails(tmp_path):
+    def failing(features):
+        if len([*tmp_path.glob("*.npz")]) >= 2:
+            raise OSError("the server is gone")
+        return even(features)
+
+    with pytest.raises(OSError, match="the server is gone"):
+        run(tmp_path, failing, games=400, threads=2)
+    kept = read(sorted(tmp_path.glob("*.npz")))
+    assert_same(kept, read(run(tmp_path / "whole", games=len({*kept["game"]}))))

@@ -158,6 +158,16 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
 }
 
 
+def require_device(device: Any) -> None:
+    if device == "cuda":
+        raise ValueError(
+            "device='cuda' is not available: this version of Playout grows its trees on the CPU only. "
+            "Leave device out; your evaluator can still use a GPU"
+        )
+    if device != "cpu":
+        raise ValueError(f"device must be 'cpu', not {device!r}")
+
+
 def read_target(value: Any) -> float:
     """The target as a float, which is infinite if there is none."""
     if value is None:

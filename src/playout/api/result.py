@@ -2,8 +2,9 @@
 
 import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playout.contract.arguments import require_count, require_number
 from playout.contract.solutions import Solution
@@ -64,6 +65,28 @@ class Result:
     interpreted: int = 0
     calls: int = 0
     _is_drawn: bool = field(default=False, compare=False)
+
+    @classmethod
+    def _postponing(cls, fields: dict[str, Any], rest: Callable[[], dict[str, Any]]) -> "Result":
+        """A result with these fields, which calls `rest` for the others once one is needed."""
+        result = object.__new__(cls)
+        vars(result).update(fields, _rest=rest)
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All its fields."""
+        own = vars(self)
+        if rest := own.get("_rest"):
+            own.update(rest())
+            own.pop("_rest", None)
+        return own
+
+    if not TYPE_CHECKING:  # a type checker would take any misspelt name for a field
+
+        def __getattr__(self, name: str) -> Any:
+            if name in self.__dataclass_fields__ and name in (own := self.__getstate__()):
+                return own[name]
+            raise AttributeError(f"'Result' object has no attribute {name!r}", name=name, obj=self)
 
     def sample(self, temperature: float = 1.0, seed: int | None = None) -> Any:
         """Draw a move at random, for varied or weaker play.

@@ -1,6 +1,7 @@
 """From a tree to its result: which move is best, and what is expected to follow."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -52,40 +53,59 @@ def _recommend(
 
 
 def summarise(
-    store: Store, final: str, simulations: int, seconds: float, *, calls: int = 0, finished: bool = True
+    store: Store,
+    final: str,
+    simulations: int,
+    seconds: float,
+    *,
+    calls: int = 0,
+    finished: bool = True,
+    postpones: bool = False,
 ) -> Result:
+    """If it `postpones`, the line and the names are read on demand, so the tree must stay as it is."""
     if plays_by_policy(store):
         return _by_policy(store, simulations, seconds)
-    rules, root = store.rules, store.read(store.root)
+    root = store.read(store.root)
     edge, moves, policy = _recommend(store, root, final, finished=finished)
     best, values = _best(store, edge), _without_rounding(store, root)
-    if best and _beats_tree(store, best, root, edge):
-        moves, line, values = _led_by(best.moves[0], moves), best.moves[:_LONGEST_LINE], (best.score,)
-        policy, line_names = [float(stats is moves[0]) for stats in moves], names_along(rules.root, line)
+    solution = best if best and _beats_tree(store, best, root, edge) else None
+    if solution:
+        moves, values = _led_by(solution.moves[0], moves), (solution.score,)
+        policy = [float(stats is moves[0]) for stats in moves]
+    elif best and not (store.plan.is_textbook or root.proven):
+        values = (max(values[0], best.score),)
+    chooses = root.turn != Turn.CHANCE
+    fields = {
+        "move": moves[0].move if chooses else None,
+        "value": values[root.player] if chooses else None,
+        "values": values,
+        "moves": moves,
+        "policy": policy,
+        "proven": root.values[root.player] if root.proven else None,
+        "best": best,
+        "simulations": simulations,
+        "seconds": seconds,
+        "calls": calls,
+    }
+    rest = functools.partial(_line_and_names, store, [*moves], edge, solution)
+    return Result._postponing(fields, rest) if postpones else Result(**fields, **rest())  # type: ignore[arg-type]
+
+
+def _line_and_names(
+    store: Store, moves: list[MoveStats], edge: EdgeData | None, solution: Solution | None
+) -> dict[str, Any]:
+    rules = store.rules
+    if solution:
+        line = solution.moves[:_LONGEST_LINE]
+        line_names = names_along(rules.root, line)
     else:
         codes = expected_line(store, edge)[0] if edge else []
         line = [moves[0].move, *rules.moves_along(codes)[1:]]
         line_names = _line_names(rules, codes, line)
         if not all(map(is_value, line[1:])):
             line[1:] = rules.line_of_root(codes)[1:]
-        if best and not (store.plan.is_textbook or root.proven):
-            values = (max(values[0], best.score),)
-    chooses = root.turn != Turn.CHANCE
-    return Result(
-        move=moves[0].move if chooses else None,
-        value=values[root.player] if chooses else None,
-        values=values,
-        moves=moves,
-        policy=policy,
-        line=line,
-        proven=root.values[root.player] if root.proven else None,
-        best=best,
-        simulations=simulations,
-        seconds=seconds,
-        calls=calls,
-        _names=[name_of(rules.root, stats.move) for stats in moves],
-        _line_names=line_names,
-    )
+    names = [name_of(rules.root, stats.move) for stats in moves]
+    return {"line": line, "_line_names": line_names, "_names": names}
 
 
 def _by_policy(store: Store, simulations: int, seconds: float) -> Result:

@@ -337,6 +337,9 @@ def selfplay(
     simulations: Annotated[int, typer.Option(min=1, help="Simulations for each move.")] = 100,
     parallel: Annotated[int, typer.Option(min=1, help="Games that share batches, and a shard.")] = 64,
     batch: Annotated[int, typer.Option(min=1, help="Leaves that each game adds to a batch.")] = 1,
+    threads: Annotated[
+        int | None, typer.Option(min=1, help="Threads that gather batches while the evaluator works.")
+    ] = None,
     selection: Annotated[str | None, typer.Option(help="gumbel, puct or uct.  [default: gumbel]")] = None,
     considered: Annotated[int | None, typer.Option(help="Gumbel's first moves.  [default: 16]")] = None,
     c: Exploration = None,

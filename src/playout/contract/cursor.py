@@ -1,12 +1,13 @@
 """Where the engine meets a game: one thread's line of play, and the calls that follow it."""
 
+import array
 import contextlib
 import ctypes
 import enum
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from playout.contract.features import Features
 from playout.contract.game import Game
@@ -157,7 +158,9 @@ def mover_of(cursor: Cursor) -> int:
     return cursor.player | cursor.turn << TURN_SHIFT
 
 
-def floorplan(cls: type[S], zeroed: dict[str, int], scratch: dict[str, int]) -> Floorplan[S]:
+def floorplan(
+    cls: type[S], zeroed: dict[str, int], fleeting: dict[str, int], lasting: dict[str, int]
+) -> Floorplan[S]:
     """A cursor's buffers, together with those that its subclass adds."""
     zeroed = zeroed | {
         "rng": 8,
@@ -166,11 +169,12 @@ def floorplan(cls: type[S], zeroed: dict[str, int], scratch: dict[str, int]) -> 
     }
     zeroed |= dict.fromkeys(("functions", "arguments"), 8 * len(Call))
     zeroed |= dict.fromkeys(("scores", "observations", "seen"), 8 * MOST_PLAYERS)
-    scratch = scratch | dict.fromkeys(("moves", "probabilities", "priors"), 8 * (MOST_MOVES + 1))
-    return Floorplan(cls, zeroed, scratch | dict.fromkeys(("trail", "movers"), 8 * (LONGEST_GAME + 2)))
+    fleeting = fleeting | dict.fromkeys(("moves", "probabilities", "priors"), 8 * (MOST_MOVES + 1))
+    fleeting |= dict.fromkeys(("trail", "movers"), 8 * (LONGEST_GAME + 2))
+    return Floorplan(cls, zeroed, lasting | fleeting, fleeting)
 
 
-_FLOORPLAN = floorplan(Cursor, {}, {})
+_FLOORPLAN = floorplan(Cursor, {}, {}, {})
 
 
 class Walker:
@@ -188,6 +192,16 @@ class Walker:
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         """Give playouts that may be slow a test for giving up with `Halted`."""
+
+    def raise_interruption(self) -> None:
+        """Raise a Ctrl-C that machine code has caught and turned into a fault."""
+
+
+class SharedRoots(NamedTuple):
+    """What lets one cursor take turns at many roots: the words to write, and for each root their values."""
+
+    fields: "array.array[int]"  # addresses
+    values: "array.array[int]"
 
 
 class Halted(BaseException):

@@ -91,7 +91,7 @@ class Guard:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
             if error is None or isinstance(error, Exception):
-                self._judge()
+                self.judge()
         except GameError as cause:
             # It explains strange faults, but the game's own exceptions come through as they are.
             if error is None or isinstance(error, GameError):
@@ -101,11 +101,13 @@ class Guard:
             with self._reach.lock:
                 self._reach.searches -= 1
 
-    def _judge(self) -> None:
+    def judge(self) -> None:
+        """Raise now if the play so far has changed such a thing."""
         self._note_changes()
         if self._touched or self._reach.has_blind_spots:
             with self._reach.lock:
                 self._require_harmless([*self._touched.values()])
+            self._touched = {}
         self._reach.notes[Guard] = True
 
     def _require_harmless(self, touched: list[Record]) -> None:

@@ -1,33 +1,33 @@
-"""Plays the games of one shard side by side, so that their leaves share the evaluator's batches."""
+"""Plays games side by side, so that their leaves share the evaluator's batches."""
 
 import array
-import threading
+import ctypes
+import itertools
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from playout.api.options import Options
 from playout.api.planning import plan_for, seeds_from
-from playout.contract.cursor import Fault, Rules
+from playout.contract.cursor import OVER, Fault, Rules
 from playout.contract.errors import GameError
+from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.randomness import following
 from playout.contract.sharing import Guard
-from playout.contract.validation import LONGEST_GAME, MOST_MOVES
-from playout.engine.driver.evaluator import Batcher
-from playout.engine.driver.kernel import specialised
+from playout.engine.driver.forest import Forest, SmallTree, helpers
 from playout.engine.driver.keys import verify_merges
+from playout.engine.driver.lanes import LEAST_LANE, Group, Lane, batches
 from playout.engine.driver.plan import Plan
-from playout.engine.driver.root_noise import RootNoise
-from playout.engine.driver.store import Store
 from playout.engine.search import self_play
 from playout.engine.tree.nodes import totals_of
-from playout.native.region import Region
+from playout.engine.tree.state import Worker
 from playout.native.rng import Rng
 from playout.native.structs import address_of, read
 
-_LARGEST_CHUNK = 1 << 20  # too small for a huge page, of which thousands of trees would each waste most
+_FIRST_MOVES, _FIRST_ROWS_BYTES = 64, 16 << 10  # the room that a game begins with
 
 
 @dataclass(frozen=True)
@@ -37,34 +37,115 @@ class SelfPlayTerms:
     simulations: int
     sampled_moves: int
     seed: int
+    parallel: int
+
+    def first_draw(self, number: int) -> int:
+        return seeds_from(self.seed << 64 | number, 1)[0]
 
 
-class _GameInProgress:
-    """One game in progress. The kernel plays its moves, and advances the root of its store."""
+class _Finished(NamedTuple):
+    rows: bytes  # of `_row_type`
+    width: int
+    scores: list[float]
 
-    def __init__(self, rules: Rules, plan: Plan, seed: int) -> None:
-        self.store = Store(rules.at(rules.root, rules.objective), plan, [seed])
-        self.store.plant()
-        self.store.use_draws(RootNoise(MOST_MOVES, seed))
-        self.thread, self._played = self.store.threads[0], Region(8 * LONGEST_GAME)
-        self.thread.arena.largest_chunk = _LARGEST_CHUNK
-        self.record = self_play.SelfPlayGame()
-        self.record.worker, self.record.played = self.thread.worker, self._played.address  # type: ignore[assignment]
 
-    def verify_keys(self) -> None:
-        """Test the first search once it is done. After it, the root moves on in machine code alone."""
-        worker = self.thread.worker
-        if not self.record.length and (worker.simulations >= worker.goal or worker.search.root.proven):
-            verify_merges(self.store)
+def _row_type(features: Features, width: int) -> Any:
+    """As `SelfPlayGame.rows` has them."""
+    fields = [("player", "i8"), ("policy", "f8", (width,)), ("features", features.dtype, features.shape)]
+    return np.dtype(fields, align=True)
 
-    def fail(self) -> NoReturn:
+
+class _Seat:
+    """Where one game after another is played, with the memory for its moves and rows."""
+
+    def __init__(self, game: self_play.SelfPlayGame) -> None:
+        self.game, self.number = game, 0
+        self.rows: Any = ()
+        self._played = array.array("q")
+        self.make_room_for_moves()
+
+    def make_room_for_moves(self) -> None:
+        self._played.frombytes(bytes(8 * (len(self._played) or _FIRST_MOVES)))
+        self.game.played, self.game.most_moves = self._played.buffer_info()  # type: ignore[assignment]
+
+    def make_room_for_rows(self, row_type: Any) -> None:
+        """Room for one more, of a type that is at least as wide as the present one."""
+        game, former = self.game, self.rows[: self.game.decisions]
+        self.rows = np.zeros(max(2 * len(former), _FIRST_ROWS_BYTES // row_type.itemsize, 1), row_type)
+        if len(former):
+            _copy_rows(former, self.rows[: len(former)])
+        game.rows, game.row_bytes = self.rows.__array_interface__["data"][0], row_type.itemsize
+        game.width, game.most_decisions = row_type["policy"].shape[0], len(self.rows)
+
+
+def _copy_rows(source: Any, target: Any) -> None:
+    target["player"], target["features"] = source["player"], source["features"]
+    target["policy"][:, : source["policy"].shape[1]] = source["policy"]
+
+
+class _Table(Lane):
+    """The games that one thread plays. As soon as one is over, the next takes its seat."""
+
+    def __init__(self, run: "_Run", seats: int) -> None:
+        super().__init__(Forest(run.rules, run.plan, [0] * seats, run.terms.simulations))
+        self._run, self._play_on = run, self.kernel("play_on")
+        self._games, self._waiting = (self_play.SelfPlayGame * seats)(), array.array("q", [0]) * seats
+        self._seats = [*map(_Seat, self._games)]
+        own = self._record = self_play.Table(games=address_of(self._games))
+        own.forest, own.waiting = self.forest.address, self._waiting.buffer_info()[0]  # type: ignore[assignment]
+        own.sampled_moves, self._address = min(run.terms.sampled_moves, 1 << 62), address_of(own)
+        self._row_types: dict[int, Any] = {}
+        for place in range(seats):
+            self._begin(place)
+
+    def gather(self) -> None:
+        while True:
+            if not self._play_on(self._address, self.leaves.address):
+                self._fail(self.forest.current)
+            if not (count := self._record.waiting_count):
+                return
+            for place in self._waiting[:count]:
+                self._attend(place)
+
+    def _begin(self, place: int) -> None:
+        seat, rules = self._seats[place], self._run.rules
+        game, seat.number = seat.game, next(self._run.numbers, -1)
+        if seat.number < 0:
+            game.stage = self_play.IDLE
+            return
+        # A plain game's rules keep the positions of their tree, and a compiled one's walker keeps its root.
+        own = rules.at(rules.root, rules.objective) if rules.in_interpreter else rules
+        self.forest.seat(place, own, self._run.terms.first_draw(seat.number))
+        game.stage, game.length, game.decisions = self_play.NEW, 0, 0
+        game.is_watched = seat.number == self._run.first_number
+
+    def _attend(self, place: int) -> None:
+        seat, rules = self._seats[place], self._run.rules
+        game, root = seat.game, Worker.from_address(self.forest.tree_address(place)).search.root
+        if root.player == OVER:
+            rows = ctypes.string_at(game.rows, game.decisions * game.row_bytes)
+            scores = read(totals_of(root), rules.traits.players)
+            self._run.finished[seat.number] = _Finished(rows, game.width, scores)
+            self._begin(place)
+        elif game.length == game.most_moves:
+            seat.make_room_for_moves()
+        elif game.is_watched:
+            game.is_watched = False
+            if not game.length:  # later roots are known to machine code alone
+                verify_merges(SmallTree(self.forest, place, self.forest.rules_of(place)))
+        else:
+            if (width := max(game.width, self.leaves.record.width)) not in self._row_types:
+                self._row_types[width] = _row_type(self._run.features, width)
+            seat.make_room_for_rows(self._row_types[width])
+
+    def _fail(self, place: int) -> NoReturn:
         """Raise the game's fault, with the moves that led to it.
 
         A compiled game has moved on in machine code only, so its moves are first replayed in Python.
         """
-        thread, moves = self.thread, []
+        thread, game, moves = self.forest.thread_of(place), self._seats[place].game, []
         thread.walker.cursor.fault = thread.walker.cursor.fault or Fault.RULES
-        for code in () if thread.rules.in_interpreter else read(self.record.played, self.record.length):
+        for code in () if thread.rules.in_interpreter else read(game.played, game.length):
             moves.append(thread.rules.move(code))
             thread.rules = thread.rules.after(code)
         try:
@@ -77,59 +158,56 @@ class _GameInProgress:
             raise
 
 
-class _Rows:
-    """The growing arrays to which the kernel writes one training row for each decision."""
+class _Run:
+    """What all the tables share."""
 
-    def __init__(self, terms: SelfPlayTerms, features: Any) -> None:
-        self.record = self_play.TrainingRows(
-            terms.simulations, terms.sampled_moves, row_bytes=features[0].nbytes
-        )
-        self.features, self.policy, self.sources = features[:0], np.empty((0, 0)), np.empty((0, 2), np.int64)
+    def __init__(self, terms: SelfPlayTerms, shards: Sequence[range], rules: Rules, plan: Plan) -> None:
+        assert rules.features
+        self.terms, self.rules, self.plan, self.features = terms, rules, plan, rules.features
+        self.numbers, self.first_number = itertools.chain(*shards), shards[0][0]
+        self.finished: dict[int, _Finished] = {}
 
-    def reserve(self, rows: int, width: int) -> None:
-        record = self.record
-        if record.rows + rows <= len(self.sources) and width <= record.width:
-            return
-        more, wider = record.rows + 8 * rows, max(width - record.width, 0)
-        self.features = np.pad(self.features, [(0, more), *[(0, 0)] * (self.features.ndim - 1)])
-        self.policy = np.pad(self.policy, [(0, more), (0, wider)])
-        self.sources = np.pad(self.sources, [(0, more), (0, 0)])
-        record.width += wider
-        for name in ("features", "policy", "sources"):
-            setattr(record, name, getattr(self, name).ctypes.data)
+    def take_shard(self, numbers: range) -> dict[str, Any]:
+        games = [self.finished.pop(number) for number in numbers]
+        types = {width: _row_type(self.features, width) for width in {game.width for game in games}}
+        counts = [len(game.rows) // types[game.width].itemsize for game in games]
+        rows, done = np.zeros(sum(counts), types[max(types)]), 0
+        for width, alike in itertools.groupby(games, lambda game: game.width):
+            part = np.frombuffer(b"".join(game.rows for game in alike), types[width])
+            _copy_rows(part, rows[done : done + len(part)])
+            done += len(part)
+        return {
+            "features": np.ascontiguousarray(rows["features"]),
+            "policy": rows["policy"].astype(np.float32),
+            "outcome": np.repeat(np.array([game.scores for game in games], np.float32), counts, axis=0),
+            "player": rows["player"].astype(np.int8),
+            "game": np.repeat(np.array(numbers, np.int64), counts),
+        }
 
 
-def play_together(terms: SelfPlayTerms, numbers: range) -> dict[str, Any]:
-    """The arrays of a shard. Each game depends on the seed and its number alone."""
-    with following(terms.start, Rng(seeds_from(terms.seed << 64 | numbers.start, 1)[0])):
+def play_shards(
+    terms: SelfPlayTerms, shards: Sequence[range], threads: int
+) -> Generator[tuple[range, dict[str, Any]] | None, None, None]:
+    """Each shard's arrays in turn, and None after each batch. A game depends only on its seed and number.
+
+    With several threads and enough games, two groups of them take turns at the evaluator.
+    """
+    with following(terms.start, Rng(terms.first_draw(shards[0].start))):
         rules, plan = plan_for(terms.start, terms.options)
-        with Guard(rules.root, rules.traits):
-            return _played(terms, numbers, rules, plan)
-
-
-def _played(terms: SelfPlayTerms, numbers: range, rules: Rules, plan: Plan) -> dict[str, Any]:
-    games = [_GameInProgress(rules, plan, seeds_from(terms.seed << 64 | number, 1)[0]) for number in numbers]
-    variant = games[0].store.variant
-    batcher = Batcher([game.thread for game in games], plan, threading.Lock())
-    rows = _Rows(terms, batcher.features)
-    listed = array.array("q", [address_of(game.record) for game in games])
-    move_on, arguments = specialised(variant, "move_on", hold_gil=rules.in_interpreter), listed.buffer_info()
-    while True:
-        rows.reserve(len(games), batcher.width)
-        if faulty := move_on(address_of(rows.record), *arguments):
-            games[faulty - 1].fail()
-        if faulty := batcher.run():
-            next(game for game in games if game.thread.address == faulty).fail()
-        games[0].verify_keys()
-        if not batcher.is_busy:
-            break
-    order = np.argsort(rows.sources[: rows.record.rows, 0], kind="stable")
-    places, movers = rows.sources[order].T
-    scores = [totals_of(game.store.search.root)[: rules.traits.players] for game in games]  # type: ignore[index]
-    return {
-        "features": rows.features[order],
-        "policy": rows.policy[order].astype(np.float32),
-        "outcome": np.array(scores, np.float32)[places],
-        "player": movers.astype(np.int8),
-        "game": places + numbers.start,
-    }
+        run, games = _Run(terms, shards, rules, plan), sum(map(len, shards))
+        threads, seats = 1 if rules.in_interpreter else threads, min(terms.parallel, games)
+        tables = max(min(threads, seats // LEAST_LANE), 1)
+        groups = [
+            Group([_Table(run, (seats + place) // tables) for place in range(tables)], pads=True)
+            for _ in range(2 if threads > 1 and games >= 2 * seats else 1)
+        ]
+        waiting, awaited = [*reversed(shards)], shards[0].start
+        with Guard(rules.root, rules.traits) as guard, helpers(threads - 1) as pool:
+            for _ in batches(groups, pool):
+                yield None
+                while awaited in run.finished:
+                    awaited += 1
+                    if awaited == waiting[-1].stop:
+                        guard.judge()
+                        yield waiting[-1], run.take_shard(waiting.pop())
+                        awaited = waiting[-1].start if waiting else -1

@@ -1,18 +1,20 @@
 """`selfplay`: which games are still to be played, and where they go."""
 
+import collections
 import concurrent.futures as futures
 import contextlib
 import functools
+import math
 import os
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
 from playout._files import write_atomically
-from playout.api.options import PUCT, UCT, Evaluator, Gumbel, Options, is_model
+from playout.api.options import MOST_THREADS, PUCT, UCT, Evaluator, Gumbel, Options, is_model, require_device
 from playout.api.planning import unfixed
 from playout.api.session import Session
-from playout.cluster.jobs import as_executor, run_jobs
+from playout.cluster.jobs import as_executor, capacity, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.fingerprints.callables import evaluator_fingerprint, other_evaluator
@@ -20,11 +22,15 @@ from playout.contract.fingerprints.rules import edit_between, fingerprint
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
+from playout.engine.driver.forest import helpers
 from playout.learning import shards
-from playout.learning.playing import SelfPlayTerms, play_together
+from playout.learning.playing import SelfPlayTerms, play_shards
 from playout.native.system import cores
 
 _MOST_PARALLEL = 4096
+_USUAL_THREADS = 2  # one calls the evaluator, and one gathers
+_MOST_UNWRITTEN = 4  # shards that wait to be compressed. With more, the games wait too
+_MOST_SHARDS_IN_A_JOB = 8  # they are lost together if the run is stopped
 
 
 def selfplay(
@@ -41,6 +47,8 @@ def selfplay(
     solve: bool = True,
     transpositions: bool | None = None,
     seed: int | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
     workers: int | None = None,
     executor: futures.Executor | None = None,
     progress: Callable[[int], object] | None = None,
@@ -48,7 +56,11 @@ def selfplay(
     """Play `games` from `state`, and write what they teach to `folder`. Returns the paths of the shards.
 
     `parallel` games share each call of the evaluator, and make one shard. Shards that are there are kept.
+    With `threads`, the next batch is gathered while the evaluator works. `device` can only be `"cpu"`.
     """
+    require_device(device)
+    if threads is not None:
+        threads = require_count("threads", threads, most=MOST_THREADS)
     games, simulations = require_count("games", games), require_count("simulations", simulations)
     parallel = require_count("parallel", parallel, most=_MOST_PARALLEL)
     sampled_moves = require_count("sampled_moves", sampled_moves, least=0)
@@ -83,13 +95,15 @@ def selfplay(
             raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
         if edit := other_evaluator(settings.get("evaluator"), network):
             raise FileError(path, f"is from a run with another evaluator: {edit}. Use a new folder")
-    terms = SelfPlayTerms(state, options, simulations, sampled_moves, int(seed))
+    terms = SelfPlayTerms(state, options, simulations, sampled_moves, int(seed), parallel)
     missing = [*_missing(games, parallel, [*written])]
-    job = functools.partial(_play_shard, terms, description | {"rules": rules, "evaluator": network}, missing)
-    done, places = games - sum(map(len, missing)), range(len(missing))
-    jobs: Generator[tuple[range, bytes], None, None] = (job(place) for place in places)
-    if (processes := min(int(workers or cores()), len(missing))) > 1 or executor is not None:
-        jobs = run_jobs(job, places, type(state), executor, processes)
+    done, description = games - sum(map(len, missing)), description | {"rules": rules, "evaluator": network}
+    # Whoever asks for threads wants them in this process, beside the evaluator's GPU.
+    processes = min(int(workers or (1 if threads else cores())), len(missing))
+    if processes > 1 or executor is not None:
+        jobs = _on_workers(terms, description, missing, threads or 1, executor, processes)
+    else:
+        jobs = _packed_shards(terms, description, missing, threads or _USUAL_THREADS)
     with contextlib.closing(jobs) as finished:
         for numbers, packed in finished:
             written[numbers] = shards.shard_path(folder, numbers)
@@ -121,7 +135,49 @@ def _missing(games: int, parallel: int, written: list[range]) -> Iterator[range]
         start = max(start, shard.stop)
 
 
-def _play_shard(
-    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], place: int
-) -> tuple[range, bytes]:
-    return missing[place], shards.pack_shard(play_together(terms, missing[place]), description)
+def _packed_shards(
+    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], threads: int
+) -> Generator[tuple[range, bytes], None, None]:
+    """Play the shards. With several threads, each is compressed while the games go on."""
+    if not missing:
+        return
+    packing = collections.deque[tuple[range, futures.Future[bytes]]]()
+    played = play_shards(terms, missing, min(threads, cores()))
+    with helpers(int(threads > 1)) as packer, contextlib.closing(played):
+        try:
+            for shard in played:
+                if shard and packer:
+                    packing.append((shard[0], packer.submit(shards.pack_shard, shard[1], description)))
+                elif shard:
+                    yield shard[0], shards.pack_shard(shard[1], description)
+                while packing and (packing[0][1].done() or len(packing) > _MOST_UNWRITTEN):
+                    numbers, packed = packing.popleft()
+                    yield numbers, packed.result()
+        except (Exception, KeyboardInterrupt):
+            yield from ((numbers, packed.result()) for numbers, packed in packing)  # these games are sound
+            raise
+        yield from ((numbers, packed.result()) for numbers, packed in packing)
+
+
+def _on_workers(
+    terms: SelfPlayTerms,
+    description: dict[str, Any],
+    missing: list[range],
+    threads: int,
+    executor: futures.Executor | None,
+    processes: int,
+) -> Generator[tuple[range, bytes], None, None]:
+    """A job has several shards, so that its finished games are replaced. All workers get as many jobs."""
+    workers = capacity(executor) if executor else processes
+    count = min(workers * math.ceil(len(missing) / workers / _MOST_SHARDS_IN_A_JOB), len(missing))
+    parts = [missing[len(missing) * at // count : len(missing) * (at + 1) // count] for at in range(count)]
+    job = functools.partial(_play_job, terms, description, parts, threads)
+    with contextlib.closing(run_jobs(job, range(count), type(terms.start), executor, processes)) as jobs:
+        for finished in jobs:
+            yield from finished
+
+
+def _play_job(
+    terms: SelfPlayTerms, description: dict[str, Any], parts: list[list[range]], threads: int, place: int
+) -> list[tuple[range, bytes]]:
+    return [*_packed_shards(terms, description, parts[place], threads)]

@@ -91,6 +91,10 @@ def address_of(record: Any) -> int:
     return ctypes.addressof(record)
 
 
+def field_address(record: Struct, name: str) -> int:
+    return address_of(record) + FIELDS[type(record)][name].offset
+
+
 def floats_at(address: int) -> Array[float]:
     return (ctypes.c_double * (1 << 40)).from_address(address)  # type: ignore[return-value]
 

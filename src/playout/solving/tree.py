@@ -38,7 +38,7 @@ from playout.solving.recall import forgotten
 
 T = TypeVar("T")
 _CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
-_FLOORPLAN = floorplan(Cursor, {}, {})
+_FLOORPLAN = floorplan(Cursor, {}, {}, {})
 _SLICE_SECONDS, _FIRST_SLICE = 0.02, 256
 _CLEARLY_SMALL = 1e6  # histories in a deal
 _BYTES_FOR_A_SET = SET_BYTES + 2 * SEQUENCE_BYTES + WITNESS_BYTES

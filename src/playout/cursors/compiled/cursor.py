@@ -76,4 +76,4 @@ def floorplan_of(draws: bool, has_solutions: bool) -> Floorplan[CompiledCursor]:
     zeroed = {"luck": 8, "choices": 8 * MOST_PLAYERS, "offsets": 8 * MOST_PLAYERS}
     zeroed |= {"context": ctypes.sizeof(Context), "dice": 8 * DICE_WORDS * MOST_DICE * draws}
     shelf = {"shelf": 8 * MOST_SOLUTIONS, "shelf_memory": SHELF_BYTES} if has_solutions else {}
-    return floorplan(CompiledCursor, zeroed, {"saved_codes": 8 * MOST_MOVES} | shelf)
+    return floorplan(CompiledCursor, zeroed, {"saved_codes": 8 * MOST_MOVES}, shelf)

@@ -1,5 +1,6 @@
 """One thread's run of a compiled game: its heap, and its answers when the code calls the interpreter."""
 
+import array
 import collections
 import contextlib
 import ctypes
@@ -7,7 +8,7 @@ import functools
 import math
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.ranges import LONG_RANGE
-from playout.contract.cursor import Fault, Rules, Walker
+from playout.contract.cursor import Fault, Rules, SharedRoots, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.comparing import same
@@ -31,17 +32,20 @@ from playout.cursors.compiled.cursor import CompiledCursor, floorplan_of
 from playout.cursors.compiled.interpreter import Interpreter
 from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
 from playout.cursors.compiled.scripts import roots, secrets
-from playout.native.region import Region
-from playout.native.structs import address_of
+from playout.native.region import SMALL_REGION, Region
+from playout.native.structs import address_of, field_address
 
 LARGEST_HEAP = 256 << 20  # besides the position itself
-_FIRST_HEAP = 1 << 20
+_FIRST_HEAP, _FIRST_OF_MANY_HEAPS = 1 << 20, 4 << 10
 _LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
 _NO_ROOM_FOR_RESULT = -1  # in place of a site
 _RUNAWAYS = (ENDLESS_LOOP, LONG_RANGE)
 # In self-play a new root may keep this much garbage for each thread. Each simulation copies it, but removing
 # it costs a millisecond of Python, which the threads have to take in turn.
 _ROOT_GARBAGE = 192 << 10
+# The fields that are set anew for each of many roots.
+_CURSORS_ROOT = ("root", "root_bytes", "seat", "saved_bytes", "trusted")
+_CONTEXTS_ROOT = ("base", "cache_start", "fixtures", "fixtures_size", "is_cache_stale", "is_compacted")
 _SAVED_GARBAGE = 128 << 10  # a position with more is not saved for a look ahead, but played to again
 
 
@@ -68,8 +72,8 @@ class _Lease:
     _spare: ClassVar[collections.deque[tuple[int, Region]]] = collections.deque(maxlen=_KEPT_HEAPS)
 
     def __init__(self, size: int) -> None:
-        self._size = size + -size % _FIRST_HEAP
-        self._region = self._take_spare() or Region(self._size)
+        self._size = size if size < SMALL_REGION else size + -size % _FIRST_HEAP
+        self._region = (size >= SMALL_REGION and self._take_spare()) or Region(self._size)
         self.address = self._region.address
 
     def _take_spare(self) -> Region | None:
@@ -82,7 +86,7 @@ class _Lease:
         return None
 
     def __del__(self) -> None:
-        if self._size < 2 * _LARGEST_KEPT_HEAP and hasattr(self, "_region"):
+        if SMALL_REGION <= self._size < 2 * _LARGEST_KEPT_HEAP and hasattr(self, "_region"):
             self._spare.append((self._size, self._region))
 
 
@@ -131,6 +135,9 @@ class Machine(Walker):
         own.constants_size, own.callback = len(build.unit.constants.data), _CALLBACK_ADDRESS
         _machines[cursor.context] = self
         self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
+        if self._workspace.is_one_of_many:
+            self._room = _FIRST_OF_MANY_HEAPS * build.unit.allocates
+        self._served: dict[int, Image] = {}  # if it serves many roots: each one's, by its address
         self._start: Image | None = None
         self._root_garbage = 0
         self._track = roots.TrackMemory(cursor) if build.facts.script else None
@@ -139,6 +146,10 @@ class Machine(Walker):
     def twin(self, rules: Rules) -> "Machine":
         """Another machine at the same root, whose use of the interpreter is not counted."""
         return Machine(rules, 0, self.build, self._root_image(), self.book, Usage())
+
+    def raise_interruption(self) -> None:
+        if self.error and not isinstance(self.error, Exception):
+            raise self.error
 
     def call(self, export: str) -> bool:
         return bool(self.build.library.function(export, 1)(self.cursor.context))
@@ -183,6 +194,31 @@ class Machine(Walker):
             if problem := image.log.problem or secrets.problem_for(image.state, cursor.seat):
                 self.usage.reasons[reports.Finding(None, problem)] = None
                 self.usage.alarm.value = True
+
+    def serve(self, images: Sequence[Image], seats: Sequence[int]) -> SharedRoots:
+        """Prepare for taking turns at many roots, none of them larger than the present one.
+
+        A call that the interpreter would take over now fails.
+        """
+        own, cursor = self.context, self.cursor
+        heap, packed, is_placed = own.heap, [image.packer.data for image in images], True
+        for place, image in enumerate(images):
+            if image.packer.pointers or image.packer.tables or not image.fixtures.is_sound:
+                is_placed &= self._place(image)
+                packed[place] = bytearray(ctypes.string_at(heap, len(packed[place])))
+        self.usage.alarm.value |= not is_placed
+        self._roots = Region(sum(map(len, packed)) + 8 * len(packed))
+        address, values, parts = self._roots.address, array.array("q"), []
+        for image, data, seat in zip(images, packed, seats, strict=True):
+            self._served[address], size, fixtures = image, len(data), image.fixtures
+            end = heap + size
+            values.extend((address, size, seat, 0, 0, end, end, fixtures.address, fixtures.size, 1, 0))
+            parts.append(data or bytes(8))
+            address += size or 8
+        ctypes.memmove(self._roots.address, whole := b"".join(parts), len(whole))
+        fields = [field_address(cursor, name) for name in _CURSORS_ROOT]
+        fields += [field_address(own, name) for name in _CONTEXTS_ROOT]
+        return SharedRoots(array.array("q", fields), values)
 
     def _place(self, image: Image) -> bool:
         own, size = self.context, len(image.packer.data)
@@ -245,6 +281,10 @@ class Machine(Walker):
     def answer(self) -> bool:
         """Serve the code's request: for the heap, for a library's function, or to take over a failed call."""
         request = self.context.request
+        if self._served:
+            self._image = self._served[self.cursor.root]
+            if request < 0 and request != COMPACT:  # that may move the heap, where the other roots belong
+                return False
         if request == COMPACT:
             return self._compact()
         if request == MAKE_ROOT:
@@ -319,7 +359,9 @@ class Machine(Walker):
         cursor.played = own.first_played if goes_on else -1
         is_full = number == _NO_ROOM_FOR_RESULT or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
-            self._room = self.build.room = min(16 * self._room, LARGEST_HEAP)
+            self._room = min(16 * self._room, LARGEST_HEAP)
+            if not self._workspace.is_one_of_many:
+                self.build.room = self._room
             self._load(self._root_image())
             return self.call(export)
         if self.on_trial:

@@ -8,12 +8,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.emit.unit import Cause
+from playout.compiler.layout.packing import Misfit
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules, Walker
 from playout.contract.dice import require_repeatable
 from playout.contract.errors import InterpretedWarning, attach_route
 from playout.contract.features import Features
-from playout.contract.game import Game
+from playout.contract.game import Game, wrapped_by
 from playout.contract.history import history_of
 from playout.contract.lines import Replay
 from playout.contract.objective import NO_HORIZON, Objective
@@ -95,14 +96,23 @@ class CompiledRules(Rules):
         return self._facts.codec
 
     def _read_root(self, state: Game) -> None:
-        root = self.root = faithful_copy(state)
-        drop_supplied_rng(root)
+        self.root = faithful_copy(state)
+        drop_supplied_rng(self.root)
+        self._root_moves = self._list_root_moves()
+
+    @functools.cached_property
+    def _root_moves(self) -> list[Any]:
+        self._root_moves = self._list_root_moves()
+        self._order_root_moves()
+        return self._root_moves
+
+    def _list_root_moves(self) -> list[Any]:
+        root = self.root
         try:
-            turn = None if root.is_over() else validation.turn_of(root, self.traits)
-            self._root_moves = []
-            if turn is not None:
-                listed = faithful_copy(root)
-                self._root_moves = carried(turns.options(listed, turn, self.objective.seat), listed, root)
+            if root.is_over():
+                return []
+            turn, listed = validation.turn_of(root, self.traits), faithful_copy(root)
+            return carried(turns.options(listed, turn, self.objective.seat), listed, root)
         except Exception as error:
             attach_route(error, [])
             raise
@@ -120,11 +130,7 @@ class CompiledRules(Rules):
         if len(self.build.book.moves) > _LARGEST_SHARED_BOOK:
             self.build.book = Book(self.codec, type(root))
         self.book = self.book or (Book(self.codec, type(root)) if self.traits.sampled else self.build.book)
-        if self._root_moves and self._has_shuffles():
-            listed = faithful_copy(self.root, None if self.traits.foresees_draws else shared_generator_for)
-            self._root_moves = carried(
-                self._options(listed, validation.turn_of(listed, self.traits)), listed, self.root
-            )
+        self._order_root_moves()
         if self.traits.rebuilds and not self.root.is_over():
             self.past = past.rebuilt(self)
         if self._is_checked and not self.build.is_tried:
@@ -133,6 +139,41 @@ class CompiledRules(Rules):
             self._spot_check()
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
+
+    def _order_root_moves(self) -> None:
+        if self._root_moves and self._has_shuffles():
+            listed = faithful_copy(self.root, None if self.traits.foresees_draws else shared_generator_for)
+            self._root_moves = carried(
+                self._options(listed, validation.turn_of(listed, self.traits)), listed, self.root
+            )
+
+    # Many roots
+
+    def can_serve_many(self) -> bool:
+        """Whether one machine can take turns at other roots that fit the build, with no Python between."""
+        build, facts = self.build, self._facts
+        keeps_more = facts.script or facts.solutions or facts.rebuilds
+        # Each turn begins with empty caches, and with an evaluator a turn is one simulation.
+        loses_caches = facts.features and build.unit.caches.any.kind.members
+        is_apart = hasattr(self.root, "_playout_surroundings") or wrapped_by(self.root)
+        return not (
+            keeps_more or loses_caches or is_apart or build.may_need_interpreter or self.usage.alarm.value
+        )
+
+    def image_of(self, state: Game) -> Image | None:
+        """A packed copy of another position of the game, or None if it does not fit the build."""
+        drop_supplied_rng(root := faithful_copy(state))
+        try:
+            return self.build.pack(root)
+        except Misfit:
+            return None
+
+    def at_image(self, image: Image, objective: Objective) -> "CompiledRules":
+        """The rules for a position from `image_of`. Its moves are listed once they are needed."""
+        other = object.__new__(CompiledRules)
+        other.__dict__ = vars(self) | {"root": image.state, "_image": image, "objective": objective}
+        del other._root_moves
+        return other
 
     def _spare_machine(self, build: Build, image: Image) -> Machine:
         """A machine for trials, whose use of the interpreter is not counted."""
@@ -239,8 +280,9 @@ class CompiledRules(Rules):
 
     def _own_move(self, state: Game, code: int) -> Any:
         """The move as this position lists it, since it may be one of the position's own objects."""
-        turn = Turn.SAMPLED if self.build.is_direct else validation.turn_of(state, self.traits)
-        moves = self._options(state, turn)
+        if self.build.is_direct:
+            return self.move(code)
+        moves = self._options(state, validation.turn_of(state, self.traits))
         found = self.codes_of(moves)
         return moves[found.index(code)] if code in found else self.move(code)
 

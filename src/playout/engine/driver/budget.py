@@ -165,19 +165,17 @@ class Run:
         worker, arena, batcher = (
             thread.worker,
             thread.arena,
-            Batcher([thread], self._plan, self._evaluators_turn),
+            Batcher(thread, self._plan, self._evaluators_turn),
         )
         is_alone = not (self._has_deadline or self._report or len(self._threads) > 1)
         while not (self._should_end() or self.needs_room):
             if not (claimed := self._claim(_UNLIMITED if is_alone else self._plan.batch)):
                 break
             goal = worker.goal = worker.simulations + claimed
-            faulty = batcher.run()
+            batcher.run()
             # With nothing to wait for or report, the batches follow each other with the least Python between.
-            while is_alone and not faulty and batcher.is_busy and arena.used <= arena.limit:
-                faulty = batcher.run()
-            if faulty:
-                thread.fail()
+            while is_alone and batcher.is_busy and arena.used <= arena.limit:
+                batcher.run()
             if worker.simulations != goal:
                 self._claim(worker.simulations - goal)
             if arena.used > arena.limit:

@@ -15,6 +15,7 @@ from playout.engine.search import (
     expand,
     explaining,
     loop,
+    many,
     merges,
     new_nodes,
     particles,
@@ -44,6 +45,8 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
         arena.free_nodes,
         formula_table.tabulate,
         reading.copy_out,
+        many.survey,
+        many.fell,
     ),
     "the engine's discounts": (traverse.rescale,),
     "the engine's saved form": (serialize.write_stream, serialize.read_stream, serialize.renew_keys),
@@ -75,10 +78,10 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
         return -1 if variant.rule.root_plan is None else variant.rule.root_plan.conclude(search)
 
     def run(worker: Worker, simulations: int, moves: int, spare: int) -> None:
-        if variant.may_burst and worker.search.longest_burst > 1:
-            bursts.run(worker, simulations, moves, spare, variant)
-        else:
-            loop.run(worker, simulations, moves, variant)
+        bursts.run_as_planned(worker, simulations, moves, spare, variant)
+
+    def grow(forest: many.Forest, moves: int) -> int:
+        return int(many.grow(forest, moves, variant))
 
     def select_expand_simulate(worker: Worker) -> int:
         worker.cursor.fault = 0
@@ -88,22 +91,25 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def back_up(worker: Worker, found: int) -> None:
         backup.back_up(worker, 0, found, variant)
 
-    def gather(leaves: batch.Batch) -> int:
-        return batch.gather(leaves, variant)
+    def gather(worker: Worker, leaves: batch.Batch) -> int:
+        return int(batch.gather(leaves, worker, variant))
+
+    def gather_many(forest: many.Forest, leaves: batch.Batch) -> int:
+        return int(many.gather(forest, leaves, variant))
 
     def finish(leaves: batch.Batch) -> int:
         return batch.finish(leaves, variant)
 
-    def move_on(rows: self_play.TrainingRows, games: int, count: int) -> int:
-        return self_play.move_on(rows, games, count, variant)
+    def play_on(table: self_play.Table, leaves: batch.Batch) -> int:
+        return int(self_play.play_on(table, leaves, variant))
 
     def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int) -> int:
         return explaining.write_terms(search, node, target, room, ahead, variant)
 
-    own = (gather, finish, batch.abandon) if variant.is_evaluated else (run, select_expand_simulate, back_up)
+    in_batches = gather, gather_many, finish, batch.abandon, play_on
+    own = in_batches if variant.is_evaluated else (run, grow, select_expand_simulate, back_up)
     return {
         "the search": (new_root, conclude, *own),
-        "self-play": (move_on,),
         "the search's formulas": (write_terms,),
     }
 

@@ -1,10 +1,9 @@
 """Python's handle on the random numbers that a rule draws for the root's moves."""
 
 from playout.contract.validation import MOST_MOVES
-from playout.engine.tree.state import RootDraws
+from playout.engine.tree.state import DRAWS_SALT, RootDraws
 from playout.native.workspace import Floorplan, Workspace
 
-_SALT = 0x2545F4914F6CDD1D  # keeps these draws apart from the search's own
 _FLOORPLAN = Floorplan(RootDraws, {}, dict.fromkeys(("numbers", "counts", "values"), 8 * MOST_MOVES))
 
 
@@ -12,4 +11,4 @@ class RootNoise:
     def __init__(self, edges: int, seed: int) -> None:
         self._workspace = Workspace(_FLOORPLAN) if edges else None
         self.record = self._workspace.record if self._workspace else RootDraws()
-        self.record.seed, self.record.room = seed ^ _SALT, edges
+        self.record.seed, self.record.room = seed ^ DRAWS_SALT, edges

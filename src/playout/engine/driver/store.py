@@ -46,7 +46,7 @@ _TURNS = [*Turn]
 _PLIES_SHIFT, _VERDICT_SHIFT = (FIELDS[Edge][name].shift for name in ("plies", "verdict"))
 _Shards = transpositions.Shard * transpositions.SHARDS
 # Pruning copies what it keeps, so the full tree and the kept part have to fit under the memory cap together.
-_FULL_SHARE = 0.72
+FULL_SHARE = 0.72
 _KEPT_SHARE = 0.22
 _NODES_IN_A_SLICE = 20_000
 
@@ -116,7 +116,7 @@ class Store:
         search.highs = self.extremes.buffer_info()[0] + 8 * traits.players  # type: ignore[assignment]
         if plan.transpositions:
             self._shards = _Shards()
-            search.table = address_of(self._shards)
+            search.table, search.shard_mask = address_of(self._shards), transpositions.SHARDS - 1
         self._apply_selection()
         self.threads = [Thread(self.search, rules, variant, seed) for seed in seeds]
         for thread in self.threads:
@@ -185,7 +185,7 @@ class Store:
 
     def _share_room(self) -> None:
         """Divide the memory that is left equally among the threads."""
-        room = int(self.plan.memory * _FULL_SHARE) - self.used_bytes
+        room = int(self.plan.memory * FULL_SHARE) - self.used_bytes
         for thread in self.threads:
             thread.arena.limit = thread.arena.used + max(room // len(self.threads), 0)
 
@@ -294,7 +294,7 @@ class Store:
 
         That is this one with new shares, or at the cap a copy without the least visited nodes.
         """
-        if self.used_bytes < 0.95 * _FULL_SHARE * self.plan.memory:
+        if self.used_bytes < 0.95 * FULL_SHARE * self.plan.memory:
             self._share_room()
             return self
         later = self._most_visited_part(int(self.plan.memory * _KEPT_SHARE))

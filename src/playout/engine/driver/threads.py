@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
-from playout.contract.cursor import Fault, Rules
+from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
 from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
 from playout.engine.driver.kernel import native, specialised
@@ -38,21 +38,24 @@ def call(function: Callable[..., object], *arguments: int, hold_gil: bool = Fals
     return native(function, hold_gil=hold_gil)(*arguments)
 
 
+def walker_for(search: Search, rules: Rules, variant: Variant, seed: int) -> Walker:
+    """One that reports what the search needs."""
+    walker, traits = rules.walker(seed), rules.traits
+    cursor = walker.cursor
+    cursor.wants_key = bool(search.table) or (traits.stochastic and not (traits.hidden or traits.observed))
+    cursor.wants_trail, cursor.wants_observations = variant.rule.reads_playouts, traits.observed
+    return walker
+
+
 class Thread:
     """One thread's worker and cursor. The nodes that it makes are freed with it."""
 
     def __init__(self, search: Search, rules: Rules, variant: Variant, seed: int) -> None:
-        self.rules, self.variant, traits = rules, variant, rules.traits
-        self.walker = rules.walker(seed)
+        self.rules, self.variant, self.walker = rules, variant, walker_for(search, rules, variant, seed)
         self.optimiser: Optimiser | None = None
-        cursor = self.walker.cursor
-        cursor.wants_key = bool(search.table) or (
-            traits.stochastic and not (traits.hidden or traits.observed)
-        )
-        cursor.wants_trail, cursor.wants_observations = variant.rule.reads_playouts, traits.observed
         self._workspace = Workspace(_floorplan(variant.rule.worker_words), native(free_nodes))
         worker = self.worker = self._workspace.record
-        worker.search, worker.cursor = search, cursor
+        worker.search, worker.cursor = search, self.walker.cursor
         self.address, self.arena = self._workspace.address, worker.arena
 
     def follow(self, guide: "Guide") -> None:

@@ -18,8 +18,8 @@ from playout.engine.tree.nodes import QUEUED, UNVALUED, TreeNode, edge_at, total
 from playout.engine.tree.state import STEP_BYTES, Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.values import appraise_under_lock
 from playout.engine.tuning import COLLISIONS_PER_SIMULATION
-from playout.native.primitives import copy_bytes
-from playout.native.structs import Array, Struct, address_of, floats_at, ints_at, struct, view
+from playout.native.primitives import copy_bytes, out_of_line
+from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
 # What `finish` can find wrong with an answer.
 BAD_PRIOR, BAD_VALUE, TOO_FEW_PRIORS = 1, 2, 3
@@ -39,8 +39,6 @@ class Parked(Struct):
 
 @struct
 class Batch(Struct):
-    workers: int  # address of the addresses of the trees' workers
-    worker_count: int
     each: int  # the most simulations that one tree may run for a batch
     rows: int  # of features, one for each leaf gathered so far
     busy: int  # some tree had work to do
@@ -60,19 +58,22 @@ PARKED_BYTES = ctypes.sizeof(Parked)
 LONGEST_PARKED = PARKED_BYTES + 8 * MOST_PLAYERS + STEP_BYTES * (LONGEST_GAME + 4)
 
 
-def gather(batch: Batch, variant: Variant) -> int:
-    """Fill the batch from workers that are short of their `goal`. Returns the one that has a fault, or 0."""
+def begin_batch(batch: Batch) -> None:
     batch.rows, batch.busy, batch.top, batch.needed = 0, 0, batch.start, 0
-    for place in range(batch.worker_count):
-        worker = view(Worker, ints_at(batch.workers)[place])
-        worker.cursor.fault = Fault.NONE
-        if not _gather_from(batch, worker, variant):
-            withdraw(worker, 0)
-            return address_of(worker)
-    return 0
 
 
-def _gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
+def gather(batch: Batch, worker: Worker, variant: Variant) -> bool:
+    """Fill the batch from one tree. False after a fault."""
+    begin_batch(batch)
+    worker.cursor.fault = Fault.NONE
+    if not (is_sound := gather_from(batch, worker, variant)):
+        withdraw(worker, 0)
+    return is_sound
+
+
+@out_of_line
+def gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
+    """Add the leaves of a tree that is short of its `goal`. False after a fault."""
     search, cursor, plan = worker.search, worker.cursor, variant.rule.root_plan
     wanted = worker.goal - worker.simulations
     wanted = wanted if wanted < batch.each else batch.each

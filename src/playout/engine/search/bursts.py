@@ -7,6 +7,7 @@ more visits a move has, the longer its burst is, and the shorter ones below it n
 """
 
 from playout.contract.cursor import Fault
+from playout.engine.search import loop
 from playout.engine.search.backup import back_up, credit_path
 from playout.engine.search.loop import is_full, is_settled, select_expand_simulate
 from playout.engine.search.path import start_from
@@ -15,7 +16,17 @@ from playout.engine.selection.exploration import burst_length, deserves_burst, i
 from playout.engine.tree.nodes import edge_at
 from playout.engine.tree.state import MOST_BURSTS, Burst, Found, Worker, burst_at, step_at, sums_of
 from playout.engine.tuning import LARGE_TREE
+from playout.native.primitives import out_of_line
 from playout.native.structs import Array, address_of
+
+
+@out_of_line
+def run_as_planned(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:
+    """This loop, or the simpler one if the search has no bursts."""
+    if variant.may_burst and worker.search.longest_burst > 1:
+        run(worker, simulations, moves, spare, variant)
+    else:
+        loop.run(worker, simulations, moves, variant)
 
 
 def run(worker: Worker, simulations: int, moves: int, spare: int, variant: Variant) -> None:

@@ -1,8 +1,12 @@
-"""Self-play without Python between the moves: record a finished search, play its move, and start anew."""
+"""Self-play without Python between the moves: search, record, play the move, and start anew."""
+
+import ctypes
 
 from playout.contract.cursor import OVER, Call, Fault, add_to_trail, call_game
 from playout.contract.validation import LONGEST_GAME, Turn
-from playout.engine.search.expand import new_root
+from playout.engine.search.backup import withdraw
+from playout.engine.search.batch import Batch, begin_batch, gather_from
+from playout.engine.search.many import Forest, begin_search, plant, sow, tree_at
 from playout.engine.search.path import describe, start_from
 from playout.engine.search.variant import Variant
 from playout.engine.selection.chance import choose_listed
@@ -10,84 +14,118 @@ from playout.engine.tree.arena import reset_arena
 from playout.engine.tree.growing import find_edge
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at
 from playout.engine.tree.state import Worker
-from playout.engine.tree.transpositions import SHARD_BYTES, SHARDS
 from playout.native.primitives import clear_bytes
 from playout.native.rng import draw_bits, draw_fraction, share_at
-from playout.native.structs import Array, Struct, ints_at, struct, view
+from playout.native.structs import Array, Struct, floats_at, ints_at, struct, view
+
+# A game's `stage`.
+IDLE, NEW, PLAYING = range(3)
+# How its turn ends.
+_FAULT, _DONE, _NEEDS_PYTHON = range(3)
+_MOST_TRIES = 1000  # for a leaf that needs the evaluator, so that a turn is never long
 
 
 @struct
 class SelfPlayGame(Struct):
-    """One game of self-play."""
+    """The game of one of a forest's trees."""
 
-    worker: Worker
+    stage: int
+    is_watched: int  # Python is to see its next search, once that is finished
     played: Array[int]  # the codes of its `length` moves so far
     length: int
-    decisions: int  # those of them that a player chose
+    most_moves: int
+    # A row for each move that a player chose: the seat, `width` shares of the policy, and the features.
+    rows: int  # address
+    row_bytes: int
+    width: int
+    decisions: int
+    most_decisions: int
 
 
 @struct
-class TrainingRows(Struct):
-    """The training rows, one for each decision. There must be room for one more from every game."""
+class Table(Struct):
+    """The games that one thread plays side by side."""
 
-    simulations: int  # for each decision
+    forest: Forest
+    games: int  # address of the first
     sampled_moves: int  # a game's first this many decisions are drawn from the policy
-    rows: int
-    features: int  # address
-    row_bytes: int
-    policy: Array[float]  # zeroed, `width` to a row
-    width: int
-    sources: Array[int]  # for each row, a pair: the game's index and the seat that moved
+    waiting: Array[int]  # the places of the games that are over, are watched, or need more room
+    waiting_count: int
 
 
-def move_on(training: TrainingRows, games: int, count: int, variant: Variant) -> int:
-    """Move in each game whose search is done. Returns 1 + the place of one that has a fault, or 0."""
-    for place in range(count):
-        game = view(SelfPlayGame, ints_at(games)[place])
-        worker = game.worker
+GAME_BYTES = ctypes.sizeof(SelfPlayGame)
+
+
+def play_on(table: Table, batch: Batch, variant: Variant) -> bool:
+    """Play each game until it adds to the batch or is `waiting`. False if the `current` one has a fault.
+
+    If games were waiting, it goes on with those. Otherwise it begins a new batch.
+    """
+    resumed, table.waiting_count = table.waiting_count, 0
+    if not resumed:
+        begin_batch(batch)
+    for turn in range(resumed or table.forest.count):
+        place = table.forest.current = table.waiting[turn] if resumed else turn
+        end = _take_turn(table, place, batch, variant)
+        if end == _FAULT:
+            return False
+        if end == _NEEDS_PYTHON:
+            table.waiting[table.waiting_count] = place
+            table.waiting_count += 1
+    return True
+
+
+def _take_turn(table: Table, place: int, batch: Batch, variant: Variant) -> int:
+    game, worker = view(SelfPlayGame, table.games + place * GAME_BYTES), tree_at(table.forest, place)
+    if game.stage == IDLE:
+        return _DONE
+    if game.stage == NEW and not sow(table.forest, place, variant):
+        return _FAULT
+    game.stage, batch.busy, rows = PLAYING, 1, batch.rows
+    for _ in range(_MOST_TRIES):
         root = worker.search.root
-        if root.player == OVER or (worker.simulations < worker.goal and not root.proven):
-            continue
-        # Without a goal, the game has yet to begin.
-        if worker.goal:
-            index = _record(training, game, place, variant)
-            if index < 0 or not _play(game, index, variant):
-                return place + 1
-        while worker.search.root.player != OVER and worker.search.root.turn == Turn.CHANCE:
-            if not _play(game, choose_listed(worker.search, worker.search.root), variant):
-                return place + 1
-        draws = worker.search.draws
-        draws.seed, draws.drawn, draws.given, draws.budget = (
-            draw_bits(worker.cursor.rng),
-            0,
-            0,
-            training.simulations,
-        )
-        worker.goal = worker.simulations + training.simulations
-    return 0
+        if worker.simulations < worker.goal and not root.proven:
+            if not gather_from(batch, worker, variant):
+                withdraw(worker, 0)
+                return _FAULT
+            if batch.rows > rows:
+                break
+        elif root.player == OVER or game.length == game.most_moves:
+            return _NEEDS_PYTHON
+        elif root.turn == Turn.CHANCE:
+            if not _play(game, worker, choose_listed(worker.search, root), variant):
+                return _FAULT
+        elif not worker.goal:
+            begin_search(worker, table.forest.simulations, draw_bits(worker.cursor.rng))
+        elif game.is_watched or game.decisions == game.most_decisions or game.width < batch.width:
+            return _NEEDS_PYTHON
+        else:
+            index = _record(game, worker, table.sampled_moves, variant)
+            if index < 0 or not _play(game, worker, index, variant):
+                return _FAULT
+    return _DONE
 
 
-def _record(training: TrainingRows, game: SelfPlayGame, place: int, variant: Variant) -> int:
+def _record(game: SelfPlayGame, worker: Worker, sampled_moves: int, variant: Variant) -> int:
     """Write a row, and return the index of the edge to play; or -1 after a fault."""
-    worker, row = game.worker, training.rows
     search, cursor, root = worker.search, worker.cursor, worker.search.root
-    shares = search.draws.values
+    shares, row = search.draws.values, game.rows + game.decisions * game.row_bytes
     if variant.rule.root_plan is not None and not root.proven:
         chosen = variant.rule.root_plan.conclude(search)
     else:
         chosen = _share_by_visits(root, shares)
-        if game.decisions < training.sampled_moves:
+        if game.decisions < sampled_moves:
             chosen = share_at(draw_fraction(cursor.rng), shares, root.listed, 1)
     start_from(worker, 0, 0)
-    cursor.evaluation.row = training.features + row * training.row_bytes
+    cursor.evaluation.row = row + 8 + 8 * game.width
     if not describe(worker):
         return -1
+    ints_at(row)[0] = root.player
+    clear_bytes(row + 8, 8 * game.width)
     for move in range(cursor.count):
         index = find_edge(root, cursor.moves[move], 0)
-        if index >= 0 and cursor.priors[move] < training.width:
-            training.policy[row * training.width + int(cursor.priors[move])] = shares[index]
-    training.sources[2 * row], training.sources[2 * row + 1] = place, root.player
-    training.rows += 1
+        if index >= 0 and cursor.priors[move] < game.width:
+            floats_at(row + 8)[int(cursor.priors[move])] = shares[index]
     game.decisions += 1
     return chosen
 
@@ -117,9 +155,8 @@ def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
     return chosen
 
 
-def _play(game: SelfPlayGame, index: int, variant: Variant) -> bool:
+def _play(game: SelfPlayGame, worker: Worker, index: int, variant: Variant) -> bool:
     """Play a root move. The next search gets a fresh tree, so that its policy is its own."""
-    worker = game.worker
     search, cursor = worker.search, worker.cursor
     start_from(worker, 0, 0)
     add_to_trail(cursor, edge_at(search.root, index).move, 0)
@@ -132,7 +169,5 @@ def _play(game: SelfPlayGame, index: int, variant: Variant) -> bool:
     game.played[game.length] = cursor.trail[0]
     game.length += 1
     reset_arena(worker.arena)
-    clear_bytes(search.table, SHARDS * SHARD_BYTES if search.table else 0)
-    root = new_root(worker, variant)
-    search.root = view(TreeNode, root)
-    return root != 0
+    worker.goal = 0
+    return plant(worker, variant)

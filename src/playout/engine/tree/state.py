@@ -9,6 +9,8 @@ from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode
 from playout.native.primitives import lock, unlock
 from playout.native.structs import Array, Struct, address_of, floats_at, struct, view
 
+DRAWS_SALT = 0x2545F4914F6CDD1D  # keeps the draws for the root apart from the search's own
+
 
 @struct
 class RootDraws(Struct):
@@ -52,6 +54,7 @@ class Search(Struct):
     zero_sum: int
     solves: int  # proofs are passed up; see `solver.py`
     table: int  # address of the transposition table's shards, or 0
+    shard_mask: int  # one less than their count
     revalues: int  # an edge's value is that of its child; see `values.py`
     leans_to_best: int  # a node's value tends to that of its best move; see `values.py`
     plays_out_cycles: int  # a line that returns to an earlier node is valued by a playout alone
@@ -148,7 +151,7 @@ class Worker(Struct):
     model: int  # with a learned model, the address of this thread's `Pass`
     simulations: int  # finished so far
     moves: int  # played in them
-    goal: int  # with an evaluator, what `simulations` is to reach
+    goal: int  # with an evaluator or many trees, what `simulations` is to reach
 
 
 STEP_BYTES = ctypes.sizeof(Step)

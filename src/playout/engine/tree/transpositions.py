@@ -42,7 +42,7 @@ def insert_node(search: Search, arena: Arena, node: TreeNode) -> int:
 
 
 def _lock_shard(search: Search, key: int) -> Shard:
-    shard = view(Shard, search.table + (scramble(key) >> 48 & (SHARDS - 1)) * SHARD_BYTES)
+    shard = view(Shard, search.table + (scramble(key) >> 48 & search.shard_mask) * SHARD_BYTES)
     if search.threaded:
         lock(address_of(shard))
     return shard

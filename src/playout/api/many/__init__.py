@@ -1,0 +1,1 @@
+"""`search_many`: a small search of each of many positions."""
