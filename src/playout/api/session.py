@@ -159,11 +159,11 @@ class Session:
             with self._running(budget, report if progress else None, loop) as run:
                 if self._is_costly:  # its root may have been planted only now
                     self.store.begin_search(budget.simulations, read_target(target))
-                run.go_on(self.store.threads)
+                run.go_on(self.store.threads, self.store.crews)
                 while run.needs_room:
                     run.release()
                     self._make_room()
-                    run.go_on(self.store.threads)
+                    run.go_on(self.store.threads, self.store.crews)
             return self._concluded(run, *interpreted)
 
         traits = self.store.rules.traits

@@ -35,6 +35,10 @@ LARGE_TREE = 1 << 15  # once the root has this many visits, a single thread burs
 BUSY_BURSTS = 4  # a move gets bursts once it has the visits of this many of the shortest
 VISITS_PER_BURST = 16  # within those limits, a burst adds this small a part to a move's visits
 
+# Crews of threads; see `driver/crews.py`.
+SECONDS_FOR_EACH_SHARER = 2.5e-6  # a tree is shared by as many threads as a simulation takes this long
+LEAST_TREE_APART = 10_000  # simulations of the budget, for each crew
+
 # Growing the tree. Most nodes are visited only a few times, so a wide one lists its moves in instalments.
 FIRST_INSTALMENT, INSTALMENT_GROWTH = 9, 4
 WIDTH, MOST_SAMPLES = 2.0, 20_000  # a node of sampled moves has WIDTH * N^(2/3) of them, up to the limit

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from playout.contract.cursor import Halted
+from playout.engine.driver.crews import Crews
 from playout.engine.driver.plan import Plan
 from playout.engine.driver.threads import Thread
 from playout.engine.tree.nodes import MOST_VISITS
@@ -21,6 +22,7 @@ _UNLIMITED = 1 << 62
 _PATIENCE_SECONDS = 0.05
 _POLL_SECONDS = 0.0005
 _REPORT_SECONDS = 0.1
+_TIMING_SECONDS = 0.0005
 _at_work: set[Thread] = set()  # the running threads of all the searches in this process
 
 
@@ -60,6 +62,7 @@ class Run:
     def __init__(self, plan: Plan, budget: Budget, report: Callable[[], None] | None = None) -> None:
         self._plan, self._evaluators_turn = plan, threading.Lock()
         self._threads: Sequence[Thread] = ()
+        self._working = 1  # how many of them have been started
         self._unclaimed = min(budget.simulations or _UNLIMITED, _UNLIMITED)
         self._stop, self._cancel, self._report = budget.stop, budget.cancel, report
         self._target, seconds = math.inf, budget.limit
@@ -92,7 +95,7 @@ class Run:
         """Let go of the tree's memory, which is about to be pruned."""
         self._threads, self._uncounted = (), -self.simulations
 
-    def go_on(self, threads: Sequence[Thread]) -> None:
+    def go_on(self, threads: Sequence[Thread], crews: Crews) -> None:
         """Search until the budget ends, the root is proven or `needs_room`. The caller's thread works too."""
         self._uncounted += sum(thread.simulations for thread in threads)
         self._threads, self.needs_room = threads, False
@@ -100,8 +103,26 @@ class Run:
         if self._root.visits >= MOST_VISITS:
             raise OverflowError(f"the root has {MOST_VISITS:,} visits, which is the limit")
         self._unclaimed = min(self._unclaimed, MOST_VISITS - self._root.visits)
-        self._work_together(threads)
+        if crews.may_part:
+            with crews.formed(self._time_simulations(threads[0]), self._unclaimed, self.wait) as working:
+                self._working = len(working)
+                self._work_together(working)
+        else:
+            self._working = len(threads)
+            self._work_together(threads)
         self.needs_room = self.needs_room and self._unclaimed > 0 and not self._should_end()
+
+    def _time_simulations(self, thread: Thread) -> float:
+        """Run the first few on one thread. Returns the seconds that each takes."""
+        count, seconds_each, end = 1, math.inf, time.perf_counter() + _TIMING_SECONDS
+        self._working = 1
+        while time.perf_counter() < end and not self._should_end() and (claimed := self._claim(count)):
+            before, started = thread.simulations, time.perf_counter()
+            thread.simulate(claimed, _LONGEST_START[0], 0, None)
+            done = thread.simulations - before
+            self._claim(done - claimed)
+            count, seconds_each = 4 * count, min(seconds_each, (time.perf_counter() - started) / max(done, 1))
+        return min(seconds_each, 1.0)
 
     def _work_together(self, threads: Sequence[Thread]) -> None:
         with self._helped_by([functools.partial(self._work, thread) for thread in threads[1:]]):
@@ -195,7 +216,7 @@ class Run:
             _at_work.add(thread)
             while not (should_end() or self.needs_room) and (claimed := self._claim(share)):
                 before, started = thread.simulations, time.perf_counter()
-                spare = self._unclaimed if len(self._threads) == 1 else 0
+                spare = self._unclaimed if self._working == 1 else 0
                 thread.simulate(claimed, moves, spare, should_halt)
                 done, now = thread.simulations - before, time.perf_counter()
                 self._claim(done - claimed)
@@ -204,7 +225,7 @@ class Run:
                 if self._report and thread is self._threads[0]:
                     self._tell_progress()
                 # The last slices of all searches in this process have to fit before the deadline.
-                crowd = len(_at_work) / len(self._threads)
+                crowd = len(_at_work) / self._working
                 wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2 / max(crowd, 1))
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
@@ -219,8 +240,7 @@ class Run:
     def _claim(self, wanted: int) -> int:
         """Take simulations from the budget, or with a negative number give them back."""
         with self._claiming:
-            fair = self._unclaimed if len(self._threads) == 1 else -(-self._unclaimed // len(self._threads))
-            claimed = min(wanted, fair)
+            claimed = min(wanted, -(-self._unclaimed // self._working))
             self._unclaimed -= claimed
             return claimed
 

@@ -19,6 +19,7 @@ from playout.contract.solutions import (
     rank_of,
 )
 from playout.contract.validation import Turn
+from playout.engine.driver.crews import Crews
 from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import Optimiser
 from playout.engine.driver.plan import Plan, describe_search, exploration_of, known_range
@@ -124,7 +125,7 @@ class Store:
                 thread.follow(plan.guide)
             chunk = min(arena.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
             thread.arena.largest_chunk = max(chunk, arena.SMALLEST_CHUNK)
-        self.root = 0
+        self.crews, self.root = Crews(search, self.threads), 0
         self.best: Solution | None = None  # up to the latest `collect_best`
         self.inherited: list[Sighting] = []  # the best solutions of earlier stores, best first
         self.start: Sequence[Any] = ()  # moves for the optimiser to begin from, until there is a `best`
