@@ -174,7 +174,7 @@ def _root_moves(
     traits = rules.traits
     # What another player or chance can really do may be a secret.
     is_known = not traits.hidden or (root.turn != Turn.CHANCE and root.player == rules.objective.seat)
-    if is_known and root.turn != Turn.SAMPLED:
+    if is_known and root.turn != Turn.SAMPLED and not (len(edges) == root.legal and rules.trusts_nodes):
         legal = dict(rules.root_moves())
     else:
         legal = {edge.move: rules.move(edge.move) for edge in edges}

@@ -219,6 +219,7 @@ class Rules(ABC):
     features: Features | None = None  # for an evaluator
     root: Game
     particle_count = 0  # of its belief, of which `root` is one; 0 without a belief
+    trusts_nodes = False  # a root whose edges are all visited gives the legal moves, without asking the game
     awaits_root = False  # the tree's root is a blank, since describing it would take a paid call
 
     @abstractmethod

@@ -38,6 +38,7 @@ class SelfPlayTerms:
     sampled_moves: int
     seed: int
     parallel: int
+    pads: bool = True  # see `Group`
 
     def first_draw(self, number: int) -> int:
         return seeds_from(self.seed << 64 | number, 1)[0]
@@ -198,7 +199,7 @@ def play_shards(
         threads, seats = 1 if rules.in_interpreter else threads, min(terms.parallel, games)
         tables = max(min(threads, seats // LEAST_LANE), 1)
         groups = [
-            Group([_Table(run, (seats + place) // tables) for place in range(tables)], pads=True)
+            Group([_Table(run, (seats + place) // tables) for place in range(tables)], pads=terms.pads)
             for _ in range(2 if threads > 1 and games >= 2 * seats else 1)
         ]
         waiting, awaited = [*reversed(shards)], shards[0].start

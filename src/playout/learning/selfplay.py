@@ -4,9 +4,9 @@ import collections
 import concurrent.futures as futures
 import contextlib
 import functools
-import math
 import os
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from playout._files import write_atomically
 from playout.api.options import MOST_THREADS, PUCT, UCT, Evaluator, Gumbel, Options, is_model, require_device
 from playout.api.planning import unfixed
 from playout.api.session import Session
-from playout.cluster.jobs import as_executor, capacity, run_jobs
+from playout.cluster.jobs import as_executor, run_jobs
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.fingerprints.callables import evaluator_fingerprint, other_evaluator
@@ -30,7 +30,6 @@ from playout.native.system import cores
 _MOST_PARALLEL = 4096
 _USUAL_THREADS = 2  # one calls the evaluator, and one gathers
 _MOST_UNWRITTEN = 4  # shards that wait to be compressed. With more, the games wait too
-_MOST_SHARDS_IN_A_JOB = 8  # they are lost together if the run is stopped
 
 
 def selfplay(
@@ -101,7 +100,8 @@ def selfplay(
     # Whoever asks for threads wants them in this process, beside the evaluator's GPU.
     processes = min(int(workers or (1 if threads else cores())), len(missing))
     if processes > 1 or executor is not None:
-        jobs = _on_workers(terms, description, missing, threads or 1, executor, processes)
+        job = functools.partial(_play_shard, terms, description, missing, threads or 1)
+        jobs = run_jobs(job, range(len(missing)), type(state), executor, processes)
     else:
         jobs = _packed_shards(terms, description, missing, threads or _USUAL_THREADS)
     with contextlib.closing(jobs) as finished:
@@ -159,25 +159,9 @@ def _packed_shards(
         yield from ((numbers, packed.result()) for numbers, packed in packing)
 
 
-def _on_workers(
-    terms: SelfPlayTerms,
-    description: dict[str, Any],
-    missing: list[range],
-    threads: int,
-    executor: futures.Executor | None,
-    processes: int,
-) -> Generator[tuple[range, bytes], None, None]:
-    """A job has several shards, so that its finished games are replaced. All workers get as many jobs."""
-    workers = capacity(executor) if executor else processes
-    count = min(workers * math.ceil(len(missing) / workers / _MOST_SHARDS_IN_A_JOB), len(missing))
-    parts = [missing[len(missing) * at // count : len(missing) * (at + 1) // count] for at in range(count)]
-    job = functools.partial(_play_job, terms, description, parts, threads)
-    with contextlib.closing(run_jobs(job, range(count), type(terms.start), executor, processes)) as jobs:
-        for finished in jobs:
-            yield from finished
-
-
-def _play_job(
-    terms: SelfPlayTerms, description: dict[str, Any], parts: list[list[range]], threads: int, place: int
-) -> list[tuple[range, bytes]]:
-    return [*_packed_shards(terms, description, parts[place], threads)]
+def _play_shard(
+    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], threads: int, place: int
+) -> tuple[range, bytes]:
+    """A worker's job is one shard, so that little is lost with it. Its batches shrink as the games end."""
+    (shard,) = _packed_shards(replace(terms, pads=False), description, [missing[place]], threads)
+    return shard

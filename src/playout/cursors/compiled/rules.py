@@ -173,6 +173,7 @@ class CompiledRules(Rules):
         other = object.__new__(CompiledRules)
         other.__dict__ = vars(self) | {"root": image.state, "_image": image, "objective": objective}
         del other._root_moves
+        other.trusts_nodes = self.build.is_direct and not self.traits.redrawn
         return other
 
     def _spare_machine(self, build: Build, image: Image) -> Machine:
