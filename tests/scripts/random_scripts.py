@@ -20,10 +20,10 @@ class Writer:
         self.is_whole = seed % 3 == 0
         self.function(self.name, 0)
 
-    def function(self, name, depth):
+    def function(self, name, depth, escapes=None):
         names = [f"{name}_{letter}" for letter in "ab"]
         lines = [self.assign(variable, "0") for variable in names]
-        lines += self.ask(names) + self.block(names, depth, None)
+        lines += self.ask(names) + self.block(names, depth, escapes)
         lines.append(self.assign("self.x", f"(self.x + {names[0]} + 2 * {names[1]}) % 5"))
         self.functions += [f"def {name}(self):", *indented(lines)]
 
@@ -81,7 +81,7 @@ class Writer:
         return lines
 
     def write_call(self, names, depth, escapes):
-        self.function(name := f"{self.name}_{next(self.numbers)}", depth)
+        self.function(name := f"{self.name}_{next(self.numbers)}", depth, escapes)
         return [f"self.{name}()"]
 
     def write_finally(self, names, depth, escapes):

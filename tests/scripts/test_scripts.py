@@ -523,3 +523,33 @@ def test_the_deck_builder_runs_as_machine_code_and_beats_random_play():
             assert result.interpreted == 0
         game.play(move)
     assert game.score(0) == 1
+
+
+class Pushing(playout.Script):
+    """A helper asks, and may then raise to a handler in the step."""
+
+    players, turns, kept = 1, 0, 0
+
+    def push(self):
+        if self.choose(0, [True, False]):
+            raise OverflowError
+        self.kept += 1
+
+    def step(self):
+        try:
+            self.push()
+        except OverflowError:
+            self.kept += self.choose(0, [0, 2])
+        self.turns += 1
+
+    def is_over(self):
+        return self.turns == 3
+
+    def score(self, player):
+        return self.kept
+
+
+@both_ways
+def test_an_exception_after_a_choice_is_no_pause(form):
+    result = playout.search(form(Pushing)(), simulations=300, seed=0)
+    assert (result.proven, result.line, result.interpreted) == (6, [True, 2] * 3, 0)

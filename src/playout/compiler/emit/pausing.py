@@ -80,6 +80,7 @@ def pass_pause_on(w: FrameWriter, callee: Version) -> None:
     site = w.unit.site_number(Site(Cause.PAUSE))
     w.block, failed = w.fork(w.emit(f"icmp eq i64 {w.load_context(SITE)}, {site}"))
     if w.pause_exits is not None:
+        w.store_context(SITE, "0")  # a `raise` sets no site, so it would pass for this pause
         w.pause_exits.append((w.block, [Value(BOOL, "true")]))
     else:
         w.version.pauses.admit(NONE)
