@@ -207,3 +207,31 @@ def test_a_prior_steers_the_playouts(either):
 def test_refusals(game, options, problem):
     with pytest.raises((ValueError, TypeError), match=problem):
         playout.search(game, simulations=10, **options)
+
+
+class Bag(playout.Game):
+    players = 1
+
+    def __init__(self):
+        self.items = frozenset()
+
+    def moves(self):
+        return [item for item in range(7) if item not in self.items]
+
+    def play(self, move):
+        self.items |= {move}
+
+    def is_over(self):
+        return len(self.items) == 3
+
+    def score(self, player):
+        return sum(2**item for item in self.items)
+
+
+def test_the_best_solutions_are_not_orders_of_one(either):
+    tree = playout.Tree(either(Bag)(), seed=0)
+    tree.search(simulations=3000)
+    scores = sorted(
+        (sum(2**item for item in bag) for bag in itertools.combinations(range(7), 3)), reverse=True
+    )
+    assert [answer.score for answer in tree.top(6)] == scores[:6]

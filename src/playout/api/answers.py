@@ -17,15 +17,13 @@ from playout.contract.lines import Replay
 from playout.contract.loops import without_loops
 from playout.contract.objects.comparing import same
 from playout.contract.solutions import (
-    MOST_SOLUTIONS,
-    Rank,
     Sighting,
     Solution,
     merged,
     moves_of_root,
-    rank_of,
     sighting_of,
 )
+from playout.contract.values import canonical
 from playout.engine.driver.store import Store
 
 
@@ -87,12 +85,13 @@ def in_tree(store: Store, count: int, seen: list[Sighting] | None) -> list[Answe
     """The tree's best positions, and the solutions of all methods. `seen` is None during a search."""
     rules, plan = store.rules, store.plan
     require_positions(rules)
-    sightings = merged([sighting_of(store.best)] if store.best else [], seen or store.inherited)
+    sightings = [*merged([sighting_of(store.best)] if store.best else [], seen or store.inherited)]
     if rules.traits.has_solutions and not ("evaluate" in rules.traits.hooks or plan.evaluator or plan.guide):
         own_visits = sum(thread.worker.simulations for thread in store.threads)
-        if seen is None or count > MOST_SOLUTIONS or store.search.root.visits > own_visits:
-            sightings = merged(sightings, _endings(store))
-        return sorted(_solutions(rules, sightings, count), key=lambda one: (-one.score, len(one.moves)))
+        is_whole = seen is not None and store.search.root.visits <= own_visits
+        if not is_whole or len(found := _solutions(rules, sightings, count)) < count:
+            found = _solutions(rules, merged(sightings, _endings(store)), count)
+        return sorted(found, key=lambda one: (-one.score, len(one.moves)))
     # Until the best are known, `moves` holds codes.
     found = best(_scored(rules, _positions(store)), count)
     found = [replace(one, moves=rules.line_of_root(one.moves)) for one in found]
@@ -101,20 +100,20 @@ def in_tree(store: Store, count: int, seen: list[Sighting] | None) -> list[Answe
 
 
 def _solutions(rules: Rules, sightings: Iterable[Sighting], count: int) -> list[Answer]:
-    """The first so many that differ, once their loops are cut."""
-    by_rank: dict[Rank, list[list[Any]]] = {}
+    """The first so many that differ, once their loops are cut. Another order to the same end is no other."""
+    by_moves: dict[tuple[Any, ...], list[Game]] = {}
     positions: list[tuple[Game, list[Any]]] = []
     for sighting in sightings:
         if not (solution := sighting.read()) or not solution.moves:
             continue
         solution = without_loops(rules, solution)
-        moves, alike = [*moves_of_root(solution)], by_rank.setdefault(rank_of(solution), [])
-        if any(same(moves, other) for other in alike):
-            continue
-        replay = Replay(rules.root, rules.traits)
+        moves, replay = [*moves_of_root(solution)], Replay(rules.root, rules.traits)
         for move in moves:
             validation.play(replay.state, replay.own_form(move))
-        alike.append(moves)
+        ends = by_moves.setdefault((solution.score, *sorted(map(canonical, moves))), [])
+        if any(same(replay.state, end) for end in ends):
+            continue
+        ends.append(replay.state)
         positions.append((replay.state, moves))
         if len(positions) == count:
             break
