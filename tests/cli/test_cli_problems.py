@@ -104,6 +104,20 @@ def test_play_names_no_move_that_is_made_face_down(kind):
     assert re.findall(r"engine plays (\w+ \w*)", shown) == ["a secret"]
 
 
+def test_nameless_objects_are_picked_by_number(write):
+    rules = """
+import playout
+class Coin:
+    def __init__(self, worth): self.worth = worth
+class Purse(playout.Script):
+    players, taken = 1, 0
+    def step(self): self.taken = self.choose(0, [Coin(5), Coin(7)]).worth
+    def is_over(self): return self.taken > 0
+    def score(self, player): return self.taken
+"""
+    assert "You score 7." in play(write("purse.py", rules), ["2"])
+
+
 def test_undo_brings_the_same_tile_again():
     shown = play("game2048", ["l", "undo", "le", "hint"])
     first, second, third = re.findall(r"Chance gives (.*)\.", shown)

@@ -64,6 +64,8 @@ class Plainly(Faulty):
                 self.choose(0, "pq")  # swallows
             except BaseException:
                 pass
+        elif self.fault == "swapped":
+            self.choose(0, "Which?", [1, 2])  # swapped
         elif self.fault == "bot":
             self.choose(0, "pq", bot="r")  # bot
         while self.fault == "retries":
@@ -99,6 +101,7 @@ def error_of(game):
         (Plainly, "swallows", "swallows"),
         (Plainly, "retries", "swallows"),
         (Plainly, "bot", "bot='r', which is not among"),
+        (Plainly, "swapped", "its question before its options"),
         (Plainly, "spins", "neither ends nor asks"),
     ],
 )

@@ -1,5 +1,6 @@
 """playout play"""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _HELP = "Type a move, or: hint, undo, moves, quit."
 _MOVES_IN_A_PROMPT = 6
 _SAMPLES_SHOWN = 5
+_ADDRESS = re.compile(r"(?: object)? at 0x[0-9a-fA-F]+")  # in an object's default text
 
 
 def run(game: str, moves: str, seat: int, strategy: Path | None, **settings: Any) -> None:
@@ -159,6 +161,10 @@ class _TerminalGame:
         if question := common_question([state]):
             say(question, "bold")
         names = [turns.name_of(state, move) for move in turns.options(state, turn, self._seat)]
+        if any(_ADDRESS.search(name) for name in names):
+            say("Type a number. A `__str__` on these objects would give them names.", "dim")
+            say("  ".join(f"{at}: {_ADDRESS.sub('', name)}" for at, name in enumerate(names, 1)))
+            names = [str(at) for at in range(1, len(names) + 1)]
         listed = has_luck(self._traits) and 0 < len(names) <= _MOVES_IN_A_PROMPT
         prompt = screen.plain(f"Your move ({', '.join(names)}): " if listed else "Your move: ").plain
         while True:
@@ -182,6 +188,8 @@ class _TerminalGame:
             if is_command:
                 raise IllegalMoveError
             return self._require_playable(read_move(state, text))
+        if text in names:
+            return turns.options(state, turn, self._seat)[names.index(text)]
         try:
             return read_move(state, text, self._seat)
         except IllegalMoveError:

@@ -131,6 +131,11 @@ class Run(Unremarked):
     def ask(self, player: Any, options: Any, odds: list[Any] | None, question: str, bot: Any) -> Any:
         Patience.note_progress()
         if type(options) not in (list, tuple, range):
+            if isinstance(options, str) and isinstance(question, list | tuple | range | set):
+                advice = "Write choose(player, options, question)."
+                self._fail(
+                    self._error("gives `choose` its question before its options", self._here(), advice)
+                )
             options = self._listed(options)
         if self._has_stopped:
             return self._after_stopping(options)

@@ -135,10 +135,11 @@ def _require_script_form(script: Any) -> None:
     for name in ("step", "is_over", "score"):
         if getattr(cls, name) is getattr(Script, name):
             raise GameError(f"{cls.__name__} has no {name} method. A script needs step, is_over and score.")
-    for name in (*_OURS, "step"):
+    if "step" in vars(script):
+        raise GameError(f"{cls.__name__} has an attribute `step`, which hides its method. Use another name.")
+    for name in _OURS:
         own: Any = getattr(cls, name, None)
-        is_replaced = name != "step" and getattr(own, "unnoted", own) is not getattr(Script, name, None)
-        if is_replaced or name in vars(script):
+        if getattr(own, "unnoted", own) is not getattr(Script, name, None) or name in vars(script):
             raise GameError(
                 f"{cls.__name__} has a `{name}` of its own, which a script cannot use. Its moves are the "
                 "answers to choose() and chance() in its step method. Use another name."
