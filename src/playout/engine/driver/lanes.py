@@ -38,12 +38,12 @@ class Group:
     """Lanes whose leaves go to the evaluator in one call."""
 
     def __init__(self, lanes: Sequence[Lane], *, pads: bool) -> None:
-        """If it `pads`, every batch has one shape: copies of a leaf fill the spare rows."""
+        """If it `pads`, every batch has one shape: other leaves fill the spare rows."""
         template, self.lanes, self._pads = lanes[0].forest.template, lanes, pads
         assert template.plan.evaluator is not None
         room = sum(lane.leaves.room for lane in lanes)
         self.evaluator = Evaluator(template.plan.evaluator, template.rules.traits.players, room)
-        self._leaves = [lane.leaves for lane in lanes]
+        self._leaves, self._is_filled = [lane.leaves for lane in lanes], False
 
     def evaluate(self) -> bool:
         """Have the gathered leaves valued. False if the lanes have no more work."""
@@ -51,8 +51,11 @@ class Group:
         parts = [leaves.features[: leaves.record.rows] for leaves in self._leaves]
         if (some := next((part for part in parts if len(part)), None)) is not None:
             for place, leaves in enumerate(self._leaves if self._pads else ()):
-                leaves.features[len(parts[place]) : leaves.room] = some[0]
+                # Later rows still hold earlier leaves. The next one may have been used as scratch space.
+                rows = len(parts[place])
+                leaves.features[rows : rows + 1 if self._is_filled else None] = some[0]
                 parts[place] = leaves.features[: leaves.room]
+            self._is_filled = True
             self.evaluator.ask(np.concatenate(parts), max(own.needed for own in records))
             first_row = 0
             for own, part in zip(records, parts, strict=True):
