@@ -16,7 +16,7 @@ from playout.cli.many_games import fresh_setups
 sys.path.insert(0, str(Path(__file__).parent.parent / "examples" / "everyday"))
 
 EXAMPLES = {"love_letter": "LoveLetter", "hearts": "Hearts"}
-MATCH_GAMES = {"love_letter": 4000, "uno": 4000}
+MATCH_GAMES = {"love_letter": 4000, "uno": 2000}
 USUAL_MATCH_GAMES, SIMULATIONS = 1200, 1000
 
 
@@ -41,6 +41,7 @@ def uno():
 
 
 def report(name, result):
+    assert not any(game.forfeit for game in result.games), result
     low, high = statistics.score_interval(result._round_scores())
     least, most = result.margin_interval
     print(

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from copy import deepcopy
 
 import pytest
 from learned import first_values, new_trainer, train, trained
@@ -14,6 +15,7 @@ from test_cli import command
 from toys import after
 
 import playout
+from playout.contract.fingerprints.definitions import Definitions
 from playout.contract.fingerprints.origin import change_since
 from playout.games import Hex, Pig
 from playout.learning import judging
@@ -192,3 +194,24 @@ def test_a_fault_that_only_good_play_meets_is_traced_from_the_start():
     with pytest.raises(ZeroDivisionError) as raised:
         trained(Jamming(), 2000)
     assert after(Jamming(), *eval(raised.value.__notes__[-1].partition(": ")[2])).right == 12
+
+
+def test_what_else_the_process_has_imported_is_no_part_of_the_rules():
+    class Copying(playout.Game):
+        def __init__(self):
+            self.line = []
+
+        def moves(self):
+            return range(2)
+
+        def play(self, move):
+            self.line = [*deepcopy(self.line), move]
+
+        def is_over(self):
+            return len(self.line) == 3
+
+        def score(self, player):
+            return sum(self.line)
+
+    reached = Definitions(Copying(), libraries=True).functions
+    assert {function.__module__ for function in reached} == {__name__}

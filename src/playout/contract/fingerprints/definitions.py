@@ -41,13 +41,6 @@ _DATA: tuple[Any, ...] = (*ATOMS, *_CONTAINERS, dict)
 _WIDE_NUMBER = re.compile(r"0x([0-9a-f]{7,})")
 
 
-def _is_our_wrapper(function: FunctionType) -> bool:
-    """As of a script's methods. Its globals would lead to all that the process has imported."""
-    return "__wrapped__" in vars(function) and function.__globals__.get("__name__", "").startswith(
-        "playout.contract."
-    )
-
-
 class Definitions:
     def __init__(
         self, root: object, entries: Iterable[str] | None = None, *, libraries: bool = False
@@ -148,8 +141,9 @@ class Definitions:
     def _look_into(self, value: Any) -> None:
         if isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
             self._read_function(value)
-        elif isinstance(value, FunctionType) and _is_our_wrapper(value):
-            self._waiting.append(vars(value)["__wrapped__"])
+        elif isinstance(value, FunctionType):
+            # It may wrap one of the user's. Its globals would lead to all that the process has imported.
+            self._waiting += vars(value).values()
         elif isinstance(value, Unremarked):
             return
         elif isinstance(value, type):
