@@ -12,6 +12,7 @@ from learned import trained
 from test_watch_page import CUT_OFF
 from toys import after
 
+import playout
 from playout import PUCT, RAVE, Gumbel
 from playout.games import ConnectFour, TicTacToe
 from playout.learning.model import Tuning
@@ -128,3 +129,19 @@ def test_an_export_has_the_terms_too(visit, tmp_path):
     searched(Walk(), 100, evaluator=network)[0].to_html(path := tmp_path / "tree.html")
     tab = visit(path.as_uri())
     assert {name: number(row["prior"]) for name, row in table(tab).items()} == pytest.approx(NETWORK_WEIGHTS)
+
+
+@pytest.mark.parametrize(
+    "options", [{"final": "mean"}, {"selection": playout.Gumbel()}], ids=["mean", "gumbel"]
+)
+def test_an_export_recommends_what_the_live_page_does(serve, visit, tmp_path, options):
+    for seed in range(50):
+        tree = playout.Tree(ConnectFour(), seed=seed, **options)
+        result = tree.search(simulations=60)
+        if result.moves[0].visits < max(stats.visits for stats in result.moves) or "selection" in options:
+            break
+    tree.to_html(path := tmp_path / "tree.html")
+    saved, live, name = visit(path.as_uri()), visit(serve(tree)), ConnectFour().move_name(result.move)
+    assert saved.text("#choice") == saved.cells("#moves tbody tr")[0][0] == name
+    assert saved.cells("#moves tr") == live.cells("#moves tr")
+    assert tree.to_text().splitlines()[1].split()[1] == name

@@ -102,7 +102,7 @@ def test_every_phase_and_export_of_every_kind(kind):
     nodes = nodes_of(pane)
     for parent in nodes:
         assert sum(node["visits"] for node in nodes if node["parent"] == parent["id"]) <= parent["visits"]
-    for detail in _saved(pane.tree._session.store, 40)["details"].values():
+    for detail in _saved(pane.tree._described()[0], 40)["details"].values():
         for row in detail["children"]:
             assert (row["terms"] is None) == (row["odds"] is not None)
     assert pane.tree.to_dot(nodes=12).count("->") == 11
@@ -204,7 +204,7 @@ def test_exports_do_not_depend_on_a_secret():
     trees = [grown(Guessing((11, secret)), 300).tree for secret in (12, 27)]
     assert trees[0].to_dot() == trees[1].to_dot()
     assert "cards: 11 and ? " in trees[0].to_dot()
-    shapes = [_saved(tree._session.store, 30)["shapes"] for tree in trees]
+    shapes = [_saved(tree._described()[0], 30)["shapes"] for tree in trees]
     assert shapes[0] == shapes[1]
     assert {shape[2] for shape in shapes[0]} == {"11", "?"}
 

@@ -272,9 +272,11 @@ class Session:
         return with_move_drawn(result, store.rules.objective.seat, store.seeds[0])
 
     def summary(self) -> Result | None:
-        """What the tree recommends as it stands, if it has been searched."""
-        with self.held() as store:
-            return summarise(store, self.options.final, 0, 0.0) if store.read(store.root).edges else None
+        """What the tree recommends as it stands, if it has been searched. Any thread may ask."""
+        store, is_at_rest = self.store, not self._in_use.locked()
+        if not store.read(store.root).edges:
+            return None
+        return summarise(store, self.options.final, 0, 0.0, finished=is_at_rest)
 
     def top(self, count: int) -> list[answers.Answer]:
         self.settle()

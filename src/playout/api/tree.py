@@ -160,19 +160,19 @@ class Tree:
         """Write the most visited `nodes` to `path`, as a page of the viewer that needs no server."""
         from playout.export.html_export import tree_page, write_page
 
-        write_page(tree_page(self._session.store, require_count("nodes", nodes)), path)
+        write_page(tree_page(*self._described(), require_count("nodes", nodes)), path)
 
     def to_dot(self, *, nodes: int = 60) -> str:
         """The most visited `nodes`, in Graphviz's language."""
         from playout.export.text_export import as_dot
 
-        return as_dot(self._session.store, require_count("nodes", nodes))
+        return as_dot(self._described()[0], require_count("nodes", nodes))
 
     def to_text(self, *, nodes: int = 30) -> str:
         """The most visited `nodes`, as an indented tree."""
         from playout.export.text_export import as_text
 
-        return as_text(self._session.store, require_count("nodes", nodes))
+        return as_text(self._described()[0], require_count("nodes", nodes))
 
     def view(self, *, port: int | None = None, browser: bool = True) -> None:
         """Open the viewer's live page on this tree, and wait for Ctrl-C.
@@ -185,10 +185,15 @@ class Tree:
         port = None if port is None else require_count("port", port, least=0, most=65535)
         view(self, port, browser=browser)
 
+    def _described(self) -> tuple[Any, dict[str, Any]]:
+        from playout.api.recommendation import described_reader
+
+        return described_reader(self._session)
+
     def _repr_html_(self) -> str:
         from playout.export.html_export import notebook_frame, tree_page
 
-        return notebook_frame(tree_page(self._session.store, nodes=300), "Search tree", height=600)
+        return notebook_frame(tree_page(*self._described(), nodes=300), "Search tree", height=600)
 
 
 def session_of(tree: Tree) -> Session:

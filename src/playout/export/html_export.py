@@ -7,7 +7,6 @@ import os
 from pathlib import Path
 
 from playout._files import write_atomically
-from playout.engine.driver.store import Store
 from playout.export import page_data
 from playout.export.outline import outline
 from playout.export.reader import TreeReader
@@ -31,9 +30,10 @@ def notebook_frame(page: str, title: str, height: int) -> str:
     )
 
 
-def tree_page(store: Store, nodes: int) -> str:
+def tree_page(reader: TreeReader, own: page_data.Json, nodes: int) -> str:
+    """`own` is what the search recommends."""
     # With "<" escaped, no text from the game can close the element that holds it.
-    data = json.dumps(_saved(store, nodes), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(_saved(reader, nodes) | {"own": own}, separators=(",", ":")).replace("<", "\\u003c")
     modules = {f"playout/{file.name}": _as_data_url(file) for file in sorted(PAGE.glob("*.js"))}
     head = (
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
@@ -56,8 +56,7 @@ def _as_data_url(module: Path) -> str:
     return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
 
 
-def _saved(store: Store, nodes: int) -> page_data.Json:
-    reader = TreeReader(store)
+def _saved(reader: TreeReader, nodes: int) -> page_data.Json:
     entries = outline(reader, nodes, rows=_DEEPEST)
     # Positions have most of their shapes in common, so each shape is stored once.
     shapes: dict[str, int] = {}

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from playout.contract.wording import show_value
-from playout.engine.driver.store import Store
 from playout.export.masking import common_text
 from playout.export.outline import Entry, outline
 from playout.export.places import Place
@@ -18,8 +17,7 @@ _NODE_STYLES = {
 _REMARKS = {"chance": "  then chance", "horizon": "  horizon"}
 
 
-def as_text(store: Store, nodes: int) -> str:
-    reader = TreeReader(store)
+def as_text(reader: TreeReader, nodes: int) -> str:
     entries = outline(reader, nodes)
     children, odds = _children(entries), _odds(reader, entries)
     rows: list[tuple[str, str]] = []
@@ -42,9 +40,8 @@ def as_text(store: Store, nodes: int) -> str:
     return "\n".join(f"{left:{width}}  {right}".rstrip() for left, right in rows)
 
 
-def as_dot(store: Store, nodes: int) -> str:
+def as_dot(reader: TreeReader, nodes: int) -> str:
     """Edges carry their own visits, so a position that two routes share is one node with two counts."""
-    reader = TreeReader(store)
     entries = outline(reader, nodes)
     children, odds = _children(entries), _odds(reader, entries)
     lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="Courier"];']

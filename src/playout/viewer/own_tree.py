@@ -6,11 +6,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
+from playout.api import recommendation
 from playout.api.tree import Tree, session_of
 from playout.engine.driver.budget import StopSignal
 from playout.engine.driver.store import Store
 from playout.export import page_data
-from playout.viewer import recommendation
 from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
 from playout.viewer.server import serve
@@ -46,7 +46,8 @@ class SharedTree:
 
 def view(tree: Tree, port: int | None, *, browser: bool) -> None:
     session = session_of(tree)
-    session.summary()  # a tree that is in use is refused here, before a page opens
+    with session.held():
+        pass  # a tree that is in use is refused here, before a page opens
     with contextlib.closing(SharedTree(tree)) as shared:
         serve(functools.partial(TreeTab, shared), session.store.rules.traits.name, port, browser=browser)
 
@@ -83,8 +84,8 @@ class TreeTab(Tab):
         self._seen = self._shared.changes
         self._pane.reader.catch_up(self._store)
         if not self._pane.is_mid_simulation:
-            summary, final = self._session.summary(), self._session.options.final
-            self._choice = recommendation.describe(self._pane.reader, summary, final)
+            self._session.settle()
+            self._own = recommendation.describe(self._pane.reader, self._session)
 
     @property
     def _why_no_phases(self) -> str:
@@ -150,9 +151,8 @@ class TreeTab(Tab):
         pane = self._pane
         shown = pane.describe(self._budget, with_phases=self._shows_phases)
         return self._frame(pane.reader.rules.root, "tree") | {
-            "own": {
-                "choice": self._choice,
-                "settings": recommendation.settings(self._store),
+            "own": self._own
+            | {
                 "whyNoPhases": self._why_no_phases,
                 "hasRounds": self._store.variant.rule.root_plan is not None,
             },

@@ -1,13 +1,13 @@
 // Stands in for the server in an exported page, whose tree is part of the file.
 
-/** @import {Detail, Game, Range, Rule, Send, Shape, Show, TreeNode} from "./types.js" */
+/** @import {Detail, Game, Own, Range, Rule, Send, Shape, Show, TreeNode} from "./types.js" */
 
-/** @typedef {{game: Game, range: Range, rule: Rule, nodes: TreeNode[], details: Record<number, Detail>, shapes: Shape[]}} Saved */
+/** @typedef {{game: Game, own: Own, range: Range, rule: Rule, nodes: TreeNode[], details: Record<number, Detail>, shapes: Shape[]}} Saved */
 
 const ROWS = 30;
 
 /** @type {(saved: Saved, show: Show) => Send} */
-export function browse({ game, range, rule, nodes, details, shapes }, show) {
+export function browse({ game, own, range, rule, nodes, details, shapes }, show) {
   for (const { position } of Object.values(details)) {
     // The file holds each shape once, and pictures refer to it by number.
     if (position.picture)
@@ -47,6 +47,6 @@ export function browse({ game, range, rule, nodes, details, shapes }, show) {
       simulation: null,
     };
     document.body.ariaBusy = "false";
-    show({ game, mode: "saved", panes: [pane], running: false, speed: 0, notice: "" }, true);
+    show({ game, own, mode: "saved", panes: [pane], running: false, speed: 0, notice: "" }, true);
   };
 }

@@ -3,6 +3,7 @@
 import math
 
 from playout.api.result import Result
+from playout.api.session import Session
 from playout.contract.objects.comparing import same
 from playout.contract.turns import place_among
 from playout.contract.validation import Turn
@@ -13,11 +14,19 @@ from playout.export.reader import RootDraw, TreeReader
 from playout.native.structs import read
 
 
-def describe(reader: TreeReader, summary: Result | None, final: str) -> Json | None:
-    """The move that the search plays and why, or None where no player has one to make.
+def describe(reader: TreeReader, session: Session) -> Json:
+    """What the live page and an export say of a tree. The reader then ranks the search's move first."""
+    choice = _choice(reader, session.summary(), session.options.final)
+    return {"choice": choice, "settings": _settings(reader.store), "whyNoPhases": "", "hasRounds": False}
 
-    It also tells the reader to rank that move first from now on.
-    """
+
+def described_reader(session: Session) -> tuple[TreeReader, Json]:
+    reader = TreeReader(session.store)
+    return reader, describe(reader, session)
+
+
+def _choice(reader: TreeReader, summary: Result | None, final: str) -> Json | None:
+    """The move that the search plays and why, or None where no player has one to make."""
     store = reader.store
     root = store.read(store.root)
     reader.recommended, reader.root_draws = None, {}
@@ -64,7 +73,7 @@ def _reason(reader: TreeReader, summary: Result, turn: Turn, final: str) -> str:
     return f"It has the {'best mean' if final == 'mean' else 'most visits'}{among}."
 
 
-def settings(store: Store) -> list[tuple[str, str]]:
+def _settings(store: Store) -> list[tuple[str, str]]:
     """The search's settings, as headings and texts. What is switched off is left out."""
     plan, objective, hooks = store.plan, store.rules.objective, store.rules.traits.hooks
     evaluator = plan.evaluator
@@ -80,12 +89,13 @@ def settings(store: Store) -> list[tuple[str, str]]:
         share = plan.guide.playout_share
         leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
         priors = "the model's" if plan.guide.gives_priors else priors * (not plan.guide.looks_ahead)
+    trials = sum(thread.optimiser.problem.trials for thread in store.threads if thread.optimiser)
     features = {
         "proofs": plan.solve,
         "shared positions": plan.transpositions,
         "values that lean to the best move": plan.leans_to_best,
         "revisits of neglected moves": plan.revisits or plan.heeds_spread,
-        "an optimiser beside the tree": plan.optimises,
+        "an optimiser beside the tree" + f" ({trials:,} more simulations)" * bool(trials): plan.optimises,
         f"a discount of {objective.discount:g}": objective.discount < 1,
     }
     listed = [
