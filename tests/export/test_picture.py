@@ -38,8 +38,10 @@ def test_targets_belong_to_legal_moves():
     state = ConnectFour()
     for _ in range(6):
         state.play(0)
-    assert position([state], offered([state], 0))["moves"][0] == {"name": "2", "area": [1, 0, 1, 6]}
-    assert [move["area"] for move in position([MarkedPicture()], offered([MarkedPicture()], 0))["moves"]] == [
+    assert position([state], offered([state], 0), 0)["moves"][0] == {"name": "2", "area": [1, 0, 1, 6]}
+    assert [
+        move["area"] for move in position([MarkedPicture()], offered([MarkedPicture()], 0), 0)["moves"]
+    ] == [
         [0, 0, 1, 1],
         None,
     ]

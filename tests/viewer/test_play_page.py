@@ -1,6 +1,7 @@
 """Play in Chromium, as a person uses it."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,10 @@ from problems import Darts
 from tricks import Tricks
 
 import playout
-from playout.games import ConnectFour, Game2048, Go, KuhnPoker, TicTacToe
+from playout.games import ConnectFour, Game2048, Go, KuhnPoker, Pig, TicTacToe
 
 TRICKS = f"{Path(__file__).parents[2] / 'examples' / 'tricks.py'}:Tricks"
+HEARTS = Path(__file__).parents[2] / "examples" / "everyday" / "hearts.py"
 HOUR = 3600
 
 
@@ -208,3 +210,102 @@ def test_no_secret_is_in_the_sockets_frames(serve, visit, game, seat):
     assert len(tab.frames) > 30
     assert all("mine" in frame for frame in tab.frames if json.loads(frame)["mode"] == "play")
     assert not any("xylophone" in frame for frame in tab.frames)
+
+
+def test_no_click_is_lost_while_commands_are_queued(serve, visit):
+    tab, names = every_side(visit(serve(ConnectFour()) + "#play")), "1234567" * 3
+    tab.page.evaluate(
+        """async (names) => {
+          for (const [at, name] of [...names].entries()) {
+            document.querySelector(`#table [data-name='${name}']`)
+              .dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
+            await new Promise((resolve) => setTimeout(resolve, at % 4));
+          }
+        }""",
+        names,
+    )
+    assert (logged(tab.settle()), tab.page.is_visible("#problem")) == ([*names], False)
+
+
+def test_undo_while_looking_back_loses_no_move(serve, visit):
+    tab = every_side(visit(serve(TicTacToe()) + "#play"))
+    for name in "0314":
+        play(tab, name)
+    assert (logged(tab.press(",", "u")), tab.text("#ply")) == ([*"0314"], "Move 2 of 4")
+
+
+def test_quick_reloads_keep_the_game_the_theme_and_the_heat_map(serve, visit):
+    tab = play(every_side(visit(serve(TicTacToe()) + "#play")), "4").press("t").click("#heat")
+    tab.page.evaluate(
+        "history.replaceState({ ...history.state, names: ['unheard', ...history.state.names] }, '')"
+    )
+    for _ in range(3):
+        tab.page.reload(wait_until="domcontentloaded")
+    assert logged(tab.turn("yours")) == ["4"]
+    assert (tab.page.get_attribute("html", "data-theme"), tab.page.is_checked("#heat")) == ("dark", False)
+
+
+def test_a_game_that_the_server_has_lost_is_said_to_be_new(serve, visit):
+    tab = play(every_side(visit(serve(TicTacToe()) + "#play")), "4")
+    tab.page.evaluate("history.replaceState({ ...history.state, names: ['of another server'] }, '')")
+    tab.page.reload()
+    assert "no longer has this page's game" in tab.turn("yours").text("#problem")
+    assert tab.page.is_visible("#problem")
+    assert not play(tab, "0").page.is_visible("#problem")
+
+
+def test_the_seat_menu_waits_for_enter(serve, visit):
+    tab = visit(serve(TicTacToe(), seconds=HOUR) + "#play")
+    tab.page.focus("#seat")
+    assert tab.press("ArrowDown").text("#turn") == "Player 1: your move"
+    tab.press("ArrowDown", "Enter")
+    assert (tab.page.input_value("#seat"), play(tab, "4").text("#turn")) == ("-1", "Player 2: your move")
+
+
+def test_a_record_that_is_opened_midway_is_whole_and_stays_its_own(command, visit, tmp_path):
+    (record := tmp_path / "game.sgf").write_text("(;SZ[7]RE[W+R];B[dd];W[cc];B[ec];W[ce];B[ee])")
+    tab = visit(command(f"{record}:move=2", "--seconds", 0.01) + "#play")
+    assert (tab.text("#ply"), tab.text("#record")) == (
+        "Move 2 of 5",
+        "The record has 5 moves. Its result is W+R.",
+    )
+    tab.press("End", " ").until("document.querySelector('#run').textContent === 'Think'")
+    assert len(logged(tab)) == 5
+    play(tab.press(","), "A1").turn("yours")
+    assert (len(logged(tab)), tab.text("#record")[:24]) == (6, "A variation after move 4")
+    assert logged(tab.press("u")) == ["D4", "C5", "E5", "C3", "E3"]
+
+
+def test_hearts_is_played_to_its_end_without_drawing_code(command, visit):
+    tab = visit(command(HEARTS, "--seconds", 0.001, "--player", 1) + "#play")
+    for left in range(13, 0, -1):
+        lines = tab.turn("yours").text("#board pre").splitlines()
+        hand = lines[1].split()[1:]
+        assert (lines[0], len(hand), "The table" in lines) == ("Player 2 (you)", left, True)
+        assert {*tab.texts("#move-buttons button")} <= {*hand}
+        if left > 6:
+            assert sum(line.endswith(" hidden") for line in lines) == 3
+            assert left == 13 or re.fullmatch(r"You: \w\w( · Player \d: \w\w)*", tab.text("#recent"))
+        tab.click("#move-buttons button")
+    assert tab.turn("over").text("#turn").startswith("Game over")
+
+
+def test_restart_gives_a_seeded_game_a_new_setup(command, visit, write):
+    rules = """
+import playout
+class Guess(playout.Game):
+    def __init__(self, seed=0): self.number, self.done = seed, False
+    def moves(self): return [0]
+    def play(self, move): self.done = True
+    def is_over(self): return self.done
+    def score(self, player): return 0
+"""
+    for options, count in (("", 3), (":seed=4", 1)):
+        tab = visit(command(f"{write('guess.py', rules)}:Guess{options}") + "#play")
+        assert len({tab.press("r").text("#board pre") for _ in range(3)}) == count
+
+
+def test_short_names_are_not_broken_into_letters(serve, visit):
+    tab = visit(serve(Pig(), seconds=0.05) + "#play", width=1280).press(" ")
+    tab.until("document.querySelector('#moves .link')")
+    assert all(link.bounding_box()["height"] < 24 for link in tab.page.locator("#moves .link").all())

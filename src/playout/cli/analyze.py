@@ -11,7 +11,8 @@ from playout.cli.searching import SearchFlags
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.contract.wording import names_along
-from playout.export.masking import common_question, common_text
+from playout.export.masking import common_question
+from playout.export.sheet import text_for
 from playout.go.customs import territory_of
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _show_position(state: Game, seat: int, territory: "Territory | None") -> Non
         for label, note in territory.notes().items():
             screen.say(screen.labelled(label, note))
     else:
-        screen.say(screen.board(common_text(versions := versions_of(state, traits, seat))))
+        screen.say(screen.board(text_for(versions := versions_of(state, traits, seat), seat)))
         if question := common_question(versions):
             screen.say(question, "bold")
     screen.say(f"\nSearching for seat {seat}.\n" * searches_by_seat(traits), "dim")

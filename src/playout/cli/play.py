@@ -22,7 +22,8 @@ from playout.contract.errors import GameOverError, IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.validation import Turn, final_scores, turn_of
 from playout.contract.wording import full_name, rounded
-from playout.export.masking import common_question, common_text, veiled_name
+from playout.export.masking import common_question, veiled_name
+from playout.export.sheet import text_for
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
 
@@ -78,7 +79,7 @@ class _TerminalGame:
         self._live.keep_past(played)
 
     def _show(self) -> None:
-        text = common_text(self._live.versions(self._seat))
+        text = text_for(self._live.versions(self._seat), self._seat)
         say(Text.assemble("\n", screen.board(text), "\n"))
 
     def _view(self, seat: int) -> Game:

@@ -15,13 +15,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playout import games
 from playout.api.specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
 from playout.contract.arguments import require_count
 from playout.contract.game import Game, compiled, is_compiled
+
+if TYPE_CHECKING:
+    from playout.go.sgf.reading import Record
 
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
@@ -149,6 +152,15 @@ def _path_and_options(spec: str) -> tuple[str, str]:
 
 
 def _load_record(spec: str, overrides: dict[str, Any] | None, played: list[tuple[Game, Any]] | None) -> Game:
+    record, blank, moves = open_record(spec, overrides)
+    *earlier, state = record.positions(blank, moves)
+    if played is not None:
+        played += zip(earlier, record.moves(), strict=False)
+    return state
+
+
+def open_record(spec: str, overrides: dict[str, Any] | None = None) -> "tuple[Record, Any, int | None]":
+    """The record, its empty board, and how many of its moves are wanted."""
     from playout.go.sgf.reading import Record
 
     file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else _path_and_options(spec)
@@ -167,10 +179,7 @@ def _load_record(spec: str, overrides: dict[str, Any] | None, played: list[tuple
     blank: Any = _construct(games.Go, given | {"size": record.size})
     if "komi" not in given:
         blank.komi = record.komi()
-    *earlier, state = record.positions(blank, moves)
-    if played is not None:
-        played += zip(earlier, record.moves(), strict=False)
-    return state
+    return record, blank, moves
 
 
 def _no_file(path: Path) -> UsageError:

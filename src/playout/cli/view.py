@@ -6,13 +6,15 @@ from typing import Any
 from playout.api.tree import Tree, session_of
 from playout.cli.failures import UsageError
 from playout.cli.guidance import load_evaluator
+from playout.cli.many_games import fresh_setups
 from playout.cli.positions import set_up
 from playout.cli.searching import SearchFlags
+from playout.cli.specs import names_record, open_record
 from playout.cli.strategies import load_strategy
 from playout.contract.errors import FileError
 from playout.contract.game import Game
 from playout.viewer.game_tab import GameTab
-from playout.viewer.options import ViewerOptions
+from playout.viewer.options import Recorded, ViewerOptions
 from playout.viewer.server import serve
 
 # Advice in the errors of `Tree.load`, and its wording for the command line.
@@ -47,6 +49,17 @@ def _load(
         raise
 
 
+def _whole_record(spec: str) -> tuple[Recorded, int]:
+    """With the number of moves after which it is to be shown. A fault in a later move ends it there."""
+    record, blank, count = open_record(spec)
+    try:
+        *earlier, end = record.positions(blank)
+    except FileError:
+        *earlier, end = record.positions(blank, count)
+    played = [*zip(earlier, record.moves(), strict=False)]
+    return Recorded(played, end, record.result), len(played) if count is None else count
+
+
 def _viewer_options(
     game: str,
     moves: str,
@@ -58,7 +71,12 @@ def _viewer_options(
     seconds = ViewerOptions.seconds if seconds is None else seconds
     flags = SearchFlags(seconds=seconds, simulations=None, evaluator=evaluator, **settings)
     played: list[tuple[Game, Any]] = []
-    state = set_up(game, moves, seed=settings["seed"], played=played)
+    record = None
+    if names_record(game) and not moves:
+        record, count = _whole_record(game)
+        played, state = [*record.played[:count]], [*(one for one, _ in record.played), record.end][count]
+    else:
+        state = set_up(game, moves, seed=settings["seed"], played=played)
     # A game that cannot be searched at all is reported here, before a page opens.
     tree = flags.tree(played[-1][0] if played and state.is_over() else state)
     return ViewerOptions(
@@ -69,5 +87,8 @@ def _viewer_options(
         is_start=not played,
         deals_first_game=not played and "=" not in game,  # options may name a deal, which must then be kept
         played=played,
+        record=record,
+        # A model or a strategy may be for this setup alone.
+        setups=None if played or evaluator or strategy else fresh_setups(game),
         **settings,
     )

@@ -17,10 +17,11 @@ from playout.contract.wording import rounded
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Candidate
-from playout.export.masking import common_picture, common_question, common_text
+from playout.export.masking import common_picture, common_question
 from playout.export.outline import Entry
 from playout.export.places import Place, is_exact
 from playout.export.reader import Fork, TreeReader, mean_of
+from playout.export.sheet import text_for
 from playout.export.terms import terms_of
 
 Json = dict[str, Any]
@@ -129,7 +130,7 @@ def _attempt(faults: list[str], member: str, draw: Callable[[], _Drawing]) -> _D
 
 
 def position(
-    versions: list[Game], moves: list[Any], *, detailed: Place | None = None, guessed: bool = False
+    versions: list[Game], moves: list[Any], seat: int, *, detailed: Place | None = None, guessed: bool = False
 ) -> Json:
     """What all the versions have in common. `detailed` is the place that keeps the detailed picture."""
     faults, picture, text = list[str](), None, _NO_EXAMPLE
@@ -139,7 +140,7 @@ def position(
         )
     if versions:
         picture = picture or _attempt(faults, "picture", lambda: common_picture(versions))
-        text = "" if picture else _attempt(faults, "__str__", lambda: common_text(versions)) or ""
+        text = "" if picture else _attempt(faults, "__str__", lambda: text_for(versions, seat)) or ""
     areas = _areas(moves, picture._targets) if picture else [None] * len(moves)
     over = bool(versions) and all(version.is_over() for version in versions)
     results = [[float(one.score(seat)) for seat in range(one.players)] for one in versions if over]
@@ -192,7 +193,8 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
     else:
         own = row(place.id, "", edge, None, None)
     has_moves = fork.turn != Turn.SEQUEL and all(map(reader.rules.knows_moves, versions))
-    moves = offered(versions, reader.rules.objective.seat) if has_moves else []
+    seat = reader.rules.objective.seat
+    moves = offered(versions, seat) if has_moves else []
     detailed = place if closely and len(versions) == 1 and not reader.traits.redrawn else None
     return own | {
         "route": route(reader, place),
@@ -202,10 +204,10 @@ def detail(reader: TreeReader, wanted: Place, *, most_rows: int = _MOST_ROWS, cl
         "kind": reader.kind(place, fork),
         "onward": reader.way(place, fork.turn),
         "mover": fork.player if fork.edges else None,
-        "position": position(versions, moves, detailed=detailed, guessed=_is_guessed(reader, place)),
+        "position": position(versions, moves, seat, detailed=detailed, guessed=_is_guessed(reader, place)),
         "isExample": _is_example(reader, place),
         "areGuesses": reader.traits.hidden
-        and (fork.turn in (Turn.CHANCE, Turn.SEQUEL) or fork.player != reader.rules.objective.seat),
+        and (fork.turn in (Turn.CHANCE, Turn.SEQUEL) or fork.player != seat),
         "tried": len(fork.edges),
         "children": rows(reader, place, fork, fork.edges[:most_rows]),
         "untried": _untried_rows(reader, place, fork) if closely or place is reader.root else [],

@@ -32,6 +32,7 @@ class History:
     watchers: set[int] = field(default_factory=set)  # the seats whose secrets have been on the page
     has_begun: bool = False  # whether the game has left the position that it was set up in
     replaced: "History | None" = None  # the game that was given up for this one
+    is_record: bool = False  # so it is only looked through, and any move starts a variation
     first_own: int = 0  # undoing to a ply before this one brings `replaced` back
 
     @property
@@ -41,6 +42,11 @@ class History:
     @property
     def is_at_end(self) -> bool:
         return self.shown == len(self.plies) - 1
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the next move is simply added."""
+        return self.is_at_end and not self.is_record
 
     def is_yours(self, seat: int) -> bool:
         return self.seat in (EVERY_SEAT, seat) or (seat == SIMULTANEOUS and self.seat >= 0)
@@ -58,25 +64,33 @@ class History:
         other = dataclasses.replace(
             self, plies=[*self.plies], log=[*self.log], replaced=self, first_own=self.shown + 1
         )
+        other.is_record = False
         other.cut_after(self.shown)
         return other
 
     def _previous_turn(self) -> int | None:
         """The latest earlier ply at which the person moved, or if they play no side, at which anyone did."""
-        earlier = reversed(range(len(self.plies) - 1))
+        earlier = reversed(range(self.shown))
         turns = (ply for ply in earlier if self.is_yours(self.plies[ply].live.state.player))
         return next(turns if self.seat >= EVERY_SEAT else earlier, None)
 
     @property
     def _has_given_up(self) -> bool:
-        return self.resigned is not None and self.is_yours(self.resigned)
+        return self.is_at_end and self.resigned is not None and self.is_yours(self.resigned)
 
     @property
     def can_undo(self) -> bool:
-        return self._has_given_up or self.replaced is not None or self._previous_turn() is not None
+        is_replacing = self.is_open and self.replaced is not None
+        return self._has_given_up or is_replacing or self._previous_turn() is not None
 
     def undone(self) -> "History":
-        """The game without the person's latest move, resignation or restart."""
+        """The game without the person's latest move, resignation or restart.
+
+        While they look back, it only steps further back, so no later move is lost.
+        """
+        if not (self.is_open or self._has_given_up):
+            self.shown = self.shown if (ply := self._previous_turn()) is None else ply
+            return self
         ply = len(self.plies) - 1 if self._has_given_up else self._previous_turn()
         if self.replaced and (ply is None or ply < self.first_own):
             return self.replaced

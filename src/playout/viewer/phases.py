@@ -99,12 +99,22 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
     values_itself = "evaluate" in traits.hooks or ("rollout" in traits.hooks and not has_horizon)
     if replay:
         boards, names = (
-            [page_data.position([state], [], guessed=traits.hidden) for state in replay.boards],
+            [
+                page_data.position([state], [], reader.rules.objective.seat, guessed=traits.hidden)
+                for state in replay.boards
+            ],
             replay.names,
         )
         is_over = replay.boards[-1].is_over()
     else:
-        boards, names = [page_data.position(reader.versions(places[-1]), [], guessed=traits.hidden)], []
+        boards, names = (
+            [
+                page_data.position(
+                    reader.versions(places[-1]), [], reader.rules.objective.seat, guessed=traits.hidden
+                )
+            ],
+            [],
+        )
         is_over = not (values_itself or has_horizon)
     is_proven, is_cycle = _early_stops(reader, trace)
     limit = "horizon" if replay else "either"

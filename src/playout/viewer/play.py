@@ -15,6 +15,7 @@ from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.pairing import carried, holds_part_of, with_copy
 from playout.contract.validation import traits_of, turn_of
+from playout.contract.wording import counted
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data
 from playout.export.masking import veiled_name, view_of
@@ -51,7 +52,7 @@ class Play:
         self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree=not searches_by_seat(self.traits))
         self._choices: dict[int, tuple[Any, page_data.Json]] = {}  # the parts of a joint move so far
         self.turn = 0  # changes with the position, so that a late click is not taken for the next move
-        self._deal(History(given.player or 0), shuffles=given.deals_first_game)
+        self._deal(History(given.player or 0), given.state, shuffles=given.deals_first_game)
         if given.player is None and self.state.player > 0 and not self.state.is_over():
             self.history.seat = int(self.state.player)
             self.history.watchers.clear()
@@ -97,7 +98,7 @@ class Play:
 
     @property
     def engine_moves(self) -> bool:
-        return self.history.is_at_end and not (self._is_over or self._person_moves)
+        return self.history.is_open and not (self._is_over or self._person_moves)
 
     def take_seat(self, seat: int) -> bool:
         """Change the person's seat. Returns whether it dealt anew, as they had seen another's secrets."""
@@ -144,7 +145,11 @@ class Play:
         fork = reader.root_fork()
         rivals = page_data.rows(reader, reader.root, fork, fork.edges[:_RIVALS_SHOWN])
         way = reader.way(reader.root, fork.turn)
-        return {"share": share, "mean": played.mean, "proven": played.proven, "rivals": rivals, "way": way}
+        # In Go the engine passes and tidies up as people do, whatever the search prefers.
+        is_own = self.state.player == SIMULTANEOUS or turns.place_among([result.move], move) is not None
+        instead = None if is_own else page_data.move_name(self.state, result.move)
+        figures = {"share": share, "mean": played.mean, "proven": played.proven}
+        return figures | {"rivals": rivals, "way": way, "instead": instead}
 
     def _options(self) -> list[Any]:
         return turns.options(self.state, turn_of(self.state, self.traits), self._mover)
@@ -214,7 +219,7 @@ class Play:
             "player": seat,
             "yours": self.history.is_yours(seat),
         }
-        if not self.history.is_at_end:
+        if not self.history.is_open:
             self.history = self.history.branch()
         choices = self._choices | {seat: (move, entry | {"verdict": verdict})}
         if state.player == SIMULTANEOUS:
@@ -223,7 +228,7 @@ class Play:
                 self._begin_decision()
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
-        live, entries = self.history.live.copy(), [entry for _, entry in reversed(choices.values())]
+        live, entries = self.history.live.copy(), [choices[seat][1] for seat in sorted(choices)]
         if self.history.seat >= 0 and (veiled := veiled_name(state, self.traits, move, self.history.seat)):
             entries = [entry if entry["yours"] else entry | {"name": veiled} for entry in entries]
         ply = self.history.shown
@@ -308,7 +313,7 @@ class Play:
     @property
     def _can_resign(self) -> bool:
         is_seated = self.history.seat >= 0 or self._person_moves
-        return self.traits.players == 2 and is_seated and self.history.is_at_end and not self._is_over
+        return self.traits.players == 2 and is_seated and self.history.is_open and not self._is_over
 
     def resign(self) -> None:
         if not self._can_resign:
@@ -320,25 +325,31 @@ class Play:
         old = self.history
         new = History(seat, replaced=old if old.has_begun else old.replaced)
         try:
-            self._deal(new, shuffles=self._given.is_start)
+            setups = self._given.setups
+            start = setups(self._rng.integers(1 << 30)) if setups else self._given.state
+            self._deal(new, start, shuffles=self._given.is_start)
         except Exception:
             self.history = old
             self._engine.forget()
             raise
 
-    def _deal(self, history: History, *, shuffles: bool) -> None:
-        self.history, luck = history, self._rng.integers(1 << 62)
-        for count, (before, move) in enumerate(self._given.played):
+    def _deal(self, history: History, start: Game, *, shuffles: bool) -> None:
+        self.history, luck, record = history, self._rng.integers(1 << 62), self._given.record
+        played, start = (record.played, record.end) if record else (self._given.played, start)
+        for count, (before, move) in enumerate(played):
             if before.player != CHANCE:
                 history.add(self._live(before, luck, count))
             history.log += history.entries(before, move)
             history.last_step = before, move
         history.first_own = len(history.plies)
-        live = self._live(self._given.state, luck, len(self._given.played))
+        live = self._live(start, luck, len(played))
         if shuffles and not live.state.is_over():
             live.shuffle()
         self._engine.forget()
         self._play_chance(live)
+        if record:
+            history.is_record, history.shown = True, len(self._given.played)
+            self._begin_turn()
 
     def _live(self, state: Game, luck: int, played: int) -> LiveGame:
         """After so many of the moves that have set the game up."""
@@ -346,6 +357,16 @@ class Play:
         if self._given.strategy:
             live.keep_past(self._given.played[:played])
         return live
+
+    @property
+    def _note(self) -> str:
+        """Whether the moves on the page are a record's."""
+        if not (record := self._given.record):
+            return ""
+        if not self.history.is_record:
+            return f"A variation after move {self.history.first_own - 1} of the record. Undo leaves it."
+        result = f" Its result is {page_data.shortened(record.result)}." * bool(record.result)
+        return f"The record has {counted(len(record.played), 'move')}.{result}"
 
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""
@@ -369,5 +390,6 @@ class Play:
             "canResign": self._can_resign,
             "resigned": self._resigned,
             "remark": self._remark,
+            "note": self._note,
             "root": page_data.detail(reader, reader.root),
         }

@@ -84,22 +84,30 @@ class _Outbox:
                     await connection.send_text(waiting.popleft())
 
 
+def _refusal(title: str) -> str:
+    return json.dumps({"type": "error", "title": title, "text": ""})
+
+
 def create_app(open_tab: Callable[[], Tab]) -> Starlette:
     files = {file.name: file for file in PAGE.iterdir() if file.suffix in _TYPES}
     workers: set[TabThread] = set()
     named: dict[str, TabThread] = {}  # open or closed, by the name that the page has made up for itself
 
-    async def opener_after(name: str) -> Callable[[], Tab]:
-        """What opens the tab for a page that was called `name` before it was loaded.
+    arriving = asyncio.Lock()  # a page that is reloaded twice must find what its first reload has taken over
+
+    async def opener_after(names: list[str]) -> Callable[[], Tab] | None:
+        """What opens the tab for a page that has had these names, the latest first. None if none is known.
 
         A reloaded page resumes its old tab. A duplicated page finds that in use, and gets a new one.
         """
-        deadline = time.monotonic() + _RELOAD_SECONDS
-        while (worker := named.get(name)) and worker.thread.is_alive():
+        if not (name := next((name for name in names if name in named), None)):
+            return None
+        worker, deadline = named[name], time.monotonic() + _RELOAD_SECONDS
+        while worker.thread.is_alive():
             if worker in workers and time.monotonic() > deadline:
                 return open_tab
             await asyncio.sleep(0.01)
-        return named.pop(name).open_tab if worker else open_tab
+        return named.pop(name).open_tab
 
     async def page_file(request: Request) -> Response:
         file = files.get(request.path_params["name"] or "index.html")
@@ -109,19 +117,25 @@ def create_app(open_tab: Callable[[], Tab]) -> Starlette:
 
     async def serve_tab(connection: WebSocket) -> None:
         await connection.accept()
-        opener = await opener_after(connection.query_params.get("was", ""))
-        if len(workers) >= MOST_TABS:
-            title = f"{MOST_TABS} tabs are open already. Close one, and reload this one."
-            await connection.send_text(json.dumps({"type": "error", "title": title, "text": ""}))
-            await connection.close(1013)
-            return
-        outbox = _Outbox()
-        worker = TabThread(opener, outbox.put)
-        workers.add(worker)
-        if name := connection.query_params.get("tab"):
-            named[name] = worker
-        for closed in [name for name in named if named[name] not in workers][:-MOST_TABS]:
-            del named[closed]
+        query, outbox = connection.query_params, _Outbox()
+        async with arriving:
+            opener = await opener_after(query.get("was", "").split(","))
+            if len(workers) >= MOST_TABS:
+                await connection.send_text(
+                    _refusal(f"{MOST_TABS} tabs are open already. Close one, and reload this one.")
+                )
+                await connection.close(1013)
+                return
+            if query.get("played") and not opener:
+                outbox.put(
+                    _refusal("The server no longer has this page's game, so this is a new one."), False
+                )
+            worker = TabThread(opener or open_tab, outbox.put)
+            workers.add(worker)
+            if name := query.get("tab"):
+                named[name] = worker
+            for closed in [name for name in named if named[name] not in workers][:-MOST_TABS]:
+                del named[closed]
         delivery = asyncio.create_task(outbox.deliver(connection))
         try:
             while (message := await connection.receive())["type"] == "websocket.receive":

@@ -119,6 +119,6 @@ class Watch:
     def describe(self, budget: int, with_phases: bool, limit: int | None) -> list[page_data.Json]:
         return [
             pane.describe(budget // len(self.panes), with_phases=with_phases)
-            | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit)}
+            | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit + 1)}
             for pane, c in zip(self.panes, self.constants, strict=True)
         ]

@@ -21,6 +21,7 @@ const [speed, loop, limit, seat, seconds] = ["#speed", "#loop", "#limit", "#seat
 );
 const tabs = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-view]"));
 let isRunning = false;
+let isBrowsingSeats = false; // a closed menu changes at each arrow key, so a seat is taken only at Enter or on leaving
 
 /** @param {Send} send */
 export function connectControls(send) {
@@ -34,10 +35,25 @@ export function connectControls(send) {
     input.onchange = () =>
       limit.reportValidity() && send("set_loop", { loop: loop.checked, limit: limit.valueAsNumber });
   }
-  seat.onchange = () => {
+  const takeSeat = () => {
+    isBrowsingSeats = false;
     send("set_seat", { seat: Number(seat.value) });
     // In the menu, the keys of the game would change the seat again.
     find("#turn").focus({ preventScroll: true });
+  };
+  seat.onchange = () => isBrowsingSeats || takeSeat();
+  seat.onkeydown = (event) => {
+    if (event.key === "Enter" && isBrowsingSeats) {
+      event.preventDefault();
+      takeSeat();
+    } else isBrowsingSeats = !event.altKey && (isBrowsingSeats || /^(Arrow|Home|End|Page)/.test(event.key));
+  };
+  seat.onpointerdown = () => {
+    isBrowsingSeats = false;
+  };
+  seat.onblur = () => {
+    if (isBrowsingSeats) send("set_seat", { seat: Number(seat.value) });
+    isBrowsingSeats = false;
   };
   for (const field of [limit, seconds])
     field.onkeydown = ({ key }) => {
@@ -90,6 +106,6 @@ export function showControls(frame, isCurrent) {
     game.players > 1 && html("option", { value: EVERY_SEAT }, "every side"),
     html("option", { value: NO_SEAT }, "no side"),
   );
-  if (seat.value !== String(play.seat)) seat.value = String(play.seat);
+  if (!isBrowsingSeats && seat.value !== String(play.seat)) seat.value = String(play.seat);
   if (document.activeElement !== seconds) seconds.valueAsNumber = play.seconds;
 }

@@ -4,14 +4,23 @@ import { find } from "./dom.js";
 
 /** @import {Send, Show} from "./types.js" */
 
-const AUTOMATIC_COMMANDS = ["inspect", "set_budget"]; // sent as the pointer moves, or the window's size changes
+// Sent as the pointer moves, or the window's size changes. Any other clears the banner.
+const AUTOMATIC_COMMANDS = ["inspect", "set_budget"];
 
-/** This page's name and the one it had before a reload, by which the server finds its game again. */
+const NAMES_KEPT = 8; // a quick reload may come before the server has heard the latest name
+
+/** @param {Record<string, unknown>} values They outlive a reload of this page. */
+export function remember(values) {
+  if (Object.entries(values).some(([name, value]) => history.state?.[name] !== value))
+    history.replaceState({ ...history.state, ...values }, "");
+}
+
+/** This page's name and those it had before its reloads, by which the server finds its game again. */
 function introduction() {
   const tab = crypto.randomUUID();
-  const was = history.state?.tab ?? "";
-  history.replaceState({ tab }, "");
-  return new URLSearchParams({ tab, was });
+  const { names = [], hasPlayed } = history.state ?? {};
+  remember({ names: [tab, ...names].slice(0, NAMES_KEPT) });
+  return new URLSearchParams({ tab, was: names.join(","), played: hasPlayed ? "yes" : "" });
 }
 
 /** @type {(show: Show) => Send} */
@@ -20,7 +29,7 @@ export function connect(show) {
   /** @type {string[]} */
   const early = [];
   let sent = 0;
-  let isRefusal = false; // the banner is about one command, and not about a fault in the game
+  let isSettled = false; // the commands with which the page opens have been answered
   socket.onopen = () => {
     for (const text of early.splice(0)) socket.send(text);
   };
@@ -28,10 +37,11 @@ export function connect(show) {
     const message = JSON.parse(data);
     if (message.type === "error") {
       showProblem(message.title, message.text);
-      isRefusal = !message.text;
     } else {
       document.body.ariaBusy = String(message.handled !== sent || !!message.regrowing);
+      if (message.play) remember({ hasPlayed: message.play.lastPly > 0 });
       show(message, message.handled === sent);
+      isSettled ||= message.handled === sent;
     }
   };
   socket.onclose = ({ code }) => {
@@ -48,7 +58,7 @@ export function connect(show) {
   };
   return (type, values = {}) => {
     if (socket.readyState > WebSocket.OPEN) return;
-    if (isRefusal && !AUTOMATIC_COMMANDS.includes(type)) find("#problem").hidden = true;
+    if (isSettled && !AUTOMATIC_COMMANDS.includes(type)) find("#problem").hidden = true;
     const text = JSON.stringify({ type, ...values });
     sent += 1;
     document.body.ariaBusy = "true";

@@ -4,11 +4,11 @@ import { showCharts } from "./charts.js";
 import { RAMP } from "./colors.js";
 import { connectControls, enterMode, showControls } from "./controls.js";
 import { connectDivider } from "./divider.js";
-import { find, onPress, update } from "./dom.js";
+import { find, findInput, onPress, update } from "./dom.js";
 import { brief, player, setGame, setScoreRange } from "./format.js";
 import { setRule } from "./formula.js";
 import { connectKeys } from "./keys.js";
-import { connect } from "./live.js";
+import { connect, remember } from "./live.js";
 import { showNode } from "./node_panel.js";
 import { showOwn } from "./own_panel.js";
 import { PaneView } from "./pane_view.js";
@@ -118,9 +118,13 @@ function fitBudget() {
 }
 
 const darkness = matchMedia("(prefers-color-scheme: dark)");
-setTheme(darkness.matches);
+setTheme(history.state?.isDark ?? darkness.matches);
 darkness.onchange = () => setTheme(darkness.matches);
-find("#theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
+find("#theme").onclick = () => {
+  const isDark = document.documentElement.dataset.theme !== "dark";
+  setTheme(isDark);
+  if (!saved) remember({ isDark });
+};
 find("#help").onclick = () => /** @type {HTMLDialogElement} */ (find("#keys")).showModal();
 find("#ramp").style.background = RAMP;
 
@@ -132,7 +136,12 @@ connectDivider();
 connectKeys(send, () => views[active]);
 onPress(find("aside"), "node", (id) => views[active].select(id));
 onPress(find("aside"), "open", (id) => views[active].open(id));
-find("#heat").onchange = showPanels;
+const heat = findInput("#heat");
+heat.checked = history.state?.hasHeat ?? true;
+heat.onchange = () => {
+  remember({ hasHeat: heat.checked });
+  showPanels();
+};
 fitBudget();
 new ResizeObserver(() => requestAnimationFrame(fitBudget)).observe(find("#stage"));
 new ResizeObserver(() => requestAnimationFrame(showPanels)).observe(find("aside"));

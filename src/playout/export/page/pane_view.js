@@ -10,6 +10,10 @@ import { FULL_SPEED } from "./types.js";
 
 /** @typedef {"point" | "leave" | "choose" | "release"} Use What has just been done to a tree's nodes. */
 
+/** @type {(nodes: number, limit: number) => string} A tree may have passed the limit before the loop began. */
+const nodesOf = (nodes, limit) =>
+  nodes > limit ? `over ${count(limit)} nodes` : `${count(nodes)} of ${count(limit)} nodes`;
+
 export class PaneView {
   /** @type {Pane | null} */
   pane = null;
@@ -72,7 +76,7 @@ export class PaneView {
       find(".count", this.element),
       html("b", {}, count(total)),
       total === 1 ? " simulation" : " simulations",
-      pane.nodeCount !== null && `, ${count(pane.nodeCount)} of ${count(frame.limit ?? 0)} nodes`,
+      pane.nodeCount !== null && `, ${nodesOf(pane.nodeCount, frame.limit ?? 0)}`,
     );
     update(find(".route", this.element), ...(pane.nodes[0].depth ? routeLinks(pane.route) : []));
     if (pane.c === null || frame.highestC === undefined) return;

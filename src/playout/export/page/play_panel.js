@@ -17,6 +17,7 @@ const STEPS = { "#first": -(2 ** 53), "#earlier": -1, "#later": 1, "#last": 2 **
 /** @type {Play | null} */
 let shown = null;
 let hasEverySeat = false;
+let isMoveUnanswered = false;
 /** @type {{turn: number, name: string, index: number} | null} The move that was made with the keyboard. */
 let focused = null;
 
@@ -40,10 +41,9 @@ export function connectBoard(send) {
     focused = detail ? null : { turn, name, index };
     // A click can come before the board shows the last move. It counts only if the person plays every side,
     // and is then sent by name, since the next position numbers its moves differently.
-    const isEarly = answered === turn && document.body.ariaBusy === "true";
-    if (!isEarly) send("play", { turn, move: Number(move) });
-    else if (hasEverySeat && !sampled) send("play_named", { name });
-    answered = turn;
+    if (isMoveUnanswered && hasEverySeat && !sampled) send("play_named", { name });
+    else if (!isMoveUnanswered || answered !== turn) send("play", { turn, move: Number(move) });
+    [answered, isMoveUnanswered] = [turn, true];
   });
   find("#typing").onsubmit = (event) => {
     event.preventDefault();
@@ -98,6 +98,7 @@ export function showPlay(play, game, running) {
   const { root, mover, personMoves: isYours } = play;
   const { position } = root;
   shown = play;
+  isMoveUnanswered &&= document.body.ariaBusy === "true";
   hasEverySeat = game.players === 1 || play.seat === EVERY_SEAT;
   const shares = findInput("#heat").checked ? visitShares(root) : [];
   showTurn(play, game, running);
@@ -132,10 +133,11 @@ export function showPlay(play, game, running) {
 }
 
 /** @type {(play: Play, game: Game) => void} */
-function showLatest({ log: whole, ply, hasLuck, remark, root }, game) {
+function showLatest({ log: whole, ply, hasLuck, remark, note, root }, game) {
   const log = whole.filter((entry) => entry.ply <= ply);
+  const own = log.findLast((entry) => entry.yours);
   const since = Math.max(
-    log.findLastIndex((entry) => entry.yours),
+    log.findIndex((entry) => entry.ply === own?.ply),
     log.length - RECENT_MOVES,
     0,
   );
@@ -144,11 +146,14 @@ function showLatest({ log: whole, ply, hasLuck, remark, root }, game) {
     ...(hasLuck ? played(log.slice(since), game, null) : []),
     root.position.over && remark,
   );
+  update(find("#record"), note);
   const { name, verdict } = log.findLast((entry) => entry.verdict) ?? {};
   let reason = "";
   if (verdict) reason = `${percent(verdict.share)} of its visits, mean ${value(verdict.mean)}`;
   if (verdict?.way === "joint") reason = `drawn from its mix, in which it had ${percent(verdict.share)}`;
   if (verdict && verdict.proven !== null) reason = `proven to be worth ${value(verdict.proven)}`;
+  if (verdict?.instead)
+    reason = `by the customs of ending a game, in place of its search's ${verdict.instead}`;
   const secrecy = game.hidden
     ? "The tree is a search with what you can see. The engine's own stays hidden."
     : "";
@@ -178,10 +183,11 @@ function showLog({ log, logStart, logLength, ply, lastPly, canUndo, canResign },
 
 /**
  * Moves, underlined in their players' colours. If `current`, the ply on the board, is given, each links to its ply.
+ * Otherwise each says who made it.
  * @type {(entries: Played[], game: Game, current: number | null) => (HTMLElement | string)[]}
  */
 function played(entries, { players }, current) {
-  return entries.flatMap(({ name, player: seat, ply }, index) => {
+  return entries.flatMap(({ name, player: seat, yours, ply }, index) => {
     const isOutcome = seat === CHANCE;
     const word = html("span", { title: isOutcome ? "Chance" : player(seat) }, name);
     word.classList.toggle("outcome", isOutcome);
@@ -191,6 +197,12 @@ function played(entries, { players }, current) {
       word.classList.toggle("current", ply === current);
     }
     if (!isOutcome && players > 1) styled(word, `border-color: ${seatColor(seat)}`);
-    return index ? [" ", word] : [word];
+    const isSigned = current === null && !isOutcome && players > 1;
+    const lead = isSigned
+      ? `${index ? " · " : ""}${yours && !hasEverySeat ? "You" : player(seat)}: `
+      : index
+        ? " "
+        : "";
+    return lead ? [lead, word] : [word];
   });
 }

@@ -107,7 +107,7 @@
  * @typedef {object} Pane
  * @property {number} simulations
  * @property {number | null} c
- * @property {number | null} nodeCount Counted only in a loop, and only up to its limit.
+ * @property {number | null} nodeCount Counted only in a loop, and only to one past its limit.
  * @property {Rule} rule
  * @property {Range} range
  * @property {TreeNode[]} nodes Parents come before their children.
@@ -119,7 +119,7 @@
  * @property {Simulation | null} simulation
  */
 
-/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[], way: Way}} Verdict */
+/** @typedef {{share: number, mean: number | null, proven: number | null, rivals: Row[], way: Way, instead: string | null}} Verdict */
 /** @typedef {{name: string, player: number, yours: boolean, verdict: Verdict | null, ply: number}} Played */
 
 /**
@@ -138,6 +138,7 @@
  * @property {number} ply Which of the game's positions is on the board.
  * @property {number} lastPly
  * @property {string} remark
+ * @property {string} note About the record that has been opened.
  * @property {Played[]} log The entries from `logStart` on, of `logLength` in all, each with the ply that it leads to.
  * @property {number} logStart
  * @property {number} logLength

@@ -37,7 +37,7 @@ class Record:
         self._steps = [node for node in self._nodes if not node.keys().isdisjoint((*_COLOURS, *_SETUP, "PL"))]
         if sum(max(len(_moves(node)), 1) for node in self._steps) > MOST_STEPS:
             raise FileError(path, f"has over {MOST_STEPS:,} moves and setups, which is the limit")
-        self.size, self.rules = self._read_size(), self._text("RU")
+        self.size, self.rules, self.result = self._read_size(), self._text("RU"), self._text("RE")
         self.length = sum(len(_moves(node)) for node in self._steps)
         self._handicap = int(text) if re.fullmatch(r"[0-9]{1,3}", text := self._text("HA")) else 0
 

@@ -1,0 +1,67 @@
+"""A hidden position without a text of its own is laid out by its attributes."""
+
+import enum
+from dataclasses import dataclass, field
+
+import playout
+from playout.api.live_game import versions_of
+from playout.contract.validation import traits_of
+from playout.export.sheet import text_for
+
+
+class Colour(enum.Enum):
+    RED, BLUE = range(2)
+
+
+@dataclass
+class Seat:
+    hand: list
+    coins: int = 3
+    badges: set = field(default_factory=set)
+
+
+class Bank:
+    def __init__(self):
+        self.prices, self.bank = {Colour.RED: 2, Colour.BLUE: 5}, self
+
+
+class Market(playout.Game):
+    """Each seat's first card lies face up. The stock has two cards, as if one for each seat."""
+
+    def __init__(self):
+        self.seats, self.stock = [Seat([1, 2, 3]), Seat([4, 5, 6], 1, {Colour.RED})], [7, 8]
+        self.bank = Bank()
+
+    def moves(self):
+        return ["draw"]
+
+    def play(self, move):
+        self.seats[self.player].hand.append(self.stock.pop())
+        self.player = 1 - self.player
+
+    def is_over(self):
+        return not self.stock
+
+    def score(self, player):
+        return 0
+
+    def resample(self, player, rng):
+        hand = self.seats[1 - player].hand
+        hand[1:], self.stock = playout.deal(
+            sorted(hand[1:] + self.stock), [len(hand) - 1, len(self.stock)], rng
+        )
+
+
+def test_a_seat_sees_its_own_things_first_and_no_secret():
+    game = Market()
+    lines = text_for(versions_of(game, traits_of(game), 1), 1).splitlines()
+    assert lines[:7] == [
+        "Player 2 (you)",
+        "  hand: 4 5 6",
+        "  coins: 1",
+        "  badges: RED",
+        "The table",
+        "  stock: 2 hidden",
+        "  bank prices: BLUE 5, RED 2",
+    ]
+    assert lines[-3:] == ["Player 1", "  hand: 1 ? ?", "  coins: 3"]
