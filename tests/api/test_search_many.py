@@ -146,6 +146,18 @@ def test_games_of_several_kinds_and_shapes_can_be_mixed():
     assert [*map(figures, results)] == [*map(figures, one_by_one(states, simulations=40))]
 
 
+@pytest.mark.parametrize("game", [ConnectFour, lambda: Nim(40)])
+def test_a_generator_may_play_on_in_the_position_that_it_gives(game):
+    def record(state, copies):
+        rng = random.Random(3)
+        while not state.is_over():
+            yield state.copy() if copies else state
+            state.play(rng.choice([*state.moves()]))
+
+    results = playout.search_many(record(game(), copies=False), simulations=40, seed=5)
+    assert [*map(figures, results)] == [*map(figures, one_by_one([*record(game(), True)], simulations=40))]
+
+
 def test_results_outlive_changes_to_the_positions_and_can_be_pickled():
     states = positions(ConnectFour(), 6)
     expected = [dataclasses.replace(one, seconds=0) for one in one_by_one(states, simulations=50)]

@@ -1,7 +1,7 @@
 """`search_many`, and the checks on what it is given."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Unpack
 
 from playout.api.many.results import Results, naming
@@ -10,6 +10,7 @@ from playout.api.options import OptionArguments, Options, require_device
 from playout.api.result import Result
 from playout.contract.arguments import require_count
 from playout.contract.game import Game
+from playout.contract.objects.comparing import first_difference
 from playout.contract.validation import require_game
 
 
@@ -21,7 +22,7 @@ def search_many(
     For small searches it is much quicker than a loop over `search`.
 
     Args:
-        states: The positions. They are not changed.
+        states: The positions. They are not changed. Each that a generator gives is searched as it was then.
         simulations: How many simulations to run for each.
         device: Where the trees grow. Only `"cpu"` is available.
 
@@ -39,12 +40,23 @@ def search_many(
     parsed = Options.parse(options)
     if isinstance(states, Game) or not isinstance(states, Iterable):
         raise TypeError(f"states must be a list of positions, not a {type(states).__name__}")
-    positions = [*states]
-    for index, state in enumerate(positions):
-        if not isinstance(state, Game):
-            with naming(index):
-                require_game(state)
+    positions = _listed(states)
     seed = int.from_bytes(os.urandom(8)) if parsed.seed is None else int(parsed.seed)
     batch = parsed.batch or (1 if parsed.function else None)
     searches = Searches(positions, simulations, parsed._replace(seed=seed, batch=batch))
     return Results(searches.run())
+
+
+def _listed(states: Iterable[Game]) -> list[Game]:
+    """A generator may play on in a position that it has given, so a copy stands in for each that changes."""
+    given, copies = list[Game](), dict[int, Game]()
+    for index, state in enumerate(states):
+        given.append(state)
+        if not (isinstance(state, Game) and isinstance(states, Collection)):
+            with naming(index):
+                require_game(state)
+                copies[index] = state.copy()
+    for index, copy in copies.items():
+        if first_difference(given[index], copy) is not None:
+            given[index] = copy
+    return given
