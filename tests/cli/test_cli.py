@@ -86,6 +86,15 @@ def test_a_bug_in_the_game_shows_its_line_and_none_of_ours(write, subcommand, bu
     assert run.stderr.count("File ") == 1
 
 
+def test_a_bug_in_a_worker_shows_its_line_too(write, tmp_path):
+    path = write("buggy_network.py", "def evaluate(features):\n    return {}['missing']\n")
+    options = "--evaluator", f"{path}:evaluate", "--games", 4, "--parallel", 2, "--workers", 2
+    run = command("selfplay", "tictactoe", *options, "--out", tmp_path / "games")
+    assert run.exit_code == 1
+    assert f'File "{path}", line 2' in run.stderr
+    assert run.stderr.count("File ") == 1
+
+
 def test_playing_with_hints_undo_and_mistakes():
     typed = "undo\n7\nhint\n1\nundo\n2\n"
     run = command("play", f"{NIM}:stones=6", "--simulations", 2000, "--seed", 0, stdin=typed + "3\n2\n1\n")

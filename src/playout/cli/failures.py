@@ -11,6 +11,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
+from playout.cluster.packing import frames_of
 from playout.contract.errors import GameOverError, IllegalMoveError, PlayoutError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -38,7 +39,7 @@ def refusals_as_usage_errors(prefix: str = "") -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        frames = traceback.extract_tb(error.__traceback__)
+        frames = frames_of(error)
         if isinstance(error, PlayoutError) or any(_is_users(frame.filename) for frame in frames):
             raise
         raise UsageError(f"{prefix}{error}") from None
@@ -74,13 +75,13 @@ def reporting_failures() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except Exception as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+        frames = [frame for frame in frames_of(error) if _is_users(frame.filename)]
         if all(_is_standard(frame.filename) for frame in frames) and (words := _system_failure(error)):
             _exit(1, f"Error: {words}")
         if not frames and not isinstance(error, SyntaxError):
             raise
         lines = [*traceback.format_list(frames[-10:]), *traceback.format_exception_only(error)]
-        _exit(1, "Error in the game's code:\n" + "".join(lines).rstrip())
+        _exit(1, "Error in your code:\n" + "".join(lines).rstrip())
 
 
 def _system_failure(error: Exception) -> str | None:

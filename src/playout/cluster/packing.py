@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from typing import Any
 from playout.contract.errors import PlayoutError
 from playout.contract.game import checks_bounds, compiled
 
+_FRAMES = "_playout_frames"
 _registering = threading.Lock()
 
 
@@ -52,7 +54,19 @@ def run_packed(packed: bytes, number: int, run: bytes | None = None) -> bytes:
     import cloudpickle
 
     job = _unpack(packed) if run is None else _unpack_once(packed, run)
-    return bytes(cloudpickle.dumps(job(number)))
+    try:
+        return bytes(cloudpickle.dumps(job(number)))
+    except Exception as error:
+        # A traceback does not travel with its exception, but its attributes do.
+        vars(error)[_FRAMES] = [tuple(frame) for frame in frames_of(error)]
+        raise
+
+
+def frames_of(error: BaseException) -> traceback.StackSummary:
+    """Where an exception has been raised, even if that was in a worker."""
+    if _FRAMES in vars(error):
+        return traceback.StackSummary.from_list(vars(error)[_FRAMES])
+    return traceback.extract_tb(error.__traceback__)
 
 
 def _unpack(packed: bytes) -> Any:
