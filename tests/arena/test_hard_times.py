@@ -114,7 +114,7 @@ def test_output_to_a_full_disk(arguments):
 @on_linux
 def test_running_out_of_address_space(python, write):
     write("net.py", EVEN)
-    arguments = "selfplay tictactoe --evaluator net.py:even --games 4096 --parallel 4096 --out out"
+    arguments = "selfplay tictactoe --evaluator net.py:even --games 4096 --parallel 4096 --batch 999 --out o"
     run = python("-c", LIMITED, "RLIMIT_AS", 2 << 30, *arguments.split(), OPENBLAS_NUM_THREADS=1)
     assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr
     assert "address space" in run.stderr

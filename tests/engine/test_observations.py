@@ -70,7 +70,7 @@ def test_whole_episodes_follow_the_optimal_policy(seed):
     world.resample(0, world.rng)
     tree = playout.Tree(compiled_twin(Tiger)(), seed=seed, **PLANNING)
     while not world.is_over():
-        move = tree.search(simulations=100_000).move
+        move = tree.search(simulations=400_000).move  # after two like hearings, two moves differ by 0.5
         assert worths(lead)[move] == max(worths(lead))
         world.play(move)
         if move == LISTEN:
