@@ -7,45 +7,28 @@ import llvmlite.binding as llvm
 from playout.native.library import processor, target, target_machine
 
 # An object file depends on these as well as on its program's text, so they are part of its cache key.
-SOURCES = (
-    "compiler/linker.py",
-    "compiler/emit/primitives.ll",
-    "compiler/emit/pdep.ll",
-    "compiler/emit/vectors.ll",
-)
+SOURCES = ("compiler/linker.py", "compiler/ir")
 # Before Zen 3, AMD's `pdep` takes up to 300 cycles. Hygon's copies of Zen are reported as "generic".
 _SLOW_PDEP = ("bdver4", "znver1", "znver2", "generic")
 # By target: the instruction that tells the processor that it is waiting for a lock.
 _PAUSES = {
-    "x86-64": ("declare void @llvm.x86.sse2.pause()", "call void @llvm.x86.sse2.pause()"),
-    # ARM's own hint, `yield`, does nothing on most of its cores.
-    "aarch64": ("declare void @llvm.aarch64.isb(i32)", "call void @llvm.aarch64.isb(i32 15)"),
+    "x86-64": "call void @llvm.x86.sse2.pause()",
+    "aarch64": "call void @llvm.aarch64.isb(i32 15)",  # ARM's own hint, `yield`, does nothing on most cores
 }
-_FIND_BIT = "define linkonce_odr i64 @playout_find_bit("
 
 
 def has_fast_pdep(processor: str, features: str) -> bool:
     return "+bmi2" in features.split(",") and processor not in _SLOW_PDEP
 
 
-def _pause() -> str:
-    declaration, call = _PAUSES.get(target().name, ("", ""))
-    return f"{declaration}\ndefine linkonce_odr void @playout_pause() alwaysinline {{\n{call}\nret void\n}}\n"
-
-
 def _primitives(program: str) -> str:
-    """The LLVM text to append to a program, without the declarations that it already has."""
-    folder = Path(__file__).with_name("emit")
-    text = (folder / "primitives.ll").read_text() + _pause()
-    if "_rows(" in program:
-        text += (folder / "vectors.ll").read_text()
-    if has_fast_pdep(*processor()):
-        text = (
-            text.replace(_FIND_BIT, _FIND_BIT.replace("find", "portable_find"))
-            + (folder / "pdep.ll").read_text()
-        )
+    """The LLVM text to append to a program."""
+    names = ["primitives", "pdep" if has_fast_pdep(*processor()) else "find_bit"]
+    names += ["vectors"] if "_rows(" in program else []
+    texts = [(Path(__file__).with_name("ir") / f"{name}.ll").read_text() for name in names]
+    pause = _PAUSES.get(target().name, "")
     return "\n".join(
-        line for line in text.splitlines() if not line.startswith("declare") or line not in program
+        [*texts, f"define linkonce_odr void @playout_pause() alwaysinline {{ {pause} ret void }}"]
     )
 
 

@@ -1,4 +1,4 @@
-"""A whole program: inference to a fixed point, and then its text."""
+"""A whole program: inference to a fixed point, then its operations, the passes over them, and LLVM's text."""
 
 import contextlib
 import functools
@@ -9,21 +9,23 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from playout.compiler.emit import marks
-from playout.compiler.emit.builder import CALLBACK, REQUEST, STACK_FLOOR
 from playout.compiler.emit.calls import CallWriter, source_of
+from playout.compiler.emit.exports import export_address, export_version
 from playout.compiler.emit.functions import Unsettled, prepare
 from playout.compiler.emit.records import kind_of_annotation
 from playout.compiler.emit.sharing import find_shared
 from playout.compiler.emit.unit import Settings, Unit, Version
-from playout.compiler.infer.kinds import NEVER, NONE, Constant, HeapKind, Kind, join
+from playout.compiler.infer.kinds import NEVER, NONE, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
+from playout.compiler.ir.code import CONSTANTS, Module
+from playout.compiler.ir.lowering import lower
 from playout.compiler.layout.fixtures import free_lengths, layouts_for, pack_fixtures
 from playout.compiler.layout.packing import Misfit, Packer
-from playout.compiler.layout.shapes import Layout, parts_of
+from playout.compiler.layout.shapes import Layout
 from playout.compiler.layout.writers import Link
+from playout.compiler.passes.order import improve
 from playout.compiler.runtime import load_replacements
 
-STACK_BYTES = 400 << 10  # that compiled code may use
 _MOST_ATTEMPTS = 8
 _MOST_WALKS = 50_000
 _RECURSION_LIMIT = 30_000  # each call that is being compiled takes some tens of Python's frames
@@ -69,7 +71,8 @@ class Program:
                 unit.position = join(unit.position or NEVER, unit.world.kind_of(position, Origin.POSITION))
             self._exports = {export.__name__: self._version_of(export) for export in exports}
             self._write()
-        self.text = self._assemble()
+        improve(module := self._assemble())
+        self.text = lower(module)
 
     def _version_of(self, export: Any) -> Version:
         parameters = inspect.signature(export).parameters.values()
@@ -116,7 +119,7 @@ class Program:
         return next(layouts_for(root, flat=False, has_fixtures=not unit.world.is_whole))
 
     def _write(self) -> None:
-        """Write the final text. If that widens a kind, discard the text and go back to inference."""
+        """Write the final code. If that widens a kind, discard the code and go back to inference."""
         unit = self.unit
         for _ in range(_MOST_ATTEMPTS):
             self._settle()
@@ -124,7 +127,7 @@ class Program:
             while type(unit.position) is HeapKind and free_lengths(unit.position, layout):
                 self._settle()
                 layout = self._layout()
-            unit.start_text(layout)
+            unit.start_over(layout)
             unit.shared = find_shared(unit)
             try:
                 for version in self._exports.values():
@@ -134,98 +137,18 @@ class Program:
             except Unsettled:
                 pass
             for version in unit.written:
-                version.symbol, version.can_fail, version.is_stale = "", True, True
+                version.function, version.is_stale = None, True
                 version.sites, version.unplaced = set(), set()
-            unit.start_text(None)
+            unit.start_over(None)
         raise TooIntricate
 
-    def _assemble(self) -> str:
-        unit, size = self.unit, len(self.unit.constants.data) + 8
-        exports = [self._export(number, name) for number, name in enumerate(self._exports)]
-        # Metadata for alias analysis (TBAA): a type and an access tag for each of `Unit.access_tag`.
-        tags = [
-            f'!{4 + 2 * tag} = !{{!"{tag}", !1, i64 0}}\n'
-            f"!{5 + 2 * tag} = !{{!{4 + 2 * tag}, !{4 + 2 * tag}, i64 0}}"
-            for tag in unit.access_tags.values()
-        ]
-        return "\n".join(
-            [
-                f"@constants = internal global [{size} x i8] zeroinitializer, align 16",
-                "define i64 @playout_export_constants() {\n  ret i64 ptrtoint (ptr @constants to i64)\n}",
-                _RELEASE_NOTHING.replace("release_nothing", "release_heap")
-                if not unit.allocates
-                else _RELEASE_HEAP,
-                _RELEASE_NOTHING,
-                *[marks.DEFINITIONS] * unit.settings.marks_lines,
-                *[text.replace("@SYMBOL", symbol, 1) for text, symbol in unit.definitions.items()],
-                *exports,
-                *unit.declarations,
-                "attributes #0 = { nounwind }",
-                '!0 = !{!"branch_weights", i32 2000, i32 1}',
-                '!1 = !{!"accesses"}',
-                "!2 = distinct !{!2, !3}",
-                '!3 = !{!"llvm.loop.unroll.runtime.disable"}',
-                *tags,
-            ]
-        )
-
-    def _export(self, number: int, name: str) -> str:
-        """A wrapper with C's calling convention, which also sets the limit of the stack."""
-        version, is_engine = self._exports[name], self.unit.settings.is_engine
-        forms = [form for kind in version.arguments for form in parts_of(kind)]
-        lines = ["%context = alloca [16 x i64]" if is_engine else "%context = inttoptr i64 %own to ptr"]
-        lines += [
-            "%here = alloca i8",
-            "%height = ptrtoint ptr %here to i64",
-            f"%floor = sub i64 %height, {STACK_BYTES}",
-            f"%floor_field = getelementptr i64, ptr %context, i64 {STACK_FLOOR}",
-            "store i64 %floor, ptr %floor_field",
-        ]
-        lines += [
-            f"%a{at} = {'inttoptr' if form == 'ptr' else 'bitcast'} i64 %w{at} to {form}"
-            for at, form in enumerate(forms)
-        ]
-        result = version.result.kind
-        returned = ["i1"] * version.can_fail + [*parts_of(result)]
-        shape = f"{{{', '.join(returned)}}}"
-        given = ", ".join(["ptr %context", *[f"{form} %a{at}" for at, form in enumerate(forms)]])
-        call = [f"%result = call fastcc {shape} {version.symbol}({given})"]
-        marked = [marks.setting(marks.NO_LINE), *call, marks.setting(marks.NOT_RUNNING)]
-        lines += marked if self.unit.settings.marks_lines else call
-        if version.can_fail:
-            lines += [
-                f"%fine = extractvalue {shape} %result, 0",
-                "br i1 %fine, label %done, label %failed, !prof !0",
-                "failed:",
-            ]
-            lines += ["ret i64 0"] if is_engine else [_HAND_OVER.format(request=-1 - number)]
-            lines.append("done:")
-        if parts_of(result):
-            lines.append(f"%value = extractvalue {shape} %result, {len(returned) - 1}")
-            lines += [
-                f"%word = {'zext' if returned[-1] == 'i1' else 'bitcast'} {returned[-1]} %value to i64",
-                "ret i64 %word",
-            ]
-        else:
-            lines.append(
-                f"ret i64 {1 if type(result) is not Constant or result == NONE else int(result.value)}"
-            )
-        parameters = ", ".join(f"i64 %w{at}" for at in range(len(forms))) if is_engine else "i64 %own"
-        return "\n  ".join([f"define i64 @playout_export_{name}({parameters}) {{", *lines]) + "\n}"
-
-
-_HAND_OVER = f"""%request = getelementptr i64, ptr %context, i64 {REQUEST}
-  store i64 {{request}}, ptr %request
-  %callback_field = getelementptr i64, ptr %context, i64 {CALLBACK}
-  %callback = load ptr, ptr %callback_field
-  %answer = call i64 %callback(ptr %context)
-  ret i64 %answer"""
-_RELEASE_NOTHING = (
-    "define internal void @release_nothing(ptr %context, i64 %top) alwaysinline {\n  ret void\n}"
-)
-# The same bytes will hold other kinds, so no access may be moved across this point.
-_RELEASE_HEAP = """define internal void @release_heap(ptr %context, i64 %top) alwaysinline {
-  store i64 %top, ptr %context
-  fence syncscope("singlethread") seq_cst
-  ret void
-}"""
+    def _assemble(self) -> Module:
+        unit, module = self.unit, self.unit.module
+        variables = {"constants": (CONSTANTS, len(unit.constants.data) + 8)}
+        variables |= {"mark": (marks.MARK, 8)} if unit.settings.marks_lines else {}
+        for name, (symbol, size) in variables.items():
+            module.variables[symbol] = size
+            module.functions.append(export_address(name, symbol))
+        for number, (name, version) in enumerate(self._exports.items()):
+            module.functions.append(export_version(name, number, version, unit.settings))
+        return module

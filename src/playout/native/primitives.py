@@ -1,4 +1,4 @@
-"""Operations that machine code needs and Python lacks. Their bodies are in `compiler/emit/primitives.ll`."""
+"""Operations that machine code needs and Python lacks. Their bodies are in `compiler/ir/primitives.ll`."""
 
 import ctypes
 from collections.abc import Callable

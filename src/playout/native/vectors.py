@@ -1,4 +1,4 @@
-"""Rows of numbers, for a network. Each function's body is in `compiler/emit/vectors.ll`.
+"""Rows of numbers, for a network. Each function's body is in `compiler/ir/vectors.ll`.
 
 A *rounded* row has 16-bit ints that stand for multiples of 1 / `ONE`, so that sums are exact in any order.
 Other rows have 32-bit floats. All arguments but counts are addresses: `rows` has 64-bit indices into `table`,

@@ -295,11 +295,11 @@ def by_member(w: Writer, member: Value, values: list[Any]) -> Value:
         if issubclass(cls, enum.Flag):
             w.unsupported("an attribute of a Flag")
         if numbers == [*range(numbers[0], numbers[0] + len(numbers))]:
-            place = w.emit(f"sub i64 {member.part}, {numbers[0]}")
+            place = w.compute("sub", "i64", member.part, numbers[0])
         else:
             place = "0"
             for index, number in enumerate(numbers):
-                place = w.select(w.emit(f"icmp eq i64 {member.part}, {number}"), "i64", index, place)
+                place = w.select(w.compare("eq", "i64", member.part, number), "i64", index, place)
     return memory.constant_at(w, values, place)
 
 

@@ -1,10 +1,11 @@
 """What reading and writing memory must do besides, in a program with caches. See `runtime/caches.py`."""
 
 from playout.compiler.emit import records
-from playout.compiler.emit.builder import CONSTANTS_SIZE, TOP, Value
+from playout.compiler.emit.builder import Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import INT, STR, Group, HeapKind, Kind, Union
+from playout.compiler.ir.code import CONSTANTS, CONSTANTS_SIZE, TOP, as_word
 from playout.compiler.runtime.primitives import context
 
 SHARED_STATE = "changes an object that belongs to a module or a class"
@@ -12,8 +13,8 @@ CACHED_STATE = "changes an object that a module or a class keeps in a cache"
 
 
 def is_in_constants(w: Writer, pointer: str) -> str:
-    distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, ptrtoint (ptr @constants to i64)")
-    return w.emit(f"icmp ult i64 {distance}, {w.load_context(CONSTANTS_SIZE)}")
+    distance = w.compute("sub", "i64", w.words(pointer, "ptr")[0], as_word(CONSTANTS))
+    return w.compare("ult", "i64", distance, w.load_context(CONSTANTS_SIZE))
 
 
 def is_filled(w: Writer, node: HeapKind, name: str | None = None) -> bool:
@@ -27,7 +28,7 @@ def contents_of(w: Writer, owner: Value, name: str | None = None) -> str:
     if not (owner.kind.facts.is_constant and is_filled(w, owner.kind, name)):
         return owner.part
     shift = w.select(is_in_constants(w, owner.part), "i64", records.load_own(w, "cache_shift"), 0)
-    return w.from_words([w.emit(f"add i64 {w.words(owner.part, 'ptr')[0]}, {shift}")], "ptr")
+    return w.from_words([w.compute("add", "i64", w.words(owner.part, "ptr")[0], shift)], "ptr")
 
 
 def is_shared(w: Writer, pointer: str) -> str:
@@ -47,7 +48,7 @@ def note_write(w: Writer, owner: Value, name: str) -> None:
         _store(w, "is_cache_changed", "1")
         if _may_point(node.slot(name).kind):
             # Outside a simulation there is no copy of the constants, and no heap that lasts.
-            w.require(w.emit(f"icmp ne i64 {records.load_own(w, 'cache_shift')}, 0"), Cause.EXCEPTION)
+            w.require(w.compare("ne", "i64", records.load_own(w, "cache_shift"), 0), Cause.EXCEPTION)
             _store(w, "base", w.load_context(TOP))
         return w.constant(None)
 
@@ -72,9 +73,9 @@ def refuse_other_writes(w: Writer, owners: Value, name: str | None) -> None:
 def _lies_before(w: Writer, pointer: str, end: str) -> str:
     """Whether it is a constant, or lies between the position's image and that field of the context."""
     start = records.load_own(w, "cache_start")
-    distance = w.emit(f"sub i64 {w.words(pointer, 'ptr')[0]}, {start}")
-    is_kept = w.emit(f"icmp ult i64 {distance}, {w.emit(f'sub i64 {records.load_own(w, end)}, {start}')}")
-    return w.emit(f"or i1 {is_kept}, {is_in_constants(w, pointer)}")
+    distance = w.compute("sub", "i64", w.words(pointer, "ptr")[0], start)
+    is_kept = w.compare("ult", "i64", distance, w.compute("sub", "i64", records.load_own(w, end), start))
+    return w.compute("or", "i1", is_kept, is_in_constants(w, pointer))
 
 
 def _may_point(kind: Kind) -> bool:

@@ -1,14 +1,13 @@
-"""The text of one LLVM function, block by block."""
+"""The operations of one function, block by block."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from playout.compiler.infer.kinds import Kind
+from playout.compiler.ir import code
+from playout.compiler.ir.code import CALLBACK, CONTEXT, CONTEXT_ACCESS, Block, Form, Operand, Phi, Signature
 
-# The first fields of `Context` in `runtime/primitives.py`, in the same order.
-TOP, END, SITE, RAISED, STACK_FLOOR, CONSTANTS_SIZE, CALLBACK, REQUEST, ARGUMENTS, ANSWER = range(10)
-LIKELY = "!prof !0"
-CONTEXT_ACCESS = "context"
+Part = Operand | int
 
 
 class Unreachable(Exception):
@@ -16,7 +15,7 @@ class Unreachable(Exception):
 
 
 class Value:
-    """A value in the function being written. `parts` has an LLVM operand for each of `parts_of(kind)`."""
+    """A value in the function being written. `parts` has an operand for each of `parts_of(kind)`."""
 
     __slots__ = ("affixes", "bounds", "items", "kind", "parts", "test")
 
@@ -34,106 +33,126 @@ class Value:
         return self.parts[0]
 
 
-class BasicBlock:
-    __slots__ = ("label", "lines")
-
-    def __init__(self, number: int) -> None:
-        self.label = f"%b{number}"
-        self.lines: list[Any] = []
-
-
-class Phi:
-    __slots__ = ("form", "incoming", "name")
-
-    def __init__(self, name: str, form: str) -> None:
-        self.name, self.form = name, form
-        self.incoming: list[str] = []
-
-    def add(self, part: str, block: BasicBlock) -> None:
-        self.incoming.append(f"[{part}, {block.label}]")
-
-    def __str__(self) -> str:
-        return f"{self.name} = phi {self.form} {', '.join(self.incoming)}"
-
-
 class Builder:
-    def __init__(self, access_tag: Callable[[Any], str]) -> None:
-        self.access_tag = access_tag  # accesses with different tags never overlap
-        self.blocks: list[BasicBlock] = []
-        self.entry = self.new_block()
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.entry = self.new_block()  # for what must come first. It goes on to `start`
         self.block = self.start = self.new_block()
         self._registers = 0
 
-    def new_block(self) -> BasicBlock:
-        self.blocks.append(block := BasicBlock(len(self.blocks)))
+    def new_block(self) -> Block:
+        self.blocks.append(block := Block(len(self.blocks)))
         return block
 
-    def register(self) -> str:
+    def register(self) -> Operand:
         self._registers += 1
         return f"%r{self._registers}"
 
-    def emit(self, instruction: str) -> str:
-        name = self.register()
-        self.block.lines.append(f"{name} = {instruction}")
-        return name
+    def add(self, operation: code.Operation) -> None:
+        self.block.operations.append(operation)
 
-    def do(self, instruction: str) -> None:
-        self.block.lines.append(instruction)
+    def _value(self, sort: Any, operands: Sequence[Part], *details: Any) -> Operand:
+        self.add(sort((result := self.register(),), [*map(str, operands)], *details))
+        return result
 
-    def phi(self, form: str) -> Phi:
-        self.block.lines.append(phi := Phi(self.register(), form))
+    def finish(self) -> list[Block]:
+        self.block = self.entry
+        self.jump(self.start)
+        return self.blocks
+
+    # Scalars
+
+    def compute(self, name: str, form: Form, *operands: Part, cannot_overflow: bool = False) -> Operand:
+        return self._value(code.Arithmetic, operands, name, form, cannot_overflow)
+
+    def checked(self, name: str, form: Form, left: Operand, right: Operand) -> tuple[Operand, Operand]:
+        self.add(code.Checked(results := (self.register(), self.register()), [left, right], name, form))
+        return results
+
+    def compare(self, predicate: str, form: Form, left: Part, right: Part) -> Operand:
+        return self._value(code.Compare, (left, right), predicate, form)
+
+    def convert(self, name: str, source: Form, part: Part, form: Form) -> Operand:
+        return self._value(code.Convert, (part,), name, source, form)
+
+    def select(self, condition: Operand, form: Form, yes: Part, no: Part) -> Operand:
+        return self._value(code.Select, (condition, yes, no), form)
+
+    def negate(self, condition: Operand) -> Operand:
+        return self.compute("xor", "i1", condition, "true")
+
+    def phi(self, form: Form) -> Phi:
+        self.add(phi := Phi((self.register(),), [], form, []))
         return phi
 
-    def on_stack(self, size: int) -> str:
-        self.entry.lines.append(f"{(name := self.register())} = alloca [{size} x i8], align 8")
-        return name
+    def call_outside(
+        self, function: Operand, result: Form, *arguments: tuple[Form, Part], may_allocate: bool = False
+    ) -> Operand:
+        """It gives "" for a function whose result is `void`."""
+        results = () if result == "void" else (self.register(),)
+        signature = Signature(result, tuple(form for form, _ in arguments))
+        operands = [function, *[str(part) for _, part in arguments]]
+        self.add(code.CallOutside(results, operands, signature, may_allocate))
+        return "".join(results)
 
-    def jump(self, target: BasicBlock) -> None:
-        self.do(f"br label {target.label}")
+    def intrinsic(self, name: str, result: Form, *arguments: tuple[Form, Part]) -> Operand:
+        return self.call_outside(f"@llvm.{name}", result, *arguments)
 
-    def fork(self, condition: str, hint: str = "") -> tuple[BasicBlock, BasicBlock]:
-        """End the block, and give the two that follow."""
-        yes, no = self.new_block(), self.new_block()
-        self.do(f"br i1 {condition}, label {yes.label}, label {no.label}{hint and ', ' + hint}")
-        return yes, no
-
-    def end(self, instruction: str) -> NoReturn:
-        self.do(instruction)
-        raise Unreachable
-
-    def offset(self, pointer: str, distance: int | str) -> str:
-        return self.emit(f"getelementptr inbounds i8, ptr {pointer}, i64 {distance}") if distance else pointer
-
-    def load(self, form: str, pointer: str, access: Any) -> str:
-        if form == "i1":
-            return self.emit(f"trunc nuw i8 {self.load('i8', pointer, access)} to i1")
-        return self.emit(f"load {form}, ptr {pointer}{_aligned(form)}{self.access_tag(access)}")
-
-    def store(self, form: str, part: str, pointer: str, access: Any) -> None:
-        if form == "i1":
-            form, part = "i8", self.emit(f"zext i1 {part} to i8")
-        self.do(f"store {form} {part}, ptr {pointer}{_aligned(form)}{self.access_tag(access)}")
-
-    def load_context(self, field: int, form: str = "i64") -> str:
-        return self.load(form, self.offset("%context", 8 * field), (CONTEXT_ACCESS, field))
-
-    def store_context(self, field: int, part: str, form: str = "i64") -> None:
-        self.store(form, part, self.offset("%context", 8 * field), (CONTEXT_ACCESS, field))
-
-    def select(self, condition: str, form: str, yes: str | int, no: str | int) -> str:
-        return self.emit(f"select i1 {condition}, {form} {yes}, {form} {no}")
-
-    def negate(self, condition: str) -> str:
-        return self.emit(f"xor i1 {condition}, true")
-
-    def body(self) -> str:
-        self.entry.lines.append(f"br label {self.start.label}")
-        return "\n".join(
-            f"{block.label[1:]}:\n  " + "\n  ".join(map(str, block.lines or ["unreachable"]))
-            for block in self.blocks
+    def call_interpreter(self) -> Operand:
+        """It does what the context's `request` says."""
+        return self.call_outside(
+            self.load_context(CALLBACK, "ptr"), "i64", ("ptr", CONTEXT), may_allocate=True
         )
 
+    # Memory
 
-def _aligned(form: str) -> str:
-    """LLVM would take a wide int to lie on a boundary of 16 bytes."""
-    return ", align 8" if form[0] == "i" and len(form) > 3 else ""
+    def on_stack(self, size: int) -> Operand:
+        return self._value(code.OnStack, (), size)
+
+    def offset(self, pointer: Operand, index: Part, stride: int = 1) -> Operand:
+        return self._value(code.Address, (pointer, index), stride) if index else pointer
+
+    def load(self, form: Form, pointer: Operand, access: Any, *, is_volatile: bool = False) -> Operand:
+        if form == "i1":
+            return self.convert("trunc nuw", "i8", self.load("i8", pointer, access), "i1")
+        return self._value(code.Load, (pointer,), form, access, is_volatile)
+
+    def store(
+        self, form: Form, part: Part, pointer: Operand, access: Any, *, is_volatile: bool = False
+    ) -> None:
+        if form == "i1":
+            form, part = "i8", self.convert("zext", "i1", part, "i8")
+        self.add(code.Store((), [str(part), pointer], form, access, is_volatile))
+
+    def load_context(self, field: int, form: Form = "i64") -> Operand:
+        return self.load(form, self.offset(CONTEXT, 8 * field), (CONTEXT_ACCESS, field))
+
+    def store_context(self, field: int, part: Part) -> None:
+        self.store("i64", part, self.offset(CONTEXT, 8 * field), (CONTEXT_ACCESS, field))
+
+    # The ends of blocks
+
+    def jump(self, target: Block, *, closes_loop: bool = False) -> None:
+        self.add(code.Jump((), [], [target], closes_loop))
+
+    def leave_for(self, target: Block) -> NoReturn:
+        self.jump(target)
+        raise Unreachable
+
+    def fork(self, condition: Operand, *, is_likely: bool = False) -> tuple[Block, Block]:
+        """End the block, and give the two that follow."""
+        yes, no = self.new_block(), self.new_block()
+        self.add(code.Branch((), [condition], [yes, no], is_likely))
+        return yes, no
+
+    def switch(self, number: Operand, count: int) -> list[Block]:
+        return self.switch_among(number, range(count - 1))
+
+    def switch_among(self, number: Operand, cases: Sequence[int]) -> list[Block]:
+        """A block for each case, and a last one for all other numbers."""
+        blocks = [self.new_block() for _ in range(len(cases) + 1)]
+        self.add(code.Switch((), [number], blocks, [*cases]))
+        return blocks
+
+    def give(self, *parts: Part) -> None:
+        self.add(code.Return((), [*map(str, parts)], []))

@@ -12,7 +12,7 @@ from collections.abc import Iterator, MappingView
 from typing import Any
 
 from playout.compiler.emit import folding, memory, stand_ins
-from playout.compiler.emit.builder import ANSWER, ARGUMENTS, CALLBACK, LIKELY, RAISED, REQUEST, Value
+from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause, ForeignCall
 from playout.compiler.emit.writer import Writer
@@ -30,6 +30,7 @@ from playout.compiler.infer.kinds import (
     reachable_from,
 )
 from playout.compiler.infer.world import Origin
+from playout.compiler.ir.code import ANSWER, ARGUMENTS, RAISED, REQUEST
 from playout.compiler.layout.unpacking import can_unpack
 from playout.compiler.runtime import primitives
 from playout.compiler.runtime.primitives import Keywords
@@ -135,12 +136,12 @@ def call(
     w.unit.foreign_calls.append(ForeignCall(called, given.kind, result, key, site))
     room, answer = (w.on_stack(w.unit.layout.shape(kind, None).size + 8) for kind in (given.kind, result))
     memory.store_value(w, room, given, "raw")
-    w.unit.allocates = w.version.allocates = True
+    w.unit.allocates = True
     w.store_context(REQUEST, str(len(w.unit.foreign_calls) - 1))
     w.store_context(ARGUMENTS, w.words(room, "ptr")[0])
     w.store_context(ANSWER, w.words(answer, "ptr")[0])
-    succeeded = w.emit(f"call i64 {w.from_words([w.load_context(CALLBACK)], 'ptr')}(ptr %context)")
-    good, w.block = w.fork(w.emit(f"icmp ne i64 {succeeded}, 0"), LIKELY)
+    succeeded = w.call_interpreter()
+    good, w.block = w.fork(w.compare("ne", "i64", succeeded, 0), is_likely=True)
     w.store_context(RAISED, "0")
     w.jump(w.failure_block())
     w.block = good

@@ -7,19 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from playout.compiler.emit import marks, memory
-from playout.compiler.emit.builder import RAISED as RAISED_FIELD
-from playout.compiler.emit.builder import SITE, BasicBlock, Phi, Unreachable, Value
+from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival, Writer
 from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, HeapKind, Kind, nodes_in
+from playout.compiler.ir import code as ir
+from playout.compiler.ir.code import SITE, Phi
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import RAISED, Block, Edge, Op
 
 LONGEST_LOOP = 1 << 27  # rounds, of all the loops of one call whose ends are not known
 ENDLESS_LOOP = "a loop that goes round more than 134 million times"
-# Most loops are short, so unrolling one of unknown length only costs time and space.
-LOOP_HINT = ", !llvm.loop !2"
 _MOST_UNROLLED_ROUNDS, _MOST_UNROLLED_COPIES, _MOST_UNROLLED_BLOCKS = 4, 8, 24
 NO_VALUE = Value(UNBOUND)
 Registers = dict[str, Value]
@@ -30,7 +29,7 @@ OPERATIONS: dict[str, Callable[["FrameWriter", Op], Any]] = {}
 class _Header:
     """Of a loop that is being written."""
 
-    block: BasicBlock
+    block: ir.Block
     kinds: dict[str, Kind]
     needed: dict[str, Kind]  # the version keeps these. If they outgrow `kinds`, it is walked again
     phis: dict[str, list[Phi]]
@@ -77,7 +76,7 @@ class FrameWriter(Writer):
         super().__init__(unit, version)
         self.frames: list[Frame] = []
         self.catcher: tuple[Frame, Edge] | None = None
-        self.resumptions: list[BasicBlock] = []  # of a generator, by its state
+        self.resumptions: list[ir.Block] = []  # of a generator, by its state
         self.generator = NO_VALUE
         self.pause_exits: list[Arrival] | None = None  # inside `until_paused`
         self._rounds = ""
@@ -178,7 +177,7 @@ class FrameWriter(Writer):
         self.block = former
         self._enter_loop(header, frame.registers)
         self.block = header.block
-        frame.registers = {name: Value(kinds[name], *[phi.name for phi in phis[name]]) for name in phis}
+        frame.registers = {name: Value(kinds[name], *[phi.register for phi in phis[name]]) for name in phis}
         if block.ops[-1].name != "next":
             self.count_round()
 
@@ -193,7 +192,7 @@ class FrameWriter(Writer):
         for name, value in coerced.items():
             for phi, part in zip(header.phis[name], value.parts, strict=True):
                 phi.add(part, self.block)
-        self.do(f"br label {header.block.label}{LOOP_HINT if header.is_entered else ''}")
+        self.jump(header.block, closes_loop=header.is_entered)
         header.is_entered = True
 
     def count_round(self) -> None:
@@ -201,11 +200,13 @@ class FrameWriter(Writer):
         if self.wraps or not self.unit.settings.checks_bounds:
             return
         if not self._rounds:
+            former, self.block = self.block, self.entry
             self._rounds = self.on_stack(8)
-            self.entry.lines.append(f"store i64 {LONGEST_LOOP}, ptr {self._rounds}")
-        left = self.emit(f"add i64 {self.emit(f'load i64, ptr {self._rounds}')}, -1")
-        self.do(f"store i64 {left}, ptr {self._rounds}")
-        self.require(self.emit(f"icmp ne i64 {left}, 0"), Cause.LIMIT, ENDLESS_LOOP)
+            self.store("i64", LONGEST_LOOP, self._rounds, None)
+            self.block = former
+        left = self.compute("add", "i64", self.load("i64", self._rounds, None), -1)
+        self.store("i64", left, self._rounds, None)
+        self.require(self.compare("ne", "i64", left, 0), Cause.LIMIT, ENDLESS_LOOP)
 
     # Objects
 
@@ -240,21 +241,21 @@ class FrameWriter(Writer):
             exception = self.either(stops, self.fail, lambda: exception)  # type: ignore[arg-type,return-value]
         box = memory.new_object(self, self.unit.raised, lasting=True)
         memory.store_field(self, box, "exception_", exception)
-        self.store_context(RAISED_FIELD, self.words(box.part, "ptr")[0])
-        self.end(f"br label {self.failure_block().label}")
+        self.store_context(ir.RAISED, self.words(box.part, "ptr")[0])
+        self.leave_for(self.failure_block())
 
     def pass_failure_on(self) -> NoReturn:
         """After a call has failed: throw its exception to a handler here, or else fail in turn."""
         if self.unit.settings.notes_lines and self.line:
             site = self.load_context(SITE)
-            has_none = self.emit(f"icmp eq i64 {site}, 0")
+            has_none = self.compare("eq", "i64", site, 0)
             self.store_context(SITE, self.select(has_none, "i64", self.note(Cause.EXCEPTION), site))
         if self.catcher or (self.resumptions and self.is_guarded):
-            box = self.load_context(RAISED_FIELD)
-            raised, given_up = self.fork(self.emit(f"icmp ne i64 {box}, 0"))
+            box = self.load_context(ir.RAISED)
+            raised, given_up = self.fork(self.compare("ne", "i64", box, 0))
             self.block = raised
             with contextlib.suppress(Unreachable):
                 holder = Value(self.unit.raised, self.from_words([box], "ptr"))
                 self.throw(memory.load_field(self, holder, "exception_"))
             self.block = given_up
-        self.end(f"br label {self.failure_block().label}")
+        self.leave_for(self.failure_block())

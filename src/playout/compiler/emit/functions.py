@@ -9,13 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.emit import marks, memory, pausing, sharing
-from playout.compiler.emit.builder import LIKELY, STACK_FLOOR, Unreachable, Value
+from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
 from playout.compiler.emit.unit import Cause, Source, Version
 from playout.compiler.emit.writer import Arrival
 from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, HeapKind, Kind, exact, join
 from playout.compiler.infer.world import is_one_of_a_kind
+from playout.compiler.ir.code import STACK_FLOOR, Call, Fail, Function, Switch
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import is_only_consulted
@@ -29,7 +30,6 @@ _MOST_VERSIONS = (
 _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
 _DEEPEST_EXPANSION = 100
 _DEEPEST_NESTING = 100  # of one of the runtime's functions in itself, after which unlike kinds are joined too
-RELEASE_IF_USED = "@release_if_used"  # settled once it is known whether the function allocates
 _FINISHED, _INTERRUPTED = "-1", "-2"
 
 
@@ -193,17 +193,14 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
     kind = version.result.read(w.version)
     if w.unit.is_final:
         _take_sites(w, version)
-    forms = ["i1"] * version.can_fail + [*parts_of(kind)]
-    given = [
-        f"{form} {part}" for one in values for form, part in zip(parts_of(one.kind), one.parts, strict=True)
-    ]
-    shape = _struct(forms)
-    with marks.keeping_mark(w, source.is_users):
-        result = w.emit(f"call fastcc {shape} {version.symbol}({', '.join(['ptr %context', *given])})")
-    parts = [w.emit(f"extractvalue {shape} {result}, {place}") for place in range(len(forms))]
+    can_fail = not version.function or version.function.can_fail
+    parts = [w.register() for _ in range(can_fail + len(parts_of(kind)))]
+    if version.function:
+        with marks.keeping_mark(w, source.is_users):
+            w.add(Call(tuple(parts), [part for value in values for part in value.parts], version.function))
     # Inference takes every call to reach the handler, whose kinds must be the same in the final walk.
-    if version.can_fail or w.catcher or version.pauses.kind is not NEVER:
-        succeeded, w.block = w.fork(parts.pop(0) if version.can_fail else "true", LIKELY)
+    if can_fail or w.catcher or version.pauses.kind is not NEVER:
+        succeeded, w.block = w.fork(parts.pop(0) if can_fail else "true", is_likely=True)
         pausing.pass_pause_on(w, version)
         with contextlib.suppress(Unreachable):
             w.pass_failure_on()
@@ -214,20 +211,16 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
 def _take_sites(w: FrameWriter, callee: Version) -> None:
     """Add a callee's sites to the caller's. Those in the runtime are reported at the user's current line."""
     w.version.sites |= callee.sites
-    w.version.allocates |= callee.allocates or callee.is_active
     for site in sorted(callee.unplaced) if w.line else ():
         w.unit.lines.setdefault(site, {})[w.line] = None  # type: ignore[index]
     w.version.unplaced |= set() if w.line else callee.unplaced
 
 
-def _struct(forms: list[str]) -> str:
-    return f"{{{', '.join(forms)}}}"
-
-
 def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> None:
-    """Bring a version's result up to date, and in the final walk write its text."""
+    """Bring a version's result up to date, and in the final walk write its function."""
     if version.is_active:
-        version.is_recursive = True
+        if version.function:
+            version.function.is_recursive = True
         return
     version.is_active = True
     try:
@@ -235,8 +228,7 @@ def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> 
             while version.is_stale:
                 version.is_stale, version.callees = False, {}
                 _write_body(writer(unit, version))
-        elif not version.symbol:
-            version.symbol, version.is_recursive = f"@f{len(unit.written)}", False
+        elif not version.function:
             unit.written.append(version)
             _define(writer(unit, version))
     finally:
@@ -289,10 +281,8 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
         if goes_on.part == "false" and _stays_finished(w, source):
             memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
             returns[place] = w.block, [goes_on]
-    cases = " ".join(f"i64 {case}, label {block.label}" for case, block in enumerate(w.resumptions))
-    dispatch.lines.append(
-        f"switch i64 {state}, label {interrupted.label} [i64 {_FINISHED}, label {finished.label} {cases}]"
-    )
+    cases = [_FINISHED, *range(len(w.resumptions))]
+    dispatch.operations.append(Switch((), [state], [finished, *w.resumptions, interrupted], cases))
     return returns
 
 
@@ -304,32 +294,19 @@ def _stays_finished(w: FrameWriter, source: Source) -> bool:
 
 def _define(w: FrameWriter) -> None:
     version, body = w.version, w.start
+    given = [form for kind in version.arguments for form in parts_of(kind)]
+    function = version.function = Function(
+        version.source.code.co_name, given, [*parts_of(version.result.kind)], version.source.inlining
+    )
     returns = _write_body(w)
-    if version.is_recursive:
+    for w.block, [value] in returns:
+        w.give(*value.parts)
+    if function.is_recursive:
         w.block = w.start = w.new_block()
         depth = w.words(w.on_stack(8), "ptr")[0]
-        w.require(w.emit(f"icmp ugt i64 {depth}, {w.load_context(STACK_FLOOR)}"), Cause.LIMIT, DEEP_RECURSION)
+        w.require(w.compare("ugt", "i64", depth, w.load_context(STACK_FLOOR)), Cause.LIMIT, DEEP_RECURSION)
         w.jump(body)
-    version.can_fail = w.failure is not None
-    forms = ["i1"] * version.can_fail + [*parts_of(version.result.kind)]
-    shape = _struct(forms)
-    exits = [(block, ["true"] * version.can_fail + [*values[0].parts]) for block, values in returns]
-    exits += [(w.failure, ["false"] + ["poison"] * (len(forms) - 1))] if w.failure else []
-    # One exit with a phi for each part: only then can LLVM, once it has inlined this, skip the tests of them.
-    w.block = last = w.new_block()
-    whole, phis = "poison", [*map(w.phi, forms if exits else ())]
-    for place, phi in enumerate(phis):
-        whole = w.emit(f"insertvalue {shape} {whole}, {phi.form} {phi.name}, {place}")
-    w.do(f"ret {shape} {whole}")
-    for w.block, parts in exits:
-        for phi, part in zip(phis, parts, strict=True):
-            phi.add(part, w.block)
-        w.jump(last)
-    given = [form for kind in version.arguments for form in parts_of(kind)]
-    parameters = ", ".join(["ptr %context", *[f"{form} %a{place}" for place, form in enumerate(given)]])
-    # Versions that come out alike share one text. A recursive one has already been called by its own name.
-    own = f" ; {version.symbol}" if version.is_recursive else ""
-    head = f"define internal fastcc {shape} @SYMBOL({parameters}) {version.source.inlining} #0 {{{own}"
-    name = version.symbol if own else f'@"{version.symbol[1:]}.{version.source.code.co_name}"'
-    text = w.body().replace(RELEASE_IF_USED, "@release_heap" if version.allocates else "@release_nothing")
-    version.symbol = w.unit.definitions.setdefault(f"{head}\n{text}\n}}", name)
+    if w.failure:
+        w.failure.operations.append(Fail((), [], []))
+    function.can_fail, function.blocks = w.failure is not None, w.finish()
+    w.unit.module.functions.append(function)

@@ -6,7 +6,6 @@ import operator
 from playout.compiler.emit import barriers, memory, records
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
-from playout.compiler.emit.functions import RELEASE_IF_USED
 from playout.compiler.emit.intrinsics import classes_in
 from playout.compiler.emit.names import by_name
 from playout.compiler.emit.operations import has_known_items
@@ -23,6 +22,7 @@ from playout.compiler.infer.kinds import (
     Union,
     nodes_in,
 )
+from playout.compiler.ir.code import CONSTANTS, Release, as_word
 from playout.compiler.layout.shapes import is_internal, is_nullable, parts_of
 from playout.compiler.runtime import primitives as p
 from playout.compiler.runtime.visits import Visits
@@ -67,9 +67,7 @@ def _new_words(w: Writer, count: Value) -> Value:
 
 @intrinsic(p.release_heap)
 def _release_heap(w: Writer, top: Value, if_used: Value) -> Value:
-    w.do(
-        f"call void {RELEASE_IF_USED if known(w, if_used) else '@release_heap'}(ptr %context, i64 {top.part})"
-    )
+    w.add(Release((), [top.part], is_optional=known(w, if_used)))
     return w.constant(None)
 
 
@@ -106,14 +104,8 @@ def _clone(w: Writer, value: Value, deep: Value | None = None) -> Value:
         if deep
         else memory.new_object(w, node, lasting=True)
     )
-    w.intrinsic(
-        "memcpy.p0.p0.i64",
-        "void",
-        f"ptr {twin.part}",
-        f"ptr {barriers.contents_of(w, value)}",
-        f"i64 {_size_of(w, value).part}",
-        "i1 false",
-    )
+    ends = ("ptr", twin.part), ("ptr", barriers.contents_of(w, value))
+    w.intrinsic("memcpy.p0.p0.i64", "void", *ends, ("i64", _size_of(w, value).part), ("i1", "false"))
     return twin
 
 
@@ -157,13 +149,13 @@ def _is_fixture(w: Writer, value: Value) -> Value:
     if not w.unit.layout.is_fixture(value.kind):
         return Value(BOOL, "false")  # not a constant, since inference has to follow both branches
     start, size = (records.load_own(w, name) for name in ("fixtures", "fixtures_size"))
-    distance = w.emit(f"sub i64 {w.words(value.part, 'ptr')[0]}, {start}")
-    return Value(BOOL, w.emit(f"icmp ult i64 {distance}, {size}"))
+    distance = w.compute("sub", "i64", w.words(value.part, "ptr")[0], start)
+    return Value(BOOL, w.compare("ult", "i64", distance, size))
 
 
 @intrinsic(p.constants_address)
 def _constants_address(w: Writer) -> Value:
-    return Value(INT, "ptrtoint (ptr @constants to i64)")
+    return Value(INT, as_word(CONSTANTS))
 
 
 def _attribute_names(w: Writer, value: Value, *, reads_all: bool = True) -> list[str]:

@@ -4,7 +4,7 @@ import operator
 import types
 
 from playout.compiler.emit import hints, integers, memory, records
-from playout.compiler.emit.builder import LIKELY, Value
+from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.operators import narrow, truth
@@ -52,18 +52,18 @@ def _place(w: Writer, index: Value, size: Value) -> Value:
     index, size = w.general(index), w.general(size)
 
     def from_end() -> Value:
-        at = w.emit(f"add i64 {index.part}, {size.part}")
+        at = w.compute("add", "i64", index.part, size.part)
         if w.unit.settings.checks_bounds:
-            w.require(w.emit(f"icmp ult i64 {at}, {size.part}"), IndexError)
+            w.require(w.compare("ult", "i64", at, size.part), IndexError)
         return Value(INT, at)
 
     if not w.unit.settings.checks_bounds and not w.is_guarded:
-        return w.either(integers.is_at_least_zero(w, index), lambda: index, from_end, LIKELY)
-    inside = w.emit(f"icmp ult i64 {index.part}, {size.part}")
+        return w.either(integers.is_at_least_zero(w, index), lambda: index, from_end, is_likely=True)
+    inside = w.compare("ult", "i64", index.part, size.part)
     if integers.bounds_of(index)[0] >= 0:
         w.require(inside, IndexError)
         return index
-    return w.either(inside, lambda: index, from_end, LIKELY)
+    return w.either(inside, lambda: index, from_end, is_likely=True)
 
 
 @intrinsic(primitives.item_at)

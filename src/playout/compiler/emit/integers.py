@@ -4,11 +4,12 @@ import functools
 import operator
 from typing import Any
 
-from playout.compiler.emit.builder import LIKELY, Value
+from playout.compiler.emit.builder import Builder, Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import SHIFT, Writer
 from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int
 from playout.compiler.infer.world import WIDEST_INT, bits_for
+from playout.compiler.ir.code import Call, Function
 
 Bounds = tuple[int, int]
 PREDICATES = {"lt": "slt", "le": "sle", "eq": "eq", "ne": "ne", "gt": "sgt", "ge": "sge"}
@@ -19,7 +20,7 @@ _LARGE_FACTOR = 1 << 16  # a product with a larger constant is most likely a has
 def as_int(w: Writer, value: Value) -> Value:
     """From an int or a bool."""
     if value.kind == BOOL:
-        return Value(INT, w.emit(f"zext i1 {value.part} to i64"), bounds=(0, 1))
+        return Value(INT, w.convert("zext", "i1", value.part, "i64"), bounds=(0, 1))
     value = w.general(w.constant(int(value.kind.value))) if type(value.kind) is Constant else value
     return value if type(value.kind) is Int else w.unsupported(f"an int of more than {WIDEST_INT} bits")
 
@@ -36,7 +37,7 @@ def resized(w: Writer, value: Value, bits: int) -> str:
     own = value.kind.bits
     if own == bits:
         return value.part
-    return w.emit(f"{'sext' if own < bits else 'trunc'} i{own} {value.part} to i{bits}")
+    return w.convert("sext" if own < bits else "trunc", f"i{own}", value.part, f"i{bits}")
 
 
 def _result(w: Writer, part: str, bits: int, bounds: Bounds | None) -> Value:
@@ -53,13 +54,13 @@ def narrow(w: Writer, value: Value) -> Value:
         return value
     short = Value(INT, resized(w, value, 64))
     if not w.wraps:
-        same = w.emit(f"icmp eq i{value.kind.bits} {resized(w, short, value.kind.bits)}, {value.part}")
+        same = w.compare("eq", f"i{value.kind.bits}", resized(w, short, value.kind.bits), value.part)
         w.require(same, Cause.EXCEPTION, "an int of more than 64 bits here")
     return short
 
 
 def is_at_least_zero(w: Writer, value: Value) -> str:
-    return "true" if bounds_of(value)[0] >= 0 else w.emit(f"icmp sge i{value.kind.bits} {value.part}, 0")
+    return "true" if bounds_of(value)[0] >= 0 else w.compare("sge", f"i{value.kind.bits}", value.part, 0)
 
 
 def _corners(function: Any, left: Bounds, right: Bounds) -> Bounds:
@@ -81,7 +82,7 @@ def _flags(w: Writer, *values: Value) -> list[str]:
 
 def _loose(w: Writer, part: str, bits: int, flags: list[str]) -> Value:
     return Value(
-        Int(bits, True), part, functools.reduce(lambda one, other: w.emit(f"or i1 {one}, {other}"), flags)
+        Int(bits, True), part, functools.reduce(lambda one, other: w.compute("or", "i1", one, other), flags)
     )
 
 
@@ -98,17 +99,15 @@ def arithmetic(w: Writer, name: str, left: Value, right: Value) -> Value:
     left, right = _at_width(w, bits, left, right)
     form, one, other = f"i{bits}", resized(w, left, bits), resized(w, right, bits)
     if _fits(bounds, bits):
-        return _result(w, w.emit(f"{name} nsw {form} {one}, {other}"), bits, bounds)
+        return _result(w, w.compute(name, form, one, other, cannot_overflow=True), bits, bounds)
     if w.wraps or w.is_numba:
-        return Value(Int(bits), w.emit(f"{name} {form} {one}, {other}"))
+        return Value(Int(bits), w.compute(name, form, one, other))
     if name == "mul" and bits > 64:
-        part = w.emit(f"mul {form} {one}, {other}")
-        lengths = w.emit(f"add i64 {length(w, left)}, {length(w, right)}")
-        overflowed = w.emit(f"icmp uge i64 {lengths}, {bits}")
+        part = w.compute("mul", form, one, other)
+        lengths = w.compute("add", "i64", length(w, left), length(w, right))
+        overflowed = w.compare("uge", "i64", lengths, bits)
     else:
-        shape = f"{{{form}, i1}}"
-        pair = w.intrinsic(f"s{name}.with.overflow.{form}", shape, f"{form} {one}", f"{form} {other}")
-        part, overflowed = (w.emit(f"extractvalue {shape} {pair}, {place}") for place in range(2))
+        part, overflowed = w.checked(name, form, one, other)
     has_large_factor = any(
         low == high and abs(low) > _LARGE_FACTOR for low, high in map(bounds_of, (left, right))
     )
@@ -122,14 +121,20 @@ def arithmetic(w: Writer, name: str, left: Value, right: Value) -> Value:
 def length(w: Writer, value: Value) -> str:
     """The bits of an int's magnitude."""
     form = f"i{value.kind.bits}"
-    zeros = w.intrinsic(f"ctlz.{form}", form, f"{form} {magnitude(w, value)}", "i1 false")
-    return w.emit(f"sub nuw i64 {value.kind.bits}, {resized(w, Value(Int(value.kind.bits), zeros), 64)}")
+    zeros = w.intrinsic(f"ctlz.{form}", form, (form, magnitude(w, value)), ("i1", "false"))
+    return w.compute(
+        "sub",
+        "i64",
+        value.kind.bits,
+        resized(w, Value(Int(value.kind.bits), zeros), 64),
+        cannot_overflow=True,
+    )
 
 
 def magnitude(w: Writer, value: Value) -> str:
     form = f"i{value.kind.bits}"
     is_natural = bounds_of(value)[0] >= 0
-    return value.part if is_natural else w.intrinsic(f"abs.{form}", form, f"{form} {value.part}", "i1 false")
+    return value.part if is_natural else w.intrinsic(f"abs.{form}", form, (form, value.part), ("i1", "false"))
 
 
 def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
@@ -139,13 +144,13 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
             low, high = bounds_of(mask)
             if not mask.kind.loose and low >= 0 and (not value.kind.loose or high >> value.kind.bits == 0):
                 bits = min(value.kind.bits, mask.kind.bits) if value.kind.loose else mask.kind.bits
-                part = w.emit(f"and i{bits} {resized(w, value, bits)}, {resized(w, mask, bits)}")
+                part = w.compute("and", f"i{bits}", resized(w, value, bits), resized(w, mask, bits))
                 if bits < mask.kind.bits:
-                    bits, part = mask.kind.bits, w.emit(f"zext i{bits} {part} to i{mask.kind.bits}")
+                    bits, part = mask.kind.bits, w.convert("zext", f"i{bits}", part, f"i{mask.kind.bits}")
                 return _result(w, part, bits, (0, high))
     bits = max(left.kind.bits, right.kind.bits)
     left, right = _at_width(w, bits, left, right)
-    part = w.emit(f"{name} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}")
+    part = w.compute(name, f"i{bits}", resized(w, left, bits), resized(w, right, bits))
     if not (flags := _flags(w, left, right)):
         lows, highs = zip(bounds_of(left), bounds_of(right), strict=True)
         top = 1 << max(max(highs).bit_length(), (~min(*lows, -1)).bit_length())
@@ -157,8 +162,8 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     inexact = result.parts[1]
     for mask in (left, right):
         cannot_mend = w.negate(is_at_least_zero(w, mask))
-        inexact = w.emit(
-            f"and i1 {inexact}, {_loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]}"
+        inexact = w.compute(
+            "and", "i1", inexact, _loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]
         )
     return Value(result.kind, part, inexact)
 
@@ -175,39 +180,39 @@ def shift_left(w: Writer, left: Value, right: Value) -> Value:
     one, count = resized(w, left, bits), resized(w, right, bits)
 
     def shifted() -> str:
-        return w.emit(f"shl {form} {one}, {w.emit(f'and {form} {count}, {bits - 1}')}")
+        return w.compute("shl", form, one, w.compute("and", form, count, bits - 1))
 
     def checked() -> Value:
         if not (least >= 0 and most < bits) and not w.wraps:
-            w.require(w.emit(f"icmp ult i64 {right.part}, {bits}"), Cause.OVERFLOW, SHIFT)
+            w.require(w.compare("ult", "i64", right.part, bits), Cause.OVERFLOW, SHIFT)
         part = shifted()
         if w.wraps or w.is_numba or _fits(bounds, bits):
             return _result(w, part, bits, bounds)
-        lost = w.emit(f"icmp ne {form} {w.emit(f'ashr {form} {part}, {count}')}, {one}")
+        lost = w.compare("ne", form, w.compute("ashr", form, part, count), one)
         return _loose(w, part, bits, [*_flags(w, left), lost])
 
     low, high = bounds_of(left)
     if not 0 < low == high or w.wraps or w.is_numba or _fits(bounds, bits):
         return checked()
     # `1 << n` and its like need only one test.
-    is_safe = w.emit(f"icmp ult i64 {right.part}, {bits - low.bit_length()}")
-    return w.either(is_safe, lambda: Value(Int(bits), shifted()), checked, LIKELY)
+    is_safe = w.compare("ult", "i64", right.part, bits - low.bit_length())
+    return w.either(is_safe, lambda: Value(Int(bits), shifted()), checked, is_likely=True)
 
 
 def shift_right(w: Writer, left: Value, right: Value) -> Value:
     left, right = w.exact(left), narrow(w, right)
     bits, (least, most), count = left.kind.bits, bounds_of(right), right.part
     if w.wraps:
-        count = w.emit(f"and i64 {count}, {bits - 1}")
+        count = w.compute("and", "i64", count, bits - 1)
     elif least < 0 or most >= bits:
-        usual = w.emit(f"icmp ult i64 {count}, {bits}")
+        usual = w.compare("ult", "i64", count, bits)
 
         def far() -> Value:
             w.require(is_at_least_zero(w, right), ValueError)
             return Value(INT, str(bits - 1))
 
-        count = w.either(usual, lambda: right, far, LIKELY).part
-    part = w.emit(f"ashr i{bits} {left.part}, {resized(w, Value(INT, count), bits)}")
+        count = w.either(usual, lambda: right, far, is_likely=True).part
+    part = w.compute("ashr", f"i{bits}", left.part, resized(w, Value(INT, count), bits))
     counts = min(max(least, 0), bits), min(max(most, 0), bits)
     return _result(w, part, bits, _corners(operator.rshift, bounds_of(left), counts))
 
@@ -223,26 +228,26 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
     bits = max(left.kind.bits, right.kind.bits)
     form, one, other = f"i{bits}", resized(w, left, bits), resized(w, right, bits)
     if not w.wraps and low <= 0 <= high:
-        w.require(w.emit(f"icmp ne {form} {other}, 0"), ZeroDivisionError)
+        w.require(w.compare("ne", form, other, 0), ZeroDivisionError)
     if not w.wraps and low <= -1 <= high:
-        w.require(w.emit(f"icmp ne {form} {one}, {-(1 << bits - 1)}"), Cause.OVERFLOW, "sub")
+        w.require(w.compare("ne", form, one, -(1 << bits - 1)), Cause.OVERFLOW, "sub")
 
     def unsigned() -> Value:
         short = [resized(w, Value(Int(bits), part), 64) for part in (one, other)]
-        part = w.emit(f"{'urem' if name == 'mod' else 'udiv'} i64 {short[0]}, {short[1]}")
-        return Value(Int(bits), part if bits == 64 else w.emit(f"zext i64 {part} to {form}"))
+        part = w.compute("urem" if name == "mod" else "udiv", "i64", short[0], short[1])
+        return Value(Int(bits), part if bits == 64 else w.convert("zext", "i64", part, form))
 
     def signed() -> Value:
-        quotient = w.emit(f"sdiv i64 {one}, {other}") if bits == 64 else _divide_wide(w, one, other, bits)
-        rest = w.emit(f"sub {form} {one}, {w.emit(f'mul {form} {quotient}, {other}')}")
-        signs_differ = w.emit(f"icmp slt {form} {w.emit(f'xor {form} {rest}, {other}')}, 0")
-        adjusts = w.emit(f"and i1 {signs_differ}, {w.emit(f'icmp ne {form} {rest}, 0')}")
+        quotient = w.compute("sdiv", "i64", one, other) if bits == 64 else _divide_wide(w, one, other, bits)
+        rest = w.compute("sub", form, one, w.compute("mul", form, quotient, other))
+        signs_differ = w.compare("slt", form, w.compute("xor", form, rest, other), 0)
+        adjusts = w.compute("and", "i1", signs_differ, w.compare("ne", form, rest, 0))
         start, step = (rest, other) if name == "mod" else (quotient, "-1")
-        return Value(Int(bits), w.emit(f"add {form} {start}, {w.select(adjusts, form, step, 0)}"))
+        return Value(Int(bits), w.compute("add", form, start, w.select(adjusts, form, step, 0)))
 
-    both = w.emit(f"or {form} {one}, {other}")
-    are_natural = w.emit(f"icmp ult {form} {both}, {1 << (63 if bits == 64 else 64)}")
-    part = w.either(are_natural, unsigned, signed, LIKELY).part
+    both = w.compute("or", form, one, other)
+    are_natural = w.compare("ult", form, both, 1 << (63 if bits == 64 else 64))
+    part = w.either(are_natural, unsigned, signed, is_likely=True).part
     if low <= 0:
         return Value(Int(bits), part)
     return _result(
@@ -259,21 +264,21 @@ def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
     At 128 bits it would call a library function that the process may lack.
     """
     wide, form = f"i{max(bits, 192)}", f"i{bits}"
-    text = (
-        f"define internal {wide} @SYMBOL({wide} %a, {wide} %b) noinline optnone {{\n"
-        f"  %q = sdiv {wide} %a, %b\n  ret {wide} %q\n}}"
-    )
-    symbol = w.unit.definitions.setdefault(text, f"@divide.{wide}")
-    given = [part if wide == form else w.emit(f"sext {form} {part} to {wide}") for part in (one, other)]
-    quotient = w.emit(f"call {wide} {symbol}({wide} {given[0]}, {wide} {given[1]})")
-    return quotient if wide == form else w.emit(f"trunc {wide} {quotient} to {form}")
+    if (divider := w.unit.dividers.get(wide)) is None:
+        own = Builder()
+        own.give(own.compute("sdiv", wide, "%a0", "%a1"))
+        divider = Function("divide", [wide] * 2, [wide], "noinline optnone", False, blocks=own.finish())
+        w.unit.module.functions.append(w.unit.dividers.setdefault(wide, divider))
+    given = [part if wide == form else w.convert("sext", form, part, wide) for part in (one, other)]
+    w.add(Call((quotient := w.register(),), given, divider))
+    return quotient if wide == form else w.convert("trunc", wide, quotient, form)
 
 
 def compare(w: Writer, name: str, left: Value, right: Value) -> Value:
     left, right = w.exact(left), w.exact(right)
     bits = max(left.kind.bits, right.kind.bits)
     return Value(
-        BOOL, w.emit(f"icmp {PREDICATES[name]} i{bits} {resized(w, left, bits)}, {resized(w, right, bits)}")
+        BOOL, w.compare(PREDICATES[name], f"i{bits}", resized(w, left, bits), resized(w, right, bits))
     )
 
 
@@ -281,19 +286,19 @@ def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
     value = narrow(w, value)
     low, high = bounds_of(value)
     if exactly and not w.wraps and max(-low, high) > _EXACT_IN_FLOAT:
-        moved = w.emit(f"add i64 {value.part}, {_EXACT_IN_FLOAT}")
-        small = w.emit(f"icmp ule i64 {moved}, {2 * _EXACT_IN_FLOAT}")
+        moved = w.compute("add", "i64", value.part, _EXACT_IN_FLOAT)
+        small = w.compare("ule", "i64", moved, 2 * _EXACT_IN_FLOAT)
         w.require(small, Cause.EXCEPTION, "comparing or dividing an int that a float cannot hold")
-    return Value(FLOAT, w.emit(f"sitofp i64 {value.part} to double"))
+    return Value(FLOAT, w.convert("sitofp", "i64", value.part, "double"))
 
 
 def from_float(w: Writer, part: str) -> Value:
     if not w.wraps:
-        size = w.intrinsic("fabs.f64", "double", f"double {part}")
+        size = w.intrinsic("fabs.f64", "double", ("double", part))
         w.require(
-            w.emit(f"fcmp olt double {size}, {1 << 63}.0"), Cause.EXCEPTION, "int() of so large a float"
+            w.compare("olt", "double", size, f"{1 << 63}.0"), Cause.EXCEPTION, "int() of so large a float"
         )
-    return Value(INT, w.emit(f"fptosi double {part} to i64"))
+    return Value(INT, w.convert("fptosi", "double", part, "i64"))
 
 
 def operate(w: Writer, name: str, left: Value, right: Value) -> Value:

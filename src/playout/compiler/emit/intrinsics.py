@@ -202,7 +202,7 @@ def _flag(w: Writer, name: Value) -> Value:
 @intrinsic(p.store_raw)
 def _store_raw(w: Writer, address: Value, index: Value, number: Value) -> Value:
     [form], start = parts_of(number.kind), w.from_words([address.part], "ptr")
-    at = w.emit(f"getelementptr [{bytes_in(form)} x i8], ptr {start}, i64 {memory.word(w, index)}")
+    at = w.offset(start, memory.word(w, index), bytes_in(form))
     w.effects.reaches_outside = True
     w.store(form, number.part, at, "raw")
     return w.constant(None)

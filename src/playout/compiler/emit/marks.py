@@ -4,19 +4,17 @@ import contextlib
 import linecache
 from collections.abc import Iterator
 
+from playout.compiler.emit.builder import Builder
 from playout.compiler.emit.unit import Source
 from playout.compiler.emit.writer import Writer
 
 NOT_RUNNING, NO_LINE, FIRST_LINE = 0, 1, 2
-DEFINITIONS = """@mark = internal global i64 0
-define i64 @playout_export_mark() {
-  ret i64 ptrtoint (ptr @mark to i64)
-}"""
+MARK = "@mark"
 
 
-def setting(mark: int | str) -> str:
+def set_mark(w: Builder, mark: int | str) -> None:
     """Volatile, since only another thread reads it."""
-    return f"store volatile i64 {mark}, ptr @mark"
+    w.store("i64", mark, MARK, None, is_volatile=True)
 
 
 def mark_line(w: Writer, source: Source) -> None:
@@ -26,13 +24,13 @@ def mark_line(w: Writer, source: Source) -> None:
     if not source.namespace.get("__name__", "").startswith("playout.contract."):
         function = source.code.co_qualname.partition(".<locals>.<")[0]  # a comprehension is part of it
         marked = w.unit.marked_lines
-        w.do(setting(marked.setdefault((w.line, function), FIRST_LINE + len(marked))))
+        set_mark(w, marked.setdefault((w.line, function), FIRST_LINE + len(marked)))
 
 
 @contextlib.contextmanager
 def keeping_mark(w: Writer, calls_user: bool) -> Iterator[None]:
     """The caller may be a built-in such as `sorted`, whose time belongs to the line that has called it."""
-    former = w.unit.settings.marks_lines and calls_user and w.emit("load volatile i64, ptr @mark")
+    former = w.unit.settings.marks_lines and calls_user and w.load("i64", MARK, None, is_volatile=True)
     yield
     if former:
-        w.do(setting(former))
+        set_mark(w, former)

@@ -4,10 +4,11 @@ from typing import Any
 
 from playout.compiler.emit import barriers, records
 from playout.compiler.emit.barriers import SHARED_STATE, contents_of
-from playout.compiler.emit.builder import END, TOP, Value
+from playout.compiler.emit.builder import Value
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, exact, settled
+from playout.compiler.ir.code import Allocate, among_constants
 from playout.compiler.layout.packing import Packer
 from playout.compiler.layout.shapes import INDIRECT, INLINE, is_internal, may_lack, parts_of
 from playout.compiler.runtime.primitives import narrow
@@ -38,11 +39,8 @@ def word(w: Writer, number: Value) -> str:
 
 def allocate(w: Writer, size: int | str) -> str:
     """`size` is a multiple of 8."""
-    w.unit.allocates = w.version.allocates = w.unit.is_final
-    top = w.load_context(TOP, "ptr")
-    after = w.emit(f"getelementptr i8, ptr {top}, i64 {size}")
-    w.require(w.emit(f"icmp ule ptr {after}, {w.load_context(END, 'ptr')}"), Cause.LIMIT, OUT_OF_MEMORY)
-    w.store_context(TOP, after, "ptr")
+    w.unit.allocates = w.unit.is_final
+    w.add(Allocate((top := w.register(),), [str(size)], w.failing(w.note(Cause.LIMIT, OUT_OF_MEMORY))))
     return top
 
 
@@ -76,9 +74,9 @@ def new_buffer(w: Writer, node: HeapKind, count: int | str, *, lasting: bool = F
 
 
 def allocate_items(w: Writer, count: str, stride: int) -> str:
-    w.require(w.emit(f"icmp ult i64 {count}, {_MOST_ITEMS}"), Cause.LIMIT, OUT_OF_MEMORY)
-    size = w.emit(f"mul i64 {count}, {stride}")
-    return allocate(w, w.emit(f"and i64 {w.emit(f'add i64 {size}, 7')}, -8") if stride % 8 else size)
+    w.require(w.compare("ult", "i64", count, _MOST_ITEMS), Cause.LIMIT, OUT_OF_MEMORY)
+    size = w.compute("mul", "i64", count, stride)
+    return allocate(w, w.compute("and", "i64", w.compute("add", "i64", size, 7), -8) if stride % 8 else size)
 
 
 def load_value(w: Writer, pointer: str, kind: Kind, holder: HeapKind | None, access: Any) -> Value:
@@ -86,7 +84,7 @@ def load_value(w: Writer, pointer: str, kind: Kind, holder: HeapKind | None, acc
     for form, offset in w.unit.layout.shape(kind, holder).places:
         at = w.offset(pointer, offset)
         if form == INDIRECT:
-            link = w.emit(f"add i64 {records.load_own(w, 'heap')}, {w.load('i64', at, access)}")
+            link = w.compute("add", "i64", records.load_own(w, "heap"), w.load("i64", at, access))
             parts.append(w.load("ptr", w.from_words([link], "ptr"), INDIRECT))
         else:
             parts.append(at if form == INLINE else w.load(form, at, access))
@@ -201,7 +199,7 @@ def item_address(w: Writer, buffer: Value, index: str) -> str:
     if not w.unit.is_final:
         return "undef"
     stride = w.unit.layout.stride(buffer.kind)
-    return w.emit(f"getelementptr inbounds [{stride} x i8], ptr {contents_of(w, buffer)}, i64 {index}")
+    return w.offset(contents_of(w, buffer), index, stride)
 
 
 def load_item(w: Writer, buffer: Value, index: str) -> Value:
@@ -223,9 +221,9 @@ def move_items(w: Writer, target: Value, to: str, source: Value, start: str, cou
     target.kind.slot("item").is_assigned = True
     _note_write(w, target, "item")
     if w.unit.is_final:
-        size = w.emit(f"mul i64 {count}, {w.unit.layout.stride(target.kind)}")
-        ends = f"ptr {item_address(w, target, to)}", f"ptr {item_address(w, source, start)}"
-        w.intrinsic("memmove.p0.p0.i64", "void", *ends, f"i64 {size}", "i1 false")
+        size = w.compute("mul", "i64", count, w.unit.layout.stride(target.kind))
+        ends = ("ptr", item_address(w, target, to)), ("ptr", item_address(w, source, start))
+        w.intrinsic("memmove.p0.p0.i64", "void", *ends, ("i64", size), ("i1", "false"))
 
 
 def constant_at(w: Writer, known: Any, index: str) -> Value:
@@ -246,7 +244,7 @@ def _load_constant(w: Writer, known: Any, kind: Kind, index: str) -> Value:
     if (key := (id(known), kind)) not in w.unit.tables:
         w.unit.tables[key] = _table_of(w, known, kind), known
     stride = w.unit.layout.shape(kind, None).size
-    at = w.emit(f"getelementptr inbounds [{stride} x i8], ptr {w.unit.tables[key][0]}, i64 {index}")
+    at = w.offset(w.unit.tables[key][0], index, stride)
     return load_value(w, at, kind, None, "table")
 
 
@@ -254,7 +252,6 @@ def _table_of(w: Writer, known: Any, kind: Kind) -> str:
     packer = Packer(w.unit.layout, w.unit.opaques)
     packer.add_values(known, kind)
     if packer.pointers:
-        return f"getelementptr inbounds (i8, ptr @constants, i64 {w.unit.constants.add_values(known, kind)})"
-    escaped = "".join(f"\\{byte:02x}" for byte in packer.data)
-    text = f'@SYMBOL = private unnamed_addr constant [{len(packer.data)} x i8] c"{escaped}", align 8'
-    return w.unit.definitions.setdefault(text, f"@table{len(w.unit.definitions)}")
+        return among_constants(w.unit.constants.add_values(known, kind))
+    tables = w.unit.module.tables
+    return tables.setdefault(bytes(packer.data), f"@table{len(tables)}")

@@ -12,6 +12,7 @@ from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int, Opaque, Simple
+from playout.compiler.ir.code import Signature
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.runtime import byte_strings, numeric, primitives, text
 from playout.compiler.runtime.arrays.scalars import is_letter_class
@@ -74,7 +75,7 @@ def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
     if name == "matmul" or (float in classes and name in (*_BITWISE, "lshift", "rshift")):
         w.mistaken(f"{name} of floats")
     if name in _BITWISE and classes == (bool, bool):
-        return Value(BOOL, w.emit(f"{name} i1 {w.general(left).part}, {w.general(right).part}"))
+        return Value(BOOL, w.compute(name, "i1", w.general(left).part, w.general(right).part))
     if float not in classes and name != "truediv":
         return integers.operate(w, name, left, right)
     if name in PREDICATES and int in classes and not w.wraps and not w.is_numba:
@@ -85,7 +86,7 @@ def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
     exactly = name in PREDICATES or float not in classes
     left, right = (to_float(w, value, exactly=exactly) for value in (left, right))
     if name in ("truediv", "floordiv", "mod") and not w.wraps:
-        w.require(w.emit(f"fcmp une double {right.part}, 0.0"), ZeroDivisionError)
+        w.require(w.compare("une", "double", right.part, "0.0"), ZeroDivisionError)
     return _operate_on_floats(w, name, left, right)
 
 
@@ -104,14 +105,13 @@ def _as_numba_would(w: Writer, value: Value, other: Value) -> Value:
 def _operate_on_floats(w: Writer, name: str, left: Value, right: Value) -> Value:
     form = parts_of(left.kind)[0]
     if name in PREDICATES:
-        return Value(BOOL, w.emit(f"fcmp {_FLOAT_PREDICATES[name]} {form} {left.part}, {right.part}"))
+        return Value(BOOL, w.compare(_FLOAT_PREDICATES[name], form, left.part, right.part))
     if name in _FLOAT_INSTRUCTIONS:
-        return Value(left.kind, w.emit(f"{_FLOAT_INSTRUCTIONS[name]} {form} {left.part}, {right.part}"))
+        return Value(left.kind, w.compute(_FLOAT_INSTRUCTIONS[name], form, left.part, right.part))
     if form == "float" and name == "pow":
-        w.declare("float @powf(float, float) nobuiltin nounwind willreturn memory(none)")
-        power = w.emit(f"call float @powf(float {left.part}, float {right.part})")
-        size = w.intrinsic("fabs.f32", "float", f"float {power}")
-        w.require(w.emit(f"fcmp olt float {size}, 0x7FF0000000000000"), Cause.EXCEPTION)  # NumPy may warn
+        power = _call_c(w, "powf", form, left.part, right.part)
+        size = w.intrinsic("fabs.f32", "float", (form, power))
+        w.require(w.compare("olt", "float", size, "0x7FF0000000000000"), Cause.EXCEPTION)  # NumPy may warn
         return Value(left.kind, power)
     if form == "float":
         w.unsupported(f"{name} of float32")
@@ -139,10 +139,12 @@ def to_python(w: Writer, value: Value) -> Value:
     if letter == "b":
         return Value(BOOL, value.part)
     if letter == "f":
-        return Value(FLOAT, value.part if form == "double" else w.emit(f"fpext float {value.part} to double"))
+        return Value(
+            FLOAT, value.part if form == "double" else w.convert("fpext", "float", value.part, "double")
+        )
     bits = 128 if (letter, form) == ("u", "i64") else 64
     how = "zext" if letter == "u" else "sext"
-    part = value.part if form == f"i{bits}" else w.emit(f"{how} {form} {value.part} to i{bits}")
+    part = value.part if form == f"i{bits}" else w.convert(how, form, value.part, f"i{bits}")
     return Value(Int(bits), part, bounds=_range_of(cls))
 
 
@@ -160,9 +162,9 @@ def cast(w: Writer, cls: Any, value: Value, checked: bool = False) -> Value:
         return Value(kind, w.general(truth(w, value)).part)
     if letter == "f":
         if source.__name__ == "uint64":
-            return Value(kind, w.emit(f"uitofp i64 {w.general(value).part} to {form}"))
+            return Value(kind, w.convert("uitofp", "i64", w.general(value).part, form))
         part = to_float(w, value).part
-        return Value(kind, part if form == "double" else w.emit(f"fptrunc double {part} to float"))
+        return Value(kind, part if form == "double" else w.convert("fptrunc", "double", part, "float"))
     value = to_python(w, value)
     is_float = value.kind.python is float
     number = integers.from_float(w, w.general(value).part) if is_float else w.exact(integers.as_int(w, value))
@@ -172,7 +174,7 @@ def cast(w: Writer, cls: Any, value: Value, checked: bool = False) -> Value:
             inside = integers.operate(w, name, number, w.constant(limit)).part
             w.require(inside, OverflowError if source is int else Cause.EXCEPTION)
     own = f"i{number.kind.bits}"
-    return Value(kind, number.part if own == form else w.emit(f"trunc {own} {number.part} to {form}"))
+    return Value(kind, number.part if own == form else w.convert("trunc", own, number.part, form))
 
 
 @functools.cache
@@ -203,17 +205,17 @@ def _operate_as_numpy(w: Writer, name: str, left: Value, right: Value) -> Value:
     cls = resolved[0]
     if _letter(cls) == "f":
         if name in ("floordiv", "mod"):
-            w.require(w.emit(f"fcmp une {parts_of(right.kind)[0]} {right.part}, 0.0"), Cause.EXCEPTION)
+            w.require(w.compare("une", parts_of(right.kind)[0], right.part, "0.0"), Cause.EXCEPTION)
         return Value(Simple(resolved[2]), _operate_on_floats(w, name, left, right).part)
     [form] = parts_of(left.kind)
     if name in ("add", "sub", "mul", *_BITWISE):
         instruction = {"add": "or", "mul": "and"}.get(name, name) if form == "i1" else name
-        return Value(left.kind, w.emit(f"{instruction} {form} {left.part}, {right.part}"))
+        return Value(left.kind, w.compute(instruction, form, left.part, right.part))
     if name in ("lshift", "rshift"):
         last = int(form[1:]) - 1
-        inside = w.emit(f"icmp ule {form} {right.part}, {last}")
+        inside = w.compare("ule", form, right.part, last)
         instruction = "shl" if name == "lshift" else "ashr" if _letter(cls) == "i" else "lshr"
-        part = w.emit(f"{instruction} {form} {left.part}, {w.select(inside, form, right.part, last)}")
+        part = w.compute(instruction, form, left.part, w.select(inside, form, right.part, last))
         return Value(left.kind, part if instruction == "ashr" else w.select(inside, form, part, 0))
     if name == "pow":
         return w.call(numeric.scalar_power, left, to_python(w, right))
@@ -221,7 +223,7 @@ def _operate_as_numpy(w: Writer, name: str, left: Value, right: Value) -> Value:
     def divided() -> Value:
         return cast(w, cls, integers.operate(w, name, to_python(w, left), to_python(w, right)))
 
-    return w.either(w.emit(f"icmp ne {form} {right.part}, 0"), divided, lambda: Value(left.kind, "0"))
+    return w.either(w.compare("ne", form, right.part, 0), divided, lambda: Value(left.kind, "0"))
 
 
 def unary(w: Writer, name: str, value: Value) -> Value:
@@ -232,21 +234,20 @@ def unary(w: Writer, name: str, value: Value) -> Value:
         if name == "abs":
             return Value(
                 value.kind,
-                w.intrinsic(f"fabs.f{64 if form == 'double' else 32}", form, f"{form} {value.part}"),
+                w.intrinsic(f"fabs.f{64 if form == 'double' else 32}", form, (form, value.part)),
             )
         if name == "invert":
             w.fail()
-        return value if name == "pos" else Value(value.kind, w.emit(f"fneg {form} {value.part}"))
+        return value if name == "pos" else Value(value.kind, w.compute("fneg", form, value.part))
     if is_numpy(cls):
         form, signed = parts_of(value.kind)[0], _letter(cls) == "i"
         if form == "i1" and name in ("neg", "pos"):
             w.fail()
         if name == "abs" and signed:
-            return Value(value.kind, w.intrinsic(f"abs.{form}", form, f"{form} {value.part}", "i1 false"))
-        instruction = {"neg": f"sub {form} 0, {value.part}", "invert": f"xor {form} {value.part}, -1"}.get(
-            name
-        )
-        return Value(value.kind, w.emit(instruction)) if instruction else value
+            return Value(value.kind, w.intrinsic(f"abs.{form}", form, (form, value.part), ("i1", "false")))
+        if name == "neg":
+            return Value(value.kind, w.compute("sub", form, 0, value.part))
+        return Value(value.kind, w.compute("xor", form, value.part, -1)) if name == "invert" else value
     value = integers.as_int(w, value)
     if name == "abs":
         value = w.exact(value)
@@ -290,7 +291,7 @@ def _cast(w: Writer, dtype: Value, value: Value, checked: Value | None = None) -
             code = w.general(
                 w.call(byte_strings.letter_code if issubclass(letter, bytes) else text.letter_code, one)
             )
-            return Value(Simple(letter), w.emit(f"trunc i64 {code.part} to {parts_of(Simple(letter))[0]}"))
+            return Value(Simple(letter), w.convert("trunc", "i64", code.part, parts_of(Simple(letter))[0]))
         if not is_number(one.kind):
             if not issubclass(one.kind.python, int | float):
                 w.mistaken(f"{one.kind.python.__name__} as a number in an array")
@@ -303,14 +304,17 @@ def _cast(w: Writer, dtype: Value, value: Value, checked: Value | None = None) -
 @intrinsic(primitives.c_math)
 def _c_math(w: Writer, given: Value, *values: Value) -> Value:
     name = known(w, given)
-    arguments = [f"double {w.general(w.call(float, value)).part}" for value in values]
+    parts = [w.general(w.call(float, value)).part for value in values]
     if name in _LLVM_MATH:
-        return Value(FLOAT, w.intrinsic(f"{name}.f64", "double", *arguments))
+        return Value(FLOAT, w.intrinsic(f"{name}.f64", "double", *[("double", part) for part in parts]))
+    return Value(FLOAT, _call_c(w, name, "double", *parts))
+
+
+def _call_c(w: Writer, name: str, form: str, *parts: str) -> str:
     # As `nobuiltin`, LLVM does not swap it for another function, whose last bit may differ.
-    w.declare(
-        f"double @{name}({', '.join(['double'] * len(values))}) nobuiltin nounwind willreturn memory(none)"
-    )
-    return Value(FLOAT, w.emit(f"call double @{name}({', '.join(arguments)})"))
+    attributes = "nobuiltin nounwind willreturn memory(none)"
+    w.unit.module.imports[f"@{name}"] = Signature(form, (form,) * len(parts)), attributes
+    return w.call_outside(f"@{name}", form, *[(form, part) for part in parts])
 
 
 @intrinsic(primitives.count_bits)
@@ -319,5 +323,5 @@ def _count_bits(w: Writer, value: Value, leading: Value) -> Value:
     bits = number.kind.bits
     if known(w, leading):
         return Value(INT, integers.length(w, number), bounds=(0, bits))
-    count = w.intrinsic(f"ctpop.i{bits}", f"i{bits}", f"i{bits} {integers.magnitude(w, number)}")
+    count = w.intrinsic(f"ctpop.i{bits}", f"i{bits}", (f"i{bits}", integers.magnitude(w, number)))
     return Value(INT, integers.resized(w, Value(Int(bits), count), 64), bounds=(0, bits))

@@ -9,31 +9,8 @@ from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import FLOAT, INT
+from playout.compiler.ir.code import Signature, as_word
 from playout.compiler.runtime import primitives
-
-# PCG64's next 64 bits and next double, which NumPy's distributions call back to draw.
-_NEXT_WORD = """define internal i64 @SYMBOL(ptr %words) {
-  %former = load i128, ptr %words, align 8
-  %increment_field = getelementptr i8, ptr %words, i64 16
-  %increment = load i128, ptr %increment_field, align 8
-  %product = mul i128 %former, u0x2360ED051FC65DA44385DF649FCCF645
-  %state = add i128 %product, %increment
-  store i128 %state, ptr %words, align 8
-  %shifted = lshr i128 %state, 64
-  %high = trunc i128 %shifted to i64
-  %low = trunc i128 %state to i64
-  %mixed = xor i64 %high, %low
-  %turns = lshr i64 %high, 58
-  %word = call i64 @llvm.fshr.i64(i64 %mixed, i64 %mixed, i64 %turns)
-  ret i64 %word
-}"""
-_NEXT_FRACTION = """define internal double @SYMBOL(ptr %words) {
-  %word = call i64 @pcg_word(ptr %words)
-  %digits = lshr i64 %word, 11
-  %whole = uitofp i64 %digits to double
-  %fraction = fmul double %whole, 0x3CA0000000000000
-  ret double %fraction
-}"""
 
 
 class _Ufunc(ctypes.Structure):
@@ -57,12 +34,12 @@ def _loop_of(ufunc: Any, letter: str) -> tuple[int | None, int | None]:
     return found.functions[place], found.data[place] if found.data else None
 
 
-def _imported(w: Writer, name: str, address: int, result: str = "void", parameters: str = "") -> str:
+def _imported(w: Writer, name: str, address: int, result: str = "void", *parameters: str) -> str:
     """Declare a symbol for an address, since the cached text must not depend on where NumPy is loaded."""
     import llvmlite.binding as llvm
 
     llvm.add_symbol(symbol := f"playout_numpy_{name}", address)
-    w.declare(f"{result} @{symbol}({parameters})")
+    w.unit.module.imports[f"@{symbol}"] = Signature(result, parameters), ""
     return f"@{symbol}"
 
 
@@ -81,8 +58,8 @@ def _numpy_loop(w: Writer, given: Value, scalar: Value, *tuples: Value) -> Value
         w.unsupported(f"np.{ufunc.__name__}")
     rows = [_in_a_row(w, [memory.word(w, item) for item in w.items(one)]) for one in tuples]
     rows.append(_imported(w, f"{name}_data", data) if data else "null")
-    loop = _imported(w, name, function, "void", "ptr, ptr, ptr, ptr")
-    w.do(f"call void {loop}({', '.join(f'ptr {row}' for row in rows)})")
+    loop = _imported(w, name, function, "void", *["ptr"] * len(rows))
+    w.call_outside(loop, "void", *[("ptr", row) for row in rows])
     return w.constant(None)
 
 
@@ -91,14 +68,11 @@ def _numpy_draw(w: Writer, given: Value, generator: Value, *parameters: Value) -
     name, library = known(w, given), ctypes.CDLL(sys.modules["numpy.random._generator"].__file__)
     if not (function := getattr(library, f"random_{name}", None)):
         w.unsupported(f"Generator.{name}")
-    w.declare("i64 @llvm.fshr.i64(i64, i64, i64)")
-    word = w.unit.definitions.setdefault(_NEXT_WORD, "@pcg_word")
-    fraction = w.unit.definitions.setdefault(_NEXT_FRACTION, "@pcg_fraction")
     # A `bitgen_t`. Its `next_uint32` is null, since these distributions never call it.
-    word, fraction = (f"ptrtoint (ptr {symbol} to i64)" for symbol in (word, fraction))
+    word, fraction = as_word("@playout_pcg_word"), as_word("@playout_pcg_fraction")
     bits = _in_a_row(w, [memory.word(w, generator), word, "0", fraction, word])
     kind, form = (INT, "i64") if name == "poisson" else (FLOAT, "double")
     address = ctypes.cast(function, ctypes.c_void_p).value or 0
-    draw = _imported(w, name, address, form, ", ".join(["ptr", *["double"] * len(parameters)]))
-    arguments = [f"ptr {bits}", *[f"double {w.general(one).part}" for one in parameters]]
-    return Value(kind, w.emit(f"call {form} {draw}({', '.join(arguments)})"))
+    draw = _imported(w, name, address, form, "ptr", *["double"] * len(parameters))
+    arguments = [("double", w.general(one).part) for one in parameters]
+    return Value(kind, w.call_outside(draw, form, ("ptr", bits), *arguments))

@@ -188,7 +188,7 @@ def _is(w: Writer, left: Value, right: Value) -> Value:
         # Parts of a flat position may begin at one address, but then they are of different nodes.
         form = "ptr" if type(left.kind) in (HeapKind, Pointer) else "i64"
         return Value(
-            BOOL, w.emit(f"icmp eq {form} {left.part}, {right.part}") if left.kind == right.kind else "false"
+            BOOL, w.compare("eq", form, left.part, right.part) if left.kind == right.kind else "false"
         )
     if left.kind.python in (bool, str):
         return w.call(operator.eq, left, right)

@@ -6,7 +6,7 @@ import types
 import zlib
 
 from playout.compiler.emit import memory, records
-from playout.compiler.emit.builder import SITE, Unreachable, Value
+from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import Frame, FrameWriter
 from playout.compiler.emit.registry import INTRINSICS, intrinsic, known
 from playout.compiler.emit.unit import Cause, Site, Version
@@ -24,6 +24,7 @@ from playout.compiler.infer.kinds import (
     nodes_in,
     reachable_from,
 )
+from playout.compiler.ir.code import SITE
 from playout.compiler.read.graph import live_after
 from playout.compiler.runtime import pausing
 from playout.compiler.runtime.primitives import context, number_of_constant
@@ -78,7 +79,7 @@ def pass_pause_on(w: FrameWriter, callee: Version) -> None:
     if callee.pauses.read(w.version) is NEVER:
         return
     site = w.unit.site_number(Site(Cause.PAUSE))
-    w.block, failed = w.fork(w.emit(f"icmp eq i64 {w.load_context(SITE)}, {site}"))
+    w.block, failed = w.fork(w.compare("eq", "i64", w.load_context(SITE), site))
     if w.pause_exits is not None:
         w.store_context(SITE, "0")  # a `raise` sets no site, so it would pass for this pause
         w.pause_exits.append((w.block, [Value(BOOL, "true")]))
@@ -86,7 +87,7 @@ def pass_pause_on(w: FrameWriter, callee: Version) -> None:
         w.version.pauses.admit(NONE)
         catcher, w.catcher = w.catcher, None
         with contextlib.suppress(Unreachable):
-            is_wanted = w.emit(f"icmp ne i64 {records.load_own(w, 'wants_digest')}, 0")
+            is_wanted = w.compare("ne", "i64", records.load_own(w, "wants_digest"), 0)
             w.either(is_wanted, lambda: _note_frames(w, callee), lambda: w.constant(None))
             w.jump(w.failure_block())
         w.catcher = catcher

@@ -3,10 +3,11 @@
 import inspect
 from typing import Any, get_args, get_origin
 
-from playout.compiler.emit.builder import CONTEXT_ACCESS, Value
+from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import FLOAT, INT, Kind, Pointer
+from playout.compiler.ir.code import CONTEXT, CONTEXT_ACCESS
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.runtime import primitives
 from playout.compiler.runtime.primitives import context
@@ -53,8 +54,8 @@ def load(w: Writer, record: Value, name: str) -> Value | None:
     form, at, shift, access = _locate(w, record, field)
     part = w.load(form, at, access)
     if field.width < 64:
-        part = part if form == "i64" else w.emit(f"zext {form} {part} to i64")
-        part = w.emit(f"and i64 {w.emit(f'lshr i64 {part}, {shift}')}, {(1 << field.width) - 1}")
+        part = part if form == "i64" else w.convert("zext", form, part, "i64")
+        part = w.compute("and", "i64", w.compute("lshr", "i64", part, shift), (1 << field.width) - 1)
     return Value(kind_of_annotation(field.kind), part)
 
 
@@ -64,20 +65,20 @@ def store(w: Writer, record: Value, name: str, value: Value) -> Value:
     form, at, shift, access = _locate(w, record, field)
     if field.width < 64 and form == "i64":
         mask = (1 << field.width) - 1 << shift
-        others = w.emit(f"and i64 {w.load(form, at, access)}, {~mask}")
-        part = w.emit(f"or i64 {others}, {w.emit(f'and i64 {_shifted(w, part, shift)}, {mask}')}")
+        others = w.compute("and", "i64", w.load(form, at, access), ~mask)
+        part = w.compute("or", "i64", others, w.compute("and", "i64", _shifted(w, part, shift), mask))
     elif field.width < 64:
-        part = w.emit(f"trunc i64 {part} to {form}")
+        part = w.convert("trunc", "i64", part, form)
     w.store(form, part, at, access)
     return w.constant(None)
 
 
 def _shifted(w: Writer, part: str, shift: int) -> str:
-    return w.emit(f"shl i64 {part}, {shift}")
+    return w.compute("shl", "i64", part, shift)
 
 
 def _element(w: Writer, array: Value, index: Value) -> tuple[Kind, str]:
-    at = w.emit(f"getelementptr inbounds i64, ptr {array.part}, i64 {_number(w, index, INT)}")
+    at = w.offset(array.part, _number(w, index, INT), 8)
     return INT if array.kind.python is Ints else FLOAT, at
 
 
@@ -101,16 +102,16 @@ intrinsic(structs.view)(lambda w, cls, address: _pointer(w, known(w, cls), addre
 intrinsic(structs.ints_at)(lambda w, address: _pointer(w, Ints, address))
 intrinsic(structs.floats_at)(lambda w, address: _pointer(w, Floats, address))
 intrinsic(structs.address_of)(lambda w, record: Value(INT, w.words(record.part, "ptr")[0]))
-intrinsic(primitives.context)(lambda w: Value(Pointer(primitives.Context), "%context"))
+intrinsic(primitives.context)(lambda w: Value(Pointer(primitives.Context), CONTEXT))
 
 
 def call_external(w: Writer, function: Any, arguments: list[Value]) -> Value:
     """Call a function whose body is in `primitives.ll` or `vectors.ll`."""
-    given = ", ".join(f"i64 {_number(w, argument, INT)}" for argument in arguments)
+    symbol, given = f"@{SYMBOLS[function]}", [("i64", _number(w, argument, INT)) for argument in arguments]
     if inspect.get_annotations(function)["return"] is int:
-        return Value(INT, w.emit(f"call i64 @{SYMBOLS[function]}({given})"))
+        return Value(INT, w.call_outside(symbol, "i64", *given))
     w.effects.reaches_outside = True
-    w.do(f"call void @{SYMBOLS[function]}({given})")
+    w.call_outside(symbol, "void", *given)
     return w.constant(None)
 
 

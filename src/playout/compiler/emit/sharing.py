@@ -60,7 +60,7 @@ def _forget(w: Writer) -> Value:
 def take_kept(w: Writer, game: Value) -> Arrival:
     """At the start of the shared method: the way out with the kept result. The current block goes on."""
     kept = records.load_own(w, "kept")
-    is_there = w.emit(f"and i1 {_is_asked(w, Asking.MOVES, game)}, {w.emit(f'icmp ne i64 {kept}, 0')}")
+    is_there = w.compute("and", "i1", _is_asked(w, Asking.MOVES, game), w.compare("ne", "i64", kept, 0))
     w.block, body = w.fork(is_there)
     _store(w, "kept", 0)  # `moves` may change it
     way_out = w.block, [Value(w.version.result.kind, w.from_words([kept], "ptr"))]
@@ -75,9 +75,9 @@ def keep(w: Writer, game: Value, result: Value) -> None:
 
 def _is_asked(w: Writer, question: Asking, game: Value) -> str:
     """Whether the playout is asking that, and of this very position."""
-    is_ours = w.emit(f"icmp eq i64 {w.words(game.part, 'ptr')[0]}, {records.load_own(w, 'heap')}")
-    is_now = w.emit(f"icmp eq i64 {records.load_own(w, 'asking')}, {question.value}")
-    return w.emit(f"and i1 {is_ours}, {is_now}")
+    is_ours = w.compare("eq", "i64", w.words(game.part, "ptr")[0], records.load_own(w, "heap"))
+    is_now = w.compare("eq", "i64", records.load_own(w, "asking"), question.value)
+    return w.compute("and", "i1", is_ours, is_now)
 
 
 def _store(w: Writer, field: str, word: int | str) -> None:

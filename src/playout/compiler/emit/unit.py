@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from playout.compiler.infer.caches import Caches
 from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
+from playout.compiler.ir.code import Function, Module
 from playout.compiler.layout.packing import Opaques, Packer
 from playout.compiler.layout.shapes import Layout
 
@@ -105,11 +106,8 @@ class Version:
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
     effects: Effects = field(default_factory=Effects)
     pauses: Slot = field(default_factory=Slot)  # a flag: it may be left by a pause
-    # The rest holds for the final text.
-    symbol: str = ""
-    can_fail: bool = True
-    is_recursive: bool = False
-    allocates: bool = False  # on the heap, itself or through a callee
+    # The rest holds for the final walk.
+    function: Function | None = None
     sites: set[int] = field(default_factory=set)  # its own and those of its callees
     unplaced: set[int] = field(default_factory=set)  # those that no line of the user's has led to yet
 
@@ -151,10 +149,10 @@ class Unit:
         self.flags: dict[str, Slot] = collections.defaultdict(Slot)
         self.generators: list[Any] = []
         self.questions: dict[Any, Effects] = {}  # of each that a playout asks the game; see `sharing.py`
-        self.start_text(None)
+        self.start_over(None)
 
-    def start_text(self, layout: Layout | None) -> None:
-        """Discard all text. With a layout the next walks write the final text, and without one they infer."""
+    def start_over(self, layout: Layout | None) -> None:
+        """Discard all code. With a layout the next walks write the final code, and without one they infer."""
         self.is_final, self.layout = layout is not None, layout or Layout(None)
         self.allocates = False
         self.caches.forget_plan()
@@ -165,11 +163,10 @@ class Unit:
         self.lines: dict[int, dict[Line, None]] = {}  # for sites in the runtime, the lines that reach them
         self.marked_lines: dict[tuple[Line, str], int] = {}  # the mark of each, with its function's name
         self.foreign_calls: list[ForeignCall] = []
-        self.definitions: dict[str, str] = {}  # symbols by their texts
+        self.module = Module(has_alias_classes=not self.settings.is_engine)
+        self.dividers: dict[str, Function] = {}  # by the form of their wide ints
         # The address of each constant sequence that is indexed. It is held too, so that its id is not reused.
         self.tables: dict[tuple[int, Kind], tuple[str, Any]] = {}
-        self.declarations: dict[str, None] = {}
-        self.access_tags: dict[Any, int] = {}
         self._reach: dict[int, dict[int, HeapKind]] = {}
 
     def static_result(self, function: Any, *arguments: Any) -> Any:
@@ -181,11 +178,6 @@ class Unit:
 
     def site_number(self, site: Site) -> int:
         return self.sites.setdefault(site, len(self.sites))
-
-    def access_tag(self, access: Any) -> str:
-        if not self.is_final or self.settings.is_engine:
-            return ""
-        return f", !tbaa !{5 + 2 * self.access_tags.setdefault(access, len(self.access_tags))}"
 
     def reaches(self, start: HeapKind, target: HeapKind) -> bool:
         if id(start) not in self._reach:

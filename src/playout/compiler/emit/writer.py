@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from playout.compiler.emit.builder import LIKELY, RAISED, SITE, BasicBlock, Builder, Unreachable, Value
+from playout.compiler.emit.builder import Builder, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Effects, Line, Site, Unit, Version
 from playout.compiler.infer.forms import form_of
 from playout.compiler.infer.kinds import (
@@ -23,12 +23,13 @@ from playout.compiler.infer.kinds import (
     settled,
     union_of,
 )
+from playout.compiler.ir.code import RAISED, SITE, Block, Require, among_constants, as_word
 from playout.compiler.layout.shapes import is_nullable, parts_of, words_in
 from playout.compiler.layout.writers import Link
 from playout.compiler.runtime import tuples
 
 SHIFT = "lshift"
-Arrival = tuple[BasicBlock, Sequence[Value]]
+Arrival = tuple[Block, Sequence[Value]]
 
 
 class Writer(Builder, ABC):
@@ -37,11 +38,11 @@ class Writer(Builder, ABC):
     path: tuple[Any, ...] = ()  # the operations through which the current one has been reached
 
     def __init__(self, unit: Unit, version: Version) -> None:
-        super().__init__(unit.access_tag)
+        super().__init__()
         self.unit, self.world, self.version = unit, unit.world, version
         self.effects = Effects() if unit.is_final else version.effects  # only inference's are of use
-        self.failure: BasicBlock | None = None  # returns from the function, once the context says why
-        self._failures: dict[int, BasicBlock] = {}
+        self.failure: Block | None = None  # returns from the function, once the context says why
+        self._failures: dict[int, Block] = {}
 
     @abstractmethod
     def call(self, callee: Any, /, *arguments: Value, **keywords: Value) -> Value:
@@ -100,8 +101,8 @@ class Writer(Builder, ABC):
 
     def _literal(self, part: Any, form: str) -> str:
         if type(part) is Link:
-            pointer = f"getelementptr inbounds (i8, ptr @constants, i64 {self.unit.constants.add(part)})"
-            return pointer if form == "ptr" else f"ptrtoint (ptr {pointer} to i64)"
+            pointer = among_constants(self.unit.constants.add(part))
+            return pointer if form == "ptr" else as_word(pointer)
         if form in ("double", "float"):
             return f"0x{struct.pack('>d', part).hex()}"
         return "null" if form == "ptr" else ("false", "true")[part] if form == "i1" else str(int(part))
@@ -141,7 +142,7 @@ class Writer(Builder, ABC):
         if own.loose:
             self.require(self.negate(value.parts[1]), Cause.OVERFLOW, SHIFT)
         if own.bits < kind.bits:
-            part = self.emit(f"sext i{own.bits} {part} to i{kind.bits}")
+            part = self.convert("sext", f"i{own.bits}", part, f"i{kind.bits}")
         bounds = value.bounds or (-(1 << own.bits - 1), (1 << own.bits - 1) - 1)
         return Value(kind, part, *["false"] * kind.loose, bounds=None if kind.loose else bounds)
 
@@ -163,25 +164,25 @@ class Writer(Builder, ABC):
         if form == "i64":
             return [part]
         if form == "float":
-            part, form = self.emit(f"bitcast float {part} to i32"), "i32"
+            part, form = self.convert("bitcast", "float", part, "i32"), "i32"
         if words_in(form) == 1:
             how = {"ptr": "ptrtoint", "double": "bitcast"}.get(form, "zext")
-            return [self.emit(f"{how} {form} {part} to i64")]
-        shifted = [self.emit(f"lshr {form} {part}, {64 * place}") for place in range(words_in(form))]
-        return [self.emit(f"trunc {form} {word} to i64") for word in shifted]
+            return [self.convert(how, form, part, "i64")]
+        shifted = [self.compute("lshr", form, part, 64 * place) for place in range(words_in(form))]
+        return [self.convert("trunc", form, word, "i64") for word in shifted]
 
     def from_words(self, words: list[str], form: str) -> str:
         if form == "i64":
             return words[0]
         if form == "float":
-            return self.emit(f"bitcast i32 {self.from_words(words, 'i32')} to float")
+            return self.convert("bitcast", "i32", self.from_words(words, "i32"), "float")
         if len(words) == 1:
             how = {"ptr": "inttoptr", "double": "bitcast"}.get(form, "trunc")
-            return self.emit(f"{how} i64 {words[0]} to {form}")
+            return self.convert(how, "i64", words[0], form)
         whole = "0"
         for place, word in enumerate(words):
-            shifted = self.emit(f"shl {form} {self.emit(f'zext i64 {word} to {form}')}, {64 * place}")
-            whole = self.emit(f"or {form} {whole}, {shifted}")
+            shifted = self.compute("shl", form, self.convert("zext", "i64", word, form), 64 * place)
+            whole = self.compute("or", form, whole, shifted)
         return whole
 
     def member(self, value: Value, tag: int) -> Value:
@@ -199,11 +200,11 @@ class Writer(Builder, ABC):
         if len(tags) in (0, len(members)):
             return self.constant(bool(tags))
         if is_nullable(value.kind):
-            found = self.emit(f"icmp {('eq', 'ne')[tags[0]]} ptr {value.part}, null")
+            found = self.compare(("eq", "ne")[tags[0]], "ptr", value.part, "null")
         else:
             found = "false"
             for tag in tags:
-                found = self.emit(f"or i1 {found}, {self.emit(f'icmp eq i64 {value.part}, {tag}')}")
+                found = self.compute("or", "i1", found, self.compare("eq", "i64", value.part, tag))
         answer = Value(BOOL, found)
         others = [member for tag, member in enumerate(members) if tag not in tags]
         answer.test = value, union_of([members[tag] for tag in tags]), union_of(others)
@@ -214,26 +215,14 @@ class Writer(Builder, ABC):
         if type(value.kind) is not Union:
             return action(value)
         if is_nullable(value.kind):
-            blocks: Sequence[BasicBlock] = self.fork(self.emit(f"icmp eq ptr {value.part}, null"))
+            blocks: Sequence[Block] = self.fork(self.compare("eq", "ptr", value.part, "null"))
         else:
             blocks = self.switch(value.part, len(value.kind.options))
         return self.paths(blocks, lambda tag: action(self.member(value, tag)))
 
-    def switch(self, number: str, count: int) -> list[BasicBlock]:
-        return self.switch_among(number, range(count - 1))
-
-    def switch_among(self, number: str, cases: Sequence[int]) -> list[BasicBlock]:
-        """A block for each case, and a last one for all other numbers."""
-        blocks = [self.new_block() for _ in range(len(cases) + 1)]
-        listed = " ".join(
-            f"i64 {case}, label {block.label}" for case, block in zip(cases, blocks, strict=False)
-        )
-        self.do(f"switch i64 {number}, label {blocks[-1].label} [{listed}]")
-        return blocks
-
     # Paths
 
-    def paths(self, blocks: Sequence[BasicBlock], action: Callable[[int], Value]) -> Value:
+    def paths(self, blocks: Sequence[Block], action: Callable[[int], Value]) -> Value:
         """Write `action(number)` in each block, and merge the values of the paths that do not end."""
         arrivals: list[Arrival] = []
         for number, self.block in enumerate(blocks):
@@ -245,11 +234,11 @@ class Writer(Builder, ABC):
         return self.meet(arrivals)[0]
 
     def either(
-        self, test: Value | str, yes: Callable[[], Value], no: Callable[[], Value], hint: str = ""
+        self, test: Value | str, yes: Callable[[], Value], no: Callable[[], Value], *, is_likely: bool = False
     ) -> Value:
         if isinstance(test, Value) and type(test.kind) is Constant:
             return yes() if test.kind.value else no()
-        blocks = self.fork(test if isinstance(test, str) else test.part, hint)
+        blocks = self.fork(test if isinstance(test, str) else test.part, is_likely=is_likely)
         return self.paths(blocks, lambda number: no() if number else yes())
 
     def join(self, left: Kind, right: Kind) -> Kind:
@@ -290,7 +279,7 @@ class Writer(Builder, ABC):
             for block, coerced in sources:
                 for phi, part in zip(phis, coerced[column].parts, strict=True):
                     phi.add(part, block)
-            met[place] = Value(kind, *[phi.name for phi in phis])
+            met[place] = Value(kind, *[phi.register for phi in phis])
         return met
 
     # Failure
@@ -303,11 +292,11 @@ class Writer(Builder, ABC):
             self.version.unplaced.update([] if self.line else [number])
         return number
 
-    def failure_block(self) -> BasicBlock:
+    def failure_block(self) -> Block:
         self.failure = self.failure or self.new_block()
         return self.failure
 
-    def failing(self, site: int) -> BasicBlock:
+    def failing(self, site: int) -> Block:
         if site not in self._failures:
             former, self.block = self.block, self.new_block()
             self._failures[site] = self.block
@@ -319,8 +308,7 @@ class Writer(Builder, ABC):
 
     def fail(self, cause: Cause = Cause.EXCEPTION, what: str = "", advice: str = "") -> NoReturn:
         """Leave the simulation to the interpreter."""
-        self.jump(self.failing(self.note(cause, what, advice)))
-        raise Unreachable
+        self.leave_for(self.failing(self.note(cause, what, advice)))
 
     def unsupported(self, what: str) -> NoReturn:
         self.fail(Cause.UNSUPPORTED, what)
@@ -331,31 +319,18 @@ class Writer(Builder, ABC):
 
     def require(self, condition: str, cause: Cause | type[BaseException], what: str = "") -> None:
         """Go on only if the condition holds. An exception is thrown if a handler may catch it."""
-        good = self.new_block()
         if isinstance(cause, Cause) or not self.is_guarded:
             bad = self.failing(self.note(cause, what) if isinstance(cause, Cause) else 0)
-            self.do(f"br i1 {condition}, label {good.label}, label {bad.label}, {LIKELY}")
-        else:
-            good, self.block = self.fork(condition, LIKELY)
-            try:  # noqa: SIM105
-                self.throw(cause)
-            except Unreachable:
-                pass
+            self.add(Require((), [condition], bad))
+            return
+        good, self.block = self.fork(condition, is_likely=True)
+        try:  # noqa: SIM105
+            self.throw(cause)
+        except Unreachable:
+            pass
         self.block = good
 
     @property
     @abstractmethod
     def is_guarded(self) -> bool:
         """Whether an exception here may be caught."""
-
-    def declare(self, declaration: str) -> None:
-        self.unit.declarations[f"declare {declaration}"] = None
-
-    def intrinsic(self, name: str, result: str, *arguments: str) -> str:
-        """Call an LLVM intrinsic. Each argument is its type and its operand."""
-        self.declare(f"{result} @llvm.{name}({', '.join(one.split()[0] for one in arguments)})")
-        call = f"call {result} @llvm.{name}({', '.join(arguments)})"
-        if result != "void":
-            return self.emit(call)
-        self.do(call)
-        return ""

@@ -25,7 +25,7 @@ MOST_DICE = 16  # random generators in one program
 
 @struct
 class Context(Struct):
-    """One thread's state. `emit/builder.py` reads the first fields by position."""
+    """One thread's state. `ir/code.py` knows the first fields by position."""
 
     top: int  # the heap's next free byte
     end: int  # of the heap

@@ -1,6 +1,4 @@
-; Takes the place of the portable function in primitives.ll on processors whose `pdep` is fast.
-
-declare i64 @llvm.x86.bmi.pdep.64(i64, i64)
+; Takes the place of find_bit.ll on processors whose `pdep` is fast.
 
 define i64 @playout_find_bit(i64 %bits, i64 %n) alwaysinline {
   %rank = shl i64 1, %n

@@ -1,12 +1,6 @@
 ; The bodies of the functions that native/vectors.py declares. LLVM splits these wide vectors into as many
 ; of the processor's own as it takes. Only `add_rows` takes a count of 0.
 
-declare <64 x float> @llvm.fmuladd.v64f32(<64 x float>, <64 x float>, <64 x float>)
-declare <128 x i16> @llvm.smax.v128i16(<128 x i16>, <128 x i16>)
-declare <16 x float> @llvm.sqrt.v16f32(<16 x float>)
-declare <16 x float> @llvm.fabs.v16f32(<16 x float>)
-declare <16 x float> @llvm.copysign.v16f32(<16 x float>, <16 x float>)
-
 define linkonce_odr ptr @playout_cell(i64 %vector, i64 %column) alwaysinline {
   %start = inttoptr i64 %vector to ptr
   %cell = getelementptr float, ptr %start, i64 %column

@@ -4,11 +4,6 @@ declare ptr @malloc(i64)
 declare void @free(ptr)
 declare i32 @playout_yield()
 declare i32 @playout_madvise(i64, i64, i32)
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
-declare i64 @llvm.ctpop.i64(i64)
-declare i64 @llvm.cttz.i64(i64, i1)
-declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 
 define linkonce_odr void @playout_lock(i64 %address) alwaysinline {
   %flag = inttoptr i64 %address to ptr
@@ -143,30 +138,27 @@ define linkonce_odr i64 @playout_scale_down(i64 %bits, i64 %limit) alwaysinline 
   ret i64 %result
 }
 
-; A binary search, which LLVM unrolls: step over the lower half whenever it has too few bits.
-define linkonce_odr i64 @playout_find_bit(i64 %bits, i64 %n) alwaysinline {
-start:
-  br label %halve
-halve:
-  %width = phi i64 [32, %start], [%half, %halve]
-  %from = phi i64 [0, %start], [%position, %halve]
-  %wanted = phi i64 [%n, %start], [%still_wanted, %halve]
-  %rest = lshr i64 %bits, %from
-  %excess = sub i64 64, %width
-  %lower = shl i64 %rest, %excess
-  %count = call i64 @llvm.ctpop.i64(i64 %lower)
-  %beyond = icmp uge i64 %wanted, %count
-  %mask = sext i1 %beyond to i64
-  %passed = and i64 %count, %mask
-  %step = and i64 %width, %mask
-  %still_wanted = sub i64 %wanted, %passed
-  %position = add i64 %from, %step
-  %half = lshr i64 %width, 1
-  %last = icmp eq i64 %half, 0
-  br i1 %last, label %done, label %halve
-done:
-  %total = call i64 @llvm.ctpop.i64(i64 %bits)
-  %exists = icmp ult i64 %n, %total
-  %result = select i1 %exists, i64 %position, i64 64
-  ret i64 %result
+; PCG64's next 64 bits and next double, which NumPy's distributions call back to draw.
+define linkonce_odr i64 @playout_pcg_word(ptr %words) {
+  %former = load i128, ptr %words, align 8
+  %increment_field = getelementptr i8, ptr %words, i64 16
+  %increment = load i128, ptr %increment_field, align 8
+  %product = mul i128 %former, u0x2360ED051FC65DA44385DF649FCCF645
+  %state = add i128 %product, %increment
+  store i128 %state, ptr %words, align 8
+  %shifted = lshr i128 %state, 64
+  %high = trunc i128 %shifted to i64
+  %low = trunc i128 %state to i64
+  %mixed = xor i64 %high, %low
+  %turns = lshr i64 %high, 58
+  %word = call i64 @llvm.fshr.i64(i64 %mixed, i64 %mixed, i64 %turns)
+  ret i64 %word
+}
+
+define linkonce_odr double @playout_pcg_fraction(ptr %words) {
+  %word = call i64 @playout_pcg_word(ptr %words)
+  %digits = lshr i64 %word, 11
+  %whole = uitofp i64 %digits to double
+  %fraction = fmul double %whole, 0x3CA0000000000000
+  ret double %fraction
 }

@@ -1,0 +1,1 @@
+"""A program as typed operations, and its lowering to LLVM's text."""
