@@ -19,6 +19,7 @@ from playout.compiler.infer.kinds import (
     Constant,
     Group,
     HeapKind,
+    Kind,
     Union,
     nodes_in,
 )
@@ -272,11 +273,22 @@ def _same_attributes(w: Writer, same: Value, left: Value, right: Value) -> Value
     return verdict
 
 
+def _held_kind(w: Writer, value: Value) -> Kind:
+    kind = value.kind.general
+    return kind.slot("item").read(w.version) if kind.python is Buffer else kind  # type: ignore[no-any-return]
+
+
 @intrinsic(p.holds_references)
 def _holds_references(w: Writer, value: Value) -> Value:
-    kind = value.kind.general
-    kind = kind.slot("item").read(w.version) if kind.python is Buffer else kind
-    return w.constant(bool(nodes_in(kind)))
+    return w.constant(bool(nodes_in(_held_kind(w, value))))
+
+
+@intrinsic(p.is_pair_of_ints)
+def _is_pair_of_ints(w: Writer, value: Value) -> Value:
+    kind, ask = _held_kind(w, value), w.world.reads.attribute
+    if type(kind) is not Group or kind.items != (INT, INT):
+        return w.constant(False)
+    return w.constant(all(ask(kind.python, name) is getattr(tuple, name) for name in ("__eq__", "__hash__")))
 
 
 @intrinsic(p.table_at)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import CONTAINERS, is_transparent, value_base
 from playout.compiler.infer.closures import is_filled
-from playout.compiler.runtime import dict_tables, packed, set_tables
+from playout.compiler.runtime import dict_tables, packed, set_slots, set_tables
 from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class
 from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
 from playout.compiler.runtime.primitives import Keywords
@@ -164,16 +164,16 @@ def _set_fields(value: Any) -> dict[str, Any]:
         by_address = {id(item): item for item in value}
         items = [by_address.get(address, HOLE) for address in words[::2]]
         hashes = [
-            code if address else set_tables.EMPTY
+            code if address else set_slots.EMPTY
             for address, code in zip(words[::2], words[1::2], strict=True)
         ]
         fill, finger = header.fill, header.finger
     else:
         items = sorted(value, key=_sorting_text)
         items += [HOLE] * (set_tables.table_size(2 * len(items)) - len(items))
-        hashes, fill, finger = [set_tables.EMPTY] * len(items), set_tables.UNPLACED, 0
+        hashes, fill, finger = [set_slots.EMPTY] * len(items), set_tables.UNPLACED, 0
     counts = {"size_": len(value), "fill_": fill, "mask_": len(items) - 1, "finger_": finger}
-    return counts | {"items_": Run(items), "hashes_": Run(hashes)}
+    return counts | {"items_": Run(items), "hashes_": Run(set_slots.packed_words(hashes))}
 
 
 def _array_form(array: Any) -> Form | None:

@@ -51,7 +51,7 @@ from playout.compiler.layout.shapes import (
 )
 from playout.compiler.layout.unread import Attributes, take_unread
 from playout.compiler.layout.writers import BULK
-from playout.compiler.runtime import dict_tables, set_tables
+from playout.compiler.runtime import dict_tables, set_slots
 from playout.compiler.runtime.arrays.scalars import dtype_of, is_letter_class, letter_with
 from playout.compiler.runtime.primitives import Keywords
 from playout.contract.errors import UncopyableError
@@ -306,7 +306,7 @@ class Unpacker:
             return (yield from items("items_", range((yield from field("size_")))))
         is_dict = issubclass(node.python, dict)
         count = (yield from field("used_")) if is_dict else (yield from field("mask_")) + 1
-        vacant = (dict_tables.DELETED,) if is_dict else (set_tables.EMPTY, set_tables.DUMMY)
+        vacant = (dict_tables.DELETED,) if is_dict else (set_slots.EMPTY, set_slots.DUMMY)
         hashes = read(ints_at((yield from field("hashes_"))), count)
         places = [at for at, code in enumerate(hashes) if code not in vacant]
         if not is_dict:

@@ -4,8 +4,7 @@ import functools
 from typing import Any, NamedTuple
 
 from playout.compiler.runtime.caches import compute, may_change, only_answer, require_no_twin, threads_own
-from playout.compiler.runtime.dict_tables import find, locate, store
-from playout.compiler.runtime.hashing import hash_of
+from playout.compiler.runtime.dict_tables import code_of, find, locate, store
 from playout.compiler.runtime.primitives import (
     Fixed,
     context,
@@ -89,7 +88,7 @@ def _look_up(cached: Any, key: Any, arguments: Any, keywords: Any) -> Any:
     shelf, limit = cached.shelf_(), cached.limit_()
     if limit is not None and limit <= 0:
         return cached.compute_(arguments, keywords)
-    if (at := find(shelf.entries, key, hash_of(key))) >= 0:
+    if (at := find(shelf.entries, key, code_of(key))) >= 0:
         number, result = shelf.entries.values_[at]
         if limit is not None:
             _make_newest(shelf.older, shelf.newer, number)

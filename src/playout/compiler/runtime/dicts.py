@@ -7,8 +7,9 @@ from playout.compiler.runtime.caches import fills
 from playout.compiler.runtime.dict_tables import (
     DELETED,
     MISSING,
-    UNINDEXED,
+    SMALLEST,
     append,
+    code_of,
     delete,
     find,
     index_size,
@@ -17,7 +18,6 @@ from playout.compiler.runtime.dict_tables import (
     next_entry,
     store,
 )
-from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     buffer_like,
     changing,
@@ -31,6 +31,8 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import same
 from playout.native.primitives import wrapping
+
+_FIRST_SLOTS = index_size(SMALLEST)
 
 
 class View:
@@ -209,10 +211,12 @@ class Dict(Keys):
 
     @expanded
     def blank_(self) -> None:
-        self.size_, self.used_, self.room_ = changing(0), changing(0), changing(UNINDEXED)
+        self.size_, self.used_, self.room_ = changing(0), changing(0), changing(SMALLEST)
         self.changes_ = changing(0)
-        self.keys_, self.values_ = new_buffer(UNINDEXED), new_buffer(UNINDEXED)
-        self.hashes_, self.index_ = new_buffer(UNINDEXED), new_buffer(0)
+        self.keys_, self.values_ = new_buffer(SMALLEST), new_buffer(SMALLEST)
+        self.hashes_, self.index_ = new_buffer(SMALLEST), new_buffer(_FIRST_SLOTS)
+        for slot in range(_FIRST_SLOTS):
+            self.index_[slot] = 0
 
     @expanded
     def update(self, source: Any = MISSING, /, **more: Any) -> None:
@@ -228,7 +232,7 @@ class Dict(Keys):
         """Compute the hashes and the index anew, for keys that have come from Python or have been copied."""
         for at in range(self.used_):
             if self.hashes_[at] != DELETED:
-                self.hashes_[at] = hash_of(self.keys_[at])
+                self.hashes_[at] = code_of(self.keys_[at])
         make_index(self.index_, self.room_, self.hashes_, self.used_)
 
     def detach_(self) -> None:
@@ -259,7 +263,7 @@ class Dict(Keys):
         return self.values_[at] if (at := locate(self, key)) >= 0 else default
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
-        if (at := find(self, key, code := hash_of(key))) >= 0:
+        if (at := find(self, key, code := code_of(key))) >= 0:
             return self.values_[at]
         append(fills(self), key, code, default)
         return default

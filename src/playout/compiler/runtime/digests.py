@@ -34,7 +34,7 @@ from playout.compiler.runtime.primitives import (
     word_of,
 )
 from playout.compiler.runtime.sequences import GROWING
-from playout.compiler.runtime.set_tables import DUMMY, is_taken
+from playout.compiler.runtime.set_slots import DUMMY, is_taken
 from playout.compiler.runtime.text import code_at, plain
 from playout.compiler.runtime.visits import Visits
 from playout.contract.values import name_code

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from playout.compiler.runtime.caches import fills
-from playout.compiler.runtime.dict_tables import DELETED, MISSING, append, delete, find, locate
+from playout.compiler.runtime.dict_tables import DELETED, MISSING, append, code_of, delete, find, locate
 from playout.compiler.runtime.dicts import Dict, copy_entries, put_each
-from playout.compiler.runtime.hashing import hash_of
 from playout.compiler.runtime.primitives import (
     expanded,
     implements,
@@ -68,7 +67,7 @@ def _count_each(counts: Any, items: Any, step: int) -> None:
 
 @expanded
 def _count(counts: Any, key: Any, step: int) -> None:
-    if (at := find(counts, key, code := hash_of(key))) < 0:
+    if (at := find(counts, key, code := code_of(key))) < 0:
         append(counts, key, code, step)
     else:
         counts.values_[at] += step

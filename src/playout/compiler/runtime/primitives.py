@@ -341,6 +341,11 @@ def holds_references(value: Any) -> bool:
     return _native()  # type: ignore[no-any-return]
 
 
+def is_pair_of_ints(value: Any) -> bool:
+    """Whether a value, or each item of a buffer, is sure to be two ints that compare as a tuple."""
+    return _native()  # type: ignore[no-any-return]
+
+
 def clone(value: Any, deep: bool = False) -> Any:
     """A shallow copy of an object. `deep` is for a flat object, whose bytes include all that it holds."""
     return _native()

@@ -9,9 +9,19 @@ from playout.compiler.runtime.primitives import (
     hand_over,
 )
 from playout.compiler.runtime.sequences import same
+from playout.compiler.runtime.set_slots import (
+    DUMMY,
+    EMPTY,
+    has_member,
+    mark_empty,
+    member_bit,
+    occupy,
+    taken_slots,
+    vacate,
+    words_for,
+)
 from playout.native.primitives import out_of_line, wrapping
 
-EMPTY, DUMMY = -(1 << 63), -1  # in place of a hash: a slot never used, and one whose item was removed
 UNPLACED = -1  # the `fill_` of a set from Python whose items still have to be hashed and placed
 MISSING = NotImplemented
 SMALLEST = 8
@@ -21,11 +31,6 @@ _LARGE = 50_000  # a set with more items grows by a smaller factor
 
 def table_size(least: int) -> int:
     return max(SMALLEST, 1 << least.bit_length())
-
-
-@expanded
-def is_taken(code: int) -> bool:
-    return (code != EMPTY) & (code != DUMMY)
 
 
 @expanded
@@ -52,7 +57,7 @@ def probe(table: Any, item: Any, code: int) -> int:
 
 
 @wrapping
-def take_empty_slot(hashes: Any, mask: int, code: int) -> int:
+def put_in_empty_slot(items: Any, hashes: Any, mask: int, item: Any, code: int) -> None:
     at = start = code & mask
     perturbation = code
     while hashes[at] != EMPTY:
@@ -60,14 +65,22 @@ def take_empty_slot(hashes: Any, mask: int, code: int) -> int:
         if at > start + _NEIGHBOURS or start + _NEIGHBOURS > mask:
             start, perturbation = _jump(start, perturbation, mask)
             at = start
-    hashes[at] = code
-    return at
+    occupy(items, hashes, mask, at, item, code)
 
 
+@expanded
+def holds(table: Any, item: Any) -> bool:
+    if (bit := member_bit(table.items_, item)) >= 0:
+        return has_member(table, bit)
+    return probe(table, item, item_hash(item)) >= 0
+
+
+@expanded
 @wrapping
-def mark_empty(hashes: Any, size: int) -> None:
-    for at in range(size):
-        hashes[at] = EMPTY
+def _holds_item_of(table: Any, source: Any, at: int) -> bool:
+    if (bit := member_bit(table.items_, item := source.items_[at])) >= 0:
+        return has_member(table, bit)
+    return probe(table, item, source.hashes_[at]) >= 0
 
 
 @out_of_line
@@ -76,11 +89,10 @@ def _resize(table: Any, least: int) -> None:
     size = table_size(least)
     if size == SMALLEST == table.mask_ + 1 and table.fill_ == table.size_:
         return
-    items, hashes = buffer_like(table.items_, size), buffer_like(table.hashes_, size)
-    mark_empty(hashes, size)
-    for at in range(table.mask_ + 1):
-        if is_taken(code := table.hashes_[at]):
-            items[take_empty_slot(hashes, size - 1, code)] = table.items_[at]
+    items, hashes = buffer_like(table.items_, size), buffer_like(table.hashes_, words_for(size - 1))
+    mark_empty(items, hashes, size - 1)
+    for at in taken_slots(table):
+        put_in_empty_slot(items, hashes, size - 1, table.items_[at], table.hashes_[at])
     table.items_, table.hashes_, table.mask_, table.fill_ = items, hashes, size - 1, table.size_
 
 
@@ -95,7 +107,7 @@ def add_item(table: Any, item: Any, code: int) -> None:
     if (at := ~probe(table, item, code)) < 0:
         return
     was_empty = table.hashes_[at] == EMPTY
-    table.items_[at], table.hashes_[at] = item, code
+    occupy(table.items_, table.hashes_, table.mask_, at, item, code)
     table.size_, table.fill_ = table.size_ + 1, table.fill_ + was_empty
     if was_empty and table.fill_ * 5 >= table.mask_ * 3:
         _refit(table)
@@ -105,8 +117,7 @@ def add_item(table: Any, item: Any, code: int) -> None:
 @wrapping
 def discard_item(table: Any, item: Any, code: int) -> bool:
     if (at := probe(table, item, code)) >= 0:
-        table.hashes_[at] = DUMMY
-        table.size_ -= 1
+        vacate(table, at)
     return at >= 0
 
 
@@ -142,14 +153,14 @@ def merge_sets(table: Any, other: Any) -> None:
     _reserve(table, other.size_)
     is_fresh = not table.fill_
     is_twin = is_fresh and table.mask_ == other.mask_ and other.fill_ == other.size_
-    for at in range(other.mask_ + 1):
-        if is_taken(code := other.hashes_[at]):
-            if is_twin:
-                table.items_[at], table.hashes_[at] = other.items_[at], code
-            elif is_fresh:
-                table.items_[take_empty_slot(table.hashes_, table.mask_, code)] = other.items_[at]
-            else:
-                add_item(table, other.items_[at], code)
+    for at in taken_slots(other):
+        item, code = other.items_[at], other.hashes_[at]
+        if is_twin:
+            occupy(table.items_, table.hashes_, table.mask_, at, item, code)
+        elif is_fresh:
+            put_in_empty_slot(table.items_, table.hashes_, table.mask_, item, code)
+        else:
+            add_item(table, item, code)
     if is_fresh:
         table.size_ = table.fill_ = other.size_
 
@@ -167,16 +178,16 @@ def add_all(table: Any, items: Any) -> None:
 @wrapping
 def sift(made: Any, source: Any, sieve: Any, keeps: bool) -> None:
     """Add to `made` the source's items that are in the sieve, or without `keeps`, those that are not."""
-    for at in range(source.mask_ + 1):
-        if is_taken(code := source.hashes_[at]) and (probe(sieve, source.items_[at], code) >= 0) == keeps:
-            add_item(made, source.items_[at], code)
+    for at in taken_slots(source):
+        if _holds_item_of(sieve, source, at) == keeps:
+            add_item(made, source.items_[at], source.hashes_[at])
 
 
 @wrapping
 def _all_in(table: Any, other: Any) -> bool:
     """Whether all of the table's items are in the other set."""
-    for at in range(table.mask_ + 1):
-        if is_taken(code := table.hashes_[at]) and probe(other, table.items_[at], code) < 0:
+    for at in taken_slots(table):  # noqa: SIM110
+        if not _holds_item_of(other, table, at):
             return False
     return True
 
@@ -204,13 +215,6 @@ def toggle(table: Any, items: Any) -> None:
     for item in items if is_set(items) or type(items) is dict else set(items):
         if not discard_item(table, item, code := item_hash(item)):
             add_item(table, item, code)
-
-
-@wrapping
-def next_slot(hashes: Any, at: int, mask: int) -> int:
-    while at <= mask and not is_taken(hashes[at]):
-        at += 1
-    return at
 
 
 @expanded

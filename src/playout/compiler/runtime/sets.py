@@ -13,8 +13,15 @@ from playout.compiler.runtime.primitives import (
     replaces,
     split,
 )
+from playout.compiler.runtime.set_slots import (
+    mark_empty,
+    next_slot,
+    note_members,
+    taken_slots,
+    vacate,
+    words_for,
+)
 from playout.compiler.runtime.set_tables import (
-    DUMMY,
     MISSING,
     SMALLEST,
     UNPLACED,
@@ -24,21 +31,20 @@ from playout.compiler.runtime.set_tables import (
     copy_set,
     discard_item,
     for_each,
+    holds,
     is_set,
     is_subset,
-    is_taken,
     item_hash,
-    mark_empty,
     merge_sets,
-    next_slot,
-    probe,
+    put_in_empty_slot,
     sift,
     subtract,
-    take_empty_slot,
     toggle,
     unite,
 )
 from playout.native.primitives import wrapping
+
+_FIRST_WORDS = words_for(SMALLEST - 1)
 
 
 @implements(frozenset)
@@ -56,9 +62,9 @@ class FrozenSet:
         self.mask_, self.items_, self.hashes_ = (
             changing(SMALLEST - 1),
             new_buffer(SMALLEST),
-            new_buffer(SMALLEST),
+            new_buffer(_FIRST_WORDS),
         )
-        mark_empty(self.hashes_, SMALLEST)
+        mark_empty(self.items_, self.hashes_, SMALLEST - 1)
 
     @expanded
     def __init__(self, items: Any = MISSING, /) -> None:
@@ -70,15 +76,19 @@ class FrozenSet:
         if self.fill_ == UNPLACED:
             waiting = [self.items_[at] for at in range(self.size_)]
             for item in waiting:
-                self.items_[take_empty_slot(self.hashes_, self.mask_, item_hash(item))] = item
+                put_in_empty_slot(self.items_, self.hashes_, self.mask_, item, item_hash(item))
             self.fill_ = self.size_
+        note_members(self)
 
     def detach_(self) -> None:
         """Leave a clone empty, with buffers of its own."""
         self.size_ = self.fill_ = self.finger_ = 0
         self.mask_ = SMALLEST - 1
-        self.items_, self.hashes_ = buffer_like(self.items_, SMALLEST), buffer_like(self.hashes_, SMALLEST)
-        mark_empty(self.hashes_, SMALLEST)
+        self.items_, self.hashes_ = (
+            buffer_like(self.items_, SMALLEST),
+            buffer_like(self.hashes_, _FIRST_WORDS),
+        )
+        mark_empty(self.items_, self.hashes_, SMALLEST - 1)
 
     @expanded
     def put_(self, item: Any) -> None:
@@ -101,12 +111,12 @@ class FrozenSet:
     def more_(self, cursor: tuple[int, int]) -> bool:
         if cursor[1] != self.size_:
             hand_over()
-        return next_slot(self.hashes_, cursor[0], self.mask_) <= self.mask_
+        return cursor[0] <= self.mask_ and next_slot(self, cursor[0]) <= self.mask_
 
     @expanded
     @wrapping
     def take_(self, cursor: tuple[int, int]) -> tuple[Any, tuple[int, int]]:
-        at = next_slot(self.hashes_, cursor[0], self.mask_)
+        at = next_slot(self, cursor[0])
         return self.items_[at], (at + 1, cursor[1])
 
     @expanded
@@ -114,15 +124,15 @@ class FrozenSet:
         return iter(self)
 
     def __contains__(self, item: Any) -> bool:
-        return probe(self, key := as_key(item), item_hash(key)) >= 0
+        return holds(self, as_key(item))
 
     @wrapping
     def __hash__(self) -> int:
         """CPython's formula, since it decides the order in a set of frozensets."""
         code = 0
-        for at in range(self.mask_ + 1):
-            if is_taken(own := self.hashes_[at]):
-                code ^= (own ^ 89869747 ^ own << 16) * 3644798167
+        for at in taken_slots(self):
+            own = self.hashes_[at]
+            code ^= (own ^ 89869747 ^ own << 16) * 3644798167
         code ^= (self.size_ + 1) * 1927868237
         code ^= (code >> 11 & (1 << 53) - 1) ^ (code >> 25 & (1 << 39) - 1)
         code = code * 69069 + 907133923
@@ -252,16 +262,16 @@ class Set(FrozenSet):
     def pop(self) -> Any:
         if not self.size_:
             raise KeyError
-        at = self.finger_ & self.mask_
-        while not is_taken(self.hashes_[at]):
-            at = at + 1 & self.mask_
-        self.hashes_[at], self.size_, self.finger_ = DUMMY, self.size_ - 1, at + 1
+        if (at := next_slot(self, self.finger_ & self.mask_)) > self.mask_:
+            at = next_slot(self, 0)
+        vacate(self, at)
+        self.finger_ = at + 1
         return self.items_[at]
 
     def clear(self) -> None:
         self.size_ = self.fill_ = 0
         self.mask_ = SMALLEST - 1
-        mark_empty(self.hashes_, SMALLEST)
+        mark_empty(self.items_, self.hashes_, SMALLEST - 1)
 
     @expanded
     def update(self, *others: Any) -> None:

@@ -182,8 +182,8 @@ def as_sequence(items: Any) -> Any:
 @expanded
 def first_items(items: Any, most: int) -> Any:
     """The items to unpack. As Python does, it reads an iterator no further than `most` items."""
-    if most >= 0 and hasattr(items, "strides_"):
-        return items  # an array's rows can be picked from it
+    if most >= 0 and (type(items) is str or hasattr(items, "strides_")):
+        return items  # characters, and an array's rows, can be picked from it
     return as_sequence(items) if type(items) is list or type(items) is tuple else _taken(items, most)
 
 

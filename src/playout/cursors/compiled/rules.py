@@ -123,7 +123,7 @@ class CompiledRules(Rules):
             root = history_of(root).origin.state  # type: ignore[union-attr]
         with getattr(root, "_playout_surroundings", contextlib.nullcontext)():
             (self._facts, self.build, _), self._image, is_new = build_for(
-                root, self._facts, self._spare_machine, any_codec=any_codec
+                root, self._facts, self._spare_machine, any_codec=any_codec, moves=self._root_moves[:1]
             )
         if self.build is not former:
             self.usage = Usage()

@@ -9,7 +9,7 @@ import dataclasses
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from playout.compiler.emit.caches import FIRST_FILL
@@ -23,7 +23,7 @@ from playout.contract.game import Game, checks_bounds, wrapped_by
 from playout.contract.validation import Turn, traits_of
 from playout.cursors.compiled import reports
 from playout.cursors.compiled.build import Build, Image, Recipe
-from playout.cursors.compiled.codes import UNUSUAL
+from playout.cursors.compiled.codes import UNUSUAL, has_usual_class
 from playout.cursors.compiled.draws import draws_in_rules
 from playout.cursors.compiled.facts import Facts
 from playout.cursors.compiled.machine import Machine
@@ -52,11 +52,17 @@ _builds: dict[Any, list[Kept]] = {}  # by class, and by what an adapter wraps
 
 
 def build_for(
-    state: Game, facts: Facts, machine: Callable[[Build, Image], Machine], *, any_codec: bool
+    state: Game,
+    facts: Facts,
+    machine: Callable[[Build, Image], Machine],
+    *,
+    any_codec: bool,
+    moves: Sequence[Any] = (),
 ) -> tuple[Kept, Image, bool]:
     """The build, the packed root, and whether the build is new.
 
-    With `any_codec`, the build may code moves by the form of an earlier position's first move.
+    With `any_codec`, the build may code moves by the form of an earlier position's first move. `moves` are some
+    of the game's.
     """
     with _building:
         game = type(state), wrapped_by(state)
@@ -86,6 +92,9 @@ def build_for(
         else:
             facts = _with_namesakes(facts, type(state))
             recipe = recipe._replace(facts=facts)
+            # Otherwise inference would play a decoded move before it found out, and widen all that holds moves.
+            if not all(has_usual_class(facts.codec, move) for move in moves):
+                recipe = _without_direct_codes(recipe)
         if len(earlier) >= _MOST_EXACT_BUILDS:
             others = [position for entry in earlier for position in entry.positions]
         positions = [state, *others]
@@ -269,12 +278,16 @@ def _with_lines(machine: Machine) -> Recipe | None:
     return recipe._replace(settings=recipe.settings._replace(notes_lines=True))
 
 
+def _without_direct_codes(recipe: Recipe) -> Recipe:
+    codec = dataclasses.replace(recipe.facts.codec, may_be_direct=False)
+    return recipe._replace(facts=dataclasses.replace(recipe.facts, codec=codec))
+
+
 def widened(build: Build, site: Site) -> Recipe | None:
     """One in which the overflow at the site is put off, if it can be."""
     recipe, settings = build.recipe, build.recipe.settings
     if site.what == UNUSUAL:
-        codec = dataclasses.replace(recipe.facts.codec, may_be_direct=False)
-        return recipe._replace(facts=dataclasses.replace(recipe.facts, codec=codec))
+        return _without_direct_codes(recipe)
     # A loose int's overflow is reported as a shift's, whichever operator caused it.
     suspects = {SHIFT, *build.unit.loose_operators} if site.what == SHIFT else {site.what}
     suspects |= {"add", "sub"} if suspects & {"add", "sub"} else set()
