@@ -12,6 +12,7 @@ import pytest
 from toys import compiled_twin
 
 import playout
+from playout.cursors.compiled.warm.store import StoredBuild
 from playout.native.system import cores
 
 # A fault of the compiler's own is an error here, where a user would get the interpreter and a warning.
@@ -51,6 +52,12 @@ def either(request):
     if request.param == "plain":
         return lambda cls: cls
     return compiled_twin
+
+
+@pytest.fixture
+def cold(monkeypatch):
+    """Each game is analysed, even if an earlier run has stored its build."""
+    monkeypatch.setattr(StoredBuild, "take", lambda _: None)
 
 
 @pytest.fixture

@@ -22,10 +22,12 @@ from program_writer import PRELUDE, write_program
 
 from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings
+from playout.compiler.passes.order import Pass
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled import trials
 from playout.cursors.compiled.rules import CompiledRules
+from playout.cursors.compiled.warm.store import StoredBuild
 from playout.native import library
 
 BATCH, INPUTS = 100, 4  # programs in one compilation, and runs of each
@@ -114,8 +116,9 @@ def _quick_build(program, _inlining):
     return b"\n".join([" ".join(imports).encode(), " ".join(exports).encode(), machine.emit_object(module)])
 
 
-def _compile(state, optimised, wide):
+def _compile(state, optimised, wide, skipped):
     """With neither trials nor a spot check, and past the cache, which must never hold unoptimised code."""
+    operators = WIDE if wide else frozenset()
     patches = [
         mock.patch.object(
             library, "load", lambda kind, digest, build, title: library.Library(build(), title)
@@ -123,8 +126,9 @@ def _compile(state, optimised, wide):
         mock.patch.object(trials, "_better_recipe", lambda *_: None),
         mock.patch.object(trials, "_builds", {}),
         mock.patch.dict(os.environ, PLAYOUT_STRICT="1"),
+        mock.patch.multiple(StoredBuild, take=lambda _: None, put=lambda *_: None),
         mock.patch.object(
-            trials, "Settings", functools.partial(Settings, wide_operators=WIDE if wide else frozenset())
+            trials, "Settings", functools.partial(Settings, wide_operators=operators, skipped=skipped)
         ),
         mock.patch.object(CompiledRules, "_spot_check", lambda self: None),
         mock.patch.object(linker, "build", linker.build if optimised else _quick_build),
@@ -175,10 +179,10 @@ def _run(machine, cls, move, tally):
     return "\n".join(f"{name}: compiled {ours.get(name)}, interpreted {theirs.get(name)}" for name in names)
 
 
-def check_batch(seeds, tally, optimised=False, wide=False, flat=False):
+def check_batch(seeds, tally, optimised=False, wide=False, flat=False, skipped=frozenset()):
     cls = _batch_class(seeds, flat)
     try:
-        machine = _compile(cls(), optimised, wide).comparison().machines[0]
+        machine = _compile(cls(), optimised, wide, skipped).comparison().machines[0]
     except Exception:
         machine, error = None, traceback.format_exc(-4, chain=False)
     if not machine:
@@ -187,7 +191,7 @@ def check_batch(seeds, tally, optimised=False, wide=False, flat=False):
             return
         known = len(tally.differences)
         for half in (seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]):
-            check_batch(half, tally, optimised, wide, flat)
+            check_batch(half, tally, optimised, wide, flat, skipped)
         if len(tally.differences) == known:
             tally.differences.append(f"The programs of {seeds} do not compile together:\n{error}")
         return
@@ -196,20 +200,24 @@ def check_batch(seeds, tally, optimised=False, wide=False, flat=False):
         for m in range(INPUTS):
             if difference := _run(machine, cls, number * INPUTS + m, tally):
                 tally.differences.append(
-                    f"{write_program(seed, flat)}m = {m}, {optimised = }, {wide = }\n{difference}"
+                    f"{write_program(seed, flat)}{m = }, {optimised = }, {wide = }, {skipped}\n{difference}"
                 )
                 break
 
 
 def check(count, first_seed=0, report=lambda difference: None):
-    """Every tenth batch is optimised, every third has wide ints, and every seventh a flat position."""
+    """Every tenth batch is optimised, every third has wide ints, and every seventh a flat position.
+
+    Every fourth goes without one of the passes, in turn.
+    """
     tally = Tally()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for start in range(first_seed, first_seed + count, BATCH):
             seeds, known = range(start, min(start + BATCH, first_seed + count)), len(tally.differences)
             number = start // BATCH
-            check_batch(seeds, tally, optimised=number % 10 == 9, wide=number % 3 == 1, flat=number % 7 == 0)
+            skipped = frozenset([[*Pass][number // 4 % len(Pass)]] if number % 4 == 3 else [])
+            check_batch(seeds, tally, number % 10 == 9, number % 3 == 1, number % 7 == 0, skipped)
             for difference in tally.differences[known:]:
                 report(difference)
     return tally

@@ -297,6 +297,6 @@ def test_the_latest_game_keeps_its_build_when_too_many_are_kept(monkeypatch):
     monkeypatch.setattr(trials, "_builds", {object(): [] for _ in range(trials._KEPT_CLASSES)})
     state = probe("return m")
     playout.search(state, simulations=20, seed=0)
-    monkeypatch.setattr(trials, "Build", None)  # so that a second build fails
+    monkeypatch.setattr(trials, "new_build", None)  # so that a second build fails
     assert playout.search(state, simulations=20, seed=0).simulations
     assert len(trials._builds) == trials._KEPT_CLASSES

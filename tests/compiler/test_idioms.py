@@ -180,7 +180,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("name", VARIANTS)
 @pytest.mark.filterwarnings("ignore:.*spent most of its search")
-def test_moves_are_listed_once_only_where_that_changes_nothing(name):
+def test_moves_are_listed_once_only_where_that_changes_nothing(name, cold):
     members, is_shared = VARIANTS[name]
     exec(GAME + textwrap.indent(textwrap.dedent(members), "    "), namespace := {"__name__": "heaps"})
     cls = playout.compiled(namespace["Variant"])

@@ -55,9 +55,9 @@ def compiled(cls):
 
 
 @pytest.fixture
-def builds(monkeypatch):
-    made, make = [], trials.Build
-    monkeypatch.setattr(trials, "Build", lambda *given: made.append(make(*given)) or made[-1])
+def builds(monkeypatch, cold):
+    made, make = [], trials.new_build
+    monkeypatch.setattr(trials, "new_build", lambda *given: made.append(make(*given)) or made[-1])
     return made
 
 

@@ -23,7 +23,7 @@ from playout.compiler.layout.fixtures import free_lengths, layouts_for, pack_fix
 from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.shapes import Layout
 from playout.compiler.layout.writers import Link
-from playout.compiler.passes.order import improve
+from playout.compiler.passes.order import Pass, improve
 from playout.compiler.runtime import load_replacements
 
 _MOST_ATTEMPTS = 8
@@ -71,7 +71,7 @@ class Program:
                 unit.position = join(unit.position or NEVER, unit.world.kind_of(position, Origin.POSITION))
             self._exports = {export.__name__: self._version_of(export) for export in exports}
             self._write()
-        improve(module := self._assemble())
+        improve(module := self._assemble(), settings.skipped)
         self.text = lower(module)
 
     def _version_of(self, export: Any) -> Version:
@@ -128,7 +128,7 @@ class Program:
                 self._settle()
                 layout = self._layout()
             unit.start_over(layout)
-            unit.shared = find_shared(unit)
+            unit.shared = find_shared(unit) if unit.makes(Pass.LIST_MOVES_ONCE) else None
             try:
                 for version in self._exports.values():
                     prepare(CallWriter, unit, version)

@@ -67,9 +67,13 @@ class Library:
         return self._functions[name, hold_gil]
 
 
+def file_name(kind: str, digest: bytes) -> str:
+    return f"{kind}-{hashlib.sha256(_toolchain() + digest).hexdigest()[:32]}"
+
+
 def load(kind: str, digest: bytes, build: Callable[[], bytes], *, title: str) -> Library:
     """Load a new copy of the library whose inputs hash to `digest`. If it is not cached, `build` it."""
-    name = f"{kind}-{hashlib.sha256(_toolchain() + digest).hexdigest()[:32]}"
+    name = file_name(kind, digest)
     with _loading:
         if not (content := cache.load(name)):
             started = time.perf_counter()

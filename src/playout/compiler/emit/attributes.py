@@ -200,7 +200,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     cls = type(value)
     if isinstance(value, types.ModuleType):
         never_changes = is_library(value) or value.__name__.startswith("playout")
-        found = getattr(value, name, MISSING) if never_changes else reads.attribute(value, name)
+        found = (reads.steady_attribute if never_changes else reads.attribute)(value, name)
         return missing() if found is MISSING else w.constant(found)
     if isinstance(value, type):
         return _get_of_class(w, owner, name, missing)
@@ -214,11 +214,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
             return w.constant(len(value))
         return _get(w, w.general(owner), name, missing)
     own = getattr(value, "__dict__", None)
-    if (
-        own is not None
-        and not _hides_instances(found)
-        and (item := reads.entry(value, own, name)) is not MISSING
-    ):
+    if own is not None and not _hides_instances(found) and (item := reads.entry(value, name)) is not MISSING:
         return w.constant(item)
     is_code = isinstance(found, _FUNCTIONS) or is_compilable(getattr(found, "fget", None))
     is_code |= type(found) in (staticmethod, classmethod) or is_compilable(
@@ -226,9 +222,7 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     )
     if is_code or (found is MISSING and is_transparent(cls)):
         return _describe(w, found, base, owner, name, missing)
-    item = getattr(value, name, MISSING)
-    if is_transparent(cls):
-        reads.attribute(value, name)
+    item = (reads.attribute if is_transparent(cls) else reads.steady_attribute)(value, name)
     return missing() if item is MISSING else w.constant(item)
 
 
@@ -311,7 +305,7 @@ def _get_of_member(w: Writer, member: Value, name: str, found: Any) -> Value | N
         return Value(INT, member.part)
     if name in cls.__members__:
         return w.constant(cls[name])
-    values = [w.world.reads.entry(other, vars(other), name) for other in members_of(cls)]
+    values = [w.world.reads.entry(other, name) for other in members_of(cls)]
     return None if any(value is MISSING for value in values) else by_member(w, member, values)
 
 

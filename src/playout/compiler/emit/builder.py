@@ -34,7 +34,9 @@ class Value:
 
 
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, *, is_kept: bool = True) -> None:
+        """Inference walks a function only for its kinds, so its operations are not kept."""
+        self._is_kept = is_kept
         self.blocks: list[Block] = []
         self.entry = self.new_block()  # for what must come first. It goes on to `start`
         self.block = self.start = self.new_block()
@@ -52,6 +54,8 @@ class Builder:
         self.block.operations.append(operation)
 
     def _value(self, sort: Any, operands: Sequence[Part], *details: Any) -> Operand:
+        if not self._is_kept:
+            return "%unused"
         self.add(sort((result := self.register(),), [*map(str, operands)], *details))
         return result
 

@@ -38,7 +38,7 @@ from playout.compiler.infer.classes import (
     is_transparent,
 )
 from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, is_fixed_tuple
-from playout.compiler.infer.reads import MISSING
+from playout.compiler.infer.reads import MISSING, ask
 from playout.compiler.runtime import arrays, contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
 from playout.native.primitives import SYMBOLS
@@ -365,7 +365,7 @@ def _call_function(
     named = {name: w.constant(value) for name, value in (function.__kwdefaults__ or {}).items()}
     registers = bind(w, source.code, arguments, keywords, defaults, named)
     for name, cell in zip(source.code.co_freevars, function.__closure__ or (), strict=True):
-        value = reads.attribute(cell, "cell_contents")
+        value = reads.attribute(cell, "cell_contents") if source.is_users else ask(cell, "cell_contents")
         registers[name] = Value(UNBOUND) if value is MISSING else w.constant(value)
     fixed = {*source.code.co_freevars, *(() if source.is_users else _fixed_parameters(function))}
     if source.is_users and _NAMING & {source.code.co_name, *source.code.co_names}:

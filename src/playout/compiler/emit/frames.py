@@ -14,6 +14,7 @@ from playout.compiler.infer.kinds import NEVER, UNBOUND, Group, HeapKind, Kind, 
 from playout.compiler.ir import code as ir
 from playout.compiler.ir.code import SITE, Phi
 from playout.compiler.layout.shapes import parts_of
+from playout.compiler.passes.order import Pass
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import RAISED, Block, Edge, Op
 
@@ -113,7 +114,7 @@ class FrameWriter(Writer):
             if block not in frame.arrivals:
                 continue
             body = blocks[place + 1 : place + 1 + block.loop_end - block.rank] if block.loop_end > 0 else []
-            rounds = _known_rounds(frame, block, body)
+            rounds = _known_rounds(frame, block, body) if self.unit.makes(Pass.UNROLL_DIRECTIONS) else 0
             for number in range(rounds + 1 if 0 < rounds <= min(copies, _MOST_UNROLLED_ROUNDS) else 0):
                 if block in frame.arrivals:
                     with contextlib.suppress(Unreachable):
@@ -213,7 +214,7 @@ class FrameWriter(Writer):
     def may_escape(self, node: HeapKind) -> bool:
         """An object can escape only if a kind that outlasts the call, or a loop's round, reaches its node."""
         unit, version = self.unit, self.version
-        if id(node.root) in unit.caches.plan.held:
+        if id(node.root) in unit.caches.plan.held or not unit.makes(Pass.KEEP_ON_STACK):
             return True
         lasting = [*version.arguments, version.result.kind, unit.raised, unit.position or NEVER]
         for frame in self.frames:

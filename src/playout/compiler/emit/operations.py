@@ -21,7 +21,9 @@ from playout.compiler.infer.kinds import (
     union_of,
 )
 from playout.compiler.infer.reads import MISSING
+from playout.compiler.passes.order import Pass
 from playout.compiler.read.graph import Edge, Op
+from playout.compiler.read.idioms import COUNTING
 from playout.compiler.runtime import syntax
 from playout.compiler.runtime.primitives import Keywords
 from playout.contract.versions import global_value
@@ -124,7 +126,7 @@ def _global(w: FrameWriter, op: Op) -> Value:
     builtins = source.namespace.get("__builtins__", {})
     for namespace in (source.namespace, builtins if isinstance(builtins, dict) else vars(builtins)):
         if source.is_users:
-            found = w.world.reads.entry(namespace, namespace, op.detail)
+            found = w.world.reads.entry(namespace, op.detail)
         else:
             found = global_value(namespace, op.detail, MISSING)
         if found is not MISSING:
@@ -159,6 +161,8 @@ def _apply(w: FrameWriter, op: Op) -> Value:
     if op.detail in (operator.setitem, setattr) and w.frame.source.is_users:
         owner, key, _ = _arguments(w, op)
         barriers.refuse_other_writes(w, owner, key.kind.value if op.detail is setattr else None)
+    if op.detail in COUNTING and not w.unit.makes(Pass.TRUST_COUNTERS):
+        return w.call(COUNTING[op.detail], *_arguments(w, op))
     return w.call(getattr(syntax, op.detail) if type(op.detail) is str else op.detail, *_arguments(w, op))
 
 
@@ -289,7 +293,7 @@ def _choose(w: FrameWriter, test: Value, yes: Callable[[], Any], no: Callable[[]
 @_operation
 def _branch(w: FrameWriter, op: Op) -> NoReturn:
     test = w.call(bool, w[op.arguments[0]])
-    if op.detail and filters.append_if(w, test, op.detail):
+    if op.detail and w.unit.makes(Pass.APPEND_WITHOUT_BRANCH) and filters.append_if(w, test, op.detail):
         w.go(op.edges[1 - op.detail.side])
 
     def follow(edge: Edge, side: int) -> NoReturn:

@@ -12,6 +12,7 @@ from playout.compiler.infer.world import World
 from playout.compiler.ir.code import Function, Module
 from playout.compiler.layout.packing import Opaques, Packer
 from playout.compiler.layout.shapes import Layout
+from playout.compiler.passes.order import Pass
 
 Line = tuple[str, int]  # in a file of the user's
 # A flag: code has been compiled for names that the game may never use, so its faults may never happen.
@@ -122,6 +123,7 @@ class Settings(NamedTuple):
     wide_bits: int = 128
     notes_lines: bool = False  # even a failure without a reason has a site, at the cost of more code
     marks_lines: bool = False  # see `marks.py`
+    skipped: frozenset[Pass] = frozenset()
 
 
 class ForeignCall(NamedTuple):
@@ -175,6 +177,9 @@ class Unit:
         if key not in self._static:
             self._static[key] = function(*arguments), arguments
         return self._static[key][0]
+
+    def makes(self, rewrite: Pass) -> bool:
+        return rewrite not in self.settings.skipped
 
     def site_number(self, site: Site) -> int:
         return self.sites.setdefault(site, len(self.sites))

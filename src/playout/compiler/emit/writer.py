@@ -38,7 +38,7 @@ class Writer(Builder, ABC):
     path: tuple[Any, ...] = ()  # the operations through which the current one has been reached
 
     def __init__(self, unit: Unit, version: Version) -> None:
-        super().__init__()
+        super().__init__(is_kept=unit.is_final)
         self.unit, self.world, self.version = unit, unit.world, version
         self.effects = Effects() if unit.is_final else version.effects  # only inference's are of use
         self.failure: Block | None = None  # returns from the function, once the context says why

@@ -87,7 +87,7 @@ def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
                 if name in vars(part):
                     return vars(part)[name], base
         is_fixed = not base.__flags__ & HEAP_TYPE
-        found = vars(base).get(name, MISSING) if is_fixed else reads.entry(base, vars(base), name)
+        found = vars(base).get(name, MISSING) if is_fixed else reads.entry(base, name)
         if found is not MISSING:
             return found, base
     return MISSING, None

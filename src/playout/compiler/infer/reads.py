@@ -4,7 +4,7 @@ import array
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.runtime.caches import is_blank
@@ -14,10 +14,13 @@ from playout.contract.objects.contents import PLAIN_CONTAINERS, Contents
 from playout.contract.versions import global_value
 
 MISSING = object()
+Read = tuple[str, tuple[Any, ...]]  # a method of `Reads`, and its arguments
 
 
 class Reads:
     def __init__(self) -> None:
+        self.log: list[Read] = []  # so that another process can repeat them
+        self._steady: set[tuple[int, str]] = set()
         self._seen: dict[tuple[int, str, bool], tuple[object, int]] = {}  # each owner, and its place below
         # Side by side, so that all are checked without a loop in Python: `getter(name, MISSING) is value`.
         self._getters: list[Callable[[str, Any], Any]] = []
@@ -28,22 +31,31 @@ class Reads:
         self._contents: Contents | None = None  # of those
         self._filled: dict[int, set[str]] = {}  # the attributes that are caches, by their owners' ids
 
-    def entry(self, owner: object, mapping: Mapping[str, Any], name: str) -> Any:
-        """Look a name up in the namespace of `owner`, or give MISSING."""
+    def entry(self, owner: Any, name: str) -> Any:
+        """Look a name up in a module's dict, or in an object's own. It may give MISSING."""
+        mapping = owner if type(owner) is dict else vars(owner)
         value = global_value(mapping, name, MISSING)
         self._note(owner, mapping.get, name, value, is_entry=True)
         return value
 
     def attribute(self, owner: object, name: str) -> Any:
         """Get an attribute, or MISSING. It must stay the very same object."""
-        value = _ask(owner, name)
-        getter = _ask if value is MISSING else getattr
+        value = ask(owner, name)
+        getter = ask if value is MISSING else getattr
         self._note(owner, functools.partial(getter, owner), name, value, is_entry=False)
         return value
+
+    def steady_attribute(self, owner: object, name: str) -> Any:
+        """One that stays as it is while the process lasts, such as a library's."""
+        if (id(owner), name) not in self._steady and not is_the_compilers(owner):
+            self._steady.add((id(owner), name))
+            self.log.append(("steady_attribute", (owner, name)))
+        return getattr(owner, name, MISSING)
 
     def _note(self, owner: object, getter: Any, name: str, value: Any, *, is_entry: bool) -> None:
         if (id(owner), name, is_entry) not in self._seen and not is_the_compilers(owner):
             self._seen[id(owner), name, is_entry] = owner, len(self._values)
+            self.log.append(("entry" if is_entry else "attribute", (owner, name)))
             self._getters.append(getter)
             self._names.append(name)
             self._values.append(value)
@@ -51,6 +63,7 @@ class Reads:
     def answer(self, question: Callable[[Any], Any], argument: Any) -> Any:
         """Call a function, which must go on giving an equal answer."""
         given = question(argument)
+        self.log += [("answer", (question, argument))] * ((question, argument) not in self._tests)
         self._tests[question, argument] = lambda: question(argument) == given
         return given
 
@@ -58,6 +71,7 @@ class Reads:
         """Note the items of a list, set, dict or deque, which must stay the same."""
         if id(container) in self._tests or id(container) in self._containers:
             return
+        self.log += [("items", (container,))] * (not isinstance(container, tuple | frozenset))
         if type(container) in PLAIN_CONTAINERS:
             self._containers[id(container)], self._contents = (container, _listed(container)), None
         elif not isinstance(container, tuple | frozenset):
@@ -65,12 +79,14 @@ class Reads:
 
     def let_dict_grow(self, table: dict[Any, Any]) -> None:
         """It is a cache, so it may gain entries. A defaultdict may gain only its default."""
+        self.log.append(("let_dict_grow", (table,)))
         self._test_instead(table, functools.partial(_has_only_grown, table, dict(table)))
 
     def let_attribute_be_filled(self, owner: object, name: str) -> None:
         """It is a cache, so it may be set if it is blank now."""
         if not is_blank(attributes(owner).get(name)):
             return
+        self.log.append(("let_attribute_be_filled", (owner, name)))
         for is_entry in (False, True):
             if noted := self._seen.get((id(owner), name, is_entry)):
                 self._getters[noted[1]], self._values[noted[1]] = (lambda _, default: default), MISSING
@@ -87,6 +103,7 @@ class Reads:
 
     def array(self, array: Any) -> None:
         if id(array) not in self._tests:
+            self.log.append(("array", (array,)))
             kept = array.dtype, array.shape, array.tobytes()
             self._tests[id(array)] = lambda: (array.dtype, array.shape, array.tobytes()) == kept
 
@@ -109,7 +126,7 @@ def is_the_compilers(owner: object) -> bool:
     return isinstance(module, str) and module.startswith(("playout.compiler.", "playout.cursors.compiled."))
 
 
-def _ask(owner: object, name: str, default: Any = MISSING) -> Any:
+def ask(owner: object, name: str, default: Any = MISSING) -> Any:
     try:
         return getattr(owner, name)
     except (AttributeError, ValueError):  # an empty cell raises the latter

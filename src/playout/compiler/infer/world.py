@@ -88,7 +88,7 @@ class World:
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
         self.widest = 64
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
-        self.constant_containers: dict[int, HeapKind] = {}  # the nodes of constant lists, dicts and the like
+        self.constant_containers: dict[int, tuple[Any, HeapKind]] = {}  # lists and the like, with their nodes
         self.new_tables = Slot()  # holds no kind, but alerts its readers to each new dict or set
         self._tables: list[HeapKind] = []
         self._classes: dict[type, HeapKind] = {}
@@ -215,7 +215,7 @@ class World:
             self.new_tables.alert()
         self._fill(node, form, {} if is_builtin_container(cls) else attributes(value), origin)
         if origin is Origin.CONSTANT and is_builtin_container(cls) and cls not in (tuple, frozenset):
-            self.constant_containers[id(value)] = node
+            self.constant_containers[id(value)] = value, node
         # A module's list that the position holds too is one object, and so has one layout.
         other = Origin.CONSTANT if origin is Origin.POSITION else Origin.POSITION
         if cls not in (tuple, frozenset) and (twin := self._known.get((id(value), other, any_length))):

@@ -9,10 +9,9 @@ from typing import Any
 from playout.compiler.infer.forms import HOLE, form_of
 from playout.compiler.infer.kinds import Buffer, Constant, HeapKind, Kind, nodes_in, reachable_from
 from playout.compiler.layout.packing import Misfit, Packer, key_of
-from playout.compiler.layout.shapes import Layout, could_be_flat
+from playout.compiler.layout.shapes import Layout, Nodes, could_be_flat
 from playout.compiler.layout.writers import Link
 
-Nodes = dict[int, HeapKind]  # by `id`
 _LARGEST_INLINE = 1024  # bytes. Copying a smaller fixture costs less than following a pointer to it
 
 

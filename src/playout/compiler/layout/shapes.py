@@ -25,6 +25,7 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 
+Nodes = dict[int, HeapKind]  # by `id`
 INLINE = "inline"  # in place of a pointer: the object itself lies there
 # In place of a flat position's pointer to a fixture: the pointer's offset on the heap. Such a position's key
 # comes from its bytes, which must be the same in every run.
@@ -126,14 +127,15 @@ class Layout:
     """
 
     def __init__(
-        self, flat_root: Kind | None, fixtures: Collection[int] = (), holders: Collection[int] = ()
+        self, flat_root: Kind | None, fixtures: Nodes | None = None, holders: Nodes | None = None
     ) -> None:
         """By their `id`, the nodes of the objects that lie apart, and of those that lead to one."""
         self.is_flat, self.has_fixtures = flat_root is not None, bool(fixtures)
-        self._fixtures, self._holders = fixtures, holders
-        self._inline = reachable_from(flat_root).keys() - fixtures if flat_root else set()
+        self._fixtures, self._holders = fixtures or {}, holders or {}
+        inside = reachable_from(flat_root) if flat_root else {}
+        self._inline = {key: node for key, node in inside.items() if key not in self._fixtures}
         self._shapes: dict[tuple[int, int], tuple[Shape, Kind, HeapKind | None]] = {}
-        self._records: dict[int, Fields] = {}
+        self._records: dict[int, tuple[HeapKind, Fields]] = {}
         self.plans: dict[int, Any] = {}  # see `writers.py`
         self._items: dict[int, Items] = {}
 
@@ -170,8 +172,8 @@ class Layout:
 
     def record(self, node: HeapKind) -> Fields:
         if id(node.root) not in self._records:
-            self._records[id(node.root)] = self._lay_out(node)
-        return self._records[id(node.root)]
+            self._records[id(node.root)] = node.root, self._lay_out(node)
+        return self._records[id(node.root)][1]
 
     def items_of(self, buffer: HeapKind) -> Items:
         if id(root := buffer.root) not in self._items:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from playout.compiler.read.graph import Block, Edge, Op
 
+COUNTING = {"count_up": operator.add, "count_down": operator.sub}  # in `syntax.py`, and what they replace
 _STEPS = (operator.add, operator.iadd, operator.sub, operator.isub)
 # A counter that starts and moves by at most this would need 2**53 steps in one call to overflow.
 _SMALL = 1 << 10

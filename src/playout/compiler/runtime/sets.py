@@ -72,7 +72,7 @@ class FrozenSet:
             add_all(self, items)
 
     def relink_(self) -> None:
-        """Hash and place the items of a set that has come from Python without its slots."""
+        """Finish a set that has come from Python. One without its slots has its items hashed and placed."""
         if self.fill_ == UNPLACED:
             waiting = [self.items_[at] for at in range(self.size_)]
             for item in waiting:

@@ -2,88 +2,31 @@
 
 import ctypes
 import functools
-import hashlib
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from playout.compiler import linker
-from playout.compiler.emit.unit import Cause, Settings, Site
+from playout.compiler.emit.unit import Cause, Site
 from playout.compiler.infer.kinds import NEVER, HeapKind
-from playout.compiler.infer.world import World
 from playout.compiler.layout.fixtures import pack_fixtures
 from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.layout.writers import Link
-from playout.compiler.program import Program
-from playout.compiler.runtime import random_numbers
 from playout.compiler.runtime.hashing import CONSTANT_IDENTITIES
 from playout.compiler.runtime.primitives import (
     Context,
-    context,
-    forget_answers,
-    hand_over,
-    position_at,
-    table_at,
 )
 from playout.contract.game import Game
 from playout.contract.objects.contents import PLAIN_CONTAINERS
-from playout.contract.objects.reach import reach_of
-from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled import reports
 from playout.cursors.compiled.book import Book
-from playout.cursors.compiled.codes import UNUSUAL
-from playout.cursors.compiled.cursor import CompiledCursor
-from playout.cursors.compiled.facts import Facts
 from playout.cursors.compiled.scripts import roots
+from playout.cursors.compiled.translation import Recipe, Translation, calls_of, translate
 from playout.native import library
 from playout.native.region import Region
-from playout.native.structs import address_of, ints_at, view
+from playout.native.structs import address_of
 
-# LLVM's thresholds. Flat games are small and spend their time in a few loops.
-_FLAT_INLINING, _INLINING = 1500, 250
 _LINKING_BYTES = 64 << 20
-
-
-def _export(call: Callable[..., bool], facts: Facts, refusal: str) -> Callable[[], bool]:
-    """One of the cursor's calls. With a `refusal`, it only hands over to the interpreter."""
-
-    def export() -> bool:
-        own, cursor = context(), view(CompiledCursor, context().cursor)
-        # The interpreter may have to begin the call again.
-        own.first_length, own.first_rng, own.first_played = cursor.length, cursor.rng.state, cursor.played
-        own.is_handed_over &= cursor.played >= 0
-        if refusal:
-            hand_over(refusal)
-        forget_answers()
-        if ints_at(own.alarm)[0] | own.is_handed_over:
-            hand_over()
-        return call(position_at(own.heap), cursor, facts)
-
-    export.__name__ = call.__name__
-    return export
-
-
-def _relink(table: Any) -> None:
-    table.relink_()
-
-
-def relink() -> None:
-    table_at(_relink, context().request, context().arguments)
-
-
-def list_seed_words() -> None:
-    """Write the words with which the interpreter seeds a generator to draw as compiled code does."""
-    seed = random_numbers.seed_word(context().seed, -1 - context().request)
-    for place in range(random_numbers.TWISTER_WORDS):
-        ints_at(context().arguments)[place] = random_numbers.seed_word(seed, place) & 0xFFFFFFFF
-
-
-class Recipe(NamedTuple):
-    """What trials have shown a game to need."""
-
-    settings: Settings
-    facts: Facts
-    examples: dict[Any, list[Any]]
 
 
 class Fixtures:
@@ -107,37 +50,33 @@ class Image(NamedTuple):
     log: roots.Log | None = None  # of a script, whose step has begun at the packed position
 
 
-class Build:
-    def __init__(self, positions: Sequence[Game], recipe: Recipe, refusal: str = "") -> None:
-        """Compile for every position that has the kinds of one of these.
+def _not_in_cache() -> bytes:
+    raise NotCached
 
-        With a `refusal`, which is the reason to show, the code only hands over to the interpreter.
-        """
-        cls, self.recipe, self.facts = type(positions[0]), recipe, recipe.facts
-        self.world = World(
-            foresees_draws=recipe.facts.foresees_draws,
-            is_whole=recipe.facts.inputs,
-            named=reach_of(cls).shared,
-        )
-        self.is_refusal = bool(refusal)
-        self.calls = [*entry.calls_for(recipe.facts).values(), *recipe.facts.own_calls]
-        exports: list[Callable[[], Any]] = [_export(call, recipe.facts, refusal) for call in self.calls]
-        exports += [list_seed_words] if refusal else [relink, list_seed_words]
-        seeds = [Game()] if refusal else [*map(roots.as_packed, positions)]
-        program = Program(exports, recipe.settings, self.world, seeds, recipe.examples)
-        unit = self.unit = program.unit
-        if not isinstance(unit.position, HeapKind):
-            raise TypeError(f"{cls.__name__} derives from a class that is not written in Python")
+
+class NotCached(Exception):
+    """A stored build's machine code has been deleted."""
+
+
+def new_build(positions: Sequence[Game], recipe: Recipe, refusal: str = "") -> "Build":
+    return Build(type(positions[0]), recipe, *translate(positions, recipe, refusal))
+
+
+class Build:
+    def __init__(
+        self, cls: type, recipe: Recipe, translation: Translation, link: Callable[[], bytes] = _not_in_cache
+    ) -> None:
+        """`link` makes the machine code, if the cache lacks it."""
+        self.recipe, self.facts, self.translation = recipe, recipe.facts, translation
+        unit = self.unit = translation.unit
+        self.world, self.calls = unit.world, calls_of(recipe.facts)
+        self.is_refusal, self.is_direct = translation.is_refusal, translation.is_direct
+        assert isinstance(unit.position, HeapKind)
         self.position: HeapKind = unit.position
         self.sites: list[Site] = [*unit.sites]
-        reports.refuse_what_cannot_be_right(positions[0], unit)
-        self.is_direct = (
-            not refusal and recipe.facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER
-        )
         # A solution's sampled moves cannot be found again from their codes.
         self.books_every_move = recipe.facts.sample_move and recipe.facts.solutions and not self.is_direct
         self.draws = unit.draws.kind is not NEVER
-        unit.caches.let_python_fill(value for _, (value, _) in unit.constants.offsets.values())
         self.has_warned = self.is_tried = False
         self.unhashed: list[reports.Finding] = []  # why `relink` has last failed
         self.has_handed_over = False  # in its trial
@@ -145,17 +84,10 @@ class Build:
         self.room = 0  # the bytes of heap that its machines have needed
         self.book = Book(recipe.facts.codec, cls)
         self._fixtures = weakref.WeakValueDictionary[bytes, Fixtures]()
-        self._load(program.text, cls.__name__)
+        self.library = library.load("game", translation.digest, link, title=cls.__name__)
+        self._load_constants()
 
-    def _load(self, text: str, name: str) -> None:
-        inlining = _FLAT_INLINING if self.unit.layout.is_flat else _INLINING
-        digest = hashlib.sha256(f"{inlining}{text}".encode()).digest()
-        self.library = library.load(
-            "game",
-            digest + library.source_digest(*linker.SOURCES),
-            lambda: linker.build(text, inlining),
-            title=name,
-        )
+    def _load_constants(self) -> None:
         self.constants_address = self.library.function("constants", 0)()
         constants = self.unit.constants
         ctypes.memmove(self.constants_address, constants.located(self.constants_address), len(constants.data))
@@ -217,7 +149,7 @@ class Build:
         # In another layout, a module's list would not be that list. The next build gives the two one.
         named = self.world.constant_containers
         for one in (packer, apart):
-            if any(one.offsets[key][1].node != named[key] for key in named.keys() & one.offsets.keys()):
+            if any(one.offsets[key][1].node != named[key][1] for key in named.keys() & one.offsets.keys()):
                 raise Misfit
         packer.unread.number_as_position(packer.data)
         has_log = roots.is_waiting(state) and not self.is_refusal

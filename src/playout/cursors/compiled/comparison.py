@@ -3,14 +3,11 @@
 import reprlib
 from typing import Any
 
-from playout.compiler.infer.forms import has_steady_hash
-from playout.compiler.infer.kinds import STR, Group, HeapKind, Kind, Member
 from playout.compiler.layout.unpacking import can_unpack
 from playout.contract.cursor import OVER
 from playout.contract.errors import GameError
 from playout.contract.objects import comparing
 from playout.contract.objects.anatomy import Unremarked, is_array
-from playout.contract.objects.code import mentioned_in
 from playout.contract.validation import Turn
 from playout.cursors.compiled import entry
 from playout.cursors.compiled.machine import Machine
@@ -26,39 +23,12 @@ class Difference(GameError):
     pass
 
 
-def _hashes_vary(kind: Any) -> bool:
-    """Whether Python's order of such items in a set changes from run to run."""
-    if type(kind) is Group:
-        return any(map(_hashes_vary, kind.items))
-    if len(kind.members) != 1:
-        return any(map(_hashes_vary, kind.members))
-    if type(kind) is Member:
-        return not has_steady_hash(next(iter(kind.python)))
-    return kind == STR or type(kind) is HeapKind or not hasattr(kind.python, "__float__")
-
-
-def _depends_on_hashes(machine: Machine) -> bool:
-    kinds: list[Kind] = []
-    for version in machine.build.unit.written:
-        kinds += [*version.nodes.values(), *version.arguments]
-    sets = [kind for kind in kinds if type(kind) is HeapKind and issubclass(kind.python, set | frozenset)]
-    buffers: list[Any] = [node.slot("items_").kind for node in sets]
-    uses_hash = any(
-        mentioned_in(version.source.code) & {"hash", "id"}
-        for version in machine.build.unit.written
-        if version.source.is_users and version.source.code.co_name != "__hash__"
-    )
-    return uses_hash or any(
-        type(buffer) is HeapKind and _hashes_vary(buffer.slot("item").kind) for buffer in buffers
-    )
-
-
 class Comparison:
     def __init__(self, compiled: Machine, interpreted: Machine) -> None:
         self._compiled, self._interpreted = self.machines = compiled, interpreted
         compiled.on_trial = True
         # Where a game depends on hashes or addresses, the two sides may differ and both be right.
-        self._is_conclusive = not _depends_on_hashes(compiled)
+        self._is_conclusive = not compiled.build.translation.depends_on_hashes
         self._compares_heaps = can_unpack(compiled.build.position, closures=True)
 
     def play(self, seed: int, most_moves: int, *, playouts: bool, stride: int = 1) -> int:

@@ -22,12 +22,14 @@ from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds, wrapped_by
 from playout.contract.validation import Turn, traits_of
 from playout.cursors.compiled import reports
-from playout.cursors.compiled.build import Build, Image, Recipe
+from playout.cursors.compiled.build import Build, Image, new_build
 from playout.cursors.compiled.codes import UNUSUAL, has_usual_class
 from playout.cursors.compiled.draws import draws_in_rules
 from playout.cursors.compiled.facts import Facts
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.namesakes import namesakes_of
+from playout.cursors.compiled.translation import Recipe
+from playout.cursors.compiled.warm.store import StoredBuild
 from playout.native import structs
 from playout.native.rng import Rng
 
@@ -61,8 +63,8 @@ def build_for(
 ) -> tuple[Kept, Image, bool]:
     """The build, the packed root, and whether the build is new.
 
-    With `any_codec`, the build may code moves by the form of an earlier position's first move. `moves` are some
-    of the game's.
+    With `any_codec`, the build may code moves by the form of an earlier position's first move. `moves` are
+    some of the game's.
     """
     with _building:
         game = type(state), wrapped_by(state)
@@ -70,7 +72,7 @@ def build_for(
         if len(_builds) > _KEPT_CLASSES:
             del _builds[next(iter(_builds))]
         del kept[:-_KEPT_BUILDS]
-        earlier: list[Kept] = []
+        earlier, place = list[Kept](), None
         recipe, others = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}), []
         for entry in kept[::-1]:
             build = entry.build
@@ -92,9 +94,16 @@ def build_for(
         else:
             facts = _with_namesakes(facts, type(state))
             recipe = recipe._replace(facts=facts)
-            # Otherwise inference would play a decoded move before it found out, and widen all that holds moves.
+            # Inference would play a decoded move before it found out, and so widen all that holds moves.
             if not all(has_usual_class(facts.codec, move) for move in moves):
                 recipe = _without_direct_codes(recipe)
+            if len(earlier) < _MOST_EXACT_BUILDS:
+                place = StoredBuild(state, recipe, len(earlier))
+                if stored := place.take():
+                    with contextlib.suppress(Misfit):
+                        image = stored.pack(state)
+                        kept.append(Kept(facts, stored, [state]))
+                        return kept[-1], image, True
         if len(earlier) >= _MOST_EXACT_BUILDS:
             others = [position for entry in earlier for position in entry.positions]
         positions = [state, *others]
@@ -105,7 +114,9 @@ def build_for(
         except Exception as error:
             if os.environ.get("PLAYOUT_STRICT"):
                 raise
-            build = Build(positions, recipe, reports.describe_failure(error, positions[0]))
+            build = new_build(positions, recipe, reports.describe_failure(error, positions[0]))
+        if place and len(positions) == 1 and not build.is_refusal:
+            place.put(build)
         kept.append(Kept(facts, build, positions))
         return kept[-1], build.pack(state), True
 
@@ -115,7 +126,7 @@ def marking_lines(build: Build) -> Iterator[Build]:
     """In the block, a twin that can be profiled serves in place of this build."""
     kept, entry = next((kept, entry) for kept in _builds.values() for entry in kept if entry.build is build)
     settings = build.recipe.settings._replace(marks_lines=True)
-    twin = Build(entry.positions, build.recipe._replace(settings=settings))
+    twin = new_build(entry.positions, build.recipe._replace(settings=settings))
     twin.has_handed_over = build.has_handed_over
     kept.append(entry._replace(build=twin))
     try:
@@ -145,7 +156,7 @@ def _serves(entry: Kept, facts: Facts, any_codec: bool) -> bool:
 def _tried_build(positions: list[Game], recipe: Recipe, machine: Callable[[Build], Machine]) -> Build:
     """It adds to `positions`."""
     for _ in range(_MOST_REBUILDS):
-        build = Build(positions, recipe)
+        build = new_build(positions, recipe)
         if not (better := _better_recipe(machine(build), positions)):
             break
         recipe = better
