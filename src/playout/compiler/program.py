@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import inspect
 import sys
 import threading
@@ -37,14 +38,15 @@ class TooIntricate(Exception):
 
 
 @contextlib.contextmanager
-def _room_to_recurse() -> Iterator[None]:
-    with _compiling:
-        former = sys.getrecursionlimit()
+def _room_to_work() -> Iterator[None]:
+    """Nearly all that the compiler makes lasts until it ends, so collecting garbage would only cost time."""
+    with _compiling, contextlib.ExitStack() as stack:
+        stack.callback(sys.setrecursionlimit, former := sys.getrecursionlimit())
         sys.setrecursionlimit(max(former, _RECURSION_LIMIT))
-        try:
-            yield
-        finally:
-            sys.setrecursionlimit(former)
+        if gc.isenabled():
+            stack.callback(gc.enable)
+            gc.disable()
+        yield
 
 
 class Program:
@@ -66,13 +68,13 @@ class Program:
         load_replacements()
         unit = self.unit = Unit(world or World(), settings, examples or {})
         self._positions, unit.world.source_of = positions, functools.partial(source_of, is_engine=False)
-        with _room_to_recurse():
+        with _room_to_work():
             for position in positions:
                 unit.position = join(unit.position or NEVER, unit.world.kind_of(position, Origin.POSITION))
             self._exports = {export.__name__: self._version_of(export) for export in exports}
             self._write()
-        improve(module := self._assemble(), settings.skipped)
-        self.text = lower(module)
+            improve(module := self._assemble(), settings.skipped)
+            self.text = lower(module)
 
     def _version_of(self, export: Any) -> Version:
         parameters = inspect.signature(export).parameters.values()

@@ -281,7 +281,7 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
         if goes_on.part == "false" and _stays_finished(w, source):
             memory.store_field(w, generator, "state_", Value(INT, _FINISHED))
             returns[place] = w.block, [goes_on]
-    cases = [_FINISHED, *range(len(w.resumptions))]
+    cases = [int(_FINISHED), *range(len(w.resumptions))]
     dispatch.operations.append(Switch((), [state], [finished, *w.resumptions, interrupted], cases))
     return returns
 

@@ -68,7 +68,7 @@ def member_bit(items: Any, item: Any) -> int:
     if not (is_pair_of_ints(items) and is_pair_of_ints(item)):
         return -1
     row, column = item_at(item, 0) + _MARGIN, item_at(item, 1) + _MARGIN
-    return row * _SIDE + column if 0 <= row | column < _SIDE else -1  # type: ignore[no-any-return]
+    return row * _SIDE + column if 0 <= row | column < _SIDE else -1
 
 
 @expanded

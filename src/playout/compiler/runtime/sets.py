@@ -8,6 +8,7 @@ from playout.compiler.runtime.primitives import (
     expanded,
     hand_over,
     implements,
+    is_pair_of_ints,
     move_items,
     new_buffer,
     replaces,
@@ -78,7 +79,8 @@ class FrozenSet:
             for item in waiting:
                 put_in_empty_slot(self.items_, self.hashes_, self.mask_, item, item_hash(item))
             self.fill_ = self.size_
-        note_members(self)
+        if is_pair_of_ints(self.items_):
+            note_members(self)
 
     def detach_(self) -> None:
         """Leave a clone empty, with buffers of its own."""

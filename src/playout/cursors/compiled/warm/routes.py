@@ -91,7 +91,7 @@ class Route:
         if isinstance(value, types.ModuleType):
             return (value.__name__, "") if sys.modules.get(value.__name__) is value else None
         if type(value) is dict:
-            module = sys.modules.get(name) if type(name := value.get("__name__")) is str else None
+            module = sys.modules.get(name := str(value.get("__name__")))
             return (name, "") if module and vars(module) is value else None
         return public_name(value) or self._own_globals.get(id(value))
 
