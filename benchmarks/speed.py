@@ -13,6 +13,7 @@ import playout
 from benchmarks import peers
 from benchmarks.soak import mebibytes
 from benchmarks.timing import compare
+from benchmarks.wrapped import chess
 from playout.games import ConnectFour, TicTacToe
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -44,14 +45,13 @@ def uncompiled(cls):
 
 
 def against_open_spiel(rounds):
-    for title, game, name in (
-        ("Connect Four", UNIFORM, "connect_four"),
-        ("Tic-tac-toe", TicTacToe(), "tic_tac_toe"),
-        ("Connect Four on nested lists", ListConnectFour(), "connect_four"),
+    for title, game, name, count in (
+        ("Connect Four", UNIFORM, "connect_four", 100_000),
+        ("Tic-tac-toe", TicTacToe(), "tic_tac_toe", 100_000),
+        ("Connect Four on nested lists", ListConnectFour(), "connect_four", 100_000),
+        ("python-chess", playout.compiled(chess.Wrapped)(), "chess", 500),
     ):
-        compare(
-            title, {"playout": ours(game, 100_000), "open_spiel": peers.open_spiel(name, 100_000)}, rounds
-        )
+        compare(title, {"playout": ours(game, count), "open_spiel": peers.open_spiel(name, count)}, rounds)
 
 
 def against_python(rounds):
