@@ -3,10 +3,12 @@
 import pytest
 from differential import native
 
-SQUARES = "[(r, c) for r in range(-6, 31, 3) for c in (-5, -4, 0, m, 27, 28, 1 << 62)]"
+SQUARES = "[(r, c) for r in range(-12, 28, 4) for c in (-9, -8, 0, m, 23, 24, 1 << 62)]"
 
 
-@pytest.mark.parametrize("start", ["set()", "self.walls", "set(WALLS)", "copy.deepcopy(self).walls"])
+@pytest.mark.parametrize(
+    "start", ["set()", "self.walls", "set(WALLS)", "copy.deepcopy(self).walls", "{5, 70}"]
+)
 def test_a_set_of_squares(start):
     native(
         f"""
@@ -27,7 +29,7 @@ def test_a_set_of_squares(start):
             seen += [list(walls), list(walls - WALLS), list(WALLS & walls), list(frozenset(walls))]
         return seen, walls <= set(squares), WALLS <= walls
         """,
-        "self.walls = {(0, 0), (3, 27), (40, 1), (9, 9)}\nself.walls.remove((9, 9))",
+        "self.walls = {(0, 0), (4, 23), (40, 1), (9, 9)}\nself.walls.remove((9, 9))",
         "import copy\nWALLS = {(r, 0) for r in range(-9, 40)}",
     )
 
@@ -90,6 +92,19 @@ def test_an_object_that_equals_a_tuple_finds_its_entry():
                 return hash(self.pair)
             def __eq__(self, other):
                 return self.pair == (other.pair if isinstance(other, Point) else other)
+        """,
+    )
+
+
+def test_a_long_constant_list_is_searched_by_hash():
+    native(
+        """
+        name = "abcdef"[m] + str(m)
+        return name in SQUARES, m in PRIMES, float(m) in PRIMES, bool(m) in (*PRIMES, 1), name in MIXED
+        """,
+        top="""
+        SQUARES, PRIMES = [file + rank for file in "abcd" for rank in "012"], (2, 3, 5, 7, 11, 13, 17, 19, 23)
+        MIXED = [*SQUARES, 3]
         """,
     )
 

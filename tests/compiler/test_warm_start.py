@@ -72,6 +72,7 @@ EDITS = {
     "the sign of zero": ("math.copysign(1, TABLE[self.done])", "TABLE = [0.0, (0.0, -0.0)[N - 1]]"),
     "a dict's order": ("next(iter(TABLE))", "TABLE = {N: 0, 3 - N: 0}"),
     "a set's order": ("next(iter(TABLE))", "TABLE = set(range(4 * N - 4, 40 * N - 40)) ; TABLE |= {8, 3}"),
+    "a long list": ("'ab'[self.done] in NAMES", "NAMES = [*'cdefghijk', 'ab'[N - 1]]"),
     "a set of text": ("'a' in TABLE", "TABLE = {'ab'[N - 1], 'c'}"),
     "sharing": ("ROWS[self.done] is ROWS[0]", "ROW = [0]\nROWS = [ROW, ROW if N == 1 else [0]]"),
     "a deque's limit": ("LINE.maxlen", "LINE = collections.deque(maxlen=N)"),

@@ -15,6 +15,8 @@ from playout.compiler.infer.kinds import (
     BOOL,
     INT,
     NEVER,
+    NONE,
+    STR,
     Buffer,
     Constant,
     Group,
@@ -283,12 +285,16 @@ def _holds_references(w: Writer, value: Value) -> Value:
     return w.constant(bool(nodes_in(_held_kind(w, value))))
 
 
-@intrinsic(p.is_pair_of_ints)
-def _is_pair_of_ints(w: Writer, value: Value) -> Value:
-    kind, ask = _held_kind(w, value), w.world.reads.attribute
-    if type(kind) is not Group or kind.items != (INT, INT):
-        return w.constant(False)
-    return w.constant(all(ask(kind.python, name) is getattr(tuple, name) for name in ("__eq__", "__hash__")))
+@intrinsic(p.holds_pairs)
+def _holds_pairs(w: Writer, value: Value) -> Value:
+    def is_pair(kind: Kind) -> bool:
+        if type(kind) is not Group or kind.items != (INT, INT):
+            return False
+        ask = w.world.reads.attribute
+        return all(ask(kind.python, name) is getattr(tuple, name) for name in ("__eq__", "__hash__"))
+
+    others = [kind for kind in _held_kind(w, value).members if kind not in (NONE, INT, STR)]
+    return w.constant(bool(others) and all(map(is_pair, others)))
 
 
 @intrinsic(p.table_at)

@@ -341,8 +341,8 @@ def holds_references(value: Any) -> bool:
     return _native()  # type: ignore[no-any-return]
 
 
-def is_pair_of_ints(value: Any) -> bool:
-    """Whether a value, or each item of a buffer, is sure to be two ints that compare as a tuple."""
+def holds_pairs(value: Any) -> bool:
+    """Whether a value, or an item of a buffer, may be a pair of ints, and is else None, an int or a str."""
     return _native()  # type: ignore[no-any-return]
 
 

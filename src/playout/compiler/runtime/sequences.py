@@ -9,10 +9,12 @@ from typing import Any
 from playout.compiler.runtime.primitives import (
     expanded,
     hand_over,
+    is_constant,
     is_fixed,
     is_object,
     item_at,
     narrow,
+    static,
 )
 from playout.native.primitives import wrapping
 
@@ -119,6 +121,15 @@ def find(items: Any, wanted: Any, start: int, stop: int) -> int:
     return -1
 
 
+def _are_all_of(items: Any, cls: Any) -> bool:
+    """Whether a lookup by hash finds just what a search would."""
+    return type(items) in (list, tuple) and cls in (int, str) and all(type(item) is cls for item in items)
+
+
+def _as_keys(items: Any) -> dict[Any, None]:
+    return dict.fromkeys(items)
+
+
 class Sequence:
     size_: int
     items_: Any
@@ -174,6 +185,8 @@ class Sequence:
     def __contains__(self, wanted: Any) -> bool:
         if is_fixed(self) and length(self) <= 8:
             return _fixed_has(self, wanted, 0)
+        if is_constant(self) and length(self) > 8 and static(_are_all_of, self, type(wanted)):
+            return wanted in static(_as_keys, self)
         return find(self, wanted, 0, length(self)) >= 0
 
     def index(self, wanted: Any, start: Any = None, stop: Any = None) -> int:

@@ -10,13 +10,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playout.compiler.runtime.primitives import expanded, is_pair_of_ints, item_at
+from playout.compiler.runtime.primitives import expanded, holds_pairs, item_at, split
 from playout.native.primitives import lowest_bit, wrapping
 
 EMPTY, DUMMY = -(1 << 63), -1  # in place of a hash: a slot never used, and one whose item was removed
 _SIDE = 32  # of the square of pairs that count as small
 _MEMBER_WORDS = _SIDE * _SIDE // 64
-_MARGIN = 4  # below 0, since games also ask about squares that are off the board
+_MARGIN = 8  # below 0, since games also ask about squares that are off the board
 
 
 @expanded
@@ -50,7 +50,7 @@ def mark_empty(items: Any, hashes: Any, mask: int) -> None:
 @expanded
 @wrapping
 def _clear_members(items: Any, hashes: Any, mask: int) -> None:
-    if is_pair_of_ints(items):
+    if holds_pairs(items):
         for at in range(_MEMBER_WORDS):
             hashes[_first_member_word(mask) + at] = 0
 
@@ -62,10 +62,15 @@ def _flip(hashes: Any, first_word: int, bit: int) -> None:
 
 
 @expanded
-@wrapping
 def member_bit(items: Any, item: Any) -> int:
     """The item's bit among the small members, or -1 if it has none."""
-    if not (is_pair_of_ints(items) and is_pair_of_ints(item)):
+    return split(_bit_of, item) if holds_pairs(items) else -1
+
+
+@expanded
+@wrapping
+def _bit_of(item: Any) -> int:
+    if not holds_pairs(item):
         return -1
     row, column = item_at(item, 0) + _MARGIN, item_at(item, 1) + _MARGIN
     return row * _SIDE + column if 0 <= row | column < _SIDE else -1
@@ -80,7 +85,7 @@ def has_member(table: Any, bit: int) -> bool:
 @expanded
 @wrapping
 def _flip_member(items: Any, hashes: Any, mask: int, at: int) -> None:
-    if is_pair_of_ints(items) and (bit := member_bit(items, items[at])) >= 0:
+    if holds_pairs(items) and (bit := member_bit(items, items[at])) >= 0:
         _flip(hashes, _first_member_word(mask), bit)
 
 

@@ -7,8 +7,8 @@ from playout.compiler.runtime.primitives import (
     changing,
     expanded,
     hand_over,
+    holds_pairs,
     implements,
-    is_pair_of_ints,
     move_items,
     new_buffer,
     replaces,
@@ -79,7 +79,7 @@ class FrozenSet:
             for item in waiting:
                 put_in_empty_slot(self.items_, self.hashes_, self.mask_, item, item_hash(item))
             self.fill_ = self.size_
-        if is_pair_of_ints(self.items_):
+        if holds_pairs(self.items_):
             note_members(self)
 
     def detach_(self) -> None:

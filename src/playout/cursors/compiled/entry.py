@@ -23,7 +23,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.inputs import Inputs
 from playout.contract.replaying import resample
-from playout.contract.validation import LONGEST_GAME, PROBABILITY_TOLERANCE, Turn
+from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.views import VIEW_SEED
 from playout.cursors.compiled import codes, parents, policy_inputs, tally, views, waypoints
 from playout.cursors.compiled.cursor import CompiledCursor
@@ -31,6 +31,7 @@ from playout.cursors.compiled.guidance import report_features, report_prior, rep
 from playout.cursors.compiled.inputs import report_inputs
 from playout.cursors.compiled.listing import (
     as_number,
+    has_probabilities,
     joint_move,
     move_for,
     offer,
@@ -38,6 +39,7 @@ from playout.cursors.compiled.listing import (
     offer_outcomes,
     offer_unless_among,
     pick,
+    pick_outcome,
     verify,
 )
 from playout.cursors.compiled.memory import after_move, back_to_start, make_root, restore
@@ -452,6 +454,11 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
             trail[ply], movers[ply] = code, player
             cursor.length = cursor.played = ply + 1
             _play(game, cursor, facts, move)
+        elif facts.chances and player == CHANCE and _needs_one_code(cursor, facts):
+            outcome = pick_outcome(game, cursor, rng)
+            trail[ply], movers[ply] = codes.code_of(outcome, facts.codec)[0], Turn.CHANCE << TURN_SHIFT
+            cursor.length = cursor.played = ply + 1
+            _play(game, cursor, facts, outcome)
         elif (facts.chances or facts.seats) and _report_moves(game, cursor, facts):
             code, mover = _draw(cursor, facts, rng), mover_of(cursor)
             trail[ply], movers[ply] = code, mover
@@ -466,6 +473,12 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
             return True
     cursor.fault = Fault.ENDLESS
     return False
+
+
+@expanded
+def _needs_one_code(cursor: CompiledCursor, facts: Any) -> bool:
+    """The outcomes of a solution, or of a playout that is shown, must be found again from their codes."""
+    return is_native() and not (may_draw() or facts.solutions or cursor.wants_checks)
 
 
 @expanded
@@ -509,20 +522,11 @@ def _report_moves(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
     elif facts.chances and player == CHANCE:
         cursor.turn, cursor.player = Turn.CHANCE, 0
         offer_outcomes(game, cursor, facts)
-        return _has_probabilities(cursor)
+        return has_probabilities(cursor)
     elif facts.seats and player == SIMULTANEOUS:
         cursor.turn, cursor.player = Turn.SIMULTANEOUS, (cursor.seat + cursor.chosen) % cursor.players
         offer_all(cursor, facts, game.moves_for(cursor.player))
     return cursor.count > 0
-
-
-@wrapping
-def _has_probabilities(cursor: CompiledCursor) -> bool:
-    total, sound = 0.0, True
-    for index in range(cursor.count):
-        total += cursor.probabilities[index]
-        sound &= cursor.probabilities[index] >= 0
-    return sound and abs(total - 1) <= PROBABILITY_TOLERANCE
 
 
 @wrapping

@@ -5,11 +5,12 @@ from typing import Any
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.game import CHANCE
 from playout.contract.playouts import moves_between_checks, require_legal
-from playout.contract.validation import MOST_MOVES
+from playout.contract.validation import MOST_MOVES, PROBABILITY_TOLERANCE
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.book import KNOWN_SLOTS, PROBES, Book
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.native.primitives import out_of_line, scramble, wrapping
+from playout.native.rng import share_at
 from playout.native.structs import ints_at
 
 _SALT = 0x2545F4914F6CDD1D
@@ -80,6 +81,32 @@ def offer_outcomes(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     for outcome, probability in game.chances():
         offer(cursor, facts, outcome)
         cursor.probabilities[cursor.count - 1] = as_number(probability)
+
+
+@wrapping
+def pick_outcome(game: Any, cursor: CompiledCursor, rng: Any) -> Any:
+    """Draw one as from `offer_outcomes`, but with no code for each. It is for compiled code only."""
+    listed = game.chances()
+    pairs = listed if isinstance(listed, (list, tuple)) else list(listed)
+    if len(pairs) > MOST_MOVES:
+        hand_over()
+    cursor.count = len(pairs)
+    for at in range(len(pairs)):
+        _, probability = pairs[at]
+        cursor.probabilities[at] = as_number(probability)
+    if not has_probabilities(cursor):
+        hand_over()
+    outcome, _ = pairs[share_at(rng.random(), cursor.probabilities, len(pairs), 1)]
+    return outcome
+
+
+@wrapping
+def has_probabilities(cursor: CompiledCursor) -> bool:
+    total, sound = 0.0, True
+    for index in range(cursor.count):
+        total += cursor.probabilities[index]
+        sound &= cursor.probabilities[index] >= 0
+    return sound and abs(total - 1) <= PROBABILITY_TOLERANCE
 
 
 def _among(moves: Any, facts: Any, code: int) -> Any:
