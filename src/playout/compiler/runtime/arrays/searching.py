@@ -21,9 +21,11 @@ from playout.compiler.runtime.arrays.views import (
     scalar_of,
     shaped,
     transposed,
+    view,
 )
 from playout.compiler.runtime.primitives import (
     Fixed,
+    as_tuple,
     cast,
     expanded,
     hand_over,
@@ -38,23 +40,31 @@ _STABLE = ("stable", "mergesort")
 
 
 @inlined
-def _put_index(data: Any, to: int, at: int, shape: Any) -> None:
-    if len(shape) > 1:
-        _put_index(data, to, at // shape[-1], shape[:-1])
-    data[to + len(shape) - 1] = cast(np.int64, at % shape[-1] if len(shape) > 1 else at)
+def _put_indices(data: Any, to: int, array: Any, start: int, index: Any) -> int:
+    """Write each index, and move on only past those of true items, so that no branch depends on them."""
+    if (axis := len(index)) == len(array.shape_):
+        _put_index(data, to, index)
+        return to + axis * bool(array.data_[start])
+    for at in range(array.shape_[axis]):
+        to = _put_indices(data, to, array, start + at * array.strides_[axis], as_tuple(tuple, index, (at,)))
+    return to
+
+
+@inlined
+def _put_index(data: Any, to: int, index: Any) -> None:
+    if index:
+        data[to] = cast(np.int64, index[0])
+        _put_index(data, to + 1, index[1:])
 
 
 @replaces(np.argwhere)
 @on_array
 @wrapping
 def _argwhere(a: Any) -> Any:
-    items, width = line(a), len(a.shape_)
-    made, to = blank(np.int64, (int(count_set(items)), width)), 0
-    for at in range(len(items)):
-        if item(items, at):
-            _put_index(made.data_, to, at, a.shape_)
-            to += width
-    return made
+    count, width = int(count_set(line(a))), len(a.shape_)
+    made = blank(np.int64, (count + 1, width))  # the last row takes the indices after the last true item
+    _put_indices(made.data_, 0, a, a.offset_, ())
+    return view(made, 0, (count, width), made.strides_)
 
 
 @expanded
