@@ -29,7 +29,8 @@ lint-page: node_modules/.package-lock.json
 
 # Builds the manual into site/. A broken link or a page that the menu lacks is an error.
 docs: .venv/.installed-docs
-	$(BIN)/mkdocs build
+	$(BIN)/python scripts/stage_manual.py
+	$(BIN)/zensical build --clean --strict
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python scripts/screenshots.py

@@ -1,11 +1,10 @@
 site_name: Playout
 site_description: Monte Carlo tree search for Python
-strict: true
+docs_dir: build/manual # see scripts/stage_manual.py
 use_directory_urls: false # so that site/index.html also opens without a server
-watch: [src, examples]
 
 theme:
-  name: material
+  variant: classic
   font: false # the system's fonts, so that nothing is fetched
   icon:
     logo: material/file-tree
@@ -19,14 +18,6 @@ theme:
 extra:
   generator: false
 extra_css: [style.css]
-
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
-
-hooks: [scripts/source_pages.py]
 
 markdown_extensions:
   - pymdownx.highlight
@@ -61,7 +52,7 @@ nav:
   - Start:
       - index.md
       - tutorial.md
-      - learn.md
+      - mcts.md
   - Write a game:
       - games.md
       - scripts.md

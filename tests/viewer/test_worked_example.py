@@ -1,11 +1,11 @@
-"""The worked example in docs/learn.md is what the engine does."""
+"""The worked example in docs/mcts.md is what the engine does."""
 
 from pathlib import Path
 
 from playout.games import TicTacToe
 from playout.viewer.watch import textbook_tree
 
-PAGE = (Path(__file__).parents[2] / "docs" / "learn.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "mcts.md").read_text(encoding="utf-8")
 
 
 def test_the_worked_example():

@@ -1,19 +1,17 @@
-"""A MkDocs hook that gives the site a page for each repository file or folder that the manual links to.
+"""Copies the manual to `build/manual` for Zensical, and adds a page for each file that it links to.
 
 The manual writes such a link as `../examples/nim.py`, which a repository browser follows as it is.
 """
 
 import posixpath
 import re
+import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.exceptions import PluginError
-from mkdocs.structure.files import File, Files, InclusionLevel
-from mkdocs.structure.pages import Page
-
 ROOT = Path(__file__).parent.parent
+STAGE = ROOT / "build" / "manual"
 OUTSIDE_LINK = re.compile(r"\]\(\.\./([^)#]+?)/?(?:#[^)]*)?\)")
 FOLDER = "source"
 FRONT_MATTER = "---\nsearch:\n  exclude: true\n---\n"
@@ -39,19 +37,21 @@ def pages_for(path: Path) -> Iterator[tuple[str, str]]:
     yield page_of(path), f"{FRONT_MATTER}# `{path.relative_to(ROOT).as_posix()}`\n\n{body}\n"
 
 
-def on_files(files: Files, config: MkDocsConfig) -> Files:
-    pages: dict[str, str] = {}
-    for file in files.documentation_pages():
-        for target in OUTSIDE_LINK.findall(file.content_string):
-            if not (ROOT / target).exists():
-                raise PluginError(f"{file.src_uri} links to ../{target}, which does not exist")
-            pages.update(pages_for(ROOT / target))
-    for address, text in pages.items():
-        files.append(File.generated(config, address, content=text, inclusion=InclusionLevel.NOT_IN_NAV))
-    return files
+def stage(page: Path, menu: str) -> None:
+    text = page.read_text(encoding="utf-8")
+    if f"- {page.name}" not in menu:
+        sys.exit(f"the menu in mkdocs.yml lacks {page.name}")
+    for target in OUTSIDE_LINK.findall(text):
+        if not (ROOT / target).exists():
+            sys.exit(f"{page.name} links to ../{target}, which does not exist")
+        for address, source in pages_for(ROOT / target):
+            (STAGE / address).parent.mkdir(parents=True, exist_ok=True)
+            (STAGE / address).write_text(source, encoding="utf-8")
+    page.write_text(OUTSIDE_LINK.sub(lambda link: f"]({page_of(ROOT / link[1])})", text), encoding="utf-8")
 
 
-def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
-    if page.file.src_uri.startswith(f"{FOLDER}/"):
-        return markdown
-    return OUTSIDE_LINK.sub(lambda link: f"]({page_of(ROOT / link[1])})", markdown)
+if __name__ == "__main__":
+    shutil.rmtree(STAGE, ignore_errors=True)
+    shutil.copytree(ROOT / "docs", STAGE)
+    for page in sorted(STAGE.glob("*.md")):
+        stage(page, (ROOT / "mkdocs.yml").read_text(encoding="utf-8"))
