@@ -56,7 +56,7 @@ def test_a_seat_sees_its_own_things_first_and_no_secret():
     game = Market()
     lines = text_for(versions_of(game, traits_of(game), 1), 1).splitlines()
     assert lines[:7] == [
-        "Player 2 (you)",
+        "Seat 1 (you)",
         "  hand: 4 5 6",
         "  coins: 1",
         "  badges: RED",
@@ -64,4 +64,4 @@ def test_a_seat_sees_its_own_things_first_and_no_secret():
         "  stock: 2 hidden",
         "  bank prices: BLUE 5, RED 2",
     ]
-    assert lines[-3:] == ["Player 1", "  hand: 1 ? ?", "  coins: 3"]
+    assert lines[-3:] == ["Seat 0", "  hand: 1 ? ?", "  coins: 3"]

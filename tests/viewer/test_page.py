@@ -139,11 +139,11 @@ def test_a_game_is_played_to_its_end(serve, visit, state, where):
     for name in tab.text("#log").split()[1:]:
         replay.play(replay.parse_move(name))
     assert replay.is_over()
-    verdicts = {1: "Player 1 wins", 0: "A draw", -1: "Player 2 wins"}
+    verdicts = {1: "Seat 0 wins", 0: "A draw", -1: "Seat 1 wins"}
     assert tab.text("#turn") == f"Game over: {verdicts[replay.score(0)]}"
     reply = tab.text("#verdict").split()[3].rstrip(":")
     assert tab.cells("#reasons tbody tr")[0][0] == reply
-    assert tab.click("#undo").text("#turn") == "Player 1: your move"
+    assert tab.click("#undo").text("#turn") == "Seat 0: your move"
 
 
 def test_the_heat_map_follows_the_visits(serve, visit):

@@ -37,7 +37,7 @@ def focus_of(tab):
 
 def test_a_move_is_shown_before_the_engine_thinks(serve, visit):
     tab = play(visit(serve(ConnectFour(), seconds=HOUR) + "#play"), "4")
-    assert (logged(tab), tab.text("#turn")) == (["4"], "Player 2: the engine is thinking")
+    assert (logged(tab), tab.text("#turn")) == (["4"], "Seat 1: the engine is thinking")
     first = next(frame for frame in map(json.loads, tab.frames) if frame["play"] and frame["play"]["log"])
     assert first["panes"][0]["simulations"] == 0
 
@@ -114,10 +114,10 @@ def test_tricks_opens_with_any_deal_unless_one_is_named(command, visit):
 @pytest.mark.parametrize(
     ("state", "words"),
     [
-        (Ending(31, 12), "Player 1 wins"),
+        (Ending(31, 12), "Seat 0 wins"),
         (Ending(0, 0), "A draw"),
         (Ending(1, 1), "A shared win"),
-        (EndingForThree(2, 5, 5), "Player 2 and Player 3 share the win"),
+        (EndingForThree(2, 5, 5), "Seat 1 and Seat 2 share the win"),
     ],
 )
 def test_a_result_has_its_scores(serve, visit, state, words):
@@ -154,7 +154,7 @@ def test_a_move_from_an_earlier_position_is_a_variation_that_undo_leaves(serve, 
     tab = every_side(visit(serve(TicTacToe()) + "#play"))
     for name in "03142":
         play(tab, name)
-    assert tab.text("#turn") == "Game over: Player 1 wins"
+    assert tab.text("#turn") == "Game over: Seat 0 wins"
     assert logged(play(tab.press(",", ","), "2")) == [*"0312"]
     assert logged(tab.press("u")) == [*"03142"]
 
@@ -169,9 +169,9 @@ def test_a_game_that_cannot_print_itself_is_still_played(serve, visit):
 def test_undo_before_the_second_players_first_move_does_not_stall(serve, visit):
     tab = visit(serve(TicTacToe(), seconds=0.01, player=1) + "#play").turn("yours")
     opening = logged(tab)
-    assert (logged(tab.press("u")), tab.text("#turn")) == (opening, "Player 2: your move")
+    assert (logged(tab.press("u")), tab.text("#turn")) == (opening, "Seat 1: your move")
     tab.click("#board [data-move='0']").turn("yours")
-    assert (logged(tab.press("u", "u")), tab.text("#turn")) == (opening, "Player 2: your move")
+    assert (logged(tab.press("u", "u")), tab.text("#turn")) == (opening, "Seat 1: your move")
 
 
 @pytest.mark.parametrize(
@@ -257,9 +257,9 @@ def test_a_game_that_the_server_has_lost_is_said_to_be_new(serve, visit):
 def test_the_seat_menu_waits_for_enter(serve, visit):
     tab = visit(serve(TicTacToe(), seconds=HOUR) + "#play")
     tab.page.focus("#seat")
-    assert tab.press("ArrowDown").text("#turn") == "Player 1: your move"
+    assert tab.press("ArrowDown").text("#turn") == "Seat 0: your move"
     tab.press("ArrowDown", "Enter")
-    assert (tab.page.input_value("#seat"), play(tab, "4").text("#turn")) == ("-1", "Player 2: your move")
+    assert (tab.page.input_value("#seat"), play(tab, "4").text("#turn")) == ("-1", "Seat 1: your move")
 
 
 def test_a_record_that_is_opened_midway_is_whole_and_stays_its_own(command, visit, tmp_path):
@@ -281,11 +281,11 @@ def test_hearts_is_played_to_its_end_without_drawing_code(command, visit):
     for left in range(13, 0, -1):
         lines = tab.turn("yours").text("#board pre").splitlines()
         hand = lines[1].split()[1:]
-        assert (lines[0], len(hand), "The table" in lines) == ("Player 2 (you)", left, True)
+        assert (lines[0], len(hand), "The table" in lines) == ("Seat 1 (you)", left, True)
         assert {*tab.texts("#move-buttons button")} <= {*hand}
         if left > 6:
             assert sum(line.endswith(" hidden") for line in lines) == 3
-            assert left == 13 or re.fullmatch(r"You: \w\w( · Player \d: \w\w)*", tab.text("#recent"))
+            assert left == 13 or re.fullmatch(r"You: \w\w( · Seat \d: \w\w)*", tab.text("#recent"))
         tab.click("#move-buttons button")
     assert tab.turn("over").text("#turn").startswith("Game over")
 

@@ -23,7 +23,7 @@ def test_an_exported_hidden_game_keeps_its_secret(visit, tmp_path):
     tree.search(simulations=200)
     tree.to_html(tmp_path / "tree.html")
     tab = visit((tmp_path / "tree.html").as_uri())
-    assert tab.page.locator("#node svg text").all_text_contents()[:4] == ["Player 1", "Q", "Player 2", "?"]
+    assert tab.page.locator("#node svg text").all_text_contents()[:4] == ["Seat 0", "Q", "Seat 1", "?"]
 
 
 def test_2048_is_played_with_the_arrow_keys(serve, visit):
@@ -44,4 +44,4 @@ def test_a_joint_move_and_a_typed_one(serve, visit):
     tab = visit(serve(Darts(), seconds=0.01) + "#play")
     tab.page.fill("#typed", "0.3")
     tab.press("Enter").page.wait_for_selector("#table[data-turn=over]")
-    assert tab.text("#turn") == "Game over: Player 1 wins"
+    assert tab.text("#turn") == "Game over: Seat 0 wins"

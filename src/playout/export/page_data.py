@@ -37,7 +37,7 @@ _NO_EXAMPLE = "This position is too rare for an example to be found."
 
 def game_facts(state: Game) -> Json:
     traits = traits_of(state)
-    seats = getattr(type(state), "_seat_names", [f"Player {seat + 1}" for seat in range(traits.players)])
+    seats = getattr(type(state), "_seat_names", [f"Seat {seat}" for seat in range(traits.players)])
     return {
         "name": traits.name,
         "players": traits.players,

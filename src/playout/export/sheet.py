@@ -43,8 +43,8 @@ def text_for(versions: Sequence[Game], seat: int) -> str:
                 rows += [row for row in written if not row.endswith(_BLANK)]
         else:
             shared.append(writer.row(name, column))
-    others = [(f"Player {owner + 1}", rows) for owner, rows in enumerate(by_seat) if owner != seat]
-    groups = [(f"Player {seat + 1} (you)", by_seat[seat]), ("The table", shared), *others]
+    others = [(f"Seat {owner}", rows) for owner, rows in enumerate(by_seat) if owner != seat]
+    groups = [(f"Seat {seat} (you)", by_seat[seat]), ("The table", shared), *others]
     return "\n".join("\n".join([title, *rows]) for title, rows in groups if rows)
 
 

@@ -75,7 +75,7 @@ class KuhnPoker(playout.Game):
         picture = playout.Picture(5, 4.5)
         for seat in (0, 1):
             x = 0.6 + 2.2 * seat
-            picture.text(x + 0.8, 0.25, "folded" if seat == self.folded else f"Player {seat + 1}", size=0.3)
+            picture.text(x + 0.8, 0.25, "folded" if seat == self.folded else f"Seat {seat}", size=0.3)
             picture.rect(x, 0.6, 1.6, 2.1, color="faint" if seat == self.folded else seat, stroke=0.08)
             picture.text(x + 0.8, 1.65, self.card_name(seat), size=1)
             for chip in range(self.stakes[seat]):

@@ -85,7 +85,7 @@ export function setGame(shown) {
 }
 
 /** @param {number} seat */
-export const player = (seat) => game.seats[seat] ?? `Player ${seat + 1}`;
+export const player = (seat) => game.seats[seat] ?? `Seat ${seat}`;
 
 /** @param {number} score */
 export const points = (score) => (Number.isInteger(score) ? count(score).replace(/^-/, "−") : brief(score));
