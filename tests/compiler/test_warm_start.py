@@ -20,7 +20,7 @@ from playout.cursors.compiled.warm.store import StoredBuild
 from playout.native import cache
 
 GAME = """
-import collections, copy, dataclasses, enum, functools, logging, math, string, sys, types, typing
+import abc, collections, contextlib, copy, dataclasses, enum, functools, logging, math, sys, types
 import numpy, playout, settings
 {top}
 
@@ -38,6 +38,7 @@ class Game(playout.Game):
     def score(self, player):
         return {expression}
 """
+RULES_OF_M = "class Rules(metaclass=M): pass"
 # The score, and what it uses. `N` is 1 and then 2, and is set from outside, as an argument or a file sets it.
 EDITS = {
     "a global": ("GOAL", "GOAL = N"),
@@ -59,6 +60,26 @@ EDITS = {
     "a partial": ("worth()", "worth = functools.partial(max, 0, N)"),
     "a bound method": ("worth(0)", "worth = {0: N}.get"),
     "a property": ("Rules().goal", "class Rules: goal = property(eval(f'lambda _: {N}'))"),
+    "a property of a class": ("Rules.goal", "class Get: __get__ = lambda *_: N\nclass Rules: goal = Get()"),
+    "a metaclass's property": ("Rules.goal", "class M(type): goal = property(lambda _: N)\n" + RULES_OF_M),
+    "a metaclass's hook": (
+        "Rules.goal",
+        "class M(type): __getattr__ = lambda _, n: N if n == 'goal' else n.x\n" + RULES_OF_M,
+    ),
+    "a class's item": ("Rules[1]", "class Rules: __class_getitem__ = classmethod(lambda *_: N)"),
+    "a metaclass's test": (
+        "issubclass(int, Rules)",
+        "class M(type): __subclasscheck__ = lambda *_: N == 2\n" + RULES_OF_M,
+    ),
+    "a registered class": (
+        "isinstance(1, Rules | str)",
+        "class Rules(abc.ABC): pass\nif N == 2: Rules.register(int)",
+    ),
+    "a function that a library wraps": (
+        "worth()",
+        "exec(f'@contextlib.contextmanager\\ndef held(): yield {N}')\n"
+        "def worth():\n  with held() as n: return n",
+    ),
     "a cached function": ("worth(self.done)", "@functools.cache\ndef worth(x): return N"),
     "a generic function": (
         "worth(1)",
@@ -160,6 +181,14 @@ def test_a_change_after_a_warm_start_takes_effect(monkeypatch):
     for change, score in (("TABLE[0][0] = 2", 12), ("GOAL = 20", 22), ("Game.score = lambda *_: 5", 5)):
         exec(change, type(state).play.__globals__)
         assert playout.search(state, simulations=1).value == score
+
+
+@pytest.mark.parametrize("edit", [name for name in EDITS if "metaclass" in name or "class's item" in name])
+def test_what_a_class_computes_follows_a_change_in_the_same_process(edit, monkeypatch):
+    expression, top = EDITS[edit]
+    state = game_in_a_new_process(monkeypatch, GAME.format(top=top, expression=expression, held="None"), 1)
+    for type(state).play.__globals__["N"] in (1, 2):
+        assert playout.search(state, simulations=1).value == state.score(0)
 
 
 def test_a_position_that_does_not_fit_is_compiled_for(monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 import playout
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
-from playout.cursors.compiled import machine, trials
+from playout.cursors.compiled import entry, machine, trials
 from playout.cursors.compiled.rules import CompiledRules
 
 TURNS = 5
@@ -470,3 +470,44 @@ def test_depth_is_no_limit():
     state.play(2), state.play(0)
     assert found == state
     assert found.cells[-1].neighbours[-1] is found.cells[-101]
+
+
+class Draws(playout.Game):
+    """Each turn ends with a card, and so does the game."""
+
+    def __init__(self):
+        self.deck, self.totals, self.player, self.turns = ["2C", "3H", "5S", "7D", "9C"], [0, 0], 0, 0
+
+    def moves(self):
+        return ["draw", "also draw"]
+
+    def chances(self):
+        return ((card, 1 / len(self.deck)) for card in self.deck)
+
+    def play(self, move):
+        if self.player == playout.CHANCE:
+            self.deck.remove(move)
+            self.totals[self.turns % 2] += int(move[0])
+            self.turns += 1
+        self.player = self.turns % 2 if self.player == playout.CHANCE else playout.CHANCE
+
+    def is_over(self):
+        return self.turns == 4
+
+    def score(self, player):
+        return self.totals[player] - self.totals[1 - player]
+
+
+def test_a_playout_draws_the_outcomes_that_the_interpreter_does():
+    state = compiled(Draws)()
+    comparison = CompiledRules(state, traits_of(state), Objective()).comparison()
+    for seed in range(20):
+        trails = []
+        for one, run in zip(comparison.machines, ("call", "interpret"), strict=True):
+            trials.start_trail(one, seed)
+            assert getattr(one, run)("play_out" if run == "call" else entry.play_out)
+            cursor = one.cursor
+            steps = [(cursor.trail[at], cursor.movers[at]) for at in range(cursor.length)]
+            trails.append((steps, cursor.turn, cursor.scores[0]))
+        assert trails[0] == trails[1]
+        assert len(trails[0][0]) == 8

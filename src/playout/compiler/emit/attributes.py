@@ -229,20 +229,27 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
 def _get_of_class(w: Writer, owner: Value, name: str, missing: Missing) -> Value:
     cls = owner.kind.value
     found, base = look_up(w.world.reads, cls.__mro__, name)
-    if (
-        found is MISSING
-        or is_internal(name)
-        or (name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str))
-    ):
-        inherited = find(w, type(cls), name)
-        if is_compilable(inherited):
-            return bound(w, inherited, owner)
+    # What the user's code computes may change, so that code is compiled and not run here.
+    of_metaclass, metaclass = look_up(w.world.reads, type(cls).__mro__, name)
+    if _runs_code(of_metaclass) and (found is MISSING or _hides_instances(of_metaclass)):
+        return _describe(w, of_metaclass, metaclass, owner, name, missing)
+    if found is MISSING is of_metaclass and _hook_of(w, type(cls), "__getattr__"):
+        return missing()
+    if is_compilable(getter := getattr(type(found), "__get__", None)):
+        return w.call(getter, w.constant(found), w.constant(None), owner)
+    is_of_members = name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str)
+    if (found is MISSING or is_internal(name) or is_of_members) and is_compilable(of_metaclass):
+        return bound(w, of_metaclass, owner)
     if type(found) is classmethod:
         return bound(w, found.__func__, owner)
     if type(found) in (staticmethod, types.FunctionType):
         return w.constant(getattr(found, "__func__", found))
-    item = getattr(cls, name, MISSING)
+    item = w.world.reads.steady_attribute(cls, name)
     return missing() if item is MISSING else w.constant(item)
+
+
+def _runs_code(descriptor: Any) -> bool:
+    return is_compilable(getattr(descriptor, "fget", None) or getattr(type(descriptor), "__get__", None))
 
 
 def _get_inherited(w: Writer, proxy: Value, name: str, missing: Missing) -> Value:

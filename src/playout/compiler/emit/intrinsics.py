@@ -1,5 +1,6 @@
 """The code of the built-ins and primitives that ask about kinds, or that speak to the compiler."""
 
+import collections.abc
 import typing
 from typing import Any
 
@@ -11,7 +12,7 @@ from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
-from playout.compiler.infer.classes import is_compilable, members_of
+from playout.compiler.infer.classes import is_compilable, is_subclass, members_of
 from playout.compiler.infer.forms import RANGE_FIELDS
 from playout.compiler.infer.kinds import (
     NEVER,
@@ -19,6 +20,7 @@ from playout.compiler.infer.kinds import (
     Constant,
     Group,
     HeapKind,
+    Kind,
     Opaque,
     is_derived,
 )
@@ -56,14 +58,17 @@ def _isinstance(w: FrameWriter, value: Value, given: Value) -> Value:
         )
         if may_pretend or _has_own_test(w, classes):
             w.unsupported("isinstance with a class that has its own answer")
-        return w.is_among(value, lambda kind: issubclass(kind.python, classes))
+        return w.is_among(value, lambda kind: is_subclass(w.world.reads, kind.python, classes))
 
     return w.split(given, test)
 
 
 @intrinsic(issubclass)
 def _issubclass(w: Writer, cls: Value, given: Value) -> Value:
-    return w.split(cls, lambda one: w.constant(issubclass(known(w, one, "a class"), classes_in(w, given))))
+    def test(one: Value) -> Value:
+        return w.constant(is_subclass(w.world.reads, known(w, one, "a class"), classes_in(w, given)))
+
+    return w.split(cls, test)
 
 
 @intrinsic(type)
@@ -78,7 +83,11 @@ def _callable(w: Writer, value: Value) -> Value:
 
 @intrinsic(syntax.is_sequence)
 def _is_sequence(w: Writer, subject: Value) -> Value:
-    return w.is_among(subject, lambda kind: syntax.is_sequence(kind.python))
+    def test(kind: Kind) -> bool:
+        is_registered = is_subclass(w.world.reads, kind.python, collections.abc.Sequence)
+        return is_registered and syntax.is_sequence(kind.python)
+
+    return w.is_among(subject, test)
 
 
 @intrinsic(slice)

@@ -93,6 +93,16 @@ def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
     return MISSING, None
 
 
+def is_subclass(reads: Reads, cls: type, bases: Any) -> bool:
+    """`issubclass`. Its answer can change where it is a metaclass's, as after `register` on an ABC."""
+    if type(bases) is tuple or typing.get_origin(bases) in (typing.Union, types.UnionType):
+        parts = bases if type(bases) is tuple else typing.get_args(bases)
+        return any(is_subclass(reads, cls, base) for base in parts)
+    is_settled = type(bases) is type or (is_library(cls) and is_library(bases))
+    is_settled = is_settled or str(getattr(cls, "__module__", "")).startswith(OUR_PACKAGES)
+    return issubclass(cls, bases) if is_settled else bool(reads.answer(issubclass, cls, bases))
+
+
 def members_of(cls: Any) -> tuple[Any, ...]:
     """The members of an Enum, without aliases."""
     return tuple({id(member): member for member in cls.__members__.values()}.values())

@@ -60,11 +60,11 @@ class Reads:
             self._names.append(name)
             self._values.append(value)
 
-    def answer(self, question: Callable[[Any], Any], argument: Any) -> Any:
+    def answer(self, question: Callable[..., Any], *arguments: Any) -> Any:
         """Call a function, which must go on giving an equal answer."""
-        given = question(argument)
-        self.log += [("answer", (question, argument))] * ((question, argument) not in self._tests)
-        self._tests[question, argument] = lambda: question(argument) == given
+        given, key = question(*arguments), (question, *arguments)
+        self.log += [("answer", key)] * (key not in self._tests)
+        self._tests[key] = lambda: question(*arguments) == given
         return given
 
     def items(self, container: Any) -> None:

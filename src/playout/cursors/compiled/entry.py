@@ -456,7 +456,7 @@ def _finish(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
             _play(game, cursor, facts, move)
         elif facts.chances and player == CHANCE and _needs_one_code(cursor, facts):
             outcome = pick_outcome(game, cursor, rng)
-            trail[ply], movers[ply] = codes.code_of(outcome, facts.codec)[0], Turn.CHANCE << TURN_SHIFT
+            trail[ply], movers[ply] = codes.code_of(outcome, facts.codec)[0], mover_of(cursor)
             cursor.length = cursor.played = ply + 1
             _play(game, cursor, facts, outcome)
         elif (facts.chances or facts.seats) and _report_moves(game, cursor, facts):

@@ -5,7 +5,7 @@ from typing import Any
 from playout.compiler.runtime.primitives import as_tuple, context, expanded, hand_over, interpreted, is_native
 from playout.contract.game import CHANCE
 from playout.contract.playouts import moves_between_checks, require_legal
-from playout.contract.validation import MOST_MOVES, PROBABILITY_TOLERANCE
+from playout.contract.validation import MOST_MOVES, PROBABILITY_TOLERANCE, Turn
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.book import KNOWN_SLOTS, PROBES, Book
 from playout.cursors.compiled.cursor import CompiledCursor
@@ -90,7 +90,7 @@ def pick_outcome(game: Any, cursor: CompiledCursor, rng: Any) -> Any:
     pairs = listed if isinstance(listed, (list, tuple)) else list(listed)
     if len(pairs) > MOST_MOVES:
         hand_over()
-    cursor.count = len(pairs)
+    cursor.turn, cursor.player, cursor.count = Turn.CHANCE, 0, len(pairs)
     for at in range(len(pairs)):
         _, probability = pairs[at]
         cursor.probabilities[at] = as_number(probability)

@@ -39,6 +39,7 @@ _MOST_REBUILDS = 8
 _TRIAL_LINES, _TRIAL_MOVES, _LONGEST_TRIAL_LINE = 30, 2000, 400
 _INTERPRETED_TRIAL_MOVES, _MOST_SAMPLES = 1000, 40
 _building = threading.RLock()
+MachineMaker = Callable[[Build, Image], Machine]
 
 
 class Kept(NamedTuple):
@@ -56,7 +57,7 @@ _builds: dict[Any, list[Kept]] = {}  # by class, and by what an adapter wraps
 def build_for(
     state: Game,
     facts: Facts,
-    machine: Callable[[Build, Image], Machine],
+    machine: MachineMaker,
     *,
     any_codec: bool,
     moves: Sequence[Any] = (),
@@ -72,8 +73,7 @@ def build_for(
         if len(_builds) > _KEPT_CLASSES:
             del _builds[next(iter(_builds))]
         del kept[:-_KEPT_BUILDS]
-        earlier, place = list[Kept](), None
-        recipe, others = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {}), []
+        earlier: list[Kept] = []
         for entry in kept[::-1]:
             build = entry.build
             if not _serves(entry, facts, any_codec):
@@ -89,36 +89,45 @@ def build_for(
             if not (build.overflow and (wider := widened(build, build.overflow))):
                 return entry, image, False
             kept[:] = [other for other in kept if other is not entry]
-            facts, recipe, others, earlier = entry.facts, wider, entry.positions, []
-            break
-        else:
-            facts = _with_namesakes(facts, type(state))
-            recipe = recipe._replace(facts=facts)
-            # Inference would play a decoded move before it found out, and so widen all that holds moves.
-            if not all(has_usual_class(facts.codec, move) for move in moves):
-                recipe = _without_direct_codes(recipe)
-            if len(earlier) < _MOST_EXACT_BUILDS:
-                place = StoredBuild(state, recipe, len(earlier))
-                if stored := place.take():
-                    with contextlib.suppress(Misfit):
-                        image = stored.pack(state)
-                        kept.append(Kept(facts, stored, [state]))
-                        return kept[-1], image, True
-        if len(earlier) >= _MOST_EXACT_BUILDS:
-            others = [position for entry in earlier for position in entry.positions]
-        positions = [state, *others]
-        try:
-            build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(state)))
-        except CompileError:
+            kept.append(_compiled(entry.facts, wider, [state, *entry.positions], machine))
+            return kept[-1], kept[-1].build.pack(state), True
+        entry, image = _another_build(state, _with_namesakes(facts, type(state)), machine, moves, earlier)
+        kept.append(entry)
+        return entry, image, True
+
+
+def _another_build(
+    state: Game, facts: Facts, machine: MachineMaker, moves: Sequence[Any], earlier: list[Kept]
+) -> tuple[Kept, Image]:
+    """For a position that fits none of the `earlier` ones: a stored build, or else a new one."""
+    recipe = Recipe(Settings(checks_bounds=checks_bounds(type(state))), facts, {})
+    # Inference would play a decoded move before it found out, and so widen all that holds moves.
+    if not all(has_usual_class(facts.codec, move) for move in moves):
+        recipe = _without_direct_codes(recipe)
+    if len(earlier) >= _MOST_EXACT_BUILDS:
+        others = [position for entry in earlier for position in entry.positions]
+        entry = _compiled(facts, recipe, [state, *others], machine)
+        return entry, entry.build.pack(state)
+    stored = StoredBuild(state, recipe, len(earlier))
+    if build := stored.take():
+        with contextlib.suppress(Misfit):
+            return Kept(facts, build, [state]), build.pack(state)
+    entry = _compiled(facts, recipe, [state], machine)
+    if len(entry.positions) == 1 and not entry.build.is_refusal:
+        stored.put(entry.build)
+    return entry, entry.build.pack(state)
+
+
+def _compiled(facts: Facts, recipe: Recipe, positions: list[Game], machine: MachineMaker) -> Kept:
+    try:
+        build = _tried_build(positions, recipe, lambda build: machine(build, build.pack(positions[0])))
+    except CompileError:
+        raise
+    except Exception as error:
+        if os.environ.get("PLAYOUT_STRICT"):
             raise
-        except Exception as error:
-            if os.environ.get("PLAYOUT_STRICT"):
-                raise
-            build = new_build(positions, recipe, reports.describe_failure(error, positions[0]))
-        if place and len(positions) == 1 and not build.is_refusal:
-            place.put(build)
-        kept.append(Kept(facts, build, positions))
-        return kept[-1], build.pack(state), True
+        build = new_build(positions, recipe, reports.describe_failure(error, positions[0]))
+    return Kept(facts, build, positions)
 
 
 @contextlib.contextmanager

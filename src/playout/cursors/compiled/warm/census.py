@@ -126,9 +126,9 @@ class Census:
         return [cls, *_opaque_parts(value)]
 
     def _definition_parts(self, value: Any) -> list[Any]:
-        # A function goes by its globals, since a user's wrapper may have taken a library's names.
+        # A wrapper has the globals of one module and the names of another, and either may be the user's.
         home = value.__globals__.get("__name__") if type(value) is types.FunctionType else value.__module__
-        if (name := public_name(value)) and _is_fixed_module(home):
+        if (name := public_name(value)) and _is_fixed_module(home) and _is_fixed_module(name[0]):
             return [*name, _version_of(name[0])]
         if type(value) is types.FunctionType:
             scopes = [self._namespace(getattr(value, name)) for name in ("__globals__", "__builtins__")]
