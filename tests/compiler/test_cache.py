@@ -155,6 +155,7 @@ def test_a_class_typed_into_a_shell(folder, python, shell):
         ("sum(LIST[PART])", "LIST, PART = [1, 2, 3], slice(0, 2)", "PART = slice(0, 3)"),
         ("len(BYTES) * BYTES[0]", "BYTES = bytearray(b'a')", "BYTES[0] = 1"),
         ("function(3.5)", "from math import floor as function", "from math import ceil as function"),
+        ("'ab'[self.done] in NAMES", "NAMES = [*'cdefghijkl']", "NAMES[3] = 'b'"),
         ("len([1])", "", "len = lambda _: 5"),
         ("closure()", "closure = (lambda kept: lambda: kept)(1)", "closure.__closure__[0].cell_contents = 3"),
     ],

@@ -73,7 +73,7 @@ def _outline(state: Game) -> list[tuple[str, str]]:
     """Which classes hold which. A build for wider kinds would fit too, but might use its seed differently."""
     visits = walk(state, reach_of(type(state)).shared)
     pairs = {(type(visit.value), held) for visit in visits for held in {*map(type, visit.parts)}}
-    return sorted((holder.__qualname__, held.__qualname__) for holder, held in pairs)
+    return sorted((type.__repr__(holder), type.__repr__(held)) for holder, held in pairs)
 
 
 def _name_for(route: Route) -> str:
