@@ -101,7 +101,9 @@ def solve(example, server, monkeypatch):
 
 def test_it_outlasts_a_busy_endpoint_within_its_budget(server, solve):
     server.mishap = lambda count: count % 3 == 1 and (429 if count % 2 else 503, {"error": {}})
-    assert (solve([1, 1, 1, 13], 20), len(server.prompts)) == (None, 20)
+    numbers = [1, 1, 1, 9]
+    assert not is_solvable([*map(Fraction, numbers)])  # so the whole budget is spent
+    assert (solve(numbers, 20), len(server.prompts)) == (None, 20)
 
 
 @pytest.mark.parametrize(
