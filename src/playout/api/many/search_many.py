@@ -49,10 +49,10 @@ def search_many(
 
 def _listed(states: Iterable[Game]) -> list[Game]:
     """A generator may play on in a position that it has given, so a copy stands in for each that changes."""
-    given, copies = list[Game](), dict[int, Game]()
+    given, copies, may_change = list[Game](), dict[int, Game](), not isinstance(states, Collection)
     for index, state in enumerate(states):
         given.append(state)
-        if not (isinstance(state, Game) and isinstance(states, Collection)):
+        if may_change or not isinstance(state, Game):
             with naming(index):
                 require_game(state)
                 copies[index] = state.copy()

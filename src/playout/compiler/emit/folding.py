@@ -47,7 +47,7 @@ def fold(w: Writer, callee: Any, arguments: list[Value]) -> Value | None:
     if not all(type(value.kind) is Constant for value in arguments):
         return None
     values = [value.kind.value for value in arguments]
-    if callee is operator.getitem and isinstance(values[0], type):
+    if callee is operator.getitem and values and isinstance(values[0], type):
         return None  # its `__class_getitem__` may be the user's
     reads = callee in (operator.getitem, operator.contains, len, bool) and values
     if reads and type(values[0]) in (list, dict, tuple, frozenset, set):

@@ -12,6 +12,7 @@ from typing import Any
 from playout.compiler.infer.reads import MISSING, Reads
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS
 from playout.compiler.runtime.sequences import GROWING
+from playout.contract.objects.anatomy import can_be_changed
 from playout.contract.objects.code import is_standard_module
 
 CONTAINERS = (*GROWING, dict, set, frozenset)
@@ -29,7 +30,6 @@ _COMPILED_DRAWS = frozenset(
     | {"weibullvariate", "binomialvariate", "vonmisesvariate", "_randbelow_with_getrandbits"}
 )
 HEAP_TYPE = 1 << 9  # in `__flags__`: the class was made at run time, and may be changed
-_IMMUTABLE_TYPE = 1 << 8  # unless this is set too
 
 
 def is_library(value: Any) -> bool:
@@ -87,8 +87,7 @@ def look_up(reads: Reads, bases: Iterable[type], name: str) -> tuple[Any, Any]:
             for part in replacement.__mro__[:-1]:
                 if name in vars(part):
                     return vars(part)[name], base
-        is_fixed = base.__flags__ & _IMMUTABLE_TYPE or not base.__flags__ & HEAP_TYPE
-        found = vars(base).get(name, MISSING) if is_fixed else reads.entry(base, name)
+        found = reads.entry(base, name) if can_be_changed(base) else vars(base).get(name, MISSING)
         if found is not MISSING:
             return found, base
     return MISSING, None

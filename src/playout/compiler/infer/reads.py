@@ -63,7 +63,8 @@ class Reads:
     def answer(self, question: Callable[..., Any], *arguments: Any) -> Any:
         """Call a function, which must go on giving an equal answer."""
         given, key = question(*arguments), (question, *arguments)
-        self.log += [("answer", key)] * (key not in self._tests)
+        if key not in self._tests:
+            self.log.append(("answer", key))
         self._tests[key] = lambda: question(*arguments) == given
         return given
 
@@ -71,7 +72,8 @@ class Reads:
         """Note the items of a list, set, dict or deque, which must stay the same."""
         if id(container) in self._tests or id(container) in self._containers:
             return
-        self.log += [("items", (container,))] * (not isinstance(container, tuple | frozenset))
+        if not isinstance(container, tuple | frozenset):
+            self.log.append(("items", (container,)))
         if type(container) in PLAIN_CONTAINERS:
             self._containers[id(container)], self._contents = (container, _listed(container)), None
         elif not isinstance(container, tuple | frozenset):

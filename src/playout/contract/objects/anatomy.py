@@ -130,6 +130,11 @@ def is_array(value: object) -> bool:
     return numpy is not None and issubclass(type(value), numpy.ndarray)  # a proxy may be dead
 
 
+def can_be_changed(cls: type) -> bool:
+    """Whether the class's own attributes can be assigned to."""
+    return cls.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+
+
 def is_frozen(cls: type) -> bool:
     return bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
 
@@ -392,7 +397,7 @@ def is_python_class(cls: type) -> bool:
         slots + 2
     )  # a dict, weak references
     is_built_in = isinstance(vars(cls).get("__new__"), types.BuiltinMethodType)
-    is_open = cls.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
+    is_open = can_be_changed(cls)
     return is_open and not is_built_in and cls.__basicsize__ <= room
 
 

@@ -20,7 +20,7 @@ from playout.compiler.infer.forms import HOLE, Run, form_of
 from playout.contract.objects.anatomy import is_generator
 from playout.contract.objects.code import is_users_module
 
-_ATOMS = frozenset({int, float, bool, str, bytes, complex, type(None)})
+WRITTEN_OUT = frozenset({int, float, bool, str, bytes, complex, type(None)})  # they get no number
 _MOST_OBJECTS, _LARGEST_ARRAY = 200_000, 64 << 20
 # Python fills these in when it first needs them.
 _LATE_NAMES = frozenset({"_abc_impl", "__slotnames__", "__annotations__", "__annotations_cache__"})
@@ -93,7 +93,7 @@ class Census:
             self.add([*container.items()])
 
     def _tokens(self, parts: Iterable[Any]) -> list[Any]:
-        return [part if type(part) in _ATOMS else (self._number(part),) for part in parts]
+        return [part if type(part) in WRITTEN_OUT else (self._number(part),) for part in parts]
 
     def _namespace(self, names: dict[str, Any]) -> int:
         self._closed.add(number := self._number(names, is_opened=False))
@@ -145,7 +145,7 @@ def _field_parts(name: Any, held: Any) -> list[Any]:
         if held.items.nbytes > _LARGEST_ARRAY:
             raise Indescribable("too large an array")
         return [name, held.items.dtype.str, held.items.tobytes("A")]
-    if _ATOMS.issuperset(map(type, items := [None if one is HOLE else one for one in held.items])):
+    if WRITTEN_OUT.issuperset(map(type, items := [None if one is HOLE else one for one in held.items])):
         return [name, marshal.dumps(items, 2)]
     return [name, len(items), *items]
 

@@ -17,12 +17,11 @@ from playout.compiler.infer.world import World
 from playout.compiler.layout.packing import Opaques, Packer, key_of
 from playout.compiler.layout.shapes import Layout
 from playout.compiler.layout.unread import Unread
-from playout.cursors.compiled.warm.census import Indescribable
+from playout.cursors.compiled.warm.census import WRITTEN_OUT, Indescribable
 from playout.cursors.compiled.warm.routes import Route
 
-_ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
 # Unless the census has reached one of these, the compiler has made it, so a copy will do.
-_COPIED = frozenset({tuple, list, dict, set, frozenset, bytearray, range, slice, complex})
+_COPIED = frozenset({tuple, list, dict, set, frozenset, bytearray, range, slice})
 _OF_UNIT = (
     *("world", "settings", "position", "layout", "constants", "opaques", "caches", "generators", "allocates"),
     *("sites", "lines", "foreign_calls", "loose_operators", "draws"),
@@ -57,7 +56,7 @@ class _Pickler(pickle.Pickler):
 
     def persistent_id(self, value: Any) -> int | None:
         cls = type(value)
-        if cls in _ATOMS:
+        if cls in WRITTEN_OUT:
             return None
         if cls is type(self._route.reads):
             return -1

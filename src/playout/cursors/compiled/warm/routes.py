@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from playout.compiler.infer.reads import Read, Reads
 from playout.contract.randomness import shared_generators
-from playout.cursors.compiled.warm.census import Census, Indescribable, public_name
+from playout.cursors.compiled.warm.census import WRITTEN_OUT, Census, Indescribable, public_name
 
-_ATOMS = (int, str, type(None))
 _OF_CONTENTS = ("items", "array", "let_dict_grow")
 
 
@@ -53,7 +52,7 @@ class Route:
         return found
 
     def _add_step(self, action: str, *given: Any) -> Any:
-        arguments = tuple(one if type(one) in _ATOMS else (self.number_for(one),) for one in given)
+        arguments = tuple(one if type(one) in WRITTEN_OUT else (self.number_for(one),) for one in given)
         found = self._take(action, arguments)
         self.steps.append(Step(action, arguments, self.census.digest()))
         return found
