@@ -4,8 +4,8 @@ import enum
 from dataclasses import dataclass, field
 
 import playout
-from playout.api.live_game import versions_of
 from playout.contract.validation import traits_of
+from playout.export.guesses import versions_of
 from playout.export.sheet import text_for
 
 
@@ -65,3 +65,25 @@ def test_a_seat_sees_its_own_things_first_and_no_secret():
         "  bank prices: BLUE 5, RED 2",
     ]
     assert lines[-3:] == ["Seat 0", "  hand: 1 ? ?", "  coins: 3"]
+
+
+class Void(playout.Game):
+    """Seat 1 holds 13 of 39 cards, of which 9 are spades. One hand in 70 has none."""
+
+    def __init__(self, lead):
+        self.hand, self.stock, self.lead = [*range(13)], [*range(13, 39)], lead
+
+    moves, play, is_over, score = (lambda *_: ["pass"]), (lambda *_: None), (lambda _: False), (lambda *_: 0)
+
+    def resample(self, player, rng):
+        self.hand, self.stock = playout.deal([*range(self.lead, 39), *range(self.lead)], [13, 26], rng)
+
+    def __str__(self):
+        return f"cards: {len(self.hand)}, spades: {'some' if max(self.hand) >= 30 else 'none'}"
+
+
+def test_a_likely_secret_is_not_shown_as_a_fact():
+    games = [Void(lead) for lead in range(10)]
+    assert {text_for(versions_of(game, traits_of(game), 0), 0) for game in games} == {
+        "cards: 13, spades: ?   "
+    }

@@ -12,12 +12,12 @@ from playout.contract.objects.pairing import with_copy
 from playout.contract.randomness import drawing_from, following, with_fresh_luck
 from playout.contract.replaying import resample
 from playout.contract.validation import Traits
+from playout.export.guesses import few_versions_of, versions_of
 from playout.export.masking import view_of
 from playout.native.rng import Rng
 
 RESIGN = object()  # in place of a move
 _SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn
-VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
 
 
 class ForfeitError(PlayoutError):
@@ -113,7 +113,7 @@ class LiveGame:
 
         own = endings(versions_of(before, traits, seat))
         rival = (seat + 1) % traits.players
-        deals = [view_of(one, traits, rival, rng) for one in versions_of(before, traits, seat)]
+        deals = [view_of(one, traits, rival, rng) for one in few_versions_of(before, traits, seat)]
         scores = validation.final_scores(self.state, traits)
         if all(
             one.is_over() and validation.final_scores(one, traits) == scores for one in own + endings(deals)
@@ -128,13 +128,6 @@ def require_playable(traits: Traits) -> None:
             f"{traits.name} is costly, so a real game would pay for each move a second time, "
             "and get another answer. Play it on one Tree, with advance()."
         )
-
-
-def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
-    if not traits.hidden or state.is_over():
-        return [state]
-    rng = Rng(0)
-    return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
 
 
 def searches_by_seat(traits: Traits) -> bool:

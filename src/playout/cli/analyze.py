@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playout.api.live_game import searches_by_seat, versions_of
+from playout.api.live_game import searches_by_seat
 from playout.api.result import Result
 from playout.api.tree import session_of
 from playout.cli import screen
@@ -11,6 +11,7 @@ from playout.cli.searching import SearchFlags
 from playout.contract.game import Game
 from playout.contract.validation import traits_of
 from playout.contract.wording import names_along
+from playout.export.guesses import versions_of
 from playout.export.masking import common_question
 from playout.export.sheet import text_for
 from playout.go.customs import territory_of

@@ -18,6 +18,7 @@ from playout.contract.validation import Turn, turn_of
 from playout.contract.values import canonical
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import sequel_labels
+from playout.export.guesses import versions_of
 from playout.export.masking import view_of
 from playout.export.places import Place, is_exact
 from playout.native.rng import Rng
@@ -70,8 +71,11 @@ class ExamplePositions:
     def versions(self, place: Place) -> list[Game]:
         """Different positions that the last step may lead to."""
         self.example(place)
-        draws = itertools.islice(self._draws(place), _VERSIONS)
-        return [*{_identity(draw.after): draw.after for draw in draws}.values()]
+        if place.parent is None and self._traits.hidden:
+            states = versions_of(self.store.rules.root, self._traits, self._seat)
+        else:
+            states = [draw.after for draw in itertools.islice(self._draws(place), _VERSIONS)]
+        return [*{_identity(state): state for state in states}.values()]
 
     def replies(self, place: Place) -> dict[int, Draw]:
         """By label, the sequels of a joint move in which the searcher made this place's choice."""

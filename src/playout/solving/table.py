@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from playout.api.live_game import versions_of
 from playout.contract import turns
 from playout.contract.cursor import OVER
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.wording import full_name, printable
 from playout.cursors.histories.knowledge import Knowledge, is_recalled
 from playout.cursors.histories.plain import History
+from playout.export.guesses import few_versions_of
 from playout.export.masking import UNKNOWN, common_text
 from playout.solving.deals import Deals
 from playout.solving.odds import Odds
@@ -101,7 +101,7 @@ def _row(line: _Line, shares: list[float]) -> Row:
     while line.before:
         names.append(_seen_name(line, seat))
         line = line.before
-    position = common_text(versions_of(state, here.knowledge.traits, seat))
+    position = common_text(few_versions_of(state, here.knowledge.traits, seat))
     return Row(seat, _one_line(position), _one_line(" ".join(reversed(names))), plays)
 
 
