@@ -86,6 +86,4 @@ class Positions:
         if reply or (self.traits.stochastic and not self.traits.hidden):
             return reply or "other draws"
         player = state.player if (state := self.state(place)) is not None else CHANCE
-        return (
-            f"to player {player + 1}" if player >= 0 else "to all" if player == SIMULTANEOUS else "to chance"
-        )
+        return f"to seat {player}" if player >= 0 else "to all" if player == SIMULTANEOUS else "to chance"

@@ -146,7 +146,7 @@ class GameTab(Tab):
 
     def set_seat(self, seat: int) -> None:
         if seat >= self._play.state.players:
-            raise BadMessageError(f"This game has no player {seat + 1}.")
+            raise BadMessageError(f"This game has no seat {seat}.")
         if self._current_play().take_seat(seat):
             self._announce_game("A new deal, since you have seen another seat's secrets.")
         else:
