@@ -8,7 +8,7 @@ import pytest
 from awkward_games import Envelopes
 from driving import number
 from guided_games import NETWORK_WEIGHTS, Walk, network, searched
-from learned import trained
+from learned import trained, value_from_scratch
 from test_watch_page import CUT_OFF
 from toys import after
 
@@ -60,8 +60,73 @@ def test_the_terms_of_a_look_ahead_add_up_and_its_phases_name_the_model(serve, v
         assert score == pytest.approx(terms["= score"], abs=0.003)
     assert "with N = 201" in tab.press("n").text("#phase")
     tab.press("n", "n")
-    assert "The model values every move here" in tab.text("#phase")
-    assert "A playout makes up 60" in tab.text("#phase")
+    assert f"{model!r} values every move here" in tab.text("#phase")
+    assert [row[:2] for row in tab.cells("#phase tbody tr")] == [
+        ["model", "40%"],
+        ["game", "60%"],
+        ["blend", "100%"],
+    ]
+    assert number(tab.cells("#phase tbody tr")[1][2]) in (-1, 0, 1)
+
+
+@pytest.mark.parametrize("share", [0, 0.25])
+def test_a_models_value_and_a_playouts_result_are_shown_apart(serve, visit, share):
+    model = trained(ConnectFour(), 50, Tuning("UCT", 0.2, share))
+    tab = visit(serve(playout.Tree(ConnectFour(), evaluator=model, seed=1))).press("n", "n")
+    leaf = after(ConnectFour(), int(tab.text("#phase b")) - 1)
+    own = value_from_scratch(model, leaf, 0)
+    end = after(leaf.copy(), *(int(name) - 1 for name in tab.press("n").text("#playout").split()))
+    assert end.is_over() == bool(share)
+    played = end.score(0) if share else 0
+    assert f"{model!r} values this position" in tab.text("#phase")
+    assert tab.text("#phase h2").startswith("Valued at")
+    blended = (1 - share) * own + share * played
+    assert number(tab.text("[data-score='0']")) == pytest.approx(blended, abs=0.002)
+    shown = [number(row[2]) for row in tab.cells("#phase tbody tr")]
+    assert shown == pytest.approx([own, played, blended] if share else [], abs=0.002)
+
+
+class Harvest(playout.Game):
+    """Each move earns its own size, after a windfall that is no step of its own."""
+
+    players, running_score = 1, True
+
+    def __init__(self):
+        self.earned, self.steps, self.player = 0.0, 0, 0
+
+    def moves(self):
+        return [0.0, 12345.625, 70000.25]
+
+    def chances(self):
+        return [(0.5, 0.5), (0.0, 0.5)]
+
+    def play(self, move):
+        self.earned += move
+        self.steps += self.player != 0
+        self.player = playout.CHANCE if self.player == 0 else 0
+
+    def is_over(self):
+        return self.steps == 5
+
+    def score(self, player):
+        return self.earned
+
+
+@pytest.mark.parametrize("discount", [0.5, 1])
+def test_large_discounted_rewards_add_up(serve, visit, discount):
+    tab = visit(serve(playout.Tree(Harvest(), discount=discount, seed=3))).press("n", "n")
+    first = tab.text("#phase b")
+    moves = [*map(float, [first, *tab.press("n").text("#playout").split()])]
+    rewards = [sum(moves[at : at + 2]) for at in range(0, 10, 2)]
+    worth = sum(reward * discount**step for step, reward in enumerate(rewards))
+    assert number(tab.text("#phase h2").split()[-1]) == pytest.approx(worth, abs=0.001)
+    if discount < 1:
+        written = tab.page.inner_html("#discounted").split(": ")[1].split(" = ")[0]
+        assert worked_out(written.replace("<sup>", "**").replace("</sup>", "")) == pytest.approx(
+            worth, abs=0.001
+        )
+    total, _ = tab.press("n").cells("#phase tbody tr")[0][3].split(" / ")
+    assert number(total) == pytest.approx(worth, abs=0.001)
 
 
 def test_a_saved_tree_opens_with_its_evaluator(command, visit, tmp_path):

@@ -87,7 +87,7 @@ def _settings(store: Store) -> list[tuple[str, str]]:
         leaves, priors = f"{name}, {plan.batch} at a time", "the evaluator's"
     if plan.guide:
         share = plan.guide.playout_share
-        leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
+        leaves = f"{plan.guide.name}{f', and {leaves} for {share:.0%}' if share else ''}"
         priors = "the model's" if plan.guide.gives_priors else priors * (not plan.guide.looks_ahead)
     trials = sum(thread.optimiser.problem.trials for thread in store.threads if thread.optimiser)
     features = {

@@ -182,7 +182,8 @@ class Model:
             return None
         share = tuning.playout_share or _LEAST_PLAYOUT_SHARE * rule.reads_playouts
         gives_priors = rule.needs_priors or (is_usual and tuning.priors)
-        return Guide(self._weights, share, gives_priors, rule.looks_ahead, is_unchosen and self.plays_alone)
+        plays_alone = is_unchosen and self.plays_alone
+        return Guide(self._weights, share, gives_priors, rule.looks_ahead, plays_alone, repr(self))
 
     def _codec(self) -> Codec | None:
         """A policy knows moves by their codes, so those must not depend on where a search begins."""

@@ -19,6 +19,7 @@ from playout.export import page_data
 from playout.export.page_data import MOST_STEPS, Json
 from playout.export.reader import Fork, PathStep, TreeReader
 from playout.native.rng import Rng
+from playout.viewer.valuing import Rewards, blend
 
 _MOST_BOARDS = 60  # the most positions of a playout that are shown
 
@@ -33,6 +34,10 @@ class _Replay:
         self.boards: list[Game] = []
         self.is_legal = True
         self._line: Replay | None = None  # from the root, if the playout's moves hold its objects
+        self.rewards = Rewards(rules.objective.seat, rules.objective.discount)
+        if rules.objective.discount < 1 and not self._traits.redrawn:
+            for state in rules.states([choice.move for choice in trace.path])[1:]:
+                self.rewards.arrive(state)
         luck = Rng(trace.luck_seed)
         with drawing_from(luck):
             if self._traits.redrawn:
@@ -74,6 +79,7 @@ class _Replay:
             move = turns.legal_form(state, self._traits, move)
         name = full_name(state, move) if named else ""
         state.play(move)
+        self.rewards.arrive(state)
         return name
 
 
@@ -119,9 +125,9 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
     is_proven, is_cycle = _early_stops(reader, trace)
     limit = "horizon" if replay else "either"
     ending = "over" if is_over else "proven" if is_proven else "valued" if values_itself else limit
-    guide = reader.store.plan.guide
-    if guide and not (is_proven or trace.is_over):
-        ending = "modelled"
+    guide = None if is_proven or trace.is_over else reader.store.plan.guide
+    if guide and ending != "valued" and not trace.playout:
+        ending = "unseen"
     return {
         "path": [place.id for place in places],
         "steps": [_step(reader, step, replay) for step in reader.steps(trace)[-MOST_STEPS:]],
@@ -129,7 +135,8 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
         "redrawn": traits.redrawn,
         "guessed": traits.hidden,
         "ending": ending,
-        "playoutShare": guide.playout_share if guide else 1.0,
+        "blend": guide and blend(guide, trace),
+        "discounted": replay and replay.rewards.terms(trace.scores),
         "isCycle": is_cycle,
         "playoutLength": len(trace.playout),
         "playout": [page_data.shortened(rounded(name) if traits.sampled else name) for name in names],

@@ -9,6 +9,7 @@ from playout.contract.game import Game
 from playout.contract.validation import Turn, turn_of
 from playout.engine.driver.kernel import specialised
 from playout.engine.driver.store import EdgeData, NodeData, Store
+from playout.engine.network.layout import Pass
 from playout.engine.selection import sequels
 from playout.engine.selection.rule import Terms
 from playout.engine.tree.nodes import TreeNode
@@ -58,6 +59,7 @@ class Trace(NamedTuple):
     scores: list[float]
     luck_seed: int  # in a redrawn game, where `resample` and `self.rng` began
     is_over: bool = False  # the game ends with the path
+    modelled: list[float] | None = None  # a model's own scores, before a playout's were blended in
 
 
 def candidates(store: Store, address: int, *, ahead: int = 1, untried: bool = False) -> list[Candidate]:
@@ -146,6 +148,7 @@ def trace_simulation(store: Store) -> Trace:
         has_ended = found == Found.VALUED_NODE or cursor.player == OVER
         playout = [] if has_ended else store.rules.last_playout(thread.walker, len(steps))
         scores = read(cursor.scores, cursor.players)
+        modelled = read(worker.values, cursor.players) if _has_asked_model(store, found, is_over) else None
     finally:
         specialised(store.variant, "back_up", hold_gil=True)(thread.address, found)
     path = []
@@ -157,7 +160,16 @@ def trace_simulation(store: Store) -> Trace:
             for data in (node, later)
         )
         path.append(Choice(node.player, node.visits + node.own, rivals, move, before, after, node.turn, code))
-    return Trace(path, playout, scores, cursor.luck_seed, is_over)
+    return Trace(path, playout, scores, cursor.luck_seed, is_over, modelled)
+
+
+def _has_asked_model(store: Store, found: int, is_over: bool) -> bool:
+    guide, worker = store.plan.guide, store.threads[0].worker
+    if guide is None or is_over or found == Found.CYCLE:
+        return False
+    if found == Found.VALUED_NODE:
+        return guide.looks_ahead and not TreeNode.from_address(worker.leaf).proven
+    return guide.playout_share < 1 and not Pass.from_address(worker.model).inputs.is_idle
 
 
 def _is_end(address: int) -> bool:

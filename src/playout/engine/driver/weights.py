@@ -147,6 +147,7 @@ class Guide(NamedTuple):
     gives_priors: bool = False
     looks_ahead: bool = False
     plays_alone: bool = False  # its policy chooses the move, and nothing is searched
+    name: str = ""
 
 
 class Reader:

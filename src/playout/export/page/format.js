@@ -55,19 +55,21 @@ export function brief(number) {
 }
 
 /**
- * A total before a backup, its gain, and the total after it, all to the last decimal that the gain needs.
- * @type {(before: number, after: number, gain: number) => string[]}
+ * A number to the last decimal that a score of some size needs, with no zeros at its end.
+ * @type {(number: number, size: number) => string}
  */
-export function sumOf(before, after, gain) {
-  const finest = Math.min(Math.abs(gain || 1), spread);
-  const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(finest)), 0), 20);
-  /** @param {number} number */
-  const write = (number) =>
-    number
-      .toLocaleString("en", { maximumFractionDigits: decimals, signDisplay: "negative" })
-      .replace(/^-/, "−");
-  return [write(before), (gain < 0 ? "" : "+") + write(gain), write(after)];
+function finely(number, size) {
+  const finest = Math.min(Math.abs(size || 1), spread);
+  const maximumFractionDigits = Math.min(Math.max(3 - Math.floor(Math.log10(finest)), 3), 20);
+  return number.toLocaleString("en", { maximumFractionDigits, signDisplay: "negative" }).replace(/^-/, "−");
 }
+
+/** @type {(before: number, after: number, gain: number) => string[]} A total, its gain, and the new total. */
+export const sumOf = (before, after, gain) => [
+  finely(before, gain),
+  (gain < 0 ? "" : "+") + finely(gain, gain),
+  finely(after, gain),
+];
 
 /** @param {number} share */
 export const percent = (share) => `${Math.round(100 * share)}%`;
@@ -88,7 +90,7 @@ export function setGame(shown) {
 export const player = (seat) => game.seats[seat] ?? `Seat ${seat}`;
 
 /** @param {number} score */
-export const points = (score) => (Number.isInteger(score) ? count(score).replace(/^-/, "−") : brief(score));
+export const points = (score) => finely(score, score);
 
 /** @param {number[]} scores */
 export function outcome(scores) {
@@ -108,4 +110,4 @@ function levelOutcome(score, players) {
 }
 
 /** @param {number[]} scores The values of a position that has not been played out to its end. */
-export const estimate = (scores) => `Valued at ${scores.map(brief).join(", ")}`;
+export const estimate = (scores) => `Valued at ${scores.map(points).join(", ")}`;

@@ -1,7 +1,8 @@
 // Paints the latest simulation over the tree: its path, and the numbers of the phase that is being shown.
 
-import { count, counted, estimate, outcome, sumOf, value } from "./format.js";
+import { count, counted, sumOf, value } from "./format.js";
 import { label, ring, strokeEdge } from "./paint.js";
+import { result } from "./simulate_panel.js";
 import { BACK_UP, EXPAND, SELECT, SIMULATE } from "./types.js";
 
 /** @import {Dot, Scene} from "./paint.js" */
@@ -75,7 +76,8 @@ function paintTotals(scene, { steps }, path, progress) {
 }
 
 /** @type {(scene: Scene, simulation: Simulation, leaf: Dot, progress: number) => void} */
-function paintPlayout(scene, { playoutLength, scores, ending }, leaf, progress) {
+function paintPlayout(scene, simulation, leaf, progress) {
+  const { playoutLength } = simulation;
   const { context, theme, height } = scene;
   const top = leaf.y + leaf.radius + 2;
   const length = Math.max(Math.min(playoutLength * 14, height - top - 12, 150), 0) * progress;
@@ -84,7 +86,6 @@ function paintPlayout(scene, { playoutLength, scores, ending }, leaf, progress) 
   context.strokeStyle = theme.trace;
   context.lineWidth = 1.8;
   context.stroke();
-  const result = ending === "over" ? outcome(scores) : estimate(scores);
-  const text = playoutLength ? `${result} after ${counted(playoutLength, "move")}` : result;
+  const text = result(simulation) + (playoutLength ? ` after ${counted(playoutLength, "move")}` : "");
   if (progress === 1) label(scene, { x: leaf.x, y: top + length, radius: 6 }, text, theme.trace, true);
 }

@@ -2,10 +2,11 @@
 
 import { board } from "./board.js";
 import { find, html, prefersStillness, update } from "./dom.js";
-import { count, counted, estimate, odds, outcome, percent, player, sumOf, value } from "./format.js";
+import { count, counted, odds, player, sumOf, value } from "./format.js";
 import { currentRule, formula } from "./formula.js";
 import { moveTable } from "./move_table.js";
-import { scoreList, seatDot, seatName } from "./node_panel.js";
+import { seatDot, seatName } from "./node_panel.js";
+import { simulate } from "./simulate_panel.js";
 import { nameCell, table } from "./table.js";
 import { isLuck, SIMULATE } from "./types.js";
 
@@ -94,9 +95,10 @@ function select(simulation, players) {
 }
 
 /** @type {(simulation: Simulation) => keyof typeof STOPS} Why a path ends, if it adds no node. */
-function stopOf({ ending, boards, isCycle }) {
+function stopOf({ ending, boards, isCycle, blend }) {
   if (isCycle) return "cycle";
-  if (ending === "proven" || ending === "either" || ending === "modelled") return ending;
+  if (blend) return "modelled";
+  if (ending === "proven" || ending === "either") return ending;
   return ending === "over" || boards[0].over ? "over" : "horizon";
 }
 
@@ -161,53 +163,6 @@ function expand(simulation) {
         `, the position ${STOPS[stopOf(simulation)]}, so there is no node to add.`,
       ];
   return [html("div", { class: "beside" }, board(boards[0]), html("p", {}, ...words))];
-}
-
-/** @type {(simulation: Simulation, shown: number) => Child[]} */
-function simulate(simulation, shown) {
-  const { boards, playout, playoutLength, scores, ending, guessed, isCycle } = simulation;
-  const names = playout.slice(0, shown);
-  if (shown && shown === playout.length && playoutLength > shown) names.splice(-1, 0, "…");
-  const isOver = shown === boards.length - 1;
-  const isPlayedOut = ending === "over";
-  let intro = `Play random moves to the ${isPlayedOut ? "end" : "horizon"}. None of them joins the tree.`;
-  if (!playoutLength)
-    intro = isPlayedOut
-      ? "The game is over already, so its result counts."
-      : "This is the horizon, so the score so far counts.";
-  if (ending === "either") intro = "Play random moves, if any are left before the end or the horizon.";
-  if (ending === "valued") intro = "The game values this position with its own rollout or evaluate.";
-  if (ending === "modelled") intro = modelled(simulation);
-  if (ending === "proven") intro = "The position's value is proven, so that counts, and nothing is played.";
-  if (isCycle) intro += " In a cycle, the position's value so far may count as well.";
-  if (playoutLength && !playout.length)
-    intro += " They cannot be shown: the game does not draw from self.rng, or the search holds a belief.";
-  if (guessed) intro += " What is hidden is this simulation's guess.";
-  return [
-    html("p", {}, intro),
-    html(
-      "div",
-      { class: "beside" },
-      board(boards[shown]),
-      html(
-        "div",
-        {},
-        isOver && html("h2", {}, isPlayedOut ? outcome(scores) : estimate(scores)),
-        isOver && scores.length > 1 && scoreList(scores),
-      ),
-    ),
-    html("p", { class: "note", id: "playout" }, names.join(" ")),
-  ];
-}
-
-/** @param {Simulation} simulation */
-function modelled({ playoutShare }) {
-  if (playoutShare === 1) return "A playout gives the scores. The model gives only the priors.";
-  const model =
-    currentRule().name === "Lookahead"
-      ? "The model values every move here. The best of them counts, or at chance their expectation."
-      : "The model values this position.";
-  return playoutShare ? `${model} A playout makes up ${percent(playoutShare)} of the scores.` : model;
 }
 
 /** @type {(simulation: Simulation, players: number) => Child[]} */

@@ -86,15 +86,22 @@
  */
 
 /**
+ * @typedef {{name: string, playoutShare: number, modelled: number[] | null, played: number[] | null}} Blend
+ * @typedef {{seat: number, discount: number, terms: [reward: number, power: number][], hasMore: boolean,
+ *   rest: number}} Discounted
+ */
+
+/**
  * @typedef {object} Simulation
  * @property {number[]} path
  * @property {Step[]} steps
  * @property {number[]} scores
  * @property {boolean} redrawn Whether each simulation plays down from the root, and may meet other moves.
  * @property {boolean} guessed Whether it began by guessing the hidden information.
- * @property {"over" | "proven" | "horizon" | "either" | "valued" | "modelled"} ending
- *   "either": the end or the horizon.
- * @property {number} playoutShare With a model, the weight of a playout in the scores.
+ * @property {"over" | "proven" | "horizon" | "either" | "valued" | "unseen"} ending
+ *   "either": the end or the horizon. "unseen": a model's search has kept no playout.
+ * @property {Blend | null} blend
+ * @property {Discounted | null} discounted
  * @property {boolean} isCycle Whether the path ends at a position that it has passed.
  * @property {number} playoutLength
  * @property {string[]} playout
