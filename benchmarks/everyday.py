@@ -1,4 +1,7 @@
-"""python -m benchmarks.everyday [GAME ...]: games in everyday Python, compiled against plain."""
+"""python -m benchmarks.everyday [GAME ...]: games in everyday Python, compiled against plain.
+
+With `--unseen` they are the games to which nothing is tuned.
+"""
 
 import argparse
 import importlib
@@ -56,15 +59,22 @@ def measure(title, make_plain, make_compiled, rounds):
     return quick / slow
 
 
+def unseen_game(name):
+    found = vars(importlib.import_module(f"benchmarks.unseen.{name}")).values()
+    return [one for one in found if isinstance(one, type) and issubclass(one, playout.Game)][-1]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", metavar="GAME", help=f"any of {', '.join(GAMES)}; default: all")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--unseen", action="store_true")
     arguments = parser.parse_args()
+    unseen = sorted(path.stem for path in Path(__file__).with_name("unseen").glob("[!_]*.py"))
     ratios = []
     with tempfile.TemporaryDirectory() as os.environ["PLAYOUT_CACHE_DIR"]:
-        for name in arguments.games or GAMES:
-            cls = getattr(importlib.import_module(name), GAMES[name])
+        for name in arguments.games or (unseen if arguments.unseen else GAMES):
+            cls = unseen_game(name) if name in unseen else getattr(importlib.import_module(name), GAMES[name])
             compiled = playout.compiled(type(cls.__name__, (cls,), {}))
             ratios.append(measure(name, cls, compiled, arguments.rounds))
     print(f"median {statistics.median(ratios):.1f}x")
