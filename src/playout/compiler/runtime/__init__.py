@@ -12,7 +12,6 @@ These habits recur:
 - A *fixed* tuple is one whose length is known while compiling. An `@expanded` function that recurses on
   `items[1:]` unrolls it, so that each item keeps its own kind.
 - `hasattr(value, "strides_")` asks whether a value is an array, without importing NumPy.
-- `NotImplemented`, under the name `_MISSING`, stands for an argument that was left out.
 """
 
 import importlib

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     Keywords,
     expanded,
     hand_over,
@@ -17,7 +18,6 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sorting import sort_items
 
-_MISSING = NotImplemented
 _COMPENSATES = sys.version_info >= (3, 12)
 _COMPENSATES_INTS = sys.version_info >= (3, 14)
 
@@ -85,7 +85,7 @@ def _extreme(items: Any, key: Callable[[Any], Any] | None, default: Any, largest
             best, best_rank, is_first = item, rank, False  # noqa: F841
     if not is_first:
         return best
-    if default is _MISSING:
+    if default is MISSING:
         raise ValueError
     return default
 
@@ -103,7 +103,7 @@ def _choose(given: Any, key: Any, default: Any, largest: bool) -> Any:
     search = _greatest if largest else _least
     if len(given) == 1:
         return search(given[0], key, default)
-    if not given or default is not _MISSING:
+    if not given or default is not MISSING:
         hand_over()
     return (
         _extreme_of_few(given[0], given[1:], largest)
@@ -114,13 +114,13 @@ def _choose(given: Any, key: Any, default: Any, largest: bool) -> Any:
 
 @replaces(min)
 @expanded
-def _min(*given: Any, key: Any = None, default: Any = _MISSING) -> Any:
+def _min(*given: Any, key: Any = None, default: Any = MISSING) -> Any:
     return _choose(given, key, default, False)
 
 
 @replaces(max)
 @expanded
-def _max(*given: Any, key: Any = None, default: Any = _MISSING) -> Any:
+def _max(*given: Any, key: Any = None, default: Any = MISSING) -> Any:
     return _choose(given, key, default, True)
 
 

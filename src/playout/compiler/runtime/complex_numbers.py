@@ -5,7 +5,7 @@ import operator
 import sys
 from typing import Any
 
-from playout.compiler.runtime.hashing import hash_of
+from playout.compiler.runtime.hashing import hash_of, valid_hash
 from playout.compiler.runtime.primitives import (
     c_math,
     expanded,
@@ -120,8 +120,7 @@ class Complex:
 
     @wrapping
     def __hash__(self) -> int:
-        code = hash_of(self.real) + _HASH_FACTOR * hash_of(self.imag)
-        return -2 if code == -1 else code
+        return valid_hash(hash_of(self.real) + _HASH_FACTOR * hash_of(self.imag))
 
 
 def _product(a: float, b: float, c: float, d: float) -> Any:

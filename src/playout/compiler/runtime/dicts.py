@@ -6,7 +6,6 @@ from typing import Any
 from playout.compiler.runtime.caches import fills
 from playout.compiler.runtime.dict_tables import (
     DELETED,
-    MISSING,
     SMALLEST,
     append,
     code_of,
@@ -19,6 +18,7 @@ from playout.compiler.runtime.dict_tables import (
     store,
 )
 from playout.compiler.runtime.primitives import (
+    MISSING,
     buffer_like,
     changing,
     expanded,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     as_tuple,
     expanded,
     group,
@@ -23,14 +24,12 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import same
 from playout.contract.objects.code import is_users_module
 
-_MISSING = NotImplemented
-
 
 @replaces(functools.reduce)
-def _reduce(function: Callable[[Any, Any], Any], items: Any, total: Any = _MISSING, /) -> Any:
+def _reduce(function: Callable[[Any, Any], Any], items: Any, total: Any = MISSING, /) -> Any:
     for item in items:
-        total = item if total is _MISSING else function(total, item)
-    if total is _MISSING:
+        total = item if total is MISSING else function(total, item)
+    if total is MISSING:
         raise TypeError
     return total
 

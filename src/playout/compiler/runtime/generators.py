@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     as_tuple,
     expanded,
     hand_over,
@@ -19,8 +20,6 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import length, same
 from playout.compiler.runtime.syntax import iterator_of, start_loop
-
-_MISSING = NotImplemented
 
 
 @implements(types.GeneratorType)
@@ -80,8 +79,8 @@ def _iterator(source: Any) -> Any:
 
 @replaces(next)
 @expanded
-def _next(iterator: Any, default: Any = _MISSING, /) -> Any:
-    if default is _MISSING:
+def _next(iterator: Any, default: Any = MISSING, /) -> Any:
+    if default is MISSING:
         return iterator.__next__()
     if isinstance(iterator, types.GeneratorType):
         return iterator.item_ if split(resume, iterator) else default  # type: ignore[attr-defined]

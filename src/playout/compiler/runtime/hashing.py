@@ -35,14 +35,14 @@ _PRIME_1, _PRIME_2, _PRIME_5 = (
 
 
 @expanded
-def _valid_hash(code: int) -> int:
+def valid_hash(code: int) -> int:
     """CPython reserves -1 for errors, so a hash is never -1."""
     return -2 if code == -1 else code
 
 
 @expanded
 @wrapping
-def rotated(bits: int, count: int) -> int:
+def _rotated(bits: int, count: int) -> int:
     return bits << count | bits >> 64 - count & (1 << count) - 1
 
 
@@ -53,7 +53,7 @@ def _hash_of_int(number: int) -> int:
 
 def _hash_of_unusual_int(number: int) -> int:
     rest = narrow(number % _MODULUS)
-    return _valid_hash(narrow(rest - _MODULUS)) if number < 0 and rest else rest
+    return valid_hash(narrow(rest - _MODULUS)) if number < 0 and rest else rest
 
 
 @wrapping
@@ -66,13 +66,13 @@ def _hash_of_float(number: float) -> int:
     exponent, digits = bits >> 52 & 0x7FF, bits & (1 << 52) - 1
     digits, turn = digits | (exponent != 0) << 52, (max(exponent, 1) - 1075) % 61
     code = (digits << turn & _MODULUS) | digits >> 61 - turn
-    return _valid_hash(-code if bits < 0 else code)
+    return valid_hash(-code if bits < 0 else code)
 
 
 @expanded
 @wrapping
 def _absorb(state: int, item: Any) -> int:
-    return rotated(state + hash_of(item) * _PRIME_2, 31) * _PRIME_1
+    return _rotated(state + hash_of(item) * _PRIME_2, 31) * _PRIME_1
 
 
 @expanded
@@ -118,7 +118,7 @@ def identity_of(value: Any) -> int:
 
 @expanded
 def hash_by_identity(value: Any) -> int:
-    return _valid_hash(scramble(identity_of(value)))
+    return valid_hash(scramble(identity_of(value)))
 
 
 @replaces(hash)
@@ -136,4 +136,4 @@ def hash_of(value: Any) -> int:
     if hasattr(cls, "dtype") and hasattr(cls, "item"):
         return hash_of(value.item())
     code = value.__hash__()
-    return _valid_hash(narrow(code)) if -(1 << 63) <= code <= (1 << 63) - 1 else _hash_of_int(code)
+    return valid_hash(narrow(code)) if -(1 << 63) <= code <= (1 << 63) - 1 else _hash_of_int(code)

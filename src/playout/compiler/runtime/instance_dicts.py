@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     Keywords,
     clone,
     copy_attributes,
@@ -18,8 +19,6 @@ from playout.compiler.runtime.primitives import (
     set_own_attribute,
 )
 from playout.compiler.runtime.sequences import same
-
-_MISSING = NotImplemented
 
 
 @replaces(vars)
@@ -53,11 +52,11 @@ class Attributes:
 
     @expanded
     def __contains__(self, name: Any) -> bool:
-        return own_attribute(self.owner_, name) is not _MISSING
+        return own_attribute(self.owner_, name) is not MISSING
 
     @expanded
     def __getitem__(self, name: Any) -> Any:
-        if (value := own_attribute(self.owner_, name)) is _MISSING:
+        if (value := own_attribute(self.owner_, name)) is MISSING:
             raise KeyError
         return value
 
@@ -70,11 +69,11 @@ class Attributes:
         self.pop(name)
 
     @expanded
-    def pop(self, name: Any, default: Any = _MISSING, /) -> Any:
-        if (value := own_attribute(self.owner_, name)) is not _MISSING:
+    def pop(self, name: Any, default: Any = MISSING, /) -> Any:
+        if (value := own_attribute(self.owner_, name)) is not MISSING:
             delete_own_attribute(self.owner_, name)
             return value
-        if default is _MISSING:
+        if default is MISSING:
             raise KeyError
         return default
 
@@ -94,10 +93,10 @@ class Attributes:
 
     @expanded
     def get(self, name: Any, default: Any = None, /) -> Any:
-        return default if (value := own_attribute(self.owner_, name)) is _MISSING else value
+        return default if (value := own_attribute(self.owner_, name)) is MISSING else value
 
     @expanded
-    def update(self, other: Any = _MISSING, /, **more: Any) -> None:
+    def update(self, other: Any = MISSING, /, **more: Any) -> None:
         if isinstance(other, Attributes):
             copy_attributes(self.owner_, other.owner_)
         elif isinstance(other, Keywords):
@@ -105,7 +104,7 @@ class Attributes:
         elif type(other) is dict:
             for name, value in other.items():
                 self[name] = value
-        elif other is not _MISSING:
+        elif other is not MISSING:
             self._refuse()
         _set_each(self.owner_, more, names_of(more))
 

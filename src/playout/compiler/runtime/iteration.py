@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     as_tuple,
     expanded,
     hand_over,
@@ -20,8 +21,6 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import same
 from playout.compiler.runtime.syntax import start_loop
-
-_MISSING = NotImplemented
 
 
 class _Ended:
@@ -68,8 +67,8 @@ def _counting(start: Any, step: Any) -> Iterator[Any]:
 
 @replaces(itertools.repeat)
 @expanded
-def _repeat(object: Any, times: Any = _MISSING) -> Any:
-    return _forever(object) if times is _MISSING else (object for _ in range(times))
+def _repeat(object: Any, times: Any = MISSING) -> Any:
+    return _forever(object) if times is MISSING else (object for _ in range(times))
 
 
 def _forever(item: Any) -> Iterator[Any]:
@@ -94,8 +93,8 @@ def _cycling(loop: Any) -> Iterator[Any]:
 
 @replaces(itertools.islice)
 @expanded
-def _islice(items: Any, first: Any, second: Any = _MISSING, step: Any = None, /) -> Any:
-    start, stop = (None, first) if second is _MISSING else (first, second)
+def _islice(items: Any, first: Any, second: Any = MISSING, step: Any = None, /) -> Any:
+    start, stop = (None, first) if second is MISSING else (first, second)
     start, step = 0 if start is None else narrow(start), 1 if step is None else narrow(step)
     if start < 0 or step < 1 or (stop is not None and stop < 0):
         raise ValueError
@@ -123,11 +122,11 @@ def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
 
 
 def _running(loop: Any, function: Callable[[Any, Any], Any], initial: Any) -> Iterator[Any]:
-    total = _MISSING if initial is None else initial
-    if total is not _MISSING:
+    total = MISSING if initial is None else initial
+    if total is not MISSING:
         yield total
     for item in loop:
-        total = item if total is _MISSING else function(total, item)
+        total = item if total is MISSING else function(total, item)
         yield total
 
 
@@ -138,9 +137,9 @@ def _pairwise(items: Any, /) -> Any:
 
 
 def _pairs(loop: Any) -> Iterator[Any]:
-    former = _MISSING
+    former = MISSING
     for item in loop:
-        if former is not _MISSING:
+        if former is not MISSING:
             yield former, item
         former = item
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     buffer_like,
     expanded,
     hand_over,
@@ -16,13 +17,12 @@ from playout.compiler.runtime.primitives import (
     new_buffer,
     place,
 )
-from playout.compiler.runtime.sequences import Sequence, clamp, find, span
+from playout.compiler.runtime.sequences import Sequence, clamp, copy_items, find, span
 from playout.compiler.runtime.sorting import are_ordered, sort_items
 from playout.compiler.runtime.timsort import reverse_between
 from playout.compiler.runtime.tuples import copy_fixed
 from playout.native.primitives import out_of_line, wrapping
 
-_MISSING = NotImplemented
 _FIRST_ROOM = 8
 
 
@@ -66,12 +66,6 @@ def push_if(items: Any, item: Any, is_wanted: bool) -> None:
     make_room(items, size + 1)
     items.items_[size] = item
     items.size_ = size + is_wanted
-
-
-@wrapping
-def copy_items(buffer: Any, to: int, items: Any, start: int, count: int, step: int) -> None:
-    for at in range(count):
-        buffer[to + at] = item_at(items, start + at * step)
 
 
 @expanded
@@ -136,8 +130,8 @@ class List(Growing):
         return isinstance(other, list)
 
     @expanded
-    def __init__(self, items: Any = _MISSING, /) -> None:
-        if items is not _MISSING:
+    def __init__(self, items: Any = MISSING, /) -> None:
+        if items is not MISSING:
             self.size_ = 0
             List.extend(self, items)
 
@@ -177,10 +171,10 @@ class List(Growing):
 
     @expanded
     @wrapping
-    def pop(self, index: Any = _MISSING, /) -> Any:
-        at = place(-1 if index is _MISSING else index, self.size_)
+    def pop(self, index: Any = MISSING, /) -> Any:
+        at = place(-1 if index is MISSING else index, self.size_)
         item = self.items_[at]
-        if index is _MISSING:
+        if index is MISSING:
             self.size_ = at
         else:
             self.close_gap_(at, 1)

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from playout.compiler.runtime.caches import fills
-from playout.compiler.runtime.dict_tables import DELETED, MISSING, append, code_of, delete, find, locate
+from playout.compiler.runtime.dict_tables import DELETED, append, code_of, delete, find, locate
 from playout.compiler.runtime.dicts import Dict, copy_entries, put_each
 from playout.compiler.runtime.primitives import (
+    MISSING,
     expanded,
     implements,
     names_of,

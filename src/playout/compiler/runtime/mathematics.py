@@ -6,6 +6,7 @@ from typing import Any
 
 from playout.compiler.runtime.numeric import is_finite
 from playout.compiler.runtime.primitives import (
+    MISSING,
     c_math,
     expanded,
     hand_over,
@@ -15,7 +16,6 @@ from playout.compiler.runtime.primitives import (
     wraps_ints,
 )
 
-_MISSING = NotImplemented
 _EXACT_ROOTS = 1 << 52  # below it, a float's square root has the right whole part
 _NEAR_A_TIE = 1e-6  # as a share of the correction to a rounded square root
 
@@ -55,8 +55,8 @@ _natural_log = _use_c("log", ValueError)
 
 @replaces(math.log)
 @expanded
-def _log(x: Any, base: Any = _MISSING, /) -> Any:
-    return _natural_log(x) if base is _MISSING else _natural_log(x) / _natural_log(base)
+def _log(x: Any, base: Any = MISSING, /) -> Any:
+    return _natural_log(x) if base is MISSING else _natural_log(x) / _natural_log(base)
 
 
 @replaces(math.pow)

@@ -4,7 +4,7 @@ import array
 import operator
 from typing import Any
 
-from playout.compiler.runtime.lists import Growing, List, copy_items, make_room
+from playout.compiler.runtime.lists import Growing, List, make_room
 from playout.compiler.runtime.primitives import (
     expanded,
     from_word,
@@ -17,7 +17,7 @@ from playout.compiler.runtime.primitives import (
     static,
     word_of,
 )
-from playout.compiler.runtime.sequences import Sequence, find, span
+from playout.compiler.runtime.sequences import Sequence, copy_items, find, span
 from playout.native.primitives import wrapping
 
 _LOST_BITS = 29  # the digits that a double has beyond a float of four bytes

@@ -16,6 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 # If such a parameter is given a constant, the function is compiled anew for that value.
 Fixed = Annotated[Any, "fixed"]
+MISSING = NotImplemented  # stands for an argument that was left out, or an attribute that is not there
 IMPLEMENTATIONS: dict[type, type] = {}
 REPLACEMENTS: dict[Any, Callable[..., Any]] = {}
 DICE_WORDS = 640  # the size of one random generator's state, in words of 8 bytes
@@ -341,7 +342,7 @@ def copy_attributes(target: Any, source: Any) -> None:
 
 
 def own_attribute(owner: Any, name: Any) -> Any:
-    """As `owner.__dict__.get(name, NotImplemented)` does."""
+    """As `owner.__dict__.get(name, MISSING)` does."""
     return _native()
 
 

@@ -82,7 +82,7 @@ def twist(number: int) -> int:
     dice, address = dice_of(number)
     words, drawn = ints_at(address), dice.drawn
     if drawn < TWISTER_WORDS:
-        bits = words[drawn] = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & 0xFFFFFFFF
+        bits = words[drawn] = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & LOW_HALF
     else:
         at = drawn % TWISTER_WORDS
         mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF
@@ -91,7 +91,7 @@ def twist(number: int) -> int:
     bits ^= bits >> 11
     bits ^= bits << 7 & 0x9D2C5680
     bits ^= bits << 15 & 0xEFC60000
-    return (bits ^ bits >> 18) & 0xFFFFFFFF
+    return (bits ^ bits >> 18) & LOW_HALF
 
 
 @wrapping

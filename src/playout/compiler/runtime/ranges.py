@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     expanded,
     group,
     implements,
@@ -15,14 +16,13 @@ from playout.compiler.runtime.primitives import (
 from playout.compiler.runtime.sequences import clamp, span
 from playout.native.primitives import wrapping
 
-_MISSING = NotImplemented
 LONG_RANGE = "a loop over a range of billions of numbers"
 
 
 @replaces(range)
 @expanded
-def make_range(first: Any, stop: Any = _MISSING, step: Any = 1, /) -> Any:
-    if stop is _MISSING:
+def make_range(first: Any, stop: Any = MISSING, step: Any = 1, /) -> Any:
+    if stop is MISSING:
         return group(range, start=0, stop=narrow(first), step=1)
     if (step := narrow(step)) == 0:
         raise ValueError

@@ -59,6 +59,12 @@ def span(part: Any, size: int) -> tuple[int, int, int]:
     return start, ((start - stop - 1) // -step + 1 if stop < start else 0), step
 
 
+@wrapping
+def copy_items(buffer: Any, to: int, items: Any, start: int, count: int, step: int) -> None:
+    for at in range(count):
+        buffer[to + at] = item_at(items, start + at * step)
+
+
 @expanded
 def _fixed_equal(left: Any, right: Any, at: int) -> bool:
     return at == len(left) or (

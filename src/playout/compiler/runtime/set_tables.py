@@ -23,7 +23,6 @@ from playout.compiler.runtime.set_slots import (
 from playout.native.primitives import out_of_line, wrapping
 
 UNPLACED = -1  # the `fill_` of a set from Python whose items still have to be hashed and placed
-MISSING = NotImplemented
 SMALLEST = 8
 _NEIGHBOURS = 9  # slots that are tried before each jump
 _LARGE = 50_000  # a set with more items grows by a smaller factor

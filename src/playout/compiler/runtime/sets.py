@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     buffer_like,
     changing,
     expanded,
@@ -23,7 +24,6 @@ from playout.compiler.runtime.set_slots import (
     words_for,
 )
 from playout.compiler.runtime.set_tables import (
-    MISSING,
     SMALLEST,
     UNPLACED,
     add_all,

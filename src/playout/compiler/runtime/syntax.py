@@ -11,6 +11,7 @@ from playout.compiler.runtime import primitives
 from playout.compiler.runtime.instance_dicts import Attributes
 from playout.compiler.runtime.lists import list_of as list_of
 from playout.compiler.runtime.primitives import (
+    MISSING,
     Fixed,
     as_tuple,
     expanded,
@@ -25,7 +26,6 @@ from playout.compiler.runtime.tuples import any_length as any_length
 from playout.native.primitives import wrapping
 
 OWN_ITERATORS = "own iterators"  # a flag: the user has some, and they may go on after their end
-_MISSING = NotImplemented
 _SHARED_INTS = range(-5, 257)  # Python has one object for each of these
 _SELF_MATCHING = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
@@ -129,12 +129,12 @@ def leave_with(leave: Callable[..., Any], error: Any) -> Any:
 
 
 def attribute_from(hook: Callable[[Any, str], Any], owner: Any, name: Fixed) -> Any:
-    """What `__getattr__` or `__getattribute__` gives, or NotImplemented if there is no such attribute."""
+    """What `__getattr__` or `__getattribute__` gives, or `MISSING` if there is no such attribute."""
     try:
         found = hook(owner, name)
     except AttributeError:
-        return _MISSING
-    if found is _MISSING:
+        return MISSING
+    if found is MISSING:
         hand_over()
     return found
 
@@ -301,8 +301,8 @@ def _matched_names(cls: type, names: tuple[str, ...], count: int) -> tuple[str, 
 def _attributes(subject: Any, names: Any) -> Any:
     if not names:
         return ()
-    value = getattr(subject, names[0], _MISSING)
-    if value is _MISSING:
+    value = getattr(subject, names[0], MISSING)
+    if value is MISSING:
         return None
     rest = _attributes(subject, names[1:])
     return None if rest is None else as_tuple(tuple, (value,), rest)

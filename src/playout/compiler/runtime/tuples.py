@@ -19,8 +19,7 @@ from playout.compiler.runtime.primitives import (
     replaces,
     static,
 )
-from playout.compiler.runtime.sequences import Sequence, span
-from playout.native.primitives import wrapping
+from playout.compiler.runtime.sequences import Sequence, copy_items, span
 
 # A longer sum of fixed tuples goes on the heap. Otherwise a growing tuple would have a kind for each length.
 _LONGEST_SUM = 4
@@ -56,14 +55,8 @@ def any_length(items: Any) -> Any:
     if is_fixed(items):
         copy_fixed(made.items_, items, 0)
     else:
-        _copy(made.items_, 0, items, 0, len(items), 1)
+        copy_items(made.items_, 0, items, 0, len(items), 1)
     return made
-
-
-@wrapping
-def _copy(buffer: Any, to: int, items: Any, start: int, count: int, step: int) -> None:
-    for at in range(count):
-        buffer[to + at] = item_at(items, start + at * step)
 
 
 @replaces(tuple)
@@ -81,8 +74,8 @@ def make_tuple(items: Any = ()) -> Any:
 @expanded
 def joined(left: Any, right: Any) -> Any:
     made = blank(len(left) + len(right))
-    _copy(made.items_, 0, left, 0, len(left), 1)
-    _copy(made.items_, len(left), right, 0, len(right), 1)
+    copy_items(made.items_, 0, left, 0, len(left), 1)
+    copy_items(made.items_, len(left), right, 0, len(right), 1)
     return made
 
 
@@ -102,7 +95,7 @@ class Tuple(Sequence):
             return item_at(self, place(key, len(self)))
         start, count, step = span(key, len(self))
         made = blank(count)
-        _copy(made.items_, 0, self, start, count, step)
+        copy_items(made.items_, 0, self, start, count, step)
         return made
 
     @expanded

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.filling import ints_in, zeros
+from playout.compiler.runtime.arrays.filling import as_int, ints_in, zeros
 from playout.compiler.runtime.arrays.making import NUMBERS, on_array
 from playout.compiler.runtime.arrays.views import (
     are_equal,
@@ -280,7 +280,7 @@ def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any
         hand_over("sliding_window_view with these arguments")
     if len(window) != (len(x.shape_) if axis is None else 1):
         hand_over()
-    window = map_fields(_as_length, window, None)
+    window = map_fields(as_int, window, None)
     if axis is None:
         counts, steps = per_axis(_window_count, len(window), (x.shape_, window)), x.strides_
     else:
@@ -288,8 +288,3 @@ def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any
         counts = replaced(x.shape_, at, _window_count(0, ((x.shape_[at],), window)))
         steps = (x.strides_[at],)
     return view(x, x.offset_, as_tuple(tuple, counts, window), as_tuple(tuple, x.strides_, steps))
-
-
-@expanded
-def _as_length(length: Any, _: None) -> int:
-    return narrow(length)

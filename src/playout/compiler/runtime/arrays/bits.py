@@ -7,11 +7,17 @@ A `source` is the pair `(number, is_pcg)`: which of the program's generators it 
 from typing import Any
 
 from playout.compiler.runtime.primitives import c_math, count_bits, expanded, hand_over
-from playout.compiler.runtime.random_numbers import TWISTER_WORDS, dice_of, seed_word, twist, twisted_fraction
+from playout.compiler.runtime.random_numbers import (
+    LOW_HALF,
+    TWISTER_WORDS,
+    dice_of,
+    seed_word,
+    twist,
+    twisted_fraction,
+)
 from playout.native.primitives import wrapping
 from playout.native.structs import floats_at, ints_at
 
-_LOW = 0xFFFFFFFF
 _FACTOR_HIGH, _FACTOR_LOW = 0x2360ED051FC65DA4, 0x4385DF649FCCF645  # PCG64's multiplier
 _SIGN = -(1 << 63)
 
@@ -33,9 +39,9 @@ def _is_below(left: int, right: int) -> bool:
 @wrapping
 def _high_product(left: int, right: int) -> int:
     """The upper word of the unsigned product of two words."""
-    a, b, c, d = _shifted(left, 32), left & _LOW, _shifted(right, 32), right & _LOW
+    a, b, c, d = _shifted(left, 32), left & LOW_HALF, _shifted(right, 32), right & LOW_HALF
     middle = a * d + _shifted(b * d, 32)
-    return a * c + _shifted(middle, 32) + _shifted(b * c + (middle & _LOW), 32)
+    return a * c + _shifted(middle, 32) + _shifted(b * c + (middle & LOW_HALF), 32)
 
 
 @wrapping
@@ -45,7 +51,7 @@ def words_of(number: int) -> int:
     words = ints_at(address)
     if not dice.drawn:
         for at in range(4):
-            words[at] = seed_word(dice.seed, 2 * at) & _LOW | seed_word(dice.seed, 2 * at + 1) << 32
+            words[at] = seed_word(dice.seed, 2 * at) & LOW_HALF | seed_word(dice.seed, 2 * at + 1) << 32
         words[2] |= 1
         dice.drawn = 1
     return address
@@ -71,7 +77,7 @@ def _next_half(number: int) -> int:
         return dice.spare
     word = next_word(number)
     dice.has_spare, dice.spare = 1, _shifted(word, 32)
-    return word & _LOW
+    return word & LOW_HALF
 
 
 @expanded
@@ -88,7 +94,7 @@ def by_mask(source: Any, most: int) -> int:
         return 0
     mask = _shifted(-1, 64 - count_bits(most, True))
     while True:
-        if most <= _LOW:
+        if most <= LOW_HALF:
             bits = _next_half(number) if is_pcg else twist(number)
         else:
             bits = next_word(number) if is_pcg else twist(number) << 32 | twist(number)
@@ -100,14 +106,16 @@ def by_mask(source: Any, most: int) -> int:
 def _by_product(number: int, most: int) -> int:
     """From 0 to `most`, by Lemire's method of multiplying and rejecting."""
     count = most + 1
-    if most > _LOW:
+    if most > LOW_HALF:
         if most >> 62:
             hand_over()
         threshold = (1 << 62) % count * 2 % count * 2 % count
         while _is_below((word := next_word(number)) * count, threshold):
             pass
         return _high_product(word, count)
-    while (scaled := _next_half(number) * count) & _LOW < count and scaled & _LOW < (_LOW - most) % count:
+    while (scaled := _next_half(number) * count) & LOW_HALF < count and scaled & LOW_HALF < (
+        LOW_HALF - most
+    ) % count:
         pass
     return _shifted(scaled, 32)
 

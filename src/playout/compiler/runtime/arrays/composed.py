@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.filling import ints_in
-from playout.compiler.runtime.arrays.making import ITEMS, NUMBERS, SEQUENCES, as_array, on_array
+from playout.compiler.runtime.arrays.making import ITEMS, NUMBERS, SEQUENCES, as_array, at_least_1d, on_array
 from playout.compiler.runtime.arrays.views import (
     axis_of,
     blank,
@@ -132,12 +132,6 @@ def _ravel_multi_index(multi_index: Any, dims: Fixed) -> Any:
 # Shapes
 
 
-@replaces(np.atleast_1d)
-@expanded
-def _atleast_1d(a: Any, /) -> Any:
-    return as_array((a,) if isinstance(a, NUMBERS) else a)
-
-
 @expanded
 def _with_dimensions(array: Any, count: int) -> Any:
     return array if len(array.shape_) >= count else _with_dimensions(array[None], count)
@@ -146,7 +140,7 @@ def _with_dimensions(array: Any, count: int) -> Any:
 @replaces(np.atleast_2d)
 @expanded
 def _atleast_2d(a: Any, /) -> Any:
-    return _with_dimensions(_atleast_1d(a), 2)
+    return _with_dimensions(at_least_1d(a), 2)
 
 
 @replaces(np.ascontiguousarray)

@@ -46,7 +46,7 @@ _SIGNED = (int, np.signedinteger)
 
 
 @expanded
-def _as_int(number: Any, _: None) -> int:
+def as_int(number: Any, _: None) -> int:
     return narrow(number)
 
 
@@ -58,7 +58,7 @@ def _int_at(at: int, numbers: Any) -> int:
 @expanded
 def _ints_in(given: Any) -> Any:
     if is_fixed(given):
-        return map_fields(_as_int, given, None)
+        return map_fields(as_int, given, None)
     if not isinstance(given, (np.ndarray, SEQUENCES)):
         return (narrow(given),)
     if not is_constant(len(given)):

@@ -8,6 +8,7 @@ from playout.compiler.runtime.arrays.arranging import expand_dims
 from playout.compiler.runtime.arrays.making import (
     NUMBERS,
     as_array,
+    at_least_1d,
     classes_of,
     is_mixed,
     on_array,
@@ -46,16 +47,8 @@ _TURNED = "joining transposed arrays"
 @expanded
 def _prepared(part: Any, given: Any) -> Any:
     prepare, axis = given
-    return prepare(
-        as_array(part if prepare is not _as_matrix and prepare is not _as_given_or_lifted else _lifted(part)),
-        axis,
-    )
-
-
-@expanded
-def _lifted(part: Any) -> Any:
-    """An array, in which a plain number becomes the only item."""
-    return as_array((part,) if isinstance(part, NUMBERS) else part)
+    takes_numbers = prepare is _as_matrix or prepare is _as_given_or_number
+    return prepare(at_least_1d(part) if takes_numbers else as_array(part), axis)
 
 
 @expanded
@@ -138,7 +131,7 @@ def _as_line(array: Any, _: None) -> Any:
 
 
 @expanded
-def _as_given_or_lifted(array: Any, _: None) -> Any:
+def _as_given_or_number(array: Any, _: None) -> Any:
     """As `_as_given`, but `_prepared` accepts a plain number for it."""
     return array
 
@@ -171,7 +164,7 @@ def _vstack(tup: Any) -> Any:
 
 @replaces(np.hstack)
 def _hstack(tup: Any) -> Any:
-    return _joined(tup, _as_given_or_lifted, None, None)
+    return _joined(tup, _as_given_or_number, None, None)
 
 
 @replaces(np.column_stack)
@@ -199,7 +192,7 @@ def _append(arr: Any, values: Any, axis: Any = None) -> Any:
 
 @expanded
 def _appended(values: Any, arr: Any, axis: Any) -> Any:
-    return _concatenate((_lifted(arr), _lifted(values)) if axis is None else (arr, values), axis)
+    return _concatenate((at_least_1d(arr), at_least_1d(values)) if axis is None else (arr, values), axis)
 
 
 @replaces(np.delete)

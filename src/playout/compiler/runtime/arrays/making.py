@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays.scalars import item_class, scalar_class
-from playout.compiler.runtime.arrays.views import are_equal, blank, copy_like, inlined, item, line, scalar_of
+from playout.compiler.runtime.arrays.views import (
+    are_equal,
+    blank,
+    converted,
+    copy_like,
+    inlined,
+    item,
+    line,
+    scalar_of,
+)
 from playout.compiler.runtime.primitives import (
     as_tuple,
     cast,
@@ -137,7 +146,7 @@ def _pour(value: Any, made: Any, to: int, axis: int) -> bool:
             hand_over()
         items = line(value)
         for at in range(len(items)):
-            made.data_[to + at] = _wrapped(item(items, at), scalar_of(made))
+            made.data_[to + at] = converted(scalar_of(made), item(items, at))
         return scalar_of(value) is scalar_of(made)
     if not isinstance(value, SEQUENCES) or len(value) != made.shape_[axis]:
         hand_over()
@@ -146,12 +155,6 @@ def _pour(value: Any, made: Any, to: int, axis: int) -> bool:
         is_needed |= split(_pour, inner, made, to, axis + 1)
         to += made.strides_[axis]
     return is_needed
-
-
-@expanded
-def _wrapped(number: Any, scalar: Any) -> Any:
-    """A function of its own, so that `cast` keeps the checks that its `@inlined` caller drops."""
-    return cast(scalar, number)
 
 
 @expanded
@@ -192,6 +195,13 @@ def as_array(value: Any, scalar: Any = None) -> Any:
     if static(is_mixed, array):
         hand_over("a value that may be one of several sorts of array")
     return array
+
+
+@replaces(np.atleast_1d)
+@expanded
+def at_least_1d(a: Any, /) -> Any:
+    """An array, in which a plain number becomes the only item."""
+    return as_array((a,) if isinstance(a, NUMBERS) else a)
 
 
 @expanded

@@ -27,9 +27,9 @@ from playout.compiler.runtime.arrays.views import (
     item,
     line,
     packed_copy,
-    per_axis,
     product,
     row,
+    rows_of,
     scalar_of,
     shaped,
     transfer,
@@ -75,11 +75,6 @@ def _to_bytes(array: Any) -> Any:
         for place in range(size):
             codes[1 + at * size + place] = word >> 8 * place & 255
     return of_text(finished(address))
-
-
-@expanded
-def _row_at(at: int, array: Any) -> Any:
-    return row(array, at)
 
 
 @implements(np.ndarray)
@@ -165,7 +160,7 @@ class Array:
         """A short array gives a fixed tuple, so that a point on a board stays off the heap."""
         length = self.shape_[0]
         return (
-            per_axis(_row_at, length, self)
+            rows_of(self, length)
             if is_constant(length) and length <= _LONGEST_FIXED
             else any_length(list(self))
         )

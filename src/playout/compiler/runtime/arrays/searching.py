@@ -7,7 +7,7 @@ import numpy as np
 from playout.compiler.runtime.arrays.elementwise import choose
 from playout.compiler.runtime.arrays.filling import ints_in, zeros
 from playout.compiler.runtime.arrays.flat import unravelled
-from playout.compiler.runtime.arrays.making import NUMBERS, as_array, on_array
+from playout.compiler.runtime.arrays.making import NUMBERS, as_array, at_least_1d, on_array
 from playout.compiler.runtime.arrays.reducing import change_lines, count_set
 from playout.compiler.runtime.arrays.views import (
     axis_of,
@@ -15,9 +15,8 @@ from playout.compiler.runtime.arrays.views import (
     inlined,
     item,
     line,
-    per_axis,
     product,
-    row,
+    rows_of,
     scalar_of,
     shaped,
     transposed,
@@ -67,15 +66,10 @@ def _argwhere(a: Any) -> Any:
     return view(made, 0, (count, width), made.strides_)
 
 
-@expanded
-def _row_at(at: int, array: Any) -> Any:
-    return row(array, at)
-
-
 @replaces(np.nonzero)
 @on_array
 def nonzero(a: Any) -> Any:
-    return per_axis(_row_at, len(a.shape_), transposed(_argwhere(a)))
+    return rows_of(transposed(_argwhere(a)), len(a.shape_))
 
 
 @replaces(np.flatnonzero)
@@ -186,7 +180,7 @@ def _bincount(x: Any, /, *, minlength: Any = 0) -> Any:
 @replaces(np.isin)
 @on_array
 def _isin(element: Any, test_elements: Any) -> Any:
-    wanted = line(as_array((test_elements,) if isinstance(test_elements, NUMBERS) else test_elements))
+    wanted = line(at_least_1d(test_elements))
     made, items = blank(np.bool, element.shape_), line(element)
     for at in range(len(items)):
         made.data_[at] = cast(np.bool, has(wanted, item(items, at)))

@@ -151,6 +151,17 @@ def row(array: Any, at: int) -> Any:
     return view(array, offset, array.shape_[1:], array.strides_[1:])
 
 
+@expanded
+def _row_at(at: int, array: Any) -> Any:
+    return row(array, at)
+
+
+@expanded
+def rows_of(array: Any, count: int) -> Any:
+    """The first `count` rows, as a fixed tuple."""
+    return per_axis(_row_at, count, array)
+
+
 @inlined
 def section(array: Any, axis: int, start: int, length: int) -> Any:
     offset = array.offset_ + start * array.strides_[axis]
@@ -193,7 +204,7 @@ def is_packed(array: Any) -> bool:
 @inlined
 def _transfer(target: Any, to: int, source: Any, start: int, axis: int) -> None:
     if axis == len(target.shape_):
-        target.data_[to] = _converted(scalar_of(target), source.data_[start])
+        target.data_[to] = converted(scalar_of(target), source.data_[start])
         return
     for at in range(target.shape_[axis]):
         _transfer(
@@ -202,7 +213,7 @@ def _transfer(target: Any, to: int, source: Any, start: int, axis: int) -> None:
 
 
 @expanded
-def _converted(scalar: Any, number: Any) -> Any:
+def converted(scalar: Any, number: Any) -> Any:
     """A function of its own, so that `cast` keeps the checks that its `@inlined` caller drops."""
     return cast(scalar, number)
 
