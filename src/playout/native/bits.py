@@ -14,7 +14,7 @@ def nth_bit(bits: int, n: int) -> int:
     A negative int is read in two's complement, so its sign is bit 63.
     """
     bits = operator.index(bits)
-    if not -(1 << _WORD - 1) <= bits < 1 << _WORD:
+    if not -(1 << (_WORD - 1)) <= bits < 1 << _WORD:
         raise OverflowError("nth_bit takes an int of at most 64 bits")
     rest = bits & (1 << _WORD) - 1
     if not 0 <= n < rest.bit_count():

@@ -19,8 +19,9 @@ from playout.native import cache, symbols
 
 _loading = threading.RLock()
 _APPROVED = b"!approved\n"
+_OPTIMISATION_LEVEL = 3
 _log = logging.getLogger("playout")
-# What each level of the x86-64 standard adds, in LLVM's words.
+# What each level of the x86-64 standard adds, in LLVM's words. The levels' names sort in this order.
 _X86_LEVELS = {
     "x86-64": (),
     "x86-64-v2": ("cx16", "sahf", "popcnt", "sse3", "sse4.1", "sse4.2", "ssse3"),
@@ -29,7 +30,11 @@ _X86_LEVELS = {
 
 
 class Library:
-    """Loaded machine code. It stays for the life of the process."""
+    """Loaded machine code. It stays for the life of the process.
+
+    `content` is a line of imported names, a line of exported names, and an object file. `_APPROVED` may come
+    before them.
+    """
 
     def __init__(self, content: bytes, name: str = "") -> None:
         import llvmlite.binding as llvm
@@ -61,9 +66,8 @@ class Library:
         """An exported function, which takes and returns 64-bit ints."""
         if (name, hold_gil) not in self._functions:
             prototype = ctypes.PYFUNCTYPE if hold_gil else ctypes.CFUNCTYPE
-            self._functions[name, hold_gil] = prototype(*[ctypes.c_int64] * (1 + arguments))(
-                self.address(name)
-            )
+            signature = prototype(ctypes.c_int64, *[ctypes.c_int64] * arguments)
+            self._functions[name, hold_gil] = signature(self.address(name))
         return self._functions[name, hold_gil]
 
 
@@ -115,7 +119,9 @@ def target() -> Any:
 def target_machine() -> Any:
     cpu, features = processor()
     relocation = "static" if target().name.startswith("x86") else "default"
-    return target().create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
+    return target().create_target_machine(
+        cpu, features, _OPTIMISATION_LEVEL, relocation, "jitdefault", jit=True
+    )
 
 
 @functools.cache
@@ -135,7 +141,7 @@ def _portable_processor(chosen: str, features: list[str]) -> str:
     """Check `PLAYOUT_CPU`. Code that needs features which this processor lacks would crash the process."""
     levels = _X86_LEVELS if platform.machine().lower() in ("x86_64", "amd64") else {}
     if chosen == "generic":
-        return next(iter(levels), chosen)
+        return "x86-64" if levels else chosen
     if chosen not in levels:
         raise ValueError(f"PLAYOUT_CPU is {chosen!r}. It must be one of: {', '.join(['generic', *levels])}")
     needed = [name for level, names in levels.items() if level <= chosen for name in names]

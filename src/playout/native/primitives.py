@@ -6,7 +6,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
-_MASK = (1 << 64) - 1
+WORD_MASK = (1 << 64) - 1
+WYRAND_MIX = 0xE7037ED1A0B428DB
 SYMBOLS: dict[Callable[..., Any], str] = {}
 
 
@@ -104,8 +105,10 @@ def prefetch(address: int) -> None:
 
 def scramble(state: int) -> int:
     """64 random bits from a generator's state (wyrand's output function). It runs in the interpreter too."""
-    product = (state & _MASK) * (state & _MASK ^ 0xE7037ED1A0B428DB)
-    return ((product ^ product >> 64) + (1 << 63) & _MASK) - (1 << 63)
+    state &= WORD_MASK
+    product = state * (state ^ WYRAND_MIX)
+    bits = (product ^ product >> 64) & WORD_MASK
+    return bits - (1 << 64) if bits >> 63 else bits  # signed, as machine code has it
 
 
 SYMBOLS[scramble] = "playout_scramble"

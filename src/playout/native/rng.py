@@ -3,12 +3,11 @@
 from collections.abc import MutableSequence
 from typing import Any
 
-from playout.native.primitives import scale_down, scramble, wrapping
+from playout.native.primitives import WORD_MASK, WYRAND_MIX, scale_down, scramble, wrapping
 from playout.native.structs import Struct, struct
 
-_STEP = 0xA0761D6478BD642F - (1 << 64)
-_MIX = 0xE7037ED1A0B428DB
-_MASK = (1 << 64) - 1
+_STEP = 0xA0761D6478BD642F - (1 << 64)  # as a signed word
+_FRACTIONS = 1 << 53  # so many evenly spaced floats lie in [0, 1)
 
 
 @struct
@@ -28,7 +27,7 @@ def draw_below(rng: RngState, limit: int) -> int:
 
 @wrapping
 def draw_fraction(rng: RngState) -> float:
-    return draw_below(rng, 1 << 53) / (1 << 53)
+    return draw_below(rng, _FRACTIONS) / _FRACTIONS
 
 
 @wrapping
@@ -54,15 +53,16 @@ class Rng:
 
     def random(self) -> float:
         """A float in [0, 1)."""
-        return self.integers(1 << 53) / (1 << 53)
+        return self.integers(_FRACTIONS) / _FRACTIONS
 
     def integers(self, limit: int) -> int:
         """An int in `range(limit)`."""
         if limit <= 0:
             raise ValueError(f"rng.integers needs a limit above 0, not {limit}")
-        state = self.state = (self.state + _STEP) & _MASK
-        product = state * (state ^ _MIX)
-        return (((product >> 64) ^ (product & _MASK)) * int(limit)) >> 64
+        # This is `draw_below`, written out because calls are slow in the interpreter.
+        state = self.state = (self.state + _STEP) & WORD_MASK
+        product = state * (state ^ WYRAND_MIX)
+        return (((product >> 64) ^ (product & WORD_MASK)) * int(limit)) >> 64
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         """Put a list or a one-dimensional array in random order."""

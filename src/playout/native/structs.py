@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 T = TypeVar("T", int, float)
+_ANY_LENGTH = 1 << 40  # of a ctypes array that stands for a pointer, since it is quicker to index and slice
 
 
 class Array(Generic[T]):
@@ -69,8 +70,7 @@ def struct(cls: type[S]) -> type[S]:
 
 
 def _pointer(member: str, kind: Any) -> property:
-    # An array of no particular length: indexing and slicing it is quicker than through a ctypes pointer.
-    target = _NUMBERS[get_args(kind)[0]] * (1 << 40) if get_origin(kind) is Array else kind
+    target = _NUMBERS[get_args(kind)[0]] * _ANY_LENGTH if get_origin(kind) is Array else kind
 
     def read(self: Struct) -> Any:
         return target.from_address(getattr(self, member))
@@ -96,11 +96,11 @@ def field_address(record: Struct, name: str) -> int:
 
 
 def floats_at(address: int) -> Array[float]:
-    return (ctypes.c_double * (1 << 40)).from_address(address)  # type: ignore[return-value]
+    return (ctypes.c_double * _ANY_LENGTH).from_address(address)  # type: ignore[return-value]
 
 
 def ints_at(address: int) -> Array[int]:
-    return (ctypes.c_int64 * (1 << 40)).from_address(address)  # type: ignore[return-value]
+    return (ctypes.c_int64 * _ANY_LENGTH).from_address(address)  # type: ignore[return-value]
 
 
 def read(array: Array[T], count: int) -> list[T]:

@@ -48,7 +48,7 @@ def provide(imports: Iterable[str]) -> None:
 
     _bind_common()
     for name in imports:
-        if function := None if name.startswith(_OWN) else getattr(_c_library(), name, None):
+        if not name.startswith(_OWN) and (function := getattr(_c_library(), name, None)):
             _bind(name, function)
         elif not llvm.address_of_symbol(name):
             raise ImportError(f"compiled code needs {name}, which this process does not have")

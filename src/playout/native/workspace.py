@@ -74,7 +74,7 @@ _commons = contextvars.ContextVar[Commons | None]("commons", default=None)
 class Workspace(Generic[S]):
     """Owns a record and its buffers. They must not be used once it has been dropped."""
 
-    _parts = None  # if there is no memory for them
+    _parts = None  # `__del__` runs even if `__init__` has failed for lack of memory
 
     def __init__(self, plan: Floorplan[S], clean_up: Callable[[int], object] | None = None) -> None:
         """`clean_up` is called with the record's address before the memory is passed on."""
@@ -87,5 +87,5 @@ class Workspace(Generic[S]):
     def __del__(self) -> None:
         if self._parts:
             if self._clean_up:
-                self._clean_up(self._parts[0].address)
+                self._clean_up(self.address)
             self._plan.spare.append(self._parts)

@@ -140,13 +140,9 @@ def _as_text(part: Any) -> Any:
         return part.item().text_  # type: ignore[attr-defined]
     if not isinstance(part, (bytes, bytearray, int)):
         hand_over("seeking this in bytes")
-    return (
-        _of_numbers((part,))
-        if isinstance(part, int)
-        else part
-        if isinstance(part, bytes)
-        else _of_numbers(part)
-    ).text_  # type: ignore[union-attr]
+    if isinstance(part, bytes):
+        return part.text_  # type: ignore[attr-defined]
+    return _of_numbers((part,) if isinstance(part, int) else part).text_
 
 
 @expanded

@@ -18,7 +18,7 @@ from playout.compiler.runtime.sequences import same
 from playout.native.primitives import lowest_bit, out_of_line, wrapping
 
 DELETED = -1  # in place of an entry's code
-SMALLEST = 8  # room
+SMALLEST = 8  # entries that a new dict has room for
 _SLOTS_FOR_AN_ENTRY = 4  # so that few keys collide, since each collision costs a mispredicted branch
 # Fractions of 2**64. Multiples of the golden ratio spread a row of ints most evenly. Times `_INTO_TUPLE`, and
 # that times `_NEXT_ITEM`, it gives the two that do so for a grid: 1/p and 1/p**2, with p the plastic ratio.

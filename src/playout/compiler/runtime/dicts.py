@@ -201,7 +201,7 @@ class Dict(Keys):
     changes_: int  # how often an entry has come or gone, so that a loop can notice
     keys_: Any
     values_: Any
-    hashes_: Any
+    hashes_: Any  # for each entry, `code_of` its key, or `DELETED`
     index_: Any  # for each slot, 1 + the place of an entry, or 0
 
     @property

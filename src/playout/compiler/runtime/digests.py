@@ -35,7 +35,7 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.compiler.runtime.sequences import GROWING
 from playout.compiler.runtime.set_slots import DUMMY, is_taken
-from playout.compiler.runtime.text import code_at, plain
+from playout.compiler.runtime.text import IS_SHORT, code_at, plain
 from playout.compiler.runtime.visits import Visits
 from playout.contract.values import name_code
 from playout.native.primitives import scramble, wrapping
@@ -45,6 +45,8 @@ _MARK = 1  # a bit that objects without `__eq__` set. It means nothing more, but
 _SALT = 0x2545F4914F6CDD1D
 _DEEPEST = 200  # objects inside one another. A deeper one waits until it is met again, higher up
 _LIMB = (1 << 62) - 1  # a large int is absorbed 62 bits at a time
+# Tags that keep one sort of value apart from the others. Stored files depend on their numbers.
+_FLOAT, _TUPLE, _LIST, _NAME, _END, _IMAGINARY, _BYTES, _FIXTURE, _FLAT = (n << 50 for n in range(1, 10))
 
 
 @wrapping
@@ -84,8 +86,8 @@ def _code_of_name(function: Any) -> int:
 def fold_value(value: Any, state: int, depth: int) -> int:
     """Mix a value into the digest `state`, so that equal values give the same result.
 
-    Objects that lie more than `depth` deep count only by their classes. Each `n << 50` is a tag that keeps
-    one type apart from the others. A class with `flat` is one of NumPy's arrays or scalars.
+    Objects that lie more than `depth` deep count only by their classes. A class with `flat` is one of
+    NumPy's arrays or scalars.
     """
     cls = type(value)
     if isinstance(value, int) or isinstance(value, enum.Flag):  # noqa: SIM101
@@ -99,15 +101,13 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < _LIMB
         return (
-            absorb(state, int(value))
-            if is_whole
-            else absorb(absorb(state, 1 << 50), float_bits(float(value)))
+            absorb(state, int(value)) if is_whole else absorb(absorb(state, _FLOAT), float_bits(float(value)))
         )
     if cls is complex:
         state = fold_value(value.real, state, 0)
-        return fold_value(value.imag, absorb(state, 6 << 50), 0) if value.imag else state
+        return fold_value(value.imag, absorb(state, _IMAGINARY), 0) if value.imag else state
     if cls is bytes:
-        return _fold_text(value.text_ if is_native() else value.decode("latin-1"), absorb(state, 7 << 50))
+        return _fold_text(value.text_ if is_native() else value.decode("latin-1"), absorb(state, _BYTES))
     if isinstance(value, str):
         return _fold_text(plain(value) if is_native() else str.__str__(value), state)
     if hasattr(cls, "flat") and hasattr(cls, "__len__") and not isinstance(value, bytes):
@@ -117,9 +117,9 @@ def fold_value(value: Any, state: int, depth: int) -> int:
     if hasattr(cls, "flat"):
         return fold_value(value.item(), state, 0)
     if is_fixed(value):
-        return absorb(fold_fields(fold_value, absorb(state, 2 << 50), value, depth), len(value))
+        return absorb(fold_fields(fold_value, absorb(state, _TUPLE), value, depth), len(value))
     if isinstance(value, (tuple, range, GROWING)):
-        state = absorb(state, 3 << 50 if isinstance(value, list) else 2 << 50)
+        state = absorb(state, _LIST if isinstance(value, list) else _TUPLE)
         for item in value:
             state = fold_value(item, state, depth)
         return absorb(state, len(value))
@@ -129,13 +129,13 @@ def fold_value(value: Any, state: int, depth: int) -> int:
             total ^= fold_value(item, 0, depth)
         return absorb(state, total)
     if value is None or isinstance(value, (type, types.FunctionType)):
-        return absorb(state, static(name_code, value) | 4 << 50)
+        return absorb(state, static(name_code, value) | _NAME)
     if isinstance(value, types.MethodType):
         function = value.function if is_native() else value.__func__  # type: ignore[attr-defined]
         return absorb(state, _code_of_name(function))
     if is_native() and not is_object(value):
         hand_over("a move or key of this kind")
-    state = absorb(state, static(name_code, cls)) | static(_is_by_identity, cls)
+    state = absorb(state, static(name_code, cls)) | static(_is_by_identity, cls)  # the `_MARK`
     if not is_native() and not (hasattr(value, "__dict__") or hasattr(cls, "__slots__")):
         return _fold_text(repr(value), state)
     return fold_fields(fold_value, state, value, depth - 1) if depth > 0 else state
@@ -143,7 +143,7 @@ def fold_value(value: Any, state: int, depth: int) -> int:
 
 @by_member
 def holds_identity(value: Any, found: int, depth: int) -> int:
-    """Whether it is `found`, or the value holds an object that equals only itself or lies too deep."""
+    """1 if the value holds an object that equals only itself or lies too deep, and otherwise `found`."""
     cls = type(value)
     if (
         isinstance(value, (int, float, str, bytes, range, enum.Enum, type))
@@ -196,7 +196,7 @@ def _fold_looks(value: Any, state: int, visits: Visits) -> int:
     if is_number or isinstance(value, (str, bytes, range, enum.Enum)) or value is None:
         return fold_value(value, state, 0)
     if is_fixed(value):
-        return absorb(fold_fields(_fold_looks, state, value, visits), 2 << 50)
+        return absorb(fold_fields(_fold_looks, state, value, visits), _TUPLE)
     if is_opaque(value) or is_constant(value) or not (type(value) is tuple or is_object(value)):
         return fold_state(value, state, visits)
     if visits.depth_ > _DEEPEST:
@@ -227,7 +227,7 @@ def fold_state(value: Any, state: int, visits: Visits) -> int:
     if cls is int:
         return _fold_int(value, state)
     if cls is str:
-        return absorb(state, word_of(value)) if word_of(value) & 1 else _fold_text(value, state)
+        return absorb(state, word_of(value)) if word_of(value) & IS_SHORT else _fold_text(value, state)
     if is_derived(value):
         return fold_state(value._value_, state, visits)
     if hasattr(value, "strides_"):
@@ -236,37 +236,39 @@ def fold_state(value: Any, state: int, visits: Visits) -> int:
         return absorb(state, word_of(value))
     if is_constant(value) and not is_fixed(value):
         return absorb(state, number_of_constant(value))
-    if cls is not tuple and not is_object(value) or is_fixed(value):  # noqa: RUF021
-        return absorb(fold_fields(fold_state, state, value, visits), 2 << 50)
+    if (cls is not tuple and not is_object(value)) or is_fixed(value):
+        return absorb(fold_fields(fold_state, state, value, visits), _TUPLE)
     if is_fixture(value):
-        return absorb(state, word_of(value) - context().fixtures ^ 8 << 50)
+        return absorb(state, word_of(value) - context().fixtures ^ _FIXTURE)
     if is_flat(value):  # a variable that holds a part of the position; see `pausing.py`
-        return absorb(state, word_of(value) - context().heap ^ 9 << 50)
+        return absorb(state, word_of(value) - context().heap ^ _FLAT)
     if not static(_is_by_value, cls):
         if is_in_constants(value):
             return absorb(state, word_of(value) - constants_address())
+        # Objects are numbered as they are first met, and count by that number after that. One that is too
+        # deep to enter waits, with its number negated, until it is met higher up.
         entry = ints_at(visits.entry(word_of(value)))
-        number, is_too_deep = entry[0], visits.depth_ > _DEEPEST  # the number is negative while it waits
+        number, is_too_deep = entry[0], visits.depth_ > _DEEPEST
         if number > 0 or (number and is_too_deep):
             return absorb(state, ~abs(number))
         visits.put_off_ += is_too_deep - (number < 0)
-        entry[0] = -visits.count_ if is_too_deep else -number or visits.count_
+        entry[0] = -visits.count_ if is_too_deep else (-number or visits.count_)
         state = absorb(state, entry[0])
         if is_too_deep:
             return state
     visits.depth_ += 1
     state = fold_fields(fold_state, _fold_items(value, state, visits), value, visits)
     visits.depth_ -= 1
-    return absorb(state, 5 << 50)
+    return absorb(state, _END)
 
 
 @expanded
 def _fold_array(view: Any, state: int, visits: Visits) -> int:
     state = fold_state(view.strides_, fold_state(view.shape_, absorb(state, view.offset_), visits), visits)
     if is_fixture(view.data_):
-        return absorb(state, word_of(view.data_) - context().fixtures ^ 8 << 50)
+        return absorb(state, word_of(view.data_) - context().fixtures ^ _FIXTURE)
     if is_flat(view.data_):
-        return absorb(state, word_of(view.data_) - context().heap ^ 9 << 50)
+        return absorb(state, word_of(view.data_) - context().heap ^ _FLAT)
     entry = ints_at(visits.entry(word_of(view.data_)))
     entry[0] = entry[0] or visits.count_
     state = absorb(state, entry[0])

@@ -37,7 +37,7 @@ _SPEC = re.compile(r"(?:(.)?([<>^]))?(\+)?(0)?([1-9][0-9]{0,3})?([bdosxX])?")
 _BASES = {None: 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 _ESCAPED = "Only for text with a quote, a backslash or other than printable ASCII."
 _LONG_FLOAT = "Only for a float that takes more than 15 digits, or an exponent."
-_QUOTE, _BACKSLASH = map(ord, "'\\")
+_QUOTE, _BACKSLASH, _ZERO, _SPACE, _TILDE = map(ord, "'\\0 ~")
 
 
 # Ints
@@ -46,9 +46,9 @@ _QUOTE, _BACKSLASH = map(ord, "'\\")
 @wrapping
 def _short_decimal(number: int) -> str:
     """Up to seven digits, built directly in the word that holds short text (see `text.py`)."""
-    word, count = 48 + number % 10 << 8, 1
+    word, count = _ZERO + number % 10 << 8, 1
     while number := number // 10:
-        word, count = (word | 48 + number % 10) << 8, count + 1
+        word, count = (word | _ZERO + number % 10) << 8, count + 1
     return from_word("", word | 2 * count + 1)  # type: ignore[no-any-return]
 
 
@@ -62,7 +62,7 @@ def _digits(number: int, base: Fixed, ten: Fixed = "a") -> str:
     address = draft(count)
     for at in range(count, 0, -1):
         digit, number = narrow(number % base), number // base
-        ints_at(address)[at] = digit + (48 if digit < 10 else ord(ten) - 10)
+        ints_at(address)[at] = digit + (_ZERO if digit < 10 else ord(ten) - 10)
     return finished(address)
 
 
@@ -192,7 +192,7 @@ def _fields(value: Any, names: Any, comma: str) -> Any:
 @wrapping
 def _needs_no_escapes(text: str) -> bool:
     for at in range(length(text)):
-        if not 32 <= (code := code_at(text, at)) < 127 or code in (_QUOTE, _BACKSLASH):
+        if not _SPACE <= (code := code_at(text, at)) <= _TILDE or code in (_QUOTE, _BACKSLASH):
             return False
     return True
 
@@ -215,7 +215,8 @@ def _read_spec(spec: str, is_text: bool) -> tuple[Any, ...] | None:
     if not (found := _SPEC.fullmatch(spec)):
         return None
     fill, align, sign, zero, width, letter = found.groups()
-    if (sign or zero or letter not in (None, "s")) if is_text else letter == "s":
+    is_for_numbers, is_for_text = sign or zero or letter not in (None, "s"), letter == "s"
+    if is_for_numbers if is_text else is_for_text:
         return None
     align = align or ("<" if is_text else "=" if zero else ">")
     return (

@@ -197,6 +197,7 @@ def _zip_any(loops: Any, strict: Any) -> Iterator[Any]:
         yield tuple(items)
 
 
+# Unlike other generators, these ask their sources again when they are resumed after their end.
 ZIPPING = (_zip_fixed.__code__, _zip_any.__code__)
 
 

@@ -23,8 +23,11 @@ from playout.compiler.runtime.primitives import (
 from playout.native.primitives import scramble, wrapping
 
 _MODULUS = sys.hash_info.modulus
-_INFINITY = float("inf")
-CONSTANT_IDENTITIES = 4  # added to their offsets, to keep them apart from the heap's
+_MODULUS_BITS = _MODULUS.bit_length()
+_INFINITY, _HASH_OF_INFINITY = float("inf"), sys.hash_info.inf
+_EXPONENT_BIAS = 1075  # of a float whose digits are read as a whole number
+# Objects lie at multiples of 8, so these low bits keep other identities apart from the heap's offsets.
+_MEMBER_IDENTITIES, _FIXTURE_IDENTITIES, CONSTANT_IDENTITIES = 1, 2, 4
 _NONE = 0xFCA86420  # `hash(None)` from Python 3.12 on
 # CPython hashes a tuple with these constants of xxHash.
 _PRIME_1, _PRIME_2, _PRIME_5 = (
@@ -61,11 +64,13 @@ def _hash_of_float(number: float) -> int:
     if number != number:
         hand_over("hashing NaN")
     if abs(number) == _INFINITY:
-        return 314159 if number > 0 else -314159
+        return _HASH_OF_INFINITY if number > 0 else -_HASH_OF_INFINITY
     bits = word_of(number)
     exponent, digits = bits >> 52 & 0x7FF, bits & (1 << 52) - 1
-    digits, turn = digits | (exponent != 0) << 52, (max(exponent, 1) - 1075) % 61
-    code = (digits << turn & _MODULUS) | digits >> 61 - turn
+    digits |= (exponent != 0) << 52  # the leading 1, which is not stored
+    # The modulus is one less than a power of two, so a product with a power of two is a rotation.
+    turn = (max(exponent, 1) - _EXPONENT_BIAS) % _MODULUS_BITS
+    code = (digits << turn & _MODULUS) | digits >> _MODULUS_BITS - turn
     return valid_hash(-code if bits < 0 else code)
 
 
@@ -82,6 +87,7 @@ def _absorb_fixed(state: int, items: Any, at: int) -> int:
 
 @wrapping
 def hash_of_items(items: Any) -> int:
+    """A tuple's hash. The formula and its numbers are CPython's."""
     state = _PRIME_5
     if is_fixed(items):
         state = _absorb_fixed(state, items, 0)
@@ -104,13 +110,13 @@ def identity_of(value: Any) -> int:
     if value is None:
         return _NONE
     if isinstance(value, enum.Enum):
-        return word_of(value) << 3 | 1
+        return word_of(value) << 3 | _MEMBER_IDENTITIES
     if callable(value) and not is_object(value):
         return static(_hash_of_name, value)  # type: ignore[no-any-return]
     if not is_object(value):
         hand_over("the identity of a value")
     if is_fixture(value):
-        return word_of(value) - context().fixtures + 2
+        return word_of(value) - context().fixtures + _FIXTURE_IDENTITIES
     return word_of(value) - (
         constants_address() - CONSTANT_IDENTITIES if is_in_constants(value) else context().heap
     )

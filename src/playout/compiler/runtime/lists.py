@@ -62,6 +62,7 @@ def make_room(items: Any, size: int) -> None:
 @expanded
 @wrapping
 def push_if(items: Any, item: Any, is_wanted: bool) -> None:
+    """`append` with no branch; see `emit/filters.py`."""
     size = items.size_
     make_room(items, size + 1)
     items.items_[size] = item
@@ -167,6 +168,7 @@ class List(Growing):
             self.close_gap_(start, count)
             return
         for taken in range(count):
+            # Going forwards, each deletion has moved the later items down by one.
             self.close_gap_(start + taken * step - (taken if step > 0 else 0), 1)
 
     @expanded

@@ -18,6 +18,7 @@ from playout.compiler.runtime.primitives import (
 
 _EXACT_ROOTS = 1 << 52  # below it, a float's square root has the right whole part
 _NEAR_A_TIE = 1e-6  # as a share of the correction to a rounded square root
+_LEAST_SAFE, _GREATEST_SAFE = 1e-200, 1e200  # sums of squares that are far from underflow and overflow
 
 
 @expanded
@@ -164,6 +165,7 @@ def _natural(given: Any) -> int:
 def _isqrt(n: Any, /) -> int:
     if (square := _natural(n)) < _EXACT_ROOTS:
         return int(c_math("sqrt", square))
+    # Newton's method, from a guess that is not too small.
     root = square >> (square.bit_length() >> 1) - 1
     while (better := root + square // root >> 1) < root:
         root = better
@@ -269,7 +271,9 @@ def _length(sides: Any) -> float:
     if is_zero:
         return 0.0
     root = c_math("sqrt", total)
-    step = (c_math("fma", -root, root, total) + lost) / (2 * root) if 1e-200 < total < 1e200 else math.nan
+    if not _LEAST_SAFE < total < _GREATEST_SAFE:
+        hand_over()
+    step = (c_math("fma", -root, root, total) + lost) / (2 * root)  # Newton's
     if root + step * (1 - _NEAR_A_TIE) != root + step * (1 + _NEAR_A_TIE):
         hand_over()
     return root + step

@@ -135,7 +135,7 @@ def _nth_bit(bits: Any, n: Any) -> int:
     position = find_bit(_low_word(bits), (n := narrow(n)) & 63)
     if position == 64 or not 0 <= n < 64:
         raise ValueError
-    return position & 63
+    return position & 63  # it changes nothing, but shows LLVM the range
 
 
 @expanded

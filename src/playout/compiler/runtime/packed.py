@@ -21,6 +21,7 @@ from playout.compiler.runtime.sequences import Sequence, copy_items, find, span
 from playout.native.primitives import wrapping
 
 _LOST_BITS = 29  # the digits that a double has beyond a float of four bytes
+_LEAST_SINGLE, _GREATEST_SINGLE = 2e-38, 3e38  # just inside the range of a normal float of four bytes
 
 
 def limits_of(typecode: str) -> tuple[Any, Any]:
@@ -29,14 +30,16 @@ def limits_of(typecode: str) -> tuple[Any, Any]:
         return 0.0, 0.0
     if typecode in "uw":
         return None, None
-    bits = 8 * array.array(typecode).itemsize - typecode.islower()
-    return -(1 << bits) * typecode.islower(), (1 << min(bits, 63)) - 1
+    bits = 8 * array.array(typecode).itemsize
+    if typecode.islower():  # signed
+        return -(1 << bits - 1), (1 << bits - 1) - 1
+    return 0, (1 << min(bits, 63)) - 1
 
 
 @wrapping
 def _to_single(number: float) -> float:
     """Round to the nearest float of four bytes, with ties to even."""
-    if number and not 2e-38 < abs(number) < 3e38:
+    if number and not _LEAST_SINGLE < abs(number) < _GREATEST_SINGLE:
         hand_over()
     bits = word_of(number)
     bits += (1 << _LOST_BITS - 1) - 1 + (bits >> _LOST_BITS & 1)

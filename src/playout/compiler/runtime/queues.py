@@ -163,11 +163,11 @@ class Deque(Growing):
         return Deque.__iadd__(Deque.copy(self), other) if self.is_kin_(other) else NotImplemented
 
 
-def _backwards(line: Any, count: int, changes: int) -> Any:
+def _backwards(deque: Any, count: int, changes: int) -> Any:
     for at in range(count - 1, -1, -1):
-        if changes != line.changes_:
+        if changes != deque.changes_:
             hand_over()
-        yield item_at(line, at)
+        yield item_at(deque, at)
 
 
 # Heaps. A game can read the list, so the items move exactly as `heapq` moves them.
@@ -274,7 +274,7 @@ def _bisect(items: Any, wanted: Any, start: Any, stop: Any, key: Any, after_equa
     while low < high:
         middle = low + high >> 1
         rank = items[middle] if key is None else key(items[middle])
-        if not wanted < rank if after_equals else rank < wanted:
+        if (not wanted < rank) if after_equals else (rank < wanted):
             low = middle + 1
         else:
             high = middle

@@ -48,7 +48,7 @@ class Dice(Struct):
 
     epoch: int  # the context's epoch when this generator was last seeded
     seed: int
-    drawn: int
+    drawn: int  # a twister's place in its stream of words. For a PCG64, whether its words are in place
     has_spare: int  # some draws come in pairs
     spare: int
     is_given: int  # a twister's first words are in place, and do not follow from `seed`
@@ -78,11 +78,12 @@ def seed_word(seed: int, place: int) -> int:
 
 @wrapping
 def twist(number: int) -> int:
-    """The next 32 bits of the twister with that number."""
+    """The next 32 bits of the twister with that number. The masks and shifts are those of MT19937."""
     dice, address = dice_of(number)
     words, drawn = ints_at(address), dice.drawn
     if drawn < TWISTER_WORDS:
-        bits = words[drawn] = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & LOW_HALF
+        bits = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & LOW_HALF
+        words[drawn] = bits
     else:
         at = drawn % TWISTER_WORDS
         mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF
@@ -98,7 +99,7 @@ def twist(number: int) -> int:
 def twisted_fraction(number: int) -> float:
     """A float from 0 to 1 with 53 random bits, as `random.random` makes it."""
     high = twist(number) >> 5
-    return (high * 67108864 + (twist(number) >> 6)) / 9007199254740992
+    return (high * (1 << 26) + (twist(number) >> 6)) / (1 << 53)
 
 
 @expanded
@@ -110,6 +111,7 @@ def number_of(generator: Any) -> int:
 @expanded
 @wrapping
 def words_at(number: int) -> int:
+    """The address of the words of a generator whose number is the address of its `Dice`."""
     return number + _HEADER_BYTES
 
 

@@ -37,7 +37,8 @@ class Range:
 
     @expanded
     def start_(self) -> int:
-        # A loop over billions of numbers could not be interrupted, and its cursor might overflow.
+        # A loop over billions of numbers could not be interrupted, and its cursor might overflow. Both tests
+        # ask, with no division, whether it has over about 2**31 turns.
         if is_caller_checked():
             if self.step == 1:
                 if (self.stop >> 30) - (self.start >> 30) > 2:

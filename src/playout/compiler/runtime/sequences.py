@@ -19,6 +19,7 @@ from playout.compiler.runtime.primitives import (
 from playout.native.primitives import wrapping
 
 GROWING = (list, collections.deque, bytearray, array.array)  # all have a list's fields
+_LONGEST_UNROLLED = 8  # items, for `in`. A longer constant is searched by hash
 
 
 @expanded
@@ -79,8 +80,8 @@ def fixed_equal(left: Any, right: Any) -> bool:
 @expanded
 def length(items: Any) -> int:
     """As `len`, but it does not ask a subclass, and neither do the methods of Python's own classes."""
-    is_derived = isinstance(items, GROWING) and type(items) is not list
-    return items.size_ if is_derived else len(items)
+    may_have_own_len = isinstance(items, GROWING) and type(items) is not list
+    return items.size_ if may_have_own_len else len(items)
 
 
 @wrapping
@@ -189,9 +190,9 @@ class Sequence:
 
     @expanded
     def __contains__(self, wanted: Any) -> bool:
-        if is_fixed(self) and length(self) <= 8:
+        if is_fixed(self) and length(self) <= _LONGEST_UNROLLED:
             return _fixed_has(self, wanted, 0)
-        if is_constant(self) and length(self) > 8 and static(_are_all_of, self, type(wanted)):
+        if is_constant(self) and length(self) > _LONGEST_UNROLLED and static(_are_all_of, self, type(wanted)):
             return wanted in static(_as_keys, self)
         return find(self, wanted, 0, length(self)) >= 0
 

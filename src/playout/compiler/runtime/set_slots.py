@@ -22,6 +22,7 @@ _MARGIN = 8  # below 0, since games also ask about squares that are off the boar
 @expanded
 @wrapping
 def _first_member_word(mask: int) -> int:
+    """It follows `mask + 1` hashes, and the words that hold `mask + 2` bits."""
     return mask + 2 + (mask + 1 >> 6)
 
 
@@ -43,7 +44,7 @@ def mark_empty(items: Any, hashes: Any, mask: int) -> None:
         hashes[at] = EMPTY
     for at in range(mask + 1, _first_member_word(mask)):
         hashes[at] = 0
-    _flip(hashes, mask + 1, mask + 1)
+    _flip(hashes, mask + 1, mask + 1)  # the bit that ends the taken slots
     _clear_members(items, hashes, mask)
 
 
@@ -134,6 +135,7 @@ def taken_slots(table: Any) -> Iterator[int]:
     """Quicker than `next_slot`, for a table that does not change meanwhile."""
     hashes, mask = table.hashes_, table.mask_
     for word in range((mask >> 6) + 1):
+        # In a small table, the bit that ends the slots shares their word.
         bits = hashes[mask + 1 + word] & (-1 if mask >= 63 else (2 << mask) - 1)
         while bits:
             yield 64 * word + lowest_bit(bits)
@@ -145,4 +147,4 @@ def packed_words(hashes: list[int]) -> list[int]:
     words = [0] * (words_for(len(hashes) - 1) - len(hashes))
     for at, code in enumerate([*hashes, 0]):
         words[at >> 6] |= (code not in (EMPTY, DUMMY)) << (at & 63)
-    return hashes + [word - (word >> 63 << 64) for word in words]
+    return hashes + [word - (word >> 63 << 64) for word in words]  # as signed words

@@ -23,7 +23,7 @@ from playout.compiler.runtime.set_slots import (
 from playout.native.primitives import out_of_line, wrapping
 
 UNPLACED = -1  # the `fill_` of a set from Python whose items still have to be hashed and placed
-SMALLEST = 8
+SMALLEST = 8  # slots
 _NEIGHBOURS = 9  # slots that are tried before each jump
 _LARGE = 50_000  # a set with more items grows by a smaller factor
 
@@ -35,7 +35,8 @@ def table_size(least: int) -> int:
 @expanded
 @wrapping
 def _jump(start: int, perturbation: int, mask: int) -> tuple[int, int]:
-    perturbation = perturbation >> 5 & (1 << 59) - 1
+    """Where the next run of probes starts. `perturbation` brings in the hash's higher bits."""
+    perturbation = perturbation >> 5 & (1 << 59) - 1  # an unsigned shift
     return start * 5 + 1 + perturbation & mask, perturbation
 
 
@@ -101,6 +102,13 @@ def _refit(table: Any) -> None:
     _resize(table, table.size_ * (2 if table.size_ > _LARGE else 4))
 
 
+@expanded
+@wrapping
+def _is_crowded(table: Any, fill: int) -> Any:
+    """A table grows once three fifths of its slots are not empty."""
+    return fill * 5 >= table.mask_ * 3
+
+
 @wrapping
 def add_item(table: Any, item: Any, code: int) -> None:
     if (at := ~probe(table, item, code)) < 0:
@@ -108,7 +116,7 @@ def add_item(table: Any, item: Any, code: int) -> None:
     was_empty = table.hashes_[at] == EMPTY
     occupy(table.items_, table.hashes_, table.mask_, at, item, code)
     table.size_, table.fill_ = table.size_ + 1, table.fill_ + was_empty
-    if was_empty and table.fill_ * 5 >= table.mask_ * 3:
+    if was_empty and _is_crowded(table, table.fill_):
         _refit(table)
 
 
@@ -141,7 +149,7 @@ def is_set(value: Any) -> bool:
 @expanded
 @wrapping
 def _reserve(table: Any, count: int) -> None:
-    if (table.fill_ + count) * 5 >= table.mask_ * 3:
+    if _is_crowded(table, table.fill_ + count):
         _resize(table, (table.size_ + count) * 2)
 
 

@@ -52,10 +52,10 @@ _FIRST_WORDS = words_for(SMALLEST - 1)
 class FrozenSet:
     size_: int
     fill_: int  # slots that are not empty
-    mask_: int
+    mask_: int  # one less than the number of slots
     finger_: int  # where `pop` looks first
     items_: Any
-    hashes_: Any
+    hashes_: Any  # and more; see `set_slots.py`
 
     @expanded
     def blank_(self) -> None:

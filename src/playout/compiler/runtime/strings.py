@@ -34,6 +34,7 @@ from playout.native.structs import ints_at
 
 _CASE = 32  # the bit in which the two cases of a letter differ
 _MINUS, _PLUS, _UNDERSCORE = map(ord, "-+_")
+_ZERO, _NINE, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_Z = map(ord, "09AZaz")
 _BEYOND_ASCII = "Only for text beyond ASCII."
 _UNUSUAL_INT = "Only for text that is more than a sign and plain digits."
 _FORMAT, _TRANSLATE = str.format, str.translate  # in compiled code, `str.format` would mean `Text.format`
@@ -55,15 +56,15 @@ def _is_ascii(text: str) -> bool:
 
 
 def _is_digit(code: int) -> bool:
-    return 48 <= code <= 57
+    return _ZERO <= code <= _NINE
 
 
 def _is_upper(code: int) -> bool:
-    return 65 <= code <= 90
+    return _UPPER_A <= code <= _UPPER_Z
 
 
 def _is_lower(code: int) -> bool:
-    return 97 <= code <= 122
+    return _LOWER_A <= code <= _LOWER_Z
 
 
 def _is_letter(code: int) -> bool:
@@ -75,6 +76,7 @@ def _is_letter_or_digit(code: int) -> bool:
 
 
 def _is_space(code: int) -> bool:
+    """As `str.isspace`, for all of Unicode."""
     if code < 128:
         return 9 <= code <= 13 or 28 <= code <= 32
     return 0x2000 <= code <= 0x200A or code in (0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
@@ -246,7 +248,13 @@ def _parse_int(text: Any, /, base: Any = 10) -> Any:
     number = 0
     for at in range(first, length(text)):
         code = code_at(text, at)
-        digit = code - 48 if _is_digit(code) else (code | _CASE) - 87 if _is_letter(code) else base
+        digit = (
+            code - _ZERO
+            if _is_digit(code)
+            else (code | _CASE) - (_LOWER_A - 10)
+            if _is_letter(code)
+            else base
+        )
         if digit >= base:
             if base == 10 and code < 128 and code != _UNDERSCORE and not _is_space(code):
                 raise ValueError
@@ -380,7 +388,8 @@ class Text(Characters):
 
     def center(self: Any, width: Any, fill: Any = " ", /) -> Any:
         spare = max(narrow(width) - len(self), 0)
-        return self.rjust(len(self) + (spare >> 1) + (spare & width & 1), fill).ljust(width, fill)
+        before = (spare >> 1) + (spare & width & 1)  # Python puts an odd one first if the width is odd
+        return self.rjust(len(self) + before, fill).ljust(width, fill)
 
     def zfill(self: Any, width: Any, /) -> str:
         return padded(self, "0", "=", narrow(width))

@@ -89,6 +89,7 @@ def operate(function: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
 
 
 def by_member(function: Callable[..., Any], value: Any, /, *rest: Any, **keywords: Any) -> Any:
+    """How a function that is marked `@primitives.by_member` is called."""
     return split(function, value, *rest, **keywords)
 
 
@@ -149,7 +150,7 @@ class Traceback:
         hand_over("reading a traceback")
 
 
-# Displays, unpacking and calls
+# Displays, unpacking and calls. `read/stack.py` puts the names of the `display_` functions together.
 
 
 @expanded
@@ -198,7 +199,8 @@ def _taken(items: Any, most: int) -> Any:
 
 @expanded
 def require_length(items: Any, count: int, starred: bool) -> None:
-    if len(items) < count - 1 if starred else len(items) != count:
+    """For unpacking into `count` targets, of which one may be starred."""
+    if (len(items) < count - 1) if starred else (len(items) != count):
         raise ValueError
 
 

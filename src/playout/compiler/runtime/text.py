@@ -26,16 +26,20 @@ from playout.compiler.runtime.sequences import span
 from playout.native.primitives import out_of_line, scramble, wrapping
 from playout.native.structs import ints_at
 
-_SHORT = 7
+IS_SHORT = 1  # the bit that is set in the word of short text
+_LONGEST_SHORT = 7
+_EMPTY, _ONE_CHARACTER = 1, 3  # the low byte for a length of 0 and of 1
 _MIXER = 0x2545F4914F6CDD1D
 
 
 def short_word(text: str) -> int:
     """The word that holds short text, or 0 if the text is not short."""
-    if len(text) > _SHORT or max(text, default="") > "\xff":
+    if len(text) > _LONGEST_SHORT or max(text, default="") > "\xff":
         return 0
     return int.from_bytes(
-        bytes([2 * len(text) + 1]) + text.encode("latin-1").ljust(_SHORT, b"\0"), "little", signed=True
+        bytes([2 * len(text) + 1]) + text.encode("latin-1").ljust(_LONGEST_SHORT, b"\0"),
+        "little",
+        signed=True,
     )
 
 
@@ -47,13 +51,13 @@ def _word(text: Any) -> int:
 @wrapping
 def length(text: str) -> int:
     word = _word(text)
-    return word >> 1 & 7 if word & 1 else ints_at(word)[0]
+    return word >> 1 & 7 if word & IS_SHORT else ints_at(word)[0]
 
 
 @wrapping
 def code_at(text: str, at: int) -> int:
     word = _word(text)
-    return word >> 8 + 8 * at & 255 if word & 1 else ints_at(word)[1 + at]
+    return word >> 8 + 8 * at & 255 if word & IS_SHORT else ints_at(word)[1 + at]
 
 
 @expanded
@@ -68,7 +72,7 @@ def draft(size: int) -> Any:
 def finished(address: int) -> str:
     """The str for a `draft` that has been filled in."""
     words = ints_at(address)
-    if words[0] <= _SHORT:
+    if words[0] <= _LONGEST_SHORT:
         word, widest = 2 * words[0] + 1, 0
         for at in range(1, words[0] + 1):
             word, widest = word | words[at] << 8 * at, widest | words[at]
@@ -80,7 +84,7 @@ def finished(address: int) -> str:
 @wrapping
 def copy_codes(address: int, to: int, text: str, start: int, count: int, step: int) -> None:
     target = ints_at(address + 8 * to)
-    if (word := _word(text)) & 1:
+    if (word := _word(text)) & IS_SHORT:
         for at in range(count):
             target[1 + at] = word >> 8 + 8 * (start + at * step) & 255
     else:
@@ -97,7 +101,7 @@ def part_of(text: str, start: int, count: int, step: int) -> str:
 @expanded
 @wrapping
 def character(code: int) -> str:
-    return from_word("", code << 8 | 3) if code < 256 else _wide_character(code)
+    return from_word("", code << 8 | _ONE_CHARACTER) if code < 256 else _wide_character(code)
 
 
 @out_of_line
@@ -161,7 +165,7 @@ def compare(left: str, right: str) -> int:
     one, other = _word(left), _word(right)
     if one == other:
         return 0
-    if one & other & 1 and (first := (one >> 8 & 255) - (other >> 8 & 255)):
+    if one & other & IS_SHORT and (first := (one >> 8 & 255) - (other >> 8 & 255)):
         return first
     return _compare_codes(left, right)
 
@@ -169,7 +173,7 @@ def compare(left: str, right: str) -> int:
 @wrapping
 def equal(left: str, right: str) -> bool:
     one, other = _word(left), _word(right)
-    return one == other or (not (one | other) & 1 and _are_equal_on_heap(one, other))
+    return one == other or (not (one | other) & IS_SHORT and _are_equal_on_heap(one, other))
 
 
 @out_of_line
@@ -185,8 +189,9 @@ def _are_equal_on_heap(one: int, other: int) -> bool:
 @wrapping
 def joined(left: str, right: str) -> str:
     one, other = _word(left), _word(right)
-    if one & other & 1 and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _SHORT:
-        return from_word("", one & ~255 | (other & ~255) << 8 * (one >> 1 & 7) | 2 * size + 1)  # type: ignore[no-any-return]
+    if one & other & IS_SHORT and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _LONGEST_SHORT:
+        characters = one & ~255 | (other & ~255) << 8 * (one >> 1 & 7)
+        return from_word("", characters | 2 * size + 1)  # type: ignore[no-any-return]
     return _joined_on_heap(left, right)
 
 
@@ -208,7 +213,8 @@ def _repeated_on_heap(text: str, times: int) -> str:
 
 @wrapping
 def _repeated(text: str, times: int) -> str:
-    if _word(text) & 255 == 3 and times <= _SHORT:  # one character, which a product copies into each byte
+    if _word(text) & 255 == _ONE_CHARACTER and times <= _LONGEST_SHORT:
+        # A product copies the character into each byte.
         ones = 0x0101010101010100 & (256 << 8 * times) - 1
         return from_word("", code_at(text, 0) * ones | 2 * times + 1)  # type: ignore[no-any-return]
     return _repeated_on_heap(text, times)
@@ -251,12 +257,13 @@ class Characters:
 
     @expanded
     def __bool__(self: Any) -> bool:
-        return _word(self) != 1
+        return _word(self) != _EMPTY
 
     @expanded
     @wrapping
     def __hash__(self: Any) -> int:
-        return scramble(_word(self)) & ~1 if _word(self) & 1 else _hash_of_long(self) & ~1
+        # Without its lowest bit it cannot be -1, which no hash is.
+        return scramble(_word(self)) & ~1 if _word(self) & IS_SHORT else _hash_of_long(self) & ~1
 
     @expanded
     def start_(self: Any) -> int:

@@ -15,7 +15,7 @@ class Context(Struct):
     stack_floor: int  # the lowest address that the stack may reach
     constants_size: int  # in bytes, so that a write to a constant can be caught
     callback: int  # the address of the function through which the code calls the interpreter
-    request: int  # what the callback is to do. It is negative after a failure
+    request: int  # for the callback: a library's call, from 0. Below 0, work on the heap or a failed call
     arguments: int  # the address of the request's arguments
     answer: int  # the address for its result
     cursor: int  # the address of the thread's `Cursor`

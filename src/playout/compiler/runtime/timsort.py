@@ -34,6 +34,7 @@ def timsort(items: Any, spare: Any, size: int, less: Less) -> None:
     starts, powers = [0], [0]  # of the runs that wait to be merged. The last start is that of the next run
     gallop, remainder = _GALLOP, 0
     while (start := starts[-1]) < size:
+        # The least length of a run is the size after those halvings, with its fraction carried or rounded up.
         total = size + (remainder if _RUNS_SHARE_THE_REMAINDER else (1 << halvings) - 1)
         shortest, remainder = total >> halvings, total & (1 << halvings) - 1
         end = _end_of_run(items, start, size, less)
@@ -133,13 +134,13 @@ def _gallop(items: Any, low: int, high: int, key: Any, after_equals: bool, from_
 class _Run:
     """What is left of one side of a merge."""
 
-    def __init__(self, low: int, high: int, least: int) -> None:
+    def __init__(self, low: int, high: int, held_back: int) -> None:
         self.low, self.high = low, high
-        self.least = least  # its last item is known to go last, if this is 1
+        self.held_back = held_back  # 1 if its last item is known to go last, and otherwise 0
 
     @expanded
     def is_spent(self) -> bool:
-        return self.high - self.low <= self.least
+        return self.high - self.low <= self.held_back
 
     @expanded
     def next_at(self, from_low: bool) -> int:
@@ -178,6 +179,7 @@ def _merge(items: Any, spare: Any, start: int, middle: int, end: int, less: Less
         run = right if is_less == from_low else left
         goes_on, winner, wins = take(run, 1), run, wins + 1 if run is winner else 1
         if goes_on and wins >= gallop:
+            # Take whole streaks while they are long. Each round makes it easier to begin this again.
             gallop, wins = gallop + 1, _GALLOP
             while goes_on and wins >= _GALLOP:
                 gallop -= gallop > 1

@@ -5,12 +5,15 @@ from playout.native.primitives import clear_bytes, out_of_line, wrapping
 from playout.native.structs import ints_at
 
 _FIRST_SLOTS = 32
+_SLOT_BYTES = 16  # an address and its number
+_MIXER = 0x2545F4914F6CDD1D
 
 
 class Visits:
     def __init__(self) -> None:
-        self.count_, self.mask_, self.slots_ = 0, -1, 0
-        self.depth_ = self.put_off_ = 0  # of a walk that leaves deep objects for later
+        self.count_, self.mask_, self.slots_ = 0, -1, 0  # there are no slots until the first `entry`
+        self.depth_ = 0  # of the object that the walk is in
+        self.put_off_ = 0  # objects that were too deep to enter, and have not been met higher up
 
     @out_of_line
     @wrapping
@@ -28,8 +31,10 @@ class Visits:
 
     @wrapping
     def _find(self, address: int) -> int:
-        slot = address * 0x2545F4914F6CDD1D >> 40
-        while (found := ints_at(entry := self.slots_ + 16 * (slot & self.mask_))[0]) and found != address:
+        slot = address * _MIXER >> 40
+        while (
+            found := ints_at(entry := self.slots_ + _SLOT_BYTES * (slot & self.mask_))[0]
+        ) and found != address:
             slot += 1
         return entry
 
@@ -37,8 +42,8 @@ class Visits:
     def _grow(self) -> None:
         former, count = ints_at(self.slots_), self.mask_ + 1
         self.mask_ = max(4 * count, _FIRST_SLOTS) - 1
-        self.slots_ = new_words(2 * self.mask_ + 2)
-        clear_bytes(self.slots_, 16 * self.mask_ + 16)
+        self.slots_ = new_words(2 * (self.mask_ + 1))
+        clear_bytes(self.slots_, _SLOT_BYTES * (self.mask_ + 1))
         for slot in range(count):
             if address := former[2 * slot]:
                 entry = ints_at(self._find(address))

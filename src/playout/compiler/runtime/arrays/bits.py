@@ -109,7 +109,7 @@ def _by_product(number: int, most: int) -> int:
     if most > LOW_HALF:
         if most >> 62:
             hand_over()
-        threshold = (1 << 62) % count * 2 % count * 2 % count
+        threshold = (1 << 62) % count * 2 % count * 2 % count  # 2**64 % count, within a word
         while _is_below((word := next_word(number)) * count, threshold):
             pass
         return _high_product(word, count)

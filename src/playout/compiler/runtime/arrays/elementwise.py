@@ -78,11 +78,8 @@ def _of_numpy(ufunc: Any) -> Callable[..., Any]:
         scalar = type(numbers[0])
         size, room = static(item_size, scalar), new_buffer(3 * _APART, scalar)
         room[0], room[_APART] = numbers[0], numbers[-1]
-        first, second, result = (
-            word_of(room),
-            word_of(room) + size * _APART,
-            word_of(room) + size * 2 * _APART,
-        )
+        first = word_of(room)
+        second, result = first + size * _APART, first + size * 2 * _APART
         operands = (first, result) if len(numbers) == 1 else (first, second, result)
         numpy_loop(ufunc, scalar, operands, (1,), (size, size, size))
         return room[2 * _APART]
@@ -240,12 +237,8 @@ def _with_right(right: Any, left: Any, ufunc: Any, original: Any) -> Any:
         return interpreted(original, left, right)
     one, other = _operand(left), _operand(right)
     if ufunc is np.power and not (_is_whole(class_of(one)) and _is_whole(class_of(other))):
-        if (
-            issubclass(class_of(one), np.floating)
-            and is_constant(right)
-            and type(right) is int
-            and right == 2
-        ):
+        is_square = is_constant(right) and type(right) is int and right == 2
+        if is_square and issubclass(class_of(one), np.floating):
             return _binary(np.multiply, one, one)
         return interpreted(original, left, right)
     return _binary(ufunc, one, other)

@@ -41,7 +41,7 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.native.primitives import wrapping
 
-_MOST_ITEMS = 2.0**31
+_MOST_ITEMS = 2.0**31  # they are counted as a float, which cannot overflow
 _SIGNED = (int, np.signedinteger)
 
 

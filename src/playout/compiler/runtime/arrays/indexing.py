@@ -77,8 +77,12 @@ def _axes_taken(keys: Any) -> int:
     """How many of the array's axes the keys use up. A mask uses as many as it has itself."""
 
     def taken(key: Any) -> int:
-        tag = getattr(key.general, "tag", None) if is_kind(key) else None
-        scalar, count = (key.dtype.type, key.ndim) if isinstance(key, np.ndarray) else tag or (None, 1)
+        if isinstance(key, np.ndarray):
+            scalar, count = key.dtype.type, key.ndim
+        else:
+            # The kind of an array has those two as its tag.
+            tag = getattr(key.general, "tag", None) if is_kind(key) else None
+            scalar, count = tag or (None, 1)
         return count if scalar is np.bool else int(_sort_of(key) not in (_NEW_AXIS, _ELLIPSIS))
 
     return sum(map(taken, _parts(keys)))
@@ -93,9 +97,8 @@ def _axes_before(sorts: str, skipped: int) -> int:
     outside = _SLICE + _NEW_AXIS + _ELLIPSIS
     if any(sort in outside for sort in sorts.strip(outside)):
         return 0
-    return sum(
-        skipped if sort == _ELLIPSIS else 1 for sort in sorts[: len(sorts) - len(sorts.lstrip(outside))]
-    )
+    leading = sorts.removesuffix(sorts.lstrip(outside))
+    return sum(skipped if sort == _ELLIPSIS else 1 for sort in leading)
 
 
 @expanded

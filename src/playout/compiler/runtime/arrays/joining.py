@@ -67,6 +67,7 @@ def _dimensions_agree(parts: Any) -> bool:
 
 
 def _bits_for(number: Any) -> int:
+    """The types that the number may have, as a set of bits."""
     return sum({1 << np.dtype(cls).num for cls in classes_of(number)})
 
 
@@ -218,6 +219,7 @@ def _padded_length(length: int, width: int) -> int:
 
 @expanded
 def _corner(strides: Any) -> Any:
+    """The offset of one step along every axis."""
     return strides[0] + _corner(strides[1:]) if strides else 0
 
 

@@ -57,7 +57,7 @@ from playout.compiler.runtime.tuples import any_length
 from playout.native.primitives import wrapping
 from playout.native.structs import ints_at
 
-_LONGEST_FIXED = 4
+_LONGEST_FIXED = 4  # items of an array that becomes a fixed tuple
 
 
 def _to_list(array: Any) -> Any:
@@ -79,8 +79,9 @@ def _to_bytes(array: Any) -> Any:
 
 @implements(np.ndarray)
 class Array:
-    data_: Any
-    offset_: int
+    data_: Any  # the buffer, which views share
+    room_: int  # the buffer's length in items; see `views.read_only` for a negative one
+    offset_: int  # the index of the first item in the buffer
     shape_: Any
     strides_: Any
 

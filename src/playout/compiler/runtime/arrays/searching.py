@@ -188,8 +188,8 @@ def _isin(element: Any, test_elements: Any) -> Any:
 
 
 def has(array: Any, wanted: Any) -> bool:
-    sort = str if scalar_of(array) is np.str_ else bytes if scalar_of(array) is np.bytes_ else NUMBERS
-    if not isinstance(wanted, sort) or not len(array):
+    fitting = str if scalar_of(array) is np.str_ else bytes if scalar_of(array) is np.bytes_ else NUMBERS
+    if not isinstance(wanted, fitting) or not len(array):
         return bool((array == wanted).any())
     for number in line(array):  # noqa: SIM110
         if number == wanted:
