@@ -16,7 +16,7 @@ def nth_bit(bits: int, n: int) -> int:
     bits = operator.index(bits)
     if not -(1 << (_WORD - 1)) <= bits < 1 << _WORD:
         raise OverflowError("nth_bit takes an int of at most 64 bits")
-    rest = bits & (1 << _WORD) - 1
+    rest = bits & ((1 << _WORD) - 1)
     if not 0 <= n < rest.bit_count():
         raise ValueError(f"{_PROBLEM}, but n is {n} and there are {rest.bit_count()}")
     for _ in range(n):

@@ -76,7 +76,7 @@ def code_of(key: Any) -> int:
 @expanded
 @wrapping
 def _first_slot(code: int, size: int) -> int:
-    return code >> 64 - lowest_bit(size) & size - 1
+    return code >> (64 - lowest_bit(size)) & (size - 1)
 
 
 @wrapping
@@ -87,7 +87,7 @@ def find(table: Any, key: Any, code: int) -> int:
     while (at := index[slot] - 1) >= 0:
         if hashes[at] == code and same(table.keys_[at], key):
             return at  # type: ignore[no-any-return]
-        slot = slot + 1 & size - 1
+        slot = (slot + 1) & (size - 1)
     return -1
 
 
@@ -96,7 +96,7 @@ def _enter(index: Any, room: int, code: int, at: int) -> None:
     """Add the entry at `at` to the index."""
     slot = _first_slot(code, size := index_size(room))
     while index[slot]:
-        slot = slot + 1 & size - 1
+        slot = (slot + 1) & (size - 1)
     index[slot] = at + 1
 
 

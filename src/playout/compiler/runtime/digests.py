@@ -52,7 +52,7 @@ _FLOAT, _TUPLE, _LIST, _NAME, _END, _IMAGINARY, _BYTES, _FIXTURE, _FLAT = (n << 
 @wrapping
 def absorb(state: int, word: int) -> int:
     """Mix a word into a digest, and keep its `_MARK`."""
-    return scramble(state + _SALT ^ word) & ~_MARK | state & _MARK
+    return (scramble((state + _SALT) ^ word) & ~_MARK) | (state & _MARK)
 
 
 def _is_by_identity(cls: type) -> bool:
@@ -180,7 +180,7 @@ def position_digest(game: Any) -> int:
         return 0 if visits.put_off_ else state
     state, words = 0, ints_at(word_of(game))
     for at in range(size_of(game) >> 3):
-        state = scramble(state + _SALT ^ words[at])
+        state = scramble((state + _SALT) ^ words[at])
     return state
 
 
@@ -239,9 +239,9 @@ def fold_state(value: Any, state: int, visits: Visits) -> int:
     if (cls is not tuple and not is_object(value)) or is_fixed(value):
         return absorb(fold_fields(fold_state, state, value, visits), _TUPLE)
     if is_fixture(value):
-        return absorb(state, word_of(value) - context().fixtures ^ _FIXTURE)
+        return absorb(state, (word_of(value) - context().fixtures) ^ _FIXTURE)
     if is_flat(value):  # a variable that holds a part of the position; see `pausing.py`
-        return absorb(state, word_of(value) - context().heap ^ _FLAT)
+        return absorb(state, (word_of(value) - context().heap) ^ _FLAT)
     if not static(_is_by_value, cls):
         if is_in_constants(value):
             return absorb(state, word_of(value) - constants_address())
@@ -266,9 +266,9 @@ def fold_state(value: Any, state: int, visits: Visits) -> int:
 def _fold_array(view: Any, state: int, visits: Visits) -> int:
     state = fold_state(view.strides_, fold_state(view.shape_, absorb(state, view.offset_), visits), visits)
     if is_fixture(view.data_):
-        return absorb(state, word_of(view.data_) - context().fixtures ^ _FIXTURE)
+        return absorb(state, (word_of(view.data_) - context().fixtures) ^ _FIXTURE)
     if is_flat(view.data_):
-        return absorb(state, word_of(view.data_) - context().heap ^ _FLAT)
+        return absorb(state, (word_of(view.data_) - context().heap) ^ _FLAT)
     entry = ints_at(visits.entry(word_of(view.data_)))
     entry[0] = entry[0] or visits.count_
     state = absorb(state, entry[0])
@@ -287,7 +287,7 @@ def _fold_items(value: Any, state: int, visits: Visits) -> int:
             state = fold_state(item, fold_state(key, state, visits), visits)
     elif isinstance(value, (set, frozenset)):
         table: Any = value
-        state = absorb(state, table.mask_ << 32 | table.finger_ & table.mask_)
+        state = absorb(state, table.mask_ << 32 | (table.finger_ & table.mask_))
         for at in range(table.mask_ + 1):
             if is_taken(table.hashes_[at]):
                 state = fold_state(table.items_[at], absorb(state, at), visits)

@@ -24,7 +24,7 @@ def _all_bits(cls: Any) -> int:
 def _is_complete(cls: Any) -> bool:
     """Whether a Flag's values are all made of its single bits."""
     return all(
-        type(one._value_) is int and one._value_ & ~_all_bits(cls) == 0 for one in cls.__members__.values()
+        type(one._value_) is int and (one._value_ & ~_all_bits(cls)) == 0 for one in cls.__members__.values()
     )
 
 
@@ -174,7 +174,7 @@ class Flag:
     def __contains__(self, other: Any) -> bool:
         if type(other) is not type(self):
             hand_over()
-        return bool(other._value_ & self._value_ == other._value_)
+        return bool((other._value_ & self._value_) == other._value_)
 
     def __iter__(self: Any) -> Any:
         return (member for member in type(self) if member._value_ & self._value_)

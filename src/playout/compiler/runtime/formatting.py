@@ -46,10 +46,10 @@ _QUOTE, _BACKSLASH, _ZERO, _SPACE, _TILDE = map(ord, "'\\0 ~")
 @wrapping
 def _short_decimal(number: int) -> str:
     """Up to seven digits, built directly in the word that holds short text (see `text.py`)."""
-    word, count = _ZERO + number % 10 << 8, 1
+    word, count = (_ZERO + number % 10) << 8, 1
     while number := number // 10:
-        word, count = (word | _ZERO + number % 10) << 8, count + 1
-    return from_word("", word | 2 * count + 1)  # type: ignore[no-any-return]
+        word, count = (word | (_ZERO + number % 10)) << 8, count + 1
+    return from_word("", word | (2 * count + 1))  # type: ignore[no-any-return]
 
 
 def _digits(number: int, base: Fixed, ten: Fixed = "a") -> str:

@@ -46,7 +46,7 @@ def valid_hash(code: int) -> int:
 @expanded
 @wrapping
 def _rotated(bits: int, count: int) -> int:
-    return bits << count | bits >> 64 - count & (1 << count) - 1
+    return bits << count | (bits >> (64 - count) & ((1 << count) - 1))
 
 
 @expanded
@@ -66,11 +66,11 @@ def _hash_of_float(number: float) -> int:
     if abs(number) == _INFINITY:
         return _HASH_OF_INFINITY if number > 0 else -_HASH_OF_INFINITY
     bits = word_of(number)
-    exponent, digits = bits >> 52 & 0x7FF, bits & (1 << 52) - 1
+    exponent, digits = bits >> 52 & 0x7FF, bits & ((1 << 52) - 1)
     digits |= (exponent != 0) << 52  # the leading 1, which is not stored
     # The modulus is one less than a power of two, so a product with a power of two is a rotation.
     turn = (max(exponent, 1) - _EXPONENT_BIAS) % _MODULUS_BITS
-    code = (digits << turn & _MODULUS) | digits >> _MODULUS_BITS - turn
+    code = (digits << turn & _MODULUS) | digits >> (_MODULUS_BITS - turn)
     return valid_hash(-code if bits < 0 else code)
 
 

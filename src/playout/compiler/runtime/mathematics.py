@@ -166,8 +166,8 @@ def _isqrt(n: Any, /) -> int:
     if (square := _natural(n)) < _EXACT_ROOTS:
         return int(c_math("sqrt", square))
     # Newton's method, from a guess that is not too small.
-    root = square >> (square.bit_length() >> 1) - 1
-    while (better := root + square // root >> 1) < root:
+    root = square >> ((square.bit_length() >> 1) - 1)
+    while (better := (root + square // root) >> 1) < root:
         root = better
     return root
 

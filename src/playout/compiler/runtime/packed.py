@@ -32,7 +32,7 @@ def limits_of(typecode: str) -> tuple[Any, Any]:
         return None, None
     bits = 8 * array.array(typecode).itemsize
     if typecode.islower():  # signed
-        return -(1 << bits - 1), (1 << bits - 1) - 1
+        return -(1 << (bits - 1)), (1 << (bits - 1)) - 1
     return 0, (1 << min(bits, 63)) - 1
 
 
@@ -42,7 +42,7 @@ def _to_single(number: float) -> float:
     if number and not _LEAST_SINGLE < abs(number) < _GREATEST_SINGLE:
         hand_over()
     bits = word_of(number)
-    bits += (1 << _LOST_BITS - 1) - 1 + (bits >> _LOST_BITS & 1)
+    bits += (1 << (_LOST_BITS - 1)) - 1 + (bits >> _LOST_BITS & 1)
     return from_word(0.0, bits >> _LOST_BITS << _LOST_BITS)  # type: ignore[no-any-return]
 
 

@@ -183,7 +183,7 @@ def _items_of(heap: Any) -> Any:
 @wrapping
 def _rise(items: Any, item: Any, at: int, top: int) -> None:
     try:
-        while at > top and item < items[above := at - 1 >> 1]:
+        while at > top and item < items[above := (at - 1) >> 1]:
             items[at], at = items[above], above
     finally:  # a comparison that raises loses no item
         items[at] = item
@@ -272,7 +272,7 @@ def _bisect(items: Any, wanted: Any, start: Any, stop: Any, key: Any, after_equa
     if low < 0:
         raise ValueError
     while low < high:
-        middle = low + high >> 1
+        middle = (low + high) >> 1
         rank = items[middle] if key is None else key(items[middle])
         if (not wanted < rank) if after_equals else (rank < wanted):
             low = middle + 1

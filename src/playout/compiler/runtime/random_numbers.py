@@ -86,8 +86,8 @@ def twist(number: int) -> int:
         words[drawn] = bits
     else:
         at = drawn % TWISTER_WORDS
-        mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF
-        bits = words[at] = words[(at + _MIDDLE) % TWISTER_WORDS] ^ mixed >> 1 ^ -(mixed & 1) & 0x9908B0DF
+        mixed = (words[at] & 0x80000000) | (words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF)
+        bits = words[at] = words[(at + _MIDDLE) % TWISTER_WORDS] ^ mixed >> 1 ^ (-(mixed & 1) & 0x9908B0DF)
     dice.drawn = drawn + 1
     bits ^= bits >> 11
     bits ^= bits << 7 & 0x9D2C5680
@@ -151,7 +151,7 @@ def start_twister(number: int, seed: int) -> None:
     words = ints_at(words_at(number))
     words[0] = seed
     for at in range(1, TWISTER_WORDS):
-        words[at] = _spread(words[at - 1], 1812433253) + at & LOW_HALF
+        words[at] = (_spread(words[at - 1], 1812433253) + at) & LOW_HALF
 
 
 @wrapping
@@ -162,9 +162,9 @@ def _seed_twister(number: int, halves: list[int]) -> None:
     for step in range(2 * TWISTER_WORDS - 1):
         if step < TWISTER_WORDS:
             place = step % len(halves)
-            words[at] = (words[at] ^ _spread(words[at - 1], 1664525)) + halves[place] + place & LOW_HALF
+            words[at] = ((words[at] ^ _spread(words[at - 1], 1664525)) + halves[place] + place) & LOW_HALF
         else:
-            words[at] = (words[at] ^ _spread(words[at - 1], 1566083941)) - at & LOW_HALF
+            words[at] = ((words[at] ^ _spread(words[at - 1], 1566083941)) - at) & LOW_HALF
         if (at := at + 1) == TWISTER_WORDS:
             words[0], at = words[at - 1], 1
     words[0] = 0x80000000
@@ -195,7 +195,7 @@ class Twister:
         if count < 0:
             hand_over()
         if count <= 32:
-            return twist(number) >> 32 - count if count else 0
+            return twist(number) >> (32 - count) if count else 0
         bits = 0
         for done in range(0, count, 32):
             bits |= twist(number) >> max(32 - count + done, 0) << done

@@ -23,7 +23,7 @@ _MARGIN = 8  # below 0, since games also ask about squares that are off the boar
 @wrapping
 def _first_member_word(mask: int) -> int:
     """It follows `mask + 1` hashes, and the words that hold `mask + 2` bits."""
-    return mask + 2 + (mask + 1 >> 6)
+    return mask + 2 + ((mask + 1) >> 6)
 
 
 @expanded
@@ -74,13 +74,13 @@ def _bit_of(item: Any) -> int:
     if not holds_pairs(item):
         return -1
     row, column = item_at(item, 0) + _MARGIN, item_at(item, 1) + _MARGIN
-    return row * _SIDE + column if 0 <= row | column < _SIDE else -1
+    return row * _SIDE + column if 0 <= (row | column) < _SIDE else -1
 
 
 @expanded
 @wrapping
 def has_member(table: Any, bit: int) -> bool:
-    return table.hashes_[_first_member_word(table.mask_) + (bit >> 6)] >> (bit & 63) & 1 != 0  # type: ignore[no-any-return]
+    return (table.hashes_[_first_member_word(table.mask_) + (bit >> 6)] >> (bit & 63) & 1) != 0  # type: ignore[no-any-return]
 
 
 @expanded

@@ -36,8 +36,8 @@ def table_size(least: int) -> int:
 @wrapping
 def _jump(start: int, perturbation: int, mask: int) -> tuple[int, int]:
     """Where the next run of probes starts. `perturbation` brings in the hash's higher bits."""
-    perturbation = perturbation >> 5 & (1 << 59) - 1  # an unsigned shift
-    return start * 5 + 1 + perturbation & mask, perturbation
+    perturbation = perturbation >> 5 & ((1 << 59) - 1)  # an unsigned shift
+    return (start * 5 + 1 + perturbation) & mask, perturbation
 
 
 @wrapping

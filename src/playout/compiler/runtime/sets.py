@@ -136,7 +136,7 @@ class FrozenSet:
             own = self.hashes_[at]
             code ^= (own ^ 89869747 ^ own << 16) * 3644798167
         code ^= (self.size_ + 1) * 1927868237
-        code ^= (code >> 11 & (1 << 53) - 1) ^ (code >> 25 & (1 << 39) - 1)
+        code ^= (code >> 11 & ((1 << 53) - 1)) ^ (code >> 25 & ((1 << 39) - 1))
         code = code * 69069 + 907133923
         return 590923713 if code == -1 else code
 

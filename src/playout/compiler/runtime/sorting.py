@@ -101,7 +101,7 @@ def _merge_sort(buffer: Any, size: int, is_less: Less) -> None:
     """Sort short runs by insertion, and then merge neighbouring runs until one is left."""
     for at in range(1, size):
         item = buffer[at]
-        while at & _SORTED_BY_INSERTION - 1 and is_less(item, buffer[at - 1]):
+        while at & (_SORTED_BY_INSERTION - 1) and is_less(item, buffer[at - 1]):
             buffer[at] = buffer[at - 1]
             at -= 1
         buffer[at] = item

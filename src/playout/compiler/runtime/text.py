@@ -57,7 +57,7 @@ def length(text: str) -> int:
 @wrapping
 def code_at(text: str, at: int) -> int:
     word = _word(text)
-    return word >> 8 + 8 * at & 255 if word & IS_SHORT else ints_at(word)[1 + at]
+    return word >> (8 + 8 * at) & 255 if word & IS_SHORT else ints_at(word)[1 + at]
 
 
 @expanded
@@ -75,7 +75,7 @@ def finished(address: int) -> str:
     if words[0] <= _LONGEST_SHORT:
         word, widest = 2 * words[0] + 1, 0
         for at in range(1, words[0] + 1):
-            word, widest = word | words[at] << 8 * at, widest | words[at]
+            word, widest = word | words[at] << (8 * at), widest | words[at]
         if widest < 256:
             return from_word("", word)  # type: ignore[no-any-return]
     return from_word("", address)  # type: ignore[no-any-return]
@@ -86,7 +86,7 @@ def copy_codes(address: int, to: int, text: str, start: int, count: int, step: i
     target = ints_at(address + 8 * to)
     if (word := _word(text)) & IS_SHORT:
         for at in range(count):
-            target[1 + at] = word >> 8 + 8 * (start + at * step) & 255
+            target[1 + at] = word >> (8 + 8 * (start + at * step)) & 255
     else:
         for at in range(count):
             target[1 + at] = ints_at(word)[1 + start + at * step]
@@ -190,8 +190,8 @@ def _are_equal_on_heap(one: int, other: int) -> bool:
 def joined(left: str, right: str) -> str:
     one, other = _word(left), _word(right)
     if one & other & IS_SHORT and (size := (one >> 1 & 7) + (other >> 1 & 7)) <= _LONGEST_SHORT:
-        characters = one & ~255 | (other & ~255) << 8 * (one >> 1 & 7)
-        return from_word("", characters | 2 * size + 1)  # type: ignore[no-any-return]
+        characters = (one & ~255) | (other & ~255) << (8 * (one >> 1 & 7))
+        return from_word("", characters | (2 * size + 1))  # type: ignore[no-any-return]
     return _joined_on_heap(left, right)
 
 
@@ -213,10 +213,10 @@ def _repeated_on_heap(text: str, times: int) -> str:
 
 @wrapping
 def _repeated(text: str, times: int) -> str:
-    if _word(text) & 255 == _ONE_CHARACTER and times <= _LONGEST_SHORT:
+    if (_word(text) & 255) == _ONE_CHARACTER and times <= _LONGEST_SHORT:
         # A product copies the character into each byte.
-        ones = 0x0101010101010100 & (256 << 8 * times) - 1
-        return from_word("", code_at(text, 0) * ones | 2 * times + 1)  # type: ignore[no-any-return]
+        ones = 0x0101010101010100 & ((256 << (8 * times)) - 1)
+        return from_word("", (code_at(text, 0) * ones) | (2 * times + 1))  # type: ignore[no-any-return]
     return _repeated_on_heap(text, times)
 
 

@@ -36,7 +36,7 @@ def timsort(items: Any, spare: Any, size: int, less: Less) -> None:
     while (start := starts[-1]) < size:
         # The least length of a run is the size after those halvings, with its fraction carried or rounded up.
         total = size + (remainder if _RUNS_SHARE_THE_REMAINDER else (1 << halvings) - 1)
-        shortest, remainder = total >> halvings, total & (1 << halvings) - 1
+        shortest, remainder = total >> halvings, total & ((1 << halvings) - 1)
         end = _end_of_run(items, start, size, less)
         while end < min(start + shortest, size):
             _insert(items, start, end, less)
@@ -92,7 +92,7 @@ def _precedes(item: Any, key: Any, if_equal: bool, less: Less) -> bool:
 @wrapping
 def _bisect(items: Any, low: int, high: int, key: Any, after_equals: bool, less: Less) -> int:
     while low < high:
-        if _precedes(items[middle := low + high >> 1], key, after_equals, less):
+        if _precedes(items[middle := (low + high) >> 1], key, after_equals, less):
             low = middle + 1
         else:
             high = middle

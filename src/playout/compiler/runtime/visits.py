@@ -31,7 +31,7 @@ class Visits:
 
     @wrapping
     def _find(self, address: int) -> int:
-        slot = address * _MIXER >> 40
+        slot = (address * _MIXER) >> 40
         while (
             found := ints_at(entry := self.slots_ + _SLOT_BYTES * (slot & self.mask_))[0]
         ) and found != address:

@@ -26,14 +26,14 @@ _SIGN = -(1 << 63)
 @wrapping
 def _shifted(word: int, count: int) -> int:
     """Shift right with zeros coming in. The count is from 1 to 63."""
-    return word >> count & ~(-1 << 64 - count)
+    return word >> count & ~(-1 << (64 - count))
 
 
 @expanded
 @wrapping
 def _is_below(left: int, right: int) -> bool:
     """Compare two words as unsigned numbers."""
-    return left ^ _SIGN < right ^ _SIGN
+    return (left ^ _SIGN) < (right ^ _SIGN)
 
 
 @wrapping
@@ -51,7 +51,7 @@ def words_of(number: int) -> int:
     words = ints_at(address)
     if not dice.drawn:
         for at in range(4):
-            words[at] = seed_word(dice.seed, 2 * at) & LOW_HALF | seed_word(dice.seed, 2 * at + 1) << 32
+            words[at] = (seed_word(dice.seed, 2 * at) & LOW_HALF) | seed_word(dice.seed, 2 * at + 1) << 32
         words[2] |= 1
         dice.drawn = 1
     return address
@@ -65,7 +65,7 @@ def next_word(number: int) -> int:
     high += words[3] + _is_below(low, words[2])
     words[0], words[1] = low, high
     mixed, turns = low ^ high, high >> 58 & 63
-    return _shifted(mixed, turns) | mixed << 64 - turns if turns else mixed
+    return _shifted(mixed, turns) | mixed << (64 - turns) if turns else mixed
 
 
 @wrapping
@@ -98,7 +98,7 @@ def by_mask(source: Any, most: int) -> int:
             bits = _next_half(number) if is_pcg else twist(number)
         else:
             bits = next_word(number) if is_pcg else twist(number) << 32 | twist(number)
-        if bits & mask <= most:
+        if (bits & mask) <= most:
             return bits & mask
 
 
@@ -113,11 +113,11 @@ def _by_product(number: int, most: int) -> int:
         while _is_below((word := next_word(number)) * count, threshold):
             pass
         return _high_product(word, count)
-    while (scaled := _next_half(number) * count) & LOW_HALF < count and scaled & LOW_HALF < (
-        LOW_HALF - most
-    ) % count:
-        pass
-    return _shifted(scaled, 32)
+    while True:
+        scaled = _next_half(number) * count
+        low = scaled & LOW_HALF
+        if low >= count or low >= (LOW_HALF - most) % count:  # the first test usually spares the division
+            return _shifted(scaled, 32)
 
 
 @expanded

@@ -86,7 +86,7 @@ def _as_floats(value: Any) -> Any:
 @replaces(np.isclose)
 def _isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08) -> Any:
     one, other = a if isinstance(a, NUMBERS) else as_array(a), split(_as_floats, b)
-    return (abs(one - other) <= atol + rtol * abs(other)) & np.isfinite(other) | (one == other)
+    return ((abs(one - other) <= atol + rtol * abs(other)) & np.isfinite(other)) | (one == other)
 
 
 @replaces(np.allclose)
@@ -283,7 +283,7 @@ def _unpackbits(a: Any, /) -> Any:
     made = blank(np.uint8, (8 * a.size,))
     for at, byte in enumerate(a.flat):
         for bit in range(8):
-            made[8 * at + bit] = int(byte) >> 7 - bit & 1
+            made[8 * at + bit] = int(byte) >> (7 - bit) & 1
     return made
 
 

@@ -73,7 +73,7 @@ def _to_bytes(array: Any) -> Any:
     for at in range(len(items)):
         word = word_of(item(items, at))
         for place in range(size):
-            codes[1 + at * size + place] = word >> 8 * place & 255
+            codes[1 + at * size + place] = word >> (8 * place) & 255
     return of_text(finished(address))
 
 

@@ -30,7 +30,7 @@ class _Hasher:
     @wrapping
     def __call__(self, value: int) -> int:
         value ^= self.constant
-        self.constant = self.constant * self.factor & LOW_HALF
+        self.constant = (self.constant * self.factor) & LOW_HALF
         return _folded(value * self.constant)
 
 
@@ -54,9 +54,9 @@ def _seed_pcg(number: int, halves: list[int]) -> None:
     drawn = [hashed(pool[2 * at % _POOL]) | hashed(pool[(2 * at + 1) % _POOL]) << 32 for at in range(4)]
     # The state is the sum of the increment and the first two words, moved on by one step.
     words = ints_at(words_at(number))
-    words[2], words[3] = drawn[3] << 1 | 1, drawn[2] << 1 | drawn[3] >> 63 & 1
+    words[2], words[3] = drawn[3] << 1 | 1, drawn[2] << 1 | (drawn[3] >> 63 & 1)
     low = words[2] + drawn[1]
-    carry = (words[2] & drawn[1] | (words[2] | drawn[1]) & ~low) >> 63 & 1
+    carry = ((words[2] & drawn[1]) | ((words[2] | drawn[1]) & ~low)) >> 63 & 1
     words[0], words[1] = low, words[3] + drawn[0] + carry
     next_word(number)
 
