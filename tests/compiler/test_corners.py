@@ -225,6 +225,47 @@ def test_read_only_arrays_and_numpys_arguments():
     native(body, top=TOP)
 
 
+def test_sliding_windows_are_read_only():
+    body = """
+        cells = np.arange(5)
+        try:
+            np.lib.stride_tricks.sliding_window_view(cells, 2)[0, 0] = m + 7
+        except ValueError:
+            return cells
+    """
+    native(body, top=TOP)
+
+
+def test_an_empty_array_can_have_a_long_axis():
+    body = """
+        try:
+            return np.zeros(m - m).reshape(0, 100_000).shape
+        except ValueError:
+            return None
+    """
+    assert compare(body, top=TOP).raised == 0
+
+
+def test_changing_a_sequence_by_an_array_is_numpys_arithmetic():
+    native("items = [1, 2, 3]\nitems *= np.array([m])\nreturn items", top=TOP)
+    body = "items = collections.deque([1, 2])\nitems += np.array([m])\nreturn len(items)"
+    assert compare(body, top=TOP).raised == 0
+
+
+def test_divmod_calls_a_class_that_defines_it():
+    top = """
+        class Odd:
+            def __floordiv__(self, other):
+                return 1
+            __mod__ = __rfloordiv__ = __rmod__ = __floordiv__
+            def __divmod__(self, other):
+                return 3, other
+            __rdivmod__ = __divmod__
+    """
+    native("return divmod(Odd(), m), divmod(m if m % 2 else m / 2, 2)", top=top)
+    assert compare("return divmod(m, Odd())", top=top).raised == 0
+
+
 def test_a_library_is_given_and_gives_back_what_it_does_in_python():
     body = """
         spread = statistics.pvariance(x * x + 0.5 for x in range(m + 3))

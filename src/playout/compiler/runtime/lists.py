@@ -217,6 +217,8 @@ class List(Growing):
     __rmul__ = __mul__
 
     def __imul__(self, times: Any) -> Any:
+        if hasattr(times, "strides_"):
+            return NotImplemented  # as for `+=`
         self[:] = self * times
         return self
 

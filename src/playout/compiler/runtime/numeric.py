@@ -1,5 +1,6 @@
 """What ints and floats do beyond single instructions."""
 
+import types
 from typing import Any
 
 from playout.compiler.runtime.hashing import hash_of
@@ -13,6 +14,8 @@ from playout.compiler.runtime.primitives import (
     is_constant,
     narrow,
     replaces,
+    split,
+    static,
 )
 from playout.native.bits import find_bit, nth_bit
 from playout.native.primitives import wrapping
@@ -94,12 +97,25 @@ def float_floordiv(left: float, right: float) -> float:
     return whole + 1.0 if quotient - whole > 0.5 else whole
 
 
+def _is_written_in_python(cls: type, name: str) -> bool:
+    return type(getattr(cls, name, None)) is types.FunctionType and cls.__module__ != "fractions"
+
+
+@expanded
+def _has_own(value: Any, name: str) -> Any:
+    return static(_is_written_in_python, type(value), name)
+
+
 @replaces(divmod)
 @expanded
 def _divmod(left: Any, right: Any, /) -> Any:
-    if hasattr(type(left), "__floordiv__") or hasattr(type(right), "__rfloordiv__"):
-        return left // right, left % right
-    return left.__divmod__(right)
+    if split(_has_own, left, "__divmod__"):
+        if (result := left.__divmod__(right)) is NotImplemented:
+            hand_over()
+        return result
+    if split(_has_own, right, "__rdivmod__"):
+        hand_over("a class's own __rdivmod__")
+    return left // right, left % right
 
 
 @replaces(pow)

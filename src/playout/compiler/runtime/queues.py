@@ -155,6 +155,8 @@ class Deque(Growing):
 
     @expanded
     def __iadd__(self, other: Any) -> Any:
+        if hasattr(other, "strides_"):
+            return NotImplemented  # it is NumPy's addition, as for a list
         Deque.extend(self, other)
         return self
 

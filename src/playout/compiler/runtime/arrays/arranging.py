@@ -39,6 +39,8 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.native.primitives import wrapping
 
+_LONGEST_EMPTY_AXIS = 1 << 16  # only in an empty array can an axis be longer than the number of items
+
 
 @replaces(np.ravel)
 @on_array
@@ -83,8 +85,10 @@ def reshape(a: Any, shape: Fixed, /) -> Any:
         if unknown > 1 or not known:
             raise ValueError
         wanted = map_fields(_length_or, wanted, size // known)
-    if product(wanted) != size or max(wanted) > max(size, 1 << 16):
+    if product(wanted) != size:
         raise ValueError
+    if max(wanted) > max(size, _LONGEST_EMPTY_AXIS):
+        hand_over()  # the product may have overflowed
     if is_packed(a):
         return shaped(a, wanted)
     if _is_evenly_spaced(a.shape_, a.strides_):
@@ -274,7 +278,12 @@ def _window_count(axis: int, given: Any) -> Any:
 
 @replaces(np.lib.stride_tricks.sliding_window_view)
 @on_array
-def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any:
+@expanded
+def _sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Any:
+    return read_only(_windows(x, window_shape, axis))
+
+
+def _windows(x: Any, window_shape: Fixed, axis: Fixed) -> Any:
     window = (window_shape,) if type(window_shape) is int else window_shape
     if not is_fixed(window) or not (axis is None or (type(axis) is int and is_constant(axis))):
         hand_over("sliding_window_view with these arguments")
