@@ -18,8 +18,7 @@ from playout.compiler.runtime.sequences import same
 from playout.native.primitives import lowest_bit, out_of_line, wrapping
 
 DELETED = -1  # in place of an entry's code
-SMALLEST = 8  # room
-MISSING = NotImplemented
+SMALLEST = 8  # entries that a new dict has room for
 _SLOTS_FOR_AN_ENTRY = 4  # so that few keys collide, since each collision costs a mispredicted branch
 # Fractions of 2**64. Multiples of the golden ratio spread a row of ints most evenly. Times `_INTO_TUPLE`, and
 # that times `_NEXT_ITEM`, it gives the two that do so for a grid: 1/p and 1/p**2, with p the plastic ratio.
@@ -77,7 +76,7 @@ def code_of(key: Any) -> int:
 @expanded
 @wrapping
 def _first_slot(code: int, size: int) -> int:
-    return code >> 64 - lowest_bit(size) & size - 1
+    return code >> (64 - lowest_bit(size)) & (size - 1)
 
 
 @wrapping
@@ -88,7 +87,7 @@ def find(table: Any, key: Any, code: int) -> int:
     while (at := index[slot] - 1) >= 0:
         if hashes[at] == code and same(table.keys_[at], key):
             return at  # type: ignore[no-any-return]
-        slot = slot + 1 & size - 1
+        slot = (slot + 1) & (size - 1)
     return -1
 
 
@@ -97,7 +96,7 @@ def _enter(index: Any, room: int, code: int, at: int) -> None:
     """Add the entry at `at` to the index."""
     slot = _first_slot(code, size := index_size(room))
     while index[slot]:
-        slot = slot + 1 & size - 1
+        slot = (slot + 1) & (size - 1)
     index[slot] = at + 1
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from playout.compiler.runtime.caches import fills
 from playout.compiler.runtime.dict_tables import (
     DELETED,
-    MISSING,
     SMALLEST,
     append,
     code_of,
@@ -19,6 +18,7 @@ from playout.compiler.runtime.dict_tables import (
     store,
 )
 from playout.compiler.runtime.primitives import (
+    MISSING,
     buffer_like,
     changing,
     expanded,
@@ -201,7 +201,7 @@ class Dict(Keys):
     changes_: int  # how often an entry has come or gone, so that a loop can notice
     keys_: Any
     values_: Any
-    hashes_: Any
+    hashes_: Any  # for each entry, `code_of` its key, or `DELETED`
     index_: Any  # for each slot, 1 + the place of an entry, or 0
 
     @property

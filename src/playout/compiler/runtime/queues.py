@@ -155,6 +155,8 @@ class Deque(Growing):
 
     @expanded
     def __iadd__(self, other: Any) -> Any:
+        if hasattr(other, "strides_"):
+            return NotImplemented  # it is NumPy's addition, as for a list
         Deque.extend(self, other)
         return self
 
@@ -163,11 +165,11 @@ class Deque(Growing):
         return Deque.__iadd__(Deque.copy(self), other) if self.is_kin_(other) else NotImplemented
 
 
-def _backwards(line: Any, count: int, changes: int) -> Any:
+def _backwards(deque: Any, count: int, changes: int) -> Any:
     for at in range(count - 1, -1, -1):
-        if changes != line.changes_:
+        if changes != deque.changes_:
             hand_over()
-        yield item_at(line, at)
+        yield item_at(deque, at)
 
 
 # Heaps. A game can read the list, so the items move exactly as `heapq` moves them.
@@ -183,7 +185,7 @@ def _items_of(heap: Any) -> Any:
 @wrapping
 def _rise(items: Any, item: Any, at: int, top: int) -> None:
     try:
-        while at > top and item < items[above := at - 1 >> 1]:
+        while at > top and item < items[above := (at - 1) >> 1]:
             items[at], at = items[above], above
     finally:  # a comparison that raises loses no item
         items[at] = item
@@ -272,9 +274,9 @@ def _bisect(items: Any, wanted: Any, start: Any, stop: Any, key: Any, after_equa
     if low < 0:
         raise ValueError
     while low < high:
-        middle = low + high >> 1
+        middle = (low + high) >> 1
         rank = items[middle] if key is None else key(items[middle])
-        if not wanted < rank if after_equals else rank < wanted:
+        if (not wanted < rank) if after_equals else (rank < wanted):
             low = middle + 1
         else:
             high = middle

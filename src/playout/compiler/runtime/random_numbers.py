@@ -48,7 +48,7 @@ class Dice(Struct):
 
     epoch: int  # the context's epoch when this generator was last seeded
     seed: int
-    drawn: int
+    drawn: int  # a twister's place in its stream of words. For a PCG64, whether its words are in place
     has_spare: int  # some draws come in pairs
     spare: int
     is_given: int  # a twister's first words are in place, and do not follow from `seed`
@@ -78,27 +78,28 @@ def seed_word(seed: int, place: int) -> int:
 
 @wrapping
 def twist(number: int) -> int:
-    """The next 32 bits of the twister with that number."""
+    """The next 32 bits of the twister with that number. The masks and shifts are those of MT19937."""
     dice, address = dice_of(number)
     words, drawn = ints_at(address), dice.drawn
     if drawn < TWISTER_WORDS:
-        bits = words[drawn] = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & 0xFFFFFFFF
+        bits = words[drawn] if dice.is_given else seed_word(dice.seed, drawn) & LOW_HALF
+        words[drawn] = bits
     else:
         at = drawn % TWISTER_WORDS
-        mixed = words[at] & 0x80000000 | words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF
-        bits = words[at] = words[(at + _MIDDLE) % TWISTER_WORDS] ^ mixed >> 1 ^ -(mixed & 1) & 0x9908B0DF
+        mixed = (words[at] & 0x80000000) | (words[(at + 1) % TWISTER_WORDS] & 0x7FFFFFFF)
+        bits = words[at] = words[(at + _MIDDLE) % TWISTER_WORDS] ^ mixed >> 1 ^ (-(mixed & 1) & 0x9908B0DF)
     dice.drawn = drawn + 1
     bits ^= bits >> 11
     bits ^= bits << 7 & 0x9D2C5680
     bits ^= bits << 15 & 0xEFC60000
-    return (bits ^ bits >> 18) & 0xFFFFFFFF
+    return (bits ^ bits >> 18) & LOW_HALF
 
 
 @wrapping
 def twisted_fraction(number: int) -> float:
     """A float from 0 to 1 with 53 random bits, as `random.random` makes it."""
     high = twist(number) >> 5
-    return (high * 67108864 + (twist(number) >> 6)) / 9007199254740992
+    return (high * (1 << 26) + (twist(number) >> 6)) / (1 << 53)
 
 
 @expanded
@@ -110,6 +111,7 @@ def number_of(generator: Any) -> int:
 @expanded
 @wrapping
 def words_at(number: int) -> int:
+    """The address of the words of a generator whose number is the address of its `Dice`."""
     return number + _HEADER_BYTES
 
 
@@ -149,7 +151,7 @@ def start_twister(number: int, seed: int) -> None:
     words = ints_at(words_at(number))
     words[0] = seed
     for at in range(1, TWISTER_WORDS):
-        words[at] = _spread(words[at - 1], 1812433253) + at & LOW_HALF
+        words[at] = (_spread(words[at - 1], 1812433253) + at) & LOW_HALF
 
 
 @wrapping
@@ -160,9 +162,9 @@ def _seed_twister(number: int, halves: list[int]) -> None:
     for step in range(2 * TWISTER_WORDS - 1):
         if step < TWISTER_WORDS:
             place = step % len(halves)
-            words[at] = (words[at] ^ _spread(words[at - 1], 1664525)) + halves[place] + place & LOW_HALF
+            words[at] = ((words[at] ^ _spread(words[at - 1], 1664525)) + halves[place] + place) & LOW_HALF
         else:
-            words[at] = (words[at] ^ _spread(words[at - 1], 1566083941)) - at & LOW_HALF
+            words[at] = ((words[at] ^ _spread(words[at - 1], 1566083941)) - at) & LOW_HALF
         if (at := at + 1) == TWISTER_WORDS:
             words[0], at = words[at - 1], 1
     words[0] = 0x80000000
@@ -193,7 +195,7 @@ class Twister:
         if count < 0:
             hand_over()
         if count <= 32:
-            return twist(number) >> 32 - count if count else 0
+            return twist(number) >> (32 - count) if count else 0
         bits = 0
         for done in range(0, count, 32):
             bits |= twist(number) >> max(32 - count + done, 0) << done

@@ -3,6 +3,7 @@
 from typing import Any
 
 from playout.compiler.runtime.primitives import (
+    MISSING,
     buffer_like,
     changing,
     expanded,
@@ -23,7 +24,6 @@ from playout.compiler.runtime.set_slots import (
     words_for,
 )
 from playout.compiler.runtime.set_tables import (
-    MISSING,
     SMALLEST,
     UNPLACED,
     add_all,
@@ -52,10 +52,10 @@ _FIRST_WORDS = words_for(SMALLEST - 1)
 class FrozenSet:
     size_: int
     fill_: int  # slots that are not empty
-    mask_: int
+    mask_: int  # one less than the number of slots
     finger_: int  # where `pop` looks first
     items_: Any
-    hashes_: Any
+    hashes_: Any  # and more; see `set_slots.py`
 
     @expanded
     def blank_(self) -> None:
@@ -136,7 +136,7 @@ class FrozenSet:
             own = self.hashes_[at]
             code ^= (own ^ 89869747 ^ own << 16) * 3644798167
         code ^= (self.size_ + 1) * 1927868237
-        code ^= (code >> 11 & (1 << 53) - 1) ^ (code >> 25 & (1 << 39) - 1)
+        code ^= (code >> 11 & ((1 << 53) - 1)) ^ (code >> 25 & ((1 << 39) - 1))
         code = code * 69069 + 907133923
         return 590923713 if code == -1 else code
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from playout.compiler.runtime.arrays.filling import ints_in, zeros
+from playout.compiler.runtime.arrays.filling import as_int, ints_in, zeros
 from playout.compiler.runtime.arrays.making import NUMBERS, on_array
 from playout.compiler.runtime.arrays.views import (
     are_equal,
@@ -38,6 +38,8 @@ from playout.compiler.runtime.primitives import (
     replaces,
 )
 from playout.native.primitives import wrapping
+
+_LONGEST_EMPTY_AXIS = 1 << 16  # only in an empty array can an axis be longer than the number of items
 
 
 @replaces(np.ravel)
@@ -83,8 +85,10 @@ def reshape(a: Any, shape: Fixed, /) -> Any:
         if unknown > 1 or not known:
             raise ValueError
         wanted = map_fields(_length_or, wanted, size // known)
-    if product(wanted) != size or max(wanted) > max(size, 1 << 16):
+    if product(wanted) != size:
         raise ValueError
+    if max(wanted) > max(size, _LONGEST_EMPTY_AXIS):
+        hand_over()  # the product may have overflowed
     if is_packed(a):
         return shaped(a, wanted)
     if _is_evenly_spaced(a.shape_, a.strides_):
@@ -274,13 +278,18 @@ def _window_count(axis: int, given: Any) -> Any:
 
 @replaces(np.lib.stride_tricks.sliding_window_view)
 @on_array
-def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any:
+@expanded
+def _sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Any:
+    return read_only(_windows(x, window_shape, axis))
+
+
+def _windows(x: Any, window_shape: Fixed, axis: Fixed) -> Any:
     window = (window_shape,) if type(window_shape) is int else window_shape
     if not is_fixed(window) or not (axis is None or (type(axis) is int and is_constant(axis))):
         hand_over("sliding_window_view with these arguments")
     if len(window) != (len(x.shape_) if axis is None else 1):
         hand_over()
-    window = map_fields(_as_length, window, None)
+    window = map_fields(as_int, window, None)
     if axis is None:
         counts, steps = per_axis(_window_count, len(window), (x.shape_, window)), x.strides_
     else:
@@ -288,8 +297,3 @@ def _sliding_window_view(x: Any, window_shape: Fixed, axis: Fixed = None) -> Any
         counts = replaced(x.shape_, at, _window_count(0, ((x.shape_[at],), window)))
         steps = (x.strides_[at],)
     return view(x, x.offset_, as_tuple(tuple, counts, window), as_tuple(tuple, x.strides_, steps))
-
-
-@expanded
-def _as_length(length: Any, _: None) -> int:
-    return narrow(length)

@@ -27,9 +27,9 @@ from playout.compiler.runtime.arrays.views import (
     item,
     line,
     packed_copy,
-    per_axis,
     product,
     row,
+    rows_of,
     scalar_of,
     shaped,
     transfer,
@@ -57,7 +57,7 @@ from playout.compiler.runtime.tuples import any_length
 from playout.native.primitives import wrapping
 from playout.native.structs import ints_at
 
-_LONGEST_FIXED = 4
+_LONGEST_FIXED = 4  # items of an array that becomes a fixed tuple
 
 
 def _to_list(array: Any) -> Any:
@@ -73,19 +73,15 @@ def _to_bytes(array: Any) -> Any:
     for at in range(len(items)):
         word = word_of(item(items, at))
         for place in range(size):
-            codes[1 + at * size + place] = word >> 8 * place & 255
+            codes[1 + at * size + place] = word >> (8 * place) & 255
     return of_text(finished(address))
-
-
-@expanded
-def _row_at(at: int, array: Any) -> Any:
-    return row(array, at)
 
 
 @implements(np.ndarray)
 class Array:
-    data_: Any
-    offset_: int
+    data_: Any  # the buffer, which views share
+    room_: int  # the buffer's length in items; see `views.read_only` for a negative one
+    offset_: int  # the index of the first item in the buffer
     shape_: Any
     strides_: Any
 
@@ -165,7 +161,7 @@ class Array:
         """A short array gives a fixed tuple, so that a point on a board stays off the heap."""
         length = self.shape_[0]
         return (
-            per_axis(_row_at, length, self)
+            rows_of(self, length)
             if is_constant(length) and length <= _LONGEST_FIXED
             else any_length(list(self))
         )
