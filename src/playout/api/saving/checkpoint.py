@@ -44,7 +44,8 @@ def restore(rules: Rules, header: dict[str, Any]) -> None:
 
 def _ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
     """A row for each position, the root's first. Rows name each other by their places."""
-    home, positions, places, rows = type(ledger.origin).__module__, [root], {root: 0}, []
+    home, rows = type(ledger.origin).__module__, []
+    positions, places = [root], {root: 0}
 
     def place_of(position: Position) -> int:
         if position not in places:
@@ -52,7 +53,7 @@ def _ledger_to_json(ledger: Ledger, root: Position) -> list[Any]:
             positions.append(position)
         return places[position]
 
-    for position in positions:
+    for position in positions:  # `place_of` adds to them meanwhile
         data = None if position.state is None else ledger.data_of(position.state)
         tools = [name for name in attributes(position.state) if name not in (data or ())]
         values = position.move, data, dict(position.answers), [*position.samples]

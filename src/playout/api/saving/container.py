@@ -36,8 +36,8 @@ class Container(NamedTuple):
                 raise FileError(
                     path, f"has format {version}, from a newer Playout; this one reads up to {self.version}"
                 )
-            size, expected = os.fstat(file.fileno()).st_size, _PREFIX.size + header_size + body_size
-            expected += _CHECKSUM_BYTES
+            size = os.fstat(file.fileno()).st_size
+            expected = _PREFIX.size + header_size + body_size + _CHECKSUM_BYTES
             if size != expected or header_size > LARGEST_HEADER:
                 problem = "cut short or damaged" if size < expected else "damaged"
                 raise FileError(path, f"is {problem}: it has {size:,} bytes, and should have {expected:,}")

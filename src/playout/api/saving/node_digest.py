@@ -27,12 +27,12 @@ def rules_digest(store: Store, *, restoring: bool) -> str | None:
             return None
         codes = [] if store.is_over else sorted(code for code, _ in rules.root_moves())
         return hashlib.sha256(repr(codes).encode()).hexdigest()
-    plain = rules if isinstance(rules, PlainRules) else None
-    whole_lines = not plain or rules.objective.tally(rules.traits)
+    is_plain = isinstance(rules, PlainRules)
+    whole_lines = not is_plain or rules.objective.tally(rules.traits)
     waiting: list[tuple[int, list[int]]] = [(store.root, [])]
     seen = {store.root}
-    while waiting and (plain or len(seen) - len(waiting) < _SAMPLED_NODES):
-        address, line = waiting.pop(-1 if plain else 0)
+    while waiting and (is_plain or len(seen) - len(waiting) < _SAMPLED_NODES):
+        address, line = waiting.pop(-1 if is_plain else 0)  # the sample is the top of the tree
         node = TreeNode.from_address(address)
         facts = _facts(rules, node, line, restoring)
         if facts is None:
