@@ -1,4 +1,4 @@
-"""Sorts many positions into those whose trees can grow together."""
+"""Sorts many positions into crowds: those whose trees can grow together, in one forest."""
 
 import itertools
 import operator
@@ -24,11 +24,12 @@ if TYPE_CHECKING:
     from playout.cursors.compiled.machine import Machine
     from playout.cursors.compiled.rules import CompiledRules
 
-_MOST_LEADERS = 8  # for one class. Each looks through all the positions that are left
+# A leader is the position whose rules and plan a packed crowd uses. Each looks through all that are left.
+_MOST_LEADERS = 8  # for one class
 _DECLARED = ("players", *sorted(DECLARATIONS))
 
 
-class Terms(NamedTuple):
+class Request(NamedTuple):
     """What all the searches have in common. The options have a seed."""
 
     states: Sequence[Game]
@@ -51,46 +52,52 @@ class Terms(NamedTuple):
 
 
 class Crowd:
-    """Some of the positions, and their trees."""
+    """Some of the positions, and their trees. An `index` counts all positions, and a `place` these alone."""
 
     is_read_later = False  # its results can wait, since their moves are not the callers' objects
 
-    def __init__(self, terms: Terms, indices: list[int], rules: Rules, plan: Plan) -> None:
-        self.indices, self.rules, self._final = indices, rules, terms.options.final
-        self.forest = Forest(rules, plan, [*map(terms.first_draw, indices)], terms.simulations)
+    def __init__(self, request: Request, indices: list[int], rules: Rules, plan: Plan) -> None:
+        self.indices, self.rules, self._final = indices, rules, request.options.final
+        self.forest = Forest(rules, plan, [*map(request.first_draw, indices)], request.simulations)
         self._places = {index: place for place, index in enumerate(indices)}
 
     def rules_at(self, place: int) -> Rules:
         raise NotImplementedError
 
     def tree(self, index: int) -> SmallTree:
-        return SmallTree(self.forest, place := self._places[index], self.rules_at(place))
+        place = self._places[index]
+        return SmallTree(self.forest, place, self.rules_at(place))
 
     def read(self, index: int, state: Game | None = None) -> Result:
         return result_of(self.tree(index), self._final, self.forest.seconds / len(self.indices), state)
 
 
-class Seated(Crowd):
+class LooseCrowd(Crowd):
     """Each position has rules and a cursor of its own, so any game will do."""
 
-    def __init__(self, terms: Terms, members: list[tuple[int, Rules, Plan]]) -> None:
-        super().__init__(terms, [index for index, _, _ in members], *members[0][1:])
+    def __init__(self, request: Request, members: list[tuple[int, Rules, Plan]]) -> None:
+        _, first_rules, plan = members[0]
+        super().__init__(request, [index for index, _, _ in members], first_rules, plan)
         for place, (index, rules, _) in enumerate(members):
-            self.forest.seat(place, rules, terms.first_draw(index))
+            self.forest.seat(place, rules, request.first_draw(index))
 
     def rules_at(self, place: int) -> Rules:
         return self.forest.rules_of(place)
 
 
-class Packed(Crowd):
+class PackedCrowd(Crowd):
     """Positions that fit one build of a compiled game, and take turns on one cursor."""
 
     def __init__(
-        self, terms: Terms, leader: "CompiledRules", plan: Plan, members: list[tuple[int, "Image", Objective]]
+        self,
+        request: Request,
+        leader: "CompiledRules",
+        plan: Plan,
+        members: list[tuple[int, "Image", Objective]],
     ) -> None:
         indices, self._images, self._objectives = map(list[Any], zip(*members, strict=True))
         largest = max(self._images, key=lambda image: len(image.packer.data))
-        super().__init__(terms, indices, leader.at_image(largest, leader.objective), plan)
+        super().__init__(request, indices, leader.at_image(largest, leader.objective), plan)
         self._leader, self.is_read_later = leader, leader.build.is_direct
         seats = [objective.seat for objective in self._objectives]
         self.forest.share(cast("Machine", self.forest.thread.walker).serve(self._images, seats))
@@ -99,35 +106,36 @@ class Packed(Crowd):
         return self._leader.at_image(self._images[place], self._objectives[place])
 
 
-def packed_crowds(terms: Terms, size: int, rest: list[int]) -> Iterator[Packed]:
+def packed_crowds(request: Request, size: int, rest: list[int]) -> Iterator[PackedCrowd]:
     """Crowds of up to `size` positions. The indices of those that can join none are added to `rest`."""
     by_class: dict[type, list[int]] = {}
-    for index, state in enumerate(terms.states):
+    for index, state in enumerate(request.states):
         by_class.setdefault(type(state), []).append(index)
     for left in by_class.values():
-        for _ in range(_MOST_LEADERS if is_compiled(terms.states[left[0]]) else 0):
-            rules, plan = terms.planned(left[0])
+        for _ in range(_MOST_LEADERS if is_compiled(request.states[left[0]]) else 0):
+            rules, plan = request.planned(left[0])
             leader = cast("CompiledRules", rules)
             if rules.in_interpreter or not leader.can_serve_many() or (plan.guide and plan.guide.plays_alone):
                 break
             first, misfits = left[0], list[int]()
-            members = _fitting(terms, leader, left, misfits)
+            members = _fitting(request, leader, left, misfits)
             while some := [*itertools.islice(members, size)]:
-                yield Packed(terms, leader, plan, some)
-            rest += misfits[: misfits[:1] == [first]]
-            if not (left := [index for index in misfits if index != first]):
+                yield PackedCrowd(request, leader, plan, some)
+            if misfits and misfits[0] == first:  # it does not fit its own build, so it must not lead again
+                rest.append(misfits.pop(0))
+            if not (left := misfits):
                 break
         rest += left
 
 
 def _fitting(
-    terms: Terms, leader: "CompiledRules", indices: list[int], misfits: list[int]
+    request: Request, leader: "CompiledRules", indices: list[int], misfits: list[int]
 ) -> Iterator[tuple[int, "Image", Objective]]:
-    """The positions for which the first one's rules and plan hold too."""
-    options, traits, model = terms.options, leader.traits, terms.options.model
-    declared, objectives = _declared(terms.states[indices[0]]), dict[Any, Objective]()
+    """The positions for which the first one's rules and plan hold too. The others go into `misfits`."""
+    options, traits, model = request.options, leader.traits, request.options.model
+    declared, objectives = _declared(request.states[indices[0]]), dict[Any, Objective]()
     for index in indices:
-        state = terms.states[index]
+        state = request.states[index]
         try:
             own = _declared(state)
             is_alike = all(map(operator.is_, own, declared)) or same(own, declared)
@@ -148,14 +156,14 @@ def _declared(state: Game) -> list[Any]:
     return [*map(getattr, itertools.repeat(state), _DECLARED, itertools.repeat(None))]
 
 
-def seated_crowds(terms: Terms, size: int, indices: list[int]) -> Iterator[Seated]:
+def loose_crowds(request: Request, size: int, indices: list[int]) -> Iterator[LooseCrowd]:
     """Crowds of up to `size` positions whose searches are alike."""
     alike: dict[Any, list[tuple[int, Rules, Plan]]] = {}
     for index in indices:
-        rules, plan = terms.planned(index)
+        rules, plan = request.planned(index)
         kind = type(rules.root), rules.traits, rules.in_interpreter, rules.features, plan.selection
         alike.setdefault(kind, []).append((index, rules, plan))
         if len(alike[kind]) == size:
-            yield Seated(terms, alike.pop(kind))
+            yield LooseCrowd(request, alike.pop(kind))
     for members in alike.values():
-        yield Seated(terms, members)
+        yield LooseCrowd(request, members)

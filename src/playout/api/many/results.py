@@ -16,6 +16,8 @@ from playout.engine.driver.forest import SmallTree
 
 
 class Unread(Protocol):
+    """Holds the tree of a result that nobody has asked for yet."""
+
     def read(self, index: int) -> Result: ...
 
 
@@ -66,8 +68,9 @@ def result_of(tree: SmallTree, final: str, seconds: float, state: Game | None = 
     result = summarise(tree, final, tree.simulations, seconds, postpones=state is None)
     if state is not None:
         result, rules = CallersPosition(state).theirs(result, tree.rules.root), tree.rules
-        is_all = rules.in_interpreter and is_compiled(state)
-        if interpreted := tree.simulations if is_all else min(rules.interpreted()[0], tree.simulations):
+        runs_plain = rules.in_interpreter and is_compiled(state)
+        interpreted = tree.simulations if runs_plain else min(rules.interpreted()[0], tree.simulations)
+        if interpreted:
             result = dataclasses.replace(result, interpreted=interpreted)
     if tree.rules.traits.redrawn and tree.search.root.turn == Turn.SIMULTANEOUS:
         return with_move_drawn(result, tree.rules.objective.seat, tree.seeds[0])

@@ -49,7 +49,8 @@ def search_many(
 
 def _listed(states: Iterable[Game]) -> list[Game]:
     """A generator may play on in a position that it has given, so a copy stands in for each that changes."""
-    given, copies, may_change = list[Game](), dict[int, Game](), not isinstance(states, Collection)
+    given, copies = list[Game](), dict[int, Game]()
+    may_change = not isinstance(states, Collection)
     for index, state in enumerate(states):
         given.append(state)
         if may_change or not isinstance(state, Game):

@@ -3,13 +3,14 @@
 import collections
 import contextlib
 import functools
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from playout.api.many.crowds import Crowd, Terms, packed_crowds, seated_crowds
+from playout.api.many.crowds import Crowd, Request, loose_crowds, packed_crowds
 from playout.api.many.results import Unread, naming
 from playout.api.options import Options
 from playout.api.planning import memory_for
@@ -30,7 +31,8 @@ T = TypeVar("T")
 # Without an evaluator, a thread takes a crowd of at most so many trees, and so many simulations in all.
 _LARGEST_CROWD, _MOST_WORK = 512, 200_000
 _CROWDS_FOR_A_THREAD = 4  # so that the threads end together
-# With one, all the trees of a batch are in memory at once.
+_JOBS_AHEAD = 2  # for each thread, that are made before their turn
+# With an evaluator, all the trees of a batch are in memory at once.
 _LARGEST_GROUP, _BYTES_FOR_A_SIMULATION = 1 << 16, 1000
 _MOST_UNREAD_BYTES = 256 << 20  # later trees are read at once, and freed
 _WAKE_SECONDS = 0.2  # Ctrl-C does not end a wait on Windows
@@ -38,20 +40,21 @@ _WAKE_SECONDS = 0.2  # Ctrl-C does not end a wait on Windows
 
 class Searches:
     def __init__(self, states: Sequence[Game], simulations: int, options: Options) -> None:
-        self._terms, self._found = Terms(states, simulations, options), list[Any]([None] * len(states))
+        self._request = Request(states, simulations, options)
+        self._found: list[Any] = [None] * len(states)  # each one's result, or the crowd to read it from
         self._threads = min(int(options.threads), cores()) if options.threads > 1 else 1
         self._cancel, self._unread_bytes = threading.Event(), 0
 
     def run(self) -> list[Result | Unread]:
-        terms, rest = self._terms, list[int]()
-        if terms.options.start is not None or terms.options.target is not None:
-            rest += range(len(terms.states))
-        elif terms.options.function:
+        request, rest = self._request, list[int]()
+        if request.options.start is not None or request.options.target is not None:
+            rest += range(len(request.states))
+        elif request.options.function:
             self._in_batches()
         else:
-            share = len(terms.states) // (_CROWDS_FOR_A_THREAD * self._threads if self._threads > 1 else 1)
-            size = max(min(_LARGEST_CROWD, _MOST_WORK // terms.simulations, share), 1)
-            self._on_threads(self._grow, packed_crowds(terms, size, rest), self._threads, self._collect)
+            share = len(request.states) // (_CROWDS_FOR_A_THREAD * self._threads if self._threads > 1 else 1)
+            size = max(min(_LARGEST_CROWD, _MOST_WORK // request.simulations, share), 1)
+            self._on_threads(self._grow, packed_crowds(request, size, rest), self._threads, self._collect)
         self._apart(rest)
         return self._found
 
@@ -68,7 +71,7 @@ class Searches:
             future.result()
             then(job)
 
-        with helpers(threads * (threads > 1)) as pool:
+        with helpers(threads if threads > 1 else 0) as pool:
             try:
                 for job in jobs:
                     if pool is None:
@@ -76,7 +79,7 @@ class Searches:
                         then(job)
                         continue
                     begun.append((job, pool.submit(work, job)))
-                    if len(begun) > 2 * threads:
+                    if len(begun) > _JOBS_AHEAD * threads:
                         end_oldest()
                 while begun:
                     end_oldest()
@@ -90,7 +93,8 @@ class Searches:
     def _collect(self, crowd: Crowd) -> None:
         """Take a crowd's results. A dropped tree is searched on its own, which raises its fault or prunes."""
         dropped, size = crowd.forest.survey()
-        self._unread_bytes += size * crowd.is_read_later
+        if crowd.is_read_later:
+            self._unread_bytes += size
         is_later = crowd.is_read_later and self._unread_bytes <= _MOST_UNREAD_BYTES
         has_keys, again = "key" in crowd.rules.traits.hooks, [crowd.indices[place] for place in dropped]
         for index in crowd.indices:
@@ -101,7 +105,7 @@ class Searches:
                 tree.rules.verify()
                 verify_merges(tree)
                 if not is_later:
-                    self._found[index] = crowd.read(index, self._terms.states[index])
+                    self._found[index] = crowd.read(index, self._request.states[index])
         crowd.forest.retire()
         self._apart(again)
 
@@ -109,34 +113,36 @@ class Searches:
         """Lone searches. They take turns where threads gain nothing, or would share a random generator."""
         if not indices:
             return
-        states = [*{type(state): state for state in map(self._terms.states.__getitem__, indices)}.values()]
+        positions = (self._request.states[index] for index in indices)
+        states = {type(state): state for state in positions}.values()  # one of each class
         is_costly = all(declared(state, "costly") for state in states)
         is_free = (is_costly or all(map(is_compiled, states))) and not any(map(named_generators, states))
-        threads = int(self._terms.options.threads) if is_costly else self._threads
-        threads = min(threads, len(indices)) if is_free and not self._terms.options.function else 1
+        threads = int(self._request.options.threads) if is_costly else self._threads
+        threads = min(threads, len(indices)) if is_free and not self._request.options.function else 1
         work = functools.partial(self._search_alone, self._cancel if threads > 1 else None)
         self._on_threads(work, sorted(indices), threads, lambda _: None)
 
     def _search_alone(self, cancel: threading.Event | None, index: int) -> None:
-        terms = self._terms
+        request = self._request
         with naming(index):
-            session = Session.start(terms.states[index], terms.options_for(index))
+            session = Session.start(request.states[index], request.options_for(index))
             try:
-                budget = Budget(terms.simulations, cancel=cancel)
-                self._found[index] = session.search(budget, terms.options.target)
+                budget = Budget(request.simulations, cancel=cancel)
+                self._found[index] = session.search(budget, request.options.target)
             finally:
                 session.store.rules.drop_calls()
 
     def _in_batches(self) -> None:
         from playout.engine.driver.lanes import LEAST_LANE
 
-        terms, rest = self._terms, list[int]()
-        most = memory_for(Options()) // (_BYTES_FOR_A_SIMULATION * terms.simulations)
-        most = max(min(most, _LARGEST_GROUP, len(terms.states)), 1)
-        size = -(-most // max(min(self._threads, most // LEAST_LANE), 1))
+        request, rest = self._request, list[int]()
+        most = memory_for(Options()) // (_BYTES_FOR_A_SIMULATION * request.simulations)
+        most = max(min(most, _LARGEST_GROUP, len(request.states)), 1)
+        lanes = max(min(self._threads, most // LEAST_LANE), 1)
+        size = math.ceil(most / lanes)
         groups: dict[Any, list[Crowd]] = {}
         with helpers(self._threads - 1) as pool:
-            for crowds in (packed_crowds(terms, size, rest), seated_crowds(terms, size, rest)):
+            for crowds in (packed_crowds(request, size, rest), loose_crowds(request, size, rest)):
                 for crowd in crowds:
                     kind = crowd.rules.features, crowd.rules.traits.players
                     groups.setdefault(kind, []).append(crowd)
@@ -152,7 +158,7 @@ class Searches:
         started, group = time.perf_counter(), Group([*map(CrowdsLane, crowds)], pads=False)
         with contextlib.ExitStack() as stack:
             for crowd in crowds:
-                root, seed = crowd.rules.root, self._terms.first_draw(crowd.indices[0])
+                root, seed = crowd.rules.root, self._request.first_draw(crowd.indices[0])
                 if crowd.rules.in_interpreter:
                     stack.enter_context(following(root, Rng(seed)))
                     stack.enter_context(Guard(root, crowd.rules.traits))
