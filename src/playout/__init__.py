@@ -16,11 +16,11 @@ if _typing.TYPE_CHECKING:
     from playout.api.answers import Answer
     from playout.api.check.report import CheckReport, check
     from playout.api.many.search_many import search_many
+    from playout.api.node import Node
     from playout.api.options import PUCT, RAVE, UCT, Gumbel, Lookahead
     from playout.api.result import MoveStats, Result
     from playout.api.search import search, search_async
     from playout.api.tree import Tree
-    from playout.api.views import Node
     from playout.arena.match import match
     from playout.arena.result import MatchResult
     from playout.arena.standings import TournamentResult
@@ -84,24 +84,24 @@ __all__ = [
 _LAZY_NAMES = {
     "api.answers": ("Answer",),
     "api.check.report": ("CheckReport", "check"),
-    "learning.model": ("Model",),
     "api.options": ("PUCT", "RAVE", "UCT", "Gumbel", "Lookahead"),
     "api.result": ("MoveStats", "Result"),
     "api.search": ("search", "search_async"),
     "api.many.search_many": ("search_many",),
     "api.tree": ("Tree",),
-    "api.views": ("Node",),
+    "api.node": ("Node",),
     "arena.match": ("match",),
     "arena.result": ("MatchResult",),
     "arena.standings": ("TournamentResult",),
     "arena.tournament": ("tournament",),
+    "learning.learn": ("learn",),
+    "learning.model": ("Model",),
+    "learning.selfplay": ("selfplay",),
     "solving.equilibrium": ("equilibrium",),
     "solving.exploitability": ("exploitability",),
     "solving.strategy": ("Strategy",),
     "study.result": ("Study", "Variants"),
     "study.running": ("study", "study_variants"),
-    "learning.learn": ("learn",),
-    "learning.selfplay": ("selfplay",),
 }
 
 if not _typing.TYPE_CHECKING:  # a type checker would take any misspelt name for one of these

@@ -61,7 +61,7 @@ def progress_row() -> contextlib.AbstractContextManager[Show]:
 def terminal_row(
     words: str = "", *, stays: bool = False, below: Callable[[], RenderableType] | None = None
 ) -> Iterator[Show]:
-    """`below` draws something more under the rows. It is called from another thread."""
+    """A row that `stays` is printed at the end. `below` draws more under the rows, from another thread."""
     with _Rows.changing:
         rows = _Rows.current = _Rows.current or _Rows()
         row = rows.add_task(words, total=None, below=below)

@@ -12,9 +12,8 @@ from typing import BinaryIO
 if sys.platform != "win32":
     import fcntl
 
-_TEMPORARY = re.compile(
-    r"\.(playout-)?[0-9a-f]{16}\.tmp"
-)  # earlier releases wrote no prefix, and took no lock
+# Temporary files without the prefix are from earlier releases, which took no lock.
+_TEMPORARY = re.compile(r"\.(?P<prefix>playout-)?[0-9a-f]{16}\.tmp")
 _ABANDONED_AFTER = 24 * 3600  # seconds, for a file whose lock says nothing
 
 
@@ -75,7 +74,7 @@ def _remove_abandoned(folder: Path) -> None:
         with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
             if path.is_symlink() or not path.is_file():
                 continue
-            can_lock = found[1] and sys.platform != "win32"
+            can_lock = found["prefix"] and sys.platform != "win32"
             is_free = _lock(stack.enter_context(open(path, "r+b")).fileno()) if can_lock else None
             if is_free or (is_free is None and time.time() - path.stat().st_mtime > _ABANDONED_AFTER):
                 path.unlink()

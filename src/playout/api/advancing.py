@@ -27,8 +27,9 @@ from playout.export.masking import view_of
 from playout.native.rng import Rng
 
 NOT_GIVEN: Any = object()  # None is an observation like any other
-_FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000
-_GUESSES = 100
+_FEWEST_PARTICLES, _MOST_PARTICLES = 1000, 20_000  # between these, a belief has one for each visit
+_ATTEMPTS_PER_PARTICLE = 10  # to draw an observation, where the caller gives none
+_GUESSES = 100  # at a hidden position, to find one in which a move is legal
 
 
 def advance(
@@ -36,7 +37,9 @@ def advance(
 ) -> Store:
     """The store after a move. `state` is the position that it really led to, if the caller knows that."""
     rules, traits = store.rules, store.rules.traits
-    needs_belief = traits.observed and (store.belief or not getattr(rules.root, "_resample_recalls", False))
+    # Some adapters' `resample` heeds all that a seat has seen, so that no particles need to remember it.
+    resample_recalls = getattr(rules.root, "_resample_recalls", False)
+    needs_belief = traits.observed and (store.belief or not resample_recalls)
     if traits.rebuilds:
         state = _rebuilt_after(store, options, move, observation) if state is None else state
     elif observation is not NOT_GIVEN or (needs_belief and state is None and options.player is not None):
@@ -51,7 +54,8 @@ def advance(
     )
     later = (_after_redrawn_move if traits.redrawn else _after_fixed_move)(store, options, move, state, keep)
     if changed := change_over(later.rules, options):
-        # Moves have other codes now, so no node of the old tree is to be found in the new one.
+        # Moves have other codes now. Spoiling the last one in the history makes every `Node` of the old
+        # tree count as freed.
         history, later, keep = later.history, Store(*changed, later.seeds), False
         later.history = [*history[:-1], ~history[-1]]
         later.plant()
@@ -99,7 +103,8 @@ def _after_fixed_move(store: Store, options: Options, move: Any, state: Game | N
         raise ValueError(
             f"state is not the position that {reprlib.repr(move)} leads to: `{differing}` differs"
         )
-    return store.after(later, code, next((edge for edge in root.edges if edge.move == code and keep), None))
+    edge = next((edge for edge in root.edges if edge.move == code), None)
+    return store.after(later, code, edge if keep else None)
 
 
 def _after_redrawn_move(store: Store, options: Options, move: Any, state: Game | None, keep: bool) -> Store:
@@ -132,7 +137,8 @@ def _sequel_edge(store: Store, state: Game, codes: list[int]) -> EdgeData | None
         edges = store.read_exactly(address).edges if address else []
         address = next((edge.child for edge in edges if edge.move == code), 0)
     own, shared = sequel_labels(store, codes if store.search.root.turn == Turn.SIMULTANEOUS else [], state)
-    if not address or (own == shared and store.threads[0].walker.cursor.wants_key):
+    is_mixed = own == shared and store.threads[0].walker.cursor.wants_key  # with other results of the move
+    if not address or is_mixed:
         return None
     return next((edge for edge in store.read_exactly(address).edges if edge.move == own), None)
 
@@ -144,13 +150,14 @@ def _after_observation(
     rules, traits, plan = store.rules, store.rules.traits, store.plan
     _require_observable(traits, options)
     move = _believed_form(rules, move)
-    codes, seeds = _codes_of(store, move), seeds_from(store.seeds[0], 6)
+    codes = _codes_of(store, move)
+    *update_seeds, observation_seed, next_seed = seeds_from(store.seeds[0], 6)
     wanted = min(max(store.search.root.visits, _FEWEST_PARTICLES), _MOST_PARTICLES)
-    drawn = belief.draw_observation(rules, plan, codes, seeds[4], 10 * wanted)
+    drawn = belief.draw_observation(rules, plan, codes, observation_seed, _ATTEMPTS_PER_PARTICLE * wanted)
     code = drawn if observation is NOT_GIVEN else rules.observation_code(observation)
     origin, steps = store.belief or Belief(rules)
     held = Belief(origin, (*steps, Evidence(codes, code or belief.ANY_OBSERVATION)))
-    later, movers = belief.update(rules, held, plan, seeds[:4], wanted)
+    later, movers = belief.update(rules, held, plan, update_seeds, wanted)
     if later is None and state is not None:
         return _after_redrawn_move(store, options, move, state, keep=False)
     if later is None and drawn is None:
@@ -171,15 +178,15 @@ def _after_observation(
         return _after_redrawn_move(store, options, move, later.root, keep=False)
     successor = store.after(later, codes[0], None)
     successor.belief = held
-    # The belief's draws came from this seed, so the next ones must not.
-    successor.threads[0].walker.cursor.rng.state = seeds[5]
+    # The belief's draws came from the store's seed, so the next ones must not.
+    successor.threads[0].walker.cursor.rng.state = next_seed
     return successor
 
 
 def _may_be_secret(rules: Rules, move: Any) -> bool:
     """The root is only a guess, so the move is judged in the first guess that allows it."""
     traits, seat, rng = rules.traits, rules.objective.seat, Rng(0)
-    guesses = (view_of(rules.root, traits, seat, rng) for _ in range(_GUESSES * traits.hidden))
+    guesses = (view_of(rules.root, traits, seat, rng) for _ in range(_GUESSES if traits.hidden else 0))
     state = next(
         (one for one in itertools.chain([rules.root], guesses) if turns.is_legal(one, traits, move)), None
     )
@@ -193,7 +200,7 @@ def _rebuilt_after(store: Store, options: Options, move: Any, observation: Any) 
         _require_observable(traits, options)
     guesses = [rules.root, *belief_of(rules.root, traits, seat).states]
     playable = [one for one in guesses if turns.is_legal(one, traits, move)]
-    for guess in playable or guesses[:1]:
+    for guess in playable or [rules.root]:  # the root then raises the error for an illegal move
         state: Any = guess.copy()
         validation.play(state, turns.legal_form(state, traits, move))
         if observation is NOT_GIVEN or same(state.observation_for(seat), observation):

@@ -48,8 +48,9 @@ class Answer:
 
 
 def best(found: Iterable[Answer], count: int) -> list[Answer]:
+    """The highest scores, and among equals the finished games, each with a copy of its position."""
     chosen = heapq.nlargest(count, found, key=lambda answer: (answer.score, answer.is_over))
-    return [Answer(one.state.copy(), one.moves, one.score, one.is_over) for one in chosen]
+    return [replace(one, state=one.state.copy()) for one in chosen]
 
 
 def require_positions(rules: Rules) -> None:
@@ -88,8 +89,9 @@ def in_tree(store: Store, count: int, seen: list[Sighting] | None) -> list[Answe
     sightings = [*merged([sighting_of(store.best)] if store.best else [], seen or store.inherited)]
     if rules.traits.has_solutions and not ("evaluate" in rules.traits.hooks or plan.evaluator or plan.guide):
         own_visits = sum(thread.worker.simulations for thread in store.threads)
-        is_whole = seen is not None and store.search.root.visits <= own_visits
-        if not is_whole or len(found := _solutions(rules, sightings, count)) < count:
+        # A tree that was loaded or advanced has endings that its present threads never reached.
+        has_seen_all = seen is not None and store.search.root.visits <= own_visits
+        if not has_seen_all or len(found := _solutions(rules, sightings, count)) < count:
             found = _solutions(rules, merged(sightings, _endings(store)), count)
         return sorted(found, key=lambda one: (-one.score, len(one.moves)))
     # Until the best are known, `moves` holds codes.
@@ -100,7 +102,7 @@ def in_tree(store: Store, count: int, seen: list[Sighting] | None) -> list[Answe
 
 
 def _solutions(rules: Rules, sightings: Iterable[Sighting], count: int) -> list[Answer]:
-    """The first so many that differ, once their loops are cut. Another order to the same end is no other."""
+    """The first `count` that differ, with loops cut. Two orders of the same moves to one end count once."""
     by_moves: dict[tuple[Any, ...], list[Game]] = {}
     positions: list[tuple[Game, list[Any]]] = []
     for sighting in sightings:
@@ -146,12 +148,14 @@ def _endings(store: Store) -> list[Sighting]:
 
 def _scored(rules: Rules, positions: Iterable[tuple[Game, list[Any]]]) -> Iterator[Answer]:
     for state, line in positions:
-        if member := _scoring_member(rules, is_over := bool(state.is_over()), line):
+        is_over = bool(state.is_over())
+        if member := _scoring_member(rules, is_over, line):
             score = validation.final_scores(state, rules.traits, member)[rules.objective.seat]
             yield Answer(state, line, score, is_over)
 
 
 def _positions(store: Store) -> Iterator[tuple[Game, list[int]]]:
+    """The position after each visited move, breadth first, with the codes that lead to it."""
     rules, seen = store.rules, {store.root}
     waiting = deque([(store.root, rules.root, list[int]())])
     while waiting:
@@ -160,7 +164,7 @@ def _positions(store: Store) -> Iterator[tuple[Game, list[int]]]:
             if edge.child in seen:
                 continue
             move, codes = rules.move(edge.move), [*line, edge.move]
-            if rules.in_interpreter:
+            if rules.in_interpreter:  # a plain game's code names the position too
                 state = rules.states([edge.move])[-1]
             elif turns.is_value(move):
                 state = before.copy()

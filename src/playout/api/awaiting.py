@@ -15,10 +15,10 @@ from playout.api.session import Session
 from playout.engine.driver.budget import Budget
 
 # How long to wait for a cancelled search, which may be compiling, or in a slow call of a plain game.
-_PATIENCE_SECONDS = 0.02
+_CANCEL_SECONDS = 0.02
 _LINGER_SECONDS = 0.1  # before a finished search frees its tree
 # The longest wait for other searches to be set up, in seconds and as a share of the budget.
-_COURTESY_SECONDS, _COURTESY_SHARE = 0.1, 0.25
+_GATE_SECONDS, _GATE_SHARE = 0.1, 0.25
 
 
 class _StartingGate:
@@ -69,8 +69,8 @@ class AwaitedSearch:
 
     async def _result(self, progress: Callable[[Result], Any] | None) -> Result:
         _gate.begin(self)
-        work = contextvars.copy_context().run
-        threading.Thread(target=work, args=(self._work, bool(progress)), name="playout", daemon=True).start()
+        run, work = contextvars.copy_context().run, (self._work, bool(progress))
+        threading.Thread(target=run, args=work, name="playout", daemon=True).start()
         try:
             # Searches that are started together all get their threads before one of them takes the GIL.
             await asyncio.sleep(0)
@@ -83,8 +83,9 @@ class AwaitedSearch:
             raise
         if self._is_dropped:
             self._cancel_calls()
-        if not isinstance(self._outcome, Result):
-            raise self._outcome or AssertionError
+        if isinstance(self._outcome, BaseException):
+            raise self._outcome
+        assert self._outcome is not None
         return self._outcome
 
     async def _stop(self) -> None:
@@ -93,7 +94,7 @@ class AwaitedSearch:
         self._cancel_calls()
         try:
             with contextlib.suppress(TimeoutError, RuntimeError):  # the latter if the loop has gone
-                await asyncio.wait_for(self._has_ended.wait(), _PATIENCE_SECONDS)
+                await asyncio.wait_for(self._has_ended.wait(), _CANCEL_SECONDS)
         finally:
             self._cancel_calls()  # those that began meanwhile
 
@@ -105,9 +106,7 @@ class AwaitedSearch:
             finally:
                 _gate.finish(self)
             limit = self._budget.limit
-            _gate.wait(
-                _COURTESY_SECONDS if limit is None else min(_COURTESY_SECONDS, _COURTESY_SHARE * limit)
-            )
+            _gate.wait(_GATE_SECONDS if limit is None else min(_GATE_SECONDS, _GATE_SHARE * limit))
             self._cancel_calls = session.store.rules.drop_calls
             if not self._cancel.is_set():
                 report = self._report if reports else None

@@ -9,7 +9,7 @@ from playout.api.options import read_target
 from playout.contract.arguments import require_count, require_number
 from playout.engine.driver.budget import Budget, StopSignal
 
-_FURTHEST = 3e8  # seconds from now: ten years
+_FURTHEST_DEADLINE = 3e8  # seconds from now: ten years
 
 
 def checked_budget(
@@ -40,6 +40,6 @@ def _instant(deadline: Any) -> float:
         raise TypeError(f"{wanted}, not {deadline!r}")
     if not math.isfinite(deadline):
         raise ValueError(f"{wanted}, not {deadline!r}")
-    if float(deadline) > time.monotonic() + _FURTHEST:
+    if float(deadline) > time.monotonic() + _FURTHEST_DEADLINE:
         raise ValueError(f"{wanted}, but {deadline!r} looks like a time.time()")
     return float(deadline)

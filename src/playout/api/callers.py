@@ -12,7 +12,7 @@ from playout.contract.objects.reach import reach_of
 from playout.contract.turns import is_value
 from playout.engine.driver.store import Store
 
-_KEPT_COPIES = 4
+_KEPT_COPIES = 4  # of the root, whose moves the caller may pass to `advance`
 
 
 def moves_in(result: Result) -> list[Any]:
@@ -36,7 +36,7 @@ def with_moves(result: Result, carry: Callable[[Any], Any]) -> Result:
 
 
 class CallersPosition:
-    """It matters only where moves hold a position's objects, since a tree has copies of those.
+    """The caller's own position. A tree has a copy, which matters where moves hold a position's objects.
 
     The caller may play a move before or after telling the tree, so objects are paired whenever the two agree.
     """

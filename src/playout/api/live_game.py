@@ -17,7 +17,7 @@ from playout.native.rng import Rng
 
 RESIGN = object()  # in place of a move
 _SHUFFLES = 8  # rounds in which every seat's unseen part is redrawn
-VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
+_VERSIONS = 24  # guesses at a hidden position: enough that a hidden coin hardly ever agrees in all
 
 
 class ForfeitError(PlayoutError):
@@ -35,9 +35,10 @@ class LiveGame:
         self.traits = validation.traits_of(start)
         require_playable(self.traits)
         self.state: Game = with_fresh_luck(start, seed) if self.traits.stochastic else start.copy()
-        self._seed, self._seat = seed, CHANCE
+        self._seed = seed
+        self._seat = CHANCE  # who made the latest decision. The draws that follow it are theirs
         self._latest: tuple[Game, Any] | None = None  # hidden games: the previous position and move
-        self._draws = collections.Counter[int]()
+        self._draws = collections.Counter[int]()  # by seat
         self.past: tuple[tuple[Game, Any], ...] | None = None  # see `keep_past`
 
     def copy(self) -> "LiveGame":
@@ -54,14 +55,17 @@ class LiveGame:
         self.past = self.past or tuple(earlier)
 
     def _luck(self) -> Rng:
+        """A generator for the seat's next draw. Only the seed, the seat and its count of draws decide it."""
         self._draws[self._seat] += 1
-        return Rng(seeds_from((self._seed << 32 | self._draws[self._seat]) << 8 | self._seat & 0xFF, 1)[0])
+        key = self._seed << 40 | self._draws[self._seat] << 8 | self._seat & 0xFF
+        return Rng(seeds_from(key, 1)[0])
 
     def shuffle(self) -> None:
         """Redraw all that is not seen by every seat."""
         rng = self._luck()
-        for seat in [*range(self.traits.players)] * _SHUFFLES * self.traits.hidden:
-            resample(self.state, self.traits, seat, rng)
+        for _ in range(_SHUFFLES if self.traits.hidden else 0):
+            for seat in range(self.traits.players):
+                resample(self.state, self.traits, seat, rng)
 
     def outcome(self) -> Any:
         """What chance does here. It is not played yet."""
@@ -113,13 +117,13 @@ class LiveGame:
 
         own = endings(versions_of(before, traits, seat))
         rival = (seat + 1) % traits.players
+        # In these the seat's own secrets are redrawn too.
         deals = [view_of(one, traits, rival, rng) for one in versions_of(before, traits, seat)]
         scores = validation.final_scores(self.state, traits)
-        if all(
+        always_ends_alike = all(
             one.is_over() and validation.final_scores(one, traits) == scores for one in own + endings(deals)
-        ):
-            return own or [self.state]
-        return [self.state]
+        )
+        return own if own and always_ends_alike else [self.state]
 
 
 def require_playable(traits: Traits) -> None:
@@ -134,7 +138,7 @@ def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
     if not traits.hidden or state.is_over():
         return [state]
     rng = Rng(0)
-    return [view_of(state, traits, seat, rng) for _ in range(VERSIONS)]
+    return [view_of(state, traits, seat, rng) for _ in range(_VERSIONS)]
 
 
 def searches_by_seat(traits: Traits) -> bool:

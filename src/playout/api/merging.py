@@ -6,6 +6,7 @@ import functools
 import math
 import pickle
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from playout.api.callers import moves_in, with_moves
@@ -32,6 +33,7 @@ def _search_one(
     state: Game, options: Options, seeds: list[int], budget: Budget, due: float | None, number: int
 ) -> tuple[int, Result | bytes]:
     """Search one of the trees, on its part of the simulations. `due` is by `time.time`."""
+    # Adding `number` spreads the remainder, so that the parts add up to the whole.
     simulations = budget.simulations and (budget.simulations + number) // len(seeds)
     deadline = None if due is None else time.monotonic() + due - time.time()
     session = Session.start(state, options._replace(seed=seeds[number]))
@@ -66,10 +68,10 @@ def search_apart(state: Game, executor: futures.Executor, budget: Budget, option
     seconds = None if limit is None else max(limit, _SHORTEST_SECONDS)
     # Another machine's monotonic clock starts elsewhere.
     due = None if budget.deadline is None else time.time() + budget.deadline - time.monotonic()
-    trees, started = min(capacity(executor), simulations or math.inf), time.perf_counter()
-    seeds = seeds_from(options.seed, int(trees))
+    trees, started = int(min(capacity(executor), simulations or math.inf)), time.perf_counter()
+    seeds = seeds_from(options.seed, trees)
     job = functools.partial(_search_one, state, options, seeds, Budget(simulations, seconds), due)
-    found = dict(run_jobs(job, range(int(trees)), type(state), executor, 0))
+    found = dict(run_jobs(job, range(trees), type(state), executor, 0))
     seat = objective_for(state, traits_of(state), options).seat
     results = [_brought_home(found[number], state, seat) for number in sorted(found)]
     merged = _merge(results, state, seat, options, plan.is_textbook)
@@ -77,6 +79,7 @@ def search_apart(state: Game, executor: futures.Executor, budget: Budget, option
 
 
 def _merge(results: list[Result], state: Game, seat: int, options: Options, is_textbook: bool) -> Result:
+    """Add up the roots' moves. The line comes from one tree, the `leader`."""
     traits = traits_of(state)
     turn = turn_of(state, traits)
     legal = turns.options(state, turn, seat)
@@ -86,47 +89,57 @@ def _merge(results: list[Result], state: Game, seat: int, options: Options, is_t
     names, odds = {}, {}
     for result in results:
         for stats, name, share in zip(result.moves, result._names, result.policy, strict=True):
-            seen.setdefault(text := key_of(stats.move), []).append(stats)
-            names[text], odds[text] = name, share
-    summed = {text: _sum(own.get(text, parts[0].move), parts) for text, parts in seen.items()}
+            key = key_of(stats.move)
+            seen.setdefault(key, []).append(stats)
+            names[key], odds[key] = name, share
+    summed = {key: _sum(own.get(key, parts[0].move), parts) for key, parts in seen.items()}
+    finder = max((one for one in results if one.best), key=lambda one: rank_of(one.best), default=None)
+    decider = _decider(results, None if is_textbook else finder)
     order = _order(summed, turn, options.final)
-    # A tree that has proven the root knows the answer.
-    proof = next((result for result in results if result.proven is not None), None)
-    solved = [result for result in results if result.best]
-    finder = max(solved, key=lambda result: rank_of(result.best), default=None)
-    # So does the tree that found the best solution of all, if its result follows that solution.
-    if finder and finder.best and finder.value == finder.best.score and not is_textbook:
-        proof = proof or finder
-    order.sort(key=lambda text: bool(proof and text != key_of(proof.move)))
-    moves = [summed[text] for text in order]
-    leader = proof or max(
-        results, key=lambda result: (key_of(result.line[0]) == order[0], result.moves[0].visits)
-    )
-    agrees, total = key_of(leader.line[0]) == order[0], sum(result.simulations for result in results)
+    if decider:
+        order.sort(key=lambda key: key != key_of(decider.move))
+    moves = [summed[key] for key in order]
 
-    def mean(values: list[float]) -> float:
+    def agrees(result: Result) -> bool:
+        return key_of(result.line[0]) == order[0]
+
+    leader = decider or max(results, key=lambda result: (agrees(result), result.moves[0].visits))
+    total = sum(result.simulations for result in results)
+
+    def mean(values: Iterable[float]) -> float:
         return sum(value * result.simulations for value, result in zip(values, results, strict=True)) / total
 
     is_chance = turn == Turn.CHANCE
-    policy = [odds[text] for text in order] if is_chance and not traits.hidden else policy_by_visits(moves)
-    if proof and proof.proven is None:
-        policy = [float(text == order[0]) for text in order]
+    if decider and decider.proven is None:
+        policy = [float(key == order[0]) for key in order]
+    elif is_chance and not traits.hidden:
+        policy = [odds[key] for key in order]
+    else:
+        policy = policy_by_visits(moves)
+    by_seat = zip(*(result.values for result in results), strict=True)
+    line, line_names = (leader.line[1:], leader._line_names[1:]) if agrees(leader) else ([], [])
     return dataclasses.replace(
         leader,
         move=None if is_chance else moves[0].move,
-        value=leader.value if proof or is_chance else mean([result.value for result in results]),
-        values=leader.values
-        if proof
-        else tuple(mean([*column]) for column in zip(*(result.values for result in results), strict=True)),
+        value=leader.value if decider or is_chance else mean(result.value for result in results),
+        values=leader.values if decider else tuple(map(mean, by_seat)),
         moves=moves,
         policy=policy,
-        line=[moves[0].move, *leader.line[1:] * agrees],
+        line=[moves[0].move, *line],
         best=finder.best if finder else None,
         simulations=total,
         interpreted=sum(result.interpreted for result in results),
-        _names=[names[text] for text in order],
-        _line_names=[names[order[0]], *leader._line_names[1:] * agrees],
+        _names=[names[key] for key in order],
+        _line_names=[names[order[0]], *line_names],
     )
+
+
+def _decider(results: list[Result], finder: Result | None) -> Result | None:
+    """The tree that overrules the others, if one does. `finder` has found the best solution of all."""
+    if proof := next((result for result in results if result.proven is not None), None):
+        return proof
+    follows_solution = finder and finder.best and finder.value == finder.best.score
+    return finder if follows_solution else None
 
 
 def _sum(move: Any, parts: list[MoveStats]) -> MoveStats:
@@ -138,13 +151,24 @@ def _sum(move: Any, parts: list[MoveStats]) -> MoveStats:
 
 def _order(summed: dict[str, MoveStats], turn: Turn, final: str) -> list[str]:
     """Best first, as a single tree would have them."""
-    texts = [*summed]
+    keys = [*summed]
     edges = [
         EdgeData(place, stats.visits, stats.visits * (stats.mean or 0), 0, stats.proven)
         for place, stats in enumerate(summed.values())
         if stats.visits
     ]
-    root = NodeData(0, 0, 0, (), edges, False, None, len(texts), -math.inf, turn, 0)
-    return [texts[edge.move] for edge in ranked(root, final)] + [
-        text for text in texts if not summed[text].visits
-    ]
+    root = NodeData(
+        player=0,
+        visits=0,
+        own=0,
+        values=(),
+        edges=edges,
+        proven=False,
+        best=None,
+        legal=len(keys),
+        middle=-math.inf,
+        turn=turn,
+        address=0,
+    )
+    untried = [key for key in keys if not summed[key].visits]
+    return [keys[edge.move] for edge in ranked(root, final)] + untried

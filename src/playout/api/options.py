@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 MOST_THREADS = 1024
 LARGEST_BATCH = 1000  # over all threads; an edge counts up to 2,047 simulations under way
-_LEAST_MEMORY = 1_000_000
+_LEAST_MEMORY, _MOST_MEMORY = 1_000_000, 1 << 60  # bytes
+_UNIT_POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt]?)(i?)b?\s*", re.IGNORECASE)
 
 
@@ -122,7 +123,7 @@ def _check_discount(name: str, value: Any) -> None:
 
 def _check_evaluator(name: str, value: Any) -> None:
     if not (callable(value) or is_model(value)):
-        advice = ". Load a file with playout.Model.load(path)" * isinstance(value, str | os.PathLike)
+        advice = ". Load a file with playout.Model.load(path)" if isinstance(value, str | os.PathLike) else ""
         raise TypeError(
             f"{name} must be a playout.Model, or a function from features to (priors, values), not {value!r}"
             + advice
@@ -184,9 +185,10 @@ def read_memory(value: Any) -> int:
     if not isinstance(value, str):
         size = require_count("memory", value)
     elif found := _SIZE.fullmatch(value):
-        size = int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2].lower() or " "))
+        number, unit, is_binary = found.groups()
+        size = int(float(number) * (1024 if is_binary else 1000) ** _UNIT_POWERS[unit.lower()])
     else:
         raise ValueError(f"memory must be bytes, or text such as '64MB' or '2GB', not {value!r}")
     if size < _LEAST_MEMORY:
         raise ValueError(f"memory must be at least 1MB, not {value!r}")
-    return min(size, 1 << 60)
+    return min(size, _MOST_MEMORY)

@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 # A compiled game runs plain if the interpreter would take more than this share of a plain search's time.
 # A tree loses its nodes when it changes over, so it does that only for a clear gain.
 _MOST_INTERPRETED, _TO_PLAIN, _TO_COMPILED = 0.8, 1.0, 0.4
-_BATCH = 16
-_REDRAWS = 3
+_USUAL_BATCH = 16
+_QUICK_REDRAWS = 3  # in each search's test that `resample` keeps the searcher's observation
 # A costly search starts spare threads, but no more than an edge's virtual loss can count, which is 2,047.
 _SPARE_FACTOR, _MOST_UNDER_WAY = 2, 2000
 _NEGLIGIBLE_WEIGHT = 1e-6  # with a discount and no horizon, the search looks no further
@@ -76,14 +76,14 @@ def _try_observations(state: Game, traits: Traits, options: Options) -> None:
         require_observations_kept(state, traits)
         notes[_try_observations] = True
     try:
-        require_observation_kept(state, traits, searcher, _REDRAWS)
+        require_observation_kept(state, traits, searcher, _QUICK_REDRAWS)
     except Exception as error:
         attach_route(error, [])
         raise
 
 
 def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:
-    """Where a tree of a compiled game has come to a root that is better searched in the other way."""
+    """New rules and a new plan, if a compiled game now runs faster plain, or faster compiled again."""
     state, traits = rules.root, rules.traits
     if not (is_compiled(state) and _may_run_plain(traits, options)) or state.is_over():
         return None
@@ -149,7 +149,7 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     is_textbook = is_bare and (options.selection is not None or options.transpositions is not None)
     plan = plan._replace(is_textbook=is_textbook)
     may_refine = allows_refinements(plan)
-    has_luck = traits.stochastic or "chances" in traits.hooks
+    has_chance = traits.stochastic or "chances" in traits.hooks
     # Where players hide things, the best play is a mixture, and no one move's value is the position's.
     has_secrets = traits.hidden or traits.observed or "moves_for" in traits.hooks
     is_evaluated = plan.evaluator is not None or plan.guide is not None
@@ -159,14 +159,16 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
     # Whoever picks a rule wants to see it at work, and `evaluate` suggests that whole lines are slow to play.
     is_picked = options.selection is not None or plan.selection != UCT()
     optimises = can_optimise and not (is_textbook or is_picked or "evaluate" in traits.hooks)
-    leans = may_refine and (traits.players == 1 or (has_luck and not has_secrets))
+    leans = may_refine and (traits.players == 1 or (has_chance and not has_secrets))
     # Only a value that leans to the best move can afford so many visits to the others.
-    may_doubt = leans and not (is_evaluated or traits.sampled or traits.costly or "moves_for" in traits.hooks)
+    may_revisit = leans and not (
+        is_evaluated or traits.sampled or traits.costly or "moves_for" in traits.hooks
+    )
     # Between opponents random play's errors largely cancel, and a declared range hides no prize.
     is_bounded_contest = traits.players > 1 and traits.score_range is not None
     return plan._replace(
         leans_to_best=leans,
-        heeds_spread=may_doubt and (has_luck or traits.hidden) and not is_bounded_contest,
+        heeds_spread=may_revisit and (has_chance or traits.hidden) and not is_bounded_contest,
         revisits=may_refine and traits.score_range is None and not RULES[type(plan.selection)].branching,
         bursts_alone=may_refine,
         optimises=optimises if options.optimize is None else bool(options.optimize),
@@ -174,6 +176,7 @@ def _with_refinements(plan: Plan, traits: Traits, options: Options) -> Plan:
 
 
 def allows_refinements(plan: Plan) -> bool:
+    """Whether the search may depart from its rule's formula."""
     needs_priors = RULES[type(plan.selection)].needs_priors
     return plan.is_adaptive and not (plan.is_textbook or needs_priors) and plan.evaluator is None
 
@@ -245,7 +248,7 @@ def _require_sound(traits: Traits, options: Options, selection: Selection) -> No
 def batch_for(options: Options) -> int:
     if options.function is None:
         return 1
-    batch = int(options.batch or _BATCH)
+    batch = int(options.batch or _USUAL_BATCH)
     if batch * options.threads > LARGEST_BATCH:
         raise ValueError(
             f"batch times threads must be at most {LARGEST_BATCH}, not {batch * options.threads}"
@@ -255,11 +258,8 @@ def batch_for(options: Options) -> int:
 
 def unfixed(traits: Traits) -> str:
     """For messages: why this game's moves alone do not fix a position."""
-    members = [
-        *sorted(traits.hooks & {"resample", "seen_as", "moves_for", "sample_move"}),
-        "stochastic = True",
-    ]
-    return f"{traits.name} has {members[0]}"
+    members = traits.hooks & {"resample", "seen_as", "moves_for", "sample_move"}
+    return f"{traits.name} has {min(members, default='stochastic = True')}"
 
 
 def _shares_positions(traits: Traits, options: Options, is_native: bool) -> bool:

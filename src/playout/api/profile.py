@@ -44,9 +44,10 @@ def profile(state: Game, seconds: float, **options: Any) -> Profile:
             with sampling(build) as counts:
                 result = tree.search(seconds=(1 - _TIMED_SHARE) * seconds)
     marked = session_of(tree).store.rules
-    interpreter = min(marked.interpreted()[1] / result.seconds, 1)
+    _, interpreted_seconds = marked.interpreted()
+    interpreter = min(interpreted_seconds / result.seconds, 1)
     shares = collections.defaultdict[int, float](float)
-    for mark, count in (+counts).most_common():
+    for mark, count in (+counts).most_common():  # `+` drops the counts of zero
         shares[mark] = (1 - interpreter) * count / counts.total()
     places = {mark: place for place, mark in build.unit.marked_lines.items()}
     lines = {places[mark]: share for mark, share in shares.items() if mark in places}

@@ -36,7 +36,8 @@ def _choice(reader: TreeReader, summary: Result | None, final: str) -> Json | No
     rules, codes = reader.rules, [edge.move for edge in root.edges]
     listed = {} if rules.traits.redrawn or rules.traits.costly else dict(rules.root_moves())
     place = place_among([listed[code] if code in listed else rules.move(code) for code in codes], move)
-    reader.recommended, reader.root_draws = None if place is None else codes[place], _root_draws(store)
+    reader.recommended = None if place is None else codes[place]
+    reader.root_draws = _root_draws(store)
     return {"name": move_name(reader.rules.root, move), "reason": _reason(reader, summary, root.turn, final)}
 
 
@@ -69,7 +70,8 @@ def _reason(reader: TreeReader, summary: Result, turn: Turn, final: str) -> str:
         return "It is untried, and every move that has been tried is a proven loss."
     if first.proven is not None:
         return "Its proven value is above the mean of the leading move that is still open."
-    among = " of the moves that are still open" * any(stats.proven is not None for stats in summary.moves)
+    has_proofs = any(stats.proven is not None for stats in summary.moves)
+    among = " of the moves that are still open" if has_proofs else ""
     return f"It has the {'best mean' if final == 'mean' else 'most visits'}{among}."
 
 
@@ -78,24 +80,26 @@ def _settings(store: Store) -> list[tuple[str, str]]:
     plan, objective, hooks = store.plan, store.rules.objective, store.rules.traits.hooks
     evaluator = plan.evaluator
     constants = (f"{name}={value:g}" for name, value in vars(plan.selection).items() if value is not None)
-    leaves, priors = (
-        "the game's evaluate" if "evaluate" in hooks else "playouts",
-        "the game's" * ("prior" in hooks),
-    )
+    leaves = "the game's evaluate" if "evaluate" in hooks else "playouts"
+    priors = "the game's" if "prior" in hooks else ""
     if evaluator is not None:
         name = getattr(evaluator, "__name__", type(evaluator).__name__)
         leaves, priors = f"{name}, {plan.batch} at a time", "the evaluator's"
     if plan.guide:
         share = plan.guide.playout_share
         leaves = f"a learned model{f', and {leaves} for {share:.0%}' if share else ''}"
-        priors = "the model's" if plan.guide.gives_priors else priors * (not plan.guide.looks_ahead)
+        if plan.guide.gives_priors:
+            priors = "the model's"
+        elif plan.guide.looks_ahead:
+            priors = ""
     trials = sum(thread.optimiser.problem.trials for thread in store.threads if thread.optimiser)
+    extra_work = f" ({trials:,} more simulations)" if trials else ""
     features = {
         "proofs": plan.solve,
         "shared positions": plan.transpositions,
         "values that lean to the best move": plan.leans_to_best,
         "revisits of neglected moves": plan.revisits or plan.heeds_spread,
-        "an optimiser beside the tree" + f" ({trials:,} more simulations)" * bool(trials): plan.optimises,
+        f"an optimiser beside the tree{extra_work}": plan.optimises,
         f"a discount of {objective.discount:g}": objective.discount < 1,
     }
     listed = [

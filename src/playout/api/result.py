@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from playout.contract.arguments import require_count, require_number
 from playout.contract.solutions import Solution
-from playout.contract.wording import counted, show_value
+from playout.contract.wording import aligned, counted, show_value
 
 _ROWS_SHOWN = 20
 
@@ -74,7 +74,7 @@ class Result:
         return result
 
     def __getstate__(self) -> dict[str, Any]:
-        """All its fields."""
+        """All its fields, including those that were postponed."""
         own = vars(self)
         if rest := own.get("_rest"):
             own.update(rest())
@@ -111,7 +111,7 @@ class Result:
         if best.proven is not None:
             return [float(stats.proven == best.proven) for stats in self.moves]
         if self.best and best.visits and self.policy[0] == 1:
-            return [stats.visits * (stats.proven is None) for stats in self.moves]
+            return [stats.visits if stats.proven is None else 0 for stats in self.moves]
         return self.policy
 
     def __repr__(self) -> str:
@@ -125,11 +125,7 @@ class Result:
             rows.append(
                 (name, f"{stats.visits:,}", f"{share:.1%}", show_value(stats.mean), show_proof(stats.proven))
             )
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-            for row in rows
-        ]
+        lines = aligned(rows, numbers_from=1)
         if len(self.moves) > _ROWS_SHOWN:
             lines.append(f"... and {len(self.moves) - _ROWS_SHOWN} more")
         choice = "chance moves" if self.value is None else f"best {self._names[0]}"

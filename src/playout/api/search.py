@@ -72,7 +72,8 @@ def search(
             if given is not None:
                 raise ValueError(f"{name} cannot reach an executor's workers; give simulations= or seconds=")
         parsed = Options.parse(options)
-        if not (parsed.model and parsed.model.plays_alone and parsed.selection is None):
+        needs_no_search = parsed.model and parsed.model.plays_alone and parsed.selection is None
+        if not needs_no_search:
             result = search_apart(state, executor, budget, parsed)
             is_joint = state.player == SIMULTANEOUS
             return with_move_drawn(result, parsed.player or 0, parsed.seed) if is_joint else result

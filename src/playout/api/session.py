@@ -52,7 +52,8 @@ class Session:
         self._in_use = threading.Lock()
         self._cancel: StopSignal | None = None  # of the search that holds the lock
         self._is_costly = store.rules.traits.costly
-        self.options, self._holds = options, 0
+        self.options = options
+        self._holds = 0  # how often the lock has been taken
         self._first_seat: int | None = None  # whoever made the first decision
         self.caller = CallersPosition(None)
         self._use(store)
@@ -128,7 +129,7 @@ class Session:
         finally:
             self.store.rules.verify()
 
-    def _surely(self, step: Callable[[], T]) -> T:
+    def _retrying(self, step: Callable[[], T]) -> T:
         """Take a step, and if play changes what was taken for a table, take it again on a new tree."""
         while True:
             try:
@@ -151,11 +152,11 @@ class Session:
             if len(self.store.threads) == 1 or self._is_costly:
                 self.store.collect_best()
             if progress and (result := self.so_far()):
-                progress(self._drawn(self.caller.theirs(result, self.store.rules.root)))
+                progress(self._for_caller(result))
 
         def run_once() -> Result:
             self.store.begin_search(budget.simulations, read_target(target))
-            interpreted = self.store.rules.interpreted()
+            interpreted_before = self.store.rules.interpreted()
             with self._running(budget, report if progress else None, loop) as run:
                 if self._is_costly:  # its root may have been planted only now
                     self.store.begin_search(budget.simulations, read_target(target))
@@ -164,7 +165,7 @@ class Session:
                     run.release()
                     self._make_room()
                     run.go_on(self.store.threads, self.store.crews)
-            return self._concluded(run, *interpreted)
+            return self._concluded(run, *interpreted_before)
 
         traits = self.store.rules.traits
         if target is not None:
@@ -177,7 +178,7 @@ class Session:
             if is_met or plays_by_policy(self.store):
                 # Nothing is left to find, but a result needs one visit.
                 budget = budget._replace(simulations=1)
-            result = self._drawn(self.caller.theirs(self._surely(run_once), self.store.rules.root))
+            result = self._for_caller(self._retrying(run_once))
             verify_merges(self.store)
             if progress:
                 progress(result)
@@ -189,7 +190,7 @@ class Session:
             self._require_unfinished()
             if store.search.root.proven:
                 raise GameOverError("the root is proven, so there is nothing left to simulate")
-            return self._surely(self._traced)
+            return self._retrying(self._traced)
 
     def _traced(self) -> Trace:
         with (
@@ -244,7 +245,7 @@ class Session:
         if is_blank and (rules.traits.sampled or not self._is_costly):
             raise _out_of_budget(run)
         result = summarise(store, self.options.final, run.simulations, run.seconds, calls=run.calls)
-        if is_blank:
+        if is_blank:  # the calls have paid for the root's moves, but for no value
             value, values = None if result.value is None else math.nan, (math.nan,) * len(result.values)
             result = dataclasses.replace(result, value=value, values=values)
         if rules.in_interpreter and is_compiled(rules.root):
@@ -264,8 +265,14 @@ class Session:
         result = summarise(store, final, run.simulations, run.seconds, calls=run.calls, finished=False)
         return self._drawn(result)
 
+    def _for_caller(self, result: Result) -> Result:
+        return self._drawn(self.caller.theirs(result, self.store.rules.root))
+
     def _drawn(self, result: Result) -> Result:
-        """The store's seeds move on as it searches, so each search and each turn has a draw of its own."""
+        """The result, with its move drawn from the policy at a joint move or where a model plays alone.
+
+        The store's seeds move on as it searches, so each search and each turn has a draw of its own.
+        """
         store = self.store
         if store.search.root.turn != Turn.SIMULTANEOUS and not plays_by_policy(store):
             return result
@@ -305,7 +312,9 @@ class Session:
                 self._keep_to_first_seat()
             options = self.options
             self._use(
-                self._surely(lambda: advance(self.store, options, own, state, observation, keep=is_foreseen))
+                self._retrying(
+                    lambda: advance(self.store, options, own, state, observation, keep=is_foreseen)
+                )
             )
             self.caller.move_on(None if self._is_costly else state)
             self.caller.pair_ahead(self.store)

@@ -14,7 +14,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
-from playout.contract.solutions import Solution, moves_of_root, rank_of
+from playout.contract.solutions import Rank, Solution, moves_of_root, rank_of
 from playout.contract.turns import draw_index, is_value, name_of, place_among
 from playout.contract.validation import LONGEST_GAME, Traits, Turn
 from playout.contract.values import canonical
@@ -32,18 +32,15 @@ def _recommend(
 ) -> tuple[EdgeData | None, list[MoveStats], list[float]]:
     """The best move's edge if it has been tried; all moves, best first; and the policy."""
     rules, edges = store.rules, ranked(root, final)
-    planned = store.planned_choice() if finished else None
+    planned = store.planned_choice() if finished else None  # as by Gumbel's rounds
     if planned:
         chosen, shares = planned
         edges.sort(key=lambda edge: (edge.move != chosen, -shares[edge.move]))
     moves, untried = _root_moves(rules, root, edges)
     if planned:
         policy = [shares.pop(edge.move) for edge in edges]
-        return (
-            edges[0],
-            moves + untried,
-            policy + [shares[code] for code, _ in rules.root_moves() if code in shares],
-        )
+        policy += [shares[code] for code, _ in rules.root_moves() if code in shares]
+        return edges[0], moves + untried, policy
     # An untried move is a better hope than a proven loss.
     if untried and not root.proven and all(e.proven is not None and e.proven < root.middle for e in edges):
         return None, untried + moves, policy_by_visits(untried + moves)
@@ -117,8 +114,20 @@ def _by_policy(store: Store, simulations: int, seconds: float) -> Result:
         raise _other_moves(rules.traits)
     moves = [MoveStats(move, *tried.get(code, (0, None))) for code, move in legal]
     policy, names = [odds[code] for code, _ in legal], [name_of(rules.root, move) for _, move in legal]
-    found = moves[0].move, values[root.player], values, moves, policy, [moves[0].move], None, None
-    return Result(*found, simulations, seconds, names, names[:1])
+    return Result(
+        move=moves[0].move,
+        value=values[root.player],
+        values=values,
+        moves=moves,
+        policy=policy,
+        line=[moves[0].move],
+        proven=None,
+        best=None,
+        simulations=simulations,
+        seconds=seconds,
+        _names=names,
+        _line_names=names[:1],
+    )
 
 
 def _other_moves(traits: Traits) -> GameError:
@@ -154,11 +163,17 @@ def _beats_tree(store: Store, best: Solution, root: NodeData, edge: EdgeData | N
     if edge is None:
         return True
     if edge.proven is not None:
-        return rank_of(best) > (edge.proven, -1 - edge.plies)
+        return rank_of(best) > _rank_of_proof(edge)
     if not (store.plan.evaluator or store.plan.guide) and "evaluate" not in store.rules.traits.hooks:
         # The mean is over whole solutions, so if it equals the best, the tree's move is as good.
         return not math.isclose(best.score, mean_of(edge), rel_tol=1e-12)
     return best.score >= mean_of(edge)
+
+
+def _rank_of_proof(edge: EdgeData) -> Rank:
+    """The rank of the solution that a proven edge promises: its own move, and then the proof's."""
+    assert edge.proven is not None
+    return edge.proven, -(1 + edge.plies)
 
 
 def _led_by(move: Any, moves: list[MoveStats]) -> list[MoveStats]:
@@ -187,8 +202,10 @@ def _root_moves(
 def policy_by_visits(moves: list[MoveStats]) -> list[float]:
     """Shares of the visits among the open moves, unless the best is proven or untried."""
     best = moves[0]
-    if best.proven is not None or not best.visits:
-        weights = [int(stats is best if best.visits else not stats.visits) for stats in moves]
+    if not best.visits:
+        weights = [int(not stats.visits) for stats in moves]
+    elif best.proven is not None:
+        weights = [int(stats is best) for stats in moves]
     else:
         weights = [stats.visits if stats.proven is None else 0 for stats in moves]
     total = sum(weights)
@@ -203,7 +220,7 @@ def _probabilities(rules: Rules, moves: list[MoveStats]) -> list[float]:
 
 
 def keys_among(legal: list[Any]) -> Callable[[Any], str]:
-    """What gives each of these moves a text of its own, even where they look alike."""
+    """A function from a move to a key of its own, even where some of these moves look alike."""
     alike: dict[str, list[Any]] = {}
     for move in legal:
         alike.setdefault(canonical(move), []).append(move)
@@ -233,12 +250,8 @@ def expected_line(store: Store, edge: EdgeData, longest: int = _LONGEST_LINE) ->
 def _best(store: Store, edge: EdgeData | None) -> Solution | None:
     """The best solution so far. It may be a proof that `advance` kept, which no playout repeats."""
     best = store.best
-    if (
-        store.rules.traits.has_solutions
-        and edge
-        and edge.proven is not None
-        and rank_of(best) < (edge.proven, -1 - edge.plies)
-    ):
+    has_solutions = store.rules.traits.has_solutions
+    if has_solutions and edge and edge.proven is not None and rank_of(best) < _rank_of_proof(edge):
         codes, is_whole = expected_line(store, edge, LONGEST_GAME)
         if is_whole and rank_of(best) < (edge.proven, -len(codes)):
             best = Solution(store.rules.line_of_root(codes), edge.proven)

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from playout.api.advancing import NOT_GIVEN
 from playout.api.answers import Answer
 from playout.api.budgets import checked_budget
+from playout.api.node import Node
 from playout.api.options import Evaluator, OptionArguments, Options
 from playout.api.progress import Progress, showing
 from playout.api.result import Result
 from playout.api.session import Session
-from playout.api.views import Node
 from playout.contract.arguments import require_count
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 
 if TYPE_CHECKING:
+    from playout.export.page_data import Json
+    from playout.export.reader import TreeReader
     from playout.learning.model import Model
 
 
@@ -185,7 +187,7 @@ class Tree:
         port = None if port is None else require_count("port", port, least=0, most=65535)
         view(self, port, browser=browser)
 
-    def _described(self) -> tuple[Any, dict[str, Any]]:
+    def _described(self) -> "tuple[TreeReader, Json]":
         from playout.api.recommendation import described_reader
 
         return described_reader(self._session)

@@ -29,7 +29,7 @@ from playout.contract.watchdog import stopping_endless_loops
 from playout.native.rng import Rng
 
 _CLOSELY_CHECKED_MOVES = 1000  # of one game; beyond them only the cheap checks run
-_MOVES_PER_PLAYOUT = 20
+_MOVES_PER_PLAYOUT = 20  # on average, between two tests of the slow hooks
 _FIRST_KEY_EFFORT = 5000  # moves for testing keys. Each move of a game adds one
 _SEEDS = 1 << 62
 
@@ -40,6 +40,7 @@ class Checker:
         self._traits = validation.traits_of(start)
         self._name = self._traits.name
         self.widest = 0
+        # For each key, the first position that had it: its legal moves, itself, and the line to it.
         self._keys: dict[Any, tuple[list[Any], Game, list[Any]]] = {}
         self._key_effort = _FIRST_KEY_EFFORT
         self.longest: tuple[list[Game], list[Any]] = [], []  # a game's unfinished positions, and its moves
@@ -51,6 +52,7 @@ class Checker:
             raise GameOverError("the game is already over, so there is nothing to check")
 
     def play_game(self) -> int:
+        """Check one more random game, and return its length."""
         self._luck, states = Rng(self._rng.integers(_SEEDS)), []
         seed = self._luck.state
         start = with_fresh_luck(self._start, seed) if self._traits.stochastic else self._start
@@ -58,7 +60,8 @@ class Checker:
         with game, stopping_endless_loops(), following(start, self._luck):
             for state in game:
                 self._examine(state)
-                states += [state] * (len(game.played) < _CLOSELY_CHECKED_MOVES)
+                if len(game.played) < _CLOSELY_CHECKED_MOVES:
+                    states.append(state)
             self._examine(game.state)
         if len(states) > len(self.longest[0]):
             self.longest = states, game.played
@@ -72,16 +75,15 @@ class Checker:
 
     def _examine(self, state: Game) -> None:
         ply, luck = len(self._game.played), self._luck.state
-        turn, answer = self._inspect(state) if ply < _CLOSELY_CHECKED_MOVES else self._ask(state)
+        turn, answer = self._ask_twice(state) if ply < _CLOSELY_CHECKED_MOVES else self._ask(state)
         if turn is None or self._traits.running_score:
             self.scores.update(validation.final_scores(state, self._traits))
         if turn is not None:
             self.widest = max(self.widest, len(answer))
             if ply < _CLOSELY_CHECKED_MOVES:
-                self._try_hooks(
-                    state, turn, answer, playout=not ply or not self._rng.integers(_MOVES_PER_PLAYOUT)
-                )
-        self._luck.state = luck
+                playout = ply == 0 or self._rng.integers(_MOVES_PER_PLAYOUT) == 0
+                self._try_hooks(state, turn, answer, playout=playout)
+        self._luck.state = luck  # the tests' draws must not change the game's
 
     def _ask(self, state: Game) -> tuple[Turn | None, list[Any]]:
         """The kind of turn and its moves; or None and the scores, if the game is over."""
@@ -91,14 +93,13 @@ class Checker:
         seats = range(self._traits.players if turn == Turn.SIMULTANEOUS else 1)
         return turn, [move for seat in seats for move in turns.options(state, turn, seat)]
 
-    def _inspect(self, state: Game) -> tuple[Turn | None, list[Any]]:
-        """Ask twice: the answers must not change."""
+    def _ask_twice(self, state: Game) -> tuple[Turn | None, list[Any]]:
+        """The answers must not change."""
         (turn, answer), (turn_again, again) = self._ask(state), self._ask(state)
-        agree = (
-            (same(answer, again) or self._traits.stochastic)
-            if turn is None
-            else same_members(answer, again, state)
-        )
+        if turn is None:
+            agree = same(answer, again) or self._traits.stochastic
+        else:
+            agree = same_members(answer, again, state)
         if turn != turn_again or not agree:
             method = "is_over" if turn != turn_again else "score" if turn is None else "moves"
             raise GameError(
@@ -128,9 +129,8 @@ class Checker:
                 )
         if "resample" in hooks:
             self._try_resample(state, turn, self._rng.integers(self._traits.players))
-        if playout and (
-            "evaluate" in hooks or (hooks & {"rollout", "random_move"} and self._horizon is None)
-        ):
+        has_own_playouts = hooks & {"rollout", "random_move"} and self._horizon is None
+        if playout and ("evaluate" in hooks or has_own_playouts):
             seed = self._rng.integers(_SEEDS)
             with drawing_from(Rng(luck)):
                 Playout(self._traits, Rng(seed), checks_all=True).value(state)

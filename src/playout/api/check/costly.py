@@ -32,10 +32,8 @@ def check_costly(state: Game, traits: Traits, rng: Rng, horizon: int | None, cal
     calls = calls or _USUAL_CALLS
     print(f"{traits.name} is costly, so check will make at most {calls} calls.", file=sys.stderr, flush=True)
     ledger = Ledger(state, traits, shares=False)
-    spending, replica = (
-        Spending(ledger.meter.lock, budget=calls),
-        replica_of(ledger, Position(state=state.copy())),
-    )
+    spending = Spending(ledger.meter.lock, budget=calls)
+    replica = replica_of(ledger, Position(state=state.copy()))
     widest, scores = 0, list[float]()
 
     def play(_: Game, move: Any) -> None:
@@ -56,6 +54,7 @@ def check_costly(state: Game, traits: Traits, rng: Rng, horizon: int | None, cal
 
 
 def _tried_move(replica: Any, traits: Traits, rng: Rng) -> Any:
+    """A random move. Picking it calls each of the game's hooks once."""
     is_chosen = validation.turn_of(replica, traits) != Turn.CHANCE
     if "key" in traits.hooks:
         replica.key()

@@ -17,7 +17,7 @@ from playout.contract.validation import LONGEST_GAME, traits_of
 from playout.contract.wording import counted
 from playout.native.rng import Rng
 
-_MOST_MOVES = 20_000  # over all games: long games get fewer
+_MOVES_PER_GAME = 200  # allowed for each game that is asked for, so that fewer long ones are played
 _MOST_SIMULATIONS = 64  # in each of the searches, which have one for each game played
 
 
@@ -65,15 +65,13 @@ def describe_ways_out(lines: Sequence[str]) -> str:
     return "\n".join(["\nThese lines need the interpreter when they are reached:", *lines]) if lines else ""
 
 
-def compare_with_interpreter(
-    state: Game, lengths: Sequence[int], rng: Rng, horizon: int | None
-) -> tuple[str, ...]:
+def _compare_with_interpreter(state: Game, games: int, rng: Rng, horizon: int | None) -> tuple[str, ...]:
     """Raise if machine code and Python play differently. Returns the source lines that need Python."""
     from playout.cursors.compiled.rules import CompiledRules
 
     rules = CompiledRules(state, traits_of(state), Objective(), is_checked=False)
     comparison = rules.comparison()
-    for _ in lengths:
+    for _ in range(games):
         comparison.play(rng.integers(1 << 62), horizon or LONGEST_GAME, playouts=horizon is None)
     return tuple(rules.ways_out(comparison.machines[0].usage))
 
@@ -92,40 +90,47 @@ def check(
     """
     horizon = None if horizon is None else require_count("horizon", horizon)
     games = require_count("games", games)
-    rng = Rng(seeds_from(require_count("seed", seed, least=-float("inf")), 1)[0])
+    rng = Rng(seeds_from(require_count("seed", seed, least=-math.inf), 1)[0])
     started = time.perf_counter()
-    calls, traits = None if calls is None else require_count("calls", calls), traits_of(state)
+    calls = None if calls is None else require_count("calls", calls)
+    traits = traits_of(state)
     if traits.costly:
         from playout.api.check.costly import check_costly
 
         require_ledger_fits(state, traits, Options())
         moves, widest, scores, spent = check_costly(state, traits, rng, horizon, calls)
-        low, high = min(scores, default=math.nan), max(scores, default=math.nan)
         return CheckReport(
-            1, moves, moves, widest, low, high, False, time.perf_counter() - started, (), spent
+            games=1,
+            moves=moves,
+            longest=moves,
+            widest=widest,
+            lowest_score=min(scores, default=math.nan),
+            highest_score=max(scores, default=math.nan),
+            compiled=False,
+            seconds=time.perf_counter() - started,
+            calls=spent,
         )
     if calls is not None:
         raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
     checker = Checker(state, rng, horizon)
     lengths: list[int] = []
     with Guard(state, traits) as guard:
-        while len(lengths) < games and sum(lengths) < _MOST_MOVES * games / 100:
+        while len(lengths) < games and sum(lengths) < _MOVES_PER_GAME * games:
             lengths.append(checker.play_game())
             guard.glance()
     checker.conclude()
     # A fault in the rules themselves would explain a difference better, so they come first.
-    ways_out = compare_with_interpreter(state, lengths, rng, horizon) if is_compiled(state) else ()
+    ways_out = _compare_with_interpreter(state, len(lengths), rng, horizon) if is_compiled(state) else ()
     simulations = max(min(len(lengths), _MOST_SIMULATIONS), 2)
     search_along(*checker.longest, traits, simulations, seed, horizon)
-    extremes = min(checker.scores, default=math.nan), max(checker.scores, default=math.nan)
-    seconds = time.perf_counter() - started
     return CheckReport(
-        len(lengths),
-        sum(lengths),
-        max(lengths),
-        checker.widest,
-        *extremes,
-        is_compiled(state),
-        seconds,
-        ways_out,
+        games=len(lengths),
+        moves=sum(lengths),
+        longest=max(lengths),
+        widest=checker.widest,
+        lowest_score=min(checker.scores, default=math.nan),
+        highest_score=max(checker.scores, default=math.nan),
+        compiled=is_compiled(state),
+        seconds=time.perf_counter() - started,
+        _ways_out=ways_out,
     )

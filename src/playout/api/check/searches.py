@@ -10,7 +10,7 @@ from playout.contract.errors import InterpretedWarning, attach_route, route_of
 from playout.contract.game import Game
 from playout.contract.validation import Traits
 
-_SEARCHED_PLIES = 5
+_SEARCHED_PLIES = 5  # spread evenly over the game
 _MOST_ADVANCES = 300
 
 
@@ -27,8 +27,7 @@ def search_along(
         return  # its playouts may never end, and nothing else would value a position
     last = len(states) - 1
     plies = {last * part // (_SEARCHED_PLIES - 1) for part in range(_SEARCHED_PLIES)}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InterpretedWarning)
+    with warnings.catch_warnings(action="ignore", category=InterpretedWarning):
         for ply in sorted(plies - {0}):
             with _after(moves[:ply]):
                 Tree(states[ply], seed=seed, horizon=horizon).search(simulations=simulations)

@@ -1,4 +1,4 @@
-"""Light, live views of a tree's nodes."""
+"""`Node`: how a user looks at one position of a tree."""
 
 from typing import Any
 
@@ -21,7 +21,8 @@ class Node:
     __slots__ = ("_code", "_holder", "_layout", "_parent", "_ply", "_session")
 
     def __init__(self, session: Session, parent: "Node | None", code: int, ply: int) -> None:
-        self._session, self._parent, self._code, self._ply = session, parent, code, ply
+        self._session, self._parent, self._code = session, parent, code
+        self._ply = ply  # moves from the tree's first root, before any `advance`
         # The address of the node that holds this one's edge, as long as the tree's layout is `_layout`.
         self._holder = 0
         self._layout: object = None
@@ -98,7 +99,7 @@ class Node:
         return store, _edge(store.read(self._holder), self._code) if self._holder else None
 
     def _line(self, store: Store) -> list[int]:
-        """The codes from the tree's root on."""
+        """The codes from the tree's present root to here. It raises if the game has gone another way."""
         codes = []
         top = self
         while top._parent is not None:
