@@ -14,7 +14,7 @@ from toys import Nim, after, solver
 
 import playout
 from playout.arena import statistics
-from playout.arena.players import minimax_move
+from playout.arena.minimax import minimax_move
 from playout.games import ConnectFour, TicTacToe
 
 QUICK = {"simulations": 30}

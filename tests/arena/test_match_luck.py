@@ -9,7 +9,7 @@ from problems import Darts, Guessing, OwnDice, Race, Signs
 from test_cli import command
 
 import playout
-from playout.arena.players import minimax_move
+from playout.arena.minimax import minimax_move
 from playout.games import KuhnPoker, Pig
 
 QUICK = {"simulations": 60}

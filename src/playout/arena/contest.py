@@ -40,7 +40,8 @@ class Contest:
         executor: futures.Executor | None,
     ) -> None:
         self._players, self._record = players, record
-        self._executor, self._processes = as_executor(executor, workers), processes_for(players, workers)
+        self._executor = as_executor(executor, workers)
+        self._processes = processes_for(players, workers)
         self._longest = None if longest is None else require_count("longest", longest)
         self._seed = seed_for(seed, record)
         self.setups = setups = Setups(state, self._seed)

@@ -17,12 +17,12 @@ from playout.contract.fingerprints.rules import edit_between, fingerprint
 from playout.contract.game import Game
 from playout.contract.values import position_digest
 
-# Of the files that an engine's command names. Any other may be its log.
+# The kinds of file in an engine's command that count. Any other may be its log, which changes.
 _ENGINE_FILES = (".py", ".sh", ".jar", ".js", ".cfg", ".conf", ".gz", ".bin", ".onnx", ".pb", ".pt", ".pth")
 
 
 def player_fingerprints(players: Sequence[Player], start: Game) -> dict[str, Any]:
-    """By what an error message calls each part."""
+    """A fingerprint of each function, evaluator, game and engine, by its name in error messages."""
     found = {}
     labels = [f"player {_letters(at)}" for at in range(len(players))] if len(players) > 1 else ["the player"]
     for label, player in zip(labels, players, strict=True):
@@ -47,8 +47,11 @@ def _letters(place: int) -> str:
 
 def other_player(earlier: Any, present: dict[str, Any]) -> str | None:
     """What has changed, in words. None if nothing has, or the file does not say."""
-    for label, now in present.items() if isinstance(earlier, dict) else ():
-        if edit := (other_evaluator if "answers" in now else edit_between)(earlier.get(label), now):
+    if not isinstance(earlier, dict):
+        return None
+    for label, now in present.items():
+        compare = other_evaluator if "answers" in now else edit_between
+        if edit := compare(earlier.get(label), now):
             return f"another version of {label}: {edit}"
     return None
 

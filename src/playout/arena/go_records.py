@@ -45,6 +45,7 @@ class GoRecords:
             state.play(moves[-1])
         state.set_up(empty=[point for point in range(state.size**2) if state.move_name(point) in game.dead])
         winner = "BW"[game.a_seat if game.points else 1 - game.a_seat]
+        # SGF's results for a game that was not counted: stopped, forfeit or resigned.
         early = "Void" if game.unfinished else f"{winner}+{'F' if game.forfeit else 'R'}"
         properties = {
             "PB": self._names[game.a_seat],

@@ -16,7 +16,7 @@ from playout.arena.result import MatchResult
 from playout.arena.setups import Start
 from playout.contract.arguments import require_count, require_number
 
-_LARGEST_ELO = 2000
+LARGEST_ELO = 2000  # for `sprt`
 
 
 def match(
@@ -65,7 +65,7 @@ def match(
     contest = Contest(
         state, players, file, seed=seed, opening=opening, longest=longest, workers=workers, executor=executor
     )
-    if sprt is not None and not (len(sprt) == 2 and -_LARGEST_ELO <= sprt[0] < sprt[1] <= _LARGEST_ELO):
+    if sprt is not None and not (len(sprt) == 2 and -LARGEST_ELO <= sprt[0] < sprt[1] <= LARGEST_ELO):
         raise ValueError(f"sprt must be two Elo differences, the lower first, such as (0, 30), not {sprt!r}")
     names = players[0].name, players[1].name
     known = {number: game for number, game in sorted(file.games.items()) if number < games} if file else {}
@@ -100,7 +100,7 @@ class _Tally:
 
     def __init__(self, empty: MatchResult, sprt: tuple[float, float] | None) -> None:
         self._empty, self._size, self._sprt = empty, empty.sides.round_size, sprt
-        self._tested: list[float] = []
+        self._tested: list[float] = []  # A's share of the points in each round that the test has seen
         self.games: dict[int, MatchGame] = {}
         self.verdict: str | None = None
 

@@ -1,7 +1,6 @@
 """The kinds of player. Each is described by a plain value, and seated afresh for every game."""
 
 import inspect
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +10,17 @@ from playout.api.options import Options
 from playout.api.specs import read_options
 from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer
+from playout.arena.minimax import minimax_move
 from playout.arena.seats import Player, Seated
 from playout.contract import turns, validation
 from playout.contract.arguments import require_count
-from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
 PlayerSpec = str | Mapping[str, Any] | Callable[..., Any] | Player
-USUAL_TIMEOUT = 300.0
+USUAL_TIMEOUT = 300.0  # seconds for a GTP engine's reply
+_USUAL_DEPTH, _GREATEST_DEPTH = 4, 200  # of minimax
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class SearchPlayer:
             f"{name}={Function(value).name if callable(value) else value}"
             for name, value in sorted((self.budget | self.options).items())
         ]
-        return ",".join(settings + ([] if self.game is None else [f"game={canonical(self.game)[:200]}"]))
+        if self.game is not None:
+            settings.append(f"game={canonical(self.game)[:200]}")
+        return ",".join(settings)
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
         own, traits = start if self.game is None else self.game, validation.traits_of(start)
@@ -47,9 +50,12 @@ class SearchPlayer:
         resigns = options.pop("resign", True)
 
         def new_tree(view: Game, seat: int) -> Tree:
+            # With secrets each move has a new tree, and these must not all guess alike.
             return Tree(view, **options, seed=rng.integers(1 << 62) if traits.hidden else seed, player=seat)
 
-        engine = EnginePlayer(new_tree, rng, not traits.hidden, self.budget, resigns)
+        engine = EnginePlayer(
+            new_tree, rng, keeps_tree=not traits.hidden, budget=self.budget, resigns=resigns
+        )
         if engine.keeps_tree:
             engine.tree(own, place)
         return engine
@@ -120,50 +126,6 @@ class _Caller(Seated):
         return self.function(state)
 
 
-def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
-    """Alpha-beta, which averages over chance.
-
-    At its horizon it uses the game's `evaluate` or running score, or else calls the position even.
-    """
-    traits = validation.traits_of(state)
-    me = state.player
-    even = sum(traits.score_range or (0,)) / 2
-
-    def value(parent: Game, move: Any, place: int, left: int, alpha: float, beta: float) -> float:
-        node: Any = parent.copy()
-        node.play(turns.counterpart(node, traits, move, place))
-        if node.is_over():
-            return float(node.score(me))
-        # Chance after a move costs no depth. Chance after chance does, since such a chain need not end.
-        left -= node.player == parent.player == CHANCE
-        if left < 0 or (not left and node.player != CHANCE):
-            if "evaluate" in traits.hooks:
-                return float(node.evaluate(me))
-            return float(node.score(me) if traits.running_score else even)
-        if node.player == CHANCE:
-            outcomes = enumerate(zip(*validation.outcomes(node), strict=True))
-            return sum(
-                odds * value(node, one, at, left, -math.inf, math.inf) for at, (one, odds) in outcomes if odds
-            )
-        for at, reply in enumerate(list(node.moves())):
-            found = value(node, reply, at, left - 1, alpha, beta)
-            alpha, beta = (max(alpha, found), beta) if node.player == me else (alpha, min(beta, found))
-            if alpha >= beta:
-                break
-        return alpha if node.player == me else beta
-
-    moves = [*enumerate(state.moves())]
-    rng.shuffle(moves)
-    # Deepening one ply at a time keeps the earlier best among equals, and so prefers the quicker win.
-    for plies in range(depth):
-        best, best_value = 0, -math.inf
-        for index, (at, move) in enumerate(moves):
-            if (found := value(state, move, at, plies, best_value, math.inf)) > best_value:
-                best, best_value = index, found
-        moves.insert(0, moves.pop(best))
-    return moves[0][1]
-
-
 def try_seating(player: Player, state: Game) -> None:
     """Seat a player once, so that bad settings show before any game and workers need not compile."""
     seated = player.seat(state.copy(), 0, 0)
@@ -186,17 +148,17 @@ def player_from(spec: PlayerSpec, timeout: float = USUAL_TIMEOUT) -> Player:
         )
     kind, _, rest = spec.strip().partition(":")
     if kind.lower() == "gtp":
-        from playout.arena.outside import Outside, split_command
+        from playout.arena.gtp_player import GtpPlayer, split_command
 
-        return Outside(split_command(rest), timeout)
-    settings = read_options(rest) if kind.lower() == "minimax" else None
+        return GtpPlayer(split_command(rest), timeout)
     if spec.strip().lower() == "random":
         return Uniform()
+    settings = read_options(rest) if kind.lower() == "minimax" else None
     if settings is None or settings.keys() - {"depth"}:
         raise ValueError(
             f"there is no player {spec!r}; use search settings, random, minimax:depth=4 or gtp:COMMAND"
         )
-    return Minimax(require_count("depth", settings.get("depth", 4), most=200))
+    return Minimax(require_count("depth", settings.get("depth", _USUAL_DEPTH), most=_GREATEST_DEPTH))
 
 
 def _searching(settings: dict[str, Any]) -> SearchPlayer:

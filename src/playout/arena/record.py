@@ -18,6 +18,7 @@ from playout.contract.validation import MOST_PLAYERS
 
 VERSION = 1
 _LARGEST_FILE = 1 << 30
+_LARGEST_SCORE = 1e300  # that `final_scores` lets through
 
 
 class _Numbered(Protocol):
@@ -63,8 +64,8 @@ class GameRecord(Generic[G]):
         if header.get("version") != VERSION:
             raise FileError(self._path, f"has format {header.get('version')}, from a newer Playout")
         self.header, seats = header, header.get("seats", 2)
-        is_table = type(seats) is int and 1 <= seats <= MOST_PLAYERS
-        if not (sides := is_table and Sides.read(header.get("sides"), seats)):
+        has_seats = type(seats) is int and 1 <= seats <= MOST_PLAYERS
+        if not (sides := has_seats and Sides.read(header.get("sides"), seats)):
             raise FileError(self._path, "is damaged: its seats or sides make no sense")
         self.sides: Sides = sides
         for number, line in lines[1:]:
@@ -86,8 +87,11 @@ class GameRecord(Generic[G]):
         """Write the file anew with the games that it has. A setting that is None is left out."""
         header = {"format": f"playout {self.kind}", "version": VERSION}
         header |= {name: value for name, value in settings.items() if value is not None}
-        header |= {"sides": written} if (written := sides.written()) else {}
-        header |= {"rules": rules} | ({"player_hashes": players} if players else {})
+        if written := sides.written():
+            header["sides"] = written
+        header["rules"] = rules
+        if players:
+            header["player_hashes"] = players
         write_atomically(self._path, _line(header), *(_line(vars(game)) for game in self.games.values()))
 
     def require_same(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
@@ -115,17 +119,18 @@ class MatchRecord(GameRecord[MatchGame]):
         teams = sides if game.sides is None else Sides.read({"kind": sides.kind, "groups": game.sides}, seats)
         if not teams or teams.round_size != sides.round_size:
             return None
-        own = teams.groups[game.number // self._pairings() % sides.round_size]
+        a_side = teams.groups[game.number // self._pairings() % sides.round_size]
         shares = [0, *(1 / winners for winners in range(1, seats + 1))]
-        sound = game.a_seat == own[0] and game.points in shares and type(game.unfinished) is bool
-        sound = sound and all(map(_are_names, (game.moves, game.dead, game.b_moves or [])))
         is_together = sides.kind == "together"
-        sound = sound and is_together == (game.b_moves is not None)
-        return (
-            game
-            if sound and (game.scores is None or are_scores(game.scores, 2 if is_together else seats))
-            else None
+        is_sound = (
+            game.a_seat == a_side[0]
+            and game.points in shares
+            and type(game.unfinished) is bool
+            and all(map(_are_names, (game.moves, game.dead, game.b_moves or [])))
+            and is_together == (game.b_moves is not None)
+            and (game.scores is None or are_scores(game.scores, 2 if is_together else seats))
         )
+        return game if is_sound else None
 
     def _pairings(self) -> int:
         return 1
@@ -133,11 +138,10 @@ class MatchRecord(GameRecord[MatchGame]):
     def require_same(self, settings: dict[str, Any], rules: dict[str, Any], players: dict[str, Any]) -> None:
         """`longest` may change, as after an endless game, if it would have changed no game so far."""
         limit = settings["longest"] or math.inf
-        lengths = (
-            math.inf if one.unfinished else max(len(one.moves), len(one.b_moves or ()))
-            for one in self.games.values()
-        )
-        if all(length <= limit and length < math.inf for length in lengths):
+        if all(
+            not game.unfinished and max(len(game.moves), len(game.b_moves or ())) <= limit
+            for game in self.games.values()
+        ):
             settings = {name: value for name, value in settings.items() if name != "longest"}
         super().require_same(settings, rules, players)
 
@@ -157,7 +161,7 @@ def _are_names(value: Any) -> bool:
 
 def are_scores(value: Any, seats: int) -> bool:
     is_list = type(value) is list and len(value) == seats
-    return is_list and all(type(score) in (int, float) and abs(score) <= 1e300 for score in value)
+    return is_list and all(type(score) in (int, float) and abs(score) <= _LARGEST_SCORE for score in value)
 
 
 def seed_for(given: int | None, record: GameRecord[Any] | None) -> int:

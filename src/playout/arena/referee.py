@@ -77,14 +77,18 @@ class Fixture:
         if self.sides.kind != "dealt":
             return self.sides.groups
         count, games = self.sides.round_size, []
-        rng = Rng(round_seeds(self.seed, round_number).opening + 1)
+        rng = self.trial_rng(round_number)
         for _ in range(_SIDE_ATTEMPTS):
             if scores := self.random_game(round_number, rng)[0]:
                 games.append(scores)
             if len(groups := equal_seats(games)) >= count:
-                groups.sort(key=len)
+                groups.sort(key=len)  # if there are more than the usual sides, they are dealt out in turn
                 return [sorted(itertools.chain(*groups[side::count])) for side in range(count)]
         return self.sides.groups
+
+    def trial_rng(self, round_number: int) -> Rng:
+        """A generator for the random games that show a round's sides. It differs from the opening's."""
+        return Rng(round_seeds(self.seed, round_number).opening + 1)
 
     def random_game(self, round_number: int, rng: Rng) -> tuple[list[float] | None, int]:
         """The scores and length of random play on a round's deal. One that fails or goes on has no scores."""
@@ -122,7 +126,8 @@ class Fixture:
                         break
                     if not left:
                         return attempt
-                    left -= state.player != CHANCE
+                    if state.player != CHANCE:
+                        left -= 1
                     _play_at_random(live, rng)
             except Exception:
                 return attempt  # the game itself then meets the fault, and reports the moves to it
@@ -181,7 +186,12 @@ class Referee:
         a_seats = groups[self._a_side] if self._a_plays else ()
         teams = None if len(groups) == self._seats else [*map(list, groups)]
         game = MatchGame(
-            self._number, groups[self._a_side][0], self._names, None, 1 / sides.rivals, sides=teams
+            self._number,
+            groups[self._a_side][0],
+            self._names,
+            scores=None,
+            points=1 / sides.rivals,
+            sides=teams,
         )
         self.live = self.fixture.live(self.round)
         with contextlib.ExitStack() as stack:
@@ -190,7 +200,7 @@ class Referee:
                 scores, dead = self._play_out()
             except _LeavingError as left:
                 is_b = left.seat not in a_seats
-                forfeit = left.reason and f"{'AB'[is_b]} {left.reason}"
+                forfeit = left.reason and f"{'B' if is_b else 'A'} {left.reason}"
                 return replace(game, points=float(is_b), forfeit=forfeit, resigned=not forfeit)
         if scores is None:
             return replace(game, unfinished=True)
@@ -199,11 +209,13 @@ class Referee:
         )
 
     def _seat_players(self, stack: contextlib.ExitStack, a_seats: Container[int]) -> None:
-        *seeds, views = game_seeds(self.fixture.seed, self._number, self._seats + 1)
-        self._rng = Rng(views)
+        *seeds, views_seed = game_seeds(self.fixture.seed, self._number, self._seats + 1)
+        self._rng = Rng(views_seed)
+        if self.live.state.is_over():
+            return
         a_first = sorted(range(self._seats), key=lambda seat: seat not in a_seats)
-        for seat, seed in zip(a_first, seeds, strict=True) if not self.live.state.is_over() else ():
-            player = self.fixture.players[seat not in a_seats]
+        for seat, seed in zip(a_first, seeds, strict=True):
+            player = self.fixture.players[0 if seat in a_seats else 1]
             try:
                 seated = player.seat(self.live.view(seat, self._rng), seed, seat)
             except ForfeitError as error:
@@ -212,23 +224,24 @@ class Referee:
             seated.attend(self.live)
 
     def _play_out(self) -> tuple[list[float] | None, list[str]]:
-        """The scores, which a game that is stopped as too long has not, and the dead stones."""
+        """The scores, or None if the game is stopped as too long, and the dead stones."""
         state, traits = self.live.state, self.live.traits
         self._opening, self._opening_left = self.fixture.opening_rng(self.round), self.fixture.opening
-        unlimited_from = 0  # the moves up to here are limited by `longest`
+        # With `longest`, only a chain of chance can be endless, so that count starts again at each turn.
+        counted_from = 0
         try:
             while not state.is_over():
                 turn = validation.turn_of(state, traits)
                 if turn != Turn.CHANCE and self.length == self.fixture.longest:
                     return None, []
-                if len(self.played) - unlimited_from == validation.LONGEST_GAME:
+                if len(self.played) - counted_from == validation.LONGEST_GAME:
                     raise validation.endless(traits.name, state.player)
                 if turn == Turn.CHANCE:
                     self._play(self.live.outcome())
                 else:
                     self.take_turn(turn)
                     self.length += 1
-                    unlimited_from = len(self.played) if self.fixture.longest else 0
+                    counted_from = len(self.played) if self.fixture.longest else 0
             dead = _remove_dead(state, [*self.seated.values()])
             return validation.final_scores(state, traits), dead
         except _LeavingError:
@@ -289,7 +302,9 @@ class Referee:
             reason = f"played {reprlib.repr(move)}, on which the game {_crash(error)}"
             raise self.blame(mover, error, reason) from None
         self._names.append(name)
-        for seat, player in () if live.traits.hidden else self.seated.items():
+        if live.traits.hidden:
+            return
+        for seat, player in self.seated.items():
             drawn = live.view(seat, self._rng) if live.traits.stochastic else None
             try:
                 player.observe(move, drawn)

@@ -12,13 +12,13 @@ from playout.arena.referee import Fixture, Referee, is_out_of_room
 from playout.arena.seats import Player
 from playout.arena.setups import round_seeds, seeding_global_generators
 from playout.arena.sides import FEWEST_DEALS, Scores, Sides, changing_sides, equal_seats, fixed_sides, varies
-from playout.native.rng import Rng
 
 Runner = Callable[[Callable[[int], Any], Iterable[int]], Iterator[Any]]  # runs a job for each number
 _DEALS, _PLAYOUTS = 12, 12  # of random play, the second for each deal
 _SAMPLED_DEALS = 200  # with one game each, to tell teams from ties where that is in doubt
 _MOST_MOVES = 50_000  # in either kind of random play, after which no deal is begun
 _LONGEST_PILOT = 2000  # in turns. A pilot is a game by the players themselves, on one of those deals
+_FIRST_PILOTS = 2  # the others are played only once some game has ended
 
 
 def sides_to_seat(
@@ -47,7 +47,7 @@ def find_sides(
     They are the fixture's two, unless a tournament has more.
     """
     seats = fixture.setups.traits.players
-    if seats <= (2 if fixture.setups.traits.zero_sum else 1):
+    if seats == 1 or (seats == 2 and fixture.setups.traits.zero_sum):
         return Sides.apart(seats)
     deals = _random_deals(fixture, range(_DEALS), _PLAYOUTS)
     games, sample = [*itertools.chain(*deals.values())], [deal[0] for deal in deals.values()]
@@ -58,7 +58,8 @@ def find_sides(
     games += [*sample, *more]
     if run and _is_in_doubt(games, deals.values()):
         pilot = functools.partial(_pilot_scores, fixture, players or fixture.players)
-        for numbers in (range(2), range(2, max(_DEALS, 2 * len(players) + 2))):
+        pilots = max(_DEALS, 2 * len(players) + 2)  # enough to reach every player of a tournament
+        for numbers in (range(_FIRST_PILOTS), range(_FIRST_PILOTS, pilots)):
             for number, scores in run(pilot, numbers):
                 if scores:
                     games.append(scores)
@@ -77,9 +78,8 @@ def _is_in_doubt(games: Scores, deals: Iterable[Scores]) -> bool:
         return True  # or rivals, whom it never helped to a lead
     seats = len(games[0])
     moves_mattered = sum(any(varies(deal, seat) for seat in range(seats)) for deal in deals) >= FEWEST_DEALS
-    return not (
-        seats == 2 or moves_mattered or fixed_sides(games) or all(len({*one}) == seats for one in games)
-    )
+    never_tie = all(len({*scores}) == seats for scores in games)
+    return not (seats == 2 or moves_mattered or fixed_sides(games) or never_tie)
 
 
 def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, list[Sequence[float]]]:
@@ -87,7 +87,7 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, l
     deals: dict[int, list[Sequence[float]]] = {}
     moves, seats = 0, fixture.setups.traits.players
     for number in rounds:
-        games, rng = list[Sequence[float]](), Rng(round_seeds(fixture.seed, number).opening + 1)
+        games, rng = list[Sequence[float]](), fixture.trial_rng(number)
         for _ in range(playouts):
             scores, length = fixture.random_game(number, rng)
             moves += length
@@ -96,7 +96,8 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, l
             games.append(scores)
             if seats == len({*scores}):  # it shows that no two seats are partners in this deal
                 break
-        deals |= {number: games} if games else {}
+        if games:
+            deals[number] = games
         if moves > _MOST_MOVES or (seats == 2 and len(equal_seats(games)) == 2):
             break
     return deals
@@ -104,12 +105,13 @@ def _random_deals(fixture: Fixture, rounds: range, playouts: int) -> dict[int, l
 
 def _pilot_scores(fixture: Fixture, field: Sequence[Player], number: int) -> tuple[int, list[float] | None]:
     """Each player gets to play every seat, and to meet another."""
-    a, b = (field[(number // 4 * 2 + place) % len(field)] for place in range(2))
-    players = ((a, a), (b, b), (a, b), (b, a))[number % 4]
+    pair, lineup = divmod(number, 4)
+    a, b = field[2 * pair % len(field)], field[(2 * pair + 1) % len(field)]
+    players = ((a, a), (b, b), (a, b), (b, a))[lineup]
     fixture = dataclasses.replace(fixture, players=players, longest=_LONGEST_PILOT)
     try:
         with seeding_global_generators(round_seeds(fixture.seed, number).global_generators):
-            return number, Referee(fixture, number // 4, number).run().scores
+            return number, Referee(fixture, pair, round_number=number).run().scores
     except (Exception, SystemExit) as error:
         if is_out_of_room(error):
             raise

@@ -19,9 +19,9 @@ from playout.contract.values import position_digest
 
 Start = Game | Callable[[int], Game]
 _COMPARED = 8  # so many setups tell whether a function makes use of its seed
-_making = (
-    threading.RLock()
-)  # threads share the global generators, and the user's function may not expect them
+_USUAL_OPENING = 2
+# Threads share the global generators, and the user's function may not expect threads.
+_making = threading.RLock()
 
 
 class RoundSeeds(NamedTuple):
@@ -98,7 +98,7 @@ class Setups:
     @property
     def usual_opening(self) -> int:
         """How many random moves make the games differ, where luck or the setups do not."""
-        return 0 if has_luck(self.traits) or self.vary or self.traits.players == 1 else 2
+        return 0 if has_luck(self.traits) or self.vary or self.traits.players == 1 else _USUAL_OPENING
 
     @property
     def could_vary(self) -> bool:

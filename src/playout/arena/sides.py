@@ -76,6 +76,7 @@ class Sides:
 
     @property
     def change(self) -> bool:
+        """Whether the teams differ from game to game."""
         return self.kind in ("dealt", "shifting")
 
 
@@ -135,7 +136,8 @@ def changing_sides(deals: Sequence[Scores], sample: Scores) -> Sides | None:
         if len(sides) > 1 and any(varies(games, seat) for seat in range(seats))
     ]
     counts = collections.Counter(len(sides) for sides in groups if len(sides) > 1)
-    for count, times in counts.most_common(1):
+    if counts:
+        count, times = counts.most_common(1)[0]  # the usual number of sides
         is_told = len(telling) >= FEWEST_DEALS and fmean(telling) >= _MOSTLY
         if count < seats and times >= _MOSTLY * counts.total() and (is_told or wins_are_shared):
             return Sides.of("dealt", [range(side, seats, count) for side in range(count)])

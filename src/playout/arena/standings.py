@@ -86,14 +86,12 @@ class TournamentResult:
         return next(iter(self.matches.values()))
 
     def _points(self, player: str, opponent: str) -> list[float]:
-        """In the games where it had one side. With two sides that is all of them."""
+        """The player's points in the games where it had one side. With two sides that is all of them."""
         if match := self.matches.get((player, opponent)):
             return [game.points for game in match.games]
-        return (
-            [1 - game.points for game in match.games]
-            if (match := self.matches.get((opponent, player)))
-            else []
-        )
+        if match := self.matches.get((opponent, player)):
+            return [1 - game.points for game in match.games]
+        return []
 
     def __repr__(self) -> str:
         return f"TournamentResult({', '.join(f'{one.name} {one.elo:+z.0f}' for one in self.ratings)})"

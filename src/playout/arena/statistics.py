@@ -80,8 +80,9 @@ def sprt(rounds: Sequence[float], null: float, alternative: float, sides: int = 
     if len(rounds) < _FEWEST_ROUNDS:
         return None
     counts = Counter(rounds)
-    low, high = (misfit(counts, expected_score(lead, sides)) for lead in (null, alternative))
-    return "H1" if low - high >= _SPRT_BOUND else "H0" if high - low >= _SPRT_BOUND else None
+    null_misfit, other_misfit = (misfit(counts, expected_score(lead, sides)) for lead in (null, alternative))
+    log_ratio = null_misfit - other_misfit
+    return "H1" if log_ratio >= _SPRT_BOUND else "H0" if log_ratio <= -_SPRT_BOUND else None
 
 
 def misfit(counts: Mapping[float, int], mean: float) -> float:
@@ -106,5 +107,6 @@ def misfit(counts: Mapping[float, int], mean: float) -> float:
         if slope**2 < _TOLERANCE * bend:
             break
         low, high = (tilt, high) if slope > 0 else (low, tilt)
-        tilt = step if low < (step := tilt + slope / bend) < high else (low + high) / 2
+        stepped = tilt + slope / bend
+        tilt = stepped if low < stepped < high else (low + high) / 2
     return sum(count * math.log1p(tilt * gap) for gap, count in gaps)

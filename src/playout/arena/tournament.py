@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -58,7 +59,7 @@ def tournament(
     for (a, b), own_seed in zip(pairs, seeds_from(first.seed, len(pairs)), strict=True):
         setups, pair = first.setups.with_seed(own_seed), (entrants[a], entrants[b])
         fixtures.append(dataclasses.replace(first, setups=setups, players=pair, seed=own_seed))
-    rounds = -(-games // (sides.round_size * sides.matches_per_pair))
+    rounds = math.ceil(games / (sides.round_size * sides.matches_per_pair))
     total = rounds * sides.round_size * len(pairs)
     played = {number: game for number, game in file.games.items() if number < total} if file else {}
     missing = [number for number in range(total) if number not in played]

@@ -15,7 +15,7 @@ from playout.go.sgf.reading import stones
 
 
 @dataclass(frozen=True)
-class Outside:
+class GtpPlayer:
     command: tuple[str, ...]
     timeout: float
 
@@ -33,7 +33,8 @@ class Outside:
 def split_command(line: str) -> tuple[str, ...]:
     """Split a command as a shell does by its quotes. A backslash escapes, except on Windows."""
     lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if os.name == "nt" else "\\"
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if os.name == "nt" else "\\"
     try:
         words = [*lexer]
     except ValueError as error:
@@ -47,7 +48,8 @@ class _Controller(Seated):
     leaves_dead_stones = True
 
     def __init__(self, command: list[str], timeout: float, start: Go) -> None:
-        self._state, self._chosen = start.copy(), False
+        self._state = start.copy()
+        self._chosen = False  # the next move to be observed is the engine's own, which it has played already
         self._engine = Engine(command, timeout)
         try:
             self._set_up(start)
