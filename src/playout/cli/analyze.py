@@ -39,10 +39,11 @@ def _show_position(state: Game, seat: int, territory: "Territory | None") -> Non
         for label, note in territory.notes().items():
             screen.say(screen.labelled(label, note))
     else:
-        screen.say(screen.board(text_for(versions := versions_of(state, traits, seat), seat)))
+        versions = versions_of(state, traits, seat)
+        screen.say(screen.board(text_for(versions, seat)))
         if question := common_question(versions):
             screen.say(question, "bold")
-    screen.say(f"\nSearching for seat {seat}.\n" * searches_by_seat(traits), "dim")
+    screen.say(f"\nSearching for seat {seat}.\n" if searches_by_seat(traits) else "", "dim")
 
 
 def _as_json(result: Result, state: Game) -> dict[str, Any]:

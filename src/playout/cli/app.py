@@ -37,7 +37,7 @@ Discount = Annotated[
     float | None, typer.Option(help="What a reward one decision later is worth, up to 1.  [default: 1]")
 ]
 Horizon = Annotated[int | None, typer.Option(help="Decisions to look ahead.  [default: to the end]")]
-Searched = Annotated[
+SearchedSeat = Annotated[
     int | None,
     typer.Option(
         help="The seat to search for, with hidden information or joint moves.  [default: who moves, or 0]"
@@ -153,7 +153,7 @@ def play(
 def analyze(
     game: GameName,
     moves: Moves = "",
-    player: Searched = None,
+    player: SearchedSeat = None,
     as_json: AsJson = False,
     compile: Compile = False,
     **settings: Any,
@@ -179,7 +179,7 @@ def view(
     c: Exploration = None,
     discount: Discount = None,
     horizon: Horizon = None,
-    player: Searched = None,
+    player: SearchedSeat = None,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, help="A port on 127.0.0.1.  [default: 8765, or a free one]"),

@@ -12,6 +12,7 @@ from playout.contract.errors import CompileError, InterpretedWarning
 from playout.contract.game import Game, compiled, is_compiled
 
 _TIMED_SECONDS = 0.4
+_CLEAR_GAIN = 1.2  # a smaller ratio of speeds may be noise
 
 
 def run(game: str, moves: str, games: int, seed: int, horizon: int | None) -> None:
@@ -39,8 +40,7 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
         return f"It was not tried compiled, since it cannot be searched like this: {error}."
     compiled(cls)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", InterpretedWarning)
+        with warnings.catch_warnings(action="ignore", category=InterpretedWarning):
             quick, tree = _timed(state, seed=seed, horizon=horizon)
             session = session_of(tree)
             rules = session.store.rules
@@ -52,7 +52,8 @@ def _forecast(state: Game, seed: int, horizon: int | None) -> str:
         # This undoes `compiled(cls)`.
         del cls._playout_boundscheck  # type: ignore[attr-defined]
     ratio = quick / plain
-    change = f"about {ratio:,.{ratio < 10:d}f} times as fast" if ratio > 1.2 else "no faster"
+    decimals = 1 if ratio < 10 else 0
+    change = f"about {ratio:,.{decimals}f} times as fast" if ratio > _CLEAR_GAIN else "no faster"
     return (
         f"It would compile. With @playout.compiled or --compile it runs {change}: "
         f"{quick:,.0f} simulations a second, against {plain:,.0f}."

@@ -13,8 +13,8 @@ from playout.cli.failures import UsageError, as_usage_errors, refusals_as_usage_
 from playout.cli.many_games import fresh_setups, require_folder
 from playout.cli.positions import set_up
 from playout.cli.searching import search_options
-from playout.cli.specs import load_function
 from playout.cli.strategies import load_strategy
+from playout.cli.user_code import load_function
 from playout.contract.arguments import require_number
 from playout.contract.game import Game
 from playout.go.customs import refuse_other_games
@@ -70,11 +70,12 @@ def _read_player(text: str, state: Game, variant: Callable[[dict[str, Any]], Gam
     with as_usage_errors(f"player {text}: "):
         if "=" in text and not text.lower().startswith("minimax") and not _is_engine(text):
             settings = read_options(text)
+            # A setting that the game's `__init__` takes gives this player its own version of the game.
             own = {
                 name: settings.pop(name)
                 for name in inspect.signature(type(state)).parameters
                 if name in settings
             }
             player = search_options(state, **settings) | ({"game": variant(own)} if own else {})
-        player_from(player)
+        player_from(player)  # only to refuse a bad one
     return player

@@ -14,9 +14,10 @@ from playout.solving.equilibrium import equilibrium
 
 def run(game: str, moves: str, out: Path | None, rows: int, as_json: bool, **options: Any) -> None:
     with as_usage_errors("--"):
-        for name in ("target", "seconds"):
-            if options[name] is not None:
-                require_number(name, options[name], zero=name == "target" and bool(options["seconds"]))
+        if options["target"] is not None:  # a target of 0 may never be reached, so it needs a limit
+            require_number("target", options["target"], zero=bool(options["seconds"]))
+        if options["seconds"] is not None:
+            require_number("seconds", options["seconds"])
     require_file_place("--out", out)
     with screen.keeping_stdout_for_json(as_json), solving_games(), refusals_as_usage_errors():
         state = set_up(game, moves, seed=options["seed"])

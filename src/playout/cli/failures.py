@@ -10,6 +10,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
 from playout.cluster.packing import frames_of
 from playout.contract.errors import GameOverError, IllegalMoveError, PlayoutError
@@ -17,6 +18,7 @@ from playout.contract.errors import GameOverError, IllegalMoveError, PlayoutErro
 _PACKAGE = Path(__file__).parents[1]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_FRAMES_SHOWN = 10
 _OUT_OF_MEMORY = "the process has run out of memory, or of address space (`ulimit -v`)"
 
 
@@ -80,7 +82,7 @@ def reporting_failures() -> Iterator[None]:
             _exit(1, f"Error: {words}")
         if not frames and not isinstance(error, SyntaxError):
             raise
-        lines = [*traceback.format_list(frames[-10:]), *traceback.format_exception_only(error)]
+        lines = [*traceback.format_list(frames[-_FRAMES_SHOWN:]), *traceback.format_exception_only(error)]
         _exit(1, "Error in your code:\n" + "".join(lines).rstrip())
 
 
@@ -117,8 +119,9 @@ def _is_standard(file: str) -> bool:
 
 
 def _is_users(file: str) -> bool:
-    ours = Path(file).is_relative_to(_PACKAGE) and not Path(file).is_relative_to(_PACKAGE / "games")
+    """Whether a file may hold a game's code or what that calls. The built-in games count as the user's."""
     path = Path(file)
+    ours = path.is_relative_to(_PACKAGE) and not path.is_relative_to(_PACKAGE / "games")
     machinery = file.startswith("<frozen") or (
         path.is_relative_to(_STANDARD_LIBRARY)
         and (path.name in ("contextlib.py", "threading.py") or "importlib" in path.parts)
@@ -126,6 +129,6 @@ def _is_users(file: str) -> bool:
     return not (ours or machinery)
 
 
-def _exit(status: int, message: str) -> None:
+def _exit(status: int, message: str) -> NoReturn:
     print(message, file=sys.stderr)
     raise SystemExit(status)

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from playout.api.options import Evaluator, Selection
 from playout.cli.failures import UsageError
-from playout.cli.specs import load_function
+from playout.cli.user_code import load_function
 
 if TYPE_CHECKING:
     from playout.learning.model import Model
 
 _RULES = {rule.__name__.lower(): rule for rule in get_args(Selection)}
-_CONSTANTS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
-CONSTANTS = [*dict.fromkeys(name for names in _CONSTANTS.values() for name in names)]
+_FIELDS = {name: [field.name for field in dataclasses.fields(rule)] for name, rule in _RULES.items()}
+CONSTANTS = [*dict.fromkeys(name for names in _FIELDS.values() for name in names)]  # of all the rules
 
 
 def read_selection(usual: Selection, selection: str | None = None, **given: Any) -> Selection:
@@ -23,10 +23,10 @@ def read_selection(usual: Selection, selection: str | None = None, **given: Any)
     """
     constants = {name: value for name, value in given.items() if value is not None}
     names = [str(selection).lower()] if selection else [type(usual).__name__.lower(), *_RULES]
-    name = next((name for name in names if name in _RULES and set(constants) <= set(_CONSTANTS[name])), None)
+    name = next((name for name in names if name in _RULES and set(constants) <= set(_FIELDS[name])), None)
     if name is None:
-        forms = ", ".join(f"{name} (with {', '.join(own)})" for name, own in _CONSTANTS.items())
-        asked = f"{selection or 'one rule'}{' with ' * bool(constants)}{', '.join(constants)}"
+        forms = ", ".join(f"{name} (with {', '.join(own)})" for name, own in _FIELDS.items())
+        asked = f"{selection or 'one rule'}" + (f" with {', '.join(constants)}" if constants else "")
         raise ValueError(f"selection must be one of {forms}; not {asked}")
     rule: Selection = usual if isinstance(usual, _RULES[name]) else _RULES[name]()
     return dataclasses.replace(rule, **constants)

@@ -1,11 +1,11 @@
 """playout match"""
 
+import contextlib
 import dataclasses
-import math
 import re
 from typing import Any
 
-from playout.arena.match import match
+from playout.arena.match import LARGEST_ELO, match
 from playout.arena.result import MatchResult
 from playout.cli import screen
 from playout.cli.contestants import read_contest
@@ -31,13 +31,13 @@ def run(
 
 
 def _read_sprt(text: str | None) -> tuple[float, float] | None:
-    try:
-        low, high = map(float, re.split(r"[,\s]+", text.strip())) if text else (0, 1)
-    except ValueError:
-        low = high = math.nan
-    if not -2000 <= low < high <= 2000:
-        raise UsageError(f"--sprt takes two Elo differences, the lower first, such as 0,30; not {text!r}")
-    return (low, high) if text else None
+    if not text:
+        return None
+    with contextlib.suppress(ValueError):
+        low, high = map(float, re.split(r"[,\s]+", text.strip()))
+        if -LARGEST_ELO <= low < high <= LARGEST_ELO:
+            return low, high
+    raise UsageError(f"--sprt takes two Elo differences, the lower first, such as 0,30; not {text!r}")
 
 
 def _standing(so_far: MatchResult) -> str:

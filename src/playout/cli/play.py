@@ -46,7 +46,7 @@ def run(game: str, moves: str, seat: int, strategy: Path | None, **settings: Any
         raise GameOverError("the game is already over, so there is nothing to play")
     terminal = _TerminalGame(state, seat, flags, settings["seed"])
     if strategy:
-        terminal.follow(load_strategy(strategy, played[0][0] if played else state), played)
+        terminal.use_strategy(load_strategy(strategy, played[0][0] if played else state), played)
     terminal.play()
 
 
@@ -70,10 +70,10 @@ class _TerminalGame:
         keeps_tree = not searches_by_seat(self._traits)
         self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree, flags.budget)
         self._engine.tree(self._view(seat), seat)  # bad settings show before the first move
-        self._turns: list[LiveGame] = []  # the positions in which the person has moved
+        self._undo_stack: list[LiveGame] = []  # the positions in which the person has moved
         self._strategy: Strategy | None = None
 
-    def follow(self, strategy: "Strategy", played: list[tuple[Game, Any]]) -> None:
+    def use_strategy(self, strategy: "Strategy", played: list[tuple[Game, Any]]) -> None:
         """Have the engine play by a strategy, which needs the moves that have set the position up."""
         self._strategy = strategy
         self._live.keep_past(played)
@@ -89,7 +89,7 @@ class _TerminalGame:
         return self._flags.tree(view, player=seat)
 
     def play(self) -> None:
-        say(f"You have seat {self._seat}. " * (self._traits.players > 1) + _HELP, "dim")
+        say(f"You have seat {self._seat}. {_HELP}" if self._traits.players > 1 else _HELP, "dim")
         while not (state := self._live.state).is_over():
             try:
                 self._take_turn(state, turn_of(state, self._traits))
@@ -98,8 +98,8 @@ class _TerminalGame:
             except _LeavingError:
                 return
         self._show()
-        if count := take_off_dead(state):
-            say(count)
+        if counting := take_off_dead(state):
+            say(counting)
         say(self._verdict(final_scores(state, self._traits)), "bold")
 
     def _take_turn(self, state: Game, turn: Turn) -> None:
@@ -147,15 +147,17 @@ class _TerminalGame:
         if self._strategy:
             return self._strategy._choice_in(self._live, seat, self._rng), ""
         with screen.working("Thinking"):
-            move, result = self._engine.choose(view := self._view(seat), seat), self._engine.result
+            view = self._view(seat)
+            move = self._engine.choose(view, seat)
         if move is RESIGN:
             say("The engine resigns. You win.", "bold")
             raise _LeavingError
+        result = self._engine.result
         assert result
         # The value belongs to the search's own move, which the engine may have declined.
         remark = "" if self._traits.hidden or move is not result.move else f" ({describe_value(result)})"
         move = turns.carried_over(view, self._live.state, self._traits, move, seat)
-        return move if turn == Turn.SAMPLED else turns.among(legal, move), remark
+        return (move if turn == Turn.SAMPLED else turns.among(legal, move)), remark
 
     def _person_choice(self, state: Game, turn: Turn) -> Any:
         self._show()
@@ -179,7 +181,7 @@ class _TerminalGame:
             except IllegalMoveError as error:
                 self._run_command(text.lower(), state, names, error)
             else:
-                self._turns.append(self._live.copy())
+                self._undo_stack.append(self._live.copy())
                 return move
 
     def _read(self, state: Game, turn: Turn, text: str, names: list[str]) -> Any:
@@ -211,8 +213,8 @@ class _TerminalGame:
         """Carry out a word that is not a move."""
         if word in ("quit", "exit", "q"):
             raise _LeavingError
-        if word in ("undo", "u") and self._turns:
-            self._live = self._turns.pop()
+        if word in ("undo", "u") and self._undo_stack:
+            self._live = self._undo_stack.pop()
             self._engine.forget()
             raise _UndoneError
         if word in ("undo", "u"):
@@ -239,4 +241,4 @@ class _TerminalGame:
         outcome = (
             "You win" if mine > best_other else "The engine wins" if mine < best_other else "It is a draw"
         )
-        return f"{outcome}. Scores by seat: {', '.join(f'{score + 0:g}' for score in scores)}."
+        return f"{outcome}. Scores by seat: {', '.join(f'{score:zg}' for score in scores)}."

@@ -17,7 +17,7 @@ from playout.native.rng import Rng
 
 _SEPARATORS = re.compile(r"[\s,;()\[\]]*")
 _MOST_WORDS_IN_A_NAME = 8
-_LONGEST_NAME = 16
+_LONGEST_NAME = 16  # in characters, of moves that may be typed with nothing between them
 
 
 def set_up(
@@ -41,7 +41,7 @@ def set_up(
             raise UsageError(f"the game is over after move {number - 1} of --moves, but more moves follow")
         turn, choices = turn_of(state, traits), []
         for seat in range(traits.players if turn == Turn.SIMULTANEOUS else 1):
-            where = f"move {number} of --moves" + f", seat {seat}" * (turn == Turn.SIMULTANEOUS)
+            where = f"move {number} of --moves" + (f", seat {seat}" if turn == Turn.SIMULTANEOUS else "")
             if at == len(moves):
                 raise UsageError(f"{where}: all players move at once here, and this choice is missing")
             try:
@@ -111,7 +111,8 @@ def _next_move(state: Any, turn: Turn, seat: int, text: str, at: int) -> tuple[A
             return read_move(state, text[at:end], seat), end
         except IllegalMoveError:
             continue
-    shown = text[at : candidates[-1] if text[at : ends[0]].isdigit() and span == 1 else candidates[0]]
+    is_run_of_digits = span == 1 and text[at : ends[0]].isdigit()
+    shown = text[at : candidates[-1] if is_run_of_digits else candidates[0]]
     if turn == Turn.CHANCE:
         raise IllegalMoveError(
             f"chance moves here, and {shown[:40]!r} is none of its outcomes: {listing(names)}"

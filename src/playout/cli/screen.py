@@ -58,7 +58,8 @@ def board(state: Game | str) -> Text:
 
 def _bar(share: float, ascii_only: bool) -> str:
     whole, rest = divmod(round(share * _BAR_WIDTH * 8), 8)
-    return ("#" * whole if ascii_only else "█" * whole + _EIGHTHS[rest]).ljust(_BAR_WIDTH)[:_BAR_WIDTH]
+    bar = "#" * whole if ascii_only else "█" * whole + _EIGHTHS[rest]
+    return bar.ljust(_BAR_WIDTH)[:_BAR_WIDTH]
 
 
 def analysis(result: Result, state: Game) -> RenderableType:

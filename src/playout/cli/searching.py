@@ -13,6 +13,8 @@ from playout.cli.guidance import CONSTANTS, load_evaluator, read_selection
 from playout.contract.arguments import require_count, require_number
 from playout.contract.game import Game, is_compiled
 
+_USUAL_SECONDS = 1.0
+
 
 def search_options(state: Game, selection: str | None = None, **given: Any) -> dict[str, Any]:
     """Options as the command line has them: the selection rule by name and constants, the evaluator by file.
@@ -30,6 +32,8 @@ def search_options(state: Game, selection: str | None = None, **given: Any) -> d
 
 
 class SearchFlags:
+    """A command's budget and options. They are checked at once, before any game is loaded."""
+
     def __init__(self, seconds: float | None, simulations: int | None, **options: Any) -> None:
         with as_usage_errors("--"):
             self.seconds = None if seconds is None else require_number("seconds", seconds)
@@ -47,7 +51,7 @@ class SearchFlags:
 
     @property
     def budget(self) -> dict[str, Any]:
-        seconds = self.seconds or (None if self.simulations else 1.0)
+        seconds = self.seconds or (None if self.simulations else _USUAL_SECONDS)
         return {"seconds": seconds, "simulations": self.simulations}
 
     def analyze(self, tree: Tree) -> None:

@@ -1,25 +1,22 @@
 """Reads a game as the command line names it: `connect4`, `nim.py:Nim:stones=15`, `module:Nim`, `game.sgf`."""
 
 import contextlib
-import difflib
-import importlib
-import importlib.machinery
-import importlib.util
 import inspect
 import os
 import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from playout import games
 from playout.api.specs import read_options
 from playout.cli.failures import UsageError, as_usage_errors
+from playout.cli.user_code import load_file, load_function, load_module, no_file, suggestion
 from playout.contract.arguments import require_count
 from playout.contract.game import Game, compiled, is_compiled
 
@@ -29,8 +26,6 @@ if TYPE_CHECKING:
 _SHORT_NAMES = {"ConnectFour": "connect4", "Game2048": "2048", "KuhnPoker": "kuhn"}
 BUILT_IN = {_SHORT_NAMES.get(name, name.lower()): name for name in games.__all__}
 _LIBRARIES = ("openspiel", "gym", "gymnasium", "pettingzoo", "chess")
-_UNIMPORTABLE = "_playout_game"  # the module name for a file whose own name is taken, or has a dot
-_loaded: dict[Path, ModuleType] = {}
 _compiles = ContextVar("compiles", default=False)
 _solves = ContextVar("solves", default=False)
 _LONGEST_SPEC = 4096
@@ -39,33 +34,28 @@ _FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 _RECORD = re.compile(r"(.+?\.sgf)(?::(.*))?", re.DOTALL | re.IGNORECASE)
 
 
-@contextlib.contextmanager
-def compiling_games(wanted: bool) -> Iterator[None]:
+def compiling_games(wanted: bool) -> contextlib.AbstractContextManager[None]:
     """Have the games that are loaded inside this block compiled, as `--compile` asks."""
-    token = _compiles.set(wanted)
-    try:
-        yield
-    finally:
-        _compiles.reset(token)
+    return _setting(_compiles, wanted)
 
 
-def is_compiling() -> bool:
-    return _compiles.get()
+def solving_games() -> contextlib.AbstractContextManager[None]:
+    """Have the block also load the games that only the solver can take."""
+    return _setting(_solves, True)
 
 
 @contextlib.contextmanager
-def solving_games() -> Iterator[None]:
-    """Have the block also load the games that only the solver can take."""
-    token = _solves.set(True)
+def _setting(switch: ContextVar[bool], value: bool) -> Iterator[None]:
+    token = switch.set(value)
     try:
         yield
     finally:
-        _solves.reset(token)
+        switch.reset(token)
 
 
 def command_line(command: str, game: str, *flags: str) -> str:
     """Another command on the same game, for the user to type."""
-    words = ["playout", command, game, *["--compile"] * is_compiling(), *flags]
+    words = ["playout", command, game, *(["--compile"] if _compiles.get() else []), *flags]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
@@ -97,13 +87,13 @@ def named_class(spec: str) -> tuple[type[Game], dict[str, Any]] | None:
 
 def _class_and_options(spec: str) -> tuple[type[Game], dict[str, Any]]:
     if file := _FILE.fullmatch(spec):
-        cls, options = _class_in(_load_file(file[1]), file[1], file[2] or "")
+        cls, options = _class_in(load_file(file[1]), file[1], file[2] or "")
     else:
         name, _, rest = spec.partition(":")
         if known := _built_in(name):
             cls, options = known, rest
         elif rest and "=" not in rest.partition(":")[0]:
-            cls, options = _class_in(_load_module(name), name, rest)
+            cls, options = _class_in(load_module(name), name, rest)
         else:
             raise UsageError(
                 f"there is no game called {name!r}.{suggestion(name.lower(), [*BUILT_IN, *_LIBRARIES])} "
@@ -122,17 +112,14 @@ def _load_adapted(spec: str, overrides: dict[str, Any] | None) -> Game:
     from playout.adapters._specs import from_spec
 
     with as_usage_errors():
-        return from_spec(spec, overrides, _load_function, compiled=is_compiling(), to_solve=_solves.get())
+        return from_spec(spec, overrides, _named_function, compiled=_compiles.get(), to_solve=_solves.get())
 
 
-def _load_function(spec: str) -> Any:
-    home, _, name = spec.rpartition(":")
-    if not (home and name):
+def _named_function(spec: str) -> Any:
+    source, _, name = spec.rpartition(":")
+    if not (source and name):
         raise UsageError(f"name the function as file.py:function or package.module:function, not {spec!r}")
-    module = _load_file(home) if _FILE.fullmatch(home) else _load_module(home)
-    if not callable(function := getattr(module, name, None)):
-        raise UsageError(f"{home} has no function called {name!r}")
-    return function
+    return load_function(source, name)
 
 
 def names_record(spec: str) -> bool:
@@ -166,7 +153,7 @@ def open_record(spec: str, overrides: dict[str, Any] | None = None) -> "tuple[Re
     file, options = named.groups("") if (named := _RECORD.fullmatch(spec)) else _path_and_options(spec)
     path = Path(os.path.expanduser(file))
     if not os.path.exists(path):
-        raise _no_file(path)
+        raise no_file(path)
     with as_usage_errors():
         given = read_options(options) | (overrides or {})
         if unknown := [name for name in given if name not in _RECORD_OPTIONS]:
@@ -182,78 +169,11 @@ def open_record(spec: str, overrides: dict[str, Any] | None = None) -> "tuple[Re
     return record, blank, moves
 
 
-def _no_file(path: Path) -> UsageError:
-    try:
-        others = [name for name in os.listdir(path.parent) if name.endswith(path.suffix)]
-    except (OSError, ValueError):
-        others = []
-    return UsageError(f"there is no file {path}.{suggestion(path.name, others)}")
-
-
-def load_function(source: str, name: str) -> Callable[[Any], Any]:
-    module = _load_file(source) if source.lower().endswith(".py") else _load_module(source)
-    if not callable(function := getattr(module, name, None)):
-        raise UsageError(f"{source} has no function {name}.{suggestion(name, vars(module))}")
-    return function  # type: ignore[no-any-return]
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), 1)
-    return f" Did you mean {close[0]}?" if close else ""
-
-
 def _built_in(name: str) -> type[Game] | None:
     bare = re.sub(r"[-_ ]", "", name).lower()
     return next(
         (getattr(games, cls) for known, cls in BUILT_IN.items() if bare in (known, cls.lower())), None
     )
-
-
-class _FreshLoader(importlib.machinery.SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        """Python's own cache misses an edit that keeps the file's size and is made within a second."""
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-
-def _load_file(file: str) -> ModuleType:
-    path = Path(os.path.expanduser(file))
-    if not os.path.isfile(path):
-        raise _no_file(path)
-    if not os.access(path, os.R_OK):
-        raise UsageError(f"{path} cannot be read")
-    path = path.resolve()
-    if path in _loaded:
-        return _loaded[path]
-    sys.path.insert(0, str(path.parent))
-    sys.dont_write_bytecode = True
-    name = path.stem if path.stem not in sys.modules and "." not in path.stem else _UNIMPORTABLE
-    spec = importlib.util.spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except ValueError as error:
-        if "null bytes" not in str(error):
-            raise
-        raise UsageError(f"{path} is not UTF-8 text, which Python needs; save it as UTF-8") from None
-    if name == _UNIMPORTABLE:
-        import cloudpickle
-
-        cloudpickle.register_pickle_by_value(module)  # a match's workers could not import it
-    _loaded[path] = module
-    return module
-
-
-def _load_module(name: str) -> ModuleType:
-    if not all(part.isidentifier() for part in name.split(".")):
-        raise UsageError(f"{name!r} is neither a .py file nor a module; write file.py:Class or module:Class")
-    sys.path.insert(0, os.getcwd())
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
-            raise
-        raise UsageError(f"there is no module {name}; for a file, write {name}.py:Class") from None
 
 
 def _class_in(module: ModuleType, source: str, rest: str) -> tuple[type[Game], str]:

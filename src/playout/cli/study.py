@@ -18,7 +18,7 @@ from playout.contract.game import Game
 from playout.study.result import Study, Variants
 from playout.study.running import player_for, study, study_variants
 
-_TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
+_TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)  # a quoted text, or one character
 
 
 def run(
@@ -37,7 +37,7 @@ def run(
     first = next(iter(firsts.values()))
     with as_usage_errors("--search: "):
         options["search"] = search_options(first, **read_options(options["search"]))
-        player_for(1, options["search"])
+        player_for(1, options["search"])  # only to refuse bad options
     if options["strategy"] and vary:
         raise UsageError("--strategy is for one version of the game, so it does not go with --vary")
     if path := options.pop("strategy"):
@@ -62,7 +62,7 @@ def run(
 
 def _unused_path(stem: str) -> Path:
     """The first of STEM.html, STEM-2.html and so on that does not exist, so that no report is replaced."""
-    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.html") for number in itertools.count(1))
+    paths = (Path(f"{stem}.html" if n == 1 else f"{stem}-{n}.html") for n in itertools.count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 

@@ -50,7 +50,7 @@ def _load(
 
 
 def _whole_record(spec: str) -> tuple[Recorded, int]:
-    """With the number of moves after which it is to be shown. A fault in a later move ends it there."""
+    """A Go record, and after how many moves to show it. A fault in a later move ends it there."""
     record, blank, count = open_record(spec)
     try:
         *earlier, end = record.positions(blank)
@@ -74,7 +74,8 @@ def _viewer_options(
     record = None
     if names_record(game) and not moves:
         record, count = _whole_record(game)
-        played, state = [*record.played[:count]], [*(one for one, _ in record.played), record.end][count]
+        positions = [*(position for position, _ in record.played), record.end]
+        played, state = [*record.played[:count]], positions[count]
     else:
         state = set_up(game, moves, seed=settings["seed"], played=played)
     # A game that cannot be searched at all is reported here, before a page opens.
