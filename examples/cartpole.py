@@ -11,6 +11,7 @@ class NearTheMiddle(gymnasium.Wrapper):
     def step(self, action):
         observation, reward, *rest = self.env.step(action)
         place, speed, angle, spin = observation
+        # Roughly where the pole will be, on a track that ends 2.4 from the middle.
         pole_in_a_second = place + speed + (angle + spin) * 2 / 3
         return observation, reward - min(abs(pole_in_a_second) / 2.4, 1), *rest
 

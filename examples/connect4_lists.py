@@ -8,7 +8,7 @@ ROWS, COLUMNS = 6, 7
 @playout.compiled
 class ListConnectFour(playout.Game):
     def __init__(self):
-        self.board = [[0] * COLUMNS for _ in range(ROWS)]
+        self.board = [[0] * COLUMNS for _ in range(ROWS)]  # row 0 is the bottom
         self.player = 0
         self.winner = -1
         self.discs = 0

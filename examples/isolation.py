@@ -33,7 +33,7 @@ class TakeTurns(playout.Game):
 class Isolation(TakeTurns):
     def __init__(self, size=6, players=3):
         self.players = players
-        self.board = [[0] * size for _ in range(size)]
+        self.board = [[0] * size for _ in range(size)]  # 0 is free, 1 is burnt, and 2 + seat is a pawn
         self.pawns = [(0, 0), (size - 1, size - 1), (0, size - 1), (size - 1, 0)][:players]
         for player, (row, column) in enumerate(self.pawns):
             self.board[row][column] = 2 + player

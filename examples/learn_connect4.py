@@ -90,10 +90,8 @@ def train(network, optimizer, rounds):
 
 
 def measure(network, games, seed):
-    ours = PLAIN_UCT | {
-        "evaluator": network.evaluate,
-        "batch": 8,
-    }  # no proofs either: the network alone helps
+    # Neither side has proofs, so only the network makes the difference.
+    ours = PLAIN_UCT | {"evaluator": network.evaluate, "batch": 8}
     with concurrent.futures.ThreadPoolExecutor(1) as here:
         game = ConnectFour(playouts="uniform")
         return playout.match(game, ours, PLAIN_UCT, games=games, seed=seed, executor=here)
@@ -125,7 +123,7 @@ def main():
         rounds.append(play(network, seed=arguments.seed << 20 | number))
         loss = train(network, optimizer, rounds)
         minutes = (time.monotonic() - started) / 60
-        is_last = minutes * (number + 2) / (number + 1) > arguments.minutes
+        is_last = minutes * (number + 2) / (number + 1) > arguments.minutes  # one more round would overrun
         if number % 5 == 0 or is_last:
             history.append((minutes, loss, measure(network, 20, seed=number).score))
             print(

@@ -23,7 +23,7 @@ class LiarsDice(playout.Game):
         self.player = 0
 
     def moves(self):
-        return range(self.bid + 1, LIAR + (self.bid >= 0))
+        return range(self.bid + 1, LIAR + (self.bid >= 0))  # "liar" needs a bid to doubt
 
     def play(self, move):
         if move == LIAR:

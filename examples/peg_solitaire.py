@@ -24,7 +24,7 @@ class PegSolitaire(playout.Game):
                     grids.on_board(self.board, r, c)
                     and self.board[r][c] == self.board[row + down][column + across] == PEG
                 ):
-                    jumps.append((r, c, row, column))
+                    jumps.append((r, c, row, column))  # from the peg to the hole
         return jumps
 
     def play(self, move):

@@ -34,6 +34,7 @@ class RockSample(playout.Game):
         self.reading = None
         if move >= CHECK:
             x, y = ROCKS[move - CHECK]
+            # The sensor is always right on the spot. Its edge over a guess halves every 20 squares.
             is_right = self.rng.random() < (1 + 2 ** (-math.hypot(x - self.x, y - self.y) / 20)) / 2
             self.reading = "good" if self.good[move - CHECK] == is_right else "bad"
         elif move < SAMPLE:

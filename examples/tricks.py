@@ -20,7 +20,8 @@ class Tricks(playout.Game):
     def __init__(self, deal=0):
         self.holder = [card // HAND_SIZE for card in range(DECK_SIZE)]
         random.Random(deal).shuffle(self.holder)
-        self.lacks = [[False] * 4 for _ in range(4)]  # the suits that each seat has failed to follow
+        # The suits that each seat has failed to follow. The last row is for UNDEALT, which lacks none.
+        self.lacks = [[False] * 4 for _ in range(4)]
         self.table = [0, 0, 0]  # by seat
         self.on_table = 0
         self.suit_led = 0
