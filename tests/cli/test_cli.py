@@ -106,6 +106,24 @@ def test_playing_with_hints_undo_and_mistakes():
     assert command("play", "connect4", "--seat", 2).exit_code == 2
 
 
+PARTNERS = """
+import playout
+
+class Partners(playout.Game):
+    players, over = 4, False
+    def moves(self): return ["go"]
+    def play(self, move): self.over = True
+    def is_over(self): return self.over
+    def score(self, player): return 1 - player % 2
+"""
+
+
+def test_a_win_with_a_partner_is_no_draw(tmp_path):
+    (path := tmp_path / "partners_at_the_terminal.py").write_text(PARTNERS)
+    run = command("play", path, "--simulations", 1, stdin="go\n")
+    assert "You share the win. Scores by seat: 1, 0, 1, 0." in run.stdout
+
+
 def test_check_and_games():
     assert "No faults in 7 random games" in command("check", "tictactoe", "--games", 7).stdout
     assert "connect4" in command("games").stdout

@@ -11,6 +11,7 @@ from playout.api.planning import seeds_from
 from playout.api.result import describe_value
 from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer, may_answer_at_once
+from playout.arena.sides import is_draw
 from playout.cli import screen
 from playout.cli.failures import UsageError
 from playout.cli.positions import read_move, set_up
@@ -237,8 +238,10 @@ class _TerminalGame:
         mine = scores[self._seat]
         if len(scores) == 1:
             return f"The game is over. You score {mine:,.10g}."
-        best_other = max(score for seat, score in enumerate(scores) if seat != self._seat)
-        outcome = (
-            "You win" if mine > best_other else "The engine wins" if mine < best_other else "It is a draw"
-        )
+        if mine < max(scores):
+            outcome = "The engine wins"
+        elif is_draw(scores):
+            outcome = "It is a draw"
+        else:
+            outcome = "You win" if scores.count(mine) == 1 else "You share the win"
         return f"{outcome}. Scores by seat: {', '.join(f'{score:zg}' for score in scores)}."
