@@ -80,7 +80,7 @@ class Positions:
             self._traits,
             [*self._reach.generators, *own],
             is_blind=is_blind,
-            has_been_tested=sharing.Guard in self._reach.notes,
+            has_been_tested=self._reach.has_been_guarded,
         )
 
     def bytes_apart(self, state: Game, other: Game) -> int:

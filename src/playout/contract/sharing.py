@@ -82,7 +82,7 @@ class Guard:
 
     def glance(self) -> None:
         """Note what has changed so far, since it may change back. One search of a game need do this."""
-        if Guard not in self._reach.notes:
+        if not self._reach.has_been_guarded:
             self._note_changes()
 
     def _note_changes(self) -> None:
@@ -108,7 +108,7 @@ class Guard:
             with self._reach.lock:
                 self._require_harmless([*self._touched.values()])
             self._touched = {}
-        self._reach.notes[Guard] = True
+        self._reach.has_been_guarded = True
 
     def _require_harmless(self, touched: list[Record]) -> None:
         reach, traits = self._reach, self._traits

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from playout.contract.fingerprints.writes import CONSTRUCTORS
 from playout.contract.objects.anatomy import ATOMS, Unremarked, is_array
 from playout.contract.objects.code import (
+    CONSTRUCTORS,
     GLOBAL_LOADS,
     entries_of,
     instructions_of,

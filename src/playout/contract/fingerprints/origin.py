@@ -22,10 +22,11 @@ from playout.contract.fingerprints.behaviour import (
 )
 from playout.contract.fingerprints.definitions import Definitions, digest, is_table_of_keys, looks_random
 from playout.contract.fingerprints.trials import Extent, Trial
-from playout.contract.fingerprints.writes import CONSTRUCTORS, Writes
+from playout.contract.fingerprints.writes import Writes
 from playout.contract.game import Game, wrapped_by
 from playout.contract.literals import from_json, to_json
 from playout.contract.objects.anatomy import anatomy_of, attributes, global_generators, is_generator
+from playout.contract.objects.code import CONSTRUCTORS
 from playout.contract.objects.reach import SEARCHED
 from playout.contract.random_games import RandomGame
 from playout.contract.values import canonical

@@ -15,10 +15,9 @@ from collections.abc import Hashable, Iterable
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
-from playout.contract.objects.code import with_nested
+from playout.contract.objects.code import CONSTRUCTORS, with_nested
 
 _DEEPEST = 4
-CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _FILL_NEW_OBJECTS = (*CONSTRUCTORS, "copy", "__copy__", "__deepcopy__", "__setstate__")
 _REFLECTION = {"setattr", "delattr", "vars", "__dict__", "__setattr__", "exec"}
 _CHANGERS = {

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 _LIBRARIES = frozenset(
     {"numpy", "numba", "scipy", "pandas", "torch", "jax", "tensorflow", "sklearn", "pydantic"}
 )
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
 GLOBAL_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 _STORES = ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR", "DELETE_SUBSCR", "STORE_GLOBAL")
@@ -52,10 +53,12 @@ def names_in(code: types.CodeType, *, with_logs: bool = False) -> Names:
     # Where a constructor enters its object in a registry, as in `Unit.by_id[number] = self`.
     entering = {
         _start(step) for step in steps if step.opname == "STORE_SUBSCR" and code.co_name == "__init__"
-    }
+    } - {None}
     for at, (step, following) in enumerate(itertools.pairwise(steps)):
-        is_read = with_logs or following.opname not in _ATTRIBUTE_LOADS or following.argval not in _ADDERS
-        is_read &= _start(step) not in entering - {None} or following.opname in _ATTRIBUTE_LOADS
+        if following.opname in _ATTRIBUTE_LOADS:
+            is_read = with_logs or following.argval not in _ADDERS
+        else:
+            is_read = _start(step) not in entering
         if step.opname in GLOBAL_LOADS and is_read:
             loaded.append(step.argval)
             if following.opname == "STORE_ATTR":
@@ -67,7 +70,7 @@ def names_in(code: types.CodeType, *, with_logs: bool = False) -> Names:
         elif step.opname == "STORE_GLOBAL":
             stores.append((None, step.argval))
         elif step.opname == "IMPORT_NAME":
-            imports.append((step.argval, steps[at - 2].argval))
+            imports.append((step.argval, steps[at - 2].argval))  # the dots are loaded two steps before
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             for names, inner in zip(found, names_in(constant, with_logs=with_logs), strict=True):

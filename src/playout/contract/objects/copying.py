@@ -4,7 +4,6 @@
 array from its views, trusts a `__reduce__` that forgets the game, and fails on a long chain of objects.
 """
 
-import contextlib
 import copy
 import functools
 import itertools
@@ -15,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from playout.contract.errors import UncopyableError
-from playout.contract.objects import sets
+from playout.contract.objects import hooks, sets
 from playout.contract.objects.anatomy import (
     ATOMS,
     PLAIN_INSTANCE,
@@ -36,10 +35,11 @@ T = TypeVar("T")
 Way = Callable[[Any, Any, int], Any]  # a method of `Copier`, given an object and its depth
 _DEEPEST = 24  # what lies deeper waits its turn, so that no chain of objects is too long
 _LARGEST_OWNER = 1000  # times the size of its view. A larger one is copied only if the position holds it
-_PICKLE_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 _INDIRECT = (types.CellType, *WEAK)
 _NOTHING: Mapping[int, Any] = {}
 _are_atoms = ATOMS.issuperset
+# These pass by a class's own `__getattribute__`, `__setattr__` and `__new__`.
+_getattr, _setattr, _new = object.__getattribute__, object.__setattr__, object.__new__
 
 
 class _StartAgain(Exception):
@@ -61,7 +61,7 @@ def flat_copy(state: T) -> T | None:
     values = state.__dict__
     if not _are_atoms(map(type, values.values())) or anatomy_of(type(state)) is not PLAIN_INSTANCE:
         return None
-    _set(twin := _new(type(state)), "__dict__", values.copy())
+    _setattr(twin := _new(type(state)), "__dict__", values.copy())
     return twin
 
 
@@ -80,12 +80,18 @@ def take_place_of(state: T, other: T) -> None:
 
 
 class Copier:
+    """Makes a *twin* of each object. How, it decides once for each class: that is the class's `Way`."""
+
     def __init__(
         self, reach: Reach, kept: Mapping[int, Any] = _NOTHING, renew: Callable[[Any], Any] | None = None
     ) -> None:
-        """`renew` gives what stands for a generator. By default it is copied, with the draws ahead of it."""
+        """`kept` has, by id, what stands for objects that are not to be copied.
+
+        `renew` gives what stands for a generator. By default it is copied, with the draws ahead of it.
+        """
         self.reach, self.kept, self._renew = reach, kept, renew
-        self._shared, self._notes = reach.shared, reach.notes
+        self._shared = reach.shared
+        self._ways: dict[type, Way] = reach.ways
 
     def copy(self, root: T, *, is_owned: bool = True, stand_ins: Sequence[tuple[Any, Any]] = ()) -> T:
         """If it `is_owned`, the root is copied even where the rules can name it.
@@ -93,18 +99,18 @@ class Copier:
         `stand_ins` are pairs of an object to leave out, and one whose copy takes its place.
         """
         while True:
-            self.copies: dict[int, Any] = {}
-            self._root, self._has_looked = root, False
+            self.copies: dict[int, Any] = {}  # by the id of the original
+            self._root, self._has_looked_for_growth = root, False
             self._postponed: list[Callable[[], object]] = []
-            self._tables: list[tuple[Anatomy, Any, Any, Sequence[Any]]] = []  # those that hash their items
-            self._held: set[int] | None = None
+            self._unhashed: list[tuple[Anatomy, Any, Any, Sequence[Any]]] = []  # dicts and sets to fill
+            self._held: set[int] | None = None  # see `_holds`
             self._alive: list[Any] = []  # so that no id among the copies is used again
             try:
                 for left_out, other in stand_ins:
                     self.copies[id(left_out)] = self.twin(other, 0)
                 is_new = is_owned and id(root) not in self.copies
                 twin: T = self._way(type(root))(self, root, 0) if is_new else self.twin(root, 0)
-                if self._postponed or self._tables:
+                if self._postponed or self._unhashed:
                     self._finish()
                 return twin
             except _StartAgain:
@@ -123,7 +129,7 @@ class Copier:
         if key in self._shared and self.may_share(value):
             return value
         if kind is not list:
-            return (self._notes.get(kind) or self._way(kind))(self, value, depth + 1)
+            return (self._ways.get(kind) or self._way(kind))(self, value, depth + 1)
         twin = self.copies[key] = value[:]
         if not _are_atoms(map(type, value)):
             if depth < _DEEPEST:
@@ -133,16 +139,16 @@ class Copier:
         return twin
 
     def may_share(self, value: Any) -> bool:
+        """Asked of each object that the rules can name."""
         return True
 
     def _way(self, kind: type) -> Way:
-        if kind not in self._notes:
+        if kind not in self._ways:
             has_grown = self.reach.meet(kind)
-            self._notes[kind] = self.way_for(kind)
+            self._ways[kind] = self.way_for(kind)
             if has_grown:
                 raise _StartAgain
-        way: Way = self._notes[kind]
-        return way
+        return self._ways[kind]
 
     def way_for(self, kind: type) -> Way:
         anatomy = anatomy_of(kind)
@@ -152,26 +158,24 @@ class Copier:
         if hasattr(kind, "_playout_copy"):
             return Copier._note
         if anatomy.sort is not Sort.READABLE:
+            if issubclass(kind, type | types.ModuleType):
+                return Copier._code
             by_sort = {Sort.LUCK: Copier._generator, Sort.OPAQUE: Copier._by_itself}
-            return (
-                Copier._named
-                if issubclass(kind, type | types.ModuleType)
-                else by_sort.get(anatomy.sort, Copier.itself)
-            )
+            return by_sort.get(anatomy.sort, Copier.itself)
         if anatomy.base.__name__ == "ndarray":
             return Copier.array
         if anatomy.base in _INDIRECT:
             return Copier._indirect
-        return (
-            Copier._first_with_hook if hasattr(kind, "__deepcopy__") and anatomy.blank else _by_parts(anatomy)
-        )
+        if hasattr(kind, "__deepcopy__") and anatomy.blank:
+            return Copier._first_with_hook
+        return _by_parts(anatomy)
 
     def _finish(self) -> None:
         while self._postponed:
             self._postponed.pop()()
         # Keys are hashed last, when they are whole.
-        tables, self._tables = self._tables, []
-        for anatomy, twin, model, items in tables:
+        unhashed, self._unhashed = self._unhashed, []
+        for anatomy, twin, model, items in unhashed:
             anatomy.fill(twin, model, items)
 
     # Readable objects
@@ -183,16 +187,17 @@ class Copier:
         """One of Playout's own, which no walk enters, and which holds some of the position's objects."""
         return value._playout_copy(lambda part: part if type(part) in ATOMS else self.twin(part, depth))
 
-    def _named(self, value: Any, depth: int) -> Any:
+    def _code(self, value: Any, depth: int) -> Any:
+        """A class, module or function. What it names is shared from now on."""
         if self.reach.meet(value):
             raise _StartAgain
         return value
 
     def _function(self, value: Any, depth: int) -> Any:
-        return self._rigid(self._named(value, depth), depth)
+        return self._rigid(self._code(value, depth), depth)
 
     def _dict(self, value: dict[Any, Any], depth: int) -> Any:
-        if depth >= _DEEPEST or not (_are_atoms(map(type, value)) or _are_pairs(value)):
+        if depth >= _DEEPEST or not (_are_atoms(map(type, value)) or _are_flat_tuples(value)):
             return self.mutable(value, depth)
         twin = self.copies[id(value)] = value.copy()
         for key, item in value.items():
@@ -201,20 +206,20 @@ class Copier:
         return twin
 
     def _set(self, value: set[Any], depth: int) -> Any:
-        if not (_are_atoms(map(type, value)) or _are_pairs(value)):
+        if not (_are_atoms(map(type, value)) or _are_flat_tuples(value)):
             return self.mutable(value, depth)
         twin = self.copies[id(value)] = sets.exact_copy(value)
         return twin
 
     def _instance(self, value: Any, depth: int) -> Any:
         """The commonest case of `mutable`: an object that is its `__dict__` and no more."""
-        own = _get(value, "__dict__")
+        own = _getattr(value, "__dict__")
         if depth >= _DEEPEST or id(own) in self._shared:
             return self.mutable(value, depth)
-        if not self._has_looked and depth:
+        if not self._has_looked_for_growth and depth:
             self._look_for_growth()
         twin = self.copies[id(value)] = _new(type(value))
-        _set(twin, "__dict__", values := own.copy())
+        _setattr(twin, "__dict__", values := own.copy())
         for name, item in own.items():
             if type(item) not in ATOMS:
                 values[name] = self.twin(item, depth)
@@ -223,11 +228,11 @@ class Copier:
     def mutable(self, value: Any, depth: int) -> Any:
         anatomy = anatomy_of(type(value))
         assert anatomy.blank
-        if not self._has_looked and (anatomy.has_dict or anatomy.slots):
+        if not self._has_looked_for_growth and (anatomy.has_dict or anatomy.slots):
             self._look_for_growth()
         twin = self.copies[id(value)] = anatomy.blank(value)
-        if anatomy.has_dict and ((own := _get(value, "__dict__")) is value or id(own) in self._shared):
-            _set(twin, "__dict__", twin if own is value else own)
+        if anatomy.has_dict and ((own := _getattr(value, "__dict__")) is value or id(own) in self._shared):
+            _setattr(twin, "__dict__", twin if own is value else own)
         elif anatomy.has_dict or anatomy.slots:
             anatomy.set_attributes(twin, anatomy.attributes(value))  # it may be hashed before it is filled
         if anatomy.base is list:
@@ -242,7 +247,7 @@ class Copier:
         anatomy = anatomy_of(type(value))
         items = self._twins(anatomy.items(value), depth)
         if issubclass(anatomy.base, dict | set):
-            self._tables.append((anatomy, twin, value, items))
+            self._unhashed.append((anatomy, twin, value, items))
         else:
             anatomy.fill(twin, value, items)
         self._copy_attributes(anatomy, value, twin, depth)
@@ -278,9 +283,7 @@ class Copier:
         """A weak reference or a closure's cell may lead out of the position, to a window or a client."""
         anatomy = anatomy_of(type(value))
         target = next(iter(anatomy.items(value)), None)
-        is_tool = (
-            anatomy_of(type(target)).sort is Sort.OPAQUE or (types.CellType, type(target)) in self._notes
-        )
+        is_tool = anatomy_of(type(target)).sort is Sort.OPAQUE or type(target) in self.reach.tools_in_closures
         if (is_tool or anatomy.build) and not isinstance(target, Iterator) and not self._holds(target):
             return value
         return self._rigid(value, depth) if anatomy.build else self.mutable(value, depth)
@@ -293,7 +296,7 @@ class Copier:
         return id(value) in self.copies or id(value) in (self._held or ())
 
     def _look_for_growth(self) -> None:
-        self._has_looked = True
+        self._has_looked_for_growth = True
         if self.reach.has_grown():
             raise _StartAgain
 
@@ -334,14 +337,15 @@ class Copier:
             raise CannotCopy(value)
         try:
             if hook := getattr(type(value), "__deepcopy__", None):
-                twin = self.copies[id(value)] = hook(value, _Memo(self))
+                memo = hooks.Memo(self.copies, (self.kept, self._shared), self._alive, self._renew)
+                twin = self.copies[id(value)] = hook(value, memo)
                 return twin
-            recipe = copy.dispatch_table.get(type(value), operator.methodcaller("__reduce_ex__", 4))(value)  # type: ignore[attr-defined]
+            recipe = hooks.recipe_for(value)
         except (TypeError, ValueError, RecursionError, NotImplementedError, copy.Error) as error:
             raise CannotCopy(value) from error
         return value if isinstance(recipe, str) else self._rebuild(value, depth, *recipe)
 
-    def _rebuild(self, value: Any, depth: int, make: Any, arguments: Any, *later: Any) -> Any:
+    def _rebuild(self, value: Any, depth: int, make: Any, arguments: Any, *rest: Any) -> Any:
         """Follow a recipe from `__reduce__`, with our own copies of its ingredients."""
 
         def whole(parts: Any) -> Any:
@@ -351,17 +355,8 @@ class Copier:
                 self._finish()
             return twins
 
-        state, items, pairs = (*later, None, None, None)[:3]
         twin = self.copies[id(value)] = make(*whole(arguments))
-        if state is not None and hasattr(twin, "__setstate__"):
-            twin.__setstate__(whole(state))
-        elif state is not None:
-            own, slots = whole(state) if type(state) is tuple else (whole(state), None)
-            anatomy_of(type(twin)).set_attributes(twin, attributes(twin) | (own or {}) | (slots or {}))
-        for item in whole([*(items or ())]):
-            twin.append(item)
-        for key, item in whole([*(pairs or ())]):
-            twin[key] = item
+        hooks.finish_recipe(twin, whole, *rest)
         return twin
 
     def _first_with_hook(self, value: Any, depth: int) -> Any:
@@ -369,31 +364,24 @@ class Copier:
 
         It does if it shares the object, or gives each copy a handle of its own on something outside.
         """
-        kind, handles, is_needed = type(value), set[str](), hasattr(type(value), "__del__")
-        with contextlib.suppress(Exception):
-            first, second = copy.deepcopy(value), copy.deepcopy(value)
-            others = attributes(second)
-            handles = {
-                name
-                for name, one in attributes(first).items()
-                if type(one) in (int, str, bytes) and one != others.get(name)
-            }
-            is_needed |= first is value or bool(handles)
-        self._notes[kind] = _OwnHook(handles) if is_needed else _by_parts(anatomy_of(kind))
-        return self._notes[kind](self, value, depth)
+        kind, (is_shared, handles) = type(value), hooks.try_deepcopy(value)
+        is_needed = is_shared or handles or hasattr(kind, "__del__")
+        self._ways[kind] = _OwnHook(handles) if is_needed else _by_parts(anatomy_of(kind))
+        return self._ways[kind](self, value, depth)
 
     def _find_way_round(self, failure: CannotCopy) -> None:
-        """Let the nearest holder that knows how to copy itself do so, or else raise."""
+        """Have the nearest closure share it, or the nearest holder with a hook copy itself. Or raise."""
         culprit = failure.args[0]
         visit = next((one for one in walk(self._root, self._shared) if one.value is culprit), None)
         inner: Visit | None = None
         for holder in visit.lineage() if visit else ():
             kind = type(holder.value)
-            if kind is types.CellType and inner and (kind, type(inner.value)) not in self._notes:
-                self._notes[kind, type(inner.value)] = True
+            if kind is types.CellType and inner and type(inner.value) not in self.reach.tools_in_closures:
+                self.reach.tools_in_closures.add(type(inner.value))
                 return
-            if inner and _has_hooks(holder) and ("hook", kind) not in self._notes:
-                self._notes["hook", kind], self._notes[kind] = True, _OwnHook(set(), may_drop=True)
+            if inner and hooks.has_hooks(holder) and kind not in self.reach.tried_hooks:
+                self.reach.tried_hooks.add(kind)
+                self._ways[kind] = _OwnHook(set(), may_drop=True)
                 return
             inner = holder
         what = failure.args[1] if len(failure.args) > 1 else type(culprit).__name__
@@ -417,7 +405,7 @@ class _OwnHook(NamedTuple):
         copier._finish()
         if difference(value, twin, rigour=Rigour.CONTENTS, ignores=self._is_excused) is None:
             return twin
-        copier.reach.notes[type(value)] = _by_parts(anatomy_of(type(value)))
+        copier.reach.ways[type(value)] = _by_parts(anatomy_of(type(value)))
         raise _StartAgain
 
     def _is_excused(self, name: str, _: Any, copied: Any) -> bool:
@@ -427,46 +415,11 @@ class _OwnHook(NamedTuple):
 def is_copied_by_parts(value: Any, reach: Reach) -> bool:
     """Whether it is a user's object whose own hooks, if it has any, have not been found to be needed."""
     kind, anatomy = type(value), anatomy_of(type(value))
-    is_hooked = isinstance(reach.notes.get(kind), _OwnHook)
+    is_hooked = isinstance(reach.ways.get(kind), _OwnHook)
     return anatomy.sort is Sort.READABLE and is_users_module(kind.__module__) and not is_hooked
 
 
-def _has_hooks(visit: Visit) -> bool:
-    """Gymnasium's and PettingZoo's do not count: they build a fresh environment."""
-    bases = type(visit.value).__mro__[:-1] if visit.anatomy.blank and visit.holder else ()
-    return "_ezpickle_args" not in attributes(visit.value) and any(
-        hook in vars(base)
-        for base in bases
-        if base is not visit.anatomy.base
-        for hook in (*_PICKLE_HOOKS, "__deepcopy__")
-    )
-
-
-class _Memo(dict[int, Any]):
-    """What `copy.deepcopy` is to use inside an object's own hook. C++ classes insist on a real dict."""
-
-    def __init__(self, copier: Copier) -> None:
-        self._copier, self.renew = copier, copier._renew
-        self[id(self)] = copier._alive
-
-    def __missing__(self, key: int) -> Any:
-        copier = self._copier
-        return next((known for known in (copier.copies, copier.kept) if key in known), copier._shared)[key]
-
-    def __contains__(self, key: Any) -> bool:
-        return self.get(key, self) is not self
-
-    def __setitem__(self, key: int, twin: Any) -> None:
-        (super().__setitem__ if key == id(self) else self._copier.copies.__setitem__)(key, twin)
-
-    def get(self, key: int, default: Any = None) -> Any:
-        try:
-            return self[key]
-        except KeyError:
-            return default
-
-
-def _are_pairs(keys: Any) -> bool:
+def _are_flat_tuples(keys: Any) -> bool:
     """Whether they are all tuples of numbers and texts, as the cells of a board are."""
     return {*map(type, keys)} == {tuple} and _are_atoms(map(type, itertools.chain.from_iterable(keys)))
 
@@ -478,6 +431,3 @@ def _is_rigid(value: Any) -> bool:
 def _view_like(view: Any, owner: Any, memory: Any) -> Any:
     offset = view.ctypes.data - owner.ctypes.data
     return type(view)(view.shape, view.dtype, memory, offset if view.size else 0, view.strides)
-
-
-_get, _set, _new = object.__getattribute__, object.__setattr__, object.__new__

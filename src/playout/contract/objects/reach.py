@@ -19,6 +19,7 @@ from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
 from playout.contract.objects.code import (
+    CONSTRUCTORS,
     entries_of,
     installed_package,
     is_users_module,
@@ -35,8 +36,7 @@ SEARCHED = (
     *("chances", "resample", "moves_for", "sample_move", "features", "move_index", "observation_for"),
     "seen_as",
 )
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
-_NOT_IN_PLAY = {*_CONSTRUCTORS, "__init_subclass__", "__set_name__", "__del__", "__annotate_func__"}
+_NOT_IN_PLAY = {*CONSTRUCTORS, "__init_subclass__", "__set_name__", "__del__", "__annotate_func__"}
 _NOT_IN_PLAY |= {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
 _BY_COMPUTED_NAME = {"getattr", "__getattribute__", "attrgetter", "methodcaller"}
 # Their objects only hold others. The rest of the standard library's, such as a queue, are tools.
@@ -65,6 +65,7 @@ def reach_of(cls: type, entries: tuple[str, ...] = SEARCHED) -> "Reach":
 
 @functools.lru_cache(maxsize=_KEPT_CLASSES)
 def _kept_reach(cls: type, entries: tuple[str, ...]) -> list["Reach"]:
+    """A box for the latest one, so that it can be replaced."""
     return []
 
 
@@ -89,28 +90,38 @@ class Reach:
 
     def __init__(self, cls: type, entries: tuple[str, ...]) -> None:
         self.shared: dict[int, Any] = {id(one): one for one in (sys.stdin, sys.stdout, sys.stderr)}
+        self.classes: list[type] = []  # the user's, in the order of meeting
         self.has_met_position = False
-        self.searches = 0  # that are under way
+        self.lock = threading.RLock()
+
         self.records: list[Record] = []  # of what is shared and may change
         self._watch_of_records = Watch([])
+        self._room = _MOST_WATCHED  # for more records
         self.has_blind_spots = False  # something shared may change with no record to show it
+        self.searches = 0  # that are under way
+        self.has_been_guarded = False  # a `sharing.Guard` has judged a search's changes
+
         self.generators: list[Any] = []
         self.uses_global_luck = False  # it names `random` or `numpy.random`
         self.makes_luck = False  # it can make a generator, or ask the system for random bytes
-        self.notes: dict[Any, Any] = {}  # what others have found out about this game's classes
-        self.lock = threading.RLock()
-        self._root, self._room = cls, _MOST_WATCHED
-        self.classes: list[type] = []  # the user's, in the order of meeting
-        self._met: set[Any] = set()
+
+        # What others have found out about this game's classes. The first three are a `Copier`'s.
+        self.ways: dict[type, Any] = {}
+        self.tools_in_closures: set[type] = set()  # these cannot be copied, so a closure shares them
+        self.tried_hooks: set[type] = set()  # these hold something that only their own hooks might copy
+        self.notes: dict[Any, Any] = {}
+
+        self._root = cls
+        self._met: set[Any] = set()  # the classes, functions and bindings that have been taken in
         self._held: set[Any] = set()  # the classes and functions that positions hold
-        self._packages: set[str | None] = {None}
+        self._packages: set[str | None] = {None}  # those that are looked into. None is the user's own files
         self._deferred: defaultdict[str | None, list[Callable[[], None]]] = defaultdict(list)  # by package
-        self._names: set[str] = set()
-        self._unnamed: defaultdict[str, list[type]] = defaultdict(list)  # the classes that have each name
-        self._setup_names: set[str] = set()
-        self._has_computed_names = False
+        self._names: set[str] = set()  # the attributes that searched code uses
+        self._unnamed: defaultdict[str, list[type]] = defaultdict(list)  # for any other, the classes with it
+        self._setup_names: set[str] = set()  # those that constructors use
+        self._has_computed_names = False  # searched code calls `getattr` or the like
         self._work: deque[Callable[[], None]] = deque()
-        # Side by side, so that all are checked without a loop in Python.
+        # Each name's lookup and its value. They lie side by side, so that `is_current` needs no loop.
         self._lookups: list[Callable[[], Any]] = []
         self._values: list[Any] = []
         self._registries = Registries(self.shared, self._take)
@@ -175,6 +186,7 @@ class Reach:
         self._extend(retake)
 
     def _extend(self, step: Callable[[], None]) -> bool:
+        """Do the step, and all that it leads to. True if more is shared now."""
         with self.lock:
             count = len(self.shared)
             self._work.append(step)
@@ -205,7 +217,7 @@ class Reach:
             if not self._follows(base.__module__, lambda: self._take_class(cls, is_made=is_made)):
                 continue
             if is_made and base not in self._root.__mro__:
-                for name in sorted(vars(base).keys() & _CONSTRUCTORS):
+                for name in sorted(vars(base).keys() & CONSTRUCTORS):
                     self._bind(base, name)
             if base not in self._met:
                 self.classes.append(base)
@@ -216,10 +228,11 @@ class Reach:
     def _take_member(self, owner: type, name: str, member: Any) -> None:
         if not (name.startswith("__") and name.endswith("__")):
             self._unnamed[name].append(owner)
-            self._name([name] * (name in self._names))
+            if name in self._names:
+                self._name([name])
         elif name not in _NOT_IN_PLAY and isinstance(member, (types.FunctionType, *_WRAPPERS)):
             self._bind(owner, name)  # Python calls it without its name
-        elif name in _CONSTRUCTORS:
+        elif name in CONSTRUCTORS:
             self._note_setup(owner, member)
 
     def _note_setup(self, owner: type, constructor: Any) -> None:
@@ -305,6 +318,7 @@ class Reach:
                 self._look_into(value, name)
             if can_change(visit) and is_open(value):
                 self._watch(visit, name)
+            # No record shows how far an iterator has come. A file is taken to be a log.
             self.has_blind_spots |= (
                 visit.anatomy.sort is Sort.OPAQUE
                 and hasattr(type(value), "__next__")
@@ -316,7 +330,8 @@ class Reach:
         self._note_luck(value)
         if kind is types.FunctionType:
             self._take_function(value)
-            self._take([vars(value)] if _has_own_state(value) else [], f"vars({value.__name__})")
+            if _has_own_state(value):
+                self._take([vars(value)], f"vars({value.__name__})")
         elif issubclass(kind, _WRAPPERS):
             parts = ("fget", "fset", "__func__", "__wrapped__")
             self._take([getattr(value, part, None) for part in parts], name)
