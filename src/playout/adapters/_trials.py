@@ -16,7 +16,7 @@ from playout.contract.objects.code import names_in
 from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import borrowed, drawing_from, state_of
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.versions import global_value
 from playout.native.rng import Rng
 

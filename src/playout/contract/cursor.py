@@ -14,7 +14,8 @@ from playout.contract.game import Game
 from playout.contract.lines import keys_of, positions_along
 from playout.contract.objective import Objective
 from playout.contract.solutions import Sighting, Solution, moves_of_root
-from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS, Traits
+from playout.contract.traits import MOST_PLAYERS, Traits
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.native.primitives import call, wrapping
 from playout.native.rng import RngState
 from playout.native.structs import Array, S, Struct, struct

@@ -15,7 +15,8 @@ from playout.contract.futures import have_same_future, same_members
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.comparing import first_difference, same
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.native.rng import Rng
 
 _DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.random_games import random_positions
-from playout.contract.validation import Traits, Turn, turn_of
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn, turn_of
 from playout.native.rng import Rng
 
 LARGEST_INDEX = (1 << 24) - 1

@@ -10,7 +10,8 @@ from playout.contract import turns, validation
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.random_games import RandomGame
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 

@@ -17,7 +17,7 @@ from playout.contract.objects.copying import copy_of_part
 from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import digest
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 
 Steps = Sequence[tuple[Game, Any]]  # positions, each with one of its own moves
 _CONTAINERS = (list, tuple, set, frozenset, dict)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from playout.contract import validation
 from playout.contract.game import CHANCE, Game
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 
 NO_HORIZON = 1 << 62
 

@@ -16,7 +16,8 @@ from playout.contract.game import Game
 from playout.contract.objective import Tally, estimates, scores_at_end
 from playout.contract.objects.comparing import same
 from playout.contract.objects.walking import Visit, walk
-from playout.contract.validation import LONGEST_GAME, Traits
+from playout.contract.traits import Traits
+from playout.contract.validation import LONGEST_GAME
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 

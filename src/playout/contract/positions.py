@@ -15,7 +15,8 @@ from playout.contract.objects.pairing import CopyPairing, Pairing, holds_part_of
 from playout.contract.objects.reach import Reach, reach_of
 from playout.contract.objects.walking import size_apart
 from playout.contract.tables import Tables
-from playout.contract.validation import Traits, listed_moves, traits_of
+from playout.contract.traits import Traits, traits_of
+from playout.contract.validation import listed_moves
 
 _TRIAL_GAMES = 8
 _OWN_COPY = "whether the game's own copy is needed"

@@ -6,7 +6,7 @@ from typing import Any, Self
 from playout.contract import turns, validation
 from playout.contract.errors import attach_route
 from playout.contract.game import Game
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits, traits_of
 from playout.native.rng import Rng
 
 Pick = Callable[[Any, Traits, Any], Any]
@@ -34,7 +34,7 @@ class RandomGame:
         The moves are played on `state` itself, unless `play` returns a new position.
         """
         self.state, self.played = state, list[Any]()
-        self._traits, self._rng, self._longest = validation.traits_of(state), rng, longest
+        self._traits, self._rng, self._longest = traits_of(state), rng, longest
         self._pick, self._play = pick, play
 
     def __iter__(self) -> Iterator[Any]:

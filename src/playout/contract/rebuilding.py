@@ -15,7 +15,8 @@ from playout.contract.history import ATTRIBUTE, History, Origin, history_of, not
 from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.comparing import first_difference
 from playout.contract.objects.copying import take_place_of
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import code_of_value
 from playout.native.rng import Rng
 

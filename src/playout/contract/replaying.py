@@ -9,7 +9,8 @@ from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.randomness import drawing_from
 from playout.contract.rebuilding import rebuild
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.native.rng import Rng
 
 _ATTEMPTS = 16

@@ -13,7 +13,7 @@ from playout.contract.objects.reach import reach_of
 from playout.contract.objects.snapshots import Record, Snapshot, can_change, changed, weight
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.random_games import RandomGame
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.values import canonical
 from playout.contract.watchdog import finding_line
 from playout.native.rng import Rng

@@ -16,7 +16,8 @@ from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import distance, same
 from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.objects.reach import reach_of
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.native.rng import Rng, share_at
 
 

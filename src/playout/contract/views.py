@@ -23,7 +23,8 @@ from playout.contract.randomness import (
     with_fresh_luck,
 )
 from playout.contract.replaying import resample
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import canonical, code_of_value
 from playout.native.rng import Rng
 

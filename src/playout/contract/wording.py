@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from playout.contract import turns, validation
+from playout.contract import turns
 from playout.contract.game import SIMULTANEOUS, Game
 from playout.contract.lines import Replay
 from playout.contract.move_text import join_names
+from playout.contract.traits import traits_of
 
 _LONG_DECIMAL = re.compile(r"\d+\.\d{7,}(?:e-?\d+)?")
 
@@ -40,7 +41,7 @@ def names_along(start: Game, line: Sequence[Any]) -> list[str]:
     """The names of a line's moves. Steps may be slow, so it is played only if the game names its moves."""
     if type(start).move_name is Game.move_name:
         return [turns.name_of(None, move) for move in line]
-    replay, names = Replay(start, validation.traits_of(start)), []
+    replay, names = Replay(start, traits_of(start)), []
     for move in line:
         names.append(turns.name_of(replay.state, own := replay.legal_form(move)))
         replay.play(own)

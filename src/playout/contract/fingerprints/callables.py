@@ -15,7 +15,8 @@ from playout.contract.fingerprints.rules import edit_between
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, global_generators, is_array
 from playout.contract.random_games import random_positions
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits, traits_of
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
@@ -95,7 +96,7 @@ def _answers(evaluator: Callable[..., Any], start: Game, seed: int) -> list[list
     """Some of its priors, and its values. It is asked about one position at a time, as any search may ask."""
     import numpy as np
 
-    if (traits := validation.traits_of(start)).costly:
+    if (traits := traits_of(start)).costly:
         return None
     try:
         with randomness.borrowed(global_generators(), 0), randomness.following(start, Rng(0)):

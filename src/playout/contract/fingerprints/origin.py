@@ -29,6 +29,7 @@ from playout.contract.objects.anatomy import anatomy_of, attributes, global_gene
 from playout.contract.objects.code import CONSTRUCTORS
 from playout.contract.objects.reach import SEARCHED
 from playout.contract.random_games import RandomGame
+from playout.contract.traits import traits_of
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
@@ -191,7 +192,7 @@ def _first_steps(start: Game) -> list[list[Game]]:
     """The start, paired with the position after each of its moves."""
     steps = []
     with contextlib.suppress(Exception), _seeded():
-        turn = validation.turn_of(start, validation.traits_of(start))
+        turn = validation.turn_of(start, traits_of(start))
         for place in range(min(len(turns.options(start.copy(), turn, 0)), _MOST_FIRST_MOVES)):
             after = start.copy()
             after.play(turns.options(after, turn, 0)[place])

@@ -3,11 +3,10 @@
 import sys
 from typing import Any
 
-from playout.contract import validation
 from playout.contract.fingerprints.definitions import Definitions, digest
 from playout.contract.fingerprints.trials import Extent, Trial
 from playout.contract.game import Game, is_compiled
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits, traits_of
 
 _TRIAL_MOVES = 400
 _NAMES_SHOWN = 3
@@ -75,7 +74,7 @@ def listed(edited: list[str]) -> str:
 
 def _trial_games(start: Game) -> str | None:
     """A digest of the choices and scores in some random games, where moves alone decide them."""
-    traits = validation.traits_of(start)
+    traits = traits_of(start)
     if traits.stochastic or traits.sampled or traits.costly:
         return None
     trial = Trial(start, Extent(_TRIAL_MOVES, 0))

@@ -14,6 +14,7 @@ from playout.contract.fingerprints.definitions import digest, looks_random
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import attributes, global_generators
 from playout.contract.objects.code import steps_of
+from playout.contract.traits import traits_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.contract.views import fixed_luck
@@ -74,7 +75,7 @@ class Trial:
         self.ends: list[Game] = []
         self._seen: dict[str, list[Any]] = collections.defaultdict(list)
         self._rng, self._work, self._most_work = random.Random(0), 0, 0
-        self._traits, self.extent = validation.traits_of(start), Extent(0, 0)
+        self._traits, self.extent = traits_of(start), Extent(0, 0)
         self._asked = sorted(self._traits.hooks.intersection(asked, _QUESTIONS))
         with randomness.borrowed(global_generators(), 0), randomness.following(start, Rng(0)):
             try:
