@@ -71,9 +71,10 @@ class Anatomy(NamedTuple):
     """A readable object that can change has `blank` and `fill`. One that cannot has `build`."""
 
     sort: Sort = Sort.READABLE
-    items: Callable[[Any], Sequence[Any]] = lambda _: ()
-    frame: Callable[[Any], Any] = lambda _: None
+    items: Callable[[Any], Sequence[Any]] = lambda _: ()  # the objects that it holds, other than attributes
+    frame: Callable[[Any], Any] = lambda _: None  # the rest of it, such as a deque's `maxlen`
     blank: Callable[[Any], Any] | None = None  # a new object of the same class
+    # It gives the target the model's frame, and these items.
     fill: Callable[[Any, Any, Sequence[Any]], object] = lambda target, model, items: None
     build: Callable[[Any, Sequence[Any]], Any] | None = None  # one like the model, with these items
     base: type = object  # the built-in class that holds the items
@@ -97,8 +98,10 @@ class Anatomy(NamedTuple):
         """Replace all of them."""
         values = values.copy()
         for slot in self.slots:
-            slot.__set__(target, values.get(slot.__name__))
-            if values.pop(slot.__name__, self) is self:
+            if slot.__name__ in values:
+                slot.__set__(target, values.pop(slot.__name__))
+            else:
+                slot.__set__(target, None)  # deleting an empty slot would raise
                 slot.__delete__(target)
         if self.has_dict:
             own = object.__getattribute__(target, "__dict__")
@@ -117,12 +120,13 @@ class Anatomy(NamedTuple):
         if place >= len(items):
             return f".{[*self.attributes(value)][place - len(items)]}"
         if issubclass(self.base, dict):
-            key = items[place % len(value)] if place < 2 * len(value) else None
-            return f"[{key!r:.40}]" if len(value) <= place < 2 * len(value) else ".keys()"
+            is_value = len(value) <= place < 2 * len(value)  # the keys come first
+            return f"[{items[place - len(value)]!r:.40}]" if is_value else ".keys()"
         if self.base is types.FunctionType and place < len(value.__code__.co_freevars):
             return f".<{value.__code__.co_freevars[place]}>"
-        is_indexed = self.base in (list, tuple, collections.deque)
-        return f"[{place}]" if is_indexed else "" if self.base is types.CellType else ".<...>"
+        if self.base in (list, tuple, collections.deque):
+            return f"[{place}]"
+        return "" if self.base is types.CellType else ".<...>"
 
 
 def is_array(value: object) -> bool:
@@ -163,6 +167,9 @@ def attributes(owner: object) -> dict[str, Any]:
 
 def slot_names(cls: type) -> tuple[str, ...]:
     return tuple(slot.__name__ for slot in anatomy_of(cls).slots)
+
+
+# The built-in classes
 
 
 def _sequence(base: Any, frame: Callable[[Any], Any] = lambda _: None) -> Anatomy:
@@ -253,6 +260,7 @@ def _build_function(model: Any, items: Sequence[Any]) -> Any:
 
 
 def _rigid(base: type, items: Callable[[Any], Any], build: Callable[[Any, Any], Any], **more: Any) -> Anatomy:
+    """Of a class whose objects cannot be filled once they are made."""
     return Anatomy(items=items, build=build, base=base, **more)
 
 
@@ -359,6 +367,9 @@ _ARRAY = Anatomy(
 )
 
 
+# Any class
+
+
 def _find_anatomy(cls: type) -> Anatomy:
     names = {f"{base.__module__}.{base.__name__}" for base in cls.__mro__}
     if cls in ATOMS or names & _VALUES or issubclass(cls, Unremarked):
@@ -367,7 +378,7 @@ def _find_anatomy(cls: type) -> Anatomy:
     slots = tuple(member for member in members if isinstance(member, types.MemberDescriptorType))
     own: dict[str, Any] = {"has_dict": bool(cls.__dictoffset__), "slots": slots}
     if cls is object or names & _SINGULAR or cls.__name__ == "cython_function_or_method":
-        return Anatomy(Sort.SINGULAR, **own) if not issubclass(cls, type) else Anatomy(Sort.SINGULAR)
+        return Anatomy(Sort.SINGULAR) if issubclass(cls, type) else Anatomy(Sort.SINGULAR, **own)
     if cls is functools._lru_cache_wrapper:
         return _CACHED_FUNCTION
     if names & _GENERATORS:
@@ -380,7 +391,8 @@ def _find_anatomy(cls: type) -> Anatomy:
     if _is_copied_by_a_library(cls):
         return Anatomy(Sort.OPAQUE, base=native, is_closed=True, **own)
     if native in _BASES and not hasattr(cls, "thisown"):  # SWIG's proxies have that
-        return PLAIN_INSTANCE if (found := _BASES[native]._replace(**own)) == PLAIN_INSTANCE else found
+        found = _BASES[native]._replace(**own)
+        return PLAIN_INSTANCE if found == PLAIN_INSTANCE else found  # callers test for it with `is`
     is_iterator = issubclass(cls, Iterator) and is_standard_module(native.__module__)
     return Anatomy(Sort.OPAQUE, _iterator_items if is_iterator else lambda _: (), base=native, **own)
 
@@ -393,12 +405,10 @@ def is_python_class(cls: type) -> bool:
     if cls.__module__ == "typing":
         return True
     slots = sum(isinstance(member, types.MemberDescriptorType) for member in vars(cls).values())
-    room = (cls.__base__ or object).__basicsize__ + tuple.__itemsize__ * (
-        slots + 2
-    )  # a dict, weak references
+    words = slots + 2  # with one for a dict, and one for weak references
+    room = (cls.__base__ or object).__basicsize__ + words * tuple.__itemsize__
     is_built_in = isinstance(vars(cls).get("__new__"), types.BuiltinMethodType)
-    is_open = can_be_changed(cls)
-    return is_open and not is_built_in and cls.__basicsize__ <= room
+    return can_be_changed(cls) and not is_built_in and cls.__basicsize__ <= room
 
 
 def _is_copied_by_a_library(cls: type) -> bool:

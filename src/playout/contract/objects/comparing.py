@@ -104,6 +104,7 @@ class Comparison:
         return None
 
     def _may_agree(self, pair: Pair) -> bool:
+        """False if the two differ in themselves. Their parts are left waiting."""
         left, right, holder, _ = pair
         if left is right or (id(left), id(right)) in self._met:
             return True
@@ -113,6 +114,7 @@ class Comparison:
         if _is_leaf(left, ours) or _is_leaf(right, theirs):
             return self._alike(left, right)
         self._met[id(left), id(right)] = pair
+        # Positions go by their attributes: the two that were given, and any that have `Game.__eq__`.
         is_game = getattr(type(left).__eq__, "by_attributes", not holder and self._shared is not None)
         has_a_say = ours.sort is Sort.OPAQUE or (self._rigour is Rigour.EQUALITY and not is_game)
         held = ours.is_closed and getattr(type(left), "_playout_holds", None)  # in an adapter's sandbox
@@ -126,9 +128,11 @@ class Comparison:
                 return verdict
         if not self._are_of_one_shape(left, right, ours, theirs) or self._is_miscast(pair, ours):
             return False
-        return ours.is_closed or (
-            self._pair_items(pair, ours, theirs) and self._pair_attributes(pair, ours, theirs, is_game)
-        )
+        if not ours.is_closed:
+            if not self._pair_items(pair, ours, theirs):
+                return False
+            self._pair_attributes(pair, ours, theirs, is_game)
+        return True
 
     def _are_of_one_shape(self, left: Any, right: Any, ours: Anatomy, theirs: Anatomy) -> bool:
         if Sort.SINGULAR in (ours.sort, theirs.sort):
@@ -176,7 +180,7 @@ class Comparison:
             self._wait(pair, items, others, range(len(items)))
         return True
 
-    def _pair_attributes(self, pair: Pair, ours: Anatomy, theirs: Anatomy, is_game: bool) -> bool:
+    def _pair_attributes(self, pair: Pair, ours: Anatomy, theirs: Anatomy, is_game: bool) -> None:
         left, right = pair[:2]
         own, other = ours.attributes(left), theirs.attributes(right)
         for name in own | other:
@@ -185,7 +189,6 @@ class Comparison:
             two = other.get(name, getattr(type(right), name, MISSING) if is_game else MISSING)
             if one is not two and not (self._ignores and self._ignores(name, one, two)):
                 self._waiting.append(Pair(one, two, pair, f".{name}"))
-        return True
 
     def _wait(self, holder: Pair, items: Iterable[Any], others: Iterable[Any], places: Sequence[Any]) -> None:
         pairs = zip(items, others, places, strict=True)

@@ -9,7 +9,7 @@ PLAIN_CONTAINERS = (list, dict, set)
 
 
 class Contents:
-    """A game's tables may have thousands of them, and every search has to look."""
+    """A game's tables may have thousands of containers, and every search has to look at them all."""
 
     def __init__(self) -> None:
         self._containers: list[Any] = []

@@ -11,7 +11,8 @@ import operator
 import sys
 import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from playout.contract.errors import UncopyableError
 from playout.contract.objects import hooks, sets
@@ -394,7 +395,8 @@ def _by_parts(anatomy: Anatomy) -> Way:
     return Copier.mutable if anatomy.blank else Copier._rigid
 
 
-class _OwnHook(NamedTuple):
+@dataclass(frozen=True)
+class _OwnHook:
     """Copies by a class's own hook, as long as that loses nothing. One that rebuilds an object may."""
 
     handles: set[str]  # the attributes in which each copy differs

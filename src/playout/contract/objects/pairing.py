@@ -58,6 +58,7 @@ class Pairing:
         self._common: Mapping[int, Any] = {id(value): value for value in theirs if id(value) in ours}
 
     def _partners(self, side: int) -> dict[int, Any]:
+        """By the id of an object of the first position (side 0) or the second (1), that of the other."""
         return self._comparison.partners[side]
 
     def forth(self, move: Any) -> Any:

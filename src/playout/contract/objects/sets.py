@@ -13,7 +13,7 @@ _HEADER_WORDS, _WORD = 6, ctypes.sizeof(ctypes.c_ssize_t)
 _Body = ctypes.c_ssize_t * (_HEADER_WORDS + 2 * (_SMALL_MASK + 1))
 _allocate = ctypes.PYFUNCTYPE(ctypes.c_ssize_t, ctypes.c_size_t)(("PyMem_Malloc", ctypes.pythonapi))
 _free = ctypes.PYFUNCTYPE(None, ctypes.c_ssize_t)(("PyMem_Free", ctypes.pythonapi))
-_START = object.__basicsize__
+_START = object.__basicsize__  # where the header begins
 
 
 class Header(NamedTuple):
@@ -25,6 +25,9 @@ class Header(NamedTuple):
     table: int
     hash: int
     finger: int  # where `pop` goes on
+
+
+_MASK, _TABLE, _HASH = map(Header._fields.index, ("mask", "table", "hash"))
 
 
 def header_of(items: Any) -> Header:
@@ -52,23 +55,24 @@ def arrange_like(target: Any, model: Any, twins: Sequence[Any] | None = None) ->
                 if hash(twin := twin_at[slots[at]]) != slots[at + 1]:
                     return  # it is hashed by its address, so no order is promised
                 slots[at] = id(twin)
-    former = ours[3] if ours[2] > _SMALL_MASK else 0
+    former = ours[_TABLE] if ours[_MASK] > _SMALL_MASK else 0
     if mask > _SMALL_MASK:
         if not (table := _allocate(size)):
             raise MemoryError
         ctypes.memmove(table, slots.tobytes(), size)
-        del slots[:]
+        del slots[:]  # none of them lie in the object itself
     else:
         table = ctypes.addressof(ours) + _HEADER_WORDS * _WORD
     # One assignment, so that the garbage collector never meets half a set.
-    ours[: _HEADER_WORDS + len(slots)] = [fill, used, mask, table, ours[4], finger, *slots]
+    ours[: _HEADER_WORDS + len(slots)] = [fill, used, mask, table, ours[_HASH], finger, *slots]
     if former:
         _free(former)
 
 
 def exact_copy(items: set[Any]) -> set[Any]:
-    twin, (fill, used, mask, _, _, finger) = items.copy(), _Body.from_address(id(items) + _START)[:6]
+    twin = items.copy()
+    fill, used, mask, _, _, finger = _Body.from_address(id(items) + _START)[:_HEADER_WORDS]
     # Between tables of one size with no marks, CPython itself copies slot by slot.
-    if finger or fill != used or mask != _Body.from_address(id(twin) + _START)[2]:
+    if finger or fill != used or mask != _Body.from_address(id(twin) + _START)[_MASK]:
         arrange_like(twin, items)
     return twin

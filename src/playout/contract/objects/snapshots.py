@@ -10,6 +10,7 @@ from playout.contract.objects.walking import Visit
 from playout.contract.versions import global_value
 
 ABSENT: Any = object()
+_ARRAY_BYTES_PER_ITEM = 128  # so many are copied in the time of one item of a list
 
 
 class Snapshot(NamedTuple):
@@ -90,18 +91,16 @@ Record = Snapshot | Binding
 
 def can_change(visit: Visit) -> bool:
     """Whether a `Snapshot` would show a change to it."""
-    anatomy, flags = (
-        visit.anatomy,
-        getattr(visit.value, "flags", None) if visit.anatomy.base.__name__ == "ndarray" else None,
-    )
-    return anatomy.blank is not None and (flags is None or flags.writeable)
+    return visit.anatomy.blank is not None and (not _is_array(visit) or visit.value.flags.writeable)
 
 
 def weight(visit: Visit) -> int:
     """Roughly the work of copying one object or looking at it, counted in the items of a list."""
-    return (
-        1 + len(visit.parts) + (visit.value.nbytes // 128 if visit.anatomy.base.__name__ == "ndarray" else 0)
-    )
+    return 1 + len(visit.parts) + (visit.value.nbytes // _ARRAY_BYTES_PER_ITEM if _is_array(visit) else 0)
+
+
+def _is_array(visit: Visit) -> bool:
+    return visit.anatomy.base.__name__ == "ndarray"
 
 
 def changed(records: Iterable[Record]) -> list[Record]:
@@ -114,7 +113,7 @@ class Watch:
     def __init__(self, records: Sequence[Record]) -> None:
         self._records, self._contents = [*records], Contents()
         self._others: list[Record] = []
-        self._owners: list[Any] = []
+        self._owners: list[Any] = []  # of the `_dicts`, which might be replaced whole
         for record in records:
             if isinstance(record, Snapshot) and type(value := record.visit.value) in PLAIN_CONTAINERS:
                 self._contents.add(value, record.items)

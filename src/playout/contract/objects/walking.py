@@ -10,8 +10,13 @@ from typing import Any, NamedTuple
 from playout.contract.objects import sets
 from playout.contract.objects.anatomy import ATOMS, Anatomy, Sort, anatomy_of, global_generators, is_array
 
+_OPEN = (Sort.READABLE, Sort.OPAQUE)
+_STEPS_SHOWN = 12  # at each end of a long path
+
 
 class Visit(NamedTuple):
+    """An object, and the route by which a walk has first come to it."""
+
     value: Any
     anatomy: Anatomy
     parts: Sequence[Any]
@@ -35,7 +40,9 @@ class Visit(NamedTuple):
 
 
 def shortened(steps: list[str]) -> str:
-    return "".join(steps if len(steps) <= 24 else [*steps[:12], " ... ", *steps[-12:]])
+    if len(steps) > 2 * _STEPS_SHOWN:
+        steps = [*steps[:_STEPS_SHOWN], " ... ", *steps[-_STEPS_SHOWN:]]
+    return "".join(steps)
 
 
 def walk(
@@ -43,7 +50,7 @@ def walk(
 ) -> Iterator[Visit]:
     """Each object that `root` leads to, once, and the nearest first. Numbers and texts are not visited.
 
-    Nor is an object whose id is `skipped`, unless it is the root.
+    Nor is an object whose id is `skipped`, unless it is the root. One that `enters` refuses has no parts.
     """
     seen, waiting = {id(root)}, [(root, None, 0)]  # the list keeps each alive, so that its id stays its own
     holder: Any
@@ -59,10 +66,7 @@ def walk(
                     waiting.append((part, visit, place))
 
 
-_OPEN = (Sort.READABLE, Sort.OPAQUE)
-
-
-def is_readable(value: Any) -> bool:
+def _is_readable(value: Any) -> bool:
     return anatomy_of(type(value)).sort is Sort.READABLE
 
 
@@ -90,11 +94,11 @@ def leading_to(targets: Iterable[Any], visits: Iterable[Visit]) -> set[int]:
 def size_apart(root: Any, other: Any, skipped: Container[int] = ()) -> int:
     """Roughly the bytes of an object that it does not share with another."""
     theirs: set[int] = set()
-    for visit in walk(other, skipped, is_readable):
+    for visit in walk(other, skipped, _is_readable):
         theirs.add(id(visit.value))
         theirs.update(map(id, visit.parts))
     size = 0
-    for visit in walk(root, skipped, lambda value: id(value) not in theirs and is_readable(value)):
+    for visit in walk(root, skipped, lambda value: id(value) not in theirs and _is_readable(value)):
         value = visit.value
         if id(value) not in theirs:
             atoms = {id(part): part for part in visit.parts if type(part) in ATOMS and id(part) not in theirs}
@@ -104,11 +108,11 @@ def size_apart(root: Any, other: Any, skipped: Container[int] = ()) -> int:
 
 def own_bytes(visit: Visit) -> int:
     value, anatomy = visit.value, visit.anatomy
+    if anatomy.sort is Sort.SINGULAR:
+        return 0
     # A dict's size varies with the instances made before it. Sizes decide when a tree is pruned, and a seed
     # has to give the same search every time.
     own = dict(anatomy.attributes(value).items()) if anatomy.has_dict else None
-    if anatomy.sort is Sort.SINGULAR:
-        return 0
     viewed = value.nbytes if is_array(value) and value.base is not None else 0
     return sys.getsizeof(value) + (sys.getsizeof(own) if own else 0) + viewed
 
