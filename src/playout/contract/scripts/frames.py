@@ -3,6 +3,7 @@
 import dis
 import enum
 import functools
+import inspect
 import itertools
 import sys
 import types
@@ -14,10 +15,17 @@ from playout.contract.scripts.undoing import Memory
 from playout.contract.values import canonical
 
 _DEEPEST = 3
-_NEVER_GO_ON = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
+_NO_FALL_THROUGH = (
+    "RETURN_VALUE",
+    "RETURN_CONST",
+    "RAISE_VARARGS",
+    "RERAISE",
+    "JUMP_FORWARD",
+    "JUMP_BACKWARD",
+)
 
 
-class Call(NamedTuple):
+class CallSite(NamedTuple):
     """A place at which a function waits for another."""
 
     name: str  # the function's, and the call's number in it
@@ -37,12 +45,21 @@ def is_users(frame: types.FrameType) -> bool:
     return not str(frame.f_globals.get("__name__")).startswith("playout.contract.")
 
 
-def call_in(frame: types.FrameType) -> Call:
+def line_of(frame: types.FrameType, line: int) -> str:
+    return f'"{frame.f_code.co_filename}", line {line}'
+
+
+def first_line_of_step(script: Any) -> str:
+    code = getattr(inspect.unwrap(type(script).step), "__code__", None)
+    return f'"{code.co_filename}", line {code.co_firstlineno}' if code else "its start"
+
+
+def call_in(frame: types.FrameType) -> CallSite:
     return _call_at(frame.f_code, frame.f_lasti)
 
 
 @functools.lru_cache(maxsize=4096)
-def _call_at(code: types.CodeType, offset: int) -> Call:
+def _call_at(code: types.CodeType, offset: int) -> CallSite:
     steps, handlers = [*dis.get_instructions(code)], dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
     places = {step.offset: at for at, step in enumerate(steps)}
     here = max(at for at, step in enumerate(steps) if step.offset <= offset)
@@ -52,7 +69,7 @@ def _call_at(code: types.CodeType, offset: int) -> Call:
 
     def following(at: int) -> list[int]:
         step = steps[at]
-        onward = [] if step.opname.startswith(_NEVER_GO_ON) or at + 1 == len(steps) else [at + 1]
+        onward = [] if step.opname.startswith(_NO_FALL_THROUGH) or at + 1 == len(steps) else [at + 1]
         return onward + handlers_of(at) + ([places[step.argval]] if step.opcode in dis.hasjrel else [])
 
     def is_read_later(name: str) -> bool:
@@ -71,7 +88,9 @@ def _call_at(code: types.CodeType, offset: int) -> Call:
     live.update(filter(is_read_later, (*code.co_varnames, *code.co_cellvars)))
     number = sum(step.opname in ("CALL", "CALL_KW", "CALL_FUNCTION_EX") for step in steps[:here])
     order = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
-    return Call(f"{code.co_name}.{number}", tuple(filter(live.__contains__, order)), bool(handlers_of(here)))
+    return CallSite(
+        f"{code.co_name}.{number}", tuple(filter(live.__contains__, order)), bool(handlers_of(here))
+    )
 
 
 def _first_use(step: dis.Instruction, name: str) -> str | None:
@@ -121,7 +140,7 @@ class Alarms:
         self._former: Any = None
 
     def add(self, names: tuple[str, ...], line: int | None, action: Callable[[int], None]) -> None:
-        """`action` gets the count before that line of the functions with these names, or before each."""
+        """Call `action(count)` before the `line`th line that these functions run, or with None each."""
         if not self._alarms:
             self._former = sys.gettrace()
             sys.settrace(self._trace)
@@ -130,7 +149,8 @@ class Alarms:
     def _trace(self, frame: types.FrameType, event: str, _: Any) -> Any:
         concerned = [alarm for alarm in self._alarms if frame.f_code.co_qualname in alarm.names]
         for alarm in concerned if event == "line" else ():
-            if alarm.line in (count := next(alarm.counts), None):
+            count = next(alarm.counts)
+            if alarm.line is None or alarm.line == count:
                 alarm.action(count)
             if alarm.line == count:
                 self._alarms.remove(alarm)

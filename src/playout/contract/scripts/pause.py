@@ -18,8 +18,22 @@ class Answer(NamedTuple):
 
     player: int
     count: int  # type: ignore[assignment]  # of the options
-    place: int
+    place: int  # of the chosen one among them
     values: frozenset[Any] | None  # the options, if they are numbers, texts or tuples of those
+
+    def place_again(self, chosen: Any, player: int, options: list[Any]) -> int | None:
+        """Where it is among the options, whose order may be a set's. None if this is another choice."""
+        if player != self.player or len(options) != self.count:
+            return None
+        if self.values is None:
+            same_object = (at for at, option in enumerate(options) if option is chosen)
+            return self.place if options[self.place] is chosen else next(same_object, self.place)
+        try:
+            if frozenset(options) != self.values:
+                return None
+        except TypeError:
+            return None
+        return self.place if options[self.place] == chosen else options.index(chosen)
 
 
 class Early(NamedTuple):
@@ -45,9 +59,9 @@ Event = Answer | Redraw | Draws
 class Pause(Unremarked):
     """Only its `mark` takes part in comparisons, since the rest knows secrets that `resample` redraws."""
 
-    mark: int
+    mark: int  # a digest of where the step waits and of its variables, or 0 if those may hold secrets
     options: list[Any]
-    odds: list[Any] | None
+    odds: list[Any] | None  # beside the options, where chance chooses
     question: str
     changes: list[Former] | None  # what leads back to the step's start. A playout does not keep that
     log: tuple[Event, ...]

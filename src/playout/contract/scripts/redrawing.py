@@ -43,8 +43,9 @@ def redraw_at_pause(script: Any, resample: Callable[[Any, int, Any], Any], seat:
 def move_redraws_up(script: Any) -> None:
     """They stay at the choice if the step would not have asked this with the new secrets."""
     pause: Pause = script._pause
-    count = next((at for at, event in enumerate(pause.log[::-1]) if not isinstance(event, Redraw)), None)
-    before = pause.log[: len(pause.log) - count] if count is not None else ()
+    before = pause.log  # without the redraws at its end
+    while before and isinstance(before[-1], Redraw):
+        before = before[:-1]
     redraws = [event for event in pause.log[len(before) :] if isinstance(event, Redraw)]
     is_own = all(redraw.seat == script.player for redraw in redraws)
     script._pause = dataclasses.replace(pause, is_stale=False, question=pause.question if is_own else "")
@@ -78,7 +79,8 @@ def move_redraws_up(script: Any) -> None:
         line = lines[place]
     run_again(script, line)
     script._pause.lines_after_changes = pause.lines_after_changes
-    script._pause.mark = script._pause.mark if redraws[-1].seat == script.player else 0
+    if redraws[-1].seat != script.player:
+        script._pause.mark = 0
 
 
 def _told(pause: Pause) -> str:

@@ -19,7 +19,15 @@ from playout.contract.declarations import declared
 from playout.contract.errors import GameError
 from playout.contract.game import CHANCE
 from playout.contract.objects.anatomy import Unremarked
-from playout.contract.scripts.frames import Alarms, call_in, describe_variables, frames_between, is_users
+from playout.contract.scripts.frames import (
+    Alarms,
+    call_in,
+    describe_variables,
+    first_line_of_step,
+    frames_between,
+    is_users,
+    line_of,
+)
 from playout.contract.scripts.luck import Draws, Luck
 from playout.contract.scripts.pause import Answer, Event, Pause, Redraw, place_of
 from playout.contract.scripts.undoing import Memory, undo
@@ -67,16 +75,18 @@ class Run(Unremarked):
         self._earlier = earlier
         self._log: tuple[Event, ...] = earlier.log if earlier else ()
         self._luck = Luck(script, [*earlier.sources] if earlier else [])
-        self._read = 0  # events of the log
-        self._start = None if answerer else Memory(script)
+        self._read = 0  # how many events of the log have been repeated
+        self._start = None if answerer else Memory(script)  # a playout is never taken back
         self._first_key = script.key() if self._start and hasattr(type(script), "key") else None
-        self.given: list[Any] = []
+        self.given: list[Any] = []  # the options that have been chosen in this step
         self.observer: Observer | None = None
         self._alarms = Alarms()
-        self._has_stopped, self._choices_since, self._line = False, 0, ""
+        self._has_stopped = False  # `StepPaused` has been raised, for a pause or a fault
+        self._choices_since_stopping = 0
+        self._line = ""  # of the choice that has paused it
         self._pause: Pause | None = None
         self._fault: BaseException | None = None
-        self._at_pause: Memory | None = None
+        self._at_pause: Memory | None = None  # only if a handler will run on the way out
 
     def _playout_copy(self, copied: Callable[[Any], Any]) -> None:
         """A copy that the step itself makes has the attributes alone."""
@@ -95,7 +105,7 @@ class Run(Unremarked):
                 raise
         except Overdue as error:
             places = [one for one in traceback.walk_tb(error.__traceback__) if is_users(one[0])]
-            where = _line_of(*places[-1]) if places else self._first_line()
+            where = line_of(*places[-1]) if places else self._first_line()
             raise self._error("is in a loop that neither ends nor asks anybody", where) from None
         except Exception:
             # A handler may trip over a pause that it has not swallowed, and that is undone below.
@@ -129,20 +139,19 @@ class Run(Unremarked):
     # Choices
 
     def ask(self, player: Any, options: Any, odds: list[Any] | None, question: str, bot: Any) -> Any:
+        """The log's answer, or else the answerer's. With neither, the step pauses here."""
         Patience.note_progress()
         if type(options) not in (list, tuple, range):
             if isinstance(options, str) and isinstance(question, list | tuple | range | set):
                 advice = "Write choose(player, options, question)."
-                self._fail(
-                    self._error("gives `choose` its question before its options", self._here(), advice)
-                )
+                self._refuse("gives `choose` its question before its options", advice)
             options = self._listed(options)
         if self._has_stopped:
             return self._after_stopping(options)
         if not 0 < len(options) <= MOST_MOVES:
             many = f"more than {MOST_MOVES:,} options, which is the limit"
             advice = "" if options else "Skip the choice then, or offer a pass."
-            self._fail(self._error(f"offers {many if options else 'no option'}", self._here(), advice))
+            self._refuse(f"offers {many if options else 'no option'}", advice)
         if odds is None and (type(player) is not int or not 0 <= player < self._script.players):
             player = self._seat(player)
         place = self._repeat(player, options) if self._read < len(self._log) else None
@@ -155,7 +164,7 @@ class Run(Unremarked):
     def _listed(self, options: Any) -> list[Any]:
         if not (hasattr(options, "__iter__") or hasattr(options, "__getitem__")):
             advice = "Give a list, a range or any other iterable."
-            self._fail(self._error(f"offers {reprlib.repr(options)} as options", self._here(), advice))
+            self._refuse(f"offers {reprlib.repr(options)} as options", advice)
         return [*itertools.islice(options, MOST_MOVES + 1)]
 
     def outcomes(self, pairs: Any) -> tuple[list[Any], list[Any]]:
@@ -163,16 +172,16 @@ class Run(Unremarked):
         pairs = self._listed(pairs.items() if isinstance(pairs, dict) else pairs)
         if not self.has_chance:
             advice = "Write `self.chance(...)` in a method that `step` names."
-            self._fail(self._error("reaches `chance` by a computed name", self._here(), advice))
+            self._refuse("reaches `chance` by a computed name", advice)
         try:
             return validation.split_outcomes(pairs, "The call") if pairs else ([], [])
         except GameError as error:
-            self._fail(self._error("gives `chance` bad odds", self._here(), error.args[0]))
+            self._refuse("gives `chance` bad odds", error.args[0])
 
     def _seat(self, player: Any) -> int:
         if not (hasattr(player, "__index__") and 0 <= operator.index(player) < self._script.players):
             advice = f"The seats are the ints from 0 to {self._script.players - 1}."
-            self._fail(self._error(f"asks player {reprlib.repr(player)}", self._here(), advice))
+            self._refuse(f"asks player {reprlib.repr(player)}", advice)
         return operator.index(player)
 
     def _repeat(self, player: int, options: Sequence[Any]) -> int | None:
@@ -184,12 +193,11 @@ class Run(Unremarked):
         event = self._log[self._read]
         assert isinstance(event, Answer)
         assert self._earlier
-        place = _place_again(event, self._earlier.chosen[len(self.given)], player, offered)
+        place = event.place_again(self._earlier.chosen[len(self.given)], player, offered)
         if place is None:
-            whom = "chance" if player == CHANCE else f"player {player}"
             before = f"{event.count} options" if event.values is None else reprlib.repr({*event.values})
-            first = "chance" if event.player == CHANCE else f"player {event.player}"
-            change = f"it offered {whom} {reprlib.repr(offered)}, where it had offered {first} {before}"
+            now = f"{_who(player)} {reprlib.repr(offered)}"
+            change = f"it offered {now}, where it had offered {_who(event.player)} {before}"
             self._fail(self._asks_differently(change, self._here()))
         if self.observer:
             self.observer.at_answer(offered, place)
@@ -205,17 +213,16 @@ class Run(Unremarked):
         while isinstance(event := self._upcoming(), Redraw):
             self._read += 1
             if not event.early:
-                self._resample(event, player)
+                repeat_redraw(self._script, event, player)
 
-    def _resample(self, event: Redraw, player: int, _: int = 0) -> None:
+    def _redraw_early(self, event: Redraw, player: int, line: int) -> None:
         repeat_redraw(self._script, event, player)
 
     def _set_alarms(self) -> None:
         for event in self._log:
             if isinstance(event, Redraw) and (early := event.early):
-                self._alarms.add(
-                    early.callers, early.line, functools.partial(self._resample, event, early.player)
-                )
+                action = functools.partial(self._redraw_early, event, early.player)
+                self._alarms.add(early.callers, early.line, action)
         if self.observer and self.observer.callers:
             self._alarms.add(self.observer.callers, None, self.observer.at_line)
 
@@ -234,9 +241,9 @@ class Run(Unremarked):
         advised = None if bot is NoBot else place_of(bot, options)
         if advised is None and bot is not NoBot:
             problem = f"gives bot={reprlib.repr(bot)}, which is not among {reprlib.repr(options)}"
-            self._fail(self._error(problem, self._here()))
+            self._refuse(problem)
         try:
-            with _Turn(self._script, player):
+            with _Asking(self._script, player):
                 place = self._answerer(options, odds, advised)
         except GameError as error:
             self._fail(GameError(f"{error.args[0]} The step was at {self._here()}.", error.moves))
@@ -254,14 +261,10 @@ class Run(Unremarked):
         script, frames = self._script, _waiting_frames()
         self._alarms.cancel()
         self._has_stopped, self._line, draws = True, self._here(), self._luck.drawn()
-        told = [script.player, len(self.given), describe_variables(script, frames) if self._start else None]
-        if not hasattr(type(script), "resample"):  # or else these may be secrets
-            told.append([option for option in options if is_value(option)])
-            if not declared(script, "stochastic"):
-                told.append([event.place for event in self._log if isinstance(event, Answer)])
+        mark = self._mark(options, frames)
         vars(script)["player"] = player
         self._pause = Pause(
-            mark=zlib.crc32(repr(told).encode(errors="replace")),
+            mark=mark,
             options=options,
             odds=odds,
             question=question,
@@ -278,24 +281,40 @@ class Run(Unremarked):
             self._at_pause = Memory(script, [options])
         raise StepPaused
 
+    def _mark(self, options: list[Any], frames: list[types.FrameType]) -> int:
+        """A digest of how far the step has come, which its attributes do not show."""
+        script = self._script
+        told = [script.player, len(self.given), describe_variables(script, frames) if self._start else None]
+        if not hasattr(type(script), "resample"):  # or else these may be secrets
+            told.append([option for option in options if is_value(option)])
+            if not declared(script, "stochastic"):
+                told.append([event.place for event in self._log if isinstance(event, Answer)])
+        return zlib.crc32(repr(told).encode(errors="replace"))
+
     def _fail(self, fault: BaseException) -> NoReturn:
         """Leave the step as a pause does, since the user's `except Exception` would catch the fault."""
         self._has_stopped, self._fault = True, self._fault or fault
         raise StepPaused
 
+    def _refuse(self, problem: str, advice: str = "") -> NoReturn:
+        """Fail, for something that is wrong with the choice at hand."""
+        self._fail(self._error(problem, self._here(), advice))
+
     def _after_stopping(self, options: Sequence[Any]) -> Any:
         """A choice in a handler, such as a `finally`, or after one that has swallowed the pause."""
-        self._choices_since += 1
+        self._choices_since_stopping += 1
         if not self._fault and not _is_pausing(sys.exception()):
             self._fault = self._swallowed()
-        if self._choices_since < _MOST_CHOICES_AFTER_A_PAUSE or not options:
+        if self._choices_since_stopping < _MOST_CHOICES_AFTER_A_PAUSE or not options:
             raise StepPaused
         # A loop that catches everything ends only if it gets answers.
-        return options[Rng(self._choices_since).integers(len(options))]
+        return options[Rng(self._choices_since_stopping).integers(len(options))]
+
+    # Messages
 
     def _here(self) -> str:
         frame = _waiting_frames()[0]
-        return _line_of(frame, frame.f_lineno)
+        return line_of(frame, frame.f_lineno)
 
     def _first_line(self) -> str:
         return first_line_of_step(self._script)
@@ -317,17 +336,16 @@ class Run(Unremarked):
         )
 
     def _error(self, problem: str, where: str, advice: str = "") -> GameError:
-        shown = [
-            *["..."] * (len(self.given) > _ANSWERS_SHOWN),
-            *map(reprlib.repr, self.given[-_ANSWERS_SHOWN:]),
-        ]
+        shown = [*map(reprlib.repr, self.given[-_ANSWERS_SHOWN:])]
+        if len(self.given) > _ANSWERS_SHOWN:
+            shown.insert(0, "...")
         answers = f"after the answers [{', '.join(shown)}] in this step" if shown else "before any answer"
         return GameError(
             f"{type(self._script).__name__}.step() {problem}, at {where}, {answers}. {advice}".strip()
         )
 
 
-class _Turn:
+class _Asking:
     """In the block, `player` is the seat that is asked. The step may use that attribute in its own way."""
 
     def __init__(self, script: Any, player: int) -> None:
@@ -341,42 +359,22 @@ class _Turn:
 
 
 def repeat_redraw(script: Any, event: Redraw, player: int) -> None:
-    with _Turn(script, player):
+    with _Asking(script, player):
         script.resample(event.seat, Rng(event.seed))
 
 
-def _place_again(answer: Answer, chosen: Any, player: int, options: list[Any]) -> int | None:
-    """Where an earlier answer is among the options, whose order may be a set's. None if they are others."""
-    if player != answer.player or len(options) != answer.count:
-        return None
-    if answer.values is None:
-        same_object = (at for at, option in enumerate(options) if option is chosen)
-        return answer.place if options[answer.place] is chosen else next(same_object, answer.place)
-    try:
-        if frozenset(options) != answer.values:
-            return None
-    except TypeError:
-        return None
-    return answer.place if options[answer.place] == chosen else options.index(chosen)
+def _who(player: int) -> str:
+    return "chance" if player == CHANCE else f"player {player}"
 
 
 def _waiting_frames() -> list[types.FrameType]:
     return [*frames_between(sys._getframe(), Run.finish.__code__)]
 
 
-def _line_of(frame: types.FrameType, line: int) -> str:
-    return f'"{frame.f_code.co_filename}", line {line}'
-
-
 def _is_pausing(error: BaseException | None) -> bool:
     while error and not isinstance(error, StepPaused):
         error = error.__context__
     return error is not None
-
-
-def first_line_of_step(script: Any) -> str:
-    code = getattr(inspect.unwrap(type(script).step), "__code__", None)
-    return f'"{code.co_filename}", line {code.co_firstlineno}' if code else "its start"
 
 
 def rewind(script: Any) -> Pause:
@@ -398,7 +396,7 @@ def run_on(
     observer: Observer | None = None,
 ) -> None:
     """From the start of a step, through the log of `earlier`, to a choice without an answer or the end."""
-    idle = 0
+    idle = 0  # steps in a row that have asked nobody
     may_draw = declared(script, "stochastic") or randomness.named_generators(script)
     with _drawing if may_draw else contextlib.nullcontext(), Patience():
         while earlier or not script.is_over():

@@ -20,15 +20,16 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.move_text import illegal_move
 from playout.contract.objects.reach import reach_in, reach_of
 from playout.contract.objects.walking import walk
+from playout.contract.scripts.frames import first_line_of_step
 from playout.contract.scripts.pause import Answer, Pause, place_of, places_of_firsts
 from playout.contract.scripts.redrawing import move_redraws_up, redraw_at_pause
-from playout.contract.scripts.running import Answerer, NoBot, Run, first_line_of_step, rewind, run_on
-from playout.contract.scripts.undoing import Memory, overlap
+from playout.contract.scripts.running import Answerer, NoBot, Run, rewind, run_on
+from playout.contract.scripts.undoing import Former, Memory, overlap
 from playout.contract.turns import is_value
 from playout.contract.values import canonical
 
 T = TypeVar("T")
-_OURS = ("moves", "play", "chances", "choose", "chance", "moves_for", "sample_move")
+_RESERVED = ("moves", "play", "chances", "choose", "chance", "moves_for", "sample_move")
 
 
 class _Starting(abc.ABCMeta):
@@ -42,7 +43,7 @@ class _Starting(abc.ABCMeta):
         """A new script runs up to its first choice, once the last `__init__` has returned."""
         script = super().__call__(*arguments, **keywords)
         _require_script_form(script)
-        script.player = script.player
+        script.player = script.player  # on the instance, so that a step can be taken back to it
         _start(script, has_chance=reach_in(script).has_name("chance"))
         return script
 
@@ -137,7 +138,7 @@ def _require_script_form(script: Any) -> None:
             raise GameError(f"{cls.__name__} has no {name} method. A script needs step, is_over and score.")
     if "step" in vars(script):
         raise GameError(f"{cls.__name__} has an attribute `step`, which hides its method. Use another name.")
-    for name in _OURS:
+    for name in _RESERVED:
         own: Any = getattr(cls, name, None)
         if getattr(own, "unnoted", own) is not getattr(Script, name, None) or name in vars(script):
             raise GameError(
@@ -178,12 +179,13 @@ def is_paused(script: Any) -> bool:
     return script._pause is not None
 
 
-def _start_again(script: Any, pause: Pause, edits: list[Any]) -> None:
+def _start_again(script: Any, pause: Pause, edits: list[Former]) -> None:
     # The step's own `player` is hidden by that of the choice.
     changes = [one._replace(attributes={**one.attributes}) for one in pause.changes or ()]
     if any(one.holder is script and "player" in one.attributes for one in edits):
         for one in changes:
-            one.attributes.pop("player", None) if one.holder is script else None
+            if one.holder is script:
+                one.attributes.pop("player", None)
     if both := overlap(edits, changes):
         path = next((visit.path() for visit in walk(script) if visit.value is both.holder), "self")
         path += "".join(f".{name}" for name in [*both.attributes][:1])

@@ -42,7 +42,8 @@ class Memory:
                 parts = own.values()
             elif anatomy.sort is Sort.READABLE:
                 parts = anatomy.parts(value)
-                self._formers += [_former_of(value)] if anatomy.blank else []
+                if anatomy.blank:
+                    self._formers.append(_former_of(value))
             elif anatomy.sort is Sort.LUCK:
                 self.generators.append(value)
             else:
@@ -66,7 +67,8 @@ class Memory:
         found = []
         for holder, contents, former in self._formers:
             if type(holder) is list:
-                found += [] if _are_same(holder, contents) else [Former(holder, contents, former)]
+                if not _are_same(holder, contents):
+                    found.append(Former(holder, contents, former))
                 continue
             own = attributes(holder)
             changed = {}
