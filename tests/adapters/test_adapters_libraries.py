@@ -131,3 +131,8 @@ def test_a_state_that_draws_does_not_foresee():
     assert random.Random(1).random() < 0.2
     result = playout.search(from_mcts(Gamble(1)), simulations=4000, seed=0)
     assert result.move == 0 and all(0.05 < row.mean < 0.4 for row in result.moves[1:])
+
+
+def test_compiled_must_be_true_or_false():
+    with pytest.raises(TypeError, match="compiled must be True or False"):
+        from_mcts(NaughtsAndCrossesState(), compiled="no")

@@ -43,7 +43,7 @@ def from_mctspy(state: Any, *, stochastic: bool | None = None, compiled: bool = 
     """
     _require_members(state, _MCTSPY, "mctspy")
     game = _wrap(MctspyState, state, _MCTSPY, stochastic)
-    return _compiled_form(game) if compiled else game
+    return _in_form(game, compiled)
 
 
 def from_mcts(state: Any, *, stochastic: bool | None = None, compiled: bool = False) -> Game:
@@ -60,7 +60,7 @@ def from_mcts(state: Any, *, stochastic: bool | None = None, compiled: bool = Fa
         names = names._replace(player=None)
     _require_members(state, names, "mcts")
     game = _wrap(MctsState, state, names, stochastic)
-    return _compiled_form(game) if compiled else game
+    return _in_form(game, compiled)
 
 
 def _require_members(state: Any, names: _Names, library: str) -> None:
@@ -168,9 +168,7 @@ class MctsState(Game):
         return 0.0 - reward if player else reward  # `-reward` would make a draw -0.0
 
     def move_name(self, move: Any) -> str:
-        return (
-            super().move_name(move) if _has_text(move) else super().move_name((*attributes(move).values(),))
-        )
+        return super().move_name(move if _has_text(move) else tuple(attributes(move).values()))
 
     def __str__(self) -> str:
         if _has_text(self.state):
@@ -230,6 +228,9 @@ def _blank(*traits: Any) -> CompiledState:
     return object.__new__(_compiled_class(*traits))
 
 
-def _compiled_form(game: MctsState) -> Game:
+def _in_form(game: MctsState, is_compiled: bool) -> Game:
+    require_flag("compiled", is_compiled)
+    if not is_compiled:
+        return game
     cls = _compiled_class(game.names, game.stochastic, isinstance(game, MctspyState))
     return cls(game.state).copy()
