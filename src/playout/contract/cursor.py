@@ -23,7 +23,7 @@ from playout.native.workspace import Floorplan, Workspace
 
 OVER = 255  # `player` of a finished game
 ALL_SEEING = -1  # a `viewer` for whom nothing is redrawn
-FROM_SAVED = -2  # `played`; see `branch_off`
+FROM_SAVED = -2  # a value of `played`; see `branch_off`
 TURN_SHIFT = 8  # an entry of `movers` is a seat, with the `Turn` above it
 WAYPOINT_BYTES = 256 << 10
 
@@ -96,14 +96,14 @@ class Cursor(Struct):
     wants_observations: int
     observes_end: int  # a finished game reports `observations` too
     wants_sample: int  # without it, a sampled position is described with no move
-    skips_priors: int
+    skips_priors: int  # the game's `prior` is not to be called
     wants_trail: int  # a playout's moves must be appended to the trail, as RAVE needs
     wants_checks: int  # every move of `random_move` is to be verified, and not just a few
     inputs: int  # with a learned model, the address of its `Inputs`
     evaluation: Evaluation
-    viewer: int
+    viewer: int  # the seat whose view `VIEW` takes, or `ALL_SEEING`
     peeks: int  # the view is to be taken one move further on, after `peeked`
-    peeked: int
+    peeked: int  # the code of that move
 
     # What the game has reported.
     turn: int  # a `Turn`
@@ -162,7 +162,7 @@ def mover_of(cursor: Cursor) -> int:
 def floorplan(
     cls: type[S], zeroed: dict[str, int], fleeting: dict[str, int], lasting: dict[str, int]
 ) -> Floorplan[S]:
-    """A cursor's buffers, together with those that its subclass adds."""
+    """A cursor's buffers, together with those that its subclass adds. Each has its size in bytes."""
     zeroed = zeroed | {
         "rng": 8,
         "evaluation": ctypes.sizeof(Evaluation),

@@ -4,6 +4,8 @@ A hand has a slot for each of its cards. Every deal fills the slots in equally m
 choose uniformly among the ways to give each card a slot. Trying at random does that quickly unless the
 constraints are tight, and counting the ways does it unless the hands are many. The two take turns, and since
 each is uniform, so is whichever finishes first.
+
+Throughout, `room` has each hand's size, and a card's `choice` has a bit for each hand that may hold it.
 """
 
 from collections.abc import Callable, Iterable
@@ -41,9 +43,9 @@ def deal(
     if allowed is not None and hasattr(type(rng), "sort"):  # for a view, to which their order is a secret
         rng.sort(deck)  # type: ignore[attr-defined]
     hands: list[list[T]] = [[] for _ in room]
-    free: list[T] = []
+    free: list[T] = []  # the cards that any hand may hold
     bound: list[T] = []
-    choices: list[int] = []  # for each bound card, a bit for each hand that may hold it
+    choices: list[int] = []  # of the bound cards
     for card in deck:
         choice, is_free = 0, True
         if allowed is not None:
@@ -75,6 +77,7 @@ def deal(
 
 
 def _slots(choice: int, room: list[int]) -> int:
+    """How many the hands of a `choice` have together."""
     total = 0
     for hand in range(len(room)):
         total += room[hand] * (choice >> hand & 1)
@@ -89,7 +92,8 @@ def _holders(choices: list[int], room: list[int], rng: Rng) -> list[int]:
         if _try(choices, room, order, limits, holders, rng):
             return holders
     _require_possible(choices, room)
-    # `ways[n]` weighs each way to fill the hands with the first n cards. Its keys have a digit for each hand.
+    # `ways[n]` weighs each way to fill the hands with the first n cards. A key is a number with a digit
+    # for each hand, which says how many of them it holds, and `units` has the digits' place values.
     units = [1]
     for size in room[:-1]:
         units.append(units[-1] * (size + 1))
@@ -110,6 +114,7 @@ def _holders(choices: list[int], room: list[int], rng: Rng) -> list[int]:
             raise ValueError(
                 f"deal cannot draw evenly among {len(room)} hands when `allowed` rules out so much"
             )
+    # Draw how full the hands end up, and then undo the cards one by one, each by the ways that lead there.
     filled = list(ways[-1])[_weighted(list(ways[-1].values()), rng)]
     for place in range(len(order) - 1, -1, -1):
         odds = [0.0] * len(room)
@@ -215,6 +220,7 @@ def _require_possible(choices: list[int], room: list[int]) -> None:
 
 
 def _place(choice: int, held: list[list[int]], room: list[int], visited: list[bool]) -> bool:
+    """Put a card in a hand that has not been `visited`, and move another out if that one is full."""
     for hand in range(len(room)):
         if choice >> hand & 1 and not visited[hand]:
             visited[hand] = True

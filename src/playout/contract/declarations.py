@@ -12,6 +12,7 @@ from playout.contract.game import Game
 from playout.contract.objects.code import entries_of, mentioned_in, operands_of
 
 MEMBERS = ("moves", "play", "is_over", "score")
+# The methods whose calls a game may declare `costly`.
 PAYABLE = (*MEMBERS, "key", "prior", "evaluate", "random_move", "chances", "sample_move")
 # The optional methods, and how many arguments each takes.
 HOOKS = {

@@ -21,10 +21,13 @@ from playout.native.rng import Rng
 
 _DECLARE = "If it draws random numbers, set `stochastic = True` on the class, or declare chances()."
 # The first moves that draw are repeated often, and later ones only with the lowest and the highest draws.
-_CLOSELY_WATCHED_MOVES, MANY_REPEATS, FEW_REPEATS = 12, 48, 2
+_CLOSELY_WATCHED_MOVES, _MANY_REPEATS, FEW_REPEATS = 12, 48, 2
+_LOWEST_DRAWS, _HIGHEST_DRAWS = 1, 2  # the seeds of those two repeats
 # Where draws cannot be seen, a first search tests so many moves and playouts, and then one in so many.
 _BLIND_SHARE = 32
-_FUTURES, _FUTURE_MOVES = 8, 200
+_FUTURES, _FUTURE_MOVES = 8, 200  # the lines that are played on from two results that differ
+
+NO_MOVE: Any = object()
 
 
 class DiceWatch:
@@ -38,10 +41,11 @@ class DiceWatch:
         self.is_wary = is_blind  # the game may draw, so each new move is looked at by itself
         self._generators = [*global_generators(), *generators]  # kept alive for `_gauges`
         self._gauges = [*map(randomness.progress_of, self._generators)]
-        self._gauges += [] if traits.foresees_draws else [randomness.supplied_progress]
-        self._readings = [*map(operator.call, self._gauges)]
-        self._moves = self._lines = 0
-        self._unwatched = _BLIND_SHARE * has_been_tested
+        if not traits.foresees_draws:
+            self._gauges.append(randomness.supplied_progress)
+        self._readings = _read(self._gauges)
+        self._tested_moves = self._drawing_lines = 0
+        self._blind_turns = _BLIND_SHARE if has_been_tested else 0  # the calls of `_is_due`
 
     def has_drawn(self) -> bool:
         """From one of the watched generators, since this was last asked."""
@@ -50,37 +54,43 @@ class DiceWatch:
         self._readings = readings
         return True
 
+    def _forget_draws(self) -> None:
+        """Those of a test, which the search has not made."""
+        self._readings = _read(self._gauges)
+
     def after_move(self, before: Game, move: Any) -> None:
         """Test a move that the tree has just gained, if it has drawn or its turn has come."""
         if self.has_drawn():
             self.test_move(before, move)
         elif self.is_blind and self._is_due():
             require_repeatable(before, move, self._traits, FEW_REPEATS)
-            self.has_drawn()
+            self._forget_draws()
 
     def _is_due(self) -> bool:
-        self._unwatched += 1
-        return self._unwatched <= _BLIND_SHARE or self._unwatched % (_BLIND_SHARE + 1) == 0
+        self._blind_turns += 1
+        return self._blind_turns <= _BLIND_SHARE or self._blind_turns % (_BLIND_SHARE + 1) == 0
 
     def test_move(self, before: Game, move: Any) -> None:
-        self._moves += 1
-        repeats = MANY_REPEATS if self._moves <= _CLOSELY_WATCHED_MOVES else FEW_REPEATS
+        self._tested_moves += 1
+        repeats = _MANY_REPEATS if self._tested_moves <= _CLOSELY_WATCHED_MOVES else FEW_REPEATS
         require_repeatable(before, move, self._traits, repeats)
-        self.has_drawn()
+        self._forget_draws()
 
     def after_line(self, start: Game, played: list[Any], *, has_drawn: bool, is_reported: bool) -> None:
         """Test some playouts, and all that are reported as solutions. Most draw only to pick their moves.
 
         On a fault, `played` is cut short after the faulty move.
         """
-        self._lines += has_drawn
-        if has_drawn and (is_reported or self._lines.bit_count() == 1):
+        self._drawing_lines += has_drawn
+        is_sampled = self._drawing_lines.bit_count() == 1  # the 1st, 2nd, 4th, 8th and so on
+        if has_drawn and (is_reported or is_sampled):
             self._test_line(start, played, self.has_drawn)
         elif self.is_blind and (is_reported or self._is_due()) and self._varies(start, played):
             self._test_line(start, played, lambda: True)
-        self.has_drawn()
+        self._forget_draws()
 
     def _varies(self, start: Game, played: list[Any]) -> bool:
+        """Whether two plays of the line end differently."""
         ends = (
             start.copy(),
             start.copy() if self._traits.foresees_draws else randomness.with_fresh_luck(start, 0),
@@ -100,7 +110,7 @@ class DiceWatch:
             before = state.copy()
             if state.is_over() or not turns.is_legal(state, self._traits, move):
                 break
-            self.has_drawn()
+            self._forget_draws()
             validation.play(state, turns.counterpart(state, self._traits, move))
             _answers(state, self._traits)
             if is_suspect():
@@ -111,7 +121,8 @@ class DiceWatch:
                     raise
 
 
-NO_MOVE: Any = object()
+def _read(gauges: Sequence[Callable[[], Any]]) -> list[Any]:
+    return [*map(operator.call, gauges)]
 
 
 def require_repeatable(before: Game, move: Any, traits: Traits, repeats: int) -> None:
@@ -121,20 +132,21 @@ def require_repeatable(before: Game, move: Any, traits: Traits, repeats: int) ->
     first: tuple[Game, dict[str, Any]] | None = None
     with randomness.borrowed(named), contextlib.ExitStack() as stack:
         for seed in range(1 + repeats):
-            if seed == 1:  # the first try draws as usual, since a cache may keep what it draws
+            if seed == _LOWEST_DRAWS:  # the first try draws as usual, since a cache may keep what it draws
                 stack.enter_context(randomness.going_on_afterwards(named))
             after = before.copy() if is_foreseen or not first else randomness.with_fresh_luck(before, seed)
             own = [] if is_foreseen else randomness.own_generators(after)
             randomness.reseed_all(named if seed else (), seed)
-            for generator in (*named, *own) if seed in (1, 2) else ():
-                randomness.make_extreme(generator, is_high=seed == 2)
+            if seed in (_LOWEST_DRAWS, _HIGHEST_DRAWS):
+                for generator in (*named, *own):
+                    randomness.make_extreme(generator, is_high=seed == _HIGHEST_DRAWS)
             gauges = [*map(randomness.progress_of, own)]
             with randomness.drawing_from(Rng(seed)):
                 played = move if move is NO_MOVE else turns.counterpart(after, traits, move)
-                readings = [*map(operator.call, gauges)]
+                readings = _read(gauges)
                 if move is not NO_MOVE:
                     validation.play(after, played)
-                if readings != [*map(operator.call, gauges)] and not _shuffles_moves(before, traits):
+                if readings != _read(gauges) and not _shuffles_moves(before, traits):
                     raise GameError(
                         f"{traits.name}.play() draws from a generator that is copied with the position: "
                         "undeclared randomness. Set `stochastic = True` on the class, or False to plan with "
@@ -162,11 +174,8 @@ def _require_alike(
             f"undeclared randomness. {_DECLARE}"
         )
     for method, answer in expected.items():
-        if not (
-            same_members(answer, answers[method], first)
-            if method == "moves"
-            else same(answer, answers[method])
-        ):
+        other = answers[method]
+        if not (same_members(answer, other, first) if method == "moves" else same(answer, other)):
             raise GameError(
                 f"{traits.name}.{method}() gives two answers in one position: "
                 f"undeclared randomness. {_DECLARE}"
@@ -185,10 +194,11 @@ def _answers(state: Game, traits: Traits) -> dict[str, Any]:
 def _shuffles_moves(state: Game, traits: Traits) -> bool:
     """Whether listing the moves draws from the position's generators. `play` may list them too."""
     twin = state.copy()
-    gauges = [*map(randomness.progress_of, generators := randomness.own_generators(twin))]
-    readings = [*map(operator.call, gauges)]
+    generators = randomness.own_generators(twin)  # kept alive for the gauges
+    gauges = [*map(randomness.progress_of, generators)]
+    readings = _read(gauges)
     _answers(twin, traits)
-    return bool(generators) and readings != [*map(operator.call, gauges)]
+    return readings != _read(gauges)
 
 
 def _go_on_alike(first: Game, again: Game, traits: Traits) -> bool:
@@ -198,9 +208,9 @@ def _go_on_alike(first: Game, again: Game, traits: Traits) -> bool:
     rng = Rng(0)
     try:
         for _ in range(_FUTURES):
-            agree, moves = have_same_future(first, again, traits, rng, _FUTURE_MOVES)
-            # An unfinished line shows the score only if that is a running one.
-            if not agree or (moves > 2 * _FUTURE_MOVES and not traits.running_score):
+            agree, effort = have_same_future(first, again, traits, rng, _FUTURE_MOVES)
+            is_cut_short = effort > 2 * _FUTURE_MOVES  # so it has shown a score only if that is a running one
+            if not agree or (is_cut_short and not traits.running_score):
                 return False
     except Exception:
         return False

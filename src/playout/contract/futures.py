@@ -19,7 +19,7 @@ LONGEST_FUTURE = 1000  # moves
 
 
 def have_same_future(one: Game, other: Game, traits: Traits, rng: Rng, longest: int) -> tuple[bool, int]:
-    """Play one random line from both positions. Gives the verdict, and the number of moves played."""
+    """Play one random line from both positions. Gives the verdict, and the effort in copies and moves."""
     twin = other.copy()
 
     def play(state: Game, move: Any) -> None:
@@ -28,7 +28,7 @@ def have_same_future(one: Game, other: Game, traits: Traits, rng: Rng, longest: 
 
     game = RandomGame(one.copy(), rng, min(longest, LONGEST_FUTURE), play=play)
     agree = all(_look_alike(state, twin, traits) for state in game) and _look_alike(game.state, twin, traits)
-    return agree, 2 * len(game.played) + 2
+    return agree, 2 * (1 + len(game.played))
 
 
 def _look_alike(one: Game, other: Game, traits: Traits) -> bool:
@@ -38,8 +38,10 @@ def _look_alike(one: Game, other: Game, traits: Traits) -> bool:
         validation.final_scores(one, traits), validation.final_scores(other, traits)
     ):
         return False
-    if is_over or one.player != other.player:
-        return is_over
+    if is_over:
+        return True
+    if one.player != other.player:
+        return False
     turn = validation.turn_of(one, traits)
     if turn != Turn.CHANCE:
         return same_members(turns.options(one, turn, 0), turns.options(other, turn, 0), one)

@@ -80,30 +80,30 @@ class Inputs(Struct):
     """Where a game reports a position as tokens, unless it is over."""
 
     forms: Array[int]  # an open hash table of pairs: a path and its form, or a key and its card; 0 is free
-    form_mask: int
+    form_mask: int  # the table's number of words, less 1
     usual_form: int  # the `ViewForm` of any other path
-    from_features: int
-    in_describe: int  # `describe` reports it
+    from_features: int  # the game's `features` are read, in place of its attributes
+    in_describe: int  # `describe` reports the tokens
     in_play_out: int  # `play_out` does
-    plays_on: int  # and then goes on as usual
+    plays_on: int  # and then plays out all the same
     saves: int  # `describe` keeps the position, if it can; see `branch_off`
     in_self_play: int  # a policy is being trained, so the position is the true one, and no seat's view
-    needs_views: int  # one of them has been seen to give other tokens than the true position does
+    needs_views: int  # in self-play, a view has been seen to give other tokens than the true position
     decisions: int  # of self-play so far
-    has_own_paths: int  # each seat has
+    has_own_paths: int  # each seat's tokens have paths of their own
     is_idle: int  # luck ended the game before any seat could choose, so `play_out` gave its scores instead
     memories: int  # the address of what each seat has perceived; see `policy_inputs.py`
     players: int
     suits: int  # 0 if the game has no cards; see `card_inputs.py`
     held: Array[int]  # by suit, a bit for each rank
-    unseen: Array[int]
+    unseen: Array[int]  # likewise
     shown: Array[int]  # pairs of a place and a card
     shown_count: int
     bags_entered: int  # around the value that is being read
     rows_of_move: int  # each move's own, and those of its tokens
     move_tokens: Array[int]  # the first of each move, then the second, and so on
     tokens: Array[int]
-    count: int
+    count: int  # of `tokens`
     boards: Array[int]  # pairs of a token and a word, each of whose set bits counts as a token
     board_count: int
     mover: int  # the seat to move, or the number of players where no one seat does

@@ -38,6 +38,7 @@ class Replay:
         return self._pairing.forth(move) if self._pairing else move
 
     def legal_form(self, move: Any) -> Any:
+        """A move of the root's objects, as `state` lists it. Raises IllegalMoveError if it does not."""
         return turns.legal_form(self.state, self._traits, self.carried(move))
 
     def own_form(self, move: Any) -> Any:
@@ -45,6 +46,7 @@ class Replay:
         return move if turns.is_value(move) else self.legal_form(move)
 
     def of_root(self, own: Any) -> Any:
+        """The reverse of `carried`."""
         return self._pairing.back(own) if self._pairing else own
 
     def play(self, own: Any) -> None:

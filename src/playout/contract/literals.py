@@ -163,8 +163,10 @@ class _Reader:
             found = getattr(found, "__dict__", {}).get(part)
         found = next((one for one in self._classes if one.__qualname__ == name), found)
         if found is None:
-            named = (one for one in _subclasses(base) if one.__qualname__ == name)
-            found = [None, *(one for one in named if one.__module__ == module)][-1]
+            named = [
+                one for one in _subclasses(base) if one.__qualname__ == name and one.__module__ == module
+            ]
+            found = named[-1] if named else None
         if not (isinstance(found, type) and issubclass(found, base) and fits(found)):
             raise NotDataError(f"it holds a {module}.{name}, and no such class has been imported")
         return found
@@ -176,7 +178,9 @@ def _array(tag: str, content: Any, dtype: str, shape: list[int] | None = None) -
     if numpy.dtype(dtype).kind not in _NUMPY_KINDS:
         raise TypeError(dtype)
     array = numpy.array(content, dtype=dtype)
-    return array[()] if tag == "scalar" else array if shape is None else array.reshape(shape)
+    if tag == "scalar":
+        return array[()]
+    return array if shape is None else array.reshape(shape)
 
 
 def _is_named_tuple(kind: type) -> bool:

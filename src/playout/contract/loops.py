@@ -26,6 +26,7 @@ def without_loops(rules: Rules, solution: Solution) -> Solution:
 
 def _plies_outside_loops(keys: Sequence[Hashable]) -> list[int]:
     """The fewest moves of the line that lead to its end. `keys` are those of the positions before them."""
+    # A position is known by the first ply at which it occurs, and the end by the line's length.
     first_plies: dict[Hashable, int] = {}
     positions = [first_plies.setdefault(key, ply) for ply, key in enumerate(keys)] + [len(keys)]
     exits: dict[int, list[int]] = {}

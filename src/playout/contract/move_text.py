@@ -30,6 +30,7 @@ def join_names(names: list[str]) -> str:
 
 
 def by_name(text: str, named: Named) -> Any:
+    """The one move with exactly this name, or else without brackets and spaces, or else in any case."""
     for simplify in (str, _bare, lambda name: _bare(name).casefold()):
         matches = [move for name, move in named if simplify(name) == simplify(text)]
         if len(matches) == 1:

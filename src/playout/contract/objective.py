@@ -12,13 +12,13 @@ NO_HORIZON = 1 << 62
 class Objective(NamedTuple):
     seat: int = 0
     discount: float = 1.0
-    horizon: int = NO_HORIZON
+    horizon: int = NO_HORIZON  # in decisions
 
     def tally(self, traits: Traits) -> "Tally | None":
         """The tally at the root, or None without a discount or a horizon."""
         if self.discount == 1 and self.horizon == NO_HORIZON:
             return None
-        return Tally(self, traits, 0, False, 1.0, (0.0,) * traits.players)
+        return Tally(self, traits, steps=0, moved=False, weight=1.0, offsets=(0.0,) * traits.players)
 
 
 class Tally(NamedTuple):
@@ -30,10 +30,10 @@ class Tally(NamedTuple):
 
     objective: Objective
     traits: Traits
-    steps: int
-    moved: bool
-    weight: float
-    offsets: tuple[float, ...]
+    steps: int  # the decisions since the root, which count towards the horizon
+    moved: bool  # it has left the root, if only by chance
+    weight: float  # what the discounts so far leave of a reward
+    offsets: tuple[float, ...]  # by seat, what makes up for weighing the earlier rewards by `weight` too
 
     def arrive(self, state: Game) -> "Tally":
         """The tally on reaching an unfinished position, with the discount applied to all that follows."""

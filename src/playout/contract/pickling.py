@@ -32,8 +32,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream)
-        self._recipes: dict[int, Any] = {}
-        self._alive: list[Any] = []
+        self._recipes: dict[int, Any] = {}  # by id, in the form that `__reduce__` gives
+        self._alive: list[Any] = []  # so that none of those ids is used again
 
     @classmethod
     def dumps(cls, value: Any) -> bytes:
@@ -70,16 +70,21 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             elif anatomy.base in WEAK:
                 strong = strong or {id(one.value) for one in walk(root, reach.shared, _is_strong)}
                 items, state = anatomy.items(value), [(value, dict(attributes(value)))]
-                arguments = anatomy.base is weakref.ref and type(value), id(items[0]) in strong, *items
-                self._recipes[id(value)] = _weak, arguments, state, None, None, _fill
+                kind = type(value) if anatomy.base is weakref.ref else None
+                self._recipes[id(value)] = _filling(_weak, (kind, id(items[0]) in strong, *items), state)
             elif value is root or (anatomy.blank is BLANK_INSTANCE and is_copied_by_parts(value, reach)):
                 recipe = object.__new__, (type(value),)
                 if value is root or value.__class__.__hash__ in (None, object.__hash__):
                     later.append((value, dict(attributes(value))))
                     self._recipes[id(value)] = recipe
                 else:  # it may be hashed before the end
-                    self._recipes[id(value)] = *recipe, [(value, dict(attributes(value)))], None, None, _fill
-        self._recipes[id(root)] = object.__new__, (type(root),), later, None, None, _fill
+                    self._recipes[id(value)] = _filling(*recipe, [(value, dict(attributes(value)))])
+        self._recipes[id(root)] = _filling(object.__new__, (type(root),), later)
+
+
+def _filling(make: Any, arguments: tuple[Any, ...], objects: list[tuple[Any, dict[str, Any]]]) -> Any:
+    """A value for `__reduce__`: it calls `make`, and then gives each of the objects its attributes."""
+    return make, arguments, objects, None, None, _fill
 
 
 def _addresses(reach: Reach) -> dict[int, Any]:
@@ -119,6 +124,7 @@ def _entry(visit: Visit) -> Any:
 
 
 def _find(owner: Any, name: str, places: list[int], kind: type, entry: Any) -> Any:
+    """In the other process, the object at one of the `_addresses`."""
     value = vars(owner).get(name)
     for place in places[:-1] if entry else places:
         parts = anatomy_of(type(value)).parts(value)

@@ -13,6 +13,7 @@ _THEMED = {"ink": "currentColor", "faint": "#8890a038"}
 _COLOR = re.compile(r"[a-zA-Z]+|#(?:[0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGER_SIDE = 280  # pixels, in a notebook
+_FONT_SIZE = 20
 
 # An SVG element: its tag, its attributes and its text.
 Shape = tuple[str, dict[str, float | str], str]
@@ -61,9 +62,9 @@ class Picture:
     def text(self, x: float, y: float, text: object, *, color: int | str = "ink", size: float = 0.4) -> None:
         """Write text, centred on (x, y)."""
         # Browsers round tiny font sizes up, so the text is set large and scaled down.
-        place = f"translate({_number(x)} {_number(y)}) scale({_number(size) / 20:.6g})"
-        style: dict[str, float | str] = {"transform": place, "font-size": 20, "font-family": "sans-serif"}
-        style |= {"text-anchor": "middle", "dominant-baseline": "central"}
+        place = f"translate({_number(x)} {_number(y)}) scale({_number(size) / _FONT_SIZE:.6g})"
+        style: dict[str, float | str] = {"transform": place, "font-size": _FONT_SIZE}
+        style |= {"font-family": "sans-serif", "text-anchor": "middle", "dominant-baseline": "central"}
         self._shapes.append(("text", _paint(color, 0) | style, _NOT_IN_XML.sub("\ufffd", str(text))))
 
     def target(self, move: Any, x: float, y: float, width: float = 1, height: float = 1) -> None:

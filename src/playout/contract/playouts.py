@@ -21,7 +21,8 @@ from playout.contract.validation import LONGEST_GAME
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 
-_CLOSELY_CHECKED, _TRUSTED_PER_LISTED = 1024, 128  # playouts, and moves
+_CLOSELY_CHECKED = 1024  # playouts, over which the checks thin out
+_TRUSTED_PER_LISTED = 128  # after those, the moves that go unchecked for each that a check has listed
 
 
 @wrapping

@@ -31,12 +31,12 @@ class Positions:
         self._has_own_copy = type(state).copy is not Game.copy
         self.shared_parts = sharing.SharedParts(state, root)
         if self._has_own_copy and not traits.costly:
-            needs_own_copy(state)
+            _needs_own_copy(state)  # only so that an unfit one is refused
         # A hook may share an object, and so may a closure that cannot be copied.
         self._lent = [] if self._has_own_copy else sharing.common_parts(state, root)
         self._guard: sharing.Guard | None = None
         self._tables: Tables | None = None
-        self._kept: dict[int, Any] = {}
+        self._kept: dict[int, Any] = {}  # the objects of the tables, by id
         self._generators = randomness.own_generators(root)
         # Unless its draws are to be foreseen, a generator's state is no part of a position.
         self._renew = None if traits.foresees_draws else _itself
@@ -123,6 +123,7 @@ class Tracer:
         self._positions = positions
         # The game's own copy has to be compared with its original, which takes time.
         is_worth_pairing = traits.has_solutions and traits.lists_moves and not traits.costly
+        # Whether a copy has moves of its own, and not its original's. None until the first has been seen.
         self._copies_moves: bool | None = None if is_worth_pairing else False
         self.latest: Pairing | None = None
 
@@ -145,12 +146,12 @@ def faithful_copy(state: Game, renew: Callable[[Any], Any] | None = None) -> Gam
 
     `renew` gives what stands for each of its generators.
     """
-    if type(state).copy is Game.copy or not needs_own_copy(state):
+    if type(state).copy is Game.copy or not _needs_own_copy(state):
         return copy_of(state, renew)
     return randomness.with_generators(state.copy(), renew) if renew else state.copy()
 
 
-def needs_own_copy(state: Game) -> bool:
+def _needs_own_copy(state: Game) -> bool:
     """Whether the game's own `copy` does what the inherited one cannot. It raises if it is unfit."""
     reach = reach_of(type(state))
     if _OWN_COPY not in reach.notes:
@@ -161,6 +162,7 @@ def needs_own_copy(state: Game) -> bool:
         own = state.copy()
         if type(own) is not type(state):
             return False
+        # Each copy has something of its own, such as a handle on a simulator.
         has_handles = (
             first_difference(own, state.copy()) is not None and first_difference(state, own) is not None
         )

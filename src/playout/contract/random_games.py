@@ -80,4 +80,4 @@ def random_positions(
     while moves and not start.is_over():
         game = RandomGame(start.copy(), rng, moves, pick=pick, play=play)
         yield from game
-        moves -= len(game.played) or moves
+        moves = moves - len(game.played) if game.played else 0

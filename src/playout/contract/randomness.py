@@ -19,10 +19,10 @@ from playout.contract.objects.walking import generators_in, leading_to, walk
 from playout.native.rng import Rng
 
 T = TypeVar("T")
-TWISTER_WORDS = 624
-ALL_ONES = 0x12DD9BB3  # the word of state for which a Mersenne Twister gives out only ones
+SEEDS = 1 << 62  # a seed is drawn from below this
+_TWISTER_WORDS = 624
+_ALL_ONES = 0x12DD9BB3  # the word of state for which a Mersenne Twister gives out only ones
 _EXTREME_WORDS = 4
-_SEEDS = 1 << 62
 
 
 class _Supply(threading.local):
@@ -72,7 +72,8 @@ def shared_generator_for(generator: Any) -> Any:
     """The shared generator that a compiled game draws from in place of one in its position."""
     if isinstance(generator, random.Random | Rng):
         return generator if isinstance(generator, random.SystemRandom | Rng) else random._inst
-    return shared_generators()[2 if hasattr(generator, "bit_generator") else 1]
+    _, random_state, numpy_generator = shared_generators()
+    return numpy_generator if hasattr(generator, "bit_generator") else random_state
 
 
 def shared_generators() -> list[Any]:
@@ -121,9 +122,11 @@ def reseed(generator: Any, seed: int) -> None:
 
 def make_extreme(generator: Any, *, is_high: bool) -> None:
     """Have a Mersenne Twister's next draws be its lowest or highest, which brings on the rarest of events."""
-    state, words = state_of(generator), [ALL_ONES * is_high] * _EXTREME_WORDS
+    state, words = state_of(generator), [_ALL_ONES if is_high else 0] * _EXTREME_WORDS
     if isinstance(generator, random.Random):
-        set_state(generator, (state[0], (*words, *state[1][_EXTREME_WORDS:TWISTER_WORDS], 0), None))
+        version, former, _ = state
+        place = 0  # of the next word, which comes after the words
+        set_state(generator, (version, (*words, *former[_EXTREME_WORDS:_TWISTER_WORDS], place), None))
     elif isinstance(state, dict) and state["bit_generator"] == "MT19937":
         state["state"]["key"][:_EXTREME_WORDS], state["state"]["pos"] = words, 0
         set_state(generator, state)
@@ -135,7 +138,7 @@ def progress_of(generator: Any) -> Callable[[], Any]:
     if isinstance(generator, random.Random):
         address = id(generator) + object.__basicsize__  # its place among its words, then the first word
     elif type(bits).__name__ == "MT19937":
-        address = bits.ctypes.state_address + 4 * (TWISTER_WORDS - 1)  # the last word, then its place
+        address = bits.ctypes.state_address + 4 * (_TWISTER_WORDS - 1)  # the last word, then its place
     else:
         return lambda: repr(state_of(generator))
     return functools.partial(getattr, ctypes.c_int64.from_address(address), "value")
@@ -187,7 +190,7 @@ def going_on_afterwards(generators: Sequence[Any]) -> Iterator[None]:
 def reseed_all(generators: Sequence[Any], seed: int) -> None:
     seeds = Rng(seed)
     for generator in generators:
-        reseed(generator, seeds.integers(_SEEDS))
+        reseed(generator, seeds.integers(SEEDS))
 
 
 def named_generators(state: object) -> list[Any]:

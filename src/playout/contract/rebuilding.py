@@ -23,8 +23,9 @@ from playout.native.rng import Rng
 _MOST_GUESSES = (2_000, 16_000)  # a sample is kept of any more. The second limit is for a second attempt
 _FEWEST_SAMPLED = 16
 _KEPT_BELIEFS = 256
-_PLACES = 2520  # most small numbers divide it
-_GOLDEN_STEP = 0.6180339887498949
+_PLACES, _STATES_PER_PLACES = 2520, 1000  # see `spread`. Most small numbers divide the first
+_GOLDEN_STEP = 0.6180339887498949  # between one move's offset for sampling and the next, so that none recurs
+_NOT_LEGAL = object()
 _WRITE_RESAMPLE = "Write resample(player, rng), which redraws what a player cannot see."
 
 
@@ -32,19 +33,19 @@ class Belief(NamedTuple):
     """The positions are shared, so they must not be changed."""
 
     states: list[Any]
-    weights: list[float]
-    is_sample: bool = False
+    weights: list[float]  # they add up to 1
+    is_sample: bool = False  # there were too many positions to keep them all
 
     def spread(self) -> list[int]:
         """Places in `states` to draw from uniformly. Each comes about as often as its weight deserves."""
-        return _spread(self.weights, _PLACES * (1 + len(self.states) // 1000), 0.5)
+        return _spread(self.weights, _PLACES * (1 + len(self.states) // _STATES_PER_PLACES), 0.5)
 
 
 class _Perception(NamedTuple):
     """All that a seat learns from one move."""
 
     mover: int
-    look: int
+    look: int  # a code for the move as the seat sees it
     sequel: int  # who moves next, the seat's observation, and its own options
 
 
@@ -87,8 +88,8 @@ def _first(origin: Origin | None) -> Any:
 
 def _replayed(state: Any, history: History, traits: Traits) -> Iterator[tuple[Any, Any]]:
     for note in history.moves():
-        move = next((move for move, _ in _weighted_moves(state, traits) if note_of(move) == note), _replayed)
-        if move is _replayed:
+        legal = (move for move, _ in _weighted_moves(state, traits) if note_of(move) == note)
+        if (move := next(legal, _NOT_LEGAL)) is _NOT_LEGAL:
             raise _not_by_moves(traits, "one of them is not legal")
         yield state, move
         validation.play(state, move)
@@ -114,7 +115,9 @@ def _perceptions(state: Any, history: History, traits: Traits, seat: int) -> lis
 
 
 def _look(state: Any, move: Any, seat: int) -> int:
-    own = move if state.player == seat else move[seat] if state.player == SIMULTANEOUS else None
+    own = move if state.player == seat else None  # a seat knows its own choice, whatever `seen_as` says
+    if state.player == SIMULTANEOUS:
+        own = move[seat]
     return code_of_value((own, state.seen_as(move, seat)))
 
 
@@ -152,6 +155,7 @@ def _belief_after(
 
 
 def _step(belief: Belief, seen: _Perception, traits: Traits, seat: int, most: int, offset: float) -> Belief:
+    """The belief one move later. Of more than `most` ways to go on, an evenly spaced sample is played."""
     ways, weights = [], []
     for state, weight in zip(belief.states, belief.weights, strict=True):
         alike = [pair for pair in _weighted_moves(state, traits) if _look(state, pair[0], seat) == seen.look]
@@ -163,7 +167,7 @@ def _step(belief: Belief, seen: _Perception, traits: Traits, seat: int, most: in
         Rng(len(ways)).shuffle(kept)
         places = _spread([weight for _, weight in kept], most, offset)
         kept = [(kept[place][0], len([*run])) for place, run in itertools.groupby(places)]
-    later: dict[int, list[Any]] = {}
+    later: dict[int, list[Any]] = {}  # each distinct position, and its weight
     for place, weight in kept:
         state, move = ways[place]
         twin = state.copy()

@@ -19,7 +19,8 @@ from playout.contract.watchdog import finding_line
 from playout.native.rng import Rng
 
 _MOST_WATCHED = 200_000  # by `weight`. What is bigger, such as a model, is taken to be shared on purpose
-_TRIAL_GAMES, _TRIAL_MOVES, _RIVAL_MOVES, _TRIAL_SECONDS = 24, 200, 4, 0.5
+_TRIAL_GAMES, _TRIAL_MOVES, _TRIAL_SECONDS = 24, 200, 0.5
+_RIVAL_MOVES = 4  # from each position but the first, where a rival plays a whole trial game
 
 
 def common_parts(state: Game, twin: Game, ignored: Container[str] = ()) -> list[Record]:
@@ -117,7 +118,8 @@ class Guard:
         is_alone = reach.searches == 1  # or else taking a change back would pull a cache from under another
 
         def take_back(*, anyway: bool = False) -> None:
-            _restore(changed([*reach.records, *self._more]) if is_alone or anyway else [])
+            if is_alone or anyway:
+                _restore(changed([*reach.records, *self._more]))
 
         if _depends_on_others(self._root, traits, take_back):
             take_back(anyway=True)
@@ -132,7 +134,9 @@ class Guard:
         if hasattr(self._root, "_playout_play_on"):
             _refuse_repeated_changes(self._root, touched, traits, take_back)
         take_back()
-        _restore(present if is_alone else [])
+        if is_alone:
+            _restore(present)
+        # They are harmless caches, and need no more watching.
         for records in (reach.records, self._more):
             records[:] = [record for record in records if id(record) not in self._touched]
         reach.has_blind_spots = False
@@ -210,7 +214,7 @@ def transcript(state: Game, traits: Traits, seed: int, *, has_rivals: bool = Fal
         while len(told) < _TRIAL_MOVES and (not told or told[-1][0] is not None):
             if has_rivals:
                 _play_rival(state, traits, len(told), _RIVAL_MOVES if told else _TRIAL_MOVES)
-            with randomness.following(state, Rng(rng.integers(1 << 62))):
+            with randomness.following(state, Rng(rng.integers(randomness.SEEDS))):
                 told.append(_step(state, traits, rng))
     except Exception as error:
         told.append(type(error))

@@ -27,6 +27,7 @@ class Tables:
     def __init__(self, root: Game, reach: Reach) -> None:
         self.objects: dict[int, Any] = {}
         self._snapshots: list[tuple[Snapshot, Any]] = []  # each with its table's name
+        # By name, whether it is a table. The game's later searches keep to this.
         self._verdicts: dict[Any, bool] = reach.notes.setdefault(Tables, {})
         large = _large_attributes([*walk(root, reach.shared)])
         if any(name not in self._verdicts for name, _ in large):
@@ -76,10 +77,8 @@ def _try_out(root: Game, reach: Reach) -> dict[Any, bool]:
     """Whether one random game leaves each large attribute, and all that it leads to, as it was."""
     state = root.copy()
     visits = [*walk(state, reach.shared)]
-    large, snapshots = (
-        _large_attributes(visits),
-        [Snapshot.of(visit) for visit in visits if can_change(visit)],
-    )
+    large = _large_attributes(visits)
+    snapshots = [Snapshot.of(visit) for visit in visits if can_change(visit)]
     with contextlib.suppress(Exception), randomness.following(state, Rng(0)):
         game = RandomGame(state, Rng(0), _TRIAL_MOVES).finish()
         if game.state.is_over():

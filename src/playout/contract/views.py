@@ -30,6 +30,7 @@ from playout.native.rng import Rng
 
 VIEW_SEED = 0x5EED
 _COMPARED_SAMPLES, _TESTED_POSITIONS = 16, 30
+_FIRST_REDRAWS, _LATER_REDRAWS = 16, 4  # for each seat, in the first tested position and in the others
 
 
 class ViewRng:
@@ -88,11 +89,12 @@ def _become_view(state: Game, traits: Traits, seat: int) -> None:
 def require_observations_kept(state: Game, traits: Traits) -> None:
     """Test every seat, here and along some random lines."""
     with fixed_luck(state) as rng:
-        left = _TESTED_POSITIONS * (traits.players > 1)
+        left = _TESTED_POSITIONS if traits.players > 1 else 0
         while left:
             with RandomGame(with_fresh_luck(state, VIEW_SEED), rng, left) as game:
                 for position in game:
-                    redraws = _COMPARED_SAMPLES if left == _TESTED_POSITIONS and not game.played else 4
+                    is_first = left == _TESTED_POSITIONS and not game.played
+                    redraws = _FIRST_REDRAWS if is_first else _LATER_REDRAWS
                     for seat in range(traits.players):
                         require_observation_kept(position, traits, seat, redraws)
             left -= len(game.played)
@@ -129,12 +131,12 @@ def is_secret(state: Any, traits: Traits, move: Any, seat: int) -> bool:
     others = _other_moves(state, traits, move, seat)
     if "seen_as" not in traits.hooks:
         is_alike = any(look_alike(state, traits, move, other, seat) for other in others)
-        return is_alike or (turn == Turn.CHOICE and _passes_for_another_hands(state, traits, move, seat))
+        return is_alike or (turn == Turn.CHOICE and _passes_for_another_hand(state, traits, move, seat))
     seen = canonical(state.seen_as(move, seat))
     return seen != canonical(move) or any(canonical(state.seen_as(other, seat)) == seen for other in others)
 
 
-def _passes_for_another_hands(state: Game, traits: Traits, move: Any, seat: int) -> bool:
+def _passes_for_another_hand(state: Game, traits: Traits, move: Any, seat: int) -> bool:
     """Even a forced move is secret, if it looks like one that only other cards would have allowed."""
     later, rng = _played_on_copy(state, traits, move), Rng(VIEW_SEED)
     seen, tried = key_of_spare(later, traits, seat), {*map(canonical, turns.options(state, Turn.CHOICE, 0))}

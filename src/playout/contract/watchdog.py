@@ -12,7 +12,8 @@ from playout.contract.errors import GameError
 from playout.contract.objects.code import is_users_module
 
 _LONGEST_TRACED_CALL = 2_000_000  # lines
-_LONGEST_SILENCE, _LOOK_SECONDS = 5.0, 0.25  # the first is in seconds of the processor's time
+_LONGEST_SILENCE = 5.0  # seconds of the processor's time
+_LOOK_SECONDS = 0.25
 _OURS = ("playout.api", "playout.contract", "playout.compiler", "playout.cursors.compiled")
 
 
@@ -125,5 +126,5 @@ def _busy_seconds(thread: int) -> float:
     native = next((one.native_id for one in threading.enumerate() if one.ident == thread), None)
     if sys.platform == "linux" and native:
         with contextlib.suppress(OSError):
-            return time.clock_gettime(~native << 3 | 6)  # the kernel's name for that thread's clock
+            return time.clock_gettime(~native << 3 | 6)  # Linux's MAKE_THREAD_CPUCLOCK(id, CPUCLOCK_SCHED)
     return time.process_time()

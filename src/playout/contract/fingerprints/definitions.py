@@ -42,6 +42,8 @@ _WIDE_NUMBER = re.compile(r"0x([0-9a-f]{7,})")
 
 
 class Definitions:
+    """The user's functions, classes and values that an object leads to."""
+
     def __init__(
         self, root: object, entries: Iterable[str] | None = None, *, libraries: bool = False
     ) -> None:
@@ -294,6 +296,7 @@ def looks_random(text: str) -> bool:
     Such keys are wide numbers with about half their bits set.
     """
     wide = [int(digits, 16) for digits in _WIDE_NUMBER.findall(text)]
-    bits = sum(number.bit_length() - 1 for number in wide)
+    bits = sum(number.bit_length() - 1 for number in wide)  # the top bit is set in any number
     ones = sum(number.bit_count() - 1 for number in wide)
-    return len(wide) > text.count("0x") / 5 and abs(ones - bits / 2) < 2.5 * bits**0.5
+    is_often_wide = len(wide) > text.count("0x") / 5
+    return is_often_wide and abs(ones - bits / 2) < 2.5 * bits**0.5  # five standard deviations

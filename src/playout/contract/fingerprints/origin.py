@@ -112,6 +112,7 @@ class _Verdict:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin  # which also keeps its `id` from being used again
         self._fitting: dict[str, Any] = {}  # copies of parts that fit, since `==` is quicker than a digest
+        # A test of whether the rules are still those that were judged, and the verdict on them.
         self._rules: tuple[Callable[[], bool], str | None] = (lambda: False, None)
 
     def on_setup(self, state: Game) -> str | None:
@@ -251,6 +252,7 @@ def _shown(part: Any) -> str:
 
 
 def _time(value: Any) -> int | None:
+    """What an attribute reads as a clock: an int itself, and a list its length."""
     return value if type(value) is int else len(value) if type(value) in (list, tuple) else None
 
 

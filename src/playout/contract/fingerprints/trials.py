@@ -48,8 +48,10 @@ _QUESTIONS: dict[str, tuple[str, Callable[[Any, int, Any, Rng], Any]]] = {
 
 
 class Extent(NamedTuple):
-    moves: int
-    watched: int  # so many moves at the start
+    """How far a trial goes, so that a later one can go just as far."""
+
+    moves: int  # in all its games
+    watched: int  # so many at the start have every instruction traced
 
 
 class _Runaway(BaseException):
@@ -57,6 +59,8 @@ class _Runaway(BaseException):
 
 
 class Trial:
+    """Random games from one start, which are played as it is made."""
+
     def __init__(
         self,
         start: Game,
@@ -71,7 +75,7 @@ class Trial:
         """
         self.failure: str | None = None
         self.lines: list[str] = []  # a digest of each position's options and of each game's scores
-        self.run: dict[CodeType, set[int]] = {code: set() for code in watched}
+        self.run: dict[CodeType, set[int]] = {code: set() for code in watched}  # offsets
         self.ends: list[Game] = []
         self._seen: dict[str, list[Any]] = collections.defaultdict(list)
         self._rng, self._work, self._most_work = random.Random(0), 0, 0
@@ -207,5 +211,5 @@ def _effect_of(step: dis.Instruction) -> set[str]:
 
 
 def _rounded(numbers: Iterable[float]) -> list[str]:
-    """A sum in another order differs in its last digits."""
+    """A sum in another order differs in its last digits. Adding 0.0 turns -0.0 into 0.0."""
     return [f"{number + 0.0:.9g}" for number in numbers]

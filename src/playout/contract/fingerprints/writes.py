@@ -77,6 +77,8 @@ def _any_of(values: Iterable[_Value]) -> Places:
 
 
 class Writes:
+    """`assigned` has the attributes that may be set, and `changed` the containers that may be changed."""
+
     def __init__(self, functions: Iterable[FunctionType]) -> None:
         self.sites = collections.Counter[Hashable]()  # how many instructions write straight to each name
         self.assigned: dict[str, Places] = {}  # with what they may be given
@@ -166,9 +168,8 @@ class Writes:
                 ahead[step.argval] = _joined([*stack, _NULL][: max(room, 0)], ahead.get(step.argval))
             has_keywords |= step.opname in ("KW_NAMES", "CALL_KW", "CALL_FUNCTION_EX")
             if step.opname not in _LEAVE_THE_STACK:
-                stack[:0] = [_Value()] * (
-                    8 + (step.arg or 0) % 256 - len(stack)
-                )  # a handler starts with none
+                # A handler starts with an empty stack, so pad it with more than any instruction takes.
+                stack[:0] = [_Value()] * (8 + (step.arg or 0) % 256 - len(stack))
                 self._step(step, stack, code, outer, has_keywords)
                 has_keywords &= not step.opname.startswith("CALL")
             if step.opname.startswith(_ENDS):
@@ -236,9 +237,8 @@ class Writes:
         elif name == "FOR_ITER":
             stack.append(_Value(_below(stack[-1].places | self._from("__iter__"), 1)))
         elif name.startswith("UNPACK_"):
-            items = _below(
-                stack.pop().places, 1, 0 if name == "UNPACK_EX" else 1
-            )  # `*rest` is a list of them
+            # In `first, *rest = ...`, the rest is a list of items.
+            items = _below(stack.pop().places, 1, 0 if name == "UNPACK_EX" else 1)
             stack += [_Value(items)] * (effect + 1)
         elif name in _GATHERERS:
             put_in = _below(_any_of(take(-effect)), -name.endswith(("_APPEND", "_ADD")))
