@@ -41,8 +41,10 @@ class SubjectCopier(Copier):
             return Copier.itself
         if is_screen_part(kind):
             return SubjectCopier._screen_part
+        if is_space(kind):
+            return SubjectCopier._space
         way = super().way_for(kind)
-        return SubjectCopier._space if is_space(kind) else SubjectCopier.array if way is Copier.array else way
+        return SubjectCopier.array if way is Copier.array else way
 
     def _screen_part(self, value: Any, depth: int) -> Any:
         twin = self.copies[id(value)] = copy_part(value, lambda part: self.twin(part, depth))

@@ -107,10 +107,8 @@ def by_trial(game: Environment, restart: Callable[[Sandbox, int], Environment]) 
     has_stale_flag = any(map(_is_raised_flag, suspects - under_way))
     if has_long_episodes and (suspects & telling or has_stale_flag or (is_stuck and not are_explained)):
         warnings.warn(
-            (
-                f"The episode of {game.sandbox.name} may be over already. "
-                "Say whether it is, with ended=True or ended=False."
-            ),
+            f"The episode of {game.sandbox.name} may be over already. "
+            "Say whether it is, with ended=True or ended=False.",
             stacklevel=4,
         )
     return False

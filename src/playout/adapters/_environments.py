@@ -37,6 +37,10 @@ def layers(env: Any) -> list[Any]:
     return found
 
 
+def awaits_reset(env: Any) -> bool:
+    return any(vars(layer).get("_has_reset") is False for layer in layers(env))
+
+
 def is_from(package: str, value: object) -> bool:
     return type(value).__module__.startswith(f"{package}.")
 
@@ -152,6 +156,7 @@ class Environment(Game):
         return self.totals[player]
 
     def view(self) -> Any:
+        """All that the agent has been shown of this position, in a form that can be hashed."""
         return spaces.frozen(self.observation), self.mask, self.totals, self.steps, self.over
 
     def features(self) -> Any:

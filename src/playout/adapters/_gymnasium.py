@@ -19,6 +19,7 @@ from playout.adapters._environments import (
     Sampling,
     Stochastic,
     adopt,
+    awaits_reset,
     is_from,
     layers,
     require_supported,
@@ -64,7 +65,7 @@ def from_gymnasium(
     require_flag("ended", ended, None)
     require_flag("stochastic", stochastic, None)
     name = env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__
-    if any(vars(layer).get("_has_reset") is False for layer in layers(env)):
+    if awaits_reset(env):
         raise ValueError(f"{name} has not started: call env.reset() first")
     if is_from("gymnasium.envs.phys2d", env.unwrapped) or is_from("gymnasium.envs.tabular", env.unwrapped):
         raise RefusedError(name, "a copy of its JAX key would foresee every draw. Use the NumPy version")
@@ -74,7 +75,7 @@ def from_gymnasium(
         sandbox = _adopt(name, env)
         observation = copy.deepcopy(observation)  # the environment may write into it again
         shown = latest(sandbox, observation, info)
-        sandbox.shown = shown[0][0]
+        sandbox.shown = shown[0][0]  # the outermost layer's observation
         if observation is None and info is None:
             observation = identifying_observation(sandbox)
         game = _wrap_after_trials(sandbox, observation, shown, ended, stochastic, resample)
@@ -114,8 +115,7 @@ def _wrap_after_trials(
         stochastic, sandbox.subject.unwrapped._np_random = False, IdleDraws()
     if stochastic is None:
         sealed = build(sandbox.copy(sealed=True), False)
-        named = any(trials.names_randomness(type(layer), "step") for layer in layers(env))
-        game = build(sandbox, True) if named or trials.draws(sealed) else sealed
+        game = build(sandbox, True) if trials.may_draw(layers(env), sealed) else sealed
     else:
         game = build(sandbox, stochastic)
     trials.require_faithful_copies(game)
@@ -244,6 +244,7 @@ class HiddenSampledGymnasium(Sampling, HiddenGymnasium):
     pass
 
 
+# By whether the steps draw, and whether the actions are sampled.
 _CLASSES: dict[tuple[bool, bool], type[Gymnasium]] = {
     (False, False): Gymnasium,
     (True, False): StochasticGymnasium,

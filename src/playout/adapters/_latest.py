@@ -60,10 +60,9 @@ def _shown_by_reset(sandbox: Sandbox, seed: int) -> Shown | None:
     """
     stack = layers(sandbox.subject)
     has_no_steps = any(vars(layer).get("_elapsed_steps") == 0 for layer in stack)
-    if any(map(is_opaque, vars(stack[-1]).values())) and not (
-        has_no_steps and seed == stack[-1]._np_random_seed
-    ):
-        return None
+    is_known_start = has_no_steps and seed == stack[-1]._np_random_seed
+    if not is_known_start and any(map(is_opaque, vars(stack[-1]).values())):
+        return None  # it cannot be compared
     one, other = sandbox.copy(own_spaces=True), sandbox.copy(own_spaces=True)
     try:
         shown = reset(one.subject, max(seed, 0))

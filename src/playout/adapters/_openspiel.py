@@ -236,7 +236,7 @@ class OpenSpielHidden(_Recalling, OpenSpielChance):
         self.stochastic = True
         if not has_sound_views:
             self._has_sound_views = False
-        self._searcher: int | None = None
+        self._searcher: int | None = None  # the seat of the latest `resample`, which only a search calls
         self._remembers = state.get_game().get_type().provides_information_state_string
 
     def resample(self, player: int, rng: Rng) -> None:

@@ -83,8 +83,10 @@ def _whose_knowledge(state: Any, seat: int) -> int:
     """
     bidding = [step.player for step in state.full_history() if step.action >= _CARDS]
     plays = [step.player for step in state.full_history()[_CARDS + len(bidding) :]]
-    declarer = (plays[0] - 1) % 4 if plays else None
-    return seat if declarer is None or seat != (declarer + 2) % 4 else declarer
+    if not plays:
+        return seat
+    declarer, dummy = (plays[0] - 1) % 4, (plays[0] + 1) % 4  # on either side of the opening leader
+    return declarer if seat == dummy else seat
 
 
 class _PokerTable(NamedTuple):

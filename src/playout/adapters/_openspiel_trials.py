@@ -13,13 +13,15 @@ from typing import Any, NamedTuple
 from playout.adapters._isolation import CrashError, isolated
 from playout.adapters._libraries import require
 from playout.adapters._openspiel_redraws import is_dealing, redrawn, view
+from playout.contract.randomness import SEEDS
 from playout.native.rng import Rng
 
-_STEPS, _OPENING, _COMPARED_STEPS = 150, 20, 40
+_STEPS, _COMPARED_STEPS = 150, 40
+_OPENING, _LATER_STRIDE = 20, 7  # secrets are mostly dealt early, so later positions are only sampled
 _STARTS_TRIED, _OUTCOMES_TRIED, _MOVES_TRIED = 8, 16, 3
 _MOST_DEALS, _REDRAWS = 3000, 400
 _MOST_DEVIATIONS = 6  # chance alone hardly ever strays so far
-NO_REDRAW = "it has hidden information, and OpenSpiel has no way to redraw it"
+_NO_REDRAW = "it has hidden information, and OpenSpiel has no way to redraw it"
 _REDRAW = "OpenSpiel's way to redraw its hidden information"
 _LABEL = "it is labelled as perfect information, but"
 # Trials cannot show these flaws, or not reliably.
@@ -47,9 +49,9 @@ def findings_for(game: Any) -> Findings:
     if kind.short_name in _KNOWN_FLAWS:
         return Findings(f"{_REDRAW} {_KNOWN_FLAWS[kind.short_name]}")
     if is_hidden and kind.dynamics.name != "SEQUENTIAL":
-        return Findings(NO_REDRAW)
+        return Findings(_NO_REDRAW)
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
-        return Findings(NO_REDRAW if is_hidden else None)  # its draws cannot be repeated, so not compared
+        return Findings(_NO_REDRAW if is_hidden else None)  # its draws cannot be repeated, so not compared
     if kind.short_name == "bridge":  # else each redraw solves a double-dummy problem
         game = require("pyspiel").load_game("bridge(use_double_dummy_result=false)")
     key = type(game), str(game)
@@ -94,8 +96,7 @@ def _try_labels(game: Any) -> Findings:
     for number, state in enumerate(_positions(game)):
         has_late_chance |= state.is_chance_node() and not is_dealing(state)
         may_hide = state.is_chance_node() or (game.num_players() > 1 and not state.is_simultaneous_node())
-        # Secrets are mostly dealt early, so later positions are only sampled.
-        if may_hide and (number < _OPENING or number % 7 == 0) and _hides_its_choice(state, rng):
+        if may_hide and (number < _OPENING or number % _LATER_STRIDE == 0) and _hides_its_choice(state, rng):
             what = "what chance has dealt" if state.is_chance_node() else "another player's move"
             return Findings(f"{_LABEL} its observations do not show {what}")
     return Findings(None, has_late_chance)
@@ -103,7 +104,7 @@ def _try_labels(game: Any) -> Findings:
 
 def _hides_its_choice(state: Any, rng: Rng) -> bool:
     """Whether two actions look alike to the next player, and yet the game goes on differently."""
-    actions, actor, luck = state.legal_actions(), state.current_player(), rng.integers(1 << 62)
+    actions, actor, luck = state.legal_actions(), state.current_player(), rng.integers(SEEDS)
     rng.shuffle(actions)
     alike: dict[Any, Any] = {}
     for action in actions[: _OUTCOMES_TRIED if state.is_chance_node() else _MOVES_TRIED]:
@@ -171,7 +172,7 @@ def _try_redraws(game: Any) -> Findings:
     try:
         redrawn(first, first.current_player(), rng)
     except RuntimeError:
-        return Findings(NO_REDRAW)
+        return Findings(_NO_REDRAW)
     remembers = kind.provides_information_state_string
     if not remembers and not kind.provides_observation_string:
         return Findings("it has hidden information, and does not say what a player sees")

@@ -14,6 +14,7 @@ from playout.adapters._environments import (
     Hidden,
     Stochastic,
     adopt,
+    awaits_reset,
     is_from,
     layers,
     require_supported,
@@ -59,9 +60,7 @@ def from_pettingzoo(
             "its agents choose at once, and in turns the later ones would see the earlier ones' actions. "
             "Write it as a playout.Game with moves_for()",
         )
-    if any(vars(layer).get("_has_reset") is False for layer in layers(env)) or not hasattr(
-        env, "agent_selection"
-    ):
+    if awaits_reset(env) or not hasattr(env, "agent_selection"):
         raise ValueError(f"{name} has not started: call env.reset() first")
     for agent in env.possible_agents:
         require_supported(name, env.action_space(agent))
@@ -85,8 +84,7 @@ def _wrap_after_trials(
         secrets.require_working_resample(game)
     elif stochastic is None:
         sealed = PettingZoo(sandbox.copy(sealed=True))
-        named = any(trials.names_randomness(type(layer), "step") for layer in layers(sandbox.subject))
-        game = StochasticPettingZoo(sandbox) if named or trials.draws(sealed) else sealed
+        game = StochasticPettingZoo(sandbox) if trials.may_draw(layers(sandbox.subject), sealed) else sealed
     else:
         game = StochasticPettingZoo(sandbox) if stochastic else PettingZoo(sandbox)
     trials.require_faithful_copies(game)

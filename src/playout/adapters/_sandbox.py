@@ -19,7 +19,7 @@ from playout.contract.errors import GameError, UncopyableError
 from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.objects.reach import Reach
 from playout.contract.objects.walking import own_bytes, walk
-from playout.contract.randomness import reseed, shared_generator_for
+from playout.contract.randomness import SEEDS, reseed, shared_generator_for
 from playout.contract.values import members_of
 from playout.native.rng import Rng
 
@@ -132,7 +132,7 @@ class Sandbox:
         if not self.is_seeded:
             self.is_seeded = True
             for generator in self.generators:
-                reseed(generator, rng.integers(1 << 62))
+                reseed(generator, rng.integers(SEEDS))
 
     def __deepcopy__(self, memo: object) -> Self:
         """Where the interpreter stands in for machine code, it draws from the same generators."""

@@ -61,9 +61,9 @@ def reduce_part(part: Any) -> tuple[Any, ...]:
         return _surface, (*layout, part.get_colorkey(), part.get_alpha(), part.get_buffer().raw)
     if name == "Mask":
         return _mask, (part.to_surface(unsetcolor=(0, 0, 0, 0)),)
-    return (
-        (_clock, ()) if name == "Clock" else (LeftOut, (vars(part)["_what"] if name == "LeftOut" else name,))
-    )
+    if name == "Clock":
+        return _clock, ()
+    return LeftOut, (part._what if name == "LeftOut" else name,)
 
 
 def _surface(size: Any, flags: int, depth: int, colours: Any, key: Any, alpha: Any, pixels: bytes) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 from playout.adapters._libraries import RefusedError
 from playout.compiler.runtime.primitives import by_member, static
 from playout.contract.errors import IllegalMoveError
-from playout.contract.randomness import SuppliedRng
+from playout.contract.randomness import SEEDS, SuppliedRng
 from playout.native.rng import Rng
 
 _MOST_LISTED = 50_000
@@ -30,7 +30,7 @@ class _SpaceLuck:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.random.Generator, name):
             raise AttributeError(name)
-        return getattr(np.random.default_rng(self.rng.integers(1 << 62)), name)
+        return getattr(np.random.default_rng(self.rng.integers(SEEDS)), name)
 
     def __reduce__(self) -> str:
         return "SPACE_LUCK"

@@ -54,7 +54,12 @@ def names_randomness(kind: type, *methods: str) -> bool:
     return False
 
 
-def draws(sealed: Game) -> bool:
+def may_draw(layers: list[Any], sealed: Game) -> bool:
+    """Whether an environment's steps name a source of random numbers, or are seen to use one."""
+    return any(names_randomness(type(layer), "step") for layer in layers) or _draws(sealed)
+
+
+def _draws(sealed: Game) -> bool:
     """Whether random play draws from the game's own generators, or from Python's or NumPy's."""
     before = [*map(state_of, global_generators())]
     try:
