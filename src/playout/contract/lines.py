@@ -17,7 +17,7 @@ from playout.contract.objects.copying import copy_of_part
 from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import digest
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 
 Steps = Sequence[tuple[Game, Any]]  # positions, each with one of its own moves
 _CONTAINERS = (list, tuple, set, frozenset, dict)
@@ -38,6 +38,7 @@ class Replay:
         return self._pairing.forth(move) if self._pairing else move
 
     def legal_form(self, move: Any) -> Any:
+        """A move of the root's objects, as `state` lists it. Raises IllegalMoveError if it does not."""
         return turns.legal_form(self.state, self._traits, self.carried(move))
 
     def own_form(self, move: Any) -> Any:
@@ -45,6 +46,7 @@ class Replay:
         return move if turns.is_value(move) else self.legal_form(move)
 
     def of_root(self, own: Any) -> Any:
+        """The reverse of `carried`."""
         return self._pairing.back(own) if self._pairing else own
 
     def play(self, own: Any) -> None:

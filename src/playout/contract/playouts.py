@@ -16,11 +16,13 @@ from playout.contract.game import Game
 from playout.contract.objective import Tally, estimates, scores_at_end
 from playout.contract.objects.comparing import same
 from playout.contract.objects.walking import Visit, walk
-from playout.contract.validation import LONGEST_GAME, Traits
+from playout.contract.traits import Traits
+from playout.contract.validation import LONGEST_GAME
 from playout.native.primitives import wrapping
 from playout.native.rng import Rng
 
-_CLOSELY_CHECKED, _TRUSTED_PER_LISTED = 1024, 128  # playouts, and moves
+_CLOSELY_CHECKED = 1024  # playouts, over which the checks thin out
+_TRUSTED_PER_LISTED = 128  # after those, the moves that go unchecked for each that a check has listed
 
 
 @wrapping

@@ -22,12 +22,14 @@ from playout.contract.fingerprints.behaviour import (
 )
 from playout.contract.fingerprints.definitions import Definitions, digest, is_table_of_keys, looks_random
 from playout.contract.fingerprints.trials import Extent, Trial
-from playout.contract.fingerprints.writes import CONSTRUCTORS, Writes
+from playout.contract.fingerprints.writes import Writes
 from playout.contract.game import Game, wrapped_by
 from playout.contract.literals import from_json, to_json
 from playout.contract.objects.anatomy import anatomy_of, attributes, global_generators, is_generator
+from playout.contract.objects.code import CONSTRUCTORS
 from playout.contract.objects.reach import SEARCHED
 from playout.contract.random_games import RandomGame
+from playout.contract.traits import traits_of
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
@@ -110,6 +112,7 @@ class _Verdict:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin  # which also keeps its `id` from being used again
         self._fitting: dict[str, Any] = {}  # copies of parts that fit, since `==` is quicker than a digest
+        # A test of whether the rules are still those that were judged, and the verdict on them.
         self._rules: tuple[Callable[[], bool], str | None] = (lambda: False, None)
 
     def on_setup(self, state: Game) -> str | None:
@@ -190,7 +193,7 @@ def _first_steps(start: Game) -> list[list[Game]]:
     """The start, paired with the position after each of its moves."""
     steps = []
     with contextlib.suppress(Exception), _seeded():
-        turn = validation.turn_of(start, validation.traits_of(start))
+        turn = validation.turn_of(start, traits_of(start))
         for place in range(min(len(turns.options(start.copy(), turn, 0)), _MOST_FIRST_MOVES)):
             after = start.copy()
             after.play(turns.options(after, turn, 0)[place])
@@ -249,6 +252,7 @@ def _shown(part: Any) -> str:
 
 
 def _time(value: Any) -> int | None:
+    """What an attribute reads as a clock: an int itself, and a list its length."""
     return value if type(value) is int else len(value) if type(value) in (list, tuple) else None
 
 
