@@ -1,1 +1,1 @@
-"""Makes a compiled game into a cursor. Start at `rules.py`; `entry.py` has the cursor's two calls."""
+"""Makes a compiled game into a cursor. Start at `rules.py`; `entry.py` has the cursor's calls."""

@@ -1,4 +1,4 @@
-"""What `entry.py` knows of a game and its search. Compiled, these are constants that choose its branches."""
+"""What the cursor's calls know of a game and its search. Compiled, these constants choose their branches."""
 
 import contextlib
 import functools

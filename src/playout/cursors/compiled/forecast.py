@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from playout.compiler.emit.unit import Cause
 from playout.contract.cursor import OVER
-from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled import entry, playing, reports
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native.rng import Rng
@@ -41,7 +41,7 @@ class _Lines:
         self.games = self.ours = 0
 
     def watch_call(self, frame: Any, *_: Any) -> Any:
-        if frame.f_code is entry._play.__code__ and self.games + self.ours > _TRACED_LINES:
+        if frame.f_code is playing.play_move.__code__ and self.games + self.ours > _TRACED_LINES:
             raise _Enough  # between two moves, so none of the game's code is cut short
         return (
             self._count_ours

@@ -1,4 +1,4 @@
-"""The life of a compiled position's heap, as `entry.py` sees it. The interpreter has none."""
+"""The life of a compiled position's heap, as machine code sees it. The interpreter has none."""
 
 from typing import Any
 

@@ -13,7 +13,7 @@ from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.positions import faithful_copy
 from playout.contract.replaying import audit_position, moves_on_trail
 from playout.contract.solutions import Solution
-from playout.cursors.compiled import entry
+from playout.cursors.compiled import trail
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.machine import Machine, OutOfHeap
 from playout.cursors.compiled.shelf import ENTRY_BYTES, Entry
@@ -48,7 +48,7 @@ def _replay(
     """A twin machine that has played the moves and called `then`. Its `error` holds what was raised."""
     twin = _twin_on(rules, machine, codes, movers, luck)
     try:
-        twin.interpret(entry.catch_up)
+        twin.interpret(trail.catch_up)
         if then:
             twin.interpret(lambda state, _, interpreter: then(state, interpreter.played))
     except Exception as error:

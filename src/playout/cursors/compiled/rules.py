@@ -33,7 +33,7 @@ from playout.contract.sharing import Guard, held_by_name
 from playout.contract.solutions import Found, Sighting, Solution
 from playout.contract.validation import Traits, Turn
 from playout.contract.watchdog import stopping_endless_loops
-from playout.cursors.compiled import entry, past, replays, reports
+from playout.cursors.compiled import past, playing, replays, reports
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build, Image
 from playout.cursors.compiled.codes import Codec, code_of, usual_code
@@ -273,7 +273,7 @@ class CompiledRules(Rules):
         return self.build.draws and not (self.traits.redrawn or self.build.is_direct)
 
     def _options(self, state: Game, turn: Turn) -> list[Any]:
-        """In the order in which machine code numbers the moves that look alike; see `entry._listing`."""
+        """As machine code orders the moves that look alike; see `luck.in_steady_order`."""
         dice = BorrowedGenerators(self.build, self._has_shuffles())
         with dice.borrowed(), drawing_from(Rng(0)):
             dice.reseed(0)
@@ -387,7 +387,7 @@ class CompiledRules(Rules):
         return later
 
     def observation_code(self, observation: Any) -> int:
-        return entry.observation_code(observation)
+        return playing.observation_code(observation)
 
     def with_particles(
         self, walker: Walker, codes: Sequence[int], movers: Sequence[int], seeds: dict[int, int]

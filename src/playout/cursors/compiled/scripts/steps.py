@@ -38,7 +38,7 @@ from playout.native.primitives import out_of_line, wrapping
 
 _MOST_STEPS = 64 * LONGEST_GAME  # in one run. The interpreter finds out whether more is too many
 
-# The calls of `entry.py`
+# What the cursor's calls use
 
 
 @expanded
