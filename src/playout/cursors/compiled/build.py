@@ -13,9 +13,7 @@ from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.layout.writers import Link
 from playout.compiler.runtime.hashing import CONSTANT_IDENTITIES
-from playout.compiler.runtime.primitives import (
-    Context,
-)
+from playout.compiler.runtime.primitives import Context
 from playout.contract.game import Game
 from playout.contract.objects.contents import PLAIN_CONTAINERS
 from playout.cursors.compiled import reports
@@ -37,7 +35,7 @@ class Fixtures:
         self._words = (ctypes.c_int64 * (self.size >> 3))()
         self.address = ctypes.addressof(self._words)
         ctypes.memmove(self.address, packer.located(self.address), self.size)
-        self.is_sound = True
+        self.is_sound = True  # the code can hash the keys of their dicts and sets
 
 
 class Image(NamedTuple):
@@ -76,8 +74,9 @@ class Build:
         self.sites: list[Site] = [*unit.sites]
         # A solution's sampled moves cannot be found again from their codes.
         self.books_every_move = recipe.facts.sample_move and recipe.facts.solutions and not self.is_direct
-        self.draws = unit.draws.kind is not NEVER
-        self.has_warned = self.is_tried = False
+        self.draws = unit.draws.kind is not NEVER  # the code may draw random numbers
+        self.has_warned = False  # of the time that it spends in the interpreter
+        self.is_tried = False  # by `vetting.try_in_the_interpreter`
         self.unhashed: list[reports.Finding] = []  # why `relink` has last failed
         self.has_handed_over = False  # in its trial
         self.overflow: Site | None = None  # one that a search has met often, so that wider ints are due
@@ -102,6 +101,7 @@ class Build:
         } | self.constants
         self._latest_fixtures = Fixtures(self.packer())
         self._table_numbers = {id(node): number for number, node in enumerate(self.world.distinct_tables())}
+        # A build that is not sound leaves every simulation to the interpreter.
         self.is_sound = self.relink(constants, self.constants_address, self._latest_fixtures)
 
     def relink(self, packer: Packer, base: int, fixtures: Fixtures, heap: int = 0) -> bool:
@@ -162,6 +162,10 @@ class Build:
             fixtures.is_sound = self.relink(packer, fixtures.address, fixtures)
             self._fixtures[data] = fixtures
         return fixtures
+
+    @property
+    def has_caches(self) -> bool:
+        return bool(self.unit.caches.any.kind.members)
 
     @functools.cached_property
     def may_need_interpreter(self) -> bool:

@@ -71,7 +71,7 @@ class _Lines:
 def forecast(machine: Machine) -> Forecast:
     """The machine's `usage` is left with the sites. An error in the game is left for the search to report."""
     machine.on_trial, usage, rng = True, machine.usage, Rng(0)
-    if machine.build.unit.caches.any.kind.members:
+    if machine.build.has_caches:
         if all(_simulate(machine, number, rng) for number in range(_FEWEST_SIMULATIONS)) and not usage.sites:
             return Forecast(0.0)  # warming up takes as long as a short search, and could show nothing better
         _warm_up(machine, rng)

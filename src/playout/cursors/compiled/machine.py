@@ -1,7 +1,6 @@
 """One thread's run of a compiled game: its heap, and its answers when the code calls the interpreter."""
 
 import array
-import collections
 import contextlib
 import ctypes
 import functools
@@ -9,14 +8,13 @@ import math
 import time
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from playout.compiler.emit.frames import ENDLESS_LOOP
 from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
 from playout.compiler.emit.unit import Cause, ForeignCall
 from playout.compiler.layout.packing import Misfit
-from playout.compiler.layout.unpacking import can_unpack
+from playout.compiler.layout.unpacking import Unpacker, can_unpack
 from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.ranges import LONG_RANGE
 from playout.contract.cursor import Fault, Rules, SharedRoots, Walker
@@ -30,15 +28,18 @@ from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import CALLBACK, Build, Image
 from playout.cursors.compiled.cursor import CompiledCursor, floorplan_of
 from playout.cursors.compiled.interpreter import Interpreter
+from playout.cursors.compiled.leases import LARGEST_KEPT_HEAP, Lease
 from playout.cursors.compiled.memory import COMPACT, MAKE_ROOT
 from playout.cursors.compiled.scripts import roots, secrets
-from playout.native.region import SMALL_REGION, Region
+from playout.cursors.compiled.usage import Usage
+from playout.native.region import Region
 from playout.native.structs import address_of, field_address
 
 LARGEST_HEAP = 256 << 20  # besides the position itself
 _FIRST_HEAP, _FIRST_OF_MANY_HEAPS = 1 << 20, 4 << 10
-_LARGEST_KEPT_HEAP, _KEPT_HEAPS = 16 << 20, 4
-_NO_ROOM_FOR_RESULT = -1  # in place of a site
+_HEAP_GROWTH = 16
+_ALIGNMENT = 64
+_NO_ROOM_FOR_RESULT = _HANDED_OVER_EARLIER = -1  # in place of a site
 _RUNAWAYS = (ENDLESS_LOOP, LONG_RANGE)
 # In self-play a new root may keep this much garbage for each thread. Each simulation copies it, but removing
 # it costs a millisecond of Python, which the threads have to take in turn.
@@ -51,43 +52,6 @@ _SAVED_GARBAGE = 128 << 10  # a position with more is not saved for a look ahead
 
 class OutOfHeap(GameError):
     """The game has filled its heap. Its moves must not be replayed in the interpreter, which has no limit."""
-
-
-@dataclass
-class Usage:
-    """How much a tree's simulations have needed the interpreter. All its threads and stores share one."""
-
-    simulations: int = 0
-    seconds: float = 0.0
-    values: int = 0  # that have been converted for the calls of libraries
-    sites: collections.Counter[int] = field(default_factory=collections.Counter)
-    reasons: dict[reports.Finding, None] = field(default_factory=dict)  # those that have no site
-    # While it is set, no compiled code runs.
-    alarm: ctypes.c_int64 = field(default_factory=ctypes.c_int64)
-
-
-class _Lease:
-    """Memory for a heap. It is passed on to later searches, since touching fresh pages is slow."""
-
-    _spare: ClassVar[collections.deque[tuple[int, Region]]] = collections.deque(maxlen=_KEPT_HEAPS)
-
-    def __init__(self, size: int) -> None:
-        self._size = size if size < SMALL_REGION else size + -size % _FIRST_HEAP
-        self._region = (size >= SMALL_REGION and self._take_spare()) or Region(self._size)
-        self.address = self._region.address
-
-    def _take_spare(self) -> Region | None:
-        with contextlib.suppress(IndexError):
-            for _ in range(len(self._spare)):
-                size, region = self._spare.popleft()
-                if size == self._size:
-                    return region
-                self._spare.append((size, region))
-        return None
-
-    def __del__(self) -> None:
-        if SMALL_REGION <= self._size < 2 * _LARGEST_KEPT_HEAP and hasattr(self, "_region"):
-            self._spare.append((self._size, self._region))
 
 
 _machines: "weakref.WeakValueDictionary[int, Machine]" = weakref.WeakValueDictionary()
@@ -134,11 +98,12 @@ class Machine(Walker):
         own.known, own.alarm = address_of(book.known), address_of(usage.alarm)
         own.constants_size, own.callback = len(build.unit.constants.data), _CALLBACK_ADDRESS
         _machines[cursor.context] = self
-        self._room = min(build.room, _LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
+        # The bytes by which the heap may grow.
+        self._room = min(build.room, LARGEST_KEPT_HEAP) or _FIRST_HEAP * build.unit.allocates
         if self._workspace.is_one_of_many:
             self._room = _FIRST_OF_MANY_HEAPS * build.unit.allocates
         self._served: dict[int, Image] = {}  # if it serves many roots: each one's, by its address
-        self._start: Image | None = None
+        self._start: Image | None = None  # where each game of self-play begins
         self._root_garbage = 0
         self._track = roots.TrackMemory(cursor) if build.facts.script else None
         self._load(image)
@@ -166,22 +131,26 @@ class Machine(Walker):
         self._load(self._image)
 
     def _load(self, image: Image) -> None:
-        """Take a root, in new memory: its image, then the working copy, then the room to grow."""
+        """Take a root, in new memory.
+
+        That holds, in order: the root's image, the working copy, the room to grow, self-play's first
+        position, and the room for a saved one.
+        """
         own, cursor, size = self.context, self.cursor, len(image.packer.data)
         start_bytes = len(self._start.packer.data) if self._start else 0
         self._image, padded = image, max(size, start_bytes) + self._root_garbage
-        padded += -padded % 64
+        padded += -padded % _ALIGNMENT
         saves = self.build.facts.inputs or self.build.facts.resample
         cursor.saved_room, cursor.saved_bytes = (padded + _SAVED_GARBAGE) * saves, 0
-        self._heap = _Lease(2 * padded + self._room + 64 + start_bytes + cursor.saved_room)
+        self._heap = Lease(2 * padded + self._room + _ALIGNMENT + start_bytes + cursor.saved_room)
         cursor.root, cursor.root_bytes, own.heap = self._heap.address, size, self._heap.address + padded
         own.base, own.end, own.root_has_moved = own.heap + size, own.heap + padded + self._room, False
         own.cache_start, own.is_cache_stale = own.base, True
-        cursor.saved = own.end + 64 + start_bytes
+        cursor.saved = own.end + _ALIGNMENT + start_bytes
         own.is_compacted = False
         own.crowded = own.end - (self._room // 2 if self._room == LARGEST_HEAP else 0)
         if self._start and self.build.is_sound and self._place(self._start):
-            own.start, own.start_bytes, own.root_room = own.end + 64, start_bytes, padded
+            own.start, own.start_bytes, own.root_room = own.end + _ALIGNMENT, start_bytes, padded
             ctypes.memmove(own.start, own.heap, start_bytes)
         if not (self.build.is_sound and self._place(image)):
             self.usage.reasons |= dict.fromkeys(self.build.unhashed)
@@ -212,7 +181,8 @@ class Machine(Walker):
         for image, data, seat in zip(images, packed, seats, strict=True):
             self._served[address], size, fixtures = image, len(data), image.fixtures
             end = heap + size
-            values.extend((address, size, seat, 0, 0, end, end, fixtures.address, fixtures.size, 1, 0))
+            values.extend((address, size, seat, 0, 0))  # as `_CURSORS_ROOT` names them
+            values.extend((end, end, fixtures.address, fixtures.size, 1, 0))  # and `_CONTEXTS_ROOT`
             parts.append(data or bytes(8))
             address += size or 8
         ctypes.memmove(self._roots.address, whole := b"".join(parts), len(whole))
@@ -221,6 +191,7 @@ class Machine(Walker):
         return SharedRoots(array.array("q", fields), values)
 
     def _place(self, image: Image) -> bool:
+        """Put a position on the heap. False if the code cannot hash the keys of its dicts and sets."""
         own, size = self.context, len(image.packer.data)
         ctypes.memmove(own.heap, image.packer.located(own.heap), size)
         own.top = own.heap + size
@@ -292,6 +263,7 @@ class Machine(Walker):
             return True
         if request >= 0:
             return self._call_library(self.build.unit.foreign_calls[request])
+        # A call that fails asks with -1, -2 and so on, in the order of `calls`.
         return self._take_over(self.build.calls[-1 - request].__name__)
 
     def _count(self, site: int, started: float) -> None:
@@ -302,44 +274,39 @@ class Machine(Walker):
         self._counted = self.cursor.trails
 
     def _call_library(self, call: ForeignCall) -> bool:
-        own, started, unpacker = (
-            self.context,
-            time.perf_counter(),
-            self.build.unpacker(self.context.heap, for_library=True),
-        )
+        own, started = self.context, time.perf_counter()
+        unpacker = self.build.unpacker(own.heap, for_library=True)
         arguments, keywords = unpacker.value_at(own.arguments, call.arguments)
-        is_ours = call.function in (Book.remember, Book.recall)
+        is_books = call.function in (Book.remember, Book.recall)  # the code leaves out their `self`
         own.site = call.site
         try:
-            result = call.function(*[self.book] * is_ours, *arguments, **keywords)
+            result = call.function(*((self.book, *arguments) if is_books else arguments), **keywords)
         except Exception:
             return False
         finally:
-            if not is_ours:
+            if not is_books:
                 self._count(call.site, started)
-        addresses = unpacker.addresses
         self.usage.values += unpacker.count
         # Arrays are changed where they lie. A change to anything else would be lost.
-        if (
-            not is_ours
-            and addresses
-            and not same(
-                (arguments, keywords),
-                self.build.unpacker(self.context.heap, for_library=True).value_at(
-                    own.arguments, call.arguments
-                ),
-            )
-        ):
-            return False
-        packer = self.build.packer(addresses)
+        if unpacker.addresses and not is_books:
+            as_given = self.build.unpacker(own.heap, for_library=True).value_at(own.arguments, call.arguments)
+            if not same((arguments, keywords), as_given):
+                return False
+        return self._give_result(call, result, unpacker)
+
+    def _give_result(self, call: ForeignCall, result: Any, unpacker: Unpacker) -> bool:
+        """Pack it at the top of the heap. The `unpacker` knows the arguments, which it may hold."""
+        own, packer = self.context, self.build.packer(unpacker.addresses)
         try:
             packer.add_values([result], call.result)
         except Misfit:
             with contextlib.suppress(Exception):
                 self.examples.setdefault(call.key, [copy_of_part(result, type(self._image.state))])
             return False
-        if unpacker.is_misread_by(packer) or own.top + len(packer.data) > own.end:
-            own.site = call.site if own.top + len(packer.data) <= own.end else _NO_ROOM_FOR_RESULT
+        if own.top + len(packer.data) > own.end:
+            own.site = _NO_ROOM_FOR_RESULT
+            return False
+        if unpacker.is_misread_by(packer):
             return False
         ctypes.memmove(own.top, packer.located(own.top), len(packer.data))
         ctypes.memmove(own.answer, own.top, self.build.unit.layout.shape(call.result, None).size)
@@ -359,7 +326,7 @@ class Machine(Walker):
         cursor.played = own.first_played if goes_on else -1
         is_full = number == _NO_ROOM_FOR_RESULT or site.what == OUT_OF_MEMORY
         if is_full and self._room < LARGEST_HEAP:
-            self._room = min(16 * self._room, LARGEST_HEAP)
+            self._room = min(_HEAP_GROWTH * self._room, LARGEST_HEAP)
             if not self._workspace.is_one_of_many:
                 self.build.room = self._room
             self._load(self._root_image())
@@ -388,7 +355,7 @@ class Machine(Walker):
             with self._limits(site.what):
                 succeeded: bool = self.interpret(getattr(entry, export))
         finally:
-            self._count(-1 if goes_on else number, started)
+            self._count(_HANDED_OVER_EARLIER if goes_on else number, started)
         if self.interpreter.new_root:
             self._take_root(self.interpreter.new_root)
             self.interpreter.new_root = None

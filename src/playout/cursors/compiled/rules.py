@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import functools
-import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -11,51 +10,35 @@ from playout.compiler.emit.unit import Cause
 from playout.compiler.layout.packing import Misfit
 from playout.contract import turns, validation
 from playout.contract.cursor import Rules, Walker
-from playout.contract.dice import require_repeatable
-from playout.contract.errors import InterpretedWarning, attach_route
+from playout.contract.errors import attach_route
 from playout.contract.features import Features
 from playout.contract.game import Game, wrapped_by
 from playout.contract.history import history_of
-from playout.contract.lines import Replay
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.pairing import carried
-from playout.contract.objects.reach import reach_in
-from playout.contract.playouts import Playout
 from playout.contract.positions import faithful_copy
-from playout.contract.random_games import RandomGame
 from playout.contract.randomness import (
-    drawing_from,
     drop_supplied_rng,
-    named_generators,
     shared_generator_for,
 )
-from playout.contract.sharing import Guard, held_by_name
-from playout.contract.solutions import Found, Sighting, Solution
-from playout.contract.validation import Traits, Turn
-from playout.contract.watchdog import stopping_endless_loops
-from playout.cursors.compiled import past, playing, replays, reports
+from playout.contract.sharing import Guard
+from playout.contract.solutions import Sighting, Solution
+from playout.contract.validation import Traits
+from playout.cursors.compiled import lines, past, playing, replays, solutions, vetting
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build, Image
 from playout.cursors.compiled.codes import Codec, code_of, usual_code
-from playout.cursors.compiled.comparison import Comparison, Difference
+from playout.cursors.compiled.comparison import Comparison
 from playout.cursors.compiled.facts import facts_of
 from playout.cursors.compiled.forecast import forecast
-from playout.cursors.compiled.generators import BorrowedGenerators
-from playout.cursors.compiled.machine import Machine, Usage
-from playout.cursors.compiled.shelf import Entry
+from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import build_for, widened
+from playout.cursors.compiled.usage import Usage, has_slowed_search
 from playout.native import structs
 from playout.native.rng import Rng
 
-_SPOT_CHECK_MOVES = 100
-_LARGEST_SHARED_BOOK = 100_000
-_REPEATED_MOVES, _REPEATS = 32, 16
-_NOTABLE_SECONDS, _NOTABLE_SHARE = 0.05, 0.1
-_WIDENING_SHARE = 0.02  # of the simulations
-
-
-class _Code(int):
-    """Stands for a move of a solution. Away from its position, an object's looks do not give its code."""
+_LARGEST_SHARED_BOOK = 100_000  # moves
+_WIDENING_SHARE = 0.02  # of the simulations: if so many overflow, the game is compiled with wider ints
 
 
 class CompiledRules(Rules):
@@ -102,6 +85,7 @@ class CompiledRules(Rules):
 
     @functools.cached_property
     def _root_moves(self) -> list[Any]:
+        """Only `at_image` leaves them to be listed here. They are set before they are put in order."""
         self._root_moves = self._list_root_moves()
         self._order_root_moves()
         return self._root_moves
@@ -134,18 +118,17 @@ class CompiledRules(Rules):
         if self.traits.rebuilds and not self.root.is_over():
             self.past = past.rebuilt(self)
         if self._is_checked and not self.build.is_tried:
-            self._try_in_the_interpreter()
+            vetting.try_in_the_interpreter(self.build, self.root, self.traits)
         if is_new and self._is_checked and self.build.is_sound:
-            self._spot_check()
+            vetting.spot_check(self.build, self.comparison())
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
 
     def _order_root_moves(self) -> None:
-        if self._root_moves and self._has_shuffles():
+        if self._root_moves and lines.has_shuffles(self.build, self.traits):
             listed = faithful_copy(self.root, None if self.traits.foresees_draws else shared_generator_for)
-            self._root_moves = carried(
-                self._options(listed, validation.turn_of(listed, self.traits)), listed, self.root
-            )
+            moves = lines.options(self, self.build, listed, validation.turn_of(listed, self.traits))
+            self._root_moves = carried(moves, listed, self.root)
 
     # Many roots
 
@@ -154,7 +137,7 @@ class CompiledRules(Rules):
         build, facts = self.build, self._facts
         keeps_more = facts.script or facts.solutions or facts.rebuilds
         # Each turn begins with empty caches, and with an evaluator a turn is one simulation.
-        loses_caches = facts.features and build.unit.caches.any.kind.members
+        loses_caches = facts.features and build.has_caches
         is_apart = hasattr(self.root, "_playout_surroundings") or wrapped_by(self.root)
         return not (
             keeps_more or loses_caches or is_apart or build.may_need_interpreter or self.usage.alarm.value
@@ -176,16 +159,12 @@ class CompiledRules(Rules):
         other.trusts_nodes = self.build.is_direct and not self.traits.redrawn
         return other
 
+    # Machines
+
     def _spare_machine(self, build: Build, image: Image) -> Machine:
         """A machine for trials, whose use of the interpreter is not counted."""
-        return Machine(
-            self,
-            0,
-            build,
-            image,
-            Book(self._facts.codec, type(self.root)) if self.traits.sampled else build.book,
-            Usage(),
-        )
+        book = Book(self.codec, type(self.root)) if self.traits.sampled else build.book
+        return Machine(self, 0, build, image, book, Usage())
 
     def comparison(self) -> Comparison:
         machines = [self._spare_machine(self.build, self._image) for _ in range(2)]
@@ -193,39 +172,6 @@ class CompiledRules(Rules):
         for machine in machines:
             machine.cursor.discount, machine.cursor.horizon = 1.0, NO_HORIZON
         return Comparison(*machines)
-
-    def _spot_check(self) -> None:
-        """New code plays beside the interpreter. A fault in the rules is left for the search to report."""
-        build = self.build
-        left, comparison = 0 if build.library.is_approved else _SPOT_CHECK_MOVES, self.comparison()
-        try:
-            while left > 0:
-                left -= comparison.play(left, left, playouts=False, stride=16)
-        except Difference as difference:
-            build.is_sound, build.has_warned = False, True
-            warnings.warn(
-                f"{difference}\nIt is searched in the interpreter instead.", InterpretedWarning, stacklevel=2
-            )
-        else:
-            build.library.approve()
-
-    def _try_in_the_interpreter(self) -> None:
-        """The compiler sees no draws in the code that it leaves out, cannot tell what a cache decides, and
-        takes a global list that the position holds for the position's own.
-        """
-        traits, is_fixed = self.traits, self.build.may_need_interpreter and not self.traits.stochastic
-        may_draw = is_fixed and bool(reach_in(self.root).makes_luck or named_generators(self.root))
-
-        def play(before: Game, move: Any) -> None:
-            if may_draw and len(game.played) <= _REPEATED_MOVES:
-                require_repeatable(before, move, traits, _REPEATS)
-            validation.play(before, move)
-
-        if may_draw or self.build.unit.caches.any.kind.members or held_by_name(self.root):
-            game = RandomGame(faithful_copy(self.root), Rng(0), _SPOT_CHECK_MOVES, play=play)
-            with Guard(self.root, traits), game, drawing_from(Rng(0)), stopping_endless_loops():
-                game.finish()
-        self.build.is_tried = True
 
     def searched(self) -> contextlib.AbstractContextManager[object]:
         may_interpret = self.build.may_need_interpreter or self.usage.alarm.value
@@ -251,9 +197,9 @@ class CompiledRules(Rules):
         return [*zip(self.codes_of(self._root_moves), self._root_moves, strict=True)]
 
     def encode(self, move: Any) -> int:
-        if type(move) is _Code:
+        if type(move) is solutions.CodedMove:
             return int(move)
-        if self.build.is_direct and (code := usual_code(self._facts.codec, move)) is not None:
+        if self.build.is_direct and (code := usual_code(self.codec, move)) is not None:
             return code
         own = [code for code, other in self.root_moves() if other is move]
         return (own or self.codes_of([move]))[0]
@@ -262,36 +208,18 @@ class CompiledRules(Rules):
         """Only sampled and redrawn moves are saved. Others are found again by playing down the tree."""
         assert self.book
         kept = self.book.moves.items() if self.traits.redrawn or self.traits.sampled else ()
-        return {code: [move] for code, move in kept if usual_code(self._facts.codec, move) is None}
+        return {code: [move] for code, move in kept if usual_code(self.codec, move) is None}
 
     def adopt_moves(self, moves: dict[int, list[Any]]) -> None:
         assert self.book
         self.book.moves |= {code: move for code, (move,) in moves.items()}
         self.usage.alarm.value |= self.build.is_direct and bool(moves)
 
-    def _has_shuffles(self) -> bool:
-        return self.build.draws and not (self.traits.redrawn or self.build.is_direct)
-
-    def _options(self, state: Game, turn: Turn) -> list[Any]:
-        """As machine code orders the moves that look alike; see `luck.in_steady_order`."""
-        dice = BorrowedGenerators(self.build, self._has_shuffles())
-        with dice.borrowed(), drawing_from(Rng(0)):
-            dice.reseed(0)
-            return turns.options(state, turn, 0)
-
-    def _own_move(self, state: Game, code: int) -> Any:
-        """The move as this position lists it, since it may be one of the position's own objects."""
-        if self.build.is_direct:
-            return self.move(code)
-        moves = self._options(state, validation.turn_of(state, self.traits))
-        found = self.codes_of(moves)
-        return moves[found.index(code)] if code in found else self.move(code)
-
     def states(self, line: Sequence[int]) -> list[Game]:
         states = [self.root]
         for code in line:
             states.append(faithful_copy(states[-1]))
-            states[-1].play(self._own_move(states[-1], code))
+            states[-1].play(lines.own_move(self, self.build, states[-1], code))
         return states
 
     def moves_along(self, line: Sequence[int]) -> list[Any]:
@@ -300,21 +228,18 @@ class CompiledRules(Rules):
         if (
             self.build.is_direct
             or self.traits.redrawn
-            or not any(code_of(move, self._facts.codec)[1] for move in moves)
+            or not any(code_of(move, self.codec)[1] for move in moves)
         ):
             return moves
-        return [self._own_move(state, code) for state, code in zip(self.states(line), line, strict=False)]
+        return [
+            lines.own_move(self, self.build, state, code)
+            for state, code in zip(self.states(line), line, strict=False)
+        ]
 
     def line_of_root(self, line: Sequence[int]) -> list[Any]:
         if self.build.is_direct or self.traits.redrawn:
             return self.moves_along(line)
-        return self._replayed(line).moves
-
-    def _replayed(self, line: Sequence[int]) -> Replay:
-        replay = Replay(self.root, self.traits, faithful_copy(self.root))
-        for code in line:
-            replay.play(self._own_move(replay.state, code))
-        return replay
+        return lines.replayed(self, self.build, line).moves
 
     def last_playout(self, walker: Walker, depth: int) -> list[Any]:
         assert isinstance(walker, Machine)
@@ -326,50 +251,16 @@ class CompiledRules(Rules):
 
     def sightings(self, walker: Walker) -> Iterator[Sighting]:
         assert isinstance(walker, Machine)
-        for found, codes in replays.shelved(walker):
-            read = functools.partial(self._solution, walker, found, codes)
-            yield Sighting(found.score, found.length, read, bool(found.is_unchecked))
+        return solutions.sightings(self, walker)
 
     def keys_along(self, solution: Solution) -> Sequence[Hashable]:
         if self.traits.sampled or self.objective.tally(self.traits):  # machine code's keys include the tally
             return super().keys_along(solution)
-        return replays.keys_along(
+        return solutions.keys_along(
             self._spare_machine(self.build, self._image), [*map(self.encode, solution.moves)]
         )
 
-    def _solution(self, machine: Machine, found: Entry, packed: bytes) -> Solution | None:
-        codes, facts = memoryview(packed).cast("q").tolist(), machine.build.facts
-        best = replays.solution_of(self, machine, found, codes)
-        if best is None or all(map(turns.is_value, best.moves)):
-            return best
-        # Codes do not tell which of the moves that look alike the game's own playout has chosen.
-        start = found.start if self.traits.picks_own_moves and not facts.rollout else len(codes)
-        if facts.rollout or start < len(codes):
-            if moves := self._played_out(codes[:start], found.rng, best.score):
-                coded = best.moves if self.traits.sampled else [*map(_Code, self._codes_along(moves))]
-                return Found(coded, best.score, lambda: moves)
-            if len(best.moves) > len(codes):
-                return best
-        coded = best.moves if self.traits.sampled else [*map(_Code, codes)]
-        return Found(coded, best.score, lambda: self.line_of_root(codes))
-
-    def _played_out(self, line: Sequence[int], seed: int, score: float) -> list[Any] | None:
-        """A line and its playout, of the root's objects. None if the playout goes another way this time."""
-        replay, playout = self._replayed(line), Playout(self.traits, Rng(seed))
-        if self.objective.tally(self.traits) or replay.state.is_over():
-            return None
-        if playout.value(replay.state, keep=False)[0] != score:
-            return None
-        return [*replay.moves, *map(replay.of_root, playout.played)]
-
-    def _codes_along(self, moves: Sequence[Any]) -> list[int]:
-        replay, codes = Replay(self.root, self.traits, faithful_copy(self.root)), []
-        for move in moves:
-            legal = self._options(replay.state, Turn.CHOICE)
-            own = turns.among(legal, replay.carried(move))
-            codes.append(self.codes_of(legal)[turns.place_among(legal, own) or 0])
-            replay.play(own)
-        return codes
+    # Later roots
 
     def after(self, code: int | None) -> "CompiledRules":
         return self if code is None else self.at(self.states([code])[-1], self.objective)
@@ -405,9 +296,7 @@ class CompiledRules(Rules):
         return self.usage.simulations, self.usage.seconds
 
     def ways_out(self, usage: Usage | None = None) -> list[str]:
-        unit, seen = self.build.unit, [number for number in (usage or self.usage).sites if number >= 0]
-        numbers = {*reports.numbers_of(unit, Cause.UNSUPPORTED, Cause.CALL), *seen}
-        return [*map(str, [*(usage or self.usage).reasons, *reports.findings(unit, numbers)])]
+        return (usage or self.usage).ways_out(self.build)
 
     def is_slower_than_plain(self, most: float) -> bool:
         """Whether the interpreter would take over this share of a plain search's time. If so, it warns."""
@@ -420,39 +309,22 @@ class CompiledRules(Rules):
             self._find_build()
             return self.is_slower_than_plain(most)
         if cost > most:
-            self._warn("is searched as plain Python, since it would spend", share, machine.usage)
+            subject = f"{self.traits.name} is searched as plain Python, since it would spend"
+            machine.usage.warn_once(self.build, subject, share)
         return cost > most
 
     def _note_overflow(self, usage: Usage, share: float) -> bool:
         """Ints may grow further late in a game than they did in the trials. Whether wider ones are due."""
-        sites = [self.build.sites[number] for number, _ in usage.sites.most_common(1) if number >= 0]
-        if (
-            sites
-            and sites[0].cause is Cause.OVERFLOW
-            and share >= _WIDENING_SHARE
-            and widened(self.build, sites[0])
-        ):
-            self.build.overflow = sites[0]
+        for number in usage.commonest_sites(1):
+            site = self.build.sites[number]
+            if site.cause is Cause.OVERFLOW and share >= _WIDENING_SHARE and widened(self.build, site):
+                self.build.overflow = site
         return bool(self.build.overflow)
 
     def warn_if_slowed(self, share: float, seconds: float, total_seconds: float) -> None:
         self._note_overflow(self.usage, share)
-        # One slow call in a short search may be no more than the interpreter warming up.
-        is_notable = seconds >= _NOTABLE_SECONDS or share >= _NOTABLE_SHARE
-        if self.build.is_refusal or (is_notable and 2 * seconds >= total_seconds):
-            self._warn("spent", share, self.usage)
-
-    def _warn(self, verb: str, share: float, usage: Usage) -> None:
-        if self.build.has_warned:
-            return
-        self.build.has_warned = True
-        commonest = [number for number, _ in usage.sites.most_common(10) if number >= 0]
-        lines = [
-            f"{self.traits.name} {verb} most of its search in the interpreter, "
-            f"which {share:.0%} of the simulations need:",
-            *map(str, usage.reasons or reports.findings(self.build.unit, commonest)),
-        ]
-        warnings.warn("\n".join(lines), InterpretedWarning, stacklevel=6)
+        if self.build.is_refusal or has_slowed_search(share, seconds, total_seconds):
+            self.usage.warn_once(self.build, f"{self.traits.name} spent", share)
 
     def explain(self, walker: Walker) -> NoReturn:
         assert isinstance(walker, Machine)

@@ -13,7 +13,7 @@ from playout.native.structs import Struct, address_of, struct, view
 
 @struct
 class Entry(Struct):
-    """Enough to play a solution again; see `replays.py`. The codes of its trail follow it in memory."""
+    """Enough to play a solution again; see `solutions.py`. The codes of its trail follow it in memory."""
 
     score: float
     length: int
