@@ -25,7 +25,7 @@ def code_of(move: Any, dtype: str, length: int) -> int:
         return int.from_bytes(move.tobytes().ljust(8, b"\0"), "little", signed=True)
     if dtype == "float64":
         return word_of(move[0])
-    return word_of(move[0]) & _LOW | (word_of(move[1]) << _HALF if length == 2 else 0)
+    return (word_of(move[0]) & _LOW) | (word_of(move[1]) << _HALF if length == 2 else 0)
 
 
 @expanded
@@ -35,5 +35,5 @@ def move_of(code: int, dtype: str, length: int) -> Any:
         return np.frombuffer(code.to_bytes(8, "little", signed=True), dtype, length).copy()
     move = np.zeros(length, dtype)
     for at in range(length):
-        move[at] = from_word(move[0], code >> _HALF * at)
+        move[at] = from_word(move[0], code >> (_HALF * at))
     return move

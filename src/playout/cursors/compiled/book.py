@@ -11,6 +11,8 @@ KNOWN_SLOTS, PROBES = 1 << 14, 8
 
 
 class Book:
+    """Turns codes back into moves."""
+
     def __init__(self, codec: codes.Codec, game: type) -> None:
         self.codec, self._game = codec, game
         self.moves: dict[int, Any] = {}  # those that are not just what their codes decode to

@@ -3,6 +3,8 @@
 A network that knows each card only as itself is very slow to find out what follows suit, or beats what. So it
 is also told how the mover's cards compare with the unseen ones, and with the few that are *shown* in places
 of their own, such as a trump or a trick. `learning/decks.py` finds the suits and ranks.
+
+A card is `rank * MOST_SUITS + suit`, and the cards of one suit are a mask with a bit for each rank.
 """
 
 from playout.contract.cursor import Cursor
@@ -23,6 +25,7 @@ from playout.native.primitives import wrapping
 
 _SUIT, _RANK, _HELD, _UNSEEN, _STANDING, _SHAPE = range(1 << 44, 7 << 44, 1 << 44)  # markers in tokens
 _MANY = 3  # cards above or below another, beyond which their number is not told
+_RANKS_IN_A_BAND = 3
 _OTHER_SUIT, _LOWER, _HIGHER = range(3)
 
 
@@ -39,9 +42,9 @@ def note_card(digest: int, inputs: Inputs, place: int, form: int) -> None:
     if card < 0:
         return
     if form & ViewForm.HELD:
-        inputs.held[card % MOST_SUITS] |= 1 << card // MOST_SUITS
+        inputs.held[card % MOST_SUITS] |= 1 << (card // MOST_SUITS)
     elif form & ViewForm.UNSEEN:
-        inputs.unseen[card % MOST_SUITS] |= 1 << card // MOST_SUITS
+        inputs.unseen[card % MOST_SUITS] |= 1 << (card // MOST_SUITS)
     elif not inputs.bags_entered and inputs.shown_count < MOST_SHOWN:
         inputs.shown[2 * inputs.shown_count], inputs.shown[2 * inputs.shown_count + 1] = place, card
         inputs.shown_count += 1
@@ -49,9 +52,10 @@ def note_card(digest: int, inputs: Inputs, place: int, form: int) -> None:
 
 @wrapping
 def _counted(ranks: int, most: int) -> int:
+    """How many there are, up to `most`."""
     count = 0
     while ranks and count < most:
-        ranks, count = ranks & ranks - 1, count + 1
+        ranks, count = ranks & (ranks - 1), count + 1
     return count
 
 
@@ -59,7 +63,7 @@ def _counted(ranks: int, most: int) -> int:
 def _around(ranks: int, card: int, most: int) -> int:
     """How many of those ranks are above the card's, and how many below it, as one number."""
     rank = card // MOST_SUITS
-    return _counted(ranks >> rank + 1, most) * (most + 1) + _counted(ranks & (1 << rank) - 1, most)
+    return _counted(ranks >> (rank + 1), most) * (most + 1) + _counted(ranks & ((1 << rank) - 1), most)
 
 
 @wrapping
@@ -107,6 +111,7 @@ def _report_shown(inputs: Inputs, place: int, card: int) -> None:
 def _report_suit(inputs: Inputs, suit: int) -> None:
     ranks, rank = inputs.held[suit], 0
     emit(inputs, joined(_HELD, suit), _counted(ranks, MOST_RANKS))
+    # The suit stands for its lowest card here.
     emit(inputs, joined(_SHAPE, _beside_shown(inputs, suit, False)), _counted(ranks, MOST_RANKS))
     while ranks >> rank:
         if ranks >> rank & 1:
@@ -135,6 +140,6 @@ def _describe_move(inputs: Inputs, card: int, place: int, count: int) -> None:
     role, standing = _beside_shown(inputs, card, False), _beside_shown(inputs, card, True)
     tokens[place] = joined(_STANDING, standing)
     tokens[count + place] = joined(_RANK, rank)
-    tokens[2 * count + place] = joined(joined(_RANK, role), rank // 3)
+    tokens[2 * count + place] = joined(joined(_RANK, role), rank // _RANKS_IN_A_BAND)
     tokens[3 * count + place] = joined(joined(_UNSEEN, role), _around(inputs.unseen[suit], card, _MANY))
     tokens[4 * count + place] = joined(joined(_HELD, standing), _around(inputs.held[suit], card, 1))

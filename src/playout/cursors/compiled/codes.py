@@ -34,11 +34,13 @@ UNUSUAL = "unusual moves"
 
 @dataclass(frozen=True)
 class Codec:
+    """The usual form of a game's moves."""
+
     parts: int  # of a tuple or an array; 0 for a number
-    is_real: bool
-    bits: int
+    is_real: bool  # it is a float
+    bits: int  # for each part
     dtype: str = ""  # of an array
-    may_be_direct: bool = True
+    may_be_direct: bool = True  # see `is_direct`
     # A build keeps those that it was made with.
     namesakes: Namesakes | None = field(default=None, compare=False)
     namesakes_in_keys: Namesakes | None = field(default=None, compare=False)
@@ -58,7 +60,7 @@ class Codec:
         if (
             type(parts) is not int
             or type(is_real) is not bool
-            or not 0 <= parts <= _LONGEST_TUPLE * (not is_real)
+            or not 0 <= parts <= (0 if is_real else _LONGEST_TUPLE)
             or (dtype != "" and (dtype, parts) not in _arrays().FORMS)
         ):
             raise ValueError("no move has this form")
@@ -107,7 +109,8 @@ def has_usual_class(codec: Codec, move: Any) -> bool:
 def _appended(code: int, part: int, bits: int) -> int:
     if bits == 64:
         return narrow(part) if is_native() else part
-    code = code << bits | (narrow(part) if is_native() else part) & (1 << bits) - 1
+    code = (code << bits) | ((narrow(part) if is_native() else part) & ((1 << bits) - 1))
+    # The interpreter has to wrap around as a machine word does.
     return code if is_native() else (code + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
@@ -116,7 +119,7 @@ def _packed(codec: Codec, parts: Any, at: int, code: int) -> int | None:
     if at == max(codec.parts, 1):
         return code
     part = parts[at]
-    if not _is_int(part) or not -(1 << codec.bits - 1) <= int(part) <= (1 << codec.bits - 1) - 1:
+    if not _is_int(part) or not -(1 << (codec.bits - 1)) <= int(part) <= (1 << (codec.bits - 1)) - 1:
         return None
     return _packed(codec, parts, at + 1, _appended(code, int(part), codec.bits))
 
@@ -158,13 +161,13 @@ def told_apart(code: int, earlier: Any, count: int) -> int:
     alike = 0
     for at in range(count):
         alike += rank_among_alike(code, earlier[at]) >= 0
-    return code ^ alike << 1
+    return code ^ (alike << 1)
 
 
 @wrapping
 def rank_among_alike(first: int, code: int) -> int:
     """The number that `told_apart` put into `code`, or -1 if it was not made from `first`."""
-    return (first ^ code) >> 1 if 0 <= first ^ code <= 2 * MOST_MOVES else -1
+    return (first ^ code) >> 1 if 0 <= (first ^ code) <= 2 * MOST_MOVES else -1
 
 
 @expanded
@@ -172,8 +175,8 @@ def rank_among_alike(first: int, code: int) -> int:
 def _unpacked(code: int, count: int, bits: int) -> Any:
     if not count:
         return ()
-    half = 1 << bits - 1
-    part = code if bits == 64 else ((code >> bits * (count - 1)) + half & 2 * half - 1) - half
+    half = 1 << (bits - 1)  # adding it before the mask, and taking it away after, extends the sign
+    part = code if bits == 64 else (((code >> (bits * (count - 1))) + half) & (2 * half - 1)) - half
     rest = _unpacked(code, count - 1, bits)
     return as_tuple(tuple, (part,), rest) if is_native() else (part, *rest)
 

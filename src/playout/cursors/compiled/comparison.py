@@ -4,7 +4,7 @@ import reprlib
 from typing import Any
 
 from playout.compiler.layout.unpacking import can_unpack
-from playout.contract.cursor import OVER
+from playout.contract.cursor import OVER, Cursor
 from playout.contract.errors import GameError
 from playout.contract.objects import comparing
 from playout.contract.objects.anatomy import Unremarked, is_array
@@ -15,12 +15,13 @@ from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native import structs
 from playout.native.rng import Rng
 
-_MOVES_PER_PLAYOUT = 100
+_MOVES_PER_PLAYOUT = 100  # on average, between two playouts that are compared
+_TOLERANCE = 1e-6  # relative, for floats
 _CLOSELY_COMPARED = 1000  # moves of one game
 
 
 class Difference(GameError):
-    pass
+    """The two sides disagree."""
 
 
 class Comparison:
@@ -64,7 +65,7 @@ class Comparison:
         for cursor in cursors:
             cursor.length, cursor.played, cursor.rng.state = length, -1, rng
         if not self._compare("describe"):
-            cursors[0].count = 0
+            cursors[0].count = 0  # which ends the game
 
     def _compare(self, export: str) -> bool:
         """False if the compiled code has stopped, where a search would hand over."""
@@ -95,14 +96,7 @@ class Comparison:
             ours.turn == Turn.CHOICE and (facts.prior or facts.features)
         )
         weights = "probabilities" if ours.turn == Turn.CHANCE else "priors"
-        offers = [
-            sorted(
-                zip(
-                    *(structs.read(getattr(one, name), one.count) for name in ("moves", weights)), strict=True
-                )
-            )
-            for one in (ours, theirs)
-        ]
+        offers = [_offers(cursor, weights) for cursor in (ours, theirs)]
         book = self._interpreted.book
         if [code for code, _ in offers[0]] != [code for code, _ in offers[1]]:
             self._expect("moves()", *([book.recall(code) for code, _ in offer] for offer in offers))
@@ -125,6 +119,14 @@ class Comparison:
         )
 
 
+def _offers(cursor: Cursor, weights: str) -> list[tuple[int, float]]:
+    """Its moves in the order of their codes, each with its entry in the array of that name."""
+    codes, shares = (
+        structs.read(values, cursor.count) for values in (cursor.moves, getattr(cursor, weights))
+    )
+    return sorted(zip(codes, shares, strict=True))
+
+
 def disagreement(compiled: Any, interpreted: Any) -> comparing.Pair | None:
     """The nearest parts that differ in class, contents or sharing."""
     return comparing.Comparison(comparing.Rigour.IDENTITY, _are_alike, _is_note).differing(
@@ -137,7 +139,8 @@ def _is_note(name: str, compiled: Any, interpreted: Any) -> bool:
 
 
 def _are_alike(one: Any, other: Any) -> bool:
-    if type(one).__name__ != type(other).__name__ and getattr(one, "dtype", 0) != getattr(other, "dtype", 1):
+    share_dtype = hasattr(one, "dtype") and hasattr(other, "dtype") and one.dtype == other.dtype
+    if type(one).__name__ != type(other).__name__ and not share_dtype:
         return False
     if is_array(one) and (one.dtype, one.shape) != (other.dtype, other.shape):
         return False
@@ -147,7 +150,7 @@ def _are_alike(one: Any, other: Any) -> bool:
         return is_equal
     import numpy as np
 
-    return np.allclose(one, other, 1e-6, 0, equal_nan=True)
+    return np.allclose(one, other, rtol=_TOLERANCE, atol=0, equal_nan=True)
 
 
 def _show(value: Any) -> str:

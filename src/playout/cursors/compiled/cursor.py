@@ -31,8 +31,8 @@ class CompiledCursor(Cursor):
     horizon: int
     decisions: int  # the moves so far that chance did not make
     has_moved: int  # the position is no longer the root
-    weight: float
-    offsets: Array[float]
+    weight: float  # what the discounts so far leave of a score
+    offsets: Array[float]  # by seat, what the rewards so far add to that
 
     # Enough to play the latest playout again; see `replays.py`.
     playout_length: int  # the trail's length when the playout began, or -1
@@ -46,7 +46,7 @@ class CompiledCursor(Cursor):
 
     # The position last described; see `parents.py`.
     saved: int  # the address of a copy of the heap
-    saved_room: int
+    saved_room: int  # bytes
     saved_bytes: int  # 0 if it has not been saved
     saved_length: int  # of the trail there
     saved_moves: int  # the address on that heap of a list of its moves, or 0
@@ -55,9 +55,9 @@ class CompiledCursor(Cursor):
 
     # A position that waits in `saved` while a view is taken; see `views.py`.
     aside_bytes: int  # 0 if it could not be kept
-    aside_top: int
-    aside_luck: int
-    aside_chosen: int
+    aside_top: int  # the heap's `top` then
+    aside_luck: int  # the state of `luck`
+    aside_chosen: int  # and `chosen`
 
     # A belief; see `past.py`.
     past: Array[int]  # a code and a mover for each of `past_length` moves

@@ -27,14 +27,14 @@ class Facts:
     inputs: bool  # positions are reported as tokens, for a learned model
     own_features: bool  # those tokens may come from the game's `features`
     running_score: bool  # the model is also told the score so far
-    script: bool
+    script: bool  # the game is a `Script`
     single_moves: bool  # not all moves are joint ones
     moves: bool  # single moves are listed by `moves`
-    redrawn: bool
+    redrawn: bool  # these four are as in `Traits`
     foresees_draws: bool
     observed: bool
     rebuilds: bool
-    solutions: bool
+    solutions: bool  # the best whole lines are kept; see `shelf.py`
     tally: bool  # there is a discount or a horizon
     keyed_tally: bool  # the tally is part of a position's key
     keyed_scores: bool  # so are the running scores

@@ -37,25 +37,27 @@ class _Enough(BaseException):
 
 
 class _Lines:
+    """Counts the lines that are run: the game's own, and Playout's."""
+
     def __init__(self) -> None:
-        self.games = self.ours = 0
+        self.theirs = self.ours = 0
 
     def watch_call(self, frame: Any, *_: Any) -> Any:
-        if frame.f_code is playing.play_move.__code__ and self.games + self.ours > _TRACED_LINES:
+        if frame.f_code is playing.play_move.__code__ and self.theirs + self.ours > _TRACED_LINES:
             raise _Enough  # between two moves, so none of the game's code is cut short
         return (
             self._count_ours
             if frame.f_globals.get("__name__", "").startswith(_OUR_MODULES)
-            else self._count_games
+            else self._count_theirs
         )
 
     def _count_ours(self, *_: Any) -> Any:
         self.ours += 1
         return self._count_ours
 
-    def _count_games(self, *_: Any) -> Any:
-        self.games += 1
-        return self._count_games
+    def _count_theirs(self, *_: Any) -> Any:
+        self.theirs += 1
+        return self._count_theirs
 
     @contextlib.contextmanager
     def counted(self) -> Iterator[None]:
@@ -102,8 +104,8 @@ def forecast(machine: Machine) -> Forecast:
         lines, traced_moves = _trace(machine)
     except Exception:
         return Forecast(0.0)
-    plain = lines.games + _PLAIN_SIMULATION + _PLAIN_MOVE * traced_moves
-    interpreted = (lines.games + lines.ours) / plain * handed_over
+    plain = lines.theirs + _PLAIN_SIMULATION + _PLAIN_MOVE * traced_moves
+    interpreted = (lines.theirs + lines.ours) / plain * handed_over
     in_calls = (_CALL * calls + _CALL_VALUE * usage.values) / (
         plain * max(moves / simulations / traced_moves, 1)
     )

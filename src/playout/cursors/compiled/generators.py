@@ -20,14 +20,14 @@ _borrowing = threading.RLock()
 def _seeded(generator: Any, words: list[int]) -> Any:
     """The state that the words give a generator. A Mersenne Twister takes them all, others only eight."""
     if isinstance(generator, random.Random):
-        return 3, (*words, 0), None
+        return 3, (*words, 0), None  # its version, words and place, and no spare Gaussian
     if not hasattr(generator, "bit_generator"):
         return "MT19937", sys.modules["numpy"].array(words, "uint32"), 0, 0, 0.0
     own = generator.bit_generator
     if type(own).__name__ != "PCG64":
         return type(own)(words[:8]).state
     state, increment = (
-        sum(word << 32 * at for at, word in enumerate(words[start : start + 4])) for start in (0, 4)
+        sum(word << (32 * at) for at, word in enumerate(words[start : start + 4])) for start in (0, 4)
     )
     return {
         "bit_generator": "PCG64",

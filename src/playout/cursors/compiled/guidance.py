@@ -7,7 +7,7 @@ from playout.compiler.runtime.primitives import by_member, cast, expanded, is_na
 from playout.contract.features import LARGEST_INDEX
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.cursors.compiled.listing import as_number, offer_all
+from playout.cursors.compiled.listing import LARGEST_NUMBER, as_number, offer_all
 from playout.native.primitives import wrapping
 
 
@@ -43,7 +43,7 @@ def _report_weight(game: Any, cursor: CompiledCursor, facts: Any, place: int, mo
 @expanded
 def report_prior(game: Any, cursor: CompiledCursor, place: int, move: Any) -> bool:
     cursor.priors[place] = weight = as_number(game.prior(move))
-    return 0 <= weight < 1e300
+    return 0 <= weight < LARGEST_NUMBER
 
 
 @wrapping

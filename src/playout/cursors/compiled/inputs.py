@@ -41,6 +41,7 @@ from playout.native.structs import view
 
 _LIMB_BITS = 60
 _SIGN = 1 << 63
+_COARSE_SHIFT, _FINE_SHIFT = 51, 48  # these leave 1 and 4 bits of a float's fraction
 _LONGEST_WHOLE_TUPLE = 3
 _DEEPEST_ITEM = 2
 # Markers that are hashed into a token in place of a value or an index.
@@ -70,17 +71,20 @@ def report_gains(game: Any, inputs: Inputs, facts: Any) -> None:
 
 @wrapping
 def emit(inputs: Inputs, place: int, value: int) -> None:
+    """Add a token. Those beyond the limit go to a spare slot, which saves a branch."""
     inputs.tokens[inputs.count] = joined(place, value)
     inputs.count += inputs.count < MOST_TOKENS
 
 
 @wrapping
 def form_at(inputs: Inputs, path: int) -> int:
+    """How to read what lies there, from a hash table of (path, form) pairs."""
     at = path & inputs.form_mask
     while inputs.forms[2 * at + 1]:
         if inputs.forms[2 * at] == path:
             return inputs.forms[2 * at + 1]
-        at = at + 1 & inputs.form_mask
+        at = (at + 1) & inputs.form_mask
+    # Adding 0 makes a plain int of an Enum's member.
     return InputForm.USUAL + 0 if inputs.count < MOST_TOKENS else InputForm.SKIPPED + 0
 
 
@@ -186,7 +190,7 @@ def _read_int_at(number: int, inputs: Inputs, place: int, path: int) -> None:
 def read_bits(number: int, inputs: Inputs, place: int) -> None:
     """In two's complement, so that a board may keep a square in its sign."""
     while True:
-        word, place = (number & 2 * _SIGN - 1 ^ _SIGN) - _SIGN, joined(place, _BITS)
+        word, place = ((number & (2 * _SIGN - 1)) ^ _SIGN) - _SIGN, joined(place, _BITS)
         _emit_board(inputs, place, narrow(word) if is_native() else word)
         number >>= 64
         if -1 <= number <= 0:
@@ -213,17 +217,18 @@ def _read_wide(number: int, inputs: Inputs, place: int) -> None:
     if number < 0:
         number, place = ~number, joined(place, _NEGATIVE)
     while number:
-        limb, place = number & (1 << _LIMB_BITS) - 1, joined(place, _LIMB)
+        limb, place = number & ((1 << _LIMB_BITS) - 1), joined(place, _LIMB)
         _read_digits(narrow(limb) if is_native() else limb, inputs, place)
         number >>= _LIMB_BITS
 
 
 @wrapping
 def _read_digits(limb: int, inputs: Inputs, place: int) -> None:
+    """A token for each hexadecimal digit that is not 0."""
     position = 0
     while limb:
-        inputs.tokens[inputs.count] = joined(place, position | limb & 15)
-        inputs.count += (limb & 15 != 0) & (inputs.count < MOST_TOKENS)
+        inputs.tokens[inputs.count] = joined(place, position | (limb & 15))
+        inputs.count += ((limb & 15) != 0) & (inputs.count < MOST_TOKENS)
         limb, position = limb >> 4, position + 16
 
 
@@ -233,5 +238,5 @@ def read_float(number: float, inputs: Inputs, place: int) -> None:
     if LEAST_WHOLE <= number <= MOST_WHOLE and number == int(number):
         read_int(int(number), inputs, place)
     else:
-        emit(inputs, joined(place, _COARSE), float_bits(number) >> 51)
-        emit(inputs, joined(place, _FINE), float_bits(number) >> 48)
+        emit(inputs, joined(place, _COARSE), float_bits(number) >> _COARSE_SHIFT)
+        emit(inputs, joined(place, _FINE), float_bits(number) >> _FINE_SHIFT)

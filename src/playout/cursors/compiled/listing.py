@@ -13,7 +13,8 @@ from playout.native.primitives import out_of_line, scramble, wrapping
 from playout.native.rng import share_at
 from playout.native.structs import ints_at
 
-_SALT = 0x2545F4914F6CDD1D
+LARGEST_NUMBER = 1e300  # a score or a prior beyond it counts as infinite
+_SALT = 0x2545F4914F6CDD1D  # so that the code 0 does not look like an empty slot
 
 
 @expanded
@@ -42,6 +43,7 @@ def _remember(facts: Any, code: int, move: Any) -> None:
 @expanded
 @wrapping
 def offer(cursor: CompiledCursor, facts: Any, move: Any) -> None:
+    """Add the move's code to the cursor's `moves`."""
     count = cursor.count
     if count == MOST_MOVES:
         hand_over()
@@ -115,9 +117,11 @@ def _among(moves: Any, facts: Any, code: int) -> Any:
     for move in moves:
         own, may_repeat = codes.code_of(move, facts.codec)
         if may_repeat and (rank := codes.rank_among_alike(own, code)) >= 0:
-            own, passed = code if rank == passed else ~code, passed + 1
+            own = code if rank == passed else ~code
+            passed += 1
         if own == code:
-            _remember(facts, code, move) if not is_native() else None
+            if not is_native():
+                _remember(facts, code, move)
             return move
     hand_over()
 
@@ -150,7 +154,7 @@ def move_for(game: Any, facts: Any, code: int) -> Any:
 
 
 @expanded
-def choice_for(game: Any, facts: Any, seat: int, code: int) -> Any:
+def _choice_for(game: Any, facts: Any, seat: int, code: int) -> Any:
     if _is_decodable(facts, code):
         return codes.usual_move(facts.codec, code)
     return _among(game.moves_for(seat), facts, code)
@@ -161,10 +165,8 @@ def joint_move(game: Any, cursor: CompiledCursor, facts: Any, seat: int) -> Any:
     """The choices from that seat on."""
     if seat == facts.seats:
         return ()
-    choice, rest = (
-        choice_for(game, facts, seat, cursor.choices[seat]),
-        joint_move(game, cursor, facts, seat + 1),
-    )
+    choice = _choice_for(game, facts, seat, cursor.choices[seat])
+    rest = joint_move(game, cursor, facts, seat + 1)
     return as_tuple(tuple, (choice,), rest) if is_native() else (choice, *rest)
 
 

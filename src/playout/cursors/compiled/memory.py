@@ -14,7 +14,7 @@ from playout.compiler.runtime.primitives import (
 )
 from playout.contract.scripts.script import Script
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.native.primitives import call, copy_bytes
+from playout.native.primitives import call, copy_bytes, wrapping
 from playout.native.structs import address_of
 
 # Requests to the interpreter, besides the calls of a library and the exports that have failed.
@@ -30,6 +30,21 @@ def restore(game: Any, cursor: CompiledCursor) -> None:
         release_heap(context().base, False)
         if not is_flat(game):
             context().is_compacted = False
+
+
+@expanded
+@wrapping
+def heap_bytes(game: Any) -> int:
+    """What a copy of the position takes. A flat one needs none of the garbage after it."""
+    return size_of(game) if is_flat(game) else context().top - context().heap
+
+
+@expanded
+@wrapping
+def put_back(game: Any, copy: int, size: int) -> None:
+    """Become the position whose `heap_bytes` were copied to that address."""
+    copy_bytes(context().heap, copy, size_of(game) if is_flat(game) else size)
+    release_heap(context().base if is_flat(game) else context().heap + size, False)
 
 
 @expanded

@@ -22,6 +22,7 @@ from playout.contract.inputs import Inputs
 from playout.cursors.compiled import codes
 from playout.cursors.compiled.cursor import CompiledCursor
 from playout.cursors.compiled.listing import offer_all
+from playout.cursors.compiled.memory import heap_bytes
 from playout.native.primitives import copy_bytes, wrapping
 from playout.native.structs import address_of, view
 
@@ -44,7 +45,7 @@ def save(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """Call it before the moves are listed."""
     cursor.saved_bytes = cursor.saved_moves = 0
     if may_save(facts) and cursor.inputs and view(Inputs, cursor.inputs).saves:
-        _save(cursor, size_of(game) if is_flat(game) else context().top - context().heap)
+        _save(cursor, heap_bytes(game))
 
 
 @expanded

@@ -49,10 +49,8 @@ def extended(past: Past | None, codes: Sequence[int], movers: Sequence[int], see
 
     length = len(codes) + (len(past.moves) if past else 0)
     own = np.array(seeds[: max(_MOST_SEEDS // length, _FEWEST_PARTICLES)], np.int64)
-    moves, columns = (
-        np.array([*zip(codes, movers, strict=True)], np.int64),
-        np.repeat(own[:, None], len(codes), 1),
-    )
+    moves = np.array([*zip(codes, movers, strict=True)], np.int64)
+    columns = np.repeat(own[:, None], len(codes), 1)
     if past is None:
         return Past(moves, columns)
     return Past(np.vstack([past.moves, moves]), np.hstack([past.seeds[own % len(past.seeds)], columns]))

@@ -83,6 +83,7 @@ def _report(game: Any, cursor: CompiledCursor, inputs: Inputs, facts: Any) -> No
 
 
 # A seat has two memories: a digest of each move as it saw it, and each token that its observations have had.
+_MOVES, _TOKENS = 0, 1
 
 
 @wrapping
@@ -94,7 +95,7 @@ def _memory(inputs: Inputs, seat: int, kind: int) -> Array[int]:
 @wrapping
 def forget(inputs: Inputs) -> None:
     for seat in range(inputs.players):
-        _memory(inputs, seat, 0)[0] = _memory(inputs, seat, 1)[0] = 0
+        _memory(inputs, seat, _MOVES)[0] = _memory(inputs, seat, _TOKENS)[0] = 0
 
 
 @wrapping
@@ -102,7 +103,7 @@ def remember_move(game: Any, cursor: CompiledCursor, move: Any) -> None:
     """Call it before the move is played."""
     inputs, mover = view(Inputs, cursor.inputs), int(game.player)
     for seat in range(inputs.players):
-        seen, moves = fold_value(game.seen_as(move, seat), mover, DEEPEST_ITEM), _memory(inputs, seat, 0)
+        seen, moves = fold_value(game.seen_as(move, seat), mover, DEEPEST_ITEM), _memory(inputs, seat, _MOVES)
         if mover == seat:
             seen = fold_value(move, seen, DEEPEST_ITEM)
         elif mover == SIMULTANEOUS:
@@ -115,7 +116,7 @@ def remember_move(game: Any, cursor: CompiledCursor, move: Any) -> None:
 def remember_observations(game: Any, cursor: CompiledCursor) -> None:
     inputs = view(Inputs, cursor.inputs)
     for seat in range(0 if game.is_over() else inputs.players):
-        inputs.count, known = 0, _memory(inputs, seat, 1)
+        inputs.count, known = 0, _memory(inputs, seat, _TOKENS)
         read_observation(game.observation_for(seat), inputs, _OBSERVED)
         for at in range(inputs.count):
             place, token = 1, inputs.tokens[at]
@@ -127,7 +128,7 @@ def remember_observations(game: Any, cursor: CompiledCursor) -> None:
 
 @wrapping
 def _recall(game: Any, inputs: Inputs, facts: Any) -> None:
-    moves, known = _memory(inputs, inputs.mover, 0), _memory(inputs, inputs.mover, 1)
+    moves, known = _memory(inputs, inputs.mover, _MOVES), _memory(inputs, inputs.mover, _TOKENS)
     count = moves[0]
     for number in range(max(count - MOST_MEMORIES, 0), count):
         seen = moves[1 + number % MOST_MEMORIES]

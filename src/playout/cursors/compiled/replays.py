@@ -108,7 +108,8 @@ def _audit(rules: Rules, machine: Machine) -> Machine:
     def play_on(state: Game, played: list[Any]) -> None:
         playout = Playout(traits, Rng(cursor.playout_rng), checks_all=True)
         try:
-            state.is_over() or playout.value(state, rules.objective.tally(traits), keep=False)
+            if not state.is_over():
+                playout.value(state, rules.objective.tally(traits), keep=False)
         finally:
             played += playout.played
 

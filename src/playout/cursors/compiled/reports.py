@@ -55,12 +55,11 @@ def findings(unit: Unit, numbers: Iterable[int]) -> list[Finding]:
     sites, found = [*unit.sites], set()
     for number in numbers:
         site = sites[number]
-        for line in (
-            [site.line]
-            if site.line or (not site.what and site.cause is Cause.EXCEPTION)
-            else unit.lines.get(number, [None])
-        ):
+        # A site in the runtime has no line, so those that reach it are shown. Too many reach the general one.
+        is_general = not site.what and site.cause is Cause.EXCEPTION
+        for line in [site.line] if site.line or is_general else unit.lines.get(number, [None]):
             found.add(Finding(line, _describe(site), site.advice))
+    # "~" puts those without a line last.
     return sorted(found, key=lambda finding: (finding.line or ("~", 0), finding.what))
 
 

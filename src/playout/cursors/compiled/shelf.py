@@ -7,6 +7,7 @@ from playout.compiler.runtime.digests import absorb, position_digest
 from playout.compiler.runtime.primitives import expanded, is_native
 from playout.contract.solutions import MOST_SOLUTIONS
 from playout.cursors.compiled.cursor import SHELF_BYTES, CompiledCursor
+from playout.cursors.compiled.listing import LARGEST_NUMBER
 from playout.native.primitives import copy_bytes, out_of_line, wrapping
 from playout.native.structs import Struct, address_of, struct, view
 
@@ -15,14 +16,14 @@ from playout.native.structs import Struct, address_of, struct, view
 class Entry(Struct):
     """Enough to play a solution again; see `solutions.py`. The codes of its trail follow it in memory."""
 
-    score: float
-    length: int
+    score: float  # seat 0's
+    length: int  # of its trail
     digest: int  # equal for equal solutions
     start: int  # how many of its moves came before the playout
     rng: int  # the cursor's `playout_rng`
     luck: int  # and its `luck_seed`
-    is_unchecked: int
-    room: int  # for codes
+    is_unchecked: int  # its moves are only presumed to be legal
+    room: int  # how many codes fit after it
 
 
 ENTRY_BYTES = ctypes.sizeof(Entry)
@@ -31,7 +32,7 @@ ENTRY_BYTES = ctypes.sizeof(Entry)
 @expanded
 def note_solution(game: Any, cursor: CompiledCursor, facts: Any) -> None:
     """The trail has ended, with the cursor's scores."""
-    if facts.solutions and -1e300 < cursor.scores[0] < 1e300 and _is_worth_keeping(cursor):
+    if facts.solutions and -LARGEST_NUMBER < cursor.scores[0] < LARGEST_NUMBER and _is_worth_keeping(cursor):
         seed = 0
         if facts.rollout:  # its moves are not on the trail
             seed = (position_digest(game) if is_native() else 0) or cursor.playout_rng
@@ -95,7 +96,7 @@ def _room_for(cursor: CompiledCursor, length: int, place: int) -> int:
         if cursor.shelved == place:
             if place:
                 return 0
-            cursor.shelf_used = 0
+            cursor.shelf_used = 0  # the shelf is empty, so all its memory is free
         else:
             cursor.shelved -= 1
             if view(Entry, cursor.shelf[cursor.shelved]).room >= length:

@@ -26,6 +26,7 @@ from playout.cursors.compiled.build import Build, Image, new_build
 from playout.cursors.compiled.codes import UNUSUAL, has_usual_class
 from playout.cursors.compiled.draws import draws_in_rules
 from playout.cursors.compiled.facts import Facts
+from playout.cursors.compiled.luck import SEEDS
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.namesakes import namesakes_of
 from playout.cursors.compiled.translation import Recipe
@@ -38,6 +39,10 @@ _MOST_EXACT_BUILDS = 3  # of a class whose positions keep changing their lengths
 _MOST_REBUILDS = 8
 _TRIAL_LINES, _TRIAL_MOVES, _LONGEST_TRIAL_LINE = 30, 2000, 400
 _INTERPRETED_TRIAL_MOVES, _MOST_SAMPLES = 1000, 40
+_SHUFFLED_TRIAL_MOVES = 3000
+_PLAYOUT_ONE_IN = 4  # of the positions in every other trial line
+_PLAYOUT_MOVES_PER_MOVE = 8  # that count as one against the length of a trial
+_CLOSELY_PACKED = 32  # positions
 _building = threading.RLock()
 MachineMaker = Callable[[Build, Image], Machine]
 
@@ -50,7 +55,6 @@ class Kept(NamedTuple):
     positions: list[Game]
 
 
-_SHUFFLED_TRIAL_MOVES = 3000
 _builds: dict[Any, list[Kept]] = {}  # by class, and by what an adapter wraps
 
 
@@ -180,13 +184,13 @@ def _require_order_to_be_idle(cls: type, one: Machine, other: Machine) -> None:
     rng, left = Rng(0), _SHUFFLED_TRIAL_MOVES
     while left > 0:
         for machine in (one, other):
-            start_trail(machine, rng.integers(1 << 62))
+            start_trail(machine, rng.integers(SEEDS))
         while (left := left - 1) > 0 and one.call("describe") and other.call("describe"):
             if _shown(one) != _shown(other):
                 raise reports.undeclared_randomness(cls, one.build.unit)
             if one.cursor.player == OVER or one.cursor.turn == Turn.SAMPLED or not one.cursor.count:
                 break
-            seed = rng.integers(1 << 62)
+            seed = rng.integers(SEEDS)
             for machine in (one, other):
                 extend_trail(machine, Rng(seed))
         if one.error or other.error:
@@ -230,10 +234,10 @@ def _try_out(machine: Machine, moves: int) -> Iterator[None]:
             if cursor.player == OVER:
                 break
             yield
-            if line % 2 and not machine.build.facts.features and not rng.integers(4):
+            if line % 2 and not machine.build.facts.features and not rng.integers(_PLAYOUT_ONE_IN):
                 if not machine.call("play_out"):
                     return
-                left -= cursor.length // 8
+                left -= cursor.length // _PLAYOUT_MOVES_PER_MOVE
                 break
             extend_trail(machine, rng)
 
@@ -264,7 +268,7 @@ def _misfits(machine: Machine) -> Iterator[Game]:
     """Positions that the interpreter makes, and that the build could not start from."""
     for count, _ in enumerate(_try_out(machine, _INTERPRETED_TRIAL_MOVES)):
         # Packing is slow, so a long trial is looked at less and less often.
-        if machine.context.is_handed_over and count % (1 + count // 32) == 0:
+        if machine.context.is_handed_over and count % (1 + count // _CLOSELY_PACKED) == 0:
             try:
                 machine.build.pack(machine.interpreter.state)
             except Misfit:
@@ -288,12 +292,8 @@ def _mended(machine: Machine) -> Recipe | None:
 def _with_lines(machine: Machine) -> Recipe | None:
     """One that can tell the user where the interpreter takes over, if this build cannot."""
     recipe = machine.build.recipe
-    if (
-        0 not in machine.usage.sites
-        or machine.error
-        or recipe.settings.notes_lines
-        or machine.usage.alarm.value
-    ):
+    lacks_line = 0 in machine.usage.sites  # site 0 is the general one, for any exception
+    if not lacks_line or machine.error or recipe.settings.notes_lines or machine.usage.alarm.value:
         return None
     return recipe._replace(settings=recipe.settings._replace(notes_lines=True))
 

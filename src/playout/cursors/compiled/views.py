@@ -7,15 +7,14 @@ from playout.compiler.runtime.digests import fold_value
 from playout.compiler.runtime.primitives import (
     context,
     expanded,
-    is_flat,
     is_native,
     may_draw,
     release_heap,
-    size_of,
 )
 from playout.contract.scripts.script import Script
 from playout.contract.views import ViewRng
 from playout.cursors.compiled.cursor import CompiledCursor
+from playout.cursors.compiled.memory import heap_bytes
 from playout.cursors.compiled.scripts import track
 from playout.native.primitives import copy_bytes
 
@@ -39,7 +38,7 @@ def set_aside(game: Any, cursor: CompiledCursor) -> None:
     """Keep the position for `take_back`, where the heap is all there is to it."""
     cursor.aside_bytes, cursor.aside_luck, cursor.aside_chosen = 0, cursor.luck.state, cursor.chosen
     if is_native() and not (has_caches() or may_draw()):
-        size = size_of(game) if is_flat(game) else context().top - context().heap
+        size = heap_bytes(game)
         cursor.aside_bytes, cursor.aside_top = size if size <= cursor.saved_room else 0, context().top
         copy_bytes(cursor.saved, context().heap, cursor.aside_bytes)
         if isinstance(game, Script):

@@ -7,14 +7,12 @@ from playout.compiler.runtime.caches import has_caches
 from playout.compiler.runtime.primitives import (
     context,
     expanded,
-    is_flat,
     is_native,
     may_draw,
-    release_heap,
-    size_of,
 )
 from playout.contract.cursor import WAYPOINT_BYTES, Waypoints
 from playout.cursors.compiled.cursor import CompiledCursor
+from playout.cursors.compiled.memory import heap_bytes, put_back
 from playout.native.primitives import copy_bytes, out_of_line, wrapping
 from playout.native.structs import Struct, address_of, struct, view
 
@@ -60,7 +58,7 @@ def next_due(cursor: CompiledCursor) -> int:
 def save(game: Any, cursor: CompiledCursor) -> None:
     own, waypoints = context(), cursor.waypoints
     waypoints.count += 1
-    header, size = _header(waypoints, waypoints.count), size_of(game) if is_flat(game) else own.top - own.heap
+    header, size = _header(waypoints, waypoints.count), heap_bytes(game)
     header.heap = own.heap
     header.size = size if size <= WAYPOINT_BYTES - _HEADER_BYTES and not own.is_compacted else 0
     header.decisions, header.weight, header.offset = cursor.decisions, cursor.weight, cursor.offsets[0]
@@ -81,8 +79,7 @@ def resume(game: Any, cursor: CompiledCursor) -> bool:
     if header.heap != own.heap:
         waypoints.count = 0
         return False
-    copy_bytes(own.heap, address_of(header) + _HEADER_BYTES, header.size)
-    release_heap(own.base if is_flat(game) else own.heap + header.size, False)
+    put_back(game, address_of(header) + _HEADER_BYTES, header.size)
     cursor.played, cursor.has_moved, own.is_compacted = number * waypoints.spacing, True, False
     cursor.decisions, cursor.weight, cursor.offsets[0] = header.decisions, header.weight, header.offset
     return True

@@ -58,6 +58,7 @@ class Ledger:
     __slots__ = ("_by_key", "_has_warned", "_shares", "meter", "origin", "shared_parts", "tools", "traits")
 
     def __init__(self, start: Game, traits: Traits, *, shares: bool) -> None:
+        """If it `shares`, positions with one key have one set of answers."""
         self.traits, self.meter, self._shares = traits, Meter(), shares
         self.origin = _first_copy(start)
         # Tools are attributes that are not data, such as a client. Loading takes them from the given state.
@@ -69,7 +70,7 @@ class Ledger:
     def answer(self, position: Position, member: str, *arguments: int) -> Any:
         """A member's answer, which is paid for only once. `arguments` is nothing, a seat, or a seed."""
         if self.traits.zero_sum and member in ("score", "evaluate") and arguments == (1,):
-            return 0.0 - self.answer(position, member, 0)
+            return 0.0 - self.answer(position, member, 0)  # a plain minus would make -0.0 of a draw
         key = (member,) if member == "random_move" else (member, *arguments)
         is_identity = member == "key" or (member == "score" and self.traits.running_score)
         if key not in position.answers and not is_identity:
@@ -135,8 +136,10 @@ class Ledger:
         return True
 
     def _differ(self, one: Game, other: Game) -> bool:
-        ours, theirs = ({n: v for n, v in attributes(s).items() if n not in self.tools} for s in (one, other))
-        return not same(ours, theirs)
+        return not same(self._without_tools(one), self._without_tools(other))
+
+    def _without_tools(self, state: Game) -> dict[str, Any]:
+        return {name: value for name, value in attributes(state).items() if name not in self.tools}
 
     def data_of(self, state: Game) -> dict[str, Any]:
         """The attributes that a file has to hold: all but the tools that are still as they were."""
@@ -260,11 +263,10 @@ def _is_unchanged(tool: Any, first: Any) -> bool:
 def _checked(traits: Traits, member: str, answer: Any, arguments: Any) -> Any:
     """Validate an answer. A bad one counts as a failed call, so that it can be asked for again."""
     if member in ("score", "evaluate"):
-        fair = traits.score_range[0] if traits.score_range else 0
-        echo = _echo(traits, member, lambda seat: answer if seat == arguments[0] else fair)
-        return validation.final_scores(echo, dataclasses.replace(traits, zero_sum=False), member)[
-            arguments[0]
-        ]
+        # All seats are checked together, so the others are given a score that passes.
+        asked, passing = arguments[0], traits.score_range[0] if traits.score_range else 0
+        echo = _echo(traits, member, lambda seat: answer if seat == asked else passing)
+        return validation.final_scores(echo, dataclasses.replace(traits, zero_sum=False), member)[asked]
     echo = _echo(traits, member, lambda *_: answer)
     if member == "moves":
         # A language model may well propose one step twice.

@@ -111,7 +111,7 @@ class Meter:
                         spending.note_waiting(-1)
                 elif spending.is_halted or spending.error or (call.is_paid and spending.is_over):
                     raise Halted
-                elif call.is_paid and sum(f.call.is_paid for f in self._flights.values()) >= spending.at_once:
+                elif call.is_paid and self._count_paid_flights() >= spending.at_once:
                     self._call_ended.wait(_WAKE_SECONDS)
                 else:
                     if call.is_paid:
@@ -119,6 +119,9 @@ class Meter:
                     self._flights[call.key] = flight
                     return True
         return False
+
+    def _count_paid_flights(self) -> int:
+        return sum(flight.call.is_paid for flight in self._flights.values())
 
     def _is_under_way(self, flight: _Flight) -> bool:
         return self._flights.get(flight.call.key) is flight

@@ -109,6 +109,7 @@ class _Calls(PlainCalls):
             super().describe()
             rules.awaits_root = False
         else:
+            # Outside a search nothing may be paid for, so the root stays a blank unless it is over.
             rules.awaits_root = not (rules.root.knows("is_over") and rules.root.is_over())
             if rules.awaits_root:
                 cursor.key, cursor.turn, cursor.count = 0, Turn.SAMPLED, 0

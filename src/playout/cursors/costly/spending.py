@@ -31,13 +31,13 @@ class Spending:
         self.context = contextvars.copy_context()
         # The search may end before its calls do: by a deadline, or by Ctrl-C if they are async.
         self.may_leave_calls = False
-        self.spent = 0
+        self.spent = 0  # paid calls, as `budget` and `at_once` count too
         self.is_halted = False
         self.error: BaseException | None = None  # of the first call that failed
         self._turns = threading.Condition(lock)
         self._simulations: dict[int, int] = {}  # what each one under way has spent, by thread
         self._most_per_simulation = usual_cost
-        self._waiting = 0
+        self._waiting = 0  # simulations that wait for another's call
 
     @property
     def is_over(self) -> bool:

@@ -9,14 +9,14 @@ from typing import Any
 
 from playout.compiler.runtime.caches import has_caches
 from playout.compiler.runtime.digests import absorb
-from playout.compiler.runtime.primitives import context, expanded, hand_over, is_flat, release_heap, size_of
+from playout.compiler.runtime.primitives import context, expanded, hand_over
 from playout.contract.cursor import OVER
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.validation import MOST_MOVES, PROBABILITY_TOLERANCE, Turn
 from playout.contract.views import VIEW_SEED
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.cursors.compiled.listing import as_number
-from playout.cursors.compiled.memory import restore
+from playout.cursors.compiled.listing import LARGEST_NUMBER, as_number
+from playout.cursors.compiled.memory import heap_bytes, put_back, restore
 from playout.cursors.compiled.views import NativeViewRng, value_code
 from playout.cursors.histories import keys
 from playout.native.primitives import copy_bytes, wrapping
@@ -29,8 +29,8 @@ _WATCHED_VIEWS, _WATCHING_STRIDE = 2048, 16  # so many are all tested, and then 
 @struct
 class Deal(Struct):
     image: int  # the address of the packed position
-    size: int
-    fixtures: int
+    size: int  # in bytes
+    fixtures: int  # as in `Context`
     fixtures_size: int
     known: int  # see `Knowledge.open_start`
 
@@ -39,9 +39,9 @@ class Deal(Struct):
 class Level(Struct):
     """One history of the present line."""
 
-    first_chain: int
-    second_chain: int
-    key: int
+    first_chain: int  # a digest of all that seat 0 knows; see `keys.py`
+    second_chain: int  # and seat 1
+    key: int  # of the mover's information set
     mover: int  # a seat or CHANCE
     awaits_second: int  # seat 0 has made its part of a joint move
     is_dealing: int  # no seat has had a turn yet, here either
@@ -56,7 +56,7 @@ class Line(Struct):
     deals: int  # the address of the first
     shuffles: int  # a deal is only a start, whose secrets are redrawn from the cursor's `luck_seed`
     levels: int  # the address of the first
-    images: int
+    images: int  # the address of the room for the levels' copies
     images_end: int
     views: int  # that have been taken
 
@@ -91,7 +91,7 @@ def describe_history(game: Any, cursor: CompiledCursor, facts: Any) -> bool:
         cursor.player = OVER
         for seat in range(2):
             cursor.scores[seat] = as_number(game.score(seat))
-        return abs(cursor.scores[0]) + abs(cursor.scores[1]) < 1e300
+        return abs(cursor.scores[0]) + abs(cursor.scores[1]) < LARGEST_NUMBER
     _keep(game, cursor, depth)
     if not _report_moves(game, cursor, facts, level):
         return False
@@ -125,7 +125,7 @@ def _keep(game: Any, cursor: CompiledCursor, depth: int) -> None:
     """A cache may point anywhere into the heap, so with one the heap cannot be put back."""
     line, level = view(Line, cursor.saved), _level(cursor, depth)
     level.image = _level(cursor, depth - 1).image + _level(cursor, depth - 1).size if depth else line.images
-    size = size_of(game) if is_flat(game) else context().top - context().heap
+    size = heap_bytes(game)
     level.size = 0
     if not has_caches() and level.image + size <= line.images_end:
         level.size = size
@@ -139,8 +139,7 @@ def _go_to(game: Any, cursor: CompiledCursor, facts: Any, depth: int) -> None:
     if has_caches() or not level.size:
         _play_again(game, cursor, facts, depth)
     else:
-        copy_bytes(context().heap, level.image, size_of(game) if is_flat(game) else level.size)
-        release_heap(context().base if is_flat(game) else context().heap + level.size, False)
+        put_back(game, level.image, level.size)
 
 
 @wrapping
@@ -216,7 +215,7 @@ def _report_moves(game: Any, cursor: CompiledCursor, facts: Any, level: Level) -
         cursor.turn, cursor.player, level.mover, total = Turn.CHANCE, 0, CHANCE, 0.0
         for outcome, probability in game.chances():
             cursor.probabilities[cursor.count] = odds = as_number(probability)
-            total += odds if odds >= 0 else 2.0
+            total += odds if odds >= 0 else 2.0  # which spoils the sum
             _offer(cursor, outcome)
         return abs(total - 1) <= PROBABILITY_TOLERANCE
     if facts.seats and player == SIMULTANEOUS:

@@ -1,6 +1,7 @@
 """Every way in which some code can use an `Rng`, each with its exact probability."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from typing import Any, TypeVar
 
@@ -42,6 +43,7 @@ def all_draws(
                 raise Unlistable
             total += rng.odds
             yield result, rng.odds
+        # As an odometer does, move the last draw that has a branch left on to that branch.
         while script and script[-1][0] + 1 == script[-1][1]:
             script.pop()
         if not script:
@@ -54,18 +56,18 @@ def all_draws(
 class ScriptedRng(Rng):
     """It follows a script of branches, and beyond its end adds the first branch of each draw."""
 
-    __slots__ = ("_ends", "_most", "_script", "_taken", "_turn", "has_given_fraction", "odds")
+    __slots__ = ("_ends", "_most", "_order", "_script", "_taken", "has_given_fraction", "odds")
 
     def __init__(self, script: list[list[int]], most: int, ends: Ends) -> None:
         """The script has, for each draw, the branch to take and the number of branches."""
         super().__init__(0)
         self._script, self._most, self._ends, self._taken = script, most, ends, 0
-        self.odds, self.has_given_fraction, self._turn = 1.0, False, 0
+        self.odds, self.has_given_fraction, self._order = 1.0, False, 0
 
     def with_other_order(self, number: int) -> "ScriptedRng":
         """For the same way again, but with the items between the `ends` in other places."""
         twin = ScriptedRng(self._script, self._most, self._ends)
-        twin._turn = number + 1
+        twin._order = number + 1
         return twin
 
     def _next(self, count: int) -> int:
@@ -110,8 +112,9 @@ class ScriptedRng(Rng):
             if not piles[taken]:
                 del piles[taken]
         middle = [item for pile in piles for item in pile]
-        turn = self._turn and 1 + self._turn % max(len(middle) - 1, 1)
-        for place, item in enumerate(middle[turn:] + middle[:turn], first):
+        # Another order is a rotation, by at least one place and less than a full circle.
+        shift = 1 + self._order % max(len(middle) - 1, 1) if self._order else 0
+        for place, item in enumerate(middle[shift:] + middle[:shift], first):
             items[place] = item
 
 
@@ -119,7 +122,7 @@ class DrawnRng(ScriptedRng):
     """One of the ways, at random."""
 
     def __init__(self, source: Rng, ends: Ends) -> None:
-        super().__init__([], 1 << 62, ends)
+        super().__init__([], sys.maxsize, ends)
         self._source = source
 
     def branch(self, weights: Sequence[float]) -> int:
@@ -159,7 +162,7 @@ class Uniform:
         is_below = point >= high
         if low < point < high:
             is_below = not self._rng.branch([point - low, high - point])
-            self._ends[is_below] = point
+            self._ends[:] = (low, point) if is_below else (point, high)
         return is_below == (self._scale > 0)
 
     def __gt__(self, other: float) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from playout.compiler.runtime.digests import absorb
 from playout.contract import history
 from playout.contract.fingerprints.definitions import Definitions
-from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.game import Game
 from playout.contract.objects.anatomy import attributes, is_generator
 from playout.contract.objects.reach import SEARCHED
 from playout.contract.random_games import random_positions
@@ -28,6 +28,7 @@ from playout.contract.scripts.script import Script
 from playout.contract.validation import Traits
 from playout.contract.values import canonical
 from playout.contract.views import VIEW_SEED
+from playout.cursors.compiled.luck import SEEDS
 from playout.cursors.compiled.views import NativeViewRng, value_code
 from playout.cursors.histories import keys
 from playout.cursors.histories.draws import Unlistable, all_draws
@@ -90,12 +91,14 @@ def text_code(text: str) -> int:
 
 
 class Knowledge:
+    """Extends the seats' chains of digests, which `keys.py` describes."""
+
     def __init__(self, traits: Traits, senses: Senses) -> None:
         self.traits, self.senses = traits, senses
         self.draws_in_play = traits.stochastic and not isinstance(self, Recalled)
         self._kept: dict[tuple[Any, bytes], Any] = {}
 
-    def _recall(self, purpose: Any, value: Any, compute: Callable[[], T]) -> T:
+    def _cached(self, purpose: Any, value: Any, compute: Callable[[], T]) -> T:
         """Digests are slow in the interpreter, and a small game's values come up again and again."""
         try:
             key = purpose, marshal.dumps(value, 2)
@@ -108,14 +111,14 @@ class Knowledge:
         return found
 
     def _code(self, value: Any) -> int:
-        return self._recall("value", value, lambda: value_code(value))
+        return self._cached("value", value, lambda: value_code(value))
 
     def _parts(self, state: Game) -> list[Any]:
         return [getattr(state, name, None) for name in self.senses.attributes]
 
     def position_code(self, state: Game) -> int:
         names = self.senses.attributes
-        return self._recall("position", self._parts(state), lambda: keys.attributes_code(state, names, 0))
+        return self._cached("position", self._parts(state), lambda: keys.attributes_code(state, names, 0))
 
     def identity(self, state: Game) -> bytes | str:
         """Equal for equal positions, and quicker than `position_code`, but for this process alone."""
@@ -131,11 +134,11 @@ class Knowledge:
                 codes.append(keys.move_code(move, codes, len(codes)))
             return codes
 
-        return self._recall("moves", moves, compute)
+        return self._cached("moves", moves, compute)
 
     def redrawn(self, state: Game, seat: int, rng: Any) -> Game:
         if self.senses.own_luck:
-            return self.redrawn_by(state, seat, rng, rng.integers(1 << 62))
+            return self.redrawn_by(state, seat, rng, rng.integers(SEEDS))
         twin = state.copy()
         with drawing_from(rng):
             resample(twin, self.traits, seat, rng)
@@ -153,7 +156,7 @@ class Knowledge:
         return twin
 
     def view_code(self, state: Game, seat: int) -> int:
-        return self._recall(seat, self._parts(state), lambda: self._new_view_code(state, seat))
+        return self._cached(seat, self._parts(state), lambda: self._new_view_code(state, seat))
 
     def _new_view_code(self, state: Game, seat: int) -> int:
         if self.senses.by_all_draws:
@@ -191,7 +194,7 @@ class Knowledge:
 
     def before_move(self, chains: Chains, state: Any, move: Any, code: int) -> Chains:
         """`code` is the move's, or for a joint move `absorb` of its parts'."""
-        mover = SIMULTANEOUS if state.player == SIMULTANEOUS else int(state.player)
+        mover = int(state.player)
         if self.senses.seen_as:
             shown = [self._code(state.seen_as(move, seat)) for seat in (0, 1)]
         else:

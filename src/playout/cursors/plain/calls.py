@@ -28,7 +28,7 @@ from playout.native import structs
 from playout.native.rng import Rng
 
 # The engine calls Python as a C extension would, so an exception simply comes out of the kernel.
-_CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
+CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
 # What copies share is checked after each of this many first playouts, and then ever more seldom.
 _CLOSELY_WATCHED_PLAYOUTS = 16
 
@@ -123,6 +123,10 @@ class Calls(ABC):
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         self.playout.should_halt = test
 
+    def halt_if_told(self) -> None:
+        if self.playout.should_halt and self.playout.should_halt():
+            raise Halted
+
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return {Call.DESCRIBE: self.describe, Call.PLAY_OUT: self.play_out}
 
@@ -140,10 +144,9 @@ class Calls(ABC):
 
     def play_out(self) -> None:
         cursor, playout = self.cursor, self.playout
-        playout.played, playout.movers = [], [] if cursor.wants_trail else None
+        playout.played, playout.movers = [], ([] if cursor.wants_trail else None)
         playout.checks_all, seed = bool(cursor.wants_checks), self._rng_state.state
-        if playout.should_halt and playout.should_halt():
-            raise Halted
+        self.halt_if_told()
         try:
             state, tally = self.reach()
             if not (has_ended := self.report_end(state, tally)):
@@ -280,7 +283,7 @@ class InterpretedWalker(Walker):
         self.calls = calls(rules, self)
         self._methods = self.calls.by_call()
         for call, method in self._methods.items():
-            self.cursor.functions[call], self.cursor.arguments[call] = _CALL_OBJECT, id(method)
+            self.cursor.functions[call], self.cursor.arguments[call] = CALL_OBJECT, id(method)
 
     def halt_when(self, test: Callable[[], bool] | None) -> None:
         self.calls.halt_when(test)

@@ -27,6 +27,7 @@ _PLACE_MASK = (1 << _LABEL_SHIFT) - 1
 _FIRST_ROOT = 0
 _BOOKKEEPING_BYTES = 200  # for each position: its entry here, and its share of the menus
 _CLOSELY_MEASURED, _MEASURED_ONE_IN = 8, 16  # the first few positions are sized, then one in 16
+_STEPS_UP, _STEPS_DOWN = 2, 8  # the estimate of their size rises quickly, and falls slowly
 
 
 class _Menu(NamedTuple):
@@ -62,7 +63,7 @@ class PlainRules(InterpretedRules):
         self._states: dict[int, Game] = {_FIRST_ROOT: self.root}
         self._tallies = {_FIRST_ROOT: objective.tally(traits)}
         self._menus: dict[int, _Menu] = {}
-        self._menu_of: dict[Any, int] = {}
+        self._menu_of: dict[Any, int] = {}  # numbers, by identity
         self._numbers = itertools.count(1)
         self._in_progress: dict[int, threading.Lock] = {}
         self._sampling = threading.Lock()
@@ -125,7 +126,8 @@ class PlainRules(InterpretedRules):
         # Positions may grow, so their size is measured again and again.
         if len(self._states) < _CLOSELY_MEASURED or not len(self._states) % _MEASURED_ONE_IN:
             size = _BOOKKEEPING_BYTES + self.positions.bytes_apart(state, menu.state)
-            self._position_bytes += (size - self._position_bytes) // (2 if size > self._position_bytes else 8)
+            steps = _STEPS_UP if size > self._position_bytes else _STEPS_DOWN
+            self._position_bytes += (size - self._position_bytes) // steps
         return state
 
     def tally(self, line: Sequence[int]) -> Tally | None:
@@ -135,7 +137,7 @@ class PlainRules(InterpretedRules):
             known -= 1
         tally = self._tallies[line[known - 1] if known else self.root_code]
         for code in line[known:] if tally else ():
-            tally = self._tallies[code] = tally and tally.leave(self._menus[code >> _MENU_SHIFT].state)
+            tally = self._tallies[code] = tally and tally.leave(self.menu_with(code).state)
         return tally
 
     def menu(self, line: Sequence[int], number: int | None = None) -> _Menu:
@@ -162,7 +164,9 @@ class PlainRules(InterpretedRules):
             for move in self._saved_samples.pop(number, ()):
                 self.add_sample(menu, move)
             return menu
-        moves, odds = validation.outcomes(state) if turn else (validation.distinct_moves(state), [])
+        moves, odds = (
+            (validation.distinct_moves(state), []) if turn == Turn.CHOICE else validation.outcomes(state)
+        )
         codes: Sequence[int] = range(number << _MENU_SHIFT, (number << _MENU_SHIFT) + len(moves))
         if self._labels:
             codes = [code | _label(move) for code, move in zip(codes, moves, strict=True)]
@@ -209,9 +213,9 @@ class PlainRules(InterpretedRules):
         return lines.keys_of(lambda: self.states(line)[:-1], self.traits)
 
     def for_whole_lines(self) -> Rules:
-        lines = WholeLineRules(self.root, self.traits, self.objective)
-        lines.root, lines.positions = self.root, self.positions
-        return lines
+        whole = WholeLineRules(self.root, self.traits, self.objective)
+        whole.root, whole.positions = self.root, self.positions
+        return whole
 
     def position_bytes(self) -> int:
         return self._position_bytes
@@ -250,7 +254,8 @@ def _label(move: Any) -> int:
 
 class PlainCalls(Calls):
     rules: PlainRules
-    keeps_positions, label = True, staticmethod(_label)
+    keeps_positions = True
+    label = staticmethod(_label)
 
     def __init__(self, rules: PlainRules, walker: Walker) -> None:
         super().__init__(rules, walker)

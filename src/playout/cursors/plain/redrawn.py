@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from playout.contract import turns, validation
-from playout.contract.cursor import OVER, TURN_SHIFT, Call, Halted, Rules, Walker
+from playout.contract.cursor import OVER, TURN_SHIFT, Call, Rules, Walker
 from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.history import without_notes
@@ -160,16 +160,15 @@ class RedrawnCalls(Calls):
         self._movers, self._luck = walker.cursor.movers, Rng(0)
         rules.positions.draw_from(rules.root, walker.cursor.rng.state)
         self._offered: dict[int, Any] = {}  # a move may be an object of the position that offered it
-        self._choices: dict[int, Any] = {}
+        self._choices: dict[int, Any] = {}  # by seat, the parts of a joint move so far
         self._line: list[Any] = []
-        self.kept: list[Game] = []
+        self.kept: list[Game] = []  # the particles of the next belief
 
     def by_call(self) -> dict[Call, Callable[[], None]]:
         return super().by_call() | {Call.KEEP: lambda: self.kept.append(self._state), Call.VIEW: self.view}
 
     def describe(self) -> None:
-        if self.playout.should_halt and self.playout.should_halt():
-            raise Halted
+        self.halt_if_told()
         with drawing_from(self._luck):
             super().describe()
             if self.cursor.wants_observations:

@@ -11,7 +11,7 @@ _MOST_MOVES = 1 << 21  # of all the solutions together
 class Shelf:
     def __init__(self) -> None:
         self.sightings: list[Sighting] = []
-        self._costs: list[tuple[float, int]] = []  # beside them, and rising
+        self._costs: list[tuple[float, int]] = []  # beside them: (-score, length), in rising order
         self._identities: list[Hashable] = []  # beside them too
         self._known: set[Hashable] = set()
         self._moves, self._is_full = 0, False

@@ -3,7 +3,7 @@
 from typing import Any
 
 from playout.contract import turns, validation
-from playout.contract.cursor import Halted, Walker
+from playout.contract.cursor import Walker
 from playout.contract.game import Game
 from playout.contract.objective import Tally
 from playout.cursors.plain.calls import InterpretedWalker
@@ -29,7 +29,7 @@ class _Calls(RedrawnCalls):
         elif cursor.played < cursor.length:
             self._play_offered(self.trail[cursor.played], self._offered)
         for code in self.trail[len(self._line) : cursor.length]:  # type: ignore[index,attr-defined]
-            self._require_time()
+            self.halt_if_told()
             if code in self._values:
                 self._play(self._values[code])
             else:
@@ -54,7 +54,7 @@ class _Calls(RedrawnCalls):
         for code in self.trail[len(self._line) : self.cursor.wished]:  # type: ignore[index,attr-defined]
             if code not in self._values or state.is_over() or (self._tally and self._tally.cuts_off(state)):
                 return
-            self._require_time()
+            self.halt_if_told()
             moves, move = self._listed(), self._values[code]
             try:
                 own = moves[moves.index(move)]
@@ -63,7 +63,3 @@ class _Calls(RedrawnCalls):
             if type(own) is not type(move):
                 return
             self._play(own)
-
-    def _require_time(self) -> None:
-        if self.playout.should_halt and self.playout.should_halt():
-            raise Halted

@@ -52,7 +52,7 @@ def _ranked(options: Any, place: int, codec: Any, code: int) -> int:
 @expanded
 @wrapping
 def _with_rank(code: int, rank: int) -> int:
-    return code ^ rank << 1
+    return code ^ (rank << 1)
 
 
 @expanded

@@ -60,6 +60,7 @@ class Log:
                     self.problem = ANOTHER_SEATS
             elif words := _luck_words(event, sources, generators):
                 self._lucks.append(words)
+                # Machine code sets the luck before it gives the answer that the draws follow.
                 events.insert(-1, (tracks.DRAWS if events else tracks.FIRST_DRAWS, address_of(words)))
             else:
                 self.problem = "the waiting step has drawn from a generator that compiled code lacks"

@@ -225,6 +225,7 @@ def _follow_log(game: Any, player: int, options: Any, odds: Any) -> int:
 @out_of_line
 @wrapping
 def _repeat(game: Any, player: int, kind: int, value: int) -> None:
+    """An event of the log other than an answer."""
     own = context()
     if kind == DRAWS:
         set_luck(value)
@@ -238,6 +239,7 @@ def _repeat(game: Any, player: int, kind: int, value: int) -> None:
 
 @out_of_line
 def _pause(game: Any, player: int, options: Any, odds: Any) -> int:
+    """Equal options become one, with the sum of their odds. `first` comes to hold places in `distinct`."""
     distinct: list[Any] = []
     shares, first = [], firsts(options, provided().codec)
     for place in range(len(options)):

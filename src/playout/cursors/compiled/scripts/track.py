@@ -13,15 +13,12 @@ from playout.compiler.runtime.primitives import (
     context,
     expanded,
     hand_over,
-    is_flat,
     may_draw,
-    release_heap,
-    size_of,
 )
 from playout.compiler.runtime.random_numbers import Dice
 from playout.contract.validation import LONGEST_GAME
 from playout.cursors.compiled.cursor import CompiledCursor
-from playout.cursors.compiled.memory import restore
+from playout.cursors.compiled.memory import heap_bytes, put_back, restore
 from playout.native.primitives import copy_bytes, wrapping
 from playout.native.structs import Array, Struct, address_of, ints_at, struct, view
 
@@ -44,8 +41,8 @@ class Checkpoint(Struct):
     """The start of a step. Its luck follows it, and then a copy of the heap."""
 
     size: int  # 0 if there is none
-    read: int
-    seed: int
+    read: int  # the track's, then
+    seed: int  # and the context's
 
 
 _LUCK_OFFSET = ctypes.sizeof(Checkpoint)
@@ -55,8 +52,8 @@ CHECKPOINT_ROOM = _HEAP_OFFSET + CHECKPOINT_BYTES
 
 @struct
 class Track(Struct):
-    state: int
-    log: Array[int]
+    state: int  # IDLE, RUNNING, PLAYING_OUT or PAUSED
+    log: Array[int]  # two words for each event
     length: int  # in events
     read: int  # how many the heap has gone through
     is_behind: int  # the log has answers that have not been played
@@ -69,7 +66,7 @@ class Track(Struct):
     has_run: int  # since then
     latest: Checkpoint
     root: Checkpoint  # in self-play, which makes the root's log longer
-    root_length: int
+    root_length: int  # of the root's log
     given_length: int  # of the log that came from the interpreter
     # The log of the position at which each game of self-play begins.
     start_log: int
@@ -126,7 +123,7 @@ def _save_luck(address: int) -> None:
 @wrapping
 def save_checkpoint(game: Any) -> None:
     own, track = context(), current()
-    saved, size = track.latest, size_of(game) if is_flat(game) else own.top - own.heap
+    saved, size = track.latest, heap_bytes(game)
     if size <= CHECKPOINT_BYTES and not (has_caches() or own.is_compacted):
         saved.size, saved.read, saved.seed = size, track.read, own.seed
         _save_luck(address_of(saved) + _LUCK_OFFSET)
@@ -139,8 +136,7 @@ def rewind(game: Any) -> None:
     own, track = context(), current()
     saved = track.latest if track.latest.size else track.root
     if saved.size:
-        copy_bytes(own.heap, address_of(saved) + _HEAP_OFFSET, size_of(game) if is_flat(game) else saved.size)
-        release_heap(own.base if is_flat(game) else own.heap + saved.size, False)
+        put_back(game, address_of(saved) + _HEAP_OFFSET, saved.size)
         track.read, own.is_compacted = saved.read, False
         own.seed, own.epoch = saved.seed, own.epoch + 1
         set_luck(address_of(saved) + _LUCK_OFFSET)
