@@ -18,7 +18,7 @@ T = TypeVar("T")
 _MOST_IN_FLIGHT, _FEWEST_IN_FLIGHT = 512, 16
 _BYTES_IN_FLIGHT = 256 << 20
 _WAKE_SECONDS = 0.2  # Ctrl-C does not end a wait on Windows
-_ATTEMPTS = 3
+_ATTEMPTS = 3  # pools that may break with no result between
 _CRASHED = "a player, evaluator or game crashed its whole process, or the workers keep being killed"
 
 
@@ -94,7 +94,8 @@ def _run(
     try:
         while True:
             # `lost` doubles as the stack of jobs to submit, so that none is dropped if `submit` raises.
-            lost[:0] = reversed([*itertools.islice(waiting, max(room - len(running) - len(lost), 0))])
+            free = max(room - len(running) - len(lost), 0)
+            lost[:0] = reversed([*itertools.islice(waiting, free)])
             while lost:
                 future = executor.submit(run_packed, packed, lost[-1], run)
                 running[future] = lost.pop()
@@ -102,9 +103,7 @@ def _run(
                 return
             done, _ = futures.wait(running, _WAKE_SECONDS, futures.FIRST_COMPLETED)
             # Successes come first, so that they are yielded before a failure is raised.
-            for future in sorted(
-                done, key=lambda future: future.cancelled() or future.exception() is not None
-            ):
+            for future in sorted(done, key=_has_failed):
                 result = _result(future)
                 del running[future]
                 yield result
@@ -113,6 +112,10 @@ def _run(
     finally:
         for future in running if cancels else ():
             future.cancel()
+
+
+def _has_failed(future: "futures.Future[bytes]") -> bool:
+    return future.cancelled() or future.exception() is not None
 
 
 def _result(future: "futures.Future[bytes]") -> Any:

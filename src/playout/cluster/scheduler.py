@@ -7,8 +7,8 @@ from typing import Any
 
 from playout.contract.errors import PlayoutError
 
-_PATIENCE_SECONDS = 4
-_PATIENCE_FOR_WORKERS = 10
+_SECONDS_TO_CONNECT = 4
+_SECONDS_FOR_WORKERS = 10
 
 
 @contextlib.contextmanager
@@ -25,7 +25,7 @@ def connected(address: str | None) -> Iterator[Any]:
     try:
         # A client that fails on its address takes long to shut down.
         distributed.comm.addressing.get_address_host_port(address)
-        client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, distributed.comm.core.CommClosedError) as error:
         reason = f" ({error})" if isinstance(error, ValueError) else ""
         raise PlayoutError(
@@ -34,7 +34,7 @@ def connected(address: str | None) -> Iterator[Any]:
         ) from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE_FOR_WORKERS)
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_WORKERS)
         except TimeoutError:
             raise PlayoutError(
                 f"the scheduler has no workers. Start some with `dask worker {address}`"

@@ -25,6 +25,7 @@ from playout.solving.piles import ends_that_count
 
 _MOST_DRAWS, _MOST_DRAWS_AT_ONCE = 300_000, 50_000
 _FEWEST_SETUPS, _SETUPS_FOR_EACH, _MOST_SETUPS = 64, 500, 20_000
+_MOST_KINDS = 2500  # of setup; with more, too few of each would be seen
 _SAMPLED_SETUPS = 1000
 _DRAWS_BEFORE_ESTIMATE, _ESTIMATING_DEALS = 5000, 1500
 _MOST_ROUNDS, _SETTLED = 100_000, 1e-15
@@ -45,8 +46,9 @@ class Deals(NamedTuple):
 
     def drawn(self, knowledge: Knowledge, number: int, seed: int) -> Game:
         state, rng = self.states[number], Rng(seed)
-        for turn in range(0 if self.are_all or not knowledge.senses.resample else 2 * SHUFFLES):
-            state = knowledge.redrawn(state, turn & 1, rng)
+        if knowledge.senses.resample and not self.are_all:
+            for seat in (0, 1) * SHUFFLES:
+                state = knowledge.redrawn(state, seat, rng)
         return state
 
 
@@ -79,7 +81,7 @@ class _Closure:
         self._numbers: dict[Any, int] = {}  # by identity
         self._guess_at: tuple[dict[int, int], ...] = ({}, {})  # by seat and deal
         self._guesses: tuple[list[dict[int, float]], ...] = ([], [])  # by seat
-        self._closed = 0
+        self._closed = 0  # so many deals have their guesses
         self._ends: list[Ends] = [{}, {}]  # by seat
         self._reordered: dict[int, Game] = {}  # by deal
 
@@ -109,10 +111,12 @@ class _Closure:
             number, known = self._number(_own_copy(setups.at(made))), self._closed
             yield number
             self._close()
-            kinds, made = kinds + (number >= known and not self._leads_below(number, known)), made + 1
+            made += 1
+            if number >= known and not self._leads_below(number, known):
+                kinds += 1  # no redraw of an earlier setup gives it
             if kinds > 1:
                 wanted = min(_SETUPS_FOR_EACH * kinds, _MOST_SETUPS)
-            if kinds * _FEWEST_SETUPS > 8 * _MOST_SETUPS:
+            if kinds > _MOST_KINDS:
                 raise Unlistable
 
     def _leads_below(self, number: int, limit: int) -> bool:
@@ -171,6 +175,7 @@ class _Closure:
             raise Unlistable
 
     def _settled(self, odds: Any) -> Any:
+        """The deals' probabilities once redrawing for each seat in turn no longer changes them."""
         steps = []
         for guesses, guess_at in zip(self._guesses, self._guess_at, strict=True):
             shares = np.zeros(len(odds))

@@ -18,7 +18,10 @@ from playout.solving.progress import Progress, Report, reporting
 from playout.solving.strategy import Strategy
 from playout.solving.tree import GameTree
 
-USUAL_SECONDS = 60.0
+_USUAL_SECONDS = 60.0
+_PATIENT_SECONDS = 10 * _USUAL_SECONDS  # that a walk may be expected to take, for the sake of a target
+_LONGEST_LISTING = 100 * _USUAL_SECONDS
+_PACE_SLACK = 10  # how far the estimate of a listing's time may overstate it
 _SMALL_SECONDS, _SMALL_HISTORIES = 12.0, 5e6  # a study solves a game that is within both
 _USUAL_TARGET, _STUDY_TARGET = 5e-5, 2e-4  # of the range of the scores
 _FINEST_TARGET = 1e-13  # likewise; rounding allows no better
@@ -60,7 +63,7 @@ def equilibrium(
     if seed is not None:
         require_count("seed", seed, least=-math.inf)
     with reporting(progress) as report:
-        tree = GameTree(state, memory, max(goal.seconds or 0, USUAL_SECONDS * (10 if target else 1)))
+        tree = GameTree(state, memory, max(goal.seconds or 0, _PATIENT_SECONDS if target else _USUAL_SECONDS))
         return _solve(tree, goal, seeds_from(seed, 1)[0], report)
 
 
@@ -98,7 +101,7 @@ class _Run:
             raise size.unmeasurable(tree.name, tree.deals)
         tree.open(seed)
         self._started = time.perf_counter()
-        self._seconds = goal.seconds or (USUAL_SECONDS if goal.target is None else math.inf)
+        self._seconds = goal.seconds or (_USUAL_SECONDS if goal.target is None else math.inf)
         self._best: Measure | None = None
 
     @property
@@ -108,8 +111,10 @@ class _Run:
     def complete(self) -> Strategy:
         if is_listed := self._tree.deals.are_all and self._list():
             self._best = self._tree.measure()
-        with contextlib.suppress(KeyboardInterrupt) if is_listed else contextlib.nullcontext():
-            self._iterate() if is_listed else self._sample()
+            with contextlib.suppress(KeyboardInterrupt):
+                self._iterate()
+        else:
+            self._sample()
         return Strategy._from_tree(self._tree, self._best, is_sampled=not is_listed)
 
     def _show(self, stage: str, share: float | None) -> None:
@@ -122,7 +127,8 @@ class _Run:
         """False if the tree is too large for the memory or the time."""
         tree = self._tree
         limit = max(_LISTING_SHARE * self._seconds, _LEAST_LISTING) if self._goal.seconds else math.inf
-        if tree.histories > 10 * tree.pace * min(max(self._seconds, _LEAST_LISTING), 100 * USUAL_SECONDS):
+        seconds = min(max(self._seconds, _LEAST_LISTING), _LONGEST_LISTING)
+        if tree.histories > _PACE_SLACK * tree.pace * seconds:
             return False
         for status in tree.slices(tree.form.list_histories):
             if status == Status.FULL or (status == Status.GOING and self._elapsed > limit):
@@ -170,21 +176,21 @@ class _Run:
             )
 
     def _can_measure(self, seconds: float) -> bool:
-        tree = self._tree
-        return tree.deals.are_all and tree.histories / tree.pace < min(
-            _MEASURING_SHARE * seconds, 10 * USUAL_SECONDS
-        )
+        tree, most = self._tree, min(_MEASURING_SHARE * seconds, _PATIENT_SECONDS)
+        return tree.deals.are_all and tree.histories / tree.pace < most
 
     def _sample_and_measure(self) -> None:
         """A measure walks the whole tree. So each comes after twice as much sampling as the last."""
         tree, form, target = self._tree, self._tree.form, self._goal.target
-        measures, pause, sampled = self._can_measure(self._seconds), tree.histories, 0
+        measures, sampled = self._can_measure(self._seconds), 0
         end = self._seconds
         while self._elapsed < end and (not self._best or self._best.exploitability > (target or 0)):
             form.resume_sampling()
             for _ in tree.slices(form.sample_histories):
                 self._show("sampling", self._elapsed / self._seconds or None)
-                if self._elapsed >= end or (measures and form.walk.histories > 2 * (pause + sampled)):
+                if self._elapsed >= end or (
+                    measures and form.walk.histories > 2 * (tree.histories + sampled)
+                ):
                     break
             sampled += form.walk.histories
             started, latest = time.perf_counter(), None
@@ -192,7 +198,8 @@ class _Run:
                 latest = tree.measure_in_passing(
                     lambda: self._elapsed < self._seconds * (1 + _MEASURING_SHARE)
                 )
-            measures, end = latest is not None, self._seconds - (time.perf_counter() - started)
+            measures = latest is not None
+            end = self._seconds - (time.perf_counter() - started)  # leaves time for the last measure
             if latest and (not self._best or latest.exploitability <= self._best.exploitability):
                 self._best = latest
             if not latest and math.isinf(self._seconds):

@@ -47,6 +47,10 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
     CONTAINER.write(path, json.dumps(header).encode(), contents.odds.as_bytes())
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) is float and math.isfinite(value)
+
+
 def read(path: str | os.PathLike[str]) -> Contents:
     text, body = CONTAINER.read(path)
     try:
@@ -57,7 +61,7 @@ def read(path: str | os.PathLike[str]) -> Contents:
         )
         if "openspiel" not in origin:
             require_origin(origin["rules"])
-        if values is not None and [type(one) is float and math.isfinite(one) for one in values] != [True] * 2:
+        if values is not None and not (len(values) == 2 and all(map(_is_number, values))):
             raise ValueError("its values are not two numbers")
         own: dict[str, Any] = {name: header[name] for name in _HEADER} | {"values": values and tuple(values)}
         own["senses"] = Senses(**header["senses"] | {"attributes": tuple(header["senses"]["attributes"])})

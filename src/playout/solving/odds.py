@@ -9,6 +9,7 @@ import numpy as np
 from playout.engine.driver.sequence_form import Floats, Ints, SequenceForm
 
 _SPREAD = 0x2545F4914F6CDD1D
+_LARGEST_SHARE = 1.001  # with room for rounding
 
 
 def _entries(keys: Any, codes: Ints) -> Ints:
@@ -62,6 +63,6 @@ class Odds:
         """Raises ValueError unless `as_bytes` may have written them."""
         entries, shares = np.frombuffer(data, "<i8").reshape(2, -1)
         shares = shares.view("<f8")
-        if not ((shares > 0) & (shares < 1.001)).all():
+        if not ((shares > 0) & (shares < _LARGEST_SHARE)).all():
             raise ValueError("a probability is out of range")
         return cls(entries, shares)

@@ -8,6 +8,7 @@ from playout.contract.fingerprints import origin
 from playout.contract.fingerprints.rules import listed
 from playout.contract.game import Game
 from playout.cursors.histories.keys import Senses
+from playout.cursors.histories.knowledge import is_recalled
 
 _SAMPLED_SETUPS = 8
 _SENSES = ("resample", "observation_for", "seen_as")
@@ -15,7 +16,7 @@ _SENSES = ("resample", "observation_for", "seen_as")
 
 def origin_for(setups: Setups, senses: Senses) -> dict[str, Any]:
     if name := openspiel_name(setups.first):
-        return {"openspiel": name, "is_recalled": hasattr(setups.first, "_information_state")}
+        return {"openspiel": name, "is_recalled": is_recalled(setups.first)}
     starts = [setups.at(number) for number in range(_SAMPLED_SETUPS if setups.vary else 1)]
     rules = origin.origin_of(starts, setups_vary=True)
     # The strategy serves every deal, whatever seed the position remembers.
@@ -30,7 +31,7 @@ def change_since(kept: dict[str, Any], game: str, state: Game) -> str | None:
         if name != kept.get("openspiel"):
             is_namesake = title_of(state) == game
             return f"{kept.get('openspiel')}, not {name}" if is_namesake else f"{game}, not {title_of(state)}"
-        is_alike = kept.get("is_recalled") == hasattr(state, "_information_state")
+        is_alike = kept.get("is_recalled") == is_recalled(state)
         return None if is_alike else f"{name} with another setting of perfect_information"
     if type(state).__name__ != game:
         return f"{game}, not {type(state).__name__}"

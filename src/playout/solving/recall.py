@@ -97,7 +97,8 @@ class _Step:
 
     def _ends_after(self, here: History, own_code: int | None) -> Iterator[Game]:
         for place, code in enumerate(here.codes):
-            if here.odds[place] if here.odds else here.mover != self.seat or own_code in (None, code):
+            is_allowed = here.mover != self.seat or own_code in (None, code)
+            if here.odds[place] if here.odds else is_allowed:
                 later = here.after(place)
                 if later.mover == CHANCE or later.first_choice:
                     yield from self._ends_after(later, own_code)

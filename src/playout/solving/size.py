@@ -50,11 +50,17 @@ def require_solvable_kind(state: Any, traits: Traits) -> None:
     ):
         if applies:
             raise UnsolvableError(f"{problem}. {OTHER_WAYS}.")
-    if state.state.history() if is_recalled(state) else traits.rebuilds and history.history_of(state).before:
+    if _has_secret_past(state, traits):
         raise UnsolvableError(
             f"moves that may be secret have been played in this position of {name}, so the solver cannot "
             "tell what else the seats think possible. Solve the game from its start, which covers it."
         )
+
+
+def _has_secret_past(state: Any, traits: Traits) -> bool:
+    if is_recalled(state):
+        return bool(state.state.history())
+    return bool(traits.rebuilds and history.history_of(state).before)
 
 
 def require_constant_sum(name: str, lowest: float, highest: float, largest_score: float) -> None:
@@ -107,7 +113,7 @@ def histories_in_a_deal(setups: Setups) -> float:
     """It also refuses what these games show to be unsolvable."""
     start, traits, rng = setups.first, setups.traits, Rng(0)
     total, ends = 0.0, list[list[float]]()
-    repeats = _REPEATED_MOVES * _may_draw(start, traits)
+    repeats = _REPEATED_MOVES if _may_draw(start, traits) else 0
     for number in range(_GAMES):
         weight, game = 1.0, RandomGame(randomness.with_fresh_luck(start, number), rng, DEEPEST)
         with game, randomness.following(start, rng):
@@ -124,9 +130,8 @@ def histories_in_a_deal(setups: Setups) -> float:
                 raise too_deep(title_of(start))
             ends.append(validation.final_scores(game.state, traits))
     sums = [*map(sum, ends)]
-    require_constant_sum(
-        title_of(start), min(sums), max(sums), max(abs(score) for end in ends for score in end)
-    )
+    largest = max(abs(score) for end in ends for score in end)
+    require_constant_sum(title_of(start), min(sums), max(sums), largest)
     return 1 + total / _GAMES
 
 

@@ -51,9 +51,16 @@ class Strategy:
     @classmethod
     def _from_tree(cls, tree: "GameTree", best: Measure | None, *, is_sampled: bool) -> "Strategy":
         odds = Odds.of(tree.form, best.policies if best else tree.form.average()[0])
-        values = best and (best.value, tree.score_sum - best.value)
-        figures = values, best and best.exploitability, tree.form.set_count, is_sampled
-        return cls(Contents(tree.name, *figures, tree.knowledge.senses, odds), tree.setups, tree.deals)
+        contents = Contents(
+            game=tree.name,
+            values=best and (best.value, tree.score_sum - best.value),
+            exploitability=best and best.exploitability,
+            situations=tree.form.set_count,
+            is_sampled=is_sampled,
+            senses=tree.knowledge.senses,
+            odds=odds,
+        )
+        return cls(contents, tree.setups, tree.deals)
 
     @property
     def game(self) -> str:
@@ -133,7 +140,7 @@ class Strategy:
         heading = f"A strategy for {self.game}, with {self.situations:,} situations."
         if self.values is None or self.exploitability is None:
             return f"{heading} It was sampled, and its exploitability has not been measured."
-        first, second = (f"{round(value, 10) + 0:+.4g}" for value in self.values)
+        first, second = (f"{round(value, 10):+z.4g}" for value in self.values)
         return f"{heading} Values by seat: {first}, {second}. Exploitability: {self.exploitability:.2g}."
 
     def __str__(self) -> str:

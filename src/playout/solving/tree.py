@@ -1,8 +1,6 @@
 """A game's whole tree: its deals, what its seats know, and the walks that list or sample its histories."""
 
-import ctypes
 import dataclasses
-import functools
 import time
 import weakref
 from collections.abc import Callable, Iterator
@@ -20,6 +18,7 @@ from playout.cursors.histories.draws import Unlistable
 from playout.cursors.histories.keys import Senses
 from playout.cursors.histories.knowledge import UnsteadyView, is_recalled, knowledge_for, senses_of
 from playout.cursors.histories.plain import History, PlainHistories, final_scores
+from playout.cursors.plain.calls import CALL_OBJECT
 from playout.engine.driver.sequence_form import (
     SEQUENCE_BYTES,
     SET_BYTES,
@@ -37,12 +36,14 @@ from playout.solving.deals import deals_of, some_deals
 from playout.solving.recall import forgotten
 
 T = TypeVar("T")
-_CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
 _FLOORPLAN = floorplan(Cursor, {}, {}, {})
-_SLICE_SECONDS, _FIRST_SLICE = 0.02, 256
+_SLICE_SECONDS = 0.02
+_FIRST_PLAIN_SLICE, _FIRST_COMPILED_SLICE = 256, 16_384  # histories
+_MOST_SLICE_GROWTH = 4
+_ESTIMATING_SETUPS = 16
 _CLEARLY_SMALL = 1e6  # histories in a deal
 _BYTES_FOR_A_SET = SET_BYTES + 2 * SEQUENCE_BYTES + WITNESS_BYTES
-_ESTIMATE_SLACK = 4
+_ESTIMATE_SLACK = 4  # how far the estimate of the sets may overstate them
 _VISITS_IN_SAMPLING = 100  # histories for each set; with fewer, a sampled strategy is little better than none
 # Roughly the histories that a second is enough for.
 _COMPILED_PACE, _PLAIN_PACE = 5e6, 5e4
@@ -88,10 +89,10 @@ class GameTree:
             raise size.too_large(self.name, "its histories are too many to list")
         self.knowledge = knowledge_for(state, traits, senses or senses_of(state, traits))
         if histories > _CLEARLY_SMALL:
-            self.deals = some_deals(setups, 16)
+            self.deals = some_deals(setups, _ESTIMATING_SETUPS)
             self.persisting(lambda: self._require_few_sets(seconds))
         self._histories_in_a_deal, self._seconds, self._may_sample = histories, seconds, may_sample
-        self._refuted = 0
+        self._refuted = 0  # how often `_OrderCounts` has been raised
         self._find_deals()
 
     def _find_deals(self) -> None:
@@ -111,17 +112,16 @@ class GameTree:
 
     @property
     def pace(self) -> float:
+        """In histories a second."""
         return _COMPILED_PACE if self._may_compile else _PLAIN_PACE
 
     def _require_few_sets(self, seconds: float) -> None:
         by_memory, by_time = _ESTIMATE_SLACK * self.memory / _BYTES_FOR_A_SET, self.pace * seconds
-        sets = size.information_sets(self.knowledge, self.deals, min(by_memory, by_time))
-        what = (
-            f"its seats meet more than {size.in_round_figures(min(by_memory, by_time))} different situations"
-        )
+        sets = size.information_sets(self.knowledge, self.deals, most := min(by_memory, by_time))
         if sets > by_memory:
             raise size.out_of_memory(self.name, self.memory)
         if sets > by_time:
+            what = f"its seats meet more than {size.in_round_figures(most)} different situations"
             is_quick = is_compiled(self.setups.first) or openspiel_name(self.setups.first)
             advice = ", or more seconds" if is_quick else ", or add @playout.compiled"
             raise size.too_large(self.name, f"{what}, which would take too long", advice)
@@ -169,9 +169,8 @@ class GameTree:
         else:
             self._may_compile, self._workspace = False, Workspace(_FLOORPLAN)
             cursor = self._workspace.record
-            deal = functools.partial(GameTree.first_history, self)
-            self._describe = PlainHistories(cursor, deal).describe
-            call = _CALL_OBJECT, id(self._describe)
+            self._describe = PlainHistories(cursor, self.first_history).describe
+            call = CALL_OBJECT, id(self._describe)
         cursor.rng.state = seed
         self.form = SequenceForm(cursor, call, self.deals.odds, self.memory)
 
@@ -196,13 +195,14 @@ class GameTree:
 
     def slices(self, advance: Callable[[int], Status]) -> Iterator[Status]:
         """Run a walk for a moment at a time. Each gives GOING, FULL, or at the end DONE."""
-        count, status = _FIRST_SLICE * (64 if self._machine else 1), Status.GOING
+        count, status = _FIRST_COMPILED_SLICE if self._machine else _FIRST_PLAIN_SLICE, Status.GOING
         while status != Status.DONE:
             started = time.perf_counter()
             status = advance(count)
             self._require_sound(status)
             if status == Status.GOING:
-                count = max(int(count * min(_SLICE_SECONDS / (time.perf_counter() - started + 1e-9), 4)), 1)
+                growth = _SLICE_SECONDS / (time.perf_counter() - started + 1e-9)
+                count = max(int(count * min(growth, _MOST_SLICE_GROWTH)), 1)
             yield status
 
     def _require_sound(self, status: Status) -> None:

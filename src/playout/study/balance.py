@@ -72,7 +72,8 @@ def at_equilibrium(sides: list[Seat], solved: Equilibrium, stakes: bool) -> list
         return sides
     lead = (solved.values[0] - solved.values[1]) / 2
     # The game's true value is within the sum of what the two best replies gain.
-    edge = int(math.copysign(abs(lead) > 2 * solved.exploitability + _ROUNDING, lead))
+    is_shown = abs(lead) > 2 * solved.exploitability + _ROUNDING
+    edge = (1 if lead > 0 else -1) if is_shown else 0
     return [
         dataclasses.replace(side, score_edge=own)
         if stakes
@@ -109,9 +110,8 @@ def sides_of(games: Scores, sides: Sides, names: Sequence[str], stakes: bool) ->
         evidence = Evidence(by_wins, by_margin, mean(leads + draws), doubt)
         edge, score_edge = (sign(one, doubt) for one in (by_wins, by_margin))
         score = mean([scores[side] for scores in games])
-        found.append(
-            Seat(name, share(own + draws), score, edge, score_edge if stakes else edge, False, evidence)
-        )
+        score_edge = score_edge if stakes else edge
+        found.append(Seat(name, share(own + draws), score, edge, score_edge, _evidence=evidence))
     return found
 
 
@@ -142,14 +142,12 @@ def rechecked(side: Seat, again: Seat) -> Seat:
     """The side with only the edges that showed again, in games of their own at a larger budget."""
     before, after = side._evidence, again._evidence
     assert before and after
-    edge = side.edge * (sign(after.wins, RECHECK_DOUBT) == side.edge)
-    is_one_finding = side.score_edge == side.edge and edge
-    score_edge = side.score_edge * bool(
-        is_one_finding or sign(after.margin, RECHECK_DOUBT) == side.score_edge
-    )
-    has_shrunk = (
-        before.points.exceeds(after.points) if edge > 0 else edge < 0 and after.points.exceeds(before.points)
-    )
+    edge = side.edge if sign(after.wins, RECHECK_DOUBT) == side.edge else 0
+    # An edge in the score stands with one in the wins that points the same way.
+    score_lasts = side.score_edge in (edge, sign(after.margin, RECHECK_DOUBT))
+    score_edge = side.score_edge if score_lasts else 0
+    higher, lower = (before.points, after.points) if edge > 0 else (after.points, before.points)
+    has_shrunk = edge != 0 and higher.exceeds(lower)
     depends = has_shrunk or (edge, score_edge) != (side.edge, side.score_edge)
     return dataclasses.replace(side, edge=edge, score_edge=score_edge, depends_on_players=depends)
 

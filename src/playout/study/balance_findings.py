@@ -10,6 +10,7 @@ from playout.study.figures import Figures
 from playout.study.wording import budget, percent, span, stated
 
 _MANY_DRAWS = 0.5
+_FEWEST_DECIMALS, _EXACT_DECIMALS, _MOST_DECIMALS = 2, 4, 6  # of the value of a solved game
 
 
 def balance(study: Figures) -> Iterator[str]:
@@ -38,13 +39,16 @@ def _best_play(study: Figures) -> Iterator[str]:
         yield f"{side.name} is favoured with best play."
     else:
         yield "No seat is shown to be favoured with best play."
-    figure = f"{values[best]:z.{min(max(-math.floor(math.log10(error or 1e-4)), 2), 6)}f}"
-    yield f"At the equilibrium, {side.name} scores {figure} a game{f', to within {error:.1g}' * bool(error)}."
+    decimals = -math.floor(math.log10(error)) if error else _EXACT_DECIMALS
+    decimals = min(max(decimals, _FEWEST_DECIMALS), _MOST_DECIMALS)
+    within = f", to within {error:.1g}" if error else ""
+    yield f"At the equilibrium, {side.name} scores {values[best]:z.{decimals}f} a game{within}."
     yield f"In the study's games it won {stated(side.wins, percent)}."
 
 
 def _wins(study: Figures) -> Iterator[str]:
     sides, even = study.sides, f"where an even share is {percent(even_share(study.sides))}"
+    # Of two sides, it is enough to say which is favoured.
     for edge, word in ((1, "favoured"), (-1, "at a disadvantage"))[: len(sides) - 1]:
         if found := [side for side in sides if side.edge == edge]:
             verb, wins_verb = ("is", "It wins") if len(found) == 1 else ("are", "They win")

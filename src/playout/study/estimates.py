@@ -66,7 +66,8 @@ def _ratio(parts: Parts) -> tuple[float, float]:
     total = sum(whole for _, whole in parts)
     value = sum(part for part, _ in parts) / total
     squares = sum((part - value * whole) ** 2 for part, whole in parts)
-    return value, squares / total**2 * len(parts) / (len(parts) - 1) if len(parts) > 1 else math.inf
+    variance = squares / total**2 * len(parts) / (len(parts) - 1) if len(parts) > 1 else math.inf
+    return value, variance
 
 
 def share_of_turns(parts: Parts) -> Estimate:

@@ -116,7 +116,8 @@ def figures_of(
         sides = balance.at_equilibrium(sides, solved, standing.stakes)
     at_random = scores[RANDOM] if len(scores) > RANDOM else []
     random_sides = standing.by_side(at_random)
-    rungs = [rung_of(*one) for one in [*zip(tables, fixtures, scores, strict=True)][RANDOM + 1 :] if one[2]]
+    ladder = [*zip(tables, fixtures, scores, strict=True)][RANDOM + 1 :]
+    rungs = [rung_of(table, own, games) for table, own, games in ladder if games]
     choices = [game.choices for game in main if game.choices]
     moves, kinds = uses_of(game.uses for game in main), uses_of(game.kinds for game in main)
     hidden = searches_by_seat(traits)

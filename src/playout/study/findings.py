@@ -64,7 +64,8 @@ def gain(study: Figures, rung: Rung) -> int:
     """1 if the larger budget is shown to do better, and -1 if worse. Where wins differ in size, by margin."""
     has_margin = study.stakes and rung.games >= FEWEST_GAMES * study.rivals
     doubt = DOUBT / (2 if has_margin else 1)
-    return (has_margin and rung.margin.side_of(0, doubt)) or rung.wins.side_of(1 / study.rivals, doubt)
+    by_margin = rung.margin.side_of(0, doubt) if has_margin else 0
+    return by_margin or rung.wins.side_of(1 / study.rivals, doubt)
 
 
 def _outcome(study: Figures, rung: Rung) -> str:

@@ -1,5 +1,6 @@
 """What a larger budget gains."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -24,14 +25,19 @@ class Rung:
     score: Estimate
 
 
+def _own_score(by_side: Sequence[float], side: int) -> float:
+    return by_side[side]
+
+
 def rung_of(table: Table, fixture: Fixture, games: Scores) -> Rung:
     """Player A's results at one table of the ladder. `games` must be in order, and in whole rounds."""
     size = fixture.sides.round_size
     groups = [fixture.sides_at(number) for number in range(len(games) // size)]
+    # Each game's scores by side, and the side that A has in it.
     own = [(side_scores(scores, groups[at // size]), at % size) for at, scores in enumerate(games)]
     points, margins, scores = (
-        round_means(enumerate(figures), size)
-        for figures in zip(*((win_share(*one), margin(*one), one[0][one[1]]) for one in own), strict=True)
+        round_means(enumerate(figure(by_side, side) for by_side, side in own), size)
+        for figure in (win_share, margin, _own_score)
     )
     wins = Estimate(fmean(points), partial(score_interval, points))
     return Rung(table.a, table.b, len(games), wins, mean(margins), mean(scores))

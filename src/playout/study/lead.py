@@ -90,5 +90,5 @@ def _changes(history: LeadHistory, winners: frozenset[int]) -> int:
     holders, changes = history[0][1], 0
     for seats in (*(seats for _, seats in history), winners):
         changes += not holders & seats
-        holders = holders & seats or seats
+        holders = (holders & seats) or seats
     return changes

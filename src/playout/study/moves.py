@@ -7,7 +7,7 @@ from typing import Literal
 
 from playout.arena.statistics import DOUBT
 from playout.study.estimates import Estimate, share_of_turns
-from playout.study.playing import kind_of
+from playout.study.playing import CHOSEN, LEGAL, kind_of
 
 _RARELY = 0.2  # as a share of how often random play would choose the move
 _NEARLY_ALWAYS = 0.9
@@ -52,7 +52,7 @@ def _use(name: str, rows: list[list[float]], doubt: float) -> MoveUse:
     legal, chosen, at_random, forced = map(sum, zip(*rows, strict=True))
     if not legal:
         return MoveUse(name, 0, 0, int(forced), None, None, None)
-    parts, random_share = [(row[1], row[0]) for row in rows if row[0]], at_random / legal
+    parts, random_share = [(row[CHOSEN], row[LEGAL]) for row in rows if row[LEGAL]], at_random / legal
     share = share_of_turns(parts)
     verdict: Verdict | None = None
     if share.side_of(random_share * (_RARELY if chosen else 1), doubt) < 0:

@@ -21,7 +21,8 @@ from playout.contract.values import without_addresses
 _STEP, _LEAST_BUDGET = 10, 4  # of the ladder, in simulations
 _FIRST_WORD = re.compile(r"[^\W\d]{2,}")
 MAIN, RANDOM = 0, 1  # the first two tables. The ladder's follow
-FIRST_RECHECK = 1 << 40  # its number, beyond those of the tables
+LEGAL, CHOSEN, AT_RANDOM, FORCED = range(4)  # the figures in `StudyGame.uses`
+FIRST_RECHECK = 1 << 40  # the number of that game, beyond those of the tables
 
 
 class Table(NamedTuple):
@@ -77,11 +78,10 @@ def kind_of(name: str) -> str:
 
 def play_study_game(fixtures: list[Fixture], longest: int, number: int) -> StudyGame:
     """The fixtures are those of the tables, and last that of the rechecks."""
-    at_table, table = (
-        divmod(number, len(fixtures) - 1) if number < FIRST_RECHECK else (number, len(fixtures) - 1)
-    )
+    tables, is_recheck = len(fixtures) - 1, number >= FIRST_RECHECK
+    at_table, table = (number, tables) if is_recheck else divmod(number, tables)
     # Between equal players, a second game on the same deal would tell little.
-    own_round = at_table if table <= RANDOM or number >= FIRST_RECHECK else None
+    own_round = at_table if table <= RANDOM or is_recheck else None
     referee = _NoteTaker(fixtures[table], at_table, own_round, longest, takes_notes=table == MAIN)
     try:
         with seeding_global_generators(round_seeds(fixtures[table].seed, at_table).global_generators):
@@ -173,11 +173,11 @@ def _note_choice(uses: dict[str, list[float]], names: list[str], chosen: str) ->
     for name, count in counts.items():
         figures = uses.setdefault(name, [0, 0, 0, 0])
         if len(counts) == 1:
-            figures[3] += 1
+            figures[FORCED] += 1
         else:
-            figures[0] += 1
-            figures[1] += name == chosen
-            figures[2] += count / len(names)
+            figures[LEGAL] += 1
+            figures[CHOSEN] += name == chosen
+            figures[AT_RANDOM] += count / len(names)
 
 
 def _describe(game: str, error: BaseException) -> str:

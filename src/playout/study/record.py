@@ -3,7 +3,9 @@
 from typing import Any
 
 from playout.arena.record import GameRecord, are_scores
-from playout.study.playing import StudyGame
+from playout.study.playing import CHOSEN, LEGAL, StudyGame
+
+_LARGEST_COUNT = 1 << 53  # a float holds no more exactly
 
 
 class StudyRecord(GameRecord[StudyGame]):
@@ -15,7 +17,7 @@ class StudyRecord(GameRecord[StudyGame]):
             return None
         sound = (
             all(
-                type(count) is int and 0 <= count < 1 << 53
+                type(count) is int and 0 <= count < _LARGEST_COUNT
                 for count in (game.number, game.length, *game.choices)
             )
             and are_scores(game.scores, seats)
@@ -27,4 +29,4 @@ class StudyRecord(GameRecord[StudyGame]):
 
 
 def _is_use(use: Any) -> bool:
-    return are_scores(use, 4) and min(use) >= 0 and use[1] <= use[0] < 1 << 53
+    return are_scores(use, 4) and min(use) >= 0 and use[CHOSEN] <= use[LEGAL] < _LARGEST_COUNT

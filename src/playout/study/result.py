@@ -126,7 +126,6 @@ def _plain(value: Any) -> Any:
             continue
         fields[name] = _plain(figure)
         if isinstance(figure, Estimate):
-            fields["interval" if isinstance(value, Seat) and name == "wins" else f"{name}_interval"] = _plain(
-                figure.interval
-            )
+            key = "interval" if isinstance(value, Seat) and name == "wins" else f"{name}_interval"
+            fields[key] = _plain(figure.interval)
     return fields

@@ -169,11 +169,8 @@ class _Schedule:
         ]
         if self._strategy:
             self.fixtures[MAIN] = dataclasses.replace(self.fixtures[MAIN], players=(self._strategy,) * 2)
-        # The games at each table. Those of the ladder are rounded up to whole rounds.
         tables = len(self._tables)
-        counts = [games, games if ladder else 0, *[ladder + -ladder % sides.round_size] * tables][:tables]
-        if tables > RANDOM + 1:
-            counts[-1] *= 2  # the verdict on skill rests on this table, and its games are cheap
+        counts = _games_by_table(tables, games, ladder, sides.round_size)
         # A game keeps its number however many are played, so that a record can be extended.
         self._numbers = [range(table, count * tables, tables) for table, count in enumerate(counts)]
         self._rechecks = range(0)
@@ -256,6 +253,14 @@ class _Schedule:
     def _figures(self) -> Figures:
         *played, rechecks = ([self._played[at] for at in table] for table in (*self._numbers, self._rechecks))
         return figures_of(self.fixtures[:-1], self._tables, played, rechecks, self._strategy)
+
+
+def _games_by_table(tables: int, games: int, ladder: int, round_size: int) -> list[int]:
+    if tables == 1:  # all play is random
+        return [games]
+    rungs = [ladder + -ladder % round_size] * (tables - RANDOM - 1)  # rounded up to whole rounds
+    rungs[-1] *= 2  # the verdict on skill rests on this table, and its games are cheap
+    return [games, games if ladder else 0, *rungs]
 
 
 def player_for(simulations: int, search: OptionArguments | None) -> Player:

@@ -16,7 +16,7 @@ def percent(share: float) -> str:
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:z.3g}"
 
 
 def fitted(estimate: Estimate, show: Format) -> Format:
@@ -39,7 +39,8 @@ def span(estimate: Estimate, show: Format = number) -> str:
 def stated(estimate: Estimate, show: Format = number, unit: str = "") -> str:
     """The figure and its interval. A `unit` marks its plural ending, as in " turn(s)"."""
     figure, interval = fitted(estimate, show)(estimate), span(estimate, show)
-    return figure + unit.replace("(s)", "s" * (figure != "1")) + f" ({interval})" * bool(interval)
+    text = figure + unit.replace("(s)", "" if figure == "1" else "s")
+    return f"{text} ({interval})" if interval else text
 
 
 def budget(simulations: int) -> str:

@@ -60,23 +60,19 @@ def _seats(study: Figures) -> Markup:
     scores = [
         Row(side.name, side.score, COLORS[at % len(COLORS)], level) for at, side in enumerate(study.sides)
     ]
-    others = (
-        [(study.recheck.games, f"with {budget(study.recheck.simulations)}", study.recheck.sides)]
-        if study.recheck
-        else []
-    )
-    others += [(study.random_games, "of random play", study.random_sides)] if study.random_sides else []
+    others = []
+    if again := study.recheck:
+        others.append((again.games, f"with {budget(again.simulations)}", again.sides))
+    if study.random_sides:
+        others.append((study.random_games, "of random play", study.random_sides))
     ties = (
         "Each winner counts a whole win"
         if study.teams in ("dealt", "shifting")
         else "Those who tie for a win share it"
     )
     rest = [Row("Drawn", study.draws, "var(--outline)")]
-    rest += (
-        []
-        if study.smaller_side is None
-        else [Row("The smaller team", study.smaller_side, "var(--outline)", 0.5)]
-    )
+    if study.smaller_side is not None:
+        rest.append(Row("The smaller team", study.smaller_side, "var(--outline)", 0.5))
     return _card(
         "Balance",
         f"The dashed mark is an even share. {ties}, and a draw is a tie of all.",
