@@ -125,6 +125,18 @@ class Unsorted(Guess):
         self.card = unseen.pop() if player else self.card
 
 
+class UnsortedWithPile(Unsorted):
+    """It also shuffles a pile that is long enough for the solver to ask which of its cards count."""
+
+    def __init__(self):
+        super().__init__()
+        self.pile = [0] * 6
+
+    def resample(self, player, rng):
+        super().resample(player, rng)
+        rng.shuffle(self.pile)
+
+
 class ByDeal(Guess):
     """Two more cards are known to be elsewhere."""
 
@@ -161,7 +173,7 @@ class ToldWithChance(Told):
         super().step()
 
 
-@pytest.mark.parametrize("cls", [DealtLate, Drawn, Unsorted, ByDeal, Told, ToldWithChance])
+@pytest.mark.parametrize("cls", [DealtLate, Drawn, Unsorted, UnsortedWithPile, ByDeal, Told, ToldWithChance])
 def test_other_ways_to_write_one_game(cls, either):
     strategy = playout.equilibrium(either(cls)(), target=1e-6)
     assert strategy.exploitability <= 1e-6 and near(strategy, GUESS_VALUE)

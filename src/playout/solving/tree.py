@@ -96,7 +96,7 @@ class GameTree:
         self._find_deals()
 
     def _find_deals(self) -> None:
-        self.deals = deals_of(self.setups, self.knowledge, self._refuted)
+        self.deals = self.persisting(lambda: deals_of(self.setups, self.knowledge, self._refuted))
         self.histories = self._histories_in_a_deal * len(self.deals.states)  # an estimate
         if not self._may_sample and (not self.deals.are_all or self.histories > self.pace * self._seconds):
             raise size.too_large(self.name, size.unlisted(self.deals))
