@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from playout.compiler.emit.unit import Cause
 from playout.contract.cursor import OVER
-from playout.cursors.compiled import entry, reports
+from playout.cursors.compiled import entry, playing, reports
 from playout.cursors.compiled.machine import Machine
 from playout.cursors.compiled.trials import extend_trail, start_trail
 from playout.native.rng import Rng
@@ -37,25 +37,27 @@ class _Enough(BaseException):
 
 
 class _Lines:
+    """Counts the lines that are run: the game's own, and Playout's."""
+
     def __init__(self) -> None:
-        self.games = self.ours = 0
+        self.theirs = self.ours = 0
 
     def watch_call(self, frame: Any, *_: Any) -> Any:
-        if frame.f_code is entry._play.__code__ and self.games + self.ours > _TRACED_LINES:
+        if frame.f_code is playing.play_move.__code__ and self.theirs + self.ours > _TRACED_LINES:
             raise _Enough  # between two moves, so none of the game's code is cut short
         return (
             self._count_ours
             if frame.f_globals.get("__name__", "").startswith(_OUR_MODULES)
-            else self._count_games
+            else self._count_theirs
         )
 
     def _count_ours(self, *_: Any) -> Any:
         self.ours += 1
         return self._count_ours
 
-    def _count_games(self, *_: Any) -> Any:
-        self.games += 1
-        return self._count_games
+    def _count_theirs(self, *_: Any) -> Any:
+        self.theirs += 1
+        return self._count_theirs
 
     @contextlib.contextmanager
     def counted(self) -> Iterator[None]:
@@ -71,7 +73,7 @@ class _Lines:
 def forecast(machine: Machine) -> Forecast:
     """The machine's `usage` is left with the sites. An error in the game is left for the search to report."""
     machine.on_trial, usage, rng = True, machine.usage, Rng(0)
-    if machine.build.unit.caches.any.kind.members:
+    if machine.build.has_caches:
         if all(_simulate(machine, number, rng) for number in range(_FEWEST_SIMULATIONS)) and not usage.sites:
             return Forecast(0.0)  # warming up takes as long as a short search, and could show nothing better
         _warm_up(machine, rng)
@@ -102,8 +104,8 @@ def forecast(machine: Machine) -> Forecast:
         lines, traced_moves = _trace(machine)
     except Exception:
         return Forecast(0.0)
-    plain = lines.games + _PLAIN_SIMULATION + _PLAIN_MOVE * traced_moves
-    interpreted = (lines.games + lines.ours) / plain * handed_over
+    plain = lines.theirs + _PLAIN_SIMULATION + _PLAIN_MOVE * traced_moves
+    interpreted = (lines.theirs + lines.ours) / plain * handed_over
     in_calls = (_CALL * calls + _CALL_VALUE * usage.values) / (
         plain * max(moves / simulations / traced_moves, 1)
     )
