@@ -29,11 +29,11 @@ SETTLED = [
 ]
 
 
-def talk(*lines, simulations=200, new_tree=lambda state: playout.Tree(state, seed=1), raw=False):
+def talk(*lines, simulations=200, new_tree=lambda state: playout.Tree(state, seed=1), raw=False, start=None):
     source = b"\n".join(line if isinstance(line, bytes) else line.encode() for line in lines)
     channel = Channel(io.BytesIO(source), sink := io.BytesIO())
     settings = commands.Settings(Go, new_tree, simulations=simulations)
-    serve(commands.Commands(Go(9), settings, channel), channel)
+    serve(commands.Commands(start or Go(9), settings, channel), channel)
     *replies, rest = sink.getvalue().decode().split("\n\n")
     assert rest == ""
     return replies if raw else [reply.removeprefix("= ") for reply in replies]
@@ -213,6 +213,11 @@ def test_genmove_analyze_reports_and_then_plays():
     assert (sum(visits), order) == (1000, [*range(len(entries))])
     assert all(0 <= bound <= rate <= 10_000 for bound, rate in zip(bounds, rates, strict=True))
     assert 0 < sum(priors) < 10_050
+
+
+def test_analysis_of_a_game_without_priors():
+    [reply] = talk("lz-genmove_analyze b", simulations=20, start=Go(5, playouts="uniform"))
+    assert {prior for _, _, _, prior, *_ in re.findall(INFO, reply)} == {str(round(10_000 / 26))}
 
 
 @pytest.mark.parametrize(("colour", "wins"), [("b", True), ("w", False)])

@@ -47,7 +47,8 @@ def read_request(arguments: Sequence[str], size: int) -> Request:
 class Reporter:
     def __init__(self, state: Go, request: Request) -> None:
         self._state, self._request = state, request
-        weights = {move: state.prior(move) if hasattr(state, "prior") else 1 for move in state.moves()}
+        prior = getattr(state, "prior", None)  # Go with uniform playouts has none
+        weights = {move: prior(move) if prior else 1 for move in state.moves()}
         total = sum(weights.values()) or 1
         self._priors = {move: weight / total for move, weight in weights.items()}
 
