@@ -4,14 +4,18 @@ Running a game's source again stands for a new process, since none of its object
 """
 
 import importlib
+import math
 import random
 import sys
 import types
 from unittest import mock
 
+import numpy
 import pytest
 
 import playout
+from playout.compiler.runtime import load_replacements
+from playout.compiler.runtime.primitives import REPLACEMENTS
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled import trials
@@ -219,3 +223,32 @@ def test_a_whole_game_goes_as_it_does_from_a_cold_start(name, monkeypatch):
             games[-1].append([(repr(one.move), one.visits) for one in result.moves] + [result.interpreted])
             state.play(result.move)
     assert games[0] == games[1]
+
+
+@pytest.mark.filterwarnings("ignore:.*in the interpreter")
+def test_a_library_that_is_patched_between_searches(monkeypatch):
+    source = GAME.format(top="", expression="math.cbrt(self.held)", held="8.0")
+    state = game_in_a_new_process(monkeypatch, source, 1)
+    assert playout.search(state, simulations=1).value == 2
+    monkeypatch.setattr(math, "cbrt", lambda _: 9.0)
+    assert playout.search(state, simulations=1).value == 9
+
+
+def test_a_patch_that_the_runtime_has_taken_for_the_librarys_function(monkeypatch):
+    source = GAME.format(top="floor = lambda _: 9", expression="floor(self.held)", held="2.5")
+    state = game_in_a_new_process(monkeypatch, source, 1)
+    load_replacements()
+    monkeypatch.setitem(REPLACEMENTS, type(state).play.__globals__["floor"], REPLACEMENTS[math.floor])
+    result = playout.search(state, simulations=1)
+    assert (result.value, result.interpreted) == (9, 0)
+
+
+@pytest.mark.parametrize("value", ["numpy.float64(1) / zero", "-numpy.log(zero)", "numpy.reciprocal(0.0)"])
+@pytest.mark.filterwarnings("ignore:.*in the interpreter")
+def test_a_game_that_catches_numpys_errors_follows_seterr(value, monkeypatch):
+    top = f"def worth(zero):\n  try: return min(float({value}), 3.0)\n  except FloatingPointError: return 7.0"
+    source = GAME.format(top=top, expression="worth(self.held)", held="0.0")
+    state = game_in_a_new_process(monkeypatch, source, 1)
+    for mode, score in (("ignore", 3), ("raise", 7)):
+        with numpy.errstate(divide=mode):
+            assert playout.search(state, simulations=1).value == score

@@ -199,7 +199,10 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     value, reads = owner.kind.value, w.world.reads
     cls = type(value)
     if isinstance(value, types.ModuleType):
-        never_changes = is_library(value) or value.__name__.startswith("playout")
+        # A library's names may be patched. What its `__getattr__` supplies may be a new object each time.
+        never_changes = value.__name__.startswith("playout") or (
+            is_library(value) and name not in vars(value)
+        )
         found = (reads.steady_attribute if never_changes else reads.attribute)(value, name)
         return missing() if found is MISSING else w.constant(found)
     if isinstance(value, type):

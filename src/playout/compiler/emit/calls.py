@@ -21,6 +21,7 @@ from playout.compiler.emit import (  # noqa: F401
     logs,
     memory,
     numpy_calls,
+    numpy_errors,
     operators,
     records,
 )
@@ -41,6 +42,7 @@ from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, is_fix
 from playout.compiler.infer.reads import MISSING, ask
 from playout.compiler.runtime import arrays, contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
+from playout.contract.objects.code import is_users_module
 from playout.native.primitives import SYMBOLS
 
 _MOST_SPREAD = 8
@@ -124,6 +126,8 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
     except TypeError:
         write = replacement = None
+    if replacement and _is_users_patch(callee):
+        replacement = None
     if MORE_KEYWORDS in keywords and not _takes_any_names(callee, bool(write or replacement)):
         known_keywords = {name: value for name, value in keywords.items() if name != MORE_KEYWORDS}
         return w.either(
@@ -144,8 +148,10 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         w.mistaken(f"a call of {foreign.name_of(callee)} with these arguments")
     if write and (value := write(w, *arguments, **keywords)):
         return value
-    if replacement and _is_of_numpy(replacement) and (place := _place_of_mixed_array(arguments)) is not None:
-        return _call_for_each_array(w, callee, arguments, keywords, place)
+    if replacement and _is_of_numpy(replacement):
+        numpy_errors.refuse_if_caught(w)
+        if (place := _place_of_mixed_array(arguments)) is not None:
+            return _call_for_each_array(w, callee, arguments, keywords, place)
     if replacement:
         # The interpreter takes over a library's function for the arguments that ours does not know.
         if not _accepts(replacement, arguments, keywords):
@@ -184,6 +190,11 @@ def _dispatch(w: FrameWriter, generic: Any, arguments: list[Value], keywords: di
         return w.call(chosen, first, *arguments[1:], **keywords)
 
     return w.split(arguments[0], call_for)
+
+
+def _is_users_patch(callee: Any) -> bool:
+    """If a library was patched before the runtime loaded, the replacement is registered for the patch."""
+    return type(callee) is types.FunctionType and is_users_module(callee.__globals__.get("__name__"))
 
 
 def _is_of_numpy(replacement: Any) -> bool:

@@ -10,6 +10,7 @@ import types
 import warnings
 from typing import Any
 
+from playout.compiler.emit import numpy_errors
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable, is_library
@@ -99,6 +100,7 @@ def fold_library_call(
     key = function, *keywords, *map(_key, [*values, *named.values()])
     if key not in w.unit.folded:
         w.unit.folded[key] = MISSING
+        numpy_errors.depend_on_settings(w)
         # What raises or warns is left for run time, where that belongs.
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("error")

@@ -4,7 +4,7 @@ import functools
 import sys
 from typing import Any
 
-from playout.compiler.emit import integers
+from playout.compiler.emit import integers, numpy_errors
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.integers import PREDICATES
 from playout.compiler.emit.registry import intrinsic, known
@@ -195,6 +195,8 @@ def _operate_as_numpy(w: Writer, name: str, left: Value, right: Value) -> Value:
     boolean = Simple(sys.modules["numpy"].bool)
     if name in PREDICATES and "f" not in map(_letter, classes):
         return Value(boolean, integers.operate(w, name, to_python(w, left), to_python(w, right)).part)
+    if name not in (*PREDICATES, *_BITWISE):
+        numpy_errors.refuse_if_caught(w)
     resolved = resolve(name, *classes) if name in _UFUNCS else None
     if resolved is None:
         w.mistaken(f"{name} of {classes[0].__name__} and {classes[1].__name__}")

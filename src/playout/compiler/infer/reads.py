@@ -46,7 +46,7 @@ class Reads:
         return value
 
     def steady_attribute(self, owner: object, name: str) -> Any:
-        """One that stays as it is while the process lasts, such as a library's."""
+        """One that is taken to stay as it is while the process lasts, such as that of a library's class."""
         if (id(owner), name) not in self._steady and not is_the_compilers(owner):
             self._steady.add((id(owner), name))
             self.log.append(("steady_attribute", (owner, name)))
