@@ -16,7 +16,7 @@ from playout.compiler.emit.functions import Unsettled, prepare
 from playout.compiler.emit.records import kind_of_annotation
 from playout.compiler.emit.sharing import find_shared
 from playout.compiler.emit.unit import Settings, Unit, Version
-from playout.compiler.infer.kinds import NEVER, NONE, HeapKind, Kind, join
+from playout.compiler.infer.kinds import NEVER, HeapKind, Kind, join
 from playout.compiler.infer.world import Origin, World
 from playout.compiler.ir.code import CONSTANTS, Module
 from playout.compiler.ir.lowering import lower
@@ -95,7 +95,7 @@ class Program:
         unit, walks = self.unit, 0
         while True:
             if not any(version.is_stale for version in self._reachable()):
-                unit.world.prepare_for_packing(unit.position, is_flat=unit.not_flat.kind is NEVER)
+                unit.world.prepare_for_packing(unit.position, is_flat=not unit.not_flat.is_on)
                 if not any(version.is_stale for version in self._reachable()):
                     return
             for version in self._reachable():
@@ -107,14 +107,14 @@ class Program:
     def _layout(self) -> Layout:
         """A flat layout if every given position fits one. Otherwise inference is redone without it."""
         unit, root = self.unit, self.unit.position
-        if unit.not_flat.kind is NEVER and type(root) is HeapKind:
+        if not unit.not_flat.is_on and type(root) is HeapKind:
             for layout in layouts_for(root, flat=True, has_fixtures=not unit.world.is_whole):
                 with contextlib.suppress(Misfit):
                     for position in self._positions:
                         pack_fixtures(fixtures := Packer(layout, unit.opaques), Link(position, root))
                         Packer(layout, unit.opaques, fixtures=(fixtures, 0)).add(Link(position, root))
                     return layout
-        unit.not_flat.admit(NONE)
+        unit.not_flat.turn_on()
         self._settle()
         if type(root) is not HeapKind:
             return Layout(None)

@@ -1,7 +1,7 @@
 """The operations of one function, block by block."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from playout.compiler.infer.kinds import Kind
 from playout.compiler.ir import code
@@ -14,10 +14,18 @@ class Unreachable(Exception):
     """The path that was being written has ended."""
 
 
+class Narrowing(NamedTuple):
+    """What a bool tells about a union, as `x is None` does about `x`."""
+
+    subject: "Value"
+    if_true: Kind
+    if_false: Kind
+
+
 class Value:
     """A value in the function being written. `parts` has an operand for each of `parts_of(kind)`."""
 
-    __slots__ = ("affixes", "bounds", "items", "kind", "parts", "test")
+    __slots__ = ("affixes", "bounds", "items", "kind", "narrowing", "parts")
 
     def __init__(self, kind: Kind, *parts: str, bounds: tuple[int, int] | None = None) -> None:
         self.kind: Any = kind
@@ -25,8 +33,7 @@ class Value:
         self.bounds = bounds  # of an int, where more is known than its width says
         self.affixes = "", ""  # what a str is known to start and end with
         self.items: list[Value] | None = None  # of a group
-        # For a bool that tests a union: that union, and its narrower kinds if this is true and if false.
-        self.test: tuple[Value, Kind, Kind] | None = None
+        self.narrowing: Narrowing | None = None
 
     @property
     def part(self) -> str:
@@ -34,6 +41,8 @@ class Value:
 
 
 class Builder:
+    """Adds operations to the current `block`. It knows LLVM's scalars, and nothing of Python's values."""
+
     def __init__(self, *, is_kept: bool = True) -> None:
         """Inference walks a function only for its kinds, so its operations are not kept."""
         self._is_kept = is_kept

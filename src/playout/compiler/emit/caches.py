@@ -14,7 +14,7 @@ from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.caches import CONTENTS, Fill, identities_in, may_change
 from playout.compiler.infer.classes import is_transparent
-from playout.compiler.infer.kinds import BOOL, NEVER, NONE, Constant, HeapKind
+from playout.compiler.infer.kinds import BOOL, Constant, HeapKind
 from playout.compiler.read.graph import Op
 from playout.compiler.runtime import caches
 from playout.contract.objects.anatomy import ATOMS
@@ -120,7 +120,7 @@ def _is_in_position(w: Writer, node: HeapKind) -> bool:
     return type(w.unit.position) is HeapKind and w.unit.reaches(w.unit.position, node)
 
 
-intrinsic(caches.has_caches)(lambda w: w.constant(w.unit.caches.any.read(w.version) is not NEVER))
+intrinsic(caches.has_caches)(lambda w: w.constant(w.unit.caches.any.is_on_for(w.version)))
 intrinsic(caches.is_keyed_by_position)(
     lambda w: _when_settled(w, w.unit.is_final and w.unit.caches.is_keyed_by_position())
 )
@@ -154,7 +154,7 @@ def _only_answer(w: Writer, given: Value) -> Value:
 def _compute(w: Writer, given: Value, /, *arguments: Value, **keywords: Value) -> Value:
     function = known(w, given)
     needs_python = w.unit.flags[f"the cache of {id(function)}"]
-    if needs_python.read(w.version) is not NEVER:
+    if needs_python.is_on_for(w.version):
         # The interpreter would be given a copy, which is another key.
         if w.unit.is_final and any(may_change(one.kind) for one in (*arguments, *keywords.values())):
             w.require("false", Cause.UNSUPPORTED, f"{foreign.name_of(function)}() with these arguments")
@@ -163,10 +163,10 @@ def _compute(w: Writer, given: Value, /, *arguments: Value, **keywords: Value) -
         result = w.call(function.__wrapped__, *arguments, **keywords)
     except Unreachable:
         if _has_site(w, Cause.UNSUPPORTED, Cause.DRAW):
-            needs_python.admit(NONE)
+            needs_python.turn_on()
         raise
     if _has_site(w, Cause.DRAW) or (w.unit.is_final and w.unit.static_result(_has_altered_result, function)):
-        needs_python.admit(NONE)
+        needs_python.turn_on()
     return result
 
 

@@ -45,7 +45,7 @@ from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, F
 from playout.contract.objects.code import is_users_module
 from playout.native.primitives import SYMBOLS
 
-_MOST_SPREAD = 8
+_MOST_SPREAD_ARGUMENTS = 8
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
 _NAMING = frozenset(
     {
@@ -297,9 +297,10 @@ def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[
     size = w.call(len, items)
     if type(size.kind) is Constant:
         return call(size.kind.value)
-    blocks = w.switch(size.part, _MOST_SPREAD + 2)
+    blocks = w.switch(size.part, _MOST_SPREAD_ARGUMENTS + 2)
     return w.paths(
-        blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments")
+        blocks,
+        lambda count: call(count) if count <= _MOST_SPREAD_ARGUMENTS else w.mistaken("so many arguments"),
     )
 
 

@@ -12,11 +12,13 @@ from playout.compiler.infer.kinds import BOOL, UNBOUND, HeapKind, Kind, exact
 from playout.compiler.read.idioms import Filter
 from playout.compiler.runtime import lists
 
+_DEEPEST_PART = 2  # tuples within tuples, in a part of the item
+
 
 def append_if(w: FrameWriter, test: Value, found: Filter) -> bool:
     """Write the append, if that is harmless when the test fails. The caller then takes the other edge."""
     target = w[found.target].kind
-    if test.kind != BOOL or test.test or type(target) is not HeapKind or target.python is not list:
+    if test.kind != BOOL or test.narrowing or type(target) is not HeapKind or target.python is not list:
         return False
     if target.facts.is_constant or not all(_is_at_hand(w[name].kind) for name in found.registers):
         return False
@@ -31,4 +33,4 @@ def _is_at_hand(kind: Kind) -> bool:
     """Whether reading a variable of this kind can neither fail nor make a tuple nest without end."""
     depth = max(getattr(member, "depth", 0) for member in kind.members)
     is_cell = kind.python is types.CellType
-    return UNBOUND not in kind.members and kind == exact(kind) and not is_cell and depth < 3
+    return UNBOUND not in kind.members and kind == exact(kind) and not is_cell and depth <= _DEEPEST_PART

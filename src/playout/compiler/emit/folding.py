@@ -14,9 +14,9 @@ from playout.compiler.emit import numpy_errors
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable, is_library
-from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import Constant, is_fixed_tuple
 from playout.compiler.infer.reads import MISSING
+from playout.compiler.runtime.arrays.scalars import scalar_class
 
 _ATOMS = (int, float, bool, str, types.NoneType, range, slice, type)
 # Built-ins and operators that compiled code could do too.

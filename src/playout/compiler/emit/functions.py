@@ -199,7 +199,7 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
         with marks.keeping_mark(w, source.is_users):
             w.add(Call(tuple(parts), [part for value in values for part in value.parts], version.function))
     # Inference takes every call to reach the handler, whose kinds must be the same in the final walk.
-    if can_fail or w.catcher or version.pauses.kind is not NEVER:
+    if can_fail or w.catcher or version.pauses.is_on:
         succeeded, w.block = w.fork(parts.pop(0) if can_fail else "true", is_likely=True)
         pausing.pass_pause_on(w, version)
         with contextlib.suppress(Unreachable):
@@ -288,7 +288,7 @@ def _write_generator(w: FrameWriter, generator: Value) -> list[Arrival]:
 
 def _stays_finished(w: FrameWriter, source: Source) -> bool:
     """Python's own iterators ask their sources again, which only the user's iterators and `zip` show."""
-    is_steady = w.unit.flags[syntax.OWN_ITERATORS].read(w.version) is NEVER
+    is_steady = not w.unit.flags[syntax.OWN_ITERATORS].is_on_for(w.version)
     return source.is_users or (is_steady and source.code not in generators.ZIPPING)
 
 

@@ -90,7 +90,7 @@ def _as_tuple(w: Writer, cls: Value, *parts: Value) -> Value:
 
 @intrinsic(p.is_flat)
 def _is_flat(w: Writer, value: Value) -> Value:
-    may_be_flat = w.unit.not_flat.read(w.version) is NEVER and type(value.kind) is HeapKind
+    may_be_flat = not w.unit.not_flat.is_on_for(w.version) and type(value.kind) is HeapKind
     return w.constant(may_be_flat and value.kind.facts.in_position)
 
 

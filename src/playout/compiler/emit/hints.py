@@ -11,6 +11,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable, is_transparent
 from playout.compiler.infer.kinds import Constant, Group
 from playout.compiler.infer.reads import MISSING
+from playout.contract.objects.anatomy import is_frozen
 
 _HINT_MODULES = ("typing", "typing_extensions")
 
@@ -49,7 +50,9 @@ def subscript(w: Writer, owner: Value, parameters: Value) -> Value:
         maker = getattr(attributes.find(w, known, "__class_getitem__"), "__func__", None)
         if is_compilable(maker):
             return w.call(maker, owner, parameters)
-    origin = known if isinstance(known, type) else known.__origin__ if is_alias(known) else None
+        origin = known
+    else:
+        origin = known.__origin__ if is_alias(known) else None
     return _evaluate(w, operator.getitem, owner, parameters) or w.group(UnknownHint, [], tag=origin)
 
 
@@ -91,7 +94,6 @@ def call_alias(
     if cls is None or (alias is None and cls.__dictoffset__):
         w.unsupported("a call of this type hint")
     made = w.call(cls, *arguments, **keywords)
-    is_frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
-    if alias and cls.__dictoffset__ and is_transparent(cls) and not is_frozen:
+    if alias and cls.__dictoffset__ and is_transparent(cls) and not is_frozen(cls):
         w.call(setattr, made, w.constant("__orig_class__"), alias)
     return made

@@ -15,7 +15,6 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable, is_subclass, members_of
 from playout.compiler.infer.forms import RANGE_FIELDS
 from playout.compiler.infer.kinds import (
-    NEVER,
     NONE,
     Constant,
     Group,
@@ -130,7 +129,7 @@ intrinsic(p.wraps_ints)(lambda w: w.constant(w.unit.settings.is_engine))
 intrinsic(p.names_of)(lambda w, keywords: w.constant(w.unit.static_result(tuple, keywords.kind.names)))
 intrinsic(p.values_of)(lambda w, keywords: w.group(tuple, w.items(keywords)))
 intrinsic(Loop.at_)(lambda w, loop, at: w.group(Loop, [w.items(loop)[0], at], loop.kind.names, loop.kind.tag))
-intrinsic(p.is_flagged)(lambda w, name: w.constant(w.unit.flags[known(w, name)].read(w.version) is not NEVER))
+intrinsic(p.is_flagged)(lambda w, name: w.constant(w.unit.flags[known(w, name)].is_on_for(w.version)))
 intrinsic(p.is_derived)(lambda w, value: w.constant(is_derived(value.kind)))
 intrinsic(p.is_opaque)(lambda w, value: w.constant(type(value.kind.general) is Opaque))
 intrinsic(p.is_caller_checked)(lambda w: w.constant(len(w.frames) < 2 or not w.frames[-2].source.wraps))
@@ -204,7 +203,7 @@ def _overflow(w: Writer, reason: Value) -> Value:
 
 @intrinsic(p.flag)
 def _flag(w: Writer, name: Value) -> Value:
-    w.unit.flags[known(w, name)].admit(NONE)
+    w.unit.flags[known(w, name)].turn_on()
     return w.constant(None)
 
 
@@ -220,7 +219,7 @@ def _store_raw(w: Writer, address: Value, index: Value, number: Value) -> Value:
 @intrinsic(p.note_draw)
 def _note_draw(w: Writer, given: Value) -> Value:
     generator, generators = known(w, given, "a generator"), w.unit.generators
-    w.unit.draws.admit(NONE)
+    w.unit.draws.turn_on()
     w.effects.reaches_outside = True
     w.note(Cause.DRAW)
     if generator is not None and not any(other is generator for other in generators):
@@ -232,7 +231,7 @@ def _note_draw(w: Writer, given: Value) -> Value:
 
 @intrinsic(p.may_draw)
 def _may_draw(w: Writer) -> Value:
-    return w.constant(w.unit.draws.read(w.version) is not NEVER)
+    return w.constant(w.unit.draws.is_on_for(w.version))
 
 
 @intrinsic(p.per_member)

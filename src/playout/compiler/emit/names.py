@@ -9,7 +9,7 @@ from playout.compiler.emit.builder import Value
 from playout.compiler.emit.unit import GUESSED_NAMES
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_builtin_container, is_library
-from playout.compiler.infer.kinds import NONE, Constant, HeapKind
+from playout.compiler.infer.kinds import Constant, HeapKind
 from playout.compiler.layout.shapes import is_internal
 
 _NEVER_BY_NAME = frozenset(
@@ -76,7 +76,7 @@ def _among(
     action: Callable[[str], Value],
     absent: Callable[[], Value] | None,
 ) -> Value:
-    w.unit.flags[GUESSED_NAMES].admit(NONE)
+    w.unit.flags[GUESSED_NAMES].turn_on()
 
     def among(rest: list[str]) -> Value:
         if not rest and absent:

@@ -10,12 +10,11 @@ from playout.compiler.emit.integers import PREDICATES
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause
 from playout.compiler.emit.writer import Writer
-from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import BOOL, FLOAT, INT, Constant, Int, Opaque, Simple
 from playout.compiler.ir.code import Signature
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.runtime import byte_strings, numeric, primitives, text
-from playout.compiler.runtime.arrays.scalars import is_letter_class
+from playout.compiler.runtime.arrays.scalars import is_letter_class, scalar_class
 
 _FLOAT_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _FLOAT_PREDICATES = {"lt": "olt", "le": "ole", "eq": "oeq", "ne": "une", "gt": "ogt", "ge": "oge"}

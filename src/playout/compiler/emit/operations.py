@@ -31,7 +31,7 @@ from playout.contract.versions import global_value
 CLOSURE_FIELDS = ("closure", "defaults", "keyword_defaults")
 MORE_KEYWORDS = "**"  # the keyword of a mapping whose names are not known until the game runs
 _DEEPEST_GROUP = 6
-_MOST_SPREAD = 8
+_LONGEST_SPREAD_TUPLE = 8
 
 
 class Rest(Value):
@@ -196,7 +196,7 @@ def _spread(w: FrameWriter, op: Op) -> Value:
     parts = [*zip(op.detail, _arguments(w, op), strict=True)]
     if all(_gives_known_items(value) or not starred for starred, value in parts):
         items = [item for starred, value in parts for item in (w.items(value) if starred else [value])]
-        if len(items) <= _MOST_SPREAD:
+        if len(items) <= _LONGEST_SPREAD_TUPLE:
             return w.group(tuple, items)
     listed = w.call(list)
     for starred, value in parts:
@@ -296,13 +296,14 @@ def _branch(w: FrameWriter, op: Op) -> NoReturn:
     if op.detail and w.unit.makes(Pass.APPEND_WITHOUT_BRANCH) and filters.append_if(w, test, op.detail):
         w.go(op.edges[1 - op.detail.side])
 
-    def follow(edge: Edge, side: int) -> NoReturn:
-        if not test.test:
+    def follow(edge: Edge, *, is_true: bool) -> NoReturn:
+        if not test.narrowing:
             w.go(edge)
-        subject, narrowed = test.test[0], w.coerce(test.test[0], test.test[1:][side])
+        subject, if_true, if_false = test.narrowing
+        narrowed = w.coerce(subject, if_true if is_true else if_false)
         w.go(edge, {name: narrowed for name, value in w.frame.registers.items() if value is subject})
 
-    _choose(w, test, lambda: follow(op.edges[0], 0), lambda: follow(op.edges[1], 1))
+    _choose(w, test, lambda: follow(op.edges[0], is_true=True), lambda: follow(op.edges[1], is_true=False))
 
 
 @_operation

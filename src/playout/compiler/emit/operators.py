@@ -7,7 +7,7 @@ import types
 from typing import Any
 
 from playout.compiler.emit import foreign, hints, integers, numbers
-from playout.compiler.emit.builder import Value
+from playout.compiler.emit.builder import Narrowing, Value
 from playout.compiler.emit.registry import INTRINSICS, intrinsic
 from playout.compiler.emit.special_methods import (
     call_special,
@@ -148,11 +148,8 @@ def truth(w: Writer, value: Value | None = None) -> Value:
     if type(value.kind) is Union:
         answer = w.split(value, lambda member: truth(w, member))
         answer = Value(answer.kind, *answer.parts)
-        answer.test = (
-            value,
-            union_of([kind for kind in value.kind.options if kind.python is not types.NoneType]),
-            value.kind,
-        )
+        not_none = union_of([kind for kind in value.kind.options if kind.python is not types.NoneType])
+        answer.narrowing = Narrowing(value, if_true=not_none, if_false=value.kind)
         return answer
     if numbers.is_number((value := plain_value(w, value, "bool")).kind):
         return numbers.truth(w, value)
@@ -170,7 +167,8 @@ def _not(w: Writer, value: Value) -> Value:
     if type(value.kind) is Constant:
         return w.constant(not value.kind.value)
     answer = Value(BOOL, w.negate(value.part))
-    answer.test = value.test and (value.test[0], value.test[2], value.test[1])
+    if told := value.narrowing:
+        answer.narrowing = Narrowing(told.subject, if_true=told.if_false, if_false=told.if_true)
     return answer
 
 

@@ -15,7 +15,6 @@ from playout.compiler.infer.kinds import (
     BOOL,
     INT,
     NEVER,
-    NONE,
     Buffer,
     Constant,
     Group,
@@ -29,7 +28,7 @@ from playout.compiler.read.graph import live_after
 from playout.compiler.runtime import pausing
 from playout.compiler.runtime.primitives import context, number_of_constant
 
-_PROVIDED = "provided"
+_PROVIDED = "provided"  # among the unit's flags. Its kind is the constant that was provided
 
 
 @intrinsic(pausing.provide)
@@ -51,7 +50,7 @@ def _leave(w: FrameWriter, **values: Value) -> Value:
     for name, value in values.items():
         memory.store_field(w, box, f"{name}_", value)
     records.store(w, w.call(context), "paused_with", Value(INT, w.words(box.part, "ptr")[0]))
-    w.version.pauses.admit(NONE)
+    w.version.pauses.turn_on()
     w.jump(w.failing(w.unit.site_number(Site(Cause.PAUSE))))
     raise Unreachable
 
@@ -76,7 +75,7 @@ def _until_paused(w: FrameWriter, function: Value) -> Value:
 
 def pass_pause_on(w: FrameWriter, callee: Version) -> None:
     """After a call has failed. The current block goes on where that was no pause."""
-    if callee.pauses.read(w.version) is NEVER:
+    if not callee.pauses.is_on_for(w.version):
         return
     site = w.unit.site_number(Site(Cause.PAUSE))
     w.block, failed = w.fork(w.compare("eq", "i64", w.load_context(SITE), site))
@@ -84,7 +83,7 @@ def pass_pause_on(w: FrameWriter, callee: Version) -> None:
         w.store_context(SITE, "0")  # a `raise` sets no site, so it would pass for this pause
         w.pause_exits.append((w.block, [Value(BOOL, "true")]))
     else:
-        w.version.pauses.admit(NONE)
+        w.version.pauses.turn_on()
         catcher, w.catcher = w.catcher, None
         with contextlib.suppress(Unreachable):
             is_wanted = w.compare("ne", "i64", records.load_own(w, "wants_digest"), 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.caches import Caches
-from playout.compiler.infer.kinds import HeapKind, Kind, Slot, reachable_from
+from playout.compiler.infer.kinds import Flag, HeapKind, Kind, Slot, reachable_from
 from playout.compiler.infer.world import World
 from playout.compiler.ir.code import Function, Module
 from playout.compiler.layout.packing import Opaques, Packer
@@ -49,7 +49,7 @@ class Source(NamedTuple):
     namespace: dict[str, Any]
     is_users: bool
     wraps: bool  # its ints are machine words, and nothing is checked
-    inlining: str = ""
+    inlining: str = ""  # LLVM's attribute, such as `noinline`
     is_numba: bool = False  # it has Numba's arithmetic
     is_managed: bool = False  # a generator that `with` runs to its end
 
@@ -106,7 +106,7 @@ class Version:
     nodes: dict[Any, HeapKind] = field(default_factory=dict)  # by the place that makes them
     loops: dict[Any, dict[str, Kind]] = field(default_factory=dict)
     effects: Effects = field(default_factory=Effects)
-    pauses: Slot = field(default_factory=Slot)  # a flag: it may be left by a pause
+    pauses: Flag = field(default_factory=Flag)  # it may be left by a pause
     # The rest holds for the final walk.
     function: Function | None = None
     sites: set[int] = field(default_factory=set)  # its own and those of its callees
@@ -117,6 +117,8 @@ class Version:
 
 
 class Settings(NamedTuple):
+    """How a program is to be compiled."""
+
     is_engine: bool = False  # every function wraps, and records may overlap
     checks_bounds: bool = True
     wide_operators: frozenset[str] = frozenset()  # those whose results may take `wide_bits`
@@ -127,6 +129,8 @@ class Settings(NamedTuple):
 
 
 class ForeignCall(NamedTuple):
+    """A place where native code has the interpreter call a function: see `foreign.py`."""
+
     function: Any
     arguments: Kind  # a pair: the positional ones, and the keywords
     result: Kind
@@ -135,21 +139,23 @@ class ForeignCall(NamedTuple):
 
 
 class Unit:
+    """One program. What inference has found is set in `__init__`, and the code in `start_over`."""
+
     def __init__(self, world: World, settings: Settings, examples: dict[Any, list[Any]]) -> None:
         self.world, self.settings, self.examples = world, settings, examples
         self.versions: dict[Source, dict[Any, Version]] = {}
-        self.position: Kind | None = None
-        self.raised = HeapKind(BaseException, "box")
-        self.foreign_results: dict[Any, Slot] = {}
+        self.position: Kind | None = None  # the engine has none
+        self.raised = HeapKind(BaseException, "box")  # holds an exception on its way to a caller
+        self.foreign_results: dict[Any, Slot] = {}  # by `ForeignCall.key`
         self.opaques = Opaques()
         self.caches = Caches(world)
-        # Flags that only ever turn on. Each is a slot, so that code which has read it is then walked again.
-        self.not_flat, self.draws = Slot(), Slot()
+        self.not_flat = Flag()  # the position cannot have a flat layout: see `Layout`
+        self.draws = Flag()  # the code draws random numbers
         self.loose_operators: set[str] = set()  # those whose overflow is found only later
-        self.folded: dict[Any, Any] = {}  # tuples, ranges and slices that compiling has made, by their parts
+        self.folded: dict[Any, Any] = {}  # values that compiling has made, by what they were made of
         self._static: dict[Any, Any] = {}
-        self.flags: dict[str, Slot] = collections.defaultdict(Slot)
-        self.generators: list[Any] = []
+        self.flags: dict[str, Flag] = collections.defaultdict(Flag)  # any others, by name
+        self.generators: list[Any] = []  # of random numbers
         self.questions: dict[Any, Effects] = {}  # of each that a playout asks the game; see `sharing.py`
         self.start_over(None)
 
@@ -159,9 +165,9 @@ class Unit:
         self.allocates = False
         self.caches.forget_plan()
         self.shared: Version | None = None  # see `sharing.py`
-        self.written: list[Version] = []
+        self.written: list[Version] = []  # those that the final walk has reached
         self.constants = Packer(self.layout, self.opaques)
-        self.sites: dict[Site, int] = {Site(Cause.EXCEPTION): 0}
+        self.sites: dict[Site, int] = {Site(Cause.EXCEPTION): 0}  # the number of each
         self.lines: dict[int, dict[Line, None]] = {}  # for sites in the runtime, the lines that reach them
         self.marked_lines: dict[tuple[Line, str], int] = {}  # the mark of each, with its function's name
         self.foreign_calls: list[ForeignCall] = []

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from playout.compiler.emit.builder import Builder, Unreachable, Value
+from playout.compiler.emit.builder import Builder, Narrowing, Unreachable, Value
 from playout.compiler.emit.unit import Cause, Effects, Line, Site, Unit, Version
 from playout.compiler.infer.forms import form_of
 from playout.compiler.infer.kinds import (
@@ -207,7 +207,7 @@ class Writer(Builder, ABC):
                 found = self.compute("or", "i1", found, self.compare("eq", "i64", value.part, tag))
         answer = Value(BOOL, found)
         others = [member for tag, member in enumerate(members) if tag not in tags]
-        answer.test = value, union_of([members[tag] for tag in tags]), union_of(others)
+        answer.narrowing = Narrowing(value, union_of([members[tag] for tag in tags]), union_of(others))
         return answer
 
     def split(self, value: Value, action: Callable[[Value], Value]) -> Value:

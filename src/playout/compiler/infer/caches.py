@@ -6,8 +6,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from playout.compiler.infer.classes import is_builtin_container, is_transparent
-from playout.compiler.infer.kinds import NONE, Buffer, HeapKind, Kind, Reader, Slot, nodes_in, reachable_from
+from playout.compiler.infer.kinds import (
+    Buffer,
+    Flag,
+    HeapKind,
+    Kind,
+    Reader,
+    nodes_in,
+    reachable_from,
+)
 from playout.compiler.infer.world import World
+from playout.contract.objects.anatomy import is_frozen
 
 CONTENTS = ""  # in place of an attribute's name: the items of a container
 
@@ -18,7 +27,7 @@ class Fill(NamedTuple):
     is_function: bool  # the cache is that of `functools`, whose results the game may change as it likes
 
 
-class Plan(NamedTuple):
+class CachePlan(NamedTuple):
     """Once inference has settled, by the `id` of each node."""
 
     filled: dict[int, set[str]]  # the fields that may be written to, in objects that outlast a simulation
@@ -28,12 +37,12 @@ class Plan(NamedTuple):
 
 class Caches:
     def __init__(self, world: World) -> None:
-        self.any = Slot()  # a flag
+        self.any = Flag()
         self._world = world
         self._fills: dict[tuple[int, str], Fill] = {}
         self._shared: dict[tuple[int, str], Fill] = {}  # those of nodes that have constants
-        self._classes: dict[type, Slot] = collections.defaultdict(Slot)  # a flag for the class of each
-        self._plan: Plan | None = None
+        self._classes: dict[type, Flag] = collections.defaultdict(Flag)  # on for the class of each
+        self._plan: CachePlan | None = None
 
     def note(self, fill: Fill) -> bool:
         """Whether it is news."""
@@ -41,16 +50,16 @@ class Caches:
         self._fills.setdefault(key, fill)
         if fill.node.facts.is_constant and key not in self._shared:
             self._shared[key] = fill
-            self.any.admit(NONE)
+            self.any.turn_on()
             if not fill.is_function:
-                self._classes[fill.node.python].admit(NONE)
+                self._classes[fill.node.python].turn_on()
                 self._classes[fill.node.python].alert()
         return len(self._fills) + len(self._shared) > known
 
     def is_filled(self, value: Any, reader: Reader) -> bool:
         """Whether a constant is a cache, so that its contents are not known while compiling."""
         cls: Any = type(value)
-        if not _can_be_filled(cls) or not self._classes[cls].read(reader).members:
+        if not _can_be_filled(cls) or not self._classes[cls].is_on_for(reader):
             return False
         return not is_builtin_container(cls) or bool(self._names_of(value))
 
@@ -62,11 +71,11 @@ class Caches:
         self._plan = None
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> CachePlan:
         self._plan = self._plan or self._make_plan()
         return self._plan
 
-    def _make_plan(self) -> Plan:
+    def _make_plan(self) -> CachePlan:
         shared = self._shared.values()
         held = reachable_from(*[kind for fill in shared for kind in _kinds_in(fill)])
         protected = reachable_from(
@@ -79,7 +88,7 @@ class Caches:
             for kind in _kinds_in(fill) if fill.name == CONTENTS else ():
                 if type(kind) is HeapKind and kind.python is Buffer:
                     filled[id(kind.root)] = {"item"}
-        return Plan(filled, {*held, *filled}, {*protected})
+        return CachePlan(filled, {*held, *filled}, {*protected})
 
     def is_keyed_by_position(self) -> bool:
         """Whether a dict of the user's has keys that are other objects in each of Python's simulations."""
@@ -91,7 +100,7 @@ class Caches:
     def let_python_fill(self, constants: Iterable[Any]) -> None:
         """The interpreter fills the same objects, which is no reason to compile again."""
         for value in constants:
-            for name in self._names_of(value) if self._classes[type(value)].kind.members else ():
+            for name in self._names_of(value) if self._classes[type(value)].is_on else ():
                 node: Any = self._world.kind_of_constant(value)
                 if name != CONTENTS:
                     self._world.reads.let_attribute_be_filled(value, name)
@@ -105,11 +114,9 @@ def _can_be_filled(cls: type) -> bool:
 
 
 def _names_in(fill: Fill) -> list[str]:
-    return (
-        [name for name in fill.node.facts.slots if name.endswith("_")]
-        if fill.name == CONTENTS
-        else [fill.name]
-    )
+    if fill.name != CONTENTS:
+        return [fill.name]
+    return [name for name in fill.node.facts.slots if name.endswith("_")]  # the runtime's own fields
 
 
 def _kinds_in(fill: Fill) -> Iterator[Kind]:
@@ -129,8 +136,7 @@ def may_change(kind: Kind) -> bool:
 
 
 def _is_immutable(cls: Any) -> bool:
-    is_frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", False)
-    return cls in (tuple, frozenset, Buffer) or (is_frozen and cls.__eq__ is not object.__eq__)
+    return cls in (tuple, frozenset, Buffer) or (is_frozen(cls) and cls.__eq__ is not object.__eq__)
 
 
 def _with_buffers(node: HeapKind) -> list[HeapKind]:

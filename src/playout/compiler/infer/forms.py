@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from playout.compiler.infer.classes import CONTAINERS, is_transparent, value_base
 from playout.compiler.infer.closures import is_filled
 from playout.compiler.runtime import dict_tables, packed, set_slots, set_tables
-from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class
-from playout.compiler.runtime.arrays.scalars import scalar_class as scalar_class
+from playout.compiler.runtime.arrays.scalars import is_letter_class, item_class, scalar_class
 from playout.compiler.runtime.primitives import Keywords
 from playout.compiler.runtime.sequences import GROWING
 from playout.contract.objects import sets
@@ -35,41 +34,41 @@ class Run(NamedTuple):
     dtype: Any = None
 
 
-class Form(NamedTuple):
+class ObjectForm(NamedTuple):
     fields: dict[str, Any]
     is_value: bool = False  # a group rather than a node
     tag: Any = None
 
 
-def form_of(value: Any, *, any_length: bool = False) -> Form | None:
+def form_of(value: Any, *, any_length: bool = False) -> ObjectForm | None:
     """None for an object that has to stay in the interpreter."""
     cls = type(value)
     if cls is list:
-        return Form({"size_": len(value), "room_": len(value), "items_": Run(value)})
+        return ObjectForm({"size_": len(value), "room_": len(value), "items_": Run(value)})
     if _is_plain_class(cls):  # type: ignore[arg-type]
-        return Form({**attributes(value)})
+        return ObjectForm({**attributes(value)})
     if cls is tuple and (any_length or len(value) > LONGEST_FIXED_TUPLE):
-        return Form({"size_": len(value), "items_": Run(value)})
+        return ObjectForm({"size_": len(value), "items_": Run(value)})
     if cls is tuple or (isinstance(value, tuple) and hasattr(cls, "_fields") and not attributes(value)):
-        return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
+        return ObjectForm(dict(enumerate(value)), is_value=True)  # type: ignore[arg-type]
     if (base := value_base(cls)) and not attributes(value):  # type: ignore[arg-type]
         if base is not tuple:
-            return Form({"_value_": base.__getnewargs__(value)[0]}, True)
+            return ObjectForm({"_value_": base.__getnewargs__(value)[0]}, is_value=True)
         if len(value) <= LONGEST_FIXED_TUPLE:
-            return Form(dict(enumerate(value)), True)  # type: ignore[arg-type]
+            return ObjectForm(dict(enumerate(value)), is_value=True)  # type: ignore[arg-type]
     if is_letter_class(cls) and isinstance(value, str) and len(value) > 1:
-        return Form({"_value_": str(value)}, True)
+        return ObjectForm({"_value_": str(value)}, is_value=True)
     if cls is types.CellType:
-        return Form({"contents": value.cell_contents} if is_filled(value) else {})
+        return ObjectForm({"contents": value.cell_contents} if is_filled(value) else {})
     if cls is range or cls is slice:
-        return Form({name: getattr(value, name) for name in RANGE_FIELDS}, True)
+        return ObjectForm({name: getattr(value, name) for name in RANGE_FIELDS}, is_value=True)
     if (fields := _value_fields(value)) is not None:
-        return Form(fields, True)
+        return ObjectForm(fields, is_value=True)
     if is_array(value):
         return _array_form(value)
     if not is_transparent(cls) or getattr(value, "__dict__", None) is value:  # its items are its attributes
         return None
-    return Form(_contents(value) | attributes(value))
+    return ObjectForm(_contents(value) | attributes(value))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -176,7 +175,7 @@ def _set_fields(value: Any) -> dict[str, Any]:
     return counts | {"items_": Run(items), "hashes_": Run(set_slots.packed_words(hashes))}
 
 
-def _array_form(array: Any) -> Form | None:
+def _array_form(array: Any) -> ObjectForm | None:
     numpy, dtype = sys.modules["numpy"], item_class(array.dtype)
     if type(array) is not numpy.ndarray or not (dtype and array.ndim and array.itemsize):
         return None
@@ -188,4 +187,4 @@ def _array_form(array: Any) -> Form | None:
     offset = (array.ctypes.data - owner.ctypes.data) // array.itemsize
     strides = tuple(stride // array.itemsize for stride in array.strides)
     values = Run(owner, dtype), owner.size if is_writable else ~owner.size, offset, array.shape, strides
-    return Form(dict(zip(ARRAY_FIELDS, values, strict=True)), True, (dtype, array.ndim))
+    return ObjectForm(dict(zip(ARRAY_FIELDS, values, strict=True)), is_value=True, tag=(dtype, array.ndim))

@@ -204,8 +204,24 @@ class Slot:
             reader.reconsider()
 
 
+class Flag(Slot):
+    """A fact about the program that starts false and may become true. Its readers are then walked again."""
+
+    __slots__ = ()
+
+    @property
+    def is_on(self) -> bool:
+        return self.kind is not NEVER
+
+    def is_on_for(self, reader: Reader) -> bool:
+        return self.read(reader) is not NEVER
+
+    def turn_on(self) -> None:
+        self.admit(NONE)
+
+
 @dataclass(slots=True)
-class Facts:
+class NodeFacts:
     """What is known of a heap node. Nodes that have been merged share one."""
 
     slots: dict[str, Slot] = dataclasses.field(default_factory=dict)
@@ -238,7 +254,7 @@ class HeapKind(Kind):
     def __init__(self, python: Any, tag: Any = None) -> None:
         self.python, self.tag = python, tag
         self._parent: HeapKind | None = None
-        self._facts = Facts()
+        self._facts = NodeFacts()
 
     @property
     def root(self) -> "HeapKind":
@@ -250,7 +266,7 @@ class HeapKind(Kind):
         return node
 
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> NodeFacts:
         return self.root._facts
 
     @property
@@ -307,7 +323,7 @@ class HeapKind(Kind):
             finally:
                 _merging.clear()
 
-    def _take_slots(self, theirs: Facts) -> None:
+    def _take_slots(self, theirs: NodeFacts) -> None:
         for name, slot in [*theirs.slots.items()]:
             self.slot(name).admit(slot.kind)
             merged = self.slot(name)
@@ -317,7 +333,7 @@ class HeapKind(Kind):
                 slot.alert()
 
 
-_merging: list[tuple[HeapKind, Facts]] = []  # only one program is compiled at a time
+_merging: list[tuple[HeapKind, NodeFacts]] = []  # only one program is compiled at a time
 
 
 def settled(kind: Kind) -> Kind:

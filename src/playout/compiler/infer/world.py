@@ -13,7 +13,7 @@ from typing import Any
 
 from playout.compiler.infer import closures
 from playout.compiler.infer.classes import CONTAINERS, is_builtin_container
-from playout.compiler.infer.forms import HOLE, Form, Run, form_of, scalar_class
+from playout.compiler.infer.forms import HOLE, ObjectForm, Run, form_of
 from playout.compiler.infer.kinds import (
     BOOL,
     FLOAT,
@@ -36,7 +36,7 @@ from playout.compiler.infer.kinds import (
     reachable_from,
 )
 from playout.compiler.infer.reads import Reads, is_the_compilers
-from playout.compiler.runtime.arrays.scalars import is_letter
+from playout.compiler.runtime.arrays.scalars import is_letter, scalar_class
 from playout.contract.objects.anatomy import attributes, is_generator, slot_names
 from playout.contract.randomness import shared_generator_for
 
@@ -222,7 +222,7 @@ class World:
             return join(node, twin[1])
         return node
 
-    def _note_contents(self, value: Any, form: Form) -> None:
+    def _note_contents(self, value: Any, form: ObjectForm) -> None:
         if form.tag:
             self.reads.array(value)
         elif isinstance(value, CONTAINERS):
@@ -233,7 +233,7 @@ class World:
             for name in slot_names(type(value)):
                 self.reads.attribute(value, name)
 
-    def _fill(self, node: HeapKind, form: Form, own: dict[str, Any], origin: Origin) -> None:
+    def _fill(self, node: HeapKind, form: ObjectForm, own: dict[str, Any], origin: Origin) -> None:
         """`own` are the fields that are the object's attributes."""
         _mark(node, origin)
         facts, common = node.facts, node.facts.common

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from playout.compiler.infer import closures
 from playout.compiler.infer.classes import is_held_as_value, members_of
-from playout.compiler.infer.forms import HOLE, Run, form_of, scalar_class
+from playout.compiler.infer.forms import HOLE, Run, form_of
 from playout.compiler.infer.kinds import (
     STR,
     UNBOUND,
@@ -28,8 +28,8 @@ from playout.compiler.infer.kinds import (
 )
 from playout.compiler.layout.shapes import INDIRECT, INLINE, Layout, bytes_in, is_nullable, parts_of, words_in
 from playout.compiler.layout.unread import Unread, take_unread
-from playout.compiler.layout.writers import Link, Places, Plan, pack_word, plan_for
-from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class
+from playout.compiler.layout.writers import Link, PackingPlan, Places, pack_word, plan_for
+from playout.compiler.runtime.arrays.scalars import is_letter, is_letter_class, scalar_class
 from playout.compiler.runtime.text import short_word
 from playout.contract.objects.anatomy import is_array, is_generator, owner_of_memory
 from playout.contract.randomness import shared_generator_for
@@ -89,7 +89,7 @@ class Packer:
         self.unread = Unread()
         self._arrays: dict[int, list[Any]] = {}  # by the owner of their memory
         self._rearranged: dict[int, Any] = {}  # the copies that stand in for some of those
-        self._waiting: list[tuple[Link, Plan, int, Attribute | None]] = []
+        self._waiting: list[tuple[Link, PackingPlan, int, Attribute | None]] = []
         self._attribute: Attribute | None = None
 
     def add(self, link: Link) -> int:
@@ -167,7 +167,7 @@ class Packer:
             address = self._place(link)
         pack_word(self.data, at, address)
 
-    def _fill_record(self, value: Any, node: HeapKind, plan: Plan, offset: int) -> None:
+    def _fill_record(self, value: Any, node: HeapKind, plan: PackingPlan, offset: int) -> None:
         fields, places = (form_of(value, any_length=True) or _refuse()).fields, plan.fields
         if UNREAD in places:
             fields[UNREAD] = self.unread.add(take_unread(fields, node), node, offset + places[UNREAD][0])
@@ -194,7 +194,7 @@ class Packer:
         if "hashes_" in fields:
             self.tables.append((node, offset))
 
-    def _fill_buffer(self, run: Run, node: HeapKind, plan: Plan, offset: int) -> None:
+    def _fill_buffer(self, run: Run, node: HeapKind, plan: PackingPlan, offset: int) -> None:
         if run.dtype != node.tag or (plan.count is not None and plan.count != _count(run)):
             raise Misfit
         if run.dtype:
@@ -330,7 +330,7 @@ def _offset_for(link: Link, placed: tuple[int, Link]) -> int:
     return offset if link.node == first.node or type(link.value) is Run else _refuse()
 
 
-def _size(link: Link, plan: Plan) -> int:
+def _size(link: Link, plan: PackingPlan) -> int:
     return max(plan.stride * _count(link.value), 8) if link.node else 8 + 8 * len(link.value)
 
 

@@ -50,10 +50,10 @@ class Target(Protocol):
     def write_parts(self, start: int, value: Any, kind: Kind, places: Places) -> None: ...
 
 
-Writer = Callable[[Target, int, Any], None]
+FieldWriter = Callable[[Target, int, Any], None]
 
 
-class Plan:
+class PackingPlan:
     """All that packing needs to know of a node. That of no node is for a long str."""
 
     def __init__(self, layout: Layout, node: HeapKind | None) -> None:
@@ -77,13 +77,13 @@ class Plan:
             self.room = room.value if type(room) is Constant else 0
 
 
-def plan_for(layout: Layout, node: HeapKind | None) -> Plan:
+def plan_for(layout: Layout, node: HeapKind | None) -> PackingPlan:
     if (plan := layout.plans.get(id(node))) is None:
-        plan = layout.plans[id(node)] = Plan(layout, node)
+        plan = layout.plans[id(node)] = PackingPlan(layout, node)
     return plan
 
 
-def writer_for(kind: Any, places: Places) -> Writer:
+def writer_for(kind: Any, places: Places) -> FieldWriter:
     """It writes a value's parts at these places, which count from the start that it is given."""
 
     def write_slowly(target: Target, start: int, value: Any) -> None:
@@ -107,7 +107,7 @@ def writer_for(kind: Any, places: Places) -> Writer:
     return _union_writer(kind, places, write_slowly) if sort is Union else write_slowly
 
 
-def _number_writer(kind: Kind, at: int, otherwise: Writer) -> Writer:
+def _number_writer(kind: Kind, at: int, otherwise: FieldWriter) -> FieldWriter:
     cls, pack = kind.python, struct.Struct(BULK[kind]).pack_into
 
     def write(target: Target, start: int, value: Any) -> None:
@@ -119,7 +119,7 @@ def _number_writer(kind: Kind, at: int, otherwise: Writer) -> Writer:
     return write
 
 
-def _text_writer(at: int, otherwise: Writer) -> Writer:
+def _text_writer(at: int, otherwise: FieldWriter) -> FieldWriter:
     def write(target: Target, start: int, value: Any) -> None:
         if type(value) is not str:
             otherwise(target, start, value)
@@ -131,7 +131,7 @@ def _text_writer(at: int, otherwise: Writer) -> Writer:
     return write
 
 
-def _member_writer(cls: Any, at: int, otherwise: Writer) -> Writer:
+def _member_writer(cls: Any, at: int, otherwise: FieldWriter) -> FieldWriter:
     by_value = is_held_as_value(cls)
     words = {
         id(member): member._value_ if by_value else place for place, member in enumerate(members_of(cls))
@@ -146,7 +146,7 @@ def _member_writer(cls: Any, at: int, otherwise: Writer) -> Writer:
     return write
 
 
-def _link_writer(node: HeapKind, at: int, otherwise: Writer) -> Writer:
+def _link_writer(node: HeapKind, at: int, otherwise: FieldWriter) -> FieldWriter:
     cls, root = Run if node.python is Buffer else node.python, node.root
 
     def write(target: Target, start: int, value: Any) -> None:
@@ -158,7 +158,7 @@ def _link_writer(node: HeapKind, at: int, otherwise: Writer) -> Writer:
     return write
 
 
-def _tuple_writer(kind: Group, places: Places, otherwise: Writer) -> Writer:
+def _tuple_writer(kind: Group, places: Places, otherwise: FieldWriter) -> FieldWriter:
     rest = iter(places)
     writers = [writer_for(item, [next(rest) for _ in parts_of(item)]) for item in kind.items]
 
@@ -172,14 +172,14 @@ def _tuple_writer(kind: Group, places: Places, otherwise: Writer) -> Writer:
     return write
 
 
-def _union_writer(kind: Union, places: Places, otherwise: Writer) -> Writer:
+def _union_writer(kind: Union, places: Places, otherwise: FieldWriter) -> FieldWriter:
     """Only for the members that their class alone tells from the others."""
     counts = Counter(member.python for member in kind.options)
     tags = {member.python: tag for tag, member in enumerate(kind.options) if counts[member.python] == 1}
     has_tag = not is_nullable(kind)
 
     @functools.cache
-    def member_writer(tag: int) -> Writer:
+    def member_writer(tag: int) -> FieldWriter:
         own, word = [], int(has_tag)
         for form in parts_of(kind.options[tag]):
             own.append((form, places[word][1]))

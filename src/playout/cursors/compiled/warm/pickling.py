@@ -26,7 +26,7 @@ _OF_UNIT = (
     *("world", "settings", "position", "layout", "constants", "opaques", "caches", "generators", "allocates"),
     *("sites", "lines", "foreign_calls", "loose_operators", "draws"),
 )
-# These are told by identity.
+# These are told by identity. They have negative numbers, as does the route's `reads`, which comes last.
 _SINGULAR = (kinds.NEVER, kinds.UNBOUND.value)
 
 
@@ -122,9 +122,13 @@ def _node(node: kinds.HeapKind) -> Any:
     return kinds.HeapKind, (node.python, node.tag), (None, {"_facts": node.facts})
 
 
-def _facts(facts: kinds.Facts) -> Any:
+def _facts(facts: kinds.NodeFacts) -> Any:
     names = "slots", "is_made", "in_position", "is_constant", "never_deletes", "common", "is_read_whole"
-    return kinds.Facts, (), (None, {name: getattr(facts, name) for name in names})
+    return kinds.NodeFacts, (), (None, {name: getattr(facts, name) for name in names})
+
+
+def _slot(slot: kinds.Slot) -> Any:
+    return type(slot), (), (None, {"kind": slot.kind, "is_assigned": slot.is_assigned})
 
 
 def _source(source: Source) -> Any:
@@ -176,8 +180,9 @@ _REDUCERS: dict[type, Callable[[Any], Any]] = {
     Unread: lambda unread: _with_only(unread, "by_number"),
     Opaques: lambda opaques: (_numbered, (opaques.objects,)),
     kinds.HeapKind: _node,
-    kinds.Facts: _facts,
-    kinds.Slot: lambda slot: (kinds.Slot, (), (None, {"kind": slot.kind, "is_assigned": slot.is_assigned})),
+    kinds.NodeFacts: _facts,
+    kinds.Slot: _slot,
+    kinds.Flag: _slot,
     kinds.Constant: lambda kind: (kinds.Constant, (kind.value,)),
     kinds.Union: lambda kind: (kinds.Union, (kind.options,)),
     kinds.Group: lambda kind: (kinds.Group, (kind.python, kind.items, kind.names, kind.tag)),
