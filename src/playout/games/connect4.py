@@ -70,7 +70,7 @@ class ConnectFour(playout.Game):
                 yield column
 
     def play(self, move: int) -> None:
-        self.filled |= self.filled + (1 << STRIDE * move)
+        self.filled |= self.filled + (1 << STRIDE * move)  # the carry runs up to the lowest free cell
         self.theirs ^= self.filled
         self.player = 1 - self.player
 

@@ -92,6 +92,7 @@ class Game2048(playout.Game):
 
     def tile(self, cell: int) -> int:
         """The number on a cell, counted row by row, or 0."""
+        # An exponent of 0 would give 1, which the last mask clears.
         return 1 << ((self.bottom if cell >= 8 else self.top) >> 4 * (cell & 7) & 15) & ~1
 
     def empty_cells(self) -> int:

@@ -70,6 +70,7 @@ class Gomoku(Stones):
 
     def play(self, move: int) -> None:
         self.put(move)
+        # The four lines through the stone go into one int, with a gap after each, for one test of five.
         lines, side_by_side = self.lines[self.player], 0
         for line, bit in CROSSINGS[move]:
             lines[line] |= 1 << bit

@@ -112,6 +112,7 @@ class Othello(playout.Game):
     def random_move(self, rng: playout.Rng) -> int:
         if not self.legal:
             return PASS
+        # One informed move in 16 is uniform too.
         squares = self.sensible_squares() if self.informed and rng.integers(16) else self.legal
         return playout.nth_bit(squares, rng.integers(count(squares)))
 

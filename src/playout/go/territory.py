@@ -7,7 +7,7 @@ from playout.games.go.dead import judge_dead
 from playout.go.sgf.writing import describe_margin
 
 _LIKELY, _LEANING = 0.6, 0.2  # owned in 80% of the playouts, and in 60%
-_GAP = 4
+_GAP = 4  # spaces between the board and the map
 
 
 class Territory:

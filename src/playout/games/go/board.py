@@ -33,7 +33,7 @@ LIBERTY = [1 | point << _SUM_SHIFT | point * point << _SQUARES_SHIFT for point i
 # Zobrist's keys, at 2 * point + colour.
 _KEYS = memoryview(hashlib.shake_128(b"go").digest(16 * len(_EVERY_POINT) + 8)).cast("q").tolist()
 _CAPTURED_SHIFT = 16
-_HISTORY = 1024
+_HISTORY = 1024  # the positions that superko remembers
 
 
 class Board(playout.Game):
@@ -146,7 +146,7 @@ def _recolor(board: Board, point: int, color: int, sign: int) -> None:
     """Add a stone, or with a sign of -1 take it away."""
     change = sign * color
     board._colors[point] += change
-    board._stone_lead += sign * (BLACK + WHITE - 2 * color)
+    board._stone_lead += sign * (BLACK + WHITE - 2 * color)  # 1 for Black, and -1 for White
     board._hash ^= _KEYS[2 * point + color]
     for index in range(8):
         board._shapes[point - AROUND[index]] += change << 2 * index
@@ -188,6 +188,7 @@ def _remember(board: Board) -> None:
 
 
 def _filter_bit(position: int) -> int:
+    # Two bits of a word, each picked by another part of the hash.
     return 1 << (position & 31) | 1 << 31 + (position >> 32 & 31)
 
 
@@ -219,7 +220,7 @@ def only_liberty(liberties: int) -> int:
 def two_liberties(board: Board, stone: int) -> tuple[int, int]:
     """A chain's liberties if it has exactly two, and otherwise NOWHERE twice."""
     liberties = liberties_at(board, stone)
-    if liberties & _COUNT_MASK > 8 or has_one_liberty(liberties):
+    if liberties & _COUNT_MASK > 8 or has_one_liberty(liberties):  # a liberty is counted at most 4 times
         return NOWHERE, NOWHERE
     while not sides_of(board._shapes[stone], EMPTY):
         stone = board._next[stone]
@@ -249,6 +250,7 @@ def is_eye(board: Board, point: int, color: int) -> bool:
     """Friends on all sides, and the opponent on at most one corner, or on none at the edge."""
     shape = board._shapes[point]
     flaws = sides_of(shape >> 8, color ^ EDGE).bit_count() + (sides_of(shape, EDGE) != 0)
+    # EDGE has the bits of both colours, so testing this colour's bit on each side finds friends or the edge.
     return (shape >> color - 1 & LOW_BITS == LOW_BITS) & (flaws < 2)
 
 

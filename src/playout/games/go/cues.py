@@ -111,7 +111,7 @@ def _distance(point: int, other: int) -> int:
 
 def _beyond(board: Board, point: int, step: int, color: int) -> int:
     """The three points that lie two lines off in one direction, whichever way round they are."""
-    ahead, across = point + 2 * step, WIDTH + 1 - abs(step)
+    ahead, across = point + 2 * step, WIDTH + 1 - abs(step)  # `across` is at right angles to `step`
     left, right = (_as_black(board._colors[ahead + aside], color) for aside in (across, -across))
     return 16 * _as_black(board._colors[ahead], color) + 4 * min(left, right) + max(left, right)
 
@@ -144,6 +144,7 @@ def _meets_last_move(board: Board, stone: int) -> bool:
 
 def _chain_cue(board: Board, point: int, color: int, stone: int) -> int:
     """What the move does to a chain that it touches, or -1 if that chain has liberties to spare."""
+    # Within its sort, a cue's number has a digit for each fact. `size` is 0, 1 or 2: one stone, two, or more.
     size = min(board._stones[board._chains[stone]], 3) - 1
     own, liberties = board._colors[stone] == color, liberties_at(board, stone)
     if is_only_liberty(liberties, point):

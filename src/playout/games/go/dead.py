@@ -73,9 +73,8 @@ class _Judge:
         if not (shut_in or is_small):
             return None
         for other, fight, is_dead in self._searched:
-            if (other.color, fight) == (chain.color, around) and abs(
-                other.survival - chain.survival
-            ) < _SAME_FATE:
+            is_same_fight = (other.color, fight) == (chain.color, around)
+            if is_same_fight and abs(other.survival - chain.survival) < _SAME_FATE:
                 return is_dead
         if len(self._searched) == _SEARCHES:
             return None

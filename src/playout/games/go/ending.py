@@ -16,7 +16,7 @@ from playout.games.go.informed import is_sensible
 from playout.games.go.survey import ownership, require_go
 from playout.games.go.tactics import is_self_atari
 
-_PLAYOUTS = 254
+_PLAYOUTS = 254  # two of the batches in which `ownership` runs them
 _SETTLED = 0.6  # the ownership from which a point is taken for decided
 _MOST_OPEN = 0.1  # of the board: with more undecided, an opponent's pass is too early to follow
 _HOPELESS = -0.9  # the value of winning one game in 20
@@ -71,7 +71,8 @@ def choose_move(
         raise ValueError("the result is not that of a search of this position")
     passing, area = state.size**2, state.size**2
     late = area - state._empty_count >= _EARLIEST_RESIGNATION * area
-    if result.move != passing and not state.passes and not (late and abs(result.value) > -_HOPELESS):
+    is_decided = late and abs(result.value) > -_HOPELESS
+    if result.move != passing and not state.passes and not is_decided:
         return int(result.move)
     prospects = _Prospects(state, seed)
     if len(prospects.open) <= (_MOST_OPEN * area if state.passes else 0):
@@ -135,7 +136,7 @@ def _best_stone(state: Go, result: playout.Result) -> int:
     """The search prefers to pass. Play on if a sensible move costs little."""
     passing, least = result.moves[0], (result.moves[0].mean or 0) - _TOLERANCE
     for stats in result.moves[1:]:
-        if stats.mean is None or stats.mean >= least:  # noqa: SIM102
-            if _is_free(state, stats.move):
-                return int(stats.move)
+        costs_little = stats.mean is None or stats.mean >= least
+        if costs_little and _is_free(state, stats.move):
+            return int(stats.move)
     return int(passing.move)

@@ -11,7 +11,7 @@ import numpy as np
 from playout.games.go.board import Board, is_eye
 from playout.games.go.cues import COUNT, FIRST_CUES, cues_of, runs_into_ladder
 
-PASS, WINNING_PASS = 0.003, 1e5
+PASS, WINNING_PASS = 0.003, 1e5  # the weight of a pass, and of one that ends the game with a win
 # The fit gives the odds that a move is the best. RAVE plays better with a power of them.
 _SHARPNESS = 2.0
 # The searches that were fitted cannot see to the end of a long ladder, so running into one has a ceiling.

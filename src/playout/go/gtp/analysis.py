@@ -11,7 +11,7 @@ from playout.games import Go
 from playout.go.gtp.protocol import GtpError, is_colour, read_colour, read_integer
 from playout.go.gtp.restrictions import Restriction, read_restriction
 
-_Z = 1.96
+_Z = 1.96  # standard deviations, for 95%
 _LONGEST_VARIATION = 20
 _LONGEST_INTERVAL = 86_400  # seconds
 
@@ -20,7 +20,7 @@ _LONGEST_INTERVAL = 86_400  # seconds
 class Request:
     player: int | None = None
     interval: float = 1.0  # in seconds; 0 for no reports
-    fewest: int = 0
+    fewest: int = 0  # moves in a report
     most: int | None = None
     restrictions: Sequence[Restriction] = ()
 

@@ -15,7 +15,8 @@ from typing import IO
 from playout.api.live_game import ForfeitError
 from playout.contract.wording import printable
 
-_LONGEST_REPLY = 1 << 20
+_LONGEST_REPLY = 1 << 20  # bytes
+_LINES_AHEAD = 1000
 _SECONDS_TO_QUIT = 2.0
 _REPLY = re.compile(r"([=?])[0-9]*(?:\s+|$)(.*)")
 
@@ -35,7 +36,7 @@ class Engine:
             )
         except (OSError, ValueError) as error:
             raise ForfeitError(f"cannot be started: {getattr(error, 'strerror', error)}") from None
-        self._lines: queue.Queue[bytes] = queue.Queue(1000)
+        self._lines: queue.Queue[bytes] = queue.Queue(_LINES_AHEAD)
         self._last_log_line: collections.deque[bytes] = collections.deque(maxlen=1)
         self._answering, self._closed = True, False
         self._log_reader = threading.Thread(target=self._read_log, args=(self._process.stderr,), daemon=True)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from playout.go.gtp.protocol import GtpError, read_number
 
 _LAG_SECONDS = 0.3  # kept back from every deadline, for the pipe and the network
-_SAFE_SHARE = 0.9
-_SHORTEST_SEARCH = 0.002
+_SAFE_SHARE = 0.9  # of the time that is left
+_SHORTEST_SEARCH = 0.002  # seconds
+# A game ends with about a quarter of the board empty, and the players share the rest.
+_MOVES_PER_EMPTY_POINT = 0.4
 _FEWEST_MOVES_AHEAD = 15
 
 
@@ -75,8 +77,7 @@ class Clock:
         """Seconds for the next move."""
         if self._stones:
             return max(_usable(self._left) / self._stones, _SHORTEST_SEARCH)
-        # A game ends with about a quarter of the board empty, and the players share the rest.
-        share = _usable(self._left) / max(0.4 * empty_points, _FEWEST_MOVES_AHEAD)
+        share = _usable(self._left) / max(_MOVES_PER_EMPTY_POINT * empty_points, _FEWEST_MOVES_AHEAD)
         overtime = _usable(self._control.period) / self._control.stones if self._control.stones else 0
         return max(share + overtime, _SHORTEST_SEARCH)
 

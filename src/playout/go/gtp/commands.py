@@ -30,7 +30,7 @@ from playout.go.gtp.thinking import Thinker, stages
 from playout.go.sgf.reading import Record
 from playout.go.sgf.writing import describe_margin
 
-_USUAL_SECONDS = 1.0
+_USUAL_SECONDS = 1.0  # for a move, without a clock or a budget
 _DECISION_DECAY = 0.9  # after one slow `choose_move`, the time kept back for it shrinks by this factor a move
 
 # An iterator is a reply that is sent line by line as it comes.

@@ -7,7 +7,7 @@ from sgfmill import sgf_properties
 
 from playout.contract.errors import FileError
 from playout.games import Go
-from playout.games.go.grid import COLUMN_NAMES
+from playout.games.go.grid import COLUMN_NAMES, LARGEST, SMALLEST
 from playout.go.foreign_rules import ForbiddenMoveError, after_move, allows_suicide
 from playout.go.sgf.nodes import Properties, SgfError, main_line
 
@@ -49,14 +49,20 @@ class Record:
     def _read_size(self) -> int:
         text = self._text("SZ") or "19"
         found = _SIZE.fullmatch(text)
-        if not found or int(found[2] or found[1]) != int(found[1]) or not 5 <= int(found[1]) <= 19:
-            raise FileError(self._path, f"has SZ[{_shown(text)}], and a board must be square, from 5 to 19")
+        if (
+            not found
+            or int(found[2] or found[1]) != int(found[1])
+            or not SMALLEST <= int(found[1]) <= LARGEST
+        ):
+            problem = f"has SZ[{_shown(text)}], and a board must be square, from {SMALLEST} to {LARGEST}"
+            raise FileError(self._path, problem)
         return int(found[1])
 
     def komi(self, default: float | None = None) -> float:
         """The komi in points. If the record has none it is `default`, or else the usual one."""
         if not (text := self._text("KM")):
-            return default if default is not None else 0.5 if self._handicap > 1 else 7.5
+            usual = 0.5 if self._handicap > 1 else 7.5
+            return usual if default is None else default
         if _REAL.fullmatch(text) and self._is_own():
             return float(text)
         if not (found := _KOMI.fullmatch(text)):
@@ -70,7 +76,7 @@ class Record:
         return 2 * komi if komi % 0.5 == 0.25 and 0 < komi < _MOST_KOMI_STONES else komi
 
     def _is_own(self) -> bool:
-        """Whether Playout wrote it, so that its komi is in points. Early matches left only their players."""
+        """Whether Playout wrote it, so that its komi is in points. Without AP, a match's labels show it."""
         labels = {self._text(name)[:3] for name in ("PB", "PW")}
         return self._text("AP").partition(":")[0] == APPLICATION or labels == {"A: ", "B: "}
 
