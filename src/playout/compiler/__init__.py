@@ -1,1 +1,1 @@
-"""Turns a game class into the two native calls of a cursor. Knows no tree."""
+"""Turns Python functions into machine code, for games and for the engine. Start at `program.py`."""

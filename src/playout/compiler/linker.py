@@ -24,7 +24,8 @@ def has_fast_pdep(processor: str, features: str) -> bool:
 def _primitives(program: str) -> str:
     """The LLVM text to append to a program."""
     names = ["primitives", "pdep" if has_fast_pdep(*processor()) else "find_bit"]
-    names += ["vectors"] if "_rows(" in program else []
+    if "_rows(" in program:  # only a model's code calls `playout_add_rows` and its like
+        names.append("vectors")
     texts = [(Path(__file__).with_name("ir") / f"{name}.ll").read_text() for name in names]
     pause = _PAUSES.get(target().name, "")
     return "\n".join(

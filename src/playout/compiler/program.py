@@ -27,8 +27,8 @@ from playout.compiler.layout.writers import Link
 from playout.compiler.passes.order import Pass, improve
 from playout.compiler.runtime import load_replacements
 
-_MOST_ATTEMPTS = 8
-_MOST_WALKS = 50_000
+_MOST_ATTEMPTS = 8  # at the final walk
+_MOST_WALKS = 50_000  # of single functions, before inference has settled
 _RECURSION_LIMIT = 30_000  # each call that is being compiled takes some tens of Python's frames
 _compiling = threading.RLock()
 
@@ -67,7 +67,8 @@ class Program:
     ) -> None:
         load_replacements()
         unit = self.unit = Unit(world or World(), settings, examples or {})
-        self._positions, unit.world.source_of = positions, functools.partial(source_of, is_engine=False)
+        self._positions = positions
+        unit.world.source_of = functools.partial(source_of, is_engine=False)
         with _room_to_work():
             for position in positions:
                 unit.position = join(unit.position or NEVER, unit.world.kind_of(position, Origin.POSITION))
@@ -80,7 +81,9 @@ class Program:
         parameters = inspect.signature(export).parameters.values()
         kinds: list[Kind] = [kind_of_annotation(parameter.annotation) for parameter in parameters]
         kinds += [self.unit.world.constant(cell.cell_contents) for cell in export.__closure__ or ()]
-        return Version(source_of(export, self.unit.settings.is_engine), tuple(kinds), False, None)
+        return Version(
+            source_of(export, self.unit.settings.is_engine), tuple(kinds), is_guarded=False, caller=None
+        )
 
     def _reachable(self) -> Iterator[Version]:
         """The versions that the exports reach. Each is yielded, and may be walked, before its callees."""
@@ -147,7 +150,8 @@ class Program:
     def _assemble(self) -> Module:
         unit, module = self.unit, self.unit.module
         variables = {"constants": (CONSTANTS, len(unit.constants.data) + 8)}
-        variables |= {"mark": (marks.MARK, 8)} if unit.settings.marks_lines else {}
+        if unit.settings.marks_lines:
+            variables["mark"] = marks.MARK, 8
         for name, (symbol, size) in variables.items():
             module.variables[symbol] = size
             module.functions.append(export_address(name, symbol))

@@ -34,7 +34,7 @@ _FUNCTIONS = (
     *(types.FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType),
     functools._lru_cache_wrapper,
 )
-Missing = Callable[[], Value]
+Missing = Callable[[], Value]  # writes what happens when there is no such attribute
 
 
 def find(w: Writer, cls: type, name: str) -> Any:
@@ -84,7 +84,7 @@ def _ask_hook(w: Writer, hook: Any, owner: Value, name: str, default: Missing | 
     return w.split(found, lambda one: default() if one.kind.python is types.NotImplementedType else one)
 
 
-def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: bool = True) -> Value:
+def _get(w: Writer, owner: Value, name: str, default: Missing | None, *, hooks: bool = True) -> Value:
     kind, cls = owner.kind, owner.kind.python
 
     def missing() -> Value:
@@ -97,8 +97,8 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
             w.is_guarded
             and not issubclass(cls, BaseException | types.MethodType)
             and not cls.__module__.startswith(OUR_PACKAGES)
-            and name[:2] != "__"
-            and name[-1] != "_"
+            and not name.startswith("__")
+            and not name.endswith("_")
         ):
             w.throw(AttributeError)
         w.mistaken(f"{cls.__name__}.{name}")
@@ -110,11 +110,9 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
     if getter and (default or (hooks and _hook_of(w, cls, "__getattr__"))):  # it may raise AttributeError
         return _ask_hook(w, w.unit.static_result(syntax.as_hook, getter), owner, name, missing)
     if name == "__class__":
-        return (
-            w.constant(cls)
-            if type(find(w, cls, name)) is not property
-            else w.unsupported("a false __class__")
-        )
+        if type(find(w, cls, name)) is property:
+            w.unsupported("a false __class__")
+        return w.constant(cls)
     if cls is super and type(kind) is Group:
         return _get_inherited(w, owner, name, missing)
     if type(kind) is Pointer and (field := records.load(w, owner, name)):
@@ -126,11 +124,9 @@ def _get(w: Writer, owner: Value, name: str, default: Missing | None, hooks: boo
     if type(kind) is Opaque and default and is_internal(name, cls) and not w.frame.source.is_users:  # type: ignore[attr-defined]
         return default()  # the runtime asks whether it is one of its own
     if type(kind) is Opaque:
-        return (
-            foreign.attribute(w, owner, name)
-            if hasattr(cls, name) or not default
-            else w.unsupported("getattr")
-        )
+        if default and not hasattr(cls, name):
+            w.unsupported("getattr")
+        return foreign.attribute(w, owner, name)
     found, base = look_up(w.world.reads, cls.__mro__, name)
     if type(kind) is Member and (own := _get_of_member(w, owner, name, found)):
         return own
@@ -219,9 +215,11 @@ def _get_of_constant(w: Writer, owner: Value, name: str, missing: Missing) -> Va
     own = getattr(value, "__dict__", None)
     if own is not None and not _hides_instances(found) and (item := reads.entry(value, name)) is not MISSING:
         return w.constant(item)
-    is_code = isinstance(found, _FUNCTIONS) or is_compilable(getattr(found, "fget", None))
-    is_code |= type(found) in (staticmethod, classmethod) or is_compilable(
-        getattr(type(found), "__get__", None)
+    is_code = (
+        isinstance(found, _FUNCTIONS)
+        or type(found) in (staticmethod, classmethod)
+        or is_compilable(getattr(found, "fget", None))
+        or is_compilable(getattr(type(found), "__get__", None))
     )
     if is_code or (found is MISSING and is_transparent(cls)):
         return _describe(w, found, base, owner, name, missing)
@@ -240,7 +238,7 @@ def _get_of_class(w: Writer, owner: Value, name: str, missing: Missing) -> Value
         return missing()
     if is_compilable(getter := getattr(type(found), "__get__", None)):
         return w.call(getter, w.constant(found), w.constant(None), owner)
-    is_of_members = name[:2] == "__" and base in (enum.Enum, enum.Flag, int, str)
+    is_of_members = name.startswith("__") and base in (enum.Enum, enum.Flag, int, str)
     if (found is MISSING or is_internal(name) or is_of_members) and is_compilable(of_metaclass):
         return bound(w, of_metaclass, owner)
     if type(found) is classmethod:
@@ -361,7 +359,9 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
     if isinstance(found, property):
         if not (found.fset or is_transparent(cls)):
             w.unsupported(f"assigning to {cls.__name__}.{name}")
-        w.call(found.fset, owner, value) if found.fset else w.throw(AttributeError)
+        if not found.fset:
+            w.throw(AttributeError)
+        w.call(found.fset, owner, value)
     elif _overrides_instances(found):
         w.call(type(found).__set__, w.constant(found), owner, value)
     elif type(owner.kind) is Constant and not is_internal(name, cls):
@@ -378,7 +378,7 @@ def _set_named(w: Writer, owner: Value, name: str, value: Value) -> Value:
         cls.__dictoffset__
         or is_internal(name, cls)
         or isinstance(found, types.MemberDescriptorType)
-        or name == "maxlen"
+        or name == "maxlen"  # the runtime keeps a deque's under its public name
     ):
         memory.store_field(w, owner, name, value)
     else:

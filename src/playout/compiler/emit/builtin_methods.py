@@ -77,10 +77,8 @@ def _call_special(w: Writer, base: type, name: str, receiver: Value, rest: list[
         if type(other.kind.general) is Opaque:
             w.unsupported(f"{base.__name__}.{name} with this operand")
         other = other if base is bool is other.kind.python else _as_base(w, other)
-        return (
-            w.call(_BINARY[name], receiver, other)
-            if name in _BINARY
-            else w.call(_REFLECTED[name], other, receiver)
-        )
+        if name in _REFLECTED:
+            return w.call(_REFLECTED[name], other, receiver)
+        return w.call(_BINARY[name], receiver, other)
 
     return w.split(rest[0], operate)

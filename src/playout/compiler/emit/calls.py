@@ -25,10 +25,11 @@ from playout.compiler.emit import (  # noqa: F401
     operators,
     records,
 )
+from playout.compiler.emit.binding import bind
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.construction import construct
 from playout.compiler.emit.frames import FrameWriter
-from playout.compiler.emit.functions import bind, invoke
+from playout.compiler.emit.functions import invoke
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest
 from playout.compiler.emit.registry import INTRINSICS
 from playout.compiler.emit.unit import Source
@@ -45,23 +46,17 @@ from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, F
 from playout.contract.objects.code import is_users_module
 from playout.native.primitives import SYMBOLS
 
-_MOST_SPREAD_ARGUMENTS = 8
+_MOST_SPREAD_ARGUMENTS = 8  # in `f(*items)`, where each length gets a call of its own
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
 _NAMING = frozenset(
-    {
-        "getattr",
-        "setattr",
-        "hasattr",
-        "delattr",
-        "__getattr__",
-        "__getattribute__",
-        "__setattr__",
-        "__delattr__",
-    }
+    {"getattr", "setattr", "hasattr", "delattr"}
+    | {"__getattr__", "__getattribute__", "__setattr__", "__delattr__"}
 )
 
 
 class CallWriter(FrameWriter):
+    """The complete writer."""
+
     def call(self, callee: Any, /, *arguments: Value, **keywords: Value) -> Value:
         if not isinstance(callee, Value):
             return _call_known(self, callee, [*arguments], keywords)
@@ -120,11 +115,12 @@ def source_of(function: Any, is_engine: bool) -> Source:
 
 
 def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """It tries in turn: folding, an intrinsic, a replacement, the callee's own code, the interpreter."""
     if type(callee) is types.FunctionType:
         callee = getattr(callee, "unnoted", callee)  # see `contract/history.py`
     try:
         write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
-    except TypeError:
+    except TypeError:  # it cannot be hashed
         write = replacement = None
     if replacement and _is_users_patch(callee):
         replacement = None
@@ -239,7 +235,7 @@ def _call_wrapped(
     if type(callee) is functools.partial:
         given = {name: w.constant(value) for name, value in callee.keywords.items()}
         return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
-    if type(callee).__name__ == "CPUDispatcher":
+    if type(callee).__name__ == "CPUDispatcher":  # a function under `numba.njit`
         result = _call_function(w, callee.py_func, arguments, keywords, is_numba=True)
         return w.call(syntax.from_numba, result)
     if isinstance(callee, builtin_methods.DESCRIPTORS):
@@ -276,7 +272,7 @@ def _takes_any_names(callee: Any, is_replaced: bool) -> bool:
     if any(callee is other for other in (dataclasses.replace, dicts.Dict.update)):
         return True
     if type(callee) is types.FunctionType:
-        return not is_replaced and source_of(callee, False).is_users
+        return not is_replaced and source_of(callee, is_engine=False).is_users
     if isinstance(callee, type):
         is_record = issubclass(callee, tuple) and hasattr(callee, "_fields")
         return not is_replaced and (is_record or is_transparent(callee))
@@ -360,6 +356,7 @@ def _call_function(
     function: Any,
     arguments: list[Value],
     keywords: dict[str, Value],
+    *,
     is_numba: bool = False,
     is_managed: bool = False,
 ) -> Value:

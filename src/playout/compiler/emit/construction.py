@@ -6,9 +6,9 @@ import typing
 from typing import Any
 
 from playout.compiler.emit import attributes, foreign, memory
+from playout.compiler.emit.binding import bind
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.frames import FrameWriter
-from playout.compiler.emit.functions import bind
 from playout.compiler.emit.operations import has_known_items
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.infer.classes import (
@@ -41,11 +41,9 @@ def construct(w: FrameWriter, cls: Any, arguments: list[Value], keywords: dict[s
     if typing.is_typeddict(cls):
         return w.call(dict, *arguments, **keywords)
     if not (is_transparent(cls) or value_base(cls)):
-        return (
-            w.call(cls, *arguments, **keywords)
-            if load_replacements()
-            else foreign.call(w, cls, arguments, keywords)
-        )
+        if load_replacements():  # one of the new ones may be for this class
+            return w.call(cls, *arguments, **keywords)
+        return foreign.call(w, cls, arguments, keywords)
     is_special = is_compilable(attributes.find(w, type(cls), "__call__")) or hasattr(cls, "__del__")
     if inspect.isabstract(cls) or is_special:
         w.unsupported(f"making a {cls.__name__}")

@@ -53,7 +53,7 @@ def export_version(name: str, number: int, version: Version, settings: Settings)
     if callee.can_fail:
         done, w.block = w.fork(results[0], is_likely=True)
         if not settings.is_engine:
-            w.store_context(REQUEST, -1 - number)
+            w.store_context(REQUEST, -1 - number)  # the numbers from 0 on are those of foreign calls
         w.give(0 if settings.is_engine else w.call_interpreter())
         w.block = done
     if callee.results:

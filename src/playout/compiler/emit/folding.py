@@ -26,6 +26,7 @@ PURE = frozenset(
 ) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
 # Folding these could make a huge constant, or one that Numba would have wrapped.
 _GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
+_LARGEST_GROWTH = 4096  # their right operand
 
 # What these modules and classes return depends on their arguments alone, but for the names that follow.
 _PURE_LIBRARIES = frozenset(
@@ -50,8 +51,8 @@ def fold(w: Writer, callee: Any, arguments: list[Value]) -> Value | None:
     values = [value.kind.value for value in arguments]
     if callee is operator.getitem and values and isinstance(values[0], type):
         return None  # its `__class_getitem__` may be the user's
-    reads = callee in (operator.getitem, operator.contains, len, bool) and values
-    if reads and type(values[0]) in (list, dict, tuple, frozenset, set):
+    looks_inside = callee in (operator.getitem, operator.contains, len, bool) and values
+    if looks_inside and type(values[0]) in (list, dict, tuple, frozenset, set):
         w.world.reads.items(values[0])
         is_plain = all(_is_plain(value) and type(value) is not slice for value in values[1:])
         is_plain &= callee is not operator.contains or _is_plain(tuple(values[0]))
@@ -59,9 +60,10 @@ def fold(w: Writer, callee: Any, arguments: list[Value]) -> Value | None:
     else:
         is_plain = all(map(_is_plain, values))
         is_plain &= not (w.is_numba and callee in _GROWING)
-    if not is_plain or (
-        callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])
-    ):
+    is_huge = callee in _GROWING and any(
+        type(one) is int and abs(one) > _LARGEST_GROWTH for one in values[1:]
+    )
+    if is_huge or not is_plain:
         return None
     try:
         result = callee(*values)

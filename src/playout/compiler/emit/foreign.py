@@ -16,7 +16,7 @@ from playout.compiler.emit.builder import Value
 from playout.compiler.emit.registry import intrinsic, known
 from playout.compiler.emit.unit import Cause, ForeignCall
 from playout.compiler.emit.writer import Writer
-from playout.compiler.infer.forms import METHOD_FIELDS
+from playout.compiler.infer.forms import ARRAY_FIELDS, METHOD_FIELDS
 from playout.compiler.infer.kinds import (
     NONE,
     Buffer,
@@ -41,19 +41,10 @@ _SHAREABLE = ("builtins", "fractions", "decimal", "re", "datetime", "pathlib", "
 _MUTABLE = (bytearray, memoryview, Iterator, MappingView, types.FunctionType)
 # Functions of these can be tried on made-up arguments, to learn what they return.
 _HARMLESS = (
-    "math",
-    "cmath",
-    "statistics",
-    "numpy",
-    "_operator",
-    "fractions",
-    "re",
-    "zlib",
-    "json",
-    "str",
-    "int",
-    "float",
+    *("math", "cmath", "statistics", "numpy", "_operator", "fractions", "re", "zlib", "json"),
+    *("str", "int", "float"),
 )
+# How the names of their other functions begin, which touch files or settings.
 _WRITING = ("save", "load", "dump", "tofile", "fromfile", "genfromtxt", "set", "memmap")
 _ALWAYS_TEXT = (repr, str, ascii, format)
 _ALWAYS_NONE = ("print", "debug", "info", "warning", "error", "warn", "sleep", "pprint", "remember")
@@ -104,6 +95,7 @@ def attribute(w: Writer, owner: Value, name: str) -> Value:
 def call(
     w: Writer, function: Any, arguments: list[Value], keywords: dict[str, Value], when: str = ""
 ) -> Value:
+    """`when` tells the user in which cases the call is made, if that is not always."""
     name = name_of(function)
     if folded := folding.fold_library_call(w, function, name, arguments, keywords):
         return folded
@@ -210,12 +202,13 @@ def _try_out(function: Any, arguments: Kind, name: str) -> list[Any]:
 
 
 def _example(kind: Any) -> Any:
+    """A made-up value of the kind."""
     kind = kind.members[-1]
     if type(kind) is Constant:
         return kind.value.copy() if hasattr(kind.value, "copy") and not callable(kind.value) else kind.value
-    if type(kind) is Group and kind.tag:
-        shape = [getattr(size, "value", 2) for size in getattr(kind.items[3], "items", [None] * kind.tag[1])]
-        return sys.modules["numpy"].ones(shape, kind.tag[0])
+    if type(kind) is Group and kind.tag:  # an array
+        sizes = getattr(kind.items[ARRAY_FIELDS.index("shape_")], "items", [None] * kind.tag[1])
+        return sys.modules["numpy"].ones([getattr(size, "value", 2) for size in sizes], kind.tag[0])
     if type(kind) is Group:
         items = [*map(_example, kind.items)]
         return dict(zip(kind.names, items, strict=True)) if kind.python is Keywords else tuple(items)

@@ -53,6 +53,9 @@ class Frame:
     returns: list[Arrival] = field(default_factory=list)
 
 
+Catcher = tuple[Frame, Edge]  # the way to the handler that an exception would now reach
+
+
 def _known_rounds(frame: Frame, header: Block, body: list[Block]) -> int:
     """The length of a small loop over a constant tuple of ints, such as a board's directions, or else 0."""
     last, code = header.ops[-1], frame.source.code
@@ -64,23 +67,23 @@ def _known_rounds(frame: Frame, header: Block, body: list[Block]) -> int:
     kinds = {values[place].kind for _, values in frame.arrivals[header]}
     loop = kinds.pop()
     items = getattr(loop.items[0], "value", None) if type(loop) is Group and not kinds else None
-    parts = (
-        [part for item in items for part in (item if type(item) is tuple else [item])]
-        if type(items) is tuple
-        else []
-    )
-    return len(items or ()) if {*map(type, parts)} == {int} else 0
+    if type(items) is not tuple:
+        return 0
+    parts = [part for item in items for part in (item if type(item) is tuple else [item])]
+    return len(items) if {*map(type, parts)} == {int} else 0
 
 
 class FrameWriter(Writer):
+    """Follows the graph of a function, and those of the functions that are expanded into it."""
+
     def __init__(self, unit: Unit, version: Version) -> None:
         super().__init__(unit, version)
         self.frames: list[Frame] = []
-        self.catcher: tuple[Frame, Edge] | None = None
+        self.catcher: Catcher | None = None
         self.resumptions: list[ir.Block] = []  # of a generator, by its state
         self.generator = NO_VALUE
         self.pause_exits: list[Arrival] | None = None  # inside `until_paused`
-        self._rounds = ""
+        self._rounds = ""  # the address of the count that `count_round` keeps
 
     @property
     def frame(self) -> Frame:
@@ -102,20 +105,23 @@ class FrameWriter(Writer):
         try:
             with contextlib.suppress(Unreachable):
                 self.go(Edge(graph[0], {}))
-            self._write_blocks(frame, graph, former[-1], _MOST_UNROLLED_COPIES)
+            self._write_blocks(frame, graph, self.catcher, _MOST_UNROLLED_COPIES)
         finally:
             self.frames.pop()
             self.line, self.wraps, self.is_numba, self.path, self.catcher = former
         return frame.returns
 
-    def _write_blocks(self, frame: Frame, blocks: list[Block], outer_catcher: Any, copies: int) -> None:
+    def _write_blocks(
+        self, frame: Frame, blocks: list[Block], outer_catcher: Catcher | None, copies: int
+    ) -> None:
         """Write blocks in order, unrolling short loops. Nested unrolling may make at most `copies` copies."""
         for place, block in enumerate(blocks):
             if block not in frame.arrivals:
                 continue
             body = blocks[place + 1 : place + 1 + block.loop_end - block.rank] if block.loop_end > 0 else []
             rounds = _known_rounds(frame, block, body) if self.unit.makes(Pass.UNROLL_DIRECTIONS) else 0
-            for number in range(rounds + 1 if 0 < rounds <= min(copies, _MOST_UNROLLED_ROUNDS) else 0):
+            is_unrolled = 0 < rounds <= min(copies, _MOST_UNROLLED_ROUNDS)
+            for number in range(rounds + 1 if is_unrolled else 0):  # the last finds that the loop has ended
                 if block in frame.arrivals:
                     with contextlib.suppress(Unreachable):
                         self._write_block(frame, block, outer_catcher, is_unrolled=True)
@@ -129,7 +135,9 @@ class FrameWriter(Writer):
                 except Unreachable:
                     pass
 
-    def _write_block(self, frame: Frame, block: Block, outer_catcher: Any, is_unrolled: bool = False) -> None:
+    def _write_block(
+        self, frame: Frame, block: Block, outer_catcher: Catcher | None, is_unrolled: bool = False
+    ) -> None:
         source, frame.rank = frame.source, block.rank
         self.wraps, self.is_numba = source.wraps, source.is_numba
         frame.registers = dict(zip(sorted(block.live), self.meet(frame.arrivals.pop(block)), strict=True))

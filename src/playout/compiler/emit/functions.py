@@ -1,18 +1,18 @@
-"""Versions of functions: binding arguments, inferring and writing each version, and calling it."""
+"""Versions of functions: choosing one for a call, inferring and writing it, and calling it."""
 
 import contextlib
 import inspect
 import itertools
-import operator
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from playout.compiler.emit import marks, memory, pausing, sharing
+from playout.compiler.emit.binding import parameters_of
 from playout.compiler.emit.builder import Unreachable, Value
 from playout.compiler.emit.frames import FrameWriter, Registers
-from playout.compiler.emit.operations import MORE_KEYWORDS, Rest, saved_name
-from playout.compiler.emit.unit import Cause, Source, Version
+from playout.compiler.emit.operations import saved_name
+from playout.compiler.emit.unit import Cause, Source, Unit, Version
 from playout.compiler.emit.writer import Arrival
 from playout.compiler.infer.kinds import BOOL, INT, NEVER, Constant, Group, HeapKind, Kind, exact, join
 from playout.compiler.infer.world import is_one_of_a_kind
@@ -21,91 +21,17 @@ from playout.compiler.layout.shapes import parts_of
 from playout.compiler.read.bytecode import graph_of
 from playout.compiler.read.graph import is_only_consulted
 from playout.compiler.runtime import generators, syntax
-from playout.compiler.runtime.primitives import Keywords
 
 DEEP_RECURSION = "recursion that is deeper than the stack allows"
-_MOST_VERSIONS = (
-    12  # of a user's function, for each class of its first argument; further ones share a version
-)
+_MOST_VERSIONS = 12  # of a user's function, for each class of its first argument. Further ones share one
 _DEEPEST_RUNTIME_RECURSION = 10  # it follows the nesting of kinds, which is finite unless new nodes are made
-_DEEPEST_EXPANSION = 100
+_DEEPEST_EXPANSION = 100  # functions that are written into one another
 _DEEPEST_NESTING = 100  # of one of the runtime's functions in itself, after which unlike kinds are joined too
-_FINISHED, _INTERRUPTED = "-1", "-2"
+_FINISHED, _INTERRUPTED = "-1", "-2"  # a generator's states. From 0 on, they say where it resumes
 
 
 class Unsettled(Exception):
     """The final walk has met something that inference did not."""
-
-
-def parameters_of(code: types.CodeType) -> tuple[str, ...]:
-    stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars] + code.co_freevars
-
-
-def bind(
-    w: FrameWriter,
-    code: types.CodeType,
-    arguments: list[Value],
-    keywords: dict[str, Value],
-    defaults: list[Value],
-    keyword_defaults: dict[str, Value],
-) -> Registers:
-    count, names, rest = code.co_argcount, code.co_varnames, None
-    if arguments and type(arguments[-1]) is Rest:
-        *arguments, last = arguments
-        rest = Value(last.kind, *last.parts)  # no longer to be spread
-        extra, arguments = w.group(tuple, arguments[count:]), arguments[:count]
-        rest = w.call(syntax.spread_rest, extra, rest)
-    bound = dict(zip(names[:count], arguments, strict=False))
-    named = names[code.co_posonlyargcount : count + code.co_kwonlyargcount]
-    stars = iter(names[count + code.co_kwonlyargcount :])
-    others = {name: value for name, value in keywords.items() if name not in named}
-    is_sound = not any(name in bound for name in keywords if name in named)
-    bound |= {name: value for name, value in keywords.items() if name in named}
-    fallbacks = dict(zip(names[:count][::-1], defaults[::-1], strict=False)) | keyword_defaults
-    if more := others.get(MORE_KEYWORDS):
-        open_names = [name for name in named if name not in bound]
-        bound |= {name: _keyword_in(w, more, name, fallbacks.get(name)) for name in open_names}
-        others = _other_keywords(w, code, others, named, open_names)
-    if code.co_flags & inspect.CO_VARARGS:
-        bound[next(stars)] = rest or w.group(tuple, arguments[count:])
-    else:
-        is_sound &= len(arguments) <= count
-    if code.co_flags & inspect.CO_VARKEYWORDS:
-        bound[next(stars)] = (
-            others[MORE_KEYWORDS] if more else w.group(Keywords, [*others.values()], [*others])
-        )
-    else:
-        is_sound &= not others
-    bound = fallbacks | bound
-    if not is_sound or any(name not in bound for name in names[: count + code.co_kwonlyargcount]):
-        w.mistaken(f"a call of {code.co_name} with these arguments")
-    return bound
-
-
-def _keyword_in(w: FrameWriter, mapping: Value, name: str, default: Value | None) -> Value:
-    return w.either(
-        w.call(operator.contains, mapping, w.constant(name)),
-        lambda: w.call(operator.getitem, mapping, w.constant(name)),
-        lambda: default or w.fail(),
-    )
-
-
-def _other_keywords(
-    w: FrameWriter, code: types.CodeType, others: dict[str, Value], named: Any, taken: list[str]
-) -> dict[str, Value]:
-    """What no parameter has taken. Where the function has `**options`, it is all in one new dict."""
-    used, refused = (w.group(tuple, [*map(w.constant, names)]) for names in (taken, named))
-    if not code.co_flags & inspect.CO_VARKEYWORDS:
-        w.call(syntax.require_all_used, others[MORE_KEYWORDS], used)
-        return {name: value for name, value in others.items() if name != MORE_KEYWORDS}
-    options = w.call(dict)
-    for name, value in others.items():
-        if name == MORE_KEYWORDS:
-            w.call(syntax.add_keywords, options, value, used, refused)
-        else:
-            w.call(syntax.add_keyword, options, w.constant(name), value)
-    return {MORE_KEYWORDS: options}
 
 
 def _passed(kind: Any) -> Kind:
@@ -121,15 +47,20 @@ def _passed(kind: Any) -> Kind:
         )
     if kind.python is types.MappingProxyType:
         return kind.general  # type: ignore[no-any-return]  # `__members__` is a new one in each walk
-    is_object = type(kind) is Constant and (
-        is_one_of_a_kind(kind.value) or type(kind.general) in (HeapKind, Group)
-    )
-    is_small = is_object and isinstance(kind.value, tuple | range | slice) and type(kind.general) is Group
-    is_table = is_small and isinstance(kind.value, tuple) and (len(kind.value) > 2 or not kind.value)
-    return kind if is_object and (is_table or not is_small) else kind.general  # type: ignore[no-any-return]
+    return kind if type(kind) is Constant and _is_worth_a_version(kind) else kind.general
 
 
-def invoke(w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Any = ()) -> Value:
+def _is_worth_a_version(kind: Constant) -> bool:
+    if is_one_of_a_kind(kind.value) or type(kind.general) is HeapKind:
+        return True
+    if isinstance(kind.value, tuple) and len(kind.value) in (1, 2):
+        return False  # more likely a place or a step than a table
+    return type(kind.general) is Group and not isinstance(kind.value, range | slice)
+
+
+def invoke(
+    w: FrameWriter, source: Source, registers: Registers, *, expand: bool, fixed: Container[str] = ()
+) -> Value:
     """Call a function with bound arguments: expand it here, make its generator, or call a version of it.
 
     `fixed` are the parameters whose constants are kept.
@@ -165,15 +96,17 @@ def _version_for(w: FrameWriter, source: Source, kinds: tuple[Kind, ...]) -> Ver
         return version
     if w.unit.is_final:
         raise Unsettled
-    callers: list[Version] = []
+    callers: list[Version] = []  # the versions of this same function through which it has been reached
     caller: Version | None = w.version
     while caller:
-        callers += [caller] * (caller.source == source)
+        if caller.source == source:
+            callers.append(caller)
         caller = caller.caller
     if not source.is_users and len(callers) < _DEEPEST_NESTING:
         # Kinds that hash alike differ only in their heap nodes, so joining them makes no union.
         callers = [caller for caller in callers if hash(caller.arguments) == hash(kinds)]
     wider = kinds
+    # A constant text may be the name of an attribute, which joining would lose.
     has_name = any(type(kind) is Constant and kind.python is str for kind in kinds)
     if len(callers) >= (1 if source.is_users and not has_name else _DEEPEST_RUNTIME_RECURSION):
         wider = tuple(map(join, callers[0].arguments, kinds))
@@ -211,12 +144,14 @@ def call_version(w: FrameWriter, source: Source, values: list[Value]) -> Value:
 def _take_sites(w: FrameWriter, callee: Version) -> None:
     """Add a callee's sites to the caller's. Those in the runtime are reported at the user's current line."""
     w.version.sites |= callee.sites
-    for site in sorted(callee.unplaced) if w.line else ():
-        w.unit.lines.setdefault(site, {})[w.line] = None  # type: ignore[index]
-    w.version.unplaced |= set() if w.line else callee.unplaced
+    if w.line:
+        for site in sorted(callee.unplaced):
+            w.unit.lines.setdefault(site, {})[w.line] = None
+    else:
+        w.version.unplaced |= callee.unplaced
 
 
-def prepare(writer: Callable[..., FrameWriter], unit: Any, version: Version) -> None:
+def prepare(writer: Callable[..., FrameWriter], unit: Unit, version: Version) -> None:
     """Bring a version's result up to date, and in the final walk write its function."""
     if version.is_active:
         if version.function:

@@ -135,14 +135,13 @@ def _position_at(w: Writer, address: Value) -> Value:
 def _is_in_constants(w: Writer, value: Value) -> Value:
     if type(value.kind) is Constant:
         return w.constant(True)
-    if (
-        w.unit.is_final
-        and value.kind.facts.is_constant
-        and not (value.kind.facts.is_made or value.kind.facts.in_position)
-    ):
-        return w.constant(True)
-    may_be = not w.unit.is_final or value.kind.facts.is_constant
-    return Value(BOOL, barriers.is_in_constants(w, value.part) if may_be else "false")
+    if w.unit.is_final:
+        facts = value.kind.facts
+        if not facts.is_constant:
+            return Value(BOOL, "false")
+        if not (facts.is_made or facts.in_position):
+            return w.constant(True)
+    return Value(BOOL, barriers.is_in_constants(w, value.part))
 
 
 @intrinsic(p.is_fixture)

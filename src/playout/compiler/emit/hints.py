@@ -50,7 +50,7 @@ def subscript(w: Writer, owner: Value, parameters: Value) -> Value:
         maker = getattr(attributes.find(w, known, "__class_getitem__"), "__func__", None)
         if is_compilable(maker):
             return w.call(maker, owner, parameters)
-        origin = known
+        origin: Any = known
     else:
         origin = known.__origin__ if is_alias(known) else None
     return _evaluate(w, operator.getitem, owner, parameters) or w.group(UnknownHint, [], tag=origin)

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from typing import Any
+from collections.abc import Callable
 
 from playout.compiler.emit.builder import Builder, Value
 from playout.compiler.emit.unit import Cause
@@ -13,7 +13,7 @@ from playout.compiler.ir.code import Call, Function
 
 Bounds = tuple[int, int]
 PREDICATES = {"lt": "slt", "le": "sle", "eq": "eq", "ne": "ne", "gt": "sgt", "ge": "sge"}
-_EXACT_IN_FLOAT = 1 << 53
+EXACT_IN_FLOAT = 1 << 53  # a float holds every int up to this size
 _LARGE_FACTOR = 1 << 16  # a product with a larger constant is most likely a hash, and is about to be masked
 
 
@@ -49,6 +49,7 @@ def _result(w: Writer, part: str, bits: int, bounds: Bounds | None) -> Value:
 
 
 def narrow(w: Writer, value: Value) -> Value:
+    """As an exact int of 64 bits."""
     value = w.exact(as_int(w, value))
     if value.kind.bits == 64:
         return value
@@ -63,7 +64,8 @@ def is_at_least_zero(w: Writer, value: Value) -> str:
     return "true" if bounds_of(value)[0] >= 0 else w.compare("sge", f"i{value.kind.bits}", value.part, 0)
 
 
-def _corners(function: Any, left: Bounds, right: Bounds) -> Bounds:
+def _corners(function: Callable[[int, int], int], left: Bounds, right: Bounds) -> Bounds:
+    """The bounds of a result, for an operator that is at its extremes where both operands are."""
     values = [function(one, other) for one in left for other in right]
     return min(values), max(values)
 
@@ -76,14 +78,17 @@ def _width(w: Writer, name: str, left: Value, right: Value, bounds: Bounds | Non
     return bits  # type: ignore[no-any-return]
 
 
-def _flags(w: Writer, *values: Value) -> list[str]:
+def _overflows(*values: Value) -> list[str]:
+    """The flag of each loose int, which is set if it has lost bits."""
     return [value.parts[1] for value in values if value.kind.loose]
 
 
+def _any_of(w: Writer, flags: list[str]) -> str:
+    return functools.reduce(lambda one, other: w.compute("or", "i1", one, other), flags)
+
+
 def _loose(w: Writer, part: str, bits: int, flags: list[str]) -> Value:
-    return Value(
-        Int(bits, True), part, functools.reduce(lambda one, other: w.compute("or", "i1", one, other), flags)
-    )
+    return Value(Int(bits, loose=True), part, _any_of(w, flags))
 
 
 def _at_width(w: Writer, bits: int, *values: Value) -> list[Value]:
@@ -111,7 +116,7 @@ def arithmetic(w: Writer, name: str, left: Value, right: Value) -> Value:
     has_large_factor = any(
         low == high and abs(low) > _LARGE_FACTOR for low, high in map(bounds_of, (left, right))
     )
-    if (flags := _flags(w, left, right)) or (name == "mul" and (bits > 64 or has_large_factor)):
+    if (flags := _overflows(left, right)) or (name == "mul" and (bits > 64 or has_large_factor)):
         w.unit.loose_operators.add(name)
         return _loose(w, part, bits, [*flags, overflowed])
     w.require(w.negate(overflowed), Cause.OVERFLOW, name)
@@ -139,7 +144,7 @@ def magnitude(w: Writer, value: Value) -> str:
 
 def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     """`name` is and, or or xor."""
-    if name == "and":
+    if name == "and":  # a mask that cannot be negative bounds the result, and makes a loose int exact
         for value, mask in ((left, right), (right, left)):
             low, high = bounds_of(mask)
             if not mask.kind.loose and low >= 0 and (not value.kind.loose or high >> value.kind.bits == 0):
@@ -151,8 +156,9 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     bits = max(left.kind.bits, right.kind.bits)
     left, right = _at_width(w, bits, left, right)
     part = w.compute(name, f"i{bits}", resized(w, left, bits), resized(w, right, bits))
-    if not (flags := _flags(w, left, right)):
+    if not (flags := _overflows(left, right)):
         lows, highs = zip(bounds_of(left), bounds_of(right), strict=True)
+        # The result has no more bits than the longer operand.
         top = 1 << max(max(highs).bit_length(), (~min(*lows, -1)).bit_length())
         return _result(w, part, bits, (0 if min(lows) >= 0 else -top, top - 1))
     result = _loose(w, part, bits, flags)
@@ -162,9 +168,7 @@ def bitwise(w: Writer, name: str, left: Value, right: Value) -> Value:
     inexact = result.parts[1]
     for mask in (left, right):
         cannot_mend = w.negate(is_at_least_zero(w, mask))
-        inexact = w.compute(
-            "and", "i1", inexact, _loose(w, part, bits, [cannot_mend, *_flags(w, mask)]).parts[1]
-        )
+        inexact = w.compute("and", "i1", inexact, _any_of(w, [cannot_mend, *_overflows(mask)]))
     return Value(result.kind, part, inexact)
 
 
@@ -189,10 +193,11 @@ def shift_left(w: Writer, left: Value, right: Value) -> Value:
         if w.wraps or w.is_numba or _fits(bounds, bits):
             return _result(w, part, bits, bounds)
         lost = w.compare("ne", form, w.compute("ashr", form, part, count), one)
-        return _loose(w, part, bits, [*_flags(w, left), lost])
+        return _loose(w, part, bits, [*_overflows(left), lost])
 
     low, high = bounds_of(left)
-    if not 0 < low == high or w.wraps or w.is_numba or _fits(bounds, bits):
+    is_positive_constant = 0 < low == high
+    if not is_positive_constant or w.wraps or w.is_numba or _fits(bounds, bits):
         return checked()
     # `1 << n` and its like need only one test.
     is_safe = w.compare("ult", "i64", right.part, bits - low.bit_length())
@@ -229,7 +234,7 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
     form, one, other = f"i{bits}", resized(w, left, bits), resized(w, right, bits)
     if not w.wraps and low <= 0 <= high:
         w.require(w.compare("ne", form, other, 0), ZeroDivisionError)
-    if not w.wraps and low <= -1 <= high:
+    if not w.wraps and low <= -1 <= high:  # dividing by -1 negates, which may overflow
         w.require(w.compare("ne", form, one, -(1 << bits - 1)), Cause.OVERFLOW, "sub")
 
     def unsigned() -> Value:
@@ -238,6 +243,7 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
         return Value(Int(bits), part if bits == 64 else w.convert("zext", "i64", part, form))
 
     def signed() -> Value:
+        """The processor rounds towards zero, and Python rounds down."""
         quotient = w.compute("sdiv", "i64", one, other) if bits == 64 else _divide_wide(w, one, other, bits)
         rest = w.compute("sub", form, one, w.compute("mul", form, quotient, other))
         signs_differ = w.compare("slt", form, w.compute("xor", form, rest, other), 0)
@@ -250,12 +256,8 @@ def divide(w: Writer, name: str, left: Value, right: Value) -> Value:
     part = w.either(are_natural, unsigned, signed, is_likely=True).part
     if low <= 0:
         return Value(Int(bits), part)
-    return _result(
-        w,
-        part,
-        bits,
-        (0, high - 1) if name == "mod" else _corners(operator.floordiv, bounds_of(left), (low, high)),
-    )
+    bounds = (0, high - 1) if name == "mod" else _corners(operator.floordiv, bounds_of(left), (low, high))
+    return _result(w, part, bits, bounds)
 
 
 def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
@@ -267,7 +269,9 @@ def _divide_wide(w: Writer, one: str, other: str, bits: int) -> str:
     if (divider := w.unit.dividers.get(wide)) is None:
         own = Builder()
         own.give(own.compute("sdiv", wide, "%a0", "%a1"))
-        divider = Function("divide", [wide] * 2, [wide], "noinline optnone", False, blocks=own.finish())
+        divider = Function(
+            "divide", [wide] * 2, [wide], "noinline optnone", can_fail=False, blocks=own.finish()
+        )
         w.unit.module.functions.append(w.unit.dividers.setdefault(wide, divider))
     given = [part if wide == form else w.convert("sext", form, part, wide) for part in (one, other)]
     w.add(Call((quotient := w.register(),), given, divider))
@@ -285,9 +289,9 @@ def compare(w: Writer, name: str, left: Value, right: Value) -> Value:
 def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
     value = narrow(w, value)
     low, high = bounds_of(value)
-    if exactly and not w.wraps and max(-low, high) > _EXACT_IN_FLOAT:
-        moved = w.compute("add", "i64", value.part, _EXACT_IN_FLOAT)
-        small = w.compare("ule", "i64", moved, 2 * _EXACT_IN_FLOAT)
+    if exactly and not w.wraps and max(-low, high) > EXACT_IN_FLOAT:
+        moved = w.compute("add", "i64", value.part, EXACT_IN_FLOAT)
+        small = w.compare("ule", "i64", moved, 2 * EXACT_IN_FLOAT)
         w.require(small, Cause.EXCEPTION, "comparing or dividing an int that a float cannot hold")
     return Value(FLOAT, w.convert("sitofp", "i64", value.part, "double"))
 

@@ -10,7 +10,7 @@ from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.kinds import BOOL, NEVER, Buffer, HeapKind, Kind, Simple, exact, settled
 from playout.compiler.ir.code import Allocate, among_constants
 from playout.compiler.layout.packing import Packer
-from playout.compiler.layout.shapes import INDIRECT, INLINE, is_internal, may_lack, parts_of
+from playout.compiler.layout.shapes import INDIRECT, INLINE, is_internal, may_lack, parts_of, whole_words
 from playout.compiler.runtime.primitives import narrow
 
 OUT_OF_MEMORY = "more memory than one simulation may take"
@@ -18,7 +18,7 @@ SHARED_STATE_ADVICE = (
     "All simulations and threads would share the change. Keep what changes in an attribute of the game, "
     "or fill the object before the search."
 )
-_LARGEST_ON_STACK = 512
+_LARGEST_ON_STACK = 512  # bytes
 _MOST_ITEMS = 1 << 32
 
 
@@ -69,14 +69,16 @@ def new_buffer(w: Writer, node: HeapKind, count: int | str, *, lasting: bool = F
         return Value(node, "undef")
     stride = w.unit.layout.stride(node)
     if isinstance(count, int) and 0 <= count < _MOST_ITEMS:
-        return Value(node, _room(w, node, max(count * stride + 7 & -8, 8), lasting))
+        return Value(node, _room(w, node, whole_words(count * stride), lasting))
     return Value(node, allocate_items(w, str(count), stride))
 
 
 def allocate_items(w: Writer, count: str, stride: int) -> str:
     w.require(w.compare("ult", "i64", count, _MOST_ITEMS), Cause.LIMIT, OUT_OF_MEMORY)
     size = w.compute("mul", "i64", count, stride)
-    return allocate(w, w.compute("and", "i64", w.compute("add", "i64", size, 7), -8) if stride % 8 else size)
+    if stride % 8:  # round up to whole words
+        size = w.compute("and", "i64", w.compute("add", "i64", size, 7), -8)
+    return allocate(w, size)
 
 
 def load_value(w: Writer, pointer: str, kind: Kind, holder: HeapKind | None, access: Any) -> Value:
@@ -97,6 +99,7 @@ def store_value(w: Writer, pointer: str, value: Value, access: Any) -> None:
 
 
 def placeholder(kind: Kind) -> Value:
+    """A value for inference, which looks only at its kind."""
     return Value(kind, *["undef"] * len(parts_of(kind)))
 
 
@@ -185,7 +188,8 @@ def forbid(w: Writer, what: str) -> None:
 
 def _note_write(w: Writer, owner: Value, name: str) -> None:
     """Record a write to an object, and refuse it if the object is a constant other than a cache."""
-    w.effects.writes[id(owner.kind)], facts = owner.kind, owner.kind.facts
+    facts = owner.kind.facts
+    w.effects.writes[id(owner.kind)] = owner.kind
     if not w.unit.is_final:
         return
     if facts.is_constant and not barriers.is_filled(w, owner.kind, name):

@@ -32,10 +32,14 @@ def by_name(
     owner: Value,
     given: Value,
     action: Callable[[str], Value],
+    *,
     members: bool = True,
     absent: Callable[[], Value] | None = None,
 ) -> Value:
-    """The name is compared with each that the object may have. `absent` gives the value for any other."""
+    """The name is compared with each that the object may have. `absent` gives the value for any other.
+
+    With `members`, the names in its class count too.
+    """
     if type(given.kind) is Constant:
         return action(given.kind.value)
     cls, (prefix, suffix) = owner.kind.python, given.affixes
@@ -55,7 +59,7 @@ def by_name(
     names = fitting(own | (_likely_members(cls) if members else set()))
     names = {name for name in names if not is_internal(name, cls)}
     inherited = w.world.reads.answer(_member_names, cls) if absent and members else set()
-    is_complete = names >= fitting(own | inherited) and not {"__getattr__"} & inherited
+    is_complete = names >= fitting(own | inherited) and "__getattr__" not in inherited
     is_complete &= all(is_library(base) or "__getattribute__" not in vars(base) for base in cls.__mro__)
     return _among(w, given, sorted(names), action, absent if is_complete else None)
 

@@ -17,6 +17,7 @@ from playout.compiler.runtime import byte_strings, numeric, primitives, text
 from playout.compiler.runtime.arrays.scalars import is_letter_class, scalar_class
 
 _FLOAT_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
+_FLOAT_FUNCTIONS = {"floordiv": numeric.float_floordiv, "mod": numeric.float_mod, "pow": numeric.float_power}
 _FLOAT_PREDICATES = {"lt": "olt", "le": "ole", "eq": "oeq", "ne": "une", "gt": "ogt", "ge": "oge"}
 _BITWISE = ("and", "or", "xor")
 _UFUNCS = {
@@ -39,6 +40,7 @@ _UFUNCS = {
     "gt": "greater",
     "ge": "greater_equal",
 }
+_INFINITY = "0x7FF0000000000000"  # as LLVM spells it
 _LLVM_MATH = frozenset({"sqrt", "fabs", "floor", "ceil", "trunc", "roundeven", "copysign", "fma"})
 
 
@@ -79,7 +81,7 @@ def operate(w: Writer, name: str, left: Value, right: Value) -> Value:
         return integers.operate(w, name, left, right)
     if name in PREDICATES and int in classes and not w.wraps and not w.is_numba:
         low, high = integers.bounds_of(w.exact(integers.as_int(w, left if classes[0] is int else right)))
-        if max(-low, high) > 1 << 53:
+        if max(-low, high) > integers.EXACT_IN_FLOAT:
             ordered = w.call(numeric.comparable, left, right)
             return _operate_on_floats(w, name, *map(w.general, w.items(ordered)))
     exactly = name in PREDICATES or float not in classes
@@ -94,10 +96,10 @@ def _as_numba_would(w: Writer, value: Value, other: Value) -> Value:
     cls = value.kind.python
     if not is_numpy(cls) or (cls.__name__ in ("uint64", "float32") and other.kind.python is cls):
         return value
-    if _letter(cls) == "u" and _letter(other.kind.python) == "u" or cls.__name__ == "uint64":  # noqa: RUF021
-        if _letter(other.kind.python) != "u":
-            w.unsupported("Numba's arithmetic on a uint64 and a signed number")
+    if _letter(cls) == _letter(other.kind.python) == "u":
         return cast(w, sys.modules["numpy"].uint64, value)
+    if cls.__name__ == "uint64":
+        w.unsupported("Numba's arithmetic on a uint64 and a signed number")
     return to_python(w, value)
 
 
@@ -110,16 +112,12 @@ def _operate_on_floats(w: Writer, name: str, left: Value, right: Value) -> Value
     if form == "float" and name == "pow":
         power = _call_c(w, "powf", form, left.part, right.part)
         size = w.intrinsic("fabs.f32", "float", (form, power))
-        w.require(w.compare("olt", "float", size, "0x7FF0000000000000"), Cause.EXCEPTION)  # NumPy may warn
+        w.require(w.compare("olt", "float", size, _INFINITY), Cause.EXCEPTION)  # NumPy may warn
         return Value(left.kind, power)
     if form == "float":
         w.unsupported(f"{name} of float32")
-    function = {"floordiv": numeric.float_floordiv, "mod": numeric.float_mod, "pow": numeric.float_power}[
-        name
-    ]
-    return Value(
-        left.kind, w.general(w.call(function, Value(FLOAT, left.part), Value(FLOAT, right.part))).part
-    )
+    result = w.call(_FLOAT_FUNCTIONS[name], Value(FLOAT, left.part), Value(FLOAT, right.part))
+    return Value(left.kind, w.general(result).part)
 
 
 def to_float(w: Writer, value: Value, *, exactly: bool = False) -> Value:
@@ -153,6 +151,7 @@ def _range_of(cls: Any) -> tuple[int, int]:
 
 
 def cast(w: Writer, cls: Any, value: Value, checked: bool = False) -> Value:
+    """As a NumPy scalar of that class. An int that does not fit wraps around, unless it is `checked`."""
     if value.kind.python is cls:
         return w.general(value)
     kind, letter, source = Simple(cls), _letter(cls), value.kind.python
@@ -260,9 +259,9 @@ def unary(w: Writer, name: str, value: Value) -> Value:
         return Value(Int(bits), part, bounds=(0, (1 << bits - 1) - 1))
     if name == "pos":
         return value
-    return integers.operate(
-        w, *(("sub", w.constant(0), value) if name == "neg" else ("xor", value, w.constant(-1)))
-    )
+    if name == "neg":
+        return integers.operate(w, "sub", w.constant(0), value)
+    return integers.operate(w, "xor", value, w.constant(-1))
 
 
 def truth(w: Writer, value: Value) -> Value:
@@ -276,11 +275,9 @@ def truth(w: Writer, value: Value) -> Value:
 
 def to_int(w: Writer, value: Value) -> Value:
     value = to_python(w, value)
-    return (
-        integers.from_float(w, w.general(value).part)
-        if value.kind.python is float
-        else integers.as_int(w, value)
-    )
+    if value.kind.python is float:
+        return integers.from_float(w, w.general(value).part)
+    return integers.as_int(w, value)
 
 
 @intrinsic(primitives.cast)

@@ -44,7 +44,9 @@ def _imported(w: Writer, name: str, address: int, result: str = "void", *paramet
 
 
 def _in_a_row(w: Writer, words: list[str]) -> str:
-    row, w.effects.reaches_outside = w.on_stack(8 * len(words)), True
+    """The address of a C array that holds the words."""
+    row = w.on_stack(8 * len(words))
+    w.effects.reaches_outside = True
     for place, word in enumerate(words):
         w.store("i64", word, w.offset(row, 8 * place), "raw")
     return row

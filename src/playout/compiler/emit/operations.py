@@ -30,8 +30,10 @@ from playout.contract.versions import global_value
 
 CLOSURE_FIELDS = ("closure", "defaults", "keyword_defaults")
 MORE_KEYWORDS = "**"  # the keyword of a mapping whose names are not known until the game runs
-_DEEPEST_GROUP = 6
-_LONGEST_SPREAD_TUPLE = 8
+_DEEPEST_GROUP = 6  # of the user's tuples, one inside another
+_DEEPEST_OWN_GROUP = 18  # of the runtime's tuples, and of closures
+_LONGEST_SPREAD_TUPLE = 8  # a longer `(*one, *other)` is held as a tuple of any length
+_LONGEST_KNOWN_TUPLE = 16  # a longer constant is not taken apart item by item
 
 
 class Rest(Value):
@@ -49,8 +51,9 @@ def _arguments(w: FrameWriter, op: Op) -> list[Value]:
 
 def has_known_items(value: Value) -> bool:
     kind = value.kind
-    is_short_constant = type(kind) is Constant and isinstance(kind.value, tuple) and len(kind.value) <= 16
-    return is_short_constant or is_fixed_tuple(kind)
+    if type(kind) is Constant:
+        return isinstance(kind.value, tuple) and len(kind.value) <= _LONGEST_KNOWN_TUPLE
+    return is_fixed_tuple(kind)
 
 
 def _gives_known_items(value: Value) -> bool:
@@ -181,7 +184,7 @@ def _tuple(w: FrameWriter, op: Op) -> Value:
     if made.kind.depth > _DEEPEST_GROUP and not w.frame.source.is_users:
         # The runtime takes its own pairs apart again, so they stay as they are and their items give way.
         made = w.group(tuple, [w.split(item, lambda one: _shallower(w, one)) for item in w.items(made)])
-        return made if made.kind.depth <= 3 * _DEEPEST_GROUP else w.call(syntax.any_length, made)
+        return made if made.kind.depth <= _DEEPEST_OWN_GROUP else w.call(syntax.any_length, made)
     return _shallower(w, made, _DEEPEST_GROUP + 1)
 
 
@@ -221,7 +224,9 @@ def _keywords(w: FrameWriter, op: Op) -> Value:
         more = _keywords_in(w, value) if name is None else {name: value}
         if MORE_KEYWORDS in found.keys() & more:
             w.unsupported("** on two dicts in one call")
-        found = found | more if not found.keys() & more else w.fail()
+        if found.keys() & more:
+            w.fail()
+        found |= more
     return w.group(Keywords, [*found.values()], [*found])
 
 
@@ -274,7 +279,7 @@ def _function_part(w: FrameWriter, op: Op) -> Value:
         for name, item in zip(CLOSURE_FIELDS, w.items(function), strict=True)
     ]
     made = w.group(types.FunctionType, items, CLOSURE_FIELDS, function.kind.tag)
-    return made if made.kind.depth <= 3 * _DEEPEST_GROUP else w.unsupported("functions wrapped without end")
+    return made if made.kind.depth <= _DEEPEST_OWN_GROUP else w.unsupported("functions wrapped without end")
 
 
 # The ends of blocks

@@ -41,7 +41,7 @@ def _beside_numpy(w: Writer, plain: Value, given: Value, other: Value) -> Value:
     """A member of an IntEnum counts as an int64 beside a NumPy operand, where a true int would adapt."""
     is_member = plain is not given and plain.kind.python is int
     if is_member and other.kind.python.__module__ == "numpy" and numbers.widens_for_int_subclass():
-        return numbers.cast(w, sys.modules["numpy"].int64, plain, True)
+        return numbers.cast(w, sys.modules["numpy"].int64, plain, checked=True)
     return plain
 
 
@@ -56,9 +56,13 @@ def _plain_operands(w: Writer, name: str, mirrored: str, left: Value, right: Val
     return one, other
 
 
+def _operator_for(name: str, in_place: bool) -> Any:
+    return getattr(operator, f"__i{name}__" if in_place else f"__{name}__")
+
+
 def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> Value:
     if type(left.kind) is Union or type(right.kind) is Union:
-        function = getattr(operator, f"__{'i' * in_place}{name}__")
+        function = _operator_for(name, in_place)
         is_large = len(left.kind.members) * len(right.kind.members) > _MOST_PAIRS
         if is_large and w.version.source.code is not syntax.operate.__code__:
             return w.call(syntax.operate, w.constant(function), left, right)
@@ -74,14 +78,16 @@ def _binary(name: str, in_place: bool, w: Writer, left: Value, right: Value) -> 
         return numbers.operate(w, name, left, right)
     attempts = [(left, name, right)]
     if name in _MIRRORED or left.kind.python is not right.kind.python:
-        is_subclass = right.kind.python is not left.kind.python and issubclass(
-            right.kind.python, left.kind.python
-        )
+        # As in Python, a subclass on the right is asked first.
+        cls = right.kind.python
+        is_subclass = cls is not left.kind.python and issubclass(cls, left.kind.python)
         is_first = is_subclass and (
             name in _MIRRORED or special_method(w, right, mirrored) is not special_method(w, left, mirrored)
         )
         attempts.insert(0 if is_first else 1, (right, mirrored, left))
-    result = _attempt(w, name, [(left, f"i{name}", right)] * in_place + attempts, left, right, in_place)
+    if in_place:
+        attempts.insert(0, (left, f"i{name}", right))
+    result = _attempt(w, name, attempts, left, right, in_place)
     if name == "add" and left.kind.python is str is right.kind.python and type(result.kind) is not Constant:
         result = Value(result.kind, *result.parts)
         result.affixes = _affixes(left)[0], _affixes(right)[1]
@@ -92,7 +98,9 @@ def _affixes(text: Value) -> tuple[str, str]:
     return (text.kind.value,) * 2 if type(text.kind) is Constant else text.affixes
 
 
-def _attempt(w: Writer, name: str, attempts: list[Any], left: Value, right: Value, in_place: bool) -> Value:
+def _attempt(
+    w: Writer, name: str, attempts: list[tuple[Value, str, Value]], left: Value, right: Value, in_place: bool
+) -> Value:
     """Try each (owner, method's name, other operand) in turn, until one does not give NotImplemented."""
     if not attempts:
         if name in ("eq", "ne"):
@@ -107,7 +115,7 @@ def _attempt(w: Writer, name: str, attempts: list[Any], left: Value, right: Valu
     )
     method = special_method(w, owner, "eq") if negates else method
     if not method and is_left_to_library(w, owner, special):
-        return foreign.call(w, getattr(operator, f"__{'i' * in_place}{name}__"), [left, right], {})
+        return foreign.call(w, _operator_for(name, in_place), [left, right], {})
 
     def finish(result: Value) -> Value:
         if result.kind.python is types.NotImplementedType:
@@ -225,11 +233,8 @@ def _int(w: Writer, *arguments: Value, **keywords: Value) -> Value | None:
         value = plain_value(w, value, "int")
         if numbers.is_number(value.kind):
             return value if value.kind.python is int else numbers.to_int(w, value)
-        return call_special(
-            w,
-            "int" if special_method(w, value, "int") or not special_method(w, value, "index") else "index",
-            value,
-        )
+        has_only_index = not special_method(w, value, "int") and special_method(w, value, "index")
+        return call_special(w, "index" if has_only_index else "int", value)
 
     return w.split(arguments[0], convert) if len(arguments) == 1 and not keywords else None
 

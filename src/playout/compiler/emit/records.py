@@ -60,21 +60,19 @@ def load(w: Writer, record: Value, name: str) -> Value | None:
 
 
 def store(w: Writer, record: Value, name: str, value: Value) -> Value:
-    field, w.effects.reaches_outside = FIELDS[record.kind.python][name], True
+    field = FIELDS[record.kind.python][name]
+    w.effects.reaches_outside = True
     part = _number(w, value, kind_of_annotation(field.kind))
     form, at, shift, access = _locate(w, record, field)
     if field.width < 64 and form == "i64":
-        mask = (1 << field.width) - 1 << shift
+        mask = ((1 << field.width) - 1) << shift
         others = w.compute("and", "i64", w.load(form, at, access), ~mask)
-        part = w.compute("or", "i64", others, w.compute("and", "i64", _shifted(w, part, shift), mask))
+        own = w.compute("and", "i64", w.compute("shl", "i64", part, shift), mask)
+        part = w.compute("or", "i64", others, own)
     elif field.width < 64:
         part = w.convert("trunc", "i64", part, form)
     w.store(form, part, at, access)
     return w.constant(None)
-
-
-def _shifted(w: Writer, part: str, shift: int) -> str:
-    return w.compute("shl", "i64", part, shift)
 
 
 def _element(w: Writer, array: Value, index: Value) -> tuple[Kind, str]:

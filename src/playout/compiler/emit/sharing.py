@@ -17,7 +17,8 @@ from playout.compiler.runtime.primitives import Asking
 
 def find_shared(unit: Unit) -> Version | None:
     """The method whose result can be kept, once inference has settled."""
-    if len(unit.questions) < len(Asking) - 1 or type(unit.position) is not HeapKind:
+    asks_all = len(unit.questions) >= len(Asking) - 1  # all but `NOTHING`
+    if not asks_all or type(unit.position) is not HeapKind:
         return None
     ending, turn, listing = (unit.questions[one] for one in (Asking.IS_OVER, Asking.PLAYER, Asking.MOVES))
     candidates = {*ending.called()}

@@ -10,9 +10,7 @@ from playout.compiler.emit.attributes import find, member_value, wraps_value
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable
-from playout.compiler.infer.kinds import (
-    Opaque,
-)
+from playout.compiler.infer.kinds import Opaque
 from playout.compiler.infer.reads import MISSING
 from playout.compiler.runtime.arrays.scalars import is_letter_class
 from playout.compiler.runtime.primitives import REPLACEMENTS

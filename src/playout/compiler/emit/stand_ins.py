@@ -22,10 +22,8 @@ def substitute(w: Writer, function: Any, arguments: list[Value]) -> tuple[Any, l
     for place, one in enumerate(arguments):
         cls = one.kind.python
         if cls is types.GeneratorType:
-            arguments[place], rebuilds[place] = (
-                w.call(list, one),
-                _generator if one.kind.tag.is_users else iter,
-            )
+            arguments[place] = w.call(list, one)
+            rebuilds[place] = _generator if one.kind.tag.is_users else iter
         elif cls in _VIEWS:
             arguments[place], rebuilds[place] = w.items(one)[0], functools.partial(_view, _VIEWS[cls])
         elif getattr(cls, "__module__", "").endswith("arrays.flat"):
@@ -38,9 +36,8 @@ def _generator(items: list[Any]) -> Generator[Any]:
 
 
 def _view(name: str, table: dict[Any, Any]) -> Any:
-    return getattr(collections.OrderedDict if isinstance(table, collections.OrderedDict) else dict, name)(
-        table
-    )
+    base = collections.OrderedDict if isinstance(table, collections.OrderedDict) else dict
+    return getattr(base, name)(table)
 
 
 def _call(function: Any, rebuilds: dict[int, Rebuild], /, *given: Any, **keywords: Any) -> Any:

@@ -28,13 +28,15 @@ from playout.compiler.layout.shapes import is_nullable, parts_of, words_in
 from playout.compiler.layout.writers import Link
 from playout.compiler.runtime import tuples
 
-SHIFT = "lshift"
-Arrival = tuple[Block, Sequence[Value]]
+SHIFT = "lshift"  # the operator under which the overflow of any loose int is reported
+Arrival = tuple[Block, Sequence[Value]]  # a block that is to meet others, and the values that it brings
 
 
 class Writer(Builder, ABC):
+    """Works with Python's values, each of which has a kind and any number of LLVM's scalars."""
+
     line: Line | None = None  # of the innermost function of the user's
-    wraps = is_numba = False
+    wraps = is_numba = False  # those of the current `Source`
     path: tuple[Any, ...] = ()  # the operations through which the current one has been reached
 
     def __init__(self, unit: Unit, version: Version) -> None:
@@ -56,7 +58,8 @@ class Writer(Builder, ABC):
         """Whether an object that is made now may outlive the function, or the loop's next round."""
 
     @abstractmethod
-    def new_like(self, node: HeapKind, count: int | None = None) -> Value: ...
+    def new_like(self, node: HeapKind, count: int | None = None) -> Value:
+        """A new object of the node on the heap, or with a `count` a new buffer."""
 
     # Constants and groups
 
@@ -105,7 +108,9 @@ class Writer(Builder, ABC):
             return pointer if form == "ptr" else as_word(pointer)
         if form in ("double", "float"):
             return f"0x{struct.pack('>d', part).hex()}"
-        return "null" if form == "ptr" else ("false", "true")[part] if form == "i1" else str(int(part))
+        if form == "i1":
+            return "true" if part else "false"
+        return "null" if form == "ptr" else str(int(part))
 
     # Unions
 
@@ -161,6 +166,7 @@ class Writer(Builder, ABC):
         return Value(kind, str(tag), *words, *["0"] * (len(parts_of(kind)) - 1 - len(words)))
 
     def words(self, part: str, form: str) -> list[str]:
+        """A scalar's bits as words of 64, the lowest first."""
         if form == "i64":
             return [part]
         if form == "float":
@@ -186,9 +192,10 @@ class Writer(Builder, ABC):
         return whole
 
     def member(self, value: Value, tag: int) -> Value:
+        """A union's value as the member that it is known to be."""
         kind = value.kind.options[tag]
         if is_nullable(value.kind):
-            return Value(kind, *value.parts[:tag])
+            return Value(kind, value.part) if tag else Value(kind)
         words = iter(value.parts[1:])
         forms = parts_of(kind)
         return Value(kind, *[self.from_words([next(words) for _ in range(words_in(f))], f) for f in forms])
@@ -200,7 +207,7 @@ class Writer(Builder, ABC):
         if len(tags) in (0, len(members)):
             return self.constant(bool(tags))
         if is_nullable(value.kind):
-            found = self.compare(("eq", "ne")[tags[0]], "ptr", value.part, "null")
+            found = self.compare("eq" if tags == [0] else "ne", "ptr", value.part, "null")
         else:
             found = "false"
             for tag in tags:
@@ -285,11 +292,13 @@ class Writer(Builder, ABC):
     # Failure
 
     def note(self, cause: Cause, what: str = "", advice: str = "") -> int:
+        """The number of a site at the current line."""
         is_anonymous = cause is Cause.EXCEPTION and not (what or self.unit.settings.notes_lines)
         number = self.unit.site_number(Site(cause, what, None if is_anonymous else self.line, advice))
         if self.unit.is_final:
             self.version.sites.add(number)
-            self.version.unplaced.update([] if self.line else [number])
+            if not self.line:
+                self.version.unplaced.add(number)
         return number
 
     def failure_block(self) -> Block:
@@ -297,6 +306,7 @@ class Writer(Builder, ABC):
         return self.failure
 
     def failing(self, site: int) -> Block:
+        """The block that fails with this site's number."""
         if site not in self._failures:
             former, self.block = self.block, self.new_block()
             self._failures[site] = self.block

@@ -21,7 +21,7 @@ from playout.contract.values import canonical
 
 LONGEST_FIXED_TUPLE = 8
 _SORTING_DEPTH = 3
-HOLE = object()
+HOLE = object()  # a place in a buffer that holds nothing
 ARRAY_FIELDS = ("data_", "room_", "offset_", "shape_", "strides_")
 RANGE_FIELDS = ("start", "stop", "step")
 METHOD_FIELDS = ("function", "__self__")
@@ -37,7 +37,7 @@ class Run(NamedTuple):
 class ObjectForm(NamedTuple):
     fields: dict[str, Any]
     is_value: bool = False  # a group rather than a node
-    tag: Any = None
+    tag: Any = None  # an array's dtype and number of dimensions
 
 
 def form_of(value: Any, *, any_length: bool = False) -> ObjectForm | None:
@@ -186,5 +186,6 @@ def _array_form(array: Any) -> ObjectForm | None:
         return None
     offset = (array.ctypes.data - owner.ctypes.data) // array.itemsize
     strides = tuple(stride // array.itemsize for stride in array.strides)
-    values = Run(owner, dtype), owner.size if is_writable else ~owner.size, offset, array.shape, strides
+    room = owner.size if is_writable else ~owner.size  # a negative one marks an array that is read-only
+    values = Run(owner, dtype), room, offset, array.shape, strides
     return ObjectForm(dict(zip(ARRAY_FIELDS, values, strict=True)), is_value=True, tag=(dtype, array.ndim))

@@ -3,16 +3,13 @@
 import dataclasses
 import functools
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 _COMPARED_BY_VALUE = (int, bool, str)
-_HASHED_BY_VALUE = (
-    *_COMPARED_BY_VALUE,
-    types.FunctionType,
-    type,
-)  # a union may hold hundreds of the last two
+# A union may hold hundreds of functions or classes, so those need hashes of their own too.
+_HASHED_BY_VALUE = (*_COMPARED_BY_VALUE, types.FunctionType, type)
 # The one field that stands for all the attributes of an object that no compiled code asks for.
 UNREAD = "<unread>"
 
@@ -148,7 +145,7 @@ class Group(Kind):
         inner = (member for item in self.items for member in item.members)
         return 1 + max((member.depth for member in inner if type(member) is Group), default=0)
 
-    def having(self, items: Any) -> "Group":
+    def having(self, items: Iterable[Kind]) -> "Group":
         return Group(self.python, tuple(items), self.names, self.tag)
 
 
@@ -176,6 +173,8 @@ NONE, UNBOUND = Constant(None), Constant(Unbound())
 
 
 class Reader(Protocol):
+    """A version of a function, whose code depends on the slots that it has read."""
+
     def reconsider(self) -> None: ...
 
 
@@ -196,7 +195,10 @@ class Slot:
     def admit(self, kind: Kind) -> None:
         while (joined := join(former := self.kind, kind)) != self.kind:
             # Joining may have merged nodes, and so have changed this very slot.
-            self.kind, kind = (joined, NEVER) if former is self.kind else (self.kind, joined)
+            if former is self.kind:
+                self.kind, kind = joined, NEVER
+            else:
+                kind = joined
             self.alert()
 
     def alert(self) -> None:

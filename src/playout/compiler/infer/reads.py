@@ -18,6 +18,8 @@ Read = tuple[str, tuple[Any, ...]]  # a method of `Reads`, and its arguments
 
 
 class Reads:
+    """Each method that reads also notes how to tell whether the answer has changed: see `still_hold`."""
+
     def __init__(self) -> None:
         self.log: list[Read] = []  # so that another process can repeat them
         self._steady: set[tuple[int, str]] = set()
@@ -52,7 +54,9 @@ class Reads:
             self.log.append(("steady_attribute", (owner, name)))
         return getattr(owner, name, MISSING)
 
-    def _note(self, owner: object, getter: Any, name: str, value: Any, *, is_entry: bool) -> None:
+    def _note(
+        self, owner: object, getter: Callable[[str, Any], Any], name: str, value: Any, *, is_entry: bool
+    ) -> None:
         if (id(owner), name, is_entry) not in self._seen and not is_the_compilers(owner):
             self._seen[id(owner), name, is_entry] = owner, len(self._values)
             self.log.append(("entry" if is_entry else "attribute", (owner, name)))
@@ -91,7 +95,8 @@ class Reads:
         self.log.append(("let_attribute_be_filled", (owner, name)))
         for is_entry in (False, True):
             if noted := self._seen.get((id(owner), name, is_entry)):
-                self._getters[noted[1]], self._values[noted[1]] = (lambda _, default: default), MISSING
+                _, place = noted  # from now on, that test always passes
+                self._getters[place], self._values[place] = (lambda _, default: default), MISSING
         if hasattr(owner, "__dict__"):
             self._filled.setdefault(id(owner), set()).add(name)
             steady = {key: one for key, one in vars(owner).items() if key not in self._filled[id(owner)]}

@@ -56,6 +56,8 @@ _LENGTHS = frozenset({"size_", "room_", "offset_"})
 
 
 class Origin(enum.Enum):
+    """Where a live object has been found."""
+
     POSITION = enum.auto()
     CONSTANT = enum.auto()
     RESULT = enum.auto()  # of a call in the interpreter
@@ -78,6 +80,8 @@ def bits_for(low: int, high: int) -> int:
 
 
 class World:
+    """Gives each live object its kind, and keeps the `reads` on which those kinds depend."""
+
     def __init__(
         self, *, foresees_draws: bool = False, is_whole: bool = False, named: Container[int] = ()
     ) -> None:
@@ -86,7 +90,7 @@ class World:
         self.source_of: Callable[[Any], Any] = id  # gives the tag of a closure's kind
         self.is_whole = is_whole  # a position is packed in one piece, with every attribute
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
-        self.widest = 64
+        self.widest = 64  # the bits of the widest int that has been met
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
         self.constant_containers: dict[int, tuple[Any, HeapKind]] = {}  # lists and the like, with their nodes
         self.new_tables = Slot()  # holds no kind, but alerts its readers to each new dict or set

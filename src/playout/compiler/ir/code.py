@@ -225,9 +225,7 @@ class Function:
 
 @dataclass
 class Module:
-    functions: list[Function] = field(
-        default_factory=list
-    )  # each after those that it calls, but for recursion
+    functions: list[Function] = field(default_factory=list)  # each after its callees, but for recursion
     tables: dict[bytes, Operand] = field(default_factory=dict)  # constant data, and the address of each
     variables: dict[Operand, int] = field(default_factory=dict)  # addresses of zeroed memory, with its size
     imports: dict[Operand, tuple[Signature, str]] = field(default_factory=dict)  # each with its attributes

@@ -36,7 +36,13 @@ def _shape(function: Function) -> str:
 
 def _alignment(form: Form) -> str:
     """LLVM would take a wide int to lie on a boundary of 16 bytes."""
-    return ", align 8" if form[0] == "i" and len(form) > 3 else ""
+    return ", align 8" if form[0] == "i" and int(form[1:]) > 64 else ""
+
+
+def _alias_nodes(number: int) -> tuple[str, str]:
+    """The metadata for the type and the tag of a class of access."""
+    first = len(_METADATA) + 2 * number
+    return f"!{first}", f"!{first + 1}"
 
 
 class _Lowering:
@@ -49,7 +55,7 @@ class _Lowering:
         self.last_labels: dict[Block, str] = {}
         self.exits: list[tuple[str, list[Operand]]] = []
         self.function = Function("", [], [])
-        self.block, self.piece = Block(0), 0
+        self.block, self.piece = Block(0), 0  # a piece is one of LLVM's blocks: see `_SPLITTING`
 
     def text(self) -> str:
         module, definitions = self.module, dict[tuple[Any, ...], tuple[str, str]]()
@@ -79,13 +85,15 @@ class _Lowering:
         """LLVM's alias analysis needs a type and a tag for each class of access."""
         yield from _METADATA
         for number in self.alias_classes.values():
-            yield f'!{4 + 2 * number} = !{{!"{number}", !1, i64 0}}'
-            yield f"!{5 + 2 * number} = !{{!{4 + 2 * number}, !{4 + 2 * number}, i64 0}}"
+            own_type, own_tag = _alias_nodes(number)
+            yield f'{own_type} = !{{!"{number}", !1, i64 0}}'
+            yield f"{own_tag} = !{{{own_type}, {own_type}, i64 0}}"
 
     def tag(self, access: Hashable) -> str:
         if access is None or not self.module.has_alias_classes:
             return ""
-        return f", !tbaa !{5 + 2 * self.alias_classes.setdefault(access, len(self.alias_classes))}"
+        _, own_tag = _alias_nodes(self.alias_classes.setdefault(access, len(self.alias_classes)))
+        return f", !tbaa {own_tag}"
 
     def head(self, function: Function) -> str:
         given = [f"{form} %a{place}" for place, form in enumerate(function.parameters)]

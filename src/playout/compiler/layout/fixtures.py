@@ -109,7 +109,8 @@ def pack_fixtures(packer: Packer, root: Link) -> None:
         for held, kind in _steady_values(layout, value, node):
             for part in packer.parts(held, kind):
                 if type(part) is Link and part.node and layout.holds_fixtures(part.node):
-                    waiting += [] if (key := key_of(part)) in seen else [part]
+                    if (key := key_of(part)) not in seen:
+                        waiting.append(part)
                     seen[key] = part
     packer.unread.number_as_fixtures(packer.data)
 

@@ -67,6 +67,8 @@ class Opaques:
 
 
 class Packer:
+    """Gathers objects in `data`. Pointers among them are offsets, until it is `located`."""
+
     def __init__(
         self,
         layout: Layout,
@@ -85,7 +87,7 @@ class Packer:
         self.pointers: list[int] = []  # the offsets of words that hold offsets
         self.tables: list[tuple[HeapKind, int]] = []  # dicts and sets, whose hashes are still to be found
         self.borrowed: list[Link] = []  # links to objects that lie elsewhere
-        self.offsets: dict[Any, tuple[int, Link]] = {}
+        self.offsets: dict[Any, tuple[int, Link]] = {}  # of the objects that are packed, by `key_of`
         self.unread = Unread()
         self._arrays: dict[int, list[Any]] = {}  # by the owner of their memory
         self._rearranged: dict[int, Any] = {}  # the copies that stand in for some of those
@@ -130,6 +132,7 @@ class Packer:
         return start
 
     def _drain(self) -> None:
+        """Fill in the objects that have been given their places, and those that they lead to."""
         try:
             while self._waiting:
                 (value, node), plan, offset, self._attribute = self._waiting.pop()
@@ -137,7 +140,7 @@ class Packer:
                     self._fill_record(value, node, plan, offset)  # type: ignore[arg-type]
                 elif node:
                     self._fill_buffer(value, node, plan, offset)
-                else:
+                else:  # a long str: its length, and a word for each character
                     struct.pack_into(f"{len(value) + 1}q", self.data, offset, len(value), *map(ord, value))
         except Misfit as misfit:
             misfit.attribute = self._attribute
@@ -154,6 +157,7 @@ class Packer:
         return offset
 
     def point(self, at: int, link: Link) -> None:
+        """Write a pointer at that offset. Its object is packed too, unless it lies elsewhere."""
         if address := self.constant_address(link) or self._elsewhere.get(id(link.value)):
             self.borrowed.append(link)
         elif self._fixtures and link.node and self.layout.is_fixture(link.node):
@@ -179,10 +183,8 @@ class Packer:
             fields |= {"room_": plan.room, "items_": Run([*fields["items_"].items, *spare])}
         if not plan.required <= fields.keys() <= places.keys():
             if plan.has_attributes:
-                self._attribute = (
-                    value,
-                    min((plan.required - fields.keys()) | (fields.keys() - places.keys())),
-                )
+                lacking, surplus = plan.required - fields.keys(), fields.keys() - places.keys()
+                self._attribute = value, min(lacking | surplus)
             raise Misfit
         for name, item in fields.items():
             if plan.has_attributes:
@@ -258,11 +260,7 @@ class Packer:
     def _closure_parts(self, function: Any, kind: Any) -> list[Any]:
         cells, *defaults = closures.held_by(function)
         captured = [
-            cell
-            if held.python is types.CellType
-            else cell.cell_contents
-            if closures.is_filled(cell)
-            else UNBOUND.value
+            cell if held.python is types.CellType else _contents_of(cell)
             for cell, held in zip(cells, getattr(kind.items[0], "items", ()), strict=True)
         ]
         fields = zip((tuple(captured), *defaults), kind.items, strict=True)
@@ -309,6 +307,10 @@ class Packer:
         return words + [0] * (len(parts_of(kind)) - len(words))
 
 
+def _contents_of(cell: types.CellType) -> Any:
+    return cell.cell_contents if closures.is_filled(cell) else UNBOUND.value
+
+
 def _refuse() -> NoReturn:
     raise Misfit
 
@@ -353,7 +355,7 @@ def _as_bytes(number: Any, form: str) -> bytes:
     if form in FLOAT_FORMATS:
         return struct.pack(FLOAT_FORMATS[form], number)
     size = bytes_in(form)
-    return (int(number) & (1 << 8 * size) - 1).to_bytes(size, "little")
+    return (int(number) % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def _is_of_family(value: Any, kind: Any) -> bool:

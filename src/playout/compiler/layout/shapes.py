@@ -44,6 +44,7 @@ _MOST_FLAT_NODES = 1000  # each lies inside another, so laying them out takes re
 
 
 def parts_of(kind: Any) -> tuple[str, ...]:
+    """LLVM's types for the scalars in which a value of the kind is held."""
     sort = type(kind)
     if sort is Constant:
         return ()
@@ -71,6 +72,7 @@ def _parts_of_union(kind: Union) -> tuple[str, ...]:
 
 
 def is_nullable(kind: Union) -> bool:
+    """Whether it is None or one reference, and so needs no tag."""
     options = kind.options
     return len(options) == 2 and options[0].python is types.NoneType and type(options[1]) is HeapKind
 
@@ -80,7 +82,11 @@ def bytes_in(part: str) -> int:
 
 
 def words_in(part: str) -> int:
-    return -(-bytes_in(part) // 8)
+    return (bytes_in(part) + 7) // 8
+
+
+def _rounded_up(size: int, unit: int) -> int:
+    return size + -size % unit
 
 
 class Shape(NamedTuple):
@@ -108,7 +114,7 @@ class Items(NamedTuple):
 
 def is_internal(name: str, cls: type = object) -> bool:
     """Whether a field is the runtime's own. Those end with `_`, but so may a user's, such as `from_`."""
-    return name[-1] == "_" != name[0] and not _has_only_attributes(cls)
+    return name.endswith("_") and not name.startswith("_") and not _has_only_attributes(cls)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -162,10 +168,10 @@ class Layout:
             if part == "ptr" and inline:
                 node = inline.pop()
                 part, size = (INLINE, self.record(node).size) if self.is_inline(node) else (INDIRECT, size)
-            offset += -offset % align
+            offset = _rounded_up(offset, align)
             places.append((part, offset))
             offset, alignment = offset + size, max(alignment, align)
-        return Shape(offset + -offset % alignment, places)
+        return Shape(_rounded_up(offset, alignment), places)
 
     def stride(self, buffer: HeapKind) -> int:
         return self.shape(buffer.slot("item").kind, buffer).size
@@ -185,19 +191,19 @@ class Layout:
     def _lay_out(self, node: HeapKind) -> Fields:
         if node.python is Buffer:
             count: Any = node.slot("count").kind
-            return Fields(_whole_words(count.value * self.stride(node)), {}, {})
+            return Fields(whole_words(count.value * self.stride(node)), {}, {})
         offsets, flags, size = {}, {}, 0
         for name, kind in node.fields():
             offsets[name] = size
-            size += -(-self.shape(kind, node).size // 8) * 8
+            size += _rounded_up(self.shape(kind, node).size, 8)
         for name in offsets:
             if may_lack(node, name):
                 flags[name], size = size, size + 1
-        return Fields(_whole_words(size), offsets, flags)
+        return Fields(whole_words(size), offsets, flags)
 
 
-def _whole_words(size: int) -> int:
-    return max(size + -size % 8, 8)  # two objects never share an address
+def whole_words(size: int) -> int:
+    return max(_rounded_up(size, 8), 8)  # two objects never share an address
 
 
 def may_lack(node: HeapKind, name: str) -> bool:

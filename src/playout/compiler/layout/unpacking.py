@@ -102,11 +102,12 @@ def _is_built_in(method: Any) -> bool:
     return hasattr(method, "__objclass__") or str(method.__module__).startswith("playout.compiler.")
 
 
+def _cell_for(value: Any) -> types.CellType:
+    return types.CellType() if value is UNBOUND.value else types.CellType(value)
+
+
 def _closure(kind: Any, captured: Any, defaults: Any, keywords: Any) -> Any:
-    cells = [
-        one if type(one) is types.CellType else types.CellType(*[one] * (one is not UNBOUND.value))
-        for one in captured
-    ]
+    cells = [one if type(one) is types.CellType else _cell_for(one) for one in captured]
     function = types.FunctionType(kind.tag.code, kind.tag.namespace, None, defaults or None, tuple(cells))
     function.__kwdefaults__ = keywords or None
     return function
@@ -118,7 +119,8 @@ class Unpacker:
     def __init__(self, packer: Packer, constants: dict[int, Any], heap: int) -> None:
         """`constants` are objects of Python's own, by the addresses of the copies that `packer` has made."""
         self._layout, self._opaques, self._constants = packer.layout, packer.opaques, constants
-        self._heap, self.count = heap, 0  # of the values that have been read one by one
+        self._heap = heap
+        self.count = 0  # of the values that have been read one by one
         self._made: dict[tuple[int, HeapKind], Any] = {}
         # Items are hashed last, when all the attributes that a hash may need are there.
         self._tables: list[tuple[Any, list[Any]]] = []
@@ -212,7 +214,8 @@ class Unpacker:
         return address.to_bytes(8, "little") if form == INLINE else ctypes.string_at(address, bytes_in(form))
 
     def _value(self, parts: Iterator[bytes], kind: Any) -> Step:
-        sort, self.count = type(kind), self.count + 1
+        sort = type(kind)
+        self.count += 1
         if sort is Constant:
             return kind.value
         if sort is Group:
@@ -239,7 +242,7 @@ class Unpacker:
         if is_letter_class(kind.python):
             return letter_with(kind.python, number)
         if kind == STR:
-            if number & 1:
+            if number & 1:  # a short one, in the word itself: see `runtime/text.py`
                 return raw[1 : 1 + (raw[0] >> 1)].decode("latin-1")
             return "".join(map(chr, read(ints_at(number + 8), ints_at(number)[0])))
         return number if sort is Int else kind.python(number & 1 if form == "i1" else number)
@@ -247,7 +250,7 @@ class Unpacker:
     def _member(self, words: list[bytes], kind: Union) -> Step:
         if is_nullable(kind):
             return self._value(iter(words), kind.options[any(words[0])])
-        member, rest = kind.options[words[0][0] | words[0][1] << 8], iter(words[1:])
+        member, rest = kind.options[int.from_bytes(words[0][:2], "little")], iter(words[1:])
         parts = [
             b"".join(next(rest) for _ in range(words_in(form)))[: bytes_in(form)] for form in parts_of(member)
         ]
@@ -270,9 +273,12 @@ class Unpacker:
             return type(items[0]).__new__(kind.python, items[0])
         if kind.tag is None:
             return kind.python(*items)
+        return self._array(kind, items)
+
+    def _array(self, kind: Group, items: list[Any]) -> Any:
         (address, room, offset, shape, strides), numpy = items, sys.modules["numpy"]
         dtype, key = dtype_of(kind.tag[0]), (address, kind.items[0])
-        is_writable, room = room >= 0, max(room, ~room)
+        is_writable, room = room >= 0, max(room, ~room)  # see `forms.py`
         if key not in self._made:
             memory = (ctypes.c_char * (room * dtype.itemsize)).from_address(address)
             self._made[key] = numpy.ndarray(room, dtype, memory)  # type: ignore[index]
@@ -287,10 +293,8 @@ class Unpacker:
     def _items(self, address: int, node: HeapKind, name: str, places: Sequence[int]) -> Step:
         """Those at some places of the buffer that is the object's field `name`."""
         buffer: Any = node.slot(name).kind
-        start, (kind, stride, _) = (
-            (yield from self._field(address, node, name)),
-            self._layout.items_of(buffer),
-        )
+        start = yield from self._field(address, node, name)
+        kind, stride, _ = self._layout.items_of(buffer)
         if type(places) is range and (code := BULK.get(kind)):
             return [*struct.unpack(f"{len(places)}{code}", ctypes.string_at(start, len(places) * stride))]
         items = []
@@ -327,9 +331,8 @@ class Unpacker:
                 return self._made[address, node]
         else:
             maker: Any = base or next(base for base in cls.__mro__ if not base.__flags__ & HEAP_TYPE)
-            made = (collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker).__new__(
-                cls
-            )
+            maker = collections.OrderedDict if issubclass(cls, collections.OrderedDict) else maker
+            made = maker.__new__(cls)
         self._made[address, node] = made
         yield from self._set_attributes(made, address, node)
         if base in (set, dict):

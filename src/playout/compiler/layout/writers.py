@@ -64,8 +64,8 @@ class PackingPlan:
             self.write_item = writer_for(kind, layout.shape(kind, node).places)
         elif node:
             self.size, offsets, flags = layout.record(node)
-            # By name: the offset, the writer, and the flag's offset or 0.
             kinds = {name: node.slot(name).kind for name in offsets}
+            # By name: the offset, the writer, and the flag's offset or 0.
             self.fields = {
                 name: (offsets[name], writer_for(kind, layout.shape(kind, node).places), flags.get(name, 0))
                 for name, kind in kinds.items()

@@ -34,6 +34,7 @@ _APPLIED_WITHOUT_POPPING: dict[str, tuple[Any, int]] = {
 _ADDING_METHODS = {"LIST_APPEND": "append", "LIST_EXTEND": "extend", "SET_ADD": "add", "SET_UPDATE": "update"}
 # The instructions that can come between the start of an `except` clause and its test of the exception.
 _LOADING_EXCEPT_CLASSES = ("LOAD_", "BUILD_TUPLE", "EXTENDED_ARG", "NOP")
+_CHANGING_CELLS = ("STORE_DEREF", "DELETE_DEREF")
 _UNSUPPORTED = {
     "LOAD_BUILD_CLASS": "a class statement",
     "CHECK_EG_MATCH": "`except*`",
@@ -54,7 +55,7 @@ def _assigned_inside(code: CodeType) -> set[str]:
     """The variables of this function or an outer one that an inner function assigns or deletes."""
     names = set()
     for inner in (constant for constant in code.co_consts if isinstance(constant, CodeType)):
-        own = {one.argval for one in dis.get_instructions(inner) if one.opname.endswith("E_DEREF")}
+        own = {one.argval for one in dis.get_instructions(inner) if one.opname in _CHANGING_CELLS}
         names |= (own | _assigned_inside(inner)) & {*inner.co_freevars}
     return names
 

@@ -9,9 +9,8 @@ from typing import Any
 from playout.compiler.read.stack import Stack
 
 VERSION = sys.version_info[:2]
-AFTER_ITERATOR = [None] * (
-    VERSION >= (3, 15)
-)  # the stack has an index there, which compiled code does not use
+# From 3.15 on, the stack has an index above a loop's iterator. Compiled code does not use it.
+AFTER_ITERATOR = [None] * (VERSION >= (3, 15))
 _BINARY = {
     symbol + suffix: getattr(operator, f"__{prefix}{name}__")
     for symbol, name in zip(
@@ -43,8 +42,8 @@ class ExpressionReader(Stack):
     def __init__(self, code: CodeType) -> None:
         super().__init__(code.co_firstlineno)
         self.code = code
-        self.keywords: tuple[str, ...] = ()
-        self.latest_super = ""
+        self.keywords: tuple[str, ...] = ()  # of the next call
+        self.latest_super = ""  # the register into which the name `super` was last loaded
 
     # Variables
 
@@ -229,7 +228,8 @@ class ExpressionReader(Stack):
         self.unpack(one.arg, None)
 
     def read_unpack_ex(self, one: Any) -> None:
-        self.unpack((one.arg & 0xFF) + 1 + (one.arg >> 8), one.arg & 0xFF)
+        after_star, before_star = divmod(one.arg, 256)
+        self.unpack(before_star + 1 + after_star, before_star)
 
     def read_convert_value(self, one: Any) -> None:
         self.stack.append(self.apply(_CONVERSIONS[one.arg], self.stack.pop()))
@@ -280,5 +280,5 @@ class ExpressionReader(Stack):
         if _FUNCTION_PARTS[flag] == "annotations":
             self.stack.append(function)
         else:
-            part = self.take_keywords(part) if flag == 2 else part
+            part = self.take_keywords(part) if _FUNCTION_PARTS[flag] == "keyword_defaults" else part
             self.push("function_part", function, part, detail=_FUNCTION_PARTS[flag])

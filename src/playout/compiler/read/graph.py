@@ -1,4 +1,7 @@
-"""A function as blocks of operations on named registers, the same in every version of Python."""
+"""A function as blocks of operations on named registers, the same in every version of Python.
+
+A register is a variable, by its own name; a temporary, such as `%1`; or a place on the stack, such as `$0`.
+"""
 
 import operator
 from collections.abc import Iterator

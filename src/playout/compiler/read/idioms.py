@@ -10,6 +10,7 @@ COUNTING = {"count_up": operator.add, "count_down": operator.sub}  # in `syntax.
 _STEPS = (operator.add, operator.iadd, operator.sub, operator.isub)
 # A counter that starts and moves by at most this would need 2**53 steps in one call to overflow.
 _SMALL = 1 << 10
+_MOST_JUMPS = 8  # that are followed, since jumps may go round in a circle
 
 
 class Filter(NamedTuple):
@@ -105,7 +106,7 @@ def _filter_on(branch: Op, side: int) -> Filter | None:
 def _destination(*edges: Edge) -> tuple[Block, dict[str, str]]:
     """The first block after some edges that does more than jump, and the sources of its live registers."""
     path = [*edges]
-    while len(ops := path[-1].block.ops) == 1 and ops[0].name == "jump" and len(path) < 8:
+    while len(ops := path[-1].block.ops) == 1 and ops[0].name == "jump" and len(path) < _MOST_JUMPS:
         path.append(ops[0].edges[0])
     sources = {name: name for name in path[-1].block.live}
     for edge in reversed(path):

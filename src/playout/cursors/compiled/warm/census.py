@@ -21,7 +21,9 @@ from playout.contract.objects.anatomy import is_generator
 from playout.contract.objects.code import is_users_module
 
 WRITTEN_OUT = frozenset({int, float, bool, str, bytes, complex, type(None)})  # they get no number
-_MOST_OBJECTS, _LARGEST_ARRAY = 200_000, 64 << 20
+_MOST_OBJECTS = 200_000
+_LARGEST_ARRAY = 64 << 20  # bytes
+_MARSHAL_VERSION = 2  # later ones also tell which values are one object
 # Python fills these in when it first needs them.
 _LATE_NAMES = frozenset({"_abc_impl", "__slotnames__", "__annotations__", "__annotations_cache__"})
 _CODE_PARTS = (
@@ -30,13 +32,8 @@ _CODE_PARTS = (
     *("co_name", "co_qualname", "co_filename", "co_firstlineno", "co_linetable"),
 )
 _FUNCTION_PARTS = (
-    "__code__",
-    "__defaults__",
-    "__kwdefaults__",
-    "__closure__",
-    "__dict__",
-    "__name__",
-    "__qualname__",
+    *("__code__", "__defaults__", "__kwdefaults__", "__closure__"),
+    *("__dict__", "__name__", "__qualname__"),
 )
 
 
@@ -68,6 +65,8 @@ def _version_of(module: str) -> str:
 
 
 class Census:
+    """An object's number is its place in `objects`."""
+
     def __init__(self) -> None:
         self.objects: list[Any] = []
         self._numbers: dict[int, int] = {}
@@ -83,9 +82,11 @@ class Census:
 
     def add(self, value: Any) -> None:
         """Take in a value, and all that it holds. Of a module, only the name counts."""
-        self._hasher.update(marshal.dumps(self._tokens([value]), 2))
+        self._hasher.update(marshal.dumps(self._tokens([value]), _MARSHAL_VERSION))
         while self._waiting:
-            self._hasher.update(marshal.dumps(self._tokens(self._parts(self._waiting.pop())), 2))
+            self._hasher.update(
+                marshal.dumps(self._tokens(self._parts(self._waiting.pop())), _MARSHAL_VERSION)
+            )
 
     def open(self, container: Any) -> None:
         """Its items count, even if it is a module's dict."""
@@ -146,7 +147,7 @@ def _field_parts(name: Any, held: Any) -> list[Any]:
             raise Indescribable("too large an array")
         return [name, held.items.dtype.str, held.items.tobytes("A")]
     if WRITTEN_OUT.issuperset(map(type, items := [None if one is HOLE else one for one in held.items])):
-        return [name, marshal.dumps(items, 2)]
+        return [name, marshal.dumps(items, _MARSHAL_VERSION)]
     return [name, len(items), *items]
 
 

@@ -11,6 +11,7 @@ from playout.compiler.infer.reads import Read, Reads
 from playout.contract.randomness import shared_generators
 from playout.cursors.compiled.warm.census import WRITTEN_OUT, Census, Indescribable, public_name
 
+# These reads are repeated last, once the others have led to their containers.
 _OF_CONTENTS = ("items", "array", "let_dict_grow")
 
 
@@ -32,6 +33,8 @@ _FINDERS: dict[str, Any] = {
 
 
 class Route:
+    """One process records the steps with `repeat`, and a later one checks them with `follow`."""
+
     def __init__(self, *roots: Any) -> None:
         self.census, self.reads, self.steps = Census(), Reads(), list[Step]()
         self.census.add(roots)
