@@ -21,13 +21,15 @@ from playout.compiler.emit import (  # noqa: F401
     logs,
     memory,
     numpy_calls,
+    numpy_errors,
     operators,
     records,
 )
+from playout.compiler.emit.binding import bind
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.construction import construct
 from playout.compiler.emit.frames import FrameWriter
-from playout.compiler.emit.functions import bind, invoke
+from playout.compiler.emit.functions import invoke
 from playout.compiler.emit.operations import MORE_KEYWORDS, Rest
 from playout.compiler.emit.registry import INTRINSICS
 from playout.compiler.emit.unit import Source
@@ -41,25 +43,20 @@ from playout.compiler.infer.kinds import UNBOUND, Constant, Group, Union, is_fix
 from playout.compiler.infer.reads import MISSING, ask
 from playout.compiler.runtime import arrays, contexts, dicts, load_replacements, syntax
 from playout.compiler.runtime.primitives import IMPLEMENTATIONS, REPLACEMENTS, Fixed
+from playout.contract.objects.code import is_users_module
 from playout.native.primitives import SYMBOLS
 
-_MOST_SPREAD = 8
+_MOST_SPREAD_ARGUMENTS = 8  # in `f(*items)`, where each length gets a call of its own
 # A function that uses these is compiled for each constant text, which may be the name of an attribute.
 _NAMING = frozenset(
-    {
-        "getattr",
-        "setattr",
-        "hasattr",
-        "delattr",
-        "__getattr__",
-        "__getattribute__",
-        "__setattr__",
-        "__delattr__",
-    }
+    {"getattr", "setattr", "hasattr", "delattr"}
+    | {"__getattr__", "__getattribute__", "__setattr__", "__delattr__"}
 )
 
 
 class CallWriter(FrameWriter):
+    """The complete writer."""
+
     def call(self, callee: Any, /, *arguments: Value, **keywords: Value) -> Value:
         if not isinstance(callee, Value):
             return _call_known(self, callee, [*arguments], keywords)
@@ -118,12 +115,15 @@ def source_of(function: Any, is_engine: bool) -> Source:
 
 
 def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    """It tries in turn: folding, an intrinsic, a replacement, the callee's own code, the interpreter."""
     if type(callee) is types.FunctionType:
         callee = getattr(callee, "unnoted", callee)  # see `contract/history.py`
     try:
         write, replacement = INTRINSICS.get(callee), REPLACEMENTS.get(callee)
-    except TypeError:
+    except TypeError:  # it cannot be hashed
         write = replacement = None
+    if replacement and _is_users_patch(callee):
+        replacement = None
     if MORE_KEYWORDS in keywords and not _takes_any_names(callee, bool(write or replacement)):
         known_keywords = {name: value for name, value in keywords.items() if name != MORE_KEYWORDS}
         return w.either(
@@ -144,8 +144,10 @@ def _call_known(w: FrameWriter, callee: Any, arguments: list[Value], keywords: d
         w.mistaken(f"a call of {foreign.name_of(callee)} with these arguments")
     if write and (value := write(w, *arguments, **keywords)):
         return value
-    if replacement and _is_of_numpy(replacement) and (place := _place_of_mixed_array(arguments)) is not None:
-        return _call_for_each_array(w, callee, arguments, keywords, place)
+    if replacement and _is_of_numpy(replacement):
+        numpy_errors.refuse_if_caught(w)
+        if (place := _place_of_mixed_array(arguments)) is not None:
+            return _call_for_each_array(w, callee, arguments, keywords, place)
     if replacement:
         # The interpreter takes over a library's function for the arguments that ours does not know.
         if not _accepts(replacement, arguments, keywords):
@@ -184,6 +186,11 @@ def _dispatch(w: FrameWriter, generic: Any, arguments: list[Value], keywords: di
         return w.call(chosen, first, *arguments[1:], **keywords)
 
     return w.split(arguments[0], call_for)
+
+
+def _is_users_patch(callee: Any) -> bool:
+    """If a library was patched before the runtime loaded, the replacement is registered for the patch."""
+    return type(callee) is types.FunctionType and is_users_module(callee.__globals__.get("__name__"))
 
 
 def _is_of_numpy(replacement: Any) -> bool:
@@ -228,7 +235,7 @@ def _call_wrapped(
     if type(callee) is functools.partial:
         given = {name: w.constant(value) for name, value in callee.keywords.items()}
         return w.call(callee.func, *map(w.constant, callee.args), *arguments, **given | keywords)
-    if type(callee).__name__ == "CPUDispatcher":
+    if type(callee).__name__ == "CPUDispatcher":  # a function under `numba.njit`
         result = _call_function(w, callee.py_func, arguments, keywords, is_numba=True)
         return w.call(syntax.from_numba, result)
     if isinstance(callee, builtin_methods.DESCRIPTORS):
@@ -265,7 +272,7 @@ def _takes_any_names(callee: Any, is_replaced: bool) -> bool:
     if any(callee is other for other in (dataclasses.replace, dicts.Dict.update)):
         return True
     if type(callee) is types.FunctionType:
-        return not is_replaced and source_of(callee, False).is_users
+        return not is_replaced and source_of(callee, is_engine=False).is_users
     if isinstance(callee, type):
         is_record = issubclass(callee, tuple) and hasattr(callee, "_fields")
         return not is_replaced and (is_record or is_transparent(callee))
@@ -286,9 +293,10 @@ def _spread(w: FrameWriter, callee: Any, arguments: list[Value], keywords: dict[
     size = w.call(len, items)
     if type(size.kind) is Constant:
         return call(size.kind.value)
-    blocks = w.switch(size.part, _MOST_SPREAD + 2)
+    blocks = w.switch(size.part, _MOST_SPREAD_ARGUMENTS + 2)
     return w.paths(
-        blocks, lambda count: call(count) if count <= _MOST_SPREAD else w.mistaken("so many arguments")
+        blocks,
+        lambda count: call(count) if count <= _MOST_SPREAD_ARGUMENTS else w.mistaken("so many arguments"),
     )
 
 
@@ -348,6 +356,7 @@ def _call_function(
     function: Any,
     arguments: list[Value],
     keywords: dict[str, Value],
+    *,
     is_numba: bool = False,
     is_managed: bool = False,
 ) -> Value:

@@ -10,12 +10,13 @@ import types
 import warnings
 from typing import Any
 
+from playout.compiler.emit import numpy_errors
 from playout.compiler.emit.builder import Value
 from playout.compiler.emit.writer import Writer
 from playout.compiler.infer.classes import is_compilable, is_library
-from playout.compiler.infer.forms import scalar_class
 from playout.compiler.infer.kinds import Constant, is_fixed_tuple
 from playout.compiler.infer.reads import MISSING
+from playout.compiler.runtime.arrays.scalars import scalar_class
 
 _ATOMS = (int, float, bool, str, types.NoneType, range, slice, type)
 # Built-ins and operators that compiled code could do too.
@@ -25,6 +26,7 @@ PURE = frozenset(
 ) - {operator.attrgetter, operator.itemgetter, operator.methodcaller}
 # Folding these could make a huge constant, or one that Numba would have wrapped.
 _GROWING = (operator.pow, operator.ipow, operator.lshift, operator.ilshift, operator.mul, operator.imul)
+_LARGEST_GROWTH = 4096  # their right operand
 
 # What these modules and classes return depends on their arguments alone, but for the names that follow.
 _PURE_LIBRARIES = frozenset(
@@ -49,8 +51,8 @@ def fold(w: Writer, callee: Any, arguments: list[Value]) -> Value | None:
     values = [value.kind.value for value in arguments]
     if callee is operator.getitem and values and isinstance(values[0], type):
         return None  # its `__class_getitem__` may be the user's
-    reads = callee in (operator.getitem, operator.contains, len, bool) and values
-    if reads and type(values[0]) in (list, dict, tuple, frozenset, set):
+    looks_inside = callee in (operator.getitem, operator.contains, len, bool) and values
+    if looks_inside and type(values[0]) in (list, dict, tuple, frozenset, set):
         w.world.reads.items(values[0])
         is_plain = all(_is_plain(value) and type(value) is not slice for value in values[1:])
         is_plain &= callee is not operator.contains or _is_plain(tuple(values[0]))
@@ -58,9 +60,10 @@ def fold(w: Writer, callee: Any, arguments: list[Value]) -> Value | None:
     else:
         is_plain = all(map(_is_plain, values))
         is_plain &= not (w.is_numba and callee in _GROWING)
-    if not is_plain or (
-        callee in _GROWING and any(type(one) is int and abs(one) > 4096 for one in values[1:])
-    ):
+    is_huge = callee in _GROWING and any(
+        type(one) is int and abs(one) > _LARGEST_GROWTH for one in values[1:]
+    )
+    if is_huge or not is_plain:
         return None
     try:
         result = callee(*values)
@@ -99,6 +102,7 @@ def fold_library_call(
     key = function, *keywords, *map(_key, [*values, *named.values()])
     if key not in w.unit.folded:
         w.unit.folded[key] = MISSING
+        numpy_errors.depend_on_settings(w)
         # What raises or warns is left for run time, where that belongs.
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("error")

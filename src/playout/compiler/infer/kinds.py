@@ -3,16 +3,13 @@
 import dataclasses
 import functools
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 _COMPARED_BY_VALUE = (int, bool, str)
-_HASHED_BY_VALUE = (
-    *_COMPARED_BY_VALUE,
-    types.FunctionType,
-    type,
-)  # a union may hold hundreds of the last two
+# A union may hold hundreds of functions or classes, so those need hashes of their own too.
+_HASHED_BY_VALUE = (*_COMPARED_BY_VALUE, types.FunctionType, type)
 # The one field that stands for all the attributes of an object that no compiled code asks for.
 UNREAD = "<unread>"
 
@@ -148,7 +145,7 @@ class Group(Kind):
         inner = (member for item in self.items for member in item.members)
         return 1 + max((member.depth for member in inner if type(member) is Group), default=0)
 
-    def having(self, items: Any) -> "Group":
+    def having(self, items: Iterable[Kind]) -> "Group":
         return Group(self.python, tuple(items), self.names, self.tag)
 
 
@@ -176,6 +173,8 @@ NONE, UNBOUND = Constant(None), Constant(Unbound())
 
 
 class Reader(Protocol):
+    """A version of a function, whose code depends on the slots that it has read."""
+
     def reconsider(self) -> None: ...
 
 
@@ -196,7 +195,10 @@ class Slot:
     def admit(self, kind: Kind) -> None:
         while (joined := join(former := self.kind, kind)) != self.kind:
             # Joining may have merged nodes, and so have changed this very slot.
-            self.kind, kind = (joined, NEVER) if former is self.kind else (self.kind, joined)
+            if former is self.kind:
+                self.kind, kind = joined, NEVER
+            else:
+                kind = joined
             self.alert()
 
     def alert(self) -> None:
@@ -204,8 +206,24 @@ class Slot:
             reader.reconsider()
 
 
+class Flag(Slot):
+    """A fact about the program that starts false and may become true. Its readers are then walked again."""
+
+    __slots__ = ()
+
+    @property
+    def is_on(self) -> bool:
+        return self.kind is not NEVER
+
+    def is_on_for(self, reader: Reader) -> bool:
+        return self.read(reader) is not NEVER
+
+    def turn_on(self) -> None:
+        self.admit(NONE)
+
+
 @dataclass(slots=True)
-class Facts:
+class NodeFacts:
     """What is known of a heap node. Nodes that have been merged share one."""
 
     slots: dict[str, Slot] = dataclasses.field(default_factory=dict)
@@ -238,7 +256,7 @@ class HeapKind(Kind):
     def __init__(self, python: Any, tag: Any = None) -> None:
         self.python, self.tag = python, tag
         self._parent: HeapKind | None = None
-        self._facts = Facts()
+        self._facts = NodeFacts()
 
     @property
     def root(self) -> "HeapKind":
@@ -250,7 +268,7 @@ class HeapKind(Kind):
         return node
 
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> NodeFacts:
         return self.root._facts
 
     @property
@@ -307,7 +325,7 @@ class HeapKind(Kind):
             finally:
                 _merging.clear()
 
-    def _take_slots(self, theirs: Facts) -> None:
+    def _take_slots(self, theirs: NodeFacts) -> None:
         for name, slot in [*theirs.slots.items()]:
             self.slot(name).admit(slot.kind)
             merged = self.slot(name)
@@ -317,7 +335,7 @@ class HeapKind(Kind):
                 slot.alert()
 
 
-_merging: list[tuple[HeapKind, Facts]] = []  # only one program is compiled at a time
+_merging: list[tuple[HeapKind, NodeFacts]] = []  # only one program is compiled at a time
 
 
 def settled(kind: Kind) -> Kind:

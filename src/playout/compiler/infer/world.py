@@ -13,7 +13,7 @@ from typing import Any
 
 from playout.compiler.infer import closures
 from playout.compiler.infer.classes import CONTAINERS, is_builtin_container
-from playout.compiler.infer.forms import HOLE, Form, Run, form_of, scalar_class
+from playout.compiler.infer.forms import HOLE, ObjectForm, Run, form_of
 from playout.compiler.infer.kinds import (
     BOOL,
     FLOAT,
@@ -36,7 +36,7 @@ from playout.compiler.infer.kinds import (
     reachable_from,
 )
 from playout.compiler.infer.reads import Reads, is_the_compilers
-from playout.compiler.runtime.arrays.scalars import is_letter
+from playout.compiler.runtime.arrays.scalars import is_letter, scalar_class
 from playout.contract.objects.anatomy import attributes, is_generator, slot_names
 from playout.contract.randomness import shared_generator_for
 
@@ -56,6 +56,8 @@ _LENGTHS = frozenset({"size_", "room_", "offset_"})
 
 
 class Origin(enum.Enum):
+    """Where a live object has been found."""
+
     POSITION = enum.auto()
     CONSTANT = enum.auto()
     RESULT = enum.auto()  # of a call in the interpreter
@@ -78,6 +80,8 @@ def bits_for(low: int, high: int) -> int:
 
 
 class World:
+    """Gives each live object its kind, and keeps the `reads` on which those kinds depend."""
+
     def __init__(
         self, *, foresees_draws: bool = False, is_whole: bool = False, named: Container[int] = ()
     ) -> None:
@@ -86,7 +90,7 @@ class World:
         self.source_of: Callable[[Any], Any] = id  # gives the tag of a closure's kind
         self.is_whole = is_whole  # a position is packed in one piece, with every attribute
         self.foresees_draws = foresees_draws  # the position's own generators are part of it
-        self.widest = 64
+        self.widest = 64  # the bits of the widest int that has been met
         self.constant_objects: dict[int, Any] = {}  # instances of users' classes
         self.constant_containers: dict[int, tuple[Any, HeapKind]] = {}  # lists and the like, with their nodes
         self.new_tables = Slot()  # holds no kind, but alerts its readers to each new dict or set
@@ -222,7 +226,7 @@ class World:
             return join(node, twin[1])
         return node
 
-    def _note_contents(self, value: Any, form: Form) -> None:
+    def _note_contents(self, value: Any, form: ObjectForm) -> None:
         if form.tag:
             self.reads.array(value)
         elif isinstance(value, CONTAINERS):
@@ -233,7 +237,7 @@ class World:
             for name in slot_names(type(value)):
                 self.reads.attribute(value, name)
 
-    def _fill(self, node: HeapKind, form: Form, own: dict[str, Any], origin: Origin) -> None:
+    def _fill(self, node: HeapKind, form: ObjectForm, own: dict[str, Any], origin: Origin) -> None:
         """`own` are the fields that are the object's attributes."""
         _mark(node, origin)
         facts, common = node.facts, node.facts.common

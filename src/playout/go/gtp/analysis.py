@@ -11,7 +11,7 @@ from playout.games import Go
 from playout.go.gtp.protocol import GtpError, is_colour, read_colour, read_integer
 from playout.go.gtp.restrictions import Restriction, read_restriction
 
-_Z = 1.96
+_Z = 1.96  # standard deviations, for 95%
 _LONGEST_VARIATION = 20
 _LONGEST_INTERVAL = 86_400  # seconds
 
@@ -20,7 +20,7 @@ _LONGEST_INTERVAL = 86_400  # seconds
 class Request:
     player: int | None = None
     interval: float = 1.0  # in seconds; 0 for no reports
-    fewest: int = 0
+    fewest: int = 0  # moves in a report
     most: int | None = None
     restrictions: Sequence[Restriction] = ()
 
@@ -47,7 +47,8 @@ def read_request(arguments: Sequence[str], size: int) -> Request:
 class Reporter:
     def __init__(self, state: Go, request: Request) -> None:
         self._state, self._request = state, request
-        weights = {move: state.prior(move) if hasattr(state, "prior") else 1 for move in state.moves()}
+        prior = getattr(state, "prior", None)  # Go with uniform playouts has none
+        weights = {move: prior(move) if prior else 1 for move in state.moves()}
         total = sum(weights.values()) or 1
         self._priors = {move: weight / total for move, weight in weights.items()}
 
