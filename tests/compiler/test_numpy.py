@@ -5,6 +5,7 @@ import ctypes
 import pytest
 from differential import compare, native, probe
 
+from playout.compiler.runtime.arrays import bits
 from playout.contract.objective import Objective
 from playout.contract.validation import traits_of
 from playout.cursors.compiled.rules import CompiledRules
@@ -238,6 +239,13 @@ def test_random_numbers(generator):
     body = results_of(expressions_in(OWN_DRAWS[generator]) + expressions_in(SHARED_DRAWS))
     setup, top = f"{SETUP}self.cards = [*range(9)]", f"{TOP}g = {generator}\n"
     assert compare(body, setup, top, stochastic=True) == ([], 0, 0)
+
+
+def test_draws_are_rounded_as_this_numpy_rounds_them(monkeypatch, cold):
+    body, top = "return exact(g.uniform(-1, 2.3, 50))", f"{TOP}g = np.random.default_rng(1)"
+    assert compare(body, top=top, stochastic=True) == ([], 0, 0)
+    monkeypatch.setattr(bits, "NUMPY_FUSES", not bits.NUMPY_FUSES)
+    assert compare(body, top=top, stochastic=True)[0]
 
 
 def test_randint_is_limited_to_a_c_long():

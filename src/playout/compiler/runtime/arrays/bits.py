@@ -6,6 +6,8 @@ A `source` is the pair `(number, is_pcg)`: which of the program's generators it 
 
 from typing import Any
 
+import numpy as np
+
 from playout.compiler.runtime.primitives import c_math, count_bits, expanded, hand_over
 from playout.compiler.runtime.random_numbers import (
     LOW_HALF,
@@ -20,6 +22,20 @@ from playout.native.structs import floats_at, ints_at
 
 _FACTOR_HIGH, _FACTOR_LOW = 0x2360ED051FC65DA4, 0x4385DF649FCCF645  # PCG64's multiplier
 _SIGN = -(1 << 63)
+
+
+def _numpy_fuses() -> bool:
+    """Whether its draws round `a * b + c` only once, as those of its wheels for the Mac do."""
+    drawn, fractions = np.random.RandomState(0).uniform(-1, 2, 64), np.random.RandomState(0).random(64)
+    return bool((drawn != 3 * fractions - 1).any())
+
+
+NUMPY_FUSES = _numpy_fuses()
+
+
+@expanded
+def multiply_add(one: float, other: float, term: float) -> float:
+    return c_math("fma", one, other, term) if NUMPY_FUSES else one * other + term
 
 
 @expanded
@@ -136,7 +152,7 @@ def gauss(source: Any) -> float:
         return spare[0]
     while True:
         x, y = 2.0 * fraction(source) - 1.0, 2.0 * fraction(source) - 1.0
-        if 0.0 < (square := x * x + y * y) < 1.0:
+        if 0.0 < (square := multiply_add(x, x, y * y)) < 1.0:
             factor = c_math("sqrt", -2.0 * c_math("log", square) / square)
             dice.has_spare, spare[0] = 1, factor * x
             return factor * y

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from playout.compiler.runtime.arrays import seeding  # noqa: F401
-from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, up_to, words_of
+from playout.compiler.runtime.arrays.bits import by_mask, fraction, gauss, multiply_add, up_to, words_of
 from playout.compiler.runtime.arrays.filling import counted, shape_from
 from playout.compiler.runtime.arrays.making import NUMBERS, as_array, classes_of, scalar_named
 from playout.compiler.runtime.arrays.views import blank, packed_copy, product, scalar_of, shaped
@@ -105,12 +105,12 @@ def _integers(source: Any, low: Any, high: Any, size: Any, dtype: Any, endpoint:
 
 @expanded
 def _scaled_fraction(source: Any, low: float, width: float) -> float:
-    return low + width * fraction(source)
+    return multiply_add(width, fraction(source), low)
 
 
 @expanded
 def _scaled_gauss(source: Any, mean: float, deviation: float) -> float:
-    return mean + deviation * gauss(source)
+    return multiply_add(deviation, gauss(source), mean)
 
 
 @expanded
@@ -143,7 +143,7 @@ _normal, _exponential, _poisson, _gamma, _beta = map(
 
 @expanded
 def _scaled_normal(source: Any, mean: float, deviation: float) -> Any:
-    return mean + deviation * _normal(source)
+    return multiply_add(deviation, _normal(source), mean)
 
 
 @expanded
