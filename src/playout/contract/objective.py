@@ -25,7 +25,7 @@ class Tally(NamedTuple):
     """What a line from the root is worth: `offsets[seat] + weight * score(seat)`.
 
     Each decision after the root weighs all that follows by the discount. Chance is no step of its own.
-    `cursors/compiled/entry.py` does the same in machine code.
+    `cursors/compiled/tally.py` does the same in machine code.
     """
 
     objective: Objective

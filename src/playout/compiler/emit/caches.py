@@ -120,7 +120,7 @@ def _is_in_position(w: Writer, node: HeapKind) -> bool:
     return type(w.unit.position) is HeapKind and w.unit.reaches(w.unit.position, node)
 
 
-intrinsic(caches.has_caches)(lambda w: w.constant(w.unit.caches.any.is_on_for(w.version)))
+intrinsic(caches.has_caches)(lambda w: w.constant(w.unit.caches.in_use.is_on_for(w.version)))
 intrinsic(caches.is_keyed_by_position)(
     lambda w: _when_settled(w, w.unit.is_final and w.unit.caches.is_keyed_by_position())
 )

@@ -11,6 +11,7 @@ from playout.compiler.ir.code import CONTEXT, CONTEXT_ACCESS
 from playout.compiler.layout.shapes import parts_of
 from playout.compiler.runtime import primitives
 from playout.compiler.runtime.primitives import context
+from playout.compiler.runtime.thread_state import Context
 from playout.native import structs
 from playout.native.primitives import SYMBOLS
 from playout.native.structs import FIELDS, Array, Field
@@ -44,7 +45,7 @@ def _locate(w: Writer, record: Value, field: Field) -> tuple[str, str, int, Any]
     alone = field.width in (8, 16, 32) and field.shift % field.width == 0
     form = f"i{field.width}" if alone else parts_of(kind_of_annotation(field.kind))[0]
     at = w.offset(record.part, field.offset + (field.shift // 8 if alone else 0))
-    owner = CONTEXT_ACCESS if field.owner is primitives.Context else field.owner
+    owner = CONTEXT_ACCESS if field.owner is Context else field.owner
     return form, at, 0 if alone else field.shift, (owner, field.offset // 8)
 
 
@@ -100,7 +101,7 @@ intrinsic(structs.view)(lambda w, cls, address: _pointer(w, known(w, cls), addre
 intrinsic(structs.ints_at)(lambda w, address: _pointer(w, Ints, address))
 intrinsic(structs.floats_at)(lambda w, address: _pointer(w, Floats, address))
 intrinsic(structs.address_of)(lambda w, record: Value(INT, w.words(record.part, "ptr")[0]))
-intrinsic(primitives.context)(lambda w: Value(Pointer(primitives.Context), CONTEXT))
+intrinsic(primitives.context)(lambda w: Value(Pointer(Context), CONTEXT))
 
 
 def call_external(w: Writer, function: Any, arguments: list[Value]) -> Value:

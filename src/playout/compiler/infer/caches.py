@@ -37,7 +37,7 @@ class CachePlan(NamedTuple):
 
 class Caches:
     def __init__(self, world: World) -> None:
-        self.any = Flag()
+        self.in_use = Flag()
         self._world = world
         self._fills: dict[tuple[int, str], Fill] = {}
         self._shared: dict[tuple[int, str], Fill] = {}  # those of nodes that have constants
@@ -50,7 +50,7 @@ class Caches:
         self._fills.setdefault(key, fill)
         if fill.node.facts.is_constant and key not in self._shared:
             self._shared[key] = fill
-            self.any.turn_on()
+            self.in_use.turn_on()
             if not fill.is_function:
                 self._classes[fill.node.python].turn_on()
                 self._classes[fill.node.python].alert()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 Form = str  # a scalar type, by LLVM's name for it: `i64`, `double` or `ptr`
 Operand = str  # a register, such as `%r1`, or a literal
 CONTEXT = "%context"  # each function's register for its thread's `Context`
-# The first fields of `Context` in `runtime/primitives.py`, in the same order.
+# The first fields of `Context` in `runtime/thread_state.py`, in the same order.
 TOP, END, SITE, RAISED, STACK_FLOOR, CONSTANTS_SIZE, CALLBACK, REQUEST, ARGUMENTS, ANSWER = range(10)
 CONTEXT_ACCESS = "context"
 CONSTANTS = "@constants"  # the objects that modules and classes hold. They are copied there after loading

@@ -8,7 +8,7 @@ import enum
 from collections.abc import Callable
 from typing import Annotated, Any, NoReturn, TypeVar
 
-from playout.compiler.runtime.thread_state import Context as Context
+from playout.compiler.runtime.thread_state import Context
 from playout.contract.objects.anatomy import attributes
 from playout.contract.values import after_name as after_name
 

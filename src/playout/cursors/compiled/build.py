@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from playout.compiler.emit.unit import Cause, Site
-from playout.compiler.infer.kinds import NEVER, HeapKind
+from playout.compiler.infer.kinds import HeapKind
 from playout.compiler.layout.fixtures import pack_fixtures
 from playout.compiler.layout.packing import Misfit, Packer
 from playout.compiler.layout.unpacking import Unpacker
 from playout.compiler.layout.writers import Link
 from playout.compiler.runtime.hashing import CONSTANT_IDENTITIES
-from playout.compiler.runtime.primitives import Context
+from playout.compiler.runtime.thread_state import Context
 from playout.contract.game import Game
 from playout.contract.objects.contents import PLAIN_CONTAINERS
 from playout.cursors.compiled import reports
@@ -74,7 +74,7 @@ class Build:
         self.sites: list[Site] = [*unit.sites]
         # A solution's sampled moves cannot be found again from their codes.
         self.books_every_move = recipe.facts.sample_move and recipe.facts.solutions and not self.is_direct
-        self.draws = unit.draws.kind is not NEVER  # the code may draw random numbers
+        self.draws = unit.draws.is_on  # the code may draw random numbers
         self.has_warned = False  # of the time that it spends in the interpreter
         self.is_tried = False  # by `vetting.try_in_the_interpreter`
         self.unhashed: list[reports.Finding] = []  # why `relink` has last failed
@@ -165,7 +165,7 @@ class Build:
 
     @property
     def has_caches(self) -> bool:
-        return bool(self.unit.caches.any.kind.members)
+        return self.unit.caches.in_use.is_on
 
     @functools.cached_property
     def may_need_interpreter(self) -> bool:

@@ -3,7 +3,8 @@
 import ctypes
 import functools
 
-from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE, Context
+from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE
+from playout.compiler.runtime.thread_state import Context
 from playout.contract.cursor import Cursor, floorplan
 from playout.contract.solutions import MOST_SOLUTIONS
 from playout.contract.validation import MOST_MOVES, MOST_PLAYERS

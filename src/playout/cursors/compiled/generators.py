@@ -8,8 +8,8 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.random_numbers import TWISTER_WORDS
+from playout.compiler.runtime.thread_state import Context
 from playout.contract.randomness import set_state, shared_generators, state_of
 from playout.cursors.compiled.build import Build
 from playout.native.structs import address_of

@@ -15,8 +15,8 @@ from playout.compiler.emit.memory import OUT_OF_MEMORY, SHARED_STATE_ADVICE
 from playout.compiler.emit.unit import Cause, ForeignCall
 from playout.compiler.layout.packing import Misfit
 from playout.compiler.layout.unpacking import Unpacker, can_unpack
-from playout.compiler.runtime.primitives import Context
 from playout.compiler.runtime.ranges import LONG_RANGE
+from playout.compiler.runtime.thread_state import Context
 from playout.contract.cursor import Fault, Rules, SharedRoots, Walker
 from playout.contract.errors import GameError
 from playout.contract.game import Game

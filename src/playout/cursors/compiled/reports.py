@@ -108,7 +108,7 @@ def compile_error(
 def refuse_what_cannot_be_right(state: Game, unit: Unit) -> None:
     cls = type(state)
     forbidden = [one for one in findings(unit, numbers_of(unit, Cause.FORBIDDEN)) if one.line]
-    if unit.flags[GUESSED_NAMES].kind.members:
+    if unit.flags[GUESSED_NAMES].is_on:
         forbidden = []  # those lines may never run. One that does is refused then
     if not traits_of(state).stochastic and draws_in_rules(cls, unit) and not may_only_order_moves(cls, unit):
         raise undeclared_randomness(cls, unit, forbidden)

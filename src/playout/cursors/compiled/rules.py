@@ -120,7 +120,7 @@ class CompiledRules(Rules):
         if self._is_checked and not self.build.is_tried:
             vetting.try_in_the_interpreter(self.build, self.root, self.traits)
         if is_new and self._is_checked and self.build.is_sound:
-            vetting.spot_check(self.build, self.comparison())
+            vetting.spot_check(self.build, self.comparison(), len(self._image.packer.data))
         # An earlier build may have left codes in the tree that a direct one would decode to the wrong moves.
         self.usage.alarm.value |= not self.build.is_sound or (self.build.is_direct and bool(self.book.moves))
 

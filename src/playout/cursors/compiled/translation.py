@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from playout.compiler import linker
 from playout.compiler.emit.unit import Settings, Unit
 from playout.compiler.infer.forms import has_steady_hash
-from playout.compiler.infer.kinds import NEVER, STR, Group, HeapKind, Kind, Member
+from playout.compiler.infer.kinds import STR, Group, HeapKind, Kind, Member
 from playout.compiler.infer.world import World
 from playout.compiler.program import Program
 from playout.compiler.runtime import random_numbers
@@ -105,7 +105,7 @@ def translate(
         unit,
         digest=hashlib.sha256(f"{inlining}{text}".encode()).digest() + library.source_digest(*linker.SOURCES),
         is_refusal=bool(refusal),
-        is_direct=not refusal and facts.codec.may_be_direct and unit.flags[UNUSUAL].kind is NEVER,
+        is_direct=not refusal and facts.codec.may_be_direct and not unit.flags[UNUSUAL].is_on,
         depends_on_hashes=_depends_on_hashes(unit),
         imports_addresses=any(symbol.startswith("@playout_numpy") for symbol in unit.module.imports),
     )

@@ -10,10 +10,7 @@ from playout.contract.game import Game
 from playout.contract.objects.reach import reach_in
 from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
-from playout.contract.randomness import (
-    drawing_from,
-    named_generators,
-)
+from playout.contract.randomness import drawing_from, named_generators
 from playout.contract.sharing import Guard, held_by_name
 from playout.contract.validation import Traits
 from playout.contract.watchdog import stopping_endless_loops
@@ -21,14 +18,16 @@ from playout.cursors.compiled.build import Build
 from playout.cursors.compiled.comparison import Comparison, Difference
 from playout.native.rng import Rng
 
-_MOVES = 100
+_MOVES, _FEWEST_MOVES = 100, 8
+_MOST_BYTES_COMPARED = 1 << 22  # a large position gets fewer moves, since Python copies and compares it
 _COMPARED_ONE_IN = 16  # of the whole positions
 _REPEATED_MOVES, _REPEATS = 32, 16
 
 
-def spot_check(build: Build, comparison: Comparison) -> None:
+def spot_check(build: Build, comparison: Comparison, position_bytes: int) -> None:
     """New code plays beside the interpreter. A fault in the rules is left for the search to report."""
-    left = 0 if build.library.is_approved else _MOVES
+    moves = min(max(_MOST_BYTES_COMPARED // (position_bytes or 1), _FEWEST_MOVES), _MOVES)
+    left = 0 if build.library.is_approved else moves
     try:
         while left > 0:
             left -= comparison.play(seed=left, most_moves=left, playouts=False, stride=_COMPARED_ONE_IN)

@@ -176,7 +176,7 @@ _REDUCERS: dict[type, Callable[[Any], Any]] = {
     Layout: _layout,
     Packer: _packer,
     Source: _source,
-    Caches: lambda caches: _with_only(caches, "any"),
+    Caches: lambda caches: _with_only(caches, "in_use"),
     Unread: lambda unread: _with_only(unread, "by_number"),
     Opaques: lambda opaques: (_numbered, (opaques.objects,)),
     kinds.HeapKind: _node,
