@@ -41,9 +41,16 @@ LEAST_TREE_APART = 10_000  # simulations of the budget, for each crew
 
 # Growing the tree. Most nodes are visited only a few times, so a wide one lists its moves in instalments.
 FIRST_INSTALMENT, INSTALMENT_GROWTH = 9, 4
-WIDTH, MOST_SAMPLES = 2.0, 20_000  # a node of sampled moves has WIDTH * N^(2/3) of them, up to the limit
+WIDTH, MOST_SAMPLES = 2.0, 20_000  # a node of sampled moves draws WIDTH * sqrt(N) of them, up to the limit
 FIRST_DRAWS = 8  # this many results of a move get a subtree at first sight, and later ones only if they recur
-FORESIGHT_VISITS = 256  # of the root. By then most games have shown the range of their scores
+WATCHED_RESULTS = 2  # to see whether they do, a node with N visits remembers this times sqrt(N) more
+
+# Foresight waits for this many visits of the root, when most games have shown the range of their scores.
+FORESIGHT_VISITS = 256
+
+# Values. The best of a few noisy means is mostly luck, so a node's value leans to it only in part: halfway
+# once the move has this many visits. See `tree/values.py`.
+HALF_BELIEVED = 32.0
 CYCLE_PLAYOUTS = 4.0  # the nth visit of an edge that closes a cycle gives its playout the share 4 / (3 + n)
 
 # An unvisited outcome of chance that another thread is trying is left to it, until the node has this many

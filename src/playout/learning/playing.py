@@ -92,7 +92,7 @@ class _Table(Lane):
         self._run, self._play_on = run, self.kernel("play_on")
         self._games, self._waiting = (self_play.SelfPlayGame * seats)(), array.array("q", [0]) * seats
         self._seats = [*map(_Seat, self._games)]
-        own = self._record = self_play.Table(games=address_of(self._games))
+        own = self._record = self_play.ParallelGames(games=address_of(self._games))
         own.forest, own.waiting = self.forest.address, self._waiting.buffer_info()[0]  # type: ignore[assignment]
         own.sampled_moves, self._address = min(run.terms.sampled_moves, 1 << 62), address_of(own)
         self._row_types: dict[int, Any] = {}

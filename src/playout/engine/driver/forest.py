@@ -38,7 +38,7 @@ class Forest:
         self._seeds = array.array("q", seeds)
         self._cursors = array.array("q", [address_of(self.thread.walker.cursor)]) * len(seeds)
         self._seated: dict[int, tuple[Rules, Walker]] = {}
-        self._commons, self._fell = Commons(), native(many.fell)
+        self._commons, self._free_trees = Commons(), native(many.free_trees)
         self._tree_bytes = whole_lines(many.EXTREMES_AT + 16 * rules.traits.players)
         self._trees = Region(self._tree_bytes * len(seeds))
         own = many.Forest(trees=self._trees.address, tree_bytes=self._tree_bytes, count=len(seeds))
@@ -51,7 +51,7 @@ class Forest:
 
     def __del__(self) -> None:
         if self.address:
-            self._fell(self.address)
+            self._free_trees(self.address)
 
     @property
     def current(self) -> int:
@@ -65,7 +65,7 @@ class Forest:
         own.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
 
     def seat(self, place: int, rules: Rules, seed: int) -> None:
-        """Give a tree a walker of its own, which counts from the tree's next sowing."""
+        """Give a tree a walker of its own, which it uses from when it is next begun anew."""
         with self._commons:
             walker = walker_for(self.template.search, rules, self.template.variant, seed)
         self._seated[place], self._seeds[place] = (rules, walker), seed
@@ -85,7 +85,7 @@ class Forest:
     def survey(self) -> tuple[Sequence[int], int]:
         """The places of the trees that were dropped, and the bytes that the forest takes."""
         dropped = array.array("q", [0]) * (len(self) + 1)
-        size = native(many.survey, hold_gil=True)(self.address, dropped.buffer_info()[0])
+        size = native(many.list_dropped, hold_gil=True)(self.address, dropped.buffer_info()[0])
         return dropped[1 : 1 + dropped[0]], size
 
     def retire(self) -> None:

@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Sequence
 
+from playout.contract.cursor import Fault
 from playout.contract.versions import require_known_python
 from playout.engine.network import descent, layers, training, vocabulary
 from playout.engine.optimise import trials
@@ -45,8 +46,8 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
         arena.free_nodes,
         formula_table.tabulate,
         reading.copy_out,
-        many.survey,
-        many.fell,
+        many.list_dropped,
+        many.free_trees,
     ),
     "the engine's crews": (pooling.pool_roots,),
     "the engine's discounts": (traverse.rescale,),
@@ -85,7 +86,7 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
         return int(many.grow(forest, moves, variant))
 
     def select_expand_simulate(worker: Worker) -> int:
-        worker.cursor.fault = 0
+        worker.cursor.fault = Fault.NONE
         start_from(worker, 0, address_of(worker.search.root))
         return loop.select_expand_simulate(worker, 0, variant)
 
@@ -101,8 +102,8 @@ def _parts_of(variant: Variant) -> dict[str, Sequence[Export]]:
     def finish(leaves: batch.Batch) -> int:
         return batch.finish(leaves, variant)
 
-    def play_on(table: self_play.Table, leaves: batch.Batch) -> int:
-        return int(self_play.play_on(table, leaves, variant))
+    def play_on(games: self_play.ParallelGames, leaves: batch.Batch) -> int:
+        return int(self_play.play_on(games, leaves, variant))
 
     def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: int) -> int:
         return explaining.write_terms(search, node, target, room, ahead, variant)

@@ -90,14 +90,14 @@ def _compare(rules: Rules, pairs: list[tuple[Line, Line]], effort: int) -> int:
 
 def _merged_lines(store: Store, room: int) -> list[tuple[Line, Line]]:
     """Pairs of lines that reach one node, in random order, but those on which a proof rests first."""
-    words = array.array("q", [0]) * (merges.EDGE_WORDS * room)
+    words = array.array("q", [0]) * (merges.ROW_WORDS * room)
     least_visits = 8 * store.search.root.visits // room if room < store.search.root.visits else 0
     count = store.call(
         merges.list_edges, store.threads[0].address, words.buffer_info()[0], room, least_visits
     )
     _, above, codes, nodes, kinds = (
-        memoryview(words)[column : count * merges.EDGE_WORDS : merges.EDGE_WORDS]
-        for column in range(merges.EDGE_WORDS)
+        memoryview(words)[column : count * merges.ROW_WORDS : merges.ROW_WORDS]
+        for column in range(merges.ROW_WORDS)
     )
 
     def line_to(edge: int) -> Line:

@@ -1,8 +1,12 @@
-"""Phase 4. Carry the result up the path."""
+"""Phase 4. Carry the result up the path.
+
+A search uses one of three backups. `_add_up` is the textbook's. `_revalue_path` serves transpositions and
+proofs, for the reason that `tree/values.py` gives. `_add_up_redrawn` is for redrawn games.
+"""
 
 from playout.contract.validation import Turn
 from playout.engine.search.foresight import foresee, is_foreseeing
-from playout.engine.search.solver import has_bounds, settle
+from playout.engine.search.solver import has_bounds, update_proof
 from playout.engine.search.variant import Variant
 from playout.engine.selection.regret import learn_regret
 from playout.engine.selection.spread import note_results
@@ -12,9 +16,9 @@ from playout.engine.tree.values import (
     UNPROVEN,
     appraise,
     appraise_under_lock,
+    count_edge,
     seat_total,
     set_seat_total,
-    weigh,
 )
 from playout.native.primitives import out_of_line
 from playout.native.structs import Array, address_of, floats_at
@@ -98,8 +102,9 @@ def _add_up_redrawn(worker: Worker, top: int, scores: Array[float]) -> None:
             appraise(search, node, before)
         note_results(search, edge, scores[node.player], 1)
         _add(search, node, edge, gains, 1)
-        for seat in range(search.players if search.seat_words else 0):
-            words_of(edge)[search.seat_words + seat] += gains[seat]
+        if search.seat_words:
+            for seat in range(search.players):
+                words_of(edge)[search.seat_words + seat] += gains[seat]
         if leans:
             appraise(search, node, after)
             for seat in range(search.players):
@@ -112,7 +117,10 @@ def _revalue_path(
     worker: Worker, top: int, is_cycle: bool, scores: Array[float], visits: int, variant: Variant
 ) -> None:
     """The backup of a search that `revalues`: each edge takes the new value of the node below it."""
-    search, below, plies = worker.search, 0 if is_cycle else worker.leaf, UNPROVEN
+    search, plies = worker.search, UNPROVEN
+    below = (
+        0 if is_cycle else worker.leaf
+    )  # the address of the node that the edge leads to, if its value counts
     for seat in range(search.players):
         worker.values[seat] = scores[seat]
     if below:
@@ -130,7 +138,7 @@ def _revalue_path(
             note_results(search, edge, scores[node.player], visits)
             _revalue(search, node, edge, worker.values, is_playout, visits, plies)
             if edge.verdict == PROVEN or (_solves(search, node) and has_bounds(search, node, below)):
-                settle(search, node)
+                update_proof(search, node)
         plies = appraise(search, node, worker.values)
         if foresees:
             foresee(worker, node, variant)
@@ -150,7 +158,7 @@ def _revalue(
 ) -> None:
     """A playout's scores are added to the edge's total. A position's values replace it."""
     if edge.verdict == OPEN:
-        weigh(search, node, edge, -1)
+        count_edge(search, node, edge, -1)
     edge.visits += visits
     if plies != UNPROVEN and _solves(search, node):
         edge.verdict, edge.plies = PROVEN, plies
@@ -161,7 +169,7 @@ def _revalue(
             total = values[seat] if edge.verdict == PROVEN else values[seat] * edge.visits
         set_seat_total(search, node, edge, seat, total)
     if edge.verdict == OPEN:
-        weigh(search, node, edge, 1)
+        count_edge(search, node, edge, 1)
 
 
 def _solves(search: Search, node: TreeNode) -> bool:
@@ -172,9 +180,10 @@ def _solves(search: Search, node: TreeNode) -> bool:
 def withdraw(worker: Worker, top: int) -> None:
     """Shorten the path to `top` steps after a failure, taking back only the virtual loss."""
     search = worker.search
-    for depth in range(top, worker.depth if search.threaded else top):
-        step = step_at(worker, depth)
-        lock_node(search, step.node)
-        _remove_virtual_loss(edge_at(step.node, step.edge), step.pending)
-        unlock_node(search, step.node)
+    if search.threaded:
+        for depth in range(top, worker.depth):
+            step = step_at(worker, depth)
+            lock_node(search, step.node)
+            _remove_virtual_loss(edge_at(step.node, step.edge), step.pending)
+            unlock_node(search, step.node)
     worker.depth = top

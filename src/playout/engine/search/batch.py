@@ -23,6 +23,7 @@ from playout.native.structs import Array, Struct, address_of, floats_at, struct,
 
 # What `finish` can find wrong with an answer.
 BAD_PRIOR, BAD_VALUE, TOO_FEW_PRIORS = 1, 2, 3
+_HUGE = 1e300  # a number of this size counts as infinite
 
 
 @struct
@@ -32,7 +33,7 @@ class Parked(Struct):
     worker: Worker
     has_row: int  # in the features. If not, it collided, and only its virtual loss is of use
     leaf: int  # 0 for a position at the horizon, or one whose node another path is valuing
-    depth: int
+    depth: int  # the number of its steps
     player: int  # the seat to move at the leaf
     weight: float  # of the evaluator's value, after the discounts
 
@@ -75,8 +76,7 @@ def gather(batch: Batch, worker: Worker, variant: Variant) -> bool:
 def gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
     """Add the leaves of a tree that is short of its `goal`. False after a fault."""
     search, cursor, plan = worker.search, worker.cursor, variant.rule.root_plan
-    wanted = worker.goal - worker.simulations
-    wanted = wanted if wanted < batch.each else batch.each
+    wanted = min(worker.goal - worker.simulations, batch.each)
     first_row, collisions, in_rounds = batch.rows, 0, search.root.turn == Turn.CHOICE
     while wanted > 0 and not is_settled(worker) and batch.top + LONGEST_PARKED <= batch.end:
         if plan is not None and in_rounds and batch.rows > first_row and plan.begins_round(search):
@@ -102,7 +102,7 @@ def gather_from(batch: Batch, worker: Worker, variant: Variant) -> bool:
             if not worker.depth or collisions > COLLISIONS_PER_SIMULATION * batch.each:
                 break
             continue
-        wanted = wanted - 1 if cursor.length else 0
+        wanted = wanted - 1 if cursor.length else 0  # nothing can be chosen until the root has its priors
     return True
 
 
@@ -182,7 +182,7 @@ def _park_for_value(batch: Batch, worker: Worker, variant: Variant) -> bool:
         return False
     for index in range(node.tried):
         needed = int(words_of(edge_at(node, index))[worker.search.prior_word]) + 1
-        batch.needed = needed if needed > batch.needed else batch.needed
+        batch.needed = max(batch.needed, needed)
     return True
 
 
@@ -190,8 +190,10 @@ def _list_indices(worker: Worker, node: TreeNode) -> bool:
     """Put each legal move's `move_index` in its edge's `prior_word`, where `_value_leaf` looks for it."""
     lock_node(worker.search, node)
     is_matched = match_moves(worker, node)
-    for place in range(worker.cursor.count if is_matched else 0):
-        words_of(edge_at(node, worker.codes[place]))[worker.search.prior_word] = worker.cursor.priors[place]
+    if is_matched:
+        for place in range(worker.cursor.count):
+            edge = edge_at(node, worker.codes[place])
+            words_of(edge)[worker.search.prior_word] = worker.cursor.priors[place]
     unlock_node(worker.search, node)
     return is_matched
 
@@ -211,7 +213,7 @@ def finish(batch: Batch, variant: Variant) -> int:
         return TOO_FEW_PRIORS
     if not _all_within(floats_at(priors), batch.rows * width, 0.0):
         return BAD_PRIOR
-    if not _all_within(floats_at(values), batch.rows * seats, -1e300):
+    if not _all_within(floats_at(values), batch.rows * seats, -_HUGE):
         return BAD_VALUE
     address = batch.start
     while address < batch.top:
@@ -234,7 +236,7 @@ def finish(batch: Batch, variant: Variant) -> int:
 def _all_within(numbers: Array[float], count: int, lowest: float) -> bool:
     within = True
     for index in range(count):
-        within &= (numbers[index] >= lowest) & (numbers[index] < 1e300)
+        within &= (numbers[index] >= lowest) & (numbers[index] < _HUGE)
     return within
 
 
@@ -246,7 +248,7 @@ def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
     worker = parked.worker
     search, low, high = worker.search, worker.search.lowest, worker.search.highest
     if search.zero_sum:
-        high = -low if -low < high else high
+        high = min(high, -low)
         low = -high
     mirror = 0.0 if worker.cursor.evaluation.has_gains else low + high
     for seat in range(search.players):
@@ -256,7 +258,7 @@ def _read_values(parked: Parked, values: Array[float], seats: int) -> None:
             value = values[0] if seat == parked.player else mirror - values[0]
         if worker.cursor.evaluation.has_gains:
             value = _gains_of(parked)[seat] + parked.weight * value
-        worker.cursor.scores[seat] = low if value < low else high if value > high else value
+        worker.cursor.scores[seat] = max(min(value, high), low)
     accept_scores(worker)
 
 
@@ -268,7 +270,7 @@ def _value_leaf(worker: Worker, priors: Array[float], variant: Variant) -> None:
         words = words_of(edge_at(node, index))
         weight = words[search.prior_word] = priors[int(words[search.prior_word])]
         if variant.is_redrawn:
-            words[search.weight_word] = weight if weight > LEAST_WEIGHT else LEAST_WEIGHT
+            words[search.weight_word] = max(LEAST_WEIGHT, weight)
     if node.tried and not variant.is_redrawn:
         variant.rule.weigh_priors(worker, node, variant.fixed)
     node.weight += 1

@@ -7,6 +7,7 @@ more visits a move has, the longer its burst is, and the shorter ones below it n
 """
 
 from playout.contract.cursor import Fault
+from playout.contract.validation import Turn
 from playout.engine.search import loop
 from playout.engine.search.backup import back_up, credit_path
 from playout.engine.search.loop import is_full, is_settled, select_expand_simulate
@@ -60,13 +61,13 @@ def _begin_bursts(worker: Worker, level: int, variant: Variant) -> int:
     for depth in range(burst_at(worker, level).depth, worker.depth - 1):
         step = step_at(worker, depth)
         # A burst below chance would give one outcome the weight of many draws.
-        if step.node.turn or level == MOST_BURSTS:
+        if step.node.turn != Turn.CHOICE or level == MOST_BURSTS:
             break
         visits = edge_at(step.node, step.edge).visits
         if not is_busy(worker.search, visits) and not deserves_burst(worker.search, step.node, visits):
             break
         length, outer_end = burst_length(worker.search, visits), burst_at(worker, level).end
-        end = worker.simulations + length if worker.simulations + length < outer_end else outer_end
+        end = min(worker.simulations + length, outer_end)
         # Moves whose bursts begin and end together share one.
         if level == outer or end < outer_end:
             level += 1
@@ -96,5 +97,6 @@ def _end_burst(worker: Worker, level: int, variant: Variant) -> None:
 
 
 def _add_to_sums(worker: Worker, level: int, scores: Array[float]) -> None:
-    for seat in range(worker.cursor.players if level else 0):
-        sums_of(burst_at(worker, level))[seat] += scores[seat]
+    if level:
+        for seat in range(worker.cursor.players):
+            sums_of(burst_at(worker, level))[seat] += scores[seat]

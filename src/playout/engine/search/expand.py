@@ -9,14 +9,12 @@ from playout.engine.search.priors import add_sample_prior
 from playout.engine.search.variant import Variant
 from playout.engine.selection.widening import wants_sample
 from playout.engine.tree.growing import edge_for
-from playout.engine.tree.nodes import CHILD_OFFSET, PROVEN, Edge, TreeNode, edge_at, totals_of
+from playout.engine.tree.nodes import CHILD_OFFSET, MOST_OWN, PROVEN, Edge, TreeNode, edge_at, totals_of
 from playout.engine.tree.state import Found, Search, Worker, lock_node, step_at, unlock_node
 from playout.engine.tree.transpositions import find_node, insert_node
 from playout.engine.tree.values import seat_total
 from playout.native.primitives import in_line, out_of_line, publish
 from playout.native.structs import address_of, view
-
-_MOST_OWN = 0xFFFF
 
 
 @in_line
@@ -68,18 +66,21 @@ def attach_leaf(worker: Worker, variant: Variant) -> int:
         cursor.fault = Fault.MEMORY
     if cursor.fault:
         return Found.FAULT
-    return Found.CYCLE if shared and closes_cycle(worker) else found if worker.leaf == made else Found.NODE
+    if shared and closes_cycle(worker):
+        return Found.CYCLE
+    return found if worker.leaf == made else Found.NODE
 
 
 def _look_ahead(worker: Worker, made: int, variant: Variant) -> int:
+    """Under Lookahead, value the children of a node that has just been `made`. Returns what is `Found`."""
     if variant.rule.looks_ahead and made and not view(TreeNode, made).proven:
         return value_children(worker, view(TreeNode, made))
-    return Found.NODE + 0
+    return int(Found.NODE)
 
 
 def _inherit(search: Search, parent: TreeNode, edge: Edge, node: TreeNode) -> None:
     """The edge's visits so far, usually one, become the new node's own."""
-    node.own = 1 if edge.visits < 1 else edge.visits if edge.visits < _MOST_OWN else _MOST_OWN
+    node.own = min(max(edge.visits, 1), MOST_OWN)
     if search.revalues and not node.proven and edge.visits and edge.verdict != PROVEN:
         node.weight = edge.visits
         for seat in range(search.players):
@@ -97,10 +98,11 @@ def has_untried_move(worker: Worker, node: TreeNode, variant: Variant) -> bool:
 
 
 def expand(worker: Worker, node: TreeNode, variant: Variant) -> int:
-    """Take an untried move. Returns what is `Found` there."""
+    """Take the next untried move, a random one since the edges are shuffled. Returns what is `Found`."""
     if node.turn == Turn.SAMPLED or variant.lists_all or variant.is_redrawn:
         return _take_sample(worker, node, variant)
-    if node.tried == node.listed < node.legal and not (describe(worker) and list_more(worker, node, variant)):
+    needs_instalment = node.tried == node.listed < node.legal
+    if needs_instalment and not (describe(worker) and list_more(worker, node, variant)):
         return Found.FAULT
     lock_node(worker.search, node)
     # Another thread may have taken the last one; then selection goes on from here.

@@ -29,7 +29,10 @@ def run(worker: Worker, simulations: int, moves: int, variant: Variant) -> None:
 
 @out_of_line
 def select_expand_simulate(worker: Worker, top: int, variant: Variant) -> int:
-    """Returns what was `Found`, with its scores in the cursor. A fault takes the path back to `top` steps."""
+    """Returns what was `Found`, with its scores in the cursor. A fault takes the path back to `top` steps.
+
+    `top` is the depth at which the simulation began: 0, except in a burst (`bursts.py`).
+    """
     found = select_and_expand(worker, variant)
     if found and simulate(worker, found, variant):
         return found

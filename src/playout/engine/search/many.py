@@ -64,7 +64,7 @@ def _turn_to(forest: Forest, worker: Worker, place: int) -> None:
 
 
 @out_of_line
-def sow(forest: Forest, place: int, variant: Variant) -> bool:
+def new_tree(forest: Forest, place: int, variant: Variant) -> bool:
     """Make a tree that has only its root, in place of any that was there. False after a fault."""
     template, worker = forest.template, tree_at(forest, place)
     at, players = address_of(worker), template.search.players
@@ -84,11 +84,11 @@ def sow(forest: Forest, place: int, variant: Variant) -> bool:
     worker.cursor.rng.state = forest.seeds[place]
     if variant.is_evaluated:
         worker.cursor.evaluation.row = 0  # it points to the previous tree's leaf
-    return plant(worker, variant)
+    return add_root(worker, variant)
 
 
 @out_of_line
-def plant(worker: Worker, variant: Variant) -> bool:
+def add_root(worker: Worker, variant: Variant) -> bool:
     """Give a tree whose memory is empty its root. False after a fault."""
     search, draws = worker.search, worker.search.draws
     clear_bytes(search.table, SHARD_BYTES if search.table else 0)
@@ -112,11 +112,11 @@ def begin_search(worker: Worker, simulations: int, seed: int) -> None:
 
 
 def _take_up(forest: Forest, place: int, variant: Variant) -> bool:
-    """Turn to a tree, and sow it if that is still to be done. False if there is nothing to search."""
+    """Turn to a tree, and make its root if that is still to be done. False if there is nothing to search."""
     worker = tree_at(forest, place)
     if worker.goal:
         _turn_to(forest, worker, place)
-    elif sow(forest, place, variant) and worker.search.root.player != OVER:
+    elif new_tree(forest, place, variant) and worker.search.root.player != OVER:
         begin_search(worker, forest.simulations, worker.cursor.rng.state ^ DRAWS_SALT)
     else:
         return False
@@ -171,7 +171,7 @@ def gather(forest: Forest, batch: Batch, variant: Variant) -> bool:
     return True
 
 
-def survey(forest: Forest, address: int) -> int:
+def list_dropped(forest: Forest, address: int) -> int:
     """Write the count of the dropped trees to `address`, then their places. Returns the bytes in use."""
     dropped = ints_at(address)
     size, dropped[0] = 0, 0
@@ -184,7 +184,7 @@ def survey(forest: Forest, address: int) -> int:
     return size
 
 
-def fell(forest: Forest) -> None:
+def free_trees(forest: Forest) -> None:
     """Free the nodes of all the trees."""
     for place in range(forest.count):
         if address_of(tree_at(forest, place).arena):

@@ -9,7 +9,9 @@ from playout.native.primitives import scramble
 from playout.native.structs import Struct, ints_at, struct, view
 
 NO_EDGE = -1  # what leads to the root
-EDGE_WORDS = 5  # its depth, the place of the edge above it, its move, its node, and one of these:
+# `list_edges` writes a row for each edge: its depth, the row of the edge above it, its move, its node, and
+# how it reaches that node.
+ROW_WORDS = 5
 FIRST, SHARED, SHARED_IN_PROOF = range(3)
 
 
@@ -29,11 +31,11 @@ def list_edges(worker: Worker, address: int, room: int, least_visits: int) -> in
     begin_walk(worker, worker.search.root)
     while count < room and (found := next_edge(worker)):
         edge = view(Edge, found)
-        child, at = view(TreeNode, edge.child), count * EDGE_WORDS
+        child, at = view(TreeNode, edge.child), count * ROW_WORDS
         if child.key:
             above = count - 1
-            while above != NO_EDGE and words[above * EDGE_WORDS] >= worker.depth:
-                above = words[above * EDGE_WORDS + 1]
+            while above != NO_EDGE and words[above * ROW_WORDS] >= worker.depth:
+                above = words[above * ROW_WORDS + 1]
             words[at], words[at + 1] = worker.depth, above
             words[at + 2], words[at + 3] = edge.move, edge.child
             words[at + 4] = (SHARED if edge.verdict == OPEN else SHARED_IN_PROOF) if edge.shared else FIRST
@@ -52,10 +54,11 @@ def follow(cursor: Cursor, future: Future, length: int) -> bool:
         has_ended = cursor.player == OVER or cursor.turn == Turn.SAMPLED
         if has_ended or cursor.length == length + future.longest or cursor.length == LONGEST_GAME:
             return True
+        # Each move draws a ticket by its code, and the highest is played.
         salt, chosen, highest = scramble(future.seed + cursor.length - length + 1), 0, -1
         for place in range(cursor.count):
             if cursor.turn != Turn.CHANCE or cursor.probabilities[place] > 0:
-                ticket = scramble(salt ^ cursor.moves[place]) & (1 << 62) - 1
+                ticket = scramble(salt ^ cursor.moves[place]) & ((1 << 62) - 1)
                 future.digest += ticket
                 if ticket > highest:
                     chosen, highest = cursor.moves[place], ticket

@@ -10,10 +10,10 @@ from playout.engine.tree.growing import grow
 from playout.engine.tree.move_sets import drop_listed
 from playout.engine.tree.nodes import (
     CHILD_OFFSET,
-    NODE_BYTES,
     UNVALUED,
     TreeNode,
     edge_at,
+    header_bytes,
     totals_of,
     words_of,
 )
@@ -29,17 +29,19 @@ _FIRST_ROOM = 2  # edges, in a node whose moves are not known in advance
 def new_node(worker: Worker, variant: Variant) -> int:
     """Make a node for the cursor's position. Returns its address, or 0 if memory ran out."""
     search, cursor = worker.search, worker.cursor
-    legal = 0 if cursor.player == OVER else cursor.count if cursor.count else _FIRST_ROOM
+    legal = 0 if cursor.player == OVER else (cursor.count or _FIRST_ROOM)
     at_once = variant.lists_all or variant.is_redrawn or cursor.turn != Turn.CHOICE
-    listed = legal if at_once or legal < FIRST_INSTALMENT else FIRST_INSTALMENT
+    listed = legal if at_once else min(legal, FIRST_INSTALMENT)
     address = _empty_node(worker, cursor.turn, cursor.player, listed)
     if not address:
         return 0
     node = view(TreeNode, address)
-    node.key, node.legal, node.proven = cursor.key if search.table and legal else 0, legal, not legal
-    for seat in range(0 if legal else cursor.players):
-        totals_of(node)[seat] = cursor.scores[seat]
-    if legal:
+    if cursor.player == OVER:
+        node.proven = True
+        for seat in range(cursor.players):
+            totals_of(node)[seat] = cursor.scores[seat]
+    else:
+        node.key, node.legal = cursor.key if search.table else 0, legal
         _first_edges(worker, node, variant)
     return address
 
@@ -51,7 +53,7 @@ def new_sequel_node(worker: Worker, player: int) -> int:
 
 def _empty_node(worker: Worker, turn: int, player: int, listed: int) -> int:
     search = worker.search
-    header = NODE_BYTES + 8 * search.players
+    header = header_bytes(search.players)
     address = allocate(worker.arena, header + 8 * listed * search.edge_words)
     if not address:
         worker.cursor.fault = Fault.MEMORY
@@ -88,7 +90,7 @@ def list_more(worker: Worker, node: TreeNode, variant: Variant) -> bool:
     lock_node(worker.search, node)
     if node.tried == node.listed < node.legal:
         first, wanted = node.listed, node.listed * INSTALMENT_GROWTH
-        listed = node.legal if node.legal < wanted + wanted // 2 else wanted
+        listed = node.legal if node.legal < wanted + wanted // 2 else wanted  # leave no small remainder
         unlisted = drop_listed(cursor, node, worker.codes)
         if cursor.player != node.player or first + unlisted != node.legal:
             cursor.fault = Fault.RULES  # the same moves have led to another position

@@ -54,7 +54,7 @@ def begin(worker: Worker, variant: Variant) -> None:
 
 
 def perceive(worker: Worker, move: int, mover: int, is_veiled: bool, variant: Variant) -> None:
-    """`mover` is -1 for chance and for a joint move."""
+    """Add a move to each seat's history. `mover` is -1 for chance and for a joint move."""
     cursor = worker.cursor
     worker.is_apart |= is_veiled
     for seat in range(cursor.players):
@@ -70,6 +70,7 @@ def perceive(worker: Worker, move: int, mover: int, is_veiled: bool, variant: Va
 
 
 def chooses_at(worker: Worker, node: TreeNode) -> bool:
+    """Whether another seat has a choice at this node, and is to make it in the second tree."""
     is_choice = (node.turn == Turn.CHOICE and worker.cursor.count > 1) or node.turn == Turn.SIMULTANEOUS
     is_choice |= node.turn == Turn.SAMPLED and node.tried < MOST_SAMPLES
     return worker.is_apart != 0 and node.player != worker.cursor.seat and is_choice

@@ -11,7 +11,7 @@ from playout.engine.tree.state import Worker
 from playout.native.rng import draw_fraction
 from playout.native.structs import Array, Struct, struct
 
-_FORTY_BITS = (1 << 40) - 1
+_RANDOM_MASK = (1 << 40) - 1  # of a seed's random part, which times the count of parents must fit in a word
 
 
 @struct
@@ -37,7 +37,7 @@ def sift(worker: Worker, sieve: Sieve, attempts: int) -> None:
     while sieve.attempts < last and sieve.count < sieve.wanted and not cursor.fault:
         start_from(worker, 0, 0)
         # The game starts from particle `luck_seed % parents`. The rest of the seed stays random.
-        random_part, parent = cursor.luck_seed >> 24 & _FORTY_BITS, sieve.attempts % sieve.parents
+        random_part, parent = (cursor.luck_seed >> 24) & _RANDOM_MASK, sieve.attempts % sieve.parents
         cursor.luck_seed = random_part * sieve.parents + parent
         sieve.attempts += 1
         if _explains(worker, sieve):

@@ -7,8 +7,11 @@ from playout.engine.tree.move_sets import has_duplicate
 from playout.engine.tree.nodes import CHILD_OFFSET, TreeNode, edge_at
 from playout.engine.tree.state import Found, Worker, step_at
 from playout.native.primitives import acquire, in_line, lock, out_of_line, prefetch, unlock
+from playout.native.region import CACHE_LINE
 from playout.native.rng import draw_bits
 from playout.native.structs import address_of
+
+_PREFETCHED_LINES = 5
 
 
 def start_from(worker: Worker, depth: int, node: int) -> None:
@@ -21,8 +24,8 @@ def start_from(worker: Worker, depth: int, node: int) -> None:
 
 
 @in_line
-def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> int:
-    """Add an edge to the path. With `claims` it gets a virtual loss, and the node must be locked."""
+def take(worker: Worker, node: TreeNode, index: int, has_virtual_loss: bool) -> int:
+    """Add an edge to the path, and return what is `Found` there. A virtual loss needs the node locked."""
     edge, depth, cursor = edge_at(node, index), worker.depth, worker.cursor
     if depth >= LONGEST_GAME:
         cursor.fault = Fault.ENDLESS
@@ -30,14 +33,14 @@ def take(worker: Worker, node: TreeNode, index: int, claims: bool) -> int:
     child = acquire(address_of(edge) + CHILD_OFFSET)
     # A node's edges usually follow it, so their cache misses can overlap with its own.
     if child:
-        for line in range(1, 6):
-            prefetch(child + 64 * line)
+        for line in range(1, 1 + _PREFETCHED_LINES):
+            prefetch(child + CACHE_LINE * line)
     worker.leaf = child
     found = Found.NODE if child else Found.OLD_POSITION if edge.visits or edge.pending else Found.NEW_POSITION
-    if claims:
+    if has_virtual_loss:
         edge.pending += 1
     step = step_at(worker, depth)
-    step.node, step.edge, step.pending, step.is_aside = node, index, claims, False
+    step.node, step.edge, step.pending, step.is_aside = node, index, has_virtual_loss, False
     cursor.trail[depth] = edge.move
     cursor.movers[depth] = node.player | node.turn << TURN_SHIFT
     worker.depth = cursor.length = depth + 1

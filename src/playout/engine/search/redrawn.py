@@ -32,18 +32,7 @@ def _goes_on(worker: Worker, is_fresh: bool, variant: Variant) -> bool:
     """Make `worker.leaf` the node at the path's end. False if the descent ends here."""
     cursor = worker.cursor
     if not worker.depth:
-        worker.joint = worker.needs_view = 0
-        worker.is_guessing = variant.has_other_seats and (
-            variant.declares_secrets or secrets.has_secrets(worker)
-        )
-        counts_hands = variant.has_other_seats and variant.derives_observations
-        if counts_hands and not worker.search.root.visits and not secrets.count_hands(worker):
-            return False
-        if not describe(worker):
-            return False
-        if variant.has_other_seats:
-            other_seats.begin(worker, variant)
-        return _fits(worker, variant)
+        return _enter_root(worker, variant)
     step, worker.leaf = step_at(worker, worker.depth - 1), 0
     above = step.node
     if above.turn == Turn.SEQUEL:
@@ -64,6 +53,20 @@ def _goes_on(worker: Worker, is_fresh: bool, variant: Variant) -> bool:
     return _enter_sequel(worker, above, 0, worker.joint, variant)
 
 
+@in_line
+def _enter_root(worker: Worker, variant: Variant) -> bool:
+    worker.joint = worker.needs_view = 0
+    worker.is_guessing = variant.has_other_seats and (variant.declares_secrets or secrets.has_secrets(worker))
+    counts_hands = variant.has_other_seats and variant.derives_observations
+    if counts_hands and not worker.search.root.visits and not secrets.count_hands(worker):
+        return False
+    if not describe(worker):
+        return False
+    if variant.has_other_seats:
+        other_seats.begin(worker, variant)
+    return _fits(worker, variant)
+
+
 def _enter(worker: Worker, above: TreeNode, index: int, variant: Variant) -> bool:
     worker.leaf = child_of(worker, above, index, False, variant)
     return worker.leaf != 0 and _fits(worker, variant)
@@ -80,18 +83,20 @@ def _fits(worker: Worker, variant: Variant) -> bool:
 
 
 def _enter_sequel(worker: Worker, above: TreeNode, index: int, move: int, variant: Variant) -> bool:
+    """Play the move, and go to the sequel node below it. False if the game is over, or after a fault."""
     cursor = worker.cursor
     if not describe(worker) or cursor.player == OVER:
         return False
     is_joint = above.turn == Turn.SIMULTANEOUS
     mover = -1 if is_joint or above.turn == Turn.CHANCE else above.player
-    is_veiled = variant.derives_secrets and (is_joint or above.notes & VEILED != 0)
+    is_veiled = variant.derives_secrets and (is_joint or (above.notes & VEILED) != 0)
     if variant.has_other_seats:
         other_seats.perceive(worker, move, mover, is_veiled, variant)
     if variant.declares_secrets and mover != cursor.seat and not cursor.is_seen_whole:
         secrets.note(worker, above, VEILED)
     if mover != cursor.seat and (is_veiled or above.notes & VEILED):
-        index, worker.joint = 0, add_to_hash(0, worker.own_part) * is_joint
+        # The searcher has not seen which move it was, so all lead on by the first edge.
+        index, worker.joint = 0, add_to_hash(0, worker.own_part) if is_joint else 0
         worker.needs_view |= is_veiled
     if variant.declares_secrets and (above.notes & VEILED or not cursor.is_seen_whole):
         worker.joint = add_to_hash(worker.joint, cursor.seen[cursor.seat])

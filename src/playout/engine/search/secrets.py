@@ -27,6 +27,7 @@ _HAS_SECRETS = 2  # of the root: some node is veiled
 _HAS_FEW_HANDS = 4  # of the root: the other seats' views recur, so they can learn to choose by them
 _TESTS_SHIFT, _MOST_TESTS = 3, 7  # how often the node has been tested
 _VIEW_SHIFT = 6  # some bits of a view, to compare later ones with
+_VIEW_MASK = 0xFFFF >> _VIEW_SHIFT
 _MOST_COMPARED = 1024  # moves in one test
 
 
@@ -38,32 +39,37 @@ def view_for(worker: Worker, seat: int) -> int:
 
 
 def note(worker: Worker, node: TreeNode, bits: int) -> None:
-    if node.notes & bits != bits:
+    if (node.notes & bits) != bits:
         lock_node(worker.search, node)
         node.notes |= bits
         unlock_node(worker.search, node)
 
 
 def has_secrets(worker: Worker) -> bool:
-    return worker.search.root.notes & _HAS_SECRETS != 0
+    return (worker.search.root.notes & _HAS_SECRETS) != 0
 
 
 def has_few_hands(worker: Worker) -> bool:
-    return worker.search.root.notes & _HAS_FEW_HANDS != 0
+    return (worker.search.root.notes & _HAS_FEW_HANDS) != 0
 
 
 def test_if_due(worker: Worker, node: TreeNode) -> bool:
     """Call it when the cursor has just described the node. False after a fault."""
     tests, is_wary = node.notes >> _TESTS_SHIFT & _MOST_TESTS, has_secrets(worker)
-    due = (1 if is_wary and not tests else VISITS_BEFORE_TEST) * node.legal << TEST_GROWTH * tests
+    # Once the game has shown a secret, a node's first test comes early. The root's comes at once.
+    visits_for_each_move = 1 if is_wary and not tests else VISITS_BEFORE_TEST
+    due = (visits_for_each_move * node.legal) << (TEST_GROWTH * tests)
     if node.visits < due and (tests or worker.depth):
         return True
     is_minor = node.visits * LEAST_TESTED_SHARE < worker.search.root.visits and not is_wary
-    return is_minor or tests == _MOST_TESTS or node.notes & VEILED != 0 or _test(worker, node, tests)
+    if is_minor or tests == _MOST_TESTS or node.notes & VEILED:
+        return True
+    return _test(worker, node, tests)
 
 
 @out_of_line
 def _test(worker: Worker, node: TreeNode, tests: int) -> bool:
+    """Veil the node if two of its moves give some other seat the same view. False after a fault."""
     cursor, codes = worker.cursor, worker.codes
     count, views = _list_moves(worker, node), ints_at(address_of(codes) + 8 * _MOST_COMPARED)
     mover = -1 if node.turn == Turn.CHANCE else node.player
@@ -72,23 +78,28 @@ def _test(worker: Worker, node: TreeNode, tests: int) -> bool:
     if count == 1 and mover != cursor.seat:
         return _test_forced(worker, node, tests)
     for seat in range(cursor.players):
-        for place in range(0 if seat == mover or count == 1 else count):
+        if seat == mover or count == 1:
+            continue
+        for place in range(count):
             views[place] = _view_after(worker, codes[place], seat)
             if not views[place]:
                 return False
             twin = _first_like(views, place)
-            # Two moves that lead to the very same position hide nothing.
-            if twin < place and _view_after(worker, codes[twin], ALL_SEEING) != _view_after(
-                worker, codes[place], ALL_SEEING
-            ):
+            if twin < place and _lead_apart(worker, codes[twin], codes[place]):
                 return not cursor.fault and _conclude(worker, node, tests, True)
     return not cursor.fault and _conclude(worker, node, tests, False)
+
+
+def _lead_apart(worker: Worker, move: int, other: int) -> bool:
+    """Two moves that lead to the very same position hide nothing."""
+    return _view_after(worker, move, ALL_SEEING) != _view_after(worker, other, ALL_SEEING)
 
 
 def _test_forced(worker: Worker, node: TreeNode, tests: int) -> bool:
     """The only move of this deal is compared with another deal's, as the searcher sees them."""
     is_first, noted = worker.codes[0] == edge_at(node, 0).move, node.notes >> _VIEW_SHIFT
-    if node.tried < 2 or is_first == (noted != 0):
+    # The view after the first edge's move is noted once, and any other move waits for that.
+    if node.tried < 2 or (is_first and noted) or not (is_first or noted):
         return True
     if not (seen := _view_after(worker, worker.codes[0], worker.cursor.seat)):
         return False
@@ -99,9 +110,11 @@ def _test_forced(worker: Worker, node: TreeNode, tests: int) -> bool:
 
 def _conclude(worker: Worker, node: TreeNode, tests: int, has_secret: bool) -> bool:
     lock_node(worker.search, node)
-    node.notes = node.notes & ~(_MOST_TESTS << _TESTS_SHIFT) | tests + 1 << _TESTS_SHIFT | VEILED * has_secret
+    others = node.notes & ~(_MOST_TESTS << _TESTS_SHIFT)
+    node.notes = others | ((tests + 1) << _TESTS_SHIFT) | (VEILED if has_secret else 0)
     unlock_node(worker.search, node)
-    note(worker, worker.search.root, _HAS_SECRETS * has_secret)
+    if has_secret:
+        note(worker, worker.search.root, _HAS_SECRETS)
     return True
 
 
@@ -113,7 +126,8 @@ def _view_after(worker: Worker, move: int, seat: int) -> int:
 
 
 def _some_bits(view: int) -> int:
-    return view >> 1 & 0xFFFF >> _VIEW_SHIFT or 1
+    """As many as fit in `notes`. They are never 0, which means that none have been noted."""
+    return ((view >> 1) & _VIEW_MASK) or 1
 
 
 def _list_moves(worker: Worker, node: TreeNode) -> int:
@@ -121,14 +135,16 @@ def _list_moves(worker: Worker, node: TreeNode) -> int:
     cursor, count = worker.cursor, 0
     is_sampled = node.turn == Turn.SAMPLED
     listed = node.tried if is_sampled else cursor.count
-    for step in range(listed if listed < _MOST_COMPARED else _MOST_COMPARED):
+    for step in range(min(listed, _MOST_COMPARED)):
         place = (node.visits + step) % listed
         worker.codes[count] = edge_at(node, place).move if is_sampled else cursor.moves[place]
-        count += node.turn != Turn.CHANCE or cursor.probabilities[place] > 0
+        if node.turn != Turn.CHANCE or cursor.probabilities[place] > 0:
+            count += 1
     return count
 
 
 def _first_like(views: Array[int], last: int) -> int:
+    """The place of the first view that equals the one at `last`."""
     place = 0
     while views[place] != views[last]:
         place += 1
@@ -147,7 +163,8 @@ def count_hands(worker: Worker) -> bool:
             return False
         recurs, count = _first_like(views, count) < count, count + 1
     cursor.luck_seed, cursor.played = luck, -1
-    note(worker, worker.search.root, _HAS_FEW_HANDS * recurs)
+    if recurs:
+        note(worker, worker.search.root, _HAS_FEW_HANDS)
     return True
 
 
@@ -161,4 +178,4 @@ def own_view(worker: Worker, sequel: TreeNode) -> int:
     seen, noted = view_for(worker, seat), sequel.notes >> _VIEW_SHIFT
     is_new = noted != 0 and noted != _some_bits(seen)
     note(worker, sequel, _VARIES if is_new else _some_bits(seen) << _VIEW_SHIFT)
-    return seen * is_new
+    return seen if is_new else 0

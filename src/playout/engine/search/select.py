@@ -20,16 +20,16 @@ from playout.native.primitives import in_line, order_reads, out_of_line
 @in_line
 def select(worker: Worker, node: TreeNode, variant: Variant) -> int:
     """Choose an edge of `node`, and add it to the path. Returns what is `Found` there."""
-    claims = worker.search.threaded != 0 and not _is_sheltered(worker, node)
-    if claims:
+    has_virtual_loss = worker.search.threaded != 0 and not _is_sheltered(worker, node)
+    if has_virtual_loss:
         lock_node(worker.search, node)
-    order_reads()
+    order_reads()  # without the lock, the edges must not be read before the count that says all are tried
     if node.turn != Turn.CHOICE or variant.is_redrawn:
         index = choose_edge(worker, node, variant)
     else:
         index = _ask_rule(worker, node, variant, variant.fixed)
-    found = take(worker, node, index, claims) if index >= 0 else Found.FAULT
-    if claims:
+    found = take(worker, node, index, has_virtual_loss) if index >= 0 else Found.FAULT
+    if has_virtual_loss:
         unlock_node(worker.search, node)
     return found
 
@@ -45,7 +45,7 @@ def _is_sheltered(worker: Worker, node: TreeNode) -> bool:
 
 @out_of_line
 def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
-    """Choose at any node but the usual one, a choice among fixed moves. Returns -1 after a fault."""
+    """Choose at a node of chance, of sampled moves, or of a redrawn game. Returns -1 after a fault."""
     cursor = worker.cursor
     if node.turn == Turn.SAMPLED:
         return _ask_rule(worker, node, variant, variant.fixed)
@@ -54,10 +54,7 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
     if node.turn == Turn.CHANCE:
         return chance.choose_offered(worker, node)
     if node.turn == Turn.SEQUEL:
-        key = cursor.key if cursor.wants_key else 0
-        key = cursor.observations[cursor.seat] if cursor.wants_observations else key
-        key = add_to_hash(key, worker.view) if worker.view else key
-        return sequels.choose(worker, node, worker.joint, mover_of(cursor), key)
+        return sequels.choose(worker, node, worker.joint, mover_of(cursor), _result_key(worker))
     if not match_moves(worker, node):
         return -1
     if node.turn == Turn.SIMULTANEOUS:
@@ -70,7 +67,19 @@ def choose_edge(worker: Worker, node: TreeNode, variant: Variant) -> int:
 
 
 @in_line
+def _result_key(worker: Worker) -> int:
+    """What the searcher can tell the latest move's results apart by, or 0."""
+    cursor = worker.cursor
+    if cursor.wants_observations:
+        key = cursor.observations[cursor.seat]
+    else:
+        key = cursor.key if cursor.wants_key else 0
+    return add_to_hash(key, worker.view) if worker.view else key
+
+
+@in_line
 def _ask_rule(worker: Worker, node: TreeNode, variant: Variant, candidates: Candidates) -> int:
+    """The rule's choice, unless a neglected move is due, or the last backup has asked the rule already."""
     if may_revisit(worker.search, node) and (index := starved_edge(worker, node, candidates)) >= 0:
         return index
     if may_doubt(worker, node) and (index := unlucky_edge(worker, node, candidates)) >= 0:

@@ -6,7 +6,7 @@ from playout.contract.cursor import OVER, Call, Fault, add_to_trail, call_game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.search.backup import withdraw
 from playout.engine.search.batch import Batch, begin_batch, gather_from
-from playout.engine.search.many import Forest, begin_search, plant, sow, tree_at
+from playout.engine.search.many import Forest, add_root, begin_search, new_tree, tree_at
 from playout.engine.search.path import describe, start_from
 from playout.engine.search.variant import Variant
 from playout.engine.selection.chance import choose_listed
@@ -43,7 +43,7 @@ class SelfPlayGame(Struct):
 
 
 @struct
-class Table(Struct):
+class ParallelGames(Struct):
     """The games that one thread plays side by side."""
 
     forest: Forest
@@ -56,30 +56,30 @@ class Table(Struct):
 GAME_BYTES = ctypes.sizeof(SelfPlayGame)
 
 
-def play_on(table: Table, batch: Batch, variant: Variant) -> bool:
+def play_on(parallel: ParallelGames, batch: Batch, variant: Variant) -> bool:
     """Play each game until it adds to the batch or is `waiting`. False if the `current` one has a fault.
 
     If games were waiting, it goes on with those. Otherwise it begins a new batch.
     """
-    resumed, table.waiting_count = table.waiting_count, 0
+    resumed, parallel.waiting_count = parallel.waiting_count, 0
     if not resumed:
         begin_batch(batch)
-    for turn in range(resumed or table.forest.count):
-        place = table.forest.current = table.waiting[turn] if resumed else turn
-        end = _take_turn(table, place, batch, variant)
+    for turn in range(resumed or parallel.forest.count):
+        place = parallel.forest.current = parallel.waiting[turn] if resumed else turn
+        end = _take_turn(parallel, place, batch, variant)
         if end == _FAULT:
             return False
         if end == _NEEDS_PYTHON:
-            table.waiting[table.waiting_count] = place
-            table.waiting_count += 1
+            parallel.waiting[parallel.waiting_count] = place
+            parallel.waiting_count += 1
     return True
 
 
-def _take_turn(table: Table, place: int, batch: Batch, variant: Variant) -> int:
-    game, worker = view(SelfPlayGame, table.games + place * GAME_BYTES), tree_at(table.forest, place)
+def _take_turn(parallel: ParallelGames, place: int, batch: Batch, variant: Variant) -> int:
+    game, worker = view(SelfPlayGame, parallel.games + place * GAME_BYTES), tree_at(parallel.forest, place)
     if game.stage == IDLE:
         return _DONE
-    if game.stage == NEW and not sow(table.forest, place, variant):
+    if game.stage == NEW and not new_tree(parallel.forest, place, variant):
         return _FAULT
     game.stage, batch.busy, rows = PLAYING, 1, batch.rows
     for _ in range(_MOST_TRIES):
@@ -96,11 +96,11 @@ def _take_turn(table: Table, place: int, batch: Batch, variant: Variant) -> int:
             if not _play(game, worker, choose_listed(worker.search, root), variant):
                 return _FAULT
         elif not worker.goal:
-            begin_search(worker, table.forest.simulations, draw_bits(worker.cursor.rng))
+            begin_search(worker, parallel.forest.simulations, draw_bits(worker.cursor.rng))
         elif game.is_watched or game.decisions == game.most_decisions or game.width < batch.width:
             return _NEEDS_PYTHON
         else:
-            index = _record(game, worker, table.sampled_moves, variant)
+            index = _record(game, worker, parallel.sampled_moves, variant)
             if index < 0 or not _play(game, worker, index, variant):
                 return _FAULT
     return _DONE
@@ -135,12 +135,14 @@ def _share_by_visits(root: TreeNode, shares: Array[float]) -> int:
 
     As in a `Result`, open moves share it by their visits, unless a proven move is better than their best.
     """
-    most, untried, total = -1, -1, 0
+    most, untried, total = -1, -1, 0  # the indices of the most visited open edge, and of an unvisited one
     for index in range(root.listed):
         edge = edge_at(root, index)
         visits = edge.visits if edge.verdict == OPEN else 0
-        untried = untried if edge.visits else index
-        most = index if visits and (most < 0 or visits > shares[most]) else most
+        if not edge.visits:
+            untried = index
+        if visits and (most < 0 or visits > shares[most]):
+            most = index
         shares[index] = visits
         total += visits
     if most >= 0 and not root.proven:
@@ -170,4 +172,4 @@ def _play(game: SelfPlayGame, worker: Worker, index: int, variant: Variant) -> b
     game.length += 1
     reset_arena(worker.arena)
     worker.goal = 0
-    return plant(worker, variant)
+    return add_root(worker, variant)

@@ -1,4 +1,4 @@
-"""Proofs: exact values, and bounds on them, passed up from finished games.
+"""Proofs, as in MCTS-Solver: exact values, and bounds on them, passed up from finished games.
 
 Nothing here assumes zero sum unless the game declares it. Where a player has equally good moves, a proof
 stands for the one that was found.
@@ -8,7 +8,7 @@ from playout.contract.cursor import OVER
 from playout.contract.validation import Turn
 from playout.engine.tree.nodes import CUT, OPEN, PROVEN, Edge, TreeNode, edge_at
 from playout.engine.tree.state import Search
-from playout.engine.tree.values import weigh
+from playout.engine.tree.values import count_edge
 from playout.native.structs import view
 
 
@@ -26,7 +26,7 @@ def has_bounds(search: Search, parent: TreeNode, address: int) -> bool:
     )
 
 
-def settle(search: Search, node: TreeNode) -> None:
+def update_proof(search: Search, node: TreeNode) -> None:
     """Update a node's bounds, cut the edges that cannot beat its lower bound, and prove it if possible.
 
     The caller holds the node's lock.
@@ -36,8 +36,7 @@ def settle(search: Search, node: TreeNode) -> None:
     lower = node.lower
     for index in range(node.tried):
         edge = edge_at(node, index)
-        low = _bounds(search, node, edge)[0]
-        lower = low if low > lower else lower
+        lower = max(lower, _bounds(search, node, edge)[0])
         if edge.verdict == PROVEN and (
             not node.best or _is_better(search, node, edge, edge_at(node, node.best - 1))
         ):
@@ -48,11 +47,11 @@ def settle(search: Search, node: TreeNode) -> None:
         edge = edge_at(node, index)
         low, high = _bounds(search, node, edge)
         if edge.verdict == OPEN and low < high <= lower and edge.visits:
-            weigh(search, node, edge, -1)
+            count_edge(search, node, edge, -1)
             edge.verdict = CUT
         if edge.verdict != CUT and high > upper:
             upper = high
-    node.lower, node.upper = lower, upper if upper < node.upper else node.upper
+    node.lower, node.upper = lower, min(node.upper, upper)
     node.proven = node.best != 0 and edge_at(node, node.best - 1).total >= upper
 
 

@@ -44,7 +44,7 @@ def _is_open(edge: Edge) -> bool:
 
 def _noise(worker: Worker) -> float:
     """A logistic draw with mean 0 and deviation 1."""
-    share = 0.999998 * draw_fraction(worker.cursor.rng) + 0.000001
+    share = 0.999998 * draw_fraction(worker.cursor.rng) + 0.000001  # never 0 or 1
     return _LOGISTIC_SCALE * math.log(share / (1 - share))
 
 
@@ -89,11 +89,11 @@ def _draw(worker: Worker, node: TreeNode, own: float, own_weight: float) -> int:
     guess = carried[_VARIANCE] if worker.depth else first * first
     variance = _variance(search, node, own if own_weight else expected, guess)
     unit = search.exploration * math.sqrt(variance)
-    best, best_score = _NEW_SAMPLE, expected + unit * _noise(worker) / math.sqrt(count if count else 1.0)
+    best, best_score = _NEW_SAMPLE, expected + unit * _noise(worker) / math.sqrt(count or 1.0)
     if not worker.depth:
         best_score += unit  # favour new samples at the root, the only way out of a bad start
     if node.tried >= MOST_SAMPLES:
-        best, best_score = uct.first_choice(node), -math.inf
+        best, best_score = uct.fallback_edge(node), -math.inf
     for index in range(node.tried):
         edge = edge_at(node, index)
         words = _words(search, edge)
@@ -125,9 +125,8 @@ def declines_repeat(worker: Worker, node: TreeNode, index: int) -> bool:
     words[_REPEATS] += 1
     if words[_IS_VALUED] and _is_open(edge):
         return True
-    floats_at(address_of(worker.marks))[_VARIANCE] = (
-        FIRST_DEVIATION * score_spread(worker.search, node)
-    ) ** 2
+    deviation = FIRST_DEVIATION * score_spread(worker.search, node)
+    floats_at(address_of(worker.marks))[_VARIANCE] = deviation**2
     return False
 
 

@@ -23,14 +23,14 @@ def list_outcomes(search: Search, cursor: Cursor, node: TreeNode) -> None:
 
 def choose_listed(search: Search, node: TreeNode) -> int:
     """Choose among a node's own edges: an unvisited outcome if one is due, or else by probability."""
-    for index in range(node.tried if tries_all_outcomes(search, node) else 0):
-        edge = edge_at(node, index)
-        is_due = not edge.visits and edge.pending * PATIENCE <= node.visits
-        if is_due and words_of(edge)[search.probability_word] > 0:
-            return index
-    return share_at(
-        _next_point(node), floats_at(node.edges + 8 * search.probability_word), node.tried, node.edge_words
-    )
+    if tries_all_outcomes(search, node):
+        for index in range(node.tried):
+            edge = edge_at(node, index)
+            is_due = not edge.visits and edge.pending * PATIENCE <= node.visits
+            if is_due and words_of(edge)[search.probability_word] > 0:
+                return index
+    probabilities = floats_at(node.edges + 8 * search.probability_word)  # one in each edge
+    return share_at(_next_point(node), probabilities, node.tried, node.edge_words)
 
 
 def choose_offered(worker: Worker, node: TreeNode) -> int:

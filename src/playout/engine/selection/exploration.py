@@ -1,4 +1,4 @@
-"""How much to explore, in the unit of the game's scores."""
+"""How much to explore, in the unit of the game's scores, and when to revisit a move that is starved of it."""
 
 import math
 
@@ -35,19 +35,19 @@ def root_log(search: Search, visits: int) -> float:
 
 @in_line
 def is_busy(search: Search, visits: int) -> bool:
+    """Whether a move with `visits` gets bursts; see `search/bursts.py`."""
     return visits >= BUSY_BURSTS * search.shortest_burst
 
 
 @in_line
 def burst_length(search: Search, visits: int) -> int:
     """The simulations in a burst below a move with `visits`."""
-    length, shortest, longest = visits // VISITS_PER_BURST, search.shortest_burst, search.longest_burst
-    return shortest if length < shortest else length if length < longest else longest
+    return max(min(visits // VISITS_PER_BURST, search.longest_burst), search.shortest_burst)
 
 
 @in_line
 def may_revisit(search: Search, node: TreeNode) -> bool:
-    """Whether to look for a starved move, as at one visit in 16.
+    """Whether to look for a starved move, as at one visit in `REVISIT_PERIOD`.
 
     The count is hashed first, since a burst raises it by many at once. Where bursts are long, a node chooses
     seldom, and so looks at more of its choices.
@@ -55,7 +55,7 @@ def may_revisit(search: Search, node: TreeNode) -> bool:
     visits = node.visits
     if not search.revisits or visits < FIRST_REVISIT:
         return False
-    return scramble(visits) % REVISIT_PERIOD * search.shortest_burst < burst_length(search, visits)
+    return (scramble(visits) % REVISIT_PERIOD) * search.shortest_burst < burst_length(search, visits)
 
 
 @out_of_line

@@ -19,7 +19,7 @@ from playout.engine.tuning import PUCT_EXPLORATION, VALUE_SCALE, VISIT_OFFSET
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import Array, Struct, address_of, struct, view
 
-_LEAST_PRIOR = 1e-30
+_TINY = 1e-30  # keeps a logarithm finite
 _COUNT_WEIGHT = 1e9  # makes a move's count of simulations outweigh all else in its rank
 
 
@@ -83,18 +83,17 @@ def _schedule(search: Search, node: TreeNode) -> tuple[int, bool]:
     """For the next simulation: how many its move must have had, and whether a round begins."""
     budget, place, level = search.draws.budget, search.draws.given, 0
     considered = view(GumbelSettings, search.settings).considered
-    alive = int(considered) if considered < node.tried else node.tried
-    alive = alive if alive < budget else budget
+    alive = min(int(min(considered, float(node.tried))), budget)  # the moves that are still in the running
     if alive < 2:
         return place, False
     rounds = 1
     while 1 << rounds < alive:
         rounds += 1
     while True:
-        each = budget // (rounds * alive) or 1
+        each = max(budget // (rounds * alive), 1)  # the simulations of one move in this round
         if place < each * alive or alive == 2:
             return level + place // alive, place == 0
-        place, level, alive = place - each * alive, level + each, alive // 2 if alive > 3 else 2
+        place, level, alive = place - each * alive, level + each, max(alive // 2, 2)
 
 
 def _draw_moves(search: Search, node: TreeNode) -> None:
@@ -102,13 +101,13 @@ def _draw_moves(search: Search, node: TreeNode) -> None:
     rng = view(RngState, address_of(draws))
     rng.state = draws.seed + node.visits
     for index in range(node.tried):
-        gumbel = -math.log(_LEAST_PRIOR - math.log(1 - draw_fraction(rng)))
+        gumbel = -math.log(_TINY - math.log(1 - draw_fraction(rng)))
         draws.numbers[index], draws.counts[index] = gumbel + _logit(search, node, index), 0
     draws.drawn = node.tried
 
 
 def _logit(search: Search, node: TreeNode, index: int) -> float:
-    return math.log(words_of(edge_at(node, index))[search.prior_word] + _LEAST_PRIOR)
+    return math.log(words_of(edge_at(node, index))[search.prior_word] + _TINY)
 
 
 def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
@@ -122,20 +121,18 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
         if edge.visits:
             values[index] = edge.total if edge.verdict == PROVEN else edge.total / edge.visits
             values[index] = worst_score(search, node) if edge.verdict == CUT else values[index]
-            prior = words_of(edge)[search.prior_word] + _LEAST_PRIOR
-            most = edge.visits if edge.visits > most else most
+            prior = words_of(edge)[search.prior_word] + _TINY
+            most = max(most, edge.visits)
             tried_prior, expected = tried_prior + prior, expected + prior * values[index]
-    mixed = (position_mean(search, node) + (node.visits * expected / tried_prior if most else 0.0)) / (
-        1 + node.visits
-    )
+    tried_total = node.visits * expected / tried_prior if most else 0.0
+    mixed = (position_mean(search, node) + tried_total) / (1 + node.visits)
     low, high = math.inf, -math.inf
     for index in range(node.tried):
         values[index] = values[index] if edge_at(node, index).visits else mixed
-        low = values[index] if values[index] < low else low
-        high = values[index] if values[index] > high else high
+        low, high = min(low, values[index]), max(high, values[index])
     # Values that differ only by rounding are equal.
-    spread = high - low > 1e-9 * (abs(high) + abs(low))
-    scale = (VISIT_OFFSET + most) * VALUE_SCALE / (high - low) if spread else 0.0
+    do_differ = high - low > 1e-9 * (abs(high) + abs(low))
+    scale = (VISIT_OFFSET + most) * VALUE_SCALE / (high - low) if do_differ else 0.0
     for index in range(node.tried):
         values[index] = (values[index] - low) * scale
 
@@ -150,7 +147,7 @@ def improve_policy(search: Search) -> int:
         if rank > best_rank and edge_at(node, index).visits:
             best, best_rank = index, rank
         values[index] += _logit(search, node, index)
-        top = values[index] if values[index] > top else top
+        top = max(top, values[index])
     total = 0.0
     for index in range(node.tried):
         values[index] = math.exp(values[index] - top)

@@ -62,8 +62,9 @@ def minimax_of(search: Search, node: TreeNode, edge: Edge, seat: int) -> float:
 def set_minimax(search: Search, node: TreeNode, edge: Edge, values: Array[float]) -> None:
     if search.zero_sum:
         words_of(edge)[search.minimax_words] = values[node.player]
-    for seat in range(0 if search.zero_sum else search.players):
-        words_of(edge)[search.minimax_words + seat] = values[seat]
+    else:
+        for seat in range(search.players):
+            words_of(edge)[search.minimax_words + seat] = values[seat]
 
 
 @in_line
@@ -105,7 +106,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     search = worker.search
     share, table, word = _share(search), search.formulas, _own_word(search, node)
     weight = exploration_constant(search, node) * root_log(search, _parent_visits(node))
-    best, best_score = uct.first_choice(node), -math.inf
+    best, best_score = uct.fallback_edge(node), -math.inf
     for index in range(node.tried):
         edge = edge_at(node, index)
         minimax = words_of(edge)[word]

@@ -8,7 +8,7 @@ from playout.contract.arguments import require_number
 from playout.engine.selection.exploration import exploration_constant, score_spread, worst_score
 from playout.engine.selection.formula_table import TABLE_SIZE, inverses
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
-from playout.engine.selection.uct import first_choice
+from playout.engine.selection.uct import fallback_edge
 from playout.engine.tree.nodes import OPEN, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, Worker
 from playout.engine.tuning import FIRST_PLAY_REDUCTION, PUCT_EXPLORATION
@@ -61,8 +61,9 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
     if search.highs[node.player] <= search.lows[node.player]:
         worst -= 1
     c = exploration_constant(search, node)
-    weight = c * math.sqrt(node.visits + node.own or 1)
-    best, best_score = first_choice(node), -math.inf
+    weight = c * math.sqrt((node.visits + node.own) or 1)
+    best, best_score = fallback_edge(node), -math.inf
+    # All untried moves count at one value, so only the one with the highest prior has to compete.
     untried, untried_rank, untried_bonus, tried_prior = -1, -1.0, 0.0, 0.0
     for place in range(count_candidates(worker, node, candidates)):
         index = edge_index(worker, place, candidates)
@@ -126,7 +127,7 @@ def weigh_priors(worker: Worker, node: TreeNode, candidates: Candidates) -> None
 def _draw_noise(search: Search, node: TreeNode) -> None:
     """Draw the root's noise from a Dirichlet distribution."""
     draws, total = search.draws, 0.0
-    rng, count = view(RngState, address_of(draws)), node.tried if node.tried < draws.room else draws.room
+    rng, count = view(RngState, address_of(draws)), min(node.tried, draws.room)
     rng.state = draws.seed
     for index in range(count):
         draws.numbers[index] = _draw_gamma(rng, view(PuctSettings, search.settings).alpha)

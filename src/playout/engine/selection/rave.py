@@ -31,7 +31,7 @@ from playout.native.structs import Array, Struct, address_of, struct, view
 
 # `worker.marks` is a hash table of the simulation's moves. A slot has a tag, and the move's first ply.
 _SLOT_BITS = 12
-_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
+_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)  # the multiplier of Fibonacci hashing, as a signed word
 _MOVER_BITS = 16
 # After the table comes room for the notes of a burst.
 _TABLE_WORDS, _NOTE_WORDS, _MOST_NOTES = 2 << _SLOT_BITS, 3, 4096
@@ -75,9 +75,9 @@ class Note(Struct):
 def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     search = worker.search
     c, worst = exploration_constant(search, node), worst_score(search, node)
-    common, fading = c * root_log(search, node.visits + node.own), _fading(search)
+    node_weight, fading = c * root_log(search, node.visits + node.own), _fading(search)
     word, table = search.rule_words, search.formulas
-    best, best_score, best_untried = uct.first_choice(node), -math.inf, 0.0
+    best, best_score, best_untried = uct.fallback_edge(node), -math.inf, 0.0
     for place in range(count_candidates(worker, node, candidates)):
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
@@ -88,6 +88,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
             total += edge.pending * worst
             visits += edge.pending
         later_total, later = words_of(edge)[word], words_of(edge)[word + 1]
+        # The blend is one mean, in which each of the move's own visits counts as `boost` later plays.
         boost = 1 + later * fading
         evidence = later + visits * boost
         if evidence == 0:
@@ -96,9 +97,11 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
                 best, best_score, best_untried = index, math.inf, rank
             continue
         count = visits or 1
-        doubt = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
-        weight = uct.blurred(worker, uct.exploration_weight(search, edge, c, common, candidates), candidates)
-        score = (later_total + total * boost) / evidence + weight * doubt
+        inverse_root = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
+        weight = uct.blurred(
+            worker, uct.exploration_weight(search, edge, c, node_weight, candidates), candidates
+        )
+        score = (later_total + total * boost) / evidence + weight * inverse_root
         if score > best_score:
             best, best_score = index, score
     return best
@@ -123,7 +126,7 @@ def _add_experience(search: Search, node: TreeNode) -> None:
     typical = 0.0
     for index in range(node.tried):
         words = words_of(edge_at(node, index))
-        words[word] = 2 * math.log(words[search.prior_word])
+        words[word] = 2 * math.log(words[search.prior_word])  # that word has the prior's square root
         typical += words[word]
     typical /= node.tried
     for index in range(node.tried):
@@ -135,7 +138,7 @@ def _add_experience(search: Search, node: TreeNode) -> None:
 
 def _slot(label: int) -> int:
     """A move's place in `worker.marks`. If two collide, the earlier move wins and the other is missed."""
-    return 2 * (label * _GOLDEN >> (64 - _SLOT_BITS) & ((1 << _SLOT_BITS) - 1))
+    return 2 * (((label * _GOLDEN) >> (64 - _SLOT_BITS)) & ((1 << _SLOT_BITS) - 1))
 
 
 def _tag(label: int, simulation: int, mover: int) -> int:
@@ -151,7 +154,8 @@ def learn(worker: Worker, found: int) -> None:
         label, mover = cursor.trail[ply] & worker.search.label_mask, cursor.movers[ply]
         turn = mover >> TURN_SHIFT
         if turn != Turn.SEQUEL:
-            mover -= turn << TURN_SHIFT if turn == Turn.SAMPLED else 0
+            # A tag is looked up by the bare seat. So chance and joint moves match nothing, but samples do.
+            mover -= (turn << TURN_SHIFT) if turn == Turn.SAMPLED else 0
             marks[_slot(label)], marks[_slot(label) + 1] = _tag(label, worker.simulations, mover), ply
         if ply < worker.depth:
             node = step_at(worker, ply).node
@@ -162,7 +166,7 @@ def learn(worker: Worker, found: int) -> None:
 def _credit_later_moves(worker: Worker, node: TreeNode, ply: int) -> None:
     search, marks, simulation, player = worker.search, worker.marks, worker.simulations, node.player
     score, slope = worker.cursor.scores[player], RECENCY / (worker.cursor.length - ply)
-    if ply < worker.first_depth and (notes := step_at(worker, ply).notes):
+    if ply < worker.first_depth and (notes := step_at(worker, ply).deferred):
         for index in range(node.tried):
             note = _note_at(notes, index)
             weight = _weight(marks, note.label, _tag(note.label, simulation, player), ply, slope)
@@ -197,19 +201,23 @@ def begin_notes(worker: Worker, depth: int) -> None:
     step, first = step_at(worker, depth), 0
     for above in range(depth):
         first += step_at(worker, above).node.tried
-    has_room = first + step.node.tried <= _MOST_NOTES
-    step.notes = address_of(_note_at(address_of(worker.marks) + 8 * _TABLE_WORDS, first)) if has_room else 0
-    for index in range(step.node.tried if has_room else 0):
-        note = _note_at(step.notes, index)
+    if first + step.node.tried > _MOST_NOTES:
+        step.deferred = 0
+        return
+    step.deferred = address_of(_note_at(address_of(worker.marks) + 8 * _TABLE_WORDS, first))
+    for index in range(step.node.tried):
+        note = _note_at(step.deferred, index)
         note.label = edge_at(step.node, index).move & worker.search.label_mask
         note.total = note.weight = 0.0
 
 
 def report_notes(worker: Worker, depth: int) -> None:
     search, step = worker.search, step_at(worker, depth)
+    if not step.deferred:
+        return
     lock_node(search, step.node)
-    for index in range(step.node.tried if step.notes else 0):
-        note, words = _note_at(step.notes, index), words_of(edge_at(step.node, index))
+    for index in range(step.node.tried):
+        note, words = _note_at(step.deferred, index), words_of(edge_at(step.node, index))
         words[search.rule_words] += note.total
         words[search.rule_words + 1] += note.weight
     unlock_node(search, step.node)

@@ -25,6 +25,7 @@ def choose(worker: Worker, node: TreeNode) -> int:
     for place in range(count):
         total += _positive(words_of(edge_at(node, indices[place]))[word])
     uniform = REGRET_EXPLORATION / (1 + node.visits / count) ** (1 / 3) if total > 0 else 1.0
+    # The last move whose share begins at or before the point is drawn. Its step keeps its odds.
     point, drawn = draw_fraction(worker.cursor.rng), 0
     for place in range(count):
         regret = _positive(words_of(edge_at(node, indices[place]))[word])
@@ -68,7 +69,7 @@ def learn_regret(worker: Worker, depth: int, scores: Array[float]) -> None:
             words_of(edge)[word] += (score - guess) / step.odds
             place = word + 1 + step.rivals
             earned = guess + LEARNING_RATE * (score - guess) if words_of(edge)[place] else score
-            words_of(edge)[place] = earned if earned else _ALMOST_ZERO
+            words_of(edge)[place] = earned or _ALMOST_ZERO
 
 
 def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
@@ -99,8 +100,10 @@ def _joint_value(worker: Worker, depth: int, scores: Array[float]) -> float:
 def _guess(search: Search, step: Step, edge: Edge, score: float) -> float:
     """What a move would have earned against the others' choice: its recent earnings, or else its mean."""
     earned = words_of(edge)[search.regret_word + 1 + step.rivals]
-    return earned if earned else edge.total / edge.visits if edge.visits else score
+    if earned:
+        return earned
+    return edge.total / edge.visits if edge.visits else score
 
 
 def _positive(regret: float) -> float:
-    return regret if regret > 0 else 0.0
+    return max(0.0, regret)

@@ -3,7 +3,7 @@
 from playout.engine.tree.growing import add_edge, edge_for, find_edge
 from playout.engine.tree.nodes import MOST_SEQUELS, TreeNode
 from playout.engine.tree.state import Worker
-from playout.engine.tuning import FIRST_DRAWS
+from playout.engine.tuning import FIRST_DRAWS, WATCHED_RESULTS
 from playout.native.primitives import scramble
 
 _SALT = 0x2545F4914F6CDD1D
@@ -31,9 +31,10 @@ def choose(worker: Worker, node: TreeNode, moves: int, mover: int, key: int) -> 
         if index >= 0 or node.tried < FIRST_DRAWS:
             return index if index >= 0 else add_edge(worker, node, label)
         # Add an edge to recognise the key by next time, as long as the edges grow only as sqrt(N).
-        watched = node.tried < MOST_SEQUELS and (node.tried - FIRST_DRAWS) ** 2 < 4 * node.visits
-        if watched and add_edge(worker, node, label) < 0:
+        has_room = (node.tried - FIRST_DRAWS) ** 2 < WATCHED_RESULTS * WATCHED_RESULTS * node.visits
+        if has_room and node.tried < MOST_SEQUELS and add_edge(worker, node, label) < 0:
             return -1
     index = find_edge(node, sequel_label(moves, mover, 0), 0)
+    # A node that is full no longer tells new joint moves apart.
     label = sequel_label(moves if node.tried < MOST_SEQUELS else 0, mover, 0)
     return index if index >= 0 else edge_for(worker, node, label, 0)

@@ -32,8 +32,9 @@ def may_doubt(worker: Worker, node: TreeNode) -> bool:
     """
     if not worker.search.spread_word or node.visits < FIRST_DOUBT:
         return False
+    # One bit is a coin, and the next ten pass with the probability 1 / (1 + depth).
     draw = scramble(node.visits)
-    return draw & 1 != 0 and (draw >> 1 & 1023) * (1 + worker.depth) < 1024
+    return (draw & 1) != 0 and ((draw >> 1) & 1023) * (1 + worker.depth) < 1024
 
 
 @out_of_line
@@ -41,8 +42,11 @@ def unlucky_edge(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     """Of the open moves that are short of their share, the one whose mean is least certain; or -1."""
     search, count = worker.search, count_candidates(worker, node, candidates)
     leader, unit = _leader(worker, node, candidates), score_spread(search, node)
-    least_doubt, chosen, largest_error = LEAST_DOUBT / count if search.revisits else 0.0, -1, 0.0
-    for place in range(count if leader.visits else 0):
+    if not leader.visits:
+        return -1
+    least_doubt = LEAST_DOUBT / count if search.revisits else 0.0
+    chosen, largest_error = -1, 0.0
+    for place in range(count):
         index = edge_index(worker, place, candidates)
         edge, share = edge_at(node, index), RIVALS_SHARE * leader.visits
         if candidates.vary:  # a move that is seldom legal has had fewer chances
@@ -53,7 +57,7 @@ def unlucky_edge(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
         # One result is added that misses by the whole range, since equal results may have been luck.
         variance = (words_of(edge)[search.spread_word] + unit * unit) / edge.visits
         doubt = _doubt(variance, leader.total / leader.visits - edge.total / edge.visits)
-        is_short = visits < share * (doubt if doubt > least_doubt else least_doubt)
+        is_short = visits < share * max(least_doubt, doubt)
         if is_short and variance / visits > largest_error:
             chosen, largest_error = index, variance / visits
     return chosen

@@ -35,35 +35,37 @@ class UCT:
 
 @in_line
 def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
+    """The index of the open edge with the highest score. An untried one comes before all others."""
     search, count = worker.search, count_candidates(worker, node, candidates)
     if count == 1 and not candidates.vary:
         return 0
     c, table = exploration_constant(search, node), search.formulas
-    common = c * root_log(search, node.visits + node.own)
-    best, best_score, best_untried = first_choice(node), -math.inf, 0.0
+    node_weight = c * root_log(search, node.visits + node.own)
+    best, best_score, best_untried = fallback_edge(node), -math.inf, 0.0
     for place in range(count):
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
-        weight = blurred(worker, exploration_weight(search, edge, c, common, candidates), candidates)
+        weight = blurred(worker, exploration_weight(search, edge, c, node_weight, candidates), candidates)
         # The usual edge is open, and has been visited; no other thread is on it.
         if 0 < (visits := plain_visits(edge)) < TABLE_SIZE:
-            doubt = inverse_roots(table)[visits]
-            score = (edge.total * doubt + weight) * doubt
+            inverse_root = inverse_roots(table)[visits]
+            score = (edge.total * inverse_root + weight) * inverse_root  # total / n + weight / sqrt(n)
         elif edge.verdict != OPEN:
             score = -math.inf  # a `continue` here would have LLVM nest two loops, which is slower
-        elif visits := edge.visits + edge.pending:
+        elif visits := edge.visits + edge.pending:  # it has a virtual loss, or is beyond the table
             total = edge.total + edge.pending * worst_score(search, node)
             score = (total + weight * math.sqrt(visits)) * (1 / visits)
         else:
             if (rank := break_tie(worker, prior_factor(search, edge, candidates), candidates)) > best_untried:
                 best, best_score, best_untried = index, math.inf, rank
             score = -math.inf
+        # No `if`: which edge leads is too random for the processor to predict.
         best, best_score = index if score > best_score else best, score if score > best_score else best_score
     return best
 
 
 @in_line
-def first_choice(node: TreeNode) -> int:
+def fallback_edge(node: TreeNode) -> int:
     """The edge to take if none is open, as when all the samples so far are proven: the best proven one."""
     return node.best - 1 if node.best else 0
 
@@ -74,13 +76,17 @@ def prior_factor(search: Search, edge: Edge, candidates: Candidates) -> float:
 
 
 @in_line
-def exploration_weight(search: Search, edge: Edge, c: float, common: float, candidates: Candidates) -> float:
-    """The prior's factor times c * sqrt(ln N), which is `common` unless the legal moves vary.
+def exploration_weight(
+    search: Search, edge: Edge, c: float, node_weight: float, candidates: Candidates
+) -> float:
+    """The prior's factor times c * sqrt(ln N), which is `node_weight` unless the legal moves vary.
 
     Where they do, N counts only the visits at which this move was legal.
     """
     weight = (
-        c * root_log(search, int(words_of(edge)[search.availability_word])) if candidates.vary else common
+        c * root_log(search, int(words_of(edge)[search.availability_word]))
+        if candidates.vary
+        else node_weight
     )
     return prior_factor(search, edge, candidates) * weight
 

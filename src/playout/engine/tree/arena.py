@@ -22,8 +22,7 @@ def allocate(arena: Arena, size: int) -> int:
 
 def _add_chunk(arena: Arena, needed: int) -> bool:
     size = arena.used + SMALLEST_CHUNK if arena.used < _SMALL_TREE else LARGEST_CHUNK
-    size = arena.largest_chunk if size > arena.largest_chunk else size
-    size = needed + _CHUNK_HEADER if size < needed + _CHUNK_HEADER else size
+    size = max(min(size, arena.largest_chunk), needed + _CHUNK_HEADER)
     chunk = reserve(size)
     if not chunk:
         return False

@@ -14,7 +14,7 @@ def find_edge(node: TreeNode, code: int, guess: int) -> int:
     for index in range(guess, node.tried):
         if edge_at(node, index).move == code:
             return index
-    for index in range(guess if guess < node.tried else node.tried):
+    for index in range(min(guess, node.tried)):
         if edge_at(node, index).move == code:
             return index
     return -1
@@ -32,7 +32,7 @@ def add_edge(worker: Worker, node: TreeNode, code: int) -> int:
         if node.listed == MOST_EDGES:
             worker.cursor.fault = Fault.WIDE
             return -1
-        if not grow(worker, node, 2 * node.listed if 2 * node.listed < MOST_EDGES else MOST_EDGES):
+        if not grow(worker, node, min(2 * node.listed, MOST_EDGES)):
             return -1
         node.legal = node.listed
     index = node.tried

@@ -8,7 +8,7 @@ With several threads, a node and its edges are written only under the node's loc
 import ctypes
 from typing import Annotated
 
-from playout.native.structs import Array, Bits, Struct, address_of, floats_at, ints_at, struct, view
+from playout.native.structs import FIELDS, Array, Bits, Struct, address_of, floats_at, ints_at, struct, view
 
 # An edge's verdict.
 OPEN = 0
@@ -23,6 +23,7 @@ VEILED = 1  # in a redrawn game's `notes`: all of the node's moves lead on by it
 
 MOST_VISITS = (1 << 40) - 1
 MOST_PLIES = (1 << 10) - 1
+MOST_OWN = (1 << 16) - 1
 MOST_SEQUELS = 4096  # the most results of one move that get an edge each; see `sequels.py`
 
 
@@ -79,9 +80,21 @@ class ChanceNode(Struct):
 
 EDGE_WORDS = ctypes.sizeof(Edge) // 8
 NODE_BYTES = ctypes.sizeof(TreeNode)
-CHILD_OFFSET = 16
+CHILD_OFFSET = FIELDS[Edge]["child"].offset
 LOCK_OFFSET = NODE_BYTES - 1
-_VISITS_PENDING_VERDICT = (1 << 51) - 1 | 3 << 61
+
+
+def _bits_of(name: str) -> int:
+    field = FIELDS[Edge][name]
+    return ((1 << field.width) - 1) << field.shift
+
+
+_VISITS_PENDING_VERDICT = _bits_of("visits") | _bits_of("pending") | _bits_of("verdict")
+
+
+def header_bytes(players: int) -> int:
+    """The size of a node with its totals, but without its edges."""
+    return NODE_BYTES + 8 * players
 
 
 def edge_at(node: TreeNode, index: int) -> Edge:

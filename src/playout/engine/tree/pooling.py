@@ -7,22 +7,24 @@ from playout.engine.tree.state import Worker
 
 
 def pool_roots(worker: Worker, own: TreeNode, pooled: TreeNode) -> int:
-    """Add what `own` has gained over `pooled`, which then catches up. Returns 0 after a fault."""
+    """Add a crew's `own` root to the main one. Returns 0 after a fault.
+
+    `pooled` holds what has been added before, so that nothing counts twice.
+    """
     search, main = worker.search, worker.search.root
     for index in range(own.tried):
         edge = edge_at(own, index)
-        at_main, at_pooled = (
-            edge_for(worker, main, edge.move, index),
-            edge_for(worker, pooled, edge.move, index),
-        )
+        at_main = edge_for(worker, main, edge.move, index)
+        at_pooled = edge_for(worker, pooled, edge.move, index)
         if at_main < 0 or at_pooled < 0:
             return 0
         target, before = edge_at(main, at_main), edge_at(pooled, at_pooled)
         target.visits += edge.visits - before.visits
         target.total += edge.total - before.total
         before.visits, before.total = edge.visits, edge.total
-        for seat in range(search.players if search.seat_words else 0):
-            _pool_word(target, edge, before, search.seat_words + seat)
+        if search.seat_words:
+            for seat in range(search.players):
+                _pool_word(target, edge, before, search.seat_words + seat)
         if search.spread_word:
             _pool_word(target, edge, before, search.spread_word)
         if main.turn == Turn.CHOICE:

@@ -1,6 +1,7 @@
 """The nodes as a flat stream of 64-bit words that holds no address. `docs/saving.md` gives the format."""
 
 from playout.contract.cursor import OVER, Call, add_to_trail, begin_trail, call_game
+from playout.contract.features import LARGEST_INDEX
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.tree.arena import allocate
 from playout.engine.tree.nodes import (
@@ -14,6 +15,7 @@ from playout.engine.tree.nodes import (
     Edge,
     TreeNode,
     edge_at,
+    header_bytes,
     totals_of,
     words_of,
 )
@@ -51,7 +53,8 @@ def _write_node(search: Search, node: TreeNode, target: int) -> None:
         | node.best << 16
         | node.own << 32
     )
-    words[1] = node.legal | node.listed << 16 | node.tried << 32 | node.notes * search.is_redrawn << 48
+    notes = node.notes if search.is_redrawn else 0  # a foreseen edge is not saved
+    words[1] = node.legal | node.listed << 16 | node.tried << 32 | notes << 48
     words[2], words[3], words[4] = node.visits, node.weight, node.key
     numbers[5], numbers[6] = node.lower, node.upper
     copy_bytes(target + 8 * NODE_WORDS, address_of(totals_of(node)), 8 * search.players)
@@ -91,18 +94,19 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
     search, words, numbers = worker.search, ints_at(source), floats_at(source)
     if source + 8 * NODE_WORDS > end:
         return 0
-    listed, header = words[1] >> 16 & 0xFFFF, NODE_BYTES + 8 * search.players
+    listed, header = words[1] >> 16 & 0xFFFF, header_bytes(search.players)
     address = allocate(worker.arena, header + 8 * listed * search.edge_words)
     if not address:
         return 0
     node = view(TreeNode, address)
+    # A bit field keeps only the low bits of what it is given, so these need no masks.
     node.player, node.proven, node.best, node.own = words[0], words[0] >> 8, words[0] >> 16, words[0] >> 32
     node.turn, node.legal, node.listed, node.tried = words[0] >> 12, words[1], listed, words[1] >> 32
     node.visits, node.weight, node.key = words[2], words[3], words[4]
     node.lower, node.upper = numbers[5], numbers[6]
     node.waiting = UNVALUED if words[0] >> 10 & 3 and search.is_evaluated else 0
     node.edges, node.edge_words, node.lock = address + header, search.edge_words, 0
-    node.notes = (words[1] >> 48) * search.is_redrawn
+    node.notes = words[1] >> 48 if search.is_redrawn else 0
     if source + _size(search, node) > end or not _is_sound(search, node):
         return 0
     copy_bytes(address + NODE_BYTES, source + 8 * NODE_WORDS, 8 * search.players)
@@ -116,16 +120,12 @@ def _read_node(worker: Worker, source: int, end: int) -> int:
         edge.shared, edge.child = link == CHILD_SHARED, words[at + 3] if link == CHILD_SHARED else link
         untried_link = link != NO_CHILD and index >= node.tried
         unproven_best = node.best == index + 1 and (edge.verdict != PROVEN or not edge.visits)
-        if (
-            edge.verdict > CUT
-            or untried_link
-            or unproven_best
-            or (edge.shared and not (search.table and edge.child))
-        ):
+        unfindable = edge.shared and not (search.table and edge.child)
+        if edge.verdict > CUT or untried_link or unproven_best or unfindable:
             return 0
         extra = node.edge_words - EDGE_WORDS
         copy_bytes(address_of(edge) + 8 * EDGE_WORDS, source + 8 * (at + EDGE_WORDS), 8 * extra)
-        if node.waiting and not 0 <= words_of(edge)[search.prior_word] < 1 << 24:
+        if node.waiting and not 0 <= words_of(edge)[search.prior_word] <= LARGEST_INDEX:
             return 0
         worker.arena.used += worker.cursor.position_bytes if edge.visits else 0
     if node.key and (not search.table or insert_node(search, worker.arena, node) != address):
@@ -143,8 +143,9 @@ def _is_sound(search: Search, node: TreeNode) -> bool:
     elif node.turn == Turn.CHANCE:
         complete = node.tried == node.legal and search.probability_word != 0
     else:
-        complete = not node.turn and (not search.lists_all or node.tried == node.legal)
-    return counted and complete and node.player < search.players and node.proven <= (node.best != 0)
+        complete = node.turn == Turn.CHOICE and (not search.lists_all or node.tried == node.legal)
+    has_proof = node.proven == 0 or (node.proven == 1 and node.best != 0)
+    return counted and complete and node.player < search.players and has_proof
 
 
 def _link_shared(worker: Worker, root: TreeNode) -> bool:
@@ -170,7 +171,8 @@ def renew_keys(worker: Worker) -> bool:
     current = address_of(search.root)
     while current:
         node = view(TreeNode, current)
-        begin_trail(cursor, worker.depth - 2 if worker.depth > 1 else 0)
+        # The trail already leads to the node's parent, which was described before it.
+        begin_trail(cursor, max(worker.depth - 2, 0))
         if worker.depth > 1:
             step = step_at(worker, cursor.length)
             add_to_trail(cursor, edge_at(step.node, step.edge).move, 0)

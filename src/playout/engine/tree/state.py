@@ -16,8 +16,8 @@ DRAWS_SALT = 0x2545F4914F6CDD1D  # keeps the draws for the root apart from the s
 class RootDraws(Struct):
     """The random numbers that a rule has drawn for the root's edges. Written under the root's lock."""
 
-    rng: int
-    seed: int
+    rng: int  # comes first, so that the record can be viewed as an `RngState`
+    seed: int  # where `rng` begins
     room: int  # the length of the three arrays
     drawn: int  # how many edges have a number; 0 until the first simulation
     budget: int  # the simulations that this search may run
@@ -34,7 +34,7 @@ class Search(Struct):
     Python sets them between searches. Threads write only `lows`, `highs` and `foresees`, under `lock`.
     """
 
-    lock: int
+    lock: int  # comes first, so that the record's address is the lock's
     root: TreeNode
     others_root: int  # address of the tree in which the other seats choose; see `other_seats.py`
     players: int
@@ -51,7 +51,7 @@ class Search(Struct):
     highs: Array[float]
     target: float  # a solution with this score ends the search
     formulas: int  # address of the table in `formula_table.py`
-    zero_sum: int
+    zero_sum: int  # two seats with opposite scores, so an edge needs only one total
     solves: int  # proofs are passed up; see `solver.py`
     table: int  # address of the transposition table's shards, or 0
     shard_mask: int  # one less than their count
@@ -68,7 +68,7 @@ class Search(Struct):
     edge_words: int
     seat_words: int  # a total for each seat; not needed with one player or zero sum
     rule_words: int  # the selection rule's own
-    rule_words_end: int
+    rule_words_end: int  # the first after them
     prior_word: int  # the prior as the rule uses it. While a node waits for an evaluator, the move's index
     weight_word: int  # the prior as it was given, where the moves that share it may change
     minimax_words: int  # see `lookahead.py`
@@ -101,7 +101,7 @@ class Step(Struct):
     is_aside: int  # it is in the other seats' tree; see `other_seats.py`
     odds: float  # the probability with which a part of a joint move was drawn
     rivals: int  # a small hash of the joint move's other parts; see `regret.py`
-    notes: int  # in a burst, the address of what the rule has yet to report to the node; see `rave.py`
+    deferred: int  # in a burst, the address of what the rule has yet to report to the node; see `rave.py`
 
 
 @struct

@@ -3,7 +3,7 @@
 from playout.contract.cursor import OVER
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.tree.arena import allocate
-from playout.engine.tree.nodes import NODE_BYTES, PROVEN, Edge, TreeNode, edge_at, totals_of, words_of
+from playout.engine.tree.nodes import PROVEN, Edge, TreeNode, edge_at, header_bytes, totals_of, words_of
 from playout.engine.tree.state import Worker, step_at
 from playout.engine.tree.transpositions import find_node, insert_node
 from playout.native.primitives import copy_bytes
@@ -81,14 +81,14 @@ def continue_copy(worker: Worker, least_visits: int, nodes: int) -> int:
 
 def _copy_node(worker: Worker, node: TreeNode) -> int:
     search = worker.search
-    header, edges = NODE_BYTES + 8 * search.players, node.listed * node.edge_words * 8
+    header, edges = header_bytes(search.players), node.listed * node.edge_words * 8
     address = allocate(worker.arena, header + edges)
     if not address:
         return 0
     copy_bytes(address, address_of(node), header)
     copy_bytes(address + header, node.edges, edges)
     copy = view(TreeNode, address)
-    copy.edges, copy.notes = address + header, node.notes * search.is_redrawn
+    copy.edges, copy.notes = address + header, node.notes if search.is_redrawn else 0
     if worker.cursor.position_bytes:
         for index in range(node.tried):
             worker.arena.used += worker.cursor.position_bytes if edge_at(node, index).visits else 0
@@ -117,16 +117,13 @@ def rescale(worker: Worker) -> None:
 
 def _rescale_edge(worker: Worker, node: TreeNode, edge: Edge) -> None:
     search, shifts, factors, words = worker.search, worker.spare, worker.values, words_of(edge)
-    count, shift, factor = (
-        1 if edge.verdict == PROVEN else edge.visits,
-        shifts[node.player],
-        factors[node.player],
-    )
+    count = 1 if edge.verdict == PROVEN else edge.visits
+    shift, factor = shifts[node.player], factors[node.player]
     edge.total = count * shift + factor * edge.total
-    for seat in range(search.players if search.seat_words else 0):
-        words[search.seat_words + seat] = (
-            count * shifts[seat] + factors[seat] * words[search.seat_words + seat]
-        )
+    if search.seat_words:
+        for seat in range(search.players):
+            word = search.seat_words + seat
+            words[word] = count * shifts[seat] + factors[seat] * words[word]
     # A rule's words are pairs of a total and a count.
     for word in range(search.rule_words, search.rule_words_end, 2):
         words[word] = words[word + 1] * shift + factor * words[word]

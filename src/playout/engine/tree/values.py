@@ -12,19 +12,18 @@ from playout.contract.cursor import OVER
 from playout.contract.validation import Turn
 from playout.engine.tree.nodes import MOST_PLIES, OPEN, Edge, TreeNode, edge_at, totals_of, words_of
 from playout.engine.tree.state import Search, lock_node, unlock_node
+from playout.engine.tuning import HALF_BELIEVED
 from playout.native.primitives import out_of_line
 from playout.native.structs import Array, view
 
-UNPROVEN = -1
-# The best of a few noisy means is mostly luck, so a node's value leans to it only in part: halfway once the
-# move has this many visits.
-_HALF_BELIEVED = 32.0
+UNPROVEN = -1  # in place of the length of a proof
 
 
 def seat_total(search: Search, node: TreeNode, edge: Edge, seat: int) -> float:
     """An edge's total from the view of `seat`. `edge.total` is from the view of whoever chooses it."""
     if seat == node.player:
         return edge.total
+    # Unlike a minus sign, a subtraction never gives -0.0.
     return 0.0 - edge.total if search.zero_sum else words_of(edge)[search.seat_words + seat]
 
 
@@ -35,7 +34,7 @@ def set_seat_total(search: Search, node: TreeNode, edge: Edge, seat: int, total:
         words_of(edge)[search.seat_words + seat] = total
 
 
-def weigh(search: Search, node: TreeNode, edge: Edge, sign: int) -> None:
+def count_edge(search: Search, node: TreeNode, edge: Edge, sign: int) -> None:
     """Add an open edge to the node's totals if `sign` is 1, or take it out if `sign` is -1."""
     node.weight += sign * edge.visits
     totals = totals_of(node)
@@ -60,8 +59,7 @@ def appraise(search: Search, node: TreeNode, values: Array[float]) -> int:
         if node.proven or not node.weight or best.total >= values[node.player]:
             for seat in range(search.players):
                 values[seat] = seat_total(search, node, best, seat)
-            plies = best.plies + 1 if best.plies < MOST_PLIES else MOST_PLIES
-            return plies if node.proven else UNPROVEN
+            return min(best.plies + 1, MOST_PLIES) if node.proven else UNPROVEN
     return UNPROVEN
 
 
@@ -96,12 +94,14 @@ def _lean_to_best(search: Search, node: TreeNode, values: Array[float]) -> None:
             return
         visits = float(edge.visits)
         if edge.verdict == OPEN and edge.total > mean * visits:
-            belief = visits * visits / (visits * visits + _HALF_BELIEVED * _HALF_BELIEVED)
+            belief = visits * visits / (visits * visits + HALF_BELIEVED * HALF_BELIEVED)
             gain = belief * (edge.total / visits - mean)
             if gain > best_gain:
                 best, best_gain, best_belief = index, gain, belief
-    for seat in range(search.players if best >= 0 else 0):
-        edge = edge_at(node, best)
+    if best < 0:
+        return
+    edge = edge_at(node, best)
+    for seat in range(search.players):
         values[seat] += best_belief * (seat_total(search, node, edge, seat) / edge.visits - values[seat])
 
 
