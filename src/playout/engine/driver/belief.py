@@ -16,14 +16,15 @@ ANY_OBSERVATION = 0
 _ATTEMPTS = 10  # for each particle that is wanted
 _FEWEST = 32  # distinct particles. With fewer, all the steps are sifted again with more effort
 _EFFORTS = (1, 8, 64)  # times the attempts. A plain game skips the last, which is too slow
+_MOST_SURPLUS = 4  # such an effort keeps at most this many times the particles that are wanted
 _SLICE = 500  # attempts in one call of machine code
 
 
 def draw_observation(rules: Rules, plan: Plan, codes: Sequence[int], seed: int, attempts: int) -> int | None:
     """The code of an observation that may follow a move; None if the move is legal in no particle."""
-    store, sieve = _sift(rules, plan, Evidence(codes, ANY_OBSERVATION), seed, 1, attempts)
+    store, found = _sift(rules, plan, Evidence(codes, ANY_OBSERVATION), seed, 1, attempts)
     cursor = store.threads[0].walker.cursor
-    return cursor.observations[cursor.seat] if sieve else None
+    return cursor.observations[cursor.seat] if found else None
 
 
 class Update(NamedTuple):
@@ -38,10 +39,9 @@ def update(rules: Rules, belief: Belief, plan: Plan, seeds: Sequence[int], wante
     for effort, seed in zip(efforts, seeds[1:], strict=False):
         if later and later.particle_count >= _FEWEST:
             break
-        fresh = Update(belief.origin)
+        # Where the evidence is rare, few are accepted, so the effort goes into attempts.
+        fresh, size = Update(belief.origin), wanted * min(effort, _MOST_SURPLUS)
         for number, step in enumerate(belief.steps):
-            # Where the evidence is rare, few are accepted, so the effort goes into attempts.
-            size = min(wanted * effort, 4 * wanted)
             if fresh.rules:
                 fresh = _after(fresh.rules, plan, step, seed + number, size, wanted * _ATTEMPTS * effort)
         if fresh.rules and (not later or fresh.rules.particle_count > later.particle_count):

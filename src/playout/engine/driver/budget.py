@@ -19,10 +19,10 @@ _SLICE_SECONDS = 0.004
 _SHORTEST_START, _LONGEST_START = (64, 1), (4096, 256)
 _MOST_GROWTH = 8  # a slice is at most this many times as long as the one before
 _UNLIMITED = 1 << 62
-_PATIENCE_SECONDS = 0.05
+_PATIENCE_SECONDS = 0.05  # that Ctrl-C waits for the other threads
 _POLL_SECONDS = 0.0005
 _REPORT_SECONDS = 0.1
-_TIMING_SECONDS = 0.0005
+_TIMING_SECONDS = 0.0005  # for measuring a simulation, before the threads are divided into crews
 _at_work: set[Thread] = set()  # the running threads of all the searches in this process
 
 
@@ -183,11 +183,8 @@ class Run:
     def _work_in_batches(self, thread: Thread) -> None:
         from playout.engine.driver.evaluator import Batcher
 
-        worker, arena, batcher = (
-            thread.worker,
-            thread.arena,
-            Batcher(thread, self._plan, self._evaluators_turn),
-        )
+        worker, arena = thread.worker, thread.arena
+        batcher = Batcher(thread, self._plan, self._evaluators_turn)
         is_alone = not (self._has_deadline or self._report or len(self._threads) > 1)
         while not (self._should_end() or self.needs_room):
             if not (claimed := self._claim(_UNLIMITED if is_alone else self._plan.batch)):
@@ -229,7 +226,8 @@ class Run:
                 wanted = min(_SLICE_SECONDS, (self._deadline - now) / 2 / max(crowd, 1))
                 growth = min(wanted / max(now - started, 1e-9), _MOST_GROWTH)
                 share = max(int(done * growth), 1)
-                moves = max(int(min(moves * growth, 4 * share * max(thread.walker.cursor.length, 1))), 1)
+                most_moves = 4 * share * max(thread.walker.cursor.length, 1)  # by the latest simulation
+                moves = max(int(min(moves * growth, most_moves)), 1)
             start[:] = map(min, (moves, share), _LONGEST_START)
         except Halted:
             pass
@@ -240,7 +238,8 @@ class Run:
     def _claim(self, wanted: int) -> int:
         """Take simulations from the budget, or with a negative number give them back."""
         with self._claiming:
-            claimed = min(wanted, -(-self._unclaimed // self._working))
+            fair_share = -(-self._unclaimed // self._working)  # rounded up
+            claimed = min(wanted, fair_share)
             self._unclaimed -= claimed
             return claimed
 

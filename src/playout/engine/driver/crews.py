@@ -7,6 +7,7 @@ grows the main tree, and each other one a tree of its own, whose root is added t
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from playout.contract.validation import Turn
 from playout.engine.driver.threads import Thread, call
@@ -17,14 +18,20 @@ from playout.engine.tree.state import Search
 from playout.engine.tuning import LEAST_TREE_APART, SECONDS_FOR_EACH_SHARER
 
 
+class _TreeApart(NamedTuple):
+    """The addresses of a crew's nodes."""
+
+    root: int
+    others_root: int  # see `other_seats.py`
+    pooled: int  # a node that holds what has been added to the main root so far
+
+
 class Crews:
     """The trees that a store's threads have grown apart. Their nodes lie in those threads' memory."""
 
     def __init__(self, search: Search, threads: Sequence[Thread]) -> None:
         self._main, self._threads = search, threads
-        self._trees: list[
-            tuple[int, int, int]
-        ] = []  # a root, the other seats' root, and what has been pooled
+        self._trees: list[_TreeApart] = []
 
     @property
     def may_part(self) -> bool:
@@ -68,7 +75,7 @@ class Crews:
             thread.worker.search = search
         if place == len(self._trees):
             others = search.others_root and (call(new_sequel_node, leader.address, 0) or leader.fail())
-            self._trees.append((leader.run_part("new_root"), others, leader.run_part("new_root")))
+            self._trees.append(_TreeApart(leader.run_part("new_root"), others, leader.run_part("new_root")))
         root, search.others_root, _ = self._trees[place]
         search.root = TreeNode.from_address(root)
         return search

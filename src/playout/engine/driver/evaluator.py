@@ -35,10 +35,10 @@ class Leaves:
         usual_path = batch.PARKED_BYTES + 8 * rules.traits.players + _USUAL_DEPTH * STEP_BYTES
         size = (2 + COLLISIONS_PER_SIMULATION) * self.room * usual_path + 2 * batch.LONGEST_PARKED
         self._region = Region(size)
-        own = self.record = batch.Batch(each)
-        own.features, own.row_bytes = self.features.ctypes.data, self.features[0].nbytes
-        own.start = own.top = self._region.address
-        own.end, self.address = own.start + size, address_of(own)
+        record = self.record = batch.Batch(each)
+        record.features, record.row_bytes = self.features.ctypes.data, self.features[0].nbytes
+        record.start = record.top = self._region.address
+        record.end, self.address = record.start + size, address_of(record)
 
 
 class Evaluator:
@@ -48,7 +48,7 @@ class Evaluator:
         self._function, self._players, self._most_rows = function, players, most_rows
         self._priors: Any = ()
         self._values: Any = ()
-        # By the form of an answer: views of those two.
+        # By the shapes and types of an answer, the views of those two that it is copied to.
         self._inboxes: dict[Any, tuple[Any, Any]] = {}
         self._addresses, self._width, self._seats = (0, 0), 0, 0
         self._shape: tuple[int, ...] = ()  # of the latest features
@@ -143,18 +143,18 @@ class Batcher:
     def run(self) -> None:
         """One batch."""
         leaves, evaluator = self._leaves, self._evaluator
-        own = leaves.record
+        record = leaves.record
         try:
             if not self._gather(self._thread.address, leaves.address):
                 self._thread.fail()
-            if rows := own.rows:
+            if rows := record.rows:
                 with self._turn:
-                    evaluator.ask(leaves.features[:rows].copy(), own.needed)
-                evaluator.hand_to(own)
+                    evaluator.ask(leaves.features[:rows].copy(), record.needed)
+                evaluator.hand_to(record)
                 if fault := self._finish(leaves.address):
                     evaluator.refuse(fault)
-            elif own.top != own.start:
+            elif record.top != record.start:
                 time.sleep(0)  # every path ran into another thread's leaf
         finally:
-            if own.top != own.start:
+            if record.top != record.start:
                 self._abandon(leaves.address)

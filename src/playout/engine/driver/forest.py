@@ -26,7 +26,7 @@ _SLICE_SECONDS, _FIRST_SLICE_MOVES, _MOST_GROWTH = 0.01, 2000, 8
 
 
 class Forest:
-    """Give it either `share` or a walker of its own for each tree, before it grows."""
+    """Before it grows, call either `share`, or `seat` for each tree."""
 
     address = 0  # if there is no memory for it
 
@@ -41,10 +41,10 @@ class Forest:
         self._commons, self._free_trees = Commons(), native(many.free_trees)
         self._tree_bytes = whole_lines(many.EXTREMES_AT + 16 * rules.traits.players)
         self._trees = Region(self._tree_bytes * len(seeds))
-        own = many.Forest(trees=self._trees.address, tree_bytes=self._tree_bytes, count=len(seeds))
-        own.template, own.simulations = self.thread.worker, min(simulations, MOST_VISITS)
-        own.seeds, own.cursors = self._seeds.buffer_info()[0], self._cursors.buffer_info()[0]  # type: ignore[assignment]
-        self._record, self.address = own, address_of(own)
+        record = many.Forest(trees=self._trees.address, tree_bytes=self._tree_bytes, count=len(seeds))
+        record.template, record.simulations = self.thread.worker, min(simulations, MOST_VISITS)
+        record.seeds, record.cursors = self._seeds.buffer_info()[0], self._cursors.buffer_info()[0]  # type: ignore[assignment]
+        self._record, self.address = record, address_of(record)
 
     def __len__(self) -> int:
         return len(self._seeds)
@@ -60,12 +60,12 @@ class Forest:
 
     def share(self, roots: SharedRoots) -> None:
         """The trees take turns on the thread's walker."""
-        own, self._roots = self._record, roots
-        own.fields, own.field_count = roots.fields.buffer_info()  # type: ignore[assignment]
-        own.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
+        record, self._roots = self._record, roots
+        record.fields, record.field_count = roots.fields.buffer_info()  # type: ignore[assignment]
+        record.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
 
     def seat(self, place: int, rules: Rules, seed: int) -> None:
-        """Give a tree a walker of its own, which it uses from when it is next begun anew."""
+        """Give a tree a walker of its record, which it uses from when it is next begun anew."""
         with self._commons:
             walker = walker_for(self.template.search, rules, self.template.variant, seed)
         self._seated[place], self._seeds[place] = (rules, walker), seed
@@ -101,7 +101,7 @@ class Forest:
         return ints_at(self.tree_address(place) + many.RNG_AT)[0]
 
     def rules_of(self, place: int) -> Rules:
-        """Of a tree that has a walker of its own."""
+        """Of a tree that has a walker of its record."""
         return self._seated[place][0]
 
     def thread_of(self, place: int) -> Thread:

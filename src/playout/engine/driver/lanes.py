@@ -3,6 +3,7 @@
 import collections
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
@@ -50,18 +51,23 @@ class Group:
         records = [leaves.record for leaves in self._leaves]
         parts = [leaves.features[: leaves.record.rows] for leaves in self._leaves]
         if (some := next((part for part in parts if len(part)), None)) is not None:
-            for place, leaves in enumerate(self._leaves if self._pads else ()):
-                # Later rows still hold earlier leaves. The next one may have been used as scratch space.
-                rows = len(parts[place])
-                leaves.features[rows : rows + 1 if self._is_filled else None] = some[0]
-                parts[place] = leaves.features[: leaves.room]
-            self._is_filled = True
-            self.evaluator.ask(np.concatenate(parts), max(own.needed for own in records))
+            if self._pads:
+                parts = self._padded(some[0])
+            self.evaluator.ask(np.concatenate(parts), max(record.needed for record in records))
             first_row = 0
-            for own, part in zip(records, parts, strict=True):
-                self.evaluator.hand_to(own, first_row)
+            for record, part in zip(records, parts, strict=True):
+                self.evaluator.hand_to(record, first_row)
                 first_row += len(part)
-        return any(own.busy for own in records)
+        return any(record.busy for record in records)
+
+    def _padded(self, filler: Any) -> list[Any]:
+        """Each lane's features, with a real position in every spare row."""
+        for leaves in self._leaves:
+            # Later rows still hold earlier leaves. The next one may have been used as scratch space.
+            rows = leaves.record.rows
+            leaves.features[rows : rows + 1 if self._is_filled else None] = filler
+        self._is_filled = True
+        return [leaves.features[: leaves.room] for leaves in self._leaves]
 
 
 def batches(groups: Sequence[Group], pool: ThreadPoolExecutor | None) -> Iterator[None]:
@@ -72,9 +78,9 @@ def batches(groups: Sequence[Group], pool: ThreadPoolExecutor | None) -> Iterato
 
     def begin(group: Group) -> tuple[Group, list[Future[None] | None]]:
         # With no other group to evaluate meanwhile, the caller's thread takes a lane itself.
-        own = len(group.lanes) if pool is None else int(len(groups) == 1)
-        sent = [pool.submit(lane.step, group.evaluator) for lane in group.lanes[own:]] if pool else []
-        return group, [*[None] * own, *sent]
+        kept = len(group.lanes) if pool is None else int(len(groups) == 1)
+        sent = [pool.submit(lane.step, group.evaluator) for lane in group.lanes[kept:]] if pool else []
+        return group, [*[None] * kept, *sent]
 
     waiting = collections.deque(map(begin, groups))
     while waiting:
@@ -82,7 +88,7 @@ def batches(groups: Sequence[Group], pool: ThreadPoolExecutor | None) -> Iterato
         for lane, step in zip(group.lanes, steps, strict=True):
             if step is None or step.cancel():
                 lane.step(group.evaluator)
-        for step in steps if pool else ():
+        for step in steps:
             if step and not step.cancelled():
                 step.result()
         if group.evaluate():

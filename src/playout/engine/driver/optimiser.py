@@ -1,7 +1,7 @@
 """One thread's optimiser, which divides its simulations among the tree, annealing and learned playouts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from playout.contract.cursor import WAYPOINT_BYTES, Rules
@@ -13,7 +13,7 @@ from playout.engine.optimise.affinity import Affinity
 from playout.engine.optimise.annealing import MOST_WAYPOINTS, Annealer
 from playout.engine.optimise.changes import Edit
 from playout.engine.optimise.cooling import Cooling
-from playout.engine.optimise.learning import Learner, Level
+from playout.engine.optimise.learning import Level, PlayoutLearner
 from playout.engine.optimise.lines import DISPROVED, UNFINISHED, Line, Problem, listing_work
 from playout.engine.optimise.numbering import Numbering
 from playout.engine.optimise.recurrences import Recurrences
@@ -26,7 +26,7 @@ TREE, ANNEALER = 0, 1
 # The shares of the work: the tree's, then the annealer's, then the two learners'.
 _SHARES = (2.0, 1.0, 1.0, 1.0)
 _LEADERS_SHARE = 24.0  # replaces the share of the method that has the best solution
-_CLOSENESS_POWER = 4
+_CLOSENESS_POWER = 4  # how steeply that share falls for a method that lies behind
 _FIRST_TURN = 64  # simulations for the tree, which may prove a tiny problem before the rest is set up
 # A turn lasts for the work so far over this divisor, within these limits on its simulations.
 _SHORTEST_TURN, _LONGEST_TURN, _TURN_DIVISOR = 16, 4096, 64
@@ -96,12 +96,17 @@ class Optimiser:
         self.rules, self._seed, self._start = rules.for_whole_lines(), seed, start
         self.problem = Problem(lowest=search.lowest, highest=search.highest)
         self.turns = Turns(self.problem)
-        self._methods: list[Any] = []
+        self._methods: list[Any] = []  # the annealer and the two learners, from their first turn on
         self._handed = UNFINISHED  # the score of the latest solution that the annealer was given
         self._run = native(trials.run, hold_gil=rules.in_interpreter)
 
     def run(
-        self, count: int, work: int, target: float, should_halt: Any, trees_best: Iterable[Sighting]
+        self,
+        count: int,
+        work: int,
+        target: float,
+        should_halt: Callable[[], bool] | None,
+        trees_best: Iterable[Sighting],
     ) -> None:
         """Trials of the method whose turn it is. `trees_best` has the tree's solutions, best first."""
         if not self._methods:
@@ -172,9 +177,9 @@ class Optimiser:
         annealer.current.length = len(self._start)
         return annealer
 
-    def _learner(self, by_depth: bool, shifts: Any) -> Learner:
+    def _learner(self, by_depth: bool, shifts: Any) -> PlayoutLearner:
         region = self._region
-        learner = region.record(Learner, levels=(learning.LEVELS + 1) * learning.LEVEL_BYTES)
+        learner = region.record(PlayoutLearner, levels=(learning.LEVELS + 1) * learning.LEVEL_BYTES)
         learner.by_depth, learner.shifts, learner.best = by_depth, shifts, UNFINISHED
         level: Any
         for level in (Level * (learning.LEVELS + 1)).from_address(learner.levels):

@@ -91,12 +91,13 @@ def _lay_out_edges(search: Search, traits: Traits, plan: Plan, variant: Variant)
     """Give each extra word of an edge its index. Saved trees depend on this order."""
     needs_seats = (search.revalues or search.leans_to_best) and traits.players > 1 and not traits.zero_sum
     has_priors = variant.fixed.have_priors
+    # A chance outcome's probability, or in a redrawn game a move's availability or regret.
+    has_shared_word = "chances" in traits.hooks or traits.redrawn
     sizes = {
         "seat_words": traits.players * needs_seats,
         "rule_words": variant.rule.edge_words,
         "prior_word": has_priors,
-        "probability_word": ("chances" in traits.hooks or traits.redrawn)
-        + RIVAL_WORDS * ("moves_for" in traits.hooks),
+        "probability_word": has_shared_word + RIVAL_WORDS * ("moves_for" in traits.hooks),
         "weight_word": has_priors and (traits.sampled or (traits.redrawn and variant.is_evaluated)),
         "minimax_words": variant.rule.looks_ahead * (1 if traits.zero_sum else traits.players),
         "spread_word": plan.heeds_spread,

@@ -15,7 +15,7 @@ _VIEWS = 16
 _CALL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
-class Verdict(NamedTuple):
+class PolicyAnswer(NamedTuple):
     odds: dict[int, float]  # by code
     values: tuple[float, ...]  # by seat
 
@@ -37,7 +37,7 @@ def describe_root(store: Store, walker: Walker, number: int) -> None:
         store.rules.explain(walker)
 
 
-def ask_policy(store: Store) -> Verdict:
+def ask_policy(store: Store) -> PolicyAnswer:
     """It has a cursor of its own, so any thread may ask."""
     from playout.engine.driver.weights import Reader
     from playout.engine.network import layers
@@ -58,4 +58,4 @@ def ask_policy(store: Store) -> Verdict:
         ):
             odds[code] = odds.get(code, 0.0) + share / views
         totals = [total + value / views for total, value in zip(totals, values, strict=True)]
-    return Verdict(odds, tuple(totals))
+    return PolicyAnswer(odds, tuple(totals))

@@ -1,4 +1,4 @@
-"""The order of a node's moves, from the one to play down."""
+"""The order of a node's moves, from the best to the worst."""
 
 import math
 
@@ -30,5 +30,5 @@ def ranked(node: NodeData, final: str) -> list[EdgeData]:
     sure = mean_of(proven[0])
     # An open move that only promises the same gain may be a cycle that never collects it.
     leads = rival < sure or (sure > node.middle and math.isclose(rival, sure, rel_tol=1e-9))
-    ahead = sum(leads and mean_of(edge) == sure for edge in proven)
+    ahead = sum(mean_of(edge) == sure for edge in proven) if leads else 0
     return [*proven[:ahead], *unproven, *proven[ahead:]]

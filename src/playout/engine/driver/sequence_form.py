@@ -18,7 +18,7 @@ from playout.native.structs import Struct, address_of, write
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 SET_BYTES, SEQUENCE_BYTES, LEAF_BYTES, WITNESS_BYTES = 48, 72, 16, 16  # a sequence's include `measure`'s
-_OPTIONS = 1 << 20
+_OPTIONS = 1 << 20  # the legal moves of all the positions of one history
 _FIRST_ROOM, _SMALL_ROOM = 1 << 9, 1 << 14  # a small array grows fourfold, and any other twofold
 
 
@@ -90,7 +90,8 @@ class SequenceForm:
     # What it holds
 
     def by_set(self, seat: int, name: str) -> Ints:
-        return self._sets[seat].by_name[name][: self.sides[seat].sets + (name == "starts")]  # type: ignore[no-any-return]
+        count = self.sides[seat].sets + (name == "starts")  # one more entry ends the last set
+        return self._sets[seat].by_name[name][:count]  # type: ignore[no-any-return]
 
     def by_sequence(self, seat: int, name: str) -> Any:
         return self._sequences[seat].by_name[name][: _sequences_in(self.sides[seat])]
@@ -111,7 +112,7 @@ class SequenceForm:
     # Walks
 
     def list_histories(self, count: int) -> Status:
-        """FULL means that the memory is."""
+        """FULL means that the memory is used up."""
         return self._advance(listing.list_histories, count)
 
     def resume_sampling(self) -> None:
@@ -132,7 +133,7 @@ class SequenceForm:
         return Status(status)
 
     def _make_room(self) -> bool:
-        """For the history that the cursor describes."""
+        """Enlarge the array that is too small for the cursor's history. False if there is no memory."""
         cursor, form = self.walk.cursor, self._form
         if cursor.player not in (0, 1):
             return self._grow(self._leaves, form.leaves)
@@ -171,9 +172,10 @@ class SequenceForm:
 
     def iterate(self, count: int) -> None:
         """Improve the `totals`. All the leaves must have been listed."""
-        for side in () if self.iterations else self.sides:
-            arrays = side, side.regrets, side.policy, side.plan
-            native(discounted.make_plan)(*map(address_of, arrays))
+        if not self.iterations:
+            for side in self.sides:
+                arrays = side, side.regrets, side.policy, side.plan
+                native(discounted.make_plan)(*map(address_of, arrays))
         native(discounted.iterate)(address_of(self._form), self.iterations, count)
         self.iterations += count
 

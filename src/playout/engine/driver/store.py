@@ -31,6 +31,7 @@ from playout.engine.selection.registry import RULES, Selection
 from playout.engine.tree import arena, reading, transpositions, traverse
 from playout.engine.tree.nodes import (
     CUT,
+    MOST_OWN,
     MOST_PLIES,
     MOST_VISITS,
     NODE_BYTES,
@@ -39,16 +40,20 @@ from playout.engine.tree.nodes import (
     Edge,
     TreeNode,
     edge_at,
+    header_bytes,
 )
 from playout.native.structs import FIELDS, address_of, read, write
 
-_EDGE = struct.Struct("=dQqq")
+_EDGE = struct.Struct("=dQqq")  # the words of an `Edge`, which are quicker to unpack than its fields to read
+_COUNTS, _CHILD, _MOVE = 1, 2, 3  # indices among them
 _TURNS = [*Turn]
 _PLIES_SHIFT, _VERDICT_SHIFT = (FIELDS[Edge][name].shift for name in ("plies", "verdict"))
 _Shards = transpositions.Shard * transpositions.SHARDS
 # Pruning copies what it keeps, so the full tree and the kept part have to fit under the memory cap together.
 FULL_SHARE = 0.72
 _KEPT_SHARE = 0.22
+_NEARLY = 0.95  # with this much of the full share in use, dividing the rest among the threads is not worth it
+_FEWEST_CHUNKS = 32  # into which a thread's part of the cap is cut, since its newest lies partly unused
 _NODES_IN_A_SLICE = 20_000
 
 
@@ -123,7 +128,7 @@ class Store:
         for thread in self.threads:
             if plan.guide:
                 thread.follow(plan.guide)
-            chunk = min(arena.LARGEST_CHUNK, plan.memory // 32 // len(seeds))
+            chunk = min(arena.LARGEST_CHUNK, plan.memory // _FEWEST_CHUNKS // len(seeds))
             thread.arena.largest_chunk = max(chunk, arena.SMALLEST_CHUNK)
         self.crews, self.root = Crews(search, self.threads), 0
         self.best: Solution | None = None  # up to the latest `collect_best`
@@ -168,9 +173,10 @@ class Store:
                 name = variant.rule.options.__name__
                 raise ValueError(f"{name} splits its budget into rounds, so it needs simulations=")
             draws.drawn, draws.given, draws.budget = 0, 0, min(simulations, MOST_VISITS + 1)
-        for thread, seed in zip(self.threads, self.seeds, strict=True) if self.plan.optimises else ():
+        if self.plan.optimises:
             start = self.best.moves if self.best else self.start
-            thread.optimiser = thread.optimiser or Optimiser(self.rules, self.search, seed, start)
+            for thread, seed in zip(self.threads, self.seeds, strict=True):
+                thread.optimiser = thread.optimiser or Optimiser(self.rules, self.search, seed, start)
 
     def planned_choice(self) -> tuple[int, dict[int, float]] | None:
         """The code of the move to play, and the policy, if the rule has planned this root's visits."""
@@ -215,48 +221,53 @@ class Store:
 
     def read_exactly(self, address: int) -> NodeData:
         players = self.search.players
-        header, room = NODE_BYTES + 8 * players, TreeNode.from_address(address).legal
+        header, room = header_bytes(players), TreeNode.from_address(address).legal
         buffer = bytearray(header + room * _EDGE.size)
         node = TreeNode.from_buffer(buffer)
         self.call(reading.copy_out, address_of(self.search), address, address_of(node), room)
         if node.tried > room:  # it has just grown
             return self.read_exactly(address)
         rows = [*_EDGE.iter_unpack(buffer[header : header + node.tried * _EDGE.size])]
-        edges = [_edge_data(*row) for row in rows if row[1] & MOST_VISITS]
+        edges = [_edge_data(*row) for row in rows if row[_COUNTS] & MOST_VISITS]
         is_own = node.turn != Turn.CHANCE and node.player == self.rules.objective.seat
         is_veiled = self.search.is_redrawn and node.notes & VEILED and not is_own
         if node.turn == Turn.SIMULTANEOUS or is_veiled:
-            edges = [edge._replace(child=rows[0][2]) for edge in edges]
+            edges = [edge._replace(child=rows[0][_CHILD]) for edge in edges]
         values = struct.unpack_from(f"{players}d", buffer, NODE_BYTES)
-        best = rows[node.best - 1][3] if node.best else None
-        seat, proven = node.player % players, bool(node.proven) and node.turn != Turn.CUT_OFF
-        low, high = self.extremes[seat], self.extremes[players + seat]
-        # While the mover has only ever had one score, the other players' show whether it is a good one.
-        middle = (low + high) / 2 if low != high else sum(self.extremes[:players]) / players
-        middle = middle if players > 1 else -math.inf
+        best = rows[node.best - 1][_MOVE] if node.best else None
+        proven = bool(node.proven) and node.turn != Turn.CUT_OFF
+        middle = self._middle_score(node.player % players) if players > 1 else -math.inf
         counts = node.player, node.visits, node.own
-        stand_in = rows[0][3] if is_veiled and edges and node.turn != Turn.SIMULTANEOUS else None
+        stand_in = rows[0][_MOVE] if is_veiled and edges and node.turn != Turn.SIMULTANEOUS else None
         return NodeData(
             *counts, values, edges, proven, best, node.legal, middle, _TURNS[node.turn], address, stand_in
         )
 
+    def _middle_score(self, seat: int) -> float:
+        players = self.search.players
+        low, high = self.extremes[seat], self.extremes[players + seat]
+        # While a seat has only ever had one score, the other players' show whether it is a good one.
+        return (low + high) / 2 if low != high else sum(self.extremes[:players]) / players
+
     def collect_best(self) -> None:
         """Update `best` from the threads' solutions. Call it while no thread is searching."""
-        for sightings in self._shelves():
+        for sightings in self._sightings_by_method():
             if found := best_of(sightings, rank_of(self.best)):
                 self.best = without_loops(self.rules, found)
 
     def sightings(self) -> Iterator[Sighting]:
         """The best solutions of all methods, best first, and some twice. No thread may be searching."""
-        return merged(self.inherited, *self._shelves())
+        return merged(self.inherited, *self._sightings_by_method())
 
     def runners_up(self) -> list[Solution]:
         """The few best solutions, for a later store to inherit. `best` may be among them."""
         sightings = itertools.islice(self.sightings(), CARRIED_SOLUTIONS)
         return [solution for sighting in sightings if (solution := sighting.read())]
 
-    def _shelves(self) -> Iterator[Iterable[Sighting]]:
-        for thread in self.threads if self.rules.traits.has_solutions else ():
+    def _sightings_by_method(self) -> Iterator[Iterable[Sighting]]:
+        if not self.rules.traits.has_solutions:
+            return
+        for thread in self.threads:
             yield self.rules.sightings(thread.walker)
             if thread.optimiser:
                 yield thread.optimiser.sightings()
@@ -272,7 +283,7 @@ class Store:
             later._copy(edge.child, least_visits=0, limit=1 << 62)
         else:
             later.plant()
-            later.search.root.own = min(edge.visits, 0xFFFF) if edge else 0
+            later.search.root.own = min(edge.visits, MOST_OWN) if edge else 0
         later.rules.keep_only(later._first_moves)
         return later
 
@@ -295,7 +306,7 @@ class Store:
 
         That is this one with new shares, or at the cap a copy without the least visited nodes.
         """
-        if self.used_bytes < 0.95 * FULL_SHARE * self.plan.memory:
+        if self.used_bytes < _NEARLY * FULL_SHARE * self.plan.memory:
             self._share_room()
             return self
         later = self._most_visited_part(int(self.plan.memory * _KEPT_SHARE))

@@ -28,9 +28,11 @@ def _floorplan(rule_words: int) -> Floorplan[Worker]:
         "values": 8 * MOST_PLAYERS,
         "spare": 16 * MOST_PLAYERS,
         "bursts": BURST_BYTES * (MOST_BURSTS + 1),
+        "path": STEP_BYTES * (LONGEST_GAME + 4),
+        "histories": HISTORY_BYTES * MOST_PLAYERS,
+        "codes": 32 * (MOST_MOVES + 1),  # a hash set has two slots of two words for each move
     }
-    scratch |= {"path": STEP_BYTES * (LONGEST_GAME + 4), "histories": HISTORY_BYTES * MOST_PLAYERS}
-    return Floorplan(Worker, zeroed, scratch | {"codes": 32 * (MOST_MOVES + 1)})
+    return Floorplan(Worker, zeroed, scratch)
 
 
 def call(function: Callable[..., object], *arguments: int, hold_gil: bool = False) -> int:
@@ -39,7 +41,7 @@ def call(function: Callable[..., object], *arguments: int, hold_gil: bool = Fals
 
 
 def walker_for(search: Search, rules: Rules, variant: Variant, seed: int) -> Walker:
-    """One that reports what the search needs."""
+    """A new walker whose cursor reports what the search needs."""
     walker, traits = rules.walker(seed), rules.traits
     cursor = walker.cursor
     cursor.wants_key = bool(search.table) or (traits.stochastic and not (traits.hidden or traits.observed))

@@ -24,6 +24,7 @@ _COUNT, _LOSS = 12, 13  # indices into a lesson
 _MOVES_PER_REHEARSAL = 6  # the longer a trial takes, the more its lesson is worth
 _RATE = 1.4  # the share of an error that one step corrects. Overshooting settles sooner
 _FIRST_SPREAD = 0.1  # of the points, as a share of the first loss
+_MOST_SHRINKING = 0.45  # of their distance, by which each of two points may approach. They must never meet
 _REVIEW_PERIOD = 2
 _LONG_RUNS = 4  # one shift in this many may move a run of any length
 
@@ -71,18 +72,14 @@ def _squared_distance(points: Array[float], one: int, other: int) -> float:
 def _list_pairs(affinity: Affinity, edit: Edit, pairs: Array[int]) -> int:
     """Fill in `pairs`, and return how many the edit parts."""
     order = affinity.order
-    before, head, tail, after = (
-        order[edit.first],
-        order[edit.first + 1],
-        order[edit.middle],
-        order[edit.end + 1],
-    )
+    before, after = order[edit.first], order[edit.end + 1]  # the moves around the edit
+    head, tail = order[edit.first + 1], order[edit.middle]  # the ends of its first run
     new_head, new_tail = tail if edit.turns_first else head, head if edit.turns_first else tail
     pairs[0], pairs[1], pairs[2], pairs[3] = before, head, new_tail, after
     if edit.middle == edit.end:
         pairs[4], pairs[5], pairs[6], pairs[7] = tail, after, before, new_head
         return 2
-    one, other = order[edit.middle + 1], order[edit.end]
+    one, other = order[edit.middle + 1], order[edit.end]  # the ends of its second run
     pairs[4], pairs[5], pairs[6], pairs[7] = tail, one, before, other if edit.turns_second else one
     pairs[8], pairs[9], pairs[10], pairs[11] = other, after, one if edit.turns_second else other, new_head
     return 3
@@ -92,9 +89,8 @@ def _list_pairs(affinity: Affinity, edit: Edit, pairs: Array[int]) -> int:
 def _sum_up(affinity: Affinity, pairs: Array[int], count: int) -> float:
     loss = 0.0
     for at in range(0, 4 * count, 4):
-        loss += _distance(affinity, pairs[at + 2], pairs[at + 3]) - _distance(
-            affinity, pairs[at], pairs[at + 1]
-        )
+        joined = _distance(affinity, pairs[at + 2], pairs[at + 3])
+        loss += joined - _distance(affinity, pairs[at], pairs[at + 1])
     return loss
 
 
@@ -129,8 +125,8 @@ def _fit(affinity: Affinity, pairs: Array[int]) -> None:
     for pair in range(2 * count):
         one, other = pairs[2 * pair], pairs[2 * pair + 1]
         if distance := _distance(affinity, one, other):
-            stretch = (step if pair & 1 else -step) / distance
-            stretch = stretch if stretch > -0.45 else -0.45  # two points must not meet, or pass each other
+            is_joined = pair & 1
+            stretch = max(-_MOST_SHRINKING, (step if is_joined else -step) / distance)
             for axis in range(DIMENSIONS):
                 shift = stretch * (points[one * DIMENSIONS + axis] - points[other * DIMENSIONS + axis])
                 points[one * DIMENSIONS + axis] += shift
@@ -140,7 +136,7 @@ def _fit(affinity: Affinity, pairs: Array[int]) -> None:
 @out_of_line
 def review(affinity: Affinity, rng: RngState) -> None:
     """Go over some earlier lessons, and now and then find the partners of one move anew."""
-    kept = affinity.lesson_count if affinity.lesson_count < MOST_LESSONS else MOST_LESSONS
+    kept = min(affinity.lesson_count, MOST_LESSONS)
     for _ in range(1 + affinity.length // _MOVES_PER_REHEARSAL if kept else 0):
         _fit(affinity, _lesson(affinity, draw_below(rng, kept)))
     if draw_below(rng, _REVIEW_PERIOD):
@@ -163,6 +159,7 @@ def review(affinity: Affinity, rng: RngState) -> None:
 @in_line
 def draw_join(affinity: Affinity, edit: Edit, change: int, rng: RngState) -> bool:
     """An edit that puts some move next to one of its partners. False if this draw gives none."""
+    # One draw decides two coins, the partner, and whether the run is a long one.
     length, bits = affinity.length, draw_below(rng, 4 * PARTNERS * _LONG_RUNS)
     own = draw_below(rng, length + 2)
     partner = affinity.partners[affinity.order[own] * PARTNERS + (bits >> 2) % PARTNERS]
@@ -172,7 +169,7 @@ def draw_join(affinity: Affinity, edit: Edit, change: int, rng: RngState) -> boo
     # `own` and `other` are 1 above their plies.
     is_ahead, is_head = bits & 1, (bits & 2) != 0
     if change == Change.JOIN_BY_REVERSAL:
-        first, end = (own if own < other else other) - is_ahead, (other if own < other else own) - is_ahead
+        first, end = min(own, other) - is_ahead, max(own, other) - is_ahead
         set_reversal(edit, first, end)
         return first >= 0 and first + 1 < end <= length
     run = draw_span(rng, length) if bits < 4 * PARTNERS else 1 + draw_below(rng, 3)

@@ -31,7 +31,8 @@ _GREEDY_OPENING = 1  # the one before it plays the user's `start`, or a random l
 _ORDERING_OPENINGS = 6  # lines that have to agree before a problem is taken for an ordering
 _CHECK_PERIOD = 500  # in trials. So few unchecked lines cannot crowd the legal ones off a cursor's shelf
 _TRIAL_WORK, _DRAW_WORK = 20.0, 2.0  # in moves: of a trial besides its line, and of judging one change
-_MOST_DRAWS = 200
+_MOST_DRAWS = 200  # of aimed edits, for one trial
+_FIRST_LOSS_TEMPERATURES = 10  # the first temperature is the first loss over this
 
 
 @struct
@@ -108,7 +109,7 @@ def _check_best(problem: Problem, annealer: Annealer) -> None:
     if cursor.fault:
         return
     annealer.unchecked_since = 0
-    if problem.ordering < 0:
+    if problem.ordering == DISPROVED or problem.ordering == NO_ORDERING:
         problem.ordering = NO_ORDERING
         _keep(annealer.best, cursor.trail, cursor.length, score_of(cursor))
         _move_to(problem, annealer, cursor.trail, cursor.length, score_of(cursor), 0)
@@ -121,7 +122,9 @@ def _try_change(problem: Problem, annealer: Annealer) -> None:
     draws, bar = _draw_edit(problem, annealer, change)
     _lay_trail(problem, current)
     wished = changes.apply(cursor.trail, current.length, change, edit, cursor.rng)
-    presumed = problem.ordering if change < Change.DELETE and edit.end <= problem.ordering else edit.first
+    # So many first moves are presumed to be legal, and are played without listing the others.
+    stays_in_ordering = changes.only_reorders(change) and edit.end <= problem.ordering
+    presumed = problem.ordering if stays_in_ordering else edit.first
     begin_trail(cursor, presumed)
     cursor.waypoints.steady, cursor.is_unchecked = edit.first, problem.ordering > 0
     is_as_wished = wishes.play(problem, current, wished, change, postpones)
@@ -132,13 +135,18 @@ def _try_change(problem: Problem, annealer: Annealer) -> None:
     problem.work += int(work)
     repertoire.credit(annealer.repertoire, kind, _gain(problem, annealer), work)
     if score_of(cursor) > UNFINISHED:
-        if change < Change.SWAP and is_as_wished and not annealer.repertoire.first_kind:
+        if is_as_wished and _teaches_affinity(annealer, change):
             affinity.learn(annealer.affinity, edit, current.score - score_of(cursor), cursor.rng)
         if bar < _odds_of_trail(problem, annealer, is_judged=draws > 0):
             _move_to(problem, annealer, cursor.trail, cursor.length, score_of(cursor), edit.first)
         _note_if_best(problem, annealer)
     if cooling.count_trial(annealer.cooling):
         _move_to(problem, annealer, annealer.best.codes, annealer.best.length, annealer.best.score, 0)
+
+
+def _teaches_affinity(annealer: Annealer, change: int) -> bool:
+    """Where the repertoire has left the aimed changes out, nothing would use what is learned."""
+    return changes.moves_runs(change) and not annealer.repertoire.first_kind
 
 
 def _gain(problem: Problem, annealer: Annealer) -> float:
@@ -150,20 +158,20 @@ def _gain(problem: Problem, annealer: Annealer) -> float:
 
 
 def _odds_of_trail(problem: Problem, annealer: Annealer, is_judged: bool) -> float:
-    """Of becoming the current line. If it `is_judged`, its expected loss has steered the temperature."""
+    """The odds that it becomes the current line. If `is_judged`, the cooling has counted its expected loss."""
     heat, loss = annealer.cooling, annealer.current.score - score_of(problem.cursor)
     if not loss and problem.cursor.length > annealer.current.length:
         return 0.5 ** (problem.cursor.length - annealer.current.length)  # a drift towards shorter lines
-    heat.temperature = heat.temperature or abs(loss) / 10
+    heat.temperature = heat.temperature or abs(loss) / _FIRST_LOSS_TEMPERATURES
     return cooling.odds_of(heat, loss) if is_judged else cooling.judge(heat, loss)
 
 
 def _draw_edit(problem: Problem, annealer: Annealer, change: int) -> tuple[int, float]:
     """Place the change. Returns how many edits were judged, and the bar that its odds have to clear."""
     rng, current = problem.cursor.rng, annealer.current
-    if change < Change.SWAP and not annealer.repertoire.first_kind:
+    if _teaches_affinity(annealer, change):
         affinity.follow(annealer.affinity, current.codes, current.length)
-    if change < Change.REVERSE:
+    if changes.is_aimed(change):
         return _draw_promising(problem, annealer, change)
     changes.draw_edit(annealer.edit, change, current.length, rng)
     return 0, draw_fraction(rng)
@@ -189,9 +197,9 @@ def _move_to(
     problem: Problem, annealer: Annealer, codes: Array[int], length: int, score: float, kept: int
 ) -> None:
     """Make a line the current one. Its first `kept` moves are those of the line before."""
-    waypoints, known = problem.cursor.waypoints, annealer.affinity
+    waypoints = problem.cursor.waypoints
     _keep(annealer.current, codes, length, score)
-    known.known = kept if kept < known.known else known.known
+    annealer.affinity.known = min(annealer.affinity.known, kept)
     if length > MOST_WAYPOINTS * waypoints.spacing:
         waypoints.spacing, kept = _LEAST_SPACING + length // MOST_WAYPOINTS, 0
     if waypoints.count * waypoints.spacing > kept:

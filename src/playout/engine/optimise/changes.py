@@ -27,6 +27,24 @@ CHANGES = len(Change)
 _LONGEST_RUN, _MOST_GATHERED = 4, 6
 
 
+def is_aimed(change: int) -> bool:
+    """Whether `affinity.py` places it, and not chance."""
+    return change <= Change.JOIN_BY_SHIFT
+
+
+def moves_runs(change: int) -> bool:
+    """Whether it is a reversal or a shift, which its `Edit` describes in full."""
+    return change <= Change.SHIFT_RUN
+
+
+def only_reorders(change: int) -> bool:
+    return change <= Change.GATHER_EARLIER
+
+
+def draws_move(change: int) -> bool:
+    return change >= Change.REDRAW
+
+
 @struct
 class Edit(Struct):
     """Where a change applies. A reversal or a shift has two neighbouring runs of moves change places."""
@@ -57,12 +75,12 @@ def draw_span(rng: RngState, length: int) -> int:
 
 def draw_edit(edit: Edit, change: int, length: int, rng: RngState) -> None:
     """Place a change at random in a line of at least two moves."""
-    span = 0 if change >= Change.REDRAW else draw_span(rng, length - 1)
+    span = 0 if draws_move(change) else draw_span(rng, length - 1)
     first = draw_below(rng, length - span)
     end = first + span + 1
     if change == Change.SHIFT or change == Change.SHIFT_RUN:
         run = 1 if change == Change.SHIFT else 2 + draw_below(rng, _LONGEST_RUN - 1)
-        run, turns = run if run <= span else span, draw_below(rng, 2) != 0
+        run, turns = min(run, span), draw_below(rng, 2) != 0
         if draw_below(rng, 2):
             set_shift(edit, first, first + run, end, turns)
         else:
@@ -74,11 +92,14 @@ def draw_edit(edit: Edit, change: int, length: int, rng: RngState) -> None:
 def apply(codes: Array[int], length: int, change: int, edit: Edit, rng: RngState) -> int:
     """Returns the line's new length."""
     first, end = edit.first, edit.end
-    if change < Change.SWAP:
+    if moves_runs(change):
+        # Reversing both runs together makes them change places. Each is then turned back if it is to be.
         _reverse(codes, first, end)
         between = first + end - edit.middle
-        _reverse(codes, first, first if edit.turns_second else between)
-        _reverse(codes, between, between if edit.turns_first else end)
+        if not edit.turns_second:
+            _reverse(codes, first, between)
+        if not edit.turns_first:
+            _reverse(codes, between, end)
     elif change == Change.SWAP:
         codes[first], codes[end - 1] = codes[end - 1], codes[first]
     elif change == Change.GATHER_LATER:

@@ -12,6 +12,8 @@ _HOT, _COLD, _FROZEN = 0.06, 0.001, 0.0001  # shares of the losses that are acce
 _POLISH_SHARE = 0.15  # this first part of a cooling runs frozen, to polish the best line before heating
 _FIRST_COOLING, _GROWTH = 500, 1.6  # in trials
 _GAIN = 0.02  # how quickly the temperature is corrected
+_MOST_COOLING = 0.5  # one correction lowers it by at most this share
+_TRIAL_WEIGHT = 0.01  # in the running mean `usual_losses`
 _HOPELESS = 12.0  # a loss of so many temperatures is never accepted
 
 
@@ -27,7 +29,7 @@ class Cooling(Struct):
 
 
 def odds_of(cooling: Cooling, loss: float) -> float:
-    """Of keeping a line that is worse by `loss`."""
+    """The odds of keeping a line that is worse by `loss`."""
     if loss <= 0:
         return 1.0
     return math.exp(-loss / cooling.temperature) if loss < _HOPELESS * cooling.temperature else 0.0
@@ -36,7 +38,8 @@ def odds_of(cooling: Cooling, loss: float) -> float:
 def judge(cooling: Cooling, loss: float) -> float:
     """As `odds_of`, for a loss that counts towards the target."""
     odds = odds_of(cooling, loss)
-    cooling.losses, cooling.odds = cooling.losses + (loss > 0), cooling.odds + odds * (loss > 0)
+    if loss > 0:
+        cooling.losses, cooling.odds = cooling.losses + 1, cooling.odds + odds
     return odds
 
 
@@ -45,9 +48,9 @@ def count_trial(cooling: Cooling) -> bool:
     if cooling.losses:
         done = (cooling.done / (cooling.length or 1) - _POLISH_SHARE) / (1 - _POLISH_SHARE)
         wanted = _FROZEN if done < 0 else _HOT * (_COLD / _HOT) ** done
-        cooling.usual_losses += 0.01 * (cooling.losses - cooling.usual_losses)
+        cooling.usual_losses += _TRIAL_WEIGHT * (cooling.losses - cooling.usual_losses)
         correction = _GAIN * (cooling.losses - cooling.odds / wanted) / (1 + cooling.usual_losses)
-        cooling.temperature *= 1 + (correction if correction > -0.5 else -0.5)
+        cooling.temperature *= 1 + max(-_MOST_COOLING, correction)
     cooling.done, cooling.losses, cooling.odds = cooling.done + 1, 0, 0.0
     if cooling.done < cooling.length:
         return False

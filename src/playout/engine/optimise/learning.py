@@ -23,10 +23,11 @@ from playout.native.rng import draw_fraction, share_at
 from playout.native.structs import Array, Struct, address_of, struct, view
 
 LEVELS = 3
-MOST_WEIGHTS = 1 << 16
+_FEWEST_WEIGHTS, MOST_WEIGHTS = 256, 1 << 16
+_WEIGHTS_PER_CHOICE = 8  # of the first playout, so that few moves share a slot
 MOST_CHOICES = 1 << 18  # legal moves along a line. What comes after them is played, but not learned
 _FIRST_ITERATIONS, _MOST_ITERATIONS, _GROWTH = 5.0, 100.0, 1.35
-_STEP = 1.0
+_STEP = 1.0  # the learning rate
 _WEIGHING_WORK = 3.0  # a move takes this many times as long as in a plain playout
 _LARGEST_WEIGHT = 1e100
 _SALT = 0x2545F4914F6CDD1D
@@ -54,7 +55,7 @@ class Level(Struct):
 
 
 @struct
-class Learner(Struct):
+class PlayoutLearner(Struct):
     by_depth: int  # a move's weight depends on its ply if this is set, or else on the move before it
     levels: int  # address
     slots: int  # weights in use, a power of two; 0 until the first playout has shown the problem's size
@@ -66,7 +67,7 @@ class Learner(Struct):
 CHOICE_BYTES, LEVEL_BYTES = ctypes.sizeof(Choice), ctypes.sizeof(Level)
 
 
-def _level(learner: Learner, number: int) -> Level:
+def _level(learner: PlayoutLearner, number: int) -> Level:
     return view(Level, learner.levels + number * LEVEL_BYTES)
 
 
@@ -78,7 +79,7 @@ def _number_of(problem: Problem, code: int) -> int:
     return number_of(problem.numbering, code) or code
 
 
-def trial(problem: Problem, learner: Learner) -> None:
+def trial(problem: Problem, learner: PlayoutLearner) -> None:
     _play(problem, learner)
     if problem.cursor.fault:
         return
@@ -89,36 +90,29 @@ def trial(problem: Problem, learner: Learner) -> None:
     if learner.slots:
         _pass_up(learner)
         return
-    learner.slots, learner.iterations = 256, _FIRST_ITERATIONS
-    while learner.slots < 8 * _level(learner, 0).count and learner.slots < MOST_WEIGHTS:
+    learner.slots, learner.iterations = _FEWEST_WEIGHTS, _FIRST_ITERATIONS
+    while learner.slots < min(_WEIGHTS_PER_CHOICE * _level(learner, 0).count, MOST_WEIGHTS):
         learner.slots *= 2
     _restart(learner, LEVELS)
 
 
-def _play(problem: Problem, learner: Learner) -> None:
+def _play(problem: Problem, learner: PlayoutLearner) -> None:
     cursor, line, weights = problem.cursor, _level(learner, 0), _level(learner, 1).weights
     line.count, cursor.skips_priors, mask = 0, False, learner.slots - 1
     cursor.waypoints.steady, cursor.is_unchecked = 0, False
     begin_trail(cursor)
     while goes_on(problem):
-        count, length, drawn = cursor.count, cursor.length, 0
+        count, drawn = cursor.count, 0
         if count > 1:
-            before = (
-                length if learner.by_depth or not length else ~_number_of(problem, cursor.trail[length - 1])
-            )
-            context = scramble(_SALT + before)
+            context = _context(problem, learner)
             is_kept, total = line.count + count <= MOST_CHOICES, 0.0
             weigh_moves(problem)
             for place in range(count):
                 slot = scramble(context + _number_of(problem, cursor.moves[place])) & mask
                 if is_kept:
                     choice = _choice(line, line.count + place)
-                    choice.slot, choice.prior, choice.rivals, choice.played = (
-                        slot,
-                        cursor.priors[place],
-                        count,
-                        0.0,
-                    )
+                    choice.slot, choice.prior = slot, cursor.priors[place]
+                    choice.rivals, choice.played = count, 0.0
                 cursor.priors[place] *= weights[slot] if learner.slots else 1.0
                 total += cursor.priors[place]
             drawn = share_at(total * draw_fraction(cursor.rng), cursor.priors, count, 1)
@@ -129,7 +123,15 @@ def _play(problem: Problem, learner: Learner) -> None:
     line.score = score_of(cursor)
 
 
-def _pass_up(learner: Learner) -> None:
+def _context(problem: Problem, learner: PlayoutLearner) -> int:
+    """A hash of what the next move's weight depends on, besides the move itself."""
+    length = problem.cursor.length
+    if learner.by_depth or not length:
+        return scramble(_SALT + length)
+    return scramble(_SALT + ~_number_of(problem, problem.cursor.trail[length - 1]))
+
+
+def _pass_up(learner: PlayoutLearner) -> None:
     """Offer the latest playout to level 1. A level that has finished offers its best line to the next."""
     for number in range(1, LEVELS + 1):
         level, below = _level(learner, number), _level(learner, number - 1)
@@ -141,22 +143,21 @@ def _pass_up(learner: Learner) -> None:
             _adapt(level, learner.shifts)
             _restart(learner, number - 1)
             return
-    longer = learner.iterations * _GROWTH
-    learner.iterations = longer if longer < _MOST_ITERATIONS else _MOST_ITERATIONS
+    learner.iterations = min(learner.iterations * _GROWTH, _MOST_ITERATIONS)
     _restart(learner, LEVELS)
 
 
-def _restart(learner: Learner, top: int) -> None:
+def _restart(learner: PlayoutLearner, top: int) -> None:
     """Each level up to `top` starts from the weights of the one above it, and the highest from even ones."""
     for number in range(top, 0, -1):
         level = _level(learner, number)
         level.score, level.count, level.iterations = UNFINISHED, 0, 0
         if number < LEVELS:
-            copy_bytes(
-                address_of(level.weights), address_of(_level(learner, number + 1).weights), 8 * learner.slots
-            )
-        for slot in range(learner.slots if number == LEVELS else 0):
-            level.weights[slot] = 1.0
+            above = _level(learner, number + 1)
+            copy_bytes(address_of(level.weights), address_of(above.weights), 8 * learner.slots)
+        else:
+            for slot in range(learner.slots):
+                level.weights[slot] = 1.0
 
 
 def _adapt(level: Level, shifts: Array[float]) -> None:
@@ -174,5 +175,4 @@ def _adapt(level: Level, shifts: Array[float]) -> None:
     for index in range(level.count):
         slot, x = _choice(level, index).slot, shifts[index]
         weight = weights[slot] * (1 + x * (1 + x * (1 / 2 + x * (1 / 6))))  # near enough to exp(x)
-        weight = weight if weight < _LARGEST_WEIGHT else _LARGEST_WEIGHT
-        weights[slot] = weight if weight > 1 / _LARGEST_WEIGHT else 1 / _LARGEST_WEIGHT
+        weights[slot] = max(1 / _LARGEST_WEIGHT, min(_LARGEST_WEIGHT, weight))

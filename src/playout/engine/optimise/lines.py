@@ -10,7 +10,7 @@ from playout.native.structs import Array, Struct, struct
 
 UNFINISHED = -math.inf  # the score of a line that was given up
 NO_ORDERING, DISPROVED = -1, -2  # the latter until the annealer has dropped its unchecked lines
-_SPARE_MOVES = 256
+_MOST_LENGTHENING, _SPARE_MOVES = 4, 256  # a line is given up at this many times the `longest`, plus so many
 _LISTED_PER_MOVE = 8.0  # listing so many moves takes about as long as playing one
 
 
@@ -44,10 +44,8 @@ def goes_on(problem: Problem) -> bool:
     if cursor.player == OVER and not problem.lowest <= cursor.scores[0] <= problem.highest:
         return blame_rules(cursor)
     # A line that is learned or changed can go round in circles where a random one would not.
-    limit = 4 * problem.longest + _SPARE_MOVES if problem.longest else LONGEST_GAME
-    return (
-        not cursor.fault and cursor.player != OVER and cursor.length < limit and cursor.length < LONGEST_GAME
-    )
+    limit = _MOST_LENGTHENING * problem.longest + _SPARE_MOVES if problem.longest else LONGEST_GAME
+    return not cursor.fault and cursor.player != OVER and cursor.length < min(limit, LONGEST_GAME)
 
 
 def listing_work(problem: Problem, plies: int) -> float:
@@ -61,14 +59,15 @@ def score_of(cursor: Cursor) -> float:
 
 def note_best(problem: Problem) -> None:
     """Call it when the cursor's line is a method's best. Later lines may be a few times as long."""
-    problem.longest = problem.cursor.length if problem.cursor.length > problem.longest else problem.longest
+    problem.longest = max(problem.longest, problem.cursor.length)
 
 
 def weigh_moves(problem: Problem) -> None:
     """Leave a weight above 0 for each legal move in `cursor.priors`. Their mean is 1."""
     cursor, total = problem.cursor, 0.0
-    for place in range(cursor.count if problem.has_priors else 0):
-        total += cursor.priors[place]
+    if problem.has_priors:
+        for place in range(cursor.count):
+            total += cursor.priors[place]
     for place in range(cursor.count):
         relative = cursor.priors[place] * cursor.count / total if total > 0 else 1.0
         cursor.priors[place] = LEAST_PRIOR + (1 - LEAST_PRIOR) * relative

@@ -16,9 +16,9 @@ class Numbering(Struct):
 
 def number_of(numbering: Numbering, code: int) -> int:
     """From 1 to `MOST_NUMBERS`, or 0 once those are used up."""
-    table, at = numbering.table, scramble(code) & _SLOTS - 1
+    table, at = numbering.table, scramble(code) & (_SLOTS - 1)
     while table[2 * at + 1] and table[2 * at] != code:
-        at = at + 1 & _SLOTS - 1
+        at = (at + 1) & (_SLOTS - 1)
     if not table[2 * at + 1] and numbering.count < MOST_NUMBERS:
         numbering.count += 1
         table[2 * at], table[2 * at + 1] = code, numbering.count

@@ -33,7 +33,7 @@ def stride(scratch: Recurrences, former: Line, codes: Array[int], start: int, le
         number = number_of(scratch.numbering, codes[ply])
         if first := scratch.firsts[number]:
             scratch.firsts[number], shift = scratch.nexts[first - 1], abs(first - 1 - ply)
-            shifted, farthest = shifted + (shift > 0), shift if shift > farthest else farthest
+            shifted, farthest = shifted + (shift > 0), max(farthest, shift)
     _clear(scratch)
     return float(shifted * farthest)
 

@@ -14,7 +14,7 @@ def run(problem: Problem, method: int, is_annealer: int, trials: int, work: int)
         if is_annealer:
             annealing.trial(problem, view(annealing.Annealer, method))
         else:
-            learning.trial(problem, view(learning.Learner, method))
+            learning.trial(problem, view(learning.PlayoutLearner, method))
         if cursor.fault:
             return
         problem.trials += 1

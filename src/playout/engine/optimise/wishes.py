@@ -1,7 +1,7 @@
 """Playing a changed line. Its moves are only wishes, since a change may have made some of them illegal."""
 
 from playout.contract.cursor import Cursor, add_to_trail
-from playout.engine.optimise.changes import Change
+from playout.engine.optimise.changes import Change, draws_move
 from playout.engine.optimise.lines import DISPROVED, Line, Problem, goes_on, weigh_moves
 from playout.native.primitives import scramble
 from playout.native.rng import draw_fraction, share_at
@@ -16,7 +16,7 @@ def play(problem: Problem, former: Line, wished: int, change: int, postpones: bo
     If it `postpones`, an illegal wish waits while a later one goes first. If not, a random move replaces it.
     The line is given up once the wishes are those of the `former` one again, whose score is known.
     """
-    cursor, redraws, is_as_wished = problem.cursor, change >= Change.REDRAW, True
+    cursor, redraws, is_as_wished = problem.cursor, draws_move(change), True
     cursor.skips_priors, cursor.wished = True, 0 if redraws else wished
     cursor.player = 0  # so a line that is given up at once has no score
     while (redraws or not _repeats(cursor, wished, former)) and goes_on(problem):
@@ -102,7 +102,7 @@ def _bring_forward(cursor: Cursor, code: int, wished: int) -> None:
 
 
 def _horizon(cursor: Cursor, wished: int) -> int:
-    return wished if wished < cursor.length + _LOOK_AHEAD else cursor.length + _LOOK_AHEAD
+    return min(wished, cursor.length + _LOOK_AHEAD)
 
 
 def _weigh_with_priors(problem: Problem) -> None:

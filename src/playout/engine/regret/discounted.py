@@ -12,7 +12,7 @@ _NEGATIVE_DISCOUNT = 0.5
 def iterate(form: Form, done: int, count: int) -> None:
     """Run `count` more iterations. In each, the seats take turns to improve against the other's plan."""
     for iteration in range(done + 1, done + count + 1):
-        power = iteration * math.sqrt(iteration)
+        power = iteration * math.sqrt(iteration)  # the paper's alpha is 3/2, its beta 0 and its gamma 2
         for seat in range(2):
             side = side_of(form, seat)
             clear_bytes(address_of(side.gains), 8 * side.starts[side.sets])
@@ -50,7 +50,7 @@ def share_out(weights: Array[float], start: int, end: int, shares: Array[float])
     """Probabilities in proportion to the positive weights, or equal ones if there are none."""
     total = 0.0
     for sequence in range(start, end):
-        total += weights[sequence] if weights[sequence] > 0 else 0.0
+        total += max(0.0, weights[sequence])
     scale, least = (1 / total, 0.0) if total > 1e-300 else (0.0, 1 / (end - start))
     for sequence in range(start, end):
         shares[sequence] = least + (weights[sequence] * scale if weights[sequence] > 0 else 0.0)
@@ -82,5 +82,5 @@ def reply_best(side: Side) -> None:
     for number in range(side.sets - 1, -1, -1):
         best = gains[side.starts[number]]
         for sequence in range(side.starts[number] + 1, side.starts[number + 1]):
-            best = gains[sequence] if gains[sequence] > best else best
+            best = max(best, gains[sequence])
         gains[side.parents[number]] += best

@@ -61,9 +61,9 @@ def side_of(form: Form, seat: int) -> Side:
 def slot_for(side: Side, key: int) -> int:
     """The slot that has the key's set, or else the free one in which it belongs."""
     mask = 2 * side.set_room - 1
-    slot = key >> 8 & mask
+    slot = (key >> 8) & mask
     while side.slots[slot] and side.keys[side.slots[slot] - 1] != key:
-        slot = slot + 1 & mask
+        slot = (slot + 1) & mask
     return slot
 
 

@@ -45,6 +45,7 @@ def _end_game(walk: Walk, frame: Frame) -> int:
     if payoff != 0 and not _add_leaf(walk.form, pair, payoff):
         return Status.FULL
     note_scores(walk)
+    # Weighted by its odds, each end adds to the checksum for an even deal, and subtracts for an odd one.
     score_bits = ints_at(address_of(walk.cursor.scores))[0]
     mark = int(end.odds * _ODDS_SCALE) * scramble(scramble(pair + _SALT) + score_bits)
     walk.difference += -mark if walk.cursor.trail[0] & 1 else mark
@@ -54,7 +55,7 @@ def _end_game(walk: Walk, frame: Frame) -> int:
 
 def _add_leaf(form: Form, pair: int, payoff: float) -> bool:
     """Games that differ only in luck that nobody acts on share a leaf, if they come close enough together."""
-    slot = scramble(pair + _SALT) & RECENT_LEAVES - 1
+    slot = scramble(pair + _SALT) & (RECENT_LEAVES - 1)
     leaf = form.recent[slot]
     if leaf < form.leaves and form.pairs[leaf] == pair:
         form.payoffs[leaf] += payoff

@@ -47,7 +47,7 @@ def _choose_moves(walk: Walk, frame: Frame, learner: int) -> None:
     if frame.seat != BY_CHANCE:
         side, start = side_of(walk.form, frame.seat), walk.sequences[frame.options]
         for option in range(frame.options, frame.options + frame.count):
-            start = walk.sequences[option] if walk.sequences[option] < start else start
+            start = min(start, walk.sequences[option])
         share_out(side.regrets, start, start + frame.count, side.policy)
         for option in range(frame.options, frame.options + frame.count):
             walk.shares[option] = side.policy[walk.sequences[option]]

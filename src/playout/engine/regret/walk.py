@@ -21,7 +21,7 @@ BY_CHANCE = -1  # in place of a seat
 class Status(enum.IntEnum):
     GOING = 0
     DONE = 1
-    FAILED = 2  # the game's call has
+    FAILED = 2  # the game has raised, or broken its contract
     FULL = 3  # an array of the form has no room for the next history
     TOO_DEEP = 4
     FORGETS = 5  # two histories of one information set differ in what the mover has done, or may do
@@ -67,7 +67,7 @@ class Walk(Struct):
     highest_sum: float
     lowest_score: float  # seat 0's
     highest_score: float
-    difference: int  # a checksum of those of the even deals, less one of the odd deals'
+    difference: int  # the checksum of the even deals' games, minus that of the odd deals'
 
     is_closed: int  # there is no room for more information sets, so in any other the moves are random
     rounds: int  # in sampling: the traversals that have begun. The seats take turns to learn from them
@@ -87,10 +87,8 @@ def describe_next(walk: Walk, frame: Frame) -> bool:
 def note_scores(walk: Walk) -> None:
     score = walk.cursor.scores[0]
     total = score + walk.cursor.scores[1]
-    walk.lowest_sum = total if total < walk.lowest_sum else walk.lowest_sum
-    walk.highest_sum = total if total > walk.highest_sum else walk.highest_sum
-    walk.lowest_score = score if score < walk.lowest_score else walk.lowest_score
-    walk.highest_score = score if score > walk.highest_score else walk.highest_score
+    walk.lowest_sum, walk.highest_sum = min(walk.lowest_sum, total), max(walk.highest_sum, total)
+    walk.lowest_score, walk.highest_score = min(walk.lowest_score, score), max(walk.highest_score, score)
 
 
 def follow(walk: Walk, frame: Frame) -> Frame:
