@@ -14,7 +14,7 @@ import playout
 from playout.contract.inputs import InputForm, Reading, joined
 from playout.cursors.compiled import inputs
 from playout.engine.driver.kernel import native
-from playout.engine.driver.weights import Guide, Reader, Scaling, Weights, Words, reserved_rows
+from playout.engine.driver.weights import Guide, Reader, Scaling, TokenRows, Weights, reserved_rows
 from playout.engine.network import descent
 from playout.engine.network.layout import head_size
 from playout.engine.network.samples import WHOLE_SHARE, moves_of, rows_of, sample_at, shares_of, targets_of
@@ -44,7 +44,7 @@ def array_at(address, shape, dtype):
 def bench(rng):
     """A trainer of two learners with random weights that need no rounding, and its table and heads."""
     own = new_trainer(Pig(players=PLAYERS, goal=5), learners=2)
-    size = own._weights.words.record.size
+    size = own._weights.token_rows.record.size
     own._parameters.table[:size] = np.rint(0.2 * ONE * rng.standard_normal((size, WIDTH))) / ONE
     own._weights.round_rows(0, own._parameters.table[:size])
     own._weights.heads[:] = 0.2 * rng.standard_normal(own._weights.heads.shape)
@@ -59,9 +59,9 @@ def add_slopes(own, learner, rows, targets, moves, shares):
     write(targets_of(sample), [*targets])
     for place, numbers in ((rows_of, rows), (moves_of, moves), (shares_of, np.rint(WHOLE_SHARE * shares))):
         array_at(place(ring, sample), len(numbers), np.uint16)[:] = numbers
-    records = own._descent, learner.slopes, learner.player.numbers, ring, sample
+    records = own._descent, learner.slopes, learner.player.activations, ring, sample
     native(descent.add_slopes)(*map(address_of, records))
-    shape = own._weights.words.record.size, WIDTH
+    shape = own._weights.token_rows.record.size, WIDTH
     heads = array_at(address_of(learner.slopes.heads), own._weights.heads.shape, np.float64)
     return array_at(learner.slopes.table, shape, np.float32).copy(), heads.copy()
 
@@ -188,7 +188,7 @@ def test_every_part_of_a_position_gives_tokens_and_the_interpreter_gives_the_sam
     }
     rows, heads = reserved_rows(2), np.zeros((3, head_size(2)))
     weights = Weights(
-        Words(np.zeros(rows), 2, rows), np.zeros((rows, WIDTH)), heads, False, SCALING, Reading(forms)
+        TokenRows(np.zeros(rows), 2, rows), np.zeros((rows, WIDTH)), heads, False, SCALING, Reading(forms)
     )
     (reader := Reader(Guide(weights))).attach(machine.cursor)
     cursor, found = machine.cursor, set()

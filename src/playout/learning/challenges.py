@@ -12,6 +12,9 @@ from playout.learning.model import OWN_RULE, POLICY_ALONE, Tuning
 _EXPLORATION = {"Lookahead": LOOKAHEAD_EXPLORATION, "UCT": 0.2, "PUCT": 0.5}
 # What a playout counts for in a leaf's value: with uniform moves, and with the game's own `random_move`.
 _UNIFORM_SHARE, _INFORMED_SHARE = 0.25, 0.6
+# What a challenger's exploration is multiplied by. The quick moves of these matches favour a narrow search,
+# so the step down is the smaller one.
+_EXPLORATION_STEPS = (0.7, 2.0)
 _MOST_VALUED_MOVES = 64  # with more moves in a position, priors are a better guess than valuing them all
 
 
@@ -31,21 +34,25 @@ def first_tuning(state: Game, traits: Traits, widest: int) -> Tuning:
     return tunings[-1] if widest > _MOST_VALUED_MOVES and not traits.redrawn else tunings[0]
 
 
-def best_tuning(state: Game, traits: Traits, holder: Tuning, wins: Callable[..., bool]) -> Tuning:
+def best_tuning(
+    state: Game, traits: Traits, holder: Tuning, wins: Callable[[Tuning, Tuning], bool]
+) -> Tuning:
     """`wins(challenger, holder)` plays a match."""
     if searches_by_seat(traits):
         searching, alone = Tuning("PUCT", _EXPLORATION["PUCT"]), Tuning(POLICY_ALONE)
         return searching if wins(searching, alone) else alone
-    holder = challenger if wins(challenger := _other_playouts(traits, holder), holder) else holder
+    if wins(challenger := _other_playouts(traits, holder), holder):
+        holder = challenger
     for challenger in [one for one in _rules_for(state, traits) if one.rule != holder.rule]:
-        holder = challenger if wins(challenger, holder) else holder
+        if wins(challenger, holder):
+            holder = challenger
     return next((one for one in _other_exploration(holder) if wins(one, holder)), holder)
 
 
 def _rules_for(state: Game, traits: Traits) -> list[Tuning]:
     """From the one for few moves to the one for many. Priors make a search deep, which is lost on luck."""
     rules = ("UCT", "PUCT") if traits.redrawn else ("Lookahead", "UCT" if has_luck(traits) else "PUCT")
-    share = _INFORMED_SHARE * _is_informed(traits)
+    share = _INFORMED_SHARE if _is_informed(traits) else 0.0
     own = [Tuning(OWN_RULE, 0.0, _playout_share(traits), priors=True)] if declared(state, "selection") else []
     return [*(Tuning(rule, _EXPLORATION[rule], share) for rule in rules), *own]
 
@@ -69,6 +76,6 @@ def _other_playouts(traits: Traits, holder: Tuning) -> Tuning:
 def _other_exploration(holder: Tuning) -> Iterator[Tuning]:
     if holder.rule == OWN_RULE and holder.playout_share < 1:
         yield holder._replace(priors=not holder.priors)
-    # The quick moves of these matches favour a narrow search, so the step down is the smaller one.
-    for factor in (0.7, 2.0) if holder.exploration else ():
-        yield holder._replace(exploration=factor * holder.exploration)
+    if holder.exploration:
+        for factor in _EXPLORATION_STEPS:
+            yield holder._replace(exploration=factor * holder.exploration)

@@ -23,6 +23,7 @@ from playout.contract.values import has_attributes
 from playout.cursors.compiled.codes import Codec, code_of
 
 _FEWEST_CARDS = 12
+_LARGEST_DIVISOR = 1000  # a larger one is no number of suits or ranks
 _PICTURES = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
 
 Column = list[Any]  # one part of each card
@@ -108,12 +109,17 @@ def _divisors(state: Game) -> list[int]:
                 is_divmod = "divmod" in code.co_names and step.opname in ("PRECALL", "CALL") and step.arg == 2
                 if is_divmod or (step.opname == "BINARY_OP" and step.argrepr in ("//", ">>")):
                     number = known.get(before.argval) if type(before.argval) is str else before.argval
-                    if before.opname.startswith("LOAD") and type(number) is int and 0 < number <= 1000:
+                    if (
+                        before.opname.startswith("LOAD")
+                        and type(number) is int
+                        and 0 < number <= _LARGEST_DIVISOR
+                    ):
                         counts[1 << number if step.argrepr == ">>" else number] += 1
     return [number for number, _ in counts.most_common() if number > 2]
 
 
 def _places(column: Column) -> list[int]:
+    """Number the different parts from 0, the lowest first."""
     order = sorted({*map(_height, column)})
     return [order.index(_height(part)) for part in column]
 

@@ -22,8 +22,9 @@ _TICK_SECONDS = 0.25
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
 _CLEAR_DOUBT = 0.002  # for ending a match early, which is asked after each round
 _DOUBT = 0.25  # two-sided. A change that is no better is let through once in eight times, and costs little
-_FEW_ROUNDS = 8  # fewer mean long games, where a wrong change costs much, so it needs a clearer lead
-_MANY_ROUNDS = 40  # with more, a wrong change costs so little that a slight lead will do
+# Fewer rounds mean long games, where a wrong change costs much, so it needs a clearer lead.
+_FEW_ROUNDS, _DOUBT_AFTER_FEW = 8, 0.025
+_MANY_ROUNDS, _DOUBT_AFTER_MANY = 40, 0.75  # with more, it costs so little that a slight lead will do
 _HARMLESS = 0.02  # a model may lose this share of the points, or alone of the range of the scores
 # A game is cut off once it has taken the whole match's time, and is longer than both of these.
 _LEAST_MOVES, _LEAST_RANDOM_GAMES = 1000, 10
@@ -58,7 +59,14 @@ class _Match(NamedTuple):
 
 
 def _lead(rounds: list[tuple[float, float]], doubt: float) -> tuple[float, float]:
+    """The confidence interval of A's mean lead over B."""
     return statistics.mean_interval([own - other for own, other in rounds], doubt)
+
+
+def _doubt_after(rounds: int) -> float:
+    if rounds < _FEW_ROUNDS:
+        return _DOUBT_AFTER_FEW
+    return _DOUBT if rounds < _MANY_ROUNDS else _DOUBT_AFTER_MANY
 
 
 def _is_clear(rounds: list[tuple[float, float]]) -> bool:
@@ -91,10 +99,9 @@ class Judge:
     ) -> bool:
         """Whether the challenger beats the holder in a match. `length` is the number of moves in a game."""
         rounds = self._play(challenger, holder, seconds, length, may_stop=True).rounds
-        factor = 0.1 if len(rounds) < _FEW_ROUNDS else 1 if len(rounds) < _MANY_ROUNDS else 3
         if clearly:
             return len(rounds) >= _FEW_ROUNDS and _lead(rounds, _CLEAR_DOUBT)[0] > 0
-        return _lead(rounds, factor * _DOUBT)[0] > 0
+        return _lead(rounds, _doubt_after(len(rounds)))[0] > 0
 
     def measure(self, model: Model, seconds: float, length: float, *, doubted: bool) -> tuple[Strength, bool]:
         """A match against the search without the model, and whether searches should use the model.

@@ -16,7 +16,7 @@ from playout.engine.network import targets, training
 from playout.engine.network.descent import Slopes
 from playout.engine.network.layout import MOST_INPUTS, MOST_ROWS
 from playout.engine.network.samples import Ring, bytes_of_sample, sample_at
-from playout.engine.network.targets import LONGEST_SELF_PLAY, STRETCH, Habits, Player
+from playout.engine.network.targets import LONGEST_SELF_PLAY, STRETCH, Player, PlaySettings
 from playout.learning.starts import PreparedStart
 from playout.native.region import CACHE_LINE, Region
 from playout.native.rng import Rng
@@ -26,7 +26,7 @@ KEPT_STARTS, _FEWEST_KEPT_STARTS = 128, 4  # by all threads together, and by eac
 _FEWEST_SAMPLES = 4 * STRETCH  # in a ring; half of them may lack their targets
 
 
-class _Seat:
+class _StartMachine:
     """A start, with the machine that plays from it."""
 
     def __init__(self, start: PreparedStart, seed: int, reader: Reader, threads: int) -> None:
@@ -76,13 +76,14 @@ class _Seat:
 
 class Learner:
     def __init__(
-        self, weights: Weights, habits: Habits, first: PreparedStart, seed: int, threads: int
+        self, weights: Weights, settings: PlaySettings, first: PreparedStart, seed: int, threads: int
     ) -> None:
         """It is one of so many `threads`."""
         self._threads, most_starts = threads, max(KEPT_STARTS // threads, _FEWEST_KEPT_STARTS)
         self._reader, self._rng = Reader(Guide(weights, gives_priors=True, looks_ahead=True)), Rng(seed)
         self._reader.inputs.in_self_play = weights.reading.viewpoint is not None
         players, width = first.rules.traits.players, weights.record.width
+        # The sizes of the arrays, in words.
         sizes = {"options": MOST_MOVES * players, "shares": MOST_MOVES, "codes": MOST_MOVES}
         sizes |= dict.fromkeys(("expected", "gains"), 2 * STRETCH * players)
         sizes |= dict.fromkeys(("line", "movers"), LONGEST_SELF_PLAY)
@@ -90,17 +91,18 @@ class Learner:
         slopes = {"table": MOST_ROWS * width // 2, "marks": MOST_ROWS, "heads": weights.heads.size}
         slopes |= {"ones": MOST_INPUTS} | dict.fromkeys(("sums", "wide", "errors"), width)
         self._region = Region(8 * sum((*sizes.values(), *slopes.values())) + 64 * CACHE_LINE)
-        own = self.player = self._region.record(Player, **{name: 8 * size for name, size in sizes.items()})
+        player = self.player = self._region.record(Player, **{name: 8 * size for name, size in sizes.items()})
         self.slopes = self._region.record(Slopes, **{name: 8 * size for name, size in slopes.items()})
         write(self.slopes.ones, [1] * MOST_INPUTS)
-        own.habits, own.numbers, own.lowest, own.highest = habits, self._reader.numbers, math.inf, -math.inf
-        own.rng.state, own.ring.players = self._rng.integers(1 << 62), players
+        player.settings, player.activations = settings, self._reader.activations
+        player.lowest, player.highest = math.inf, -math.inf
+        player.rng.state, player.ring.players = self._rng.integers(1 << 62), players
         self.record = self._region.record(training.Learner)
-        self.record.player, self.record.slopes = own, self.slopes
-        self._seats = collections.deque[_Seat](maxlen=most_starts)
-        self._playing: _Seat | None = None  # it outlives its place among the others
+        self.record.player, self.record.slopes = player, self.slopes
+        self._machines = collections.deque[_StartMachine](maxlen=most_starts)
+        self._playing: _StartMachine | None = None  # keeps a game's start alive after it has been replaced
         self.add_starts([first])
-        own.start = self._seats[0].record
+        player.start = self._machines[0].record
 
     def make_ring(self, rows: int, moves: int, samples: int, memory: int) -> None:
         """Allocate so many samples, or as many as fit in `memory`, with room for those rows and moves."""
@@ -112,27 +114,27 @@ class Learner:
         ring.samples = self._samples.address
 
     def add_starts(self, starts: list[PreparedStart]) -> None:
-        """They take the place of the oldest."""
-        self._playing = self._seat_in_use() if self._seats else None
-        self._seats.extend(
-            _Seat(start, self._rng.integers(1 << 62), self._reader, self._threads) for start in starts
+        """New starts take the place of the oldest."""
+        self._playing = self._machine_in_use() if self._machines else None
+        self._machines.extend(
+            _StartMachine(start, self._rng.integers(1 << 62), self._reader, self._threads) for start in starts
         )
-        write(self.player.starts, [address_of(seat.record) for seat in self._seats])
-        self.player.start_count = len(self._seats)
+        write(self.player.starts, [address_of(one.record) for one in self._machines])
+        self.player.start_count = len(self._machines)
 
-    def _seat_in_use(self) -> _Seat:
-        seats = filter(None, (*self._seats, self._playing))
-        return next(seat for seat in seats if address_of(seat.record) == address_of(self.player.start))
+    def _machine_in_use(self) -> _StartMachine:
+        machines = filter(None, (*self._machines, self._playing))
+        return next(one for one in machines if address_of(one.record) == address_of(self.player.start))
 
     def work(self, tasks: int) -> None:
         """Do so many tasks, or stop at a pause."""
         native(training.run)(address_of(self.record), tasks)
         if self.player.start.cursor.fault:
-            self._seat_in_use().raise_fault(self.player, self._reader)
+            self._machine_in_use().raise_fault(self.player, self._reader)
         if self._reader.inputs.in_self_play:
-            self._seat_in_use().require_machine_code()
+            self._machine_in_use().require_machine_code()
 
     def row_counts(self) -> list[int]:
-        """Of each sample in the ring."""
+        """How many rows each sample in the ring has."""
         ring = self.player.ring
         return [sample_at(ring, number).count for number in range(min(ring.made, ring.room))]

@@ -21,7 +21,7 @@ from playout.contract.game import Game, is_compiled
 from playout.contract.inputs import MOST_RANKS, MOST_SUITS, InputForm, Reading, ViewForm, Viewpoint
 from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
 from playout.cursors.compiled.codes import Codec
-from playout.engine.driver.weights import Guide, Scaling, Weights, Words, reserved_rows
+from playout.engine.driver.weights import Guide, Scaling, TokenRows, Weights, reserved_rows
 from playout.engine.network.layout import MOST_ROWS, WIDEST, head_size
 from playout.engine.selection.lookahead import Lookahead
 from playout.engine.selection.puct import PUCT
@@ -50,13 +50,14 @@ class Tuning(NamedTuple):
     def __str__(self) -> str:
         if self.rule == POLICY_ALONE:
             return "its policy alone"
-        parts = [
-            ("the game's own rule" if self.rule == OWN_RULE else self.rule)
-            + " with learned priors" * (self.priors or self.rule == "PUCT"),
-            f"c = {self.exploration:.2g} of the scores' range" * bool(self.exploration),
-            f"playouts count {self.playout_share:.0%}" * bool(self.playout_share),
-        ]
-        return ", ".join(filter(None, parts))
+        text = "the game's own rule" if self.rule == OWN_RULE else self.rule
+        if self.priors or self.rule == "PUCT":
+            text += " with learned priors"
+        if self.exploration:
+            text += f", c = {self.exploration:.2g} of the scores' range"
+        if self.playout_share:
+            text += f", playouts count {self.playout_share:.0%}"
+        return text
 
 
 class Strength(NamedTuple):
@@ -171,16 +172,16 @@ class Model:
 
     @functools.cached_property
     def _weights(self) -> Weights:
-        words = Words(self._tokens, len(self._heads) - 1, len(self._tokens))
+        token_rows = TokenRows(self._tokens, len(self._heads) - 1, len(self._tokens))
         zero_sum = self._declared["zero_sum"]
-        return Weights(words, self._table, self._heads, zero_sum, self._scaling, self._reading)
+        return Weights(token_rows, self._table, self._heads, zero_sum, self._scaling, self._reading)
 
     def _guide(self, selection: Selection, is_usual: bool, is_unchosen: bool) -> Guide | None:
-        """`is_usual` says that the rule is of the kind that a search has if it `is_unchosen` by the user."""
+        """`is_unchosen`: the user has named no rule. `is_usual`: the rule is of the default kind."""
         tuning, rule = self._tuning, RULES[type(selection)]
         if is_usual and not tuning.is_used:
             return None
-        share = tuning.playout_share or _LEAST_PLAYOUT_SHARE * rule.reads_playouts
+        share = tuning.playout_share or (_LEAST_PLAYOUT_SHARE if rule.reads_playouts else 0.0)
         gives_priors = rule.needs_priors or (is_usual and tuning.priors)
         return Guide(self._weights, share, gives_priors, rule.looks_ahead, is_unchosen and self.plays_alone)
 
@@ -193,7 +194,7 @@ class Model:
         return _RULES[self._tuning.rule] if self._tuning.is_used else None
 
     def _exploration(self) -> float:
-        return self._tuning.exploration * self._tuning.is_used
+        return self._tuning.exploration if self._tuning.is_used else 0.0
 
     def _traits_of(self, state: Game) -> Traits:
         return traits_fitting(state, lambda traits: declared_by(traits) == self._declared)
@@ -203,10 +204,8 @@ class Model:
             raise ModelError(f"this model is for another game: {self.game}, not {traits.name}")
         require_learnable(state, traits)
         viewpoint = self._reading.viewpoint
-        if (searches_by_seat(traits), traits.rebuilds) != (
-            bool(viewpoint),
-            bool(viewpoint and viewpoint.recalls),
-        ):
+        recalls = bool(viewpoint and viewpoint.recalls)
+        if searches_by_seat(traits) != bool(viewpoint) or traits.rebuilds != recalls:
             raise ModelError(f"this model is for a version of {self.game} that hides other things. {_ANEW}")
         for kind, then, now in (
             ("version", self._declared, declared_by(traits)),

@@ -9,16 +9,16 @@ from playout.contract.inputs import Reading
 from playout.contract.validation import Traits
 from playout.engine.driver.weights import (
     Scaling,
+    TokenRows,
     Weights,
-    Words,
     address_of_array,
     aligned_zeros,
     reserved_rows,
+    whole_blocks,
 )
 from playout.engine.network.descent import Adam, Descent
 from playout.engine.network.layout import BIAS, FIRST_UNIT, MOST_ROWS, UNITS, head_size
 from playout.learning.model import Model
-from playout.native.vectors import BLOCK
 
 # These were chosen by matches, in Othello and Connect Four.
 _USUAL_TOKENS = 10  # the tokens of a position with more learn more slowly, since their changes add up
@@ -30,7 +30,7 @@ _MOVE_WEIGHT = 0.2  # of the priors' loss, beside that of the values
 
 class Parameters:
     def __init__(
-        self, traits: Traits, start: Model | Reading, width: int, scaling: Scaling, rng: Any
+        self, traits: Traits, start: Model | Reading, width: int, scaling: Scaling, rng: np.random.Generator
     ) -> None:
         """`start` is a model to go on from, or a new one's way to read. A model may be wider than `width`."""
         self._rng, self._token_factor, self._reserved = rng, 1.0, reserved_rows(traits.players)
@@ -41,19 +41,19 @@ class Parameters:
         else:
             tokens, heads, reading = np.zeros(self._reserved), self._first_heads(traits.players), start
             self.table = self._first_table(width)
-        words, rows = Words(tokens, traits.players, MOST_ROWS), self.table[: len(tokens)]
-        self.weights = Weights(words, rows, heads, traits.zero_sum, scaling, reading)
+        token_rows, rows = TokenRows(tokens, traits.players, MOST_ROWS), self.table[: len(tokens)]
+        self.weights = Weights(token_rows, rows, heads, traits.zero_sum, scaling, reading)
         self._moments = aligned_zeros((MOST_ROWS, 2, self.table.shape[1]), np.float32)
         self._head_moments = np.zeros((heads.size, 2))
         self._adams = [Adam(mean_share=_MEAN_SHARE, square_share=_SQUARE_SHARE) for _ in range(2)]
-        own = self.descent = Descent(move_weight=_MOVE_WEIGHT)
-        own.network, (own.tokens, own.upper) = self.weights.record, self._adams
-        own.table, own.moments = address_of_array(self.table), address_of_array(self._moments)
-        own.head_moments = address_of_array(self._head_moments)
+        descent = self.descent = Descent(move_weight=_MOVE_WEIGHT)
+        descent.network, (descent.tokens, descent.upper) = self.weights.record, self._adams
+        descent.table, descent.moments = address_of_array(self.table), address_of_array(self._moments)
+        descent.head_moments = address_of_array(self._head_moments)
 
     def _first_heads(self, players: int) -> Any:
         heads = self._rng.normal(0, _HEAD_SPREAD, (players + 1, head_size(players)))
-        heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0
+        heads[:, :UNITS] = heads[:, 2 * UNITS :: UNITS + 1] = 0  # the biases of the units, and of the seats
         return heads
 
     def _first_table(self, width: int) -> Any:
@@ -63,17 +63,17 @@ class Parameters:
 
     def _widened(self, old: Any, width: int) -> Any:
         """The values stay as they are, since the narrow layer gives the new units no say at first."""
-        table = aligned_zeros((MOST_ROWS, max(width, old.shape[1] + -old.shape[1] % BLOCK)), np.float32)
+        table = aligned_zeros((MOST_ROWS, max(width, whole_blocks(old.shape[1]))), np.float32)
         rows = slice(self._reserved, len(old))
         table[rows] = self._rng.normal(0, _TOKEN_SPREAD / 4, table[rows].shape)
         table[: len(old), : old.shape[1]] = old
         return table
 
-    def suit(self, usual_tokens: float) -> None:
+    def scale_to_tokens(self, usual_tokens: float) -> None:
         """Call it once the commonest tokens are known. Their random weights make the wide units differ."""
         self._token_factor = min(math.sqrt(_USUAL_TOKENS / usual_tokens), 1)
         if self._is_new:
-            rows = self.table[self._reserved : self.weights.words.record.size]
+            rows = self.table[self._reserved : self.weights.token_rows.record.size]
             rows[:] = self._rng.normal(0, _TOKEN_SPREAD * self._token_factor, rows.shape)
             self.weights.round_rows(self._reserved, rows)
 
@@ -82,7 +82,7 @@ class Parameters:
             adam.rate, adam.keeping = own_rate, 1 - _DECAY * rate
 
     def copies(self) -> tuple[Any, Any, Any]:
-        """Of the tokens, the table and the heads."""
-        words = self.weights.words
-        size = words.record.size
-        return words.tokens[:size].copy(), self.table[:size].copy(), self.weights.heads.copy()
+        """Copies of the tokens, the table and the heads."""
+        token_rows = self.weights.token_rows
+        size = token_rows.record.size
+        return token_rows.tokens[:size].copy(), self.table[:size].copy(), self.weights.heads.copy()

@@ -31,7 +31,7 @@ _FIRST_MOVES, _FIRST_ROWS_BYTES = 64, 16 << 10  # the room that a game begins wi
 
 
 @dataclass(frozen=True)
-class SelfPlayTerms:
+class SelfPlaySettings:
     start: Game
     options: Options
     simulations: int
@@ -40,7 +40,8 @@ class SelfPlayTerms:
     parallel: int
     pads: bool = True  # see `Group`
 
-    def first_draw(self, number: int) -> int:
+    def seed_of(self, number: int) -> int:
+        """The seed of the game with that number."""
         return seeds_from(self.seed << 64 | number, 1)[0]
 
 
@@ -56,11 +57,11 @@ def _row_type(features: Features, width: int) -> Any:
     return np.dtype(fields, align=True)
 
 
-class _Seat:
+class _GameMemory:
     """Where one game after another is played, with the memory for its moves and rows."""
 
     def __init__(self, game: self_play.SelfPlayGame) -> None:
-        self.game, self.number = game, 0
+        self.game, self.number = game, 0  # the number of the game that is being played here
         self.rows: Any = ()
         self._played = array.array("q")
         self.make_room_for_moves()
@@ -84,19 +85,19 @@ def _copy_rows(source: Any, target: Any) -> None:
     target["policy"][:, : source["policy"].shape[1]] = source["policy"]
 
 
-class _Table(Lane):
-    """The games that one thread plays. As soon as one is over, the next takes its seat."""
+class _GamesLane(Lane):
+    """The games that one thread plays. As soon as one is over, the next takes its place."""
 
-    def __init__(self, run: "_Run", seats: int) -> None:
-        super().__init__(Forest(run.rules, run.plan, [0] * seats, run.terms.simulations))
+    def __init__(self, run: "_Run", parallel: int) -> None:
+        super().__init__(Forest(run.rules, run.plan, [0] * parallel, run.settings.simulations))
         self._run, self._play_on = run, self.kernel("play_on")
-        self._games, self._waiting = (self_play.SelfPlayGame * seats)(), array.array("q", [0]) * seats
-        self._seats = [*map(_Seat, self._games)]
-        own = self._record = self_play.ParallelGames(games=address_of(self._games))
-        own.forest, own.waiting = self.forest.address, self._waiting.buffer_info()[0]  # type: ignore[assignment]
-        own.sampled_moves, self._address = min(run.terms.sampled_moves, 1 << 62), address_of(own)
+        self._games, self._waiting = (self_play.SelfPlayGame * parallel)(), array.array("q", [0]) * parallel
+        self._memories = [*map(_GameMemory, self._games)]
+        record = self._record = self_play.ParallelGames(games=address_of(self._games))
+        record.forest, record.waiting = self.forest.address, self._waiting.buffer_info()[0]  # type: ignore[assignment]
+        record.sampled_moves, self._address = min(run.settings.sampled_moves, 1 << 62), address_of(record)
         self._row_types: dict[int, Any] = {}
-        for place in range(seats):
+        for place in range(parallel):
             self._begin(place)
 
     def gather(self) -> None:
@@ -109,27 +110,27 @@ class _Table(Lane):
                 self._attend(place)
 
     def _begin(self, place: int) -> None:
-        seat, rules = self._seats[place], self._run.rules
-        game, seat.number = seat.game, next(self._run.numbers, -1)
-        if seat.number < 0:
+        memory, rules = self._memories[place], self._run.rules
+        game, memory.number = memory.game, next(self._run.numbers, -1)
+        if memory.number < 0:
             game.stage = self_play.IDLE
             return
         # A plain game's rules keep the positions of their tree, and a compiled one's walker keeps its root.
-        own = rules.at(rules.root, rules.objective) if rules.in_interpreter else rules
-        self.forest.seat(place, own, self._run.terms.first_draw(seat.number))
+        own_rules = rules.at(rules.root, rules.objective) if rules.in_interpreter else rules
+        self.forest.seat(place, own_rules, self._run.settings.seed_of(memory.number))
         game.stage, game.length, game.decisions = self_play.NEW, 0, 0
-        game.is_watched = seat.number == self._run.first_number
+        game.is_watched = memory.number == self._run.first_number
 
     def _attend(self, place: int) -> None:
-        seat, rules = self._seats[place], self._run.rules
-        game, root = seat.game, Worker.from_address(self.forest.tree_address(place)).search.root
+        memory, rules = self._memories[place], self._run.rules
+        game, root = memory.game, Worker.from_address(self.forest.tree_address(place)).search.root
         if root.player == OVER:
             rows = ctypes.string_at(game.rows, game.decisions * game.row_bytes)
             scores = read(totals_of(root), rules.traits.players)
-            self._run.finished[seat.number] = _Finished(rows, game.width, scores)
+            self._run.finished[memory.number] = _Finished(rows, game.width, scores)
             self._begin(place)
         elif game.length == game.most_moves:
-            seat.make_room_for_moves()
+            memory.make_room_for_moves()
         elif game.is_watched:
             game.is_watched = False
             if not game.length:  # later roots are known to machine code alone
@@ -137,18 +138,19 @@ class _Table(Lane):
         else:
             if (width := max(game.width, self.leaves.record.width)) not in self._row_types:
                 self._row_types[width] = _row_type(self._run.features, width)
-            seat.make_room_for_rows(self._row_types[width])
+            memory.make_room_for_rows(self._row_types[width])
 
     def _fail(self, place: int) -> NoReturn:
         """Raise the game's fault, with the moves that led to it.
 
         A compiled game has moved on in machine code only, so its moves are first replayed in Python.
         """
-        thread, game, moves = self.forest.thread_of(place), self._seats[place].game, []
+        thread, game, moves = self.forest.thread_of(place), self._memories[place].game, []
         thread.walker.cursor.fault = thread.walker.cursor.fault or Fault.RULES
-        for code in () if thread.rules.in_interpreter else read(game.played, game.length):
-            moves.append(thread.rules.move(code))
-            thread.rules = thread.rules.after(code)
+        if not thread.rules.in_interpreter:
+            for code in read(game.played, game.length):
+                moves.append(thread.rules.move(code))
+                thread.rules = thread.rules.after(code)
         try:
             thread.fail()
         except GameError as error:
@@ -160,11 +162,11 @@ class _Table(Lane):
 
 
 class _Run:
-    """What all the tables share."""
+    """What all the lanes share."""
 
-    def __init__(self, terms: SelfPlayTerms, shards: Sequence[range], rules: Rules, plan: Plan) -> None:
+    def __init__(self, settings: SelfPlaySettings, shards: Sequence[range], rules: Rules, plan: Plan) -> None:
         assert rules.features
-        self.terms, self.rules, self.plan, self.features = terms, rules, plan, rules.features
+        self.settings, self.rules, self.plan, self.features = settings, rules, plan, rules.features
         self.numbers, self.first_number = itertools.chain(*shards), shards[0][0]
         self.finished: dict[int, _Finished] = {}
 
@@ -187,20 +189,22 @@ class _Run:
 
 
 def play_shards(
-    terms: SelfPlayTerms, shards: Sequence[range], threads: int
+    settings: SelfPlaySettings, shards: Sequence[range], threads: int
 ) -> Generator[tuple[range, dict[str, Any]] | None, None, None]:
     """Each shard's arrays in turn, and None after each batch. A game depends only on its seed and number.
 
     With several threads and enough games, two groups of them take turns at the evaluator.
     """
-    with following(terms.start, Rng(terms.first_draw(shards[0].start))):
-        rules, plan = plan_for(terms.start, terms.options)
-        run, games = _Run(terms, shards, rules, plan), sum(map(len, shards))
-        threads, seats = 1 if rules.in_interpreter else threads, min(terms.parallel, games)
-        tables = max(min(threads, seats // LEAST_LANE), 1)
+    with following(settings.start, Rng(settings.seed_of(shards[0].start))):
+        rules, plan = plan_for(settings.start, settings.options)
+        run, games = _Run(settings, shards, rules, plan), sum(map(len, shards))
+        threads, parallel = 1 if rules.in_interpreter else threads, min(settings.parallel, games)
+        lanes = max(min(threads, parallel // LEAST_LANE), 1)
         groups = [
-            Group([_Table(run, (seats + place) // tables) for place in range(tables)], pads=terms.pads)
-            for _ in range(2 if threads > 1 and games >= 2 * seats else 1)
+            Group(
+                [_GamesLane(run, (parallel + place) // lanes) for place in range(lanes)], pads=settings.pads
+            )
+            for _ in range(2 if threads > 1 and games >= 2 * parallel else 1)
         ]
         waiting, awaited = [*reversed(shards)], shards[0].start
         with Guard(rules.root, rules.traits) as guard, helpers(threads - 1) as pool:

@@ -16,8 +16,9 @@ _POLICY_WEIGHT = 4.0  # of the policy's slopes, beside those of the values
 _FIRST_BONUS, _LAST_BONUS = 0.25, 0.05
 # Likewise, the random moves that it is made to try. A bid that is bad until one has learned to play for it
 # would otherwise be given up for good.
-_FIRST_TRIES, _TRYING = 1.0, 0.8
-_MOST_FLOOR = 0.3
+_FIRST_TRIES = 1.0
+_TRYING = 0.8  # the share of training after which there are none
+_MOST_FLOOR = 0.3  # and the most that they may be of all moves
 
 
 def reading_of_views(starts: Starts, found: Survey) -> Reading:
@@ -53,5 +54,5 @@ class PolicyTrainer(Trainer):
         decisions = max(self._decisions / self.traits.players, 1)
         self._descent.entropy_bonus = bonus / decisions
         self._descent.floor = min(_FIRST_TRIES / decisions, _MOST_FLOOR) * max(1 - done / _TRYING, 0)
-        self._descent.move_weight, self._habits.trace, self._tasks.is_paused = _POLICY_WEIGHT, _TRACE, False
+        self._descent.move_weight, self._settings.trace, self._tasks.is_paused = _POLICY_WEIGHT, _TRACE, False
         self._parameters.set_rate(_RATE * (1 - (1 - _LAST_RATE) * done))

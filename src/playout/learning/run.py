@@ -4,6 +4,7 @@ import collections
 import concurrent.futures as futures
 import contextlib
 import dataclasses
+import operator
 import os
 import time
 from collections.abc import Callable
@@ -61,15 +62,11 @@ class LearningRun:
             start = without_finished_setups(start)
         _require_learnable(start)
         start = over_all_deals(start)
-        starts = self._starts = _starts_of(start, seeds[0] % 2**31, resume)
+        seed, work = seeds[0] % 2**31, seconds * len(seeds)
+        starts = self._starts = _starts_of(start, seed, resume)
         self._state, self._traits, found = starts.sample[0], starts.traits, survey(starts.sample)
         Tree(self._state)  # compiling is not on the clock
-        usual_score, count = collections.Counter(found.scores).most_common(1)[0]
-        sought = time.perf_counter()
-        if self._traits.has_solutions and count > _RARE_REWARDS * len(found.scores):
-            report(LearningProgress("searching for a reward", 0.0, 0, None))
-            found.scores.append(starts.seek_reward(usual_score, _SEEKING * seconds))
-        sought, work = time.perf_counter() - sought, seconds * len(seeds)
+        seeking_seconds = self._seek_rare_reward(found)
         self._trainer = trainer_for(starts, found, seeds, resume, work)
         self._is_long, self._rival = seconds >= _LEAST_FOR_TUNING, None
         has_choice = "features" in self._traits.hooks and not (resume or self._trainer.reading.viewpoint)
@@ -78,17 +75,26 @@ class LearningRun:
                 self._rival = Trainer(starts, found, seeds, Reading({}, from_features=True), work)
         if self._rival and self._trainer.is_cut_short and not self._rival.is_cut_short:
             self._trainer, self._rival = self._rival, self._trainer
-        players, seed = self._traits.players, seeds[0] % 2**31 + 1
-        self._judge = Judge(start, players, found, pool, len(seeds), seed, self._report_progress)
+        players = self._traits.players
+        self._judge = Judge(start, players, found, pool, len(seeds), seed + 1, self._report_progress)
         self._done = _RESUMED_AT if resume else 0.0  # how far the learning rates have fallen
         self._tuning = resume._tuning if resume else first_tuning(self._state, self._traits, found.widest)
         self._is_doubted = is_hard_to_beat(self._state, self._traits, is_long=self._is_long)
         self._is_used = self._tuning.is_used and (resume is not None or not self._is_doubted)
         self._tuning = self._tuning._replace(is_used=True)
-        self._checked = [resume] if resume else []
+        self._checked = [resume] if resume else []  # the models that have been measured
         self._strength: Strength | None = None
-        self._stage, self._started = "learning", time.perf_counter() - sought
+        self._stage, self._started = "learning", time.perf_counter() - seeking_seconds
         self._reported, self._next_save = 0.0, _SAVE_SECONDS
+
+    def _seek_rare_reward(self, found: Survey) -> float:
+        """Search a puzzle that random play seldom gets anywhere in. Returns the seconds that this took."""
+        usual_score, count = collections.Counter(found.scores).most_common(1)[0]
+        started = time.perf_counter()
+        if self._traits.has_solutions and count > _RARE_REWARDS * len(found.scores):
+            self._report(LearningProgress("searching for a reward", 0.0, 0, None))
+            found.scores.append(self._starts.seek_reward(usual_score, _SEEKING * self._seconds))
+        return time.perf_counter() - started
 
     def _now(self) -> float:
         return time.perf_counter() - self._started - self._judge.compiling_seconds
@@ -176,10 +182,11 @@ class LearningRun:
 
     def _best_so_far(self) -> Model:
         """The latest weights, unless matches have shown that training was doing harm."""
-        measured = [(model.strength.interval, model) for model in self._checked if model.strength]
+        measured = [(*model.strength.interval, model) for model in self._checked if model.strength]
         if measured:
-            (least, _), best = max(measured, key=lambda pair: pair[0][0])
-            if least > measured[-1][0][1]:
+            best_low, _, best = max(measured, key=operator.itemgetter(0))
+            _, latest_high, _ = measured[-1]
+            if best_low > latest_high:
                 return best
         return self._latest()
 
@@ -211,6 +218,7 @@ def _starts_of(start: Start, seed: int, resume: Model | None) -> Starts:
     if resume:
         resume._require_fit(setups.first, resume._traits_of(setups.first))
     starts = Starts(setups, resume)
-    for state in starts.sample if resume else ():
-        resume._require_fit(state, resume._traits_of(state))  # type: ignore[union-attr]
+    if resume:
+        for state in starts.sample:
+            resume._require_fit(state, resume._traits_of(state))
     return starts

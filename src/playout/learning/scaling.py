@@ -43,20 +43,21 @@ def follow_scores(
     """Keep the outputs near 1 as the scores grow. `heads` is changed so that the values stay as they are."""
     lowest, highest = _bounds(
         traits,
-        min(old.lowest, *(own.lowest for own in players)),
-        max(old.highest, *(own.highest for own in players)),
+        min(old.lowest, *(player.lowest for player in players)),
+        max(old.highest, *(player.highest for player in players)),
     )
-    mean, scale, count = old.mean, old.scale, sum(own.targets for own in players)
-    has_games = any(own.games for own in players)
+    mean, scale, count = old.mean, old.scale, sum(player.targets for player in players)
+    has_games = any(player.games for player in players)
     if count >= _FEWEST_TARGETS and has_games:
-        mean += _PACE * (sum(own.total for own in players) / count - mean) * (not traits.zero_sum)
-        spread = sum(own.squares - 2 * mean * own.total for own in players) / count + mean * mean
+        if not traits.zero_sum:
+            mean += _PACE * (sum(player.total for player in players) / count - mean)
+        variance = sum(player.squares - 2 * mean * player.total for player in players) / count + mean * mean
         # The scale has a floor: good play may always score the same, while mistakes still cost as much.
-        scale = max(scale + _PACE * (math.sqrt(max(spread, 0)) - scale), least_scale)
-        for own in players:
-            own.total = own.squares = own.targets = 0
+        scale = max(scale + _PACE * (math.sqrt(max(variance, 0)) - scale), least_scale)
+        for player in players:
+            player.total = player.squares = player.targets = 0
         outputs = heads[:, UNITS:].reshape(len(heads), -1, UNITS + 1) * (old.scale / scale)
         outputs[:, :, -1] += (old.mean - mean) / scale
         heads[:, UNITS:] = outputs.reshape(len(heads), -1)
-    only_gains = traits.running_score and has_games and not any(own.falls for own in players)
+    only_gains = traits.running_score and has_games and not any(player.falls for player in players)
     return Scaling(mean, scale, lowest, highest, 0.0 if only_gains else -_UNBOUNDED, old.is_squashed)

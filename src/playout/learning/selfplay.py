@@ -24,7 +24,7 @@ from playout.contract.validation import traits_of
 from playout.contract.values import position_digest
 from playout.engine.driver.forest import helpers
 from playout.learning import shards
-from playout.learning.playing import SelfPlayTerms, play_shards
+from playout.learning.playing import SelfPlaySettings, play_shards
 from playout.native.system import cores
 
 _MOST_PARALLEL = 4096
@@ -79,31 +79,35 @@ def selfplay(
     written = shards.find_shards(folder)
     earlier = {path: shards.read_settings(path) for path in written.values()}
     if seed is None:
-        seed = next((settings.get("seed") for settings in earlier.values()), None)
+        seed = next((stored.get("seed") for stored in earlier.values()), None)
         seed = seed if type(seed) is int else int.from_bytes(os.urandom(4))
-    description = {"game": type(state).__name__, "position": position_digest(state), "seed": int(seed)}
-    description |= {"simulations": simulations, "batch": plan.batch, "selection": repr(selection)}
-    description |= {
+    description: dict[str, Any] = {
+        "game": type(state).__name__,
+        "position": position_digest(state),
+        "seed": int(seed),
+        "simulations": simulations,
+        "batch": plan.batch,
+        "selection": repr(selection),
         "sampled_moves": sampled_moves,
         "solve": plan.solve,
         "transpositions": plan.transpositions,
     }
-    for path, settings in earlier.items():
-        _require_same_run(path, settings, description)
-        if edit := edit_between(settings.get("rules"), rules):
+    for path, stored in earlier.items():
+        _require_same_run(path, stored, description)
+        if edit := edit_between(stored.get("rules"), rules):
             raise FileError(path, f"is from a run with other rules: {edit}. Use a new folder")
-        if edit := other_evaluator(settings.get("evaluator"), network):
+        if edit := other_evaluator(stored.get("evaluator"), network):
             raise FileError(path, f"is from a run with another evaluator: {edit}. Use a new folder")
-    terms = SelfPlayTerms(state, options, simulations, sampled_moves, int(seed), parallel)
+    settings = SelfPlaySettings(state, options, simulations, sampled_moves, int(seed), parallel)
     missing = [*_missing(games, parallel, [*written])]
     done, description = games - sum(map(len, missing)), description | {"rules": rules, "evaluator": network}
     # Whoever asks for threads wants them in this process, beside the evaluator's GPU.
     processes = min(int(workers or (1 if threads else cores())), len(missing))
     if processes > 1 or executor is not None:
-        job = functools.partial(_play_shard, terms, description, missing, threads or 1)
+        job = functools.partial(_play_shard, settings, description, missing, threads or 1)
         jobs = run_jobs(job, range(len(missing)), type(state), executor, processes)
     else:
-        jobs = _packed_shards(terms, description, missing, threads or _USUAL_THREADS)
+        jobs = _packed_shards(settings, description, missing, threads or _USUAL_THREADS)
     with contextlib.closing(jobs) as finished:
         for numbers, packed in finished:
             written[numbers] = shards.shard_path(folder, numbers)
@@ -115,11 +119,11 @@ def selfplay(
     return [written[numbers] for numbers in in_order if numbers.start < games]
 
 
-def _require_same_run(path: Path, settings: dict[str, Any], description: dict[str, Any]) -> None:
+def _require_same_run(path: Path, stored: dict[str, Any], description: dict[str, Any]) -> None:
     for name, value in description.items():
-        if settings.get(name) != value:
+        if stored.get(name) != value:
             difference = (
-                "another position" if name == "position" else f"{name} {settings.get(name)}, not {value}"
+                "another position" if name == "position" else f"{name} {stored.get(name)}, not {value}"
             )
             raise FileError(path, f"is from a run with {difference}. Use a new folder")
 
@@ -136,13 +140,13 @@ def _missing(games: int, parallel: int, written: list[range]) -> Iterator[range]
 
 
 def _packed_shards(
-    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], threads: int
+    settings: SelfPlaySettings, description: dict[str, Any], missing: list[range], threads: int
 ) -> Generator[tuple[range, bytes], None, None]:
     """Play the shards. With several threads, each is compressed while the games go on."""
     if not missing:
         return
     packing = collections.deque[tuple[range, futures.Future[bytes]]]()
-    played = play_shards(terms, missing, min(threads, cores()))
+    played = play_shards(settings, missing, min(threads, cores()))
     with helpers(int(threads > 1)) as packer, contextlib.closing(played):
         try:
             for shard in played:
@@ -160,8 +164,8 @@ def _packed_shards(
 
 
 def _play_shard(
-    terms: SelfPlayTerms, description: dict[str, Any], missing: list[range], threads: int, place: int
+    settings: SelfPlaySettings, description: dict[str, Any], missing: list[range], threads: int, place: int
 ) -> tuple[range, bytes]:
     """A worker's job is one shard, so that little is lost with it. Its batches shrink as the games end."""
-    (shard,) = _packed_shards(replace(terms, pads=False), description, [missing[place]], threads)
+    (shard,) = _packed_shards(replace(settings, pads=False), description, [missing[place]], threads)
     return shard

@@ -20,6 +20,7 @@ from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.anatomy import attributes
 from playout.contract.solutions import Solution
 from playout.contract.values import canonical, has_attributes
+from playout.cursors.compiled.codes import Codec
 from playout.cursors.compiled.rules import CompiledRules
 from playout.learning.model import Model
 
@@ -88,12 +89,9 @@ def _outline(value: Any) -> Any:
     """How many things it holds, and where."""
     if isinstance(value, list | tuple):
         return [*map(_outline, value)]
-    is_object = has_attributes(type(value)) and not isinstance(value, enum.Enum)
-    return (
-        [_outline(part) for part in attributes(value).values() if isinstance(part, list)]
-        if is_object
-        else None
-    )
+    if has_attributes(type(value)) and not isinstance(value, enum.Enum):
+        return [_outline(part) for part in attributes(value).values() if isinstance(part, list)]
+    return None
 
 
 class Starts:
@@ -101,7 +99,7 @@ class Starts:
         """`earlier` is a model to go on from."""
         self._setups, self.vary, self.traits = setups, setups.vary, setups.traits
         self._numbers = itertools.count(1)
-        self.sample = [setups.first, *(self._next() for _ in range((_SAMPLED - 1) * self.vary))]
+        self.sample = [setups.first, *(self._next() for _ in range(_SAMPLED - 1 if self.vary else 0))]
         self.first = PreparedStart(self._rules(setups.first, earlier._codec() if earlier else None), [])
         self.origin = (earlier._origin if earlier else None) or origin_of(self.sample, setups_vary=self.vary)
         self._simulations = 0  # that a search of each new setup gets; 0 unless rewards are rare
@@ -115,7 +113,7 @@ class Starts:
             )
         return state
 
-    def _rules(self, state: Game, codec: Any) -> CompiledRules:
+    def _rules(self, state: Game, codec: Codec | None) -> CompiledRules:
         return CompiledRules(state, self.traits, Objective(0, 1.0, NO_HORIZON), for_model=True, codec=codec)
 
     def seek_reward(self, usual_score: float, seconds: float) -> float:

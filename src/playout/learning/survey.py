@@ -10,7 +10,7 @@ import itertools
 import numbers
 import operator
 import statistics
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from playout.api.live_game import LiveGame, searches_by_seat
@@ -28,10 +28,12 @@ from playout.native.rng import Rng
 _GAMES, _MOVES = 24, 3000  # at most, but the last game is finished
 _PARTS = 150_000  # the most values to look at. After that, games are played but not watched
 _LARGEST_READ_CONSTANT = 16  # a larger part that never varies is skipped. A small one may vary later
-_FEW_KINDS, _FEW_TEXTS = 8, 32
+_FEW_KINDS = 8  # of items, for a list that changes at its end to be read as a stack
+_FEW_TEXTS = 32  # with more, a text is read letter by letter
 _WIDEST_SMALL_BOARD = 24  # bits. Up to here, an int is as likely a count as a bitboard
-_EVEN_USE = 0.3
+_EVEN_USE = 0.3  # a bitboard uses the top bit of each four at least this often, for each use of the lowest
 _MOST_INTS = 4000  # at one path, that are looked at
+_MANY_KEYS, _UNREPEATED_SHARE = 100, 0.9  # keys never recur if they are more, and this share is distinct
 _HISTORY_GROWTH = 0.8  # a list that grows with this share of the moves is their record
 
 
@@ -61,7 +63,8 @@ def survey(starts: Sequence[Game]) -> Survey:
             for state in game:
                 if watcher.parts < most_parts:
                     watcher.look_at(state)
-                    positions[-1] += [state.copy()] if searches_by_seat(live.traits) else []
+                    if searches_by_seat(live.traits):
+                        positions[-1].append(state.copy())
                 for _, moves_there in choices_in(state, live.traits):
                     decisions, widest = decisions + 1, max(widest, len(moves_there))
             if not live.state.is_over():
@@ -78,9 +81,9 @@ def survey(starts: Sequence[Game]) -> Survey:
 def choices_in(state: Game, traits: Traits) -> list[tuple[int, list[Any]]]:
     """Each seat that has to choose here, with its moves."""
     turn = validation.turn_of(state, traits)
-    seats = (
-        range(traits.players) if turn == Turn.SIMULTANEOUS else [int(state.player)] * (turn != Turn.CHANCE)
-    )
+    if turn == Turn.CHANCE:
+        return []
+    seats = range(traits.players) if turn == Turn.SIMULTANEOUS else [int(state.player)]
     return [(seat, turns.options(state, turn, seat)) for seat in seats]
 
 
@@ -94,8 +97,8 @@ class _Watcher:
     def __init__(self) -> None:
         self.parts = 0
         self._games: list[list[dict[int, list[Any]]]] = []
-        self._links: set[int] = set()
-        self._sizes: dict[int, int] = {}
+        self._links: set[int] = set()  # the paths that lead back to an owner's class, or too deep
+        self._sizes: dict[int, int] = {}  # by path, the most values that it has held
         self._large_ints: dict[int, list[int]] = collections.defaultdict(list)
 
     def begin_game(self) -> None:
@@ -144,9 +147,8 @@ class _Watcher:
         return frozen
 
     def forms(self) -> dict[int, InputForm]:
-        forms = {path: self._form(path) for path in self._sizes} | dict.fromkeys(
-            self._links, InputForm.SKIPPED
-        )
+        forms = {path: self._form(path) for path in self._sizes}
+        forms |= dict.fromkeys(self._links, InputForm.SKIPPED)
         # A history is redundant only beside something else that shows the position.
         others = [path for path in self._sizes if forms[path] != InputForm.HISTORY and self._varies(path)]
         histories = [path for path, form in forms.items() if form == InputForm.HISTORY]
@@ -197,7 +199,7 @@ class _Watcher:
         is_stack = changes_at_end and len({item for items in lists for item in items}) <= _FEW_KINDS
         return InputForm.STACK if is_stack else InputForm.BAG
 
-    def _never_recurs(self, path: int, part: Any) -> bool:
+    def _never_recurs(self, path: int, part: Callable[[Any], Any]) -> bool:
         """Whether nearly every key or item is seen in one game only, as hashes of past positions are."""
         games = [
             {part(item) for position in game for value in position.get(path, ()) for item in value}
@@ -205,16 +207,16 @@ class _Watcher:
             if game
         ]
         distinct = len(set().union(*games))
-        return len(games) > 1 and distinct > 100 and distinct > 0.9 * sum(map(len, games))
+        return len(games) > 1 and distinct > max(_MANY_KEYS, _UNREPEATED_SHARE * sum(map(len, games)))
 
 
 def _form_of_ints(seen: list[int]) -> InputForm:
     """Tell bitboards from hashes, and from counts and packed digits. `seen` is in the order of play."""
     width = max(number.bit_length() + (number < 0) for number in seen)
-    values = [number & (1 << width) - 1 for number, _ in itertools.groupby(seen[:_MOST_INTS])]
+    values = [number & ((1 << width) - 1) for number, _ in itertools.groupby(seen[:_MOST_INTS])]
     if width <= _WIDEST_SMALL_BOARD or len(values) < 2:
         return InputForm.USUAL
-    # Half of a hash's bits are set, and half of them change with each move.
+    # Half of a hash's bits are set, and half of them change with each move, to within 2.5 deviations.
     counts = [one.bit_count() for one in (*values, *map(operator.xor, values, values[1:]))]
     if statistics.fmean(abs(count - width / 2) < 1.25 * width**0.5 for count in counts) > 0.9:
         return InputForm.HASHED

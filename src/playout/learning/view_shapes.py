@@ -91,7 +91,7 @@ class Shapes:
             return ViewForm.WHOLE + ViewForm.UNDIVIDED if is_loose else 0
         return ViewForm.WHOLE + ViewForm.UNDIVIDED * (max(lengths, default=0) > _LARGEST_HAND)
 
-    def _changes(self, path: Path, steps: Any) -> list[tuple[int, Whole, Whole]]:
+    def _changes(self, path: Path, steps: list[tuple[int, Walk, Walk]]) -> list[tuple[int, Whole, Whole]]:
         return [
             (seat, one, other)
             for seat, before, after in steps

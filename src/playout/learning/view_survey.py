@@ -26,6 +26,8 @@ from playout.native.rng import Rng
 _VIEWS, _VIEWED_POSITIONS, _VIEWED_PARTS = 10, 120, 200_000  # of one position, and limits on all of them
 _LEAST_KNOWN = 0.02  # the share of a path's values that `resample` has to leave alone, or they are noise
 _CARD_SPAN = 0.6  # ints that are cards range over at least this share of the deck
+_COMMON_OFFERS = 4  # for each seat. A move that is offered so often should have been offered to all
+_MOST_UNEVEN = 0.4  # seats have the same moves unless more than this share of such offers missed some seat
 
 
 class ViewSurvey(NamedTuple):
@@ -45,7 +47,8 @@ def survey_views(found: Survey, traits: Traits, codec: Codec) -> ViewSurvey:
     skipped = Inherited(found.forms)
     walks = [[(Walk(state, skipped), int(state.player)) for state in game] for game in games]
     parts = statistics.fmean(sum(map(len, walk.held.values())) for game in walks for walk, _ in game)
-    viewed = choices[: min(int(_VIEWED_PARTS / _VIEWS / (parts + 1)) + 1, _VIEWED_POSITIONS) * traits.hidden]
+    affordable = int(_VIEWED_PARTS / _VIEWS / (parts + 1)) + 1
+    viewed = choices[: min(affordable, _VIEWED_POSITIONS)] if traits.hidden else []
     views = [(seat, [view_of(state, traits, seat, rng) for _ in range(_VIEWS)]) for state, seat in viewed]
     guesses = [(seat, Walk(alike[0], skipped), Walk(alike[1], skipped)) for seat, alike in views]
     plain = Shapes(walks, guesses, skipped, traits.players).forms
@@ -65,8 +68,9 @@ def survey_views(found: Survey, traits: Traits, codec: Codec) -> ViewSurvey:
 
     def forms_by(noise: _Noise) -> dict[Path, int]:
         forms = noise.forms()
-        for path, form in noise.card_forms(deck, hands) if cards else ():
-            forms[path] |= form
+        if cards:
+            for path, form in noise.card_forms(deck, hands):
+                forms[path] |= form
         return forms
 
     if is_shared and not _are_lopsided(noises):
@@ -101,9 +105,9 @@ def _have_same_moves(choices: Sequence[tuple[Game, int, list[Any]]], players: in
     for _, seat, moves in choices:
         for move in moves[:MOST_KINDS]:
             offers[canonical(move)].append(seat)
-    common = [seats for seats in offers.values() if len(seats) >= 4 * players]
+    common = [seats for seats in offers.values() if len(seats) >= _COMMON_OFFERS * players]
     uneven = [seats for seats in common if len({*seats}) < players]
-    return sum(map(len, uneven)) <= 0.4 * sum(map(len, common))
+    return sum(map(len, uneven)) <= _MOST_UNEVEN * sum(map(len, common))
 
 
 class _Noise:
@@ -111,7 +115,9 @@ class _Noise:
 
     def __init__(self, positions: list[list[Walk]], shapes: dict[Path, int]) -> None:
         self._positions, self._shapes = positions, shapes
-        self.known: dict[Path, float] = {}  # of the values at each path that has only items
+        self.known: dict[
+            Path, float
+        ] = {}  # by path of items, the share of its values that all views agree on
         self._sizes: dict[Path, int] = {}
         for path in shapes:
             held = [[view.held.get(path, []) for view in views] for views in positions]
@@ -129,7 +135,7 @@ class _Noise:
 
     def outermost(self) -> list[Path]:
         """The paths of the items that `resample` changes, without those of their parts."""
-        return [path for path, share in self.known.items() if share < 1 == self.known.get(path[:-1], 1)]
+        return [path for path, share in self.known.items() if share < 1 and self.known.get(path[:-1], 1) == 1]
 
     def card_forms(self, deck: Mapping[Any, Any], hands: set[Path]) -> Iterator[tuple[Path, int]]:
         """`hands` has the paths, without a viewer, that some seat cannot see."""

@@ -65,7 +65,7 @@ class Forest:
         record.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
 
     def seat(self, place: int, rules: Rules, seed: int) -> None:
-        """Give a tree a walker of its record, which it uses from when it is next begun anew."""
+        """Give a tree a walker of its own, which it uses from when it is next begun anew."""
         with self._commons:
             walker = walker_for(self.template.search, rules, self.template.variant, seed)
         self._seated[place], self._seeds[place] = (rules, walker), seed
@@ -101,7 +101,7 @@ class Forest:
         return ints_at(self.tree_address(place) + many.RNG_AT)[0]
 
     def rules_of(self, place: int) -> Rules:
-        """Of a tree that has a walker of its record."""
+        """Of a tree that has a walker of its own."""
         return self._seated[place][0]
 
     def thread_of(self, place: int) -> Thread:

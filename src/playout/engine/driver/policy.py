@@ -45,17 +45,17 @@ def ask_policy(store: Store) -> PolicyAnswer:
     rules = store.rules
     assert store.plan.guide
     walker, reader = rules.walker(0), Reader(store.plan.guide)
-    cursor, numbers, views = walker.cursor, address_of(reader.numbers), _VIEWS if rules.traits.hidden else 1
+    cursor, activations = walker.cursor, address_of(reader.activations)
+    views = _VIEWS if rules.traits.hidden else 1
     odds, totals = dict[int, float](), [0.0] * cursor.players
     values = array.array("d", totals)
     reader.attach(cursor)
     for number in range(views):
         describe_root(store, walker, number)
-        store.call(layers.write_priors, numbers, address_of(cursor))
-        store.call(layers.write_values, numbers, values.buffer_info()[0])
-        for code, share in zip(
-            read(cursor.moves, cursor.count), read(cursor.priors, cursor.count), strict=True
-        ):
+        store.call(layers.write_priors, activations, address_of(cursor))
+        store.call(layers.write_values, activations, values.buffer_info()[0])
+        codes, shares = read(cursor.moves, cursor.count), read(cursor.priors, cursor.count)
+        for code, share in zip(codes, shares, strict=True):
             odds[code] = odds.get(code, 0.0) + share / views
         totals = [total + value / views for total, value in zip(totals, values, strict=True)]
     return PolicyAnswer(odds, tuple(totals))

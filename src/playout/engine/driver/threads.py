@@ -66,7 +66,7 @@ class Thread:
 
         self._reader = Reader(guide)
         self._reader.attach(self.walker.cursor)
-        self.worker.model = address_of(self._reader.numbers)
+        self.worker.model = address_of(self._reader.activations)
 
     @property
     def simulations(self) -> int:

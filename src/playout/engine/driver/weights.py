@@ -28,8 +28,8 @@ from playout.engine.network.layout import (
     MOST_ROWS,
     UNITS,
     WIDEST,
+    Activations,
     Network,
-    Pass,
     head_size,
     held_by,
 )
@@ -40,8 +40,8 @@ from playout.native.vectors import BLOCK, LARGEST_WEIGHT, ONE
 from playout.native.workspace import Floorplan, Workspace
 
 _LONGEST_LIST = max(2 * MOST_INPUTS, UNITS + MOST_MOVES) + 4  # of rows
-_PASS = Floorplan(
-    Pass,
+_ACTIVATIONS = Floorplan(
+    Activations,
     {},
     {"held": HELD_BYTES * (MOST_PLAYERS + 1), "tally": 8 * MOST_ROWS, "wide": 2 * WIDEST}
     | dict.fromkeys(("rows", "factors", "upper_rows", "upper"), 8 * _LONGEST_LIST)
@@ -62,7 +62,12 @@ def address_of_array(array: Any) -> Any:
 
 
 def reserved_rows(players: int) -> int:
+    """The rows of the table that come before those of the tokens."""
     return FIRST_UNIT + (players + 1) * UNITS
+
+
+def whole_blocks(width: int) -> int:
+    return math.ceil(width / BLOCK) * BLOCK
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Any:
@@ -73,7 +78,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Any:
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-class Words:
+class TokenRows:
     """A `Vocabulary` with `room` rows. `tokens` has one for each row so far, reserved ones too."""
 
     def __init__(self, tokens: Any, players: int, room: int) -> None:
@@ -109,21 +114,27 @@ def _form_table(reading: Reading) -> Any:
 
 
 class Weights:
-    """A network as machine code reads it, with a rounded row for each that `words` has room for."""
+    """A network as machine code reads it, with a rounded row for each that `token_rows` has room for."""
 
     def __init__(
-        self, words: Words, table: Any, heads: Any, zero_sum: bool, scaling: Scaling, reading: Reading
+        self,
+        token_rows: TokenRows,
+        table: Any,
+        heads: Any,
+        zero_sum: bool,
+        scaling: Scaling,
+        reading: Reading,
     ) -> None:
         """Both arrays are copied. `heads` has a row for each side."""
-        self.words, self.reading, self.forms = words, reading, _form_table(reading)
+        self.token_rows, self.reading, self.forms = token_rows, reading, _form_table(reading)
         # A board's bits may reach past the last row, in a damaged file.
-        shape = words.record.room + BOARD_ROWS, table.shape[1] + -table.shape[1] % BLOCK
+        shape = token_rows.record.room + BOARD_ROWS, whole_blocks(table.shape[1])
         self.table, self.heads = aligned_zeros(shape, np.int16), np.array(heads, np.float64, order="C")
         self.round_rows(0, table)
         players = len(heads) - 1
         assert self.heads.shape[1] == head_size(players)
         self.record = Network(width=shape[1], players=players, zero_sum=zero_sum)
-        self.record.vocabulary, self.record.table = words.record, self.table.ctypes.data
+        self.record.vocabulary, self.record.table = token_rows.record, self.table.ctypes.data
         if viewpoint := reading.viewpoint:
             self.record.shares_tokens = viewpoint.shares_tokens
             self.record.shares_moves = viewpoint.shares_moves
@@ -150,12 +161,13 @@ class Guide(NamedTuple):
 
 
 class Reader:
-    """Has cursors report their positions as tokens, and holds the `Pass` that takes them further."""
+    """Has cursors report their positions as tokens, and holds the `Activations` that take them further."""
 
     def __init__(self, guide: Guide) -> None:
         self.guide, weights = guide, guide.weights
-        self._workspaces = Workspace(_INPUTS), Workspace(_PASS)
-        inputs, numbers = self.inputs, self.numbers = self._workspaces[0].record, self._workspaces[1].record
+        self._workspaces = Workspace(_INPUTS), Workspace(_ACTIVATIONS)
+        inputs = self.inputs = self._workspaces[0].record
+        activations = self.activations = self._workspaces[1].record
         inputs.forms, inputs.form_mask = address_of_array(weights.forms), len(weights.forms) - 1
         inputs.from_features, inputs.saves = weights.reading.from_features, guide.looks_ahead
         inputs.in_describe, inputs.plays_on = guide.gives_priors, guide.playout_share > 0
@@ -165,9 +177,10 @@ class Reader:
         if viewpoint := weights.reading.viewpoint:
             inputs.usual_form = ViewForm.BAG * viewpoint.recalls
             inputs.suits = max(((card - 1) % MOST_SUITS + 1 for card in viewpoint.cards.values()), default=0)
-        numbers.network, numbers.inputs, numbers.playout_share = weights.record, inputs, guide.playout_share
+        activations.network, activations.inputs = weights.record, inputs
+        activations.playout_share = guide.playout_share
         for side in range(len(weights.heads)):
-            held_by(numbers, side).is_begun = False
+            held_by(activations, side).is_begun = False
 
     def attach(self, cursor: Cursor) -> None:
         cursor.inputs = address_of(self.inputs)

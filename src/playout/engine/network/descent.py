@@ -8,7 +8,7 @@ It follows the policy gradient instead, with a bonus for its entropy.
 import math
 
 from playout.engine.network.layers import add_up_logits, forward, score_to_come, softmax
-from playout.engine.network.layout import LEAK, UNITS, Network, Pass, head_of, head_size
+from playout.engine.network.layout import LEAK, UNITS, Activations, Network, head_of, head_size
 from playout.engine.network.samples import (
     WHOLE_SHARE,
     Ring,
@@ -69,43 +69,41 @@ class Slopes(Struct):
     errors: int  # and its slopes
 
 
-def forward_afresh(own: Slopes, numbers: Pass, side: int, count: int, moves: int) -> None:
+def forward_afresh(own: Slopes, activations: Activations, side: int, count: int, moves: int) -> None:
     """As `forward`, from the first `count` of `rows`, with no sums kept from another position."""
-    network, rows = numbers.network, address_of(numbers.rows)
+    network, rows = activations.network, address_of(activations.rows)
     clear_bytes(own.sums, 2 * network.width)
-    add_rows(own.sums, numbers.wide, network.table, rows, address_of(own.ones), count, network.width)
-    forward(numbers, side, moves)
+    add_rows(own.sums, activations.wide, network.table, rows, address_of(own.ones), count, network.width)
+    forward(activations, side, moves)
 
 
-def add_slopes(descent: Descent, own: Slopes, numbers: Pass, ring: Ring, sample: Sample) -> None:
+def add_slopes(descent: Descent, own: Slopes, activations: Activations, ring: Ring, sample: Sample) -> None:
+    """Backpropagate one sample, and add its slopes to the thread's own."""
     width, upper_count = descent.network.width, UNITS + sample.moves
-    rows, upper_rows, upper = (
-        address_of(numbers.rows),
-        address_of(numbers.upper_rows),
-        address_of(numbers.upper),
-    )
-    unpack(numbers.rows, rows_of(ring, sample), sample.count)
+    rows, upper_rows = address_of(activations.rows), address_of(activations.upper_rows)
+    upper = address_of(activations.upper)
+    unpack(activations.rows, rows_of(ring, sample), sample.count)
     unpack(ints_at(upper_rows + 8 * UNITS), moves_of(ring, sample), sample.moves)
-    forward_afresh(own, numbers, sample.side, sample.count, sample.moves)
-    _back_from_values(own, numbers, sample)
+    forward_afresh(own, activations, sample.side, sample.count, sample.moves)
+    _back_from_values(own, activations, sample)
     if descent.entropy_bonus:
-        _back_from_policy(descent, numbers, sample)
+        _back_from_policy(descent, activations, sample)
     else:
-        _back_from_priors(numbers, ring, sample, descent.move_weight)
-    unround_row(own.wide, numbers.wide, width)
+        _back_from_priors(activations, ring, sample, descent.move_weight)
+    unround_row(own.wide, activations.wide, width)
     mix_rows(own.errors, descent.table, upper_rows, upper_count, upper, own.wide, width)
     add_to_rows(own.table, upper_rows, upper_count, upper, 1, own.wide, width)
-    numbers.outputs[0] = 1.0
-    add_to_rows(own.table, rows, sample.count, address_of(numbers.outputs), 0, own.errors, width)
+    activations.outputs[0] = 1.0
+    add_to_rows(own.table, rows, sample.count, address_of(activations.outputs), 0, own.errors, width)
     for place in range(upper_count):
-        own.marks[numbers.upper_rows[place]] = _UPPER
+        own.marks[activations.upper_rows[place]] = _UPPER
     for place in range(sample.count):
-        own.marks[numbers.rows[place]] = _TOKEN
+        own.marks[activations.rows[place]] = _TOKEN
 
 
-def _back_from_values(own: Slopes, numbers: Pass, sample: Sample) -> None:
+def _back_from_values(own: Slopes, activations: Activations, sample: Sample) -> None:
     """Add up the head's slopes, and put the narrow units' in place of their outputs."""
-    network, upper, errors = numbers.network, numbers.upper, numbers.outputs
+    network, upper, errors = activations.network, activations.upper, activations.outputs
     head = head_of(network.heads, network.players, sample.side)
     slopes = head_of(own.heads, network.players, sample.side)
     seats = 1 if network.zero_sum else network.players
@@ -127,30 +125,31 @@ def _error(network: Network, target: float, output: float) -> float:
     # An output beyond a bound is clipped to it, so it is no worse than one on it.
     if (target >= network.highest and error < 0) or (target <= network.lowest and error > 0):
         return 0.0
-    return _LARGEST_ERROR if error > _LARGEST_ERROR else error if error > -_LARGEST_ERROR else -_LARGEST_ERROR
+    return min(max(-_LARGEST_ERROR, error), _LARGEST_ERROR)
 
 
-def _back_from_priors(numbers: Pass, ring: Ring, sample: Sample, weight: float) -> None:
-    logits, shares = floats_at(address_of(numbers.upper) + 8 * UNITS), numbers.factors
+def _back_from_priors(activations: Activations, ring: Ring, sample: Sample, weight: float) -> None:
+    logits, shares = floats_at(address_of(activations.upper) + 8 * UNITS), activations.factors
     softmax(logits, sample.moves, 1.0)
     unpack(shares, shares_of(ring, sample), sample.moves)
     for place in range(sample.moves):
         logits[place] = weight * (shares[place] * (1 / WHOLE_SHARE) - logits[place])
 
 
-def _back_from_policy(descent: Descent, numbers: Pass, sample: Sample) -> None:
-    odds, logs = floats_at(address_of(numbers.upper) + 8 * UNITS), floats_at(address_of(numbers.factors))
+def _back_from_policy(descent: Descent, activations: Activations, sample: Sample) -> None:
+    odds = floats_at(address_of(activations.upper) + 8 * UNITS)
+    logs = floats_at(address_of(activations.factors))
     add_up_logits(odds, sample.choices, sample.moves)
     softmax(odds, sample.choices, 1.0)
     entropy, lacking, floor = 0.0, 0.0, descent.floor / (sample.choices or 1)
     for place in range(sample.choices):
         logs[place] = math.log(odds[place])
         entropy -= odds[place] * logs[place]
-        lacking += floor - odds[place] if odds[place] < floor else 0.0
+        lacking += max(0.0, floor - odds[place])
     for place in range(sample.choices):
         gain = sample.advantage * ((place == sample.played) - odds[place])
         bonus = -descent.entropy_bonus * odds[place] * (logs[place] + entropy)
-        lift = (floor - odds[place] if odds[place] < floor else 0.0) - lacking * odds[place]
+        lift = max(0.0, floor - odds[place]) - lacking * odds[place]
         odds[place] = descent.move_weight * (gain + bonus + _LIFT * lift)
     for at in range(sample.choices, sample.moves):
         odds[at] = odds[at - sample.choices]
@@ -160,15 +159,16 @@ def descend(descent: Descent, part: int, parts: int) -> None:
     """Take the step for one of so many parts of the weights. A row without a slope stays as it is."""
     size = descent.network.vocabulary.size
     for first in range(part * _ROWS_TOGETHER, size, parts * _ROWS_TOGETHER):
-        for row in range(first, first + _ROWS_TOGETHER if first + _ROWS_TOGETHER < size else size):
+        for row in range(first, min(first + _ROWS_TOGETHER, size)):
             _descend_row(descent, row)
     if part == 0:
         _descend_heads(descent)
 
 
 def _descend_row(descent: Descent, row: int) -> None:
-    width, total, kind = descent.network.width, 0, 0
-    offset = 4 * row * width
+    width, kind = descent.network.width, 0
+    total = 0  # the address of the first thread's row that has a slope, to which the others' are added
+    offset = 4 * row * width  # in bytes. A float takes 4, and a rounded weight 2
     for thread in range(descent.threads):
         own = view(Slopes, descent.slopes[thread])
         if own.marks[row]:

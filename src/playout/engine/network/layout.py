@@ -48,8 +48,8 @@ class Held(Struct):
 
 
 @struct
-class Pass(Struct):
-    """One thread's numbers on their way through a network."""
+class Activations(Struct):
+    """One thread's values of each layer, for the position that is passing through a network."""
 
     network: Network
     inputs: Inputs
@@ -64,15 +64,15 @@ class Pass(Struct):
     playout_share: float  # the weight of a playout in a leaf's value
 
 
-HELD_SUMS = 64  # offsets from a `Held`
+HELD_SUMS = 64  # the offsets of its arrays from a `Held`, in bytes
 HELD_BOARDS = HELD_SUMS + 2 * WIDEST
 HELD_TOKENS = HELD_BOARDS + 24 * MOST_BOARDS
 HELD_BYTES = HELD_TOKENS + 16 * MOST_TOKENS
 assert ctypes.sizeof(Held) <= HELD_SUMS and HELD_BYTES % 64 == 0
 
 
-def held_by(numbers: Pass, side: int) -> Held:
-    return view(Held, numbers.held + side * HELD_BYTES)
+def held_by(activations: Activations, side: int) -> Held:
+    return view(Held, activations.held + side * HELD_BYTES)
 
 
 def head_size(players: int) -> int:

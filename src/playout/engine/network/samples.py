@@ -78,4 +78,4 @@ def unpack(numbers: Array[int], source: int, count: int) -> None:
     for at in range(0, count, 4):
         word = ints_at(source)[at >> 2]
         for part in range(4):
-            numbers[at + part] = word >> 16 * part & 0xFFFF
+            numbers[at + part] = (word >> (16 * part)) & 0xFFFF

@@ -12,11 +12,11 @@ from playout.engine.network.samples import Sample, sample_at
 from playout.engine.network.sums import forget_sums
 from playout.engine.network.targets import Player, play_move
 from playout.native.primitives import acquire, give_way, lock, prefetch, publish, unlock
+from playout.native.region import CACHE_LINE
 from playout.native.rng import draw_below
-from playout.native.structs import Struct, address_of, struct
+from playout.native.structs import FIELDS, Struct, address_of, struct
 
 TASK_SAMPLES = 16
-_PAUSED, _FINISHED = 8, 16  # offsets in `Tasks`
 _PREFETCHED_LINES = 4
 
 
@@ -34,13 +34,18 @@ class Tasks(Struct):
     moves: float  # that a task of the first phase plays
 
 
+_PAUSED, _FINISHED = (FIELDS[Tasks][name].offset for name in ("is_paused", "finished"))
+
+
 @struct
 class Learner(Struct):
+    """One thread of training. The first two are shared by all."""
+
     tasks: Tasks
     descent: Descent
     player: Player
     slopes: Slopes
-    owed_moves: float
+    owed_moves: float  # the fraction of a move that earlier tasks have left unplayed
     summed_at: int  # the step whose weights the player's sums hold
 
 
@@ -50,7 +55,7 @@ def run(learner: Learner, count: int) -> None:
     while count and not acquire(address_of(tasks) + _PAUSED):
         lock(address_of(tasks))
         task, finished, step = tasks.begun, tasks.finished, tasks.steps
-        is_ready = task < tasks.sampling or (finished >= tasks.sampling and task < _all(tasks))
+        is_ready = task < tasks.sampling or (finished >= tasks.sampling and task < _task_count(tasks))
         tasks.begun += is_ready
         unlock(address_of(tasks))
         if not is_ready:
@@ -67,7 +72,7 @@ def run(learner: Learner, count: int) -> None:
             count -= 1
 
 
-def _all(tasks: Tasks) -> int:
+def _task_count(tasks: Tasks) -> int:
     return tasks.sampling + tasks.descending
 
 
@@ -78,7 +83,7 @@ def _wait(tasks: Tasks, finished: int) -> None:
 
 def _finish(tasks: Tasks) -> None:
     lock(address_of(tasks))
-    is_last = tasks.finished + 1 == _all(tasks)
+    is_last = tasks.finished + 1 == _task_count(tasks)
     if is_last:
         tasks.begun, tasks.steps = 0, tasks.steps + 1
     publish(address_of(tasks) + _FINISHED, 0 if is_last else tasks.finished + 1)
@@ -89,7 +94,7 @@ def _play(learner: Learner, step: int) -> None:
     tasks, player = learner.tasks, learner.player
     if learner.summed_at != step:
         learner.summed_at = step
-        forget_sums(player.numbers)
+        forget_sums(player.activations)
     learner.owed_moves += tasks.moves
     while learner.owed_moves >= 1 and not acquire(address_of(tasks) + _PAUSED):
         learner.owed_moves -= 1
@@ -117,14 +122,14 @@ def _sample(learner: Learner) -> None:
     coming = _draw_sample(player)
     for _ in range(TASK_SAMPLES):
         sample, coming = coming, _draw_sample(player)
-        add_slopes(learner.descent, learner.slopes, player.numbers, player.ring, sample)
+        add_slopes(learner.descent, learner.slopes, player.activations, player.ring, sample)
 
 
 def _draw_sample(player: Player) -> Sample:
     """One of those that have their targets. The oldest is left out, since the next takes its place."""
     ring = player.ring
-    ready = (ring.made if ring.made < ring.room else ring.room - 1) - ring.pending
+    ready = min(ring.made, ring.room - 1) - ring.pending
     sample = sample_at(ring, ring.made - ring.pending - 1 - draw_below(player.rng, ready))
     for line in range(_PREFETCHED_LINES):
-        prefetch(address_of(sample) + 64 * line)
+        prefetch(address_of(sample) + CACHE_LINE * line)
     return sample

@@ -19,9 +19,9 @@ class Vocabulary(Struct):
 
 @in_line
 def _entry(vocabulary: Vocabulary, token: int) -> int:
-    entries, at = vocabulary.entries, token >> 8 & vocabulary.mask
+    entries, at = vocabulary.entries, (token >> 8) & vocabulary.mask
     while acquire(address_of(entries) + 16 * at + 8) and entries[2 * at] != token:
-        at = at + 1 & vocabulary.mask
+        at = (at + 1) & vocabulary.mask
     return 2 * at
 
 

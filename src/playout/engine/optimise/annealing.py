@@ -158,7 +158,7 @@ def _gain(problem: Problem, annealer: Annealer) -> float:
 
 
 def _odds_of_trail(problem: Problem, annealer: Annealer, is_judged: bool) -> float:
-    """The odds that it becomes the current line. If `is_judged`, the cooling has counted its expected loss."""
+    """The odds that it becomes the current line. If `is_judged`, the cooling has counted it already."""
     heat, loss = annealer.cooling, annealer.current.score - score_of(problem.cursor)
     if not loss and problem.cursor.length > annealer.current.length:
         return 0.5 ** (problem.cursor.length - annealer.current.length)  # a drift towards shorter lines

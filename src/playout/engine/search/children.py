@@ -2,7 +2,7 @@
 
 from playout.contract.cursor import OVER, Call, add_to_trail, branch_off, call_game, mover_of
 from playout.engine.network.layers import write_values
-from playout.engine.network.layout import Pass
+from playout.engine.network.layout import Activations
 from playout.engine.search.learned import blend
 from playout.engine.search.path import accept_scores
 from playout.engine.selection.lookahead import set_minimax, write_minimax
@@ -19,9 +19,9 @@ def value_children(worker: Worker, node: TreeNode) -> int:
     Returns a `VALUED_NODE`, with the best of them as its value. But if the best move ends the game, it is
     a `NODE`, so that selection goes on and proves that move.
     """
-    search, cursor, numbers = worker.search, worker.cursor, view(Pass, worker.model)
+    search, cursor, activations = worker.search, worker.cursor, view(Activations, worker.model)
     length, mover, endings = cursor.length, mover_of(cursor), worker.codes
-    numbers.inputs.plays_on = False
+    activations.inputs.plays_on = False
     for index in range(node.tried):
         edge = edge_at(node, index)
         branch_off(cursor, length)
@@ -30,7 +30,7 @@ def value_children(worker: Worker, node: TreeNode) -> int:
             return Found.FAULT
         endings[index] = cursor.player == OVER
         if cursor.player != OVER:
-            write_values(numbers, cursor.scores)
+            write_values(activations, cursor.scores)
         if not accept_scores(worker):
             return Found.FAULT
         set_minimax(search, node, edge, cursor.scores)
@@ -39,20 +39,20 @@ def value_children(worker: Worker, node: TreeNode) -> int:
     best = write_minimax(search, node, worker.values)
     if not length or (best >= 0 and endings[best]):
         return Found.NODE
-    if numbers.playout_share and not _add_playout(worker, numbers):
+    if activations.playout_share and not _add_playout(worker, activations):
         return Found.FAULT
     node.weight = 1
     for seat in range(search.players):
-        totals_of(node)[seat] = cursor.scores[seat] if numbers.playout_share else worker.values[seat]
+        totals_of(node)[seat] = cursor.scores[seat] if activations.playout_share else worker.values[seat]
     return Found.VALUED_NODE
 
 
-def _add_playout(worker: Worker, numbers: Pass) -> bool:
+def _add_playout(worker: Worker, activations: Activations) -> bool:
     cursor, length = worker.cursor, worker.cursor.length
-    numbers.inputs.plays_on = True
+    activations.inputs.plays_on = True
     if not (call_game(cursor, Call.PLAY_OUT) and accept_scores(worker)):
         return False
-    blend(worker, numbers)
+    blend(worker, activations)
     cursor.off_trail += cursor.length - length
     branch_off(cursor, length)
     return True

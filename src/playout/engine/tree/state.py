@@ -148,7 +148,7 @@ class Worker(Struct):
     marks: Array[int]  # for the selection rule's own use
     codes: Array[int]  # room for a hash set of moves, or for the edge of each legal move
     histories: int  # address of a `History` for each seat; see `other_seats.py`
-    model: int  # with a learned model, the address of this thread's `Pass`
+    model: int  # with a learned model, the address of this thread's `Activations`
     simulations: int  # finished so far
     moves: int  # played in them
     goal: int  # with an evaluator or many trees, what `simulations` is to reach
