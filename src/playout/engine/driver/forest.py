@@ -26,7 +26,7 @@ _SLICE_SECONDS, _FIRST_SLICE_MOVES, _MOST_GROWTH = 0.01, 2000, 8
 
 
 class Forest:
-    """Give it either `share` or a walker of its own for each tree, before it grows."""
+    """Before it grows, call either `share`, or `seat` for each tree."""
 
     address = 0  # if there is no memory for it
 
@@ -38,20 +38,20 @@ class Forest:
         self._seeds = array.array("q", seeds)
         self._cursors = array.array("q", [address_of(self.thread.walker.cursor)]) * len(seeds)
         self._seated: dict[int, tuple[Rules, Walker]] = {}
-        self._commons, self._fell = Commons(), native(many.fell)
+        self._commons, self._free_trees = Commons(), native(many.free_trees)
         self._tree_bytes = whole_lines(many.EXTREMES_AT + 16 * rules.traits.players)
         self._trees = Region(self._tree_bytes * len(seeds))
-        own = many.Forest(trees=self._trees.address, tree_bytes=self._tree_bytes, count=len(seeds))
-        own.template, own.simulations = self.thread.worker, min(simulations, MOST_VISITS)
-        own.seeds, own.cursors = self._seeds.buffer_info()[0], self._cursors.buffer_info()[0]  # type: ignore[assignment]
-        self._record, self.address = own, address_of(own)
+        record = many.Forest(trees=self._trees.address, tree_bytes=self._tree_bytes, count=len(seeds))
+        record.template, record.simulations = self.thread.worker, min(simulations, MOST_VISITS)
+        record.seeds, record.cursors = self._seeds.buffer_info()[0], self._cursors.buffer_info()[0]  # type: ignore[assignment]
+        self._record, self.address = record, address_of(record)
 
     def __len__(self) -> int:
         return len(self._seeds)
 
     def __del__(self) -> None:
         if self.address:
-            self._fell(self.address)
+            self._free_trees(self.address)
 
     @property
     def current(self) -> int:
@@ -60,12 +60,12 @@ class Forest:
 
     def share(self, roots: SharedRoots) -> None:
         """The trees take turns on the thread's walker."""
-        own, self._roots = self._record, roots
-        own.fields, own.field_count = roots.fields.buffer_info()  # type: ignore[assignment]
-        own.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
+        record, self._roots = self._record, roots
+        record.fields, record.field_count = roots.fields.buffer_info()  # type: ignore[assignment]
+        record.roots = roots.values.buffer_info()[0]  # type: ignore[assignment]
 
     def seat(self, place: int, rules: Rules, seed: int) -> None:
-        """Give a tree a walker of its own, which counts from the tree's next sowing."""
+        """Give a tree a walker of its own, which it uses from when it is next begun anew."""
         with self._commons:
             walker = walker_for(self.template.search, rules, self.template.variant, seed)
         self._seated[place], self._seeds[place] = (rules, walker), seed
@@ -85,7 +85,7 @@ class Forest:
     def survey(self) -> tuple[Sequence[int], int]:
         """The places of the trees that were dropped, and the bytes that the forest takes."""
         dropped = array.array("q", [0]) * (len(self) + 1)
-        size = native(many.survey, hold_gil=True)(self.address, dropped.buffer_info()[0])
+        size = native(many.list_dropped, hold_gil=True)(self.address, dropped.buffer_info()[0])
         return dropped[1 : 1 + dropped[0]], size
 
     def retire(self) -> None:

@@ -15,7 +15,7 @@ _VIEWS = 16
 _CALL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
-class Verdict(NamedTuple):
+class PolicyAnswer(NamedTuple):
     odds: dict[int, float]  # by code
     values: tuple[float, ...]  # by seat
 
@@ -37,7 +37,7 @@ def describe_root(store: Store, walker: Walker, number: int) -> None:
         store.rules.explain(walker)
 
 
-def ask_policy(store: Store) -> Verdict:
+def ask_policy(store: Store) -> PolicyAnswer:
     """It has a cursor of its own, so any thread may ask."""
     from playout.engine.driver.weights import Reader
     from playout.engine.network import layers
@@ -45,17 +45,17 @@ def ask_policy(store: Store) -> Verdict:
     rules = store.rules
     assert store.plan.guide
     walker, reader = rules.walker(0), Reader(store.plan.guide)
-    cursor, numbers, views = walker.cursor, address_of(reader.numbers), _VIEWS if rules.traits.hidden else 1
+    cursor, activations = walker.cursor, address_of(reader.activations)
+    views = _VIEWS if rules.traits.hidden else 1
     odds, totals = dict[int, float](), [0.0] * cursor.players
     values = array.array("d", totals)
     reader.attach(cursor)
     for number in range(views):
         describe_root(store, walker, number)
-        store.call(layers.write_priors, numbers, address_of(cursor))
-        store.call(layers.write_values, numbers, values.buffer_info()[0])
-        for code, share in zip(
-            read(cursor.moves, cursor.count), read(cursor.priors, cursor.count), strict=True
-        ):
+        store.call(layers.write_priors, activations, address_of(cursor))
+        store.call(layers.write_values, activations, values.buffer_info()[0])
+        codes, shares = read(cursor.moves, cursor.count), read(cursor.priors, cursor.count)
+        for code, share in zip(codes, shares, strict=True):
             odds[code] = odds.get(code, 0.0) + share / views
         totals = [total + value / views for total, value in zip(totals, values, strict=True)]
-    return Verdict(odds, tuple(totals))
+    return PolicyAnswer(odds, tuple(totals))
