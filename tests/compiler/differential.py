@@ -5,7 +5,7 @@ import warnings
 from typing import NamedTuple
 
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled import entry, reports
 from playout.cursors.compiled.comparison import disagreement
 from playout.cursors.compiled.rules import CompiledRules

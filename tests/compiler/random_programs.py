@@ -24,7 +24,7 @@ from playout.compiler import linker
 from playout.compiler.emit.unit import Cause, Settings
 from playout.compiler.passes.order import Pass
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled import trials
 from playout.cursors.compiled.rules import CompiledRules
 from playout.cursors.compiled.warm.store import StoredBuild

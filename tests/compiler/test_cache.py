@@ -10,7 +10,7 @@ from differential import probe
 
 import playout
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled.comparison import Comparison
 from playout.cursors.compiled.rules import CompiledRules
 from playout.native import cache

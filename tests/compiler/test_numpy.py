@@ -7,7 +7,7 @@ from differential import compare, native, probe
 
 from playout.compiler.runtime.arrays import bits
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled.rules import CompiledRules
 
 TOP = """

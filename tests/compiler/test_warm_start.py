@@ -17,7 +17,7 @@ import playout
 from playout.compiler.runtime import load_replacements
 from playout.compiler.runtime.primitives import REPLACEMENTS
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled import trials
 from playout.cursors.compiled.rules import CompiledRules
 from playout.cursors.compiled.warm.store import StoredBuild

@@ -11,7 +11,7 @@ import pytest
 
 import playout
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled import entry, machine, trials
 from playout.cursors.compiled.rules import CompiledRules
 

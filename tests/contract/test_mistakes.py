@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import playout
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 
 
 class Race(playout.Game):

@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass, field
 
 import playout
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.export.guesses import versions_of
 from playout.export.sheet import text_for
 

@@ -11,7 +11,7 @@ from test_games import sequence_counts
 
 import playout
 from playout.contract.objective import Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled.rules import CompiledRules
 from playout.games import Gomoku, Hex, Othello
 from playout.native import structs

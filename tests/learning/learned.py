@@ -7,7 +7,7 @@ import numpy as np
 from playout.api.tree import session_of
 from playout.arena.setups import Setups
 from playout.contract.objective import NO_HORIZON, Objective
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled import inputs
 from playout.cursors.compiled.rules import CompiledRules
 from playout.engine.driver.trace import candidates

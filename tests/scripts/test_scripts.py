@@ -12,7 +12,7 @@ from deck_builder import DeckBuilder
 
 import playout
 from playout.contract.scripts.running import Run
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.views import view_key
 
 

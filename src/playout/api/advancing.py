@@ -18,7 +18,8 @@ from playout.contract.objects.pairing import holds_part_of
 from playout.contract.randomness import drawing_from
 from playout.contract.rebuilding import belief_of
 from playout.contract.solutions import Found, Solution, moves_of_root, sighting_of
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.views import is_secret
 from playout.engine.driver import belief
 from playout.engine.driver.store import Belief, EdgeData, Evidence, Store

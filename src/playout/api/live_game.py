@@ -11,7 +11,7 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.objects.pairing import with_copy
 from playout.contract.randomness import drawing_from, following, with_fresh_luck
 from playout.contract.replaying import resample
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits, traits_of
 from playout.export.guesses import few_versions_of, versions_of
 from playout.export.masking import view_of
 from playout.native.rng import Rng
@@ -32,7 +32,7 @@ class LiveGame:
     """
 
     def __init__(self, start: Game, seed: int) -> None:
-        self.traits = validation.traits_of(start)
+        self.traits = traits_of(start)
         require_playable(self.traits)
         self.state: Game = with_fresh_luck(start, seed) if self.traits.stochastic else start.copy()
         self._seed = seed

@@ -20,7 +20,8 @@ from playout.contract import turns
 from playout.contract.game import Game
 from playout.contract.objects.pairing import Pairing, holds_part_of
 from playout.contract.solutions import rank_of
-from playout.contract.validation import Turn, traits_of, turn_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import Turn, turn_of
 from playout.engine.driver.budget import Budget
 from playout.engine.driver.ranking import ranked
 from playout.engine.driver.store import EdgeData, NodeData

@@ -15,7 +15,8 @@ from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
 from playout.contract.objects.reach import reach_of
-from playout.contract.validation import Traits, refuse_coroutine, traits_of
+from playout.contract.traits import Traits, traits_of
+from playout.contract.validation import refuse_coroutine
 from playout.contract.views import require_observation_kept, require_observations_kept
 from playout.cursors.plain.kept import PlainRules
 from playout.cursors.plain.redrawn import RedrawnRules

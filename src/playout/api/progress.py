@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from playout.api.result import Result, describe_value
-from playout.contract.validation import is_async
+from playout.contract.traits import is_async
 from playout.contract.wording import counted, printable
 from playout.engine.driver.budget import Budget
 

@@ -23,8 +23,9 @@ from playout.contract.game import CHANCE, Game, is_compiled
 from playout.contract.objects.pairing import carried
 from playout.contract.randomness import following
 from playout.contract.tables import TableChanged
+from playout.contract.traits import require_game
 from playout.contract.turns import is_legal
-from playout.contract.validation import Turn, require_game
+from playout.contract.validation import Turn
 from playout.contract.wording import counted
 from playout.engine.driver.budget import Budget, Run, StopSignal
 from playout.engine.driver.keys import verify_merges

@@ -15,8 +15,9 @@ from playout.contract.game import Game
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.replaying import example_states
 from playout.contract.solutions import Rank, Solution, moves_of_root, rank_of
+from playout.contract.traits import Traits
 from playout.contract.turns import draw_index, is_value, name_of, place_among
-from playout.contract.validation import LONGEST_GAME, Traits, Turn
+from playout.contract.validation import LONGEST_GAME, Turn
 from playout.contract.values import canonical
 from playout.contract.wording import names_along
 from playout.engine.driver.policy import ask_policy, plays_by_policy

@@ -11,7 +11,7 @@ from playout.api.tree import Tree, session_of
 from playout.arena.seats import Seated
 from playout.contract import turns
 from playout.contract.game import SIMULTANEOUS, Game
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.go.customs import customary_move
 from playout.native.rng import Rng
 

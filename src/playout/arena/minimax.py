@@ -5,12 +5,13 @@ from typing import Any
 
 from playout.contract import turns, validation
 from playout.contract.game import CHANCE, Game
+from playout.contract.traits import traits_of
 from playout.native.rng import Rng
 
 
 def minimax_move(state: Game, rng: Rng, depth: int) -> Any:
     """At its horizon it uses the game's `evaluate` or running score, or else calls the position even."""
-    traits = validation.traits_of(state)
+    traits = traits_of(state)
     me = state.player
     even = sum(traits.score_range) / 2 if traits.score_range else 0.0
 

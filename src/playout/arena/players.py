@@ -12,9 +12,10 @@ from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer
 from playout.arena.minimax import minimax_move
 from playout.arena.seats import Player, Seated
-from playout.contract import turns, validation
+from playout.contract import turns
 from playout.contract.arguments import require_count
 from playout.contract.game import SIMULTANEOUS, Game
+from playout.contract.traits import traits_of
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
@@ -40,7 +41,7 @@ class SearchPlayer:
         return ",".join(settings)
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        own, traits = start if self.game is None else self.game, validation.traits_of(start)
+        own, traits = start if self.game is None else self.game, traits_of(start)
         if self.game is not None and (traits.stochastic or traits.hidden):
             raise ValueError(
                 f"a player cannot search its own version of {traits.name}, "
@@ -72,7 +73,7 @@ class Function:
         return getattr(self.function, "__qualname__", type(self.function).__name__)
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits = validation.traits_of(start)
+        traits = traits_of(start)
         if "moves_for" not in traits.hooks:
             return _Caller(self.function)
         try:
@@ -88,7 +89,7 @@ class Uniform:
     name = "random"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = validation.traits_of(start), Rng(seed)
+        traits, rng = traits_of(start), Rng(seed)
 
         def choose(state: Game) -> Any:
             move = turns.random_move(state, traits, rng)
@@ -106,7 +107,7 @@ class Minimax:
         return f"minimax:depth={self.depth}"
 
     def seat(self, start: Game, seed: int, place: int) -> Seated:
-        traits, rng = validation.traits_of(start), Rng(seed)
+        traits, rng = traits_of(start), Rng(seed)
         for applies, reason in (
             (traits.hidden, "would see the hidden information"),
             ("moves_for" in traits.hooks, "has no answer to simultaneous moves"),

@@ -14,7 +14,7 @@ from playout.arena.sides import Sides
 from playout.contract.arguments import require_count
 from playout.contract.errors import FileError
 from playout.contract.fingerprints.rules import edit_between
-from playout.contract.validation import MOST_PLAYERS
+from playout.contract.traits import MOST_PLAYERS
 
 VERSION = 1
 _LARGEST_FILE = 1 << 30

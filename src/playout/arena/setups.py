@@ -14,7 +14,7 @@ from playout.api.live_game import has_luck, require_playable
 from playout.api.planning import seeds_from
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import CHANCE, Game
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.values import position_digest
 
 Start = Game | Callable[[int], Game]

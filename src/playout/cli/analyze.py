@@ -9,7 +9,7 @@ from playout.cli import screen
 from playout.cli.positions import set_up
 from playout.cli.searching import SearchFlags
 from playout.contract.game import Game
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.wording import names_along
 from playout.export.guesses import versions_of
 from playout.export.masking import common_question

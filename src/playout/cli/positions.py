@@ -12,7 +12,8 @@ from playout.contract.errors import IllegalMoveError
 from playout.contract.game import Game
 from playout.contract.move_text import WORD, by_name, illegal_move, listing
 from playout.contract.objects.pairing import with_copy
-from playout.contract.validation import Turn, traits_of, turn_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import Turn, turn_of
 from playout.native.rng import Rng
 
 _SEPARATORS = re.compile(r"[\s,;()\[\]]*")

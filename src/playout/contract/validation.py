@@ -14,13 +14,7 @@ from playout.contract.errors import GameError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
-from playout.contract.traits import MOST_PLAYERS as MOST_PLAYERS
-from playout.contract.traits import Traits as Traits
-from playout.contract.traits import is_async as is_async
-from playout.contract.traits import never_awaited
-from playout.contract.traits import require_game as require_game
-from playout.contract.traits import traits_fitting as traits_fitting
-from playout.contract.traits import traits_of as traits_of
+from playout.contract.traits import Traits, never_awaited
 
 MOST_MOVES = 65_535  # of one position
 LONGEST_GAME = 100_000  # moves

@@ -4,7 +4,7 @@ import contextlib
 
 from playout.contract.game import Game
 from playout.contract.objects.walking import is_readable, walk
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.export.masking import common_picture, common_question, view_of
 from playout.export.sheet import text_for
 from playout.native.rng import Rng

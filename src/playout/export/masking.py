@@ -12,7 +12,7 @@ from playout.contract.game import Game
 from playout.contract.picture import Picture, picture_of
 from playout.contract.randomness import with_fresh_luck
 from playout.contract.replaying import resample
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.views import is_secret
 from playout.native.rng import Rng
 

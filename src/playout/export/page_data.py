@@ -11,7 +11,8 @@ from playout.contract.game import Game
 from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
 from playout.contract.picture import picture_of
-from playout.contract.validation import Turn, traits_of, turn_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import Turn, turn_of
 from playout.contract.values import canonical
 from playout.contract.wording import rounded
 from playout.engine.driver.ranking import ranked

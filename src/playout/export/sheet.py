@@ -16,7 +16,7 @@ from playout.contract.game import Game
 from playout.contract.objects.anatomy import Sort, Unremarked, anatomy_of, attributes, is_array
 from playout.contract.random_games import RandomGame
 from playout.contract.randomness import with_fresh_luck
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.views import fixed_luck
 from playout.export.masking import UNKNOWN, common_text
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from playout.api.live_game import has_luck, searches_by_seat
 from playout.contract.declarations import declared
 from playout.contract.game import Game
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.engine.tuning import LOOKAHEAD_EXPLORATION
 from playout.learning.model import OWN_RULE, POLICY_ALONE, Tuning
 

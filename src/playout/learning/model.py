@@ -19,7 +19,7 @@ from playout.contract.fingerprints.invariants import Invariants, difference, inv
 from playout.contract.fingerprints.origin import Origin, change_since, require_origin
 from playout.contract.game import Game, is_compiled
 from playout.contract.inputs import MOST_RANKS, MOST_SUITS, InputForm, Reading, ViewForm, Viewpoint
-from playout.contract.validation import MOST_PLAYERS, Traits, traits_fitting
+from playout.contract.traits import MOST_PLAYERS, Traits, traits_fitting
 from playout.cursors.compiled.codes import Codec
 from playout.engine.driver.weights import Guide, Scaling, TokenRows, Weights, reserved_rows
 from playout.engine.network.layout import MOST_ROWS, WIDEST, head_size

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playout.contract.inputs import Reading
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.engine.driver.weights import (
     Scaling,
     TokenRows,

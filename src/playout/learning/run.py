@@ -16,7 +16,7 @@ from playout.arena.setups import Setups, Start
 from playout.contract.errors import GameOverError
 from playout.contract.game import Game
 from playout.contract.inputs import Reading
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.learning.challenges import best_tuning, first_tuning, is_hard_to_beat
 from playout.learning.judging import Judge
 from playout.learning.model import POLICY_ALONE, Model, Strength, Tuning, require_learnable

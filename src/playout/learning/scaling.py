@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from playout.contract.errors import ModelError
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.engine.driver.weights import Scaling
 from playout.engine.network.layout import UNITS
 from playout.engine.network.targets import Player

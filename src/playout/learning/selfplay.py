@@ -20,7 +20,7 @@ from playout.contract.errors import FileError
 from playout.contract.fingerprints.callables import evaluator_fingerprint, other_evaluator
 from playout.contract.fingerprints.rules import edit_between, fingerprint
 from playout.contract.game import Game
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.contract.values import position_digest
 from playout.engine.driver.forest import helpers
 from playout.learning import shards

@@ -21,7 +21,8 @@ from playout.contract.game import Game
 from playout.contract.inputs import DEEPEST, ITEMS, LEAST_WHOLE, MOST_WHOLE, InputForm, joined
 from playout.contract.objects.anatomy import attributes
 from playout.contract.random_games import RandomGame
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import after_name, has_attributes
 from playout.native.rng import Rng
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from playout.contract.game import Game
 from playout.contract.inputs import SEATS, ViewForm
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.values import canonical
 from playout.cursors.compiled.codes import Codec
 from playout.export.masking import view_of

@@ -18,7 +18,8 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.objects.reach import reach_in
 from playout.contract.random_games import RandomGame
 from playout.contract.scripts.script import Script
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.cursors.histories.knowledge import Knowledge, has_generators, is_recalled
 from playout.cursors.histories.plain import History

@@ -18,7 +18,7 @@ from playout.contract.arguments import require_count
 from playout.contract.cursor import OVER
 from playout.contract.errors import FileError, GameOverError, StrategyError
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.histories.knowledge import Knowledge, is_recalled, knowledge_for
 from playout.cursors.histories.plain import History
 from playout.engine.driver.sequence_form import Measure

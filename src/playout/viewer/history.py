@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from playout.api.live_game import LiveGame
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.export.page_data import Json, move_name
 
 EVERY_SEAT = -1  # as the person's seat: they play every side. With -2 they play none

@@ -14,7 +14,8 @@ from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.pairing import carried, holds_part_of, with_copy
-from playout.contract.validation import traits_of, turn_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import turn_of
 from playout.contract.wording import counted
 from playout.engine.driver.budget import StopSignal
 from playout.export import page_data

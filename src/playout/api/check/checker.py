@@ -22,6 +22,7 @@ from playout.contract.randomness import (
 )
 from playout.contract.replaying import resample
 from playout.contract.sharing import SharedParts
+from playout.contract.traits import traits_of
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.contract.views import look_alike, require_observation_kept
@@ -37,7 +38,7 @@ _SEEDS = 1 << 62
 class Checker:
     def __init__(self, start: Game, rng: Rng, horizon: int | None) -> None:
         self._start, self._rng, self._horizon = start, rng, horizon
-        self._traits = validation.traits_of(start)
+        self._traits = traits_of(start)
         self._name = self._traits.name
         self.widest = 0
         # For each key, the first position that had it: its legal moves, itself, and the line to it.

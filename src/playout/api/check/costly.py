@@ -12,7 +12,8 @@ from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.comparing import same
 from playout.contract.random_games import RandomGame
 from playout.contract.sharing import SharedParts
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.cursors.costly.ledger import Ledger, Position
 from playout.cursors.costly.replica import replica_of
 from playout.cursors.costly.spending import Spending

@@ -13,7 +13,8 @@ from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
 from playout.contract.sharing import Guard
-from playout.contract.validation import LONGEST_GAME, traits_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import LONGEST_GAME
 from playout.contract.wording import counted
 from playout.native.rng import Rng
 

@@ -8,7 +8,7 @@ from typing import Any
 from playout.api.tree import Tree, session_of
 from playout.contract.errors import InterpretedWarning, attach_route, route_of
 from playout.contract.game import Game
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 
 _SEARCHED_PLIES = 5  # spread evenly over the game
 _MOST_ADVANCES = 300

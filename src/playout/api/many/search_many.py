@@ -11,7 +11,7 @@ from playout.api.result import Result
 from playout.contract.arguments import require_count
 from playout.contract.game import Game
 from playout.contract.objects.comparing import first_difference
-from playout.contract.validation import require_game
+from playout.contract.traits import require_game
 
 
 def search_many(

@@ -7,7 +7,7 @@ from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game
 from playout.contract.literals import from_json, to_json
 from playout.contract.objects.anatomy import attributes
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.values import canonical, position_digest
 from playout.cursors.costly.ledger import Ledger, Position, data_digest
 from playout.cursors.costly.rules import CostlyRules

@@ -6,7 +6,7 @@ from playout.api.options import Options
 from playout.contract.fingerprints.behaviour import RULES, Behaviour, require_record
 from playout.contract.fingerprints.callables import evaluator_fingerprint, other_evaluator
 from playout.contract.game import Game, is_compiled
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.cursors.costly.rules import CostlyRules
 from playout.engine.driver.store import Store
 

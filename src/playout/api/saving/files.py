@@ -20,13 +20,13 @@ from playout.api.planning import (
 from playout.api.saving import checkpoint, edits, settings, solutions
 from playout.api.saving.container import LARGEST_HEADER, Container
 from playout.api.saving.node_digest import rules_digest
-from playout.contract import validation
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
 from playout.contract.fingerprints.rules import declarations
 from playout.contract.game import Game, is_compiled
 from playout.contract.literals import NotDataError, from_json, to_json
+from playout.contract.traits import require_game, traits_fitting
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
 from playout.engine.tree import serialize
@@ -119,7 +119,7 @@ def _changes(saved: dict[str, Any], present: dict[str, Any]) -> list[str]:
 def load(
     path: str | os.PathLike[str], state: Game, evaluator: "Evaluator | Model | None", ignore_edits: bool
 ) -> tuple[Store, Options]:
-    validation.require_game(state)
+    require_game(state)
     text, nodes = _TREES.read(path)
     with _reading(path, "its header"):
         header = json.loads(text)
@@ -138,7 +138,7 @@ def load(
     if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
         # The file is from before this adapter had `observation_for`. The user's game has not changed.
         state = state._without_observations()
-    traits = validation.traits_fitting(state, lambda one: not _changes(saved_game, declarations(state, one)))
+    traits = traits_fitting(state, lambda one: not _changes(saved_game, declarations(state, one)))
     _require_same_game(path, saved_game, declarations(state, traits))
     if checkpoint.digest_of(state, traits) not in (position, *origins):
         raise FileError(path, "is a tree of another position. Pass the one that was at its root (tree.state)")

@@ -7,7 +7,8 @@ from playout.compiler.runtime.primitives import DICE_WORDS, MOST_DICE
 from playout.compiler.runtime.thread_state import Context
 from playout.contract.cursor import Cursor, floorplan
 from playout.contract.solutions import MOST_SOLUTIONS
-from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
+from playout.contract.traits import MOST_PLAYERS
+from playout.contract.validation import MOST_MOVES
 from playout.native.rng import RngState
 from playout.native.structs import Array, struct
 from playout.native.workspace import Floorplan

@@ -12,7 +12,7 @@ from playout.contract.positions import faithful_copy
 from playout.contract.random_games import random_positions
 from playout.contract.randomness import drawing_from
 from playout.contract.scripts.script import Script
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.cursors.compiled.codes import Codec
 from playout.native.rng import Rng
 

@@ -12,7 +12,7 @@ from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import digest
 from playout.contract.positions import faithful_copy
 from playout.contract.randomness import drawing_from, shared_generator_for, shared_generators
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.values import code_of_value
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build

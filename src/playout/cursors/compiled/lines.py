@@ -11,7 +11,8 @@ from playout.contract.positions import faithful_copy
 from playout.contract.randomness import (
     drawing_from,
 )
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.cursors.compiled.build import Build
 from playout.cursors.compiled.generators import BorrowedGenerators
 from playout.native.rng import Rng

@@ -13,7 +13,7 @@ from playout.compiler.program import TooIntricate
 from playout.contract.errors import CompileError, UndeclaredRandomnessError
 from playout.contract.game import Game
 from playout.contract.objects.walking import walk
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled.codes import UNUSUAL
 from playout.cursors.compiled.draws import draws_in_rules, may_only_order_moves
 

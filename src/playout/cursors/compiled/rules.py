@@ -23,7 +23,7 @@ from playout.contract.randomness import (
 )
 from playout.contract.sharing import Guard
 from playout.contract.solutions import Sighting, Solution
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.cursors.compiled import lines, past, playing, replays, solutions, vetting
 from playout.cursors.compiled.book import Book
 from playout.cursors.compiled.build import Build, Image

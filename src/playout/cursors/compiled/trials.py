@@ -20,7 +20,8 @@ from playout.compiler.layout.packing import Misfit
 from playout.contract.cursor import OVER, add_to_trail, begin_trail, mover_of
 from playout.contract.errors import CompileError
 from playout.contract.game import Game, checks_bounds, wrapped_by
-from playout.contract.validation import Turn, traits_of
+from playout.contract.traits import traits_of
+from playout.contract.validation import Turn
 from playout.cursors.compiled import reports
 from playout.cursors.compiled.build import Build, Image, new_build
 from playout.cursors.compiled.codes import UNUSUAL, has_usual_class

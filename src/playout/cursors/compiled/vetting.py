@@ -12,7 +12,7 @@ from playout.contract.positions import faithful_copy
 from playout.contract.random_games import RandomGame
 from playout.contract.randomness import drawing_from, named_generators
 from playout.contract.sharing import Guard, held_by_name
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.watchdog import stopping_endless_loops
 from playout.cursors.compiled.build import Build
 from playout.cursors.compiled.comparison import Comparison, Difference

@@ -15,7 +15,7 @@ from playout.contract.literals import NotDataError, is_data, to_json
 from playout.contract.objects.anatomy import attributes
 from playout.contract.objects.comparing import same
 from playout.contract.sharing import SharedParts
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits, is_async
 from playout.contract.values import canonical
 from playout.cursors.costly.meter import Call, Meter
 from playout.native.rng import Rng
@@ -194,9 +194,9 @@ class Ledger:
         make: Callable[[], Any],
         keep: Callable[[Any], None],
     ) -> None:
-        is_async = validation.is_async(getattr(type(self.origin), member))
+        is_awaited = is_async(getattr(type(self.origin), member))
         name, is_paid = f"{self.traits.name}.{member}", member in self.traits.paid
-        self.meter.ask(Call(name, key, is_paid, is_async, is_answered, make, keep))
+        self.meter.ask(Call(name, key, is_paid, is_awaited, is_answered, make, keep))
 
     def _warn_unless_data(self, write: Callable[[], Any]) -> None:
         try:

@@ -7,7 +7,8 @@ from playout.contract import turns, validation
 from playout.contract.cursor import Walker
 from playout.contract.game import Game
 from playout.contract.objective import Objective
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits, is_async
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.cursors.costly.ledger import Ledger, Position, data_digest
 from playout.cursors.costly.replica import Replica, replica_of
@@ -63,7 +64,7 @@ class CostlyRules(PlainRules):
     def spending(self, **terms: Any) -> Spending:
         spending = Spending(self.ledger.meter.lock, usual_cost=_usual_cost(self.traits), **terms)
         game = type(self.ledger.origin)
-        spending.may_leave_calls = any(validation.is_async(getattr(game, name)) for name in self.traits.paid)
+        spending.may_leave_calls = any(is_async(getattr(game, name)) for name in self.traits.paid)
         return spending
 
     def pay_for_step(self, move: Any, state: Game | None) -> bool:

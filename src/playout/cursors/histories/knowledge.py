@@ -25,7 +25,7 @@ from playout.contract.randomness import (
 )
 from playout.contract.replaying import resample
 from playout.contract.scripts.script import Script
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.contract.values import canonical
 from playout.contract.views import VIEW_SEED
 from playout.cursors.compiled.luck import SEEDS

@@ -21,8 +21,9 @@ from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.positions import Positions, Tracer
 from playout.contract.solutions import Found, Sighting, Solution, moves_of_root
+from playout.contract.traits import Traits
 from playout.contract.turns import is_value
-from playout.contract.validation import Traits, Turn
+from playout.contract.validation import Turn
 from playout.cursors.plain.shelf import Shelf
 from playout.native import structs
 from playout.native.rng import Rng

@@ -14,7 +14,8 @@ from playout.contract.game import Game
 from playout.contract.objective import Objective, Tally
 from playout.contract.objects.pairing import holds_part_of
 from playout.contract.solutions import Sighting, Solution
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker
 from playout.cursors.plain.whole_lines import WholeLineRules

@@ -16,7 +16,8 @@ from playout.contract.objects.anatomy import ATOMS, attributes
 from playout.contract.randomness import drawing_from
 from playout.contract.rebuilding import belief_of, line_of
 from playout.contract.replaying import resample
-from playout.contract.validation import Traits, Turn
+from playout.contract.traits import Traits
+from playout.contract.validation import Turn
 from playout.contract.values import canonical, code_of_value
 from playout.contract.views import VIEW_SEED, fixed_luck, key_of_spare
 from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalker, calls_of

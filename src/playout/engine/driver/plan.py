@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playout.contract.cursor import Rules
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.engine.driver.kernel import native
 from playout.engine.search.variant import Variant
 from playout.engine.selection.formula_table import TABLE_WORDS, tabulate

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 from playout.contract.cursor import Fault, Rules, Walker
 from playout.contract.errors import GameError
-from playout.contract.validation import LONGEST_GAME, MOST_MOVES, MOST_PLAYERS
+from playout.contract.traits import MOST_PLAYERS
+from playout.contract.validation import LONGEST_GAME, MOST_MOVES
 from playout.engine.driver.kernel import native, specialised
 from playout.engine.driver.optimiser import TREE, Optimiser
 from playout.engine.search.other_seats import HISTORY_BYTES

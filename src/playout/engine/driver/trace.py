@@ -9,7 +9,7 @@ from playout.contract.game import Game
 from playout.contract.validation import Turn, turn_of
 from playout.engine.driver.kernel import specialised
 from playout.engine.driver.store import EdgeData, NodeData, Store
-from playout.engine.network.layout import Pass
+from playout.engine.network.layout import Activations
 from playout.engine.selection import sequels
 from playout.engine.selection.rule import Terms
 from playout.engine.tree.nodes import TreeNode
@@ -169,7 +169,7 @@ def _has_asked_model(store: Store, found: int, is_over: bool) -> bool:
         return False
     if found == Found.VALUED_NODE:
         return guide.looks_ahead and not TreeNode.from_address(worker.leaf).proven
-    return guide.playout_share < 1 and not Pass.from_address(worker.model).inputs.is_idle
+    return guide.playout_share < 1 and not Activations.from_address(worker.model).inputs.is_idle
 
 
 def _is_end(address: int) -> bool:

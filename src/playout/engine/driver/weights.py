@@ -18,7 +18,8 @@ from playout.contract.inputs import (
     Reading,
     ViewForm,
 )
-from playout.contract.validation import MOST_MOVES, MOST_PLAYERS
+from playout.contract.traits import MOST_PLAYERS
+from playout.contract.validation import MOST_MOVES
 from playout.engine.driver.kernel import native
 from playout.engine.network.layout import (
     BOARD_ROWS,

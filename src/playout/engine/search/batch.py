@@ -7,7 +7,8 @@ The leaves may come from many trees.
 import ctypes
 
 from playout.contract.cursor import OVER, Fault
-from playout.contract.validation import LONGEST_GAME, MOST_PLAYERS, Turn
+from playout.contract.traits import MOST_PLAYERS
+from playout.contract.validation import LONGEST_GAME, Turn
 from playout.engine.search.backup import credit_path, withdraw
 from playout.engine.search.loop import is_settled, select_and_expand
 from playout.engine.search.path import accept_scores, describe, start_from

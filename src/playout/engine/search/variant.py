@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass
 
-from playout.contract.validation import Traits
+from playout.contract.traits import Traits
 from playout.engine.selection.rule import Candidates, Rule
 
 

@@ -4,7 +4,7 @@ import ctypes
 import enum
 
 from playout.contract.cursor import Cursor
-from playout.contract.validation import MOST_PLAYERS
+from playout.contract.traits import MOST_PLAYERS
 from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode
 from playout.native.primitives import lock, unlock
 from playout.native.structs import Array, Struct, address_of, floats_at, struct, view

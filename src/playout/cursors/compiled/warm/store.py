@@ -10,7 +10,7 @@ from playout.compiler.runtime import load_replacements
 from playout.contract.game import Game, wrapped_by
 from playout.contract.objects.reach import reach_of
 from playout.contract.objects.walking import walk
-from playout.contract.validation import traits_of
+from playout.contract.traits import traits_of
 from playout.cursors.compiled.build import Build, NotCached
 from playout.cursors.compiled.translation import Recipe
 from playout.cursors.compiled.warm import pickling
