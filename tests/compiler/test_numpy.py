@@ -245,7 +245,8 @@ def test_draws_are_rounded_as_this_numpy_rounds_them(monkeypatch, cold):
     body, top = "return exact(g.uniform(-1, 2.3, 50))", f"{TOP}g = np.random.default_rng(1)"
     assert compare(body, top=top, stochastic=True) == ([], 0, 0)
     monkeypatch.setattr(bits, "NUMPY_FUSES", not bits.NUMPY_FUSES)
-    assert compare(body, top=top, stochastic=True)[0]
+    with pytest.raises(AssertionError, match="interpreted"):
+        compare(body, top=top, stochastic=True)
 
 
 def test_randint_is_limited_to_a_c_long():
