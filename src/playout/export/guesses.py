@@ -3,7 +3,7 @@
 import contextlib
 
 from playout.contract.game import Game
-from playout.contract.objects.walking import is_readable, walk
+from playout.contract.objects.walking import walk
 from playout.contract.traits import Traits
 from playout.export.masking import common_picture, common_question, view_of
 from playout.export.sheet import text_for
@@ -30,7 +30,7 @@ def versions_of(state: Game, traits: Traits, seat: int) -> list[Game]:
     kept = few_versions_of(state, traits, seat)
     if len(kept) == 1:
         return kept
-    objects = sum(1 for _ in walk(state, (), is_readable))
+    objects = sum(1 for _ in walk(state))
     # A game's fault in showing itself is reported where the position is shown.
     with contextlib.suppress(Exception):
         shown = _shown(kept, seat)

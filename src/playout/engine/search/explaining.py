@@ -4,7 +4,7 @@ import ctypes
 
 from playout.contract.validation import Turn
 from playout.engine.search.variant import Variant
-from playout.engine.selection.exploration import exploration_constant
+from playout.engine.selection.exploration import exploration_constant, legal_visits
 from playout.engine.selection.rule import Terms
 from playout.engine.tree.nodes import LOCK_OFFSET, TreeNode, edge_at, words_of
 from playout.engine.tree.state import Search
@@ -29,7 +29,9 @@ def write_terms(search: Search, node: TreeNode, target: int, room: int, ahead: i
         varies = variant.is_redrawn and node.turn == Turn.CHOICE
         if not node.waiting and count < room and (available or not varies):
             terms.move = edge.move
-            terms.parent_visits = available + ahead if varies else float(node.visits + node.own)
+            terms.parent_visits = (
+                legal_visits(node, available + ahead) if varies else float(node.visits + node.own)
+            )
             terms.constant = exploration_constant(search, node)
             variant.rule.explain(search, node, index, terms)
             count += 1

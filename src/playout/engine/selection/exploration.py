@@ -34,6 +34,16 @@ def root_log(search: Search, visits: int) -> float:
 
 
 @in_line
+def legal_visits(node: TreeNode, availability: float) -> float:
+    """N for a move that is not always legal.
+
+    Its `availability` includes the visit under way, which stands for the node's own playout. A new
+    root has none.
+    """
+    return max(availability - (node.own == 0), 1.0)
+
+
+@in_line
 def is_busy(search: Search, visits: int) -> bool:
     """Whether a move with `visits` gets bursts; see `search/bursts.py`."""
     return visits >= BUSY_BURSTS * search.shortest_burst

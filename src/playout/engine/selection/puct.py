@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import final
 
 from playout.contract.arguments import require_number
-from playout.engine.selection.exploration import exploration_constant, score_spread, worst_score
+from playout.engine.selection.exploration import exploration_constant, legal_visits, score_spread, worst_score
 from playout.engine.selection.formula_table import TABLE_SIZE, inverses
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.selection.uct import fallback_edge
@@ -69,7 +69,8 @@ def best_edge(worker: Worker, node: TreeNode, candidates: Candidates, noise: flo
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
         prior, visits = _prior(search, node, index, noise), edge.visits + edge.pending
-        weight = c * math.sqrt(words_of(edge)[search.availability_word]) if candidates.vary else weight
+        if candidates.vary:
+            weight = c * math.sqrt(legal_visits(node, words_of(edge)[search.availability_word]))
         if not visits:
             if (rank := break_tie(worker, prior, candidates)) > untried_rank:
                 untried, untried_rank, untried_bonus = index, rank, weight * prior

@@ -99,7 +99,7 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
         count = visits or 1
         inverse_root = inverse_roots(table)[count] if count < TABLE_SIZE else 1 / math.sqrt(count)
         weight = uct.blurred(
-            worker, uct.exploration_weight(search, edge, c, node_weight, candidates), candidates
+            worker, uct.exploration_weight(search, node, edge, c, node_weight, candidates), candidates
         )
         score = (later_total + total * boost) / evidence + weight * inverse_root
         if score > best_score:

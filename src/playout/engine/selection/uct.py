@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import final
 
 from playout.contract.arguments import require_number
-from playout.engine.selection.exploration import exploration_constant, root_log, worst_score
+from playout.engine.selection.exploration import exploration_constant, legal_visits, root_log, worst_score
 from playout.engine.selection.formula_table import TABLE_SIZE, inverse_roots
 from playout.engine.selection.rule import Candidates, Rule, Terms, break_tie, count_candidates, edge_index
 from playout.engine.tree.nodes import OPEN, Edge, TreeNode, edge_at, plain_visits, words_of
@@ -45,7 +45,9 @@ def choose(worker: Worker, node: TreeNode, candidates: Candidates) -> int:
     for place in range(count):
         index = edge_index(worker, place, candidates)
         edge = edge_at(node, index)
-        weight = blurred(worker, exploration_weight(search, edge, c, node_weight, candidates), candidates)
+        weight = blurred(
+            worker, exploration_weight(search, node, edge, c, node_weight, candidates), candidates
+        )
         # The usual edge is open, and has been visited; no other thread is on it.
         if 0 < (visits := plain_visits(edge)) < TABLE_SIZE:
             inverse_root = inverse_roots(table)[visits]
@@ -77,17 +79,15 @@ def prior_factor(search: Search, edge: Edge, candidates: Candidates) -> float:
 
 @in_line
 def exploration_weight(
-    search: Search, edge: Edge, c: float, node_weight: float, candidates: Candidates
+    search: Search, node: TreeNode, edge: Edge, c: float, node_weight: float, candidates: Candidates
 ) -> float:
     """The prior's factor times c * sqrt(ln N), which is `node_weight` unless the legal moves vary.
 
     Where they do, N counts only the visits at which this move was legal.
     """
-    weight = (
-        c * root_log(search, int(words_of(edge)[search.availability_word]))
-        if candidates.vary
-        else node_weight
-    )
+    weight = node_weight
+    if candidates.vary:
+        weight = c * root_log(search, int(legal_visits(node, words_of(edge)[search.availability_word])))
     return prior_factor(search, edge, candidates) * weight
 
 
