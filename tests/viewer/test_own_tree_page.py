@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from awkward_games import Envelopes
 from driving import number
+from everyday.delivery_route import DeliveryRoute
 from guided_games import NETWORK_WEIGHTS, Walk, network, searched
 from learned import trained, value_from_scratch
 from test_watch_page import CUT_OFF
@@ -210,3 +211,10 @@ def test_an_export_recommends_what_the_live_page_does(serve, visit, tmp_path, op
     assert saved.text("#choice") == saved.cells("#moves tbody tr")[0][0] == name
     assert saved.cells("#moves tr") == live.cells("#moves tr")
     assert tree.to_text().splitlines()[1].split()[1] == name
+
+
+def test_the_optimisers_work_is_counted_beside_the_trees(serve, visit):
+    tree, result = searched(DeliveryRoute(), 3000)
+    tab = visit(serve(tree))
+    more = re.search(r"\(([\d,]+) more simulations\)", tab.text("#own"))[1]
+    assert number(tab.text(".count b")) + number(more) == result.simulations

@@ -8,6 +8,7 @@ import pytest
 from awkward_games import DrawnEnvelopes, Ending, EndingForThree, Envelopes, Unprintable
 from nim import Nim
 from problems import Darts
+from toys import after
 from tricks import Tricks
 
 import playout
@@ -131,6 +132,13 @@ def test_go_has_black_white_and_resign(serve, visit):
     assert (tab.text("#turn"), tab.texts("#seat option")[:2]) == ("Black: your move", ["Black", "White"])
     assert tab.click("#resign").text("#turn") == "Game over: Black resigns"
     assert tab.press("u").text("#turn") == "Black: your move"
+
+
+def test_a_pass_that_answers_yours_is_not_given_the_searchs_figures(serve, visit):
+    walls = [point for row in range(5) for point in (5 * row + 3, 5 * row + 1)]  # White leads by komi
+    tab = visit(serve(after(Go(5), *walls), seconds=0.05) + "#play").click("text=pass >> visible=true")
+    tab.page.wait_for_selector("#verdict:not(:empty)")
+    assert re.match(r"The engine played \w+: (by the customs|[1-9]\d*% of)", tab.text("#verdict"))
 
 
 def test_a_record_is_stepped_through(command, visit, tmp_path):

@@ -1,5 +1,6 @@
 """Chance, secrets and joint moves in Chromium."""
 
+from driving import number
 from problems import Darts, Signs
 from toys import after
 
@@ -45,3 +46,11 @@ def test_a_joint_move_and_a_typed_one(serve, visit):
     tab.page.fill("#typed", "0.3")
     tab.press("Enter").page.wait_for_selector("#table[data-turn=over]")
     assert tab.text("#turn") == "Game over: Seat 0 wins"
+
+
+def test_n_at_a_hidden_root_is_its_visits(serve, visit):
+    tab = visit(serve(KuhnPoker())).press(*"s" * 8)
+    (headings,), rows = tab.cells("#moves thead tr"), tab.cells("#moves tbody tr")
+    assert [row[headings.index("N")] for row in rows] == ["8", "8"]
+    scores = {row[0]: number(row[headings.index("= UCT")]) for row in rows}
+    assert tab.press("n").cells("#phase tr.chosen")[0][0] == max(scores, key=scores.get)

@@ -84,6 +84,8 @@ def test_a_loop_counts_nodes_and_says_why_it_starts_again(serve, visit):
     tab.page.click("#run")
     tab.page.wait_for_selector("#notice:not(:empty)")
     assert "reached 20 nodes" in tab.text("#notice")
+    tab = visit(serve(TicTacToe())).press(*"s" * 30).fill("#limit", 20).click("#loop")
+    assert tab.text(".count") == "30 simulations, over 20 nodes"
 
 
 @pytest.mark.parametrize("state", [Guessing(), Envelopes(["mine", "theirs"])], ids=["picture", "text"])
