@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _MOST_ON_WINDOWS = 60  # Windows cannot wait on more processes at once
+_FEEDER_SECONDS = 0.5
 _STARTS_A_PROCESS = ("subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system")
 _STARTING_SECONDS = 0.1  # for a start that is already under way
 
@@ -24,10 +25,14 @@ def local_workers(count: int) -> Iterator[Any]:
     lifeline, held = multiprocessing.Pipe(duplex=False)
     with lifeline, held:
         pool = loky.ProcessPoolExecutor(count, initializer=_watch_parent, initargs=(lifeline,))
+        calls = pool._call_queue
         try:
             yield pool
         finally:
             pool.shutdown(kill_workers=True)
+            # This thread frees semaphores as it ends. If Python exits meanwhile, loky warns of a leak.
+            if calls._thread:
+                calls._thread.join(_FEEDER_SECONDS)
 
 
 def _watch_parent(lifeline: Any) -> None:
