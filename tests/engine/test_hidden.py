@@ -271,9 +271,11 @@ def test_repeated_rounds_and_advancing_by_a_joint_move(threads):
     assert tree.search(simulations=200_000).value == pytest.approx(0, abs=0.2)
     with pytest.raises(ValueError, match="tuple of 2 choices"):
         tree.advance(1)
+    # A second thread may have grown a tree of its own, with a share that depends on the scheduler.
+    in_main_tree = tree._session.store.threads[0].worker.simulations
     tree.advance((1, 0))
     assert tree.state.total == 1
-    assert tree.root.visits > 15_000
+    assert tree.root.visits > 0.075 * in_main_tree > 0
     result = tree.search(simulations=1000)
     assert [stats.move for stats in result.moves] == [1, 0, 2]
     assert result.value == pytest.approx(-1, abs=0.1)
