@@ -1,7 +1,8 @@
 """Fits Go's priors to its own searches, and writes src/playout/games/go/priors.json.
 
 It plays 9x9 games with the present priors, about 20 a minute. A move's odds are the product of its cues'
-factors, which are fitted so that the odds match the squares of the searches' visits.
+factors, which are fitted so that the odds match the squares of the searches' visits. The present ones
+were fitted to 18,000 positions, which were searched with factors that had been set by judgement.
 """
 
 import argparse

@@ -6,6 +6,9 @@ a move keeps up with the leader as long as its results spread more widely than i
 
 A prize that has not been seen yet leaves no trace in the spread. Unless `score_range` tells UCT of it, every
 move therefore keeps a small share.
+
+This serves one player with chance or secrets, and games of chance that have neither secrets nor a
+`score_range`. It does not serve sampled moves, costly games or models.
 """
 
 from playout.engine.selection.exploration import score_spread
