@@ -7,6 +7,8 @@ import pytest
 
 import playout
 from playout import _files
+from playout.api.tree import session_of
+from playout.engine.tree.nodes import edge_at
 
 LOCK = """
 import playout
@@ -50,6 +52,63 @@ def test_edits_beyond_the_nodes_are_refused(kind, tmp_path):
         (lock(kind, "100", "0"), {"ignore_edits": True}),
     ):
         assert playout.Tree.load(path, state, **options).root.visits == tree.root.visits
+
+
+DIAL = """
+import playout
+@playout.compiled
+class Dial(playout.Game):
+    players, score_range = 1, (-1, 9)
+    def __init__(self): self.number, self.turns = 0, 0
+    def moves(self): return range(3)
+    def play(self, move): self.number, self.turns = 3 * self.number + move, self.turns + 1
+    def is_over(self): return self.turns == 7
+    def score(self, player): return (self.number == 1500) * 5
+"""
+
+
+def dial(old="", new="", source=DIAL):
+    exec(source.replace(old, new), names := {"__name__": "__main__"})
+    return names["Dial"]()
+
+
+def test_a_compiled_games_proof_is_checked_to_its_last_node(tmp_path):
+    tree, path = playout.Tree(dial(), seed=0), tmp_path / "tree"
+    assert tree.search(simulations=20_000).proven == 5
+    tree.save(path)
+    with pytest.raises(playout.PlayoutError, match="its scores differ now"):
+        playout.Tree.load(path, dial("== 1500) * 5", "== 1500) * -5 // 5"))
+    assert playout.Tree.load(path, dial("self.turns == 7", "7 == self.turns")).root.proven == 5
+
+
+PLAIN_DIAL = DIAL.replace("@playout.compiled", "")
+
+
+def test_a_proof_whose_nodes_were_pruned_is_found_anew(tmp_path):
+    tree, path = playout.Tree(dial(source=PLAIN_DIAL), seed=0), tmp_path / "tree"
+    assert tree.search(simulations=20_000).proven == 5
+    root = session_of(tree).store.search.root
+    for index in range(root.tried):
+        edge_at(root, index).child = 0  # as pruning leaves an edge
+    tree.save(path)
+    assert playout.Tree.load(path, dial(source=PLAIN_DIAL)).root.proven == 5
+    edited = dial("* 5", "* 5 + (self.number == 700) * 8", PLAIN_DIAL)
+    assert playout.Tree.load(path, edited).search(simulations=20_000).proven == 8
+
+
+SUMS = (
+    DIAL.replace("3 * self.number + move", "self.number + move")
+    .replace("== 1500", "== 14")
+    .replace("    def moves", "    def key(self): return self.number, self.turns\n    def moves")
+)
+
+
+@pytest.mark.parametrize("source", [SUMS, SUMS.replace("@playout.compiled", "")], ids=["compiled", "plain"])
+def test_lines_that_still_meet_keep_their_proof(source, tmp_path):
+    tree, path = playout.Tree(dial(source=source), seed=0, transpositions=True), tmp_path / "tree"
+    assert tree.search(simulations=2000).proven == 5
+    tree.save(path)
+    assert playout.Tree.load(path, dial("self.turns == 7", "7 == self.turns", source)).root.proven == 5
 
 
 SECRET = """

@@ -19,7 +19,7 @@ def fingerprints_of(store: Store, options: Options) -> dict[str, Any]:
     rules = store.rules
     root = rules.ledger.origin if isinstance(rules, CostlyRules) else rules.real(rules.root)
     moves = max(store.search.root.visits, _FEWEST_MOVES)
-    found = {"behaviour": _behaviour(root, rules.traits).record(_starts(root, rules.traits), most=moves)}
+    found = {"behaviour": behaviour_of(root, rules.traits).record(_starts(root, rules.traits), most=moves)}
     return found | ({"evaluator": evaluator_fingerprint(options.function, root)} if options.function else {})
 
 
@@ -28,14 +28,18 @@ def check_form(header: dict[str, Any]) -> None:
         require_record(header["behaviour"])
 
 
-def edit_since(header: dict[str, Any], root: Game, traits: Traits, options: Options) -> str | None:
+def is_unedited(header: dict[str, Any], behaviour: Behaviour) -> bool:
+    return "behaviour" in header and behaviour.is_unedited(header["behaviour"])
+
+
+def edit_since(
+    header: dict[str, Any], behaviour: Behaviour, root: Game, traits: Traits, options: Options
+) -> str | None:
     """What is wrong with the file, in words. An older file has only its nodes to go by."""
     if saved := header.get("behaviour"):
         # Only the user's own code has digests. A plain game's library shows in the nodes, unless it draws.
         always = not saved["code"] if traits.redrawn else is_compiled(root) and not traits.sampled
-        if change := _behaviour(root, traits).change_since(
-            saved, lambda: _starts(root, traits), always=always
-        ):
+        if change := behaviour.change_since(saved, lambda: _starts(root, traits), always=always):
             return f"was saved under other rules: {change}"
     if options.function and "evaluator" in header:
         change = other_evaluator(header["evaluator"], evaluator_fingerprint(options.function, root))
@@ -43,7 +47,7 @@ def edit_since(header: dict[str, Any], root: Game, traits: Traits, options: Opti
     return None
 
 
-def _behaviour(root: Game, traits: Traits) -> Behaviour:
+def behaviour_of(root: Game, traits: Traits) -> Behaviour:
     # A costly game's objects are tools, such as a client, whose state has no bearing on its answers.
     return Behaviour(root, _ENTRIES, has_tools=traits.costly)
 

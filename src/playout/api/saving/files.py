@@ -29,7 +29,7 @@ from playout.contract.literals import NotDataError, from_json, to_json
 from playout.contract.traits import require_game, traits_fitting
 from playout.engine.driver.store import Store
 from playout.engine.driver.threads import call
-from playout.engine.tree import serialize
+from playout.engine.tree import rechecking, serialize
 
 if TYPE_CHECKING:
     from playout.cursors.compiled.codes import Codec
@@ -162,12 +162,14 @@ def load(
     store.extremes[:] = extremes
     store.plant(root)
     store.draws.record.seed = noise_seed
-    _fit_nodes_to_rules(path, store, saved_rules)
+    behaviour = edits.behaviour_of(state, traits)
+    may_be_edited = not edits.is_unedited(header, behaviour)
+    _fit_nodes_to_rules(path, store, saved_rules, may_be_edited=may_be_edited, trusts_proofs=ignore_edits)
     try:
         solutions.restore(store, header)
     except (TypeError, LookupError, NotDataError, TreeStateError):
         raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
-    if not ignore_edits and (edit := edits.edit_since(header, state, traits, options)):
+    if not ignore_edits and (edit := edits.edit_since(header, behaviour, state, traits, options)):
         raise FileError(path, f"{edit}. If that makes no difference, load it with ignore_edits=True")
     return store, options
 
@@ -203,14 +205,26 @@ def _read_nodes(store: Store, nodes: bytearray, own_size: int) -> int:
     return root if has_others == bool(store.search.others_root) else 0
 
 
-def _fit_nodes_to_rules(path: str | os.PathLike[str], store: Store, saved_digest: str | None) -> None:
+def _fit_nodes_to_rules(
+    path: str | os.PathLike[str],
+    store: Store,
+    saved_digest: str | None,
+    *,
+    may_be_edited: bool,
+    trusts_proofs: bool,
+) -> None:
     """Give the nodes their positions or keys back, and raise if the rules now contradict them."""
     try:
         fits = saved_digest is not None and rules_digest(store, restoring=True) == saved_digest
     except TreeStateError:
         raise FileError(path, "is damaged: it lacks an answer that its nodes rest on") from None
-    if fits and not (store.rules.in_interpreter or store.rules.traits.redrawn):
-        fits = bool(call(serialize.renew_keys, store.threads[0].address))
+    worker, traits = store.threads[0].address, store.rules.traits
+    if fits and not (store.rules.in_interpreter or traits.redrawn):
+        # The digest covers only the top of a compiled game's tree.
+        fits = not may_be_edited or bool(call(rechecking.fits_rules, worker))
+        fits = fits and bool(call(serialize.renew_keys, worker))
+    if fits and may_be_edited and not (trusts_proofs or traits.redrawn or traits.costly):
+        fits = bool(call(rechecking.drop_unfounded_proofs, worker, hold_gil=store.rules.in_interpreter))
     if not fits:
         raise FileError(
             path, "was saved under other rules: the game's moves, their order or its scores differ now"

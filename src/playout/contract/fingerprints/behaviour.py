@@ -75,6 +75,10 @@ class Behaviour:
         code = _differing(record["code"], self._code) if _is_comparable(record) else []
         return sorted({*code, *_differing(record["constants"], constants)})
 
+    def is_unedited(self, record: dict[str, Any]) -> bool:
+        """Whether the code and constants are known to be the record's."""
+        return _is_comparable(record) and not self.edits_since(record)
+
     def change_since(
         self, record: dict[str, Any], starts: Callable[[], Sequence[Game]], *, always: bool = False
     ) -> str | None:

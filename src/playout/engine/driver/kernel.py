@@ -25,7 +25,7 @@ from playout.engine.search import (
 from playout.engine.search.path import start_from
 from playout.engine.search.variant import Variant
 from playout.engine.selection import formula_table, sequels
-from playout.engine.tree import arena, pooling, reading, serialize, traverse
+from playout.engine.tree import arena, pooling, reading, rechecking, serialize, traverse
 from playout.engine.tree.nodes import TreeNode
 from playout.engine.tree.state import Search, Worker
 from playout.native import library
@@ -52,6 +52,7 @@ _COMMON_PARTS: dict[str, tuple[Export, ...]] = {
     "the engine's crews": (pooling.pool_roots,),
     "the engine's discounts": (traverse.rescale,),
     "the engine's saved form": (serialize.write_stream, serialize.read_stream, serialize.renew_keys),
+    "the engine's test of edited rules": (rechecking.fits_rules, rechecking.drop_unfounded_proofs),
     "the engine's test of keys": (merges.list_edges, merges.follow),
     "the engine's beliefs": (particles.sift,),
     "the optimiser": (trials.run,),
