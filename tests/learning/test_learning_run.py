@@ -10,6 +10,8 @@ from test_cli import command
 from toys import after
 
 import playout
+from playout.arena.players import Function
+from playout.arena.setups import Setups
 from playout.cli.searching import search_options
 from playout.contract.inputs import Reading
 from playout.games import TicTacToe
@@ -74,6 +76,43 @@ def test_games_that_good_play_never_ends_are_cut_off(game, score, counted_moves,
     assert "cut off before their end: 4" in str(model.strength)
     model.save(tmp_path / "model")
     assert playout.Model.load(tmp_path / "model").strength == model.strength
+
+
+@playout.compiled
+class Partners(playout.Game):
+    """Each seat adds up to 9 to its team's pot, twice. Seats `teams` apart are partners."""
+
+    players = 4
+
+    def __init__(self, teams):
+        self.teams, self.pots, self.turns = teams, [0, 0], 0
+
+    def moves(self):
+        return range(10)
+
+    def play(self, move):
+        self.pots[self.player % self.teams] += move
+        self.player, self.turns = (self.player + 1) % 4, self.turns + 1
+
+    def is_over(self):
+        return self.turns == 8
+
+    def score(self, player):
+        return self.pots[player % self.teams]
+
+
+@pytest.mark.parametrize(
+    ("teams", "expected"), [(1, (2, 8 * 1, 8 * 9)), (2, (4, 0, 0.5))], ids=["cooperative", "partners"]
+)
+def test_a_model_is_measured_as_a_whole_side(teams, expected, monkeypatch):
+    stingy, generous = Function(lambda state: 1), Function(lambda state: 9)
+    monkeypatch.setattr(
+        judging, "SearchPlayer", lambda _, own, game: stingy if own["evaluator"] else generous
+    )
+    monkeypatch.setattr(Setups, "usual_opening", 0)
+    model = measured(run_of(Partners(teams)))
+    assert (model.strength.games, model.strength.score, model.strength.baseline) == expected
+    assert teams > 1 or not model.is_used
 
 
 @playout.compiled

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from playout.arena import statistics
 from playout.arena.players import SearchPlayer
 from playout.arena.referee import Fixture, Referee
+from playout.arena.scouting import find_sides
 from playout.arena.setups import Setups, Start
+from playout.arena.sides import Sides
 from playout.contract.game import Game
 from playout.contract.validation import LONGEST_GAME, Turn
 from playout.learning.model import Model, Strength
@@ -88,11 +90,17 @@ class Judge:
         """`tick` is called now and then during a match."""
         self._start, self._seats, self._found, self._seed, self._tick = start, seats, found, seed, tick
         self._pool, self._threads = pool, threads
+        self._sides: Sides | None = None  # found before the first match
         self.compiling_seconds = 0.0  # before the matches, which is not on their clock
+
+    @property
+    def _round_size(self) -> int:
+        """The number of sides. With one, alone or as a team, each player plays it and the scores compare."""
+        return self._sides.round_size if self._sides else self._seats
 
     def can_tell(self, seconds: float, length: float) -> bool:
         """Whether a match of about that time has enough rounds to show anything."""
-        return _FEW_ROUNDS * max(self._seats, 2) * length * _QUICKEST_MOVE <= 2 * seconds * self._threads
+        return _FEW_ROUNDS * max(self._round_size, 2) * length * _QUICKEST_MOVE <= 2 * seconds * self._threads
 
     def prefers(
         self, challenger: Model, holder: Model, seconds: float, length: float, *, clearly: bool = False
@@ -109,23 +117,24 @@ class Judge:
         A `doubted` one has to show that it does no harm. Any other is used unless it is shown to.
         """
         match = self._play(model, None, seconds, length, may_stop=False)
-        scores = [*self._found.scores, *itertools.chain(*match.rounds)] if self._seats == 1 else [0, 1]
+        by_score = self._round_size == 1
+        scores = [*self._found.scores, *itertools.chain(*match.rounds)] if by_score else [0, 1]
         if doubted and len(match.rounds) < _FEW_ROUNDS:
             leads = [own - other for own, other in match.rounds]
-            return self._strength(match), (fmean(leads) if self._seats == 1 else min(leads)) > 0
+            return self._strength(match), (fmean(leads) if by_score else min(leads)) > 0
         lead = _lead(match.rounds, _DOUBT)[0] if doubted else _lead(match.rounds, statistics.DOUBT)[1]
         return self._strength(match), lead >= -_HARMLESS * (max(scores) - min(scores))
 
     def _strength(self, match: _Match) -> Strength:
         rounds, move_seconds, unfinished = match
-        (own, other), seats = zip(*rounds, strict=True), self._seats
-        if seats == 1:
+        (own, other), sides = zip(*rounds, strict=True), self._round_size
+        if sides == 1:
             gain = _lead(rounds, statistics.DOUBT)
             return Strength(len(rounds), move_seconds, fmean(own), fmean(other), None, gain, unfinished)
-        low, high = (statistics.elo(share, seats) for share in statistics.score_interval(own))
-        elo = statistics.elo(fmean(own), seats)
+        low, high = (statistics.elo(share, sides) for share in statistics.score_interval(own))
+        elo = statistics.elo(fmean(own), sides)
         return Strength(
-            seats * len(rounds), move_seconds, fmean(own), 1 / seats, elo, (low, high), unfinished
+            sides * len(rounds), move_seconds, fmean(own), 1 / sides, elo, (low, high), unfinished
         )
 
     def _play(self, a: Model, b: Model | None, seconds: float, length: float, *, may_stop: bool) -> _Match:
@@ -138,36 +147,40 @@ class Judge:
         longest = int(max(seconds / move_seconds, _LEAST_MOVES, _LEAST_RANDOM_GAMES * self._found.decisions))
         one, other = (SearchPlayer({"seconds": move_seconds}, {"evaluator": model}, None) for model in (a, b))
         self._seed += 1
-        setups, seats = Setups(self._start, self._seed), self._seats
-        opening = setups.usual_opening
-        fixtures = [Fixture(setups, players, self._seed, opening) for players in ((one, other), (other, one))]
+        setups = Setups(self._start, self._seed)
+        started = time.perf_counter()
+        for player in (one, other):
+            player.seat(setups.first, 0, 0)
+        self.compiling_seconds += time.perf_counter() - started
+        self._sides = self._sides or self._find_sides(setups, a, b)
+        sides = self._round_size
+        fixtures = [
+            Fixture(setups, players, self._seed, setups.usual_opening, known_sides=self._sides)
+            for players in ((one, other), (other, one))
+        ]
         stopped, numbers = threading.Event(), itertools.count()
         rounds, unfinished = list[tuple[float, float]](), list[int]()
 
         def worth(fixture: Fixture, number: int) -> float:
-            """To the fixture's first player: its score if it is alone, or else its share of the point."""
+            """To the fixture's first player: its score if there is one side, or else its points."""
             referee = _Referee(fixture, number, stopped, longest)
             try:
                 game = referee.run()
             except _UnfinishedError:
                 unfinished.append(number)
                 return self._unfinished_worth(referee.live.state, setups.traits.running_score)
-            return game.scores[0] if seats == 1 and game.scores else game.points
+            return game.scores[0] if sides == 1 and game.scores else game.points
 
         def play_rounds(deadline: float) -> None:
             while (number := next(numbers)) < 2 or time.perf_counter() < deadline:
                 if may_stop and len(rounds) >= _FEW_ROUNDS and _is_clear([*rounds]):
                     return
-                if seats == 1:
+                if sides == 1:
                     rounds.append((worth(fixtures[0], number), worth(fixtures[1], number)))
                 else:
-                    points = fmean(worth(fixtures[0], seats * number + seat) for seat in range(seats))
-                    rounds.append((points, 1 / seats))
+                    points = fmean(worth(fixtures[0], sides * number + side) for side in range(sides))
+                    rounds.append((points, 1 / sides))
 
-        started = time.perf_counter()
-        for player in (one, other):
-            player.seat(setups.first, 0, 0)
-        self.compiling_seconds += time.perf_counter() - started
         jobs, deadline = list[futures.Future[None]](), time.perf_counter() + seconds
         try:
             for _ in range(self._threads):
@@ -183,7 +196,16 @@ class Judge:
             futures.wait(jobs)
         return _Match(rounds, move_seconds, len(unfinished))
 
+    def _find_sides(self, setups: Setups, a: Model, b: Model | None) -> Sides:
+        """Where random games leave a doubt, the players try a few at their quickest."""
+        one, other = (
+            SearchPlayer({"seconds": _QUICKEST_MOVE}, {"evaluator": model}, None) for model in (a, b)
+        )
+        fixture = Fixture(setups, (one, other), self._seed, setups.usual_opening)
+        # In this thread, a signal to exit would be taken for a failure of the trial game.
+        return self._pool.submit(find_sides, fixture, map).result()
+
     def _unfinished_worth(self, state: Game, running_score: bool) -> float:
-        if state.players > 1:
-            return 1 / state.players
+        if self._round_size > 1:
+            return 1 / self._round_size
         return float(state.score(0)) if running_score else min(self._found.scores)

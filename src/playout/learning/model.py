@@ -63,8 +63,9 @@ class Tuning(NamedTuple):
 class Strength(NamedTuple):
     """A match against the same search without the model. Intervals are 95%.
 
-    `score` is the model's share of the points. With one player it is its mean score, there is no `elo`,
-    and `interval` is for how far that lies above the `baseline`, the mean score without the model.
+    `score` is the model's share of the points. With one player, or in a cooperative game, it is its mean
+    score, there is no `elo`, and `interval` is for how far that lies above the `baseline`, the mean score
+    without the model.
     """
 
     games: int
