@@ -9,6 +9,7 @@ from test_cli import command
 
 import playout
 from playout.cli.specs import load_game
+from playout.cli.view import _whole_record
 from playout.games import Go
 from playout.go.sgf import nodes
 from playout.go.sgf.reading import stones
@@ -241,3 +242,15 @@ def test_analyze_and_play_go_on_from_a_record(save):
     run = command("play", path, "--seat", 1, "--simulations", 50, "--seed", 0, stdin="c7\ne5\nquit\n")
     assert "'c7' is not a legal move" in run.stdout
     assert "The engine plays" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("rules", "by_territory"),
+    [("Japanese", True), ("korean", True), ("koSIMPLEscoreTERRITORY", True), ("Chinese", False), ("", False)],
+)
+def test_opening_a_record_says_if_its_rules_count_otherwise(rules, by_territory, save, capsys):
+    path = save(f"(;SZ[9]RU[{rules}];B[cc])")
+    load_game(path)
+    out, err = capsys.readouterr()
+    assert (out, err.count("counts area")) == ("", by_territory)
+    assert _whole_record(path)[0].caution == err.strip()

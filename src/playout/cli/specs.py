@@ -166,6 +166,8 @@ def open_record(spec: str, overrides: dict[str, Any] | None = None) -> "tuple[Re
     blank: Any = _construct(games.Go, given | {"size": record.size})
     if "komi" not in given:
         blank.komi = record.komi()
+    if record.caution:
+        print(record.caution, file=sys.stderr)
     return record, blank, moves
 
 

@@ -57,7 +57,7 @@ def _whole_record(spec: str) -> tuple[Recorded, int]:
     except FileError:
         *earlier, end = record.positions(blank, count)
     played = [*zip(earlier, record.moves(), strict=False)]
-    return Recorded(played, end, record.result), len(played) if count is None else count
+    return Recorded(played, end, record.result, record.caution), len(played) if count is None else count
 
 
 def _viewer_options(

@@ -8,6 +8,7 @@ from playout.games.go.grid import point_of
 
 # New Zealand, Ing and Tromp-Taylor rules as programs name them, and KataGo's two ways to spell rules out.
 _WITH_SUICIDE = re.compile(r"^(?:nz|newzealand|ing|goe|tt|tromp)|sui1|suicidetrue")
+_BY_TERRITORY = re.compile(r"^(?:japan|jp|korea|kr|日本|한국|韩国|韓國|韓国)|scor(?:e|ing)territory")
 
 
 class ForbiddenMoveError(ValueError):
@@ -15,7 +16,15 @@ class ForbiddenMoveError(ValueError):
 
 
 def allows_suicide(rules: str) -> bool:
-    return bool(_WITH_SUICIDE.search(re.sub(r"[\W_]", "", rules.lower())))
+    return bool(_WITH_SUICIDE.search(_letters(rules)))
+
+
+def counts_territory(rules: str) -> bool:
+    return bool(_BY_TERRITORY.search(_letters(rules)))
+
+
+def _letters(rules: str) -> str:
+    return re.sub(r"[\W_]", "", rules.lower())
 
 
 def after_move(state: Go, move: int, previous: Go | None, *, suicide: bool) -> Go:

@@ -13,6 +13,7 @@ class Recorded(NamedTuple):
     played: Sequence[tuple[Game, Any]]
     end: Game
     result: str
+    caution: str = ""  # about how it is scored
 
 
 @dataclass(frozen=True)

@@ -367,7 +367,7 @@ class Play:
         if not self.history.is_record:
             return f"A variation after move {self.history.first_own - 1} of the record. Undo leaves it."
         result = f" Its result is {page_data.shortened(record.result)}." * bool(record.result)
-        return f"The record has {counted(len(record.played), 'move')}.{result}"
+        return f"The record has {counted(len(record.played), 'move')}.{result} {record.caution}".rstrip()
 
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""

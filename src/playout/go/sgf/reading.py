@@ -8,7 +8,7 @@ from sgfmill import sgf_properties
 from playout.contract.errors import FileError
 from playout.games import Go
 from playout.games.go.grid import COLUMN_NAMES, LARGEST, SMALLEST
-from playout.go.foreign_rules import ForbiddenMoveError, after_move, allows_suicide
+from playout.go.foreign_rules import ForbiddenMoveError, after_move, allows_suicide, counts_territory
 from playout.go.sgf.nodes import Properties, SgfError, main_line
 
 MOST_STEPS = 3_000  # nodes of the main line that move or set up stones
@@ -74,6 +74,16 @@ class Record:
         if komi >= 200 and komi % 25 == 0:
             return komi / 50 if komi < 500 else komi / 100
         return 2 * komi if komi % 0.5 == 0.25 and 0 < komi < _MOST_KOMI_STONES else komi
+
+    @property
+    def caution(self) -> str:
+        """What to tell whoever opens the record, if its rules count in another way than the search does."""
+        if not counts_territory(self.rules):
+            return ""
+        return (
+            "The record's rules count territory, but Playout counts area, "
+            "so a close game may get the other winner."
+        )
 
     def _is_own(self) -> bool:
         """Whether Playout wrote it, so that its komi is in points. Without AP, a match's labels show it."""
