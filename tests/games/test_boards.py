@@ -254,3 +254,20 @@ def test_every_cell_has_a_target_of_its_own_under_its_stone(game):
             and y < shape["cy"] < y + height
         ]
         assert inside == [stone._shapes[0][1]["fill"]]
+
+
+@pytest.mark.parametrize("playouts", ["informed", "uniform"])
+@pytest.mark.parametrize("game", [Hex, Gomoku])
+def test_the_same_stones_are_equal_in_any_order(game, playouts):
+    def played(moves):
+        state = game(playouts=playouts)
+        for move in moves:
+            state.play(move)
+        return state
+
+    rng = random.Random(0)
+    for _ in range(20):
+        moves = rng.sample(range(60), 8)
+        other = moves[:]
+        other[::2], other[1::2] = rng.sample(moves[::2], 4), rng.sample(moves[1::2], 4)
+        assert played(moves) == played(other) != played(moves[::-1])

@@ -147,7 +147,10 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return first_difference(self, other) is None
+        # A class names these in place of having its own `__eq__`, which would count among a model's rules.
+        names: Any = getattr(self, "_playout_incidental", None)
+        ignores = names and (lambda name, own, _: name in names and own is getattr(self, name))
+        return first_difference(self, other, ignores=ignores) is None
 
     __eq__.by_attributes = True  # type: ignore[attr-defined]
 

@@ -23,6 +23,8 @@ class Stones(playout.Game):
 
     score_range = (-1, 1)
     zero_sum = True
+    # They depend on the order in which the stones came, so `==` leaves them out.
+    _playout_incidental: tuple[str, ...] = ("last", "cells", "places")
 
     def __init__(self, size: int) -> None:
         self.player = 0

@@ -49,6 +49,8 @@ class Gomoku(Stones):
     `playouts` is "informed" to use knowledge of the game, or "uniform" for purely random moves.
     """
 
+    _playout_incidental = ("last", "cells", "places", "shapes")  # a taken point keeps the shapes that it had
+
     def __init__(self, *, playouts: Playouts = "informed") -> None:
         self.informed = is_informed(playouts)
         super().__init__(SIZE)
