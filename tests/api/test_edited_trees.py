@@ -148,3 +148,60 @@ def test_a_save_removes_only_what_dead_writers_have_left(tmp_path):
     with _files._temporary_in(tmp_path, 0o600) as (_, in_use):
         _files.write_atomically(tmp_path / "saved", b"all")
         assert {*tmp_path.iterdir()} == {recent, foreign, in_use, tmp_path / "saved"}
+
+
+class Token:
+    pass
+
+
+class Pick(playout.Game):
+    """Only the first move counts, and nothing shows it before the end. `order` stands for a set's."""
+
+    players, order = 1, 1
+
+    def __init__(self, in_dict):
+        tokens = [Token() for _ in range(4)]
+        self.tokens = dict(zip(tokens, range(4), strict=True)) if in_dict else tokens
+        self.first, self.turns = 0, 0
+
+    def moves(self):
+        return [*self.tokens][:: self.order]
+
+    def play(self, move):
+        self.first = self.first if self.turns else [*self.tokens].index(move)
+        self.turns += 1
+
+    def is_over(self):
+        return self.turns == 12
+
+    def score(self, player):
+        return self.first
+
+
+@pytest.mark.parametrize("in_dict", [False, True])
+def test_moves_that_look_alike_keep_their_statistics_in_any_order(in_dict, tmp_path, monkeypatch):
+    def means(tree, state):
+        return {[*state.tokens].index(one.move): one.mean for one in tree.search(simulations=1).moves}
+
+    tree, path = playout.Tree(Pick(in_dict), seed=0), tmp_path / "tree"
+    tree.search(simulations=20)
+    tree.save(path)
+    monkeypatch.setattr(Pick, "order", -1)
+    state = Pick(in_dict)
+    assert means(playout.Tree.load(path, state, ignore_edits=True), state) == {0: 0, 1: 1, 2: 2, 3: 3}
+
+
+@playout.compiled
+class QuickPick(Pick):
+    def moves(self):
+        return self.tokens[:: self.order]
+
+
+def test_a_compiled_game_refuses_look_alikes_in_another_order(tmp_path, monkeypatch):
+    tree, path = playout.Tree(QuickPick(False), seed=0), tmp_path / "tree"
+    tree.search(simulations=20)
+    tree.save(path)
+    assert playout.Tree.load(path, QuickPick(False)).root.visits == 20
+    monkeypatch.setattr(Pick, "order", -1)
+    with pytest.raises(playout.PlayoutError, match="look alike"):
+        playout.Tree.load(path, QuickPick(False))

@@ -250,8 +250,6 @@ def test_a_start_is_the_solution_that_was_meant(queue):
 
 
 def test_a_saved_solution_is_played_on_the_loaders_position(queue, tmp_path):
-    if isinstance(queue.left, set):
-        queue.left = [*queue.pieces]  # a file holds places in `moves`, which a set of objects does not fix
     tree = playout.Tree(queue, seed=0)
     found = tree.search(simulations=40).best.score
     tree.save(tmp_path / "tree")

@@ -19,7 +19,7 @@ from playout.api.planning import (
 )
 from playout.api.saving import checkpoint, edits, settings, solutions
 from playout.api.saving.container import LARGEST_HEADER, Container
-from playout.api.saving.node_digest import rules_digest
+from playout.api.saving.node_digest import Orders, look_alikes_digest, menu_orders, rules_digest
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
 from playout.contract.errors import FileError, TreeStateError
@@ -57,7 +57,7 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
     nodes, others_size = _write_nodes(store)
     header = {
         **checkpoint.root_to_json(rules),
-        "rules": rules_digest(store, restoring=False),
+        "rules": rules_digest(store),
         **edits.fingerprints_of(store, options),
         "options": settings.options_to_json(options),
         "noise_seed": store.draws.record.seed,
@@ -68,6 +68,10 @@ def _save(store: Store, options: Options, path: str | os.PathLike[str]) -> None:
         "moves": [[code, [to_json(move, home) for move in own]] for code, own in rules.own_moves().items()],
         **solutions.solutions_to_json(store),
     }
+    if header["rules"] and (orders := menu_orders(store)):
+        header["orders"] = [[number, *order] for number, order in orders.items()]
+    if header["rules"] and (look_alikes := look_alikes_digest(store)):
+        header["look_alikes"] = look_alikes
     if is_compiled(rules.root) and rules.in_interpreter:
         header["runs_plain"] = True
     elif is_compiled(rules.root):
@@ -134,6 +138,7 @@ def load(
         runs_plain, codec = header.get("runs_plain"), _read_codec(header)
         home, origins = type(state).__module__, [*header.get("origins", ())]
         moves = {int(code): [from_json(one, home) for one in own] for code, own in header.get("moves", ())}
+        orders = {int(number): [*map(int, order)] for number, *order in header.get("orders", ())}
     _require_same_evaluator(path, had_evaluator, options)
     if not saved_game.get("observation_for") and hasattr(state, "_without_observations"):
         # The file is from before this adapter had `observation_for`. The user's game has not changed.
@@ -164,10 +169,18 @@ def load(
     store.draws.record.seed = noise_seed
     behaviour = edits.behaviour_of(state, traits)
     may_be_edited = not edits.is_unedited(header, behaviour)
-    _fit_nodes_to_rules(path, store, saved_rules, may_be_edited=may_be_edited, trusts_proofs=ignore_edits)
+    _fit_nodes_to_rules(
+        path, store, saved_rules, orders, may_be_edited=may_be_edited, trusts_proofs=ignore_edits
+    )
+    if not ignore_edits and "look_alikes" in header and header["look_alikes"] != look_alikes_digest(store):
+        raise FileError(
+            path,
+            "has moves that look alike, and the game now lists them in another order, as a set does. "
+            "List them in a fixed order. If they are interchangeable, load it with ignore_edits=True",
+        )
     try:
         solutions.restore(store, header)
-    except (TypeError, LookupError, NotDataError, TreeStateError):
+    except (TypeError, ValueError, LookupError, NotDataError, TreeStateError):
         raise FileError(path, "was saved under other rules: its best solution cannot be played now") from None
     if not ignore_edits and (edit := edits.edit_since(header, behaviour, state, traits, options)):
         raise FileError(path, f"{edit}. If that makes no difference, load it with ignore_edits=True")
@@ -209,13 +222,14 @@ def _fit_nodes_to_rules(
     path: str | os.PathLike[str],
     store: Store,
     saved_digest: str | None,
+    orders: Orders,
     *,
     may_be_edited: bool,
     trusts_proofs: bool,
 ) -> None:
     """Give the nodes their positions or keys back, and raise if the rules now contradict them."""
     try:
-        fits = saved_digest is not None and rules_digest(store, restoring=True) == saved_digest
+        fits = saved_digest is not None and rules_digest(store, orders) == saved_digest
     except TreeStateError:
         raise FileError(path, "is damaged: it lacks an answer that its nodes rest on") from None
     worker, traits = store.threads[0].address, store.rules.traits

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from playout.api.saving.checkpoint import home_of
+from playout.api.saving.move_order import mark_of, marked
 from playout.contract import validation
 from playout.contract.lines import Replay
 from playout.contract.literals import from_json, to_json
@@ -39,19 +40,24 @@ def _solution_to_json(store: Store, solution: Solution) -> list[Any] | None:
         legal = validation.listed_moves(replay.state)
         if (place := place_among(legal, replay.carried(move))) is None:
             return None
-        places.append(place)
+        places.append(place if rules.traits.costly else mark_of(replay.state, legal, place))
         replay.play(legal[place])
-    # Objects that the line has created go by their looks, which may have led another way.
-    if not (rules.traits.costly or rules.objective.tally(rules.traits)) and replay.state.is_over():
-        reached = validation.final_scores(replay.state, rules.traits)[0]
-        score = score if math.isclose(reached, score) else reached
-    return [score, places]
+    return [_score_reached(store, replay, score), places]
+
+
+def _score_reached(store: Store, replay: Replay, score: float) -> float:
+    """Objects that go by their looks, such as those that the line has created, may have led another way."""
+    rules = store.rules
+    if rules.traits.costly or rules.objective.tally(rules.traits) or not replay.state.is_over():
+        return score
+    reached = validation.final_scores(replay.state, rules.traits)[0]
+    return score if math.isclose(reached, score) else reached
 
 
 def _solution_from_json(store: Store, score: float, saved: list[Any]) -> Solution:
     if store.rules.traits.sampled:
         return Solution([from_json(one, home_of(store.rules)) for one in saved], float(score))
     replay = Replay(store.rules.root, store.rules.traits)
-    for place in saved:
-        replay.play(validation.listed_moves(replay.state)[place])
-    return Solution(replay.moves, float(score))
+    for mark in saved:
+        replay.play(marked(replay.state, validation.listed_moves(replay.state), mark))
+    return Solution(replay.moves, _score_reached(store, replay, float(score)))
