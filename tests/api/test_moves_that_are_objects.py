@@ -9,6 +9,7 @@ import pytest
 
 import playout
 from playout.api.tree import session_of
+from playout.contract.errors import InterpretedWarning
 from playout.viewer import phases
 from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
@@ -347,3 +348,38 @@ def test_a_saved_solution_with_new_objects_claims_only_what_its_moves_reach(tmp_
     tree.save(tmp_path / "tree")
     saved = session_of(playout.Tree.load(tmp_path / "tree", Recruits())).store.best
     assert saved.score == sum(turn * rank for turn, rank in enumerate(RANKS, 1))  # the first that looks alike
+
+
+class Token:
+    pass
+
+
+@playout.compiled
+class Bag(playout.Game):
+    """The first token that is drawn scores its place in the row."""
+
+    players = 1
+
+    def __init__(self):
+        self.row = [Token() for _ in range(6)]
+        self.bag, self.drawn = set(self.row), []
+
+    def moves(self):
+        return self.bag
+
+    def play(self, move):
+        self.drawn.append(self.row.index(move))
+
+    def is_over(self):
+        return len(self.drawn) == 3
+
+    def score(self, player):
+        return self.drawn[0]
+
+
+def test_look_alikes_from_a_set_are_not_mixed_up():
+    for game in [Bag() for _ in range(6)]:
+        with pytest.warns(InterpretedWarning, match="no fixed order"):
+            assert playout.search(game, simulations=40, seed=0).move is game.row[5]
+    with pytest.raises(playout.GameError, match="cannot tell them apart"):
+        playout.search(Bag(), simulations=40, transpositions=True)

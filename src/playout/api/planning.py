@@ -10,7 +10,13 @@ from playout.api.options import LARGEST_BATCH, Options, read_memory
 from playout.contract.arguments import require_count
 from playout.contract.cursor import Rules
 from playout.contract.declarations import declared
-from playout.contract.errors import GameError, GameOverError, ObservationWarning, attach_route
+from playout.contract.errors import (
+    GameError,
+    GameOverError,
+    InterpretedWarning,
+    ObservationWarning,
+    attach_route,
+)
 from playout.contract.features import first_features
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import NO_HORIZON, Objective
@@ -63,9 +69,21 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     if not is_compiled(state):
         return plain_rules(state, traits, plan, options), plan
     rules = compiled_rules(state, traits, plan, options, any_codec=True)
-    if _may_run_plain(traits, options) and rules.is_slower_than_plain(_MOST_INTERPRETED):
-        return _as_plain(state, traits, options)
-    return rules, plan
+    return (
+        _as_plain(state, traits, options) if _runs_plain(rules, options, _MOST_INTERPRETED) else (rules, plan)
+    )
+
+
+def _runs_plain(rules: "CompiledRules", options: Options, most_interpreted: float) -> bool:
+    may_run_plain = _may_run_plain(rules.traits, options)
+    if not rules.has_unsteady_codes():
+        return may_run_plain and rules.is_slower_than_plain(most_interpreted)
+    problem = f"{rules.traits.name} lists moves that look alike in no fixed order, as a set of objects does"
+    advice = "Give each of those objects a number, or keep them in a list."
+    if not may_run_plain:
+        raise GameError(f"{problem}, so machine code cannot tell them apart. {advice}")
+    warnings.warn(f"{problem}, so it is searched as plain Python. {advice}", InterpretedWarning, stacklevel=5)
+    return True
 
 
 def _try_observations(state: Game, traits: Traits, options: Options) -> None:
@@ -86,14 +104,16 @@ def _try_observations(state: Game, traits: Traits, options: Options) -> None:
 def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:
     """New rules and a new plan, if a compiled game now runs faster plain, or faster compiled again."""
     state, traits = rules.root, rules.traits
-    if not (is_compiled(state) and _may_run_plain(traits, options)) or state.is_over():
+    if not is_compiled(state) or state.is_over():
         return None
     if not rules.in_interpreter:
-        is_slower = cast("CompiledRules", rules).is_slower_than_plain(_TO_PLAIN)
-        return _as_plain(state, traits, options) if is_slower else None
+        runs_plain = _runs_plain(cast("CompiledRules", rules), options, _TO_PLAIN)
+        return _as_plain(state, traits, options) if runs_plain else None
     plan = _plan(state, traits, options, is_native=True)
     native = compiled_rules(state, traits, plan, options, any_codec=True)
-    return None if native.is_slower_than_plain(_TO_COMPILED) else (native, plan)
+    return (
+        None if native.has_unsteady_codes() or native.is_slower_than_plain(_TO_COMPILED) else (native, plan)
+    )
 
 
 def _may_run_plain(traits: Traits, options: Options) -> bool:

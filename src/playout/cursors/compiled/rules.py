@@ -38,6 +38,7 @@ from playout.native import structs
 from playout.native.rng import Rng
 
 _LARGEST_SHARED_BOOK = 100_000  # moves
+_ORDER_TRIALS = 12
 _WIDENING_SHARE = 0.02  # of the simulations: if so many overflow, the game is compiled with wider ints
 
 
@@ -297,6 +298,25 @@ class CompiledRules(Rules):
 
     def ways_out(self, usage: Usage | None = None) -> list[str]:
         return (usage or self.usage).ways_out(self.build)
+
+    def has_unsteady_codes(self) -> bool:
+        """Whether moves that look alike come in another order in each copy, as they do from a set.
+
+        Machine code numbers them in its own order, so Python could not tell which one it means.
+        """
+        if self.build.is_direct or not self.build.translation.depends_on_hashes:
+            return False
+        if len({code_of(move, self.codec)[0] for move in self._root_moves}) == len(self._root_moves):
+            return False
+        copies = [faithful_copy(self.root) for _ in range(_ORDER_TRIALS)]  # all alive, so at other addresses
+        turn = validation.turn_of(self.root, self.traits)
+        listings = (carried(lines.options(self, self.build, one, turn), one, self.root) for one in copies)
+        alike = [move for move in self._root_moves if code_of(move, self.codec)[1]]
+        orders = {
+            tuple(turns.place_among(alike, move) for move in moves if code_of(move, self.codec)[1])
+            for moves in listings
+        }
+        return len(orders) > 1
 
     def is_slower_than_plain(self, most: float) -> bool:
         """Whether the interpreter would take over this share of a plain search's time. If so, it warns."""
