@@ -29,7 +29,9 @@ def pytest_configure(config):
     gc.set_threshold(50_000, 20, 20)
 
 
-def pytest_collection_finish():
+@pytest.fixture(scope="module", autouse=True)
+def spare_the_collector():
+    """What earlier tests have left behind, such as builds, stays for good, so it is walked only once."""
     gc.collect()
     gc.freeze()
 
