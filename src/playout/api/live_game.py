@@ -11,6 +11,7 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.objects.pairing import with_copy
 from playout.contract.randomness import drawing_from, following, with_fresh_luck
 from playout.contract.replaying import resample
+from playout.contract.roots import require_faithful_root
 from playout.contract.traits import Traits, traits_of
 from playout.export.guesses import few_versions_of, versions_of
 from playout.export.masking import view_of
@@ -34,6 +35,7 @@ class LiveGame:
     def __init__(self, start: Game, seed: int) -> None:
         self.traits = traits_of(start)
         require_playable(self.traits)
+        require_faithful_root(start, self.traits)
         self.state: Game = with_fresh_luck(start, seed) if self.traits.stochastic else start.copy()
         self._seed = seed
         self._seat = CHANCE  # who made the latest decision. The draws that follow it are theirs

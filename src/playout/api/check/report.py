@@ -12,6 +12,7 @@ from playout.api.planning import require_ledger_fits, seeds_from
 from playout.contract.arguments import require_count
 from playout.contract.game import Game, is_compiled
 from playout.contract.objective import Objective
+from playout.contract.roots import require_faithful_root
 from playout.contract.sharing import Guard
 from playout.contract.traits import traits_of
 from playout.contract.validation import LONGEST_GAME
@@ -113,6 +114,7 @@ def check(
         )
     if calls is not None:
         raise ValueError(f"calls counts the calls of a costly game: set costly = True on {traits.name}")
+    require_faithful_root(state, traits)
     checker = Checker(state, rng, horizon)
     lengths: list[int] = []
     with Guard(state, traits) as guard:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from playout.contract.errors import UncopyableError
 from playout.contract.objects import hooks, sets
+from playout.contract.objects.addresses import refuse_stale_ids
 from playout.contract.objects.anatomy import (
     ATOMS,
     PLAIN_INSTANCE,
@@ -53,8 +54,17 @@ class CannotCopy(Exception):
 
 def copy_of(state: T, renew: Callable[[Any], Any] | None = None) -> T:
     """A position's copy. See `Copier` for `renew`."""
-    twin = flat_copy(state)
-    return Copier(reach_of(type(state)), renew=renew).copy(state) if twin is None else twin
+    if (twin := flat_copy(state)) is not None:
+        return twin
+    reach = reach_of(type(state))
+    twin = Copier(reach, renew=renew).copy(state)
+    if reach.calls_id and not _has_own_copy(type(state)):  # that may go on to mend the ids
+        refuse_stale_ids(state, twin, reach)
+    return twin
+
+
+def _has_own_copy(cls: type) -> bool:
+    return sum("copy" in vars(base) for base in cls.__mro__) > 1
 
 
 def flat_copy(state: T) -> T | None:

@@ -13,6 +13,7 @@ import random
 import sys
 import threading
 import types
+import weakref
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -51,6 +52,8 @@ _HOLDING_MODULES = {
     "argparse",
 }
 _WRAPPERS = (property, staticmethod, classmethod, types.MethodType, functools._lru_cache_wrapper)
+_NAMING = {*CONSTRUCTORS, "__hash__", "__repr__", "__str__"}
+_WEAK_TABLES = (weakref.WeakKeyDictionary, weakref.WeakValueDictionary, weakref.WeakSet)
 _MOST_WATCHED = 200_000  # by `weight`; each search compares them all
 _KEPT_CLASSES = 256
 
@@ -104,6 +107,9 @@ class Reach:
         self.generators: list[Any] = []
         self.uses_global_luck = False  # it names `random` or `numpy.random`
         self.makes_luck = False  # it can make a generator, or ask the system for random bytes
+
+        self.calls_id = False  # it names `id`, other than to name, hash or show an object
+        self.weak_tables: list[tuple[str, Any]] = []  # with their names. What they hold is not shared
 
         # What others have found out about this game's classes. The first three are a `Copier`'s.
         self.ways: dict[type, Any] = {}
@@ -253,6 +259,7 @@ class Reach:
         self._met.add(_identity(function))
         names = names_in(code, with_logs=hasattr(self._root, "_playout_rules"))  # a script may keep none
         self._has_computed_names |= not _BY_COMPUTED_NAME.isdisjoint((*names.globals, *names.attributes))
+        self.calls_id |= "id" in names.globals and code.co_name not in _NAMING
         modules = [_imported(space, *module) for module in names.imports]
         modules += [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
         for name in filter(str.isidentifier, names.globals):  # pytest adds others
@@ -316,6 +323,8 @@ class Reach:
             value = self.shared[id(visit.value)] = visit.value
             if type(value) not in (list, tuple, dict, set, frozenset):
                 self._look_into(value, name)
+            if issubclass(type(value), _WEAK_TABLES):
+                self.weak_tables.append((visit.path(name), value))
             if can_change(visit) and is_open(value):
                 self._watch(visit, name)
             # No record shows how far an iterator has come. A file is taken to be a log.

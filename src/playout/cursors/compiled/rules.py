@@ -21,6 +21,7 @@ from playout.contract.randomness import (
     drop_supplied_rng,
     shared_generator_for,
 )
+from playout.contract.roots import require_faithful_root
 from playout.contract.sharing import Guard
 from playout.contract.solutions import Sighting, Solution
 from playout.contract.traits import Traits
@@ -79,6 +80,7 @@ class CompiledRules(Rules):
         return self._facts.codec
 
     def _read_root(self, state: Game) -> None:
+        require_faithful_root(state, self.traits)
         self.root = faithful_copy(state)
         drop_supplied_rng(self.root)
         self._root_moves = self._list_root_moves()
@@ -145,6 +147,7 @@ class CompiledRules(Rules):
 
     def image_of(self, state: Game) -> Image | None:
         """A packed copy of another position of the game, or None if it does not fit the build."""
+        require_faithful_root(state, self.traits)
         drop_supplied_rng(root := faithful_copy(state))
         try:
             return self.build.pack(root)

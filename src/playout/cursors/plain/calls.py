@@ -20,6 +20,7 @@ from playout.contract.objects.comparing import same
 from playout.contract.objects.reach import reach_in
 from playout.contract.playouts import Playout, require_legal_line
 from playout.contract.positions import Positions, Tracer
+from playout.contract.roots import require_faithful_root
 from playout.contract.solutions import Found, Sighting, Solution, moves_of_root
 from playout.contract.traits import Traits
 from playout.contract.turns import is_value
@@ -49,6 +50,7 @@ class InterpretedRules(Rules):
     def __init__(self, state: Game, traits: Traits, objective: Objective, features: Features | None) -> None:
         self.traits, self.objective, self.features = traits, objective, features
         reach_in(state).refresh()
+        require_faithful_root(state, traits)
         self.root = state.copy()
         self.positions = Positions(state, self.root, traits)
 
