@@ -11,6 +11,7 @@ import pytest
 from deck_builder import DeckBuilder
 
 import playout
+from playout.contract.scripts import edits
 from playout.contract.scripts.running import Run
 from playout.contract.traits import traits_of
 from playout.contract.views import view_key
@@ -135,6 +136,57 @@ def test_a_new_script_may_be_set_up_by_hand():
     game.phase = "truce"
     with pytest.raises(playout.GameError, match=r"`self.phase` has been edited"):
         game.moves()
+
+
+class Market(playout.Script):
+    players = 1
+
+    def __init__(self):
+        self.gold, self.gems, self.phase, self.hand, self.days = 0, 0, "buy", [], 0
+
+    def step(self):
+        self.gold, self.phase, self.hand = self.gold + 1, "buy", [0]
+        for _ in range(2):
+            self.gold += self.choose(0, [1, 2])
+        self.days += 1
+
+    def is_over(self):
+        return self.days == 2
+
+    def score(self, player):
+        return self.gold + self.gems + sum(self.hand)
+
+
+EDITS = {
+    "gold": lambda game: setattr(game, "gold", 50),
+    "phase": lambda game: setattr(game, "phase", "sell"),
+    "hand": lambda game: game.hand.append(7),
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+@pytest.mark.parametrize("moves", [(), (1,), (1, 1)])
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_an_edit_that_the_step_would_undo_is_refused(name, moves, is_copy):
+    for use in (lambda game: game.play(1), lambda game: playout.search(game, simulations=10, seed=0)):
+        game = played(Market(), *moves)
+        EDITS[name](game := game.copy() if is_copy else game)
+        with pytest.raises(playout.GameError, match=f"`self.{name}` has been edited"):
+            use(game)
+
+
+def test_any_other_edit_after_a_move_counts():
+    game = played(Market(), 1)
+    game.gems = 100
+    assert playout.search(game, simulations=50, seed=0).proven == 100 + (1 + 1 + 2) + (1 + 2 + 2)
+    assert played(game, 2, 2, 2).score(0) == 109
+
+
+def test_a_searchs_own_moves_look_for_no_edits(monkeypatch):
+    looks = []
+    monkeypatch.setattr(edits, "_run_again", lambda script: looks.append(script) or script)
+    playout.search(Market(), simulations=50, seed=0)
+    assert 1 <= len(looks) <= 2  # at the root
 
 
 def test_an_iterator_in_the_position_is_taken_back():

@@ -22,6 +22,8 @@ _TRIED = "whether play ties anything to an address"
 
 
 def require_faithful_root(state: Game, traits: Traits) -> None:
+    if hasattr(state, "_playout_refuse_lost_edits") and not traits.costly:
+        state._playout_refuse_lost_edits()
     reach = reach_of(type(state))
     reach = reach if reach.has_met_position else reach_in(state)
     if traits.costly or not (reach.calls_id or reach.weak_tables):

@@ -20,11 +20,12 @@ from playout.contract.game import CHANCE, Game
 from playout.contract.move_text import illegal_move
 from playout.contract.objects.reach import reach_in, reach_of
 from playout.contract.objects.walking import walk
+from playout.contract.scripts.edits import is_called_by_hand, refuse_lost_edits
 from playout.contract.scripts.frames import first_line_of_step
 from playout.contract.scripts.pause import Answer, Pause, place_of, places_of_firsts
 from playout.contract.scripts.redrawing import move_redraws_up, redraw_at_pause
 from playout.contract.scripts.running import Answerer, NoBot, Run, rewind, run_on
-from playout.contract.scripts.undoing import Former, Memory, overlap
+from playout.contract.scripts.undoing import Former, Memory, overlap, overwritten, undo
 from playout.contract.turns import is_value
 from playout.contract.values import canonical
 
@@ -106,6 +107,8 @@ class Script(Game, metaclass=_Starting):
         options = pause.options
         if (place := place_of(move, options)) is None:
             raise illegal_move(reprlib.repr(move), [*map(reprlib.repr, self.moves())])
+        if is_called_by_hand():
+            refuse_lost_edits(self)
         values = frozenset(options) if all(map(is_value, options)) else None
         log = *pause.log, Answer(self.player, len(options), place, values)
         answered = dataclasses.replace(rewind(self), log=log, chosen=[*pause.chosen, options[place]])
@@ -115,6 +118,10 @@ class Script(Game, metaclass=_Starting):
         """Play to the end in one go, or until the `answerer` has no answer."""
         pause = _pause_of(self)
         run_on(self, rewind(self), answerer, has_chance=pause.has_chance)
+
+    def _playout_refuse_lost_edits(self) -> None:
+        if is_paused(self):
+            refuse_lost_edits(self)
 
     def _playout_unrepeatable(self, varying: str) -> str:
         """What is wrong, if the same answers have led to positions that differ in that attribute."""
@@ -187,15 +194,29 @@ def _start_again(script: Any, pause: Pause, edits: list[Former]) -> None:
             if one.holder is script:
                 one.attributes.pop("player", None)
     if both := overlap(edits, changes):
-        path = next((visit.path() for visit in walk(script) if visit.value is both.holder), "self")
-        path += "".join(f".{name}" for name in [*both.attributes][:1])
-        raise GameError(
-            f"`{path}` has been edited, but {type(script).__name__}.step() changes it too before its first "
-            "choice, so the edit would be lost. Set it up in __init__."
-        )
+        raise _lost_edit(script, both)
+    edited = Memory(script, is_for_undoing=False)
     pause.changes = changes
     rewind(script)
-    _start(script, has_chance=pause.has_chance)
+    kept = {id(visit.value) for visit in walk(script, reach_of(type(script)).shared)}
+    # The step will make its own objects anew.
+    held = {*map(id, edited.objects)}
+    lost = next((one for one in edits if id(one.holder) in held - kept), None)
+    if not lost:
+        _start(script, has_chance=pause.has_chance)
+        lost = overwritten(edits, edited.changes())
+    if lost:
+        undo(edited.changes())
+        raise _lost_edit(script, lost)
+
+
+def _lost_edit(script: Any, edit: Former) -> GameError:
+    path = next((visit.path() for visit in walk(script) if visit.value is edit.holder), "self")
+    path += "".join(f".{name}" for name in [*edit.attributes][:1])
+    return GameError(
+        f"`{path}` has been edited, but {type(script).__name__}.step() changes it too before its first "
+        "choice, so the edit would be lost. Set it up in __init__."
+    )
 
 
 def _pause_of(script: Any) -> Pause:

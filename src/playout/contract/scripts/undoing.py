@@ -132,5 +132,15 @@ def overlap(changes: list[Former], others: list[Former]) -> Former | None:
     return None
 
 
+def overwritten(edits: list[Former], later: list[Former]) -> Former | None:
+    """An edited attribute that a later change has set back to what it was."""
+    for holder, _, former in edits:
+        changed = {name for one in later if one.holder is holder for name in one.attributes}
+        for name in changed & former.keys() - {"player"}:  # a choice sets that
+            if attributes(holder).get(name, Absent) is former[name]:
+                return Former(holder, None, {name: former[name]})
+    return None
+
+
 def bytes_of(changes: list[Former]) -> int:
     return sum(_OBJECT_BYTES + former.contents.__sizeof__() for former in changes)
