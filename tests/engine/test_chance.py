@@ -370,3 +370,42 @@ def test_an_exception_after_a_draw_comes_with_its_moves(either):
 def test_transpositions_need_fixed_positions():
     with pytest.raises(ValueError, match="Declared has stochastic = True"):
         playout.search(Declared(), simulations=10, transpositions=True)
+
+
+class CalledCoin(playout.Game):
+    """The coin is called after it has fallen, so the best play always wins."""
+
+    players, stochastic = 1, True
+
+    def __init__(self, ballast):
+        self.ballast, self.coin, self.call = ballast, None, None
+
+    def moves(self):
+        return ["toss"] if self.coin is None else [0, 1]
+
+    def play(self, move):
+        if move == "toss":
+            self.coin = self.rng.integers(2)
+        else:
+            self.call = move
+
+    def is_over(self):
+        return self.call is not None
+
+    def score(self, player):
+        return self.call == self.coin
+
+
+class CoinInAnArray(CalledCoin):
+    coin = property(lambda self: int(self.ballast[-1]) - 1 if self.ballast[-1] else None)
+
+    @coin.setter
+    def coin(self, side):
+        self.ballast[-1] = 0 if side is None else side + 1
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: CalledCoin("x" * 30_000), lambda: CoinInAnArray(np.zeros(30_000))], ids=["text", "array"]
+)
+def test_the_results_of_a_move_are_told_apart_in_a_large_position(make):
+    assert playout.search(make(), simulations=400, seed=0).value > 0.85

@@ -2,7 +2,7 @@
 
 import copy
 import enum
-import functools
+import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +12,7 @@ from playout.contract.features import Features
 from playout.contract.game import Game
 from playout.contract.history import without_notes
 from playout.contract.objective import Objective, Tally
-from playout.contract.objects.anatomy import ATOMS, attributes
+from playout.contract.objects.anatomy import ATOMS, attributes, is_array
 from playout.contract.randomness import drawing_from
 from playout.contract.rebuilding import belief_of, line_of
 from playout.contract.replaying import resample
@@ -24,7 +24,7 @@ from playout.cursors.plain.calls import Calls, InterpretedRules, InterpretedWalk
 from playout.native import structs
 from playout.native.rng import Rng
 
-_LARGEST_UNKEYED = 20_000  # characters: telling bigger positions apart would cost more than it gains
+_LARGEST_AS_TEXT = 20_000  # numbers in an array. A larger one goes by its bytes, which is far quicker
 _SIMPLE = frozenset({int, str})
 _MOST_KEPT_CODES = 100_000
 _OUTLINED_DEPTH = 4
@@ -56,6 +56,12 @@ def _as_numbers(value: Any) -> Any:
     return int(value) if type(value) is bool or (type(value) is float and value.is_integer()) else value
 
 
+def _shortened(part: Any) -> Any:
+    if is_array(part) and part.size > _LARGEST_AS_TEXT and not part.dtype.hasobject:
+        return part.shape, hashlib.sha256(part.tobytes()).digest()
+    return part
+
+
 class RedrawnRules(InterpretedRules):
     """A move's code is the same in every position and process: an int itself, or else a hash."""
 
@@ -71,19 +77,12 @@ class RedrawnRules(InterpretedRules):
         self._moves: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
 
-    @functools.cached_property
-    def has_keys(self) -> bool:
-        return self.traits.redrawn and (
-            "key" in self.traits.hooks or len(canonical(self._changing_part(self.root))) <= _LARGEST_UNKEYED
-        )
-
     def key_of(self, state: Any) -> int:
         return code_of_value(state.key() if "key" in self.traits.hooks else self._changing_part(state))
 
     def _changing_part(self, state: Game) -> dict[str, Any]:
-        return {
-            name: part for name, part in attributes(state).items() if id(part) not in self.positions.tables
-        }
+        tables = self.positions.tables
+        return {name: _shortened(part) for name, part in attributes(state).items() if id(part) not in tables}
 
     def walker(self, seed: int) -> Walker:
         return InterpretedWalker(self, seed, RedrawnCalls)
@@ -270,7 +269,7 @@ class RedrawnCalls(Calls):
         self._offered = dict(zip(codes, moves, strict=True))
         structs.write(self.moves, codes)
         cursor.player, cursor.count = seat, len(codes)
-        if cursor.wants_key and self.rules.has_keys and not (self._choices or cursor.wants_sample):
+        if cursor.wants_key and self.traits.redrawn and not (self._choices or cursor.wants_sample):
             cursor.key = self.rules.key_of(state)
 
     def _report_observations(self, state: Any) -> None:
