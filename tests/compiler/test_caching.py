@@ -285,10 +285,12 @@ def test_caches_survive_the_compaction_of_a_long_game(monkeypatch):
 def test_a_cached_result_that_was_filled_beforehand_is_pythons():
     top = """
         import functools
-        @functools.lru_cache(maxsize=9)
+        @functools.lru_cache(maxsize=2000)
         def exits(room):
             return [room]
         exits(4).append(30)
+        for room in range(100, 1600):  # however long ago that was
+            exits(room)
     """
     assert compare("return sum(exits(m))", top=top).handed_over == []
 

@@ -21,7 +21,6 @@ from playout.contract.objects.anatomy import ATOMS
 from playout.contract.objects.comparing import same
 from playout.contract.objects.registries import entries_of_cache
 
-_COMPARED_RESULTS = 1000  # the latest of each cached function
 FIRST_FILL = "the first filling of the cache"
 
 
@@ -172,7 +171,7 @@ def _compute(w: Writer, given: Value, /, *arguments: Value, **keywords: Value) -
 
 def _has_altered_result(function: Any) -> bool:
     """Whether Python's cache holds something that was changed after it was returned, as a registry is."""
-    for key, result in entries_of_cache(function, _COMPARED_RESULTS):
+    for key, result in entries_of_cache(function):
         arguments = key if type(key) is tuple else (key,)
         arguments = arguments[: len(arguments) // 2] if function.cache_parameters()["typed"] else arguments
         if not _is_value(result) and _is_value(arguments):
