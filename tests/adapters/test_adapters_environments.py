@@ -110,6 +110,9 @@ def test_a_loss_that_only_play_can_show_is_explained():
         from_gymnasium(env)
 
 
+STEPS, COUNTS = 0, {}
+
+
 def test_state_outside_the_environment_is_explained():
     class Outside(Walk):
         calls = []
@@ -120,6 +123,37 @@ def test_state_outside_the_environment_is_explained():
 
     with pytest.raises(playout.PlayoutError, match="keeps state outside itself"):
         from_gymnasium(started(Outside()))
+    assert Outside.calls == []
+
+
+def test_a_refusal_takes_back_what_the_trials_did_to_globals(monkeypatch):
+    class Counted(Walk):
+        def reset(self, **options):
+            COUNTS["episodes"] += 1
+            return super().reset(**options)
+
+        def step(self, action):
+            global STEPS
+            STEPS += 1
+            return STEPS, *super().step(action)[1:]
+
+    monkeypatch.setitem(globals(), "STEPS", 0)
+    monkeypatch.setitem(globals(), "COUNTS", {"episodes": 0})
+    with pytest.raises(playout.PlayoutError, match="keeps state outside itself"):
+        from_gymnasium(started(Counted()))
+    assert (STEPS, COUNTS) == (0, {"episodes": 1})
+
+
+def test_an_environment_that_keeps_ids_is_refused():
+    class Tagged(Walk):
+        def step(self, action):
+            return self.places.get(id(self.tag), 0), *super().step(action)[1:]
+
+    env = started(Tagged())
+    env.tag = []
+    env.places = {id(env.tag): 1}
+    with pytest.raises(playout.PlayoutError, match=r"`self.places` holds the id"):
+        from_gymnasium(env)
 
 
 def test_a_closure_follows_the_copy():

@@ -12,7 +12,7 @@ from playout.contract.objects.copying import CannotCopy, Copier, Way
 from playout.contract.objects.reach import Reach, reach_of
 
 # The methods of an environment or a state that a search calls.
-_SEARCHED = (
+SEARCHED = (
     *("step", "observe", "action_masks", "get_legal_actions", "move", "is_game_over", "game_result"),
     *("get_possible_actions", "take_action", "is_terminal", "get_reward", "get_current_player"),
     *("getPossibleActions", "takeAction", "isTerminal", "getReward", "getCurrentPlayer"),
@@ -27,7 +27,7 @@ class IdleDraws:
 
 
 def reach_of_subject(subject: Any) -> Reach:
-    return reach_of(type(subject), _SEARCHED)
+    return reach_of(type(subject), SEARCHED)
 
 
 class SubjectCopier(Copier):

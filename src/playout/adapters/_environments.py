@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from playout.adapters import _spaces as spaces
+from playout.adapters._copying import reach_of_subject
 from playout.adapters._libraries import RefusedError, no_features
 from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.adapters._screens import forget_pictures
@@ -16,6 +17,7 @@ from playout.compiler.runtime.primitives import is_native
 from playout.contract.errors import GameError
 from playout.contract.game import Game
 from playout.contract.move_text import illegal_move
+from playout.contract.objects.addresses import refuse_stale_ids
 from playout.native.rng import Rng
 
 # Wrappers that check, record or show an episode without changing it. A search's copies leave them out.
@@ -57,6 +59,7 @@ def adopt(name: str, env: Any) -> Sandbox:
         and (is_from("gymnasium", layer) or is_from("pettingzoo", layer))
     ]
     sandbox = Sandbox(name, env).copy(without=passive)
+    refuse_stale_ids(env, sandbox.subject, reach_of_subject(sandbox.subject))
     for layer in layers(sandbox.subject):
         _give_own_spaces(layer)
         if any(is_from(package, layer) for package in _RENDERED_LAZILY):

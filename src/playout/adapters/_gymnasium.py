@@ -73,6 +73,7 @@ def from_gymnasium(
     secrets.require_declared(name, env, perfect_information, resample, "env", "rng")
     with trials.keeping_global_luck():
         sandbox = _adopt(name, env)
+    with trials.trying_out(sandbox):
         observation = copy.deepcopy(observation)  # the environment may write into it again
         shown = latest(sandbox, observation, info)
         sandbox.shown = shown[0][0]  # the outermost layer's observation

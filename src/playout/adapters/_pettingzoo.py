@@ -70,7 +70,7 @@ def from_pettingzoo(
     sandbox = adopt(name, env).copy()
     if resample is None and not secrets.doubt_about(env):
         return in_form(PettingZooDuel(sandbox.copy(sealed=True)), compiled)
-    with trials.keeping_global_luck():
+    with trials.trying_out(sandbox):
         return in_form(_wrap_after_trials(sandbox, stochastic, resample), compiled)
 
 

@@ -1,19 +1,22 @@
 """Short trials on copies, for what an environment does not declare: its chance, and how it copies."""
 
+import contextlib
 import random
 import re
 import types
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from playout.adapters._copying import SEARCHED
 from playout.adapters._libraries import RefusedError
-from playout.adapters._sandbox import UnexpectedDrawError
+from playout.adapters._sandbox import Sandbox, UnexpectedDrawError
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import global_generators
 from playout.contract.objects.code import names_in
 from playout.contract.objects.comparing import same
+from playout.contract.objects.reach import reach_in
 from playout.contract.random_games import RandomGame, random_positions
 from playout.contract.randomness import borrowed, drawing_from, state_of
 from playout.contract.traits import traits_of
@@ -28,7 +31,21 @@ _MOST_FUNCTIONS = 200
 _TRIAL_STEPS, _COMPARED_STEPS, _REPEATS = 60, 8, 24
 
 
-def keeping_global_luck() -> AbstractContextManager[None]:
+@contextlib.contextmanager
+def trying_out(sandbox: Sandbox) -> Iterator[None]:
+    """The context of the trials on a copy. If they end in a refusal, the caller's globals are put back."""
+    reach = reach_in(sandbox.subject, (*SEARCHED, "reset"), sandbox.constants)
+    reach.refresh()
+    try:
+        with keeping_global_luck():
+            yield
+    except BaseException:
+        for record in reach.changed():
+            record.restore()
+        raise
+
+
+def keeping_global_luck() -> contextlib.AbstractContextManager[None]:
     """A trial draws from `random` and `numpy.random`, or seeds them, and so does the real environment."""
     return borrowed(global_generators())
 

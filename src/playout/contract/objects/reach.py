@@ -15,7 +15,7 @@ import threading
 import types
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from playout.contract.objects.anatomy import ATOMS, Sort, anatomy_of, attributes, is_python_class
@@ -72,11 +72,11 @@ def _kept_reach(cls: type, entries: tuple[str, ...]) -> list["Reach"]:
     return []
 
 
-def reach_in(state: object) -> "Reach":
+def reach_in(state: object, entries: tuple[str, ...] = SEARCHED, skipped: Container[int] = ()) -> "Reach":
     """The reach of a game, once it has met all that this position holds."""
-    reach = reach_of(type(state))
+    reach = reach_of(type(state), entries)
     reach.has_grown()
-    for visit in walk(state, reach.shared):
+    for visit in walk(state, reach.shared, (lambda value: id(value) not in skipped) if skipped else None):
         reach.meet(type(visit.value))
         if issubclass(type(visit.value), type | types.FunctionType | types.ModuleType):
             reach.meet(visit.value)
