@@ -111,6 +111,27 @@ def test_moves_are_the_callers_own_objects():
     assert state.getReward() == best.score == 3
 
 
+@pytest.mark.parametrize(
+    ("make", "value"),
+    [(Digits, 4), (lambda: Locked([]), 4), (lambda: Tour({Town(place) for place in range(3)}, []), 3)],
+    ids=["plain", "locked", "own moves"],
+)
+def test_a_later_change_to_the_state_does_not_reach_the_game(make, value):
+    game = from_mcts(state := make())
+    state.digits.append(-9)
+    assert playout.search(game, simulations=200, seed=0).proven == value
+
+
+class PartlyInPlace(Digits):
+    def takeAction(self, action):
+        return (InPlace if action == 2 else Digits).takeAction(self, action)
+
+
+def test_a_state_that_only_some_moves_change_is_copied():
+    state = PartlyInPlace()
+    assert (playout.search(from_mcts(state), simulations=200, seed=0).proven, state.digits) == (4, [])
+
+
 class Gamble(Digits):
     def __init__(self, seed):
         self.luck, self.reward = random.Random(seed), None

@@ -5,17 +5,19 @@ import functools
 from typing import Any, NamedTuple, Self
 
 from playout.adapters import _trials as trials
-from playout.adapters._copying import difference
+from playout.adapters._copying import SubjectCopier, difference, reach_of_subject
 from playout.adapters._libraries import RefusedError, require_flag, wrong_type
 from playout.adapters._sandbox import Sandbox
-from playout.contract.errors import GameError
+from playout.contract.errors import GameError, UncopyableError
 from playout.contract.game import Game, compiled
-from playout.contract.objects.anatomy import attributes
+from playout.contract.objects.addresses import TiedError, refuse_stale_ids
+from playout.contract.objects.anatomy import Sort, attributes
+from playout.contract.objects.walking import leading_to, walk
 from playout.contract.random_games import random_positions
 from playout.contract.values import canonical
 from playout.native.rng import Rng
 
-_TRIAL_STEPS = 4
+_TRIAL_STEPS, _SURVEYED_STEPS = 4, 24
 
 
 class _Names(NamedTuple):
@@ -80,13 +82,51 @@ def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | 
         sandbox = original.copy()
     except RefusedError:
         # It holds a model or a connection. Its library never copies it, and trusts it to stay as it is.
-        return cls(original, names, named if stochastic is None else stochastic, is_shared=True)
-    with trials.keeping_global_luck():
-        changes, varies = _behaviour(cls(sandbox, names, True, is_shared=False))
+        visits = [*walk(state)]
+        tools = leading_to((one.value for one in visits if one.anatomy.sort is Sort.OPAQUE), visits)
+        own = _apart(original, [one.value for one in visits if id(one.value) in tools])
+        return cls(own, names, named if stochastic is None else stochastic, is_shared=True)
+    with trials.trying_out(sandbox):
+        tried = cls(sandbox, names, True, is_shared=False)
+        changes, varies = _behaviour(tried)
+        some_change, held = _survey_moves(tried)
     stochastic = (named or varies) if stochastic is None else stochastic
-    # A move may refer to a part of its state, so a state that moves never change is best left uncopied.
-    is_shared = not changes and not (stochastic and sandbox.generators)
-    return cls(original if is_shared else sandbox, names, stochastic, is_shared=is_shared)
+    # A move may refer to a part of its state, so a state that moves never change is copied only once.
+    is_shared = not (changes or some_change or (stochastic and sandbox.generators))
+    if is_shared:
+        sandbox = _apart(original, [one.value for one in walk(state) if type(one.value) in held])
+    else:
+        refuse_stale_ids(state, sandbox.subject, reach_of_subject(state))
+    return cls(sandbox, names, stochastic, is_shared=is_shared)
+
+
+def _apart(original: Sandbox, kept: list[Any]) -> Sandbox:
+    """A copy that the caller's later changes do not reach. The `kept` objects stay the caller's own."""
+    state = original.subject
+    reach = reach_of_subject(state)
+    try:
+        twin = SubjectCopier(reach, {id(one): one for one in kept if one is not state}).copy(state)
+        refuse_stale_ids(state, twin, reach)
+    except (UncopyableError, TiedError):
+        return original
+    return Sandbox(original.name, twin)
+
+
+def _survey_moves(game: "MctsState") -> tuple[bool, set[type]]:
+    """Whether any of some random moves changes its state, and the classes of the objects that moves hold."""
+    changes, held = False, set[type]()
+
+    def play(position: Any, move: Any) -> None:
+        nonlocal changes
+        visits = walk([*position.moves()])
+        held.update(type(one.value) for one in visits if one.anatomy.base is object)
+        former, before = position.state, position.sandbox.copy().subject
+        position.play(move)
+        changes |= difference(before, former) is not None
+
+    for _ in random_positions(game, Rng(2), _SURVEYED_STEPS, play=play):
+        pass
+    return changes, held
 
 
 def _behaviour(game: "MctsState") -> tuple[bool, bool]:
