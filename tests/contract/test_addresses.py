@@ -145,6 +145,12 @@ def test_what_a_copy_would_lose_is_refused(form, cls, message):
             use(form(cls)())
 
 
+def test_a_match_looks_before_it_copies():
+    duel = type("Duel", (WeakKeys,), {"players": 2})
+    with pytest.raises(playout.GameError, match="is a WeakKeyDictionary"):
+        playout.match(duel(), "random", "random", games=2)
+
+
 def test_compiled_code_has_other_ids_for_shared_objects_too():
     with pytest.raises(playout.GameError, match=r"`WORTH` holds the id\(\) .* in compiled code"):
         playout.search(compiled(SharedId)(), simulations=50, seed=0)

@@ -14,6 +14,7 @@ from playout.api.live_game import has_luck, require_playable
 from playout.api.planning import seeds_from
 from playout.contract.errors import GameError, GameOverError
 from playout.contract.game import CHANCE, Game
+from playout.contract.roots import require_faithful_root
 from playout.contract.traits import traits_of
 from playout.contract.values import position_digest
 
@@ -51,6 +52,7 @@ class Setups:
         self.first: Game = self._made(0) if self._make else start  # type: ignore[assignment]
         self.traits = traits_of(self.first)
         require_playable(self.traits)
+        require_faithful_root(self.first, self.traits)
         if self.first.is_over():
             raise GameOverError("the game is already over, so there is nothing to play")
         self._digests = [position_digest(self.at(number)) for number in range(_COMPARED) if self._make]

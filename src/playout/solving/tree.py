@@ -12,7 +12,6 @@ from playout.arena.setups import Setups, Start
 from playout.contract.cursor import OVER, Cursor, floorplan
 from playout.contract.errors import GameError
 from playout.contract.game import Game, is_compiled
-from playout.contract.roots import require_faithful_root
 from playout.contract.scripts.script import Script
 from playout.contract.turns import draw_index
 from playout.cursors.histories.draws import Unlistable
@@ -84,7 +83,6 @@ class GameTree:
         state, traits = setups.first, setups.traits
         self.name, self._may_compile = title_of(state), is_compiled(state) and not isinstance(state, Script)
         size.require_solvable_kind(state, traits)
-        require_faithful_root(state, traits)
         vet(state)
         histories = size.histories_in_a_deal(setups)
         if not may_sample and histories > self.pace * seconds:
