@@ -25,7 +25,7 @@ from playout.compiler.emit.unit import Cause, Settings
 from playout.compiler.passes.order import Pass
 from playout.contract.objective import Objective
 from playout.contract.traits import traits_of
-from playout.cursors.compiled import trials
+from playout.cursors.compiled import trials, vetting
 from playout.cursors.compiled.rules import CompiledRules
 from playout.cursors.compiled.warm.store import StoredBuild
 from playout.native import library
@@ -130,7 +130,7 @@ def _compile(state, optimised, wide, skipped):
         mock.patch.object(
             trials, "Settings", functools.partial(Settings, wide_operators=operators, skipped=skipped)
         ),
-        mock.patch.object(CompiledRules, "_spot_check", lambda self: None),
+        mock.patch.object(vetting, "spot_check", lambda *_: None),
         mock.patch.object(linker, "build", linker.build if optimised else _quick_build),
     ]
     with contextlib.ExitStack() as stack:

@@ -100,10 +100,14 @@ def test_a_prize_behind_two_draws_is_found():
 
 
 def test_a_saved_tree_keeps_its_spreads(tmp_path):
-    tree = playout.Tree(Raffle(), seed=0)
-    tree.search(simulations=500)
-    tree.save(tmp_path / "tree")
-    result = playout.Tree.load(tmp_path / "tree", Raffle()).search(simulations=2500)
-    visits = [stats.visits for stats in result.moves]
-    assert sum(visits) == 3000
-    assert min(visits) > 0.15 * max(visits)
+    evenness = []
+    for seed in range(4):
+        tree = playout.Tree(Raffle(), seed=seed)
+        tree.search(simulations=500)
+        tree.save(tmp_path / "tree")
+        result = playout.Tree.load(tmp_path / "tree", Raffle()).search(simulations=2500)
+        visits = [stats.visits for stats in result.moves]
+        assert sum(visits) == 3000
+        assert visits == [stats.visits for stats in tree.search(simulations=2500).moves]
+        evenness.append(min(visits) / max(visits))
+    assert max(evenness) > 0.8
