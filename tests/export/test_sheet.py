@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import playout
 from playout.contract.traits import traits_of
 from playout.export.guesses import versions_of
+from playout.export.masking import common_text
 from playout.export.sheet import text_for
 
 
@@ -87,3 +88,56 @@ def test_a_likely_secret_is_not_shown_as_a_fact():
     assert {text_for(versions_of(game, traits_of(game), 0), 0) for game in games} == {
         "cards: 13, spades: ?   "
     }
+
+
+@dataclass(frozen=True, order=True)
+class Card:
+    suit: int
+    rank: int
+
+
+class Draft(playout.Game):
+    """Two seats, and also two dice and two cards on offer."""
+
+    def __init__(self):
+        cards = [Card(suit, rank) for suit in range(3) for rank in range(6)]
+        self.hands, self.offer, self.stock = [cards[:2], cards[2:4]], cards[4:6], cards[6:]
+        self.dice, self.points = (3, 5), [1, 2]
+
+    def moves(self):
+        return [0, 1]
+
+    def play(self, move):
+        self.points[1 - self.player] += self.offer[move].rank
+        self.offer[move], self.player = self.stock.pop(), 1 - self.player
+
+    def is_over(self):
+        return not self.stock
+
+    def score(self, player):
+        return self.points[player]
+
+    def resample(self, player, rng):
+        unseen = sorted(self.hands[1 - player] + self.stock)
+        self.hands[1 - player], self.stock = playout.deal(unseen, [2, len(self.stock)], rng)
+
+
+def test_only_a_seats_own_things_are_listed_under_it():
+    game = Draft()
+    assert text_for(versions_of(game, traits_of(game), 0), 0).splitlines() == [
+        "Seat 0 (you)",
+        "  hands: (suit 0, rank 0), (suit 0, rank 1)",
+        "  points: 1",
+        "The table",
+        "  offer: (suit 0, rank 4), (suit 0, rank 5)",
+        "  stock: 12 hidden",
+        "  dice: 3 5",
+        "Seat 1",
+        "  hands: 2 hidden",
+        "  points: 2",
+    ]
+
+
+def test_a_text_whose_length_is_secret_does_not_pass_for_the_shortest():
+    assert common_text(["bar * end", "bar *** end"]) == "bar *? end"
+    assert common_text(["one", "one\ntwo"]) == "one\n?"

@@ -51,23 +51,33 @@ def common_text(versions: Sequence[object]) -> str:
     texts = [text.split("\n") for text in (first, *others)]
     if len({*map(len, texts)}) == 1:
         return "\n".join(_common_line(lines) for lines in zip(*texts, strict=True))
-    return "\n".join(line if all(line in text for text in texts) else UNKNOWN for line in texts[0])
+    lines = [line if all(line in text for text in texts) else UNKNOWN for line in texts[0]]
+    return "\n".join(lines if UNKNOWN in lines else [*lines, UNKNOWN])  # others have more lines
 
 
 def _common_line(lines: Sequence[str]) -> str:
     tokens, *others = (_TOKEN.findall(line) for line in dict.fromkeys(lines))
-    kept = set(range(len(tokens)))
+    kept, gaps = set(range(len(tokens))), set[int]()  # before a gap's token, another version has more
     for other in others:
         if len(other) == len(tokens):
             kept -= {at for at, token in enumerate(tokens) if token != other[at]}
         else:
             ends = tokens[:_MOST_TOKENS_ALIGNED], other[:_MOST_TOKENS_ALIGNED]
-            blocks = difflib.SequenceMatcher(None, *ends, autojunk=False).get_matching_blocks()
-            kept &= {block.a + at for block in blocks for at in range(block.size)}
-    return "".join(
+            edits = difflib.SequenceMatcher(None, *ends, autojunk=False).get_opcodes()
+            kept &= {at for kind, start, end, *_ in edits if kind == "equal" for at in range(start, end)}
+            gaps |= {
+                at
+                for kind, at, _, start, end in edits
+                if kind == "insert" and "".join(other[start:end]).strip()
+            }
+    shown = [
         token if at in kept or token.isspace() else "" if token[0] == "\x1b" else UNKNOWN.ljust(len(token))
         for at, token in enumerate(tokens)
-    )
+    ]
+    for at in sorted(gaps, reverse=True):
+        if not any(UNKNOWN in token for token in shown[max(at - 1, 0) : at + 1]):
+            shown.insert(at, UNKNOWN)
+    return "".join(shown)
 
 
 def common_picture(versions: Sequence[Game]) -> Picture | None:

@@ -4,25 +4,24 @@ It is made from guesses at the position, and shows only what they agree on; see 
 """
 
 import collections
-import contextlib
 import dataclasses
 import enum
 import functools
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from playout.contract.game import Game
 from playout.contract.objects.anatomy import Sort, Unremarked, anatomy_of, attributes, is_array
-from playout.contract.random_games import RandomGame
-from playout.contract.randomness import with_fresh_luck
 from playout.contract.traits import traits_of
-from playout.contract.views import fixed_luck
 from playout.export.masking import UNKNOWN, common_text
+from playout.export.owners import personal_parts
 
-_WIDTH, _DEEPEST, _MOST_VALUES, _TRIAL_MOVES = 52, 4, 1500, 60
+_WIDTH, _DEEPEST, _MOST_VALUES = 52, 4, 1500
 _COLLECTIONS = (list, tuple, set, frozenset, collections.deque)
 _BLANK = (": none", ": no")  # a seat's rows like these are left out
+_SHORT_GROUP, _NO_BREAK = re.compile(r"\([^()]{,40}\)"), "\xa0"  # such as a card, which stays on one line
 _OURS = ("player", "players", "rng", "_pause")
 
 Column = Sequence[Any]  # one part of the position, in each of the guesses
@@ -87,21 +86,15 @@ def _known_personal(game: type, players: int) -> list[set[str]]:
 
 
 def _personal_parts(state: Game) -> set[str]:
-    """Those with an item for each seat. Random play tells them from a pile that has that length for now."""
-
-    def fitting(one: Game) -> set[str]:
-        return {name for name, (value,) in _parts([one]) if _has_one_for_each(value, state.players)}
-
+    """The parts with an item for each seat. A trial tells them from a pair of dice in a game for two."""
     known = _known_personal(type(state), state.players)  # type: ignore[arg-type]
     if not known:
-        known.append(fitting(state) if state.players > 1 else set())
-        # A search reports the game's faults.
-        with contextlib.suppress(Exception), fixed_luck(state) as rng:
-            game = RandomGame(with_fresh_luck(state, 0), rng, _TRIAL_MOVES)
-            for position in game:
-                known[0] &= fitting(position)
-            known[0] &= fitting(game.state)
+        known.append(personal_parts(state, _lists_by_seat) if state.players > 1 else set())
     return known[0]
+
+
+def _lists_by_seat(state: Game) -> dict[str, Any]:
+    return {name: value for name, (value,) in _parts([state]) if _has_one_for_each(value, state.players)}
 
 
 class _Writer:
@@ -110,7 +103,9 @@ class _Writer:
 
     def row(self, name: str, column: Column) -> str:
         text = f"{name.strip('_').replace('_', ' ')}: {self._text(column, 0)}"
-        return textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="      ")
+        text = _SHORT_GROUP.sub(lambda group: group[0].replace(" ", _NO_BREAK), text)
+        lines = textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="      ")
+        return lines.replace(_NO_BREAK, " ")
 
     def _text(self, column: Column, depth: int) -> str:
         first, self._left = column[0], self._left - 1
@@ -127,7 +122,10 @@ class _Writer:
             pairs = [*_parts(column, inside=True)]
         else:
             return _word(first) if len({*map(_word, column)}) == 1 else UNKNOWN
-        return _joined([f"{name} {self._text(part, depth + 1)}" for name, part in pairs], depth)
+        texts = [self._text(part, depth + 1) for _, part in pairs]
+        if {*texts} == {UNKNOWN} and _is_bare(column):
+            return UNKNOWN
+        return _joined([f"{name} {text}" for (name, _), text in zip(pairs, texts, strict=True)], depth)
 
     def _items(self, column: Column, depth: int) -> str:
         """Secrets are given as counts."""
