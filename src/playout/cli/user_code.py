@@ -31,7 +31,7 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
 
 
 def load_file(file: str) -> ModuleType:
-    path = Path(os.path.expanduser(file))
+    path = Path(file if "\0" in file else os.path.expanduser(file))
     if not os.path.isfile(path):
         raise no_file(path)
     if not os.access(path, os.R_OK):

@@ -27,7 +27,9 @@ def printable(text: str) -> str:
 def show_value(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:+.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:+.3g}"
+    if abs(value) >= 1e6:
+        return f"{value:+.10g}"
+    return f"{value:+.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:+.3g}"
 
 
 def full_name(state: Game, move: Any) -> str:
