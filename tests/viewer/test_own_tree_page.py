@@ -1,5 +1,6 @@
 """A user's own tree in Chromium. The sums are worked out again from the digits on the page."""
 
+import json
 import math
 import re
 from pathlib import Path
@@ -213,8 +214,13 @@ def test_an_export_recommends_what_the_live_page_does(serve, visit, tmp_path, op
     assert tree.to_text().splitlines()[1].split()[1] == name
 
 
-def test_the_optimisers_work_is_counted_beside_the_trees(serve, visit):
+def test_an_export_has_the_optimisers_work_and_its_line(visit, tmp_path):
     tree, result = searched(DeliveryRoute(), 3000)
-    tab = visit(serve(tree))
-    more = re.search(r"\(([\d,]+) more simulations\)", tab.text("#own"))[1]
-    assert number(tab.text(".count b")) + number(more) == result.simulations
+    tree.to_html(page := tmp_path / "route.html")
+    tab = visit(page.as_uri())
+    trials = result.simulations - tree.root.visits
+    assert tab.text(".count") == f"3,000 simulations, {trials:,} of them by the optimiser"
+    nodes = json.loads(tab.page.text_content("#saved"))["nodes"]
+    line = [node["name"] for node in sorted(nodes, key=lambda node: node["depth"]) if node["line"]][1:]
+    assert len(line) > 1
+    assert line == result._line_names[: len(line)]

@@ -17,7 +17,13 @@ from playout.native.structs import read
 def describe(reader: TreeReader, session: Session) -> Json:
     """What the live page and an export say of a tree. The reader then ranks the search's move first."""
     choice = _choice(reader, session.summary(), session.options.final)
-    return {"choice": choice, "settings": _settings(reader.store), "whyNoPhases": "", "hasRounds": False}
+    return {
+        "choice": choice,
+        "settings": _settings(reader.store),
+        "trials": sum(one.optimiser.problem.trials for one in reader.store.threads if one.optimiser),
+        "whyNoPhases": "",
+        "hasRounds": False,
+    }
 
 
 def described_reader(session: Session) -> tuple[TreeReader, Json]:
@@ -29,7 +35,7 @@ def _choice(reader: TreeReader, summary: Result | None, final: str) -> Json | No
     """The move that the search plays and why, or None where no player has one to make."""
     store = reader.store
     root = store.read(store.root)
-    reader.recommended, reader.root_draws = None, {}
+    reader.recommended, reader.solution, reader.root_draws = None, [], {}
     if summary is None or root.turn == Turn.CHANCE:
         return None
     move = summary.moves[0].move
@@ -37,6 +43,7 @@ def _choice(reader: TreeReader, summary: Result | None, final: str) -> Json | No
     listed = {} if rules.traits.redrawn or rules.traits.costly else dict(rules.root_moves())
     place = place_among([listed[code] if code in listed else rules.move(code) for code in codes], move)
     reader.recommended = None if place is None else codes[place]
+    reader.solution = summary.line if store.plan.optimises else []
     reader.root_draws = _root_draws(store)
     return {"name": move_name(reader.rules.root, move), "reason": _reason(reader, summary, root.turn, final)}
 
@@ -92,14 +99,12 @@ def _settings(store: Store) -> list[tuple[str, str]]:
             priors = "the model's"
         elif plan.guide.looks_ahead:
             priors = ""
-    trials = sum(thread.optimiser.problem.trials for thread in store.threads if thread.optimiser)
-    extra_work = f" ({trials:,} more simulations)" if trials else ""
     features = {
         "proofs": plan.solve,
         "shared positions": plan.transpositions,
         "values that lean to the best move": plan.leans_to_best,
         "revisits of neglected moves": plan.revisits or plan.heeds_spread,
-        f"an optimiser beside the tree{extra_work}": plan.optimises,
+        "an optimiser beside the tree": plan.optimises,
         f"a discount of {objective.discount:g}": objective.discount < 1,
     }
     listed = [

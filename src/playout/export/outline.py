@@ -66,10 +66,7 @@ def outline(
     """The nodes from `top` down, parents before children. Those in `keep` are shown whatever the budget."""
     descent = list(reader.descend(top or reader.root))
     top, top_edge, above = descent[-1]
-    on_line = all(
-        fork is None or (fork.edges[0] is edge and fork.turn != Turn.SIMULTANEOUS)
-        for _, edge, fork in descent
-    )
+    on_line = all(fork is None or (fork.edges[0] is edge and _leads_on(fork)) for _, edge, fork in descent)
     frontier = _Frontier(budget)
     chooser = (above.player or 0) if above else reader.root_seat
     frontier.push(_KEPT, (top, top_edge, chooser, on_line, top_edge.visits))
@@ -91,7 +88,7 @@ def outline(
         widest = _WIDEST if row else _WIDEST_TOP
         shows_all = row == 0 and 2 * min(len(fork.edges), widest) <= budget
         for rank, below in enumerate(fork.edges if is_kept else fork.edges[:widest]):
-            expected = on_line and rank == 0 and below.visits > 0 and fork.turn != Turn.SIMULTANEOUS
+            expected = on_line and rank == 0 and below.visits > 0 and _leads_on(fork)
             # Below a shared node an edge may have more visits than the route that led to it.
             share = min(weight, below.visits)
             urgent = shows_all or (expected and row < line_rows and share > faintest)
@@ -103,3 +100,7 @@ def outline(
             child = reader.child(place, below.move, fork.turn)
             frontier.push(priority, (child, below, fork.player or 0, expected, share))
     return entries
+
+
+def _leads_on(fork: Fork) -> bool:
+    return fork.leads_on and fork.turn != Turn.SIMULTANEOUS

@@ -1,6 +1,7 @@
 """Turns trees and positions into the plain data that the page draws. `page/types.js` mirrors it."""
 
 import numbers
+import re
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -33,6 +34,7 @@ _LONGEST_NAME = 200
 _MOST_ROWS = 1000
 _MOST_UNTRIED = 20
 MOST_STEPS = 60  # of a path, counted from its end
+_ENUM_REPR = re.compile(r"<\w+\.(\w+): [^<>]*>")
 _NO_EXAMPLE = "This position is too rare for an example to be found."
 
 
@@ -52,13 +54,18 @@ def shortened(text: str, most: int = _LONGEST_NAME) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def label(name: str) -> str:
+    """A move's name on the page. The repr of a dataclass has an enum's value too, which nobody needs."""
+    return shortened(_ENUM_REPR.sub(r"\1", name))
+
+
 def move_name(state: Game, move: Any) -> str:
     name = turns.name_of(state, move)
-    return shortened(rounded(name) if hasattr(type(state), "sample_move") else name)
+    return label(rounded(name) if hasattr(type(state), "sample_move") else name)
 
 
 def place_name(reader: TreeReader, place: Place) -> str:
-    return shortened(reader.name(place))
+    return label(reader.name(place))
 
 
 def nodes(reader: TreeReader, entries: list[Entry]) -> list[Json]:
@@ -243,7 +250,7 @@ def _other_seats(reader: TreeReader, place: Place, fork: Fork, most_rows: int) -
 
 def choice_rows(reader: TreeReader, state: Game | None, edges: list[EdgeData], visits: int) -> list[Json]:
     """Rows for another seat's choices at a joint turn. They have no node on the page, so ids are negative."""
-    names = [shortened(turns.name_of(state, reader.rules.move(edge.move))) for edge in edges]
+    names = [label(turns.name_of(state, reader.rules.move(edge.move))) for edge in edges]
     return [
         row(-1 - rank, name, edge, None, edge.visits / max(visits, 1))
         for rank, (name, edge) in enumerate(zip(names, edges, strict=True))

@@ -1,11 +1,12 @@
 """Reads a tree for display: the steps that have been tried from each place, and how they came about."""
 
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playout.contract import validation
 from playout.contract.cursor import OVER
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
+from playout.contract.objects.comparing import same
 from playout.contract.validation import Turn
 from playout.contract.values import canonical
 from playout.engine.driver.ranking import ranked
@@ -23,6 +24,7 @@ class Fork(NamedTuple):
     edges: list[EdgeData]
     turn: Turn = Turn.CHOICE
     address: int = 0
+    leads_on: bool = True  # the first edge is the one that the search expects
 
 
 class RootDraw(NamedTuple):
@@ -57,6 +59,7 @@ class TreeReader(Positions):
         self._shows_new_node = False
         self._earlier_root: EdgeData | None = None
         self.recommended: int | None = None  # the code of the root's move that is ranked first
+        self.solution: list[Any] = []  # its line, if that is a solution which the visits need not follow
         self.root_draws: dict[int, RootDraw] = {}
 
     def catch_up(self, store: Store) -> None:
@@ -157,7 +160,17 @@ class TreeReader(Positions):
         edges = ranked(node, "visits")
         if place is self.root:
             edges.sort(key=lambda one: one.move != self.recommended)
-        return Fork(node.player, visits, edges + new, node.turn, node.address)
+        leads_on = True
+        if self._is_on_solution(place):
+            move = self.solution[place.depth]
+            edges.sort(key=lambda one: not same(self.rules.move(one.move), move))
+            leads_on = any(same(self.rules.move(one.move), move) for one in edges[:1])
+        return Fork(node.player, visits, edges + new, node.turn, node.address, leads_on)
+
+    def _is_on_solution(self, place: Place) -> bool:
+        return 0 < place.depth < len(self.solution) and all(
+            map(same, (self.rules.move(step.code) for step in place.path()[1:]), self.solution)
+        )
 
     def _node(self, place: Place, address: int) -> NodeData | None:
         if place.link != Turn.SIMULTANEOUS:

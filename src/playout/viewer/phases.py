@@ -139,7 +139,7 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
         "discounted": replay and replay.rewards.terms(trace.scores),
         "isCycle": is_cycle,
         "playoutLength": len(trace.playout),
-        "playout": [page_data.shortened(rounded(name) if traits.sampled else name) for name in names],
+        "playout": [page_data.label(rounded(name) if traits.sampled else name) for name in names],
         "boards": boards,
     }
 

@@ -71,11 +71,13 @@ export class PaneView {
       frame.game.players,
       frame.running && Boolean(frame.play || frame.speed === FULL_SPEED || frame.regrowing),
     );
-    const total = frame.play ? frame.play.root.visits : pane.simulations;
+    const trials = frame.own?.trials ?? 0;
+    const total = frame.play ? frame.play.root.visits : pane.simulations + trials;
     update(
       find(".count", this.element),
       html("b", {}, count(total)),
       total === 1 ? " simulation" : " simulations",
+      trials > 0 && `, ${count(trials)} of them by the optimiser`,
       pane.nodeCount !== null && `, ${nodesOf(pane.nodeCount, frame.limit ?? 0)}`,
     );
     update(find(".route", this.element), ...(pane.nodes[0].depth ? routeLinks(pane.route) : []));

@@ -156,6 +156,7 @@
  * @typedef {object} Own What is said of a user's own tree.
  * @property {{name: string, reason: string} | null} choice
  * @property {[heading: string, text: string][]} settings
+ * @property {number} trials The optimiser's simulations, which are not in the tree.
  * @property {string} whyNoPhases
  * @property {boolean} hasRounds Whether it can only be searched a whole budget at a time.
  */
