@@ -69,18 +69,18 @@ def plan_for(state: Game, options: Options) -> tuple[Rules, Plan]:
     if not is_compiled(state):
         return plain_rules(state, traits, plan, options), plan
     rules = compiled_rules(state, traits, plan, options, any_codec=True)
-    return (
-        _as_plain(state, traits, options) if _runs_plain(rules, options, _MOST_INTERPRETED) else (rules, plan)
-    )
+    may_run_plain = _may_run_plain(traits, options)
+    if _must_run_plain(rules, options) or (may_run_plain and rules.is_slower_than_plain(_MOST_INTERPRETED)):
+        return _as_plain(state, traits, options)
+    return rules, plan
 
 
-def _runs_plain(rules: "CompiledRules", options: Options, most_interpreted: float) -> bool:
-    may_run_plain = _may_run_plain(rules.traits, options)
+def _must_run_plain(rules: "CompiledRules", options: Options) -> bool:
     if not rules.has_unsteady_codes():
-        return may_run_plain and rules.is_slower_than_plain(most_interpreted)
+        return False
     problem = f"{rules.traits.name} lists moves that look alike in no fixed order, as a set of objects does"
     advice = "Give each of those objects a number, or keep them in a list."
-    if not may_run_plain:
+    if not _may_run_plain(rules.traits, options):
         raise GameError(f"{problem}, so machine code cannot tell them apart. {advice}")
     warnings.warn(f"{problem}, so it is searched as plain Python. {advice}", InterpretedWarning, stacklevel=5)
     return True
@@ -107,7 +107,10 @@ def change_over(rules: Rules, options: Options) -> tuple[Rules, Plan] | None:
     if not is_compiled(state) or state.is_over():
         return None
     if not rules.in_interpreter:
-        runs_plain = _runs_plain(cast("CompiledRules", rules), options, _TO_PLAIN)
+        native = cast("CompiledRules", rules)
+        runs_plain = _must_run_plain(native, options) or (
+            _may_run_plain(traits, options) and native.is_slower_than_plain(_TO_PLAIN)
+        )
         return _as_plain(state, traits, options) if runs_plain else None
     plan = _plan(state, traits, options, is_native=True)
     native = compiled_rules(state, traits, plan, options, any_codec=True)
