@@ -11,8 +11,25 @@ import random
 import sys
 import time
 import types
+from pathlib import Path
 
 ATOMS = (int, float, str, tuple, frozenset, type(None), enum.Enum)
+DEALING = Path(__file__).parents[1] / "src" / "playout" / "contract" / "dealing.py"
+
+
+class Rng(random.Random):
+    integers = random.Random.randrange
+
+
+RNG = Rng()
+
+
+def playouts_deal():
+    """Hearts calls it, so it is part of the rules. This PyPy's ints have no `bit_count`."""
+    source = DEALING.read_text().replace("choice.bit_count()", "bin(choice).count('1')")
+    sys.modules["playout.native.rng"], names = types.SimpleNamespace(Rng=Rng), {}
+    exec(f"from __future__ import annotations\n{source}", names)
+    return names["deal"]
 
 
 def copy(value, made):
@@ -58,7 +75,7 @@ def search(position, simulations):
     for _ in range(simulations):
         state, node, path = copy(position, {}), root, []
         if is_hidden:
-            state.resample(state.player, random)
+            state.resample(state.player, RNG)
         while (node is root or node.visits) and not state.is_over():
             moves = list(state.moves())
             labels = moves if moves_vary else range(len(moves))
@@ -77,7 +94,7 @@ def search(position, simulations):
 
 if __name__ == "__main__":
     game = type("Game", (), {"players": 2, "player": 0})
-    sys.modules["playout"] = types.SimpleNamespace(Game=game, Rng=random.Random)
+    sys.modules["playout"] = types.SimpleNamespace(Game=game, Rng=Rng, deal=playouts_deal())
     start, count = getattr(importlib.import_module(sys.argv[1]), sys.argv[2])(), int(sys.argv[3])
     for _ in sys.stdin:
         started = time.perf_counter()
