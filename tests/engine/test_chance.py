@@ -9,6 +9,7 @@ from toys import after, compiled_twin, walk
 
 import playout
 from playout import CHANCE
+from playout.contract.values import canonical
 from playout.games import Pig
 
 SAFE, GAMBLE = 0, 1
@@ -409,3 +410,10 @@ class CoinInAnArray(CalledCoin):
 )
 def test_the_results_of_a_move_are_told_apart_in_a_large_position(make):
     assert playout.search(make(), simulations=400, seed=0).value > 0.85
+
+
+def test_a_table_that_is_written_once_gives_the_same_text():
+    table = {number: [np.arange(number), (0.5, "x")] for number in range(4)}
+    position, kept = {"env": [table, table[2], 7]}, dict.fromkeys([id(table), id(table[2])], "")
+    assert [canonical(position, kept=kept) for _ in range(2)] == [canonical(position)] * 2
+    assert kept[id(table)] == canonical(table)

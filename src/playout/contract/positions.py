@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import ChainMap
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from playout.contract import randomness, sharing
@@ -88,7 +88,7 @@ class Positions:
         return size_apart(state, other, ChainMap(self._reach.shared, self._kept))
 
     @property
-    def tables(self) -> Container[int]:
+    def tables(self) -> Collection[int]:
         """The ids of the objects that play never changes."""
         return self._kept
 

@@ -15,6 +15,7 @@ from playout.contract.objects.walking import walk
 
 _NAMED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType, Unremarked)
 _DEEPEST = 50
+_NONE: dict[int, str] = {}
 # Text follows every route to an object, and a board of linked cells has too many. So after this many routes
 # have ended in a circle, the objects are listed once each instead.
 _MOST_CIRCLES, _MOST_CIRCLES_IN_A_FILE = 1000, 200_000
@@ -40,23 +41,30 @@ def after_name(state: int, name: str) -> int:
     return state ^ zlib.crc32(name.encode(errors="replace"))
 
 
-def canonical(value: Any, circles: int = _MOST_CIRCLES) -> str:
-    """Text that equal values share, in any process: no addresses, and sets in a fixed order."""
+def canonical(value: Any, circles: int = _MOST_CIRCLES, kept: dict[int, str] = _NONE) -> str:
+    """Text that equal values share, in any process: no addresses, and sets in a fixed order.
+
+    `kept` has the ids of objects that never change, each with its text, or "" until that is needed.
+    """
     try:
-        return _text(value, (), [circles])
+        return _text(value, (), [circles], kept)
     except _Tangled:
         return _listing(value)
 
 
-def code_of_value(value: Any) -> int:
+def code_of_value(value: Any, kept: dict[int, str] = _NONE) -> int:
     """A digest of 64 bits that is never 0."""
-    text = canonical(value).encode(errors="backslashreplace")
+    text = canonical(value, kept=kept).encode(errors="backslashreplace")
     return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True) or 1
 
 
-def _text(value: Any, around: tuple[int, ...], circles: list[int]) -> str:
-    if hasattr(type(value), "tolist"):
-        value = value.tolist()
+def _text(value: Any, around: tuple[int, ...], circles: list[int], kept: dict[int, str]) -> str:
+    if type(value) not in ATOMS:
+        if id(value) in kept:
+            kept[id(value)] = kept[id(value)] or _text(value, around, circles, _NONE)
+            return kept[id(value)]
+        if hasattr(type(value), "tolist"):
+            value = value.tolist()
     if type(value) in ATOMS:
         return hex(value) if type(value) is int else repr(value)
     if id(value) in around or len(around) > _DEEPEST:
@@ -66,12 +74,12 @@ def _text(value: Any, around: tuple[int, ...], circles: list[int]) -> str:
         return "..."
     inside = (*around, id(value))
     if isinstance(value, list | tuple | deque):
-        return f"[{','.join([_text(item, inside, circles) for item in value])}]"
+        return f"[{','.join([_text(item, inside, circles, kept) for item in value])}]"
     if isinstance(value, set | frozenset | dict):
         items = value.items() if isinstance(value, dict) else value
-        return f"{{{','.join(sorted([_text(item, inside, circles) for item in items]))}}}"
+        return f"{{{','.join(sorted([_text(item, inside, circles, kept) for item in items]))}}}"
     if not isinstance(value, _NAMED) and (own := members_of(value)):
-        return type(value).__name__ + _text(own, inside, circles)
+        return type(value).__name__ + _text(own, inside, circles, kept)
     return without_addresses(repr(value))
 
 

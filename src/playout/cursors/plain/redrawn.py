@@ -76,9 +76,15 @@ class RedrawnRules(InterpretedRules):
         self._recalled: dict[int, list[int]] = {}
         self._moves: dict[int, Any] = {}
         self._codes: dict[Any, int] = {}
+        self._table_texts: dict[int, str] = {}  # by id, so that no table is written out for every key
 
     def key_of(self, state: Any) -> int:
-        return code_of_value(state.key() if "key" in self.traits.hooks else self._changing_part(state))
+        if "key" in self.traits.hooks:
+            return code_of_value(state.key())
+        tables = self.positions.tables
+        if len(tables) != len(self._table_texts):
+            self._table_texts = dict.fromkeys(tables, "")
+        return code_of_value(self._changing_part(state), self._table_texts)
 
     def _changing_part(self, state: Game) -> dict[str, Any]:
         tables = self.positions.tables
