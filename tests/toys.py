@@ -1,6 +1,7 @@
 """Small games with known answers. Each can be searched plain or compiled."""
 
 import functools
+import itertools
 
 import playout
 
@@ -82,6 +83,18 @@ class Corridor(playout.Game):
 def compiled_twin(cls):
     """One compiled subclass for each class, because types are inferred anew for every class object."""
     return playout.compiled(type(cls.__name__, (cls,), {}))
+
+
+def best_score(make, width, length):
+    """By brute force. Each line is played on a game fresh from `make`, so no copy is involved."""
+
+    def score(line):
+        game = make()
+        for move in line:
+            game.play(move)
+        return game.score(0)
+
+    return max(map(score, itertools.product(range(width), repeat=length)))
 
 
 def after(state, *moves):

@@ -1,9 +1,9 @@
 """What is tied to one very object cannot follow it into a copy, and is refused unless it is harmless."""
 
-import itertools
 import weakref
 
 import pytest
+from toys import best_score
 
 import playout
 
@@ -158,11 +158,4 @@ def test_compiled_code_has_other_ids_for_shared_objects_too():
 
 @pytest.mark.parametrize("cls", [SharedId, WeakCache, PassingIds, MendedIds])
 def test_harmless_uses_are_searched(cls):
-    def score_of(line):
-        game = cls()
-        for move in line:
-            game.play(move)
-        return game.score(0)
-
-    best = max(map(score_of, itertools.product(range(2), repeat=2)))
-    assert playout.search(cls(), simulations=50, seed=0).proven == best
+    assert playout.search(cls(), simulations=50, seed=0).proven == best_score(cls, 2, 2)

@@ -11,6 +11,7 @@ import uuid
 
 import numpy as np
 import pytest
+from toys import best_score
 
 import playout
 
@@ -38,13 +39,7 @@ class Three(playout.Game):
 
 
 def best_of(make):
-    def score(line):
-        game = make()
-        for move in line:
-            game.play(move)
-        return game.score(0)
-
-    return max(map(score, itertools.product(range(3), repeat=make().length)))
+    return best_score(make, 3, make().length)
 
 
 class Card:
