@@ -7,7 +7,7 @@ import pytest
 from awkward_games import MARKUP, Marked, MarkedPicture
 
 import playout
-from playout.export.page_data import offered, position
+from playout.export.position_data import offered, position
 from playout.games import ConnectFour
 
 

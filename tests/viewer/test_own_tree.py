@@ -96,6 +96,7 @@ def test_gumbels_choice_and_policy_follow_from_what_is_shown():
     rows = root_of(tab)["children"]
     means, most = [row["mean"] for row in rows], max(row["visits"] for row in rows)
     sigmas = [(50 + most) / 10 * (mean - min(means)) / (max(means) - min(means)) for mean in means]
+    assert [row["terms"]["sigma"] for row in rows] == pytest.approx(sigmas, abs=1e-9)
     weights = {
         row["name"]: NETWORK_WEIGHTS[row["name"]] * math.exp(sigma)
         for row, sigma in zip(rows, sigmas, strict=True)
@@ -109,6 +110,12 @@ def test_gumbels_choice_and_policy_follow_from_what_is_shown():
     tab.run()
     tab.work(60, NEVER)
     assert (tab.running, tree.root.visits) == (False, 120)
+
+
+def test_gumbel_shows_no_sigma_once_the_policy_has_lost_the_worst_move():
+    rows = root_of(opened(searched(Walk(), 20_000, evaluator=network, selection=Gumbel())[0]))["children"]
+    assert min(row["terms"]["policy"] for row in rows) == 0
+    assert all(row["terms"].keys() == {"prior", "draw", "policy"} for row in rows)
 
 
 @pytest.mark.parametrize(

@@ -161,6 +161,10 @@ def test_gumbel_shows_its_draws_and_policy(serve, visit):
     assert {name: number(row["policy"]) for name, row in table(tab).items()} == pytest.approx(
         policy, rel=0.01
     )
+    weights = {name: number(row["prior"]) * math.exp(number(row["σ"])) for name, row in table(tab).items()}
+    assert {name: one / sum(weights.values()) for name, one in weights.items()} == pytest.approx(
+        policy, rel=0.01
+    )
     tab.page.click("#run")
     tab.until("document.querySelector('.count b').textContent === '120'")
 

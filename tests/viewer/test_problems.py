@@ -11,7 +11,7 @@ from secret_games import FaceDown
 from toys import after
 
 import playout
-from playout.export import page_data
+from playout.export import tree_data
 from playout.export.html_export import _saved
 from playout.export.masking import common_text
 from playout.export.outline import outline
@@ -63,7 +63,7 @@ def grown(state, simulations, **objective):
 
 
 def nodes_of(pane, budget=300):
-    return page_data.nodes(pane.reader, outline(pane.reader, budget))
+    return tree_data.nodes(pane.reader, outline(pane.reader, budget))
 
 
 def playing(state, **settings):
@@ -130,7 +130,7 @@ def test_a_move_that_is_not_always_legal_has_its_own_count():
             return 0
 
     pane = grown(Blurred(30), 2000)
-    details = [page_data.detail(pane.reader, entry.place) for entry in outline(pane.reader, 8)]
+    details = [tree_data.detail(pane.reader, entry.place) for entry in outline(pane.reader, 8)]
     counts = [
         {
             row["name"]: math.exp(row["terms"]["exploration"] ** 2 * row["visits"])
@@ -169,7 +169,7 @@ def test_each_draw_shows_the_position_that_its_subtree_is_for():
         e for e in outline(reader, 400) if e.place.depth == 2 and reader.name(e.place).startswith("draw")
     ]
     means = {
-        page_data.detail(reader, entry.place)["position"]["text"]: entry.edge.total / entry.edge.visits
+        tree_data.detail(reader, entry.place)["position"]["text"]: entry.edge.total / entry.edge.visits
         for entry in draws
         if reader.name(entry.place.parent) == "leap"
     }
@@ -188,7 +188,7 @@ def test_a_joint_move_is_the_searchers_choice_and_then_the_reply(seat):
         first, second = names[::-1] if seat else names
         lead = pane.reader.state(place).lead
         assert (lead > 0, lead < 0) == (beats[first] == second, beats[second] == first)
-    root = page_data.detail(pane.reader, pane.reader.root)
+    root = tree_data.detail(pane.reader, pane.reader.root)
     (other,) = root["others"]
     assert (other["seat"], sum(row["visits"] for row in other["rows"])) == (1 - seat, 600)
 

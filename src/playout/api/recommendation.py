@@ -1,6 +1,7 @@
 """In words: which move a search would play, why that one, and how the search is set up."""
 
 import math
+import sys
 
 from playout.api.result import Result
 from playout.api.session import Session
@@ -9,7 +10,8 @@ from playout.contract.turns import place_among
 from playout.contract.validation import Turn
 from playout.engine.driver.store import Store
 from playout.engine.driver.trace import candidates
-from playout.export.page_data import Json, move_name
+from playout.engine.selection.gumbel import TINY
+from playout.export.position_data import Json, move_name
 from playout.export.reader import RootDraw, TreeReader
 from playout.native.structs import read
 
@@ -56,11 +58,21 @@ def _root_draws(store: Store) -> dict[int, RootDraw]:
     moves = [*candidates(store, store.root), *candidates(store, store.root, untried=True)]
     priors = {one.move: one.prior for one in moves}
     sums = read(store.draws.record.numbers, len(policy))
+    sigmas = _sigmas(policy, priors)
     return {
-        code: RootDraw(total - math.log(prior), share)
+        code: RootDraw(total - math.log(prior), sigmas.get(code), share)
         for (code, share), total in zip(policy.items(), sums, strict=True)
         if (prior := priors.get(code))
     }
+
+
+def _sigmas(policy: dict[int, float], priors: dict[int, float | None]) -> dict[int, float]:
+    """A share goes by prior * exp(sigma), and the lowest sigma is 0. Empty if a share has underflowed."""
+    if min(policy.values()) < sys.float_info.min:
+        return {}
+    logs = {code: math.log(share / ((priors.get(code) or 0.0) + TINY)) for code, share in policy.items()}
+    lowest = min(logs.values())
+    return {code: log - lowest for code, log in logs.items()}
 
 
 def _reason(reader: TreeReader, summary: Result, turn: Turn, final: str) -> str:

@@ -16,7 +16,7 @@ from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 
 if TYPE_CHECKING:
-    from playout.export.page_data import Json
+    from playout.export.position_data import Json
     from playout.export.reader import TreeReader
     from playout.learning.model import Model
 

@@ -7,8 +7,9 @@ import os
 from pathlib import Path
 
 from playout._files import write_atomically
-from playout.export import page_data
+from playout.export import position_data, tree_data
 from playout.export.outline import outline
+from playout.export.position_data import Json
 from playout.export.reader import TreeReader
 from playout.export.terms import rule_of
 
@@ -30,7 +31,7 @@ def notebook_frame(page: str, title: str, height: int) -> str:
     )
 
 
-def tree_page(reader: TreeReader, own: page_data.Json, nodes: int) -> str:
+def tree_page(reader: TreeReader, own: Json, nodes: int) -> str:
     """`own` is what the search recommends."""
     # With "<" escaped, no text from the game can close the element that holds it.
     data = json.dumps(_saved(reader, nodes) | {"own": own}, separators=(",", ":")).replace("<", "\\u003c")
@@ -56,13 +57,13 @@ def _as_data_url(module: Path) -> str:
     return "data:text/javascript;base64," + base64.b64encode(source.encode()).decode()
 
 
-def _saved(reader: TreeReader, nodes: int) -> page_data.Json:
+def _saved(reader: TreeReader, nodes: int) -> Json:
     entries = outline(reader, nodes, rows=_DEEPEST)
     # Positions have most of their shapes in common, so each shape is stored once.
     shapes: dict[str, int] = {}
-    details = [page_data.detail(reader, reader.root)]
+    details = [tree_data.detail(reader, reader.root)]
     for entry in entries[1:]:
-        detail = page_data.detail(reader, entry.place, most_rows=_ROWS_BELOW_THE_ROOT)
+        detail = tree_data.detail(reader, entry.place, most_rows=_ROWS_BELOW_THE_ROOT)
         listed = {row["name"] for row in detail["children"]}
         detail["position"]["moves"] = [move for move in detail["position"]["moves"] if move["name"] in listed]
         details.append(detail)
@@ -76,10 +77,10 @@ def _saved(reader: TreeReader, nodes: int) -> page_data.Json:
                 shapes.setdefault(json.dumps(shape), len(shapes)) for shape in picture["shapes"]
             ]
     return {
-        "game": page_data.game_facts(reader.rules.root),
-        "range": page_data.color_range(reader, entries),
+        "game": position_data.game_facts(reader.rules.root),
+        "range": tree_data.color_range(reader, entries),
         "rule": rule_of(reader),
-        "nodes": page_data.nodes(reader, entries),
+        "nodes": tree_data.nodes(reader, entries),
         "details": {detail["id"]: detail for detail in details},
         "shapes": [json.loads(shape) for shape in shapes],
     }

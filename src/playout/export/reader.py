@@ -28,10 +28,11 @@ class Fork(NamedTuple):
 
 
 class RootDraw(NamedTuple):
-    """For a move at the root under Gumbel's rule: its random draw, and its share of the improved policy."""
+    """A move's terms at the root under Gumbel's rule."""
 
     draw: float
-    policy: float
+    sigma: float | None  # its value, in the unit of a logit
+    policy: float  # its share of the improved policy
 
 
 class PathStep(NamedTuple):
@@ -142,19 +143,14 @@ class TreeReader(Positions):
         node = self._node(place, edge.child) if edge.child else None
         if node is None:
             return Fork(None, 0, [])
-        choice, edges, visits = self._rewound.get(place), node.edges, node.visits + node.own
-        taken = choice and next((one for one in edges if one.move == choice.move), None)
-        new = []
-        if choice and taken:
-            # Take the latest simulation's backup out again: see `rewind`.
-            was_open = {one.move for one in choice.candidates if one.proven is None and not one.cut}
-            edges = [one._replace(cut=False) if one.move in was_open else one for one in edges]
-            if choice.move in was_open or not choice.before[1]:
-                taken = taken._replace(proven=None, cut=False)
-            taken = taken._replace(total=choice.before[0], visits=choice.before[1])
-            edges = [one for one in edges if one.move != choice.move] + [taken] * bool(taken.visits)
-            new, visits = [taken] * (self._shows_new_node and not taken.visits), choice.parent_visits
-            node = node._replace(edges=edges)
+        visits, new = node.visits + node.own, []
+        if (choice := self._rewound.get(place)) and any(one.move == choice.move for one in node.edges):
+            *others, taken = _before_backup(node.edges, choice)
+            node, visits = node._replace(edges=others), choice.parent_visits
+            if taken.visits:
+                node.edges.append(taken)
+            elif self._shows_new_node:
+                new.append(taken)
         # A sequel node does not count the draws that end the game.
         visits = edge.visits if node.turn == Turn.SEQUEL else visits
         edges = ranked(node, "visits")
@@ -297,6 +293,17 @@ class TreeReader(Positions):
             count += len(edges)
             addresses += {edge.child for edge in edges if edge.child}
         return min(count, most)
+
+
+def _before_backup(edges: list[EdgeData], choice: Choice) -> list[EdgeData]:
+    """The edges as a simulation found them, with the one that it took last."""
+    was_open = {one.move for one in choice.candidates if one.proven is None and not one.cut}
+    total, visits = choice.before
+    taken = next(one for one in edges if one.move == choice.move)._replace(total=total, visits=visits)
+    if choice.move in was_open or not visits:
+        taken = taken._replace(proven=None, cut=False)
+    others = (one for one in edges if one.move != choice.move)
+    return [*(one._replace(cut=False) if one.move in was_open else one for one in others), taken]
 
 
 def mean_of(edge: EdgeData) -> float | None:

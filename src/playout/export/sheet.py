@@ -6,9 +6,9 @@ It is made from guesses at the position, and shows only what they agree on; see 
 import collections
 import dataclasses
 import enum
-import functools
 import re
 import textwrap
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -25,6 +25,8 @@ _SHORT_GROUP, _NO_BREAK = re.compile(r"\([^()]{,40}\)"), "\xa0"  # such as a car
 _OURS = ("player", "players", "rng", "_pause")
 
 Column = Sequence[Any]  # one part of the position, in each of the guesses
+
+_personal_by_players = weakref.WeakKeyDictionary[type, dict[int, set[str]]]()  # for each class of game
 
 
 def text_for(versions: Sequence[Game], seat: int) -> str:
@@ -80,17 +82,12 @@ def _has_one_for_each(value: Any, players: int) -> bool:
     return isinstance(value, list | tuple) and len(value) == players
 
 
-@functools.lru_cache(maxsize=16)
-def _known_personal(game: type, players: int) -> list[set[str]]:
-    return []
-
-
 def _personal_parts(state: Game) -> set[str]:
     """The parts with an item for each seat. A trial tells them from a pair of dice in a game for two."""
-    known = _known_personal(type(state), state.players)  # type: ignore[arg-type]
-    if not known:
-        known.append(personal_parts(state, _lists_by_seat) if state.players > 1 else set())
-    return known[0]
+    known = _personal_by_players.setdefault(type(state), {1: set()})
+    if state.players not in known:
+        known[state.players] = personal_parts(state, _lists_by_seat)
+    return known[state.players]
 
 
 def _lists_by_seat(state: Game) -> dict[str, Any]:

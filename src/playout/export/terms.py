@@ -33,7 +33,8 @@ def terms_of(reader: TreeReader, above: Place, move: Candidate | None) -> dict[s
     terms: dict[str, Any] = {} if move.prior is None else {"prior": move.prior}
     if move.exploration is None:
         drawn = reader.root_draws.get(move.move) if above is reader.root else None
-        return terms | (drawn._asdict() if drawn else {})
+        known = drawn._asdict() if drawn else {}
+        return terms | {name: term for name, term in known.items() if term is not None}
     terms |= {"c": move.constant, "parentVisits": move.parent_visits}
     if move.later_visits:
         terms |= {

@@ -8,7 +8,7 @@ from typing import Any
 
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.export import page_data
+from playout.export.position_data import Json
 from playout.viewer.messages import BadMessageError
 from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
@@ -77,7 +77,7 @@ class GameTab(Tab):
     def _loop_limit(self) -> int | None:
         return self._limit if self._loop else None
 
-    def describe(self) -> page_data.Json:
+    def describe(self) -> Json:
         playing = self._mode == "play"
         return self._frame(self._watch.state, self._mode) | {
             "regrowing": not playing and self._watch.goal > 0,
@@ -172,7 +172,7 @@ class GameTab(Tab):
     def undo(self) -> None:
         self._current_play().undo()
         # With every seat its own, the engine would at once play the move again.
-        self.running = self._play.history.seat >= 0 or not self._play.engine_moves
+        self.running = self._play.history.has_one_seat or not self._play.engine_moves
         self._notice = ""
 
     def resign(self) -> None:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from playout.api.live_game import LiveGame
 from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.traits import traits_of
-from playout.export.page_data import Json, move_name
+from playout.export.position_data import Json, move_name
 
-EVERY_SEAT = -1  # as the person's seat: they play every side. With -2 they play none
+EVERY_SEAT, NO_SEAT = -1, -2  # as the person's seat: they play every side, or none
 _LONGEST_LOG = 400
 
 
@@ -48,8 +48,12 @@ class History:
         """Whether the next move is simply added."""
         return self.is_at_end and not self.is_record
 
+    @property
+    def has_one_seat(self) -> bool:
+        return self.seat not in (EVERY_SEAT, NO_SEAT)
+
     def is_yours(self, seat: int) -> bool:
-        return self.seat in (EVERY_SEAT, seat) or (seat == SIMULTANEOUS and self.seat >= 0)
+        return self.seat in (EVERY_SEAT, seat) or (seat == SIMULTANEOUS and self.has_one_seat)
 
     def add(self, live: LiveGame) -> None:
         self.plies.append(Ply(live, len(self.log)))
@@ -72,7 +76,7 @@ class History:
         """The latest earlier ply at which the person moved, or if they play no side, at which anyone did."""
         earlier = reversed(range(self.shown))
         turns = (ply for ply in earlier if self.is_yours(self.plies[ply].live.state.player))
-        return next(turns if self.seat >= EVERY_SEAT else earlier, None)
+        return next(earlier if self.seat == NO_SEAT else turns, None)
 
     @property
     def _has_given_up(self) -> bool:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from playout.viewer.history import NO_SEAT
+
 LONGEST_MESSAGE = 1024
 SPEEDS = 8
 MODES = ("watch", "compare", "play")
@@ -45,7 +47,7 @@ _COMMANDS: dict[str, dict[str, Check]] = {
     "set_c": {"pane": _PANE, "c": _number(0, 1e300)},
     "set_loop": {"loop": _FLAG, "limit": _whole(2, 2000)},
     "set_budget": {"nodes": _whole(20, 2000)},
-    "set_seat": {"seat": _whole(-2, 63)},
+    "set_seat": {"seat": _whole(NO_SEAT, 63)},
     "set_seconds": {"seconds": _number(0.001, 3600)},
     "open": {"pane": _PANE, "node": _ID},
     "inspect": {"pane": _PANE, "node": _ID},

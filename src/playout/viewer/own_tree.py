@@ -10,7 +10,7 @@ from playout.api import recommendation
 from playout.api.tree import Tree, session_of
 from playout.engine.driver.budget import StopSignal
 from playout.engine.driver.store import Store
-from playout.export import page_data
+from playout.export.position_data import Json
 from playout.viewer.messages import BadMessageError
 from playout.viewer.pane import Pane
 from playout.viewer.server import serve
@@ -147,7 +147,7 @@ class TreeTab(Tab):
         self.pause()
         self._grow((lambda: self._pane.grow(1)) if self._why_no_phases else self._pane.step_simulation)
 
-    def describe(self) -> page_data.Json:
+    def describe(self) -> Json:
         pane = self._pane
         shown = pane.describe(self._budget, with_phases=self._shows_phases)
         return self._frame(pane.reader.rules.root, "tree") | {

@@ -9,8 +9,9 @@ from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
 from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Trace
-from playout.export import page_data
+from playout.export import tree_data
 from playout.export.outline import outline
+from playout.export.position_data import Json
 from playout.export.reader import TreeReader, mean_of
 from playout.export.terms import rule_of
 from playout.viewer import phases
@@ -32,7 +33,7 @@ class Pane:
         self.phase: int | None = None
         self._trace: Trace | None = None
         self._root_before: EdgeData | None = None  # the root's numbers before the traced simulation
-        self._phases: page_data.Json | None = None  # kept, since it replays the playout
+        self._phases: Json | None = None  # kept, since it replays the playout
         self._samples: list[tuple[int, dict[int, tuple[int, float | None]]]] = []
         self._next_sample = 1
 
@@ -100,7 +101,7 @@ class Pane:
         fork = self.reader.root_fork()
         return fork.visits, {edge.move: (edge.visits, mean_of(edge)) for edge in fork.edges if edge.visits}
 
-    def describe(self, budget: int, *, with_phases: bool) -> page_data.Json:
+    def describe(self, budget: int, *, with_phases: bool) -> Json:
         reader, trace = self.reader, self._trace
         path = reader.follow(trace) if trace else []
         keep = {*path, *self.inspected.path()}
@@ -112,24 +113,24 @@ class Pane:
             "c": None,
             "nodeCount": None,
             "rule": rule_of(reader),
-            "range": page_data.color_range(reader, entries),
-            "nodes": page_data.nodes(reader, entries),
-            "route": page_data.route(reader, entries[0].place),
-            "detail": page_data.detail(reader, self.inspected, closely=True),
+            "range": tree_data.color_range(reader, entries),
+            "nodes": tree_data.nodes(reader, entries),
+            "route": tree_data.route(reader, entries[0].place),
+            "detail": tree_data.detail(reader, self.inspected, closely=True),
             "chart": self._chart(),
             "phase": self.phase if with_phases else None,
             "path": [place.id for place in path],
             "simulation": self._phases if with_phases else None,
         }
 
-    def _chart(self) -> list[page_data.Json]:
+    def _chart(self) -> list[Json]:
         """For each leading move, (the root's visits, its visits, its mean) over time."""
         samples = [*self._samples, self._sample()]
         turn = self.reader.root_fork().turn
         leaders = [self.reader.child(self.reader.root, code, turn) for code in samples[-1][1]]
         return [
             {
-                "name": self.reader.name(place),
+                "name": tree_data.place_name(self.reader, place),
                 "points": [(visits, *moves[place.code]) for visits, moves in samples if place.code in moves],
             }
             for place in leaders[:_CHARTED_MOVES]

@@ -15,9 +15,10 @@ from playout.contract.turns import is_legal
 from playout.contract.wording import full_name, rounded
 from playout.engine.driver.store import EdgeData
 from playout.engine.driver.trace import Candidate, Trace
-from playout.export import page_data
-from playout.export.page_data import MOST_STEPS, Json
+from playout.export import position_data, tree_data
+from playout.export.position_data import Json
 from playout.export.reader import Fork, PathStep, TreeReader
+from playout.export.tree_data import MOST_STEPS
 from playout.native.rng import Rng
 from playout.viewer.valuing import Rewards, blend
 
@@ -104,27 +105,13 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
     has_horizon = reader.rules.objective.horizon != NO_HORIZON
     values_itself = "evaluate" in traits.hooks or ("rollout" in traits.hooks and not has_horizon)
     if replay:
-        boards, names = (
-            [
-                page_data.position([state], [], reader.rules.objective.seat, guessed=traits.hidden)
-                for state in replay.boards
-            ],
-            replay.names,
-        )
-        is_over = replay.boards[-1].is_over()
+        shown, is_over = [[state] for state in replay.boards], replay.boards[-1].is_over()
     else:
-        boards, names = (
-            [
-                page_data.position(
-                    reader.versions(places[-1]), [], reader.rules.objective.seat, guessed=traits.hidden
-                )
-            ],
-            [],
-        )
-        is_over = not (values_itself or has_horizon)
+        shown, is_over = [reader.versions(places[-1])], not (values_itself or has_horizon)
+    seat, names = reader.rules.objective.seat, replay.names if replay else []
     is_proven, is_cycle = _early_stops(reader, trace)
-    limit = "horizon" if replay else "either"
-    ending = "over" if is_over else "proven" if is_proven else "valued" if values_itself else limit
+    endings = {"over": is_over, "proven": is_proven, "valued": values_itself, "horizon": replay is not None}
+    ending = next((word for word, holds in endings.items() if holds), "either")
     guide = None if is_proven or trace.is_over else reader.store.plan.guide
     if guide and ending != "valued" and not trace.playout:
         ending = "unseen"
@@ -139,8 +126,8 @@ def simulation(reader: TreeReader, trace: Trace) -> Json:
         "discounted": replay and replay.rewards.terms(trace.scores),
         "isCycle": is_cycle,
         "playoutLength": len(trace.playout),
-        "playout": [page_data.label(rounded(name) if traits.sampled else name) for name in names],
-        "boards": boards,
+        "playout": [position_data.label(rounded(name) if traits.sampled else name) for name in names],
+        "boards": [position_data.position(versions, [], seat, guessed=traits.hidden) for versions in shown],
     }
 
 
@@ -165,15 +152,15 @@ def _step(reader: TreeReader, step: PathStep, replay: _Replay | None) -> Json:
     visits = sum(rival.visits for rival in rivals)
     if place is None:
         state = reader.state(above) if state is None else state
-        *rows, own_row = page_data.choice_rows(reader, state, [*edges, taken], visits)
+        *rows, own_row = tree_data.choice_rows(reader, state, [*edges, taken], visits)
         number = next(
             (row["id"] for row, edge in zip(rows, edges, strict=True) if edge.move == choice.move), 0
         )
         name, odds = own_row["name"], None
     else:
         fork = Fork(choice.player, visits, edges, choice.turn)
-        rows = page_data.rows(reader, above, fork, edges, {one.move: one for one in rivals})
-        number, name = place.id, page_data.place_name(reader, place)
+        rows = tree_data.rows(reader, above, fork, edges, {one.move: one for one in rivals})
+        number, name = place.id, tree_data.place_name(reader, place)
         odds = reader.odds(above, fork, taken) if way == "chance" else None
     own = next((rival for rival in rivals if rival.move == choice.move), None)
     is_scored = own is not None and own.score is not None and own.proven is None

@@ -8,7 +8,6 @@ from typing import Any
 from playout.api.live_game import RESIGN, LiveGame, has_luck, searches_by_seat
 from playout.api.options import PUCT, RAVE, UCT, Lookahead, Options
 from playout.api.planning import seeds_from, usual_selection
-from playout.api.result import Result
 from playout.api.tree import Tree
 from playout.arena.engine_player import EnginePlayer, may_answer_at_once
 from playout.contract import turns
@@ -16,18 +15,18 @@ from playout.contract.game import CHANCE, SIMULTANEOUS, Game
 from playout.contract.objects.pairing import carried, holds_part_of, with_copy
 from playout.contract.traits import traits_of
 from playout.contract.validation import turn_of
-from playout.contract.wording import counted
 from playout.engine.driver.budget import StopSignal
-from playout.export import page_data
+from playout.export import tree_data
 from playout.export.masking import veiled_name, view_of
+from playout.export.position_data import Json, move_name, offered
 from playout.go.customs import take_off_dead
 from playout.native.rng import Rng
+from playout.viewer.commentary import note_on, verdict_on
 from playout.viewer.history import History
 from playout.viewer.messages import BadMessageError
 from playout.viewer.options import ViewerOptions
 from playout.viewer.pane import Pane
 
-_RIVALS_SHOWN = 5
 _FORCED_MOVE_SECONDS = 0.3  # long enough to see what the dice have done
 
 
@@ -51,7 +50,7 @@ class Play:
         self.traits, self.seconds = traits_of(given.state), given.seconds
         self._rng = Rng(seeds_from(seed, 2)[1])
         self._engine = EnginePlayer(self._new_tree, self._rng, keeps_tree=not searches_by_seat(self.traits))
-        self._choices: dict[int, tuple[Any, page_data.Json]] = {}  # the parts of a joint move so far
+        self._choices: dict[int, tuple[Any, Json]] = {}  # the parts of a joint move so far
         self.turn = 0  # changes with the position, so that a late click is not taken for the next move
         self._deal(History(given.player or 0), given.state, shuffles=given.deals_first_game)
         if given.player is None and self.state.player > 0 and not self.state.is_over():
@@ -91,7 +90,7 @@ class Play:
     @property
     def watcher(self) -> int:
         """The seat by whose knowledge the game is shown."""
-        return self.history.seat if self.history.seat >= 0 else self._mover % self.traits.players
+        return self.history.seat if self.history.has_one_seat else self._mover % self.traits.players
 
     @property
     def _person_moves(self) -> bool:
@@ -135,22 +134,10 @@ class Play:
         if (move := self._engine.decide(self.state, pane.result)) is RESIGN:
             self.history.resigned = self._mover
             return False
-        is_secret = self.traits.hidden and self.history.seat >= 0
-        verdict = None if is_secret else self._verdict(pane.result, move)
+        is_secret = self.traits.hidden and self.history.has_one_seat
+        verdict = None if is_secret else verdict_on(move, self.state, pane.result, pane.reader)
         self._choose(self._true_form(move, pane.session.caller.state), verdict)
         return not self._is_over
-
-    def _verdict(self, result: Result, move: Any) -> page_data.Json:
-        played = result.moves[turns.place_among([stats.move for stats in result.moves], move) or 0]
-        reader, share = self._engine_pane.reader, played.visits / sum(stats.visits for stats in result.moves)
-        fork = reader.root_fork()
-        rivals = page_data.rows(reader, reader.root, fork, fork.edges[:_RIVALS_SHOWN])
-        way = reader.way(reader.root, fork.turn)
-        # In Go the engine passes and tidies up as people do, whatever the search prefers.
-        is_own = self.state.player == SIMULTANEOUS or turns.place_among([result.move], move) is not None
-        instead = None if is_own else page_data.move_name(self.state, result.move)
-        figures = {"share": share, "mean": played.mean, "proven": played.proven}
-        return figures | {"rivals": rivals, "way": way, "instead": instead}
 
     def _options(self) -> list[Any]:
         return turns.options(self.state, turn_of(self.state, self.traits), self._mover)
@@ -164,7 +151,7 @@ class Play:
     def _offered(self) -> list[Any]:
         """The moves on the page."""
         versions = self.pane.reader.versions(self.pane.reader.root)
-        moves = page_data.offered(versions, self._mover)
+        moves = offered(versions, self._mover)
         if moves and holds_part_of(versions[0], moves):
             return [*map(turns.carrier(versions[0], self.state, self.traits, self._mover), moves)]
         return moves
@@ -188,8 +175,8 @@ class Play:
         """Play the move of this name, if there is one. A key can be pressed before the page is up to date."""
         if self._person_moves:
             moves = self._offered()
-            named = [move for move in moves if page_data.move_name(self.state, move).lower() == name.lower()]
-            exact = [move for move in named if page_data.move_name(self.state, move) == name] or named
+            named = [move for move in moves if move_name(self.state, move).lower() == name.lower()]
+            exact = [move for move in named if move_name(self.state, move) == name] or named
             if len(exact) == 1:
                 self._choose(exact[0], None)
 
@@ -212,11 +199,11 @@ class Play:
         if turn != self.turn or not self._person_moves:
             raise BadMessageError("It is not your turn.")
 
-    def _choose(self, move: Any, verdict: page_data.Json | None) -> None:
+    def _choose(self, move: Any, verdict: Json | None) -> None:
         state, seat = self.state, self._mover
         move = turns.among(legal, move) if (legal := self._options()) else move
         entry = {
-            "name": page_data.move_name(state, move),
+            "name": move_name(state, move),
             "player": seat,
             "yours": self.history.is_yours(seat),
         }
@@ -230,7 +217,7 @@ class Play:
                 return
             move = tuple(choices[seat][0] for seat in sorted(choices))
         live, entries = self.history.live.copy(), [choices[seat][1] for seat in sorted(choices)]
-        if self.history.seat >= 0 and (veiled := veiled_name(state, self.traits, move, self.history.seat)):
+        if self.history.has_one_seat and (veiled := veiled_name(state, self.traits, move, self.history.seat)):
             entries = [entry if entry["yours"] else entry | {"name": veiled} for entry in entries]
         ply = self.history.shown
         try:
@@ -313,7 +300,7 @@ class Play:
 
     @property
     def _can_resign(self) -> bool:
-        is_seated = self.history.seat >= 0 or self._person_moves
+        is_seated = self.history.has_one_seat or self._person_moves
         return self.traits.players == 2 and is_seated and self.history.is_open and not self._is_over
 
     def resign(self) -> None:
@@ -359,16 +346,6 @@ class Play:
             live.keep_past(self._given.played[:played])
         return live
 
-    @property
-    def _note(self) -> str:
-        """Whether the moves on the page are a record's."""
-        if not (record := self._given.record):
-            return ""
-        if not self.history.is_record:
-            return f"A variation after move {self.history.first_own - 1} of the record. Undo leaves it."
-        result = f" Its result is {page_data.shortened(record.result)}." * bool(record.result)
-        return f"The record has {counted(len(record.played), 'move')}.{result} {record.caution}".rstrip()
-
     def put_away(self) -> None:
         """Free the trees, while the game waits for its page to be loaded again."""
         del self.pane, self._engine_pane
@@ -378,7 +355,7 @@ class Play:
         """Make the trees again after `put_away`."""
         self._begin_turn()
 
-    def describe(self) -> page_data.Json:
+    def describe(self) -> Json:
         reader = self.pane.reader
         return self.history.describe() | {
             "seconds": self.seconds,
@@ -391,6 +368,6 @@ class Play:
             "canResign": self._can_resign,
             "resigned": self._resigned,
             "remark": self._remark,
-            "note": self._note,
-            "root": page_data.detail(reader, reader.root),
+            "note": note_on(self._given.record, self.history),
+            "root": tree_data.detail(reader, reader.root),
         }

@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.export import page_data
+from playout.export import position_data
 from playout.export.places import Place
+from playout.export.position_data import Json
 from playout.viewer.pane import Pane
 
 # The speeds below full speed: the seconds between two steps, and the simulations in each (0 for one phase).
@@ -36,7 +37,7 @@ class Tab(abc.ABC):
         """Search for at most `seconds`. Returns how long to wait before the next call."""
 
     @abc.abstractmethod
-    def describe(self) -> page_data.Json:
+    def describe(self) -> Json:
         """A frame for the page."""
 
     @abc.abstractmethod
@@ -72,10 +73,10 @@ class Tab(abc.ABC):
         if self.running and pane.simulations - self._run_began >= longest:
             self.running, self._notice = False, "Paused to spare memory. Run goes on from here."
 
-    def _frame(self, state: Game, mode: str) -> page_data.Json:
+    def _frame(self, state: Game, mode: str) -> Json:
         return {
             "type": "frame",
-            "game": page_data.game_facts(state),
+            "game": position_data.game_facts(state),
             "mode": mode,
             "running": self.has_work,
             "speed": self._speed,

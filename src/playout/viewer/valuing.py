@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from playout.contract.game import CHANCE, Game
 from playout.engine.driver.trace import Trace
 from playout.engine.driver.weights import Guide
-from playout.export.page_data import Json
+from playout.export.position_data import Json
 
 _MOST_TERMS = 12
 

@@ -9,7 +9,7 @@ from playout.api.options import UCT
 from playout.api.tree import Tree
 from playout.contract.game import Game
 from playout.engine.driver.budget import StopSignal
-from playout.export import page_data
+from playout.export.position_data import Json
 from playout.viewer.pane import Pane
 
 _LOOP_REST_SECONDS = 1.5
@@ -72,7 +72,10 @@ class Watch:
 
     def step(self, *, whole: bool) -> None:
         for pane in self.panes:
-            pane.step_simulation() if whole else pane.step_phase()
+            if whole:
+                pane.step_simulation()
+            else:
+                pane.step_phase()
 
     def _grow(self, simulations: float, seconds: float, stop: StopSignal | None) -> None:
         """The first tree sets the pace, so that both always have the same number of simulations."""
@@ -116,7 +119,7 @@ class Watch:
             reason = f"had only {nodes:,} nodes after {self.panes[0].simulations:,} simulations"
         return f"Seed {self.seed} {reason}, so the loop goes on to seed {self.seed + 1}."
 
-    def describe(self, budget: int, with_phases: bool, limit: int | None) -> list[page_data.Json]:
+    def describe(self, budget: int, with_phases: bool, limit: int | None) -> list[Json]:
         return [
             pane.describe(budget // len(self.panes), with_phases=with_phases)
             | {"c": c, "nodeCount": limit and pane.reader.count_nodes(limit + 1)}

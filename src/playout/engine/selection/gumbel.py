@@ -19,7 +19,7 @@ from playout.engine.tuning import PUCT_EXPLORATION, VALUE_SCALE, VISIT_OFFSET
 from playout.native.rng import RngState, draw_fraction
 from playout.native.structs import Array, Struct, address_of, struct, view
 
-_TINY = 1e-30  # keeps a logarithm finite
+TINY = 1e-30  # keeps a logarithm finite
 _COUNT_WEIGHT = 1e9  # makes a move's count of simulations outweigh all else in its rank
 
 
@@ -101,13 +101,13 @@ def _draw_moves(search: Search, node: TreeNode) -> None:
     rng = view(RngState, address_of(draws))
     rng.state = draws.seed + node.visits
     for index in range(node.tried):
-        gumbel = -math.log(_TINY - math.log(1 - draw_fraction(rng)))
+        gumbel = -math.log(TINY - math.log(1 - draw_fraction(rng)))
         draws.numbers[index], draws.counts[index] = gumbel + _logit(search, node, index), 0
     draws.drawn = node.tried
 
 
 def _logit(search: Search, node: TreeNode, index: int) -> float:
-    return math.log(words_of(edge_at(node, index))[search.prior_word] + _TINY)
+    return math.log(words_of(edge_at(node, index))[search.prior_word] + TINY)
 
 
 def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
@@ -121,7 +121,7 @@ def _weigh_values(search: Search, node: TreeNode, values: Array[float]) -> None:
         if edge.visits:
             values[index] = edge.total if edge.verdict == PROVEN else edge.total / edge.visits
             values[index] = worst_score(search, node) if edge.verdict == CUT else values[index]
-            prior = words_of(edge)[search.prior_word] + _TINY
+            prior = words_of(edge)[search.prior_word] + TINY
             most = max(most, edge.visits)
             tried_prior, expected = tried_prior + prior, expected + prior * values[index]
     tried_total = node.visits * expected / tried_prior if most else 0.0

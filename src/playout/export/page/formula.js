@@ -38,6 +38,7 @@ export function termColumns(rows) {
     { key: "prior", heading: prior, title: name === "PUCT" ? "Prior" : "Prior's factor", write: fraction },
     { key: "parentVisits", heading: "N", title: "Visits with it legal, N", write: count },
     { key: "draw", heading: "draw", title: "Gumbel draw", write: (draw) => fixed(draw, 3) },
+    { key: "sigma", heading: "σ", title: "Rescaled mean, σ", write: (sigma) => fixed(sigma, 3) },
     { key: "policy", heading: "policy", title: "Share of the policy", write: fraction },
     { key: "exploration", heading: "+ explore", title: "Exploration", write: value },
     {
@@ -118,6 +119,5 @@ export function explanation(rows, isRoot) {
 function roundsExplanation(rows) {
   const rounds = "Gumbel halves the root's moves in rounds, by draw + ln prior + σ.";
   if (!rows.some((row) => row.terms?.draw !== undefined)) return `${rounds} The draws show after a search.`;
-  const highest = brief((50 + Math.max(...rows.map((row) => row.visits))) / 10);
-  return `${rounds} σ is the mean, rescaled to run from 0 to ${highest}, and the policy goes by prior × exp σ.`;
+  return `${rounds} σ is the mean, rescaled to start at 0 and to count for more as visits grow. The policy goes by prior × exp σ.`;
 }

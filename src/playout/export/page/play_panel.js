@@ -1,19 +1,15 @@
 // The board on which a person plays against the engine.
 
 import { board, visitShares } from "./board.js";
-import { seatColor } from "./colors.js";
-import { find, findInput, html, onPress, styled, update } from "./dom.js";
-import { count, outcome, percent, player, value } from "./format.js";
-import { moveTable } from "./move_table.js";
+import { find, findInput, html, styled, update } from "./dom.js";
+import { outcome, player } from "./format.js";
 import { scoreList, seatName } from "./node_panel.js";
-import { CHANCE, EVERY_SEAT } from "./types.js";
+import { connectLog, playsEverySeat, showLog } from "./play_log.js";
 
-/** @import {Game, Play, Played, Send} from "./types.js" */
+/** @import {Game, Play, Send} from "./types.js" */
 
 const SAMPLES_OFFERED = 8;
-const RECENT_MOVES = 24;
 const DIRECTION = /^(up|down|left|right)$/i;
-const STEPS = { "#first": -(2 ** 53), "#earlier": -1, "#later": 1, "#last": 2 ** 53 };
 /** @type {Play | null} */
 let shown = null;
 let hasEverySeat = false;
@@ -58,9 +54,7 @@ export function connectBoard(send) {
     event.preventDefault();
     event.target?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   });
-  onPress(find("#log"), "ply", (ply) => send("review", { ply }));
-  for (const [button, plies] of Object.entries(STEPS))
-    find(button).onclick = () => send("review_by", { plies });
+  connectLog(send);
 }
 
 /**
@@ -99,7 +93,7 @@ export function showPlay(play, game, running) {
   const { position } = root;
   shown = play;
   isMoveUnanswered &&= document.body.ariaBusy === "true";
-  hasEverySeat = game.players === 1 || play.seat === EVERY_SEAT;
+  hasEverySeat = playsEverySeat(play, game);
   const shares = findInput("#heat").checked ? visitShares(root) : [];
   showTurn(play, game, running);
   update(find("#board"), board(position, { shares, labels: true, playable: isYours }));
@@ -127,82 +121,6 @@ export function showPlay(play, game, running) {
   });
   update(find("#move-buttons"), ...(mover === null ? [] : buttons));
   find("#typing").hidden = !(play.sampled && isYours);
-  showLatest(play, game);
   showLog(play, game);
   restoreFocus(play);
-}
-
-/** @type {(play: Play, game: Game) => void} */
-function showLatest({ log: whole, ply, hasLuck, remark, note, root }, game) {
-  const log = whole.filter((entry) => entry.ply <= ply);
-  const own = log.findLast((entry) => entry.yours);
-  const since = Math.max(
-    log.findIndex((entry) => entry.ply === own?.ply),
-    log.length - RECENT_MOVES,
-    0,
-  );
-  update(
-    find("#recent"),
-    ...(hasLuck ? played(log.slice(since), game, null) : []),
-    root.position.over && remark,
-  );
-  update(find("#record"), note);
-  const { name, verdict } = log.findLast((entry) => entry.verdict) ?? {};
-  let reason = "";
-  if (verdict) reason = `${percent(verdict.share)} of its visits, mean ${value(verdict.mean)}`;
-  if (verdict?.way === "joint") reason = `drawn from its mix, in which it had ${percent(verdict.share)}`;
-  if (verdict && verdict.proven !== null) reason = `proven to be worth ${value(verdict.proven)}`;
-  if (verdict?.instead)
-    reason = `by the customs of ending a game, in place of its search's ${verdict.instead}`;
-  const secrecy = game.hidden
-    ? "The tree is a search with what you can see. The engine's own stays hidden."
-    : "";
-  find("#verdict").textContent = reason ? `The engine played ${name}: ${reason}.` : secrecy;
-  const rivals = verdict?.rivals.map((row, rank) => ({ ...row, id: -1 - rank })) ?? [];
-  const chosen = rivals.find((row) => row.name === name)?.id ?? 0;
-  update(find("#reasons"), verdict ? moveTable(rivals, chosen, "visits", verdict.way) : null);
-}
-
-/** @type {(play: Play, game: Game) => void} */
-function showLog({ log, logStart, logLength, ply, lastPly, canUndo, canResign }, game) {
-  const list = [
-    `Moves: ${logStart ? "… " : ""}`,
-    ...played(log, game, ply),
-    logStart + log.length < logLength && " …",
-  ];
-  update(find("#log"), ...(log.length ? list : []));
-  find("#stepper").hidden = lastPly === 0;
-  update(find("#ply"), `Move ${count(ply)} of ${count(lastPly)}`);
-  // Not `disabled`, which would drop a key that is pressed before the next frame.
-  for (const [button, plies] of Object.entries(STEPS))
-    find(button).ariaDisabled = String(ply === (plies < 0 ? 0 : lastPly));
-  find("#undo").ariaDisabled = String(!canUndo);
-  find("#resign").hidden = game.players !== 2;
-  findInput("#resign").disabled = !canResign;
-}
-
-/**
- * Moves, underlined in their players' colours. If `current`, the ply on the board, is given, each links to its ply.
- * Otherwise each says who made it.
- * @type {(entries: Played[], game: Game, current: number | null) => (HTMLElement | string)[]}
- */
-function played(entries, { players }, current) {
-  return entries.flatMap(({ name, player: seat, yours, ply }, index) => {
-    const isOutcome = seat === CHANCE;
-    const word = html("span", { title: isOutcome ? "Chance" : player(seat) }, name);
-    word.classList.toggle("outcome", isOutcome);
-    if (current !== null) {
-      word.dataset.ply = String(ply);
-      word.classList.toggle("later", ply > current);
-      word.classList.toggle("current", ply === current);
-    }
-    if (!isOutcome && players > 1) styled(word, `border-color: ${seatColor(seat)}`);
-    const isSigned = current === null && !isOutcome && players > 1;
-    const lead = isSigned
-      ? `${index ? " · " : ""}${yours && !hasEverySeat ? "You" : player(seat)}: `
-      : index
-        ? " "
-        : "";
-    return lead ? [lead, word] : [word];
-  });
 }

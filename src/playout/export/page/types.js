@@ -1,4 +1,4 @@
-// The data that the server sends, as `page_data.py`, `phases.py` and the sessions write it.
+// The data that the server sends, as `tree_data.py`, `position_data.py`, `phases.py` and the tabs write it.
 
 /**
  * How a step comes about.
@@ -63,9 +63,9 @@
  */
 
 /**
- * A move's terms in the rule. The `later` ones are RAVE's; `draw` and `policy` are Gumbel's at the root.
+ * A move's terms in the rule. The `later` ones are RAVE's; `draw`, `sigma` and `policy` are Gumbel's at the root.
  * @typedef {Partial<Record<"c" | "parentVisits" | "prior" | "laterVisits" | "laterMean" | "laterShare"
- *   | "minimax" | "draw" | "policy" | "exploration" | "score", number>>} Terms
+ *   | "minimax" | "draw" | "sigma" | "policy" | "exploration" | "score", number>>} Terms
  */
 
 /**
