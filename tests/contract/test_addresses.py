@@ -95,6 +95,22 @@ class SharedId(Picks):
         return WORTH.get(id(piece), 0) + (piece is KING)
 
 
+class SharedBonus(Picks):
+    bonus = {}
+
+    def gain(self, piece):
+        return self.bonus.get(id(piece), 0)
+
+
+class SharedUses(Picks):
+    used = set()
+
+    def gain(self, piece):
+        was_used = id(piece) in self.used
+        self.used.add(id(piece))
+        return was_used
+
+
 class WeakCache(Picks):
     squares = weakref.WeakKeyDictionary()
 
@@ -130,6 +146,7 @@ def compiled(cls):
     [
         (ById, r"`self.bonus` holds the id\(\) of a Piece"),
         (FilledInPlay, r"`self.used` holds the id\(\) of a Piece"),
+        (SharedUses, r"`SharedUses.used` holds the id\(\) of a Piece"),
         (WeakKeys, r"`WeakKeys.bonus` is a WeakKeyDictionary .* `self.pieces\[1\]`"),
         (WeakCounts, r"`WeakCounts.uses` is a WeakKeyDictionary"),
         (WeakValues, r"`WeakValues.named` is a WeakValueDictionary .* `self.pieces\[1\]`"),
@@ -143,6 +160,15 @@ def test_what_a_copy_would_lose_is_refused(form, cls, message):
     ):
         with pytest.raises(playout.GameError, match=message):
             use(form(cls)())
+
+
+@pytest.mark.parametrize("form", [lambda cls: cls, compiled], ids=["plain", "compiled"])
+def test_a_shared_table_is_looked_at_again_once_it_has_changed(form, monkeypatch):
+    game = form(SharedBonus)()
+    assert playout.search(game, simulations=50, seed=0).proven == 0
+    monkeypatch.setitem(SharedBonus.bonus, id(game.pieces[1]), 5)
+    with pytest.raises(playout.GameError, match=r"`SharedBonus.bonus` holds the id\(\) of a Piece"):
+        playout.search(game, simulations=50, seed=0)
 
 
 def test_a_match_looks_before_it_copies():

@@ -2,6 +2,7 @@
 
 import time
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 from playout.contract import randomness
@@ -9,6 +10,7 @@ from playout.contract.game import Game, is_compiled
 from playout.contract.objects.addresses import TiedError, refuse_pythons_ids, refuse_stale_ids
 from playout.contract.objects.copying import Copier
 from playout.contract.objects.reach import Reach, reach_in, reach_of
+from playout.contract.objects.snapshots import Record
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.random_games import random_positions
 from playout.contract.sharing import transcript
@@ -41,7 +43,7 @@ def _try_later_positions(state: Game, traits: Traits, reach: Reach) -> None:
     try:
         with randomness.following(start, Rng(0)), stopping_endless_loops():
             for later in random_positions(start, Rng(0), _TRIAL_MOVES):
-                _require_untied(later, traits, reach)
+                _require_untied(later, traits, reach, reach.changed())
                 if time.monotonic() > deadline:
                     break
     except TiedError:
@@ -53,11 +55,16 @@ def _try_later_positions(state: Game, traits: Traits, reach: Reach) -> None:
             record.restore()
 
 
-def _require_untied(state: Game, traits: Traits, reach: Reach) -> None:
-    if reach.calls_id:
-        refuse_stale_ids(state, state.copy(), reach)
-        if is_compiled(state):
-            refuse_pythons_ids(state, reach)
+def _require_untied(state: Game, traits: Traits, reach: Reach, changed: Sequence[Record] = ()) -> None:
+    if reach.calls_id and is_compiled(state):
+        refuse_pythons_ids(state, reach, changed)  # which covers those that a copy leaves behind
+    elif reach.calls_id:
+        refuse_stale_ids(state, state.copy(), reach, changed)
+    if reach.weak_tables:
+        _refuse_weak_entries(state, traits, reach)
+
+
+def _refuse_weak_entries(state: Game, traits: Traits, reach: Reach) -> None:
     owned = {id(one.value): one for one in walk(state, reach.shared) if one.anatomy.blank}
     for name, table in [*reach.weak_tables]:
         is_by_value = isinstance(table, weakref.WeakValueDictionary)

@@ -99,6 +99,7 @@ class Reach:
 
         self.records: list[Record] = []  # of what is shared and may change
         self._watch_of_records = Watch([])
+        self._retaken = 0  # how many records have been replaced
         self._room = _MOST_WATCHED  # for more records
         self.has_blind_spots = False  # something shared may change with no record to show it
         self.searches = 0  # that are under way
@@ -168,6 +169,11 @@ class Reach:
     def registry_entries(self) -> int:
         return self._registries.entries()
 
+    @property
+    def revision(self) -> int:
+        """It rises whenever a record is added or replaced."""
+        return len(self.records) + self._retaken
+
     def changed(self) -> list[Record]:
         if not self._watch_of_records.is_for(self.records):
             self._watch_of_records = Watch(self.records)
@@ -182,6 +188,7 @@ class Reach:
                 if id(record) not in stale:
                     continue
                 self.records[at] = later = record.again()
+                self._retaken += 1
                 parts = (
                     [later.value]
                     if isinstance(later, Binding)

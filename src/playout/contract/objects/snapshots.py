@@ -64,7 +64,7 @@ class Binding(NamedTuple):
 
     @classmethod
     def of(cls, owner: Any, name: str) -> "Binding":
-        return cls(owner, name, global_value(owner if type(owner) is dict else vars(owner), name, ABSENT))
+        return cls(owner, name, _bound(owner, name))
 
     def again(self) -> "Binding":
         return Binding.of(self.owner, self.name)
@@ -73,7 +73,7 @@ class Binding(NamedTuple):
         return self.name if type(self.owner) is dict else f"{self.owner.__name__}.{self.name}"
 
     def holds(self) -> bool:
-        return _is_kept(self.again().value, self.value)
+        return _is_kept(_bound(self.owner, self.name), self.value)
 
     def restore(self) -> None:
         if type(self.owner) is not dict:
@@ -87,6 +87,10 @@ class Binding(NamedTuple):
 
 
 Record = Snapshot | Binding
+
+
+def _bound(owner: Any, name: str) -> Any:
+    return global_value(owner if type(owner) is dict else vars(owner), name, ABSENT)
 
 
 def can_change(visit: Visit) -> bool:
