@@ -6,12 +6,14 @@ import logging
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from costly_games import AsyncDrafts, AsyncEssay, Drafts, Essay, Outage, Unjudged, texts, with_model, worth
 from interrupting import press_ctrl_c
 
 import playout
+from playout.contract.objects.reach import Reach
 from playout.viewer.own_tree import SharedTree, TreeTab
 
 GAMES = [Essay, Unjudged, Drafts, AsyncEssay, AsyncDrafts]
@@ -345,3 +347,11 @@ def test_what_would_pay_twice_is_refused(members, options, message):
     game = type("Essay", (with_model(Essay)[0],), members)
     with pytest.raises((ValueError, playout.GameError), match=message):
         playout.search(game(), **{"calls": 10} | options)
+
+
+def test_a_later_search_does_not_walk_what_the_game_can_name_again():
+    game, _ = with_model(Essay)
+    playout.search(game(), calls=10, seed=0)
+    with mock.patch.object(Reach, "__init__", autospec=True, side_effect=Reach.__init__) as walks:
+        assert playout.search(game(), calls=10, seed=1).calls > 0
+    assert walks.call_count == 0

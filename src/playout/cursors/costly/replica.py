@@ -3,15 +3,18 @@
 So the search, its playouts, the viewer and the saved form treat it as any plain game.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, Self
 
 from playout.contract import turns
 from playout.contract.game import Game
+from playout.contract.traits import Traits
 from playout.cursors.costly.ledger import Ledger, Position
 from playout.native.rng import Rng
 
 _SEEDS = 1 << 62
+_KEPT_CLASSES = 64
 _ASKED_HOOKS = ("key", "evaluate", "chances")
 _FREE_HOOKS = ("move_name", "parse_move", "picture", "detailed_picture")
 _DECLARATIONS = ("players", "score_range", "zero_sum", "running_score")
@@ -93,13 +96,17 @@ def _passing_on(member: str) -> Callable[..., Any]:
 def replica_of(ledger: Ledger, position: Position) -> Replica:
     """A replica whose class has the game's name, hooks and declarations."""
     game: Any = type(ledger.origin)
+    free = (name for name in _FREE_HOOKS if getattr(game, name, None) is not getattr(Game, name, None))
+    return _replica_class(game, ledger.traits, tuple(free))(ledger, position)
+
+
+@functools.lru_cache(maxsize=_KEPT_CLASSES)
+def _replica_class(game: type, traits: Traits, free_hooks: tuple[str, ...]) -> type[Replica]:
+    """Kept from search to search, since all that a new class's code can name has to be walked again."""
     own = {"sample_move": _sample_move, "random_move": _random_move, "prior": _prior}
     hooks = own | {name: _asking(name) for name in _ASKED_HOOKS}
-    members: dict[str, Any] = {name: hook for name, hook in hooks.items() if name in ledger.traits.hooks}
-    for name in _FREE_HOOKS:
-        if getattr(game, name, None) is not getattr(Game, name, None):
-            members[name] = _passing_on(name)
-    members |= {name: getattr(ledger.traits, name) for name in _DECLARATIONS}
-    members |= {"costly": ledger.traits.paid, "player": property(lambda self: self.real.player)}
-    replica: Replica = type(game.__name__, (Replica,), members)(ledger, position)
-    return replica
+    members: dict[str, Any] = {name: hook for name, hook in hooks.items() if name in traits.hooks}
+    members |= {name: _passing_on(name) for name in free_hooks}
+    members |= {name: getattr(traits, name) for name in _DECLARATIONS}
+    members |= {"costly": traits.paid, "player": property(lambda self: self.real.player)}
+    return type(game.__name__, (Replica,), members)
