@@ -12,6 +12,7 @@ import pytest
 from test_evaluator import Shifty, Valued
 
 import playout
+from playout.contract.fingerprints.definitions import Definitions
 from playout.games import TicTacToe
 
 EVALUATOR = """
@@ -227,6 +228,18 @@ def test_finished_games_are_replaced_and_batches_keep_their_shape(tmp_path):
     assert np.mean(distinct) > 8
     # Spare rows hold real positions, which the mover never leads in stones.
     assert all(0 <= row[1].sum() - row[0].sum() <= 1 for batch in batches for row in batch)
+
+
+def test_an_evaluator_may_hold_an_object_whose_class_has_no_module_name():
+    class Proxy:
+        __module__ = property(lambda self: "elsewhere")
+
+    proxy = Proxy()
+
+    def evaluator(features):
+        return proxy and even(features)
+
+    assert any(name.endswith(".evaluator") for name in Definitions(evaluator, ("__call__",)).code())
 
 
 def test_finished_shards_are_kept_when_the_evaluator_fails(tmp_path):

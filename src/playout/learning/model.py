@@ -89,7 +89,7 @@ class Strength(NamedTuple):
         low, high = self.interval
         setting = f"{self.games} games at {self.seconds * 1000:.2g} ms a move"
         if self.elo is None:
-            figures = f"in {setting}: a gain of {low:+,.5g} to {high:+,.5g}"
+            figures = f"in {setting}: a gain of {low:+,.6g} to {high:+,.6g}"
         else:
             elo = f"Elo {self.elo:+z.0f} ({low:+z.0f} to {high:+z.0f})"
             figures = f"against the search without it in {setting}: {elo}"

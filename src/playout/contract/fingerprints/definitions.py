@@ -131,9 +131,11 @@ class Definitions:
             and [array.tobytes() for array in arrays] == numbers
         )
 
-    def _is_users(self, module_name: str | None) -> bool:
+    def _is_users(self, module_name: object) -> bool:
         if self._libraries:
             return is_users_module(module_name)
+        if not isinstance(module_name, str | None):
+            return False  # a class in C whose objects have modules shows the descriptor here
         package = (module_name or "").partition(".")[0]
         if package == "playout" or package in sys.stdlib_module_names:
             return False
