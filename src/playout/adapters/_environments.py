@@ -59,8 +59,7 @@ def adopt(name: str, env: Any) -> Sandbox:
         and (is_from("gymnasium", layer) or is_from("pettingzoo", layer))
     ]
     sandbox = Sandbox(name, env).copy(without=passive)
-    reach = reach_of_subject(sandbox.subject)
-    refuse_stale_ids(env, sandbox.subject, reach, reach.changed())
+    refuse_stale_ids(env, sandbox.subject, reach_of_subject(sandbox.subject), is_refreshed=False)
     for layer in layers(sandbox.subject):
         _give_own_spaces(layer)
         if any(is_from(package, layer) for package in _RENDERED_LAZILY):

@@ -96,8 +96,7 @@ def _wrap(cls: "type[MctsState]", state: Any, names: _Names, stochastic: bool | 
     if is_shared:
         sandbox = _apart(original, [one.value for one in walk(state) if type(one.value) in held])
     else:
-        reach = reach_of_subject(state)
-        refuse_stale_ids(state, sandbox.subject, reach, reach.changed())
+        refuse_stale_ids(state, sandbox.subject, reach_of_subject(state), is_refreshed=False)
     return cls(sandbox, names, stochastic, is_shared=is_shared)
 
 
@@ -107,7 +106,7 @@ def _apart(original: Sandbox, kept: list[Any]) -> Sandbox:
     reach = reach_of_subject(state)
     try:
         twin = SubjectCopier(reach, {id(one): one for one in kept if one is not state}).copy(state)
-        refuse_stale_ids(state, twin, reach, reach.changed())
+        refuse_stale_ids(state, twin, reach, is_refreshed=False)
     except (UncopyableError, TiedError):
         return original
     return Sandbox(original.name, twin)

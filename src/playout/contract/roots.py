@@ -2,7 +2,6 @@
 
 import time
 import weakref
-from collections.abc import Sequence
 from typing import Any
 
 from playout.contract import randomness
@@ -10,7 +9,6 @@ from playout.contract.game import Game, is_compiled
 from playout.contract.objects.addresses import TiedError, refuse_pythons_ids, refuse_stale_ids
 from playout.contract.objects.copying import Copier
 from playout.contract.objects.reach import Reach, reach_in, reach_of
-from playout.contract.objects.snapshots import Record
 from playout.contract.objects.walking import Visit, walk
 from playout.contract.random_games import random_positions
 from playout.contract.sharing import transcript
@@ -43,7 +41,7 @@ def _try_later_positions(state: Game, traits: Traits, reach: Reach) -> None:
     try:
         with randomness.following(start, Rng(0)), stopping_endless_loops():
             for later in random_positions(start, Rng(0), _TRIAL_MOVES):
-                _require_untied(later, traits, reach, reach.changed())
+                _require_untied(later, traits, reach, is_refreshed=False)
                 if time.monotonic() > deadline:
                     break
     except TiedError:
@@ -55,11 +53,12 @@ def _try_later_positions(state: Game, traits: Traits, reach: Reach) -> None:
             record.restore()
 
 
-def _require_untied(state: Game, traits: Traits, reach: Reach, changed: Sequence[Record] = ()) -> None:
+def _require_untied(state: Game, traits: Traits, reach: Reach, *, is_refreshed: bool = True) -> None:
     if reach.calls_id and is_compiled(state):
-        refuse_pythons_ids(state, reach, changed)  # which covers those that a copy leaves behind
+        # This covers the ids that a copy leaves behind.
+        refuse_pythons_ids(state, reach, is_refreshed=is_refreshed)
     elif reach.calls_id:
-        refuse_stale_ids(state, state.copy(), reach, changed)
+        refuse_stale_ids(state, state.copy(), reach, is_refreshed=is_refreshed)
     if reach.weak_tables:
         _refuse_weak_entries(state, traits, reach)
 

@@ -26,35 +26,36 @@ class _Suspect(NamedTuple):
     start: str  # the name of the walk's root
 
 
-def refuse_stale_ids(original: Any, twin: Any, reach: Reach, changed: Iterable[Record] = ()) -> None:
+def refuse_stale_ids(original: Any, twin: Any, reach: Reach, *, is_refreshed: bool = True) -> None:
     """Raise if the rules would look for the copy's objects under the ids of the original's.
 
-    `changed` is what is shared, and has changed since the reach was refreshed.
+    Unless the reach `is_refreshed`, what is shared is searched for changes too.
     """
 
     def left_behind() -> dict[int, Visit]:
         kept = {id(visit.value) for visit in walk(twin, reach.shared)}
         return {id(one.value): one for one in walk(original, reach.shared) if id(one.value) not in kept}
 
-    _refuse(twin, reach, changed, left_behind, "a copy")
+    _refuse(twin, reach, is_refreshed, left_behind, "a copy")
 
 
-def refuse_pythons_ids(state: Any, reach: Reach, changed: Iterable[Record] = ()) -> None:
+def refuse_pythons_ids(state: Any, reach: Reach, *, is_refreshed: bool = True) -> None:
     """In machine code even a shared object has another id."""
 
     def everything() -> dict[int, Visit]:
         shared = (record.visit for record in reach.records if type(record) is Snapshot)
         return {id(visit.value): visit for visit in itertools.chain(shared, walk(state))}
 
-    _refuse(state, reach, changed, everything, "compiled code")
+    _refuse(state, reach, is_refreshed, everything, "compiled code")
 
 
 def _refuse(
-    state: Any, reach: Reach, changed: Iterable[Record], moving: Callable[[], Mapping[int, Visit]], where: str
+    state: Any, reach: Reach, is_refreshed: bool, moving: Callable[[], Mapping[int, Visit]], where: str
 ) -> None:
     if not reach.calls_id:
         return
     own = [one for visit in walk(state, reach.shared) for one in _suspects(visit, "self")]
+    changed = [] if is_refreshed else reach.changed()
     if not (suspects := own + _shared_suspects(reach) + _suspects_in(changed)):
         return
     moved = moving()
